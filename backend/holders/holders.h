@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Holding jobs: what the control layer asks of the holders, real or simulated.
+ *
+ * But for inspect(), operations belong to the loop's thread. None blocks or calls back before it
+ * returns, and a callback may call any of them except destroy(). An id that has ended is ignored.
+ */
+#ifndef HOLDERS_HOLDERS_H
+#define HOLDERS_HOLDERS_H
+
+#include <stddef.h>
+
+#include "hold/terms.h"
+
+#define HOLDERS_MAX_PROCESSES 256 /* in one claim */
+
+struct holders;
+struct loop;
+struct process_id;
+
+/* A claim gives REFUSED; or FAILED; or PLACED, any number of CHANGED, and ENDED. */
+enum holders_event_type {
+	HOLDERS_REFUSED, /* nothing was touched: exit status 3 */
+	HOLDERS_FAILED,	 /* touched, and released again: exit status 1 */
+	HOLDERS_PLACED,	 /* every queue is off the GPU (if the request was to suspend) */
+	HOLDERS_CHANGED, /* toggle() or renew() took effect, or a minimum run began or ended */
+	HOLDERS_ENDED,	 /* the claim holds nothing any more; for a drop(), cause is HOLD_DROPPED */
+};
+
+struct holders_event {
+	enum holders_event_type type;
+	uint64_t claim;
+	bool suspended;	     /* this claim is keeping every queue off the GPU */
+	bool resting;	     /* it asks to, but the job is having its minimum run */
+	uint32_t queues;     /* of all the processes */
+	int64_t took_ns;     /* since place(), toggle() or drop(); 0 if none of them led here */
+	int64_t driver_ns;   /* of that, the slowest process's suspend or resume call */
+	int64_t deadline_ns; /* on the monotonic clock, or HOLD_NO_LIMIT */
+	/* REFUSED, FAILED and ENDED: */
+	enum hold_cause cause;
+	pid_t pid;	     /* the process that the cause is about */
+	const char *message; /* the cause and any fix, in words; lasts for the call */
+};
+
+struct holders_request {
+	const struct process_id *processes; /* one job, held in step; copied */
+	size_t count;
+	struct hold_terms terms;
+	bool untied;  /* outlives this process, up to the limit; not for the governor */
+	bool running; /* governor only: attach, and suspend nothing until toggle() */
+	void (*notify)(void *context, const struct holders_event *event);
+	void *context;
+};
+
+/* What release() did for one process. Not held is no failure. */
+struct holders_released {
+	pid_t pid;
+	bool held;	       /* it had a holder, suspending or idle */
+	bool killed;	       /* which did not leave when asked */
+	bool repaired;	       /* it was stuck in the driver and has been freed */
+	enum hold_cause cause; /* HOLD_OK unless it failed */
+	const char *message;   /* if it failed; lasts for the call */
+	int64_t took_ns;
+};
+
+typedef void holders_released_fn(void *context, const struct holders_released *results,
+				 size_t count);
+
+struct holders_ops {
+	/* Returns the claim's id, as inspect() shows it; or 0, and no event, without memory. */
+	uint64_t (*place)(struct holders *holders, const struct holders_request *request);
+	/* For a placed governor claim. Calls made while one is under way merge: the last wins. */
+	void (*toggle)(struct holders *holders, uint64_t claim, bool suspend);
+	/* Starts a placed claim's limit afresh. */
+	void (*renew)(struct holders *holders, uint64_t claim);
+	/* Ends a claim, or calls off its placing (REFUSED or FAILED, with HOLD_DROPPED). */
+	void (*drop)(struct holders *holders, uint64_t claim);
+	/*
+	 * Forgets a claim: no more events, and the caller may exit at once. A placed manual claim
+	 * stands until its deadline; any other ends.
+	 */
+	void (*leave)(struct holders *holders, uint64_t claim);
+	/*
+	 * Whether the process has a holder, and everybody's claims on it. From any thread; reads
+	 * two small files and never waits for the holder. If the claims cannot be read (not root,
+	 * or the holder is only starting), status has the holder's pid and nothing else.
+	 */
+	bool (*inspect)(struct holders *holders, const struct process_id *process,
+			struct hold_status *status);
+	/*
+	 * Ends every hold on these processes, whoever made it, detaches, and frees a process that
+	 * is stuck in the driver. Calls done once, with results in the same order; false without
+	 * memory.
+	 */
+	bool (*release)(struct holders *holders, const struct process_id *processes, size_t count,
+			holders_released_fn *done, void *context);
+	/* Tied claims end, without events. */
+	void (*destroy)(struct holders *holders);
+};
+
+/* An implementation starts its own struct with this one. */
+struct holders {
+	const struct holders_ops *ops;
+};
+
+/* The real ones. Touches nothing until asked; NULL without memory. */
+struct holders *holders_create(struct loop *loop);
+
+#endif
