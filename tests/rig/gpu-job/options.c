@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: MIT
+#include "options.h"
+
+#include <err.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "queue.h"
+
+#define EXIT_USAGE 2
+#define NO_LIMIT 1000000
+
+static const char usage[] =
+	"usage: gpu-job [OPTION]...\n"
+	"Stands in for a ROCm application. By default it keeps its queues full.\n"
+	"  --gpus LIST           GPU indices, such as 0,1 (default 0)\n"
+	"  --queues N            compute queues per GPU (default 1)\n"
+	"  --sdma N              SDMA queues per GPU (default 0)\n"
+	"  --xgmi N              XGMI SDMA queues per GPU (default 0)\n"
+	"  --sdma-engines LIST   one more SDMA queue per GPU on each engine, such as 0,7,7\n"
+	"  --sdma-first          create SDMA queues before compute queues, not after\n"
+	"  --vram MIB            VRAM to hold per GPU (default 0)\n"
+	"  --packet-ms MS        run time of a packet on an idle GPU (default 10)\n"
+	"  --depth N             packets kept outstanding per queue (default 64; 0 idles)\n"
+	"  --online              send one packet at a time; print each latency in ms\n"
+	"  --think-ms MS         online: pause between requests (default 10)\n"
+	"  --requests N          online: exit after N requests\n"
+	"  --churn               create and destroy one more queue without pause\n"
+	"  --seconds N           exit after N seconds\n"
+	"  --progress FILE       keep the number of completed compute packets in FILE,\n"
+	"                        which appears once all queues exist\n"
+	"  --name NAME           process name (comm)\n"
+	"  --threads N           idle threads besides the main and the submitting one\n"
+	"  --runtime-delay MS    pause between opening /dev/kfd and RUNTIME_ENABLE\n"
+	"  --no-runtime-enable   never call RUNTIME_ENABLE, like an old runtime\n"
+	"  --no-clean-up         exit without destroying queues or disabling the runtime\n"
+	"SIGUSR1 adds a compute queue, SIGUSR2 destroys the newest queue, and SIGTERM\n"
+	"or SIGINT exits cleanly. Each step is logged on standard error.\n";
+
+static unsigned number(const char *text, unsigned long max)
+{
+	char *end;
+	unsigned long value = strtoul(text, &end, 10);
+
+	if (end == text || *end || value > max)
+		errx(EXIT_USAGE, "'%s' is not a number from 0 to %lu", text, max);
+	return value;
+}
+
+static uint64_t gpu_mask(char *list)
+{
+	uint64_t mask = 0;
+
+	while (list)
+		mask |= 1ull << number(strsep(&list, ","), MAX_GPUS - 1);
+	return mask;
+}
+
+static void add_engines(struct options *options, char *list)
+{
+	while (list) {
+		if (options->engine_count == MAX_LISTED_ENGINES)
+			errx(EXIT_USAGE, "too many SDMA engines");
+		options->engines[options->engine_count++] = number(strsep(&list, ","), NO_LIMIT);
+	}
+}
+
+struct options parse_options(int argc, char **argv)
+{
+	static const struct option known[] = {
+		{ "gpus", required_argument, NULL, 'g' },
+		{ "queues", required_argument, NULL, 'q' },
+		{ "sdma", required_argument, NULL, 's' },
+		{ "xgmi", required_argument, NULL, 'x' },
+		{ "sdma-engines", required_argument, NULL, 'e' },
+		{ "sdma-first", no_argument, NULL, 'f' },
+		{ "vram", required_argument, NULL, 'v' },
+		{ "packet-ms", required_argument, NULL, 'p' },
+		{ "depth", required_argument, NULL, 'd' },
+		{ "online", no_argument, NULL, 'o' },
+		{ "churn", no_argument, NULL, 'c' },
+		{ "think-ms", required_argument, NULL, 'k' },
+		{ "requests", required_argument, NULL, 'r' },
+		{ "seconds", required_argument, NULL, 'S' },
+		{ "progress", required_argument, NULL, 'P' },
+		{ "name", required_argument, NULL, 'n' },
+		{ "threads", required_argument, NULL, 't' },
+		{ "runtime-delay", required_argument, NULL, 'D' },
+		{ "no-runtime-enable", no_argument, NULL, 'R' },
+		{ "no-clean-up", no_argument, NULL, 'C' },
+		{ "help", no_argument, NULL, 'h' },
+		{ 0 },
+	};
+	struct options options = {
+		.gpu_mask = 1,
+		.compute_queues = 1,
+		.packet_ms = 10,
+		.think_ms = 10,
+		.depth = 64,
+		.runtime_enable = true,
+		.clean_up = true,
+	};
+
+	for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
+		switch (option) {
+		case 'g':
+			options.gpu_mask = gpu_mask(optarg);
+			break;
+		case 'q':
+			options.compute_queues = number(optarg, NO_LIMIT);
+			break;
+		case 's':
+			options.sdma_queues = number(optarg, NO_LIMIT);
+			break;
+		case 'x':
+			options.xgmi_queues = number(optarg, NO_LIMIT);
+			break;
+		case 'e':
+			add_engines(&options, optarg);
+			break;
+		case 'f':
+			options.sdma_first = true;
+			break;
+		case 'v':
+			options.vram_mib = number(optarg, NO_LIMIT);
+			break;
+		case 'p':
+			options.packet_ms = number(optarg, NO_LIMIT);
+			break;
+		case 'd':
+			options.depth = number(optarg, QUEUE_PACKETS - 1);
+			break;
+		case 'o':
+			options.online = true;
+			break;
+		case 'c':
+			options.churn = true;
+			break;
+		case 'k':
+			options.think_ms = number(optarg, NO_LIMIT);
+			break;
+		case 'r':
+			options.requests = number(optarg, NO_LIMIT);
+			break;
+		case 'S':
+			options.seconds = number(optarg, NO_LIMIT);
+			break;
+		case 'P':
+			options.progress_file = optarg;
+			break;
+		case 'n':
+			options.name = optarg;
+			break;
+		case 't':
+			options.idle_threads = number(optarg, NO_LIMIT);
+			break;
+		case 'D':
+			options.runtime_delay_ms = number(optarg, NO_LIMIT);
+			break;
+		case 'R':
+			options.runtime_enable = false;
+			break;
+		case 'C':
+			options.clean_up = false;
+			break;
+		case 'h':
+			fputs(usage, stdout);
+			exit(0);
+		default:
+			exit(EXIT_USAGE);
+		}
+	}
+	if (optind < argc)
+		errx(EXIT_USAGE, "unexpected argument '%s'", argv[optind]);
+	return options;
+}
