@@ -1,0 +1,31 @@
+"""Fixtures for every suite."""
+import contextlib
+
+import pytest
+
+from support import Host, Terminal
+from support.paths import SAMPLES
+
+
+@pytest.fixture
+def host():
+    """Runs commands on this machine, and ends them after the test."""
+    machine = Host()
+    yield machine
+    machine.close()
+
+
+@pytest.fixture
+def terminal(host):
+    """terminal(*argv, size=(80, 24), env=None) runs a program in tmux on this machine."""
+    with contextlib.ExitStack() as terminals:
+        yield lambda *argv, **options: terminals.enter_context(
+            contextlib.closing(Terminal(host, *argv, **options)))
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """The folder of other people's captures, which is no part of the project."""
+    if not SAMPLES.is_dir():
+        pytest.skip(f"NOT CHECKED AGAINST REAL CAPTURES: there is no {SAMPLES}")
+    return SAMPLES

@@ -1,0 +1,48 @@
+"""The harness can tell what the other tests rely on it to tell."""
+import signal
+
+import pytest
+
+from support import Host, stays_true, wait_until
+from support.host import SANITIZER_STATUS
+
+ECHO_SIZE = 'while read -r line; do echo "$line is $(stty size)"; done; exit 7'
+
+
+def test_terminal_keys_size_and_status(terminal):
+    shell = terminal("sh", "-c", ECHO_SIZE, size=(100, 30))
+    shell.type("-größe;")
+    shell.press("Enter")
+    assert shell.wait_for(" is ") == "-größe; is 30 100"
+    shell.resize(40, 10)
+    wait_until(lambda: shell.machine.run("stty", "-F", shell.show("pane_tty"), "size").stdout
+               == "10 40\n")
+    assert shell.status() is None
+    shell.press("C-d")
+    assert shell.wait_exit() == 7
+    with pytest.raises(AssertionError, match="ended with status 7"):
+        shell.wait_for("never", timeout=0.1)
+
+
+def test_terminal_leaves_a_stopped_program_stopped(host, terminal):
+    sleeper = terminal("sleep", 1000)
+    sleeper.signal(signal.SIGSTOP)
+
+    def stopped():
+        return host.process_status(sleeper.pid)["State"].startswith("T")
+
+    wait_until(stopped)
+    stays_true(stopped, seconds=0.2)
+
+
+def test_terminal_hangs_up(terminal):
+    sleeper = terminal("sleep", 1000)
+    sleeper.hang_up()
+    assert sleeper.wait_exit() == 128 + signal.SIGHUP
+
+
+def test_a_sanitizer_report_fails_the_test():
+    host = Host()
+    host.sh(f"exit {SANITIZER_STATUS}", status=None)
+    with pytest.raises(AssertionError, match="a sanitizer reported"):
+        host.close()

@@ -1,0 +1,72 @@
+"""The real driver: one guest at a time, shared by the tests that want the same hardware."""
+import os
+
+import pytest
+
+from support.guest import Boot, Guest
+from support.paths import rocm_folder
+
+
+def wanted_boot(test):
+    marker = test.get_closest_marker("guest")
+    boot = Boot(*marker.args, **marker.kwargs) if marker else Boot()
+    return boot._replace(params=tuple(boot.params))
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda test: (wanted_boot(test) != Boot(), wanted_boot(test)))
+
+
+class Guests:
+    def __init__(self):
+        self._current = None
+
+    def get(self, boot):
+        if self._current and (self._current.boot != boot or not self._current.reusable):
+            self.close()
+        self._current = self._current or Guest(boot)
+        return self._current
+
+    def close(self):
+        if self._current:
+            self._current.close()
+        self._current = None
+
+
+@pytest.fixture(scope="session")
+def guests():
+    guests = Guests()
+    yield guests
+    guests.close()
+
+
+@pytest.fixture
+def guest(request, guests):
+    guest = guests.get(wanted_boot(request.node))
+    yield guest
+    if not guest.crash_expected:
+        guest.reset()
+
+
+@pytest.fixture(params=["mainline", "strict"])
+def ptrace_rule(request, guest):
+    """Runs the test under Linux 6.12's rule, and under that of older and DKMS drivers."""
+    guest.set_knob("rig_strict_ptrace", int(request.param == "strict"))
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def rocm():
+    """The folder of AMD's runtime, which the guest sees at the same path."""
+    folder = rocm_folder()
+    if not folder:
+        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        give_up("NOT CHECKED WITH AMD'S RUNTIME: run 'make deps-rocm', or set ROCM_PATH")
+    return folder
+
+
+@pytest.fixture
+def rocr_job(rocm, guest):
+    """Like guest.job(), on AMD's runtime."""
+    return lambda *arguments, **options: guest.job(*arguments, program="rocr-job", **options)

@@ -1,0 +1,83 @@
+"""A GPU job in the guest, and evidence of whether it runs."""
+import contextlib
+import time
+
+from .waiting import DEADLINE, stays_true, wait_until
+
+STILL_SECONDS = 0.3
+# The job notes its progress each time it wakes, which under load can be seldom.
+SETTLING_TURNS, STILL_TURNS = 4, 8
+
+
+class Job:
+    """Has all that a process has (pid, signal(), wait(), stop(), stderr) and what follows."""
+
+    def __init__(self, process, progress_path):
+        self._process, self._progress_path = process, progress_path
+
+    def __getattr__(self, name):
+        return getattr(self._process, name)
+
+    def __repr__(self):
+        return repr(self._process)
+
+    def wait_ready(self):
+        """Returns once all of its queues exist."""
+        self.wait_until(lambda: self.machine.exists(self._progress_path), "its queues")
+        return self
+
+    def progress(self):
+        """Compute packets completed so far."""
+        return int(self.machine.read(self._progress_path))
+
+    def hardware_queues(self, gpu=None):
+        return self.machine.hardware_queues(gpu, pid=self.pid)
+
+    def latencies(self):
+        """What an --online job has printed so far, in ms."""
+        return [float(line) for line in self.stdout.split("\n")[:-1]]
+
+    def next_latencies(self, count):
+        """Those of the next `count` requests to begin."""
+        first = len(self.latencies()) + 1
+        self.wait_until(lambda: len(self.latencies()) >= first + count, f"{count} requests")
+        return self.latencies()[first:first + count]
+
+    def wait_running(self, timeout=DEADLINE):
+        """Returns once it has queues on the hardware and completes packets."""
+        __tracebackhide__ = True
+        self.wait_until(self.hardware_queues, "queues on the hardware", timeout)
+        # The first step may only report packets from before a suspension.
+        for _ in range(2):
+            before = self.progress()
+            self.wait_until(lambda: self.progress() > before, "progress", timeout)
+        return self
+
+    def wait_still(self, timeout=DEADLINE):
+        """Waits for its queues to leave the hardware, and then does assert_still()."""
+        __tracebackhide__ = True
+        self.wait_until(lambda: not self.hardware_queues(), "an empty runlist", timeout)
+        self.assert_still()
+
+    def assert_still(self, seconds=STILL_SECONDS):
+        """Proves that it lives, has no queue on the hardware, and completes nothing."""
+        __tracebackhide__ = True
+        queues = self.hardware_queues()
+        if queues:
+            raise AssertionError(f"{self} has queues on the hardware: {queues}")
+        self._let_run(SETTLING_TURNS)
+        before = self.progress()
+        self._let_run(STILL_TURNS)
+        stays_true(lambda: self.alive() and self.progress() == before
+                   and not self.hardware_queues(), f"{self} lives and stands still", seconds)
+
+    def _turns(self):
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            return sum(int(self.machine.process_status(thread).get("voluntary_ctxt_switches", 0))
+                       for thread in self.machine.listdir(f"/proc/{self.pid}/task"))
+        raise AssertionError(f"it should stand still, but {self.result()}")
+
+    def _let_run(self, turns):
+        """Gives up quietly on a job whose threads do not wake, such as a stopped one."""
+        goal, patience = self._turns() + turns, time.monotonic() + DEADLINE / 20
+        wait_until(lambda: self._turns() >= goal or time.monotonic() > patience)

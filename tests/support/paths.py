@@ -1,0 +1,16 @@
+"""Where things are on the host."""
+import os
+import subprocess
+from pathlib import Path
+
+TOP = Path(__file__).resolve().parents[2]
+BUILD = TOP / os.environ.get("GPUTOP_TEST_BUILD", "build")
+RIG = TOP / "tests/rig"
+SAMPLES = TOP.parent / "shared/samples"
+
+
+def rocm_folder():
+    """The ROCr installation that the rig uses, or None."""
+    folder = subprocess.check_output(
+        ["bash", "-c", '. "$0" && printf %s "$rocm"', RIG / "common"], text=True)
+    return Path(folder) if folder else None

@@ -1,0 +1,83 @@
+# The test suites. docs/testing.md describes them.
+
+.PHONY: test test-unit test-e2e test-kernel test-rig kernel-programs
+
+# Under `make -j deps test`, the packages come first.
+AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
+
+test: test-unit test-e2e
+
+# Unit tests
+
+UNIT_BUILD := $(BUILD)/tests/unit
+UNIT_SOURCES := $(wildcard tests/unit/*.c)
+UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(UNIT_BUILD)/%,$(wildcard tests/unit/test_*.c))
+UNIT_HELPERS := $(patsubst tests/unit/%.c,$(UNIT_BUILD)/%.o,\
+	$(filter-out tests/unit/test_%,$(UNIT_SOURCES)))
+UNIT_CHOSEN := $(if $(T),$(foreach program,$(UNIT_PROGRAMS),\
+	$(if $(findstring $(T),$(notdir $(program))),$(program))),$(UNIT_PROGRAMS))
+
+$(UNIT_BUILD)/%.o: tests/unit/%.c | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CPPFLAGS) $(SAN_CFLAGS) $(WARNINGS) -MMD -MP -c -o $@ $<
+
+# UNIT_LDFLAGS_test_name adds to one program's link, for example -Wl,--wrap=ioctl.
+$(UNIT_PROGRAMS): %: %.o $(UNIT_HELPERS) $(SAN_LIB)
+	$(CC) $(SAN_CFLAGS) $(LDFLAGS) $(UNIT_LDFLAGS_$(@F)) -o $@ $^ $(LIBS) -lcmocka
+
+test-unit: $(UNIT_CHOSEN)
+	@$(if $(strip $^),,echo "no tests/unit/test_*.c matches '$(T)'" >&2; exit 1;) \
+	failed=; \
+	for program in $^; do \
+		echo "$$program"; \
+		UBSAN_OPTIONS=halt_on_error=1:print_stacktrace=1 $$program || failed="$$failed $$program"; \
+	done; \
+	[ -z "$$failed" ] || { echo "FAILED:$$failed" >&2; exit 1; }
+
+# Tests in Python
+
+# The first python3 on PATH may be a private one without pytest.
+PYTHON ?= $(or $(shell for python in /usr/bin/python3 python3; do \
+	$$python -c 'import pytest' 2>/dev/null && echo $$python && break; done),\
+	$(error no python3 has pytest; run 'make deps'))
+PYTEST = GPUTOP_TEST_BUILD=$(BUILD) $(PYTHON) -m pytest $(if $(K),-k '$(K)') $(PYTEST_FLAGS)
+
+test-e2e: sanitized
+	$(PYTEST) tests/e2e
+
+# Programs for the guest: one from each C file and one from each folder. They may use $(LIB).
+
+PROGRAM_BUILD := $(BUILD)/tests/programs
+PROGRAM_SOURCES := $(wildcard tests/kernel/programs/*.c tests/kernel/programs/*/*.c)
+PROGRAM_NAMES := $(sort $(foreach source,$(PROGRAM_SOURCES:tests/kernel/programs/%.c=%),\
+	$(firstword $(subst /, ,$(source)))))
+program_objects = $(patsubst tests/kernel/programs/%.c,$(PROGRAM_BUILD)/objects/%.o,\
+	$(filter tests/kernel/programs/$(1).c tests/kernel/programs/$(1)/%,$(PROGRAM_SOURCES)))
+
+$(PROGRAM_BUILD)/objects/%.o: tests/kernel/programs/%.c | $(AFTER_DEPS)
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(WARNINGS) -MMD -MP -c -o $@ $<
+
+$(foreach name,$(PROGRAM_NAMES),$(eval $(PROGRAM_BUILD)/$(name): $(call program_objects,$(name))))
+$(addprefix $(PROGRAM_BUILD)/,$(PROGRAM_NAMES)): $(LIB)
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(LIB) -Wl,--as-needed $(LIBS) -pthread
+
+kernel-programs: $(addprefix $(PROGRAM_BUILD)/,$(PROGRAM_NAMES))
+
+# The rig
+
+.PHONY: deps-kernel deps-rocm deps-lint rig
+
+deps-kernel deps-rocm deps-lint: deps-%:
+	@contrib/deps $*
+
+rig: deps-kernel
+	@tests/rig/build >/dev/null
+
+test-kernel: rig all kernel-programs
+	$(PYTEST) tests/kernel
+
+test-rig: rig
+	tests/rig/selftest
+
+-include $(wildcard $(UNIT_BUILD)/*.d $(PROGRAM_BUILD)/objects/*.d $(PROGRAM_BUILD)/objects/*/*.d)
