@@ -11,9 +11,10 @@ ECHO_SIZE = 'while read -r line; do echo "$line is $(stty size)"; done; exit 7'
 
 def test_terminal_keys_size_and_status(terminal):
     shell = terminal("sh", "-c", ECHO_SIZE, size=(100, 30))
-    shell.type("-größe;")
+    text = "-größe '$HOME' \"~\" #{pid} %end;"
+    shell.type(text)
     shell.press("Enter")
-    assert shell.wait_for(" is ") == "-größe; is 30 100"
+    assert shell.wait_for(" is ") == f"{text} is 30 100"
     shell.resize(40, 10)
     wait_until(lambda: shell.machine.run("stty", "-F", shell.show("pane_tty"), "size").stdout
                == "10 40\n")
@@ -22,6 +23,14 @@ def test_terminal_keys_size_and_status(terminal):
     assert shell.wait_exit() == 7
     with pytest.raises(AssertionError, match="ended with status 7"):
         shell.wait_for("never", timeout=0.1)
+
+
+def test_terminal_shows_colors_and_wide_text(terminal):
+    printer = terminal("sh", "-c", r'printf "\033[31m%s\033[m\n" "$TEXT"',
+                       env={"TEXT": "訓練 ▁█ a\\b;"})
+    assert printer.wait_for("訓練") == "訓練 ▁█ a\\b;"
+    assert "\033[31m訓練" in printer.screen(colors=True)
+    assert len(printer.lines()) == 24
 
 
 def test_terminal_leaves_a_stopped_program_stopped(host, terminal):

@@ -67,7 +67,8 @@ class Agent:
         trouble = TROUBLE.search(console)
         if trouble:
             start = console.rfind("\n", 0, trouble.start()) + 1
-            self.crash = "the guest's kernel crashed or warned:\n" + console[start:start + 6000]
+            report = console[start:start + 6000].partition("</TASK>")[0]
+            self.crash = f"the guest's kernel crashed or warned:\n{report}"
         else:
             self.crash = f"{reason}\n{self._text('log')[-3000:]}\n{console[-3000:]}"
         raise GuestCrashed(self.crash) from None

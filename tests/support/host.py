@@ -75,8 +75,11 @@ class Host(Machine):
     def kill(self, pid, number=signal.SIGKILL):
         os.kill(pid, number)
 
-    def read_bytes(self, path):
-        return Path(path).read_bytes()
+    def read_bytes(self, path, offset=0, size=-1):
+        with open(path, "rb") as file:
+            if offset:
+                file.seek(offset)
+            return file.read(size)
 
     def write(self, path, data):
         Path(path).write_bytes(encode(data))

@@ -1,14 +1,16 @@
 """A program on a terminal, in a tmux server of its own, on the host or in the guest."""
 import contextlib
+import re
 import signal
 
 from .host import SANITIZER_STATUS
-from .machine import find
+from .machine import decode, encode, find
 from .waiting import DEADLINE, wait_until
 
 CONFIGURATION = """\
 set -g status off
 set -s escape-time 0
+set -s exit-unattached on
 set -g default-terminal tmux-256color
 """
 
@@ -24,9 +26,18 @@ trap - HUP
 while read -r line; do :; done
 """
 
+# How tmux's control mode frames its answer to one of our commands.
+ANSWER = re.compile(rb"^%begin (\d+ \d+ 1)\n(.*?)^%(end|error) \1\n", re.M | re.S)
+SPECIAL = re.compile(rb'[\x00-\x1f\x7f"$~\\]')
+
+
+def _quoted(word):
+    """For a line in control mode."""
+    return b'"%s"' % SPECIAL.sub(lambda match: b"\\%03o" % match[0][0], encode(word))
+
 
 def _literal(word):
-    """tmux takes a final semicolon for the end of a command."""
+    """On tmux's command line, a final semicolon would end the command."""
     word = str(word)
     return word[:-1] + "\\;" if word.endswith(";") else word
 
@@ -34,16 +45,20 @@ def _literal(word):
 class Terminal:
     def __init__(self, machine, *argv, size=(80, 24), env=None, **options):
         """`size` is (columns, rows). Other options, such as cwd, go to machine.start()."""
-        self.machine, self._options = machine, options
+        self.machine = machine
         self._folder = folder = machine.new_folder()
         self._open = True
         machine.write(f"{folder}/tmux.conf", CONFIGURATION)
         machine.write(f"{folder}/wrapper", WRAPPER)
         variables = [f"{name}={value}" for name, value in (env or {}).items()]
         command = ["env", *variables, *argv] if variables else argv
-        self.tmux("new-session", "-d", "-x", size[0], "-y", size[1],
-                  "sh", f"{folder}/wrapper", folder, *map(_literal, command))
-        self.pid = int(wait_until(lambda: self._note("pid"), f"{argv} to start"))
+        # One client that stays: under emulation, starting one takes a quarter of a second.
+        self._client = machine.start(
+            "tmux", "-u", "-C", "-S", f"{folder}/socket", "-f", f"{folder}/tmux.conf",
+            "new-session", "-f", "no-output", "-x", size[0], "-y", size[1],
+            "sh", f"{folder}/wrapper", folder, *map(_literal, command), stdin="pipe", **options)
+        self._consumed = 0
+        self.pid = int(self._client.wait_until(lambda: self._note("pid"), f"{argv} to start"))
 
     def _note(self, name):
         try:
@@ -53,15 +68,22 @@ class Terminal:
 
     def tmux(self, *command):
         """Runs any tmux command on this terminal's server, and returns what it prints."""
-        return self.machine.run("tmux", "-u", "-S", f"{self._folder}/socket", "-f",
-                                f"{self._folder}/tmux.conf", *command, **self._options).stdout
+        self._client.send(b" ".join(map(_quoted, command)) + b"\n")
+        answer = self._client.wait_until(self._next_answer, f"an answer to {command}")
+        self._consumed += answer.end()
+        if answer[3] == b"error":
+            raise AssertionError(f"tmux {command}: {decode(answer[2])}")
+        return decode(answer[2])
+
+    def _next_answer(self):
+        return ANSWER.search(self.machine.read_bytes(self._client.stdout_path, self._consumed))
 
     def press(self, *keys):
         """Keys by tmux's names: "s", "Enter", "Escape", "Down", "F6", "C-c", "BSpace"."""
-        self.tmux("send-keys", "--", *map(_literal, keys))
+        self.tmux("send-keys", "--", *keys)
 
     def type(self, text):
-        self.tmux("send-keys", "-l", "--", _literal(text))
+        self.tmux("send-keys", "-l", "--", text)
 
     def screen(self, colors=False):
         """The text on screen; with `colors`, its escape sequences too."""

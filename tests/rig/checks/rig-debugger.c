@@ -115,7 +115,7 @@ static void take_step(const char *name)
 	};
 
 	for (size_t i = 0; i < sizeof(steps) / sizeof(*steps); i++) {
-		if (strcmp(steps[i].name, name))
+		if (strcmp(steps[i].name, name) != 0)
 			continue;
 		if (steps[i].take())
 			err(1, "%s", name);

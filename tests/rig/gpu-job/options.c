@@ -67,32 +67,104 @@ static void add_engines(struct options *options, char *list)
 	}
 }
 
+static const struct option known[] = {
+	{ "gpus", required_argument, NULL, 'g' },
+	{ "queues", required_argument, NULL, 'q' },
+	{ "sdma", required_argument, NULL, 's' },
+	{ "xgmi", required_argument, NULL, 'x' },
+	{ "sdma-engines", required_argument, NULL, 'e' },
+	{ "sdma-first", no_argument, NULL, 'f' },
+	{ "vram", required_argument, NULL, 'v' },
+	{ "packet-ms", required_argument, NULL, 'p' },
+	{ "depth", required_argument, NULL, 'd' },
+	{ "online", no_argument, NULL, 'o' },
+	{ "churn", no_argument, NULL, 'c' },
+	{ "think-ms", required_argument, NULL, 'k' },
+	{ "requests", required_argument, NULL, 'r' },
+	{ "seconds", required_argument, NULL, 'S' },
+	{ "progress", required_argument, NULL, 'P' },
+	{ "name", required_argument, NULL, 'n' },
+	{ "threads", required_argument, NULL, 't' },
+	{ "runtime-delay", required_argument, NULL, 'D' },
+	{ "no-runtime-enable", no_argument, NULL, 'R' },
+	{ "no-clean-up", no_argument, NULL, 'C' },
+	{ "help", no_argument, NULL, 'h' },
+	{ 0 },
+};
+
+static void apply(struct options *options, int option)
+{
+	switch (option) {
+	case 'g':
+		options->gpu_mask = gpu_mask(optarg);
+		break;
+	case 'q':
+		options->compute_queues = number(optarg, NO_LIMIT);
+		break;
+	case 's':
+		options->sdma_queues = number(optarg, NO_LIMIT);
+		break;
+	case 'x':
+		options->xgmi_queues = number(optarg, NO_LIMIT);
+		break;
+	case 'e':
+		add_engines(options, optarg);
+		break;
+	case 'f':
+		options->sdma_first = true;
+		break;
+	case 'v':
+		options->vram_mib = number(optarg, NO_LIMIT);
+		break;
+	case 'p':
+		options->packet_ms = number(optarg, NO_LIMIT);
+		break;
+	case 'd':
+		options->depth = number(optarg, QUEUE_PACKETS - 1);
+		break;
+	case 'o':
+		options->online = true;
+		break;
+	case 'c':
+		options->churn = true;
+		break;
+	case 'k':
+		options->think_ms = number(optarg, NO_LIMIT);
+		break;
+	case 'r':
+		options->requests = number(optarg, NO_LIMIT);
+		break;
+	case 'S':
+		options->seconds = number(optarg, NO_LIMIT);
+		break;
+	case 'P':
+		options->progress_file = optarg;
+		break;
+	case 'n':
+		options->name = optarg;
+		break;
+	case 't':
+		options->idle_threads = number(optarg, NO_LIMIT);
+		break;
+	case 'D':
+		options->runtime_delay_ms = number(optarg, NO_LIMIT);
+		break;
+	case 'R':
+		options->runtime_enable = false;
+		break;
+	case 'C':
+		options->clean_up = false;
+		break;
+	case 'h':
+		fputs(usage, stdout);
+		exit(0);
+	default:
+		exit(EXIT_USAGE);
+	}
+}
+
 struct options parse_options(int argc, char **argv)
 {
-	static const struct option known[] = {
-		{ "gpus", required_argument, NULL, 'g' },
-		{ "queues", required_argument, NULL, 'q' },
-		{ "sdma", required_argument, NULL, 's' },
-		{ "xgmi", required_argument, NULL, 'x' },
-		{ "sdma-engines", required_argument, NULL, 'e' },
-		{ "sdma-first", no_argument, NULL, 'f' },
-		{ "vram", required_argument, NULL, 'v' },
-		{ "packet-ms", required_argument, NULL, 'p' },
-		{ "depth", required_argument, NULL, 'd' },
-		{ "online", no_argument, NULL, 'o' },
-		{ "churn", no_argument, NULL, 'c' },
-		{ "think-ms", required_argument, NULL, 'k' },
-		{ "requests", required_argument, NULL, 'r' },
-		{ "seconds", required_argument, NULL, 'S' },
-		{ "progress", required_argument, NULL, 'P' },
-		{ "name", required_argument, NULL, 'n' },
-		{ "threads", required_argument, NULL, 't' },
-		{ "runtime-delay", required_argument, NULL, 'D' },
-		{ "no-runtime-enable", no_argument, NULL, 'R' },
-		{ "no-clean-up", no_argument, NULL, 'C' },
-		{ "help", no_argument, NULL, 'h' },
-		{ 0 },
-	};
 	struct options options = {
 		.gpu_mask = 1,
 		.compute_queues = 1,
@@ -103,75 +175,8 @@ struct options parse_options(int argc, char **argv)
 		.clean_up = true,
 	};
 
-	for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
-		switch (option) {
-		case 'g':
-			options.gpu_mask = gpu_mask(optarg);
-			break;
-		case 'q':
-			options.compute_queues = number(optarg, NO_LIMIT);
-			break;
-		case 's':
-			options.sdma_queues = number(optarg, NO_LIMIT);
-			break;
-		case 'x':
-			options.xgmi_queues = number(optarg, NO_LIMIT);
-			break;
-		case 'e':
-			add_engines(&options, optarg);
-			break;
-		case 'f':
-			options.sdma_first = true;
-			break;
-		case 'v':
-			options.vram_mib = number(optarg, NO_LIMIT);
-			break;
-		case 'p':
-			options.packet_ms = number(optarg, NO_LIMIT);
-			break;
-		case 'd':
-			options.depth = number(optarg, QUEUE_PACKETS - 1);
-			break;
-		case 'o':
-			options.online = true;
-			break;
-		case 'c':
-			options.churn = true;
-			break;
-		case 'k':
-			options.think_ms = number(optarg, NO_LIMIT);
-			break;
-		case 'r':
-			options.requests = number(optarg, NO_LIMIT);
-			break;
-		case 'S':
-			options.seconds = number(optarg, NO_LIMIT);
-			break;
-		case 'P':
-			options.progress_file = optarg;
-			break;
-		case 'n':
-			options.name = optarg;
-			break;
-		case 't':
-			options.idle_threads = number(optarg, NO_LIMIT);
-			break;
-		case 'D':
-			options.runtime_delay_ms = number(optarg, NO_LIMIT);
-			break;
-		case 'R':
-			options.runtime_enable = false;
-			break;
-		case 'C':
-			options.clean_up = false;
-			break;
-		case 'h':
-			fputs(usage, stdout);
-			exit(0);
-		default:
-			exit(EXIT_USAGE);
-		}
-	}
+	for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;)
+		apply(&options, option);
 	if (optind < argc)
 		errx(EXIT_USAGE, "unexpected argument '%s'", argv[optind]);
 	return options;

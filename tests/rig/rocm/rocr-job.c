@@ -27,7 +27,7 @@ static const char usage[] =
 	"                     which appears once all queues exist\n"
 	"SIGTERM or SIGINT exits cleanly. Each step is logged on standard error.\n";
 
-static unsigned gpu_index, queue_count = 1, interval_ms = 10;
+static unsigned gpu_index, wanted_queues = 1, interval_ms = 10;
 static const char *progress_file;
 static volatile sig_atomic_t stopping;
 
@@ -58,7 +58,7 @@ static void parse_options(int argc, char **argv)
 			gpu_index = number(optarg, 1000);
 			break;
 		case 'q':
-			queue_count = number(optarg, MAX_QUEUES);
+			wanted_queues = number(optarg, MAX_QUEUES);
 			break;
 		case 'i':
 			interval_ms = number(optarg, 1000);
@@ -130,6 +130,8 @@ int main(int argc, char **argv)
 	hsa_signal_t countdown;
 
 	parse_options(argc, argv);
+	const unsigned queue_count = wanted_queues;
+
 	signal(SIGTERM, stop);
 	signal(SIGINT, stop);
 
