@@ -1,0 +1,69 @@
+VERSION := 0.1.0
+BUILD ?= build
+PREFIX ?= /usr/local
+LIBEXECDIR ?= $(PREFIX)/libexec/gputop-qos
+
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
+	-Wmissing-prototypes -Wvla -Werror
+PACKAGES := ncursesw libdrm_amdgpu libibverbs libmnl json-c
+
+# Asked for at first use and then kept: `make deps demo` installs the packages on the way.
+PACKAGE_CPPFLAGS = $(eval PACKAGE_CPPFLAGS := \
+	$$(patsubst -I%,-isystem %,$$(shell $(PKG_CONFIG) --cflags $(PACKAGES))))$(PACKAGE_CPPFLAGS)
+LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -pthread
+
+ALL_CPPFLAGS = -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DLIBEXECDIR='"$(LIBEXECDIR)"' \
+	-Iinclude -Ibackend -Itui $(PACKAGE_CPPFLAGS) $(CPPFLAGS)
+ALL_CFLAGS = -std=gnu11 -pthread $(CFLAGS)
+SAN_CFLAGS := -std=gnu11 -pthread -O0 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+
+# Each helper program is one folder; everything else but main.c forms the library.
+HELPERS := $(notdir $(wildcard backend/hold))
+LIB_SOURCES := $(filter-out tui/main.c $(HELPERS:%=backend/%/%),\
+	$(wildcard tui/*.c tui/*/*.c) $(filter-out $(wildcard $(HELPERS:%=backend/%/*.c)),\
+	$(wildcard backend/*/*.c)))
+PROGRAMS := gputop-qos $(HELPERS:%=gputop-qos-%)
+LIB := $(BUILD)/libgputop-qos.a
+SAN_LIB := $(BUILD)/sanitized/libgputop-qos.a
+
+.DELETE_ON_ERROR:
+.PHONY: all sanitized demo deps clean
+all: $(PROGRAMS:%=$(BUILD)/%)
+sanitized: $(PROGRAMS:%=$(BUILD)/sanitized/%)
+
+demo: all
+	$(BUILD)/gputop-qos --demo
+
+clean:
+	rm -rf $(BUILD)
+
+# Rules for one flavour of the build. $(1): its folder; $(2): the variable that holds its flags.
+define flavour
+$(1)/obj/%.o: %.c | $$(filter deps,$$(MAKECMDGOALS))
+	@mkdir -p $$(@D)
+	$$(CC) $$(ALL_CPPFLAGS) $$($(2)) $$(WARNINGS) -MMD -MP -c -o $$@ $$<
+
+$(1)/libgputop-qos.a: $$(LIB_SOURCES:%.c=$(1)/obj/%.o)
+	@rm -f $$@
+	@$$(AR) qcs $$@ $$^
+
+$(1)/gputop-qos: $(1)/obj/tui/main.o $(1)/libgputop-qos.a
+	$$(CC) $$($(2)) $$(LDFLAGS) -o $$@ $$^ $$(LIBS)
+
+# Linked with no library but libc: it takes from the archive only what needs no other.
+$(1)/gputop-qos-hold: $$(patsubst %.c,$(1)/obj/%.o,$$(wildcard backend/hold/*.c)) \
+		$(1)/libgputop-qos.a
+	$$(CC) $$($(2)) $$(LDFLAGS) -o $$@ $$^
+
+-include $$(wildcard $(1)/obj/*/*.d $(1)/obj/*/*/*.d)
+endef
+
+$(eval $(call flavour,$(BUILD),ALL_CFLAGS))
+$(eval $(call flavour,$(BUILD)/sanitized,SAN_CFLAGS))
+
+deps:
+	contrib/deps build test
+
+-include tests/tests.mk tests/lint.mk

@@ -1,0 +1,32 @@
+/* Small kernel files and folders, relative to an open folder so that a capture can stand in. */
+#ifndef UTIL_FILES_H
+#define UTIL_FILES_H
+
+#include <dirent.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "qos/error.h"
+
+/* All of these set errno on failure. Paths are printf formats. */
+
+/* Read-only. Never waits, even if a captured tree has a FIFO in a file's place. */
+PRINTF_LIKE(2) int files_open(int folder_fd, const char *format, ...);
+PRINTF_LIKE(2) DIR *files_list(int folder_fd, const char *format, ...);
+
+/* Reads at most @size - 1 bytes and adds a NUL. Returns their number, or -1. */
+PRINTF_LIKE(4)
+ssize_t files_read(int folder_fd, char *buffer, size_t size, const char *format, ...);
+/* Likewise from the start of an open file, which costs far less than opening it again. */
+ssize_t files_reread(int fd, char *buffer, size_t size);
+
+/* A file that holds one decimal number; EINVAL if it holds anything else. */
+PRINTF_LIKE(3) bool files_read_u64(int folder_fd, uint64_t *value, const char *format, ...);
+
+/* The next entry whose name is a number, such as a pid; NULL at the end. */
+struct dirent *files_next_numbered(DIR *folder, uint32_t *number);
+
+/* Closes *@fd unless it is negative, and makes it so. Keeps errno. */
+void files_close(int *fd);
+
+#endif

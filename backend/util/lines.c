@@ -1,0 +1,105 @@
+#include "util/lines.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "qos/memory.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define READ_BYTES 32768
+
+static void deliver(struct lines *lines, char *line, size_t length)
+{
+	size_t mark = strlen(BYTE_ORDER_MARK);
+
+	while (length && line[length - 1] == '\r')
+		length--;
+	line[length] = '\0';
+	/* Files that were joined have one in the middle too. */
+	if (length >= mark && memcmp(line, BYTE_ORDER_MARK, mark) == 0) {
+		line += mark;
+		length -= mark;
+	}
+	lines->number++;
+	lines->handle(lines->context, line, length);
+}
+
+static void keep(struct lines *lines, const char *bytes, size_t count)
+{
+	if (!lines->partial)
+		lines->partial = memory_resize(NULL, lines->limit + 1, 1);
+	memcpy(lines->partial + lines->partial_length, bytes, count);
+	lines->partial_length += count;
+}
+
+static void take_piece(struct lines *lines, char *piece, size_t length, bool ends_line)
+{
+	if (!lines->skipping && lines->partial_length + length > lines->limit) {
+		lines->skipping = true;
+		lines->partial_length = 0;
+		lines->number++;
+		lines->handle(lines->context, NULL, 0);
+	}
+	if (lines->skipping) {
+		lines->skipping = !ends_line;
+	} else if (!ends_line) {
+		keep(lines, piece, length);
+	} else if (!lines->partial_length) {
+		deliver(lines, piece, length);
+	} else {
+		keep(lines, piece, length);
+		deliver(lines, lines->partial, lines->partial_length);
+		lines->partial_length = 0;
+	}
+}
+
+void lines_feed(struct lines *lines, char *bytes, size_t count)
+{
+	while (count) {
+		char *newline = memchr(bytes, '\n', count);
+		size_t length = newline ? (size_t)(newline - bytes) : count;
+
+		take_piece(lines, bytes, length, newline != NULL);
+		if (!newline)
+			return;
+		bytes += length + 1;
+		count -= length + 1;
+	}
+}
+
+void lines_finish(struct lines *lines)
+{
+	if (lines->partial_length)
+		deliver(lines, lines->partial, lines->partial_length);
+	lines_discard(lines);
+}
+
+void lines_discard(struct lines *lines)
+{
+	free(lines->partial);
+	lines->partial = NULL;
+	lines->partial_length = 0;
+	lines->skipping = false;
+}
+
+bool lines_read(struct lines *lines, int fd, size_t max_bytes)
+{
+	char bytes[READ_BYTES];
+
+	for (size_t total = 0;;) {
+		ssize_t got = read(fd, bytes, sizeof(bytes));
+
+		if (got < 0 && errno == EINTR)
+			continue;
+		if (got <= 0)
+			return got == 0;
+		total += (size_t)got;
+		if (total > max_bytes) {
+			errno = EFBIG;
+			return false;
+		}
+		lines_feed(lines, bytes, (size_t)got);
+	}
+}

@@ -1,0 +1,163 @@
+#include "util/loop.h"
+
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "qos/memory.h"
+#include "util/thread.h"
+
+struct call {
+	loop_handler *handle;
+	void *context;
+};
+
+struct loop {
+	const struct clock *clock;
+	/* Side by side. A free place has a negative descriptor, which poll() skips. */
+	struct pollfd *polled;
+	struct call *watchers;
+	size_t polled_count, watcher_count;
+	struct loop_timer *timers; /* soonest first */
+	uint64_t round;
+	int bell_fd;
+	pthread_mutex_t posts_lock;
+	struct call *posts;
+	size_t post_count;
+};
+
+static void run_posts(void *context)
+{
+	struct loop *loop = context;
+
+	thread_bell_clear(loop->bell_fd);
+	pthread_mutex_lock(&loop->posts_lock);
+	struct call *posts = loop->posts;
+	size_t count = loop->post_count;
+
+	loop->posts = NULL;
+	loop->post_count = 0;
+	pthread_mutex_unlock(&loop->posts_lock);
+	for_each(post, posts, count)
+		post->handle(post->context);
+	free(posts);
+}
+
+struct loop *loop_new(const struct clock *clock)
+{
+	struct loop *loop = memory_alloc(1, sizeof(*loop));
+
+	loop->clock = clock;
+	loop->bell_fd = thread_bell_open();
+	pthread_mutex_init(&loop->posts_lock, NULL);
+	loop_watch(loop, loop->bell_fd, POLLIN, run_posts, loop);
+	return loop;
+}
+
+void loop_free(struct loop *loop)
+{
+	while (loop->post_count)
+		run_posts(loop);
+	close(loop->bell_fd);
+	pthread_mutex_destroy(&loop->posts_lock);
+	free(loop->polled);
+	free(loop->watchers);
+	free(loop);
+}
+
+int64_t loop_now_ns(const struct loop *loop)
+{
+	return clock_now_ns(loop->clock);
+}
+
+static size_t place_of(const struct loop *loop, int fd)
+{
+	size_t place = 0;
+
+	while (place < loop->polled_count && loop->polled[place].fd != fd)
+		place++;
+	return place;
+}
+
+void loop_watch(struct loop *loop, int fd, short events, loop_handler *handle, void *context)
+{
+	loop_unwatch(loop, fd);
+	size_t place = place_of(loop, -1);
+
+	if (place == loop->polled_count) {
+		(void)ARRAY_PUSH(loop->polled, loop->polled_count);
+		(void)ARRAY_PUSH(loop->watchers, loop->watcher_count);
+	}
+	loop->polled[place] = (struct pollfd){ .fd = fd, .events = events };
+	loop->watchers[place] = (struct call){ handle, context };
+}
+
+void loop_unwatch(struct loop *loop, int fd)
+{
+	size_t place = place_of(loop, fd);
+
+	if (place < loop->polled_count)
+		loop->polled[place] = (struct pollfd){ .fd = -1 };
+}
+
+void loop_arm(struct loop *loop, struct loop_timer *timer, int64_t due_ns)
+{
+	struct loop_timer **link = &loop->timers;
+
+	if (timer->armed) {
+		while (*link != timer)
+			link = &(*link)->next;
+		*link = timer->next;
+	}
+	timer->armed = due_ns != TIME_NEVER;
+	timer->due_ns = due_ns;
+	timer->round = loop->round;
+	if (!timer->armed)
+		return;
+	for (link = &loop->timers; *link && (*link)->due_ns <= due_ns;)
+		link = &(*link)->next;
+	timer->next = *link;
+	*link = timer;
+}
+
+void loop_post(struct loop *loop, loop_handler *handle, void *context)
+{
+	pthread_mutex_lock(&loop->posts_lock);
+	*ARRAY_PUSH(loop->posts, loop->post_count) = (struct call){ handle, context };
+	thread_bell_ring(loop->bell_fd);
+	pthread_mutex_unlock(&loop->posts_lock);
+}
+
+/* A timer armed in this round waits for the next, so that it cannot starve the descriptors. */
+static struct loop_timer *next_due(const struct loop *loop, int64_t now_ns)
+{
+	for (struct loop_timer *timer = loop->timers; timer && timer->due_ns <= now_ns;
+	     timer = timer->next)
+		if (timer->round != loop->round)
+			return timer;
+	return NULL;
+}
+
+static void run_timers(struct loop *loop)
+{
+	int64_t now_ns = loop_now_ns(loop);
+
+	loop->round++;
+	for (struct loop_timer *timer; (timer = next_due(loop, now_ns));) {
+		loop_arm(loop, timer, TIME_NEVER);
+		timer->handle(timer->context);
+	}
+}
+
+void loop_run_once(struct loop *loop, int64_t deadline_ns)
+{
+	if (loop->timers)
+		deadline_ns = MIN(deadline_ns, loop->timers->due_ns);
+	int ready =
+		poll(loop->polled, loop->polled_count, clock_timeout_ms(loop->clock, deadline_ns));
+
+	for (size_t place = 0; ready > 0 && place < loop->polled_count; place++)
+		if (loop->polled[place].revents)
+			loop->watchers[place].handle(loop->watchers[place].context);
+	run_timers(loop);
+}

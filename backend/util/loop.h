@@ -1,0 +1,44 @@
+/* A poll loop with timers. All but loop_post() belong to the one thread that runs it. */
+#ifndef UTIL_LOOP_H
+#define UTIL_LOOP_H
+
+#include <stdbool.h>
+
+#include "qos/clock.h"
+
+typedef void loop_handler(void *context);
+
+struct loop *loop_new(const struct clock *clock);
+/* Runs what is still posted. Watches and timers must have been removed. */
+void loop_free(struct loop *loop);
+
+int64_t loop_now_ns(const struct loop *loop);
+
+/*
+ * Calls @handle while @fd is ready for @events (POLLIN, POLLOUT), has failed or was hung up.
+ * Watching it again replaces the watch. Descriptors must not block: a call can be spurious.
+ */
+void loop_watch(struct loop *loop, int fd, short events, loop_handler *handle, void *context);
+/* Safe in any handler, and for a descriptor that is not watched. */
+void loop_unwatch(struct loop *loop, int fd);
+
+/* Lives in its owner, who sets the first two members and zeroes the rest. */
+struct loop_timer {
+	loop_handler *handle;
+	void *context;
+	int64_t due_ns;
+	uint64_t round;
+	bool armed;
+	struct loop_timer *next;
+};
+
+/* Fires once. Arming it again moves it, and TIME_NEVER disarms it. */
+void loop_arm(struct loop *loop, struct loop_timer *timer, int64_t due_ns);
+
+/* From any thread: has the loop call @handle soon. Posts run in order. */
+void loop_post(struct loop *loop, loop_handler *handle, void *context);
+
+/* Waits until something is due or @deadline_ns has passed, and handles all that is due. */
+void loop_run_once(struct loop *loop, int64_t deadline_ns);
+
+#endif

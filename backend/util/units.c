@@ -1,0 +1,146 @@
+#include "qos/units.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "qos/clock.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+
+#define NS_PER_MINUTE (60 * NS_PER_S)
+#define NS_PER_HOUR (60 * NS_PER_MINUTE)
+#define LONGEST_DURATION_NS (NS_PER_HOUR * 24 * 365)
+
+int64_t units_time_scale(const char *unit)
+{
+	static const struct {
+		int64_t scale;
+		const char *names[7];
+	} units[] = {
+		{ 1, { "ns", "nsec", "nanosecond", "nanoseconds" } },
+		{ NS_PER_US, { "us", "µs", "μs", "usec", "microsecond", "microseconds" } },
+		{ NS_PER_MS, { "ms", "msec", "millis", "millisecond", "milliseconds" } },
+		{ NS_PER_S, { "s", "sec", "secs", "second", "seconds" } },
+		{ NS_PER_MINUTE, { "m", "min", "mins", "minute", "minutes" } },
+		{ NS_PER_HOUR, { "h", "hr", "hour", "hours" } },
+	};
+
+	for_each(known, units, ARRAY_SIZE(units))
+		for (const char *const *name = known->names; *name; name++)
+			if (strcasecmp(unit, *name) == 0)
+				return known->scale;
+	return 0;
+}
+
+/* Takes one number and its unit off the front of @text; NULL if there is none. */
+static const char *take_term(const char *text, double *total_ns)
+{
+	char number[32], unit[16];
+	size_t length = strspn(text, "0123456789.");
+	double value;
+
+	text_format(number, sizeof(number), "%.*s", (int)length, text);
+	if (length >= sizeof(number) || !text_to_real(number, &value))
+		return NULL;
+	text += length + strspn(text + length, " ");
+	length = strcspn(text, "0123456789. ");
+	int64_t scale =
+		units_time_scale(text_format(unit, sizeof(unit), "%.*s", (int)length, text));
+
+	*total_ns += value * (double)scale;
+	return scale ? text + length + strspn(text + length, " ") : NULL;
+}
+
+bool units_parse_duration(const char *text, int64_t *duration_ns, struct error *error)
+{
+	const char *rest = text;
+	double total_ns = 0;
+
+	if (strcmp(text, "0") != 0) {
+		do
+			rest = take_term(rest, &total_ns);
+		while (rest && *rest);
+	}
+	if (!rest)
+		return error_set(error, STATUS_USAGE,
+				 "'%.60s' is not a duration; give a number and a unit, such as "
+				 "500ms, 30s or 5m",
+				 text);
+	if (total_ns > (double)LONGEST_DURATION_NS)
+		return error_set(error, STATUS_USAGE, "'%.60s' is longer than a year; give less",
+				 text);
+	*duration_ns = (int64_t)(total_ns + 0.5);
+	return true;
+}
+
+static struct quantity with_unit(int64_t duration_ns, int64_t scale, const char *unit)
+{
+	double value = (double)duration_ns / (double)scale;
+	bool wants_decimal = value < 9.95 && duration_ns % scale != 0;
+	struct quantity result;
+
+	text_format(result.text, sizeof(result.text), "%.*f %s", wants_decimal, value, unit);
+	return result;
+}
+
+struct quantity units_duration(int64_t duration_ns)
+{
+	if (duration_ns >= 2 * NS_PER_HOUR)
+		return with_unit(duration_ns, NS_PER_HOUR, "h");
+	if (duration_ns >= 2 * NS_PER_MINUTE)
+		return with_unit(duration_ns, NS_PER_MINUTE, "min");
+	if (duration_ns >= NS_PER_S)
+		return with_unit(duration_ns, NS_PER_S, "s");
+	if (duration_ns >= NS_PER_MS || duration_ns == 0)
+		return with_unit(duration_ns, NS_PER_MS, "ms");
+	return with_unit(duration_ns, NS_PER_US, "us");
+}
+
+struct quantity units_stopwatch(int64_t duration_ms)
+{
+	int64_t seconds = MAX(duration_ms, 0) / MS_PER_S;
+	struct quantity result;
+
+	if (seconds >= 3600)
+		text_format(result.text, sizeof(result.text), "%" PRId64 ":%02d", seconds / 3600,
+			    (int)(seconds / 60 % 60));
+	else
+		text_format(result.text, sizeof(result.text), "%d", (int)(seconds / 60));
+	text_append(result.text, sizeof(result.text), ":%02d", (int)(seconds % 60));
+	return result;
+}
+
+static struct quantity scaled(double value, double step, const char *prefixes)
+{
+	struct quantity result;
+
+	value /= step;
+	for (; value >= 999.5 && prefixes[1]; prefixes++)
+		value /= step;
+	text_format(result.text, sizeof(result.text), "%.*f%c", value < 99.95, value, *prefixes);
+	return result;
+}
+
+struct quantity units_bytes(int64_t bytes)
+{
+	struct quantity result;
+
+	if (bytes >= 1024)
+		return scaled((double)bytes, 1024, "KMGTPE");
+	text_format(result.text, sizeof(result.text), "%" PRId64, bytes);
+	return result;
+}
+
+struct quantity units_count(double count)
+{
+	bool wants_decimal = count > 0 && count < 9.95 && count != (int)count;
+	struct quantity result;
+
+	if (count >= 9999.5)
+		return scaled(count, 1000, "kMGTPE");
+	text_format(result.text, sizeof(result.text), "%.*f", wants_decimal, count);
+	return result;
+}

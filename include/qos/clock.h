@@ -1,0 +1,43 @@
+/* Time is passed in, so that tests and benchmarks can move it by hand. */
+#ifndef QOS_CLOCK_H
+#define QOS_CLOCK_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#define NS_PER_US INT64_C(1000)
+#define NS_PER_MS INT64_C(1000000)
+#define NS_PER_S INT64_C(1000000000)
+#define MS_PER_S INT64_C(1000)
+/* As a deadline or a limit: none. */
+#define TIME_NEVER INT64_MAX
+
+struct clock {
+	int64_t (*now_ns)(const struct clock *clock);  /* monotonic */
+	int64_t (*wall_ms)(const struct clock *clock); /* since 1970; for display only */
+};
+
+extern const struct clock system_clock;
+
+static inline int64_t clock_now_ns(const struct clock *clock)
+{
+	return clock->now_ns(clock);
+}
+
+static inline int64_t clock_wall_ms(const struct clock *clock)
+{
+	return clock->wall_ms(clock);
+}
+
+/* Stands still until its owner changes now_ns. */
+struct manual_clock {
+	struct clock clock;
+	_Atomic int64_t now_ns;
+};
+
+void manual_clock_init(struct manual_clock *manual, int64_t now_ns);
+
+/* The time until @deadline_ns for poll(): rounded up, never negative, -1 for TIME_NEVER. */
+int clock_timeout_ms(const struct clock *clock, int64_t deadline_ns);
+
+#endif

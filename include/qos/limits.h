@@ -1,0 +1,20 @@
+/* Input past one of these is refused with a message that names it. The manual lists them. */
+#ifndef QOS_LIMITS_H
+#define QOS_LIMITS_H
+
+#include <stddef.h>
+
+#define KIB ((size_t)1024)
+#define MIB (1024 * KIB)
+
+#define LIMIT_GPUS 256
+#define LIMIT_PROCESSES 4096
+#define LIMIT_QUEUES_PER_PROCESS 1024
+#define LIMIT_QPS 262144
+#define LIMIT_DEBUGFS_BYTES (512 * MIB)
+#define LIMIT_LINE_BYTES (64 * KIB)
+#define LIMIT_JSON_DEPTH 32
+/* glibc's matcher can take seconds on a long subject, so only this much of one is searched. */
+#define LIMIT_REGEX_SUBJECT_BYTES KIB
+
+#endif

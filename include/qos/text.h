@@ -1,0 +1,43 @@
+/* Strangers' text, made safe for terminals, JSON and logs; and strict number parsing. */
+#ifndef QOS_TEXT_H
+#define QOS_TEXT_H
+
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "qos/error.h"
+
+/* Replaces control characters, direction overrides and invalid UTF-8 with '?', in place. */
+void text_clean(char *text);
+
+/* snprintf() followed by text_clean(). Returns @buffer. */
+PRINTF_LIKE(3) char *text_format(char *buffer, size_t size, const char *format, ...);
+__attribute__((format(printf, 3, 0))) char *text_vformat(char *buffer, size_t size,
+							 const char *format, va_list arguments);
+/* Likewise, after what @buffer already holds. */
+PRINTF_LIKE(3) char *text_append(char *buffer, size_t size, const char *format, ...);
+
+/* Returns what follows @prefix, or NULL if @text does not start with it. */
+const char *text_after(const char *text, const char *prefix);
+
+/* Cuts white space off both ends, in place. */
+char *text_trim(char *text);
+
+/* NULL equals only NULL. */
+bool text_equal(const char *one, const char *other);
+
+/* Each takes the whole of @text, and no sign on an unsigned number. Reals are finite. */
+bool text_to_u64(const char *text, int base, uint64_t *value);
+bool text_to_int(const char *text, int64_t min, int64_t max, int64_t *value);
+bool text_to_real(const char *text, double *value);
+
+/* Edits that turn one word into the other, ignoring case; for "did you mean". */
+size_t text_distance(const char *one, const char *other);
+
+static inline const char *text_plural(size_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+#endif

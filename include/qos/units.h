@@ -1,0 +1,25 @@
+/* Quantities as people type and read them. */
+#ifndef QOS_UNITS_H
+#define QOS_UNITS_H
+
+#include <stdint.h>
+
+#include "qos/error.h"
+
+/* Returned by value, so that a call can be an argument of printf: units_bytes(n).text */
+struct quantity {
+	char text[32];
+};
+
+/* Nanoseconds in "ns", "us", "µs", "ms", "s", "m", "h" or a long form, in any case; else 0. */
+int64_t units_time_scale(const char *unit);
+
+/* "500ms", "1.5 s", "1m30s". A number without a unit is refused, except 0. */
+bool units_parse_duration(const char *text, int64_t *duration_ns, struct error *error);
+
+struct quantity units_duration(int64_t duration_ns);  /* "1.9 ms", "30 s", "5 min" */
+struct quantity units_stopwatch(int64_t duration_ms); /* "0:23", "1:02:03" */
+struct quantity units_bytes(int64_t bytes);	      /* "512M", "61.0G"; powers of 1024 */
+struct quantity units_count(double count);	      /* "0.5", "8412", "12.3k"; 5 cells at most */
+
+#endif
