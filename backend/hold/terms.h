@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: MIT
+/* What a holder and its claimants both speak of: the terms of a claim, and why one ends. */
+#ifndef HOLD_TERMS_H
+#define HOLD_TERMS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+#define HOLD_PROGRAM "gputop-qos-hold"
+#define HOLD_MAX_CLAIMS 16 /* on one process */
+#define HOLD_WHO_SIZE 33
+#define HOLD_NO_LIMIT INT64_MAX
+#define HOLD_MIN_RUN_PERIOD_NS INT64_C(30000000000)
+
+enum hold_kind {
+	HOLD_KIND_CONSOLE,
+	HOLD_KIND_SCRIPT,
+	HOLD_KIND_GOVERNOR,
+	HOLD_KIND_COUNT,
+};
+
+struct hold_terms {
+	enum hold_kind kind;
+	char who[HOLD_WHO_SIZE]; /* the user behind sudo */
+	int64_t limit_ns;	 /* from placing or renewal; above 0, or HOLD_NO_LIMIT */
+	int64_t linger_ns;	 /* stay attached this long afterwards, while the claimant lives */
+	int64_t min_run_ns;	 /* governor only: in every period, and shorter than one */
+	uint8_t grace;
+};
+
+/* A claim as onlookers see it. Times are on the monotonic clock. */
+struct hold_claim {
+	uint64_t id;
+	enum hold_kind kind;
+	char who[HOLD_WHO_SIZE];
+	pid_t claimant;
+	bool tied;	 /* ends with its claimant */
+	bool suspending; /* false for a governor that is letting the job run */
+	int64_t since_ns;
+	int64_t deadline_ns; /* or HOLD_NO_LIMIT */
+};
+
+struct hold_status {
+	pid_t holder;
+	bool suspended; /* false: attached and idle */
+	uint32_t queues;
+	uint32_t claim_count;
+	struct hold_claim claims[HOLD_MAX_CLAIMS];
+};
+
+/* The values travel between programs: add at the end. A cause's detail is in brackets. */
+enum hold_cause {
+	HOLD_OK,
+	HOLD_DROPPED,
+	HOLD_DEADLINE,
+	HOLD_RELEASED,	/* someone ran `resume`, or signalled the holder [signal] */
+	HOLD_PEER,	/* another rank's hold ended */
+	HOLD_ABANDONED, /* the claimant left, or stalled while placing */
+	HOLD_JOB_ENDED,
+	HOLD_JOB_SIGNALLED, /* [signal] */
+	HOLD_RUNTIME_STOPPED,
+	HOLD_DESTROY_BLOCKED,
+	HOLD_HOLDER_DIED,
+	HOLD_NO_ANSWER,
+	HOLD_NOT_ROOT,
+	HOLD_PID_NAMESPACE,
+	HOLD_NO_PROCESS, /* gone, or the pid is now another's */
+	HOLD_NO_QUEUES,
+	HOLD_TRACED,	    /* [the tracer] */
+	HOLD_PTRACE_DENIED, /* [errno] */
+	HOLD_DEBUGGED,
+	HOLD_NO_DEVICE,	    /* [errno] */
+	HOLD_OLD_DRIVER,    /* [minor version] */
+	HOLD_RUNTIME_STATE, /* [state] */
+	HOLD_PREEMPTION,
+	HOLD_QUEUE_REFUSED, /* [queue id] */
+	HOLD_DRIVER_ERROR,  /* [errno] */
+	HOLD_TOO_MANY_CLAIMS,
+	HOLD_BAD_REQUEST,
+	HOLD_OTHER_VERSION,
+	HOLD_NO_SOCKET,	   /* [errno] */
+	HOLD_NO_PROGRAM,   /* [errno] */
+	HOLD_SYSTEM_ERROR, /* [errno] */
+	HOLD_UNKILLABLE,   /* [the holder] */
+	HOLD_CAUSE_COUNT,
+};
+
+struct hold_outcome {
+	enum hold_cause cause;
+	int detail;
+};
+
+static inline struct hold_outcome hold_outcome(enum hold_cause cause, int detail)
+{
+	return (struct hold_outcome){ cause, detail };
+}
+
+#endif

@@ -1,0 +1,32 @@
+/* A source adds its part to each snapshot. They run in turn, so each sees the earlier ones'. */
+#ifndef MONITOR_SOURCE_H
+#define MONITOR_SOURCE_H
+
+#include "qos/monitor.h"
+#include "snapshot/draft.h"
+
+/* Outlives every source, though not their abandoned workers. */
+struct source_context {
+	const struct settings *settings;
+	const struct clock *clock;
+	enum monitor_mode mode;
+	int root_fd;  /* "/" or the folder of --root; -1 in the demo */
+	bool is_live; /* neither --root nor --demo */
+	struct events *events;
+};
+
+/* One round of sampling. Rounds may come at any interval, down to milliseconds. */
+struct round {
+	int64_t now_ns;
+	int64_t patience_ns; /* how long a source may wait for its workers */
+	unsigned details;
+};
+
+/* An implementation embeds this in its own struct. */
+struct source {
+	/* Says in draft->sources whatever it could not read, and why. */
+	void (*fill)(struct source *source, struct snapshot *draft, const struct round *round);
+	void (*close)(struct source *source);
+};
+
+#endif

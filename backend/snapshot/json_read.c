@@ -1,0 +1,240 @@
+/* Keys that we do not know are skipped and missing ones stay unknown, so releases can mix. */
+#include <json.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <time.h>
+
+#include "qos/clock.h"
+#include "qos/limits.h"
+#include "qos/text.h"
+#include "snapshot/draft.h"
+#include "snapshot/schema.h"
+
+/* Leaves room to add and scale what a file claims without overflow. */
+#define LARGEST_INT (INT64_MAX / 4)
+
+struct reader {
+	struct arena *arena;
+	const char *bad_key;
+};
+
+static bool read_members(struct reader *reader, const struct schema *schema, json_object *json,
+			 char *object);
+
+static bool read_int(json_object *json, int64_t largest, int64_t *value)
+{
+	*value = json_object_get_int64(json);
+	return json_object_is_type(json, json_type_int) && *value >= -largest && *value <= largest;
+}
+
+static bool read_real(json_object *json, struct opt_real *real)
+{
+	*real = known_real(json_object_get_double(json));
+	return isfinite(real->value) && (json_object_is_type(json, json_type_double) ||
+					 json_object_is_type(json, json_type_int));
+}
+
+static bool read_time(const char *text, int64_t *time_ms)
+{
+	struct tm parts = { 0 };
+	const char *rest = strptime(text, "%Y-%m-%dT%H:%M:%S", &parts);
+	int64_t milliseconds = 0;
+
+	if (!rest)
+		return false;
+	if (*rest == '.')
+		for (int weight = 100; *++rest >= '0' && *rest <= '9'; weight /= 10)
+			milliseconds += (int64_t)(*rest - '0') * weight;
+	rest = strptime(rest, "%z", &parts);
+	int64_t offset_s = parts.tm_gmtoff;
+
+	*time_ms = (timegm(&parts) - offset_s) * MS_PER_S + milliseconds;
+	return rest && !*rest;
+}
+
+/* A word from a later release reads as the enum's first value. */
+static unsigned read_word(const struct enum_names *names, const char *text)
+{
+	for (unsigned value = 0; value < names->count; value++)
+		if (names->words[value] && strcasecmp(names->words[value], text) == 0)
+			return value;
+	return 0;
+}
+
+static bool read_string(struct reader *reader, const struct field *field, const char *text,
+			void *member)
+{
+	uint64_t address;
+
+	if (field->type == FIELD_TIME)
+		return read_time(text, member);
+	if (field->type == FIELD_ADDRESS) {
+		if (!text_to_u64(text, 16, &address))
+			return false;
+		*(struct opt_int *)member = known_int((int64_t)address);
+	} else if (field->type == FIELD_ENUM) {
+		*(unsigned *)member = read_word(field->names, text);
+	} else {
+		*(const char **)member = arena_text(reader->arena, text);
+	}
+	return true;
+}
+
+static char *make_array(struct reader *reader, const struct field *field, char *owner, size_t count)
+{
+	char *elements = arena_array(reader->arena, count, field->schema->size);
+
+	*(void **)(owner + field->offset) = elements;
+	*(size_t *)(owner + field->count_offset) = count;
+	return elements;
+}
+
+static bool read_list(struct reader *reader, const struct field *field, json_object *json,
+		      char *owner)
+{
+	size_t count = json_object_array_length(json);
+	char *elements = make_array(reader, field, owner, count);
+
+	for (size_t i = 0; i < count; i++)
+		if (!read_members(reader, field->schema, json_object_array_get_idx(json, i),
+				  elements + i * field->schema->size))
+			return false;
+	return true;
+}
+
+static bool read_map(struct reader *reader, const struct field *field, json_object *json,
+		     char *owner)
+{
+	char *element = make_array(reader, field, owner, (size_t)json_object_object_length(json));
+
+	json_object_object_foreach(json, key, value) {
+		*(const char **)(element + field->schema->fields[0].offset) =
+			arena_text(reader->arena, key);
+		if (!read_members(reader, field->schema, value, element))
+			return false;
+		element += field->schema->size;
+	}
+	return true;
+}
+
+static bool read_value(struct reader *reader, const struct field *field, json_object *json,
+		       char *owner)
+{
+	void *member = owner + field->offset;
+	int64_t number;
+
+	switch (field->type) {
+	case FIELD_BOOL:
+		*(bool *)member = json_object_get_boolean(json);
+		return json_object_is_type(json, json_type_boolean);
+	case FIELD_OPT_BOOL:
+		*(struct opt_bool *)member = known_bool(json_object_get_boolean(json));
+		return json_object_is_type(json, json_type_boolean);
+	case FIELD_INT:
+		if (!read_int(json, INT_MAX, &number))
+			return false;
+		*(int *)member = (int)number;
+		return true;
+	case FIELD_INT64:
+		return read_int(json, LARGEST_INT, member);
+	case FIELD_OPT_INT:
+		if (!read_int(json, INT64_MAX, &number))
+			return false;
+		*(struct opt_int *)member =
+			llabs(number) <= LARGEST_INT ? known_int(number) : (struct opt_int){ 0 };
+		return true;
+	case FIELD_OPT_REAL:
+		return read_real(json, member);
+	case FIELD_POINTER:
+		*(void **)member = arena_alloc(reader->arena, field->schema->size);
+		return read_members(reader, field->schema, json, *(void **)member);
+	case FIELD_INLINE:
+	case FIELD_OBJECT:
+		return read_members(reader, field->schema, json, member);
+	case FIELD_LIST:
+		return json_object_is_type(json, json_type_array) &&
+		       read_list(reader, field, json, owner);
+	case FIELD_MAP:
+		return json_object_is_type(json, json_type_object) &&
+		       read_map(reader, field, json, owner);
+	default:
+		return json_object_is_type(json, json_type_string) &&
+		       read_string(reader, field, json_object_get_string(json), member);
+	}
+}
+
+static bool read_members(struct reader *reader, const struct schema *schema, json_object *json,
+			 char *object)
+{
+	if (!json_object_is_type(json, json_type_object))
+		return false;
+	for_each(field, schema->fields, schema->field_count) {
+		json_object *value = json;
+
+		if (field->type != FIELD_INLINE)
+			json_object_object_get_ex(json, field->key, &value);
+		if (value && !read_value(reader, field, value, object)) {
+			reader->bad_key = reader->bad_key ? reader->bad_key : field->key;
+			return false;
+		}
+	}
+	return true;
+}
+
+static json_object *parse(const char *text, size_t length, struct error *error)
+{
+	json_tokener *tokener = memory_require(json_tokener_new_ex(LIMIT_JSON_DEPTH));
+	json_object *json = json_tokener_parse_ex(tokener, text, (int)MIN(length, INT_MAX));
+	enum json_tokener_error cause = json_tokener_get_error(tokener);
+
+	json_tokener_free(tokener);
+	if (cause == json_tokener_continue)
+		error_set(error, STATUS_FAILED, "the JSON is cut off");
+	else if (cause == json_tokener_error_depth)
+		error_set(error, STATUS_FAILED, "the JSON is nested deeper than the limit of %d",
+			  LIMIT_JSON_DEPTH);
+	else if (!json)
+		error_set(error, STATUS_FAILED, "not JSON (%s)", json_tokener_error_desc(cause));
+	return json;
+}
+
+static bool read_snapshot(json_object *json, struct snapshot *draft, struct error *error)
+{
+	struct reader reader = { .arena = draft->arena };
+
+	draft->schema = 0;
+	bool is_read = read_members(&reader, &snapshot_schema, json, (char *)draft);
+
+	if (draft->schema > SNAPSHOT_SCHEMA)
+		return error_set(error, STATUS_FAILED,
+				 "it has schema %d and this release reads %d; upgrade gputop-qos",
+				 draft->schema, SNAPSHOT_SCHEMA);
+	if (draft->schema != SNAPSHOT_SCHEMA)
+		return error_set(error, STATUS_FAILED,
+				 "not a gputop-qos snapshot: no \"schema\": 1");
+	if (!is_read)
+		return error_set(error, STATUS_FAILED, "\"%s\" has a value of the wrong kind",
+				 reader.bad_key);
+	draft_sort_processes(draft);
+	draft_sort_qps(&draft->rdma);
+	return true;
+}
+
+const struct snapshot *snapshot_from_json(const char *text, size_t length, struct error *error)
+{
+	json_object *json = parse(text, length, error);
+
+	if (!json)
+		return NULL;
+	struct snapshot *draft = draft_new();
+	bool is_read = read_snapshot(json, draft, error);
+
+	json_object_put(json);
+	if (is_read)
+		return draft;
+	snapshot_release(draft);
+	return NULL;
+}

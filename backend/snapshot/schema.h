@@ -1,0 +1,76 @@
+/*
+ * Describes a struct's members once, for JSON in both directions and for copying. A new member of
+ * a snapshot needs one row in the schema_*.c file of its subject.
+ */
+#ifndef SNAPSHOT_SCHEMA_H
+#define SNAPSHOT_SCHEMA_H
+
+#include "qos/memory.h"
+#include "qos/optional.h"
+#include "util/arena.h"
+
+enum field_type {
+	FIELD_BOOL,
+	FIELD_INT,
+	FIELD_INT64,
+	FIELD_OPT_BOOL,
+	FIELD_OPT_INT,
+	FIELD_OPT_REAL,
+	FIELD_TEXT,
+	FIELD_SECRET,  /* text that is exported only on request */
+	FIELD_ADDRESS, /* an opt_int, written as "0x..." */
+	FIELD_TIME,    /* int64_t milliseconds since 1970, written as RFC 3339 */
+	FIELD_ENUM,
+	FIELD_INLINE,  /* a struct whose members are written as its parent's */
+	FIELD_OBJECT,  /* a struct */
+	FIELD_POINTER, /* to a struct, or NULL */
+	FIELD_LIST,    /* a pointer and a count */
+	FIELD_MAP,     /* a list, written as an object keyed by each element's first field */
+};
+
+struct field {
+	const char *key;
+	enum field_type type;
+	size_t offset, count_offset;
+	const struct schema *schema;
+	const struct enum_names *names;
+};
+
+struct schema {
+	size_t size;
+	const struct field *fields;
+	size_t field_count;
+};
+
+/* The member's C type decides how it is written, so the two cannot disagree. */
+// clang-format off
+#define TYPE_OF_FIELD(type, member) _Generic(((type *)0)->member, \
+	bool: FIELD_BOOL, int: FIELD_INT, int64_t: FIELD_INT64, const char *: FIELD_TEXT, \
+	struct opt_bool: FIELD_OPT_BOOL, struct opt_int: FIELD_OPT_INT, \
+	struct opt_real: FIELD_OPT_REAL)
+#define FIELD_NAMED(name, owner, member) \
+	{ .key = (name), .type = TYPE_OF_FIELD(owner, member), .offset = offsetof(owner, member) }
+#define FIELD(owner, member) FIELD_NAMED(#member, owner, member)
+#define FIELD_AS(kind, name, owner, member) \
+	{ .key = (name), .type = (kind), .offset = offsetof(owner, member) }
+#define FIELD_WORD(owner, member, words) \
+	{ .key = #member, .type = FIELD_ENUM, .offset = offsetof(owner, member), .names = &(words) }
+#define FIELD_STRUCT(kind, owner, member, of) \
+	{ .key = #member, .type = (kind), .offset = offsetof(owner, member), .schema = &(of) }
+#define FIELD_ARRAY(kind, owner, member, count, of) \
+	{ .key = #member, .type = (kind), .offset = offsetof(owner, member), \
+	  .count_offset = offsetof(owner, count), .schema = &(of) }
+#define SCHEMA(type, fields) { sizeof(type), (fields), ARRAY_SIZE(fields) }
+#define ENUM_NAMES(words) { (words), ARRAY_SIZE(words) }
+// clang-format on
+
+extern const struct schema snapshot_schema, gpu_schema, process_schema, queue_schema, mqd_schema,
+	rdma_schema, latency_series_schema, event_schema;
+
+/* Copies a struct, and into @arena all that it points to. */
+void schema_copy(const struct schema *schema, struct arena *arena, void *to, const void *from);
+
+/* Any described struct as one line of JSON; release it with free(). */
+char *schema_to_json(const struct schema *schema, const void *object, bool with_secrets);
+
+#endif

@@ -1,0 +1,32 @@
+#include "qos/gpu.h"
+#include "snapshot/schema.h"
+
+static const char *const scheduler_words[] = { NULL, "cpsch", "mes", "none" };
+const struct enum_names scheduler_names = ENUM_NAMES(scheduler_words);
+
+static const struct field gpu_fields[] = {
+	FIELD(struct gpu, index),
+	FIELD(struct gpu, node),
+	FIELD(struct gpu, card),
+	FIELD(struct gpu, gpu_id),
+	FIELD(struct gpu, pci),
+	FIELD(struct gpu, partition),
+	FIELD(struct gpu, name),
+	FIELD(struct gpu, gfx),
+	FIELD_AS(FIELD_ADDRESS, "device_id", struct gpu, device_id),
+	FIELD(struct gpu, render_minor),
+	FIELD(struct gpu, cus),
+	FIELD(struct gpu, xccs),
+	FIELD_AS(FIELD_ADDRESS, "capability", struct gpu, capability),
+	FIELD_WORD(struct gpu, scheduler, scheduler_names),
+	FIELD(struct gpu, compute_queues),
+	FIELD(struct gpu, queue_slots),
+	FIELD(struct gpu, oversubscribed),
+	FIELD(struct gpu, vram_total_bytes),
+	FIELD(struct gpu, vram_used_bytes),
+	FIELD(struct gpu, busy_percent),
+	FIELD(struct gpu, power_watts),
+	FIELD(struct gpu, power_cap_watts),
+	FIELD(struct gpu, temperature_celsius),
+};
+const struct schema gpu_schema = SCHEMA(struct gpu, gpu_fields);

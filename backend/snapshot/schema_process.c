@@ -1,0 +1,37 @@
+#include "qos/process.h"
+#include "snapshot/schema.h"
+
+static const char *const role_words[] = { "none", "online", "offline" };
+const struct enum_names role_names = ENUM_NAMES(role_words);
+
+static const char *const state_words[] = {
+	"unknown", "busy", "idle", "stalled", "held", "off-runlist",
+};
+const struct enum_names process_state_names = ENUM_NAMES(state_words);
+
+static const struct field hold_fields[] = {
+	FIELD(struct hold, by),	     FIELD(struct hold, kind),	     FIELD(struct hold, ours),
+	FIELD(struct hold, claims),  FIELD(struct hold, holder_pid), FIELD(struct hold, queues),
+	FIELD(struct hold, held_ms), FIELD(struct hold, left_ms),
+};
+static const struct schema hold_schema = SCHEMA(struct hold, hold_fields);
+
+static const struct field process_fields[] = {
+	FIELD_NAMED("pid", struct process, id.pid),
+	FIELD_NAMED("start_ticks", struct process, id.start_time),
+	FIELD(struct process, name),
+	FIELD_AS(FIELD_SECRET, "command", struct process, command),
+	FIELD(struct process, user),
+	FIELD(struct process, uid),
+	FIELD(struct process, job),
+	FIELD(struct process, launcher_pid),
+	FIELD_WORD(struct process, role, role_names),
+	FIELD_WORD(struct process, state, process_state_names),
+	FIELD(struct process, state_ms),
+	FIELD_STRUCT(FIELD_POINTER, struct process, hold, hold_schema),
+	FIELD(struct process, vram_bytes),
+	FIELD(struct process, packets_per_s),
+	FIELD(struct process, backlog_packets),
+	FIELD_ARRAY(FIELD_LIST, struct process, queues, queue_count, queue_schema),
+};
+const struct schema process_schema = SCHEMA(struct process, process_fields);

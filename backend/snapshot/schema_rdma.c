@@ -1,0 +1,28 @@
+#include "qos/rdma.h"
+#include "snapshot/schema.h"
+
+static const char *const qp_state_words[] = {
+	NULL, "RESET", "INIT", "RTR", "RTS", "SQD", "SQE", "ERR",
+};
+const struct enum_names qp_state_names = ENUM_NAMES(qp_state_words);
+
+static const struct field port_fields[] = {
+	FIELD(struct rdma_port, device),    FIELD(struct rdma_port, port),
+	FIELD(struct rdma_port, state),	    FIELD(struct rdma_port, link_layer),
+	FIELD(struct rdma_port, rate_gbps),
+};
+static const struct schema port_schema = SCHEMA(struct rdma_port, port_fields);
+
+static const struct field qp_fields[] = {
+	FIELD(struct qp, device), FIELD(struct qp, port),
+	FIELD(struct qp, lqpn),	  FIELD(struct qp, rqpn),
+	FIELD(struct qp, type),	  FIELD_WORD(struct qp, state, qp_state_names),
+	FIELD(struct qp, pid),	  FIELD(struct qp, kernel_owner),
+};
+static const struct schema qp_schema = SCHEMA(struct qp, qp_fields);
+
+static const struct field rdma_fields[] = {
+	FIELD_ARRAY(FIELD_LIST, struct rdma, ports, port_count, port_schema),
+	FIELD_ARRAY(FIELD_LIST, struct rdma, qps, qp_count, qp_schema),
+};
+const struct schema rdma_schema = SCHEMA(struct rdma, rdma_fields);

@@ -1,0 +1,134 @@
+#include "snapshot/draft.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "qos/memory.h"
+#include "qos/text.h"
+
+struct allocation {
+	struct snapshot snapshot;
+	struct arena arena;
+};
+
+struct snapshot *draft_new(void)
+{
+	struct allocation *allocation = memory_alloc(1, sizeof(*allocation));
+
+	allocation->snapshot.schema = SNAPSHOT_SCHEMA;
+	allocation->snapshot.arena = &allocation->arena;
+	atomic_init(&allocation->snapshot.references, 1);
+	return &allocation->snapshot;
+}
+
+const struct snapshot *snapshot_retain(const struct snapshot *snapshot)
+{
+	if (snapshot)
+		atomic_fetch_add(&((struct snapshot *)snapshot)->references, 1);
+	return snapshot;
+}
+
+void snapshot_release(const struct snapshot *snapshot)
+{
+	struct snapshot *owned = (struct snapshot *)snapshot;
+
+	if (!owned || atomic_fetch_sub(&owned->references, 1) > 1)
+		return;
+	arena_clear(owned->arena);
+	free(owned);
+}
+
+static int compare_pids(const void *one, const void *other)
+{
+	return COMPARE(((const struct process *)one)->id.pid,
+		       ((const struct process *)other)->id.pid);
+}
+
+void draft_sort_processes(struct snapshot *draft)
+{
+	array_sort(draft->processes, draft->process_count, sizeof(struct process), compare_pids);
+}
+
+const struct process *snapshot_process(const struct snapshot *snapshot, pid_t pid)
+{
+	struct process key = { .id.pid = pid };
+
+	return array_search(&key, snapshot->processes, snapshot->process_count, sizeof(key),
+			    compare_pids);
+}
+
+const struct gpu *snapshot_gpu(const struct snapshot *snapshot, struct opt_int gpu_id)
+{
+	for_each(gpu, snapshot->gpus, snapshot->gpu_count)
+		if (gpu_id.known && gpu->gpu_id.known && gpu->gpu_id.value == gpu_id.value)
+			return gpu;
+	return NULL;
+}
+
+const struct source_status *snapshot_source(const struct snapshot *snapshot, const char *name)
+{
+	for_each(source, snapshot->sources, snapshot->source_count)
+		if (text_equal(source->name, name))
+			return source;
+	return NULL;
+}
+
+void draft_set_source(struct snapshot *draft, const char *name, enum source_state state,
+		      struct opt_int age_ms, const char *reason)
+{
+	const char *clean_name = arena_text(draft->arena, name);
+	struct source_status *source = (struct source_status *)snapshot_source(draft, clean_name);
+
+	if (!source)
+		source = ARENA_PUSH(draft->arena, draft->sources, draft->source_count);
+	*source = (struct source_status){
+		.name = clean_name,
+		.state = state,
+		.reason = arena_text(draft->arena, reason),
+		.age_ms = age_ms,
+	};
+}
+
+static int64_t owner_of(const struct qp *qp)
+{
+	return qp->pid.known ? qp->pid.value : -1;
+}
+
+static int compare_qps(const void *left, const void *right)
+{
+	const struct qp *one = left, *other = right;
+
+	if (owner_of(one) != owner_of(other))
+		return COMPARE(owner_of(one), owner_of(other));
+	int by_device = strcmp(one->device ? one->device : "", other->device ? other->device : "");
+
+	return by_device ? by_device : COMPARE(one->lqpn, other->lqpn);
+}
+
+void draft_sort_qps(struct rdma *rdma)
+{
+	array_sort(rdma->qps, rdma->qp_count, sizeof(struct qp), compare_qps);
+}
+
+static size_t first_qp_from(const struct rdma *rdma, int64_t pid)
+{
+	size_t low = 0, high = rdma->qp_count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (owner_of(&rdma->qps[middle]) < pid)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+const struct qp *rdma_qps_of(const struct rdma *rdma, int64_t pid, size_t *count)
+{
+	size_t first = first_qp_from(rdma, pid);
+
+	*count = first_qp_from(rdma, pid + 1) - first;
+	return *count ? &rdma->qps[first] : NULL;
+}

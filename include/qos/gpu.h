@@ -1,0 +1,38 @@
+/* One KFD GPU node: a whole card, or one compute partition of a card. */
+#ifndef QOS_GPU_H
+#define QOS_GPU_H
+
+#include "qos/optional.h"
+
+enum scheduler {
+	SCHEDULER_UNKNOWN,
+	SCHEDULER_CPSCH,
+	SCHEDULER_MES,
+	SCHEDULER_NONE
+};
+extern const struct enum_names scheduler_names;
+
+struct gpu {
+	int index; /* topology order, GPUs only */
+	int node;  /* its folder in the KFD topology */
+	int card;  /* counts physical cards; partitions of one card share it */
+	struct opt_int gpu_id;
+	const char *pci;	  /* of the card: "0000:0a:00.0" */
+	struct opt_int partition; /* from 0 within its card; 0 on a whole card */
+	const char *name;	  /* "MI308X" */
+	const char *gfx;	  /* "gfx942" */
+	struct opt_int device_id;
+	struct opt_int render_minor;
+	struct opt_int cus, xccs;
+	struct opt_int capability; /* the topology's bits */
+	enum scheduler scheduler;
+	struct opt_int compute_queues; /* that exist on it */
+	struct opt_int queue_slots;    /* compute queues that it runs without time slicing */
+	struct opt_bool oversubscribed;
+	struct opt_int vram_total_bytes, vram_used_bytes;
+	/* These describe the whole card, even on a partition. */
+	struct opt_int busy_percent;
+	struct opt_real power_watts, power_cap_watts, temperature_celsius;
+};
+
+#endif

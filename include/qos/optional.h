@@ -1,0 +1,50 @@
+/* Values that may be unknown. Zeroed memory is unknown, so nothing reads as 0 by accident. */
+#ifndef QOS_OPTIONAL_H
+#define QOS_OPTIONAL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct opt_int {
+	bool known;
+	int64_t value;
+};
+
+struct opt_real {
+	bool known;
+	double value;
+};
+
+struct opt_bool {
+	bool known;
+	bool value;
+};
+
+static inline struct opt_int known_int(int64_t value)
+{
+	return (struct opt_int){ true, value };
+}
+
+static inline struct opt_real known_real(double value)
+{
+	return (struct opt_real){ true, value };
+}
+
+static inline struct opt_bool known_bool(bool value)
+{
+	return (struct opt_bool){ true, value };
+}
+
+/* The words for an enum's values, as JSON and the screen spell them. */
+struct enum_names {
+	const char *const *words;
+	unsigned count;
+};
+
+/* NULL for a value that has no word, which stands for unknown. */
+static inline const char *enum_word(const struct enum_names *names, unsigned value)
+{
+	return value < names->count ? names->words[value] : (const char *)0;
+}
+
+#endif

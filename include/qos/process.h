@@ -1,0 +1,58 @@
+/* One KFD process. */
+#ifndef QOS_PROCESS_H
+#define QOS_PROCESS_H
+
+#include "qos/process_id.h"
+#include "qos/queue.h"
+
+enum role {
+	ROLE_NONE,
+	ROLE_ONLINE,
+	ROLE_OFFLINE
+};
+extern const struct enum_names role_names;
+
+enum process_state {
+	PROCESS_UNKNOWN,
+	PROCESS_BUSY,
+	PROCESS_IDLE,
+	PROCESS_STALLED,     /* backlog, but no progress */
+	PROCESS_HELD,	     /* by one of our holders */
+	PROCESS_OFF_RUNLIST, /* by someone else */
+};
+extern const struct enum_names process_state_names;
+
+/* The claims that keep a process's queues suspended, summed up. */
+struct hold {
+	const char *by;	  /* who claimed; several are joined by commas */
+	const char *kind; /* of the claim that lasts longest: "console", "script" or "governor" */
+	bool ours;	  /* this program placed one of the claims */
+	int claims;
+	struct opt_int holder_pid;
+	struct opt_int queues;
+	struct opt_int held_ms;
+	struct opt_int left_ms; /* unknown if there is no deadline */
+};
+
+struct process {
+	struct process_id id;
+	const char *name;
+	const char *command; /* can hold secrets, so it is exported only on request */
+	const char *user;
+	struct opt_int uid;
+	const char *job; /* a label: "slurm:8812" */
+	/* Ranks of one job share its launcher's pid; unknown for a process on its own. */
+	struct opt_int launcher_pid;
+	enum role role;
+	enum process_state state;
+	struct opt_int state_ms; /* how long it has been seen in that state */
+	struct hold *hold;	 /* NULL unless it is held */
+	struct opt_int vram_bytes;
+	/* Of its compute queues only. */
+	struct opt_real packets_per_s;
+	struct opt_int backlog_packets;
+	struct queue *queues;
+	size_t queue_count;
+};
+
+#endif

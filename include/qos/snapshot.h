@@ -1,0 +1,87 @@
+/*
+ * All that is known of the node at one moment, as plain data. A published snapshot never changes,
+ * owns all that it points to, and round-trips through JSON. Its text is safe to print. NULL text
+ * is unknown, and `sources` says why.
+ */
+#ifndef QOS_SNAPSHOT_H
+#define QOS_SNAPSHOT_H
+
+#include <stdatomic.h>
+
+#include "qos/error.h"
+#include "qos/gpu.h"
+#include "qos/latency.h"
+#include "qos/process.h"
+#include "qos/rdma.h"
+
+#define SNAPSHOT_SCHEMA 1
+
+enum source_state {
+	SOURCE_UNAVAILABLE,
+	SOURCE_STALE,
+	SOURCE_OK
+};
+extern const struct enum_names source_state_names;
+
+struct source_status {
+	const char *name;
+	enum source_state state;
+	const char *reason; /* "cause; fix". An ok source may have one too, as a remark */
+	struct opt_int age_ms;
+};
+
+enum event_level {
+	EVENT_INFO,
+	EVENT_WARNING,
+	EVENT_ERROR
+};
+extern const struct enum_names event_level_names;
+
+struct event {
+	int64_t time_ms;
+	enum event_level level;
+	const char *kind; /* for scripts: "suspended" */
+	struct opt_int pid;
+	const char *text;
+};
+
+struct governor_status {
+	const char *policy;
+};
+
+struct snapshot {
+	int schema;
+	int64_t time_ms; /* since 1970 */
+	const char *host;
+	bool simulated;
+	struct source_status *sources;
+	size_t source_count;
+	struct gpu *gpus;
+	size_t gpu_count;
+	struct process *processes; /* by pid */
+	size_t process_count;
+	struct rdma rdma;
+	struct latency_series *latency;
+	size_t latency_count;
+	struct governor_status *governor; /* NULL if none runs */
+	struct event *events;		  /* since the snapshot before */
+	size_t event_count;
+
+	struct arena *arena;
+	atomic_int references;
+};
+
+/* Any thread may hold a reference. Both accept NULL. */
+const struct snapshot *snapshot_retain(const struct snapshot *snapshot);
+void snapshot_release(const struct snapshot *snapshot);
+
+/* NULL if there is none. */
+const struct process *snapshot_process(const struct snapshot *snapshot, pid_t pid);
+const struct gpu *snapshot_gpu(const struct snapshot *snapshot, struct opt_int gpu_id);
+const struct source_status *snapshot_source(const struct snapshot *snapshot, const char *name);
+
+/* One line without its newline; release it with free(). */
+char *snapshot_to_json(const struct snapshot *snapshot, bool with_commands);
+const struct snapshot *snapshot_from_json(const char *text, size_t length, struct error *error);
+
+#endif

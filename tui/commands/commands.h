@@ -1,0 +1,28 @@
+/* The subcommands. Each is a file in this folder and a row in the table of commands.c. */
+#ifndef COMMANDS_COMMANDS_H
+#define COMMANDS_COMMANDS_H
+
+#include "qos/error.h"
+#include "qos/settings.h"
+
+struct invocation {
+	const struct settings *settings;
+	char **operands;
+	size_t operand_count;
+	char **program; /* what follows "--", ending in NULL; NULL if there is none */
+};
+
+struct command {
+	const char *name;
+	const char *usage; /* what follows the name */
+	const char *summary;
+	size_t max_operands;
+	bool takes_program;
+	/* Returns the exit status. If it also sets @error, main() prints that. */
+	int (*run)(const struct invocation *invocation, struct error *error);
+};
+
+/* Ends in NULL. The first is the console, which needs no name. */
+extern const struct command *const commands[];
+
+#endif
