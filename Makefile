@@ -20,8 +20,8 @@ ALL_CFLAGS = -std=gnu11 -pthread $(CFLAGS)
 SAN_CFLAGS := -std=gnu11 -pthread -O0 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # Each helper program is one folder; everything else but main.c forms the library.
-HELPERS := $(notdir $(wildcard backend/hold))
-LIB_SOURCES := $(filter-out tui/main.c $(HELPERS:%=backend/%/%),\
+HELPERS := $(patsubst backend/%/main.c,%,$(wildcard backend/*/main.c))
+LIB_SOURCES := $(filter-out tui/main.c,\
 	$(wildcard tui/*.c tui/*/*.c) $(filter-out $(wildcard $(HELPERS:%=backend/%/*.c)),\
 	$(wildcard backend/*/*.c)))
 PROGRAMS := gputop-qos $(HELPERS:%=gputop-qos-%)
