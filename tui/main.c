@@ -1,4 +1,65 @@
-int main(void)
+#include <errno.h>
+#include <fcntl.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "arguments.h"
+#include "usage.h"
+
+/* Otherwise a file that we open could take a closed stream's number, and get its output. */
+static void fill_closed_streams(void)
 {
-	return 0;
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/dev/null", O_RDWR);
+}
+
+static int run(struct arguments *arguments, struct settings *settings, struct error *error)
+{
+	if (!arguments_apply(arguments, settings, error))
+		return (int)error->status;
+	if (settings->help) {
+		usage_print(arguments->command);
+		return STATUS_DONE;
+	}
+	if (settings->version) {
+		puts("gputop-qos " VERSION);
+		return STATUS_DONE;
+	}
+	arguments->invocation.settings = settings;
+	return arguments->command->run(&arguments->invocation, error);
+}
+
+/* A reader that has had enough, such as head, is no failure. */
+static bool flush_output(struct error *error)
+{
+	if ((fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE)
+		return true;
+	return error_set(error, STATUS_FAILED, "cannot write the output: %s", strerror(errno));
+}
+
+int main(int argc, char **argv)
+{
+	struct arguments arguments;
+	struct settings settings;
+	struct error error = { 0 };
+	int status = STATUS_USAGE;
+
+	fill_closed_streams();
+	/* Only the character set: numbers keep their decimal point in every locale. */
+	setlocale(LC_CTYPE, "");
+	signal(SIGPIPE, SIG_IGN);
+	options_set_defaults(&settings);
+	if (arguments_parse(&arguments, argc, argv, &error))
+		status = run(&arguments, &settings, &error);
+	if (status == STATUS_DONE && !flush_output(&error))
+		status = STATUS_FAILED;
+	if (status != STATUS_DONE && error.text[0])
+		fprintf(stderr, "gputop-qos: %s\n", error.text);
+	arguments_release(&arguments);
+	options_release(&settings);
+	return status;
 }

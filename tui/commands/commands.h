@@ -22,6 +22,8 @@ struct command {
 	int (*run)(const struct invocation *invocation, struct error *error);
 };
 
+extern const struct command console_command, snapshot_command, suspend_command, resume_command;
+
 /* Ends in NULL. The first is the console, which needs no name. */
 extern const struct command *const commands[];
 

@@ -1,0 +1,72 @@
+#include "monitor/assemble.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "qos/memory.h"
+#include "util/files.h"
+
+/* Returns false for a source that failed to open. */
+static bool add(struct assembly *assembly, struct source *source)
+{
+	if (source)
+		*ARRAY_PUSH(assembly->sources, assembly->source_count) = source;
+	return source != NULL;
+}
+
+static bool open_root(struct source_context *context, struct error *error)
+{
+	const char *root = context->settings->root ? context->settings->root : "/";
+
+	context->is_live = !context->settings->root;
+	context->root_fd = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (context->root_fd < 0)
+		return error_set(error, STATUS_FAILED,
+				 "cannot open %s: %s; --root takes a folder that holds sys/", root,
+				 strerror(errno));
+	return true;
+}
+
+/* The kernel's side: KFD, sensors, identities and RDMA. */
+static bool open_node(struct assembly *assembly, struct error *error)
+{
+	struct source_context *context = &assembly->context;
+
+	if (!open_root(context, error))
+		return false;
+	(void)add;
+	return true;
+}
+
+bool assemble_open(struct assembly *assembly, struct error *error)
+{
+	assembly->context.root_fd = -1;
+	assembly->loop = loop_new(assembly->context.clock);
+	return open_node(assembly, error);
+}
+
+void assemble_close(struct assembly *assembly)
+{
+	while (assembly->source_count) {
+		struct source *source = assembly->sources[--assembly->source_count];
+
+		source->close(source);
+	}
+	free(assembly->sources);
+	loop_free(assembly->loop);
+	files_close(&assembly->context.root_fd);
+}
+
+void assemble_observe(struct assembly *assembly, const struct snapshot *snapshot)
+{
+	(void)assembly;
+	(void)snapshot;
+}
+
+void assemble_act(struct assembly *assembly, const struct action *action)
+{
+	(void)assembly;
+	(void)action;
+}

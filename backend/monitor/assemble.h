@@ -1,0 +1,24 @@
+/* Which parts make up a monitor: for a live node, a captured tree or the demo. */
+#ifndef MONITOR_ASSEMBLE_H
+#define MONITOR_ASSEMBLE_H
+
+#include "monitor/source.h"
+#include "util/loop.h"
+
+struct assembly {
+	struct source_context context;
+	struct loop *loop;	 /* the control thread's */
+	struct source **sources; /* in the order in which they fill a snapshot */
+	size_t source_count;
+};
+
+/* Takes a zeroed @assembly whose context has all but root_fd and is_live. */
+bool assemble_open(struct assembly *assembly, struct error *error);
+/* Also after a failed assemble_open(). Nothing may be running the loop or the sources. */
+void assemble_close(struct assembly *assembly);
+
+/* From any thread. */
+void assemble_observe(struct assembly *assembly, const struct snapshot *snapshot);
+void assemble_act(struct assembly *assembly, const struct action *action);
+
+#endif

@@ -1,0 +1,218 @@
+/*
+ * Two threads besides the caller's: the sampler builds snapshots, and the control thread runs the
+ * loop that talks to holders. Neither waits for the other, nor for the screen.
+ */
+#include "qos/monitor.h"
+
+#include <stdlib.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "monitor/assemble.h"
+#include "monitor/events.h"
+#include "qos/memory.h"
+#include "util/thread.h"
+
+#define CONSOLE_PATIENCE_NS (100 * NS_PER_MS)
+/* Longer than the 9 s for which a failing preemption can hold the driver's locks. */
+#define REPORT_PATIENCE_NS (12 * NS_PER_S)
+#define ACT_PATIENCE_NS (2 * NS_PER_S)
+/* Rates need two samples, so the second comes early. */
+#define SECOND_SAMPLE_NS (300 * NS_PER_MS)
+/* Events in a burst share a snapshot. */
+#define SHORTEST_INTERVAL_NS (30 * NS_PER_MS)
+
+struct monitor {
+	struct assembly assembly;
+	pthread_t control_thread, sampler_thread;
+	bool has_sampler;
+	atomic_bool control_stopping;
+	atomic_uint details;
+	int bell_fd;
+
+	pthread_mutex_t lock;
+	pthread_cond_t changed;
+	bool sampler_stopping, woken;
+	const struct snapshot *offered;
+};
+
+static void wake_sampler(void *context)
+{
+	struct monitor *monitor = context;
+
+	pthread_mutex_lock(&monitor->lock);
+	monitor->woken = true;
+	pthread_cond_signal(&monitor->changed);
+	pthread_mutex_unlock(&monitor->lock);
+}
+
+static void *run_control(void *argument)
+{
+	struct monitor *monitor = argument;
+
+	while (!monitor->control_stopping)
+		loop_run_once(monitor->assembly.loop, TIME_NEVER);
+	return NULL;
+}
+
+/* Posted, so that the actions that were posted before it are carried out. */
+static void stop_control(void *context)
+{
+	((struct monitor *)context)->control_stopping = true;
+}
+
+static void release(struct monitor *monitor)
+{
+	assemble_close(&monitor->assembly);
+	events_free(monitor->assembly.context.events);
+	snapshot_release(monitor->offered);
+	close(monitor->bell_fd);
+	pthread_cond_destroy(&monitor->changed);
+	pthread_mutex_destroy(&monitor->lock);
+	free(monitor);
+}
+
+struct monitor *monitor_open(const struct settings *settings, enum monitor_mode mode,
+			     const struct clock *clock, struct error *error)
+{
+	struct monitor *monitor = memory_alloc(1, sizeof(*monitor));
+
+	pthread_mutex_init(&monitor->lock, NULL);
+	thread_init_condition(&monitor->changed);
+	monitor->bell_fd = thread_bell_open();
+	monitor->assembly.context = (struct source_context){
+		.settings = settings,
+		.clock = clock,
+		.mode = mode,
+		.events = events_new(clock, wake_sampler, monitor),
+	};
+	if (!assemble_open(&monitor->assembly, error)) {
+		release(monitor);
+		return NULL;
+	}
+	monitor->control_thread = thread_start("control", run_control, monitor);
+	return monitor;
+}
+
+void monitor_close(struct monitor *monitor)
+{
+	pthread_mutex_lock(&monitor->lock);
+	monitor->sampler_stopping = true;
+	pthread_cond_signal(&monitor->changed);
+	pthread_mutex_unlock(&monitor->lock);
+	if (monitor->has_sampler)
+		pthread_join(monitor->sampler_thread, NULL);
+	loop_post(monitor->assembly.loop, stop_control, monitor);
+	pthread_join(monitor->control_thread, NULL);
+	release(monitor);
+}
+
+static int64_t patience_of(enum monitor_mode mode)
+{
+	if (mode == MONITOR_CONSOLE)
+		return CONSOLE_PATIENCE_NS;
+	return mode == MONITOR_REPORT ? REPORT_PATIENCE_NS : ACT_PATIENCE_NS;
+}
+
+static const struct snapshot *sample(struct monitor *monitor, bool takes_events)
+{
+	struct assembly *assembly = &monitor->assembly;
+	const struct source_context *context = &assembly->context;
+	struct snapshot *draft = draft_new();
+	struct round round = {
+		.now_ns = clock_now_ns(context->clock),
+		.patience_ns = patience_of(context->mode),
+		.details = monitor->details,
+	};
+	struct utsname system;
+
+	draft->time_ms = clock_wall_ms(context->clock);
+	if (context->is_live && uname(&system) == 0)
+		draft->host = arena_text(draft->arena, system.nodename);
+	for_each(source, assembly->sources, assembly->source_count)
+		(*source)->fill(*source, draft, &round);
+	if (takes_events)
+		events_move_to(context->events, draft);
+	assemble_observe(assembly, draft);
+	return draft;
+}
+
+const struct snapshot *monitor_sample(struct monitor *monitor)
+{
+	return sample(monitor, true);
+}
+
+/* Control needs fresh data even while nobody takes it; events then wait for a later snapshot. */
+static void sample_and_offer(struct monitor *monitor)
+{
+	bool is_wanted = !monitor->offered;
+
+	monitor->woken = false;
+	pthread_mutex_unlock(&monitor->lock);
+	const struct snapshot *snapshot = sample(monitor, is_wanted);
+
+	pthread_mutex_lock(&monitor->lock);
+	if (is_wanted) {
+		monitor->offered = snapshot;
+		thread_bell_ring(monitor->bell_fd);
+	} else {
+		snapshot_release(snapshot);
+	}
+}
+
+static void *run_sampler(void *argument)
+{
+	struct monitor *monitor = argument;
+	int64_t refresh_ns = monitor->assembly.context.settings->refresh_ns;
+	int64_t due_ns = clock_now_ns(&system_clock) + MIN(refresh_ns, SECOND_SAMPLE_NS);
+
+	pthread_mutex_lock(&monitor->lock);
+	while (!monitor->sampler_stopping) {
+		sample_and_offer(monitor);
+		int64_t now_ns = clock_now_ns(&system_clock);
+
+		if (due_ns <= now_ns)
+			due_ns += ((now_ns - due_ns) / refresh_ns + 1) * refresh_ns;
+		int64_t soonest_ns = MIN(due_ns, now_ns + SHORTEST_INTERVAL_NS);
+
+		while (!monitor->sampler_stopping &&
+		       thread_wait_until(&monitor->changed, &monitor->lock,
+					 monitor->woken && !monitor->offered ? soonest_ns : due_ns))
+			;
+	}
+	pthread_mutex_unlock(&monitor->lock);
+	return NULL;
+}
+
+int monitor_start(struct monitor *monitor)
+{
+	monitor->has_sampler = true;
+	monitor->sampler_thread = thread_start("sampler", run_sampler, monitor);
+	return monitor->bell_fd;
+}
+
+const struct snapshot *monitor_take(struct monitor *monitor)
+{
+	pthread_mutex_lock(&monitor->lock);
+	const struct snapshot *snapshot = monitor->offered;
+
+	monitor->offered = NULL;
+	thread_bell_clear(monitor->bell_fd);
+	if (monitor->woken)
+		pthread_cond_signal(&monitor->changed);
+	pthread_mutex_unlock(&monitor->lock);
+	return snapshot;
+}
+
+void monitor_set_detail(struct monitor *monitor, unsigned details)
+{
+	unsigned before = atomic_exchange(&monitor->details, details);
+
+	if (details & ~before)
+		wake_sampler(monitor);
+}
+
+void monitor_act(struct monitor *monitor, const struct action *action)
+{
+	assemble_act(&monitor->assembly, action);
+}

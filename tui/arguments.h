@@ -1,0 +1,28 @@
+/* The command line: options, before or after one subcommand and its operands. */
+#ifndef ARGUMENTS_H
+#define ARGUMENTS_H
+
+#include "commands/commands.h"
+#include "options.h"
+
+struct given_option {
+	const struct option_row *row;
+	const char *text;
+};
+
+struct arguments {
+	const struct command *command;
+	struct invocation invocation; /* all but its settings */
+	struct given_option *options;
+	size_t option_count;
+};
+
+/* Points into @argv. Call arguments_release() whether it succeeds or not. */
+bool arguments_parse(struct arguments *arguments, int argc, char **argv, struct error *error);
+void arguments_release(struct arguments *arguments);
+
+/* Sets the options that were given, over whatever @settings holds. */
+bool arguments_apply(const struct arguments *arguments, struct settings *settings,
+		     struct error *error);
+
+#endif

@@ -1,0 +1,6 @@
+#include "commands/commands.h"
+
+const struct command *const commands[] = {
+	&snapshot_command,
+	NULL,
+};

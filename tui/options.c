@@ -1,0 +1,162 @@
+#include "options.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "qos/clock.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "qos/units.h"
+
+#define MOST_TYPING_ERRORS 3
+
+static void *place_of(struct settings *settings, const struct option_row *row)
+{
+	return (char *)settings + row->offset;
+}
+
+/* The place of @word among @words, ignoring case; -1 if it is not there. */
+static int find_word(const char *words, const char *separator, const char *word)
+{
+	for (int place = 0;; place++) {
+		size_t length = strcspn(words, separator);
+
+		if (length == strlen(word) && strncasecmp(words, word, length) == 0)
+			return place;
+		if (!words[length])
+			return -1;
+		words += length + 1;
+	}
+}
+
+static bool set_flag(bool *flag, const char *text, struct error *error)
+{
+	int place = text ? find_word("no|yes|false|true|off|on|0|1", "|", text) : 1;
+
+	if (place < 0)
+		return error_set(error, STATUS_USAGE, "'%.60s' is neither yes nor no", text);
+	*flag = place % 2;
+	return true;
+}
+
+static bool set_number(int *number, const struct option_row *row, const char *text,
+		       struct error *error)
+{
+	int64_t value;
+
+	if (!text_to_int(text, row->min, row->max, &value))
+		return error_set(error, STATUS_USAGE,
+				 "'%.60s' is not a whole number from %" PRId64 " to %" PRId64, text,
+				 row->min, row->max);
+	*number = (int)value;
+	return true;
+}
+
+static bool set_choice(int *choice, const struct option_row *row, const char *text,
+		       struct error *error)
+{
+	int place = find_word(row->value, "|", text);
+
+	if (place < 0)
+		return error_set(error, STATUS_USAGE, "'%.60s' is not one of %s", text, row->value);
+	*choice = place;
+	return true;
+}
+
+static bool set_duration(int64_t *duration_ns, const struct option_row *row, const char *text,
+			 struct error *error)
+{
+	int64_t value = TIME_NEVER;
+	char with_unit[64];
+	double seconds;
+
+	if (row->type == OPTION_SECONDS && text_to_real(text, &seconds))
+		text = text_format(with_unit, sizeof(with_unit), "%ss", text);
+	if (strcasecmp(text, "none") != 0 && !units_parse_duration(text, &value, error))
+		return false;
+	if (value < row->min)
+		return error_set(error, STATUS_USAGE, "'%.60s' is too short; give %s or more", text,
+				 units_duration(row->min).text);
+	if (value > row->max)
+		return error_set(error, STATUS_USAGE, "'%.60s' is too long; give %s or less", text,
+				 units_duration(row->max).text);
+	*duration_ns = value;
+	return true;
+}
+
+bool options_set(struct settings *settings, const struct option_row *row, const char *text,
+		 struct error *error)
+{
+	void *place = place_of(settings, row);
+	struct text_list *list = place;
+
+	if (row->type == OPTION_FLAG)
+		return set_flag(place, text, error);
+	if (!text || !*text)
+		return error_set(error, STATUS_USAGE, "it needs a value (%s)", row->value);
+	switch (row->type) {
+	case OPTION_TEXT:
+		free(*(char **)place);
+		*(char **)place = memory_copy_text(text);
+		return true;
+	case OPTION_LIST:
+		*ARRAY_PUSH(list->items, list->count) = memory_copy_text(text);
+		return true;
+	case OPTION_NUMBER:
+		return set_number(place, row, text, error);
+	case OPTION_CHOICE:
+		return set_choice(place, row, text, error);
+	default:
+		return set_duration(place, row, text, error);
+	}
+}
+
+void options_set_defaults(struct settings *settings)
+{
+	struct error error;
+
+	*settings = (struct settings){ 0 };
+	for (const struct option_row *row = option_rows; row->name; row++)
+		if (row->fallback && !options_set(settings, row, row->fallback, &error))
+			abort();
+}
+
+void options_release(struct settings *settings)
+{
+	for (const struct option_row *row = option_rows; row->name; row++) {
+		void *place = place_of(settings, row);
+		struct text_list *list = place;
+
+		if (row->type == OPTION_TEXT)
+			free(*(char **)place);
+		if (row->type != OPTION_LIST)
+			continue;
+		for_each(item, list->items, list->count)
+			free(*item);
+		free(list->items);
+	}
+	*settings = (struct settings){ 0 };
+}
+
+const struct option_row *options_nearest(const char *name)
+{
+	const struct option_row *nearest = NULL;
+	size_t shortest = MOST_TYPING_ERRORS + 1;
+
+	for (const struct option_row *row = option_rows; row->name; row++) {
+		size_t distance = text_after(row->name, name) ? 1 : text_distance(name, row->name);
+
+		if (distance < shortest) {
+			shortest = distance;
+			nearest = row;
+		}
+	}
+	return nearest;
+}
+
+bool options_apply_to(const struct option_row *row, const char *command)
+{
+	return !row->commands || find_word(row->commands, " ", command) >= 0;
+}

@@ -1,0 +1,9 @@
+#ifndef USAGE_H
+#define USAGE_H
+
+#include "commands/commands.h"
+
+/* Prints the help for one command; for the console, that of the whole program. */
+void usage_print(const struct command *command);
+
+#endif
