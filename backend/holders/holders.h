@@ -1,4 +1,3 @@
-// SPDX-License-Identifier: MIT
 /*
  * Holding jobs: what the control layer asks of the holders, real or simulated.
  *
@@ -10,7 +9,7 @@
 
 #include <stddef.h>
 
-#include "hold/terms.h"
+#include "claims/terms.h"
 
 #define HOLDERS_MAX_PROCESSES 256 /* in one claim */
 
@@ -67,7 +66,7 @@ typedef void holders_released_fn(void *context, const struct holders_released *r
 				 size_t count);
 
 struct holders_ops {
-	/* Returns the claim's id, as inspect() shows it; or 0, and no event, without memory. */
+	/* Returns the claim's id, as inspect() shows it; never 0. */
 	uint64_t (*place)(struct holders *holders, const struct holders_request *request);
 	/* For a placed governor claim. Calls made while one is under way merge: the last wins. */
 	void (*toggle)(struct holders *holders, uint64_t claim, bool suspend);
@@ -89,10 +88,9 @@ struct holders_ops {
 			struct hold_status *status);
 	/*
 	 * Ends every hold on these processes, whoever made it, detaches, and frees a process that
-	 * is stuck in the driver. Calls done once, with results in the same order; false without
-	 * memory.
+	 * is stuck in the driver. Calls done once, with results in the same order.
 	 */
-	bool (*release)(struct holders *holders, const struct process_id *processes, size_t count,
+	void (*release)(struct holders *holders, const struct process_id *processes, size_t count,
 			holders_released_fn *done, void *context);
 	/* Tied claims end, without events. */
 	void (*destroy)(struct holders *holders);
@@ -103,7 +101,7 @@ struct holders {
 	const struct holders_ops *ops;
 };
 
-/* The real ones. Touches nothing until asked; NULL without memory. */
+/* The real ones. Touches nothing until asked. */
 struct holders *holders_create(struct loop *loop);
 
 #endif

@@ -1,17 +1,18 @@
-// SPDX-License-Identifier: MIT
 /* What a holder and its claimants both speak of: the terms of a claim, and why one ends. */
-#ifndef HOLD_TERMS_H
-#define HOLD_TERMS_H
+#ifndef CLAIMS_TERMS_H
+#define CLAIMS_TERMS_H
 
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "qos/clock.h"
+
 #define HOLD_PROGRAM "gputop-qos-hold"
 #define HOLD_MAX_CLAIMS 16 /* on one process */
 #define HOLD_WHO_SIZE 33
-#define HOLD_NO_LIMIT INT64_MAX
-#define HOLD_MIN_RUN_PERIOD_NS INT64_C(30000000000)
+#define HOLD_NO_LIMIT TIME_NEVER
+#define HOLD_MIN_RUN_PERIOD_NS (30 * NS_PER_S)
 
 enum hold_kind {
 	HOLD_KIND_CONSOLE,
@@ -83,6 +84,7 @@ enum hold_cause {
 	HOLD_NO_PROGRAM,   /* [errno] */
 	HOLD_SYSTEM_ERROR, /* [errno] */
 	HOLD_UNKILLABLE,   /* [the holder] */
+	HOLD_TOO_MANY_PROCESSES,
 	HOLD_CAUSE_COUNT,
 };
 

@@ -1,0 +1,162 @@
+#include "claims/channel.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "util/files.h"
+
+#define SOCKET_FLAGS (SOCK_NONBLOCK | SOCK_CLOEXEC)
+#define BACKLOG 64
+#define TORN_READS 3
+
+/* A socket address doubles as the buffer for either path. */
+static struct sockaddr_un address_of(pid_t process, const char *suffix)
+{
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+
+	snprintf(address.sun_path, sizeof(address.sun_path), CHANNEL_FOLDER "/%d.%s", process,
+		 suffix);
+	return address;
+}
+
+static int close_and_fail(int fd)
+{
+	files_close(&fd);
+	return -errno;
+}
+
+static int check_folder(void)
+{
+	struct stat folder;
+
+	if (lstat(CHANNEL_FOLDER, &folder))
+		return -errno;
+	return S_ISDIR(folder.st_mode) && !folder.st_uid && !(folder.st_mode & 077) ? 0 : -EPERM;
+}
+
+int channel_listen(pid_t process)
+{
+	struct sockaddr_un address = address_of(process, "sock");
+	int fd, error;
+
+	if (mkdir(CHANNEL_FOLDER, 0700) && errno != EEXIST)
+		return -errno;
+	error = check_folder();
+	if (error)
+		return error;
+	fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCKET_FLAGS, 0);
+	if (fd < 0)
+		return -errno;
+	unlink(address.sun_path);
+	if (bind(fd, (struct sockaddr *)&address, sizeof(address)) || listen(fd, BACKLOG))
+		return close_and_fail(fd);
+	return fd;
+}
+
+int channel_create_status(pid_t process)
+{
+	struct sockaddr_un address = address_of(process, "status");
+	int fd;
+
+	unlink(address.sun_path);
+	fd = open(address.sun_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	return fd < 0 ? -errno : fd;
+}
+
+void channel_write_status(int fd, const struct hold_status *status)
+{
+	uint8_t bytes[MESSAGE_STATUS_MAX_BYTES];
+	size_t size = message_encode_status(status, bytes);
+
+	/* A full disk must not end a hold. An empty file reads as unknown; an old one would lie. */
+	if (pwrite(fd, bytes, size, 0) != (ssize_t)size && ftruncate(fd, 0))
+		return;
+}
+
+void channel_remove(pid_t process)
+{
+	struct sockaddr_un socket = address_of(process, "sock");
+	struct sockaddr_un status = address_of(process, "status");
+
+	unlink(socket.sun_path);
+	unlink(status.sun_path);
+}
+
+int channel_accept(int listener)
+{
+	int fd = accept4(listener, NULL, NULL, SOCKET_FLAGS);
+
+	return fd < 0 ? -errno : fd;
+}
+
+int channel_connect(pid_t process)
+{
+	struct sockaddr_un address = address_of(process, "sock");
+	int fd, error = check_folder();
+
+	if (error)
+		return error;
+	fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCKET_FLAGS, 0);
+	if (fd < 0)
+		return -errno;
+	if (connect(fd, (struct sockaddr *)&address, sizeof(address)))
+		return close_and_fail(fd);
+	return fd;
+}
+
+pid_t channel_peer(int fd)
+{
+	struct ucred peer;
+	socklen_t size = sizeof(peer);
+
+	if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size))
+		return -errno;
+	return peer.uid || peer.pid <= 0 ? -EPERM : peer.pid;
+}
+
+bool channel_read_status(pid_t process, struct hold_status *status)
+{
+	struct sockaddr_un address = address_of(process, "status");
+	uint8_t bytes[MESSAGE_STATUS_MAX_BYTES];
+	bool whole = false;
+	int fd;
+
+	if (check_folder())
+		return false;
+	fd = open(address.sun_path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	for (int i = 0; i < TORN_READS && !whole; i++) {
+		ssize_t size = pread(fd, bytes, sizeof(bytes), 0);
+
+		whole = size > 0 && message_decode_status(bytes, (size_t)size, status);
+	}
+	close(fd);
+	return whole;
+}
+
+int channel_send(int fd, const struct message *message)
+{
+	uint8_t bytes[MESSAGE_MAX_BYTES];
+	size_t size = message_encode(message, bytes);
+
+	return send(fd, bytes, size, MSG_DONTWAIT | MSG_NOSIGNAL) < 0 ? -errno : 0;
+}
+
+int channel_receive(int fd, struct message *message)
+{
+	uint8_t bytes[MESSAGE_MAX_BYTES];
+	ssize_t size = recv(fd, bytes, sizeof(bytes), MSG_DONTWAIT);
+
+	/* A peer that left with mail unread raises this once, ahead of its own last words. */
+	if (size < 0 && errno == ECONNRESET)
+		size = recv(fd, bytes, sizeof(bytes), MSG_DONTWAIT);
+	if (size <= 0)
+		return size < 0 && errno == EAGAIN ? -EAGAIN : -EPIPE;
+	return message_decode(bytes, (size_t)size, message) ? 0 : -EBADMSG;
+}

@@ -1,0 +1,34 @@
+/*
+ * Where holders are found: for each held process a socket and a status file, in a folder that only
+ * root can enter. Neither is a lock, and the next holder replaces what a killed one left behind.
+ * Descriptors never block. Failures are negative errno values.
+ */
+#ifndef CLAIMS_CHANNEL_H
+#define CLAIMS_CHANNEL_H
+
+#include "claims/message.h"
+
+#ifndef CHANNEL_FOLDER
+#define CHANNEL_FOLDER "/run/gputop-qos-control"
+#endif
+
+/* The descriptor on which a new holder finds its first claimant. */
+#define CHANNEL_FIRST_FD 3
+
+/* For the process's tracer only. Listening makes the folder, or refuses an unsafe one (EPERM). */
+int channel_listen(pid_t process);
+int channel_create_status(pid_t process);
+void channel_write_status(int fd, const struct hold_status *status);
+void channel_remove(pid_t process);
+
+int channel_accept(int listener);
+int channel_connect(pid_t process);
+/* The pid at the other end, or -EPERM if it is not root. */
+pid_t channel_peer(int fd);
+bool channel_read_status(pid_t process, struct hold_status *status);
+
+int channel_send(int fd, const struct message *message);
+/* 0; or -EAGAIN for nothing yet, -EBADMSG for a foreign message, -EPIPE after the last one. */
+int channel_receive(int fd, struct message *message);
+
+#endif

@@ -1,0 +1,54 @@
+/* The bytes that holders and claimants exchange. docs/holder.md has the order of messages. */
+#ifndef CLAIMS_MESSAGE_H
+#define CLAIMS_MESSAGE_H
+
+#include <stddef.h>
+
+#include "claims/terms.h"
+#include "qos/process_id.h"
+
+#define MESSAGE_MAX_BYTES 160
+#define MESSAGE_STATUS_MAX_BYTES 1280
+
+enum message_type {
+	/* From a claimant: */
+	MESSAGE_CLAIM,	/* claim, process, terms */
+	MESSAGE_ATTACH, /* process: the next rank, if any */
+	MESSAGE_SUSPEND,
+	MESSAGE_RUN,
+	MESSAGE_RENEW,
+	MESSAGE_UNTIE,
+	MESSAGE_DROP, /* linger; answered by ENDED */
+	/* Between the holders of a job: */
+	MESSAGE_WATCH, /* claim */
+	MESSAGE_REST,
+	/* To a claimant: */
+	MESSAGE_DONE,	  /* suspended, resting, queues, driver_ns, deadline_ns */
+	MESSAGE_NOTICE,	  /* the same, unasked */
+	MESSAGE_ENDED,	  /* outcome, touched, queues, driver_ns */
+	MESSAGE_REPAIRED, /* outcome, touched */
+	MESSAGE_TYPE_COUNT,
+};
+
+/* Every message carries every field; those that its type does not use are zero. */
+struct message {
+	enum message_type type;
+	uint64_t claim;
+	struct process_id process;
+	struct hold_terms terms;
+	bool linger, suspended, resting, touched;
+	uint32_t queues;
+	int64_t driver_ns, deadline_ns;
+	struct hold_outcome outcome;
+};
+
+/* Encoders return the size. Decoders refuse all that no encoder of this version makes. */
+size_t message_encode(const struct message *message, uint8_t bytes[MESSAGE_MAX_BYTES]);
+bool message_decode(const uint8_t *bytes, size_t size, struct message *message);
+
+/* A status is read while it may be rewritten: it has a checksum, and may have bytes after it. */
+size_t message_encode_status(const struct hold_status *status,
+			     uint8_t bytes[MESSAGE_STATUS_MAX_BYTES]);
+bool message_decode_status(const uint8_t *bytes, size_t size, struct hold_status *status);
+
+#endif

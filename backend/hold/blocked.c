@@ -1,0 +1,69 @@
+#include "hold/blocked.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+
+#include "hold/kfd_abi.h"
+#include "hold/lease.h"
+#include "util/files.h"
+
+#define THREADS_PER_LEASE 64
+
+static uint32_t read_queue_id(pid_t pid, uintptr_t address)
+{
+	uint32_t id;
+	struct iovec here = { &id, sizeof(id) };
+	struct iovec there = { (void *)address, sizeof(id) }; // NOLINT(performance-no-int-to-ptr)
+
+	if (process_vm_readv(pid, &here, 1, &there, 1, 0) != sizeof(id))
+		return BLOCKED_UNKNOWN_QUEUE;
+	return id;
+}
+
+/* The line is the call's number and its arguments, or a word or -1 if there is no call. */
+static bool parse_syscall(const char *line, pid_t pid, struct blocked_call *call)
+{
+	char *rest;
+
+	if (strtol(line, &rest, 10) != SYS_ioctl)
+		return false;
+	(void)strtoull(rest, &rest, 16);
+	call->request = (uint32_t)strtoull(rest, &rest, 16);
+	if (call->request == KFD_DESTROY_QUEUE)
+		call->queue = read_queue_id(pid, strtoull(rest, NULL, 16));
+	return call->request == KFD_DESTROY_QUEUE || call->request == KFD_RUNTIME_ENABLE;
+}
+
+static bool read_call(int tasks_fd, pid_t pid, struct blocked_call *call)
+{
+	char text[256];
+
+	if (files_read(tasks_fd, text, sizeof(text), "%d/syscall", call->thread) > 0)
+		return parse_syscall(text, pid, call);
+	/* Where a security module hides the call, the name of the waiting function may show. */
+	call->request = KFD_DESTROY_QUEUE;
+	return files_read(tasks_fd, text, sizeof(text), "%d/wchan", call->thread) > 0 &&
+	       strstr(text, "destroy_queue");
+}
+
+size_t blocked_find(pid_t pid, struct blocked_call calls[BLOCKED_MAX])
+{
+	DIR *tasks = files_list(AT_FDCWD, "/proc/%d/task", pid);
+	size_t count = 0, seen = 0;
+	uint32_t thread;
+
+	if (!tasks)
+		return 0;
+	while (count < BLOCKED_MAX && files_next_numbered(tasks, &thread)) {
+		calls[count] = (struct blocked_call){ .thread = (pid_t)thread,
+						      .queue = BLOCKED_UNKNOWN_QUEUE };
+		count += read_call(dirfd(tasks), pid, &calls[count]);
+		if (++seen % THREADS_PER_LEASE == 0)
+			lease_renew();
+	}
+	closedir(tasks);
+	return count;
+}

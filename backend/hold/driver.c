@@ -1,0 +1,181 @@
+#include "hold/driver.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "hold/lease.h"
+#include "util/files.h"
+
+/* The runtime uses one at each start and shutdown, and waits for ever if there is none. */
+#define ACKNOWLEDGEMENTS 4
+#define DEBUGGED_LOOKS 10
+#define DEBUGGED_PAUSE_MS 20
+
+bool driver_has_queues(pid_t pid)
+{
+	DIR *queues = files_list(AT_FDCWD, "/sys/class/kfd/kfd/proc/%d/queues", pid);
+	uint32_t id;
+	bool any = queues && files_next_numbered(queues, &id);
+
+	if (queues)
+		closedir(queues);
+	return any;
+}
+
+static int call(struct driver *driver, enum kfd_debug_op op, struct kfd_debug_args *args)
+{
+	int result;
+
+	args->pid = (uint32_t)driver->pid;
+	args->op = op;
+	result = ioctl(driver->fd, KFD_DEBUG_TRAP, args);
+	return result < 0 ? -errno : result;
+}
+
+static int call_preempting(struct driver *driver, enum kfd_debug_op op, struct kfd_debug_args *args)
+{
+	int result;
+
+	lease_extend();
+	result = call(driver, op, args);
+	lease_renew();
+	return result;
+}
+
+static struct hold_outcome open_device(struct driver *driver)
+{
+	struct kfd_version version;
+
+	lease_extend(); /* opening waits for other processes' teardown */
+	driver->fd = open("/dev/kfd", O_RDWR | O_CLOEXEC);
+	if (driver->fd < 0 || ioctl(driver->fd, KFD_GET_VERSION, &version))
+		return hold_outcome(HOLD_NO_DEVICE, errno);
+	if (version.major == 1 && version.minor < KFD_DEBUG_MINOR_VERSION)
+		return hold_outcome(HOLD_OLD_DRIVER, (int)version.minor);
+	return hold_outcome(HOLD_OK, 0);
+}
+
+/*
+ * ENABLE on a process that is already being debugged fails, but first takes it from its debugger,
+ * whose death would then resume nothing. A query tells beforehand. A holder that was just killed
+ * can count as that debugger for a moment.
+ */
+static struct hold_outcome check_not_debugged(struct driver *driver)
+{
+	for (int look = 0; look < DEBUGGED_LOOKS; look++) {
+		struct kfd_debug_args args = { 0 };
+		int result = call(driver, KFD_OP_QUERY_EVENT, &args);
+
+		if (result == -EINVAL)
+			return hold_outcome(HOLD_OK, 0);
+		if (result && result != -EAGAIN)
+			return driver_failure(result);
+		poll(NULL, 0, DEBUGGED_PAUSE_MS);
+	}
+	return hold_outcome(HOLD_DEBUGGED, 0);
+}
+
+static int acknowledge(struct driver *driver)
+{
+	struct kfd_debug_args args = { .event.events = KFD_EVENT_RUNTIME };
+
+	return call(driver, KFD_OP_SEND_RUNTIME_EVENT, &args);
+}
+
+/*
+ * Never subscribe to new queues: the driver reports one after dropping the job's lock, and a
+ * DISABLE in between crashes the kernel. The job itself writes to notify_fd, so only /dev/null is
+ * safe there.
+ */
+static int enable(struct driver *driver, int null_fd)
+{
+	struct kfd_runtime_info runtime = { 0 };
+	struct kfd_debug_args args = { .enable = { .events = KFD_EVENT_RUNTIME,
+						   .runtime_info = (uintptr_t)&runtime,
+						   .runtime_info_size = sizeof(runtime),
+						   .notify_fd = (uint32_t)null_fd } };
+	int result;
+
+	driver->enabled = true;
+	lease_extend();
+	result = call(driver, KFD_OP_ENABLE, &args);
+	for (int i = 0; i < ACKNOWLEDGEMENTS && !result; i++)
+		result = acknowledge(driver);
+	lease_renew();
+	driver->runtime_state = runtime.state;
+	return result;
+}
+
+struct hold_outcome driver_enable(struct driver *driver, pid_t pid)
+{
+	struct hold_outcome outcome;
+	int null_fd, result;
+
+	driver->pid = pid;
+	outcome = open_device(driver);
+	if (!outcome.cause)
+		outcome = check_not_debugged(driver);
+	if (outcome.cause)
+		return outcome;
+	null_fd = open("/dev/null", O_WRONLY | O_CLOEXEC);
+	if (null_fd < 0)
+		return hold_outcome(HOLD_SYSTEM_ERROR, errno);
+	result = enable(driver, null_fd);
+	close(null_fd);
+	return result ? driver_failure(result) : outcome;
+}
+
+void driver_disable(struct driver *driver)
+{
+	struct kfd_debug_args args = { 0 };
+
+	if (driver->enabled)
+		call_preempting(driver, KFD_OP_DISABLE, &args);
+	driver->enabled = false;
+}
+
+int driver_runtime_changed(struct driver *driver)
+{
+	struct kfd_debug_args args = { .event.events = KFD_EVENT_RUNTIME };
+	int result = call(driver, KFD_OP_QUERY_EVENT, &args);
+
+	if (result)
+		return result == -EAGAIN ? 0 : result;
+	if (!(args.event.events & KFD_EVENT_RUNTIME))
+		return 0;
+	acknowledge(driver);
+	return 1;
+}
+
+int driver_snapshot(struct driver *driver, struct kfd_queue_entry entries[KFD_MAX_QUEUES])
+{
+	struct kfd_debug_args args = { .snapshot = { .clear_events = KFD_EVENT_QUEUE_NEW,
+						     .entries = (uintptr_t)entries,
+						     .count = KFD_MAX_QUEUES,
+						     .entry_size = sizeof(*entries) } };
+	int result = call(driver, KFD_OP_QUEUE_SNAPSHOT, &args);
+
+	if (result)
+		return result;
+	return args.snapshot.count > KFD_MAX_QUEUES ? -E2BIG : (int)args.snapshot.count;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the driver writes to ids
+int driver_suspend(struct driver *driver, uint32_t *ids, uint32_t count, uint8_t grace)
+{
+	struct kfd_debug_args args = {
+		.suspend = { .ids = (uintptr_t)ids, .count = count, .grace = grace },
+	};
+
+	return call_preempting(driver, KFD_OP_SUSPEND, &args);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the driver writes to ids
+int driver_resume(struct driver *driver, uint32_t *ids, uint32_t count)
+{
+	struct kfd_debug_args args = { .resume = { .ids = (uintptr_t)ids, .count = count } };
+
+	return call_preempting(driver, KFD_OP_RESUME, &args);
+}

@@ -1,0 +1,37 @@
+/* KFD's debug calls on one process, whose tracer the caller must be. Failures are -errno. */
+#ifndef HOLD_DRIVER_H
+#define HOLD_DRIVER_H
+
+#include <errno.h>
+
+#include "claims/terms.h"
+#include "hold/kfd_abi.h"
+
+struct driver {
+	pid_t pid;
+	int fd;
+	bool enabled; /* or may be: a failed ENABLE can get half way */
+	uint32_t runtime_state;
+};
+
+/* By sysfs, so it needs no attachment. */
+bool driver_has_queues(pid_t pid);
+/* Opens the device, enables debugging and acknowledges runtime events in advance. */
+struct hold_outcome driver_enable(struct driver *driver, pid_t pid);
+/* Resumes every queue. Does nothing unless enabled. */
+void driver_disable(struct driver *driver);
+/* 1 if the job's runtime has started or shut down since the last call, else 0. */
+int driver_runtime_changed(struct driver *driver);
+/* Returns the number of queues, and clears their new flag, without which none can be suspended. */
+int driver_snapshot(struct driver *driver, struct kfd_queue_entry entries[KFD_MAX_QUEUES]);
+/* These return how many were done and mark the others in ids. Each call preempts the GPU. */
+int driver_suspend(struct driver *driver, uint32_t *ids, uint32_t count, uint8_t grace);
+int driver_resume(struct driver *driver, uint32_t *ids, uint32_t count);
+
+/* What a failure of one of the above means. */
+static inline struct hold_outcome driver_failure(int error)
+{
+	return hold_outcome(error == -ESRCH ? HOLD_JOB_ENDED : HOLD_DRIVER_ERROR, -error);
+}
+
+#endif

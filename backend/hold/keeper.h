@@ -1,0 +1,13 @@
+#ifndef HOLD_KEEPER_H
+#define HOLD_KEEPER_H
+
+#include "hold/target.h"
+
+/*
+ * The holder's loop: keeps a seized target's queues in line with the claims on it until none is
+ * left or the hold must end, and releases it. Returns HOLD_OK once the claimants have been told, or
+ * why it could not start. Every signal must be blocked.
+ */
+struct hold_outcome keeper_run(struct target *target, int first_fd);
+
+#endif

@@ -1,0 +1,42 @@
+#include "hold/lease.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#define SHORT_SECONDS 2
+#define LONG_SECONDS 12
+
+/* By system call, since before glibc 2.34 the wrappers need librt and libpthread. */
+static int timer;
+
+static void arm(time_t seconds)
+{
+	struct itimerspec expiry = { .it_value.tv_sec = seconds };
+
+	if (syscall(SYS_timer_settime, timer, 0, &expiry, NULL))
+		_exit(EXIT_FAILURE);
+}
+
+int lease_start(void)
+{
+	struct sigevent kill = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL };
+
+	if (syscall(SYS_timer_create, CLOCK_MONOTONIC, &kill, &timer))
+		return errno;
+	lease_renew();
+	return 0;
+}
+
+void lease_renew(void)
+{
+	arm(SHORT_SECONDS);
+}
+
+void lease_extend(void)
+{
+	arm(LONG_SECONDS);
+}

@@ -1,0 +1,136 @@
+/* gputop-qos-hold: keeps one process's GPU queues suspended. Its end is the resume. */
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "claims/channel.h"
+#include "hold/keeper.h"
+#include "hold/lease.h"
+#include "hold/repair.h"
+#include "qos/error.h"
+#include "qos/text.h"
+#include "util/files.h"
+#include "util/procfs.h"
+
+/* The job's signals wait for us, and the lease kills a holder that is starved. */
+#define NICENESS (-10)
+
+static bool parse_arguments(int argc, char **argv, struct process_id *process, bool *repair)
+{
+	uint64_t pid, start_time;
+
+	if (argc != 4 || !text_to_u64(argv[2], 10, &pid) ||
+	    !text_to_u64(argv[3], 10, &start_time) || pid > INT32_MAX || start_time > INT64_MAX)
+		return false;
+	*process = (struct process_id){ (pid_t)pid, (int64_t)start_time };
+	*repair = strcmp(argv[1], "repair") == 0;
+	return *repair || strcmp(argv[1], "hold") == 0;
+}
+
+static bool has_claimant(void)
+{
+	struct stat first;
+
+	return fstat(CHANNEL_FIRST_FD, &first) == 0 && S_ISSOCK(first.st_mode);
+}
+
+/* An inherited pipe or socket would keep its other end waiting for as long as the hold lasts. */
+static bool close_inherited(void)
+{
+	DIR *open_fds = files_list(AT_FDCWD, "/proc/self/fd");
+	uint32_t fd;
+
+	if (!open_fds)
+		return false;
+	while (files_next_numbered(open_fds, &fd))
+		if (fd > CHANNEL_FIRST_FD && (int)fd != dirfd(open_fds))
+			close((int)fd);
+	closedir(open_fds);
+	return true;
+}
+
+/* Under cgroup v1 a frozen process cannot even be killed, which would defeat lease and deadline. */
+static void leave_freezer(void)
+{
+	int fd = open("/sys/fs/cgroup/freezer/cgroup.procs", O_WRONLY | O_CLOEXEC);
+
+	if (fd >= 0)
+		dprintf(fd, "0\n");
+	files_close(&fd);
+}
+
+/* Whoever started us has a child that exits at once, and so no zombie later. */
+static bool detach(void)
+{
+	sigset_t all;
+	pid_t child;
+
+	sigfillset(&all);
+	sigprocmask(SIG_SETMASK, &all, NULL);
+	signal(SIGCHLD, SIG_DFL); /* if it were ignored, the job's stops would raise none */
+	child = fork();
+	if (child > 0)
+		_exit(STATUS_DONE);
+	if (child < 0 || setsid() < 0 || chdir("/") || !close_inherited())
+		return false;
+	prctl(PR_SET_NAME, HOLD_PROGRAM);
+	setpriority(PRIO_PROCESS, 0, NICENESS);
+	leave_freezer();
+	return true;
+}
+
+static struct hold_outcome prepare(struct target *target)
+{
+	int error;
+
+	if (geteuid() || channel_peer(CHANNEL_FIRST_FD) < 0)
+		return hold_outcome(HOLD_NOT_ROOT, 0);
+	if (!procfs_in_host_pid_namespace())
+		return hold_outcome(HOLD_PID_NAMESPACE, 0);
+	if (target->process.pid <= 1 || !target->process.start_time)
+		return hold_outcome(HOLD_BAD_REQUEST, 0);
+	error = detach() ? lease_start() : errno;
+	if (error)
+		return hold_outcome(HOLD_SYSTEM_ERROR, error);
+	target->root_fd = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (target->root_fd < 0)
+		return hold_outcome(HOLD_SYSTEM_ERROR, errno);
+	return hold_outcome(HOLD_OK, 0);
+}
+
+static struct hold_outcome hold(struct target *target)
+{
+	struct hold_outcome outcome;
+
+	if (!procfs_is_same(target->root_fd, target->process))
+		return hold_outcome(HOLD_NO_PROCESS, 0);
+	outcome = target_seize(target);
+	return outcome.cause ? outcome : keeper_run(target, CHANNEL_FIRST_FD);
+}
+
+int main(int argc, char **argv)
+{
+	struct target target = { 0 };
+	struct message last;
+	bool repair;
+
+	if (!parse_arguments(argc, argv, &target.process, &repair) || !has_claimant()) {
+		fputs(HOLD_PROGRAM " is started by gputop-qos; use `gputop-qos suspend PID`\n",
+		      stderr);
+		return STATUS_USAGE;
+	}
+	last = (struct message){ .type = repair ? MESSAGE_REPAIRED : MESSAGE_ENDED,
+				 .outcome = prepare(&target) };
+	if (!last.outcome.cause)
+		last.outcome =
+			repair ? repair_process(target.root_fd, target.process, &last.touched)
+			       : hold(&target);
+	if (repair || last.outcome.cause)
+		channel_send(CHANNEL_FIRST_FD, &last);
+	return last.outcome.cause ? STATUS_FAILED : STATUS_DONE;
+}

@@ -1,0 +1,136 @@
+#include "hold/queues.h"
+
+#include <string.h>
+
+enum queue_state {
+	QUEUE_ABSENT,
+	QUEUE_FRESH,   /* never suspended */
+	QUEUE_REFUSED, /* fresh, and the driver passed it over */
+	QUEUE_SUSPENDED,
+	QUEUE_RESUMED,
+};
+
+#define BIT(state) (1U << (state))
+#define ID_MASK (KFD_MAX_QUEUES - 1)
+
+struct hold_outcome queues_look(struct queues *queues)
+{
+	static struct kfd_queue_entry entries[KFD_MAX_QUEUES];
+	uint8_t states[KFD_MAX_QUEUES] = { QUEUE_ABSENT };
+	int count = driver_snapshot(&queues->driver, entries);
+
+	if (count < 0)
+		return driver_failure(count);
+	for (int i = 0; i < count; i++) {
+		uint32_t id = entries[i].id;
+
+		if (id >= KFD_MAX_QUEUES)
+			return driver_failure(-E2BIG);
+		/* Ids are reused, so only the flag tells a new queue from the one before it. */
+		if (entries[i].events & KFD_EVENT_QUEUE_NEW || queues->states[id] == QUEUE_ABSENT)
+			states[id] = QUEUE_FRESH;
+		else
+			states[id] = queues->states[id];
+	}
+	memcpy(queues->states, states, sizeof(states));
+	queues->count = (uint32_t)count;
+	return hold_outcome(HOLD_OK, 0);
+}
+
+static uint32_t list(const struct queues *queues, unsigned states, uint32_t ids[KFD_MAX_QUEUES])
+{
+	uint32_t count = 0;
+
+	for (uint32_t id = 0, seen = 0; id < KFD_MAX_QUEUES && seen < queues->count; id++) {
+		seen += queues->states[id] != QUEUE_ABSENT;
+		if (states & BIT(queues->states[id]))
+			ids[count++] = id;
+	}
+	return count;
+}
+
+/* A failed preemption is no errno: it shows in the ids, or as a count that they do not explain. */
+static struct hold_outcome judge(int done, const uint32_t *ids, uint32_t count)
+{
+	int accepted = 0;
+
+	if (done < 0)
+		return driver_failure(done);
+	for (uint32_t i = 0; i < count; i++) {
+		if (ids[i] & KFD_QUEUE_ERROR)
+			return hold_outcome(HOLD_PREEMPTION, 0);
+		accepted += !(ids[i] & KFD_QUEUE_INVALID);
+	}
+	return hold_outcome(done < accepted ? HOLD_PREEMPTION : HOLD_OK, 0);
+}
+
+/*
+ * The driver passes over a queue that is gone, is new since the look, or is being destroyed. The
+ * next call gets the new ones, and only one that we once suspended can be slow to be destroyed.
+ * Any other that is still there would run on unnoticed.
+ */
+static struct hold_outcome check_refused(struct queues *queues)
+{
+	uint32_t ids[KFD_MAX_QUEUES];
+	struct hold_outcome outcome = queues_look(queues);
+
+	if (!outcome.cause && list(queues, BIT(QUEUE_REFUSED), ids))
+		return hold_outcome(HOLD_QUEUE_REFUSED, (int)ids[0]);
+	return outcome;
+}
+
+struct hold_outcome queues_suspend(struct queues *queues, uint8_t grace)
+{
+	uint32_t ids[KFD_MAX_QUEUES], count;
+	struct hold_outcome outcome = queues_look(queues);
+	bool refused = false;
+	int64_t start_ns;
+
+	count = list(queues, BIT(QUEUE_FRESH) | BIT(QUEUE_RESUMED), ids);
+	if (outcome.cause || !count)
+		return outcome;
+	start_ns = clock_now_ns(&system_clock);
+	outcome = judge(driver_suspend(&queues->driver, ids, count, grace), ids, count);
+	queues->driver_ns = clock_now_ns(&system_clock) - start_ns;
+	for (uint32_t i = 0; i < count; i++) {
+		uint8_t *state = &queues->states[ids[i] & ID_MASK];
+
+		if (!(ids[i] & KFD_QUEUE_INVALID))
+			*state = QUEUE_SUSPENDED;
+		else if (*state == QUEUE_FRESH)
+			*state = QUEUE_REFUSED;
+		refused |= *state == QUEUE_REFUSED;
+	}
+	return refused && !outcome.cause ? check_refused(queues) : outcome;
+}
+
+static struct hold_outcome resume(struct queues *queues, uint32_t *ids, uint32_t count)
+{
+	int64_t start_ns = clock_now_ns(&system_clock);
+	struct hold_outcome outcome = judge(driver_resume(&queues->driver, ids, count), ids, count);
+
+	queues->driver_ns = clock_now_ns(&system_clock) - start_ns;
+	for (uint32_t i = 0; i < count; i++)
+		if (queues_is_suspended(queues, ids[i] & ID_MASK))
+			queues->states[ids[i] & ID_MASK] = QUEUE_RESUMED;
+	return outcome;
+}
+
+struct hold_outcome queues_resume(struct queues *queues)
+{
+	uint32_t ids[KFD_MAX_QUEUES];
+	/* Fresh ones too: the driver can flag a queue as new again after we have suspended it. */
+	uint32_t count = list(queues, BIT(QUEUE_SUSPENDED) | BIT(QUEUE_FRESH), ids);
+
+	return count ? resume(queues, ids, count) : hold_outcome(HOLD_OK, 0);
+}
+
+bool queues_is_suspended(const struct queues *queues, uint32_t id)
+{
+	return id < KFD_MAX_QUEUES && queues->states[id] == QUEUE_SUSPENDED;
+}
+
+struct hold_outcome queues_resume_one(struct queues *queues, uint32_t id)
+{
+	return resume(queues, &id, 1);
+}

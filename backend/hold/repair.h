@@ -1,0 +1,13 @@
+#ifndef HOLD_REPAIR_H
+#define HOLD_REPAIR_H
+
+#include "claims/terms.h"
+#include "qos/process_id.h"
+
+/*
+ * Frees the threads that a dead holder left asleep in the driver, and sets *repaired if there were
+ * any. Touches no other process or thread. The caller must exit afterwards.
+ */
+struct hold_outcome repair_process(int root_fd, struct process_id process, bool *repaired);
+
+#endif

@@ -1,0 +1,136 @@
+#include "hold/target.h"
+
+#include <poll.h>
+
+#include "hold/blocked.h"
+#include "hold/tracer.h"
+#include "qos/memory.h"
+
+#define HELD_PASS_NS (20 * NS_PER_MS)
+#define IDLE_PASS_NS (250 * NS_PER_MS)
+#define SCAN_NS (250 * NS_PER_MS)
+#define SCAN_REST_FACTOR 50 /* scanning takes 2% of the time at most */
+#define EAGER_NS (200 * NS_PER_MS)
+#define WAKE_PATIENCE_NS (12 * NS_PER_S)
+#define WAKE_PAUSE_MS 50
+
+struct hold_outcome target_seize(struct target *target)
+{
+	struct hold_outcome outcome;
+
+	if (!driver_has_queues(target->process.pid))
+		return hold_outcome(HOLD_NO_QUEUES, 0);
+	outcome = tracer_seize(target->root_fd, target->process);
+	if (!outcome.cause && !driver_has_queues(target->process.pid))
+		return hold_outcome(HOLD_NO_QUEUES, 0);
+	return outcome;
+}
+
+struct hold_outcome target_attach(struct target *target)
+{
+	struct driver *driver = &target->queues.driver;
+	struct hold_outcome outcome = driver_enable(driver, target->process.pid);
+
+	target->touched = driver->enabled;
+	if (outcome.cause)
+		return outcome;
+	/* ENABLE succeeds even when it could not activate debugging. */
+	if (driver->runtime_state != KFD_RUNTIME_USABLE)
+		return hold_outcome(HOLD_RUNTIME_STATE, (int)driver->runtime_state);
+	target->attached = true;
+	return queues_look(&target->queues);
+}
+
+/* Once the runtime has shut down, the driver answers a toggle with a bare EPERM. */
+static struct hold_outcome explained(struct target *target, struct hold_outcome outcome)
+{
+	if (outcome.cause == HOLD_DRIVER_ERROR &&
+	    driver_runtime_changed(&target->queues.driver) > 0)
+		return hold_outcome(HOLD_RUNTIME_STOPPED, 0);
+	return outcome;
+}
+
+struct hold_outcome target_suspend(struct target *target, uint8_t grace, int64_t now_ns)
+{
+	target->suspended = true;
+	target->grace = grace;
+	target->next_pass_ns = MIN(target->next_pass_ns, now_ns + HELD_PASS_NS);
+	target->next_scan_ns = MAX(target->next_scan_ns, now_ns + SCAN_NS);
+	return explained(target, queues_suspend(&target->queues, grace));
+}
+
+struct hold_outcome target_resume(struct target *target)
+{
+	struct hold_outcome outcome = explained(target, queues_resume(&target->queues));
+
+	target->suspended = outcome.cause != HOLD_OK;
+	return outcome;
+}
+
+/* Destroying a suspended queue blocks. A job that destroys one is likely to go on to the next. */
+static struct hold_outcome free_destroys(struct target *target, int64_t now_ns)
+{
+	struct blocked_call calls[BLOCKED_MAX];
+	int64_t start_ns = clock_now_ns(&system_clock);
+	size_t count = blocked_find(target->process.pid, calls);
+	int64_t took_ns = clock_now_ns(&system_clock) - start_ns;
+
+	target->next_scan_ns = now_ns + MAX(SCAN_NS, took_ns * SCAN_REST_FACTOR);
+	for_each(call, calls, count) {
+		struct hold_outcome outcome;
+
+		if (call->request != KFD_DESTROY_QUEUE)
+			continue;
+		if (call->queue == BLOCKED_UNKNOWN_QUEUE)
+			return hold_outcome(HOLD_DESTROY_BLOCKED, 0);
+		if (!queues_is_suspended(&target->queues, call->queue))
+			continue;
+		outcome = queues_resume_one(&target->queues, call->queue);
+		if (outcome.cause)
+			return outcome;
+		target->eager_until_ns = clock_now_ns(&system_clock) + EAGER_NS;
+	}
+	return hold_outcome(HOLD_OK, 0);
+}
+
+struct hold_outcome target_pass(struct target *target, int64_t now_ns)
+{
+	int changed = driver_runtime_changed(&target->queues.driver);
+	struct hold_outcome outcome;
+
+	target->next_pass_ns = now_ns + (target->suspended ? HELD_PASS_NS : IDLE_PASS_NS);
+	if (changed)
+		return changed < 0 ? driver_failure(changed)
+				   : hold_outcome(HOLD_RUNTIME_STOPPED, 0);
+	if (!target->suspended)
+		return queues_look(&target->queues);
+	outcome = queues_suspend(&target->queues, target->grace);
+	if (!outcome.cause && (now_ns >= target->next_scan_ns || now_ns < target->eager_until_ns))
+		outcome = free_destroys(target, now_ns);
+	return explained(target, outcome);
+}
+
+/* The driver wakes a blocked destroy only after a preemption that worked; DISABLE tries but once.
+ */
+static void wake_destroys(struct target *target)
+{
+	struct blocked_call calls[BLOCKED_MAX];
+	size_t count = blocked_find(target->process.pid, calls);
+	int64_t give_up_ns = clock_now_ns(&system_clock) + WAKE_PATIENCE_NS;
+
+	for_each(call, calls, count) {
+		while (call->queue < KFD_MAX_QUEUES && clock_now_ns(&system_clock) < give_up_ns &&
+		       queues_resume_one(&target->queues, call->queue).cause == HOLD_PREEMPTION) {
+			tracer_forward(target->root_fd, target->process.pid);
+			poll(NULL, 0, WAKE_PAUSE_MS);
+		}
+	}
+}
+
+void target_release(struct target *target)
+{
+	if (target->suspended)
+		wake_destroys(target);
+	driver_disable(&target->queues.driver);
+	target->attached = target->suspended = false;
+}

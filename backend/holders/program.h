@@ -1,0 +1,42 @@
+/* Finding, starting and signalling gputop-qos-hold. */
+#ifndef HOLDERS_PROGRAM_H
+#define HOLDERS_PROGRAM_H
+
+#include <stddef.h>
+
+#include "claims/message.h"
+#include "util/loop.h"
+
+struct program {
+	struct loop *loop;
+	int root_fd;
+	pid_t *children; /* which exit as soon as they have detached a holder */
+	size_t child_count;
+	struct loop_timer reaper;
+};
+
+void program_init(struct program *program, struct loop *loop);
+void program_finish(struct program *program);
+
+/* Whether this process is in a position to act at all. */
+struct hold_outcome program_check_caller(void);
+
+/*
+ * Who traces the process: HOLD_OK with its holder, whose pid is 0 if there is none; HOLD_TRACED; or
+ * HOLD_NO_PROCESS. The start time is compared only if there is a tracer. From any thread.
+ */
+struct hold_outcome program_find(const struct program *program, struct process_id process,
+				 struct process_id *holder);
+
+/* Sets *@fd to a connection to a new holder, on which @claim waits. Without one, it only repairs.
+ */
+struct hold_outcome program_start(struct program *program, struct process_id process,
+				  const struct message *claim, int *fd);
+
+/* Does nothing if that holder is gone. */
+void program_signal(const struct program *program, struct process_id holder, int signal);
+
+/* Unwatches and closes *@fd unless it is negative, and makes it so. */
+void program_hang_up(const struct program *program, int *fd);
+
+#endif

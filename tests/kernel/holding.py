@@ -1,0 +1,58 @@
+"""What the tests of holds share."""
+import json
+
+from support import wait_until
+
+HOLDER = "gputop-qos-hold"
+CONTROL_FOLDER = "/run/gputop-qos-control"
+
+
+def tracer_of(job):
+    return int(job.machine.process_status(job.pid)["TracerPid"])
+
+
+def wait_released(*jobs):
+    """Each runs, and has no holder."""
+    __tracebackhide__ = True
+    for job in jobs:
+        job.wait_until(lambda: not tracer_of(job), "its holder to leave")
+        job.wait_running()
+
+
+def wait_no_holders(guest):
+    __tracebackhide__ = True
+    wait_until(lambda: not any(map(guest.is_alive, guest.pids(HOLDER))), "every holder to exit")
+
+
+class Claimant:
+    """Drives the holders' client directly, through programs/claimant.c."""
+
+    def __init__(self, guest, jobs, *options, wrapper=(), **start_options):
+        pids = [getattr(job, "pid", job) for job in jobs]
+        self.process = guest.start(*wrapper, "claimant", *options, *pids, stdin="pipe",
+                                   **start_options)
+        self._taken = 0
+
+    def send(self, *commands):
+        self.process.send("".join(f"{command}\n" for command in commands))
+        return self
+
+    def unread(self):
+        return self.process.stdout.split("\n")[self._taken:-1]
+
+    def expect(self, kind, **fields):
+        """Returns the next event, which must be of that kind and have those fields."""
+        __tracebackhide__ = True
+        event = json.loads(self.process.wait_until(self.unread, f"an event ({kind})")[0])
+        self._taken += 1
+        assert event == {**event, "type": kind, **fields}
+        return event
+
+    def place(self):
+        __tracebackhide__ = True
+        self.placed = self.send("place").expect("placed")
+        return self
+
+    def status(self):
+        __tracebackhide__ = True
+        return self.send("inspect").expect("status")
