@@ -5,7 +5,7 @@ import pytest
 
 from support import stays_true, wait_until
 
-from .holding import CONTROL_FOLDER, Claimant, tracer_of, wait_no_holders, wait_released
+from .holding import CONTROL_FOLDER, HOLDER, Claimant, tracer_of, wait_no_holders, wait_released
 
 pytestmark = pytest.mark.usefixtures("ptrace_rule")
 MINUTE_MS = 60000
@@ -189,7 +189,7 @@ def test_only_root_on_the_host_with_a_safe_folder_can_claim(guest):
     wait_released(job)
 
 
-def test_release_needs_neither_socket_nor_a_running_holder(guest):
+def test_release_needs_neither_the_socket_nor_the_claimant(guest):
     held, free = start_ranks(guest, 2)
     owner = Claimant(guest, [held]).place()
     holder = tracer_of(held)
@@ -203,6 +203,21 @@ def test_release_needs_neither_socket_nor_a_running_holder(guest):
     held.wait_running()
     owner.process.signal(signal.SIGCONT)
     owner.expect("ended")
+
+
+def test_release_kills_a_holder_that_will_not_leave_and_no_other_tracer(guest):
+    held, debugged = start_ranks(guest, 2)
+    guest.sh(f'cp "$(command -v rig-debugger)" /tmp/{HOLDER}')
+    deaf = guest.start("sh", "-c", f"trap '' TERM; exec /tmp/{HOLDER} {held.pid} "
+                       "seize enable acknowledge snapshot suspend pause")
+    debugger = guest.start("rig-debugger", debugged.pid, "seize", "pause")
+    for tracer in deaf, debugger:
+        tracer.wait_for("paused")
+    operator = Claimant(guest, [held, debugged]).send("release")
+    operator.expect("released", held=1, killed=1, message="")
+    operator.expect("released", held=0, killed=0, message="")
+    wait_released(held)
+    assert tracer_of(debugged) == debugger.pid
 
 
 def test_release_frees_a_job_that_a_dead_debugger_left_waiting(guest):
@@ -232,5 +247,18 @@ def test_release_frees_a_destroy_that_a_hung_gpu_left_asleep(guest):
     guest.set_knob("rig_hung_gpus", 0)
     stays_true(lambda: "destroyed" not in job.stderr, "the job hangs", 0.3)
     Claimant(guest, [job]).send("release").expect("released", repaired=1, message="")
+    job.wait_for("destroyed queue 1")
+    assert job.stop() == 0
+
+
+def test_a_destroy_returns_though_the_gpu_hangs_as_it_is_let_go(guest):
+    job, _ = guest.job("--queues", 2), guest.job()
+    claimant = Claimant(guest, [job], "--untied").place()
+    claimant.process.stop(signal.SIGKILL)
+    guest.set_knob("queue_preemption_timeout_ms", 500)
+    guest.set_knob("rig_hung_gpus", 1)
+    job.signal(signal.SIGUSR2)
+    wait_until(lambda: guest.cycles(0).resets, "the reset")
+    guest.set_knob("rig_hung_gpus", 0)
     job.wait_for("destroyed queue 1")
     assert job.stop() == 0
