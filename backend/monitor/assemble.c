@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "demo/demo.h"
 #include "qos/memory.h"
 #include "util/files.h"
 
@@ -36,15 +37,26 @@ static bool open_node(struct assembly *assembly, struct error *error)
 
 	if (!open_root(context, error))
 		return false;
-	(void)add;
+	if (context->is_live)
+		assembly->holders = holders_create(assembly->loop);
 	return true;
+}
+
+static bool open_demo(struct assembly *assembly)
+{
+	assembly->demo = demo_new(assembly->loop, assembly->context.settings);
+	assembly->context.settings = demo_settings(assembly->demo);
+	assembly->holders = demo_holders_create(assembly->demo);
+	return add(assembly, demo_source_open(assembly->demo));
 }
 
 bool assemble_open(struct assembly *assembly, struct error *error)
 {
 	assembly->context.root_fd = -1;
 	assembly->loop = loop_new(assembly->context.clock);
-	return open_node(assembly, error);
+	if (assembly->context.settings->demo ? !open_demo(assembly) : !open_node(assembly, error))
+		return false;
+	return true;
 }
 
 void assemble_close(struct assembly *assembly)
@@ -55,6 +67,10 @@ void assemble_close(struct assembly *assembly)
 		source->close(source);
 	}
 	free(assembly->sources);
+	if (assembly->holders)
+		assembly->holders->ops->destroy(assembly->holders);
+	if (assembly->demo)
+		demo_free(assembly->demo);
 	loop_free(assembly->loop);
 	files_close(&assembly->context.root_fd);
 }

@@ -10,6 +10,8 @@ struct assembly {
 	struct loop *loop;	 /* the control thread's */
 	struct source **sources; /* in the order in which they fill a snapshot */
 	size_t source_count;
+	struct holders *holders; /* NULL for a captured tree */
+	struct demo *demo;
 };
 
 /* Takes a zeroed @assembly whose context has all but root_fd and is_live. */

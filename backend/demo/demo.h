@@ -1,0 +1,25 @@
+/* A simulated node, in place of the kernel and the holders. It touches no file. */
+#ifndef DEMO_DEMO_H
+#define DEMO_DEMO_H
+
+#include "holders/holders.h"
+#include "monitor/source.h"
+#include "util/loop.h"
+
+struct latency;
+
+struct demo *demo_new(struct loop *loop, const struct settings *settings);
+/* After its source is closed and its holders are destroyed. */
+void demo_free(struct demo *demo);
+
+/* The operator's settings, plus the roles that the simulated node comes with. */
+const struct settings *demo_settings(struct demo *demo);
+
+/* Fills in what the KFD, device, identity and RDMA sources would. */
+struct source *demo_source_open(struct demo *demo);
+struct holders *demo_holders_create(struct demo *demo);
+
+/* Starts the online service, which is slower the more offline work runs beside it. */
+void demo_service_start(struct demo *demo, struct latency *latency);
+
+#endif

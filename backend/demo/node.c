@@ -1,0 +1,141 @@
+#include "demo/node.h"
+
+#include <stdlib.h>
+
+#include "qos/memory.h"
+
+#define SLURM_STEP(job) "/system.slice/slurmstepd.scope/job_" job "/step_0/user/task_0"
+#define FIRST_PACKETS 1e6
+
+// clang-format off
+static const struct demo_job jobs[] = {
+	{ 31533, 1, "vllm", "vllm serve chat-70b -tp 8", "serving", "vllm.service",
+	  "/system.slice/vllm.service", 990, .gpus = 8, .compute_queues = 2, .sdma_queues = 1,
+	  PROCESS_BUSY, .packets_per_s = 8400, .backlog = 3, .vram_gib = 89, .load_percent = 31 },
+	{ 41207, 1, "python", "python train.py --config sft.yaml", "research", "slurm:8812",
+	  SLURM_STEP("8812"), 1001, .gpus = 2, .compute_queues = 5, .sdma_queues = 2,
+	  PROCESS_BUSY, .packets_per_s = 3100, .backlog = 64, .vram_gib = 61, .load_percent = 66,
+	  .slowdown = 3.1, .qps = 4 },
+	{ 42100, 4, "python", "python pretrain.py --steps 90000", "research", "slurm:8820",
+	  SLURM_STEP("8820"), 1001, .first_gpu = 4, .gpus = 1, .compute_queues = 5,
+	  .sdma_queues = 2, PROCESS_BUSY, .packets_per_s = 1900, .backlog = 32, .vram_gib = 74,
+	  .load_percent = 57, .slowdown = 0.11, .qps = 8 },
+	{ 43310, 1, "embed", "embed --input corpus/ --batch 512", "batch", "docker:3f9c21d07be4",
+	  "/system.slice/docker-3f9c21d07be4.scope", 1002, .first_gpu = 2, .gpus = 1,
+	  .compute_queues = 3, .sdma_queues = 1, PROCESS_BUSY, .packets_per_s = 640, .backlog = 12,
+	  .vram_gib = 18, .load_percent = 44, .slowdown = 0.25 },
+	{ 44012, 1, "python", "python evaluate.py --suite nightly", "batch", "slurm:8831",
+	  SLURM_STEP("8831"), 1002, .first_gpu = 3, .gpus = 1, .compute_queues = 2,
+	  PROCESS_STALLED, .backlog = 7, .vram_gib = 24, .qps = 2 },
+	{ 45120, 1, "python3", "python3 -m ipykernel_launcher", "research", "jupyter.service",
+	  "/system.slice/jupyter.service", 1001, .first_gpu = 3, .gpus = 1, .compute_queues = 2,
+	  PROCESS_IDLE, .vram_gib = 6 },
+	{ 45877, 1, "gemm-bench", "./gemm-bench --sizes 8192", "kernels", "tuning.service",
+	  "/system.slice/tuning.service", 1003, .first_gpu = 3, .gpus = 1, .compute_queues = 1,
+	  PROCESS_BUSY, .packets_per_s = 220, .backlog = 4, .vram_gib = 2, .load_percent = 22,
+	  .slowdown = 0.1 },
+	{ 46001, 1, "attention-test", "./attention-test --case 17", "kernels", "tuning.service",
+	  "/system.slice/tuning.service", 1003, .first_gpu = 2, .gpus = 1, .compute_queues = 1,
+	  PROCESS_OFF_RUNLIST, .backlog = 1, .vram_gib = 1 },
+};
+// clang-format on
+
+static struct text_list extend(const struct text_list *given, const char *const *more)
+{
+	struct text_list list = { 0 };
+
+	for_each(item, given->items, given->count)
+		*ARRAY_PUSH(list.items, list.count) = *item;
+	while (*more)
+		*ARRAY_PUSH(list.items, list.count) = (char *)*more++;
+	return list;
+}
+
+static void add_rank(struct demo *demo, const struct demo_job *job, int rank)
+{
+	struct demo_process *process = ARRAY_PUSH(demo->processes, demo->process_count);
+
+	*process = (struct demo_process){
+		.job = job,
+		.id = { job->pid + rank, (int64_t)job->pid * 100 },
+		.first_gpu = job->first_gpu + rank * job->gpus,
+		.changed_ns = loop_now_ns(demo->loop),
+		.packets_before = FIRST_PACKETS,
+	};
+	claims_init(&process->claims, process->changed_ns);
+}
+
+struct demo *demo_new(struct loop *loop, const struct settings *settings)
+{
+	static const char *const online[] = { "job:vllm.service", NULL };
+	static const char *const offline[] = { "job:slurm:*", "job:docker:*", NULL };
+	struct demo *demo = memory_alloc(1, sizeof(*demo));
+
+	demo->loop = loop;
+	demo->settings = *settings;
+	demo->settings.online = extend(&settings->online, online);
+	demo->settings.offline = extend(&settings->offline, offline);
+	pthread_mutex_init(&demo->lock, NULL);
+	for_each(job, jobs, ARRAY_SIZE(jobs))
+		for (int rank = 0; rank < job->ranks; rank++)
+			add_rank(demo, job, rank);
+	return demo;
+}
+
+void demo_free(struct demo *demo)
+{
+	loop_arm(demo->loop, &demo->service.timer, TIME_NEVER);
+	pthread_mutex_destroy(&demo->lock);
+	free(demo->settings.online.items);
+	free(demo->settings.offline.items);
+	free(demo->processes);
+	free(demo);
+}
+
+const struct settings *demo_settings(struct demo *demo)
+{
+	return &demo->settings;
+}
+
+struct demo_process *demo_node_find(struct demo *demo, struct process_id id)
+{
+	for_each(process, demo->processes, demo->process_count)
+		if (process_id_equal(process->id, id))
+			return process;
+	return NULL;
+}
+
+bool demo_node_is_working(const struct demo_process *process)
+{
+	return process->job->state == PROCESS_BUSY && !process->claims.suspended;
+}
+
+double demo_node_packets(const struct demo_process *process, int64_t now_ns)
+{
+	double seconds = (double)MAX(now_ns - process->changed_ns, 0) / NS_PER_S;
+
+	return process->packets_before +
+	       (demo_node_is_working(process) ? process->job->packets_per_s * seconds : 0);
+}
+
+uint32_t demo_node_queue_count(const struct demo_process *process)
+{
+	const struct demo_job *job = process->job;
+
+	return (uint32_t)(job->gpus * (job->compute_queues + job->sdma_queues));
+}
+
+void demo_node_obey_claims(struct demo_process *process, int64_t now_ns)
+{
+	struct claims_event event = { .type = CLAIMS_TICK };
+
+	claims_step(&process->claims, &event, now_ns);
+	bool suspend = claims_need(&process->claims) == CLAIMS_NEED_SUSPENDED;
+
+	if (suspend == process->claims.suspended)
+		return;
+	process->packets_before = demo_node_packets(process, now_ns);
+	process->changed_ns = now_ns;
+	event.type = suspend ? CLAIMS_QUEUES_SUSPENDED : CLAIMS_QUEUES_RESUMED;
+	claims_step(&process->claims, &event, now_ns);
+}

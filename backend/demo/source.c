@@ -1,0 +1,231 @@
+/* Describes the simulated node as the kernel's sources would. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "demo/node.h"
+#include "qos/memory.h"
+
+#define GIB (INT64_C(1) << 30)
+#define FIRST_GPU_ID 63420
+#define QUEUE_SLOTS 24
+#define DEBUG_CAPABILITIES 0x20008000
+#define RDMA_DEVICES 2
+#define RING_BYTES (INT64_C(1) << 20)
+#define AQL_PACKET_WORDS 16
+#define SDMA_PACKET_BYTES 64
+
+struct demo_source {
+	struct source source;
+	struct demo *demo;
+};
+
+/* Varies slowly around 1, differently for each @seed. */
+static double wobble(int64_t now_ns, int seed)
+{
+	double seconds = (double)now_ns / NS_PER_S;
+
+	return 1 + 0.04 * sin(seconds / 3 + seed) + 0.02 * sin(seconds * 1.7 + 2 * seed);
+}
+
+static void add_gpu(struct snapshot *draft, int index)
+{
+	*ARENA_PUSH(draft->arena, draft->gpus, draft->gpu_count) = (struct gpu){
+		.index = index,
+		.node = index + 2,
+		.card = index,
+		.gpu_id = known_int(FIRST_GPU_ID - 997 * index),
+		.pci = arena_format(draft->arena, "0000:%02x:00.0", 0x0a + 0x1c * index),
+		.partition = known_int(0),
+		.name = "MI308X",
+		.gfx = "gfx942",
+		.device_id = known_int(0x74a2),
+		.render_minor = known_int(128 + 8 * index),
+		.cus = known_int(80),
+		.xccs = known_int(4),
+		.capability = known_int(DEBUG_CAPABILITIES),
+		.scheduler = SCHEDULER_CPSCH,
+		.compute_queues = known_int(0),
+		.queue_slots = known_int(QUEUE_SLOTS),
+		.vram_total_bytes = known_int(192 * GIB),
+		.vram_used_bytes = known_int(0),
+		.busy_percent = known_int(0),
+		.power_cap_watts = known_real(650),
+	};
+}
+
+static void read_sensors(struct gpu *gpu, int64_t now_ns)
+{
+	double load =
+		fmin(round((double)gpu->busy_percent.value * wobble(now_ns, gpu->index)), 100);
+
+	gpu->busy_percent.value = (int64_t)load;
+	gpu->power_watts = known_real(round(130 + 4.8 * load));
+	gpu->temperature_celsius = known_real(round(40 + 0.35 * load));
+	gpu->oversubscribed = known_bool(gpu->compute_queues.value > QUEUE_SLOTS);
+}
+
+static struct mqd *describe_mqd(struct arena *arena, const struct queue *queue, pid_t pid)
+{
+	struct mqd *mqd = arena_alloc(arena, sizeof(*mqd));
+	int64_t id = queue->id.value, packets = queue->read_index.value;
+
+	*mqd = (struct mqd){
+		.layout = "v9",
+		.format = "sdma",
+		.copies = 1,
+		.address = known_int(0x6a5000 + (pid % 64 + id) * 0xc000),
+		.doorbell = known_int(0x1000 * (pid % 7 + 1) + 2 * id),
+	};
+	if (queue->type == QUEUE_SDMA) {
+		mqd->sdma_engine = known_int(id % 2);
+		mqd->sdma_slot = known_int(pid % 8);
+		return mqd;
+	}
+	mqd->format = "aql";
+	mqd->copies = 4;
+	mqd->active = queue->in_runlist;
+	mqd->vmid = known_int(3 + pid % 13);
+	mqd->pipe_priority = known_int(1);
+	mqd->queue_priority = known_int(7);
+	mqd->rptr = known_int(packets * AQL_PACKET_WORDS % (RING_BYTES / 4));
+	mqd->wptr = known_int(queue->write_index.value * AQL_PACKET_WORDS);
+	mqd->packets_read = known_int(packets);
+	mqd->save_area = known_int(queue->ring_base.value + 64 * GIB);
+	mqd->save_area_bytes = known_int(6 << 20);
+	mqd->grid_x = known_int(INT64_C(32768) << id % 4);
+	mqd->workgroup_x = known_int(256);
+	mqd->grid_y = mqd->grid_z = mqd->workgroup_y = mqd->workgroup_z = known_int(1);
+	mqd->kernel_address = known_int(queue->ring_base.value + GIB + 0x700);
+	return mqd;
+}
+
+static void add_queue(struct snapshot *draft, struct process *process,
+		      const struct demo_process *simulated, int64_t now_ns)
+{
+	const struct demo_job *job = simulated->job;
+	int id = (int)process->queue_count, per_gpu = job->compute_queues + job->sdma_queues;
+	int compute_count = job->gpus * job->compute_queues;
+	int64_t done = (int64_t)demo_node_packets(simulated, now_ns) / compute_count + id;
+	struct queue *queue = ARENA_PUSH(draft->arena, process->queues, process->queue_count);
+
+	*queue = (struct queue){
+		.id = known_int(id),
+		.gpu_id = draft->gpus[simulated->first_gpu + id / per_gpu].gpu_id,
+		.type = id % per_gpu < job->compute_queues ? QUEUE_COMPUTE : QUEUE_SDMA,
+		.ring_base = known_int(0x7f0000000000 + process->id.pid % 200 * GIB +
+				       2 * RING_BYTES * id),
+		.ring_bytes = known_int(RING_BYTES),
+		.in_runlist = known_bool(process->state != PROCESS_OFF_RUNLIST),
+	};
+	if (queue->type == QUEUE_SDMA) {
+		queue->read_index = queue->write_index = known_int(done / 8 * SDMA_PACKET_BYTES);
+	} else {
+		int place = id / per_gpu * job->compute_queues + id % per_gpu;
+		int backlog = job->backlog / compute_count + (place < job->backlog % compute_count);
+		double rate = job->packets_per_s / compute_count * wobble(now_ns, id + job->pid);
+
+		queue->read_index = known_int(done);
+		queue->write_index = known_int(done + backlog);
+		queue->backlog_packets = known_int(backlog);
+		queue->packets_per_s =
+			known_real(demo_node_is_working(simulated) ? round(rate) : 0);
+		process->packets_per_s.value += queue->packets_per_s.value;
+	}
+	queue->mqd = describe_mqd(draft->arena, queue, process->id.pid);
+}
+
+static void add_process(struct snapshot *draft, const struct demo_process *simulated,
+			int64_t now_ns)
+{
+	const struct demo_job *job = simulated->job;
+	struct process *process = ARENA_PUSH(draft->arena, draft->processes, draft->process_count);
+
+	*process = (struct process){
+		.id = simulated->id,
+		.name = job->name,
+		.command = job->command,
+		.user = job->user,
+		.uid = known_int(job->uid),
+		.job = job->label,
+		.launcher_pid = { job->ranks > 1, job->ranks > 1 ? job->pid - 2 : 0 },
+		.state = simulated->claims.suspended ? PROCESS_OFF_RUNLIST : job->state,
+		.state_ms = known_int(MAX(now_ns - simulated->changed_ns, 0) / NS_PER_MS),
+		.vram_bytes = known_int(GIB * job->vram_gib * job->gpus),
+		.packets_per_s = known_real(0),
+		.backlog_packets = known_int(job->backlog),
+	};
+	while (process->queue_count < demo_node_queue_count(simulated))
+		add_queue(draft, process, simulated, now_ns);
+	for_each(gpu, draft->gpus + simulated->first_gpu, job->gpus) {
+		gpu->compute_queues.value += job->compute_queues;
+		gpu->vram_used_bytes.value += job->vram_gib * GIB;
+		gpu->busy_percent.value += demo_node_is_working(simulated) ? job->load_percent : 0;
+	}
+}
+
+static void add_port(struct snapshot *draft, int index)
+{
+	*ARENA_PUSH(draft->arena, draft->rdma.ports, draft->rdma.port_count) = (struct rdma_port){
+		.device = arena_format(draft->arena, "bnxt_re%d", index),
+		.port = 1,
+		.state = "ACTIVE",
+		.link_layer = "Ethernet",
+		.rate_gbps = known_real(400),
+	};
+}
+
+static void add_qps(struct snapshot *draft, const struct demo_process *simulated)
+{
+	struct rdma *rdma = &draft->rdma;
+
+	for (int i = 0; i < simulated->job->qps; i++) {
+		int64_t lqpn = 2049 + (int64_t)rdma->qp_count;
+		/* The reason why the stalled job waits. */
+		bool has_failed = simulated->job->state == PROCESS_STALLED && i == 0;
+
+		*ARENA_PUSH(draft->arena, rdma->qps, rdma->qp_count) = (struct qp){
+			.device =
+				rdma->ports[simulated->first_gpu * RDMA_DEVICES / DEMO_GPUS].device,
+			.port = known_int(1),
+			.lqpn = lqpn,
+			.rqpn = known_int(lqpn + 512),
+			.type = "RC",
+			.state = has_failed ? QP_ERR : QP_RTS,
+			.pid = known_int(simulated->id.pid),
+		};
+	}
+}
+
+static void fill(struct source *source, struct snapshot *draft, const struct round *round)
+{
+	struct demo *demo = CONTAINER_OF(source, struct demo_source, source)->demo;
+
+	draft->host = "demo";
+	draft->simulated = true;
+	draft_set_source(draft, "demo", SOURCE_OK, known_int(0), NULL);
+	for (int index = 0; index < DEMO_GPUS; index++)
+		add_gpu(draft, index);
+	for (int index = 0; index < RDMA_DEVICES; index++)
+		add_port(draft, index);
+	pthread_mutex_lock(&demo->lock);
+	for_each(simulated, demo->processes, demo->process_count) {
+		add_process(draft, simulated, round->now_ns);
+		add_qps(draft, simulated);
+	}
+	pthread_mutex_unlock(&demo->lock);
+	for_each(gpu, draft->gpus, draft->gpu_count)
+		read_sensors(gpu, round->now_ns);
+}
+
+static void close_source(struct source *source)
+{
+	free(CONTAINER_OF(source, struct demo_source, source));
+}
+
+struct source *demo_source_open(struct demo *demo)
+{
+	struct demo_source *self = memory_alloc(1, sizeof(*self));
+
+	*self = (struct demo_source){ { fill, close_source }, demo };
+	return &self->source;
+}
