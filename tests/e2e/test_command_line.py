@@ -1,0 +1,55 @@
+"""Options, help and usage errors."""
+
+import json
+
+import pytest
+
+
+@pytest.mark.parametrize("arguments, message", [
+    (["--max-hodl", "5m"], "did you mean --max-hold?"),
+    (["--dem"], "did you mean --demo?"),
+    (["snapshto"], "did you mean 'snapshot'?"),
+    (["-Z"], "unknown option -Z"),
+    (["--max-hold", "30"], "--max-hold: '30' is not a duration; give a number and a unit"),
+    (["--max-hold"], "--max-hold: it needs a value"),
+    (["--window", "none"], "too long"),
+    (["--grace", "256"], "from 0 to 255"),
+    (["--mqds", "sometimes"], "auto|always|never"),
+    (["-d", "0"], "too short"),
+    (["snapshot", "-n", "0"], "from 1 to"),
+    (["snapshot", "--for", "1s"], "--for does not go with 'snapshot'"),
+    (["snapshot", "now"], "unexpected 'now'"),
+    (["snapshot", "--", "true"], "takes nothing after --"),
+    (["--demo", "--root", "/"], "give one of them"),
+])
+def test_a_usage_error_names_the_cause(gputop, arguments, message):
+    result = gputop(*arguments, status=2)
+    assert message in result.stderr
+    assert result.stdout == ""
+
+
+def test_a_hostile_argument_stays_text(gputop):
+    assert "\x1b" not in gputop("\x1b[2Jclear", status=2).stderr
+
+
+def test_options_go_before_or_after_the_command(gputop):
+    for arguments in (["--json", "--demo", "snapshot"], ["snapshot", "--demo", "--json"]):
+        snapshot = gputop(*arguments).json()
+        assert (snapshot["schema"], snapshot["simulated"], len(snapshot["gpus"])) == (1, True, 8)
+
+
+def test_a_count_gives_one_object_a_line(gputop):
+    lines = gputop("--demo", "snapshot", "--json", "-n", 3, "-d", "0.05").stdout.splitlines()
+    times = [json.loads(line)["time"] for line in lines]
+    assert len(times) == 3 and times == sorted(set(times))
+
+
+def test_help_and_version(gputop):
+    assert "--json" in gputop("snapshot", "--help").stdout
+    assert "--online MATCH" in gputop("-h").stdout
+    assert gputop("--version").stdout.startswith("gputop-qos 0.")
+
+
+def test_a_full_disk_is_a_failure(gputop, host):
+    result = host.sh(f"{gputop.path} --demo snapshot --json >/dev/full", status=1)
+    assert "cannot write the output" in result.stderr
