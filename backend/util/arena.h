@@ -21,7 +21,8 @@ PRINTF_LIKE(2) const char *arena_format(struct arena *arena, const char *format,
 
 /* Like ARRAY_PUSH(), for an array that started as NULL or came from arena_array(). */
 #define ARENA_PUSH(arena, array, count)                                                            \
-	((array) = arena_grow((arena), (array), (count), sizeof(*(array))), &(array)[(count)++])
+	((array) = arena_grow((arena), (array), (count), sizeof(__typeof__(*(array)))),            \
+	 &(array)[(count)++])
 __attribute__((returns_nonnull)) void *arena_grow(struct arena *arena, void *array, size_t count,
 						  size_t size);
 

@@ -14,7 +14,7 @@
 
 /* Declares @item, a pointer to each element in turn. An empty array may be NULL. */
 #define for_each(item, array, count)                                                               \
-	for (__typeof__((array)[0]) *item = (count) ? (array) : NULL;                              \
+	for (__typeof__((array)[0]) *(item) = (count) ? (array) : NULL;                            \
 	     (item) && (item) < (array) + (count); (item)++)
 
 /* Zeroed; release with free(). */
@@ -29,7 +29,7 @@ __attribute__((returns_nonnull)) void *memory_require(void *block);
  * returns a pointer to it. Earlier elements may move. The count may be lowered at any time.
  */
 #define ARRAY_PUSH(array, count)                                                                   \
-	((array) = memory_grow((array), (count), sizeof(*(array))), &(array)[(count)++])
+	((array) = memory_grow((array), (count), sizeof(__typeof__(*(array)))), &(array)[(count)++])
 __attribute__((returns_nonnull)) void *memory_grow(void *array, size_t count, size_t size);
 
 /* qsort() and bsearch() that accept an empty NULL array. */
