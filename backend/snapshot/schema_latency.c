@@ -19,6 +19,8 @@ static const struct field series_fields[] = {
 	FIELD_STRUCT(FIELD_OBJECT, struct latency_series, running, stats_schema),
 	FIELD_STRUCT(FIELD_OBJECT, struct latency_series, held, stats_schema),
 	FIELD_STRUCT(FIELD_OBJECT, struct latency_series, recent, stats_schema),
+	FIELD(struct latency_series, running_age_ms),
+	FIELD(struct latency_series, held_age_ms),
 	FIELD(struct latency_series, bad_lines),
 };
 const struct schema latency_series_schema = SCHEMA(struct latency_series, series_fields);

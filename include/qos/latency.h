@@ -23,8 +23,12 @@ struct latency_series {
 	const char *source;
 	enum metric metric;
 	struct latency_stats window;
-	/* These leave out samples of unknown time, and those that span a toggle. */
+	/*
+	 * These leave out samples of unknown time, and those that span a toggle. Each covers the
+	 * window before its own newest sample, whose age is given.
+	 */
 	struct latency_stats running, held;
+	struct opt_int running_age_ms, held_age_ms;
 	struct latency_stats recent; /* since the snapshot before: one point of a chart */
 	int64_t bad_lines;
 };

@@ -1,0 +1,19 @@
+/* The online service's latency, from the sources of --latency and from whoever observes it. */
+#ifndef LATENCY_LATENCY_H
+#define LATENCY_LATENCY_H
+
+#include "latency/spans.h"
+#include "monitor/source.h"
+
+/* @spans must outlive it. */
+struct latency *latency_open(const struct source_context *context, struct spans *spans,
+			     struct error *error);
+
+/* It must run after the source that records the spans. Closing it closes @latency. */
+struct source *latency_source(struct latency *latency);
+
+/* From any thread, until the close: something that took @ms ended at @end_ns. */
+void latency_observe(struct latency *latency, const char *source, enum metric metric,
+		     int64_t end_ns, double ms);
+
+#endif

@@ -1,0 +1,173 @@
+#include "latency/series.h"
+
+#include <stdlib.h>
+
+#include "qos/clock.h"
+#include "qos/memory.h"
+
+/* A window slides in this many steps, so a sample stays for up to one step too long. */
+#define SLICES 60
+#define MAX_PENDING 131072
+
+struct slice {
+	int64_t number;
+	struct histogram histogram;
+};
+
+struct window {
+	int64_t newest_ns;
+	struct slice slices[SLICES + 1];
+};
+
+struct pending {
+	int64_t start_ns, end_ns;
+	double ms;
+};
+
+struct series {
+	struct spans *spans;
+	int64_t slice_ns;
+	struct window all, running, held;
+	struct histogram recent;
+	/* Someone else's hold is noticed late, so these wait to be told running from held. */
+	struct pending *pending;
+	size_t pending_count;
+};
+
+struct series *series_new(struct spans *spans, int64_t window_ns)
+{
+	struct series *series = memory_alloc(1, sizeof(*series));
+
+	series->spans = spans;
+	series->slice_ns = MAX(window_ns / SLICES, 1);
+	return series;
+}
+
+void series_free(struct series *series)
+{
+	for (size_t i = 0; i <= SLICES; i++) {
+		histogram_clear(&series->all.slices[i].histogram);
+		histogram_clear(&series->running.slices[i].histogram);
+		histogram_clear(&series->held.slices[i].histogram);
+	}
+	histogram_clear(&series->recent);
+	free(series->pending);
+	free(series);
+}
+
+/* NULL without a @window, or for a time that has left it. */
+static struct histogram *histogram_at(const struct series *series, struct window *window,
+				      int64_t time_ns)
+{
+	if (!window)
+		return NULL;
+	int64_t number = MAX(time_ns, 0) / series->slice_ns;
+	struct slice *slice = &window->slices[number % (SLICES + 1)];
+
+	if (number < slice->number)
+		return NULL;
+	if (number > slice->number)
+		histogram_clear(&slice->histogram);
+	slice->number = number;
+	window->newest_ns = MAX(window->newest_ns, time_ns);
+	return &slice->histogram;
+}
+
+static struct window *window_by_state(struct series *series, int64_t start_ns, int64_t end_ns)
+{
+	enum span_state state = spans_during(series->spans, start_ns, end_ns);
+
+	if (state == SPAN_UNKNOWN)
+		return NULL;
+	return state == SPAN_HELD ? &series->held : &series->running;
+}
+
+static void add_to(struct series *series, struct window *window, int64_t time_ns, double ms)
+{
+	struct histogram *histogram = histogram_at(series, window, time_ns);
+
+	if (histogram)
+		histogram_add(histogram, ms);
+}
+
+static void settle_pending(struct series *series, int64_t until_ns)
+{
+	size_t kept = 0;
+
+	for_each(sample, series->pending, series->pending_count) {
+		if (sample->end_ns > until_ns)
+			series->pending[kept++] = *sample;
+		else
+			add_to(series, window_by_state(series, sample->start_ns, sample->end_ns),
+			       sample->end_ns, sample->ms);
+	}
+	series->pending_count = kept;
+}
+
+void series_add(struct series *series, struct period period, double ms)
+{
+	add_to(series, &series->all, period.end_ns, ms);
+	if (!period.known)
+		return;
+	histogram_add(&series->recent, ms);
+	if (series->pending_count == MAX_PENDING)
+		settle_pending(series, TIME_NEVER);
+	*ARRAY_PUSH(series->pending, series->pending_count) =
+		(struct pending){ period.start_ns, period.end_ns, ms };
+}
+
+static void merge_into(struct series *series, struct window *window, int64_t time_ns,
+		       const struct histogram *other)
+{
+	struct histogram *histogram = other->count ? histogram_at(series, window, time_ns) : NULL;
+
+	if (histogram)
+		histogram_merge(histogram, other);
+}
+
+void series_add_histogram(struct series *series, struct period period,
+			  const struct histogram *histogram)
+{
+	merge_into(series, &series->all, period.end_ns, histogram);
+	if (!period.known)
+		return;
+	histogram_merge(&series->recent, histogram);
+	merge_into(series, window_by_state(series, period.start_ns, period.end_ns), period.end_ns,
+		   histogram);
+}
+
+static struct latency_stats stats_until(const struct series *series, const struct window *window,
+					int64_t end_ns)
+{
+	struct histogram total = { 0 };
+
+	for_each(slice, window->slices, ARRAY_SIZE(window->slices))
+		if (slice->number >= end_ns / series->slice_ns - SLICES)
+			histogram_merge(&total, &slice->histogram);
+	struct latency_stats stats = histogram_stats(&total);
+
+	histogram_clear(&total);
+	return stats;
+}
+
+/* The window ends at its own newest sample, so that one state's figures outlast the other state. */
+static struct latency_stats last_stats(const struct series *series, const struct window *window,
+				       int64_t now_ns, struct opt_int *age_ms)
+{
+	struct latency_stats stats = stats_until(series, window, window->newest_ns);
+
+	*age_ms = (struct opt_int){ 0 };
+	if (stats.count)
+		*age_ms = known_int(MAX(now_ns - window->newest_ns, 0) / NS_PER_MS);
+	return stats;
+}
+
+void series_report(struct series *series, int64_t now_ns, struct latency_series *report)
+{
+	settle_pending(series, now_ns);
+	report->window = stats_until(series, &series->all, now_ns);
+	report->running = last_stats(series, &series->running, now_ns, &report->running_age_ms);
+	report->held = last_stats(series, &series->held, now_ns, &report->held_age_ms);
+	report->recent = histogram_stats(&series->recent);
+	histogram_clear(&series->recent);
+}

@@ -1,0 +1,26 @@
+/* One metric of one source over time. It has no lock of its own. */
+#ifndef LATENCY_SERIES_H
+#define LATENCY_SERIES_H
+
+#include "latency/histogram.h"
+#include "latency/spans.h"
+
+/* The time within which something happened. If that is not known, end_ns is when it was read. */
+struct period {
+	bool known;
+	int64_t start_ns, end_ns;
+};
+
+/* With a @window_ns of TIME_NEVER it forgets nothing. */
+struct series *series_new(struct spans *spans, int64_t window_ns);
+void series_free(struct series *series);
+
+void series_add(struct series *series, struct period period, double ms);
+/* Requests that all lay within @period, for which the spans must already be up to date. */
+void series_add_histogram(struct series *series, struct period period,
+			  const struct histogram *histogram);
+
+/* Sets the figures of @report and begins a new `recent`. The spans are good up to @now_ns. */
+void series_report(struct series *series, int64_t now_ns, struct latency_series *report);
+
+#endif
