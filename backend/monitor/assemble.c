@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "demo/demo.h"
+#include "latency/latency.h"
 #include "qos/memory.h"
 #include "util/files.h"
 
@@ -50,13 +51,23 @@ static bool open_demo(struct assembly *assembly)
 	return add(assembly, demo_source_open(assembly->demo));
 }
 
+/* After control, which records the spans. */
+static bool open_latency(struct assembly *assembly, struct error *error)
+{
+	if (assembly->context.mode == MONITOR_ACT)
+		return true;
+	assembly->latency = latency_open(&assembly->context, assembly->spans, error);
+	return assembly->latency && add(assembly, latency_source(assembly->latency));
+}
+
 bool assemble_open(struct assembly *assembly, struct error *error)
 {
 	assembly->context.root_fd = -1;
 	assembly->loop = loop_new(assembly->context.clock);
+	assembly->spans = spans_new();
 	if (assembly->context.settings->demo ? !open_demo(assembly) : !open_node(assembly, error))
 		return false;
-	return true;
+	return open_latency(assembly, error);
 }
 
 void assemble_close(struct assembly *assembly)
@@ -71,6 +82,7 @@ void assemble_close(struct assembly *assembly)
 		assembly->holders->ops->destroy(assembly->holders);
 	if (assembly->demo)
 		demo_free(assembly->demo);
+	spans_free(assembly->spans);
 	loop_free(assembly->loop);
 	files_close(&assembly->context.root_fd);
 }

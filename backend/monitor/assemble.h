@@ -12,6 +12,8 @@ struct assembly {
 	size_t source_count;
 	struct holders *holders; /* NULL for a captured tree */
 	struct demo *demo;
+	struct spans *spans;
+	struct latency *latency; /* NULL under MONITOR_ACT */
 };
 
 /* Takes a zeroed @assembly whose context has all but root_fd and is_live. */
