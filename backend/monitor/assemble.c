@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "demo/demo.h"
+#include "kfd/kfd.h"
 #include "latency/latency.h"
 #include "qos/memory.h"
 #include "util/files.h"
@@ -36,7 +37,7 @@ static bool open_node(struct assembly *assembly, struct error *error)
 {
 	struct source_context *context = &assembly->context;
 
-	if (!open_root(context, error))
+	if (!open_root(context, error) || !add(assembly, kfd_source_open(context, error)))
 		return false;
 	if (context->is_live)
 		assembly->holders = holders_create(assembly->loop);

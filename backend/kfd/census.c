@@ -1,0 +1,313 @@
+#include "kfd/census.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kfd/topology.h"
+#include "kfd/vram.h"
+#include "qos/limits.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "util/files.h"
+#include "util/procfs.h"
+
+#define PROCESSES KFD_SYSFS "/proc"
+
+/* Not the numbers of the ioctl. */
+enum {
+	SYSFS_COMPUTE = 0,
+	SYSFS_SDMA = 1,
+	SYSFS_XGMI = 4,
+};
+
+struct listed_queue {
+	uint32_t id;
+	uint64_t inode, serial;
+};
+
+/* A file of something that has ended is no failure. */
+static void note_failure(struct census *census, pid_t pid)
+{
+	if (errno == ENODEV || (errno == ENOENT && census->is_live))
+		return;
+	text_format(census->problem, sizeof(census->problem),
+		    "cannot read the queues in /" PROCESSES "/%d: %s; some are left out", pid,
+		    strerror(errno));
+}
+
+void census_clear_queue(struct kfd_queue *queue)
+{
+	if (queue->descriptor)
+		free(queue->descriptor->words);
+	free(queue->descriptor);
+	*queue = (struct kfd_queue){ 0 };
+}
+
+static void drop_queues(struct kfd_process *process)
+{
+	for_each(queue, process->queues, process->queue_count)
+		census_clear_queue(queue);
+	free(process->queues);
+	process->queues = NULL;
+	process->queue_count = 0;
+}
+
+static void release_process(struct census *census, struct kfd_process *process)
+{
+	drop_queues(process);
+	vram_forget(census, process);
+}
+
+static bool read_queue(int queues_fd, const struct listed_queue *listed, struct kfd_queue *queue)
+{
+	uint64_t type, gpu_id, bytes;
+
+	if (!files_read_u64(queues_fd, &type, "%u/type", listed->id) ||
+	    !files_read_u64(queues_fd, &gpu_id, "%u/gpuid", listed->id))
+		return false;
+	*queue = (struct kfd_queue){ .id = known_int(listed->id),
+				     .inode = listed->inode,
+				     .serial = listed->serial,
+				     .gpu_id = (uint32_t)gpu_id,
+				     .is_xgmi = type == SYSFS_XGMI };
+	if (type == SYSFS_COMPUTE)
+		queue->type = QUEUE_COMPUTE;
+	else if (type == SYSFS_SDMA || type == SYSFS_XGMI)
+		queue->type = QUEUE_SDMA;
+	if (files_read_u64(queues_fd, &bytes, "%u/size", listed->id))
+		queue->ring_bytes = known_int((int64_t)bytes);
+	return true;
+}
+
+static int compare_serials(const void *one, const void *other)
+{
+	return COMPARE(((const struct listed_queue *)one)->serial,
+		       ((const struct listed_queue *)other)->serial);
+}
+
+/* Ids are reused, so only the inode tells a queue's age. A copy's inodes tell nothing. */
+static size_t list_queues(struct census *census, pid_t pid, DIR *folder, struct listed_queue *list)
+{
+	size_t count = 0;
+	uint32_t id;
+
+	for (const struct dirent *entry; (entry = files_next_numbered(folder, &id));) {
+		if (count == LIMIT_QUEUES_PER_PROCESS) {
+			text_format(census->problem, sizeof(census->problem),
+				    "process %d has more than the limit of %d queues; "
+				    "the rest are left out",
+				    pid, LIMIT_QUEUES_PER_PROCESS);
+			break;
+		}
+		list[count++] = (struct listed_queue){ id, entry->d_ino,
+						       census->is_live ? entry->d_ino : id };
+	}
+	array_sort(list, count, sizeof(*list), compare_serials);
+	return count;
+}
+
+static bool is_same_queue(const struct kfd_queue *queue, const struct listed_queue *listed)
+{
+	return queue->id.known && queue->id.value == listed->id && queue->inode == listed->inode;
+}
+
+static bool has_same_queues(const struct kfd_process *process, const struct listed_queue *list,
+			    size_t count)
+{
+	if (count != process->queue_count)
+		return false;
+	for (size_t i = 0; i < count; i++)
+		if (!is_same_queue(&process->queues[i], &list[i]))
+			return false;
+	return true;
+}
+
+/* A queue's files never change, so only new queues are read. */
+static void merge_queues(struct census *census, struct kfd_process *process, int queues_fd,
+			 const struct listed_queue *list, size_t count)
+{
+	struct kfd_queue *merged = memory_alloc(count + 1, sizeof(*merged)), *old = process->queues;
+	size_t kept = 0, carried = 0, at = 0;
+
+	for_each(listed, list, count) {
+		while (at < process->queue_count && old[at].serial < listed->serial)
+			at++;
+		if (at < process->queue_count && is_same_queue(&old[at], listed)) {
+			merged[kept++] = old[at];
+			old[at++].descriptor = NULL;
+			carried++;
+		} else if (read_queue(queues_fd, listed, &merged[kept])) {
+			kept++;
+		} else {
+			note_failure(census, process->id.pid);
+		}
+	}
+	if (carried == kept && kept == process->queue_count) {
+		for (size_t i = 0; i < kept; i++)
+			old[i] = merged[i];
+		free(merged);
+		return;
+	}
+	drop_queues(process);
+	process->queues = merged;
+	process->queue_count = kept;
+	census->version++;
+}
+
+static void update_queues(struct census *census, int processes_fd, struct kfd_process *process)
+{
+	DIR *folder = files_list(processes_fd, "%d/queues", process->id.pid);
+	struct listed_queue list[LIMIT_QUEUES_PER_PROCESS];
+
+	if (!folder && errno != ENOENT)
+		note_failure(census, process->id.pid);
+	if (!folder && process->lists_queues) {
+		drop_queues(process);
+		census->version++;
+	}
+	process->lists_queues = folder != NULL;
+	if (!folder)
+		return;
+	size_t count = list_queues(census, process->id.pid, folder, list);
+
+	if (!has_same_queues(process, list, count))
+		merge_queues(census, process, dirfd(folder), list, count);
+	closedir(folder);
+}
+
+static int compare_pids(const void *one, const void *other)
+{
+	return COMPARE(((const struct kfd_process *)one)->id.pid,
+		       ((const struct kfd_process *)other)->id.pid);
+}
+
+static struct kfd_process *find_among(const struct census *census, size_t count, pid_t pid)
+{
+	struct kfd_process key = { .id.pid = pid };
+
+	return array_search(&key, census->processes, count, sizeof(key), compare_pids);
+}
+
+struct kfd_process *census_find(const struct census *census, pid_t pid)
+{
+	return find_among(census, census->count, pid);
+}
+
+/* The start time is read once: the folder can outlive the process, and its pid be reused. */
+static struct kfd_process *add_process(struct census *census, pid_t pid)
+{
+	struct kfd_process *process = ARRAY_PUSH(census->processes, census->count);
+	struct procfs_stat stat;
+
+	process->id.pid = pid;
+	if (census->knows_pids && procfs_read_stat(census->root_fd, pid, &stat))
+		process->id.start_time = stat.id.start_time;
+	census->version++;
+	return process;
+}
+
+static void sweep(struct census *census, uint64_t version_before)
+{
+	size_t kept = 0;
+
+	for_each(process, census->processes, census->count) {
+		if (process->is_seen) {
+			census->processes[kept++] = *process;
+		} else {
+			release_process(census, process);
+			census->version++;
+		}
+	}
+	census->count = kept;
+	if (census->version != version_before)
+		array_sort(census->processes, kept, sizeof(struct kfd_process), compare_pids);
+}
+
+static void list_processes(struct census *census, DIR *folder)
+{
+	size_t known = census->count, listed = 0;
+	uint32_t pid;
+
+	for (const struct dirent *entry; (entry = files_next_numbered(folder, &pid));) {
+		struct kfd_process *process = find_among(census, known, (pid_t)pid);
+		uint64_t pasid;
+
+		if (++listed > LIMIT_PROCESSES) {
+			text_format(census->problem, sizeof(census->problem),
+				    "more than the limit of %d processes; the rest are left out",
+				    LIMIT_PROCESSES);
+			return;
+		}
+		if (process && process->inode != entry->d_ino) {
+			process->is_seen = false;
+			process = NULL;
+		}
+		if (!process)
+			process = add_process(census, (pid_t)pid);
+		if (!process->lists_queues &&
+		    files_read_u64(dirfd(folder), &pasid, "%u/pasid", pid))
+			process->pasid = (uint32_t)pasid;
+		process->inode = entry->d_ino;
+		process->is_listed = process->is_seen = true;
+		update_queues(census, dirfd(folder), process);
+	}
+}
+
+void census_update(struct census *census)
+{
+	DIR *folder = files_list(census->root_fd, PROCESSES);
+	uint64_t version = census->version;
+
+	census->is_listed = folder != NULL;
+	census->problem[0] = '\0';
+	if (!folder)
+		text_format(census->problem, sizeof(census->problem),
+			    "cannot list /" PROCESSES ": %s; %s", strerror(errno),
+			    census->is_live ? "load amdgpu, or mount the host's /sys"
+					    : "copy that folder too, for queue ids and VRAM");
+	for_each(process, census->processes, census->count)
+		process->is_seen = !process->is_listed;
+	if (folder) {
+		list_processes(census, folder);
+		closedir(folder);
+	}
+	sweep(census, version);
+}
+
+void census_adopt(struct census *census, const pid_t *pids, size_t count)
+{
+	uint64_t version = census->version;
+	size_t known = census->count, total = 0;
+
+	for_each(process, census->processes, known) {
+		process->is_seen = process->is_listed;
+		total += process->is_listed;
+	}
+	for_each(pid, pids, count) {
+		struct kfd_process *process = find_among(census, known, *pid);
+
+		if ((process && process->is_listed) || ++total > LIMIT_PROCESSES)
+			continue;
+		(process ? process : add_process(census, *pid))->is_seen = true;
+	}
+	sweep(census, version);
+}
+
+void census_free(struct census *census)
+{
+	for_each(process, census->processes, census->count)
+		release_process(census, process);
+	free(census->processes);
+	census->processes = NULL;
+	census->count = 0;
+}
+
+size_t census_count_queues(const struct kfd_process *process, uint32_t gpu_id, enum queue_type type)
+{
+	size_t count = 0;
+
+	for_each(queue, process->queues, process->queue_count)
+		count += queue->gpu_id == gpu_id && queue->type == type;
+	return count;
+}

@@ -1,0 +1,50 @@
+/* Decodes a queue descriptor. */
+#ifndef KFD_MQD_H
+#define KFD_MQD_H
+
+#include "qos/queue.h"
+
+#define MQD_COMPUTE_WORDS 512
+#define MQD_SDMA_WORDS 128
+#define MQD_SDMA_V10_WORDS 130
+
+enum mqd_layout {
+	MQD_V9,
+	MQD_V10,
+	MQD_V11,
+	MQD_V12,
+	MQD_COMMON, /* the chip is not known: only what those four agree on */
+	MQD_FOREIGN,
+};
+
+enum ring_format {
+	RING_UNKNOWN,
+	RING_AQL,
+	RING_PM4,
+	RING_SDMA,
+};
+
+/* What stays the same for the life of a queue. */
+struct ring {
+	enum ring_format format;
+	struct opt_int base, bytes, doorbell;
+	struct opt_int read_address, write_address; /* of its indices, in the process */
+};
+
+struct descriptor {
+	uint32_t *words; /* one copy after another, each of word_count */
+	size_t word_count, copies;
+	int64_t read_ns;
+	struct mqd mqd;
+	struct ring ring;
+};
+
+enum mqd_layout mqd_layout_of(struct opt_int gfx_target_version);
+
+/* Fills the mqd and ring from the first copy. What lies past its end stays unknown. */
+void mqd_decode(struct descriptor *descriptor, enum queue_type type, enum mqd_layout layout);
+
+/* All that can be told from the address of the write index, by how AMD's runtime lays it out. */
+struct ring mqd_guess_ring(enum queue_type type, uint64_t write_address);
+
+#endif

@@ -1,0 +1,35 @@
+#include "kfd/product.h"
+
+#include "qos/memory.h"
+
+#define MI100_VERSION 90008
+#define MI200_VERSION 90010
+
+static const struct {
+	uint16_t device_id;
+	const char *name;
+} products[] = {
+	{ 0x738c, "MI100" },	 { 0x7408, "MI250X" }, { 0x740c, "MI250" },  { 0x740f, "MI210" },
+	{ 0x74a0, "MI300A" },	 { 0x74a1, "MI300X" }, { 0x74a2, "MI308X" }, { 0x74a5, "MI325X" },
+	{ 0x74b5, "MI300X VF" }, { 0x75a0, "MI350X" }, { 0x75a3, "MI355X" },
+};
+
+const char *product_name(int64_t device_id)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(products); i++)
+		if (products[i].device_id == device_id)
+			return products[i].name;
+	return NULL;
+}
+
+bool product_has_xccs(int64_t version)
+{
+	return product_major(version) == 9 && product_minor(version) >= 4;
+}
+
+int product_vmids(int64_t version, int64_t xccs)
+{
+	if (product_has_xccs(version))
+		return xccs == 1 ? 6 : 13;
+	return version == MI100_VERSION || version == MI200_VERSION ? 13 : 8;
+}

@@ -1,0 +1,27 @@
+/* What follows from a GPU's ids. */
+#ifndef KFD_PRODUCT_H
+#define KFD_PRODUCT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* "MI300X", or NULL. */
+const char *product_name(int64_t device_id);
+
+/* These take a gfx_target_version. */
+static inline int product_major(int64_t version)
+{
+	return (int)(version / 10000);
+}
+
+static inline int product_minor(int64_t version)
+{
+	return (int)(version / 100 % 100);
+}
+
+/* Whether the chip is built of XCCs, even if this node has only one of them. */
+bool product_has_xccs(int64_t version);
+/* How many processes the scheduler can map at once. */
+int product_vmids(int64_t version, int64_t xccs);
+
+#endif

@@ -1,0 +1,311 @@
+#include "kfd/topology.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kfd/product.h"
+#include "qos/limits.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "util/files.h"
+#include "util/lines.h"
+
+#define NODES KFD_SYSFS "/topology/nodes"
+#define PARAMETERS "sys/module/amdgpu/parameters"
+#define POLICY_NO_SCHEDULER 2
+#define FIRST_MES_MAJOR 11
+#define FUNCTION_BITS 3
+
+struct property {
+	const char *key;
+	struct opt_int *value;
+};
+
+struct wanted {
+	const struct property *properties;
+	size_t count;
+};
+
+static void take_property(void *context, char *line, size_t length)
+{
+	const struct wanted *wanted = context;
+	uint64_t value;
+
+	if (!length)
+		return;
+	char *key = text_trim(line), *gap = key + strcspn(key, " \t");
+
+	if (!*gap || !text_to_u64(text_trim(gap + 1), 10, &value))
+		return;
+	*gap = '\0';
+	for_each(property, wanted->properties, wanted->count)
+		if (strcasecmp(property->key, key) == 0)
+			*property->value = known_int((int64_t)value);
+}
+
+/* Closes @fd. */
+static bool read_properties(int fd, const struct property *properties, size_t count)
+{
+	struct wanted wanted = { properties, count };
+	struct lines lines = { .handle = take_property, .context = &wanted, .limit = KIB };
+	bool is_read = fd >= 0 && lines_read(&lines, fd, MIB);
+
+	lines_finish(&lines);
+	files_close(&fd);
+	return is_read;
+}
+
+static struct opt_int read_vram(int nodes_fd, int number)
+{
+	DIR *banks = files_list(nodes_fd, "%d/mem_banks", number);
+	struct opt_int total = { 0 };
+	uint32_t bank;
+
+	if (!banks)
+		return total;
+	while (files_next_numbered(banks, &bank)) {
+		struct opt_int heap = { 0 }, size = { 0 };
+		const struct property wanted[] = { { "heap_type", &heap },
+						   { "size_in_bytes", &size } };
+
+		read_properties(files_open(dirfd(banks), "%u/properties", bank), wanted,
+				ARRAY_SIZE(wanted));
+		if (size.known && (heap.value == 1 || heap.value == 2))
+			total = known_int((int64_t)((uint64_t)total.value + (uint64_t)size.value));
+	}
+	closedir(banks);
+	return total;
+}
+
+/* Returns whether it is a GPU. */
+static bool read_node(struct topology *topology, int nodes_fd, struct node *node)
+{
+	struct gpu *gpu = &node->gpu;
+	struct opt_int simds = { 0 }, simds_per_cu = { 0 };
+	const struct property wanted[] = {
+		{ "simd_count", &simds },
+		{ "simd_per_cu", &simds_per_cu },
+		{ "gfx_target_version", &node->version },
+		{ "device_id", &gpu->device_id },
+		{ "location_id", &node->location },
+		{ "domain", &node->domain },
+		{ "drm_render_minor", &gpu->render_minor },
+		{ "num_sdma_engines", &node->sdma_engines },
+		{ "num_sdma_xgmi_engines", &node->xgmi_engines },
+		{ "num_sdma_queues_per_engine", &node->queues_per_engine },
+		{ "num_cp_queues", &gpu->queue_slots },
+		{ "capability", &gpu->capability },
+		{ "unique_id", &node->unique_id },
+		{ "num_xcc", &gpu->xccs },
+	};
+	uint64_t gpu_id;
+
+	if (files_read_u64(nodes_fd, &gpu_id, "%d/gpu_id", gpu->node) && gpu_id <= UINT32_MAX)
+		gpu->gpu_id = known_int((int64_t)gpu_id);
+	if (gpu->gpu_id.known && !gpu->gpu_id.value)
+		return false;
+	if (!read_properties(files_open(nodes_fd, "%d/properties", gpu->node), wanted,
+			     ARRAY_SIZE(wanted)))
+		text_format(topology->problem, sizeof(topology->problem),
+			    "cannot read the properties of node %d: %s%s", gpu->node,
+			    strerror(errno),
+			    errno == EPERM ? "; this container may not use that GPU" : "");
+	else if (!simds.known)
+		text_format(topology->problem, sizeof(topology->problem),
+			    "the properties of node %d have no simd_count; copy the file again",
+			    gpu->node);
+	if (simds.value > 0 && simds_per_cu.value > 0)
+		gpu->cus = known_int(simds.value / simds_per_cu.value);
+	gpu->vram_total_bytes = read_vram(nodes_fd, gpu->node);
+	return gpu->gpu_id.known || simds.value > 0;
+}
+
+static bool share_card(const struct node *one, const struct node *other)
+{
+	if (one->location.known && other->location.known)
+		return one->domain.value == other->domain.value &&
+		       one->location.value >> FUNCTION_BITS ==
+			       other->location.value >> FUNCTION_BITS;
+	return one->unique_id.value && one->unique_id.value == other->unique_id.value;
+}
+
+/* The driver puts a partition's number where the PCI function would be. */
+static void place_on_card(struct topology *topology, struct node *node, int *cards)
+{
+	const struct node *first = NULL;
+	int siblings = 0, earlier = 0;
+
+	for_each(other, topology->nodes, topology->count) {
+		if (other == node || !share_card(node, other))
+			continue;
+		siblings++;
+		if (other < node && !earlier++)
+			first = other;
+	}
+	node->gpu.card = first ? first->gpu.card : (*cards)++;
+	if (!node->location.known)
+		return;
+	unsigned location = (unsigned)node->location.value, function = location & 7;
+
+	node->gpu.partition = known_int(siblings ? function : 0);
+	node->gpu.pci = arena_format(&topology->arena, "%04x:%02x:%02x.%x",
+				     (unsigned)node->domain.value, location >> 8 & 0xff,
+				     location >> FUNCTION_BITS & 31, siblings ? 0 : function);
+}
+
+static const char *find_name(struct arena *arena, int root_fd, const struct gpu *gpu)
+{
+	const char *name = product_name(gpu->device_id.value);
+	char text[128];
+
+	if (name)
+		return name;
+	if (!gpu->pci || files_read(root_fd, text, sizeof(text),
+				    "sys/bus/pci/devices/%s/product_name", gpu->pci) <= 0)
+		return gpu->gfx;
+	name = text_trim(text);
+	return *name ? arena_text(arena, name) : gpu->gfx;
+}
+
+/* The module's `mes` parameter is read by nothing: the chip decides. */
+static void describe_chip(struct arena *arena, int root_fd, struct node *node)
+{
+	struct gpu *gpu = &node->gpu;
+	int64_t version = node->version.value;
+	uint64_t policy, most;
+
+	if (version <= 0)
+		return;
+	gpu->gfx = arena_format(arena, "gfx%d%x%x", product_major(version),
+				(unsigned)product_minor(version), (unsigned)(version % 100));
+	if (!gpu->xccs.known && product_major(version) <= 11 && !product_has_xccs(version))
+		gpu->xccs = known_int(1);
+	gpu->scheduler =
+		product_major(version) >= FIRST_MES_MAJOR ? SCHEDULER_MES : SCHEDULER_CPSCH;
+	if (files_read_u64(root_fd, &policy, PARAMETERS "/sched_policy") &&
+	    policy == POLICY_NO_SCHEDULER)
+		gpu->scheduler = SCHEDULER_NONE;
+	node->process_slots = known_int(product_vmids(version, gpu->xccs.value));
+	if (files_read_u64(root_fd, &most, PARAMETERS "/hws_max_conc_proc") &&
+	    most < (uint64_t)node->process_slots.value)
+		node->process_slots.value = (int64_t)most;
+}
+
+static int compare_nodes(const void *one, const void *other)
+{
+	return COMPARE(((const struct node *)one)->gpu.node,
+		       ((const struct node *)other)->gpu.node);
+}
+
+static bool has_room(struct topology *topology)
+{
+	if (topology->count < LIMIT_GPUS)
+		return true;
+	text_format(topology->problem, sizeof(topology->problem),
+		    "more than the limit of %d GPU nodes; the rest are left out", LIMIT_GPUS);
+	return false;
+}
+
+static void enumerate(struct topology *topology, int root_fd, DIR *folder)
+{
+	uint32_t number;
+	int cards = 0;
+
+	while (files_next_numbered(folder, &number)) {
+		struct node node = { .gpu.node = (int)number };
+
+		if (!read_node(topology, dirfd(folder), &node))
+			continue;
+		if (!has_room(topology))
+			break;
+		*ARRAY_PUSH(topology->nodes, topology->count) = node;
+	}
+	array_sort(topology->nodes, topology->count, sizeof(struct node), compare_nodes);
+	for_each(node, topology->nodes, topology->count) {
+		node->gpu.index = (int)(node - topology->nodes);
+		place_on_card(topology, node, &cards);
+		describe_chip(&topology->arena, root_fd, node);
+		node->gpu.name = find_name(&topology->arena, root_fd, &node->gpu);
+	}
+}
+
+/* The generation starts over when the driver is reloaded, but the folders' inodes do not. */
+static uint64_t take_fingerprint(DIR *folder)
+{
+	uint64_t sum = 0;
+	uint32_t number;
+
+	files_read_u64(dirfd(folder), &sum, "../generation_id");
+	for (const struct dirent *entry; (entry = files_next_numbered(folder, &number));)
+		sum = sum * 1000003 + entry->d_ino + number;
+	return sum;
+}
+
+void topology_update(struct topology *topology, int root_fd)
+{
+	DIR *folder = files_list(root_fd, NODES);
+
+	if (!folder) {
+		int cause = errno;
+
+		if (topology->is_listed)
+			topology_free(topology);
+		if (!topology->problem[0])
+			text_format(topology->problem, sizeof(topology->problem),
+				    "cannot list /" NODES ": %s; GPUs are known by their ids alone",
+				    strerror(cause));
+		return;
+	}
+	uint64_t fingerprint = take_fingerprint(folder);
+
+	if (!topology->is_listed || fingerprint != topology->fingerprint) {
+		topology_free(topology);
+		topology->is_listed = true;
+		topology->fingerprint = fingerprint;
+		rewinddir(folder);
+		enumerate(topology, root_fd, folder);
+	}
+	closedir(folder);
+}
+
+void topology_free(struct topology *topology)
+{
+	free(topology->nodes);
+	arena_clear(&topology->arena);
+	*topology = (struct topology){ 0 };
+}
+
+const struct node *topology_find(const struct topology *topology, uint32_t gpu_id)
+{
+	for_each(node, topology->nodes, topology->count)
+		if (node->gpu.gpu_id.known && node->gpu.gpu_id.value == gpu_id)
+			return node;
+	return NULL;
+}
+
+void topology_adopt(struct topology *topology, int number, uint32_t gpu_id)
+{
+	int cards = 0;
+
+	if (topology_find(topology, gpu_id))
+		return;
+	for_each(node, topology->nodes, topology->count) {
+		if (!node->gpu.gpu_id.known && node->gpu.node == number) {
+			node->gpu.gpu_id = known_int(gpu_id);
+			return;
+		}
+		/* It may be this one, and must not be listed twice. */
+		if (!node->gpu.gpu_id.known && number < 0)
+			return;
+		cards = MAX(cards, node->gpu.card + 1);
+	}
+	if (!has_room(topology))
+		return;
+	struct gpu gpu = { .index = (int)topology->count,
+			   .node = number,
+			   .card = cards,
+			   .gpu_id = known_int(gpu_id) };
+
+	ARRAY_PUSH(topology->nodes, topology->count)->gpu = gpu;
+}

@@ -1,0 +1,89 @@
+#include "kfd/vram.h"
+
+#include <stdlib.h>
+
+#include "kfd/topology.h"
+#include "qos/limits.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "util/files.h"
+
+/* A process has a file for every GPU; those of GPUs that it does not use are read this seldom. */
+#define SCAN_INTERVAL_NS (5 * NS_PER_S)
+/* Well within the usual limit of 1024 descriptors. */
+#define MOST_OPEN_FILES 192
+
+static void list_files(const struct census *census, struct kfd_process *process)
+{
+	DIR *folder = files_list(census->root_fd, KFD_SYSFS "/proc/%d", process->id.pid);
+
+	if (!folder)
+		return;
+	for (const struct dirent *entry;
+	     process->vram_count < LIMIT_GPUS && (entry = readdir(folder));) {
+		const char *suffix = text_after(entry->d_name, "vram_");
+		int64_t gpu_id;
+		bool is_new = true;
+
+		if (!suffix || !text_to_int(suffix, 0, UINT32_MAX, &gpu_id))
+			continue;
+		for_each(file, process->vram, process->vram_count)
+			is_new &= file->gpu_id != gpu_id;
+		if (is_new)
+			*ARRAY_PUSH(process->vram, process->vram_count) =
+				(struct vram_file){ .gpu_id = (uint32_t)gpu_id, .fd = -1 };
+	}
+	closedir(folder);
+}
+
+static bool is_in_use(const struct kfd_process *process, const struct vram_file *file)
+{
+	return file->bytes.value || census_count_queues(process, file->gpu_id, QUEUE_COMPUTE);
+}
+
+static void read_file(struct census *census, const struct kfd_process *process,
+		      struct vram_file *file)
+{
+	char text[32];
+	int64_t bytes;
+
+	if (file->fd >= 0)
+		census->open_files--;
+	else
+		file->fd = files_open(census->root_fd, KFD_SYSFS "/proc/%d/vram_%u",
+				      process->id.pid, file->gpu_id);
+	file->bytes = (struct opt_int){ 0 };
+	/* The bound keeps any sum of them from overflowing. */
+	if (file->fd >= 0 && files_reread(file->fd, text, sizeof(text)) > 0 &&
+	    text_to_int(text_trim(text), 0, INT64_MAX / LIMIT_PROCESSES, &bytes))
+		file->bytes = known_int(bytes);
+	if (file->bytes.known && census->is_live && census->open_files < MOST_OPEN_FILES &&
+	    is_in_use(process, file))
+		census->open_files++;
+	else
+		files_close(&file->fd);
+}
+
+void vram_update(struct census *census, int64_t now_ns)
+{
+	for_each(process, census->processes, census->count) {
+		bool scans = process->is_listed && now_ns >= process->vram_scan_ns;
+
+		if (scans) {
+			list_files(census, process);
+			process->vram_scan_ns = now_ns + SCAN_INTERVAL_NS;
+		}
+		for_each(file, process->vram, process->vram_count)
+			if (scans || is_in_use(process, file))
+				read_file(census, process, file);
+	}
+}
+
+void vram_forget(struct census *census, struct kfd_process *process)
+{
+	for_each(file, process->vram, process->vram_count) {
+		census->open_files -= file->fd >= 0;
+		files_close(&file->fd);
+	}
+	free(process->vram);
+}

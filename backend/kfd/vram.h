@@ -1,0 +1,10 @@
+/* The VRAM that each process has allocated through KFD, per GPU. */
+#ifndef KFD_VRAM_H
+#define KFD_VRAM_H
+
+#include "kfd/census.h"
+
+void vram_update(struct census *census, int64_t now_ns);
+void vram_forget(struct census *census, struct kfd_process *process);
+
+#endif
