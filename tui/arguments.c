@@ -65,7 +65,7 @@ static bool choose_command(struct arguments *arguments, const char *name, struct
 {
 	const struct command *nearest = commands[0];
 
-	for (const struct command *const *command = commands; *command; command++)
+	for (const struct command *const *command = commands + 1; *command; command++)
 		if (text_distance(name, (*command)->name) < text_distance(name, nearest->name))
 			nearest = *command;
 	arguments->command = nearest;

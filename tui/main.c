@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "arguments.h"
+#include "qos/config.h"
 #include "usage.h"
 
 /* Otherwise a file that we open could take a closed stream's number, and get its output. */
@@ -15,6 +16,37 @@ static void fill_closed_streams(void)
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
 		if (fcntl(fd, F_GETFD) < 0)
 			open("/dev/null", O_RDWR);
+}
+
+/* The demo keeps clear of this machine's file, and one that we may not read is left out. */
+static const char *choose_config(const struct settings *given)
+{
+	if (given->config || given->demo)
+		return given->config;
+	if (access(CONFIG_PATH, R_OK) == 0)
+		return CONFIG_PATH;
+	if (errno != ENOENT)
+		fprintf(stderr, "gputop-qos: going on without " CONFIG_PATH ": %s\n",
+			strerror(errno));
+	return NULL;
+}
+
+/* Replaces @settings with the file's, and the command line's on top of those. */
+static bool add_config(const struct arguments *arguments, struct settings *settings,
+		       struct error *error)
+{
+	const char *path = choose_config(settings);
+	struct settings merged;
+
+	options_set_defaults(&merged);
+	if ((path && !options_read_config(&merged, path, error)) ||
+	    !arguments_apply(arguments, &merged, error)) {
+		options_release(&merged);
+		return false;
+	}
+	options_release(settings);
+	*settings = merged;
+	return true;
 }
 
 static int run(struct arguments *arguments, struct settings *settings, struct error *error)
@@ -28,6 +60,13 @@ static int run(struct arguments *arguments, struct settings *settings, struct er
 	if (settings->version) {
 		puts("gputop-qos " VERSION);
 		return STATUS_DONE;
+	}
+	if (!add_config(arguments, settings, error)) {
+		if (!arguments->command->survives_bad_config)
+			return (int)error->status;
+		fprintf(stderr, "gputop-qos: going on without the configuration: %s\n",
+			error->text);
+		*error = (struct error){ 0 };
 	}
 	arguments->invocation.settings = settings;
 	return arguments->command->run(&arguments->invocation, error);

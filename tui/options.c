@@ -96,6 +96,8 @@ bool options_set(struct settings *settings, const struct option_row *row, const 
 		return set_flag(place, text, error);
 	if (!text || !*text)
 		return error_set(error, STATUS_USAGE, "it needs a value (%s)", row->value);
+	if (row->check && !row->check(text, error))
+		return false;
 	switch (row->type) {
 	case OPTION_TEXT:
 		free(*(char **)place);

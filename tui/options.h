@@ -1,4 +1,4 @@
-/* The one table of options. It feeds the command line and the help text. */
+/* The one table of options. It feeds the command line, the configuration file and the help. */
 #ifndef OPTIONS_H
 #define OPTIONS_H
 
@@ -25,6 +25,9 @@ struct option_row {
 	int64_t min, max;
 	const char *commands; /* those that take it, separated by spaces; NULL for all */
 	const char *help;
+	bool command_line_only;
+	/* Refuses bad text where it is given, so that the error can say where that was. */
+	bool (*check)(const char *text, struct error *error);
 };
 
 /* Ends in a row without a name. */
@@ -41,5 +44,9 @@ bool options_set(struct settings *settings, const struct option_row *row, const 
 const struct option_row *options_nearest(const char *name);
 
 bool options_apply_to(const struct option_row *row, const char *command);
+
+/* Whether the configuration file may set it. */
+bool options_is_key(const struct option_row *row);
+bool options_read_config(struct settings *settings, const char *path, struct error *error);
 
 #endif

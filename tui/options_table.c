@@ -1,5 +1,6 @@
 #include "options.h"
 #include "qos/clock.h"
+#include "qos/config.h"
 
 #define SETTING(member) .offset = offsetof(struct settings, member)
 #define NS_PER_HOUR (3600 * NS_PER_S)
@@ -26,12 +27,16 @@ const struct option_row option_rows[] = {
 	  .min = 10 * NS_PER_MS, .max = NS_PER_HOUR, .help = "time between refreshes" },
 	{ "readonly", .type = OPTION_FLAG, SETTING(readonly), .help = "refuse every action" },
 	{ "ascii", .type = OPTION_FLAG, SETTING(ascii), .help = "draw with ASCII only" },
-	{ "demo", .type = OPTION_FLAG, SETTING(demo),
+	{ "demo", .type = OPTION_FLAG, SETTING(demo), .command_line_only = true,
 	  .help = "a simulated node; needs no GPU and no root" },
-	{ "root", .type = OPTION_TEXT, SETTING(root), .value = "DIR",
+	{ "root", .type = OPTION_TEXT, SETTING(root), .value = "DIR", .command_line_only = true,
 	  .help = "read the kernel's files from a captured tree" },
-	{ "help", 'h', OPTION_FLAG, SETTING(help), .help = "show this help" },
-	{ "version", 'V', OPTION_FLAG, SETTING(version), .help = "show the version" },
+	{ "config", .type = OPTION_TEXT, SETTING(config), .value = "FILE",
+	  .command_line_only = true, .help = "read this in place of " CONFIG_PATH },
+	{ "help", 'h', OPTION_FLAG, SETTING(help), .command_line_only = true,
+	  .help = "show this help" },
+	{ "version", 'V', OPTION_FLAG, SETTING(version), .command_line_only = true,
+	  .help = "show the version" },
 
 	{ "json", .type = OPTION_FLAG, SETTING(json), .commands = "snapshot",
 	  .help = "print JSON, one object a line" },

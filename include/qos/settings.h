@@ -45,6 +45,7 @@ struct settings {
 	bool only, all;
 	int64_t for_ns; /* 0 unless given; TIME_NEVER for none */
 	bool help, version;
+	char *config;
 };
 
 #endif

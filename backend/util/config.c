@@ -1,0 +1,124 @@
+/* Not inih, which silently cuts long lines, and values at " ;": a role's regex can have both. */
+#include "qos/config.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+
+#include "qos/text.h"
+#include "util/files.h"
+#include "util/lines.h"
+
+#define CONFIG_MAX_MIB 1
+
+struct parser {
+	const char *path;
+	config_handler *handle;
+	void *context;
+	struct lines lines;
+	struct error *error;
+	bool failed;
+};
+
+static bool is_comment_or_end(const char *text)
+{
+	text += strspn(text, " \t");
+	return !*text || *text == '#' || *text == ';';
+}
+
+static bool parse_value(char *text, struct config_entry *entry, struct error *error)
+{
+	if (*text == '"' || *text == '\'') {
+		char *end = strchr(text + 1, *text);
+
+		while (end && !is_comment_or_end(end + 1))
+			end = strchr(end + 1, *text);
+		if (!end)
+			return error_set(error, STATUS_USAGE,
+					 "the value's quote is not closed; end it with %c", *text);
+		*end = '\0';
+		entry->value = text + 1;
+		return true;
+	}
+	for (char *at = text; *at && !entry->is_ambiguous; at++) {
+		entry->is_ambiguous =
+			isblank((unsigned char)at[0]) && (at[1] == '#' || at[1] == ';');
+		if (entry->is_ambiguous)
+			*at = '\0';
+	}
+	entry->value = text_trim(text);
+	return true;
+}
+
+static bool parse_line(struct parser *parser, char *line, struct error *error)
+{
+	const char *bracket = strchr(line, ']');
+	struct config_entry entry = { 0 };
+
+	/* Sections only help the reader. */
+	if (is_comment_or_end(line) || (*line == '[' && bracket && is_comment_or_end(bracket + 1)))
+		return true;
+	line += strspn(line, "-");
+	size_t key_length = strcspn(line, "=: \t");
+	char *rest = line + key_length + strspn(line + key_length, " \t");
+	bool has_separator = *rest == '=' || *rest == ':';
+
+	if ((has_separator || !is_comment_or_end(rest)) &&
+	    !parse_value(text_trim(rest + has_separator), &entry, error))
+		return false;
+	line[key_length] = '\0';
+	for (char *at = line; *at; at++)
+		*at = *at == '_' ? '-' : (char)tolower((unsigned char)*at);
+	entry.key = line;
+	return parser->handle(parser->context, &entry, error);
+}
+
+static bool check_line(const char *line, size_t length, struct error *error)
+{
+	if (!line)
+		return error_set(error, STATUS_USAGE,
+				 "the line is longer than the limit of %zu KiB; shorten it",
+				 LIMIT_LINE_BYTES / KIB);
+	if (strlen(line) != length)
+		return error_set(error, STATUS_USAGE,
+				 "the file is UTF-16 or not text; save it as UTF-8");
+	if (strchr(line, '\r'))
+		return error_set(error, STATUS_USAGE,
+				 "lines end in a bare carriage return; save them with LF or CRLF");
+	return true;
+}
+
+static void take_line(void *context, char *line, size_t length)
+{
+	struct parser *parser = context;
+
+	if (parser->failed || (check_line(line, length, parser->error) &&
+			       parse_line(parser, text_trim(line), parser->error)))
+		return;
+	parser->failed = true;
+	error_prefix(parser->error, "%s:%zu", parser->path, parser->lines.number);
+}
+
+bool config_read(const char *path, config_handler *handle, void *context, struct error *error)
+{
+	struct parser parser = { path, handle, context, .error = error };
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+
+	parser.lines = (struct lines){ take_line, &parser, .limit = LIMIT_LINE_BYTES };
+	int cause = fd >= 0 && lines_read(&parser.lines, fd, CONFIG_MAX_MIB * MIB) ? 0 : errno;
+
+	files_close(&fd);
+	if (cause)
+		lines_discard(&parser.lines);
+	else
+		lines_finish(&parser.lines);
+	if (parser.failed || !cause)
+		return !parser.failed;
+	if (cause == EFBIG)
+		return error_set(error, STATUS_USAGE,
+				 "%s is larger than the limit of %d MiB; is it the right file?",
+				 path, CONFIG_MAX_MIB);
+	return error_set(error, STATUS_USAGE, "cannot read %s: %s; check its path and permissions",
+			 path, strerror(cause));
+}

@@ -1,0 +1,94 @@
+#include "unit.h"
+
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "options.h"
+#include "qos/clock.h"
+#include "qos/limits.h"
+#include "qos/memory.h"
+
+static struct settings settings;
+static struct error error;
+
+static bool read_bytes(const char *bytes, size_t size)
+{
+	int fd = memfd_create("config", 0);
+	char path[32];
+
+	assert_int_equal(write(fd, bytes, size), size);
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	options_release(&settings);
+	options_set_defaults(&settings);
+	bool is_read = options_read_config(&settings, path, &error);
+
+	close(fd);
+	return is_read;
+}
+
+static bool read_text(const char *text)
+{
+	return read_bytes(text, strlen(text));
+}
+
+TEST(a_file_as_people_save_it_reads_like_a_clean_one)
+{
+	assert_true(read_text("\xef\xbb\xbf# Node 7\r\n\r\n[Roles] ; who is who\r\n"
+			      "  Online=user:serving\r\nonline: \"cmd:a ;b\" # why\r\n"
+			      "MAX_HOLD = 2 min # short\r\n--readonly\r\nd\t2\r\nmqds = 'Never'"));
+	assert_int_equal(settings.online.count, 2);
+	assert_string_equal(settings.online.items[0], "user:serving");
+	assert_string_equal(settings.online.items[1], "cmd:a ;b");
+	assert_int_equal(settings.max_hold_ns, 120 * NS_PER_S);
+	assert_int_equal(settings.refresh_ns, 2 * NS_PER_S);
+	assert_int_equal(settings.mqds, MQDS_NEVER);
+	assert_true(settings.readonly);
+}
+
+TEST(a_long_value_is_kept_whole_or_refused)
+{
+	static char text[LIMIT_LINE_BYTES + 100] = "offline = cgroup:";
+	size_t start = strlen(text);
+
+	memset(text + start, 'x', 900);
+	assert_true(read_text(text));
+	assert_int_equal(strlen(settings.offline.items[0]), strlen("cgroup:") + 900);
+	memset(text + start, 'x', LIMIT_LINE_BYTES);
+	assert_false(read_text(text));
+	assert_contains(error.text, ":1: the line is longer than the limit of 64 KiB");
+}
+
+TEST(an_error_names_the_line_and_the_fix)
+{
+	static const char *const cases[][2] = {
+		{ "\n\nmax-hlod = 5m", ":3: unknown key 'max-hlod'; the nearest is 'max-hold'" },
+		{ "grace = 1\nwindow = 30", ":2: window: '30' is not a duration" },
+		{ "online = cmd:a ;b", "put the value in double quotes" },
+		{ "online = \"cmd:a", "not closed" },
+		{ "online =", "needs a value" },
+		{ "ascii = maybe", "neither yes nor no" },
+		{ "demo = yes", "give --demo on the command line" },
+		{ "json = yes", "give --json on the command line" },
+		{ "ascii\rreadonly\r", "carriage return" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		assert_false(read_text(cases[i][0]));
+		assert_contains(error.text, cases[i][1]);
+		assert_int_equal(error.status, STATUS_USAGE);
+	}
+	assert_false(read_bytes("\xff\xfe#\0\n\0", 6));
+	assert_contains(error.text, "save it as UTF-8");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_file_as_people_save_it_reads_like_a_clean_one),
+		cmocka_unit_test(a_long_value_is_kept_whole_or_refused),
+		cmocka_unit_test(an_error_names_the_line_and_the_fix),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,58 @@
+/* Options from the configuration file. */
+#include <string.h>
+
+#include "options.h"
+#include "qos/config.h"
+#include "qos/text.h"
+
+bool options_is_key(const struct option_row *row)
+{
+	return !row->command_line_only &&
+	       (options_apply_to(row, "console") || options_apply_to(row, "serve"));
+}
+
+static bool reject_key(const char *key, struct error *error)
+{
+	const struct option_row *nearest = option_rows;
+
+	for (const struct option_row *row = option_rows; row->name; row++) {
+		if (strcmp(row->name, key) == 0)
+			return error_set(error, STATUS_USAGE,
+					 "'%s' is not a key; give --%s on the command line", key,
+					 key);
+		if (options_is_key(row) &&
+		    text_distance(key, row->name) < text_distance(key, nearest->name))
+			nearest = row;
+	}
+	return error_set(error, STATUS_USAGE,
+			 "unknown key '%.60s'; the nearest is '%s' (a comment starts with #)", key,
+			 nearest->name);
+}
+
+static bool is_named(const struct option_row *row, const char *key)
+{
+	return strcmp(row->name, key) == 0 || (row->letter && key[0] == row->letter && !key[1]);
+}
+
+static bool take_entry(void *settings, const struct config_entry *entry, struct error *error)
+{
+	const struct option_row *row = option_rows;
+
+	while (row->name && !(options_is_key(row) && is_named(row, entry->key)))
+		row++;
+	if (!row->name)
+		return reject_key(entry->key, error);
+	if (entry->is_ambiguous && (row->type == OPTION_TEXT || row->type == OPTION_LIST))
+		return error_set(
+			error, STATUS_USAGE,
+			"%s: what follows '%.60s' could be a comment or more of the value; "
+			"put the value in double quotes",
+			row->name, entry->value);
+	return options_set(settings, row, entry->value, error) ||
+	       error_prefix(error, "%s", row->name);
+}
+
+bool options_read_config(struct settings *settings, const char *path, struct error *error)
+{
+	return config_read(path, take_entry, settings, error);
+}
