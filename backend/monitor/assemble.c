@@ -58,6 +58,8 @@ static bool open_latency(struct assembly *assembly, struct error *error)
 	if (assembly->context.mode == MONITOR_ACT)
 		return true;
 	assembly->latency = latency_open(&assembly->context, assembly->spans, error);
+	if (assembly->latency && assembly->demo)
+		demo_service_start(assembly->demo, assembly->latency);
 	return assembly->latency && add(assembly, latency_source(assembly->latency));
 }
 
