@@ -63,17 +63,19 @@ static bool reject_option(const char *word, struct error *error)
 
 static bool choose_command(struct arguments *arguments, const char *name, struct error *error)
 {
-	const struct command *nearest = commands[0];
+	const char *nearest = NULL;
 
-	for (const struct command *const *command = commands + 1; *command; command++)
-		if (text_distance(name, (*command)->name) < text_distance(name, nearest->name))
-			nearest = *command;
-	arguments->command = nearest;
-	if (strcmp(name, nearest->name) == 0)
+	for (const struct command *const *command = commands; *command; command++) {
+		if (strcmp(name, (*command)->name) == 0)
+			arguments->command = *command;
+		if (text_distance(name, (*command)->name) <= 2)
+			nearest = (*command)->name;
+	}
+	if (arguments->command)
 		return true;
-	if (text_distance(name, nearest->name) <= 2)
+	if (nearest)
 		return error_set(error, STATUS_USAGE, "unknown command '%s'; did you mean '%s'?",
-				 name, nearest->name);
+				 name, nearest);
 	return error_set(error, STATUS_USAGE, "unknown command '%.60s'; " SEE_HELP, name);
 }
 

@@ -40,6 +40,7 @@ struct demo_service {
 	struct latency *latency;
 	unsigned short random[3];
 	int64_t started_ns; /* 0 between requests */
+	int64_t due_ns;
 };
 
 struct demo {

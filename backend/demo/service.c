@@ -49,10 +49,10 @@ static void step(void *context)
 
 	/* It ends when it was due to, so that a busy host does not show up as latency. */
 	if (!begins)
-		report(service, service->timer.due_ns);
+		report(service, service->due_ns);
 	service->started_ns = begins ? now_ns : 0;
-	loop_arm(demo->loop, &service->timer,
-		 now_ns + draw_ns(service, begins ? ALONE_MS * slowdown(demo) : PAUSE_MS));
+	service->due_ns = now_ns + draw_ns(service, begins ? ALONE_MS * slowdown(demo) : PAUSE_MS);
+	loop_arm(demo->loop, &service->timer, service->due_ns);
 }
 
 void demo_service_start(struct demo *demo, struct latency *latency)
