@@ -24,6 +24,8 @@ static const struct field gpu_fields[] = {
 	FIELD(struct gpu, oversubscribed),
 	FIELD(struct gpu, vram_total_bytes),
 	FIELD(struct gpu, vram_used_bytes),
+	FIELD(struct gpu, card_vram_total_bytes),
+	FIELD(struct gpu, card_vram_used_bytes),
 	FIELD(struct gpu, busy_percent),
 	FIELD(struct gpu, power_watts),
 	FIELD(struct gpu, power_cap_watts),

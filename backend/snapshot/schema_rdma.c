@@ -9,7 +9,9 @@ const struct enum_names qp_state_names = ENUM_NAMES(qp_state_words);
 static const struct field port_fields[] = {
 	FIELD(struct rdma_port, device),    FIELD(struct rdma_port, port),
 	FIELD(struct rdma_port, state),	    FIELD(struct rdma_port, link_layer),
-	FIELD(struct rdma_port, rate_gbps),
+	FIELD(struct rdma_port, rate_gbps), FIELD(struct rdma_port, mtu_bytes),
+	FIELD(struct rdma_port, netdev),    FIELD(struct rdma_port, gid),
+	FIELD(struct rdma_port, gid_index),
 };
 static const struct schema port_schema = SCHEMA(struct rdma_port, port_fields);
 
@@ -18,11 +20,21 @@ static const struct field qp_fields[] = {
 	FIELD(struct qp, lqpn),	  FIELD(struct qp, rqpn),
 	FIELD(struct qp, type),	  FIELD_WORD(struct qp, state, qp_state_names),
 	FIELD(struct qp, pid),	  FIELD(struct qp, kernel_owner),
+	FIELD(struct qp, moved),
 };
 static const struct schema qp_schema = SCHEMA(struct qp, qp_fields);
+
+static const struct field tally_fields[] = {
+	FIELD_WORD(struct qp_tally, state, qp_state_names),
+	FIELD(struct qp_tally, count),
+	FIELD(struct qp_tally, peak),
+};
+static const struct schema tally_schema = SCHEMA(struct qp_tally, tally_fields);
 
 static const struct field rdma_fields[] = {
 	FIELD_ARRAY(FIELD_LIST, struct rdma, ports, port_count, port_schema),
 	FIELD_ARRAY(FIELD_LIST, struct rdma, qps, qp_count, qp_schema),
+	FIELD_ARRAY(FIELD_LIST, struct rdma, tallies, tally_count, tally_schema),
+	FIELD(struct rdma, qps_incomplete),
 };
 const struct schema rdma_schema = SCHEMA(struct rdma, rdma_fields);

@@ -31,6 +31,7 @@ struct gpu {
 	struct opt_bool oversubscribed;
 	struct opt_int vram_total_bytes, vram_used_bytes;
 	/* These describe the whole card, even on a partition. */
+	struct opt_int card_vram_total_bytes, card_vram_used_bytes;
 	struct opt_int busy_percent;
 	struct opt_real power_watts, power_cap_watts, temperature_celsius;
 };

@@ -26,6 +26,10 @@ struct rdma_port {
 	const char *state;	/* "ACTIVE" */
 	const char *link_layer; /* "Ethernet" or "InfiniBand" */
 	struct opt_real rate_gbps;
+	struct opt_int mtu_bytes;
+	const char *netdev;
+	const char *gid; /* the best one for RoCE v2: "::ffff:192.0.2.1" */
+	struct opt_int gid_index;
 };
 
 struct qp {
@@ -37,6 +41,13 @@ struct qp {
 	enum qp_state state;
 	struct opt_int pid;	  /* the process, not the thread; unknown for the kernel's */
 	const char *kernel_owner; /* "ib_core" */
+	struct opt_bool moved;	  /* whether it sent or received between the last two dumps */
+};
+
+struct qp_tally {
+	enum qp_state state;
+	int64_t count;
+	int64_t peak; /* since the program started */
 };
 
 struct rdma {
@@ -44,6 +55,9 @@ struct rdma {
 	size_t port_count;
 	struct qp *qps; /* by pid, those without one first */
 	size_t qp_count;
+	struct qp_tally *tallies; /* one for each state, once QPs have been read */
+	size_t tally_count;
+	bool qps_incomplete; /* there are devices whose QPs could not be read, or not yet */
 };
 
 /* The QPs of one process, which are side by side. */

@@ -1,0 +1,258 @@
+#include "device/device.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "device/card.h"
+#include "monitor/reading.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "util/files.h"
+#include "util/quiet.h"
+
+#define STATUS_NAME "sensors"
+/* Events bring extra rounds, and each sensor costs a firmware message. */
+#define SHORTEST_INTERVAL_NS (200 * NS_PER_MS)
+
+struct work {
+	int root_fd;
+	bool is_live;
+	int64_t now_ns;
+	struct card *cards;
+	size_t card_count;
+};
+
+struct device_source {
+	struct source source;
+	const struct source_context *context;
+	struct reading reading;
+	struct work *work;
+	struct card_values *values;
+	size_t value_count;
+};
+
+static struct device_source *self_of(struct source *source)
+{
+	return CONTAINER_OF(source, struct device_source, source);
+}
+
+static void run(void *state)
+{
+	struct work *work = state;
+
+	for_each(card, work->cards, work->card_count)
+		card_read(card, work->root_fd, work->is_live, work->now_ns);
+}
+
+static void close_cards(struct work *work)
+{
+	for_each(card, work->cards, work->card_count)
+		card_close(card);
+	free(work->cards);
+}
+
+static void release(void *state)
+{
+	struct work *work = state;
+
+	close_cards(work);
+	files_close(&work->root_fd);
+	free(work);
+}
+
+static void adopt(struct source *source)
+{
+	struct device_source *self = self_of(source);
+
+	self->value_count = 0;
+	for_each(card, self->work->cards, self->work->card_count)
+		*ARRAY_PUSH(self->values, self->value_count) = card->values;
+}
+
+static size_t nodes_at(const struct gpu *gpus, size_t count, const char *pci)
+{
+	size_t nodes = 0;
+
+	for_each(gpu, gpus, count)
+		nodes += text_equal(gpu->pci, pci);
+	return nodes;
+}
+
+/* Takes over the card's open files, if the last run had the same card. */
+static struct card card_for(struct work *work, const struct gpu *gpu)
+{
+	struct card card = { 0 };
+	struct card_identity *identity = &card.values.identity;
+
+	for_each(old, work->cards, work->card_count) {
+		if (text_equal(old->values.identity.pci, gpu->pci) &&
+		    old->values.identity.gpu_id.value == gpu->gpu_id.value) {
+			card = *old;
+			old->is_open = false;
+			break;
+		}
+	}
+	text_format(identity->pci, sizeof(identity->pci), "%s", gpu->pci);
+	identity->gpu_id = gpu->gpu_id;
+	identity->render_minor = gpu->render_minor;
+	identity->wants_name = !gpu->name;
+	return card;
+}
+
+static void follow_cards(struct work *work, const struct snapshot *draft)
+{
+	struct card *cards = NULL;
+	size_t count = 0;
+
+	for_each(gpu, draft->gpus, draft->gpu_count)
+		if (gpu->pci && !nodes_at(draft->gpus, (size_t)(gpu - draft->gpus), gpu->pci))
+			*ARRAY_PUSH(cards, count) = card_for(work, gpu);
+	close_cards(work);
+	work->cards = cards;
+	work->card_count = count;
+}
+
+static void list_cards_as_gpus(int root_fd, struct snapshot *draft)
+{
+	size_t count;
+	struct card_identity *cards = card_discover(root_fd, &count);
+
+	for_each(card, cards, count) {
+		int index = (int)draft->gpu_count;
+
+		*ARENA_PUSH(draft->arena, draft->gpus, draft->gpu_count) = (struct gpu){
+			.index = index,
+			.node = -1,
+			.card = index,
+			.pci = arena_text(draft->arena, card->pci),
+		};
+	}
+	free(cards);
+}
+
+/* "AMD Instinct MI300X OAM" becomes "MI300X". */
+static const char *short_name(struct arena *arena, const char *name)
+{
+	static const char *const prefixes[] = { "AMD ", "Instinct " };
+
+	for_each(prefix, prefixes, ARRAY_SIZE(prefixes))
+		if (text_after(name, *prefix))
+			name += strlen(*prefix);
+	const char *form = strstr(name, " OAM");
+
+	return arena_format(arena, "%.*s", (int)(form ? (size_t)(form - name) : strlen(name)),
+			    name);
+}
+
+static struct opt_real scaled(struct opt_int sensor, double divisor)
+{
+	return (struct opt_real){ sensor.known, (double)sensor.value / divisor };
+}
+
+static void apply(struct snapshot *draft, struct gpu *gpu, const struct card_values *values)
+{
+	const struct opt_int *sensors = values->sensors;
+
+	if (!gpu->name && values->name[0])
+		gpu->name = short_name(draft->arena, values->name);
+	gpu->card_vram_total_bytes = sensors[SENSOR_VRAM_TOTAL];
+	gpu->card_vram_used_bytes = sensors[SENSOR_VRAM_USED];
+	gpu->busy_percent = sensors[SENSOR_BUSY];
+	gpu->power_watts = scaled(sensors[SENSOR_POWER], 1e6);
+	gpu->power_cap_watts = scaled(sensors[SENSOR_POWER_CAP], 1e6);
+	gpu->temperature_celsius = scaled(sensors[SENSOR_TEMPERATURE], 1e3);
+	/* A container may see only one partition of a card. */
+	if (values->is_partitioned || gpu->partition.value > 0 ||
+	    nodes_at(draft->gpus, draft->gpu_count, gpu->pci) > 1)
+		return;
+	if (sensors[SENSOR_VRAM_USED].known)
+		gpu->vram_used_bytes = sensors[SENSOR_VRAM_USED];
+	if (!gpu->vram_total_bytes.known)
+		gpu->vram_total_bytes = sensors[SENSOR_VRAM_TOTAL];
+}
+
+static bool has_answered(const struct card_values *values)
+{
+	for_each(sensor, values->sensors, SENSORS)
+		if (sensor->known)
+			return true;
+	return false;
+}
+
+static void describe(const struct device_source *self, struct snapshot *draft,
+		     const struct round *round)
+{
+	enum source_state state = SOURCE_UNAVAILABLE;
+	const char *reason = self->value_count ? NULL : "there is no GPU to read sensors from";
+
+	for_each(values, self->values, self->value_count) {
+		const char *pci = values->identity.pci;
+
+		if (values->is_asleep || has_answered(values))
+			state = SOURCE_OK;
+		if (values->is_asleep && !reason)
+			reason =
+				arena_format(draft->arena,
+					     "GPU %s is asleep, and reading it would wake it", pci);
+		else if (!values->is_asleep && !has_answered(values))
+			reason = arena_format(draft->arena,
+					      "no sensor of GPU %s can be read; they belong in "
+					      "sys/bus/pci/devices/%s",
+					      pci, pci);
+	}
+	if (reading_is_late(&self->reading, round, 0)) {
+		state = self->reading.has_result ? SOURCE_STALE : SOURCE_UNAVAILABLE;
+		reason = "still reading the sensors; if this lasts, look for a GPU reset in dmesg";
+	}
+	draft_set_source(draft, STATUS_NAME, state, reading_age_ms(&self->reading, round), reason);
+}
+
+static void fill(struct source *source, struct snapshot *draft, const struct round *round)
+{
+	struct device_source *self = self_of(source);
+	struct reading *reading = &self->reading;
+
+	if (self->context->mode == MONITOR_ACT)
+		return;
+	if (!draft->gpu_count && !self->context->is_live)
+		list_cards_as_gpus(self->context->root_fd, draft);
+	if (reading_is_idle(reading) &&
+	    (!reading->has_result || round->now_ns - reading->began_ns >= SHORTEST_INTERVAL_NS)) {
+		follow_cards(self->work, draft);
+		self->work->now_ns = round->now_ns;
+		reading_begin(reading, round);
+	}
+	for_each(values, self->values, self->value_count)
+		for_each(gpu, draft->gpus, draft->gpu_count)
+			if (text_equal(gpu->pci, values->identity.pci))
+				apply(draft, gpu, values);
+	describe(self, draft, round);
+}
+
+static void close_source(struct source *source)
+{
+	struct device_source *self = self_of(source);
+
+	worker_abandon(self->reading.worker);
+	free(self->values);
+	free(self);
+}
+
+struct source *device_source_open(const struct source_context *context)
+{
+	struct device_source *self = memory_alloc(1, sizeof(*self));
+
+	if (context->is_live)
+		quiet_install();
+	self->source = (struct source){ .fill = fill, .close = close_source };
+	self->context = context;
+	self->work = memory_alloc(1, sizeof(*self->work));
+	self->work->root_fd = files_open(context->root_fd, ".");
+	self->work->is_live = context->is_live;
+	self->reading = (struct reading){
+		.worker = worker_new("sensors", run, release, self->work),
+		.adopt = adopt,
+		.source = &self->source,
+	};
+	return &self->source;
+}

@@ -1,0 +1,14 @@
+/* Asks libdrm what sysfs does not tell. */
+#ifndef DEVICE_RENDER_H
+#define DEVICE_RENDER_H
+
+#include "device/card.h"
+
+/*
+ * Fills in the name if it is empty, and those of @sensors (a bit each) that the card has; returns
+ * their bits. This wakes the card. The render node is open only during the call, since an open one
+ * stands in the way of partitioning the card and of unloading the driver.
+ */
+unsigned render_query(int root_fd, unsigned sensors, struct card_values *values);
+
+#endif

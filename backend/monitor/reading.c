@@ -1,0 +1,40 @@
+#include "monitor/reading.h"
+
+#define LATE_NS (3 * NS_PER_S)
+
+static bool collect(struct reading *reading, int64_t patience_ns)
+{
+	if (reading->is_running && worker_wait(reading->worker, patience_ns)) {
+		reading->is_running = false;
+		reading->adopt(reading->source);
+		reading->has_result = true;
+		reading->result_ns = reading->began_ns;
+	}
+	return !reading->is_running;
+}
+
+bool reading_is_idle(struct reading *reading)
+{
+	return collect(reading, 0);
+}
+
+void reading_begin(struct reading *reading, const struct round *round)
+{
+	reading->is_running = true;
+	reading->began_ns = round->now_ns;
+	worker_begin(reading->worker);
+	collect(reading, round->patience_ns);
+}
+
+bool reading_is_late(const struct reading *reading, const struct round *round, int64_t usual_ns)
+{
+	return !reading->has_result ||
+	       (reading->is_running && round->now_ns - reading->began_ns > usual_ns + LATE_NS);
+}
+
+struct opt_int reading_age_ms(const struct reading *reading, const struct round *round)
+{
+	if (!reading->has_result)
+		return (struct opt_int){ 0 };
+	return known_int((round->now_ns - reading->result_ns) / NS_PER_MS);
+}

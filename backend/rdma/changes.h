@@ -1,0 +1,13 @@
+/* Turns what changed between two readings into events. */
+#ifndef RDMA_CHANGES_H
+#define RDMA_CHANGES_H
+
+#include "monitor/events.h"
+#include "rdma/ports.h"
+
+void changes_of_ports(struct events *events, const struct ports_result *before,
+		      const struct ports_result *now);
+/* One event for each process among @failed's QPs, which are sorted. */
+void changes_of_qps(struct events *events, const struct rdma *failed);
+
+#endif

@@ -1,0 +1,70 @@
+#include "rdma/netlink.h"
+
+#include <errno.h>
+#include <libmnl/libmnl.h>
+#include <stdalign.h>
+
+/* The kernel fills as much as the last read offered, up to this, and restarts its walk for each. */
+#define DATAGRAM_BYTES 32768
+#define REQUEST_BYTES 64
+
+void netlink_close(struct netlink *netlink)
+{
+	if (netlink->socket)
+		mnl_socket_close(netlink->socket);
+	netlink->socket = NULL;
+}
+
+static bool open_socket(struct netlink *netlink)
+{
+	if (netlink->socket)
+		return true;
+	netlink->socket = mnl_socket_open2(NETLINK_RDMA, SOCK_CLOEXEC);
+	return netlink->socket && mnl_socket_bind(netlink->socket, 0, MNL_SOCKET_AUTOPID) == 0;
+}
+
+/* It names no port, since that would hide the QPs in RESET. */
+static bool send_request(struct netlink *netlink, enum nldev_command command,
+			 const struct nldev_device *device)
+{
+	alignas(struct nlmsghdr) char buffer[REQUEST_BYTES] = { 0 };
+	struct nlmsghdr *request = mnl_nlmsg_put_header(buffer);
+
+	request->nlmsg_type = (uint16_t)command;
+	request->nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP;
+	request->nlmsg_seq = netlink->sequence;
+	if (device)
+		mnl_attr_put_u32(request, NLDEV_DEV_INDEX, device->index);
+	if (command == NLDEV_RES_QP_GET)
+		mnl_attr_put_u8(request, NLDEV_DRIVER_DETAILS, 1);
+	return mnl_socket_sendto(netlink->socket, request, request->nlmsg_len) >= 0;
+}
+
+/* libmnl fails a truncated read with ENOSPC. */
+static bool receive_reply(struct netlink *netlink, struct nldev_reply *reply)
+{
+	alignas(struct nlmsghdr) char buffer[DATAGRAM_BYTES];
+
+	while (!reply->is_done) {
+		ssize_t length = mnl_socket_recvfrom(netlink->socket, buffer, sizeof(buffer));
+
+		if (length >= 0)
+			nldev_parse(reply, buffer, (size_t)length);
+		else if (errno != EINTR)
+			return false;
+	}
+	return true;
+}
+
+bool netlink_dump(struct netlink *netlink, enum nldev_command command,
+		  const struct nldev_device *device, struct nldev_reply *reply)
+{
+	*reply = (struct nldev_reply){ .sequence = ++netlink->sequence };
+	if (!open_socket(netlink) || !send_request(netlink, command, device) ||
+	    !receive_reply(netlink, reply))
+		reply->error = errno;
+	/* The rest of an unfinished dump would block the next one. */
+	if (reply->error)
+		netlink_close(netlink);
+	return !reply->error;
+}

@@ -1,0 +1,20 @@
+/* A long-lived RDMA netlink socket. A zeroed one is closed, and opens at its first use. */
+#ifndef RDMA_NETLINK_H
+#define RDMA_NETLINK_H
+
+#include "rdma/nldev.h"
+
+struct netlink {
+	struct mnl_socket *socket;
+	uint32_t sequence;
+};
+
+/*
+ * Fills @reply, which the caller clears, and returns whether it has no error. @device is NULL for
+ * NLDEV_RES_GET. Opening the socket loads ib_core, so first see that there is a device.
+ */
+bool netlink_dump(struct netlink *netlink, enum nldev_command command,
+		  const struct nldev_device *device, struct nldev_reply *reply);
+void netlink_close(struct netlink *netlink);
+
+#endif

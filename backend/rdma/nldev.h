@@ -1,0 +1,86 @@
+/* The kernel's RDMA netlink replies, as a function from bytes to structs. */
+#ifndef RDMA_NLDEV_H
+#define RDMA_NLDEV_H
+
+#include "qos/rdma.h"
+
+#define RDMA_NAME_SIZE 64
+
+/* The numbers are the kernel's ABI. Older copies of <rdma/rdma_netlink.h> lack some. */
+enum nldev_command {
+	NLDEV_RES_GET = 0x1409,
+	NLDEV_RES_QP_GET = 0x140a,
+	NLDEV_RES_PD_GET = 0x140e,
+	NLDEV_RES_CTX_GET = 0x1416,
+};
+
+enum nldev_attribute {
+	NLDEV_DEV_INDEX = 1,
+	NLDEV_DEV_NAME = 2,
+	NLDEV_PORT_INDEX = 3,
+	NLDEV_SUMMARY = 15,
+	NLDEV_SUMMARY_ENTRY = 16,
+	NLDEV_SUMMARY_NAME = 17,
+	NLDEV_SUMMARY_COUNT = 18,
+	NLDEV_QP = 19,
+	NLDEV_QP_ENTRY = 20,
+	NLDEV_LQPN = 21,
+	NLDEV_RQPN = 22,
+	NLDEV_RQ_PSN = 23,
+	NLDEV_SQ_PSN = 24,
+	NLDEV_TYPE = 26,
+	NLDEV_STATE = 27,
+	NLDEV_PID = 28,
+	NLDEV_KERN_NAME = 29,
+	NLDEV_PD = 46,
+	NLDEV_PD_ENTRY = 47,
+	NLDEV_PDN = 60,
+	NLDEV_CTXN = 64,
+	NLDEV_CTX = 86,
+	NLDEV_CTX_ENTRY = 87,
+	NLDEV_DRIVER_DETAILS = 97,
+	NLDEV_ATTRIBUTES
+};
+
+struct nldev_device {
+	uint32_t index; /* a device that is created again gets a new one */
+	char name[RDMA_NAME_SIZE];
+	uint64_t qp_count;
+};
+
+struct nldev_qp {
+	uint32_t lqpn;
+	uint32_t port;	 /* 0 before INIT */
+	uint32_t thread; /* that created it; 0 if it has exited or is not visible */
+	uint32_t sq_psn, rq_psn;
+	enum qp_state state;
+	const char *type;
+	struct opt_int rqpn, pdn;
+	char kernel_owner[24]; /* empty for a process's QP */
+};
+
+/* A protection domain or a context. */
+struct nldev_parent {
+	uint32_t number;
+	uint32_t thread;
+	struct opt_int context;
+};
+
+/* Start with only the sequence number set. */
+struct nldev_reply {
+	uint32_t sequence;
+	bool is_done;
+	int error; /* an errno; E2BIG past LIMIT_QPS */
+	struct nldev_device *devices;
+	size_t device_count;
+	struct nldev_qp *qps;
+	size_t qp_count;
+	struct nldev_parent *parents;
+	size_t parent_count;
+};
+
+/* Adds one datagram, which must be aligned to 4 bytes. An error also ends the reply. */
+void nldev_parse(struct nldev_reply *reply, const void *bytes, size_t length);
+void nldev_clear(struct nldev_reply *reply);
+
+#endif

@@ -1,0 +1,70 @@
+#include "rdma/owners.h"
+
+#include "qos/memory.h"
+#include "util/procfs.h"
+
+pid_t owners_of_thread(struct owners *owners, uint32_t thread)
+{
+	struct owners_slot *slot = &owners->cache[thread % OWNERS_CACHE_SLOTS];
+	uint64_t process;
+
+	if (thread == 0)
+		return 0;
+	if (slot->thread != thread) {
+		bool lives =
+			procfs_read_status(owners->root_fd, (pid_t)thread, "Tgid", 10, &process);
+
+		*slot = (struct owners_slot){ thread, lives ? (pid_t)process : 0 };
+	}
+	return slot->process;
+}
+
+static int compare_parents(const void *one, const void *other)
+{
+	return COMPARE(((const struct nldev_parent *)one)->number,
+		       ((const struct nldev_parent *)other)->number);
+}
+
+/* A table is dumped only once a QP needs it. If that fails, owners stay unknown. */
+static const struct nldev_parent *find(struct owners *owners, struct owners_table *table,
+				       enum nldev_command command, struct opt_int number)
+{
+	struct nldev_parent key = { .number = (uint32_t)number.value };
+	struct nldev_reply *reply = &table->reply;
+
+	if (!number.known)
+		return NULL;
+	if (!table->is_fetched) {
+		table->is_fetched = true;
+		netlink_dump(owners->netlink, command, owners->device, reply);
+		array_sort(reply->parents, reply->parent_count, sizeof(key), compare_parents);
+	}
+	return array_search(&key, reply->parents, reply->parent_count, sizeof(key),
+			    compare_parents);
+}
+
+pid_t owners_of_qp(struct owners *owners, const struct nldev_qp *qp)
+{
+	pid_t process = owners_of_thread(owners, qp->thread);
+
+	if (process || qp->kernel_owner[0])
+		return process;
+	const struct nldev_parent *domain =
+		find(owners, &owners->domains, NLDEV_RES_PD_GET, qp->pdn);
+
+	if (!domain)
+		return 0;
+	process = owners_of_thread(owners, domain->thread);
+	if (process)
+		return process;
+	const struct nldev_parent *context =
+		find(owners, &owners->contexts, NLDEV_RES_CTX_GET, domain->context);
+
+	return context ? owners_of_thread(owners, context->thread) : 0;
+}
+
+void owners_clear(struct owners *owners)
+{
+	nldev_clear(&owners->domains.reply);
+	nldev_clear(&owners->contexts.reply);
+}

@@ -1,0 +1,28 @@
+/* Lists the RDMA ports, and follows them as devices come and go. */
+#ifndef RDMA_PORTS_H
+#define RDMA_PORTS_H
+
+#include "qos/rdma.h"
+#include "util/arena.h"
+
+#define RDMA_SYSFS "sys/class/infiniband"
+
+struct ports_result {
+	struct arena arena;
+	struct rdma_port *ports; /* by device and number */
+	size_t port_count;
+};
+
+/* Set root_fd, which it then owns, and is_live; zero the rest. */
+struct ports {
+	int root_fd;
+	bool is_live;
+	struct port *known;
+	size_t known_count;
+};
+
+/* The caller clears the result's arena. */
+struct ports_result ports_read(struct ports *ports, int64_t now_ns);
+void ports_close(struct ports *ports);
+
+#endif

@@ -1,0 +1,78 @@
+#include "rdma/qp_table.h"
+
+#include <stdlib.h>
+
+#include "qos/memory.h"
+
+#define LAST_PER_PORT_QPN 1
+
+/* Numbers are unique on a device, except that each port has its own QP 0 and QP 1. */
+static uint64_t key_of(const struct nldev_qp *qp)
+{
+	return (uint64_t)qp->lqpn << 32 | (qp->lqpn <= LAST_PER_PORT_QPN ? qp->port : 0);
+}
+
+static int compare_qps(const void *one, const void *other)
+{
+	return COMPARE(key_of(one), key_of(other));
+}
+
+static struct tracked_qp follow(const struct nldev_qp *qp, const struct tracked_qp *before,
+				struct owners *owners)
+{
+	struct tracked_qp now = {
+		.seen = *qp,
+		.process = owners_of_qp(owners, qp),
+		.has_failed = qp->state == QP_ERR,
+	};
+
+	/* Another domain or owner means that the number was reused. */
+	if (!before || before->seen.pdn.value != qp->pdn.value ||
+	    (now.process && before->process && now.process != before->process))
+		return now;
+	/* Every thread that named the process may have exited since. */
+	if (!now.process)
+		now.process = owners_of_thread(owners, (uint32_t)before->process);
+	now.has_failed &= before->seen.state != QP_ERR;
+	/* Connecting sets the sequence numbers too. */
+	if (before->seen.state == qp->state)
+		now.moved = known_bool(before->seen.sq_psn != qp->sq_psn ||
+				       before->seen.rq_psn != qp->rq_psn);
+	return now;
+}
+
+/* A dump resumes by position, so QPs destroyed during it hide live ones: one absence is no proof.
+ */
+static void keep_once(struct qp_table *table, const struct tracked_qp *missing)
+{
+	if (!missing->was_missed)
+		*ARRAY_PUSH(table->qps, table->qp_count) = (struct tracked_qp){
+			.seen = missing->seen,
+			.process = missing->process,
+			.was_missed = true,
+		};
+}
+
+void qp_table_update(struct qp_table *table, struct nldev_reply *dump, struct owners *owners)
+{
+	struct qp_table old = *table;
+	size_t next = 0;
+
+	table->qps = NULL;
+	table->qp_count = 0;
+	array_sort(dump->qps, dump->qp_count, sizeof(*dump->qps), compare_qps);
+	for_each(qp, dump->qps, dump->qp_count) {
+		const struct tracked_qp *before = NULL;
+
+		if (qp > dump->qps && key_of(qp) == key_of(qp - 1))
+			continue;
+		while (next < old.qp_count && key_of(&old.qps[next].seen) < key_of(qp))
+			keep_once(table, &old.qps[next++]);
+		if (next < old.qp_count && key_of(&old.qps[next].seen) == key_of(qp))
+			before = &old.qps[next++];
+		*ARRAY_PUSH(table->qps, table->qp_count) = follow(qp, before, owners);
+	}
+	while (next < old.qp_count)
+		keep_once(table, &old.qps[next++]);
+	free(old.qps);
+}

@@ -1,0 +1,261 @@
+#include "rdma/rdma_source.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "monitor/reading.h"
+#include "qos/text.h"
+#include "rdma/changes.h"
+#include "rdma/qp_dump.h"
+#include "snapshot/schema.h"
+#include "util/files.h"
+#include "util/procfs.h"
+#include "util/quiet.h"
+
+#define PORTS_STATUS "rdma"
+#define QPS_STATUS "rdma_qps"
+/* A dump uses the firmware channel through which jobs connect, so it mostly rests. */
+#define SHORTEST_DUMP_INTERVAL_NS (2 * NS_PER_S)
+#define DUMP_INTERVAL_FACTOR 20
+
+struct ports_work {
+	struct ports ports;
+	int64_t now_ns;
+	struct ports_result result;
+};
+
+struct qps_work {
+	struct qp_dump dump;
+	struct qp_dump_result result;
+};
+
+struct rdma_source {
+	struct source source;
+	const struct source_context *context;
+	struct reading ports_reading, qps_reading;
+	struct ports_work *ports_work;
+	struct qps_work *qps_work;
+	struct ports_result ports;
+	struct qp_dump_result qps;
+	struct qp_tally tallies[QP_STATES];
+	bool in_host_namespace;
+};
+
+static struct rdma_source *self_of(struct source *source)
+{
+	return CONTAINER_OF(source, struct rdma_source, source);
+}
+
+static void run_ports(void *state)
+{
+	struct ports_work *work = state;
+
+	work->result = ports_read(&work->ports, work->now_ns);
+}
+
+static void release_ports(void *state)
+{
+	struct ports_work *work = state;
+
+	ports_close(&work->ports);
+	arena_clear(&work->result.arena);
+	free(work);
+}
+
+static void adopt_ports(struct source *source)
+{
+	struct rdma_source *self = self_of(source);
+
+	if (self->ports_reading.has_result)
+		changes_of_ports(self->context->events, &self->ports, &self->ports_work->result);
+	arena_clear(&self->ports.arena);
+	self->ports = self->ports_work->result;
+	self->ports_work->result = (struct ports_result){ 0 };
+}
+
+static void run_qps(void *state)
+{
+	struct qps_work *work = state;
+
+	work->result = qp_dump_run(&work->dump);
+}
+
+static void release_qps(void *state)
+{
+	struct qps_work *work = state;
+
+	qp_dump_close(&work->dump);
+	arena_clear(&work->result.arena);
+	free(work);
+}
+
+static void adopt_qps(struct source *source)
+{
+	struct rdma_source *self = self_of(source);
+
+	arena_clear(&self->qps.arena);
+	self->qps = self->qps_work->result;
+	self->qps_work->result = (struct qp_dump_result){ 0 };
+	if (self->qps_reading.has_result && self->context->mode != MONITOR_ACT)
+		changes_of_qps(self->context->events, &self->qps.failed);
+	for (enum qp_state state = 0; state < QP_STATES; state++)
+		self->tallies[state] = (struct qp_tally){ state, 0, self->tallies[state].peak };
+	for_each(qp, self->qps.all.qps, self->qps.all.qp_count) {
+		struct qp_tally *tally = &self->tallies[qp->state];
+
+		tally->count++;
+		tally->peak = MAX(tally->peak, tally->count);
+	}
+}
+
+/* NULL if there is a device. This asks sysfs, since netlink and verbs would load ib_core. */
+static const char *why_absent(const struct source_context *context, struct arena *arena)
+{
+	DIR *folder = files_list(context->root_fd, RDMA_SYSFS);
+	struct dirent *entry = NULL;
+
+	if (!folder && errno != ENOENT)
+		return arena_format(arena,
+				    "cannot list " RDMA_SYSFS ": %s; it must be a folder "
+				    "that this user can read",
+				    strerror(errno));
+	while (folder && (entry = readdir(folder)) && entry->d_name[0] == '.')
+		;
+	bool has_device = entry != NULL;
+
+	if (folder)
+		closedir(folder);
+	if (has_device)
+		return NULL;
+	if (!context->is_live)
+		return "no RDMA device in this tree; copy " RDMA_SYSFS " into it to see the ports";
+	return "no RDMA device; if this node has one, load its driver, or leave the container's "
+	       "network namespace";
+}
+
+static bool is_dump_due(const struct rdma_source *self, const struct round *round)
+{
+	return !self->qps_reading.has_result ||
+	       round->now_ns - self->qps_reading.began_ns >=
+		       MAX(SHORTEST_DUMP_INTERVAL_NS, DUMP_INTERVAL_FACTOR * self->qps.duration_ns);
+}
+
+static const char *visibility_remark(const struct rdma_source *self)
+{
+	if (!self->in_host_namespace)
+		return "QPs of processes outside this pid namespace show no owner; run on the host";
+	for_each(port, self->ports.ports, self->ports.port_count)
+		if (text_after(port->device, "mlx5"))
+			return "the kernel does not list QPs made through DEVX, as by UCX, nor "
+			       "devices that were moved into another network namespace";
+	return NULL;
+}
+
+/* Returns whether the list is whole. */
+static bool describe_qps(const struct rdma_source *self, struct snapshot *draft,
+			 const struct round *round)
+{
+	const char *problem = self->qps.problem;
+	enum source_state state = self->qps.all.qp_count ? SOURCE_STALE : SOURCE_UNAVAILABLE;
+
+	if (!self->context->is_live)
+		problem = "a captured tree holds no QPs; run on the node to see them";
+	else if (reading_is_late(&self->qps_reading, round, self->qps.duration_ns))
+		problem = "still listing the QPs; if this lasts, look for NIC errors in dmesg";
+	draft_set_source(draft, QPS_STATUS, problem ? state : SOURCE_OK,
+			 reading_age_ms(&self->qps_reading, round),
+			 problem ? problem : visibility_remark(self));
+	return !problem;
+}
+
+static void describe_ports(const struct rdma_source *self, struct snapshot *draft,
+			   const struct round *round)
+{
+	const struct reading *reading = &self->ports_reading;
+	enum source_state state = reading->has_result ? SOURCE_STALE : SOURCE_UNAVAILABLE;
+	const char *problem = NULL;
+
+	if (reading_is_late(reading, round, 0)) {
+		problem =
+			"still reading the RDMA ports; if this lasts, look for NIC errors in dmesg";
+	} else if (!self->ports.port_count) {
+		state = SOURCE_UNAVAILABLE;
+		problem = "no RDMA device has a readable port; check " RDMA_SYSFS "/*/ports";
+	}
+	draft_set_source(draft, PORTS_STATUS, problem ? state : SOURCE_OK,
+			 reading_age_ms(reading, round), problem);
+}
+
+static void fill(struct source *source, struct snapshot *draft, const struct round *round)
+{
+	struct rdma_source *self = self_of(source);
+	const char *absence = why_absent(self->context, draft->arena);
+	bool wants_ports = self->context->mode != MONITOR_ACT;
+
+	/* After the last device has gone, one more run reports that. */
+	if (wants_ports && reading_is_idle(&self->ports_reading) &&
+	    (!absence || self->ports.port_count)) {
+		self->ports_work->now_ns = round->now_ns;
+		reading_begin(&self->ports_reading, round);
+	}
+	if (absence) {
+		draft_set_source(draft, PORTS_STATUS, SOURCE_UNAVAILABLE, (struct opt_int){ 0 },
+				 absence);
+		return;
+	}
+	if (self->context->is_live && reading_is_idle(&self->qps_reading) &&
+	    is_dump_due(self, round))
+		reading_begin(&self->qps_reading, round);
+	if (wants_ports)
+		describe_ports(self, draft, round);
+
+	struct rdma rdma = self->qps.all;
+
+	rdma.ports = self->ports.ports;
+	rdma.port_count = self->ports.port_count;
+	rdma.qps_incomplete = !describe_qps(self, draft, round);
+	if (rdma.qp_count || !rdma.qps_incomplete) {
+		rdma.tallies = &self->tallies[QP_RESET];
+		rdma.tally_count = QP_STATES - QP_RESET;
+	}
+	schema_copy(&rdma_schema, draft->arena, &draft->rdma, &rdma);
+}
+
+static void close_source(struct source *source)
+{
+	struct rdma_source *self = self_of(source);
+
+	worker_abandon(self->ports_reading.worker);
+	worker_abandon(self->qps_reading.worker);
+	arena_clear(&self->ports.arena);
+	arena_clear(&self->qps.arena);
+	free(self);
+}
+
+struct source *rdma_source_open(const struct source_context *context)
+{
+	struct rdma_source *self = memory_alloc(1, sizeof(*self));
+
+	if (context->is_live)
+		quiet_install();
+	self->source = (struct source){ .fill = fill, .close = close_source };
+	self->context = context;
+	self->in_host_namespace = procfs_in_host_pid_namespace();
+	self->ports_work = memory_alloc(1, sizeof(*self->ports_work));
+	self->ports_work->ports.root_fd = files_open(context->root_fd, ".");
+	self->ports_work->ports.is_live = context->is_live;
+	self->ports_reading = (struct reading){
+		.worker = worker_new("rdma-ports", run_ports, release_ports, self->ports_work),
+		.adopt = adopt_ports,
+		.source = &self->source,
+	};
+	self->qps_work = memory_alloc(1, sizeof(*self->qps_work));
+	self->qps_work->dump.root_fd = files_open(context->root_fd, ".");
+	self->qps_reading = (struct reading){
+		.worker = worker_new("rdma-qps", run_qps, release_qps, self->qps_work),
+		.adopt = adopt_qps,
+		.source = &self->source,
+	};
+	return &self->source;
+}

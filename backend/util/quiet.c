@@ -1,0 +1,38 @@
+#include "util/quiet.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "qos/memory.h"
+
+static _Thread_local bool is_quiet;
+static FILE *real_stderr;
+
+static ssize_t pass_on(void *cookie, const char *bytes, size_t count)
+{
+	(void)cookie;
+	return (ssize_t)(is_quiet ? count : fwrite(bytes, 1, count, real_stderr));
+}
+
+/* Redirecting descriptor 2 instead would silence the other threads too. */
+void quiet_install(void)
+{
+	if (real_stderr)
+		return;
+	FILE *filter =
+		memory_require(fopencookie(NULL, "w", (cookie_io_functions_t){ .write = pass_on }));
+
+	setvbuf(filter, NULL, _IONBF, 0);
+	real_stderr = stderr;
+	stderr = filter;
+}
+
+void quiet_begin(void)
+{
+	is_quiet = true;
+}
+
+void quiet_end(void)
+{
+	is_quiet = false;
+}

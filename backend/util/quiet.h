@@ -1,0 +1,15 @@
+/* libibverbs and libdrm print warnings to stderr, which would land in the middle of the screen. */
+#ifndef UTIL_QUIET_H
+#define UTIL_QUIET_H
+
+/*
+ * Replaces the stderr stream with one that can drop a thread's output. Call it before other
+ * threads print. That stream has no fileno(): use STDERR_FILENO.
+ */
+void quiet_install(void);
+
+/* Between these, what the calling thread prints to stderr is dropped. */
+void quiet_begin(void);
+void quiet_end(void);
+
+#endif
