@@ -78,6 +78,12 @@ static size_t nodes_at(const struct gpu *gpus, size_t count, const char *pci)
 	return nodes;
 }
 
+/* The KFD source falls back on the name of the instruction set. */
+static bool lacks_name(const struct gpu *gpu)
+{
+	return !gpu->name || text_equal(gpu->name, gpu->gfx);
+}
+
 /* Takes over the card's open files, if the last run had the same card. */
 static struct card card_for(struct work *work, const struct gpu *gpu)
 {
@@ -95,7 +101,7 @@ static struct card card_for(struct work *work, const struct gpu *gpu)
 	text_format(identity->pci, sizeof(identity->pci), "%s", gpu->pci);
 	identity->gpu_id = gpu->gpu_id;
 	identity->render_minor = gpu->render_minor;
-	identity->wants_name = !gpu->name;
+	identity->wants_name = lacks_name(gpu);
 	return card;
 }
 
@@ -153,7 +159,7 @@ static void apply(struct snapshot *draft, struct gpu *gpu, const struct card_val
 {
 	const struct opt_int *sensors = values->sensors;
 
-	if (!gpu->name && values->name[0])
+	if (lacks_name(gpu) && values->name[0])
 		gpu->name = short_name(draft->arena, values->name);
 	gpu->card_vram_total_bytes = sensors[SENSOR_VRAM_TOTAL];
 	gpu->card_vram_used_bytes = sensors[SENSOR_VRAM_USED];

@@ -6,9 +6,11 @@
 #include <string.h>
 
 #include "demo/demo.h"
+#include "device/device.h"
 #include "kfd/kfd.h"
 #include "latency/latency.h"
 #include "qos/memory.h"
+#include "rdma/rdma_source.h"
 #include "util/files.h"
 
 /* Returns false for a source that failed to open. */
@@ -39,6 +41,8 @@ static bool open_node(struct assembly *assembly, struct error *error)
 
 	if (!open_root(context, error) || !add(assembly, kfd_source_open(context, error)))
 		return false;
+	add(assembly, device_source_open(context));
+	add(assembly, rdma_source_open(context));
 	if (context->is_live)
 		assembly->holders = holders_create(assembly->loop);
 	return true;
