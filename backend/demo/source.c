@@ -146,6 +146,7 @@ static void add_process(struct snapshot *draft, const struct demo_process *simul
 		.command = job->command,
 		.user = job->user,
 		.uid = known_int(job->uid),
+		.cgroup = job->cgroup,
 		.job = job->label,
 		.launcher_pid = { job->ranks > 1, job->ranks > 1 ? job->pid - 2 : 0 },
 		.state = simulated->claims.suspended ? PROCESS_OFF_RUNLIST : job->state,

@@ -5,8 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "control/control.h"
 #include "demo/demo.h"
 #include "device/device.h"
+#include "identity/identity.h"
+#include "identity/roster.h"
 #include "kfd/kfd.h"
 #include "latency/latency.h"
 #include "qos/memory.h"
@@ -39,10 +42,17 @@ static bool open_node(struct assembly *assembly, struct error *error)
 {
 	struct source_context *context = &assembly->context;
 
-	if (!open_root(context, error) || !add(assembly, kfd_source_open(context, error)))
+	if (!open_root(context, error))
 		return false;
-	add(assembly, device_source_open(context));
-	add(assembly, rdma_source_open(context));
+	if (context->mode == MONITOR_RESCUE) {
+		add(assembly, roster_source_open(context));
+	} else {
+		if (!add(assembly, kfd_source_open(context, error)))
+			return false;
+		add(assembly, device_source_open(context));
+		add(assembly, rdma_source_open(context));
+	}
+	add(assembly, identity_source_open(context));
 	if (context->is_live)
 		assembly->holders = holders_create(assembly->loop);
 	return true;
@@ -56,10 +66,17 @@ static bool open_demo(struct assembly *assembly)
 	return add(assembly, demo_source_open(assembly->demo));
 }
 
+static bool open_control(struct assembly *assembly, struct error *error)
+{
+	assembly->control = control_open(&assembly->context, assembly->loop, assembly->holders,
+					 assembly->spans, error);
+	return assembly->control && add(assembly, control_source_open(assembly->control));
+}
+
 /* After control, which records the spans. */
 static bool open_latency(struct assembly *assembly, struct error *error)
 {
-	if (assembly->context.mode == MONITOR_ACT)
+	if (assembly->context.mode == MONITOR_ACT || assembly->context.mode == MONITOR_RESCUE)
 		return true;
 	assembly->latency = latency_open(&assembly->context, assembly->spans, error);
 	if (assembly->latency && assembly->demo)
@@ -74,11 +91,13 @@ bool assemble_open(struct assembly *assembly, struct error *error)
 	assembly->spans = spans_new();
 	if (assembly->context.settings->demo ? !open_demo(assembly) : !open_node(assembly, error))
 		return false;
-	return open_latency(assembly, error);
+	return open_control(assembly, error) && open_latency(assembly, error);
 }
 
 void assemble_close(struct assembly *assembly)
 {
+	if (assembly->control)
+		control_close(assembly->control);
 	while (assembly->source_count) {
 		struct source *source = assembly->sources[--assembly->source_count];
 
@@ -96,12 +115,10 @@ void assemble_close(struct assembly *assembly)
 
 void assemble_observe(struct assembly *assembly, const struct snapshot *snapshot)
 {
-	(void)assembly;
-	(void)snapshot;
+	control_observe(assembly->control, snapshot);
 }
 
 void assemble_act(struct assembly *assembly, const struct action *action)
 {
-	(void)assembly;
-	(void)action;
+	control_act(assembly->control, action);
 }

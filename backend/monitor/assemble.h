@@ -11,6 +11,7 @@ struct assembly {
 	struct source **sources; /* in the order in which they fill a snapshot */
 	size_t source_count;
 	struct holders *holders; /* NULL for a captured tree */
+	struct control *control;
 	struct demo *demo;
 	struct spans *spans;
 	struct latency *latency; /* NULL under MONITOR_ACT */

@@ -16,6 +16,16 @@ static const struct field hold_fields[] = {
 };
 static const struct schema hold_schema = SCHEMA(struct hold, hold_fields);
 
+static const struct field ancestor_fields[] = {
+	FIELD_NAMED("pid", struct ancestor, id.pid),
+	FIELD_NAMED("start_ticks", struct ancestor, id.start_time),
+	FIELD(struct ancestor, name),
+	FIELD_AS(FIELD_SECRET, "command", struct ancestor, command),
+	FIELD(struct ancestor, user),
+	FIELD(struct ancestor, uid),
+};
+static const struct schema ancestor_schema = SCHEMA(struct ancestor, ancestor_fields);
+
 static const struct field process_fields[] = {
 	FIELD_NAMED("pid", struct process, id.pid),
 	FIELD_NAMED("start_ticks", struct process, id.start_time),
@@ -23,6 +33,8 @@ static const struct field process_fields[] = {
 	FIELD_AS(FIELD_SECRET, "command", struct process, command),
 	FIELD(struct process, user),
 	FIELD(struct process, uid),
+	FIELD(struct process, cgroup),
+	FIELD_ARRAY(FIELD_LIST, struct process, ancestors, ancestor_count, ancestor_schema),
 	FIELD(struct process, job),
 	FIELD(struct process, launcher_pid),
 	FIELD_WORD(struct process, role, role_names),

@@ -10,7 +10,8 @@
 enum monitor_mode {
 	MONITOR_CONSOLE, /* never waits long for a source; publishes its roles */
 	MONITOR_REPORT,	 /* waits for every source, so that the first snapshot is whole */
-	MONITOR_ACT,	 /* for commands that hold or release: no rates, MQDs, sensors or latency */
+	MONITOR_ACT,	 /* for commands that hold: no rates, MQDs, sensors or latency */
+	MONITOR_RESCUE,	 /* for resume: only who the GPU processes are, and their holds */
 };
 
 /* Costly data that is read more often, or only, while it is on screen. */

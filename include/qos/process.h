@@ -34,12 +34,21 @@ struct hold {
 	struct opt_int left_ms; /* unknown if there is no deadline */
 };
 
+struct ancestor {
+	struct process_id id;
+	const char *name, *command, *user;
+	struct opt_int uid;
+};
+
 struct process {
 	struct process_id id;
 	const char *name;
 	const char *command; /* can hold secrets, so it is exported only on request */
 	const char *user;
 	struct opt_int uid;
+	const char *cgroup;
+	struct ancestor *ancestors; /* the parent first, as they were when it was first seen */
+	size_t ancestor_count;
 	const char *job; /* a label: "slurm:8812" */
 	/* Ranks of one job share its launcher's pid; unknown for a process on its own. */
 	struct opt_int launcher_pid;

@@ -2,5 +2,7 @@
 
 const struct command *const commands[] = {
 	&snapshot_command,
+	&suspend_command,
+	&resume_command,
 	NULL,
 };

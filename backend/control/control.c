@@ -1,0 +1,203 @@
+#include "control/control.h"
+
+#include <stdlib.h>
+
+#include "control/facts.h"
+#include "control/overlay.h"
+#include "control/placement.h"
+#include "control/resumption.h"
+#include "qos/memory.h"
+
+/* On its way to the loop's thread. */
+struct letter {
+	struct control *control;
+	const struct snapshot *snapshot;
+	struct action action;
+};
+
+static bool suspend(struct control *control, const struct action *action, struct error *error)
+{
+	struct plan plan;
+
+	if (!plan_hold(control, action, &plan, error))
+		return false;
+	placement_begin(control, &plan);
+	return true;
+}
+
+static bool find_foreign_claim(struct control *control, const struct process *job,
+			       struct hold_claim *claim)
+{
+	for_each(rank, control->snapshot->processes, control->snapshot->process_count) {
+		struct hold_status status;
+
+		if (job_includes(job, rank) &&
+		    control->holders->ops->inspect(control->holders, &rank->id, &status) &&
+		    overlay_foreign_claim(&status)) {
+			*claim = *overlay_foreign_claim(&status);
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool resume(struct control *control, const struct action *action, struct error *error)
+{
+	const struct process *job = plan_find(control, action->target, error);
+	struct hold_claim claim;
+
+	if (!job)
+		return false;
+	bool is_foreign = find_foreign_claim(control, job, &claim);
+
+	if (!(is_foreign && action->confirmed) && placement_drop(control, job, NULL))
+		return true;
+	if (is_foreign && !action->confirmed)
+		return error_set(error, STATUS_REFUSED, "%s holds it; confirm to end that hold",
+				 claim.who);
+	resumption_begin(control, job);
+	return true;
+}
+
+static bool resume_all(struct control *control, const struct action *action, struct error *error)
+{
+	(void)action;
+	(void)error;
+	resumption_begin(control, NULL);
+	return true;
+}
+
+static bool extend(struct control *control, const struct action *action, struct error *error)
+{
+	const struct process *job = plan_find(control, action->target, error);
+
+	if (!job)
+		return false;
+	return placement_renew(control, job) ||
+	       error_set(error, STATUS_REFUSED,
+			 "this console does not hold it; only its own holds can be extended");
+}
+
+static bool set_role(struct control *control, const struct action *action, struct error *error)
+{
+	const struct process *job = plan_find(control, action->target, error);
+	size_t ranks = 0;
+
+	if (!job || !roles_refresh(control->roles, error) ||
+	    !roles_set(control->roles, job, action->role, error))
+		return false;
+	for_each(rank, control->snapshot->processes, control->snapshot->process_count) {
+		if (action->only || rank == job || !job_includes(job, rank))
+			continue;
+		if (!roles_set(control->roles, rank, action->role, error))
+			return false;
+		ranks++;
+	}
+	journal_note(&control->journal, EVENT_INFO, "role", job->id.pid, "the role of %s is now %s",
+		     job_title(job, ranks + 1).text,
+		     enum_word(&role_names, roles_judge(control->roles, job).role));
+	return true;
+}
+
+static bool leave_holds(struct control *control, const struct action *action, struct error *error)
+{
+	(void)action;
+	(void)error;
+	placement_leave_all(control);
+	return true;
+}
+
+static const struct {
+	const char *verb;
+	bool (*run)(struct control *control, const struct action *action, struct error *error);
+} handlers[] = {
+	[ACTION_SUSPEND] = { "suspend", suspend },
+	[ACTION_RESUME] = { "resume", resume },
+	[ACTION_RESUME_ALL] = { "resume", resume_all },
+	[ACTION_EXTEND] = { "extend the hold on", extend },
+	[ACTION_SET_ROLE] = { "set the role of", set_role },
+	[ACTION_LEAVE_HOLDS] = { "leave the holds", leave_holds },
+};
+
+/* Leaving needs no permission: whoever may not act has nothing to leave. */
+static void act(void *context)
+{
+	struct letter *letter = context;
+	struct control *control = letter->control;
+	const struct action *action = &letter->action;
+	struct error error;
+
+	if ((action->kind != ACTION_LEAVE_HOLDS && !plan_check_caller(control, &error)) ||
+	    !handlers[action->kind].run(control, action, &error))
+		journal_fail(&control->journal, handlers[action->kind].verb, action->target.pid,
+			     &error);
+	free(letter);
+}
+
+static void observe(void *context)
+{
+	struct letter *letter = context;
+	struct control *control = letter->control;
+
+	snapshot_release(control->snapshot);
+	control->snapshot = letter->snapshot;
+	/* The snapshot's own word may be older than a change of role. */
+	for_each(process, control->snapshot->processes, control->snapshot->process_count)
+		if (control->placements && process->role == ROLE_ONLINE &&
+		    roles_judge(control->roles, process).role == ROLE_ONLINE)
+			placement_drop(control, process, "the job is now online");
+	free(letter);
+}
+
+static void post(loop_handler *handle, struct letter content)
+{
+	struct letter *letter = memory_alloc(1, sizeof(*letter));
+
+	*letter = content;
+	loop_post(content.control->loop, handle, letter);
+}
+
+void control_observe(struct control *control, const struct snapshot *snapshot)
+{
+	post(observe, (struct letter){ .control = control, .snapshot = snapshot_retain(snapshot) });
+}
+
+void control_act(struct control *control, const struct action *action)
+{
+	post(act, (struct letter){ .control = control, .action = *action });
+}
+
+struct control *control_open(const struct source_context *context, struct loop *loop,
+			     struct holders *holders, struct spans *spans, struct error *error)
+{
+	struct caller_facts caller = facts_of_caller(context, holders != NULL);
+	bool shares_roles = context->is_live && !caller.lacks_root && !caller.in_other_namespace;
+	struct roles *roles = roles_open(context, shares_roles, error);
+
+	if (!roles)
+		return NULL;
+	struct control *control = memory_alloc(1, sizeof(*control));
+
+	*control = (struct control){
+		.context = context,
+		.loop = loop,
+		.holders = holders,
+		.roles = roles,
+		.snapshot = draft_new(),
+	};
+	timeline_init(&control->timeline, spans);
+	journal_init(&control->journal, context);
+	return control;
+}
+
+void control_close(struct control *control)
+{
+	/* What is still posted points at us. */
+	loop_run_once(control->loop, 0);
+	placement_forget_all(control);
+	resumption_forget_all(control);
+	snapshot_release(control->snapshot);
+	timeline_finish(&control->timeline);
+	roles_close(control->roles);
+	free(control);
+}

@@ -1,0 +1,23 @@
+/* Decides who may be held and for how long, places this program's claims, and reports on them. */
+#ifndef CONTROL_CONTROL_H
+#define CONTROL_CONTROL_H
+
+#include "holders/holders.h"
+#include "latency/spans.h"
+#include "monitor/source.h"
+#include "util/loop.h"
+
+/* Without @holders it refuses to act. @spans may be NULL. Fails on a bad MATCH. */
+struct control *control_open(const struct source_context *context, struct loop *loop,
+			     struct holders *holders, struct spans *spans, struct error *error);
+/* After the loop's thread has stopped, and before the holders are destroyed. */
+void control_close(struct control *control);
+
+/* Fills in roles and holds, so it runs after the processes are known. */
+struct source *control_source_open(struct control *control);
+
+/* From any thread; the work is done on the loop's. Actions go by the last snapshot observed. */
+void control_observe(struct control *control, const struct snapshot *snapshot);
+void control_act(struct control *control, const struct action *action);
+
+#endif

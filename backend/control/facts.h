@@ -1,0 +1,14 @@
+/* Gathers what refusals go by, from the snapshot and, on a live node, from the kernel. */
+#ifndef CONTROL_FACTS_H
+#define CONTROL_FACTS_H
+
+#include "control/refusals.h"
+#include "monitor/source.h"
+
+struct caller_facts facts_of_caller(const struct source_context *context, bool has_holders);
+struct target_facts facts_of_target(const struct source_context *context,
+				    const struct snapshot *snapshot, struct process_id target);
+struct hold_facts facts_of_hold(const struct source_context *context,
+				const struct snapshot *snapshot, const struct process *process);
+
+#endif

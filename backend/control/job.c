@@ -1,0 +1,85 @@
+#include "control/job.h"
+
+#include "identity/launchers.h"
+#include "qos/clock.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "qos/units.h"
+
+#define LONE_LIMIT_NS (300 * NS_PER_S)
+/* Half the shortest default timeout of the common collective libraries. */
+#define COUPLED_LIMIT_NS (30 * NS_PER_S)
+
+bool job_includes(const struct process *job, const struct process *process)
+{
+	return job->id.pid == process->id.pid ||
+	       (job->launcher_pid.known && process->launcher_pid.known &&
+		job->launcher_pid.value == process->launcher_pid.value);
+}
+
+struct job_title job_title(const struct process *process, size_t ranks)
+{
+	char script[LAUNCHERS_WORD_SIZE];
+	struct job_title title;
+
+	text_format(title.text, sizeof(title.text), "%d", process->id.pid);
+	if (process->name)
+		text_append(title.text, sizeof(title.text), " %.20s", process->name);
+	if (launchers_python_script(process->command, script) && !text_equal(script, process->name))
+		text_append(title.text, sizeof(title.text), " %s", script);
+	if (ranks > 1)
+		text_append(title.text, sizeof(title.text), " and %zu more rank%s", ranks - 1,
+			    text_plural(ranks - 1));
+	return title;
+}
+
+static bool is_connected(const struct qp *qp)
+{
+	return qp->state >= QP_RTR && qp->state <= QP_SQD && !text_equal(qp->type, "UD");
+}
+
+bool job_has_connected_qps(const struct snapshot *snapshot, const struct process *job)
+{
+	for_each(process, snapshot->processes, snapshot->process_count) {
+		size_t count = 0;
+		const struct qp *qps =
+			job_includes(job, process)
+				? rdma_qps_of(&snapshot->rdma, process->id.pid, &count)
+				: NULL;
+
+		for_each(qp, qps, count)
+			if (is_connected(qp))
+				return true;
+	}
+	return false;
+}
+
+static bool has_several_ranks(const struct snapshot *snapshot, const struct process *job)
+{
+	size_t ranks = 0;
+
+	for_each(process, snapshot->processes, snapshot->process_count)
+		ranks += job_includes(job, process) && process->queue_count;
+	return ranks > 1;
+}
+
+bool job_hold_limit(const struct snapshot *snapshot, const struct process *job,
+		    const struct settings *settings, int64_t *limit_ns, struct error *error)
+{
+	int64_t max_ns = settings->max_hold_ns;
+	const char *scope = "";
+
+	if (!max_ns && has_several_ranks(snapshot, job))
+		scope = " for a job with several ranks, whose collectives can time out";
+	else if (!max_ns && job_has_connected_qps(snapshot, job))
+		scope = " for a job with connected QPs, whose peers can time out";
+	if (!max_ns)
+		max_ns = scope[0] ? COUPLED_LIMIT_NS : LONE_LIMIT_NS;
+	*limit_ns = settings->for_ns ? settings->for_ns : max_ns;
+	if (*limit_ns <= max_ns)
+		return true;
+	return error_set(error, STATUS_REFUSED,
+			 "--for is longer than the limit of %s%s; shorten it, or raise the limit "
+			 "with --max-hold DURATION or --max-hold none",
+			 units_duration(max_ns).text, scope);
+}

@@ -1,0 +1,23 @@
+/* Tells the operator, and on a live node syslog, what became of each action. */
+#ifndef CONTROL_JOURNAL_H
+#define CONTROL_JOURNAL_H
+
+#include "claims/terms.h"
+#include "monitor/source.h"
+
+struct journal {
+	const struct source_context *context;
+	char who[HOLD_WHO_SIZE]; /* the user behind sudo */
+	enum status status;	 /* so far; a failure outweighs a refusal */
+};
+
+void journal_init(struct journal *journal, const struct source_context *context);
+
+PRINTF_LIKE(5)
+void journal_note(struct journal *journal, enum event_level level, const char *kind, pid_t pid,
+		  const char *format, ...);
+
+/* "cannot VERB PID: cause; fix". @pid may be 0. Returns false. */
+bool journal_fail(struct journal *journal, const char *verb, pid_t pid, const struct error *error);
+
+#endif

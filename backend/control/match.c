@@ -1,0 +1,234 @@
+#include "control/match.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <regex.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "identity/labels.h"
+#include "qos/limits.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "util/procfs.h"
+
+#define MAX_LENGTH 1024
+#define KERNEL_NAME_LENGTH 15
+
+enum kind {
+	KIND_PID,
+	KIND_NAME,
+	KIND_CMD,
+	KIND_USER,
+	KIND_CGROUP,
+	KIND_JOB,
+	KINDS
+};
+static const char *const prefixes[KINDS] = { "pid:", "name:", "cmd:", "user:", "cgroup:", "job:" };
+
+struct match {
+	enum kind kind;
+	char text[MAX_LENGTH + 1];
+	char *pattern; /* within text */
+	struct process_id id;
+	struct opt_int uid;
+	regex_t regex;
+};
+
+static bool parse_pid(struct match *match, int root_fd, struct error *error)
+{
+	char *ticks = match->pattern, *number = strsep(&ticks, "@");
+	struct procfs_stat stat;
+	int64_t pid;
+
+	if (!text_to_int(number, 1, INT_MAX, &pid) ||
+	    (ticks && !text_to_int(ticks, 1, INT64_MAX, &match->id.start_time)))
+		return error_set(error, STATUS_USAGE, "not a pid; write it like pid:4120");
+	match->id.pid = (pid_t)pid;
+	if (!ticks && root_fd >= 0 && procfs_read_stat(root_fd, match->id.pid, &stat))
+		match->id.start_time = stat.id.start_time;
+	text_format(match->text, sizeof(match->text), "pid:%d", match->id.pid);
+	if (match->id.start_time)
+		text_append(match->text, sizeof(match->text), "@%" PRId64, match->id.start_time);
+	return true;
+}
+
+static bool parse_regex(struct match *match, struct error *error)
+{
+	int code = regcomp(&match->regex, match->pattern, REG_EXTENDED | REG_NOSUB);
+	char reason[128];
+
+	if (!code)
+		return true;
+	regerror(code, &match->regex, reason, sizeof(reason));
+	return error_set(error, STATUS_USAGE,
+			 "%s; cmd: takes an extended regular expression, as grep -E does", reason);
+}
+
+static bool parse_pattern(struct match *match, int root_fd, struct error *error)
+{
+	char *pattern = match->pattern;
+	size_t length = strlen(pattern);
+
+	if (!length)
+		return error_set(error, STATUS_USAGE,
+				 "nothing follows the colon; add what to match");
+	switch (match->kind) {
+	case KIND_PID:
+		return parse_pid(match, root_fd, error);
+	case KIND_CMD:
+		return parse_regex(match, error);
+	case KIND_USER:
+		match->uid.known = text_to_int(pattern, 0, UINT32_MAX, &match->uid.value);
+		return true;
+	case KIND_CGROUP:
+		while (length > 1 && pattern[length - 1] == '/')
+			pattern[--length] = '\0';
+		return true;
+	case KIND_NAME:
+		/* The kernel keeps only so much of a name, so a longer one would never match. */
+		if (strcspn(pattern, "*?[\\") >= KERNEL_NAME_LENGTH)
+			pattern[MIN(length, KERNEL_NAME_LENGTH)] = '\0';
+		return true;
+	default:
+		return true;
+	}
+}
+
+static bool parse(struct match *match, const char *text, int root_fd, struct error *error)
+{
+	if (strlen(text) > MAX_LENGTH || strpbrk(text, "\r\n"))
+		return error_set(error, STATUS_USAGE,
+				 "a MATCH is one line of at most %d bytes; give several instead",
+				 MAX_LENGTH);
+	memcpy(match->text, text, strlen(text) + 1);
+	for (match->kind = 0; match->kind < KINDS; match->kind++) {
+		size_t length = strlen(prefixes[match->kind]);
+
+		match->pattern = match->text + length;
+		if (strncasecmp(text, prefixes[match->kind], length) == 0)
+			return parse_pattern(match, root_fd, error);
+	}
+	return error_set(
+		error, STATUS_USAGE,
+		"not a MATCH; write pid:N, name:GLOB, cmd:REGEX, user:NAME, cgroup:GLOB or "
+		"job:GLOB");
+}
+
+struct match *match_parse(const char *text, int root_fd, struct error *error)
+{
+	struct match *match = memory_alloc(1, sizeof(*match));
+
+	if (parse(match, text, root_fd, error))
+		return match;
+	free(match);
+	return NULL;
+}
+
+void match_free(struct match *match)
+{
+	if (match->kind == KIND_CMD)
+		regfree(&match->regex);
+	free(match);
+}
+
+const char *match_text(const struct match *match)
+{
+	return match->text;
+}
+
+static bool fits_glob(const struct match *match, const char *text)
+{
+	return text && text[0] && fnmatch(match->pattern, text, 0) == 0;
+}
+
+static bool fits_regex(const struct match *match, const char *text)
+{
+	char subject[LIMIT_REGEX_SUBJECT_BYTES + 1];
+
+	if (!text)
+		return false;
+	snprintf(subject, sizeof(subject), "%s", text);
+	return regexec(&match->regex, subject, 0, NULL, 0) == 0;
+}
+
+/* A pattern that does not start at the root may start at any folder. */
+static bool fits_cgroup(const struct match *match, const char *path)
+{
+	for (; path; path = strchr(path + 1, '/')) {
+		if (!path[0])
+			return false;
+		if (fnmatch(match->pattern, path + (match->pattern[0] != '/'), FNM_LEADING_DIR) ==
+		    0)
+			return true;
+		if (match->pattern[0] == '/')
+			return !match->pattern[1];
+	}
+	return false;
+}
+
+static bool fits_job(const struct match *match, const struct process *process)
+{
+	struct labels labels;
+
+	labels_of(process->cgroup ? process->cgroup : "", &labels);
+	for (int kind = 0; kind < LABEL_KINDS; kind++)
+		if (fits_glob(match, labels.text[kind]))
+			return true;
+	return fits_glob(match, process->job);
+}
+
+static bool fits(const struct match *match, const struct ancestor *one)
+{
+	switch (match->kind) {
+	case KIND_PID:
+		return one->id.pid == match->id.pid &&
+		       (!match->id.start_time || one->id.start_time == match->id.start_time);
+	case KIND_NAME:
+		return fits_glob(match, one->name);
+	case KIND_CMD:
+		return fits_regex(match, one->command);
+	default:
+		return text_equal(one->user, match->pattern) ||
+		       (match->uid.known && one->uid.known && one->uid.value == match->uid.value);
+	}
+}
+
+static bool is_unread(const struct match *match, const struct ancestor *one)
+{
+	if (match->kind == KIND_CMD)
+		return !one->command;
+	return match->kind == KIND_USER && !match->uid.known && one->uid.known && !one->user;
+}
+
+static bool any_in_line(const struct match *match, const struct process *process,
+			bool (*test)(const struct match *match, const struct ancestor *one))
+{
+	struct ancestor self = { process->id, process->name, process->command, process->user,
+				 process->uid };
+
+	for_each(ancestor, process->ancestors, process->ancestor_count) {
+		/* Everything descends from some process of root's. */
+		if (match->kind == KIND_USER && ancestor->uid.value == 0)
+			continue;
+		if (test(match, ancestor))
+			return true;
+	}
+	return test(match, &self);
+}
+
+bool match_covers(const struct match *match, const struct process *process)
+{
+	if (match->kind == KIND_CGROUP)
+		return fits_cgroup(match, process->cgroup);
+	if (match->kind == KIND_JOB)
+		return fits_job(match, process);
+	return any_in_line(match, process, fits);
+}
+
+bool match_is_undecided(const struct match *match, const struct process *process)
+{
+	return any_in_line(match, process, is_unread);
+}

@@ -1,0 +1,124 @@
+#include "control/overlay.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "qos/memory.h"
+#include "qos/text.h"
+
+struct overlay {
+	struct source source;
+	struct control *control;
+};
+
+/* An untied claim may have been left by an earlier owner of our pid. */
+static bool is_ours(const struct hold_claim *claim)
+{
+	return claim->tied && claim->claimant == getpid();
+}
+
+const struct hold_claim *overlay_foreign_claim(const struct hold_status *status)
+{
+	for_each(claim, status->claims, status->claim_count)
+		if (claim->suspending && !is_ours(claim))
+			return claim;
+	return NULL;
+}
+
+static const char *list_claimants(struct arena *arena, const struct hold_status *status)
+{
+	char names[HOLD_MAX_CLAIMS * (HOLD_WHO_SIZE + 1)] = "";
+
+	for_each(claim, status->claims, status->claim_count) {
+		bool is_new = claim->suspending;
+
+		for (const struct hold_claim *earlier = status->claims; earlier < claim; earlier++)
+			is_new &= !earlier->suspending || !text_equal(earlier->who, claim->who);
+		if (is_new)
+			text_append(names, sizeof(names), "%s%s", names[0] ? "," : "", claim->who);
+	}
+	return arena_text(arena, names);
+}
+
+static struct hold *sum_up(struct arena *arena, const struct hold_status *status, int64_t now_ns)
+{
+	static const char *const kinds[HOLD_KIND_COUNT] = { "console", "script", "governor" };
+	struct hold *hold = arena_alloc(arena, sizeof(*hold));
+	const struct hold_claim *longest = NULL;
+	int64_t since_ns = now_ns;
+
+	hold->holder_pid = known_int(status->holder);
+	for_each(claim, status->claims, status->claim_count) {
+		if (!claim->suspending)
+			continue;
+		hold->claims++;
+		hold->ours |= is_ours(claim);
+		since_ns = MIN(since_ns, claim->since_ns);
+		if (!longest || claim->deadline_ns > longest->deadline_ns)
+			longest = claim;
+	}
+	if (!longest)
+		return hold;
+	hold->by = list_claimants(arena, status);
+	hold->kind = kinds[longest->kind];
+	hold->queues = known_int(status->queues);
+	hold->held_ms = known_int((now_ns - since_ns) / NS_PER_MS);
+	if (longest->deadline_ns != HOLD_NO_LIMIT)
+		hold->left_ms = known_int(MAX(longest->deadline_ns - now_ns, 0) / NS_PER_MS);
+	return hold;
+}
+
+/* Returns whether someone else holds the process. */
+static enum span_state add_hold(struct control *control, struct snapshot *draft,
+				struct process *process)
+{
+	struct hold_status status;
+
+	if (!control->holders->ops->inspect(control->holders, &process->id, &status))
+		return SPAN_RUNNING;
+	/* Only root can read the claims. For anyone else, the runlist tells an idle holder apart.
+	 */
+	bool is_secret = control->context->is_live && geteuid() != 0;
+
+	if (is_secret ? process->state != PROCESS_OFF_RUNLIST : !status.suspended)
+		return is_secret && process->state != PROCESS_BUSY ? SPAN_UNKNOWN : SPAN_RUNNING;
+	process->hold = sum_up(draft->arena, &status, clock_now_ns(control->context->clock));
+	process->state = PROCESS_HELD;
+	process->state_ms = process->hold->held_ms;
+	return is_secret || overlay_foreign_claim(&status) ? SPAN_HELD : SPAN_RUNNING;
+}
+
+static void fill(struct source *source, struct snapshot *draft, const struct round *round)
+{
+	struct control *control = CONTAINER_OF(source, struct overlay, source)->control;
+	enum span_state others = SPAN_RUNNING;
+	struct error error;
+
+	(void)round;
+	if (!roles_refresh(control->roles, &error))
+		draft_set_source(draft, "roles", SOURCE_STALE, (struct opt_int){ 0 }, error.text);
+	for_each(process, draft->processes, draft->process_count)
+		process->role = roles_judge(control->roles, process).role;
+	if (!control->holders)
+		return;
+	for_each(process, draft->processes, draft->process_count) {
+		enum span_state state = add_hold(control, draft, process);
+
+		if (state != SPAN_RUNNING && others != SPAN_HELD)
+			others = state;
+	}
+	timeline_see_others(&control->timeline, others, clock_now_ns(control->context->clock));
+}
+
+static void close_source(struct source *source)
+{
+	free(CONTAINER_OF(source, struct overlay, source));
+}
+
+struct source *control_source_open(struct control *control)
+{
+	struct overlay *self = memory_alloc(1, sizeof(*self));
+
+	*self = (struct overlay){ { fill, close_source }, control };
+	return &self->source;
+}

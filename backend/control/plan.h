@@ -1,0 +1,26 @@
+/* Turns the wish to hold a process into the terms of a claim on its job, or into a refusal. */
+#ifndef CONTROL_PLAN_H
+#define CONTROL_PLAN_H
+
+#include "control/job.h"
+#include "control/state.h"
+
+struct plan {
+	pid_t pid; /* the one that was named */
+	struct job_title title;
+	struct process_id processes[HOLDERS_MAX_PROCESSES];
+	size_t count;
+	int64_t limit_ns;
+	bool stalls_peers;
+};
+
+bool plan_check_caller(const struct control *control, struct error *error);
+/* The target in the last snapshot, provided that it is still the same process. */
+const struct process *plan_find(const struct control *control, struct process_id target,
+				struct error *error);
+
+/* Reads the node's roles afresh, and touches nothing. */
+bool plan_hold(struct control *control, const struct action *action, struct plan *plan,
+	       struct error *error);
+
+#endif

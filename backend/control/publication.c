@@ -1,0 +1,175 @@
+#include "control/publication.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "claims/channel.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "util/files.h"
+#include "util/lines.h"
+#include "util/procfs.h"
+
+#define NAME_SIZE 64
+#define MAX_BYTES (4 * MIB)
+
+static const char *const weight_words[WEIGHTS] = { "inferred", "offline", "cleared", "online" };
+
+struct reading {
+	struct rules *rules;
+	pid_t publisher;
+	bool garbled;
+};
+
+/* Refuses, with EPERM, a folder that someone else could write to. */
+static int open_folder(int root_fd, bool create)
+{
+	const char *path = &CHANNEL_FOLDER[1];
+	struct stat folder;
+
+	if (create && mkdirat(root_fd, path, 0700) && errno != EEXIST)
+		return -1;
+	int fd = openat(root_fd, path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+
+	if (fd >= 0 &&
+	    (fstat(fd, &folder) || folder.st_uid != geteuid() || (folder.st_mode & 077))) {
+		files_close(&fd);
+		errno = EPERM;
+	}
+	return fd;
+}
+
+static bool fail(struct error *error, const char *verb)
+{
+	return error_set(error, STATUS_REFUSED,
+			 "cannot %s roles in " CHANNEL_FOLDER
+			 ": %s; it must be a writable folder of root's with mode 0700",
+			 verb, strerror(errno));
+}
+
+static char *name_of(struct process_id writer, const char *suffix, char name[NAME_SIZE])
+{
+	return text_format(name, NAME_SIZE, "%d-%" PRId64 ".%s", writer.pid, writer.start_time,
+			   suffix);
+}
+
+bool publication_write(int root_fd, struct process_id self, const struct rules *rules,
+		       struct error *error)
+{
+	char draft[NAME_SIZE], name[NAME_SIZE];
+	int folder_fd = open_folder(root_fd, true);
+
+	if (folder_fd < 0)
+		return fail(error, "publish");
+	int fd = openat(folder_fd, name_of(self, "draft", draft),
+			O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
+	bool done = fd >= 0;
+
+	for_each(rule, rules->items, rules->count)
+		done = done && dprintf(fd, "%s %s\n", weight_words[rule->weight],
+				       match_text(rule->match)) > 0;
+	done = done && renameat(folder_fd, draft, folder_fd, name_of(self, "roles", name)) == 0;
+	if (!done) {
+		fail(error, "publish");
+		unlinkat(folder_fd, draft, 0);
+	}
+	files_close(&fd);
+	close(folder_fd);
+	return done;
+}
+
+void publication_withdraw(int root_fd, struct process_id self)
+{
+	char name[NAME_SIZE];
+	int folder_fd = open_folder(root_fd, false);
+
+	if (folder_fd >= 0)
+		unlinkat(folder_fd, name_of(self, "roles", name), 0);
+	files_close(&folder_fd);
+}
+
+static void read_line(void *context, char *line, size_t length)
+{
+	struct reading *reading = context;
+	struct rule rule = { .publisher = reading->publisher };
+	const char *word = strsep(&line, " ");
+	struct error ignored;
+
+	(void)length;
+	while (rule.weight < WEIGHTS && !text_equal(word, weight_words[rule.weight]))
+		rule.weight++;
+	if (line && rule.weight < WEIGHTS)
+		rule.match = match_parse(line, -1, &ignored);
+	if (rule.match)
+		rules_add(reading->rules, rule);
+	else
+		reading->garbled = true;
+}
+
+static bool read_file(int folder_fd, const char *name, struct reading *reading)
+{
+	struct lines lines = { .handle = read_line, .context = reading, .limit = LIMIT_LINE_BYTES };
+	int fd = files_open(folder_fd, "%s", name);
+
+	if (fd < 0)
+		return errno == ENOENT;
+	bool is_whole = lines_read(&lines, fd, MAX_BYTES);
+
+	lines_finish(&lines);
+	close(fd);
+	return is_whole && !reading->garbled;
+}
+
+static bool parse_name(const char *name, struct process_id *writer)
+{
+	char expected[NAME_SIZE], *end;
+
+	writer->pid = (pid_t)strtol(name, &end, 10);
+	writer->start_time = *end == '-' ? strtoll(end + 1, NULL, 10) : 0;
+	return text_equal(name, name_of(*writer, "roles", expected));
+}
+
+/* In doubt, as when descriptors have run out, the writer lives and its rules protect. */
+static bool has_exited(int root_fd, struct process_id writer)
+{
+	struct procfs_stat stat;
+
+	errno = 0;
+	if (!procfs_read_stat(root_fd, writer.pid, &stat))
+		return errno == ENOENT || errno == ESRCH;
+	return !process_id_equal(stat.id, writer) || stat.state == 'Z';
+}
+
+bool publication_read_all(int root_fd, struct process_id self, struct rules *rules,
+			  struct error *error)
+{
+	int folder_fd = open_folder(root_fd, false);
+	bool is_whole = true;
+
+	if (folder_fd < 0)
+		return errno == ENOENT || fail(error, "read");
+	DIR *folder = memory_require(fdopendir(folder_fd));
+
+	for (struct dirent *entry; (entry = readdir(folder));) {
+		struct process_id writer;
+
+		if (!parse_name(entry->d_name, &writer) || process_id_equal(writer, self))
+			continue;
+		if (has_exited(root_fd, writer))
+			unlinkat(folder_fd, entry->d_name, 0);
+		else if (!read_file(folder_fd, entry->d_name,
+				    &(struct reading){ .rules = rules, .publisher = writer.pid }))
+			is_whole = error_set(error, STATUS_REFUSED,
+					     "cannot read the roles of gputop-qos process %d; quit "
+					     "it, or use the same version",
+					     writer.pid);
+	}
+	closedir(folder);
+	return is_whole;
+}

@@ -1,0 +1,18 @@
+/*
+ * The rules of running consoles, in a file each beside the holders' sockets. A file is named after
+ * its writer's pid and start time, and counts only while that process lives.
+ */
+#ifndef CONTROL_PUBLICATION_H
+#define CONTROL_PUBLICATION_H
+
+#include "control/rules.h"
+
+bool publication_write(int root_fd, struct process_id self, const struct rules *rules,
+		       struct error *error);
+void publication_withdraw(int root_fd, struct process_id self);
+
+/* Adds everybody else's. After a failure some may be missing. */
+bool publication_read_all(int root_fd, struct process_id self, struct rules *rules,
+			  struct error *error);
+
+#endif

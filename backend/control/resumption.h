@@ -1,0 +1,13 @@
+/* Ends holds, whoever made them, and repairs jobs that are stuck in the driver. */
+#ifndef CONTROL_RESUMPTION_H
+#define CONTROL_RESUMPTION_H
+
+#include "control/state.h"
+
+/* For every rank of @job, or every GPU process if it is NULL. Once is enough while under way. */
+void resumption_begin(struct control *control, const struct process *job);
+
+/* For when the holders are destroyed. */
+void resumption_forget_all(struct control *control);
+
+#endif

@@ -1,0 +1,179 @@
+#include "control/roles.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "control/publication.h"
+#include "monitor/events.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "util/procfs.h"
+
+struct roles {
+	const struct source_context *context;
+	struct process_id self;
+	bool is_shared;
+	pthread_mutex_t lock;
+	struct rules own, others;
+};
+
+static bool publishes(const struct roles *roles)
+{
+	return roles->is_shared && roles->context->mode == MONITOR_CONSOLE;
+}
+
+static void publish(struct roles *roles)
+{
+	struct error error;
+
+	if (publishes(roles) &&
+	    !publication_write(roles->context->root_fd, roles->self, &roles->own, &error))
+		events_add(roles->context->events, EVENT_WARNING, "role", 0, "%s", error.text);
+}
+
+static bool configure(struct roles *roles, const struct text_list *texts, enum weight weight,
+		      struct error *error)
+{
+	int root_fd = roles->is_shared ? roles->context->root_fd : -1;
+
+	for_each(text, texts->items, texts->count) {
+		struct match *match = match_parse(*text, root_fd, error);
+
+		if (!match)
+			return error_prefix(error, "--%s '%.60s'",
+					    weight == WEIGHT_ONLINE ? "online" : "offline", *text);
+		rules_add(&roles->own, (struct rule){ .weight = weight, .match = match });
+	}
+	return true;
+}
+
+struct roles *roles_open(const struct source_context *context, bool is_shared, struct error *error)
+{
+	struct roles *roles = memory_alloc(1, sizeof(*roles));
+	struct procfs_stat stat;
+
+	roles->context = context;
+	roles->is_shared = is_shared;
+	pthread_mutex_init(&roles->lock, NULL);
+	if (is_shared && procfs_read_stat(context->root_fd, getpid(), &stat))
+		roles->self = stat.id;
+	/* A mistake in the configuration must not keep a job held. */
+	if (context->mode == MONITOR_RESCUE)
+		return roles;
+	if (!configure(roles, &context->settings->online, WEIGHT_ONLINE, error) ||
+	    !configure(roles, &context->settings->offline, WEIGHT_OFFLINE, error)) {
+		roles_close(roles);
+		return NULL;
+	}
+	if (roles->own.count)
+		publish(roles);
+	return roles;
+}
+
+void roles_close(struct roles *roles)
+{
+	if (publishes(roles))
+		publication_withdraw(roles->context->root_fd, roles->self);
+	rules_clear(&roles->own);
+	rules_clear(&roles->others);
+	pthread_mutex_destroy(&roles->lock);
+	free(roles);
+}
+
+bool roles_refresh(struct roles *roles, struct error *error)
+{
+	if (!roles->is_shared)
+		return true;
+	pthread_mutex_lock(&roles->lock);
+	rules_clear(&roles->others);
+	bool is_whole =
+		publication_read_all(roles->context->root_fd, roles->self, &roles->others, error);
+
+	pthread_mutex_unlock(&roles->lock);
+	return is_whole;
+}
+
+static const struct rule *decide(const struct roles *roles, const struct process *process)
+{
+	return rules_decide(&roles->others, process, rules_decide(&roles->own, process, NULL));
+}
+
+static struct verdict verdict_of(const struct rule *rule)
+{
+	struct verdict verdict = { .role = ROLE_NONE };
+
+	if (!rule || rule->weight == WEIGHT_CLEARED)
+		return verdict;
+	const char *text = match_text(rule->match);
+	size_t length = text_after(text, "pid:") ? strcspn(text, "@") : 100;
+
+	verdict.role = rule->weight == WEIGHT_OFFLINE ? ROLE_OFFLINE : ROLE_ONLINE;
+	text_format(verdict.reason, sizeof(verdict.reason), "%.*s", (int)length, text);
+	if (rule->publisher)
+		text_append(verdict.reason, sizeof(verdict.reason), ", set by console %d",
+			    rule->publisher);
+	return verdict;
+}
+
+struct verdict roles_judge(struct roles *roles, const struct process *process)
+{
+	pthread_mutex_lock(&roles->lock);
+	struct verdict verdict = verdict_of(decide(roles, process));
+
+	verdict.is_undecided = rules_are_undecided(&roles->own, process) ||
+			       rules_are_undecided(&roles->others, process);
+	pthread_mutex_unlock(&roles->lock);
+	return verdict;
+}
+
+static bool set(struct roles *roles, const struct process *process, enum role role,
+		struct error *error)
+{
+	static const enum weight weights[] = {
+		[ROLE_NONE] = WEIGHT_CLEARED,
+		[ROLE_ONLINE] = WEIGHT_ONLINE,
+		[ROLE_OFFLINE] = WEIGHT_OFFLINE,
+	};
+	char text[64];
+
+	text_format(text, sizeof(text), "pid:%d@%" PRId64, process->id.pid, process->id.start_time);
+	struct match *match = match_parse(text, -1, error);
+
+	if (!match)
+		return error_set(error, STATUS_REFUSED,
+				 "process %d is not in /proc; give it a role with --online or "
+				 "--offline",
+				 process->id.pid);
+	rules_remove(&roles->own, text);
+	const struct rule *rule = decide(roles, process);
+	struct verdict verdict = verdict_of(rule);
+
+	if (role != ROLE_ONLINE && rule && rule->weight == WEIGHT_ONLINE) {
+		match_free(match);
+		return error_set(error, STATUS_REFUSED,
+				 "process %d is configured as online (%s); change that where it "
+				 "is set",
+				 process->id.pid, verdict.reason);
+	}
+	if (role == ROLE_NONE && verdict.role == ROLE_NONE)
+		match_free(match);
+	else
+		rules_add(
+			&roles->own,
+			(struct rule){ .weight = weights[role], .match = match, .by_hand = true });
+	return true;
+}
+
+bool roles_set(struct roles *roles, const struct process *process, enum role role,
+	       struct error *error)
+{
+	pthread_mutex_lock(&roles->lock);
+	bool done = set(roles, process, role, error);
+
+	publish(roles);
+	pthread_mutex_unlock(&roles->lock);
+	return done;
+}

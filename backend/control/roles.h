@@ -1,0 +1,26 @@
+/* The node's roles: this program's rules, and those that others publish. For any thread. */
+#ifndef CONTROL_ROLES_H
+#define CONTROL_ROLES_H
+
+#include "monitor/source.h"
+
+struct verdict {
+	enum role role;
+	bool is_undecided; /* it may yet turn out to be online */
+	char reason[160];  /* the deciding rule, and whose it is */
+};
+
+/* With @is_shared it reads others' rules, and a console publishes its own. */
+struct roles *roles_open(const struct source_context *context, bool is_shared, struct error *error);
+void roles_close(struct roles *roles);
+
+/* Reads others' rules afresh. After a failure some may be missing. */
+bool roles_refresh(struct roles *roles, struct error *error);
+
+struct verdict roles_judge(struct roles *roles, const struct process *process);
+
+/* By the operator's hand. Refuses to demote what is online by any other rule. */
+bool roles_set(struct roles *roles, const struct process *process, enum role role,
+	       struct error *error);
+
+#endif

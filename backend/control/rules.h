@@ -1,0 +1,39 @@
+/* Matches with the roles that they give. Of those that cover a process, the weightiest decides. */
+#ifndef CONTROL_RULES_H
+#define CONTROL_RULES_H
+
+#include "control/match.h"
+
+enum weight {
+	WEIGHT_INFERRED_ONLINE,
+	WEIGHT_OFFLINE,
+	WEIGHT_CLEARED, /* the operator took a role away */
+	WEIGHT_ONLINE,
+	WEIGHTS
+};
+
+struct rule {
+	enum weight weight;
+	struct match *match;
+	pid_t publisher; /* 0 for this program's */
+	bool by_hand;	 /* set on the screen, where it can be changed again */
+};
+
+struct rules {
+	struct rule *items;
+	size_t count;
+};
+
+/* Takes over the match. */
+void rules_add(struct rules *rules, struct rule rule);
+/* Removes what was set by hand with that match. */
+void rules_remove(struct rules *rules, const char *match);
+void rules_clear(struct rules *rules);
+
+/* @best, which may be NULL, or a weightier rule that covers the process. */
+const struct rule *rules_decide(const struct rules *rules, const struct process *process,
+				const struct rule *best);
+/* Whether an online rule might cover the process, once all of its identity has been read. */
+bool rules_are_undecided(const struct rules *rules, const struct process *process);
+
+#endif

@@ -1,0 +1,12 @@
+/*
+ * Says who each process of the draft is: name, command, user, ancestors, cgroup, job label and
+ * launcher. Takes our own holders off the list.
+ */
+#ifndef IDENTITY_IDENTITY_H
+#define IDENTITY_IDENTITY_H
+
+#include "monitor/source.h"
+
+struct source *identity_source_open(const struct source_context *context);
+
+#endif

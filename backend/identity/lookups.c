@@ -1,0 +1,116 @@
+#include "identity/lookups.h"
+
+#include <fcntl.h>
+#include <pwd.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "util/files.h"
+#include "util/worker.h"
+
+#define COMMAND_SIZE 4096
+
+struct lookups {
+	struct worker *worker;
+	int root_fd;
+	struct lookup *batch;
+	size_t count;
+	atomic_size_t commands, users;
+};
+
+static char *read_command(int root_fd, pid_t pid)
+{
+	char text[COMMAND_SIZE];
+	ssize_t length = files_read(root_fd, text, sizeof(text), "proc/%d/cmdline", pid);
+
+	if (length < 0)
+		return NULL;
+	for (ssize_t i = 0; i < length; i++)
+		if (!text[i] || text[i] == '\n' || text[i] == '\t')
+			text[i] = ' ';
+	return memory_copy_text(text_trim(text));
+}
+
+static char *find_user(const struct lookup *batch, size_t index)
+{
+	struct opt_int uid = batch[index].uid;
+	struct passwd entry, *found = NULL;
+	char text[16384];
+
+	if (!uid.known)
+		return NULL;
+	for_each(earlier, batch, index)
+		if (earlier->user && earlier->uid.value == uid.value)
+			return memory_copy_text(earlier->user);
+	getpwuid_r((uid_t)uid.value, &entry, text, sizeof(text), &found);
+	return memory_copy_text(found ? found->pw_name
+				      : text_format(text, sizeof(text), "%u", (uid_t)uid.value));
+}
+
+/* Commands come first, so that a dead directory server costs only the names. */
+static void run(void *state)
+{
+	struct lookups *lookups = state;
+
+	for (size_t i = 0; i < lookups->count; lookups->commands = ++i)
+		lookups->batch[i].command =
+			read_command(lookups->root_fd, lookups->batch[i].id.pid);
+	for (size_t i = 0; i < lookups->count; lookups->users = ++i)
+		lookups->batch[i].user = find_user(lookups->batch, i);
+}
+
+static void forget_batch(struct lookups *lookups)
+{
+	for_each(lookup, lookups->batch, lookups->count) {
+		free(lookup->command);
+		free(lookup->user);
+	}
+	free(lookups->batch);
+	lookups->commands = lookups->users = 0;
+}
+
+static void release(void *state)
+{
+	struct lookups *lookups = state;
+
+	forget_batch(lookups);
+	files_close(&lookups->root_fd);
+	free(lookups);
+}
+
+struct lookups *lookups_new(int root_fd)
+{
+	struct lookups *lookups = memory_alloc(1, sizeof(*lookups));
+
+	lookups->root_fd = fcntl(root_fd, F_DUPFD_CLOEXEC, 0);
+	lookups->worker = worker_new("identity", run, release, lookups);
+	return lookups;
+}
+
+void lookups_free(struct lookups *lookups)
+{
+	worker_abandon(lookups->worker);
+}
+
+void lookups_begin(struct lookups *lookups, struct lookup *batch, size_t count)
+{
+	forget_batch(lookups);
+	lookups->batch = batch;
+	lookups->count = count;
+	if (count)
+		worker_begin(lookups->worker);
+}
+
+bool lookups_wait(struct lookups *lookups, int64_t patience_ns)
+{
+	return worker_wait(lookups->worker, patience_ns);
+}
+
+const struct lookup *lookups_results(struct lookups *lookups, size_t *commands, size_t *users)
+{
+	*users = lookups->users;
+	*commands = lookups->commands;
+	return lookups->batch;
+}

@@ -1,0 +1,55 @@
+#include "identity/roster.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "qos/memory.h"
+#include "util/files.h"
+#include "util/procfs.h"
+
+#define PROCESSES "sys/class/kfd/kfd/proc"
+
+struct roster {
+	struct source source;
+	int root_fd;
+};
+
+static void fill(struct source *source, struct snapshot *draft, const struct round *round)
+{
+	int root_fd = CONTAINER_OF(source, struct roster, source)->root_fd;
+	DIR *folder = files_list(root_fd, PROCESSES);
+	struct procfs_stat stat;
+	uint32_t pid;
+
+	(void)round;
+	if (!folder) {
+		draft_set_source(draft, ROSTER_SOURCE, SOURCE_UNAVAILABLE, (struct opt_int){ 0 },
+				 arena_format(draft->arena,
+					      "cannot list /" PROCESSES
+					      ": %s; check that amdgpu is "
+					      "loaded and /sys is mounted",
+					      strerror(errno)));
+		return;
+	}
+	while (files_next_numbered(folder, &pid))
+		if (procfs_read_stat(root_fd, (pid_t)pid, &stat))
+			ARENA_PUSH(draft->arena, draft->processes, draft->process_count)->id =
+				stat.id;
+	closedir(folder);
+	draft_sort_processes(draft);
+	draft_set_source(draft, ROSTER_SOURCE, SOURCE_OK, known_int(0), NULL);
+}
+
+static void close_source(struct source *source)
+{
+	free(CONTAINER_OF(source, struct roster, source));
+}
+
+struct source *roster_source_open(const struct source_context *context)
+{
+	struct roster *self = memory_alloc(1, sizeof(*self));
+
+	*self = (struct roster){ { fill, close_source }, context->root_fd };
+	return &self->source;
+}

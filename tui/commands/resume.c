@@ -1,0 +1,21 @@
+#include "commands/commands.h"
+#include "outcome.h"
+#include "qos/limits.h"
+
+static int run(const struct invocation *invocation, struct error *error)
+{
+	struct script_request request = outcome_request(invocation);
+
+	if (invocation->settings->all == !request.pid_count)
+		return script_resume(&request, error);
+	error_set(error, STATUS_USAGE, "resume takes either PID... or --all; give one of the two");
+	return STATUS_USAGE;
+}
+
+const struct command resume_command = {
+	.name = "resume",
+	.usage = "PID... | --all",
+	.summary = "End holds, whoever made them, and repair a stuck job.",
+	.max_operands = LIMIT_PROCESSES,
+	.run = run,
+};

@@ -1,0 +1,23 @@
+#include "commands/commands.h"
+#include "outcome.h"
+#include "qos/limits.h"
+
+static int run(const struct invocation *invocation, struct error *error)
+{
+	struct script_request request = outcome_request(invocation);
+
+	if (request.pid_count)
+		return script_suspend(&request, invocation->program, error);
+	error_set(error, STATUS_USAGE,
+		  "suspend needs a PID; `gputop-qos snapshot` lists the GPU processes");
+	return STATUS_USAGE;
+}
+
+const struct command suspend_command = {
+	.name = "suspend",
+	.usage = "PID... [--only] [--for DURATION] [-- COMMAND...]",
+	.summary = "Take each job's queues off the GPU, for a time or while COMMAND runs.",
+	.max_operands = LIMIT_PROCESSES,
+	.takes_program = true,
+	.run = run,
+};

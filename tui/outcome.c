@@ -1,0 +1,23 @@
+#include "outcome.h"
+
+#include <stdio.h>
+
+static void print(void *context, const struct event *event)
+{
+	const struct invocation *invocation = context;
+	FILE *stream = event->level == EVENT_INFO && !invocation->program ? stdout : stderr;
+
+	fprintf(stream, "%s%s%s\n", stream == stderr ? "gputop-qos: " : "",
+		invocation->settings->demo ? "SIMULATED: " : "", event->text);
+}
+
+struct script_request outcome_request(const struct invocation *invocation)
+{
+	return (struct script_request){
+		.settings = invocation->settings,
+		.pids = invocation->operands,
+		.pid_count = invocation->operand_count,
+		.report = print,
+		.context = (void *)invocation,
+	};
+}

@@ -1,0 +1,10 @@
+#ifndef OUTCOME_H
+#define OUTCOME_H
+
+#include "commands/commands.h"
+#include "qos/script.h"
+
+/* A request whose outcomes are printed: trouble on stderr, and the rest on stdout if it is free. */
+struct script_request outcome_request(const struct invocation *invocation);
+
+#endif
