@@ -1,0 +1,162 @@
+/*
+ * Makes RC QPs on the first RDMA device, as the lines of its input say. Each is connected to
+ * itself. It answers each line with "LINE: QPN", naming the QP that it last made or used.
+ *
+ *   RESET, INIT, RTR, RTS, ERR   one QP in that state
+ *   thread                       one in RTS, made by a thread that lives on
+ *   exited                       the same, by a thread that has then exited
+ *   orphan                       the same, and that thread made the protection domain too
+ *   many                         10,000 in RESET
+ *   send                         one message over the last QP
+ *   unready                      the same with no receive posted, until the retries run out
+ */
+#include <err.h>
+#include <infiniband/verbs.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "qos/memory.h"
+#include "qos/text.h"
+
+#define PORT 1
+#define IPV4_GID_INDEX 1
+#define MANY 10000
+
+static struct ibv_context *context;
+static struct ibv_pd *domain;
+static struct ibv_cq *completions;
+static struct ibv_qp *last;
+static sem_t made;
+
+static void check(bool is_done, const char *step)
+{
+	if (!is_done)
+		err(1, "%s", step);
+}
+
+static void advance(enum ibv_qp_state state)
+{
+	static const int masks[IBV_QPS_ERR + 1] = {
+		[IBV_QPS_INIT] = IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS,
+		[IBV_QPS_RTR] = IBV_QP_AV | IBV_QP_PATH_MTU | IBV_QP_DEST_QPN | IBV_QP_RQ_PSN |
+				IBV_QP_MAX_DEST_RD_ATOMIC | IBV_QP_MIN_RNR_TIMER,
+		[IBV_QPS_RTS] = IBV_QP_SQ_PSN | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT |
+				IBV_QP_RNR_RETRY | IBV_QP_MAX_QP_RD_ATOMIC,
+	};
+	struct ibv_qp_attr wanted = {
+		.qp_state = state,
+		.port_num = PORT,
+		.path_mtu = IBV_MTU_1024,
+		.dest_qp_num = last->qp_num,
+		.min_rnr_timer = 12,
+		.timeout = 20,
+		.retry_cnt = 6,
+		.rnr_retry = 2,
+		.ah_attr = { .is_global = 1,
+			     .port_num = PORT,
+			     .grh = { .sgid_index = IPV4_GID_INDEX, .hop_limit = 64 } },
+	};
+
+	check(ibv_query_gid(context, PORT, IPV4_GID_INDEX, &wanted.ah_attr.grh.dgid) == 0, "GID");
+	check(ibv_modify_qp(last, &wanted, IBV_QP_STATE | masks[state]) == 0, "modify the QP");
+}
+
+static void make(struct ibv_pd *in, enum ibv_qp_state state)
+{
+	struct ibv_qp_init_attr wanted = {
+		.send_cq = completions,
+		.recv_cq = completions,
+		.cap = { .max_send_wr = 1, .max_recv_wr = 1 },
+		.qp_type = IBV_QPT_RC,
+		.sq_sig_all = 1,
+	};
+
+	check(in, "allocate the domain");
+	last = ibv_create_qp(in, &wanted);
+	check(last, "create the QP");
+	for (enum ibv_qp_state next = IBV_QPS_INIT; next <= MIN(state, IBV_QPS_RTS); next++)
+		advance(next);
+	if (state == IBV_QPS_ERR)
+		advance(state);
+}
+
+static void *make_on_thread(void *kind)
+{
+	make(text_equal(kind, "orphan") ? ibv_alloc_pd(context) : domain, IBV_QPS_RTS);
+	if (text_equal(kind, "thread")) {
+		sem_post(&made);
+		pause();
+	}
+	return NULL;
+}
+
+static void start_thread(char *kind)
+{
+	pthread_t thread;
+
+	check(pthread_create(&thread, NULL, make_on_thread, kind) == 0, "start a thread");
+	if (text_equal(kind, "thread"))
+		sem_wait(&made);
+	else
+		pthread_join(thread, NULL);
+}
+
+static void send_empty_message(bool is_expected)
+{
+	struct ibv_send_wr send = { .opcode = IBV_WR_SEND }, *bad_send;
+	struct ibv_recv_wr receive = { 0 }, *bad_receive;
+	struct ibv_wc completion;
+
+	check(!is_expected || ibv_post_recv(last, &receive, &bad_receive) == 0, "post a receive");
+	check(ibv_post_send(last, &send, &bad_send) == 0, "post a send");
+	for (int left = is_expected ? 2 : 1; left > 0; left--) {
+		while (ibv_poll_cq(completions, 1, &completion) == 0)
+			usleep(1000);
+		check((completion.status == IBV_WC_SUCCESS) == is_expected, "complete");
+	}
+}
+
+static void obey(char *line)
+{
+	static const char *const states[] = { "RESET", "INIT", "RTR", "RTS", "SQD", "SQE", "ERR" };
+
+	for (size_t state = 0; state < ARRAY_SIZE(states); state++) {
+		if (text_equal(line, states[state])) {
+			make(domain, (enum ibv_qp_state)state);
+			return;
+		}
+	}
+	if (text_equal(line, "many"))
+		for (int i = 0; i < MANY; i++)
+			make(domain, IBV_QPS_RESET);
+	else if (text_equal(line, "thread") || text_equal(line, "exited") ||
+		 text_equal(line, "orphan"))
+		start_thread(line);
+	else if (last && (text_equal(line, "send") || text_equal(line, "unready")))
+		send_empty_message(text_equal(line, "send"));
+	else
+		errx(2, "cannot do \"%s\"", line);
+}
+
+int main(void)
+{
+	struct ibv_device **devices = ibv_get_device_list(NULL);
+	char line[32];
+
+	check(devices && devices[0], "find a device");
+	context = ibv_open_device(devices[0]);
+	check(context, "open the device");
+	domain = ibv_alloc_pd(context);
+	completions = ibv_create_cq(context, 16, NULL, NULL, 0);
+	check(completions, "create the CQ");
+	sem_init(&made, 0, 0);
+	while (fgets(line, sizeof(line), stdin)) {
+		obey(text_trim(line));
+		printf("%s: %u\n", line, last->qp_num);
+		fflush(stdout);
+	}
+	return 0;
+}

@@ -1,0 +1,136 @@
+"""Ports and QPs on soft-RoCE, against rdma(8) and sysfs."""
+import json
+import re
+
+import pytest
+
+from support import wait_until
+
+STATES = ["RESET", "INIT", "RTR", "RTS", "ERR"]
+
+
+class Maker:
+    def __init__(self, guest):
+        self.process = guest.start("qp-maker", stdin="pipe")
+        self.pid = self.process.pid
+
+    def do(self, command):
+        """Returns the number of the QP. Each command can be given once."""
+        self.process.send(f"{command}\n")
+        return int(self.process.wait_for(re.compile(rf"^{command}: (\d+)\n", re.M))[1])
+
+
+class Watch:
+    """A running `snapshot`, whose lines are taken in order."""
+
+    def __init__(self, guest):
+        self.process = guest.start("gputop-qos", "snapshot", "--json", "-n", 9999, "-d", 0.3)
+        self.taken = 0
+
+    def until(self, condition, what):
+        def found():
+            for line in self.process.stdout.split("\n")[self.taken:-1]:
+                self.taken += 1
+                if condition(json.loads(line)):
+                    return json.loads(line)
+            return None
+
+        return self.process.wait_until(found, what)
+
+    def event(self, kind):
+        def chosen(snapshot):
+            return [event for event in snapshot["events"] if event["kind"] == kind]
+
+        return chosen(self.until(chosen, f"a {kind} event"))[0]
+
+
+@pytest.fixture
+def maker(guest):
+    return Maker(guest)
+
+
+def snapshot(guest, **options):
+    result = guest.gputop("snapshot", "--json", **options)
+    assert result.stderr == ""
+    return result.json()
+
+
+def qps_of(shot):
+    return {qp["lqpn"]: qp for qp in shot["rdma"]["qps"]}
+
+
+def test_qps_agree_with_the_rdma_tool(guest, maker):
+    made = {kind: maker.do(kind) for kind in [*STATES, "thread", "exited", "orphan"]}
+
+    def listed():
+        return {qp["lqpn"]: qp for qp in guest.run("rdma", "-j", "res", "show", "qp").json()}
+
+    wait_until(lambda: "pid" not in listed()[made["orphan"]], "the thread to be gone")
+    theirs = listed()
+    assert theirs[made["thread"]]["pid"] != maker.pid and "pid" not in theirs[made["exited"]]
+    for user in "root", "nobody":
+        shot = snapshot(guest, user=user)
+        ours = qps_of(shot)
+        assert len(shot["rdma"]["qps"]) == len(theirs) == len(made) + 1
+        for lqpn, qp in theirs.items():
+            assert ([ours[lqpn][key] for key in ("device", "port", "rqpn", "type", "state")]
+                    == [qp.get(key) for key in ("ifname", "port", "rqpn", "type", "state")])
+        assert [ours[made[state]]["state"] for state in STATES] == STATES
+        assert {ours[lqpn]["pid"] for lqpn in made.values()} == {maker.pid}
+        assert (ours[1]["pid"], ours[1]["kernel_owner"]) == (None, "ib_core")
+        assert shot["sources"]["rdma_qps"]["state"] == "ok"
+        assert not shot["rdma"]["qps_incomplete"]
+
+
+def test_ten_thousand_qps_are_all_attributed(guest, maker):
+    maker.do("many")
+    assert sum(qp["pid"] == maker.pid for qp in qps_of(snapshot(guest)).values()) == 10000
+
+
+@pytest.mark.parametrize("has_provider", [True, False])
+def test_the_port_is_described(guest, has_provider):
+    if not has_provider:
+        # libibverbs then warns that it cannot load this one.
+        guest.sh("mount -t tmpfs none /etc/libibverbs.d; "
+                 "echo driver absent > /etc/libibverbs.d/absent.driver")
+        assert "Warning" in guest.run("qp-maker", status=1).stderr
+    port, = snapshot(guest)["rdma"]["ports"]
+    expected = {
+        "device": "rxe0", "port": 1, "state": "ACTIVE", "link_layer": "Ethernet",
+        "rate_gbps": float(guest.read("/sys/class/infiniband/rxe0/ports/1/rate").split()[0]),
+        "netdev": "dummy0", "gid": "::ffff:192.0.2.1", "gid_index": 1,
+        "mtu_bytes": 1024 if has_provider else None,
+    }
+    assert {key: port[key] for key in expected} == expected
+
+
+def test_a_qp_is_followed_through_its_life(guest, maker):
+    lqpn = maker.do("RTS")
+    watch = Watch(guest)
+    watch.until(lambda shot: qps_of(shot)[lqpn]["moved"] is False, "an idle QP")
+    maker.do("send")
+    watch.until(lambda shot: qps_of(shot)[lqpn]["moved"], "the QP to move")
+    maker.do("unready")
+    event = watch.event("qp-error")
+    assert event["pid"] == maker.pid and f"QP {lqpn} on rxe0" in event["text"]
+    maker.process.stop()
+    last = watch.until(lambda shot: lqpn not in qps_of(shot), "the QP to go")
+    assert {"state": "ERR", "count": 0, "peak": 1} in last["rdma"]["tallies"]
+
+
+def test_a_device_removed_and_created_again_is_followed(guest):
+    guest.discard()
+    watch = Watch(guest)
+    watch.until(lambda shot: shot["rdma"]["ports"], "the port")
+    guest.run("rdma", "link", "delete", "rxe0")
+    assert "rxe0/1" in watch.event("port-down")["text"]
+    gone = watch.until(lambda shot: shot["sources"]["rdma"]["state"] == "unavailable", "no RDMA")
+    assert "no RDMA device" in gone["sources"]["rdma"]["reason"]
+    assert gone["rdma"]["ports"] == gone["rdma"]["qps"] == []
+    guest.run("rdma", "link", "add", "rxe0", "type", "rxe", "netdev", "dummy0")
+    watch.event("port-up")
+    maker = Maker(guest)
+    lqpn = maker.do("RTS")
+    back = watch.until(lambda shot: lqpn in qps_of(shot), "the new device's QP")
+    assert qps_of(back)[lqpn]["pid"] == maker.pid and len(back["rdma"]["qps"]) == 2
+    assert back["rdma"]["ports"][0]["gid"] == "::ffff:192.0.2.1"
