@@ -11,8 +11,6 @@
 #include "util/quiet.h"
 
 #define STATUS_NAME "sensors"
-/* Events bring extra rounds, and each sensor costs a firmware message. */
-#define SHORTEST_INTERVAL_NS (200 * NS_PER_MS)
 
 struct work {
 	int root_fd;
@@ -222,8 +220,7 @@ static void fill(struct source *source, struct snapshot *draft, const struct rou
 		return;
 	if (!draft->gpu_count && !self->context->is_live)
 		list_cards_as_gpus(self->context->root_fd, draft);
-	if (reading_is_idle(reading) &&
-	    (!reading->has_result || round->now_ns - reading->began_ns >= SHORTEST_INTERVAL_NS)) {
+	if (reading_is_due(reading, round, READING_SHORTEST_NS)) {
 		follow_cards(self->work, draft);
 		self->work->now_ns = round->now_ns;
 		reading_begin(reading, round);

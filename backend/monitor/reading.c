@@ -13,9 +13,10 @@ static bool collect(struct reading *reading, int64_t patience_ns)
 	return !reading->is_running;
 }
 
-bool reading_is_idle(struct reading *reading)
+bool reading_is_due(struct reading *reading, const struct round *round, int64_t interval_ns)
 {
-	return collect(reading, 0);
+	return collect(reading, 0) &&
+	       (!reading->has_result || round->now_ns - reading->began_ns >= interval_ns);
 }
 
 void reading_begin(struct reading *reading, const struct round *round)

@@ -5,6 +5,9 @@
 #include "monitor/source.h"
 #include "util/worker.h"
 
+/* Events bring extra rounds, which are not worth asking firmware again. */
+#define READING_SHORTEST_NS (200 * NS_PER_MS)
+
 /* Set the first three members, and zero the rest. */
 struct reading {
 	struct worker *worker;
@@ -16,8 +19,11 @@ struct reading {
 	int64_t result_ns; /* when the run that gave the result began */
 };
 
-/* Adopts a run that has ended. Returns whether the worker's state is now the caller's. */
-bool reading_is_idle(struct reading *reading);
+/*
+ * Adopts a run that has ended. Returns whether the worker is idle, and so its state the caller's,
+ * and @interval_ns has passed since the last run began.
+ */
+bool reading_is_due(struct reading *reading, const struct round *round, int64_t interval_ns);
 
 /* Begins a run, and adopts it if it ends within the round's patience. */
 void reading_begin(struct reading *reading, const struct round *round);

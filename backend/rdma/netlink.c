@@ -23,23 +23,6 @@ static bool open_socket(struct netlink *netlink)
 	return netlink->socket && mnl_socket_bind(netlink->socket, 0, MNL_SOCKET_AUTOPID) == 0;
 }
 
-/* It names no port, since that would hide the QPs in RESET. */
-static bool send_request(struct netlink *netlink, enum nldev_command command,
-			 const struct nldev_device *device)
-{
-	alignas(struct nlmsghdr) char buffer[REQUEST_BYTES] = { 0 };
-	struct nlmsghdr *request = mnl_nlmsg_put_header(buffer);
-
-	request->nlmsg_type = (uint16_t)command;
-	request->nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP;
-	request->nlmsg_seq = netlink->sequence;
-	if (device)
-		mnl_attr_put_u32(request, NLDEV_DEV_INDEX, device->index);
-	if (command == NLDEV_RES_QP_GET)
-		mnl_attr_put_u8(request, NLDEV_DRIVER_DETAILS, 1);
-	return mnl_socket_sendto(netlink->socket, request, request->nlmsg_len) >= 0;
-}
-
 /* libmnl fails a truncated read with ENOSPC. */
 static bool receive_reply(struct netlink *netlink, struct nldev_reply *reply)
 {
@@ -56,15 +39,46 @@ static bool receive_reply(struct netlink *netlink, struct nldev_reply *reply)
 	return true;
 }
 
-bool netlink_dump(struct netlink *netlink, enum nldev_command command,
-		  const struct nldev_device *device, struct nldev_reply *reply)
+static bool exchange(struct netlink *netlink, struct nlmsghdr *request, struct nldev_reply *reply)
 {
-	*reply = (struct nldev_reply){ .sequence = ++netlink->sequence };
-	if (!open_socket(netlink) || !send_request(netlink, command, device) ||
+	request->nlmsg_seq = ++netlink->sequence;
+	*reply = (struct nldev_reply){ .sequence = request->nlmsg_seq };
+	if (!open_socket(netlink) ||
+	    mnl_socket_sendto(netlink->socket, request, request->nlmsg_len) < 0 ||
 	    !receive_reply(netlink, reply))
 		reply->error = errno;
 	/* The rest of an unfinished dump would block the next one. */
 	if (reply->error)
 		netlink_close(netlink);
 	return !reply->error;
+}
+
+/* It names no port, since that would hide the QPs in RESET. */
+bool netlink_dump(struct netlink *netlink, enum nldev_command command,
+		  const struct nldev_device *device, struct nldev_reply *reply)
+{
+	alignas(struct nlmsghdr) char buffer[REQUEST_BYTES] = { 0 };
+	struct nlmsghdr *request = mnl_nlmsg_put_header(buffer);
+
+	request->nlmsg_type = (uint16_t)command;
+	request->nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP;
+	if (device)
+		mnl_attr_put_u32(request, NLDEV_DEV_INDEX, device->index);
+	if (command == NLDEV_RES_QP_GET)
+		mnl_attr_put_u8(request, NLDEV_DRIVER_DETAILS, 1);
+	return exchange(netlink, request, reply);
+}
+
+/* A single reply has no NLMSG_DONE, so the acknowledgement ends it. */
+bool netlink_read_counters(struct netlink *netlink, uint32_t device_index, uint32_t port,
+			   struct nldev_reply *reply)
+{
+	alignas(struct nlmsghdr) char buffer[REQUEST_BYTES] = { 0 };
+	struct nlmsghdr *request = mnl_nlmsg_put_header(buffer);
+
+	request->nlmsg_type = NLDEV_STAT_GET;
+	request->nlmsg_flags = NLM_F_REQUEST | NLM_F_ACK;
+	mnl_attr_put_u32(request, NLDEV_DEV_INDEX, device_index);
+	mnl_attr_put_u32(request, NLDEV_PORT_INDEX, port);
+	return exchange(netlink, request, reply);
 }

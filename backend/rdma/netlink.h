@@ -15,6 +15,9 @@ struct netlink {
  */
 bool netlink_dump(struct netlink *netlink, enum nldev_command command,
 		  const struct nldev_device *device, struct nldev_reply *reply);
+/* Likewise, for a port's hardware counters. */
+bool netlink_read_counters(struct netlink *netlink, uint32_t device_index, uint32_t port,
+			   struct nldev_reply *reply);
 void netlink_close(struct netlink *netlink);
 
 #endif

@@ -157,6 +157,15 @@ static bool add_count(struct nldev_reply *reply, const struct attributes *entry)
 	return true;
 }
 
+static bool add_counter(struct nldev_reply *reply, const struct attributes *entry)
+{
+	struct nldev_counter *counter = ARRAY_PUSH(reply->counters, reply->counter_count);
+
+	copy_text(entry->of[NLDEV_COUNTER_NAME], counter->name, sizeof(counter->name));
+	counter->value = number(entry, NLDEV_COUNTER_VALUE);
+	return true;
+}
+
 /* In every table, the entries' type follows the table's. */
 static bool parse_table(struct nldev_reply *reply, const struct nlattr *table,
 			entry_handler *handle)
@@ -197,7 +206,8 @@ static bool parse_data(struct nldev_reply *reply, const struct nlmsghdr *message
 		return add_device(reply, &top);
 	return parse_table(reply, top.of[NLDEV_QP], add_qp) &&
 	       parse_table(reply, top.of[NLDEV_PD], add_domain) &&
-	       parse_table(reply, top.of[NLDEV_CTX], add_context);
+	       parse_table(reply, top.of[NLDEV_CTX], add_context) &&
+	       parse_table(reply, top.of[NLDEV_COUNTERS], add_counter);
 }
 
 static void finish(struct nldev_reply *reply, int error)
@@ -252,5 +262,6 @@ void nldev_clear(struct nldev_reply *reply)
 	free(reply->devices);
 	free(reply->qps);
 	free(reply->parents);
+	free(reply->counters);
 	*reply = (struct nldev_reply){ 0 };
 }

@@ -11,6 +11,7 @@ enum nldev_command {
 	NLDEV_RES_GET = 0x1409,
 	NLDEV_RES_QP_GET = 0x140a,
 	NLDEV_RES_PD_GET = 0x140e,
+	NLDEV_STAT_GET = 0x1411,
 	NLDEV_RES_CTX_GET = 0x1416,
 };
 
@@ -36,6 +37,10 @@ enum nldev_attribute {
 	NLDEV_PD_ENTRY = 47,
 	NLDEV_PDN = 60,
 	NLDEV_CTXN = 64,
+	NLDEV_COUNTERS = 80,
+	NLDEV_COUNTER_ENTRY = 81,
+	NLDEV_COUNTER_NAME = 82,
+	NLDEV_COUNTER_VALUE = 83,
 	NLDEV_CTX = 86,
 	NLDEV_CTX_ENTRY = 87,
 	NLDEV_DRIVER_DETAILS = 97,
@@ -66,6 +71,11 @@ struct nldev_parent {
 	struct opt_int context;
 };
 
+struct nldev_counter {
+	char name[RDMA_NAME_SIZE];
+	struct opt_int value;
+};
+
 /* Start with only the sequence number set. */
 struct nldev_reply {
 	uint32_t sequence;
@@ -77,6 +87,8 @@ struct nldev_reply {
 	size_t qp_count;
 	struct nldev_parent *parents;
 	size_t parent_count;
+	struct nldev_counter *counters;
+	size_t counter_count;
 };
 
 /* Adds one datagram, which must be aligned to 4 bytes. An error also ends the reply. */

@@ -7,6 +7,7 @@
 #include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "rdma/counters.h"
 #include "rdma/port_facts.h"
 #include "util/files.h"
 
@@ -20,6 +21,8 @@ struct port {
 	char state[16];
 	struct port_facts facts;
 	int64_t facts_due_ns;
+	struct opt_int device_index; /* netlink's; unknown if that gives no counters */
+	struct counters counters;
 };
 
 static int compare_ports(const void *left, const void *right)
@@ -67,25 +70,64 @@ static void read_state(struct port *port, int port_fd)
 	char *colon =
 		files_read(port_fd, text, sizeof(text), "state") > 0 ? strchr(text, ':') : NULL;
 
-	if (colon)
-		text_format(port->state, sizeof(port->state), "%s", text_trim(colon + 1));
+	text_format(port->state, sizeof(port->state), "%s", colon ? text_trim(colon + 1) : "");
 }
 
-static void refresh(const struct ports *ports, struct port *port, const struct port *before,
-		    int64_t now_ns)
+static struct opt_int find_device_index(struct ports *ports, const char *name)
+{
+	struct nldev_reply listing = { 0 };
+	struct opt_int index = { 0 };
+
+	if (ports->is_live && netlink_dump(&ports->netlink, NLDEV_RES_GET, NULL, &listing))
+		for_each(device, listing.devices, listing.device_count)
+			if (text_equal(device->name, name))
+				index = known_int(device->index);
+	nldev_clear(&listing);
+	return index;
+}
+
+/* Netlink gives the hardware's in one call, and also where a container's sysfs has none. */
+static void read_counters(struct ports *ports, struct port *port, int port_fd, int64_t now_ns)
+{
+	struct nldev_reply reply = { 0 };
+
+	if (port->device_index.known &&
+	    netlink_read_counters(&ports->netlink, (uint32_t)port->device_index.value,
+				  (uint32_t)port->number, &reply)) {
+		for_each(counter, reply.counters, reply.counter_count)
+			counters_note(&port->counters, counter->name, counter->value, now_ns);
+	} else {
+		port->device_index.known = false;
+		counters_read_hardware(&port->counters, port_fd, now_ns);
+	}
+	counters_read_standard(&port->counters, port_fd, now_ns);
+	nldev_clear(&reply);
+}
+
+static void refresh(struct ports *ports, struct port *port, struct port *before, int64_t now_ns)
 {
 	int port_fd =
 		files_open(ports->root_fd, RDMA_SYSFS "/%s/ports/%d", port->device, port->number);
 
-	read_state(port, port_fd);
-	if (before && before->inode == port->inode && text_equal(before->state, port->state) &&
-	    now_ns < before->facts_due_ns) {
+	if (before && before->inode == port->inode) {
 		*port = *before;
-	} else {
+		before->counters = (struct counters){ 0 };
+	}
+	read_state(port, port_fd);
+	if (!before || !text_equal(before->state, port->state) || now_ns >= port->facts_due_ns) {
 		port->facts = port_facts_read(port_fd, port->device, port->number, ports->is_live);
+		port->device_index = find_device_index(ports, port->device);
 		port->facts_due_ns = now_ns + FACTS_LIFE_NS;
 	}
+	read_counters(ports, port, port_fd, now_ns);
 	files_close(&port_fd);
+}
+
+static void forget(struct ports *ports)
+{
+	for_each(port, ports->known, ports->known_count)
+		counters_clear(&port->counters);
+	free(ports->known);
 }
 
 static const char *text_if_any(struct arena *arena, const char *text)
@@ -112,6 +154,7 @@ static void publish(const struct port *port, struct ports_result *result)
 		.gid = text_if_any(arena, gid),
 		.gid_index = facts->gid_index,
 	};
+	counters_publish(&port->counters, arena, &result->ports[result->port_count - 1]);
 }
 
 struct ports_result ports_read(struct ports *ports, int64_t now_ns)
@@ -129,12 +172,13 @@ struct ports_result ports_read(struct ports *ports, int64_t now_ns)
 			now_ns);
 		publish(port, &result);
 	}
-	free(old.known);
+	forget(&old);
 	return result;
 }
 
 void ports_close(struct ports *ports)
 {
-	free(ports->known);
+	forget(ports);
+	netlink_close(&ports->netlink);
 	files_close(&ports->root_fd);
 }

@@ -2,7 +2,7 @@
 #ifndef RDMA_PORTS_H
 #define RDMA_PORTS_H
 
-#include "qos/rdma.h"
+#include "rdma/netlink.h"
 #include "util/arena.h"
 
 #define RDMA_SYSFS "sys/class/infiniband"
@@ -17,6 +17,7 @@ struct ports_result {
 struct ports {
 	int root_fd;
 	bool is_live;
+	struct netlink netlink;
 	struct port *known;
 	size_t known_count;
 };

@@ -6,6 +6,7 @@
 
 #include "monitor/reading.h"
 #include "qos/text.h"
+#include "rdma/affinity.h"
 #include "rdma/changes.h"
 #include "rdma/qp_dump.h"
 #include "snapshot/schema.h"
@@ -134,11 +135,13 @@ static const char *why_absent(const struct source_context *context, struct arena
 	       "network namespace";
 }
 
-static bool is_dump_due(const struct rdma_source *self, const struct round *round)
+static bool is_dump_due(struct rdma_source *self, const struct round *round)
 {
-	return !self->qps_reading.has_result ||
-	       round->now_ns - self->qps_reading.began_ns >=
-		       MAX(SHORTEST_DUMP_INTERVAL_NS, DUMP_INTERVAL_FACTOR * self->qps.duration_ns);
+	/* The first call takes in a dump that has just ended, and with it its duration. */
+	return self->context->is_live &&
+	       reading_is_due(&self->qps_reading, round, SHORTEST_DUMP_INTERVAL_NS) &&
+	       reading_is_due(&self->qps_reading, round,
+			      DUMP_INTERVAL_FACTOR * self->qps.duration_ns);
 }
 
 static const char *visibility_remark(const struct rdma_source *self)
@@ -194,7 +197,7 @@ static void fill(struct source *source, struct snapshot *draft, const struct rou
 	bool wants_ports = self->context->mode != MONITOR_ACT;
 
 	/* After the last device has gone, one more run reports that. */
-	if (wants_ports && reading_is_idle(&self->ports_reading) &&
+	if (wants_ports && reading_is_due(&self->ports_reading, round, READING_SHORTEST_NS) &&
 	    (!absence || self->ports.port_count)) {
 		self->ports_work->now_ns = round->now_ns;
 		reading_begin(&self->ports_reading, round);
@@ -204,8 +207,7 @@ static void fill(struct source *source, struct snapshot *draft, const struct rou
 				 absence);
 		return;
 	}
-	if (self->context->is_live && reading_is_idle(&self->qps_reading) &&
-	    is_dump_due(self, round))
+	if (is_dump_due(self, round))
 		reading_begin(&self->qps_reading, round);
 	if (wants_ports)
 		describe_ports(self, draft, round);
@@ -220,6 +222,7 @@ static void fill(struct source *source, struct snapshot *draft, const struct rou
 		rdma.tally_count = QP_STATES - QP_RESET;
 	}
 	schema_copy(&rdma_schema, draft->arena, &draft->rdma, &rdma);
+	affinity_add(draft, self->context->root_fd);
 }
 
 static void close_source(struct source *source)

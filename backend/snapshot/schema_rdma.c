@@ -6,12 +6,48 @@ static const char *const qp_state_words[] = {
 };
 const struct enum_names qp_state_names = ENUM_NAMES(qp_state_words);
 
+static const char *const kind_words[] = {
+	"other", "traffic", "congestion", "loss", "timeout", "rnr", "exhausted",
+};
+const struct enum_names counter_kind_names = ENUM_NAMES(kind_words);
+
+static const char *const severity_words[] = { "none", "info", "warning", "alarm" };
+const struct enum_names counter_severity_names = ENUM_NAMES(severity_words);
+
+static const char *const distance_words[] = { NULL, "numa-node", "host-bridge", "switch" };
+const struct enum_names gpu_distance_names = ENUM_NAMES(distance_words);
+
+static const struct field counter_fields[] = {
+	FIELD(struct rdma_counter, name),
+	FIELD_WORD(struct rdma_counter, kind, counter_kind_names),
+	FIELD_WORD(struct rdma_counter, severity, counter_severity_names),
+	FIELD(struct rdma_counter, value),
+	FIELD(struct rdma_counter, per_s),
+};
+static const struct schema counter_schema = SCHEMA(struct rdma_counter, counter_fields);
+
+static const struct field near_gpu_fields[] = {
+	FIELD(struct near_gpu, index),
+	FIELD_WORD(struct near_gpu, shares, gpu_distance_names),
+};
+static const struct schema near_gpu_schema = SCHEMA(struct near_gpu, near_gpu_fields);
+
 static const struct field port_fields[] = {
-	FIELD(struct rdma_port, device),    FIELD(struct rdma_port, port),
-	FIELD(struct rdma_port, state),	    FIELD(struct rdma_port, link_layer),
-	FIELD(struct rdma_port, rate_gbps), FIELD(struct rdma_port, mtu_bytes),
-	FIELD(struct rdma_port, netdev),    FIELD(struct rdma_port, gid),
+	FIELD(struct rdma_port, device),
+	FIELD(struct rdma_port, port),
+	FIELD(struct rdma_port, state),
+	FIELD(struct rdma_port, link_layer),
+	FIELD(struct rdma_port, rate_gbps),
+	FIELD(struct rdma_port, mtu_bytes),
+	FIELD(struct rdma_port, netdev),
+	FIELD(struct rdma_port, gid),
 	FIELD(struct rdma_port, gid_index),
+	FIELD(struct rdma_port, tx_bytes_per_s),
+	FIELD(struct rdma_port, rx_bytes_per_s),
+	FIELD(struct rdma_port, tx_packets_per_s),
+	FIELD(struct rdma_port, rx_packets_per_s),
+	FIELD_ARRAY(FIELD_LIST, struct rdma_port, counters, counter_count, counter_schema),
+	FIELD_ARRAY(FIELD_LIST, struct rdma_port, nearest_gpus, nearest_gpu_count, near_gpu_schema),
 };
 static const struct schema port_schema = SCHEMA(struct rdma_port, port_fields);
 

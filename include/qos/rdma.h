@@ -20,6 +20,47 @@ enum qp_state {
 };
 extern const struct enum_names qp_state_names;
 
+enum counter_kind {
+	COUNTER_OTHER,
+	COUNTER_TRAFFIC,
+	COUNTER_CONGESTION,
+	COUNTER_LOSS,
+	COUNTER_TIMEOUT,
+	COUNTER_RNR,
+	COUNTER_EXHAUSTED /* retries ran out, so a QP died */
+};
+extern const struct enum_names counter_kind_names;
+
+enum counter_severity {
+	SEVERITY_NONE,
+	SEVERITY_INFO,
+	SEVERITY_WARNING,
+	SEVERITY_ALARM
+};
+extern const struct enum_names counter_severity_names;
+
+struct rdma_counter {
+	const char *name; /* the driver's */
+	enum counter_kind kind;
+	enum counter_severity severity; /* none unless it rose in the last 10 s */
+	struct opt_int value;
+	struct opt_real per_s; /* unknown for a gauge, at first, and after a reset */
+};
+
+/* What a NIC and a GPU share. */
+enum gpu_distance {
+	DISTANCE_UNKNOWN,
+	DISTANCE_NUMA_NODE,
+	DISTANCE_HOST_BRIDGE,
+	DISTANCE_SWITCH
+};
+extern const struct enum_names gpu_distance_names;
+
+struct near_gpu {
+	int index;
+	enum gpu_distance shares;
+};
+
 struct rdma_port {
 	const char *device;
 	int port;
@@ -30,6 +71,11 @@ struct rdma_port {
 	const char *netdev;
 	const char *gid; /* the best one for RoCE v2: "::ffff:192.0.2.1" */
 	struct opt_int gid_index;
+	struct opt_real tx_bytes_per_s, rx_bytes_per_s, tx_packets_per_s, rx_packets_per_s;
+	struct rdma_counter *counters; /* by name */
+	size_t counter_count;
+	struct near_gpu *nearest_gpus;
+	size_t nearest_gpu_count;
 };
 
 struct qp {

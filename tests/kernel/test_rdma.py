@@ -118,6 +118,26 @@ def test_a_qp_is_followed_through_its_life(guest, maker):
     assert {"state": "ERR", "count": 0, "peak": 1} in last["rdma"]["tallies"]
 
 
+def test_counters_show_traffic_and_exhausted_retries(guest, maker):
+    def counters(shot):
+        return {counter["name"]: counter for counter in shot["rdma"]["ports"][0]["counters"]}
+
+    maker.do("RTS")
+    # Netlink must then be where they come from.
+    guest.sh("mount -t tmpfs none /sys/class/infiniband/rxe0/ports/1/hw_counters")
+    watch = Watch(guest)
+    watch.until(lambda shot: shot["rdma"]["ports"][0]["tx_packets_per_s"] == 0, "an idle port")
+    maker.do("send")
+    watch.until(lambda shot: shot["rdma"]["ports"][0]["tx_packets_per_s"], "traffic")
+    maker.do("unready")
+    alarmed = watch.until(
+        lambda shot: counters(shot)["retry_rnr_exceeded_err"]["severity"] == "alarm", "an alarm")
+    assert counters(alarmed)["rcvd_rnr_err"]["severity"] == "warning"
+    theirs, = guest.run("rdma", "-j", "statistic", "show", "link", "rxe0/1").json()
+    del theirs["ifname"], theirs["port"]
+    assert {name: each["value"] for name, each in counters(snapshot(guest)).items()} == theirs
+
+
 def test_a_device_removed_and_created_again_is_followed(guest):
     guest.discard()
     watch = Watch(guest)

@@ -53,7 +53,8 @@ static void make_parents(const struct fake_root *root, const char *path)
 
 	for (const char *slash = path; (slash = strchr(slash + 1, '/'));)
 		mkdirat(root->context.root_fd,
-			text_format(folder, sizeof(folder), "%.*s", (int)(slash - path), path), 0700);
+			text_format(folder, sizeof(folder), "%.*s", (int)(slash - path), path),
+			0700);
 }
 
 void fake_root_write(struct fake_root *root, const char *path, const char *text)

@@ -44,7 +44,8 @@ static void every_sensor_is_optional(void **state)
 static void a_partition_does_not_get_the_cards_vram(void **state)
 {
 	struct fake_root *root = with_card(state);
-	struct gpu halves[] = { { .pci = PCI, .vram_total_bytes = { true, 4000 } }, { .pci = PCI } };
+	struct gpu halves[] = { { .pci = PCI, .vram_total_bytes = { true, 4000 } },
+				{ .pci = PCI } };
 	const struct gpu *gpus = fake_root_sample(root, halves, 2)->gpus;
 
 	assert_int_equal(gpus[0].vram_total_bytes.value, 4000);

@@ -167,7 +167,8 @@ static void the_owner_is_the_threads_or_the_domains_or_the_contexts(void **state
 	assert_int_equal(owners_of_thread(owners, 167 + OWNERS_CACHE_SLOTS), 0);
 }
 
-static void update(struct qp_table *table, struct owners *owners, struct nldev_qp *qps, size_t count)
+static void update(struct qp_table *table, struct owners *owners, struct nldev_qp *qps,
+		   size_t count)
 {
 	qp_table_update(table, &(struct nldev_reply){ .qps = qps, .qp_count = count }, owners);
 }

@@ -65,12 +65,84 @@ static void ports_that_change_are_events(void **state)
 	assert_false(root->last->rdma.port_count || root->last->rdma.qps_incomplete);
 }
 
+static const struct rdma_counter *counter_named(const struct rdma_port *port, const char *name)
+{
+	for_each(counter, port->counters, port->counter_count)
+		if (strcmp(counter->name, name) == 0)
+			return counter;
+	return NULL;
+}
+
+static void write_counters(struct fake_root *root, const char *value)
+{
+	fake_root_write(root, PORT "counters/port_xmit_data", value);
+	fake_root_write(root, PORT "hw_counters/local_ack_timeout_err", value);
+	fake_root_write(root, PORT "hw_counters/active_qps", value);
+	fake_root_write(root, PORT "hw_counters/brand_new", value);
+	fake_root_write(root, PORT "hw_counters/lifespan", value);
+}
+
+static void counters_become_rates_with_a_severity(void **state)
+{
+	struct fake_root *root = with_port(state);
+
+	write_counters(root, "100\n");
+	fake_root_write(root, PORT "counters/symbol_error", "N/A (no PMA)\n");
+	const struct rdma_port *port = fake_root_sample(root, NULL, 0)->rdma.ports;
+
+	assert_false(port->tx_bytes_per_s.known || counter_named(port, "lifespan"));
+	assert_false(counter_named(port, "symbol_error")->value.known);
+	assert_int_equal(counter_named(port, "local_ack_timeout_err")->severity, SEVERITY_NONE);
+	write_counters(root, "150\n");
+	port = fake_root_sample(root, NULL, 0)->rdma.ports;
+	assert_true(port->tx_bytes_per_s.value == 200 && !port->rx_bytes_per_s.known);
+	assert_true(counter_named(port, "brand_new")->per_s.value == 50);
+	assert_false(counter_named(port, "active_qps")->per_s.known);
+	assert_int_equal(counter_named(port, "local_ack_timeout_err")->severity, SEVERITY_WARNING);
+	write_counters(root, "3\n");
+	root->now_ns += 10 * NS_PER_S;
+	port = fake_root_sample(root, NULL, 0)->rdma.ports;
+	assert_false(port->tx_bytes_per_s.known);
+	assert_int_equal(counter_named(port, "local_ack_timeout_err")->severity, SEVERITY_NONE);
+}
+
+static void the_nearest_gpus_share_the_most_with_the_nic(void **state)
+{
+	const struct gpu gpus[] = { { .index = 0, .pci = "far" },
+				    { .index = 1, .pci = "numa" },
+				    { .index = 2, .pci = "root" },
+				    { .index = 3, .pci = "switch" } };
+	struct fake_root *root = *state;
+
+	fake_root_write(root, "sys/devices/pci0:0/a/nic/infiniband/ib0/ports/1/state", "4: ACTIVE");
+	fake_root_write(root, "sys/devices/pci0:0/a/nic/infiniband/ib0/device/numa_node", "1\n");
+	fake_root_write(root, "sys/devices/pci0:00/numa/numa_node", "1\n");
+	fake_root_write(root, "sys/devices/pci0:8/far/numa_node", "0\n");
+	fake_root_link(root, "sys/class/infiniband/ib0",
+		       "../../devices/pci0:0/a/nic/infiniband/ib0");
+	fake_root_link(root, "sys/bus/pci/devices/far", "../../../devices/pci0:8/far");
+	fake_root_link(root, "sys/bus/pci/devices/numa", "../../../devices/pci0:00/numa");
+	fake_root_link(root, "sys/bus/pci/devices/root", "../../../devices/pci0:0/ab/root");
+	fake_root_link(root, "sys/bus/pci/devices/switch", "../../../devices/pci0:0/a/switch");
+	root->source = rdma_source_open(&root->context);
+	assert_int_equal(fake_root_sample(root, gpus, 1)->rdma.ports->nearest_gpu_count, 0);
+	for (size_t last = DISTANCE_NUMA_NODE; last <= DISTANCE_SWITCH; last++) {
+		const struct rdma_port *port = fake_root_sample(root, gpus, last + 1)->rdma.ports;
+
+		assert_int_equal(port->nearest_gpu_count, 1);
+		assert_int_equal(port->nearest_gpus->index, last);
+		assert_int_equal(port->nearest_gpus->shares, last);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		FAKE_ROOT_TEST(the_gid_is_chosen_by_its_kind),
 		FAKE_ROOT_TEST(a_garbled_port_is_unknown_and_sorts_by_number),
 		FAKE_ROOT_TEST(ports_that_change_are_events),
+		FAKE_ROOT_TEST(counters_become_rates_with_a_severity),
+		FAKE_ROOT_TEST(the_nearest_gpus_share_the_most_with_the_nic),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,87 @@
+#include "rdma/affinity.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "rdma/ports.h"
+#include "util/files.h"
+
+#define PATH_SIZE 512
+
+struct place {
+	char path[PATH_SIZE]; /* "pci0000:00/0000:00:01.1/..."; empty if it is not on PCI */
+	struct opt_int numa_node;
+};
+
+static struct place locate(int root_fd, const char *folder, const char *name, const char *numa_file)
+{
+	char link[PATH_SIZE], target[PATH_SIZE] = "";
+	struct place place = { 0 };
+	uint64_t node;
+
+	text_format(link, sizeof(link), "%s/%s", folder, name);
+	const char *root = readlinkat(root_fd, link, target, sizeof(target) - 1) > 0
+				   ? strstr(target, "/pci")
+				   : NULL;
+
+	if (root)
+		text_format(place.path, sizeof(place.path), "%s", root + 1);
+	/* The kernel's -1, for no node, does not parse. */
+	if (files_read_u64(root_fd, &node, "%s/%s", link, numa_file))
+		place.numa_node = known_int((int64_t)node);
+	return place;
+}
+
+/* An enum gpu_distance, which goes on rising with each further bridge that they share. */
+static int closeness(const struct place *one, const struct place *other)
+{
+	int shared = 0;
+
+	for (size_t i = 0; one->path[i] && one->path[i] == other->path[i]; i++)
+		shared += one->path[i] == '/';
+	if (shared)
+		return DISTANCE_HOST_BRIDGE + shared - 1;
+	if (one->numa_node.known && other->numa_node.known &&
+	    one->numa_node.value == other->numa_node.value)
+		return DISTANCE_NUMA_NODE;
+	return DISTANCE_UNKNOWN;
+}
+
+static void choose(struct snapshot *draft, struct rdma_port *port, const struct place *nic,
+		   const struct place *gpus)
+{
+	int best = DISTANCE_UNKNOWN;
+
+	for (size_t i = 0; i < draft->gpu_count; i++)
+		best = MAX(best, closeness(nic, &gpus[i]));
+	for (size_t i = 0; best != DISTANCE_UNKNOWN && i < draft->gpu_count; i++)
+		if (closeness(nic, &gpus[i]) == best)
+			*ARENA_PUSH(draft->arena, port->nearest_gpus, port->nearest_gpu_count) =
+				(struct near_gpu){ draft->gpus[i].index,
+						   (enum gpu_distance)MIN(best, DISTANCE_SWITCH) };
+}
+
+void affinity_add(struct snapshot *draft, int root_fd)
+{
+	if (!draft->gpu_count || !draft->rdma.port_count)
+		return;
+	struct place *gpus = memory_alloc(draft->gpu_count, sizeof(*gpus));
+
+	for (size_t i = 0; i < draft->gpu_count; i++) {
+		const char *pci = draft->gpus[i].pci;
+
+		if (i > 0 && text_equal(pci, draft->gpus[i - 1].pci))
+			gpus[i] = gpus[i - 1];
+		else if (pci)
+			gpus[i] = locate(root_fd, "sys/bus/pci/devices", pci, "numa_node");
+	}
+	for_each(port, draft->rdma.ports, draft->rdma.port_count) {
+		struct place nic = locate(root_fd, RDMA_SYSFS, port->device, "device/numa_node");
+
+		choose(draft, port, &nic, gpus);
+	}
+	free(gpus);
+}
