@@ -15,7 +15,7 @@
 #include "util/quiet.h"
 
 #define PORTS_STATUS "rdma"
-#define QPS_STATUS "rdma_qps"
+#define QPS_STATUS "qps"
 /* A dump uses the firmware channel through which jobs connect, so it mostly rests. */
 #define SHORTEST_DUMP_INTERVAL_NS (2 * NS_PER_S)
 #define DUMP_INTERVAL_FACTOR 20

@@ -1,4 +1,4 @@
-/* RDMA ports and every process's QPs. Its statuses are "rdma" and, given a device, "rdma_qps". */
+/* RDMA ports and every process's QPs. Its statuses are "rdma" and, given a device, "qps". */
 #ifndef RDMA_RDMA_SOURCE_H
 #define RDMA_RDMA_SOURCE_H
 

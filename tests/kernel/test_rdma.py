@@ -78,7 +78,7 @@ def test_qps_agree_with_the_rdma_tool(guest, maker):
         assert [ours[made[state]]["state"] for state in STATES] == STATES
         assert {ours[lqpn]["pid"] for lqpn in made.values()} == {maker.pid}
         assert (ours[1]["pid"], ours[1]["kernel_owner"]) == (None, "ib_core")
-        assert shot["sources"]["rdma_qps"]["state"] == "ok"
+        assert shot["sources"]["qps"]["state"] == "ok"
         assert not shot["rdma"]["qps_incomplete"]
 
 
