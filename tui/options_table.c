@@ -13,6 +13,8 @@ const struct option_row option_rows[] = {
 	  .help = "processes of offline jobs" },
 	{ "latency", .type = OPTION_LIST, SETTING(latency), .value = "SOURCE",
 	  .help = "a file, FIFO or - with one latency a line" },
+	{ "latency-regex", .type = OPTION_LIST, SETTING(latency_regex), .value = "[METRIC:]REGEX",
+	  .help = "finds the latency, as its first group, in other lines" },
 	{ "window", .type = OPTION_DURATION, SETTING(window_ns), .value = "DURATION",
 	  .fallback = "30s", .min = NS_PER_S, .max = 24 * NS_PER_HOUR,
 	  .help = "what latency percentiles cover" },

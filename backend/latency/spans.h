@@ -4,7 +4,11 @@
 
 #include <stdint.h>
 
-enum span_state { SPAN_UNKNOWN, SPAN_RUNNING, SPAN_HELD };
+enum span_state {
+	SPAN_UNKNOWN,
+	SPAN_RUNNING,
+	SPAN_HELD
+};
 
 struct spans *spans_new(void);
 void spans_free(struct spans *spans);

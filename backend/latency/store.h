@@ -5,9 +5,6 @@
 #include "latency/series.h"
 #include "snapshot/draft.h"
 
-/* A latency longer than a year is some other number. */
-#define STORE_LONGEST_MS (365 * 24 * 3600e3)
-
 /* @spans must outlive it. */
 struct store *store_new(struct spans *spans, int64_t window_ns);
 void store_free(struct store *store);
@@ -15,7 +12,7 @@ void store_free(struct store *store);
 /* Has a source reported before its first sample, and ahead of those that come later. */
 void store_declare(struct store *store, const char *source);
 
-/* @ms is from 0 to STORE_LONGEST_MS. */
+/* @ms is finite and not negative. */
 void store_add(struct store *store, const char *source, enum metric metric, struct period period,
 	       double ms);
 

@@ -32,7 +32,7 @@ struct settings {
 	bool readonly;
 
 	/* Latency. */
-	struct text_list latency;
+	struct text_list latency, latency_regex;
 	int64_t window_ns;
 
 	/* The screen. */

@@ -1,0 +1,79 @@
+#include "latency/label.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "qos/clock.h"
+#include "qos/memory.h"
+#include "qos/units.h"
+
+#define LONGEST_LABEL 64
+
+static const struct {
+	enum label_rank rank;
+	enum metric metric;
+	const char *names[10];
+} known_labels[] = {
+	{ LABEL_PRECISE,
+	  METRIC_REQUEST,
+	  { "latency", "request_latency", "total_latency", "e2e", "e2el", "e2e_latency",
+	    "e2e_request_latency" } },
+	{ LABEL_VAGUE,
+	  METRIC_REQUEST,
+	  { "duration", "elapsed", "request_duration", "request_time", "response_time",
+	    "total_time" } },
+	{ LABEL_PRECISE, METRIC_TTFT, { "ttft", "time_to_first_token", "first_token_latency" } },
+	{ LABEL_PRECISE, METRIC_TPOT, { "tpot", "time_per_output_token", "time_per_token" } },
+	{ LABEL_VAGUE, METRIC_TPOT, { "itl", "inter_token_latency" } },
+};
+
+/* Lower case, with one '_' between words. @words has room for twice @length. */
+static void split_words(const unsigned char *text, size_t length, char *words)
+{
+	bool is_new_word = false;
+	char *end = words;
+
+	for (size_t i = 0; i < length; i++) {
+		if (isascii(text[i]) && !isalnum(text[i])) {
+			is_new_word = true;
+			continue;
+		}
+		if (end > words && (is_new_word || (isupper(text[i]) && islower(text[i - 1]))))
+			*end++ = '_';
+		*end++ = (char)tolower(text[i]);
+		is_new_word = false;
+	}
+	*end = '\0';
+}
+
+static int64_t cut_unit(char *words)
+{
+	char *last = strrchr(words, '_');
+	int64_t unit_ns = units_time_scale(last ? last + 1 : words);
+
+	/* "latency_min" is a minimum. */
+	if (!unit_ns || unit_ns > NS_PER_S)
+		return 0;
+	if (last)
+		*last = '\0';
+	last = strrchr(words, '_');
+	if (last && strcmp(last, "_in") == 0)
+		*last = '\0';
+	return unit_ns;
+}
+
+struct label label_parse(const char *text, size_t length)
+{
+	char words[2 * LONGEST_LABEL + 1];
+
+	if (length > LONGEST_LABEL)
+		return (struct label){ 0 };
+	split_words((const unsigned char *)text, length, words);
+	int64_t unit_ns = cut_unit(words);
+
+	for_each(known, known_labels, ARRAY_SIZE(known_labels))
+		for (const char *const *name = known->names; *name; name++)
+			if (strcmp(words, *name) == 0)
+				return (struct label){ known->rank, known->metric, unit_ns };
+	return (struct label){ .unit_ns = unit_ns };
+}

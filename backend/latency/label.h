@@ -1,0 +1,22 @@
+/* What the name of a value says about it: "latency_ms", "TTFT (s)", "tpotMs". */
+#ifndef LATENCY_LABEL_H
+#define LATENCY_LABEL_H
+
+#include "qos/latency.h"
+
+/* Of two names for one metric in a line, the higher counts. */
+enum label_rank {
+	LABEL_UNKNOWN,
+	LABEL_VAGUE, /* "duration" */
+	LABEL_PRECISE
+};
+
+struct label {
+	enum label_rank rank;
+	enum metric metric;
+	int64_t unit_ns; /* 0 if it names no unit */
+};
+
+struct label label_parse(const char *text, size_t length);
+
+#endif

@@ -1,0 +1,170 @@
+#include "latency/patterns.h"
+
+#include <ctype.h>
+#include <regex.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "latency/amount.h"
+#include "qos/clock.h"
+#include "qos/limits.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "qos/units.h"
+
+enum {
+	GROUP_ALL,
+	GROUP_VALUE,
+	GROUP_UNIT,
+	GROUP_COUNT
+};
+
+struct pattern {
+	regex_t regex;
+	enum metric metric;
+	int64_t unit_ns;
+};
+
+struct patterns {
+	size_t count;
+	struct pattern items[];
+};
+
+/* Returns the regex. Only exact words make a prefix, since "latency: (...)" is a regex too. */
+static const char *take_prefix(struct pattern *pattern, const char *spec)
+{
+	pattern->unit_ns = NS_PER_MS;
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+		const char *rest = text_after(spec, enum_word(&metric_names, metric));
+		const char *colon = rest ? strchr(rest, ':') : NULL;
+		char unit[16] = "ms";
+
+		if (!colon || (colon > rest && *rest != '_'))
+			continue;
+		if (colon > rest)
+			text_format(unit, sizeof(unit), "%.*s", (int)(colon - rest - 1), rest + 1);
+		if (!units_time_scale(unit))
+			continue;
+		pattern->metric = metric;
+		pattern->unit_ns = units_time_scale(unit);
+		return colon + 1;
+	}
+	return spec;
+}
+
+static bool compile(struct pattern *pattern, const char *spec, struct error *error)
+{
+	const char *regex = take_prefix(pattern, spec);
+	char cause[128];
+
+	/* The library would take it for the letter, and never match. */
+	if (strstr(regex, "\\d"))
+		return error_set(error, STATUS_USAGE, "POSIX has no \\d; write [0-9]");
+	int code = regcomp(&pattern->regex, regex, REG_EXTENDED);
+
+	if (code) {
+		regerror(code, &pattern->regex, cause, sizeof(cause));
+		return error_set(error, STATUS_USAGE, "%s; give a POSIX extended regex", cause);
+	}
+	if (pattern->regex.re_nsub)
+		return true;
+	regfree(&pattern->regex);
+	return error_set(error, STATUS_USAGE,
+			 "it has no group; put the value in one, as in 'took ([0-9.]+) ms'");
+}
+
+struct patterns *patterns_compile(const struct text_list *specs, struct error *error)
+{
+	struct patterns *patterns =
+		memory_alloc(1, sizeof(*patterns) + specs->count * sizeof(struct pattern));
+
+	for_each(spec, specs->items, specs->count) {
+		if (!compile(&patterns->items[patterns->count], *spec, error)) {
+			error_prefix(error, "--latency-regex '%.100s'", *spec);
+			patterns_free(patterns);
+			return NULL;
+		}
+		patterns->count++;
+	}
+	return patterns;
+}
+
+void patterns_free(struct patterns *patterns)
+{
+	if (!patterns)
+		return;
+	for_each(pattern, patterns->items, patterns->count)
+		regfree(&pattern->regex);
+	free(patterns);
+}
+
+/* As "([0-9]+) ms" does in "1,250 ms". A mark that the regex itself matches is meant. */
+static bool splits_number(const char *line, const regmatch_t *groups)
+{
+	regoff_t start = groups[GROUP_VALUE].rm_so, end = groups[GROUP_VALUE].rm_eo;
+
+	if (end == groups[GROUP_ALL].rm_eo && amount_continues(line + end))
+		return true;
+	if (isdigit((unsigned char)line[end]))
+		return true;
+	if (start && isdigit((unsigned char)line[start - 1]))
+		return true;
+	if (!start || start != groups[GROUP_ALL].rm_so)
+		return false;
+	return line[start - 1] == '-' || line[start - 1] == '.' ||
+	       (start > 1 && isdigit((unsigned char)line[start - 2]) &&
+		amount_continues(line + start - 1));
+}
+
+static bool read_match(const struct pattern *pattern, const char *line, const regmatch_t *groups,
+		       double *ms, struct error *error)
+{
+	regmatch_t value = groups[GROUP_VALUE], unit = groups[GROUP_UNIT];
+	char text[2 * LIMIT_REGEX_SUBJECT_BYTES];
+
+	if (splits_number(line, groups))
+		return error_set(error, STATUS_FAILED,
+				 "--latency-regex matches only part of a number; widen its group");
+	/* Without a group of its own, the unit is the one that follows in the line. */
+	if (unit.rm_so < value.rm_eo)
+		unit = (regmatch_t){
+			value.rm_eo,
+			value.rm_eo + (regoff_t)amount_unit_length(line + value.rm_eo),
+		};
+	text_format(text, sizeof(text), "%.*s%.*s", value.rm_eo - value.rm_so, line + value.rm_so,
+		    unit.rm_eo - unit.rm_so, line + unit.rm_so);
+	return amount_parse(text, pattern->unit_ns, ms, error);
+}
+
+enum line_kind patterns_parse(const struct patterns *patterns, const char *line,
+			      struct line_values *values, struct error *error)
+{
+	char subject[LIMIT_REGEX_SUBJECT_BYTES + 1] = "";
+	size_t length = strnlen(line, LIMIT_REGEX_SUBJECT_BYTES);
+	bool is_cut = line[length] != '\0';
+	enum line_kind kind = LINE_FOREIGN;
+
+	*values = (struct line_values){ 0 };
+	if (!line[strspn(line, " \t")])
+		return LINE_EMPTY;
+	memcpy(subject, line, length);
+	for_each(pattern, patterns->items, patterns->count) {
+		struct opt_real *value = &values->ms[pattern->metric];
+		regmatch_t groups[GROUP_COUNT];
+
+		if (value->known ||
+		    regexec(&pattern->regex, subject, GROUP_COUNT, groups, is_cut ? REG_NOTEOL : 0))
+			continue;
+		if (groups[GROUP_VALUE].rm_so < 0 ||
+		    (is_cut && (size_t)groups[GROUP_ALL].rm_eo == length))
+			continue;
+		value->known = read_match(pattern, line, groups, &value->value, error);
+		if (!value->known)
+			return LINE_REFUSED;
+		kind = LINE_VALUES;
+	}
+	if (kind == LINE_FOREIGN)
+		error_set(error, STATUS_FAILED, "no --latency-regex matches %s",
+			  is_cut ? "its first 1 KiB, which is all that is searched" : "it");
+	return kind;
+}

@@ -1,0 +1,304 @@
+#include "latency/reader.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "latency/patterns.h"
+#include "latency/tail.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "util/lines.h"
+#include "util/thread.h"
+
+#define READ_BYTES (64 * KIB)
+#define QUOTED_BYTES 40
+/* What a pipe delivers this soon was waiting for us, or is being replayed. */
+#define PIPE_BACKLOG_NS (250 * NS_PER_MS)
+/* A pipe wakes us at once, so a longer silence means that we were stopped. */
+#define PIPE_OVERSLEPT_NS NS_PER_S
+/* A file that turns up with contents older than this was moved here. */
+#define OLD_FILE_S 2
+
+struct reader {
+	/* The thread's own. */
+	char *path;
+	bool reads_to_end, counts_last_line;
+	struct tail tail;
+	struct lines lines;
+	struct forms forms;
+	struct patterns *patterns;
+	bool in_backlog; /* the lines at hand are of unknown time */
+	bool in_new_file, in_hole, has_refused;
+	int64_t opened_ns, idle_ns; /* on the system clock */
+	int64_t delay_ns;	    /* how long the lines at hand may have waited */
+	char bytes[READ_BYTES];
+
+	int bell_fd;
+	pthread_mutex_t lock;
+	pthread_cond_t changed;
+	struct store *store; /* NULL once closed */
+	const struct clock *clock;
+	uint64_t asked, answered;
+	struct reader_status status;
+};
+
+static void keep_values(struct reader *reader, const struct line_values *values)
+{
+	int64_t now_ns = clock_now_ns(reader->clock);
+	double longest_ms = 0;
+
+	/* A line is written when its request ends, which can be long after the first token. */
+	for_each(value, values->ms, METRIC_COUNT)
+		longest_ms = MAX(longest_ms, value->known ? value->value : 0);
+	struct period period = {
+		.known = !reader->in_backlog,
+		.start_ns = now_ns - reader->delay_ns - (int64_t)(longest_ms * NS_PER_MS),
+		.end_ns = now_ns,
+	};
+
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+		if (values->ms[metric].known)
+			store_add(reader->store, reader->path, metric, period,
+				  values->ms[metric].value);
+	reader->status.good_lines++;
+	reader->status.failure[0] = '\0';
+	reader->status.newest = period;
+}
+
+/* The first such line is the example, but a refused one says more than a foreign one. */
+static void keep_bad_line(struct reader *reader, enum line_kind kind, const char *start,
+			  const struct error *error)
+{
+	struct reader_status *status = &reader->status;
+
+	if (!status->bad_lines++ || (kind == LINE_REFUSED && !reader->has_refused))
+		text_format(status->bad_line, sizeof(status->bad_line), "line %zu '%.*s%s': %s",
+			    reader->lines.number, QUOTED_BYTES, start,
+			    strlen(start) > QUOTED_BYTES ? "..." : "", error->text);
+	reader->has_refused |= kind == LINE_REFUSED;
+}
+
+static enum line_kind parse(struct reader *reader, char *line, size_t length,
+			    struct line_values *values, struct error *error)
+{
+	if (!line) {
+		error_set(error, STATUS_FAILED,
+			  "it is longer than the limit of %zu KiB; end each line with a newline",
+			  LIMIT_LINE_BYTES / KIB);
+		return LINE_REFUSED;
+	}
+	if (memchr(line, '\0', length)) {
+		error_set(error, STATUS_FAILED, "it is binary or UTF-16; save the file as UTF-8");
+		return LINE_REFUSED;
+	}
+	if (reader->patterns)
+		return patterns_parse(reader->patterns, line, values, error);
+	return forms_parse(&reader->forms, line, values, error);
+}
+
+static void handle_line(void *context, char *line, size_t length)
+{
+	struct reader *reader = context;
+	char start[QUOTED_BYTES + 2] = "";
+	struct line_values values;
+	struct error error;
+
+	if (line)
+		memcpy(start, line, MIN(length, sizeof(start) - 1));
+	enum line_kind kind = parse(reader, line, length, &values, &error);
+
+	pthread_mutex_lock(&reader->lock);
+	if (kind == LINE_VALUES && reader->store)
+		keep_values(reader, &values);
+	else if (kind == LINE_FOREIGN || kind == LINE_REFUSED)
+		keep_bad_line(reader, kind, start, &error);
+	pthread_mutex_unlock(&reader->lock);
+}
+
+static void feed(struct reader *reader, size_t count)
+{
+	const struct tail *tail = &reader->tail;
+	size_t hole = 0;
+
+	if (tail->kind == TAIL_FILE && reader->in_new_file &&
+	    time(NULL) - tail->opened.st_mtime > OLD_FILE_S)
+		reader->in_backlog = true;
+	reader->in_new_file = false;
+	reader->delay_ns = clock_now_ns(&system_clock) - reader->idle_ns;
+	if (tail->kind != TAIL_FILE && reader->delay_ns < PIPE_OVERSLEPT_NS)
+		reader->delay_ns = 0;
+	/* A writer that does not append leaves zeros in place of what was truncated. */
+	while (reader->in_hole && hole < count && !reader->bytes[hole])
+		hole++;
+	reader->in_hole &= hole == count;
+	lines_feed(&reader->lines, reader->bytes + hole, count - hole);
+}
+
+static void count_last_line(struct reader *reader)
+{
+	bool has_rest = reader->lines.partial_length || reader->lines.skipping;
+
+	lines_finish(&reader->lines);
+	/* Should the line be completed later, its rest is not another number. */
+	reader->lines.skipping = has_rest;
+}
+
+static bool backlog_is_over(const struct reader *reader, enum tail_event event)
+{
+	if (event != TAIL_IDLE || reader->tail.kind == TAIL_FILE)
+		return true;
+	if (reader->tail.kind == TAIL_STREAM && reader->reads_to_end)
+		return false;
+	return reader->idle_ns - reader->opened_ns >= PIPE_BACKLOG_NS;
+}
+
+/* Returns whether there is nothing more to read for now. */
+static bool handle_event(struct reader *reader, enum tail_event event, size_t count)
+{
+	if (event == TAIL_DATA) {
+		feed(reader, count);
+		return false;
+	}
+	if (event == TAIL_TRUNCATED)
+		lines_discard(&reader->lines);
+	else if (event != TAIL_IDLE && event != TAIL_FAILED)
+		lines_finish(&reader->lines);
+	if (event == TAIL_TRUNCATED || event == TAIL_RESTART) {
+		reader->lines.number = 0;
+		reader->in_hole = true;
+		reader->in_new_file = event == TAIL_RESTART;
+		return false;
+	}
+	reader->idle_ns = clock_now_ns(&system_clock);
+	reader->in_new_file &= event == TAIL_FAILED;
+	if (reader->in_backlog && backlog_is_over(reader, event)) {
+		if (reader->counts_last_line && reader->tail.kind == TAIL_FILE)
+			count_last_line(reader);
+		reader->in_backlog = false;
+	}
+	return true;
+}
+
+static void publish(struct reader *reader, enum tail_event event, uint64_t question,
+		    const struct error *error)
+{
+	struct reader_status *status = &reader->status;
+
+	pthread_mutex_lock(&reader->lock);
+	text_format(status->failure, sizeof(status->failure), "%s",
+		    event == TAIL_FAILED ? error->text : "");
+	status->has_ended = event == TAIL_END;
+	if (!reader->in_backlog) {
+		status->is_caught_up = true;
+		reader->answered = question;
+		pthread_cond_broadcast(&reader->changed);
+	}
+	pthread_mutex_unlock(&reader->lock);
+}
+
+/* Returns false once closed. */
+static bool take_question(struct reader *reader, uint64_t *question)
+{
+	thread_bell_clear(reader->bell_fd);
+	pthread_mutex_lock(&reader->lock);
+	while (reader->store && reader->status.has_ended)
+		thread_wait_until(&reader->changed, &reader->lock, TIME_NEVER);
+	bool is_open = reader->store != NULL;
+
+	*question = reader->asked;
+	pthread_mutex_unlock(&reader->lock);
+	return is_open;
+}
+
+static void release(struct reader *reader)
+{
+	tail_close(&reader->tail);
+	lines_discard(&reader->lines);
+	patterns_free(reader->patterns);
+	close(reader->bell_fd);
+	pthread_cond_destroy(&reader->changed);
+	pthread_mutex_destroy(&reader->lock);
+	free(reader->path);
+	free(reader);
+}
+
+static void *run(void *argument)
+{
+	struct reader *reader = argument;
+	uint64_t question;
+
+	while (take_question(reader, &question)) {
+		struct error error;
+		size_t count = 0;
+		enum tail_event event =
+			tail_read(&reader->tail, reader->bytes, READ_BYTES, &count, &error);
+
+		if (!handle_event(reader, event, count))
+			continue;
+		publish(reader, event, question, &error);
+		tail_wait(event == TAIL_FAILED ? NULL : &reader->tail, reader->bell_fd);
+	}
+	release(reader);
+	return NULL;
+}
+
+struct reader *reader_open(const struct source_context *context, const char *path,
+			   bool reads_to_end, struct store *store, struct error *error)
+{
+	const struct text_list *regexes = &context->settings->latency_regex;
+	struct patterns *patterns = regexes->count ? patterns_compile(regexes, error) : NULL;
+
+	if (regexes->count && !patterns)
+		return NULL;
+	struct reader *reader = memory_alloc(1, sizeof(*reader));
+
+	reader->path = memory_copy_text(path);
+	reader->reads_to_end = reads_to_end;
+	reader->counts_last_line = context->mode == MONITOR_REPORT;
+	reader->tail = (struct tail){ .path = reader->path, .fd = -1 };
+	reader->lines = (struct lines){ .handle = handle_line,
+					.context = reader,
+					.limit = LIMIT_LINE_BYTES };
+	reader->patterns = patterns;
+	reader->in_backlog = reader->in_new_file = reader->in_hole = true;
+	reader->opened_ns = reader->idle_ns = clock_now_ns(&system_clock);
+	reader->bell_fd = thread_bell_open();
+	pthread_mutex_init(&reader->lock, NULL);
+	thread_init_condition(&reader->changed);
+	reader->store = store;
+	reader->clock = context->clock;
+	store_declare(store, path);
+	pthread_detach(thread_start("latency", run, reader));
+	return reader;
+}
+
+void reader_close(struct reader *reader)
+{
+	pthread_mutex_lock(&reader->lock);
+	reader->store = NULL;
+	thread_bell_ring(reader->bell_fd);
+	pthread_cond_broadcast(&reader->changed);
+	pthread_mutex_unlock(&reader->lock);
+}
+
+void reader_catch_up(struct reader *reader, int64_t deadline_ns)
+{
+	pthread_mutex_lock(&reader->lock);
+	reader->asked++;
+	thread_bell_ring(reader->bell_fd);
+	while (reader->answered != reader->asked && !reader->status.has_ended &&
+	       thread_wait_until(&reader->changed, &reader->lock, deadline_ns))
+		;
+	pthread_mutex_unlock(&reader->lock);
+}
+
+struct reader_status reader_status(struct reader *reader)
+{
+	pthread_mutex_lock(&reader->lock);
+	struct reader_status status = reader->status;
+
+	pthread_mutex_unlock(&reader->lock);
+	return status;
+}
