@@ -44,7 +44,7 @@ void census_clear_queue(struct kfd_queue *queue)
 	*queue = (struct kfd_queue){ 0 };
 }
 
-static void drop_queues(struct kfd_process *process)
+void census_drop_queues(struct kfd_process *process)
 {
 	for_each(queue, process->queues, process->queue_count)
 		census_clear_queue(queue);
@@ -55,7 +55,7 @@ static void drop_queues(struct kfd_process *process)
 
 static void release_process(struct census *census, struct kfd_process *process)
 {
-	drop_queues(process);
+	census_drop_queues(process);
 	vram_forget(census, process);
 }
 
@@ -149,7 +149,7 @@ static void merge_queues(struct census *census, struct kfd_process *process, int
 		free(merged);
 		return;
 	}
-	drop_queues(process);
+	census_drop_queues(process);
 	process->queues = merged;
 	process->queue_count = kept;
 	census->version++;
@@ -163,7 +163,7 @@ static void update_queues(struct census *census, int processes_fd, struct kfd_pr
 	if (!folder && errno != ENOENT)
 		note_failure(census, process->id.pid);
 	if (!folder && process->lists_queues) {
-		drop_queues(process);
+		census_drop_queues(process);
 		census->version++;
 	}
 	process->lists_queues = folder != NULL;
@@ -301,6 +301,21 @@ void census_free(struct census *census)
 	free(census->processes);
 	census->processes = NULL;
 	census->count = 0;
+}
+
+void census_set_ring(struct kfd_queue *queue, const struct ring *ring)
+{
+	if (ring->format != queue->ring.format ||
+	    ring->read_address.value != queue->ring.read_address.value ||
+	    ring->write_address.value != queue->ring.write_address.value)
+		queue->motion = (struct motion){ 0 };
+	queue->ring = *ring;
+}
+
+bool census_locates_indices(const struct kfd_queue *queue)
+{
+	return queue->ring.format != RING_UNKNOWN && queue->ring.read_address.value > 0 &&
+	       queue->ring.write_address.value > 0;
 }
 
 size_t census_count_queues(const struct kfd_process *process, uint32_t gpu_id, enum queue_type type)

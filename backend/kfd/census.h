@@ -64,11 +64,16 @@ void census_free(struct census *census);
 /* NULL if there is none. */
 struct kfd_process *census_find(const struct census *census, pid_t pid);
 
-/* Makes @pids, which are sorted, the set of processes that only mqds knows. */
+/* Makes @pids the set of processes that only mqds knows. */
 void census_adopt(struct census *census, const pid_t *pids, size_t count);
 
 /* Releases what the queue owns, and zeroes it. */
 void census_clear_queue(struct kfd_queue *queue);
+void census_drop_queues(struct kfd_process *process);
+
+/* Forgets what was read at other addresses. */
+void census_set_ring(struct kfd_queue *queue, const struct ring *ring);
+bool census_locates_indices(const struct kfd_queue *queue);
 
 size_t census_count_queues(const struct kfd_process *process, uint32_t gpu_id,
 			   enum queue_type type);

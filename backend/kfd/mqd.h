@@ -4,6 +4,7 @@
 
 #include "qos/queue.h"
 
+#define MQD_COMPUTE_HEADER 0xc0310800
 #define MQD_COMPUTE_WORDS 512
 #define MQD_SDMA_WORDS 128
 #define MQD_SDMA_V10_WORDS 130

@@ -45,8 +45,8 @@ static struct opt_bool estimate_oversubscribed(const struct node *node, const st
 			  processes > node->process_slots.value);
 }
 
-void publish_gpus(struct snapshot *draft, const struct topology *topology,
-		  const struct census *census, bool knows_queues)
+static void publish_gpus(struct snapshot *draft, const struct topology *topology,
+			 const struct census *census, bool knows_queues)
 {
 	struct users users[LIMIT_GPUS] = { 0 };
 
@@ -157,8 +157,8 @@ static void describe_queues(struct arena *arena, struct process *process,
 	}
 }
 
-void publish_processes(struct snapshot *draft, struct census *census, bool knows_queues,
-		       int64_t now_ns)
+static void publish_processes(struct snapshot *draft, struct census *census, bool knows_queues,
+			      int64_t now_ns)
 {
 	for_each(from, census->processes, census->count) {
 		struct process *process =
@@ -177,5 +177,21 @@ void publish_processes(struct snapshot *draft, struct census *census, bool knows
 		if (census->is_live && process->state != PROCESS_UNKNOWN)
 			process->state_ms =
 				known_int((now_ns - from->state_since_ns.value) / NS_PER_MS);
+	}
+}
+
+void publish(struct snapshot *draft, struct picture *picture)
+{
+	/* Only then does a process without queues have none, and is idle. */
+	bool knows_queues = picture->census.is_listed || picture->has_mqds;
+
+	publish_gpus(draft, &picture->topology, &picture->census, knows_queues);
+	publish_processes(draft, &picture->census, knows_queues, picture->round.now_ns);
+	for_each(runlist, picture->rls.nodes, picture->rls.count) {
+		struct gpu *gpu = gpu_of(draft, runlist->gpu_id);
+
+		if (gpu && runlist->is_whole &&
+		    (runlist->is_active || gpu->scheduler == SCHEDULER_CPSCH))
+			gpu->oversubscribed = known_bool(runlist->is_oversubscribed);
 	}
 }

@@ -15,7 +15,7 @@ extern const struct enum_names queue_type_names;
 
 /* Decoded from the queue descriptor. It is saved state, and may lag the hardware by hours. */
 struct mqd {
-	const char *layout; /* "v9" to "v12"; NULL if not recognised */
+	const char *layout; /* "v9" to "v12"; "common" on an unknown chip; NULL if foreign */
 	const char *format; /* "aql", "pm4" or "sdma" */
 	int64_t age_ms;	    /* since we read it */
 	int copies;	    /* one per XCC */

@@ -1,0 +1,194 @@
+/* Reads each queue's two indices from its process's memory, and nothing else of it. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "kfd/errand.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "util/files.h"
+#include "util/procfs.h"
+
+/* Over less time than this, a rate is mostly noise. */
+#define SHORTEST_INTERVAL_NS (200 * NS_PER_MS)
+/* Well within the usual limit of 1024 descriptors. */
+#define MOST_OPEN_FILES 192
+/* No queue gets this far, and sums of smaller ones cannot overflow. */
+#define HIGHEST_INDEX (UINT64_C(1) << 52)
+
+struct probe {
+	struct process_id id;
+	struct kfd_queue *queue; /* the sampler's, and only while the census keeps its version */
+	struct ring ring;
+	uint64_t ring_words;
+	bool is_read;
+	struct indices indices;
+};
+
+/* The descriptor is tied to an address space, so a reused pid cannot lead to another process. */
+struct memory {
+	struct process_id id;
+	int fd;
+	bool is_used;
+};
+
+struct job {
+	int root_fd;
+	uint64_t version;
+	struct probe *probes; /* those of one process are adjacent */
+	size_t probe_count;
+	struct memory memories[MOST_OPEN_FILES];
+	size_t memory_count;
+};
+
+static void *create(const struct picture *picture)
+{
+	struct job *job = memory_alloc(1, sizeof(*job));
+
+	job->root_fd = fcntl(picture->context->root_fd, F_DUPFD_CLOEXEC, 0);
+	return job;
+}
+
+static void prepare(void *state, struct picture *picture)
+{
+	struct job *job = state;
+
+	job->version = picture->census.version;
+	job->probe_count = 0;
+	for_each(process, picture->census.processes, picture->census.count)
+		for_each(queue, process->queues, process->queue_count)
+			if (process->id.start_time && census_locates_indices(queue))
+				*ARRAY_PUSH(job->probes, job->probe_count) = (struct probe){
+					.id = process->id,
+					.queue = queue,
+					.ring = queue->ring,
+					.ring_words = (uint64_t)MAX(queue->ring_bytes.value,
+								    queue->ring.bytes.value) /
+						      sizeof(uint32_t),
+				};
+}
+
+static bool read_index(int fd, struct opt_int address, uint64_t *index)
+{
+	return pread(fd, index, sizeof(*index), address.value) == sizeof(*index) &&
+	       *index < HIGHEST_INDEX;
+}
+
+/* The read index comes first, so that it cannot have passed the write index that we see. */
+static bool take_sample(int fd, struct probe *probe)
+{
+	struct indices *indices = &probe->indices;
+
+	if (!read_index(fd, probe->ring.read_address, &indices->read) ||
+	    !read_index(fd, probe->ring.write_address, &indices->write))
+		return false;
+	indices->time_ns = clock_now_ns(&system_clock);
+	uint64_t backlog = indices->write - indices->read;
+
+	if (probe->ring.format == RING_PM4 && probe->ring_words)
+		backlog %= probe->ring_words;
+	else if (indices->read > indices->write)
+		return false;
+	indices->has_backlog = backlog > 0;
+	return true;
+}
+
+static int open_memory(const struct job *job, struct process_id id, struct outcome *outcome)
+{
+	int fd = files_open(job->root_fd, "proc/%d/mem", id.pid);
+
+	if (fd < 0 && errno != ENOENT && errno != ESRCH)
+		text_format(outcome->reason, sizeof(outcome->reason),
+			    "cannot read the queue indices of process %d: %s; that takes root with "
+			    "CAP_SYS_PTRACE, and kernel.yama.ptrace_scope below 3",
+			    id.pid, strerror(errno));
+	if (fd >= 0 && !procfs_is_same(job->root_fd, id))
+		files_close(&fd);
+	return fd;
+}
+
+/* Returns whether anything was read. */
+static bool sample_process(struct job *job, struct probe *probes, size_t count,
+			   struct outcome *outcome)
+{
+	struct memory fresh = { .id = probes->id }, *memory = &fresh;
+
+	for_each(kept, job->memories, job->memory_count)
+		if (process_id_equal(kept->id, probes->id))
+			memory = kept;
+	if (memory == &fresh)
+		fresh.fd = open_memory(job, fresh.id, outcome);
+	if (memory->fd < 0)
+		return false;
+	for_each(probe, probes, count) {
+		probe->is_read = take_sample(memory->fd, probe);
+		memory->is_used |= probe->is_read;
+	}
+	if (memory == &fresh && job->memory_count < MOST_OPEN_FILES)
+		job->memories[job->memory_count++] = fresh;
+	else if (memory == &fresh)
+		files_close(&fresh.fd);
+	return memory->is_used;
+}
+
+static void close_unused(struct job *job)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < job->memory_count; i++) {
+		struct memory memory = job->memories[i];
+
+		if (memory.is_used)
+			job->memories[kept++] = (struct memory){ memory.id, memory.fd, false };
+		else
+			files_close(&memory.fd);
+	}
+	job->memory_count = kept;
+}
+
+static void run(void *state, struct outcome *outcome)
+{
+	struct job *job = state;
+
+	for (size_t first = 0, end = 0; first < job->probe_count; first = end) {
+		while (end < job->probe_count &&
+		       job->probes[end].id.pid == job->probes[first].id.pid)
+			end++;
+		outcome->is_read |= sample_process(job, job->probes + first, end - first, outcome);
+	}
+	outcome->is_read |= !outcome->reason[0];
+	close_unused(job);
+}
+
+static void harvest(void *state, struct picture *picture, const struct outcome *outcome)
+{
+	const struct job *job = state;
+	int64_t shortest_ns = MIN(SHORTEST_INTERVAL_NS, picture->context->settings->refresh_ns / 2);
+
+	(void)outcome;
+	if (job->version != picture->census.version)
+		return;
+	for_each(probe, job->probes, job->probe_count) {
+		struct kfd_queue *queue = probe->queue;
+
+		if (probe->is_read &&
+		    probe->ring.read_address.value == queue->ring.read_address.value)
+			motion_observe(&queue->motion, probe->indices, shortest_ns);
+		else
+			queue->motion = (struct motion){ 0 };
+	}
+}
+
+static void release(void *state)
+{
+	struct job *job = state;
+
+	close_unused(job);
+	files_close(&job->root_fd);
+	free(job->probes);
+	free(job);
+}
+
+const struct errand_kind activity_errand = { "activity", create, prepare, run, harvest, release };

@@ -1,0 +1,177 @@
+#include "kfd/dump.h"
+
+#include <ctype.h>
+#include <endian.h>
+#include <string.h>
+
+#include "qos/memory.h"
+#include "qos/text.h"
+
+#define WORD_DIGITS 8
+#define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
+
+/* All eight digits at once: a big node prints millions of words. */
+static inline bool parse_word(const char *text, uint32_t *word)
+{
+	uint64_t bytes;
+
+	memcpy(&bytes, text, sizeof(bytes));
+	if (bytes == EACH_BYTE('0')) {
+		*word = 0;
+		return true;
+	}
+	bytes = be64toh(bytes);
+	uint64_t lower = bytes | EACH_BYTE(0x20);
+	uint64_t digits = (bytes + EACH_BYTE(0x80 - '0')) & ~(bytes + EACH_BYTE(0x7f - '9'));
+	uint64_t letters = (lower + EACH_BYTE(0x80 - 'a')) & ~(lower + EACH_BYTE(0x7f - 'f'));
+
+	if (((digits | letters) & ~bytes & EACH_BYTE(0x80)) != EACH_BYTE(0x80))
+		return false;
+	bytes = (bytes & EACH_BYTE(0x0f)) + (letters >> 7 & EACH_BYTE(1)) * 9;
+	bytes = (bytes | bytes >> 4) & UINT64_C(0x00ff00ff00ff00ff);
+	bytes = (bytes | bytes >> 8) & UINT64_C(0x0000ffff0000ffff);
+	*word = (uint32_t)(bytes | bytes >> 16);
+	return true;
+}
+
+static inline bool is_blank(char letter)
+{
+	return letter == ' ' || letter == '\t';
+}
+
+static inline const char *skip_blanks(const char *text)
+{
+	while (is_blank(*text))
+		text++;
+	return text;
+}
+
+static void lose(struct dump *dump, const char *line, const char *why)
+{
+	dump_note(dump, "line %zu %s", dump->lines.number, why);
+	dump->grammar->gap(dump, line);
+}
+
+static void take_words(struct dump *dump, uint32_t offset, const char *text, const char *end)
+{
+	static const char zeroes[] = " 00000000 00000000 00000000 00000000"
+				     " 00000000 00000000 00000000 00000000";
+	uint32_t words[DUMP_LINE_WORDS] = { 0 };
+	size_t count = 0;
+
+	if (end - text == sizeof(zeroes) - 1 && memcmp(text, zeroes, sizeof(zeroes) - 1) == 0) {
+		count = DUMP_LINE_WORDS;
+		text = end;
+	}
+	for (text = skip_blanks(text); count < DUMP_LINE_WORDS && end - text >= WORD_DIGITS;
+	     count++) {
+		const char *next = text + WORD_DIGITS;
+
+		if ((next < end && !is_blank(*next)) || !parse_word(text, &words[count]))
+			break;
+		text = skip_blanks(next);
+	}
+	if (count && !dump->grammar->words(dump, offset, words, count))
+		lose(dump, "", "does not follow from the line before");
+	else if (!count || text < end)
+		lose(dump, "", "is cut off or garbled");
+}
+
+static void take_line(void *context, char *line, size_t length)
+{
+	struct dump *dump = context;
+	uint32_t offset;
+
+	if (dump->is_stopped)
+		return;
+	if (!line) {
+		dump->has_text = true;
+		dump_note(dump, "line %zu is longer than the limit of %zu KiB", dump->lines.number,
+			  LIMIT_LINE_BYTES / KIB);
+		dump->grammar->gap(dump, "");
+		return;
+	}
+	const char *text = skip_blanks(line), *end = line + length;
+
+	dump->has_text |= text < end;
+	if (end - text > WORD_DIGITS && text[WORD_DIGITS] == ':' && parse_word(text, &offset))
+		take_words(dump, offset, text + WORD_DIGITS + 1, end);
+	else if (text < end && dump->grammar->heading(dump, text_trim(line)))
+		dump->has_heading = true;
+	else if (text < end && dump->has_heading)
+		lose(dump, text, "is not understood");
+}
+
+void dump_begin(struct dump *dump, const struct dump_grammar *grammar)
+{
+	*dump = (struct dump){
+		.lines = { .handle = take_line, .context = dump, .limit = LIMIT_LINE_BYTES },
+		.grammar = grammar,
+	};
+}
+
+void dump_end(struct dump *dump)
+{
+	lines_finish(&dump->lines);
+	dump->grammar->end(dump);
+	if (dump->has_text && !dump->has_heading)
+		dump_note(dump, "no line is one that the driver prints (is it UTF-16, or packed?)");
+}
+
+void dump_note(struct dump *dump, const char *format, ...)
+{
+	va_list arguments;
+
+	if (dump->problem[0])
+		return;
+	va_start(arguments, format);
+	text_vformat(dump->problem, sizeof(dump->problem), format, arguments);
+	va_end(arguments);
+}
+
+void dump_stop(struct dump *dump, size_t limit, const char *things)
+{
+	dump->problem[0] = '\0';
+	dump_note(dump, "line %zu passes the limit of %zu %s", dump->lines.number, limit, things);
+	dump->grammar->gap(dump, "");
+	dump->is_stopped = true;
+}
+
+static const char *match_number(const char *text, unsigned base, uint32_t *number)
+{
+	const char *start = text;
+	uint64_t value = 0;
+
+	for (; base == 16 ? isxdigit((unsigned char)*text) : isdigit((unsigned char)*text);
+	     text++) {
+		value = value * base + (unsigned)(*text <= '9' ? *text - '0' : (*text & 7) + 9);
+		if (value > INT32_MAX)
+			return NULL;
+	}
+	*number = (uint32_t)value;
+	return text > start ? text : NULL;
+}
+
+const char *dump_match(const char *line, const char *pattern, uint32_t *numbers)
+{
+	for (; line && *pattern; pattern++) {
+		if (*pattern == ' ')
+			line = skip_blanks(line);
+		else if (*pattern == '%')
+			line = match_number(line, *++pattern == 'x' ? 16 : 10, numbers++);
+		else if (tolower((unsigned char)*line++) != tolower((unsigned char)*pattern))
+			return NULL;
+	}
+	return line;
+}
+
+bool dump_match_node(const char *line, int *node, uint32_t *gpu_id)
+{
+	uint32_t numbers[2];
+
+	if (!dump_match(line, "Node %d , gpu_id %x :", numbers))
+		return false;
+	*node = (int)numbers[0];
+	*gpu_id = numbers[1];
+	return true;
+}

@@ -1,0 +1,101 @@
+#include "kfd/guard.h"
+
+#include "qos/limits.h"
+#include "qos/memory.h"
+
+#define SLOTS_PER_ENGINE 8
+#define SLOT_BYTES 512
+/* Assumed of a GPU whose topology is hidden from us. */
+#define MOST_XCCS 8
+
+static int64_t xccs_of(const struct node *node)
+{
+	return node && node->gpu.xccs.known ? node->gpu.xccs.value : MOST_XCCS;
+}
+
+/* The XGMI engines come last, where there are any. */
+static bool may_be_on_last_engine(const struct node *node, const struct kfd_queue *queue)
+{
+	return queue->type != QUEUE_COMPUTE && (queue->is_xgmi || queue->type == QUEUE_UNKNOWN ||
+						!node || !node->xgmi_engines.value);
+}
+
+static enum guard_verdict check_slots(const struct node *node, const struct census *census,
+				      const struct rls *rls, int64_t xccs)
+{
+	uint32_t gpu_id = (uint32_t)node->gpu.gpu_id.value;
+	const struct rls_node *runlist = rls_find(rls, gpu_id);
+	uint64_t last_engine =
+		(uint64_t)node->sdma_engines.value + (uint64_t)node->xgmi_engines.value - 1;
+	size_t running = 0, existing = 0;
+
+	if (!runlist || !runlist->is_whole || !node->sdma_engines.known ||
+	    !node->xgmi_engines.known || node->queues_per_engine.value != SLOTS_PER_ENGINE ||
+	    xccs > MOST_XCCS)
+		return GUARD_UNSURE;
+	for_each(process, runlist->processes, runlist->process_count) {
+		for_each(queue, process->queues, process->queue_count) {
+			int64_t slot = (int64_t)(queue->mqd_address & 0xfff) / SLOT_BYTES;
+
+			if (queue->type != QUEUE_SDMA)
+				continue;
+			if (queue->sdma_engine >= last_engine && slot + xccs > SLOTS_PER_ENGINE)
+				return GUARD_UNSAFE;
+			running++;
+		}
+	}
+	for_each(process, census->processes, census->count)
+		existing += census_count_queues(process, gpu_id, QUEUE_SDMA);
+	return running == existing ? GUARD_SAFE : GUARD_UNSURE;
+}
+
+/* Walks newest first, as the driver does. @cleared is the over-read that each GPU can take. */
+static enum guard_verdict check_process(const struct topology *topology,
+					const struct census *census, const struct rls *rls,
+					const struct kfd_process *process, int64_t *cleared)
+{
+	int64_t xccs = 1;
+
+	for (size_t i = process->queue_count; i-- > 0;) {
+		const struct kfd_queue *queue = &process->queues[i];
+		const struct node *node = topology_find(topology, queue->gpu_id);
+
+		if (queue->type == QUEUE_COMPUTE)
+			xccs = MAX(xccs, xccs_of(node));
+		if (xccs == 1 || !may_be_on_last_engine(node, queue))
+			continue;
+		if (!rls || !node || queue->type == QUEUE_UNKNOWN)
+			return GUARD_UNSURE;
+		if (cleared[node - topology->nodes] >= xccs)
+			continue;
+		enum guard_verdict verdict = check_slots(node, census, rls, xccs);
+
+		if (verdict != GUARD_SAFE)
+			return verdict;
+		cleared[node - topology->nodes] = xccs;
+	}
+	return GUARD_SAFE;
+}
+
+enum guard_verdict guard_check(const struct topology *topology, const struct census *census,
+			       const struct rls *rls, pid_t *suspect)
+{
+	int64_t cleared[LIMIT_GPUS] = { 0 };
+
+	for_each(process, census->processes, census->count) {
+		enum guard_verdict verdict = check_process(topology, census, rls, process, cleared);
+
+		*suspect = process->id.pid;
+		if (verdict != GUARD_SAFE)
+			return verdict;
+	}
+	return GUARD_SAFE;
+}
+
+bool guard_is_needed(const struct topology *topology)
+{
+	for_each(node, topology->nodes, topology->count)
+		if (xccs_of(node) > 1)
+			return true;
+	return !topology->is_listed || topology->problem[0];
+}

@@ -1,0 +1,25 @@
+/*
+ * Reading mqds makes the driver print an SDMA queue once for each XCC of the compute queue before
+ * it. For a queue in the last slots of the last engine, that runs off a buffer and oopses.
+ */
+#ifndef KFD_GUARD_H
+#define KFD_GUARD_H
+
+#include "kfd/census.h"
+#include "kfd/rls.h"
+#include "kfd/topology.h"
+
+enum guard_verdict {
+	GUARD_SAFE,
+	GUARD_UNSURE, /* a runlist that shows all of the GPU's SDMA queues would tell */
+	GUARD_UNSAFE,
+};
+
+/* @rls is NULL, or was read after @census. Unless it is safe, *@suspect is the process at fault. */
+enum guard_verdict guard_check(const struct topology *topology, const struct census *census,
+			       const struct rls *rls, pid_t *suspect);
+
+/* Whether any queues at all could be a danger on these GPUs. */
+bool guard_is_needed(const struct topology *topology);
+
+#endif

@@ -1,0 +1,158 @@
+#include "kfd/join.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "qos/memory.h"
+
+struct bell {
+	uint32_t gpu_id, doorbell;
+	const struct rls_queue *queue;
+};
+
+void join_gpus(struct picture *picture)
+{
+	struct topology *topology = &picture->topology;
+
+	if (picture->census.is_live && topology->is_listed)
+		return;
+	for_each(node, picture->rls.nodes, picture->rls.count)
+		topology_adopt(topology, node->node, node->gpu_id);
+	for_each(node, picture->hqds.nodes, picture->hqds.count)
+		topology_adopt(topology, node->node, node->gpu_id);
+	for_each(process, picture->census.processes, picture->census.count)
+		for_each(queue, process->queues, process->queue_count)
+			topology_adopt(topology, -1, queue->gpu_id);
+}
+
+static bool is_described(const struct kfd_queue *queue)
+{
+	return queue->descriptor && queue->descriptor->ring.doorbell.known;
+}
+
+/* Both are in order of age, so they pair up if none of that type is missing from the runlist. */
+static void pair_by_age(struct kfd_process *process, uint32_t gpu_id,
+			const struct rls_process *part, enum queue_type type)
+{
+	size_t running = 0, at = part->queue_count;
+
+	for_each(entry, part->queues, part->queue_count)
+		running += entry->type == type;
+	if (running != census_count_queues(process, gpu_id, type))
+		return;
+	for_each(queue, process->queues, process->queue_count) {
+		if (queue->gpu_id != gpu_id || queue->type != type)
+			continue;
+		while (part->queues[--at].type != type)
+			;
+		struct ring ring = mqd_guess_ring(type, part->queues[at].write_address);
+
+		ring.doorbell = known_int(part->queues[at].doorbell);
+		if (!is_described(queue) &&
+		    (queue->ring.write_address.value != ring.write_address.value ||
+		     queue->ring.doorbell.value != ring.doorbell.value)) {
+			ring.base = queue->descriptor ? queue->descriptor->ring.base : ring.base;
+			census_set_ring(queue, &ring);
+		}
+	}
+}
+
+static int compare_bells(const void *left, const void *right)
+{
+	const struct bell *one = left, *other = right;
+
+	return one->gpu_id != other->gpu_id ? COMPARE(one->gpu_id, other->gpu_id)
+					    : COMPARE(one->doorbell, other->doorbell);
+}
+
+/* Under MES, and without a scheduler, there is never a runlist, however busy the GPU is. */
+static bool uses_runlist(const struct picture *picture, const struct rls_node *runlist)
+{
+	const struct node *node = topology_find(&picture->topology, runlist->gpu_id);
+
+	if (node && node->gpu.scheduler != SCHEDULER_UNKNOWN)
+		return node->gpu.scheduler == SCHEDULER_CPSCH;
+	for_each(other, picture->rls.nodes, picture->rls.count)
+		if (other->is_active)
+			return true;
+	return false;
+}
+
+static bool may_list(const struct rls_node *runlist, pid_t pid)
+{
+	for_each(part, runlist->processes, runlist->process_count)
+		if (part->queue_count && (!part->pid || part->pid == pid))
+			return true;
+	return false;
+}
+
+static struct opt_bool look_up(const struct picture *picture, const struct bell *bells,
+			       size_t count, pid_t pid, const struct kfd_queue *queue)
+{
+	const struct rls_node *runlist = rls_find(&picture->rls, queue->gpu_id);
+	struct bell key = { queue->gpu_id, (uint32_t)queue->ring.doorbell.value, NULL };
+
+	if (!runlist || !uses_runlist(picture, runlist))
+		return (struct opt_bool){ 0 };
+	if (!queue->ring.doorbell.known)
+		return (struct opt_bool){ .known = runlist->is_whole && !may_list(runlist, pid) };
+	const struct bell *bell = array_search(&key, bells, count, sizeof(key), compare_bells);
+	bool is_listed = bell && bell->queue->type == queue->type &&
+			 (queue->type == QUEUE_SDMA ||
+			  bell->queue->write_address == (uint64_t)queue->ring.write_address.value);
+
+	return (struct opt_bool){ .known = is_listed || runlist->is_whole, .value = is_listed };
+}
+
+void join_runlists(struct picture *picture)
+{
+	struct bell *bells = NULL;
+	size_t count = 0;
+
+	for_each(node, picture->rls.nodes, picture->rls.count) {
+		for_each(part, node->processes, node->process_count) {
+			struct kfd_process *owner = census_find(&picture->census, part->pid);
+
+			for_each(queue, part->queues, part->queue_count)
+				*ARRAY_PUSH(bells, count) =
+					(struct bell){ node->gpu_id, queue->doorbell, queue };
+			if (!owner || !part->pid || !node->is_whole)
+				continue;
+			pair_by_age(owner, node->gpu_id, part, QUEUE_COMPUTE);
+			pair_by_age(owner, node->gpu_id, part, QUEUE_SDMA);
+		}
+	}
+	array_sort(bells, count, sizeof(*bells), compare_bells);
+	for_each(process, picture->census.processes, picture->census.count)
+		for_each(queue, process->queues, process->queue_count)
+			queue->in_runlist = look_up(picture, bells, count, process->id.pid, queue);
+	free(bells);
+}
+
+static void take_ring_from_slot(struct kfd_queue *queue, const struct hqds_node *node)
+{
+	uint32_t words[MQD_COMPUTE_WORDS] = { MQD_COMPUTE_HEADER };
+	struct descriptor descriptor = { .words = words, .word_count = MQD_COMPUTE_WORDS };
+
+	for_each(slot, node->slots, node->slot_count) {
+		if (!hqds_is_active(slot))
+			continue;
+		memcpy(words + HQDS_FIRST_MQD_WORD, slot->words, HQDS_CP_WORDS * sizeof(uint32_t));
+		mqd_decode(&descriptor, QUEUE_COMPUTE, MQD_COMMON);
+		if (descriptor.ring.doorbell.value == queue->ring.doorbell.value &&
+		    descriptor.ring.write_address.value == queue->ring.write_address.value) {
+			queue->ring.base = descriptor.ring.base;
+			return;
+		}
+	}
+}
+
+void join_slots(struct picture *picture)
+{
+	for_each(node, picture->hqds.nodes, picture->hqds.count)
+		for_each(process, picture->census.processes, picture->census.count)
+			for_each(queue, process->queues, process->queue_count)
+				if (queue->gpu_id == node->gpu_id && queue->type == QUEUE_COMPUTE &&
+				    queue->ring.doorbell.known && !queue->ring.base.known)
+					take_ring_from_slot(queue, node);
+}

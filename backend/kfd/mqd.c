@@ -1,0 +1,186 @@
+#include "kfd/mqd.h"
+
+#include <string.h>
+
+#include "kfd/product.h"
+#include "qos/memory.h"
+
+#define GRID_WORD 2
+#define ACTIVE_WORD 130
+#define RING_CONTROL_WORD 145
+#define AQL_CONTROL_WORD 181
+#define KNOWN_LAYOUTS MQD_COMMON
+
+/* In the runtime's amd_queue_t, which is aligned to 64 bytes, and in libhsakmt's own page. */
+#define AQL_WRITE_OFFSET 56
+#define AQL_READ_DISTANCE 72
+#define THUNK_WRITE_OFFSET 8
+#define THUNK_READ_DISTANCE 8
+
+/* Its value is ((high word << 32 | low word) & mask), shifted left, or right if negative. */
+struct mqd_field {
+	size_t member;
+	uint64_t mask;
+	int shift;
+	uint8_t low[KNOWN_LAYOUTS], high[KNOWN_LAYOUTS]; /* word numbers; 0 for none */
+};
+
+// clang-format off
+#define AT(member) offsetof(struct descriptor, member)
+#define ALL(word) { word, word, word, word }
+#define NONE ALL(0)
+#define WHOLE UINT64_MAX
+#define DOORBELL_MASK 0x0ffffffc
+#define PAGE_NUMBER_MASK UINT64_C(0xffffffffff)
+
+static const struct mqd_field dispatch_fields[] = {
+	{ AT(mqd.grid_x),		WHOLE,	0, ALL(2), NONE },
+	{ AT(mqd.grid_y),		WHOLE,	0, ALL(3), NONE },
+	{ AT(mqd.grid_z),		WHOLE,	0, ALL(4), NONE },
+	{ AT(mqd.workgroup_x),		0xffff,	0, ALL(8), NONE },
+	{ AT(mqd.workgroup_y),		0xffff,	0, ALL(9), NONE },
+	{ AT(mqd.workgroup_z),		0xffff,	0, ALL(10), NONE },
+	{ AT(mqd.kernel_address),	PAGE_NUMBER_MASK, 8, ALL(13), ALL(14) },
+};
+
+static const struct mqd_field compute_fields[] = {
+	{ AT(mqd.packets_read),		WHOLE,	0, ALL(96), ALL(97) },
+	{ AT(mqd.address),		WHOLE,	0, ALL(128), ALL(129) },
+	{ AT(mqd.vmid),			0xf,	0, ALL(131), NONE },
+	{ AT(mqd.pipe_priority),	WHOLE,	0, ALL(133), NONE },
+	{ AT(mqd.queue_priority),	WHOLE,	0, ALL(134), NONE },
+	{ AT(ring.base),		WHOLE,	8, ALL(136), ALL(137) },
+	{ AT(mqd.rptr),			WHOLE,	0, ALL(138), NONE },
+	{ AT(ring.read_address),	WHOLE,	0, ALL(139), ALL(140) },
+	{ AT(ring.write_address),	WHOLE,	0, ALL(141), ALL(142) },
+	{ AT(mqd.doorbell),		DOORBELL_MASK, -2, ALL(143), NONE },
+	{ AT(mqd.save_area),		WHOLE,	0, ALL(171), ALL(172) },
+	{ AT(mqd.save_area_bytes),	WHOLE,	0, ALL(177), NONE },
+	{ AT(mqd.wptr),			WHOLE,	0, ALL(182), ALL(183) },
+};
+
+static const struct mqd_field sdma_fields[] = {
+	{ AT(ring.base),		WHOLE,	8, ALL(1), ALL(2) },
+	{ AT(mqd.rptr),			WHOLE,	0, ALL(3), ALL(4) },
+	{ AT(mqd.wptr),			WHOLE,	0, ALL(5), ALL(6) },
+	{ AT(ring.read_address),	~UINT64_C(3), 0, { 9, 9, 8, 7 }, { 8, 8, 7, 8 } },
+	{ AT(ring.write_address),	~UINT64_C(3), 0, { 0, 0, 27, 24 }, { 0, 0, 26, 25 } },
+	{ AT(mqd.doorbell),		DOORBELL_MASK, -2, { 22, 22, 19, 17 }, NONE },
+	{ AT(mqd.sdma_engine),		WHOLE,	0, { 126, 128, 126, 126 }, NONE },
+	{ AT(mqd.sdma_slot),		WHOLE,	0, { 127, 129, 127, 127 }, NONE },
+};
+// clang-format on
+
+enum mqd_layout mqd_layout_of(struct opt_int gfx_target_version)
+{
+	int major = product_major(gfx_target_version.value);
+
+	if (!gfx_target_version.value)
+		return MQD_COMMON;
+	if (major < 9 || major > 12 || (major == 12 && product_minor(gfx_target_version.value)))
+		return MQD_FOREIGN;
+	return (enum mqd_layout)(MQD_V9 + major - 9);
+}
+
+static bool is_common(const struct mqd_field *field)
+{
+	return memcmp(field->low, field->low + 1, KNOWN_LAYOUTS - 1) == 0 &&
+	       memcmp(field->high, field->high + 1, KNOWN_LAYOUTS - 1) == 0;
+}
+
+static void decode_fields(struct descriptor *descriptor, enum mqd_layout layout,
+			  const struct mqd_field *fields, size_t count)
+{
+	size_t column = layout == MQD_COMMON ? MQD_V9 : layout;
+
+	for_each(field, fields, count) {
+		size_t low = field->low[column], high = field->high[column];
+
+		if (!low || MAX(low, high) >= descriptor->word_count ||
+		    (layout == MQD_COMMON && !is_common(field)))
+			continue;
+		uint64_t value = high ? (uint64_t)descriptor->words[high] << 32 : 0;
+
+		value = (value | descriptor->words[low]) & field->mask;
+		value = field->shift < 0 ? value >> -field->shift : value << field->shift;
+		*(struct opt_int *)(void *)((char *)descriptor + field->member) =
+			known_int((int64_t)value);
+	}
+}
+
+static void decode_compute(struct descriptor *descriptor, enum mqd_layout layout)
+{
+	const uint32_t *words = descriptor->words;
+	size_t count = descriptor->word_count;
+
+	decode_fields(descriptor, layout, compute_fields, ARRAY_SIZE(compute_fields));
+	/* The grid stays zero until the firmware has saved a dispatch. */
+	if (count > GRID_WORD && words[GRID_WORD])
+		decode_fields(descriptor, layout, dispatch_fields, ARRAY_SIZE(dispatch_fields));
+	if (count > ACTIVE_WORD)
+		descriptor->mqd.active = known_bool(words[ACTIVE_WORD] & 1);
+	if (count > RING_CONTROL_WORD && (words[RING_CONTROL_WORD] & 0x3f) < 32)
+		descriptor->ring.bytes = known_int(INT64_C(8) << (words[RING_CONTROL_WORD] & 0x3f));
+	if (count > AQL_CONTROL_WORD)
+		descriptor->ring.format = words[AQL_CONTROL_WORD] & 1 ? RING_AQL : RING_PM4;
+	if (descriptor->ring.format == RING_PM4)
+		descriptor->mqd.packets_read = (struct opt_int){ 0 };
+}
+
+static void decode_sdma(struct descriptor *descriptor, enum mqd_layout layout)
+{
+	struct ring *ring = &descriptor->ring;
+
+	decode_fields(descriptor, layout, sdma_fields, ARRAY_SIZE(sdma_fields));
+	ring->format = RING_SDMA;
+	ring->bytes = known_int(INT64_C(4) << (descriptor->words[0] >> 1 & 0x1f));
+	if (!ring->write_address.value && ring->read_address.value > THUNK_READ_DISTANCE)
+		ring->write_address = known_int(ring->read_address.value - THUNK_READ_DISTANCE);
+}
+
+static bool is_recognised(const struct descriptor *descriptor, enum queue_type type)
+{
+	if (!descriptor->word_count)
+		return false;
+	if (type == QUEUE_SDMA)
+		return descriptor->word_count <= MQD_SDMA_V10_WORDS;
+	return descriptor->word_count <= MQD_COMPUTE_WORDS &&
+	       descriptor->words[0] == MQD_COMPUTE_HEADER;
+}
+
+void mqd_decode(struct descriptor *descriptor, enum queue_type type, enum mqd_layout layout)
+{
+	static const char *const layouts[] = { "v9", "v10", "v11", "v12", "common" };
+	static const char *const formats[] = { NULL, "aql", "pm4", "sdma" };
+
+	descriptor->mqd = (struct mqd){ .copies = (int)descriptor->copies };
+	descriptor->ring = (struct ring){ 0 };
+	if (layout == MQD_FOREIGN || !is_recognised(descriptor, type))
+		return;
+	if (type == QUEUE_SDMA)
+		decode_sdma(descriptor, layout);
+	else
+		decode_compute(descriptor, layout);
+	descriptor->ring.doorbell = descriptor->mqd.doorbell;
+	descriptor->mqd.layout = layouts[layout];
+	descriptor->mqd.format = formats[descriptor->ring.format];
+}
+
+struct ring mqd_guess_ring(enum queue_type type, uint64_t write_address)
+{
+	struct ring ring = { .write_address = known_int((int64_t)write_address) };
+	uint64_t distance = THUNK_READ_DISTANCE;
+
+	if (type == QUEUE_SDMA) {
+		ring.format = RING_SDMA;
+	} else if (write_address % 64 == AQL_WRITE_OFFSET) {
+		ring.format = RING_AQL;
+		distance = AQL_READ_DISTANCE;
+	} else if (write_address % 4096 == THUNK_WRITE_OFFSET) {
+		ring.format = RING_PM4;
+	} else {
+		return ring;
+	}
+	ring.read_address = known_int((int64_t)(write_address + distance));
+	return ring;
+}

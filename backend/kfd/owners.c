@@ -1,0 +1,134 @@
+#include "kfd/owners.h"
+
+#include <stdlib.h>
+
+#include "kfd/debugfs.h"
+#include "qos/memory.h"
+#include "util/files.h"
+
+static void add_candidates(struct owners *owners, const struct kfd_process *process)
+{
+	size_t first = owners->count;
+
+	for_each(queue, process->queues, process->queue_count) {
+		size_t at = first;
+
+		while (at < owners->count && owners->candidates[at].gpu_id != queue->gpu_id)
+			at++;
+		if (at == owners->count)
+			*ARRAY_PUSH(owners->candidates, owners->count) = (struct candidate){
+				.id = process->id, .gpu_id = queue->gpu_id, .pasid = process->pasid
+			};
+		owners->candidates[at].queue_count++;
+	}
+}
+
+void owners_prepare(struct owners *owners, const struct census *census)
+{
+	struct owners old = *owners;
+	size_t first = 0;
+
+	*owners = (struct owners){ 0 };
+	for_each(process, census->processes, census->count)
+		add_candidates(owners, process);
+	for_each(candidate, owners->candidates, owners->count) {
+		while (first < old.count && old.candidates[first].id.pid < candidate->id.pid)
+			first++;
+		for (size_t i = first; !candidate->pasid && i < old.count &&
+				       process_id_equal(old.candidates[i].id, candidate->id);
+		     i++)
+			if (old.candidates[i].gpu_id == candidate->gpu_id)
+				candidate->pasid = old.candidates[i].pasid;
+	}
+	owners_free(&old);
+}
+
+struct search {
+	const struct rls_process *part;
+	size_t mapped;
+};
+
+static void take_mapping(void *context, char *line, size_t length)
+{
+	struct search *search = context;
+	char *rest;
+
+	if (!length)
+		return;
+	uint64_t start = strtoull(line, &rest, 16), end = *rest ? strtoull(rest + 1, NULL, 16) : 0;
+
+	for_each(queue, search->part->queues, search->part->queue_count)
+		search->mapped += queue->write_address >= start && queue->write_address < end;
+}
+
+/* Unknown if its memory map cannot be read. */
+static struct opt_bool maps_all(int root_fd, pid_t pid, const struct rls_process *part)
+{
+	struct search search = { part, 0 };
+	struct lines lines = { .handle = take_mapping, .context = &search, .limit = 8 * KIB };
+	int fd = files_open(root_fd, "proc/%d/maps", pid);
+	bool is_read = fd >= 0 && lines_read(&lines, fd, LIMIT_DEBUGFS_BYTES);
+
+	lines_finish(&lines);
+	files_close(&fd);
+	return (struct opt_bool){ is_read, search.mapped >= part->queue_count };
+}
+
+/* Forked processes, and those without ASLR, share addresses; then nobody is named. */
+static struct candidate *find_by_memory(struct owners *owners, int root_fd, uint32_t gpu_id,
+					const struct rls_process *part)
+{
+	struct candidate *found = NULL;
+
+	for_each(candidate, owners->candidates, owners->count) {
+		if (candidate->gpu_id != gpu_id || candidate->pasid ||
+		    candidate->queue_count < part->queue_count ||
+		    (part->total_queues && candidate->queue_count != part->total_queues))
+			continue;
+		struct opt_bool maps = maps_all(root_fd, candidate->id.pid, part);
+
+		if (!maps.known || (maps.value && found))
+			return NULL;
+		if (maps.value)
+			found = candidate;
+	}
+	return found;
+}
+
+static struct candidate *find_by_pasid(struct owners *owners, uint32_t gpu_id, uint32_t pasid)
+{
+	for_each(candidate, owners->candidates, owners->count)
+		if (pasid && candidate->pasid == pasid && candidate->gpu_id == gpu_id)
+			return candidate;
+	return NULL;
+}
+
+void owners_find(struct owners *owners, int root_fd, bool memory_maps, struct rls *rls)
+{
+	uint64_t pasid;
+
+	/* Drivers with a PASID for each GPU show 0 in sysfs, and the newer of them have this. */
+	for_each(candidate, owners->candidates, owners->count)
+		if (!candidate->pasid &&
+		    files_read_u64(root_fd, &pasid, KFD_DEBUGFS "/proc/%d/pasid_%u",
+				   candidate->id.pid, candidate->gpu_id))
+			candidate->pasid = (uint32_t)pasid;
+	for_each(node, rls->nodes, rls->count) {
+		for_each(part, node->processes, node->process_count) {
+			struct candidate *owner = find_by_pasid(owners, node->gpu_id, part->pasid);
+
+			if (!owner && memory_maps && part->queue_count)
+				owner = find_by_memory(owners, root_fd, node->gpu_id, part);
+			if (!owner)
+				continue;
+			owner->pasid = part->pasid;
+			part->pid = owner->id.pid;
+		}
+	}
+}
+
+void owners_free(struct owners *owners)
+{
+	free(owners->candidates);
+	*owners = (struct owners){ 0 };
+}

@@ -1,0 +1,23 @@
+/* All that the source knows. It belongs to the sampler; workers get copies of what they need. */
+#ifndef KFD_PICTURE_H
+#define KFD_PICTURE_H
+
+#include "kfd/census.h"
+#include "kfd/hqds.h"
+#include "kfd/rls.h"
+#include "kfd/topology.h"
+#include "monitor/source.h"
+
+struct picture {
+	const struct source_context *context;
+	struct round round;
+	struct topology topology;
+	struct census census;
+	struct rls rls;
+	bool rls_is_new; /* and of the same queues as the census */
+	struct hqds hqds;
+	bool has_mqds;
+	uint64_t mqds_version; /* of the census, when mqds was last asked for */
+};
+
+#endif

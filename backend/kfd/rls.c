@@ -1,0 +1,162 @@
+#include "kfd/rls.h"
+
+#include <stdlib.h>
+
+#include "qos/memory.h"
+
+#define PACKET_TYPE 3
+#define MAP_PROCESS 0xa1
+#define MAP_QUEUES 0xa2
+#define RUN_LIST 0xa5
+#define MAP_QUEUES_WORDS 7
+#define QUEUE_COUNT_WORD 13
+#define DEBUG_CONTROL_WORD 14
+#define LONG_MAP_PROCESS_WORDS 21
+
+static size_t packet_length(uint32_t header)
+{
+	return (header >> 16 & 0x3fff) + 2;
+}
+
+static bool map_process(struct rls *rls)
+{
+	const uint32_t *packet = rls->packet;
+	size_t length = rls->packet_words;
+
+	if (rls->node->process_count == LIMIT_PROCESSES) {
+		dump_stop(&rls->dump, LIMIT_PROCESSES, "processes");
+		return false;
+	}
+	*ARRAY_PUSH(rls->node->processes, rls->node->process_count) = (struct rls_process){
+		.pasid = packet[1] & 0xffff,
+		.total_queues = length > QUEUE_COUNT_WORD ? packet[QUEUE_COUNT_WORD] >> 22 : 0,
+		.debug_control = length >= LONG_MAP_PROCESS_WORDS ? packet[DEBUG_CONTROL_WORD] : 0,
+	};
+	return true;
+}
+
+static bool map_queue(struct rls *rls)
+{
+	const uint32_t *packet = rls->packet;
+
+	if (rls->packet_words < MAP_QUEUES_WORDS || !rls->node->process_count)
+		return false;
+	struct rls_process *process = &rls->node->processes[rls->node->process_count - 1];
+	uint32_t engine = packet[1] >> 26 & 7, bank = packet[1] >> 2 & 3;
+
+	if (process->queue_count == LIMIT_QUEUES_PER_PROCESS) {
+		dump_stop(&rls->dump, LIMIT_QUEUES_PER_PROCESS, "queues in a process");
+		return false;
+	}
+	struct rls_queue *queue = ARRAY_PUSH(process->queues, process->queue_count);
+
+	*queue = (struct rls_queue){
+		.type = bank || engine >= 2 ? QUEUE_SDMA : QUEUE_COMPUTE,
+		.doorbell = packet[2] >> 2 & 0x3ffffff,
+		.mqd_address = (uint64_t)packet[4] << 32 | packet[3],
+		.write_address = (uint64_t)packet[6] << 32 | packet[5],
+	};
+	if (queue->type == QUEUE_SDMA)
+		queue->sdma_engine = bank ? engine + (bank - 1) * 8 : engine - 2;
+	return true;
+}
+
+static bool take_word(struct rls *rls, uint32_t word)
+{
+	if (!rls->packet_words && word >> 30 != PACKET_TYPE)
+		return false;
+	if (rls->packet_words < RLS_PACKET_WORDS)
+		rls->packet[rls->packet_words] = word;
+	if (++rls->packet_words < packet_length(rls->packet[0]))
+		return true;
+	uint32_t opcode = rls->packet[0] >> 8 & 0xff;
+
+	if ((opcode == MAP_PROCESS && !map_process(rls)) ||
+	    (opcode == MAP_QUEUES && !map_queue(rls)))
+		return false;
+	rls->node->is_oversubscribed |= opcode == RUN_LIST;
+	rls->packet_words = 0;
+	return true;
+}
+
+static bool take_words(struct dump *dump, uint32_t offset, const uint32_t *words, size_t count)
+{
+	struct rls *rls = CONTAINER_OF(dump, struct rls, dump);
+
+	if (!rls->node || offset != rls->node_words * sizeof(uint32_t))
+		return false;
+	rls->node->is_active = true;
+	rls->node_words += count;
+	for (size_t i = 0; i < count; i++)
+		if (!take_word(rls, words[i]))
+			return false;
+	return true;
+}
+
+static void end_node(struct dump *dump)
+{
+	struct rls *rls = CONTAINER_OF(dump, struct rls, dump);
+
+	if (!rls->node)
+		return;
+	rls->node->is_whole = rls->node_words && !rls->packet_words;
+	if (!rls->node->is_whole)
+		dump_note(dump, "the runlist of node %d is cut off", rls->node->node);
+	rls->node = NULL;
+}
+
+static bool take_heading(struct dump *dump, const char *line)
+{
+	struct rls *rls = CONTAINER_OF(dump, struct rls, dump);
+	struct rls_node node = { 0 };
+
+	if (rls->node && !rls->node_words && dump_match(line, "No active runlist", NULL)) {
+		rls->node->is_whole = true;
+		rls->node = NULL;
+		return true;
+	}
+	if (!dump_match_node(line, &node.node, &node.gpu_id))
+		return false;
+	end_node(dump);
+	if (rls->count == LIMIT_GPUS) {
+		dump_stop(dump, LIMIT_GPUS, "GPU nodes");
+		return true;
+	}
+	rls->node = ARRAY_PUSH(rls->nodes, rls->count);
+	*rls->node = node;
+	rls->node_words = rls->packet_words = 0;
+	return true;
+}
+
+static void take_gap(struct dump *dump, const char *line)
+{
+	(void)line;
+	CONTAINER_OF(dump, struct rls, dump)->node = NULL;
+}
+
+void rls_begin(struct rls *rls)
+{
+	static const struct dump_grammar grammar = { take_heading, take_words, take_gap, end_node };
+
+	*rls = (struct rls){ 0 };
+	dump_begin(&rls->dump, &grammar);
+}
+
+void rls_free(struct rls *rls)
+{
+	for_each(node, rls->nodes, rls->count) {
+		for_each(process, node->processes, node->process_count)
+			free(process->queues);
+		free(node->processes);
+	}
+	free(rls->nodes);
+	*rls = (struct rls){ 0 };
+}
+
+const struct rls_node *rls_find(const struct rls *rls, uint32_t gpu_id)
+{
+	for_each(node, rls->nodes, rls->count)
+		if (node->gpu_id == gpu_id)
+			return node;
+	return NULL;
+}
