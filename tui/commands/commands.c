@@ -1,6 +1,7 @@
 #include "commands/commands.h"
 
 const struct command *const commands[] = {
+	&console_command,
 	&snapshot_command,
 	&suspend_command,
 	&resume_command,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "commands/commands.h"
+#include "console/plain.h"
 #include "qos/memory.h"
 #include "qos/monitor.h"
 
@@ -17,6 +18,12 @@ static void sleep_until(int64_t deadline_ns)
 
 static void print(const struct snapshot *snapshot, const struct settings *settings)
 {
+	if (!settings->json) {
+		plain_print(snapshot, stdout);
+		if (settings->count > 1)
+			putchar('\n');
+		return;
+	}
 	char *json = snapshot_to_json(snapshot, settings->command_lines);
 
 	puts(json);

@@ -1,0 +1,60 @@
+#include <stdio.h>
+#include <unistd.h>
+
+#include "commands/commands.h"
+#include "console/session.h"
+#include "console/terminal.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+
+static int print_once(const struct invocation *invocation, const char *why, struct error *error)
+{
+	int status = snapshot_command.run(invocation, error);
+
+	if (status == STATUS_DONE && fflush(stdout) == 0)
+		fprintf(stderr,
+			"gputop-qos: printed once, because %s; scripts can use "
+			"'gputop-qos snapshot [--json]'\n",
+			why);
+	return status;
+}
+
+static bool check_keyboard_is_free(const struct settings *settings, struct error *error)
+{
+	for_each(source, settings->latency.items, settings->latency.count)
+		if (text_equal(*source, "-") && isatty(STDIN_FILENO))
+			return error_set(error, STATUS_USAGE,
+					 "--latency - would read the keyboard; pipe the latencies "
+					 "in, or name a file");
+	return true;
+}
+
+static int run(const struct invocation *invocation, struct error *error)
+{
+	const struct settings *settings = invocation->settings;
+	struct error no_screen;
+
+	if (!check_keyboard_is_free(settings, error))
+		return (int)error->status;
+	int input_fd = terminal_find(&no_screen);
+
+	if (input_fd < 0)
+		return print_once(invocation, no_screen.text, error);
+	struct monitor *monitor = monitor_open(settings, MONITOR_CONSOLE, &system_clock, error);
+
+	if (!monitor) {
+		close(input_fd);
+		return (int)error->status;
+	}
+	bool has_run = session_run(settings, monitor, input_fd, error);
+
+	monitor_close(monitor);
+	return has_run ? STATUS_DONE : (int)error->status;
+}
+
+const struct command console_command = {
+	.name = "console",
+	.usage = "",
+	.summary = "Watch the GPUs, and suspend or resume an offline job with one key.",
+	.run = run,
+};

@@ -1,0 +1,30 @@
+/* The keys that only change what is shown. */
+#ifndef CONSOLE_BROWSE_H
+#define CONSOLE_BROWSE_H
+
+#include "console/console.h"
+
+void browse_move(struct console *console, struct input input);
+void browse_fold(struct console *console, struct input input);
+void browse_enter(struct console *console, struct input input);
+void browse_back(struct console *console, struct input input);
+void browse_next_view(struct console *console, struct input input);
+void browse_filter(struct console *console, struct input input);
+void browse_sort(struct console *console, struct input input);
+void browse_tag(struct console *console, struct input input);
+void browse_next_metric(struct console *console, struct input input);
+void browse_sources(struct console *console, struct input input);
+void browse_help(struct console *console, struct input input);
+
+/* For the key bar; NULL where the key would do nothing. */
+const char *browse_enter_label(const struct console *console);
+const char *browse_back_label(const struct console *console);
+const char *browse_next_view_label(const struct console *console);
+const char *browse_filter_label(const struct console *console);
+const char *browse_sort_label(const struct console *console);
+const char *browse_tag_label(const struct console *console);
+const char *browse_next_metric_label(const struct console *console);
+const char *browse_sources_label(const struct console *console);
+const char *browse_help_label(const struct console *console);
+
+#endif

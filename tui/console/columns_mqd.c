@@ -1,0 +1,139 @@
+#include <inttypes.h>
+
+#include "console/columns.h"
+#include "qos/memory.h"
+
+static void set_size(struct field *field, struct opt_int x, struct opt_int y, struct opt_int z)
+{
+	if (x.known && y.known && z.known)
+		column_set(field, (double)x.value, "%" PRId64 "x%" PRId64 "x%" PRId64, x.value,
+			   y.value, z.value);
+}
+
+static const struct mqd *mqd_of(const void *item)
+{
+	return item;
+}
+
+static void get_layout(const void *item, struct field *field)
+{
+	column_set_text(field, mqd_of(item)->layout);
+}
+
+static void get_format(const void *item, struct field *field)
+{
+	column_set_text(field, mqd_of(item)->format);
+}
+
+static void get_address(const void *item, struct field *field)
+{
+	column_set_hex(field, mqd_of(item)->address);
+}
+
+static void get_active(const void *item, struct field *field)
+{
+	column_set_bool(field, mqd_of(item)->active);
+}
+
+static void get_vmid(const void *item, struct field *field)
+{
+	column_set_int(field, mqd_of(item)->vmid);
+}
+
+static void get_pipe_priority(const void *item, struct field *field)
+{
+	column_set_int(field, mqd_of(item)->pipe_priority);
+}
+
+static void get_queue_priority(const void *item, struct field *field)
+{
+	column_set_int(field, mqd_of(item)->queue_priority);
+}
+
+static void get_doorbell(const void *item, struct field *field)
+{
+	column_set_hex(field, mqd_of(item)->doorbell);
+}
+
+static void get_rptr(const void *item, struct field *field)
+{
+	column_set_int(field, mqd_of(item)->rptr);
+}
+
+static void get_wptr(const void *item, struct field *field)
+{
+	column_set_int(field, mqd_of(item)->wptr);
+}
+
+static void get_packets_read(const void *item, struct field *field)
+{
+	column_set_int(field, mqd_of(item)->packets_read);
+}
+
+static void get_save_area(const void *item, struct field *field)
+{
+	column_set_hex(field, mqd_of(item)->save_area);
+}
+
+static void get_save_size(const void *item, struct field *field)
+{
+	column_set_bytes(field, mqd_of(item)->save_area_bytes);
+}
+
+static void get_engine(const void *item, struct field *field)
+{
+	column_set_int(field, mqd_of(item)->sdma_engine);
+}
+
+static void get_slot(const void *item, struct field *field)
+{
+	column_set_int(field, mqd_of(item)->sdma_slot);
+}
+
+static void get_kernel(const void *item, struct field *field)
+{
+	column_set_hex(field, mqd_of(item)->kernel_address);
+}
+
+static void get_copies(const void *item, struct field *field)
+{
+	column_set_int(field, known_int(mqd_of(item)->copies));
+}
+
+static void get_grid(const void *item, struct field *field)
+{
+	const struct mqd *mqd = item;
+
+	set_size(field, mqd->grid_x, mqd->grid_y, mqd->grid_z);
+}
+
+static void get_workgroup(const void *item, struct field *field)
+{
+	const struct mqd *mqd = item;
+
+	set_size(field, mqd->workgroup_x, mqd->workgroup_y, mqd->workgroup_z);
+}
+
+static const struct column columns[] = {
+	{ "layout", .get = get_layout, .help = "The descriptor's generation" },
+	{ "format", .get = get_format, .help = "The kind of packets in the ring" },
+	{ "address", .get = get_address, .help = "Where the descriptor is" },
+	{ "copies", .get = get_copies, .help = "One for each XCC" },
+	{ "active", .get = get_active, .help = "Mapped, which does not mean busy" },
+	{ "vmid", .get = get_vmid, .help = "The address space that it last ran in" },
+	{ "pipe priority", .get = get_pipe_priority, .help = "Among the pipes" },
+	{ "queue priority", .get = get_queue_priority, .help = "Within its pipe" },
+	{ "doorbell", .get = get_doorbell, .help = "The offset of its doorbell" },
+	{ "rptr", .get = get_rptr, .help = "The saved read pointer" },
+	{ "wptr", .get = get_wptr, .help = "The saved write pointer" },
+	{ "packets read", .get = get_packets_read, .help = "The saved read index" },
+	{ "save area", .get = get_save_area, .help = "Where preempted waves are kept" },
+	{ "save size", .get = get_save_size, .help = "The size of that area" },
+	{ "engine", .get = get_engine, .help = "The SDMA engine" },
+	{ "slot", .get = get_slot, .help = "The slot in that engine" },
+	{ "grid", .get = get_grid, .help = "Of the last dispatch that was saved" },
+	{ "workgroup", .get = get_workgroup, .help = "Of that dispatch" },
+	{ "kernel", .get = get_kernel, .help = "The code of that dispatch" },
+};
+
+const struct column_table mqd_columns = { columns, ARRAY_SIZE(columns) };

@@ -1,0 +1,176 @@
+#include "console/columns.h"
+#include "console/rows.h"
+#include "console/words.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+
+static const struct process_row *row_of(const void *item)
+{
+	return item;
+}
+
+static void get_pid(const void *item, struct field *field)
+{
+	column_set_int(field, known_int(row_of(item)->process->id.pid));
+}
+
+static void get_user(const void *item, struct field *field)
+{
+	column_set_text(field, row_of(item)->process->user);
+}
+
+static void get_role(const void *item, struct field *field)
+{
+	enum role role = row_of(item)->role;
+
+	if (role == ROLE_NONE) {
+		column_set_none(field);
+		field->order = ROLE_OFFLINE + 1;
+		return;
+	}
+	column_set(field, role, "%s", enum_word(&role_names, role));
+	field->style = role == ROLE_ONLINE ? STYLE_GOOD : STYLE_ACCENT;
+}
+
+static void get_job(const void *item, struct field *field)
+{
+	const struct process *process = row_of(item)->process;
+
+	if (process->job)
+		column_set_text(field, process->job);
+	else if (process->id.start_time)
+		column_set_none(field);
+}
+
+/* "0-3,6" */
+static void get_gpus(const void *item, struct field *field)
+{
+	const struct process_row *row = item;
+	char text[sizeof(field->text)] = "";
+
+	for (int first = 0; first < LIMIT_GPUS; first++) {
+		int last = first;
+
+		if (!row->gpus[first])
+			continue;
+		while (last + 1 < LIMIT_GPUS && row->gpus[last + 1])
+			last++;
+		text_append(text, sizeof(text), "%s%d", text[0] ? "," : "", first);
+		if (last > first)
+			text_append(text, sizeof(text), "-%d", last);
+		first = last;
+	}
+	if (text[0])
+		column_set_text(field, text);
+	else if (row->compute_queues.known && !row->process->queue_count)
+		column_set_none(field);
+}
+
+static void get_compute_queues(const void *item, struct field *field)
+{
+	column_set_int(field, row_of(item)->compute_queues);
+}
+
+static void get_sdma_queues(const void *item, struct field *field)
+{
+	column_set_int(field, row_of(item)->sdma_queues);
+}
+
+static void get_rate(const void *item, struct field *field)
+{
+	column_set_count(field, row_of(item)->packets_per_s);
+}
+
+static void get_backlog(const void *item, struct field *field)
+{
+	column_set_int(field, row_of(item)->backlog_packets);
+}
+
+static void get_vram(const void *item, struct field *field)
+{
+	column_set_bytes(field, row_of(item)->vram_bytes);
+}
+
+static void get_qps(const void *item, struct field *field)
+{
+	static const enum qp_state telling_first[] = { QP_ERR, QP_SQE,	QP_RTS,	  QP_SQD,
+						       QP_RTR, QP_INIT, QP_RESET, QP_UNKNOWN };
+	const struct process_row *row = item;
+
+	for_each(state, telling_first, ARRAY_SIZE(telling_first)) {
+		if (row->qps[*state]) {
+			column_set(field, row->qps[*state], "%d %s", row->qps[*state],
+				   words_known(enum_word(&qp_state_names, *state)));
+			field->style = columns_qp_style(*state);
+			return;
+		}
+	}
+	if (row->rows->knows_qps)
+		column_set_none(field);
+}
+
+static void describe_hold(const struct process_row *row, struct field *field)
+{
+	struct opt_int left_ms = rows_left_ms(row);
+
+	column_set_text(field, "HELD");
+	if (row->held_ranks < row->ranks)
+		column_set(field, 0, "HELD %d/%d", row->held_ranks, row->ranks);
+	else if (left_ms.known)
+		column_set(field, 0, "HELD %s", words_countdown(left_ms.value).text);
+	if (left_ms.known && left_ms.value <= COLUMNS_EXPIRY_WARNING_MS)
+		field->style = STYLE_ERROR;
+}
+
+static void get_state(const void *item, struct field *field)
+{
+	static const enum style styles[] = {
+		[PROCESS_BUSY] = STYLE_GOOD,	       [PROCESS_IDLE] = STYLE_FAINT,
+		[PROCESS_STALLED] = STYLE_ERROR,       [PROCESS_HELD] = STYLE_HELD,
+		[PROCESS_OFF_RUNLIST] = STYLE_WARNING,
+	};
+	const struct process_row *row = item;
+
+	field->style = styles[row->state];
+	if (row->held_ranks)
+		describe_hold(row, field);
+	else if (row->state != PROCESS_UNKNOWN)
+		column_set_text(field, enum_word(&process_state_names, row->state));
+}
+
+static void get_command(const void *item, struct field *field)
+{
+	const struct process_row *row = item;
+
+	if (row->ranks > 1)
+		column_set(field, 0, "%dx %s", row->ranks, words_command(row->process));
+	else
+		column_set_text(field, words_command(row->process));
+	field->alias = row->process->name;
+}
+
+static const struct column columns[] = {
+	{ "PID", 5, 12, COLUMN_RIGHT | COLUMN_SEARCHED, get_pid,
+	  "The process, or the first rank of a job" },
+	{ "USER", 8, 0, COLUMN_ELASTIC | COLUMN_SEARCHED, get_user, "Its owner" },
+	{ "ROLE", 7, 9, COLUMN_SEARCHED, get_role,
+	  "online is never suspended; offline is, without a question" },
+	{ "JOB", 10, 1, COLUMN_ELASTIC | COLUMN_SEARCHED, get_job,
+	  "Its Slurm job, pod, container or unit" },
+	{ "GPU", 3, 8, COLUMN_RIGHT | COLUMN_ELASTIC, get_gpus, "The GPUs that it has queues on" },
+	{ "CQ", 2, 5, COLUMN_NUMBER, get_compute_queues, "Compute queues" },
+	{ "SDMA", 4, 2, COLUMN_NUMBER, get_sdma_queues, "Copy queues" },
+	{ "PKT/S", 5, 7, COLUMN_NUMBER, get_rate,
+	  "Packets that the GPU takes from its compute queues each second" },
+	{ "BACKLOG", 7, 3, COLUMN_NUMBER, get_backlog, "Packets that wait in its compute queues" },
+	{ "VRAM", 5, 6, COLUMN_NUMBER, get_vram, "GPU memory, which a hold does not free" },
+	{ "QPS", 5, 4, COLUMN_NUMBER, get_qps,
+	  "RDMA queue pairs: the failed ones, if there are any" },
+	{ "STATE", 9, 11, COLUMN_SEARCHED, get_state,
+	  "busy, idle, stalled (a backlog but no progress), off-runlist (stopped by something "
+	  "else), or HELD and the time left" },
+	{ "COMMAND", 10, 10, COLUMN_ELASTIC | COLUMN_SEARCHED | COLUMN_TREE, get_command,
+	  "The command line; 4x is a job of four ranks" },
+};
+
+const struct column_table process_columns = { columns, ARRAY_SIZE(columns) };

@@ -1,0 +1,56 @@
+#include "console/columns.h"
+#include "qos/memory.h"
+
+enum style columns_qp_style(enum qp_state state)
+{
+	if (state == QP_ERR || state == QP_SQE)
+		return STYLE_ERROR;
+	return state == QP_RTS ? STYLE_PLAIN : STYLE_WARNING;
+}
+
+static const struct qp *qp_of(const void *item)
+{
+	return item;
+}
+
+static void get_device(const void *item, struct field *field)
+{
+	column_set_text(field, qp_of(item)->device);
+}
+
+static void get_port(const void *item, struct field *field)
+{
+	column_set_int(field, qp_of(item)->port);
+}
+
+static void get_rqpn(const void *item, struct field *field)
+{
+	column_set_int(field, qp_of(item)->rqpn);
+}
+
+static void get_type(const void *item, struct field *field)
+{
+	column_set_text(field, qp_of(item)->type);
+}
+
+static void get_lqpn(const void *item, struct field *field)
+{
+	column_set_int(field, known_int(qp_of(item)->lqpn));
+}
+
+static void get_state(const void *item, struct field *field)
+{
+	column_set_text(field, enum_word(&qp_state_names, qp_of(item)->state));
+	field->style = columns_qp_style(qp_of(item)->state);
+}
+
+static const struct column columns[] = {
+	{ "LQPN", 6, 5, COLUMN_RIGHT | COLUMN_SEARCHED, get_lqpn, "The queue pair's number here" },
+	{ "RQPN", 6, 1, COLUMN_RIGHT | COLUMN_SEARCHED, get_rqpn, "Its number at the other end" },
+	{ "DEVICE", 10, 3, COLUMN_SEARCHED, get_device, "The RDMA device" },
+	{ "PORT", 4, 0, COLUMN_RIGHT, get_port, "The port of that device" },
+	{ "TYPE", 4, 2, COLUMN_SEARCHED, get_type, "The transport, such as RC" },
+	{ "STATE", 5, 4, COLUMN_SEARCHED, get_state, "RTS is ready to send; ERR has failed" },
+};
+
+const struct column_table qp_columns = { columns, ARRAY_SIZE(columns) };

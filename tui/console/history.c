@@ -1,0 +1,192 @@
+#include "console/history.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "qos/memory.h"
+#include "qos/text.h"
+
+#define RUNNING_TRACK "running"
+
+struct track {
+	char *name;
+	int64_t newest_bin;
+	float values[HISTORY_BINS]; /* a ring */
+};
+
+struct name {
+	char text[512];
+};
+
+void history_init(struct history *history, int64_t bin_ms)
+{
+	memset(history, 0, sizeof(*history));
+	history->bin_ms = bin_ms;
+}
+
+static void drop_tracks_before(struct history *history, int64_t bin)
+{
+	size_t kept = 0;
+
+	for_each(track, history->tracks, history->track_count) {
+		if ((*track)->newest_bin >= bin) {
+			history->tracks[kept++] = *track;
+			continue;
+		}
+		free((*track)->name);
+		free(*track);
+	}
+	history->track_count = kept;
+}
+
+static void release_event(struct event *event)
+{
+	free((char *)event->kind);
+	free((char *)event->text);
+}
+
+void history_release(struct history *history)
+{
+	drop_tracks_before(history, INT64_MAX);
+	free(history->tracks);
+	for (size_t i = 0; i < HISTORY_EVENTS; i++)
+		release_event(&history->events[i]);
+}
+
+static int compare_name(const void *name, const void *track)
+{
+	return strcmp(name, (*(struct track *const *)track)->name);
+}
+
+static struct track *find_track(const struct history *history, const char *name)
+{
+	struct track **found = array_search(name, history->tracks, history->track_count,
+					    sizeof(struct track *), compare_name);
+
+	return found ? *found : NULL;
+}
+
+static struct track *add_track(struct history *history, const char *name)
+{
+	struct track *track = memory_alloc(1, sizeof(*track));
+	struct track **place = ARRAY_PUSH(history->tracks, history->track_count);
+
+	track->name = memory_copy_text(name);
+	track->newest_bin = history->bin - HISTORY_BINS;
+	for (; place > history->tracks && compare_name(name, place - 1) < 0; place--)
+		place[0] = place[-1];
+	*place = track;
+	return track;
+}
+
+static size_t slot_of(int64_t bin)
+{
+	return (size_t)((uint64_t)bin % HISTORY_BINS);
+}
+
+static void record(struct history *history, const char *name, struct opt_real value)
+{
+	struct track *track = find_track(history, name);
+
+	if (!value.known || (!track && history->track_count == HISTORY_TRACKS))
+		return;
+	if (!track)
+		track = add_track(history, name);
+	while (track->newest_bin < history->bin)
+		track->values[slot_of(++track->newest_bin)] = NAN;
+	for (int age = 0; age < history->span; age++) {
+		float *stored = &track->values[slot_of(history->bin - age)];
+
+		*stored = fmaxf(*stored, (float)value.value);
+	}
+}
+
+static struct name gpu_busy_name(const struct gpu *gpu)
+{
+	struct name name;
+
+	text_format(name.text, sizeof(name.text), "busy %d", gpu->index);
+	return name;
+}
+
+static struct name latency_name(const struct latency_series *series, int percentile)
+{
+	struct name name;
+
+	text_format(name.text, sizeof(name.text), "p%d %d %s", percentile, (int)series->metric,
+		    series->source ? series->source : "");
+	return name;
+}
+
+static void advance(struct history *history, int64_t time_ms)
+{
+	int64_t bin = time_ms / history->bin_ms;
+	bool continues = history->has_begun && bin >= history->bin;
+
+	drop_tracks_before(history, continues ? bin - HISTORY_BINS + 1 : INT64_MAX);
+	history->span = continues ? (int)MIN(MAX(bin - history->bin, 1), HISTORY_BINS) : 1;
+	history->was_holding &= continues;
+	history->bin = bin;
+	history->has_begun = true;
+}
+
+void history_add(struct history *history, const struct snapshot *snapshot)
+{
+	advance(history, snapshot->time_ms);
+	/* A toggle brings a snapshot at once, so the time before it passed in the earlier state. */
+	record(history, RUNNING_TRACK, known_real(!history->was_holding));
+	history->was_holding = false;
+	for_each(process, snapshot->processes, snapshot->process_count)
+		history->was_holding |= process->hold != NULL;
+	for_each(gpu, snapshot->gpus, snapshot->gpu_count)
+		if (gpu->busy_percent.known)
+			record(history, gpu_busy_name(gpu).text,
+			       known_real((double)gpu->busy_percent.value));
+	for_each(series, snapshot->latency, snapshot->latency_count) {
+		record(history, latency_name(series, 50).text, series->recent.p50_ms);
+		record(history, latency_name(series, 99).text, series->recent.p99_ms);
+	}
+	for_each(event, snapshot->events, snapshot->event_count)
+		history_add_event(history, event);
+}
+
+void history_add_event(struct history *history, const struct event *event)
+{
+	struct event *stored = &history->events[history->events_added++ % HISTORY_EVENTS];
+
+	release_event(stored);
+	*stored = *event;
+	stored->kind = memory_copy_text(event->kind ? event->kind : "");
+	stored->text = memory_copy_text(event->text ? event->text : "");
+}
+
+const struct event *history_event(const struct history *history, size_t age)
+{
+	if (age >= MIN(history->events_added, HISTORY_EVENTS))
+		return NULL;
+	return &history->events[(history->events_added - 1 - age) % HISTORY_EVENTS];
+}
+
+const struct track *history_gpu_busy(const struct history *history, const struct gpu *gpu)
+{
+	return find_track(history, gpu_busy_name(gpu).text);
+}
+
+const struct track *history_latency(const struct history *history,
+				    const struct latency_series *series, int percentile)
+{
+	return find_track(history, latency_name(series, percentile).text);
+}
+
+double history_value(const struct history *history, const struct track *track, int age)
+{
+	if (!track || age >= HISTORY_BINS || history->bin - age > track->newest_bin)
+		return NAN;
+	return track->values[slot_of(history->bin - age)];
+}
+
+bool history_was_held(const struct history *history, int age)
+{
+	return history_value(history, find_track(history, RUNNING_TRACK), age) == 0;
+}

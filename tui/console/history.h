@@ -1,0 +1,44 @@
+/* What the console remembers of earlier snapshots. All of it is bounded. */
+#ifndef CONSOLE_HISTORY_H
+#define CONSOLE_HISTORY_H
+
+#include "qos/snapshot.h"
+
+#define HISTORY_BINS 512
+#define HISTORY_TRACKS 4096
+#define HISTORY_EVENTS 1000
+
+/* One quantity over time: the highest value in each bin. */
+struct track;
+
+struct history {
+	int64_t bin_ms;
+	int64_t bin; /* of the newest snapshot */
+	int span;    /* the bins that it covers */
+	bool has_begun, was_holding;
+	struct track **tracks; /* by name */
+	size_t track_count;
+	struct event events[HISTORY_EVENTS]; /* a ring */
+	size_t events_added;
+};
+
+void history_init(struct history *history, int64_t bin_ms);
+void history_release(struct history *history);
+
+/* A snapshot covers the time since the one before. If time runs backwards, tracks start anew. */
+void history_add(struct history *history, const struct snapshot *snapshot);
+void history_add_event(struct history *history, const struct event *event);
+
+/* Age 0 is the newest. NULL past the oldest. */
+const struct event *history_event(const struct history *history, size_t age);
+
+/* Each is NULL if nothing is known. */
+const struct track *history_gpu_busy(const struct history *history, const struct gpu *gpu);
+const struct track *history_latency(const struct history *history,
+				    const struct latency_series *series, int percentile);
+/* NAN if unknown. Accepts a NULL track. */
+double history_value(const struct history *history, const struct track *track, int age);
+/* Whether something was held throughout that bin. */
+bool history_was_held(const struct history *history, int age);
+
+#endif

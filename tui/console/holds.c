@@ -1,0 +1,314 @@
+#include "console/holds.h"
+
+#include <stdlib.h>
+
+#include "console/words.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+
+#define MOST_NAMED_TARGETS 3
+
+static const enum role offered_roles[] = { ROLE_OFFLINE, ROLE_ONLINE, ROLE_NONE };
+
+struct targets {
+	const struct process_row **rows;
+	size_t count;
+	bool any_held;
+};
+
+bool holds_are_allowed(const struct console *console)
+{
+	return !console->settings->readonly && !console->settings->root;
+}
+
+static bool may_act(struct console *console)
+{
+	if (console->settings->root)
+		console_say(console, EVENT_WARNING,
+			    "read-only: --root shows a capture, not a node");
+	else if (console->settings->readonly)
+		console_say(console, EVENT_WARNING, "read-only: start without --readonly to act");
+	console->plan_count = 0;
+	return holds_are_allowed(console);
+}
+
+static void add_target(struct targets *targets, const struct process_row *row)
+{
+	if (targets->count && targets->rows[targets->count - 1] == row)
+		return;
+	*ARRAY_PUSH(targets->rows, targets->count) = row;
+	targets->any_held |= row->held_ranks > 0;
+}
+
+static bool has_tags(const struct console *console)
+{
+	return console_view(console)->has_tags && list_tagged_count(console_list(console));
+}
+
+/* The tagged rows, or else the selected one. Free its rows. */
+static struct targets find_targets(const struct console *console, bool whole_jobs)
+{
+	const struct process_row *selected = console_target(console);
+	const struct list *list = console_list(console);
+	struct targets targets = { 0 };
+
+	if (!has_tags(console)) {
+		if (selected)
+			add_target(&targets, whole_jobs ? selected->job : selected);
+		return targets;
+	}
+	for_each(listed, list->rows, list->count) {
+		const struct process_row *row = listed->item;
+
+		if (listed->is_tagged)
+			add_target(&targets, whole_jobs ? row->job : row);
+	}
+	return targets;
+}
+
+static struct targets need_targets(struct console *console, bool whole_jobs)
+{
+	if (!may_act(console))
+		return (struct targets){ 0 };
+	struct targets targets = find_targets(console, whole_jobs);
+
+	if (!targets.count)
+		console_say(console, EVENT_WARNING, "no process is selected; choose one first");
+	return targets;
+}
+
+static struct action *plan(struct console *console, enum action_kind kind,
+			   const struct process_row *row)
+{
+	struct action *action = ARRAY_PUSH(console->plan, console->plan_count);
+
+	action->kind = kind;
+	if (row)
+		action->target = row->process->id;
+	return action;
+}
+
+static void carry_out(struct console *console)
+{
+	for_each(action, console->plan, console->plan_count)
+		console->backend.act(console->backend.context, action);
+	console->awaits_outcome = console->plan_count > 0;
+	console->plan_count = 0;
+}
+
+static void answer_plan(struct console *console, enum prompt_outcome outcome)
+{
+	if (outcome != PROMPT_ACCEPTED)
+		return;
+	for_each(action, console->plan, console->plan_count)
+		action->confirmed = true;
+	carry_out(console);
+}
+
+/* A job that is held in part is named by a rank that is held. */
+static const struct process_row *held_rank(const struct process_row *row)
+{
+	for (int rank = 1; row->ranks > 1 && rank <= row->ranks; rank++)
+		if (row[rank].held_ranks)
+			return &row[rank];
+	return row;
+}
+
+static void name_target(struct phrase *names, const struct process_row *row, bool resumes)
+{
+	size_t size = sizeof(names->text);
+	int qps = rows_connected_qps(row);
+
+	text_append(names->text, size, "%s%s (", names->text[0] ? ", " : "",
+		    words_process(row->process).text);
+	if (resumes)
+		text_append(names->text, size, "held by %s", words_known(row->others_hold->by));
+	else
+		text_append(names->text, size, "no role");
+	if (row->ranks > 1)
+		text_append(names->text, size, "; all %d ranks", row->ranks);
+	else if (row->job != row)
+		text_append(names->text, size, "; one of %d ranks", row->job->ranks);
+	if (qps && !resumes)
+		text_append(names->text, size, "; %d connected QP%s, whose peers will wait", qps,
+			    text_plural((size_t)qps));
+	text_append(names->text, size, ")");
+}
+
+static bool refuses_to_suspend(struct console *console, const struct process_row *row, bool only)
+{
+	if (row->role == ROLE_ONLINE)
+		console_say(console, EVENT_WARNING, "refused: %s %s, and is never suspended",
+			    words_process(row->process).text,
+			    row->ranks > 1 ? "has an online rank" : "is online");
+	else if (only && row->ranks > 1)
+		console_say(console, EVENT_WARNING,
+			    "S takes one process; press Enter and choose a rank, or s for all");
+	else
+		return false;
+	return true;
+}
+
+/* If any target is held, the key resumes: a mixed choice never suspends by surprise. */
+static void toggle(struct console *console, const struct targets *targets, bool only)
+{
+	bool resumes = targets->any_held;
+	struct phrase names = { "" };
+	size_t doubtful = 0;
+
+	for_each(target, targets->rows, targets->count) {
+		const struct process_row *row = *target;
+
+		if (resumes && !row->held_ranks)
+			continue;
+		if (!resumes && refuses_to_suspend(console, row, only))
+			return;
+		plan(console, resumes ? ACTION_RESUME : ACTION_SUSPEND, held_rank(row))->only =
+			only && row->ranks == 1;
+		if ((resumes ? row->others_hold != NULL : row->role != ROLE_OFFLINE) &&
+		    doubtful++ < MOST_NAMED_TARGETS)
+			name_target(&names, row, resumes);
+	}
+	if (!doubtful) {
+		carry_out(console);
+		return;
+	}
+	size_t unnamed = console->plan_count - MIN(doubtful, MOST_NAMED_TARGETS);
+
+	if (unnamed)
+		text_append(names.text, sizeof(names.text), " and %zu more", unnamed);
+	prompt_open(&console->prompt, PROMPT_CONFIRM, "%s %s?", resumes ? "Resume" : "Suspend",
+		    names.text);
+	console->answer = answer_plan;
+}
+
+void holds_toggle_job(struct console *console, struct input input)
+{
+	struct targets targets = need_targets(console, true);
+
+	(void)input;
+	toggle(console, &targets, false);
+	free(targets.rows);
+}
+
+void holds_toggle_process(struct console *console, struct input input)
+{
+	struct targets targets = need_targets(console, false);
+
+	(void)input;
+	toggle(console, &targets, true);
+	free(targets.rows);
+}
+
+void holds_resume_all(struct console *console, struct input input)
+{
+	(void)input;
+	if (!may_act(console))
+		return;
+	plan(console, ACTION_RESUME_ALL, NULL);
+	for_each(row, console->rows.items, console->rows.count) {
+		if (row->others_hold) {
+			prompt_open(&console->prompt, PROMPT_CONFIRM,
+				    "Resume every job, even %s (held by %s)?",
+				    words_process(row->process).text,
+				    words_known(row->others_hold->by));
+			console->answer = answer_plan;
+			return;
+		}
+	}
+	carry_out(console);
+}
+
+void holds_extend(struct console *console, struct input input)
+{
+	struct targets targets = need_targets(console, true);
+
+	(void)input;
+	for_each(row, targets.rows, targets.count)
+		if ((*row)->held_by_us)
+			plan(console, ACTION_EXTEND, held_rank(*row));
+	if (targets.count && !console->plan_count)
+		console_say(console, EVENT_WARNING, "this console has no hold on %s to extend",
+			    words_process(targets.rows[0]->process).text);
+	carry_out(console);
+	free(targets.rows);
+}
+
+static void answer_role(struct console *console, enum prompt_outcome outcome)
+{
+	if (outcome != PROMPT_ACCEPTED)
+		return;
+	for_each(action, console->plan, console->plan_count)
+		action->role = offered_roles[console->prompt.choice];
+	carry_out(console);
+}
+
+void holds_choose_role(struct console *console, struct input input)
+{
+	struct targets targets = need_targets(console, false);
+	struct prompt *prompt = &console->prompt;
+
+	(void)input;
+	if (!targets.count)
+		return;
+	for_each(row, targets.rows, targets.count)
+		for (int rank = 0; rank < (*row)->ranks; rank++)
+			plan(console, ACTION_SET_ROLE, *row + rank + ((*row)->ranks > 1))->only =
+				true;
+	prompt_open(prompt, PROMPT_CHOICE, "Role of %s",
+		    words_process(targets.rows[0]->process).text);
+	if (console->plan_count > 1)
+		text_append(prompt->question, sizeof(prompt->question), " and %zu more",
+			    console->plan_count - 1);
+	for_each(role, offered_roles, ARRAY_SIZE(offered_roles)) {
+		if (*role == ROLE_ONLINE && targets.rows[0]->role == ROLE_ONLINE)
+			prompt->choice = prompt->choice_count;
+		prompt->choices[prompt->choice_count++] = enum_word(&role_names, *role);
+	}
+	console->answer = answer_role;
+	free(targets.rows);
+}
+
+void holds_leave_and_quit(struct console *console, struct input input)
+{
+	(void)input;
+	console->has_quit = true;
+	if (!may_act(console))
+		return;
+	for_each(row, console->rows.items, console->rows.count)
+		console->leaves_holds |= row->held_by_us;
+	plan(console, ACTION_LEAVE_HOLDS, NULL);
+	carry_out(console);
+}
+
+const char *holds_toggle_label(const struct console *console)
+{
+	struct targets targets = find_targets(console, true);
+	bool can_suspend = targets.count > 0;
+
+	for_each(row, targets.rows, targets.count)
+		can_suspend &= (*row)->role != ROLE_ONLINE;
+	free(targets.rows);
+	if (!holds_are_allowed(console) || !(targets.any_held || can_suspend))
+		return NULL;
+	if (has_tags(console))
+		return targets.any_held ? "Resume tagged" : "Suspend tagged";
+	return targets.any_held ? "Resume" : "Suspend";
+}
+
+const char *holds_resume_all_label(const struct console *console)
+{
+	return holds_are_allowed(console) && rows_held_count(&console->rows) ? "Resume all" : NULL;
+}
+
+const char *holds_extend_label(const struct console *console)
+{
+	const struct process_row *row = console_target(console);
+
+	return row && row->job->held_by_us && row->job->left_ms.known ? "Extend" : NULL;
+}
+
+const char *holds_role_label(const struct console *console)
+{
+	return holds_are_allowed(console) && console_target(console) ? "Role" : NULL;
+}

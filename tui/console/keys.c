@@ -1,0 +1,78 @@
+#include "console/keys.h"
+
+#include "console/browse.h"
+#include "console/holds.h"
+#include "qos/memory.h"
+
+static void quit(struct console *console, struct input input)
+{
+	(void)input;
+	console->has_quit = true;
+}
+
+static const char *quit_label(const struct console *console)
+{
+	(void)console;
+	return "Quit";
+}
+
+static void repaint(struct console *console, struct input input)
+{
+	(void)input;
+	console->wants_repaint = true;
+}
+
+// clang-format off
+const struct key keys[] = {
+	{ { 's' }, "s", "Suspend or resume the selected job, or the tagged ones. Asks first if it "
+	  "has no role or someone else holds it; never suspends an online one",
+	  holds_toggle_job, holds_toggle_label, 9, KEY_ONCE },
+	{ { 'S' }, "S", "The same for one process, and not its whole job",
+	  holds_toggle_process, .flags = KEY_ONCE },
+	{ { 'e' }, "e", "Extend the hold: its countdown starts again",
+	  holds_extend, holds_extend_label, 7, KEY_ONCE },
+	{ { 'R' }, "R", "Resume every job", holds_resume_all, holds_resume_all_label, 2, KEY_ONCE },
+	{ { 'o' }, "o", "Set the role: offline, online or none",
+	  holds_choose_role, holds_role_label, 4, 0 },
+	{ { INPUT_ENTER }, "Enter", "Show a process's queues, MQDs and QPs, or a job's ranks",
+	  browse_enter, browse_enter_label, 6, 0 },
+	{ { INPUT_ESCAPE }, "Esc", "Clear the filter, go back, or clear the tags",
+	  browse_back, browse_back_label, 7, 0 },
+	{ { INPUT_TAB, INPUT_BACK_TAB }, "Tab", "Go to the next view, or among a process's queues "
+	  "and QPs to the other list", browse_next_view, browse_next_view_label, 5, 0 },
+	{ { INPUT_UP, INPUT_DOWN }, "Up Down", "Select a row", .run = browse_move },
+	{ { INPUT_PAGE_UP, INPUT_PAGE_DOWN }, "PgUp PgDn", "Move by a page", .run = browse_move },
+	{ { INPUT_HOME, INPUT_END }, "Home End", "Go to the first or last row", .run = browse_move },
+	{ { INPUT_RIGHT, '+', INPUT_LEFT, '-' }, "Right Left", "Unfold or fold a job; also + and -",
+	  .run = browse_fold },
+	{ { '/', INPUT_F3 }, "/ F3", "Filter the list as you type; Enter keeps the filter",
+	  browse_filter, browse_filter_label, 5, 0 },
+	{ { INPUT_F6, '>' }, "F6 >", "Sort by a column; the same one again reverses the order",
+	  browse_sort, browse_sort_label, 3, 0 },
+	{ { ' ' }, "Space", "Tag or untag a row, for s, S, e and o to act on several",
+	  browse_tag, browse_tag_label, 0, 0 },
+	{ { 'm' }, "m", "Chart the next latency metric",
+	  browse_next_metric, browse_next_metric_label, 1, 0 },
+	{ { 'i' }, "i", "Show every source of data, with what is wrong and the fix",
+	  browse_sources, browse_sources_label, 1, 0 },
+	{ { INPUT_CLICK, INPUT_WHEEL_UP, INPUT_WHEEL_DOWN }, "Mouse",
+	  "Click a row, a heading or the key bar; the wheel moves", .run = browse_move },
+	{ { INPUT_CONTROL_L }, "Ctrl-L", "Redraw the screen", .run = repaint },
+	{ { '?', INPUT_F1, 'h' }, "? F1 h", "Show this help", browse_help, browse_help_label, 8, 0 },
+	{ { 'q', INPUT_F10 }, "q F10", "Quit, and end this console's holds",
+	  quit, quit_label, 8, KEY_ANY_TIME },
+	{ { 'Q' }, "Q", "Quit, and leave this console's holds until their deadlines",
+	  .run = holds_leave_and_quit },
+};
+// clang-format on
+
+const size_t key_count = ARRAY_SIZE(keys);
+
+const struct key *keys_find(int code)
+{
+	for_each(key, keys, key_count)
+		for_each(known, key->codes, ARRAY_SIZE(key->codes))
+			if (code && *known == code)
+				return key;
+	return NULL;
+}

@@ -1,0 +1,134 @@
+#include "console/plain.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "console/columns.h"
+#include "console/rows.h"
+#include "console/words.h"
+#include "qos/memory.h"
+#include "widgets/canvas.h"
+
+/* Through the locale, so that one without UTF-8 gets none. */
+static void print_text(const char *text, FILE *out)
+{
+	wchar_t glyph;
+
+	while (*text) {
+		canvas_next_glyph(&text, &glyph);
+		fprintf(out, "%lc", (wint_t)glyph);
+	}
+}
+
+static void print_line(const char *label, const char *text, FILE *out)
+{
+	fputs(label, out);
+	print_text(text, out);
+	fputc('\n', out);
+}
+
+/* A NULL item stands for the heading. */
+static const char *text_of(const struct column *column, const void *item, struct field *field)
+{
+	if (!item)
+		return column->title;
+	column_get(column, item, field);
+	return field->text;
+}
+
+static void print_row(const struct column_table *table, const int *widths, const void *item,
+		      FILE *out)
+{
+	struct field field;
+	int owed = 0;
+
+	for (size_t i = 0; i < table->count; i++) {
+		const char *text = text_of(&table->columns[i], item, &field);
+		int padding = widths[i] - canvas_text_width(text);
+		bool to_right = table->columns[i].flags & COLUMN_RIGHT;
+
+		fprintf(out, "%*s", owed + (to_right ? padding : 0), "");
+		print_text(text, out);
+		owed = 2 + (to_right ? 0 : padding);
+	}
+	fputc('\n', out);
+}
+
+static void print_table(const struct column_table *table, const void **items, size_t count,
+			FILE *out)
+{
+	int widths[COLUMN_MAX] = { 0 };
+	struct field field;
+
+	for (size_t i = 0; i < table->count; i++) {
+		widths[i] = canvas_text_width(table->columns[i].title);
+		for_each(item, items, count) {
+			int width = canvas_text_width(text_of(&table->columns[i], *item, &field));
+
+			widths[i] = MAX(widths[i], width);
+		}
+	}
+	fputc('\n', out);
+	print_row(table, widths, NULL, out);
+	for_each(item, items, count)
+		print_row(table, widths, *item, out);
+}
+
+/* Each rank has a line of its own, for grep's sake. */
+static void print_tables(const struct rows *rows, FILE *out)
+{
+	const struct snapshot *snapshot = rows->snapshot;
+	const void **items = memory_alloc(MAX(rows->count, snapshot->gpu_count), sizeof(void *));
+	size_t count = 0;
+
+	for (size_t i = 0; i < snapshot->gpu_count; i++)
+		items[i] = &snapshot->gpus[i];
+	print_table(&gpu_columns, items, snapshot->gpu_count, out);
+	for_each(row, rows->items, rows->count)
+		if (row->ranks == 1)
+			items[count++] = row;
+	print_table(&process_columns, items, count, out);
+	free(items);
+}
+
+static void print_latency(const struct latency_series *series, FILE *out)
+{
+	fputs("Latency  ", out);
+	print_text(words_known(series->source), out);
+	fprintf(out, " %s  %s  %" PRId64 " requests", enum_word(&metric_names, series->metric),
+		words_percentiles(&series->window).text, series->window.count);
+	if (series->bad_lines)
+		fprintf(out, "  %" PRId64 " bad lines", series->bad_lines);
+	fputc('\n', out);
+	if (series->held.count)
+		fprintf(out, "         offline running %s  offline held %s\n",
+			words_percentiles(&series->running).text,
+			words_percentiles(&series->held).text);
+}
+
+void plain_print(const struct snapshot *snapshot, FILE *out)
+{
+	struct rows rows = { 0 };
+
+	rows_build(&rows, snapshot);
+	fprintf(out, "gputop-qos  %s%s  ", snapshot->simulated ? "SIMULATED  " : "",
+		words_clock(snapshot->time_ms).text);
+	print_text(words_known(snapshot->host), out);
+	print_line(snapshot->gpu_count ? "  " : "", words_node(snapshot).text, out);
+	print_tables(&rows, out);
+	fputc('\n', out);
+	for_each(series, snapshot->latency, snapshot->latency_count)
+		print_latency(series, out);
+	if (!snapshot->latency_count)
+		print_line("Latency  ", words_no_latency(snapshot), out);
+	for_each(port, snapshot->rdma.ports, snapshot->rdma.port_count)
+		print_line("RDMA     ", words_port(port).text, out);
+	if (rows.knows_qps)
+		print_line("RDMA     ", words_qps(&snapshot->rdma).text, out);
+	for_each(source, snapshot->sources, snapshot->source_count)
+		if (words_has_notice(snapshot, source))
+			print_line("Source   ", words_source(source).text, out);
+	for_each(event, snapshot->events, snapshot->event_count)
+		print_line("Event    ", words_known(event->text), out);
+	rows_release(&rows);
+}

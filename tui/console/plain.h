@@ -1,0 +1,11 @@
+/* A snapshot as plain text, from the screen's own columns. Nothing is cut, and no curses used. */
+#ifndef CONSOLE_PLAIN_H
+#define CONSOLE_PLAIN_H
+
+#include <stdio.h>
+
+#include "qos/snapshot.h"
+
+void plain_print(const struct snapshot *snapshot, FILE *out);
+
+#endif

@@ -1,0 +1,30 @@
+/*
+ * Tells a key that is held down from one that is pressed again. Terminals send both alike, and the
+ * first repeat comes as late as a quick second press would. Only what follows gives it away, so a
+ * second press waits a moment, and is dropped if a third is on its heels.
+ */
+#ifndef CONSOLE_REPEAT_H
+#define CONSOLE_REPEAT_H
+
+#include <stdbool.h>
+
+#include "qos/clock.h"
+
+#define REPEAT_LONGEST_DELAY_NS (1100 * NS_PER_MS) /* before a keyboard starts to repeat */
+#define REPEAT_WAIT_NS (160 * NS_PER_MS)	   /* longer than between two repeats */
+#define REPEAT_RELEASE_NS (400 * NS_PER_MS)	   /* allows for a network that stutters */
+
+struct repeat {
+	int key;
+	int64_t last_ns;
+	bool is_waiting, is_repeating;
+};
+
+/* True if the press counts at once. */
+bool repeat_press(struct repeat *repeat, int key, int64_t now_ns);
+/* When the press that waits will count; TIME_NEVER if there is none. */
+int64_t repeat_due_ns(const struct repeat *repeat);
+/* Returns the key whose wait is over, once, or else 0. */
+int repeat_take(struct repeat *repeat, int64_t now_ns);
+
+#endif

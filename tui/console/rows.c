@@ -1,0 +1,193 @@
+#include "console/rows.h"
+
+#include <stdlib.h>
+
+#include "qos/memory.h"
+
+static void count_queues(struct process_row *row, const struct snapshot *snapshot)
+{
+	const struct process *process = row->process;
+	bool is_known = process->queue_count || process->state != PROCESS_UNKNOWN;
+
+	for_each(queue, process->queues, process->queue_count) {
+		const struct gpu *gpu = snapshot_gpu(snapshot, queue->gpu_id);
+
+		if (gpu && gpu->index >= 0 && gpu->index < LIMIT_GPUS)
+			row->gpus[gpu->index] = true;
+		row->compute_queues.value += queue->type == QUEUE_COMPUTE;
+		row->sdma_queues.value += queue->type == QUEUE_SDMA;
+		is_known &= queue->type != QUEUE_UNKNOWN;
+	}
+	row->compute_queues.known = row->sdma_queues.known = is_known;
+}
+
+static struct process_row describe(const struct rows *rows, const struct process *process)
+{
+	const struct hold *hold = process->hold;
+	size_t qp_count;
+	const struct qp *qps = rdma_qps_of(&rows->snapshot->rdma, process->id.pid, &qp_count);
+	struct process_row row = {
+		.rows = rows,
+		.process = process,
+		.ranks = 1,
+		.role = process->role,
+		.state = hold ? PROCESS_HELD : process->state,
+		.backlog_packets = process->backlog_packets,
+		.vram_bytes = process->vram_bytes,
+		.packets_per_s = process->packets_per_s,
+	};
+
+	count_queues(&row, rows->snapshot);
+	for_each(qp, qps, qp_count)
+		row.qps[qp->state]++;
+	if (hold) {
+		row.held_ranks = 1;
+		row.held_by_us = hold->ours;
+		row.others_hold = !hold->ours || hold->claims > 1 ? hold : NULL;
+		row.left_ms = hold->left_ms;
+	}
+	return row;
+}
+
+static void add_int(struct opt_int *sum, struct opt_int more)
+{
+	sum->known &= more.known && !__builtin_add_overflow(sum->value, more.value, &sum->value);
+}
+
+static void add_rank(struct process_row *job, const struct process_row *rank)
+{
+	/* A job shows the state that most needs the operator's eye. */
+	static const int urgency[] = {
+		[PROCESS_IDLE] = 0,    [PROCESS_UNKNOWN] = 1,	  [PROCESS_BUSY] = 2,
+		[PROCESS_STALLED] = 3, [PROCESS_OFF_RUNLIST] = 4, [PROCESS_HELD] = 5,
+	};
+
+	job->ranks++;
+	if (job->role != ROLE_ONLINE && rank->role != ROLE_OFFLINE)
+		job->role = rank->role;
+	if (urgency[rank->state] > urgency[job->state])
+		job->state = rank->state;
+	for (size_t i = 0; i < LIMIT_GPUS; i++)
+		job->gpus[i] |= rank->gpus[i];
+	for (size_t i = 0; i < QP_STATES; i++)
+		job->qps[i] += rank->qps[i];
+	add_int(&job->compute_queues, rank->compute_queues);
+	add_int(&job->sdma_queues, rank->sdma_queues);
+	add_int(&job->backlog_packets, rank->backlog_packets);
+	add_int(&job->vram_bytes, rank->vram_bytes);
+	job->packets_per_s.known &= rank->packets_per_s.known;
+	job->packets_per_s.value += rank->packets_per_s.value;
+	job->held_ranks += rank->held_ranks;
+	job->held_by_us |= rank->held_by_us;
+	if (!job->others_hold)
+		job->others_hold = rank->others_hold;
+	if (rank->left_ms.known &&
+	    (!job->left_ms.known || rank->left_ms.value < job->left_ms.value))
+		job->left_ms = rank->left_ms;
+}
+
+static void add_job(struct rows *rows, const struct process *const *ranks, size_t count)
+{
+	struct process_row *job = &rows->items[rows->count++];
+
+	*job = describe(rows, ranks[0]);
+	job->job = job;
+	for (size_t i = 0; count > 1 && i < count; i++) {
+		struct process_row *rank = &rows->items[rows->count++];
+
+		*rank = describe(rows, ranks[i]);
+		rank->job = job;
+		if (i)
+			add_rank(job, rank);
+	}
+}
+
+static int64_t leader_of(const struct process *process)
+{
+	return process->launcher_pid.known ? process->launcher_pid.value : process->id.pid;
+}
+
+static int compare_by_job(const void *left, const void *right)
+{
+	const struct process *one = *(const struct process *const *)left;
+	const struct process *other = *(const struct process *const *)right;
+	int order = COMPARE(leader_of(one), leader_of(other));
+
+	return order ? order : COMPARE(one->id.pid, other->id.pid);
+}
+
+static bool knows_qps(const struct snapshot *snapshot)
+{
+	const struct source_status *source = snapshot_source(snapshot, "qps");
+
+	if (!source)
+		source = snapshot_source(snapshot, "rdma");
+	return snapshot->rdma.qp_count || (source && source->state != SOURCE_UNAVAILABLE);
+}
+
+void rows_build(struct rows *rows, const struct snapshot *snapshot)
+{
+	size_t count = snapshot->process_count;
+	const struct process **sorted = memory_alloc(count, sizeof(const struct process *));
+
+	*rows = (struct rows){
+		.snapshot = snapshot,
+		.knows_qps = knows_qps(snapshot),
+		.items = memory_resize(rows->items, count + count / 2, sizeof(*rows->items)),
+	};
+	for (size_t i = 0; i < count; i++)
+		sorted[i] = &snapshot->processes[i];
+	array_sort(sorted, count, sizeof(const struct process *), compare_by_job);
+	for (size_t first = 0, end = 0; first < count; first = end) {
+		while (end < count && leader_of(sorted[end]) == leader_of(sorted[first]))
+			end++;
+		add_job(rows, sorted + first, end - first);
+	}
+	free(sorted);
+}
+
+void rows_release(struct rows *rows)
+{
+	free(rows->items);
+}
+
+const struct process_row *rows_find(const struct rows *rows, struct process_id id)
+{
+	for_each(row, rows->items, rows->count)
+		if (row->ranks == 1 && process_id_equal(row->process->id, id))
+			return row;
+	return NULL;
+}
+
+struct opt_int rows_left_ms(const struct process_row *row)
+{
+	int64_t age_ms = row->rows->age_ms;
+
+	return (struct opt_int){ row->left_ms.known, MAX(row->left_ms.value, age_ms) - age_ms };
+}
+
+const struct process_row *rows_next_to_expire(const struct rows *rows)
+{
+	const struct process_row *next = NULL;
+
+	for_each(row, rows->items, rows->count)
+		if (row->held_by_us && row->left_ms.known &&
+		    (!next || row->left_ms.value < next->left_ms.value))
+			next = row;
+	return next;
+}
+
+int rows_connected_qps(const struct process_row *row)
+{
+	return row->qps[QP_RTR] + row->qps[QP_RTS] + row->qps[QP_SQD] + row->qps[QP_SQE];
+}
+
+int rows_held_count(const struct rows *rows)
+{
+	int count = 0;
+
+	for_each(row, rows->items, rows->count)
+		if (row->ranks == 1)
+			count += row->held_ranks;
+	return count;
+}

@@ -1,0 +1,170 @@
+#include "console/session.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "console/console.h"
+#include "console/terminal.h"
+#include "qos/memory.h"
+
+static const int watched_signals[] = {
+	SIGHUP, SIGINT, SIGTERM, SIGQUIT, SIGWINCH, SIGTSTP, SIGCONT
+};
+
+struct session {
+	struct monitor *monitor;
+	struct console *console;
+	struct canvas canvas;
+	int input_fd, signal_fd, monitor_fd;
+};
+
+static void do_nothing(int number)
+{
+	(void)number;
+}
+
+/* With a handler in place, curses installs none of its own. */
+static int watch_signals(sigset_t *before)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	for_each(number, watched_signals, ARRAY_SIZE(watched_signals))
+		sigaddset(&set, *number);
+	pthread_sigmask(SIG_BLOCK, &set, before);
+	for_each(number, watched_signals, ARRAY_SIZE(watched_signals))
+		signal(*number, do_nothing);
+	return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
+/* So that a second Ctrl-C ends a shutdown that hangs. Holders see to the jobs then. */
+static void unwatch_signals(int fd, const sigset_t *before)
+{
+	pthread_sigmask(SIG_SETMASK, before, NULL);
+	signal(SIGINT, SIG_DFL);
+	signal(SIGTERM, SIG_DFL);
+	close(fd);
+}
+
+static void stop_until_continued(void)
+{
+	sigset_t stop;
+
+	sigemptyset(&stop);
+	sigaddset(&stop, SIGTSTP);
+	terminal_leave();
+	signal(SIGTSTP, SIG_DFL);
+	raise(SIGTSTP);
+	pthread_sigmask(SIG_UNBLOCK, &stop, NULL);
+	pthread_sigmask(SIG_BLOCK, &stop, NULL);
+	signal(SIGTSTP, do_nothing);
+}
+
+static void read_signals(struct session *session)
+{
+	struct signalfd_siginfo info;
+
+	while (read(session->signal_fd, &info, sizeof(info)) == sizeof(info)) {
+		if (info.ssi_signo == SIGTSTP)
+			stop_until_continued();
+		else if (info.ssi_signo != SIGWINCH && info.ssi_signo != SIGCONT)
+			session->console->has_quit = true;
+		session->console->is_stale = session->console->wants_repaint = true;
+	}
+}
+
+static void read_keys(struct session *session, short events)
+{
+	struct console *console = session->console;
+	struct input input;
+	int unread = 0;
+
+	/* Readable with nothing to read is the end of the input. */
+	if (events & ~POLLIN || ioctl(session->input_fd, FIONREAD, &unread) < 0 || !unread)
+		console->has_quit = true;
+	while (!console->has_quit && terminal_read(&input))
+		if (input.key)
+			console_input(console, input);
+}
+
+static void draw(struct session *session)
+{
+	struct console *console = session->console;
+	int width, height;
+
+	terminal_measure(&width, &height);
+	canvas_reset(&session->canvas, width, height, console->settings->ascii);
+	console_draw(console, &session->canvas);
+	terminal_show(&session->canvas, console->wants_repaint);
+	console->wants_repaint = false;
+	monitor_set_detail(session->monitor, console_view(console)->details);
+}
+
+/* Keys come before the next snapshot, so that they act on what was on screen. */
+static void run_once(struct session *session)
+{
+	struct console *console = session->console;
+	struct pollfd fds[] = {
+		{ session->input_fd, POLLIN, 0 },
+		{ session->signal_fd, POLLIN, 0 },
+		{ console_wants_snapshot(console) ? session->monitor_fd : -1, POLLIN, 0 },
+	};
+	const struct snapshot *snapshot;
+
+	poll(fds, ARRAY_SIZE(fds), clock_timeout_ms(&system_clock, console_due_ns(console)));
+	console_advance(console, clock_now_ns(&system_clock));
+	if (fds[0].revents)
+		read_keys(session, fds[0].revents);
+	if (fds[2].revents && console_wants_snapshot(console) &&
+	    (snapshot = monitor_take(session->monitor)))
+		console_show(console, snapshot);
+	if (fds[1].revents)
+		read_signals(session);
+}
+
+static void act(void *monitor, const struct action *action)
+{
+	monitor_act(monitor, action);
+}
+
+static void run(struct session *session, const struct settings *settings)
+{
+	struct console *console =
+		console_new(settings, (struct console_backend){ act, session->monitor });
+
+	session->console = console;
+	session->monitor_fd = monitor_start(session->monitor);
+	while (!console->has_quit) {
+		if (console->is_stale)
+			draw(session);
+		run_once(session);
+	}
+	terminal_close();
+	if (console->leaves_holds && !settings->demo)
+		puts("The holds last until their deadlines; 'gputop-qos resume --all' ends them.");
+	canvas_release(&session->canvas);
+	console_free(console);
+}
+
+bool session_run(const struct settings *settings, struct monitor *monitor, int input_fd,
+		 struct error *error)
+{
+	struct session session = { .monitor = monitor, .input_fd = input_fd };
+	sigset_t before;
+
+	session.signal_fd = watch_signals(&before);
+	if (session.signal_fd < 0)
+		return error_set(error, STATUS_FAILED, "cannot watch signals: %s", strerror(errno));
+	bool is_open = terminal_open(input_fd, error);
+
+	if (is_open)
+		run(&session, settings);
+	unwatch_signals(session.signal_fd, &before);
+	return is_open;
+}

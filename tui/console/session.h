@@ -1,0 +1,11 @@
+/* The poll loop that joins the terminal, signals and the monitor to the console. */
+#ifndef CONSOLE_SESSION_H
+#define CONSOLE_SESSION_H
+
+#include "qos/monitor.h"
+
+/* Until the operator quits or the terminal goes. @input_fd is from terminal_find(). */
+bool session_run(const struct settings *settings, struct monitor *monitor, int input_fd,
+		 struct error *error);
+
+#endif

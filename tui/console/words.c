@@ -1,0 +1,154 @@
+#include "console/words.h"
+
+#include <math.h>
+#include <time.h>
+
+#include "qos/clock.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "widgets/canvas.h"
+#include "widgets/column.h"
+
+#define NAMED_COMMAND_CELLS 40
+#define LONGEST_MS 1e12
+
+const char *words_known(const char *text)
+{
+	return text ? text : COLUMN_UNKNOWN;
+}
+
+const char *words_command(const struct process *process)
+{
+	return process->command && process->command[0] ? process->command
+						       : words_known(process->name);
+}
+
+struct quantity words_clock(int64_t time_ms)
+{
+	time_t seconds = time_ms / MS_PER_S;
+	struct quantity clock = { COLUMN_UNKNOWN };
+	struct tm local;
+
+	if (localtime_r(&seconds, &local))
+		strftime(clock.text, sizeof(clock.text), "%H:%M:%S", &local);
+	return clock;
+}
+
+/* Rounded up, so that 0:00 is the end. */
+struct quantity words_countdown(int64_t left_ms)
+{
+	return units_stopwatch(MIN(left_ms, INT64_MAX - MS_PER_S) + MS_PER_S - 1);
+}
+
+struct quantity words_latency(struct opt_real ms)
+{
+	if (!ms.known)
+		return (struct quantity){ COLUMN_UNKNOWN };
+	return units_duration((int64_t)(fmin(fmax(ms.value, 0), LONGEST_MS) * NS_PER_MS));
+}
+
+struct phrase words_node(const struct snapshot *snapshot)
+{
+	static const char *const schedulers[] = {
+		[SCHEDULER_UNKNOWN] = "",
+		[SCHEDULER_CPSCH] = "  CPSCH",
+		[SCHEDULER_MES] = "  MES",
+		[SCHEDULER_NONE] = "  no scheduler",
+	};
+	struct phrase phrase = { "" };
+	size_t cards = 0;
+
+	if (!snapshot->gpu_count)
+		return phrase;
+	const char *name = snapshot->gpus[0].name;
+	enum scheduler scheduler = snapshot->gpus[0].scheduler;
+
+	for_each(gpu, snapshot->gpus, snapshot->gpu_count) {
+		cards += gpu == snapshot->gpus || gpu->card != gpu[-1].card;
+		name = text_equal(name, gpu->name) ? name : NULL;
+		scheduler = scheduler == gpu->scheduler ? scheduler : SCHEDULER_UNKNOWN;
+	}
+	text_format(phrase.text, sizeof(phrase.text), "%zu x %s", cards, name ? name : "GPU");
+	if (cards < snapshot->gpu_count)
+		text_append(phrase.text, sizeof(phrase.text), " as %zu", snapshot->gpu_count);
+	text_append(phrase.text, sizeof(phrase.text), "%s", schedulers[scheduler]);
+	return phrase;
+}
+
+struct phrase words_process(const struct process *process)
+{
+	char start[256];
+	const char *rest =
+		canvas_wrap(words_command(process), NAMED_COMMAND_CELLS, start, sizeof(start));
+	struct phrase phrase;
+
+	text_format(phrase.text, sizeof(phrase.text), "%d %s%s", process->id.pid, start,
+		    *rest ? "..." : "");
+	return phrase;
+}
+
+struct phrase words_percentiles(const struct latency_stats *stats)
+{
+	struct phrase phrase;
+
+	text_format(phrase.text, sizeof(phrase.text), "p50 %s  p99 %s",
+		    words_latency(stats->p50_ms).text, words_latency(stats->p99_ms).text);
+	return phrase;
+}
+
+struct phrase words_port(const struct rdma_port *port)
+{
+	struct phrase phrase;
+
+	text_format(phrase.text, sizeof(phrase.text), "%s", words_known(port->device));
+	if (port->port > 1)
+		text_append(phrase.text, sizeof(phrase.text), "/%d", port->port);
+	text_append(phrase.text, sizeof(phrase.text), " %s", words_known(port->state));
+	if (port->rate_gbps.known)
+		text_append(phrase.text, sizeof(phrase.text), " %gG", port->rate_gbps.value);
+	return phrase;
+}
+
+struct phrase words_qps(const struct rdma *rdma)
+{
+	size_t counts[QP_STATES] = { 0 };
+	struct phrase phrase = { "QPs" };
+
+	for_each(qp, rdma->qps, rdma->qp_count)
+		counts[qp->state]++;
+	for (unsigned state = 0; state < QP_STATES; state++)
+		if (counts[state] || state == QP_RTS || state == QP_ERR)
+			text_append(phrase.text, sizeof(phrase.text), " %zu %s", counts[state],
+				    words_known(enum_word(&qp_state_names, state)));
+	return phrase;
+}
+
+struct phrase words_source(const struct source_status *source)
+{
+	struct phrase phrase;
+
+	text_format(phrase.text, sizeof(phrase.text), "%s", words_known(source->name));
+	if (source->state != SOURCE_OK || !source->reason)
+		text_append(phrase.text, sizeof(phrase.text), " %s",
+			    enum_word(&source_state_names, source->state));
+	if (source->state == SOURCE_STALE && source->age_ms.known)
+		text_append(phrase.text, sizeof(phrase.text), " for %s",
+			    units_stopwatch(source->age_ms.value).text);
+	if (source->reason)
+		text_append(phrase.text, sizeof(phrase.text), ": %s", source->reason);
+	return phrase;
+}
+
+const char *words_no_latency(const struct snapshot *snapshot)
+{
+	const struct source_status *source = snapshot_source(snapshot, "latency");
+
+	return source && source->reason ? source->reason : "no samples yet";
+}
+
+bool words_has_notice(const struct snapshot *snapshot, const struct source_status *source)
+{
+	if (!snapshot->latency_count && source->reason == words_no_latency(snapshot))
+		return false;
+	return source->state != SOURCE_OK || source->reason;
+}

@@ -1,0 +1,32 @@
+/* Values in the words that both the screen and the plain table use. */
+#ifndef CONSOLE_WORDS_H
+#define CONSOLE_WORDS_H
+
+#include "qos/snapshot.h"
+#include "qos/units.h"
+
+struct phrase {
+	char text[768];
+};
+
+/* "?" for NULL. */
+const char *words_known(const char *text);
+const char *words_command(const struct process *process);
+
+struct quantity words_clock(int64_t time_ms);
+struct quantity words_countdown(int64_t left_ms);
+struct quantity words_latency(struct opt_real ms);
+
+struct phrase words_node(const struct snapshot *snapshot);	    /* "8 x MI308X  CPSCH" */
+struct phrase words_process(const struct process *process);	    /* "41207 python train.py" */
+struct phrase words_percentiles(const struct latency_stats *stats); /* "p50 4 ms  p99 9 ms" */
+struct phrase words_port(const struct rdma_port *port);		    /* "mlx5_0 ACTIVE 400G" */
+struct phrase words_qps(const struct rdma *rdma);		    /* "QPs 64 RTS 0 ERR" */
+struct phrase words_source(const struct source_status *source);	    /* with its reason and fix */
+
+/* What stands in place of the latency, if there is no series. */
+const char *words_no_latency(const struct snapshot *snapshot);
+/* Whether @source has a problem or a remark that words_no_latency() does not already tell. */
+bool words_has_notice(const struct snapshot *snapshot, const struct source_status *source);
+
+#endif

@@ -1,0 +1,63 @@
+#include "console/columns.h"
+#include "console/holds.h"
+#include "console/words.h"
+#include "panels/panels.h"
+
+static struct layout_wish wish(const struct console *console, int width)
+{
+	(void)console;
+	(void)width;
+	return (struct layout_wish){ { 1 } };
+}
+
+static void draw_alerts(const struct console *console, struct pen *pen)
+{
+	const struct process_row *next = rows_next_to_expire(&console->rows);
+	const struct list *list = console_list(console);
+	int held = rows_held_count(&console->rows);
+
+	if (console_is_starved(console))
+		pen_try_right(pen, STYLE_ERROR, "  no new data for %s",
+			      units_stopwatch(console->rows.age_ms).text);
+	if (next && rows_left_ms(next).value <= COLUMNS_EXPIRY_WARNING_MS)
+		pen_try_right(pen, STYLE_ERROR, "  %d resumes in %s (e extends)",
+			      next->process->id.pid,
+			      words_countdown(rows_left_ms(next).value).text);
+	else if (held)
+		pen_try_right(pen, STYLE_HELD, "  %d held", held);
+	if (list && list->filter[0] &&
+	    !pen_try_right(pen, STYLE_WARNING, "  filter: %s", list->filter))
+		pen_try_right(pen, STYLE_WARNING, "  filtered");
+	if (!holds_are_allowed(console))
+		pen_try_right(pen, STYLE_WARNING, "  read-only");
+}
+
+/* What matters most is placed first, and the rest where there is room. */
+static void draw(struct console *console, struct canvas *canvas, struct rect area)
+{
+	const struct snapshot *snapshot = console->snapshot;
+	bool is_simulated = console->settings->demo || (snapshot && snapshot->simulated);
+	struct pen pen = pen_at(canvas, area, 0);
+
+	if (!is_simulated || area.width >= (int)sizeof(" gputop-qos  SIMULATED "))
+		pen_text(&pen, STYLE_TITLE, " gputop-qos ");
+	if (is_simulated)
+		pen_text(&pen, STYLE_BADGE, pen.x ? " SIMULATED " : "SIMULATED");
+	if (!snapshot) {
+		pen_text(&pen, STYLE_FAINT, " reading the node...");
+		return;
+	}
+	pen_try_right(&pen, STYLE_PLAIN, "  %s ",
+		      words_clock(snapshot->time_ms + console->rows.age_ms).text);
+	draw_alerts(console, &pen);
+	if (console_view(console) != views[VIEW_PROCESSES])
+		pen_try(&pen, STYLE_TITLE, " %s ", console_view(console)->name);
+	if (snapshot->host)
+		pen_try(&pen, STYLE_STRONG, " %s ", snapshot->host);
+	pen_try(&pen, STYLE_PLAIN, " %s", words_node(snapshot).text);
+	if (snapshot->governor)
+		pen_try_right(&pen, STYLE_ACCENT, "  governor %s",
+			      words_known(snapshot->governor->policy));
+}
+
+const struct panel header_panel = { wish, draw, .priority = 9 };

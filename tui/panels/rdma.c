@@ -1,0 +1,52 @@
+/* One line: the QPs by state, then the ports, those that are down first. */
+#include "console/words.h"
+#include "panels/panels.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+
+static struct layout_wish wish(const struct console *console, int width)
+{
+	(void)width;
+	return (struct layout_wish){ { console->rows.knows_qps ||
+				       console->snapshot->rdma.port_count } };
+}
+
+static bool is_active(const struct rdma_port *port)
+{
+	return text_equal(port->state, "ACTIVE");
+}
+
+/* Returns how many did not fit. */
+static size_t draw_ports(const struct rdma *rdma, struct pen *pen, bool active)
+{
+	size_t left_out = 0;
+
+	for_each(port, rdma->ports, rdma->port_count)
+		if (is_active(port) == active)
+			left_out += !pen_try(pen, active ? STYLE_PLAIN : STYLE_WARNING, "  %s",
+					     words_port(port).text);
+	return left_out;
+}
+
+static void draw(struct console *console, struct canvas *canvas, struct rect area)
+{
+	const struct rdma *rdma = &console->snapshot->rdma;
+	struct pen pen = pen_at(canvas, area, 0);
+	bool has_failed = false;
+	int end = pen.end;
+
+	for_each(qp, rdma->qps, rdma->qp_count)
+		has_failed |= qp->state == QP_ERR;
+	pen_text(&pen, STYLE_TITLE, " RDMA     ");
+	pen_text(&pen, has_failed ? STYLE_ERROR : STYLE_PLAIN,
+		 console->rows.knows_qps ? words_qps(rdma).text : "QPs " COLUMN_UNKNOWN);
+	pen.end = MAX(pen.x, end - (int)sizeof("  +99 ports"));
+	size_t left_out = draw_ports(rdma, &pen, false);
+
+	left_out += draw_ports(rdma, &pen, true);
+	pen.end = end;
+	if (left_out)
+		pen_try(&pen, STYLE_FAINT, "  +%zu port%s", left_out, text_plural(left_out));
+}
+
+const struct panel rdma_panel = { wish, draw, .priority = 2 };

@@ -1,0 +1,61 @@
+/* What is missing or stale, why, and the fix. It takes no room while all is well. */
+#include "console/words.h"
+#include "panels/panels.h"
+#include "qos/memory.h"
+
+#define INDENT 3
+#define USEFUL_ROWS 3
+
+static int count_notices(const struct snapshot *snapshot, int width, int *rows)
+{
+	int count = 0;
+
+	*rows = 0;
+	for_each(source, snapshot->sources, snapshot->source_count) {
+		if (words_has_notice(snapshot, source)) {
+			*rows += canvas_wrapped_height(words_source(source).text, width - INDENT);
+			count++;
+		}
+	}
+	return count;
+}
+
+static struct layout_wish wish(const struct console *console, int width)
+{
+	int rows, count = count_notices(console->snapshot, width, &rows);
+
+	return (struct layout_wish){ { count > 0, MIN(rows, USEFUL_ROWS), rows } };
+}
+
+static void draw(struct console *console, struct canvas *canvas, struct rect area)
+{
+	const struct snapshot *snapshot = console->snapshot;
+	int rows, left = count_notices(snapshot, area.width, &rows), row = 0;
+	bool is_short = left > area.height;
+	struct pen rest = pen_at(canvas, area, area.height - 1);
+
+	if (is_short)
+		pen_text(&rest, STYLE_WARNING, " ! i explains:");
+	/* The worst come first. */
+	for (unsigned state = SOURCE_UNAVAILABLE; state <= SOURCE_OK; state++) {
+		enum style style = state == SOURCE_OK ? STYLE_FAINT : STYLE_WARNING;
+
+		for_each(source, snapshot->sources, snapshot->source_count) {
+			struct rect place = canvas_inset(area, INDENT, row);
+			struct pen pen = pen_at(canvas, area, row);
+
+			if (source->state != state || !words_has_notice(snapshot, source))
+				continue;
+			if (is_short && row == area.height - 1) {
+				pen_format(&rest, style, " %s", words_known(source->name));
+				continue;
+			}
+			left--;
+			place.height = MAX(place.height - left, 1);
+			pen_text(&pen, style, " !");
+			row += pen_paragraph(canvas, place, style, words_source(source).text);
+		}
+	}
+}
+
+const struct panel sources_panel = { wish, draw, .priority = 5 };

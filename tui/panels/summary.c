@@ -1,0 +1,58 @@
+/* Who the inspected process is, and what holds it. */
+#include "console/columns.h"
+#include "console/words.h"
+#include "panels/panels.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+
+#define LONGEST_COMMAND_ROWS 6
+
+static struct phrase describe(const struct process_row *row)
+{
+	const struct hold *hold = row->process->hold;
+	struct phrase phrase = { "" };
+	struct field field;
+
+	for_each(column, process_columns.columns, process_columns.count) {
+		column_get(column, row, &field);
+		if (column->flags & COLUMN_SEARCHED && !(column->flags & COLUMN_TREE))
+			text_append(phrase.text, sizeof(phrase.text), "%s %s  ", column->title,
+				    field.text);
+	}
+	if (hold)
+		text_append(phrase.text, sizeof(phrase.text), "by %s (%s)", words_known(hold->by),
+			    words_known(hold->kind));
+	return phrase;
+}
+
+static struct layout_wish wish(const struct console *console, int width)
+{
+	const struct process_row *row = console_target(console);
+
+	if (!row)
+		return (struct layout_wish){ { 1 } };
+	int facts = canvas_wrapped_height(describe(row).text, width - 1);
+	int command = canvas_wrapped_height(words_command(row->process), width - 1);
+
+	return (struct layout_wish){ { 1, facts + 1, 0,
+				       facts + MIN(command, LONGEST_COMMAND_ROWS) } };
+}
+
+static void draw(struct console *console, struct canvas *canvas, struct rect area)
+{
+	const struct process_row *row = console_target(console);
+	struct pen pen = pen_at(canvas, area, 0);
+
+	if (!row) {
+		pen_format(&pen, STYLE_WARNING, " Process %d has left the GPUs.",
+			   console->inspected.pid);
+		return;
+	}
+	int used = pen_paragraph(canvas, canvas_inset(area, 1, 0),
+				 row->held_ranks ? STYLE_HELD : STYLE_PLAIN, describe(row).text);
+
+	pen_paragraph(canvas, canvas_inset(area, 1, used), STYLE_STRONG,
+		      words_command(row->process));
+}
+
+const struct panel summary_panel = { wish, draw, .priority = 5 };

@@ -1,0 +1,106 @@
+#include "views/page.h"
+
+#include <stdlib.h>
+
+#include "qos/memory.h"
+#include "qos/text.h"
+
+#define TERM_CELLS 15
+#define WIDEST_TEXT 110
+
+struct line {
+	char text[512];
+	enum style style;
+};
+
+struct page {
+	struct list list;
+	struct line *lines;
+	size_t count;
+	int width;
+};
+
+static void get_text(const void *item, struct field *field)
+{
+	const struct line *line = item;
+
+	column_set_text(field, line->text);
+	field->style = line->style;
+}
+
+static const struct column column = { "", 1, 0, COLUMN_ELASTIC | COLUMN_SEARCHED, get_text, "" };
+static const struct column_table table = { &column, 1 };
+
+void *page_create(void)
+{
+	struct page *page = memory_alloc(1, sizeof(*page));
+
+	page->list = (struct list){ .table = &table, .is_text = true };
+	return page;
+}
+
+void page_destroy(void *state)
+{
+	struct page *page = state;
+
+	list_release(&page->list);
+	free(page->lines);
+	free(page);
+}
+
+struct list *page_list(void *page)
+{
+	return &((struct page *)page)->list;
+}
+
+struct layout_wish page_wish(const struct console *console, int width)
+{
+	(void)console;
+	(void)width;
+	return (struct layout_wish){ { 1 } };
+}
+
+struct page *page_begin(void *state, int width)
+{
+	struct page *page = state;
+
+	page->count = 0;
+	page->width = MIN(width - 2, WIDEST_TEXT);
+	return page;
+}
+
+static void add_line(struct page *page, enum style style, int indent, const char *term,
+		     const char *text)
+{
+	struct line *line = ARRAY_PUSH(page->lines, page->count);
+
+	line->style = style;
+	text_format(line->text, sizeof(line->text), "%-*s%s", indent, term, text);
+}
+
+void page_add_heading(struct page *page, const char *text)
+{
+	if (page->count)
+		add_line(page, STYLE_PLAIN, 0, "", "");
+	add_line(page, STYLE_TITLE, 0, "", text);
+}
+
+void page_add(struct page *page, enum style style, const char *term, const char *text)
+{
+	int indent = *term ? TERM_CELLS : 0;
+	char part[448];
+
+	for (; *text; term = "") {
+		text = canvas_wrap(text, page->width - indent, part, sizeof(part));
+		add_line(page, style, indent, term, part);
+	}
+}
+
+void page_draw(struct page *page, struct canvas *canvas, struct rect area)
+{
+	list_clear(&page->list);
+	for_each(line, page->lines, page->count)
+		list_add(&page->list, line, (struct list_id){ line - page->lines, 0 });
+	list_arrange(&page->list);
+	list_draw(&page->list, canvas, area, false, "");
+}

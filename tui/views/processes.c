@@ -1,0 +1,86 @@
+/* The main screen. */
+#include <stdlib.h>
+
+#include "console/columns.h"
+#include "panels/panels.h"
+#include "qos/memory.h"
+
+static void *create(void)
+{
+	struct list *list = memory_alloc(1, sizeof(*list));
+
+	list->table = &process_columns;
+	list->sort = &process_columns.columns[0];
+	return list;
+}
+
+static void destroy(void *list)
+{
+	list_release(list);
+	free(list);
+}
+
+static void update(const struct console *console, void *list)
+{
+	list_clear(list);
+	for_each(row, console->rows.items, console->rows.count) {
+		struct list_id id = { row->process->id.pid, row->process->id.start_time };
+
+		if (row->job == row)
+			list_add(list, row, id);
+		else
+			list_add_child(list, row, id);
+	}
+	list_arrange(list);
+}
+
+static struct list *get_list(void *list)
+{
+	return list;
+}
+
+static const struct process_row *target(const struct console *console, void *list)
+{
+	(void)console;
+	return list_selected(list) ? list_selected(list)->item : NULL;
+}
+
+static void enter(struct console *console, void *list)
+{
+	const struct list_row *row = list_selected(list);
+
+	if (row->is_group) {
+		list_set_unfolded(list, !row->is_unfolded);
+		return;
+	}
+	console->inspected = target(console, list)->process->id;
+	console_open_view(console, VIEW_PROCESS);
+}
+
+static const char *enter_label(void *list)
+{
+	const struct list_row *row = list_selected(list);
+
+	if (row && row->is_group)
+		return row->is_unfolded ? "Fold" : "Ranks";
+	return row ? "Queues" : NULL;
+}
+
+static const struct panel *const panels[] = {
+	&header_panel,	&gpus_panel,   &processes_panel, &latency_panel, &rdma_panel,
+	&sources_panel, &events_panel, &key_bar_panel,	 NULL,
+};
+
+const struct view processes_view = {
+	.name = "Processes",
+	.panels = panels,
+	.is_on_tab = true,
+	.has_tags = true,
+	.create = create,
+	.destroy = destroy,
+	.update = update,
+	.list = get_list,
+	.target = target,
+	.enter = enter,
+	.enter_label = enter_label,
+};

@@ -1,0 +1,8 @@
+#include "views/views.h"
+
+const struct view *const views[VIEW_COUNT] = {
+	[VIEW_PROCESSES] = &processes_view,
+	[VIEW_PROCESS] = &process_view,
+	[VIEW_SOURCES] = &sources_view,
+	[VIEW_HELP] = &help_view,
+};

@@ -1,0 +1,41 @@
+/* What can fill the screen. Each view is a file in this folder and a row in views.c. */
+#ifndef VIEWS_VIEWS_H
+#define VIEWS_VIEWS_H
+
+#include "widgets/list.h"
+
+struct console;
+struct panel;
+struct process_row;
+
+enum view_id {
+	VIEW_PROCESSES,
+	VIEW_PROCESS,
+	VIEW_SOURCES,
+	VIEW_HELP,
+	VIEW_COUNT
+};
+
+struct view {
+	const char *name;
+	const struct panel *const *panels; /* from the top down; ends in NULL */
+	bool is_on_tab;	  /* others open on top of one, with a fresh state, and Esc leaves them */
+	bool has_tags;	  /* its list's items are process rows */
+	unsigned details; /* enum detail: what the monitor reads while it is on screen */
+	void *(*create)(void);
+	void (*destroy)(void *state);
+
+	/* The rest may be NULL. */
+	/* At each snapshot while it is on screen, and when it comes on screen. */
+	void (*update)(const struct console *console, void *state);
+	struct list *(*list)(void *state);
+	void (*switch_list)(void *state);
+	const struct process_row *(*target)(const struct console *console, void *state);
+	void (*enter)(struct console *console, void *state);
+	const char *(*enter_label)(void *state); /* NULL while Enter does nothing */
+};
+
+extern const struct view processes_view, process_view, sources_view, help_view;
+extern const struct view *const views[VIEW_COUNT];
+
+#endif

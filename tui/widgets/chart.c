@@ -1,0 +1,105 @@
+#include "widgets/chart.h"
+
+#include <math.h>
+
+#include "qos/memory.h"
+#include "qos/units.h"
+
+#define ROWS_FOR_TIME_AXIS 6
+#define CELLS_PER_TIME_LABEL 30
+
+double chart_ceiling(double value)
+{
+	static const double steps[] = { 1, 1.5, 2, 3, 4, 5, 6, 8 };
+
+	if (!(value > 0))
+		return 1;
+	double scale = pow(10, floor(log10(value)));
+
+	for_each(step, steps, ARRAY_SIZE(steps))
+		if (*step * scale >= value)
+			return *step * scale;
+	return 10 * scale;
+}
+
+/* In eighths of a cell. Any known value shows, so that zero differs from unknown. */
+static int bar_height(double value, double top, int rows)
+{
+	if (isnan(value))
+		return 0;
+	return (int)fmax(round(fmin(value / top, 1) * rows * THEME_LEVELS), 1);
+}
+
+static void draw_cell(struct pen *pen, const struct chart_point *point, double top, int rows,
+		      int rows_below)
+{
+	const struct symbols *symbols = pen->canvas->symbols;
+	int level = bar_height(point->value, top, rows) - rows_below * THEME_LEVELS;
+	int inner = bar_height(point->inner, top, rows) - rows_below * THEME_LEVELS;
+	enum style style = inner * 2 >= MIN(level, THEME_LEVELS) ? STYLE_ACCENT : STYLE_WARNING;
+
+	if (level <= 0)
+		pen_text(pen, STYLE_FAINT, point->marked ? symbols->shade : " ");
+	else
+		pen_text(pen, point->marked ? STYLE_GOOD : style,
+			 symbols->levels[MIN(level, THEME_LEVELS)]);
+}
+
+static void draw_time_axis(const struct chart *chart, struct pen pen)
+{
+	int end = pen.end;
+
+	pen_try_right(&pen, STYLE_FAINT, "now");
+	for (int age = CELLS_PER_TIME_LABEL; end - age > pen.x; age += CELLS_PER_TIME_LABEL) {
+		pen.end = end - age;
+		pen_try_right(&pen, STYLE_FAINT, "-%s",
+			      units_stopwatch(age * chart->point_ms).text);
+	}
+}
+
+void chart_draw(const struct chart *chart, struct canvas *canvas, struct rect area)
+{
+	int rows = area.height - (area.height >= ROWS_FOR_TIME_AXIS);
+	int count = MIN(chart->count, area.width - CHART_AXIS_CELLS);
+	double top = 0;
+
+	for (int i = 0; i < count; i++)
+		top = fmax(top, chart->points[i].value);
+	bool has_scale = top > 0;
+
+	top = chart_ceiling(top);
+	for (int row = 0; row < rows; row++) {
+		struct pen pen = pen_at(canvas, area, row);
+		char label[32] = "";
+
+		if (has_scale && (row == 0 || (rows >= ROWS_FOR_TIME_AXIS && row == rows / 2)))
+			chart->label(top * (rows - row) / rows, label, sizeof(label));
+		pen_field(&pen, STYLE_FAINT, row && row == rows - 1 ? "0" : label,
+			  CHART_AXIS_CELLS - 1, true);
+		pen_text(&pen, STYLE_FAINT, canvas->symbols->axis);
+		pen_repeat(&pen, STYLE_PLAIN, " ", pen_room(&pen) - count);
+		for (int i = count - 1; i >= 0; i--)
+			draw_cell(&pen, &chart->points[i], top, rows, rows - 1 - row);
+	}
+	draw_time_axis(chart, pen_at(canvas, canvas_inset(area, CHART_AXIS_CELLS, 0), rows));
+}
+
+void chart_sparkline(struct pen *pen, enum style style, const double *values, int count, double top)
+{
+	double highest = 0;
+
+	for (int i = 0; i < count; i++)
+		highest = fmax(highest, values[i]);
+	top = top > 0 ? top : chart_ceiling(highest);
+	for (int i = count - 1; i >= 0; i--)
+		pen_text(pen, style, pen->canvas->symbols->levels[bar_height(values[i], top, 1)]);
+}
+
+void chart_meter(struct pen *pen, enum style style, double fraction, int width)
+{
+	const struct symbols *symbols = pen->canvas->symbols;
+	int full = (int)round(fmin(fmax(fraction, 0), 1) * width);
+
+	pen_repeat(pen, style, symbols->meter_full, full);
+	pen_repeat(pen, STYLE_FAINT, isnan(fraction) ? " " : symbols->meter_empty, width - full);
+}

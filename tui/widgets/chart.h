@@ -1,0 +1,33 @@
+/* Values as pictures. NAN is unknown, and is left blank. */
+#ifndef WIDGETS_CHART_H
+#define WIDGETS_CHART_H
+
+#include <stdint.h>
+
+#include "widgets/pen.h"
+
+#define CHART_AXIS_CELLS 9
+
+struct chart_point {
+	double value;
+	double inner; /* the bar has another colour up to here */
+	bool marked;  /* shaded */
+};
+
+struct chart {
+	const struct chart_point *points; /* the newest first; it is drawn on the right */
+	int count;
+	int64_t point_ms;
+	void (*label)(double value, char *text, size_t size);
+};
+
+/* The least round number that is not below @value. */
+double chart_ceiling(double value);
+
+void chart_draw(const struct chart *chart, struct canvas *canvas, struct rect area);
+/* One cell for each value, the newest first. With a @top of 0 it scales itself. */
+void chart_sparkline(struct pen *pen, enum style style, const double *values, int count,
+		     double top);
+void chart_meter(struct pen *pen, enum style style, double fraction, int width);
+
+#endif

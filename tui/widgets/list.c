@@ -1,0 +1,257 @@
+#include "widgets/list.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "qos/memory.h"
+#include "qos/text.h"
+
+void list_release(struct list *list)
+{
+	free(list->all);
+	free(list->rows);
+	free(list->marks);
+}
+
+void list_clear(struct list *list)
+{
+	list->all_count = list->count = 0;
+	list->is_selected = false;
+}
+
+void list_add(struct list *list, const void *item, struct list_id id)
+{
+	size_t position = list->all_count;
+
+	*ARRAY_PUSH(list->all, list->all_count) = (struct list_row){ .item = item,
+								     .id = id,
+								     .top_item = item,
+								     .position = position,
+								     .top_position = position };
+}
+
+void list_add_child(struct list *list, const void *item, struct list_id id)
+{
+	size_t top = list->all[list->all_count - 1].top_position;
+
+	list_add(list, item, id);
+	struct list_row *child = &list->all[list->all_count - 1];
+
+	child->is_child = list->all[top].is_group = true;
+	child->top_item = list->all[top].item;
+	child->top_position = top;
+}
+
+static bool same_id(struct list_id one, struct list_id other)
+{
+	return one.major == other.major && one.minor == other.minor;
+}
+
+static struct list_mark *find_mark(const struct list *list, const struct list_row *row)
+{
+	for_each(mark, list->marks, list->mark_count)
+		if (same_id(mark->id, row->id) && mark->is_group == row->is_group)
+			return mark;
+	return NULL;
+}
+
+static struct list_mark *make_mark(struct list *list, const struct list_row *row)
+{
+	struct list_mark *mark = find_mark(list, row);
+
+	if (!mark) {
+		mark = ARRAY_PUSH(list->marks, list->mark_count);
+		*mark = (struct list_mark){ .id = row->id, .is_group = row->is_group };
+	}
+	return mark;
+}
+
+/* Also forgets the marks of items that have gone. */
+static void apply_marks(struct list *list)
+{
+	size_t kept = 0;
+
+	for_each(row, list->all, list->all_count) {
+		struct list_mark *mark = find_mark(list, row);
+
+		row->is_tagged = mark && mark->is_tagged;
+		row->is_unfolded = mark && mark->is_unfolded;
+		if (mark)
+			mark->is_present = row->is_tagged || row->is_unfolded;
+	}
+	for_each(mark, list->marks, list->mark_count) {
+		if (mark->is_present) {
+			mark->is_present = false;
+			list->marks[kept++] = *mark;
+		}
+	}
+	list->mark_count = kept;
+}
+
+static bool matches(const struct list *list, const void *item)
+{
+	struct field field;
+
+	if (!list->filter[0])
+		return true;
+	for_each(column, list->table->columns, list->table->count) {
+		if (!(column->flags & COLUMN_SEARCHED))
+			continue;
+		column_get(column, item, &field);
+		if (strcasestr(field.text, list->filter) ||
+		    (field.alias && strcasestr(field.alias, list->filter)))
+			return true;
+	}
+	return false;
+}
+
+/* A group that is shown only for the sake of some children is opened, to show them. */
+static void show_family(struct list *list, struct list_row *top)
+{
+	struct list_row *end = list->all + list->all_count;
+	bool is_match = matches(list, top->item);
+	size_t first = list->count;
+
+	top->is_unfolded |= !is_match;
+	*ARRAY_PUSH(list->rows, list->count) = *top;
+	for (struct list_row *child = top + 1; child < end && child->is_child; child++)
+		if (top->is_unfolded && (is_match || matches(list, child->item)))
+			*ARRAY_PUSH(list->rows, list->count) = *child;
+	if (!is_match && list->count == first + 1)
+		list->count = first;
+}
+
+/* Unknown comes last in either direction. */
+static int compare_items(const struct list *list, const void *left, const void *right)
+{
+	struct field one, other;
+
+	column_get(list->sort, left, &one);
+	column_get(list->sort, right, &other);
+	if (one.known != other.known)
+		return one.known ? -1 : 1;
+	int order = COMPARE(one.order, other.order);
+
+	if (!order)
+		order = strverscmp(one.text, other.text);
+	return list->descending ? -order : order;
+}
+
+static int compare_rows(const void *left, const void *right, void *list)
+{
+	const struct list_row *one = left, *other = right;
+	int order = 0;
+
+	if (one->top_position != other->top_position)
+		order = compare_items(list, one->top_item, other->top_item);
+	else if (one->is_child && other->is_child)
+		order = compare_items(list, one->item, other->item);
+	return order ? order : COMPARE(one->position, other->position);
+}
+
+/* The row itself, or else the group that it has joined or the item that is left of its group. */
+static int find_chosen(const struct list *list)
+{
+	size_t top_position = SIZE_MAX;
+	int nearest = -1;
+
+	for_each(row, list->all, list->all_count)
+		if (same_id(row->id, list->chosen.id))
+			top_position = row->top_position;
+	for_each(row, list->rows, list->count) {
+		if (same_id(row->id, list->chosen.id) && row->is_group == list->chosen.is_group)
+			return (int)(row - list->rows);
+		if (row->position == top_position)
+			nearest = (int)(row - list->rows);
+	}
+	return nearest;
+}
+
+void list_arrange(struct list *list)
+{
+	apply_marks(list);
+	list->count = 0;
+	for_each(row, list->all, list->all_count)
+		if (!row->is_child)
+			show_family(list, row);
+	if (list->sort && list->count > 1)
+		qsort_r(list->rows, list->count, sizeof(*list->rows), compare_rows, list);
+	int index = list->has_chosen ? find_chosen(list) : 0;
+
+	list->is_selected = false;
+	if (index >= 0)
+		list_select(list, index);
+}
+
+const struct list_row *list_selected(const struct list *list)
+{
+	return list->is_selected ? &list->rows[list->cursor] : NULL;
+}
+
+size_t list_tagged_count(const struct list *list)
+{
+	size_t count = 0;
+
+	for_each(row, list->rows, list->count)
+		count += row->is_tagged;
+	return count;
+}
+
+void list_select(struct list *list, int index)
+{
+	if (!list->count || list->is_text)
+		return;
+	list->cursor = MAX(MIN(index, (int)list->count - 1), 0);
+	list->chosen = list->rows[list->cursor];
+	list->has_chosen = list->is_selected = true;
+}
+
+void list_move(struct list *list, int rows)
+{
+	if (list->is_text)
+		list->top = MAX(MIN(list->top + rows, (int)list->count - list_page_rows(list)), 0);
+	else /* What followed a row that has gone is already under the cursor. */
+		list_select(list, list->cursor + rows - (!list->is_selected && rows == 1));
+}
+
+void list_set_filter(struct list *list, const char *filter)
+{
+	text_format(list->filter, sizeof(list->filter), "%s", filter);
+	list_arrange(list);
+	if (!list->is_selected || (filter[0] && !matches(list, list_selected(list)->item)))
+		list_select(list, list->count > 1 && !matches(list, list->rows[0].item));
+}
+
+void list_sort_by(struct list *list, const struct column *column)
+{
+	list->descending = column == list->sort ? !list->descending : column->flags & COLUMN_AMOUNT;
+	list->sort = column;
+	list_arrange(list);
+}
+
+void list_set_unfolded(struct list *list, bool is_unfolded)
+{
+	const struct list_row *row = list_selected(list);
+
+	if (row && (row->is_group || row->is_child)) {
+		make_mark(list, &list->all[row->top_position])->is_unfolded = is_unfolded;
+		list_arrange(list);
+	}
+}
+
+void list_toggle_tag(struct list *list)
+{
+	const struct list_row *row = list_selected(list);
+
+	if (row) {
+		make_mark(list, row)->is_tagged = !row->is_tagged;
+		list_arrange(list);
+	}
+}
+
+void list_clear_tags(struct list *list)
+{
+	for_each(mark, list->marks, list->mark_count)
+		mark->is_tagged = false;
+	list_arrange(list);
+}

@@ -1,0 +1,153 @@
+/* The side of a list that knows where things are on screen. */
+#include <string.h>
+
+#include "qos/memory.h"
+#include "widgets/list.h"
+#include "widgets/pen.h"
+
+#define GUTTER 1
+#define TREE_CELLS 2
+
+static int heading_rows(const struct list *list)
+{
+	return !list->is_text && list->area.height > 1;
+}
+
+int list_page_rows(const struct list *list)
+{
+	return MAX(list->area.height - heading_rows(list), 1);
+}
+
+static void scroll_to_cursor(struct list *list)
+{
+	int page = list_page_rows(list);
+
+	if (list->is_selected)
+		list->top = MAX(MIN(list->top, list->cursor), list->cursor - page + 1);
+	list->top = MAX(MIN(list->top, (int)list->count - page), 0);
+}
+
+static const char *tree_symbol(const struct list_row *row, const struct column *column,
+			       const struct symbols *symbols)
+{
+	if (!(column->flags & COLUMN_TREE))
+		return NULL;
+	if (row->is_group)
+		return row->is_unfolded ? symbols->unfolded : symbols->folded;
+	return row->is_child ? symbols->branch : NULL;
+}
+
+/* Columns only ever widen, so that they do not jump about as values change. */
+static void measure(struct list *list, const struct list_row *row)
+{
+	struct field field;
+
+	for (size_t i = 0; i < list->table->count; i++) {
+		const struct column *column = &list->table->columns[i];
+
+		column_get(column, row->item, &field);
+		int width = canvas_text_width(field.text) +
+			    (column->flags & COLUMN_TREE ? TREE_CELLS : 0);
+
+		list->wanted[i] = MAX(list->wanted[i], width);
+	}
+}
+
+static void draw_heading(const struct list *list, struct pen pen)
+{
+	const struct symbols *symbols = pen.canvas->symbols;
+	int page = list_page_rows(list);
+
+	pen_repeat(&pen, STYLE_HEADING, " ", GUTTER);
+	for (size_t i = 0; i < list->table->count; i++) {
+		const struct column *column = &list->table->columns[i];
+		const char *arrow = list->descending ? symbols->descending : symbols->ascending;
+		enum style style = column == list->sort ? STYLE_SORTED : STYLE_HEADING;
+
+		if (!list->widths[i])
+			continue;
+		pen_field(&pen, style, column->title, list->widths[i],
+			  column->flags & COLUMN_RIGHT);
+		pen_repeat(&pen, style, column == list->sort ? arrow : " ", 1);
+	}
+	while (pen.x > list->area.x && canvas_cell(pen.canvas, pen.x - 1, pen.y)->glyph == L' ')
+		pen.x--;
+	if ((int)list->count > page)
+		pen_try_right(&pen, STYLE_HEADING, " %d/%zu", list->cursor + 1, list->count);
+	pen_repeat(&pen, STYLE_HEADING, " ", pen_room(&pen));
+}
+
+static void draw_row(const struct list *list, const struct list_row *row, struct pen pen,
+		     bool is_selected)
+{
+	enum style base = is_selected	   ? STYLE_SELECTED
+			  : row->is_tagged ? STYLE_TAGGED
+					   : STYLE_PLAIN;
+	struct field field;
+
+	pen_repeat(&pen, base, row->is_tagged ? "*" : is_selected ? ">" : " ", GUTTER);
+	for (size_t i = 0; i < list->table->count; i++) {
+		const struct column *column = &list->table->columns[i];
+		const char *symbol = tree_symbol(row, column, pen.canvas->symbols);
+
+		if (!list->widths[i])
+			continue;
+		column_get(column, row->item, &field);
+		if (symbol)
+			pen_field(&pen, base ? base : STYLE_ACCENT, symbol, TREE_CELLS, false);
+		pen_field(&pen, base ? base : field.style, field.text,
+			  list->widths[i] - (symbol ? TREE_CELLS : 0),
+			  column->flags & COLUMN_RIGHT);
+		pen_repeat(&pen, base, " ", 1);
+	}
+	pen_repeat(&pen, base, " ", pen_room(&pen));
+}
+
+void list_draw(struct list *list, struct canvas *canvas, struct rect area, bool has_focus,
+	       const char *empty)
+{
+	list->area = area;
+	scroll_to_cursor(list);
+	struct rect body = canvas_inset(area, 0, heading_rows(list));
+	int shown = MIN(body.height, (int)list->count - list->top);
+
+	for (int i = 0; i < shown; i++)
+		measure(list, &list->rows[list->top + i]);
+	column_fit(list->table, list->wanted, area.width - GUTTER, list->widths);
+	if (heading_rows(list))
+		draw_heading(list, pen_at(canvas, area, 0));
+	for (int i = 0; i < shown; i++) {
+		const struct list_row *row = &list->rows[list->top + i];
+
+		draw_row(list, row, pen_at(canvas, body, i),
+			 has_focus && row == list_selected(list));
+	}
+	if (!list->count)
+		pen_paragraph(canvas, canvas_inset(body, GUTTER, 0), STYLE_FAINT,
+			      list->all_count ? "Nothing matches the filter; Esc clears it."
+					      : empty);
+}
+
+static const struct column *column_at(const struct list *list, int x)
+{
+	int end = list->area.x + GUTTER;
+
+	for (size_t i = 0; i < list->table->count; i++) {
+		end += list->widths[i] ? list->widths[i] + 1 : 0;
+		if (list->widths[i] && x < end)
+			return &list->table->columns[i];
+	}
+	return NULL;
+}
+
+void list_click(struct list *list, int x, int y)
+{
+	int row = y - list->area.y - heading_rows(list);
+
+	if (y < list->area.y || row >= list_page_rows(list))
+		return;
+	if (row < 0 && column_at(list, x))
+		list_sort_by(list, column_at(list, x));
+	else if (row >= 0 && list->top + row < (int)list->count)
+		list_select(list, list->top + row);
+}
