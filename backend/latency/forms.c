@@ -220,7 +220,7 @@ enum line_kind forms_parse(struct forms *forms, char *line, struct line_values *
 	*values = (struct line_values){ 0 };
 	line = text_trim(line);
 	if (*line == '{' && line[1] != '\'') {
-		kind = parse_json(&findings, line);
+		kind = parse_json(&findings, strip_cell(line));
 	} else {
 		if (*line != '#')
 			find_in_text(&findings, line);

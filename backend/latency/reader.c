@@ -30,7 +30,7 @@ struct reader {
 	struct forms forms;
 	struct patterns *patterns;
 	bool in_backlog; /* the lines at hand are of unknown time */
-	bool in_new_file, in_hole, has_refused;
+	bool in_new_file, in_hole, after_return, has_refused;
 	int64_t opened_ns, idle_ns; /* on the system clock */
 	int64_t delay_ns;	    /* how long the lines at hand may have waited */
 	char bytes[READ_BYTES];
@@ -117,6 +117,19 @@ static void handle_line(void *context, char *line, size_t length)
 	pthread_mutex_unlock(&reader->lock);
 }
 
+/* Old spreadsheets and progress bars end lines with CR alone. */
+static void end_lines_at_returns(struct reader *reader, size_t count)
+{
+	char *bytes = reader->bytes, newline = '\n';
+
+	if (reader->after_return && bytes[0] != '\n' && bytes[0] != '\r')
+		lines_feed(&reader->lines, &newline, 1);
+	for (size_t i = 1; i < count; i++)
+		if (bytes[i - 1] == '\r' && bytes[i] != '\n' && bytes[i] != '\r')
+			bytes[i - 1] = '\n';
+	reader->after_return = bytes[count - 1] == '\r';
+}
+
 static void feed(struct reader *reader, size_t count)
 {
 	const struct tail *tail = &reader->tail;
@@ -133,6 +146,7 @@ static void feed(struct reader *reader, size_t count)
 	while (reader->in_hole && hole < count && !reader->bytes[hole])
 		hole++;
 	reader->in_hole &= hole == count;
+	end_lines_at_returns(reader, count);
 	lines_feed(&reader->lines, reader->bytes + hole, count - hole);
 }
 

@@ -41,6 +41,12 @@ def test_a_saved_file_is_read_whole(gputop, tmp_path):
     assert source["state"] == "ok" and "line 4 '12,5'" in source["reason"]
 
 
+@pytest.mark.parametrize("text", ["1\r3\r", '{"latency_ms": 1},\n{"latency_ms": 3},\n'])
+def test_other_line_endings(gputop, text):
+    series = read(gputop, "-", input=text)[0]["request"]
+    assert (series["count"], series["mean_ms"], series["bad_lines"]) == (2, 2, 0)
+
+
 def test_a_pipe_is_read_to_its_end(gputop, host):
     result = host.sh(f"(seq 49999; printf 50000) | {gputop.path} {' '.join(SNAPSHOT)} --latency -")
     series = view(result.json(), "-")[0]["request"]
