@@ -77,10 +77,31 @@ static void take_words(struct dump *dump, uint32_t offset, const char *text, con
 		lose(dump, "", "is cut off or garbled");
 }
 
+static void take_text(struct dump *dump, char *line, const char *end)
+{
+	const char *text = skip_blanks(line);
+	uint32_t offset;
+
+	dump->has_text |= text < end;
+	if (end - text > WORD_DIGITS && text[WORD_DIGITS] == ':' && parse_word(text, &offset))
+		take_words(dump, offset, text + WORD_DIGITS + 1, end);
+	else if (text < end && dump->grammar->heading(dump, text_trim(line)))
+		dump->has_heading = true;
+	else if (text < end && dump->has_heading)
+		lose(dump, text, "is not understood");
+}
+
+/* A dump that was copied from a web page has no-break spaces. */
+static void replace_hard_spaces(char *text, const char *end)
+{
+	for (; (text = memchr(text, '\xc2', (size_t)(end - text))); text++)
+		if (text[1] == '\xa0')
+			text[0] = text[1] = ' ';
+}
+
 static void take_line(void *context, char *line, size_t length)
 {
 	struct dump *dump = context;
-	uint32_t offset;
 
 	if (dump->is_stopped)
 		return;
@@ -91,15 +112,17 @@ static void take_line(void *context, char *line, size_t length)
 		dump->grammar->gap(dump, "");
 		return;
 	}
-	const char *text = skip_blanks(line), *end = line + length;
+	const char *end = line + length;
 
-	dump->has_text |= text < end;
-	if (end - text > WORD_DIGITS && text[WORD_DIGITS] == ':' && parse_word(text, &offset))
-		take_words(dump, offset, text + WORD_DIGITS + 1, end);
-	else if (text < end && dump->grammar->heading(dump, text_trim(line)))
-		dump->has_heading = true;
-	else if (text < end && dump->has_heading)
-		lose(dump, text, "is not understood");
+	replace_hard_spaces(line, end);
+	/* A lone carriage return ends a line too. */
+	for (char *cut; !dump->is_stopped && (cut = memchr(line, '\r', (size_t)(end - line)));
+	     line = cut + 1) {
+		*cut = '\0';
+		take_text(dump, line, cut);
+	}
+	if (!dump->is_stopped)
+		take_text(dump, line, end);
 }
 
 void dump_begin(struct dump *dump, const struct dump_grammar *grammar)

@@ -17,6 +17,8 @@
 #define MQDS_INTERVAL_NS (30 * NS_PER_S)
 #define MQDS_RETRY_NS (3 * NS_PER_S)
 #define SETTLED_NS (200 * NS_PER_MS)
+/* A report's first snapshot takes two rounds, and must be whole at any cost. */
+#define WHOLE_ROUNDS 2
 
 #define OTHER_NAMESPACE                                                                            \
 	"KFD lists the host's pids, and we are in another pid namespace; "                         \
@@ -26,7 +28,7 @@ struct kfd_source {
 	struct source source;
 	struct picture picture;
 	struct errand runlists, slots, descriptors, activity;
-	uint64_t seen_version;
+	uint64_t rounds, seen_version;
 	int64_t changed_ns;
 };
 
@@ -61,7 +63,8 @@ static bool mqds_is_due(const struct kfd_source *kfd)
 	bool has_changed = picture->census.version != picture->mqds_version;
 
 	if (has_changed && picture->context->mode == MONITOR_REPORT)
-		return true;
+		return kfd->rounds <= WHOLE_ROUNDS ||
+		       errand_is_due(errand, now_ns, WANTED_PERCENT, 0);
 	if (picture->round.details & DETAIL_MQDS ||
 	    (has_changed && now_ns - kfd->changed_ns >= SETTLED_NS))
 		return errand_is_due(errand, now_ns, WANTED_PERCENT, SETTLED_NS);
@@ -162,6 +165,7 @@ static void fill(struct source *source, struct snapshot *draft, const struct rou
 	struct picture *picture = &kfd->picture;
 
 	picture->round = *round;
+	kfd->rounds++;
 	read_sysfs(kfd, draft);
 	if (picture->context->mode != MONITOR_ACT) {
 		read_runlists(kfd, draft);

@@ -1,0 +1,110 @@
+/* Indices read from real process memory: our own. */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "kfd/errand.h"
+#include "kfd/publish.h"
+#include "unit.h"
+#include "util/procfs.h"
+
+#define RING_WORDS 1024
+
+struct fixture {
+	struct settings settings;
+	struct source_context context;
+	struct picture picture;
+	struct errand errand;
+	struct kfd_process process;
+	struct kfd_queue queue;
+	uint64_t read, write;
+	struct snapshot *snapshot;
+};
+
+static int set_up(void **state)
+{
+	struct fixture *own = *state = calloc(1, sizeof(*own));
+	struct procfs_stat stat;
+
+	assert_non_null(own);
+	own->context = (struct source_context){ .settings = &own->settings,
+						.root_fd = open("/", O_RDONLY | O_CLOEXEC) };
+	assert_true(procfs_read_stat(own->context.root_fd, getpid(), &stat));
+	own->queue = (struct kfd_queue){
+		.type = QUEUE_COMPUTE,
+		.ring_bytes = known_int(RING_WORDS * sizeof(uint32_t)),
+		.ring = { .format = RING_AQL,
+			  .read_address = known_int((intptr_t)&own->read),
+			  .write_address = known_int((intptr_t)&own->write) },
+	};
+	own->process = (struct kfd_process){ stat.id, .queues = &own->queue, .queue_count = 1 };
+	own->picture = (struct picture){ .context = &own->context,
+					 .round.patience_ns = 60 * NS_PER_S,
+					 .census = { .processes = &own->process, .count = 1 } };
+	own->errand.kind = &activity_errand;
+	return 0;
+}
+
+static int tear_down(void **state)
+{
+	struct fixture *own = *state;
+
+	errand_close(&own->errand);
+	snapshot_release(own->snapshot);
+	close(own->context.root_fd);
+	free(own);
+	return 0;
+}
+
+static const struct process *sample(struct fixture *own, uint64_t read, uint64_t write)
+{
+	own->read = read;
+	own->write = write;
+	errand_run(&own->errand, &own->picture);
+	snapshot_release(own->snapshot);
+	own->snapshot = draft_new();
+	publish(own->snapshot, &own->picture);
+	return own->snapshot->processes;
+}
+
+TEST(aql_gives_packets)
+{
+	assert_false(sample(*state, 1, 4)->packets_per_s.known);
+	const struct process *process = sample(*state, 3, 9);
+
+	assert_true(process->packets_per_s.value > 0);
+	assert_int_equal(process->backlog_packets.value, 6);
+	assert_int_equal(sample(*state, 10, 9)->state, PROCESS_UNKNOWN);
+}
+
+TEST(pm4_gives_a_state_but_no_packets)
+{
+	struct fixture *own = *state;
+
+	own->queue.ring.format = RING_PM4;
+	sample(own, 1000, 1000);
+	const struct process *process = sample(own, 8, RING_WORDS + 8);
+
+	assert_int_equal(process->state, PROCESS_BUSY);
+	assert_false(process->packets_per_s.known || process->backlog_packets.known);
+	assert_int_equal(sample(own, 8, RING_WORDS + 8)->state, PROCESS_IDLE);
+}
+
+TEST(a_reused_pid_is_not_read)
+{
+	struct fixture *own = *state;
+
+	own->process.id.start_time++;
+	assert_false(sample(own, 1, 2)->queues[0].read_index.known);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test_setup_teardown(aql_gives_packets, set_up, tear_down),
+		cmocka_unit_test_setup_teardown(pm4_gives_a_state_but_no_packets, set_up,
+						tear_down),
+		cmocka_unit_test_setup_teardown(a_reused_pid_is_not_read, set_up, tear_down),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,275 @@
+/* The parsers of mqds, rls and hqds, and the decoding of descriptors. */
+#include <stdio.h>
+
+#include "kfd/hqds.h"
+#include "kfd/mqd.h"
+#include "kfd/mqds.h"
+#include "kfd/rls.h"
+#include "qos/memory.h"
+#include "unit.h"
+
+static const char runlist[] =
+	"Node 2, gpu_id 1a2b:\n"
+	"  00000000: c000a100 14008003 c005a200 3c000018 00004800 00100e00 00000000 00001008\n"
+	"  00000020: 00007f00 c005a200 20000010 00004008 00200000 00000001 00002038 00007f00\n"
+	"  00000040: c002a500 00000000 00000000 00000000\n"
+	"Node 3, gpu_id 3c:\n"
+	"  No active runlist\n";
+
+static void print_block(FILE *out, size_t words, uint32_t first)
+{
+	for (size_t i = 0; i < words; i++) {
+		if (i % 8 == 0)
+			fprintf(out, "    %08zx:", i * 4);
+		fprintf(out, " %08x%s", first + (uint32_t)i * 0x01abcdefU,
+			i % 8 == 7 || i == words - 1 ? "\n" : "");
+	}
+}
+
+static char *make_mqds(void)
+{
+	char *text;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	fputs("Process 70 PASID 0x8001:\n  Compute queue on device 1a2b\n", out);
+	print_block(out, 512, 1);
+	print_block(out, 512, 2);
+	fputs("  SDMA queue on device 1a2b\n", out);
+	print_block(out, 128, 3);
+	print_block(out, 128, 4);
+	fputs("  DIQ on device 1a2b\n", out);
+	print_block(out, 512, 5);
+	fputs("Process 9 PASID 9:\nProcess 70 PASID 70:\n  SDMA queue on device 3c\n", out);
+	print_block(out, 130, 6);
+	fclose(out);
+	return text;
+}
+
+static char *make_hqds(void)
+{
+	char *text;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	fputs("Node 2, gpu_id 1a2b:\n Inst 3,  CP Pipe 1, Queue 5\n", out);
+	print_block(out, 56, 1);
+	fputs("  CP Pipe 2, Queue 6\n", out);
+	print_block(out, 56, 2);
+	fputs("Node 3, gpu_id 3c:\n Device is stopped\n", out);
+	fclose(out);
+	return text;
+}
+
+static void feed(struct dump *dump, const char *text, size_t length, size_t step)
+{
+	char *copy = memory_alloc(length + 1, 1);
+
+	memcpy(copy, text, length);
+	for (size_t at = 0; at < length; at += step)
+		lines_feed(&dump->lines, copy + at, MIN(step, length - at));
+	dump_end(dump);
+	free(copy);
+}
+
+TEST(mqds_gives_every_copy_however_the_bytes_arrive)
+{
+	char *text = make_mqds();
+	struct mqds mqds;
+
+	for (size_t step = 1; step < 100000; step *= 13) {
+		mqds_begin(&mqds);
+		feed(&mqds.dump, text, strlen(text), step);
+		assert_string_equal(mqds.dump.problem, "");
+		assert_int_equal(mqds.count, 2);
+		assert_int_equal(mqds.processes[0].pasid, 0x8001);
+		assert_int_equal(mqds.processes[0].queue_count, 3);
+		const struct mqds_queue *queues = mqds.processes[0].queues;
+
+		assert_int_equal(queues[0].copies, 2);
+		for (uint32_t i = 0; i < 1024; i++)
+			assert_int_equal(queues[0].words[i], 1 + i / 512 + i % 512 * 0x01abcdefU);
+		assert_int_equal(queues[1].copies, 1);
+		assert_int_equal(queues[1].words[0], 3);
+		assert_int_equal(queues[2].word_count, 130);
+		mqds_free(&mqds);
+	}
+	free(text);
+}
+
+TEST(a_digit_is_hexadecimal_or_the_line_is_refused)
+{
+	for (int byte = 1; byte < 256; byte++) {
+		char text[] = "Process 1 PASID 1:\nSDMA queue on device 1\n00000000: 1230abcd\n";
+		char *word = strstr(text, "1230");
+		struct mqds mqds;
+
+		word[3] = (char)byte;
+		mqds_begin(&mqds);
+		feed(&mqds.dump, text, strlen(text), 99);
+		const struct mqds_queue *queue = mqds.processes[0].queues;
+
+		assert_int_equal(queue->word_count, strchr("0123456789abcdefABCDEF", byte) != NULL);
+		if (queue->word_count)
+			assert_int_equal(queue->words[0], strtoul(word, NULL, 16));
+		mqds_free(&mqds);
+	}
+}
+
+TEST(queues_after_a_garbled_process_go_to_nobody)
+{
+	static const char text[] = "Process 1 PASID 1:\nProcess 2# PASID\n"
+				   "  SDMA queue on device 1\n";
+	struct mqds mqds;
+
+	mqds_begin(&mqds);
+	feed(&mqds.dump, text, strlen(text), 99);
+	assert_int_equal(mqds.processes[0].queue_count, 0);
+	assert_string_equal(mqds.dump.problem, "line 2 is not understood");
+	mqds_free(&mqds);
+}
+
+TEST(rls_gives_queues_engines_and_oversubscription)
+{
+	struct rls rls;
+
+	rls_begin(&rls);
+	feed(&rls.dump, runlist, strlen(runlist), 7);
+	assert_string_equal(rls.dump.problem, "");
+	assert_true(rls.nodes[0].is_whole && rls.nodes[0].is_oversubscribed);
+	assert_true(rls.nodes[1].is_whole && !rls.nodes[1].is_active);
+	const struct rls_queue *queues = rls.nodes[0].processes[0].queues;
+
+	assert_int_equal(queues[0].sdma_engine, 15);
+	assert_int_equal(queues[1].type, QUEUE_COMPUTE);
+	assert_int_equal(queues[1].mqd_address, 0x100200000);
+	assert_int_equal(queues[1].write_address, 0x7f0000002038);
+	rls_free(&rls);
+
+	rls_begin(&rls);
+	feed(&rls.dump, runlist, (size_t)(strstr(runlist, " 00200000") - runlist), 7);
+	assert_false(rls.nodes[0].is_whole);
+	assert_int_equal(rls.nodes[0].processes[0].queue_count, 1);
+	assert_non_null(strstr(rls.dump.problem, "cut off"));
+	rls_free(&rls);
+}
+
+TEST(hqds_gives_slots_with_and_without_an_xcc)
+{
+	char *text = make_hqds();
+	struct hqds hqds;
+
+	hqds_begin(&hqds);
+	feed(&hqds.dump, text, strlen(text), 50);
+	assert_string_equal(hqds.dump.problem, "");
+	const struct hqd *slots = hqds.nodes[0].slots;
+
+	assert_true(slots[0].xcc == 3 && slots[0].pipe == 1 && slots[0].queue == 5);
+	assert_true(slots[1].xcc == 0 && slots[1].pipe == 2 && slots[1].queue == 6);
+	assert_true(hqds_is_active(&slots[0]) && !hqds_is_active(&slots[1]));
+	assert_true(hqds.nodes[1].is_stopped);
+	hqds_free(&hqds);
+	free(text);
+}
+
+static void parse_all_ways(const char *text, size_t length)
+{
+	struct mqds mqds;
+	struct rls rls;
+	struct hqds hqds;
+
+	mqds_begin(&mqds);
+	rls_begin(&rls);
+	hqds_begin(&hqds);
+	feed(&mqds.dump, text, length, 4096);
+	feed(&rls.dump, text, length, 4096);
+	feed(&hqds.dump, text, length, 4096);
+	for_each(process, mqds.processes, mqds.count) {
+		for_each(queue, process->queues, process->queue_count) {
+			struct descriptor descriptor = { .words = queue->words,
+							 .word_count = queue->word_count };
+
+			mqd_decode(&descriptor, queue->type, MQD_V10);
+			assert_true(queue->word_count >= MQD_SDMA_WORDS || mqds.dump.problem[0]);
+		}
+	}
+	mqds_free(&mqds);
+	rls_free(&rls);
+	hqds_free(&hqds);
+}
+
+TEST(damage_is_survived_and_a_short_descriptor_has_a_reason)
+{
+	char *texts[] = { make_mqds(), make_hqds(), memory_copy_text(runlist) };
+	unsigned seed = 1;
+
+	for (size_t round = 0; round < 600; round++) {
+		char *text = memory_copy_text(texts[round % 3]);
+		size_t length = strlen(text);
+
+		for (size_t left = round % 5; left; left--)
+			text[(size_t)rand_r(&seed) % length] = (char)rand_r(&seed);
+		parse_all_ways(text, round % 2 ? length : (size_t)rand_r(&seed) % length);
+		free(text);
+	}
+	for_each(text, texts, ARRAY_SIZE(texts))
+		free(*text);
+}
+
+TEST(sdma_fields_follow_the_layout)
+{
+	static const struct {
+		int64_t version, read, write, doorbell, engine;
+	} cases[] = {
+		{ 90402, 0x2000000024, 0x200000001c, 22, 504 },
+		{ 100300, 0x2000000024, 0x200000001c, 22, 512 },
+		{ 110000, 0x1c00000020, 0x680000006c, 19, 504 },
+		{ 120001, 0x200000001c, 0x6400000060, 17, 504 },
+		{ 0, 0, 0, 0, 0 },
+	};
+	uint32_t words[MQD_SDMA_V10_WORDS];
+	struct descriptor descriptor = { .words = words, .word_count = ARRAY_SIZE(words) };
+
+	for (uint32_t i = 0; i < ARRAY_SIZE(words); i++)
+		words[i] = 4 * i;
+	for_each(want, cases, ARRAY_SIZE(cases)) {
+		mqd_decode(&descriptor, QUEUE_SDMA, mqd_layout_of(known_int(want->version)));
+		assert_int_equal(descriptor.ring.base.value, 0x80000000400);
+		assert_int_equal(descriptor.ring.read_address.value, want->read);
+		assert_int_equal(descriptor.ring.write_address.value, want->write);
+		assert_int_equal(descriptor.mqd.doorbell.value, want->doorbell);
+		assert_int_equal(descriptor.mqd.sdma_engine.value, want->engine);
+	}
+	mqd_decode(&descriptor, QUEUE_SDMA, mqd_layout_of(known_int(120500)));
+	assert_null(descriptor.mqd.layout);
+	assert_false(descriptor.ring.base.known);
+}
+
+TEST(pm4_is_not_taken_for_aql)
+{
+	uint32_t words[MQD_COMPUTE_WORDS] = { MQD_COMPUTE_HEADER };
+	struct descriptor descriptor = { .words = words, .word_count = ARRAY_SIZE(words) };
+
+	mqd_decode(&descriptor, QUEUE_COMPUTE, MQD_V9);
+	assert_string_equal(descriptor.mqd.format, "pm4");
+	assert_false(descriptor.mqd.packets_read.known);
+	assert_int_equal(mqd_guess_ring(QUEUE_COMPUTE, 0x7008).format, RING_PM4);
+	assert_int_equal(mqd_guess_ring(QUEUE_COMPUTE, 0x7038).read_address.value, 0x7080);
+	assert_false(mqd_guess_ring(QUEUE_COMPUTE, 0x7010).read_address.known);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(mqds_gives_every_copy_however_the_bytes_arrive),
+		cmocka_unit_test(a_digit_is_hexadecimal_or_the_line_is_refused),
+		cmocka_unit_test(queues_after_a_garbled_process_go_to_nobody),
+		cmocka_unit_test(rls_gives_queues_engines_and_oversubscription),
+		cmocka_unit_test(hqds_gives_slots_with_and_without_an_xcc),
+		cmocka_unit_test(damage_is_survived_and_a_short_descriptor_has_a_reason),
+		cmocka_unit_test(sdma_fields_follow_the_layout),
+		cmocka_unit_test(pm4_is_not_taken_for_aql),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
