@@ -49,8 +49,10 @@ static bool resume(struct control *control, const struct action *action, struct 
 	if (!job)
 		return false;
 	bool is_foreign = find_foreign_claim(control, job, &claim);
+	struct process alone = { .id = job->id };
 
-	if (!(is_foreign && action->confirmed) && placement_drop(control, job, NULL))
+	if (!(is_foreign && action->confirmed) &&
+	    placement_drop(control, action->only ? &alone : job, NULL))
 		return true;
 	if (is_foreign && !action->confirmed)
 		return error_set(error, STATUS_REFUSED, "%s holds it; confirm to end that hold",

@@ -139,6 +139,11 @@ const char *match_text(const struct match *match)
 	return match->text;
 }
 
+bool match_is_loose_pid(const struct match *match)
+{
+	return match->kind == KIND_PID && !match->id.start_time;
+}
+
 static bool fits_glob(const struct match *match, const char *text)
 {
 	return text && text[0] && fnmatch(match->pattern, text, 0) == 0;

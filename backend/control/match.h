@@ -15,6 +15,9 @@ void match_free(struct match *match);
 /* Parses to the same match. */
 const char *match_text(const struct match *match);
 
+/* A pid that no process had when it was parsed. */
+bool match_is_loose_pid(const struct match *match);
+
 /* Descendants of what matches are included. */
 bool match_covers(const struct match *match, const struct process *process);
 /* Whether a command or user name that has not been read could change that answer. */

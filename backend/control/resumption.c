@@ -34,8 +34,9 @@ static void report_resumed(struct journal *journal, const struct process *proces
 	if (hold && hold->by)
 		text_format(text, sizeof(text), ", after %s under %.100s's hold",
 			    units_duration(hold->held_ms.value * NS_PER_MS).text, hold->by);
-	journal_note(journal, EVENT_INFO, "resumed", result->pid, "resumed %s in %s%s%s",
-		     job_title(process, 1).text, units_duration(result->took_ns).text, text,
+	journal_note(journal, EVENT_INFO, "resumed", result->pid, "%s %s in %s%s%s",
+		     hold ? "resumed" : "detached from", job_title(process, 1).text,
+		     units_duration(result->took_ns).text, text,
 		     result->killed ? "; its holder had to be killed" : "");
 }
 

@@ -45,6 +45,9 @@ static bool configure(struct roles *roles, const struct text_list *texts, enum w
 		if (!match)
 			return error_prefix(error, "--%s '%.60s'",
 					    weight == WEIGHT_ONLINE ? "online" : "offline", *text);
+		if (roles->is_shared && match_is_loose_pid(match))
+			events_add(roles->context->events, EVENT_WARNING, "role", 0,
+				   "no process fits %s; check the number", match_text(match));
 		rules_add(&roles->own, (struct rule){ .weight = weight, .match = match });
 	}
 	return true;

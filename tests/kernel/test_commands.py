@@ -1,0 +1,204 @@
+"""`suspend` and `resume` on the real driver."""
+import re
+import signal
+
+import pytest
+
+from support import wait_until
+
+from .holding import CONTROL_FOLDER
+
+SYSLOG = """
+import socket
+server = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+server.bind("/dev/log")
+print("listening", flush=True)
+while True:
+    print(server.recv(4096).decode(), flush=True)
+"""
+
+
+def processes(guest, *options):
+    return {process["pid"]: process
+            for process in guest.gputop("snapshot", "--json", *options).json()["processes"]}
+
+
+def refused(guest, *arguments, saying, status=3, wrapper=(), **options):
+    __tracebackhide__ = True
+    before = [guest.cycles(gpu) for gpu in guest.gpus]
+    result = guest.run(*wrapper, "gputop-qos", *arguments, status=status, **options)
+    assert saying in result.stderr and "; " in result.stderr and not result.stdout
+    assert [guest.cycles(gpu) for gpu in guest.gpus] == before
+
+
+def launch_ranks(guest, *names):
+    """Starts a job under a program named mpirun, and returns it and the ranks' pids."""
+    path = f"{guest.new_folder()}/mpirun"
+    lines = [f"gpu-job --gpus {gpu} --name {name} &" for gpu, name in enumerate(names)]
+    guest.write(path, "\n".join(["#!/bin/sh", *lines, "wait", ""]), 0o755)
+    launcher = guest.start(path)
+    return launcher, [wait_until(lambda: guest.hardware_queues(gpu), "a rank")[0].pid
+                      for gpu in range(len(names))]
+
+
+def test_suspend_and_resume(guest, ptrace_rule):
+    job = guest.job("--gpus", "0,1", "--queues", 2, "--sdma", 1).wait_running()
+    said = guest.gputop("suspend", job.pid, env={"SUDO_USER": "operator"}).stdout
+    assert re.fullmatch(rf"suspended {job.pid} gpu-job: 6 queues in .*s, for up to 5 min\n", said)
+    job.assert_still()
+
+    listed = processes(guest)
+    assert list(listed) == [job.pid]
+    process, hold = listed[job.pid], listed[job.pid]["hold"]
+    assert (process["name"], process["user"], process["state"]) == ("gpu-job", "root", "held")
+    assert (hold["by"], hold["kind"], hold["ours"]) == ("operator", "script", False)
+    assert 0 < hold["left_ms"] < 300_000
+
+    assert f"resumed {job.pid}" in guest.gputop("resume", job.pid).stdout
+    job.wait_running()
+    assert guest.process_status(job.pid)["TracerPid"] == "0"
+    assert "is not held" in guest.gputop("resume", job.pid).stdout
+
+
+def test_a_hold_ends_on_time(guest):
+    job = guest.job().wait_running()
+    before = guest.cycles()
+    assert "for up to 2 s" in guest.gputop("suspend", job.pid, "--for", "2s").stdout
+    assert guest.cycles() != before
+    job.wait_running()
+
+
+def test_several_jobs_are_held_and_resumed_apart(guest):
+    one, other = guest.job().wait_running(), guest.job().wait_running()
+    guest.gputop("suspend", one.pid, other.pid)
+    guest.gputop("suspend", other.pid)
+    one.assert_still()
+    assert "there is no process" in guest.gputop("resume", 4000000, one.pid, status=1).stderr
+    one.wait_running()
+    other.assert_still()
+    guest.gputop("resume", "--all", "--online", "a mistake")
+    other.wait_running()
+
+
+def test_several_jobs_are_held_together_or_not_at_all(guest):
+    good, old = guest.job().wait_running(), guest.job("--no-runtime-enable").wait_running()
+    refused(guest, "suspend", good.pid, 4000000, saying="there is no process")
+    assert "ROCm 5.7" in guest.gputop("suspend", good.pid, old.pid, status=1).stderr
+    good.wait_running()
+    old.wait_running()
+
+
+def test_ranks_are_one_job(guest):
+    launcher, ranks = launch_ranks(guest, "trainer", "server")
+    assert {process["launcher_pid"] for process in processes(guest).values()} == {launcher.pid}
+    refused(guest, "suspend", launcher.pid, saying=f"its descendant {min(ranks)}")
+    refused(guest, "suspend", ranks[0], "--for", "31s", saying="several ranks")
+    refused(guest, "suspend", ranks[0], "--online", f"pid:{launcher.pid}", saying="it is online")
+    refused(guest, "suspend", ranks[0], "--only", "--online", "name:server",
+            saying=f"{ranks[1]} server of the same job is online")
+
+    guest.gputop("suspend", ranks[0], "--only", "--max-hold", "none")
+    assert {queue.pid for queue in guest.hardware_queues()} == {ranks[1]}
+    guest.gputop("resume", ranks[1])
+    assert {queue.pid for queue in guest.hardware_queues()} == set(ranks)
+    assert "1 more rank" in guest.gputop("suspend", ranks[1], "--max-hold", "none").stdout
+    assert not guest.hardware_queues()
+
+
+def test_a_command_runs_during_the_hold(guest, ptrace_rule):
+    job = guest.job().wait_running()
+    command = guest.start("gputop-qos", "suspend", job.pid, "--", "sh", "-c",
+                          'id -u; id -G; echo "$USER" "$1"; read line; exit 7', "-", "$(id) *",
+                          stdin="pipe",
+                          env={"SUDO_USER": "nobody", "SUDO_UID": "65534", "SUDO_GID": "65534"})
+    command.wait_for("*")
+    job.assert_still()
+    command.send("\n")
+    assert command.result().expect(7).stdout == "65534\n65534\nnobody $(id) *\n"
+    job.wait_running()
+
+
+@pytest.mark.parametrize("number, status", [(signal.SIGTERM, 143), (signal.SIGKILL, -9)])
+def test_a_signal_ends_the_hold_of_a_command(guest, number, status):
+    job = guest.job().wait_running()
+    command = guest.start("gputop-qos", "suspend", job.pid, "--", "sh", "-c",
+                          "echo started; exec sleep 1000")
+    command.wait_for("started")
+    assert command.stop(number) == status
+    job.wait_running()
+
+
+def test_a_command_fails_if_its_hold_ended_first(guest):
+    job = guest.job().wait_running()
+    result = guest.gputop("suspend", job.pid, "--", "gputop-qos", "resume", job.pid, status=1)
+    assert "the hold ended before the command did (status 0)" in result.stderr
+    assert "cannot run" in guest.gputop("suspend", job.pid, "--", "absent", status=127).stderr
+    job.wait_running()
+
+
+def test_a_running_console_protects_its_online_jobs(guest):
+    job = guest.job("--name", "server").wait_running()
+    console = guest.terminal("gputop-qos", "--online", "name:server")
+    console.wait_for(str(job.pid))
+    refused(guest, "suspend", job.pid, "--offline", f"pid:{job.pid}",
+            saying=f"name:server, set by console {console.pid}")
+    console.signal(signal.SIGKILL)
+    console.wait_exit()
+    assert any(name.endswith(".roles") for name in guest.listdir(CONTROL_FOLDER))
+    guest.gputop("suspend", job.pid)
+    job.assert_still()
+
+
+def test_bad_input_touches_nothing(guest):
+    job, bystander = guest.job().wait_running(), guest.start("sleep", 1000)
+    idle = guest.job("--queues", 0)
+    for arguments, saying in [
+        ([4000000], "there is no process 4000000"),
+        ([bystander.pid], "is not a GPU process"),
+        ([idle.pid], "has no GPU queues"),
+        ([1], "the host's init"),
+        ([job.pid, "--readonly"], "--readonly"),
+        ([job.pid, "--root", "/"], "leave out --root"),
+        ([job.pid, "--for", "6m"], "--max-hold none"),
+        ([job.pid, "--online", "cmd:^gpu-job"], "it is online (cmd:^gpu-job)"),
+        ([job.pid, "--online", "user:root"], "it is online (user:root)"),
+    ]:
+        refused(guest, "suspend", *arguments, saying=saying)
+    refused(guest, "suspend", 1, "--online", "pid:4000000", saying="no process fits pid:4000000")
+    refused(guest, "suspend", "trainer", status=2, saying="is not a pid")
+    refused(guest, "suspend", job.pid, "--online", "vllm", status=2, saying="name:GLOB")
+    refused(guest, "suspend", wrapper=["sh", "-c", 'exec "$@" $$', "-"], saying="itself")
+    refused(guest, "suspend", job.pid, "--", "true", env={"SUDO_UID": "x"}, saying="SUDO_UID")
+    for verb in "suspend", "resume":
+        refused(guest, verb, job.pid, user="nobody", saying="run with sudo")
+        refused(guest, verb, job.pid, wrapper=["unshare", "--pid", "--fork", "--mount-proc"],
+                saying="pid namespace")
+    job.wait_running()
+
+
+@pytest.mark.parametrize("name, value", [("sched_policy", 2), ("cwsr_enable", 0)])
+def test_an_unsafe_driver_setting_is_refused(guest, name, value):
+    job, stand_in = guest.job().wait_running(), f"{guest.new_folder()}/value"
+    guest.write(stand_in, f"{value}\n")
+    guest.run("mount", "--bind", stand_in, f"/sys/module/amdgpu/parameters/{name}")
+    refused(guest, "suspend", job.pid, saying=f"{name}={value}")
+
+
+def test_a_foreign_tracer_is_named(guest):
+    job = guest.job().wait_running()
+    tracer = guest.start("plain-tracer", job.pid)
+    tracer.wait_for("attached")
+    refused(guest, "suspend", job.pid, saying=f"traced by plain-tracer (pid {tracer.pid})")
+
+
+def test_syslog_says_who_did_what(guest):
+    job, log = guest.job().wait_running(), guest.start("/usr/bin/python3", "-c", SYSLOG)
+    log.wait_for("listening")
+    guest.gputop("--demo", "suspend", 41207)
+    guest.gputop("suspend", job.pid, env={"SUDO_USER": "first"})
+    guest.gputop("resume", job.pid, env={"SUDO_USER": "second"})
+    guest.gputop("suspend", 1, status=3)
+    log.wait_for("root (uid 0, command): cannot suspend 1: ")
+    assert re.search(rf"first \(uid 0, command\): suspended {job.pid} .* 5 min", log.stdout)
+    assert re.search(rf"second .*: resumed {job.pid} .* after .* first's hold", log.stdout)
+    assert "41207" not in log.stdout

@@ -1,0 +1,333 @@
+/* The console's actions, against holders that only take notes. */
+#include "control/control.h"
+#include "monitor/events.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "unit.h"
+
+#define S NS_PER_S
+#define ACT(...) act((struct action){ __VA_ARGS__ })
+
+enum {
+	SERVER = 10,
+	LONE = 20,
+	RANK = 30,
+	OTHER_RANK = 31,
+	UNMARKED = 40
+};
+
+static struct {
+	struct holders_request request;
+	struct hold_status status; /* of LONE */
+	int placed, renewed, dropped, left;
+	size_t released;
+} fake;
+
+static struct manual_clock manual;
+static struct settings settings;
+static struct source_context context;
+static struct loop *loop;
+static struct spans *spans;
+static struct control *control;
+static struct snapshot *node;
+
+static uint64_t place(struct holders *holders, const struct holders_request *request)
+{
+	(void)holders;
+	fake.request = *request;
+	return (uint64_t)++fake.placed;
+}
+
+static void renew(struct holders *holders, uint64_t claim)
+{
+	(void)holders;
+	fake.renewed = (int)claim;
+}
+
+static void drop(struct holders *holders, uint64_t claim)
+{
+	(void)holders;
+	fake.dropped = (int)claim;
+}
+
+static void leave(struct holders *holders, uint64_t claim)
+{
+	(void)holders;
+	fake.left = (int)claim;
+}
+
+static bool inspect(struct holders *holders, const struct process_id *process,
+		    struct hold_status *status)
+{
+	(void)holders;
+	*status = fake.status;
+	return process->pid == LONE && status->holder;
+}
+
+static void release(struct holders *holders, const struct process_id *processes, size_t count,
+		    holders_released_fn *done, void *done_context)
+{
+	(void)holders;
+	(void)processes;
+	(void)done;
+	(void)done_context;
+	fake.released = count;
+}
+
+static void ignore(void *unused)
+{
+	(void)unused;
+}
+
+static struct process_id id_of(pid_t pid)
+{
+	return (struct process_id){ pid, pid * 100 };
+}
+
+static struct process *process_of(pid_t pid)
+{
+	return (struct process *)snapshot_process(node, pid);
+}
+
+static void add_process(pid_t pid, const char *name, const char *command)
+{
+	static struct queue queue = { .gpu_id = { true, 5 } };
+
+	*ARENA_PUSH(node->arena, node->processes, node->process_count) = (struct process){
+		.id = id_of(pid),
+		.name = name,
+		.command = command,
+		.launcher_pid = { pid == RANK || pid == OTHER_RANK, 29 },
+		.queues = &queue,
+		.queue_count = 1,
+	};
+}
+
+static void refresh(void)
+{
+	struct source *source = control_source_open(control);
+
+	source->fill(source, node, &(struct round){ 0 });
+	source->close(source);
+	control_observe(control, node);
+	loop_run_once(loop, 0);
+}
+
+static int set_up(void **state)
+{
+	static const struct holders_ops ops = { place, NULL,	renew,	 drop,
+						leave, inspect, release, NULL };
+	static struct holders holders = { &ops };
+	static char *online[] = { "cmd:^vllm" }, *offline[] = { "name:python", "name:vllm" };
+	struct error error;
+
+	(void)state;
+	memset(&fake, 0, sizeof(fake));
+	manual_clock_init(&manual, S);
+	settings = (struct settings){ .online = { online, 1 }, .offline = { offline, 2 } };
+	context =
+		(struct source_context){ &settings,	  &manual.clock,
+					 MONITOR_CONSOLE, -1,
+					 false,		  events_new(&manual.clock, ignore, NULL) };
+	loop = loop_new(&manual.clock);
+	spans = spans_new();
+	control = control_open(&context, loop, &holders, spans, &error);
+	node = draft_new();
+	add_process(SERVER, "vllm", "vllm serve");
+	add_process(LONE, "python", "python /home/train.py --token secret");
+	add_process(RANK, "python", "python rank.py");
+	add_process(OTHER_RANK, "python", "python rank.py");
+	add_process(UNMARKED, "bench", "bench");
+	refresh();
+	return 0;
+}
+
+static int tear_down(void **state)
+{
+	(void)state;
+	control_close(control);
+	snapshot_release(node);
+	spans_free(spans);
+	loop_free(loop);
+	events_free(context.events);
+	return 0;
+}
+
+/* The events since the last call. */
+static const char *news(void)
+{
+	static char text[2048];
+	struct snapshot *draft = draft_new();
+
+	loop_run_once(loop, 0);
+	events_move_to(context.events, draft);
+	text[0] = '\0';
+	for_each(event, draft->events, draft->event_count)
+		text_append(text, sizeof(text), "%s", event->text);
+	snapshot_release(draft);
+	return text;
+}
+
+static const char *act(struct action action)
+{
+	control_act(control, &action);
+	return news();
+}
+
+static const char *answer(enum holders_event_type type, enum hold_cause cause)
+{
+	struct holders_event event = {
+		.type = type,
+		.queues = 7,
+		.took_ns = 1900 * NS_PER_US,
+		.deadline_ns = manual.now_ns + fake.request.terms.limit_ns,
+		.cause = cause,
+		.message = "the holder's reason",
+	};
+
+	fake.request.notify(fake.request.context, &event);
+	return news();
+}
+
+static const char *hold(pid_t pid)
+{
+	ACT(ACTION_SUSPEND, .target = id_of(pid));
+	return answer(HOLDERS_PLACED, HOLD_OK);
+}
+
+TEST(a_toggle_is_reported_and_timed)
+{
+	manual.now_ns = 2 * S;
+	ACT(ACTION_SUSPEND, .target = id_of(LONE));
+	ACT(ACTION_SUSPEND, .target = id_of(LONE));
+	assert_int_equal(fake.placed, 1);
+	assert_int_equal(fake.request.terms.linger_ns, 60 * S);
+	manual.now_ns = 4 * S;
+	assert_string_equal(answer(HOLDERS_PLACED, HOLD_OK),
+			    "suspended 20 python train.py: 7 queues in 1.9 ms, for up to 5 min");
+	manual.now_ns = 6 * S;
+	ACT(ACTION_RESUME, .target = id_of(LONE));
+	assert_int_equal(fake.dropped, 1);
+	manual.now_ns = 8 * S;
+	assert_contains(answer(HOLDERS_ENDED, HOLD_DROPPED),
+			"resumed 20 python train.py: 7 queues");
+
+	const enum span_state expected[] = { SPAN_RUNNING, SPAN_UNKNOWN, SPAN_HELD, SPAN_UNKNOWN,
+					     SPAN_RUNNING };
+
+	for (int i = 0; i < 5; i++)
+		assert_int_equal(spans_during(spans, (2 * i + 1) * S + 1, (2 * i + 1) * S + 2),
+				 expected[i]);
+}
+
+TEST(refusals_place_nothing)
+{
+	assert_contains(ACT(ACTION_SUSPEND, .target = id_of(SERVER), .confirmed = true), "online");
+	assert_contains(ACT(ACTION_SUSPEND, .target = id_of(UNMARKED)), "no role");
+	assert_contains(ACT(ACTION_SUSPEND, .target = { LONE, 1 }), "there is no process 20");
+	process_of(OTHER_RANK)->command = "vllm serve";
+	assert_contains(ACT(ACTION_SUSPEND, .target = id_of(RANK), .only = true), "31 python of");
+	process_of(OTHER_RANK)->command = NULL;
+	assert_contains(ACT(ACTION_SUSPEND, .target = id_of(RANK)), "may be online");
+	*ARENA_PUSH(node->arena, node->gpus, node->gpu_count) =
+		(struct gpu){ .index = 3, .gpu_id = known_int(5), .capability = known_int(0x8000) };
+	assert_contains(ACT(ACTION_SUSPEND, .target = id_of(LONE)), "GPU 3 lacks");
+	settings.readonly = true;
+	assert_contains(ACT(ACTION_RESUME_ALL, .only = false), "--readonly");
+	assert_int_equal(fake.placed, 0);
+	assert_int_equal(fake.released, 0);
+}
+
+TEST(limits_depend_on_the_job)
+{
+	assert_contains(hold(RANK), "and 1 more rank: 7 queues in 1.9 ms, for up to 30 s");
+	assert_int_equal(fake.request.count, 2);
+	*ARENA_PUSH(node->arena, node->rdma.qps, node->rdma.qp_count) =
+		(struct qp){ .type = "RC", .state = QP_RTS, .pid = known_int(LONE) };
+	settings.for_ns = 31 * S;
+	assert_contains(ACT(ACTION_SUSPEND, .target = id_of(LONE)), "connected QPs");
+	settings.max_hold_ns = TIME_NEVER;
+	assert_contains(hold(LONE), "for up to 31 s; its RDMA peers will wait");
+}
+
+TEST(a_hold_warns_is_renewed_and_reports_its_end)
+{
+	assert_contains(ACT(ACTION_EXTEND, .target = id_of(RANK)), "does not hold it");
+	hold(RANK);
+	manual.now_ns += 19 * S;
+	assert_string_equal(news(), "");
+	manual.now_ns += S;
+	assert_contains(news(), "ends in 10 s");
+	ACT(ACTION_EXTEND, .target = id_of(OTHER_RANK));
+	assert_int_equal(fake.renewed, 1);
+	assert_contains(answer(HOLDERS_CHANGED, HOLD_OK), "extended");
+	assert_contains(answer(HOLDERS_ENDED, HOLD_HOLDER_DIED), "after 20 s: the holder's reason");
+	hold(RANK);
+	ACT(ACTION_LEAVE_HOLDS, .only = false);
+	assert_int_equal(fake.left, 2);
+}
+
+TEST(ranks_that_were_held_singly_are_resumed_singly)
+{
+	ACT(ACTION_SUSPEND, .target = id_of(RANK), .only = true);
+	ACT(ACTION_SUSPEND, .target = id_of(OTHER_RANK), .only = true);
+	assert_int_equal(fake.request.count, 1);
+	ACT(ACTION_RESUME, .target = id_of(OTHER_RANK), .only = true);
+	assert_int_equal(fake.dropped, 2);
+}
+
+TEST(another_operators_hold_is_shown_joined_and_ended_only_if_confirmed)
+{
+	fake.status = (struct hold_status){ .holder = 99 };
+	manual.now_ns = 2 * S;
+	refresh();
+	assert_null(process_of(LONE)->hold);
+	fake.status.suspended = true;
+	fake.status.claims[fake.status.claim_count++] =
+		(struct hold_claim){ 77, .who = "other", .suspending = true, .deadline_ns = 9 * S };
+	manual.now_ns = 3 * S;
+	refresh();
+	assert_int_equal(process_of(LONE)->state, PROCESS_HELD);
+	assert_string_equal(process_of(LONE)->hold->by, "other");
+	assert_int_equal(process_of(LONE)->hold->left_ms.value, 6000);
+	assert_int_equal(spans_during(spans, 2 * S + 1, 2 * S + 2), SPAN_UNKNOWN);
+	assert_int_equal(spans_during(spans, 3 * S + 1, 4 * S), SPAN_HELD);
+
+	assert_contains(hold(LONE), "suspended");
+	ACT(ACTION_RESUME, .target = id_of(LONE));
+	assert_contains(answer(HOLDERS_ENDED, HOLD_DROPPED), "another one stands");
+	assert_contains(ACT(ACTION_RESUME, .target = id_of(LONE)), "other holds it");
+	assert_int_equal(fake.released, 0);
+	ACT(ACTION_RESUME, .target = id_of(LONE), .confirmed = true);
+	assert_int_equal(fake.released, 1);
+}
+
+TEST(a_role_set_by_hand_covers_the_job_and_ends_its_hold)
+{
+	assert_contains(ACT(ACTION_SET_ROLE, .target = id_of(SERVER), .role = ROLE_OFFLINE),
+			"configured as online");
+	hold(RANK);
+	ACT(ACTION_SET_ROLE, .target = id_of(RANK), .role = ROLE_ONLINE);
+	refresh();
+	assert_int_equal(process_of(OTHER_RANK)->role, ROLE_ONLINE);
+	assert_int_equal(fake.dropped, 1);
+	assert_contains(answer(HOLDERS_ENDED, HOLD_DROPPED), "now online");
+	assert_contains(ACT(ACTION_SET_ROLE, .target = id_of(RANK), .role = ROLE_NONE), "now none");
+}
+
+#define WITH_NODE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		WITH_NODE(a_toggle_is_reported_and_timed),
+		WITH_NODE(refusals_place_nothing),
+		WITH_NODE(limits_depend_on_the_job),
+		WITH_NODE(a_hold_warns_is_renewed_and_reports_its_end),
+		WITH_NODE(ranks_that_were_held_singly_are_resumed_singly),
+		WITH_NODE(another_operators_hold_is_shown_joined_and_ended_only_if_confirmed),
+		WITH_NODE(a_role_set_by_hand_covers_the_job_and_ends_its_hold),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,136 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "control/publication.h"
+#include "control/roles.h"
+#include "qos/memory.h"
+#include "scratch_tree.h"
+#include "unit.h"
+
+#define FOLDER "run/gputop-qos-control"
+
+static struct ancestor ancestors[] = {
+	{ { 20, 200 }, "vllm", "vllm serve chat", "serving", { true, 990 } },
+	{ { 1, 1 }, "systemd", "/sbin/init", "root", { true, 0 } },
+};
+static const struct process worker = {
+	.id = { 30, 300 },
+	.name = "VLLM::EngineCor",
+	.command = "python worker.py",
+	.user = "guest",
+	.uid = { true, 1001 },
+	.cgroup = "/system.slice/slurmstepd.scope/job_12/step_0",
+	.job = "slurm:12",
+	.ancestors = ancestors,
+	.ancestor_count = ARRAY_SIZE(ancestors),
+};
+static struct error error;
+
+static void check_matches(const char *const *texts, bool expected)
+{
+	for (; *texts; texts++) {
+		struct match *match = match_parse(*texts, -1, &error);
+
+		assert_non_null(match);
+		if (match_covers(match, &worker) != expected)
+			fail_msg("%s", *texts);
+		match_free(match);
+	}
+}
+
+TEST(every_kind_matches_descendants_too)
+{
+	check_matches((const char *[]){ "pid:30", "pid:20@200", "PID:20", "name:vl*",
+					"name:VLLM::EngineCore", "cmd:work(er)?\\.py",
+					"cmd:^vllm serve", "user:guest", "user:990", "user:serving",
+					"cgroup:/", "cgroup:/system.slice/", "cgroup:*/job_12",
+					"cgroup:job_1?", "job:slurm:*", "job:slurmstepd.scope",
+					NULL },
+		      true);
+	check_matches((const char *[]){ "pid:3", "pid:20@201", "name:vll", "cmd:^serve",
+					"user:root", "user:0", "cgroup:/job_12", "cgroup:job_1",
+					"job:slurm:1", NULL },
+		      false);
+}
+
+TEST(a_bad_match_names_the_fix)
+{
+	static const char *const cases[][2] = {
+		{ "vllm", "name:GLOB" },  { "name:", "add what" }, { "pid:0", "pid:4120" },
+		{ "pid:1x", "pid:4120" }, { "cmd:(", "grep -E" },  { "job:a\nb", "one line" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		assert_null(match_parse(cases[i][0], -1, &error));
+		assert_int_equal(error.status, STATUS_USAGE);
+		assert_contains(error.text, cases[i][1]);
+	}
+}
+
+static enum role role_now(struct roles *roles)
+{
+	assert_true(roles_refresh(roles, &error));
+	return roles_judge(roles, &worker).role;
+}
+
+TEST(published_roles_count_by_weight_while_their_writer_lives)
+{
+	struct settings settings = { 0 };
+	struct source_context context = { &settings, .root_fd = scratch_tree_open() };
+	struct roles *roles = roles_open(&context, true, &error);
+
+	assert_int_equal(role_now(roles), ROLE_NONE);
+	scratch_tree_add_process((struct process_id){ 7, 70 }, 0, "gputop-qos", "", "");
+	scratch_tree_write(FOLDER "/7-70.roles", "inferred name:vllm\n");
+	assert_int_equal(role_now(roles), ROLE_ONLINE);
+	assert_true(roles_set(roles, &worker, ROLE_OFFLINE, &error));
+	assert_int_equal(role_now(roles), ROLE_OFFLINE);
+
+	scratch_tree_write(FOLDER "/7-70.roles", "online name:vllm\n");
+	assert_int_equal(role_now(roles), ROLE_ONLINE);
+	assert_false(roles_set(roles, &worker, ROLE_NONE, &error));
+	assert_contains(error.text, "name:vllm, set by console 7");
+
+	scratch_tree_write(FOLDER "/7-70.roles", "online colour:red\n");
+	assert_false(roles_refresh(roles, &error));
+	scratch_tree_add_process((struct process_id){ 7, 71 }, 0, "successor", "", "");
+	assert_int_equal(role_now(roles), ROLE_NONE);
+
+	assert_int_equal(fchmodat(context.root_fd, FOLDER, 0777, 0), 0);
+	assert_false(roles_refresh(roles, &error));
+	roles_close(roles);
+	scratch_tree_remove();
+}
+
+TEST(a_console_publishes_until_it_closes)
+{
+	struct settings settings = { .online = { (char *[]){ "pid:20" }, 1 } };
+	struct source_context context = { &settings, .root_fd = scratch_tree_open() };
+	struct rules seen = { 0 };
+
+	scratch_tree_write("run/present", "");
+	scratch_tree_add_process((struct process_id){ getpid(), 5 }, 0, "gputop-qos", "", "");
+	scratch_tree_add_process(ancestors[0].id, 0, "vllm", "", "");
+	struct roles *roles = roles_open(&context, true, &error);
+
+	assert_true(publication_read_all(context.root_fd, worker.id, &seen, &error));
+	roles_close(roles);
+	assert_true(publication_read_all(context.root_fd, worker.id, &seen, &error));
+	assert_int_equal(seen.count, 1);
+	assert_int_equal(seen.items->weight, WEIGHT_ONLINE);
+	assert_string_equal(match_text(seen.items->match), "pid:20@200");
+	rules_clear(&seen);
+	scratch_tree_remove();
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(every_kind_matches_descendants_too),
+		cmocka_unit_test(a_bad_match_names_the_fix),
+		cmocka_unit_test(published_roles_count_by_weight_while_their_writer_lives),
+		cmocka_unit_test(a_console_publishes_until_it_closes),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
