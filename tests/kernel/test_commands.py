@@ -149,6 +149,23 @@ def test_a_running_console_protects_its_online_jobs(guest):
     job.assert_still()
 
 
+def test_a_console_and_a_script_share_a_hold(guest):
+    job = guest.job().wait_running()
+    console = guest.terminal("gputop-qos", "--offline", f"pid:{job.pid}", size=(140, 40))
+    console.wait_for("offline")
+    console.wait_for("gpu-job")
+    console.press("s")
+    console.wait_for(f"suspended {job.pid}")
+    guest.gputop("suspend", job.pid)
+    assert processes(guest)[job.pid]["hold"]["claims"] == 2
+    console.press("q")
+    assert console.wait_exit() == 0
+    job.assert_still()
+    assert not any(name.endswith(".roles") for name in guest.listdir(CONTROL_FOLDER))
+    guest.gputop("resume", "--all")
+    job.wait_running()
+
+
 def test_bad_input_touches_nothing(guest):
     job, bystander = guest.job().wait_running(), guest.start("sleep", 1000)
     idle = guest.job("--queues", 0)
