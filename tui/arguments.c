@@ -163,8 +163,9 @@ bool arguments_apply(const struct arguments *arguments, struct settings *setting
 	for_each(option, arguments->options, arguments->option_count)
 		if (!options_set(settings, option->row, option->text, error))
 			return error_prefix(error, "--%s", option->row->name);
-	if (settings->demo && settings->root)
+	if (settings->demo + !!settings->root + !!settings->replay > 1)
 		return error_set(error, STATUS_USAGE,
-				 "--demo and --root each stand in for the node; give one of them");
+				 "--demo, --root and --replay each stand in for the node; give one "
+				 "of them");
 	return true;
 }

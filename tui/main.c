@@ -61,7 +61,7 @@ static int run(struct arguments *arguments, struct settings *settings, struct er
 		puts("gputop-qos " VERSION);
 		return STATUS_DONE;
 	}
-	if (!add_config(arguments, settings, error)) {
+	if (!arguments->command->ignores_config && !add_config(arguments, settings, error)) {
 		if (!arguments->command->survives_bad_config)
 			return (int)error->status;
 		fprintf(stderr, "gputop-qos: going on without the configuration: %s\n",

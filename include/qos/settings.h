@@ -17,11 +17,28 @@ enum mqds_mode {
 	MQDS_NEVER
 };
 
+struct probe_settings {
+	char *connect, *device;
+	int qps, size, round_trips, gid_index;
+};
+
+enum workload {
+	WORKLOAD_LLM,
+	WORKLOAD_SHORT
+};
+
+struct simulation_settings {
+	char *trace, *policy;
+	int every;
+	int64_t toggle_cost_ns;
+	int workload; /* enum workload */
+};
+
 /* Text is NULL unless given. */
 struct settings {
 	/* Where the data comes from. */
 	bool demo;
-	char *root;
+	char *root, *replay;
 	int64_t refresh_ns;
 	int mqds; /* enum mqds_mode */
 
@@ -32,8 +49,20 @@ struct settings {
 	bool readonly;
 
 	/* Latency. */
-	struct text_list latency, latency_regex;
+	struct text_list latency, latency_regex, latency_metric, slo;
+	char *latency_token_file, *latency_ca_file;
 	int64_t window_ns;
+
+	/* The governor. */
+	char *governor;
+	int64_t linger_ns;
+	int64_t min_run_ns; /* 0 to choose by the job */
+	bool govern_rdma, dry_run;
+	char *gate_group, *gate_socket;
+
+	/* Outputs. */
+	char *record, *listen;
+	int record_limit_mib; /* 0 unless given */
 
 	/* The screen. */
 	bool ascii;
@@ -44,6 +73,10 @@ struct settings {
 	int count; /* 0 unless given */
 	bool only, all;
 	int64_t for_ns; /* 0 unless given; TIME_NEVER for none */
+	int gpu;
+	bool yes;
+	struct probe_settings probe;
+	struct simulation_settings simulation;
 	bool help, version;
 	char *config;
 };
