@@ -17,5 +17,6 @@ const struct command resume_command = {
 	.usage = "PID... | --all",
 	.summary = "End holds, whoever made them, and repair a stuck job.",
 	.max_operands = LIMIT_PROCESSES,
+	.survives_bad_config = true,
 	.run = run,
 };
