@@ -77,6 +77,12 @@ rig: deps-kernel
 test-kernel: rig all kernel-programs
 	$(PYTEST) tests/kernel
 
+# Benchmarks measure the optimised build, on this machine and in the rig.
+.PHONY: bench
+bench: rig all kernel-programs
+	@contrib/deps bench
+	GPUTOP_TEST_BINARY=$(BUILD)/gputop-qos $(PYTEST) tests/bench
+
 test-rig: rig
 	tests/rig/selftest
 
