@@ -1,4 +1,4 @@
-/* A snapshot as plain text, from the screen's own columns. Nothing is cut, and no curses used. */
+/* A snapshot as plain text, from the screen's own columns. No column is dropped. */
 #ifndef CONSOLE_PLAIN_H
 #define CONSOLE_PLAIN_H
 

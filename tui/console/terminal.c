@@ -123,6 +123,28 @@ static void turn_off_flow_control(int fd)
 	}
 }
 
+/* TERM is often a near miss, and terminals differ most in Home and End. */
+static void define_more_keys(void)
+{
+	static const struct {
+		const char *sequence;
+		int code;
+	} more[] = {
+		{ "\033[200~", CODE_PASTE_BEGIN },
+		{ "\033[201~", CODE_PASTE_END },
+		{ "\033[H", KEY_HOME },
+		{ "\033[1~", KEY_HOME },
+		{ "\033OH", KEY_HOME },
+		{ "\033[F", KEY_END },
+		{ "\033[4~", KEY_END },
+		{ "\033OF", KEY_END },
+	};
+
+	for_each(key, more, ARRAY_SIZE(more))
+		if (!key_defined(key->sequence))
+			define_key(key->sequence, key->code);
+}
+
 bool terminal_open(int input_fd, struct error *error)
 {
 	int output_fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
@@ -146,10 +168,9 @@ bool terminal_open(int input_fd, struct error *error)
 	curs_set(0);
 	if (!getenv("ESCDELAY"))
 		set_escdelay(ESCAPE_DELAY_MS);
-	define_key("\033[200~", CODE_PASTE_BEGIN);
-	define_key("\033[201~", CODE_PASTE_END);
+	define_more_keys();
 	mouseinterval(0);
-	mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+	mousemask(BUTTON1_PRESSED | BUTTON1_RELEASED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
 	set_up_styles();
 	return true;
 }
@@ -181,6 +202,7 @@ void terminal_measure(int *width, int *height)
 		tcdrain(STDOUT_FILENO);
 		enter();
 		refresh();
+		keypad(stdscr, true);
 	}
 	if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col) {
 		int rows = MIN(size.ws_row, LARGEST_SIDE), cells = MIN(size.ws_col, LARGEST_SIDE);
@@ -224,7 +246,8 @@ static int read_mouse(struct input *input)
 		return INPUT_WHEEL_UP;
 	if (event.bstate & BUTTON5_PRESSED)
 		return INPUT_WHEEL_DOWN;
-	return event.bstate & BUTTON1_PRESSED ? INPUT_CLICK : 0;
+	/* Of a press and a release that arrive together, curses reports only the release. */
+	return event.bstate & BUTTON1_RELEASED ? INPUT_CLICK : 0;
 }
 
 static int translate(int code, struct input *input)

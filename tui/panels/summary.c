@@ -9,7 +9,6 @@
 
 static struct phrase describe(const struct process_row *row)
 {
-	const struct hold *hold = row->process->hold;
 	struct phrase phrase = { "" };
 	struct field field;
 
@@ -19,9 +18,6 @@ static struct phrase describe(const struct process_row *row)
 			text_append(phrase.text, sizeof(phrase.text), "%s %s  ", column->title,
 				    field.text);
 	}
-	if (hold)
-		text_append(phrase.text, sizeof(phrase.text), "by %s (%s)", words_known(hold->by),
-			    words_known(hold->kind));
 	return phrase;
 }
 
@@ -31,7 +27,7 @@ static struct layout_wish wish(const struct console *console, int width)
 
 	if (!row)
 		return (struct layout_wish){ { 1 } };
-	int facts = canvas_wrapped_height(describe(row).text, width - 1);
+	int facts = canvas_wrapped_height(describe(row).text, width - 1) + row->held_ranks;
 	int command = canvas_wrapped_height(words_command(row->process), width - 1);
 
 	return (struct layout_wish){ { 1, facts + 1, 0,
@@ -50,7 +46,13 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 	}
 	int used = pen_paragraph(canvas, canvas_inset(area, 1, 0),
 				 row->held_ranks ? STYLE_HELD : STYLE_PLAIN, describe(row).text);
+	const struct hold *hold = row->process->hold;
 
+	if (hold) {
+		pen = pen_at(canvas, area, used++);
+		pen_format(&pen, STYLE_HELD, " held by %s (%s)", words_known(hold->by),
+			   words_known(hold->kind));
+	}
 	pen_paragraph(canvas, canvas_inset(area, 1, used), STYLE_STRONG,
 		      words_command(row->process));
 }

@@ -1,0 +1,270 @@
+/* The console's keys and picture, on snapshots built by hand and a clock moved by hand. */
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "console/console.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "snapshot/draft.h"
+#include "unit.h"
+
+enum {
+	OFFLINE = 10,
+	ONLINE = 20,
+	NO_ROLE = 30,
+	RANK_0 = 40,
+	RANK_1 = 41
+};
+
+static struct settings settings = { .refresh_ns = NS_PER_S };
+static struct console *console;
+static struct canvas canvas;
+static struct action actions[16];
+static size_t action_count;
+static struct hold our_hold = { "ann", "console", true, 1, .left_ms = { true, 30000 } };
+static struct hold their_hold = { "bob", "script", false, .claims = 1 };
+
+static void note_action(void *context, const struct action *action)
+{
+	(void)context;
+	assert_true(action_count < ARRAY_SIZE(actions));
+	actions[action_count++] = *action;
+}
+
+static void add_process(struct snapshot *draft, pid_t pid, enum role role)
+{
+	static struct mqd mqd = { "v9", "aql", .copies = 1 };
+	static struct queue queue = { .type = QUEUE_COMPUTE, .mqd = &mqd };
+
+	*ARENA_PUSH(draft->arena, draft->processes, draft->process_count) = (struct process){
+		.id = { pid, 1 },
+		.command = "訓練 --rate 1 データセット",
+		.role = role,
+		.state = PROCESS_BUSY,
+		.launcher_pid = { pid >= RANK_0, 39 },
+		.queues = &queue,
+		.queue_count = 1,
+	};
+}
+
+static struct snapshot *node(void)
+{
+	static struct event event = { .text = "something happened" };
+	static struct gpu gpus[9];
+	static struct latency_series series = { "log", .recent.p99_ms = { true, 40 } };
+	struct snapshot *draft = draft_new();
+
+	add_process(draft, OFFLINE, ROLE_OFFLINE);
+	add_process(draft, ONLINE, ROLE_ONLINE);
+	add_process(draft, NO_ROLE, ROLE_NONE);
+	add_process(draft, RANK_0, ROLE_NONE);
+	add_process(draft, RANK_1, ROLE_OFFLINE);
+	draft_set_source(draft, "rls", SOURCE_STALE, known_int(5000), "it hangs; wait");
+	draft->simulated = true;
+	draft->gpus = gpus;
+	draft->gpu_count = ARRAY_SIZE(gpus);
+	draft->latency = &series;
+	draft->events = &event;
+	draft->latency_count = draft->event_count = 1;
+	return draft;
+}
+
+static void show_held(struct hold *hold)
+{
+	struct snapshot *draft = node();
+
+	draft->processes[0].hold = hold;
+	console_show(console, draft);
+}
+
+static void pass(int64_t ms)
+{
+	console_advance(console, console->now_ns + ms * NS_PER_MS);
+}
+
+static void press(int key)
+{
+	console_input(console, (struct input){ .key = key });
+}
+
+static void type(const char *keys)
+{
+	while (*keys)
+		press(*keys++);
+}
+
+static bool shows_at(int width, int height, const wchar_t *wanted)
+{
+	wchar_t *text = memory_alloc((size_t)width * (size_t)height + 1, sizeof(wchar_t));
+
+	canvas_reset(&canvas, width, height, false);
+	console_draw(console, &canvas);
+	for (int i = 0, length = 0; i < width * height; i++)
+		if (canvas.cells[i].glyph)
+			text[length++] = canvas.cells[i].glyph;
+	bool is_there = wcsstr(text, wanted) != NULL;
+
+	free(text);
+	return is_there;
+}
+
+static bool shows(const wchar_t *wanted)
+{
+	return shows_at(160, 40, wanted);
+}
+
+static void assert_last_action(size_t count, enum action_kind kind, pid_t pid, bool confirmed)
+{
+	assert_int_equal(action_count, count);
+	assert_int_equal(actions[count - 1].kind, kind);
+	assert_true(process_id_equal(actions[count - 1].target, (struct process_id){ pid, 1 }));
+	assert_int_equal(actions[count - 1].confirmed, confirmed);
+}
+
+static int set_up(void **state)
+{
+	(void)state;
+	action_count = 0;
+	console = console_new(&settings, (struct console_backend){ note_action, NULL });
+	console_show(console, node());
+	return 0;
+}
+
+static int tear_down(void **state)
+{
+	(void)state;
+	console_free(console);
+	canvas_release(&canvas);
+	return 0;
+}
+
+TEST(a_key_held_down_acts_once)
+{
+	press('s');
+	show_held(&our_hold);
+	pass(500);
+	for (int i = 0; i < 100; i++) {
+		press('s');
+		pass(i % 20 == 19 ? 250 : 33);
+	}
+	pass(2000);
+	assert_last_action(1, ACTION_SUSPEND, OFFLINE, false);
+}
+
+TEST(a_second_press_counts_once_the_result_is_shown)
+{
+	press('s');
+	pass(200);
+	press('s');
+	pass(200);
+	assert_int_equal(action_count, 1);
+	show_held(&our_hold);
+	press('s');
+	assert_false(console_wants_snapshot(console));
+	console_advance(console, console_due_ns(console));
+	assert_last_action(2, ACTION_RESUME, OFFLINE, false);
+}
+
+TEST(a_question_stays_with_the_process_that_it_names)
+{
+	struct snapshot *later = node();
+
+	type("/30\nsss");
+	assert_int_equal(action_count, 0);
+	later->processes[2].id.start_time = 2;
+	console_show(console, later);
+	press('y');
+	assert_last_action(1, ACTION_SUSPEND, NO_ROLE, true);
+}
+
+TEST(a_question_tells_of_ranks_and_qps)
+{
+	static struct qp qp = { .state = QP_RTS, .pid = { true, RANK_1 } };
+	struct snapshot *draft = node();
+
+	draft->rdma = (struct rdma){ .qps = &qp, .qp_count = 1 };
+	console_show(console, draft);
+	type("/41\ns");
+	assert_true(shows(L"(no role; all 2 ranks; 1 connected QP"));
+	type("ny");
+	assert_int_equal(action_count, 0);
+}
+
+TEST(someone_elses_hold_needs_a_y)
+{
+	show_held(&their_hold);
+	press('s');
+	assert_true(shows(L"held by bob"));
+	press('y');
+	assert_last_action(1, ACTION_RESUME, OFFLINE, true);
+}
+
+TEST(one_online_target_refuses_all_that_are_tagged)
+{
+	type("  sy");
+	assert_int_equal(action_count, 0);
+	assert_true(shows(L"refused: 20"));
+}
+
+TEST(the_selection_never_slips_to_another_process)
+{
+	struct snapshot *later = node();
+
+	later->processes[0].id.start_time = 2;
+	console_show(console, later);
+	type("sy");
+	assert_int_equal(action_count, 0);
+	press(INPUT_DOWN);
+	assert_int_equal(console_target(console)->process->id.pid, OFFLINE);
+}
+
+TEST(only_a_countdown_redraws_between_snapshots)
+{
+	assert_false(shows(L"HELD"));
+	pass(3000);
+	assert_false(console->is_stale);
+	show_held(&our_hold);
+	assert_true(shows(L"HELD 0:30"));
+	assert_int_equal(console_due_ns(console), console->now_ns + NS_PER_S);
+	pass(1000);
+	assert_true(console->is_stale);
+	assert_true(shows(L"HELD 0:29"));
+	pass(20000);
+	assert_true(shows(L"10 resumes in 0:09"));
+	assert_true(shows(L"no new data for 0:21"));
+}
+
+/* The sanitizers catch a cell outside the canvas. */
+TEST(every_view_draws_at_any_size)
+{
+	static const char *const steps[] = { "", "\n", "?", "\033\033i", "\033>", "\033/30\ns" };
+
+	for_each(step, steps, ARRAY_SIZE(steps)) {
+		type(*step);
+		for (int width = 0; width < 130; width += width < 14 ? 1 : 13)
+			for (int height = 0; height < 45; height += height < 6 ? 1 : 9)
+				assert_int_equal(shows_at(width, height, L"SIMULATED"),
+						 width >= 9 && height >= 1);
+	}
+}
+
+#define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		CASE(a_key_held_down_acts_once),
+		CASE(a_second_press_counts_once_the_result_is_shown),
+		CASE(a_question_stays_with_the_process_that_it_names),
+		CASE(a_question_tells_of_ranks_and_qps),
+		CASE(someone_elses_hold_needs_a_y),
+		CASE(one_online_target_refuses_all_that_are_tagged),
+		CASE(the_selection_never_slips_to_another_process),
+		CASE(only_a_countdown_redraws_between_snapshots),
+		CASE(every_view_draws_at_any_size),
+	};
+
+	setlocale(LC_CTYPE, "C.UTF-8");
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
