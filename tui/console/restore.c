@@ -74,7 +74,9 @@ void restore_prepare(int fd)
 	if (sigaltstack(NULL, &current) == 0 && current.ss_flags & SS_DISABLE)
 		sigaltstack(&(stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) }, NULL);
 	for_each(number, fatal_signals, ARRAY_SIZE(fatal_signals))
-		sigaction(*number, &action, &saved.actions[*number]);
+		if (sigaction(*number, NULL, &saved.actions[*number]) == 0 &&
+		    saved.actions[*number].sa_handler != SIG_IGN)
+			sigaction(*number, &action, NULL);
 	atexit(put_back);
 }
 

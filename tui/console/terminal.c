@@ -74,20 +74,19 @@ static void set_up_styles(void)
 	const char *no_color = getenv("NO_COLOR");
 	bool has_color = !(no_color && *no_color) && has_colors() && start_color() == OK &&
 			 use_default_colors() == OK;
+	/* Direct-colour terminals take numbers past 7 for RGB. */
+	int colors = COLORS > 256 ? 8 : COLORS;
 
-	for (short style = 0; style < STYLE_COUNT; style++) {
-		struct look look = theme_look((enum style)style, has_color ? MIN(COLORS, 256) : 0);
+	for (enum style style = 0; style < STYLE_COUNT; style++) {
+		struct look look = theme_look(style, has_color ? colors : 0);
 
-		/* Direct-colour terminals take numbers past 7 for RGB. */
-		if (has_color && COLORS > 256)
-			look = theme_look((enum style)style, 8);
 		tty.attributes[style] = (look.emphasis & EMPHASIS_BOLD ? A_BOLD : 0) |
 					(look.emphasis & EMPHASIS_DIM ? A_DIM : 0) |
 					(look.emphasis & EMPHASIS_REVERSE ? A_REVERSE : 0) |
 					(look.emphasis & EMPHASIS_UNDERLINE ? A_UNDERLINE : 0);
 		if (look.foreground != THEME_DEFAULT_COLOR &&
-		    init_pair(style, look.foreground, look.background) == OK)
-			tty.pairs[style] = style;
+		    init_pair((short)style, look.foreground, look.background) == OK)
+			tty.pairs[style] = (short)style;
 	}
 }
 
