@@ -8,7 +8,7 @@
 struct console;
 
 void *page_create(void);
-void page_destroy(void *page);
+void page_destroy(void *state);
 struct list *page_list(void *page);
 struct layout_wish page_wish(const struct console *console, int width);
 
