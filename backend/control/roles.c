@@ -22,7 +22,8 @@ struct roles {
 
 static bool publishes(const struct roles *roles)
 {
-	return roles->is_shared && roles->context->mode == MONITOR_CONSOLE;
+	return roles->is_shared &&
+	       (roles->context->mode == MONITOR_CONSOLE || roles->context->mode == MONITOR_SERVE);
 }
 
 static void publish(struct roles *roles)

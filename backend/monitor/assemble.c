@@ -8,6 +8,7 @@
 #include "control/control.h"
 #include "demo/demo.h"
 #include "device/device.h"
+#include "governor/governor.h"
 #include "identity/identity.h"
 #include "identity/roster.h"
 #include "kfd/kfd.h"
@@ -73,6 +74,12 @@ static bool open_control(struct assembly *assembly, struct error *error)
 	return assembly->control && add(assembly, control_source_open(assembly->control));
 }
 
+static bool open_governor(struct assembly *assembly, struct error *error)
+{
+	assembly->governor = governor_open(assembly->control, error);
+	return assembly->governor && add(assembly, governor_source_open(assembly->governor));
+}
+
 /* After control, which records the spans. */
 static bool open_latency(struct assembly *assembly, struct error *error)
 {
@@ -91,19 +98,24 @@ bool assemble_open(struct assembly *assembly, struct error *error)
 	assembly->spans = spans_new();
 	if (assembly->context.settings->demo ? !open_demo(assembly) : !open_node(assembly, error))
 		return false;
-	return open_control(assembly, error) && open_latency(assembly, error);
+	return open_control(assembly, error) && open_governor(assembly, error) &&
+	       open_latency(assembly, error) && governor_start(assembly->governor, error);
 }
 
 void assemble_close(struct assembly *assembly)
 {
-	if (assembly->control)
-		control_close(assembly->control);
+	/* What is still posted points at the parts. */
+	loop_run_once(assembly->loop, 0);
 	while (assembly->source_count) {
 		struct source *source = assembly->sources[--assembly->source_count];
 
 		source->close(source);
 	}
 	free(assembly->sources);
+	if (assembly->governor)
+		governor_close(assembly->governor);
+	if (assembly->control)
+		control_close(assembly->control);
 	if (assembly->holders)
 		assembly->holders->ops->destroy(assembly->holders);
 	if (assembly->demo)
@@ -120,5 +132,8 @@ void assemble_observe(struct assembly *assembly, const struct snapshot *snapshot
 
 void assemble_act(struct assembly *assembly, const struct action *action)
 {
-	control_act(assembly->control, action);
+	if (action->kind == ACTION_GOVERNOR_ON || action->kind == ACTION_GOVERNOR_OFF)
+		governor_act(assembly->governor, action);
+	else
+		control_act(assembly->control, action);
 }

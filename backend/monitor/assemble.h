@@ -12,6 +12,7 @@ struct assembly {
 	size_t source_count;
 	struct holders *holders; /* NULL for a captured tree */
 	struct control *control;
+	struct governor *governor; /* never NULL, but off unless asked for */
 	struct demo *demo;
 	struct spans *spans;
 	struct latency *latency; /* NULL under MONITOR_ACT */

@@ -109,7 +109,7 @@ void monitor_close(struct monitor *monitor)
 
 static int64_t patience_of(enum monitor_mode mode)
 {
-	if (mode == MONITOR_CONSOLE)
+	if (mode == MONITOR_CONSOLE || mode == MONITOR_SERVE)
 		return CONSOLE_PATIENCE_NS;
 	return mode == MONITOR_REPORT ? REPORT_PATIENCE_NS : ACT_PATIENCE_NS;
 }

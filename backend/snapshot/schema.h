@@ -65,7 +65,7 @@ struct schema {
 // clang-format on
 
 extern const struct schema snapshot_schema, gpu_schema, process_schema, queue_schema, mqd_schema,
-	rdma_schema, latency_series_schema, event_schema;
+	rdma_schema, latency_series_schema, event_schema, governor_schema;
 
 /* Copies a struct, and into @arena all that it points to. */
 void schema_copy(const struct schema *schema, struct arena *arena, void *to, const void *from);

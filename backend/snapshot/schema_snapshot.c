@@ -24,11 +24,6 @@ static const struct field event_fields[] = {
 };
 const struct schema event_schema = SCHEMA(struct event, event_fields);
 
-static const struct field governor_fields[] = {
-	FIELD(struct governor_status, policy),
-};
-static const struct schema governor_schema = SCHEMA(struct governor_status, governor_fields);
-
 static const struct field snapshot_fields[] = {
 	FIELD(struct snapshot, schema),
 	FIELD_AS(FIELD_TIME, "time", struct snapshot, time_ms),

@@ -11,6 +11,8 @@ enum action_kind {
 	ACTION_EXTEND,
 	ACTION_SET_ROLE,
 	ACTION_LEAVE_HOLDS, /* our claims outlive us, until their deadlines */
+	ACTION_GOVERNOR_ON,
+	ACTION_GOVERNOR_OFF,
 };
 
 struct action {

@@ -9,6 +9,7 @@
 
 enum monitor_mode {
 	MONITOR_CONSOLE, /* never waits long for a source; publishes its roles */
+	MONITOR_SERVE,	 /* likewise, and governs unless told not to */
 	MONITOR_REPORT,	 /* waits for every source, so that the first snapshot is whole */
 	MONITOR_ACT,	 /* for commands that hold: no rates, MQDs, sensors or latency */
 	MONITOR_RESCUE,	 /* for resume: only who the GPU processes are, and their holds */

@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 
 #include "qos/error.h"
+#include "qos/governor.h"
 #include "qos/gpu.h"
 #include "qos/latency.h"
 #include "qos/process.h"
@@ -43,10 +44,6 @@ struct event {
 	const char *kind; /* for scripts: "suspended" */
 	struct opt_int pid;
 	const char *text;
-};
-
-struct governor_status {
-	const char *policy;
 };
 
 struct snapshot {
