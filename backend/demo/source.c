@@ -3,13 +3,13 @@
 #include <stdlib.h>
 
 #include "demo/node.h"
+#include "demo/rdma.h"
 #include "qos/memory.h"
 
 #define GIB (INT64_C(1) << 30)
 #define FIRST_GPU_ID 63420
 #define QUEUE_SLOTS 24
 #define DEBUG_CAPABILITIES 0x20008000
-#define RDMA_DEVICES 2
 #define RING_BYTES (INT64_C(1) << 20)
 #define AQL_PACKET_WORDS 16
 #define SDMA_PACKET_BYTES 64
@@ -164,39 +164,6 @@ static void add_process(struct snapshot *draft, const struct demo_process *simul
 	}
 }
 
-static void add_port(struct snapshot *draft, int index)
-{
-	*ARENA_PUSH(draft->arena, draft->rdma.ports, draft->rdma.port_count) = (struct rdma_port){
-		.device = arena_format(draft->arena, "bnxt_re%d", index),
-		.port = 1,
-		.state = "ACTIVE",
-		.link_layer = "Ethernet",
-		.rate_gbps = known_real(400),
-	};
-}
-
-static void add_qps(struct snapshot *draft, const struct demo_process *simulated)
-{
-	struct rdma *rdma = &draft->rdma;
-
-	for (int i = 0; i < simulated->job->qps; i++) {
-		int64_t lqpn = 2049 + (int64_t)rdma->qp_count;
-		/* The reason why the stalled job waits. */
-		bool has_failed = simulated->job->state == PROCESS_STALLED && i == 0;
-
-		*ARENA_PUSH(draft->arena, rdma->qps, rdma->qp_count) = (struct qp){
-			.device =
-				rdma->ports[simulated->first_gpu * RDMA_DEVICES / DEMO_GPUS].device,
-			.port = known_int(1),
-			.lqpn = lqpn,
-			.rqpn = known_int(lqpn + 512),
-			.type = "RC",
-			.state = has_failed ? QP_ERR : QP_RTS,
-			.pid = known_int(simulated->id.pid),
-		};
-	}
-}
-
 static void fill(struct source *source, struct snapshot *draft, const struct round *round)
 {
 	struct demo *demo = CONTAINER_OF(source, struct demo_source, source)->demo;
@@ -206,13 +173,10 @@ static void fill(struct source *source, struct snapshot *draft, const struct rou
 	draft_set_source(draft, "demo", SOURCE_OK, known_int(0), NULL);
 	for (int index = 0; index < DEMO_GPUS; index++)
 		add_gpu(draft, index);
-	for (int index = 0; index < RDMA_DEVICES; index++)
-		add_port(draft, index);
 	pthread_mutex_lock(&demo->lock);
-	for_each(simulated, demo->processes, demo->process_count) {
+	for_each(simulated, demo->processes, demo->process_count)
 		add_process(draft, simulated, round->now_ns);
-		add_qps(draft, simulated);
-	}
+	demo_rdma_fill(demo, draft, round->now_ns);
 	pthread_mutex_unlock(&demo->lock);
 	for_each(gpu, draft->gpus, draft->gpu_count)
 		read_sensors(gpu, round->now_ns);

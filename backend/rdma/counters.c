@@ -61,11 +61,16 @@ static const struct {
 			     " retry_exceeded_err retry_rnr_exceeded_err " },
 };
 
-static const enum counter_severity severities[] = {
-	[COUNTER_CONGESTION] = SEVERITY_INFO, [COUNTER_LOSS] = SEVERITY_WARNING,
-	[COUNTER_TIMEOUT] = SEVERITY_WARNING, [COUNTER_RNR] = SEVERITY_WARNING,
-	[COUNTER_EXHAUSTED] = SEVERITY_ALARM,
-};
+enum counter_severity rdma_severity_of(enum counter_kind kind)
+{
+	static const enum counter_severity severities[] = {
+		[COUNTER_CONGESTION] = SEVERITY_INFO, [COUNTER_LOSS] = SEVERITY_WARNING,
+		[COUNTER_TIMEOUT] = SEVERITY_WARNING, [COUNTER_RNR] = SEVERITY_WARNING,
+		[COUNTER_EXHAUSTED] = SEVERITY_ALARM,
+	};
+
+	return severities[kind];
+}
 
 static bool is_among(const char *name, const char *names)
 {
@@ -181,7 +186,7 @@ void counters_publish(const struct counters *counters, struct arena *arena, stru
 			.name = arena_text(arena, counter->name),
 			.kind = counter->kind,
 			.severity = counter->read_ns < counter->calm_from_ns
-					    ? severities[counter->kind]
+					    ? rdma_severity_of(counter->kind)
 					    : SEVERITY_NONE,
 			.value = counter->value,
 			.per_s = counter->per_s,

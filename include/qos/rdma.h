@@ -39,6 +39,9 @@ enum counter_severity {
 };
 extern const struct enum_names counter_severity_names;
 
+/* Of a counter of that kind that is rising. */
+enum counter_severity rdma_severity_of(enum counter_kind kind);
+
 struct rdma_counter {
 	const char *name; /* the driver's */
 	enum counter_kind kind;
