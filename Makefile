@@ -8,11 +8,13 @@ PKG_CONFIG ?= pkg-config
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
 	-Wmissing-prototypes -Wvla -Werror
 PACKAGES := ncursesw libdrm_amdgpu libibverbs libmnl json-c
+NET_PACKAGES := libcurl libmicrohttpd
 
 # Asked for at first use and then kept: `make deps demo` installs the packages on the way.
 PACKAGE_CPPFLAGS = $(eval PACKAGE_CPPFLAGS := \
 	$$(patsubst -I%,-isystem %,$$(shell $(PKG_CONFIG) --cflags $(PACKAGES))))$(PACKAGE_CPPFLAGS)
 LIBS = $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm -pthread
+NET_LIBS = $(shell $(PKG_CONFIG) --libs $(NET_PACKAGES)) -pthread
 
 ALL_CPPFLAGS = -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DLIBEXECDIR='"$(LIBEXECDIR)"' \
 	-Iinclude -Ibackend -Itui $(PACKAGE_CPPFLAGS) $(CPPFLAGS)
@@ -56,6 +58,11 @@ $(1)/gputop-qos: $(1)/obj/tui/main.o $(1)/libgputop-qos.a
 $(1)/gputop-qos-hold: $$(patsubst %.c,$(1)/obj/%.o,$$(wildcard backend/hold/*.c)) \
 		$(1)/libgputop-qos.a
 	$$(CC) $$($(2)) $$(LDFLAGS) -o $$@ $$^
+
+# The only program that links the HTTP libraries.
+$(1)/gputop-qos-net: $$(patsubst %.c,$(1)/obj/%.o,$$(wildcard backend/net/*.c)) \
+		$(1)/libgputop-qos.a
+	$$(CC) $$($(2)) $$(LDFLAGS) -o $$@ $$^ $$(NET_LIBS)
 
 -include $$(wildcard $(1)/obj/*/*.d $(1)/obj/*/*/*.d)
 endef

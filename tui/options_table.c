@@ -1,6 +1,7 @@
 #include "options.h"
 #include "qos/clock.h"
 #include "qos/config.h"
+#include "qos/slo.h"
 
 #define SETTING(member) .offset = offsetof(struct settings, member)
 #define NS_PER_HOUR (3600 * NS_PER_S)
@@ -22,7 +23,7 @@ const struct option_row option_rows[] = {
 	{ "latency-ca-file", .type = OPTION_TEXT, SETTING(latency_ca_file), .value = "FILE",
 	  .help = "certificates to trust for https URLs" },
 	{ "slo", .type = OPTION_LIST, SETTING(slo), .value = "[METRIC:]pNN<DURATION",
-	  .help = "a latency objective, such as ttft:p99<80ms" },
+	  .help = "a latency objective, such as ttft:p99<80ms", .check = slo_check },
 	{ "window", .type = OPTION_DURATION, SETTING(window_ns), .value = "DURATION",
 	  .fallback = "30s", .min = NS_PER_S, .max = 24 * NS_PER_HOUR,
 	  .help = "what latency percentiles cover" },

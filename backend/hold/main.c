@@ -39,21 +39,6 @@ static bool has_claimant(void)
 	return fstat(CHANNEL_FIRST_FD, &first) == 0 && S_ISSOCK(first.st_mode);
 }
 
-/* An inherited pipe or socket would keep its other end waiting for as long as the hold lasts. */
-static bool close_inherited(void)
-{
-	DIR *open_fds = files_list(AT_FDCWD, "/proc/self/fd");
-	uint32_t fd;
-
-	if (!open_fds)
-		return false;
-	while (files_next_numbered(open_fds, &fd))
-		if (fd > CHANNEL_FIRST_FD && (int)fd != dirfd(open_fds))
-			close((int)fd);
-	closedir(open_fds);
-	return true;
-}
-
 /* Under cgroup v1 a frozen process cannot even be killed, which would defeat lease and deadline. */
 static void leave_freezer(void)
 {
@@ -76,7 +61,7 @@ static bool detach(void)
 	child = fork();
 	if (child > 0)
 		_exit(STATUS_DONE);
-	if (child < 0 || setsid() < 0 || chdir("/") || !close_inherited())
+	if (child < 0 || setsid() < 0 || chdir("/") || !files_close_above(CHANNEL_FIRST_FD))
 		return false;
 	prctl(PR_SET_NAME, HOLD_PROGRAM);
 	setpriority(PRIO_PROCESS, 0, NICENESS);

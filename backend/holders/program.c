@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,9 +16,12 @@
 #include "qos/memory.h"
 #include "util/files.h"
 #include "util/helper_path.h"
+#include "util/helper_spawn.h"
 #include "util/procfs.h"
 
 #define REAP_NS (20 * NS_PER_MS)
+
+_Static_assert(CHANNEL_FIRST_FD == HELPER_FIRST_FD, "where a holder finds its first claimant");
 
 /* The same on every architecture, and unknown to old headers. */
 #ifndef SYS_pidfd_open
@@ -86,33 +88,6 @@ struct hold_outcome program_find(const struct program *program, struct process_i
 	return hold_outcome(HOLD_OK, 0);
 }
 
-/* With every signal blocked, since a holder reads its own; and out of the terminal's reach. */
-static int spawn(const char *path, char *const arguments[], int fd, pid_t *child)
-{
-	char *const no_environment[] = { NULL };
-	posix_spawn_file_actions_t actions;
-	posix_spawnattr_t attributes;
-	sigset_t all;
-	int error;
-
-	sigfillset(&all);
-	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK |
-						      POSIX_SPAWN_SETSIGDEF);
-	posix_spawnattr_setsigmask(&attributes, &all);
-	posix_spawnattr_setsigdefault(&attributes, &all);
-	posix_spawn_file_actions_init(&actions);
-	error = posix_spawn_file_actions_adddup2(&actions, fd, CHANNEL_FIRST_FD);
-	for (int standard = 0; standard <= STDERR_FILENO && !error; standard++)
-		error = posix_spawn_file_actions_addopen(&actions, standard, "/dev/null", O_RDWR,
-							 0);
-	if (!error)
-		error = posix_spawn(child, path, &actions, &attributes, arguments, no_environment);
-	posix_spawn_file_actions_destroy(&actions);
-	posix_spawnattr_destroy(&attributes);
-	return error;
-}
-
 static struct hold_outcome run(struct program *program, char *mode, struct process_id process,
 			       int fd)
 {
@@ -123,14 +98,10 @@ static struct hold_outcome run(struct program *program, char *mode, struct proce
 
 	if (!helper_path(HOLD_PROGRAM, path, &missing))
 		return hold_outcome(HOLD_NO_PROGRAM, ENOENT);
-	/* Before glibc 2.29, dup2 onto the same number would leave close-on-exec set. */
-	fd = fcntl(fd, F_DUPFD_CLOEXEC, CHANNEL_FIRST_FD + 1);
-	if (fd < 0)
-		return hold_outcome(HOLD_SYSTEM_ERROR, errno);
 	snprintf(pid, sizeof(pid), "%d", process.pid);
 	snprintf(start_time, sizeof(start_time), "%" PRId64, process.start_time);
-	error = spawn(path, (char *[]){ HOLD_PROGRAM, mode, pid, start_time, NULL }, fd, &child);
-	close(fd);
+	error = helper_spawn(path, (char *[]){ HOLD_PROGRAM, mode, pid, start_time, NULL }, &fd, 1,
+			     &child);
 	if (error)
 		return hold_outcome(HOLD_NO_PROGRAM, error);
 	*ARRAY_PUSH(program->children, program->child_count) = child;

@@ -121,3 +121,17 @@ void files_close(int *fd)
 	*fd = -1;
 	errno = saved;
 }
+
+bool files_close_above(int last_kept_fd)
+{
+	DIR *open_fds = files_list(AT_FDCWD, "/proc/self/fd");
+	uint32_t fd;
+
+	if (!open_fds)
+		return false;
+	while (files_next_numbered(open_fds, &fd))
+		if ((int)fd > last_kept_fd && (int)fd != dirfd(open_fds))
+			close((int)fd);
+	closedir(open_fds);
+	return true;
+}

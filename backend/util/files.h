@@ -28,5 +28,7 @@ struct dirent *files_next_numbered(DIR *folder, uint32_t *number);
 
 /* Closes *@fd unless it is negative, and makes it so. Keeps errno. */
 void files_close(int *fd);
+/* For a helper program: an inherited pipe or socket would keep its other end waiting. */
+bool files_close_above(int last_kept_fd);
 
 #endif

@@ -1,0 +1,84 @@
+/* gputop-qos-net: speaks HTTP for gputop-qos, so that root never does. */
+#include <grp.h>
+#include <linux/capability.h>
+#include <poll.h>
+#include <pwd.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "net/modes.h"
+#include "util/files.h"
+#include "util/net_helper.h"
+#include "util/thread.h"
+
+/* For an image without a user database. */
+#define OVERFLOW_ID 65534
+
+static const struct net_mode modes[] = {
+	{ 0 },
+};
+
+static bool become_nobody(void)
+{
+	const struct passwd *nobody = getpwnam("nobody");
+	uid_t user = nobody && nobody->pw_uid ? nobody->pw_uid : OVERFLOW_ID;
+	gid_t group = nobody && nobody->pw_gid ? nobody->pw_gid : OVERFLOW_ID;
+
+	return setgroups(0, NULL) == 0 && setresgid(group, group, group) == 0 &&
+	       setresuid(user, user, user) == 0;
+}
+
+static bool drop_privilege(void)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = { 0 };
+
+	if ((getuid() == 0 || geteuid() == 0) && !become_nobody())
+		return false;
+	/* Not dumpable, so that others who run as nobody cannot read a token from our memory. */
+	return syscall(SYS_capset, &header, none) == 0 &&
+	       prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && prctl(PR_SET_DUMPABLE, 0) == 0;
+}
+
+/* PR_SET_PDEATHSIG would follow the thread that started us, and not its process. */
+static void *end_with_parent(void *unused)
+{
+	struct pollfd parent = { .fd = NET_PARENT_FD, .events = POLLRDHUP };
+
+	(void)unused;
+	while (poll(&parent, 1, -1) <= 0)
+		;
+	_exit(STATUS_DONE);
+}
+
+static int run(const struct net_mode *mode, bool has_passed)
+{
+	sigset_t none;
+
+	if (chdir("/") || !files_close_above(has_passed ? NET_PASSED_FD : NET_PARENT_FD))
+		return STATUS_FAILED;
+	if (!drop_privilege())
+		return STATUS_REFUSED;
+	signal(SIGPIPE, SIG_IGN);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	pthread_detach(thread_start("parent", end_with_parent, NULL));
+	return mode->run(NET_PARENT_FD, has_passed ? NET_PASSED_FD : -1);
+}
+
+int main(int argc, char **argv)
+{
+	struct stat parent;
+
+	if (argc >= 2 && fstat(NET_PARENT_FD, &parent) == 0 && S_ISSOCK(parent.st_mode))
+		for (const struct net_mode *mode = modes; mode->name; mode++)
+			if (strcmp(argv[1], mode->name) == 0)
+				return run(mode, argc > 2);
+	fputs(NET_PROGRAM " is started by gputop-qos; see gputop-qos(8)\n", stderr);
+	return STATUS_USAGE;
+}

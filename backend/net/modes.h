@@ -1,0 +1,11 @@
+/* What gputop-qos-net can do. Each runs without privilege, and returns the exit status. */
+#ifndef NET_MODES_H
+#define NET_MODES_H
+
+/* @passed_fd is -1 if there is none. */
+struct net_mode {
+	const char *name;
+	int (*run)(int parent_fd, int passed_fd);
+};
+
+#endif
