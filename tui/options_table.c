@@ -1,6 +1,7 @@
 #include "options.h"
 #include "qos/clock.h"
 #include "qos/config.h"
+#include "qos/match.h"
 #include "qos/slo.h"
 
 #define SETTING(member) .offset = offsetof(struct settings, member)
@@ -9,9 +10,9 @@
 // clang-format off
 const struct option_row option_rows[] = {
 	{ "online", .type = OPTION_LIST, SETTING(online), .value = "MATCH",
-	  .help = "processes of the online service, which are never held" },
+	  .check = match_check, .help = "processes of the online service, which are never held" },
 	{ "offline", .type = OPTION_LIST, SETTING(offline), .value = "MATCH",
-	  .help = "processes of offline jobs" },
+	  .check = match_check, .help = "processes of offline jobs" },
 	{ "latency", .type = OPTION_LIST, SETTING(latency), .value = "SOURCE",
 	  .help = "a metrics URL; or a file, FIFO or - of latencies" },
 	{ "latency-regex", .type = OPTION_LIST, SETTING(latency_regex), .value = "[METRIC:]REGEX",

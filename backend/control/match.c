@@ -10,6 +10,7 @@
 
 #include "identity/labels.h"
 #include "qos/limits.h"
+#include "qos/match.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "util/procfs.h"
@@ -37,6 +38,13 @@ struct match {
 	regex_t regex;
 };
 
+static void name_process(struct match *match)
+{
+	text_format(match->text, sizeof(match->text), "pid:%d", match->id.pid);
+	if (match->id.start_time)
+		text_append(match->text, sizeof(match->text), "@%" PRId64, match->id.start_time);
+}
+
 static bool parse_pid(struct match *match, int root_fd, struct error *error)
 {
 	char *ticks = match->pattern, *number = strsep(&ticks, "@");
@@ -49,9 +57,7 @@ static bool parse_pid(struct match *match, int root_fd, struct error *error)
 	match->id.pid = (pid_t)pid;
 	if (!ticks && root_fd >= 0 && procfs_read_stat(root_fd, match->id.pid, &stat))
 		match->id.start_time = stat.id.start_time;
-	text_format(match->text, sizeof(match->text), "pid:%d", match->id.pid);
-	if (match->id.start_time)
-		text_append(match->text, sizeof(match->text), "@%" PRId64, match->id.start_time);
+	name_process(match);
 	return true;
 }
 
@@ -127,6 +133,26 @@ struct match *match_parse(const char *text, int root_fd, struct error *error)
 	return NULL;
 }
 
+bool match_check(const char *text, struct error *error)
+{
+	struct match *match = match_parse(text, -1, error);
+
+	if (!match)
+		return error_prefix(error, "'%.60s'", text);
+	match_free(match);
+	return true;
+}
+
+struct match *match_of_process(struct process_id id)
+{
+	struct match *match = memory_alloc(1, sizeof(*match));
+
+	match->kind = KIND_PID;
+	match->id = id;
+	name_process(match);
+	return match;
+}
+
 void match_free(struct match *match)
 {
 	if (match->kind == KIND_CMD)
@@ -137,6 +163,11 @@ void match_free(struct match *match)
 const char *match_text(const struct match *match)
 {
 	return match->text;
+}
+
+bool match_is_process(const struct match *match, struct process_id id)
+{
+	return match->kind == KIND_PID && process_id_equal(match->id, id);
 }
 
 bool match_is_loose_pid(const struct match *match)

@@ -10,10 +10,13 @@
  * process that has it under @root_fd, if any, so that its next owner gets no role.
  */
 struct match *match_parse(const char *text, int root_fd, struct error *error);
+struct match *match_of_process(struct process_id id);
 void match_free(struct match *match);
 
 /* Parses to the same match. */
 const char *match_text(const struct match *match);
+
+bool match_is_process(const struct match *match, struct process_id id);
 
 /* A pid that no process had when it was parsed. */
 bool match_is_loose_pid(const struct match *match);

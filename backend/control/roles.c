@@ -1,11 +1,11 @@
 #include "control/roles.h"
 
-#include <inttypes.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "control/protected.h"
 #include "control/publication.h"
 #include "monitor/events.h"
 #include "qos/memory.h"
@@ -16,8 +16,9 @@ struct roles {
 	const struct source_context *context;
 	struct process_id self;
 	bool is_shared;
+	pthread_mutex_t refresh_lock; /* keeps an older reading from replacing a newer one */
 	pthread_mutex_t lock;
-	struct rules own, others;
+	struct rules own, others, node_file;
 };
 
 static bool publishes(const struct roles *roles)
@@ -62,6 +63,7 @@ struct roles *roles_open(const struct source_context *context, bool is_shared, s
 	roles->context = context;
 	roles->is_shared = is_shared;
 	pthread_mutex_init(&roles->lock, NULL);
+	pthread_mutex_init(&roles->refresh_lock, NULL);
 	if (is_shared && procfs_read_stat(context->root_fd, getpid(), &stat))
 		roles->self = stat.id;
 	/* A mistake in the configuration must not keep a job held. */
@@ -83,26 +85,58 @@ void roles_close(struct roles *roles)
 		publication_withdraw(roles->context->root_fd, roles->self);
 	rules_clear(&roles->own);
 	rules_clear(&roles->others);
+	rules_clear(&roles->node_file);
 	pthread_mutex_destroy(&roles->lock);
+	pthread_mutex_destroy(&roles->refresh_lock);
 	free(roles);
+}
+
+static void replace(struct roles *roles, struct rules *rules, struct rules fresh)
+{
+	pthread_mutex_lock(&roles->lock);
+	struct rules old = *rules;
+
+	*rules = fresh;
+	pthread_mutex_unlock(&roles->lock);
+	rules_clear(&old);
 }
 
 bool roles_refresh(struct roles *roles, struct error *error)
 {
+	struct rules others = { 0 }, node_file = { 0 };
+	int root_fd = roles->context->root_fd;
+
 	if (!roles->is_shared)
 		return true;
-	pthread_mutex_lock(&roles->lock);
-	rules_clear(&roles->others);
-	bool is_whole =
-		publication_read_all(roles->context->root_fd, roles->self, &roles->others, error);
+	pthread_mutex_lock(&roles->refresh_lock);
+	bool has_others = publication_read_all(root_fd, roles->self, &others, error);
+	bool has_file = protected_read(root_fd, &node_file, error);
 
+	replace(roles, &roles->others, others);
+	/* While the file is broken, what it last said goes on protecting. */
+	if (has_file)
+		replace(roles, &roles->node_file, node_file);
+	else
+		rules_clear(&node_file);
+	pthread_mutex_unlock(&roles->refresh_lock);
+	return has_others && has_file;
+}
+
+void roles_infer(struct roles *roles, const char *origin, const struct process_id *processes,
+		 size_t count)
+{
+	pthread_mutex_lock(&roles->lock);
+	if (rules_infer(&roles->own, origin, processes, count))
+		publish(roles);
 	pthread_mutex_unlock(&roles->lock);
-	return is_whole;
 }
 
 static const struct rule *decide(const struct roles *roles, const struct process *process)
 {
-	return rules_decide(&roles->others, process, rules_decide(&roles->own, process, NULL));
+	const struct rule *best = rules_decide(&roles->own, process, NULL);
+
+	best = rules_decide(&roles->node_file, process, best);
+	return rules_decide(&roles->others, process, best);
 }
 
 static struct verdict verdict_of(const struct rule *rule)
@@ -116,7 +150,13 @@ static struct verdict verdict_of(const struct rule *rule)
 
 	verdict.role = rule->weight == WEIGHT_OFFLINE ? ROLE_OFFLINE : ROLE_ONLINE;
 	text_format(verdict.reason, sizeof(verdict.reason), "%.*s", (int)length, text);
-	if (rule->publisher)
+	if (rule->origin)
+		text_append(verdict.reason, sizeof(verdict.reason), ", inferred from %s",
+			    rule->origin);
+	else if (rule->weight == WEIGHT_INFERRED_ONLINE)
+		text_append(verdict.reason, sizeof(verdict.reason), ", inferred by gputop-qos %d",
+			    rule->publisher);
+	else if (rule->publisher)
 		text_append(verdict.reason, sizeof(verdict.reason), ", set by console %d",
 			    rule->publisher);
 	return verdict;
@@ -128,6 +168,7 @@ struct verdict roles_judge(struct roles *roles, const struct process *process)
 	struct verdict verdict = verdict_of(decide(roles, process));
 
 	verdict.is_undecided = rules_are_undecided(&roles->own, process) ||
+			       rules_are_undecided(&roles->node_file, process) ||
 			       rules_are_undecided(&roles->others, process);
 	pthread_mutex_unlock(&roles->lock);
 	return verdict;
@@ -141,17 +182,15 @@ static bool set(struct roles *roles, const struct process *process, enum role ro
 		[ROLE_ONLINE] = WEIGHT_ONLINE,
 		[ROLE_OFFLINE] = WEIGHT_OFFLINE,
 	};
-	char text[64];
 
-	text_format(text, sizeof(text), "pid:%d@%" PRId64, process->id.pid, process->id.start_time);
-	struct match *match = match_parse(text, -1, error);
-
-	if (!match)
+	if (process->id.start_time <= 0)
 		return error_set(error, STATUS_REFUSED,
 				 "process %d is not in /proc; give it a role with --online or "
 				 "--offline",
 				 process->id.pid);
-	rules_remove(&roles->own, text);
+	struct match *match = match_of_process(process->id);
+
+	rules_remove(&roles->own, match_text(match));
 	const struct rule *rule = decide(roles, process);
 	struct verdict verdict = verdict_of(rule);
 

@@ -14,10 +14,14 @@ struct verdict {
 struct roles *roles_open(const struct source_context *context, bool is_shared, struct error *error);
 void roles_close(struct roles *roles);
 
-/* Reads others' rules afresh. After a failure some may be missing. */
+/* Reads others' rules and the node's `online` keys afresh. After a failure some may be missing. */
 bool roles_refresh(struct roles *roles, struct error *error);
 
 struct verdict roles_judge(struct roles *roles, const struct process *process);
+
+/* See control_infer_online(). */
+void roles_infer(struct roles *roles, const char *origin, const struct process_id *processes,
+		 size_t count);
 
 /* By the operator's hand. Refuses to demote what is online by any other rule. */
 bool roles_set(struct roles *roles, const struct process *process, enum role role,

@@ -17,6 +17,7 @@ struct rule {
 	struct match *match;
 	pid_t publisher; /* 0 for this program's */
 	bool by_hand;	 /* set on the screen, where it can be changed again */
+	char *origin;	 /* of what this program inferred; else NULL */
 };
 
 struct rules {
@@ -24,10 +25,13 @@ struct rules {
 	size_t count;
 };
 
-/* Takes over the match. */
+/* Takes over the match and the origin. */
 void rules_add(struct rules *rules, struct rule rule);
 /* Removes what was set by hand with that match. */
 void rules_remove(struct rules *rules, const char *match);
+/* Gives @origin exactly those rules. Returns whether that changed anything. */
+bool rules_infer(struct rules *rules, const char *origin, const struct process_id *processes,
+		 size_t count);
 void rules_clear(struct rules *rules);
 
 /* @best, which may be NULL, or a weightier rule that covers the process. */

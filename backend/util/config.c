@@ -102,8 +102,14 @@ static void take_line(void *context, char *line, size_t length)
 
 bool config_read(const char *path, config_handler *handle, void *context, struct error *error)
 {
+	return config_read_open(open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY), path, handle, context,
+				error);
+}
+
+bool config_read_open(int fd, const char *path, config_handler *handle, void *context,
+		      struct error *error)
+{
 	struct parser parser = { path, handle, context, .error = error };
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 
 	parser.lines = (struct lines){ take_line, &parser, .limit = LIMIT_LINE_BYTES };
 	int cause = fd >= 0 && lines_read(&parser.lines, fd, CONFIG_MAX_MIB * MIB) ? 0 : errno;

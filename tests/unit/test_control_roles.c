@@ -123,6 +123,67 @@ TEST(a_console_publishes_until_it_closes)
 	scratch_tree_remove();
 }
 
+static size_t count_published(int root_fd)
+{
+	struct rules seen = { 0 };
+
+	assert_true(publication_read_all(root_fd, worker.id, &seen, &error));
+	size_t count = seen.count;
+
+	rules_clear(&seen);
+	return count;
+}
+
+TEST(each_origin_sets_and_withdraws_its_own_inferences)
+{
+	struct settings settings = { 0 };
+	struct source_context context = { &settings, .root_fd = scratch_tree_open() };
+
+	scratch_tree_write("run/present", "");
+	scratch_tree_add_process((struct process_id){ getpid(), 5 }, 0, "gputop-qos", "", "");
+	struct roles *roles = roles_open(&context, true, &error);
+
+	roles_infer(roles, "the gate", (struct process_id[]){ { 1, 1 }, { 20, 0 }, { 20, 9 } }, 3);
+	assert_int_equal(role_now(roles), ROLE_NONE);
+	roles_infer(roles, "the gate", &ancestors[0].id, 1);
+	assert_string_equal(roles_judge(roles, &worker).reason, "pid:20, inferred from the gate");
+	roles_infer(roles, "a URL", &worker.id, 1);
+	roles_infer(roles, "a URL", &worker.id, 1);
+	assert_int_equal(count_published(context.root_fd), 2);
+	roles_infer(roles, "the gate", NULL, 0);
+	assert_int_equal(count_published(context.root_fd), 1);
+	assert_int_equal(role_now(roles), ROLE_ONLINE);
+	assert_true(roles_set(roles, &worker, ROLE_OFFLINE, &error));
+	assert_int_equal(role_now(roles), ROLE_OFFLINE);
+	roles_close(roles);
+	scratch_tree_remove();
+}
+
+TEST(the_nodes_file_is_read_afresh_and_a_broken_one_refuses)
+{
+	static const char *const broken[] = { "\nonline = vllm\n", "\nonlin = name:x\n",
+					      "\nonline\n", "\nonline = cmd:a #b\n" };
+	struct settings settings = { .offline = { (char *[]){ "user:guest" }, 1 } };
+	struct source_context context = { &settings, .mode = MONITOR_ACT,
+					  .root_fd = scratch_tree_open() };
+	struct roles *roles = roles_open(&context, true, &error);
+
+	assert_int_equal(role_now(roles), ROLE_OFFLINE);
+	scratch_tree_write("etc/gputop-qos.conf", "offline = name:x\r\nOnline = name:vllm\r\n");
+	assert_int_equal(role_now(roles), ROLE_ONLINE);
+	for_each(text, broken, ARRAY_SIZE(broken)) {
+		scratch_tree_write("etc/gputop-qos.conf", *text);
+		assert_false(roles_refresh(roles, &error));
+		assert_int_equal(error.status, STATUS_REFUSED);
+		assert_contains(error.text, "/etc/gputop-qos.conf:2: ");
+		assert_int_equal(roles_judge(roles, &worker).role, ROLE_ONLINE);
+	}
+	scratch_tree_write("etc/gputop-qos.conf", "window = 5s\n");
+	assert_int_equal(role_now(roles), ROLE_OFFLINE);
+	roles_close(roles);
+	scratch_tree_remove();
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -130,6 +191,8 @@ int main(void)
 		cmocka_unit_test(a_bad_match_names_the_fix),
 		cmocka_unit_test(published_roles_count_by_weight_while_their_writer_lives),
 		cmocka_unit_test(a_console_publishes_until_it_closes),
+		cmocka_unit_test(each_origin_sets_and_withdraws_its_own_inferences),
+		cmocka_unit_test(the_nodes_file_is_read_afresh_and_a_broken_one_refuses),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,14 @@
+#include "control/inference.h"
+
+#include "control/state.h"
+
+void control_infer_online(struct control *control, const char *origin,
+			  const struct process_id *processes, size_t count)
+{
+	roles_infer(control->roles, origin, processes, count);
+}
+
+struct verdict control_judge(struct control *control, const struct process *process)
+{
+	return roles_judge(control->roles, process);
+}

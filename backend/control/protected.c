@@ -1,0 +1,41 @@
+#include "control/protected.h"
+
+#include <errno.h>
+
+#include "qos/config.h"
+#include "qos/text.h"
+#include "util/files.h"
+
+#define KEY "online"
+#define TYPO_EDITS 2
+
+static bool take_entry(void *rules, const struct config_entry *entry, struct error *error)
+{
+	if (text_equal(entry->key, "offline") || text_distance(entry->key, KEY) > TYPO_EDITS)
+		return true;
+	if (!text_equal(entry->key, KEY))
+		return error_set(error, STATUS_USAGE, "unknown key '%s'; the nearest is '" KEY "'",
+				 entry->key);
+	if (entry->is_ambiguous)
+		return error_set(error, STATUS_USAGE,
+				 KEY ": what follows '%.60s' could be a comment or more of the "
+				     "value; put the value in double quotes",
+				 entry->value);
+	struct match *match = match_parse(entry->value ? entry->value : "", -1, error);
+
+	if (!match)
+		return error_prefix(error, KEY);
+	rules_add(rules, (struct rule){ .weight = WEIGHT_ONLINE, .match = match });
+	return true;
+}
+
+bool protected_read(int root_fd, struct rules *rules, struct error *error)
+{
+	int fd = files_open(root_fd, "%s", &CONFIG_PATH[1]);
+
+	if ((fd < 0 && errno == ENOENT) ||
+	    config_read_open(fd, CONFIG_PATH, take_entry, rules, error))
+		return true;
+	error->status = STATUS_REFUSED;
+	return error_prefix(error, "cannot tell what is online");
+}

@@ -1,0 +1,10 @@
+/* The `online` keys of the node's configuration file, which bind every claim on the node. */
+#ifndef CONTROL_PROTECTED_H
+#define CONTROL_PROTECTED_H
+
+#include "control/rules.h"
+
+/* Adds them to @rules. A missing file has none. After a failure some may be missing. */
+bool protected_read(int root_fd, struct rules *rules, struct error *error);
+
+#endif
