@@ -195,7 +195,7 @@ struct control *control_open(const struct source_context *context, struct loop *
 void control_close(struct control *control)
 {
 	/* What is still posted points at us. */
-	loop_run_once(control->loop, 0);
+	loop_flush(control->loop);
 	placement_forget_all(control);
 	resumption_forget_all(control);
 	snapshot_release(control->snapshot);

@@ -105,7 +105,7 @@ bool assemble_open(struct assembly *assembly, struct error *error)
 void assemble_close(struct assembly *assembly)
 {
 	/* What is still posted points at the parts. */
-	loop_run_once(assembly->loop, 0);
+	loop_flush(assembly->loop);
 	while (assembly->source_count) {
 		struct source *source = assembly->sources[--assembly->source_count];
 

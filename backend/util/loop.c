@@ -54,10 +54,19 @@ struct loop *loop_new(const struct clock *clock)
 	return loop;
 }
 
+void loop_flush(struct loop *loop)
+{
+	for (bool has_posts = true; has_posts;) {
+		run_posts(loop);
+		pthread_mutex_lock(&loop->posts_lock);
+		has_posts = loop->post_count;
+		pthread_mutex_unlock(&loop->posts_lock);
+	}
+}
+
 void loop_free(struct loop *loop)
 {
-	while (loop->post_count)
-		run_posts(loop);
+	loop_flush(loop);
 	close(loop->bell_fd);
 	pthread_mutex_destroy(&loop->posts_lock);
 	free(loop->polled);

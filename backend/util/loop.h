@@ -38,6 +38,9 @@ void loop_arm(struct loop *loop, struct loop_timer *timer, int64_t due_ns);
 /* From any thread: has the loop call @handle soon. Posts run in order. */
 void loop_post(struct loop *loop, loop_handler *handle, void *context);
 
+/* Runs what is posted, and no timer or watch: for closing what posts may point at. */
+void loop_flush(struct loop *loop);
+
 /* Waits until something is due or @deadline_ns has passed, and handles all that is due. */
 void loop_run_once(struct loop *loop, int64_t deadline_ns);
 
