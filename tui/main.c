@@ -61,6 +61,12 @@ static int run(struct arguments *arguments, struct settings *settings, struct er
 		puts("gputop-qos " VERSION);
 		return STATUS_DONE;
 	}
+	if (settings->replay && !arguments->command->replays) {
+		error_set(error, STATUS_REFUSED,
+			  "'%s' needs a node, and a recording is none; leave out --replay",
+			  arguments->command->name);
+		return STATUS_REFUSED;
+	}
 	if (!arguments->command->ignores_config && !add_config(arguments, settings, error)) {
 		if (!arguments->command->survives_bad_config)
 			return (int)error->status;

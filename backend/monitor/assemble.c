@@ -15,6 +15,7 @@
 #include "latency/latency.h"
 #include "qos/memory.h"
 #include "rdma/rdma_source.h"
+#include "recording/recorder.h"
 #include "util/files.h"
 
 /* Returns false for a source that failed to open. */
@@ -91,6 +92,17 @@ static bool open_latency(struct assembly *assembly, struct error *error)
 	return assembly->latency && add(assembly, latency_source(assembly->latency));
 }
 
+static bool open_recorder(struct assembly *assembly, struct error *error)
+{
+	const struct source_context *context = &assembly->context;
+
+	if (!context->settings->record || context->mode == MONITOR_ACT ||
+	    context->mode == MONITOR_RESCUE)
+		return true;
+	assembly->recorder = recorder_open(context, error);
+	return assembly->recorder && add(assembly, recorder_source(assembly->recorder));
+}
+
 bool assemble_open(struct assembly *assembly, struct error *error)
 {
 	assembly->context.root_fd = -1;
@@ -99,7 +111,8 @@ bool assemble_open(struct assembly *assembly, struct error *error)
 	if (assembly->context.settings->demo ? !open_demo(assembly) : !open_node(assembly, error))
 		return false;
 	return open_control(assembly, error) && open_governor(assembly, error) &&
-	       open_latency(assembly, error) && governor_start(assembly->governor, error);
+	       open_latency(assembly, error) && open_recorder(assembly, error) &&
+	       governor_start(assembly->governor, error);
 }
 
 void assemble_close(struct assembly *assembly)

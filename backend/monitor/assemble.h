@@ -14,6 +14,7 @@ struct assembly {
 	struct control *control;
 	struct governor *governor; /* never NULL, but off unless asked for */
 	struct demo *demo;
+	struct recorder *recorder; /* NULL without --record */
 	struct spans *spans;
 	struct latency *latency; /* NULL under MONITOR_ACT */
 };

@@ -11,6 +11,7 @@
 #include "monitor/assemble.h"
 #include "monitor/events.h"
 #include "qos/memory.h"
+#include "recording/recorder.h"
 #include "util/thread.h"
 
 #define CONSOLE_PATIENCE_NS (100 * NS_PER_MS)
@@ -137,9 +138,28 @@ static const struct snapshot *sample(struct monitor *monitor, bool takes_events)
 	return draft;
 }
 
+static const struct snapshot *sample_and_record(struct monitor *monitor, bool takes_events)
+{
+	const struct snapshot *snapshot = sample(monitor, takes_events);
+
+	if (monitor->assembly.recorder)
+		recorder_add(monitor->assembly.recorder, snapshot);
+	return snapshot;
+}
+
 const struct snapshot *monitor_sample(struct monitor *monitor)
 {
-	return sample(monitor, true);
+	return sample_and_record(monitor, true);
+}
+
+void monitor_warm_up(struct monitor *monitor)
+{
+	snapshot_release(sample(monitor, false));
+}
+
+bool monitor_flush(struct monitor *monitor, struct error *error)
+{
+	return !monitor->assembly.recorder || recorder_flush(monitor->assembly.recorder, error);
 }
 
 /* Control needs fresh data even while nobody takes it; events then wait for a later snapshot. */
@@ -149,7 +169,7 @@ static void sample_and_offer(struct monitor *monitor)
 
 	monitor->woken = false;
 	pthread_mutex_unlock(&monitor->lock);
-	const struct snapshot *snapshot = sample(monitor, is_wanted);
+	const struct snapshot *snapshot = sample_and_record(monitor, is_wanted);
 
 	pthread_mutex_lock(&monitor->lock);
 	if (is_wanted) {

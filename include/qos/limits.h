@@ -13,6 +13,7 @@
 #define LIMIT_QPS 262144
 #define LIMIT_DEBUGFS_BYTES (512 * MIB)
 #define LIMIT_LINE_BYTES (64 * KIB)
+#define LIMIT_RECORDING_LINE_BYTES (64 * MIB)
 #define LIMIT_JSON_DEPTH 32
 /* glibc's matcher can take seconds on a long subject, so only this much of one is searched. */
 #define LIMIT_REGEX_SUBJECT_BYTES KIB

@@ -29,6 +29,10 @@ void monitor_close(struct monitor *monitor);
 
 /* Takes a snapshot on the calling thread. Not after monitor_start(). */
 const struct snapshot *monitor_sample(struct monitor *monitor);
+/* Likewise, but only for rates to start from: it is not recorded, and takes no events. */
+void monitor_warm_up(struct monitor *monitor);
+/* Waits for the recording, if there is one, and says whether it has every snapshot. */
+bool monitor_flush(struct monitor *monitor, struct error *error);
 
 /*
  * Samples in the background: at each refresh, and soon after each event. Returns a descriptor that

@@ -18,6 +18,7 @@ struct command {
 	const char *summary;
 	size_t max_operands;
 	bool takes_program;
+	bool replays;
 	bool ignores_config;
 	bool survives_bad_config; /* a typing error there must not keep a job held */
 	/* Returns the exit status. If it also sets @error, main() prints that. */

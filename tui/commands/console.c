@@ -40,15 +40,21 @@ static int run(const struct invocation *invocation, struct error *error)
 
 	if (input_fd < 0)
 		return print_once(invocation, no_screen.text, error);
-	struct monitor *monitor = monitor_open(settings, MONITOR_CONSOLE, &system_clock, error);
+	struct player *player = settings->replay ? player_open(settings->replay, error) : NULL;
+	struct monitor *monitor =
+		settings->replay ? NULL
+				 : monitor_open(settings, MONITOR_CONSOLE, &system_clock, error);
 
-	if (!monitor) {
+	if (!monitor && !player) {
 		close(input_fd);
 		return (int)error->status;
 	}
-	bool has_run = session_run(settings, monitor, input_fd, error);
+	bool has_run = session_run(settings, monitor, player, input_fd, error);
 
-	monitor_close(monitor);
+	if (player)
+		player_close(player);
+	else
+		monitor_close(monitor);
 	return has_run ? STATUS_DONE : (int)error->status;
 }
 
@@ -56,5 +62,6 @@ const struct command console_command = {
 	.name = "console",
 	.usage = "",
 	.summary = "Watch the GPUs, and suspend or resume an offline job with one key.",
+	.replays = true,
 	.run = run,
 };

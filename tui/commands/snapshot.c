@@ -6,6 +6,8 @@
 #include "console/plain.h"
 #include "qos/memory.h"
 #include "qos/monitor.h"
+#include "qos/player.h"
+#include "qos/text.h"
 
 /* Between the unprinted sample that rates start from and the first printed one. */
 #define RATE_INTERVAL_NS (500 * NS_PER_MS)
@@ -30,16 +32,36 @@ static void print(const struct snapshot *snapshot, const struct settings *settin
 	free(json);
 }
 
-static int run(const struct invocation *invocation, struct error *error)
+static int print_recorded(const struct settings *settings, struct error *error)
 {
-	const struct settings *settings = invocation->settings;
+	struct player *player = player_open(settings->replay, error);
+	const struct snapshot *snapshot;
+
+	if (!player)
+		return (int)error->status;
+	for (int left = MAX(settings->count, 1);
+	     left > 0 && !ferror(stdout) && (snapshot = player_take(player, TIME_NEVER)); left--) {
+		print(snapshot, settings);
+		snapshot_release(snapshot);
+	}
+	struct player_status status = player_status(player);
+
+	if (status.damaged_lines)
+		fprintf(stderr, "gputop-qos: passed over %zu damaged line%s of the recording: %s\n",
+			status.damaged_lines, text_plural(status.damaged_lines), status.damage);
+	player_close(player);
+	return STATUS_DONE;
+}
+
+static int print_sampled(const struct settings *settings, struct error *error)
+{
 	struct monitor *monitor = monitor_open(settings, MONITOR_REPORT, &system_clock, error);
 	int64_t due_ns = 0;
 
 	if (!monitor)
 		return (int)error->status;
 	if (!settings->root) {
-		snapshot_release(monitor_sample(monitor));
+		monitor_warm_up(monitor);
 		due_ns = clock_now_ns(&system_clock) + MIN(settings->refresh_ns, RATE_INTERVAL_NS);
 	}
 	for (int left = MAX(settings->count, 1); left > 0; left--) {
@@ -52,13 +74,23 @@ static int run(const struct invocation *invocation, struct error *error)
 		if (fflush(stdout) != 0)
 			break;
 	}
+	bool is_recorded = monitor_flush(monitor, error);
+
 	monitor_close(monitor);
-	return STATUS_DONE;
+	return is_recorded ? STATUS_DONE : (int)error->status;
+}
+
+static int run(const struct invocation *invocation, struct error *error)
+{
+	const struct settings *settings = invocation->settings;
+
+	return settings->replay ? print_recorded(settings, error) : print_sampled(settings, error);
 }
 
 const struct command snapshot_command = {
 	.name = "snapshot",
 	.usage = "[--json] [-n COUNT]",
 	.summary = "Print the state of the node, as a table or as JSON.",
+	.replays = true,
 	.run = run,
 };

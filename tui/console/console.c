@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "console/keys.h"
+#include "console/replay.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "qos/text.h"
@@ -119,7 +120,8 @@ static int64_t starved_from_ns(const struct console *console)
 
 bool console_is_starved(const struct console *console)
 {
-	return console->snapshot && console->now_ns >= starved_from_ns(console);
+	return console->snapshot && !console->backend.player &&
+	       console->now_ns >= starved_from_ns(console);
 }
 
 /* When a number on screen next changes by the passing of time alone. */
@@ -128,6 +130,8 @@ static int64_t next_tick_ns(const struct console *console)
 	int64_t age_ms = console->rows.age_ms, wait_ms = MS_PER_S - age_ms % MS_PER_S;
 	bool is_counting = console_is_starved(console);
 
+	if (console->backend.player)
+		return player_due_ns(console->backend.player);
 	if (!console->snapshot)
 		return TIME_NEVER;
 	for_each(row, console->rows.items, console->rows.count) {
@@ -172,7 +176,10 @@ void console_advance(struct console *console, int64_t now_ns)
 {
 	console->is_stale |= now_ns >= next_tick_ns(console);
 	console->now_ns = now_ns;
-	console->rows.age_ms = (now_ns - console->received_ns) / NS_PER_MS;
+	if (console->backend.player)
+		replay_advance(console);
+	else
+		console->rows.age_ms = (now_ns - console->received_ns) / NS_PER_MS;
 	run_waiting_key(console, now_ns);
 }
 

@@ -9,6 +9,7 @@
 #include "console/repeat.h"
 #include "console/rows.h"
 #include "qos/action.h"
+#include "qos/player.h"
 #include "qos/settings.h"
 #include "views/views.h"
 #include "widgets/prompt.h"
@@ -16,6 +17,7 @@
 struct console_backend {
 	void (*act)(void *context, const struct action *action);
 	void *context;
+	struct player *player; /* in place of the two above, for a recording */
 };
 
 typedef void console_answer(struct console *console, enum prompt_outcome outcome);
@@ -28,6 +30,7 @@ struct console {
 	int64_t received_ns, now_ns;
 	struct rows rows;
 	struct history history;
+	struct player_status played;
 
 	void *view_states[VIEW_COUNT];
 	enum view_id trail[VIEW_COUNT]; /* the views that Esc goes back through */

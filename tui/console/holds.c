@@ -18,12 +18,14 @@ struct targets {
 
 bool holds_are_allowed(const struct console *console)
 {
-	return !console->settings->readonly && !console->settings->root;
+	return !console->settings->readonly && !console->settings->root && !console->backend.player;
 }
 
 static bool may_act(struct console *console)
 {
-	if (console->settings->root)
+	if (console->backend.player)
+		console_say(console, EVENT_WARNING, "read-only: this is a recording, not a node");
+	else if (console->settings->root)
 		console_say(console, EVENT_WARNING,
 			    "read-only: --root shows a capture, not a node");
 	else if (console->settings->readonly)

@@ -2,6 +2,7 @@
 
 #include "console/browse.h"
 #include "console/holds.h"
+#include "console/replay.h"
 #include "qos/memory.h"
 
 static void quit(struct console *console, struct input input)
@@ -55,6 +56,12 @@ const struct key keys[] = {
 	  browse_next_metric, browse_next_metric_label, 1, 0 },
 	{ { 'i' }, "i", "Show every source of data, with what is wrong and the fix",
 	  browse_sources, browse_sources_label, 1, 0 },
+	{ { 'p' }, "p", "Pause or play a recording", replay_pause, replay_pause_label, 9, 0 },
+	{ { '.', ',' }, ". ,", "Step to a recording's next snapshot, or the one before",
+	  replay_step, replay_step_label, 7, 0 },
+	{ { ']', '[', '}', '{' }, "] [ } {", "Skip on or back by a minute, or by 15",
+	  replay_skip, replay_skip_label, 6, 0 },
+	{ { 't' }, "t", "Go to a time in a recording", replay_go_to, replay_go_to_label, 6, 0 },
 	{ { INPUT_CLICK, INPUT_WHEEL_UP, INPUT_WHEEL_DOWN }, "Mouse",
 	  "Click a row, a heading or the key bar; the wheel moves", .run = browse_move },
 	{ { INPUT_CONTROL_L }, "Ctrl-L", "Redraw the screen", .run = repaint },

@@ -19,6 +19,7 @@ static const int watched_signals[] = {
 
 struct session {
 	struct monitor *monitor;
+	struct player *player;
 	struct console *console;
 	struct canvas canvas;
 	int input_fd, signal_fd, monitor_fd;
@@ -103,7 +104,8 @@ static void draw(struct session *session)
 	console_draw(console, &session->canvas);
 	terminal_show(&session->canvas, console->wants_repaint);
 	console->wants_repaint = false;
-	monitor_set_detail(session->monitor, console_view(console)->details);
+	if (session->monitor)
+		monitor_set_detail(session->monitor, console_view(console)->details);
 }
 
 /* Keys come before the next snapshot, so that they act on what was on screen. */
@@ -135,11 +137,11 @@ static void act(void *monitor, const struct action *action)
 
 static void run(struct session *session, const struct settings *settings)
 {
-	struct console *console =
-		console_new(settings, (struct console_backend){ act, session->monitor });
+	struct console *console = console_new(
+		settings, (struct console_backend){ act, session->monitor, session->player });
 
 	session->console = console;
-	session->monitor_fd = monitor_start(session->monitor);
+	session->monitor_fd = session->monitor ? monitor_start(session->monitor) : -1;
 	while (!console->has_quit) {
 		if (console->is_stale)
 			draw(session);
@@ -152,10 +154,10 @@ static void run(struct session *session, const struct settings *settings)
 	console_free(console);
 }
 
-bool session_run(const struct settings *settings, struct monitor *monitor, int input_fd,
-		 struct error *error)
+bool session_run(const struct settings *settings, struct monitor *monitor, struct player *player,
+		 int input_fd, struct error *error)
 {
-	struct session session = { .monitor = monitor, .input_fd = input_fd };
+	struct session session = { .monitor = monitor, .player = player, .input_fd = input_fd };
 	sigset_t before;
 
 	session.signal_fd = watch_signals(&before);

@@ -3,9 +3,10 @@
 #define CONSOLE_SESSION_H
 
 #include "qos/monitor.h"
+#include "qos/player.h"
 
 /* Until the operator quits or the terminal goes. @input_fd is from terminal_find(). */
-bool session_run(const struct settings *settings, struct monitor *monitor, int input_fd,
-		 struct error *error);
+bool session_run(const struct settings *settings, struct monitor *monitor, struct player *player,
+		 int input_fd, struct error *error);
 
 #endif

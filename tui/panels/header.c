@@ -1,5 +1,6 @@
 #include "console/columns.h"
 #include "console/holds.h"
+#include "console/replay.h"
 #include "console/words.h"
 #include "panels/panels.h"
 
@@ -28,7 +29,7 @@ static void draw_alerts(const struct console *console, struct pen *pen)
 	if (list && list->filter[0] &&
 	    !pen_try_right(pen, STYLE_WARNING, "  filter: %s", list->filter))
 		pen_try_right(pen, STYLE_WARNING, "  filtered");
-	if (!holds_are_allowed(console))
+	if (!holds_are_allowed(console) && !console->backend.player)
 		pen_try_right(pen, STYLE_WARNING, "  read-only");
 }
 
@@ -38,6 +39,7 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 	const struct snapshot *snapshot = console->snapshot;
 	bool is_simulated = console->settings->demo || (snapshot && snapshot->simulated);
 	struct pen pen = pen_at(canvas, area, 0);
+	char position[64];
 
 	if (!is_simulated || area.width >= (int)sizeof(" gputop-qos  SIMULATED "))
 		pen_text(&pen, STYLE_TITLE, " gputop-qos ");
@@ -47,6 +49,8 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 		pen_text(&pen, STYLE_FAINT, " reading the node...");
 		return;
 	}
+	if (console->backend.player)
+		pen_text(&pen, STYLE_HELD, replay_describe(console, position, sizeof(position)));
 	pen_try_right(&pen, STYLE_PLAIN, "  %s ",
 		      words_clock(snapshot->time_ms + console->rows.age_ms).text);
 	draw_alerts(console, &pen);

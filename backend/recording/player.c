@@ -1,0 +1,138 @@
+#include "qos/player.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "qos/clock.h"
+#include "qos/memory.h"
+#include "recording/tape.h"
+#include "util/files.h"
+
+#define LEAD_IN_LINES 90
+#define LEAD_IN_BYTES (16 << 20)
+/* Where recording stopped for a while, play does not wait it out. */
+#define LONGEST_GAP_MS (5 * MS_PER_S)
+
+struct player {
+	struct tape tape;
+	struct player_status status;
+	struct frame next;
+	int64_t shown_start, shown_ms;
+	int64_t shown_ns;      /* when it was taken */
+	int64_t hurry_through; /* frames that start up to here are due at once */
+};
+
+static void load(struct player *player, int64_t offset)
+{
+	snapshot_release(player->next.snapshot);
+	player->next = tape_from(&player->tape, offset);
+	player->status.damaged_lines += player->next.damaged_lines;
+}
+
+static int64_t time_of(struct frame frame)
+{
+	int64_t time_ms = frame.snapshot ? frame.snapshot->time_ms : 0;
+
+	snapshot_release(frame.snapshot);
+	return time_ms;
+}
+
+struct player *player_open(const char *path, struct error *error)
+{
+	int fd = files_open(AT_FDCWD, "%s", path);
+	struct tape tape;
+
+	if (fd < 0)
+		error_set(error, STATUS_FAILED, "%s; check its path and permissions",
+			  strerror(errno));
+	if (fd < 0 || !tape_open(&tape, fd, error)) {
+		error_prefix(error, "cannot replay %s", path);
+		return NULL;
+	}
+	struct player *player = memory_alloc(1, sizeof(*player));
+
+	player->tape = tape;
+	player->status.last_ms = time_of(tape_before(&player->tape, tape.size));
+	load(player, 0);
+	player->status.first_ms = player->next.snapshot ? player->next.snapshot->time_ms : 0;
+	player->hurry_through = player->next.start;
+	return player;
+}
+
+void player_close(struct player *player)
+{
+	snapshot_release(player->next.snapshot);
+	tape_close(&player->tape);
+	free(player);
+}
+
+int64_t player_due_ns(const struct player *player)
+{
+	if (player->next.snapshot && player->next.start <= player->hurry_through)
+		return 0;
+	if (!player->next.snapshot || player->status.is_paused)
+		return TIME_NEVER;
+	int64_t gap_ms = MAX(player->next.snapshot->time_ms - player->shown_ms, 0);
+
+	return player->shown_ns + MIN(gap_ms, LONGEST_GAP_MS) * NS_PER_MS;
+}
+
+const struct snapshot *player_take(struct player *player, int64_t now_ns)
+{
+	if (!player->next.snapshot || now_ns < player_due_ns(player))
+		return NULL;
+	const struct snapshot *snapshot = snapshot_retain(player->next.snapshot);
+
+	player->shown_start = player->next.start;
+	player->shown_ms = snapshot->time_ms;
+	player->shown_ns = now_ns == TIME_NEVER ? 0 : now_ns;
+	load(player, player->next.end);
+	return snapshot;
+}
+
+struct player_status player_status(const struct player *player)
+{
+	struct player_status status = player->status;
+
+	status.is_at_end = !player->next.snapshot;
+	status.damage = player->tape.damage.text;
+	return status;
+}
+
+void player_pause(struct player *player, bool paused)
+{
+	player->status.is_paused = paused;
+}
+
+static void jump_to(struct player *player, struct frame target)
+{
+	int64_t from = target.start;
+
+	if (!target.snapshot)
+		return;
+	snapshot_release(target.snapshot);
+	for (int lines = 0; lines < LEAD_IN_LINES && target.start - from < LEAD_IN_BYTES; lines++)
+		from = tape_back(&player->tape, from);
+	player->status.jumps++;
+	player->status.damaged_lines = 0;
+	player->hurry_through = target.start;
+	load(player, from);
+}
+
+void player_step(struct player *player, bool forward)
+{
+	player->status.is_paused = true;
+	if (forward)
+		player->hurry_through = MAX(player->hurry_through, player->next.start);
+	else
+		jump_to(player, tape_before(&player->tape, player->shown_start));
+}
+
+void player_seek(struct player *player, int64_t time_ms)
+{
+	struct frame target = tape_from(&player->tape, tape_find(&player->tape, time_ms));
+
+	jump_to(player, target.snapshot ? target : tape_before(&player->tape, player->tape.size));
+}

@@ -1,0 +1,190 @@
+#include "recording/recorder.h"
+
+#include <stdlib.h>
+
+#include "monitor/events.h"
+#include "qos/limits.h"
+#include "qos/memory.h"
+#include "recording/reel.h"
+#include "util/files.h"
+#include "util/worker.h"
+
+#define MAX_WAITING 64
+#define FLUSH_PATIENCE_NS (5 * NS_PER_S)
+
+struct batch {
+	const struct snapshot *snapshots[MAX_WAITING];
+	size_t count;
+};
+
+/* The worker's. */
+struct writer {
+	struct reel reel;
+	bool with_commands;
+	struct batch batch;
+	struct error failure; /* the last there was */
+	bool has_just_failed;
+	size_t lost;
+};
+
+struct recorder {
+	struct source source;
+	struct events *events;
+	struct worker *worker;
+	struct writer *writer;
+	struct batch waiting;
+	struct error trouble; /* the last there was */
+	bool is_failing;
+	size_t lost;
+};
+
+static void clear(struct batch *batch)
+{
+	for_each(snapshot, batch->snapshots, batch->count)
+		snapshot_release(*snapshot);
+	batch->count = 0;
+}
+
+static void write_batch(void *state)
+{
+	struct writer *writer = state;
+
+	for_each(snapshot, writer->batch.snapshots, writer->batch.count) {
+		char *line = snapshot_to_json(*snapshot, writer->with_commands);
+
+		writer->has_just_failed = !reel_append(&writer->reel, line, &writer->failure);
+		writer->lost += writer->has_just_failed;
+		free(line);
+	}
+	clear(&writer->batch);
+}
+
+static void release_writer(void *state)
+{
+	struct writer *writer = state;
+
+	clear(&writer->batch);
+	files_close(&writer->reel.fd);
+	free(writer->reel.path);
+	free(writer);
+}
+
+static void note_trouble(struct recorder *recorder, const struct error *trouble)
+{
+	if (!recorder->is_failing)
+		events_add(recorder->events, EVENT_ERROR, "recording-failed", 0, "%s",
+			   trouble->text);
+	recorder->is_failing = true;
+	recorder->trouble = *trouble;
+}
+
+static void note_hang(struct recorder *recorder)
+{
+	struct error trouble;
+
+	error_set(&trouble, STATUS_FAILED,
+		  "the recording's disk does not keep up; record to a local one");
+	note_trouble(recorder, &trouble);
+}
+
+/* Takes in how the last batch went and starts the next. False while the worker is busy. */
+static bool hand_over(struct recorder *recorder, int64_t patience_ns)
+{
+	struct writer *writer = recorder->writer;
+
+	if (!worker_wait(recorder->worker, patience_ns))
+		return false;
+	if (writer->lost)
+		note_trouble(recorder, &writer->failure);
+	recorder->is_failing = writer->has_just_failed;
+	recorder->lost += writer->lost;
+	writer->lost = 0;
+	if (recorder->waiting.count) {
+		writer->batch = recorder->waiting;
+		recorder->waiting.count = 0;
+		worker_begin(recorder->worker);
+	}
+	return true;
+}
+
+void recorder_add(struct recorder *recorder, const struct snapshot *snapshot)
+{
+	if (recorder->waiting.count < MAX_WAITING) {
+		recorder->waiting.snapshots[recorder->waiting.count++] = snapshot_retain(snapshot);
+	} else {
+		recorder->lost++;
+		note_hang(recorder);
+	}
+	hand_over(recorder, 0);
+}
+
+bool recorder_flush(struct recorder *recorder, struct error *error)
+{
+	/* Once for the batch under way, and once for what waited behind it. */
+	for (int batch = 0; batch < 2; batch++) {
+		if (hand_over(recorder, FLUSH_PATIENCE_NS))
+			continue;
+		note_hang(recorder);
+		break;
+	}
+	*error = recorder->trouble;
+	return recorder->trouble.status == STATUS_DONE;
+}
+
+static void fill(struct source *source, struct snapshot *draft, const struct round *round)
+{
+	struct recorder *recorder = CONTAINER_OF(source, struct recorder, source);
+	const char *reason = NULL;
+
+	(void)round;
+	hand_over(recorder, 0);
+	if (recorder->lost)
+		reason = arena_format(draft->arena, "%zu snapshot%s lost: %s", recorder->lost,
+				      recorder->lost == 1 ? " was" : "s were",
+				      recorder->trouble.text);
+	draft_set_source(draft, "recording", recorder->is_failing ? SOURCE_STALE : SOURCE_OK,
+			 (struct opt_int){ 0 }, reason);
+}
+
+static void close_recorder(struct source *source)
+{
+	struct recorder *recorder = CONTAINER_OF(source, struct recorder, source);
+	struct error ignored;
+
+	recorder_flush(recorder, &ignored);
+	clear(&recorder->waiting);
+	worker_abandon(recorder->worker);
+	free(recorder);
+}
+
+struct recorder *recorder_open(const struct source_context *context, struct error *error)
+{
+	const struct settings *settings = context->settings;
+	struct writer *writer = memory_alloc(1, sizeof(*writer));
+
+	writer->with_commands = settings->command_lines;
+	writer->reel = (struct reel){
+		.path = memory_copy_text(settings->record),
+		.limit_bytes = settings->record_limit_mib * (int64_t)MIB,
+		.fd = -1,
+	};
+	/* A daemon has more to do than record: it tries again with each snapshot. */
+	if (context->mode != MONITOR_SERVE && !reel_open(&writer->reel, error)) {
+		release_writer(writer);
+		return NULL;
+	}
+	struct recorder *recorder = memory_alloc(1, sizeof(*recorder));
+
+	*recorder = (struct recorder){
+		.source = { fill, close_recorder },
+		.events = context->events,
+		.worker = worker_new("recorder", write_batch, release_writer, writer),
+		.writer = writer,
+	};
+	return recorder;
+}
+
+struct source *recorder_source(struct recorder *recorder)
+{
+	return &recorder->source;
+}

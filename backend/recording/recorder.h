@@ -1,0 +1,16 @@
+/* Appends snapshots to the file of --record, on a thread of its own: a disk can hang. */
+#ifndef RECORDING_RECORDER_H
+#define RECORDING_RECORDER_H
+
+#include "monitor/source.h"
+
+struct recorder *recorder_open(const struct source_context *context, struct error *error);
+/* Reports how writing goes. Closing it closes the recorder, after a short wait for the disk. */
+struct source *recorder_source(struct recorder *recorder);
+
+/* These belong to the thread that samples. */
+void recorder_add(struct recorder *recorder, const struct snapshot *snapshot);
+/* Waits for what was added to be written, and says whether all ever added was. */
+bool recorder_flush(struct recorder *recorder, struct error *error);
+
+#endif

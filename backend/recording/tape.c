@@ -1,0 +1,174 @@
+#include "recording/tape.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "qos/limits.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "util/files.h"
+
+#define BLOCK_BYTES 16384
+/* A recording has a snapshot sooner than this; another kind of file is refused at once. */
+#define MOST_LINES_BEFORE_FIRST 100
+
+/* Where the line that @offset lies in ends, after its newline; or @give_up. */
+static int64_t end_of_line(const struct tape *tape, int64_t offset, int64_t give_up)
+{
+	char block[BLOCK_BYTES];
+
+	while (offset < give_up) {
+		ssize_t got = pread(tape->fd, block, sizeof(block), offset);
+		const char *newline = got > 0 ? memchr(block, '\n', (size_t)got) : NULL;
+
+		if (newline)
+			return MIN(offset + (newline - block) + 1, give_up);
+		offset = got > 0 ? offset + got : give_up;
+	}
+	return give_up;
+}
+
+/* Where the line that @offset lies in starts. */
+static int64_t start_of_line(const struct tape *tape, int64_t offset)
+{
+	char block[BLOCK_BYTES];
+
+	while (offset > 0) {
+		int64_t from = MAX(offset - BLOCK_BYTES, 0);
+		ssize_t got = pread(tape->fd, block, (size_t)(offset - from), from);
+		const char *newline = got > 0 ? memrchr(block, '\n', (size_t)got) : NULL;
+
+		if (newline)
+			return from + (newline - block) + 1;
+		offset = from;
+	}
+	return 0;
+}
+
+static void parse_line(struct tape *tape, struct frame *frame, char *line, size_t length)
+{
+	const char *json = text_after(line, "\xef\xbb\xbf");
+
+	json = json ? json : line;
+	if (text_after(line, "\xff\xfe") || text_after(line, "\xfe\xff"))
+		error_set(&tape->damage, STATUS_FAILED, "it is UTF-16; save it as UTF-8");
+	else if (json + strspn(json, " \t\r\n") == line + length)
+		return;
+	else
+		frame->snapshot =
+			snapshot_from_json(json, length - (size_t)(json - line), &tape->damage);
+	frame->damaged_lines += !frame->snapshot;
+}
+
+static void read_line(struct tape *tape, struct frame *frame)
+{
+	size_t length = (size_t)(frame->end - frame->start);
+
+	if (length > LIMIT_RECORDING_LINE_BYTES) {
+		error_set(&tape->damage, STATUS_FAILED,
+			  "a line is longer than the limit of %zu MiB",
+			  LIMIT_RECORDING_LINE_BYTES / MIB);
+		frame->damaged_lines++;
+		return;
+	}
+	char *line = memory_resize(NULL, length + 1, 1);
+	ssize_t got = pread(tape->fd, line, length, frame->start);
+
+	length = (size_t)MAX(got, 0);
+	line[length] = '\0';
+	parse_line(tape, frame, line, length);
+	free(line);
+}
+
+struct frame tape_from(struct tape *tape, int64_t offset)
+{
+	struct frame frame = { .start = offset, .end = offset };
+
+	while (!frame.snapshot && frame.end < tape->size) {
+		frame.start = frame.end;
+		frame.end = end_of_line(tape, frame.start, tape->size);
+		read_line(tape, &frame);
+	}
+	return frame;
+}
+
+struct frame tape_before(struct tape *tape, int64_t offset)
+{
+	struct frame frame = { .start = offset, .end = offset };
+
+	while (!frame.snapshot && frame.start > 0) {
+		frame.end = frame.start;
+		frame.start = tape_back(tape, frame.end);
+		read_line(tape, &frame);
+	}
+	return frame;
+}
+
+int64_t tape_find(struct tape *tape, int64_t time_ms)
+{
+	int64_t low = 0, high = tape->size;
+
+	while (low < high) {
+		int64_t middle = start_of_line(tape, low + (high - low) / 2);
+		struct frame frame = tape_from(tape, middle);
+
+		if (frame.snapshot && frame.snapshot->time_ms < time_ms)
+			low = frame.end;
+		else
+			high = middle;
+		snapshot_release(frame.snapshot);
+	}
+	return low;
+}
+
+int64_t tape_back(const struct tape *tape, int64_t offset)
+{
+	return start_of_line(tape, offset - 1);
+}
+
+static bool has_early_snapshot(struct tape *tape, struct error *error)
+{
+	const int64_t longest = (int64_t)LIMIT_RECORDING_LINE_BYTES;
+	struct frame frame = { 0 };
+
+	error_set(error, STATUS_FAILED, "it is empty");
+	while (!frame.snapshot && frame.end < MIN(tape->size, longest + 1) &&
+	       frame.damaged_lines < MOST_LINES_BEFORE_FIRST) {
+		size_t damaged_before = frame.damaged_lines;
+
+		frame.start = frame.end;
+		frame.end =
+			end_of_line(tape, frame.start, MIN(tape->size, frame.start + longest + 1));
+		read_line(tape, &frame);
+		if (frame.damaged_lines && !damaged_before)
+			*error = tape->damage;
+	}
+	snapshot_release(frame.snapshot);
+	return frame.snapshot != NULL;
+}
+
+bool tape_open(struct tape *tape, int fd, struct error *error)
+{
+	struct stat file;
+	struct error cause;
+
+	*tape = (struct tape){ .fd = fd };
+	if (fstat(fd, &file) != 0 || !S_ISREG(file.st_mode)) {
+		error_set(&cause, STATUS_FAILED, "it is not a regular file");
+	} else {
+		tape->size = file.st_size;
+		if (has_early_snapshot(tape, &cause))
+			return true;
+	}
+	tape_close(tape);
+	return error_set(error, STATUS_FAILED,
+			 "%s; --replay takes a file from --record, with one JSON snapshot a line",
+			 cause.text);
+}
+
+void tape_close(struct tape *tape)
+{
+	files_close(&tape->fd);
+}

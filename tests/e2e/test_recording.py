@@ -1,0 +1,142 @@
+"""--record and --replay."""
+
+import json
+import re
+from datetime import datetime, timedelta
+
+import pytest
+
+UTC = {"TZ": "UTC"}
+
+
+def record(gputop, path, count, *more, **options):
+    return gputop("--demo", "snapshot", "--json", "-d", "0.01", "-n", count, "--record", path,
+                  *more, **options)
+
+
+def replay(gputop, path, **options):
+    return gputop("--replay", path, "snapshot", "--json", "-n", 1000, **options)
+
+
+@pytest.fixture
+def day(tmp_path):
+    """A snapshot for every second of a day; process 7 is named after the second."""
+    path, start = tmp_path / "day.jsonl", datetime(2026, 3, 1, 12)
+    with path.open("w") as file:
+        for second in range(86400):
+            time = (start + timedelta(seconds=second)).isoformat() + "Z"
+            events = [{"time": time, "text": "noon and a half"}] if second == 1800 else []
+            print(json.dumps({"schema": 1, "time": time, "events": events,
+                              "processes": [{"pid": 7, "name": f"at-{second}-s"}]}), file=file)
+    return path
+
+
+def test_a_recording_is_private_and_replays_exactly(gputop, tmp_path):
+    path = tmp_path / "night.jsonl"
+    printed = record(gputop, path, 3).stdout + record(gputop, path, 2).stdout
+    assert path.read_text() == printed == replay(gputop, path).stdout
+    assert path.stat().st_mode & 0o777 == 0o600
+    assert "sft.yaml" not in printed
+
+
+def test_a_cut_recording_replays_up_to_the_cut_and_can_be_added_to(gputop, tmp_path):
+    path = tmp_path / "night.jsonl"
+    lines = record(gputop, path, 3).stdout.splitlines()
+    path.write_text(path.read_text()[:-100])
+    result = replay(gputop, path)
+    assert result.stdout.splitlines() == lines[:2]
+    assert "1 damaged line" in result.stderr and "cut off" in result.stderr
+    added = record(gputop, path, 1).stdout.splitlines()
+    assert replay(gputop, path).stdout.splitlines() == lines[:2] + added
+
+
+def test_a_full_disk_fails_and_keeps_what_fitted(gputop, host, tmp_path):
+    path = tmp_path / "night.jsonl"
+    limit = len(gputop("--demo", "snapshot", "--json").stdout) * 5 // 2
+    result = host.sh(f"prlimit --fsize={limit} {gputop.path} --demo snapshot -d 0.01 -n 5 "
+                     f"--record {path} >/dev/null", status=1)
+    assert f"cannot write to {path}" in result.stderr
+    assert len(replay(gputop, path).stdout.splitlines()) == 2
+
+
+def test_a_full_recording_moves_aside(gputop, tmp_path):
+    path, older = tmp_path / "night.jsonl", tmp_path / "night.jsonl.1"
+    printed = record(gputop, path, 40, "--record-limit", 1).stdout
+    assert max(path.stat().st_size, older.stat().st_size) <= 1 << 20
+    assert printed.endswith(older.read_text() + path.read_text())
+
+
+def test_only_a_recording_is_appended_to(gputop, tmp_path):
+    notes, link = tmp_path / "notes", tmp_path / "link"
+    notes.write_text("mine\n")
+    link.symlink_to(tmp_path / "elsewhere")
+    assert "other than a recording" in record(gputop, notes, 1, status=1).stderr
+    assert "symbolic link" in record(gputop, link, 1, status=1).stderr
+    assert notes.read_text() == "mine\n" and not (tmp_path / "elsewhere").exists()
+
+
+def test_a_recording_saved_on_windows_replays(gputop, tmp_path):
+    path = tmp_path / "night.jsonl"
+    printed = record(gputop, path, 2).stdout
+    path.write_bytes(b"\xef\xbb\xbf" + printed.replace("\n", "\r\n\r\n").encode())
+    result = replay(gputop, path)
+    assert (result.stdout, result.stderr) == (printed, "")
+
+
+@pytest.mark.parametrize("content, cause", [
+    (b"", "it is empty"),
+    (b"12.5\n" * 1000, "not a gputop-qos snapshot"),
+    (b'{"schema":2}\n', "upgrade"),
+    ('{"schema":1}\n'.encode("utf-16"), "UTF-16"),
+    (b"x" * (65 << 20), "limit of 64 MiB"),
+], ids=["empty", "numbers", "newer", "utf-16", "endless"])
+def test_another_kind_of_file_is_refused(gputop, tmp_path, content, cause):
+    (tmp_path / "file").write_bytes(content)
+    assert cause in replay(gputop, tmp_path / "file", status=1).stderr
+
+
+def test_a_recording_never_acts(gputop, day):
+    assert "leave out --replay" in gputop("--replay", day, "suspend", 7, status=3).stderr
+    console = gputop.terminal("--replay", day)
+    console.wait_for("at-")
+    console.press("s")
+    console.wait_for("recording")
+
+
+def test_play_pause_step_and_seek_in_a_day(gputop, day):
+    def go_to(text):
+        console.press("t")
+        console.type(text)
+        console.press("Enter")
+
+    console = gputop.terminal("--replay", day, env=UTC)
+    console.wait_for(re.compile(r"REPLAY 0:\d\d/23:59:59"))
+    console.wait_for(re.compile(r"at-[1-9]\d*-s"))
+    console.press("p")
+    console.wait_for("paused")
+    go_to("12:30:05")
+    console.wait_for("at-1805-s")
+    console.wait_for("noon and a half")
+    for key, second in [(".", 1806), (",", 1805), (",", 1804), ("]", 1864), ("{", 964)]:
+        console.press(key)
+        console.wait_for(f"at-{second}-s")
+    assert "noon and a half" not in console.screen()
+    go_to("03:00")
+    console.wait_for("at-54000-s")
+    go_to("25h")
+    console.wait_for("23:59:59 end")
+    console.press("q")
+    assert console.wait_exit() == 0
+
+
+def test_the_console_records_its_events(gputop, tmp_path):
+    path = tmp_path / "night.jsonl"
+    console = gputop.terminal("--demo", "--record", path)
+    console.wait_for("41207")
+    console.press("Down", "s")
+    console.wait_for("suspended 41207")
+    console.press("q")
+    assert console.wait_exit() == 0
+    played = gputop.terminal("--replay", path)
+    played.wait_for("suspended 41207")
+    assert "SIMULATED" in played.screen()

@@ -1,0 +1,174 @@
+#include "console/replay.h"
+
+#include <string.h>
+#include <time.h>
+
+#include "qos/clock.h"
+#include "qos/memory.h"
+#include "qos/player.h"
+#include "qos/text.h"
+#include "qos/units.h"
+
+#define SKIP_MS (60 * MS_PER_S)
+#define LONG_SKIP_MS (15 * SKIP_MS)
+
+void replay_advance(struct console *console)
+{
+	struct player *player = console->backend.player;
+	struct player_status before = console->played;
+
+	if (player_status(player).jumps != before.jumps) {
+		history_release(&console->history);
+		history_init(&console->history, console->history.bin_ms);
+	}
+	for (const struct snapshot *next; (next = player_take(player, console->now_ns));)
+		console_show(console, next);
+	console->played = player_status(player);
+	if (console->played.damaged_lines > before.damaged_lines)
+		console_say(console, EVENT_WARNING,
+			    "passed over a damaged line of the recording: %s",
+			    console->played.damage);
+}
+
+static struct player *player_of(struct console *console)
+{
+	if (!console->backend.player)
+		console_say(console, EVENT_INFO, "that key steers a recording; see --replay");
+	return console->backend.player;
+}
+
+void replay_pause(struct console *console, struct input input)
+{
+	(void)input;
+	if (player_of(console))
+		player_pause(console->backend.player,
+			     !player_status(console->backend.player).is_paused);
+}
+
+void replay_step(struct console *console, struct input input)
+{
+	if (!player_of(console))
+		return;
+	player_step(console->backend.player, input.key == '.');
+	replay_advance(console);
+}
+
+static void seek(struct console *console, int64_t time_ms)
+{
+	player_seek(console->backend.player, time_ms);
+	replay_advance(console);
+}
+
+void replay_skip(struct console *console, struct input input)
+{
+	int64_t distance_ms = input.key == '[' || input.key == ']' ? SKIP_MS : LONG_SKIP_MS;
+	int direction = input.key == ']' || input.key == '}' ? 1 : -1;
+
+	if (!player_of(console))
+		return;
+	int64_t from_ms = console->snapshot->time_ms;
+
+	seek(console, from_ms + direction * distance_ms);
+	/* Back into a gap in the recording leads to where we were. */
+	if (direction < 0 && console->snapshot->time_ms == from_ms) {
+		bool was_paused = console->played.is_paused;
+
+		player_step(console->backend.player, false);
+		player_pause(console->backend.player, was_paused);
+		replay_advance(console);
+	}
+}
+
+static bool parse_local_time(const char *text, const char *format, int64_t day_ms, int64_t *time_ms)
+{
+	time_t day = day_ms / MS_PER_S;
+	struct tm parts;
+
+	localtime_r(&day, &parts);
+	parts.tm_sec = 0;
+	parts.tm_isdst = -1;
+	const char *rest = strptime(text, format, &parts);
+
+	if (rest && *rest == ':')
+		rest = strptime(rest, ":%S", &parts);
+	*time_ms = mktime(&parts) * MS_PER_S;
+	return rest && !*rest;
+}
+
+/* A time of day is on the day on screen, unless only another day of the recording has it. */
+static bool parse_time(const struct console *console, const char *text, int64_t *time_ms)
+{
+	const struct player_status *played = &console->played;
+	const int64_t days_ms[] = { console->snapshot->time_ms, played->first_ms, played->last_ms,
+				    console->snapshot->time_ms };
+	struct error ignored;
+
+	if (units_parse_duration(text, time_ms, &ignored)) {
+		*time_ms = played->first_ms + *time_ms / NS_PER_MS;
+		return true;
+	}
+	if (parse_local_time(text, "%Y-%m-%d %H:%M", played->first_ms, time_ms))
+		return true;
+	for_each(day_ms, days_ms, ARRAY_SIZE(days_ms)) {
+		if (!parse_local_time(text, "%H:%M", *day_ms, time_ms))
+			return false;
+		if (*time_ms >= played->first_ms && *time_ms <= played->last_ms)
+			break;
+	}
+	return true;
+}
+
+static void answer_go_to(struct console *console, enum prompt_outcome outcome)
+{
+	int64_t time_ms;
+
+	if (outcome != PROMPT_ACCEPTED)
+		return;
+	if (parse_time(console, text_trim(console->prompt.text), &time_ms))
+		seek(console, time_ms);
+	else
+		console_say(console, EVENT_WARNING,
+			    "'%.40s' is no time; give 14:05, 2026-03-01 14:05:30 or 90m",
+			    console->prompt.text);
+}
+
+void replay_go_to(struct console *console, struct input input)
+{
+	(void)input;
+	if (!player_of(console))
+		return;
+	prompt_open(&console->prompt, PROMPT_TEXT, "Go to (14:05, or 90m from the start):");
+	console->answer = answer_go_to;
+}
+
+const char *replay_pause_label(const struct console *console)
+{
+	if (!console->backend.player)
+		return NULL;
+	return player_status(console->backend.player).is_paused ? "Play" : "Pause";
+}
+
+const char *replay_step_label(const struct console *console)
+{
+	return console->backend.player ? "Step" : NULL;
+}
+
+const char *replay_skip_label(const struct console *console)
+{
+	return console->backend.player ? "Skip" : NULL;
+}
+
+const char *replay_go_to_label(const struct console *console)
+{
+	return console->backend.player ? "Go to" : NULL;
+}
+
+const char *replay_describe(const struct console *console, char *buffer, size_t size)
+{
+	struct player_status status = player_status(console->backend.player);
+	const char *state = status.is_at_end ? " end" : status.is_paused ? " paused" : "";
+
+	return text_format(buffer, size, " REPLAY %s/%s%s ",
+			   units_stopwatch(console->snapshot->time_ms - status.first_ms).text,
+			   units_stopwatch(status.last_ms - status.first_ms).text, state);
+}
