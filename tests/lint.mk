@@ -53,8 +53,9 @@ lint-python:
 	@$(if $(LINT_PYTHON),flake8 $(LINT_PYTHON),:)
 	@$(if $(LINT_TYPED),mypy --strict --cache-dir $(BUILD)/lint/mypy $(LINT_TYPED),:)
 
+# From their own folder, where mandoc finds the pages that they refer to.
 lint-man:
-	@$(if $(LINT_MAN),mandoc -Tlint $(LINT_MAN),:)
+	@$(if $(LINT_MAN),cd man && mandoc -Tlint $(notdir $(LINT_MAN)),:)
 
 format:
 	@$(if $(LINT_C),clang-format -i $(LINT_C),:)
