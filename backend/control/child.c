@@ -17,6 +17,7 @@
 #include "qos/text.h"
 #include "util/arena.h"
 #include "util/files.h"
+#include "util/sudo.h"
 
 #define STATUS_CANNOT_RUN 126
 #define STATUS_NOT_FOUND 127
@@ -52,19 +53,11 @@ static void set_variable(struct child *child, const char *prefix, const char *va
 
 static bool find_user(struct child *child, struct error *error)
 {
-	const char *uid_text = getenv("SUDO_UID"), *gid_text = getenv("SUDO_GID");
-	int64_t uid, gid;
-
-	if (geteuid() || (!uid_text && !getenv("SUDO_USER")))
-		return true;
-	if (!uid_text || !gid_text || !text_to_int(uid_text, 0, UINT32_MAX - 1, &uid) ||
-	    !text_to_int(gid_text, 0, UINT32_MAX - 1, &gid))
+	if (!sudo_find_user(&child->uid, &child->gid))
 		return error_set(error, STATUS_REFUSED,
 				 "SUDO_UID and SUDO_GID do not say who should run the command; use "
 				 "sudo, or unset SUDO_UID and SUDO_USER to run it as root");
-	child->uid = (uid_t)uid;
-	child->gid = (gid_t)gid;
-	const struct passwd *user = uid ? getpwuid(child->uid) : NULL;
+	const struct passwd *user = child->uid ? getpwuid(child->uid) : NULL;
 
 	if (!user)
 		return true;

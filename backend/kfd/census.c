@@ -86,7 +86,7 @@ static int compare_serials(const void *one, const void *other)
 		       ((const struct listed_queue *)other)->serial);
 }
 
-/* Ids are reused, so only the inode tells a queue's age. A copy's inodes tell nothing. */
+/* Ids are reused, so only the inode tells a queue's age. A copy has it only if it was saved. */
 static size_t list_queues(struct census *census, pid_t pid, DIR *folder, struct listed_queue *list)
 {
 	size_t count = 0;
@@ -100,8 +100,12 @@ static size_t list_queues(struct census *census, pid_t pid, DIR *folder, struct 
 				    pid, LIMIT_QUEUES_PER_PROCESS);
 			break;
 		}
-		list[count++] = (struct listed_queue){ id, entry->d_ino,
-						       census->is_live ? entry->d_ino : id };
+		uint64_t serial = entry->d_ino;
+
+		if (!census->is_live &&
+		    !files_read_u64(dirfd(folder), &serial, "%u/" CENSUS_SAVED_INODE, id))
+			serial = id;
+		list[count++] = (struct listed_queue){ id, entry->d_ino, serial };
 	}
 	array_sort(list, count, sizeof(*list), compare_serials);
 	return count;

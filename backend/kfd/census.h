@@ -5,6 +5,9 @@
 #include "kfd/motion.h"
 #include "kfd/mqd.h"
 
+/* A file that `capture` adds to each queue's folder. */
+#define CENSUS_SAVED_INODE "inode"
+
 struct kfd_queue {
 	struct opt_int id;
 	uint64_t inode;

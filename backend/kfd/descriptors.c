@@ -1,23 +1,15 @@
 /* Reads mqds, behind the guard, and gives each queue its descriptor. */
-#include <poll.h>
 #include <stdlib.h>
 
-#include "kfd/debugfs.h"
-#include "kfd/guard.h"
+#include "kfd/clearance.h"
 #include "kfd/mqds.h"
 #include "qos/memory.h"
-#include "qos/text.h"
-
-/* A runlist is gone for a moment whenever it is rebuilt. */
-#define GUARD_TRIES 3
-#define GUARD_PAUSE_MS 3
 
 struct job {
-	struct debugfs_file file, rls_file;
-	bool is_guarded;
-	struct topology topology;
+	struct debugfs_file file;
+	struct clearance clearance;
 	/* mqds prints no ids: a queue is known by its place, if it was there before and after. */
-	struct census before, after;
+	struct census after;
 	struct mqds mqds;
 	int64_t now_ns;
 	uint64_t version;
@@ -28,9 +20,8 @@ static void *create(const struct picture *picture)
 	struct job *job = memory_alloc(1, sizeof(*job));
 
 	debugfs_init(&job->file, "mqds", picture->context);
-	debugfs_init(&job->rls_file, "rls", picture->context);
-	job->is_guarded = picture->context->settings->mqds != MQDS_ALWAYS;
-	job->before = job->after = (struct census){ .root_fd = job->file.root_fd, .is_live = true };
+	clearance_init(&job->clearance, picture->context);
+	job->after = (struct census){ .root_fd = job->file.root_fd, .is_live = true };
 	return job;
 }
 
@@ -42,55 +33,6 @@ static void prepare(void *state, struct picture *picture)
 	job->version = picture->mqds_version = picture->census.version;
 }
 
-static enum guard_verdict check_once(struct job *job, pid_t *suspect)
-{
-	enum guard_verdict verdict = guard_check(&job->topology, &job->before, NULL, suspect);
-	struct outcome ignored = { 0 };
-	struct rls rls;
-
-	if (verdict != GUARD_UNSURE)
-		return verdict;
-	rls_begin(&rls);
-	debugfs_read(&job->rls_file, &rls.dump, &ignored);
-	verdict = guard_check(&job->topology, &job->before, &rls, suspect);
-	rls_free(&rls);
-	return verdict;
-}
-
-static bool refuse(struct outcome *outcome, const char *cause)
-{
-	text_format(outcome->reason, sizeof(outcome->reason),
-		    "skipped, as reading it could crash the kernel (a driver bug): %s; "
-		    "--mqds always takes that risk",
-		    cause);
-	return false;
-}
-
-static bool passes_guard(struct job *job, struct outcome *outcome)
-{
-	enum guard_verdict verdict = GUARD_UNSURE;
-	pid_t suspect = 0;
-	char cause[160];
-
-	topology_update(&job->topology, job->file.root_fd);
-	for (int tries = 0; tries < GUARD_TRIES && verdict == GUARD_UNSURE; tries++) {
-		poll(NULL, 0, tries * GUARD_PAUSE_MS);
-		census_update(&job->before);
-		if (!job->is_guarded || !guard_is_needed(&job->topology))
-			return true;
-		if (!job->before.is_listed || job->before.problem[0])
-			return refuse(outcome, "sysfs does not show all queues");
-		verdict = check_once(job, &suspect);
-	}
-	if (verdict == GUARD_SAFE)
-		return true;
-	text_format(cause, sizeof(cause),
-		    "process %d has an SDMA queue older than a compute queue, and %s", suspect,
-		    verdict == GUARD_UNSAFE ? "that GPU's last SDMA slots are in use"
-					    : "the runlist does not show which slots are in use");
-	return refuse(outcome, cause);
-}
-
 static void run(void *state, struct outcome *outcome)
 {
 	struct job *job = state;
@@ -98,7 +40,7 @@ static void run(void *state, struct outcome *outcome)
 	mqds_begin(&job->mqds);
 	if (!debugfs_open(&job->file, outcome))
 		return;
-	if (job->file.is_kernels && !passes_guard(job, outcome))
+	if (job->file.is_kernels && !clearance_check(&job->clearance, outcome))
 		return;
 	debugfs_read(&job->file, &job->mqds.dump, outcome);
 	if (job->file.is_kernels)
@@ -184,7 +126,7 @@ static bool fits(const struct kfd_queue *queue, const struct mqds_queue *block,
 static void pair_by_age(const struct job *job, const struct picture *picture,
 			struct kfd_process *process, struct mqds_process *dumped)
 {
-	const struct kfd_process *before = census_find(&job->before, process->id.pid);
+	const struct kfd_process *before = census_find(&job->clearance.census, process->id.pid);
 	const struct kfd_process *after = census_find(&job->after, process->id.pid);
 	size_t count = before && after ? MIN(before->queue_count, after->queue_count) : 0;
 
@@ -260,11 +202,9 @@ static void release(void *state)
 	struct job *job = state;
 
 	mqds_free(&job->mqds);
-	census_free(&job->before);
 	census_free(&job->after);
-	topology_free(&job->topology);
+	clearance_free(&job->clearance);
 	debugfs_close(&job->file);
-	debugfs_close(&job->rls_file);
 	free(job);
 }
 
