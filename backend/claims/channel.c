@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include "util/files.h"
@@ -39,14 +38,20 @@ static int check_folder(void)
 	return S_ISDIR(folder.st_mode) && !folder.st_uid && !(folder.st_mode & 077) ? 0 : -EPERM;
 }
 
+int channel_make_folder(void)
+{
+	return mkdir(CHANNEL_FOLDER, 0700) && errno != EEXIST ? -errno : check_folder();
+}
+
 int channel_listen(pid_t process)
 {
-	struct sockaddr_un address = address_of(process, "sock");
-	int fd, error;
+	return channel_listen_at(address_of(process, "sock"));
+}
 
-	if (mkdir(CHANNEL_FOLDER, 0700) && errno != EEXIST)
-		return -errno;
-	error = check_folder();
+int channel_listen_at(struct sockaddr_un address)
+{
+	int fd, error = channel_make_folder();
+
 	if (error)
 		return error;
 	fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCKET_FLAGS, 0);
@@ -96,7 +101,11 @@ int channel_accept(int listener)
 
 int channel_connect(pid_t process)
 {
-	struct sockaddr_un address = address_of(process, "sock");
+	return channel_connect_to(address_of(process, "sock"));
+}
+
+int channel_connect_to(struct sockaddr_un address)
+{
 	int fd, error = check_folder();
 
 	if (error)

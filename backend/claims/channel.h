@@ -6,6 +6,8 @@
 #ifndef CLAIMS_CHANNEL_H
 #define CLAIMS_CHANNEL_H
 
+#include <sys/un.h>
+
 #include "claims/message.h"
 
 #ifndef CHANNEL_FOLDER
@@ -20,6 +22,11 @@ int channel_listen(pid_t process);
 int channel_create_status(pid_t process);
 void channel_write_status(int fd, const struct hold_status *status);
 void channel_remove(pid_t process);
+
+/* The same for the folder's other socket, the governor's. */
+int channel_make_folder(void);
+int channel_listen_at(struct sockaddr_un address);
+int channel_connect_to(struct sockaddr_un address);
 
 int channel_accept(int listener);
 int channel_connect(pid_t process);
