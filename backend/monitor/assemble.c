@@ -16,6 +16,7 @@
 #include "qos/memory.h"
 #include "rdma/rdma_source.h"
 #include "recording/recorder.h"
+#include "steering/steering.h"
 #include "util/files.h"
 
 /* Returns false for a source that failed to open. */
@@ -81,6 +82,13 @@ static bool open_governor(struct assembly *assembly, struct error *error)
 	return assembly->governor && add(assembly, governor_source_open(assembly->governor));
 }
 
+static bool open_steering(struct assembly *assembly, struct error *error)
+{
+	assembly->steering =
+		steering_open(&assembly->context, assembly->loop, assembly->governor, error);
+	return assembly->steering != NULL;
+}
+
 /* After control, which records the spans. */
 static bool open_latency(struct assembly *assembly, struct error *error)
 {
@@ -111,8 +119,11 @@ bool assemble_open(struct assembly *assembly, struct error *error)
 	if (assembly->context.settings->demo ? !open_demo(assembly) : !open_node(assembly, error))
 		return false;
 	return open_control(assembly, error) && open_governor(assembly, error) &&
-	       open_latency(assembly, error) && open_recorder(assembly, error) &&
-	       governor_start(assembly->governor, error);
+	       open_steering(assembly, error) && open_latency(assembly, error) &&
+	       add(assembly, steering_source(assembly->steering)) &&
+	       open_recorder(assembly, error) &&
+	       (steering_is_following(assembly->steering) ||
+		governor_start(assembly->governor, error));
 }
 
 void assemble_close(struct assembly *assembly)
@@ -131,6 +142,8 @@ void assemble_close(struct assembly *assembly)
 		control_close(assembly->control);
 	if (assembly->holders)
 		assembly->holders->ops->destroy(assembly->holders);
+	if (assembly->steering)
+		steering_close(assembly->steering);
 	if (assembly->demo)
 		demo_free(assembly->demo);
 	spans_free(assembly->spans);
@@ -141,12 +154,13 @@ void assemble_close(struct assembly *assembly)
 void assemble_observe(struct assembly *assembly, const struct snapshot *snapshot)
 {
 	control_observe(assembly->control, snapshot);
+	steering_observe(assembly->steering, snapshot);
 }
 
 void assemble_act(struct assembly *assembly, const struct action *action)
 {
 	if (action->kind == ACTION_GOVERNOR_ON || action->kind == ACTION_GOVERNOR_OFF)
-		governor_act(assembly->governor, action);
+		steering_act(assembly->steering, action);
 	else
 		control_act(assembly->control, action);
 }

@@ -13,6 +13,7 @@ struct assembly {
 	struct holders *holders; /* NULL for a captured tree */
 	struct control *control;
 	struct governor *governor; /* never NULL, but off unless asked for */
+	struct steering *steering;
 	struct demo *demo;
 	struct recorder *recorder; /* NULL without --record */
 	struct spans *spans;

@@ -20,6 +20,7 @@
 #define OVERFLOW_ID 65534
 
 static const struct net_mode modes[] = {
+	{ "listen", listen_run },
 	{ 0 },
 };
 

@@ -8,4 +8,6 @@ struct net_mode {
 	int (*run)(int parent_fd, int passed_fd);
 };
 
+int listen_run(int parent_fd, int listener_fd);
+
 #endif

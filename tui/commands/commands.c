@@ -5,5 +5,7 @@ const struct command *const commands[] = {
 	&snapshot_command,
 	&suspend_command,
 	&resume_command,
+	&serve_command,
+	&governor_command,
 	NULL,
 };

@@ -1,0 +1,14 @@
+/* The TCP socket behind --listen. We open it, so that its port outlives any one helper. */
+#ifndef METRICS_ENDPOINT_H
+#define METRICS_ENDPOINT_H
+
+#include "qos/error.h"
+
+struct endpoint {
+	int fd;
+	char url[128];
+};
+
+bool endpoint_open(struct endpoint *endpoint, const char *address, struct error *error);
+
+#endif

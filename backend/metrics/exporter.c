@@ -1,0 +1,113 @@
+#include "qos/exporter.h"
+
+#include <linux/sockios.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+
+#include "metrics/endpoint.h"
+#include "metrics/metrics.h"
+#include "qos/clock.h"
+#include "util/files.h"
+#include "util/net_helper.h"
+#include "util/parcel.h"
+
+#define FIRST_PAUSE_NS NS_PER_S
+#define LONGEST_PAUSE_NS (60 * NS_PER_S)
+#define HUNG_NS (20 * NS_PER_S)
+
+struct exporter {
+	struct endpoint endpoint;
+	struct net_helper helper;
+	int64_t started_ns, pause_ns; /* one start is at least a pause after the last */
+	char *page;
+	int64_t stale_ns, sent_ns;
+	bool is_sent;
+};
+
+static bool has_unread_page(const struct exporter *exporter)
+{
+	int bytes = 0;
+
+	return ioctl(exporter->helper.fd, SIOCOUTQ, &bytes) == 0 && bytes > 0;
+}
+
+/* One at a time, so that pages cannot pile up behind a helper that hangs. */
+static void send_page(struct exporter *exporter)
+{
+	if (!exporter->helper.pid || !exporter->page || exporter->is_sent ||
+	    has_unread_page(exporter))
+		return;
+	exporter->is_sent = parcel_send(exporter->helper.fd, exporter->stale_ns, exporter->page);
+	exporter->sent_ns = clock_now_ns(&system_clock);
+}
+
+static bool start_helper(struct exporter *exporter, struct error *error)
+{
+	exporter->started_ns = clock_now_ns(&system_clock);
+	exporter->is_sent = false;
+	return net_helper_start(&exporter->helper, "listen", exporter->endpoint.fd, error);
+}
+
+struct exporter *exporter_open(const char *address, struct error *error)
+{
+	struct exporter *exporter = memory_alloc(1, sizeof(*exporter));
+
+	exporter->pause_ns = FIRST_PAUSE_NS;
+	if (endpoint_open(&exporter->endpoint, address, error) && start_helper(exporter, error))
+		return exporter;
+	exporter_close(exporter);
+	return NULL;
+}
+
+void exporter_close(struct exporter *exporter)
+{
+	if (!exporter)
+		return;
+	net_helper_stop(&exporter->helper, NULL);
+	files_close(&exporter->endpoint.fd);
+	free(exporter->page);
+	free(exporter);
+}
+
+const char *exporter_url(const struct exporter *exporter)
+{
+	return exporter->endpoint.url;
+}
+
+void exporter_publish(struct exporter *exporter, const struct snapshot *snapshot, int64_t stale_ns)
+{
+	free(exporter->page);
+	exporter->page = metrics_from_snapshot(snapshot);
+	exporter->stale_ns = stale_ns;
+	exporter->is_sent = false;
+	send_page(exporter);
+}
+
+/* Nothing that the helper writes is ever read. */
+static bool check_helper(struct exporter *exporter, int64_t now_ns, struct error *trouble)
+{
+	if (poll(&(struct pollfd){ exporter->helper.fd, POLLRDHUP, 0 }, 1, 0) > 0) {
+		net_helper_stop(&exporter->helper, trouble);
+		return false;
+	}
+	if (!has_unread_page(exporter) || now_ns - exporter->sent_ns < HUNG_NS)
+		return true;
+	net_helper_stop(&exporter->helper, NULL);
+	return error_set(trouble, STATUS_FAILED, NET_PROGRAM " has stopped taking pages");
+}
+
+bool exporter_tend(struct exporter *exporter, struct error *trouble)
+{
+	int64_t now_ns = clock_now_ns(&system_clock), age_ns = now_ns - exporter->started_ns;
+	bool is_well = !exporter->helper.pid || check_helper(exporter, now_ns, trouble);
+
+	if (!is_well && age_ns > LONGEST_PAUSE_NS)
+		exporter->pause_ns = FIRST_PAUSE_NS;
+	if (!exporter->helper.pid && age_ns >= exporter->pause_ns) {
+		exporter->pause_ns = MIN(2 * exporter->pause_ns, LONGEST_PAUSE_NS);
+		is_well &= start_helper(exporter, trouble);
+	}
+	send_page(exporter);
+	return is_well;
+}

@@ -1,0 +1,153 @@
+#include "metrics/page.h"
+
+#include <math.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "qos/text.h"
+
+struct page {
+	FILE *stream;
+	const struct family *family;
+	void *written; /* a tree of the family's series */
+	size_t count, left_out;
+};
+
+struct labels page_label(const struct labels *labels, const char *name, const char *value)
+{
+	struct labels more = labels ? *labels : (struct labels){ "" };
+	char clean[PAGE_MAX_LABEL_BYTES + 1], escaped[2 * sizeof(clean)], *end = escaped;
+
+	if (!value || !*value)
+		return more;
+	/* Cleaning also takes out newlines, and a character that the limit cut in two. */
+	for (const char *next = text_format(clean, sizeof(clean), "%s", value); *next; next++) {
+		if (*next == '"' || *next == '\\')
+			*end++ = '\\';
+		*end++ = *next;
+	}
+	*end = '\0';
+	text_append(more.text, sizeof(more.text), "%s%s=\"%s\"", more.text[0] ? "," : "", name,
+		    escaped);
+	return more;
+}
+
+struct labels page_number_label(const struct labels *labels, const char *name, double value)
+{
+	char text[32];
+
+	return page_label(labels, name, text_format(text, sizeof(text), "%.12g", value));
+}
+
+static const char *type_of(const struct family *family)
+{
+	if (family->is_histogram)
+		return "histogram";
+	return text_equal(strrchr(family->name, '_'), "_total") ? "counter" : "gauge";
+}
+
+static int compare_names(const void *one, const void *other)
+{
+	return strcmp(one, other);
+}
+
+void page_series(struct page *page, const char *suffix, const struct labels *labels,
+		 struct opt_real value)
+{
+	const struct family *family = page->family;
+	bool has_labels = labels && labels->text[0];
+	char name[sizeof(*labels) + 128];
+
+	if (!value.known || !isfinite(value.value))
+		return;
+	snprintf(name, sizeof(name), PAGE_PREFIX "%s%s%s%s%s", family->name, suffix,
+		 has_labels ? "{" : "", has_labels ? labels->text : "", has_labels ? "}" : "");
+	if (page->count == PAGE_MAX_SERIES || tfind(name, &page->written, compare_names)) {
+		page->left_out++;
+		return;
+	}
+	memory_require(tsearch(memory_copy_text(name), &page->written, compare_names));
+	if (!page->count++)
+		fprintf(page->stream, "# HELP " PAGE_PREFIX "%s %s\n# TYPE " PAGE_PREFIX "%s %s\n",
+			family->name, family->help, family->name, type_of(family));
+	fprintf(page->stream, "%s %.15g\n", name, value.value);
+}
+
+void page_states(struct page *page, const struct labels *labels, const struct enum_names *names,
+		 unsigned current)
+{
+	for (unsigned state = 0; state < names->count; state++) {
+		struct labels all = page_label(labels, "state", names->words[state]);
+
+		page_series(page, "", &all, known_real(state == current));
+	}
+}
+
+static struct opt_real read_member(enum field_type type, const void *member)
+{
+	const struct opt_bool *flag = member;
+	const struct opt_int *number = member;
+
+	switch (type) {
+	case FIELD_BOOL:
+		return known_real(*(const bool *)member);
+	case FIELD_INT:
+		return known_real(*(const int *)member);
+	case FIELD_INT64:
+		return known_real((double)*(const int64_t *)member);
+	case FIELD_OPT_BOOL:
+		return (struct opt_real){ flag->known, flag->value };
+	case FIELD_OPT_INT:
+		return (struct opt_real){ number->known, (double)number->value };
+	case FIELD_OPT_REAL:
+		return *(const struct opt_real *)member;
+	default:
+		return (struct opt_real){ 0 };
+	}
+}
+
+void page_item(struct page *page, const void *item, const struct labels *labels)
+{
+	const struct family *family = page->family;
+
+	if (family->write) {
+		family->write(page, item, labels);
+		return;
+	}
+	struct opt_real value = read_member(family->type, (const char *)item + family->offset);
+
+	value.value /= family->divisor;
+	page_series(page, "", labels, value);
+}
+
+static void move_on(struct page *page, const struct family *family)
+{
+	tdestroy(page->written, free);
+	page->written = NULL;
+	page->count = 0;
+	page->family = family;
+}
+
+char *page_write(const struct subject *const *subjects, const struct snapshot *snapshot)
+{
+	static const struct family left_out = {
+		.name = "series_left_out",
+		.help = "Series that were past a family's limit, or had another's labels.",
+	};
+	char *text = NULL;
+	size_t length;
+	struct page page = { .stream = memory_require(open_memstream(&text, &length)) };
+
+	for (; *subjects; subjects++) {
+		for_each(family, (*subjects)->families, (*subjects)->family_count) {
+			move_on(&page, family);
+			(*subjects)->walk(&page, snapshot);
+		}
+	}
+	move_on(&page, &left_out);
+	page_series(&page, "", NULL, known_real((double)page.left_out));
+	move_on(&page, NULL);
+	return memory_require(fclose(page.stream) == 0 ? text : NULL);
+}

@@ -1,0 +1,123 @@
+/* The queue is a pipe of our own: unlike the inherited descriptor, it may be made non-blocking. */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "qos/clock.h"
+#include "qos/memory.h"
+#include "qos/service.h"
+#include "qos/text.h"
+#include "util/thread.h"
+
+struct logbook {
+	int out_fd, queue[2];
+	bool is_simulated;
+	size_t lost;
+	pthread_t thread;
+};
+
+static void write_all(int fd, const char *bytes, size_t count)
+{
+	while (count) {
+		ssize_t written = write(fd, bytes, count);
+
+		if (written < 0 && errno != EAGAIN && errno != EINTR)
+			return;
+		if (written < 0) {
+			poll(&(struct pollfd){ .fd = fd, .events = POLLOUT }, 1, -1);
+			continue;
+		}
+		bytes += written;
+		count -= (size_t)written;
+	}
+}
+
+static void *copy_out(void *argument)
+{
+	const struct logbook *logbook = argument;
+	char bytes[PIPE_BUF];
+
+	for (ssize_t count; (count = read(logbook->queue[0], bytes, sizeof(bytes))) > 0;)
+		write_all(logbook->out_fd, bytes, (size_t)count);
+	return NULL;
+}
+
+struct logbook *logbook_open(int fd, bool is_simulated, struct error *error)
+{
+	struct logbook *logbook = memory_alloc(1, sizeof(*logbook));
+
+	*logbook = (struct logbook){ .out_fd = fd, .is_simulated = is_simulated };
+	if (pipe2(logbook->queue, O_CLOEXEC)) {
+		error_set(error, STATUS_FAILED, "cannot open a pipe: %s", strerror(errno));
+		free(logbook);
+		return NULL;
+	}
+	fcntl(logbook->queue[1], F_SETFL, O_NONBLOCK);
+	logbook->thread = thread_start("logbook", copy_out, logbook);
+	return logbook;
+}
+
+void logbook_close(struct logbook *logbook)
+{
+	struct timespec deadline;
+
+	close(logbook->queue[1]);
+	clock_gettime(CLOCK_REALTIME, &deadline);
+	deadline.tv_sec++;
+	/* A thread that is stuck in a write keeps what it uses. */
+	if (pthread_timedjoin_np(logbook->thread, NULL, &deadline)) {
+		pthread_detach(logbook->thread);
+		return;
+	}
+	close(logbook->queue[0]);
+	free(logbook);
+}
+
+/* A line of up to PIPE_BUF bytes enters the pipe whole or not at all. */
+static bool enqueue(const struct logbook *logbook, const struct event *event)
+{
+	time_t seconds = event->time_ms / MS_PER_S;
+	char line[PIPE_BUF] = "";
+	struct tm parts;
+
+	if (gmtime_r(&seconds, &parts))
+		strftime(line, sizeof(line), "%FT%T", &parts);
+	text_append(line, sizeof(line), ".%03dZ %s%s %s: %s", (int)(event->time_ms % MS_PER_S),
+		    logbook->is_simulated ? "SIMULATED " : "",
+		    enum_word(&event_level_names, event->level), event->kind, event->text);
+	size_t length = strlen(line);
+
+	line[length++] = '\n';
+	return write(logbook->queue[1], line, length) > 0;
+}
+
+void logbook_event(struct logbook *logbook, const struct event *event)
+{
+	char text[96];
+	struct event loss = { event->time_ms, EVENT_WARNING, "log-lost", .text = text };
+
+	text_format(text, sizeof(text), "%zu line%s dropped, because the log was not being read",
+		    logbook->lost, text_plural(logbook->lost));
+	if (logbook->lost && enqueue(logbook, &loss))
+		logbook->lost = 0;
+	if (logbook->lost || !enqueue(logbook, event))
+		logbook->lost++;
+}
+
+void logbook_note(struct logbook *logbook, enum event_level level, const char *kind,
+		  const char *format, ...)
+{
+	va_list arguments;
+	char text[1024];
+
+	va_start(arguments, format);
+	text_vformat(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	logbook_event(logbook,
+		      &(struct event){ clock_wall_ms(&system_clock), level, kind, .text = text });
+}

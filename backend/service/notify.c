@@ -1,0 +1,48 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "qos/clock.h"
+#include "qos/service.h"
+#include "qos/text.h"
+
+#define PINGS_PER_TIMEOUT 4
+
+void notify_send(const char *format, ...)
+{
+	const char *path = getenv("NOTIFY_SOCKET");
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	size_t length = path ? strlen(path) : 0;
+	va_list arguments;
+	char text[1024];
+
+	if (!length || length >= sizeof(address.sun_path) || !strchr("/@", path[0]))
+		return;
+	memcpy(address.sun_path, path, length);
+	if (path[0] == '@')
+		address.sun_path[0] = '\0';
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+
+	if (fd < 0)
+		return;
+	sendto(fd, text, strlen(text), MSG_NOSIGNAL, (struct sockaddr *)&address,
+	       (socklen_t)(offsetof(struct sockaddr_un, sun_path) + length));
+	close(fd);
+}
+
+int64_t notify_watchdog_interval_ns(void)
+{
+	const char *timeout = getenv("WATCHDOG_USEC"), *watched = getenv("WATCHDOG_PID");
+	int64_t timeout_us, pid;
+
+	if (!timeout || !text_to_int(timeout, 1, INT64_MAX / NS_PER_US, &timeout_us) ||
+	    (watched && !text_to_int(watched, getpid(), getpid(), &pid)))
+		return TIME_NEVER;
+	return timeout_us * NS_PER_US / PINGS_PER_TIMEOUT;
+}

@@ -1,0 +1,14 @@
+/* Shows another program's governor and latency as if they were ours, and passes on `g`. */
+#ifndef STEERING_MIRROR_H
+#define STEERING_MIRROR_H
+
+#include "monitor/source.h"
+#include "steering/request.h"
+
+/* It runs after our own governor and latency, and does nothing while nobody else has the seat. */
+struct source *mirror_open(const struct source_context *context);
+
+/* From any thread. The outcome is an event. */
+void mirror_forward(struct source *source, const struct steering_request *request);
+
+#endif

@@ -1,0 +1,159 @@
+#include "steering/request.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "claims/channel.h"
+#include "control/journal.h"
+#include "qos/text.h"
+#include "qos/units.h"
+#include "snapshot/schema.h"
+#include "steering/seat.h"
+#include "util/files.h"
+#include "util/parcel.h"
+
+#define COMMAND_PATIENCE_NS (5 * NS_PER_S)
+
+static const char *const verb_words[] = { "status", "on", "off" };
+
+bool steering_find_verb(const char *word, enum steering_verb *verb)
+{
+	for (unsigned place = 0; place < ARRAY_SIZE(verb_words); place++) {
+		if (strcasecmp(word, verb_words[place]) == 0) {
+			*verb = place;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool request_parse(char *text, struct steering_request *request)
+{
+	const char *verb = strsep(&text, " "), *pid = strsep(&text, " ");
+	int64_t number;
+
+	if (!text || !steering_find_verb(verb, &request->verb) ||
+	    !text_to_int(pid, 0, INT32_MAX, &number))
+		return false;
+	request->pid = (pid_t)number;
+	text_format(request->who, sizeof(request->who), "%s", text);
+	return true;
+}
+
+/* Returns 0 or an errno value. */
+static int exchange(int fd, const struct steering_request *request, int64_t deadline_ns,
+		    struct parcel *answer)
+{
+	char text[REQUEST_MAX_BYTES];
+
+	if (channel_peer(fd) < 0)
+		return EPERM;
+	text_format(text, sizeof(text), "%s %d %s", verb_words[request->verb], request->pid,
+		    request->who);
+	if (send(fd, text, strlen(text), MSG_NOSIGNAL) < 0)
+		return errno;
+	while (!parcel_receive(fd, answer)) {
+		if (errno != EAGAIN)
+			return errno;
+		if (clock_now_ns(&system_clock) >= deadline_ns)
+			return EAGAIN;
+		poll(&(struct pollfd){ fd, POLLIN, 0 }, 1,
+		     clock_timeout_ms(&system_clock, deadline_ns));
+	}
+	return 0;
+}
+
+static void explain(int cause, int64_t patience_ns, struct error *error)
+{
+	struct seat_owner owner = seat_find_owner();
+
+	if (!owner.pid)
+		error_set(error, STATUS_FAILED,
+			  "no governor runs on this node; start `gputop-qos serve`, or press g in "
+			  "the console");
+	else if (cause == EAGAIN)
+		error_set(error, STATUS_FAILED,
+			  "%s has not answered in %s, so it is stopped or stuck; continue or end "
+			  "it. `gputop-qos resume --all` works without it",
+			  owner.title, units_duration(patience_ns).text);
+	else
+		error_set(error, STATUS_FAILED, "cannot reach %s: %s; try again, or restart it",
+			  owner.title, strerror(cause));
+}
+
+static const struct snapshot *read_answer(const struct parcel *answer, struct error *error)
+{
+	char *text = memory_alloc(answer->size + 1, 1);
+	const struct snapshot *snapshot = NULL;
+
+	files_reread(answer->fd, text, answer->size + 1);
+	if (answer->number)
+		error_set(error, answer->number == STATUS_REFUSED ? STATUS_REFUSED : STATUS_FAILED,
+			  "%s", text);
+	else
+		snapshot = snapshot_from_json(text, strlen(text), error);
+	free(text);
+	if (answer->number || (snapshot && snapshot->governor))
+		return snapshot;
+	snapshot_release(snapshot);
+	error_set(error, STATUS_FAILED,
+		  "the governor's answer is not understood; use the same version of gputop-qos");
+	return NULL;
+}
+
+const struct snapshot *request_send(const struct steering_request *request, int64_t patience_ns,
+				    struct error *error)
+{
+	struct parcel answer = { .fd = -1 };
+	int fd = seat_connect();
+	int cause =
+		fd < 0 ? -fd
+		       : exchange(fd, request, clock_now_ns(&system_clock) + patience_ns, &answer);
+
+	files_close(&fd);
+	if (cause) {
+		explain(cause, patience_ns, error);
+		return NULL;
+	}
+	const struct snapshot *snapshot = read_answer(&answer, error);
+
+	files_close(&answer.fd);
+	return snapshot;
+}
+
+static bool check_caller(const struct settings *settings, enum steering_verb verb,
+			 struct error *error)
+{
+	if (settings->demo || settings->root)
+		return error_set(error, STATUS_REFUSED,
+				 "only a live node's governor can be steered; leave out --demo "
+				 "and --root");
+	if (settings->readonly && verb != STEERING_STATUS)
+		return error_set(error, STATUS_REFUSED, "--readonly forbids it; leave that out");
+	return geteuid() == 0 ||
+	       error_set(error, STATUS_REFUSED, "only root can reach the governor; use sudo");
+}
+
+const struct snapshot *steering_command(const struct settings *settings, enum steering_verb verb,
+					pid_t pid, struct error *error)
+{
+	const struct source_context context = { .settings = settings, .is_live = true };
+	struct steering_request request = { .verb = verb, .pid = pid };
+	struct journal journal;
+
+	if (!check_caller(settings, verb, error))
+		return NULL;
+	journal_init(&journal, &context);
+	text_format(request.who, sizeof(request.who), "%s", journal.who);
+	return request_send(&request, COMMAND_PATIENCE_NS, error);
+}
+
+char *steering_to_json(const struct governor_status *governor)
+{
+	return schema_to_json(&governor_schema, governor, false);
+}

@@ -1,0 +1,25 @@
+/*
+ * One request a connection: "VERB PID WHO". The answer is a parcel with an exit status, and either
+ * a snapshot in JSON or the error.
+ */
+#ifndef STEERING_REQUEST_H
+#define STEERING_REQUEST_H
+
+#include "qos/steering.h"
+
+#define REQUEST_MAX_BYTES 128
+
+struct steering_request {
+	enum steering_verb verb;
+	pid_t pid;
+	char who[80];
+};
+
+/* Changes @text. */
+bool request_parse(char *text, struct steering_request *request);
+
+/* Asks whoever has the seat. The snapshot's governor is never NULL. */
+const struct snapshot *request_send(const struct steering_request *request, int64_t patience_ns,
+				    struct error *error);
+
+#endif

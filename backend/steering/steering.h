@@ -1,0 +1,25 @@
+/* One governor a node: a program either has the seat and answers, or follows whoever has it. */
+#ifndef STEERING_STEERING_H
+#define STEERING_STEERING_H
+
+#include "governor/governor.h"
+
+/*
+ * Before the governor's other watchers, and before the latency sources: it may point @context at
+ * settings without those that the seat's owner reads. Fails for a second serve.
+ */
+struct steering *steering_open(struct source_context *context, struct loop *loop,
+			       struct governor *governor, struct error *error);
+/* After the loop's thread has stopped, and after all that reads the settings. */
+void steering_close(struct steering *steering);
+
+/* It runs after the governor's and the latency's. */
+struct source *steering_source(struct steering *steering);
+
+/* These three from any thread. */
+bool steering_is_following(const struct steering *steering);
+void steering_observe(struct steering *steering, const struct snapshot *snapshot);
+/* ACTION_GOVERNOR_ON or ACTION_GOVERNOR_OFF, for whichever governor runs the node. */
+void steering_act(struct steering *steering, const struct action *action);
+
+#endif

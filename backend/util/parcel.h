@@ -1,0 +1,22 @@
+/*
+ * A number and a text of any size, sent over a Unix socket in one step that never blocks: the
+ * text travels as a sealed file in memory.
+ */
+#ifndef UTIL_PARCEL_H
+#define UTIL_PARCEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct parcel {
+	int64_t number;
+	int fd; /* the receiver closes it */
+	size_t size;
+};
+
+/* Both set errno on failure; EPIPE is the end of the connection. */
+bool parcel_send(int socket_fd, int64_t number, const char *text);
+bool parcel_receive(int socket_fd, struct parcel *parcel);
+
+#endif

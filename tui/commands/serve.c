@@ -1,0 +1,208 @@
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "commands/commands.h"
+#include "qos/exporter.h"
+#include "qos/memory.h"
+#include "qos/monitor.h"
+#include "qos/service.h"
+#include "qos/steering.h"
+#include "qos/text.h"
+
+#define STATE_FOLDER "/var/lib/gputop-qos"
+#define RECORD_LIMIT_MIB 256
+#define SHUTDOWN_SECONDS 20
+#define TICK_NS NS_PER_S
+/* A snapshot is too old after this many refreshes, and some slack for a busy node. */
+#define MISSED_REFRESHES 3
+#define SLACK_NS (5 * NS_PER_S)
+
+struct server {
+	struct settings settings;
+	struct logbook *logbook;
+	struct monitor *monitor;
+	struct exporter *exporter; /* NULL without --listen */
+	int signal_fd, monitor_fd;
+	const struct snapshot *snapshot;
+	int64_t stale_ns;
+	int64_t watchdog_interval_ns, watchdog_due_ns;
+};
+
+/* The copy shares its text with the original, and is never released. */
+static struct settings with_defaults(const struct settings *given)
+{
+	static char default_record[] = STATE_FOLDER "/recording.jsonl";
+	struct settings settings = *given;
+
+	if (!settings.record && !settings.demo && !settings.root && geteuid() == 0) {
+		/* If this fails, the recorder says so. */
+		mkdir(STATE_FOLDER, 0700);
+		settings.record = default_record;
+	}
+	if (!settings.record_limit_mib)
+		settings.record_limit_mib = RECORD_LIMIT_MIB;
+	return settings;
+}
+
+/* One that is ignored, as under nohup, stays so. */
+static int watch_signals(void)
+{
+	static const int endings[] = { SIGTERM, SIGINT, SIGHUP };
+	struct sigaction action;
+	sigset_t set;
+
+	sigemptyset(&set);
+	for_each(number, endings, ARRAY_SIZE(endings))
+		if (sigaction(*number, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+			sigaddset(&set, *number);
+	pthread_sigmask(SIG_BLOCK, &set, NULL);
+	return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
+static void log_source_changes(const struct server *server, const struct snapshot *snapshot)
+{
+	for_each(source, snapshot->sources, snapshot->source_count) {
+		const struct source_status *before =
+			server->snapshot ? snapshot_source(server->snapshot, source->name) : NULL;
+
+		if (source->state != (before ? before->state : SOURCE_OK))
+			logbook_note(server->logbook,
+				     source->state == SOURCE_OK ? EVENT_INFO : EVENT_WARNING,
+				     "source", "%s is %s%s%s", source->name,
+				     enum_word(&source_state_names, source->state),
+				     source->reason ? ": " : "",
+				     source->reason ? source->reason : "");
+	}
+}
+
+static void announce(const struct server *server, const struct snapshot *snapshot)
+{
+	if (server->exporter)
+		logbook_note(server->logbook, EVENT_INFO, "listening", "%s",
+			     exporter_url(server->exporter));
+	logbook_note(server->logbook, EVENT_INFO, "ready",
+		     "gputop-qos " VERSION ", pid %d, %zu GPU%s, governor %s", getpid(),
+		     snapshot->gpu_count, text_plural(snapshot->gpu_count),
+		     snapshot->governor ? snapshot->governor->policy : "off");
+	notify_send("READY=1");
+}
+
+static void take_snapshot(struct server *server)
+{
+	const struct snapshot *snapshot = monitor_take(server->monitor);
+
+	if (!snapshot)
+		return;
+	server->stale_ns = clock_now_ns(&system_clock) +
+			   MISSED_REFRESHES * server->settings.refresh_ns + SLACK_NS;
+	if (server->exporter)
+		exporter_publish(server->exporter, snapshot, server->stale_ns);
+	if (!server->snapshot)
+		announce(server, snapshot);
+	log_source_changes(server, snapshot);
+	for_each(event, snapshot->events, snapshot->event_count)
+		logbook_event(server->logbook, event);
+	snapshot_release(server->snapshot);
+	server->snapshot = snapshot;
+}
+
+/* Only while both the sampler and the governor's thread get on. */
+static void feed_watchdog(struct server *server)
+{
+	int64_t now_ns = clock_now_ns(&system_clock);
+
+	if (now_ns < server->watchdog_due_ns)
+		return;
+	server->watchdog_due_ns = now_ns + server->watchdog_interval_ns;
+	if (!server->snapshot || now_ns > server->stale_ns)
+		return;
+	const struct source_status *governor = snapshot_source(server->snapshot, STEERING_SOURCE);
+
+	if (!governor || governor->state == SOURCE_OK)
+		notify_send("WATCHDOG=1");
+}
+
+/* Returns the signal that ended it. */
+static int serve(struct server *server)
+{
+	struct signalfd_siginfo received;
+	struct error trouble;
+
+	server->monitor_fd = monitor_start(server->monitor);
+	server->watchdog_interval_ns = notify_watchdog_interval_ns();
+	server->watchdog_due_ns = server->watchdog_interval_ns == TIME_NEVER ? TIME_NEVER : 0;
+	while (read(server->signal_fd, &received, sizeof(received)) != sizeof(received)) {
+		struct pollfd fds[] = { { server->signal_fd, POLLIN, 0 },
+					{ server->monitor_fd, POLLIN, 0 } };
+		int64_t due_ns =
+			MIN(server->watchdog_due_ns, clock_now_ns(&system_clock) + TICK_NS);
+
+		poll(fds, ARRAY_SIZE(fds), clock_timeout_ms(&system_clock, due_ns));
+		take_snapshot(server);
+		feed_watchdog(server);
+		if (server->exporter && !exporter_tend(server->exporter, &trouble))
+			logbook_note(server->logbook, EVENT_WARNING, "metrics",
+				     "%s; starting it again", trouble.text);
+	}
+	return (int)received.ssi_signo;
+}
+
+/* The monitor comes first, so that a second serve hears who runs, and not of a busy port. */
+static bool open_parts(struct server *server, struct error *error)
+{
+	const struct settings *settings = &server->settings;
+
+	server->logbook = logbook_open(STDERR_FILENO, settings->demo, error);
+	if (server->logbook)
+		server->monitor = monitor_open(settings, MONITOR_SERVE, &system_clock, error);
+	if (server->monitor && settings->listen)
+		server->exporter = exporter_open(settings->listen, error);
+	return server->monitor && (server->exporter || !settings->listen);
+}
+
+static void close_parts(struct server *server)
+{
+	if (server->monitor)
+		monitor_close(server->monitor);
+	exporter_close(server->exporter);
+	snapshot_release(server->snapshot);
+	if (server->logbook)
+		logbook_close(server->logbook);
+	close(server->signal_fd);
+}
+
+static int run(const struct invocation *invocation, struct error *error)
+{
+	struct server server = { .settings = with_defaults(invocation->settings) };
+
+	server.signal_fd = watch_signals();
+	if (server.signal_fd < 0) {
+		error_set(error, STATUS_FAILED, "cannot watch signals: %s", strerror(errno));
+		return STATUS_FAILED;
+	}
+	bool is_open = open_parts(&server, error);
+
+	if (is_open) {
+		int ending = serve(&server);
+
+		logbook_note(server.logbook, EVENT_INFO, "stopping",
+			     "%s; the governor's holds end now", strsignal(ending));
+		notify_send("STOPPING=1");
+	}
+	/* This ends a shutdown that hangs. The holders see to the jobs then. */
+	alarm(SHUTDOWN_SECONDS);
+	close_parts(&server);
+	return is_open ? STATUS_DONE : (int)error->status;
+}
+
+const struct command serve_command = {
+	.name = "serve",
+	.usage = "[--listen ADDRESS:PORT] [--dry-run]",
+	.summary = "Run the governor, the gate, /metrics and a recording, without a screen.",
+	.run = run,
+};
