@@ -18,8 +18,12 @@ NET_LIBS = $(shell $(PKG_CONFIG) --libs $(NET_PACKAGES)) -pthread
 
 ALL_CPPFLAGS = -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DLIBEXECDIR='"$(LIBEXECDIR)"' \
 	-Iinclude -Ibackend -Itui $(PACKAGE_CPPFLAGS) $(CPPFLAGS)
-ALL_CFLAGS = -std=gnu11 -pthread $(CFLAGS)
-SAN_CFLAGS := -std=gnu11 -pthread -O0 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+# A distribution's own level of fortification is left as it is.
+HARDENING := -fPIE -fstack-protector-strong -fstack-clash-protection \
+	$(if $(findstring FORTIFY,$(CPPFLAGS) $(CFLAGS)),,-U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2)
+override LDFLAGS += -pie -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed
+ALL_CFLAGS = -std=gnu11 -pthread $(HARDENING) $(CFLAGS)
+SAN_CFLAGS := -std=gnu11 -pthread -fPIE -O0 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 # Each helper program is one folder; everything else but main.c forms the library.
 HELPERS := $(patsubst backend/%/main.c,%,$(wildcard backend/*/main.c))
@@ -31,7 +35,7 @@ LIB := $(BUILD)/libgputop-qos.a
 SAN_LIB := $(BUILD)/sanitized/libgputop-qos.a
 
 .DELETE_ON_ERROR:
-.PHONY: all sanitized demo deps clean
+.PHONY: all sanitized demo deps clean FORCE
 all: $(PROGRAMS:%=$(BUILD)/%)
 sanitized: $(PROGRAMS:%=$(BUILD)/sanitized/%)
 
@@ -41,11 +45,18 @@ demo: all
 clean:
 	rm -rf $(BUILD)
 
+# Changes only with its content, so that `make install PREFIX=...` rebuilds just what it must.
+$(BUILD)/libexecdir: FORCE
+	@mkdir -p $(@D)
+	@echo '$(LIBEXECDIR)' | cmp -s - $@ || echo '$(LIBEXECDIR)' >$@
+
 # Rules for one flavour of the build. $(1): its folder; $(2): the variable that holds its flags.
 define flavour
 $(1)/obj/%.o: %.c | $$(filter deps,$$(MAKECMDGOALS))
 	@mkdir -p $$(@D)
 	$$(CC) $$(ALL_CPPFLAGS) $$($(2)) $$(WARNINGS) -MMD -MP -c -o $$@ $$<
+
+$(1)/obj/backend/util/helper_path.o $(1)/obj/backend/holders/explain.o: $$(BUILD)/libexecdir
 
 $(1)/libgputop-qos.a: $$(LIB_SOURCES:%.c=$(1)/obj/%.o)
 	@rm -f $$@
@@ -73,4 +84,5 @@ $(eval $(call flavour,$(BUILD)/sanitized,SAN_CFLAGS))
 deps:
 	contrib/deps build test
 
+include contrib/packaging/packaging.mk
 -include tests/tests.mk tests/lint.mk

@@ -1,9 +1,12 @@
 #include "usage.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "options.h"
 #include "qos/text.h"
+
+#define FORM_WIDTH 22
 
 static void print_option(const struct option_row *row)
 {
@@ -12,7 +15,10 @@ static void print_option(const struct option_row *row)
 	if (row->letter)
 		text_append(form, sizeof(form), "-%c, ", row->letter);
 	text_append(form, sizeof(form), "--%s %s", row->name, row->value ? row->value : "");
-	printf("  %-25s %s", form, row->help);
+	if (strlen(form) < FORM_WIDTH)
+		printf("  %-*s%s", FORM_WIDTH, form, row->help);
+	else
+		printf("  %s\n  %*s%s", form, FORM_WIDTH, "", row->help);
 	if (row->fallback)
 		printf(" (%s)", row->fallback);
 	putchar('\n');
