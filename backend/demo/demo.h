@@ -6,6 +6,7 @@
 #include "monitor/source.h"
 #include "util/loop.h"
 
+struct governor;
 struct latency;
 
 struct demo *demo_new(struct loop *loop, const struct settings *settings);
@@ -19,7 +20,12 @@ const struct settings *demo_settings(struct demo *demo);
 struct source *demo_source_open(struct demo *demo);
 struct holders *demo_holders_create(struct demo *demo);
 
-/* Starts the online service, which is slower the more offline work runs beside it. */
-void demo_service_start(struct demo *demo, struct latency *latency);
+/*
+ * Starts the online service, which is slower the more offline work runs beside it. It reports to
+ * the governor as a client of the gate would, unless --gate-socket leaves that to real clients.
+ */
+void demo_service_start(struct demo *demo, struct governor *governor, struct latency *latency);
+/* Before either of those is closed. Safe if it never started. */
+void demo_service_stop(struct demo *demo);
 
 #endif

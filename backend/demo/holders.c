@@ -164,6 +164,7 @@ static void settle(void *context)
 		next_ns = MIN(next_ns, claims_next_ns(&process->claims));
 	}
 	pthread_mutex_unlock(&demo->lock);
+	demo_service_change_speed(demo, now_ns);
 	loop_arm(demo->loop, &self->timer, next_ns);
 	for (struct demo_claim *claim = self->claims, *next; claim; claim = next) {
 		next = claim->next;

@@ -84,7 +84,6 @@ struct demo *demo_new(struct loop *loop, const struct settings *settings)
 
 void demo_free(struct demo *demo)
 {
-	loop_arm(demo->loop, &demo->service.timer, TIME_NEVER);
 	pthread_mutex_destroy(&demo->lock);
 	free(demo->settings.online.items);
 	free(demo->settings.offline.items);

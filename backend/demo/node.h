@@ -6,6 +6,7 @@
 
 #include "claims/claims.h"
 #include "demo/demo.h"
+#include "gate/requests.h"
 
 #define DEMO_GPUS 8
 
@@ -37,9 +38,12 @@ struct demo_process {
 
 struct demo_service {
 	struct loop_timer timer;
-	struct latency *latency;
+	struct requests *requests;
+	struct reporter reporter;
 	unsigned short random[3];
-	int64_t started_ns; /* 0 between requests */
+	int tokens_left; /* 0 between requests */
+	double alone_ns; /* what this request would take without offline work */
+	double slowdown; /* that due_ns assumes */
 	int64_t due_ns;
 };
 
@@ -62,5 +66,8 @@ uint32_t demo_node_queue_count(const struct demo_process *process);
 
 /* Takes the queues off the GPU, or puts them back, as the process's claims now demand. */
 void demo_node_obey_claims(struct demo_process *process, int64_t now_ns);
+
+/* After that, the rest of the request in flight goes at the new speed. */
+void demo_service_change_speed(struct demo *demo, int64_t now_ns);
 
 #endif

@@ -1,9 +1,8 @@
-/* The simulated online service: one request at a time, with a pause between. */
+/* The simulated online service: one streamed request at a time, with a pause between. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "demo/node.h"
-#include "latency/latency.h"
 #include "qos/memory.h"
 
 #define SOURCE_NAME "vllm"
@@ -23,44 +22,85 @@ static double slowdown(const struct demo *demo)
 }
 
 /* Around @typical_ms, with a tail. */
-static int64_t draw_ns(struct demo_service *service, double typical_ms)
+static double draw_ns(struct demo_service *service, double typical_ms)
 {
-	return (int64_t)(typical_ms * (0.9 - 0.13 * log1p(-erand48(service->random))) * NS_PER_MS);
+	return typical_ms * (0.9 - 0.13 * log1p(-erand48(service->random))) * NS_PER_MS;
 }
 
-static void report(struct demo_service *service, int64_t end_ns)
+/* A step happens when it was due to, so that a busy host does not show up as latency. */
+static void report(struct demo_service *service, enum request_step step)
 {
-	double ms = (double)(end_ns - service->started_ns) / NS_PER_MS;
-	double first_ms = ms * FIRST_TOKEN_SHARE;
+	struct gate_line line = { .step = step, .id = "1", .id_length = 1 };
 
-	latency_observe(service->latency, SOURCE_NAME, METRIC_REQUEST, end_ns, ms);
-	latency_observe(service->latency, SOURCE_NAME, METRIC_TTFT,
-			service->started_ns + (int64_t)(first_ms * NS_PER_MS), first_ms);
-	latency_observe(service->latency, SOURCE_NAME, METRIC_TPOT, end_ns,
-			(ms - first_ms) / LATER_TOKENS);
+	requests_step(service->requests, &service->reporter, &line, service->due_ns);
+}
+
+static void work(struct demo *demo, double share)
+{
+	struct demo_service *service = &demo->service;
+
+	service->slowdown = slowdown(demo);
+	service->due_ns += (int64_t)(service->alone_ns * share * service->slowdown);
 }
 
 static void step(void *context)
 {
 	struct demo *demo = context;
 	struct demo_service *service = &demo->service;
-	int64_t now_ns = loop_now_ns(demo->loop);
-	bool begins = !service->started_ns;
 
-	/* It ends when it was due to, so that a busy host does not show up as latency. */
-	if (!begins)
-		report(service, service->due_ns);
-	service->started_ns = begins ? now_ns : 0;
-	service->due_ns = now_ns + draw_ns(service, begins ? ALONE_MS * slowdown(demo) : PAUSE_MS);
+	if (!service->tokens_left) {
+		service->due_ns = loop_now_ns(demo->loop);
+		service->alone_ns = draw_ns(service, ALONE_MS);
+		report(service, REQUEST_BEGIN);
+		service->tokens_left = 1 + LATER_TOKENS;
+		work(demo, FIRST_TOKEN_SHARE);
+	} else if (--service->tokens_left) {
+		report(service,
+		       service->tokens_left == LATER_TOKENS ? REQUEST_FIRST : REQUEST_TOKEN);
+		work(demo, (1 - FIRST_TOKEN_SHARE) / LATER_TOKENS);
+	} else {
+		report(service, REQUEST_TOKEN);
+		report(service, REQUEST_END);
+		service->due_ns = loop_now_ns(demo->loop) + (int64_t)draw_ns(service, PAUSE_MS);
+	}
 	loop_arm(demo->loop, &service->timer, service->due_ns);
 }
 
-void demo_service_start(struct demo *demo, struct latency *latency)
+void demo_service_change_speed(struct demo *demo, int64_t now_ns)
 {
-	demo->service = (struct demo_service){
+	struct demo_service *service = &demo->service;
+
+	if (!service->tokens_left || service->due_ns <= now_ns)
+		return;
+	double left_alone_ns = (double)(service->due_ns - now_ns) / service->slowdown;
+
+	service->slowdown = slowdown(demo);
+	service->due_ns = now_ns + (int64_t)(left_alone_ns * service->slowdown);
+	loop_arm(demo->loop, &service->timer, service->due_ns);
+}
+
+void demo_service_start(struct demo *demo, struct governor *governor, struct latency *latency)
+{
+	struct demo_service *service = &demo->service;
+
+	*service = (struct demo_service){
 		.timer = { .handle = step, .context = demo },
-		.latency = latency,
+		.requests = requests_new(demo->loop, demo->settings.gate_socket ? NULL : governor,
+					 latency, SOURCE_NAME),
 		.random = { 1, 2, 3 },
 	};
-	loop_arm(demo->loop, &demo->service.timer, loop_now_ns(demo->loop));
+	requests_join(service->requests, &service->reporter);
+	loop_arm(demo->loop, &service->timer, loop_now_ns(demo->loop));
+}
+
+void demo_service_stop(struct demo *demo)
+{
+	struct demo_service *service = &demo->service;
+
+	if (!service->requests)
+		return;
+	requests_leave(service->requests, &service->reporter);
+	requests_free(service->requests);
+	loop_arm(demo->loop, &service->timer, TIME_NEVER);
+	*service = (struct demo_service){ 0 };
 }

@@ -8,6 +8,7 @@
 #include "control/control.h"
 #include "demo/demo.h"
 #include "device/device.h"
+#include "gate/gate.h"
 #include "governor/governor.h"
 #include "identity/identity.h"
 #include "identity/roster.h"
@@ -96,7 +97,7 @@ static bool open_latency(struct assembly *assembly, struct error *error)
 		return true;
 	assembly->latency = latency_open(&assembly->context, assembly->spans, error);
 	if (assembly->latency && assembly->demo)
-		demo_service_start(assembly->demo, assembly->latency);
+		demo_service_start(assembly->demo, assembly->governor, assembly->latency);
 	return assembly->latency && add(assembly, latency_source(assembly->latency));
 }
 
@@ -111,6 +112,14 @@ static bool open_recorder(struct assembly *assembly, struct error *error)
 	return assembly->recorder && add(assembly, recorder_source(assembly->recorder));
 }
 
+static bool open_gate(struct assembly *assembly, struct error *error)
+{
+	struct gate_parts parts = { &assembly->context, assembly->loop, assembly->control,
+				    assembly->governor, assembly->latency };
+
+	return add(assembly, gate_source_open(parts, error));
+}
+
 bool assemble_open(struct assembly *assembly, struct error *error)
 {
 	assembly->context.root_fd = -1;
@@ -120,7 +129,7 @@ bool assemble_open(struct assembly *assembly, struct error *error)
 		return false;
 	return open_control(assembly, error) && open_governor(assembly, error) &&
 	       open_steering(assembly, error) && open_latency(assembly, error) &&
-	       add(assembly, steering_source(assembly->steering)) &&
+	       open_gate(assembly, error) && add(assembly, steering_source(assembly->steering)) &&
 	       open_recorder(assembly, error) &&
 	       (steering_is_following(assembly->steering) ||
 		governor_start(assembly->governor, error));
@@ -130,6 +139,8 @@ void assemble_close(struct assembly *assembly)
 {
 	/* What is still posted points at the parts. */
 	loop_flush(assembly->loop);
+	if (assembly->demo)
+		demo_service_stop(assembly->demo);
 	while (assembly->source_count) {
 		struct source *source = assembly->sources[--assembly->source_count];
 

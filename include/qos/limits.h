@@ -14,6 +14,9 @@
 #define LIMIT_DEBUGFS_BYTES (512 * MIB)
 #define LIMIT_LINE_BYTES (64 * KIB)
 #define LIMIT_RECORDING_LINE_BYTES (64 * MIB)
+#define LIMIT_GATE_CONNECTIONS 1024
+#define LIMIT_GATE_REQUESTS 65536
+#define LIMIT_GATE_LINE_BYTES 256
 #define LIMIT_JSON_DEPTH 32
 /* glibc's matcher can take seconds on a long subject, so only this much of one is searched. */
 #define LIMIT_REGEX_SUBJECT_BYTES KIB

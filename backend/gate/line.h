@@ -1,0 +1,25 @@
+/* One line of the gate's protocol: "begin ID [wait]", "first ID", "token ID" or "end ID". */
+#ifndef GATE_LINE_H
+#define GATE_LINE_H
+
+#include <stddef.h>
+
+#include "governor/signals.h"
+
+struct gate_line {
+	enum request_step step;
+	const char *id; /* within the bytes, and without a NUL */
+	size_t id_length;
+	bool waits;
+};
+
+enum line_kind {
+	LINE_STEP,
+	LINE_BLANK,
+	LINE_RUBBISH
+};
+
+/* Takes any bytes, without the line's end. @line counts only for LINE_STEP. */
+enum line_kind line_parse(const char *bytes, size_t length, struct gate_line *line);
+
+#endif

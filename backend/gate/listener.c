@@ -1,0 +1,168 @@
+#include "gate/listener.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <libgen.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "qos/limits.h"
+#include "qos/text.h"
+#include "util/files.h"
+
+#define OUR_GROUP ((gid_t)-1)
+#define FOLDER_MODE 0755
+#define SOCKET_MODE 0660
+
+static bool find_group(const char *text, gid_t *group, struct error *error)
+{
+	int64_t number;
+
+	if (text_to_int(text, 0, OUR_GROUP - 1, &number)) {
+		*group = (gid_t)number;
+		return true;
+	}
+	const struct group *entry = getgrnam(text);
+
+	if (!entry)
+		return error_set(error, STATUS_USAGE,
+				 "--gate-group: there is no group '%.60s'; create it, or give the "
+				 "number that the service runs with",
+				 text);
+	*group = entry->gr_gid;
+	return true;
+}
+
+bool listener_init(struct listener *listener, const char *path, const char *group,
+		   struct error *error)
+{
+	*listener = (struct listener){ { .sun_family = AF_UNIX }, OUR_GROUP, -1, -1 };
+	path = path ? path : LISTENER_DEFAULT_PATH;
+	if (strlen(path) >= sizeof(listener->address.sun_path))
+		return error_set(error, STATUS_USAGE,
+				 "--gate-socket: a socket's path has at most %zu bytes; choose a "
+				 "shorter one",
+				 sizeof(listener->address.sun_path) - 1);
+	memcpy(listener->address.sun_path, path, strlen(path));
+	return !group || find_group(group, &listener->group, error);
+}
+
+/* By way of a descriptor, since a path could have become a link to something else. */
+static bool set_mode(int path_fd, mode_t mode)
+{
+	char path[32];
+
+	return chmod(text_format(path, sizeof(path), "/proc/self/fd/%d", path_fd), mode) == 0;
+}
+
+static bool make_folder(const struct listener *listener)
+{
+	struct sockaddr_un copy = listener->address;
+	const char *folder = dirname(copy.sun_path);
+
+	if (mkdir(folder, FOLDER_MODE))
+		return errno == EEXIST;
+	/* The umask must not keep the service out. */
+	int fd = open(folder, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	bool done = fd >= 0 && set_mode(fd, FOLDER_MODE);
+
+	files_close(&fd);
+	return done;
+}
+
+/* A datagram socket is told of a listener by EPROTOTYPE, without becoming its client. */
+static bool is_dead(const struct sockaddr_un *address)
+{
+	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	bool refused = fd >= 0 && connect(fd, (const struct sockaddr *)address, sizeof(*address)) &&
+		       errno == ECONNREFUSED;
+
+	files_close(&fd);
+	return refused;
+}
+
+static bool clear_path(const struct listener *listener, struct error *error)
+{
+	const char *path = listener->address.sun_path;
+	struct stat file;
+
+	if (lstat(path, &file))
+		return true;
+	if (!S_ISSOCK(file.st_mode))
+		return error_set(error, STATUS_FAILED,
+				 "%s is not a socket; remove it, or give another --gate-socket",
+				 path);
+	if (!is_dead(&listener->address))
+		return error_set(error, STATUS_REFUSED,
+				 "another program listens on %s; quit it, or give another "
+				 "--gate-socket",
+				 path);
+	unlink(path);
+	return true;
+}
+
+/* Nobody can connect before listen(), so the mode and the group are set in time. */
+static bool bind_file(struct listener *listener)
+{
+	struct stat file;
+
+	listener->fd = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	if (listener->fd < 0 ||
+	    bind(listener->fd, (struct sockaddr *)&listener->address, sizeof(listener->address)))
+		return false;
+	listener->file_fd = open(listener->address.sun_path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	if (listener->file_fd < 0 || fstat(listener->file_fd, &file))
+		return false;
+	if (S_ISSOCK(file.st_mode) && file.st_uid == geteuid())
+		return true;
+	files_close(&listener->file_fd);
+	errno = EEXIST;
+	return false;
+}
+
+static bool fail(struct listener *listener, const char *fix, struct error *error)
+{
+	error_set(error, STATUS_FAILED, "cannot open the gate at %s: %s; %s",
+		  listener->address.sun_path, strerror(errno), fix);
+	listener_close(listener);
+	return false;
+}
+
+bool listener_open(struct listener *listener, struct error *error)
+{
+	const char *fix = "give a --gate-socket in a folder that you can write to";
+
+	if (!make_folder(listener))
+		return fail(listener, fix, error);
+	if (!clear_path(listener, error))
+		return false;
+	if (!bind_file(listener))
+		return fail(listener, fix, error);
+	if (listener->group != OUR_GROUP &&
+	    fchownat(listener->file_fd, "", (uid_t)-1, listener->group, AT_EMPTY_PATH))
+		return fail(listener, "that --gate-group takes root, with CAP_CHOWN", error);
+	if (!set_mode(listener->file_fd, SOCKET_MODE) ||
+	    listen(listener->fd, LIMIT_GATE_CONNECTIONS))
+		return fail(listener, fix, error);
+	return true;
+}
+
+bool listener_is_reachable(const struct listener *listener)
+{
+	struct stat ours, there;
+
+	return fstat(listener->file_fd, &ours) == 0 &&
+	       lstat(listener->address.sun_path, &there) == 0 && ours.st_dev == there.st_dev &&
+	       ours.st_ino == there.st_ino;
+}
+
+void listener_close(struct listener *listener)
+{
+	if (listener->file_fd >= 0 && listener_is_reachable(listener))
+		unlink(listener->address.sun_path);
+	files_close(&listener->file_fd);
+	files_close(&listener->fd);
+}

@@ -1,0 +1,29 @@
+/*
+ * Who is at the other end. A peer that is not offline is online from then until it exits, so that
+ * a service keeps its role between connections. /proc is read off the loop's thread.
+ */
+#ifndef GATE_PEERS_H
+#define GATE_PEERS_H
+
+#include <sys/types.h>
+
+#include "gate/gate.h"
+
+enum peer_standing {
+	PEER_WELCOME,
+	PEER_OFFLINE, /* @rule says why */
+	PEER_GONE
+};
+typedef void peer_handler(void *context, pid_t pid, enum peer_standing standing, const char *rule);
+
+/* All on the loop's thread, where @handle is called too. */
+struct peers *peers_new(const struct gate_parts *parts, peer_handler *handle, void *context);
+/* Withdraws their roles. */
+void peers_free(struct peers *peers);
+
+/* The handler hears of @pid soon. */
+void peers_ask(struct peers *peers, pid_t pid);
+/* The handler hears of those that have become offline. */
+void peers_review(struct peers *peers);
+
+#endif
