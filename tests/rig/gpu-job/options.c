@@ -27,6 +27,7 @@ static const char usage[] =
 	"  --online              send one packet at a time; print each latency in ms\n"
 	"  --think-ms MS         online: pause between requests (default 10)\n"
 	"  --requests N          online: exit after N requests\n"
+	"  --gate PATH           online: report each request to the gate at PATH\n"
 	"  --churn               create and destroy one more queue without pause\n"
 	"  --seconds N           exit after N seconds\n"
 	"  --progress FILE       keep the number of completed compute packets in FILE,\n"
@@ -81,6 +82,7 @@ static const struct option known[] = {
 	{ "churn", no_argument, NULL, 'c' },
 	{ "think-ms", required_argument, NULL, 'k' },
 	{ "requests", required_argument, NULL, 'r' },
+	{ "gate", required_argument, NULL, 'G' },
 	{ "seconds", required_argument, NULL, 'S' },
 	{ "progress", required_argument, NULL, 'P' },
 	{ "name", required_argument, NULL, 'n' },
@@ -133,6 +135,9 @@ static void apply(struct options *options, int option)
 		break;
 	case 'r':
 		options->requests = number(optarg, NO_LIMIT);
+		break;
+	case 'G':
+		options->gate = optarg;
 		break;
 	case 'S':
 		options->seconds = number(optarg, NO_LIMIT);
