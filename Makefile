@@ -85,4 +85,4 @@ deps:
 	contrib/deps build test
 
 include contrib/packaging/packaging.mk
--include tests/tests.mk tests/lint.mk
+-include tests/tests.mk tests/lint.mk tests/fuzz/fuzz.mk

@@ -1,0 +1,37 @@
+# libFuzzer under ASan and UBSan. T=substring picks targets.
+
+.PHONY: fuzz fuzz-short deps-fuzz
+
+FUZZ_BUILD := $(BUILD)/fuzz
+FUZZ_SECONDS ?= 180
+FUZZ_CFLAGS := -std=gnu11 -pthread -fPIE -O1 -g -fsanitize=fuzzer-no-link,address,undefined \
+	-fno-sanitize-recover=all
+FUZZ_NAMES := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*$(T)*.c))
+
+$(FUZZ_BUILD)/%: override CC := clang
+$(eval $(call flavour,$(FUZZ_BUILD),FUZZ_CFLAGS))
+.SECONDARY: $(patsubst %.c,$(FUZZ_BUILD)/obj/%.o,$(wildcard tests/fuzz/*.c))
+
+$(FUZZ_BUILD)/fuzz_%: $(FUZZ_BUILD)/obj/tests/fuzz/fuzz_%.o $(FUZZ_BUILD)/obj/tests/fuzz/fuzz.o \
+		$(FUZZ_BUILD)/libgputop-qos.a
+	$(CC) $(FUZZ_CFLAGS) -fsanitize=fuzzer -o $@ $^ $(LIBS)
+
+# $(1): the folder for the corpus; $(2): when to stop.
+run_fuzzer = @mkdir -p $(1); \
+	if $< $(2) -timeout=20 -max_len=16384 -artifact_prefix=$<- $(1) $(wildcard tests/fuzz/seeds/$*) \
+		>$<.log 2>&1; then echo "fuzz $*: $$(tail -n 1 $<.log)"; \
+	else tail -n 60 $<.log; exit 1; fi
+
+fuzz-long-%: $(FUZZ_BUILD)/fuzz_%
+	$(call run_fuzzer,$(FUZZ_BUILD)/corpus/$*,-max_total_time=$(FUZZ_SECONDS))
+
+fuzz-short-%: $(FUZZ_BUILD)/fuzz_%
+	@rm -rf $(FUZZ_BUILD)/short/$*
+	$(call run_fuzzer,$(FUZZ_BUILD)/short/$*,-seed=1 -runs=3000)
+
+.PRECIOUS: $(FUZZ_BUILD)/fuzz_%
+fuzz: $(FUZZ_NAMES:%=fuzz-long-%)
+fuzz-short: $(FUZZ_NAMES:%=fuzz-short-%)
+
+deps-fuzz:
+	@contrib/deps fuzz

@@ -1,0 +1,14 @@
+#include "fuzz.h"
+#include "kfd/hqds.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+	struct hqds hqds;
+
+	hqds_begin(&hqds);
+	fuzz_feed(&hqds.dump.lines, bytes, size);
+	dump_end(&hqds.dump);
+	fuzz_check_clean(hqds.dump.problem);
+	hqds_free(&hqds);
+	return 0;
+}

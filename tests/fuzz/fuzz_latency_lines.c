@@ -1,0 +1,27 @@
+#include <math.h>
+
+#include "fuzz.h"
+#include "latency/forms.h"
+#include "qos/memory.h"
+
+static void take_line(void *forms, char *line, size_t length)
+{
+	struct line_values values = { 0 };
+	struct error error = { 0 };
+
+	(void)length;
+	if (line && forms_parse(forms, line, &values, &error) == LINE_VALUES)
+		for_each(ms, values.ms, METRIC_COUNT)
+			assert(!ms->known || (isfinite(ms->value) && ms->value >= 0));
+	fuzz_check_clean(error.text);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+	struct forms forms = { 0 };
+	struct lines lines = { .handle = take_line, .context = &forms, .limit = LIMIT_LINE_BYTES };
+
+	fuzz_feed(&lines, bytes, size);
+	lines_finish(&lines);
+	return 0;
+}

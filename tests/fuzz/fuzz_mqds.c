@@ -1,0 +1,32 @@
+#include "fuzz.h"
+#include "kfd/mqd.h"
+#include "kfd/mqds.h"
+#include "qos/memory.h"
+
+static void decode_in_every_layout(const struct mqds_queue *queue)
+{
+	for (enum mqd_layout layout = MQD_V9; layout <= MQD_FOREIGN; layout++) {
+		struct descriptor descriptor = {
+			.words = queue->words,
+			.word_count = queue->word_count,
+			.copies = queue->copies,
+		};
+
+		mqd_decode(&descriptor, queue->type, layout);
+	}
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+	struct mqds mqds;
+
+	mqds_begin(&mqds);
+	fuzz_feed(&mqds.dump.lines, bytes, size);
+	dump_end(&mqds.dump);
+	fuzz_check_clean(mqds.dump.problem);
+	for_each(process, mqds.processes, mqds.count)
+		for_each(queue, process->queues, process->queue_count)
+			decode_in_every_layout(queue);
+	mqds_free(&mqds);
+	return 0;
+}

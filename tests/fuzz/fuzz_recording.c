@@ -1,0 +1,44 @@
+/* Plays the input in the console, since a recording can claim anything about a node. */
+#include "console/console.h"
+#include "fuzz.h"
+#include "options.h"
+#include "qos/clock.h"
+#include "qos/memory.h"
+
+static void play(struct console *console, bool is_large)
+{
+	static const int tour[] = { ']', INPUT_ENTER, ',', INPUT_ESCAPE, '.', 'i', INPUT_ESCAPE };
+	struct canvas canvas = { 0 };
+
+	for (size_t step = 0; step < ARRAY_SIZE(tour) + VIEW_COUNT; step++) {
+		console_advance(console, NS_PER_S);
+		canvas_reset(&canvas, is_large ? 160 : 80, is_large ? 48 : 24, false);
+		console_draw(console, &canvas);
+		if (step < VIEW_COUNT)
+			console_input(console, (struct input){ .key = INPUT_TAB });
+		else
+			console_input(console, (struct input){ .key = tour[step - VIEW_COUNT] });
+	}
+	canvas_release(&canvas);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+	struct settings settings;
+	struct error error;
+	struct player *player = player_open(fuzz_file(bytes, size), &error);
+
+	if (!player) {
+		fuzz_check_clean(error.text);
+		return 0;
+	}
+	options_set_defaults(&settings);
+	struct console *console =
+		console_new(&settings, (struct console_backend){ .player = player });
+
+	play(console, size % 2);
+	console_free(console);
+	options_release(&settings);
+	player_close(player);
+	return 0;
+}

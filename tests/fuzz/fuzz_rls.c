@@ -1,0 +1,14 @@
+#include "fuzz.h"
+#include "kfd/rls.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+	struct rls rls;
+
+	rls_begin(&rls);
+	fuzz_feed(&rls.dump.lines, bytes, size);
+	dump_end(&rls.dump);
+	fuzz_check_clean(rls.dump.problem);
+	rls_free(&rls);
+	return 0;
+}
