@@ -1,6 +1,7 @@
 #include "options.h"
 #include "qos/clock.h"
 #include "qos/config.h"
+#include "qos/governor.h"
 #include "qos/match.h"
 #include "qos/slo.h"
 
@@ -34,7 +35,8 @@ const struct option_row option_rows[] = {
 	{ "grace", .type = OPTION_NUMBER, SETTING(grace), .value = "0..255", .fallback = "0",
 	  .max = 255, .help = "thousands of GPU cycles for waves to finish" },
 	{ "governor", .type = OPTION_TEXT, SETTING(governor), .value = "POLICY",
-	  .help = "off, auto, gate, pace, gauge or duty (off; serve: auto)" },
+	  .help = "off, auto, gate, pace, gauge or duty (off; serve: auto)",
+	  .check = governor_check_policy },
 	{ "linger", .type = OPTION_DURATION, SETTING(linger_ns), .value = "DURATION",
 	  .fallback = "0", .max = 60 * NS_PER_S, .help = "stay held after the last request" },
 	{ "min-run", .type = OPTION_DURATION, SETTING(min_run_ns), .value = "DURATION",

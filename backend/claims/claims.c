@@ -133,6 +133,8 @@ static bool stand(struct claim *claim, bool suspending, int64_t now_ns)
 		claim->since_ns = now_ns;
 		claim->deadline_ns = after(now_ns, claim->terms.limit_ns);
 	}
+	if (suspending && !claim->suspending)
+		claim->since_ns = now_ns;
 	claim->suspending = suspending;
 	return true;
 }

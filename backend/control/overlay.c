@@ -54,7 +54,9 @@ static struct hold *sum_up(struct arena *arena, const struct hold_status *status
 		hold->claims++;
 		hold->ours |= is_ours(claim);
 		since_ns = MIN(since_ns, claim->since_ns);
-		if (!longest || claim->deadline_ns > longest->deadline_ns)
+		if (!longest || longest->kind == HOLD_KIND_GOVERNOR ||
+		    (claim->kind != HOLD_KIND_GOVERNOR &&
+		     claim->deadline_ns > longest->deadline_ns))
 			longest = claim;
 	}
 	if (!longest)
@@ -63,9 +65,26 @@ static struct hold *sum_up(struct arena *arena, const struct hold_status *status
 	hold->kind = kinds[longest->kind];
 	hold->queues = known_int(status->queues);
 	hold->held_ms = known_int((now_ns - since_ns) / NS_PER_MS);
-	if (longest->deadline_ns != HOLD_NO_LIMIT)
+	/* A governor's deadline is only its heartbeat. */
+	if (longest->deadline_ns != HOLD_NO_LIMIT && longest->kind != HOLD_KIND_GOVERNOR)
 		hold->left_ms = known_int(MAX(longest->deadline_ns - now_ns, 0) / NS_PER_MS);
 	return hold;
+}
+
+/* Someone else's governor may have toggled any number of times between two looks. */
+static enum span_state judge_foreign_claims(const struct hold_status *status)
+{
+	enum span_state state = SPAN_RUNNING;
+
+	for_each(claim, status->claims, status->claim_count) {
+		if (is_ours(claim))
+			continue;
+		if (claim->kind == HOLD_KIND_GOVERNOR)
+			state = SPAN_UNKNOWN;
+		else if (claim->suspending && status->suspended)
+			return SPAN_HELD;
+	}
+	return state;
 }
 
 /* Returns whether someone else holds the process. */
@@ -81,11 +100,12 @@ static enum span_state add_hold(struct control *control, struct snapshot *draft,
 	bool is_secret = control->context->is_live && geteuid() != 0;
 
 	if (is_secret ? process->state != PROCESS_OFF_RUNLIST : !status.suspended)
-		return is_secret && process->state != PROCESS_BUSY ? SPAN_UNKNOWN : SPAN_RUNNING;
+		return is_secret && process->state != PROCESS_BUSY ? SPAN_UNKNOWN
+								   : judge_foreign_claims(&status);
 	process->hold = sum_up(draft->arena, &status, clock_now_ns(control->context->clock));
 	process->state = PROCESS_HELD;
 	process->state_ms = process->hold->held_ms;
-	return is_secret || overlay_foreign_claim(&status) ? SPAN_HELD : SPAN_RUNNING;
+	return is_secret ? SPAN_HELD : judge_foreign_claims(&status);
 }
 
 static void fill(struct source *source, struct snapshot *draft, const struct round *round)

@@ -12,7 +12,7 @@
 struct timeline {
 	pthread_mutex_t lock;
 	struct spans *spans;
-	enum span_state own, others, recorded;
+	enum span_state own, governed, others, recorded;
 	int64_t certain_ns; /* the record up to here stands */
 };
 
@@ -22,6 +22,7 @@ void timeline_finish(struct timeline *timeline);
 
 /* SPAN_UNKNOWN while a toggle is under way. */
 void timeline_set_own(struct timeline *timeline, enum span_state state, int64_t now_ns);
+void timeline_set_governed(struct timeline *timeline, enum span_state state, int64_t now_ns);
 void timeline_see_others(struct timeline *timeline, enum span_state state, int64_t now_ns);
 
 #endif

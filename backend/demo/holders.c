@@ -132,7 +132,7 @@ static bool report(struct demo_holders *self, struct demo_claim *claim, int64_t 
 	}
 	event.message = explain_outcome(hold_outcome(event.cause, 0), event.pid, message);
 	event.took_ns = claim->asked_ns ? now_ns - claim->asked_ns : 0;
-	event.driver_ns = MIN(event.took_ns, PREEMPTION_NS);
+	event.driver_ns = event.suspended != claim->suspended ? PREEMPTION_NS : 0;
 	claim->placed = true;
 	claim->suspended = event.suspended;
 	claim->asked_ns = 0;

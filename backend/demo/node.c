@@ -75,6 +75,10 @@ struct demo *demo_new(struct loop *loop, const struct settings *settings)
 	demo->settings = *settings;
 	demo->settings.online = extend(&settings->online, online);
 	demo->settings.offline = extend(&settings->offline, offline);
+	/* The job that hurts the service has QPs, and the governor should be seen to help. */
+	demo->settings.govern_rdma = true;
+	if (!settings->min_run_ns)
+		demo->settings.min_run_ns = 250 * NS_PER_MS;
 	pthread_mutex_init(&demo->lock, NULL);
 	for_each(job, jobs, ARRAY_SIZE(jobs))
 		for (int rank = 0; rank < job->ranks; rank++)

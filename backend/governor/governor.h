@@ -19,6 +19,9 @@ bool governor_start(struct governor *governor, struct error *error);
 /* Fills in snapshot->governor once it has been on, and leaves it alone until then. */
 struct source *governor_source_open(struct governor *governor);
 
+/* From any thread, after each control_observe(). */
+void governor_observe(struct governor *governor);
+
 /* For what must come and go with the governor. Lives in its owner; either call may be NULL. */
 struct governor_watcher {
 	bool (*starting)(void *context, struct error *error); /* false keeps it off */

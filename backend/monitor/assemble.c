@@ -165,6 +165,7 @@ void assemble_close(struct assembly *assembly)
 void assemble_observe(struct assembly *assembly, const struct snapshot *snapshot)
 {
 	control_observe(assembly->control, snapshot);
+	governor_observe(assembly->governor);
 	steering_observe(assembly->steering, snapshot);
 }
 

@@ -1,0 +1,58 @@
+#include "governor/duty.h"
+
+#include "qos/memory.h"
+
+#define ALARMING_RATIO 0.7
+#define SHARE_STEP 0.01
+#define SILENCE_NS (300 * NS_PER_S)
+#define SHORTEST_PERIOD_NS (200 * NS_PER_MS)
+#define PERIOD_IN_TOGGLES 100
+#define SHORTEST_SLICE_IN_TOGGLES 4
+
+/* Silence is not health: a second without samples changes nothing. */
+static void close_second(struct duty *duty, int64_t now_ns)
+{
+	if (now_ns < duty->second_end_ns)
+		return;
+	if (duty->has_samples)
+		duty->share = duty->worst_ratio > ALARMING_RATIO ? duty->share / 2
+								 : MIN(duty->share + SHARE_STEP, 1);
+	duty->has_samples = false;
+	duty->worst_ratio = 0;
+	duty->second_end_ns += ((now_ns - duty->second_end_ns) / NS_PER_S + 1) * NS_PER_S;
+}
+
+void duty_sample(struct duty *duty, double ratio, int64_t now_ns)
+{
+	if (now_ns >= duty->release_ns)
+		*duty = (struct duty){ .second_end_ns = now_ns + NS_PER_S };
+	close_second(duty, now_ns);
+	duty->has_samples = true;
+	duty->worst_ratio = MAX(duty->worst_ratio, ratio);
+	duty->release_ns = now_ns + SILENCE_NS;
+}
+
+static void begin_period(struct duty *duty, int64_t toggle_ns, int64_t now_ns)
+{
+	int64_t period_ns = MAX(SHORTEST_PERIOD_NS, PERIOD_IN_TOGGLES * toggle_ns);
+	int64_t slice_ns = (int64_t)(duty->share * (double)period_ns);
+	int64_t shortest_ns = SHORTEST_SLICE_IN_TOGGLES * toggle_ns;
+
+	if (slice_ns < shortest_ns)
+		slice_ns = 0;
+	else if (period_ns - slice_ns < shortest_ns)
+		slice_ns = period_ns;
+	duty->slice_end_ns = now_ns + slice_ns;
+	duty->period_end_ns = now_ns + period_ns;
+}
+
+bool duty_advance(struct duty *duty, int64_t toggle_ns, int64_t now_ns, int64_t *next_ns)
+{
+	close_second(duty, now_ns);
+	if (now_ns >= duty->period_end_ns)
+		begin_period(duty, toggle_ns, now_ns);
+	bool runs = now_ns < duty->slice_end_ns;
+
+	*next_ns = MIN(runs ? duty->slice_end_ns : duty->period_end_ns, duty->release_ns);
+	return runs;
+}

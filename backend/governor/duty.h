@@ -1,0 +1,23 @@
+/* A duty cycle that latency alone steers: up slowly, down fast. Zeroed, it has had no sample. */
+#ifndef GOVERNOR_DUTY_H
+#define GOVERNOR_DUTY_H
+
+#include <stdbool.h>
+
+#include "qos/clock.h"
+
+struct duty {
+	double share;	    /* of each period in which offline work runs */
+	double worst_ratio; /* of latency to limit, in this second */
+	bool has_samples;
+	int64_t second_end_ns;
+	int64_t release_ns; /* after this much silence it is no signal any more */
+	int64_t slice_end_ns, period_end_ns;
+};
+
+void duty_sample(struct duty *duty, double ratio, int64_t now_ns);
+
+/* Returns whether offline work may run now, and sets when to ask again. */
+bool duty_advance(struct duty *duty, int64_t toggle_ns, int64_t now_ns, int64_t *next_ns);
+
+#endif

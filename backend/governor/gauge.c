@@ -1,0 +1,42 @@
+#include "governor/gauge.h"
+
+/* Of the limit. Lower than the gate's, since a scrape tells late. */
+#define PACE_SHARE 0.7
+#define MISSED_INTERVALS 3
+#define SHORTEST_PATIENCE_NS NS_PER_S
+#define LONGEST_PATIENCE_NS (3 * NS_PER_S)
+
+static void keep_pace(struct gauge *gauge, const struct policy_terms *terms, double tokens_each,
+		      int64_t interval_ns)
+{
+	double earned_ns = tokens_each * PACE_SHARE * (double)terms->limits_ns[METRIC_TPOT];
+
+	lag_add(&gauge->lag,
+		interval_ns - (int64_t)MIN(earned_ns, (double)(interval_ns + LAG_MOST_NS)));
+}
+
+void gauge_step(struct gauge *gauge, const struct policy_terms *terms, struct scrape_counts counts,
+		int64_t now_ns)
+{
+	if (!counts.in_flight.known)
+		return;
+	int64_t interval_ns = now_ns - gauge->scraped_ns;
+	int64_t in_flight = MAX(counts.in_flight.value, 0);
+	/* A counter that went back was reset, which says nothing of the pace. */
+	bool is_counted = now_ns < gauge->stale_ns && gauge->tokens.known && counts.tokens.known &&
+			  counts.tokens.value >= gauge->tokens.value;
+	double tokens = is_counted ? counts.tokens.value - gauge->tokens.value : 0;
+
+	if (!in_flight)
+		gauge->lag = (struct lag){ 0 };
+	else if (tokens > 0 && gauge->in_flight)
+		keep_pace(gauge, terms, tokens / (double)MIN(in_flight, gauge->in_flight),
+			  interval_ns);
+	gauge->is_paced = counts.tokens.known && terms->limits_ns[METRIC_TPOT];
+	gauge->has_tokens = tokens > 0;
+	gauge->tokens = counts.tokens;
+	gauge->in_flight = in_flight;
+	gauge->scraped_ns = now_ns;
+	gauge->stale_ns = now_ns + MIN(MAX(MISSED_INTERVALS * interval_ns, SHORTEST_PATIENCE_NS),
+				       LONGEST_PATIENCE_NS);
+}

@@ -1,0 +1,24 @@
+/* What scrapes say of one server. Zeroed, there has been none. */
+#ifndef GOVERNOR_GAUGE_H
+#define GOVERNOR_GAUGE_H
+
+#include "governor/lag.h"
+#include "governor/signals.h"
+#include "governor/terms.h"
+
+#define GAUGE_INTERVAL_NS (50 * NS_PER_MS)
+
+struct gauge {
+	int64_t scraped_ns, stale_ns;
+	int64_t in_flight;
+	struct opt_real tokens;
+	bool is_paced;	 /* there is a token counter, and a limit to hold it to */
+	bool has_tokens; /* some came since the scrape before */
+	struct lag lag;
+};
+
+/* A page without an in-flight gauge is no signal. */
+void gauge_step(struct gauge *gauge, const struct policy_terms *terms, struct scrape_counts counts,
+		int64_t now_ns);
+
+#endif

@@ -1,0 +1,23 @@
+/* How far the stream of tokens has fallen behind its pace. Zeroed, it is on time. */
+#ifndef GOVERNOR_LAG_H
+#define GOVERNOR_LAG_H
+
+#include "qos/clock.h"
+#include "qos/memory.h"
+#include "qos/optional.h"
+
+#define LAG_LATE_NS (20 * NS_PER_MS)
+#define LAG_MOST_NS NS_PER_S
+
+struct lag {
+	int64_t behind_ns;
+	bool is_late; /* from LAG_LATE_NS behind until it has caught up */
+};
+
+static inline void lag_add(struct lag *lag, int64_t change_ns)
+{
+	lag->behind_ns = MIN(MAX(lag->behind_ns + change_ns, 0), LAG_MOST_NS);
+	lag->is_late = lag->behind_ns > (lag->is_late ? 0 : LAG_LATE_NS);
+}
+
+#endif

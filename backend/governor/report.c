@@ -1,0 +1,305 @@
+#include "governor/report.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "governor/tally.h"
+#include "governor/wards.h"
+#include "qos/text.h"
+#include "qos/units.h"
+#include "snapshot/schema.h"
+
+#define SIGNAL_PATIENCE_NS (10 * NS_PER_S)
+#define REHEARSAL_NS NS_PER_S
+#define FEWEST_SCRAPES_A_REQUEST 4
+
+enum alarm_kind {
+	ALARM_NONE,
+	ALARM_BACKOFF,
+	ALARM_STARVED,
+	ALARM_NO_ONLINE,
+	ALARM_NO_SIGNAL,
+	ALARM_UNREACHABLE,
+};
+
+struct alarm {
+	enum alarm_kind kind;
+	const char *text;
+};
+
+struct governor_source {
+	struct source source;
+	struct governor *governor;
+};
+
+static const char *const reasons[REASON_COUNT] = {
+	[REASON_NO_SIGNAL] = "no signal",
+	[REASON_IDLE] = "no request is in flight",
+	[REASON_ON_PACE] = "tokens are on pace",
+	[REASON_SLICE] = "offline work has its slice",
+	[REASON_IN_FLIGHT] = "requests are in flight",
+	[REASON_FIRST_TOKEN] = "a first token is awaited",
+	[REASON_NO_TOKENS] = "no token has come",
+	[REASON_LATE] = "tokens are late",
+	[REASON_BUDGET] = "too many recent misses to pace",
+	[REASON_BETWEEN_SLICES] = "between slices",
+	[REASON_LINGER] = "lingering after a request",
+	[REASON_TOGGLE_LIMIT] = "toggles are at their limit",
+	[REASON_LOST_WHILE_BUSY] = "scrapes stopped while it was busy",
+};
+
+static const char *explain_no_signal(const struct governor *governor)
+{
+	const struct policy_terms *terms = &governor->policy.terms;
+
+	if (terms->kind == POLICY_DUTY)
+		return terms_have_slo(terms) ? "no samples of a latency that has an SLO"
+					     : "no signal: a duty cycle needs --slo and --latency";
+	if (terms->kind == POLICY_GAUGE)
+		return "no signal: no --latency URL tells the requests in flight";
+	return "no signal: no gate client, in-flight gauge or latency with an SLO";
+}
+
+static bool is_too_quick_to_scrape(const struct policy_terms *terms, enum metric metric)
+{
+	return terms_ratio(terms, metric, FEWEST_SCRAPES_A_REQUEST * GAUGE_INTERVAL_NS) > 1;
+}
+
+static const char *explain_decision(const struct governor *governor, struct arena *arena)
+{
+	const struct policy *policy = &governor->policy;
+	const char *reason = reasons[policy->decision.reason];
+
+	if (policy->decision.acting == POLICY_DUTY)
+		return arena_format(arena,
+				    "%.0f%% duty, best effort: a burst is seen only after it hurt",
+				    100 * policy->duty.share);
+	if (policy->decision.acting == POLICY_GAUGE &&
+	    (is_too_quick_to_scrape(&policy->terms, METRIC_REQUEST) ||
+	     is_too_quick_to_scrape(&policy->terms, METRIC_TTFT)))
+		return arena_format(arena, "%s; scrapes are too slow for this SLO, use the gate",
+				    reason);
+	return reason;
+}
+
+static const char *explain_ward(const struct ward *ward, struct arena *arena)
+{
+	int64_t left_ns = MAX(ward->pause_end_ns - governor_now_ns(ward->governor), 0);
+
+	if (ward->obstacle)
+		return ward->obstacle;
+	if (ward->pause && ward->pause_end_ns == TIME_NEVER)
+		return arena_text(arena, ward->pause_reason);
+	if (ward->pause)
+		return arena_format(arena, "left alone for %s: %s",
+				    units_stopwatch(left_ns / NS_PER_MS).text, ward->pause_reason);
+	if (ward->stage != WARD_ATTACHED)
+		return "attaching";
+	return ward->resting ? "having its minimum run" : NULL;
+}
+
+static void list_jobs(const struct governor *governor, struct arena *arena,
+		      struct governor_status *status)
+{
+	for_each_ward(ward, governor)
+	{
+		if (!ward->is_present)
+			continue;
+		struct governed_job *job = ARENA_PUSH(arena, status->jobs, status->job_count);
+
+		job->pid = ward->leader.id.pid;
+		job->title = arena_text(arena, ward->title.text);
+		job->governed = ward->stage == WARD_ATTACHED;
+		job->reason = explain_ward(ward, arena);
+		if (job->governed)
+			job->kept_percent = meter_kept_percent(&ward->meter);
+	}
+}
+
+static bool is_backing_off(const struct ward *ward)
+{
+	return ward->is_present && !ward->obstacle && ward->pause != PAUSE_OPERATOR &&
+	       ward->stage != WARD_ATTACHED && ward->backoff.strikes >= BACKOFF_STRIKES;
+}
+
+static void describe_idleness(const struct governor *governor, struct governor_status *status)
+{
+	status->state = GOVERNOR_WAITING;
+	status->reason = "no offline job can be governed";
+	if (!status->job_count)
+		status->reason = "no job is marked offline";
+	else if (!governor->has_online)
+		status->reason = "no GPU process is online";
+	for_each_ward(ward, governor)
+	{
+		if (is_backing_off(ward)) {
+			status->state = GOVERNOR_BACKING_OFF;
+			status->reason = "after failures";
+		}
+	}
+}
+
+static void describe_state(const struct governor *governor, struct arena *arena,
+			   struct governor_status *status)
+{
+	const struct decision *decision = &governor->policy.decision;
+	bool governs = false, holds = false;
+
+	for_each_ward(ward, governor)
+	{
+		governs |= ward->stage == WARD_ATTACHED;
+		holds |= ward->stage == WARD_ATTACHED && !ward->resting && decision->suspend;
+	}
+	if (!governs) {
+		describe_idleness(governor, status);
+		return;
+	}
+	status->kept_percent = meter_kept_percent(&governor->meter);
+	status->state = holds ? GOVERNOR_HOLDING : GOVERNOR_RUNNING;
+	status->reason = explain_decision(governor, arena);
+	if (decision->suspend && !holds)
+		status->reason = "offline work is having its minimum run";
+	if (decision->reason == REASON_NO_SIGNAL) {
+		status->state = GOVERNOR_WAITING;
+		status->reason = explain_no_signal(governor);
+	}
+}
+
+static const char *explain_misses(const struct governor *governor)
+{
+	for_each_ward(ward, governor)
+	{
+		if (ward->is_present && ward->competes && ward->stage != WARD_ATTACHED)
+			return "the SLO is missed while an offline job is not governed";
+		if (ward->stage == WARD_ATTACHED &&
+		    (double)ward->min_run_ns >
+			    governor->policy.terms.allowed_misses * HOLD_MIN_RUN_PERIOD_NS)
+			return "the SLO is missed under full protection, except for --min-run";
+	}
+	return "the SLO is missed under full protection: not caused by offline work";
+}
+
+static struct alarm find_alarm(const struct governor *governor, struct arena *arena)
+{
+	int64_t now_ns = governor_now_ns(governor);
+	bool has_jobs = false;
+
+	for_each_ward(ward, governor)
+	{
+		has_jobs |= ward->is_present;
+		if (is_backing_off(ward))
+			return (struct alarm){ ALARM_BACKOFF,
+					       arena_format(arena, "cannot govern %s: %s",
+							    ward->title.text, ward->pause_reason) };
+		if (ward->is_starved)
+			return (struct alarm){
+				ALARM_STARVED,
+				arena_format(arena,
+					     "%s ran for under 5 s in 5 min, so its collectives "
+					     "may time out; raise --min-run",
+					     ward->title.text)
+			};
+	}
+	if (has_jobs && !governor->has_online &&
+	    now_ns - governor->online_seen_ns >= SIGNAL_PATIENCE_NS)
+		return (struct alarm){ ALARM_NO_ONLINE,
+				       "no GPU process is online, so nothing is "
+				       "protected; name the service with --online" };
+	if (has_jobs && now_ns - governor->signal_seen_ns >= SIGNAL_PATIENCE_NS)
+		return (struct alarm){ ALARM_NO_SIGNAL,
+				       arena_format(arena, "offline work runs unchecked; %s",
+						    explain_no_signal(governor)) };
+	if (has_jobs && governor->policy.budget.is_unreachable && !governor->settings->dry_run)
+		return (struct alarm){ ALARM_UNREACHABLE, explain_misses(governor) };
+	return (struct alarm){ 0 };
+}
+
+static void describe(struct governor *governor, struct arena *arena, struct governor_status *status)
+{
+	const struct policy *policy = &governor->policy;
+	struct alarm alarm = find_alarm(governor, arena);
+
+	status->policy = enum_word(&policy_names, policy->terms.kind);
+	if (policy->decision.acting)
+		status->acting = enum_word(&policy_names, policy->decision.acting);
+	status->in_flight = policy_in_flight(policy, governor_now_ns(governor));
+	list_jobs(governor, arena, status);
+	describe_state(governor, arena, status);
+	status->alarm = alarm.text;
+	if (alarm.kind && alarm.kind != governor->alarm)
+		journal_note(&governor->control->journal, EVENT_WARNING, "governor-alarm", 0,
+			     "governor: %s", alarm.text);
+	governor->alarm = alarm.kind;
+}
+
+void report_publish(struct governor *governor)
+{
+	struct arena arena = { 0 };
+	struct governor_status status = {
+		.policy = "off",
+		.reason = governor->has_been_on ? "it was turned off" : "it has not been turned on",
+		.pid = getpid(),
+		.dry_run = governor->settings->dry_run,
+	};
+
+	tally_report(governor, &arena, &status);
+	if (governor->is_on)
+		describe(governor, &arena, &status);
+	pthread_mutex_lock(&governor->lock);
+	arena_clear(&governor->arena);
+	governor->arena = arena;
+	governor->status = status;
+	pthread_mutex_unlock(&governor->lock);
+}
+
+/* Says it of each kind once a second at most, so that a busy gate cannot flood the log. */
+void report_rehearsal(struct governor *governor)
+{
+	const struct decision *decision = &governor->policy.decision;
+	int64_t now_ns = governor_now_ns(governor);
+
+	if (now_ns < governor->next_rehearsal_ns[decision->suspend])
+		return;
+	for_each_ward(ward, governor)
+	{
+		if (ward->stage != WARD_ATTACHED)
+			continue;
+		governor->next_rehearsal_ns[decision->suspend] = now_ns + REHEARSAL_NS;
+		journal_note(&governor->control->journal, EVENT_INFO, "dry-run",
+			     ward->leader.id.pid, "dry run: would %s %s: %s",
+			     decision->suspend ? "suspend" : "resume", ward->title.text,
+			     reasons[decision->reason]);
+	}
+}
+
+struct governor_status *governor_status(struct governor *governor, struct arena *arena)
+{
+	struct governor_status *status = arena_alloc(arena, sizeof(*status));
+
+	pthread_mutex_lock(&governor->lock);
+	schema_copy(&governor_schema, arena, status, &governor->status);
+	pthread_mutex_unlock(&governor->lock);
+	return status;
+}
+
+static void fill(struct source *source, struct snapshot *draft, const struct round *round)
+{
+	struct governor *governor = CONTAINER_OF(source, struct governor_source, source)->governor;
+
+	(void)round;
+	if (governor->has_been_on || governor->control->context->mode == MONITOR_SERVE)
+		draft->governor = governor_status(governor, draft->arena);
+}
+
+static void close_source(struct source *source)
+{
+	free(CONTAINER_OF(source, struct governor_source, source));
+}
+
+struct source *governor_source_open(struct governor *governor)
+{
+	struct governor_source *self = memory_alloc(1, sizeof(*self));
+
+	*self = (struct governor_source){ { fill, close_source }, governor };
+	return &self->source;
+}

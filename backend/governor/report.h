@@ -1,0 +1,13 @@
+/* Puts what the governor is doing, and why, into words. */
+#ifndef GOVERNOR_REPORT_H
+#define GOVERNOR_REPORT_H
+
+#include "governor/state.h"
+
+/* Replaces the status that other threads see, and logs an alarm that is new. */
+void report_publish(struct governor *governor);
+
+/* For a dry run, after a change of decision. */
+void report_rehearsal(struct governor *governor);
+
+#endif

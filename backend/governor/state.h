@@ -1,0 +1,62 @@
+/* What the live governor's files share. But for the last group, it belongs to the loop. */
+#ifndef GOVERNOR_STATE_H
+#define GOVERNOR_STATE_H
+
+#include "control/state.h"
+#include "governor/governor.h"
+#include "governor/meter.h"
+#include "governor/policy.h"
+
+#define TOGGLE_BUCKETS 10
+
+struct toggle_tally {
+	int64_t count, sum_ns, failures;
+	int64_t buckets[TOGGLE_BUCKETS]; /* each toggle is in one at most */
+	double recent_count, recent_sum_ns, recent_span_ns;
+};
+
+/* The counters as they stood at the last summary in the log. */
+struct log_mark {
+	int64_t time_ns, toggles, sum_ns;
+	struct meter meter;
+};
+
+struct governor {
+	struct control *control;
+	const struct settings *settings;
+	bool is_on, starts_on;
+	struct governor_watcher *watchers;
+
+	struct policy policy;
+	char *gauge_names[POLICY_MAX_GAUGES];
+	int64_t signal_seen_ns, online_seen_ns, snapshot_seen_ns;
+	struct loop_timer decision_timer, tick_timer;
+	int64_t ticked_ns;
+
+	struct ward *wards;
+	bool has_online;
+	struct governor_waiter *waiters;
+	struct loop_timer waiter_timer;
+
+	struct meter meter;
+	struct toggle_tally toggles;
+	struct log_mark mark;
+	int64_t next_rehearsal_ns[2]; /* when a dry run may next tell of a resume, and a suspend */
+	unsigned alarm;		      /* the kind that was last raised */
+
+	_Atomic int64_t scrape_interval_ns;
+	atomic_bool has_been_on;
+	pthread_mutex_t lock;
+	struct arena arena;
+	struct governor_status status; /* in that arena */
+};
+
+static inline int64_t governor_now_ns(const struct governor *governor)
+{
+	return loop_now_ns(governor->control->loop);
+}
+
+/* Runs the policy on @event and, while the governor is on, carries out its decision. */
+void governor_feed(struct governor *governor, const struct policy_event *event, int64_t now_ns);
+
+#endif

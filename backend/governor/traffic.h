@@ -1,0 +1,25 @@
+/* The requests in flight at the gate, and the pace of their tokens. Zeroed, there are none. */
+#ifndef GOVERNOR_TRAFFIC_H
+#define GOVERNOR_TRAFFIC_H
+
+#include "governor/lag.h"
+#include "governor/signals.h"
+#include "governor/terms.h"
+
+struct traffic {
+	int64_t in_flight, decoding; /* the others await their first token */
+	int64_t token_ns;	     /* when the last one came */
+	struct lag lag;
+};
+
+void traffic_step(struct traffic *traffic, const struct policy_terms *terms,
+		  struct request_progress *request, enum request_step step, int64_t now_ns);
+
+/* When it will be late unless a token comes first. */
+int64_t traffic_overdue_ns(const struct traffic *traffic, const struct policy_terms *terms);
+
+/* For a request that ends at @end_ns. */
+bool traffic_is_miss(const struct policy_terms *terms, const struct request_progress *request,
+		     int64_t end_ns);
+
+#endif
