@@ -73,6 +73,8 @@ bool job_hold_limit(const struct snapshot *snapshot, const struct process *job,
 		scope = " for a job with several ranks, whose collectives can time out";
 	else if (!max_ns && job_has_connected_qps(snapshot, job))
 		scope = " for a job with connected QPs, whose peers can time out";
+	else if (!max_ns && snapshot->rdma.qps_incomplete)
+		scope = " while the job's QPs are unknown, since it may have peers that time out";
 	if (!max_ns)
 		max_ns = scope[0] ? COUPLED_LIMIT_NS : LONE_LIMIT_NS;
 	*limit_ns = settings->for_ns ? settings->for_ns : max_ns;

@@ -242,9 +242,11 @@ TEST(limits_depend_on_the_job)
 {
 	assert_contains(hold(RANK), "and 1 more rank: 7 queues in 1.9 ms, for up to 30 s");
 	assert_int_equal(fake.request.count, 2);
+	node->rdma.qps_incomplete = true;
+	settings.for_ns = 31 * S;
+	assert_contains(ACT(ACTION_SUSPEND, .target = id_of(LONE)), "QPs are unknown");
 	*ARENA_PUSH(node->arena, node->rdma.qps, node->rdma.qp_count) =
 		(struct qp){ .type = "RC", .state = QP_RTS, .pid = known_int(LONE) };
-	settings.for_ns = 31 * S;
 	assert_contains(ACT(ACTION_SUSPEND, .target = id_of(LONE)), "connected QPs");
 	settings.max_hold_ns = TIME_NEVER;
 	assert_contains(hold(LONE), "for up to 31 s; its RDMA peers will wait");
