@@ -40,20 +40,22 @@ static const struct {
 	{ COUNTER_TRAFFIC, tx_packets },
 	{ COUNTER_TRAFFIC, rx_packets },
 	{ COUNTER_CONGESTION,
-	  " np_ecn_marked_roce_packets np_cnp_sent rp_cnp_handled port_xmit_wait"
-	  " rx_ecn_marked_pkts tx_cnp_pkts rx_cnp_pkts"
+	  " np_ecn_marked_roce_packets np_cnp_sent rp_cnp_handled rp_cnp_ignored port_xmit_wait"
+	  " rx_ecn_marked_pkts tx_cnp_pkts rx_cnp_pkts np_cnp_pkts"
 	  " rx_rdma_ecn_pkts tx_rdma_cnp_pkts rx_rdma_cnp_pkts " },
-	{ COUNTER_LOSS, " out_of_sequence packet_seq_err port_rcv_errors port_xmit_discards"
-			" oos_drop_count seq_err_naks_rcvd"
-			" resp_rx_outouf_seq req_rx_pkt_seq_err"
+	{ COUNTER_LOSS, " out_of_sequence packet_seq_err implied_nak_seq_err"
+			" port_rcv_errors port_xmit_discards"
+			" oos_drop_count seq_err_naks_rcvd rx_roce_errors rx_roce_discards"
+			" resp_rx_outouf_seq req_rx_pkt_seq_err req_rx_impl_nak_seq_err"
+			" resp_tx_pkt_seq_err tx_rdma_retx_pkts"
 			" out_of_seq_request rcvd_seq_err " },
-	{ COUNTER_TIMEOUT, " local_ack_timeout_err"
+	{ COUNTER_TIMEOUT, " local_ack_timeout_err roce_adp_retrans"
 			   " to_retransmits"
 			   " tx_rdma_ack_timeout"
 			   " completer_retry_err " },
 	{ COUNTER_RNR, " rnr_nak_retry_err out_of_buffer"
 		       " rnr_naks_rcvd rx_out_of_buffer"
-		       " req_rx_rnr_retry_err"
+		       " req_rx_rnr_retry_err resp_rx_outof_buf resp_tx_rnr_retry_err"
 		       " rcvd_rnr_err send_rnr_err " },
 	{ COUNTER_EXHAUSTED, " req_transport_retries_exceeded req_rnr_retries_exceeded"
 			     " max_retry_exceeded"
