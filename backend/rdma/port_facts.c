@@ -79,6 +79,14 @@ static void query_port(struct port_facts *facts, struct ibv_context *context, in
 			   (size_t)port.gid_tbl_len * MAX(device.phys_port_cnt, 1U));
 }
 
+struct port_facts port_facts_query(struct ibv_context *context, int port)
+{
+	struct port_facts facts = { 0 };
+
+	query_port(&facts, context, port);
+	return facts;
+}
+
 /* The device is closed at once: with some drivers an open one cannot be removed. */
 static void ask_verbs(struct port_facts *facts, const char *name, int port)
 {

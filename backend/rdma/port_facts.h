@@ -20,4 +20,8 @@ struct port_facts {
 /* Asks libibverbs first if @is_live. @port_fd is the port's folder in sysfs. */
 struct port_facts port_facts_read(int port_fd, const char *device, int port, bool is_live);
 
+struct ibv_context;
+/* What libibverbs alone tells. */
+struct port_facts port_facts_query(struct ibv_context *context, int port);
+
 #endif

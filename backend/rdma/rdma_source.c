@@ -110,10 +110,9 @@ static void adopt_qps(struct source *source)
 	}
 }
 
-/* NULL if there is a device. This asks sysfs, since netlink and verbs would load ib_core. */
-static const char *why_absent(const struct source_context *context, struct arena *arena)
+const char *rdma_source_why_absent(int root_fd, bool is_live, struct arena *arena)
 {
-	DIR *folder = files_list(context->root_fd, RDMA_SYSFS);
+	DIR *folder = files_list(root_fd, RDMA_SYSFS);
 	struct dirent *entry = NULL;
 
 	if (!folder && errno != ENOENT)
@@ -129,7 +128,7 @@ static const char *why_absent(const struct source_context *context, struct arena
 		closedir(folder);
 	if (has_device)
 		return NULL;
-	if (!context->is_live)
+	if (!is_live)
 		return "no RDMA device in this tree; copy " RDMA_SYSFS " into it to see the ports";
 	return "no RDMA device; if this node has one, load its driver, or leave the container's "
 	       "network namespace";
@@ -193,7 +192,8 @@ static void describe_ports(const struct rdma_source *self, struct snapshot *draf
 static void fill(struct source *source, struct snapshot *draft, const struct round *round)
 {
 	struct rdma_source *self = self_of(source);
-	const char *absence = why_absent(self->context, draft->arena);
+	const char *absence = rdma_source_why_absent(self->context->root_fd, self->context->is_live,
+						     draft->arena);
 	bool wants_ports = self->context->mode != MONITOR_ACT;
 
 	/* After the last device has gone, one more run reports that. */

@@ -7,5 +7,6 @@ const struct command *const commands[] = {
 	&resume_command,
 	&serve_command,
 	&governor_command,
+	&rdma_probe_command,
 	NULL,
 };

@@ -1,0 +1,22 @@
+/* The round trips: one message in flight, on each QP in turn. */
+#ifndef PROBE_ECHO_H
+#define PROBE_ECHO_H
+
+#include "probe/lanes.h"
+#include "probe/peer.h"
+
+/* Set the first members, and zero the rest. */
+struct echo {
+	struct lanes *lanes;
+	struct peer *peer;
+	enum probe_mode mode;
+	const struct exchange *terms;
+
+	size_t done[PROBE_MAX_QPS]; /* recorded round trips */
+	int64_t *times_ns;	    /* terms->round_trips places for each QP; NULL for a server */
+};
+
+/* The caller frees times_ns, whatever the outcome. */
+bool echo_run(struct echo *echo, struct error *error);
+
+#endif

@@ -1,0 +1,187 @@
+#include "probe/exchange.h"
+
+#include <string.h>
+
+#include "qos/memory.h"
+
+#define MAGIC "GQRP"
+#define MAGIC_BYTES 4
+#define PROTOCOL_VERSION 1
+#define LARGEST_MTU_CODE 5
+#define FIRST_ORDINARY_QPN 2
+#define LAST_UNICAST_LID 0xbfff
+#define IPV4_OFFSET 12
+
+static void put(uint8_t **next, uint32_t value, int bytes)
+{
+	while (bytes--)
+		*(*next)++ = (uint8_t)(value >> 8 * bytes);
+}
+
+static uint32_t take(const uint8_t **next, int bytes)
+{
+	uint32_t value = 0;
+
+	while (bytes--)
+		value = value << 8 | *(*next)++;
+	return value;
+}
+
+const char *exchange_link_name(uint32_t link_layer)
+{
+	if (link_layer == EXCHANGE_INFINIBAND)
+		return "InfiniBand";
+	return link_layer == EXCHANGE_ETHERNET ? "Ethernet" : "unknown";
+}
+
+size_t exchange_encode(const struct exchange *offer, uint8_t bytes[EXCHANGE_MAX_BYTES])
+{
+	uint8_t *next = mempcpy(bytes, MAGIC, MAGIC_BYTES);
+
+	put(&next, PROTOCOL_VERSION, 2);
+	put(&next, offer->link_layer, 1);
+	put(&next, offer->mtu_code, 1);
+	put(&next, offer->qp_count, 4);
+	put(&next, offer->size, 4);
+	put(&next, offer->round_trips, 4);
+	for_each(record, offer->records, offer->qp_count) {
+		put(&next, record->qpn, 4);
+		put(&next, record->psn, 4);
+		put(&next, record->lid, 2);
+		next = mempcpy(next, &record->gid, sizeof(record->gid));
+	}
+	return (size_t)(next - bytes);
+}
+
+bool exchange_has_magic(const uint8_t *bytes, size_t length)
+{
+	return !length || memcmp(bytes, MAGIC, MIN(length, MAGIC_BYTES)) == 0;
+}
+
+static bool check_range(const char *what, uint32_t value, uint32_t min, uint32_t max,
+			struct error *error)
+{
+	return (value >= min && value <= max) ||
+	       error_set(error, STATUS_FAILED,
+			 "the peer's %s is %u, outside %u to %u; run the same gputop-qos there",
+			 what, value, min, max);
+}
+
+static bool check_header(const struct exchange *ours, const struct exchange *theirs,
+			 struct error *error)
+{
+	if (theirs->link_layer != ours->link_layer)
+		return error_set(error, STATUS_FAILED,
+				 "the peer's link layer is %s and ours is %s; choose ports of one "
+				 "kind with --device",
+				 exchange_link_name(theirs->link_layer),
+				 exchange_link_name(ours->link_layer));
+	if (theirs->qp_count != ours->qp_count)
+		return error_set(error, STATUS_FAILED,
+				 "the peer's QP count is %u and ours is %u; give both sides the "
+				 "same --qps",
+				 theirs->qp_count, ours->qp_count);
+	return check_range("MTU code", theirs->mtu_code, 1, LARGEST_MTU_CODE, error) &&
+	       check_range("message size", theirs->size, PROBE_MIN_BYTES, PROBE_MAX_BYTES, error) &&
+	       check_range("number of round trips", theirs->round_trips, 1, PROBE_MAX_ROUND_TRIPS,
+			   error);
+}
+
+static bool decode_header(const uint8_t *bytes, const struct exchange *ours, bool is_answer,
+			  struct exchange *theirs, struct error *error)
+{
+	const uint8_t *next = bytes + MAGIC_BYTES;
+	uint32_t version = take(&next, 2);
+
+	if (version != PROTOCOL_VERSION)
+		return error_set(error, STATUS_FAILED,
+				 "the peer speaks version %u and we speak %d; run the same "
+				 "gputop-qos there",
+				 version, PROTOCOL_VERSION);
+	theirs->link_layer = take(&next, 1);
+	theirs->mtu_code = take(&next, 1);
+	theirs->qp_count = take(&next, 4);
+	theirs->size = take(&next, 4);
+	theirs->round_trips = take(&next, 4);
+	if (!check_header(ours, theirs, error))
+		return false;
+	if (is_answer && (theirs->size != ours->size || theirs->round_trips != ours->round_trips))
+		return error_set(error, STATUS_FAILED,
+				 "the peer did not adopt our message size and round trips; run the "
+				 "same gputop-qos there");
+	return true;
+}
+
+static bool is_unicast(const struct in6_addr *gid)
+{
+	const uint8_t *next = gid->s6_addr + IPV4_OFFSET;
+	uint32_t ipv4 = take(&next, 4);
+
+	if (IN6_IS_ADDR_V4MAPPED(gid))
+		return ipv4 != INADDR_ANY && ipv4 != INADDR_BROADCAST && !IN_MULTICAST(ipv4);
+	return !IN6_IS_ADDR_UNSPECIFIED(gid) && !IN6_IS_ADDR_MULTICAST(gid);
+}
+
+static bool check_address(const struct exchange *ours, const struct exchange_record *record,
+			  struct error *error)
+{
+	bool is_ipv4 = IN6_IS_ADDR_V4MAPPED(&record->gid);
+
+	if (ours->link_layer == EXCHANGE_INFINIBAND)
+		return check_range("LID", record->lid, 1, LAST_UNICAST_LID, error);
+	if (!is_unicast(&record->gid))
+		return error_set(error, STATUS_FAILED,
+				 "the peer's GID is zero or multicast; choose another there with "
+				 "--gid-index");
+	if (is_ipv4 != IN6_IS_ADDR_V4MAPPED(&ours->records[0].gid))
+		return error_set(error, STATUS_FAILED,
+				 "the peer's GID is IPv%d and ours is not; choose GIDs of one "
+				 "family with --gid-index",
+				 is_ipv4 ? 4 : 6);
+	return true;
+}
+
+static bool decode_record(const uint8_t *next, const struct exchange *ours, struct exchange *theirs,
+			  size_t index, struct error *error)
+{
+	struct exchange_record *record = &theirs->records[index];
+
+	record->qpn = take(&next, 4);
+	record->psn = take(&next, 4);
+	record->lid = take(&next, 2);
+	memcpy(&record->gid, next, sizeof(record->gid));
+	for_each(earlier, theirs->records, index)
+		if (earlier->qpn == record->qpn)
+			return error_set(
+				error, STATUS_FAILED,
+				"the peer names QP %u twice; run the same gputop-qos there",
+				record->qpn);
+	return check_range("QP number", record->qpn, FIRST_ORDINARY_QPN, EXCHANGE_MAX_24_BITS,
+			   error) &&
+	       check_range("PSN", record->psn, 0, EXCHANGE_MAX_24_BITS, error) &&
+	       check_address(ours, record, error);
+}
+
+int exchange_decode(const uint8_t *bytes, size_t length, const struct exchange *ours,
+		    bool is_answer, struct exchange *theirs, struct error *error)
+{
+	if (!exchange_has_magic(bytes, length)) {
+		error_set(error, STATUS_FAILED,
+			  "the peer is not rdma-probe (perftest and ibv_rc_pingpong use the same "
+			  "TCP port); run gputop-qos rdma-probe there, or choose another port");
+		return -1;
+	}
+	if (length < EXCHANGE_HEADER_BYTES)
+		return (int)(EXCHANGE_HEADER_BYTES - length);
+	if (!decode_header(bytes, ours, is_answer, theirs, error))
+		return -1;
+	size_t whole = EXCHANGE_HEADER_BYTES + theirs->qp_count * EXCHANGE_RECORD_BYTES;
+
+	if (length < whole)
+		return (int)(whole - length);
+	for (size_t i = 0; i < theirs->qp_count; i++)
+		if (!decode_record(bytes + EXCHANGE_HEADER_BYTES + i * EXCHANGE_RECORD_BYTES, ours,
+				   theirs, i, error))
+			return -1;
+	return 0;
+}

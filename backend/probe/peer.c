@@ -1,0 +1,327 @@
+#include "probe/peer.h"
+
+#include <errno.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <string.h>
+
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "util/files.h"
+
+#define DEFAULT_PORT 18515
+#define SOCKET_FLAGS (SOCK_NONBLOCK | SOCK_CLOEXEC)
+/* A signal that comes just before poll() is seen this much later. */
+#define STOP_CHECK_MS 200
+
+enum verdict {
+	VERDICT_SUCCESS,
+	VERDICT_FAILURE
+};
+
+bool peer_parse_address(struct peer *peer, const char *text, struct error *error)
+{
+	const char *host = text, *end = strchr(text, ':'), *rest;
+	int64_t port = DEFAULT_PORT;
+
+	if (*text == '[') {
+		end = strchr(++host, ']');
+		rest = end ? end + 1 : NULL;
+	} else {
+		rest = end = end && end == strrchr(text, ':') ? end : strchr(text, '\0');
+	}
+	if (!rest || end == host || end - host >= (ptrdiff_t)sizeof(peer->host) ||
+	    (*rest && (*rest != ':' || !text_to_int(rest + 1, 1, UINT16_MAX, &port))))
+		return error_set(error, STATUS_USAGE,
+				 "\"%.80s\" is not an address; write HOST, HOST:PORT or "
+				 "[IPV6]:PORT, with a port from 1 to 65535",
+				 text);
+	text_format(peer->host, sizeof(peer->host), "%.*s", (int)(end - host), host);
+	text_format(peer->port, sizeof(peer->port), "%d", (int)port);
+	return true;
+}
+
+bool peer_may_go_on(const struct peer *peer, struct error *error)
+{
+	return !*peer->stop ||
+	       error_set(error, STATUS_FAILED, "stopped by a signal (%s)", strsignal(*peer->stop));
+}
+
+static int64_t new_deadline_ns(void)
+{
+	return clock_now_ns(&system_clock) + PEER_DEADLINE_NS;
+}
+
+/* Returns 0, ETIMEDOUT, or EINTR when asked to stop. */
+static int await(const struct peer *peer, short events, int64_t deadline_ns)
+{
+	struct pollfd wanted = { .fd = peer->fd, .events = events };
+
+	while (!*peer->stop) {
+		int left_ms = clock_timeout_ms(&system_clock, deadline_ns);
+
+		if (poll(&wanted, 1, left_ms < 0 ? STOP_CHECK_MS : MIN(left_ms, STOP_CHECK_MS)) > 0)
+			return 0;
+		if (left_ms == 0)
+			return ETIMEDOUT;
+	}
+	return EINTR;
+}
+
+static struct addrinfo *resolve(const struct peer *peer, struct error *error)
+{
+	struct addrinfo hints = { .ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV }, *found;
+	int code = getaddrinfo(peer->host, peer->port, &hints, &found);
+
+	if (code == 0)
+		return found;
+	error_set(error, STATUS_FAILED, "cannot resolve %.80s: %s; check it, or give an IP address",
+		  peer->host, gai_strerror(code));
+	return NULL;
+}
+
+static void name_address(struct peer *peer, const struct sockaddr *address, socklen_t length)
+{
+	char host[64] = "?", port[8] = "?";
+	bool is_ipv6 = address->sa_family == AF_INET6;
+
+	getnameinfo(address, length, host, sizeof(host), port, sizeof(port),
+		    NI_NUMERICHOST | NI_NUMERICSERV);
+	text_format(peer->name, sizeof(peer->name), "%s%s%s:%s", is_ipv6 ? "[" : "", host,
+		    is_ipv6 ? "]" : "", port);
+}
+
+static void turn_on(int fd, int level, int option)
+{
+	setsockopt(fd, level, option, &(int){ 1 }, sizeof(int));
+}
+
+/* Returns an errno. */
+static int try_connect(struct peer *peer, const struct addrinfo *address, int64_t deadline_ns)
+{
+	int failure;
+
+	peer->fd = socket(address->ai_family, SOCK_STREAM | SOCKET_FLAGS, 0);
+	if (peer->fd < 0 ||
+	    (connect(peer->fd, address->ai_addr, address->ai_addrlen) && errno != EINPROGRESS))
+		return errno;
+	failure = await(peer, POLLOUT, deadline_ns);
+	if (!failure)
+		getsockopt(peer->fd, SOL_SOCKET, SO_ERROR, &failure, &(socklen_t){ sizeof(int) });
+	return failure;
+}
+
+bool peer_connect(struct peer *peer, struct error *error)
+{
+	struct addrinfo *found = resolve(peer, error);
+	int64_t deadline_ns = new_deadline_ns();
+	int failure = 0;
+
+	if (!found)
+		return false;
+	for (struct addrinfo *address = found; address && peer->fd < 0;
+	     address = address->ai_next) {
+		failure = try_connect(peer, address, deadline_ns);
+		if (failure)
+			peer_close(peer);
+		else
+			name_address(peer, address->ai_addr, address->ai_addrlen);
+	}
+	freeaddrinfo(found);
+	if (failure)
+		return peer_may_go_on(peer, error) &&
+		       error_set(error, STATUS_FAILED,
+				 "cannot connect to %.80s, port %s: %s; start `gputop-qos "
+				 "rdma-probe --listen ADDRESS` there first, and check the firewall",
+				 peer->host, peer->port, strerror(failure));
+	turn_on(peer->fd, IPPROTO_TCP, TCP_NODELAY);
+	return true;
+}
+
+/* Returns an errno. */
+static int try_listen(struct peer *peer, const struct addrinfo *address)
+{
+	peer->fd = socket(address->ai_family, SOCK_STREAM | SOCKET_FLAGS, 0);
+	if (peer->fd < 0)
+		return errno;
+	turn_on(peer->fd, SOL_SOCKET, SO_REUSEADDR);
+	if (bind(peer->fd, address->ai_addr, address->ai_addrlen) || listen(peer->fd, 1))
+		return errno;
+	name_address(peer, address->ai_addr, address->ai_addrlen);
+	return 0;
+}
+
+static bool start_listening(struct peer *peer, struct error *error)
+{
+	struct addrinfo *found = resolve(peer, error);
+	int failure = 0;
+
+	if (!found)
+		return false;
+	for (struct addrinfo *address = found; address && peer->fd < 0;
+	     address = address->ai_next) {
+		failure = try_listen(peer, address);
+		if (failure)
+			peer_close(peer);
+	}
+	freeaddrinfo(found);
+	return !failure || error_set(error, STATUS_FAILED,
+				     "cannot listen on %.80s, port %s: %s; give an address of this "
+				     "node and a free port, as ADDRESS:PORT",
+				     peer->host, peer->port, strerror(failure));
+}
+
+bool peer_accept(struct peer *peer, void (*announce)(const char *address), struct error *error)
+{
+	struct sockaddr_storage address = { 0 };
+	socklen_t length = sizeof(address);
+	int client = -1;
+
+	if (!start_listening(peer, error))
+		return false;
+	announce(peer->name);
+	peer->name[0] = '\0';
+	while (client < 0 && await(peer, POLLIN, TIME_NEVER) == 0) {
+		client = accept4(peer->fd, (struct sockaddr *)&address, &length, SOCKET_FLAGS);
+		if (client < 0 && errno != EAGAIN && errno != ECONNABORTED && errno != EINTR)
+			break;
+	}
+	peer_close(peer);
+	peer->fd = client;
+	if (client < 0)
+		return peer_may_go_on(peer, error) &&
+		       error_set(error, STATUS_FAILED, "cannot accept the client: %s; try again",
+				 strerror(errno));
+	name_address(peer, (struct sockaddr *)&address, length);
+	turn_on(client, IPPROTO_TCP, TCP_NODELAY);
+	return true;
+}
+
+void peer_close(struct peer *peer)
+{
+	files_close(&peer->fd);
+}
+
+static bool explain(const struct peer *peer, int failure, struct error *error)
+{
+	if (!peer_may_go_on(peer, error))
+		return false;
+	if (failure == ETIMEDOUT)
+		return error_set(error, STATUS_FAILED,
+				 "the peer %s did not answer in full within %d s; check that it is "
+				 "gputop-qos rdma-probe, and still runs",
+				 peer->name, PEER_DEADLINE_S);
+	if (failure == ECONNRESET || failure == EPIPE)
+		return error_set(error, STATUS_FAILED,
+				 "the peer %s closed the connection early; see what it printed",
+				 peer->name);
+	return error_set(error, STATUS_FAILED, "lost the peer %s: %s; check the network",
+			 peer->name, strerror(failure));
+}
+
+static bool send_all(struct peer *peer, const uint8_t *bytes, size_t length, struct error *error)
+{
+	int64_t deadline_ns = new_deadline_ns();
+
+	for (size_t sent = 0; sent < length;) {
+		ssize_t count = send(peer->fd, bytes + sent, length - sent, MSG_NOSIGNAL);
+		int failure = count < 0 ? errno : 0;
+
+		if (failure == EAGAIN)
+			failure = await(peer, POLLOUT, deadline_ns);
+		if (failure)
+			return explain(peer, failure, error);
+		sent += (size_t)MAX(count, 0);
+	}
+	return true;
+}
+
+/* Returns how many bytes came; 0 on failure. */
+static size_t receive_some(struct peer *peer, uint8_t *bytes, size_t room, int64_t deadline_ns,
+			   struct error *error)
+{
+	int failure;
+
+	while (!(failure = await(peer, POLLIN, deadline_ns))) {
+		ssize_t count = recv(peer->fd, bytes, room, 0);
+
+		if (count > 0)
+			return (size_t)count;
+		failure = count ? errno : ECONNRESET;
+		if (failure != EAGAIN)
+			break;
+	}
+	explain(peer, failure, error);
+	return 0;
+}
+
+bool peer_send_offer(struct peer *peer, const struct exchange *ours, struct error *error)
+{
+	uint8_t bytes[EXCHANGE_MAX_BYTES];
+
+	return send_all(peer, bytes, exchange_encode(ours, bytes), error);
+}
+
+/* From our offer, a refused client can tell its operator what does not match. */
+static void show_our_side(struct peer *peer, struct exchange answer, const struct exchange *terms)
+{
+	answer.size = terms->size;
+	answer.round_trips = terms->round_trips;
+	peer_send_offer(peer, &answer, &(struct error){ 0 });
+}
+
+bool peer_receive_offer(struct peer *peer, const struct exchange *ours, bool is_answer,
+			struct exchange *theirs, struct error *error)
+{
+	int64_t deadline_ns = new_deadline_ns();
+	uint8_t bytes[EXCHANGE_MAX_BYTES] = { 0 };
+	size_t length = 0;
+	int wanted;
+
+	while ((wanted = exchange_decode(bytes, length, ours, is_answer, theirs, error)) > 0) {
+		size_t count =
+			receive_some(peer, bytes + length, (size_t)wanted, deadline_ns, error);
+
+		if (!count)
+			return false;
+		length += count;
+	}
+	if (wanted < 0 && !is_answer && exchange_has_magic(bytes, length))
+		show_our_side(peer, *ours, length > EXCHANGE_HEADER_BYTES ? theirs : ours);
+	return wanted == 0;
+}
+
+static bool judge(const struct peer *peer, uint8_t verdict, struct error *error)
+{
+	return verdict == VERDICT_SUCCESS ||
+	       error_set(error, STATUS_FAILED, "the peer %s reports a failure; see what it printed",
+			 peer->name);
+}
+
+bool peer_agree(struct peer *peer, struct error *error)
+{
+	uint8_t verdict = VERDICT_SUCCESS;
+
+	return peer->fd < 0 || (send_all(peer, &verdict, 1, error) &&
+				receive_some(peer, &verdict, 1, new_deadline_ns(), error) &&
+				judge(peer, verdict, error));
+}
+
+void peer_tell_failure(struct peer *peer)
+{
+	if (peer->fd >= 0)
+		send(peer->fd, &(uint8_t){ VERDICT_FAILURE }, 1, MSG_NOSIGNAL);
+}
+
+bool peer_is_well(struct peer *peer, struct error *error)
+{
+	uint8_t verdict;
+
+	if (peer->fd < 0)
+		return true;
+	ssize_t count = recv(peer->fd, &verdict, 1, MSG_PEEK);
+
+	if (count > 0)
+		return judge(peer, verdict, error);
+	return (count < 0 && errno == EAGAIN) || explain(peer, count ? errno : ECONNRESET, error);
+}

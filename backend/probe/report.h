@@ -1,0 +1,10 @@
+#ifndef PROBE_REPORT_H
+#define PROBE_REPORT_H
+
+#include "qos/probe.h"
+
+struct probe_report *report_new(void);
+/* Percentiles by nearest rank. It sorts @times_ns, which is NULL if there is only a count. */
+struct probe_times report_summarize(int64_t *times_ns, size_t count);
+
+#endif
