@@ -3,6 +3,7 @@
 #include "qos/config.h"
 #include "qos/governor.h"
 #include "qos/match.h"
+#include "qos/simulation.h"
 #include "qos/slo.h"
 
 #define SETTING(member) .offset = offsetof(struct settings, member)
@@ -114,7 +115,8 @@ const struct option_row option_rows[] = {
 	{ "every", .type = OPTION_NUMBER, SETTING(simulation.every), .value = "N", .fallback = "1",
 	  .min = 1, .max = INT32_MAX, .commands = "simulate", .help = "keep every Nth request" },
 	{ "policy", .type = OPTION_TEXT, SETTING(simulation.policy), .value = "POLICY",
-	  .commands = "simulate", .help = "never, always, auto, gate, pace, gauge or duty" },
+	  .commands = "simulate", .help = "never, always, auto, gate, pace, gauge or duty",
+	  .check = simulation_check_policy },
 	{ "toggle-cost", .type = OPTION_DURATION, SETTING(simulation.toggle_cost_ns),
 	  .value = "DURATION", .fallback = "1ms", .max = NS_PER_S, .commands = "simulate",
 	  .help = "how long a suspend or resume stalls the GPU" },

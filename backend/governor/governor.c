@@ -242,19 +242,12 @@ static bool read_terms(const struct source_context *context, struct policy_terms
 {
 	const struct settings *settings = context->settings;
 	bool can_act = !settings->readonly && !settings->root;
-	struct slo *slos;
-	size_t count;
 
-	*terms = (struct policy_terms){ .linger_ns = settings->linger_ns,
-					.toggle_ns = ASSUMED_TOGGLE_NS };
+	*terms = (struct policy_terms){ .toggle_ns = ASSUMED_TOGGLE_NS };
 	if (context->mode == MONITOR_SERVE && (can_act || settings->dry_run))
 		terms->kind = POLICY_AUTO;
-	if ((settings->governor && !terms_parse_kind(settings->governor, &terms->kind, error)) ||
-	    !slo_parse_all(&settings->slo, &slos, &count, error))
-		return false;
-	terms_set_slos(terms, slos, count);
-	free(slos);
-	return true;
+	return (!settings->governor || terms_parse_kind(settings->governor, &terms->kind, error)) &&
+	       terms_read(settings, terms, error);
 }
 
 struct governor *governor_open(struct control *control, struct error *error)

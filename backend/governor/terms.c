@@ -1,9 +1,15 @@
 #include "governor/terms.h"
 
+#include <stdlib.h>
 #include <strings.h>
 
+#include "qos/clock.h"
 #include "qos/governor.h"
 #include "qos/memory.h"
+
+#define LONE_MIN_RUN_NS (250 * NS_PER_MS)
+#define RANKS_MIN_RUN_NS (6 * NS_PER_S)
+#define RDMA_MIN_RUN_NS (15 * NS_PER_S)
 
 static const char *const words[POLICY_KINDS] = { "off", "auto", "gate", "pace", "gauge", "duty" };
 const struct enum_names policy_names = { words, POLICY_KINDS };
@@ -39,6 +45,28 @@ void terms_set_slos(struct policy_terms *terms, const struct slo *slos, size_t c
 		*limit_ns = slo->limit_ns;
 		terms->allowed_misses = MIN(terms->allowed_misses, (100 - slo->percent) / 100);
 	}
+}
+
+bool terms_read(const struct settings *settings, struct policy_terms *terms, struct error *error)
+{
+	struct slo *slos;
+	size_t count;
+
+	if (!slo_parse_all(&settings->slo, &slos, &count, error))
+		return false;
+	terms_set_slos(terms, slos, count);
+	free(slos);
+	terms->linger_ns = settings->linger_ns;
+	return true;
+}
+
+int64_t terms_min_run_ns(const struct settings *settings, size_t ranks, bool has_qps)
+{
+	if (settings->min_run_ns)
+		return settings->min_run_ns;
+	if (has_qps)
+		return RDMA_MIN_RUN_NS;
+	return ranks > 1 ? RANKS_MIN_RUN_NS : LONE_MIN_RUN_NS;
 }
 
 bool terms_have_slo(const struct policy_terms *terms)

@@ -27,9 +27,14 @@ bool terms_parse_kind(const char *text, enum policy_kind *kind, struct error *er
 
 /* Of several on one metric, the one about the most requests counts. */
 void terms_set_slos(struct policy_terms *terms, const struct slo *slos, size_t count);
+/* Sets the SLOs and the linger. */
+bool terms_read(const struct settings *settings, struct policy_terms *terms, struct error *error);
 bool terms_have_slo(const struct policy_terms *terms);
 
 /* @latency_ns over the metric's limit; 0 if there is none. */
 double terms_ratio(const struct policy_terms *terms, enum metric metric, double latency_ns);
+
+/* How long a governed job runs in every 30 s, at least. */
+int64_t terms_min_run_ns(const struct settings *settings, size_t ranks, bool has_qps);
 
 #endif

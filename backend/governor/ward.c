@@ -11,9 +11,6 @@
 /* A governor that is stopped or wedged renews nothing, and its jobs run again after this long. */
 #define LIMIT_NS (5 * NS_PER_S)
 #define RENEWAL_NS NS_PER_S
-#define LONE_MIN_RUN_NS (250 * NS_PER_MS)
-#define RANKS_MIN_RUN_NS (6 * NS_PER_S)
-#define RDMA_MIN_RUN_NS (15 * NS_PER_S)
 #define OPERATOR_PAUSE_NS (600 * NS_PER_S)
 /* Longer than schedulers usually give a job to write its checkpoint. */
 #define SIGNALLED_PAUSE_NS (120 * NS_PER_S)
@@ -178,15 +175,6 @@ static void notify(void *context, const struct holders_event *event)
 	waiters_settle(ward->governor);
 }
 
-static int64_t choose_min_run(const struct ward *ward)
-{
-	if (ward->governor->settings->min_run_ns)
-		return ward->governor->settings->min_run_ns;
-	if (ward->plan.stalls_peers)
-		return RDMA_MIN_RUN_NS;
-	return ward->plan.count > 1 ? RANKS_MIN_RUN_NS : LONE_MIN_RUN_NS;
-}
-
 static void place(struct ward *ward)
 {
 	struct holders_request request = {
@@ -219,7 +207,8 @@ void ward_attach(struct ward *ward, const struct process *job)
 		fail(ward, error.text);
 		return;
 	}
-	ward->min_run_ns = choose_min_run(ward);
+	ward->min_run_ns =
+		terms_min_run_ns(governor->settings, ward->plan.count, ward->plan.stalls_peers);
 	ward->asked_to_suspend = governor->policy.decision.suspend;
 	if (!governor->settings->dry_run) {
 		place(ward);

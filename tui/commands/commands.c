@@ -8,5 +8,6 @@ const struct command *const commands[] = {
 	&serve_command,
 	&governor_command,
 	&rdma_probe_command,
+	&simulate_command,
 	NULL,
 };

@@ -28,6 +28,7 @@ struct command {
 extern const struct command console_command, snapshot_command, suspend_command, resume_command;
 extern const struct command serve_command, governor_command;
 extern const struct command rdma_probe_command;
+extern const struct command simulate_command;
 
 /* Ends in NULL. The first is the console, which needs no name. */
 extern const struct command *const commands[];

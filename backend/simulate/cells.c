@@ -1,0 +1,158 @@
+#include "simulate/cells.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <time.h>
+
+#include "qos/clock.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+
+#define NUMBER_SIZE 64
+#define DIGITS "0123456789"
+#define NO_BREAK_SPACE "\xc2\xa0"
+#define NARROW_SPACE "\xe2\x80\xaf"
+#define LAST_YEAR 2200
+
+char cells_find_separator(const char *line)
+{
+	for (const char *separator = "\t;|,"; *separator; separator++) {
+		bool is_quoted = false;
+		int count = 0;
+
+		for (const char *at = line; *at; at++) {
+			is_quoted ^= *at == '"';
+			count += !is_quoted && *at == *separator;
+		}
+		if (count >= 2)
+			return *separator;
+	}
+	return ' ';
+}
+
+static char *trim(char *text)
+{
+	size_t width = strlen(NO_BREAK_SPACE);
+
+	for (char *at = text; (at = strstr(at, NO_BREAK_SPACE));) {
+		*at = ' ';
+		memmove(at + 1, at + width, strlen(at + width) + 1);
+	}
+	return text_trim(text);
+}
+
+void cells_split(char *line, char separator, struct cells *cells)
+{
+	cells->count = 0;
+	for (size_t place = 0; line && place < CELLS_MAX; place++) {
+		char *start = line + strspn(line, " "), *from = start, *to = start;
+		bool is_quoted = false;
+
+		for (; *from && (is_quoted || *from != separator); from++) {
+			if (*from == '"')
+				is_quoted = !is_quoted;
+			else
+				*to++ = *from;
+		}
+		line = *from ? from + 1 : NULL;
+		*to = '\0';
+		cells->items[place] = to - start < NUMBER_SIZE ? trim(start) : start;
+		if (cells->items[place][0])
+			cells->count = place + 1;
+	}
+}
+
+/* Whether a mark at @at could group thousands. */
+static bool is_grouping(const char *text, const char *at)
+{
+	return at > text && isdigit((unsigned char)at[-1]) && strspn(at + 1, DIGITS) == 3 &&
+	       !strpbrk(text, "eE") && text[0] != '0' && strspn(text, DIGITS) <= 3;
+}
+
+/* With @decimal as the decimal mark, which may be none. Any other mark must group thousands. */
+static bool read_number(const char *text, char decimal, double *value)
+{
+	char plain[NUMBER_SIZE];
+	size_t length = 0;
+
+	for (const char *at = text; *at; at++) {
+		if (length + 1 == sizeof(plain) || *at == 'x' || *at == 'X')
+			return false;
+		if (text_after(at, NARROW_SPACE))
+			at += strlen(NARROW_SPACE) - 1;
+		else if (*at == decimal)
+			plain[length++] = '.';
+		else if (!strchr(",. '", *at))
+			plain[length++] = *at;
+		else if (!is_grouping(text, at))
+			return false;
+	}
+	plain[length] = '\0';
+	return text_to_real(plain, value);
+}
+
+static bool is_whole(const char *text, char decimal, double *count)
+{
+	return read_number(text, decimal, count) && *count >= 0 && *count == floor(*count);
+}
+
+enum cell_verdict cells_read_count(const char *text, double *count)
+{
+	double grouped = 0;
+	bool is_grouped = is_whole(text, '\0', &grouped);
+
+	/* "2,000" is two thousand wherever counts are written; "2.000" may be either. */
+	if (is_whole(text, '.', count))
+		return is_grouped && grouped != *count ? CELL_AMBIGUOUS : CELL_GOOD;
+	*count = grouped;
+	return is_grouped || is_whole(text, ',', count) ? CELL_GOOD : CELL_BAD;
+}
+
+enum cell_verdict cells_read_real(const char *text, bool has_decimal_commas, double *value)
+{
+	const char *comma = strrchr(text, ','), *point = strrchr(text, '.');
+	bool comma_is_last = comma && (!point || point < comma);
+
+	if (comma && !point && !has_decimal_commas && is_grouping(text, comma))
+		return CELL_AMBIGUOUS;
+	return read_number(text, comma_is_last ? ',' : '.', value) ? CELL_GOOD : CELL_BAD;
+}
+
+static bool read_zone(const char *text, int64_t *offset_s)
+{
+	struct tm zone = { 0 };
+
+	text += strspn(text, " ");
+	*offset_s = 0;
+	if (!text[0] || strcasecmp(text, "UTC") == 0)
+		return true;
+	const char *end = strptime(text, "%z", &zone);
+
+	*offset_s = zone.tm_gmtoff;
+	return end && !end[0];
+}
+
+bool cells_read_timestamp(const char *text, int64_t *time_ns)
+{
+	static const char *const formats[] = { "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S",
+					       "%Y/%m/%d %H:%M:%S" };
+	struct tm time = { 0 };
+	const char *rest = NULL;
+	int64_t fraction_ns = 0, offset_s;
+
+	for_each(format, formats, ARRAY_SIZE(formats))
+		if (!rest)
+			rest = strptime(text, *format, &time);
+	if (!rest || time.tm_year < 70 || time.tm_year > LAST_YEAR - 1900)
+		return false;
+	if (*rest == '.' || *rest == ',')
+		for (int64_t scale = NS_PER_S / 10; isdigit((unsigned char)*++rest); scale /= 10)
+			fraction_ns += (*rest - '0') * scale;
+	if (!read_zone(rest, &offset_s))
+		return false;
+	*time_ns = (timegm(&time) - offset_s) * NS_PER_S + fraction_ns;
+	return true;
+}

@@ -1,0 +1,221 @@
+#include "simulate/model.h"
+
+#include "claims/claims.h"
+#include "governor/policy.h"
+
+struct model {
+	const struct model_setup *setup;
+	struct model_outcome outcome;
+	int64_t now_ns;
+
+	struct engine engine;
+	bool is_stepping;
+	int64_t step_left_ns, idle_since_ns;
+
+	struct policy policy;
+	struct claims claims;
+	bool is_suspended, asked_to_suspend;
+	int64_t stall_end_ns, claims_due_ns;
+
+	/* What the service shows of itself without a gate. */
+	int64_t scrape_ns;
+	double tokens;
+	struct policy_event latencies;
+};
+
+static bool has_gate(const struct model *model)
+{
+	enum policy_kind kind = model->setup->terms.kind;
+
+	return kind == POLICY_AUTO || kind == POLICY_GATE || kind == POLICY_PACE;
+}
+
+static void feed(struct model *model, struct policy_event event)
+{
+	policy_step(&model->policy, &event, model->now_ns);
+}
+
+static void note_latency(struct model *model, enum metric metric, int64_t span_ns, int64_t parts)
+{
+	double ratio = terms_ratio(&model->setup->terms, metric, (double)span_ns / (double)parts);
+
+	model->latencies.worst_ratio = MAX(model->latencies.worst_ratio, ratio);
+}
+
+/* Keeps the request's times as the governor would behind a gate, and the server's own figures. */
+static void measure(struct model *model, struct request_progress *request, enum request_step step)
+{
+	if (step == REQUEST_BEGIN) {
+		request->begin_ns = model->now_ns;
+	} else if (step != REQUEST_END) {
+		request->first_ns = request->tokens++ ? request->first_ns : model->now_ns;
+		request->last_ns = model->now_ns;
+		model->tokens++;
+	} else {
+		note_latency(model, METRIC_REQUEST, request->last_ns - request->begin_ns, 1);
+		if (request->tokens > 1)
+			note_latency(model, METRIC_TPOT, request->last_ns - request->first_ns,
+				     request->tokens - 1);
+		model->latencies.tally.requests++;
+		model->latencies.tally.misses +=
+			traffic_is_miss(&model->setup->terms, request, model->now_ns);
+	}
+	if (step == REQUEST_FIRST)
+		note_latency(model, METRIC_TTFT, request->first_ns - request->begin_ns, 1);
+}
+
+static void report(void *context, size_t index, enum request_step step)
+{
+	struct model *model = context;
+	struct request_progress *request = &model->outcome.requests[index];
+
+	if (has_gate(model))
+		feed(model,
+		     (struct policy_event){ POLICY_REQUEST, .request = request, .step = step });
+	else
+		measure(model, request, step);
+}
+
+static void scrape(struct model *model)
+{
+	int64_t in_flight = (int64_t)engine_in_flight(&model->engine);
+
+	feed(model,
+	     (struct policy_event){ POLICY_SCRAPE, .counts = { known_int(in_flight),
+							       known_real(model->tokens) } });
+	model->scrape_ns += GAUGE_INTERVAL_NS;
+}
+
+static void step_claims(struct model *model, enum claims_event_type type)
+{
+	struct claims_event event = {
+		type,
+		.id = 1,
+		.terms = { HOLD_KIND_GOVERNOR, .limit_ns = HOLD_NO_LIMIT,
+			   .min_run_ns = model->setup->min_run_ns },
+	};
+
+	claims_step(&model->claims, &event, model->now_ns);
+	model->claims_due_ns = claims_next_ns(&model->claims);
+}
+
+/* As in the holder, a toggle under way is finished first. */
+static void actuate(struct model *model)
+{
+	bool suspend = model->policy.decision.suspend;
+
+	if (model->now_ns < model->stall_end_ns)
+		return;
+	if (model->claims.suspended != model->is_suspended)
+		step_claims(model,
+			    model->is_suspended ? CLAIMS_QUEUES_SUSPENDED : CLAIMS_QUEUES_RESUMED);
+	if (suspend != model->asked_to_suspend || model->now_ns >= model->claims_due_ns)
+		step_claims(model, suspend ? CLAIMS_SUSPEND : CLAIMS_RUN);
+	model->asked_to_suspend = suspend;
+	if ((suspend && !model->claims.resting) == model->is_suspended)
+		return;
+	model->is_suspended = !model->is_suspended;
+	model->stall_end_ns = model->now_ns + model->setup->terms.toggle_ns;
+	model->claims_due_ns = model->stall_end_ns;
+	model->outcome.toggles++;
+}
+
+static void govern(struct model *model)
+{
+	if (model->latencies.worst_ratio > 0 || model->latencies.tally.requests) {
+		feed(model, model->latencies);
+		model->latencies = (struct policy_event){ .type = POLICY_LATENCY };
+	}
+	if (model->now_ns >= model->scrape_ns)
+		scrape(model);
+	if (model->now_ns >= model->policy.decision.next_ns)
+		feed(model, (struct policy_event){ .type = POLICY_TICK });
+	actuate(model);
+}
+
+static int64_t next_arrival_ns(const struct model *model)
+{
+	const struct trace *trace = model->setup->trace;
+
+	return model->engine.arrived < trace->count ? trace->arrivals[model->engine.arrived].time_ns
+						    : TIME_NEVER;
+}
+
+static void serve(struct model *model)
+{
+	if (model->is_stepping && model->step_left_ns <= 0) {
+		engine_end_step(&model->engine);
+		model->is_stepping = false;
+		model->idle_since_ns = model->now_ns;
+	}
+	while (next_arrival_ns(model) <= model->now_ns)
+		engine_admit(&model->engine);
+	if (model->is_stepping || !engine_in_flight(&model->engine))
+		return;
+	model->outcome.usable_idle_ns +=
+		MAX(model->now_ns - model->idle_since_ns - 2 * model->setup->terms.toggle_ns, 0);
+	model->step_left_ns = engine_begin_step(&model->engine);
+	model->is_stepping = true;
+}
+
+/* Up to the next moment at which anything changes. */
+static void pass_time(struct model *model)
+{
+	int64_t slowdown = model->is_stepping && !model->is_suspended ? 2 : 1;
+	int64_t next_ns = MIN(MIN(next_arrival_ns(model), model->scrape_ns),
+			      MIN(model->policy.decision.next_ns, model->claims_due_ns));
+
+	if (model->now_ns < model->stall_end_ns) {
+		model->now_ns = MIN(next_ns, model->stall_end_ns);
+		return;
+	}
+	if (model->is_stepping)
+		next_ns = MIN(next_ns, model->now_ns + model->step_left_ns * slowdown);
+	int64_t work_ns = (next_ns - model->now_ns) / slowdown;
+
+	if (model->is_stepping)
+		model->step_left_ns -= work_ns;
+	if (!model->is_suspended)
+		model->outcome.offline_ns += work_ns;
+	model->now_ns = next_ns;
+}
+
+static void start_governor(struct model *model)
+{
+	claims_init(&model->claims, 0);
+	step_claims(model, CLAIMS_PLACE);
+	step_claims(model, CLAIMS_ATTACH);
+	step_claims(model, CLAIMS_RUN);
+	if (has_gate(model))
+		feed(model, (struct policy_event){ .type = POLICY_GATE_OPENED });
+	if (model->setup->terms.kind == POLICY_GAUGE)
+		model->scrape_ns = 0;
+}
+
+struct model_outcome model_run(const struct model_setup *setup)
+{
+	struct model model = {
+		.setup = setup,
+		.outcome.requests =
+			memory_alloc(setup->trace->count, sizeof(struct request_progress)),
+		.engine = { setup->trace, setup->costs, report, &model },
+		.is_suspended = setup->is_alone,
+		.claims_due_ns = TIME_NEVER,
+		.scrape_ns = TIME_NEVER,
+		.latencies.type = POLICY_LATENCY,
+	};
+	bool is_governed = setup->terms.kind != POLICY_OFF;
+
+	policy_init(&model.policy, &setup->terms);
+	if (is_governed)
+		start_governor(&model);
+	for (serve(&model); model.is_stepping || next_arrival_ns(&model) != TIME_NEVER;
+	     serve(&model)) {
+		if (is_governed)
+			govern(&model);
+		pass_time(&model);
+	}
+	engine_finish(&model.engine);
+	model.outcome.duration_ns = model.now_ns;
+	return model.outcome;
+}
