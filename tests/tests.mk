@@ -22,6 +22,8 @@ $(UNIT_BUILD)/%.o: tests/unit/%.c | $(AFTER_DEPS)
 	$(CC) $(ALL_CPPFLAGS) $(SAN_CFLAGS) $(WARNINGS) -MMD -MP -c -o $@ $<
 
 # UNIT_LDFLAGS_test_name adds to one program's link, for example -Wl,--wrap=ioctl.
+UNIT_LDFLAGS_test_gate := -Wl,--wrap=governor_request,--wrap=governor_gate_connected \
+	-Wl,--wrap=latency_observe
 $(UNIT_PROGRAMS): %: %.o $(UNIT_HELPERS) $(SAN_LIB)
 	$(CC) $(SAN_CFLAGS) $(LDFLAGS) $(UNIT_LDFLAGS_$(@F)) -o $@ $^ $(LIBS) -lcmocka
 
@@ -82,6 +84,12 @@ test-kernel: rig all kernel-programs
 bench: rig all kernel-programs
 	@contrib/deps bench
 	GPUTOP_TEST_BINARY=$(BUILD)/gputop-qos $(PYTEST) tests/bench
+
+bench: $(BUILD)/tests/null-holder
+$(BUILD)/tests/null-holder: $(patsubst %.c,$(BUILD)/obj/%.o,\
+		tests/bench/programs/null-driver.c $(wildcard backend/hold/*.c)) $(LIB)
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -Wl,--wrap=open,--wrap=ioctl -o $@ $^
 
 test-rig: rig
 	tests/rig/selftest

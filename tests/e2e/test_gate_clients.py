@@ -1,0 +1,139 @@
+"""The C header and the Python module, against the real gate."""
+import re
+import signal
+import subprocess
+import sys
+import urllib.error
+import urllib.request
+
+import pytest
+
+from support.paths import TOP
+from support.waiting import DEADLINE
+
+from .gating import Daemon
+
+PROGRAMS = TOP / "tests/e2e/programs"
+STRICT = ["-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-pedantic", "-Werror", "-pthread",
+          f"-I{TOP}/include"]
+
+
+def environment(path):
+    return {"GPUTOP_QOS_GATE": path, "PYTHONPATH": f"{TOP}/contrib/python:{PROGRAMS}",
+            "PYTHONDONTWRITEBYTECODE": "1"}
+
+
+@pytest.fixture(scope="module", params=["c", "python"])
+def command(request, tmp_path_factory):
+    if request.param == "python":
+        return [sys.executable, PROGRAMS / "gate_client.py"]
+    program = tmp_path_factory.mktemp("gate") / "gate_client"
+    subprocess.run(["cc", "-std=c99", "-O2", *STRICT, "-o", program, PROGRAMS / "gate_client.c"],
+                   check=True)
+    return [program]
+
+
+class Service:
+    def __init__(self, host, command, path):
+        self.process = host.start(*command, env=environment(path), stdin="pipe")
+        self._orders = 0
+
+    def do(self, verb, count=0):
+        __tracebackhide__ = True
+        self._orders += 1
+        self.process.send(f"{verb} {count}\n")
+        self.process.wait_until(lambda: self.process.stdout.count("done") == self._orders, verb)
+        return self
+
+    def finish(self):
+        self.process.close_stdin()
+        assert self.process.result().expect(0).stderr == ""
+
+
+def test_the_header_compiles_as_cpp(host):
+    host.run("c++", "-std=c++11", "-xc++", *STRICT, "-fsyntax-only", PROGRAMS / "gate_client.c")
+
+
+def test_a_client_outlasts_an_absent_a_stopped_and_a_restarted_gate(gputop, host, command):
+    path = f"{host.new_folder()}/gate.sock"
+    service = Service(host, command, path).do("stream", 3).do("begin")
+    daemon = Daemon(gputop, host, path=path)
+    service.do("stream", 2).do("end").do("begin").do("renew")
+    daemon.wait_counts(request=2, ttft=2, tpot=2)
+    daemon.wait_status("1 client, 1 in flight")
+
+    daemon.process.stop(signal.SIGKILL)
+    daemon = Daemon(gputop, host, path=path)
+    service.do("stream", 1).do("end")
+    daemon.wait_counts(request=1, ttft=1, tpot=1)
+    daemon.wait_status("1 client, 0 in flight")
+
+    # The buffers fill with a request in flight, whose end must not get lost.
+    service.do("begin")
+    daemon.wait_status("1 client, 1 in flight")
+    daemon.process.signal(signal.SIGSTOP)
+    service.do("stream", 20000).do("end")
+    daemon.process.signal(signal.SIGCONT)
+    daemon.wait_status("0 clients, 0 in flight")
+    service.do("begin")
+    daemon.wait_status("1 client, 1 in flight")
+
+    assert daemon.process.stop() == 0
+    service.do("end").do("stream", 3).finish()
+
+
+def test_lines_that_had_to_wait_arrive_whole(gputop, host, command):
+    daemon = Daemon(gputop, host)
+    service = Service(host, command, daemon.path).do("begin")
+    daemon.wait_status("1 client, 1 in flight")
+    daemon.process.signal(signal.SIGSTOP)
+    service.do("stream", 300)
+    daemon.process.signal(signal.SIGCONT)
+    daemon.process.wait_until(lambda: service.do("renew") and daemon.counts().get("request") == 300,
+                              "every request")
+    service.do("end")
+    daemon.wait_status("1 client, 0 in flight")
+
+
+def test_threads_share_a_connection_and_a_child_makes_its_own(gputop, host, command):
+    daemon = Daemon(gputop, host)
+    service = Service(host, command, daemon.path).do("begin").do("threads", 75)
+    daemon.process.wait_until(lambda: service.do("renew") and daemon.counts().get("request") == 300,
+                              "every request")
+    daemon.wait_status("1 client, 1 in flight")
+    service.do("fork").do("end").do("begin")
+    daemon.wait_status("2 clients, 2 in flight")
+    service.finish()
+    daemon.wait_status("0 clients, 0 in flight")
+
+
+def test_the_middleware_under_uvicorn(gputop, host):
+    daemon = Daemon(gputop, host)
+    server = host.start(sys.executable, "-m", "uvicorn", "gated_app:app", "--port", 0,
+                        env=environment(daemon.path))
+    url = server.wait_for(re.compile(r"http://127\.0\.0\.1:\d+"))[0]
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+    def get(path):
+        return opener.open(url + path, timeout=DEADLINE)
+
+    assert [get(path).read() for path in ("/metrics", "/health", "/plain")] == [b"whole"] * 3
+    daemon.wait_counts(request=1)
+    assert get("/chat?tokens=1").read() == b": keep-alive\n\ndata: 0\n\ndata: [DONE]\n\n"
+    daemon.wait_counts(request=2, ttft=1)
+    get("/chat?tokens=5").read()
+    daemon.wait_counts(request=3, ttft=2, tpot=1)
+    with pytest.raises(urllib.error.HTTPError, match="500"):
+        get("/broken")
+    daemon.wait_counts(request=4, ttft=2, tpot=1)
+
+    with get("/chat?tokens=1&hang=1"):
+        daemon.wait_counts(request=4, ttft=3, tpot=1)
+        daemon.wait_status("1 client, 1 in flight")
+    daemon.wait_status("1 client, 0 in flight")
+
+    daemon.process.stop(signal.SIGKILL)
+    assert get("/chat?tokens=3").read().count(b"data:") == 4
+    daemon = Daemon(gputop, host, path=daemon.path)
+    get("/chat?tokens=3").read()
+    daemon.wait_counts(request=1, ttft=1, tpot=1)

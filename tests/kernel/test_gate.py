@@ -1,0 +1,93 @@
+"""The gate in front of the real driver, and the roles that come of it."""
+import stat
+
+from support import wait_until
+
+from .holding import wait_released
+
+GATE = "/run/gputop-qos/gate.sock"
+ONLINE = ("--online", "--packet-ms", 20, "--think-ms", 40, "--gate", GATE)
+
+
+def role_of(guest, pid):
+    processes = guest.gputop("snapshot", "--json").json()["processes"]
+    return next(process["role"] for process in processes if process["pid"] == pid)
+
+
+def start_serve(guest, *options):
+    serve = guest.start("gputop-qos", "serve", "--record", "/tmp/recording", *options)
+    serve.wait_for("ready")
+    return serve
+
+
+class Talker:
+    def __init__(self, guest, *wrapper, **options):
+        self.process = guest.start(*wrapper, "gate-talk", GATE, stdin="pipe", **options)
+        self._taken = 0
+
+    def ask(self, line):
+        self.process.send(f"{line}\n")
+        replies = self.process.wait_until(
+            lambda: self.process.stdout.split("\n")[self._taken:-1], "a reply")
+        self._taken += 1
+        return replies[0]
+
+
+def test_ok_means_that_the_offline_queues_are_off_the_gpu(guest):
+    online = guest.job("--depth", 0)
+    offline = guest.job("--queues", 4).wait_running()
+    serve = start_serve(guest, "--online", f"pid:{online.pid}", "--offline", f"pid:{offline.pid}",
+                        "--gate-group", "nogroup")
+    mode, group = guest.run("stat", "-c", "%f %G", GATE).stdout.split()
+    assert (int(mode, 16), group) == (stat.S_IFSOCK | 0o660, "nogroup")
+
+    talker = Talker(guest, user="nobody")
+    wait_until(lambda: talker.ask("begin 1 wait") == "ok", "the first hold")
+    offline.assert_still()
+    guest.set_knob("rig_preempt_delay_us", 50000)
+    talker.process.send("end 1\n")
+    offline.wait_running()
+    assert talker.ask("begin 2 wait") == "ok"
+    assert not offline.hardware_queues()
+
+    talker.process.stop()
+    offline.wait_running()
+    assert serve.stop() == 0
+    wait_released(offline)
+    assert guest.listdir("/run/gputop-qos") == []
+
+
+def test_a_peer_in_a_container_becomes_online_and_an_offline_one_is_refused(guest):
+    offline = guest.job("--name", "batch", *ONLINE).wait_running()
+    serve = start_serve(guest, "--offline", "name:batch")
+    serve.wait_for(f"gate, process {offline.pid}: offline processes (name:batch) may not connect")
+    assert role_of(guest, offline.pid) == "offline"
+    assert guest.process_status(offline.pid)["TracerPid"] == "0"
+
+    guest.job("--name", "service", *ONLINE, wrapper=["unshare", "--pid", "--fork", "--kill-child"])
+    [pid] = guest.pids("service")
+    assert guest.process_status(pid)["NSpid"].split() == [str(pid), "1"]
+    serve.wait_until(lambda: role_of(guest, pid) == "online", "the role")
+    assert f"inferred by gputop-qos {serve.pid}" in guest.gputop("suspend", pid, status=3).stderr
+    cycles = guest.cycles(0).unmaps
+    serve.wait_until(lambda: guest.cycles(0).unmaps > cycles + 10, "toggles")
+
+    assert serve.stop() == 0
+    assert role_of(guest, pid) == "none"
+    wait_released(offline)
+
+
+def test_the_nodes_file_protects_whatever_config_names(guest):
+    job = guest.job("--name", "service").wait_running()
+    guest.make_writable("/etc")
+    suspend = ("suspend", "--config", "/dev/null", job.pid)
+    guest.write("/etc/gputop-qos.conf", "online = name:service\n")
+    assert "it is online (name:service)" in guest.gputop(*suspend, status=3).stderr
+    guest.write("/etc/gputop-qos.conf", "online = service\n")
+    assert "/etc/gputop-qos.conf:1: online" in guest.gputop(*suspend, status=3).stderr
+
+    guest.write("/etc/gputop-qos.conf", "")
+    guest.gputop(*suspend)
+    guest.write("/etc/gputop-qos.conf", "online = service\n")
+    guest.gputop("resume", job.pid)
+    wait_released(job)

@@ -1,0 +1,210 @@
+#include <stdio.h>
+
+#include "gate/requests.h"
+#include "governor/governor.h"
+#include "latency/latency.h"
+#include "qos/limits.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "unit.h"
+
+static struct manual_clock now;
+static struct loop *loop;
+static struct requests *requests;
+static struct reporter one, other;
+static char heard[512];
+
+__typeof__(governor_request) __wrap_governor_request;
+__typeof__(governor_gate_connected) __wrap_governor_gate_connected;
+__typeof__(latency_observe) __wrap_latency_observe;
+
+void __wrap_governor_request(struct governor *governor, struct request_progress *request,
+			     enum request_step step, int64_t now_ns)
+{
+	static const char *const words[] = { "begin", "first", "token", "end", "lapsed" };
+
+	(void)governor;
+	request->last_ns = now_ns;
+	if (strlen(heard) < sizeof(heard) / 2)
+		text_append(heard, sizeof(heard), "%s ", words[step]);
+}
+
+void __wrap_governor_gate_connected(struct governor *governor, bool has_clients)
+{
+	(void)governor;
+	text_append(heard, sizeof(heard), "%s ", has_clients ? "open" : "closed");
+}
+
+void __wrap_latency_observe(struct latency *latency, const char *source, enum metric metric,
+			    int64_t end_ns, double ms)
+{
+	(void)latency;
+	assert_string_equal(source, "gate");
+	assert_true(end_ns <= now.now_ns);
+	text_append(heard, sizeof(heard), "%s=%g ", enum_word(&metric_names, metric), ms);
+}
+
+#define assert_heard(text)                                                                         \
+	do {                                                                                       \
+		assert_string_equal(heard, text);                                                  \
+		heard[0] = '\0';                                                                   \
+	} while (0)
+
+static int set_up(void **state)
+{
+	heard[0] = '\0';
+	manual_clock_init(&now, NS_PER_S);
+	loop = loop_new(&now.clock);
+	requests = requests_new(loop, (struct governor *)state, NULL, "gate");
+	requests_join(requests, &one);
+	requests_join(requests, &other);
+	assert_heard("open ");
+	return 0;
+}
+
+static int tear_down(void **state)
+{
+	(void)state;
+	requests_leave(requests, &one);
+	heard[0] = '\0';
+	requests_leave(requests, &other);
+	assert_contains(heard, "closed ");
+	assert_int_equal(requests_counts(requests)->in_flight, 0);
+	requests_free(requests);
+	loop_free(loop);
+	return 0;
+}
+
+static enum step_outcome say(struct reporter *reporter, const char *text)
+{
+	struct gate_line line;
+
+	assert_int_equal(line_parse(text, strlen(text), &line), LINE_STEP);
+	return requests_step(requests, reporter, &line, now.now_ns);
+}
+
+static void pass_ms(int64_t ms)
+{
+	now.now_ns += ms * NS_PER_MS;
+	loop_run_once(loop, 0);
+}
+
+TEST(lines_are_a_verb_and_an_id)
+{
+	static const char *const rubbish[] = { "begin",	     "beg 1",	    "begins 1",
+					       "end 1 wait", "begin 1 now", "begin 1 wait x",
+					       "end \x7f",   "end \xc3\xa9" };
+	const char *spaced = " BEGIN\ta-1  Wait ";
+	struct gate_line line;
+
+	assert_int_equal(line_parse(spaced, strlen(spaced), &line), LINE_STEP);
+	assert_true(line.step == REQUEST_BEGIN && line.waits && line.id_length == 3);
+	assert_memory_equal(line.id, "a-1", 3);
+	assert_int_equal(line_parse("begin wait", 10, &line), LINE_STEP);
+	assert_false(line.waits);
+	assert_int_equal(line_parse(" \t", 2, &line), LINE_BLANK);
+	assert_int_equal(line_parse("end 1\0002", 7, &line), LINE_RUBBISH);
+	for_each(text, rubbish, ARRAY_SIZE(rubbish))
+		assert_int_equal(line_parse(*text, strlen(*text), &line), LINE_RUBBISH);
+}
+
+TEST(a_damaged_line_is_never_read_past_its_end)
+{
+	static const char whole[] = "begin 12345 wait";
+	unsigned short seed[3] = { 5, 6, 7 };
+	size_t steps = 0;
+
+	for (int round = 0; round < 20000; round++) {
+		size_t length = 1 + (size_t)nrand48(seed) % strlen(whole);
+		char *bytes = memcpy(memory_alloc(length, 1), whole, length);
+		struct gate_line line;
+
+		bytes[(size_t)nrand48(seed) % length] = (char)nrand48(seed);
+		if (line_parse(bytes, length, &line) == LINE_STEP) {
+			assert_true(line.id_length && line.id + line.id_length <= bytes + length);
+			steps++;
+		}
+		free(bytes);
+	}
+	assert_in_range(steps, 100, 19000);
+}
+
+TEST(a_request_gives_its_three_latencies)
+{
+	say(&one, "begin a");
+	pass_ms(40);
+	say(&one, "first a");
+	pass_ms(10);
+	say(&one, "token a");
+	pass_ms(20);
+	say(&one, "token a");
+	pass_ms(5);
+	say(&one, "end a");
+	assert_heard("begin first ttft=40 token token request=75 tpot=15 end ");
+
+	say(&one, "begin a");
+	pass_ms(7);
+	say(&one, "token a");
+	say(&one, "end a");
+	assert_heard("begin first ttft=7 request=7 end ");
+}
+
+TEST(an_id_belongs_to_its_reporter_and_ends_with_it)
+{
+	say(&one, "begin a");
+	assert_int_equal(say(&other, "end a"), STEP_UNKNOWN_ID);
+	assert_int_equal(say(&one, "token ab"), STEP_UNKNOWN_ID);
+	say(&other, "begin a");
+	requests_leave(requests, &one);
+	requests_join(requests, &one);
+	assert_int_equal(say(&one, "end a"), STEP_UNKNOWN_ID);
+	assert_heard("begin begin lapsed ");
+	assert_int_equal(requests_counts(requests)->in_flight, 1);
+}
+
+TEST(a_request_lapses_a_minute_after_its_last_line)
+{
+	say(&one, "begin renewed");
+	say(&one, "begin silent");
+	pass_ms(59999);
+	say(&one, "begin renewed");
+	assert_heard("begin begin ");
+	pass_ms(1);
+	assert_heard("lapsed ");
+	assert_int_equal(say(&one, "end silent"), STEP_UNKNOWN_ID);
+	pass_ms(59998);
+	assert_heard("");
+	pass_ms(1);
+	assert_heard("lapsed ");
+	assert_int_equal(requests_counts(requests)->lapsed, 2);
+}
+
+TEST(requests_in_flight_are_limited_over_all_reporters)
+{
+	char text[32];
+
+	for (int i = 0; i < LIMIT_GATE_REQUESTS; i++) {
+		snprintf(text, sizeof(text), "begin %d", i);
+		assert_int_equal(say(&one, text), STEP_TAKEN);
+	}
+	assert_int_equal(say(&other, "begin 7"), STEP_OVER_LIMIT);
+	assert_int_equal(say(&one, "begin 7"), STEP_TAKEN);
+	assert_int_equal(say(&one, "end 7"), STEP_TAKEN);
+	assert_int_equal(say(&other, "begin 7"), STEP_TAKEN);
+}
+
+#define TRACKING(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(lines_are_a_verb_and_an_id),
+		cmocka_unit_test(a_damaged_line_is_never_read_past_its_end),
+		TRACKING(a_request_gives_its_three_latencies),
+		TRACKING(an_id_belongs_to_its_reporter_and_ends_with_it),
+		TRACKING(a_request_lapses_a_minute_after_its_last_line),
+		TRACKING(requests_in_flight_are_limited_over_all_reporters),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
