@@ -81,6 +81,8 @@ endef
 $(eval $(call flavour,$(BUILD),ALL_CFLAGS))
 $(eval $(call flavour,$(BUILD)/sanitized,SAN_CFLAGS))
 
+include backend/kmt/kmt.mk
+
 deps:
 	contrib/deps build test
 

@@ -9,5 +9,6 @@ const struct command *const commands[] = {
 	&governor_command,
 	&rdma_probe_command,
 	&simulate_command,
+	&doctor_command,
 	NULL,
 };

@@ -30,6 +30,8 @@ extern const struct command serve_command, governor_command;
 extern const struct command rdma_probe_command;
 extern const struct command simulate_command;
 
+extern const struct command doctor_command, selftest_command, capture_command;
+
 /* Ends in NULL. The first is the console, which needs no name. */
 extern const struct command *const commands[];
 

@@ -1,0 +1,10 @@
+/* Finds doorbell pages in processes' memory maps. It never reads the pages. */
+#ifndef DOCTOR_DOORBELLS_H
+#define DOCTOR_DOORBELLS_H
+
+#include "doctor/evidence.h"
+
+/* @pid is 0 for every GPU process. */
+struct doorbell_evidence doorbells_look(int root_fd, const struct snapshot *snapshot, pid_t pid);
+
+#endif

@@ -1,0 +1,29 @@
+/* Runs gputop-qos-kmt, which opens /dev/kfd in our place. */
+#ifndef DOCTOR_ENVOY_H
+#define DOCTOR_ENVOY_H
+
+#include <sys/types.h>
+
+#include "kmt/protocol.h"
+#include "qos/error.h"
+
+#define ENVOY_GET_LIBRARY                                                                          \
+	"install ROCm 6 or later, then build again with `make ROCM_PATH=/opt/rocm`"
+
+/* A zeroed one is not running. */
+struct envoy {
+	pid_t pid;
+	int fd, stderr_fd;
+};
+
+/* @argument may be NULL. */
+bool envoy_start(struct envoy *envoy, const char *mode, const char *argument, struct error *error);
+
+/* Sends @request unless it is NULL, and waits for an answer. After a failure it is not running. */
+bool envoy_ask(struct envoy *envoy, const struct kmt_request *request, void *answer, size_t size,
+	       struct error *error);
+
+/* Has it shut down, by force if need be. Returns whether it did so cleanly, or was not running. */
+bool envoy_stop(struct envoy *envoy, struct error *error);
+
+#endif

@@ -1,0 +1,59 @@
+/* All that the checks go by. Gathering it is the only part of `doctor` that reads the system. */
+#ifndef DOCTOR_EVIDENCE_H
+#define DOCTOR_EVIDENCE_H
+
+#include "control/refusals.h"
+#include "kmt/protocol.h"
+#include "qos/doctor.h"
+
+/* In these, an empty error is none. */
+struct access_evidence {
+	bool is_root, in_host_pid_namespace;
+	struct opt_bool may_ptrace; /* CAP_SYS_PTRACE */
+	struct opt_int yama_scope;
+	bool selinux_enforces, selinux_denies_ptrace;
+	char apparmor_profile[128]; /* empty unless one is enforced on us */
+	struct error holder_problem;
+	char holder_path[256];
+	bool holder_is_exposed; /* others than its owner can replace it */
+};
+
+struct driver_evidence {
+	struct opt_int sched_policy, cwsr_enable;
+	bool has_survey;
+	struct kmt_survey survey;
+	struct error survey_problem;
+};
+
+struct doorbell_evidence {
+	size_t mapped;	   /* pairs of a process and a GPU on which it has queues */
+	pid_t unread_pid;  /* whose memory map could not be read */
+	pid_t lacking_pid; /* which has queues on lacking_gpu, and no doorbells there */
+	int lacking_gpu;
+};
+
+struct target_evidence {
+	const struct process *process; /* NULL if it is no GPU process */
+	struct target_facts facts;
+	struct hold_facts hold;
+	pid_t online_pid; /* in its job */
+	size_t ranks;
+	bool has_connected_qps;
+};
+
+struct evidence {
+	const struct doctor_request *request;
+	bool is_live;
+	struct error config_problem;
+	const struct snapshot *snapshot; /* NULL if there is no KFD */
+	struct error snapshot_problem;
+	struct access_evidence access;
+	struct driver_evidence driver;
+	struct doorbell_evidence doorbells;
+	struct target_evidence target;
+};
+
+struct evidence *evidence_gather(const struct doctor_request *request);
+void evidence_free(struct evidence *evidence);
+
+#endif

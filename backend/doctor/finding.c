@@ -1,0 +1,29 @@
+#include "doctor/finding.h"
+
+#include <string.h>
+
+#include "qos/text.h"
+#include "snapshot/schema.h"
+
+static const char *const state_words[] = { "unknown", "ok", "warning", "failed" };
+const struct enum_names check_state_names = ENUM_NAMES(state_words);
+
+struct finding finding_of(enum check_state state, const char *format, ...)
+{
+	struct finding finding = { .state = state };
+	va_list arguments;
+
+	va_start(arguments, format);
+	text_vformat(finding.text, sizeof(finding.text), format, arguments);
+	va_end(arguments);
+	return finding;
+}
+
+struct check finding_to_check(struct finding *finding, const char *name)
+{
+	char *gap = finding->state == CHECK_OK ? NULL : strstr(finding->text, "; ");
+
+	if (gap)
+		*gap = '\0';
+	return (struct check){ name, finding->state, finding->text, gap ? gap + 2 : NULL };
+}

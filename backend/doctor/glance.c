@@ -1,0 +1,32 @@
+#include "doctor/glance.h"
+
+#include <poll.h>
+
+#define RATE_INTERVAL_MS 300
+
+const struct snapshot *glance_take(const struct settings *settings, enum monitor_mode mode,
+				   struct error *error)
+{
+	const struct settings passive = {
+		.demo = settings->demo,
+		.root = settings->root,
+		.refresh_ns = settings->refresh_ns,
+		.window_ns = settings->window_ns,
+		.mqds = settings->mqds,
+		.online = settings->online,
+		.offline = settings->offline,
+		.readonly = true,
+	};
+	struct monitor *monitor = monitor_open(&passive, mode, &system_clock, error);
+
+	if (!monitor)
+		return NULL;
+	if (mode == MONITOR_REPORT && !settings->root) {
+		snapshot_release(monitor_sample(monitor));
+		poll(NULL, 0, RATE_INTERVAL_MS);
+	}
+	const struct snapshot *snapshot = monitor_sample(monitor);
+
+	monitor_close(monitor);
+	return snapshot;
+}

@@ -1,0 +1,13 @@
+#ifndef DOCTOR_GLANCE_H
+#define DOCTOR_GLANCE_H
+
+#include "qos/monitor.h"
+
+/*
+ * One snapshot of the node, with rates under MONITOR_REPORT. Of @settings only the data's origin,
+ * the roles and --mqds count, so nothing is governed, recorded or fetched.
+ */
+const struct snapshot *glance_take(const struct settings *settings, enum monitor_mode mode,
+				   struct error *error);
+
+#endif

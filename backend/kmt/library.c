@@ -1,0 +1,151 @@
+#include "kmt/library.h"
+
+#include <err.h>
+#include <hsakmt.h>
+
+#define PAGE_BYTES 4096
+#define RING_WORDS (PAGE_BYTES / 4)
+#define WRITE_DATA_HEADER 0xc0033700 /* type 3, opcode 0x37, five words */
+#define TO_MEMORY_CONFIRMED 0x00100500
+#define FIRST_WIDE_DOORBELL_MAJOR 9
+
+#define KMT(call) check(hsaKmt##call, "hsaKmt" #call)
+
+/* The struct has grown from release to release under one soname. */
+union properties {
+	HsaNodeProperties node;
+	char room[PAGE_BYTES];
+};
+
+static HsaQueueResource compute_queue, sdma_queue;
+static uint32_t *ring;
+static volatile uint32_t *result;
+static uint64_t write_position;
+
+static void check(HSAKMT_STATUS status, const char *call)
+{
+	if (status != HSAKMT_STATUS_SUCCESS)
+		errx(1, "%s gave status %d", call, (int)status);
+}
+
+enum kmt_library library_kind(void)
+{
+#ifdef KMT_HAS_VERSION_6
+	/* New in 6. Naming it makes the loader refuse an older library than we were built with. */
+	__typeof__(hsaKmtDebugTrapIoctl) *volatile marker = hsaKmtDebugTrapIoctl;
+
+	return marker ? KMT_CURRENT : KMT_OLD;
+#else
+	return KMT_OLD;
+#endif
+}
+
+static uint32_t open_library(void)
+{
+	HsaSystemProperties system;
+
+	KMT(OpenKFD());
+	KMT(AcquireSystemProperties(&system));
+	return system.NumNodes;
+}
+
+static bool describe(uint32_t number, struct kmt_gpu *gpu)
+{
+	union properties properties = { .room = { 0 } };
+	const HsaNodeProperties *node = &properties.node;
+
+	KMT(GetNodeProperties(number, &properties.node));
+	*gpu = (struct kmt_gpu){
+		.render_minor = (uint32_t)node->DrmRenderMinor,
+		.device_id = node->DeviceId,
+		.cus = node->NumSIMDPerCU ? node->NumFComputeCores / node->NumSIMDPerCU : 0,
+		.gfx_major = node->EngineId.ui32.Major,
+		.gfx_minor = node->EngineId.ui32.Minor,
+		.gfx_step = node->EngineId.ui32.Stepping,
+	};
+	return node->NumFComputeCores > 0;
+}
+
+void library_list_gpus(struct kmt_survey *survey)
+{
+	uint32_t nodes = open_library();
+
+	for (uint32_t node = 0; node < nodes && survey->gpu_count < LIMIT_GPUS; node++)
+		survey->gpu_count += describe(node, &survey->gpus[survey->gpu_count]);
+	survey->is_listed = true;
+}
+
+/* The library numbers only the nodes that it can use, so its numbers are not the kernel's. */
+static uint32_t find_node(uint32_t render_minor)
+{
+	uint32_t nodes = open_library();
+	struct kmt_gpu gpu;
+
+	for (uint32_t node = 0; node < nodes; node++)
+		if (describe(node, &gpu) && gpu.render_minor == render_minor &&
+		    gpu.gfx_major >= FIRST_WIDE_DOORBELL_MAJOR)
+			return node;
+	errx(1, "libhsakmt lists no GPU of gfx9 or later on /dev/dri/renderD%u", render_minor);
+}
+
+static void *allocate_page(void)
+{
+	HsaMemFlags flags = { .ui32 = { .HostAccess = 1, .ExecuteAccess = 1, .Uncached = 1 } };
+	void *page;
+
+	KMT(AllocMemory(0, PAGE_BYTES, flags, &page));
+	KMT(MapMemoryToGPU(page, PAGE_BYTES, NULL));
+	return page;
+}
+
+static HSAKMT_STATUS create_queue(uint32_t node, HSA_QUEUE_TYPE type, void *page,
+				  HsaQueueResource *queue)
+{
+	return hsaKmtCreateQueue(node, type, 100, HSA_QUEUE_PRIORITY_NORMAL, page, PAGE_BYTES, NULL,
+				 queue);
+}
+
+bool library_start(uint32_t render_minor, bool wants_sdma_queue)
+{
+	static uint64_t loader_state[8]; /* only a debugger of code would read it */
+
+	if (library_kind() != KMT_CURRENT)
+		errx(1, "creating a queue takes libhsakmt 6 or later");
+	uint32_t node = find_node(render_minor);
+
+	/* As ROCm's runtime does. Without it no queue can be suspended. */
+	KMT(RuntimeEnable(loader_state, false));
+	ring = allocate_page();
+	result = allocate_page();
+	*result = 0;
+	if (wants_sdma_queue && create_queue(node, HSA_QUEUE_SDMA, allocate_page(), &sdma_queue))
+		sdma_queue.QueueId = 0;
+	check(create_queue(node, HSA_QUEUE_COMPUTE, ring, &compute_queue), "hsaKmtCreateQueue");
+	return sdma_queue.QueueId != 0;
+}
+
+void library_submit(uint32_t number)
+{
+	uint64_t address = (uintptr_t)result;
+	const uint32_t packet[] = { WRITE_DATA_HEADER, TO_MEMORY_CONFIRMED, (uint32_t)address,
+				    (uint32_t)(address >> 32), number };
+
+	for (size_t i = 0; i < sizeof(packet) / sizeof(*packet); i++)
+		ring[write_position++ % RING_WORDS] = packet[i];
+	__atomic_store_n(compute_queue.Queue_write_ptr_aql, write_position, __ATOMIC_SEQ_CST);
+	__atomic_store_n(compute_queue.Queue_DoorBell_aql, write_position, __ATOMIC_RELEASE);
+}
+
+uint32_t library_completed(void)
+{
+	return *result;
+}
+
+void library_stop(void)
+{
+	KMT(DestroyQueue(compute_queue.QueueId));
+	if (sdma_queue.QueueId)
+		KMT(DestroyQueue(sdma_queue.QueueId));
+	KMT(RuntimeDisable());
+	KMT(CloseKFD());
+}

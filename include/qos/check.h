@@ -1,0 +1,24 @@
+/* One line of what `doctor` and `selftest` report. */
+#ifndef QOS_CHECK_H
+#define QOS_CHECK_H
+
+#include "qos/optional.h"
+
+enum check_state {
+	CHECK_UNKNOWN,
+	CHECK_OK,
+	CHECK_WARNING,
+	CHECK_FAILED, /* suspending cannot work */
+	CHECK_STATES
+};
+extern const struct enum_names check_state_names;
+
+/* Its text is safe to print. */
+struct check {
+	const char *name;
+	enum check_state state;
+	const char *finding;
+	const char *fix; /* NULL if there is nothing to do */
+};
+
+#endif

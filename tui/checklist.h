@@ -1,0 +1,9 @@
+#ifndef CHECKLIST_H
+#define CHECKLIST_H
+
+#include "qos/check.h"
+
+/* State, name, finding and fix, wrapped to 80 columns. */
+void checklist_print(const struct check *check);
+
+#endif

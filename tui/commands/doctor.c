@@ -1,0 +1,87 @@
+#include "qos/doctor.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "checklist.h"
+#include "commands/commands.h"
+#include "options.h"
+#include "qos/config.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+
+static void examine_config(struct doctor_request *request, struct error *problem)
+{
+	const struct settings *settings = request->settings;
+	struct settings scratch;
+
+	request->config_path = settings->config;
+	if (!settings->config && !settings->demo && access(CONFIG_PATH, F_OK) == 0)
+		request->config_path = CONFIG_PATH;
+	options_set_defaults(&scratch);
+	if (request->config_path && !options_read_config(&scratch, request->config_path, problem))
+		request->config_problem = problem->text;
+	options_release(&scratch);
+}
+
+static void print_table(const struct doctor_report *report)
+{
+	size_t counts[CHECK_STATES] = { 0 };
+
+	if (report->simulated)
+		puts("SIMULATED: this is the demo's node");
+	for_each(check, report->checks, report->check_count) {
+		checklist_print(check);
+		counts[check->state]++;
+	}
+	printf("\n%zu ok, %zu warning%s, %zu failed, %zu unknown: %s\n", counts[CHECK_OK],
+	       counts[CHECK_WARNING], text_plural(counts[CHECK_WARNING]), counts[CHECK_FAILED],
+	       counts[CHECK_UNKNOWN],
+	       report->ok ? "found nothing that prevents suspending" : "suspending will not work");
+}
+
+static void print_json(const struct doctor_report *report)
+{
+	char *json = doctor_to_json(report);
+
+	puts(json);
+	free(json);
+}
+
+static int run(const struct invocation *invocation, struct error *error)
+{
+	struct doctor_request request = { .settings = invocation->settings };
+	struct error config_problem;
+	int64_t pid = 0;
+
+	if (invocation->operand_count && !text_to_int(invocation->operands[0], 1, INT_MAX, &pid)) {
+		error_set(error, STATUS_USAGE,
+			  "'%.60s' is not a pid; give a number from `gputop-qos snapshot`, or none",
+			  invocation->operands[0]);
+		return STATUS_USAGE;
+	}
+	if (request.settings->replay) {
+		error_set(error, STATUS_USAGE,
+			  "doctor examines a node or --root; leave out --replay");
+		return STATUS_USAGE;
+	}
+	request.pid = (int)pid;
+	examine_config(&request, &config_problem);
+	struct doctor_report report = doctor_examine(&request);
+	int status = report.ok ? STATUS_DONE : STATUS_FAILED;
+
+	(request.settings->json ? print_json : print_table)(&report);
+	doctor_release(&report);
+	return status;
+}
+
+const struct command doctor_command = {
+	.name = "doctor",
+	.usage = "[--json] [PID]",
+	.summary = "Check this node, or one process, and say how to fix what fails.",
+	.max_operands = 1,
+	.survives_bad_config = true,
+	.run = run,
+};
