@@ -33,19 +33,18 @@ static int call_driver(unsigned long request, void *argument)
 	return cause;
 }
 
-static int survey(bool asks_driver)
+static int survey(const char *mode)
 {
 	struct kmt_survey found = { .library = library_kind() };
 	struct kfd_version version = { 0 };
 
-	if (asks_driver) {
+	if (strcmp(mode, "library") != 0) {
 		found.device_errno = call_driver(KFD_GET_VERSION, &version);
 		found.kfd_major = version.major;
 		found.kfd_minor = version.minor;
-		answer(&found, sizeof(found));
-		if (!found.device_errno)
-			library_list_gpus(&found);
 	}
+	if (strcmp(mode, "survey") == 0 && answer(&found, sizeof(found)) && !found.device_errno)
+		library_list_gpus(&found);
 	return !answer(&found, sizeof(found));
 }
 
@@ -97,6 +96,6 @@ int main(int argc, char **argv)
 	if (argc < 3 || strcmp(argv[1], VERSION) != 0)
 		errx(2, "only gputop-qos " VERSION " starts this; install the two together");
 	if (argc == 3)
-		return survey(strcmp(argv[2], "survey") == 0);
+		return survey(argv[2]);
 	return feed((uint32_t)strtoul(argv[3], NULL, 10), strcmp(argv[2], "feed-with-sdma") == 0);
 }

@@ -21,8 +21,8 @@ struct kmt_gpu {
 };
 
 /*
- * `library` sends this once, with the first member only, and opens nothing. `survey` sends it after
- * asking the driver, and again after asking libhsakmt, which may crash on a GPU it does not know.
+ * `library` fills in the first member, and opens nothing. `version` also asks the driver. `survey`
+ * then sends it again after asking libhsakmt, which may crash on a GPU that it does not know.
  */
 struct kmt_survey {
 	enum kmt_library library;

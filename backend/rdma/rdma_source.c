@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "capture/saved.h"
 #include "monitor/reading.h"
 #include "qos/text.h"
 #include "rdma/affinity.h"
@@ -145,7 +146,7 @@ static bool is_dump_due(struct rdma_source *self, const struct round *round)
 
 static const char *visibility_remark(const struct rdma_source *self)
 {
-	if (!self->in_host_namespace)
+	if (self->context->is_live && !self->in_host_namespace)
 		return "QPs of processes outside this pid namespace show no owner; run on the host";
 	for_each(port, self->ports.ports, self->ports.port_count)
 		if (text_after(port->device, "mlx5"))
@@ -161,9 +162,7 @@ static bool describe_qps(const struct rdma_source *self, struct snapshot *draft,
 	const char *problem = self->qps.problem;
 	enum source_state state = self->qps.all.qp_count ? SOURCE_STALE : SOURCE_UNAVAILABLE;
 
-	if (!self->context->is_live)
-		problem = "a captured tree holds no QPs; run on the node to see them";
-	else if (reading_is_late(&self->qps_reading, round, self->qps.duration_ns))
+	if (self->context->is_live && reading_is_late(&self->qps_reading, round, self->qps.duration_ns))
 		problem = "still listing the QPs; if this lasts, look for NIC errors in dmesg";
 	draft_set_source(draft, QPS_STATUS, problem ? state : SOURCE_OK,
 			 reading_age_ms(&self->qps_reading, round),
@@ -260,5 +259,9 @@ struct source *rdma_source_open(const struct source_context *context)
 		.adopt = adopt_qps,
 		.source = &self->source,
 	};
+	if (!context->is_live) {
+		self->qps_work->result = saved_qps(context->root_fd);
+		adopt_qps(&self->source);
+	}
 	return &self->source;
 }

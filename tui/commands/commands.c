@@ -10,5 +10,7 @@ const struct command *const commands[] = {
 	&rdma_probe_command,
 	&simulate_command,
 	&doctor_command,
+	&selftest_command,
+	&capture_command,
 	NULL,
 };

@@ -1,0 +1,101 @@
+#include "capture/copier.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "capture/dumps.h"
+#include "kfd/debugfs.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "util/files.h"
+
+#define GAPS_FILE "missing.txt"
+
+bool copier_open(struct copier *copier, const struct capture_request *request, struct error *error)
+{
+	*copier = (struct copier){ .request = request, .gaps_fd = -1 };
+	if (!tree_open(&copier->tree, request->folder, error))
+		return false;
+	copier->gaps_fd = memfd_create(GAPS_FILE, MFD_CLOEXEC);
+	return true;
+}
+
+bool copier_close(struct copier *copier, struct error *error)
+{
+	if (copier->gaps)
+		tree_add_file(&copier->tree, GAPS_FILE, copier->gaps_fd);
+	files_close(&copier->gaps_fd);
+	tree_close(&copier->tree);
+	if (copier->tree.failure.text[0])
+		*error = copier->tree.failure;
+	return !copier->tree.failure.text[0];
+}
+
+void copier_note_gap(struct copier *copier, const char *format, ...)
+{
+	va_list arguments;
+	char text[640];
+
+	va_start(arguments, format);
+	text_vformat(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	copier->gaps++;
+	dprintf(copier->gaps_fd, "%s\n", text);
+	copier->request->warn(text);
+}
+
+void copier_each(struct copier *copier, copier_visitor *visit, const char *format, ...)
+{
+	char pattern[PATH_MAX];
+	glob_t found = { 0 };
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(pattern, sizeof(pattern), format, arguments);
+	va_end(arguments);
+	glob(pattern, GLOB_BRACE | GLOB_NOSORT, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc && !copier->tree.failure.text[0]; i++)
+		visit(copier, found.gl_pathv[i]);
+	globfree(&found);
+}
+
+static bool means_absent(int cause)
+{
+	return cause == ENOENT || cause == ENODEV || cause == ESRCH || cause == EINVAL ||
+	       cause == ENODATA || cause == EOPNOTSUPP;
+}
+
+void copier_copy(struct copier *copier, const char *path)
+{
+	char text[64 * KIB];
+	ssize_t length = files_read(AT_FDCWD, text, sizeof(text), "%s", path);
+
+	if (length < 0) {
+		if (!means_absent(errno))
+			copier_note_gap(copier, "%s: %s", path, strerror(errno));
+		return;
+	}
+	if (length && text[length - 1] == '\n')
+		text[length - 1] = '\0';
+	tree_add_text(&copier->tree, path, text);
+}
+
+/* By way of memory, so that a read that fails or hangs leaves no half of a file. */
+void copier_copy_dump(struct copier *copier, const char *name)
+{
+	int fd = memfd_create(name, MFD_CLOEXEC);
+	struct outcome outcome;
+	char path[PATH_MAX];
+
+	if (dumps_copy(copier->request->settings, name, fd, &outcome) < 0)
+		copier_note_gap(copier, "%s: %s", name, outcome.reason);
+	else
+		tree_add_file(&copier->tree,
+			      text_format(path, sizeof(path), KFD_DEBUGFS "/%s", name), fd);
+	files_close(&fd);
+}

@@ -1,0 +1,208 @@
+#include "capture/tree.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <limits.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/fsuid.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "capture/dumps.h"
+#include "qos/text.h"
+#include "util/files.h"
+#include "util/sudo.h"
+
+#define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
+#define FILE_FLAGS (O_WRONLY | O_CREAT | O_EXCL | O_NOFOLLOW | O_CLOEXEC)
+
+/*
+ * Writing with the user's rights, rather than handing the result over, means that sudo never gives
+ * them a folder in a place like /etc. It affects this thread alone, and keeps errno.
+ */
+static void write_as(uid_t uid, gid_t gid)
+{
+	int saved = errno;
+
+	setfsgid(gid);
+	setfsuid(uid);
+	errno = saved;
+}
+
+static bool is_empty(int fd)
+{
+	DIR *folder = files_list(fd, ".");
+	const struct dirent *entry = NULL;
+
+	if (!folder)
+		return false;
+	while ((entry = readdir(folder)) &&
+	       (text_equal(entry->d_name, ".") || text_equal(entry->d_name, "..")))
+		;
+	bool has_none = !entry;
+
+	closedir(folder);
+	return has_none;
+}
+
+/* Returns an errno. */
+static int claim_folder(struct tree *tree, const char *path)
+{
+	struct stat status;
+	int cause = 0;
+
+	write_as(tree->uid, tree->gid);
+	bool is_new = mkdir(path, 0700) == 0;
+
+	if ((!is_new && errno != EEXIST) || (tree->fd = open(path, FOLDER_FLAGS)) < 0 ||
+	    fstat(tree->fd, &status) != 0)
+		cause = errno;
+	else if (!is_empty(tree->fd))
+		cause = ENOTEMPTY;
+	else if (status.st_uid != tree->uid)
+		cause = EPERM;
+	else if (fchmod(tree->fd, 0700) != 0)
+		cause = errno;
+	write_as(geteuid(), getegid());
+	if (cause)
+		files_close(&tree->fd);
+	return cause;
+}
+
+static const char *explain(int cause)
+{
+	if (cause == ENOTDIR || cause == ELOOP)
+		return "it is a file or a symbolic link";
+	return cause == EPERM ? "it belongs to another user" : strerror(cause);
+}
+
+bool tree_open(struct tree *tree, const char *folder, struct error *error)
+{
+	char path[PATH_MAX];
+	int length = snprintf(path, sizeof(path), "%s", folder), cause = ENAMETOOLONG;
+
+	*tree = (struct tree){ .fd = -1 };
+	if (!sudo_find_user(&tree->uid, &tree->gid))
+		return error_set(error, STATUS_REFUSED,
+				 "SUDO_UID and SUDO_GID do not say who should own the capture; use "
+				 "sudo, or unset SUDO_UID and SUDO_USER");
+	const struct passwd *user = tree->uid ? getpwuid(tree->uid) : NULL;
+
+	if (tree->uid && (user ? initgroups(user->pw_name, tree->gid) : setgroups(0, NULL)))
+		tree->uid = 0;
+	if (length < (int)sizeof(path)) {
+		/* A slash at the end would have a link followed after all. */
+		while (length > 1 && path[length - 1] == '/')
+			path[--length] = '\0';
+		cause = tree->uid ? claim_folder(tree, path) : EACCES;
+	}
+	if (cause == EACCES || cause == EPERM) {
+		tree->stays_roots = tree->uid != 0;
+		tree->uid = geteuid();
+		tree->gid = getegid();
+		cause = claim_folder(tree, path);
+	}
+	return !cause || error_set(error, STATUS_REFUSED,
+				   "cannot capture into %.200s: %s; name a new folder, or an empty "
+				   "one of your own",
+				   folder, explain(cause));
+}
+
+void tree_close(struct tree *tree)
+{
+	files_close(&tree->fd);
+}
+
+static void note_failure(struct tree *tree, const char *path, int cause)
+{
+	if (cause != EEXIST && !tree->failure.text[0])
+		error_set(&tree->failure, STATUS_FAILED,
+			  "cannot write %s into the capture: %s; it is incomplete, so make room or "
+			  "choose another folder",
+			  path, strerror(cause));
+}
+
+/* Returns the folder that holds the last part of @path, and points *@name at that part. */
+static int open_parent(const struct tree *tree, const char *path, const char **name)
+{
+	int fd = fcntl(tree->fd, F_DUPFD_CLOEXEC, 0);
+	char part[NAME_MAX + 1];
+
+	*name = path + strspn(path, "/");
+	for (const char *slash; fd >= 0 && (slash = strchr(*name, '/')); *name = slash + 1) {
+		snprintf(part, sizeof(part), "%.*s", (int)(slash - *name), *name);
+		int inner = openat(fd, part, FOLDER_FLAGS);
+
+		if (inner < 0 && errno == ENOENT && mkdirat(fd, part, 0700) == 0)
+			inner = openat(fd, part, FOLDER_FLAGS);
+		files_close(&fd);
+		fd = inner;
+	}
+	return fd;
+}
+
+/* Returns the descriptor of a new regular file; otherwise it is of no use. */
+static int create(struct tree *tree, const char *path, mode_t type, const char *target)
+{
+	const char *name;
+	int result = -1;
+
+	if (tree->failure.text[0])
+		return -1;
+	write_as(tree->uid, tree->gid);
+	int parent_fd = open_parent(tree, path, &name);
+
+	if (parent_fd >= 0 && S_ISLNK(type))
+		result = symlinkat(target, parent_fd, name);
+	else if (parent_fd >= 0 && S_ISDIR(type))
+		result = mkdirat(parent_fd, name, 0700);
+	else if (parent_fd >= 0)
+		result = openat(parent_fd, name, FILE_FLAGS, 0600);
+	write_as(geteuid(), getegid());
+	if (result < 0)
+		note_failure(tree, path, errno);
+	files_close(&parent_fd);
+	return result;
+}
+
+static void finish_file(struct tree *tree, const char *path, int fd, int cause)
+{
+	off_t size = lseek(fd, 0, SEEK_CUR);
+
+	if (close(fd) != 0 && !cause)
+		cause = errno;
+	if (cause)
+		note_failure(tree, path, cause);
+	tree->files++;
+	tree->bytes += (size_t)size;
+}
+
+void tree_add_folder(struct tree *tree, const char *path)
+{
+	create(tree, path, S_IFDIR, NULL);
+}
+
+void tree_add_link(struct tree *tree, const char *path, const char *target)
+{
+	create(tree, path, S_IFLNK, target);
+}
+
+void tree_add_text(struct tree *tree, const char *path, const char *text)
+{
+	int fd = create(tree, path, S_IFREG, NULL);
+
+	if (fd >= 0)
+		finish_file(tree, path, fd, dprintf(fd, "%s\n", text) < 0 ? errno : 0);
+}
+
+void tree_add_file(struct tree *tree, const char *path, int from_fd)
+{
+	int fd = create(tree, path, S_IFREG, NULL);
+
+	lseek(from_fd, 0, SEEK_SET);
+	if (fd >= 0)
+		finish_file(tree, path, fd, dumps_pour(from_fd, fd));
+}

@@ -1,0 +1,160 @@
+/* Facts about the installed driver that only a real node can tell. None of them can fail the test.
+ */
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "capture/dumps.h"
+#include "kfd/mqds.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "qos/units.h"
+#include "selftest/steps.h"
+#include "util/files.h"
+
+#define LOAD_NS (200 * NS_PER_MS)
+#define OCCUPANCY_READS 11
+
+/* The target is not being debugged, so the call changes nothing; the rules refuse it differently.
+ */
+struct finding gauges_ptrace_rule(struct trial *trial)
+{
+	struct kmt_request request = { .disable_pid = trial->target.pid };
+	struct kmt_progress answer;
+
+	if (!envoy_ask(&trial->bystander, &request, &answer, sizeof(answer), &trial->error))
+		return trial_failure(trial);
+	if (answer.disable_errno == EPERM)
+		return finding_of(CHECK_OK, "the newer: only a debugger may end debugging");
+	if (answer.disable_errno == EINVAL)
+		return finding_of(CHECK_OK, "the original: anyone with /dev/kfd may end debugging, "
+					    "and so a hold");
+	return finding_of(CHECK_UNKNOWN, "the probe gave '%s'", strerror(answer.disable_errno));
+}
+
+/* Returns how long the read took, or -1. */
+static int64_t read_mqds(struct trial *trial, struct lines *lines, struct outcome *outcome)
+{
+	int fd = memfd_create("mqds", MFD_CLOEXEC);
+	int64_t took_ns = dumps_copy(trial->settings, "mqds", fd, outcome);
+
+	if (took_ns >= 0 && lseek(fd, 0, SEEK_SET) == 0)
+		lines_read(lines, fd, LIMIT_DEBUGFS_BYTES);
+	lines_finish(lines);
+	files_close(&fd);
+	return took_ns;
+}
+
+static const struct mqds_queue *find_queue(const struct mqds *mqds, pid_t pid)
+{
+	for_each(process, mqds->processes, mqds->count)
+		if (process->pid == pid && process->queue_count)
+			return process->queues;
+	return NULL;
+}
+
+static struct finding compare(const struct mqds_queue *before, const struct mqds_queue *after,
+			      int64_t took_ns)
+{
+	struct finding finding =
+		finding_of(CHECK_OK, "a read takes %s, and %s of load changed",
+			   units_duration(took_ns).text, units_duration(LOAD_NS).text);
+	size_t changed = 0;
+
+	if (!before || !after)
+		return finding_of(CHECK_UNKNOWN, "mqds does not list the target's queue");
+	for (size_t i = 0; i < MIN(before->word_count, after->word_count); i++)
+		if (before->words[i] != after->words[i])
+			text_append(finding.text, sizeof(finding.text), "%s %zu",
+				    changed++ ? "," : " MQD words", i);
+	if (!changed)
+		text_append(finding.text, sizeof(finding.text), " no MQD word");
+	return finding;
+}
+
+struct finding gauges_mqds(struct trial *trial)
+{
+	struct mqds before, after;
+	struct outcome outcome;
+
+	mqds_begin(&before);
+	mqds_begin(&after);
+	int64_t took_ns = read_mqds(trial, &before.dump.lines, &outcome);
+
+	if (took_ns >= 0) {
+		trial_pause(trial, LOAD_NS);
+		took_ns = read_mqds(trial, &after.dump.lines, &outcome);
+	}
+	dump_end(&before.dump);
+	dump_end(&after.dump);
+	struct finding finding = took_ns < 0
+					 ? finding_of(CHECK_UNKNOWN, "%s", outcome.reason)
+					 : compare(find_queue(&before, trial->target.pid),
+						   find_queue(&after, trial->target.pid), took_ns);
+
+	mqds_free(&before);
+	mqds_free(&after);
+	return finding;
+}
+
+/* The parser of mqds drops the surplus dumps, which are the very thing to count. */
+struct dump_count {
+	pid_t pid;
+	bool in_process, in_sdma_queue;
+	unsigned dumps;
+};
+
+static void count_dump(void *context, char *line, size_t length)
+{
+	struct dump_count *count = context;
+	uint32_t number;
+
+	if (!length)
+		return;
+	line = text_trim(line);
+	if (dump_match(line, "Process %d", &number))
+		count->in_process = (pid_t)number == count->pid;
+	if (strstr(line, "queue"))
+		count->in_sdma_queue = text_after(line, "SDMA");
+	count->dumps += count->in_process && count->in_sdma_queue && text_after(line, "00000000:");
+}
+
+struct finding gauges_over_read(struct trial *trial)
+{
+	struct dump_count count = { .pid = trial->bystander.pid };
+	struct lines lines = { .handle = count_dump, .context = &count, .limit = KIB };
+	struct outcome outcome;
+
+	if (trial->gpu->xccs.value == 1)
+		return finding_of(CHECK_OK, "cannot happen on a GPU with one XCC");
+	if (!trial->has_sdma_queue)
+		return finding_of(CHECK_UNKNOWN, "there is no harmless SDMA slot to try it in");
+	if (read_mqds(trial, &lines, &outcome) < 0)
+		return finding_of(CHECK_UNKNOWN, "%s", outcome.reason);
+	if (count.dumps > 1)
+		return finding_of(
+			CHECK_WARNING,
+			"this driver dumps an SDMA queue %u times, so reading mqds can crash "
+			"the kernel; keep --mqds auto, and let no other tool read that file",
+			count.dumps);
+	if (!count.dumps)
+		return finding_of(CHECK_UNKNOWN, "mqds does not list the bystander's SDMA queue");
+	return finding_of(CHECK_OK, "this driver dumps an SDMA queue once, as it should");
+}
+
+struct finding gauges_occupancy(struct trial *trial)
+{
+	int64_t began_ns = clock_now_ns(&system_clock);
+	uint64_t cus;
+
+	for (int i = 0; i < OCCUPANCY_READS; i++)
+		if (!files_read_u64(trial->root_fd, &cus,
+				    KFD_SYSFS "/proc/%d/stats_%" PRId64 "/cu_occupancy",
+				    trial->target.pid, trial->gpu->gpu_id.value))
+			return finding_of(CHECK_UNKNOWN, "this GPU does not report it");
+	return finding_of(
+		CHECK_OK, "a read takes %s on average",
+		units_duration((clock_now_ns(&system_clock) - began_ns) / OCCUPANCY_READS).text);
+}

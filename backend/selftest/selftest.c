@@ -1,0 +1,205 @@
+#include "qos/selftest.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/utsname.h>
+
+#include "control/facts.h"
+#include "doctor/glance.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "selftest/steps.h"
+#include "util/files.h"
+
+volatile sig_atomic_t selftest_is_interrupted;
+
+static const struct trial_step steps[] = {
+	{ "queues", proofs_queue },
+	{ "ptrace-rule", gauges_ptrace_rule },
+	{ "mqds", gauges_mqds },
+	{ "mqds-over-read", gauges_over_read },
+	{ "cu-occupancy", gauges_occupancy },
+	{ "attached", proofs_attach },
+	{ "stopped", proofs_stopped },
+	{ "resumed", proofs_resumed },
+	{ "toggled", timing_toggle },
+	{ "suspend-time", timing_suspend },
+	{ "resume-time", timing_resume },
+	{ "bystander-stall", timing_bystander },
+	{ "holder-killed", proofs_holder_killed },
+	{ "exit-while-held", proofs_exit },
+};
+
+static bool check_caller(const struct source_context *context, struct error *error)
+{
+	if (!context->is_live)
+		return error_set(
+			error, STATUS_REFUSED,
+			"selftest needs a real GPU; leave out --demo, --root and --replay");
+	struct caller_facts facts = facts_of_caller(context, true);
+
+	return refusals_check_caller(&facts, error);
+}
+
+static bool ask_envoy(const char *mode, struct kmt_survey *survey, struct error *error)
+{
+	struct envoy envoy;
+
+	return envoy_start(&envoy, mode, NULL, error) &&
+	       envoy_ask(&envoy, NULL, survey, sizeof(*survey), error) && envoy_stop(&envoy, error);
+}
+
+static bool check_library(struct error *error)
+{
+	struct kmt_survey survey;
+
+	if (!ask_envoy("library", &survey, error))
+		return false;
+	return survey.library == KMT_CURRENT ||
+	       error_set(
+		       error, STATUS_REFUSED,
+		       "selftest needs libhsakmt 6 or later to create a queue, and this build has "
+		       "%s; " ENVOY_GET_LIBRARY,
+		       survey.library == KMT_OLD ? "an older one" : "none");
+}
+
+/* As `suspend` would judge a process with one queue on that GPU. */
+static bool check_gpu(const struct source_context *context, const struct snapshot *snapshot,
+		      struct error *error)
+{
+	int index = context->settings->gpu;
+
+	if ((size_t)index >= snapshot->gpu_count)
+		return error_set(error, snapshot->gpu_count ? STATUS_USAGE : STATUS_REFUSED,
+				 "there is no GPU %d; this node has %zu, numbered from 0", index,
+				 snapshot->gpu_count);
+	struct queue queue = { .gpu_id = snapshot->gpus[index].gpu_id };
+	struct hold_facts facts = facts_of_hold(
+		context, snapshot, &(struct process){ .queues = &queue, .queue_count = 1 });
+
+	return refusals_check_hold(&facts, error);
+}
+
+/* Attaching and leaving preempt every GPU, not only the one under test. */
+static bool ask_leave(const struct selftest_request *request, const struct snapshot *snapshot,
+		      struct error *error)
+{
+	const struct process *example = NULL;
+	size_t others = 0, neighbours = 0;
+	char text[512];
+
+	for_each(process, snapshot->processes, snapshot->process_count) {
+		bool is_neighbour = false;
+
+		for_each(queue, process->queues, process->queue_count)
+			is_neighbour |= snapshot_gpu(snapshot, queue->gpu_id) ==
+					&snapshot->gpus[request->settings->gpu];
+		others += process->queue_count > 0;
+		neighbours += is_neighbour;
+		if (process->queue_count && (!example || process->role == ROLE_ONLINE))
+			example = process;
+	}
+	if (!example)
+		return true;
+	text_format(
+		text, sizeof(text),
+		"%zu other process%s on the GPUs, such as %d (%s%s). The test briefly preempts "
+		"those on GPU %d (%zu) some 250 times, and the rest some 20 times; a preemption "
+		"that fails resets the GPU",
+		others, others == 1 ? " is" : "es are", example->id.pid, example->name ?: "unnamed",
+		example->role == ROLE_ONLINE ? ", online" : "", request->settings->gpu, neighbours);
+	return request->confirm(request->context, text, error);
+}
+
+static bool report(const struct selftest_request *request, const char *name, struct finding finding)
+{
+	struct check check = finding_to_check(&finding, name);
+
+	request->report(request->context, &check);
+	return check.state != CHECK_FAILED;
+}
+
+static struct finding describe_system(struct trial *trial)
+{
+	struct kmt_survey survey;
+	struct utsname system;
+	char text[64], version[32] = "unknown";
+
+	if (!ask_envoy("version", &survey, &trial->error))
+		return trial_failure(trial);
+	uname(&system);
+	files_read(trial->root_fd, text, sizeof(text), "sys/module/amdgpu/version");
+	const char *driver = text_trim(text);
+
+	if (!survey.device_errno)
+		text_format(version, sizeof(version), "%u.%u", survey.kfd_major, survey.kfd_minor);
+	return finding_of(CHECK_OK, "gputop-qos " VERSION ", Linux %s, amdgpu %s, KFD %s",
+			  system.release, *driver ? driver : "of that kernel", version);
+}
+
+static struct finding describe_gpu(const struct trial *trial)
+{
+	const struct gpu *gpu = trial->gpu;
+
+	return finding_of(CHECK_OK, "GPU %d: %s, %s, %" PRId64 " CUs, scheduler %s, grace %d",
+			  gpu->index, gpu->name ?: "unnamed", gpu->gfx ?: "unknown chip",
+			  gpu->cus.value, enum_word(&scheduler_names, gpu->scheduler) ?: "unknown",
+			  trial->settings->grace);
+}
+
+static void interrupt(int number)
+{
+	selftest_is_interrupted = number;
+}
+
+/* A second signal ends us at once. Our children and their holder then end by themselves. */
+static void catch_signals(void)
+{
+	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP };
+	struct sigaction action = { .sa_handler = interrupt,
+				    .sa_flags = (int)(SA_RESETHAND | SA_RESTART) };
+	struct sigaction old;
+
+	for_each(number, &numbers[0], ARRAY_SIZE(numbers))
+		if (sigaction(*number, NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+			sigaction(*number, &action, NULL);
+}
+
+static bool take_steps(const struct selftest_request *request, const struct gpu *gpu,
+		       struct error *error)
+{
+	struct trial trial;
+
+	catch_signals();
+	trial_open(&trial, request->settings, gpu);
+	bool is_sound = report(request, "system", describe_system(&trial)) &&
+			report(request, "gpu", describe_gpu(&trial));
+
+	for (size_t i = 0; i < ARRAY_SIZE(steps) && is_sound && !selftest_is_interrupted; i++)
+		is_sound = report(request, steps[i].name, steps[i].take(&trial));
+	trial_close(&trial);
+	if (selftest_is_interrupted)
+		return error_set(error, STATUS_FAILED,
+				 "interrupted; the test's processes have ended");
+	return is_sound || error_set(error, STATUS_FAILED,
+				     "the selftest failed; `gputop-qos doctor` may say why");
+}
+
+bool selftest_run(const struct selftest_request *request, struct error *error)
+{
+	const struct settings *settings = request->settings;
+	struct source_context context = {
+		.settings = settings,
+		.root_fd = files_open(AT_FDCWD, "/"),
+		.is_live = !settings->demo && !settings->root && !settings->replay,
+	};
+	const struct snapshot *snapshot =
+		check_caller(&context, error) ? glance_take(settings, MONITOR_ACT, error) : NULL;
+	bool has_passed = snapshot && check_gpu(&context, snapshot, error) &&
+			  check_library(error) && ask_leave(request, snapshot, error) &&
+			  take_steps(request, &snapshot->gpus[settings->gpu], error);
+
+	snapshot_release(snapshot);
+	files_close(&context.root_fd);
+	return has_passed;
+}
