@@ -21,7 +21,7 @@ bool holds_are_allowed(const struct console *console)
 	return !console->settings->readonly && !console->settings->root && !console->backend.player;
 }
 
-static bool may_act(struct console *console)
+bool holds_may_act(struct console *console)
 {
 	if (console->backend.player)
 		console_say(console, EVENT_WARNING, "read-only: this is a recording, not a node");
@@ -70,7 +70,7 @@ static struct targets find_targets(const struct console *console, bool whole_job
 
 static struct targets need_targets(struct console *console, bool whole_jobs)
 {
-	if (!may_act(console))
+	if (!holds_may_act(console))
 		return (struct targets){ 0 };
 	struct targets targets = find_targets(console, whole_jobs);
 
@@ -205,7 +205,7 @@ void holds_toggle_process(struct console *console, struct input input)
 void holds_resume_all(struct console *console, struct input input)
 {
 	(void)input;
-	if (!may_act(console))
+	if (!holds_may_act(console))
 		return;
 	plan(console, ACTION_RESUME_ALL, NULL);
 	for_each(row, console->rows.items, console->rows.count) {
@@ -275,10 +275,11 @@ void holds_leave_and_quit(struct console *console, struct input input)
 {
 	(void)input;
 	console->has_quit = true;
-	if (!may_act(console))
+	if (!holds_may_act(console))
 		return;
 	for_each(row, console->rows.items, console->rows.count)
-		console->leaves_holds |= row->held_by_us;
+		console->leaves_holds |= row->held_by_us && row->ranks == 1 &&
+					 !text_equal(row->process->hold->kind, "governor");
 	plan(console, ACTION_LEAVE_HOLDS, NULL);
 	carry_out(console);
 }

@@ -18,5 +18,7 @@ const char *holds_extend_label(const struct console *console);
 const char *holds_role_label(const struct console *console);
 
 bool holds_are_allowed(const struct console *console);
+/* The same, but it says why not. */
+bool holds_may_act(struct console *console);
 
 #endif

@@ -1,6 +1,7 @@
 #include "console/keys.h"
 
 #include "console/browse.h"
+#include "console/governing.h"
 #include "console/holds.h"
 #include "console/replay.h"
 #include "qos/memory.h"
@@ -35,6 +36,8 @@ const struct key keys[] = {
 	{ { 'R' }, "R", "Resume every job", holds_resume_all, holds_resume_all_label, 2, KEY_ONCE },
 	{ { 'o' }, "o", "Set the role: offline, online or none",
 	  holds_choose_role, holds_role_label, 4, 0 },
+	{ { 'g' }, "g", "Turn the governor on or off: it suspends and resumes offline jobs by itself",
+	  governing_toggle, governing_label, 4, KEY_ONCE },
 	{ { INPUT_ENTER }, "Enter", "Show a process's queues, MQDs and QPs, or a job's ranks",
 	  browse_enter, browse_enter_label, 6, 0 },
 	{ { INPUT_ESCAPE }, "Esc", "Clear the filter, go back, or clear the tags",

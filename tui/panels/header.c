@@ -1,4 +1,5 @@
 #include "console/columns.h"
+#include "console/governing.h"
 #include "console/holds.h"
 #include "console/replay.h"
 #include "console/words.h"
@@ -54,14 +55,18 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 	pen_try_right(&pen, STYLE_PLAIN, "  %s ",
 		      words_clock(snapshot->time_ms + console->rows.age_ms).text);
 	draw_alerts(console, &pen);
+	const struct governor_status *governor = governing_status(snapshot);
+
+	if (governor)
+		pen_try_right(&pen, governor->alarm ? STYLE_ERROR : STYLE_ACCENT, "  governor %s%s",
+			      words_known(governor->policy), governor->alarm ? " !" : "");
 	if (console_view(console) != views[VIEW_PROCESSES])
 		pen_try(&pen, STYLE_TITLE, " %s ", console_view(console)->name);
 	if (snapshot->host)
 		pen_try(&pen, STYLE_STRONG, " %s ", snapshot->host);
 	pen_try(&pen, STYLE_PLAIN, " %s", words_node(snapshot).text);
-	if (snapshot->governor)
-		pen_try_right(&pen, STYLE_ACCENT, "  governor %s",
-			      words_known(snapshot->governor->policy));
+	if (!governor)
+		pen_try_right(&pen, STYLE_FAINT, "  governor off");
 }
 
 const struct panel header_panel = { wish, draw, .priority = 9 };

@@ -1,0 +1,99 @@
+/* What the governor is doing, why, and at what cost. It takes no room while that is off. */
+#include "console/governing.h"
+#include "panels/panels.h"
+#include "qos/memory.h"
+
+#define INDENT 3
+#define MOST_JOB_ROWS 4
+
+static const struct {
+	const char *word;
+	enum style style;
+} states[] = {
+	[GOVERNOR_WAITING] = { "waiting", STYLE_WARNING },
+	[GOVERNOR_RUNNING] = { "running", STYLE_GOOD },
+	[GOVERNOR_HOLDING] = { "holding", STYLE_HELD },
+	[GOVERNOR_BACKING_OFF] = { "backing off", STYLE_ERROR },
+};
+
+static int count_ungoverned(const struct governor_status *governor)
+{
+	int count = 0;
+
+	for_each(job, governor->jobs, governor->job_count)
+		count += !job->governed;
+	return count;
+}
+
+static struct layout_wish wish(const struct console *console, int width)
+{
+	const struct governor_status *governor = governing_status(console->snapshot);
+
+	if (!governor)
+		return (struct layout_wish){ { 0 } };
+	int rows =
+		1 + (governor->alarm ? canvas_wrapped_height(governor->alarm, width - INDENT) : 0);
+	int ungoverned = count_ungoverned(governor);
+
+	return (struct layout_wish){ { MIN(rows, 2), rows + MIN(ungoverned, 1),
+				       rows + MIN(ungoverned, MOST_JOB_ROWS),
+				       rows + (int)MIN(governor->job_count, MOST_JOB_ROWS) } };
+}
+
+/* The costs keep their place while the reason changes, and give way on a narrow screen. */
+static void draw_costs(const struct governor_status *governor, struct pen *pen)
+{
+	const int reason_cells = 40, toggle_cells = 26;
+
+	if (governor->kept_percent.known)
+		pen_try_right(pen, STYLE_STRONG, "  kept %.0f%% ", governor->kept_percent.value);
+	if (pen_room(pen) >= reason_cells + toggle_cells && governor->toggles_per_s.known &&
+	    governor->toggle_ms.known)
+		pen_try_right(pen, STYLE_PLAIN, "  %s toggles/s of %s",
+			      units_count(governor->toggles_per_s.value).text,
+			      words_latency(governor->toggle_ms).text);
+	else if (governor->toggle_ms.known)
+		pen_try_right(pen, STYLE_PLAIN, "  toggle %s",
+			      words_latency(governor->toggle_ms).text);
+}
+
+static void draw_state(const struct governor_status *governor, struct pen *pen)
+{
+	pen_text(pen, STYLE_TITLE, " Governor ");
+	if (governor->dry_run)
+		pen_text(pen, STYLE_WARNING, "dry run ");
+	if (governor->acting)
+		pen_format(pen, STYLE_PLAIN, "%s ", governor->acting);
+	if (governor->state != GOVERNOR_WAITING)
+		draw_costs(governor, pen);
+	pen_text(pen, states[governor->state].style, states[governor->state].word);
+	if (governor->reason)
+		pen_format(pen, STYLE_PLAIN, ": %s", governor->reason);
+}
+
+static void draw(struct console *console, struct canvas *canvas, struct rect area)
+{
+	const struct governor_status *governor = governing_status(console->snapshot);
+	struct pen pen = pen_at(canvas, area, 0);
+	int row = 1;
+
+	draw_state(governor, &pen);
+	if (governor->alarm && row < area.height) {
+		pen = pen_at(canvas, area, row);
+		pen_text(&pen, STYLE_ERROR, " !");
+		row += pen_paragraph(canvas, canvas_inset(area, INDENT, row), STYLE_ERROR,
+				     governor->alarm);
+	}
+	/* Those that it leaves alone come first. */
+	for (int governed = 0; governed <= 1; governed++) {
+		for_each(job, governor->jobs, governor->job_count) {
+			if (job->governed != governed || row >= area.height)
+				continue;
+			pen = pen_at(canvas, canvas_inset(area, INDENT, 0), row++);
+			pen_text(&pen, governed ? STYLE_FAINT : STYLE_WARNING,
+				 governing_describe_job(job).text);
+		}
+	}
+}
+
+const struct panel governor_panel = { wish, draw, .priority = 6 };
