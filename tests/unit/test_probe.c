@@ -1,0 +1,172 @@
+#include "probe/payload.h"
+#include "probe/peer.h"
+#include "probe/report.h"
+#include "qos/memory.h"
+#include "unit.h"
+
+#define GID(last) "\0\0\0\0\0\0\0\0\0\0\xff\xff\xc0\0\2" last
+
+// clang-format off
+static const uint8_t wire[72] =
+	"GQRP" "\0\1" "\2" "\3" "\0\0\0\2" "\0\0\x10\0" "\0\x0f\x42\x40"
+	"\0\0\1\x11" "\0\xab\xcd\xef" "\1\2" GID("\1")
+	"\0\0\1\x12" "\0\0\0\0" "\1\2" GID("\1");
+// clang-format on
+
+static struct error error;
+
+static struct exchange offer(void)
+{
+	struct exchange made = {
+		EXCHANGE_ETHERNET,
+		3,
+		2,
+		4096,
+		1000000,
+		{ { .qpn = 0x111, .psn = 0xabcdef, .lid = 0x102 }, { .qpn = 0x112, .lid = 0x102 } },
+	};
+
+	for_each(record, made.records, made.qp_count)
+		memcpy(&record->gid, GID("\1"), sizeof(record->gid));
+	return made;
+}
+
+TEST(an_offer_has_the_documented_layout)
+{
+	struct exchange ours = offer(), theirs = { 0 };
+	uint8_t bytes[EXCHANGE_MAX_BYTES];
+
+	assert_int_equal(exchange_encode(&ours, bytes), sizeof(wire));
+	assert_memory_equal(bytes, wire, sizeof(wire));
+	for (size_t length = 0; length <= sizeof(wire); length++)
+		assert_int_equal(exchange_decode(wire, length, &ours, true, &theirs, &error),
+				 (length < 20 ? 20 : sizeof(wire)) - length);
+	assert_memory_equal(&theirs, &ours, sizeof(ours));
+}
+
+TEST(each_bad_field_is_refused_as_soon_as_it_can_be)
+{
+	static const struct {
+		size_t offset;
+		const char *patch;
+		size_t size;
+		const char *cause;
+	} cases[] = {
+		{ 3, "X", 1, "not rdma-probe" },
+		{ 5, "\2", 1, "version 2" },
+		{ 6, "\1", 1, "is InfiniBand and ours is Ethernet" },
+		{ 7, "\0", 1, "MTU code is 0" },
+		{ 7, "\6", 1, "MTU code is 6" },
+		{ 8, "\xff", 1, "--qps" },
+		{ 14, "\0\7", 2, "size is 7" },
+		{ 15, "\1", 1, "size is 4097" },
+		{ 17, "\0\0\0", 3, "round trips is 0" },
+		{ 19, "\x41", 1, "round trips is 1000001" },
+		{ 19, "\x3f", 1, "did not adopt" },
+		{ 22, "\0\1", 2, "QP number is 1" },
+		{ 20, "\1", 1, "QP number" },
+		{ 49, "\x11", 1, "QP 273 twice" },
+		{ 50, "\1", 1, "PSN is 16777216" },
+		{ 40, "\0\0\0\0\0\0", 6, "zero or multicast" },
+		{ 42, "\0\0\0\0", 4, "zero or multicast" },
+		{ 30, "\xff", 1, "zero or multicast" },
+		{ 68, "\xe0", 1, "zero or multicast" },
+		{ 56, "\xfe\x80", 2, "is IPv6" },
+	};
+	struct exchange ours = offer(), theirs;
+	uint8_t bytes[sizeof(wire)];
+
+	for_each(bad, cases, ARRAY_SIZE(cases)) {
+		memcpy(bytes, wire, sizeof(wire));
+		memcpy(bytes + bad->offset, bad->patch, bad->size);
+		assert_int_equal(exchange_decode(bytes, bad->offset < 20 ? 20 : sizeof(bytes),
+						 &ours, true, &theirs, &error),
+				 -1);
+		assert_contains(error.text, bad->cause);
+	}
+}
+
+TEST(infiniband_needs_a_unicast_lid_and_no_gid)
+{
+	static const uint32_t lids[] = { 0, 1, 0xbfff, 0xc000 };
+	struct exchange ours = offer(), theirs;
+	uint8_t bytes[EXCHANGE_MAX_BYTES];
+
+	ours.link_layer = EXCHANGE_INFINIBAND;
+	for_each(lid, lids, ARRAY_SIZE(lids)) {
+		ours.records[1] = (struct exchange_record){ .qpn = 2, .lid = *lid };
+		assert_int_equal(exchange_decode(bytes, exchange_encode(&ours, bytes), &ours, false,
+						 &theirs, &error),
+				 *lid == 1 || *lid == 0xbfff ? 0 : -1);
+	}
+}
+
+TEST(any_damage_to_a_message_is_found)
+{
+	static const uint32_t sizes[] = { 8, 9, 64, 4096 };
+	uint8_t bytes[PROBE_MAX_BYTES];
+
+	for_each(size, sizes, ARRAY_SIZE(sizes)) {
+		payload_fill(bytes, *size, 41);
+		assert_true(payload_check(bytes, *size, *size, 41, &error));
+		assert_false(payload_check(bytes, *size - 1, *size, 41, &error));
+		assert_false(payload_check(bytes, *size, *size, 42, &error));
+		assert_contains(error.text, "message 41 came in place of 42");
+		for (uint32_t i = 0; i < *size; i++) {
+			bytes[i] ^= 1;
+			assert_false(payload_check(bytes, *size, *size, 41, &error));
+			bytes[i] ^= 1;
+		}
+		/* The tail of the message before. */
+		bytes[3] = 42;
+		assert_false(payload_check(bytes, *size, *size, 42, &error));
+	}
+}
+
+TEST(percentiles_are_by_nearest_rank)
+{
+	int64_t times_ns[] = { 50000, 15000, 40000, 20000, 35000 };
+	struct probe_times times = report_summarize(times_ns, ARRAY_SIZE(times_ns));
+
+	assert_int_equal(times.min_us.value, 15);
+	assert_int_equal(times.p50_us.value, 35);
+	assert_int_equal(times.p90_us.value, 50);
+	assert_int_equal(report_summarize(times_ns, 4).p50_us.value, 20);
+	assert_int_equal(report_summarize(times_ns, 1).p99_us.value, 15);
+	assert_false(report_summarize(times_ns, 0).p50_us.known);
+}
+
+TEST(addresses_are_split)
+{
+	static const char *const good[][3] = {
+		{ "node7", "node7", "18515" },
+		{ "192.0.2.1:7", "192.0.2.1", "7" },
+		{ "fe80::1%eth0", "fe80::1%eth0", "18515" },
+		{ "[::1]", "::1", "18515" },
+		{ "[::1]:65535", "::1", "65535" },
+	};
+	static const char *const bad[] = { "", ":7", "node7:", "node7:0", "[]", "[::1]7", "a:b" };
+	struct peer peer;
+
+	for (size_t i = 0; i < ARRAY_SIZE(good); i++) {
+		assert_true(peer_parse_address(&peer, good[i][0], &error));
+		assert_string_equal(peer.host, good[i][1]);
+		assert_string_equal(peer.port, good[i][2]);
+	}
+	for_each(text, bad, ARRAY_SIZE(bad))
+		assert_false(peer_parse_address(&peer, *text, &error));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(an_offer_has_the_documented_layout),
+		cmocka_unit_test(each_bad_field_is_refused_as_soon_as_it_can_be),
+		cmocka_unit_test(infiniband_needs_a_unicast_lid_and_no_gid),
+		cmocka_unit_test(any_damage_to_a_message_is_found),
+		cmocka_unit_test(percentiles_are_by_nearest_rank),
+		cmocka_unit_test(addresses_are_split),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
