@@ -125,6 +125,9 @@ static void add_qps(struct snapshot *draft, const struct demo_process *process)
 {
 	struct rdma *rdma = &draft->rdma;
 
+	if (process->job->qps)
+		*ARENA_PUSH(draft->arena, rdma->owners, rdma->owner_count) =
+			(struct qp_owner){ process->id.pid, process->job->name };
 	for (int i = 0; i < process->job->qps; i++) {
 		int64_t lqpn = FIRST_QPN + (int64_t)rdma->qp_count - DEVICES;
 

@@ -9,6 +9,7 @@
 #include "qos/memory.h"
 #include "snapshot/draft.h"
 #include "util/files.h"
+#include "util/procfs.h"
 
 static void forget_tables(struct qp_dump *dump)
 {
@@ -127,6 +128,23 @@ static void publish(struct qp_table *table, struct qp_dump_result *result)
 	}
 }
 
+static void name_owners(int root_fd, struct arena *arena, struct rdma *rdma)
+{
+	int64_t last = 0;
+
+	for_each(qp, rdma->qps, rdma->qp_count) {
+		struct procfs_stat stat;
+
+		if (qp->pid.value == last)
+			continue;
+		last = qp->pid.value;
+		bool is_read = procfs_read_stat(root_fd, (pid_t)last, &stat);
+
+		*ARENA_PUSH(arena, rdma->owners, rdma->owner_count) =
+			(struct qp_owner){ last, is_read ? arena_text(arena, stat.name) : NULL };
+	}
+}
+
 struct qp_dump_result qp_dump_run(struct qp_dump *dump)
 {
 	struct qp_dump_result result = { 0 };
@@ -137,6 +155,7 @@ struct qp_dump_result qp_dump_run(struct qp_dump *dump)
 		publish(table, &result);
 	draft_sort_qps(&result.all);
 	draft_sort_qps(&result.failed);
+	name_owners(dump->root_fd, &result.arena, &result.all);
 	result.duration_ns = clock_now_ns(&system_clock) - began_ns;
 	return result;
 }

@@ -8,7 +8,7 @@
 
 struct qp_dump_result {
 	struct arena arena;
-	struct rdma all;     /* only its QPs are set */
+	struct rdma all;     /* only its QPs and their owners are set */
 	struct rdma failed;  /* those that entered ERR since the dump before */
 	const char *problem; /* why some are old or missing; NULL if none are */
 	int64_t duration_ns;

@@ -60,6 +60,12 @@ static const struct field qp_fields[] = {
 };
 static const struct schema qp_schema = SCHEMA(struct qp, qp_fields);
 
+static const struct field owner_fields[] = {
+	FIELD(struct qp_owner, pid),
+	FIELD(struct qp_owner, name),
+};
+static const struct schema owner_schema = SCHEMA(struct qp_owner, owner_fields);
+
 static const struct field tally_fields[] = {
 	FIELD_WORD(struct qp_tally, state, qp_state_names),
 	FIELD(struct qp_tally, count),
@@ -70,6 +76,7 @@ static const struct schema tally_schema = SCHEMA(struct qp_tally, tally_fields);
 static const struct field rdma_fields[] = {
 	FIELD_ARRAY(FIELD_LIST, struct rdma, ports, port_count, port_schema),
 	FIELD_ARRAY(FIELD_LIST, struct rdma, qps, qp_count, qp_schema),
+	FIELD_ARRAY(FIELD_LIST, struct rdma, owners, owner_count, owner_schema),
 	FIELD_ARRAY(FIELD_LIST, struct rdma, tallies, tally_count, tally_schema),
 	FIELD(struct rdma, qps_incomplete),
 };

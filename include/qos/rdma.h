@@ -93,6 +93,12 @@ struct qp {
 	struct opt_bool moved;	  /* whether it sent or received between the last two dumps */
 };
 
+/* A process that has QPs, whether or not it is on the GPUs. */
+struct qp_owner {
+	int64_t pid;
+	const char *name;
+};
+
 struct qp_tally {
 	enum qp_state state;
 	int64_t count;
@@ -104,6 +110,8 @@ struct rdma {
 	size_t port_count;
 	struct qp *qps; /* by pid, those without one first */
 	size_t qp_count;
+	struct qp_owner *owners; /* by pid */
+	size_t owner_count;
 	struct qp_tally *tallies; /* one for each state, once QPs have been read */
 	size_t tally_count;
 	bool qps_incomplete; /* there are devices whose QPs could not be read, or not yet */

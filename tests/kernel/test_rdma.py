@@ -55,6 +55,14 @@ def snapshot(guest, **options):
     return result.json()
 
 
+def start_perftest(guest, program, *arguments):
+    """Returns the server and the client."""
+    command = [program, "-d", "rxe0", "-x", 1, "-F", *arguments]
+    server = guest.start(*command)
+    server.wait_until(lambda: guest.run("ss", "-Hltn", "sport = 18515").stdout, "it to listen")
+    return server, guest.start(*command, "192.0.2.1")
+
+
 def qps_of(shot):
     return {qp["lqpn"]: qp for qp in shot["rdma"]["qps"]}
 
@@ -136,6 +144,43 @@ def test_counters_show_traffic_and_exhausted_retries(guest, maker):
     theirs, = guest.run("rdma", "-j", "statistic", "show", "link", "rxe0/1").json()
     del theirs["ifname"], theirs["port"]
     assert {name: each["value"] for name, each in counters(snapshot(guest)).items()} == theirs
+
+
+def test_the_traffic_of_ib_write_bw_agrees_with_the_rdma_tool(guest):
+    def sent():
+        return guest.run("rdma", "-j", "statistic", "show", "link", "rxe0/1").json()[0]["sent_pkts"]
+
+    def is_moving(shot):
+        return sum(bool(qp["moved"]) for qp in shot["rdma"]["qps"]) == 4
+
+    server, client = start_perftest(guest, "ib_write_bw", "-q", 2, "-s", 4096, "-t", 4, "-D", 600)
+    before = sent()
+    shot = Watch(guest).until(is_moving, "four QPs to move")
+    theirs = guest.run("rdma", "-j", "res", "show", "qp").json()
+    keys = "lqpn", "rqpn", "type", "state", "pid"
+    assert ({tuple(qp[key] for key in keys) for qp in shot["rdma"]["qps"]}
+            == {tuple(qp.get(key) for key in keys) for qp in theirs})
+    assert shot["rdma"]["owners"] == [{"pid": pid, "name": "ib_write_bw"}
+                                      for pid in sorted([server.pid, client.pid])]
+    port, = shot["rdma"]["ports"]
+    counter, = (each for each in port["counters"] if each["name"] == "sent_pkts")
+    assert before < counter["value"] <= sent()
+    assert port["tx_packets_per_s"] == counter["per_s"] > 0 and port["rx_packets_per_s"] > 0
+
+
+def test_the_view_shows_what_the_rdma_tool_does(guest, maker):
+    made = {state: maker.do(state) for state in STATES}
+    console = guest.terminal("gputop-qos", size=(120, 30))
+    console.wait_for("rxe0 ACTIVE")
+    console.press("c")
+    console.wait_for("::ffff:192.0.2.1")
+    console.press("Escape")
+    console.wait_for_absence("COUNTER")
+    console.go_to_view("RDMA")
+    console.wait_for(re.compile(rf"{maker.pid} .* 1 ERR.* qp-maker"))
+    console.press("Home", "Right")
+    for state, lqpn in made.items():
+        console.wait_for(re.compile(rf" {lqpn} +\d+ +RC +{state} "))
 
 
 def test_a_device_removed_and_created_again_is_followed(guest):

@@ -125,6 +125,20 @@ class Terminal:
         __tracebackhide__ = True
         self.wait_until(lambda screen: not find(unwanted, screen), f"{unwanted!r} to go", timeout)
 
+    def go_to_view(self, name):
+        """Presses Tab until the header names that view."""
+        def title(screen):
+            return screen.split()[:3]
+
+        self.wait_for("Quit")
+        for _ in range(12):
+            before = title(self.screen())
+            if name in before:
+                return
+            self.press("Tab")
+            self.wait_until(lambda screen: title(screen) != before, "the next view")
+        raise AssertionError(f"Tab does not lead to {name}:\n{self.screen()}")
+
     def resize(self, columns, rows):
         self.tmux("resize-window", "-x", columns, "-y", rows)
 

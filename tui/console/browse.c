@@ -45,6 +45,13 @@ void browse_fold(struct console *console, struct input input)
 				  input.key == INPUT_RIGHT || input.key == '+');
 }
 
+void browse_toggle_group(struct console *console, void *state)
+{
+	struct list *list = console_view(console)->list(state);
+
+	list_set_unfolded(list, !list_selected(list)->is_unfolded);
+}
+
 void browse_enter(struct console *console, struct input input)
 {
 	(void)input;
@@ -196,6 +203,17 @@ static void toggle_view(struct console *console, enum view_id id)
 		console_go_back(console);
 	else
 		console_open_view(console, id);
+}
+
+void browse_ports(struct console *console, struct input input)
+{
+	(void)input;
+	toggle_view(console, VIEW_PORTS);
+}
+
+const char *browse_ports_label(const struct console *console)
+{
+	return console_view(console) == views[VIEW_RDMA] ? "Counters" : NULL;
 }
 
 void browse_sources(struct console *console, struct input input)

@@ -13,8 +13,12 @@ void browse_filter(struct console *console, struct input input);
 void browse_sort(struct console *console, struct input input);
 void browse_tag(struct console *console, struct input input);
 void browse_next_metric(struct console *console, struct input input);
+void browse_ports(struct console *console, struct input input);
 void browse_sources(struct console *console, struct input input);
 void browse_help(struct console *console, struct input input);
+
+/* For a view in which Enter folds and unfolds the selected group. */
+void browse_toggle_group(struct console *console, void *state);
 
 /* For the key bar; NULL where the key would do nothing. */
 const char *browse_enter_label(const struct console *console);
@@ -24,6 +28,7 @@ const char *browse_filter_label(const struct console *console);
 const char *browse_sort_label(const struct console *console);
 const char *browse_tag_label(const struct console *console);
 const char *browse_next_metric_label(const struct console *console);
+const char *browse_ports_label(const struct console *console);
 const char *browse_sources_label(const struct console *console);
 const char *browse_help_label(const struct console *console);
 

@@ -13,12 +13,29 @@ struct queue_row {
 	const struct gpu *gpu; /* NULL if unknown */
 };
 
+struct counter_row {
+	const struct rdma_port *port;
+	const struct rdma_counter *counter; /* NULL in the port's own row */
+};
+
 extern const struct column_table process_columns; /* struct process_row */
 extern const struct column_table gpu_columns;	  /* struct gpu */
 extern const struct column_table queue_columns;	  /* struct queue_row */
 extern const struct column_table mqd_columns;	  /* struct mqd */
 extern const struct column_table qp_columns;	  /* struct qp */
+extern const struct column_table owner_columns;	  /* struct qp_row */
+extern const struct column_table port_columns;	  /* struct rdma_port */
+extern const struct column_table counter_columns; /* struct counter_row */
 
+/* "0-3,6", from a flag for each index. With none set, the field stays unknown. */
+void columns_set_gpus(struct field *field, const bool *gpus);
+
+/* Those that most need the operator's eye come first. */
+extern const enum qp_state columns_telling_qp_states[QP_STATES];
 enum style columns_qp_style(enum qp_state state);
+enum style columns_severity_style(enum counter_severity severity);
+/* NULL if none has a severity. */
+const struct rdma_counter *columns_worst_counter(const struct rdma_port *port);
+const char *columns_counter_meaning(enum counter_kind kind);
 
 #endif

@@ -42,18 +42,16 @@ static void get_job(const void *item, struct field *field)
 		column_set_none(field);
 }
 
-/* "0-3,6" */
-static void get_gpus(const void *item, struct field *field)
+void columns_set_gpus(struct field *field, const bool *gpus)
 {
-	const struct process_row *row = item;
 	char text[sizeof(field->text)] = "";
 
 	for (int first = 0; first < LIMIT_GPUS; first++) {
 		int last = first;
 
-		if (!row->gpus[first])
+		if (!gpus[first])
 			continue;
-		while (last + 1 < LIMIT_GPUS && row->gpus[last + 1])
+		while (last + 1 < LIMIT_GPUS && gpus[last + 1])
 			last++;
 		text_append(text, sizeof(text), "%s%d", text[0] ? "," : "", first);
 		if (last > first)
@@ -62,7 +60,14 @@ static void get_gpus(const void *item, struct field *field)
 	}
 	if (text[0])
 		column_set_text(field, text);
-	else if (row->compute_queues.known && !row->process->queue_count)
+}
+
+static void get_gpus(const void *item, struct field *field)
+{
+	const struct process_row *row = item;
+
+	columns_set_gpus(field, row->gpus);
+	if (!field->known && row->compute_queues.known && !row->process->queue_count)
 		column_set_none(field);
 }
 
@@ -93,11 +98,9 @@ static void get_vram(const void *item, struct field *field)
 
 static void get_qps(const void *item, struct field *field)
 {
-	static const enum qp_state telling_first[] = { QP_ERR, QP_SQE,	QP_RTS,	  QP_SQD,
-						       QP_RTR, QP_INIT, QP_RESET, QP_UNKNOWN };
 	const struct process_row *row = item;
 
-	for_each(state, telling_first, ARRAY_SIZE(telling_first)) {
+	for_each(state, columns_telling_qp_states, QP_STATES) {
 		if (row->qps[*state]) {
 			column_set(field, row->qps[*state], "%d %s", row->qps[*state],
 				   words_known(enum_word(&qp_state_names, *state)));

@@ -1,6 +1,10 @@
 #include "console/columns.h"
 #include "qos/memory.h"
 
+const enum qp_state columns_telling_qp_states[QP_STATES] = {
+	QP_ERR, QP_SQE, QP_RTS, QP_SQD, QP_RTR, QP_INIT, QP_RESET, QP_UNKNOWN,
+};
+
 enum style columns_qp_style(enum qp_state state)
 {
 	if (state == QP_ERR || state == QP_SQE)
@@ -44,6 +48,11 @@ static void get_state(const void *item, struct field *field)
 	field->style = columns_qp_style(qp_of(item)->state);
 }
 
+static void get_moved(const void *item, struct field *field)
+{
+	column_set_bool(field, qp_of(item)->moved);
+}
+
 static const struct column columns[] = {
 	{ "LQPN", 6, 5, COLUMN_RIGHT | COLUMN_SEARCHED, get_lqpn, "The queue pair's number here" },
 	{ "RQPN", 6, 1, COLUMN_RIGHT | COLUMN_SEARCHED, get_rqpn, "Its number at the other end" },
@@ -51,6 +60,8 @@ static const struct column columns[] = {
 	{ "PORT", 4, 0, COLUMN_RIGHT, get_port, "The port of that device" },
 	{ "TYPE", 4, 2, COLUMN_SEARCHED, get_type, "The transport, such as RC" },
 	{ "STATE", 5, 4, COLUMN_SEARCHED, get_state, "RTS is ready to send; ERR has failed" },
+	{ "MOVED", 5, 2, 0, get_moved,
+	  "Whether it sent or received between the last two readings" },
 };
 
 const struct column_table qp_columns = { columns, ARRAY_SIZE(columns) };

@@ -132,8 +132,10 @@ static void name_target(struct phrase *names, const struct process_row *row, boo
 	else if (row->job != row)
 		text_append(names->text, size, "; one of %d ranks", row->job->ranks);
 	if (qps && !resumes)
-		text_append(names->text, size, "; %d connected QP%s, whose peers will wait", qps,
+		text_append(names->text, size, "; %d connected QP%s, so other nodes will wait", qps,
 			    text_plural((size_t)qps));
+	else if (!resumes && row->rows->snapshot->rdma.qps_incomplete)
+		text_append(names->text, size, "; its QPs are unknown, so other nodes may wait");
 	text_append(names->text, size, ")");
 }
 

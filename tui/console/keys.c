@@ -57,6 +57,8 @@ const struct key keys[] = {
 	  browse_tag, browse_tag_label, 0, 0 },
 	{ { 'm' }, "m", "Chart the next latency metric",
 	  browse_next_metric, browse_next_metric_label, 1, 0 },
+	{ { 'c' }, "c", "Show the RDMA ports in full, with all their counters",
+	  browse_ports, browse_ports_label, 6, 0 },
 	{ { 'i' }, "i", "Show every source of data, with what is wrong and the fix",
 	  browse_sources, browse_sources_label, 1, 0 },
 	{ { 'p' }, "p", "Pause or play a recording", replay_pause, replay_pause_label, 9, 0 },

@@ -96,13 +96,20 @@ struct phrase words_percentiles(const struct latency_stats *stats)
 	return phrase;
 }
 
-struct phrase words_port(const struct rdma_port *port)
+struct phrase words_port_name(const char *device, int64_t port)
 {
 	struct phrase phrase;
 
-	text_format(phrase.text, sizeof(phrase.text), "%s", words_known(port->device));
-	if (port->port > 1)
-		text_append(phrase.text, sizeof(phrase.text), "/%d", port->port);
+	text_format(phrase.text, sizeof(phrase.text), "%s", words_known(device));
+	if (port > 1)
+		text_append(phrase.text, sizeof(phrase.text), "/%d", (int)port);
+	return phrase;
+}
+
+struct phrase words_port(const struct rdma_port *port)
+{
+	struct phrase phrase = words_port_name(port->device, port->port);
+
 	text_append(phrase.text, sizeof(phrase.text), " %s", words_known(port->state));
 	if (port->rate_gbps.known)
 		text_append(phrase.text, sizeof(phrase.text), " %gG", port->rate_gbps.value);

@@ -20,6 +20,7 @@ struct quantity words_latency(struct opt_real ms);
 struct phrase words_node(const struct snapshot *snapshot);	    /* "8 x MI308X  CPSCH" */
 struct phrase words_process(const struct process *process);	    /* "41207 python train.py" */
 struct phrase words_percentiles(const struct latency_stats *stats); /* "p50 4 ms  p99 9 ms" */
+struct phrase words_port_name(const char *device, int64_t port);    /* "mlx5_0", "mlx4_0/2" */
 struct phrase words_port(const struct rdma_port *port);		    /* "mlx5_0 ACTIVE 400G" */
 struct phrase words_qps(const struct rdma *rdma);		    /* "QPs 64 RTS 0 ERR" */
 struct phrase words_source(const struct source_status *source);	    /* with its reason and fix */

@@ -17,6 +17,7 @@ struct panel {
 extern const struct panel header_panel, gpus_panel, processes_panel, latency_panel, rdma_panel,
 	sources_panel, events_panel, summary_panel, key_bar_panel;
 extern const struct panel governor_panel;
+extern const struct panel waits_panel;
 
 /* @panels ends in NULL. */
 void panels_draw(const struct panel *const *panels, struct console *console, struct canvas *canvas);

@@ -25,6 +25,9 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 	add_columns(page, "MQD: a queue's saved descriptor, which can lag the hardware",
 		    &mqd_columns);
 	add_columns(page, "QPs", &qp_columns);
+	add_columns(page, "RDMA ports", &port_columns);
+	add_columns(page, "RDMA counters", &counter_columns);
+	add_columns(page, "QPs by job and process", &owner_columns);
 	page_draw(page, canvas, area);
 }
 

@@ -10,7 +10,9 @@ struct process_row;
 
 enum view_id {
 	VIEW_PROCESSES,
+	VIEW_RDMA,
 	VIEW_PROCESS,
+	VIEW_PORTS,
 	VIEW_SOURCES,
 	VIEW_HELP,
 	VIEW_COUNT
@@ -36,6 +38,7 @@ struct view {
 };
 
 extern const struct view processes_view, process_view, sources_view, help_view;
+extern const struct view rdma_view, ports_view;
 extern const struct view *const views[VIEW_COUNT];
 
 #endif

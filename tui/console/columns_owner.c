@@ -1,0 +1,157 @@
+/* The RDMA view's list, whose rows are QPs and the sums of their processes and jobs. */
+#include "console/columns.h"
+#include "console/qp_rows.h"
+#include "console/words.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+
+static void set_blank(struct field *field)
+{
+	field->text[0] = '\0';
+	field->known = true;
+}
+
+/* What another table shows of @item under that title. */
+static void borrow(const struct column_table *table, const char *title, const void *item,
+		   struct field *field)
+{
+	for_each(column, table->columns, table->count)
+		if (text_equal(column->title, title))
+			column->get(item, field);
+}
+
+static void get_of_qp(const struct qp_row *row, const char *title, struct field *field)
+{
+	if (row->qp)
+		borrow(&qp_columns, title, row->qp, field);
+	else
+		set_blank(field);
+}
+
+static void get_of_process(const struct qp_row *row, const char *title, struct field *field)
+{
+	if (row->qp)
+		set_blank(field);
+	else if (row->sum->row)
+		borrow(&process_columns, title, row->sum->row, field);
+	else
+		column_set_none(field);
+}
+
+static void get_pid(const void *item, struct field *field)
+{
+	const struct qp_row *row = item;
+
+	if (row->qp)
+		set_blank(field);
+	else if (row->sum->row && row->sum->row->ranks > 1)
+		column_set(field, (double)row->sum->pid.value, "%d ranks", row->sum->row->ranks);
+	else if (row->sum->pid.known)
+		column_set_int(field, row->sum->pid);
+	else
+		column_set_none(field);
+}
+
+static void get_job(const void *item, struct field *field)
+{
+	const struct qp_row *row = item;
+
+	if (row->qp || (row->sum->row && row->sum->row->process->job))
+		get_of_process(row, "JOB", field);
+	else
+		column_set_text(field,
+				row->sum->row ? row->sum->row->process->name : row->sum->name);
+}
+
+static void get_work(const void *item, struct field *field)
+{
+	get_of_process(item, "STATE", field);
+}
+
+static void get_lqpn(const void *item, struct field *field)
+{
+	get_of_qp(item, "LQPN", field);
+}
+
+static void get_rqpn(const void *item, struct field *field)
+{
+	get_of_qp(item, "RQPN", field);
+}
+
+static void get_type(const void *item, struct field *field)
+{
+	get_of_qp(item, "TYPE", field);
+}
+
+static void get_state(const void *item, struct field *field)
+{
+	const struct qp_row *row = item;
+
+	if (row->qp) {
+		get_of_qp(row, "STATE", field);
+		return;
+	}
+	set_blank(field);
+	field->order = row->sum->count;
+	for_each(state, columns_telling_qp_states, QP_STATES) {
+		if (!row->sum->states[*state])
+			continue;
+		if (!field->text[0])
+			field->style = columns_qp_style(*state);
+		text_append(field->text, sizeof(field->text), "%s%d %s", field->text[0] ? " " : "",
+			    row->sum->states[*state],
+			    words_known(enum_word(&qp_state_names, *state)));
+	}
+}
+
+static void get_moved(const void *item, struct field *field)
+{
+	const struct qp_row *row = item;
+
+	if (row->qp)
+		get_of_qp(row, "MOVED", field);
+	else if (row->sum->compared)
+		column_set(field, row->sum->moved, "%d/%d", row->sum->moved, row->sum->count);
+}
+
+static void get_device(const void *item, struct field *field)
+{
+	const struct qp_row *row = item;
+
+	if (!row->qp)
+		column_set_text(field, row->sum->device ? row->sum->device : "several");
+	else if (row->qp->device)
+		column_set_text(field, words_port_name(row->qp->device, row->qp->port.value).text);
+}
+
+static void get_command(const void *item, struct field *field)
+{
+	const struct qp_row *row = item;
+
+	if (row->qp && row->qp->kernel_owner)
+		column_set_text(field, row->qp->kernel_owner);
+	else if (row->qp || row->sum->row)
+		get_of_process(row, "COMMAND", field);
+	else
+		column_set_text(field, row->sum->name);
+}
+
+static const struct column columns[] = {
+	{ "PID", 7, 9, COLUMN_TREE | COLUMN_SEARCHED, get_pid,
+	  "The process that owns the QPs below it, or the sum of a job's ranks" },
+	{ "JOB", 12, 1, COLUMN_ELASTIC | COLUMN_SEARCHED, get_job,
+	  "Its Slurm job, pod, container or unit, or else its name" },
+	{ "WORK", 7, 6, COLUMN_SEARCHED, get_work, "The state of its work on the GPUs" },
+	{ "LQPN", 4, 8, COLUMN_RIGHT | COLUMN_SEARCHED, get_lqpn, "The queue pair's number here" },
+	{ "RQPN", 4, 4, COLUMN_RIGHT | COLUMN_SEARCHED, get_rqpn, "Its number at the other end" },
+	{ "TYPE", 4, 3, COLUMN_SEARCHED, get_type, "The transport, such as RC" },
+	{ "STATE", 11, 7, COLUMN_ELASTIC | COLUMN_AMOUNT | COLUMN_SEARCHED, get_state,
+	  "RTS is ready to send, even if the peer has died; ERR has failed" },
+	{ "MOVED", 5, 5, COLUMN_NUMBER, get_moved,
+	  "Whether it sent or received between the last two readings; how many did" },
+	{ "DEVICE", 6, 2, COLUMN_SEARCHED, get_device, "The RDMA device, and its port if not 1" },
+	{ "COMMAND", 8, 0, COLUMN_ELASTIC | COLUMN_SEARCHED, get_command,
+	  "The owner's command line or name" },
+};
+
+const struct column_table owner_columns = { columns, ARRAY_SIZE(columns) };

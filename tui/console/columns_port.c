@@ -1,0 +1,232 @@
+/* RDMA ports and their counters. */
+#include "console/columns.h"
+#include "console/words.h"
+#include "qos/limits.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+
+#define BITS_PER_GIGABIT 1e9
+
+enum style columns_severity_style(enum counter_severity severity)
+{
+	static const enum style styles[] = {
+		[SEVERITY_INFO] = STYLE_ACCENT,
+		[SEVERITY_WARNING] = STYLE_WARNING,
+		[SEVERITY_ALARM] = STYLE_ERROR,
+	};
+
+	return styles[severity];
+}
+
+const struct rdma_counter *columns_worst_counter(const struct rdma_port *port)
+{
+	const struct rdma_counter *worst = NULL;
+
+	for_each(counter, port->counters, port->counter_count)
+		if (counter->severity > (worst ? worst->severity : SEVERITY_NONE))
+			worst = counter;
+	return worst;
+}
+
+static const struct rdma_port *port_of(const void *item)
+{
+	return item;
+}
+
+static void get_name(const void *item, struct field *field)
+{
+	column_set_text(field, words_port_name(port_of(item)->device, port_of(item)->port).text);
+}
+
+static void get_state(const void *item, struct field *field)
+{
+	column_set_text(field, port_of(item)->state);
+	field->style = text_equal(port_of(item)->state, "ACTIVE") ? STYLE_GOOD : STYLE_ERROR;
+}
+
+static void get_rate(const void *item, struct field *field)
+{
+	struct opt_real gbps = port_of(item)->rate_gbps;
+
+	if (gbps.known)
+		column_set(field, gbps.value, "%gG", gbps.value);
+}
+
+static void get_link(const void *item, struct field *field)
+{
+	column_set_text(field, port_of(item)->link_layer);
+}
+
+static void set_ethernet_text(const struct rdma_port *port, const char *text, struct field *field)
+{
+	if (!text && text_equal(port->link_layer, "InfiniBand"))
+		column_set_none(field);
+	else
+		column_set_text(field, text);
+}
+
+static void get_netdev(const void *item, struct field *field)
+{
+	set_ethernet_text(item, port_of(item)->netdev, field);
+}
+
+static void get_gid(const void *item, struct field *field)
+{
+	set_ethernet_text(item, port_of(item)->gid, field);
+}
+
+static void get_gpus(const void *item, struct field *field)
+{
+	bool is_near[LIMIT_GPUS] = { 0 };
+
+	for_each(gpu, port_of(item)->nearest_gpus, port_of(item)->nearest_gpu_count)
+		if (gpu->index >= 0 && gpu->index < LIMIT_GPUS)
+			is_near[gpu->index] = true;
+	columns_set_gpus(field, is_near);
+}
+
+/* Soft-RoCE counts no bytes. */
+static void set_throughput(struct opt_real bytes, struct opt_real packets, struct field *field)
+{
+	double gbps = bytes.value * 8 / BITS_PER_GIGABIT;
+
+	if (bytes.known)
+		column_set(field, gbps, "%.*f Gb/s", gbps > 0 && gbps < 10 ? 2 : 0, gbps);
+	else if (packets.known)
+		column_set(field, 0, "%s pkt/s", units_count(packets.value).text);
+}
+
+static void get_sent(const void *item, struct field *field)
+{
+	set_throughput(port_of(item)->tx_bytes_per_s, port_of(item)->tx_packets_per_s, field);
+}
+
+static void get_received(const void *item, struct field *field)
+{
+	set_throughput(port_of(item)->rx_bytes_per_s, port_of(item)->rx_packets_per_s, field);
+}
+
+static void get_signal(const void *item, struct field *field)
+{
+	const struct rdma_counter *worst = columns_worst_counter(item);
+
+	if (worst) {
+		column_set_text(field, enum_word(&counter_kind_names, worst->kind));
+		field->style = columns_severity_style(worst->severity);
+		return;
+	}
+	for_each(counter, port_of(item)->counters, port_of(item)->counter_count)
+		if (counter->per_s.known && rdma_severity_of(counter->kind))
+			column_set_none(field);
+}
+
+static const struct column port_table[] = {
+	{ "PORT", 6, 9, 0, get_name, "The RDMA device, and its port if not 1" },
+	{ "STATE", 6, 8, 0, get_state, "Only ACTIVE carries traffic" },
+	{ "RATE", 4, 4, COLUMN_RIGHT, get_rate, "The link's speed, in bits a second" },
+	{ "LINK", 4, 1, 0, get_link, "Ethernet (RoCE) or InfiniBand" },
+	{ "NETDEV", 6, 2, 0, get_netdev, "The network interface of its GID" },
+	{ "GPUS", 4, 3, COLUMN_ELASTIC, get_gpus, "The GPUs nearest to it on PCIe" },
+	{ "TX", 8, 6, COLUMN_RIGHT, get_sent, "What it sends; packets if it counts no bytes" },
+	{ "RX", 8, 5, COLUMN_RIGHT, get_received, "What it receives" },
+	{ "SIGNAL", 6, 7, 0, get_signal, "The worst kind of counter that rose in the last 10 s" },
+	{ "GID", 3, 0, 0, get_gid, "Its RoCE v2 address; c shows it where there is no room" },
+};
+
+const struct column_table port_columns = { port_table, ARRAY_SIZE(port_table) };
+
+const char *columns_counter_meaning(enum counter_kind kind)
+{
+	static const char *const meanings[] = {
+		[COUNTER_OTHER] = "",
+		[COUNTER_TRAFFIC] = "",
+		[COUNTER_CONGESTION] = "the fabric slows senders",
+		[COUNTER_LOSS] = "packets lost or reordered",
+		[COUNTER_TIMEOUT] = "a peer does not answer",
+		[COUNTER_RNR] = "a receiver is not ready",
+		[COUNTER_EXHAUSTED] = "a QP gave up and died",
+	};
+
+	return meanings[kind];
+}
+
+/* A port's own row shows its worst counter's kind and severity, and nothing else. */
+static const struct rdma_counter *telling_counter(const void *item, struct field *field)
+{
+	const struct counter_row *row = item;
+
+	column_set_text(field, "");
+	return row->counter ? row->counter : columns_worst_counter(row->port);
+}
+
+static void get_counter(const void *item, struct field *field)
+{
+	const struct counter_row *row = item;
+
+	column_set_text(field, row->counter ? row->counter->name : words_port(row->port).text);
+	field->style = row->counter ? columns_severity_style(row->counter->severity) : STYLE_STRONG;
+}
+
+static void get_per_second(const void *item, struct field *field)
+{
+	const struct counter_row *row = item;
+
+	if (row->counter)
+		column_set_count(field, row->counter->per_s);
+	else
+		column_set_text(field, "");
+}
+
+static void get_total(const void *item, struct field *field)
+{
+	const struct counter_row *row = item;
+
+	if (row->counter)
+		column_set_int(field, row->counter->value);
+	else
+		column_set_text(field, "");
+}
+
+static void get_kind(const void *item, struct field *field)
+{
+	const struct rdma_counter *counter = telling_counter(item, field);
+
+	if (counter)
+		column_set_text(field, enum_word(&counter_kind_names, counter->kind));
+}
+
+static void get_severity(const void *item, struct field *field)
+{
+	const struct rdma_counter *counter = telling_counter(item, field);
+
+	if (counter && counter->severity) {
+		column_set(field, counter->severity, "%s",
+			   enum_word(&counter_severity_names, counter->severity));
+		field->style = columns_severity_style(counter->severity);
+	}
+}
+
+static void get_meaning(const void *item, struct field *field)
+{
+	const struct rdma_counter *counter = telling_counter(item, field);
+
+	if (counter) {
+		column_set_text(field, columns_counter_meaning(counter->kind));
+		field->style = counter->severity ? STYLE_PLAIN : STYLE_FAINT;
+	}
+}
+
+static const struct column counter_table[] = {
+	{ "COUNTER", 12, 5, COLUMN_TREE | COLUMN_SEARCHED, get_counter,
+	  "The driver's name for it, under its port" },
+	{ "PER SEC", 7, 4, COLUMN_NUMBER, get_per_second,
+	  "How fast it rises; unknown for a gauge" },
+	{ "TOTAL", 5, 2, COLUMN_NUMBER, get_total, "Its value" },
+	{ "KIND", 10, 0, COLUMN_SEARCHED, get_kind,
+	  "traffic, congestion, loss, timeout, rnr, exhausted or other" },
+	{ "SEVERITY", 8, 3, COLUMN_AMOUNT | COLUMN_SEARCHED, get_severity,
+	  "info, warning or alarm, for 10 s after it rose" },
+	{ "MEANING", 21, 1, COLUMN_ELASTIC, get_meaning, "What a rise says" },
+};
+
+const struct column_table counter_columns = { counter_table, ARRAY_SIZE(counter_table) };

@@ -1,0 +1,201 @@
+#include "console/qp_rows.h"
+
+#include <stdlib.h>
+
+#include "qos/memory.h"
+#include "qos/text.h"
+
+#define PID_BITS 22
+
+/* The minor part of a row's id; a QP's is never negative. */
+enum {
+	ID_PROCESS = -1,
+	ID_JOB = -2,
+	ID_KERNEL = -3
+};
+
+struct builder {
+	struct qp_rows *out;
+	const struct rdma *rdma;
+	struct list *list;
+};
+
+bool qp_rows_keeps_peers_waiting(const struct process_row *row)
+{
+	return rows_connected_qps(row) &&
+	       (row->state == PROCESS_HELD || row->state == PROCESS_STALLED ||
+		row->state == PROCESS_OFF_RUNLIST);
+}
+
+/* With the start time, so that the selection cannot slip to a process that reuses the pid. */
+static int64_t id_of_owner(const struct qp_sum *sum)
+{
+	uint64_t start_time = sum->row ? (uint64_t)sum->row->process->id.start_time : 0;
+
+	return (int64_t)(start_time << PID_BITS ^ (uint64_t)sum->pid.value);
+}
+
+static int64_t id_of_qp(const struct qp *qp)
+{
+	uint32_t place = (uint32_t)qp->port.value * (qp->lqpn <= 1);
+
+	for (const char *letter = qp->device; letter && *letter; letter++)
+		place = place * 31 + (unsigned char)*letter;
+	return (int64_t)(place & INT32_MAX) << 32 | (uint32_t)qp->lqpn;
+}
+
+static const struct qp_row *add_row(struct builder *builder, const struct qp_sum *sum,
+				    const struct qp *qp)
+{
+	struct qp_row *row = &builder->out->items[builder->out->count++];
+
+	*row = (struct qp_row){ sum, qp };
+	return row;
+}
+
+static struct qp_sum *add_sum(struct builder *builder, struct qp_sum first, int64_t kind)
+{
+	struct qp_sum *sum = &builder->out->sums[builder->out->sum_count++];
+
+	*sum = first;
+	list_add(builder->list, add_row(builder, sum, NULL),
+		 (struct list_id){ id_of_owner(sum), kind });
+	return sum;
+}
+
+static void count_qp(struct qp_sum *sum, const struct qp *qp)
+{
+	sum->device = !sum->count || text_equal(sum->device, qp->device) ? qp->device : NULL;
+	sum->count++;
+	sum->states[qp->state]++;
+	sum->compared += qp->moved.known;
+	sum->moved += qp->moved.known && qp->moved.value;
+}
+
+static void add_qp(struct builder *builder, struct qp_sum *sum, const struct qp *qp)
+{
+	count_qp(sum, qp);
+	list_add_child(builder->list, add_row(builder, sum, qp),
+		       (struct list_id){ id_of_owner(sum), id_of_qp(qp) });
+}
+
+/* Failed QPs come first, since among thousands they would not be found. */
+static void add_process(struct builder *builder, struct qp_sum first, struct qp_sum *job)
+{
+	size_t count;
+	const struct qp *qps = rdma_qps_of(builder->rdma, first.pid.value, &count);
+
+	if (!count)
+		return;
+	struct qp_sum *sum = add_sum(builder, first, ID_PROCESS);
+
+	for_each(qp, qps, count)
+		if (qp->state == QP_ERR)
+			add_qp(builder, sum, qp);
+	for_each(qp, qps, count) {
+		if (qp->state != QP_ERR)
+			add_qp(builder, sum, qp);
+		if (job)
+			count_qp(job, qp);
+	}
+}
+
+static struct qp_sum sum_of(const struct process_row *row)
+{
+	return (struct qp_sum){ .row = row, .pid = known_int(row->process->id.pid) };
+}
+
+static void add_job(struct builder *builder, const struct process_row *job)
+{
+	int count = 0;
+
+	for_each(in_state, job->qps, QP_STATES)
+		count += *in_state;
+	if (!count)
+		return;
+	if (job->ranks == 1) {
+		add_process(builder, sum_of(job), NULL);
+		return;
+	}
+	struct qp_sum *sum = add_sum(builder, sum_of(job), ID_JOB);
+
+	for_each(rank, job + 1, job->ranks)
+		add_process(builder, sum_of(rank), sum);
+}
+
+static void add_jobs(struct builder *builder, const struct rows *rows, bool in_trouble)
+{
+	for_each(row, rows->items, rows->count)
+		if (row->job == row &&
+		    (row->qps[QP_ERR] || qp_rows_keeps_peers_waiting(row)) == in_trouble)
+			add_job(builder, row);
+}
+
+static const char *name_of(const struct rdma *rdma, int64_t pid)
+{
+	for_each(owner, rdma->owners, rdma->owner_count)
+		if (owner->pid == pid)
+			return owner->name;
+	return NULL;
+}
+
+static bool is_first_of_process(const struct rdma *rdma, const struct qp *qp)
+{
+	return qp->pid.known &&
+	       (qp == rdma->qps || !qp[-1].pid.known || qp[-1].pid.value != qp->pid.value);
+}
+
+static void add_other_processes(struct builder *builder, const struct snapshot *snapshot)
+{
+	const struct rdma *rdma = builder->rdma;
+
+	for_each(qp, rdma->qps, rdma->qp_count)
+		if (is_first_of_process(rdma, qp) &&
+		    !snapshot_process(snapshot, (pid_t)qp->pid.value))
+			add_process(builder,
+				    (struct qp_sum){ .pid = qp->pid,
+						     .name = name_of(rdma, qp->pid.value) },
+				    NULL);
+}
+
+static void add_ownerless(struct builder *builder, bool of_kernel)
+{
+	struct qp_sum first = { .name = of_kernel ? "(the kernel)" : "(owner unknown)" };
+	struct qp_sum *sum = NULL;
+
+	for_each(qp, builder->rdma->qps, builder->rdma->qp_count) {
+		if (qp->pid.known || (qp->kernel_owner != NULL) != of_kernel)
+			continue;
+		if (!sum)
+			sum = add_sum(builder, first, of_kernel ? ID_KERNEL : ID_PROCESS);
+		add_qp(builder, sum, qp);
+	}
+}
+
+void qp_rows_build(struct qp_rows *qp_rows, const struct rows *rows, struct list *list)
+{
+	const struct rdma *rdma = &rows->snapshot->rdma;
+	struct builder builder = { qp_rows, rdma, list };
+	size_t most_sums = rows->count + 2, most_qps = rdma->qp_count;
+
+	for_each(qp, rdma->qps, rdma->qp_count)
+		most_sums += is_first_of_process(rdma, qp);
+	*qp_rows = (struct qp_rows){
+		.sums = memory_resize(qp_rows->sums, most_sums, sizeof(*qp_rows->sums)),
+		.items = memory_resize(qp_rows->items, most_sums + most_qps,
+				       sizeof(*qp_rows->items)),
+	};
+	list_clear(list);
+	add_jobs(&builder, rows, true);
+	add_jobs(&builder, rows, false);
+	add_other_processes(&builder, rows->snapshot);
+	add_ownerless(&builder, false);
+	add_ownerless(&builder, true);
+	list_arrange(list);
+}
+
+void qp_rows_release(struct qp_rows *qp_rows)
+{
+	free(qp_rows->sums);
+	free(qp_rows->items);
+}

@@ -1,0 +1,48 @@
+/* The jobs that other nodes are waiting for, those that are held first. */
+#include "console/qp_rows.h"
+#include "panels/panels.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+
+#define MOST_ROWS 4
+
+static bool is_awaited(const struct process_row *row)
+{
+	return row->job == row && qp_rows_keeps_peers_waiting(row);
+}
+
+static struct layout_wish wish(const struct console *console, int width)
+{
+	bool any_held = false;
+	int count = 0;
+
+	(void)width;
+	for_each(row, console->rows.items, console->rows.count) {
+		count += is_awaited(row);
+		any_held |= is_awaited(row) && row->held_ranks;
+	}
+	return (struct layout_wish){ { 0, any_held, MIN(count, MOST_ROWS) } };
+}
+
+static void draw_job(struct pen pen, const struct process_row *row)
+{
+	int qps = rows_connected_qps(row);
+
+	pen_format(&pen, row->held_ranks ? STYLE_HELD : STYLE_WARNING,
+		   " %d is %s with %d connected QP%s: other nodes %s", row->process->id.pid,
+		   enum_word(&process_state_names, row->state), qps, text_plural((size_t)qps),
+		   row->held_ranks ? "will wait" : "may be waiting");
+}
+
+static void draw(struct console *console, struct canvas *canvas, struct rect area)
+{
+	int used = 0;
+
+	for (int is_held = 1; is_held >= 0; is_held--)
+		for_each(row, console->rows.items, console->rows.count)
+			if (is_awaited(row) && (row->held_ranks > 0) == is_held &&
+			    used < area.height)
+				draw_job(pen_at(canvas, area, used++), row);
+}
+
+const struct panel waits_panel = { wish, draw, .priority = 3 };

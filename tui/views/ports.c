@@ -1,0 +1,166 @@
+/* Every RDMA port in full, with all of its counters. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "console/browse.h"
+#include "console/columns.h"
+#include "console/words.h"
+#include "panels/panels.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+
+struct state {
+	struct list list;
+	struct counter_row *rows;
+	size_t row_count;
+};
+
+static void *create(void)
+{
+	struct state *state = memory_alloc(1, sizeof(*state));
+
+	state->list.table = &counter_columns;
+	return state;
+}
+
+static void destroy(void *context)
+{
+	struct state *state = context;
+
+	list_release(&state->list);
+	free(state->rows);
+	free(state);
+}
+
+/* The kinds that mean most come first. A rise does not move a row. */
+static void add_port(struct state *state, const struct rdma_port *port, int64_t id)
+{
+	state->rows[state->row_count] = (struct counter_row){ port, NULL };
+	list_add(&state->list, &state->rows[state->row_count++], (struct list_id){ id, -1 });
+	for (int kind = COUNTER_EXHAUSTED; kind >= COUNTER_OTHER; kind--) {
+		for_each(counter, port->counters, port->counter_count) {
+			if ((int)counter->kind != kind)
+				continue;
+			state->rows[state->row_count] = (struct counter_row){ port, counter };
+			list_add_child(&state->list, &state->rows[state->row_count++],
+				       (struct list_id){ id, counter - port->counters });
+		}
+	}
+}
+
+static void open_worst_port(struct list *list, const struct rdma *rdma)
+{
+	enum counter_severity severity = SEVERITY_NONE;
+
+	for_each(port, rdma->ports, rdma->port_count) {
+		const struct rdma_counter *worst = columns_worst_counter(port);
+
+		if (worst && worst->severity > severity) {
+			severity = worst->severity;
+			list_select(list, (int)(port - rdma->ports));
+		}
+	}
+	list_set_unfolded(list, true);
+}
+
+static void update(const struct console *console, void *context)
+{
+	const struct rdma *rdma = &console->snapshot->rdma;
+	struct state *state = context;
+	bool is_new = !state->list.has_chosen;
+	size_t count = rdma->port_count;
+
+	for_each(port, rdma->ports, rdma->port_count)
+		count += port->counter_count;
+	state->rows = memory_resize(state->rows, count, sizeof(*state->rows));
+	state->row_count = 0;
+	list_clear(&state->list);
+	for_each(port, rdma->ports, rdma->port_count)
+		add_port(state, port, port - rdma->ports);
+	list_arrange(&state->list);
+	if (is_new)
+		open_worst_port(&state->list, rdma);
+}
+
+static struct list *get_list(void *state)
+{
+	return &((struct state *)state)->list;
+}
+
+static const char *enter_label(void *state)
+{
+	const struct list_row *row = list_selected(get_list(state));
+
+	if (!row || !row->is_group)
+		return NULL;
+	return row->is_unfolded ? "Fold" : "Counters";
+}
+
+static struct phrase describe_selected_port(const struct console *console)
+{
+	const struct list_row *row = list_selected(console_list(console));
+	struct phrase phrase = { "" };
+	size_t size = sizeof(phrase.text);
+	struct field field;
+
+	if (!row)
+		return phrase;
+	const struct rdma_port *port = ((const struct counter_row *)row->item)->port;
+
+	for_each(column, port_columns.columns, port_columns.count) {
+		column_get(column, port, &field);
+		text_append(phrase.text, size, "%s %s  ", column->title, field.text);
+	}
+	if (port->gid_index.known)
+		text_append(phrase.text, size, "INDEX %" PRId64 "  ", port->gid_index.value);
+	if (port->mtu_bytes.known)
+		text_append(phrase.text, size, "MTU %" PRId64 "  ", port->mtu_bytes.value);
+	if (port->nearest_gpu_count)
+		text_append(
+			phrase.text, size, "GPUS SHARE %s",
+			words_known(enum_word(&gpu_distance_names, port->nearest_gpus->shares)));
+	return phrase;
+}
+
+static struct layout_wish wish_facts(const struct console *console, int width)
+{
+	return (struct layout_wish){
+		{ 1, canvas_wrapped_height(describe_selected_port(console).text, width - 1) }
+	};
+}
+
+static void draw_facts(struct console *console, struct canvas *canvas, struct rect area)
+{
+	pen_paragraph(canvas, canvas_inset(area, 1, 0), STYLE_PLAIN,
+		      describe_selected_port(console).text);
+}
+
+static struct layout_wish wish_counters(const struct console *console, int width)
+{
+	(void)width;
+	return panels_list_wish(console_list(console), 8);
+}
+
+static void draw_counters(struct console *console, struct canvas *canvas, struct rect area)
+{
+	list_draw(console_list(console), canvas, area, true, "No RDMA port is known; i says why.");
+}
+
+static const struct panel facts_panel = { wish_facts, draw_facts, .priority = 6 };
+static const struct panel counters_panel = { wish_counters, draw_counters, .priority = 7,
+					     .fills = true };
+
+static const struct panel *const panels[] = {
+	&header_panel, &counters_panel, &facts_panel, &events_panel, &key_bar_panel, NULL,
+};
+
+const struct view ports_view = {
+	.name = "Ports",
+	.panels = panels,
+	.create = create,
+	.destroy = destroy,
+	.update = update,
+	.list = get_list,
+	.enter = browse_toggle_group,
+	.enter_label = enter_label,
+};

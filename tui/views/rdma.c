@@ -1,0 +1,255 @@
+/* The ports, what is going wrong on them, and the QPs of each job and process. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "console/browse.h"
+#include "console/columns.h"
+#include "console/qp_rows.h"
+#include "console/words.h"
+#include "panels/panels.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+
+#define USEFUL_PORTS 8
+#define USEFUL_QPS 6
+#define USEFUL_COUNTERS 2
+#define MOST_COUNTERS 8
+
+struct state {
+	struct list ports, qps;
+	struct qp_rows qp_rows;
+};
+
+static void *create(void)
+{
+	struct state *state = memory_alloc(1, sizeof(*state));
+
+	state->ports.table = &port_columns;
+	state->qps.table = &owner_columns;
+	return state;
+}
+
+static void destroy(void *context)
+{
+	struct state *state = context;
+
+	list_release(&state->ports);
+	list_release(&state->qps);
+	qp_rows_release(&state->qp_rows);
+	free(state);
+}
+
+/* Ports that are down come first, since not all may fit. */
+static void update(const struct console *console, void *context)
+{
+	const struct rdma *rdma = &console->snapshot->rdma;
+	struct state *state = context;
+
+	list_clear(&state->ports);
+	for (int is_active = 0; is_active <= 1; is_active++)
+		for_each(port, rdma->ports, rdma->port_count)
+			if (text_equal(port->state, "ACTIVE") == is_active)
+				list_add(&state->ports, port,
+					 (struct list_id){ (int64_t)state->ports.all_count, 0 });
+	list_arrange(&state->ports);
+	qp_rows_build(&state->qp_rows, &console->rows, &state->qps);
+}
+
+static struct list *get_list(void *state)
+{
+	return &((struct state *)state)->qps;
+}
+
+static const struct process_row *target(const struct console *console, void *state)
+{
+	const struct list_row *row = list_selected(get_list(state));
+
+	(void)console;
+	return row ? ((const struct qp_row *)row->item)->sum->row : NULL;
+}
+
+static const char *enter_label(void *state)
+{
+	const struct list_row *row = list_selected(get_list(state));
+
+	if (!row || !row->is_group)
+		return NULL;
+	return row->is_unfolded ? "Fold" : "QPs";
+}
+
+static struct layout_wish wish_ports(const struct console *console, int width)
+{
+	const struct state *state = console_view_state(console);
+
+	(void)width;
+	return panels_list_wish(&state->ports, USEFUL_PORTS);
+}
+
+static void draw_ports(struct console *console, struct canvas *canvas, struct rect area)
+{
+	struct state *state = console_view_state(console);
+
+	list_draw(&state->ports, canvas, area, false, "No RDMA port is known.");
+}
+
+static int count_rising(const struct rdma *rdma, enum counter_severity least)
+{
+	int count = 0;
+
+	for_each(port, rdma->ports, rdma->port_count)
+		for_each(counter, port->counters, port->counter_count)
+			count += counter->severity >= least;
+	return count;
+}
+
+/* Congestion is everyday life, and gets only the rows that nothing else wants. */
+static struct layout_wish wish_rising(const struct console *console, int width)
+{
+	int grave = count_rising(&console->snapshot->rdma, SEVERITY_WARNING);
+	int all = count_rising(&console->snapshot->rdma, SEVERITY_INFO);
+
+	(void)width;
+	return (struct layout_wish){ { grave > 0, MIN(grave, USEFUL_COUNTERS), 0,
+				       MIN(all, MOST_COUNTERS) } };
+}
+
+static void draw_counter(struct pen *pen, const struct rdma_port *port,
+			 const struct rdma_counter *counter)
+{
+	pen_format(pen, columns_severity_style(counter->severity), " %-7s %s %s",
+		   enum_word(&counter_severity_names, counter->severity),
+		   words_port_name(port->device, port->port).text, words_known(counter->name));
+	if (counter->per_s.known && counter->per_s.value > 0)
+		pen_format(pen, STYLE_STRONG, " %s/s", units_count(counter->per_s.value).text);
+	else
+		pen_text(pen, STYLE_PLAIN, " rose");
+	pen_try(pen, STYLE_PLAIN, ": %s", columns_counter_meaning(counter->kind));
+}
+
+static void draw_rising(struct console *console, struct canvas *canvas, struct rect area)
+{
+	const struct rdma *rdma = &console->snapshot->rdma;
+	int left_out = count_rising(rdma, SEVERITY_INFO) - area.height, row = 0;
+
+	for (unsigned severity = SEVERITY_ALARM; severity > SEVERITY_NONE; severity--) {
+		for_each(port, rdma->ports, rdma->port_count) {
+			for_each(counter, port->counters, port->counter_count) {
+				if (counter->severity != severity || row == area.height)
+					continue;
+				struct pen pen = pen_at(canvas, area, row++);
+
+				if (row == area.height && left_out > 0)
+					pen_try_right(&pen, STYLE_FAINT, " +%d more", left_out);
+				draw_counter(&pen, port, counter);
+			}
+		}
+	}
+}
+
+static struct phrase describe_tallies(const struct snapshot *snapshot)
+{
+	const struct source_status *source = snapshot_source(snapshot, "qps");
+	struct phrase phrase = { "" };
+	size_t size = sizeof(phrase.text);
+
+	for_each(tally, snapshot->rdma.tallies, snapshot->rdma.tally_count)
+		if (tally->peak || tally->state == QP_RTS || tally->state == QP_ERR)
+			text_append(phrase.text, size, "%s %" PRId64 " (peak %" PRId64 ")  ",
+				    words_known(enum_word(&qp_state_names, tally->state)),
+				    tally->count, tally->peak);
+	if (!phrase.text[0])
+		text_format(phrase.text, size, COLUMN_UNKNOWN);
+	else if (source && source->age_ms.known)
+		text_append(phrase.text, size, "read %s ago",
+			    units_stopwatch(source->age_ms.value).text);
+	return phrase;
+}
+
+#define TALLY_TITLE " QPs  "
+#define TALLY_INDENT ((int)sizeof(TALLY_TITLE) - 1)
+
+static struct layout_wish wish_tallies(const struct console *console, int width)
+{
+	return (struct layout_wish){ { 1, canvas_wrapped_height(
+						  describe_tallies(console->snapshot).text,
+						  width - TALLY_INDENT) } };
+}
+
+static void draw_tallies(struct console *console, struct canvas *canvas, struct rect area)
+{
+	struct pen pen = pen_at(canvas, area, 0);
+
+	pen_text(&pen, STYLE_TITLE, TALLY_TITLE);
+	pen_paragraph(canvas, canvas_inset(area, TALLY_INDENT, 0), STYLE_PLAIN,
+		      describe_tallies(console->snapshot).text);
+}
+
+static struct layout_wish wish_qps(const struct console *console, int width)
+{
+	(void)width;
+	return panels_list_wish(console_list(console), USEFUL_QPS);
+}
+
+static void draw_qps(struct console *console, struct canvas *canvas, struct rect area)
+{
+	list_draw(console_list(console), canvas, area, true,
+		  console->rows.knows_qps ? "No QPs are visible." : "The QPs are unknown.");
+}
+
+/* Why QPs are missing, or else which ones may be. */
+static enum style describe_gaps(const struct snapshot *snapshot, struct phrase *phrase)
+{
+	const struct source_status *ports = snapshot_source(snapshot, "rdma");
+	const struct source_status *qps = snapshot_source(snapshot, "qps");
+	const struct source_status *source = ports && ports->reason ? ports : qps;
+
+	if (source && source->reason) {
+		*phrase = words_source(source);
+		return source->state == SOURCE_OK ? STYLE_FAINT : STYLE_WARNING;
+	}
+	*phrase = (struct phrase){
+		"Invisible: DEVX QPs (UCX), and NICs moved to other network namespaces."
+	};
+	return STYLE_FAINT;
+}
+
+static struct layout_wish wish_gaps(const struct console *console, int width)
+{
+	struct phrase phrase;
+	bool is_grave = describe_gaps(console->snapshot, &phrase) == STYLE_WARNING;
+	int rows = canvas_wrapped_height(phrase.text, width - 1);
+
+	return (struct layout_wish){ { 1, is_grave ? rows : 1, rows } };
+}
+
+static void draw_gaps(struct console *console, struct canvas *canvas, struct rect area)
+{
+	struct phrase phrase;
+	enum style style = describe_gaps(console->snapshot, &phrase);
+
+	pen_paragraph(canvas, canvas_inset(area, 1, 0), style, phrase.text);
+}
+
+static const struct panel ports_panel = { wish_ports, draw_ports, .priority = 6 };
+static const struct panel rising_panel = { wish_rising, draw_rising, .priority = 5 };
+static const struct panel tallies_panel = { wish_tallies, draw_tallies, .priority = 4 };
+static const struct panel qps_panel = { wish_qps, draw_qps, .priority = 7, .fills = true };
+static const struct panel gaps_panel = { wish_gaps, draw_gaps, .priority = 2 };
+
+static const struct panel *const panels[] = {
+	&header_panel, &ports_panel, &rising_panel, &tallies_panel, &qps_panel,
+	&waits_panel,  &gaps_panel,  &events_panel, &key_bar_panel, NULL,
+};
+
+const struct view rdma_view = {
+	.name = "RDMA",
+	.panels = panels,
+	.is_on_tab = true,
+	.create = create,
+	.destroy = destroy,
+	.update = update,
+	.list = get_list,
+	.target = target,
+	.enter = browse_toggle_group,
+	.enter_label = enter_label,
+};
