@@ -2,16 +2,20 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "demo/hardware.h"
 #include "demo/node.h"
 #include "demo/rdma.h"
 #include "qos/memory.h"
 
 #define GIB (INT64_C(1) << 30)
 #define FIRST_GPU_ID 63420
-#define QUEUE_SLOTS 24
 #define DEBUG_CAPABILITIES 0x20008000
 #define RING_BYTES (INT64_C(1) << 20)
-#define AQL_PACKET_WORDS 16
+#define AQL_PACKET_BYTES 64
+#define PROCESS_SLOTS 13
+/* An idle notebook runs a cell now and then, with a queue of its own. */
+#define NOTEBOOK_PERIOD_NS (20 * NS_PER_S)
+#define EVICTION_MS 38
 #define SDMA_PACKET_BYTES 64
 
 struct demo_source {
@@ -41,11 +45,13 @@ static void add_gpu(struct snapshot *draft, int index)
 		.device_id = known_int(0x74a2),
 		.render_minor = known_int(128 + 8 * index),
 		.cus = known_int(80),
-		.xccs = known_int(4),
+		.xccs = known_int(DEMO_XCCS),
 		.capability = known_int(DEBUG_CAPABILITIES),
 		.scheduler = SCHEDULER_CPSCH,
 		.compute_queues = known_int(0),
-		.queue_slots = known_int(QUEUE_SLOTS),
+		.processes = known_int(0),
+		.process_slots = known_int(PROCESS_SLOTS),
+		.queue_slots = known_int(DEMO_QUEUE_SLOTS),
 		.vram_total_bytes = known_int(192 * GIB),
 		.vram_used_bytes = known_int(0),
 		.busy_percent = known_int(0),
@@ -61,42 +67,6 @@ static void read_sensors(struct gpu *gpu, int64_t now_ns)
 	gpu->busy_percent.value = (int64_t)load;
 	gpu->power_watts = known_real(round(130 + 4.8 * load));
 	gpu->temperature_celsius = known_real(round(40 + 0.35 * load));
-	gpu->oversubscribed = known_bool(gpu->compute_queues.value > QUEUE_SLOTS);
-}
-
-static struct mqd *describe_mqd(struct arena *arena, const struct queue *queue, pid_t pid)
-{
-	struct mqd *mqd = arena_alloc(arena, sizeof(*mqd));
-	int64_t id = queue->id.value, packets = queue->read_index.value;
-
-	*mqd = (struct mqd){
-		.layout = "v9",
-		.format = "sdma",
-		.copies = 1,
-		.address = known_int(0x6a5000 + (pid % 64 + id) * 0xc000),
-		.doorbell = known_int(0x1000 * (pid % 7 + 1) + 2 * id),
-	};
-	if (queue->type == QUEUE_SDMA) {
-		mqd->sdma_engine = known_int(id % 2);
-		mqd->sdma_slot = known_int(pid % 8);
-		return mqd;
-	}
-	mqd->format = "aql";
-	mqd->copies = 4;
-	mqd->active = queue->in_runlist;
-	mqd->vmid = known_int(3 + pid % 13);
-	mqd->pipe_priority = known_int(1);
-	mqd->queue_priority = known_int(7);
-	mqd->rptr = known_int(packets * AQL_PACKET_WORDS % (RING_BYTES / 4));
-	mqd->wptr = known_int(queue->write_index.value * AQL_PACKET_WORDS);
-	mqd->packets_read = known_int(packets);
-	mqd->save_area = known_int(queue->ring_base.value + 64 * GIB);
-	mqd->save_area_bytes = known_int(6 << 20);
-	mqd->grid_x = known_int(INT64_C(32768) << id % 4);
-	mqd->workgroup_x = known_int(256);
-	mqd->grid_y = mqd->grid_z = mqd->workgroup_y = mqd->workgroup_z = known_int(1);
-	mqd->kernel_address = known_int(queue->ring_base.value + GIB + 0x700);
-	return mqd;
 }
 
 static void add_queue(struct snapshot *draft, struct process *process,
@@ -110,7 +80,7 @@ static void add_queue(struct snapshot *draft, struct process *process,
 
 	*queue = (struct queue){
 		.id = known_int(id),
-		.gpu_id = draft->gpus[simulated->first_gpu + id / per_gpu].gpu_id,
+		.gpu_id = draft->gpus[simulated->first_gpu + id / per_gpu % job->gpus].gpu_id,
 		.type = id % per_gpu < job->compute_queues ? QUEUE_COMPUTE : QUEUE_SDMA,
 		.ring_base = known_int(0x7f0000000000 + process->id.pid % 200 * GIB +
 				       2 * RING_BYTES * id),
@@ -131,7 +101,8 @@ static void add_queue(struct snapshot *draft, struct process *process,
 			known_real(demo_node_is_working(simulated) ? round(rate) : 0);
 		process->packets_per_s.value += queue->packets_per_s.value;
 	}
-	queue->mqd = describe_mqd(draft->arena, queue, process->id.pid);
+	queue->fill_percent = known_real(100.0 * (double)queue->backlog_packets.value *
+					 AQL_PACKET_BYTES / RING_BYTES);
 }
 
 static void add_process(struct snapshot *draft, const struct demo_process *simulated,
@@ -157,8 +128,16 @@ static void add_process(struct snapshot *draft, const struct demo_process *simul
 	};
 	while (process->queue_count < demo_node_queue_count(simulated))
 		add_queue(draft, process, simulated, now_ns);
+	process->evicted_ms = known_int(0);
+	if (job->state == PROCESS_IDLE) {
+		int64_t periods = now_ns / NOTEBOOK_PERIOD_NS;
+
+		process->evicted_ms.value = periods / 3 * EVICTION_MS;
+		if (periods % 2)
+			add_queue(draft, process, simulated, now_ns);
+	}
 	for_each(gpu, draft->gpus + simulated->first_gpu, job->gpus) {
-		gpu->compute_queues.value += job->compute_queues;
+		gpu->processes.value++;
 		gpu->vram_used_bytes.value += job->vram_gib * GIB;
 		gpu->busy_percent.value += demo_node_is_working(simulated) ? job->load_percent : 0;
 	}
@@ -180,6 +159,7 @@ static void fill(struct source *source, struct snapshot *draft, const struct rou
 	pthread_mutex_unlock(&demo->lock);
 	for_each(gpu, draft->gpus, draft->gpu_count)
 		read_sensors(gpu, round->now_ns);
+	demo_hardware_fill(draft, round);
 }
 
 static void close_source(struct source *source)

@@ -27,19 +27,22 @@ struct listed_queue {
 };
 
 /* A file of something that has ended is no failure. */
-static void note_failure(struct census *census, pid_t pid)
+static void note_failure(struct census *census, struct kfd_process *process)
 {
 	if (errno == ENODEV || (errno == ENOENT && census->is_live))
 		return;
+	process->is_unreadable = true;
 	text_format(census->problem, sizeof(census->problem),
-		    "cannot read the queues in /" PROCESSES "/%d: %s; some are left out", pid,
-		    strerror(errno));
+		    "cannot read the queues in /" PROCESSES "/%d: %s; some are left out",
+		    process->id.pid, strerror(errno));
 }
 
 void census_clear_queue(struct kfd_queue *queue)
 {
-	if (queue->descriptor)
+	if (queue->descriptor) {
 		free(queue->descriptor->words);
+		free(queue->descriptor->words_before);
+	}
 	free(queue->descriptor);
 	*queue = (struct kfd_queue){ 0 };
 }
@@ -144,7 +147,7 @@ static void merge_queues(struct census *census, struct kfd_process *process, int
 		} else if (read_queue(queues_fd, listed, &merged[kept])) {
 			kept++;
 		} else {
-			note_failure(census, process->id.pid);
+			note_failure(census, process);
 		}
 	}
 	if (carried == kept && kept == process->queue_count) {
@@ -164,8 +167,9 @@ static void update_queues(struct census *census, int processes_fd, struct kfd_pr
 	DIR *folder = files_list(processes_fd, "%d/queues", process->id.pid);
 	struct listed_queue list[LIMIT_QUEUES_PER_PROCESS];
 
+	process->is_unreadable = false;
 	if (!folder && errno != ENOENT)
-		note_failure(census, process->id.pid);
+		note_failure(census, process);
 	if (!folder && process->lists_queues) {
 		census_drop_queues(process);
 		census->version++;

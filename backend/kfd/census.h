@@ -35,6 +35,8 @@ struct kfd_process {
 	uint32_t pasid;		  /* 0 if unknown */
 	bool is_listed;		  /* by sysfs; otherwise only mqds knows it */
 	bool lists_queues;	  /* likewise for its queues */
+	bool is_dumped;		  /* mqds has given its queues, in place of sysfs */
+	bool is_unreadable;	  /* sysfs has queues of it that we could not read */
 	bool is_seen;		  /* in the update that is under way */
 	struct kfd_queue *queues; /* oldest first */
 	size_t queue_count;
@@ -42,6 +44,7 @@ struct kfd_process {
 	struct vram_file *vram;
 	size_t vram_count;
 	int64_t vram_scan_ns;
+	struct opt_int evicted_ms;
 
 	enum process_state state;
 	struct opt_int state_since_ns;

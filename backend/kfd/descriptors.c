@@ -82,8 +82,7 @@ static void attach(struct kfd_queue *queue, const struct descriptor *descriptor,
 		return;
 	if (!queue->descriptor)
 		queue->descriptor = memory_alloc(1, sizeof(*queue->descriptor));
-	free(queue->descriptor->words);
-	*queue->descriptor = *descriptor;
+	mqd_update(queue->descriptor, descriptor);
 	block->words = NULL;
 	if (descriptor->mqd.layout)
 		census_set_ring(queue, &descriptor->ring);
@@ -94,6 +93,7 @@ static void take_queues_from_dump(const struct job *job, struct picture *picture
 {
 	size_t count = dumped->queue_count;
 
+	process->is_dumped = true;
 	if (count != process->queue_count) {
 		census_drop_queues(process);
 		process->queues = memory_alloc(count + 1, sizeof(struct kfd_queue));

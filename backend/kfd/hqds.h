@@ -3,6 +3,7 @@
 #define KFD_HQDS_H
 
 #include "kfd/dump.h"
+#include "qos/optional.h"
 
 /* Register i of a HIQ or CP slot is word HQDS_FIRST_MQD_WORD + i of a compute MQD. */
 #define HQDS_FIRST_MQD_WORD 128
@@ -21,6 +22,8 @@ struct hqd {
 	uint32_t pipe, queue; /* for SDMA, the engine and its slot */
 	uint32_t words[HQDS_MOST_WORDS];
 	size_t word_count;
+	/* Not in the dump: its owner, as join_slots() finds it. */
+	struct opt_int pid, queue_id;
 };
 
 struct hqds_node {

@@ -129,30 +129,87 @@ void join_runlists(struct picture *picture)
 	free(bells);
 }
 
-static void take_ring_from_slot(struct kfd_queue *queue, const struct hqds_node *node)
+static struct ring ring_in(const struct hqd *slot)
 {
-	uint32_t words[MQD_COMPUTE_WORDS] = { MQD_COMPUTE_HEADER };
-	struct descriptor descriptor = { .words = words, .word_count = MQD_COMPUTE_WORDS };
+	uint32_t words[HQDS_FIRST_MQD_WORD + HQDS_CP_WORDS] = { MQD_COMPUTE_HEADER };
+	struct descriptor descriptor = { .words = words, .word_count = ARRAY_SIZE(words) };
+
+	memcpy(words + HQDS_FIRST_MQD_WORD, slot->words, HQDS_CP_WORDS * sizeof(uint32_t));
+	mqd_decode(&descriptor, QUEUE_COMPUTE, MQD_COMMON);
+	return descriptor.ring;
+}
+
+/* A doorbell can be reused between two reads, so the index's address must agree too. */
+static bool claim_slots(struct hqds_node *node, const struct ring *rings, pid_t pid,
+			struct kfd_queue *queue)
+{
+	bool is_mapped = false;
+
+	for (size_t i = 0; i < node->slot_count; i++) {
+		if (!rings[i].doorbell.known ||
+		    rings[i].doorbell.value != queue->ring.doorbell.value ||
+		    rings[i].write_address.value != queue->ring.write_address.value)
+			continue;
+		node->slots[i].pid = known_int(pid);
+		node->slots[i].queue_id = queue->id;
+		if (!queue->ring.base.known)
+			queue->ring.base = rings[i].base;
+		is_mapped = true;
+	}
+	return is_mapped;
+}
+
+static bool uses_mes(const struct picture *picture, uint32_t gpu_id)
+{
+	const struct node *node = topology_find(&picture->topology, gpu_id);
+
+	return node && node->gpu.scheduler == SCHEDULER_MES;
+}
+
+/* MES may leave out an idle queue, or any while slots are short, but not one that waits in vain. */
+static struct opt_bool judge_under_mes(const struct kfd_queue *queue, bool is_mapped, bool has_room)
+{
+	return (struct opt_bool){ is_mapped || (has_room && queue->motion.state == MOTION_STUCK),
+				  is_mapped };
+}
+
+static void join_node(struct picture *picture, struct hqds_node *node)
+{
+	struct ring *rings = memory_alloc(node->slot_count + 1, sizeof(*rings));
+	bool is_mes = uses_mes(picture, node->gpu_id), has_room = false;
 
 	for_each(slot, node->slots, node->slot_count) {
-		if (!hqds_is_active(slot))
-			continue;
-		memcpy(words + HQDS_FIRST_MQD_WORD, slot->words, HQDS_CP_WORDS * sizeof(uint32_t));
-		mqd_decode(&descriptor, QUEUE_COMPUTE, MQD_COMMON);
-		if (descriptor.ring.doorbell.value == queue->ring.doorbell.value &&
-		    descriptor.ring.write_address.value == queue->ring.write_address.value) {
-			queue->ring.base = descriptor.ring.base;
-			return;
+		slot->pid = slot->queue_id = (struct opt_int){ 0 };
+		if (hqds_is_active(slot))
+			rings[slot - node->slots] = ring_in(slot);
+		else
+			has_room |= slot->kind == HQD_CP && !picture->hqds.dump.problem[0];
+	}
+	for_each(process, picture->census.processes, picture->census.count) {
+		for_each(queue, process->queues, process->queue_count) {
+			if (queue->gpu_id != node->gpu_id || queue->type != QUEUE_COMPUTE ||
+			    !queue->ring.doorbell.known)
+				continue;
+			bool is_mapped = claim_slots(node, rings, process->id.pid, queue);
+
+			if (is_mes)
+				queue->in_runlist = judge_under_mes(queue, is_mapped, has_room);
 		}
 	}
+	free(rings);
 }
 
 void join_slots(struct picture *picture)
 {
 	for_each(node, picture->hqds.nodes, picture->hqds.count)
-		for_each(process, picture->census.processes, picture->census.count)
-			for_each(queue, process->queues, process->queue_count)
-				if (queue->gpu_id == node->gpu_id && queue->type == QUEUE_COMPUTE &&
-				    queue->ring.doorbell.known && !queue->ring.base.known)
-					take_ring_from_slot(queue, node);
+		join_node(picture, node);
+}
+
+bool join_needs_slots(const struct picture *picture)
+{
+	for_each(process, picture->census.processes, picture->census.count)
+		for_each(queue, process->queues, process->queue_count)
+			if (queue->motion.state == MOTION_STUCK && uses_mes(picture, queue->gpu_id))
+				return true;
+	return false;
 }

@@ -10,7 +10,13 @@ void join_gpus(struct picture *picture);
 /* Sets whether each queue is runnable, and where its indices are if no descriptor has told. */
 void join_runlists(struct picture *picture);
 
-/* Gives compute queues without a descriptor the ring that their hardware slot shows. */
+/*
+ * Finds the owner of each hardware slot. A compute queue gets its ring from there if it has no
+ * descriptor, and under MES whether it is scheduled.
+ */
 void join_slots(struct picture *picture);
+
+/* Whether only the slots can tell why some queue makes no progress. */
+bool join_needs_slots(const struct picture *picture);
 
 #endif

@@ -102,7 +102,9 @@ static void read_runlists(struct kfd_source *kfd, struct snapshot *draft)
 static void read_slots(struct kfd_source *kfd, struct snapshot *draft)
 {
 	struct picture *picture = &kfd->picture;
-	bool is_shown = picture->round.details & DETAIL_HQDS, is_live = picture->context->is_live;
+	bool is_live = picture->context->is_live;
+	bool is_shown = picture->round.details & DETAIL_HQDS ||
+			(picture->round.details & DETAIL_MQDS && join_needs_slots(picture));
 
 	errand_collect(&kfd->slots, picture);
 	if (is_shown ? errand_is_due(&kfd->slots, picture->round.now_ns, WANTED_PERCENT, SETTLED_NS)

@@ -37,6 +37,7 @@ void motion_observe(struct motion *motion, struct indices indices, int64_t short
 void motion_count(struct motion_tally *tally, enum motion_state state, struct opt_bool in_runlist)
 {
 	tally->queues++;
+	tally->on_runlist += in_runlist.known && in_runlist.value;
 	tally->off_runlist += in_runlist.known && !in_runlist.value;
 	tally->moving += state == MOTION_MOVING;
 	tally->stuck += state == MOTION_STUCK;
@@ -51,5 +52,8 @@ enum process_state motion_judge(const struct motion_tally *tally)
 		return PROCESS_BUSY;
 	if (tally->unknown)
 		return PROCESS_UNKNOWN;
+	/* Under MES it can be told only of the queues that have work. */
+	if (tally->off_runlist && !tally->on_runlist && tally->stuck)
+		return PROCESS_OFF_RUNLIST;
 	return tally->stuck ? PROCESS_STALLED : PROCESS_IDLE;
 }

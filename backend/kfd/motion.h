@@ -35,7 +35,7 @@ void motion_observe(struct motion *motion, struct indices indices, int64_t short
 
 /* A process's queues, counted. Starts zeroed. */
 struct motion_tally {
-	size_t queues, off_runlist, moving, stuck, unknown;
+	size_t queues, on_runlist, off_runlist, moving, stuck, unknown;
 };
 
 void motion_count(struct motion_tally *tally, enum motion_state state, struct opt_bool in_runlist);

@@ -33,9 +33,10 @@ struct ring {
 };
 
 struct descriptor {
-	uint32_t *words; /* one copy after another, each of word_count */
+	uint32_t *words;	/* one copy after another, each of word_count */
+	uint32_t *words_before; /* likewise, until they last changed; or NULL */
 	size_t word_count, copies;
-	int64_t read_ns;
+	int64_t read_ns, changed_ns;
 	struct mqd mqd;
 	struct ring ring;
 };
@@ -44,6 +45,15 @@ enum mqd_layout mqd_layout_of(struct opt_int gfx_target_version);
 
 /* Fills the mqd and ring from the first copy. What lies past its end stays unknown. */
 void mqd_decode(struct descriptor *descriptor, enum queue_type type, enum mqd_layout layout);
+
+/* Takes over the words of @fresh, and keeps the earlier ones if they differ. */
+void mqd_update(struct descriptor *kept, const struct descriptor *fresh);
+
+/* MQD_FOREIGN for a name that no struct mqd has. */
+enum mqd_layout mqd_layout_named(const char *name);
+/* NULL if we know of no field that starts there. */
+const char *mqd_word_name(const struct descriptor *descriptor, enum queue_type type,
+			  enum mqd_layout layout, size_t word);
 
 /* All that can be told from the address of the write index, by how AMD's runtime lays it out. */
 struct ring mqd_guess_ring(enum queue_type type, uint64_t write_address);

@@ -5,13 +5,17 @@
 #define MI100_VERSION 90008
 #define MI200_VERSION 90010
 
+/* As in libdrm's amdgpu.ids. Radeon models share ids, so the installed libdrm names those. */
 static const struct {
 	uint16_t device_id;
 	const char *name;
 } products[] = {
-	{ 0x738c, "MI100" },	 { 0x7408, "MI250X" }, { 0x740c, "MI250" },  { 0x740f, "MI210" },
-	{ 0x74a0, "MI300A" },	 { 0x74a1, "MI300X" }, { 0x74a2, "MI308X" }, { 0x74a5, "MI325X" },
-	{ 0x74b5, "MI300X VF" }, { 0x75a0, "MI350X" }, { 0x75a3, "MI355X" },
+	{ 0x738c, "MI100" },	 { 0x7408, "MI250X" },	  { 0x740c, "MI250" },
+	{ 0x740f, "MI210" },	 { 0x74a0, "MI300A" },	  { 0x74a1, "MI300X" },
+	{ 0x74a2, "MI308X" },	 { 0x74a5, "MI325X" },	  { 0x74a8, "MI308X HF" },
+	{ 0x74a9, "MI300X HF" }, { 0x74b5, "MI300X VF" }, { 0x74b6, "MI308X" },
+	{ 0x74bd, "MI300X HF" }, { 0x75a0, "MI350X" },	  { 0x75a3, "MI355X" },
+	{ 0x75b0, "MI350X VF" }, { 0x75b3, "MI355X VF" },
 };
 
 const char *product_name(int64_t device_id)

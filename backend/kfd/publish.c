@@ -1,7 +1,16 @@
 #include "kfd/publish.h"
 
+#include "kfd/mqd_copy.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
+
+#define AQL_PACKET_BYTES 64
+
+/* A capture is read for its details. */
+static bool wants(const struct picture *picture, enum detail detail)
+{
+	return picture->context->settings->root || picture->round.details & detail;
+}
 
 static struct gpu *gpu_of(struct snapshot *draft, uint32_t gpu_id)
 {
@@ -35,14 +44,13 @@ static void count_use(struct snapshot *draft, const struct kfd_process *process,
 }
 
 /* The runlist, where it can be read, overrules this: it knows which queues are suspended. */
-static struct opt_bool estimate_oversubscribed(const struct node *node, const struct gpu *gpu,
-					       int64_t processes)
+static struct opt_bool estimate_oversubscribed(const struct gpu *gpu)
 {
 	if (gpu->scheduler != SCHEDULER_CPSCH || !gpu->compute_queues.known ||
 	    !gpu->queue_slots.known)
 		return (struct opt_bool){ 0 };
 	return known_bool(gpu->compute_queues.value > gpu->queue_slots.value ||
-			  processes > node->process_slots.value);
+			  gpu->processes.value > gpu->process_slots.value);
 }
 
 static void publish_gpus(struct snapshot *draft, const struct topology *topology,
@@ -50,6 +58,8 @@ static void publish_gpus(struct snapshot *draft, const struct topology *topology
 {
 	struct users users[LIMIT_GPUS] = { 0 };
 
+	for_each(process, census->processes, census->count)
+		knows_queues &= !process->is_unreadable || process->is_dumped;
 	for_each(node, topology->nodes, topology->count) {
 		struct gpu *gpu = ARENA_PUSH(draft->arena, draft->gpus, draft->gpu_count);
 
@@ -58,16 +68,33 @@ static void publish_gpus(struct snapshot *draft, const struct topology *topology
 		gpu->name = arena_text(draft->arena, gpu->name);
 		gpu->gfx = arena_text(draft->arena, gpu->gfx);
 		gpu->compute_queues.known = knows_queues && gpu->gpu_id.known;
+		gpu->process_slots = node->process_slots;
 	}
 	for_each(process, census->processes, census->count)
 		count_use(draft, process, users);
-	for_each(gpu, draft->gpus, draft->gpu_count)
-		gpu->oversubscribed = estimate_oversubscribed(&topology->nodes[gpu->index], gpu,
-							      users[gpu->index].count);
+	for_each(gpu, draft->gpus, draft->gpu_count) {
+		gpu->processes =
+			(struct opt_int){ gpu->compute_queues.known, users[gpu->index].count };
+		gpu->oversubscribed = estimate_oversubscribed(gpu);
+	}
+}
+
+static struct opt_real measure_fill(const struct kfd_queue *queue, struct opt_int ring_bytes)
+{
+	uint64_t waiting = queue->motion.latest.write - queue->motion.latest.read;
+
+	if (ring_bytes.value <= 0)
+		return (struct opt_real){ 0 };
+	if (queue->ring.format == RING_AQL)
+		waiting *= AQL_PACKET_BYTES;
+	else if (queue->ring.format == RING_PM4)
+		waiting = waiting * sizeof(uint32_t) % (uint64_t)ring_bytes.value;
+	/* A writer takes its index before it waits for room. */
+	return known_real(MIN(100.0 * (double)waiting / (double)ring_bytes.value, 100));
 }
 
 static void describe_queue(struct arena *arena, struct queue *queue, const struct kfd_queue *from,
-			   int64_t now_ns)
+			   int64_t now_ns, bool with_words)
 {
 	const struct indices *indices = &from->motion.latest;
 
@@ -79,15 +106,13 @@ static void describe_queue(struct arena *arena, struct queue *queue, const struc
 		.ring_bytes = from->ring_bytes.known ? from->ring_bytes : from->ring.bytes,
 		.in_runlist = from->in_runlist,
 	};
-	if (from->descriptor) {
-		queue->mqd = arena_alloc(arena, sizeof(*queue->mqd));
-		*queue->mqd = from->descriptor->mqd;
-		queue->mqd->age_ms = MAX(now_ns - from->descriptor->read_ns, 0) / NS_PER_MS;
-	}
+	if (from->descriptor)
+		queue->mqd = mqd_copy_publish(arena, from->descriptor, now_ns, with_words);
 	if (!from->motion.has_sample)
 		return;
 	queue->read_index = known_int((int64_t)indices->read);
 	queue->write_index = known_int((int64_t)indices->write);
+	queue->fill_percent = measure_fill(from, queue->ring_bytes);
 	if (from->ring.format == RING_AQL) {
 		queue->packets_per_s = from->motion.reads_per_s;
 		queue->backlog_packets = known_int((int64_t)(indices->write - indices->read));
@@ -97,7 +122,7 @@ static void describe_queue(struct arena *arena, struct queue *queue, const struc
 /* While a queue is unknown, a sum of 0 would pass for idleness; any other is a useful floor. */
 static void sum_packets(struct process *process, const struct kfd_process *from)
 {
-	bool lacks_rate = false, lacks_backlog = false;
+	bool lacks_rate = from->is_unreadable && !from->is_dumped, lacks_backlog = lacks_rate;
 	size_t aql = 0, pm4 = 0;
 
 	for (size_t i = 0; i < from->queue_count; i++) {
@@ -125,6 +150,8 @@ static enum process_state judge(const struct kfd_process *process)
 
 	for_each(queue, process->queues, process->queue_count)
 		motion_count(&tally, queue->motion.state, queue->in_runlist);
+	if (process->is_unreadable && !process->is_dumped)
+		motion_count(&tally, MOTION_UNKNOWN, (struct opt_bool){ 0 });
 	return motion_judge(&tally);
 }
 
@@ -135,12 +162,17 @@ static int compare_ids(const void *one, const void *other)
 }
 
 static void describe_queues(struct arena *arena, struct process *process,
-			    const struct kfd_process *from, int64_t now_ns)
+			    const struct kfd_process *from, const struct picture *picture)
 {
+	bool with_words =
+		picture->context->settings->root ||
+		(wants(picture, DETAIL_WORDS) && from->id.pid == picture->round.inspected);
+
 	process->queues = arena_array(arena, from->queue_count, sizeof(struct queue));
 	process->queue_count = from->queue_count;
 	for (size_t i = 0; i < from->queue_count; i++)
-		describe_queue(arena, &process->queues[i], &from->queues[i], now_ns);
+		describe_queue(arena, &process->queues[i], &from->queues[i], picture->round.now_ns,
+			       with_words);
 	sum_packets(process, from);
 	process->state = judge(from);
 	if (from->lists_queues) {
@@ -157,41 +189,97 @@ static void describe_queues(struct arena *arena, struct process *process,
 	}
 }
 
-static void publish_processes(struct snapshot *draft, struct census *census, bool knows_queues,
-			      int64_t now_ns)
+/* A stall is declared late, but began with the last progress. */
+static int64_t find_start_of_state(const struct kfd_process *process, int64_t now_ns)
 {
-	for_each(from, census->processes, census->count) {
-		struct process *process =
-			ARENA_PUSH(draft->arena, draft->processes, draft->process_count);
+	struct opt_int moved_ns = { 0 };
 
-		process->id = from->id;
-		for_each(file, from->vram, from->vram_count)
-			if (file->bytes.known)
-				process->vram_bytes =
-					known_int(process->vram_bytes.value + file->bytes.value);
-		if (knows_queues || from->queue_count)
-			describe_queues(draft->arena, process, from, now_ns);
-		if (process->state != from->state || !from->state_since_ns.known)
-			from->state_since_ns = known_int(now_ns);
-		from->state = process->state;
-		if (census->is_live && process->state != PROCESS_UNKNOWN)
-			process->state_ms =
-				known_int((now_ns - from->state_since_ns.value) / NS_PER_MS);
+	for_each(queue, process->queues, process->queue_count)
+		if (queue->motion.has_moved)
+			moved_ns = known_int(MAX(moved_ns.value, queue->motion.moved_ns));
+	return moved_ns.known ? MIN(moved_ns.value, now_ns) : now_ns;
+}
+
+static void time_state(struct process *process, struct kfd_process *from, bool is_live,
+		       int64_t now_ns)
+{
+	if (process->state == PROCESS_STALLED && from->state == PROCESS_BUSY)
+		from->state_since_ns = known_int(find_start_of_state(from, now_ns));
+	else if (process->state != from->state || !from->state_since_ns.known)
+		from->state_since_ns = known_int(now_ns);
+	from->state = process->state;
+	if (is_live && process->state != PROCESS_UNKNOWN)
+		process->state_ms = known_int((now_ns - from->state_since_ns.value) / NS_PER_MS);
+}
+
+static void publish_process(struct snapshot *draft, struct kfd_process *from,
+			    const struct picture *picture)
+{
+	struct process *process = ARENA_PUSH(draft->arena, draft->processes, draft->process_count);
+
+	process->id = from->id;
+	process->evicted_ms = from->evicted_ms;
+	for_each(file, from->vram, from->vram_count)
+		if (file->bytes.known)
+			process->vram_bytes =
+				known_int(process->vram_bytes.value + file->bytes.value);
+	/* Only then does a process without queues have none, and is idle. */
+	if (from->lists_queues || from->is_dumped || from->queue_count)
+		describe_queues(draft->arena, process, from, picture);
+	time_state(process, from, picture->census.is_live, picture->round.now_ns);
+}
+
+static void list_runlist(struct arena *arena, struct gpu *gpu, const struct rls_node *runlist)
+{
+	for_each(part, runlist->processes, runlist->process_count) {
+		struct runlist_entry *entry = ARENA_PUSH(arena, gpu->runlist, gpu->runlist_count);
+
+		entry->pid = (struct opt_int){ part->pid != 0, part->pid };
+		entry->pasid = (int)part->pasid;
+		for_each(queue, part->queues, part->queue_count) {
+			entry->compute_queues += queue->type == QUEUE_COMPUTE;
+			entry->sdma_queues += queue->type == QUEUE_SDMA;
+		}
+	}
+}
+
+static void publish_runlists(struct snapshot *draft, const struct picture *picture)
+{
+	for_each(runlist, picture->rls.nodes, picture->rls.count) {
+		struct gpu *gpu = gpu_of(draft, runlist->gpu_id);
+
+		if (!gpu || !runlist->is_whole)
+			continue;
+		gpu->has_runlist = known_bool(runlist->is_active);
+		if (runlist->is_active || gpu->scheduler == SCHEDULER_CPSCH)
+			gpu->oversubscribed = known_bool(runlist->is_oversubscribed);
+		if (wants(picture, DETAIL_HQDS))
+			list_runlist(draft->arena, gpu, runlist);
+	}
+}
+
+/* SDMA slots are left out: they look enabled long after their queue has gone. */
+static void publish_slots(struct snapshot *draft, const struct hqds *hqds)
+{
+	for_each(node, hqds->nodes, hqds->count) {
+		struct gpu *gpu = gpu_of(draft, node->gpu_id);
+
+		for_each(slot, node->slots, node->slot_count)
+			if (gpu && slot->kind == HQD_CP && slot->word_count >= HQDS_CP_WORDS)
+				*ARENA_PUSH(draft->arena, gpu->slots, gpu->slot_count) =
+					(struct gpu_slot){ (int)slot->xcc,   (int)slot->pipe,
+							   (int)slot->queue, hqds_is_active(slot),
+							   slot->pid,	     slot->queue_id };
 	}
 }
 
 void publish(struct snapshot *draft, struct picture *picture)
 {
-	/* Only then does a process without queues have none, and is idle. */
-	bool knows_queues = picture->census.is_listed || picture->has_mqds;
-
-	publish_gpus(draft, &picture->topology, &picture->census, knows_queues);
-	publish_processes(draft, &picture->census, knows_queues, picture->round.now_ns);
-	for_each(runlist, picture->rls.nodes, picture->rls.count) {
-		struct gpu *gpu = gpu_of(draft, runlist->gpu_id);
-
-		if (gpu && runlist->is_whole &&
-		    (runlist->is_active || gpu->scheduler == SCHEDULER_CPSCH))
-			gpu->oversubscribed = known_bool(runlist->is_oversubscribed);
-	}
+	publish_gpus(draft, &picture->topology, &picture->census,
+		     picture->census.is_listed || picture->has_mqds);
+	for_each(process, picture->census.processes, picture->census.count)
+		publish_process(draft, process, picture);
+	publish_runlists(draft, picture);
+	if (wants(picture, DETAIL_HQDS))
+		publish_slots(draft, &picture->hqds);
 }

@@ -64,6 +64,17 @@ static void read_file(struct census *census, const struct kfd_process *process,
 		files_close(&file->fd);
 }
 
+/* The driver evicts a process from all of its GPUs at once, so any of them tells. */
+static void read_evictions(const struct census *census, struct kfd_process *process)
+{
+	uint64_t ms;
+
+	if (files_read_u64(census->root_fd, &ms, KFD_SYSFS "/proc/%d/stats_%u/evicted_ms",
+			   process->id.pid, process->queues[0].gpu_id) &&
+	    ms <= INT64_MAX)
+		process->evicted_ms = known_int((int64_t)ms);
+}
+
 void vram_update(struct census *census, int64_t now_ns)
 {
 	for_each(process, census->processes, census->count) {
@@ -73,6 +84,8 @@ void vram_update(struct census *census, int64_t now_ns)
 			list_files(census, process);
 			process->vram_scan_ns = now_ns + SCAN_INTERVAL_NS;
 		}
+		if (process->queue_count && (scans || process->state == PROCESS_UNKNOWN))
+			read_evictions(census, process);
 		for_each(file, process->vram, process->vram_count)
 			if (scans || is_in_use(process, file))
 				read_file(census, process, file);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "changes/changes.h"
 #include "control/control.h"
 #include "demo/demo.h"
 #include "device/device.h"
@@ -101,6 +102,13 @@ static bool open_latency(struct assembly *assembly, struct error *error)
 	return assembly->latency && add(assembly, latency_source(assembly->latency));
 }
 
+/* After all that describes a process. */
+static bool open_changes(struct assembly *assembly)
+{
+	return assembly->context.mode == MONITOR_ACT || assembly->context.mode == MONITOR_RESCUE ||
+	       add(assembly, changes_source_open(assembly->context.events));
+}
+
 static bool open_recorder(struct assembly *assembly, struct error *error)
 {
 	const struct source_context *context = &assembly->context;
@@ -130,7 +138,7 @@ bool assemble_open(struct assembly *assembly, struct error *error)
 	return open_control(assembly, error) && open_governor(assembly, error) &&
 	       open_steering(assembly, error) && open_latency(assembly, error) &&
 	       open_gate(assembly, error) && add(assembly, steering_source(assembly->steering)) &&
-	       open_recorder(assembly, error) &&
+	       open_changes(assembly) && open_recorder(assembly, error) &&
 	       (steering_is_following(assembly->steering) ||
 		governor_start(assembly->governor, error));
 }

@@ -29,6 +29,7 @@ struct monitor {
 	bool has_sampler;
 	atomic_bool control_stopping;
 	atomic_uint details;
+	_Atomic pid_t inspected;
 	int bell_fd;
 
 	pthread_mutex_t lock;
@@ -124,6 +125,7 @@ static const struct snapshot *sample(struct monitor *monitor, bool takes_events)
 		.now_ns = clock_now_ns(context->clock),
 		.patience_ns = patience_of(context->mode),
 		.details = monitor->details,
+		.inspected = monitor->inspected,
 	};
 	struct utsname system;
 
@@ -224,8 +226,9 @@ const struct snapshot *monitor_take(struct monitor *monitor)
 	return snapshot;
 }
 
-void monitor_set_detail(struct monitor *monitor, unsigned details)
+void monitor_set_detail(struct monitor *monitor, unsigned details, pid_t inspected)
 {
+	monitor->inspected = inspected;
 	unsigned before = atomic_exchange(&monitor->details, details);
 
 	if (details & ~before)

@@ -20,6 +20,7 @@ struct round {
 	int64_t now_ns;
 	int64_t patience_ns; /* how long a source may wait for its workers */
 	unsigned details;
+	pid_t inspected;
 };
 
 /* An implementation embeds this in its own struct. */

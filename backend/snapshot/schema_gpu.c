@@ -4,6 +4,21 @@
 static const char *const scheduler_words[] = { NULL, "cpsch", "mes", "none" };
 const struct enum_names scheduler_names = ENUM_NAMES(scheduler_words);
 
+static const struct field slot_fields[] = {
+	FIELD(struct gpu_slot, xcc),   FIELD(struct gpu_slot, pipe),
+	FIELD(struct gpu_slot, queue), FIELD(struct gpu_slot, active),
+	FIELD(struct gpu_slot, pid),   FIELD(struct gpu_slot, queue_id),
+};
+static const struct schema slot_schema = SCHEMA(struct gpu_slot, slot_fields);
+
+static const struct field entry_fields[] = {
+	FIELD(struct runlist_entry, pid),
+	FIELD(struct runlist_entry, pasid),
+	FIELD(struct runlist_entry, compute_queues),
+	FIELD(struct runlist_entry, sdma_queues),
+};
+static const struct schema entry_schema = SCHEMA(struct runlist_entry, entry_fields);
+
 static const struct field gpu_fields[] = {
 	FIELD(struct gpu, index),
 	FIELD(struct gpu, node),
@@ -21,7 +36,10 @@ static const struct field gpu_fields[] = {
 	FIELD_WORD(struct gpu, scheduler, scheduler_names),
 	FIELD(struct gpu, compute_queues),
 	FIELD(struct gpu, queue_slots),
+	FIELD(struct gpu, processes),
+	FIELD(struct gpu, process_slots),
 	FIELD(struct gpu, oversubscribed),
+	FIELD(struct gpu, has_runlist),
 	FIELD(struct gpu, vram_total_bytes),
 	FIELD(struct gpu, vram_used_bytes),
 	FIELD(struct gpu, card_vram_total_bytes),
@@ -30,5 +48,7 @@ static const struct field gpu_fields[] = {
 	FIELD(struct gpu, power_watts),
 	FIELD(struct gpu, power_cap_watts),
 	FIELD(struct gpu, temperature_celsius),
+	FIELD_ARRAY(FIELD_LIST, struct gpu, slots, slot_count, slot_schema),
+	FIELD_ARRAY(FIELD_LIST, struct gpu, runlist, runlist_count, entry_schema),
 };
 const struct schema gpu_schema = SCHEMA(struct gpu, gpu_fields);

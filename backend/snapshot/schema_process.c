@@ -42,6 +42,7 @@ static const struct field process_fields[] = {
 	FIELD(struct process, state_ms),
 	FIELD_STRUCT(FIELD_POINTER, struct process, hold, hold_schema),
 	FIELD(struct process, vram_bytes),
+	FIELD(struct process, evicted_ms),
 	FIELD(struct process, packets_per_s),
 	FIELD(struct process, backlog_packets),
 	FIELD_ARRAY(FIELD_LIST, struct process, queues, queue_count, queue_schema),

@@ -4,11 +4,18 @@
 static const char *const queue_type_words[] = { NULL, "compute", "sdma" };
 const struct enum_names queue_type_names = ENUM_NAMES(queue_type_words);
 
+static const struct field dump_fields[] = {
+	FIELD(struct mqd_dump, words),
+	FIELD(struct mqd_dump, words_before),
+};
+static const struct schema dump_schema = SCHEMA(struct mqd_dump, dump_fields);
+
 static const struct field mqd_fields[] = {
 	FIELD(struct mqd, layout),
 	FIELD(struct mqd, format),
 	FIELD(struct mqd, age_ms),
 	FIELD(struct mqd, copies),
+	FIELD(struct mqd, changed_ms),
 	FIELD_AS(FIELD_ADDRESS, "address", struct mqd, address),
 	FIELD(struct mqd, active),
 	FIELD(struct mqd, vmid),
@@ -18,8 +25,14 @@ static const struct field mqd_fields[] = {
 	FIELD(struct mqd, rptr),
 	FIELD(struct mqd, wptr),
 	FIELD(struct mqd, packets_read),
+	FIELD_AS(FIELD_ADDRESS, "read_address", struct mqd, read_address),
+	FIELD_AS(FIELD_ADDRESS, "write_address", struct mqd, write_address),
+	FIELD(struct mqd, cu_masked),
+	FIELD(struct mqd, cus),
 	FIELD_AS(FIELD_ADDRESS, "save_area", struct mqd, save_area),
 	FIELD(struct mqd, save_area_bytes),
+	FIELD(struct mqd, saved_wave_bytes),
+	FIELD_AS(FIELD_ADDRESS, "error", struct mqd, error),
 	FIELD(struct mqd, sdma_engine),
 	FIELD(struct mqd, sdma_slot),
 	FIELD(struct mqd, grid_x),
@@ -29,6 +42,7 @@ static const struct field mqd_fields[] = {
 	FIELD(struct mqd, workgroup_y),
 	FIELD(struct mqd, workgroup_z),
 	FIELD_AS(FIELD_ADDRESS, "kernel_address", struct mqd, kernel_address),
+	FIELD_ARRAY(FIELD_LIST, struct mqd, dumps, dump_count, dump_schema),
 };
 const struct schema mqd_schema = SCHEMA(struct mqd, mqd_fields);
 
@@ -43,6 +57,7 @@ static const struct field queue_fields[] = {
 	FIELD(struct queue, write_index),
 	FIELD(struct queue, packets_per_s),
 	FIELD(struct queue, backlog_packets),
+	FIELD(struct queue, fill_percent),
 	FIELD_STRUCT(FIELD_POINTER, struct queue, mqd, mqd_schema),
 };
 const struct schema queue_schema = SCHEMA(struct queue, queue_fields);

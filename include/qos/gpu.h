@@ -2,6 +2,8 @@
 #ifndef QOS_GPU_H
 #define QOS_GPU_H
 
+#include <stddef.h>
+
 #include "qos/optional.h"
 
 enum scheduler {
@@ -11,6 +13,21 @@ enum scheduler {
 	SCHEDULER_NONE
 };
 extern const struct enum_names scheduler_names;
+
+/* A hardware queue descriptor: a place on one XCC in which a user's compute queue can run. */
+struct gpu_slot {
+	int xcc; /* counted over the whole card */
+	int pipe, queue;
+	bool active; /* a queue is mapped, which does not mean busy */
+	struct opt_int pid, queue_id;
+};
+
+/* One process's part of a runlist. */
+struct runlist_entry {
+	struct opt_int pid;
+	int pasid;
+	int compute_queues, sdma_queues; /* the runnable ones */
+};
 
 struct gpu {
 	int index; /* topology order, GPUs only */
@@ -28,12 +45,19 @@ struct gpu {
 	enum scheduler scheduler;
 	struct opt_int compute_queues; /* that exist on it */
 	struct opt_int queue_slots;    /* compute queues that it runs without time slicing */
+	struct opt_int processes, process_slots; /* likewise, for processes with queues */
 	struct opt_bool oversubscribed;
+	struct opt_bool has_runlist;
 	struct opt_int vram_total_bytes, vram_used_bytes;
 	/* These describe the whole card, even on a partition. */
 	struct opt_int card_vram_total_bytes, card_vram_used_bytes;
 	struct opt_int busy_percent;
 	struct opt_real power_watts, power_cap_watts, temperature_celsius;
+	/* Only under DETAIL_HQDS, and of a capture. Both are in the driver's order. */
+	struct gpu_slot *slots;
+	size_t slot_count;
+	struct runlist_entry *runlist;
+	size_t runlist_count;
 };
 
 #endif

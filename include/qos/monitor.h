@@ -19,6 +19,7 @@ enum monitor_mode {
 enum detail {
 	DETAIL_MQDS = 1 << 0,
 	DETAIL_HQDS = 1 << 1,
+	DETAIL_WORDS = 1 << 2, /* of the inspected process's MQDs */
 };
 
 /* @settings and @clock must outlive it. */
@@ -42,7 +43,7 @@ int monitor_start(struct monitor *monitor);
 /* The next snapshot or NULL. Release it, like that of monitor_sample(). */
 const struct snapshot *monitor_take(struct monitor *monitor);
 
-void monitor_set_detail(struct monitor *monitor, unsigned details);
+void monitor_set_detail(struct monitor *monitor, unsigned details, pid_t inspected);
 
 /* Returns at once. */
 void monitor_act(struct monitor *monitor, const struct action *action);

@@ -57,6 +57,7 @@ struct process {
 	struct opt_int state_ms; /* how long it has been seen in that state */
 	struct hold *hold;	 /* NULL unless it is held */
 	struct opt_int vram_bytes;
+	struct opt_int evicted_ms; /* lost to memory evictions that have ended */
 	/* Of its compute queues only. */
 	struct opt_real packets_per_s;
 	struct opt_int backlog_packets;

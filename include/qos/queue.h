@@ -13,23 +13,36 @@ enum queue_type {
 };
 extern const struct enum_names queue_type_names;
 
+/* One XCC's copy of a descriptor, as hexadecimal words with a space between them. */
+struct mqd_dump {
+	const char *words;
+	const char *words_before; /* until they last changed; NULL if we saw no change */
+};
+
 /* Decoded from the queue descriptor. It is saved state, and may lag the hardware by hours. */
 struct mqd {
-	const char *layout; /* "v9" to "v12"; "common" on an unknown chip; NULL if foreign */
-	const char *format; /* "aql", "pm4" or "sdma" */
-	int64_t age_ms;	    /* since we read it */
-	int copies;	    /* one per XCC */
+	const char *layout;	   /* "v9" to "v12"; "common" on an unknown chip; NULL if foreign */
+	const char *format;	   /* "aql", "pm4" or "sdma" */
+	int64_t age_ms;		   /* since we read it */
+	int copies;		   /* one per XCC */
+	struct opt_int changed_ms; /* since a read last differed from the one before */
 	struct opt_int address;
 	struct opt_bool active; /* mapped, which does not mean busy */
 	struct opt_int vmid, pipe_priority, queue_priority, doorbell;
 	struct opt_int rptr, wptr; /* words for compute, bytes for SDMA */
 	struct opt_int packets_read;
-	struct opt_int save_area, save_area_bytes;
+	struct opt_int read_address, write_address; /* of its indices, in the process */
+	struct opt_bool cu_masked;
+	struct opt_int cus; /* that the mask allows, on all XCCs; unknown unless it is masked */
+	struct opt_int save_area, save_area_bytes, saved_wave_bytes;
+	struct opt_int error; /* the hardware's bits */
 	struct opt_int sdma_engine, sdma_slot;
 	/* The last dispatch that the firmware saved. */
 	struct opt_int grid_x, grid_y, grid_z;
 	struct opt_int workgroup_x, workgroup_y, workgroup_z;
 	struct opt_int kernel_address;
+	struct mqd_dump *dumps; /* only under DETAIL_WORDS, and of a capture */
+	size_t dump_count;
 };
 
 struct queue {
@@ -41,7 +54,21 @@ struct queue {
 	struct opt_int read_index, write_index; /* AQL: packets; PM4: words; SDMA: bytes */
 	struct opt_real packets_per_s;		/* AQL only */
 	struct opt_int backlog_packets;		/* AQL only */
+	struct opt_real fill_percent;		/* of the ring */
 	struct mqd *mqd;			/* NULL if unknown */
 };
+
+/* A dump, made readable. */
+struct mqd_copy {
+	uint32_t *words; /* release with free() */
+	size_t word_count;
+	struct mqd mqd; /* of this XCC alone */
+};
+
+/* @words is the text of one of the queue's dumps, or NULL for an empty copy. */
+struct mqd_copy mqd_copy_parse(const struct queue *queue, const char *words);
+/* The field that starts in that word, such as "rptr"; NULL if we know of none. */
+const char *mqd_copy_word_name(const struct queue *queue, const struct mqd_copy *copy, size_t word);
+#define MQD_CU_MASK_NAME "cu_mask"
 
 #endif

@@ -38,6 +38,10 @@ enum event_level {
 };
 extern const struct enum_names event_level_names;
 
+/* Kinds that are routine on a healthy node. */
+#define EVENT_QUEUES_CHANGED "queues-changed"
+#define EVENT_EVICTED "evicted"
+
 struct event {
 	int64_t time_ms;
 	enum event_level level;

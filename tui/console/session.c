@@ -105,7 +105,8 @@ static void draw(struct session *session)
 	terminal_show(&session->canvas, console->wants_repaint);
 	console->wants_repaint = false;
 	if (session->monitor)
-		monitor_set_detail(session->monitor, console_view(console)->details);
+		monitor_set_detail(session->monitor, console_view(console)->details,
+				   console->inspected.pid);
 }
 
 /* Keys come before the next snapshot, so that they act on what was on screen. */

@@ -8,6 +8,7 @@ struct console;
 struct panel;
 struct process_row;
 
+/* Tab goes through them in this order. */
 enum view_id {
 	VIEW_PROCESSES,
 	VIEW_RDMA,

@@ -1,0 +1,140 @@
+#include "changes/changes.h"
+
+#include <stdlib.h>
+
+#include "changes/news.h"
+#include "monitor/events.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+
+struct changes {
+	struct source source;
+	struct events *events;
+	const struct snapshot *before;
+	struct told *told; /* one for each of its processes */
+};
+
+static bool is_on_card_of(const struct gpu *gpu, const struct gpu *other)
+{
+	if (gpu->pci || other->pci)
+		return text_equal(gpu->pci, other->pci);
+	return gpu->node == other->node && gpu->gpu_id.value == other->gpu_id.value;
+}
+
+static size_t count_on_card(const struct gpu *gpus, size_t count, const struct gpu *member)
+{
+	size_t found = 0;
+
+	for_each(gpu, gpus, count)
+		found += is_on_card_of(gpu, member);
+	return found;
+}
+
+static bool is_first_on_card(const struct snapshot *snapshot, const struct gpu *gpu)
+{
+	return !count_on_card(snapshot->gpus, (size_t)(gpu - snapshot->gpus), gpu);
+}
+
+static bool has_same_gpus(const struct snapshot *one, const struct snapshot *other)
+{
+	if (one->gpu_count != other->gpu_count)
+		return false;
+	for (size_t i = 0; i < one->gpu_count; i++)
+		if (!is_on_card_of(&one->gpus[i], &other->gpus[i]))
+			return false;
+	return true;
+}
+
+/* Without that source, things turn up as the dumps that name them are read. */
+static bool lists_all(const struct snapshot *snapshot, const char *name)
+{
+	const struct source_status *source = snapshot_source(snapshot, name);
+
+	return !source || source->state == SOURCE_OK;
+}
+
+static void compare_cards(struct events *events, const struct snapshot *before,
+			  const struct snapshot *now)
+{
+	for_each(gpu, before->gpus, before->gpu_count)
+		if (is_first_on_card(before, gpu) && !count_on_card(now->gpus, now->gpu_count, gpu))
+			events_add(events, EVENT_WARNING, "gpu-vanished", 0,
+				   "GPU %d (%s) has vanished", gpu->index,
+				   gpu->pci ? gpu->pci : "address unknown");
+	for_each(gpu, now->gpus, now->gpu_count) {
+		size_t was = count_on_card(before->gpus, before->gpu_count, gpu);
+		size_t is = count_on_card(now->gpus, now->gpu_count, gpu);
+		const char *pci = gpu->pci ? gpu->pci : "address unknown";
+
+		if (was == is || !is_first_on_card(now, gpu) || !lists_all(now, "topology"))
+			continue;
+		if (was)
+			events_add(events, EVENT_INFO, "gpu-repartitioned", 0,
+				   "card %s now has %zu partition%s, not %zu", pci, is,
+				   text_plural(is), was);
+		else
+			events_add(events, EVENT_INFO, "gpu-appeared", 0,
+				   "GPU %d (%s) has appeared", gpu->index, pci);
+	}
+}
+
+static const struct process *find_same(const struct snapshot *snapshot,
+				       const struct process *process)
+{
+	const struct process *found = snapshot ? snapshot_process(snapshot, process->id.pid) : NULL;
+
+	return found && process_id_equal(found->id, process->id) ? found : NULL;
+}
+
+static struct told *compare_processes(const struct changes *self, const struct snapshot *now,
+				      int64_t now_ns)
+{
+	const struct snapshot *before = self->before;
+	struct told *all = memory_alloc(now->process_count + 1, sizeof(*all));
+
+	for (size_t i = 0; before && i < before->process_count; i++)
+		if (!find_same(now, &before->processes[i]))
+			news_tell_end(self->events, &self->told[i], before->processes[i].id.pid);
+	for_each(process, now->processes, now->process_count) {
+		const struct process *earlier = find_same(before, process);
+		struct told *told = &all[process - now->processes];
+
+		if (earlier)
+			*told = self->told[earlier - before->processes];
+		else if (!before || !lists_all(now, "kfd"))
+			news_assume_known(told, process);
+		news_tell(self->events, told, process, now_ns);
+	}
+	return all;
+}
+
+static void fill(struct source *source, struct snapshot *draft, const struct round *round)
+{
+	struct changes *self = CONTAINER_OF(source, struct changes, source);
+
+	if (self->before && !has_same_gpus(self->before, draft))
+		compare_cards(self->events, self->before, draft);
+	struct told *told = compare_processes(self, draft, round->now_ns);
+
+	free(self->told);
+	snapshot_release(self->before);
+	self->told = told;
+	self->before = snapshot_retain(draft);
+}
+
+static void close_source(struct source *source)
+{
+	struct changes *self = CONTAINER_OF(source, struct changes, source);
+
+	snapshot_release(self->before);
+	free(self->told);
+	free(self);
+}
+
+struct source *changes_source_open(struct events *events)
+{
+	struct changes *self = memory_alloc(1, sizeof(*self));
+
+	*self = (struct changes){ .source = { fill, close_source }, .events = events };
+	return &self->source;
+}

@@ -1,0 +1,9 @@
+/* Turns the differences between snapshots into events. What the first one holds is no news. */
+#ifndef CHANGES_CHANGES_H
+#define CHANGES_CHANGES_H
+
+#include "monitor/source.h"
+
+struct source *changes_source_open(struct events *events);
+
+#endif

@@ -1,0 +1,142 @@
+#include "changes/news.h"
+
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "qos/units.h"
+
+static struct queue_set queues_of(const struct process *process)
+{
+	struct queue_set set = { 0 };
+
+	for_each(queue, process->queues, process->queue_count) {
+		set.compute += queue->type == QUEUE_COMPUTE;
+		set.sdma += queue->type == QUEUE_SDMA;
+		set.fingerprint = set.fingerprint * 1000003 +
+				  ((uint64_t)queue->gpu_id.value << 16) +
+				  ((uint64_t)queue->id.value << 2) + queue->type;
+	}
+	return set;
+}
+
+/* Our own holds have their events, and a governor's are too many. */
+static bool is_held_elsewhere(const struct process *process)
+{
+	return process->hold && !process->hold->ours &&
+	       !text_equal(process->hold->kind, "governor");
+}
+
+void news_assume_known(struct told *told, const struct process *process)
+{
+	told->has_started = process->queue_count > 0;
+	told->queues = queues_of(process);
+	told->is_held_elsewhere = is_held_elsewhere(process);
+	if (process->state == PROCESS_STALLED || process->state == PROCESS_OFF_RUNLIST)
+		told->trouble = process->state;
+}
+
+/* Tools that only open the driver come and go all day, so a process starts with its first queue. */
+static void tell_queues(struct events *events, struct told *told, const struct process *process,
+			int64_t now_ns)
+{
+	struct queue_set set = queues_of(process);
+	pid_t pid = process->id.pid;
+
+	if (set.fingerprint == told->queues.fingerprint || now_ns < told->queues_quiet_ns ||
+	    (!process->queue_count && process->state == PROCESS_UNKNOWN))
+		return;
+	if (told->has_started) {
+		events_add(events, EVENT_INFO, EVENT_QUEUES_CHANGED, pid,
+			   "%d %s now has %zu compute and %zu SDMA queues (before: %zu and %zu)",
+			   pid, told->name, set.compute, set.sdma, told->queues.compute,
+			   told->queues.sdma);
+		told->queues_quiet_ns = now_ns + NEWS_QUIET_NS;
+	} else {
+		events_add(events, EVENT_INFO, "process-started", pid,
+			   "%d %s came to the GPUs, with %zu queue%s", pid, told->name,
+			   process->queue_count, text_plural(process->queue_count));
+	}
+	told->has_started = true;
+	told->queues = set;
+}
+
+static void tell_evictions(struct events *events, struct told *told, const struct process *process,
+			   int64_t now_ns)
+{
+	if (!process->evicted_ms.known || now_ns < told->evictions_quiet_ns)
+		return;
+	int64_t lost_ms = process->evicted_ms.value - told->evicted_ms.value;
+
+	if (told->evicted_ms.known && lost_ms > 0) {
+		events_add(events, EVENT_INFO, EVENT_EVICTED, process->id.pid,
+			   "%d %s was evicted for %s, while the driver moved its memory",
+			   process->id.pid, told->name,
+			   units_duration(MIN(lost_ms, INT64_MAX / NS_PER_MS) * NS_PER_MS).text);
+		told->evictions_quiet_ns = now_ns + NEWS_QUIET_NS;
+	}
+	told->evicted_ms = process->evicted_ms;
+}
+
+static void tell_holds(struct events *events, struct told *told, const struct process *process)
+{
+	pid_t pid = process->id.pid;
+
+	if (!told->is_held_elsewhere && is_held_elsewhere(process)) {
+		events_add(events, EVENT_INFO, "held-elsewhere", pid, "%d %s is held by %s", pid,
+			   told->name, process->hold->by ? process->hold->by : "another program");
+		told->is_held_elsewhere = true;
+	} else if (told->is_held_elsewhere && !process->hold) {
+		events_add(events, EVENT_INFO, "released-elsewhere", pid, "%d %s is no longer held",
+			   pid, told->name);
+		told->is_held_elsewhere = false;
+	}
+}
+
+static void tell_trouble(struct events *events, struct told *told, const struct process *process,
+			 int64_t now_ns)
+{
+	enum process_state state = process->state;
+	pid_t pid = process->id.pid;
+
+	if (state != told->seen)
+		told->seen_since_ns = now_ns;
+	told->seen = state;
+	if (state == told->trouble)
+		return;
+	int64_t lasted_ns = now_ns - told->seen_since_ns;
+
+	if (state == PROCESS_STALLED && lasted_ns >= NEWS_STALL_NS) {
+		events_add(
+			events, EVENT_INFO, "stalled", pid,
+			"%d %s has work but makes no progress: a long kernel, a barrier or a hang",
+			pid, told->name);
+		told->trouble = state;
+	} else if (state == PROCESS_OFF_RUNLIST && lasted_ns >= NEWS_OFF_RUNLIST_NS) {
+		events_add(events, EVENT_WARNING, "off-runlist", pid,
+			   "%d %s is off the runlist: evicted, or stopped by a debugger", pid,
+			   told->name);
+		told->trouble = state;
+	} else if (told->trouble && (state == PROCESS_BUSY || state == PROCESS_IDLE)) {
+		events_add(events, EVENT_INFO, "recovered", pid, "%d %s is no longer %s", pid,
+			   told->name, enum_word(&process_state_names, told->trouble));
+		told->trouble = PROCESS_UNKNOWN;
+	}
+}
+
+void news_tell(struct events *events, struct told *told, const struct process *process,
+	       int64_t now_ns)
+{
+	if (process->name ? !text_equal(told->name, process->name) : !told->name[0])
+		text_format(told->name, sizeof(told->name), "%s",
+			    process->name ? process->name : "?");
+	tell_queues(events, told, process, now_ns);
+	tell_evictions(events, told, process, now_ns);
+	tell_holds(events, told, process);
+	tell_trouble(events, told, process, now_ns);
+}
+
+void news_tell_end(struct events *events, const struct told *told, pid_t pid)
+{
+	if (told->has_started)
+		events_add(events, EVENT_INFO, "process-ended", pid, "%d %s left the GPUs", pid,
+			   told->name);
+}

@@ -1,0 +1,33 @@
+/* What is worth an event in the life of one process. Whatever can flap is told sparingly. */
+#ifndef CHANGES_NEWS_H
+#define CHANGES_NEWS_H
+
+#include "monitor/events.h"
+
+#define NEWS_QUIET_NS (10 * NS_PER_S) /* between two events about its queues, or its evictions */
+#define NEWS_STALL_NS (10 * NS_PER_S)
+/* A hold that ends between two sources' reads looks like this state, for one snapshot. */
+#define NEWS_OFF_RUNLIST_NS (2 * NS_PER_S)
+
+struct queue_set {
+	size_t compute, sdma;
+	uint64_t fingerprint;
+};
+
+/* What the operator knows of it. Zeroed for a new process. */
+struct told {
+	char name[64]; /* kept, since a process that ends loses it first */
+	bool has_started, is_held_elsewhere;
+	struct queue_set queues;
+	struct opt_int evicted_ms;
+	int64_t queues_quiet_ns, evictions_quiet_ns; /* until then */
+	enum process_state seen, trouble;	     /* the last is PROCESS_UNKNOWN for none */
+	int64_t seen_since_ns;
+};
+
+void news_assume_known(struct told *told, const struct process *process);
+void news_tell(struct events *events, struct told *told, const struct process *process,
+	       int64_t now_ns);
+void news_tell_end(struct events *events, const struct told *told, pid_t pid);
+
+#endif

@@ -1,0 +1,13 @@
+/* What the driver's dumps would show of the simulated queues: descriptors, slots and runlists. */
+#ifndef DEMO_HARDWARE_H
+#define DEMO_HARDWARE_H
+
+#include "monitor/source.h"
+
+#define DEMO_XCCS 4
+#define DEMO_QUEUE_SLOTS 24
+
+/* Once @draft has its GPUs and processes. */
+void demo_hardware_fill(struct snapshot *draft, const struct round *round);
+
+#endif
