@@ -44,7 +44,7 @@ PYTHON ?= $(or $(shell for python in /usr/bin/python3 python3; do \
 	$(error no python3 has pytest; run 'make deps'))
 PYTEST = GPUTOP_TEST_BUILD=$(BUILD) $(PYTHON) -m pytest $(if $(K),-k '$(K)') $(PYTEST_FLAGS)
 
-test-e2e: sanitized
+test-e2e: all sanitized
 	$(PYTEST) tests/e2e
 
 # Programs for the guest: one from each C file and one from each folder. They may use $(LIB).
