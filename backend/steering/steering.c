@@ -63,8 +63,6 @@ static void report_own(struct steering *steering, struct snapshot *draft, int64_
 	int64_t waited_ns = steering->posted ? MAX(now_ns - steering->posted_ns, 0) : 0;
 	const char *reason = NULL;
 
-	if (!draft->governor)
-		draft->governor = governor_status(steering->desk.governor, draft->arena);
 	if (waited_ns > STUCK_NS)
 		reason = arena_format(draft->arena,
 				      "its thread has been stuck for %s; restart serve",
@@ -124,9 +122,8 @@ static void leave_fifos_to_owner(struct steering *steering, struct source_contex
 static bool join_node(struct steering *steering, struct source_context *context,
 		      struct error *error)
 {
-	/* A serve that can never act leaves the seat to one that can. */
 	if (context->mode == MONITOR_SERVE)
-		return context->settings->readonly || desk_open(&steering->desk, true, error);
+		return desk_open(&steering->desk, true, error);
 	if (context->mode != MONITOR_CONSOLE && context->mode != MONITOR_REPORT)
 		return true;
 	steering->mirror = mirror_open(context);
