@@ -71,6 +71,15 @@ static struct hold *sum_up(struct arena *arena, const struct hold_status *status
 	return hold;
 }
 
+/* Suspended queues that no claim asks for are being resumed. */
+static bool is_held(const struct hold_status *status)
+{
+	for_each(claim, status->claims, status->claim_count)
+		if (claim->suspending)
+			return status->suspended;
+	return false;
+}
+
 /* Someone else's governor may have toggled any number of times between two looks. */
 static enum span_state judge_foreign_claims(const struct hold_status *status)
 {
@@ -99,7 +108,7 @@ static enum span_state add_hold(struct control *control, struct snapshot *draft,
 	 */
 	bool is_secret = control->context->is_live && geteuid() != 0;
 
-	if (is_secret ? process->state != PROCESS_OFF_RUNLIST : !status.suspended)
+	if (is_secret ? process->state != PROCESS_OFF_RUNLIST : !is_held(&status))
 		return is_secret && process->state != PROCESS_BUSY ? SPAN_UNKNOWN
 								   : judge_foreign_claims(&status);
 	process->hold = sum_up(draft->arena, &status, clock_now_ns(control->context->clock));

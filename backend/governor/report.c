@@ -79,6 +79,9 @@ static const char *explain_decision(const struct governor *governor, struct aren
 	     is_too_quick_to_scrape(&policy->terms, METRIC_TTFT)))
 		return arena_format(arena, "%s; scrapes are too slow for this SLO, use the gate",
 				    reason);
+	if (policy->decision.acting == POLICY_GATE && policy->terms.kind != POLICY_GATE &&
+	    policy->traffic.decoding)
+		return arena_format(arena, "%s; a tpot SLO would allow pacing", reason);
 	return reason;
 }
 

@@ -64,7 +64,7 @@ void tally_summarize(struct governor *governor, bool is_last)
 	int64_t toggles = tally->count - before.toggles;
 	int64_t held_ns = governor->meter.held_ns - before.meter.held_ns;
 	int64_t governed_ns = governor->meter.governed_ns - before.meter.governed_ns;
-	char text[96] = "dry run: would have toggled";
+	char text[96] = "dry run: no toggles";
 
 	if (!is_last && now_ns - before.time_ns < SUMMARY_NS)
 		return;
@@ -78,7 +78,8 @@ void tally_summarize(struct governor *governor, bool is_last)
 		text_append(text, sizeof(text), " of %s on average",
 			    units_duration((tally->sum_ns - before.sum_ns) / toggles).text);
 	journal_note(&governor->control->journal, EVENT_INFO, "governor-summary", 0,
-		     "%s in the last %s; offline work kept %.0f%% of the time", text,
+		     "%s in the last %s; offline work %s %.0f%% of the time", text,
 		     units_duration(now_ns - before.time_ns).text,
+		     governor->settings->dry_run ? "would have kept" : "kept",
 		     100 * (1 - (double)held_ns / (double)governed_ns));
 }

@@ -98,6 +98,9 @@ static void take_end(struct ward *ward, const struct holders_event *event)
 	enter(ward, WARD_FREE);
 	switch (event->cause) {
 	case HOLD_DROPPED:
+		/* So that a new claim follows at the next tick, if one is due. */
+		if (ward->governor->is_on && !ward->pause)
+			ward_pause(ward, PAUSE_BRIEF, 0, "its claim is being replaced");
 		break;
 	case HOLD_RELEASED:
 		step_aside(ward, PAUSE_OPERATOR, OPERATOR_PAUSE_NS, "an operator resumed it");
@@ -203,6 +206,11 @@ void ward_attach(struct ward *ward, const struct process *job)
 	struct action action = { .kind = ACTION_SUSPEND, .target = job->id };
 	struct error error;
 
+	/* The snapshot may be older than the job's end. */
+	if (!plan_find(governor->control, job->id, &error)) {
+		ward_pause(ward, PAUSE_BRIEF, BRIEF_PAUSE_NS, error.text);
+		return;
+	}
 	if (!plan_hold(governor->control, &action, &ward->plan, &error)) {
 		fail(ward, error.text);
 		return;

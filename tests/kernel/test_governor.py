@@ -1,0 +1,116 @@
+"""The live governor on the real driver."""
+import signal
+
+from support import stays_true, wait_until
+
+from .holding import tracer_of, wait_no_holders, wait_released
+
+GATE = "/run/gputop-qos/gate.sock"
+
+
+class Node:
+    """An idle online process on GPU 0, serve, and a gate client that the test speaks for."""
+
+    def __init__(self, guest, *options):
+        self.guest = guest
+        guest.job("--name", "service", "--depth", 0)
+        self.serve = guest.start("gputop-qos", "serve", "--record", "/tmp/recording",
+                                 "--online", "name:service", "--offline", "name:batch", *options)
+        self.serve.wait_for("ready")
+        self.client = guest.start("gate-talk", GATE, stdin="pipe")
+
+    def say(self, line):
+        self.client.send(f"{line}\n")
+
+    def status(self):
+        return self.guest.gputop("governor", "status", "--json").json()
+
+    def wait_governed(self, job):
+        self.serve.wait_for(f"governing {job.pid}")
+
+
+def batch(guest, *options):
+    return guest.job("--name", "batch", *options).wait_running()
+
+
+def test_a_request_costs_two_cycles_and_none_on_other_gpus(guest):
+    job, elsewhere = batch(guest, "--queues", 4), batch(guest, "--gpus", 1)
+    node = Node(guest)
+    node.wait_governed(job)
+    holder, before = tracer_of(job), [guest.cycles(gpu) for gpu in (0, 1)]
+    for _ in range(10):
+        node.say("begin 1")
+        wait_until(lambda: not job.hardware_queues(), "the suspend")
+        node.say("end 1")
+        wait_until(job.hardware_queues, "the resume")
+    wait_until(lambda: node.status()["toggles"] == 20, "every toggle to be counted")
+    assert [(guest.cycles(gpu) - before[gpu]).unmaps for gpu in (0, 1)] == [20, 0]
+    assert (tracer_of(job), tracer_of(elsewhere)) == (holder, 0)
+    assert node.serve.stop() == 0
+    wait_released(job)
+
+
+def test_new_jobs_are_picked_up_and_the_operator_has_the_last_word(guest):
+    node = Node(guest)
+    node.say("begin 1")
+    job = guest.job("--name", "batch")
+    node.wait_governed(job)
+    job.wait_still()
+
+    guest.gputop("resume", job.pid)
+    node.serve.wait_for("an operator resumed it")
+    stays_true(lambda: not tracer_of(job), "it is left alone", 2)
+    job.wait_running()
+    guest.gputop("governor", "on")
+    job.wait_still()
+
+    # A job that is told to end must get to do so.
+    job.signal(signal.SIGTERM)
+    assert job.wait() == 0
+    wait_no_holders(guest)
+    assert node.status()["failures"] == 0
+
+
+def test_a_daemon_that_is_stopped_or_killed_leaves_the_job_running(guest):
+    job = batch(guest)
+    node = Node(guest)
+    node.say("begin 1")
+    job.wait_still()
+    node.serve.signal(signal.SIGSTOP)
+    wait_released(job)
+    node.serve.signal(signal.SIGCONT)
+    node.serve.wait_for("its claim lapsed")
+    node.say("token 1")
+    job.wait_still()
+    node.serve.signal(signal.SIGKILL)
+    wait_released(job)
+
+
+def test_a_slow_attach_is_borne_but_slow_toggles_back_off(guest):
+    node = Node(guest)
+    node.say("begin 1")
+    guest.set_knob("rig_preempt_delay_us", 150000)
+    job = guest.job("--name", "batch")
+    node.wait_governed(job)
+    assert node.status()["failures"] == 0
+    node.say("end 1")
+    wait_until(lambda: node.status()["toggles"] == 1, "the resume")
+    node.say("begin 1")
+    wait_until(lambda: node.status()["toggles"] == 2, "the suspend")
+    node.say("end 1")
+    node.serve.wait_for(f"cannot govern {job.pid} batch: its toggles keep stalling the GPU")
+    guest.set_knob("rig_preempt_delay_us", 0)
+    node.say("begin 1")
+    wait_until(lambda: node.serve.stderr.count(f"governing {job.pid}") == 2, "another try")
+    job.wait_still()
+
+
+def test_a_dry_run_touches_nothing(guest):
+    job = batch(guest)
+    node = Node(guest, "--dry-run")
+    node.serve.wait_for(f"would govern {job.pid}")
+    before = guest.cycles(0)
+    node.say("begin 1")
+    node.serve.wait_for(f"would suspend {job.pid}")
+    job.wait_running()
+    assert (tracer_of(job), guest.cycles(0)) == (0, before)
