@@ -15,6 +15,7 @@ class Node:
         self.guest = guest
         guest.job("--name", "service", "--depth", 0)
         self.serve = guest.start("gputop-qos", "serve", "--record", "/tmp/recording",
+                                 "--min-run", "1ms",
                                  "--online", "name:service", "--offline", "name:batch", *options)
         self.serve.wait_for("ready")
         self.client = guest.start("gate-talk", GATE, stdin="pipe")

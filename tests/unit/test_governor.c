@@ -336,7 +336,7 @@ TEST(a_job_with_connected_qps_is_governed_only_on_request)
 	assert_contains(reason_of(LONE), "--govern-rdma");
 	assert_false(claims[LONE].stands);
 	settings.govern_rdma = true;
-	refresh();
+	pass(1);
 	assert_int_equal(claims[LONE].request.terms.min_run_ns, 15 * S);
 }
 

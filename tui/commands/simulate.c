@@ -25,7 +25,7 @@ static void print_report(const struct simulation *result)
 	       result->duration_s.value);
 	printf("SLO attainment %9.2f%%  (alone: %.2f%%)\n", result->attainment_percent.value,
 	       result->alone_attainment_percent.value);
-	printf("Offline kept   %9.2f%%  (a gate that knew every arrival: %.2f%%)\n",
+	printf("Offline kept   %9.2f%%  (idle gaps alone could give %.2f%%)\n",
 	       result->offline_kept_percent.value, result->clairvoyant_kept_percent.value);
 	printf("Toggles        %10.2f  a second (%lld in all)\n\n", result->toggles_per_s.value,
 	       (long long)result->toggles);
