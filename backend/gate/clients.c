@@ -6,6 +6,7 @@
 #include <sys/epoll.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "gate/peers.h"
@@ -22,6 +23,9 @@
 #define COMPLAINT_GAP_NS (60 * NS_PER_S)
 /* The holders and the sources need descriptors more than the gate does. */
 #define OTHER_DESCRIPTORS 1024
+
+/* As the holders': a begin must not wait behind an offline job's data loaders. */
+#define NICENESS (-10)
 
 enum complaint {
 	COMPLAINT_OFFLINE,
@@ -60,6 +64,8 @@ struct clients {
 	/* A set of their own keeps a thousand idle connections out of each poll() of the loop. */
 	int epoll_fd;
 	size_t most;
+	id_t hurried_thread; /* the loop's, from the first client on */
+	int usual_niceness;
 	LIST_HEAD(, client) all;
 	int64_t quiet_until_ns[COMPLAINTS];
 };
@@ -212,6 +218,16 @@ static void serve_ready(void *context)
 		serve(ready[i].data.ptr, ready[i].events);
 }
 
+/* Without the privilege for this, it is merely slower on a busy node. */
+static void hurry(struct clients *clients)
+{
+	if (clients->hurried_thread)
+		return;
+	clients->hurried_thread = (id_t)syscall(SYS_gettid);
+	clients->usual_niceness = getpriority(PRIO_PROCESS, clients->hurried_thread);
+	setpriority(PRIO_PROCESS, clients->hurried_thread, MIN(clients->usual_niceness, NICENESS));
+}
+
 static void admit(struct client *client)
 {
 	struct clients *clients = client->clients;
@@ -221,6 +237,7 @@ static void admit(struct client *client)
 		drop(client);
 		return;
 	}
+	hurry(clients);
 	client->phase = PHASE_OPEN;
 	client->events = event.events;
 	requests_join(clients->requests, &client->reporter);
@@ -342,6 +359,9 @@ void clients_free(struct clients *clients)
 		drop(client);
 	}
 	peers_free(clients->peers);
+	/* At the exit, that thread has already ended. */
+	if (clients->hurried_thread == (id_t)syscall(SYS_gettid))
+		setpriority(PRIO_PROCESS, clients->hurried_thread, clients->usual_niceness);
 	loop_unwatch(clients->parts->loop, clients->epoll_fd);
 	close(clients->epoll_fd);
 	free(clients);

@@ -38,9 +38,11 @@ def test_gated_requests(guest, figure):
     shared, _ = measure(online, offline, UNGOVERNED_REQUESTS)
 
     cycles = guest.cycles(0).unmaps
-    serve = guest.start("gputop-qos", "serve", "--offline", f"pid:{offline.pid}")
+    serve = guest.start("gputop-qos", "serve", "--offline", f"pid:{offline.pid}",
+                        "--record", "/tmp/recording")
     serve.wait_until(lambda: guest.cycles(0).unmaps > cycles + 20, "the governor to toggle")
     gated, kept = measure(online, offline, REQUESTS)
+    governor = guest.gputop("governor", "status", "--json").json()
     assert serve.stop() == 0
 
     for name, latencies, percent, target in (("Ungoverned", shared, 50, None),
@@ -51,3 +53,5 @@ def test_gated_requests(guest, figure):
                f"{value / base:.2f} ({value:.1f} / {base:.1f} ms)", target, "rig")
     figure("Offline work, as % of the time that gated requests leave idle", kept * 100, ">= 85",
            "rig")
+    # Above 3 ms, two toggles a request pass the governor's limit of 10%, and resumes are delayed.
+    figure("A toggle under emulation, mean (ms)", float(governor["toggle_ms"]), None, "rig")

@@ -1,4 +1,6 @@
 """The C header and the Python module, against the real gate."""
+import asyncio
+import importlib
 import re
 import signal
 import subprocess
@@ -137,3 +139,33 @@ def test_the_middleware_under_uvicorn(gputop, host):
     daemon = Daemon(gputop, host, path=daemon.path)
     get("/chat?tokens=3").read()
     daemon.wait_counts(request=1, ttft=1, tpot=1)
+
+
+def test_the_middleware_renews_a_silent_request_and_knows_its_root(host, monkeypatch):
+    monkeypatch.syspath_prepend(TOP / "contrib/python")
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    module = importlib.import_module("gputop_qos_gate")
+    monkeypatch.setattr(module, "_RENEWAL_SECONDS", 0.01)
+    path = f"{host.new_folder()}/gate.sock"
+
+    async def run():
+        lines = asyncio.Queue()
+
+        async def take(reader, writer):
+            async for line in reader:
+                lines.put_nowait(line)
+            writer.close()
+
+        async def app(scope, receive, send):
+            if scope["path"] == "/api/healthy":
+                assert [await lines.get() for _ in range(3)] == [b"begin 1\n"] * 3
+
+        async with await asyncio.start_unix_server(take, path):
+            middleware = module.GateMiddleware(app, module.Gate(path))
+            for asked in "/api/metrics/", "/health", "/api/healthy":
+                await middleware({"type": "http", "path": asked, "root_path": "/api"}, None, None)
+            while (line := await lines.get()) != b"end 1\n":
+                assert line == b"begin 1\n"
+            middleware.gate.close()
+
+    asyncio.run(asyncio.wait_for(run(), DEADLINE))

@@ -44,6 +44,8 @@ def test_ok_means_that_the_offline_queues_are_off_the_gpu(guest):
     talker = Talker(guest, user="nobody")
     wait_until(lambda: talker.ask("begin 1 wait") == "ok", "the first hold")
     offline.assert_still()
+    threads = guest.sh(f"cut -d ' ' -f 2,19 /proc/{serve.pid}/task/*/stat").stdout.splitlines()
+    assert {"(control) -10", "(sampler) 0", "(gate-peers) 0"} <= set(threads)
     guest.set_knob("rig_preempt_delay_us", 50000)
     talker.process.send("end 1\n")
     offline.wait_running()

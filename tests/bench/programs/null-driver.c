@@ -39,7 +39,8 @@ int __wrap_ioctl(int fd, unsigned long request, void *argument)
 	struct kfd_debug_args *args = argument;
 
 	if (request == KFD_GET_VERSION) {
-		*(struct kfd_version *)argument = (struct kfd_version){ 1, KFD_DEBUG_MINOR_VERSION };
+		*(struct kfd_version *)argument =
+			(struct kfd_version){ 1, KFD_DEBUG_MINOR_VERSION };
 		return 0;
 	}
 	switch (args->op) {
