@@ -23,7 +23,7 @@ $(UNIT_BUILD)/%.o: tests/unit/%.c | $(AFTER_DEPS)
 
 # UNIT_LDFLAGS_test_name adds to one program's link, for example -Wl,--wrap=ioctl.
 UNIT_LDFLAGS_test_gate := -Wl,--wrap=governor_request,--wrap=governor_gate_connected \
-	-Wl,--wrap=latency_observe
+	-Wl,--wrap=latency_observe,--wrap=latency_observe_in_flight
 $(UNIT_PROGRAMS): %: %.o $(UNIT_HELPERS) $(SAN_LIB)
 	$(CC) $(SAN_CFLAGS) $(LDFLAGS) $(UNIT_LDFLAGS_$(@F)) -o $@ $^ $(LIBS) -lcmocka
 

@@ -69,12 +69,15 @@ struct demo *demo_new(struct loop *loop, const struct settings *settings)
 {
 	static const char *const online[] = { "job:vllm.service", NULL };
 	static const char *const offline[] = { "job:slurm:*", "job:docker:*", NULL };
+	static char *slos[] = { "p99<80ms" }; /* met while the big job is held */
 	struct demo *demo = memory_alloc(1, sizeof(*demo));
 
 	demo->loop = loop;
 	demo->settings = *settings;
 	demo->settings.online = extend(&settings->online, online);
 	demo->settings.offline = extend(&settings->offline, offline);
+	if (!settings->slo.count && !settings->latency.count)
+		demo->settings.slo = (struct text_list){ slos, ARRAY_SIZE(slos) };
 	/* The job that hurts the service has QPs, and the governor should be seen to help. */
 	demo->settings.govern_rdma = true;
 	if (!settings->min_run_ns)

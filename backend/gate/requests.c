@@ -71,13 +71,19 @@ static void observe(struct requests *requests, enum metric metric, int64_t end_n
 			(double)took_ns / NS_PER_MS);
 }
 
+static void set_in_flight(struct requests *requests, size_t count)
+{
+	requests->counts.in_flight = count;
+	latency_observe_in_flight(requests->latency, requests->source, (int64_t)count);
+}
+
 static void forget(struct requests *requests, struct request *request, enum request_step step)
 {
 	LIST_REMOVE(request, in_bucket);
 	LIST_REMOVE(request, in_reporter);
 	TAILQ_REMOVE(&requests->by_age, request, by_age);
-	requests->counts.in_flight--;
 	tell(requests, request, step);
+	set_in_flight(requests, requests->counts.in_flight - 1);
 	free(request);
 }
 
@@ -112,8 +118,8 @@ static void begin(struct requests *requests, struct reporter *reporter, struct b
 	LIST_INSERT_HEAD(bucket, request, in_bucket);
 	LIST_INSERT_HEAD(&reporter->requests, request, in_reporter);
 	TAILQ_INSERT_TAIL(&requests->by_age, request, by_age);
-	requests->counts.in_flight++;
 	tell(requests, request, REQUEST_BEGIN);
+	set_in_flight(requests, requests->counts.in_flight + 1);
 	if (!requests->lease_timer.armed)
 		loop_arm(requests->loop, &requests->lease_timer, at_ns + REQUESTS_LEASE_NS);
 }

@@ -4,6 +4,9 @@
 
 #include "qos/memory.h"
 
+/* A bound has been through decimal text and a change of unit. */
+#define SAME_BOUND 1e-9
+
 struct opt_real buckets_quantile(const struct bucket *buckets, size_t count, double quantile)
 {
 	struct bucket below = { 0 };
@@ -27,4 +30,27 @@ struct opt_real buckets_quantile(const struct bucket *buckets, size_t count, dou
 		below = (struct bucket){ bucket->bound, fmax(below.count, bucket->count) };
 	}
 	return known_real(below.bound);
+}
+
+struct share buckets_share(const struct bucket *buckets, size_t count, double value)
+{
+	double total = count ? buckets[count - 1].count : 0, slack = fabs(value) * SAME_BOUND;
+	struct bucket below = { 0 };
+
+	for_each(bucket, buckets, total > 0 ? count : 0) {
+		struct share share = { below.count / total, bucket->count / total, { 0 } };
+
+		if (bucket->bound < value - slack) {
+			below = *bucket;
+			continue;
+		}
+		if (bucket->bound <= value + slack || share.least == share.most)
+			return (struct share){ share.most, share.most, known_real(share.most) };
+		if (below.bound > 0 && isfinite(bucket->bound))
+			share.estimate = known_real(
+				share.least + (share.most - share.least) * (value - below.bound) /
+						      (bucket->bound - below.bound));
+		return share;
+	}
+	return (struct share){ .most = 1 };
 }

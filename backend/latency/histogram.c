@@ -148,13 +148,39 @@ struct opt_real histogram_percentile(struct histogram *histogram, double percent
 	return known_real(histogram->samples[MIN(rank, histogram->count) - 1]);
 }
 
+static int64_t count_up_to(const struct histogram *histogram, double ms)
+{
+	int64_t count = 0;
+
+	if (ms < histogram->min_ms || ms >= histogram->max_ms)
+		return ms < histogram->min_ms ? 0 : histogram->raw_count;
+	for_each(sample, histogram->samples, histogram->sample_count)
+		count += *sample <= ms;
+	for (int index = 0; histogram->octaves && index < HISTOGRAM_OCTAVES; index++)
+		for (int step = 0;
+		     histogram->octaves[index] && step < STEPS && middle_of_step(index, step) <= ms;
+		     step++)
+			count += histogram->octaves[index][step];
+	return count;
+}
+
+struct share histogram_share(const struct histogram *histogram, double ms)
+{
+	if (!histogram->raw_count)
+		return buckets_share(histogram->buckets, histogram->bucket_count, ms);
+	double share = (double)count_up_to(histogram, ms) / (double)histogram->raw_count;
+
+	return (struct share){ share, share, known_real(share) };
+}
+
 struct latency_stats histogram_stats(struct histogram *histogram)
 {
 	if (!histogram->count)
 		return (struct latency_stats){ 0 };
 	return (struct latency_stats){
 		.count = histogram->count,
-		.mean_ms = known_real(histogram->sum_ms / (double)histogram->count),
+		.mean_ms = { isfinite(histogram->sum_ms),
+			     histogram->sum_ms / (double)histogram->count },
 		.p50_ms = histogram_percentile(histogram, 50),
 		.p99_ms = histogram_percentile(histogram, 99),
 	};

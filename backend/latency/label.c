@@ -5,6 +5,7 @@
 
 #include "qos/clock.h"
 #include "qos/memory.h"
+#include "qos/text.h"
 #include "qos/units.h"
 
 #define LONGEST_LABEL 64
@@ -76,4 +77,26 @@ struct label label_parse(const char *text, size_t length)
 			if (strcmp(words, *name) == 0)
 				return (struct label){ known->rank, known->metric, unit_ns };
 	return (struct label){ .unit_ns = unit_ns };
+}
+
+/* Only exact words make a prefix, since "latency: (...)" is a regex and "vllm:..." a name. */
+const char *label_take_prefix(const char *spec, struct label *prefix)
+{
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+		const char *rest = text_after(spec, enum_word(&metric_names, metric));
+		const char *colon = rest ? strchr(rest, ':') : NULL;
+		char unit[16];
+
+		if (!colon || (colon > rest && *rest != '_'))
+			continue;
+		if (colon > rest) {
+			text_format(unit, sizeof(unit), "%.*s", (int)(colon - rest - 1), rest + 1);
+			if (!units_time_scale(unit))
+				continue;
+			prefix->unit_ns = units_time_scale(unit);
+		}
+		prefix->metric = metric;
+		return colon + 1;
+	}
+	return spec;
 }

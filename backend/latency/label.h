@@ -19,4 +19,7 @@ struct label {
 
 struct label label_parse(const char *text, size_t length);
 
+/* Returns what follows "METRIC:" or "METRIC_UNIT:", and changes in @prefix what that names. */
+const char *label_take_prefix(const char *spec, struct label *prefix);
+
 #endif

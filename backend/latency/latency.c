@@ -1,121 +1,135 @@
 #include "latency/latency.h"
 
-#include <inttypes.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "latency/amount.h"
-#include "latency/reader.h"
+#include "latency/input.h"
+#include "monitor/events.h"
+#include "prometheus/catalog.h"
+#include "prometheus/url.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "qos/units.h"
 
 #define SOURCE_NAME "latency"
 
-struct input {
-	const char *path;
-	struct reader *reader;
-	bool is_slow; /* it has outlasted our patience, and is not waited for again */
+struct listed_input {
+	char *given; /* it can hold credentials */
+	struct latency_input *input;
 };
 
 struct latency {
 	struct source source;
-	const struct source_context *context;
-	bool covers_all;
-	struct store *store;
-	struct input *inputs;
+	struct input_context context;
+	struct objectives objectives;
+	struct listed_input *inputs;
 	size_t input_count;
+
+	pthread_mutex_t lock;
+	struct text_list wanted; /* to be added by the next round */
 };
 
-struct verdict {
-	enum source_state state;
-	struct opt_int age_ms;
-	char reason[1024];
-};
-
-/* Appends what is wrong, apart from lines that were not understood. */
-static enum source_state judge(const struct latency *latency, const struct reader_status *status,
-			       int64_t silence_ns, char *reason, size_t size)
+bool latency_check_source(const char *text, struct error *error)
 {
-	const char *problem = NULL;
+	struct url url;
 
-	if (status->failure[0])
-		problem = status->failure;
-	else if (!status->is_caught_up && (latency->covers_all || !status->good_lines))
-		problem = latency->covers_all
-				  ? "its end did not come in time; to follow it, use -n COUNT"
-				  : "still being read";
-	else if (!status->good_lines && status->bad_lines)
-		problem = "no line gave a latency";
-	else if (!status->good_lines)
-		problem = status->has_ended
-				  ? "it ended without a line; check the command that feeds it"
-				  : "no line yet; have the service write one for each request";
-	else if (!latency->covers_all && status->has_ended)
-		problem = "it has ended; check the command that feeds it";
-	if (problem) {
-		text_append(reason, size, "%s", problem);
-		return status->good_lines ? SOURCE_STALE : SOURCE_UNAVAILABLE;
+	if (!*text)
+		return error_set(error, STATUS_USAGE,
+				 "it is empty; name a URL, a file, a FIFO or -");
+	return !url_is_meant(text) || url_parse(text, &url, error);
+}
+
+bool latency_check_metric(const char *text, struct error *error)
+{
+	struct catalog *catalog = catalog_new(&(struct text_list){ (char **)&text, 1 }, error);
+	bool is_good = catalog != NULL;
+
+	catalog_free(catalog);
+	return is_good;
+}
+
+static const struct latency_input *find_input(const struct latency *latency, const char *text)
+{
+	for_each(listed, latency->inputs, latency->input_count)
+		if (text_equal(listed->given, text) || text_equal(listed->input->name, text))
+			return listed->input;
+	return NULL;
+}
+
+static struct latency_input *open_input(struct latency *latency, const char *text,
+					struct error *error)
+{
+	struct url url;
+
+	if (!latency_check_source(text, error))
+		return NULL;
+	if (strcmp(text, "-") == 0 && isatty(STDIN_FILENO)) {
+		error_set(error, STATUS_USAGE,
+			  "--latency - reads standard input, which is a terminal; pipe the "
+			  "latencies in, or name a file");
+		return NULL;
 	}
-	if (latency->covers_all || silence_ns <= latency->context->settings->window_ns)
-		return SOURCE_OK;
-	text_append(reason, size,
-		    "no latency for %s; check that the service has requests and "
-		    "flushes each line",
-		    units_duration(silence_ns).text);
-	return SOURCE_STALE;
+	if (!url_is_meant(text) || !url_parse(text, &url, error))
+		return line_input_open(&latency->context, text, error);
+	/* They differ only in what is hidden. */
+	if (find_input(latency, url.shown))
+		text_append(url.shown, sizeof(url.shown), "#%zu", latency->input_count + 1);
+	return url_input_open(&latency->context, &url, error);
 }
 
-static struct verdict describe(const struct latency *latency, const char *path,
-			       const struct reader_status *status)
+static const struct latency_input *add_input(struct latency *latency, const char *text,
+					     struct error *error)
 {
-	int64_t silence_ns = clock_now_ns(latency->context->clock) - status->newest.end_ns;
-	struct verdict verdict = { .age_ms = { status->newest.known, silence_ns / NS_PER_MS } };
-	char *reason = verdict.reason;
-	size_t size = sizeof(verdict.reason);
+	const struct latency_input *known = find_input(latency, text);
+	struct latency_input *input = known ? NULL : open_input(latency, text, error);
 
-	text_format(reason, size, "%.200s: ", strcmp(path, "-") ? path : "standard input");
-	verdict.state = judge(latency, status, silence_ns, reason, size);
-	if (status->bad_lines)
-		text_append(reason, size, "%s%" PRId64 " line%s not understood, such as %s",
-			    verdict.state == SOURCE_OK ? "" : "; ", status->bad_lines,
-			    text_plural((size_t)status->bad_lines), status->bad_line);
-	else if (verdict.state == SOURCE_OK)
-		reason[0] = '\0';
-	return verdict;
+	if (input)
+		*ARRAY_PUSH(latency->inputs, latency->input_count) =
+			(struct listed_input){ memory_copy_text(text), input };
+	return known ? known : input;
 }
 
-static void set_source(struct snapshot *draft, const char *name, const struct verdict *verdict)
+static void add_wanted(struct latency *latency)
 {
-	draft_set_source(draft, name, verdict->state, verdict->age_ms,
-			 verdict->reason[0] ? verdict->reason : NULL);
+	struct events *events = latency->context.source->events;
+
+	pthread_mutex_lock(&latency->lock);
+	struct text_list wanted = latency->wanted;
+
+	latency->wanted = (struct text_list){ 0 };
+	pthread_mutex_unlock(&latency->lock);
+	for_each(text, wanted.items, wanted.count) {
+		struct error error;
+		const struct latency_input *input = add_input(latency, *text, &error);
+
+		if (input)
+			events_add(events, EVENT_INFO, "source", 0, "reading latency from %s",
+				   input->name);
+		else
+			events_add(events, EVENT_ERROR, "refused", 0,
+				   "cannot add that latency source: %s", error.text);
+		free(*text);
+	}
+	free(wanted.items);
 }
 
-static struct verdict report_input(const struct latency *latency, const struct input *input,
-				   struct snapshot *draft)
+static void set_source(struct snapshot *draft, const char *name, const struct input_health *health)
 {
-	struct reader_status status = reader_status(input->reader);
-	struct verdict verdict = describe(latency, input->path, &status);
-	const char *name = arena_text(draft->arena, input->path);
-
-	for_each(series, draft->latency, draft->latency_count)
-		if (text_equal(series->source, name))
-			series->bad_lines = status.bad_lines;
-	set_source(draft, arena_format(draft->arena, SOURCE_NAME ":%s", name), &verdict);
-	return verdict;
+	draft_set_source(draft, name, health->state, health->age_ms,
+			 health->reason[0] ? health->reason : NULL);
 }
 
-static void wait_for_inputs(struct latency *latency, int64_t patience_ns)
+static void collect(struct latency *latency, int64_t patience_ns)
 {
 	int64_t deadline_ns = clock_now_ns(&system_clock) + patience_ns;
 
-	for_each(input, latency->inputs, latency->input_count) {
-		if (input->is_slow)
-			continue;
-		reader_catch_up(input->reader, deadline_ns);
-		input->is_slow = clock_now_ns(&system_clock) >= deadline_ns;
-	}
+	for_each(listed, latency->inputs, latency->input_count)
+		if (listed->input->begin)
+			listed->input->begin(listed->input);
+	for_each(listed, latency->inputs, latency->input_count)
+		listed->input->collect(listed->input, deadline_ns);
 }
 
 static bool has_observed(const struct latency *latency, const struct snapshot *draft)
@@ -128,67 +142,76 @@ static bool has_observed(const struct latency *latency, const struct snapshot *d
 	return source_count > latency->input_count;
 }
 
-/* Each input is listed as "latency:PATH", and "latency" is as good as the best of all. */
+/* Each input is listed as "latency:NAME", and "latency" is as good as the best of all. */
+static struct input_health report_inputs(const struct latency *latency, struct snapshot *draft,
+					 const struct round *round)
+{
+	struct input_health best = {
+		.reason = "no latency source; add --latency with the service's /metrics URL or a "
+			  "file of latencies",
+	};
+
+	for_each(listed, latency->inputs, latency->input_count) {
+		struct latency_input *input = listed->input;
+		struct input_health health = input->report(input, draft, round);
+
+		set_source(draft, arena_format(draft->arena, SOURCE_NAME ":%s", input->name),
+			   &health);
+		if (listed == latency->inputs || health.state > best.state)
+			best = health;
+	}
+	if (has_observed(latency, draft) && best.state != SOURCE_OK)
+		best = (struct input_health){ .state = SOURCE_OK };
+	return best;
+}
+
+static void remark_on_objectives(const struct latency *latency, struct snapshot *draft)
+{
+	const struct slo *slo = objectives_unmeasured(&latency->objectives, draft);
+
+	if (slo)
+		draft_set_source(draft, "slo", SOURCE_UNAVAILABLE, (struct opt_int){ 0 },
+				 arena_format(draft->arena,
+					      "no source gives %s, so %s is not checked; give "
+					      "--slo a metric that is shown",
+					      enum_word(&metric_names, slo->metric),
+					      slo_describe(slo).text));
+}
+
 static void fill(struct source *source, struct snapshot *draft, const struct round *round)
 {
 	struct latency *latency = CONTAINER_OF(source, struct latency, source);
-	struct verdict best = {
-		.reason = "no latency source; add --latency FILE, with one latency a line",
-	};
+	const struct input_context *context = &latency->context;
 
-	wait_for_inputs(latency, round->patience_ns);
-	store_report(latency->store, round->now_ns, draft);
-	for_each(input, latency->inputs, latency->input_count) {
-		struct verdict verdict = report_input(latency, input, draft);
+	add_wanted(latency);
+	collect(latency, round->patience_ns);
+	store_report(context->store, round->now_ns, &latency->objectives, draft);
+	struct input_health best = report_inputs(latency, draft, round);
 
-		if (input == latency->inputs || verdict.state > best.state)
-			best = verdict;
-	}
-	if (has_observed(latency, draft) && best.state != SOURCE_OK)
-		best = (struct verdict){ .state = SOURCE_OK };
 	set_source(draft, SOURCE_NAME, &best);
+	if (best.state == SOURCE_OK)
+		remark_on_objectives(latency, draft);
+	if (!context->covers_all)
+		objectives_announce(&latency->objectives, draft, context->source->events,
+				    round->now_ns);
 }
 
 static void close_latency(struct source *source)
 {
 	struct latency *latency = CONTAINER_OF(source, struct latency, source);
 
-	for_each(input, latency->inputs, latency->input_count)
-		reader_close(input->reader);
+	for_each(listed, latency->inputs, latency->input_count) {
+		listed->input->close(listed->input);
+		free(listed->given);
+	}
+	for_each(text, latency->wanted.items, latency->wanted.count)
+		free(*text);
+	free(latency->wanted.items);
 	free(latency->inputs);
-	store_free(latency->store);
+	objectives_release(&latency->objectives);
+	store_free(latency->context.store);
+	pthread_mutex_destroy(&latency->lock);
 	free(latency);
-}
-
-static bool check_path(const char *path, struct error *error)
-{
-	if (!*path)
-		return error_set(error, STATUS_USAGE, "--latency is empty; name a file, FIFO or -");
-	if (strstr(path, "://"))
-		return error_set(error, STATUS_USAGE,
-				 "--latency cannot read a URL; name a file, FIFO or - with one "
-				 "latency a line");
-	if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO))
-		return error_set(error, STATUS_USAGE,
-				 "--latency - reads standard input, which is a terminal; pipe the "
-				 "latencies in, or name a file");
-	return true;
-}
-
-static bool add_input(struct latency *latency, const char *path, struct error *error)
-{
-	for_each(input, latency->inputs, latency->input_count)
-		if (strcmp(input->path, path) == 0)
-			return true;
-	if (!check_path(path, error))
-		return false;
-	struct reader *reader =
-		reader_open(latency->context, path, latency->covers_all, latency->store, error);
-
-	if (reader)
-		*ARRAY_PUSH(latency->inputs, latency->input_count) =
-			(struct input){ .path = path, .reader = reader };
-	return reader != NULL;
 }
 
 struct latency *latency_open(const struct source_context *context, struct spans *spans,
@@ -196,18 +219,30 @@ struct latency *latency_open(const struct source_context *context, struct spans 
 {
 	const struct settings *settings = context->settings;
 	struct latency *latency = memory_alloc(1, sizeof(*latency));
+	bool covers_all = context->mode == MONITOR_REPORT && settings->count <= 1;
 
+	pthread_mutex_init(&latency->lock, NULL);
 	latency->source = (struct source){ fill, close_latency };
-	latency->context = context;
-	latency->covers_all = context->mode == MONITOR_REPORT && settings->count <= 1;
-	latency->store = store_new(spans, latency->covers_all ? TIME_NEVER : settings->window_ns);
-	for_each(path, settings->latency.items, settings->latency.count) {
-		if (!add_input(latency, *path, error)) {
-			close_latency(&latency->source);
-			return NULL;
-		}
-	}
-	return latency;
+	latency->context = (struct input_context){
+		.source = context,
+		.store = store_new(spans, covers_all ? TIME_NEVER : settings->window_ns),
+		.covers_all = covers_all,
+	};
+	bool is_good = slo_parse_all(&settings->slo, &latency->objectives.slos,
+				     &latency->objectives.count, error);
+
+	for_each(text, settings->latency.items, settings->latency.count)
+		is_good = is_good && add_input(latency, *text, error);
+	if (is_good)
+		return latency;
+	close_latency(&latency->source);
+	return NULL;
+}
+
+void latency_connect(struct latency *latency, struct control *control, struct governor *governor)
+{
+	latency->context.control = control;
+	latency->context.governor = governor;
 }
 
 struct source *latency_source(struct latency *latency)
@@ -215,10 +250,23 @@ struct source *latency_source(struct latency *latency)
 	return &latency->source;
 }
 
+void latency_add(struct latency *latency, const char *text)
+{
+	pthread_mutex_lock(&latency->lock);
+	*ARRAY_PUSH(latency->wanted.items, latency->wanted.count) = memory_copy_text(text);
+	pthread_mutex_unlock(&latency->lock);
+	events_wake(latency->context.source->events);
+}
+
 void latency_observe(struct latency *latency, const char *source, enum metric metric,
 		     int64_t end_ns, double ms)
 {
 	if (ms >= 0 && ms <= AMOUNT_LONGEST_MS)
-		store_add(latency->store, source, metric,
+		store_add(latency->context.store, source, metric,
 			  (struct period){ true, end_ns - (int64_t)(ms * NS_PER_MS), end_ns }, ms);
+}
+
+void latency_observe_in_flight(struct latency *latency, const char *source, int64_t count)
+{
+	store_set_in_flight(latency->context.store, source, count);
 }

@@ -9,11 +9,21 @@
 struct latency *latency_open(const struct source_context *context, struct spans *spans,
 			     struct error *error);
 
+struct control;
+struct governor;
+
+/* Before the first round: who is told of the processes behind a URL, and of each page. */
+void latency_connect(struct latency *latency, struct control *control, struct governor *governor);
+
+/* From any thread: one more --latency SOURCE. The outcome is an event. */
+void latency_add(struct latency *latency, const char *text);
+
 /* It must run after the source that records the spans. Closing it closes @latency. */
 struct source *latency_source(struct latency *latency);
 
 /* From any thread, until the close: something that took @ms ended at @end_ns. */
 void latency_observe(struct latency *latency, const char *source, enum metric metric,
 		     int64_t end_ns, double ms);
+void latency_observe_in_flight(struct latency *latency, const char *source, int64_t count);
 
 #endif

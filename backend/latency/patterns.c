@@ -10,7 +10,6 @@
 #include "qos/limits.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "qos/units.h"
 
 enum {
 	GROUP_ALL,
@@ -30,33 +29,14 @@ struct patterns {
 	struct pattern items[];
 };
 
-/* Returns the regex. Only exact words make a prefix, since "latency: (...)" is a regex too. */
-static const char *take_prefix(struct pattern *pattern, const char *spec)
-{
-	pattern->unit_ns = NS_PER_MS;
-	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
-		const char *rest = text_after(spec, enum_word(&metric_names, metric));
-		const char *colon = rest ? strchr(rest, ':') : NULL;
-		char unit[16] = "ms";
-
-		if (!colon || (colon > rest && *rest != '_'))
-			continue;
-		if (colon > rest)
-			text_format(unit, sizeof(unit), "%.*s", (int)(colon - rest - 1), rest + 1);
-		if (!units_time_scale(unit))
-			continue;
-		pattern->metric = metric;
-		pattern->unit_ns = units_time_scale(unit);
-		return colon + 1;
-	}
-	return spec;
-}
-
 static bool compile(struct pattern *pattern, const char *spec, struct error *error)
 {
-	const char *regex = take_prefix(pattern, spec);
+	struct label prefix = { .metric = METRIC_REQUEST, .unit_ns = NS_PER_MS };
+	const char *regex = label_take_prefix(spec, &prefix);
 	char cause[128];
 
+	pattern->metric = prefix.metric;
+	pattern->unit_ns = prefix.unit_ns;
 	/* The library would take it for the letter, and never match. */
 	if (strstr(regex, "\\d"))
 		return error_set(error, STATUS_USAGE, "POSIX has no \\d; write [0-9]");

@@ -136,14 +136,26 @@ void series_add_histogram(struct series *series, struct period period,
 		   histogram);
 }
 
-static struct latency_stats stats_until(const struct series *series, const struct window *window,
-					int64_t end_ns)
+static struct histogram total_until(const struct series *series, const struct window *window,
+				    int64_t end_ns)
 {
 	struct histogram total = { 0 };
 
 	for_each(slice, window->slices, ARRAY_SIZE(window->slices))
 		if (slice->number >= end_ns / series->slice_ns - SLICES)
 			histogram_merge(&total, &slice->histogram);
+	return total;
+}
+
+struct histogram series_window(const struct series *series, int64_t now_ns)
+{
+	return total_until(series, &series->all, now_ns);
+}
+
+static struct latency_stats stats_until(const struct series *series, const struct window *window,
+					int64_t end_ns)
+{
+	struct histogram total = total_until(series, window, end_ns);
 	struct latency_stats stats = histogram_stats(&total);
 
 	histogram_clear(&total);

@@ -23,4 +23,7 @@ void series_add_histogram(struct series *series, struct period period,
 /* Sets the figures of @report and begins a new `recent`. The spans are good up to @now_ns. */
 void series_report(struct series *series, int64_t now_ns, struct latency_series *report);
 
+/* All that is in the window. Release it with histogram_clear(). */
+struct histogram series_window(const struct series *series, int64_t now_ns);
+
 #endif

@@ -4,11 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "latency/distribution.h"
 #include "qos/memory.h"
 
 struct entry {
 	char *source;
 	struct series *series[METRIC_COUNT]; /* each NULL until its first sample */
+	struct opt_int in_flight;
 };
 
 struct store {
@@ -60,40 +62,83 @@ void store_declare(struct store *store, const char *source)
 	pthread_mutex_unlock(&store->lock);
 }
 
-void store_add(struct store *store, const char *source, enum metric metric, struct period period,
-	       double ms)
+static struct series *series_of(struct store *store, const char *source, enum metric metric)
 {
-	pthread_mutex_lock(&store->lock);
 	struct series **series = &entry_of(store, source)->series[metric];
 
 	if (!*series)
 		*series = series_new(store->spans, store->window_ns);
-	series_add(*series, period, ms);
+	return *series;
+}
+
+void store_declare_metric(struct store *store, const char *source, enum metric metric)
+{
+	pthread_mutex_lock(&store->lock);
+	series_of(store, source, metric);
 	pthread_mutex_unlock(&store->lock);
 }
 
-static struct latency_series *append(struct snapshot *draft, const char *source, enum metric metric)
+void store_add(struct store *store, const char *source, enum metric metric, struct period period,
+	       double ms)
+{
+	pthread_mutex_lock(&store->lock);
+	series_add(series_of(store, source, metric), period, ms);
+	pthread_mutex_unlock(&store->lock);
+}
+
+void store_add_histogram(struct store *store, const char *source, enum metric metric,
+			 struct period period, const struct histogram *histogram)
+{
+	pthread_mutex_lock(&store->lock);
+	series_add_histogram(series_of(store, source, metric), period, histogram);
+	pthread_mutex_unlock(&store->lock);
+}
+
+void store_set_in_flight(struct store *store, const char *source, int64_t count)
+{
+	pthread_mutex_lock(&store->lock);
+	entry_of(store, source)->in_flight = known_int(count);
+	pthread_mutex_unlock(&store->lock);
+}
+
+/* Returns what is in its window. */
+static struct histogram append(struct snapshot *draft, const struct entry *entry,
+			       enum metric metric, int64_t now_ns)
 {
 	struct latency_series *report =
 		ARENA_PUSH(draft->arena, draft->latency, draft->latency_count);
 
-	report->source = arena_text(draft->arena, source);
+	report->source = arena_text(draft->arena, entry->source);
 	report->metric = metric;
-	return report;
+	report->in_flight = entry->in_flight;
+	if (!entry->series[metric])
+		return (struct histogram){ 0 };
+	series_report(entry->series[metric], now_ns, report);
+	return series_window(entry->series[metric], now_ns);
 }
 
-void store_report(struct store *store, int64_t now_ns, struct snapshot *draft)
+void store_report(struct store *store, int64_t now_ns, const struct objectives *objectives,
+		  struct snapshot *draft)
 {
+	size_t first = draft->latency_count, count = 0;
+	struct histogram *windows = NULL;
+
 	pthread_mutex_lock(&store->lock);
 	for_each(entry, store->entries, store->entry_count) {
-		size_t count_before = draft->latency_count;
+		size_t count_before = count;
 
 		for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
 			if (entry->series[metric])
-				series_report(entry->series[metric], now_ns,
-					      append(draft, entry->source, metric));
-		if (draft->latency_count == count_before)
-			append(draft, entry->source, METRIC_REQUEST);
+				*ARRAY_PUSH(windows, count) = append(draft, entry, metric, now_ns);
+		if (count == count_before)
+			*ARRAY_PUSH(windows, count) = append(draft, entry, METRIC_REQUEST, now_ns);
 	}
+	/* The gate waits for this lock, so the rest is done without it. */
 	pthread_mutex_unlock(&store->lock);
+	for (size_t i = 0; i < count; i++) {
+		objectives_judge(objectives, &windows[i], &draft->latency[first + i], draft->arena);
+		distribution_report(&windows[i], &draft->latency[first + i], draft->arena);
+		histogram_clear(&windows[i]);
+	}
+	free(windows);
 }

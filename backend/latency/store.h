@@ -2,6 +2,7 @@
 #ifndef LATENCY_STORE_H
 #define LATENCY_STORE_H
 
+#include "latency/objectives.h"
 #include "latency/series.h"
 #include "snapshot/draft.h"
 
@@ -11,12 +12,18 @@ void store_free(struct store *store);
 
 /* Has a source reported before its first sample, and ahead of those that come later. */
 void store_declare(struct store *store, const char *source);
+void store_declare_metric(struct store *store, const char *source, enum metric metric);
 
 /* @ms is finite and not negative. */
 void store_add(struct store *store, const char *source, enum metric metric, struct period period,
 	       double ms);
+/* The spans must be up to date for @period. */
+void store_add_histogram(struct store *store, const char *source, enum metric metric,
+			 struct period period, const struct histogram *histogram);
+void store_set_in_flight(struct store *store, const char *source, int64_t count);
 
 /* Appends to draft->latency. A source without samples appears as an empty `request` series. */
-void store_report(struct store *store, int64_t now_ns, struct snapshot *draft);
+void store_report(struct store *store, int64_t now_ns, const struct objectives *objectives,
+		  struct snapshot *draft);
 
 #endif

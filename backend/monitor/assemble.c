@@ -97,6 +97,8 @@ static bool open_latency(struct assembly *assembly, struct error *error)
 	if (assembly->context.mode == MONITOR_ACT || assembly->context.mode == MONITOR_RESCUE)
 		return true;
 	assembly->latency = latency_open(&assembly->context, assembly->spans, error);
+	if (assembly->latency)
+		latency_connect(assembly->latency, assembly->control, assembly->governor);
 	if (assembly->latency && assembly->demo)
 		demo_service_start(assembly->demo, assembly->governor, assembly->latency);
 	return assembly->latency && add(assembly, latency_source(assembly->latency));
@@ -181,6 +183,8 @@ void assemble_act(struct assembly *assembly, const struct action *action)
 {
 	if (action->kind == ACTION_GOVERNOR_ON || action->kind == ACTION_GOVERNOR_OFF)
 		steering_act(assembly->steering, action);
+	else if (action->kind == ACTION_ADD_LATENCY)
+		latency_add(assembly->latency, action->text);
 	else
 		control_act(assembly->control, action);
 }

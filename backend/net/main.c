@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "net/modes.h"
+#include "prometheus/protocol.h"
 #include "util/files.h"
 #include "util/net_helper.h"
 #include "util/thread.h"
@@ -21,6 +22,7 @@
 
 static const struct net_mode modes[] = {
 	{ "listen", listen_run },
+	{ FETCH_MODE, fetch_run },
 	{ 0 },
 };
 

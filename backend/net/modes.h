@@ -10,4 +10,7 @@ struct net_mode {
 
 int listen_run(int parent_fd, int listener_fd);
 
+/* Fetches a page for each request of the parent. @ca_fd, unless -1, holds the only trusted CAs. */
+int fetch_run(int parent_fd, int ca_fd);
+
 #endif

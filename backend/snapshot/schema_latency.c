@@ -12,6 +12,24 @@ static const struct field stats_fields[] = {
 };
 static const struct schema stats_schema = SCHEMA(struct latency_stats, stats_fields);
 
+static const struct field slo_fields[] = {
+	FIELD(struct slo_status, objective),
+	FIELD(struct slo_status, percent),
+	FIELD(struct slo_status, limit_ms),
+	FIELD(struct slo_status, value_ms),
+	FIELD(struct slo_status, attainment_percent),
+	FIELD(struct slo_status, met),
+	FIELD(struct slo_status, note),
+};
+static const struct schema slo_schema = SCHEMA(struct slo_status, slo_fields);
+
+static const struct field bin_fields[] = {
+	FIELD(struct latency_bin, above_ms),
+	FIELD(struct latency_bin, up_to_ms),
+	FIELD(struct latency_bin, count),
+};
+static const struct schema bin_schema = SCHEMA(struct latency_bin, bin_fields);
+
 static const struct field series_fields[] = {
 	FIELD(struct latency_series, source),
 	FIELD_WORD(struct latency_series, metric, metric_names),
@@ -22,5 +40,10 @@ static const struct field series_fields[] = {
 	FIELD(struct latency_series, running_age_ms),
 	FIELD(struct latency_series, held_age_ms),
 	FIELD(struct latency_series, bad_lines),
+	FIELD(struct latency_series, family),
+	FIELD(struct latency_series, in_flight),
+	FIELD(struct latency_series, queued),
+	FIELD_ARRAY(FIELD_LIST, struct latency_series, slos, slo_count, slo_schema),
+	FIELD_ARRAY(FIELD_LIST, struct latency_series, distribution, bin_count, bin_schema),
 };
 const struct schema latency_series_schema = SCHEMA(struct latency_series, series_fields);

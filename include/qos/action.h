@@ -13,14 +13,16 @@ enum action_kind {
 	ACTION_LEAVE_HOLDS, /* our claims outlive us, until their deadlines */
 	ACTION_GOVERNOR_ON,
 	ACTION_GOVERNOR_OFF,
+	ACTION_ADD_LATENCY, /* only for a console */
 };
 
 struct action {
 	enum action_kind kind;
 	struct process_id target;
-	bool only;	/* just that process, and not its whole job */
-	bool confirmed; /* a target without a role, or someone else's hold, was agreed to */
-	enum role role; /* for ACTION_SET_ROLE */
+	bool only;	  /* just that process, and not its whole job */
+	bool confirmed;	  /* a target without a role, or someone else's hold, was agreed to */
+	enum role role;	  /* for ACTION_SET_ROLE */
+	const char *text; /* for ACTION_ADD_LATENCY: a --latency SOURCE, which is copied */
 };
 
 #endif

@@ -4,7 +4,10 @@
 
 #include <stddef.h>
 
+#include "qos/error.h"
 #include "qos/optional.h"
+
+#define LATENCY_MAX_BINS 16
 
 enum metric {
 	METRIC_REQUEST,
@@ -19,6 +22,21 @@ struct latency_stats {
 	struct opt_real mean_ms, p50_ms, p99_ms;
 };
 
+/* One SLO, over the window. */
+struct slo_status {
+	const char *objective; /* "p99<80ms" */
+	struct opt_real percent, limit_ms;
+	struct opt_real value_ms;	    /* that percentile */
+	struct opt_real attainment_percent; /* the share within the limit */
+	struct opt_bool met;
+	const char *note; /* why something is unknown or rough; may be NULL */
+};
+
+struct latency_bin {
+	struct opt_real above_ms, up_to_ms; /* a server's last bucket has no upper bound */
+	int64_t count;
+};
+
 struct latency_series {
 	const char *source;
 	enum metric metric;
@@ -31,6 +49,16 @@ struct latency_series {
 	struct opt_int running_age_ms, held_age_ms;
 	struct latency_stats recent; /* since the snapshot before: one point of a chart */
 	int64_t bad_lines;
+	const char *family;		  /* its name on a metrics page */
+	struct opt_int in_flight, queued; /* of its source; the first includes the second */
+	struct slo_status *slos;
+	size_t slo_count;
+	struct latency_bin *distribution; /* of the window, rising */
+	size_t bin_count;
 };
+
+/* For the values of --latency and --latency-metric. */
+bool latency_check_source(const char *text, struct error *error);
+bool latency_check_metric(const char *text, struct error *error);
 
 #endif

@@ -1,32 +1,16 @@
 """--latency, through snapshot --json."""
-import json
 import os
 
 import pytest
 
-from support import wait_until
-
-SNAPSHOT = ("--demo", "snapshot", "--json")
-
-
-def view(snapshot, path):
-    series = {one["metric"]: one for one in snapshot["latency"] if one["source"] == str(path)}
-    return series, snapshot["sources"][f"latency:{path}"]
-
-
-def read(gputop, path, *arguments, **options):
-    return view(gputop(*SNAPSHOT, "--latency", path, *arguments, **options).json(), path)
+from .latency_views import SNAPSHOT, Follower, read, view
 
 
 def follow(gputop, path):
-    process = gputop.start(*SNAPSHOT, "-n", 9999, "-d", 0.1, "--window", "1h", "--latency", path)
+    follower = Follower(gputop, path)
 
     def expect(count, mean):
-        def seen():
-            lines = process.stdout.split("\n")[-2:-1]
-            series = view(json.loads(lines[0]), path)[0]["request"] if lines else {}
-            return (series.get("count"), series.get("mean_ms")) == (count, mean)
-        wait_until(seen, f"{count} latencies with a mean of {mean}")
+        assert follower.until_count("request", count)["mean_ms"] == mean
     expect(0, None)
     return expect
 

@@ -17,6 +17,7 @@ static char heard[512];
 __typeof__(governor_request) __wrap_governor_request;
 __typeof__(governor_gate_connected) __wrap_governor_gate_connected;
 __typeof__(latency_observe) __wrap_latency_observe;
+__typeof__(latency_observe_in_flight) __wrap_latency_observe_in_flight;
 
 void __wrap_governor_request(struct governor *governor, struct request_progress *request,
 			     enum request_step step, int64_t now_ns)
@@ -42,6 +43,13 @@ void __wrap_latency_observe(struct latency *latency, const char *source, enum me
 	assert_string_equal(source, "gate");
 	assert_true(end_ns <= now.now_ns);
 	text_append(heard, sizeof(heard), "%s=%g ", enum_word(&metric_names, metric), ms);
+}
+
+void __wrap_latency_observe_in_flight(struct latency *latency, const char *source, int64_t count)
+{
+	(void)latency;
+	assert_string_equal(source, "gate");
+	assert_int_equal(count, requests_counts(requests)->in_flight);
 }
 
 #define assert_heard(text)                                                                         \

@@ -144,8 +144,12 @@ void history_add(struct history *history, const struct snapshot *snapshot)
 			record(history, gpu_busy_name(gpu).text,
 			       known_real((double)gpu->busy_percent.value));
 	for_each(series, snapshot->latency, snapshot->latency_count) {
-		record(history, latency_name(series, 50).text, series->recent.p50_ms);
-		record(history, latency_name(series, 99).text, series->recent.p99_ms);
+		const struct latency_stats *recent = &series->recent;
+		bool has_only_mean = !recent->p50_ms.known && !recent->p99_ms.known;
+
+		record(history, latency_name(series, 50).text, recent->p50_ms);
+		record(history, latency_name(series, 99).text,
+		       has_only_mean ? recent->mean_ms : recent->p99_ms);
 	}
 	for_each(event, snapshot->events, snapshot->event_count)
 		history_add_event(history, event);

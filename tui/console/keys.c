@@ -1,5 +1,6 @@
 #include "console/keys.h"
 
+#include "console/add_source.h"
 #include "console/browse.h"
 #include "console/governing.h"
 #include "console/holds.h"
@@ -59,6 +60,8 @@ const struct key keys[] = {
 	  browse_next_metric, browse_next_metric_label, 1, 0 },
 	{ { 'c' }, "c", "Show the RDMA ports in full, with all their counters",
 	  browse_ports, browse_ports_label, 6, 0 },
+	{ { 'L' }, "L", "Add a latency source: a metrics URL, or a file or FIFO of latencies",
+	  add_source_ask, add_source_label, 3, 0 },
 	{ { 'i' }, "i", "Show every source of data, with what is wrong and the fix",
 	  browse_sources, browse_sources_label, 1, 0 },
 	{ { 'p' }, "p", "Pause or play a recording", replay_pause, replay_pause_label, 9, 0 },

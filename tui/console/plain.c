@@ -97,9 +97,16 @@ static void print_latency(const struct latency_series *series, FILE *out)
 	print_text(words_known(series->source), out);
 	fprintf(out, " %s  %s  %" PRId64 " requests", enum_word(&metric_names, series->metric),
 		words_percentiles(&series->window).text, series->window.count);
+	if (series->window.p99_ms.known)
+		fprintf(out, "  mean %s", words_latency(series->window.mean_ms).text);
+	if (series->in_flight.known)
+		fprintf(out, "  %" PRId64 " in flight", series->in_flight.value);
 	if (series->bad_lines)
 		fprintf(out, "  %" PRId64 " bad lines", series->bad_lines);
 	fputc('\n', out);
+	for_each(slo, series->slos, series->slo_count)
+		fprintf(out, "         %s%s%s\n", words_slo(slo).text, slo->note ? ": " : "",
+			slo->note ? slo->note : "");
 	if (series->held.count)
 		fprintf(out, "         offline running %s  offline held %s\n",
 			words_percentiles(&series->running).text,

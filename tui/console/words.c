@@ -91,9 +91,36 @@ struct phrase words_percentiles(const struct latency_stats *stats)
 {
 	struct phrase phrase;
 
-	text_format(phrase.text, sizeof(phrase.text), "p50 %s  p99 %s",
-		    words_latency(stats->p50_ms).text, words_latency(stats->p99_ms).text);
+	if (stats->mean_ms.known && !stats->p50_ms.known && !stats->p99_ms.known)
+		text_format(phrase.text, sizeof(phrase.text), "mean %s",
+			    words_latency(stats->mean_ms).text);
+	else
+		text_format(phrase.text, sizeof(phrase.text), "p50 %s  p99 %s",
+			    words_latency(stats->p50_ms).text, words_latency(stats->p99_ms).text);
 	return phrase;
+}
+
+struct phrase words_slo(const struct slo_status *slo)
+{
+	const char *verdict = slo->met.value ? "met" : "MISSED";
+	struct phrase phrase;
+
+	text_format(phrase.text, sizeof(phrase.text), "SLO %s %s", words_known(slo->objective),
+		    slo->met.known ? verdict : "unknown");
+	return phrase;
+}
+
+const struct slo_status *words_worst_slo(const struct latency_series *series)
+{
+	const struct slo_status *worst = series->slo_count ? series->slos : NULL;
+
+	for_each(slo, series->slos, series->slo_count) {
+		if (slo->met.known && !slo->met.value)
+			return slo;
+		if (!slo->met.known && worst->met.known)
+			worst = slo;
+	}
+	return worst;
 }
 
 struct phrase words_port_name(const char *device, int64_t port)

@@ -25,6 +25,10 @@ struct phrase words_port(const struct rdma_port *port);		    /* "mlx5_0 ACTIVE 4
 struct phrase words_qps(const struct rdma *rdma);		    /* "QPs 64 RTS 0 ERR" */
 struct phrase words_source(const struct source_status *source);	    /* with its reason and fix */
 
+struct phrase words_slo(const struct slo_status *slo); /* "SLO p99<80ms met" */
+/* The one to show where there is room for one; NULL if it has none. */
+const struct slo_status *words_worst_slo(const struct latency_series *series);
+
 /* What stands in place of the latency, if there is no series. */
 const char *words_no_latency(const struct snapshot *snapshot);
 /* Whether @source has a problem or a remark that words_no_latency() does not already tell. */

@@ -12,6 +12,7 @@ struct process_row;
 enum view_id {
 	VIEW_PROCESSES,
 	VIEW_RDMA,
+	VIEW_LATENCY,
 	VIEW_PROCESS,
 	VIEW_PORTS,
 	VIEW_SOURCES,
@@ -40,6 +41,7 @@ struct view {
 
 extern const struct view processes_view, process_view, sources_view, help_view;
 extern const struct view rdma_view, ports_view;
+extern const struct view latency_view;
 extern const struct view *const views[VIEW_COUNT];
 
 #endif

@@ -7,6 +7,8 @@
 
 #define ROWS_FOR_TIME_AXIS 6
 #define CELLS_PER_TIME_LABEL 30
+/* A limit further above the points would flatten them. */
+#define FARTHEST_LIMIT 8
 
 double chart_ceiling(double value)
 {
@@ -57,6 +59,28 @@ static void draw_time_axis(const struct chart *chart, struct pen pen)
 	}
 }
 
+/* The line passes behind the bars, and is dashed where it would hide the shade. */
+static void draw_limit(const struct chart *chart, struct pen pen)
+{
+	const struct symbols *symbols = pen.canvas->symbols;
+	const char *shade = symbols->shade;
+	char label[32];
+	wchar_t shaded;
+
+	canvas_next_glyph(&shade, &shaded);
+	chart->label(chart->limit, label, sizeof(label));
+	pen_field(&pen, STYLE_ERROR, label, CHART_AXIS_CELLS - 1, true);
+	pen_text(&pen, STYLE_FAINT, symbols->axis);
+	pen_text(&pen, STYLE_ERROR, chart->limit_name);
+	for (; pen_room(&pen) > 0; pen.x++) {
+		wchar_t glyph = canvas_cell(pen.canvas, pen.x, pen.y)->glyph;
+		struct pen here = pen;
+
+		if (glyph == L' ' || (glyph == shaded && pen.x % 2))
+			pen_text(&here, STYLE_ERROR, symbols->rule);
+	}
+}
+
 void chart_draw(const struct chart *chart, struct canvas *canvas, struct rect area)
 {
 	int rows = area.height - (area.height >= ROWS_FOR_TIME_AXIS);
@@ -65,9 +89,10 @@ void chart_draw(const struct chart *chart, struct canvas *canvas, struct rect ar
 
 	for (int i = 0; i < count; i++)
 		top = fmax(top, chart->points[i].value);
+	bool has_limit = chart->limit > 0 && rows > 1 && chart->limit <= top * FARTHEST_LIMIT;
 	bool has_scale = top > 0;
 
-	top = chart_ceiling(top);
+	top = chart_ceiling(fmax(top, has_limit ? chart->limit : 0));
 	for (int row = 0; row < rows; row++) {
 		struct pen pen = pen_at(canvas, area, row);
 		char label[32] = "";
@@ -81,6 +106,9 @@ void chart_draw(const struct chart *chart, struct canvas *canvas, struct rect ar
 		for (int i = count - 1; i >= 0; i--)
 			draw_cell(&pen, &chart->points[i], top, rows, rows - 1 - row);
 	}
+	if (has_limit)
+		draw_limit(chart, pen_at(canvas, area,
+					 MIN((int)((1 - chart->limit / top) * rows), rows - 1)));
 	draw_time_axis(chart, pen_at(canvas, canvas_inset(area, CHART_AXIS_CELLS, 0), rows));
 }
 

@@ -19,6 +19,8 @@ struct chart {
 	int count;
 	int64_t point_ms;
 	void (*label)(double value, char *text, size_t size);
+	double limit; /* a line is drawn there, unless it is 0 or far above every point */
+	const char *limit_name;
 };
 
 /* The least round number that is not below @value. */

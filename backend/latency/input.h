@@ -1,0 +1,42 @@
+/* One --latency SOURCE. An implementation embeds this in its own struct. */
+#ifndef LATENCY_INPUT_H
+#define LATENCY_INPUT_H
+
+#include "latency/store.h"
+#include "monitor/source.h"
+
+/* Outlives every input. */
+struct input_context {
+	const struct source_context *source;
+	struct store *store;
+	bool covers_all;	   /* for a lone snapshot, which has no window */
+	struct control *control;   /* may be NULL */
+	struct governor *governor; /* may be NULL */
+};
+
+struct input_health {
+	enum source_state state;
+	struct opt_int age_ms;
+	char reason[1536];
+};
+
+/* In each round, all inputs take each of the first three steps before any takes the next. */
+struct latency_input {
+	const char *name;
+	void (*begin)(struct latency_input *input); /* may be NULL */
+	/* Brings the store up to date, waiting until @deadline_ns on the system clock at most. */
+	void (*collect)(struct latency_input *input, int64_t deadline_ns);
+	/* Completes its series in @draft. */
+	struct input_health (*report)(struct latency_input *input, struct snapshot *draft,
+				      const struct round *round);
+	void (*close)(struct latency_input *input);
+};
+
+struct url;
+
+struct latency_input *line_input_open(const struct input_context *context, const char *path,
+				      struct error *error);
+struct latency_input *url_input_open(const struct input_context *context, const struct url *url,
+				     struct error *error);
+
+#endif

@@ -1,0 +1,123 @@
+/* A file, FIFO or pipe of lines, as an input. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "latency/input.h"
+#include "latency/reader.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "qos/units.h"
+
+struct line_input {
+	struct latency_input input;
+	const struct input_context *context;
+	char *path;
+	struct reader *reader;
+	bool is_slow; /* it has outlasted our patience, and is not waited for again */
+};
+
+/* Appends what is wrong, apart from lines that were not understood. */
+static enum source_state judge(const struct input_context *context,
+			       const struct reader_status *status, int64_t silence_ns, char *reason,
+			       size_t size)
+{
+	const char *problem = NULL;
+
+	if (status->failure[0])
+		problem = status->failure;
+	else if (!status->is_caught_up && (context->covers_all || !status->good_lines))
+		problem = context->covers_all
+				  ? "its end did not come in time; to follow it, use -n COUNT"
+				  : "still being read";
+	else if (!status->good_lines && status->bad_lines)
+		problem = "no line gave a latency";
+	else if (!status->good_lines)
+		problem = status->has_ended
+				  ? "it ended without a line; check the command that feeds it"
+				  : "no line yet; have the service write one for each request";
+	else if (!context->covers_all && status->has_ended)
+		problem = "it has ended; check the command that feeds it";
+	if (problem) {
+		text_append(reason, size, "%s", problem);
+		return status->good_lines ? SOURCE_STALE : SOURCE_UNAVAILABLE;
+	}
+	if (context->covers_all || silence_ns <= context->source->settings->window_ns)
+		return SOURCE_OK;
+	text_append(reason, size,
+		    "no latency for %s; check that the service has requests and "
+		    "flushes each line",
+		    units_duration(silence_ns).text);
+	return SOURCE_STALE;
+}
+
+static struct input_health describe(const struct input_context *context, const char *path,
+				    const struct reader_status *status)
+{
+	int64_t silence_ns = clock_now_ns(context->source->clock) - status->newest.end_ns;
+	struct input_health health = { .age_ms = { status->newest.known, silence_ns / NS_PER_MS } };
+	char *reason = health.reason;
+	size_t size = sizeof(health.reason);
+
+	text_format(reason, size, "%.200s: ", strcmp(path, "-") ? path : "standard input");
+	health.state = judge(context, status, silence_ns, reason, size);
+	if (status->bad_lines)
+		text_append(reason, size, "%s%" PRId64 " line%s not understood, such as %s",
+			    health.state == SOURCE_OK ? "" : "; ", status->bad_lines,
+			    text_plural((size_t)status->bad_lines), status->bad_line);
+	else if (health.state == SOURCE_OK)
+		reason[0] = '\0';
+	return health;
+}
+
+static void collect(struct latency_input *input, int64_t deadline_ns)
+{
+	struct line_input *lines = CONTAINER_OF(input, struct line_input, input);
+
+	if (lines->is_slow)
+		return;
+	bool had_time = clock_now_ns(&system_clock) < deadline_ns;
+
+	reader_catch_up(lines->reader, deadline_ns);
+	lines->is_slow = had_time && clock_now_ns(&system_clock) >= deadline_ns;
+}
+
+static struct input_health report(struct latency_input *input, struct snapshot *draft,
+				  const struct round *round)
+{
+	const struct line_input *lines = CONTAINER_OF(input, struct line_input, input);
+	struct reader_status status = reader_status(lines->reader);
+	const char *name = arena_text(draft->arena, lines->path);
+
+	(void)round;
+	for_each(series, draft->latency, draft->latency_count)
+		if (text_equal(series->source, name))
+			series->bad_lines = status.bad_lines;
+	return describe(lines->context, lines->path, &status);
+}
+
+static void close_input(struct latency_input *input)
+{
+	struct line_input *lines = CONTAINER_OF(input, struct line_input, input);
+
+	reader_close(lines->reader);
+	free(lines->path);
+	free(lines);
+}
+
+struct latency_input *line_input_open(const struct input_context *context, const char *path,
+				      struct error *error)
+{
+	struct reader *reader =
+		reader_open(context->source, path, context->covers_all, context->store, error);
+
+	if (!reader)
+		return NULL;
+	struct line_input *lines = memory_alloc(1, sizeof(*lines));
+
+	lines->context = context;
+	lines->path = memory_copy_text(path);
+	lines->reader = reader;
+	lines->input = (struct latency_input){ lines->path, NULL, collect, report, close_input };
+	return &lines->input;
+}

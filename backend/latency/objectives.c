@@ -1,0 +1,123 @@
+#include "latency/objectives.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "monitor/events.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "qos/units.h"
+
+#define QUIET_NS (5 * NS_PER_S)
+#define LONGEST_MS 1e12
+
+/* What was last announced of one SLO of one series. */
+struct standing {
+	char *subject;
+	bool is_breached;
+	int64_t quiet_until_ns;
+};
+
+void objectives_release(struct objectives *objectives)
+{
+	for_each(standing, objectives->standings, objectives->standing_count)
+		free(standing->subject);
+	free(objectives->standings);
+	free(objectives->slos);
+}
+
+/* Buckets settle it only if all that they leave open would give the same answer. */
+static void judge(struct slo_status *status, struct histogram *window)
+{
+	struct share share = histogram_share(window, status->limit_ms.value);
+	double needed = status->percent.value / 100 - 1e-12;
+
+	status->value_ms = histogram_percentile(window, status->percent.value);
+	if (!status->value_ms.known) {
+		status->note = window->count ? "the source has no percentiles" : "no samples";
+		return;
+	}
+	if (share.estimate.known)
+		status->attainment_percent = known_real(100 * share.estimate.value);
+	if (share.least >= needed || share.most < needed)
+		status->met = known_bool(share.least >= needed);
+	else
+		status->note = OBJECTIVES_TOO_FINE;
+}
+
+void objectives_judge(const struct objectives *objectives, struct histogram *window,
+		      struct latency_series *series, struct arena *arena)
+{
+	for_each(slo, objectives->slos, objectives->count) {
+		if (slo->metric != series->metric)
+			continue;
+		struct slo_status *status = ARENA_PUSH(arena, series->slos, series->slo_count);
+
+		status->objective = arena_text(arena, slo_describe(slo).text);
+		status->percent = known_real(slo->percent);
+		status->limit_ms = known_real((double)slo->limit_ns / NS_PER_MS);
+		judge(status, window);
+	}
+}
+
+void objectives_use_summary(struct slo_status *status, struct opt_real value_ms)
+{
+	status->value_ms = value_ms;
+	status->met = (struct opt_bool){ value_ms.known, value_ms.value <= status->limit_ms.value };
+	status->note = value_ms.known ? NULL : "the source's summary lacks that percentile";
+}
+
+static struct standing *standing_of(struct objectives *objectives, const char *subject)
+{
+	for_each(standing, objectives->standings, objectives->standing_count)
+		if (strcmp(standing->subject, subject) == 0)
+			return standing;
+	struct standing *added = ARRAY_PUSH(objectives->standings, objectives->standing_count);
+
+	added->subject = memory_copy_text(subject);
+	return added;
+}
+
+static void announce(struct objectives *objectives, const struct latency_series *series,
+		     const struct slo_status *status, struct events *events, int64_t now_ns)
+{
+	char subject[400];
+	struct standing *standing =
+		standing_of(objectives, text_format(subject, sizeof(subject), "%s %s of %s",
+						    enum_word(&metric_names, series->metric),
+						    status->objective, series->source));
+	bool is_breached = !status->met.value;
+	int64_t value_ns = (int64_t)(fmin(status->value_ms.value, LONGEST_MS) * NS_PER_MS);
+
+	if (is_breached == standing->is_breached || now_ns < standing->quiet_until_ns)
+		return;
+	standing->is_breached = is_breached;
+	standing->quiet_until_ns = now_ns + QUIET_NS;
+	events_add(events, is_breached ? EVENT_WARNING : EVENT_INFO,
+		   is_breached ? "slo-breach" : "slo-recovery", 0, "SLO %s is %s: p%.9g is %s",
+		   subject, is_breached ? "missed" : "met again", status->percent.value,
+		   units_duration(value_ns).text);
+}
+
+void objectives_announce(struct objectives *objectives, const struct snapshot *draft,
+			 struct events *events, int64_t now_ns)
+{
+	for_each(series, draft->latency, draft->latency_count)
+		for_each(status, series->slos, series->slo_count)
+			if (status->met.known)
+				announce(objectives, series, status, events, now_ns);
+}
+
+const struct slo *objectives_unmeasured(const struct objectives *objectives,
+					const struct snapshot *draft)
+{
+	bool is_measured[METRIC_COUNT] = { 0 };
+
+	for_each(series, draft->latency, draft->latency_count)
+		is_measured[series->metric] = true;
+	for_each(slo, objectives->slos, objectives->count)
+		if (!is_measured[slo->metric])
+			return slo;
+	return NULL;
+}

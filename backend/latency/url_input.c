@@ -1,0 +1,189 @@
+/* A Prometheus page, as an input. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "latency/input.h"
+#include "latency/objectives.h"
+#include "monitor/events.h"
+#include "prometheus/locator.h"
+#include "prometheus/scraper.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "qos/units.h"
+
+/* A page that takes longer is late, though it may still come. */
+#define LATE_NS NS_PER_S
+#define SAME_SHARE 1e-9
+
+struct url_input {
+	struct latency_input input;
+	const struct input_context *context;
+	char *name;
+	struct scraper *scraper;
+	struct locator *locator; /* NULL if there are no processes to find */
+	struct scraper_status status;
+	int64_t announced_resets;
+};
+
+static struct url_input *url_input_of(struct latency_input *input)
+{
+	return CONTAINER_OF(input, struct url_input, input);
+}
+
+static void begin(struct latency_input *input)
+{
+	scraper_ask(url_input_of(input)->scraper, url_input_of(input)->context->governor);
+}
+
+/* Counts enter the store only here, when the spans are up to date. */
+static void collect(struct latency_input *input, int64_t deadline_ns)
+{
+	struct url_input *page = url_input_of(input);
+	struct store *store = page->context->store;
+	size_t count;
+
+	scraper_wait(page->scraper, deadline_ns);
+	struct scraper_batch *batches = scraper_take(page->scraper, &count, &page->status);
+
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+		if (page->status.facts.metrics[metric].family[0])
+			store_declare_metric(store, page->name, metric);
+	for_each(batch, batches, count) {
+		store_add_histogram(store, page->name, batch->metric, batch->period,
+				    &batch->histogram);
+		histogram_clear(&batch->histogram);
+	}
+	free(batches);
+	if (page->status.resets != page->announced_resets)
+		events_add(page->context->source->events, EVENT_INFO, "counter-reset", 0,
+			   "%.200s: its counters fell, as after a restart; counting goes on from "
+			   "there",
+			   page->name);
+	page->announced_resets = page->status.resets;
+}
+
+static struct opt_real summary_percentile(const struct metric_facts *facts, double percent)
+{
+	for_each(quantile, facts->quantiles, facts->quantile_count)
+		if (fabs(quantile->share - percent / 100) < SAME_SHARE)
+			return known_real(quantile->ms);
+	return (struct opt_real){ 0 };
+}
+
+static void use_summary(const struct metric_facts *facts, struct latency_stats *stats)
+{
+	if (stats->count && !stats->p50_ms.known) {
+		stats->p50_ms = summary_percentile(facts, 50);
+		stats->p99_ms = summary_percentile(facts, 99);
+	}
+}
+
+static void complete(const struct page_facts *page, bool is_fresh, struct latency_series *series,
+		     struct arena *arena)
+{
+	const struct metric_facts *facts = &page->metrics[series->metric];
+
+	series->family = facts->family[0] ? arena_text(arena, facts->family) : NULL;
+	series->bad_lines = page->bad_lines;
+	if (is_fresh) {
+		series->in_flight = page->in_flight;
+		series->queued = page->queued;
+	}
+	use_summary(facts, &series->window);
+	use_summary(facts, &series->recent);
+	for_each(slo, series->slos, series->slo_count) {
+		if (series->window.count && !slo->value_ms.known && facts->quantile_count)
+			objectives_use_summary(slo, summary_percentile(facts, slo->percent.value));
+		if (facts->finest_ms.known && slo->limit_ms.value < facts->finest_ms.value)
+			slo->note = OBJECTIVES_TOO_FINE;
+	}
+}
+
+/* Appends why the figures are not current, if they are not. */
+static bool is_fresh(const struct url_input *page, int64_t now_ns, char *reason, size_t size)
+{
+	const struct scraper_status *status = &page->status;
+	int64_t waited_ns = status->busy_ns.known ? now_ns - status->busy_ns.value : 0;
+
+	if (status->failure[0])
+		text_append(reason, size, "%s", status->failure);
+	else if (waited_ns > LATE_NS)
+		text_append(reason, size, "no answer for %s; the server is slow or unreachable",
+			    units_duration(waited_ns).text);
+	else if (!status->read_ns.known)
+		text_append(reason, size, "waiting for the first page");
+	else
+		return true;
+	return false;
+}
+
+static void locate(struct url_input *page, struct snapshot *draft, const struct round *round,
+		   char *reason, size_t size)
+{
+	if (!page->locator || !page->context->control)
+		return;
+	struct opt_bool has_servers = locator_update(page->locator, page->context->control,
+						     &page->status.peer, draft, round);
+
+	if (has_servers.known && !has_servers.value && !page->status.failure[0])
+		text_append(reason, size,
+			    "%sno GPU process of this node was found behind it; %sname the service "
+			    "with --online",
+			    reason[0] ? "; " : "", geteuid() ? "run as root, or " : "");
+}
+
+static struct input_health report(struct latency_input *input, struct snapshot *draft,
+				  const struct round *round)
+{
+	struct url_input *page = url_input_of(input);
+	const struct scraper_status *status = &page->status;
+	int64_t now_ns = clock_now_ns(page->context->source->clock);
+	struct input_health health = { .state = SOURCE_STALE };
+	char reason[1280] = "";
+	bool is_current = is_fresh(page, now_ns, reason, sizeof(reason));
+
+	if (is_current)
+		text_format(reason, sizeof(reason), "%s", status->facts.remark);
+	if (is_current && status->facts.has_latency)
+		health.state = SOURCE_OK;
+	if (status->read_ns.known)
+		health.age_ms = known_int((now_ns - status->read_ns.value) / NS_PER_MS);
+	locate(page, draft, round, reason, sizeof(reason));
+	if (reason[0])
+		text_format(health.reason, sizeof(health.reason), "%.200s: %s", page->name, reason);
+	for_each(series, draft->latency, draft->latency_count)
+		if (text_equal(series->source, page->name))
+			complete(&status->facts, is_current, series, draft->arena);
+	return health;
+}
+
+static void close_input(struct latency_input *input)
+{
+	struct url_input *page = url_input_of(input);
+
+	scraper_close(page->scraper);
+	locator_free(page->locator);
+	free(page->name);
+	free(page);
+}
+
+struct latency_input *url_input_open(const struct input_context *context, const struct url *url,
+				     struct error *error)
+{
+	struct scraper *scraper = scraper_open(context->source, url, context->covers_all, error);
+
+	if (!scraper)
+		return NULL;
+	struct url_input *page = memory_alloc(1, sizeof(*page));
+
+	page->context = context;
+	page->name = memory_copy_text(url->shown);
+	page->scraper = scraper;
+	if (context->source->is_live && !url->is_file)
+		page->locator = locator_new(context->source, page->name);
+	page->input = (struct latency_input){ page->name, begin, collect, report, close_input };
+	store_declare(context->store, page->name);
+	return &page->input;
+}

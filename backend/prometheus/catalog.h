@@ -1,0 +1,59 @@
+/* Which families of a page hold what we want: those that were named, then those of known servers.
+ */
+#ifndef PROMETHEUS_CATALOG_H
+#define PROMETHEUS_CATALOG_H
+
+#include "prometheus/exposition.h"
+#include "qos/error.h"
+#include "qos/latency.h"
+#include "qos/settings.h"
+
+/* What a family is read for. The first ones are those of enum metric. */
+enum purpose {
+	PURPOSE_REQUEST = METRIC_REQUEST,
+	PURPOSE_TTFT = METRIC_TTFT,
+	PURPOSE_TPOT = METRIC_TPOT,
+	PURPOSE_RUNNING = METRIC_COUNT,
+	PURPOSE_QUEUED,
+	PURPOSE_TOKENS,
+};
+
+struct metric_family {
+	enum purpose purpose;
+	const char *name;	/* of a histogram, a summary or a single value; or a pair's sum */
+	const char *count_name; /* of a pair */
+	int64_t unit_ns;
+	bool is_counted_late; /* when its request ends, however long that took */
+
+	/* The rest is for the catalog to set. */
+	size_t name_length, count_name_length;
+	bool is_named, has_assumed_unit;
+	const struct exposition_sample *filter; /* labels that a sample must have; may be NULL */
+};
+
+/* Of several families for one purpose, only the first that a page has is read. */
+struct catalog {
+	struct metric_family *families;
+	size_t count;
+	struct arena *arena;
+};
+
+/* Each of @specs is [METRIC[_UNIT]:]NAME[/COUNT_NAME][{LABEL="VALUE",...}]. */
+struct catalog *catalog_new(const struct text_list *specs, struct error *error);
+void catalog_free(struct catalog *catalog);
+
+enum part {
+	PART_NONE,
+	PART_VALUE,
+	PART_COUNT,
+	PART_SUM,
+	PART_BUCKET,
+	PART_QUANTILE,
+};
+
+enum part catalog_match(const struct metric_family *family, const struct exposition_sample *sample);
+
+/* The time unit that a name spells out, or 0. */
+int64_t catalog_unit_of(const char *name);
+
+#endif

@@ -1,0 +1,22 @@
+/* Gets one page: from a file, or through gputop-qos-net, which it starts as often as needed. */
+#ifndef PROMETHEUS_FETCHER_H
+#define PROMETHEUS_FETCHER_H
+
+#include "prometheus/intake.h"
+#include "prometheus/url.h"
+#include "util/net_helper.h"
+
+/* Set the first four members, and zero the rest. The two paths may be NULL. */
+struct fetcher {
+	struct url url;
+	char *token_path, *ca_path;
+	int cancel_fd; /* ends a wait by being readable */
+	struct net_helper helper;
+	struct endpoint peer; /* the last that was reached */
+};
+
+/* Feeds @page. It blocks: for a few seconds at most, unless a file system hangs. */
+bool fetcher_get(struct fetcher *fetcher, struct intake *page, struct error *error);
+void fetcher_stop(struct fetcher *fetcher);
+
+#endif

@@ -1,0 +1,48 @@
+/* Remembers a server's counters, and turns each page into what happened since the one before. */
+#ifndef PROMETHEUS_LEDGER_H
+#define PROMETHEUS_LEDGER_H
+
+#include "latency/histogram.h"
+#include "prometheus/intake.h"
+
+#define LEDGER_MAX_QUANTILES 16
+
+struct quantile {
+	double share, ms;
+};
+
+/* What a page says about one metric, apart from its counters. */
+struct metric_facts {
+	char family[256];	   /* empty if the page has none for it */
+	struct opt_real finest_ms; /* the first bound of its buckets */
+	/* A summary's, over the server's own window. Of several label sets, the highest. */
+	struct quantile quantiles[LEDGER_MAX_QUANTILES];
+	size_t quantile_count;
+};
+
+struct page_facts {
+	struct metric_facts metrics[METRIC_COUNT];
+	struct opt_int in_flight, queued;
+	struct opt_real tokens;
+	bool has_latency, was_reset;
+	int64_t bad_lines;
+	char remark[512];
+};
+
+struct increase {
+	struct histogram histogram; /* release it with histogram_clear() */
+	double reach_ms;	    /* how long before being counted any of them can have begun */
+};
+
+/* A zeroed one takes every counter to have started at zero. */
+struct ledger {
+	struct tally *tallies;
+	size_t count;
+};
+
+/* Label sets are added up. One whose counters fell gives nothing until the next page. */
+void ledger_update(struct ledger *ledger, const struct intake *page, struct page_facts *facts,
+		   struct increase increases[METRIC_COUNT]);
+void ledger_clear(struct ledger *ledger);
+
+#endif

@@ -1,0 +1,19 @@
+/* Keeps the GPU processes behind one URL inferred online. For the sampler's thread. */
+#ifndef PROMETHEUS_LOCATOR_H
+#define PROMETHEUS_LOCATOR_H
+
+#include "monitor/source.h"
+#include "prometheus/endpoint.h"
+
+struct control;
+
+/* @origin must outlive it. */
+struct locator *locator_new(const struct source_context *context, const char *origin);
+void locator_free(struct locator *locator);
+
+/* Also corrects the roles in @draft. Returns whether any of its processes is behind @peer. */
+struct opt_bool locator_update(struct locator *locator, struct control *control,
+			       const struct endpoint *peer, struct snapshot *draft,
+			       const struct round *round);
+
+#endif

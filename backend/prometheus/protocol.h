@@ -1,0 +1,30 @@
+/* What passes between gputop-qos and the `fetch` mode of gputop-qos-net. */
+#ifndef PROMETHEUS_PROTOCOL_H
+#define PROMETHEUS_PROTOCOL_H
+
+#include "prometheus/endpoint.h"
+
+#define FETCH_MODE "fetch"
+#define FETCH_URL_BYTES 2048
+#define FETCH_TOKEN_BYTES 8192
+#define FETCH_FRAME_BYTES 32768
+#define FETCH_TIMEOUT_S 5
+
+struct fetch_request {
+	char url[FETCH_URL_BYTES];
+	char token[FETCH_TOKEN_BYTES]; /* may be empty */
+};
+
+/* A request is answered by frames, of which the last is FRAME_DONE or FRAME_FAILED. */
+enum frame_kind {
+	FRAME_DATA,
+	FRAME_PEER,   /* a struct endpoint: who was reached */
+	FRAME_DONE,   /* empty */
+	FRAME_FAILED, /* "cause; fix" */
+};
+
+struct frame_header {
+	uint32_t kind, length;
+};
+
+#endif

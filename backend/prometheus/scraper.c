@@ -1,0 +1,245 @@
+#include "prometheus/scraper.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "governor/governor.h"
+#include "prometheus/fetcher.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "util/thread.h"
+
+/* A server that took longer than this is not waited for. */
+#define SLOW_NS NS_PER_S
+#define RETRY_NS (250 * NS_PER_MS)
+
+struct scraper {
+	/* The thread's own. */
+	struct fetcher fetcher;
+	struct catalog *catalog;
+	struct ledger ledger;
+	bool covers_all;
+	int64_t refresh_ns;
+	int64_t longest_gap_ns; /* what was counted over a longer time is not of this window */
+	struct opt_int baseline_ns;
+
+	pthread_mutex_t lock;
+	pthread_cond_t changed;
+	const struct clock *clock; /* NULL once closed */
+	struct governor *governor;
+	bool is_asked, is_awaited;
+	int64_t began_ns, took_ns; /* of the last attempt, on the system clock */
+	struct scraper_status status;
+	struct scraper_batch *batches;
+	size_t batch_count;
+};
+
+struct outcome {
+	bool is_good;
+	struct error error;
+	struct page_facts facts;
+	struct increase increases[METRIC_COUNT];
+};
+
+static void fetch(struct scraper *scraper, struct outcome *outcome)
+{
+	struct intake page;
+
+	intake_start(&page, scraper->catalog);
+	outcome->is_good = fetcher_get(&scraper->fetcher, &page, &outcome->error) &&
+			   intake_finish(&page, &outcome->error);
+	if (outcome->is_good)
+		ledger_update(&scraper->ledger, &page, &outcome->facts, outcome->increases);
+	intake_release(&page);
+}
+
+static void keep_increases(struct scraper *scraper, struct increase *increases, int64_t now_ns)
+{
+	struct opt_int since_ns = scraper->baseline_ns;
+
+	if (!scraper->covers_all &&
+	    (!since_ns.known || now_ns - since_ns.value > scraper->longest_gap_ns))
+		return;
+	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+		int64_t reach_ns = (int64_t)(increases[metric].reach_ms * NS_PER_MS);
+
+		if (!increases[metric].histogram.count)
+			continue;
+		*ARRAY_PUSH(scraper->batches, scraper->batch_count) = (struct scraper_batch){
+			metric,
+			{ since_ns.known, since_ns.value - reach_ns, now_ns },
+			increases[metric].histogram,
+		};
+		increases[metric].histogram = (struct histogram){ 0 };
+	}
+}
+
+static void publish(struct scraper *scraper, struct outcome *outcome)
+{
+	struct scraper_status *status = &scraper->status;
+	const struct page_facts *facts = &outcome->facts;
+	struct opt_int began_ns = status->busy_ns;
+
+	status->busy_ns = (struct opt_int){ 0 };
+	status->peer = scraper->fetcher.peer;
+	text_format(status->failure, sizeof(status->failure), "%s",
+		    outcome->is_good ? "" : outcome->error.text);
+	if (!outcome->is_good)
+		return;
+	status->facts = *facts;
+	status->read_ns = known_int(clock_now_ns(scraper->clock));
+	status->resets += facts->was_reset;
+	keep_increases(scraper, outcome->increases, status->read_ns.value);
+	scraper->baseline_ns = began_ns;
+	if (scraper->governor)
+		governor_scraped(scraper->governor, scraper->fetcher.url.shown,
+				 (struct scrape_counts){ facts->in_flight, facts->tokens });
+}
+
+static void scrape(struct scraper *scraper)
+{
+	struct outcome outcome = { 0 };
+
+	scraper->is_asked = false;
+	scraper->began_ns = clock_now_ns(&system_clock);
+	scraper->status.busy_ns = known_int(clock_now_ns(scraper->clock));
+	pthread_mutex_unlock(&scraper->lock);
+	fetch(scraper, &outcome);
+	pthread_mutex_lock(&scraper->lock);
+	scraper->took_ns = clock_now_ns(&system_clock) - scraper->began_ns;
+	if (scraper->clock)
+		publish(scraper, &outcome);
+	for_each(increase, outcome.increases, METRIC_COUNT)
+		histogram_clear(&increase->histogram);
+	pthread_cond_broadcast(&scraper->changed);
+}
+
+/* However often the governor wants pages, the server rests for as long as it took over one. */
+static int64_t due_ns(const struct scraper *scraper)
+{
+	const struct scraper_status *status = &scraper->status;
+
+	if (scraper->is_asked)
+		return 0;
+	if (!scraper->governor || !status->facts.in_flight.known)
+		return TIME_NEVER;
+	int64_t interval_ns = governor_scrape_interval_ns(scraper->governor);
+
+	if (interval_ns == TIME_NEVER)
+		return TIME_NEVER;
+	return scraper->began_ns +
+	       MAX(MAX(interval_ns, 2 * scraper->took_ns), status->failure[0] ? RETRY_NS : 0);
+}
+
+static void release(struct scraper *scraper)
+{
+	fetcher_stop(&scraper->fetcher);
+	free(scraper->fetcher.token_path);
+	free(scraper->fetcher.ca_path);
+	close(scraper->fetcher.cancel_fd);
+	catalog_free(scraper->catalog);
+	ledger_clear(&scraper->ledger);
+	for_each(batch, scraper->batches, scraper->batch_count)
+		histogram_clear(&batch->histogram);
+	free(scraper->batches);
+	pthread_cond_destroy(&scraper->changed);
+	pthread_mutex_destroy(&scraper->lock);
+	free(scraper);
+}
+
+static void *run(void *argument)
+{
+	struct scraper *scraper = argument;
+
+	pthread_mutex_lock(&scraper->lock);
+	while (scraper->clock) {
+		int64_t next_ns = due_ns(scraper);
+
+		if (next_ns <= clock_now_ns(&system_clock))
+			scrape(scraper);
+		else
+			thread_wait_until(&scraper->changed, &scraper->lock, next_ns);
+	}
+	pthread_mutex_unlock(&scraper->lock);
+	release(scraper);
+	return NULL;
+}
+
+static char *copy_path(const char *path)
+{
+	return path ? memory_copy_text(path) : NULL;
+}
+
+struct scraper *scraper_open(const struct source_context *context, const struct url *url,
+			     bool covers_all, struct error *error)
+{
+	const struct settings *settings = context->settings;
+	struct catalog *catalog = catalog_new(&settings->latency_metric, error);
+
+	if (!catalog)
+		return NULL;
+	struct scraper *scraper = memory_alloc(1, sizeof(*scraper));
+
+	scraper->fetcher = (struct fetcher){ *url, copy_path(settings->latency_token_file),
+					     copy_path(settings->latency_ca_file),
+					     .cancel_fd = thread_bell_open() };
+	scraper->catalog = catalog;
+	scraper->covers_all = covers_all;
+	scraper->refresh_ns = settings->refresh_ns;
+	scraper->longest_gap_ns =
+		MAX(settings->window_ns, 2 * settings->refresh_ns) + FETCH_TIMEOUT_S * NS_PER_S;
+	scraper->clock = context->clock;
+	pthread_mutex_init(&scraper->lock, NULL);
+	thread_init_condition(&scraper->changed);
+	pthread_detach(thread_start("scraper", run, scraper));
+	return scraper;
+}
+
+void scraper_close(struct scraper *scraper)
+{
+	pthread_mutex_lock(&scraper->lock);
+	scraper->clock = NULL;
+	thread_bell_ring(scraper->fetcher.cancel_fd);
+	pthread_cond_broadcast(&scraper->changed);
+	pthread_mutex_unlock(&scraper->lock);
+}
+
+void scraper_ask(struct scraper *scraper, struct governor *governor)
+{
+	pthread_mutex_lock(&scraper->lock);
+	int64_t since_ns = clock_now_ns(&system_clock) - scraper->began_ns;
+	bool is_due =
+		!scraper->began_ns || (!scraper->covers_all && since_ns >= scraper->refresh_ns / 2);
+
+	scraper->governor = governor;
+	scraper->is_awaited = is_due && !scraper->is_asked && !scraper->status.busy_ns.known;
+	scraper->is_asked |= scraper->is_awaited;
+	pthread_cond_broadcast(&scraper->changed);
+	pthread_mutex_unlock(&scraper->lock);
+}
+
+void scraper_wait(struct scraper *scraper, int64_t deadline_ns)
+{
+	pthread_mutex_lock(&scraper->lock);
+	int64_t patience_ns = MIN(deadline_ns - clock_now_ns(&system_clock), SLOW_NS);
+
+	if (scraper->is_awaited && scraper->took_ns < patience_ns)
+		while ((scraper->is_asked || scraper->status.busy_ns.known) &&
+		       thread_wait_until(&scraper->changed, &scraper->lock, deadline_ns))
+			;
+	pthread_mutex_unlock(&scraper->lock);
+}
+
+struct scraper_batch *scraper_take(struct scraper *scraper, size_t *count,
+				   struct scraper_status *status)
+{
+	pthread_mutex_lock(&scraper->lock);
+	struct scraper_batch *batches = scraper->batches;
+
+	*count = scraper->batch_count;
+	*status = scraper->status;
+	scraper->batches = NULL;
+	scraper->batch_count = 0;
+	pthread_mutex_unlock(&scraper->lock);
+	return batches;
+}

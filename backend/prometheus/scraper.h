@@ -1,0 +1,42 @@
+/* One metrics page, read by a thread of its own: when asked, and as often as the governor wants. */
+#ifndef PROMETHEUS_SCRAPER_H
+#define PROMETHEUS_SCRAPER_H
+
+#include "latency/series.h"
+#include "monitor/source.h"
+#include "prometheus/ledger.h"
+#include "prometheus/url.h"
+
+struct governor;
+
+struct scraper_status {
+	struct page_facts facts; /* of the last good page */
+	struct opt_int read_ns;	 /* when that came */
+	struct opt_int busy_ns;	 /* since when the next is being fetched */
+	char failure[512];	 /* of the last attempt; empty if it succeeded */
+	struct endpoint peer;
+	int64_t resets;
+};
+
+struct scraper_batch {
+	enum metric metric;
+	struct period period;
+	struct histogram histogram;
+};
+
+/* With @covers_all it reads one page and counts all of it; else the first is only a baseline. */
+struct scraper *scraper_open(const struct source_context *context, const struct url *url,
+			     bool covers_all, struct error *error);
+/* Never waits, and leaves the governor and the clock alone from then on. */
+void scraper_close(struct scraper *scraper);
+
+/* Has it fetch a page, unless it just did. @governor, which may be NULL, is told of each one. */
+void scraper_ask(struct scraper *scraper, struct governor *governor);
+/* Waits for that page until @deadline_ns on the system clock, unless the server is a slow one. */
+void scraper_wait(struct scraper *scraper, int64_t deadline_ns);
+
+/* Hands over what has been counted since the last call. Clear each histogram and free the array. */
+struct scraper_batch *scraper_take(struct scraper *scraper, size_t *count,
+				   struct scraper_status *status);
+
+#endif

@@ -1,0 +1,170 @@
+#include "prometheus/servers.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "prometheus/sockets.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "util/files.h"
+#include "util/procfs.h"
+
+#define CHILDREN_BYTES 32768
+/* As the kernel cuts it. Its router listens, and its shards, the router's siblings, compute. */
+#define TGI_LAUNCHER "text-generation"
+
+struct search {
+	int root_fd;
+	const struct process_ids *candidates;
+	uint64_t *networks; /* of each candidate */
+	uint64_t own_network;
+	struct process_ids found;
+};
+
+struct pids {
+	pid_t *items;
+	size_t count;
+};
+
+static void add_children(int root_fd, pid_t parent, struct pids *children)
+{
+	DIR *threads = files_list(root_fd, "proc/%d/task", parent);
+	char text[CHILDREN_BYTES], *rest;
+	uint32_t thread;
+
+	if (!threads)
+		return;
+	while (files_next_numbered(threads, &thread)) {
+		if (files_read(dirfd(threads), text, sizeof(text), "%u/children", thread) <= 0)
+			continue;
+		for (char *pid = strtok_r(text, " ", &rest); pid; pid = strtok_r(NULL, " ", &rest))
+			*ARRAY_PUSH(children->items, children->count) =
+				(pid_t)strtol(pid, NULL, 10);
+	}
+	closedir(threads);
+}
+
+static bool is_named(int root_fd, pid_t pid, const char *name)
+{
+	struct procfs_stat stat;
+
+	return procfs_read_stat(root_fd, pid, &stat) && strcmp(stat.name, name) == 0;
+}
+
+static bool serves(int root_fd, pid_t pid, const struct listeners *listeners)
+{
+	struct pids children = { 0 };
+	bool owns = sockets_are_owned(root_fd, pid, listeners);
+
+	if (!owns && is_named(root_fd, pid, TGI_LAUNCHER))
+		add_children(root_fd, pid, &children);
+	for_each(child, children.items, children.count)
+		owns = owns || sockets_are_owned(root_fd, *child, listeners);
+	free(children.items);
+	return owns;
+}
+
+/* The host's init holds the sockets of whatever it activates. */
+static void add_owners(struct search *search, const struct listeners *listeners)
+{
+	for_each(id, search->candidates->items, search->candidates->count)
+		if (listeners->count && id->pid != 1 && serves(search->root_fd, id->pid, listeners))
+			*ARRAY_PUSH(search->found.items, search->found.count) = *id;
+}
+
+static bool is_first_in_container(const struct search *search, size_t index)
+{
+	uint64_t network = search->networks[index];
+
+	for_each(earlier, search->networks, index)
+		if (*earlier == network)
+			return false;
+	return network && network != search->own_network;
+}
+
+static void search_containers(struct search *search, const struct endpoint *peer)
+{
+	for (size_t i = 0; i < search->candidates->count; i++) {
+		pid_t pid = search->candidates->items[i].pid;
+
+		if (!is_first_in_container(search, i) ||
+		    !sockets_has_address(search->root_fd, pid, &peer->address))
+			continue;
+		struct listeners listeners = sockets_listening(search->root_fd, pid, peer);
+
+		add_owners(search, &listeners);
+		free(listeners.inodes);
+	}
+}
+
+static bool read_proxy_target(int root_fd, pid_t proxy, struct endpoint *target)
+{
+	char words[1024];
+	ssize_t length = files_read(root_fd, words, sizeof(words), "proc/%d/cmdline", proxy);
+	const char *flag = "";
+	bool has_address = false;
+
+	*target = (struct endpoint){ 0 };
+	for (ssize_t at = 0; at < length; at += (ssize_t)strlen(words + at) + 1) {
+		if (strcmp(flag, "-container-ip") == 0)
+			has_address = endpoint_parse_address(words + at, &target->address);
+		if (strcmp(flag, "-container-port") == 0)
+			target->port = (uint16_t)strtoul(words + at, NULL, 10);
+		flag = words + at;
+	}
+	return has_address && target->port;
+}
+
+/* The proxy is a child of dockerd, whose parent is init or another ancestor of the container. */
+static void search_proxies(struct search *search, const struct listeners *listeners)
+{
+	int root_fd = search->root_fd;
+	struct pids relatives = { 0 };
+	struct endpoint target;
+
+	add_children(root_fd, 1, &relatives);
+	for (size_t i = 0; i < search->candidates->count; i++)
+		if (search->networks[i] == search->own_network)
+			add_children(root_fd, search->candidates->items[i].pid, &relatives);
+	for (size_t i = 0; i < relatives.count && !search->found.count; i++) {
+		pid_t pid = relatives.items[i];
+
+		if (is_named(root_fd, pid, "dockerd"))
+			add_children(root_fd, pid, &relatives);
+		else if (is_named(root_fd, pid, "docker-proxy") &&
+			 sockets_are_owned(root_fd, pid, listeners) &&
+			 read_proxy_target(root_fd, pid, &target))
+			search_containers(search, &target);
+	}
+	free(relatives.items);
+}
+
+struct process_ids servers_find(int root_fd, pid_t self, const struct endpoint *peer,
+				const struct process_ids *candidates)
+{
+	struct search search = {
+		.root_fd = root_fd,
+		.candidates = candidates,
+		.networks = memory_alloc(candidates->count + 1, sizeof(uint64_t)),
+		.own_network = sockets_network_of(root_fd, self),
+	};
+	bool has_containers = false;
+
+	for (size_t i = 0; i < candidates->count; i++) {
+		search.networks[i] = sockets_network_of(root_fd, candidates->items[i].pid);
+		has_containers |= search.networks[i] && search.networks[i] != search.own_network;
+	}
+	if (endpoint_is_loopback(&peer->address) ||
+	    sockets_has_address(root_fd, self, &peer->address)) {
+		struct listeners listeners = sockets_listening(root_fd, self, peer);
+
+		add_owners(&search, &listeners);
+		if (has_containers && listeners.count && !search.found.count)
+			search_proxies(&search, &listeners);
+		free(listeners.inodes);
+	} else {
+		search_containers(&search, peer);
+	}
+	free(search.networks);
+	return search.found;
+}

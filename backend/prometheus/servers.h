@@ -1,0 +1,22 @@
+/* Which of the GPU processes and their ancestors serve an address. It never walks all of /proc. */
+#ifndef PROMETHEUS_SERVERS_H
+#define PROMETHEUS_SERVERS_H
+
+#include <stddef.h>
+
+#include "prometheus/endpoint.h"
+#include "qos/process_id.h"
+
+struct process_ids {
+	struct process_id *items; /* release them with free() */
+	size_t count;
+};
+
+/*
+ * The @candidates that listen at @peer as process @self sees it: directly, at a container's own
+ * address, or through docker-proxy.
+ */
+struct process_ids servers_find(int root_fd, pid_t self, const struct endpoint *peer,
+				const struct process_ids *candidates);
+
+#endif

@@ -1,0 +1,167 @@
+#include "prometheus/sockets.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "util/files.h"
+#include "util/lines.h"
+
+#define READ_BYTES 4096
+#define WORD_DIGITS 8
+#define STATE_LISTEN "0A"
+
+enum tcp_column {
+	TCP_LOCAL = 1,
+	TCP_STATE = 3,
+	TCP_INODE = 9,
+	TCP_COLUMNS
+};
+
+struct scan {
+	struct endpoint wanted;
+	struct listeners listeners;
+	struct in6_addr leaf; /* of the routing tree, whose kinds follow on the next lines */
+	bool is_over;
+};
+
+/* Stops early, since a busy server's table of connections is long and costly to print. */
+static void scan_table(int root_fd, pid_t pid, const char *name, line_handler *handle,
+		       struct scan *scan)
+{
+	struct lines lines = { handle, scan, .limit = READ_BYTES };
+	int fd = files_open(root_fd, "proc/%d/net/%s", pid, name);
+	char bytes[READ_BYTES];
+	ssize_t got;
+
+	scan->is_over = false;
+	while (fd >= 0 && !scan->is_over && (got = read(fd, bytes, sizeof(bytes))) > 0)
+		lines_feed(&lines, bytes, (size_t)got);
+	lines_discard(&lines);
+	files_close(&fd);
+}
+
+/* "net:[4026531840]" */
+static uint64_t read_inode_link(int folder_fd, const char *path, const char *prefix)
+{
+	char target[64] = "";
+	const char *number = readlinkat(folder_fd, path, target, sizeof(target) - 1) > 0
+				     ? text_after(target, prefix)
+				     : NULL;
+
+	return number ? strtoull(number, NULL, 10) : 0;
+}
+
+uint64_t sockets_network_of(int root_fd, pid_t pid)
+{
+	char path[64];
+
+	return read_inode_link(root_fd, text_format(path, sizeof(path), "proc/%d/ns/net", pid),
+			       "net:[");
+}
+
+/* As many 32-bit words as @text holds in hexadecimal, up to four. */
+static size_t read_words(const char *text, struct in6_addr *address)
+{
+	size_t count = MIN(strspn(text, "0123456789abcdefABCDEF") / WORD_DIGITS, 4);
+
+	for (size_t i = 0; i < count; i++) {
+		char word[WORD_DIGITS + 1] = "";
+
+		memcpy(word, text + i * WORD_DIGITS, WORD_DIGITS);
+		address->s6_addr32[i] = (uint32_t)strtoul(word, NULL, 16);
+	}
+	return count;
+}
+
+static void take_route(void *context, char *line, size_t length)
+{
+	struct scan *scan = context;
+	const char *text = length ? text_trim(line) : "", *leaf = text_after(text, "|-- ");
+
+	if (leaf)
+		endpoint_parse_address(leaf, &scan->leaf);
+	scan->is_over |= text_after(text, "/32 host LOCAL") &&
+			 IN6_ARE_ADDR_EQUAL(&scan->leaf, &scan->wanted.address);
+}
+
+static void take_ipv6_address(void *context, char *line, size_t length)
+{
+	struct scan *scan = context;
+	struct in6_addr address;
+
+	if (!length || read_words(line, &address) != 4)
+		return;
+	for_each(word, address.s6_addr32, 4)
+		*word = htonl(*word);
+	scan->is_over |= IN6_ARE_ADDR_EQUAL(&address, &scan->wanted.address);
+}
+
+bool sockets_has_address(int root_fd, pid_t pid, const struct in6_addr *address)
+{
+	struct scan scan = { .wanted.address = *address };
+
+	if (IN6_IS_ADDR_V4MAPPED(address))
+		scan_table(root_fd, pid, "fib_trie", take_route, &scan);
+	else
+		scan_table(root_fd, pid, "if_inet6", take_ipv6_address, &scan);
+	return scan.is_over;
+}
+
+static void take_socket(void *context, char *line, size_t length)
+{
+	struct scan *scan = context;
+	char *columns[TCP_COLUMNS], *rest = NULL;
+	struct in6_addr bound = { 0 };
+
+	for (size_t i = 0; i < TCP_COLUMNS; i++) {
+		columns[i] = length ? strtok_r(i ? NULL : line, " ", &rest) : NULL;
+		if (!columns[i])
+			return;
+	}
+	const char *port = strchr(columns[TCP_LOCAL], ':');
+
+	if (!port)
+		return;
+	/* The kernel lists all listening sockets first. */
+	scan->is_over |= strcmp(columns[TCP_STATE], STATE_LISTEN) != 0;
+	if (read_words(columns[TCP_LOCAL], &bound) == 1)
+		bound = endpoint_map(bound.s6_addr32[0]);
+	if (!scan->is_over && strtoul(port + 1, NULL, 16) == scan->wanted.port &&
+	    endpoint_accepts(&bound, &scan->wanted.address))
+		*ARRAY_PUSH(scan->listeners.inodes, scan->listeners.count) =
+			strtoull(columns[TCP_INODE], NULL, 10);
+}
+
+struct listeners sockets_listening(int root_fd, pid_t pid, const struct endpoint *endpoint)
+{
+	struct scan scan = { .wanted = *endpoint };
+
+	if (IN6_IS_ADDR_V4MAPPED(&endpoint->address))
+		scan_table(root_fd, pid, "tcp", take_socket, &scan);
+	/* An IPv4 socket is preferred to an IPv6 one that would take the connection too. */
+	if (!scan.listeners.count)
+		scan_table(root_fd, pid, "tcp6", take_socket, &scan);
+	return scan.listeners;
+}
+
+bool sockets_are_owned(int root_fd, pid_t pid, const struct listeners *listeners)
+{
+	DIR *fds = listeners->count ? files_list(root_fd, "proc/%d/fd", pid) : NULL;
+	const struct dirent *entry;
+	bool owns = false;
+	uint32_t fd;
+
+	if (!fds)
+		return false;
+	while (!owns && (entry = files_next_numbered(fds, &fd))) {
+		uint64_t inode = read_inode_link(dirfd(fds), entry->d_name, "socket:[");
+
+		for_each(listener, listeners->inodes, listeners->count)
+			owns |= inode && *listener == inode;
+	}
+	closedir(fds);
+	return owns;
+}

@@ -1,0 +1,26 @@
+/* What /proc says of a process's network. @root_fd is "/" or a stand-in for it. */
+#ifndef PROMETHEUS_SOCKETS_H
+#define PROMETHEUS_SOCKETS_H
+
+#include <stddef.h>
+#include <sys/types.h>
+
+#include "prometheus/endpoint.h"
+
+/* The inodes of listening sockets. Release them with free(). */
+struct listeners {
+	uint64_t *inodes;
+	size_t count;
+};
+
+/* Names the network namespace of @pid; 0 if unknown. */
+uint64_t sockets_network_of(int root_fd, pid_t pid);
+
+/* These two are about the network namespace of @pid. */
+bool sockets_has_address(int root_fd, pid_t pid, const struct in6_addr *address);
+struct listeners sockets_listening(int root_fd, pid_t pid, const struct endpoint *endpoint);
+
+/* Whether @pid has one of them open. */
+bool sockets_are_owned(int root_fd, pid_t pid, const struct listeners *listeners);
+
+#endif

@@ -1,0 +1,87 @@
+#include "prometheus/tally.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "qos/clock.h"
+#include "qos/memory.h"
+
+/* More is no count of requests, and could overflow a window's. */
+#define LARGEST_COUNT 1e12
+
+double tally_to_ms(double value, int64_t unit_ns)
+{
+	return unit_ns == NS_PER_MS ? value : value * (double)unit_ns / NS_PER_MS;
+}
+
+bool tally_read(struct tally *tally, const struct intake_row *rows, size_t count, int64_t unit_ns)
+{
+	bool has_sum = false;
+
+	*tally = (struct tally){ rows->family, rows->labels, .count = NAN, .sum_ms = NAN };
+	for_each(row, rows, count) {
+		has_sum |= row->part == PART_SUM;
+		if (row->part == PART_SUM && row->value >= 0)
+			tally->sum_ms = tally_to_ms(row->value, unit_ns);
+		if (row->part == PART_COUNT || (row->part == PART_BUCKET && row->key == INFINITY))
+			tally->count = floor(row->value);
+		if (row->part == PART_BUCKET)
+			*ARRAY_PUSH(tally->buckets, tally->bucket_count) =
+				(struct bucket){ tally_to_ms(row->key, unit_ns), row->value };
+	}
+	bool has_shape = tally->bucket_count
+				 ? tally->buckets[tally->bucket_count - 1].bound == INFINITY
+				 : has_sum;
+
+	if (has_shape && tally->count <= LARGEST_COUNT)
+		return true;
+	tally_release(tally);
+	return false;
+}
+
+void tally_release(struct tally *tally)
+{
+	free(tally->buckets);
+	tally->buckets = NULL;
+	tally->bucket_count = 0;
+}
+
+int tally_compare(const void *one, const void *other)
+{
+	const struct tally *first = one, *second = other;
+
+	return first->family != second->family ? COMPARE(first->family, second->family)
+					       : COMPARE(first->labels, second->labels);
+}
+
+bool tally_follows(const struct tally *now, const struct tally *before)
+{
+	if (now->count < before->count || now->sum_ms < before->sum_ms ||
+	    now->bucket_count != before->bucket_count)
+		return false;
+	for (size_t i = 0; i < now->bucket_count; i++)
+		if (now->buckets[i].bound != before->buckets[i].bound ||
+		    now->buckets[i].count < before->buckets[i].count)
+			return false;
+	return true;
+}
+
+void tally_add_increase(const struct tally *now, const struct tally *before,
+			struct histogram *histogram)
+{
+	struct bucket *buckets = memory_alloc(now->bucket_count + 1, sizeof(*buckets));
+	double count = now->count - (before ? before->count : 0), below = 0;
+
+	/* A page that was written while counting went on can have buckets that disagree. */
+	for (size_t i = 0; i < now->bucket_count; i++) {
+		double added = now->buckets[i].count - (before ? before->buckets[i].count : 0);
+
+		below = fmin(fmax(below, added), count);
+		buckets[i] = (struct bucket){ now->buckets[i].bound, below };
+	}
+	if ((double)histogram->count + count <= LARGEST_COUNT)
+		histogram_add_counted(histogram, (int64_t)count,
+				      now->sum_ms - (before ? before->sum_ms : 0), buckets,
+				      now->bucket_count);
+	free(buckets);
+}

@@ -1,0 +1,20 @@
+/* The URL of a metrics page. */
+#ifndef PROMETHEUS_URL_H
+#define PROMETHEUS_URL_H
+
+#include "prometheus/protocol.h"
+#include "qos/error.h"
+
+struct url {
+	bool is_file;
+	char target[FETCH_URL_BYTES]; /* a path, or the URL with its credentials: never show it */
+	char shown[FETCH_URL_BYTES];
+};
+
+/* Whether @text is meant as a URL, be it one that we refuse. */
+bool url_is_meant(const char *text);
+
+/* A URL without a path gets /metrics. The error repeats nothing of @text. */
+bool url_parse(const char *text, struct url *url, struct error *error);
+
+#endif

@@ -1,0 +1,37 @@
+"""What snapshot --json says of one latency source."""
+import json
+
+SNAPSHOT = ("--demo", "snapshot", "--json")
+
+
+def view(snapshot, name):
+    """Its series by metric, and its status."""
+    series = {one["metric"]: one for one in snapshot["latency"] if one["source"] == str(name)}
+    return series, snapshot["sources"][f"latency:{name}"]
+
+
+def read(gputop, name, *arguments, **options):
+    return view(gputop(*SNAPSHOT, "--latency", name, *arguments, **options).json(), name)
+
+
+class Follower:
+    def __init__(self, gputop, name, *arguments):
+        self.name = name
+        self.process = gputop.start(*SNAPSHOT, "-n", 9999, "-d", 0.1, "--window", "1h",
+                                    "--latency", name, *arguments)
+
+    def until(self, condition, what):
+        """Returns the first view of the newest snapshot that meets condition(series, source)."""
+        def seen():
+            for line in self.process.stdout.split("\n")[-2:-1]:
+                newest = view(json.loads(line), self.name)
+                return condition(*newest) and newest
+        return self.process.wait_until(seen, what)
+
+    def until_count(self, metric, count):
+        return self.until(lambda series, _: series.get(metric, {}).get("count") == count,
+                          f"{count} of {metric}")[0][metric]
+
+    def until_state(self, state, reason=""):
+        return self.until(lambda _, source: source["state"] == state
+                          and reason in (source["reason"] or ""), f"{state} {reason}")

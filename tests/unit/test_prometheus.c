@@ -1,0 +1,206 @@
+#include <math.h>
+
+#include "prometheus/ledger.h"
+#include "prometheus/url.h"
+#include "qos/memory.h"
+#include "unit.h"
+
+struct bench {
+	struct catalog *catalog;
+	struct ledger ledger;
+	struct page_facts facts;
+	struct latency_stats stats[METRIC_COUNT];
+	double reach_ms[METRIC_COUNT];
+};
+
+static struct bench bench_open(char *spec)
+{
+	struct error error;
+	struct bench bench = { .catalog = catalog_new(&(struct text_list){ &spec, spec != NULL },
+						      &error) };
+
+	assert_non_null(bench.catalog);
+	return bench;
+}
+
+static void bench_close(struct bench *bench)
+{
+	ledger_clear(&bench->ledger);
+	catalog_free(bench->catalog);
+}
+
+static bool read_in_pieces(struct bench *bench, const char *text, size_t length, size_t piece)
+{
+	char *bytes = memcpy(memory_alloc(length + 1, 1), text, length);
+	struct increase increases[METRIC_COUNT];
+	struct intake page;
+	struct error error;
+
+	intake_start(&page, bench->catalog);
+	for (size_t at = 0; at < length; at += piece)
+		assert_true(intake_feed(&page, bytes + at, MIN(piece, length - at), &error));
+	bool is_page = intake_finish(&page, &error);
+
+	ledger_update(&bench->ledger, &page, &bench->facts, increases);
+	for (size_t i = 0; i < METRIC_COUNT; i++) {
+		bench->stats[i] = histogram_stats(&increases[i].histogram);
+		bench->reach_ms[i] = increases[i].reach_ms;
+		histogram_clear(&increases[i].histogram);
+	}
+	intake_release(&page);
+	free(bytes);
+	return is_page;
+}
+
+static void expect(struct bench *bench, const char *text, enum metric metric, int64_t count,
+		   double mean_ms)
+{
+	assert_true(read_in_pieces(bench, text, strlen(text), 7));
+	assert_int_equal(bench->stats[metric].count, count);
+	assert_true(!count || fabs(bench->stats[metric].mean_ms.value - mean_ms) < 1e-9);
+}
+
+TEST(label_sets_are_followed_apart)
+{
+	struct bench bench = bench_open("rpc_ms");
+
+	expect(&bench,
+	       "rpc_ms_sum{a=\"1\",b=\"2\"} 10\nrpc_ms_count{b=\"2\",a=\"1\"} 1\n"
+	       "rpc_ms_sum 90\nrpc_ms_count{a=\"\"} 3\n",
+	       METRIC_REQUEST, 4, 25);
+	/* One is reset while the other grows by more than that lost. */
+	expect(&bench,
+	       "rpc_ms_sum{a=\"1\",b=\"2\"} 110\nrpc_ms_count{a=\"1\",b=\"2\"} 11\n"
+	       "rpc_ms_sum 1\nrpc_ms_count 1\n",
+	       METRIC_REQUEST, 10, 10);
+	assert_true(bench.facts.was_reset);
+	expect(&bench, "rpc_ms_sum 4\nrpc_ms_count 2\n", METRIC_REQUEST, 1, 3);
+	expect(&bench, "rpc_ms_sum{a=\"1\",b=\"2\"} 115\nrpc_ms_count{a=\"1\",b=\"2\"} 12\n",
+	       METRIC_REQUEST, 1, 5);
+	bench_close(&bench);
+}
+
+TEST(a_sum_ahead_of_its_count_is_not_lost)
+{
+	struct bench bench = bench_open("ttft_us:took/done");
+
+	expect(&bench, "took 1000\ndone 1\n", METRIC_TTFT, 1, 1);
+	expect(&bench, "took 4000\ndone 1\n", METRIC_TTFT, 0, 0);
+	expect(&bench, "took 9000\n", METRIC_TTFT, 0, 0);
+	expect(&bench, "took 9000\ndone 3\n", METRIC_TTFT, 2, 4);
+	bench_close(&bench);
+}
+
+#define OLD_NAME "vllm:time_per_output_token_seconds"
+#define NEW_NAME "vllm_inter_token_latency_seconds"
+
+TEST(old_and_new_names_are_not_added)
+{
+	struct bench bench = bench_open(NULL);
+
+	expect(&bench, OLD_NAME "_sum 1\n" OLD_NAME "_count 4\n", METRIC_TPOT, 4, 250);
+	expect(&bench,
+	       OLD_NAME "_sum 2\n" OLD_NAME "_count 6\n" NEW_NAME "_sum 1\n" NEW_NAME "_count 2\n",
+	       METRIC_TPOT, 2, 500);
+	assert_contains(bench.facts.metrics[METRIC_TPOT].family, "inter_token");
+	bench_close(&bench);
+}
+
+static const char tgi_page[] =
+	"# TYPE tgi_request_duration histogram\n"
+	"tgi_request_duration_bucket{le=\"+Inf\",m=\"a\\\"}\"} 4 123 # {t=\"1\"} 1\n"
+	"tgi_request_duration_bucket{m=\"a\\\"}\",le=\"2\"} 4\n"
+	"tgi_request_duration_bucket { le = \"1\" , m=\"a\\\"}\", } 2e0\r\n"
+	"tgi_request_duration_sum{m=\"a\\\"}\"} 4\n"
+	"tgi_request_mean_time_per_token_duration_sum 0.04\n"
+	"tgi_request_mean_time_per_token_duration_count 4\n"
+	"tgi_queue_size 2\ntgi_batch_current_size 1";
+
+TEST(a_mean_per_request_reaches_back_as_far_as_its_request)
+{
+	struct bench bench = bench_open(NULL);
+
+	expect(&bench, tgi_page, METRIC_REQUEST, 4, 1000);
+	assert_true(bench.stats[METRIC_REQUEST].p99_ms.value == 1980);
+	assert_true(bench.reach_ms[METRIC_TPOT] == 2000);
+	assert_int_equal(bench.facts.in_flight.value, 3);
+	assert_string_equal(bench.facts.remark, "");
+	bench_close(&bench);
+}
+
+TEST(doubts_are_remarked_on)
+{
+	static const struct {
+		char *spec;
+		const char *page, *remark;
+	} cases[] = {
+		{ "typo", tgi_page, "no histogram, summary or pair typo" },
+		{ "rpc_sum", "rpc_sum 1\nrpc_count 1\n", "taken to be in seconds" },
+		{ "rpc_s", "rpc_s_sum 1,5\nrpc_s_count 1\n", "line 1: its value" },
+		{ "rpc_s", "rpc_s_sum 1\nrpc_s_count -1\n", "line 2: its count" },
+		{ "rpc_s", "rpc_s_count 1\nrpc_s_bucket{le=\"0,5\"} 1\n", "line 2: its le" },
+	};
+
+	for_each(one, cases, ARRAY_SIZE(cases)) {
+		struct bench bench = bench_open(one->spec);
+
+		assert_true(read_in_pieces(&bench, one->page, strlen(one->page), 3));
+		assert_contains(bench.facts.remark, one->remark);
+		bench_close(&bench);
+	}
+}
+
+TEST(damaged_pages_give_no_impossible_figures)
+{
+	static const char alphabet[] = "0123456789-e.{}\",=\\\n #";
+	unsigned short seed[3] = { 5, 5, 5 };
+	struct bench bench = bench_open(NULL);
+
+	for (int round = 0; round < 5000; round++) {
+		char text[sizeof(tgi_page)];
+
+		memcpy(text, tgi_page, sizeof(text));
+		for (long edits = nrand48(seed) % 6; edits; edits--)
+			text[(size_t)nrand48(seed) % sizeof(text)] =
+				alphabet[(size_t)nrand48(seed) % sizeof(alphabet)];
+		read_in_pieces(&bench, text, sizeof(text) - 1, 1 + (size_t)nrand48(seed) % 99);
+		for_each(stats, bench.stats, METRIC_COUNT)
+			assert_true(stats->count >= 0 &&
+				    (!stats->mean_ms.known || stats->mean_ms.value >= 0));
+	}
+	bench_close(&bench);
+}
+
+TEST(urls_are_completed_and_their_secrets_hidden)
+{
+	static const char *const cases[][3] = {
+		{ "HTTP://h:1", "HTTP://h:1/metrics", "HTTP://h:1/metrics" },
+		{ "https://a:b@[::1]?k=v&key", "https://a:b@[::1]/metrics?k=v&key",
+		  "https://[::1]/metrics?k=***&***" },
+		{ "file://localhost/a%20b", "/a b", "file://localhost/a%20b" },
+	};
+	struct error error;
+	struct url url;
+
+	for_each(one, cases, ARRAY_SIZE(cases)) {
+		assert_true(url_is_meant((*one)[0]) && url_parse((*one)[0], &url, &error));
+		assert_string_equal(url.target, (*one)[1]);
+		assert_string_equal(url.shown, (*one)[2]);
+	}
+	assert_false(url_is_meant("logs/12:30") || url_parse("http:///x", &url, &error));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(label_sets_are_followed_apart),
+		cmocka_unit_test(a_sum_ahead_of_its_count_is_not_lost),
+		cmocka_unit_test(old_and_new_names_are_not_added),
+		cmocka_unit_test(a_mean_per_request_reaches_back_as_far_as_its_request),
+		cmocka_unit_test(doubts_are_remarked_on),
+		cmocka_unit_test(damaged_pages_give_no_impossible_figures),
+		cmocka_unit_test(urls_are_completed_and_their_secrets_hidden),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,33 @@
+#include "console/add_source.h"
+
+#include "qos/text.h"
+
+static void answer(struct console *console, enum prompt_outcome outcome)
+{
+	if (outcome != PROMPT_ACCEPTED)
+		return;
+	struct action action = { .kind = ACTION_ADD_LATENCY,
+				 .text = text_trim(console->prompt.text) };
+
+	if (*action.text)
+		console->backend.act(console->backend.context, &action);
+}
+
+void add_source_ask(struct console *console, struct input input)
+{
+	(void)input;
+	if (console->settings->replay) {
+		console_say(console, EVENT_WARNING, "a recording cannot take another source");
+		return;
+	}
+	prompt_open(&console->prompt, PROMPT_TEXT, "Latency URL or file:");
+	console->answer = answer;
+}
+
+const char *add_source_label(const struct console *console)
+{
+	bool is_wanted =
+		!console->snapshot->latency_count || console_view(console) == &latency_view;
+
+	return is_wanted && !console->settings->replay ? "Add latency" : NULL;
+}

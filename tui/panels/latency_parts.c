@@ -1,0 +1,147 @@
+#include "panels/latency_parts.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "console/words.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "widgets/chart.h"
+
+#define NOTABLE_RATIO 1.2
+#define SHORTEST_NAME_CELLS 8
+#define PERCENTILES_CELLS 80
+#define MEANS_CELLS 120
+
+size_t latency_parts_chosen(const struct console *console)
+{
+	const struct snapshot *snapshot = console->snapshot;
+	size_t first = 0;
+
+	while (first < snapshot->latency_count && !snapshot->latency[first].slo_count)
+		first++;
+	return (first + console->charted) % snapshot->latency_count;
+}
+
+/* A server goes by its host and port, and a file by its last name. */
+static struct phrase short_name(const char *source, int room)
+{
+	const char *host = text_after(source, "http://"), *last = strrchr(source, '/');
+	bool is_long = canvas_text_width(source) > room / 2;
+	struct phrase name;
+
+	host = host ? host : text_after(source, "https://");
+	if (host)
+		text_format(name.text, sizeof(name.text), "%.*s",
+			    (int)strcspn(host, is_long ? "/" : ""), host);
+	else
+		text_format(name.text, sizeof(name.text), "%s",
+			    is_long && last && last[1] ? last + 1 : source);
+	return name;
+}
+
+void latency_parts_figures(const struct latency_series *series, struct pen *pen, enum style style,
+			   int spared)
+{
+	struct phrase figures = words_percentiles(&series->window);
+	const char *metric = enum_word(&metric_names, series->metric);
+	int room = pen_room(pen) - canvas_text_width(figures.text) - (int)strlen(metric) - 3;
+
+	room = MAX(room - spared, MIN(room, SHORTEST_NAME_CELLS));
+	struct phrase name = short_name(words_known(series->source), room);
+
+	pen_field(pen, STYLE_PLAIN, name.text, MIN(canvas_text_width(name.text), room), false);
+	pen_format(pen, STYLE_PLAIN, " %s  ", metric);
+	pen_text(pen, style, figures.text);
+}
+
+void latency_parts_counts(const struct latency_series *series, struct pen *pen)
+{
+	if (series->bad_lines)
+		pen_try(pen, STYLE_WARNING, "  %" PRId64 " bad line%s", series->bad_lines,
+			text_plural((size_t)series->bad_lines));
+	if (series->window.p99_ms.known)
+		pen_try(pen, STYLE_PLAIN, "  mean %s", words_latency(series->window.mean_ms).text);
+	if (series->in_flight.known)
+		pen_try(pen, STYLE_PLAIN, "  %" PRId64 " in flight", series->in_flight.value);
+	pen_try(pen, STYLE_FAINT, "  n=%s", units_count((double)series->window.count).text);
+	if (series->queued.known && (series->queued.value || !series->in_flight.known))
+		pen_try(pen, STYLE_PLAIN, "  %" PRId64 " queued", series->queued.value);
+}
+
+enum style latency_parts_slo_style(const struct slo_status *slo)
+{
+	if (!slo->met.known)
+		return STYLE_WARNING;
+	return slo->met.value ? STYLE_GOOD : STYLE_ERROR;
+}
+
+static void draw_side(struct pen *pen, const char *name, const struct latency_stats *stats,
+		      enum style style, int room)
+{
+	pen_format(pen, STYLE_PLAIN, " offline %s ", name);
+	if (!stats->count)
+		pen_text(pen, STYLE_FAINT, "no samples");
+	else if (room < PERCENTILES_CELLS && stats->p99_ms.known)
+		pen_format(pen, style, "p99 %s", words_latency(stats->p99_ms).text);
+	else
+		pen_text(pen, style, words_percentiles(stats).text);
+	if (room >= MEANS_CELLS && stats->p99_ms.known)
+		pen_format(pen, style, "  mean %s", words_latency(stats->mean_ms).text);
+}
+
+static bool draw_gain(struct pen *pen, const char *name, struct opt_real running,
+		      struct opt_real held)
+{
+	return running.known && held.known && held.value > 0 &&
+	       running.value >= held.value * NOTABLE_RATIO &&
+	       pen_try(pen, STYLE_STRONG, "  %s %.1fx lower", name, running.value / held.value);
+}
+
+/* Coarse buckets can hide from the p99 what the mean shows. */
+void latency_parts_comparison(const struct latency_series *series, struct pen pen)
+{
+	int room = pen_room(&pen);
+
+	draw_side(&pen, "running", &series->running, STYLE_WARNING, room);
+	pen_format(&pen, STYLE_FAINT, " %s", pen.canvas->symbols->divider);
+	draw_side(&pen, "held", &series->held, STYLE_GOOD, room);
+	if (!draw_gain(&pen, "p99", series->running.p99_ms, series->held.p99_ms))
+		draw_gain(&pen, "mean", series->running.mean_ms, series->held.mean_ms);
+}
+
+void latency_parts_legend(struct pen *pen)
+{
+	const struct symbols *symbols = pen->canvas->symbols;
+
+	pen_try_right(pen, STYLE_FAINT, " %s held ", symbols->shade);
+	if (pen_room(pen) > 20) {
+		pen_try_right(pen, STYLE_WARNING, "%s p99 ", symbols->meter_full);
+		pen_try_right(pen, STYLE_ACCENT, "%s p50  ", symbols->meter_full);
+	}
+}
+
+static void label(double ms, char *text, size_t size)
+{
+	text_format(text, size, "%s", words_latency(known_real(ms)).text);
+}
+
+void latency_parts_chart(const struct history *history, const struct latency_series *series,
+			 struct canvas *canvas, struct rect area)
+{
+	const struct track *p50 = history_latency(history, series, 50);
+	const struct track *p99 = history_latency(history, series, 99);
+	const struct slo_status *slo = words_worst_slo(series);
+	struct chart_point points[HISTORY_BINS];
+	struct chart chart = {
+		points, MIN(area.width, HISTORY_BINS),		history->bin_ms,
+		label,	.limit = slo ? slo->limit_ms.value : 0, .limit_name = "SLO"
+	};
+
+	for (int age = 0; age < chart.count; age++)
+		points[age] = (struct chart_point){ history_value(history, p99, age),
+						    history_value(history, p50, age),
+						    history_was_held(history, age) };
+	area.width--;
+	chart_draw(&chart, canvas, area);
+}

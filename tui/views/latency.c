@@ -1,0 +1,172 @@
+/* Every latency metric: its chart, distribution and SLOs, and running against held. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "console/words.h"
+#include "panels/latency_parts.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "widgets/chart.h"
+
+#define LEAST_BLOCK_ROWS 6
+#define USEFUL_BLOCKS METRIC_COUNT
+#define DISTRIBUTION_CELLS 28
+#define WIDE_DISTRIBUTION_CELLS 44
+#define WIDE_SCREEN_CELLS 132
+#define NARROW_SCREEN_CELLS 64
+#define BOUND_CELLS 10
+#define SHARE_CELLS 7
+
+/* Rounded down, so that one miss never reads as 100%. */
+static struct quantity percent_text(double percent)
+{
+	struct quantity result;
+
+	text_format(result.text, sizeof(result.text), "%.*f%%", percent < 100,
+		    floor(percent * 10 + 1e-6) / 10);
+	return result;
+}
+
+static void draw_slo(const struct slo_status *slo, struct pen pen)
+{
+	pen_format(&pen, latency_parts_slo_style(slo), " %s", words_slo(slo).text);
+	if (slo->value_ms.known)
+		pen_format(&pen, STYLE_PLAIN, "  at %s", words_latency(slo->value_ms).text);
+	if (slo->attainment_percent.known)
+		pen_format(&pen, STYLE_PLAIN, "  attainment %s",
+			   percent_text(slo->attainment_percent.value).text);
+	if (slo->note)
+		pen_format(&pen, STYLE_WARNING, "  %s", slo->note);
+}
+
+/* Neighbours are joined until they fit. Returns their number. */
+static int join_bins(const struct latency_series *series, int rows, struct latency_bin *joined)
+{
+	size_t most = (size_t)MIN(rows, LATENCY_MAX_BINS), count = MIN(series->bin_count, most);
+
+	for (size_t i = 0; count && i < series->bin_count; i++) {
+		struct latency_bin *bin = &joined[i * count / series->bin_count];
+
+		bin->up_to_ms = series->distribution[i].up_to_ms;
+		bin->above_ms =
+			bin->above_ms.known ? bin->above_ms : series->distribution[i].above_ms;
+		bin->count += MIN(MAX(series->distribution[i].count, 0), INT64_MAX >> 24);
+	}
+	return (int)count;
+}
+
+static void draw_bin(const struct latency_series *series, const struct latency_bin *bin,
+		     double fullest, struct pen pen)
+{
+	const struct slo_status *slo = words_worst_slo(series);
+	bool is_over = slo && (!bin->up_to_ms.known || bin->up_to_ms.value > slo->limit_ms.value);
+	double percent = 100 * (double)bin->count / (double)MAX(series->window.count, 1);
+	char bound[48];
+
+	text_format(bound, sizeof(bound), "%s%s ", bin->up_to_ms.known ? "<=" : ">",
+		    words_latency(bin->up_to_ms.known ? bin->up_to_ms : bin->above_ms).text);
+	pen_field(&pen, STYLE_FAINT, bound, BOUND_CELLS, true);
+	chart_meter(&pen, is_over ? STYLE_WARNING : STYLE_ACCENT, (double)bin->count / fullest,
+		    pen_room(&pen) - SHARE_CELLS - 1);
+	pen_field(&pen, STYLE_PLAIN,
+		  bin->count && percent < 0.1 ? "<0.1%" : percent_text(percent).text, SHARE_CELLS,
+		  true);
+}
+
+static void draw_distribution(const struct latency_series *series, struct canvas *canvas,
+			      struct rect area)
+{
+	struct latency_bin bins[LATENCY_MAX_BINS] = { 0 };
+	int count = join_bins(series, area.height, bins);
+	double fullest = 1;
+
+	for (int i = 0; i < count; i++)
+		fullest = fmax(fullest, (double)bins[i].count);
+	for (int i = 0; i < count; i++)
+		draw_bin(series, &bins[count - 1 - i], fullest, pen_at(canvas, area, i));
+	if (!count)
+		pen_paragraph(canvas, canvas_inset(area, 1, 0), STYLE_FAINT,
+			      series->window.count ? "no distribution in this source"
+						   : "no samples in the window");
+}
+
+static void draw_block(const struct console *console, const struct latency_series *series,
+		       struct canvas *canvas, struct rect area)
+{
+	int side = area.width >= WIDE_SCREEN_CELLS ? WIDE_DISTRIBUTION_CELLS : DISTRIBUTION_CELLS;
+	struct pen pen = pen_at(canvas, area, 0);
+	int row = 1;
+
+	pen_text(&pen, STYLE_PLAIN, " ");
+	latency_parts_figures(series, &pen, STYLE_STRONG, 0);
+	latency_parts_counts(series, &pen);
+	latency_parts_legend(&pen);
+	pen_rule(&pen);
+	for_each(slo, series->slos, series->slo_count)
+		draw_slo(slo, pen_at(canvas, area, row++));
+	latency_parts_comparison(series, pen_at(canvas, area, row++));
+	if (row >= area.height)
+		return;
+	area = canvas_inset(area, 0, row);
+	if (area.width >= NARROW_SCREEN_CELLS) {
+		draw_distribution(series, canvas, canvas_inset(area, area.width - side, 0));
+		area.width -= side;
+	}
+	latency_parts_chart(&console->history, series, canvas, area);
+}
+
+static struct layout_wish wish(const struct console *console, int width)
+{
+	int count = MAX((int)MIN(console->snapshot->latency_count, 64), 1);
+
+	(void)width;
+	return (struct layout_wish){ { 3, LEAST_BLOCK_ROWS * MIN(count, USEFUL_BLOCKS),
+				       LEAST_BLOCK_ROWS * count } };
+}
+
+static void draw(struct console *console, struct canvas *canvas, struct rect area)
+{
+	const struct snapshot *snapshot = console->snapshot;
+	size_t count = snapshot->latency_count;
+
+	if (!count) {
+		pen_paragraph(canvas, canvas_inset(area, 1, 0), STYLE_PLAIN,
+			      words_no_latency(snapshot));
+		return;
+	}
+	if ((size_t)(area.height / LEAST_BLOCK_ROWS) < count && area.height > 1)
+		area.height--;
+	int shown = (int)MIN((size_t)MAX(area.height / LEAST_BLOCK_ROWS, 1), count);
+
+	for (int i = 0; i < shown; i++) {
+		size_t index = (latency_parts_chosen(console) + (size_t)i) % count;
+		int top = area.height * i / shown, bottom = area.height * (i + 1) / shown;
+
+		draw_block(console, &snapshot->latency[index], canvas,
+			   (struct rect){ area.x, area.y + top, area.width, bottom - top });
+	}
+	if ((size_t)shown < count && area.height > 1) {
+		struct pen pen = pen_at(
+			canvas, (struct rect){ area.x, area.y + area.height, area.width, 1 }, 0);
+
+		pen_format(&pen, STYLE_FAINT, " %zu more; m shows the next", count - (size_t)shown);
+	}
+}
+
+static void *create(void)
+{
+	return NULL;
+}
+
+static const struct panel blocks_panel = { wish, draw, .priority = 7, .fills = true };
+static const struct panel *const panels[] = {
+	&header_panel, &blocks_panel, &sources_panel, &events_panel, &key_bar_panel, NULL,
+};
+
+const struct view latency_view = {
+	.name = "Latency",
+	.panels = panels,
+	.is_on_tab = true,
+	.create = create,
+	.destroy = free,
+};
