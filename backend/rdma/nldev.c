@@ -11,13 +11,19 @@
 
 #define MAX_ERRNO 4095
 #define DRIVER_QP_TYPE 255
+#define WORD_BITS 64
+#define HEADER_BYTES ((int)sizeof(struct nlattr))
 
-/* The attributes of one message or table entry, by type. */
+/* The attributes of one message or table entry, by type. Only the bits are cleared for each. */
 struct attributes {
+	uint64_t present[howmany(NLDEV_ATTRIBUTES, WORD_BITS)];
 	const struct nlattr *of[NLDEV_ATTRIBUTES];
 };
 
-/* A run of attributes. libmnl's own loops stop without a word at a broken one. */
+/*
+ * A run of attributes. libmnl's own loops stop without a word at a broken one, and its accessors
+ * would be some fifty library calls for each QP.
+ */
 struct walk {
 	const char *next;
 	int left;
@@ -25,19 +31,25 @@ struct walk {
 
 typedef bool entry_handler(struct nldev_reply *reply, const struct attributes *entry);
 
-static struct walk inside(const struct nlattr *nest)
+static unsigned type_of(const struct nlattr *attribute)
 {
-	return (struct walk){ mnl_attr_get_payload(nest), mnl_attr_get_payload_len(nest) };
+	return attribute->nla_type & (unsigned)NLA_TYPE_MASK;
+}
+
+static struct walk inside(const struct nlattr *attribute)
+{
+	return (struct walk){ (const char *)(attribute + 1), attribute->nla_len - HEADER_BYTES };
 }
 
 /* NULL at the end, where walk->left is positive if the run was broken. */
-static const struct nlattr *step(struct walk *walk)
+static inline const struct nlattr *step(struct walk *walk)
 {
 	const struct nlattr *attribute = (const void *)walk->next;
 
-	if (!mnl_attr_ok(attribute, walk->left))
+	if (walk->left < HEADER_BYTES || attribute->nla_len < HEADER_BYTES ||
+	    attribute->nla_len > walk->left)
 		return NULL;
-	int length = MIN(MNL_ALIGN(mnl_attr_get_len(attribute)), walk->left);
+	int length = MIN(MNL_ALIGN(attribute->nla_len), walk->left);
 
 	walk->next += length;
 	walk->left -= length;
@@ -46,23 +58,37 @@ static const struct nlattr *step(struct walk *walk)
 
 static bool collect(struct walk walk, struct attributes *attributes)
 {
-	*attributes = (struct attributes){ 0 };
-	for (const struct nlattr *attribute; (attribute = step(&walk));)
-		if (mnl_attr_get_type(attribute) < NLDEV_ATTRIBUTES)
-			attributes->of[mnl_attr_get_type(attribute)] = attribute;
+	memset(attributes->present, 0, sizeof(attributes->present));
+	for (const struct nlattr *attribute; (attribute = step(&walk));) {
+		unsigned type = type_of(attribute);
+
+		if (type < NLDEV_ATTRIBUTES) {
+			attributes->present[type / WORD_BITS] |= UINT64_C(1) << type % WORD_BITS;
+			attributes->of[type] = attribute;
+		}
+	}
 	return walk.left == 0;
 }
 
-/* Unknown, with the value 0, if it is absent or has no integer's size. */
-static struct opt_int number(const struct attributes *attributes, enum nldev_attribute type)
+/* NULL if it is absent. */
+static const struct nlattr *find(const struct attributes *attributes, enum nldev_attribute type)
 {
-	const struct nlattr *attribute = attributes->of[type];
+	return attributes->present[type / WORD_BITS] >> type % WORD_BITS & 1 ? attributes->of[type]
+									     : NULL;
+}
 
-	switch (attribute ? mnl_attr_get_payload_len(attribute) : 0) {
+/* Unknown, with the value 0, if it is absent or has no integer's size. */
+static inline struct opt_int number(const struct attributes *attributes, enum nldev_attribute type)
+{
+	const struct nlattr *attribute = find(attributes, type);
+	uint32_t word;
+
+	switch (attribute ? inside(attribute).left : 0) {
 	case sizeof(uint8_t):
-		return known_int(mnl_attr_get_u8(attribute));
+		return known_int((uint8_t)*inside(attribute).next);
 	case sizeof(uint32_t):
-		return known_int(mnl_attr_get_u32(attribute));
+		memcpy(&word, inside(attribute).next, sizeof(word));
+		return known_int(word);
 	case sizeof(uint64_t):
 		return known_int((int64_t)MIN(mnl_attr_get_u64(attribute), (uint64_t)INT64_MAX));
 	default:
@@ -70,7 +96,7 @@ static struct opt_int number(const struct attributes *attributes, enum nldev_att
 	}
 }
 
-static uint32_t u32_or_zero(const struct attributes *attributes, enum nldev_attribute type)
+static inline uint32_t u32_or_zero(const struct attributes *attributes, enum nldev_attribute type)
 {
 	return (uint32_t)number(attributes, type).value;
 }
@@ -119,7 +145,7 @@ static bool add_qp(struct nldev_reply *reply, const struct attributes *entry)
 	};
 	if (state.known && state.value < QP_STATES - 1)
 		qp->state = (enum qp_state)(state.value + 1);
-	copy_text(entry->of[NLDEV_KERN_NAME], qp->kernel_owner, sizeof(qp->kernel_owner));
+	copy_text(find(entry, NLDEV_KERN_NAME), qp->kernel_owner, sizeof(qp->kernel_owner));
 	return true;
 }
 
@@ -150,7 +176,7 @@ static bool add_count(struct nldev_reply *reply, const struct attributes *entry)
 {
 	char name[8];
 
-	copy_text(entry->of[NLDEV_SUMMARY_NAME], name, sizeof(name));
+	copy_text(find(entry, NLDEV_SUMMARY_NAME), name, sizeof(name));
 	if (text_equal(name, "qp"))
 		reply->devices[reply->device_count - 1].qp_count =
 			(uint64_t)number(entry, NLDEV_SUMMARY_COUNT).value;
@@ -161,7 +187,7 @@ static bool add_counter(struct nldev_reply *reply, const struct attributes *entr
 {
 	struct nldev_counter *counter = ARRAY_PUSH(reply->counters, reply->counter_count);
 
-	copy_text(entry->of[NLDEV_COUNTER_NAME], counter->name, sizeof(counter->name));
+	copy_text(find(entry, NLDEV_COUNTER_NAME), counter->name, sizeof(counter->name));
 	counter->value = number(entry, NLDEV_COUNTER_VALUE);
 	return true;
 }
@@ -177,7 +203,7 @@ static bool parse_table(struct nldev_reply *reply, const struct nlattr *table,
 	struct walk walk = inside(table);
 
 	for (const struct nlattr *nest; (nest = step(&walk));)
-		if (mnl_attr_get_type(nest) == mnl_attr_get_type(table) + 1 &&
+		if (type_of(nest) == type_of(table) + 1 &&
 		    !(collect(inside(nest), &entry) && handle(reply, &entry)))
 			return false;
 	return walk.left == 0;
@@ -185,13 +211,13 @@ static bool parse_table(struct nldev_reply *reply, const struct nlattr *table,
 
 static bool add_device(struct nldev_reply *reply, const struct attributes *top)
 {
-	if (!number(top, NLDEV_DEV_INDEX).known || !top->of[NLDEV_DEV_NAME])
+	if (!number(top, NLDEV_DEV_INDEX).known || !find(top, NLDEV_DEV_NAME))
 		return false;
 	struct nldev_device *device = ARRAY_PUSH(reply->devices, reply->device_count);
 
 	device->index = u32_or_zero(top, NLDEV_DEV_INDEX);
-	copy_text(top->of[NLDEV_DEV_NAME], device->name, sizeof(device->name));
-	return parse_table(reply, top->of[NLDEV_SUMMARY], add_count);
+	copy_text(find(top, NLDEV_DEV_NAME), device->name, sizeof(device->name));
+	return parse_table(reply, find(top, NLDEV_SUMMARY), add_count);
 }
 
 static bool parse_data(struct nldev_reply *reply, const struct nlmsghdr *message)
@@ -202,12 +228,12 @@ static bool parse_data(struct nldev_reply *reply, const struct nlmsghdr *message
 
 	if (!collect(walk, &top))
 		return false;
-	if (top.of[NLDEV_SUMMARY])
+	if (find(&top, NLDEV_SUMMARY))
 		return add_device(reply, &top);
-	return parse_table(reply, top.of[NLDEV_QP], add_qp) &&
-	       parse_table(reply, top.of[NLDEV_PD], add_domain) &&
-	       parse_table(reply, top.of[NLDEV_CTX], add_context) &&
-	       parse_table(reply, top.of[NLDEV_COUNTERS], add_counter);
+	return parse_table(reply, find(&top, NLDEV_QP), add_qp) &&
+	       parse_table(reply, find(&top, NLDEV_PD), add_domain) &&
+	       parse_table(reply, find(&top, NLDEV_CTX), add_context) &&
+	       parse_table(reply, find(&top, NLDEV_COUNTERS), add_counter);
 }
 
 static void finish(struct nldev_reply *reply, int error)

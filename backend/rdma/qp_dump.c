@@ -121,7 +121,7 @@ static void publish(struct qp_table *table, struct qp_dump_result *result)
 			.moved = tracked->moved,
 		};
 
-		*ARENA_PUSH(arena, result->all.qps, result->all.qp_count) = qp;
+		result->all.qps[result->all.qp_count++] = qp;
 		if (tracked->has_failed)
 			*ARENA_PUSH(arena, result->failed.qps, result->failed.qp_count) = qp;
 		tracked->has_failed = false;
@@ -149,8 +149,12 @@ struct qp_dump_result qp_dump_run(struct qp_dump *dump)
 {
 	struct qp_dump_result result = { 0 };
 	int64_t began_ns = clock_now_ns(&system_clock);
+	size_t total = 0;
 
 	dump_devices(dump, &result);
+	for_each(table, dump->tables, dump->table_count)
+		total += table->qp_count;
+	result.all.qps = arena_array(&result.arena, total, sizeof(struct qp));
 	for_each(table, dump->tables, dump->table_count)
 		publish(table, &result);
 	draft_sort_qps(&result.all);

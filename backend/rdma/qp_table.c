@@ -46,7 +46,7 @@ static struct tracked_qp follow(const struct nldev_qp *qp, const struct tracked_
 static void keep_once(struct qp_table *table, const struct tracked_qp *missing)
 {
 	if (!missing->was_missed)
-		*ARRAY_PUSH(table->qps, table->qp_count) = (struct tracked_qp){
+		table->qps[table->qp_count++] = (struct tracked_qp){
 			.seen = missing->seen,
 			.process = missing->process,
 			.was_missed = true,
@@ -58,7 +58,7 @@ void qp_table_update(struct qp_table *table, struct nldev_reply *dump, struct ow
 	struct qp_table old = *table;
 	size_t next = 0;
 
-	table->qps = NULL;
+	table->qps = memory_resize(NULL, old.qp_count + dump->qp_count, sizeof(*table->qps));
 	table->qp_count = 0;
 	array_sort(dump->qps, dump->qp_count, sizeof(*dump->qps), compare_qps);
 	for_each(qp, dump->qps, dump->qp_count) {
@@ -70,7 +70,7 @@ void qp_table_update(struct qp_table *table, struct nldev_reply *dump, struct ow
 			keep_once(table, &old.qps[next++]);
 		if (next < old.qp_count && key_of(&old.qps[next].seen) == key_of(qp))
 			before = &old.qps[next++];
-		*ARRAY_PUSH(table->qps, table->qp_count) = follow(qp, before, owners);
+		table->qps[table->qp_count++] = follow(qp, before, owners);
 	}
 	while (next < old.qp_count)
 		keep_once(table, &old.qps[next++]);

@@ -100,6 +100,8 @@ static int compare_qps(const void *left, const void *right)
 
 	if (owner_of(one) != owner_of(other))
 		return COMPARE(owner_of(one), owner_of(other));
+	if (one->device == other->device)
+		return COMPARE(one->lqpn, other->lqpn);
 	int by_device = strcmp(one->device ? one->device : "", other->device ? other->device : "");
 
 	return by_device ? by_device : COMPARE(one->lqpn, other->lqpn);

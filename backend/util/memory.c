@@ -39,7 +39,12 @@ void *memory_grow(void *array, size_t count, size_t size)
 
 void array_sort(void *array, size_t count, size_t size, compare_function *compare)
 {
-	if (count > 1)
+	size_t in_order = 1;
+
+	/* The kernel's lists mostly are, and qsort() would still copy them about. */
+	for (char *item = array; in_order < count && compare(item, item + size) <= 0; item += size)
+		in_order++;
+	if (in_order < count)
 		qsort(array, count, size, compare);
 }
 

@@ -12,15 +12,19 @@ QPS, ROUNDS, TRIPS, SIZE = 10000, 5, 1000, 64
 def test_rdma_dump(guest, figure):
     Maker(guest).do("many")
     timer = guest.start("qp-dump-timer", stdin="pipe")
-    ours, theirs = [], []
+    ours, bare, theirs = [], [], []
     for turn in range(ROUNDS):
         timer.send(f"{turn}\n")
-        ours.append(int(timer.wait_for(re.compile(rf"^{turn}: {QPS} (\d+)\n", re.M))[1]) / 1e9)
+        times_ns = timer.wait_for(re.compile(rf"^{turn}: {QPS} (\d+) (\d+)\n", re.M))
+        ours.append(int(times_ns[1]) / 1e9)
+        bare.append(int(times_ns[2]) / 1e9)
         theirs.append(float(guest.run(
             "bash", "-c", "TIMEFORMAT=%R; time rdma res show qp >/dev/null", timeout=300).stderr))
     figure("10,000 QPs dumped and attributed, against `rdma res show qp`",
            f"{median(theirs) / median(ours):.1f} x faster "
            f"({median(ours) * 1e3:.0f} ms, {median(theirs) * 1e3:.0f} ms)", "20 x", "rig")
+    figure("The same, against the kernel's dump read and thrown away",
+           f"{median(ours) / median(bare):.2f} x ({median(bare) * 1e3:.0f} ms)", None, "rig")
 
 
 def key_times_ms(guest):
