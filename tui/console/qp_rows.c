@@ -18,6 +18,7 @@ struct builder {
 	struct qp_rows *out;
 	const struct rdma *rdma;
 	struct list *list;
+	size_t qps_left; /* a damaged recording can list a process twice */
 };
 
 bool qp_rows_keeps_peers_waiting(const struct process_row *row)
@@ -74,6 +75,9 @@ static void count_qp(struct qp_sum *sum, const struct qp *qp)
 
 static void add_qp(struct builder *builder, struct qp_sum *sum, const struct qp *qp)
 {
+	if (!builder->qps_left)
+		return;
+	builder->qps_left--;
 	count_qp(sum, qp);
 	list_add_child(builder->list, add_row(builder, sum, qp),
 		       (struct list_id){ id_of_owner(sum), id_of_qp(qp) });
@@ -175,14 +179,14 @@ static void add_ownerless(struct builder *builder, bool of_kernel)
 void qp_rows_build(struct qp_rows *qp_rows, const struct rows *rows, struct list *list)
 {
 	const struct rdma *rdma = &rows->snapshot->rdma;
-	struct builder builder = { qp_rows, rdma, list };
-	size_t most_sums = rows->count + 2, most_qps = rdma->qp_count;
+	struct builder builder = { qp_rows, rdma, list, rdma->qp_count };
+	size_t most_sums = rows->count + 2;
 
 	for_each(qp, rdma->qps, rdma->qp_count)
 		most_sums += is_first_of_process(rdma, qp);
 	*qp_rows = (struct qp_rows){
 		.sums = memory_resize(qp_rows->sums, most_sums, sizeof(*qp_rows->sums)),
-		.items = memory_resize(qp_rows->items, most_sums + most_qps,
+		.items = memory_resize(qp_rows->items, most_sums + rdma->qp_count,
 				       sizeof(*qp_rows->items)),
 	};
 	list_clear(list);
