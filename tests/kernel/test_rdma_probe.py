@@ -49,7 +49,8 @@ def assert_measured(report, qps, size):
 
 
 def packets_received(guest, device="rxe0"):
-    return guest.run("rdma", "-j", "statistic", "show", "link", f"{device}/1").json()[0]["rcvd_pkts"]
+    counters, = guest.run("rdma", "-j", "statistic", "show", "link", f"{device}/1").json()
+    return counters["rcvd_pkts"]
 
 
 def offer(qps=1, size=64, trips=1000, version=1):
@@ -61,7 +62,8 @@ def offer(qps=1, size=64, trips=1000, version=1):
 
 def fake_client(guest, data, then):
     guest.write("/tmp/offer", data)
-    return guest.start("bash", "-c", f"exec 3<>/dev/tcp/{ADDRESS}/{PORT}; cat /tmp/offer >&3; {then}")
+    return guest.start("bash", "-c",
+                       f"exec 3<>/dev/tcp/{ADDRESS}/{PORT}; cat /tmp/offer >&3; {then}")
 
 
 def fake_server(guest, data):
