@@ -229,12 +229,27 @@ static void publish_process(struct snapshot *draft, struct kfd_process *from,
 	time_state(process, from, picture->census.is_live, picture->round.now_ns);
 }
 
-static void list_runlist(struct arena *arena, struct gpu *gpu, const struct rls_node *runlist)
+/* Where the PASID led to nobody, a descriptor with the same doorbell can. */
+static struct opt_int find_owner(const struct census *census, uint32_t gpu_id,
+				 const struct rls_process *part)
+{
+	if (part->pid || !part->queue_count)
+		return (struct opt_int){ part->pid != 0, part->pid };
+	for_each(process, census->processes, census->count)
+		for_each(queue, process->queues, process->queue_count)
+			if (queue->gpu_id == gpu_id && queue->in_runlist.value &&
+			    queue->ring.doorbell.value == part->queues[0].doorbell)
+				return known_int(process->id.pid);
+	return (struct opt_int){ 0 };
+}
+
+static void list_runlist(struct arena *arena, struct gpu *gpu, const struct rls_node *runlist,
+			 const struct census *census)
 {
 	for_each(part, runlist->processes, runlist->process_count) {
 		struct runlist_entry *entry = ARENA_PUSH(arena, gpu->runlist, gpu->runlist_count);
 
-		entry->pid = (struct opt_int){ part->pid != 0, part->pid };
+		entry->pid = find_owner(census, runlist->gpu_id, part);
 		entry->pasid = (int)part->pasid;
 		for_each(queue, part->queues, part->queue_count) {
 			entry->compute_queues += queue->type == QUEUE_COMPUTE;
@@ -254,7 +269,7 @@ static void publish_runlists(struct snapshot *draft, const struct picture *pictu
 		if (runlist->is_active || gpu->scheduler == SCHEDULER_CPSCH)
 			gpu->oversubscribed = known_bool(runlist->is_oversubscribed);
 		if (wants(picture, DETAIL_HQDS))
-			list_runlist(draft->arena, gpu, runlist);
+			list_runlist(draft->arena, gpu, runlist, &picture->census);
 	}
 }
 

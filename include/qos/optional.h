@@ -35,6 +35,12 @@ static inline struct opt_bool known_bool(bool value)
 	return (struct opt_bool){ true, value };
 }
 
+/* The sum is unknown if either is, or if it would overflow. */
+static inline void opt_int_add(struct opt_int *sum, struct opt_int more)
+{
+	sum->known &= more.known && !__builtin_add_overflow(sum->value, more.value, &sum->value);
+}
+
 /* The words for an enum's values, as JSON and the screen spell them. */
 struct enum_names {
 	const char *const *words;

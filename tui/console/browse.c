@@ -110,6 +110,8 @@ void browse_next_view(struct console *console, struct input input)
 
 const char *browse_next_view_label(const struct console *console)
 {
+	if (console_view(console)->switch_label)
+		return console_view(console)->switch_label(console_view_state(console));
 	if (console_view(console)->switch_list)
 		return "Other list";
 	return next_view(console, false) != console->trail[0] ? "View" : NULL;
@@ -194,7 +196,10 @@ void browse_next_metric(struct console *console, struct input input)
 
 const char *browse_next_metric_label(const struct console *console)
 {
-	return !console->depth && console->snapshot->latency_count > 1 ? "Metric" : NULL;
+	bool has_chart = console_view(console) == views[VIEW_PROCESSES] ||
+			 console_view(console) == views[VIEW_LATENCY];
+
+	return has_chart && console->snapshot->latency_count > 1 ? "Metric" : NULL;
 }
 
 static void toggle_view(struct console *console, enum view_id id)

@@ -8,19 +8,18 @@
 /* From here on, a hold is shown as about to end. */
 #define COLUMNS_EXPIRY_WARNING_MS 10000
 
-struct queue_row {
-	const struct queue *queue;
-	const struct gpu *gpu; /* NULL if unknown */
-};
-
 struct counter_row {
 	const struct rdma_port *port;
 	const struct rdma_counter *counter; /* NULL in the port's own row */
 };
 
 extern const struct column_table process_columns; /* struct process_row */
-extern const struct column_table gpu_columns;	  /* struct gpu */
-extern const struct column_table queue_columns;	  /* struct queue_row */
+/* struct gpu_row. The first is the start of the second. */
+extern const struct column_table gpu_columns, hardware_columns;
+/* struct queue_row. The second also names the process. */
+extern const struct column_table queue_columns, all_queue_columns;
+extern const struct column_table tenant_columns;  /* struct tenant */
+extern const struct column_table event_columns;	  /* struct event */
 extern const struct column_table mqd_columns;	  /* struct mqd */
 extern const struct column_table qp_columns;	  /* struct qp */
 extern const struct column_table owner_columns;	  /* struct qp_row */
@@ -32,6 +31,14 @@ void columns_set_gpus(struct field *field, const bool *gpus);
 
 /* Those that most need the operator's eye come first. */
 extern const enum qp_state columns_telling_qp_states[QP_STATES];
+
+/* Getters that other tables borrow. */
+void columns_mqd_cu_mask(const void *item, struct field *field);
+void columns_mqd_grid(const void *item, struct field *field);
+void columns_process_state(const void *item, struct field *field);
+
+enum style columns_role_style(enum role role);
+enum style columns_event_style(enum event_level level);
 enum style columns_qp_style(enum qp_state state);
 enum style columns_severity_style(enum counter_severity severity);
 /* NULL if none has a severity. */

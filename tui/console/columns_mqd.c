@@ -100,7 +100,7 @@ static void get_copies(const void *item, struct field *field)
 	column_set_int(field, known_int(mqd_of(item)->copies));
 }
 
-static void get_grid(const void *item, struct field *field)
+void columns_mqd_grid(const void *item, struct field *field)
 {
 	const struct mqd *mqd = item;
 
@@ -112,6 +112,38 @@ static void get_workgroup(const void *item, struct field *field)
 	const struct mqd *mqd = item;
 
 	set_size(field, mqd->workgroup_x, mqd->workgroup_y, mqd->workgroup_z);
+}
+
+void columns_mqd_cu_mask(const void *item, struct field *field)
+{
+	const struct mqd *mqd = item;
+
+	if (mqd->cus.known)
+		column_set(field, (double)mqd->cus.value, "%" PRId64 " CUs", mqd->cus.value);
+	else if (mqd->cu_masked.known)
+		column_set(field, (double)INT32_MAX, "all");
+}
+
+static void get_read_address(const void *item, struct field *field)
+{
+	column_set_hex(field, mqd_of(item)->read_address);
+}
+
+static void get_write_address(const void *item, struct field *field)
+{
+	column_set_hex(field, mqd_of(item)->write_address);
+}
+
+static void get_saved_waves(const void *item, struct field *field)
+{
+	column_set_bytes(field, mqd_of(item)->saved_wave_bytes);
+}
+
+static void get_error(const void *item, struct field *field)
+{
+	if (mqd_of(item)->error.value)
+		column_set_hex(field, mqd_of(item)->error);
+	field->style = STYLE_ERROR;
 }
 
 static const struct column columns[] = {
@@ -127,11 +159,16 @@ static const struct column columns[] = {
 	{ "rptr", .get = get_rptr, .help = "The saved read pointer" },
 	{ "wptr", .get = get_wptr, .help = "The saved write pointer" },
 	{ "packets read", .get = get_packets_read, .help = "The saved read index" },
+	{ "read at", .get = get_read_address, .help = "Where the live read index is" },
+	{ "write at", .get = get_write_address, .help = "Where the live write index is" },
+	{ "CU mask", .get = columns_mqd_cu_mask, .help = "The compute units that it may use" },
 	{ "save area", .get = get_save_area, .help = "Where preempted waves are kept" },
 	{ "save size", .get = get_save_size, .help = "The size of that area" },
+	{ "saved waves", .get = get_saved_waves, .help = "What the last preemption put there" },
+	{ "error", .get = get_error, .help = "The hardware's error bits, if any are set" },
 	{ "engine", .get = get_engine, .help = "The SDMA engine" },
 	{ "slot", .get = get_slot, .help = "The slot in that engine" },
-	{ "grid", .get = get_grid, .help = "Of the last dispatch that was saved" },
+	{ "grid", .get = columns_mqd_grid, .help = "Of the last dispatch that was saved" },
 	{ "workgroup", .get = get_workgroup, .help = "Of that dispatch" },
 	{ "kernel", .get = get_kernel, .help = "The code of that dispatch" },
 };

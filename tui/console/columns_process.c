@@ -19,6 +19,13 @@ static void get_user(const void *item, struct field *field)
 	column_set_text(field, row_of(item)->process->user);
 }
 
+enum style columns_role_style(enum role role)
+{
+	if (role == ROLE_NONE)
+		return STYLE_STRONG;
+	return role == ROLE_ONLINE ? STYLE_GOOD : STYLE_ACCENT;
+}
+
 static void get_role(const void *item, struct field *field)
 {
 	enum role role = row_of(item)->role;
@@ -29,7 +36,7 @@ static void get_role(const void *item, struct field *field)
 		return;
 	}
 	column_set(field, role, "%s", enum_word(&role_names, role));
-	field->style = role == ROLE_ONLINE ? STYLE_GOOD : STYLE_ACCENT;
+	field->style = columns_role_style(role);
 }
 
 static void get_job(const void *item, struct field *field)
@@ -125,7 +132,7 @@ static void describe_hold(const struct process_row *row, struct field *field)
 		field->style = STYLE_ERROR;
 }
 
-static void get_state(const void *item, struct field *field)
+void columns_process_state(const void *item, struct field *field)
 {
 	static const enum style styles[] = {
 		[PROCESS_BUSY] = STYLE_GOOD,	       [PROCESS_IDLE] = STYLE_FAINT,
@@ -137,6 +144,8 @@ static void get_state(const void *item, struct field *field)
 	field->style = styles[row->state];
 	if (row->held_ranks)
 		describe_hold(row, field);
+	else if (row->state == PROCESS_STALLED && row->state_ms.known)
+		column_set(field, 0, "stalled %s", words_age(row->state_ms.value).text);
 	else if (row->state != PROCESS_UNKNOWN)
 		column_set_text(field, enum_word(&process_state_names, row->state));
 }
@@ -158,21 +167,22 @@ static const struct column columns[] = {
 	{ "USER", 8, 0, COLUMN_ELASTIC | COLUMN_SEARCHED, get_user, "Its owner" },
 	{ "ROLE", 7, 9, COLUMN_SEARCHED, get_role,
 	  "online is never suspended; offline is, without a question" },
-	{ "JOB", 10, 1, COLUMN_ELASTIC | COLUMN_SEARCHED, get_job,
+	{ "JOB", 10, 3, COLUMN_ELASTIC | COLUMN_SEARCHED, get_job,
 	  "Its Slurm job, pod, container or unit" },
 	{ "GPU", 3, 8, COLUMN_RIGHT | COLUMN_ELASTIC, get_gpus, "The GPUs that it has queues on" },
 	{ "CQ", 2, 5, COLUMN_NUMBER, get_compute_queues, "Compute queues" },
-	{ "SDMA", 4, 2, COLUMN_NUMBER, get_sdma_queues, "Copy queues" },
+	{ "SDMA", 4, 1, COLUMN_NUMBER, get_sdma_queues, "Copy queues" },
 	{ "PKT/S", 5, 7, COLUMN_NUMBER, get_rate,
 	  "Packets that the GPU takes from its compute queues each second" },
-	{ "BACKLOG", 7, 3, COLUMN_NUMBER, get_backlog, "Packets that wait in its compute queues" },
+	{ "BACKLOG", 7, 2, COLUMN_NUMBER, get_backlog, "Packets that wait in its compute queues" },
 	{ "VRAM", 5, 6, COLUMN_NUMBER, get_vram, "GPU memory, which a hold does not free" },
 	{ "QPS", 5, 4, COLUMN_NUMBER, get_qps,
 	  "RDMA queue pairs: the failed ones, if there are any" },
-	{ "STATE", 9, 11, COLUMN_SEARCHED, get_state,
-	  "busy, idle, stalled (a backlog but no progress), off-runlist (stopped by something "
+	{ "STATE", 9, 11, COLUMN_SEARCHED, columns_process_state,
+	  "busy, idle, stalled (a backlog but no progress, and for how long), off-runlist (stopped "
+	  "by something "
 	  "else), or HELD and the time left" },
-	{ "COMMAND", 10, 10, COLUMN_ELASTIC | COLUMN_SEARCHED | COLUMN_TREE, get_command,
+	{ "COMMAND", 8, 10, COLUMN_ELASTIC | COLUMN_SEARCHED | COLUMN_TREE, get_command,
 	  "The command line; 4x is a job of four ranks" },
 };
 

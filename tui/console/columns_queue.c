@@ -1,5 +1,10 @@
 #include "console/columns.h"
+#include "console/queue_rows.h"
 #include "qos/memory.h"
+#include "widgets/chart.h"
+
+#define HISTORY_CELLS 8
+#define PROCESS_COLUMNS 2
 
 static const struct queue *queue_of(const void *item)
 {
@@ -50,14 +55,16 @@ static void get_backlog(const void *item, struct field *field)
 static void get_runlist(const void *item, struct field *field)
 {
 	column_set_bool(field, queue_of(item)->in_runlist);
+	field->style = queue_of(item)->in_runlist.value ? STYLE_PLAIN : STYLE_WARNING;
 }
 
 static void get_gpu(const void *item, struct field *field)
 {
 	const struct queue_row *row = item;
+	const struct gpu *gpu = snapshot_gpu(row->console->snapshot, row->queue->gpu_id);
 
-	if (row->gpu)
-		column_set_int(field, known_int(row->gpu->index));
+	if (gpu)
+		column_set_int(field, known_int(gpu->index));
 }
 
 static void get_type(const void *item, struct field *field)
@@ -65,18 +72,128 @@ static void get_type(const void *item, struct field *field)
 	column_set_text(field, enum_word(&queue_type_names, queue_of(item)->type));
 }
 
+static void get_pid(const void *item, struct field *field)
+{
+	column_set_int(field, known_int(((const struct queue_row *)item)->process->id.pid));
+}
+
+static void get_name(const void *item, struct field *field)
+{
+	const struct process *process = ((const struct queue_row *)item)->process;
+
+	column_set_text(field, process->name);
+	field->style = process->role ? columns_role_style(process->role) : STYLE_PLAIN;
+	field->alias = process->command;
+}
+
+/* Rings are large, so any work at all shows. */
+static void get_fill(const void *item, struct field *field)
+{
+	struct opt_real fill = queue_of(item)->fill_percent;
+
+	if (fill.known && fill.value > 0 && fill.value < 1)
+		column_set(field, fill.value, "<1%%");
+	else if (fill.known)
+		column_set(field, fill.value, "%.0f%%", fill.value);
+	field->style = fill.value >= 100 ? STYLE_WARNING : STYLE_PLAIN;
+}
+
+static void get_history(const void *item, struct field *field)
+{
+	const struct queue_row *row = item;
+	const struct history *history = &row->console->history;
+	const struct track *track = history_queue(history, row->process, row->queue);
+	double values[HISTORY_CELLS];
+
+	if (row->queue->type == QUEUE_SDMA)
+		column_set_none(field);
+	if (!track)
+		return;
+	for (int age = 0; age < HISTORY_CELLS; age++)
+		values[age] = history_value(history, track, age);
+	column_set(field, row->queue->packets_per_s.value, "%s", "");
+	chart_spell_sparkline(field->text, sizeof(field->text),
+			      theme_symbols(row->console->settings->ascii), values, HISTORY_CELLS);
+	field->style = STYLE_ACCENT;
+}
+
+/* NULL if the field is settled without it: a copy queue has no such thing. */
+static const struct mqd *compute_mqd(const void *item, struct field *field)
+{
+	if (queue_of(item)->type != QUEUE_SDMA)
+		return queue_of(item)->mqd;
+	column_set_none(field);
+	return NULL;
+}
+
+static void get_priority(const void *item, struct field *field)
+{
+	const struct mqd *mqd = compute_mqd(item, field);
+
+	if (mqd)
+		column_set_int(field, mqd->queue_priority);
+}
+
+static void get_doorbell(const void *item, struct field *field)
+{
+	if (queue_of(item)->mqd)
+		column_set_hex(field, queue_of(item)->mqd->doorbell);
+}
+
+static void get_cu_mask(const void *item, struct field *field)
+{
+	const struct mqd *mqd = compute_mqd(item, field);
+
+	if (mqd)
+		columns_mqd_cu_mask(mqd, field);
+}
+
+static void get_save_area(const void *item, struct field *field)
+{
+	const struct mqd *mqd = compute_mqd(item, field);
+
+	if (mqd)
+		column_set_hex(field, mqd->save_area);
+}
+
+static void get_dispatch(const void *item, struct field *field)
+{
+	const struct mqd *mqd = compute_mqd(item, field);
+
+	if (mqd && mqd->layout && !mqd->grid_x.known)
+		column_set_none(field);
+	else if (mqd)
+		columns_mqd_grid(mqd, field);
+}
+
 static const struct column columns[] = {
-	{ "QUEUE", 5, 9, COLUMN_RIGHT | COLUMN_SEARCHED, get_id, "Its id within the process" },
-	{ "GPU", 3, 7, COLUMN_RIGHT, get_gpu, "The GPU that it is on" },
-	{ "TYPE", 7, 8, COLUMN_SEARCHED, get_type, "compute, or sdma for copies" },
+	{ "PID", 5, 19, COLUMN_RIGHT | COLUMN_SEARCHED, get_pid, "The process" },
+	{ "NAME", 7, 12, COLUMN_ELASTIC | COLUMN_SEARCHED, get_name, "Its name" },
+	{ "QUEUE", 5, 18, COLUMN_RIGHT | COLUMN_SEARCHED, get_id,
+	  "The queue's id within the process" },
+	{ "GPU", 3, 16, COLUMN_RIGHT, get_gpu, "The GPU that it is on" },
+	{ "TYPE", 7, 17, COLUMN_SEARCHED, get_type, "compute, or sdma for copies" },
+	{ "SIZE", 5, 9, COLUMN_NUMBER, get_size, "The size of the ring" },
+	{ "FILL", 4, 10, COLUMN_NUMBER, get_fill, "How much of the ring holds waiting work" },
+	{ "READ", 7, 8, COLUMN_NUMBER, get_read, "The read index: packets, or bytes for SDMA" },
+	{ "WRITE", 7, 7, COLUMN_NUMBER, get_write, "The write index, in the same unit" },
+	{ "PKT/S", 5, 15, COLUMN_NUMBER, get_rate, "Packets that the GPU takes each second" },
+	{ "HISTORY", HISTORY_CELLS, 11, COLUMN_AMOUNT, get_history,
+	  "That rate lately, on a scale of its own" },
+	{ "BACKLOG", 7, 14, COLUMN_NUMBER, get_backlog, "Packets that wait" },
+	{ "RUNLIST", 7, 13, 0, get_runlist, "Whether the scheduler may run it" },
+	{ "PRIO", 4, 6, COLUMN_NUMBER, get_priority, "Its priority, 0 to 15; 7 is normal" },
+	{ "MASK", 4, 5, COLUMN_NUMBER, get_cu_mask, "The compute units that it may use" },
+	{ "DOORBELL", 8, 3, COLUMN_RIGHT | COLUMN_SEARCHED, get_doorbell,
+	  "The offset of its doorbell" },
+	{ "DISPATCH", 10, 4, COLUMN_NUMBER, get_dispatch,
+	  "The grid of the last dispatch that the firmware saved" },
+	{ "SAVE AREA", 14, 0, COLUMN_RIGHT | COLUMN_SEARCHED, get_save_area,
+	  "Where its preempted waves are kept" },
 	{ "RING", 14, 1, COLUMN_RIGHT | COLUMN_SEARCHED, get_ring,
 	  "The address of its ring buffer" },
-	{ "SIZE", 5, 0, COLUMN_NUMBER, get_size, "The size of the ring" },
-	{ "READ", 7, 2, COLUMN_NUMBER, get_read, "The read index: packets, or bytes for SDMA" },
-	{ "WRITE", 7, 2, COLUMN_NUMBER, get_write, "The write index, in the same unit" },
-	{ "PKT/S", 5, 6, COLUMN_NUMBER, get_rate, "Packets that the GPU takes each second" },
-	{ "BACKLOG", 7, 5, COLUMN_NUMBER, get_backlog, "Packets that wait" },
-	{ "RUNLIST", 7, 4, 0, get_runlist, "Whether the scheduler may run it" },
 };
 
-const struct column_table queue_columns = { columns, ARRAY_SIZE(columns) };
+const struct column_table all_queue_columns = { columns, ARRAY_SIZE(columns) };
+const struct column_table queue_columns = { columns + PROCESS_COLUMNS,
+					    ARRAY_SIZE(columns) - PROCESS_COLUMNS };

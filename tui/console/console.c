@@ -215,6 +215,8 @@ void console_draw(struct console *console, struct canvas *canvas)
 	const struct panel *const waiting[] = { &header_panel, NULL };
 
 	console->key_bar = (struct rect){ .y = -1 };
+	if (console_view(console)->updates_at_each_draw)
+		update_view(console);
 	panels_draw(console->snapshot ? console_view(console)->panels : waiting, console, canvas);
 	console->is_stale = false;
 }

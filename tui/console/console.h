@@ -36,7 +36,9 @@ struct console {
 	enum view_id trail[VIEW_COUNT]; /* the views that Esc goes back through */
 	size_t depth;			/* the place in it of the one on screen */
 	struct process_id inspected;	/* by the view of one process */
-	size_t charted;			/* counts through the latency series */
+	uint32_t inspected_queue;	/* within that */
+	int inspected_gpu;
+	size_t charted; /* counts through the latency series */
 
 	struct prompt prompt;
 	console_answer *answer;

@@ -1,5 +1,6 @@
 #include "console/history.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +9,8 @@
 #include "qos/text.h"
 
 #define RUNNING_TRACK "running"
+/* The rest are kept for GPUs and latency sources that come later. */
+#define TRACKS_OPEN_TO_QUEUES (HISTORY_TRACKS * 3 / 4)
 
 struct track {
 	char *name;
@@ -102,12 +105,60 @@ static void record(struct history *history, const char *name, struct opt_real va
 	}
 }
 
-static struct name gpu_busy_name(const struct gpu *gpu)
+/* By address and id, since indices shift when a GPU comes or goes. Partitions share all but VRAM.
+ */
+static struct name gauge_name(const struct gpu_row *row, enum gauge gauge)
+{
+	const struct gpu *gpu = &row->gpu;
+	struct name name;
+
+	text_format(name.text, sizeof(name.text), "gauge %d %s", (int)gauge,
+		    gpu->pci ? gpu->pci : "");
+	if (!gpu->pci || (row->is_partition && gauge == GAUGE_VRAM))
+		text_append(name.text, sizeof(name.text), " %d %" PRId64, gpu->node,
+			    gpu->gpu_id.value);
+	return name;
+}
+
+static struct name queue_name(const struct process *process, const struct queue *queue)
 {
 	struct name name;
 
-	text_format(name.text, sizeof(name.text), "busy %d", gpu->index);
+	text_format(name.text, sizeof(name.text), "queue %d %" PRId64 " %" PRId64, process->id.pid,
+		    process->id.start_time,
+		    queue->id.known ? queue->id.value : process->queues - queue - 1);
 	return name;
+}
+
+struct opt_real history_read_gauge(const struct gpu *gpu, enum gauge gauge)
+{
+	struct opt_int whole = gauge == GAUGE_BUSY ? gpu->busy_percent : gpu->vram_used_bytes;
+
+	if (gauge == GAUGE_POWER || gauge == GAUGE_TEMPERATURE)
+		return gauge == GAUGE_POWER ? gpu->power_watts : gpu->temperature_celsius;
+	return (struct opt_real){ whole.known, (double)whole.value };
+}
+
+static void record_gpus(struct history *history, const struct snapshot *snapshot)
+{
+	size_t count;
+	struct gpu_row *rows = cards_build(snapshot, &count);
+
+	for_each(row, rows, count)
+		for (enum gauge gauge = 0; gauge < GAUGE_COUNT; gauge++)
+			if (!row->is_partition || gauge == GAUGE_VRAM)
+				record(history, gauge_name(row, gauge).text,
+				       history_read_gauge(&row->gpu, gauge));
+	free(rows);
+}
+
+static void record_queue(struct history *history, const struct process *process,
+			 const struct queue *queue)
+{
+	struct name name = queue_name(process, queue);
+
+	if (history->track_count < TRACKS_OPEN_TO_QUEUES || find_track(history, name.text))
+		record(history, name.text, queue->packets_per_s);
 }
 
 static struct name latency_name(const struct latency_series *series, int percentile)
@@ -139,10 +190,11 @@ void history_add(struct history *history, const struct snapshot *snapshot)
 	history->was_holding = false;
 	for_each(process, snapshot->processes, snapshot->process_count)
 		history->was_holding |= process->hold != NULL;
-	for_each(gpu, snapshot->gpus, snapshot->gpu_count)
-		if (gpu->busy_percent.known)
-			record(history, gpu_busy_name(gpu).text,
-			       known_real((double)gpu->busy_percent.value));
+	record_gpus(history, snapshot);
+	for_each(process, snapshot->processes, snapshot->process_count)
+		for_each(queue, process->queues, process->queue_count)
+			if (queue->packets_per_s.known)
+				record_queue(history, process, queue);
 	for_each(series, snapshot->latency, snapshot->latency_count) {
 		const struct latency_stats *recent = &series->recent;
 		bool has_only_mean = !recent->p50_ms.known && !recent->p99_ms.known;
@@ -172,9 +224,17 @@ const struct event *history_event(const struct history *history, size_t age)
 	return &history->events[(history->events_added - 1 - age) % HISTORY_EVENTS];
 }
 
-const struct track *history_gpu_busy(const struct history *history, const struct gpu *gpu)
+const struct track *history_gpu(const struct history *history, const struct gpu_row *row,
+				enum gauge gauge)
 {
-	return find_track(history, gpu_busy_name(gpu).text);
+	return find_track(history, gauge_name(row, gauge).text);
+}
+
+const struct track *history_queue(const struct history *history, const struct process *process,
+				  const struct queue *queue)
+{
+	return queue->type == QUEUE_SDMA ? NULL
+					 : find_track(history, queue_name(process, queue).text);
 }
 
 const struct track *history_latency(const struct history *history,

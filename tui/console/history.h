@@ -2,11 +2,19 @@
 #ifndef CONSOLE_HISTORY_H
 #define CONSOLE_HISTORY_H
 
-#include "qos/snapshot.h"
+#include "console/cards.h"
 
 #define HISTORY_BINS 512
 #define HISTORY_TRACKS 4096
 #define HISTORY_EVENTS 1000
+
+enum gauge {
+	GAUGE_BUSY,
+	GAUGE_VRAM,
+	GAUGE_POWER,
+	GAUGE_TEMPERATURE,
+	GAUGE_COUNT
+};
 
 /* One quantity over time: the highest value in each bin. */
 struct track;
@@ -32,8 +40,13 @@ void history_add_event(struct history *history, const struct event *event);
 /* Age 0 is the newest. NULL past the oldest. */
 const struct event *history_event(const struct history *history, size_t age);
 
+struct opt_real history_read_gauge(const struct gpu *gpu, enum gauge gauge);
+
 /* Each is NULL if nothing is known. */
-const struct track *history_gpu_busy(const struct history *history, const struct gpu *gpu);
+const struct track *history_gpu(const struct history *history, const struct gpu_row *row,
+				enum gauge gauge);
+const struct track *history_queue(const struct history *history, const struct process *process,
+				  const struct queue *queue);
 const struct track *history_latency(const struct history *history,
 				    const struct latency_series *series, int percentile);
 /* NAN if unknown. Accepts a NULL track. */

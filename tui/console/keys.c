@@ -39,17 +39,19 @@ const struct key keys[] = {
 	  holds_choose_role, holds_role_label, 4, 0 },
 	{ { 'g' }, "g", "Turn the governor on or off: it suspends and resumes offline jobs by itself",
 	  governing_toggle, governing_label, 4, KEY_ONCE },
-	{ { INPUT_ENTER }, "Enter", "Show a process's queues, MQDs and QPs, or a job's ranks",
+	{ { INPUT_ENTER }, "Enter", "Open a process, a queue's MQD or a GPU's runlist; unfold a "
+	  "job or a card",
 	  browse_enter, browse_enter_label, 6, 0 },
 	{ { INPUT_ESCAPE }, "Esc", "Clear the filter, go back, or clear the tags",
 	  browse_back, browse_back_label, 7, 0 },
-	{ { INPUT_TAB, INPUT_BACK_TAB }, "Tab", "Go to the next view, or among a process's queues "
-	  "and QPs to the other list", browse_next_view, browse_next_view_label, 5, 0 },
+	{ { INPUT_TAB, INPUT_BACK_TAB }, "Tab", "Go to the next view: Processes, Queues, Hardware, "
+	  "RDMA, Latency, Events. In a process, to the other list; in an MQD, to the next XCC",
+	  browse_next_view, browse_next_view_label, 5, 0 },
 	{ { INPUT_UP, INPUT_DOWN }, "Up Down", "Select a row", .run = browse_move },
 	{ { INPUT_PAGE_UP, INPUT_PAGE_DOWN }, "PgUp PgDn", "Move by a page", .run = browse_move },
 	{ { INPUT_HOME, INPUT_END }, "Home End", "Go to the first or last row", .run = browse_move },
-	{ { INPUT_RIGHT, '+', INPUT_LEFT, '-' }, "Right Left", "Unfold or fold a job; also + and -",
-	  .run = browse_fold },
+	{ { INPUT_RIGHT, '+', INPUT_LEFT, '-' }, "Right Left", "Unfold or fold a job or a card; "
+	  "also + and -", .run = browse_fold },
 	{ { '/', INPUT_F3 }, "/ F3", "Filter the list as you type; Enter keeps the filter",
 	  browse_filter, browse_filter_label, 5, 0 },
 	{ { INPUT_F6, '>' }, "F6 >", "Sort by a column; the same one again reverses the order",

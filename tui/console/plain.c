@@ -77,13 +77,12 @@ static void print_table(const struct column_table *table, const void **items, si
 /* Each rank has a line of its own, for grep's sake. */
 static void print_tables(const struct rows *rows, FILE *out)
 {
-	const struct snapshot *snapshot = rows->snapshot;
-	const void **items = memory_alloc(MAX(rows->count, snapshot->gpu_count), sizeof(void *));
+	const void **items = memory_alloc(MAX(rows->count, rows->gpu_count), sizeof(void *));
 	size_t count = 0;
 
-	for (size_t i = 0; i < snapshot->gpu_count; i++)
-		items[i] = &snapshot->gpus[i];
-	print_table(&gpu_columns, items, snapshot->gpu_count, out);
+	for (size_t i = 0; i < rows->gpu_count; i++)
+		items[i] = &rows->gpus[i];
+	print_table(&gpu_columns, items, rows->gpu_count, out);
 	for_each(row, rows->items, rows->count)
 		if (row->ranks == 1)
 			items[count++] = row;

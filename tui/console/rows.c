@@ -32,6 +32,7 @@ static struct process_row describe(const struct rows *rows, const struct process
 		.ranks = 1,
 		.role = process->role,
 		.state = hold ? PROCESS_HELD : process->state,
+		.state_ms = process->state_ms,
 		.backlog_packets = process->backlog_packets,
 		.vram_bytes = process->vram_bytes,
 		.packets_per_s = process->packets_per_s,
@@ -49,11 +50,6 @@ static struct process_row describe(const struct rows *rows, const struct process
 	return row;
 }
 
-static void add_int(struct opt_int *sum, struct opt_int more)
-{
-	sum->known &= more.known && !__builtin_add_overflow(sum->value, more.value, &sum->value);
-}
-
 static void add_rank(struct process_row *job, const struct process_row *rank)
 {
 	/* A job shows the state that most needs the operator's eye. */
@@ -65,16 +61,19 @@ static void add_rank(struct process_row *job, const struct process_row *rank)
 	job->ranks++;
 	if (job->role != ROLE_ONLINE && rank->role != ROLE_OFFLINE)
 		job->role = rank->role;
-	if (urgency[rank->state] > urgency[job->state])
+	if (urgency[rank->state] > urgency[job->state] ||
+	    (rank->state == job->state && rank->state_ms.value > job->state_ms.value)) {
 		job->state = rank->state;
+		job->state_ms = rank->state_ms;
+	}
 	for (size_t i = 0; i < LIMIT_GPUS; i++)
 		job->gpus[i] |= rank->gpus[i];
 	for (size_t i = 0; i < QP_STATES; i++)
 		job->qps[i] += rank->qps[i];
-	add_int(&job->compute_queues, rank->compute_queues);
-	add_int(&job->sdma_queues, rank->sdma_queues);
-	add_int(&job->backlog_packets, rank->backlog_packets);
-	add_int(&job->vram_bytes, rank->vram_bytes);
+	opt_int_add(&job->compute_queues, rank->compute_queues);
+	opt_int_add(&job->sdma_queues, rank->sdma_queues);
+	opt_int_add(&job->backlog_packets, rank->backlog_packets);
+	opt_int_add(&job->vram_bytes, rank->vram_bytes);
 	job->packets_per_s.known &= rank->packets_per_s.known;
 	job->packets_per_s.value += rank->packets_per_s.value;
 	job->held_ranks += rank->held_ranks;
@@ -130,11 +129,13 @@ void rows_build(struct rows *rows, const struct snapshot *snapshot)
 	size_t count = snapshot->process_count;
 	const struct process **sorted = memory_alloc(count, sizeof(const struct process *));
 
+	free(rows->gpus);
 	*rows = (struct rows){
 		.snapshot = snapshot,
 		.knows_qps = knows_qps(snapshot),
 		.items = memory_resize(rows->items, count + count / 2, sizeof(*rows->items)),
 	};
+	rows->gpus = cards_build(snapshot, &rows->gpu_count);
 	for (size_t i = 0; i < count; i++)
 		sorted[i] = &snapshot->processes[i];
 	array_sort(sorted, count, sizeof(const struct process *), compare_by_job);
@@ -149,6 +150,7 @@ void rows_build(struct rows *rows, const struct snapshot *snapshot)
 void rows_release(struct rows *rows)
 {
 	free(rows->items);
+	free(rows->gpus);
 }
 
 const struct process_row *rows_find(const struct rows *rows, struct process_id id)

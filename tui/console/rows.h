@@ -2,8 +2,8 @@
 #ifndef CONSOLE_ROWS_H
 #define CONSOLE_ROWS_H
 
+#include "console/cards.h"
 #include "qos/limits.h"
-#include "qos/snapshot.h"
 
 struct process_row {
 	const struct rows *rows;
@@ -13,6 +13,7 @@ struct process_row {
 
 	enum role role; /* online if any rank is, and offline if all are */
 	enum process_state state;
+	struct opt_int state_ms;
 	bool gpus[LIMIT_GPUS]; /* by index */
 	struct opt_int compute_queues, sdma_queues, backlog_packets, vram_bytes;
 	struct opt_real packets_per_s;
@@ -30,6 +31,8 @@ struct rows {
 	bool knows_qps;
 	struct process_row *items;
 	size_t count;
+	struct gpu_row *gpus;
+	size_t gpu_count;
 };
 
 /* Refills zeroed or used rows. They borrow @snapshot. */

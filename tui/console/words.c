@@ -1,5 +1,6 @@
 #include "console/words.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <time.h>
 
@@ -38,6 +39,29 @@ struct quantity words_clock(int64_t time_ms)
 struct quantity words_countdown(int64_t left_ms)
 {
 	return units_stopwatch(MIN(left_ms, INT64_MAX - MS_PER_S) + MS_PER_S - 1);
+}
+
+struct quantity words_age(int64_t age_ms)
+{
+	static const int64_t in_next[] = { 60, 60, 24 };
+	int64_t count = age_ms / MS_PER_S;
+	struct quantity age;
+	size_t unit = 0;
+
+	while (unit < ARRAY_SIZE(in_next) && count > 99)
+		count /= in_next[unit++];
+	text_format(age.text, sizeof(age.text), "%" PRId64 "%c", count, "smhd"[unit]);
+	return age;
+}
+
+struct quantity words_gpus(const struct gpu_row *row)
+{
+	struct quantity range;
+
+	text_format(range.text, sizeof(range.text), "%d", row->gpu.index);
+	if (row->partitions)
+		text_append(range.text, sizeof(range.text), "-%d", row->last_index);
+	return range;
 }
 
 struct quantity words_latency(struct opt_real ms)
@@ -85,6 +109,23 @@ struct phrase words_process(const struct process *process)
 	text_format(phrase.text, sizeof(phrase.text), "%d %s%s", process->id.pid, start,
 		    *rest ? "..." : "");
 	return phrase;
+}
+
+struct phrase words_queue(const struct process *process, const struct queue *queue)
+{
+	struct phrase phrase = { "A queue" };
+
+	if (queue->id.known)
+		text_format(phrase.text, sizeof(phrase.text), "Queue %" PRId64, queue->id.value);
+	text_append(phrase.text, sizeof(phrase.text), " of %s", words_process(process).text);
+	return phrase;
+}
+
+const char *words_reason(const struct snapshot *snapshot, const char *source_name)
+{
+	const struct source_status *source = snapshot_source(snapshot, source_name);
+
+	return source && source->reason ? source->reason : "not read yet";
 }
 
 struct phrase words_percentiles(const struct latency_stats *stats)

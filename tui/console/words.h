@@ -2,7 +2,7 @@
 #ifndef CONSOLE_WORDS_H
 #define CONSOLE_WORDS_H
 
-#include "qos/snapshot.h"
+#include "console/cards.h"
 #include "qos/units.h"
 
 struct phrase {
@@ -15,6 +15,8 @@ const char *words_command(const struct process *process);
 
 struct quantity words_clock(int64_t time_ms);
 struct quantity words_countdown(int64_t left_ms);
+struct quantity words_age(int64_t age_ms);	       /* "42s", "17m", "3h": three cells */
+struct quantity words_gpus(const struct gpu_row *row); /* "3", "8-15" */
 struct quantity words_latency(struct opt_real ms);
 
 struct phrase words_node(const struct snapshot *snapshot);	    /* "8 x MI308X  CPSCH" */
@@ -28,6 +30,10 @@ struct phrase words_source(const struct source_status *source);	    /* with its 
 struct phrase words_slo(const struct slo_status *slo); /* "SLO p99<80ms met" */
 /* The one to show where there is room for one; NULL if it has none. */
 const struct slo_status *words_worst_slo(const struct latency_series *series);
+/* "Queue 3 of 41207 python train.py" */
+struct phrase words_queue(const struct process *process, const struct queue *queue);
+/* Why something that comes from that source is missing. */
+const char *words_reason(const struct snapshot *snapshot, const char *source_name);
 
 /* What stands in place of the latency, if there is no series. */
 const char *words_no_latency(const struct snapshot *snapshot);

@@ -1,7 +1,9 @@
 /* The latest events, the newest at the bottom. */
+#include "console/columns.h"
 #include "console/words.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
+#include "qos/text.h"
 
 #define TIME_CELLS 10
 #define LONGEST_EVENT_ROWS 4
@@ -15,13 +17,30 @@ static int rows_of(const struct event *event, int width)
 		   1);
 }
 
+/* Goes from @age to the next older event that is not routine; the Events view has those. */
+static const struct event *next_event(const struct console *console, size_t *age)
+{
+	const struct event *event;
+
+	do
+		event = history_event(&console->history, (*age)++);
+	while (event && (text_equal(event->kind, EVENT_QUEUES_CHANGED) ||
+			 text_equal(event->kind, EVENT_EVICTED)));
+	return event;
+}
+
+static const struct event *newest_event(const struct console *console)
+{
+	return next_event(console, &(size_t){ 0 });
+}
+
 /* A failure is not pushed out by the lesser news that comes with it. */
 static int urgent_rows(const struct console *console, int width)
 {
-	const struct event *newest = history_event(&console->history, 0), *event;
+	const struct event *newest = newest_event(console), *event;
 	int rows = 0;
 
-	for (size_t age = 0; (event = history_event(&console->history, age)); age++) {
+	for (size_t age = 0; (event = next_event(console, &age));) {
 		if (rows >= LONGEST_EVENT_ROWS || newest->time_ms - event->time_ms > MS_PER_S ||
 		    console->snapshot->time_ms - event->time_ms > URGENT_MS)
 			break;
@@ -37,43 +56,51 @@ static struct layout_wish wish(const struct console *console, int width)
 	return (struct layout_wish){ { 1, urgent_rows(console, width), 2, ROOMY_ROWS } };
 }
 
-static enum style style_of(const struct event *event, size_t age)
+static struct layout_wish wish_last(const struct console *console, int width)
 {
-	if (event->level == EVENT_INFO)
-		return age ? STYLE_PLAIN : STYLE_STRONG;
-	return event->level == EVENT_ERROR ? STYLE_ERROR : STYLE_WARNING;
+	const struct event *newest = newest_event(console);
+
+	if (!newest || console->snapshot->time_ms - newest->time_ms > URGENT_MS)
+		return (struct layout_wish){ { 0 } };
+	return (struct layout_wish){ { 1, urgent_rows(console, width) } };
 }
 
-static void draw(struct console *console, struct canvas *canvas, struct rect area)
+static void draw_events(const struct console *console, struct canvas *canvas, struct rect area)
 {
-	struct pen pen = pen_at(canvas, area, 0);
-	const struct event *event;
-
-	if (area.height > LONGEST_EVENT_ROWS + 1 || !history_event(&console->history, 0)) {
-		pen_text(&pen, STYLE_TITLE, " Events");
-		if (!history_event(&console->history, 0))
-			pen_text(&pen, STYLE_FAINT, "   none yet");
-		if (area.height > LONGEST_EVENT_ROWS + 1)
-			pen_rule(&pen);
-		area = canvas_inset(area, 0, 1);
-	}
+	const struct event *newest = newest_event(console), *event;
 	int used = 0;
 
-	for (size_t age = 0; used < area.height && (event = history_event(&console->history, age));
-	     age++)
+	for (size_t age = 0; used < area.height && (event = next_event(console, &age));)
 		used += rows_of(event, area.width);
 	area.height = MIN(area.height, used);
-	for (size_t age = 0; area.height && (event = history_event(&console->history, age));
-	     age++) {
+	for (size_t age = 0; area.height && (event = next_event(console, &age));) {
 		int rows = MIN(rows_of(event, area.width), area.height);
 		struct rect place = canvas_inset(area, 0, area.height - rows);
+		struct pen pen = pen_at(canvas, place, 0);
+		enum style style = columns_event_style(event->level);
 
-		pen = pen_at(canvas, place, 0);
 		pen_format(&pen, STYLE_FAINT, " %s", words_clock(event->time_ms).text);
-		pen_paragraph(canvas, canvas_inset(place, TIME_CELLS, 0), style_of(event, age),
+		pen_paragraph(canvas, canvas_inset(place, TIME_CELLS, 0),
+			      style == STYLE_PLAIN && event == newest ? STYLE_STRONG : style,
 			      event->text);
 		area.height -= rows;
 	}
 }
 
+static void draw(struct console *console, struct canvas *canvas, struct rect area)
+{
+	struct pen pen = pen_at(canvas, area, 0);
+
+	if (area.height > LONGEST_EVENT_ROWS + 1 || !newest_event(console)) {
+		pen_text(&pen, STYLE_TITLE, " Events");
+		if (!newest_event(console))
+			pen_text(&pen, STYLE_FAINT, "   none yet");
+		if (area.height > LONGEST_EVENT_ROWS + 1)
+			pen_rule(&pen);
+		area = canvas_inset(area, 0, 1);
+	}
+	draw_events(console, canvas, area);
+}
+
 const struct panel events_panel = { wish, draw, .priority = 6 };
+const struct panel last_event_panel = { wish_last, draw, .priority = 6 };

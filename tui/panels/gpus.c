@@ -1,9 +1,12 @@
-/* The GPUs, in as many blocks side by side as it takes. */
+/* The cards, in as many blocks side by side as it takes. A card's partitions are on its line. */
+#include <inttypes.h>
 #include <math.h>
 
 #include "console/columns.h"
+#include "console/words.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
+#include "qos/text.h"
 #include "widgets/chart.h"
 
 #define NARROWEST_BLOCK 26
@@ -15,34 +18,80 @@
 #define LEAST_SPARKLINE 10
 #define BUSY_COLUMN 1
 #define NEARLY_FULL 0.9
+/* The card's own columns need this much beside partitions of 11, 3 and 1 cells. */
+#define ROOMY_CARD 54
+#define PLAIN_CARD 46
+#define TIGHT_CARD 31
+#define ROOMY_PARTITION 11
+#define PLAIN_PARTITION 3
+#define PARTITION_METER 4
+#define DENSE_CARD 10
 
 /* In cells. */
 struct block {
 	int widths[COLUMN_MAX];
 	int meter, sparkline;
+	int partition, partitions; /* one, and all of a card */
 };
+
+static int count_cards(const struct rows *rows)
+{
+	int count = 0;
+
+	for_each(row, rows->gpus, rows->gpu_count)
+		count += !row->is_partition;
+	return count;
+}
+
+static int most_partitions(const struct rows *rows)
+{
+	int most = 0;
+
+	for_each(row, rows->gpus, rows->gpu_count)
+		most = MAX(most, row->partitions);
+	return most;
+}
+
+static int fit_partition(int count, int width)
+{
+	if (width >= ROOMY_CARD + count * ROOMY_PARTITION)
+		return ROOMY_PARTITION;
+	if (width >= PLAIN_CARD + count * PLAIN_PARTITION)
+		return PLAIN_PARTITION;
+	return width >= TIGHT_CARD + count;
+}
 
 static int rows_for(const struct console *console, int blocks)
 {
-	return ((int)console->snapshot->gpu_count + MAX(blocks, 1) - 1) / MAX(blocks, 1);
+	return (count_cards(&console->rows) + MAX(blocks, 1) - 1) / MAX(blocks, 1);
 }
 
 static struct layout_wish wish(const struct console *console, int width)
 {
-	int count = (int)console->snapshot->gpu_count;
+	int count = count_cards(&console->rows), partitions = most_partitions(&console->rows);
 	int tight = rows_for(console, width / NARROWEST_BLOCK);
 	int easy = MAX(rows_for(console, width / COMFORTABLE_BLOCK), MIN(count, USEFUL_ROWS));
 
 	if (!count)
 		return (struct layout_wish){ { 0 } };
+	if (partitions && count <= ROOMY_ROWS)
+		return (struct layout_wish){
+			{ 2, 1 + MIN(count, USEFUL_ROWS),
+			  1 + (fit_partition(partitions, width) == ROOMY_PARTITION ? count : easy),
+			  1 + count }
+		};
 	return (struct layout_wish){ { 2, 1 + MIN(easy, USEFUL_ROWS), 1 + tight,
 				       1 + MAX(easy,
 					       count <= ROOMY_ROWS ? rows_for(console, 2) : 0) } };
 }
 
-static struct block plan_block(const struct snapshot *snapshot, int width)
+static struct block plan_block(const struct rows *rows, int width)
 {
-	struct block block = { .meter = width >= COMFORTABLE_BLOCK ? LEAST_METER : 0 };
+	struct block block = { .partition = fit_partition(most_partitions(rows), width) };
+
+	block.partitions = block.partition * most_partitions(rows);
+	width -= block.partitions;
+	block.meter = width >= COMFORTABLE_BLOCK ? LEAST_METER : 0;
 	int wanted[COLUMN_MAX] = { 0 };
 	int spare = width - 1 - (block.meter ? block.meter + 1 : 0);
 	struct column_table table = gpu_columns;
@@ -51,9 +100,9 @@ static struct block plan_block(const struct snapshot *snapshot, int width)
 	/* The header names the model, and history is worth more than the address. */
 	if (width < 3 * COMFORTABLE_BLOCK)
 		table.count -= 2;
-	for_each(gpu, snapshot->gpus, snapshot->gpu_count) {
-		for (size_t i = 0; i < table.count; i++) {
-			column_get(&table.columns[i], gpu, &field);
+	for_each(row, rows->gpus, rows->gpu_count) {
+		for (size_t i = 0; i < table.count && !row->is_partition; i++) {
+			column_get(&table.columns[i], row, &field);
 			wanted[i] = MAX(wanted[i], canvas_text_width(field.text));
 		}
 	}
@@ -85,14 +134,46 @@ static void draw_heading(const struct block *block, struct pen pen)
 			  i != BUSY_COLUMN && column->flags & COLUMN_RIGHT);
 		pen_repeat(&pen, STYLE_PLAIN, " ", 1);
 	}
+	if (block->partition == ROOMY_PARTITION)
+		pen_field(&pen, STYLE_TITLE, " PARTITIONS: GPU, VRAM, QUEUES", block->partitions,
+			  false);
+	else
+		pen_field(&pen, STYLE_TITLE, block->partition > 1 ? " QUEUES BY PARTITION" : "PART",
+			  block->partitions, false);
 	pen_field(&pen, STYLE_TITLE, "BUSY HISTORY", block->sparkline, false);
 }
 
-static void draw_gpu(const struct history *history, const struct gpu *gpu,
-		     const struct block *block, struct pen pen)
+static double share_of(struct opt_int part, struct opt_int whole)
 {
-	const struct track *track = history_gpu_busy(history, gpu);
-	double busy = gpu->busy_percent.known ? (double)gpu->busy_percent.value / 100 : NAN;
+	return part.known && whole.value > 0 ? (double)part.value / (double)whole.value : NAN;
+}
+
+static void draw_partition(const struct gpu *gpu, int cells, struct pen *pen)
+{
+	struct opt_int queues = gpu->compute_queues;
+	enum style style = queues.value ? STYLE_STRONG : STYLE_FAINT;
+	char text[24] = COLUMN_UNKNOWN;
+
+	if (cells == ROOMY_PARTITION) {
+		pen_format(pen, STYLE_ACCENT, "%3d ", gpu->index);
+		chart_meter(pen, STYLE_GOOD, share_of(gpu->vram_used_bytes, gpu->vram_total_bytes),
+			    PARTITION_METER);
+	}
+	if (queues.known)
+		text_format(text, sizeof(text), "%" PRId64, queues.value);
+	if (canvas_text_width(text) > MAX(MIN(cells, PLAIN_PARTITION) - 1, 1))
+		text_format(text, sizeof(text), "+");
+	if (cells == ROOMY_PARTITION)
+		pen_repeat(pen, STYLE_PLAIN, " ", 1);
+	pen_field(pen, gpu->oversubscribed.value ? STYLE_ERROR : style, text,
+		  cells == ROOMY_PARTITION ? PLAIN_PARTITION - 1 : cells, cells != ROOMY_PARTITION);
+}
+
+static void draw_card(const struct history *history, const struct gpu_row *row,
+		      const struct block *block, struct pen pen)
+{
+	const struct track *track = history_gpu(history, row, GAUGE_BUSY);
+	double busy = share_of(row->gpu.busy_percent, known_int(100));
 	double values[HISTORY_BINS];
 	struct field field;
 
@@ -107,35 +188,68 @@ static void draw_gpu(const struct history *history, const struct gpu *gpu,
 				    block->meter);
 			pen_repeat(&pen, STYLE_PLAIN, " ", 1);
 		}
-		column_get(column, gpu, &field);
+		column_get(column, row, &field);
 		pen_field(&pen, field.style, field.text, block->widths[i],
 			  column->flags & COLUMN_RIGHT);
 		pen_repeat(&pen, STYLE_PLAIN, " ", 1);
 	}
+	for (int i = 1; block->partition && i <= row->partitions; i++)
+		draw_partition(&row[i].gpu, block->partition, &pen);
+	pen_repeat(&pen, STYLE_PLAIN, " ", block->partitions - block->partition * row->partitions);
 	for (int age = 0; age < block->sparkline; age++)
 		values[age] = history_value(history, track, age);
 	chart_sparkline(&pen, STYLE_ACCENT, values, block->sparkline, 100);
 }
 
+/* Where not every card can have a line: its number and load, or only a bar. */
+static void draw_dense(const struct rows *rows, struct canvas *canvas, struct rect area)
+{
+	struct pen pen = pen_at(canvas, area, 0);
+	int row = 0, indent = (int)sizeof(" BUSY");
+	bool is_labelled = count_cards(rows) <= (area.width - indent) / DENSE_CARD * area.height;
+	struct field busy;
+
+	pen_field(&pen, STYLE_TITLE, " BUSY", indent, false);
+	for_each(card, rows->gpus, rows->gpu_count) {
+		double share = share_of(card->gpu.busy_percent, known_int(100));
+
+		if (card->is_partition)
+			continue;
+		if (pen_room(&pen) < (is_labelled ? DENSE_CARD : 1))
+			pen = pen_at(canvas, canvas_inset(area, indent, 0), ++row);
+		column_get(&gpu_columns.columns[BUSY_COLUMN], card, &busy);
+		if (is_labelled) {
+			pen_format(&pen, STYLE_ACCENT, "%3d ", card->gpu.index);
+			pen_field(&pen, busy.style, busy.text, DENSE_CARD - 4, false);
+		} else if (busy.known) {
+			chart_sparkline(&pen, STYLE_ACCENT, &share, 1, 1);
+		} else {
+			pen_text(&pen, busy.style, busy.text);
+		}
+	}
+}
+
 static void draw(struct console *console, struct canvas *canvas, struct rect area)
 {
-	const struct snapshot *snapshot = console->snapshot;
-	int count = (int)snapshot->gpu_count, rows = MAX(area.height - 1, 1);
+	int count = count_cards(&console->rows), rows = MAX(area.height - 1, 1), i = 0;
 	int blocks = MAX(MIN((count + rows - 1) / rows, area.width / NARROWEST_BLOCK), 1);
-	int shown = count <= rows * blocks ? count : rows * blocks - 1;
-	struct block block = plan_block(snapshot, area.width / blocks);
 
-	for (int i = 0; i < MIN(count, rows * blocks); i++) {
+	if (count > rows * blocks) {
+		draw_dense(&console->rows, canvas, area);
+		return;
+	}
+	struct block block = plan_block(&console->rows, area.width / blocks);
+
+	for_each(card, console->rows.gpus, console->rows.gpu_count) {
 		struct rect place = { area.x + i / rows * (area.width / blocks), area.y,
 				      area.width / blocks, area.height };
-		struct pen pen = pen_at(canvas, place, area.height - rows + i % rows);
 
+		if (card->is_partition)
+			continue;
 		if (i % rows == 0 && area.height > 1)
 			draw_heading(&block, pen_at(canvas, place, 0));
-		if (i < shown)
-			draw_gpu(&console->history, &snapshot->gpus[i], &block, pen);
-		else
-			pen_format(&pen, STYLE_FAINT, "   and %d more", count - shown);
+		draw_card(&console->history, card, &block,
+			  pen_at(canvas, place, area.height - rows + i++ % rows));
 	}
 }
 

@@ -19,6 +19,9 @@ extern const struct panel header_panel, gpus_panel, processes_panel, latency_pan
 extern const struct panel governor_panel;
 extern const struct panel waits_panel;
 
+/* Only what has just happened, for views that need their rows. */
+extern const struct panel last_event_panel;
+
 /* @panels ends in NULL. */
 void panels_draw(const struct panel *const *panels, struct console *console, struct canvas *canvas);
 /* For a list that is of use once it shows @useful rows. */
@@ -29,6 +32,7 @@ int key_bar_key_at(const struct console *console, int x);
 
 /* For a view's own panel, since the view knows the queue. @queue may be NULL. */
 struct layout_wish mqd_wish(const struct queue *queue, int width);
+void mqd_draw_age(struct pen *pen, const struct mqd *mqd);
 void mqd_draw(const struct snapshot *snapshot, const struct queue *queue, struct canvas *canvas,
 	      struct rect area);
 

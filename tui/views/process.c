@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "console/columns.h"
+#include "console/queue_rows.h"
 #include "console/words.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
@@ -9,8 +10,8 @@
 #include "qos/text.h"
 
 struct state {
-	struct list queues, qps;
-	struct queue_row *rows;
+	struct queue_rows queues;
+	struct list qps;
 	bool is_on_qps;
 };
 
@@ -18,7 +19,7 @@ static void *create(void)
 {
 	struct state *state = memory_alloc(1, sizeof(*state));
 
-	state->queues.table = &queue_columns;
+	state->queues.list.table = &queue_columns;
 	state->qps.table = &qp_columns;
 	return state;
 }
@@ -27,9 +28,8 @@ static void destroy(void *context)
 {
 	struct state *state = context;
 
-	list_release(&state->queues);
+	queue_rows_release(&state->queues);
 	list_release(&state->qps);
-	free(state->rows);
 	free(state);
 }
 
@@ -37,20 +37,6 @@ static const struct process_row *target(const struct console *console, void *sta
 {
 	(void)state;
 	return rows_find(&console->rows, console->inspected);
-}
-
-static void add_queues(struct state *state, const struct snapshot *snapshot,
-		       const struct process *process)
-{
-	state->rows = memory_resize(state->rows, process->queue_count, sizeof(*state->rows));
-	for (size_t i = 0; i < process->queue_count; i++) {
-		const struct queue *queue = &process->queues[i];
-		struct list_id id = { queue->id.known,
-				      queue->id.known ? queue->id.value : (int64_t)i };
-
-		state->rows[i] = (struct queue_row){ queue, snapshot_gpu(snapshot, queue->gpu_id) };
-		list_add(&state->queues, &state->rows[i], id);
-	}
 }
 
 static void add_qps(struct state *state, const struct rdma *rdma, pid_t pid)
@@ -70,13 +56,10 @@ static void update(const struct console *console, void *context)
 	struct state *state = context;
 	const struct process_row *row = target(console, state);
 
-	list_clear(&state->queues);
+	queue_rows_fill(&state->queues, console, row ? row->process : NULL, row != NULL);
 	list_clear(&state->qps);
-	if (row) {
-		add_queues(state, console->snapshot, row->process);
+	if (row)
 		add_qps(state, &console->snapshot->rdma, row->process->id.pid);
-	}
-	list_arrange(&state->queues);
 	list_arrange(&state->qps);
 	state->is_on_qps &= state->qps.all_count > 0;
 }
@@ -85,7 +68,7 @@ static struct list *get_list(void *context)
 {
 	struct state *state = context;
 
-	return state->is_on_qps ? &state->qps : &state->queues;
+	return state->is_on_qps ? &state->qps : &state->queues.list;
 }
 
 static void switch_list(void *context)
@@ -95,27 +78,39 @@ static void switch_list(void *context)
 	state->is_on_qps = !state->is_on_qps && state->qps.all_count;
 }
 
+static void enter(struct console *console, void *state)
+{
+	queue_rows_inspect(&((struct state *)state)->queues, console);
+}
+
+static const char *enter_label(void *context)
+{
+	const struct state *state = context;
+
+	return !state->is_on_qps && queue_rows_selected(&state->queues) ? "MQD" : NULL;
+}
+
 static struct layout_wish wish_queues(const struct console *console, int width)
 {
 	const struct state *state = console_view_state(console);
 
 	(void)width;
-	return panels_list_wish(&state->queues, 7);
+	return panels_list_wish(&state->queues.list, 7);
 }
 
 static void draw_queues(struct console *console, struct canvas *canvas, struct rect area)
 {
 	struct state *state = console_view_state(console);
 
-	list_draw(&state->queues, canvas, area, !state->is_on_qps, "No queues are known.");
+	list_draw(&state->queues.list, canvas, area, !state->is_on_qps, "No queues are known.");
 }
 
 static const struct queue *selected_queue(const struct console *console)
 {
 	const struct state *state = console_view_state(console);
-	const struct list_row *row = list_selected(&state->queues);
+	const struct queue_row *row = queue_rows_selected(&state->queues);
 
-	return row ? ((const struct queue_row *)row->item)->queue : NULL;
+	return row ? row->queue : NULL;
 }
 
 static struct layout_wish wish_mqd(const struct console *console, int width)
@@ -164,4 +159,6 @@ const struct view process_view = {
 	.list = get_list,
 	.switch_list = switch_list,
 	.target = target,
+	.enter = enter,
+	.enter_label = enter_label,
 };

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "qos/memory.h"
+#include "qos/text.h"
 #include "qos/units.h"
 
 #define ROWS_FOR_TIME_AXIS 6
@@ -92,7 +93,10 @@ void chart_draw(const struct chart *chart, struct canvas *canvas, struct rect ar
 	bool has_limit = chart->limit > 0 && rows > 1 && chart->limit <= top * FARTHEST_LIMIT;
 	bool has_scale = top > 0;
 
-	top = chart_ceiling(fmax(top, has_limit ? chart->limit : 0));
+	if (chart->full_scale > 0 && chart->full_scale >= top)
+		top = chart->full_scale;
+	else
+		top = chart_ceiling(fmax(top, has_limit ? chart->limit : 0));
 	for (int row = 0; row < rows; row++) {
 		struct pen pen = pen_at(canvas, area, row);
 		char label[32] = "";
@@ -112,15 +116,30 @@ void chart_draw(const struct chart *chart, struct canvas *canvas, struct rect ar
 	draw_time_axis(chart, pen_at(canvas, canvas_inset(area, CHART_AXIS_CELLS, 0), rows));
 }
 
-void chart_sparkline(struct pen *pen, enum style style, const double *values, int count, double top)
+static double choose_top(const double *values, int count)
 {
 	double highest = 0;
 
 	for (int i = 0; i < count; i++)
 		highest = fmax(highest, values[i]);
-	top = top > 0 ? top : chart_ceiling(highest);
+	return chart_ceiling(highest);
+}
+
+void chart_sparkline(struct pen *pen, enum style style, const double *values, int count, double top)
+{
+	top = top > 0 ? top : choose_top(values, count);
 	for (int i = count - 1; i >= 0; i--)
 		pen_text(pen, style, pen->canvas->symbols->levels[bar_height(values[i], top, 1)]);
+}
+
+void chart_spell_sparkline(char *text, size_t size, const struct symbols *symbols,
+			   const double *values, int count)
+{
+	double top = choose_top(values, count);
+
+	text[0] = '\0';
+	for (int i = count - 1; i >= 0; i--)
+		text_append(text, size, "%s", symbols->levels[bar_height(values[i], top, 1)]);
 }
 
 void chart_meter(struct pen *pen, enum style style, double fraction, int width)

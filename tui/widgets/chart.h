@@ -21,6 +21,7 @@ struct chart {
 	void (*label)(double value, char *text, size_t size);
 	double limit; /* a line is drawn there, unless it is 0 or far above every point */
 	const char *limit_name;
+	double full_scale; /* the top, unless a value is higher; 0 to go by the values */
 };
 
 /* The least round number that is not below @value. */
@@ -30,6 +31,9 @@ void chart_draw(const struct chart *chart, struct canvas *canvas, struct rect ar
 /* One cell for each value, the newest first. With a @top of 0 it scales itself. */
 void chart_sparkline(struct pen *pen, enum style style, const double *values, int count,
 		     double top);
+/* The same as text, for a column. It scales itself. */
+void chart_spell_sparkline(char *text, size_t size, const struct symbols *symbols,
+			   const double *values, int count);
 void chart_meter(struct pen *pen, enum style style, double fraction, int width);
 
 #endif

@@ -1,6 +1,7 @@
 #include "widgets/theme.h"
 
 #include <langinfo.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -23,17 +24,36 @@ static const struct {
 	[STYLE_STRONG] = { NONE, NONE, NONE, NONE, EMPHASIS_BOLD, EMPHASIS_BOLD },
 	[STYLE_FAINT] = { NONE, 244, NONE, NONE, 0, EMPHASIS_DIM },
 	[STYLE_TITLE] = { CYAN, 31, NONE, NONE, EMPHASIS_BOLD, EMPHASIS_BOLD },
-	[STYLE_GOOD] = { GREEN, 34, NONE, NONE, 0, 0 },
+	[STYLE_GOOD] = { GREEN, 28, NONE, NONE, 0, 0 },
 	[STYLE_ACCENT] = { CYAN, 31, NONE, NONE, 0, 0 },
-	[STYLE_WARNING] = { YELLOW, 172, NONE, NONE, 0, EMPHASIS_BOLD },
+	[STYLE_WARNING] = { YELLOW, 166, NONE, NONE, 0, EMPHASIS_BOLD },
 	[STYLE_ERROR] = { RED, 196, NONE, NONE, EMPHASIS_BOLD, EMPHASIS_BOLD },
 	[STYLE_HELD] = { MAGENTA, 164, NONE, NONE, EMPHASIS_BOLD, EMPHASIS_BOLD },
-	[STYLE_TAGGED] = { YELLOW, 172, NONE, NONE, EMPHASIS_BOLD, EMPHASIS_BOLD },
+	[STYLE_TAGGED] = { YELLOW, 166, NONE, NONE, EMPHASIS_BOLD, EMPHASIS_BOLD },
 	[STYLE_HEADING] = { BLACK, 16, GREEN, 71, 0, EMPHASIS_BOLD | EMPHASIS_UNDERLINE },
 	[STYLE_SORTED] = { BLACK, 16, CYAN, 74, 0, EMPHASIS_BOLD | EMPHASIS_REVERSE },
 	[STYLE_SELECTED] = { BLACK, 16, CYAN, 74, 0, EMPHASIS_REVERSE },
 	[STYLE_BADGE] = { BLACK, 16, YELLOW, 214, 0, EMPHASIS_BOLD | EMPHASIS_REVERSE },
 };
+
+/* COLORFGBG is "foreground;background", where a terminal sets it. */
+static bool has_light_background(void)
+{
+	const char *colors = getenv("COLORFGBG"),
+		   *background = colors ? strrchr(colors, ';') : NULL;
+
+	return background && (strcmp(background, ";7") == 0 || strcmp(background, ";15") == 0);
+}
+
+/* The basic colours have no mid-tones, and green, yellow and cyan are faint on white. */
+static short basic_color(enum style style)
+{
+	static const short on_light[] = { BLACK, RED, BLUE, RED, BLUE, MAGENTA, BLUE };
+
+	if (palette[style].basic_background == NONE && has_light_background())
+		return on_light[palette[style].basic];
+	return palette[style].basic;
+}
 
 struct look theme_look(enum style style, int colors)
 {
@@ -41,7 +61,7 @@ struct look theme_look(enum style style, int colors)
 		return (struct look){ palette[style].rich, palette[style].rich_background,
 				      palette[style].with_color };
 	if (colors >= 8 && palette[style].basic != NONE)
-		return (struct look){ palette[style].basic, palette[style].basic_background,
+		return (struct look){ basic_color(style), palette[style].basic_background,
 				      palette[style].with_color };
 	return (struct look){ NONE, NONE, palette[style].without_color };
 }

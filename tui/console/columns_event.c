@@ -1,0 +1,58 @@
+#include "console/columns.h"
+#include "console/words.h"
+#include "qos/memory.h"
+
+static const struct event *event_of(const void *item)
+{
+	return item;
+}
+
+enum style columns_event_style(enum event_level level)
+{
+	if (level == EVENT_INFO)
+		return STYLE_PLAIN;
+	return level == EVENT_ERROR ? STYLE_ERROR : STYLE_WARNING;
+}
+
+static void get_time(const void *item, struct field *field)
+{
+	int64_t time_ms = event_of(item)->time_ms;
+
+	column_set(field, (double)time_ms, "%s", words_clock(time_ms).text);
+	field->style = STYLE_FAINT;
+}
+
+static void get_level(const void *item, struct field *field)
+{
+	enum event_level level = event_of(item)->level;
+
+	column_set(field, level, "%s", enum_word(&event_level_names, level));
+	field->style = columns_event_style(level);
+}
+
+static void get_kind(const void *item, struct field *field)
+{
+	column_set_text(field, event_of(item)->kind);
+}
+
+static void get_pid(const void *item, struct field *field)
+{
+	column_set_none(field);
+	column_set_int(field, event_of(item)->pid);
+}
+
+static void get_text(const void *item, struct field *field)
+{
+	column_set_text(field, event_of(item)->text);
+	field->style = columns_event_style(event_of(item)->level);
+}
+
+static const struct column columns[] = {
+	{ "TIME", 8, 3, COLUMN_AMOUNT | COLUMN_SEARCHED, get_time, "When it was noticed" },
+	{ "LEVEL", 7, 1, COLUMN_AMOUNT | COLUMN_SEARCHED, get_level, "info, warning or error" },
+	{ "KIND", 14, 2, COLUMN_ELASTIC | COLUMN_SEARCHED, get_kind, "Its name in JSON" },
+	{ "PID", 5, 0, COLUMN_RIGHT | COLUMN_SEARCHED, get_pid, "The process that it is about" },
+	{ "EVENT", 46, 4, COLUMN_ELASTIC | COLUMN_SEARCHED, get_text, "What happened" },
+};
+
+const struct column_table event_columns = { columns, ARRAY_SIZE(columns) };

@@ -1,0 +1,112 @@
+#include "console/columns.h"
+#include "console/tenants.h"
+#include "console/words.h"
+#include "qos/memory.h"
+
+static const struct tenant *tenant_of(const void *item)
+{
+	return item;
+}
+
+static void get_mark(const void *item, struct field *field)
+{
+	const struct tenant *tenant = item;
+
+	column_set(field, 0, "%c", tenant->mark);
+	if (tenant->row)
+		field->style = columns_role_style(tenant->row->role);
+}
+
+static void get_pid(const void *item, struct field *field)
+{
+	if (tenant_of(item)->row)
+		column_set_int(field, known_int(tenant_of(item)->row->process->id.pid));
+}
+
+static void get_gpu(const void *item, struct field *field)
+{
+	column_set_int(field, known_int(tenant_of(item)->gpu->index));
+}
+
+static void get_pasid(const void *item, struct field *field)
+{
+	if (tenant_of(item)->entry)
+		column_set_hex(field, known_int(tenant_of(item)->entry->pasid));
+}
+
+static void set_runnable(const struct tenant *tenant, enum queue_type type, struct field *field)
+{
+	int all = 0, runnable = 0;
+	bool is_known = true;
+
+	if (!tenant->row) {
+		runnable = type == QUEUE_SDMA ? tenant->entry->sdma_queues
+					      : tenant->entry->compute_queues;
+		column_set(field, runnable, "%d/" COLUMN_UNKNOWN, runnable);
+		return;
+	}
+	for_each(queue, tenant->row->process->queues, tenant->row->process->queue_count) {
+		if (queue->type != type || queue->gpu_id.value != tenant->gpu->gpu_id.value)
+			continue;
+		all++;
+		runnable += queue->in_runlist.value;
+		is_known &= queue->in_runlist.known;
+	}
+	if (is_known)
+		column_set(field, runnable, "%d/%d", runnable, all);
+	else
+		column_set(field, 0, COLUMN_UNKNOWN "/%d", all);
+	field->style = is_known && runnable < all ? STYLE_WARNING : STYLE_PLAIN;
+}
+
+static void get_compute(const void *item, struct field *field)
+{
+	set_runnable(item, QUEUE_COMPUTE, field);
+}
+
+static void get_sdma(const void *item, struct field *field)
+{
+	set_runnable(item, QUEUE_SDMA, field);
+}
+
+static void get_slots(const void *item, struct field *field)
+{
+	const struct tenant *tenant = item;
+	struct opt_int count = { tenant->row && tenant->gpu->slot_count, 0 };
+	bool has_stranger = false;
+
+	for_each(slot, tenant->gpu->slots, count.known ? tenant->gpu->slot_count : 0) {
+		count.value += slot->pid.known && slot->pid.value == tenant->row->process->id.pid;
+		has_stranger |= slot->active && !slot->pid.known;
+	}
+	count.known &= count.value || !has_stranger;
+	column_set_int(field, count);
+}
+
+static void get_state(const void *item, struct field *field)
+{
+	if (tenant_of(item)->row)
+		columns_process_state(tenant_of(item)->row, field);
+}
+
+static void get_command(const void *item, struct field *field)
+{
+	if (tenant_of(item)->row)
+		column_set_text(field, words_command(tenant_of(item)->row->process));
+}
+
+static const struct column columns[] = {
+	{ "OWNER", 5, 9, COLUMN_RIGHT, get_mark, "Its letter among the slots" },
+	{ "PID", 5, 8, COLUMN_RIGHT | COLUMN_SEARCHED, get_pid, "The process" },
+	{ "GPU", 3, 1, COLUMN_RIGHT, get_gpu, "The GPU whose runlist it is" },
+	{ "PASID", 6, 0, COLUMN_RIGHT | COLUMN_SEARCHED, get_pasid, "What the runlist calls it" },
+	{ "CQ", 3, 7, COLUMN_NUMBER, get_compute,
+	  "Its compute queues here: in the runlist, and in all" },
+	{ "SDMA", 4, 2, COLUMN_NUMBER, get_sdma, "Likewise, its copy queues" },
+	{ "SLOTS", 5, 3, COLUMN_NUMBER, get_slots,
+	  "The slots that it occupies: a queue takes one on each XCC" },
+	{ "STATE", 9, 6, COLUMN_SEARCHED, get_state, "Of the whole process" },
+	{ "COMMAND", 10, 5, COLUMN_ELASTIC | COLUMN_SEARCHED, get_command, "The command line" },
+};
+
+const struct column_table tenant_columns = { columns, ARRAY_SIZE(columns) };

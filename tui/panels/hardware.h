@@ -1,0 +1,17 @@
+/* Parts of the hardware views, which know the GPU or card to show. @gpus may be NULL. */
+#ifndef PANELS_HARDWARE_H
+#define PANELS_HARDWARE_H
+
+#include "console/tenants.h"
+#include "panels/panels.h"
+
+struct layout_wish slots_wish(const struct snapshot *snapshot, const struct gpu_row *gpus,
+			      int width);
+void slots_draw(const struct snapshot *snapshot, const struct gpu_row *gpus,
+		const struct tenants *tenants, struct canvas *canvas, struct rect area);
+
+struct layout_wish sensors_wish(const struct gpu_row *gpus, int width);
+void sensors_draw(const struct history *history, const struct gpu_row *gpus, struct canvas *canvas,
+		  struct rect area);
+
+#endif

@@ -1,0 +1,113 @@
+/* A GPU's load, VRAM, power and temperature over time: charts, or lines where rows are short. */
+#include <math.h>
+
+#include "console/columns.h"
+#include "panels/hardware.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "qos/units.h"
+#include "widgets/chart.h"
+
+#define WIDE_ENOUGH_FOR_ALL 150
+#define LEAST_CHART_ROWS 4
+#define TITLE_CELLS 18
+#define HOTTEST_CELSIUS 110
+
+static void label_percent(double value, char *text, size_t size)
+{
+	text_format(text, size, "%.0f%%", value);
+}
+
+static void label_bytes(double value, char *text, size_t size)
+{
+	text_format(text, size, "%s", units_bytes((int64_t)fmin(fmax(value, 0), 0x1p62)).text);
+}
+
+static void label_watts(double value, char *text, size_t size)
+{
+	text_format(text, size, "%.0fW", value);
+}
+
+static void label_celsius(double value, char *text, size_t size)
+{
+	text_format(text, size, "%.0fC", value);
+}
+
+static const struct {
+	const char *title;
+	void (*label)(double value, char *text, size_t size);
+} gauges[GAUGE_COUNT] = {
+	[GAUGE_BUSY] = { "Load", label_percent },
+	[GAUGE_VRAM] = { "VRAM", label_bytes },
+	[GAUGE_POWER] = { "Power", label_watts },
+	[GAUGE_TEMPERATURE] = { "Temperature", label_celsius },
+};
+
+/* 0 if there is no known limit. */
+static double top_of(const struct gpu *gpu, enum gauge gauge)
+{
+	const double tops[GAUGE_COUNT] = { 100, (double)gpu->vram_total_bytes.value,
+					   gpu->power_cap_watts.value, HOTTEST_CELSIUS };
+
+	return tops[gauge];
+}
+
+static int count_across(int width)
+{
+	return width >= WIDE_ENOUGH_FOR_ALL ? GAUGE_COUNT : 2;
+}
+
+struct layout_wish sensors_wish(const struct gpu_row *gpus, int width)
+{
+	int lines = gpus ? GAUGE_COUNT / count_across(width) : 0;
+
+	return (struct layout_wish){ { 0, lines, 0, lines * 2 * LEAST_CHART_ROWS } };
+}
+
+static void draw_gauge(const struct history *history, const struct gpu_row *gpus, enum gauge gauge,
+		       struct canvas *canvas, struct rect area)
+{
+	const struct track *track = history_gpu(history, gpus, gauge);
+	struct opt_real now = history_read_gauge(&gpus->gpu, gauge);
+	struct pen pen = pen_at(canvas, area, 0);
+	struct chart_point points[HISTORY_BINS];
+	double values[HISTORY_BINS];
+	char text[32] = COLUMN_UNKNOWN;
+
+	for (int age = 0; age < MIN(area.width, HISTORY_BINS); age++) {
+		values[age] = history_value(history, track, age);
+		points[age] = (struct chart_point){ .value = values[age], .inner = values[age] };
+	}
+	if (now.known)
+		gauges[gauge].label(now.value, text, sizeof(text));
+	pen_format(&pen, STYLE_TITLE, " %s ", gauges[gauge].title);
+	pen_text(&pen, STYLE_STRONG, text);
+	if (area.height < LEAST_CHART_ROWS) {
+		pen_repeat(&pen, STYLE_PLAIN, " ", area.x + TITLE_CELLS - pen.x);
+		chart_sparkline(&pen, STYLE_ACCENT, values, MIN(pen_room(&pen), HISTORY_BINS),
+				top_of(&gpus->gpu, gauge));
+		return;
+	}
+	if (gpus->is_partition && gauge != GAUGE_VRAM)
+		pen_try(&pen, STYLE_FAINT, " of the card");
+	pen_rule(&pen);
+	chart_draw(&(struct chart){ .points = points,
+				    .count = MIN(area.width, HISTORY_BINS),
+				    .point_ms = history->bin_ms,
+				    .label = gauges[gauge].label,
+				    .full_scale = top_of(&gpus->gpu, gauge) },
+		   canvas, canvas_inset(area, 0, 1));
+}
+
+void sensors_draw(const struct history *history, const struct gpu_row *gpus, struct canvas *canvas,
+		  struct rect area)
+{
+	int across = count_across(area.width), lines = GAUGE_COUNT / across;
+	int width = area.width / across, height = area.height / lines;
+
+	height = height < LEAST_CHART_ROWS ? 1 : height;
+	for (int i = 0; gpus && i < MIN(GAUGE_COUNT, across * area.height); i++)
+		draw_gauge(history, gpus, (enum gauge)i, canvas,
+			   (struct rect){ area.x + i % across * width, area.y + i / across * height,
+					  MAX(width - 1, 0), height });
+}

@@ -1,0 +1,188 @@
+/* The hardware's queue slots: a line for each XCC, a group of cells for each pipe. */
+#include <inttypes.h>
+
+#include "console/columns.h"
+#include "console/words.h"
+#include "panels/hardware.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+
+#define LABEL_CELLS 7
+#define HEADING_ROWS 2
+#define CELLS_WITH_QUEUE_ID 4
+#define WIDEST_CELL 5
+
+/* The slots from @first on that are on its XCC. */
+static size_t count_line(const struct gpu *gpu, size_t first)
+{
+	size_t end = first;
+
+	while (end < gpu->slot_count && gpu->slots[end].xcc == gpu->slots[first].xcc)
+		end++;
+	return end - first;
+}
+
+static int count_xccs(const struct gpu_row *gpus)
+{
+	size_t count;
+	const struct gpu_row *members = cards_members(gpus, &count);
+	int xccs = 0;
+
+	for_each(member, members, count)
+		for (size_t at = 0; at < member->gpu.slot_count; at += count_line(&member->gpu, at))
+			xccs++;
+	return xccs;
+}
+
+static struct phrase describe_excess(const struct gpu_row *gpus)
+{
+	size_t count;
+	const struct gpu_row *members = cards_members(gpus, &count);
+	struct phrase phrase = { "" };
+
+	for_each(member, members, count) {
+		const struct gpu *gpu = &member->gpu;
+		size_t size = sizeof(phrase.text);
+
+		if (!gpu->oversubscribed.value)
+			continue;
+		text_append(phrase.text, size, "GPU %d is oversubscribed", gpu->index);
+		if (gpu->queue_slots.known && gpu->compute_queues.value > gpu->queue_slots.value)
+			text_append(phrase.text, size,
+				    ": %" PRId64 " queues take turns in %" PRId64 " slots",
+				    gpu->compute_queues.value, gpu->queue_slots.value);
+		else if (gpu->process_slots.known &&
+			 gpu->processes.value > gpu->process_slots.value)
+			text_append(phrase.text, size,
+				    ": %" PRId64 " processes take turns, %" PRId64 " at a time",
+				    gpu->processes.value, gpu->process_slots.value);
+		text_append(phrase.text, size, ". ");
+	}
+	return phrase;
+}
+
+struct layout_wish slots_wish(const struct snapshot *snapshot, const struct gpu_row *gpus,
+			      int width)
+{
+	if (!gpus)
+		return (struct layout_wish){ { 0 } };
+	int xccs = count_xccs(gpus), top = 1 + (gpus->gpu.oversubscribed.value != 0);
+
+	if (!xccs)
+		return (struct layout_wish){
+			{ top,
+			  top + canvas_wrapped_height(words_reason(snapshot, "hqds"), width - 1) }
+		};
+	return (struct layout_wish){ { top, top + HEADING_ROWS + MIN(xccs, 2),
+				       top + HEADING_ROWS + xccs } };
+}
+
+static bool starts_pipe(const struct gpu_slot *slots, size_t index)
+{
+	return !index || slots[index].pipe != slots[index - 1].pipe;
+}
+
+static int fit_cells(const struct gpu_slot *slots, size_t count, int width)
+{
+	for (size_t i = 0; i < count; i++)
+		width -= starts_pipe(slots, i);
+	return MAX(MIN((width - LABEL_CELLS) / (int)count, WIDEST_CELL), 1);
+}
+
+static void draw_heading(const struct gpu_slot *slots, size_t count, struct canvas *canvas,
+			 struct rect area)
+{
+	struct pen pipes = pen_at(canvas, area, 0), queues = pen_at(canvas, area, 1);
+	int cells = fit_cells(slots, count, area.width);
+	char text[24];
+
+	pen_field(&queues, STYLE_FAINT, " queue", LABEL_CELLS, false);
+	for (size_t i = 0; i < count; i++) {
+		if (starts_pipe(slots, i)) {
+			pen_repeat(&pipes, STYLE_PLAIN, " ", queues.x - pipes.x);
+			pen_format(&pipes, STYLE_FAINT, "%spipe %d", canvas->symbols->divider,
+				   slots[i].pipe);
+			pen_repeat(&queues, STYLE_FAINT, canvas->symbols->divider, 1);
+		}
+		pen_field(&queues, STYLE_FAINT,
+			  text_format(text, sizeof(text), "%d", slots[i].queue), cells, false);
+	}
+}
+
+static void draw_slot(const struct gpu_slot *slot, const struct tenants *tenants, int cells,
+		      struct pen *pen)
+{
+	const struct tenant *owner = tenants_find(tenants, slot);
+	char text[24] = COLUMN_UNKNOWN;
+
+	if (!slot->active) {
+		pen_field(pen, STYLE_FAINT, pen->canvas->symbols->meter_empty, cells, false);
+		return;
+	}
+	if (owner)
+		text[0] = owner->mark;
+	if (owner && slot->queue_id.known && cells >= CELLS_WITH_QUEUE_ID)
+		text_append(text, sizeof(text), "%" PRId64, slot->queue_id.value);
+	pen_field(pen, owner ? columns_role_style(owner->row->role) : STYLE_WARNING, text, cells,
+		  false);
+}
+
+static void draw_line(const struct gpu_slot *slots, size_t count, const struct tenants *tenants,
+		      struct pen pen)
+{
+	int cells = fit_cells(slots, count, pen_room(&pen));
+	char text[24];
+
+	pen_field(&pen, STYLE_PLAIN, text_format(text, sizeof(text), " XCC %d", slots->xcc),
+		  LABEL_CELLS, false);
+	for (size_t i = 0; i < count; i++) {
+		pen_repeat(&pen, STYLE_FAINT, pen.canvas->symbols->divider, starts_pipe(slots, i));
+		draw_slot(&slots[i], tenants, cells, &pen);
+	}
+}
+
+static void draw_grid(const struct gpu_row *gpus, const struct tenants *tenants,
+		      struct canvas *canvas, struct rect area)
+{
+	size_t count;
+	const struct gpu_row *members = cards_members(gpus, &count);
+	int row = HEADING_ROWS;
+
+	for_each(member, members, count) {
+		const struct gpu *gpu = &member->gpu;
+
+		for (size_t at = 0; at < gpu->slot_count; at += count_line(gpu, at)) {
+			if (row == HEADING_ROWS)
+				draw_heading(gpu->slots, count_line(gpu, at), canvas, area);
+			draw_line(gpu->slots + at, count_line(gpu, at), tenants,
+				  pen_at(canvas, area, row++));
+		}
+	}
+}
+
+void slots_draw(const struct snapshot *snapshot, const struct gpu_row *gpus,
+		const struct tenants *tenants, struct canvas *canvas, struct rect area)
+{
+	const struct source_status *source = snapshot_source(snapshot, "hqds");
+	struct rect body = canvas_inset(area, 0, 1 + gpus->gpu.oversubscribed.value);
+	struct pen pen = pen_at(canvas, area, 0),
+		   warning = pen_at(canvas, canvas_inset(area, 1, 0), 1);
+	int xccs = count_xccs(gpus);
+
+	pen_format(&pen, STYLE_TITLE, " Slots of GPU %s", words_gpus(gpus).text);
+	if (xccs && source && source->age_ms.known)
+		pen_try(&pen, source->state == SOURCE_OK ? STYLE_PLAIN : STYLE_WARNING,
+			"  read %s ago", units_stopwatch(source->age_ms.value).text);
+	if (xccs && xccs > body.height - HEADING_ROWS)
+		pen_try(&pen, STYLE_FAINT, "  %d of %d XCCs fit",
+			MAX(body.height - HEADING_ROWS, 0), xccs);
+	else if (xccs)
+		pen_try(&pen, STYLE_FAINT, "  a letter is a mapped queue, busy or not");
+	pen_rule(&pen);
+	pen_text(&warning, STYLE_ERROR, describe_excess(gpus).text);
+	if (xccs)
+		draw_grid(gpus, tenants, canvas, body);
+	else
+		pen_paragraph(canvas, canvas_inset(body, 1, 0), STYLE_WARNING,
+			      words_reason(snapshot, "hqds"));
+}

@@ -1,0 +1,99 @@
+/* The events that the console remembers, the newest first. */
+#include <stdlib.h>
+
+#include "console/columns.h"
+#include "console/words.h"
+#include "panels/panels.h"
+#include "qos/memory.h"
+
+#define DETAIL_ROWS 4
+
+static void *create(void)
+{
+	struct list *list = memory_alloc(1, sizeof(*list));
+
+	list->table = &event_columns;
+	return list;
+}
+
+static void destroy(void *list)
+{
+	list_release(list);
+	free(list);
+}
+
+/* At the top, the selection stays with the newest; anywhere else, with its event. */
+static void update(const struct console *console, void *state)
+{
+	const struct history *history = &console->history;
+	struct list *list = state;
+	const struct event *event;
+
+	list->has_chosen &= list->cursor > 0;
+	list_clear(list);
+	for (size_t age = 0; (event = history_event(history, age)); age++)
+		list_add(
+			list, event,
+			(struct list_id){ (int64_t)(history->events_added - age), event->time_ms });
+	list_arrange(list);
+}
+
+static struct list *get_list(void *list)
+{
+	return list;
+}
+
+static struct layout_wish wish_list(const struct console *console, int width)
+{
+	(void)console;
+	(void)width;
+	return (struct layout_wish){ { 2, 6 } };
+}
+
+static void draw_list(struct console *console, struct canvas *canvas, struct rect area)
+{
+	list_draw(console_list(console), canvas, area, true,
+		  "Nothing has happened yet. Processes, queues and GPUs that come and go appear "
+		  "here, "
+		  "as do holds, stalls, evictions, QP errors and SLO breaches.");
+}
+
+static struct layout_wish wish_detail(const struct console *console, int width)
+{
+	const struct list_row *row = list_selected(console_list(console));
+
+	if (!row)
+		return (struct layout_wish){ { 0 } };
+	int rows = canvas_wrapped_height(words_known(((const struct event *)row->item)->text),
+					 width - 1);
+
+	return (struct layout_wish){ { 0, MAX(DETAIL_ROWS, 1 + rows) } };
+}
+
+static void draw_detail(struct console *console, struct canvas *canvas, struct rect area)
+{
+	const struct event *event = list_selected(console_list(console))->item;
+	struct pen pen = pen_at(canvas, area, 0);
+
+	pen_format(&pen, STYLE_TITLE, " %s %s", words_clock(event->time_ms).text,
+		   words_known(event->kind));
+	pen_rule(&pen);
+	pen_paragraph(canvas, canvas_inset(area, 1, 1), columns_event_style(event->level),
+		      words_known(event->text));
+}
+
+static const struct panel list_panel = { wish_list, draw_list, .priority = 7, .fills = true };
+static const struct panel detail_panel = { wish_detail, draw_detail, .priority = 4 };
+static const struct panel *const panels[] = { &header_panel, &list_panel, &detail_panel,
+					      &key_bar_panel, NULL };
+
+const struct view events_view = {
+	.name = "Events",
+	.panels = panels,
+	.is_on_tab = true,
+	.updates_at_each_draw = true,
+	.create = create,
+	.destroy = destroy,
+	.update = update,
+	.list = get_list,
+};

@@ -1,0 +1,318 @@
+/* One queue's descriptor, one XCC at a time: its fields, what last changed, and its words. */
+#include <stdlib.h>
+
+#include "console/columns.h"
+#include "console/queue_rows.h"
+#include "console/words.h"
+#include "panels/panels.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "widgets/facts.h"
+
+#define LINE_WORDS 8
+#define LONGEST_CHANGE_ROWS 6
+
+struct word_line {
+	const struct state *state;
+	size_t first;
+};
+
+struct state {
+	const struct queue *queue; /* NULL once it has gone */
+	size_t xcc;
+	struct mqd_copy now, before;
+	struct word_line *lines;
+	size_t line_count;
+	struct list list;
+};
+
+static bool has_changed(const struct state *state, size_t word)
+{
+	return word < state->before.word_count &&
+	       state->before.words[word] != state->now.words[word];
+}
+
+static const char *name_of(const struct state *state, size_t word)
+{
+	return mqd_copy_word_name(state->queue, &state->now, word);
+}
+
+static void get_number(const void *item, struct field *field)
+{
+	column_set_int(field, known_int((int64_t)((const struct word_line *)item)->first));
+	field->style = STYLE_ACCENT;
+}
+
+static void set_word(const struct word_line *line, size_t place, struct field *field)
+{
+	const struct state *state = line->state;
+	size_t word = line->first + place;
+
+	if (word >= state->now.word_count) {
+		column_set_text(field, "");
+		return;
+	}
+	column_set(field, 0, "%08x", state->now.words[word]);
+	field->alias = name_of(state, word);
+	if (has_changed(state, word))
+		field->style = STYLE_BADGE;
+	else if (!state->now.words[word])
+		field->style = STYLE_FAINT;
+}
+
+static void get_names(const void *item, struct field *field)
+{
+	const struct word_line *line = item;
+
+	column_set_text(field, "");
+	field->style = STYLE_FAINT;
+	for (size_t word = line->first;
+	     word < MIN(line->first + LINE_WORDS, line->state->now.word_count); word++)
+		if (name_of(line->state, word))
+			text_append(field->text, sizeof(field->text), " %zu %s ", word,
+				    name_of(line->state, word));
+}
+
+// clang-format off
+#define WORD_GETTER(place) \
+	static void get_word_##place(const void *item, struct field *field) \
+	{ set_word(item, place, field); }
+#define WORD_COLUMN(place) { "", 8, 1, COLUMN_SEARCHED, get_word_##place, "" }
+
+WORD_GETTER(0) WORD_GETTER(1) WORD_GETTER(2) WORD_GETTER(3)
+WORD_GETTER(4) WORD_GETTER(5) WORD_GETTER(6) WORD_GETTER(7)
+
+static const struct column columns[] = {
+	{ "", 3, 2, COLUMN_RIGHT, get_number, "" },
+	WORD_COLUMN(0), WORD_COLUMN(1), WORD_COLUMN(2), WORD_COLUMN(3),
+	WORD_COLUMN(4), WORD_COLUMN(5), WORD_COLUMN(6), WORD_COLUMN(7),
+	{ "", 16, 0, COLUMN_ELASTIC, get_names, "" },
+};
+// clang-format on
+static const struct column_table table = { columns, ARRAY_SIZE(columns) };
+
+static void *create(void)
+{
+	struct state *state = memory_alloc(1, sizeof(*state));
+
+	state->list = (struct list){ .table = &table, .is_text = true };
+	return state;
+}
+
+static void destroy(void *context)
+{
+	struct state *state = context;
+
+	list_release(&state->list);
+	free(state->now.words);
+	free(state->before.words);
+	free(state->lines);
+	free(state);
+}
+
+static const struct mqd *mqd_of(const struct state *state)
+{
+	return state->queue ? state->queue->mqd : NULL;
+}
+
+static void update(const struct console *console, void *context)
+{
+	struct state *state = context;
+
+	state->queue = queue_rows_inspected(console);
+	free(state->now.words);
+	free(state->before.words);
+	state->now = state->before = (struct mqd_copy){ 0 };
+	if (mqd_of(state) && mqd_of(state)->dump_count) {
+		state->xcc %= mqd_of(state)->dump_count;
+		const struct mqd_dump *dump = &mqd_of(state)->dumps[state->xcc];
+
+		state->now = mqd_copy_parse(state->queue, dump->words);
+		state->before = mqd_copy_parse(state->queue, dump->words_before);
+	}
+	state->line_count = 0;
+	for (size_t first = 0; first < state->now.word_count; first += LINE_WORDS)
+		*ARRAY_PUSH(state->lines, state->line_count) = (struct word_line){ state, first };
+	list_clear(&state->list);
+	for_each(line, state->lines, state->line_count)
+		list_add(&state->list, line, (struct list_id){ line - state->lines, 0 });
+	list_arrange(&state->list);
+}
+
+static struct list *get_list(void *state)
+{
+	return &((struct state *)state)->list;
+}
+
+static void next_xcc(void *state)
+{
+	((struct state *)state)->xcc++;
+}
+
+static const char *next_xcc_label(void *state)
+{
+	return mqd_of(state) && mqd_of(state)->dump_count > 1 ? "Next XCC" : NULL;
+}
+
+static const struct process_row *target(const struct console *console, void *state)
+{
+	(void)state;
+	return rows_find(&console->rows, console->inspected);
+}
+
+static struct facts facts_of(const struct state *state)
+{
+	return (struct facts){ &mqd_columns, state->now.words ? &state->now.mqd : mqd_of(state),
+			       .before = state->before.words ? &state->before.mqd : NULL };
+}
+
+static struct layout_wish wish_fields(const struct console *console, int width)
+{
+	const struct state *state = console_view_state(console);
+	struct facts facts = facts_of(state);
+
+	return (struct layout_wish){ { 2, mqd_of(state) ? 2 + facts_height(&facts, width) : 5 } };
+}
+
+static void draw_xccs(const struct state *state, struct pen *pen)
+{
+	size_t count = mqd_of(state)->dump_count;
+
+	if (count < 2)
+		return;
+	pen_text(pen, STYLE_PLAIN, "XCC ");
+	for (size_t xcc = 0; xcc < count; xcc++)
+		pen_format(pen, xcc == state->xcc ? STYLE_SELECTED : STYLE_FAINT,
+			   xcc == state->xcc ? "[%zu]" : " %zu ", xcc);
+	pen_text(pen, STYLE_PLAIN, "  ");
+}
+
+static void draw_fields(struct console *console, struct canvas *canvas, struct rect area)
+{
+	const struct state *state = console_view_state(console);
+	struct pen pen = pen_at(canvas, area, 0);
+	struct facts facts = facts_of(state);
+
+	if (!state->queue) {
+		pen_format(&pen, STYLE_WARNING, " That queue of process %d has gone.",
+			   console->inspected.pid);
+		return;
+	}
+	pen_format(&pen, STYLE_TITLE, " %s",
+		   words_queue(console_target(console)->process, state->queue).text);
+	pen_rule(&pen);
+	if (!mqd_of(state)) {
+		mqd_draw(console->snapshot, state->queue, canvas, canvas_inset(area, 0, 1));
+		return;
+	}
+	pen = pen_at(canvas, canvas_inset(area, 1, 0), 1);
+	draw_xccs(state, &pen);
+	mqd_draw_age(&pen, mqd_of(state));
+	facts_draw(&facts, canvas, canvas_inset(area, 0, 2));
+}
+
+static struct phrase describe_cu_mask(const struct state *state)
+{
+	struct phrase phrase = { "" };
+
+	for (size_t word = 0; word < state->now.word_count; word++)
+		if (text_equal(name_of(state, word), MQD_CU_MASK_NAME))
+			text_append(phrase.text, sizeof(phrase.text), "%s %08x",
+				    phrase.text[0] ? "" : "CU mask by shader engine:",
+				    state->now.words[word]);
+	return phrase;
+}
+
+/* The firmware writes a descriptor when its queue leaves a slot, so neither case tells of work. */
+static struct phrase describe_changes(const struct state *state)
+{
+	struct phrase phrase = { "" };
+	size_t size = sizeof(phrase.text), count = 0;
+
+	if (!state->now.words)
+		return phrase;
+	if (!state->before.words)
+		return (struct phrase){
+			"No change seen; a busy queue too can keep its MQD for hours."
+		};
+	text_format(phrase.text, size, "Changed %s ago, by a context switch:",
+		    units_stopwatch(mqd_of(state)->changed_ms.value).text);
+	for (size_t word = 0; word < state->now.word_count; word++) {
+		const char *name = name_of(state, word);
+
+		if (has_changed(state, word))
+			text_append(phrase.text, size, "%s %zu%s%s %x>%x", count++ ? "," : "", word,
+				    name ? " " : "", name ? name : "", state->before.words[word],
+				    state->now.words[word]);
+	}
+	if (!count)
+		text_append(phrase.text, size, " only on other XCCs");
+	return phrase;
+}
+
+static struct layout_wish wish_notes(const struct console *console, int width)
+{
+	const struct state *state = console_view_state(console);
+	int mask = canvas_wrapped_height(describe_cu_mask(state).text, width - 1);
+	int changes = canvas_wrapped_height(describe_changes(state).text, width - 1);
+
+	return (struct layout_wish){ { 0, mask + MIN(changes, 2),
+				       mask + MIN(changes, LONGEST_CHANGE_ROWS) } };
+}
+
+static void draw_notes(struct console *console, struct canvas *canvas, struct rect area)
+{
+	const struct state *state = console_view_state(console);
+	int used = pen_paragraph(canvas, canvas_inset(area, 1, 0), STYLE_PLAIN,
+				 describe_cu_mask(state).text);
+
+	pen_paragraph(canvas, canvas_inset(area, 1, used),
+		      state->before.words ? STYLE_WARNING : STYLE_FAINT,
+		      describe_changes(state).text);
+}
+
+static struct layout_wish wish_words(const struct console *console, int width)
+{
+	(void)console;
+	(void)width;
+	return (struct layout_wish){ { 2, 3, 7 } };
+}
+
+static void draw_words(struct console *console, struct canvas *canvas, struct rect area)
+{
+	struct state *state = console_view_state(console);
+	struct pen pen = pen_at(canvas, area, 0);
+
+	if (!mqd_of(state))
+		return;
+	pen_text(&pen, STYLE_TITLE, " Words");
+	if (state->now.words)
+		pen_format(&pen, STYLE_PLAIN, "  %zu, numbered in decimal", state->now.word_count);
+	pen_rule(&pen);
+	list_draw(&state->list, canvas, canvas_inset(area, 0, 1), false,
+		  console->backend.player ? "A recording has them only while they were on screen."
+					  : "Reading...");
+}
+
+static const struct panel fields_panel = { wish_fields, draw_fields, .priority = 7 };
+static const struct panel notes_panel = { wish_notes, draw_notes, .priority = 4 };
+static const struct panel words_panel = { wish_words, draw_words, .priority = 5, .fills = true };
+
+static const struct panel *const panels[] = {
+	&header_panel,	   &fields_panel,  &notes_panel, &words_panel,
+	&last_event_panel, &key_bar_panel, NULL,
+};
+
+const struct view mqd_view = {
+	.name = "MQD",
+	.panels = panels,
+	.updates_at_each_draw = true,
+	.details = DETAIL_MQDS | DETAIL_WORDS,
+	.create = create,
+	.destroy = destroy,
+	.update = update,
+	.list = get_list,
+	.switch_list = next_xcc,
+	.switch_label = next_xcc_label,
+	.target = target,
+};

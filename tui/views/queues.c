@@ -1,0 +1,116 @@
+/* Every queue of the node. Below them is what the columns leave out of the selected one. */
+#include <stdlib.h>
+
+#include "console/columns.h"
+#include "console/queue_rows.h"
+#include "console/words.h"
+#include "panels/panels.h"
+#include "qos/memory.h"
+#include "widgets/facts.h"
+
+/* Fixed, so that the list does not jump as the selection moves. */
+#define DETAIL_ROWS 4
+#define WIDE_DETAIL_ROWS 2
+#define WIDE_CELLS 130
+
+static void *create(void)
+{
+	struct queue_rows *rows = memory_alloc(1, sizeof(*rows));
+
+	rows->list.table = &all_queue_columns;
+	return rows;
+}
+
+static void destroy(void *rows)
+{
+	queue_rows_release(rows);
+	free(rows);
+}
+
+static void update(const struct console *console, void *rows)
+{
+	queue_rows_fill(rows, console, console->snapshot->processes,
+			console->snapshot->process_count);
+}
+
+static struct list *get_list(void *rows)
+{
+	return &((struct queue_rows *)rows)->list;
+}
+
+static const struct process_row *target(const struct console *console, void *rows)
+{
+	const struct queue_row *row = queue_rows_selected(rows);
+
+	return row ? rows_find(&console->rows, row->process->id) : NULL;
+}
+
+static void enter(struct console *console, void *rows)
+{
+	queue_rows_inspect(rows, console);
+}
+
+static const char *enter_label(void *rows)
+{
+	return queue_rows_selected(rows) ? "MQD" : NULL;
+}
+
+static struct layout_wish wish_list(const struct console *console, int width)
+{
+	(void)console;
+	(void)width;
+	return (struct layout_wish){ { 2, 9 } };
+}
+
+static void draw_list(struct console *console, struct canvas *canvas, struct rect area)
+{
+	list_draw(console_list(console), canvas, area, true, "No queues were found.");
+}
+
+static struct layout_wish wish_detail(const struct console *console, int width)
+{
+	(void)console;
+	return (struct layout_wish){ { 0, width < WIDE_CELLS ? DETAIL_ROWS : WIDE_DETAIL_ROWS } };
+}
+
+static void draw_detail(struct console *console, struct canvas *canvas, struct rect area)
+{
+	const struct queue_row *row = queue_rows_selected(console_view_state(console));
+	struct pen pen = pen_at(canvas, area, 0);
+	struct field state = { .text = "" };
+
+	if (!row)
+		return;
+	struct facts facts = { &all_queue_columns, row, .widths = console_list(console)->widths };
+
+	pen_format(&pen, STYLE_TITLE, " %s", words_queue(row->process, row->queue).text);
+	columns_process_state(console_target(console), &state);
+	if (state.known)
+		pen_try(&pen, state.style, "  %s", state.text);
+	pen_rule(&pen);
+	facts_draw(&facts, canvas, canvas_inset(area, 0, 1));
+	if (!row->queue->mqd)
+		pen_paragraph(canvas, canvas_inset(area, 1, 1 + facts_height(&facts, area.width)),
+			      STYLE_WARNING, words_reason(console->snapshot, "mqds"));
+}
+
+static const struct panel list_panel = { wish_list, draw_list, .priority = 7, .fills = true };
+static const struct panel detail_panel = { wish_detail, draw_detail, .priority = 4 };
+
+static const struct panel *const panels[] = {
+	&header_panel, &list_panel, &detail_panel, &last_event_panel, &key_bar_panel, NULL,
+};
+
+const struct view queues_view = {
+	.name = "Queues",
+	.panels = panels,
+	.is_on_tab = true,
+	.details = DETAIL_MQDS,
+	.create = create,
+	.destroy = destroy,
+	.update = update,
+	.list = get_list,
+	.target = target,
+	.enter = enter,
+	.enter_label = enter_label,
+};
