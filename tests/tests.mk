@@ -68,9 +68,9 @@ kernel-programs: $(addprefix $(PROGRAM_BUILD)/,$(PROGRAM_NAMES))
 
 # The rig
 
-.PHONY: deps-kernel deps-rocm deps-lint rig
+.PHONY: deps-kernel deps-prometheus deps-rocm deps-lint rig
 
-deps-kernel deps-rocm deps-lint: deps-%:
+deps-kernel deps-prometheus deps-rocm deps-lint: deps-%:
 	@contrib/deps $*
 
 rig: deps-kernel

@@ -34,3 +34,24 @@ static const struct family latency_families[] = {
 	  MEMBER_OVER(struct latency_stats, p99_ms, 1e3) },
 };
 const struct subject latency_subject = SUBJECT(walk_latency, latency_families);
+
+static void walk_slos(struct page *page, const struct snapshot *snapshot)
+{
+	for_each(series, snapshot->latency, snapshot->latency_count) {
+		for_each(slo, series->slos, series->slo_count) {
+			struct labels labels = labels_of(series);
+
+			labels = page_label(&labels, "objective", slo->objective);
+			page_item(page, slo, &labels);
+		}
+	}
+}
+
+static const struct family slo_families[] = {
+	{ "slo_met", "1 while an objective is met over the window.",
+	  MEMBER(struct slo_status, met) },
+	{ "slo_attainment_ratio", "The share of requests within its limit.",
+	  MEMBER_OVER(struct slo_status, attainment_percent, 100) },
+	{ "slo_limit_seconds", "Its limit.", MEMBER_OVER(struct slo_status, limit_ms, 1e3) },
+};
+const struct subject slo_subject = SUBJECT(walk_slos, slo_families);

@@ -67,7 +67,7 @@ static char *carry_out(struct desk *desk, const struct steering_request *request
 static void answer(struct desk_caller *caller, char *text)
 {
 	struct steering_request request;
-	struct error error;
+	struct error error = { 0 };
 	char *json = NULL;
 
 	if (request_parse(text, &request))

@@ -9,8 +9,13 @@ RIG = TOP / "tests/rig"
 SAMPLES = TOP.parent / "shared/samples"
 
 
+def rig_setting(name):
+    """A variable of the rig's scripts, such as `cache`."""
+    return subprocess.check_output(
+        ["bash", "-c", '. "$0" && printf %s "${!1}"', RIG / "common", name], text=True)
+
+
 def rocm_folder():
     """The ROCr installation that the rig uses, or None."""
-    folder = subprocess.check_output(
-        ["bash", "-c", '. "$0" && printf %s "$rocm"', RIG / "common"], text=True)
+    folder = rig_setting("rocm")
     return Path(folder) if folder else None

@@ -20,7 +20,8 @@ TEST(requests_are_parsed_strictly)
 	assert_int_equal(request.pid, 41207);
 	assert_string_equal(request.who, "uid 1000?");
 	for (size_t i = 0; i < sizeof(bad) / sizeof(bad[0]); i++)
-		assert_false(request_parse(text_format(text, sizeof(text), "%s", bad[i]), &request));
+		assert_false(
+			request_parse(text_format(text, sizeof(text), "%s", bad[i]), &request));
 }
 
 static void add_series(struct snapshot *draft, const char *source, int64_t count)

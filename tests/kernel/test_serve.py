@@ -1,0 +1,157 @@
+"""`serve` on the real driver, with the consoles and commands that share its node."""
+import json
+import os
+import re
+import signal
+
+import pytest
+
+from support import TOP, wait_until
+
+from .holding import CONTROL_FOLDER, tracer_of, wait_released
+from .test_commands import SYSLOG
+
+GATE = "/run/gputop-qos/gate.sock"
+OPERATOR = {"SUDO_USER": "operator"}
+
+
+class Node:
+    """A governed offline job beside a gated online one, both of a user other than root."""
+
+    def __init__(self, guest, *options, wrapper=()):
+        self.guest = guest
+        guest.make_writable("/var/lib")
+        self.offline = guest.job("--name", "train", user=1001).wait_running()
+        self.serve = guest.start(*wrapper, "gputop-qos", "serve", "--offline", "name:train",
+                                 "--gate-group", 1002, "--slo", "p99<9s", *options)
+        self.serve.wait_for("ready:")
+        self.online = guest.job("--online", "--think-ms", 100, "--gate", GATE, user=1002)
+        self.wait_governed()
+
+    def steer(self, *arguments, **options):
+        return self.guest.gputop("governor", *arguments, env=OPERATOR, **options)
+
+    def status(self):
+        return self.steer("status", "--json").json()
+
+    def wait_governed(self):
+        before = self.status()["toggles"]
+        self.serve.wait_until(lambda: self.status()["toggles"] > before + 1, "toggles")
+        assert tracer_of(self.offline)
+
+
+def test_the_command_steers_serve_and_syslog_says_who(guest):
+    assert "no governor runs" in guest.gputop("governor", "status", status=1).stderr
+    syslog = guest.start("/usr/bin/python3", "-c", SYSLOG)
+    syslog.wait_for("listening")
+    node = Node(guest)
+    job = node.offline
+    assert f"{job.pid} train: governed" in node.steer("status").stdout
+    assert "use sudo" in node.steer("off", user="nobody", status=3).stderr
+    assert "--readonly" in node.steer("off", "--readonly", status=3).stderr
+    assert "is not a GPU process" in node.steer("status", 1, status=3).stderr
+    assert "train" not in node.steer("status", node.online.pid).stdout
+    second = guest.gputop("serve", status=3).stderr
+    assert f"gputop-qos serve (pid {node.serve.pid}) already runs" in second
+
+    for which in ([], [job.pid]):
+        node.steer("off", *which)
+        wait_released(job)
+        assert (node.status()["state"] == "off") == (not which)
+        node.steer("on", *which)
+        node.wait_governed()
+    syslog.wait_for(f"operator turned the governor off for {job.pid}")
+    node.serve.wait_for("operator turned the governor on")
+
+    assert node.serve.stop() == 0
+    wait_released(job)
+    assert not guest.exists(f"{CONTROL_FOLDER}/governor.sock")
+    last = guest.read("/var/lib/gputop-qos/recording.jsonl").splitlines()[-1]
+    assert json.loads(last)["governor"]["toggles"] > 0
+
+
+def test_a_console_shows_serve_and_overrides_it(guest):
+    node = Node(guest)
+    snapshot = guest.gputop("snapshot", "--json").json()
+    assert snapshot["governor"]["pid"] == node.serve.pid
+    assert [process["role"] for process in snapshot["processes"]] == ["offline", "online"]
+    [series] = [series for series in snapshot["latency"] if series["metric"] == "request"]
+    assert series["source"] == "gate" and series["count"] > 0
+
+    # As if both had read one configuration file.
+    console = guest.terminal("gputop-qos", "--governor", "auto", "--gate-group", 1002,
+                             size=(120, 40))
+    console.wait_for(re.compile(r"governor (auto|gate|pace)"))
+    console.wait_for(re.compile(r"gate +request.* p50 "))
+    console.press("g")
+    console.wait_for("governor off")
+    wait_released(node.offline)
+    console.press("g")
+    node.wait_governed()
+    console.press("R", "y")  # It asks only if the job is held at that moment.
+    wait_until(lambda: "left alone" in node.steer("status").stdout, "the governor to yield")
+    wait_released(node.offline)
+    node.serve.stop()
+    console.wait_for("no longer runs the governor")
+
+    again = guest.start("gputop-qos", "serve", "--gate-group", 1002)
+    again.wait_for("ready:")
+    wait_until(lambda: "gate" in {series["source"] for series in guest.gputop(
+        "snapshot", "--json").json()["latency"]}, "the new serve to have the gate")
+
+
+def test_a_stopped_serve_keeps_nothing_held_and_a_killed_one_frees_the_node(guest):
+    node = Node(guest)
+    node.serve.signal(signal.SIGSTOP)
+    said = node.steer("off", status=1).stderr
+    assert f"(pid {node.serve.pid}) has not answered in 5 s" in said
+    guest.gputop("resume", "--all")
+    wait_released(node.offline)
+    snapshot = guest.gputop("snapshot", "--json").json()
+    assert snapshot["sources"]["governor"]["state"] == "stale" and snapshot["processes"]
+
+    node.serve.signal(signal.SIGCONT)
+    assert node.status()["state"] != "off"
+    node.serve.stop(signal.SIGKILL)
+    assert "no governor runs" in node.steer("status", status=1).stderr
+    guest.start("gputop-qos", "serve").wait_for("ready:")
+
+
+def test_a_console_has_the_node_only_while_it_governs(guest):
+    console = guest.terminal("gputop-qos", "--governor", "auto", size=(120, 40))
+    console.wait_for("turned the governor on")
+    assert "a gputop-qos console (pid" in guest.gputop("serve", status=3).stderr
+    assert "governor  off" in guest.gputop("governor", "off").stdout
+    guest.start("gputop-qos", "serve", "--record", "/tmp/record").wait_for("ready:")
+
+
+def test_a_fifo_is_left_to_serve(guest):
+    fifo = f"{guest.new_folder()}/latency"
+    guest.run("mkfifo", fifo)
+    guest.start("gputop-qos", "serve", "--latency", fifo, "--window", "10m",
+                "--record", "/tmp/record").wait_for("ready:")
+    reader = guest.start("gputop-qos", "snapshot", "--json", "-n", 1000, "--latency", fifo)
+    reader.wait_for('"governor"')
+    folder = f"/proc/{reader.pid}/fd"
+    assert fifo not in guest.run("ls", "-l", folder, status=None).stdout
+    guest.write(fifo, "12.5\n" * 7)
+    reader.wait_for('"count":7,')
+
+
+@pytest.mark.skipif(not os.access("/usr/bin/setpriv", os.X_OK),
+                    reason="THE UNIT'S CAPABILITIES ARE NOT CHECKED: there is no setpriv")
+def test_the_units_capabilities_are_enough(guest, ptrace_rule):
+    unit = (TOP / "contrib/systemd/gputop-qos.service").read_text()
+    kept = "".join(f",+{name.lower()}" for name in re.findall(r"\bCAP_(\w+)", unit))
+    node = Node(guest, "--listen", "127.0.0.1:80",
+                wrapper=["/usr/bin/setpriv", "--no-new-privs", f"--bounding-set=-all{kept}"])
+    assert guest.process_status(node.serve.pid)["CapEff"] != guest.process_status(1)["CapEff"]
+    wanted = [r"simulated 0", r"toggle_duration_seconds_count [1-9].*",
+              r'job_backlog_packets\{.*role="offline"\} \d+',
+              *(rf'source_state\{{source="{name}",state="ok"\}} 1'
+                for name in ("kfd", "rls", "mqds", "activity", "qps", "gate", "recording"))]
+
+    def missing():
+        page = guest.run("busybox", "wget", "-qO-", "http://127.0.0.1/metrics", status=None).stdout
+        return [line for line in wanted if not re.search(f"^gputop_qos_{line}$", page, re.M)]
+    wait_until(lambda: not missing(), lambda: f"{missing()}\n{node.serve.stderr}")
