@@ -30,6 +30,7 @@ struct latency_input {
 	struct input_health (*report)(struct latency_input *input, struct snapshot *draft,
 				      const struct round *round);
 	void (*close)(struct latency_input *input);
+	void (*reconnect)(struct latency_input *input); /* to another governor; may be NULL */
 };
 
 struct url;

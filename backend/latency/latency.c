@@ -243,6 +243,9 @@ void latency_connect(struct latency *latency, struct control *control, struct go
 {
 	latency->context.control = control;
 	latency->context.governor = governor;
+	for_each(listed, latency->inputs, latency->input_count)
+		if (listed->input->reconnect)
+			listed->input->reconnect(listed->input);
 }
 
 struct source *latency_source(struct latency *latency)

@@ -12,7 +12,7 @@ struct latency *latency_open(const struct source_context *context, struct spans 
 struct control;
 struct governor;
 
-/* Before the first round: who is told of the processes behind a URL, and of each page. */
+/* Between rounds: who is told of the processes behind a URL, and of each page. NULL for nobody. */
 void latency_connect(struct latency *latency, struct control *control, struct governor *governor);
 
 /* From any thread: one more --latency SOURCE. The outcome is an event. */

@@ -118,6 +118,7 @@ struct latency_input *line_input_open(const struct input_context *context, const
 	lines->context = context;
 	lines->path = memory_copy_text(path);
 	lines->reader = reader;
-	lines->input = (struct latency_input){ lines->path, NULL, collect, report, close_input };
+	lines->input = (struct latency_input){ lines->path, .collect = collect, .report = report,
+					       .close = close_input };
 	return &lines->input;
 }

@@ -1,5 +1,6 @@
 #include "latency/reader.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -9,7 +10,9 @@
 #include "latency/tail.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "util/files.h"
 #include "util/lines.h"
+#include "util/net_helper.h"
 #include "util/thread.h"
 
 #define READ_BYTES (64 * KIB)
@@ -26,6 +29,8 @@ struct reader {
 	char *path;
 	bool reads_to_end, counts_last_line;
 	struct tail tail;
+	struct net_helper drain;
+	ino_t drained_inode;
 	struct lines lines;
 	struct forms forms;
 	struct patterns *patterns;
@@ -226,8 +231,28 @@ static bool take_question(struct reader *reader, uint64_t *question)
 	return is_open;
 }
 
+/* Without the helper the FIFO is read all the same. It needs a description of its own, to lock. */
+static void protect_writers(struct reader *reader)
+{
+	const struct tail *tail = &reader->tail;
+	struct error error;
+
+	if (tail->kind != TAIL_FIFO || tail->fd < 0 || !S_ISFIFO(tail->opened.st_mode) ||
+	    tail->opened.st_ino == reader->drained_inode)
+		return;
+	int fd = files_open(AT_FDCWD, "/proc/self/fd/%d", tail->fd);
+
+	reader->drained_inode = tail->opened.st_ino;
+	net_helper_stop(&reader->drain, NULL);
+	if (fd >= 0)
+		net_helper_start(&reader->drain, NET_DRAIN_MODE, fd, &error);
+	files_close(&fd);
+}
+
 static void release(struct reader *reader)
 {
+	if (reader->drain.pid)
+		close(reader->drain.fd);
 	tail_close(&reader->tail);
 	lines_discard(&reader->lines);
 	patterns_free(reader->patterns);
@@ -249,6 +274,7 @@ static void *run(void *argument)
 		enum tail_event event =
 			tail_read(&reader->tail, reader->bytes, READ_BYTES, &count, &error);
 
+		protect_writers(reader);
 		if (!handle_event(reader, event, count))
 			continue;
 		publish(reader, event, question, &error);

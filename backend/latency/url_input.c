@@ -34,7 +34,12 @@ static struct url_input *url_input_of(struct latency_input *input)
 
 static void begin(struct latency_input *input)
 {
-	scraper_ask(url_input_of(input)->scraper, url_input_of(input)->context->governor);
+	scraper_ask(url_input_of(input)->scraper);
+}
+
+static void reconnect(struct latency_input *input)
+{
+	scraper_report_to(url_input_of(input)->scraper, url_input_of(input)->context->governor);
 }
 
 /* Counts enter the store only here, when the spans are up to date. */
@@ -183,7 +188,9 @@ struct latency_input *url_input_open(const struct input_context *context, const 
 	page->scraper = scraper;
 	if (context->source->is_live && !url->is_file)
 		page->locator = locator_new(context->source, page->name);
-	page->input = (struct latency_input){ page->name, begin, collect, report, close_input };
+	page->input = (struct latency_input){ page->name, begin,       collect,
+					      report,	  close_input, reconnect };
+	reconnect(&page->input);
 	store_declare(context->store, page->name);
 	return &page->input;
 }

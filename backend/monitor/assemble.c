@@ -147,6 +147,9 @@ bool assemble_open(struct assembly *assembly, struct error *error)
 
 void assemble_close(struct assembly *assembly)
 {
+	/* Scrapers have threads of their own, which would go on posting to the governor. */
+	if (assembly->latency)
+		latency_connect(assembly->latency, NULL, NULL);
 	/* What is still posted points at the parts. */
 	loop_flush(assembly->loop);
 	if (assembly->demo)

@@ -21,8 +21,9 @@
 #define OVERFLOW_ID 65534
 
 static const struct net_mode modes[] = {
-	{ "listen", listen_run },
-	{ FETCH_MODE, fetch_run },
+	{ "listen", .run = listen_run },
+	{ FETCH_MODE, .run = fetch_run },
+	{ NET_DRAIN_MODE, drain_run, .outlives_parent = true },
 	{ 0 },
 };
 
@@ -70,7 +71,8 @@ static int run(const struct net_mode *mode, bool has_passed)
 	signal(SIGPIPE, SIG_IGN);
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
-	pthread_detach(thread_start("parent", end_with_parent, NULL));
+	if (!mode->outlives_parent)
+		pthread_detach(thread_start("parent", end_with_parent, NULL));
 	return mode->run(NET_PARENT_FD, has_passed ? NET_PASSED_FD : -1);
 }
 

@@ -7,6 +7,8 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 
+/* It must stay finite in any unit. */
+#define LARGEST_BOUND 1e100
 #define FNV_START UINT64_C(0xcbf29ce484222325)
 #define FNV_PRIME UINT64_C(0x100000001b3)
 
@@ -38,8 +40,8 @@ static const char *add_row(struct intake *page, const struct exposition_sample *
 		key_name = "le";
 	double key = key_name ? exposition_label_number(sample, key_name) : 0;
 
-	if (isnan(key))
-		return "its le or quantile is not a number";
+	if (isnan(key) || (key != INFINITY && fabs(key) > LARGEST_BOUND))
+		return "its le or quantile is not a usable number";
 	if (part != PART_SUM && part != PART_QUANTILE &&
 	    (!isfinite(sample->value) || sample->value < 0))
 		return "its count is negative or not finite";
@@ -87,14 +89,28 @@ static const char *take_line(struct intake *page, char *line, size_t length)
 	return fault;
 }
 
-static void handle_line(void *context, char *line, size_t length)
+static void count_line(struct intake *page, char *line, size_t length)
 {
-	struct intake *page = context;
 	const char *fault = take_line(page, line, length);
 
 	if (fault && !page->bad_lines++)
 		text_format(page->bad_line, sizeof(page->bad_line), "line %zu: %s",
 			    page->lines.number, fault);
+}
+
+/* A page whose lines end in CR alone arrives as its first line. */
+static void handle_line(void *context, char *line, size_t length)
+{
+	struct intake *page = context;
+	bool is_first = line && page->lines.number == 1;
+
+	for (char *end; is_first && (end = memchr(line, '\r', length)); line = end + 1) {
+		*end = '\0';
+		count_line(page, line, (size_t)(end - line));
+		length -= (size_t)(end - line) + 1;
+		page->lines.number++;
+	}
+	count_line(page, line, length);
 }
 
 void intake_start(struct intake *page, const struct catalog *catalog)

@@ -121,7 +121,7 @@ static int64_t due_ns(const struct scraper *scraper)
 
 	if (scraper->is_asked)
 		return 0;
-	if (!scraper->governor || !status->facts.in_flight.known)
+	if (!scraper->governor || (status->read_ns.known && !status->facts.in_flight.known))
 		return TIME_NEVER;
 	int64_t interval_ns = governor_scrape_interval_ns(scraper->governor);
 
@@ -204,14 +204,20 @@ void scraper_close(struct scraper *scraper)
 	pthread_mutex_unlock(&scraper->lock);
 }
 
-void scraper_ask(struct scraper *scraper, struct governor *governor)
+void scraper_report_to(struct scraper *scraper, struct governor *governor)
+{
+	pthread_mutex_lock(&scraper->lock);
+	scraper->governor = governor;
+	pthread_mutex_unlock(&scraper->lock);
+}
+
+void scraper_ask(struct scraper *scraper)
 {
 	pthread_mutex_lock(&scraper->lock);
 	int64_t since_ns = clock_now_ns(&system_clock) - scraper->began_ns;
 	bool is_due =
 		!scraper->began_ns || (!scraper->covers_all && since_ns >= scraper->refresh_ns / 2);
 
-	scraper->governor = governor;
 	scraper->is_awaited = is_due && !scraper->is_asked && !scraper->status.busy_ns.known;
 	scraper->is_asked |= scraper->is_awaited;
 	pthread_cond_broadcast(&scraper->changed);

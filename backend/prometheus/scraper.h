@@ -30,8 +30,11 @@ struct scraper *scraper_open(const struct source_context *context, const struct 
 /* Never waits, and leaves the governor and the clock alone from then on. */
 void scraper_close(struct scraper *scraper);
 
-/* Has it fetch a page, unless it just did. @governor, which may be NULL, is told of each one. */
-void scraper_ask(struct scraper *scraper, struct governor *governor);
+/* From then on that governor alone, which may be NULL, is told of each page. */
+void scraper_report_to(struct scraper *scraper, struct governor *governor);
+
+/* Has it fetch a page, unless it just did. */
+void scraper_ask(struct scraper *scraper);
 /* Waits for that page until @deadline_ns on the system clock, unless the server is a slow one. */
 void scraper_wait(struct scraper *scraper, int64_t deadline_ns);
 

@@ -6,6 +6,7 @@
 #include "util/helper_spawn.h"
 
 #define NET_PROGRAM "gputop-qos-net"
+#define NET_DRAIN_MODE "drain"
 /* In the helper: its end of the connection, which blocks, and the descriptor that was passed. */
 #define NET_PARENT_FD HELPER_FIRST_FD
 #define NET_PASSED_FD (HELPER_FIRST_FD + 1)

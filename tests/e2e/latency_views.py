@@ -1,5 +1,6 @@
 """What snapshot --json says of one latency source."""
 import json
+from pathlib import Path
 
 SNAPSHOT = ("--demo", "snapshot", "--json")
 
@@ -19,6 +20,13 @@ class Follower:
         self.name = name
         self.process = gputop.start(*SNAPSHOT, "-n", 9999, "-d", 0.1, "--window", "1h",
                                     "--latency", name, *arguments)
+
+    def wait_for_helper(self):
+        """The pid of its gputop-qos-net."""
+        def children():
+            lists = Path(f"/proc/{self.process.pid}/task").glob("*/children")
+            return [int(pid) for path in lists for pid in path.read_text().split()]
+        return self.process.wait_until(children, "a helper")[0]
 
     def until(self, condition, what):
         """Returns the first view of the newest snapshot that meets condition(series, source)."""

@@ -1,5 +1,6 @@
 """--latency, through snapshot --json."""
 import os
+import signal
 
 import pytest
 
@@ -94,3 +95,22 @@ def test_real_logs(gputop, samples, log, regexes, expected):
     series = read(gputop, samples / f"metrics/logs/{log}.log", *options)[0]
     means = {metric: one["mean_ms"] for metric, one in series.items()}
     assert means == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_fifo_keeps_a_reader_when_we_are_killed(gputop, host, tmp_path):
+    path = tmp_path / "fifo"
+    os.mkfifo(path)
+    first = Follower(gputop, path)
+    first.until_count("request", 0)
+    keeper = first.wait_for_helper()
+    with open(path, "w", buffering=1) as service:
+        first.process.stop(signal.SIGKILL)
+        service.write("#" * 500000 + "\n")
+        second = Follower(gputop, path)
+        successor = second.wait_for_helper()
+        host.wait_gone(keeper)
+        service.write("\n5\n")
+        second.until_count("request", 1)
+        second.process.stop()
+        service.write("#" * 500000 + "\n")
+    host.wait_gone(successor)

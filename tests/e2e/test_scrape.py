@@ -4,7 +4,6 @@ import os
 import re
 import signal
 import socket
-from pathlib import Path
 
 import pytest
 
@@ -22,11 +21,6 @@ def server():
     with MetricsServer() as server:
         server.page = histogram(TTFT, [0.2, 0.2, 0.4, 0.4]) + LOAD
         yield server
-
-
-def helpers_of(process):
-    tasks = Path(f"/proc/{process.pid}/task")
-    return [int(pid) for path in tasks.glob("*/children") for pid in path.read_text().split()]
 
 
 def test_a_lone_snapshot_covers_the_whole_page(gputop, server):
@@ -105,7 +99,7 @@ def test_a_hung_server_blocks_no_key_and_recovers(gputop, server):
 def test_the_helper_has_no_privilege_is_restarted_and_ends_with_us(gputop, host, server):
     follower = Follower(gputop, server.url)
     follower.until_state("ok")
-    [first] = helpers_of(follower.process)
+    first = follower.wait_for_helper()
     status = host.process_status(first)
     assert "0" not in status["Uid"].split() and int(status["CapEff"], 16) == 0
     assert status["NoNewPrivs"] == "1"
@@ -113,7 +107,7 @@ def test_the_helper_has_no_privilege_is_restarted_and_ends_with_us(gputop, host,
     host.wait_gone(first)
     server.page = histogram(TTFT, [0.2, 0.2, 0.4, 0.4, 0.05])
     follower.until_count("ttft", 1)
-    [second] = helpers_of(follower.process)
+    second = follower.wait_for_helper()
     follower.process.stop(signal.SIGKILL)
     host.wait_gone(second)
 
@@ -124,7 +118,7 @@ def test_the_token_comes_from_a_file_that_may_change(gputop, host, server, tmp_p
     follower = Follower(gputop, server.url, "--latency-token-file", path)
     follower.until_state("ok")
     assert server.requests[0]["Authorization"] == "Bearer first-secret"
-    assert "secret" not in host.read(f"/proc/{helpers_of(follower.process)[0]}/cmdline")
+    assert "secret" not in host.read(f"/proc/{follower.wait_for_helper()}/cmdline")
     path.write_text("a-secret\nX-Injected: 1\n")
     follower.until_state("stale", "one word")
     path.write_text("Bearer second-secret")
@@ -175,3 +169,10 @@ def test_tls_is_verified(gputop, host, tmp_path):
 def test_bad_options(gputop, option, value, reason):
     error = gputop(*SNAPSHOT, option, value, status=2).stderr
     assert option in error and reason in error
+
+
+def test_the_governor_sets_the_pace_of_scrapes(gputop, server):
+    daemon = gputop.start("--demo", "serve", "--governor", "gauge", "-d", "60s",
+                          "--latency", server.url)
+    daemon.wait_until(lambda: len(server.requests) > 20, "pages more often than each refresh")
+    assert daemon.stop() == 0

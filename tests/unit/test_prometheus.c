@@ -84,7 +84,7 @@ TEST(a_sum_ahead_of_its_count_is_not_lost)
 {
 	struct bench bench = bench_open("ttft_us:took/done");
 
-	expect(&bench, "took 1000\ndone 1\n", METRIC_TTFT, 1, 1);
+	expect(&bench, "# saved with CR\rtook 1000\rdone 1\r", METRIC_TTFT, 1, 1);
 	expect(&bench, "took 4000\ndone 1\n", METRIC_TTFT, 0, 0);
 	expect(&bench, "took 9000\n", METRIC_TTFT, 0, 0);
 	expect(&bench, "took 9000\ndone 3\n", METRIC_TTFT, 2, 4);

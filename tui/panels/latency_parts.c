@@ -20,7 +20,7 @@ size_t latency_parts_chosen(const struct console *console)
 
 	while (first < snapshot->latency_count && !snapshot->latency[first].slo_count)
 		first++;
-	return (first + console->charted) % snapshot->latency_count;
+	return (first + console->charted) % MAX(snapshot->latency_count, 1);
 }
 
 /* A server goes by its host and port, and a file by its last name. */

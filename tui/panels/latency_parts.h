@@ -4,7 +4,7 @@
 
 #include "panels/panels.h"
 
-/* The place of the chosen series. At first that is the first with an SLO. There must be one. */
+/* The place of the chosen series. At first that is the first with an SLO. */
 size_t latency_parts_chosen(const struct console *console);
 
 /* Its name and percentiles, leaving @spared cells free if the name can be shortened. */
