@@ -8,7 +8,10 @@
 #define WARM_UP_ROUNDS 10
 /* Longer than a round trip on hardware. After it, soft-RoCE's workers may have this CPU. */
 #define SPIN_NS (20 * NS_PER_US)
-#define PEER_CHECK_NS (50 * NS_PER_MS)
+/* After this, an interrupt adds little to the time, and the CPU is better left to the jobs. */
+#define SLEEP_AFTER_NS (2 * NS_PER_MS)
+#define PEER_CHECK_MS 50
+#define PEER_CHECK_NS (PEER_CHECK_MS * NS_PER_MS)
 
 enum wanted {
 	WANT_MAIL = 1 << 0,
@@ -37,7 +40,9 @@ static bool await(struct echo *echo, const struct lane *lane, unsigned wanted, s
 
 	while (!is_met(lane, wanted)) {
 		int64_t now_ns = clock_now_ns(&system_clock);
-		int count = lanes_poll(echo->lanes, error);
+		int count = began_ns && now_ns - began_ns > SLEEP_AFTER_NS
+				    ? lanes_poll_or_sleep(echo->lanes, PEER_CHECK_MS, error)
+				    : lanes_poll(echo->lanes, error);
 
 		if (count < 0)
 			return false;

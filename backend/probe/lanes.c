@@ -1,6 +1,7 @@
 #include "probe/lanes.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/random.h>
 #include <unistd.h>
@@ -81,7 +82,10 @@ bool lanes_create(struct lanes *lanes, const struct adapter *adapter, size_t cou
 	lanes->region = ibv_reg_mr(lanes->domain, lanes->buffers, bytes, IBV_ACCESS_LOCAL_WRITE);
 	if (!lanes->region)
 		return explain_shortage("register memory", error);
-	lanes->completions = ibv_create_cq(adapter->context, CQ_ENTRIES, NULL, NULL, 0);
+	lanes->channel = ibv_create_comp_channel(adapter->context);
+	if (!lanes->channel)
+		return explain_shortage("create a completion channel", error);
+	lanes->completions = ibv_create_cq(adapter->context, CQ_ENTRIES, NULL, lanes->channel, 0);
 	if (!lanes->completions)
 		return explain_shortage("create the CQ", error);
 	while (lanes->count < count)
@@ -96,6 +100,8 @@ void lanes_destroy(struct lanes *lanes)
 		ibv_destroy_qp(lane->qp);
 	if (lanes->completions)
 		ibv_destroy_cq(lanes->completions);
+	if (lanes->channel)
+		ibv_destroy_comp_channel(lanes->channel);
 	if (lanes->region)
 		ibv_dereg_mr(lanes->region);
 	if (lanes->domain)
@@ -276,5 +282,20 @@ int lanes_poll(struct lanes *lanes, struct error *error)
 	for_each(completion, completions, count)
 		if (!apply(lanes, completion, error))
 			return -1;
+	return count;
+}
+
+/* A completion from before the request raises no event, hence the poll in between. */
+int lanes_poll_or_sleep(struct lanes *lanes, int timeout_ms, struct error *error)
+{
+	struct pollfd wanted = { .fd = lanes->channel->fd, .events = POLLIN };
+	bool is_armed = ibv_req_notify_cq(lanes->completions, 0) == 0;
+	int count = lanes_poll(lanes, error);
+	struct ibv_cq *source;
+	void *context;
+
+	if (!count && is_armed && poll(&wanted, 1, timeout_ms) > 0 && wanted.revents == POLLIN &&
+	    ibv_get_cq_event(lanes->channel, &source, &context) == 0)
+		ibv_ack_cq_events(source, 1);
 	return count;
 }

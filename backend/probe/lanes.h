@@ -24,6 +24,7 @@ struct lanes {
 	const struct adapter *adapter;
 	struct ibv_pd *domain;
 	struct ibv_mr *region;
+	struct ibv_comp_channel *channel;
 	struct ibv_cq *completions;
 	uint8_t *buffers;
 	struct lane items[LANES_MAX];
@@ -47,6 +48,8 @@ bool lanes_post_receive(struct lanes *lanes, struct lane *lane, struct error *er
 bool lanes_post_send(struct lanes *lanes, struct lane *lane, uint32_t size, struct error *error);
 /* Applies the completions that have come to their lanes. Returns their number, or -1. */
 int lanes_poll(struct lanes *lanes, struct error *error);
+/* Likewise, but if there is none it sleeps until one comes, for at most @timeout_ms. */
+int lanes_poll_or_sleep(struct lanes *lanes, int timeout_ms, struct error *error);
 
 /* Puts the lane's QP in front of @error's text. Returns false. */
 bool lanes_blame(struct lanes *lanes, const struct lane *lane, struct error *error);

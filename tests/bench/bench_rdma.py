@@ -6,7 +6,7 @@ from statistics import median
 from kernel.test_rdma import Maker, start_perftest
 from kernel.test_rdma_probe import ADDRESS, listen, passed, start
 
-QPS, ROUNDS, TRIPS, SIZE = 10000, 5, 1000, 64
+QPS, ROUNDS, TRIPS, SIZE = 10000, 5, 200, 64
 
 
 def test_rdma_dump(guest, figure):

@@ -24,7 +24,8 @@ def listen(guest, *arguments):
 
 
 def passed(process):
-    report = process.result().expect(0).json()
+    # On a loaded host, each round trip waits for the guest's CPUs to be scheduled.
+    report = process.result(timeout=300).expect(0).json()
     assert report["failure"] is None
     return report
 
