@@ -37,8 +37,12 @@ static const char usage[] =
 	"  --runtime-delay MS    pause between opening /dev/kfd and RUNTIME_ENABLE\n"
 	"  --no-runtime-enable   never call RUNTIME_ENABLE, like an old runtime\n"
 	"  --no-clean-up         exit without destroying queues or disabling the runtime\n"
+	"  --leave-queues        disable the runtime at exit, but destroy no queue\n"
+	"  --signal-thread       take signals on another thread than the main one\n"
 	"SIGUSR1 adds a compute queue, SIGUSR2 destroys the newest queue, and SIGTERM\n"
-	"or SIGINT exits cleanly. Each step is logged on standard error.\n";
+	"or SIGINT exits cleanly. Each step is logged on standard error.\n"
+	"SIGRTMIN prints a dot. The next four signals make the main thread fork and\n"
+	"print a dot, exec sleep, exit alone, and fault.\n";
 
 static unsigned number(const char *text, unsigned long max)
 {
@@ -90,6 +94,8 @@ static const struct option known[] = {
 	{ "runtime-delay", required_argument, NULL, 'D' },
 	{ "no-runtime-enable", no_argument, NULL, 'R' },
 	{ "no-clean-up", no_argument, NULL, 'C' },
+	{ "leave-queues", no_argument, NULL, 'L' },
+	{ "signal-thread", no_argument, NULL, 'T' },
 	{ "help", no_argument, NULL, 'h' },
 	{ 0 },
 };
@@ -159,6 +165,12 @@ static void apply(struct options *options, int option)
 		break;
 	case 'C':
 		options->clean_up = false;
+		break;
+	case 'L':
+		options->leaves_queues = true;
+		break;
+	case 'T':
+		options->signal_thread = true;
 		break;
 	case 'h':
 		fputs(usage, stdout);

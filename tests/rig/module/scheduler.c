@@ -4,6 +4,7 @@
  * on the HIQ, so the runlist alone decides which queues run.
  */
 #include <linux/kthread.h>
+#include <linux/moduleparam.h>
 
 #include "rig.h"
 #include "kfd_pm4_headers_ai.h"
@@ -23,6 +24,10 @@ union pm4_packet {
 	struct pm4_mes_unmap_queues unmap_queues;
 	struct pm4_mes_query_status query_status;
 };
+
+static unsigned int rig_tick_us = 1000;
+module_param(rig_tick_us, uint, 0444);
+MODULE_PARM_DESC(rig_tick_us, "How often queues advance; a longer tick spares the host's CPU");
 
 static struct task_struct *scheduler_thread;
 static atomic_t kicked;
@@ -162,17 +167,19 @@ static int scheduler_main(void *unused)
 	while (!kthread_should_stop()) {
 		bool busy = atomic_xchg(&kicked, 0);
 		struct rig_node *node;
-		ktime_t tick;
+		ktime_t tick = IDLE_TICK_NS;
 
 		for_each_rig_node(node) {
 			guard(mutex)(&node->lock);
 			rig_queues_run(node, ktime_get());
 			busy |= run_hiq(node);
-			busy |= !list_empty(&node->queues);
+			if (!list_empty(&node->queues))
+				tick = rig_tick_us * NSEC_PER_USEC;
 		}
 
 		set_current_state(TASK_IDLE);
-		tick = busy || atomic_read(&kicked) ? BUSY_TICK_NS : IDLE_TICK_NS;
+		if (busy || atomic_read(&kicked))
+			tick = BUSY_TICK_NS;
 		schedule_hrtimeout(&tick, HRTIMER_MODE_REL);
 	}
 	return 0;
