@@ -8,6 +8,7 @@
 #include "claims/channel.h"
 #include "hold/lease.h"
 #include "hold/links.h"
+#include "hold/log.h"
 #include "hold/tracer.h"
 #include "qos/memory.h"
 
@@ -146,6 +147,7 @@ static void answer(struct keeper *keeper, struct hold_outcome outcome)
 		.driver_ns = keeper->target->queues.driver_ns,
 	};
 
+	log_orphans(&keeper->claims, keeper->target->process.pid, outcome);
 	links_tell_claimants(&keeper->links, &facts, keeper->now_ns);
 }
 

@@ -11,6 +11,7 @@
 #include "claims/channel.h"
 #include "hold/keeper.h"
 #include "hold/lease.h"
+#include "hold/mender.h"
 #include "hold/repair.h"
 #include "qos/error.h"
 #include "qos/text.h"
@@ -69,7 +70,7 @@ static bool detach(void)
 	return true;
 }
 
-static struct hold_outcome prepare(struct target *target)
+static struct hold_outcome prepare(struct target *target, bool repair)
 {
 	int error;
 
@@ -79,13 +80,15 @@ static struct hold_outcome prepare(struct target *target)
 		return hold_outcome(HOLD_PID_NAMESPACE, 0);
 	if (target->process.pid <= 1 || !target->process.start_time)
 		return hold_outcome(HOLD_BAD_REQUEST, 0);
-	error = detach() ? lease_start() : errno;
-	if (error)
-		return hold_outcome(HOLD_SYSTEM_ERROR, error);
+	if (!detach())
+		return hold_outcome(HOLD_SYSTEM_ERROR, errno);
 	target->root_fd = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
 	if (target->root_fd < 0)
 		return hold_outcome(HOLD_SYSTEM_ERROR, errno);
-	return hold_outcome(HOLD_OK, 0);
+	error = repair ? 0 : mender_start(target->root_fd, target->process);
+	if (!error)
+		error = lease_start();
+	return hold_outcome(error ? HOLD_SYSTEM_ERROR : HOLD_OK, error);
 }
 
 static struct hold_outcome hold(struct target *target)
@@ -110,7 +113,7 @@ int main(int argc, char **argv)
 		return STATUS_USAGE;
 	}
 	last = (struct message){ .type = repair ? MESSAGE_REPAIRED : MESSAGE_ENDED,
-				 .outcome = prepare(&target) };
+				 .outcome = prepare(&target, repair) };
 	if (!last.outcome.cause)
 		last.outcome =
 			repair ? repair_process(target.root_fd, target.process, &last.touched)

@@ -1,0 +1,10 @@
+/* The holder's parent, which repairs the job when the holder ends with no claimant to do so. */
+#ifndef HOLD_MENDER_H
+#define HOLD_MENDER_H
+
+#include "qos/process_id.h"
+
+/* Returns 0 in a new process, which is to be the holder, or an errno value in the caller. */
+int mender_start(int root_fd, struct process_id process);
+
+#endif
