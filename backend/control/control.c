@@ -7,6 +7,7 @@
 #include "control/placement.h"
 #include "control/resumption.h"
 #include "qos/memory.h"
+#include "qos/text.h"
 
 /* On its way to the loop's thread. */
 struct letter {
@@ -121,6 +122,19 @@ static const struct {
 	[ACTION_LEAVE_HOLDS] = { "leave the holds", leave_holds },
 };
 
+static void log_refusal(struct control *control, const struct action *action)
+{
+	struct error error = { .text = "it was online" };
+	char text[sizeof(error.text) + 32];
+	struct plan plan;
+
+	if (plan_check_caller(control, &error))
+		plan_hold(control, action, &plan, &error);
+	journal_log(&control->journal, EVENT_ERROR,
+		    text_format(text, sizeof(text), "refused to act on %d: %s", action->target.pid,
+				error.text));
+}
+
 /* Leaving needs no permission: whoever may not act has nothing to leave. */
 static void act(void *context)
 {
@@ -129,8 +143,10 @@ static void act(void *context)
 	const struct action *action = &letter->action;
 	struct error error;
 
-	if ((action->kind != ACTION_LEAVE_HOLDS && !plan_check_caller(control, &error)) ||
-	    !handlers[action->kind].run(control, action, &error))
+	if (action->kind == ACTION_LOG_REFUSAL)
+		log_refusal(control, action);
+	else if ((action->kind != ACTION_LEAVE_HOLDS && !plan_check_caller(control, &error)) ||
+		 !handlers[action->kind].run(control, action, &error))
 		journal_fail(&control->journal, handlers[action->kind].verb, action->target.pid,
 			     &error);
 	free(letter);

@@ -23,10 +23,18 @@ void journal_init(struct journal *journal, const struct source_context *context)
 		openlog("gputop-qos", LOG_PID, LOG_DAEMON);
 }
 
+void journal_log(const struct journal *journal, enum event_level level, const char *text)
+{
+	static const int priorities[] = { LOG_NOTICE, LOG_WARNING, LOG_ERR };
+
+	if (journal->context->is_live)
+		syslog(priorities[level], "%s (uid %u, %s): %s", journal->who, getuid(),
+		       journal->context->mode == MONITOR_CONSOLE ? "console" : "command", text);
+}
+
 void journal_note(struct journal *journal, enum event_level level, const char *kind, pid_t pid,
 		  const char *format, ...)
 {
-	static const int priorities[] = { LOG_NOTICE, LOG_WARNING, LOG_ERR };
 	const struct source_context *context = journal->context;
 	char text[768];
 	va_list arguments;
@@ -36,9 +44,7 @@ void journal_note(struct journal *journal, enum event_level level, const char *k
 	va_end(arguments);
 	events_add(context->events, level, kind, pid, "%s", text);
 	events_wake(context->events);
-	if (context->is_live)
-		syslog(priorities[level], "%s (uid %u, %s): %s", journal->who, getuid(),
-		       context->mode == MONITOR_CONSOLE ? "console" : "command", text);
+	journal_log(journal, level, text);
 }
 
 bool journal_fail(struct journal *journal, const char *verb, pid_t pid, const struct error *error)

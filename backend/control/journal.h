@@ -13,6 +13,9 @@ struct journal {
 
 void journal_init(struct journal *journal, const struct source_context *context);
 
+/* To syslog alone. */
+void journal_log(const struct journal *journal, enum event_level level, const char *text);
+
 PRINTF_LIKE(5)
 void journal_note(struct journal *journal, enum event_level level, const char *kind, pid_t pid,
 		  const char *format, ...);

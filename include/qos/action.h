@@ -11,6 +11,7 @@ enum action_kind {
 	ACTION_EXTEND,
 	ACTION_SET_ROLE,
 	ACTION_LEAVE_HOLDS, /* our claims outlive us, until their deadlines */
+	ACTION_LOG_REFUSAL, /* the console refused to act on the target, and has said so itself */
 	ACTION_GOVERNOR_ON,
 	ACTION_GOVERNOR_OFF,
 	ACTION_ADD_LATENCY, /* only for a console */

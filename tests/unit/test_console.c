@@ -29,7 +29,8 @@ static void note_action(void *context, const struct action *action)
 {
 	(void)context;
 	assert_true(action_count < ARRAY_SIZE(actions));
-	actions[action_count++] = *action;
+	if (action->kind != ACTION_LOG_REFUSAL)
+		actions[action_count++] = *action;
 }
 
 static void add_process(struct snapshot *draft, pid_t pid, enum role role)

@@ -153,9 +153,15 @@ void columns_process_state(const void *item, struct field *field)
 static void get_command(const void *item, struct field *field)
 {
 	const struct process_row *row = item;
+	const struct hold *hold = row->others_hold;
+	char prefix[64] = "";
 
+	if (hold && !text_equal(hold->kind, "governor"))
+		text_append(prefix, sizeof(prefix), "by %s: ", words_known(hold->by));
 	if (row->ranks > 1)
-		column_set(field, 0, "%dx %s", row->ranks, words_command(row->process));
+		text_append(prefix, sizeof(prefix), "%dx ", row->ranks);
+	if (prefix[0])
+		column_set(field, 0, "%s%s", prefix, words_command(row->process));
 	else
 		column_set_text(field, words_command(row->process));
 	field->alias = row->process->name;
@@ -183,7 +189,7 @@ static const struct column columns[] = {
 	  "by something "
 	  "else), or HELD and the time left" },
 	{ "COMMAND", 8, 10, COLUMN_ELASTIC | COLUMN_SEARCHED | COLUMN_TREE, get_command,
-	  "The command line; 4x is a job of four ranks" },
+	  "The command line; 4x is a job of four ranks, and by NAME: someone else's hold" },
 };
 
 const struct column_table process_columns = { columns, ARRAY_SIZE(columns) };

@@ -21,6 +21,15 @@ bool holds_are_allowed(const struct console *console)
 	return !console->settings->readonly && !console->settings->root && !console->backend.player;
 }
 
+static void log_refusal(struct console *console, const struct process_row *row)
+{
+	if (row)
+		console->backend.act(console->backend.context,
+				     &(struct action){ .kind = ACTION_LOG_REFUSAL,
+						       .target = row->process->id,
+						       .confirmed = true });
+}
+
 bool holds_may_act(struct console *console)
 {
 	if (console->backend.player)
@@ -70,8 +79,11 @@ static struct targets find_targets(const struct console *console, bool whole_job
 
 static struct targets need_targets(struct console *console, bool whole_jobs)
 {
-	if (!holds_may_act(console))
+	if (!holds_may_act(console)) {
+		if (!console->backend.player)
+			log_refusal(console, console_target(console));
 		return (struct targets){ 0 };
+	}
 	struct targets targets = find_targets(console, whole_jobs);
 
 	if (!targets.count)
@@ -141,15 +153,17 @@ static void name_target(struct phrase *names, const struct process_row *row, boo
 
 static bool refuses_to_suspend(struct console *console, const struct process_row *row, bool only)
 {
-	if (row->role == ROLE_ONLINE)
+	if (row->role == ROLE_ONLINE) {
+		log_refusal(console, row);
 		console_say(console, EVENT_WARNING, "refused: %s %s, and is never suspended",
 			    words_process(row->process).text,
 			    row->ranks > 1 ? "has an online rank" : "is online");
-	else if (only && row->ranks > 1)
+	} else if (only && row->ranks > 1) {
 		console_say(console, EVENT_WARNING,
 			    "S takes one process; press Enter and choose a rank, or s for all");
-	else
+	} else {
 		return false;
+	}
 	return true;
 }
 
