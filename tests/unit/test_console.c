@@ -127,7 +127,7 @@ static int set_up(void **state)
 {
 	(void)state;
 	action_count = 0;
-	console = console_new(&settings, (struct console_backend){ note_action, NULL });
+	console = console_new(&settings, (struct console_backend){ .act = note_action });
 	console_show(console, node());
 	return 0;
 }
