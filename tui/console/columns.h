@@ -26,6 +26,13 @@ extern const struct column_table owner_columns;	  /* struct qp_row */
 extern const struct column_table port_columns;	  /* struct rdma_port */
 extern const struct column_table counter_columns; /* struct counter_row */
 
+/* Between them they have every column, for the help and the manual. */
+extern const struct column_group {
+	const char *heading;
+	const struct column_table *table;
+} column_groups[];
+extern const size_t column_group_count;
+
 /* "0-3,6", from a flag for each index. With none set, the field stays unknown. */
 void columns_set_gpus(struct field *field, const bool *gpus);
 

@@ -19,17 +19,8 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 	page_add_heading(page, "Keys (PgDn for more; the manual is 'man gputop-qos')");
 	for_each(key, keys, key_count)
 		page_add(page, STYLE_PLAIN, key->names, key->help);
-	add_columns(page, "Processes (? is unknown, and - is none)", &process_columns);
-	add_columns(page, "GPUs", &hardware_columns);
-	add_columns(page, "Runlist", &tenant_columns);
-	add_columns(page, "Queues", &all_queue_columns);
-	add_columns(page, "MQD: a queue's saved descriptor, which can lag the hardware",
-		    &mqd_columns);
-	add_columns(page, "QPs", &qp_columns);
-	add_columns(page, "RDMA ports", &port_columns);
-	add_columns(page, "RDMA counters", &counter_columns);
-	add_columns(page, "QPs by job and process", &owner_columns);
-	add_columns(page, "Events", &event_columns);
+	for_each(group, column_groups, column_group_count)
+		add_columns(page, group->heading, group->table);
 	page_draw(page, canvas, area);
 }
 

@@ -1,0 +1,22 @@
+#include "fuzz.h"
+#include "gate/line.h"
+
+static void take_line(void *context, char *text, size_t length)
+{
+	struct gate_line line;
+
+	(void)context;
+	if (!text || line_parse(text, length, &line) != LINE_STEP)
+		return;
+	assert(line.id_length && line.id >= text && line.id + line.id_length <= text + length);
+	assert(!memchr(line.id, '\0', line.id_length));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+	struct lines lines = { .handle = take_line, .limit = LIMIT_GATE_LINE_BYTES };
+
+	fuzz_feed(&lines, bytes, size);
+	lines_finish(&lines);
+	return 0;
+}

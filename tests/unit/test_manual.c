@@ -1,0 +1,129 @@
+/* The man pages against the tables of keys, columns, options, commands and JSON keys. */
+#include "unit.h"
+
+#include <fcntl.h>
+
+#include "commands/commands.h"
+#include "console/columns.h"
+#include "console/keys.h"
+#include "options.h"
+#include "qos/limits.h"
+#include "qos/text.h"
+#include "util/files.h"
+
+/* Nothing else sees both the screen's `struct field` and the schema's. */
+#define field schema_field
+#include "snapshot/schema.h"
+
+static char entries[256 * KIB];
+static int missing;
+
+/* Keeps the lines of one section that start with @macro, as words between single spaces. */
+static void load(const char *page, const char *section, const char *macro)
+{
+	static char text[sizeof(entries)];
+	bool is_inside = false;
+	char *rest;
+
+	assert_true(files_read(AT_FDCWD, text, sizeof(text), "man/%s", page) > 0);
+	entries[0] = '\0';
+	missing = 0;
+	for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+		if (text_after(line, ".Sh "))
+			is_inside = text_equal(line + strlen(".Sh "), section);
+		if (is_inside && text_after(line, macro))
+			text_append(entries, sizeof(entries), "%s ", line);
+	}
+	for (char *escape = entries; (escape = strstr(escape, "\\&"));)
+		memmove(escape, escape + 2, strlen(escape + 1));
+}
+
+PRINTF_LIKE(1) static void expect(const char *format, ...)
+{
+	char words[128] = " ";
+	va_list arguments;
+
+	va_start(arguments, format);
+	text_vformat(words + 1, sizeof(words) - 1, format, arguments);
+	va_end(arguments);
+	if (strstr(entries, text_append(words, sizeof(words), " ")))
+		return;
+	print_error("the manual lacks '%s'\n", words);
+	missing++;
+}
+
+TEST(every_key)
+{
+	load("gputop-qos.8", "KEYS", ".It Ic");
+	for_each(key, keys, key_count)
+		expect("Ic %s", key->names);
+	assert_int_equal(missing, 0);
+}
+
+TEST(every_column)
+{
+	load("gputop-qos.8", "COLUMNS", ".It Sy");
+	for_each(group, column_groups, column_group_count)
+		for_each(column, group->table->columns, group->table->count)
+			expect("%s", column->title);
+	assert_int_equal(missing, 0);
+}
+
+TEST(every_option)
+{
+	load("gputop-qos.8", "OPTIONS", ".It Fl");
+	for (const struct option_row *row = option_rows; row->name; row++) {
+		expect("Fl -%s", row->name);
+		if (row->letter)
+			expect("Fl %c", row->letter);
+	}
+	assert_int_equal(missing, 0);
+}
+
+TEST(every_command)
+{
+	load("gputop-qos.8", "COMMANDS", ".It Cm");
+	for (const struct command *const *command = commands + 1; *command; command++)
+		expect("Cm %s", (*command)->name);
+	assert_int_equal(missing, 0);
+}
+
+TEST(every_configuration_key)
+{
+	load("gputop-qos.conf.5", "KEYS", ".It Ic");
+	for (const struct option_row *row = option_rows; row->name; row++)
+		if (options_is_key(row))
+			expect("Ic %s", row->name);
+	assert_int_equal(missing, 0);
+}
+
+static void expect_members(const struct schema *schema)
+{
+	for_each(field, schema->fields, schema->field_count) {
+		if (field->type != FIELD_INLINE)
+			expect("%s", field->key);
+		if (field->schema)
+			expect_members(field->schema);
+	}
+}
+
+TEST(every_json_key)
+{
+	load("gputop-qos-json.7", "SNAPSHOT", ".");
+	expect_members(&snapshot_schema);
+	assert_int_equal(missing, 0);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(every_key),
+		cmocka_unit_test(every_column),
+		cmocka_unit_test(every_option),
+		cmocka_unit_test(every_command),
+		cmocka_unit_test(every_configuration_key),
+		cmocka_unit_test(every_json_key),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
