@@ -8,6 +8,19 @@ from support.metrics_server import MetricsServer, histogram
 from .latency_views import read
 
 
+def open_latency_view(console):
+    def name(screen):
+        return screen.partition("SIMULATED")[2].split()[:1]
+
+    for _ in range(10):
+        before = name(console.screen())
+        if before == ["Latency"]:
+            return
+        console.press("Tab")
+        console.wait_until(lambda screen: name(screen) not in ([], before), "the next view")
+    pytest.fail("Tab does not reach the Latency view")
+
+
 def test_holding_the_big_job_meets_the_slo(gputop):
     console = gputop.terminal("--demo", "--window", "2s", "-d", "0.2", size=(140, 45))
     console.wait_for("SLO p99<80ms MISSED")
@@ -17,7 +30,7 @@ def test_holding_the_big_job_meets_the_slo(gputop):
     console.press("Enter", "s")
     console.wait_for("SLO p99<80ms met")
     console.wait_for("of vllm is met again")
-    console.press("BTab")
+    open_latency_view(console)
     console.wait_for(re.compile(r"SLO p99<80ms met +at \d+ ms +attainment [\d.]+%"))
     console.wait_for(re.compile(r"vllm request.*vllm ttft.*vllm tpot", re.DOTALL))
     console.wait_for(re.compile(r"80 ms.SLO.*─"))
@@ -38,7 +51,7 @@ def test_a_source_is_added_at_run_time(gputop, tmp_path):
         console.press("Enter")
 
     console.wait_for("vllm request")
-    console.press("BTab")
+    open_latency_view(console)
     add("gopher://localhost")
     console.wait_for("cannot add that latency source")
     add(str(log))
