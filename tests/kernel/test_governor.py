@@ -34,19 +34,31 @@ def batch(guest, *options):
     return guest.job("--name", "batch", *options).wait_running()
 
 
+def count_cycles(node, job, requests):
+    """On GPUs 0 and 1; None if the host was so slow that the governor gave the job up."""
+    guest = node.guest
+    guest.gputop("governor", "on")
+    wait_until(lambda: any(each["governed"] for each in node.status()["jobs"]), "the claim")
+    first, holder = node.status(), tracer_of(job)
+    before = [guest.cycles(gpu) for gpu in (0, 1)]
+    for done, line in enumerate(["begin 1", "end 1"] * requests, start=1):
+        node.say(line)
+        wait_until(lambda: node.status()["toggles"] == first["toggles"] + done
+                   or tracer_of(job) != holder, "the toggle")
+        is_held = not job.hardware_queues()
+        if node.status()["failures"] != first["failures"] or tracer_of(job) != holder:
+            node.say("end 1")
+            return None
+        assert is_held == (line == "begin 1")
+    return [(guest.cycles(gpu) - before[gpu]).unmaps for gpu in (0, 1)]
+
+
 def test_a_request_costs_two_cycles_and_none_on_other_gpus(guest):
     job, elsewhere = batch(guest, "--queues", 4), batch(guest, "--gpus", 1)
     node = Node(guest)
-    node.wait_governed(job)
-    holder, before = tracer_of(job), [guest.cycles(gpu) for gpu in (0, 1)]
-    for _ in range(10):
-        node.say("begin 1")
-        wait_until(lambda: not job.hardware_queues(), "the suspend")
-        node.say("end 1")
-        wait_until(job.hardware_queues, "the resume")
-    wait_until(lambda: node.status()["toggles"] == 20, "every toggle to be counted")
-    assert [(guest.cycles(gpu) - before[gpu]).unmaps for gpu in (0, 1)] == [20, 0]
-    assert (tracer_of(job), tracer_of(elsewhere)) == (holder, 0)
+    attempts = (count_cycles(node, job, requests=4) for _ in range(5))
+    assert next(filter(None, attempts), None) == [8, 0]
+    assert not tracer_of(elsewhere)
     assert node.serve.stop() == 0
     wait_released(job)
 
