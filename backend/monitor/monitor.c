@@ -11,7 +11,9 @@
 #include "monitor/assemble.h"
 #include "monitor/events.h"
 #include "qos/memory.h"
+#include "qos/text.h"
 #include "recording/recorder.h"
+#include "util/files.h"
 #include "util/thread.h"
 
 #define CONSOLE_PATIENCE_NS (100 * NS_PER_MS)
@@ -132,6 +134,9 @@ static const struct snapshot *sample(struct monitor *monitor, bool takes_events)
 	draft->time_ms = clock_wall_ms(context->clock);
 	if (context->is_live && uname(&system) == 0)
 		draft->host = arena_text(draft->arena, system.nodename);
+	else if (files_read(context->root_fd, system.nodename, sizeof(system.nodename),
+			    "proc/sys/kernel/hostname") > 0)
+		draft->host = arena_text(draft->arena, text_trim(system.nodename));
 	for_each(source, assembly->sources, assembly->source_count)
 		(*source)->fill(*source, draft, &round);
 	if (takes_events)
