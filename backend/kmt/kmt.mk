@@ -1,6 +1,8 @@
 # gputop-qos-kmt, the only program that links libhsakmt. It takes the first of $ROCM_PATH,
 # /opt/rocm and what pkg-config knows. With none of them, or with HSAKMT=no, it does without.
 
+ROCM_DEFAULT := /opt/rocm
+
 kmt_header = $(firstword $(wildcard $(1)/include/hsakmt/hsakmt.h $(1)/include/hsakmt.h))
 kmt_library = $(firstword $(wildcard $(foreach folder,$(1),\
 	$(folder)/libhsakmt.so $(folder)/libhsakmt.a)))
@@ -13,7 +15,7 @@ kmt_in_packages = $(call kmt_pair,$(call kmt_header,$(call kmt_variable,prefix))
 
 # The header and the library. Like the packages' flags, they are looked for at first use.
 KMT_FOUND = $(eval KMT_FOUND := $$(abspath $$(if $$(filter no,$$(HSAKMT)),,$$(or \
-	$$(call kmt_in_rocm,$$(ROCM_PATH)),$$(call kmt_in_rocm,/opt/rocm),\
+	$$(call kmt_in_rocm,$$(ROCM_PATH)),$$(call kmt_in_rocm,$$(ROCM_DEFAULT)),\
 	$$(kmt_in_packages)))))$(KMT_FOUND)
 KMT_HEADER = $(filter %.h,$(KMT_FOUND))
 KMT_SHARED = $(filter %.so,$(KMT_FOUND))

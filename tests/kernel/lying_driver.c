@@ -1,0 +1,14 @@
+/* Linked into a holder with --wrap=ioctl: SUSPEND reports success and does nothing. */
+#include "hold/kfd_abi.h"
+
+int __real_ioctl(int fd, unsigned long request, void *argument);
+int __wrap_ioctl(int fd, unsigned long request, void *argument);
+
+int __wrap_ioctl(int fd, unsigned long request, void *argument)
+{
+	const struct kfd_debug_args *args = argument;
+
+	if (request == KFD_DEBUG_TRAP && args->op == KFD_OP_SUSPEND)
+		return (int)args->suspend.count;
+	return __real_ioctl(fd, request, argument);
+}

@@ -1,0 +1,108 @@
+"""`capture`, against what the live node shows."""
+import pytest
+
+from support import wait_until
+
+SUDO = {"SUDO_USER": "nobody", "SUDO_UID": "65534", "SUDO_GID": "65534"}
+# What takes two readings, the process's memory or the verbs library.
+LIVE_ONLY = {"state", "state_ms", "packets_per_s", "backlog_packets", "read_index", "write_index",
+             "age_ms", "per_s", "tx_bytes_per_s", "rx_bytes_per_s", "tx_packets_per_s",
+             "rx_packets_per_s", "mtu_bytes", "moved"}
+
+
+def lasting(value):
+    if isinstance(value, list):
+        return [lasting(item) for item in value]
+    if isinstance(value, dict):
+        return {key: lasting(item) for key, item in value.items() if key not in LIVE_ONLY}
+    return value
+
+
+def snapshot(guest, *options):
+    return guest.gputop("snapshot", "--json", *options).json()
+
+
+def launch_rank(guest):
+    """An idle rank under a launcher that only its command line gives away."""
+    folder, cgroup = guest.new_folder(), "/sys/fs/cgroup/train.service"
+    guest.mkdir(cgroup)
+    guest.run("cp", "/bin/sh", f"{folder}/python3")
+    guest.write(f"{folder}/torchrun", f"echo $$ >{cgroup}/cgroup.procs\n"
+                f"gpu-job --depth 0 --gpus 1 --vram 64 --progress {folder}/ready &\nwait\n")
+    launcher = guest.start(f"{folder}/python3", f"{folder}/torchrun", "--token=hunter2")
+    wait_until(lambda: guest.exists(f"{folder}/ready"), "the rank's queues")
+    return launcher
+
+
+def test_a_capture_shows_what_the_node_showed(guest):
+    launcher = launch_rank(guest)
+    guest.job("--depth", 0, "--gpus", "0,1", "--queues", 2, "--sdma", 1, "--xgmi", 1)
+    live = snapshot(guest)
+    result = guest.gputop("capture", "/tmp/saved")
+    assert result.stderr == "" and "2 GPUs and 2 processes" in result.stdout
+    saved = snapshot(guest, "--root", "/tmp/saved")
+
+    for key in "host", "gpus", "processes", "rdma":
+        assert lasting(saved[key]) == lasting(live[key]), key
+    assert saved["rdma"]["ports"][0]["state"] == "ACTIVE"
+    assert [qp["state"] for qp in saved["rdma"]["qps"]] == [
+        qp["state"] for qp in live["rdma"]["qps"]] != []
+    rank = saved["processes"][0]
+    assert rank["launcher_pid"] == launcher.pid and "train" in rank["job"]
+    assert all(queue["mqd"] for process in saved["processes"] for queue in process["queues"])
+    assert saved["sources"]["hqds"]["state"] == "ok"
+    assert guest.listdir("/tmp/saved/sys/kernel/debug/kfd") == ["hqds", "mqds", "rls"]
+    guest.run("grep", "-r", "hunter2", "/tmp/saved", status=1)
+
+    guest.gputop("capture", "--command-lines", "/tmp/with")
+    command = snapshot(guest, "--root", "/tmp/with", "--command-lines")["processes"][0]["command"]
+    assert command.startswith("gpu-job --depth 0 --gpus 1")
+    guest.run("grep", "-r", "hunter2", "/tmp/with/proc")
+
+
+def test_the_guard_leaves_mqds_out_and_the_rest_is_saved(guest):
+    job = guest.job("--depth", 0, "--sdma-first", "--xgmi", 36)
+    assert "could crash the kernel" in guest.gputop("capture", "/tmp/saved").stderr
+    assert guest.listdir("/tmp/saved/sys/kernel/debug/kfd") == ["hqds", "rls"]
+    assert guest.read("/tmp/saved/missing.txt").startswith("mqds: skipped")
+    process, = snapshot(guest, "--root", "/tmp/saved")["processes"]
+    assert (process["pid"], len(process["queues"])) == (job.pid, 37)
+    job.stop()
+    assert "--mqds never" in guest.gputop("capture", "--mqds", "never", "/tmp/never").stderr
+
+
+def test_without_root_it_saves_what_it_may(guest):
+    folder = f"{guest.new_folder()}/saved"
+    assert "sudo" in guest.gputop("capture", folder, user="nobody").stderr
+    assert len(snapshot(guest, "--root", folder)["gpus"]) == 2
+
+
+def test_it_belongs_to_the_user_behind_sudo(guest):
+    folder = f"{guest.new_folder()}/saved"
+    guest.gputop("capture", folder, env=SUDO)
+    owners = guest.run("find", folder, "-printf", r"%U:%G %y %m\n").stdout.splitlines()
+    assert set(owners) == {"65534:65534 d 700", "65534:65534 f 600", "65534:65534 l 777"}
+
+    guest.mkdir("/tmp/roots/empty")
+    for path in "/tmp/roots/new", "/tmp/roots/empty":
+        assert "belongs to root" in guest.gputop("capture", path, env=SUDO).stdout
+        assert guest.run("stat", "-c", "%u %a", path).stdout == "0 700\n"
+
+
+@pytest.mark.parametrize("name, saying", [
+    ("link", "symbolic link"), ("link/", "symbolic link"), ("dangling", "symbolic link"),
+    ("full", "not empty"), ("full/file", "a file"), ("theirs", "another user"),
+    ("no/such", "No such file")])
+def test_an_unfit_folder_is_left_alone(guest, name, saying):
+    top = guest.new_folder()
+    guest.sh(f"cd {top} && mkdir empty full theirs && touch full/file && chown 7 theirs && "
+             "ln -s empty link && ln -s nowhere dangling")
+    before = guest.run("find", top, "-ls").stdout
+    assert saying in guest.gputop("capture", f"{top}/{name}", status=3).stderr
+    assert guest.run("find", top, "-ls").stdout == before
+
+
+def test_a_full_disk_is_a_failure(guest):
+    folder = guest.new_folder()
+    guest.run("mount", "-t", "tmpfs", "-o", "size=64k", "none", folder)
+    assert "No space left" in guest.gputop("capture", f"{folder}/saved", status=1).stderr

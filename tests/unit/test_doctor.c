@@ -1,0 +1,134 @@
+/* The checks, on evidence of nodes that the rig cannot be. */
+#include <errno.h>
+
+#include "doctor/checks.h"
+#include "qos/memory.h"
+#include "unit.h"
+
+static struct gpu gpu;
+static struct snapshot snapshot;
+static struct evidence evidence;
+
+static int set_up_sound_node(void **state)
+{
+	static const struct settings settings;
+	static const struct doctor_request request = { .settings = &settings };
+
+	(void)state;
+	gpu = (struct gpu){ .gfx = "gfx90a",
+			    .device_id = known_int(0x740f),
+			    .render_minor = known_int(128),
+			    .cus = known_int(104),
+			    .capability = known_int(0x20008000),
+			    .scheduler = SCHEDULER_CPSCH };
+	snapshot = (struct snapshot){ .gpus = &gpu, .gpu_count = 1 };
+	evidence = (struct evidence){
+		.request = &request,
+		.is_live = true,
+		.snapshot = &snapshot,
+		.access = { .is_root = true,
+			    .in_host_pid_namespace = true,
+			    .may_ptrace = { 1, 1 } },
+		.driver = { .has_survey = true,
+			    .survey = { .library = KMT_CURRENT,
+					.kfd_major = 1,
+					.kfd_minor = 13,
+					.is_listed = true,
+					.gpu_count = 1,
+					.gpus = { { 128, 0x740f, 104, 9, 0, 10 } } } },
+	};
+	return 0;
+}
+
+/* No other check may fail, and whatever is amiss must come with a fix. */
+static void expect(const char *name, enum check_state state, const char *saying)
+{
+	struct doctor_report report = checks_judge(&evidence);
+	size_t found = 0;
+
+	for_each(check, report.checks, report.check_count) {
+		if (strcmp(check->name, name) != 0)
+			continue;
+		found++;
+		assert_int_equal(check->state, state);
+		assert_contains(check->finding, saying);
+		assert_true(state < CHECK_WARNING || check->fix);
+	}
+	assert_int_equal(found, 1);
+	assert_int_equal(report.ok, state != CHECK_FAILED);
+	doctor_release(&report);
+}
+
+TEST(the_driver_must_be_new_and_reachable)
+{
+	expect("kfd-version", CHECK_OK, "KFD 1.13");
+	evidence.driver.survey.kfd_minor = 12;
+	expect("kfd-version", CHECK_FAILED, "KFD 1.12");
+	evidence.driver.survey.kfd_major = 2;
+	expect("kfd-version", CHECK_OK, "KFD 2.12");
+	evidence.driver.survey.device_errno = ENOENT;
+	expect("kfd-version", CHECK_FAILED, "/dev/kfd");
+}
+
+TEST(the_library_is_compared_with_sysfs)
+{
+	struct kmt_survey *survey = &evidence.driver.survey;
+
+	expect("libhsakmt", CHECK_OK, "same 1 GPU");
+	survey->gpu_count = 2;
+	expect("libhsakmt", CHECK_WARNING, "lists 2 GPUs");
+	survey->gpus[0].gfx_step = 8;
+	expect("libhsakmt", CHECK_WARNING, "gfx908");
+	survey->gpus[0].render_minor = 129;
+	expect("libhsakmt", CHECK_WARNING, "does not list GPU 0");
+	error_set(&evidence.driver.survey_problem, STATUS_FAILED, "it crashed");
+	expect("libhsakmt", CHECK_WARNING, "it crashed");
+	expect("kfd-version", CHECK_OK, "KFD 1.13");
+}
+
+TEST(security_modules_count_only_when_enforced)
+{
+	evidence.access.yama_scope = known_int(2);
+	expect("ptrace", CHECK_OK, "scope is 2");
+	evidence.access.selinux_denies_ptrace = true;
+	expect("security-module", CHECK_OK, "neither");
+	strcpy(evidence.access.apparmor_profile, "docker-default (enforce)");
+	expect("security-module", CHECK_WARNING, "docker-default");
+	evidence.access.selinux_enforces = true;
+	expect("security-module", CHECK_FAILED, "deny_ptrace");
+}
+
+TEST(what_was_not_read_is_unknown)
+{
+	gpu.capability = (struct opt_int){ 0 };
+	gpu.scheduler = SCHEDULER_UNKNOWN;
+	expect("capability", CHECK_UNKNOWN, "lacks");
+	expect("scheduler", CHECK_UNKNOWN, "chip");
+	expect("cwsr", CHECK_UNKNOWN, "cwsr_enable");
+	expect("oversubscription", CHECK_UNKNOWN, "runlist");
+	expect("doorbells", CHECK_UNKNOWN, "no queue");
+}
+
+TEST(lesser_troubles_are_warnings)
+{
+	evidence.driver.sched_policy = known_int(1);
+	expect("scheduler", CHECK_WARNING, "sched_policy=1");
+	evidence.doorbells = (struct doorbell_evidence){ .mapped = 3, .lacking_pid = 77 };
+	expect("doorbells", CHECK_WARNING, "process 77");
+	evidence.access.holder_is_exposed = true;
+	expect("holder", CHECK_WARNING, "anyone can rewrite");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test_setup(the_driver_must_be_new_and_reachable, set_up_sound_node),
+		cmocka_unit_test_setup(the_library_is_compared_with_sysfs, set_up_sound_node),
+		cmocka_unit_test_setup(security_modules_count_only_when_enforced,
+				       set_up_sound_node),
+		cmocka_unit_test_setup(what_was_not_read_is_unknown, set_up_sound_node),
+		cmocka_unit_test_setup(lesser_troubles_are_warnings, set_up_sound_node),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
