@@ -7,14 +7,16 @@ SUDO = {"SUDO_USER": "nobody", "SUDO_UID": "65534", "SUDO_GID": "65534"}
 # What takes two readings, the process's memory or the verbs library.
 LIVE_ONLY = {"state", "state_ms", "packets_per_s", "backlog_packets", "read_index", "write_index",
              "age_ms", "per_s", "tx_bytes_per_s", "rx_bytes_per_s", "tx_packets_per_s",
-             "rx_packets_per_s", "mtu_bytes", "moved"}
+             "rx_packets_per_s", "mtu_bytes", "moved", "fill_percent", "changed_ms"}
+# A live node gives these only while they are on screen.
+NOT_COMPARED = LIVE_ONLY | {"slots", "runlist", "dumps"}
 
 
 def lasting(value):
     if isinstance(value, list):
         return [lasting(item) for item in value]
     if isinstance(value, dict):
-        return {key: lasting(item) for key, item in value.items() if key not in LIVE_ONLY}
+        return {key: lasting(item) for key, item in value.items() if key not in NOT_COMPARED}
     return value
 
 
@@ -50,7 +52,9 @@ def test_a_capture_shows_what_the_node_showed(guest):
     rank = saved["processes"][0]
     assert rank["launcher_pid"] == launcher.pid and "train" in rank["job"]
     assert all(queue["mqd"] for process in saved["processes"] for queue in process["queues"])
-    assert saved["sources"]["hqds"]["state"] == "ok"
+    owners = {slot["pid"] for gpu in saved["gpus"] for slot in gpu["slots"] if slot["active"]}
+    assert owners == {entry["pid"] for gpu in saved["gpus"] for entry in gpu["runlist"]}
+    assert owners == {process["pid"] for process in live["processes"]}
     assert guest.listdir("/tmp/saved/sys/kernel/debug/kfd") == ["hqds", "mqds", "rls"]
     guest.run("grep", "-r", "hunter2", "/tmp/saved", status=1)
 
