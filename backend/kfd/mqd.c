@@ -26,14 +26,14 @@
 /* Its value is ((high word << 32 | low word) & mask), shifted left, or right if negative. */
 struct mqd_field {
 	size_t member;
-	const char *name;
+	const char *path; /* "mqd.rptr" */
 	uint64_t mask;
 	int shift;
 	uint8_t low[KNOWN_LAYOUTS], high[KNOWN_LAYOUTS]; /* word numbers; 0 for none */
 };
 
 // clang-format off
-#define AT(part, member) offsetof(struct descriptor, part.member), #member
+#define AT(member) offsetof(struct descriptor, member), #member
 #define ALL(word) { word, word, word, word }
 #define NONE ALL(0)
 #define WHOLE UINT64_MAX
@@ -41,41 +41,41 @@ struct mqd_field {
 #define PAGE_NUMBER_MASK UINT64_C(0xffffffffff)
 
 static const struct mqd_field dispatch_fields[] = {
-	{ AT(mqd, grid_x),		WHOLE,	0, ALL(2), NONE },
-	{ AT(mqd, grid_y),		WHOLE,	0, ALL(3), NONE },
-	{ AT(mqd, grid_z),		WHOLE,	0, ALL(4), NONE },
-	{ AT(mqd, workgroup_x),		0xffff,	0, ALL(8), NONE },
-	{ AT(mqd, workgroup_y),		0xffff,	0, ALL(9), NONE },
-	{ AT(mqd, workgroup_z),		0xffff,	0, ALL(10), NONE },
-	{ AT(mqd, kernel_address),	PAGE_NUMBER_MASK, 8, ALL(13), ALL(14) },
+	{ AT(mqd.grid_x),		WHOLE,	0, ALL(2), NONE },
+	{ AT(mqd.grid_y),		WHOLE,	0, ALL(3), NONE },
+	{ AT(mqd.grid_z),		WHOLE,	0, ALL(4), NONE },
+	{ AT(mqd.workgroup_x),		0xffff,	0, ALL(8), NONE },
+	{ AT(mqd.workgroup_y),		0xffff,	0, ALL(9), NONE },
+	{ AT(mqd.workgroup_z),		0xffff,	0, ALL(10), NONE },
+	{ AT(mqd.kernel_address),	PAGE_NUMBER_MASK, 8, ALL(13), ALL(14) },
 };
 
 static const struct mqd_field compute_fields[] = {
-	{ AT(mqd, packets_read),		WHOLE,	0, ALL(96), ALL(97) },
-	{ AT(mqd, address),		WHOLE,	0, ALL(128), ALL(129) },
-	{ AT(mqd, vmid),			0xf,	0, ALL(131), NONE },
-	{ AT(mqd, pipe_priority),	WHOLE,	0, ALL(133), NONE },
-	{ AT(mqd, queue_priority),	WHOLE,	0, ALL(134), NONE },
-	{ AT(ring, base),		WHOLE,	8, ALL(136), ALL(137) },
-	{ AT(mqd, rptr),			WHOLE,	0, ALL(138), NONE },
-	{ AT(ring, read_address),	WHOLE,	0, ALL(139), ALL(140) },
-	{ AT(ring, write_address),	WHOLE,	0, ALL(141), ALL(142) },
-	{ AT(mqd, doorbell),		DOORBELL_MASK, -2, ALL(143), NONE },
-	{ AT(mqd, save_area),		WHOLE,	0, ALL(171), ALL(172) },
-	{ AT(mqd, save_area_bytes),	WHOLE,	0, ALL(177), NONE },
-	{ AT(mqd, error),		WHOLE,	0, ALL(179), NONE },
-	{ AT(mqd, wptr),			WHOLE,	0, ALL(182), ALL(183) },
+	{ AT(mqd.packets_read),		WHOLE,	0, ALL(96), ALL(97) },
+	{ AT(mqd.address),		WHOLE,	0, ALL(128), ALL(129) },
+	{ AT(mqd.vmid),			0xf,	0, ALL(131), NONE },
+	{ AT(mqd.pipe_priority),	WHOLE,	0, ALL(133), NONE },
+	{ AT(mqd.queue_priority),	WHOLE,	0, ALL(134), NONE },
+	{ AT(ring.base),		WHOLE,	8, ALL(136), ALL(137) },
+	{ AT(mqd.rptr),			WHOLE,	0, ALL(138), NONE },
+	{ AT(ring.read_address),	WHOLE,	0, ALL(139), ALL(140) },
+	{ AT(ring.write_address),	WHOLE,	0, ALL(141), ALL(142) },
+	{ AT(mqd.doorbell),		DOORBELL_MASK, -2, ALL(143), NONE },
+	{ AT(mqd.save_area),		WHOLE,	0, ALL(171), ALL(172) },
+	{ AT(mqd.save_area_bytes),	WHOLE,	0, ALL(177), NONE },
+	{ AT(mqd.error),		WHOLE,	0, ALL(179), NONE },
+	{ AT(mqd.wptr),			WHOLE,	0, ALL(182), ALL(183) },
 };
 
 static const struct mqd_field sdma_fields[] = {
-	{ AT(ring, base),		WHOLE,	8, ALL(1), ALL(2) },
-	{ AT(mqd, rptr),			WHOLE,	0, ALL(3), ALL(4) },
-	{ AT(mqd, wptr),			WHOLE,	0, ALL(5), ALL(6) },
-	{ AT(ring, read_address),	~UINT64_C(3), 0, { 9, 9, 8, 7 }, { 8, 8, 7, 8 } },
-	{ AT(ring, write_address),	~UINT64_C(3), 0, { 0, 0, 27, 24 }, { 0, 0, 26, 25 } },
-	{ AT(mqd, doorbell),		DOORBELL_MASK, -2, { 22, 22, 19, 17 }, NONE },
-	{ AT(mqd, sdma_engine),		WHOLE,	0, { 126, 128, 126, 126 }, NONE },
-	{ AT(mqd, sdma_slot),		WHOLE,	0, { 127, 129, 127, 127 }, NONE },
+	{ AT(ring.base),		WHOLE,	8, ALL(1), ALL(2) },
+	{ AT(mqd.rptr),			WHOLE,	0, ALL(3), ALL(4) },
+	{ AT(mqd.wptr),			WHOLE,	0, ALL(5), ALL(6) },
+	{ AT(ring.read_address),	~UINT64_C(3), 0, { 9, 9, 8, 7 }, { 8, 8, 7, 8 } },
+	{ AT(ring.write_address),	~UINT64_C(3), 0, { 0, 0, 27, 24 }, { 0, 0, 26, 25 } },
+	{ AT(mqd.doorbell),		DOORBELL_MASK, -2, { 22, 22, 19, 17 }, NONE },
+	{ AT(mqd.sdma_engine),		WHOLE,	0, { 126, 128, 126, 126 }, NONE },
+	{ AT(mqd.sdma_slot),		WHOLE,	0, { 127, 129, 127, 127 }, NONE },
 };
 // clang-format on
 
@@ -249,7 +249,7 @@ static const char *find_name(const struct mqd_field *fields, size_t count, enum 
 	for_each(field, fields, count)
 		if (word && field->low[layout == MQD_COMMON ? MQD_V9 : layout] == word &&
 		    (layout != MQD_COMMON || is_common(field)))
-			return field->name;
+			return strchr(field->path, '.') + 1;
 	return NULL;
 }
 

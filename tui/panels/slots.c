@@ -86,7 +86,7 @@ static int fit_cells(const struct gpu_slot *slots, size_t count, int width)
 {
 	for (size_t i = 0; i < count; i++)
 		width -= starts_pipe(slots, i);
-	return MAX(MIN((width - LABEL_CELLS) / (int)count, WIDEST_CELL), 1);
+	return MAX(MIN((width - LABEL_CELLS) / MAX((int)count, 1), WIDEST_CELL), 1);
 }
 
 static void draw_heading(const struct gpu_slot *slots, size_t count, struct canvas *canvas,

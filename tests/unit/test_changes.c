@@ -1,0 +1,105 @@
+/* Which differences between snapshots become events, and how soon. */
+#include "changes/changes.h"
+#include "monitor/events.h"
+#include "qos/text.h"
+#include "unit.h"
+
+static struct events *events;
+static struct source *source;
+static struct queue queues[2] = { { .type = QUEUE_COMPUTE }, { .type = QUEUE_SDMA } };
+static struct process process;
+
+/* The kinds of the events of a snapshot at that time, with the process or without. */
+static const char *kinds_at(int64_t seconds, bool is_present)
+{
+	static char kinds[256];
+	struct snapshot *draft = draft_new();
+
+	if (is_present)
+		*ARENA_PUSH(draft->arena, draft->processes, draft->process_count) = process;
+	source->fill(source, draft, &(struct round){ .now_ns = seconds * NS_PER_S });
+	events_move_to(events, draft);
+	kinds[0] = '\0';
+	for (size_t i = 0; i < draft->event_count; i++)
+		text_append(kinds, sizeof(kinds), "%s%s", i ? " " : "", draft->events[i].kind);
+	snapshot_release(draft);
+	return kinds;
+}
+
+static int set_up(void **state)
+{
+	(void)state;
+	events = events_new(&system_clock, NULL, NULL);
+	source = changes_source_open(events);
+	process = (struct process){
+		{ 7, 1 }, .state = PROCESS_BUSY, .queues = queues, .queue_count = 1
+	};
+	assert_string_equal(kinds_at(0, true), "");
+	return 0;
+}
+
+static int tear_down(void **state)
+{
+	(void)state;
+	source->close(source);
+	events_free(events);
+	return 0;
+}
+
+TEST(a_reused_pid_is_another_process_and_starts_with_its_first_queue)
+{
+	process.id.start_time++;
+	process.queue_count = 0;
+	assert_string_equal(kinds_at(1, true), "process-ended");
+	process.queue_count = 1;
+	assert_string_equal(kinds_at(2, true), "process-started");
+	assert_string_equal(kinds_at(3, false), "process-ended");
+}
+
+TEST(churning_queues_are_told_late_but_not_lost)
+{
+	process.queue_count = 2;
+	assert_string_equal(kinds_at(1, true), "queues-changed");
+	process.queue_count = 1;
+	assert_string_equal(kinds_at(2, true), "");
+	assert_string_equal(kinds_at(11, true), "queues-changed");
+	assert_string_equal(kinds_at(30, true), "");
+}
+
+TEST(only_trouble_that_lasts_is_told)
+{
+	process.state = PROCESS_OFF_RUNLIST;
+	assert_string_equal(kinds_at(1, true), "");
+	process.state = PROCESS_STALLED;
+	assert_string_equal(kinds_at(5, true), "");
+	assert_string_equal(kinds_at(15, true), "stalled");
+	assert_string_equal(kinds_at(30, true), "");
+	process.state = PROCESS_BUSY;
+	assert_string_equal(kinds_at(31, true), "recovered");
+}
+
+TEST(a_governors_hold_is_no_news_but_a_scripts_is)
+{
+	struct hold hold = { .kind = "governor" };
+
+	process.hold = &hold;
+	assert_string_equal(kinds_at(1, true), "");
+	hold.kind = "script";
+	assert_string_equal(kinds_at(2, true), "held-elsewhere");
+	process.hold = NULL;
+	assert_string_equal(kinds_at(3, true), "released-elsewhere");
+}
+
+#define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		CASE(a_reused_pid_is_another_process_and_starts_with_its_first_queue),
+		CASE(churning_queues_are_told_late_but_not_lost),
+		CASE(only_trouble_that_lasts_is_told),
+		CASE(a_governors_hold_is_no_news_but_a_scripts_is),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
