@@ -87,4 +87,4 @@ deps:
 	contrib/deps build test
 
 include contrib/packaging/packaging.mk
--include tests/tests.mk tests/lint.mk tests/fuzz/fuzz.mk
+-include tests/tests.mk tests/soak/soak.mk tests/lint.mk tests/fuzz/fuzz.mk

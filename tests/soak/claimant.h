@@ -1,0 +1,18 @@
+/* The product, run as an operator runs it. */
+#ifndef SOAK_CLAIMANT_H
+#define SOAK_CLAIMANT_H
+
+#include "round.h"
+
+void claimant_start(struct round *round);
+/* Keeps a console's terminal from filling up. */
+void claimant_drain(struct round *round);
+/* Has a console or daemon ask for the hold. To be repeated, since it may not be ready yet. */
+void claimant_prompt(struct round *round);
+/* Has a console or daemon begin to resume, or to suspend again. */
+void claimant_toggle(struct round *round);
+void claimant_end(struct round *round);
+/* A second operator's `resume`, or short `suspend`. */
+void claimant_run_command(struct round *round, bool suspends, pid_t pid);
+
+#endif

@@ -1,0 +1,123 @@
+#include "faults.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include "claimant.h"
+#include "qos/memory.h"
+
+#define BURST 12
+/* See `gpu-job --help`. */
+#define SIGNAL_COUNTED SIGRTMIN
+#define SIGNAL_FORK (SIGRTMIN + 1)
+
+static bool send_counted(struct rank *rank, int signal, unsigned count)
+{
+	if (rank->ending_signal)
+		return false;
+	for (unsigned i = 0; i < count; i++)
+		rank->signals += node_signal(&rank->process, signal);
+	return true;
+}
+
+/* With signals in flight, since a holder's end is when one could be lost. */
+static bool signal_holder(struct round *round, struct rank *rank, int signal)
+{
+	pid_t holder = node_has_ended(&rank->process) ? 0 : node_tracer(rank->process.pid);
+	struct process_id id = node_identify(holder);
+
+	if (!id.start_time)
+		return false;
+	if (signal == SIGSTOP)
+		round->stopped_holders[round->stopped_count++] = id;
+	send_counted(rank, SIGNAL_COUNTED, BURST);
+	return kill(holder, signal) == 0;
+}
+
+static bool pause_job(struct rank *rank, unsigned microseconds)
+{
+	node_signal(&rank->process, SIGSTOP);
+	usleep(microseconds);
+	return node_signal(&rank->process, SIGCONT);
+}
+
+static bool end_job(struct rank *rank, int signal)
+{
+	rank->ending_signal = signal;
+	return node_signal(&rank->process, signal);
+}
+
+static bool strike_job(struct rank *rank, const struct step *step)
+{
+	bool accepted;
+
+	switch (step->fault) {
+	case FAULT_SIGNALS:
+		return send_counted(rank, SIGNAL_COUNTED, BURST);
+	case FAULT_PAUSE_JOB:
+		return pause_job(rank, step->delay_us);
+	case FAULT_FORK:
+		return send_counted(rank, SIGNAL_FORK, 1);
+	case FAULT_CREATE_QUEUE:
+		return node_signal(&rank->process, SIGUSR1);
+	case FAULT_DESTROY_QUEUE:
+		/* One queue must be left to show progress. */
+		accepted = !rank->lost_a_queue && node_signal(&rank->process, SIGUSR2);
+		rank->lost_a_queue = true;
+		return accepted;
+	case FAULT_EVICT:
+		accepted = node_set_knob("rig_evict", rank->process.pid);
+		rank->evictions += accepted;
+		return accepted;
+	case FAULT_VM_FAULT:
+		accepted = node_set_knob("rig_vm_fault", rank->process.pid);
+		rank->has_faulted |= accepted;
+		return accepted;
+	case FAULT_TERM_JOB:
+		return end_job(rank, SIGTERM);
+	case FAULT_FINISH_JOB:
+		return end_job(rank, SIGALRM);
+	default:
+		return end_job(rank, SIGKILL);
+	}
+}
+
+bool faults_inject(struct round *round, const struct step *step)
+{
+	struct rank *rank = &round->ranks[step->rank];
+
+	switch (step->fault) {
+	case FAULT_KILL_HOLDER:
+		return signal_holder(round, rank, SIGKILL);
+	case FAULT_STOP_HOLDER:
+		return signal_holder(round, rank, SIGSTOP);
+	case FAULT_TERM_HOLDER:
+		return signal_holder(round, rank, SIGTERM);
+	case FAULT_KILL_CLAIMANT:
+		return node_signal(&round->claimant, SIGKILL);
+	case FAULT_STOP_CLAIMANT:
+		round->is_claimant_stopped = true;
+		return node_signal(&round->claimant, SIGSTOP);
+	case FAULT_HANG_UP_CLAIMANT:
+		return node_signal(&round->claimant, SIGHUP);
+	case FAULT_RESUME:
+	case FAULT_RIVAL:
+		claimant_run_command(round, step->fault == FAULT_RIVAL, rank->process.pid);
+		return true;
+	case FAULT_AIM_AT_BYSTANDER:
+		claimant_run_command(round, true, round->lane->bystander);
+		return true;
+	case FAULT_HANG_GPU:
+		round->has_hung_gpu = true;
+		return node_set_knob("rig_hung_gpus", 1L << round->lane->gpu);
+	default:
+		return !rank->ending_signal && strike_job(rank, step);
+	}
+}
+
+void faults_lift(struct round *round)
+{
+	for_each(rank, round->ranks, round->plan->ranks)
+		for (; rank->evictions && !rank->ending_signal; rank->evictions--)
+			node_set_knob("rig_restore", rank->process.pid);
+}

@@ -1,0 +1,211 @@
+/* soak: plays seeded rounds of faults against the programs on PATH. Runs in the rig's guest. */
+#include <err.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "qos/clock.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "round.h"
+
+/* The ptrace rule and a GPU reset are the whole node's, so each batch is sorted by them. */
+#define BATCH 100
+#define USUAL_TIMEOUT_MS 9000
+#define HANG_TIMEOUT_MS 500
+#define BYSTANDER_LOOK_US 20000
+#define FOLDER_DEPTH 4
+
+static const char usage[] = "usage: soak [-s SEED] [-f FIRST] [-n ROUNDS] [-l LANES] "
+			    "[-p PATIENCE_SECONDS] [-x (stop at a failure)]";
+
+static const char *const verdict_names[VERDICT_COUNT] = {
+	"passed",	"rounds broken",	   "jobs frozen", "jobs hung", "jobs killed",
+	"signals lost", "wrong processes touched",
+};
+
+static struct {
+	int64_t seed, first, rounds, lanes, patience_s;
+	bool stops_at_failure;
+} options = { .seed = 1, .rounds = 1000, .lanes = 4, .patience_s = 60 };
+
+static struct tally *tally;
+
+static void parse_options(int argc, char **argv)
+{
+	int64_t *const numbers['z' + 1] = { ['s'] = &options.seed,
+					    ['f'] = &options.first,
+					    ['n'] = &options.rounds,
+					    ['l'] = &options.lanes,
+					    ['p'] = &options.patience_s };
+
+	for (int option; (option = getopt(argc, argv, "s:f:n:l:p:x")) != -1;) {
+		if (option == 'x')
+			options.stops_at_failure = true;
+		else if (!numbers[option] || !text_to_int(optarg, 0, INT32_MAX, numbers[option]))
+			errx(STATUS_USAGE, "%s", usage);
+	}
+	if (optind < argc || !options.rounds || !options.lanes)
+		errx(STATUS_USAGE, "%s", usage);
+}
+
+static unsigned failures(void)
+{
+	unsigned count = 0;
+
+	for (int verdict = VERDICT_BROKEN; verdict < VERDICT_COUNT; verdict++)
+		count += tally->verdicts[verdict];
+	return count;
+}
+
+static bool must_stop(void)
+{
+	return options.stops_at_failure && failures();
+}
+
+static pid_t must_fork(void)
+{
+	pid_t pid = fork();
+
+	if (pid < 0)
+		err(STATUS_FAILED, "fork");
+	return pid;
+}
+
+static int remove_entry(const char *path, const struct stat *stat, int type, struct FTW *place)
+{
+	(void)stat, (void)type, (void)place;
+	return remove(path);
+}
+
+static void play(const struct plan *plan, const struct lane *lane)
+{
+	char folder[16];
+	int status, verdict = VERDICT_BROKEN;
+	pid_t pid = must_fork();
+
+	snprintf(folder, sizeof(folder), "%u", plan->number);
+	if (!pid) {
+		if (mkdir(folder, 0700) || chdir(folder))
+			err(VERDICT_BROKEN, "%s", folder);
+		round_play(plan, lane);
+	}
+	if (waitpid(pid, &status, 0) == pid && WIFEXITED(status) &&
+	    WEXITSTATUS(status) < VERDICT_COUNT)
+		verdict = WEXITSTATUS(status);
+	tally->verdicts[verdict]++;
+	tally->ways[plan->way]++;
+	if (verdict)
+		printf("FAILED (%s); replay: make soak SEED=%d FIRST=%u ROUNDS=1\n",
+		       verdict_names[verdict], (int)options.seed, plan->number);
+	nftw(folder, remove_entry, FOLDER_DEPTH, FTW_DEPTH | FTW_PHYS);
+}
+
+/* Nothing can open the driver while the last round's reset is under way. */
+static struct child start_bystander(const struct lane *lane)
+{
+	int64_t give_up_ns = clock_now_ns(&system_clock) + lane->patience_ns;
+	struct child bystander = { 0 };
+
+	while (!bystander.pid || !node_mapped_queues(lane->gpu, bystander.pid)) {
+		if (clock_now_ns(&system_clock) > give_up_ns)
+			errx(STATUS_FAILED, "no job can start on GPU %u", lane->gpu);
+		if (node_has_ended(&bystander))
+			bystander = node_start_bystander(lane->gpu, 0);
+		usleep(BYSTANDER_LOOK_US);
+	}
+	return bystander;
+}
+
+static _Noreturn void run_lane(unsigned index, const struct plan *plans, size_t count)
+{
+	struct lane lane = { .gpu = index % MAX(node_gpu_count(), 1U),
+			     .patience_ns = options.patience_s * NS_PER_S,
+			     .tally = tally };
+	struct child bystander = start_bystander(&lane);
+
+	lane.bystander = bystander.pid;
+	for (unsigned next; !must_stop() && (next = tally->next++) < count;)
+		play(&plans[next], &lane);
+	node_discard(&bystander);
+	exit(STATUS_DONE);
+}
+
+static void run_lanes(const struct plan *plans, size_t count)
+{
+	int status;
+
+	tally->next = 0;
+	for (unsigned lane = 0; lane < MIN(count, (size_t)options.lanes) && !must_stop(); lane++)
+		if (!must_fork())
+			run_lane(lane, plans, count);
+	while (wait(&status) > 0)
+		tally->verdicts[VERDICT_BROKEN] += status != 0;
+}
+
+static void run_batch(int64_t first, int64_t end, bool strict_ptrace)
+{
+	struct plan plans[BATCH];
+	size_t count = 0;
+
+	node_set_knob("rig_strict_ptrace", strict_ptrace);
+	for (int64_t number = first; number < end; number++) {
+		struct plan plan = plan_make((uint64_t)options.seed, (unsigned)number);
+
+		if (plan.strict_ptrace != strict_ptrace)
+			continue;
+		if (!plan_has(&plan, FAULT_HANG_GPU)) {
+			plans[count++] = plan;
+			continue;
+		}
+		node_set_knob("queue_preemption_timeout_ms", HANG_TIMEOUT_MS);
+		run_lanes(&plan, 1);
+		node_set_knob("rig_hung_gpus", 0);
+		node_set_knob("queue_preemption_timeout_ms", USUAL_TIMEOUT_MS);
+	}
+	run_lanes(plans, count);
+}
+
+static void report(void)
+{
+	for (int way = 0; way < WAY_COUNT; way++)
+		printf("%7u rounds through %s\n", tally->ways[way], plan_way_names[way]);
+	printf("%7u rounds seen with a holder\n%7u rounds seen held\n%7u signals sent\n\n",
+	       tally->seized, tally->held, tally->signals);
+	for (int fault = 0; fault < FAULT_COUNT; fault++)
+		printf("%7u x %s\n", tally->faults[fault], plan_fault_name((enum fault)fault));
+	putchar('\n');
+	for (int verdict = 0; verdict < VERDICT_COUNT; verdict++)
+		printf("%7u %s\n", tally->verdicts[verdict], verdict_names[verdict]);
+}
+
+int main(int argc, char **argv)
+{
+	int64_t start_ns = clock_now_ns(&system_clock), end;
+	char folder[] = "/tmp/soak.XXXXXX";
+
+	parse_options(argc, argv);
+	if (!node_gpu_count())
+		errx(STATUS_REFUSED, "this is not the rig's guest; run `make soak`");
+	tally = mmap(NULL, sizeof(*tally), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
+		     0);
+	if (tally == MAP_FAILED || !mkdtemp(folder) || chdir(folder))
+		err(STATUS_FAILED, "setting up");
+	setvbuf(stdout, NULL, _IOLBF, 0);
+	setenv("TERM", "xterm", 1);
+	end = options.first + options.rounds;
+	for (int64_t first = options.first; first < end && !must_stop(); first += BATCH) {
+		run_batch(first, MIN(first + BATCH, end), false);
+		run_batch(first, MIN(first + BATCH, end), true);
+		printf("seed %d: %u passed, %u failed, %d s\n", (int)options.seed,
+		       tally->verdicts[VERDICT_PASSED], failures(),
+		       (int)((clock_now_ns(&system_clock) - start_ns) / NS_PER_S));
+	}
+	report();
+	return tally->verdicts[VERDICT_PASSED] == options.rounds && !failures() ? STATUS_DONE
+										: STATUS_FAILED;
+}

@@ -1,0 +1,202 @@
+#include "node.h"
+
+#include <err.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "util/files.h"
+#include "util/procfs.h"
+
+#define HARDWARE "/sys/kernel/debug/kfd-rig"
+#define STATUS_NOT_RUN 127
+#define CLONE3 435
+
+/* The start of the kernel's struct clone_args, which old headers lack. */
+struct clone_request {
+	uint64_t flags, pidfd, child_tid, parent_tid, exit_signal, stack, stack_size, tls;
+	uint64_t pids, pid_count;
+};
+
+static int root_fd(void)
+{
+	static int fd = -1;
+
+	if (fd < 0)
+		fd = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
+	return fd;
+}
+
+static _Noreturn void become(char *const *arguments, const char *input, const char *output,
+			     const char *errors)
+{
+	const char *paths[] = { input, output, errors };
+
+	setsid();
+	for (int fd = 0; fd <= STDERR_FILENO; fd++)
+		if (dup2(open(paths[fd], O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0600), fd) < 0)
+			_exit(STATUS_NOT_RUN);
+	execvp(arguments[0], arguments);
+	_exit(STATUS_NOT_RUN);
+}
+
+static struct child start(char *const *arguments, const char *input, const char *output,
+			  const char *errors)
+{
+	pid_t pid = fork();
+
+	if (pid < 0)
+		err(EXIT_FAILURE, "starting %s", arguments[0]);
+	if (!pid)
+		become(arguments, input, output, errors);
+	return (struct child){ .pid = pid };
+}
+
+struct child node_start(char *const *arguments, const char *output, const char *errors)
+{
+	return start(arguments, "/dev/null", output, errors);
+}
+
+struct child node_start_on_terminal(char *const *arguments, int *terminal_fd)
+{
+	struct winsize size = { .ws_row = 24, .ws_col = 80 };
+	int fd = posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+	const char *path = fd < 0 || unlockpt(fd) ? NULL : ptsname(fd);
+
+	if (!path || ioctl(fd, TIOCSWINSZ, &size))
+		err(EXIT_FAILURE, "opening a terminal");
+	*terminal_fd = fd;
+	return start(arguments, path, path, path);
+}
+
+struct child node_start_bystander(unsigned gpu, pid_t pid)
+{
+	struct clone_request request = { .exit_signal = SIGCHLD,
+					 .pids = pid ? (uintptr_t)&pid : 0,
+					 .pid_count = pid != 0 };
+	char index[16];
+	char *arguments[] = { "gpu-job", "--name", NODE_BYSTANDER, "--gpus", index, "--depth",
+			      "0",	 NULL };
+	long child;
+
+	snprintf(index, sizeof(index), "%u", gpu);
+	child = syscall(CLONE3, &request, sizeof(request));
+	if (!child)
+		become(arguments, "/dev/null", "/dev/null", "/dev/null");
+	return (struct child){ .pid = child < 0 ? 0 : (pid_t)child };
+}
+
+bool node_has_ended(struct child *child)
+{
+	if (child->pid && !child->has_ended)
+		child->has_ended = waitpid(child->pid, &child->status, WNOHANG) == child->pid;
+	return !child->pid || child->has_ended;
+}
+
+bool node_signal(struct child *child, int signal)
+{
+	return !node_has_ended(child) && kill(child->pid, signal) == 0;
+}
+
+void node_discard(struct child *child)
+{
+	bool is_traced = !node_has_ended(child) && node_tracer(child->pid);
+
+	/* Once it has been reaped, its pid is safe to use only while no process has it. */
+	if (child->pid && (!child->has_ended || !node_identify(child->pid).start_time))
+		kill(-child->pid, SIGKILL);
+	if (node_signal(child, SIGKILL) && !is_traced)
+		waitpid(child->pid, &child->status, 0);
+	child->has_ended = true;
+}
+
+pid_t node_tracer(pid_t pid)
+{
+	uint64_t tracer;
+
+	return procfs_read_status(root_fd(), pid, "TracerPid", 10, &tracer) ? (pid_t)tracer : 0;
+}
+
+struct process_id node_identify(pid_t pid)
+{
+	struct procfs_stat stat;
+
+	if (!procfs_read_stat(root_fd(), pid, &stat) || stat.state == 'Z')
+		return (struct process_id){ .pid = pid };
+	return stat.id;
+}
+
+void node_print_stacks(pid_t pid)
+{
+	DIR *threads = files_list(AT_FDCWD, "/proc/%d/task", pid);
+	char stack[4096];
+	uint32_t thread;
+
+	if (!threads)
+		return;
+	while (files_next_numbered(threads, &thread))
+		if (files_read(dirfd(threads), stack, sizeof(stack), "%u/stack", thread) > 0)
+			printf("thread %u of %d:\n%s", thread, pid, stack);
+	closedir(threads);
+}
+
+unsigned node_gpu_count(void)
+{
+	DIR *gpus = files_list(AT_FDCWD, HARDWARE);
+	unsigned count = 0;
+
+	if (!gpus)
+		return 0;
+	for (const struct dirent *entry; (entry = readdir(gpus));)
+		count += entry->d_name[0] != '.';
+	closedir(gpus);
+	return count;
+}
+
+unsigned node_queues(pid_t pid)
+{
+	DIR *queues = files_list(AT_FDCWD, "/sys/class/kfd/kfd/proc/%d/queues", pid);
+	unsigned count = 0;
+	uint32_t id;
+
+	if (!queues)
+		return 0;
+	while (files_next_numbered(queues, &id))
+		count++;
+	closedir(queues);
+	return count;
+}
+
+unsigned node_mapped_queues(unsigned gpu, pid_t pid)
+{
+	char text[16384], owner[32];
+	unsigned count = 0;
+
+	if (files_read(AT_FDCWD, text, sizeof(text), HARDWARE "/gpu%u/queues", gpu) < 0)
+		err(EXIT_FAILURE, "reading GPU %u's queues", gpu);
+	snprintf(owner, sizeof(owner), "pid=%d ", pid);
+	for (const char *at = text; (at = strstr(at, owner)); at++)
+		count++;
+	return count;
+}
+
+bool node_set_knob(const char *name, long value)
+{
+	char path[128];
+	bool accepted;
+	int fd;
+
+	snprintf(path, sizeof(path), "/sys/module/amdgpu/parameters/%s", name);
+	fd = open(path, O_WRONLY | O_CLOEXEC);
+	if (fd < 0)
+		err(EXIT_FAILURE, "%s", path);
+	accepted = dprintf(fd, "%ld", value) > 0;
+	close(fd);
+	return accepted;
+}

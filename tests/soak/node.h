@@ -1,0 +1,41 @@
+/* The guest as the soak sees it: its processes, and the fake hardware's view of them. */
+#ifndef SOAK_NODE_H
+#define SOAK_NODE_H
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "qos/process_id.h"
+
+#define NODE_BYSTANDER "bystander"
+
+struct child {
+	pid_t pid; /* 0 if it was never started */
+	bool has_ended;
+	int status; /* as from waitpid() */
+};
+
+/* Starts a program from PATH in a session of its own. */
+struct child node_start(char *const *arguments, const char *output, const char *errors);
+/* On a new terminal, whose other end is returned. */
+struct child node_start_on_terminal(char *const *arguments, int *terminal_fd);
+/* A GPU process that must never be touched. With @pid, under that pid, if it is free. */
+struct child node_start_bystander(unsigned gpu, pid_t pid);
+bool node_has_ended(struct child *child);
+/* False if it has ended. */
+bool node_signal(struct child *child, int signal);
+/* Kills its process group, and waits for it to end unless a tracer is in the way. */
+void node_discard(struct child *child);
+
+pid_t node_tracer(pid_t pid);
+/* A start time of 0 if there is no such process, or only its zombie. */
+struct process_id node_identify(pid_t pid);
+/* Where in the kernel each of its threads is. */
+void node_print_stacks(pid_t pid);
+unsigned node_gpu_count(void);
+unsigned node_queues(pid_t pid);
+unsigned node_mapped_queues(unsigned gpu, pid_t pid);
+/* False if the module refuses, as it does a fault on a process with nothing mapped. */
+bool node_set_knob(const char *name, long value);
+
+#endif

@@ -1,0 +1,77 @@
+/* What one round does: a pure function of the seed and the round's number. */
+#ifndef SOAK_PLAN_H
+#define SOAK_PLAN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define PLAN_MAX_STEPS 6
+#define PLAN_MAX_RANKS 2
+
+enum way {
+	WAY_SUSPEND,
+	WAY_COMMAND,
+	WAY_CONSOLE,
+	WAY_SERVE,
+	WAY_COUNT,
+};
+
+enum fault {
+	FAULT_KILL_HOLDER,
+	FAULT_STOP_HOLDER,
+	FAULT_TERM_HOLDER,
+	FAULT_KILL_CLAIMANT,
+	FAULT_STOP_CLAIMANT,
+	FAULT_HANG_UP_CLAIMANT,
+	FAULT_RESUME,
+	FAULT_RIVAL,
+	FAULT_AIM_AT_BYSTANDER,
+	FAULT_HANG_GPU,
+	/* From here on they need the job: */
+	FAULT_SIGNALS,
+	FAULT_PAUSE_JOB,
+	FAULT_FORK,
+	FAULT_CREATE_QUEUE,
+	FAULT_DESTROY_QUEUE,
+	FAULT_EVICT,
+	FAULT_VM_FAULT,
+	/* And from here on they end it: */
+	FAULT_TERM_JOB,
+	FAULT_FINISH_JOB,
+	FAULT_KILL_JOB,
+	FAULT_COUNT,
+};
+
+enum cue {
+	CUE_STARTED, /* the claimant */
+	CUE_SEIZED,
+	CUE_HELD,
+	CUE_COUNT,
+};
+
+struct step {
+	enum fault fault;
+	unsigned delay_us, rank;
+};
+
+struct plan {
+	unsigned number, ranks;
+	enum way way;
+	enum cue cue; /* what the first step waits for */
+	bool strict_ptrace, churns;
+	bool toggles; /* a console or daemon, before each step */
+	bool ends_politely;
+	bool needs_limit; /* nothing else is sure to end the hold */
+	size_t step_count;
+	struct step steps[PLAN_MAX_STEPS];
+};
+
+extern const char *const plan_way_names[WAY_COUNT];
+
+struct plan plan_make(uint64_t seed, unsigned number);
+bool plan_has(const struct plan *plan, enum fault fault);
+const char *plan_fault_name(enum fault fault);
+const char *plan_describe(const struct plan *plan, char *text, size_t size);
+
+#endif
