@@ -47,6 +47,16 @@ PYTEST = GPUTOP_TEST_BUILD=$(BUILD) $(PYTHON) -m pytest $(if $(K),-k '$(K)') $(P
 test-e2e: all sanitized
 	$(PYTEST) tests/e2e
 
+# The suites that use several threads, under ThreadSanitizer.
+.PHONY: test-threads
+THREAD_CFLAGS := -std=gnu11 -pthread -fPIE -O1 -g -fsanitize=thread
+THREAD_SUITES := console gate governor latency latency_view recording scrape serve
+$(eval $(call flavour,$(BUILD)/threads,THREAD_CFLAGS))
+
+# Its runtime needs a fixed memory layout on kernels that randomise widely.
+test-threads: $(addprefix $(BUILD)/threads/,gputop-qos gputop-qos-net)
+	GPUTOP_TEST_BINARY=$< setarch -R env $(PYTEST) $(THREAD_SUITES:%=tests/e2e/test_%.py)
+
 # Programs for the guest: one from each C file and one from each folder. They may use $(LIB).
 
 PROGRAM_BUILD := $(BUILD)/tests/programs
@@ -90,6 +100,11 @@ $(BUILD)/tests/null-holder: $(patsubst %.c,$(BUILD)/obj/%.o,\
 		tests/bench/programs/null-driver.c $(wildcard backend/hold/*.c)) $(LIB)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -Wl,--wrap=open,--wrap=ioctl -o $@ $^
+
+.PHONY: test-packages
+test-packages: rig
+	@contrib/deps package
+	$(PYTEST) tests/packages
 
 test-rig: rig
 	tests/rig/selftest

@@ -44,7 +44,7 @@ class Host(Machine):
         sanitizer = f"exitcode={SANITIZER_STATUS}:log_path={self._folder}/sanitizer"
         self.env = {name: value for name, value in os.environ.items()
                     if name not in UNWANTED_VARIABLES}
-        self.env.update(LANG="C.UTF-8", ASAN_OPTIONS=sanitizer,
+        self.env.update(LANG="C.UTF-8", ASAN_OPTIONS=sanitizer, TSAN_OPTIONS=sanitizer,
                         UBSAN_OPTIONS=f"{sanitizer}:halt_on_error=1:print_stacktrace=1")
 
     def start(self, *argv, env=None, cwd=None, input=None, stdin=None, stdout=None):

@@ -1,0 +1,1 @@
+from kernel.conftest import guest, guests  # noqa: F401
