@@ -1,6 +1,7 @@
 # Linters. FILES=... narrows any of these targets to those files and folders.
 
-.PHONY: lint lint-changed format lint-format lint-tidy lint-shell lint-python lint-man
+.PHONY: lint lint-changed format lint-format lint-tidy lint-shell lint-python lint-man \
+	lint-layers
 
 # Looking at the files costs time, so other goals do not.
 ifneq ($(filter lint% format,$(MAKECMDGOALS)),)
@@ -38,7 +39,10 @@ $(BUILD)/lint/%.tidy: %.c .clang-tidy
 -include $(wildcard $(TIDY_STAMPS:=.d))
 endif
 
-lint: lint-format lint-shell lint-python lint-man lint-tidy
+lint: lint-layers lint-format lint-shell lint-python lint-man lint-tidy
+
+lint-layers:
+	@tests/check-layers
 
 lint-format:
 	@$(if $(LINT_C),clang-format --dry-run --Werror $(LINT_C),:)

@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "capture/copier.h"
-#include "doctor/glance.h"
 #include "identity/launchers.h"
 #include "kfd/debugfs.h"
+#include "monitor/glance.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "rdma/ports.h"

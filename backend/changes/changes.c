@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "changes/news.h"
-#include "monitor/events.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "source/events.h"
 
 struct changes {
 	struct source source;

@@ -2,7 +2,7 @@
 #ifndef CHANGES_CHANGES_H
 #define CHANGES_CHANGES_H
 
-#include "monitor/source.h"
+#include "source/source.h"
 
 struct source *changes_source_open(struct events *events);
 

@@ -2,7 +2,7 @@
 #ifndef CHANGES_NEWS_H
 #define CHANGES_NEWS_H
 
-#include "monitor/events.h"
+#include "source/events.h"
 
 #define NEWS_QUIET_NS (10 * NS_PER_S) /* between two events about its queues, or its evictions */
 #define NEWS_STALL_NS (10 * NS_PER_S)

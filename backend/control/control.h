@@ -3,8 +3,8 @@
 #define CONTROL_CONTROL_H
 
 #include "holders/holders.h"
-#include "latency/spans.h"
-#include "monitor/source.h"
+#include "source/source.h"
+#include "stats/spans.h"
 #include "util/loop.h"
 
 /* Without @holders it refuses to act. @spans may be NULL. Fails on a bad MATCH. */

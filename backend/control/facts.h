@@ -3,7 +3,7 @@
 #define CONTROL_FACTS_H
 
 #include "control/refusals.h"
-#include "monitor/source.h"
+#include "source/source.h"
 
 struct caller_facts facts_of_caller(const struct source_context *context, bool has_holders);
 struct target_facts facts_of_target(const struct source_context *context,

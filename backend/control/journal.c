@@ -4,8 +4,8 @@
 #include <syslog.h>
 #include <unistd.h>
 
-#include "monitor/events.h"
 #include "qos/text.h"
+#include "source/events.h"
 
 /* Goes by the environment, since a lookup can hang. Only root's word is taken for it. */
 void journal_init(struct journal *journal, const struct source_context *context)

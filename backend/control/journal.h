@@ -3,7 +3,7 @@
 #define CONTROL_JOURNAL_H
 
 #include "claims/terms.h"
-#include "monitor/source.h"
+#include "source/source.h"
 
 struct journal {
 	const struct source_context *context;

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "monitor/events.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"
+#include "source/events.h"
 
 /* Attaching and leaving preempt every GPU, so a console stays for the next press of the key. */
 #define CONSOLE_LINGER_NS (60 * NS_PER_S)

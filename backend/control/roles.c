@@ -7,9 +7,9 @@
 
 #include "control/protected.h"
 #include "control/publication.h"
-#include "monitor/events.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "source/events.h"
 #include "util/procfs.h"
 
 struct roles {

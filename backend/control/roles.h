@@ -2,7 +2,7 @@
 #ifndef CONTROL_ROLES_H
 #define CONTROL_ROLES_H
 
-#include "monitor/source.h"
+#include "source/source.h"
 
 struct verdict {
 	enum role role;

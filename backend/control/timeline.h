@@ -7,7 +7,7 @@
 
 #include <pthread.h>
 
-#include "latency/spans.h"
+#include "stats/spans.h"
 
 struct timeline {
 	pthread_mutex_t lock;

@@ -3,7 +3,7 @@
 #define DEMO_DEMO_H
 
 #include "holders/holders.h"
-#include "monitor/source.h"
+#include "source/source.h"
 #include "util/loop.h"
 
 struct governor;

@@ -2,7 +2,7 @@
 #ifndef DEMO_HARDWARE_H
 #define DEMO_HARDWARE_H
 
-#include "monitor/source.h"
+#include "source/source.h"
 
 #define DEMO_XCCS 4
 #define DEMO_QUEUE_SLOTS 24

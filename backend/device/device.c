@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "device/card.h"
-#include "monitor/reading.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "source/reading.h"
 #include "util/files.h"
 #include "util/quiet.h"
 

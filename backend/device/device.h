@@ -5,7 +5,7 @@
 #ifndef DEVICE_DEVICE_H
 #define DEVICE_DEVICE_H
 
-#include "monitor/source.h"
+#include "source/source.h"
 
 struct source *device_source_open(const struct source_context *context);
 

@@ -6,7 +6,7 @@
 
 #define REPORT_SCHEMA 1
 
-static const struct field check_fields[] = {
+static const struct schema_field check_fields[] = {
 	FIELD(struct check, name),
 	FIELD_WORD(struct check, state, check_state_names),
 	FIELD(struct check, finding),
@@ -14,7 +14,7 @@ static const struct field check_fields[] = {
 };
 static const struct schema check_schema = SCHEMA(struct check, check_fields);
 
-static const struct field report_fields[] = {
+static const struct schema_field report_fields[] = {
 	FIELD(struct doctor_report, schema),
 	FIELD(struct doctor_report, simulated),
 	FIELD(struct doctor_report, ok),

@@ -14,7 +14,7 @@
 #include "control/match.h"
 #include "doctor/doorbells.h"
 #include "doctor/envoy.h"
-#include "doctor/glance.h"
+#include "monitor/glance.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "util/files.h"

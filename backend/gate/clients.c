@@ -11,9 +11,9 @@
 
 #include "gate/peers.h"
 #include "gate/replies.h"
-#include "monitor/events.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "source/events.h"
 #include "util/lines.h"
 
 /* One turn of the loop takes no more than this, however much is waiting. */

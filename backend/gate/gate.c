@@ -10,9 +10,9 @@
 #include "gate/clients.h"
 #include "gate/listener.h"
 #include "governor/governor.h"
-#include "monitor/events.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "source/events.h"
 
 #define SOURCE_NAME "gate"
 #define UPKEEP_NS NS_PER_S

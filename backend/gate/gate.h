@@ -2,7 +2,7 @@
 #ifndef GATE_GATE_H
 #define GATE_GATE_H
 
-#include "monitor/source.h"
+#include "source/source.h"
 #include "util/loop.h"
 
 struct gate_parts {

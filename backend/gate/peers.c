@@ -9,9 +9,9 @@
 
 #include "control/inference.h"
 #include "identity/identity.h"
-#include "monitor/events.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
+#include "source/events.h"
 #include "util/files.h"
 #include "util/procfs.h"
 #include "util/thread.h"

@@ -5,7 +5,7 @@
 #ifndef IDENTITY_IDENTITY_H
 #define IDENTITY_IDENTITY_H
 
-#include "monitor/source.h"
+#include "source/source.h"
 
 struct source *identity_source_open(const struct source_context *context);
 

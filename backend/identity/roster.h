@@ -5,7 +5,7 @@
 #ifndef IDENTITY_ROSTER_H
 #define IDENTITY_ROSTER_H
 
-#include "monitor/source.h"
+#include "source/source.h"
 
 #define ROSTER_SOURCE "roster"
 

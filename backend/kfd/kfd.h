@@ -2,7 +2,7 @@
 #ifndef KFD_KFD_H
 #define KFD_KFD_H
 
-#include "monitor/source.h"
+#include "source/source.h"
 
 /* Fails only on a machine without KFD, or for a captured tree that holds nothing we know. */
 struct source *kfd_source_open(const struct source_context *context, struct error *error);

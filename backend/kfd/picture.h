@@ -6,7 +6,7 @@
 #include "kfd/hqds.h"
 #include "kfd/rls.h"
 #include "kfd/topology.h"
-#include "monitor/source.h"
+#include "source/source.h"
 
 struct picture {
 	const struct source_context *context;

@@ -2,8 +2,8 @@
 #ifndef LATENCY_FORMS_H
 #define LATENCY_FORMS_H
 
-#include "latency/label.h"
 #include "qos/error.h"
+#include "stats/label.h"
 
 enum line_kind {
 	LINE_VALUES,

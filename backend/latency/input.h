@@ -2,8 +2,8 @@
 #ifndef LATENCY_INPUT_H
 #define LATENCY_INPUT_H
 
-#include "latency/store.h"
-#include "monitor/source.h"
+#include "source/source.h"
+#include "stats/store.h"
 
 /* Outlives every input. */
 struct input_context {

@@ -5,13 +5,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "latency/amount.h"
 #include "latency/input.h"
-#include "monitor/events.h"
 #include "prometheus/catalog.h"
 #include "prometheus/url.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "source/events.h"
+#include "stats/amount.h"
 
 #define SOURCE_NAME "latency"
 

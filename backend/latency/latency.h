@@ -2,8 +2,8 @@
 #ifndef LATENCY_LATENCY_H
 #define LATENCY_LATENCY_H
 
-#include "latency/spans.h"
-#include "monitor/source.h"
+#include "source/source.h"
+#include "stats/spans.h"
 
 /* @spans must outlive it. */
 struct latency *latency_open(const struct source_context *context, struct spans *spans,

@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "latency/amount.h"
 #include "qos/clock.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "stats/amount.h"
 
 enum {
 	GROUP_ALL,

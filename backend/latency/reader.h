@@ -2,8 +2,8 @@
 #ifndef LATENCY_READER_H
 #define LATENCY_READER_H
 
-#include "latency/store.h"
-#include "monitor/source.h"
+#include "source/source.h"
+#include "stats/store.h"
 
 struct reader_status {
 	int64_t good_lines, bad_lines;

@@ -5,13 +5,13 @@
 #include <unistd.h>
 
 #include "latency/input.h"
-#include "latency/objectives.h"
-#include "monitor/events.h"
 #include "prometheus/locator.h"
 #include "prometheus/scraper.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"
+#include "source/events.h"
+#include "stats/objectives.h"
 
 /* A page that takes longer is late, though it may still come. */
 #define LATE_NS NS_PER_S

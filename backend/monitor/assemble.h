@@ -2,7 +2,7 @@
 #ifndef MONITOR_ASSEMBLE_H
 #define MONITOR_ASSEMBLE_H
 
-#include "monitor/source.h"
+#include "source/source.h"
 #include "util/loop.h"
 
 struct assembly {

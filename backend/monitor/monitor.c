@@ -9,10 +9,10 @@
 #include <unistd.h>
 
 #include "monitor/assemble.h"
-#include "monitor/events.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "recording/recorder.h"
+#include "source/events.h"
 #include "util/files.h"
 #include "util/thread.h"
 

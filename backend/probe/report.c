@@ -8,14 +8,14 @@
 static const char *const mode_words[] = { "loopback", "client", "server" };
 const struct enum_names probe_mode_names = ENUM_NAMES(mode_words);
 
-static const struct field times_fields[] = {
+static const struct schema_field times_fields[] = {
 	FIELD(struct probe_times, round_trips), FIELD(struct probe_times, min_us),
 	FIELD(struct probe_times, p50_us),	FIELD(struct probe_times, p90_us),
 	FIELD(struct probe_times, p99_us),	FIELD(struct probe_times, max_us),
 };
 static const struct schema times_schema = SCHEMA(struct probe_times, times_fields);
 
-static const struct field qp_fields[] = {
+static const struct schema_field qp_fields[] = {
 	FIELD(struct probe_qp, lqpn),
 	FIELD(struct probe_qp, rqpn),
 	FIELD_WORD(struct probe_qp, state, qp_state_names),
@@ -23,14 +23,14 @@ static const struct field qp_fields[] = {
 };
 static const struct schema qp_schema = SCHEMA(struct probe_qp, qp_fields);
 
-static const struct field failure_fields[] = {
+static const struct schema_field failure_fields[] = {
 	FIELD(struct probe_failure, step),	  FIELD(struct probe_failure, cause),
 	FIELD(struct probe_failure, lqpn),	  FIELD(struct probe_failure, completion_status),
 	FIELD(struct probe_failure, vendor_code),
 };
 static const struct schema failure_schema = SCHEMA(struct probe_failure, failure_fields);
 
-static const struct field report_fields[] = {
+static const struct schema_field report_fields[] = {
 	FIELD_WORD(struct probe_report, mode, probe_mode_names),
 	FIELD(struct probe_report, device),
 	FIELD(struct probe_report, port),

@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "latency/label.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"
+#include "stats/label.h"
 #include "util/arena.h"
 
 #define LONGEST_SPEC 1024

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "latency/amount.h"
 #include "prometheus/tally.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "stats/amount.h"
 
 /* A label set that is missing from one page must not count from zero when it is back. */
 #define KEPT_ABSENT_TALLIES 4096

@@ -2,8 +2,8 @@
 #ifndef PROMETHEUS_LEDGER_H
 #define PROMETHEUS_LEDGER_H
 
-#include "latency/histogram.h"
 #include "prometheus/intake.h"
+#include "stats/histogram.h"
 
 #define LEDGER_MAX_QUANTILES 16
 

@@ -2,8 +2,8 @@
 #ifndef PROMETHEUS_LOCATOR_H
 #define PROMETHEUS_LOCATOR_H
 
-#include "monitor/source.h"
 #include "prometheus/endpoint.h"
+#include "source/source.h"
 
 struct control;
 

@@ -2,10 +2,10 @@
 #ifndef PROMETHEUS_SCRAPER_H
 #define PROMETHEUS_SCRAPER_H
 
-#include "latency/series.h"
-#include "monitor/source.h"
 #include "prometheus/ledger.h"
 #include "prometheus/url.h"
+#include "source/source.h"
+#include "stats/series.h"
 
 struct governor;
 

@@ -2,8 +2,8 @@
 #ifndef PROMETHEUS_TALLY_H
 #define PROMETHEUS_TALLY_H
 
-#include "latency/histogram.h"
 #include "prometheus/intake.h"
+#include "stats/histogram.h"
 
 struct tally {
 	uint32_t family;

@@ -2,8 +2,8 @@
 #ifndef RDMA_CHANGES_H
 #define RDMA_CHANGES_H
 
-#include "monitor/events.h"
 #include "rdma/ports.h"
+#include "source/events.h"
 
 void changes_of_ports(struct events *events, const struct ports_result *before,
 		      const struct ports_result *now);

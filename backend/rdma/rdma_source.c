@@ -4,13 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "capture/saved.h"
-#include "monitor/reading.h"
 #include "qos/text.h"
 #include "rdma/affinity.h"
 #include "rdma/changes.h"
 #include "rdma/qp_dump.h"
+#include "rdma/saved.h"
 #include "snapshot/schema.h"
+#include "source/reading.h"
 #include "util/files.h"
 #include "util/procfs.h"
 #include "util/quiet.h"
@@ -162,7 +162,8 @@ static bool describe_qps(const struct rdma_source *self, struct snapshot *draft,
 	const char *problem = self->qps.problem;
 	enum source_state state = self->qps.all.qp_count ? SOURCE_STALE : SOURCE_UNAVAILABLE;
 
-	if (self->context->is_live && reading_is_late(&self->qps_reading, round, self->qps.duration_ns))
+	if (self->context->is_live &&
+	    reading_is_late(&self->qps_reading, round, self->qps.duration_ns))
 		problem = "still listing the QPs; if this lasts, look for NIC errors in dmesg";
 	draft_set_source(draft, QPS_STATUS, problem ? state : SOURCE_OK,
 			 reading_age_ms(&self->qps_reading, round),

@@ -2,7 +2,7 @@
 #ifndef RDMA_RDMA_SOURCE_H
 #define RDMA_RDMA_SOURCE_H
 
-#include "monitor/source.h"
+#include "source/source.h"
 
 struct source *rdma_source_open(const struct source_context *context);
 

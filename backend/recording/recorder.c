@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "monitor/events.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
 #include "recording/reel.h"
+#include "source/events.h"
 #include "util/files.h"
 #include "util/worker.h"
 

@@ -2,7 +2,7 @@
 #ifndef RECORDING_RECORDER_H
 #define RECORDING_RECORDER_H
 
-#include "monitor/source.h"
+#include "source/source.h"
 
 struct recorder *recorder_open(const struct source_context *context, struct error *error);
 /* Reports how writing goes. Closing it closes the recorder, after a short wait for the disk. */

@@ -5,7 +5,7 @@
 #include <sys/utsname.h>
 
 #include "control/facts.h"
-#include "doctor/glance.h"
+#include "monitor/glance.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "selftest/steps.h"

@@ -5,10 +5,10 @@
 #include "doctor/envoy.h"
 #include "doctor/finding.h"
 #include "holders/holders.h"
-#include "latency/histogram.h"
 #include "qos/gpu.h"
 #include "qos/process_id.h"
 #include "qos/settings.h"
+#include "stats/histogram.h"
 
 struct trial {
 	const struct settings *settings;

@@ -198,7 +198,7 @@ struct model_outcome model_run(const struct model_setup *setup)
 		.setup = setup,
 		.outcome.requests =
 			memory_alloc(setup->trace->count, sizeof(struct request_progress)),
-		.engine = { setup->trace, setup->costs, report, &model },
+		.engine = { setup->trace, setup->costs, report, .context = &model },
 		.is_suspended = setup->is_alone,
 		.claims_due_ns = TIME_NEVER,
 		.scrape_ns = TIME_NEVER,

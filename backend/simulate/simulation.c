@@ -222,14 +222,14 @@ bool simulation_run(const struct settings *settings, struct simulation *result, 
 	return true;
 }
 
-static const struct field metric_fields[] = {
+static const struct schema_field metric_fields[] = {
 	FIELD(struct simulated_metric, p99_ms),
 	FIELD(struct simulated_metric, alone_p99_ms),
 	FIELD(struct simulated_metric, limit_ms),
 };
 static const struct schema metric_schema = SCHEMA(struct simulated_metric, metric_fields);
 
-static const struct field result_fields[] = {
+static const struct schema_field result_fields[] = {
 	FIELD(struct simulation, simulated),
 	FIELD(struct simulation, policy),
 	FIELD(struct simulation, workload),

@@ -333,7 +333,7 @@ static bool arrange(struct trace *trace, struct error *error)
 bool trace_read(int fd, struct trace *trace, struct error *error)
 {
 	struct reader reader = {
-		.lines = { .handle = take_line, &reader, LIMIT_LINE_BYTES },
+		.lines = { .handle = take_line, .context = &reader, .limit = LIMIT_LINE_BYTES },
 		.trace = trace,
 		.error = error,
 		.places = { COLUMN_TIME, COLUMN_INPUT, COLUMN_OUTPUT },

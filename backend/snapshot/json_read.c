@@ -64,7 +64,7 @@ static unsigned read_word(const struct enum_names *names, const char *text)
 	return 0;
 }
 
-static bool read_string(struct reader *reader, const struct field *field, const char *text,
+static bool read_string(struct reader *reader, const struct schema_field *field, const char *text,
 			void *member)
 {
 	uint64_t address;
@@ -83,7 +83,8 @@ static bool read_string(struct reader *reader, const struct field *field, const 
 	return true;
 }
 
-static char *make_array(struct reader *reader, const struct field *field, char *owner, size_t count)
+static char *make_array(struct reader *reader, const struct schema_field *field, char *owner,
+			size_t count)
 {
 	char *elements = arena_array(reader->arena, count, field->schema->size);
 
@@ -92,7 +93,7 @@ static char *make_array(struct reader *reader, const struct field *field, char *
 	return elements;
 }
 
-static bool read_list(struct reader *reader, const struct field *field, json_object *json,
+static bool read_list(struct reader *reader, const struct schema_field *field, json_object *json,
 		      char *owner)
 {
 	size_t count = json_object_array_length(json);
@@ -105,7 +106,7 @@ static bool read_list(struct reader *reader, const struct field *field, json_obj
 	return true;
 }
 
-static bool read_map(struct reader *reader, const struct field *field, json_object *json,
+static bool read_map(struct reader *reader, const struct schema_field *field, json_object *json,
 		     char *owner)
 {
 	char *element = make_array(reader, field, owner, (size_t)json_object_object_length(json));
@@ -120,7 +121,7 @@ static bool read_map(struct reader *reader, const struct field *field, json_obje
 	return true;
 }
 
-static bool read_value(struct reader *reader, const struct field *field, json_object *json,
+static bool read_value(struct reader *reader, const struct schema_field *field, json_object *json,
 		       char *owner)
 {
 	void *member = owner + field->offset;

@@ -8,7 +8,7 @@
 #include "qos/text.h"
 #include "snapshot/schema.h"
 
-static void write_members(json_object *into, const struct field *fields, size_t count,
+static void write_members(json_object *into, const struct schema_field *fields, size_t count,
 			  const char *object, bool with_secrets);
 
 /* In json-c, NULL is null. */
@@ -57,8 +57,8 @@ static json_object *write_time(int64_t time_ms)
 	return write_text(text_append(text, sizeof(text), ".%03dZ", (int)(time_ms % MS_PER_S)));
 }
 
-static json_object *write_object(const struct field *fields, size_t count, const void *object,
-				 bool with_secrets)
+static json_object *write_object(const struct schema_field *fields, size_t count,
+				 const void *object, bool with_secrets)
 {
 	if (!object)
 		return NULL;
@@ -68,7 +68,8 @@ static json_object *write_object(const struct field *fields, size_t count, const
 	return json;
 }
 
-static json_object *write_array(const struct field *field, const char *owner, bool with_secrets)
+static json_object *write_array(const struct schema_field *field, const char *owner,
+				bool with_secrets)
 {
 	const struct schema *schema = field->schema;
 	const char *element = *(const char *const *)(owner + field->offset);
@@ -92,7 +93,8 @@ static json_object *write_array(const struct field *field, const char *owner, bo
 	return json;
 }
 
-static json_object *write_value(const struct field *field, const char *owner, bool with_secrets)
+static json_object *write_value(const struct schema_field *field, const char *owner,
+				bool with_secrets)
 {
 	const void *member = owner + field->offset;
 
@@ -132,7 +134,7 @@ static json_object *write_value(const struct field *field, const char *owner, bo
 			    with_secrets);
 }
 
-static void write_members(json_object *into, const struct field *fields, size_t count,
+static void write_members(json_object *into, const struct schema_field *fields, size_t count,
 			  const char *object, bool with_secrets)
 {
 	for_each(field, fields, count) {

@@ -28,7 +28,7 @@ enum field_type {
 	FIELD_MAP,     /* a list, written as an object keyed by each element's first field */
 };
 
-struct field {
+struct schema_field {
 	const char *key;
 	enum field_type type;
 	size_t offset, count_offset;
@@ -38,7 +38,7 @@ struct field {
 
 struct schema {
 	size_t size;
-	const struct field *fields;
+	const struct schema_field *fields;
 	size_t field_count;
 };
 

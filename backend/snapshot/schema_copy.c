@@ -14,7 +14,7 @@ static void *copy_array(const struct schema *schema, struct arena *arena, const 
 	return to;
 }
 
-static void own_member(const struct field *field, struct arena *arena, char *object)
+static void own_member(const struct schema_field *field, struct arena *arena, char *object)
 {
 	void *member = object + field->offset;
 

@@ -4,20 +4,20 @@
 static const char *const state_words[] = { "off", "waiting", "running", "holding", "backing-off" };
 const struct enum_names governor_state_names = ENUM_NAMES(state_words);
 
-static const struct field job_fields[] = {
+static const struct schema_field job_fields[] = {
 	FIELD(struct governed_job, pid),	  FIELD(struct governed_job, title),
 	FIELD(struct governed_job, governed),	  FIELD(struct governed_job, reason),
 	FIELD(struct governed_job, kept_percent),
 };
 static const struct schema job_schema = SCHEMA(struct governed_job, job_fields);
 
-static const struct field bucket_fields[] = {
+static const struct schema_field bucket_fields[] = {
 	FIELD(struct toggle_bucket, le_us),
 	FIELD(struct toggle_bucket, count),
 };
 static const struct schema bucket_schema = SCHEMA(struct toggle_bucket, bucket_fields);
 
-static const struct field governor_fields[] = {
+static const struct schema_field governor_fields[] = {
 	FIELD(struct governor_status, policy),
 	FIELD(struct governor_status, acting),
 	FIELD_WORD(struct governor_status, state, governor_state_names),

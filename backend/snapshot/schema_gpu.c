@@ -4,14 +4,14 @@
 static const char *const scheduler_words[] = { NULL, "cpsch", "mes", "none" };
 const struct enum_names scheduler_names = ENUM_NAMES(scheduler_words);
 
-static const struct field slot_fields[] = {
+static const struct schema_field slot_fields[] = {
 	FIELD(struct gpu_slot, xcc),   FIELD(struct gpu_slot, pipe),
 	FIELD(struct gpu_slot, queue), FIELD(struct gpu_slot, active),
 	FIELD(struct gpu_slot, pid),   FIELD(struct gpu_slot, queue_id),
 };
 static const struct schema slot_schema = SCHEMA(struct gpu_slot, slot_fields);
 
-static const struct field entry_fields[] = {
+static const struct schema_field entry_fields[] = {
 	FIELD(struct runlist_entry, pid),
 	FIELD(struct runlist_entry, pasid),
 	FIELD(struct runlist_entry, compute_queues),
@@ -19,7 +19,7 @@ static const struct field entry_fields[] = {
 };
 static const struct schema entry_schema = SCHEMA(struct runlist_entry, entry_fields);
 
-static const struct field gpu_fields[] = {
+static const struct schema_field gpu_fields[] = {
 	FIELD(struct gpu, index),
 	FIELD(struct gpu, node),
 	FIELD(struct gpu, card),

@@ -4,7 +4,7 @@
 static const char *const metric_words[] = { "request", "ttft", "tpot" };
 const struct enum_names metric_names = ENUM_NAMES(metric_words);
 
-static const struct field stats_fields[] = {
+static const struct schema_field stats_fields[] = {
 	FIELD(struct latency_stats, count),
 	FIELD(struct latency_stats, mean_ms),
 	FIELD(struct latency_stats, p50_ms),
@@ -12,7 +12,7 @@ static const struct field stats_fields[] = {
 };
 static const struct schema stats_schema = SCHEMA(struct latency_stats, stats_fields);
 
-static const struct field slo_fields[] = {
+static const struct schema_field slo_fields[] = {
 	FIELD(struct slo_status, objective),
 	FIELD(struct slo_status, percent),
 	FIELD(struct slo_status, limit_ms),
@@ -23,14 +23,14 @@ static const struct field slo_fields[] = {
 };
 static const struct schema slo_schema = SCHEMA(struct slo_status, slo_fields);
 
-static const struct field bin_fields[] = {
+static const struct schema_field bin_fields[] = {
 	FIELD(struct latency_bin, above_ms),
 	FIELD(struct latency_bin, up_to_ms),
 	FIELD(struct latency_bin, count),
 };
 static const struct schema bin_schema = SCHEMA(struct latency_bin, bin_fields);
 
-static const struct field series_fields[] = {
+static const struct schema_field series_fields[] = {
 	FIELD(struct latency_series, source),
 	FIELD_WORD(struct latency_series, metric, metric_names),
 	FIELD_STRUCT(FIELD_INLINE, struct latency_series, window, stats_schema),

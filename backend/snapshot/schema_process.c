@@ -9,14 +9,14 @@ static const char *const state_words[] = {
 };
 const struct enum_names process_state_names = ENUM_NAMES(state_words);
 
-static const struct field hold_fields[] = {
+static const struct schema_field hold_fields[] = {
 	FIELD(struct hold, by),	     FIELD(struct hold, kind),	     FIELD(struct hold, ours),
 	FIELD(struct hold, claims),  FIELD(struct hold, holder_pid), FIELD(struct hold, queues),
 	FIELD(struct hold, held_ms), FIELD(struct hold, left_ms),
 };
 static const struct schema hold_schema = SCHEMA(struct hold, hold_fields);
 
-static const struct field ancestor_fields[] = {
+static const struct schema_field ancestor_fields[] = {
 	FIELD_NAMED("pid", struct ancestor, id.pid),
 	FIELD_NAMED("start_ticks", struct ancestor, id.start_time),
 	FIELD(struct ancestor, name),
@@ -26,7 +26,7 @@ static const struct field ancestor_fields[] = {
 };
 static const struct schema ancestor_schema = SCHEMA(struct ancestor, ancestor_fields);
 
-static const struct field process_fields[] = {
+static const struct schema_field process_fields[] = {
 	FIELD_NAMED("pid", struct process, id.pid),
 	FIELD_NAMED("start_ticks", struct process, id.start_time),
 	FIELD(struct process, name),

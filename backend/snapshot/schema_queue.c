@@ -4,13 +4,13 @@
 static const char *const queue_type_words[] = { NULL, "compute", "sdma" };
 const struct enum_names queue_type_names = ENUM_NAMES(queue_type_words);
 
-static const struct field dump_fields[] = {
+static const struct schema_field dump_fields[] = {
 	FIELD(struct mqd_dump, words),
 	FIELD(struct mqd_dump, words_before),
 };
 static const struct schema dump_schema = SCHEMA(struct mqd_dump, dump_fields);
 
-static const struct field mqd_fields[] = {
+static const struct schema_field mqd_fields[] = {
 	FIELD(struct mqd, layout),
 	FIELD(struct mqd, format),
 	FIELD(struct mqd, age_ms),
@@ -46,7 +46,7 @@ static const struct field mqd_fields[] = {
 };
 const struct schema mqd_schema = SCHEMA(struct mqd, mqd_fields);
 
-static const struct field queue_fields[] = {
+static const struct schema_field queue_fields[] = {
 	FIELD(struct queue, id),
 	FIELD(struct queue, gpu_id),
 	FIELD_WORD(struct queue, type, queue_type_names),

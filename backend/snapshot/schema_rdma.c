@@ -17,7 +17,7 @@ const struct enum_names counter_severity_names = ENUM_NAMES(severity_words);
 static const char *const distance_words[] = { NULL, "numa-node", "host-bridge", "switch" };
 const struct enum_names gpu_distance_names = ENUM_NAMES(distance_words);
 
-static const struct field counter_fields[] = {
+static const struct schema_field counter_fields[] = {
 	FIELD(struct rdma_counter, name),
 	FIELD_WORD(struct rdma_counter, kind, counter_kind_names),
 	FIELD_WORD(struct rdma_counter, severity, counter_severity_names),
@@ -26,13 +26,13 @@ static const struct field counter_fields[] = {
 };
 static const struct schema counter_schema = SCHEMA(struct rdma_counter, counter_fields);
 
-static const struct field near_gpu_fields[] = {
+static const struct schema_field near_gpu_fields[] = {
 	FIELD(struct near_gpu, index),
 	FIELD_WORD(struct near_gpu, shares, gpu_distance_names),
 };
 static const struct schema near_gpu_schema = SCHEMA(struct near_gpu, near_gpu_fields);
 
-static const struct field port_fields[] = {
+static const struct schema_field port_fields[] = {
 	FIELD(struct rdma_port, device),
 	FIELD(struct rdma_port, port),
 	FIELD(struct rdma_port, state),
@@ -51,7 +51,7 @@ static const struct field port_fields[] = {
 };
 static const struct schema port_schema = SCHEMA(struct rdma_port, port_fields);
 
-static const struct field qp_fields[] = {
+static const struct schema_field qp_fields[] = {
 	FIELD(struct qp, device), FIELD(struct qp, port),
 	FIELD(struct qp, lqpn),	  FIELD(struct qp, rqpn),
 	FIELD(struct qp, type),	  FIELD_WORD(struct qp, state, qp_state_names),
@@ -60,20 +60,20 @@ static const struct field qp_fields[] = {
 };
 static const struct schema qp_schema = SCHEMA(struct qp, qp_fields);
 
-static const struct field owner_fields[] = {
+static const struct schema_field owner_fields[] = {
 	FIELD(struct qp_owner, pid),
 	FIELD(struct qp_owner, name),
 };
 static const struct schema owner_schema = SCHEMA(struct qp_owner, owner_fields);
 
-static const struct field tally_fields[] = {
+static const struct schema_field tally_fields[] = {
 	FIELD_WORD(struct qp_tally, state, qp_state_names),
 	FIELD(struct qp_tally, count),
 	FIELD(struct qp_tally, peak),
 };
 static const struct schema tally_schema = SCHEMA(struct qp_tally, tally_fields);
 
-static const struct field rdma_fields[] = {
+static const struct schema_field rdma_fields[] = {
 	FIELD_ARRAY(FIELD_LIST, struct rdma, ports, port_count, port_schema),
 	FIELD_ARRAY(FIELD_LIST, struct rdma, qps, qp_count, qp_schema),
 	FIELD_ARRAY(FIELD_LIST, struct rdma, owners, owner_count, owner_schema),

@@ -7,7 +7,7 @@ const struct enum_names source_state_names = ENUM_NAMES(source_state_words);
 static const char *const event_level_words[] = { "info", "warning", "error" };
 const struct enum_names event_level_names = ENUM_NAMES(event_level_words);
 
-static const struct field source_fields[] = {
+static const struct schema_field source_fields[] = {
 	FIELD(struct source_status, name),
 	FIELD_WORD(struct source_status, state, source_state_names),
 	FIELD(struct source_status, reason),
@@ -15,7 +15,7 @@ static const struct field source_fields[] = {
 };
 static const struct schema source_schema = SCHEMA(struct source_status, source_fields);
 
-static const struct field event_fields[] = {
+static const struct schema_field event_fields[] = {
 	FIELD_AS(FIELD_TIME, "time", struct event, time_ms),
 	FIELD_WORD(struct event, level, event_level_names),
 	FIELD(struct event, kind),
@@ -24,7 +24,7 @@ static const struct field event_fields[] = {
 };
 const struct schema event_schema = SCHEMA(struct event, event_fields);
 
-static const struct field snapshot_fields[] = {
+static const struct schema_field snapshot_fields[] = {
 	FIELD(struct snapshot, schema),
 	FIELD_AS(FIELD_TIME, "time", struct snapshot, time_ms),
 	FIELD(struct snapshot, host),

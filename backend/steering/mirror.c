@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "monitor/events.h"
-#include "monitor/reading.h"
 #include "snapshot/schema.h"
+#include "source/events.h"
+#include "source/reading.h"
 #include "steering/digest.h"
 #include "steering/seat.h"
 

@@ -2,7 +2,7 @@
 #ifndef STEERING_MIRROR_H
 #define STEERING_MIRROR_H
 
-#include "monitor/source.h"
+#include "source/source.h"
 #include "steering/request.h"
 
 /* It runs after our own governor and latency, and does nothing while nobody else has the seat. */

@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "fuzz.h"
-#include "latency/distribution.h"
 #include "prometheus/ledger.h"
 #include "qos/memory.h"
+#include "stats/distribution.h"
 
 static void check(struct increase *increase)
 {

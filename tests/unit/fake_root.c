@@ -7,9 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "monitor/events.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "source/events.h"
 #include "unit.h"
 
 static void ignore_wake(void *context)

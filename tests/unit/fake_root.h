@@ -2,7 +2,7 @@
 #ifndef UNIT_FAKE_ROOT_H
 #define UNIT_FAKE_ROOT_H
 
-#include "monitor/source.h"
+#include "source/source.h"
 
 struct fake_root {
 	char path[32];

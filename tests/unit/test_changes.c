@@ -1,7 +1,7 @@
 /* Which differences between snapshots become events, and how soon. */
 #include "changes/changes.h"
-#include "monitor/events.h"
 #include "qos/text.h"
+#include "source/events.h"
 #include "unit.h"
 
 static struct events *events;

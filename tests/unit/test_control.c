@@ -1,8 +1,8 @@
 /* The console's actions, against holders that only take notes. */
 #include "control/control.h"
-#include "monitor/events.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "source/events.h"
 #include "unit.h"
 
 #define S NS_PER_S

@@ -1,8 +1,8 @@
 /* The live governor, against holders that answer when the test lets them. */
 #include "governor/governor.h"
-#include "monitor/events.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "source/events.h"
 #include "unit.h"
 
 #define MS NS_PER_MS

@@ -3,10 +3,10 @@
 #include <math.h>
 
 #include "latency/forms.h"
-#include "latency/series.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "stats/series.h"
 
 #define S NS_PER_S
 

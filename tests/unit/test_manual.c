@@ -9,11 +9,8 @@
 #include "options.h"
 #include "qos/limits.h"
 #include "qos/text.h"
-#include "util/files.h"
-
-/* Nothing else sees both the screen's `struct field` and the schema's. */
-#define field schema_field
 #include "snapshot/schema.h"
+#include "util/files.h"
 
 static char entries[256 * KIB];
 static int missing;

@@ -1,11 +1,11 @@
-#include "latency/store.h"
+#include "stats/store.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "latency/distribution.h"
 #include "qos/memory.h"
+#include "stats/distribution.h"
 
 struct entry {
 	char *source;

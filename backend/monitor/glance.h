@@ -1,5 +1,5 @@
-#ifndef DOCTOR_GLANCE_H
-#define DOCTOR_GLANCE_H
+#ifndef MONITOR_GLANCE_H
+#define MONITOR_GLANCE_H
 
 #include "qos/monitor.h"
 

@@ -1,4 +1,4 @@
-#include "latency/histogram.h"
+#include "stats/histogram.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "capture/saved.h"
+#include "rdma/saved.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

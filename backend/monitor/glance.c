@@ -1,4 +1,4 @@
-#include "doctor/glance.h"
+#include "monitor/glance.h"
 
 #include <poll.h>
 

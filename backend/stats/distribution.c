@@ -1,4 +1,4 @@
-#include "latency/distribution.h"
+#include "stats/distribution.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "monitor/reading.h"
+#include "source/reading.h"
 
 #define LATE_NS (3 * NS_PER_S)
 

@@ -1,6 +1,6 @@
 /* Things that happened, kept until the next snapshot takes them. Any thread may add. */
-#ifndef MONITOR_EVENTS_H
-#define MONITOR_EVENTS_H
+#ifndef SOURCE_EVENTS_H
+#define SOURCE_EVENTS_H
 
 #include "qos/clock.h"
 #include "qos/snapshot.h"

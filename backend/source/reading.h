@@ -1,8 +1,8 @@
 /* A read that a source repeats on a worker, and whose last result it shows meanwhile. */
-#ifndef MONITOR_READING_H
-#define MONITOR_READING_H
+#ifndef SOURCE_READING_H
+#define SOURCE_READING_H
 
-#include "monitor/source.h"
+#include "source/source.h"
 #include "util/worker.h"
 
 /* Events bring extra rounds, which are not worth asking firmware again. */

@@ -1,10 +1,10 @@
 /* Whether the SLOs are met. */
-#ifndef LATENCY_OBJECTIVES_H
-#define LATENCY_OBJECTIVES_H
+#ifndef STATS_OBJECTIVES_H
+#define STATS_OBJECTIVES_H
 
-#include "latency/histogram.h"
 #include "qos/slo.h"
 #include "snapshot/draft.h"
+#include "stats/histogram.h"
 
 #define OBJECTIVES_TOO_FINE "finer than the source's buckets"
 

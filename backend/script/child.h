@@ -1,6 +1,6 @@
 /* The operator's command, run without a shell as the user behind sudo. */
-#ifndef CONTROL_CHILD_H
-#define CONTROL_CHILD_H
+#ifndef SCRIPT_CHILD_H
+#define SCRIPT_CHILD_H
 
 #include "qos/error.h"
 #include "util/loop.h"

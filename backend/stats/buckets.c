@@ -1,4 +1,4 @@
-#include "latency/buckets.h"
+#include "stats/buckets.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* What the name of a value says about it: "latency_ms", "TTFT (s)", "tpotMs". */
-#ifndef LATENCY_LABEL_H
-#define LATENCY_LABEL_H
+#ifndef STATS_LABEL_H
+#define STATS_LABEL_H
 
 #include "qos/latency.h"
 

@@ -1,4 +1,4 @@
-#include "latency/amount.h"
+#include "stats/amount.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "latency/label.h"
+#include "stats/label.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "monitor/events.h"
+#include "source/events.h"
 
 #include <pthread.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "control/child.h"
+#include "script/child.h"
 
 #include <errno.h>
 #include <fcntl.h>

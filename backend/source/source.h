@@ -1,6 +1,6 @@
 /* A source adds its part to each snapshot. They run in turn, so each sees the earlier ones'. */
-#ifndef MONITOR_SOURCE_H
-#define MONITOR_SOURCE_H
+#ifndef SOURCE_SOURCE_H
+#define SOURCE_SOURCE_H
 
 #include "qos/monitor.h"
 #include "snapshot/draft.h"

@@ -1,7 +1,7 @@
-#ifndef LATENCY_DISTRIBUTION_H
-#define LATENCY_DISTRIBUTION_H
+#ifndef STATS_DISTRIBUTION_H
+#define STATS_DISTRIBUTION_H
 
-#include "latency/histogram.h"
+#include "stats/histogram.h"
 #include "util/arena.h"
 
 /* Sets the distribution of @series: in the server's own buckets, or else between round numbers. */

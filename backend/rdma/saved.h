@@ -1,6 +1,6 @@
 /* Reads back the part of a capture that no file of the kernel's holds. */
-#ifndef CAPTURE_SAVED_H
-#define CAPTURE_SAVED_H
+#ifndef RDMA_SAVED_H
+#define RDMA_SAVED_H
 
 #include "rdma/qp_dump.h"
 

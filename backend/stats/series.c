@@ -1,4 +1,4 @@
-#include "latency/series.h"
+#include "stats/series.h"
 
 #include <stdlib.h>
 

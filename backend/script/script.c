@@ -4,14 +4,14 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "control/child.h"
 #include "control/placement.h"
 #include "control/resumption.h"
 #include "identity/roster.h"
 #include "monitor/assemble.h"
-#include "monitor/events.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "script/child.h"
+#include "source/events.h"
 #include "util/procfs.h"
 
 /* Roles and limits depend on what the sources say. A resume can do without. */

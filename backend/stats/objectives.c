@@ -1,13 +1,13 @@
-#include "latency/objectives.h"
+#include "stats/objectives.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "monitor/events.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"
+#include "source/events.h"
 
 #define QUIET_NS (5 * NS_PER_S)
 #define LONGEST_MS 1e12

@@ -1,6 +1,6 @@
 /* The coarse, cumulative buckets of a Prometheus histogram. */
-#ifndef LATENCY_BUCKETS_H
-#define LATENCY_BUCKETS_H
+#ifndef STATS_BUCKETS_H
+#define STATS_BUCKETS_H
 
 #include <stddef.h>
 

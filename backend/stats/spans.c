@@ -1,4 +1,4 @@
-#include "latency/spans.h"
+#include "stats/spans.h"
 
 #include <pthread.h>
 #include <stdlib.h>
