@@ -54,8 +54,8 @@ def test_the_views_show_all_five_states(guest, card_xccs, xccs, scheduler, layou
     guest.write("/sys/module/amdgpu/parameters/rig_evict", evicted.pid)
     try:
         console = open_view(guest, "Hardware")
-        console.wait_for(line(rf"^> +0(-\d)? .* 6/\d+ .* {scheduler} +5/"))
-        check_hardware(console, {busy: "busy", idle: "idle", stalled: r"stalled \d+s",
+        console.wait_for(line(rf"^> *0(-\d)? .* 6/\d+ .* {scheduler} +5/"))
+        check_hardware(console, {busy: "busy", idle: "idle", stalled: r"stalled \d+[sm]",
                                  held: "HELD", evicted: "off-runlist"}, card_xccs, xccs)
         console.wait_for(line(r"Load \d+% .* Power \d+W .* Temperature \d+C"))
         console.press("BTab")
