@@ -5,8 +5,9 @@ LIBEXECDIR ?= $(PREFIX)/libexec/gputop-qos
 
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
+# Only `make lint` makes them errors: a newer compiler's opinions must not stop a user's build.
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes \
-	-Wmissing-prototypes -Wvla -Werror
+	-Wmissing-prototypes -Wvla $(WERROR)
 PACKAGES := ncursesw libdrm_amdgpu libibverbs libmnl json-c
 NET_PACKAGES := libcurl libmicrohttpd
 

@@ -1,7 +1,7 @@
 # Linters. FILES=... narrows any of these targets to those files and folders.
 
 .PHONY: lint lint-changed format lint-format lint-tidy lint-shell lint-python lint-man \
-	lint-layers
+	lint-layers lint-warnings
 
 # Looking at the files costs time, so other goals do not.
 ifneq ($(filter lint% format,$(MAKECMDGOALS)),)
@@ -39,10 +39,14 @@ $(BUILD)/lint/%.tidy: %.c .clang-tidy
 -include $(wildcard $(TIDY_STAMPS:=.d))
 endif
 
-lint: lint-layers lint-format lint-shell lint-python lint-man lint-tidy
+lint: lint-layers lint-format lint-shell lint-python lint-man lint-warnings lint-tidy
 
 lint-layers:
 	@tests/check-layers
+
+# The whole product, whatever FILES says.
+lint-warnings:
+	@$(MAKE) -s BUILD=$(BUILD)/lint/strict WERROR=-Werror all
 
 lint-format:
 	@$(if $(LINT_C),clang-format --dry-run --Werror $(LINT_C),:)
