@@ -8,6 +8,10 @@
 
 #include "qos/text.h"
 
+/* The kernel gives lists of short records a page at a time, so a read well short of one is the
+ * last. */
+#define LAST_READ_BYTES 2048
+
 __attribute__((format(printf, 3, 0))) static int
 open_formatted(int folder_fd, int flags, const char *format, va_list arguments)
 {
@@ -58,7 +62,7 @@ ssize_t files_reread(int fd, char *buffer, size_t size)
 			return -1;
 		used += (size_t)got;
 		buffer[used] = '\0';
-		if (got == 0)
+		if (got < LAST_READ_BYTES)
 			break;
 	}
 	return (ssize_t)used;

@@ -8,6 +8,7 @@ import struct
 import subprocess
 import tempfile
 import threading
+import warnings
 from pathlib import Path
 
 from .machine import decode, encode
@@ -116,3 +117,14 @@ class Agent:
             self._rig.terminate()
             self._rig.wait()
         shutil.rmtree(self._folder)
+
+
+def boot_agent(run_options):
+    """QEMU now and then loses a race with the kernel's patching of its own code during boot."""
+    try:
+        return Agent(run_options)
+    except GuestCrashed as crash:
+        if "Oops: int3" not in str(crash):
+            raise
+        warnings.warn("booting again: the emulator tripped before any test had run")
+        return Agent(run_options)

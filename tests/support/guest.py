@@ -7,7 +7,7 @@ import re
 import signal
 from typing import NamedTuple
 
-from .agent import Agent, GuestCrashed
+from .agent import GuestCrashed, boot_agent
 from .job import Job
 from .machine import Machine, Process, decode
 from .paths import BUILD
@@ -90,7 +90,7 @@ class Guest(Machine):
         self.boot = boot
         self.reusable = True
         self.crash_expected = False
-        self.agent = Agent(boot.run_options())
+        self.agent = boot_agent(boot.run_options())
         self._numbers = itertools.count()
         self._processes = []
         try:
