@@ -87,7 +87,7 @@ def test_captured_ports_are_listed(view, host, samples, tmp_path):
     host.run("tar", "-xf", samples / "topology/drm-infiniband.tar.gz", "-C", tmp_path)
     console = view("--root", tmp_path)
     console.wait_for(line("mlx4_0/2 +ACTIVE +40G InfiniBand"))
-    console.wait_for("a captured tree holds no QPs")
+    console.wait_for("captured tree holds no QPs")
 
 
 @pytest.mark.parametrize("arguments, cause", [

@@ -66,7 +66,8 @@ static const struct snapshot *sample(struct source *source, int64_t now_ns, int6
 	ARENA_PUSH(draft->arena, draft->processes, draft->process_count)->id =
 		(struct process_id){ 30, start_time };
 	ARENA_PUSH(draft->arena, draft->processes, draft->process_count)->id.pid = 40;
-	source->fill(source, draft, &(struct round){ now_ns, 60 * NS_PER_S, 0 });
+	source->fill(source, draft,
+		     &(struct round){ .now_ns = now_ns, .patience_ns = 60 * NS_PER_S });
 	return draft;
 }
 
