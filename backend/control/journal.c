@@ -1,11 +1,11 @@
 #include "control/journal.h"
 
 #include <stdlib.h>
-#include <syslog.h>
 #include <unistd.h>
 
 #include "qos/text.h"
 #include "source/events.h"
+#include "util/logger.h"
 
 /* Goes by the environment, since a lookup can hang. Only root's word is taken for it. */
 void journal_init(struct journal *journal, const struct source_context *context)
@@ -19,8 +19,6 @@ void journal_init(struct journal *journal, const struct source_context *context)
 		text_format(journal->who, sizeof(journal->who), "uid %u", getuid());
 	else
 		text_format(journal->who, sizeof(journal->who), "root");
-	if (context->is_live)
-		openlog("gputop-qos", LOG_PID, LOG_DAEMON);
 }
 
 void journal_log(const struct journal *journal, enum event_level level, const char *text)
@@ -28,8 +26,9 @@ void journal_log(const struct journal *journal, enum event_level level, const ch
 	static const int priorities[] = { LOG_NOTICE, LOG_WARNING, LOG_ERR };
 
 	if (journal->context->is_live)
-		syslog(priorities[level], "%s (uid %u, %s): %s", journal->who, getuid(),
-		       journal->context->mode == MONITOR_CONSOLE ? "console" : "command", text);
+		logger_send(priorities[level], "%s (uid %u, %s): %s", journal->who, getuid(),
+			    journal->context->mode == MONITOR_CONSOLE ? "console" : "command",
+			    text);
 }
 
 void journal_note(struct journal *journal, enum event_level level, const char *kind, pid_t pid,

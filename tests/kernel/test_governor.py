@@ -4,8 +4,16 @@ import signal
 from support import stays_true, wait_until
 
 from .holding import tracer_of, wait_no_holders, wait_released
+from .test_commands import SYSLOG
 
 GATE = "/run/gputop-qos/gate.sock"
+FILL_SYSLOG = """
+import contextlib, socket
+with contextlib.suppress(BlockingIOError):
+    while True:
+        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM | socket.SOCK_NONBLOCK) as sender:
+            sender.sendto(b"filler", "/dev/log")
+"""
 
 
 class Node:
@@ -116,6 +124,20 @@ def test_a_slow_attach_is_borne_but_slow_toggles_back_off(guest):
     node.say("begin 1")
     wait_until(lambda: node.serve.stderr.count(f"governing {job.pid}") == 2, "another try")
     job.wait_still()
+
+
+def test_a_stuck_logger_stalls_nothing(guest):
+    logger = guest.start("/usr/bin/python3", "-c", SYSLOG)
+    logger.wait_for("listening")
+    job = batch(guest)
+    node = Node(guest)
+    logger.wait_for(f"governing {job.pid}")
+    logger.signal(signal.SIGSTOP)
+    guest.run("/usr/bin/python3", "-c", FILL_SYSLOG)
+    node.say("begin 1")
+    job.wait_still()
+    guest.gputop("governor", "off")
+    wait_released(job)
 
 
 def test_a_dry_run_touches_nothing(guest):

@@ -1,0 +1,13 @@
+/* Lines for syslog, which are dropped rather than waited for. */
+#ifndef UTIL_LOGGER_H
+#define UTIL_LOGGER_H
+
+#include <syslog.h>
+
+#include "qos/text.h"
+
+/* From any thread. The facility is daemon. */
+PRINTF_LIKE(2)
+void logger_send(int priority, const char *format, ...);
+
+#endif
