@@ -185,6 +185,12 @@ void control_act(struct control *control, const struct action *action)
 	post(act, (struct letter){ .control = control, .action = *action });
 }
 
+void control_watch_resumes(struct control *control, control_resume_fn *tell, void *context)
+{
+	control->tell_resume = tell;
+	control->resume_context = context;
+}
+
 struct control *control_open(const struct source_context *context, struct loop *loop,
 			     struct holders *holders, struct spans *spans, struct error *error)
 {

@@ -16,6 +16,10 @@ void control_close(struct control *control);
 /* Fills in roles and holds, so it runs after the processes are known. */
 struct source *control_source_open(struct control *control);
 
+/* Told on the loop's thread when an operator resumes a job, held or not. @pid 0 is every job. */
+typedef void control_resume_fn(void *context, pid_t pid);
+void control_watch_resumes(struct control *control, control_resume_fn *tell, void *context);
+
 /* From any thread; the work is done on the loop's. Actions go by the last snapshot observed. */
 void control_observe(struct control *control, const struct snapshot *snapshot);
 void control_act(struct control *control, const struct action *action);

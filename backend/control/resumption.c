@@ -103,6 +103,8 @@ void resumption_begin(struct control *control, const struct process *job)
 		if (process->id.start_time && (!job || job_includes(job, process)))
 			*ARRAY_PUSH(processes, count) = process->id;
 	placement_give_up(control, job);
+	if (control->tell_resume)
+		control->tell_resume(control->resume_context, job ? job->id.pid : 0);
 	control->holders->ops->release(control->holders, processes, count, finish, resumption);
 	free(processes);
 }

@@ -18,6 +18,8 @@ struct control {
 	const struct snapshot *snapshot;
 	struct placement *placements;
 	struct resumption *resumptions;
+	control_resume_fn *tell_resume;
+	void *resume_context;
 };
 
 #endif

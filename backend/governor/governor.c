@@ -186,6 +186,20 @@ bool governor_steer(struct governor *governor, bool on, pid_t pid, const char *w
 	return true;
 }
 
+void governor_note_resume(struct governor *governor, pid_t pid)
+{
+	const struct process *process = snapshot_process(governor->control->snapshot, pid);
+	const struct ward *named = process ? wards_find(governor, process) : NULL;
+
+	for_each_ward(ward, governor)
+	{
+		/* One that is attached hears of it from its holders. */
+		if ((!pid || ward == named) && ward->is_present && !ward->obstacle &&
+		    ward->stage != WARD_ATTACHED)
+			ward_yield(ward);
+	}
+}
+
 bool governor_is_on(const struct governor *governor)
 {
 	return governor->is_on;

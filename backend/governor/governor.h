@@ -39,6 +39,8 @@ void governor_watch(struct governor *governor, struct governor_watcher *watcher)
  */
 bool governor_steer(struct governor *governor, bool on, pid_t pid, const char *who,
 		    struct error *error);
+/* An operator has resumed that process's job, or with 0 every job. */
+void governor_note_resume(struct governor *governor, pid_t pid);
 bool governor_is_on(const struct governor *governor);
 /* From any thread. Never NULL. */
 struct governor_status *governor_status(struct governor *governor, struct arena *arena);

@@ -84,6 +84,16 @@ static void step_aside(struct ward *ward, enum ward_pause pause, int64_t span_ns
 		     units_duration(span_ns).text, reason);
 }
 
+void ward_yield(struct ward *ward)
+{
+	const char *reason = "an operator resumed it";
+
+	if (ward->pause == PAUSE_OPERATOR)
+		ward_pause(ward, PAUSE_OPERATOR, OPERATOR_PAUSE_NS, reason);
+	else
+		step_aside(ward, PAUSE_OPERATOR, OPERATOR_PAUSE_NS, reason);
+}
+
 static void fail(struct ward *ward, const char *reason)
 {
 	int64_t pause_ns = backoff_fail(&ward->backoff);
@@ -103,7 +113,7 @@ static void take_end(struct ward *ward, const struct holders_event *event)
 			ward_pause(ward, PAUSE_BRIEF, 0, "its claim is being replaced");
 		break;
 	case HOLD_RELEASED:
-		step_aside(ward, PAUSE_OPERATOR, OPERATOR_PAUSE_NS, "an operator resumed it");
+		ward_yield(ward);
 		break;
 	case HOLD_JOB_SIGNALLED:
 		step_aside(ward, PAUSE_SIGNALLED, SIGNALLED_PAUSE_NS, event->message);

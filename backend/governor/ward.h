@@ -52,6 +52,8 @@ void ward_attach(struct ward *ward, const struct process *job);
 void ward_detach(struct ward *ward);
 /* Detaches too. @span_ns may be TIME_NEVER. */
 void ward_pause(struct ward *ward, enum ward_pause pause, int64_t span_ns, const char *reason);
+/* Pauses for an operator's resume. */
+void ward_yield(struct ward *ward);
 /* Passes on the policy's last decision. */
 void ward_obey(struct ward *ward);
 /* Brings its meters up to date and, with @renews, keeps its claim from lapsing. */

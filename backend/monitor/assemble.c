@@ -88,6 +88,8 @@ static bool open_steering(struct assembly *assembly, struct error *error)
 {
 	assembly->steering =
 		steering_open(&assembly->context, assembly->loop, assembly->governor, error);
+	if (assembly->steering)
+		control_watch_resumes(assembly->control, steering_note_resume, assembly->steering);
 	return assembly->steering != NULL;
 }
 

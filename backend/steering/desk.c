@@ -90,10 +90,13 @@ static void hear(void *context)
 	struct desk_caller *caller = context;
 	char text[REQUEST_MAX_BYTES + 1] = "";
 	ssize_t size = recv(caller->fd, text, REQUEST_MAX_BYTES, 0);
+	pid_t resumed;
 
 	if (size < 0 && errno == EAGAIN)
 		return;
-	if (size > 0 && !has_given_up(caller->fd))
+	if (request_parse_notice(text, &resumed))
+		governor_note_resume(caller->desk->governor, resumed);
+	else if (size > 0 && !has_given_up(caller->fd))
 		answer(caller, text);
 	hang_up(caller);
 }

@@ -18,6 +18,7 @@
 #include "util/parcel.h"
 
 #define COMMAND_PATIENCE_NS (5 * NS_PER_S)
+#define NOTICE "resumed "
 
 static const char *const verb_words[] = { "status", "on", "off" };
 
@@ -124,6 +125,28 @@ const struct snapshot *request_send(const struct steering_request *request, int6
 
 	files_close(&answer.fd);
 	return snapshot;
+}
+
+void request_send_notice(pid_t pid)
+{
+	char text[REQUEST_MAX_BYTES];
+	int fd = seat_connect();
+
+	text_format(text, sizeof(text), NOTICE "%d", pid);
+	if (fd >= 0)
+		send(fd, text, strlen(text), MSG_NOSIGNAL);
+	files_close(&fd);
+}
+
+bool request_parse_notice(const char *text, pid_t *pid)
+{
+	const char *rest = text_after(text, NOTICE);
+	int64_t number;
+
+	if (!rest || !text_to_int(rest, 0, INT32_MAX, &number))
+		return false;
+	*pid = (pid_t)number;
+	return true;
 }
 
 static bool check_caller(const struct settings *settings, enum steering_verb verb,

@@ -171,6 +171,17 @@ bool steering_is_following(const struct steering *steering)
 	return owner && owner != getpid();
 }
 
+/* A job that is backing off has no claim, whose end would tell the governor. */
+void steering_note_resume(void *context, pid_t pid)
+{
+	struct steering *steering = context;
+
+	if (governor_is_on(steering->desk.governor))
+		governor_note_resume(steering->desk.governor, pid);
+	else if (steering->context->is_live)
+		request_send_notice(pid);
+}
+
 /* Our own governor is the one to refuse under --readonly. */
 void steering_act(struct steering *steering, const struct action *action)
 {

@@ -16,6 +16,9 @@ void steering_close(struct steering *steering);
 /* It runs after the governor's and the latency's. */
 struct source *steering_source(struct steering *steering);
 
+/* A control_resume_fn, for whichever governor runs the node. */
+void steering_note_resume(void *context, pid_t pid);
+
 /* These three from any thread. */
 bool steering_is_following(const struct steering *steering);
 void steering_observe(struct steering *steering, const struct snapshot *snapshot);

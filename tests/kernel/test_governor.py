@@ -126,6 +126,17 @@ def test_a_slow_attach_is_borne_but_slow_toggles_back_off(guest):
     job.wait_still()
 
 
+def test_a_resume_counts_while_the_job_cannot_be_claimed(guest):
+    job = batch(guest)
+    tracer = guest.start("plain-tracer", job.pid)
+    tracer.wait_for("attached")
+    node = Node(guest)
+    node.serve.wait_for(f"the governor leaves {job.pid} batch alone")
+    guest.gputop("resume", job.pid)
+    node.serve.wait_for("an operator resumed it")
+    assert "an operator resumed it" in node.status()["jobs"][0]["reason"]
+
+
 def test_a_stuck_logger_stalls_nothing(guest):
     logger = guest.start("/usr/bin/python3", "-c", SYSLOG)
     logger.wait_for("listening")

@@ -353,6 +353,24 @@ TEST(an_operators_resume_lasts_ten_minutes_or_until_governor_on)
 	assert_true(claims[LONE].stands);
 }
 
+TEST(a_resume_counts_while_a_job_has_no_claim)
+{
+	steer(true, 0);
+	end_claim(LONE, HOLD_DRIVER_ERROR);
+	end_claim(RANK, HOLD_DRIVER_ERROR);
+	governor_note_resume(governor, OTHER_RANK);
+	governor_note_resume(governor, SERVER);
+	pass(599);
+	assert_true(claims[LONE].stands && !claims[RANK].stands);
+	end_claim(LONE, HOLD_DRIVER_ERROR);
+	governor_note_resume(governor, 0);
+	pass(599);
+	assert_false(claims[LONE].stands || claims[RANK].stands);
+	assert_contains(reason_of(LONE), "an operator resumed it");
+	pass(2);
+	assert_true(claims[LONE].stands && claims[RANK].stands);
+}
+
 TEST(one_job_can_be_turned_off_by_any_of_its_ranks)
 {
 	steer(true, 0);
@@ -517,6 +535,8 @@ int main(void)
 		cmocka_unit_test_setup_teardown(
 			an_operators_resume_lasts_ten_minutes_or_until_governor_on, set_up,
 			tear_down),
+		cmocka_unit_test_setup_teardown(a_resume_counts_while_a_job_has_no_claim, set_up,
+						tear_down),
 		cmocka_unit_test_setup_teardown(one_job_can_be_turned_off_by_any_of_its_ranks,
 						set_up, tear_down),
 		cmocka_unit_test_setup_teardown(a_job_that_is_shutting_down_is_not_held_again,
