@@ -1,4 +1,5 @@
 """The live governor on the real driver."""
+import re
 import signal
 
 from support import stays_true, wait_until
@@ -7,6 +8,7 @@ from .holding import tracer_of, wait_no_holders, wait_released
 from .test_commands import SYSLOG
 
 GATE = "/run/gputop-qos/gate.sock"
+HOST_STALLS = "toggles keep stalling the GPU|its claim lapsed|stalled and killed itself"
 FILL_SYSLOG = """
 import contextlib, socket
 with contextlib.suppress(BlockingIOError):
@@ -42,9 +44,17 @@ def batch(guest, *options):
     return guest.job("--name", "batch", *options).wait_running()
 
 
+def assert_host_stalled(node, log_start):
+    """Only a time limit excuses a lost claim: no other failure, and no claim given up unsaid."""
+    reasons = node.serve.wait_until(
+        lambda: re.findall(r"the governor leaves .* alone .*\n", node.serve.stderr[log_start:]),
+        "the reason why the claim was lost")
+    assert re.search(HOST_STALLS, reasons[0])
+
+
 def count_cycles(node, job, requests):
     """On GPUs 0 and 1; None if the host was so slow that the governor gave the job up."""
-    guest = node.guest
+    guest, log_start = node.guest, len(node.serve.stderr)
     guest.gputop("governor", "on")
     wait_until(lambda: any(each["governed"] for each in node.status()["jobs"]), "the claim")
     first, holder = node.status(), tracer_of(job)
@@ -55,6 +65,7 @@ def count_cycles(node, job, requests):
                    or tracer_of(job) != holder, "the toggle")
         is_held = not job.hardware_queues()
         if node.status()["failures"] != first["failures"] or tracer_of(job) != holder:
+            assert_host_stalled(node, log_start)
             node.say("end 1")
             return None
         assert is_held == (line == "begin 1")
