@@ -4,7 +4,35 @@ import json
 from support import wait_until
 
 HOLDER = "gputop-qos-hold"
+MENDER = "gputop-qos-mend"
 CONTROL_FOLDER = "/run/gputop-qos-control"
+SYSLOG = """
+import socket
+server = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+server.bind("/dev/log")
+print("listening", flush=True)
+while True:
+    print(server.recv(4096).decode(), flush=True)
+"""
+
+
+def start_syslog(guest):
+    """A process whose output is what syslog is sent."""
+    log = guest.start("/usr/bin/python3", "-S", "-c", SYSLOG)
+    log.wait_for("listening")
+    return log
+
+
+def children_of(guest, pid):
+    return [int(child) for child in guest.read(f"/proc/{pid}/task/{pid}/children").split()]
+
+
+def hold(guest, job, *options, outcome="placed"):
+    """Leaves a claim standing by itself, as `suspend` does, and returns the event."""
+    script = Claimant(guest, [job], "--untied", *options)
+    event = script.send("place").expect(outcome)
+    script.process.stop()
+    return event
 
 
 def tracer_of(job):

@@ -6,16 +6,7 @@ import pytest
 
 from support import wait_until
 
-from .holding import CONTROL_FOLDER
-
-SYSLOG = """
-import socket
-server = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
-server.bind("/dev/log")
-print("listening", flush=True)
-while True:
-    print(server.recv(4096).decode(), flush=True)
-"""
+from .holding import CONTROL_FOLDER, start_syslog
 
 
 def processes(guest, *options):
@@ -209,8 +200,7 @@ def test_a_foreign_tracer_is_named(guest):
 
 
 def test_syslog_says_who_did_what(guest):
-    job, log = guest.job().wait_running(), guest.start("/usr/bin/python3", "-c", SYSLOG)
-    log.wait_for("listening")
+    job, log = guest.job().wait_running(), start_syslog(guest)
     guest.gputop("--demo", "suspend", 41207)
     guest.gputop("suspend", job.pid, env={"SUDO_USER": "first"})
     guest.gputop("resume", job.pid, env={"SUDO_USER": "second"})

@@ -3,17 +3,10 @@ import signal
 
 import pytest
 
-from .holding import Claimant, tracer_of, wait_no_holders, wait_released
+from .holding import Claimant, hold, tracer_of, wait_no_holders, wait_released
 
 pytestmark = pytest.mark.usefixtures("ptrace_rule")
 MANY_QUEUES = ("--gpus", "0,1", "--queues", 10, "--sdma", 2, "--xgmi", 2)
-
-
-def suspend(guest, job, *options, outcome="placed"):
-    script = Claimant(guest, [job], "--untied", *options)
-    event = script.send("place").expect(outcome)
-    script.process.stop()
-    return event
 
 
 def resume(guest, job):
@@ -22,7 +15,7 @@ def resume(guest, job):
 
 def test_the_first_suspend_of_a_fresh_job_works(guest):
     job, bystander = guest.job("--sdma", 1), guest.job()
-    suspend(guest, job)
+    hold(guest, job)
     job.assert_still()
     bystander.wait_running()
     resume(guest, job)
@@ -33,7 +26,7 @@ def test_the_first_suspend_of_a_fresh_job_works(guest):
 
 def test_many_queues_on_several_gpus_are_all_held(guest):
     job = guest.job(*MANY_QUEUES)
-    assert suspend(guest, job)["queues"] == 28
+    assert hold(guest, job)["queues"] == 28
     job.assert_still()
     resume(guest, job)
     job.wait_until(lambda: len(job.hardware_queues()) == 28, "all its queues")
@@ -45,7 +38,7 @@ def test_a_gpu_that_hangs_fails_the_whole_hold(guest):
     Claimant(guest, [job], "--governor").place()
     guest.set_knob("queue_preemption_timeout_ms", 500)
     guest.set_knob("rig_hung_gpus", 0b10)
-    assert "did not preempt" in suspend(guest, job, outcome="failed")["message"]
+    assert "did not preempt" in hold(guest, job, outcome="failed")["message"]
     guest.set_knob("rig_hung_gpus", 0)
     wait_no_holders(guest)
     assert guest.cycles(1).resets
@@ -56,7 +49,7 @@ def test_a_gpu_that_hangs_fails_the_whole_hold(guest):
 def test_the_deadline_ends_a_hold(guest):
     job, bystander = guest.job(), guest.job()
     before = guest.cycles(0)
-    suspend(guest, job, "--limit-ms", 1000)
+    hold(guest, job, "--limit-ms", 1000)
     wait_released(job, bystander)
     assert (guest.cycles(0) - before).unmaps >= 3
 
@@ -64,23 +57,23 @@ def test_the_deadline_ends_a_hold(guest):
 @pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP])
 def test_a_killed_or_stopped_holder_lets_go(guest, fault):
     job = guest.job("--queues", 2)
-    suspend(guest, job)
+    hold(guest, job)
     guest.kill(tracer_of(job), fault)
     wait_released(job)
-    suspend(guest, job)
+    hold(guest, job)
     job.assert_still()
 
 
 def test_a_held_job_that_is_terminated_exits_cleanly(guest):
     job = guest.job("--queues", 3, "--threads", 4)
-    suspend(guest, job)
+    hold(guest, job)
     assert job.stop() == 0
     wait_no_holders(guest)
 
 
 def test_a_held_job_that_reaches_its_end_exits_cleanly(guest):
     job = guest.job("--queues", 3, "--sdma", 2)
-    suspend(guest, job)
+    hold(guest, job)
     job.signal(signal.SIGALRM)
     assert job.wait() == 0
     wait_no_holders(guest)
@@ -88,7 +81,7 @@ def test_a_held_job_that_reaches_its_end_exits_cleanly(guest):
 
 def test_queues_come_and_go_while_held(guest):
     job = guest.job("--queues", 2)
-    suspend(guest, job)
+    hold(guest, job)
     job.signal(signal.SIGUSR1)
     job.wait_for("created queue 2")
     job.wait_still()
@@ -99,7 +92,7 @@ def test_queues_come_and_go_while_held(guest):
 
 def test_a_hold_outlasts_a_stop_and_an_ignored_hangup(guest):
     job = guest.job(wrapper=("nohup",))
-    suspend(guest, job)
+    hold(guest, job)
     job.signal(signal.SIGHUP)
     job.signal(signal.SIGSTOP)
     job.wait_until(lambda: guest.process_status(job.pid)["State"][0] in "tT", "it to stop")
@@ -112,7 +105,7 @@ def test_a_hold_outlasts_a_stop_and_an_ignored_hangup(guest):
 def test_a_job_that_churns_queues_survives_many_holds(guest):
     job = guest.job("--churn", "--queues", 2, wrapper=("nice", "-n", "19"))
     for _ in range(10):
-        suspend(guest, job)
+        hold(guest, job)
         assert len(job.hardware_queues()) <= 1
         resume(guest, job)
     job.wait_until(lambda: len(job.hardware_queues()) >= 2, "its lasting queues")

@@ -9,7 +9,7 @@ import pytest
 from support import TOP, wait_until
 
 from .holding import CONTROL_FOLDER, tracer_of, wait_released
-from .test_commands import SYSLOG
+from .holding import SYSLOG
 
 GATE = "/run/gputop-qos/gate.sock"
 OPERATOR = {"SUDO_USER": "operator"}

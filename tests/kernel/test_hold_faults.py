@@ -1,0 +1,233 @@
+"""What a held job, its holder and its GPU can do to a hold that `suspend` left standing."""
+import signal
+
+import pytest
+
+from support import stays_true, wait_until
+
+from .holding import (MENDER, Claimant, children_of, hold, start_syslog, tracer_of,
+                      wait_no_holders, wait_released)
+
+pytestmark = pytest.mark.usefixtures("ptrace_rule")
+# See `gpu-job --help`.
+COUNT, FORK, EXEC, END_THREAD, FAULT = range(signal.SIGRTMIN, signal.SIGRTMIN + 5)
+
+
+def held_job(guest, *arguments, **options):
+    job = guest.job(*arguments, **options)
+    hold(guest, job)
+    return job
+
+
+def state_of(guest, pid):
+    return guest.process_status(pid)["State"][0]
+
+
+def wait_counted(job, count):
+    job.wait_until(lambda: len(job.stdout) >= count, f"{count} signals")
+    assert job.stdout == "." * count
+
+
+def make_cgroup(guest, *pids, root="/sys/fs/cgroup"):
+    folder = f"{root}/test"
+    guest.mkdir(folder)
+    for pid in pids:
+        guest.write(f"{folder}/cgroup.procs", pid)
+    return folder
+
+
+def make_v1_freezer(guest):
+    """At the usual place, over the guest's own cgroup v2."""
+    guest.sh("mount -t tmpfs none /sys/fs/cgroup; mkdir /sys/fs/cgroup/freezer;"
+             "mount -t cgroup -o freezer none /sys/fs/cgroup/freezer")
+    return make_cgroup(guest, root="/sys/fs/cgroup/freezer")
+
+
+def test_a_signal_on_its_way_survives_the_holder(guest):
+    job = held_job(guest)
+    holder = tracer_of(job)
+    guest.kill(holder, signal.SIGSTOP)
+    job.signal(signal.SIGTERM)
+    assert job.wait() == 0
+    guest.wait_gone(holder)
+
+
+def test_no_signal_of_a_storm_is_lost_though_the_holder_is_killed_in_it(guest):
+    job = held_job(guest)
+    burst = f"for i in $(seq 500); do kill -{COUNT} {job.pid}; done"
+    guest.sh(burst)
+    wait_counted(job, 500)
+    job.assert_still()
+    guest.sh(f"{burst}; kill -KILL {tracer_of(job)}; {burst}")
+    wait_counted(job, 1500)
+    wait_released(job)
+
+
+@pytest.mark.parametrize("control", ["cgroup.freeze", "cgroup.kill"])
+def test_freezing_or_killing_the_holders_cgroup_lets_go(guest, control):
+    job = held_job(guest)
+    guest.write(f"{make_cgroup(guest, tracer_of(job), *guest.pids(MENDER))}/{control}", 1)
+    wait_released(job)
+
+
+def test_a_v1_freezer_on_the_operator_does_not_reach_the_holder(guest):
+    job, freezer = guest.job(), make_v1_freezer(guest)
+    command = guest.start("sh", "-c", f"echo $$ >{freezer}/cgroup.procs; exec gputop-qos suspend "
+                          f"{job.pid} --for 3s -- sh -c 'echo started; exec sleep 1000'")
+    command.wait_for("started")
+    try:
+        guest.write(f"{freezer}/freezer.state", "FROZEN")
+        wait_released(job)
+    finally:
+        guest.write(f"{freezer}/freezer.state", "THAWED")
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_job_in_a_frozen_cgroup_is_held_and_resumed(guest, version):
+    job = guest.job()
+    folder = make_v1_freezer(guest) if version == 1 else make_cgroup(guest)
+    control, frozen, thawed = (("freezer.state", "FROZEN", "THAWED") if version == 1
+                               else ("cgroup.freeze", 1, 0))
+    guest.write(f"{folder}/cgroup.procs", job.pid)
+    try:
+        guest.write(f"{folder}/{control}", frozen)
+        hold(guest, job)
+        assert not job.hardware_queues()
+        guest.gputop("resume", job.pid)
+        assert job.hardware_queues()
+    finally:
+        guest.write(f"{folder}/{control}", thawed)
+    wait_released(job)
+
+
+def test_a_signal_to_another_thread_ends_the_job_cleanly(guest):
+    job = held_job(guest, "--signal-thread", "--queues", 3)
+    assert job.stop() == 0
+    wait_no_holders(guest)
+
+
+def test_a_containers_first_process_is_held_and_dies_of_its_fault(guest):
+    container = guest.job(wrapper=("unshare", "--pid", "--fork", "--mount-proc"))
+    pid, = children_of(guest, container.pid)
+    assert guest.process_status(pid)["NSpid"].split() == [str(pid), "1"]
+    guest.gputop("suspend", pid)
+    assert not guest.hardware_queues()
+    guest.kill(pid, FAULT)
+    assert container.wait() == -signal.SIGSEGV
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_job_is_held_and_stays_stopped_afterwards(guest, ending):
+    job = guest.job()
+    job.signal(signal.SIGSTOP)
+    wait_until(lambda: state_of(guest, job.pid) == "T", "the stop")
+    hold(guest, job)
+    assert not job.hardware_queues()
+    guest.kill(tracer_of(job), ending)
+    wait_until(lambda: job.hardware_queues() and state_of(guest, job.pid) == "T", "the release")
+    stays_true(lambda: state_of(guest, job.pid) == "T", "it stays stopped", 0.2)
+    job.signal(signal.SIGCONT)
+    wait_released(job)
+
+
+def test_a_killed_job_is_reaped(guest):
+    assert held_job(guest).stop(signal.SIGKILL) == -signal.SIGKILL
+    wait_no_holders(guest)
+
+
+def test_children_are_not_traced_and_the_hold_stays(guest):
+    job = held_job(guest)
+    for _ in range(20):
+        job.signal(FORK)
+    wait_counted(job, 20)
+    job.assert_still()
+
+
+def test_the_holder_leaves_a_job_that_execs(guest):
+    job = held_job(guest)
+    job.signal(EXEC)
+    wait_no_holders(guest)
+    assert job.alive() and guest.read(f"/proc/{job.pid}/cmdline").startswith("sleep")
+
+
+def test_a_job_whose_main_thread_exits_runs_again(guest):
+    job = held_job(guest)
+    job.signal(END_THREAD)
+    wait_released(job)
+
+
+@pytest.mark.parametrize("last", ["restore", "resume"])
+def test_queues_run_once_eviction_and_hold_have_both_ended(guest, last):
+    job = held_job(guest)
+    endings = {"restore": lambda: guest.set_knob("rig_restore", job.pid),
+               "resume": lambda: guest.gputop("resume", job.pid)}
+    guest.set_knob("rig_evict", job.pid)
+    for name, end in sorted(endings.items(), key=lambda ending: ending[0] == last):
+        job.assert_still()
+        end()
+    wait_released(job)
+
+
+def test_a_vm_fault_spares_a_neighbours_hold_and_an_attached_jobs_exit(guest):
+    job, neighbour = held_job(guest), guest.job().wait_running()
+    Claimant(guest, [neighbour], "--governor").place()
+    guest.set_knob("rig_vm_fault", neighbour.pid)
+    neighbour.wait_still()
+    job.assert_still()
+    assert neighbour.stop() == 0
+    guest.gputop("resume", job.pid)
+    wait_released(job)
+
+
+def test_a_gpu_that_hangs_while_attaching_fails_the_hold(guest):
+    job = guest.job()
+    guest.set_knob("queue_preemption_timeout_ms", 500)
+    guest.set_knob("rig_hung_gpus", 1)
+    assert "reset" in guest.gputop("suspend", job.pid, status=1).stderr
+    wait_until(lambda: guest.knob("rig_hung_gpus") == "0", "the reset")
+    assert job.stop() == 0
+
+
+def test_a_job_can_exit_after_a_reset_during_its_hold(guest):
+    job, neighbour = held_job(guest), guest.job()
+    guest.set_knob("queue_preemption_timeout_ms", 500)
+    guest.set_knob("rig_hung_gpus", 1)
+    neighbour.signal(signal.SIGUSR1)
+    wait_until(lambda: guest.knob("rig_hung_gpus") == "0", "the reset")
+    assert job.stop() == 0
+    wait_no_holders(guest)
+
+
+def test_a_destroy_returns_when_a_lone_holder_dies_as_the_gpu_hangs(guest):
+    """The driver then skips the wake-up. A stopped holder cannot let the destroy through first."""
+    job, _ = held_job(guest, "--queues", 2, "--signal-thread"), guest.job()
+    guest.set_knob("queue_preemption_timeout_ms", 500)
+    guest.kill(tracer_of(job), signal.SIGSTOP)
+    job.signal(signal.SIGUSR2)
+    job.wait_for("destroying queue 1")
+    guest.set_knob("rig_hung_gpus", 1)
+    job.wait_for("destroyed queue 1")
+    guest.set_knob("rig_hung_gpus", 0)
+    assert job.stop() == 0
+
+
+def test_a_job_exits_when_holder_and_command_die_as_its_runtime_shuts_down(guest):
+    """The job's call waits for the driver's lock, which the holder has for a slow ENABLE."""
+    log = start_syslog(guest)
+    for gpu in guest.gpus:
+        guest.job("--gpus", gpu)
+    job = guest.job("--leave-queues", "--signal-thread")
+    command = Claimant(guest, [job])
+    command.status()
+    guest.set_knob("rig_preempt_delay_us", 1_500_000)
+    before = guest.cycles(0)
+    command.send("place")
+    wait_until(lambda: guest.cycles(0) != before, "ENABLE")
+    holder = tracer_of(job)
+    guest.kill(command.process.pid)
+    guest.kill(holder)
+    job.signal(signal.SIGTERM)
+    guest.wait_gone(holder)
+    guest.set_knob("rig_preempt_delay_us", 0)
+    assert job.wait() == 0
+    log.wait_for(f"repaired {job.pid}")
