@@ -13,6 +13,7 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "source/events.h"
+#include "steering/seat.h"
 
 #define SOURCE_NAME "gate"
 #define UPKEEP_NS NS_PER_S
@@ -27,6 +28,7 @@ struct gate {
 	struct clients *clients; /* NULL while the gate is shut */
 	struct client_counts counts;
 	bool is_standing; /* open whether the governor is on or not */
+	pid_t neighbour;  /* a governor that was there first, and has another socket */
 
 	pthread_mutex_t lock; /* the sampler reads what follows */
 	bool is_shown;
@@ -72,6 +74,34 @@ static bool start_listening(struct gate *gate, struct error *error)
 	return true;
 }
 
+static void shut(struct gate *gate)
+{
+	loop_arm(gate->parts.loop, &gate->upkeep, TIME_NEVER);
+	stop_listening(gate);
+	if (gate->clients)
+		clients_free(gate->clients);
+	gate->clients = NULL;
+	show(gate, false, &(struct error){ 0 });
+}
+
+/* Clients that stayed with a console would hide their requests from the node's governor. */
+static bool give_way(struct gate *gate)
+{
+	const struct source_context *context = gate->parts.context;
+
+	if (!context->is_live || context->mode != MONITOR_CONSOLE)
+		return false;
+	struct seat_owner owner = seat_find_owner();
+
+	if (!owner.pid || owner.pid == getpid() || owner.pid == gate->neighbour)
+		return false;
+	events_add(context->events, EVENT_INFO, SOURCE_NAME, 0, "the gate is left to %s",
+		   owner.title);
+	gate->is_standing = false;
+	shut(gate);
+	return true;
+}
+
 /* Listens, also after its file was removed or its rival has left. */
 static void keep_up(void *context)
 {
@@ -79,6 +109,8 @@ static void keep_up(void *context)
 	struct loop *loop = gate->parts.loop;
 	struct error trouble = { 0 };
 
+	if (give_way(gate))
+		return;
 	if (gate->listener.fd >= 0 && !listener_is_reachable(&gate->listener))
 		stop_listening(gate);
 	if (gate->listener.fd >= 0 || start_listening(gate, &trouble))
@@ -90,16 +122,6 @@ static void keep_up(void *context)
 	if (gate->clients)
 		clients_review(gate->clients);
 	loop_arm(loop, &gate->upkeep, loop_now_ns(loop) + UPKEEP_NS);
-}
-
-static void shut(struct gate *gate)
-{
-	loop_arm(gate->parts.loop, &gate->upkeep, TIME_NEVER);
-	stop_listening(gate);
-	if (gate->clients)
-		clients_free(gate->clients);
-	gate->clients = NULL;
-	show(gate, false, &(struct error){ 0 });
 }
 
 /* The governor has other signals, so a gate that cannot open does not keep it off. */
@@ -197,6 +219,8 @@ static bool open_standing(struct gate *gate, struct error *error)
 		*error = trouble;
 		return false;
 	}
+	if (context->is_live && context->settings->gate_socket)
+		gate->neighbour = seat_find_owner().pid;
 	gate->is_standing = true;
 	keep_up(gate);
 	return true;

@@ -125,6 +125,20 @@ def test_a_console_has_the_node_only_while_it_governs(guest):
     guest.start("gputop-qos", "serve", "--record", "/tmp/record").wait_for("ready:")
 
 
+def test_a_console_that_came_first_leaves_the_gate_to_serve(guest):
+    console = guest.terminal("gputop-qos", "--gate-group", 1002, size=(120, 40))
+    console.wait_for("the gate listens")
+    online = guest.job("--online", "--think-ms", 100, "--gate", GATE, user=1002)
+    console.wait_for(re.compile(rf"{online.pid} .*online"))
+    job = guest.job("--name", "train").wait_running()
+    serve = guest.start("gputop-qos", "serve", "--offline", "name:train", "--gate-group", 1002,
+                        "--record", "/tmp/record")
+    serve.wait_for(f"governing {job.pid}")
+    wait_until(lambda: guest.gputop("governor", "status", "--json").json()["toggles"] > 1,
+               "serve to hear the service")
+    assert console.status() is None
+
+
 def test_a_fifo_is_left_to_serve(guest):
     fifo = f"{guest.new_folder()}/latency"
     guest.run("mkfifo", fifo)
