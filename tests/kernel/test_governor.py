@@ -5,7 +5,7 @@ import signal
 from support import stays_true, wait_until
 
 from .holding import tracer_of, wait_no_holders, wait_released
-from .test_commands import SYSLOG
+from .holding import SYSLOG
 
 GATE = "/run/gputop-qos/gate.sock"
 HOST_STALLS = "toggles keep stalling the GPU|its claim lapsed|stalled and killed itself"
