@@ -89,5 +89,6 @@ bool plan_hold(struct control *control, const struct action *action, struct plan
 				 "it has no role; confirm the hold, or mark it offline");
 	plan->title = job_title(target, plan->count + !target->queue_count);
 	plan->stalls_peers = job_has_connected_qps(snapshot, target);
+	plan->may_stall_peers = plan->stalls_peers || snapshot->rdma.qps_incomplete;
 	return job_hold_limit(snapshot, target, control->context->settings, &plan->limit_ns, error);
 }

@@ -12,6 +12,7 @@ struct plan {
 	size_t count;
 	int64_t limit_ns;
 	bool stalls_peers;
+	bool may_stall_peers; /* also if its QPs are unknown */
 };
 
 bool plan_check_caller(const struct control *control, struct error *error);

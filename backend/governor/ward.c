@@ -226,7 +226,7 @@ void ward_attach(struct ward *ward, const struct process *job)
 		return;
 	}
 	ward->min_run_ns =
-		terms_min_run_ns(governor->settings, ward->plan.count, ward->plan.stalls_peers);
+		terms_min_run_ns(governor->settings, ward->plan.count, ward->plan.may_stall_peers);
 	ward->asked_to_suspend = governor->policy.decision.suspend;
 	if (!governor->settings->dry_run) {
 		place(ward);
@@ -262,7 +262,7 @@ static void watch_collectives(struct ward *ward)
 		ward->is_starved = false;
 		ward->watch = ward->meter;
 	} else if (span_ns >= WATCH_NS) {
-		ward->is_starved = ward->plan.count > 1 || ward->plan.stalls_peers;
+		ward->is_starved = ward->plan.count > 1 || ward->plan.may_stall_peers;
 	}
 }
 

@@ -85,6 +85,8 @@ static const char *find_obstacle(const struct governor *governor, const struct s
 		return "not all of its ranks are marked offline";
 	if (has_qps && !governor->settings->govern_rdma)
 		return "it has connected QPs; --govern-rdma includes it";
+	if (governor->control->snapshot->rdma.qps_incomplete && !governor->settings->govern_rdma)
+		return "its QPs are unknown; --govern-rdma includes it";
 	return NULL;
 }
 
@@ -123,7 +125,7 @@ static void review(struct ward *ward, const struct process *job, const struct gp
 	/* Ranks are held in step, so a change among them takes a new claim. */
 	bool has_changed = survey.ranks != ward->plan.count ||
 			   survey.ranks != survey.planned_ranks ||
-			   has_qps != ward->plan.stalls_peers;
+			   (has_qps || snapshot->rdma.qps_incomplete) != ward->plan.may_stall_peers;
 
 	if (ward->stage == WARD_ATTACHED && ward->obstacle)
 		journal_note(&ward->governor->control->journal, EVENT_INFO, "ungoverned",

@@ -340,6 +340,20 @@ TEST(a_job_with_connected_qps_is_governed_only_on_request)
 	assert_int_equal(claims[LONE].request.terms.min_run_ns, 15 * S);
 }
 
+TEST(unknown_qps_count_as_connected_ones)
+{
+	steer(true, 0);
+	node->rdma.qps_incomplete = true;
+	assert_contains(reason_of(LONE), "its QPs are unknown");
+	assert_false(claims[LONE].stands);
+	settings.govern_rdma = true;
+	pass(1);
+	assert_int_equal(claims[LONE].request.terms.min_run_ns, 15 * S);
+	node->rdma.qps_incomplete = false;
+	pass(2);
+	assert_int_equal(claims[LONE].request.terms.min_run_ns, S / 4);
+}
+
 TEST(an_operators_resume_lasts_ten_minutes_or_until_governor_on)
 {
 	steer(true, 0);
@@ -532,6 +546,8 @@ int main(void)
 						set_up, tear_down),
 		cmocka_unit_test_setup_teardown(
 			a_job_with_connected_qps_is_governed_only_on_request, set_up, tear_down),
+		cmocka_unit_test_setup_teardown(unknown_qps_count_as_connected_ones, set_up,
+						tear_down),
 		cmocka_unit_test_setup_teardown(
 			an_operators_resume_lasts_ten_minutes_or_until_governor_on, set_up,
 			tear_down),
