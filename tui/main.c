@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "arguments.h"
+#include "outcome.h"
 #include "qos/config.h"
 #include "usage.h"
 
@@ -81,9 +82,11 @@ static int run(struct arguments *arguments, struct settings *settings, struct er
 /* A reader that has had enough, such as head, is no failure. */
 static bool flush_output(struct error *error)
 {
-	if ((fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE)
+	int failure = outcome_flush();
+
+	if (!failure || failure == EPIPE)
 		return true;
-	return error_set(error, STATUS_FAILED, "cannot write the output: %s", strerror(errno));
+	return error_set(error, STATUS_FAILED, "cannot write the output: %s", strerror(failure));
 }
 
 int main(int argc, char **argv)

@@ -1,5 +1,6 @@
 #include "outcome.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 static void print(void *context, const struct event *event)
@@ -20,4 +21,13 @@ struct script_request outcome_request(const struct invocation *invocation)
 		.report = print,
 		.context = (void *)invocation,
 	};
+}
+
+int outcome_flush(void)
+{
+	static int failure;
+
+	if (!failure && (fflush(stdout) != 0 || ferror(stdout)))
+		failure = errno ? errno : EIO;
+	return failure;
 }

@@ -7,4 +7,7 @@
 /* A request whose outcomes are printed: trouble on stderr, and the rest on stdout if it is free. */
 struct script_request outcome_request(const struct invocation *invocation);
 
+/* Flushes stdout. Returns 0, or the errno of its first failure, so call it right after printing. */
+int outcome_flush(void);
+
 #endif

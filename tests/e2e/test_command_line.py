@@ -52,4 +52,10 @@ def test_help_and_version(gputop):
 
 def test_a_full_disk_is_a_failure(gputop, host):
     result = host.sh(f"{gputop.path} --demo snapshot --json >/dev/full", status=1)
-    assert "cannot write the output" in result.stderr
+    assert "cannot write the output: No space left on device" in result.stderr
+
+
+def test_a_reader_that_has_had_enough_is_no_failure(gputop, host):
+    result = host.run("bash", "-o", "pipefail", "-c",
+                      f"{gputop.path} --demo snapshot --json -n 1000 -d 0.01 | head -c 1")
+    assert (result.stdout, result.stderr) == ("{", "")

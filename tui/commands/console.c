@@ -4,6 +4,7 @@
 #include "commands/commands.h"
 #include "console/session.h"
 #include "console/terminal.h"
+#include "outcome.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 
@@ -11,7 +12,7 @@ static int print_once(const struct invocation *invocation, const char *why, stru
 {
 	int status = snapshot_command.run(invocation, error);
 
-	if (status == STATUS_DONE && fflush(stdout) == 0)
+	if (status == STATUS_DONE && outcome_flush() == 0)
 		fprintf(stderr,
 			"gputop-qos: printed once, because %s; scripts can use "
 			"'gputop-qos snapshot [--json]'\n",

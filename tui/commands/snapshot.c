@@ -4,6 +4,7 @@
 
 #include "commands/commands.h"
 #include "console/plain.h"
+#include "outcome.h"
 #include "qos/memory.h"
 #include "qos/monitor.h"
 #include "qos/player.h"
@@ -24,11 +25,13 @@ static void print(const struct snapshot *snapshot, const struct settings *settin
 		plain_print(snapshot, stdout);
 		if (settings->count > 1)
 			putchar('\n');
+		outcome_flush();
 		return;
 	}
 	char *json = snapshot_to_json(snapshot, settings->command_lines);
 
 	puts(json);
+	outcome_flush();
 	free(json);
 }
 
@@ -40,7 +43,7 @@ static int print_recorded(const struct settings *settings, struct error *error)
 	if (!player)
 		return (int)error->status;
 	for (int left = MAX(settings->count, 1);
-	     left > 0 && !ferror(stdout) && (snapshot = player_take(player, TIME_NEVER)); left--) {
+	     left > 0 && !outcome_flush() && (snapshot = player_take(player, TIME_NEVER)); left--) {
 		print(snapshot, settings);
 		snapshot_release(snapshot);
 	}
@@ -71,7 +74,7 @@ static int print_sampled(const struct settings *settings, struct error *error)
 
 		print(snapshot, settings);
 		snapshot_release(snapshot);
-		if (fflush(stdout) != 0)
+		if (outcome_flush())
 			break;
 	}
 	bool is_recorded = monitor_flush(monitor, error);
