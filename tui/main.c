@@ -68,6 +68,12 @@ static int run(struct arguments *arguments, struct settings *settings, struct er
 			  arguments->command->name);
 		return STATUS_REFUSED;
 	}
+	/* Before the file is read: its `record` is meant for the live node. */
+	if (settings->replay && settings->record) {
+		error_set(error, STATUS_USAGE,
+			  "--replay records nothing; leave out --record, or copy the file");
+		return STATUS_USAGE;
+	}
 	if (!arguments->command->ignores_config && !add_config(arguments, settings, error)) {
 		if (!arguments->command->survives_bad_config)
 			return (int)error->status;

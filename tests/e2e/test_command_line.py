@@ -21,6 +21,7 @@ import pytest
     (["snapshot", "now"], "unexpected 'now'"),
     (["snapshot", "--", "true"], "takes nothing after --"),
     (["--demo", "--root", "/"], "give one of them"),
+    (["--replay", "old", "--record", "new"], "leave out --record"),
 ])
 def test_a_usage_error_names_the_cause(gputop, arguments, message):
     result = gputop(*arguments, status=2)
