@@ -1,4 +1,5 @@
 /* Keys that we do not know are skipped and missing ones stay unknown, so releases can mix. */
+#include <ctype.h>
 #include <json.h>
 #include <limits.h>
 #include <math.h>
@@ -185,13 +186,28 @@ static bool read_members(struct reader *reader, const struct schema *schema, jso
 	return true;
 }
 
+static bool is_blank(const char *text, size_t length)
+{
+	for_each(byte, text, length)
+		if (!isspace((unsigned char)*byte))
+			return false;
+	return true;
+}
+
 static json_object *parse(const char *text, size_t length, struct error *error)
 {
 	json_tokener *tokener = memory_require(json_tokener_new_ex(LIMIT_JSON_DEPTH));
 	json_object *json = json_tokener_parse_ex(tokener, text, (int)MIN(length, INT_MAX));
 	enum json_tokener_error cause = json_tokener_get_error(tokener);
+	/* json_tokener_get_parse_end() is newer than RHEL 8's json-c. */
+	size_t used = (size_t)tokener->char_offset;
 
 	json_tokener_free(tokener);
+	if (json && !is_blank(text + used, length - used)) {
+		json_object_put(json);
+		error_set(error, STATUS_FAILED, "more follows the JSON, without a line feed");
+		return NULL;
+	}
 	if (cause == json_tokener_continue)
 		error_set(error, STATUS_FAILED, "the JSON is cut off");
 	else if (cause == json_tokener_error_depth)

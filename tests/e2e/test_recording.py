@@ -50,6 +50,15 @@ def test_a_cut_recording_replays_up_to_the_cut_and_can_be_added_to(gputop, tmp_p
     assert replay(gputop, path).stdout.splitlines() == lines[:2] + added
 
 
+def test_snapshots_that_share_a_line_are_not_dropped_in_silence(gputop, tmp_path):
+    path = tmp_path / "night.jsonl"
+    printed = record(gputop, path, 2).stdout
+    path.write_text(printed.replace("\n", " \r\n"))
+    assert replay(gputop, path).stdout == printed
+    path.write_text(printed.replace("\n", "\r"))
+    assert "without a line feed" in replay(gputop, path, status=1).stderr
+
+
 def test_a_full_disk_fails_and_keeps_what_fitted(gputop, host, tmp_path):
     path = tmp_path / "night.jsonl"
     limit = len(gputop("--demo", "snapshot", "--json").stdout) * 5 // 2
