@@ -8,7 +8,7 @@ import pytest
     ("suspend 41207 31533", 3, "cannot suspend 31533: it is online (job:vllm.service)"),
     ("suspend 41207 --for none", 3, "--max-hold none"),
     ("suspend 41207 --for none --max-hold none", 0, "with no limit"),
-    ("suspend 41207 --offline cmd:(", 2, "--offline 'cmd:('"),
+    ("suspend 41207 --offline cmd:(", 2, "--offline: 'cmd:('"),
     ("suspend 41207 -- false", 1, "resumed 41207"),
     ("suspend 41207 -- /", 126, "cannot run /"),
     ("suspend", 2, "needs a PID"),

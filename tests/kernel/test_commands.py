@@ -67,7 +67,8 @@ def test_several_jobs_are_held_and_resumed_apart(guest):
     assert "there is no process" in guest.gputop("resume", 4000000, one.pid, status=1).stderr
     one.wait_running()
     other.assert_still()
-    guest.gputop("resume", "--all", "--online", "a mistake")
+    guest.write("/tmp/broken.conf", "online = a mistake\n")
+    assert "going on" in guest.gputop("resume", "--all", "--config", "/tmp/broken.conf").stderr
     other.wait_running()
 
 

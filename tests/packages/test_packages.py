@@ -87,7 +87,8 @@ def test_programs_are_hardened(installed):
 
 
 @pytest.mark.parametrize("words, offered", [
-    ("sus", "suspend"), ("snapshot --js", "--json"), ("--mqds n", "never"), ("governor s", "status"),
+    ("sus", "suspend"), ("snapshot --js", "--json"), ("--mqds n", "never"),
+    ("governor s", "status"),
 ])
 def test_completion(installed, words, offered):
     script = f"""PATH={installed}/bin:$PATH; . {installed}/share/bash-completion/completions/*
