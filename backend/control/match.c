@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <pwd.h>
 #include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -230,6 +231,15 @@ static bool fits(const struct match *match, const struct ancestor *one)
 		return text_equal(one->user, match->pattern) ||
 		       (match->uid.known && one->uid.known && one->uid.value == match->uid.value);
 	}
+}
+
+bool match_is_unknown_user(const struct match *match)
+{
+	struct passwd entry, *found;
+	char buffer[4096];
+
+	return match->kind == KIND_USER && !match->uid.known &&
+	       getpwnam_r(match->pattern, &entry, buffer, sizeof(buffer), &found) == 0 && !found;
 }
 
 static bool is_unread(const struct match *match, const struct ancestor *one)

@@ -21,6 +21,9 @@ bool match_is_process(const struct match *match, struct process_id id);
 /* A pid that no process had when it was parsed. */
 bool match_is_loose_pid(const struct match *match);
 
+/* A user name that this machine does not know. The lookup can be slow. */
+bool match_is_unknown_user(const struct match *match);
+
 /* Descendants of what matches are included. */
 bool match_covers(const struct match *match, const struct process *process);
 /* Whether a command or user name that has not been read could change that answer. */

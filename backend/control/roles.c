@@ -50,6 +50,10 @@ static bool configure(struct roles *roles, const struct text_list *texts, enum w
 		if (roles->is_shared && match_is_loose_pid(match))
 			events_add(roles->context->events, EVENT_WARNING, "role", 0,
 				   "no process fits %s; check the number", match_text(match));
+		if (roles->is_shared && match_is_unknown_user(match))
+			events_add(roles->context->events, EVENT_WARNING, "role", 0,
+				   "there is no such %s; check the name, or give the uid",
+				   match_text(match));
 		rules_add(&roles->own, (struct rule){ .weight = weight, .match = match });
 	}
 	return true;

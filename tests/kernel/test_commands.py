@@ -80,6 +80,13 @@ def test_several_jobs_are_held_together_or_not_at_all(guest):
     old.wait_running()
 
 
+def test_a_mistyped_user_is_pointed_out(guest):
+    events = guest.gputop("snapshot", "--json", "--online", "user:nobdoy", "--online",
+                          "user:nobody").json()["events"]
+    assert [event["text"].split(";")[0] for event in events if event["kind"] == "role"] == [
+        "there is no such user:nobdoy"]
+
+
 def test_ranks_are_one_job(guest):
     launcher, ranks = launch_ranks(guest, "trainer", "server")
     assert {process["launcher_pid"] for process in processes(guest).values()} == {launcher.pid}
