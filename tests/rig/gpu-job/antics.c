@@ -26,7 +26,8 @@ static void fork_and_wait(void)
 
 	if (!child)
 		_exit(0);
-	if (waitpid(child, &status, 0) != child || status)
+	/* A signal that ends the job may come meanwhile. */
+	if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) != child || status)
 		_exit(1);
 }
 
