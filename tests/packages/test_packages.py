@@ -82,8 +82,9 @@ def test_the_rpm_installs_under_usr(scratch):
 def test_programs_are_hardened(installed):
     for program in (installed / "bin/gputop-qos", *installed.glob("libexec/gputop-qos/*")):
         headers = run("readelf", "-dlsW", program)
-        for mark in ("BIND_NOW", "PIE", "GNU_RELRO", "__stack_chk_fail", "printf_chk"):
+        for mark in ("BIND_NOW", "PIE", "GNU_RELRO", "__stack_chk_fail"):
             assert mark in headers, f"{program} lacks {mark}"
+        assert "printf_chk" in headers or "printf" not in headers, f"{program} is not fortified"
 
 
 @pytest.mark.parametrize("words, offered", [
