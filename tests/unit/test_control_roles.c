@@ -5,6 +5,7 @@
 #include "control/roles.h"
 #include "qos/memory.h"
 #include "scratch_tree.h"
+#include "source/events.h"
 #include "unit.h"
 
 #define FOLDER "run/gputop-qos-control"
@@ -165,6 +166,7 @@ TEST(the_nodes_file_is_read_afresh_and_a_broken_one_refuses)
 					      "\nonline\n", "\nonline = cmd:a #b\n" };
 	struct settings settings = { .offline = { (char *[]){ "user:guest" }, 1 } };
 	struct source_context context = { &settings, .mode = MONITOR_ACT,
+					  .events = events_new(&system_clock, NULL, NULL),
 					  .root_fd = scratch_tree_open() };
 	struct roles *roles = roles_open(&context, true, &error);
 
@@ -182,6 +184,7 @@ TEST(the_nodes_file_is_read_afresh_and_a_broken_one_refuses)
 	assert_int_equal(role_now(roles), ROLE_OFFLINE);
 	roles_close(roles);
 	scratch_tree_remove();
+	events_free(context.events);
 }
 
 int main(void)
