@@ -1,10 +1,18 @@
 """Fixtures for every suite."""
 import contextlib
+import signal
 
 import pytest
 
 from support import Host, Terminal
 from support.paths import SAMPLES
+
+
+def pytest_configure():
+    """Under nohup or `&`, our children would inherit ignored signals. A handler ends at exec."""
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture
