@@ -9,6 +9,7 @@
 
 /* It must stay finite in any unit. */
 #define LARGEST_BOUND 1e100
+#define ROWS_PER_BIN 32
 #define FNV_START UINT64_C(0xcbf29ce484222325)
 #define FNV_PRIME UINT64_C(0x100000001b3)
 
@@ -156,6 +157,32 @@ static int compare_rows(const void *one, const void *other)
 	return order ? order : COMPARE(first->line, second->line);
 }
 
+static size_t bin_of(const struct intake_row *row, size_t bins_per_family)
+{
+	return row->family * bins_per_family + (size_t)((row->labels >> 32) * bins_per_family >> 32);
+}
+
+/* Linear, unlike one qsort(): the labels' hashes spread the rows over small bins, in order. */
+static void sort_rows(struct intake *page)
+{
+	size_t bins_per_family = page->row_count / ROWS_PER_BIN + 1;
+	size_t bins = page->catalog->count * bins_per_family;
+	uint32_t *next = memory_alloc(bins + 1, sizeof(*next));
+	struct intake_row *sorted = memory_resize(NULL, page->row_count, sizeof(*sorted));
+
+	for_each(row, page->rows, page->row_count)
+		next[bin_of(row, bins_per_family) + 1]++;
+	for (size_t bin = 1; bin < bins; bin++)
+		next[bin] += next[bin - 1];
+	for_each(row, page->rows, page->row_count)
+		sorted[next[bin_of(row, bins_per_family)]++] = *row;
+	for (size_t bin = 0, first = 0; bin < bins; first = next[bin++])
+		array_sort(sorted + first, next[bin] - first, sizeof(*sorted), compare_rows);
+	free(next);
+	free(page->rows);
+	page->rows = sorted;
+}
+
 /* The later of two counts, as in a file to which pages were appended. */
 static void drop_repeats(struct intake *page)
 {
@@ -172,7 +199,7 @@ static void drop_repeats(struct intake *page)
 bool intake_finish(struct intake *page, struct error *error)
 {
 	lines_finish(&page->lines);
-	array_sort(page->rows, page->row_count, sizeof(*page->rows), compare_rows);
+	sort_rows(page);
 	drop_repeats(page);
 	if (!page->row_count && page->bad_lines && page->bad_lines >= page->samples)
 		return error_set(error, STATUS_FAILED,
