@@ -97,8 +97,9 @@ static void add_mqd(struct arena *arena, const struct process *process, struct q
 	}
 	if (queue->packets_per_s.value > 0) {
 		descriptor.words_before = (uint32_t *)before;
-		descriptor.changed_ns = round->now_ns - (int64_t)((double)(unsaved * NS_PER_S) /
-								  queue->packets_per_s.value);
+		descriptor.changed_ns =
+			known_int(round->now_ns - (int64_t)((double)(unsaved * NS_PER_S) /
+							    queue->packets_per_s.value));
 	}
 	mqd_decode(&descriptor, queue->type, MQD_V9);
 	queue->mqd = mqd_copy_publish(arena, &descriptor, round->now_ns,

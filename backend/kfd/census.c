@@ -39,11 +39,7 @@ static void note_failure(struct census *census, struct kfd_process *process)
 
 void census_clear_queue(struct kfd_queue *queue)
 {
-	if (queue->descriptor) {
-		free(queue->descriptor->words);
-		free(queue->descriptor->words_before);
-	}
-	free(queue->descriptor);
+	kept_mqd_free(queue->mqd);
 	*queue = (struct kfd_queue){ 0 };
 }
 
@@ -142,7 +138,7 @@ static void merge_queues(struct census *census, struct kfd_process *process, int
 			at++;
 		if (at < process->queue_count && is_same_queue(&old[at], listed)) {
 			merged[kept++] = old[at];
-			old[at++].descriptor = NULL;
+			old[at++].mqd = NULL;
 			carried++;
 		} else if (read_queue(queues_fd, listed, &merged[kept])) {
 			kept++;
@@ -300,6 +296,28 @@ void census_adopt(struct census *census, const pid_t *pids, size_t count)
 		(process ? process : add_process(census, *pid))->is_seen = true;
 	}
 	sweep(census, version);
+}
+
+void census_seed(struct census *census, const struct census *from)
+{
+	for_each(known, from->processes, from->is_live ? from->count : 0) {
+		if (!known->is_listed || !known->lists_queues)
+			continue;
+		struct kfd_process *process = ARRAY_PUSH(census->processes, census->count);
+
+		*process = (struct kfd_process){
+			.id.pid = known->id.pid,
+			.inode = known->inode,
+			.is_listed = true,
+			.lists_queues = true,
+			.queues = memory_alloc(known->queue_count, sizeof(struct kfd_queue)),
+			.queue_count = known->queue_count,
+		};
+		for (size_t i = 0; i < known->queue_count; i++) {
+			process->queues[i] = known->queues[i];
+			process->queues[i].mqd = NULL;
+		}
+	}
 }
 
 void census_free(struct census *census)

@@ -2,8 +2,8 @@
 #ifndef KFD_CENSUS_H
 #define KFD_CENSUS_H
 
+#include "kfd/kept_mqd.h"
 #include "kfd/motion.h"
-#include "kfd/mqd.h"
 
 /* A file that `capture` adds to each queue's folder. */
 #define CENSUS_SAVED_INODE "inode"
@@ -17,7 +17,7 @@ struct kfd_queue {
 	bool is_xgmi;
 	struct opt_int ring_bytes;
 
-	struct descriptor *descriptor; /* NULL until mqds has shown it */
+	struct kept_mqd *mqd; /* NULL until mqds has shown it */
 	struct ring ring;
 	struct opt_bool in_runlist;
 	struct motion motion;
@@ -65,6 +65,8 @@ struct census {
 };
 
 void census_update(struct census *census);
+/* Gives an empty census what sysfs told @from, so that its first update reads only what is new. */
+void census_seed(struct census *census, const struct census *from);
 void census_free(struct census *census);
 
 /* NULL if there is none. */

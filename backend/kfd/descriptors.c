@@ -1,4 +1,5 @@
 /* Reads mqds, behind the guard, and gives each queue its descriptor. */
+#include <malloc.h>
 #include <stdlib.h>
 
 #include "kfd/clearance.h"
@@ -22,6 +23,8 @@ static void *create(const struct picture *picture)
 	debugfs_init(&job->file, "mqds", picture->context);
 	clearance_init(&job->clearance, picture->context);
 	job->after = (struct census){ .root_fd = job->file.root_fd, .is_live = true };
+	census_seed(&job->clearance.census, &picture->census);
+	census_seed(&job->after, &picture->census);
 	return job;
 }
 
@@ -62,7 +65,7 @@ static enum mqd_layout choose_layout(const struct picture *picture, const struct
 	return MQD_COMMON;
 }
 
-/* The descriptor borrows the block's words until attach() takes them. */
+/* The descriptor borrows the block's words. */
 static struct descriptor decode(const struct job *job, const struct picture *picture,
 				const struct mqds_queue *block)
 {
@@ -75,15 +78,11 @@ static struct descriptor decode(const struct job *job, const struct picture *pic
 	return descriptor;
 }
 
-static void attach(struct kfd_queue *queue, const struct descriptor *descriptor,
-		   struct mqds_queue *block)
+static void attach(struct kfd_queue *queue, const struct descriptor *descriptor)
 {
 	if (!descriptor->words)
 		return;
-	if (!queue->descriptor)
-		queue->descriptor = memory_alloc(1, sizeof(*queue->descriptor));
-	mqd_update(queue->descriptor, descriptor);
-	block->words = NULL;
+	queue->mqd = kept_mqd_update(queue->mqd, descriptor);
 	if (descriptor->mqd.layout)
 		census_set_ring(queue, &descriptor->ring);
 }
@@ -110,7 +109,7 @@ static void take_queues_from_dump(const struct job *job, struct picture *picture
 			*queue = (struct kfd_queue){ .gpu_id = block->gpu_id, .type = block->type };
 			picture->census.version++;
 		}
-		attach(queue, &descriptor, block);
+		attach(queue, &descriptor);
 	}
 }
 
@@ -139,7 +138,7 @@ static void pair_by_age(const struct job *job, const struct picture *picture,
 			return;
 		for_each(queue, process->queues, process->queue_count)
 			if (queue->inode == listed->inode)
-				attach(queue, &descriptor, block);
+				attach(queue, &descriptor);
 	}
 }
 
@@ -156,7 +155,7 @@ static void pair_by_shape(const struct job *job, const struct picture *picture,
 			if (is_paired[i] || !fits(&process->queues[i], block, &descriptor))
 				continue;
 			is_paired[i] = true;
-			attach(&process->queues[i], &descriptor, block);
+			attach(&process->queues[i], &descriptor);
 			break;
 		}
 	}
@@ -195,6 +194,8 @@ static void harvest(void *state, struct picture *picture, const struct outcome *
 	if (is_current)
 		picture->mqds_version = picture->census.version;
 	mqds_free(&job->mqds);
+	/* The dump is the largest thing that we ever hold, and the next is far off. */
+	malloc_trim(0);
 }
 
 static void release(void *state)

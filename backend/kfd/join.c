@@ -27,7 +27,7 @@ void join_gpus(struct picture *picture)
 
 static bool is_described(const struct kfd_queue *queue)
 {
-	return queue->descriptor && queue->descriptor->ring.doorbell.known;
+	return queue->mqd && queue->mqd->descriptor.ring.doorbell.known;
 }
 
 /* Both are in order of age, so they pair up if none of that type is missing from the runlist. */
@@ -51,7 +51,7 @@ static void pair_by_age(struct kfd_process *process, uint32_t gpu_id,
 		if (!is_described(queue) &&
 		    (queue->ring.write_address.value != ring.write_address.value ||
 		     queue->ring.doorbell.value != ring.doorbell.value)) {
-			ring.base = queue->descriptor ? queue->descriptor->ring.base : ring.base;
+			ring.base = queue->mqd ? queue->mqd->descriptor.ring.base : ring.base;
 			census_set_ring(queue, &ring);
 		}
 	}

@@ -214,26 +214,6 @@ void mqd_decode(struct descriptor *descriptor, enum queue_type type, enum mqd_la
 	descriptor->mqd.format = formats[descriptor->ring.format];
 }
 
-void mqd_update(struct descriptor *kept, const struct descriptor *fresh)
-{
-	struct descriptor old = *kept;
-	size_t bytes = fresh->copies * fresh->word_count * sizeof(uint32_t);
-
-	*kept = *fresh;
-	if (!old.words || old.copies != fresh->copies || old.word_count != fresh->word_count) {
-		free(old.words);
-		free(old.words_before);
-	} else if (memcmp(old.words, fresh->words, bytes) == 0) {
-		kept->words_before = old.words_before;
-		kept->changed_ns = old.changed_ns;
-		free(old.words);
-	} else {
-		kept->words_before = old.words;
-		kept->changed_ns = fresh->read_ns;
-		free(old.words_before);
-	}
-}
-
 enum mqd_layout mqd_layout_named(const char *name)
 {
 	enum mqd_layout layout = MQD_V9;

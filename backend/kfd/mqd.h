@@ -36,7 +36,8 @@ struct descriptor {
 	uint32_t *words;	/* one copy after another, each of word_count */
 	uint32_t *words_before; /* likewise, until they last changed; or NULL */
 	size_t word_count, copies;
-	int64_t read_ns, changed_ns;
+	int64_t read_ns;
+	struct opt_int changed_ns;
 	struct mqd mqd;
 	struct ring ring;
 };
@@ -45,9 +46,6 @@ enum mqd_layout mqd_layout_of(struct opt_int gfx_target_version);
 
 /* Fills the mqd and ring from the first copy. What lies past its end stays unknown. */
 void mqd_decode(struct descriptor *descriptor, enum queue_type type, enum mqd_layout layout);
-
-/* Takes over the words of @fresh, and keeps the earlier ones if they differ. */
-void mqd_update(struct descriptor *kept, const struct descriptor *fresh);
 
 /* MQD_FOREIGN for a name that no struct mqd has. */
 enum mqd_layout mqd_layout_named(const char *name);

@@ -29,8 +29,9 @@ struct mqd *mqd_copy_publish(struct arena *arena, const struct descriptor *descr
 
 	*mqd = descriptor->mqd;
 	mqd->age_ms = MAX(now_ns - descriptor->read_ns, 0) / NS_PER_MS;
-	if (descriptor->words_before)
-		mqd->changed_ms = known_int(MAX(now_ns - descriptor->changed_ns, 0) / NS_PER_MS);
+	if (descriptor->changed_ns.known)
+		mqd->changed_ms =
+			known_int(MAX(now_ns - descriptor->changed_ns.value, 0) / NS_PER_MS);
 	for (size_t copy = 0; with_words && copy < descriptor->copies; copy++) {
 		struct mqd_dump *dump = ARENA_PUSH(arena, mqd->dumps, mqd->dump_count);
 

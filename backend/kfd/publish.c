@@ -1,6 +1,5 @@
 #include "kfd/publish.h"
 
-#include "kfd/mqd_copy.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
 
@@ -106,8 +105,8 @@ static void describe_queue(struct arena *arena, struct queue *queue, const struc
 		.ring_bytes = from->ring_bytes.known ? from->ring_bytes : from->ring.bytes,
 		.in_runlist = from->in_runlist,
 	};
-	if (from->descriptor)
-		queue->mqd = mqd_copy_publish(arena, from->descriptor, now_ns, with_words);
+	if (from->mqd)
+		queue->mqd = kept_mqd_publish(arena, from->mqd, now_ns, with_words);
 	if (!from->motion.has_sample)
 		return;
 	queue->read_index = known_int((int64_t)indices->read);

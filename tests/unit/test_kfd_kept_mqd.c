@@ -1,0 +1,88 @@
+/* What is kept of a descriptor between reads. */
+#include "kfd/kept_mqd.h"
+#include "kfd/mqd_copy.h"
+#include "qos/clock.h"
+#include "qos/memory.h"
+#include "unit.h"
+
+#define COPIES 3
+#define MOST_WORDS 130
+
+static struct descriptor make_descriptor(uint32_t *words, size_t count, unsigned *seed)
+{
+	int zero_percent = rand_r(seed) % 101;
+
+	for_each(word, words, COPIES * count)
+		*word = rand_r(seed) % 100 < zero_percent ? 0 : (uint32_t)rand_r(seed) * 2 + 1;
+	return (struct descriptor){ .words = words, .word_count = count, .copies = COPIES };
+}
+
+TEST(any_words_come_back_as_they_were_read)
+{
+	uint32_t first[COPIES * MOST_WORDS], second[COPIES * MOST_WORDS];
+	unsigned seed = 1;
+
+	for (size_t count = 1; count <= MOST_WORDS; count++) {
+		struct descriptor before = make_descriptor(first, count, &seed);
+		struct descriptor now = make_descriptor(second, count, &seed);
+		struct arena arena = { 0 };
+
+		second[0] = ~first[0];
+		struct kept_mqd *kept = kept_mqd_update(kept_mqd_update(NULL, &before), &now);
+		const struct mqd *got = kept_mqd_publish(&arena, kept, 0, true);
+
+		now.words_before = first;
+		const struct mqd *want = mqd_copy_publish(&arena, &now, 0, true);
+
+		assert_int_equal(got->dump_count, COPIES);
+		for (size_t copy = 0; copy < COPIES; copy++) {
+			assert_string_equal(got->dumps[copy].words, want->dumps[copy].words);
+			assert_string_equal(got->dumps[copy].words_before,
+					    want->dumps[copy].words_before);
+		}
+		kept_mqd_free(kept);
+		arena_clear(&arena);
+	}
+}
+
+static const struct mqd *read_at(struct kept_mqd **kept, struct arena *arena, int second,
+				 uint32_t word, size_t count)
+{
+	struct descriptor fresh = { .words = (uint32_t[]){ 0, word, 0 },
+				    .word_count = count,
+				    .copies = 1,
+				    .read_ns = second * NS_PER_S };
+
+	*kept = kept_mqd_update(*kept, &fresh);
+	return kept_mqd_publish(arena, *kept, fresh.read_ns, true);
+}
+
+TEST(a_change_is_remembered_until_the_next)
+{
+	struct kept_mqd *kept = NULL;
+	struct arena arena = { 0 };
+
+	read_at(&kept, &arena, 1, 5, 2);
+	assert_false(read_at(&kept, &arena, 2, 5, 2)->changed_ms.known);
+	read_at(&kept, &arena, 3, 6, 2);
+	const struct mqd *mqd = read_at(&kept, &arena, 7, 6, 2);
+
+	assert_int_equal(mqd->changed_ms.value, 4000);
+	assert_string_equal(mqd->dumps->words_before, "00000000 00000005");
+
+	mqd = read_at(&kept, &arena, 8, 6, 3);
+	assert_false(mqd->changed_ms.known);
+	assert_null(mqd->dumps->words_before);
+	kept_mqd_free(kept);
+	arena_clear(&arena);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(any_words_come_back_as_they_were_read),
+		cmocka_unit_test(a_change_is_remembered_until_the_next),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
