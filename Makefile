@@ -76,6 +76,11 @@ $(1)/gputop-qos-net: $$(patsubst %.c,$(1)/obj/%.o,$$(wildcard backend/net/*.c)) 
 		$(1)/libgputop-qos.a
 	$$(CC) $$($(2)) $$(LDFLAGS) -o $$@ $$^ $$(NET_LIBS)
 
+# The only one that --as-needed leaves with libibverbs.
+$(1)/gputop-qos-verbs: $$(patsubst %.c,$(1)/obj/%.o,$$(wildcard backend/verbs/*.c)) \
+		$(1)/libgputop-qos.a
+	$$(CC) $$($(2)) $$(LDFLAGS) -o $$@ $$^ $$(LIBS)
+
 -include $$(wildcard $(1)/obj/*/*.d $(1)/obj/*/*/*.d)
 endef
 

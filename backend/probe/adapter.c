@@ -4,7 +4,7 @@
 #include <fcntl.h>
 
 #include "qos/text.h"
-#include "rdma/port_facts.h"
+#include "rdma/port_query.h"
 #include "rdma/rdma_source.h"
 #include "util/arena.h"
 #include "util/files.h"
@@ -105,7 +105,7 @@ static bool choose_gid(struct adapter *adapter, int index, struct error *error)
 	union ibv_gid gid = { 0 };
 
 	if (index < 0 && adapter_is_ethernet(adapter)) {
-		struct port_facts facts = port_facts_query(adapter->context, adapter->port);
+		struct port_facts facts = port_query(adapter->context, adapter->port);
 
 		adapter->gid = facts.gid;
 		adapter->gid_index = facts.gid_index;

@@ -4,7 +4,7 @@
 
 #include <netinet/in.h>
 
-#include "qos/probe.h"
+#include "probe/probe.h"
 
 #define EXCHANGE_HEADER_BYTES 20
 #define EXCHANGE_RECORD_BYTES 26

@@ -1,7 +1,7 @@
 #ifndef PROBE_REPORT_H
 #define PROBE_REPORT_H
 
-#include "qos/probe.h"
+#include "probe/probe.h"
 
 struct probe_report *report_new(void);
 /* Percentiles by nearest rank. It sorts @times_ns, which is NULL if there is only a count. */

@@ -17,11 +17,10 @@ struct port_facts {
 	struct opt_int gid_index;
 };
 
-/* Asks libibverbs first if @is_live. @port_fd is the port's folder in sysfs. */
-struct port_facts port_facts_read(int port_fd, const char *device, int port, bool is_live);
+/* Takes a RoCE v2 GID if it is the best so far. Its index says nothing about its kind. */
+bool port_facts_offer_gid(struct port_facts *facts, const struct in6_addr *gid, uint32_t index);
 
-struct ibv_context;
-/* What libibverbs alone tells. */
-struct port_facts port_facts_query(struct ibv_context *context, int port);
+/* Fills what is still unknown from @port_fd, the port's folder in sysfs. */
+void port_facts_complete(struct port_facts *facts, int port_fd, bool wants_gid);
 
 #endif

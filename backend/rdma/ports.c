@@ -8,7 +8,7 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "rdma/counters.h"
-#include "rdma/port_facts.h"
+#include "rdma/survey.h"
 #include "util/files.h"
 
 /* Opening a device costs firmware commands, so only a change of state brings this forward. */
@@ -20,9 +20,17 @@ struct port {
 	ino_t inode; /* tells a device that was created again */
 	char state[16];
 	struct port_facts facts;
+	bool has_addresses;
 	int64_t facts_due_ns;
 	struct opt_int device_index; /* netlink's; unknown if that gives no counters */
 	struct counters counters;
+};
+
+/* One call of ports_read(). */
+struct pass {
+	int64_t now_ns;
+	bool wants_addresses, has_surveyed;
+	struct survey survey;
 };
 
 static int compare_ports(const void *left, const void *right)
@@ -104,7 +112,20 @@ static void read_counters(struct ports *ports, struct port *port, int port_fd, i
 	nldev_clear(&reply);
 }
 
-static void refresh(struct ports *ports, struct port *port, struct port *before, int64_t now_ns)
+static void read_facts(struct ports *ports, struct port *port, int port_fd, struct pass *pass)
+{
+	if (ports->is_live && pass->wants_addresses && !pass->has_surveyed) {
+		pass->survey = survey_take();
+		pass->has_surveyed = true;
+	}
+	port->facts = survey_find(&pass->survey, port->device, port->number);
+	port_facts_complete(&port->facts, port_fd, pass->wants_addresses);
+	port->has_addresses = pass->wants_addresses;
+	port->device_index = find_device_index(ports, port->device);
+	port->facts_due_ns = pass->now_ns + FACTS_LIFE_NS;
+}
+
+static void refresh(struct ports *ports, struct port *port, struct port *before, struct pass *pass)
 {
 	int port_fd =
 		files_open(ports->root_fd, RDMA_SYSFS "/%s/ports/%d", port->device, port->number);
@@ -114,12 +135,10 @@ static void refresh(struct ports *ports, struct port *port, struct port *before,
 		before->counters = (struct counters){ 0 };
 	}
 	read_state(port, port_fd);
-	if (!before || !text_equal(before->state, port->state) || now_ns >= port->facts_due_ns) {
-		port->facts = port_facts_read(port_fd, port->device, port->number, ports->is_live);
-		port->device_index = find_device_index(ports, port->device);
-		port->facts_due_ns = now_ns + FACTS_LIFE_NS;
-	}
-	read_counters(ports, port, port_fd, now_ns);
+	if (!before || !text_equal(before->state, port->state) ||
+	    pass->now_ns >= port->facts_due_ns || (pass->wants_addresses && !port->has_addresses))
+		read_facts(ports, port, port_fd, pass);
+	read_counters(ports, port, port_fd, pass->now_ns);
 	files_close(&port_fd);
 }
 
@@ -157,8 +176,9 @@ static void publish(const struct port *port, struct ports_result *result)
 	counters_publish(&port->counters, arena, &result->ports[result->port_count - 1]);
 }
 
-struct ports_result ports_read(struct ports *ports, int64_t now_ns)
+struct ports_result ports_read(struct ports *ports, int64_t now_ns, bool wants_addresses)
 {
+	struct pass pass = { .now_ns = now_ns, .wants_addresses = wants_addresses };
 	struct ports_result result = { 0 };
 	struct ports old = *ports;
 
@@ -169,10 +189,11 @@ struct ports_result ports_read(struct ports *ports, int64_t now_ns)
 		refresh(ports, port,
 			array_search(port, old.known, old.known_count, sizeof(*port),
 				     compare_ports),
-			now_ns);
+			&pass);
 		publish(port, &result);
 	}
 	forget(&old);
+	free(pass.survey.ports);
 	return result;
 }
 

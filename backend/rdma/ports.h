@@ -22,8 +22,8 @@ struct ports {
 	size_t known_count;
 };
 
-/* The caller clears the result's arena. */
-struct ports_result ports_read(struct ports *ports, int64_t now_ns);
+/* The caller clears the result's arena. The addresses are the GID, netdev and MTU. */
+struct ports_result ports_read(struct ports *ports, int64_t now_ns, bool wants_addresses);
 void ports_close(struct ports *ports);
 
 #endif

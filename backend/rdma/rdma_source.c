@@ -13,7 +13,6 @@
 #include "source/reading.h"
 #include "util/files.h"
 #include "util/procfs.h"
-#include "util/quiet.h"
 
 #define PORTS_STATUS "rdma"
 #define QPS_STATUS "qps"
@@ -24,6 +23,7 @@
 struct ports_work {
 	struct ports ports;
 	int64_t now_ns;
+	bool wants_addresses;
 	struct ports_result result;
 };
 
@@ -53,7 +53,7 @@ static void run_ports(void *state)
 {
 	struct ports_work *work = state;
 
-	work->result = ports_read(&work->ports, work->now_ns);
+	work->result = ports_read(&work->ports, work->now_ns, work->wants_addresses);
 }
 
 static void release_ports(void *state)
@@ -189,6 +189,28 @@ static void describe_ports(const struct rdma_source *self, struct snapshot *draf
 			 reading_age_ms(reading, round), problem);
 }
 
+/* Asking for them opens each NIC, so it is done only where they can be seen. */
+static bool wants_addresses(const struct source_context *context, const struct round *round)
+{
+	return round->details & DETAIL_PORTS || !context->is_live || context->settings->json ||
+	       context->settings->record;
+}
+
+static void read_ports(struct rdma_source *self, const struct round *round, bool has_device)
+{
+	bool wants = wants_addresses(self->context, round);
+
+	/* After the last device has gone, one more run reports that. */
+	if (!reading_is_due(&self->ports_reading, round,
+			    wants && !self->ports_work->wants_addresses ? 0
+									: READING_SHORTEST_NS) ||
+	    (!has_device && !self->ports.port_count))
+		return;
+	self->ports_work->now_ns = round->now_ns;
+	self->ports_work->wants_addresses = wants;
+	reading_begin(&self->ports_reading, round);
+}
+
 static void fill(struct source *source, struct snapshot *draft, const struct round *round)
 {
 	struct rdma_source *self = self_of(source);
@@ -196,12 +218,8 @@ static void fill(struct source *source, struct snapshot *draft, const struct rou
 						     draft->arena);
 	bool wants_ports = self->context->mode != MONITOR_ACT;
 
-	/* After the last device has gone, one more run reports that. */
-	if (wants_ports && reading_is_due(&self->ports_reading, round, READING_SHORTEST_NS) &&
-	    (!absence || self->ports.port_count)) {
-		self->ports_work->now_ns = round->now_ns;
-		reading_begin(&self->ports_reading, round);
-	}
+	if (wants_ports)
+		read_ports(self, round, !absence);
 	if (absence) {
 		draft_set_source(draft, PORTS_STATUS, SOURCE_UNAVAILABLE, (struct opt_int){ 0 },
 				 absence);
@@ -240,8 +258,6 @@ struct source *rdma_source_open(const struct source_context *context)
 {
 	struct rdma_source *self = memory_alloc(1, sizeof(*self));
 
-	if (context->is_live)
-		quiet_install();
 	self->source = (struct source){ .fill = fill, .close = close_source };
 	self->context = context;
 	self->in_host_namespace = procfs_in_host_pid_namespace();

@@ -1,4 +1,4 @@
-/* libibverbs and libdrm print warnings to stderr, which would land in the middle of the screen. */
+/* libdrm prints warnings to stderr, which would land in the middle of the screen. */
 #ifndef UTIL_QUIET_H
 #define UTIL_QUIET_H
 

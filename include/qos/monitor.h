@@ -20,6 +20,7 @@ enum detail {
 	DETAIL_MQDS = 1 << 0,
 	DETAIL_HQDS = 1 << 1,
 	DETAIL_WORDS = 1 << 2, /* of the inspected process's MQDs */
+	DETAIL_PORTS = 1 << 3, /* their GID, netdev and MTU */
 };
 
 /* @settings and @clock must outlive it. */

@@ -2,10 +2,7 @@
 #ifndef QOS_PROBE_H
 #define QOS_PROBE_H
 
-#include <signal.h>
-
 #include "qos/error.h"
-#include "qos/rdma.h"
 #include "qos/settings.h"
 
 #define PROBE_MAX_QPS 16
@@ -13,57 +10,7 @@
 #define PROBE_MAX_BYTES 4096
 #define PROBE_MAX_ROUND_TRIPS 1000000
 
-enum probe_mode {
-	PROBE_LOOPBACK,
-	PROBE_CLIENT,
-	PROBE_SERVER
-};
-extern const struct enum_names probe_mode_names;
-
-/* A server only echoes, so its times are unknown. */
-struct probe_times {
-	int64_t round_trips;
-	struct opt_real min_us, p50_us, p90_us, p99_us, max_us;
-};
-
-struct probe_qp {
-	int64_t lqpn;
-	struct opt_int rqpn;
-	enum qp_state state; /* at the end */
-	struct probe_times times;
-};
-
-struct probe_failure {
-	const char *step; /* "resources", "init", "exchange", "rtr", "rts", "measure" or "result" */
-	const char *cause;
-	struct opt_int lqpn;
-	struct opt_int completion_status, vendor_code;
-};
-
-/* Filled as far as the probe got. */
-struct probe_report {
-	enum probe_mode mode;
-	const char *device, *link_layer, *gid, *peer;
-	struct opt_int port, gid_index, lid, mtu_bytes;
-	int size_bytes;
-	struct probe_times times; /* of all QPs together */
-	struct probe_qp *qps;	  /* in loopback, the sending half */
-	size_t qp_count;
-	struct probe_failure *failure; /* NULL if it passed */
-	struct arena *arena;
-};
-
-struct probe_request {
-	const struct probe_settings *settings;
-	const char *listen;		       /* ADDRESS[:PORT]; NULL unless it is the server */
-	void (*announce)(const char *address); /* once a server listens */
-	const volatile sig_atomic_t *stop;     /* ends the probe once it is not 0 */
-};
-
-/* NULL, with @error set, only for a request that makes no sense. */
-struct probe_report *probe_run(const struct probe_request *request, struct error *error);
-/* One line; release it with free(). */
-char *probe_report_to_json(const struct probe_report *report);
-void probe_report_free(struct probe_report *report);
+/* Replaces this program with the one that probes and prints. Returns only if that fails. */
+void probe_launch(const struct settings *settings, struct error *error);
 
 #endif

@@ -29,9 +29,9 @@ def node(guest):
 
 
 def cpu_ms(guest, pid):
-    """Of all its threads, those that have ended included."""
+    """Of all its threads and children, those that have ended included."""
     fields = guest.read(f"/proc/{pid}/stat").rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) * 10
+    return sum(map(int, fields[11:15])) * 10
 
 
 def cpu_per_refresh(guest, terminals):
@@ -55,9 +55,16 @@ def test_cpu_memory_and_cycles(guest, node, figure):
     ours, htop, btop = cpu_per_refresh(guest, terminals)
     figure("CPU per refresh / the cheaper of htop and btop",
            f"{ours / min(htop, btop):.2f} ({ours:.0f}, {htop:.0f} and {btop:.0f} ms)", "0.5", "rig")
-    memory = [resident_mib(guest, terminal.pid) for terminal in terminals]
-    figure("Resident memory / btop's",
-           f"{memory[0] / memory[2]:.2f} ({memory[0]:.1f} and {memory[2]:.1f} MiB)", "1", "rig")
+
+    def report_memory(name):
+        console, _, peer = (resident_mib(guest, terminal.pid) for terminal in terminals)
+        figure(name, f"{console / peer:.2f} ({console:.1f} and {peer:.1f} MiB)", "1", "rig")
+
+    report_memory("Resident memory / btop's")
+    for _ in range(6):
+        terminals[0].press("Tab")
+        time.sleep(2)
+    report_memory("The same, after every view")
 
     add_sleepers(guest, 1000)
     crowded = cpu_per_refresh(guest, terminals)
@@ -65,9 +72,6 @@ def test_cpu_memory_and_cycles(guest, node, figure):
            f"{crowded[0] / ours:.2f} (htop {crowded[1] / htop:.2f}, btop {crowded[2] / btop:.2f})",
            "1", "rig")
 
-    for _ in range(6):
-        terminals[0].press("Tab")
-        time.sleep(2)
     figure("Runlist cycles caused by watching every view",
            sum((guest.cycles(gpu) - before).unmaps for gpu, before in enumerate(cycles_before)),
            "0", "rig")

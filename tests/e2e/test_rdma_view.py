@@ -96,6 +96,7 @@ def test_captured_ports_are_listed(view, host, samples, tmp_path):
     (["--listen", ":18515"], "is not an address"), (["--connect", "[::1"], "is not an address"),
     (["--connect", "127.0.0.1:65536"], "is not an address"),
     (["--device", "rxe0:0"], "ports count from 1"), (["--demo"], "real packets"),
+    (["--connect", ""], "--connect"),
 ])
 def test_the_probe_refuses_bad_usage(gputop, arguments, cause):
     result = gputop("rdma-probe", *arguments, status=2)

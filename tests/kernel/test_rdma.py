@@ -112,6 +112,14 @@ def test_the_port_is_described(guest, has_provider):
     assert {key: port[key] for key in expected} == expected
 
 
+def test_without_the_verbs_helper_sysfs_describes_the_port(guest):
+    guest.sh('cp "$(command -v gputop-qos)" /tmp/')
+    port, = guest.run("/tmp/gputop-qos", "snapshot", "--json").json()["rdma"]["ports"]
+    assert (port["gid"], port["mtu_bytes"]) == ("::ffff:192.0.2.1", None)
+    probe = guest.run("/tmp/gputop-qos", "rdma-probe", status=1)
+    assert "gputop-qos-verbs is neither" in probe.stderr
+
+
 def test_a_qp_is_followed_through_its_life(guest, maker):
     lqpn = maker.do("RTS")
     watch = Watch(guest)
@@ -174,6 +182,8 @@ def test_the_view_shows_what_the_rdma_tool_does(guest, maker):
     console.wait_for("rxe0 ACTIVE")
     console.press("c")
     console.wait_for("::ffff:192.0.2.1")
+    console.wait_for(re.compile(r"MTU\s+1024"))
+    assert "libibverbs" not in guest.read(f"/proc/{console.pid}/maps")
     console.press("Escape")
     console.wait_for_absence("COUNTER")
     console.go_to_view("RDMA")

@@ -156,6 +156,7 @@ static const struct panel *const panels[] = {
 
 const struct view ports_view = {
 	.name = "Ports",
+	.details = DETAIL_PORTS,
 	.panels = panels,
 	.create = create,
 	.destroy = destroy,

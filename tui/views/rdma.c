@@ -243,6 +243,7 @@ static const struct panel *const panels[] = {
 
 const struct view rdma_view = {
 	.name = "RDMA",
+	.details = DETAIL_PORTS,
 	.panels = panels,
 	.is_on_tab = true,
 	.create = create,

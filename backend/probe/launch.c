@@ -1,0 +1,69 @@
+#include "probe/launch.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "qos/text.h"
+#include "rdma/survey.h"
+#include "util/arena.h"
+#include "util/helper_path.h"
+
+static const char *mark_given(struct arena *arena, const char *text)
+{
+	return text ? arena_format(arena, "=%s", text) : "";
+}
+
+static char *if_given(char *text)
+{
+	return text[0] ? text + 1 : NULL;
+}
+
+void probe_launch(const struct settings *settings, struct error *error)
+{
+	const struct probe_settings *probe = &settings->probe;
+	struct arena arena = { 0 };
+	char path[PATH_MAX];
+
+	if (!helper_path(VERBS_PROGRAM, path, error))
+		return;
+	execl(path, VERBS_PROGRAM, LAUNCH_MODE, settings->json ? "json" : "text",
+	      mark_given(&arena, settings->listen), mark_given(&arena, probe->connect),
+	      mark_given(&arena, probe->device), arena_format(&arena, "%d", probe->qps),
+	      arena_format(&arena, "%d", probe->size),
+	      arena_format(&arena, "%d", probe->round_trips),
+	      arena_format(&arena, "%d", probe->gid_index), NULL);
+	error_set(error, STATUS_FAILED, "cannot run %s: %s; install gputop-qos again", path,
+		  strerror(errno));
+	arena_clear(&arena);
+}
+
+static bool parse_number(const char *text, int least, int most, int *number)
+{
+	int64_t value;
+
+	if (!text_to_int(text, least, most, &value))
+		return false;
+	*number = (int)value;
+	return true;
+}
+
+bool launch_parse(struct launch *launch, char *const arguments[LAUNCH_ARGUMENTS],
+		  struct error *error)
+{
+	struct probe_settings *settings = &launch->settings;
+
+	launch->as_json = text_equal(arguments[LAUNCH_FORMAT], "json");
+	launch->listen = if_given(arguments[LAUNCH_LISTEN]);
+	settings->connect = if_given(arguments[LAUNCH_CONNECT]);
+	settings->device = if_given(arguments[LAUNCH_DEVICE]);
+	if (parse_number(arguments[LAUNCH_QPS], 1, PROBE_MAX_QPS, &settings->qps) &&
+	    parse_number(arguments[LAUNCH_SIZE], PROBE_MIN_BYTES, PROBE_MAX_BYTES,
+			 &settings->size) &&
+	    parse_number(arguments[LAUNCH_ROUND_TRIPS], 1, PROBE_MAX_ROUND_TRIPS,
+			 &settings->round_trips) &&
+	    parse_number(arguments[LAUNCH_GID_INDEX], -1, INT_MAX, &settings->gid_index))
+		return true;
+	return error_set(error, STATUS_USAGE,
+			 VERBS_PROGRAM " is of another version; install gputop-qos again");
+}

@@ -1,0 +1,62 @@
+#include "rdma/port_query.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "qos/memory.h"
+#include "qos/text.h"
+
+static void query_gids(struct port_facts *facts, struct ibv_context *context, int port, size_t room)
+{
+	struct ibv_gid_entry *entries = memory_alloc(room, sizeof(*entries));
+	ssize_t count = ibv_query_gid_table(context, entries, room, 0);
+
+	for_each(entry, entries, (size_t)MAX(count, 0)) {
+		struct in6_addr gid;
+
+		memcpy(&gid, entry->gid.raw, sizeof(gid));
+		if (entry->port_num == (uint32_t)port && entry->gid_type == IBV_GID_TYPE_ROCE_V2 &&
+		    port_facts_offer_gid(facts, &gid, entry->gid_index) &&
+		    !if_indextoname(entry->ndev_ifindex, facts->netdev))
+			facts->netdev[0] = '\0';
+	}
+	free(entries);
+}
+
+/* Unknown from 100 Gb/s a lane, since the 8-bit code stands for all faster lanes too. */
+static struct opt_real rate_of(const struct ibv_port_attr *port)
+{
+	static const double lanes[] = { 1, 4, 8, 12, 2 }, gbps[] = { 2.5, 5, 10, 10, 14, 25, 50 };
+	size_t width = (size_t)ffs(port->active_width), speed = (size_t)ffs(port->active_speed);
+
+	if (!width || width > ARRAY_SIZE(lanes) || !speed || speed > ARRAY_SIZE(gbps))
+		return (struct opt_real){ 0 };
+	return known_real(lanes[width - 1] * gbps[speed - 1]);
+}
+
+static void query_port(struct port_facts *facts, struct ibv_context *context, int number)
+{
+	struct ibv_device_attr device;
+	struct ibv_port_attr port;
+
+	if (ibv_query_port(context, (uint8_t)number, &port) != 0)
+		return;
+	bool is_ethernet = port.link_layer == IBV_LINK_LAYER_ETHERNET;
+
+	text_format(facts->link_layer, sizeof(facts->link_layer), "%s",
+		    is_ethernet ? "Ethernet" : "InfiniBand");
+	facts->rate_gbps = rate_of(&port);
+	if (port.active_mtu >= IBV_MTU_256 && port.active_mtu <= IBV_MTU_4096)
+		facts->mtu_bytes = known_int(128 << port.active_mtu);
+	if (is_ethernet && port.gid_tbl_len > 0 && ibv_query_device(context, &device) == 0)
+		query_gids(facts, context, number,
+			   (size_t)port.gid_tbl_len * MAX(device.phys_port_cnt, 1U));
+}
+
+struct port_facts port_query(struct ibv_context *context, int port)
+{
+	struct port_facts facts = { 0 };
+
+	query_port(&facts, context, port);
+	return facts;
+}

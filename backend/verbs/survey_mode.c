@@ -1,0 +1,41 @@
+#include <sys/socket.h>
+
+#include "qos/text.h"
+#include "rdma/port_query.h"
+#include "rdma/survey.h"
+#include "util/helper_spawn.h"
+#include "verbs/modes.h"
+
+static void send_ports(struct ibv_context *context)
+{
+	struct ibv_device_attr device;
+
+	if (ibv_query_device(context, &device) != 0)
+		return;
+	for (int number = 1; number <= device.phys_port_cnt; number++) {
+		struct surveyed_port port = { .number = number,
+					      .facts = port_query(context, number) };
+
+		text_format(port.device, sizeof(port.device), "%s",
+			    ibv_get_device_name(context->device));
+		send(HELPER_FIRST_FD, &port, sizeof(port), MSG_NOSIGNAL);
+	}
+}
+
+int survey_mode_run(void)
+{
+	struct ibv_device **devices = ibv_get_device_list(NULL);
+
+	if (!devices)
+		return STATUS_FAILED;
+	for (struct ibv_device **device = devices; *device; device++) {
+		struct ibv_context *context = ibv_open_device(*device);
+
+		if (context) {
+			send_ports(context);
+			ibv_close_device(context);
+		}
+	}
+	ibv_free_device_list(devices);
+	return STATUS_DONE;
+}
