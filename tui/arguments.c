@@ -160,9 +160,12 @@ void arguments_release(struct arguments *arguments)
 bool arguments_apply(const struct arguments *arguments, struct settings *settings,
 		     struct error *error)
 {
-	for_each(option, arguments->options, arguments->option_count)
+	settings->record_is_configured = settings->record != NULL;
+	for_each(option, arguments->options, arguments->option_count) {
 		if (!options_set(settings, option->row, option->text, error))
 			return error_prefix(error, "--%s", option->row->name);
+		settings->record_is_configured &= !text_equal(option->row->name, "record");
+	}
 	if (settings->demo + !!settings->root + !!settings->replay > 1)
 		return error_set(error, STATUS_USAGE,
 				 "--demo, --root and --replay each stand in for the node; give one "

@@ -120,6 +120,9 @@ static bool open_recorder(struct assembly *assembly, struct error *error)
 	if (!context->settings->record || context->mode == MONITOR_ACT ||
 	    context->mode == MONITOR_RESCUE)
 		return true;
+	/* A capture does not belong in this node's recording. */
+	if (context->settings->root && context->settings->record_is_configured)
+		return true;
 	assembly->recorder = recorder_open(context, error);
 	return assembly->recorder && add(assembly, recorder_source(assembly->recorder));
 }
@@ -159,7 +162,8 @@ void assemble_close(struct assembly *assembly)
 	while (assembly->source_count) {
 		struct source *source = assembly->sources[--assembly->source_count];
 
-		source->close(source);
+		if (source->close)
+			source->close(source);
 	}
 	free(assembly->sources);
 	if (assembly->governor)
@@ -170,6 +174,9 @@ void assemble_close(struct assembly *assembly)
 		assembly->holders->ops->destroy(assembly->holders);
 	if (assembly->steering)
 		steering_close(assembly->steering);
+	/* After the holds have ended: that is an event, and must not wait for a disk. */
+	if (assembly->recorder)
+		recorder_close(assembly->recorder);
 	if (assembly->demo)
 		demo_free(assembly->demo);
 	spans_free(assembly->spans);

@@ -4,6 +4,7 @@
 
 #include "qos/limits.h"
 #include "qos/memory.h"
+#include "recording/epilogue.h"
 #include "recording/reel.h"
 #include "source/events.h"
 #include "util/files.h"
@@ -29,8 +30,9 @@ struct writer {
 
 struct recorder {
 	struct source source;
-	struct events *events;
-	struct worker *worker;
+	const struct source_context *context;
+	const struct snapshot *last;
+	struct worker *worker; /* NULL if we do without a recording */
 	struct writer *writer;
 	struct batch waiting;
 	struct error trouble; /* the last there was */
@@ -72,7 +74,7 @@ static void release_writer(void *state)
 static void note_trouble(struct recorder *recorder, const struct error *trouble)
 {
 	if (!recorder->is_failing)
-		events_add(recorder->events, EVENT_ERROR, "recording-failed", 0, "%s",
+		events_add(recorder->context->events, EVENT_ERROR, "recording-failed", 0, "%s",
 			   trouble->text);
 	recorder->is_failing = true;
 	recorder->trouble = *trouble;
@@ -109,6 +111,10 @@ static bool hand_over(struct recorder *recorder, int64_t patience_ns)
 
 void recorder_add(struct recorder *recorder, const struct snapshot *snapshot)
 {
+	if (!recorder->worker)
+		return;
+	snapshot_release(recorder->last);
+	recorder->last = snapshot_retain(snapshot);
 	if (recorder->waiting.count < MAX_WAITING) {
 		recorder->waiting.snapshots[recorder->waiting.count++] = snapshot_retain(snapshot);
 	} else {
@@ -118,15 +124,22 @@ void recorder_add(struct recorder *recorder, const struct snapshot *snapshot)
 	hand_over(recorder, 0);
 }
 
-bool recorder_flush(struct recorder *recorder, struct error *error)
+/* False if the disk hangs. */
+static bool drain(struct recorder *recorder)
 {
 	/* Once for the batch under way, and once for what waited behind it. */
-	for (int batch = 0; batch < 2; batch++) {
-		if (hand_over(recorder, FLUSH_PATIENCE_NS))
-			continue;
+	for (int batch = 0; batch < 2; batch++)
+		if (!hand_over(recorder, FLUSH_PATIENCE_NS))
+			return false;
+	return true;
+}
+
+bool recorder_flush(struct recorder *recorder, struct error *error)
+{
+	if (!recorder->worker)
+		return true;
+	if (!drain(recorder))
 		note_hang(recorder);
-		break;
-	}
 	*error = recorder->trouble;
 	return recorder->trouble.status == STATUS_DONE;
 }
@@ -137,6 +150,12 @@ static void fill(struct source *source, struct snapshot *draft, const struct rou
 	const char *reason = NULL;
 
 	(void)round;
+	if (!recorder->worker) {
+		if (recorder->is_failing)
+			draft_set_source(draft, "recording", SOURCE_UNAVAILABLE,
+					 (struct opt_int){ 0 }, recorder->trouble.text);
+		return;
+	}
 	hand_over(recorder, 0);
 	if (recorder->lost)
 		reason = arena_format(draft->arena, "%zu snapshot%s lost: %s", recorder->lost,
@@ -146,22 +165,39 @@ static void fill(struct source *source, struct snapshot *draft, const struct rou
 			 (struct opt_int){ 0 }, reason);
 }
 
-static void close_recorder(struct source *source)
+static void add_epilogue(struct recorder *recorder)
 {
-	struct recorder *recorder = CONTAINER_OF(source, struct recorder, source);
-	struct error ignored;
+	/* A report's recording is exactly what it printed. */
+	if (!recorder->last || recorder->context->mode == MONITOR_REPORT)
+		return;
+	const struct snapshot *epilogue = epilogue_after(recorder->last, recorder->context);
 
-	recorder_flush(recorder, &ignored);
+	if (epilogue) {
+		recorder_add(recorder, epilogue);
+		snapshot_release(epilogue);
+		drain(recorder);
+	}
+}
+
+void recorder_close(struct recorder *recorder)
+{
+	if (recorder->worker) {
+		if (drain(recorder))
+			add_epilogue(recorder);
+		worker_abandon(recorder->worker);
+	}
 	clear(&recorder->waiting);
-	worker_abandon(recorder->worker);
+	snapshot_release(recorder->last);
 	free(recorder);
 }
 
 struct recorder *recorder_open(const struct source_context *context, struct error *error)
 {
 	const struct settings *settings = context->settings;
+	struct recorder *recorder = memory_alloc(1, sizeof(*recorder));
 	struct writer *writer = memory_alloc(1, sizeof(*writer));
 
+	*recorder = (struct recorder){ .source = { .fill = fill }, .context = context };
 	writer->with_commands = settings->command_lines;
 	writer->reel = (struct reel){
 		.path = memory_copy_text(settings->record),
@@ -169,19 +205,19 @@ struct recorder *recorder_open(const struct source_context *context, struct erro
 		.fd = -1,
 	};
 	/* A daemon has more to do than record: it tries again with each snapshot. */
-	if (context->mode != MONITOR_SERVE && !reel_open(&writer->reel, error)) {
-		release_writer(writer);
-		return NULL;
+	if (context->mode == MONITOR_SERVE || reel_open(&writer->reel, &recorder->trouble)) {
+		recorder->writer = writer;
+		recorder->worker = worker_new("recorder", write_batch, release_writer, writer);
+		return recorder;
 	}
-	struct recorder *recorder = memory_alloc(1, sizeof(*recorder));
-
-	*recorder = (struct recorder){
-		.source = { fill, close_recorder },
-		.events = context->events,
-		.worker = worker_new("recorder", write_batch, release_writer, writer),
-		.writer = writer,
-	};
-	return recorder;
+	/* That serve already records to the node's file is no trouble. */
+	recorder->is_failing = !writer->reel.is_taken;
+	release_writer(writer);
+	if (settings->record_is_configured)
+		return recorder;
+	*error = recorder->trouble;
+	free(recorder);
+	return NULL;
 }
 
 struct source *recorder_source(struct recorder *recorder)

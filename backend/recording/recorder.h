@@ -5,8 +5,10 @@
 #include "source/source.h"
 
 struct recorder *recorder_open(const struct source_context *context, struct error *error);
-/* Reports how writing goes. Closing it closes the recorder, after a short wait for the disk. */
+/* Reports how writing goes. It has no close of its own. */
 struct source *recorder_source(struct recorder *recorder);
+/* Records the events that no snapshot took, and waits a little for the disk. */
+void recorder_close(struct recorder *recorder);
 
 /* These belong to the thread that samples. */
 void recorder_add(struct recorder *recorder, const struct snapshot *snapshot);

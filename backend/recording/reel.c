@@ -41,7 +41,8 @@ static bool adopt(struct reel *reel, struct error *error)
 		return refuse(reel, "it belongs to another user, or has several names", error);
 	if (!starts_like_a_recording(reel->fd))
 		return refuse(reel, "it holds something other than a recording", error);
-	if (flock(reel->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+	reel->is_taken = flock(reel->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+	if (reel->is_taken)
 		return refuse(reel, "another gputop-qos is recording to it", error);
 	fchmod(reel->fd, PRIVATE_MODE);
 	reel->size = file.st_size;
@@ -76,10 +77,24 @@ static bool move_aside(struct reel *reel, struct error *error)
 	return reel_open(reel, error);
 }
 
+/* Deleted to make room, or moved or emptied by logrotate. */
+static bool has_been_meddled_with(const struct reel *reel)
+{
+	struct stat ours, named;
+
+	if (fstat(reel->fd, &ours) != 0)
+		return errno == ESTALE;
+	if (lstat(reel->path, &named) != 0)
+		return errno == ENOENT;
+	return named.st_ino != ours.st_ino || ours.st_size != reel->size;
+}
+
 bool reel_append(struct reel *reel, const char *line, struct error *error)
 {
 	size_t length = strlen(line);
 
+	if (reel->fd >= 0 && has_been_meddled_with(reel))
+		files_close(&reel->fd);
 	if (reel->fd < 0 && !reel_open(reel, error))
 		return false;
 	if (reel->limit_bytes && reel->size &&

@@ -13,6 +13,7 @@ struct reel {
 	int64_t limit_bytes; /* 0 for none */
 	int fd;
 	int64_t size;
+	bool is_taken; /* another program records to it, so opening failed */
 	bool ends_mid_line;
 };
 

@@ -27,7 +27,7 @@ struct round {
 struct source {
 	/* Says in draft->sources whatever it could not read, and why. */
 	void (*fill)(struct source *source, struct snapshot *draft, const struct round *round);
-	void (*close)(struct source *source);
+	void (*close)(struct source *source); /* NULL if its owner sees to that */
 };
 
 #endif

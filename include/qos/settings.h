@@ -62,7 +62,8 @@ struct settings {
 
 	/* Outputs. */
 	char *record, *listen;
-	int record_limit_mib; /* 0 unless given */
+	bool record_is_configured; /* and not on the command line */
+	int record_limit_mib;	   /* 0 unless given */
 
 	/* The screen. */
 	bool ascii;

@@ -6,6 +6,10 @@ from datetime import datetime, timedelta
 
 import pytest
 
+from support import wait_until
+
+from .test_kfd_captures import node_files, write
+
 UTC = {"TZ": "UTC"}
 
 
@@ -149,3 +153,51 @@ def test_the_console_records_its_events(gputop, tmp_path):
     played = gputop.terminal("--replay", path)
     played.wait_for("suspended 41207")
     assert "SIMULATED" in played.screen()
+
+
+@pytest.mark.parametrize("key, kind, stays_held", [("q", "resumed", False), ("Q", "left", True)])
+def test_a_recording_tells_what_quitting_did_to_a_hold(gputop, tmp_path, key, kind, stays_held):
+    path = tmp_path / "night.jsonl"
+    console = gputop.terminal("--demo", "--record", path)
+    console.wait_for("42100")
+    console.press("Down", "Down", "s")
+    console.wait_for("HELD 0:")
+    console.press(key)
+    assert console.wait_exit() == 0
+    last = json.loads(replay(gputop, path).stdout.splitlines()[-1])
+    assert (kind, 42100) in [(event["kind"], event["pid"]) for event in last["events"]]
+    ranks = [process for process in last["processes"] if process["job"] == "slurm:8820"]
+    assert [rank["state"] == "held" for rank in ranks] == [stays_held] * 4
+
+
+@pytest.mark.parametrize("meddle", [
+    lambda path: path.unlink(),
+    lambda path: path.rename(path.with_suffix(".old")),
+], ids=["deleted", "rotated"])
+def test_a_recording_that_is_taken_away_starts_anew(gputop, tmp_path, meddle):
+    path = tmp_path / "night.jsonl"
+
+    def has_a_snapshot():
+        return path.exists() and b"\n" in path.read_bytes()
+    gputop.terminal("--demo", "-d", "0.1", "--record", path)
+    wait_until(has_a_snapshot, "the recording")
+    meddle(path)
+    wait_until(has_a_snapshot, "a new recording")
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_the_configured_recording_keeps_nothing_from_starting(gputop, tmp_path):
+    path, config = tmp_path / "night.jsonl", tmp_path / "conf"
+
+    def sources(*node):
+        return gputop(*node, "--config", config, "snapshot", "--json").json()["sources"]
+    config.write_text(f"record = {path}\n")
+    write(tmp_path / "root", node_files(1, 42))
+    assert "recording" not in sources("--root", tmp_path / "root") and not path.exists()
+    gputop.start("--demo", "--config", config, "serve")
+    wait_until(lambda: path.exists() and path.stat().st_size, "serve's recording")
+    gputop.terminal("--demo", "--config", config).wait_for("41207")
+    assert "recording" not in sources("--demo")
+    assert "is recording to it" in record(gputop, path, 1, "--config", config, status=1).stderr
+    config.write_text(f"record = {tmp_path}/missing/night.jsonl\n")
+    assert "No such file" in sources("--demo")["recording"]["reason"]

@@ -1,0 +1,61 @@
+#include "recording/epilogue.h"
+
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "snapshot/schema.h"
+#include "source/events.h"
+
+static struct snapshot *copy_of(const struct snapshot *snapshot)
+{
+	struct snapshot *copy = draft_new();
+	struct arena *arena = copy->arena;
+
+	schema_copy(&snapshot_schema, arena, copy, snapshot);
+	copy->arena = arena;
+	atomic_init(&copy->references, 1);
+	return copy;
+}
+
+static bool is_in_job(const struct process *process, const struct process *member)
+{
+	return process == member || (process->launcher_pid.known && member->launcher_pid.known &&
+				     process->launcher_pid.value == member->launcher_pid.value);
+}
+
+static void end_our_holds(struct snapshot *draft, const struct process *member)
+{
+	for_each(process, draft->processes, draft->process_count) {
+		const struct hold *hold = process->hold;
+
+		if (!hold || !hold->ours || hold->claims > 1 || !is_in_job(process, member))
+			continue;
+		process->hold = NULL;
+		process->state = PROCESS_UNKNOWN;
+		process->state_ms = (struct opt_int){ 0 };
+	}
+}
+
+const struct snapshot *epilogue_after(const struct snapshot *last,
+				      const struct source_context *context)
+{
+	struct snapshot *draft = copy_of(last);
+
+	draft->events = NULL;
+	draft->event_count = 0;
+	events_move_to(context->events, draft);
+	if (!draft->event_count) {
+		snapshot_release(draft);
+		return NULL;
+	}
+	for_each(event, draft->events, draft->event_count) {
+		const struct process *process = snapshot_process(draft, (pid_t)event->pid.value);
+
+		if (process && text_equal(event->kind, "resumed"))
+			end_our_holds(draft, process);
+	}
+	draft->time_ms = clock_wall_ms(context->clock);
+	draft_set_source(draft, "recording", SOURCE_OK,
+			 known_int(MAX(draft->time_ms - last->time_ms, 0)),
+			 "gputop-qos quit here; the figures are those of the snapshot before");
+	return draft;
+}

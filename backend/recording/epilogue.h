@@ -1,0 +1,11 @@
+/* The last line of a recording, for what happens as the program quits and samples no more. */
+#ifndef RECORDING_EPILOGUE_H
+#define RECORDING_EPILOGUE_H
+
+#include "source/source.h"
+
+/* @last again, with the events that still wait and less the holds that they end. NULL if none. */
+const struct snapshot *epilogue_after(const struct snapshot *last,
+				      const struct source_context *context);
+
+#endif
