@@ -2,7 +2,6 @@
 #include "qos/clock.h"
 #include "qos/config.h"
 #include "qos/governor.h"
-#include "qos/match.h"
 #include "qos/simulation.h"
 #include "qos/slo.h"
 
@@ -12,13 +11,15 @@
 // clang-format off
 const struct option_row option_rows[] = {
 	{ "online", .type = OPTION_LIST, SETTING(online), .value = "MATCH",
-	  .check = match_check, .help = "processes of the online service, which are never held" },
+	  .help = "processes of the online service, which are never held",
+	  .check = options_check_role },
 	{ "offline", .type = OPTION_LIST, SETTING(offline), .value = "MATCH",
-	  .check = match_check, .help = "processes of offline jobs" },
+	  .check = options_check_role, .help = "processes of offline jobs" },
 	{ "latency", .type = OPTION_LIST, SETTING(latency), .value = "SOURCE",
 	  .help = "a metrics URL; or a file, FIFO or - of latencies", .check = latency_check_source },
 	{ "latency-regex", .type = OPTION_LIST, SETTING(latency_regex), .value = "[METRIC:]REGEX",
-	  .help = "finds the latency, as its first group, in other lines" },
+	  .help = "finds the latency, as its first group, in other lines",
+	  .check = latency_check_regex },
 	{ "latency-metric", .type = OPTION_LIST, SETTING(latency_metric), .value = "[METRIC:]NAME",
 	  .help = "a histogram, summary or sum/count pair to read", .check = latency_check_metric },
 	{ "latency-token-file", .type = OPTION_TEXT, SETTING(latency_token_file), .value = "FILE",

@@ -53,6 +53,16 @@ static bool compile(struct pattern *pattern, const char *spec, struct error *err
 			 "it has no group; put the value in one, as in 'took ([0-9.]+) ms'");
 }
 
+bool latency_check_regex(const char *text, struct error *error)
+{
+	struct pattern pattern;
+
+	if (!compile(&pattern, text, error))
+		return error_prefix(error, "'%.100s'", text);
+	regfree(&pattern.regex);
+	return true;
+}
+
 struct patterns *patterns_compile(const struct text_list *specs, struct error *error)
 {
 	struct patterns *patterns =

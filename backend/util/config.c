@@ -59,11 +59,16 @@ static bool parse_line(struct parser *parser, char *line, struct error *error)
 	/* Sections only help the reader. */
 	if (is_comment_or_end(line) || (*line == '[' && bracket && is_comment_or_end(bracket + 1)))
 		return true;
+	if (*line == '[')
+		return error_set(error, STATUS_USAGE,
+				 "a heading stands alone on its line, as in [roles]");
 	line += strspn(line, "-");
 	size_t key_length = strcspn(line, "=: \t");
 	char *rest = line + key_length + strspn(line + key_length, " \t");
 	bool has_separator = *rest == '=' || *rest == ':';
 
+	if (!key_length)
+		return error_set(error, STATUS_USAGE, "the key is missing; write key = value");
 	if ((has_separator || !is_comment_or_end(rest)) &&
 	    !parse_value(text_trim(rest + has_separator), &entry, error))
 		return false;

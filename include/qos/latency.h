@@ -59,6 +59,7 @@ struct latency_series {
 
 /* For the values of --latency and --latency-metric. */
 bool latency_check_source(const char *text, struct error *error);
+bool latency_check_regex(const char *text, struct error *error);
 bool latency_check_metric(const char *text, struct error *error);
 
 #endif

@@ -46,6 +46,14 @@ TEST(a_file_as_people_save_it_reads_like_a_clean_one)
 	assert_true(settings.readonly);
 }
 
+TEST(commas_and_spaces_within_one_match_are_no_list)
+{
+	assert_true(
+		read_text("online = cmd:--gpus 0,1 --as user:ann\nonline = name:VLLM::Engine 0\n"
+			  "offline = job:slurm:*\noffline = cmd:a{1,2}|job:b"));
+	assert_int_equal(settings.online.count + settings.offline.count, 4);
+}
+
 TEST(a_long_value_is_kept_whole_or_refused)
 {
 	static char text[LIMIT_LINE_BYTES + 100] = "offline = cgroup:";
@@ -70,6 +78,15 @@ TEST(an_error_names_the_line_and_the_fix)
 		{ "ascii = maybe", "neither yes nor no" },
 		{ "demo = yes", "give --demo on the command line" },
 		{ "json = yes", "give --json on the command line" },
+		{ "[roles", ":1: a heading stands alone" },
+		{ "= 3", ":1: the key is missing" },
+		{ "\nlatency-regex = took [0-9]+",
+		  ":2: latency-regex: 'took [0-9]+': it has no group" },
+		{ "online = name:vllm, name:sglang", "looks like a list" },
+		{ "online = name:vllm user:serving", "looks like a list" },
+		{ "online = user:ann,bob", "looks like a list" },
+		{ "online = cmd:vllm, cmd:sglang", "looks like a list" },
+		{ "online = \"cmd:vllm\" \"cmd:sglang\"", "looks like a list" },
 		{ "ascii\rreadonly\r", "carriage return" },
 	};
 
@@ -86,6 +103,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_file_as_people_save_it_reads_like_a_clean_one),
+		cmocka_unit_test(commas_and_spaces_within_one_match_are_no_list),
 		cmocka_unit_test(a_long_value_is_kept_whole_or_refused),
 		cmocka_unit_test(an_error_names_the_line_and_the_fix),
 	};
