@@ -135,6 +135,17 @@ const char *rdma_source_why_absent(int root_fd, bool is_live, struct arena *aren
 	       "network namespace";
 }
 
+/* A folder that is there but cannot be listed may hide devices. */
+static bool may_hide_devices(int root_fd)
+{
+	DIR *folder = files_list(root_fd, RDMA_SYSFS);
+
+	if (!folder)
+		return errno != ENOENT;
+	closedir(folder);
+	return false;
+}
+
 static bool is_dump_due(struct rdma_source *self, const struct round *round)
 {
 	/* The first call takes in a dump that has just ended, and with it its duration. */
@@ -223,6 +234,7 @@ static void fill(struct source *source, struct snapshot *draft, const struct rou
 	if (absence) {
 		draft_set_source(draft, PORTS_STATUS, SOURCE_UNAVAILABLE, (struct opt_int){ 0 },
 				 absence);
+		draft->rdma.qps_incomplete = may_hide_devices(self->context->root_fd);
 		return;
 	}
 	if (is_dump_due(self, round))

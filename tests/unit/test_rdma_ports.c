@@ -63,6 +63,9 @@ static void ports_that_change_are_events(void **state)
 	assert_contains(fake_root_sample(root, NULL, 0)->events->text, "is gone");
 	assert_contains(snapshot_source(root->last, "rdma")->reason, "no RDMA device");
 	assert_false(root->last->rdma.port_count || root->last->rdma.qps_incomplete);
+	fake_root_write(root, "sys/class/infiniband", "no folder");
+	assert_true(fake_root_sample(root, NULL, 0)->rdma.qps_incomplete);
+	assert_contains(snapshot_source(root->last, "rdma")->reason, "cannot list");
 }
 
 static const struct rdma_counter *counter_named(const struct rdma_port *port, const char *name)
