@@ -97,6 +97,10 @@ static void tell_trouble(struct events *events, struct told *told, const struct 
 	enum process_state state = process->state;
 	pid_t pid = process->id.pid;
 
+	/* That we no longer look is no change. */
+	if (state == PROCESS_STALLED && told->trouble == PROCESS_OFF_RUNLIST &&
+	    !process_knows_runlist(process))
+		state = PROCESS_OFF_RUNLIST;
 	if (state != told->seen)
 		told->seen_since_ns = now_ns;
 	told->seen = state;
@@ -105,10 +109,12 @@ static void tell_trouble(struct events *events, struct told *told, const struct 
 	int64_t lasted_ns = now_ns - told->seen_since_ns;
 
 	if (state == PROCESS_STALLED && lasted_ns >= NEWS_STALL_NS) {
-		events_add(
-			events, EVENT_INFO, "stalled", pid,
-			"%d %s has work but makes no progress: a long kernel, a barrier or a hang",
-			pid, told->name);
+		events_add(events, EVENT_INFO, "stalled", pid,
+			   "%d %s has work but makes no progress: a long kernel, a barrier%s", pid,
+			   told->name,
+			   process_knows_runlist(process)
+				   ? " or a hang"
+				   : ", a hang or an eviction; the Queues view may tell");
 		told->trouble = state;
 	} else if (state == PROCESS_OFF_RUNLIST && lasted_ns >= NEWS_OFF_RUNLIST_NS) {
 		events_add(events, EVENT_WARNING, "off-runlist", pid,

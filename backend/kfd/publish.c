@@ -202,9 +202,18 @@ static int64_t find_start_of_state(const struct kfd_process *process, int64_t no
 static void time_state(struct process *process, struct kfd_process *from, bool is_live,
 		       int64_t now_ns)
 {
-	if (process->state == PROCESS_STALLED && from->state == PROCESS_BUSY)
+	bool is_stalled = process->state == PROCESS_STALLED;
+	/* Under MES, off-runlist turns into stalled when its slots are no longer read. */
+	bool is_same = process->state == from->state ||
+		       (is_stalled && from->state == PROCESS_OFF_RUNLIST &&
+			!process_knows_runlist(process));
+
+	if (is_stalled && from->state == PROCESS_BUSY)
 		from->state_since_ns = known_int(find_start_of_state(from, now_ns));
-	else if (process->state != from->state || !from->state_since_ns.known)
+	else if (is_same && process->state != from->state)
+		from->state_since_ns.value =
+			MIN(from->state_since_ns.value, find_start_of_state(from, now_ns));
+	else if (!is_same || !from->state_since_ns.known)
 		from->state_since_ns = known_int(now_ns);
 	from->state = process->state;
 	if (is_live && process->state != PROCESS_UNKNOWN)

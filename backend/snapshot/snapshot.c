@@ -57,6 +57,20 @@ const struct process *snapshot_process(const struct snapshot *snapshot, pid_t pi
 			    compare_pids);
 }
 
+bool process_knows_runlist(const struct process *process)
+{
+	for_each(queue, process->queues, process->queue_count)
+		if (queue->in_runlist.known)
+			return true;
+	return false;
+}
+
+bool event_is_routine(const struct event *event)
+{
+	return text_equal(event->kind, EVENT_QUEUES_CHANGED) ||
+	       text_equal(event->kind, EVENT_EVICTED);
+}
+
 const struct gpu *snapshot_gpu(const struct snapshot *snapshot, struct opt_int gpu_id)
 {
 	for_each(gpu, snapshot->gpus, snapshot->gpu_count)

@@ -85,4 +85,9 @@ const struct source_status *snapshot_source(const struct snapshot *snapshot, con
 char *snapshot_to_json(const struct snapshot *snapshot, bool with_commands);
 const struct snapshot *snapshot_from_json(const char *text, size_t length, struct error *error);
 
+/* Whether it is known of any of its queues that it is on the runlist or off. Under MES, seldom. */
+bool process_knows_runlist(const struct process *process);
+/* Such events are many, and only the Events view has them. */
+bool event_is_routine(const struct event *event);
+
 #endif

@@ -114,3 +114,18 @@ def test_mqds_always_reads_what_the_guard_cannot_vouch_for(guest):
     assert [queue["mqd"]["format"] for queue in forced["processes"][0]["queues"]] == ["sdma", "aql"]
     assert not any(queue["mqd"]["dumps"] for queue in forced["processes"][0]["queues"])
     assert not any(gpu["slots"] or gpu["runlist"] for gpu in forced["gpus"])
+
+
+@pytest.mark.guest(model="gfx1100")
+def test_under_mes_an_eviction_out_of_sight_is_a_stall_that_keeps_its_time(guest):
+    job = guest.job().wait_running()
+    console = open_view(guest, "Hardware")
+    console.wait_for(line(rf" {job.pid} .* busy"))
+    guest.write("/sys/module/amdgpu/parameters/rig_evict", job.pid)
+    try:
+        console.wait_for(f"{job.pid} gpu-job is off the runlist")
+        console.press("BTab", "BTab")
+        seconds = console.wait_for(line(rf"^> *{job.pid} .* stalled (\d+)s"))[1]
+        assert int(seconds) >= 4
+    finally:
+        guest.write("/sys/module/amdgpu/parameters/rig_restore", job.pid)

@@ -8,6 +8,7 @@ static struct events *events;
 static struct source *source;
 static struct queue queues[2] = { { .type = QUEUE_COMPUTE }, { .type = QUEUE_SDMA } };
 static struct process process;
+static char last_text[256];
 
 /* The kinds of the events of a snapshot at that time, with the process or without. */
 static const char *kinds_at(int64_t seconds, bool is_present)
@@ -22,6 +23,8 @@ static const char *kinds_at(int64_t seconds, bool is_present)
 	kinds[0] = '\0';
 	for (size_t i = 0; i < draft->event_count; i++)
 		text_append(kinds, sizeof(kinds), "%s%s", i ? " " : "", draft->events[i].kind);
+	if (draft->event_count)
+		text_format(last_text, sizeof(last_text), "%s", draft->events[0].text);
 	snapshot_release(draft);
 	return kinds;
 }
@@ -78,6 +81,25 @@ TEST(only_trouble_that_lasts_is_told)
 	assert_string_equal(kinds_at(31, true), "recovered");
 }
 
+TEST(a_stall_rules_out_an_eviction_only_if_the_runlist_is_known)
+{
+	process.state = PROCESS_STALLED;
+	kinds_at(1, true);
+	assert_string_equal(kinds_at(11, true), "stalled");
+	assert_contains(last_text, "or an eviction");
+	process.state = PROCESS_OFF_RUNLIST;
+	kinds_at(12, true);
+	assert_string_equal(kinds_at(14, true), "off-runlist");
+	process.state = PROCESS_STALLED;
+	kinds_at(15, true);
+	assert_string_equal(kinds_at(30, true), "");
+	queues[0].in_runlist = known_bool(true);
+	kinds_at(31, true);
+	assert_string_equal(kinds_at(41, true), "stalled");
+	assert_contains(last_text, "a barrier or a hang");
+	queues[0].in_runlist.known = false;
+}
+
 TEST(a_governors_hold_is_no_news_but_a_scripts_is)
 {
 	struct hold hold = { .kind = "governor" };
@@ -98,6 +120,7 @@ int main(void)
 		CASE(a_reused_pid_is_another_process_and_starts_with_its_first_queue),
 		CASE(churning_queues_are_told_late_but_not_lost),
 		CASE(only_trouble_that_lasts_is_told),
+		CASE(a_stall_rules_out_an_eviction_only_if_the_runlist_is_known),
 		CASE(a_governors_hold_is_no_news_but_a_scripts_is),
 	};
 

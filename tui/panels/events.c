@@ -3,7 +3,6 @@
 #include "console/words.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
-#include "qos/text.h"
 
 #define TIME_CELLS 10
 #define LONGEST_EVENT_ROWS 4
@@ -24,8 +23,7 @@ static const struct event *next_event(const struct console *console, size_t *age
 
 	do
 		event = history_event(&console->history, (*age)++);
-	while (event && (text_equal(event->kind, EVENT_QUEUES_CHANGED) ||
-			 text_equal(event->kind, EVENT_EVICTED)));
+	while (event && event_is_routine(event));
 	return event;
 }
 
