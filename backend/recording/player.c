@@ -19,7 +19,7 @@ struct player {
 	struct tape tape;
 	struct player_status status;
 	struct frame next;
-	int64_t shown_start, shown_ms;
+	int64_t shown_start, shown_end, shown_ms;
 	int64_t shown_ns;      /* when it was taken */
 	int64_t hurry_through; /* frames that start up to here are due at once */
 };
@@ -86,6 +86,7 @@ const struct snapshot *player_take(struct player *player, int64_t now_ns)
 	const struct snapshot *snapshot = snapshot_retain(player->next.snapshot);
 
 	player->shown_start = player->next.start;
+	player->shown_end = player->next.end;
 	player->shown_ms = snapshot->time_ms;
 	player->shown_ns = now_ns == TIME_NEVER ? 0 : now_ns;
 	load(player, player->next.end);
@@ -135,4 +136,18 @@ void player_seek(struct player *player, int64_t time_ms)
 	struct frame target = tape_from(&player->tape, tape_find(&player->tape, time_ms));
 
 	jump_to(player, target.snapshot ? target : tape_before(&player->tape, player->tape.size));
+}
+
+enum player_search player_seek_event(struct player *player, bool forward)
+{
+	bool gave_up;
+	struct frame target =
+		tape_find_news(&player->tape, forward ? player->shown_end : player->shown_start,
+			       forward, &gave_up);
+
+	if (!target.snapshot)
+		return PLAYER_FOUND_NONE;
+	player->status.is_paused = true;
+	jump_to(player, target);
+	return gave_up ? PLAYER_GAVE_UP : PLAYER_FOUND;
 }

@@ -13,6 +13,9 @@
 #define BLOCK_BYTES 16384
 /* A recording has a snapshot sooner than this; another kind of file is refused at once. */
 #define MOST_LINES_BEFORE_FIRST 100
+/* About half a second's work, in bytes read. */
+#define SEARCH_BUDGET (INT64_C(1) << 30)
+#define PARSING_COST 64
 
 /* Where the line that @offset lies in ends, after its newline; or @give_up. */
 static int64_t end_of_line(const struct tape *tape, int64_t offset, int64_t give_up)
@@ -121,6 +124,51 @@ int64_t tape_find(struct tape *tape, int64_t time_ms)
 		snapshot_release(frame.snapshot);
 	}
 	return low;
+}
+
+/* Spares parsing nearly all of the lines that we wrote. */
+static bool ends_without_events(const struct tape *tape, const struct frame *frame)
+{
+	static const char end[] = "\"events\":[]}\n";
+	char found[sizeof(end) - 1];
+
+	return pread(tape->fd, found, sizeof(found), frame->end - (int64_t)sizeof(found)) ==
+		       sizeof(found) &&
+	       memcmp(found, end, sizeof(found)) == 0;
+}
+
+static bool has_news(const struct snapshot *snapshot)
+{
+	for (size_t i = 0; snapshot && i < snapshot->event_count; i++)
+		if (!event_is_routine(&snapshot->events[i]))
+			return true;
+	return false;
+}
+
+struct frame tape_find_news(struct tape *tape, int64_t offset, bool forward, bool *gave_up)
+{
+	*gave_up = false;
+	for (int64_t cost = 0; forward ? offset < tape->size : offset > 0;) {
+		struct frame frame = {
+			.start = forward ? offset : tape_back(tape, offset),
+			.end = forward ? end_of_line(tape, offset, tape->size) : offset,
+		};
+
+		offset = forward ? frame.end : frame.start;
+		cost += frame.end - frame.start + BLOCK_BYTES;
+		if (cost < SEARCH_BUDGET && ends_without_events(tape, &frame))
+			continue;
+		cost += (frame.end - frame.start) * PARSING_COST;
+		read_line(tape, &frame);
+		if (has_news(frame.snapshot))
+			return frame;
+		if (frame.snapshot && cost >= SEARCH_BUDGET) {
+			*gave_up = true;
+			return frame;
+		}
+		snapshot_release(frame.snapshot);
+	}
+	return (struct frame){ 0 };
 }
 
 int64_t tape_back(const struct tape *tape, int64_t offset)

@@ -31,6 +31,12 @@ struct frame tape_before(struct tape *tape, int64_t offset);
 /* The start of the first line whose time is not before @time_ms; the size if there is none. */
 int64_t tape_find(struct tape *tape, int64_t time_ms);
 
+/*
+ * The nearest snapshot from, or before, @offset that has an event other than a routine one. So
+ * that keys are not kept waiting, it gives up on a long search with the snapshot that it reached.
+ */
+struct frame tape_find_news(struct tape *tape, int64_t offset, bool forward, bool *gave_up);
+
 /* The start of the line before the one that starts at @offset; 0 for the first. */
 int64_t tape_back(const struct tape *tape, int64_t offset);
 

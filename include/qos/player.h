@@ -26,8 +26,16 @@ struct player_status player_status(const struct player *player);
 void player_pause(struct player *player, bool paused);
 /* Pauses on the next snapshot, or the one before. */
 void player_step(struct player *player, bool forward);
-/* To the first snapshot from that time on. Those just before it come at once, to fill the charts.
- */
+/* To the first snapshot from then on. Those just before it come at once, to fill the charts. */
 void player_seek(struct player *player, int64_t time_ms);
+
+enum player_search {
+	PLAYER_FOUND,
+	PLAYER_FOUND_NONE, /* and has not moved */
+	PLAYER_GAVE_UP,	   /* and has moved to where the search got */
+};
+
+/* Pauses on the next snapshot with an event that is not routine, or on the one before. */
+enum player_search player_seek_event(struct player *player, bool forward);
 
 #endif

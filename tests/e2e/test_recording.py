@@ -138,8 +138,44 @@ def test_play_pause_step_and_seek_in_a_day(gputop, day):
     console.wait_for("at-54000-s")
     go_to("25h")
     console.wait_for("23:59:59 end")
+    console.wait_for("runs only from 2026-03-01 12:00:00 to 2026-03-02")
+    assert "2026-03-02" in console.lines()[0]
     console.press("q")
     assert console.wait_exit() == 0
+
+
+def test_n_goes_from_event_to_event(gputop, tmp_path):
+    kinds = {300: "expired", 400: "queues-changed", 500: "stalled"}
+    with (tmp_path / "night").open("w") as file:
+        for second in range(600):
+            time = f"2026-03-01T12:{second // 60:02}:{second % 60:02}Z"
+            events = [{"time": time, "kind": kinds[second]}] if second in kinds else []
+            print(json.dumps({"schema": 1, "time": time, "events": events}, separators=",:"),
+                  file=file)
+    console = gputop.terminal("--replay", tmp_path / "night")
+    console.wait_for("n Event")
+    for key, wanted in [("n", "5:00/9:59 paused"), ("n", "8:20/9:59"), ("n", "no later event"),
+                        ("N", "5:00/9:59"), ("N", "no earlier event")]:
+        console.press(key)
+        console.wait_for(wanted)
+
+
+def test_a_long_search_for_an_event_goes_in_stages(gputop, day):
+    console = gputop.terminal("--replay", day)
+    console.wait_for("at-")
+    console.press("n")
+    console.wait_for("at-1800-s")
+    console.press("n")
+    console.wait_for("n searches on")
+    assert "at-1800-s" not in console.screen()
+
+
+def test_a_recording_says_why_it_lacks_the_slots(gputop, tmp_path):
+    record(gputop, tmp_path / "night", 1)
+    console = gputop.terminal("--replay", tmp_path / "night")
+    console.wait_for("41207")
+    console.press("Tab", "Tab")
+    console.wait_for("only while they were on screen")
 
 
 def test_the_console_records_its_events(gputop, tmp_path):
@@ -151,6 +187,8 @@ def test_the_console_records_its_events(gputop, tmp_path):
     console.press("q")
     assert console.wait_exit() == 0
     played = gputop.terminal("--replay", path)
+    played.wait_for("41207")
+    played.press("BTab")
     played.wait_for("suspended 41207")
     assert "SIMULATED" in played.screen()
 

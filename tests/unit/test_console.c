@@ -236,6 +236,86 @@ TEST(only_a_countdown_redraws_between_snapshots)
 	assert_true(shows(L"no new data for 0:21"));
 }
 
+TEST(a_refusal_is_said_again_later_but_not_for_a_held_key)
+{
+	type("p");
+	size_t said = console->history.events_added;
+
+	type("pp");
+	assert_int_equal(console->history.events_added, said);
+	pass(60000);
+	type("p");
+	assert_int_equal(console->history.events_added, said + 1);
+}
+
+TEST(columns_with_nothing_in_them_make_way_and_the_sorted_one_stays)
+{
+	struct snapshot *later = node();
+
+	assert_true(shows_at(80, 24, L"SDMA PKT/S BACKLOG") && !shows_at(80, 24, L"JOB"));
+	later->processes[0].job = "slurm:1234567";
+	console_show(console, later);
+	assert_true(shows_at(80, 24, L"slurm:1234") && !shows_at(80, 24, L"USER"));
+	type(">u\n");
+	assert_true(shows_at(80, 24, L"USER"));
+}
+
+TEST(sorting_by_state_puts_the_longest_stall_first)
+{
+	struct snapshot *later = node();
+
+	later->processes[1].state = later->processes[2].state = PROCESS_STALLED;
+	later->processes[1].state_ms = known_int(9000);
+	later->processes[2].state_ms = known_int(300000);
+	console_show(console, later);
+	type(">ss\n");
+	const struct list_row *rows = console_list(console)->rows;
+
+	assert_int_equal(rows[0].id.major, NO_ROLE);
+	assert_int_equal(rows[1].id.major, ONLINE);
+}
+
+static void click_bottom_line(int x)
+{
+	assert_true(shows(L"gputop-qos"));
+	console_input(console, (struct input){ .key = INPUT_CLICK, .x = x, .y = 39 });
+}
+
+TEST(a_click_sorts_but_only_marks_a_role)
+{
+	type(">");
+	click_bottom_line(7);
+	assert_string_equal(console_list(console)->sort->title, "USER");
+	type("o");
+	click_bottom_line(11);
+	assert_true(shows(L"[online]"));
+	assert_int_equal(action_count, 0);
+}
+
+TEST(a_list_that_goes_on_says_so_at_any_width)
+{
+	for (int width = 20; width < 100; width++)
+		assert_true(shows_at(width, 10, L"1/4") || shows_at(width, 10, L"▼"));
+}
+
+TEST(the_key_bar_uses_its_room)
+{
+	assert_true(shows_at(60, 24, L"Tab View") && !shows_at(60, 24, L"Filter"));
+}
+
+TEST(processes_that_cannot_be_listed_are_not_said_to_be_none)
+{
+	struct snapshot *empty = draft_new();
+
+	console_show(console, draft_new());
+	assert_true(shows(L"No GPU processes"));
+	draft_set_source(empty, "kfd", SOURCE_UNAVAILABLE, known_int(0), "kfd: denied");
+	console_show(console, empty);
+	assert_true(shows(L"cannot be listed") && shows(L"kfd unavailable: denied"));
+	press(INPUT_TAB);
+	assert_true(shows(L"cannot be listed"));
+}
+
 /* The sanitizers catch a cell outside the canvas. */
 TEST(every_view_draws_at_any_size)
 {
@@ -263,6 +343,13 @@ int main(void)
 		CASE(one_online_target_refuses_all_that_are_tagged),
 		CASE(the_selection_never_slips_to_another_process),
 		CASE(only_a_countdown_redraws_between_snapshots),
+		CASE(a_refusal_is_said_again_later_but_not_for_a_held_key),
+		CASE(columns_with_nothing_in_them_make_way_and_the_sorted_one_stays),
+		CASE(sorting_by_state_puts_the_longest_stall_first),
+		CASE(a_click_sorts_but_only_marks_a_role),
+		CASE(a_list_that_goes_on_says_so_at_any_width),
+		CASE(the_key_bar_uses_its_room),
+		CASE(processes_that_cannot_be_listed_are_not_said_to_be_none),
 		CASE(every_view_draws_at_any_size),
 	};
 

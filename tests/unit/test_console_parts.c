@@ -1,11 +1,13 @@
 /* Layout, widths and history. */
 #include <locale.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "console/columns.h"
 #include "console/history.h"
 #include "qos/memory.h"
 #include "unit.h"
+#include "widgets/chart.h"
 #include "widgets/layout.h"
 #include "widgets/pen.h"
 
@@ -44,7 +46,7 @@ TEST(columns_fit_every_width_and_go_by_priority)
 	for (int room = 12; room < 300; room++) {
 		int used = -1;
 
-		column_fit(&process_columns, wanted, room, widths);
+		column_fit(&process_columns, NULL, wanted, room, widths);
 		for (size_t i = 0; i < process_columns.count; i++) {
 			used += widths[i] ? widths[i] + 1 : 0;
 			for (size_t j = 0; j < process_columns.count; j++)
@@ -71,6 +73,24 @@ TEST(wide_characters_take_two_cells_and_are_never_split)
 	canvas_release(&canvas);
 	setlocale(LC_CTYPE, "C");
 	assert_int_equal(canvas_text_width("a訓練"), 3);
+}
+
+static void label_plainly(double value, char *text, size_t size)
+{
+	snprintf(text, size, "%.0f", value);
+}
+
+TEST(the_middle_of_a_chart_is_labelled_with_half_its_scale)
+{
+	struct chart chart = { &(struct chart_point){ .value = 1 }, .count = 1,
+			       .label = label_plainly, .full_scale = 100 };
+	struct canvas canvas = { 0 };
+
+	canvas_reset(&canvas, 20, 8, true);
+	chart_draw(&chart, &canvas, (struct rect){ 0, 0, 20, 8 });
+	assert_int_equal(canvas_cell(&canvas, CHART_AXIS_CELLS - 3, 3)->glyph, L'5');
+	assert_int_equal(canvas_cell(&canvas, CHART_AXIS_CELLS - 2, 3)->glyph, L'0');
+	canvas_release(&canvas);
 }
 
 static struct history history;
@@ -114,6 +134,20 @@ TEST(history_is_binned_by_snapshot_time)
 	history_release(&history);
 }
 
+TEST(history_invents_nothing_for_a_pause_but_follows_a_slow_recording)
+{
+	history_init(&history, 1000);
+	add(1000, 90, true);
+	add(2000, 90, true);
+	add(62000, 20, false);
+	for (int age = 1; age < 60; age++)
+		assert_true(isnan(p99_at(age)) && !history_was_held(&history, age));
+	assert_true(p99_at(0) == 20 && p99_at(60) == 90);
+	add(122000, 30, false);
+	assert_true(p99_at(59) == 30);
+	history_release(&history);
+}
+
 TEST(history_is_bounded)
 {
 	history_init(&history, 1000);
@@ -133,7 +167,9 @@ int main(void)
 		cmocka_unit_test(panels_tile_every_height),
 		cmocka_unit_test(columns_fit_every_width_and_go_by_priority),
 		cmocka_unit_test(wide_characters_take_two_cells_and_are_never_split),
+		cmocka_unit_test(the_middle_of_a_chart_is_labelled_with_half_its_scale),
 		cmocka_unit_test(history_is_binned_by_snapshot_time),
+		cmocka_unit_test(history_invents_nothing_for_a_pause_but_follows_a_slow_recording),
 		cmocka_unit_test(history_is_bounded),
 	};
 

@@ -161,6 +161,7 @@ void browse_sort(struct console *console, struct input input)
 	if (!has_table(console))
 		return;
 	prompt_open(prompt, PROMPT_CHOICE, "Sort by");
+	prompt->is_harmless = true;
 	for_each(column, list->table->columns, list->table->count) {
 		if (column == list->sort)
 			prompt->choice = prompt->choice_count;

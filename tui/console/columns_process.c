@@ -148,6 +148,10 @@ void columns_process_state(const void *item, struct field *field)
 		column_set(field, 0, "stalled %s", words_age(row->state_ms.value).text);
 	else if (row->state != PROCESS_UNKNOWN)
 		column_set_text(field, enum_word(&process_state_names, row->state));
+	/* The most urgent first; of stalls, the longest. */
+	field->order = -rows_urgency(row->state);
+	if (row->state == PROCESS_STALLED)
+		field->order -= 1 - 1 / (1 + (double)MAX(row->state_ms.value, 0));
 }
 
 static void get_command(const void *item, struct field *field)
@@ -173,16 +177,16 @@ static const struct column columns[] = {
 	{ "USER", 8, 0, COLUMN_ELASTIC | COLUMN_SEARCHED, get_user, "Its owner" },
 	{ "ROLE", 7, 9, COLUMN_SEARCHED, get_role,
 	  "online is never suspended; offline is, without a question" },
-	{ "JOB", 10, 1, COLUMN_ELASTIC | COLUMN_SEARCHED, get_job,
+	{ "JOB", 10, 3, COLUMN_SPARSE | COLUMN_ELASTIC | COLUMN_SEARCHED, get_job,
 	  "Its Slurm job, pod, container or unit" },
 	{ "GPU", 3, 8, COLUMN_RIGHT | COLUMN_ELASTIC, get_gpus, "The GPUs that it has queues on" },
 	{ "CQ", 2, 5, COLUMN_NUMBER, get_compute_queues, "Compute queues" },
-	{ "SDMA", 4, 2, COLUMN_NUMBER, get_sdma_queues, "Copy queues" },
+	{ "SDMA", 4, 1, COLUMN_NUMBER, get_sdma_queues, "Copy queues" },
 	{ "PKT/S", 5, 7, COLUMN_NUMBER, get_rate,
 	  "Packets that the GPU takes from its compute queues each second" },
-	{ "BACKLOG", 7, 3, COLUMN_NUMBER, get_backlog, "Packets that wait in its compute queues" },
+	{ "BACKLOG", 7, 2, COLUMN_NUMBER, get_backlog, "Packets that wait in its compute queues" },
 	{ "VRAM", 5, 6, COLUMN_NUMBER, get_vram, "GPU memory, which a hold does not free" },
-	{ "QPS", 5, 4, COLUMN_NUMBER, get_qps,
+	{ "QPS", 5, 4, COLUMN_SPARSE | COLUMN_NUMBER, get_qps,
 	  "RDMA queue pairs: the failed ones, if there are any" },
 	{ "STATE", 9, 11, COLUMN_SEARCHED, columns_process_state,
 	  "busy, idle, stalled (a backlog but no progress, and for how long), off-runlist (stopped "

@@ -9,6 +9,8 @@
 #include "qos/text.h"
 
 #define LATE_SNAPSHOT_NS (5 * NS_PER_S)
+/* A key that is held down says its piece once in this time. */
+#define SAY_AGAIN_MS 3000
 
 struct console *console_new(const struct settings *settings, struct console_backend backend)
 {
@@ -98,7 +100,7 @@ void console_say(struct console *console, enum event_level level, const char *fo
 	text_vformat(text, sizeof(text), format, arguments);
 	va_end(arguments);
 	event.time_ms = console->snapshot->time_ms + console->rows.age_ms;
-	if (!last || !text_equal(last->text, text))
+	if (!last || !text_equal(last->text, text) || event.time_ms - last->time_ms >= SAY_AGAIN_MS)
 		history_add_event(&console->history, &event);
 }
 

@@ -9,6 +9,7 @@
 #include "qos/text.h"
 
 #define RUNNING_TRACK "running"
+#define LATE_BINS 5
 /* The rest are kept for GPUs and latency sources that come later. */
 #define TRACKS_OPEN_TO_QUEUES (HISTORY_TRACKS * 3 / 4)
 
@@ -176,8 +177,14 @@ static void advance(struct history *history, int64_t time_ms)
 	bool continues = history->has_begun && bin >= history->bin;
 
 	drop_tracks_before(history, continues ? bin - HISTORY_BINS + 1 : INT64_MAX);
-	history->span = continues ? (int)MIN(MAX(bin - history->bin, 1), HISTORY_BINS) : 1;
-	history->was_holding &= continues;
+	int64_t gap = continues ? bin - history->bin : 0;
+	/* After Ctrl-Z, say, or where a recording stopped. A slow one has the same gap each time.
+	 */
+	bool was_away = gap > history->gap + LATE_BINS;
+
+	history->span = was_away ? 1 : (int)MIN(MAX(gap, 1), HISTORY_BINS);
+	history->gap = gap ? gap : history->gap;
+	history->was_holding &= continues && !was_away;
 	history->bin = bin;
 	history->has_begun = true;
 }

@@ -23,6 +23,7 @@ struct history {
 	int64_t bin_ms;
 	int64_t bin; /* of the newest snapshot */
 	int span;    /* the bins that it covers */
+	int64_t gap; /* in bins, between the last two snapshots that shared none */
 	bool has_begun, was_holding;
 	struct track **tracks; /* by name */
 	size_t track_count;
@@ -33,7 +34,10 @@ struct history {
 void history_init(struct history *history, int64_t bin_ms);
 void history_release(struct history *history);
 
-/* A snapshot covers the time since the one before. If time runs backwards, tracks start anew. */
+/*
+ * A snapshot covers the time since the one before, unless that was unusually long. If time runs
+ * backwards, tracks start anew.
+ */
 void history_add(struct history *history, const struct snapshot *snapshot);
 void history_add_event(struct history *history, const struct event *event);
 

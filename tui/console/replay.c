@@ -3,6 +3,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "console/words.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/player.h"
@@ -79,6 +80,23 @@ void replay_skip(struct console *console, struct input input)
 	}
 }
 
+void replay_next_event(struct console *console, struct input input)
+{
+	bool forward = input.key == 'n';
+
+	if (!player_of(console))
+		return;
+	enum player_search outcome = player_seek_event(console->backend.player, forward);
+
+	replay_advance(console);
+	if (outcome == PLAYER_FOUND_NONE)
+		console_say(console, EVENT_INFO, "the recording has no %s event",
+			    forward ? "later" : "earlier");
+	else if (outcome == PLAYER_GAVE_UP)
+		console_say(console, EVENT_INFO, "no event as far as here; %c searches on",
+			    input.key);
+}
+
 static bool parse_local_time(const char *text, const char *format, int64_t day_ms, int64_t *time_ms)
 {
 	time_t day = day_ms / MS_PER_S;
@@ -124,12 +142,19 @@ static void answer_go_to(struct console *console, enum prompt_outcome outcome)
 
 	if (outcome != PROMPT_ACCEPTED)
 		return;
-	if (parse_time(console, text_trim(console->prompt.text), &time_ms))
-		seek(console, time_ms);
-	else
+	if (!parse_time(console, text_trim(console->prompt.text), &time_ms)) {
 		console_say(console, EVENT_WARNING,
 			    "'%.40s' is no time; give 14:05, 2026-03-01 14:05:30 or 90m",
 			    console->prompt.text);
+		return;
+	}
+	int64_t first_ms = console->played.first_ms, last_ms = console->played.last_ms;
+
+	seek(console, time_ms);
+	if (time_ms < first_ms - first_ms % MS_PER_S || time_ms > last_ms)
+		console_say(console, EVENT_WARNING, "the recording runs only from %s %s to %s %s",
+			    words_date(first_ms).text, words_clock(first_ms).text,
+			    words_date(last_ms).text, words_clock(last_ms).text);
 }
 
 void replay_go_to(struct console *console, struct input input)
@@ -143,7 +168,7 @@ void replay_go_to(struct console *console, struct input input)
 
 const char *replay_pause_label(const struct console *console)
 {
-	if (!console->backend.player)
+	if (!console->backend.player || console->played.is_at_end)
 		return NULL;
 	return player_status(console->backend.player).is_paused ? "Play" : "Pause";
 }
@@ -156,6 +181,11 @@ const char *replay_step_label(const struct console *console)
 const char *replay_skip_label(const struct console *console)
 {
 	return console->backend.player ? "Skip" : NULL;
+}
+
+const char *replay_next_event_label(const struct console *console)
+{
+	return console->backend.player ? "Event" : NULL;
 }
 
 const char *replay_go_to_label(const struct console *console)

@@ -50,18 +50,22 @@ static struct process_row describe(const struct rows *rows, const struct process
 	return row;
 }
 
-static void add_rank(struct process_row *job, const struct process_row *rank)
+int rows_urgency(enum process_state state)
 {
-	/* A job shows the state that most needs the operator's eye. */
 	static const int urgency[] = {
 		[PROCESS_IDLE] = 0,    [PROCESS_UNKNOWN] = 1,	  [PROCESS_BUSY] = 2,
 		[PROCESS_STALLED] = 3, [PROCESS_OFF_RUNLIST] = 4, [PROCESS_HELD] = 5,
 	};
 
+	return urgency[state];
+}
+
+static void add_rank(struct process_row *job, const struct process_row *rank)
+{
 	job->ranks++;
 	if (job->role != ROLE_ONLINE && rank->role != ROLE_OFFLINE)
 		job->role = rank->role;
-	if (urgency[rank->state] > urgency[job->state] ||
+	if (rows_urgency(rank->state) > rows_urgency(job->state) ||
 	    (rank->state == job->state && rank->state_ms.value > job->state_ms.value)) {
 		job->state = rank->state;
 		job->state_ms = rank->state_ms;

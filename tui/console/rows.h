@@ -45,6 +45,8 @@ const struct process_row *rows_find(const struct rows *rows, struct process_id i
 struct opt_int rows_left_ms(const struct process_row *row);
 /* Of this console's holds, the one that ends first; NULL if none has a deadline. */
 const struct process_row *rows_next_to_expire(const struct rows *rows);
+/* How much a state needs the operator's eye. A job shows the most urgent of its ranks'. */
+int rows_urgency(enum process_state state);
 int rows_connected_qps(const struct process_row *row);
 /* Processes, not rows. */
 int rows_held_count(const struct rows *rows);

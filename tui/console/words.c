@@ -26,13 +26,22 @@ const char *words_command(const struct process *process)
 
 struct quantity words_clock(int64_t time_ms)
 {
-	time_t seconds = time_ms / MS_PER_S;
 	struct quantity clock = { COLUMN_UNKNOWN };
 	struct tm local;
 
-	if (localtime_r(&seconds, &local))
+	if (localtime_r(&(time_t){ time_ms / MS_PER_S }, &local))
 		strftime(clock.text, sizeof(clock.text), "%H:%M:%S", &local);
 	return clock;
+}
+
+struct quantity words_date(int64_t time_ms)
+{
+	struct quantity date = { COLUMN_UNKNOWN };
+	struct tm local;
+
+	if (localtime_r(&(time_t){ time_ms / MS_PER_S }, &local))
+		strftime(date.text, sizeof(date.text), "%Y-%m-%d", &local);
+	return date;
 }
 
 /* Rounded up, so that 0:00 is the end. */
@@ -128,6 +137,15 @@ const char *words_reason(const struct snapshot *snapshot, const char *source_nam
 	return source && source->reason ? source->reason : "not read yet";
 }
 
+const char *words_none_found(const struct snapshot *snapshot, const char *none)
+{
+	const struct source_status *kfd = snapshot_source(snapshot, "kfd");
+
+	return kfd && kfd->state == SOURCE_UNAVAILABLE
+		       ? "The GPU processes cannot be listed; i says why."
+		       : none;
+}
+
 struct phrase words_percentiles(const struct latency_stats *stats)
 {
 	struct phrase phrase;
@@ -198,6 +216,13 @@ struct phrase words_qps(const struct rdma *rdma)
 	return phrase;
 }
 
+static const char *reason_without_name(const struct source_status *source)
+{
+	const char *rest = text_after(source->reason, words_known(source->name));
+
+	return rest && text_after(rest, ": ") ? rest + 2 : source->reason;
+}
+
 struct phrase words_source(const struct source_status *source)
 {
 	struct phrase phrase;
@@ -210,7 +235,7 @@ struct phrase words_source(const struct source_status *source)
 		text_append(phrase.text, sizeof(phrase.text), " for %s",
 			    units_stopwatch(source->age_ms.value).text);
 	if (source->reason)
-		text_append(phrase.text, sizeof(phrase.text), ": %s", source->reason);
+		text_append(phrase.text, sizeof(phrase.text), ": %s", reason_without_name(source));
 	return phrase;
 }
 

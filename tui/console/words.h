@@ -14,6 +14,7 @@ const char *words_known(const char *text);
 const char *words_command(const struct process *process);
 
 struct quantity words_clock(int64_t time_ms);
+struct quantity words_date(int64_t time_ms);
 struct quantity words_countdown(int64_t left_ms);
 struct quantity words_age(int64_t age_ms);	       /* "42s", "17m", "3h": three cells */
 struct quantity words_gpus(const struct gpu_row *row); /* "3", "8-15" */
@@ -32,6 +33,8 @@ struct phrase words_slo(const struct slo_status *slo); /* "SLO p99<80ms met" */
 const struct slo_status *words_worst_slo(const struct latency_series *series);
 /* "Queue 3 of 41207 python train.py" */
 struct phrase words_queue(const struct process *process, const struct queue *queue);
+/* For an empty list of processes or queues: @none, unless that is not known. */
+const char *words_none_found(const struct snapshot *snapshot, const char *none);
 /* Why something that comes from that source is missing. */
 const char *words_reason(const struct snapshot *snapshot, const char *source_name);
 

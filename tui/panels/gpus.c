@@ -106,7 +106,7 @@ static struct block plan_block(const struct rows *rows, int width)
 			wanted[i] = MAX(wanted[i], canvas_text_width(field.text));
 		}
 	}
-	column_fit(&table, wanted, spare - 1, block.widths);
+	column_fit(&table, NULL, wanted, spare - 1, block.widths);
 	for (size_t i = 0; i < table.count; i++)
 		spare -= block.widths[i] ? block.widths[i] + 1 : 0;
 	if (block.meter && spare > 0) {

@@ -5,10 +5,10 @@
 #include "console/tenants.h"
 #include "panels/panels.h"
 
-struct layout_wish slots_wish(const struct snapshot *snapshot, const struct gpu_row *gpus,
-			      int width);
+struct layout_wish slots_wish(const struct gpu_row *gpus, const char *why_none, int width);
 void slots_draw(const struct snapshot *snapshot, const struct gpu_row *gpus,
-		const struct tenants *tenants, struct canvas *canvas, struct rect area);
+		const struct tenants *tenants, const char *why_none, struct canvas *canvas,
+		struct rect area);
 
 struct layout_wish sensors_wish(const struct gpu_row *gpus, int width);
 void sensors_draw(const struct history *history, const struct gpu_row *gpus, struct canvas *canvas,

@@ -62,6 +62,8 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 			      words_known(governor->policy), governor->alarm ? " !" : "");
 	if (console_view(console) != views[VIEW_PROCESSES])
 		pen_try(&pen, STYLE_TITLE, " %s ", console_view(console)->name);
+	if (console->backend.player)
+		pen_try(&pen, STYLE_PLAIN, " %s ", words_date(snapshot->time_ms).text);
 	if (snapshot->host)
 		pen_try(&pen, STYLE_STRONG, " %s ", snapshot->host);
 	pen_try(&pen, STYLE_PLAIN, " %s", words_node(snapshot).text);

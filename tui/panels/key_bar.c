@@ -16,36 +16,43 @@ static int name_cells(const struct key *key)
 	return (int)strcspn(key->names, " ");
 }
 
-static int cells_of(const struct console *console, const struct key *key, int least_priority)
+static int cells_of(const struct console *console, const struct key *key)
 {
-	const char *label =
-		key->label && key->priority >= least_priority ? key->label(console) : NULL;
+	const char *label = key->label ? key->label(console) : NULL;
 
 	return label ? name_cells(key) + (int)strlen(label) + 3 : 0;
 }
 
-/* The lowest priority at which all keys fit. */
-static int least_priority(const struct console *console)
+/* Keys get a place by priority, then in order. This is the first that gets none; NULL if all do. */
+static const struct key *first_left_out(const struct console *console)
 {
-	int least = 0;
+	int room = console->key_bar.width;
 
-	for (; least < KEYS_TOP_PRIORITY; least++) {
-		int cells = 0;
-
-		for_each(key, keys, key_count)
-			cells += cells_of(console, key, least);
-		if (cells <= console->key_bar.width)
-			break;
+	for (int priority = KEYS_TOP_PRIORITY; priority >= 0; priority--) {
+		for_each(key, keys, key_count) {
+			room -= key->priority == priority ? cells_of(console, key) : 0;
+			if (room < 0)
+				return key;
+		}
 	}
-	return least;
+	return NULL;
+}
+
+static int shown_cells(const struct console *console, const struct key *key,
+		       const struct key *left_out)
+{
+	bool is_shown = !left_out || key->priority > left_out->priority ||
+			(key->priority == left_out->priority && key < left_out);
+
+	return is_shown ? cells_of(console, key) : 0;
 }
 
 int key_bar_key_at(const struct console *console, int x)
 {
-	int least = least_priority(console);
+	const struct key *left_out = first_left_out(console);
 
 	for_each(key, keys, key_count) {
-		x -= cells_of(console, key, least);
+		x -= shown_cells(console, key, left_out);
 		if (x < 0)
 			return key->codes[0];
 	}
@@ -61,10 +68,10 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 		return;
 	}
 	console->key_bar = area;
-	int least = least_priority(console);
+	const struct key *left_out = first_left_out(console);
 
 	for_each(key, keys, key_count) {
-		if (!cells_of(console, key, least))
+		if (!shown_cells(console, key, left_out))
 			continue;
 		pen_format(&pen, STYLE_STRONG, " %.*s ", name_cells(key), key->names);
 		pen_format(&pen, STYLE_SELECTED, "%s ", key->label(console));

@@ -1,3 +1,4 @@
+#include "console/words.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
 
@@ -19,7 +20,8 @@ static struct layout_wish wish(const struct console *console, int width)
 
 static void draw(struct console *console, struct canvas *canvas, struct rect area)
 {
-	list_draw(console_list(console), canvas, area, true, "No GPU processes were found.");
+	list_draw(console_list(console), canvas, area, true,
+		  words_none_found(console->snapshot, "No GPU processes were found."));
 }
 
 const struct panel processes_panel = { wish, draw, .priority = 7, .fills = true };

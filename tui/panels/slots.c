@@ -61,18 +61,15 @@ static struct phrase describe_excess(const struct gpu_row *gpus)
 	return phrase;
 }
 
-struct layout_wish slots_wish(const struct snapshot *snapshot, const struct gpu_row *gpus,
-			      int width)
+struct layout_wish slots_wish(const struct gpu_row *gpus, const char *why_none, int width)
 {
 	if (!gpus)
 		return (struct layout_wish){ { 0 } };
 	int xccs = count_xccs(gpus), top = 1 + (gpus->gpu.oversubscribed.value != 0);
 
 	if (!xccs)
-		return (struct layout_wish){
-			{ top,
-			  top + canvas_wrapped_height(words_reason(snapshot, "hqds"), width - 1) }
-		};
+		return (struct layout_wish){ { top,
+					       top + canvas_wrapped_height(why_none, width - 1) } };
 	return (struct layout_wish){ { top, top + HEADING_ROWS + MIN(xccs, 2),
 				       top + HEADING_ROWS + xccs } };
 }
@@ -161,7 +158,8 @@ static void draw_grid(const struct gpu_row *gpus, const struct tenants *tenants,
 }
 
 void slots_draw(const struct snapshot *snapshot, const struct gpu_row *gpus,
-		const struct tenants *tenants, struct canvas *canvas, struct rect area)
+		const struct tenants *tenants, const char *why_none, struct canvas *canvas,
+		struct rect area)
 {
 	const struct source_status *source = snapshot_source(snapshot, "hqds");
 	struct rect body = canvas_inset(area, 0, 1 + gpus->gpu.oversubscribed.value);
@@ -183,6 +181,5 @@ void slots_draw(const struct snapshot *snapshot, const struct gpu_row *gpus,
 	if (xccs)
 		draw_grid(gpus, tenants, canvas, body);
 	else
-		pen_paragraph(canvas, canvas_inset(body, 1, 0), STYLE_WARNING,
-			      words_reason(snapshot, "hqds"));
+		pen_paragraph(canvas, canvas_inset(body, 1, 0), STYLE_WARNING, why_none);
 }

@@ -131,15 +131,22 @@ static void draw_gpus(struct console *console, struct canvas *canvas, struct rec
 	list_draw(console_list(console), canvas, area, true, "No GPUs were found; i says why.");
 }
 
+static const char *why_no_slots(const struct console *console)
+{
+	if (console->backend.player && !snapshot_source(console->snapshot, "hqds"))
+		return "A recording has them only while they were on screen.";
+	return words_reason(console->snapshot, "hqds");
+}
+
 static struct layout_wish wish_slots(const struct console *console, int width)
 {
-	return slots_wish(console->snapshot, state_of(console)->shown, width);
+	return slots_wish(state_of(console)->shown, why_no_slots(console), width);
 }
 
 static void draw_slots(struct console *console, struct canvas *canvas, struct rect area)
 {
-	slots_draw(console->snapshot, state_of(console)->shown, &state_of(console)->tenants, canvas,
-		   area);
+	slots_draw(console->snapshot, state_of(console)->shown, &state_of(console)->tenants,
+		   why_no_slots(console), canvas, area);
 }
 
 static struct layout_wish wish_runlist(const struct console *console, int width)

@@ -64,7 +64,8 @@ static struct layout_wish wish_list(const struct console *console, int width)
 
 static void draw_list(struct console *console, struct canvas *canvas, struct rect area)
 {
-	list_draw(console_list(console), canvas, area, true, "No queues were found.");
+	list_draw(console_list(console), canvas, area, true,
+		  words_none_found(console->snapshot, "No queues were found."));
 }
 
 static struct layout_wish wish_detail(const struct console *console, int width)

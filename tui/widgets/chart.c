@@ -102,7 +102,7 @@ void chart_draw(const struct chart *chart, struct canvas *canvas, struct rect ar
 		char label[32] = "";
 
 		if (has_scale && (row == 0 || (rows >= ROWS_FOR_TIME_AXIS && row == rows / 2)))
-			chart->label(top * (rows - row) / rows, label, sizeof(label));
+			chart->label(row ? top / 2 : top, label, sizeof(label));
 		pen_field(&pen, STYLE_FAINT, row && row == rows - 1 ? "0" : label,
 			  CHART_AXIS_CELLS - 1, true);
 		pen_text(&pen, STYLE_FAINT, canvas->symbols->axis);

@@ -69,14 +69,29 @@ void column_set_bool(struct field *field, struct opt_bool value)
 		column_set(field, value.value, "%s", value.value ? "yes" : "no");
 }
 
+/* Doubled, to leave a place just below the highest. */
+static void rank_columns(const struct column_table *table, const struct column *favoured,
+			 const int *wanted, int *ranks)
+{
+	int highest = 0;
+
+	for (size_t i = 0; i < table->count; i++) {
+		bool is_blank = table->columns[i].flags & COLUMN_SPARSE && wanted[i] <= 1;
+
+		ranks[i] = is_blank ? -1 : 2 * table->columns[i].priority;
+		highest = MAX(highest, ranks[i]);
+	}
+	if (favoured && ranks[favoured - table->columns] < highest)
+		ranks[favoured - table->columns] = highest - 1;
+}
+
 /* Returns the cells that this frees; 0 if only one column is left. */
-static int drop_one(const struct column_table *table, int *widths)
+static int drop_one(const struct column_table *table, const int *ranks, int *widths)
 {
 	size_t least = 0, shown = 0;
 
 	for (size_t i = 0; i < table->count; i++)
-		if (widths[i] &&
-		    (!shown++ || table->columns[i].priority <= table->columns[least].priority))
+		if (widths[i] && (!shown++ || ranks[i] <= ranks[least]))
 			least = i;
 	if (shown < 2)
 		return 0;
@@ -86,10 +101,12 @@ static int drop_one(const struct column_table *table, int *widths)
 	return freed;
 }
 
-void column_fit(const struct column_table *table, const int *wanted, int room, int *widths)
+void column_fit(const struct column_table *table, const struct column *favoured, const int *wanted,
+		int room, int *widths)
 {
-	int spare = room + 1;
+	int spare = room + 1, ranks[COLUMN_MAX] = { 0 };
 
+	rank_columns(table, favoured, wanted, ranks);
 	for (size_t i = 0; i < table->count; i++) {
 		const struct column *column = &table->columns[i];
 
@@ -99,7 +116,7 @@ void column_fit(const struct column_table *table, const int *wanted, int room, i
 		spare -= widths[i] + 1;
 	}
 	for (int freed = 1; spare < 0 && freed; spare += freed)
-		freed = drop_one(table, widths);
+		freed = drop_one(table, ranks, widths);
 	for (int before = 0; spare > 0 && spare != before;) {
 		before = spare;
 		for (size_t i = 0; i < table->count && spare > 0; i++) {

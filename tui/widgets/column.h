@@ -27,6 +27,7 @@ enum column_flag {
 	COLUMN_ELASTIC = 1 << 2,  /* may be cut down to its width */
 	COLUMN_SEARCHED = 1 << 3, /* by the filter */
 	COLUMN_TREE = 1 << 4,	  /* shows what folds */
+	COLUMN_SPARSE = 1 << 5,	  /* the first to go while it holds only - and ? */
 };
 #define COLUMN_NUMBER (COLUMN_RIGHT | COLUMN_AMOUNT)
 
@@ -58,8 +59,9 @@ void column_set_bool(struct field *field, struct opt_bool value);
 
 /*
  * Shares @room among columns whose contents are @wanted cells wide, one cell apart. A column that
- * is dropped gets a width of 0.
+ * is dropped gets a width of 0. @favoured, which may be NULL, is dropped only before the main one.
  */
-void column_fit(const struct column_table *table, const int *wanted, int room, int *widths);
+void column_fit(const struct column_table *table, const struct column *favoured, const int *wanted,
+		int room, int *widths);
 
 #endif

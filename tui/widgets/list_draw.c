@@ -53,10 +53,10 @@ static void measure(struct list *list, const struct list_row *row)
 	}
 }
 
-static void draw_heading(const struct list *list, struct pen pen)
+/* Returns whether it says how many rows there are. */
+static bool draw_heading(const struct list *list, struct pen pen)
 {
 	const struct symbols *symbols = pen.canvas->symbols;
-	int page = list_page_rows(list);
 
 	pen_repeat(&pen, STYLE_HEADING, " ", GUTTER);
 	for (size_t i = 0; i < list->table->count; i++) {
@@ -72,9 +72,12 @@ static void draw_heading(const struct list *list, struct pen pen)
 	}
 	while (pen.x > list->area.x && canvas_cell(pen.canvas, pen.x - 1, pen.y)->glyph == L' ')
 		pen.x--;
-	if ((int)list->count > page)
+	bool has_count =
+		(int)list->count > list_page_rows(list) &&
 		pen_try_right(&pen, STYLE_HEADING, " %d/%zu", list->cursor + 1, list->count);
+
 	pen_repeat(&pen, STYLE_HEADING, " ", pen_room(&pen));
+	return has_count;
 }
 
 static void draw_row(const struct list *list, const struct list_row *row, struct pen pen,
@@ -103,6 +106,12 @@ static void draw_row(const struct list *list, const struct list_row *row, struct
 	pen_repeat(&pen, base, " ", pen_room(&pen));
 }
 
+static void mark_more_below(const struct list *list, struct pen pen, int index)
+{
+	if (index != list->cursor && !list->rows[index].is_tagged)
+		pen_repeat(&pen, STYLE_FAINT, pen.canvas->symbols->descending, GUTTER);
+}
+
 void list_draw(struct list *list, struct canvas *canvas, struct rect area, bool has_focus,
 	       const char *empty)
 {
@@ -113,15 +122,17 @@ void list_draw(struct list *list, struct canvas *canvas, struct rect area, bool 
 
 	for (int i = 0; i < shown; i++)
 		measure(list, &list->rows[list->top + i]);
-	column_fit(list->table, list->wanted, area.width - GUTTER, list->widths);
-	if (heading_rows(list))
-		draw_heading(list, pen_at(canvas, area, 0));
+	column_fit(list->table, list->sort, list->wanted, area.width - GUTTER, list->widths);
+	bool lacks_count = heading_rows(list) && !draw_heading(list, pen_at(canvas, area, 0));
+
 	for (int i = 0; i < shown; i++) {
 		const struct list_row *row = &list->rows[list->top + i];
 
 		draw_row(list, row, pen_at(canvas, body, i),
 			 has_focus && row == list_selected(list));
 	}
+	if (lacks_count && list->top + shown < (int)list->count)
+		mark_more_below(list, pen_at(canvas, body, shown - 1), list->top + shown - 1);
 	if (!list->count)
 		pen_paragraph(canvas, canvas_inset(body, GUTTER, 0), STYLE_FAINT,
 			      list->all_count ? "Nothing matches the filter; Esc clears it."

@@ -1,5 +1,6 @@
 #include "widgets/prompt.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <string.h>
 
@@ -50,10 +51,59 @@ static enum prompt_outcome edit(struct prompt *prompt, int key)
 	return PROMPT_EDITED;
 }
 
-static enum prompt_outcome choose(struct prompt *prompt, int key)
+/* Where a choice goes, below the question. */
+static struct rect place_choice(const struct prompt *prompt, int index, int width)
 {
-	int count = prompt->choice_count;
+	struct rect place = { .y = 1, .height = 1 };
 
+	for (int i = 0; i <= index; i++) {
+		place.x += place.width;
+		place.width = canvas_text_width(prompt->choices[i]) + 2;
+		if (place.x && place.x + place.width > width) {
+			place.x = 0;
+			place.y++;
+		}
+	}
+	return place;
+}
+
+static enum prompt_outcome click_choice(struct prompt *prompt, struct input input)
+{
+	int x = input.x - prompt->area.x, y = input.y - prompt->area.y;
+
+	for (int i = 0; i < prompt->choice_count; i++) {
+		struct rect place = place_choice(prompt, i, prompt->area.width);
+
+		if (y == place.y && x >= place.x && x < place.x + place.width) {
+			prompt->choice = i;
+			return prompt->is_harmless ? PROMPT_ACCEPTED : PROMPT_WAITING;
+		}
+	}
+	return PROMPT_WAITING;
+}
+
+/* To the next choice that starts with it, if there is one. */
+static bool go_to_letter(struct prompt *prompt, int key)
+{
+	for (int step = 1; key < CHAR_MAX && step <= prompt->choice_count; step++) {
+		int next = (prompt->choice + step) % prompt->choice_count;
+
+		if (tolower((unsigned char)prompt->choices[next][0]) == tolower(key)) {
+			prompt->choice = next;
+			return true;
+		}
+	}
+	return false;
+}
+
+static enum prompt_outcome choose(struct prompt *prompt, struct input input)
+{
+	int count = prompt->choice_count, key = input.key;
+
+	if (key == INPUT_CLICK)
+		return click_choice(prompt, input);
+	if (prompt->is_harmless && key != 'q' && go_to_letter(prompt, key))
+		return PROMPT_WAITING;
 	if (key == INPUT_ENTER)
 		return PROMPT_ACCEPTED;
 	if (key == 'q')
@@ -78,26 +128,10 @@ enum prompt_outcome prompt_input(struct prompt *prompt, struct input input)
 	else if (prompt->kind == PROMPT_TEXT)
 		outcome = edit(prompt, input.key);
 	else
-		outcome = choose(prompt, input.key);
+		outcome = choose(prompt, input);
 	if (outcome == PROMPT_ACCEPTED || outcome == PROMPT_CANCELLED)
 		prompt->kind = PROMPT_CLOSED;
 	return outcome;
-}
-
-/* Where a choice goes, below the question. */
-static struct rect place_choice(const struct prompt *prompt, int index, int width)
-{
-	struct rect place = { .y = 1, .height = 1 };
-
-	for (int i = 0; i <= index; i++) {
-		place.x += place.width;
-		place.width = canvas_text_width(prompt->choices[i]) + 2;
-		if (place.x && place.x + place.width > width) {
-			place.x = 0;
-			place.y++;
-		}
-	}
-	return place;
 }
 
 int prompt_height(const struct prompt *prompt, int width)
@@ -137,7 +171,8 @@ static void draw_choices(const struct prompt *prompt, struct canvas *canvas, str
 	struct pen pen = pen_at(canvas, area, 0);
 
 	pen_format(&pen, STYLE_TITLE, " %s", prompt->question);
-	pen_try_right(&pen, STYLE_FAINT, " arrows, then Enter; Esc cancels ");
+	pen_try_right(&pen, STYLE_FAINT, " arrows%s, then Enter; Esc cancels ",
+		      prompt->is_harmless ? " or a letter" : "");
 	for (int i = 0; i < prompt->choice_count; i++) {
 		struct rect place = place_choice(prompt, i, area.width);
 
@@ -147,8 +182,9 @@ static void draw_choices(const struct prompt *prompt, struct canvas *canvas, str
 	}
 }
 
-void prompt_draw(const struct prompt *prompt, struct canvas *canvas, struct rect area)
+void prompt_draw(struct prompt *prompt, struct canvas *canvas, struct rect area)
 {
+	prompt->area = area;
 	if (prompt->kind == PROMPT_CONFIRM)
 		draw_confirm(prompt, canvas, area);
 	else if (prompt->kind == PROMPT_TEXT)

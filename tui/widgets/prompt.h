@@ -26,6 +26,8 @@ struct prompt {
 	char text[1024];
 	const char *choices[COLUMN_MAX];
 	int choice_count, choice;
+	bool is_harmless; /* so a click answers it, and a letter goes to a choice */
+	struct rect area; /* from the last drawing */
 };
 
 /* The caller may then fill in the text or the choices. */
@@ -35,6 +37,6 @@ void prompt_open(struct prompt *prompt, enum prompt_kind kind, const char *forma
 enum prompt_outcome prompt_input(struct prompt *prompt, struct input input);
 
 int prompt_height(const struct prompt *prompt, int width);
-void prompt_draw(const struct prompt *prompt, struct canvas *canvas, struct rect area);
+void prompt_draw(struct prompt *prompt, struct canvas *canvas, struct rect area);
 
 #endif
