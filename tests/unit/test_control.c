@@ -1,5 +1,5 @@
 /* The console's actions, against holders that only take notes. */
-#include "control/control.h"
+#include "control_bench.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "source/events.h"
@@ -23,13 +23,7 @@ static struct {
 	size_t released;
 } fake;
 
-static struct manual_clock manual;
-static struct settings settings;
-static struct source_context context;
-static struct loop *loop;
-static struct spans *spans;
-static struct control *control;
-static struct snapshot *node;
+static struct control_bench bench;
 
 static uint64_t place(struct holders *holders, const struct holders_request *request)
 {
@@ -74,11 +68,6 @@ static void release(struct holders *holders, const struct process_id *processes,
 	fake.released = count;
 }
 
-static void ignore(void *unused)
-{
-	(void)unused;
-}
-
 static struct process_id id_of(pid_t pid)
 {
 	return (struct process_id){ pid, pid * 100 };
@@ -86,31 +75,28 @@ static struct process_id id_of(pid_t pid)
 
 static struct process *process_of(pid_t pid)
 {
-	return (struct process *)snapshot_process(node, pid);
+	return (struct process *)snapshot_process(bench.node, pid);
 }
 
 static void add_process(pid_t pid, const char *name, const char *command)
 {
 	static struct queue queue = { .gpu_id = { true, 5 } };
 
-	*ARENA_PUSH(node->arena, node->processes, node->process_count) = (struct process){
-		.id = id_of(pid),
-		.name = name,
-		.command = command,
-		.launcher_pid = { pid == RANK || pid == OTHER_RANK, 29 },
-		.queues = &queue,
-		.queue_count = 1,
-	};
+	*ARENA_PUSH(bench.node->arena, bench.node->processes, bench.node->process_count) =
+		(struct process){
+			.id = id_of(pid),
+			.name = name,
+			.command = command,
+			.launcher_pid = { pid == RANK || pid == OTHER_RANK, 29 },
+			.queues = &queue,
+			.queue_count = 1,
+		};
 }
 
 static void refresh(void)
 {
-	struct source *source = control_source_open(control);
-
-	source->fill(source, node, &(struct round){ 0 });
-	source->close(source);
-	control_observe(control, node);
-	loop_run_once(loop, 0);
+	control_bench_observe(&bench);
+	loop_run_once(bench.loop, 0);
 }
 
 static int set_up(void **state)
@@ -119,20 +105,12 @@ static int set_up(void **state)
 						leave, inspect, release, NULL };
 	static struct holders holders = { &ops };
 	static char *online[] = { "cmd:^vllm" }, *offline[] = { "name:python", "name:vllm" };
-	struct error error;
 
 	(void)state;
 	memset(&fake, 0, sizeof(fake));
-	manual_clock_init(&manual, S);
-	settings = (struct settings){ .online = { online, 1 }, .offline = { offline, 2 } };
-	context =
-		(struct source_context){ &settings,	  &manual.clock,
-					 MONITOR_CONSOLE, -1,
-					 false,		  events_new(&manual.clock, ignore, NULL) };
-	loop = loop_new(&manual.clock);
-	spans = spans_new();
-	control = control_open(&context, loop, &holders, spans, &error);
-	node = draft_new();
+	control_bench_open(&bench,
+			   (struct settings){ .online = { online, 1 }, .offline = { offline, 2 } },
+			   &holders);
 	add_process(SERVER, "vllm", "vllm serve");
 	add_process(LONE, "python", "python /home/train.py --token secret");
 	add_process(RANK, "python", "python rank.py");
@@ -145,11 +123,7 @@ static int set_up(void **state)
 static int tear_down(void **state)
 {
 	(void)state;
-	control_close(control);
-	snapshot_release(node);
-	spans_free(spans);
-	loop_free(loop);
-	events_free(context.events);
+	control_bench_close(&bench);
 	return 0;
 }
 
@@ -159,8 +133,8 @@ static const char *news(void)
 	static char text[2048];
 	struct snapshot *draft = draft_new();
 
-	loop_run_once(loop, 0);
-	events_move_to(context.events, draft);
+	loop_run_once(bench.loop, 0);
+	events_move_to(bench.context.events, draft);
 	text[0] = '\0';
 	for_each(event, draft->events, draft->event_count)
 		text_append(text, sizeof(text), "%s", event->text);
@@ -170,7 +144,7 @@ static const char *news(void)
 
 static const char *act(struct action action)
 {
-	control_act(control, &action);
+	control_act(bench.control, &action);
 	return news();
 }
 
@@ -180,7 +154,7 @@ static const char *answer(enum holders_event_type type, enum hold_cause cause)
 		.type = type,
 		.queues = 7,
 		.took_ns = 1900 * NS_PER_US,
-		.deadline_ns = manual.now_ns + fake.request.terms.limit_ns,
+		.deadline_ns = bench.manual.now_ns + fake.request.terms.limit_ns,
 		.cause = cause,
 		.message = "the holder's reason",
 	};
@@ -197,18 +171,18 @@ static const char *hold(pid_t pid)
 
 TEST(a_toggle_is_reported_and_timed)
 {
-	manual.now_ns = 2 * S;
+	bench.manual.now_ns = 2 * S;
 	ACT(ACTION_SUSPEND, .target = id_of(LONE));
 	ACT(ACTION_SUSPEND, .target = id_of(LONE));
 	assert_int_equal(fake.placed, 1);
 	assert_int_equal(fake.request.terms.linger_ns, 60 * S);
-	manual.now_ns = 4 * S;
+	bench.manual.now_ns = 4 * S;
 	assert_string_equal(answer(HOLDERS_PLACED, HOLD_OK),
 			    "suspended 20 python train.py: 7 queues in 1.9 ms, for up to 5 min");
-	manual.now_ns = 6 * S;
+	bench.manual.now_ns = 6 * S;
 	ACT(ACTION_RESUME, .target = id_of(LONE));
 	assert_int_equal(fake.dropped, 1);
-	manual.now_ns = 8 * S;
+	bench.manual.now_ns = 8 * S;
 	assert_contains(answer(HOLDERS_ENDED, HOLD_DROPPED),
 			"resumed 20 python train.py: 7 queues");
 
@@ -216,8 +190,9 @@ TEST(a_toggle_is_reported_and_timed)
 					     SPAN_RUNNING };
 
 	for (int i = 0; i < 5; i++)
-		assert_int_equal(spans_during(spans, (2 * i + 1) * S + 1, (2 * i + 1) * S + 2),
-				 expected[i]);
+		assert_int_equal(
+			spans_during(bench.spans, (2 * i + 1) * S + 1, (2 * i + 1) * S + 2),
+			expected[i]);
 }
 
 TEST(refusals_place_nothing)
@@ -229,10 +204,10 @@ TEST(refusals_place_nothing)
 	assert_contains(ACT(ACTION_SUSPEND, .target = id_of(RANK), .only = true), "31 python of");
 	process_of(OTHER_RANK)->command = NULL;
 	assert_contains(ACT(ACTION_SUSPEND, .target = id_of(RANK)), "may be online");
-	*ARENA_PUSH(node->arena, node->gpus, node->gpu_count) =
+	*ARENA_PUSH(bench.node->arena, bench.node->gpus, bench.node->gpu_count) =
 		(struct gpu){ .index = 3, .gpu_id = known_int(5), .capability = known_int(0x8000) };
 	assert_contains(ACT(ACTION_SUSPEND, .target = id_of(LONE)), "GPU 3 lacks");
-	settings.readonly = true;
+	bench.settings.readonly = true;
 	assert_contains(ACT(ACTION_RESUME_ALL, .only = false), "--readonly");
 	assert_int_equal(fake.placed, 0);
 	assert_int_equal(fake.released, 0);
@@ -242,13 +217,13 @@ TEST(limits_depend_on_the_job)
 {
 	assert_contains(hold(RANK), "and 1 more rank: 7 queues in 1.9 ms, for up to 30 s");
 	assert_int_equal(fake.request.count, 2);
-	node->rdma.qps_incomplete = true;
-	settings.for_ns = 31 * S;
+	bench.node->rdma.qps_incomplete = true;
+	bench.settings.for_ns = 31 * S;
 	assert_contains(ACT(ACTION_SUSPEND, .target = id_of(LONE)), "QPs are unknown");
-	*ARENA_PUSH(node->arena, node->rdma.qps, node->rdma.qp_count) =
+	*ARENA_PUSH(bench.node->arena, bench.node->rdma.qps, bench.node->rdma.qp_count) =
 		(struct qp){ .type = "RC", .state = QP_RTS, .pid = known_int(LONE) };
 	assert_contains(ACT(ACTION_SUSPEND, .target = id_of(LONE)), "connected QPs");
-	settings.max_hold_ns = TIME_NEVER;
+	bench.settings.max_hold_ns = TIME_NEVER;
 	assert_contains(hold(LONE), "for up to 31 s; its RDMA peers will wait");
 }
 
@@ -256,9 +231,9 @@ TEST(a_hold_warns_is_renewed_and_reports_its_end)
 {
 	assert_contains(ACT(ACTION_EXTEND, .target = id_of(RANK)), "does not hold it");
 	hold(RANK);
-	manual.now_ns += 19 * S;
+	bench.manual.now_ns += 19 * S;
 	assert_string_equal(news(), "");
-	manual.now_ns += S;
+	bench.manual.now_ns += S;
 	assert_contains(news(), "ends in 10 s");
 	ACT(ACTION_EXTEND, .target = id_of(OTHER_RANK));
 	assert_int_equal(fake.renewed, 1);
@@ -281,19 +256,19 @@ TEST(ranks_that_were_held_singly_are_resumed_singly)
 TEST(another_operators_hold_is_shown_joined_and_ended_only_if_confirmed)
 {
 	fake.status = (struct hold_status){ .holder = 99 };
-	manual.now_ns = 2 * S;
+	bench.manual.now_ns = 2 * S;
 	refresh();
 	assert_null(process_of(LONE)->hold);
 	fake.status.suspended = true;
 	fake.status.claims[fake.status.claim_count++] =
 		(struct hold_claim){ 77, .who = "other", .suspending = true, .deadline_ns = 9 * S };
-	manual.now_ns = 3 * S;
+	bench.manual.now_ns = 3 * S;
 	refresh();
 	assert_int_equal(process_of(LONE)->state, PROCESS_HELD);
 	assert_string_equal(process_of(LONE)->hold->by, "other");
 	assert_int_equal(process_of(LONE)->hold->left_ms.value, 6000);
-	assert_int_equal(spans_during(spans, 2 * S + 1, 2 * S + 2), SPAN_UNKNOWN);
-	assert_int_equal(spans_during(spans, 3 * S + 1, 4 * S), SPAN_HELD);
+	assert_int_equal(spans_during(bench.spans, 2 * S + 1, 2 * S + 2), SPAN_UNKNOWN);
+	assert_int_equal(spans_during(bench.spans, 3 * S + 1, 4 * S), SPAN_HELD);
 
 	assert_contains(hold(LONE), "suspended");
 	ACT(ACTION_RESUME, .target = id_of(LONE));
@@ -317,18 +292,16 @@ TEST(a_role_set_by_hand_covers_the_job_and_ends_its_hold)
 	assert_contains(ACT(ACTION_SET_ROLE, .target = id_of(RANK), .role = ROLE_NONE), "now none");
 }
 
-#define WITH_NODE(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		WITH_NODE(a_toggle_is_reported_and_timed),
-		WITH_NODE(refusals_place_nothing),
-		WITH_NODE(limits_depend_on_the_job),
-		WITH_NODE(a_hold_warns_is_renewed_and_reports_its_end),
-		WITH_NODE(ranks_that_were_held_singly_are_resumed_singly),
-		WITH_NODE(another_operators_hold_is_shown_joined_and_ended_only_if_confirmed),
-		WITH_NODE(a_role_set_by_hand_covers_the_job_and_ends_its_hold),
+		WITH_FIXTURE(a_toggle_is_reported_and_timed),
+		WITH_FIXTURE(refusals_place_nothing),
+		WITH_FIXTURE(limits_depend_on_the_job),
+		WITH_FIXTURE(a_hold_warns_is_renewed_and_reports_its_end),
+		WITH_FIXTURE(ranks_that_were_held_singly_are_resumed_singly),
+		WITH_FIXTURE(another_operators_hold_is_shown_joined_and_ended_only_if_confirmed),
+		WITH_FIXTURE(a_role_set_by_hand_covers_the_job_and_ends_its_hold),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

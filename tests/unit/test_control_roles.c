@@ -100,7 +100,7 @@ TEST(published_roles_count_by_weight_while_their_writer_lives)
 	assert_int_equal(fchmodat(context.root_fd, FOLDER, 0777, 0), 0);
 	assert_false(roles_refresh(roles, &error));
 	roles_close(roles);
-	scratch_tree_remove();
+	scratch_tree_close();
 }
 
 TEST(a_console_publishes_until_it_closes)
@@ -121,7 +121,7 @@ TEST(a_console_publishes_until_it_closes)
 	assert_int_equal(seen.items->weight, WEIGHT_ONLINE);
 	assert_string_equal(match_text(seen.items->match), "pid:20@200");
 	rules_clear(&seen);
-	scratch_tree_remove();
+	scratch_tree_close();
 }
 
 static size_t count_published(int root_fd)
@@ -157,7 +157,7 @@ TEST(each_origin_sets_and_withdraws_its_own_inferences)
 	assert_true(roles_set(roles, &worker, ROLE_OFFLINE, &error));
 	assert_int_equal(role_now(roles), ROLE_OFFLINE);
 	roles_close(roles);
-	scratch_tree_remove();
+	scratch_tree_close();
 }
 
 TEST(the_nodes_file_is_read_afresh_and_a_broken_one_refuses)
@@ -183,7 +183,7 @@ TEST(the_nodes_file_is_read_afresh_and_a_broken_one_refuses)
 	scratch_tree_write("etc/gputop-qos.conf", "window = 5s\n");
 	assert_int_equal(role_now(roles), ROLE_OFFLINE);
 	roles_close(roles);
-	scratch_tree_remove();
+	scratch_tree_close();
 	events_free(context.events);
 }
 

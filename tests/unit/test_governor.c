@@ -1,4 +1,6 @@
 /* The live governor, against holders that answer when the test lets them. */
+#include "control_bench.h"
+#include "fake_holders.h"
 #include "governor/governor.h"
 #include "qos/memory.h"
 #include "qos/text.h"
@@ -14,125 +16,35 @@ enum {
 	RANK = 30,
 	OTHER_RANK = 31,
 	ELSEWHERE = 40,
-	NEWCOMER = 50,
-	PIDS
+	NEWCOMER = 50
 };
 
-/* Its id is its first process's pid. */
-static struct fake_claim {
-	struct holders_request request;
-	bool stands, is_placed, is_dropped, is_owed, asked, suspended;
-	int places, toggles, renewals;
-} claims[PIDS];
-
-static struct manual_clock manual;
-static struct settings settings;
-static struct source_context context;
-static struct loop *loop;
-static struct spans *spans;
-static struct control *control;
+static struct control_bench bench;
 static struct governor *governor;
-static struct snapshot *node;
 static struct request_progress progress;
 static struct governor_waiter waiter;
 static const char *reply;
 static int64_t stall_ns;
 static struct error error;
 
-static uint64_t place(struct holders *holders, const struct holders_request *request)
-{
-	struct fake_claim *claim = &claims[request->processes[0].pid];
-
-	(void)holders;
-	assert_false(claim->stands);
-	*claim = (struct fake_claim){ *request, .stands = true, .is_owed = true,
-				      .asked = !request->running, .places = claim->places + 1 };
-	return (uint64_t)request->processes[0].pid;
-}
-
-static void toggle(struct holders *holders, uint64_t id, bool suspend)
-{
-	(void)holders;
-	assert_true(claims[id].stands && claims[id].is_placed);
-	claims[id].asked = suspend;
-	claims[id].is_owed = true;
-	claims[id].toggles++;
-}
-
-static void renew(struct holders *holders, uint64_t id)
-{
-	(void)holders;
-	claims[id].renewals++;
-	claims[id].is_owed = true;
-}
-
-static void drop(struct holders *holders, uint64_t id)
-{
-	(void)holders;
-	claims[id].is_dropped = true;
-}
-
-static void leave(struct holders *holders, uint64_t id)
-{
-	(void)holders;
-	claims[id].stands = false;
-}
-
-static bool inspect(struct holders *holders, const struct process_id *id,
-		    struct hold_status *status)
-{
-	(void)holders;
-	(void)id;
-	(void)status;
-	return false;
-}
-
-static void end_claim(pid_t pid, enum hold_cause cause)
-{
-	struct holders_event event = { HOLDERS_ENDED, .cause = cause, .message = "it broke" };
-
-	assert_true(claims[pid].stands);
-	claims[pid].stands = claims[pid].suspended = false;
-	claims[pid].request.notify(claims[pid].request.context, &event);
-}
-
 static void answer(void)
 {
-	for_each(claim, claims, PIDS) {
-		struct holders_event event = {
-			claim->is_placed ? HOLDERS_CHANGED : HOLDERS_PLACED,
-			.suspended = claim->asked,
-			.driver_ns = claim->asked != claim->suspended ? stall_ns : 0,
-		};
-
-		if (claim->stands && claim->is_dropped)
-			end_claim((pid_t)(claim - claims), HOLD_DROPPED);
-		if (!claim->stands || !claim->is_owed)
-			continue;
-		claim->is_placed = true;
-		claim->is_owed = false;
-		claim->suspended = claim->asked;
-		claim->request.notify(claim->request.context, &event);
-	}
+	fake_holders_answer(stall_ns);
 }
 
 static void refresh(void)
 {
-	struct source *source = control_source_open(control);
-
-	source->fill(source, node, &(struct round){ 0 });
-	source->close(source);
-	control_observe(control, node);
+	control_bench_observe(&bench);
 	governor_observe(governor);
-	loop_flush(loop);
+	loop_flush(bench.loop);
 	answer();
 }
 
 static void pass_unobserved(int64_t span_ns)
 {
 	for (; span_ns > 0; span_ns -= 100 * MS) {
-		manual.now_ns += 100 * MS;
-		loop_run_once(loop, 0);
+		bench.manual.now_ns += 100 * MS;
+		loop_run_once(bench.loop, 0);
 		answer();
 	}
 }
@@ -149,19 +61,20 @@ static void add_process(pid_t pid, const char *name, size_t gpu)
 {
 	static struct queue queues[] = { { .gpu_id = { true, 5 } }, { .gpu_id = { true, 6 } } };
 
-	*ARENA_PUSH(node->arena, node->processes, node->process_count) = (struct process){
-		.id = { pid, pid },
-		.name = name,
-		.launcher_pid = { pid == RANK || pid == OTHER_RANK, 29 },
-		.queues = &queues[gpu],
-		.queue_count = 1,
-	};
-	draft_sort_processes(node);
+	*ARENA_PUSH(bench.node->arena, bench.node->processes, bench.node->process_count) =
+		(struct process){
+			.id = { pid, pid },
+			.name = name,
+			.launcher_pid = { pid == RANK || pid == OTHER_RANK, 29 },
+			.queues = &queues[gpu],
+			.queue_count = 1,
+		};
+	draft_sort_processes(bench.node);
 }
 
 static void request(enum request_step step)
 {
-	governor_request(governor, &progress, step, manual.now_ns);
+	governor_request(governor, &progress, step, bench.manual.now_ns);
 }
 
 static void serve_one(void)
@@ -189,7 +102,7 @@ static void begin_and_wait(void)
 static const struct governor_status *status(void)
 {
 	refresh();
-	return governor_status(governor, node->arena);
+	return governor_status(governor, bench.node->arena);
 }
 
 static const char *reason_of(pid_t pid)
@@ -206,10 +119,10 @@ static int count_events(const char *kind)
 {
 	int count = 0;
 
-	node->event_count = 0;
-	node->events = NULL;
-	events_move_to(context.events, node);
-	for_each(event, node->events, node->event_count)
+	bench.node->event_count = 0;
+	bench.node->events = NULL;
+	events_move_to(bench.context.events, bench.node);
+	for_each(event, bench.node->events, bench.node->event_count)
 		count += text_equal(event->kind, kind);
 	return count;
 }
@@ -220,33 +133,19 @@ static void steer(bool on, pid_t pid)
 	answer();
 }
 
-static void ignore(void *unused)
-{
-	(void)unused;
-}
-
 static int set_up(void **state)
 {
-	static const struct holders_ops ops = { place, toggle, renew,
-						drop,  leave,  .inspect = inspect };
-	static struct holders holders = { &ops };
 	static char *online[] = { "name:vllm" }, *offline[] = { "name:python" };
 	static struct gpu gpus[] = { { .gpu_id = { true, 5 } }, { .gpu_id = { true, 6 } } };
 
 	(void)state;
-	memset(claims, 0, sizeof(claims));
 	stall_ns = MS;
-	manual_clock_init(&manual, S);
-	settings = (struct settings){ .online = { online, 1 }, .offline = { offline, 1 } };
-	context = (struct source_context){ &settings, &manual.clock, MONITOR_CONSOLE, -1,
-					   .events = events_new(&manual.clock, ignore, NULL) };
-	loop = loop_new(&manual.clock);
-	spans = spans_new();
-	control = control_open(&context, loop, &holders, spans, &error);
-	governor = governor_open(control, &error);
-	node = draft_new();
-	node->gpus = gpus;
-	node->gpu_count = ARRAY_SIZE(gpus);
+	control_bench_open(&bench,
+			   (struct settings){ .online = { online, 1 }, .offline = { offline, 1 } },
+			   fake_holders_reset());
+	governor = governor_open(bench.control, &error);
+	bench.node->gpus = gpus;
+	bench.node->gpu_count = ARRAY_SIZE(gpus);
 	add_process(SERVER, "vllm", 0);
 	add_process(LONE, "python", 0);
 	add_process(RANK, "python", 1);
@@ -261,12 +160,8 @@ static int tear_down(void **state)
 {
 	(void)state;
 	governor_close(governor);
-	control_close(control);
-	snapshot_release(node);
-	spans_free(spans);
-	loop_free(loop);
-	events_free(context.events);
-	for_each(claim, claims, PIDS)
+	control_bench_close(&bench);
+	for_each(claim, fake_claims, FAKE_HOLDERS_PIDS)
 		assert_false(claim->stands);
 	return 0;
 }
@@ -274,20 +169,20 @@ static int tear_down(void **state)
 TEST(it_stays_attached_to_the_jobs_that_share_a_gpu_with_the_service)
 {
 	serve_one();
-	assert_false(claims[LONE].places);
+	assert_false(fake_claims[LONE].places);
 	steer(true, 0);
 	for (int i = 0; i < 5; i++)
 		serve_one();
-	assert_int_equal(claims[LONE].places, 1);
-	assert_int_equal(claims[LONE].toggles, 10);
-	assert_int_equal(claims[LONE].request.terms.min_run_ns, 250 * MS);
-	assert_int_equal(claims[RANK].request.count, 2);
-	assert_int_equal(claims[RANK].request.terms.min_run_ns, 6 * S);
-	assert_false(claims[ELSEWHERE].places || claims[SERVER].places);
+	assert_int_equal(fake_claims[LONE].places, 1);
+	assert_int_equal(fake_claims[LONE].toggles, 10);
+	assert_int_equal(fake_claims[LONE].request.terms.min_run_ns, 250 * MS);
+	assert_int_equal(fake_claims[RANK].request.count, 2);
+	assert_int_equal(fake_claims[RANK].request.terms.min_run_ns, 6 * S);
+	assert_false(fake_claims[ELSEWHERE].places || fake_claims[SERVER].places);
 	assert_contains(reason_of(ELSEWHERE), "shares no GPU");
 	assert_int_equal(status()->toggles, 20);
 	steer(false, 0);
-	assert_false(claims[LONE].stands || claims[RANK].stands);
+	assert_false(fake_claims[LONE].stands || fake_claims[RANK].stands);
 	assert_string_equal(status()->policy, "off");
 }
 
@@ -297,10 +192,10 @@ TEST(a_new_job_is_held_at_once_and_one_that_turns_online_is_let_go)
 	request(REQUEST_BEGIN);
 	add_process(NEWCOMER, "python", 0);
 	refresh();
-	assert_true(claims[NEWCOMER].suspended);
-	((struct process *)snapshot_process(node, RANK))->name = "vllm";
+	assert_true(fake_claims[NEWCOMER].suspended);
+	((struct process *)snapshot_process(bench.node, RANK))->name = "vllm";
 	refresh();
-	assert_false(claims[RANK].stands);
+	assert_false(fake_claims[RANK].stands);
 	assert_contains(reason_of(OTHER_RANK), "one of its processes is online");
 }
 
@@ -308,19 +203,19 @@ TEST(a_rank_that_comes_late_joins_its_job)
 {
 	steer(true, 0);
 	add_process(NEWCOMER, "python", 1);
-	node->processes[node->process_count - 1].launcher_pid = known_int(29);
+	bench.node->processes[bench.node->process_count - 1].launcher_pid = known_int(29);
 	pass(2);
-	assert_true(claims[RANK].stands);
-	assert_int_equal(claims[RANK].request.count, 3);
+	assert_true(fake_claims[RANK].stands);
+	assert_int_equal(fake_claims[RANK].request.count, 3);
 }
 
 TEST(with_no_online_process_it_holds_nothing_and_says_so)
 {
 	steer(true, 0);
 	request(REQUEST_BEGIN);
-	node->processes[0].name = "other";
+	bench.node->processes[0].name = "other";
 	pass(12);
-	assert_false(claims[LONE].stands);
+	assert_false(fake_claims[LONE].stands);
 	assert_int_equal(status()->state, GOVERNOR_WAITING);
 	assert_contains(status()->alarm, "--online");
 	assert_int_equal(count_events("governor-alarm"), 1);
@@ -331,58 +226,58 @@ TEST(a_job_with_connected_qps_is_governed_only_on_request)
 	static struct qp qp = { .type = "RC", .state = QP_RTS, .pid = { true, LONE } };
 
 	steer(true, 0);
-	node->rdma.qps = &qp;
-	node->rdma.qp_count = 1;
+	bench.node->rdma.qps = &qp;
+	bench.node->rdma.qp_count = 1;
 	assert_contains(reason_of(LONE), "--govern-rdma");
-	assert_false(claims[LONE].stands);
-	settings.govern_rdma = true;
+	assert_false(fake_claims[LONE].stands);
+	bench.settings.govern_rdma = true;
 	pass(1);
-	assert_int_equal(claims[LONE].request.terms.min_run_ns, 15 * S);
+	assert_int_equal(fake_claims[LONE].request.terms.min_run_ns, 15 * S);
 }
 
 TEST(unknown_qps_count_as_connected_ones)
 {
 	steer(true, 0);
-	node->rdma.qps_incomplete = true;
+	bench.node->rdma.qps_incomplete = true;
 	assert_contains(reason_of(LONE), "its QPs are unknown");
-	assert_false(claims[LONE].stands);
-	settings.govern_rdma = true;
+	assert_false(fake_claims[LONE].stands);
+	bench.settings.govern_rdma = true;
 	pass(1);
-	assert_int_equal(claims[LONE].request.terms.min_run_ns, 15 * S);
-	node->rdma.qps_incomplete = false;
+	assert_int_equal(fake_claims[LONE].request.terms.min_run_ns, 15 * S);
+	bench.node->rdma.qps_incomplete = false;
 	pass(2);
-	assert_int_equal(claims[LONE].request.terms.min_run_ns, S / 4);
+	assert_int_equal(fake_claims[LONE].request.terms.min_run_ns, S / 4);
 }
 
 TEST(an_operators_resume_lasts_ten_minutes_or_until_governor_on)
 {
 	steer(true, 0);
-	end_claim(LONE, HOLD_RELEASED);
+	fake_holders_end(LONE, HOLD_RELEASED);
 	pass(599);
-	assert_false(claims[LONE].stands);
+	assert_false(fake_claims[LONE].stands);
 	assert_contains(reason_of(LONE), "an operator resumed it");
 	pass(2);
-	end_claim(LONE, HOLD_RELEASED);
+	fake_holders_end(LONE, HOLD_RELEASED);
 	steer(true, 0);
-	assert_true(claims[LONE].stands);
+	assert_true(fake_claims[LONE].stands);
 }
 
 TEST(a_resume_counts_while_a_job_has_no_claim)
 {
 	steer(true, 0);
-	end_claim(LONE, HOLD_DRIVER_ERROR);
-	end_claim(RANK, HOLD_DRIVER_ERROR);
+	fake_holders_end(LONE, HOLD_DRIVER_ERROR);
+	fake_holders_end(RANK, HOLD_DRIVER_ERROR);
 	governor_note_resume(governor, OTHER_RANK);
 	governor_note_resume(governor, SERVER);
 	pass(599);
-	assert_true(claims[LONE].stands && !claims[RANK].stands);
-	end_claim(LONE, HOLD_DRIVER_ERROR);
+	assert_true(fake_claims[LONE].stands && !fake_claims[RANK].stands);
+	fake_holders_end(LONE, HOLD_DRIVER_ERROR);
 	governor_note_resume(governor, 0);
 	pass(599);
-	assert_false(claims[LONE].stands || claims[RANK].stands);
+	assert_false(fake_claims[LONE].stands || fake_claims[RANK].stands);
 	assert_contains(reason_of(LONE), "an operator resumed it");
 	pass(2);
-	assert_true(claims[LONE].stands && claims[RANK].stands);
+	assert_true(fake_claims[LONE].stands && fake_claims[RANK].stands);
 }
 
 TEST(one_job_can_be_turned_off_by_any_of_its_ranks)
@@ -390,19 +285,19 @@ TEST(one_job_can_be_turned_off_by_any_of_its_ranks)
 	steer(true, 0);
 	steer(false, OTHER_RANK);
 	pass(700);
-	assert_true(claims[LONE].stands && !claims[RANK].stands);
+	assert_true(fake_claims[LONE].stands && !fake_claims[RANK].stands);
 	assert_contains(reason_of(RANK), "ann turned it off");
 	steer(true, RANK);
-	assert_true(claims[RANK].stands);
+	assert_true(fake_claims[RANK].stands);
 	assert_false(governor_steer(governor, false, SERVER, "ann", &error));
 }
 
 TEST(a_job_that_is_shutting_down_is_not_held_again)
 {
 	steer(true, 0);
-	end_claim(LONE, HOLD_JOB_SIGNALLED);
+	fake_holders_end(LONE, HOLD_JOB_SIGNALLED);
 	pass(100);
-	assert_false(claims[LONE].stands);
+	assert_false(fake_claims[LONE].stands);
 	assert_int_equal(status()->failures, 0);
 }
 
@@ -411,13 +306,13 @@ TEST(failures_back_off_with_an_alarm_and_are_tried_again)
 	steer(true, 0);
 	for (int i = 0; i < 3; i++) {
 		assert_null(status()->alarm);
-		end_claim(LONE, HOLD_DRIVER_ERROR);
+		fake_holders_end(LONE, HOLD_DRIVER_ERROR);
 		pass(3);
 	}
-	assert_true(claims[RANK].stands && !claims[LONE].stands);
+	assert_true(fake_claims[RANK].stands && !fake_claims[LONE].stands);
 	assert_contains(status()->alarm, "cannot govern 20 python: it broke");
 	pass(8);
-	assert_true(claims[LONE].stands);
+	assert_true(fake_claims[LONE].stands);
 	assert_null(status()->alarm);
 	assert_int_equal(status()->failures, 3);
 }
@@ -433,20 +328,20 @@ TEST(one_slow_toggle_does_not_stop_it_but_three_do)
 	serve_one();
 	stall_ns = 200 * MS;
 	serve_one();
-	assert_true(claims[LONE].stands && !claims[LONE].is_dropped);
+	assert_true(fake_claims[LONE].stands && !fake_claims[LONE].is_dropped);
 	serve_one();
-	assert_false(claims[LONE].stands);
+	assert_false(fake_claims[LONE].stands);
 	assert_int_equal(status()->state, GOVERNOR_BACKING_OFF);
 }
 
 TEST(claims_are_renewed_only_while_snapshots_come)
 {
 	steer(true, 0);
-	assert_in_range(claims[LONE].request.terms.limit_ns, 3 * S, 10 * S);
+	assert_in_range(fake_claims[LONE].request.terms.limit_ns, 3 * S, 10 * S);
 	pass(10);
-	assert_int_equal(claims[LONE].renewals, 10);
+	assert_int_equal(fake_claims[LONE].renewals, 10);
 	pass_unobserved(100 * S);
-	assert_in_range(claims[LONE].renewals, 35, 41);
+	assert_in_range(fake_claims[LONE].renewals, 35, 41);
 }
 
 TEST(the_share_kept_the_spans_and_the_summary_are_true)
@@ -464,11 +359,13 @@ TEST(the_share_kept_the_spans_and_the_summary_are_true)
 	assert_in_range((int)status()->kept_percent.value, 69, 71);
 	assert_int_equal(status()->held_ms, 2 * 61 * 300);
 	assert_int_equal(count_events("governor-summary"), 1);
-	int64_t began_ns = manual.now_ns - S;
+	int64_t began_ns = bench.manual.now_ns - S;
 
-	assert_int_equal(spans_during(spans, began_ns + MS, began_ns + 299 * MS), SPAN_HELD);
-	assert_int_equal(spans_during(spans, began_ns + MS, began_ns + 400 * MS), SPAN_UNKNOWN);
-	assert_int_equal(spans_during(spans, began_ns + 301 * MS, began_ns + S), SPAN_RUNNING);
+	assert_int_equal(spans_during(bench.spans, began_ns + MS, began_ns + 299 * MS), SPAN_HELD);
+	assert_int_equal(spans_during(bench.spans, began_ns + MS, began_ns + 400 * MS),
+			 SPAN_UNKNOWN);
+	assert_int_equal(spans_during(bench.spans, began_ns + 301 * MS, began_ns + S),
+			 SPAN_RUNNING);
 }
 
 TEST(starving_ranks_raises_an_alarm)
@@ -495,11 +392,11 @@ TEST(a_waiter_is_answered_once_every_job_is_off_the_gpu)
 	/* The resume is still on its way. */
 	begin_and_wait();
 	assert_null(reply);
-	manual.now_ns += S;
-	loop_run_once(loop, 0);
+	bench.manual.now_ns += S;
+	loop_run_once(bench.loop, 0);
 	assert_contains(reply, "too long");
 	request(REQUEST_END);
-	end_claim(LONE, HOLD_RELEASED);
+	fake_holders_end(LONE, HOLD_RELEASED);
 	begin_and_wait();
 	assert_contains(reply, "not governed");
 }
@@ -513,65 +410,45 @@ TEST(scrapes_are_asked_for_and_used_without_a_gate)
 	governor_scraped(governor, "one", (struct scrape_counts){ .in_flight = known_int(2) });
 	governor_scraped(governor, "two", (struct scrape_counts){ .in_flight = known_int(0) });
 	assert_string_equal(status()->acting, "gauge");
-	assert_true(claims[LONE].suspended);
+	assert_true(fake_claims[LONE].suspended);
 	pass(14);
-	assert_false(claims[LONE].suspended);
+	assert_false(fake_claims[LONE].suspended);
 	assert_contains(status()->alarm, "no signal");
 }
 
 TEST(a_dry_run_only_logs_and_readonly_refuses)
 {
-	settings.readonly = true;
+	bench.settings.readonly = true;
 	assert_false(governor_steer(governor, true, 0, "ann", &error));
 	assert_int_equal(error.status, STATUS_REFUSED);
-	settings.dry_run = true;
+	bench.settings.dry_run = true;
 	steer(true, 0);
 	serve_one();
 	assert_int_equal(count_events("dry-run"), 4);
-	assert_false(claims[LONE].places);
+	assert_false(fake_claims[LONE].places);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test_setup_teardown(
-			it_stays_attached_to_the_jobs_that_share_a_gpu_with_the_service, set_up,
-			tear_down),
-		cmocka_unit_test_setup_teardown(
-			a_new_job_is_held_at_once_and_one_that_turns_online_is_let_go, set_up,
-			tear_down),
-		cmocka_unit_test_setup_teardown(a_rank_that_comes_late_joins_its_job, set_up,
-						tear_down),
-		cmocka_unit_test_setup_teardown(with_no_online_process_it_holds_nothing_and_says_so,
-						set_up, tear_down),
-		cmocka_unit_test_setup_teardown(
-			a_job_with_connected_qps_is_governed_only_on_request, set_up, tear_down),
-		cmocka_unit_test_setup_teardown(unknown_qps_count_as_connected_ones, set_up,
-						tear_down),
-		cmocka_unit_test_setup_teardown(
-			an_operators_resume_lasts_ten_minutes_or_until_governor_on, set_up,
-			tear_down),
-		cmocka_unit_test_setup_teardown(a_resume_counts_while_a_job_has_no_claim, set_up,
-						tear_down),
-		cmocka_unit_test_setup_teardown(one_job_can_be_turned_off_by_any_of_its_ranks,
-						set_up, tear_down),
-		cmocka_unit_test_setup_teardown(a_job_that_is_shutting_down_is_not_held_again,
-						set_up, tear_down),
-		cmocka_unit_test_setup_teardown(failures_back_off_with_an_alarm_and_are_tried_again,
-						set_up, tear_down),
-		cmocka_unit_test_setup_teardown(one_slow_toggle_does_not_stop_it_but_three_do,
-						set_up, tear_down),
-		cmocka_unit_test_setup_teardown(claims_are_renewed_only_while_snapshots_come,
-						set_up, tear_down),
-		cmocka_unit_test_setup_teardown(the_share_kept_the_spans_and_the_summary_are_true,
-						set_up, tear_down),
-		cmocka_unit_test_setup_teardown(starving_ranks_raises_an_alarm, set_up, tear_down),
-		cmocka_unit_test_setup_teardown(a_waiter_is_answered_once_every_job_is_off_the_gpu,
-						set_up, tear_down),
-		cmocka_unit_test_setup_teardown(scrapes_are_asked_for_and_used_without_a_gate,
-						set_up, tear_down),
-		cmocka_unit_test_setup_teardown(a_dry_run_only_logs_and_readonly_refuses, set_up,
-						tear_down),
+		WITH_FIXTURE(it_stays_attached_to_the_jobs_that_share_a_gpu_with_the_service),
+		WITH_FIXTURE(a_new_job_is_held_at_once_and_one_that_turns_online_is_let_go),
+		WITH_FIXTURE(a_rank_that_comes_late_joins_its_job),
+		WITH_FIXTURE(with_no_online_process_it_holds_nothing_and_says_so),
+		WITH_FIXTURE(a_job_with_connected_qps_is_governed_only_on_request),
+		WITH_FIXTURE(unknown_qps_count_as_connected_ones),
+		WITH_FIXTURE(an_operators_resume_lasts_ten_minutes_or_until_governor_on),
+		WITH_FIXTURE(a_resume_counts_while_a_job_has_no_claim),
+		WITH_FIXTURE(one_job_can_be_turned_off_by_any_of_its_ranks),
+		WITH_FIXTURE(a_job_that_is_shutting_down_is_not_held_again),
+		WITH_FIXTURE(failures_back_off_with_an_alarm_and_are_tried_again),
+		WITH_FIXTURE(one_slow_toggle_does_not_stop_it_but_three_do),
+		WITH_FIXTURE(claims_are_renewed_only_while_snapshots_come),
+		WITH_FIXTURE(the_share_kept_the_spans_and_the_summary_are_true),
+		WITH_FIXTURE(starving_ranks_raises_an_alarm),
+		WITH_FIXTURE(a_waiter_is_answered_once_every_job_is_off_the_gpu),
+		WITH_FIXTURE(scrapes_are_asked_for_and_used_without_a_gate),
+		WITH_FIXTURE(a_dry_run_only_logs_and_readonly_refuses),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

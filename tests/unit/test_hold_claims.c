@@ -1,12 +1,6 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdlib.h>
-
-#include <cmocka.h>
-
 #include "claims/claims.h"
 #include "qos/memory.h"
+#include "unit.h"
 
 #define S NS_PER_S
 #define MS NS_PER_MS
@@ -82,9 +76,8 @@ static void assert_ended(int slot, enum hold_cause cause)
 
 #define assert_need(need) assert_int_equal(claims_need(&claims), CLAIMS_NEED_##need)
 
-static void a_claim_goes_one_step_at_a_time(void **state)
+TEST(a_claim_goes_one_step_at_a_time)
 {
-	(void)state;
 	assert_need(NOTHING);
 	assert_true(place(0, script));
 	assert_false(step(CLAIMS_SUSPEND, 0));
@@ -100,9 +93,8 @@ static void a_claim_goes_one_step_at_a_time(void **state)
 	assert_ended(0, HOLD_DROPPED);
 }
 
-static void a_stalled_claimant_is_abandoned(void **state)
+TEST(a_stalled_claimant_is_abandoned)
 {
-	(void)state;
 	place(0, console);
 	step(CLAIMS_ATTACH, 0);
 	wait_for(CLAIMS_STEP_NS);
@@ -110,9 +102,8 @@ static void a_stalled_claimant_is_abandoned(void **state)
 	assert_ended(0, HOLD_ABANDONED);
 }
 
-static void unsound_terms_and_a_full_table_are_refused(void **state)
+TEST(unsound_terms_and_a_full_table_are_refused)
 {
-	(void)state;
 	assert_false(place(0, (struct hold_terms){ .limit_ns = 0 }));
 	assert_false(place(0, (struct hold_terms){ .limit_ns = S, .linger_ns = -1 }));
 	assert_false(place(0, (struct hold_terms){ .limit_ns = S, .min_run_ns = 30 * S }));
@@ -125,11 +116,10 @@ static void unsound_terms_and_a_full_table_are_refused(void **state)
 	assert_int_equal(hold(script), 3);
 }
 
-static void the_limit_counts_from_the_last_renewal(void **state)
+TEST(the_limit_counts_from_the_last_renewal)
 {
 	int slot = hold(script);
 
-	(void)state;
 	wait_for(200 * S);
 	assert_true(step(CLAIMS_RENEW, slot));
 	wait_for(300 * S - 1);
@@ -139,12 +129,11 @@ static void the_limit_counts_from_the_last_renewal(void **state)
 	assert_ended(slot, HOLD_DEADLINE);
 }
 
-static void only_an_untied_claim_outlives_its_claimant(void **state)
+TEST(only_an_untied_claim_outlives_its_claimant)
 {
 	int tied = hold(console), untied = hold(console), governing = hold(governor);
 	struct hold_status status;
 
-	(void)state;
 	assert_true(step(CLAIMS_UNTIE, untied));
 	assert_false(step(CLAIMS_UNTIE, governing));
 	for (int slot = 0; slot < 3; slot++)
@@ -158,9 +147,8 @@ static void only_an_untied_claim_outlives_its_claimant(void **state)
 	assert_need(NOTHING);
 }
 
-static void lingering_ends_with_time_or_the_claimant(void **state)
+TEST(lingering_ends_with_time_or_the_claimant)
 {
-	(void)state;
 	step(CLAIMS_DROP_AND_LINGER, hold(console));
 	assert_ended(0, HOLD_DROPPED);
 	wait_for(60 * S - 1);
@@ -174,11 +162,10 @@ static void lingering_ends_with_time_or_the_claimant(void **state)
 	assert_need(NOTHING);
 }
 
-static void the_minimum_run_overrides_the_governor_but_not_the_operator(void **state)
+TEST(the_minimum_run_overrides_the_governor_but_not_the_operator)
 {
 	int manual;
 
-	(void)state;
 	hold(governor);
 	wait_for(24 * S - 1);
 	assert_need(SUSPENDED);
@@ -197,11 +184,10 @@ static void the_minimum_run_overrides_the_governor_but_not_the_operator(void **s
 	assert_need(SUSPENDED);
 }
 
-static void a_job_that_runs_enough_is_never_forced_to(void **state)
+TEST(a_job_that_runs_enough_is_never_forced_to)
 {
 	int slot = hold(governor);
 
-	(void)state;
 	for (int i = 0; i < 2000; i++) {
 		step(i % 2 ? CLAIMS_RUN : CLAIMS_SUSPEND, slot);
 		assert_false(claims.resting);
@@ -209,9 +195,8 @@ static void a_job_that_runs_enough_is_never_forced_to(void **state)
 	}
 }
 
-static void a_rank_joins_its_neighbours_run_but_not_the_echo(void **state)
+TEST(a_rank_joins_its_neighbours_run_but_not_the_echo)
 {
-	(void)state;
 	hold(governor);
 	wait_for(10 * S);
 	step(CLAIMS_PEER_RESTS, 0);
@@ -221,7 +206,7 @@ static void a_rank_joins_its_neighbours_run_but_not_the_echo(void **state)
 	assert_need(SUSPENDED);
 }
 
-static void every_period_holds_the_minimum_run_however_the_governor_toggles(void **state)
+TEST(every_period_holds_the_minimum_run_however_the_governor_toggles)
 {
 	enum {
 		TICK_MS = 50,
@@ -266,7 +251,7 @@ static void random_event(unsigned *seed)
 	wait_for(rand_r(seed) % 3 ? MS : rand_r(seed) % 40 * S);
 }
 
-static void no_sequence_of_events_leaves_the_job_held(void **state)
+TEST(no_sequence_of_events_leaves_the_job_held)
 {
 	unsigned suspensions = 0;
 
@@ -299,18 +284,18 @@ static void no_sequence_of_events_leaves_the_job_held(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-#define TEST(name) cmocka_unit_test_setup(name, reset)
-		TEST(a_claim_goes_one_step_at_a_time),
-		TEST(a_stalled_claimant_is_abandoned),
-		TEST(unsound_terms_and_a_full_table_are_refused),
-		TEST(the_limit_counts_from_the_last_renewal),
-		TEST(only_an_untied_claim_outlives_its_claimant),
-		TEST(lingering_ends_with_time_or_the_claimant),
-		TEST(the_minimum_run_overrides_the_governor_but_not_the_operator),
-		TEST(a_job_that_runs_enough_is_never_forced_to),
-		TEST(a_rank_joins_its_neighbours_run_but_not_the_echo),
-		TEST(every_period_holds_the_minimum_run_however_the_governor_toggles),
-		TEST(no_sequence_of_events_leaves_the_job_held),
+#define AFTER_RESET(name) cmocka_unit_test_setup(name, reset)
+		AFTER_RESET(a_claim_goes_one_step_at_a_time),
+		AFTER_RESET(a_stalled_claimant_is_abandoned),
+		AFTER_RESET(unsound_terms_and_a_full_table_are_refused),
+		AFTER_RESET(the_limit_counts_from_the_last_renewal),
+		AFTER_RESET(only_an_untied_claim_outlives_its_claimant),
+		AFTER_RESET(lingering_ends_with_time_or_the_claimant),
+		AFTER_RESET(the_minimum_run_overrides_the_governor_but_not_the_operator),
+		AFTER_RESET(a_job_that_runs_enough_is_never_forced_to),
+		AFTER_RESET(a_rank_joins_its_neighbours_run_but_not_the_echo),
+		AFTER_RESET(every_period_holds_the_minimum_run_however_the_governor_toggles),
+		AFTER_RESET(no_sequence_of_events_leaves_the_job_held),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,13 +1,6 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include <cmocka.h>
-
 #include "claims/message.h"
 #include "holders/explain.h"
+#include "unit.h"
 
 static const struct message full = {
 	.type = MESSAGE_ENDED,
@@ -23,37 +16,34 @@ static const struct message full = {
 	.outcome = { HOLD_TRACED, 77 },
 };
 
-static void a_message_survives_the_trip(void **state)
+TEST(a_message_survives_the_trip)
 {
 	uint8_t bytes[MESSAGE_MAX_BYTES];
 	struct message back;
 	size_t size = message_encode(&full, bytes);
 
-	(void)state;
 	/* With room to spare, so that a longer message cannot be cut down to a valid one. */
 	assert_in_range(size, 1, MESSAGE_MAX_BYTES - 1);
 	assert_true(message_decode(bytes, size, &back));
 	assert_memory_equal(&back, &full, sizeof(full));
 }
 
-static void only_the_exact_size_and_version_are_read(void **state)
+TEST(only_the_exact_size_and_version_are_read)
 {
 	uint8_t bytes[MESSAGE_MAX_BYTES] = { 0 };
 	struct message back;
 	size_t size = message_encode(&full, bytes);
 
-	(void)state;
 	for (size_t other = 0; other <= sizeof(bytes); other++)
 		assert_int_equal(message_decode(bytes, other, &back), other == size);
 	bytes[3]++;
 	assert_false(message_decode(bytes, size, &back));
 }
 
-static void whatever_decodes_is_what_an_encoder_makes(void **state)
+TEST(whatever_decodes_is_what_an_encoder_makes)
 {
 	unsigned seed = 1, accepted = 0, rounds = 20000;
 
-	(void)state;
 	for (unsigned round = 0; round < rounds; round++) {
 		uint8_t bytes[MESSAGE_MAX_BYTES], again[MESSAGE_MAX_BYTES];
 		struct message back;
@@ -74,14 +64,13 @@ static void whatever_decodes_is_what_an_encoder_makes(void **state)
 	assert_in_range(accepted, 1, rounds - 1);
 }
 
-static void a_status_is_read_whole_or_not_at_all(void **state)
+TEST(a_status_is_read_whole_or_not_at_all)
 {
 	static struct hold_status status = { 42, true, 7, HOLD_MAX_CLAIMS, { { 0 } } };
 	uint8_t bytes[MESSAGE_STATUS_MAX_BYTES] = { 0 };
 	struct hold_status back;
 	size_t size;
 
-	(void)state;
 	for (int i = 0; i < HOLD_MAX_CLAIMS; i++) {
 		struct hold_claim *claim = &status.claims[i];
 
@@ -104,11 +93,10 @@ static void a_status_is_read_whole_or_not_at_all(void **state)
 	}
 }
 
-static void every_cause_has_words(void **state)
+TEST(every_cause_has_words)
 {
 	char text[EXPLAIN_SIZE];
 
-	(void)state;
 	for (enum hold_cause cause = HOLD_OK + 1; cause < HOLD_CAUSE_COUNT; cause++) {
 		for (int detail = 0; detail < 140; detail++) {
 			explain_outcome(hold_outcome(cause, detail), 4194304, text);

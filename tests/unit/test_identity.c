@@ -106,7 +106,7 @@ TEST(a_tree_gives_identities_that_follow_the_process)
 	assert_false(snapshot->processes->launcher_pid.known);
 	snapshot_release(snapshot);
 	source->close(source);
-	scratch_tree_remove();
+	scratch_tree_close();
 }
 
 int main(void)

@@ -3,10 +3,10 @@
 #include <libmnl/libmnl.h>
 #include <stdalign.h>
 
-#include "fake_root.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
 #include "rdma/qp_table.h"
+#include "source_bench.h"
 #include "unit.h"
 
 #define SEQUENCE 7
@@ -138,29 +138,29 @@ TEST(damaged_bytes_are_refused_or_read_in_bounds)
 	assert_in_range(refused, 1, 19999);
 }
 
-static struct owners *owners_in(struct fake_root *root)
+static struct owners *owners_in(struct source_bench *bench)
 {
 	static struct nldev_parent domains[] = { { 1, 167, { true, 5 } }, { 2, 0, { true, 5 } } };
 	static struct nldev_parent contexts[] = { { 5, 200, { true, 5 } } };
 	static struct owners owners;
 
-	fake_root_write(root, "proc/164/status", "Name:\tjob\nTgid:\t164\n");
-	fake_root_write(root, "proc/167/status", "Name:\tproxy\nTgid:\t164\n");
-	fake_root_write(root, "proc/200/status", "Name:\tjob\nTgid:\t200\n");
+	scratch_tree_write("proc/164/status", "Name:\tjob\nTgid:\t164\n");
+	scratch_tree_write("proc/167/status", "Name:\tproxy\nTgid:\t164\n");
+	scratch_tree_write("proc/200/status", "Name:\tjob\nTgid:\t200\n");
 	owners = (struct owners){
-		.root_fd = root->context.root_fd,
+		.root_fd = bench->context.root_fd,
 		.domains = { true, { .parents = domains, .parent_count = ARRAY_SIZE(domains) } },
 		.contexts = { true, { .parents = contexts, .parent_count = ARRAY_SIZE(contexts) } },
 	};
 	return &owners;
 }
 
-static void the_owner_is_the_threads_or_the_domains_or_the_contexts(void **state)
+TEST(the_owner_is_the_threads_or_the_domains_or_the_contexts)
 {
 	struct owners *owners = owners_in(*state);
 
 	assert_int_equal(owners_of_qp(owners, &(struct nldev_qp){ .thread = 167 }), 164);
-	fake_root_remove(*state, "proc/167");
+	scratch_tree_remove("proc/167");
 	assert_int_equal(owners_of_qp(owners, &(struct nldev_qp){ .pdn = { true, 1 } }), 164);
 	assert_int_equal(owners_of_qp(owners, &(struct nldev_qp){ .pdn = { true, 2 } }), 200);
 	assert_int_equal(owners_of_qp(owners, &(struct nldev_qp){ .pdn = { true, 3 } }), 0);
@@ -173,7 +173,7 @@ static void update(struct qp_table *table, struct owners *owners, struct nldev_q
 	qp_table_update(table, &(struct nldev_reply){ .qps = qps, .qp_count = count }, owners);
 }
 
-static void a_qp_is_gone_after_two_absences_and_listed_once(void **state)
+TEST(a_qp_is_gone_after_two_absences_and_listed_once)
 {
 	struct nldev_qp qps[] = {
 		{ .lqpn = 9 }, { .lqpn = 1, .port = 1 }, { .lqpn = 9 }, { .lqpn = 1, .port = 2 }
@@ -190,7 +190,7 @@ static void a_qp_is_gone_after_two_absences_and_listed_once(void **state)
 	free(table.qps);
 }
 
-static void a_qp_keeps_its_owner_and_fails_once(void **state)
+TEST(a_qp_keeps_its_owner_and_fails_once)
 {
 	struct nldev_qp qp = { .lqpn = 9, .thread = 167, .state = QP_RTS };
 	struct owners *owners = owners_in(*state);
@@ -221,9 +221,9 @@ int main(void)
 		cmocka_unit_test(errors_count_in_either_ending_but_only_for_our_request),
 		cmocka_unit_test(the_limit_ends_a_dump),
 		cmocka_unit_test(damaged_bytes_are_refused_or_read_in_bounds),
-		FAKE_ROOT_TEST(the_owner_is_the_threads_or_the_domains_or_the_contexts),
-		FAKE_ROOT_TEST(a_qp_is_gone_after_two_absences_and_listed_once),
-		FAKE_ROOT_TEST(a_qp_keeps_its_owner_and_fails_once),
+		ON_SOURCE_BENCH(the_owner_is_the_threads_or_the_domains_or_the_contexts),
+		ON_SOURCE_BENCH(a_qp_is_gone_after_two_absences_and_listed_once),
+		ON_SOURCE_BENCH(a_qp_keeps_its_owner_and_fails_once),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -12,6 +12,8 @@
 #include <cmocka.h>
 
 #define TEST(name) static void name(__attribute__((unused)) void **state)
+/* Between the file's own set_up() and tear_down(). */
+#define WITH_FIXTURE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 #define assert_contains(text, part)                                                                \
 	do {                                                                                       \
@@ -20,5 +22,11 @@
 			fail_msg("\"%s\" is not in \"%s\"", (part),                                \
 				 whole_text ? whole_text : "(null)");                              \
 	} while (0)
+
+/* For a callback that the test has no use for. */
+static inline void unit_ignore(void *context)
+{
+	(void)context;
+}
 
 #endif

@@ -1,0 +1,43 @@
+#include "control_bench.h"
+
+#include "source/events.h"
+#include "unit.h"
+
+void control_bench_open(struct control_bench *bench, struct settings settings,
+			struct holders *holders)
+{
+	struct error error;
+
+	manual_clock_init(&bench->manual, NS_PER_S);
+	bench->settings = settings;
+	bench->context = (struct source_context){
+		.settings = &bench->settings,
+		.clock = &bench->manual.clock,
+		.mode = MONITOR_CONSOLE,
+		.root_fd = -1,
+		.events = events_new(&bench->manual.clock, unit_ignore, NULL),
+	};
+	bench->loop = loop_new(&bench->manual.clock);
+	bench->spans = spans_new();
+	bench->control = control_open(&bench->context, bench->loop, holders, bench->spans, &error);
+	assert_non_null(bench->control);
+	bench->node = draft_new();
+}
+
+void control_bench_close(struct control_bench *bench)
+{
+	control_close(bench->control);
+	snapshot_release(bench->node);
+	spans_free(bench->spans);
+	loop_free(bench->loop);
+	events_free(bench->context.events);
+}
+
+void control_bench_observe(struct control_bench *bench)
+{
+	struct source *source = control_source_open(bench->control);
+
+	source->fill(source, bench->node, &(struct round){ 0 });
+	source->close(source);
+	control_observe(bench->control, bench->node);
+}

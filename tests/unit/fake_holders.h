@@ -1,0 +1,25 @@
+/* Holders that answer only when the test lets them. */
+#ifndef FAKE_HOLDERS_H
+#define FAKE_HOLDERS_H
+
+#include "holders/holders.h"
+#include "qos/process_id.h"
+
+#define FAKE_HOLDERS_PIDS 64
+
+struct fake_claim {
+	struct holders_request request;
+	bool stands, is_placed, is_dropped, is_owed, asked, suspended;
+	int places, toggles, renewals;
+};
+
+/* A claim's id and place are its first process's pid. */
+extern struct fake_claim fake_claims[FAKE_HOLDERS_PIDS];
+
+/* Forgets every claim. */
+struct holders *fake_holders_reset(void);
+/* Sends the answers that are owed. Each toggle is said to have taken @stall_ns. */
+void fake_holders_answer(int64_t stall_ns);
+void fake_holders_end(pid_t pid, enum hold_cause cause);
+
+#endif

@@ -1,0 +1,25 @@
+/* Runs one source on the scratch tree. */
+#ifndef SOURCE_BENCH_H
+#define SOURCE_BENCH_H
+
+#include "scratch_tree.h"
+#include "source/source.h"
+
+struct source_bench {
+	struct source_context context;
+	struct source *source; /* set by the test, and closed with the tree */
+	int64_t now_ns;
+	struct snapshot *last;
+};
+
+/* For cmocka: *@state is the bench. */
+int source_bench_set_up(void **state);
+int source_bench_tear_down(void **state);
+#define ON_SOURCE_BENCH(name)                                                                      \
+	cmocka_unit_test_setup_teardown(name, source_bench_set_up, source_bench_tear_down)
+
+/* Runs the source a second later, on a snapshot with those GPUs. Valid until the next call. */
+const struct snapshot *source_bench_sample(struct source_bench *bench, const struct gpu *gpus,
+					   size_t gpu_count);
+
+#endif
