@@ -1,5 +1,6 @@
 /* Indices read from real process memory: our own. */
 #include <fcntl.h>
+#include <math.h>
 #include <unistd.h>
 
 #include "kfd/errand.h"
@@ -97,13 +98,73 @@ TEST(a_reused_pid_is_not_read)
 	assert_false(sample(own, 1, 2)->queues[0].read_index.known);
 }
 
+/* A producer and a GPU at random speeds, round the ring many times. */
+static void walk_ring(struct fixture *own, enum ring_format format, unsigned short seed[3])
+{
+	uint64_t write = (uint64_t)nrand48(seed) << nrand48(seed) % 20, done = write;
+	uint64_t wrap = format == RING_PM4 ? RING_WORDS : UINT64_MAX;
+
+	own->queue.ring.format = format;
+	own->queue.motion = (struct motion){ 0 };
+	sample(own, done % wrap, write);
+	for (int step = 0; step < 200; step++) {
+		uint64_t backlog = write - done, room = RING_WORDS - 1 - backlog;
+		uint64_t added = nrand48(seed) % 2 ? (uint64_t)nrand48(seed) % (room + 1) : 0;
+		uint64_t choices[] = { 0, backlog + added, (backlog + added) / 2 };
+		uint64_t completed = choices[nrand48(seed) % 3];
+
+		write += added;
+		done += completed;
+		const struct process *process = sample(own, done % wrap, write);
+
+		assert_int_equal(own->queue.motion.latest.has_backlog, write > done);
+		assert_int_equal(process->state == PROCESS_IDLE, !completed && write == done);
+		assert_true(process->state == PROCESS_BUSY || !completed);
+		if (format == RING_AQL) {
+			assert_int_equal(process->backlog_packets.value, write - done);
+			assert_int_equal(process->packets_per_s.value > 0, completed > 0);
+		}
+	}
+}
+
+TEST(any_walk_round_a_ring_gives_the_true_state_and_backlog)
+{
+	unsigned short seed[3] = { 3, 1, 4 };
+
+	for (int round = 0; round < 10; round++)
+		walk_ring(*state, round % 2 ? RING_PM4 : RING_AQL, seed);
+}
+
+TEST(rates_add_up_to_the_packets_read)
+{
+	unsigned short seed[3] = { 1, 5, 9 };
+	struct indices now = { .read = UINT32_MAX - 1000, .write = UINT64_C(1) << 40 },
+		       counted = now;
+	struct motion motion = { 0 };
+
+	motion_observe(&motion, now, 200 * NS_PER_MS);
+	for (int step = 0; step < 5000; step++) {
+		now.read += (uint64_t)nrand48(seed) % 500;
+		now.time_ns += nrand48(seed) % (300 * NS_PER_MS);
+		motion_observe(&motion, now, 200 * NS_PER_MS);
+		if (now.time_ns - counted.time_ns < 200 * NS_PER_MS)
+			continue;
+		double seconds = (double)(now.time_ns - counted.time_ns) / (double)NS_PER_S;
+
+		assert_int_equal(llround(motion.reads_per_s.value * seconds),
+				 now.read - counted.read);
+		counted = now;
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test_setup_teardown(aql_gives_packets, set_up, tear_down),
-		cmocka_unit_test_setup_teardown(pm4_gives_a_state_but_no_packets, set_up,
-						tear_down),
-		cmocka_unit_test_setup_teardown(a_reused_pid_is_not_read, set_up, tear_down),
+		WITH_FIXTURE(aql_gives_packets),
+		WITH_FIXTURE(pm4_gives_a_state_but_no_packets),
+		WITH_FIXTURE(a_reused_pid_is_not_read),
+		WITH_FIXTURE(any_walk_round_a_ring_gives_the_true_state_and_backlog),
+		cmocka_unit_test(rates_add_up_to_the_packets_read),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
