@@ -22,6 +22,7 @@ $(UNIT_BUILD)/%.o: tests/unit/%.c | $(AFTER_DEPS)
 	$(CC) $(ALL_CPPFLAGS) $(SAN_CFLAGS) $(WARNINGS) -MMD -MP -c -o $@ $<
 
 # UNIT_LDFLAGS_test_name adds to one program's link, for example -Wl,--wrap=ioctl.
+UNIT_LDFLAGS_test_doctor := -Wl,--wrap=maps_read
 UNIT_LDFLAGS_test_gate := -Wl,--wrap=governor_request,--wrap=governor_gate_connected \
 	-Wl,--wrap=latency_observe,--wrap=latency_observe_in_flight
 $(UNIT_PROGRAMS): %: %.o $(UNIT_HELPERS) $(SAN_LIB)

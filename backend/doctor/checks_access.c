@@ -86,8 +86,8 @@ static struct finding check_config(const struct evidence *evidence)
 {
 	const char *path = evidence->request->config_path;
 
-	if (evidence->config_problem.text[0])
-		return finding_of(CHECK_FAILED, "%s", evidence->config_problem.text);
+	if (evidence->request->config_problem)
+		return finding_of(CHECK_FAILED, "%s", evidence->request->config_problem);
 	if (evidence->request->settings->readonly)
 		return finding_of(
 			CHECK_WARNING,

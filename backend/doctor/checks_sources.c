@@ -73,6 +73,11 @@ static struct finding check_doorbells(const struct evidence *evidence)
 
 	if (!evidence->access.in_host_pid_namespace)
 		return finding_of(CHECK_UNKNOWN, "known only in the host's pid namespace");
+	if (found->stuck_pid)
+		return finding_of(CHECK_WARNING,
+				  "reading /proc/%d/maps hangs, so that process is stuck in the "
+				  "kernel; check dmesg for a hung GPU",
+				  found->stuck_pid);
 	if (found->lacking_pid)
 		return finding_of(
 			CHECK_WARNING,

@@ -1,11 +1,14 @@
 #include "doctor/doorbells.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "qos/memory.h"
+#include "qos/text.h"
 #include "util/files.h"
-#include "util/lines.h"
+#include "util/maps.h"
+#include "util/worker.h"
 
 /* KFD encodes what a mapping is in its offset. */
 #define KIND_SHIFT 62
@@ -13,55 +16,51 @@
 #define GPU_ID_SHIFT 46
 #define GPU_ID_MASK 0xffff
 
+/* The worker's. */
 struct search {
-	const struct snapshot *snapshot;
-	bool is_mapped[LIMIT_GPUS];
+	int root_fd;
+	pid_t pid;
+	bool is_read;
+	bool is_mapped[GPU_ID_MASK + 1];
 };
 
-static void take_mapping(void *context, char *line, size_t length)
+static void take_mapping(void *context, const struct mapping *mapping)
 {
-	static const char shared[] = " rw-s ";
 	struct search *search = context;
-	const char *rights = length && strstr(line, " /dev/kfd") ? strstr(line, shared) : NULL;
-	uint64_t offset = rights ? strtoull(rights + strlen(shared), NULL, 16) : 0;
 
-	if (offset >> KIND_SHIFT != KIND_DOORBELL)
-		return;
-	const struct gpu *gpu = snapshot_gpu(
-		search->snapshot, known_int((int64_t)(offset >> GPU_ID_SHIFT & GPU_ID_MASK)));
-
-	if (gpu)
-		search->is_mapped[gpu->index] = true;
+	if (mapping->offset >> KIND_SHIFT == KIND_DOORBELL &&
+	    text_equal(mapping->path, "/dev/kfd") && text_equal(mapping->rights, "rw-s"))
+		search->is_mapped[mapping->offset >> GPU_ID_SHIFT & GPU_ID_MASK] = true;
 }
 
-static bool read_map(int root_fd, pid_t pid, struct search *search)
+static void run(void *state)
 {
-	struct lines lines = { .handle = take_mapping, .context = search, .limit = 8 * KIB };
-	int fd = files_open(root_fd, "proc/%d/maps", pid);
-	bool is_read = fd >= 0 && lines_read(&lines, fd, LIMIT_DEBUGFS_BYTES);
+	struct search *search = state;
 
-	lines_finish(&lines);
-	files_close(&fd);
-	return is_read;
+	memset(search->is_mapped, 0, sizeof(search->is_mapped));
+	search->is_read = maps_read(search->root_fd, search->pid, take_mapping, search);
 }
 
-static void look_at(int root_fd, const struct snapshot *snapshot, const struct process *process,
-		    struct doorbell_evidence *found)
+static void release(void *state)
 {
-	struct search search = { .snapshot = snapshot };
+	struct search *search = state;
+
+	files_close(&search->root_fd);
+	free(search);
+}
+
+static void count(const struct search *search, const struct snapshot *snapshot,
+		  const struct process *process, struct doorbell_evidence *found)
+{
 	bool is_counted[LIMIT_GPUS] = { 0 };
 
-	if (!read_map(root_fd, process->id.pid, &search)) {
-		found->unread_pid = process->id.pid;
-		return;
-	}
 	for_each(queue, process->queues, process->queue_count) {
 		const struct gpu *gpu = snapshot_gpu(snapshot, queue->gpu_id);
 
 		if (!gpu || is_counted[gpu->index])
 			continue;
 		is_counted[gpu->index] = true;
-		if (search.is_mapped[gpu->index]) {
+		if (search->is_mapped[gpu->gpu_id.value & GPU_ID_MASK]) {
 			found->mapped++;
 		} else {
 			found->lacking_pid = process->id.pid;
@@ -70,12 +69,26 @@ static void look_at(int root_fd, const struct snapshot *snapshot, const struct p
 	}
 }
 
-struct doorbell_evidence doorbells_look(int root_fd, const struct snapshot *snapshot, pid_t pid)
+struct doorbell_evidence doorbells_look(int root_fd, const struct snapshot *snapshot, pid_t pid,
+					int64_t patience_ns)
 {
+	struct search *search = memory_alloc(1, sizeof(*search));
+	struct worker *worker = worker_new("doorbells", run, release, search);
 	struct doorbell_evidence found = { 0 };
 
-	for_each(process, snapshot->processes, snapshot->process_count)
-		if (process->queue_count && (!pid || process->id.pid == pid))
-			look_at(root_fd, snapshot, process, &found);
+	search->root_fd = fcntl(root_fd, F_DUPFD_CLOEXEC, 0);
+	for_each(process, snapshot->processes, snapshot->process_count) {
+		if (found.stuck_pid || !process->queue_count || (pid && process->id.pid != pid))
+			continue;
+		search->pid = process->id.pid;
+		worker_begin(worker);
+		if (!worker_wait(worker, patience_ns))
+			found.stuck_pid = process->id.pid;
+		else if (!search->is_read)
+			found.unread_pid = process->id.pid;
+		else
+			count(search, snapshot, process, &found);
+	}
+	worker_abandon(worker);
 	return found;
 }

@@ -4,7 +4,8 @@
 
 #include "doctor/evidence.h"
 
-/* @pid is 0 for every GPU process. */
-struct doorbell_evidence doorbells_look(int root_fd, const struct snapshot *snapshot, pid_t pid);
+/* @pid is 0 for every GPU process. It ends at the first map that outlasts @patience_ns. */
+struct doorbell_evidence doorbells_look(int root_fd, const struct snapshot *snapshot, pid_t pid,
+					int64_t patience_ns);
 
 #endif

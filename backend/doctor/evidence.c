@@ -11,7 +11,6 @@
 #include "claims/channel.h"
 #include "control/facts.h"
 #include "control/job.h"
-#include "control/match.h"
 #include "doctor/doorbells.h"
 #include "doctor/envoy.h"
 #include "monitor/glance.h"
@@ -21,37 +20,15 @@
 #include "util/helper_path.h"
 #include "util/procfs.h"
 
+/* Longer than a preemption may take, during which a job can hold its memory lock. */
+#define MAPS_PATIENCE_NS (10 * NS_PER_S)
+
 static struct opt_int read_number(int root_fd, const char *path)
 {
 	uint64_t value = 0;
 	bool is_read = files_read_u64(root_fd, &value, "%s", path);
 
 	return (struct opt_int){ is_read, (int64_t)value };
-}
-
-static bool check_matches(const struct text_list *texts, struct error *error)
-{
-	for_each(text, texts->items, texts->count) {
-		struct match *match = match_parse(*text, -1, error);
-
-		if (!match)
-			return error_prefix(error, "the role '%.60s'", *text);
-		match_free(match);
-	}
-	return true;
-}
-
-static void gather_snapshot(struct evidence *evidence)
-{
-	const struct doctor_request *request = evidence->request;
-	struct settings settings = *request->settings;
-
-	if (!check_matches(&settings.online, &evidence->config_problem) ||
-	    !check_matches(&settings.offline, &evidence->config_problem))
-		settings.online = settings.offline = (struct text_list){ 0 };
-	if (request->config_problem)
-		error_set(&evidence->config_problem, STATUS_USAGE, "%s", request->config_problem);
-	evidence->snapshot = glance_take(&settings, MONITOR_REPORT, &evidence->snapshot_problem);
 }
 
 static void gather_holder(struct access_evidence *found)
@@ -149,7 +126,7 @@ struct evidence *evidence_gather(const struct doctor_request *request)
 
 	evidence->request = request;
 	evidence->is_live = context.is_live;
-	gather_snapshot(evidence);
+	evidence->snapshot = glance_take(settings, MONITOR_REPORT, &evidence->snapshot_problem);
 	evidence->driver.sched_policy =
 		read_number(context.root_fd, "sys/module/amdgpu/parameters/sched_policy");
 	evidence->driver.cwsr_enable =
@@ -161,8 +138,8 @@ struct evidence *evidence_gather(const struct doctor_request *request)
 	if (evidence->snapshot && request->pid && knows_pids)
 		gather_target(evidence, &context);
 	if (evidence->snapshot && context.is_live && knows_pids)
-		evidence->doorbells =
-			doorbells_look(context.root_fd, evidence->snapshot, request->pid);
+		evidence->doorbells = doorbells_look(context.root_fd, evidence->snapshot,
+						     request->pid, MAPS_PATIENCE_NS);
 	if (evidence->snapshot && context.is_live)
 		gather_survey(&evidence->driver);
 	files_close(&context.root_fd);

@@ -28,6 +28,7 @@ struct driver_evidence {
 struct doorbell_evidence {
 	size_t mapped;	   /* pairs of a process and a GPU on which it has queues */
 	pid_t unread_pid;  /* whose memory map could not be read */
+	pid_t stuck_pid;   /* likewise, because the read hangs */
 	pid_t lacking_pid; /* which has queues on lacking_gpu, and no doorbells there */
 	int lacking_gpu;
 };
@@ -44,7 +45,6 @@ struct target_evidence {
 struct evidence {
 	const struct doctor_request *request;
 	bool is_live;
-	struct error config_problem;
 	const struct snapshot *snapshot; /* NULL if there is no KFD */
 	struct error snapshot_problem;
 	struct access_evidence access;

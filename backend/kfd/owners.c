@@ -5,6 +5,7 @@
 #include "kfd/debugfs.h"
 #include "qos/memory.h"
 #include "util/files.h"
+#include "util/maps.h"
 
 static void add_candidates(struct owners *owners, const struct kfd_process *process)
 {
@@ -48,29 +49,21 @@ struct search {
 	size_t mapped;
 };
 
-static void take_mapping(void *context, char *line, size_t length)
+static void take_mapping(void *context, const struct mapping *mapping)
 {
 	struct search *search = context;
-	char *rest;
-
-	if (!length)
-		return;
-	uint64_t start = strtoull(line, &rest, 16), end = *rest ? strtoull(rest + 1, NULL, 16) : 0;
 
 	for_each(queue, search->part->queues, search->part->queue_count)
-		search->mapped += queue->write_address >= start && queue->write_address < end;
+		search->mapped += queue->write_address >= mapping->start &&
+				  queue->write_address < mapping->end;
 }
 
 /* Unknown if its memory map cannot be read. */
 static struct opt_bool maps_all(int root_fd, pid_t pid, const struct rls_process *part)
 {
 	struct search search = { part, 0 };
-	struct lines lines = { .handle = take_mapping, .context = &search, .limit = 8 * KIB };
-	int fd = files_open(root_fd, "proc/%d/maps", pid);
-	bool is_read = fd >= 0 && lines_read(&lines, fd, LIMIT_DEBUGFS_BYTES);
+	bool is_read = maps_read(root_fd, pid, take_mapping, &search);
 
-	lines_finish(&lines);
-	files_close(&fd);
 	return (struct opt_bool){ is_read, search.mapped >= part->queue_count };
 }
 

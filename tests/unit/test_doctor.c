@@ -1,9 +1,13 @@
 /* The checks, on evidence of nodes that the rig cannot be. */
 #include <errno.h>
+#include <semaphore.h>
 
 #include "doctor/checks.h"
+#include "doctor/doorbells.h"
+#include "qos/clock.h"
 #include "qos/memory.h"
 #include "unit.h"
+#include "util/maps.h"
 
 static struct gpu gpu;
 static struct snapshot snapshot;
@@ -119,6 +123,28 @@ TEST(lesser_troubles_are_warnings)
 	expect("holder", CHECK_WARNING, "anyone can rewrite");
 }
 
+static sem_t memory_lock;
+
+__typeof__(maps_read) __wrap_maps_read;
+
+bool __wrap_maps_read(int root_fd, pid_t pid, maps_visitor *visit, void *context)
+{
+	(void)root_fd, (void)pid, (void)visit, (void)context;
+	return sem_wait(&memory_lock) == 0;
+}
+
+TEST(a_job_that_is_stuck_with_its_memory_locked_is_named)
+{
+	static struct queue queue;
+	static struct process stuck = { .id.pid = 77, .queues = &queue, .queue_count = 1 };
+
+	snapshot.processes = &stuck;
+	snapshot.process_count = 1;
+	sem_init(&memory_lock, 0, 0);
+	evidence.doorbells = doorbells_look(-1, &snapshot, 0, NS_PER_MS);
+	expect("doorbells", CHECK_WARNING, "/proc/77/maps hangs");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -128,6 +154,8 @@ int main(void)
 				       set_up_sound_node),
 		cmocka_unit_test_setup(what_was_not_read_is_unknown, set_up_sound_node),
 		cmocka_unit_test_setup(lesser_troubles_are_warnings, set_up_sound_node),
+		cmocka_unit_test_setup(a_job_that_is_stuck_with_its_memory_locked_is_named,
+				       set_up_sound_node),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,20 @@
+/* Reads /proc/PID/maps. That waits for the process's memory lock, so it belongs on a worker. */
+#ifndef UTIL_MAPS_H
+#define UTIL_MAPS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+struct mapping {
+	uint64_t start, end, offset;
+	const char *rights; /* "rw-s" */
+	const char *path;   /* up to its first blank; empty if there is none */
+};
+
+typedef void maps_visitor(void *context, const struct mapping *mapping);
+
+/* Returns whether the whole map was read. */
+bool maps_read(int root_fd, pid_t pid, maps_visitor *visit, void *context);
+
+#endif
