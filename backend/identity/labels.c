@@ -104,9 +104,9 @@ const char *labels_choose_path(char *text)
 		const char *path = strstr(line, ":/");
 		struct labels labels;
 
-		if (!path++)
+		if (!path)
 			continue;
-		enum label_kind kind = labels_of(path, &labels);
+		enum label_kind kind = labels_of(++path, &labels);
 
 		if (!best || kind < best_kind ||
 		    (kind == best_kind && strlen(path) > strlen(best))) {

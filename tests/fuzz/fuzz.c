@@ -1,5 +1,6 @@
 #include "fuzz.h"
 
+#include <regex.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -34,6 +35,12 @@ const char *fuzz_file(const uint8_t *bytes, size_t size)
 	return text_format(path, sizeof(path), "/proc/self/fd/%d", fd);
 }
 
+int fuzz_open_tree(void)
+{
+	atexit(scratch_tree_close);
+	return scratch_tree_open();
+}
+
 void fuzz_check_clean(const char *text)
 {
 	char *cleaned = memory_copy_text(text);
@@ -41,4 +48,22 @@ void fuzz_check_clean(const char *text)
 	text_clean(cleaned);
 	assert(strcmp(cleaned, text) == 0);
 	free(cleaned);
+}
+
+int __real_regcomp(regex_t *regex, const char *pattern, int flags);
+int __wrap_regcomp(regex_t *regex, const char *pattern, int flags);
+
+/*
+ * glibc's regex is not under test. It takes exponential time on nested repeats, anchors and
+ * back-references, which only the operator's own options can hold.
+ */
+int __wrap_regcomp(regex_t *regex, const char *pattern, int flags)
+{
+	size_t costly = 0;
+
+	for (const char *character = pattern; *character; character++)
+		costly += strchr("*+?^$", *character) != NULL;
+	if (costly > 4 || strpbrk(pattern, "{\\"))
+		return REG_ESPACE;
+	return __real_regcomp(regex, pattern, flags);
 }

@@ -1,5 +1,4 @@
-/* What the fuzz targets share. Each is one fuzz_NAME.c, with its seeds and findings in seeds/NAME.
- */
+/* What the fuzz targets share. Each is a fuzz_NAME.c, with seeds and findings in seeds/NAME. */
 #ifndef FUZZ_H
 #define FUZZ_H
 
@@ -8,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../unit/scratch_tree.h"
 #include "util/lines.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
@@ -20,6 +20,9 @@ void fuzz_feed(struct lines *lines, const uint8_t *bytes, size_t size);
 
 /* The path of a file that holds the bytes until the next call. */
 const char *fuzz_file(const uint8_t *bytes, size_t size);
+
+/* Opens the scratch tree, until the program ends. */
+int fuzz_open_tree(void);
 
 /* Fails unless the text is safe to print. */
 void fuzz_check_clean(const char *text);

@@ -10,11 +10,13 @@ FUZZ_NAMES := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*$(T)*
 
 $(FUZZ_BUILD)/%: override CC := clang
 $(eval $(call flavour,$(FUZZ_BUILD),FUZZ_CFLAGS))
-.SECONDARY: $(patsubst %.c,$(FUZZ_BUILD)/obj/%.o,$(wildcard tests/fuzz/*.c))
+FUZZ_HELPERS := $(addprefix $(FUZZ_BUILD)/obj/tests/,fuzz/fuzz.o unit/scratch_tree.o)
+.SECONDARY: $(FUZZ_HELPERS) $(patsubst %.c,$(FUZZ_BUILD)/obj/%.o,$(wildcard tests/fuzz/*.c))
 
-$(FUZZ_BUILD)/fuzz_%: $(FUZZ_BUILD)/obj/tests/fuzz/fuzz_%.o $(FUZZ_BUILD)/obj/tests/fuzz/fuzz.o \
+FUZZ_LDFLAGS_net_frames := -Wl,--wrap=net_helper_start,--wrap=net_helper_stop
+$(FUZZ_BUILD)/fuzz_%: $(FUZZ_BUILD)/obj/tests/fuzz/fuzz_%.o $(FUZZ_HELPERS) \
 		$(FUZZ_BUILD)/libgputop-qos.a
-	$(CC) $(FUZZ_CFLAGS) -fsanitize=fuzzer -o $@ $^ $(LIBS)
+	$(CC) $(FUZZ_CFLAGS) -fsanitize=fuzzer -Wl,--wrap=regcomp $(FUZZ_LDFLAGS_$*) -o $@ $^ $(LIBS)
 
 # $(1): the folder for the corpus; $(2): when to stop.
 run_fuzzer = @mkdir -p $(1); \

@@ -1,50 +1,21 @@
 /* The input is every file of two GPU nodes. */
-#include <fcntl.h>
-#include <ftw.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "fuzz.h"
 #include "kfd/topology.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 
-static char root[] = "/tmp/fuzz-topology-XXXXXX";
-
-static int remove_entry(const char *path, const struct stat *entry, int kind, struct FTW *walk)
-{
-	(void)entry, (void)kind, (void)walk;
-	return remove(path);
-}
-
-static void remove_tree(void)
-{
-	nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-}
-
-static void link_file(int root_fd, int node, const char *name, const char *target)
-{
-	char path[128];
-
-	text_format(path, sizeof(path), KFD_SYSFS "/topology/nodes/%d/%s", node, name);
-	for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
-		*slash = '\0';
-		mkdirat(root_fd, path, 0700);
-	}
-	if (symlinkat(target, root_fd, path) != 0)
-		abort();
-}
-
 static int make_tree(const char *input)
 {
-	int root_fd = open(memory_require(mkdtemp(root)), O_RDONLY | O_DIRECTORY);
+	static const char *const names[] = { "properties", "gpu_id", "mem_banks/0/properties" };
+	int root_fd = fuzz_open_tree();
+	char path[128];
 
-	atexit(remove_tree);
 	for (int node = 1; node <= 2; node++) {
-		link_file(root_fd, node, "properties", input);
-		link_file(root_fd, node, "gpu_id", input);
-		link_file(root_fd, node, "mem_banks/0/properties", input);
+		for_each(name, names, ARRAY_SIZE(names)) {
+			text_format(path, sizeof(path), KFD_SYSFS "/topology/nodes/%d/%s", node,
+				    *name);
+			scratch_tree_link(path, input);
+		}
 	}
 	return root_fd;
 }

@@ -1,0 +1,26 @@
+/* Lines of a log, under fixed patterns of --latency-regex. */
+#include <math.h>
+
+#include "fuzz.h"
+#include "latency/patterns.h"
+#include "qos/memory.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+	static char *specs[] = { "took ([0-9.]+)", "ttft_s:first=([^ ]+) ?(ms|s)?",
+				 "tpot:([0-9]+)?/(.*)" };
+	static struct patterns *patterns;
+	char *line = fuzz_copy(bytes, size);
+	struct line_values values;
+	struct error error = { 0 };
+
+	if (!patterns)
+		patterns = memory_require(
+			patterns_compile(&(struct text_list){ specs, ARRAY_SIZE(specs) }, &error));
+	if (patterns_parse(patterns, line, &values, &error) == LINE_VALUES)
+		for_each(ms, values.ms, METRIC_COUNT)
+			assert(!ms->known || (isfinite(ms->value) && ms->value >= 0));
+	fuzz_check_clean(error.text);
+	free(line);
+	return 0;
+}

@@ -1,0 +1,89 @@
+/* The input is every file that we read under /proc/PID. */
+#include "doctor/doorbells.h"
+#include "fuzz.h"
+#include "identity/labels.h"
+#include "identity/launchers.h"
+#include "kfd/owners.h"
+#include "prometheus/sockets.h"
+#include "qos/memory.h"
+#include "qos/text.h"
+#include "util/procfs.h"
+
+#define PID 7
+#define GPU_ID 0x78ff
+
+static int make_tree(const char *input)
+{
+	static const char *const names[] = { "stat",	 "status",	 "maps",	"net/tcp",
+					     "net/tcp6", "net/fib_trie", "net/if_inet6" };
+	int root_fd = fuzz_open_tree();
+	char path[64];
+
+	for_each(name, names, ARRAY_SIZE(names))
+		scratch_tree_link(text_format(path, sizeof(path), "proc/%d/%s", PID, *name), input);
+	return root_fd;
+}
+
+static void read_identity(int root_fd, char *text)
+{
+	struct process process = { .id.pid = PID, .name = "python3", .command = text };
+	struct opt_int launcher = launchers_find(&process);
+	struct procfs_stat stat;
+	struct labels labels;
+	uint64_t uid;
+
+	assert(!launcher.known || launcher.value == PID);
+	procfs_read_stat(root_fd, PID, &stat);
+	procfs_read_status(root_fd, PID, "Uid", 10, &uid);
+	enum label_kind best = labels_of(labels_choose_path(text) ?: "", &labels);
+
+	for (enum label_kind kind = 0; kind < LABEL_KINDS; kind++) {
+		assert(kind > best || (kind == best) == (labels.text[kind][0] != '\0'));
+		fuzz_check_clean(labels.text[kind]);
+	}
+}
+
+static void read_maps(int root_fd)
+{
+	struct rls_queue listed = { .write_address = 0x7ff734ebd008 };
+	struct rls_process part = { .pasid = 0x8000, .queues = &listed, .queue_count = 1 };
+	struct rls_node node = { .gpu_id = GPU_ID, .processes = &part, .process_count = 1 };
+	struct candidate candidate = { .id.pid = PID, .gpu_id = GPU_ID, .queue_count = 1 };
+	struct gpu gpu = { .gpu_id = known_int(GPU_ID) };
+	struct queue queue = { .gpu_id = gpu.gpu_id };
+	struct process process = { .id.pid = PID, .queues = &queue, .queue_count = 1 };
+	struct snapshot snapshot = {
+		.gpus = &gpu, .gpu_count = 1, .processes = &process, .process_count = 1
+	};
+	struct doorbell_evidence doorbells = doorbells_look(root_fd, &snapshot, 0, 60 * NS_PER_S);
+
+	assert(doorbells.mapped + (doorbells.lacking_pid == PID) == 1);
+	owners_find(&(struct owners){ &candidate, 1 }, root_fd, true,
+		    &(struct rls){ .nodes = &node, .count = 1 });
+	assert(!part.pid || part.pid == PID);
+}
+
+static void read_network(int root_fd, const char *address)
+{
+	struct endpoint endpoint = { .port = 8000 };
+
+	assert(endpoint_parse_address(address, &endpoint.address));
+	sockets_has_address(root_fd, PID, &endpoint.address);
+	free(sockets_listening(root_fd, PID, &endpoint).inodes);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+	static int root_fd = -1;
+	const char *input = fuzz_file(bytes, size);
+	char *text = fuzz_copy(bytes, size);
+
+	if (root_fd < 0)
+		root_fd = make_tree(input);
+	read_identity(root_fd, text);
+	read_maps(root_fd);
+	read_network(root_fd, "192.0.2.1");
+	read_network(root_fd, "2001:db8::1");
+	free(text);
+	return 0;
+}

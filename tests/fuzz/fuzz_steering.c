@@ -1,0 +1,18 @@
+#include "fuzz.h"
+#include "steering/request.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+	char *text = fuzz_copy(bytes, size);
+	struct steering_request request;
+	pid_t pid;
+	bool is_notice = request_parse_notice(text, &pid);
+
+	assert(!is_notice || pid >= 0);
+	if (request_parse(text, &request)) {
+		assert(!is_notice && request.pid >= 0 && request.verb <= STEERING_OFF);
+		fuzz_check_clean(request.who);
+	}
+	free(text);
+	return 0;
+}
