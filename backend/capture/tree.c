@@ -18,6 +18,7 @@
 
 #define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 #define FILE_FLAGS (O_WRONLY | O_CREAT | O_EXCL | O_NOFOLLOW | O_CLOEXEC)
+#define OPEN_TO_ALL EUSERS
 
 /*
  * Writing with the user's rights, rather than handing the result over, means that sudo never gives
@@ -48,7 +49,7 @@ static bool is_empty(int fd)
 	return has_none;
 }
 
-/* Returns an errno. */
+/* Returns an errno. A folder that exists keeps its mode: an empty /mnt is not ours to close. */
 static int claim_folder(struct tree *tree, const char *path)
 {
 	struct stat status;
@@ -60,12 +61,12 @@ static int claim_folder(struct tree *tree, const char *path)
 	if ((!is_new && errno != EEXIST) || (tree->fd = open(path, FOLDER_FLAGS)) < 0 ||
 	    fstat(tree->fd, &status) != 0)
 		cause = errno;
+	else if (!is_new && status.st_mode & S_IWOTH)
+		cause = OPEN_TO_ALL;
 	else if (!is_empty(tree->fd))
 		cause = ENOTEMPTY;
 	else if (status.st_uid != tree->uid)
 		cause = EPERM;
-	else if (fchmod(tree->fd, 0700) != 0)
-		cause = errno;
 	write_as(geteuid(), getegid());
 	if (cause)
 		files_close(&tree->fd);
@@ -76,6 +77,8 @@ static const char *explain(int cause)
 {
 	if (cause == ENOTDIR || cause == ELOOP)
 		return "it is a file or a symbolic link";
+	if (cause == OPEN_TO_ALL)
+		return "anyone may write there";
 	return cause == EPERM ? "it belongs to another user" : strerror(cause);
 }
 

@@ -15,7 +15,7 @@ struct tree {
 	struct error failure; /* the first; after it nothing more is written */
 };
 
-/* Takes a new or an empty folder, and makes it private. */
+/* Takes a new or an empty folder. All that it creates is private. */
 bool tree_open(struct tree *tree, const char *folder, struct error *error);
 void tree_close(struct tree *tree);
 

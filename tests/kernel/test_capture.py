@@ -87,20 +87,21 @@ def test_it_belongs_to_the_user_behind_sudo(guest):
     owners = guest.run("find", folder, "-printf", r"%U:%G %y %m\n").stdout.splitlines()
     assert set(owners) == {"65534:65534 d 700", "65534:65534 f 600", "65534:65534 l 777"}
 
-    guest.mkdir("/tmp/roots/empty")
-    for path in "/tmp/roots/new", "/tmp/roots/empty":
+    guest.sh("mkdir -p -m 755 /tmp/roots/empty")
+    for path, mode in ("/tmp/roots/new", 700), ("/tmp/roots/empty", 755):
         assert "belongs to root" in guest.gputop("capture", path, env=SUDO).stdout
-        assert guest.run("stat", "-c", "%u %a", path).stdout == "0 700\n"
+        assert guest.run("stat", "-c", "%u %a", path).stdout == f"0 {mode}\n"
+        assert not guest.run("find", path, "-mindepth", 1, "!", "-type", "l", "-perm", "/77").stdout
 
 
 @pytest.mark.parametrize("name, saying", [
     ("link", "symbolic link"), ("link/", "symbolic link"), ("dangling", "symbolic link"),
     ("full", "not empty"), ("full/file", "a file"), ("theirs", "another user"),
-    ("no/such", "No such file")])
+    ("like-dev-shm", "anyone may write"), ("no/such", "No such file")])
 def test_an_unfit_folder_is_left_alone(guest, name, saying):
     top = guest.new_folder()
     guest.sh(f"cd {top} && mkdir empty full theirs && touch full/file && chown 7 theirs && "
-             "ln -s empty link && ln -s nowhere dangling")
+             "ln -s empty link && ln -s nowhere dangling && mkdir -m 1777 like-dev-shm")
     before = guest.run("find", top, "-ls").stdout
     assert saying in guest.gputop("capture", f"{top}/{name}", status=3).stderr
     assert guest.run("find", top, "-ls").stdout == before
