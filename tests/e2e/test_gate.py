@@ -1,7 +1,5 @@
 """The gate's socket and protocol, on the simulated node."""
-import contextlib
 import os
-import resource
 import signal
 import socket
 import stat
@@ -53,32 +51,6 @@ def test_rubbish_is_counted_and_logged_once(daemon):
     daemon.process.wait_for("'GET / ?[2J' is not understood")
     assert daemon.process.stderr.count("is not understood") == 1
     client.close()
-
-
-def test_the_limits_on_lines_and_requests(daemon):
-    client = daemon.connect().send(f"begin {'x' * 250}\n")
-    daemon.wait_status("1 client, 1 in flight")
-    assert "limit of 256 bytes" in client.send("y" * 257).reply()
-    assert client.reply() == ""
-
-    client = daemon.connect().send("".join(f"begin {n}\n" for n in range(65536)))
-    assert client.send("begin more wait\n").reply().startswith("no the limit of 65536 requests")
-    daemon.wait_status("1 client, 65536 in flight, .*")
-
-
-def test_the_limit_on_connections(gputop, host):
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 2048)), hard))
-    daemon = Daemon(gputop, host, wrapper=["prlimit", "--nofile=1024:"])
-    with contextlib.ExitStack() as stack:
-        clients = [stack.enter_context(contextlib.closing(daemon.connect().send("begin 1\n")))
-                   for _ in range(1024)]
-        daemon.wait_status("1024 clients, 1024 in flight")
-        assert daemon.connect().reply().startswith("no the limit of 1024 connections")
-        clients[0].close()
-        daemon.wait_status("1023 clients, .*")
-        assert "limit" not in daemon.connect().send("begin 1 wait\n").reply()
-    assert daemon.process.stop() == 0
 
 
 def test_a_client_that_floods_or_never_reads_holds_up_nobody(daemon):

@@ -1,15 +1,33 @@
 """Each limit, from both sides, in the optimised build under a cap on memory and processor time."""
+import contextlib
+import json
+import resource
+import subprocess
+from types import SimpleNamespace
+
 import pytest
 
 from support import BUILD, inputs
+from support.paths import TOP
+
+from .gating import Daemon
 
 CAPS = ("prlimit", f"--data={512 << 20}", "--cpu=20")
+MOST_QPS = 262144
 
 
 @pytest.fixture
 def capped(host):
     return lambda *arguments, **options: host.run(
         *CAPS, BUILD / "gputop-qos", "snapshot", "--json", *arguments, **options)
+
+
+@pytest.fixture
+def daemon(host):
+    """It starts with the usual limit on descriptors, which it must raise by itself."""
+    daemon = Daemon(SimpleNamespace(path=BUILD / "gputop-qos"), host, wrapper=[*CAPS, "--nofile=1024:"])
+    yield daemon
+    assert daemon.process.stop() == 0
 
 
 def reasons(snapshot):
@@ -67,3 +85,50 @@ def test_a_recording_is_read_up_to_its_limits(capped, tmp_path):
     with path.open("w") as file:
         file.truncate(64 << 30)
     assert "64 MiB" in capped("--replay", path, status=1).stderr
+
+
+def test_the_kernels_qps_are_read_up_to_the_limit(host, tmp_path):
+    program = tmp_path / "qp_flood"
+    subprocess.run(["cc", "-D_GNU_SOURCE", f"-I{TOP}/include", f"-I{TOP}/backend", "-o", program,
+                    TOP / "tests/e2e/programs/qp_flood.c", BUILD / "libgputop-qos.a", "-lmnl",
+                    "-ljson-c", "-lm", "-pthread"], check=True)
+    full = host.run(*CAPS, program, MOST_QPS, MOST_QPS).json()
+    assert len(full["rdma"]["qps"]) == MOST_QPS and not reasons(full)
+    # In the second case a job makes more QPs between the summary and the dump, without end.
+    for announced, sent in (MOST_QPS + 1, MOST_QPS + 1), (1, 2**31):
+        assert f"limit of {MOST_QPS}" in reasons(host.run(*CAPS, program, announced, sent).json())
+
+
+def test_a_captures_qps_are_read_up_to_the_limit(capped, tmp_path):
+    inputs.topology_tree(tmp_path, 1)
+    port = tmp_path / "sys/class/infiniband/mlx5_0/ports/1"
+    port.mkdir(parents=True)
+    (port / "state").write_text("4: ACTIVE\n")
+    qps = [{"device": "mlx5_0", "port": 1, "lqpn": number, "rqpn": number, "type": "RC",
+            "state": "RTS", "pid": 7} for number in range(MOST_QPS)]
+    (tmp_path / "snapshot.json").write_text(json.dumps({"schema": 1, "rdma": {"qps": qps}}))
+    assert len(capped("--root", tmp_path).json()["rdma"]["qps"]) == MOST_QPS
+
+
+def test_the_gate_takes_lines_and_requests_up_to_its_limits(daemon):
+    client = daemon.connect().send(f"begin {'x' * 250}\n")
+    daemon.wait_status("1 client, 1 in flight")
+    assert "limit of 256 bytes" in client.send("y" * 257).reply()
+    assert client.reply() == ""
+
+    client = daemon.connect().send("".join(f"begin {n}\n" for n in range(65536)))
+    assert client.send("begin more wait\n").reply().startswith("no the limit of 65536 requests")
+    daemon.wait_status("1 client, 65536 in flight, .*")
+
+
+def test_the_gate_takes_connections_up_to_its_limit(daemon):
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 2048)), hard))
+    with contextlib.ExitStack() as stack:
+        clients = [stack.enter_context(contextlib.closing(daemon.connect().send("begin 1\n")))
+                   for _ in range(1024)]
+        daemon.wait_status("1024 clients, 1024 in flight")
+        assert daemon.connect().reply().startswith("no the limit of 1024 connections")
+        clients[0].close()
+        daemon.wait_status("1023 clients, .*")
+        assert "limit" not in daemon.connect().send("begin 1 wait\n").reply()
