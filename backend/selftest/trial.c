@@ -3,7 +3,9 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
+#include <unistd.h>
 
+#include "control/publication.h"
 #include "kfd/topology.h"
 #include "qos/text.h"
 #include "qos/units.h"
@@ -35,6 +37,7 @@ void trial_close(struct trial *trial)
 	}
 	envoy_stop(&trial->target, &trial->error);
 	envoy_stop(&trial->bystander, &trial->error);
+	publication_withdraw(trial->root_fd, trial->own_id);
 	trial->holders->ops->destroy(trial->holders);
 	loop_free(trial->loop);
 	files_close(&trial->root_fd);
@@ -96,25 +99,46 @@ static bool may_have_sdma_queue(const struct trial *trial)
 	return is_safe;
 }
 
+static bool identify(struct trial *trial, pid_t pid, struct process_id *id)
+{
+	struct procfs_stat stat;
+
+	if (!procfs_read_stat(trial->root_fd, pid, &stat))
+		return error_set(&trial->error, STATUS_FAILED,
+				 "/proc does not show our own process %d", pid);
+	*id = stat.id;
+	return true;
+}
+
+/* If a match made our children offline, a governor's holds would be taken for the test's. */
+static bool clear_roles(struct trial *trial)
+{
+	struct rules rules = { 0 };
+
+	rules_add(&rules, (struct rule){ .weight = WEIGHT_CLEARED,
+					 .match = match_of_process(trial->own_id) });
+	bool is_published = publication_write(trial->root_fd, trial->own_id, &rules, &trial->error);
+
+	rules_clear(&rules);
+	return is_published;
+}
+
 bool trial_start(struct trial *trial)
 {
 	const char *mode = may_have_sdma_queue(trial) ? "feed-with-sdma" : "feed";
 	struct kmt_progress progress;
-	struct procfs_stat stat;
 	char minor[24];
 
 	text_format(minor, sizeof(minor), "%" PRId64, trial->gpu->render_minor.value);
-	if (!envoy_start(&trial->target, "feed", minor, &trial->error) ||
+	if (!identify(trial, getpid(), &trial->own_id) || !clear_roles(trial) ||
+	    !envoy_start(&trial->target, "feed", minor, &trial->error) ||
 	    !trial_see_running(trial, &trial->target) ||
 	    !envoy_start(&trial->bystander, mode, minor, &trial->error) ||
 	    !trial_see_running(trial, &trial->bystander) ||
 	    !trial_read(trial, &trial->bystander, &progress))
 		return false;
 	trial->has_sdma_queue = progress.has_sdma_queue;
-	if (!procfs_read_stat(trial->root_fd, trial->target.pid, &stat))
-		return error_set(&trial->error, STATUS_FAILED, "/proc does not show our own child");
-	trial->target_id = stat.id;
-	return true;
+	return identify(trial, trial->target.pid, &trial->target_id);
 }
 
 static void take_event(void *context, const struct holders_event *event)

@@ -19,7 +19,7 @@ struct trial {
 	struct error error; /* of the call that last returned false */
 
 	struct envoy target, bystander;
-	struct process_id target_id;
+	struct process_id own_id, target_id;
 	bool has_sdma_queue; /* the bystander */
 
 	uint64_t claim; /* 0 if there is none */

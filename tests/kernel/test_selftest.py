@@ -81,6 +81,17 @@ def test_it_asks_before_disturbing_other_jobs(guest, program):
     wait_clean(guest)
 
 
+def test_a_governor_leaves_its_processes_alone(guest, program):
+    service = guest.job().wait_running()
+    serve = guest.start(program, "serve", "--offline", "user:root", "--online",
+                        f"pid:{service.pid}", "--governor", "duty")
+    serve.wait_for("ready")
+    assert_passed(guest.run(program, "selftest", "--yes").stdout)
+    assert f"{CHILD} came to the GPUs" in serve.stderr and "governing" not in serve.stderr
+    serve.stop()
+    assert not [name for name in guest.listdir(CONTROL_FOLDER) if name.endswith(".roles")]
+
+
 def test_killing_it_leaves_nothing_behind(guest, program):
     selftest = guest.start(program, "selftest")
     selftest.wait_for("stopped")
