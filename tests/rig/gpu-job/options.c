@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "number.h"
 #include "queue.h"
 
-#define EXIT_USAGE 2
 #define NO_LIMIT 1000000
 
 static const char usage[] =
@@ -43,16 +43,6 @@ static const char usage[] =
 	"or SIGINT exits cleanly. Each step is logged on standard error.\n"
 	"SIGRTMIN prints a dot. The next four signals make the main thread fork and\n"
 	"print a dot, exec sleep, exit alone, and fault.\n";
-
-static unsigned number(const char *text, unsigned long max)
-{
-	char *end;
-	unsigned long value = strtoul(text, &end, 10);
-
-	if (end == text || *end || value > max)
-		errx(EXIT_USAGE, "'%s' is not a number from 0 to %lu", text, max);
-	return value;
-}
 
 static uint64_t gpu_mask(char *list)
 {

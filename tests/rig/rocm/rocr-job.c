@@ -8,9 +8,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "number.h"
 #include "progress.h"
 
-#define EXIT_USAGE 2
 #define MAX_QUEUES 64
 #define QUEUE_PACKETS 1024
 
@@ -30,16 +30,6 @@ static const char usage[] =
 static unsigned gpu_index, wanted_queues = 1, interval_ms = 10;
 static const char *progress_file;
 static volatile sig_atomic_t stopping;
-
-static unsigned number(const char *text, unsigned long max)
-{
-	char *end;
-	unsigned long value = strtoul(text, &end, 10);
-
-	if (end == text || *end || value > max)
-		errx(EXIT_USAGE, "'%s' is not a number from 0 to %lu", text, max);
-	return value;
-}
 
 static void parse_options(int argc, char **argv)
 {
@@ -87,9 +77,9 @@ static void check(hsa_status_t status, const char *call)
 	errx(1, "%s: %s", call, text);
 }
 
-static void stop(int number)
+static void stop(int signal_number)
 {
-	stopping = number;
+	stopping = signal_number;
 }
 
 static hsa_status_t pick_gpu(hsa_agent_t agent, void *picked)
