@@ -10,6 +10,7 @@ import urllib.request
 
 import pytest
 
+from support.manual import display_with
 from support.paths import TOP
 from support.waiting import DEADLINE
 
@@ -54,6 +55,29 @@ class Service:
 
 def test_the_header_compiles_as_cpp(host):
     host.run("c++", "-std=c++11", "-xc++", *STRICT, "-fsyntax-only", PROGRAMS / "gate_client.c")
+
+
+def test_the_manuals_examples_each_report_a_request(gputop, host, tmp_path):
+    daemon = Daemon(gputop, host)
+    script = ("import gputop_qos_gate\ngenerate, send = lambda: 'ab', print\n"
+              + display_with("gputop-qos-gate.7", "gate.request()"))
+    host.run(sys.executable, "-c", script, env=environment(daemon.path))
+    daemon.wait_counts(request=1, ttft=1, tpot=1)
+
+    top, body = display_with("gputop-qos-gate.7", "#include").split("gate;\n", 1)
+    (tmp_path / "example.c").write_text(f"{top}gate;\nint main(void) {{{body}}}\n")
+    host.run("cc", *STRICT, "-o", tmp_path / "example", tmp_path / "example.c")
+    host.run(tmp_path / "example", env=environment(daemon.path))
+    daemon.wait_counts(request=2, ttft=2, tpot=2)
+
+
+def test_the_manuals_demo_takes_a_client(gputop, host, terminal, command):
+    folder = host.new_folder()
+    _, *options = display_with("gputop-qos-gate.7", "--demo").splitlines()[0].split()
+    console = terminal("env", "-C", folder, gputop.path, *options, size=(160, 50))
+    console.wait_for("SIMULATED")
+    Service(host, command, f"{folder}/gate.sock").do("begin")
+    console.wait_for("HELD")
 
 
 def test_a_client_outlasts_an_absent_a_stopped_and_a_restarted_gate(gputop, host, command):

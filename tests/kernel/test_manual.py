@@ -1,19 +1,12 @@
 """The man pages' examples, as they are written, on the real driver."""
 import re
-from pathlib import Path
 
 from support import inputs
+from support.manual import displays
 
-MAN = Path(__file__).parents[2] / "man"
 PROMPT = re.compile(r"^(?:node2)?[$#] ", re.M)
 EXAMPLE_PID, EXAMPLE_URL = "41207", "http://localhost:8000/metrics"
 PAGE = "file:///tmp/page.prom"
-
-
-def displays(page):
-    text = (MAN / page).read_text().replace("\\e", "\\")
-    return [line or block for line, block in
-            re.findall(r"^\.Dl (.*?)$|^\.Bd -literal[^\n]*\n(.*?)^\.Ed", text, re.M | re.S)]
 
 
 def as_script(example, pid):
