@@ -4,6 +4,7 @@
 #include "identity/labels.h"
 #include "identity/launchers.h"
 #include "kfd/owners.h"
+#include "prometheus/servers.h"
 #include "prometheus/sockets.h"
 #include "qos/memory.h"
 #include "qos/text.h"
@@ -11,6 +12,21 @@
 
 #define PID 7
 #define GPU_ID 0x78ff
+
+/* The input also lists children of init, and is the command of a proxy into PID's container. */
+static void add_proxy(const char *input)
+{
+	scratch_tree_add_process((struct process_id){ 9, 90 }, 1, "docker-proxy", "", "");
+	scratch_tree_remove("proc/9/cmdline");
+	scratch_tree_link("proc/9/cmdline", input);
+	scratch_tree_link("proc/9/fd/3", "socket:[5150]");
+	scratch_tree_write("proc/1/task/1/children", "9 ");
+	scratch_tree_link("proc/1/task/2/children", input);
+	scratch_tree_write("proc/1/net/tcp",
+			   "0: 00000000:1F40 00000000:0000 0A 0:0 0:0 0 0 0 5150\n");
+	scratch_tree_link("proc/1/ns/net", "net:[1]");
+	scratch_tree_link("proc/7/ns/net", "net:[2]");
+}
 
 static int make_tree(const char *input)
 {
@@ -21,6 +37,7 @@ static int make_tree(const char *input)
 
 	for_each(name, names, ARRAY_SIZE(names))
 		scratch_tree_link(text_format(path, sizeof(path), "proc/%d/%s", PID, *name), input);
+	add_proxy(input);
 	return root_fd;
 }
 
@@ -66,10 +83,12 @@ static void read_maps(int root_fd)
 static void read_network(int root_fd, const char *address)
 {
 	struct endpoint endpoint = { .port = 8000 };
+	struct process_id candidate = { .pid = PID };
 
 	assert(endpoint_parse_address(address, &endpoint.address));
 	sockets_has_address(root_fd, PID, &endpoint.address);
 	free(sockets_listening(root_fd, PID, &endpoint).inodes);
+	free(servers_find(root_fd, 1, &endpoint, &(struct process_ids){ &candidate, 1 }).items);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
@@ -82,6 +101,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 		root_fd = make_tree(input);
 	read_identity(root_fd, text);
 	read_maps(root_fd);
+	read_network(root_fd, "127.0.0.1");
 	read_network(root_fd, "192.0.2.1");
 	read_network(root_fd, "2001:db8::1");
 	free(text);
