@@ -70,7 +70,7 @@ static void check_fairness(const struct layout_slot *slots, size_t count, const 
 TEST(any_panels_tile_the_area_tier_by_tier_and_never_shrink_as_it_grows)
 {
 	for (int round = 0; round < 2000; round++) {
-		struct layout_slot slots[LAYOUT_MAX_SLOTS];
+		struct layout_slot slots[LAYOUT_MAX_SLOTS] = { 0 };
 		struct rect places[LAYOUT_MAX_SLOTS], taller[LAYOUT_MAX_SLOTS];
 		struct rect area = { below(5), below(5), below(200), below(120) };
 		size_t count = make_slots(slots);
