@@ -25,7 +25,8 @@ def capped(host):
 @pytest.fixture
 def daemon(host):
     """It starts with the usual limit on descriptors, which it must raise by itself."""
-    daemon = Daemon(SimpleNamespace(path=BUILD / "gputop-qos"), host, wrapper=[*CAPS, "--nofile=1024:"])
+    optimised = SimpleNamespace(path=BUILD / "gputop-qos")
+    daemon = Daemon(optimised, host, wrapper=[*CAPS, "--nofile=1024:"])
     yield daemon
     assert daemon.process.stop() == 0
 
