@@ -1,4 +1,5 @@
 """The console's cost in the rig, beside htop, btop and rocm-smi."""
+import re
 import time
 from statistics import median
 
@@ -34,12 +35,20 @@ def cpu_ms(guest, pid):
     return sum(map(int, fields[11:15])) * 10
 
 
-def cpu_per_refresh(guest, terminals):
+def reads(guest, pid):
+    return int(re.search(r"^syscr: (\d+)", guest.read(f"/proc/{pid}/io"), re.M)[1])
+
+
+def per_refresh(guest, terminals):
+    """Each terminal's CPU time, and its read calls, which the host's speed does not sway."""
+    def totals():
+        return [[measure(guest, each.pid) for each in terminals] for measure in (cpu_ms, reads)]
+
     time.sleep(3)
-    before = [cpu_ms(guest, terminal.pid) for terminal in terminals]
+    before = totals()
     time.sleep(REFRESHES)
-    return [(cpu_ms(guest, terminal.pid) - start) / REFRESHES
-            for terminal, start in zip(terminals, before)]
+    return [[(end - start) / REFRESHES for start, end in zip(*pair)]
+            for pair in zip(before, totals())]
 
 
 def resident_mib(guest, pid):
@@ -52,7 +61,8 @@ def test_cpu_memory_and_cycles(guest, node, figure):
                  for argv in (["gputop-qos"], ["htop", "-d", 10], BTOP)]
     for terminal in terminals:
         terminal.wait_for("gpu-job")
-    ours, htop, btop = cpu_per_refresh(guest, terminals)
+    calm = per_refresh(guest, terminals)
+    ours, htop, btop = calm[0]
     figure("CPU per refresh / the cheaper of htop and btop",
            f"{ours / min(htop, btop):.2f} ({ours:.0f}, {htop:.0f} and {btop:.0f} ms)", "0.5", "rig")
 
@@ -67,10 +77,10 @@ def test_cpu_memory_and_cycles(guest, node, figure):
     report_memory("The same, after every view")
 
     add_sleepers(guest, 1000)
-    crowded = cpu_per_refresh(guest, terminals)
-    figure("CPU per refresh with 1,000 more processes / without",
-           f"{crowded[0] / ours:.2f} (htop {crowded[1] / htop:.2f}, btop {crowded[2] / btop:.2f})",
-           "1", "rig")
+    for name, few, many in zip(("CPU", "Read calls"), calm, per_refresh(guest, terminals)):
+        ours, htop, btop = (after / before for before, after in zip(few, many))
+        figure(f"{name} per refresh with 1,000 more processes / without",
+               f"{ours:.2f} (htop {htop:.2f}, btop {btop:.2f})", "1", "rig")
 
     figure("Runlist cycles caused by watching every view",
            sum((guest.cycles(gpu) - before).unmaps for gpu, before in enumerate(cycles_before)),

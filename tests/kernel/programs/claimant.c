@@ -19,6 +19,10 @@
 #include "util/loop.h"
 #include "util/procfs.h"
 
+/* The pace of bare-toggle, which the benchmark compares us with. */
+#define CYCLE_PAUSE_NS (20 * NS_PER_MS)
+
+static struct loop *loop;
 static struct holders *holders;
 static struct process_id processes[HOLDERS_MAX_PROCESSES];
 static struct holders_request request = {
@@ -26,7 +30,23 @@ static struct holders_request request = {
 	.terms = { .kind = HOLD_KIND_SCRIPT, .who = "tester", .limit_ns = HOLD_NO_LIMIT },
 };
 static uint64_t claim;
+static long toggles_left;
 static bool finished;
+
+static void toggle_next(void *context)
+{
+	(void)context;
+	holders->ops->toggle(holders, claim, --toggles_left % 2);
+}
+
+static void pace_toggles(long count)
+{
+	static struct loop_timer timer = { .handle = toggle_next };
+
+	toggles_left = count;
+	if (count > 0)
+		loop_arm(loop, &timer, loop_now_ns(loop) + CYCLE_PAUSE_NS);
+}
 
 static void print_event(void *context, const struct holders_event *event)
 {
@@ -39,6 +59,7 @@ static void print_event(void *context, const struct holders_event *event)
 	       types[event->type], event->suspended, event->resting, event->queues, event->took_ns,
 	       event->driver_ns, event->deadline_ns, event->pid,
 	       event->message ? event->message : "");
+	pace_toggles(toggles_left);
 }
 
 static void print_released(void *context, const struct holders_released *results, size_t count)
@@ -75,6 +96,8 @@ static void obey(void *context, char *line, size_t length)
 		claim = holders->ops->place(holders, &request);
 	else if (!strcmp(line, "suspend") || !strcmp(line, "run"))
 		holders->ops->toggle(holders, claim, !strcmp(line, "suspend"));
+	else if (!strncmp(line, "cycle ", strlen("cycle ")))
+		pace_toggles(2 * strtol(line + strlen("cycle "), NULL, 10));
 	else if (!strcmp(line, "renew"))
 		holders->ops->renew(holders, claim);
 	else if (!strcmp(line, "drop"))
@@ -144,7 +167,6 @@ static struct process_id parse_process(int root_fd, const char *text)
 
 int main(int argc, char **argv)
 {
-	struct loop *loop = loop_new(&system_clock);
 	struct lines commands = { .handle = obey, .limit = 256 };
 	int root_fd = files_open(AT_FDCWD, "/");
 
@@ -152,6 +174,7 @@ int main(int argc, char **argv)
 	while (optind < argc && request.count < ARRAY_SIZE(processes))
 		processes[request.count++] = parse_process(root_fd, argv[optind++]);
 	request.notify = print_event;
+	loop = loop_new(&system_clock);
 	holders = holders_create(loop);
 	setlinebuf(stdout);
 	loop_watch(loop, STDIN_FILENO, POLLIN, read_commands, &commands);
