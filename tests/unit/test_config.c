@@ -46,6 +46,12 @@ TEST(a_file_as_people_save_it_reads_like_a_clean_one)
 	assert_true(settings.readonly);
 }
 
+TEST(a_no_break_space_is_a_space)
+{
+	assert_true(read_text("\xc2\xa0online\xc2\xa0=\xc2\xa0name:vllm\xc2\xa0\n"));
+	assert_string_equal(settings.online.items[0], "name:vllm");
+}
+
 TEST(commas_and_spaces_within_one_match_are_no_list)
 {
 	assert_true(
