@@ -45,9 +45,6 @@ const struct option_row *options_nearest(const char *name);
 
 bool options_apply_to(const struct option_row *row, const char *command);
 
-/* The check of --online and --offline. */
-bool options_check_role(const char *text, struct error *error);
-
 /* Whether the configuration file may set it. */
 bool options_is_key(const struct option_row *row);
 bool options_read_config(struct settings *settings, const char *path, struct error *error);

@@ -2,6 +2,7 @@
 #include "qos/clock.h"
 #include "qos/config.h"
 #include "qos/governor.h"
+#include "qos/match.h"
 #include "qos/simulation.h"
 #include "qos/slo.h"
 
@@ -11,10 +12,9 @@
 // clang-format off
 const struct option_row option_rows[] = {
 	{ "online", .type = OPTION_LIST, SETTING(online), .value = "MATCH",
-	  .help = "processes of the online service, which are never held",
-	  .check = options_check_role },
+	  .check = match_check, .help = "processes of the online service, which are never held" },
 	{ "offline", .type = OPTION_LIST, SETTING(offline), .value = "MATCH",
-	  .check = options_check_role, .help = "processes of offline jobs" },
+	  .check = match_check, .help = "processes of offline jobs" },
 	{ "latency", .type = OPTION_LIST, SETTING(latency), .value = "SOURCE",
 	  .help = "a metrics URL; or a file, FIFO or - of latencies", .check = latency_check_source },
 	{ "latency-regex", .type = OPTION_LIST, SETTING(latency_regex), .value = "[METRIC:]REGEX",

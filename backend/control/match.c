@@ -134,7 +134,7 @@ struct match *match_parse(const char *text, int root_fd, struct error *error)
 	return NULL;
 }
 
-bool match_check(const char *text, struct error *error)
+static bool parses(const char *text, struct error *error)
 {
 	struct match *match = match_parse(text, -1, error);
 
@@ -142,6 +142,29 @@ bool match_check(const char *text, struct error *error)
 		return error_prefix(error, "'%.60s'", text);
 	match_free(match);
 	return true;
+}
+
+static bool looks_like_a_list(const char *text)
+{
+	bool is_regex = strncasecmp(text, prefixes[KIND_CMD], strlen(prefixes[KIND_CMD])) == 0;
+	struct error ignored;
+
+	if (!is_regex && strchr(text, ','))
+		return true;
+	for (const char *at = text; (at = strpbrk(at, is_regex ? ",\"'" : " \t;|\"'")); at++)
+		if (parses(at + 1 + strspn(at + 1, " \t"), &ignored))
+			return true;
+	return false;
+}
+
+bool match_check(const char *text, struct error *error)
+{
+	if (looks_like_a_list(text))
+		return error_set(error, STATUS_USAGE,
+				 "'%.60s' looks like a list; give one MATCH each time (for a real "
+				 "comma or space, write ? in a glob and . in a regex)",
+				 text);
+	return parses(text, error);
 }
 
 struct match *match_of_process(struct process_id id)

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "qos/config.h"
+#include "qos/match.h"
 #include "qos/text.h"
 #include "util/files.h"
 
@@ -21,7 +22,8 @@ static bool take_entry(void *rules, const struct config_entry *entry, struct err
 				 KEY ": what follows '%.60s' could be a comment or more of the "
 				     "value; put the value in double quotes",
 				 entry->value);
-	struct match *match = match_parse(entry->value ? entry->value : "", -1, error);
+	const char *text = entry->value ? entry->value : "";
+	struct match *match = match_check(text, error) ? match_parse(text, -1, error) : NULL;
 
 	if (!match)
 		return error_prefix(error, KEY);

@@ -4,6 +4,7 @@
 
 #include "qos/error.h"
 
+/* It also refuses a list, which would match nothing and leave a service unprotected in silence. */
 bool match_check(const char *text, struct error *error);
 
 #endif

@@ -163,7 +163,8 @@ TEST(each_origin_sets_and_withdraws_its_own_inferences)
 TEST(the_nodes_file_is_read_afresh_and_a_broken_one_refuses)
 {
 	static const char *const broken[] = { "\nonline = vllm\n", "\nonlin = name:x\n",
-					      "\nonline\n", "\nonline = cmd:a #b\n" };
+					      "\nonline\n", "\nonline = cmd:a #b\n",
+					      "\nonline = name:vllm, name:sglang\n" };
 	struct settings settings = { .offline = { (char *[]){ "user:guest" }, 1 } };
 	struct source_context context = { &settings, .mode = MONITOR_ACT,
 					  .events = events_new(&system_clock, NULL, NULL),
