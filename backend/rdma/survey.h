@@ -24,7 +24,7 @@ struct survey {
 	size_t count;
 };
 
-/* Blocks for as long as the NICs' firmware does. Whatever fails, its ports are left out. */
+/* Blocks for seconds at most, unless a driver hangs. Whatever fails, its ports are left out. */
 struct survey survey_take(void);
 
 /* All unknown for a port that it lacks. */

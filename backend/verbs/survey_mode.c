@@ -1,10 +1,25 @@
+#include <signal.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include "qos/text.h"
 #include "rdma/port_query.h"
 #include "rdma/survey.h"
 #include "util/helper_spawn.h"
 #include "verbs/modes.h"
+
+/* Less than `snapshot` waits for the ports. */
+#define PATIENCE_SECONDS 10
+
+/* We start with every signal blocked, and may outlive our parent. */
+static void limit_life(void)
+{
+	sigset_t none;
+
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	alarm(PATIENCE_SECONDS);
+}
 
 static void send_ports(struct ibv_context *context)
 {
@@ -24,6 +39,7 @@ static void send_ports(struct ibv_context *context)
 
 int survey_mode_run(void)
 {
+	limit_life();
 	struct ibv_device **devices = ibv_get_device_list(NULL);
 
 	if (!devices)

@@ -1,7 +1,11 @@
 """The RDMA and Ports views in tmux, and what rdma-probe refuses before it opens a device."""
 import re
+import signal
+import subprocess
 
 import pytest
+
+from support.paths import BUILD, TOP
 
 TRAINING, STALLED, FAILED_QP = 41207, 44012, 2085
 
@@ -101,3 +105,13 @@ def test_captured_ports_are_listed(view, host, samples, tmp_path):
 def test_the_probe_refuses_bad_usage(gputop, arguments, cause):
     result = gputop("rdma-probe", *arguments, status=2)
     assert cause in result.stderr and result.stdout == ""
+
+
+def test_a_survey_that_hangs_ends_itself(tmp_path):
+    plug_in = tmp_path / "hung.so"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", plug_in,
+                    TOP / "tests/e2e/programs/hung_verbs.c"], check=True)
+    survey = subprocess.run(
+        [BUILD / "gputop-qos-verbs", "survey"], env={"LD_PRELOAD": str(plug_in)}, timeout=60,
+        preexec_fn=lambda: signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals()))
+    assert survey.returncode == -signal.SIGALRM
