@@ -122,7 +122,9 @@ static void read_facts(struct ports *ports, struct port *port, int port_fd, stru
 	port_facts_complete(&port->facts, port_fd, pass->wants_addresses);
 	port->has_addresses = pass->wants_addresses;
 	port->device_index = find_device_index(ports, port->device);
-	port->facts_due_ns = pass->now_ns + FACTS_LIFE_NS;
+	/* A survey opens every NIC, so an early reading must not put this port out of step. */
+	if (pass->now_ns >= port->facts_due_ns)
+		port->facts_due_ns = pass->now_ns + FACTS_LIFE_NS;
 }
 
 static void refresh(struct ports *ports, struct port *port, struct port *before, struct pass *pass)

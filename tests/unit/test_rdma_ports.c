@@ -68,6 +68,20 @@ TEST(ports_that_change_are_events)
 	assert_contains(snapshot_source(bench->last, "rdma")->reason, "cannot list");
 }
 
+TEST(a_port_that_changed_is_next_read_with_the_others)
+{
+	struct source_bench *bench = with_port(state);
+
+	source_bench_sample(bench, NULL, 0);
+	bench->now_ns += 20 * NS_PER_S;
+	scratch_tree_write(PORT "state", "1: DOWN\n");
+	source_bench_sample(bench, NULL, 0);
+	scratch_tree_write(PORT "rate", "400 Gb/sec (4X NDR)\n");
+	assert_true(source_bench_sample(bench, NULL, 0)->rdma.ports->rate_gbps.value == 2.5);
+	bench->now_ns += 10 * NS_PER_S;
+	assert_true(source_bench_sample(bench, NULL, 0)->rdma.ports->rate_gbps.value == 400);
+}
+
 static const struct rdma_counter *counter_named(const struct rdma_port *port, const char *name)
 {
 	for_each(counter, port->counters, port->counter_count)
@@ -144,6 +158,7 @@ int main(void)
 		ON_SOURCE_BENCH(the_gid_is_chosen_by_its_kind),
 		ON_SOURCE_BENCH(a_garbled_port_is_unknown_and_sorts_by_number),
 		ON_SOURCE_BENCH(ports_that_change_are_events),
+		ON_SOURCE_BENCH(a_port_that_changed_is_next_read_with_the_others),
 		ON_SOURCE_BENCH(counters_become_rates_with_a_severity),
 		ON_SOURCE_BENCH(the_nearest_gpus_share_the_most_with_the_nic),
 	};
