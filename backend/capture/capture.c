@@ -190,7 +190,8 @@ bool capture_save(const struct capture_request *request, struct capture_summary 
 			error, STATUS_USAGE,
 			"capture copies a live node; leave out --demo, --root and --replay");
 	settings.mqds = MQDS_NEVER; /* one read, for the copy, is enough */
-	const struct snapshot *snapshot = glance_take(&settings, MONITOR_REPORT, error);
+	const struct snapshot *snapshot =
+		glance_take(&settings, MONITOR_REPORT, DETAIL_PORTS, error);
 	bool is_saved = snapshot && copier_open(&copier, request, error);
 
 	if (is_saved) {

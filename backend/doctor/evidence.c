@@ -126,7 +126,7 @@ struct evidence *evidence_gather(const struct doctor_request *request)
 
 	evidence->request = request;
 	evidence->is_live = context.is_live;
-	evidence->snapshot = glance_take(settings, MONITOR_REPORT, &evidence->snapshot_problem);
+	evidence->snapshot = glance_take(settings, MONITOR_REPORT, 0, &evidence->snapshot_problem);
 	evidence->driver.sched_policy =
 		read_number(context.root_fd, "sys/module/amdgpu/parameters/sched_policy");
 	evidence->driver.cwsr_enable =

@@ -5,7 +5,7 @@
 #define RATE_INTERVAL_MS 300
 
 const struct snapshot *glance_take(const struct settings *settings, enum monitor_mode mode,
-				   struct error *error)
+				   unsigned details, struct error *error)
 {
 	const struct settings passive = {
 		.demo = settings->demo,
@@ -21,6 +21,7 @@ const struct snapshot *glance_take(const struct settings *settings, enum monitor
 
 	if (!monitor)
 		return NULL;
+	monitor_set_detail(monitor, details, 0);
 	if (mode == MONITOR_REPORT && !settings->root) {
 		snapshot_release(monitor_sample(monitor));
 		poll(NULL, 0, RATE_INTERVAL_MS);

@@ -8,6 +8,6 @@
  * the roles and --mqds count, so nothing is governed, recorded or fetched.
  */
 const struct snapshot *glance_take(const struct settings *settings, enum monitor_mode mode,
-				   struct error *error);
+				   unsigned details, struct error *error);
 
 #endif

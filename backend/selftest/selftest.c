@@ -194,7 +194,7 @@ bool selftest_run(const struct selftest_request *request, struct error *error)
 		.is_live = !settings->demo && !settings->root && !settings->replay,
 	};
 	const struct snapshot *snapshot =
-		check_caller(&context, error) ? glance_take(settings, MONITOR_ACT, error) : NULL;
+		check_caller(&context, error) ? glance_take(settings, MONITOR_ACT, 0, error) : NULL;
 	bool has_passed = snapshot && check_gpu(&context, snapshot, error) &&
 			  check_library(error) && ask_leave(request, snapshot, error) &&
 			  take_steps(request, &snapshot->gpus[settings->gpu], error);

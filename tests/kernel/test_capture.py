@@ -1,4 +1,6 @@
 """`capture`, against what the live node shows."""
+import json
+
 import pytest
 
 from support import wait_until
@@ -47,6 +49,8 @@ def test_a_capture_shows_what_the_node_showed(guest):
     for key in "host", "gpus", "processes", "rdma":
         assert lasting(saved[key]) == lasting(live[key]), key
     assert saved["rdma"]["ports"][0]["state"] == "ACTIVE"
+    port, = json.loads(guest.read("/tmp/saved/snapshot.json"))["rdma"]["ports"]
+    assert (port["gid"], port["mtu_bytes"]) == ("::ffff:192.0.2.1", 1024)
     assert [qp["state"] for qp in saved["rdma"]["qps"]] == [
         qp["state"] for qp in live["rdma"]["qps"]] != []
     rank = saved["processes"][0]
