@@ -1,5 +1,7 @@
 #include "recording/epilogue.h"
 
+#include <unistd.h>
+
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "snapshot/schema.h"
@@ -22,17 +24,37 @@ static bool is_in_job(const struct process *process, const struct process *membe
 				     process->launcher_pid.value == member->launcher_pid.value);
 }
 
+static void end_if_only_ours(struct process *process)
+{
+	if (!process->hold || !process->hold->ours || process->hold->claims > 1)
+		return;
+	process->hold = NULL;
+	process->state = PROCESS_UNKNOWN;
+	process->state_ms = (struct opt_int){ 0 };
+}
+
 static void end_our_holds(struct snapshot *draft, const struct process *member)
 {
-	for_each(process, draft->processes, draft->process_count) {
-		const struct hold *hold = process->hold;
+	for_each(process, draft->processes, draft->process_count)
+		if (is_in_job(process, member))
+			end_if_only_ours(process);
+}
 
-		if (!hold || !hold->ours || hold->claims > 1 || !is_in_job(process, member))
-			continue;
-		process->hold = NULL;
-		process->state = PROCESS_UNKNOWN;
-		process->state_ms = (struct opt_int){ 0 };
-	}
+/* Its holds end with no event of their own. */
+static void end_our_governor(struct snapshot *draft)
+{
+	struct governor_status *governor = draft->governor;
+
+	if (!governor || governor->pid != getpid())
+		return;
+	governor->state = GOVERNOR_OFF;
+	governor->policy = "off";
+	governor->reason = "gputop-qos quit";
+	governor->acting = governor->alarm = NULL;
+	governor->job_count = 0;
+	for_each(process, draft->processes, draft->process_count)
+		if (process->hold && text_equal(process->hold->kind, "governor"))
+			end_if_only_ours(process);
 }
 
 const struct snapshot *epilogue_after(const struct snapshot *last,
@@ -53,6 +75,7 @@ const struct snapshot *epilogue_after(const struct snapshot *last,
 		if (process && text_equal(event->kind, "resumed"))
 			end_our_holds(draft, process);
 	}
+	end_our_governor(draft);
 	draft->time_ms = clock_wall_ms(context->clock);
 	draft_set_source(draft, "recording", SOURCE_OK,
 			 known_int(MAX(draft->time_ms - last->time_ms, 0)),

@@ -4,7 +4,7 @@
 
 #include "source/source.h"
 
-/* @last again, with the events that still wait and less the holds that they end. NULL if none. */
+/* @last again, with the events that still wait and less the holds that ended. NULL if none. */
 const struct snapshot *epilogue_after(const struct snapshot *last,
 				      const struct source_context *context);
 

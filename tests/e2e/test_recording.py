@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 from datetime import datetime, timedelta
 
 import pytest
@@ -206,6 +207,17 @@ def test_a_recording_tells_what_quitting_did_to_a_hold(gputop, tmp_path, key, ki
     assert (kind, 42100) in [(event["kind"], event["pid"]) for event in last["events"]]
     ranks = [process for process in last["processes"] if process["job"] == "slurm:8820"]
     assert [rank["state"] == "held" for rank in ranks] == [stays_held] * 4
+
+
+def test_a_recording_does_not_end_on_the_governors_holds(gputop, tmp_path):
+    path = tmp_path / "night.jsonl"
+    serve = gputop.start("--demo", "serve", "--governor", "duty", "--record", path)
+    wait_until(lambda: path.exists() and '"state":"held"' in path.read_text(), "a hold")
+    serve.signal(signal.SIGTERM)
+    assert serve.wait() == 0
+    last = json.loads(path.read_text().splitlines()[-1])
+    assert last["governor"]["state"] == "off"
+    assert not any(process["hold"] for process in last["processes"])
 
 
 @pytest.mark.parametrize("meddle", [
