@@ -122,6 +122,8 @@ static struct finding check_rdma(const struct evidence *evidence)
 					  " on %s is in ERR; see its job's log, and try "
 					  "`gputop-qos rdma-probe`",
 					  qp->lqpn, qp->device);
+	if (evidence->access.verbs_problem.text[0])
+		return finding_of(CHECK_WARNING, "%s", evidence->access.verbs_problem.text);
 	return finding_of(CHECK_OK, "%zu of %zu port%s active, %zu QP%s", active, rdma->port_count,
 			  text_plural(rdma->port_count), rdma->qp_count,
 			  text_plural(rdma->qp_count));

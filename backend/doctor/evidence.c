@@ -16,6 +16,7 @@
 #include "monitor/glance.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "rdma/survey.h"
 #include "util/files.h"
 #include "util/helper_path.h"
 #include "util/procfs.h"
@@ -51,6 +52,13 @@ static void gather_holder(struct access_evidence *found)
 			  strerror(errno));
 }
 
+static void gather_verbs(struct access_evidence *found)
+{
+	char path[PATH_MAX];
+
+	helper_path(VERBS_PROGRAM, path, &found->verbs_problem);
+}
+
 static void gather_access(struct access_evidence *found, int root_fd)
 {
 	char text[sizeof(found->apparmor_profile)];
@@ -70,6 +78,7 @@ static void gather_access(struct access_evidence *found, int root_fd)
 	    strstr(text, "(enforce)"))
 		text_format(found->apparmor_profile, sizeof(text), "%s", text_trim(text));
 	gather_holder(found);
+	gather_verbs(found);
 }
 
 static void gather_survey(struct driver_evidence *found)

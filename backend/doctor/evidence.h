@@ -13,7 +13,7 @@ struct access_evidence {
 	struct opt_int yama_scope;
 	bool selinux_enforces, selinux_denies_ptrace;
 	char apparmor_profile[128]; /* empty unless one is enforced on us */
-	struct error holder_problem;
+	struct error holder_problem, verbs_problem;
 	char holder_path[256];
 	bool holder_is_exposed; /* others than its owner can replace it */
 };

@@ -118,6 +118,8 @@ def test_without_the_verbs_helper_sysfs_describes_the_port(guest):
     assert (port["gid"], port["mtu_bytes"]) == ("::ffff:192.0.2.1", None)
     probe = guest.run("/tmp/gputop-qos", "rdma-probe", status=1)
     assert "gputop-qos-verbs is neither" in probe.stderr
+    doctor = guest.run("/tmp/gputop-qos", "doctor", status=None)
+    assert "gputop-qos-verbs is neither" in doctor.stdout
 
 
 def test_a_qp_is_followed_through_its_life(guest, maker):
