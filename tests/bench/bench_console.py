@@ -61,8 +61,7 @@ def test_cpu_memory_and_cycles(guest, node, figure):
                  for argv in (["gputop-qos"], ["htop", "-d", 10], BTOP)]
     for terminal in terminals:
         terminal.wait_for("gpu-job")
-    calm = per_refresh(guest, terminals)
-    ours, htop, btop = calm[0]
+    (ours, htop, btop), _ = per_refresh(guest, terminals)
     figure("CPU per refresh / the cheaper of htop and btop",
            f"{ours / min(htop, btop):.2f} ({ours:.0f}, {htop:.0f} and {btop:.0f} ms)", "0.5", "rig")
 
@@ -76,11 +75,15 @@ def test_cpu_memory_and_cycles(guest, node, figure):
         time.sleep(2)
     report_memory("The same, after every view")
 
+    # The peers' work grows with the processes, and would slow the emulated CPUs for all.
+    for peer in terminals[1:]:
+        peer.press("q")
+        peer.wait_exit()
+    calm = per_refresh(guest, terminals[:1])
     add_sleepers(guest, 1000)
-    for name, few, many in zip(("CPU", "Read calls"), calm, per_refresh(guest, terminals)):
-        ours, htop, btop = (after / before for before, after in zip(few, many))
-        figure(f"{name} per refresh with 1,000 more processes / without",
-               f"{ours:.2f} (htop {htop:.2f}, btop {btop:.2f})", "1", "rig")
+    for name, (few,), (many,) in zip(("CPU", "Read calls"), calm,
+                                     per_refresh(guest, terminals[:1])):
+        figure(f"{name} per refresh with 1,000 more processes / without", many / few, "1", "rig")
 
     figure("Runlist cycles caused by watching every view",
            sum((guest.cycles(gpu) - before).unmaps for gpu, before in enumerate(cycles_before)),

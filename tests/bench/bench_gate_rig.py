@@ -3,7 +3,7 @@ import statistics
 import time
 
 GATE = "/run/gputop-qos/gate.sock"
-REQUESTS, UNGOVERNED_REQUESTS, WARM_UP = 500, 50, 10
+REQUESTS, UNGOVERNED_REQUESTS, WARM_UP, BARE_TOGGLES = 500, 50, 10, 100
 REQUEST_MS, PAUSE_MS, PACKET_MS = 20, 40, 10
 
 
@@ -36,6 +36,7 @@ def test_gated_requests(guest, figure):
     alone, _ = measure(online, None, REQUESTS)
     offline = guest.job("--queues", 4, "--packet-ms", PACKET_MS).wait_running()
     shared, _ = measure(online, offline, UNGOVERNED_REQUESTS)
+    bare_ns = map(int, guest.run("bare-toggle", offline.pid, BARE_TOGGLES).stdout.split())
 
     cycles = guest.cycles(0).unmaps
     serve = guest.start("gputop-qos", "serve", "--offline", f"pid:{offline.pid}",
@@ -55,3 +56,4 @@ def test_gated_requests(guest, figure):
            "rig")
     # Above 3 ms, two toggles a request pass the governor's limit of 10%, and resumes are delayed.
     figure("A toggle under emulation, mean (ms)", float(governor["toggle_ms"]), None, "rig")
+    figure("The bare suspend ioctl there, p50 (ms)", statistics.median(bare_ns) / 1e6, None, "rig")
