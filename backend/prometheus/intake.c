@@ -159,7 +159,8 @@ static int compare_rows(const void *one, const void *other)
 
 static size_t bin_of(const struct intake_row *row, size_t bins_per_family)
 {
-	return row->family * bins_per_family + (size_t)((row->labels >> 32) * bins_per_family >> 32);
+	return row->family * bins_per_family +
+	       (size_t)((row->labels >> 32) * bins_per_family >> 32);
 }
 
 /* Linear, unlike one qsort(): the labels' hashes spread the rows over small bins, in order. */
