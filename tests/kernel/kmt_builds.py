@@ -17,7 +17,8 @@ def build(kind, *variables):
 def install(guest, kind, *variables):
     """Returns the path of a gputop-qos that has that child beside it."""
     folder = guest.new_folder()
-    guest.run("cp", f"{BINARIES}/gputop-qos", f"{BINARIES}/gputop-qos-hold", folder)
+    programs = ("gputop-qos", "gputop-qos-hold", "gputop-qos-verbs")
+    guest.run("cp", *(f"{BINARIES}/{program}" for program in programs), folder)
     guest.write(f"{folder}/gputop-qos-kmt", build(kind, *variables).read_bytes(), mode=0o755)
     return f"{folder}/gputop-qos"
 
