@@ -56,7 +56,7 @@ class Job:
     def wait_still(self, timeout=DEADLINE):
         """Waits for its queues to leave the hardware, and then does assert_still()."""
         __tracebackhide__ = True
-        self.wait_until(lambda: not self.hardware_queues(), "an empty runlist", timeout)
+        self.wait_until(self._stays_off_hardware, "an empty runlist", timeout)
         self.assert_still()
 
     def assert_still(self, seconds=STILL_SECONDS):
@@ -70,6 +70,14 @@ class Job:
         self._let_run(STILL_TURNS)
         stays_true(lambda: self.alive() and self.progress() == before
                    and not self.hardware_queues(), f"{self} lives and stands still", seconds)
+
+    def _stays_off_hardware(self):
+        """One look is not enough: an attach, like any runlist cycle, empties it for a moment."""
+        for _ in range(SETTLING_TURNS):
+            if self.hardware_queues():
+                return False
+            self._let_run(1)
+        return not self.hardware_queues()
 
     def _turns(self):
         with contextlib.suppress(FileNotFoundError, ProcessLookupError):
