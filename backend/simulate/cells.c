@@ -13,7 +13,6 @@
 
 #define NUMBER_SIZE 64
 #define DIGITS "0123456789"
-#define NO_BREAK_SPACE "\xc2\xa0"
 #define NARROW_SPACE "\xe2\x80\xaf"
 #define LAST_YEAR 2200
 
@@ -33,17 +32,6 @@ char cells_find_separator(const char *line)
 	return ' ';
 }
 
-static char *trim(char *text)
-{
-	size_t width = strlen(NO_BREAK_SPACE);
-
-	for (char *at = text; (at = strstr(at, NO_BREAK_SPACE));) {
-		*at = ' ';
-		memmove(at + 1, at + width, strlen(at + width) + 1);
-	}
-	return text_trim(text);
-}
-
 void cells_split(char *line, char separator, struct cells *cells)
 {
 	cells->count = 0;
@@ -59,7 +47,7 @@ void cells_split(char *line, char separator, struct cells *cells)
 		}
 		line = *from ? from + 1 : NULL;
 		*to = '\0';
-		cells->items[place] = to - start < NUMBER_SIZE ? trim(start) : start;
+		cells->items[place] = to - start < NUMBER_SIZE ? text_trim_pasted(start) : start;
 		if (cells->items[place][0])
 			cells->count = place + 1;
 	}

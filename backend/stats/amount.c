@@ -10,7 +10,6 @@
 #include "qos/text.h"
 #include "qos/units.h"
 
-#define NO_BREAK_SPACE "\xc2\xa0"
 #define UNICODE_MINUS "\xe2\x88\x92"
 
 static bool is_digit(char character)

@@ -94,28 +94,12 @@ static bool check_line(const char *line, size_t length, struct error *error)
 	return true;
 }
 
-/* Text pasted from a wiki has them, and one after a role's glob would keep it from matching. */
-static char *without_no_break_spaces(char *line)
-{
-	char *to = line;
-
-	for (const char *from = line; *from; from++) {
-		bool is_no_break = from[0] == '\xc2' && from[1] == '\xa0';
-
-		*to++ = (char)(is_no_break ? ' ' : *from);
-		from += is_no_break;
-	}
-	*to = '\0';
-	return line;
-}
-
 static void take_line(void *context, char *line, size_t length)
 {
 	struct parser *parser = context;
 
-	if (parser->failed ||
-	    (check_line(line, length, parser->error) &&
-	     parse_line(parser, text_trim(without_no_break_spaces(line)), parser->error)))
+	if (parser->failed || (check_line(line, length, parser->error) &&
+			       parse_line(parser, text_trim_pasted(line), parser->error)))
 		return;
 	parser->failed = true;
 	error_prefix(parser->error, "%s:%zu", parser->path, parser->lines.number);

@@ -105,6 +105,20 @@ char *text_trim(char *text)
 	return text;
 }
 
+char *text_trim_pasted(char *text)
+{
+	char *to = text;
+
+	for (const char *from = text; *from; to++) {
+		const char *rest = text_after(from, NO_BREAK_SPACE);
+
+		*to = (char)(rest ? ' ' : *from);
+		from = rest ? rest : from + 1;
+	}
+	*to = '\0';
+	return text_trim(text);
+}
+
 bool text_equal(const char *one, const char *other)
 {
 	return one && other ? strcmp(one, other) == 0 : one == other;

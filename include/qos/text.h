@@ -8,6 +8,8 @@
 
 #include "qos/error.h"
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 /* Replaces control characters, direction overrides and invalid UTF-8 with '?', in place. */
 void text_clean(char *text);
 
@@ -23,6 +25,8 @@ const char *text_after(const char *text, const char *prefix);
 
 /* Cuts white space off both ends, in place. */
 char *text_trim(char *text);
+/* Likewise, once the no-break spaces of a wiki or spreadsheet are made plain ones. */
+char *text_trim_pasted(char *text);
 
 /* NULL equals only NULL. */
 bool text_equal(const char *one, const char *other);
