@@ -134,12 +134,13 @@ struct match *match_parse(const char *text, int root_fd, struct error *error)
 	return NULL;
 }
 
-static bool parses(const char *text, struct error *error)
+static bool parses(const char *text)
 {
-	struct match *match = match_parse(text, -1, error);
+	struct error ignored;
+	struct match *match = match_parse(text, -1, &ignored);
 
 	if (!match)
-		return error_prefix(error, "'%.60s'", text);
+		return false;
 	match_free(match);
 	return true;
 }
@@ -147,24 +148,39 @@ static bool parses(const char *text, struct error *error)
 static bool looks_like_a_list(const char *text)
 {
 	bool is_regex = strncasecmp(text, prefixes[KIND_CMD], strlen(prefixes[KIND_CMD])) == 0;
-	struct error ignored;
 
 	if (!is_regex && strchr(text, ','))
 		return true;
 	for (const char *at = text; (at = strpbrk(at, is_regex ? ",\"'" : " \t;|\"'")); at++)
-		if (parses(at + 1 + strspn(at + 1, " \t"), &ignored))
+		if (parses(at + 1 + strspn(at + 1, " \t")))
 			return true;
 	return false;
 }
 
+struct match *match_parse_typed(const char *text, struct error *error)
+{
+	if (looks_like_a_list(text)) {
+		error_set(error, STATUS_USAGE,
+			  "'%.60s' looks like a list; give one MATCH each time (for a real "
+			  "comma or space, write ? in a glob and . in a regex)",
+			  text);
+		return NULL;
+	}
+	struct match *match = match_parse(text, -1, error);
+
+	if (!match)
+		error_prefix(error, "'%.60s'", text);
+	return match;
+}
+
 bool match_check(const char *text, struct error *error)
 {
-	if (looks_like_a_list(text))
-		return error_set(error, STATUS_USAGE,
-				 "'%.60s' looks like a list; give one MATCH each time (for a real "
-				 "comma or space, write ? in a glob and . in a regex)",
-				 text);
-	return parses(text, error);
+	struct match *match = match_parse_typed(text, error);
+
+	if (!match)
+		return false;
+	match_free(match);
+	return true;
 }
 
 struct match *match_of_process(struct process_id id)

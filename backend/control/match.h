@@ -10,6 +10,8 @@
  * process that has it under @root_fd, if any, so that its next owner gets no role.
  */
 struct match *match_parse(const char *text, int root_fd, struct error *error);
+/* For what a person wrote: refuses what match_check() does, and binds no pid. */
+struct match *match_parse_typed(const char *text, struct error *error);
 struct match *match_of_process(struct process_id id);
 void match_free(struct match *match);
 

@@ -3,7 +3,6 @@
 #include <errno.h>
 
 #include "qos/config.h"
-#include "qos/match.h"
 #include "qos/text.h"
 #include "util/files.h"
 
@@ -22,8 +21,7 @@ static bool take_entry(void *rules, const struct config_entry *entry, struct err
 				 KEY ": what follows '%.60s' could be a comment or more of the "
 				     "value; put the value in double quotes",
 				 entry->value);
-	const char *text = entry->value ? entry->value : "";
-	struct match *match = match_check(text, error) ? match_parse(text, -1, error) : NULL;
+	struct match *match = match_parse_typed(entry->value ? entry->value : "", error);
 
 	if (!match)
 		return error_prefix(error, KEY);
