@@ -14,6 +14,7 @@
 #include "net/modes.h"
 #include "prometheus/protocol.h"
 #include "util/files.h"
+#include "util/helper_spawn.h"
 #include "util/net_helper.h"
 #include "util/thread.h"
 
@@ -62,15 +63,12 @@ static void *end_with_parent(void *unused)
 
 static int run(const struct net_mode *mode, bool has_passed)
 {
-	sigset_t none;
-
 	if (chdir("/") || !files_close_above(has_passed ? NET_PASSED_FD : NET_PARENT_FD))
 		return STATUS_FAILED;
 	if (!drop_privilege())
 		return STATUS_REFUSED;
 	signal(SIGPIPE, SIG_IGN);
-	sigemptyset(&none);
-	sigprocmask(SIG_SETMASK, &none, NULL);
+	helper_unblock_signals();
 	if (!mode->outlives_parent)
 		pthread_detach(thread_start("parent", end_with_parent, NULL));
 	return mode->run(NET_PARENT_FD, has_passed ? NET_PASSED_FD : -1);

@@ -52,3 +52,11 @@ int helper_spawn(const char *path, char *const arguments[], const int *fds, size
 		files_close(copy);
 	return error;
 }
+
+void helper_unblock_signals(void)
+{
+	sigset_t none;
+
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+}

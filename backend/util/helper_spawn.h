@@ -14,4 +14,7 @@
 int helper_spawn(const char *path, char *const arguments[], const int *fds, size_t fd_count,
 		 pid_t *child);
 
+/* For the helper, once it is ready for signals. */
+void helper_unblock_signals(void);
+
 #endif

@@ -1,4 +1,3 @@
-#include <signal.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -10,16 +9,6 @@
 
 /* Less than `snapshot` waits for the ports. */
 #define PATIENCE_SECONDS 10
-
-/* We start with every signal blocked, and may outlive our parent. */
-static void limit_life(void)
-{
-	sigset_t none;
-
-	sigemptyset(&none);
-	sigprocmask(SIG_SETMASK, &none, NULL);
-	alarm(PATIENCE_SECONDS);
-}
 
 static void send_ports(struct ibv_context *context)
 {
@@ -39,7 +28,9 @@ static void send_ports(struct ibv_context *context)
 
 int survey_mode_run(void)
 {
-	limit_life();
+	/* We may outlive our parent, so the limit is our own. */
+	helper_unblock_signals();
+	alarm(PATIENCE_SECONDS);
 	struct ibv_device **devices = ibv_get_device_list(NULL);
 
 	if (!devices)
