@@ -57,7 +57,7 @@ $(1)/obj/%.o: %.c | $$(filter deps,$$(MAKECMDGOALS))
 	@mkdir -p $$(@D)
 	$$(CC) $$(ALL_CPPFLAGS) $$($(2)) $$(WARNINGS) -MMD -MP -c -o $$@ $$<
 
-$(1)/obj/backend/util/helper_path.o $(1)/obj/backend/holders/explain.o: $$(BUILD)/libexecdir
+$(1)/obj/backend/base/helper_path.o $(1)/obj/backend/hold/protocol/explain.o: $$(BUILD)/libexecdir
 
 $(1)/libgputop-qos.a: $$(LIB_SOURCES:%.c=$(1)/obj/%.o)
 	@rm -f $$@
@@ -87,7 +87,7 @@ endef
 $(eval $(call flavour,$(BUILD),ALL_CFLAGS))
 $(eval $(call flavour,$(BUILD)/sanitized,SAN_CFLAGS))
 
-include backend/kmt/kmt.mk
+include backend/helpers/kmt/kmt.mk
 
 deps:
 	contrib/deps build test

@@ -6,10 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "arguments.h"
-#include "outcome.h"
+#include "cli/arguments.h"
+#include "cli/outcome.h"
+#include "cli/usage.h"
 #include "qos/config.h"
-#include "usage.h"
 
 /* Otherwise a file that we open could take a closed stream's number, and get its output. */
 static void fill_closed_streams(void)

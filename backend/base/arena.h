@@ -1,6 +1,6 @@
 /* Many small allocations that are released together. A zeroed arena is an empty one. */
-#ifndef UTIL_ARENA_H
-#define UTIL_ARENA_H
+#ifndef BASE_ARENA_H
+#define BASE_ARENA_H
 
 #include <stddef.h>
 

@@ -6,9 +6,9 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "base/files.h"
+#include "base/lines.h"
 #include "qos/text.h"
-#include "util/files.h"
-#include "util/lines.h"
 
 #define CONFIG_MAX_MIB 1
 

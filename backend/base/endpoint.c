@@ -1,4 +1,4 @@
-#include "prometheus/endpoint.h"
+#include "base/endpoint.h"
 
 #include <arpa/inet.h>
 

@@ -1,6 +1,6 @@
 /* A TCP address and port, of either family. */
-#ifndef PROMETHEUS_ENDPOINT_H
-#define PROMETHEUS_ENDPOINT_H
+#ifndef BASE_ENDPOINT_H
+#define BASE_ENDPOINT_H
 
 #include <netinet/in.h>
 #include <stdbool.h>

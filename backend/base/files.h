@@ -1,6 +1,6 @@
 /* Small kernel files and folders, relative to an open folder so that a capture can stand in. */
-#ifndef UTIL_FILES_H
-#define UTIL_FILES_H
+#ifndef BASE_FILES_H
+#define BASE_FILES_H
 
 #include <dirent.h>
 #include <stdint.h>

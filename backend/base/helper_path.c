@@ -1,4 +1,4 @@
-#include "util/helper_path.h"
+#include "base/helper_path.h"
 
 #include <stdio.h>
 #include <string.h>

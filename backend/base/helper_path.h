@@ -1,5 +1,5 @@
-#ifndef UTIL_HELPER_PATH_H
-#define UTIL_HELPER_PATH_H
+#ifndef BASE_HELPER_PATH_H
+#define BASE_HELPER_PATH_H
 
 #include <limits.h>
 

@@ -1,4 +1,4 @@
-#include "util/helper_spawn.h"
+#include "base/helper_spawn.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,8 +6,8 @@
 #include <spawn.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "qos/memory.h"
-#include "util/files.h"
 
 static int spawn(const char *path, char *const arguments[],
 		 const posix_spawn_file_actions_t *actions, pid_t *child)

@@ -1,5 +1,5 @@
-#ifndef UTIL_HELPER_SPAWN_H
-#define UTIL_HELPER_SPAWN_H
+#ifndef BASE_HELPER_SPAWN_H
+#define BASE_HELPER_SPAWN_H
 
 #include <stddef.h>
 #include <sys/types.h>

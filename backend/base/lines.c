@@ -1,4 +1,4 @@
-#include "util/lines.h"
+#include "base/lines.h"
 
 #include <errno.h>
 #include <stdlib.h>

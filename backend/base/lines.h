@@ -1,6 +1,6 @@
 /* Splits a stream into lines, in constant memory, however its bytes arrive. */
-#ifndef UTIL_LINES_H
-#define UTIL_LINES_H
+#ifndef BASE_LINES_H
+#define BASE_LINES_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,5 +1,5 @@
 /* syslog() blocks while the logger's queue is full, and a held job would wait with it. */
-#include "util/logger.h"
+#include "base/logger.h"
 
 #include <errno.h>
 #include <string.h>
@@ -7,7 +7,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "util/files.h"
+#include "base/files.h"
 
 #define LINE_SIZE 2048
 

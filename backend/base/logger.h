@@ -1,6 +1,6 @@
 /* Lines for syslog, which are dropped rather than waited for. */
-#ifndef UTIL_LOGGER_H
-#define UTIL_LOGGER_H
+#ifndef BASE_LOGGER_H
+#define BASE_LOGGER_H
 
 #include <syslog.h>
 

@@ -1,11 +1,11 @@
-#include "util/loop.h"
+#include "base/loop.h"
 
 #include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/thread.h"
 #include "qos/memory.h"
-#include "util/thread.h"
 
 struct call {
 	loop_handler *handle;

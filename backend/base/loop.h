@@ -1,6 +1,6 @@
 /* A poll loop with timers. All but loop_post() belong to the one thread that runs it. */
-#ifndef UTIL_LOOP_H
-#define UTIL_LOOP_H
+#ifndef BASE_LOOP_H
+#define BASE_LOOP_H
 
 #include <stdbool.h>
 

@@ -1,10 +1,10 @@
-#include "util/maps.h"
+#include "base/maps.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "util/files.h"
-#include "util/lines.h"
+#include "base/files.h"
+#include "base/lines.h"
 
 enum column {
 	COLUMN_RANGE,

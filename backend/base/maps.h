@@ -1,6 +1,6 @@
 /* Reads /proc/PID/maps. That waits for the process's memory lock, so it belongs on a worker. */
-#ifndef UTIL_MAPS_H
-#define UTIL_MAPS_H
+#ifndef BASE_MAPS_H
+#define BASE_MAPS_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "util/net_helper.h"
+#include "base/net_helper.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "util/helper_path.h"
+#include "base/helper_path.h"
 
 #define STATUS_NOT_LOADED 127
 

@@ -1,9 +1,9 @@
 /* Starts and ends gputop-qos-net, which does all that touches the network, without privilege. */
-#ifndef UTIL_NET_HELPER_H
-#define UTIL_NET_HELPER_H
+#ifndef BASE_NET_HELPER_H
+#define BASE_NET_HELPER_H
 
+#include "base/helper_spawn.h"
 #include "qos/error.h"
-#include "util/helper_spawn.h"
 
 #define NET_PROGRAM "gputop-qos-net"
 #define NET_DRAIN_MODE "drain"

@@ -1,4 +1,4 @@
-#include "util/parcel.h"
+#include "base/parcel.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "util/files.h"
+#include "base/files.h"
 
 struct envelope {
 	struct msghdr message;

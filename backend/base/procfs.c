@@ -1,11 +1,11 @@
-#include "util/procfs.h"
+#include "base/procfs.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "util/files.h"
+#include "base/files.h"
 
 #define PARENT_FIELD 4
 #define START_TIME_FIELD 22

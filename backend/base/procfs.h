@@ -1,6 +1,6 @@
 /* What /proc says of one process. @root_fd is "/" or a captured tree. */
-#ifndef UTIL_PROCFS_H
-#define UTIL_PROCFS_H
+#ifndef BASE_PROCFS_H
+#define BASE_PROCFS_H
 
 #include <stddef.h>
 

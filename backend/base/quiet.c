@@ -1,4 +1,4 @@
-#include "util/quiet.h"
+#include "base/quiet.h"
 
 #include <stdbool.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "util/sudo.h"
+#include "base/sudo.h"
 
 #include <stdlib.h>
 #include <unistd.h>

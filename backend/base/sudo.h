@@ -1,5 +1,5 @@
-#ifndef UTIL_SUDO_H
-#define UTIL_SUDO_H
+#ifndef BASE_SUDO_H
+#define BASE_SUDO_H
 
 #include <stdbool.h>
 #include <sys/types.h>

@@ -1,4 +1,4 @@
-#include "util/thread.h"
+#include "base/thread.h"
 
 #include <err.h>
 #include <errno.h>

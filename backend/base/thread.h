@@ -1,5 +1,5 @@
-#ifndef UTIL_THREAD_H
-#define UTIL_THREAD_H
+#ifndef BASE_THREAD_H
+#define BASE_THREAD_H
 
 #include <pthread.h>
 #include <stdbool.h>

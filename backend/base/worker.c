@@ -1,10 +1,10 @@
-#include "util/worker.h"
+#include "base/worker.h"
 
 #include <stdlib.h>
 
+#include "base/thread.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
-#include "util/thread.h"
 
 struct worker {
 	const char *name;

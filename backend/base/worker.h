@@ -2,8 +2,8 @@
  * A thread for a read that can block, even uninterruptibly. Its state needs no lock: it belongs
  * to the thread from worker_begin() until the run ends, and to the caller at all other times.
  */
-#ifndef UTIL_WORKER_H
-#define UTIL_WORKER_H
+#ifndef BASE_WORKER_H
+#define BASE_WORKER_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -5,13 +5,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "latency/input.h"
-#include "prometheus/catalog.h"
-#include "prometheus/url.h"
+#include "latency/scrape/catalog.h"
+#include "latency/scrape/url.h"
+#include "latency/store/amount.h"
+#include "latency/store/input.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "source/events.h"
-#include "stats/amount.h"
+#include "snapshot/events.h"
 
 #define SOURCE_NAME "latency"
 

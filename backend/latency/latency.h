@@ -2,8 +2,8 @@
 #ifndef LATENCY_LATENCY_H
 #define LATENCY_LATENCY_H
 
-#include "source/source.h"
-#include "stats/spans.h"
+#include "latency/store/spans.h"
+#include "snapshot/source.h"
 
 /* @spans must outlive it. */
 struct latency *latency_open(const struct source_context *context, struct spans *spans,

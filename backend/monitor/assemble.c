@@ -5,21 +5,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "changes/changes.h"
-#include "control/control.h"
-#include "demo/demo.h"
-#include "device/device.h"
-#include "gate/gate.h"
-#include "governor/governor.h"
-#include "identity/identity.h"
-#include "identity/roster.h"
-#include "kfd/kfd.h"
+#include "base/files.h"
+#include "control/actions/control.h"
+#include "control/admin/steering.h"
+#include "control/gate/gate.h"
+#include "control/governor/governor.h"
+#include "export/recording/recorder.h"
 #include "latency/latency.h"
+#include "monitor/demo/demo.h"
+#include "node/changes/changes.h"
+#include "node/kfd/kfd.h"
+#include "node/process/identity.h"
+#include "node/process/roster.h"
+#include "node/rdma/rdma_source.h"
+#include "node/sensors/device.h"
 #include "qos/memory.h"
-#include "rdma/rdma_source.h"
-#include "recording/recorder.h"
-#include "steering/steering.h"
-#include "util/files.h"
 
 /* Returns false for a source that failed to open. */
 static bool add(struct assembly *assembly, struct source *source)

@@ -2,8 +2,8 @@
 #ifndef MONITOR_ASSEMBLE_H
 #define MONITOR_ASSEMBLE_H
 
-#include "source/source.h"
-#include "util/loop.h"
+#include "base/loop.h"
+#include "snapshot/source.h"
 
 struct assembly {
 	struct source_context context;

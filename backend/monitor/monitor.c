@@ -8,13 +8,13 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/files.h"
+#include "base/thread.h"
+#include "export/recording/recorder.h"
 #include "monitor/assemble.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "recording/recorder.h"
-#include "source/events.h"
-#include "util/files.h"
-#include "util/thread.h"
+#include "snapshot/events.h"
 
 #define CONSOLE_PATIENCE_NS (100 * NS_PER_MS)
 /* Longer than the 9 s for which a failing preemption can hold the driver's locks. */

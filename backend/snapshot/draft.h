@@ -2,8 +2,8 @@
 #ifndef SNAPSHOT_DRAFT_H
 #define SNAPSHOT_DRAFT_H
 
+#include "base/arena.h"
 #include "qos/snapshot.h"
-#include "util/arena.h"
 
 /* An empty one, with one reference. */
 struct snapshot *draft_new(void);

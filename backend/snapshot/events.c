@@ -1,4 +1,4 @@
-#include "source/events.h"
+#include "snapshot/events.h"
 
 #include <pthread.h>
 #include <stdlib.h>

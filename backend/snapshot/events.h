@@ -1,6 +1,6 @@
 /* Things that happened, kept until the next snapshot takes them. Any thread may add. */
-#ifndef SOURCE_EVENTS_H
-#define SOURCE_EVENTS_H
+#ifndef SNAPSHOT_EVENTS_H
+#define SNAPSHOT_EVENTS_H
 
 #include "qos/clock.h"
 #include "qos/snapshot.h"

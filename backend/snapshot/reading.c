@@ -1,4 +1,4 @@
-#include "source/reading.h"
+#include "snapshot/reading.h"
 
 #define LATE_NS (3 * NS_PER_S)
 

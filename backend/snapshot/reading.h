@@ -1,9 +1,9 @@
 /* A read that a source repeats on a worker, and whose last result it shows meanwhile. */
-#ifndef SOURCE_READING_H
-#define SOURCE_READING_H
+#ifndef SNAPSHOT_READING_H
+#define SNAPSHOT_READING_H
 
-#include "source/source.h"
-#include "util/worker.h"
+#include "base/worker.h"
+#include "snapshot/source.h"
 
 /* Events bring extra rounds, which are not worth asking firmware again. */
 #define READING_SHORTEST_NS (200 * NS_PER_MS)

@@ -5,9 +5,9 @@
 #ifndef SNAPSHOT_SCHEMA_H
 #define SNAPSHOT_SCHEMA_H
 
+#include "base/arena.h"
 #include "qos/memory.h"
 #include "qos/optional.h"
-#include "util/arena.h"
 
 enum field_type {
 	FIELD_BOOL,

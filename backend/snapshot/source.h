@@ -1,6 +1,6 @@
 /* A source adds its part to each snapshot. They run in turn, so each sees the earlier ones'. */
-#ifndef SOURCE_SOURCE_H
-#define SOURCE_SOURCE_H
+#ifndef SNAPSHOT_SOURCE_H
+#define SNAPSHOT_SOURCE_H
 
 #include "qos/monitor.h"
 #include "snapshot/draft.h"

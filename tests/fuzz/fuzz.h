@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../unit/scratch_tree.h"
-#include "util/lines.h"
+#include "base/lines.h"
+#include "support/scratch_tree.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 

@@ -2,11 +2,11 @@
  * A whole tree for --root, through every source. A form feed parts its files, in the order of the
  * table; a short input leaves the rest empty.
  */
+#include "cli/options.h"
 #include "fuzz.h"
-#include "kfd/debugfs.h"
-#include "kfd/topology.h"
 #include "monitor/glance.h"
-#include "options.h"
+#include "node/kfd/debugfs.h"
+#include "node/kfd/topology.h"
 #include "qos/capture.h"
 #include "qos/memory.h"
 #include "qos/text.h"

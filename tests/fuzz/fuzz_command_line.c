@@ -1,5 +1,5 @@
 /* Each line is one argument. No command is run. */
-#include "arguments.h"
+#include "cli/arguments.h"
 #include "fuzz.h"
 #include "qos/memory.h"
 

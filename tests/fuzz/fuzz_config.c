@@ -1,5 +1,5 @@
+#include "cli/options.h"
 #include "fuzz.h"
-#include "options.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {

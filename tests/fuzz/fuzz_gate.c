@@ -1,5 +1,5 @@
+#include "control/gate/line.h"
 #include "fuzz.h"
-#include "gate/line.h"
 
 static void take_line(void *context, char *text, size_t length)
 {

@@ -1,6 +1,6 @@
 /* The input is read as it is, and as changes to a sound message and status. */
-#include "claims/message.h"
 #include "fuzz.h"
+#include "hold/protocol/message.h"
 
 static void decode(const uint8_t *bytes, size_t size)
 {

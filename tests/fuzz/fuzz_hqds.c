@@ -1,5 +1,5 @@
 #include "fuzz.h"
-#include "kfd/hqds.h"
+#include "node/kfd/hqds.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {

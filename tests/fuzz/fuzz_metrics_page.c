@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "fuzz.h"
-#include "prometheus/ledger.h"
+#include "latency/scrape/ledger.h"
+#include "latency/store/distribution.h"
 #include "qos/memory.h"
-#include "stats/distribution.h"
 
 static void check(struct increase *increase)
 {

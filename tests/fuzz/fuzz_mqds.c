@@ -1,6 +1,6 @@
 #include "fuzz.h"
-#include "kfd/mqd.h"
-#include "kfd/mqds.h"
+#include "node/kfd/mqd.h"
+#include "node/kfd/mqds.h"
 #include "qos/memory.h"
 
 static void decode_in_every_layout(const struct mqds_queue *queue)

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "fuzz.h"
-#include "prometheus/fetcher.h"
+#include "latency/scrape/fetcher.h"
 
 __typeof__(net_helper_start) __wrap_net_helper_start;
 __typeof__(net_helper_stop) __wrap_net_helper_stop;

@@ -1,6 +1,6 @@
 #include "fuzz.h"
+#include "node/rdma/nldev.h"
 #include "qos/memory.h"
-#include "rdma/nldev.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {

@@ -1,14 +1,14 @@
 /* The input is every file that we read under /proc/PID. */
-#include "doctor/doorbells.h"
+#include "base/procfs.h"
 #include "fuzz.h"
-#include "identity/labels.h"
-#include "identity/launchers.h"
-#include "kfd/owners.h"
-#include "prometheus/servers.h"
-#include "prometheus/sockets.h"
+#include "latency/discover/servers.h"
+#include "latency/discover/sockets.h"
+#include "node/kfd/owners.h"
+#include "node/process/labels.h"
+#include "node/process/launchers.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/procfs.h"
+#include "tools/doctor/doorbells.h"
 
 #define PID 7
 #define GPU_ID 0x78ff

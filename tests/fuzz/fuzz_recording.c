@@ -1,7 +1,7 @@
 /* Plays the input in the console, since a recording can claim anything about a node. */
+#include "cli/options.h"
 #include "console/console.h"
 #include "fuzz.h"
-#include "options.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 

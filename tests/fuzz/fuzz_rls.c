@@ -1,5 +1,5 @@
 #include "fuzz.h"
-#include "kfd/rls.h"
+#include "node/kfd/rls.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {

@@ -1,7 +1,7 @@
 /* The input is the file of roles that another console published. */
-#include "claims/channel.h"
-#include "control/publication.h"
+#include "control/roles/publication.h"
 #include "fuzz.h"
+#include "hold/protocol/channel.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 

@@ -1,5 +1,5 @@
+#include "control/admin/request.h"
 #include "fuzz.h"
-#include "steering/request.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {

@@ -1,6 +1,6 @@
 /* The input is every file of two GPU nodes. */
 #include "fuzz.h"
-#include "kfd/topology.h"
+#include "node/kfd/topology.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 

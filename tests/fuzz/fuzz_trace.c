@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "fuzz.h"
-#include "simulate/trace.h"
+#include "tools/simulate/trace.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {

@@ -1,10 +1,10 @@
 /* The input is the value of an option, read as each kind of value in turn. */
 
-#include "control/match.h"
+#include "control/roles/match.h"
 #include "fuzz.h"
-#include "probe/adapter.h"
-#include "probe/peer.h"
-#include "prometheus/url.h"
+#include "helpers/verbs/adapter.h"
+#include "helpers/verbs/peer.h"
+#include "latency/scrape/url.h"
 #include "qos/memory.h"
 #include "qos/slo.h"
 #include "qos/text.h"

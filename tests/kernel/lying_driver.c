@@ -1,5 +1,5 @@
 /* Linked into a holder with --wrap=ioctl: SUSPEND reports success and does nothing. */
-#include "hold/kfd_abi.h"
+#include "node/kfd/kfd_abi.h"
 
 int __real_ioctl(int fd, unsigned long request, void *argument);
 int __wrap_ioctl(int fd, unsigned long request, void *argument);

@@ -11,8 +11,8 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "qos/clock.h"
-#include "util/files.h"
 
 #define PRODUCT "gputop-qos", "--online", online
 #define SHORT_LIMIT "400ms"

@@ -11,8 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "util/files.h"
-#include "util/procfs.h"
+#include "base/files.h"
+#include "base/procfs.h"
 
 #define HARDWARE "/sys/kernel/debug/kfd-rig"
 #define STATUS_NOT_RUN 127

@@ -10,11 +10,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "claimant.h"
 #include "faults.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
-#include "util/files.h"
 
 #define LOOK_US 40000
 #define CUE_LOOK_US 8000

@@ -1,9 +1,9 @@
 /* The command line: options, before or after one subcommand and its operands. */
-#ifndef ARGUMENTS_H
-#define ARGUMENTS_H
+#ifndef CLI_ARGUMENTS_H
+#define CLI_ARGUMENTS_H
 
+#include "cli/options.h"
 #include "commands/commands.h"
-#include "options.h"
 
 struct given_option {
 	const struct option_row *row;

@@ -1,4 +1,4 @@
-#include "checklist.h"
+#include "cli/checklist.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,5 +1,5 @@
-#ifndef CHECKLIST_H
-#define CHECKLIST_H
+#ifndef CLI_CHECKLIST_H
+#define CLI_CHECKLIST_H
 
 #include "qos/check.h"
 

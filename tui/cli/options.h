@@ -1,6 +1,6 @@
 /* The one table of options. It feeds the command line, the configuration file and the help. */
-#ifndef OPTIONS_H
-#define OPTIONS_H
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
 
 #include "qos/error.h"
 #include "qos/settings.h"

@@ -1,7 +1,7 @@
 /* Options from the configuration file. */
 #include <string.h>
 
-#include "options.h"
+#include "cli/options.h"
 #include "qos/config.h"
 #include "qos/text.h"
 

@@ -1,4 +1,4 @@
-#include "options.h"
+#include "cli/options.h"
 #include "qos/clock.h"
 #include "qos/config.h"
 #include "qos/governor.h"

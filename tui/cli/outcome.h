@@ -1,5 +1,5 @@
-#ifndef OUTCOME_H
-#define OUTCOME_H
+#ifndef CLI_OUTCOME_H
+#define CLI_OUTCOME_H
 
 #include "commands/commands.h"
 #include "qos/script.h"

@@ -1,9 +1,9 @@
-#include "usage.h"
+#include "cli/usage.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "options.h"
+#include "cli/options.h"
 #include "qos/text.h"
 
 #define FORM_WIDTH 22

@@ -1,5 +1,5 @@
-#ifndef USAGE_H
-#define USAGE_H
+#ifndef CLI_USAGE_H
+#define CLI_USAGE_H
 
 #include "commands/commands.h"
 

@@ -1,10 +1,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "cli/outcome.h"
 #include "commands/commands.h"
 #include "console/session.h"
 #include "console/terminal.h"
-#include "outcome.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "checklist.h"
+#include "cli/checklist.h"
+#include "cli/options.h"
 #include "commands/commands.h"
-#include "options.h"
 #include "qos/config.h"
 #include "qos/memory.h"
 #include "qos/text.h"

@@ -1,5 +1,5 @@
+#include "cli/outcome.h"
 #include "commands/commands.h"
-#include "outcome.h"
 #include "qos/limits.h"
 
 static int run(const struct invocation *invocation, struct error *error)

@@ -4,7 +4,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "checklist.h"
+#include "cli/checklist.h"
 #include "commands/commands.h"
 #include "qos/text.h"
 

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "commands/commands.h"
-#include "console/words.h"
 #include "qos/simulation.h"
 #include "qos/text.h"
+#include "tables/words.h"
 
 static void print_metric(const char *name, const struct simulated_metric *metric)
 {

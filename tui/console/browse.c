@@ -1,8 +1,8 @@
 #include "console/browse.h"
 
-#include "console/words.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "tables/words.h"
 
 #define WHEEL_ROWS 3
 

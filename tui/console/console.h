@@ -7,10 +7,10 @@
 
 #include "console/history.h"
 #include "console/repeat.h"
-#include "console/rows.h"
 #include "qos/action.h"
 #include "qos/player.h"
 #include "qos/settings.h"
+#include "tables/rows.h"
 #include "views/views.h"
 #include "widgets/prompt.h"
 

@@ -3,7 +3,7 @@
 #define CONSOLE_GOVERNING_H
 
 #include "console/console.h"
-#include "console/words.h"
+#include "tables/words.h"
 
 /* NULL unless a governor is on, in this console or elsewhere on the node. */
 const struct governor_status *governing_status(const struct snapshot *snapshot);

@@ -2,7 +2,7 @@
 #ifndef CONSOLE_HISTORY_H
 #define CONSOLE_HISTORY_H
 
-#include "console/cards.h"
+#include "tables/cards.h"
 
 #define HISTORY_BINS 512
 #define HISTORY_TRACKS 4096

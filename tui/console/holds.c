@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "console/words.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "tables/words.h"
 
 #define MOST_NAMED_TARGETS 3
 

@@ -3,12 +3,12 @@
 #include <string.h>
 #include <time.h>
 
-#include "console/words.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/player.h"
 #include "qos/text.h"
 #include "qos/units.h"
+#include "tables/words.h"
 
 #define SKIP_MS (60 * MS_PER_S)
 #define LONG_SKIP_MS (15 * SKIP_MS)

@@ -1,8 +1,8 @@
 /* The latest events, the newest at the bottom. */
-#include "console/columns.h"
-#include "console/words.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
+#include "tables/columns.h"
+#include "tables/words.h"
 
 #define TIME_CELLS 10
 #define LONGEST_EVENT_ROWS 4

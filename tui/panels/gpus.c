@@ -2,11 +2,11 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "console/columns.h"
-#include "console/words.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "tables/columns.h"
+#include "tables/words.h"
 #include "widgets/chart.h"
 
 #define NARROWEST_BLOCK 26

@@ -2,8 +2,8 @@
 #ifndef PANELS_HARDWARE_H
 #define PANELS_HARDWARE_H
 
-#include "console/tenants.h"
 #include "panels/panels.h"
+#include "tables/tenants.h"
 
 struct layout_wish slots_wish(const struct gpu_row *gpus, const char *why_none, int width);
 void slots_draw(const struct snapshot *snapshot, const struct gpu_row *gpus,

@@ -1,9 +1,9 @@
-#include "console/columns.h"
 #include "console/governing.h"
 #include "console/holds.h"
 #include "console/replay.h"
-#include "console/words.h"
 #include "panels/panels.h"
+#include "tables/columns.h"
+#include "tables/words.h"
 
 static struct layout_wish wish(const struct console *console, int width)
 {

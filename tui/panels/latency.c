@@ -1,7 +1,7 @@
 /* The online service's latency: now, with offline work running and held, and over time. */
-#include "console/words.h"
 #include "panels/latency_parts.h"
 #include "qos/memory.h"
+#include "tables/words.h"
 
 #define TITLE " Latency  "
 #define TITLE_CELLS ((int)sizeof(TITLE) - 1)

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "console/words.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "tables/words.h"
 #include "widgets/chart.h"
 
 #define NOTABLE_RATIO 1.2

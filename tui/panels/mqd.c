@@ -1,7 +1,7 @@
 /* A queue's decoded descriptor, as a grid of the fields that it has. */
-#include "console/columns.h"
-#include "console/words.h"
 #include "panels/panels.h"
+#include "tables/columns.h"
+#include "tables/words.h"
 #include "widgets/facts.h"
 
 #define ROWS_FOR_A_REASON 3

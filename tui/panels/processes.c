@@ -1,6 +1,6 @@
-#include "console/words.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
+#include "tables/words.h"
 
 #define USEFUL_ROWS 8
 

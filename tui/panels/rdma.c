@@ -1,8 +1,8 @@
 /* One line: the QPs by state, then the ports, those that are down first. */
-#include "console/words.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "tables/words.h"
 
 static struct layout_wish wish(const struct console *console, int width)
 {

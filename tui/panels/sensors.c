@@ -1,11 +1,11 @@
 /* A GPU's load, VRAM, power and temperature over time: charts, or lines where rows are short. */
 #include <math.h>
 
-#include "console/columns.h"
 #include "panels/hardware.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"
+#include "tables/columns.h"
 #include "widgets/chart.h"
 
 #define WIDE_ENOUGH_FOR_ALL 150

@@ -1,11 +1,11 @@
 /* The hardware's queue slots: a line for each XCC, a group of cells for each pipe. */
 #include <inttypes.h>
 
-#include "console/columns.h"
-#include "console/words.h"
 #include "panels/hardware.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "tables/columns.h"
+#include "tables/words.h"
 
 #define LABEL_CELLS 7
 #define HEADING_ROWS 2

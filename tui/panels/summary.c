@@ -1,9 +1,9 @@
 /* Who the inspected process is, and what holds it. */
-#include "console/columns.h"
-#include "console/words.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "tables/columns.h"
+#include "tables/words.h"
 
 #define LONGEST_COMMAND_ROWS 6
 

@@ -1,8 +1,8 @@
 /* The jobs that other nodes are waiting for, those that are held first. */
-#include "console/qp_rows.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "tables/qp_rows.h"
 
 #define MOST_ROWS 4
 

@@ -1,4 +1,4 @@
-#include "console/cards.h"
+#include "tables/cards.h"
 
 #include "qos/memory.h"
 

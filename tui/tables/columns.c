@@ -1,4 +1,4 @@
-#include "console/columns.h"
+#include "tables/columns.h"
 
 #include "qos/memory.h"
 

@@ -1,6 +1,6 @@
 /* The tables of columns. Each names the type of its items. */
-#ifndef CONSOLE_COLUMNS_H
-#define CONSOLE_COLUMNS_H
+#ifndef TABLES_COLUMNS_H
+#define TABLES_COLUMNS_H
 
 #include "qos/snapshot.h"
 #include "widgets/column.h"

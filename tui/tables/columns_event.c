@@ -1,6 +1,6 @@
-#include "console/columns.h"
-#include "console/words.h"
 #include "qos/memory.h"
+#include "tables/columns.h"
+#include "tables/words.h"
 
 static const struct event *event_of(const void *item)
 {

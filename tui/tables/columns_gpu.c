@@ -1,8 +1,8 @@
 #include <inttypes.h>
 
-#include "console/columns.h"
-#include "console/words.h"
 #include "qos/memory.h"
+#include "tables/columns.h"
+#include "tables/words.h"
 
 #define OVERVIEW_COLUMNS 8
 

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
-#include "console/columns.h"
 #include "qos/memory.h"
+#include "tables/columns.h"
 
 static void set_size(struct field *field, struct opt_int x, struct opt_int y, struct opt_int z)
 {

@@ -1,9 +1,9 @@
 /* The RDMA view's list, whose rows are QPs and the sums of their processes and jobs. */
-#include "console/columns.h"
-#include "console/qp_rows.h"
-#include "console/words.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "tables/columns.h"
+#include "tables/qp_rows.h"
+#include "tables/words.h"
 
 static void set_blank(struct field *field)
 {

@@ -1,9 +1,9 @@
 /* RDMA ports and their counters. */
-#include "console/columns.h"
-#include "console/words.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "tables/columns.h"
+#include "tables/words.h"
 
 #define BITS_PER_GIGABIT 1e9
 

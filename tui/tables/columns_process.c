@@ -1,8 +1,8 @@
-#include "console/columns.h"
-#include "console/rows.h"
-#include "console/words.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "tables/columns.h"
+#include "tables/rows.h"
+#include "tables/words.h"
 
 static const struct process_row *row_of(const void *item)
 {

@@ -1,5 +1,5 @@
-#include "console/columns.h"
 #include "qos/memory.h"
+#include "tables/columns.h"
 
 const enum qp_state columns_telling_qp_states[QP_STATES] = {
 	QP_ERR, QP_SQE, QP_RTS, QP_SQD, QP_RTR, QP_INIT, QP_RESET, QP_UNKNOWN,

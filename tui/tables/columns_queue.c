@@ -1,6 +1,6 @@
-#include "console/columns.h"
-#include "console/queue_rows.h"
 #include "qos/memory.h"
+#include "tables/columns.h"
+#include "tables/queue_rows.h"
 #include "widgets/chart.h"
 
 #define HISTORY_CELLS 8

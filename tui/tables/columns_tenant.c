@@ -1,7 +1,7 @@
-#include "console/columns.h"
-#include "console/tenants.h"
-#include "console/words.h"
 #include "qos/memory.h"
+#include "tables/columns.h"
+#include "tables/tenants.h"
+#include "tables/words.h"
 
 static const struct tenant *tenant_of(const void *item)
 {

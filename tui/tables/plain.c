@@ -1,12 +1,12 @@
-#include "console/plain.h"
+#include "tables/plain.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "console/columns.h"
-#include "console/rows.h"
-#include "console/words.h"
 #include "qos/memory.h"
+#include "tables/columns.h"
+#include "tables/rows.h"
+#include "tables/words.h"
 #include "widgets/canvas.h"
 
 /* Through the locale, so that one without UTF-8 gets none. */

@@ -1,6 +1,6 @@
 /* A snapshot as plain text, from the screen's own columns. No column is dropped. */
-#ifndef CONSOLE_PLAIN_H
-#define CONSOLE_PLAIN_H
+#ifndef TABLES_PLAIN_H
+#define TABLES_PLAIN_H
 
 #include <stdio.h>
 

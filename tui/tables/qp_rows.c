@@ -1,4 +1,4 @@
-#include "console/qp_rows.h"
+#include "tables/qp_rows.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* A snapshot's QPs as the RDMA view lists them: under their process, after their job's sum. */
-#ifndef CONSOLE_QP_ROWS_H
-#define CONSOLE_QP_ROWS_H
+#ifndef TABLES_QP_ROWS_H
+#define TABLES_QP_ROWS_H
 
-#include "console/rows.h"
+#include "tables/rows.h"
 #include "widgets/list.h"
 
 struct qp_sum {

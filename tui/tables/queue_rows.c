@@ -1,4 +1,4 @@
-#include "console/queue_rows.h"
+#include "tables/queue_rows.h"
 
 #include <stdlib.h>
 

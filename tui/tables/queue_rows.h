@@ -1,6 +1,6 @@
 /* A list of queues, of one process or of all. */
-#ifndef CONSOLE_QUEUE_ROWS_H
-#define CONSOLE_QUEUE_ROWS_H
+#ifndef TABLES_QUEUE_ROWS_H
+#define TABLES_QUEUE_ROWS_H
 
 #include "console/console.h"
 

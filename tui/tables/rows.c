@@ -1,4 +1,4 @@
-#include "console/rows.h"
+#include "tables/rows.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 /* A snapshot's processes as the screen lists them: the ranks of a job are summed in one row. */
-#ifndef CONSOLE_ROWS_H
-#define CONSOLE_ROWS_H
+#ifndef TABLES_ROWS_H
+#define TABLES_ROWS_H
 
-#include "console/cards.h"
 #include "qos/limits.h"
+#include "tables/cards.h"
 
 struct process_row {
 	const struct rows *rows;

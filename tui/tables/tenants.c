@@ -1,4 +1,4 @@
-#include "console/tenants.h"
+#include "tables/tenants.h"
 
 #include <stdlib.h>
 

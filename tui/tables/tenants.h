@@ -1,8 +1,8 @@
 /* Who is on a GPU: its runlist, then the processes that are missing from that. */
-#ifndef CONSOLE_TENANTS_H
-#define CONSOLE_TENANTS_H
+#ifndef TABLES_TENANTS_H
+#define TABLES_TENANTS_H
 
-#include "console/rows.h"
+#include "tables/rows.h"
 #include "widgets/list.h"
 
 struct tenant {

@@ -1,4 +1,4 @@
-#include "console/words.h"
+#include "tables/words.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,9 +1,9 @@
 /* Values in the words that both the screen and the plain table use. */
-#ifndef CONSOLE_WORDS_H
-#define CONSOLE_WORDS_H
+#ifndef TABLES_WORDS_H
+#define TABLES_WORDS_H
 
-#include "console/cards.h"
 #include "qos/units.h"
+#include "tables/cards.h"
 
 struct phrase {
 	char text[768];

@@ -1,10 +1,10 @@
 /* The events that the console remembers, the newest first. */
 #include <stdlib.h>
 
-#include "console/columns.h"
-#include "console/words.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
+#include "tables/columns.h"
+#include "tables/words.h"
 
 #define DETAIL_ROWS 4
 

@@ -1,10 +1,10 @@
 /* The GPUs, with the selected one's slots, runlist and history; and those of one GPU alone. */
 #include <stdlib.h>
 
-#include "console/columns.h"
-#include "console/words.h"
 #include "panels/hardware.h"
 #include "qos/memory.h"
+#include "tables/columns.h"
+#include "tables/words.h"
 
 #define USEFUL_GPUS 4
 #define USEFUL_TENANTS 3

@@ -1,8 +1,8 @@
 /* Every key and column, from their tables. */
-#include "console/columns.h"
 #include "console/keys.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
+#include "tables/columns.h"
 #include "views/page.h"
 
 static void add_columns(struct page *page, const char *heading, const struct column_table *table)

@@ -2,10 +2,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "console/words.h"
 #include "panels/latency_parts.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "tables/words.h"
 #include "widgets/chart.h"
 
 #define LEAST_BLOCK_ROWS 6

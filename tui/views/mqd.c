@@ -1,12 +1,12 @@
 /* One queue's descriptor, one XCC at a time: its fields, what last changed, and its words. */
 #include <stdlib.h>
 
-#include "console/columns.h"
-#include "console/queue_rows.h"
-#include "console/words.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "tables/columns.h"
+#include "tables/queue_rows.h"
+#include "tables/words.h"
 #include "widgets/facts.h"
 
 #define LINE_WORDS 8

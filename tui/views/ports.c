@@ -3,11 +3,11 @@
 #include <stdlib.h>
 
 #include "console/browse.h"
-#include "console/columns.h"
-#include "console/words.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "tables/columns.h"
+#include "tables/words.h"
 
 struct state {
 	struct list list;

@@ -1,13 +1,13 @@
 /* One process: its queues, the selected queue's MQD, and its QPs. */
 #include <stdlib.h>
 
-#include "console/columns.h"
-#include "console/queue_rows.h"
-#include "console/words.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "qos/monitor.h"
 #include "qos/text.h"
+#include "tables/columns.h"
+#include "tables/queue_rows.h"
+#include "tables/words.h"
 
 struct state {
 	struct queue_rows queues;

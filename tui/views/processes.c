@@ -1,9 +1,9 @@
 /* The main screen. */
 #include <stdlib.h>
 
-#include "console/columns.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
+#include "tables/columns.h"
 
 static void *create(void)
 {

@@ -1,11 +1,11 @@
 /* Every queue of the node. Below them is what the columns leave out of the selected one. */
 #include <stdlib.h>
 
-#include "console/columns.h"
-#include "console/queue_rows.h"
-#include "console/words.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
+#include "tables/columns.h"
+#include "tables/queue_rows.h"
+#include "tables/words.h"
 #include "widgets/facts.h"
 
 /* Fixed, so that the list does not jump as the selection moves. */

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 
 #include "console/browse.h"
-#include "console/columns.h"
-#include "console/qp_rows.h"
-#include "console/words.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "tables/columns.h"
+#include "tables/qp_rows.h"
+#include "tables/words.h"
 
 #define USEFUL_PORTS 8
 #define USEFUL_QPS 6

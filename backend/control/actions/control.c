@@ -1,11 +1,11 @@
-#include "control/control.h"
+#include "control/actions/control.h"
 
 #include <stdlib.h>
 
-#include "control/facts.h"
-#include "control/overlay.h"
-#include "control/placement.h"
-#include "control/resumption.h"
+#include "control/actions/facts.h"
+#include "control/actions/overlay.h"
+#include "control/actions/placement.h"
+#include "control/actions/resumption.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 

@@ -1,11 +1,11 @@
 /* Decides who may be held and for how long, places this program's claims, and reports on them. */
-#ifndef CONTROL_CONTROL_H
-#define CONTROL_CONTROL_H
+#ifndef CONTROL_ACTIONS_CONTROL_H
+#define CONTROL_ACTIONS_CONTROL_H
 
-#include "holders/holders.h"
-#include "source/source.h"
-#include "stats/spans.h"
-#include "util/loop.h"
+#include "base/loop.h"
+#include "hold/client/holders.h"
+#include "latency/store/spans.h"
+#include "snapshot/source.h"
 
 /* Without @holders it refuses to act. @spans may be NULL. Fails on a bad MATCH. */
 struct control *control_open(const struct source_context *context, struct loop *loop,

@@ -1,12 +1,12 @@
-#include "control/facts.h"
+#include "control/actions/facts.h"
 
 #include <unistd.h>
 
-#include "claims/terms.h"
+#include "base/files.h"
+#include "base/procfs.h"
+#include "hold/protocol/terms.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/files.h"
-#include "util/procfs.h"
 
 #define NO_HARDWARE_SCHEDULING 2
 #define DEBUG_TRAP_AND_FIRMWARE 0x20008000

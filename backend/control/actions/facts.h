@@ -1,9 +1,9 @@
 /* Gathers what refusals go by, from the snapshot and, on a live node, from the kernel. */
-#ifndef CONTROL_FACTS_H
-#define CONTROL_FACTS_H
+#ifndef CONTROL_ACTIONS_FACTS_H
+#define CONTROL_ACTIONS_FACTS_H
 
-#include "control/refusals.h"
-#include "source/source.h"
+#include "control/actions/refusals.h"
+#include "snapshot/source.h"
 
 struct caller_facts facts_of_caller(const struct source_context *context, bool has_holders);
 struct target_facts facts_of_target(const struct source_context *context,

@@ -1,8 +1,8 @@
 /* Roles for those who learn where the online service runs. From any thread, until the close. */
-#ifndef CONTROL_INFERENCE_H
-#define CONTROL_INFERENCE_H
+#ifndef CONTROL_ACTIONS_INFERENCE_H
+#define CONTROL_ACTIONS_INFERENCE_H
 
-#include "control/roles.h"
+#include "control/roles/roles.h"
 
 struct control;
 

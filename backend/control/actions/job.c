@@ -1,6 +1,6 @@
-#include "control/job.h"
+#include "control/actions/job.h"
 
-#include "identity/launchers.h"
+#include "node/process/launchers.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/text.h"

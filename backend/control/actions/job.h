@@ -1,6 +1,6 @@
 /* A job: one process, or all the ranks under its launcher. */
-#ifndef CONTROL_JOB_H
-#define CONTROL_JOB_H
+#ifndef CONTROL_ACTIONS_JOB_H
+#define CONTROL_ACTIONS_JOB_H
 
 #include "qos/settings.h"
 #include "qos/snapshot.h"

@@ -1,11 +1,11 @@
-#include "control/journal.h"
+#include "control/actions/journal.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/logger.h"
 #include "qos/text.h"
-#include "source/events.h"
-#include "util/logger.h"
+#include "snapshot/events.h"
 
 /* Goes by the environment, since a lookup can hang. Only root's word is taken for it. */
 void journal_init(struct journal *journal, const struct source_context *context)

@@ -1,9 +1,9 @@
 /* Tells the operator, and on a live node syslog, what became of each action. */
-#ifndef CONTROL_JOURNAL_H
-#define CONTROL_JOURNAL_H
+#ifndef CONTROL_ACTIONS_JOURNAL_H
+#define CONTROL_ACTIONS_JOURNAL_H
 
-#include "claims/terms.h"
-#include "source/source.h"
+#include "hold/protocol/terms.h"
+#include "snapshot/source.h"
 
 struct journal {
 	const struct source_context *context;

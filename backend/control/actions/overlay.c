@@ -1,4 +1,4 @@
-#include "control/overlay.h"
+#include "control/actions/overlay.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 /* Lays roles and everybody's holds over the processes of a snapshot. */
-#ifndef CONTROL_OVERLAY_H
-#define CONTROL_OVERLAY_H
+#ifndef CONTROL_ACTIONS_OVERLAY_H
+#define CONTROL_ACTIONS_OVERLAY_H
 
-#include "control/state.h"
+#include "control/actions/state.h"
 
 /* Someone else's claim that keeps the process suspended, or NULL. */
 const struct hold_claim *overlay_foreign_claim(const struct hold_status *status);

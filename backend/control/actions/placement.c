@@ -1,4 +1,4 @@
-#include "control/placement.h"
+#include "control/actions/placement.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -6,7 +6,7 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"
-#include "source/events.h"
+#include "snapshot/events.h"
 
 /* Attaching and leaving preempt every GPU, so a console stays for the next press of the key. */
 #define CONSOLE_LINGER_NS (60 * NS_PER_S)

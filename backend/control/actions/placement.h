@@ -1,8 +1,8 @@
 /* This program's claims, one for each job, from placing to their end. */
-#ifndef CONTROL_PLACEMENT_H
-#define CONTROL_PLACEMENT_H
+#ifndef CONTROL_ACTIONS_PLACEMENT_H
+#define CONTROL_ACTIONS_PLACEMENT_H
 
-#include "control/plan.h"
+#include "control/actions/plan.h"
 
 enum placement_stage {
 	PLACEMENT_PLACING,

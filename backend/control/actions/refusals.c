@@ -1,6 +1,6 @@
-#include "control/refusals.h"
+#include "control/actions/refusals.h"
 
-#include "holders/explain.h"
+#include "hold/protocol/explain.h"
 
 static bool refuse_as_holder(enum hold_cause cause, struct error *error)
 {

@@ -1,8 +1,8 @@
-#include "control/resumption.h"
+#include "control/actions/resumption.h"
 
 #include <stdlib.h>
 
-#include "control/placement.h"
+#include "control/actions/placement.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"

@@ -1,11 +1,11 @@
 /* What the files of this folder share. All but the first five members belong to the loop. */
-#ifndef CONTROL_STATE_H
-#define CONTROL_STATE_H
+#ifndef CONTROL_ACTIONS_STATE_H
+#define CONTROL_ACTIONS_STATE_H
 
-#include "control/control.h"
-#include "control/journal.h"
-#include "control/roles.h"
-#include "control/timeline.h"
+#include "control/actions/control.h"
+#include "control/actions/journal.h"
+#include "control/actions/timeline.h"
+#include "control/roles/roles.h"
 
 struct control {
 	const struct source_context *context;

@@ -1,4 +1,4 @@
-#include "control/timeline.h"
+#include "control/actions/timeline.h"
 
 #include <stdbool.h>
 

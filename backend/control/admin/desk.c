@@ -1,4 +1,4 @@
-#include "steering/desk.h"
+#include "control/admin/desk.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -6,13 +6,13 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "claims/channel.h"
-#include "control/job.h"
+#include "base/files.h"
+#include "base/parcel.h"
+#include "control/actions/job.h"
+#include "control/admin/digest.h"
+#include "control/admin/request.h"
+#include "hold/protocol/channel.h"
 #include "qos/memory.h"
-#include "steering/digest.h"
-#include "steering/request.h"
-#include "util/files.h"
-#include "util/parcel.h"
 
 #define PAUSE_NS (100 * NS_PER_MS)
 

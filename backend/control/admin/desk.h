@@ -1,9 +1,9 @@
 /* Answers requests while this program has the seat. It belongs to the control loop's thread. */
-#ifndef STEERING_DESK_H
-#define STEERING_DESK_H
+#ifndef CONTROL_ADMIN_DESK_H
+#define CONTROL_ADMIN_DESK_H
 
-#include "governor/governor.h"
-#include "steering/seat.h"
+#include "control/admin/seat.h"
+#include "control/governor/governor.h"
 
 #define DESK_MAX_CALLERS 32
 

@@ -1,4 +1,4 @@
-#include "steering/digest.h"
+#include "control/admin/digest.h"
 
 #include "qos/text.h"
 #include "snapshot/schema.h"

@@ -1,14 +1,14 @@
-#include "steering/mirror.h"
+#include "control/admin/mirror.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "control/admin/digest.h"
+#include "control/admin/seat.h"
+#include "snapshot/events.h"
+#include "snapshot/reading.h"
 #include "snapshot/schema.h"
-#include "source/events.h"
-#include "source/reading.h"
-#include "steering/digest.h"
-#include "steering/seat.h"
 
 #define PATIENCE_NS (3 * NS_PER_S)
 

@@ -1,9 +1,9 @@
 /* Shows another program's governor and latency as if they were ours, and passes on `g`. */
-#ifndef STEERING_MIRROR_H
-#define STEERING_MIRROR_H
+#ifndef CONTROL_ADMIN_MIRROR_H
+#define CONTROL_ADMIN_MIRROR_H
 
-#include "source/source.h"
-#include "steering/request.h"
+#include "control/admin/request.h"
+#include "snapshot/source.h"
 
 /* It runs after our own governor and latency, and does nothing while nobody else has the seat. */
 struct source *mirror_open(const struct source_context *context);

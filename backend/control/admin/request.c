@@ -1,4 +1,4 @@
-#include "steering/request.h"
+#include "control/admin/request.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -8,14 +8,14 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "claims/channel.h"
-#include "control/journal.h"
+#include "base/files.h"
+#include "base/parcel.h"
+#include "control/actions/journal.h"
+#include "control/admin/seat.h"
+#include "hold/protocol/channel.h"
 #include "qos/text.h"
 #include "qos/units.h"
 #include "snapshot/schema.h"
-#include "steering/seat.h"
-#include "util/files.h"
-#include "util/parcel.h"
 
 #define COMMAND_PATIENCE_NS (5 * NS_PER_S)
 #define NOTICE "resumed "

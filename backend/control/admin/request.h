@@ -2,8 +2,8 @@
  * One request a connection: "VERB PID WHO". The answer is a parcel with an exit status, and either
  * a snapshot in JSON or the error. The notice "resumed PID" gets no answer.
  */
-#ifndef STEERING_REQUEST_H
-#define STEERING_REQUEST_H
+#ifndef CONTROL_ADMIN_REQUEST_H
+#define CONTROL_ADMIN_REQUEST_H
 
 #include "qos/steering.h"
 

@@ -2,7 +2,7 @@
  * The locked range names the owner, so that the two cannot disagree: it starts at 0 for serve and
  * at 1 for a console, and ends at the pid. Any two such ranges overlap.
  */
-#include "steering/seat.h"
+#include "control/admin/seat.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,9 +10,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "claims/channel.h"
+#include "base/files.h"
+#include "hold/protocol/channel.h"
 #include "qos/text.h"
-#include "util/files.h"
 
 #define LOCK_PATH CHANNEL_FOLDER "/governor.lock"
 

@@ -1,6 +1,6 @@
 /* The right to govern the node: a lock that ends with its owner, and the socket beside it. */
-#ifndef STEERING_SEAT_H
-#define STEERING_SEAT_H
+#ifndef CONTROL_ADMIN_SEAT_H
+#define CONTROL_ADMIN_SEAT_H
 
 #include <sys/types.h>
 

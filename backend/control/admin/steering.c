@@ -1,16 +1,16 @@
-#include "steering/steering.h"
+#include "control/admin/steering.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "control/journal.h"
+#include "base/procfs.h"
+#include "control/actions/journal.h"
+#include "control/admin/desk.h"
+#include "control/admin/mirror.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"
-#include "steering/desk.h"
-#include "steering/mirror.h"
-#include "util/procfs.h"
 
 #define STUCK_NS (15 * NS_PER_S)
 #define OPENING_PATIENCE_NS (2 * NS_PER_S)

@@ -1,8 +1,8 @@
 /* One governor a node: a program either has the seat and answers, or follows whoever has it. */
-#ifndef STEERING_STEERING_H
-#define STEERING_STEERING_H
+#ifndef CONTROL_ADMIN_STEERING_H
+#define CONTROL_ADMIN_STEERING_H
 
-#include "governor/governor.h"
+#include "control/governor/governor.h"
 
 /*
  * Before the governor's other watchers, and before the latency sources: it may point @context at

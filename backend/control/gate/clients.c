@@ -1,4 +1,4 @@
-#include "gate/clients.h"
+#include "control/gate/clients.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -9,12 +9,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "gate/peers.h"
-#include "gate/replies.h"
+#include "base/lines.h"
+#include "control/gate/peers.h"
+#include "control/gate/replies.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "source/events.h"
-#include "util/lines.h"
+#include "snapshot/events.h"
 
 /* One turn of the loop takes no more than this, however much is waiting. */
 #define ACCEPTS_PER_TURN 32

@@ -1,9 +1,9 @@
 /* The gate's connections. None of them can keep the loop from its other work. */
-#ifndef GATE_CLIENTS_H
-#define GATE_CLIENTS_H
+#ifndef CONTROL_GATE_CLIENTS_H
+#define CONTROL_GATE_CLIENTS_H
 
-#include "gate/gate.h"
-#include "gate/requests.h"
+#include "control/gate/gate.h"
+#include "control/gate/requests.h"
 
 /* Any thread may read these. */
 struct client_counts {

@@ -1,4 +1,4 @@
-#include "gate/gate.h"
+#include "control/gate/gate.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -7,13 +7,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "gate/clients.h"
-#include "gate/listener.h"
-#include "governor/governor.h"
+#include "control/admin/seat.h"
+#include "control/gate/clients.h"
+#include "control/gate/listener.h"
+#include "control/governor/governor.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "source/events.h"
-#include "steering/seat.h"
+#include "snapshot/events.h"
 
 #define SOURCE_NAME "gate"
 #define UPKEEP_NS NS_PER_S

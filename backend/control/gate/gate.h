@@ -1,9 +1,9 @@
 /* The socket on which the online service reports its requests. gputop-qos-gate(7) describes it. */
-#ifndef GATE_GATE_H
-#define GATE_GATE_H
+#ifndef CONTROL_GATE_GATE_H
+#define CONTROL_GATE_GATE_H
 
-#include "source/source.h"
-#include "util/loop.h"
+#include "base/loop.h"
+#include "snapshot/source.h"
 
 struct gate_parts {
 	const struct source_context *context;

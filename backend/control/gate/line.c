@@ -1,4 +1,4 @@
-#include "gate/line.h"
+#include "control/gate/line.h"
 
 #define MAX_WORDS 3
 

@@ -1,10 +1,10 @@
 /* One line of the gate's protocol: "begin ID [wait]", "first ID", "token ID" or "end ID". */
-#ifndef GATE_LINE_H
-#define GATE_LINE_H
+#ifndef CONTROL_GATE_LINE_H
+#define CONTROL_GATE_LINE_H
 
 #include <stddef.h>
 
-#include "governor/signals.h"
+#include "control/governor/signals.h"
 
 struct gate_line {
 	enum request_step step;

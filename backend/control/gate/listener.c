@@ -1,4 +1,4 @@
-#include "gate/listener.h"
+#include "control/gate/listener.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,9 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "qos/limits.h"
 #include "qos/text.h"
-#include "util/files.h"
 
 #define OUR_GROUP ((gid_t)-1)
 #define FOLDER_MODE 0755

@@ -1,4 +1,4 @@
-#include "gate/peers.h"
+#include "control/gate/peers.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,15 +7,15 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "control/inference.h"
-#include "identity/identity.h"
+#include "base/files.h"
+#include "base/procfs.h"
+#include "base/thread.h"
+#include "base/worker.h"
+#include "control/actions/inference.h"
+#include "node/process/identity.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
-#include "source/events.h"
-#include "util/files.h"
-#include "util/procfs.h"
-#include "util/thread.h"
-#include "util/worker.h"
+#include "snapshot/events.h"
 
 #define ORIGIN "the gate"
 /* For a command line or a user name. One that comes later counts at the next review. */

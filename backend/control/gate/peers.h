@@ -2,12 +2,12 @@
  * Who is at the other end. A peer that is not offline is online from then until it exits, so that
  * a service keeps its role between connections. /proc is read off the loop's thread.
  */
-#ifndef GATE_PEERS_H
-#define GATE_PEERS_H
+#ifndef CONTROL_GATE_PEERS_H
+#define CONTROL_GATE_PEERS_H
 
 #include <sys/types.h>
 
-#include "gate/gate.h"
+#include "control/gate/gate.h"
 
 enum peer_standing {
 	PEER_WELCOME,

@@ -1,11 +1,11 @@
-#include "gate/replies.h"
+#include "control/gate/replies.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 
-#include "governor/governor.h"
+#include "control/governor/governor.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
 #include "qos/text.h"

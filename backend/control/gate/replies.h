@@ -1,6 +1,6 @@
 /* What one connection is told. Answers name no ID, so they go out in the order of the questions. */
-#ifndef GATE_REPLIES_H
-#define GATE_REPLIES_H
+#ifndef CONTROL_GATE_REPLIES_H
+#define CONTROL_GATE_REPLIES_H
 
 #include <stdbool.h>
 #include <stddef.h>

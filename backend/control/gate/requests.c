@@ -1,9 +1,9 @@
-#include "gate/requests.h"
+#include "control/gate/requests.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "governor/governor.h"
+#include "control/governor/governor.h"
 #include "latency/latency.h"
 #include "qos/limits.h"
 #include "qos/memory.h"

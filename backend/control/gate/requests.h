@@ -1,11 +1,11 @@
 /* The requests in flight: their leases, their latencies, and word of them to the governor. */
-#ifndef GATE_REQUESTS_H
-#define GATE_REQUESTS_H
+#ifndef CONTROL_GATE_REQUESTS_H
+#define CONTROL_GATE_REQUESTS_H
 
 #include <sys/queue.h>
 
-#include "gate/line.h"
-#include "util/loop.h"
+#include "base/loop.h"
+#include "control/gate/line.h"
 
 #define REQUESTS_LEASE_NS (60 * NS_PER_S)
 

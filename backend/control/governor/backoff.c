@@ -1,4 +1,4 @@
-#include "governor/backoff.h"
+#include "control/governor/backoff.h"
 
 #include "qos/memory.h"
 

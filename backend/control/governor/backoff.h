@@ -1,6 +1,6 @@
 /* When to try a job again after toggles that failed or were slow. Zeroed, all is well. */
-#ifndef GOVERNOR_BACKOFF_H
-#define GOVERNOR_BACKOFF_H
+#ifndef CONTROL_GOVERNOR_BACKOFF_H
+#define CONTROL_GOVERNOR_BACKOFF_H
 
 #include <stdbool.h>
 

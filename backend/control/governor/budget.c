@@ -1,4 +1,4 @@
-#include "governor/budget.h"
+#include "control/governor/budget.h"
 
 #include "qos/clock.h"
 #include "qos/memory.h"

@@ -1,6 +1,6 @@
 /* Misses of the SLO among recent requests. Zeroed, there have been no requests. */
-#ifndef GOVERNOR_BUDGET_H
-#define GOVERNOR_BUDGET_H
+#ifndef CONTROL_GOVERNOR_BUDGET_H
+#define CONTROL_GOVERNOR_BUDGET_H
 
 #include <stdbool.h>
 #include <stdint.h>

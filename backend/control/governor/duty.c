@@ -1,4 +1,4 @@
-#include "governor/duty.h"
+#include "control/governor/duty.h"
 
 #include "qos/memory.h"
 

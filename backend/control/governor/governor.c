@@ -1,11 +1,11 @@
-#include "governor/governor.h"
+#include "control/governor/governor.h"
 
 #include <stdlib.h>
 
-#include "governor/report.h"
-#include "governor/tally.h"
-#include "governor/waiters.h"
-#include "governor/wards.h"
+#include "control/governor/report.h"
+#include "control/governor/tally.h"
+#include "control/governor/waiters.h"
+#include "control/governor/wards.h"
 #include "qos/text.h"
 
 #define TICK_NS (100 * NS_PER_MS)

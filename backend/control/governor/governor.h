@@ -3,11 +3,11 @@
  * Unless a comment says otherwise, calls belong to the control loop's thread. Signals may be
  * reported whether it is on or off.
  */
-#ifndef GOVERNOR_GOVERNOR_H
-#define GOVERNOR_GOVERNOR_H
+#ifndef CONTROL_GOVERNOR_GOVERNOR_H
+#define CONTROL_GOVERNOR_GOVERNOR_H
 
-#include "control/control.h"
-#include "governor/signals.h"
+#include "control/actions/control.h"
+#include "control/governor/signals.h"
 
 /* It starts off. Fails on a bad --governor or --slo. */
 struct governor *governor_open(struct control *control, struct error *error);

@@ -1,4 +1,4 @@
-#include "governor/meter.h"
+#include "control/governor/meter.h"
 
 #include <math.h>
 

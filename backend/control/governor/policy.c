@@ -1,4 +1,4 @@
-#include "governor/policy.h"
+#include "control/governor/policy.h"
 
 /* Toggles may stall the GPU for a tenth of the time, after a burst. */
 #define TOGGLE_SPACING 10

@@ -2,13 +2,13 @@
  * Whether offline work should be suspended, as a pure function of state, event and time. The live
  * governor and the simulator both run it.
  */
-#ifndef GOVERNOR_POLICY_H
-#define GOVERNOR_POLICY_H
+#ifndef CONTROL_GOVERNOR_POLICY_H
+#define CONTROL_GOVERNOR_POLICY_H
 
-#include "governor/budget.h"
-#include "governor/duty.h"
-#include "governor/gauge.h"
-#include "governor/traffic.h"
+#include "control/governor/budget.h"
+#include "control/governor/duty.h"
+#include "control/governor/gauge.h"
+#include "control/governor/traffic.h"
 
 #define POLICY_MAX_GAUGES 64
 

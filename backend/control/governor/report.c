@@ -1,10 +1,10 @@
-#include "governor/report.h"
+#include "control/governor/report.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "governor/tally.h"
-#include "governor/wards.h"
+#include "control/governor/tally.h"
+#include "control/governor/wards.h"
 #include "qos/text.h"
 #include "qos/units.h"
 #include "snapshot/schema.h"

@@ -1,8 +1,8 @@
 /* Puts what the governor is doing, and why, into words. */
-#ifndef GOVERNOR_REPORT_H
-#define GOVERNOR_REPORT_H
+#ifndef CONTROL_GOVERNOR_REPORT_H
+#define CONTROL_GOVERNOR_REPORT_H
 
-#include "governor/state.h"
+#include "control/governor/state.h"
 
 /* Replaces the status that other threads see, and logs an alarm that is new. */
 void report_publish(struct governor *governor);

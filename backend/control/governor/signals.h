@@ -1,6 +1,6 @@
 /* What the online service tells the governor. */
-#ifndef GOVERNOR_SIGNALS_H
-#define GOVERNOR_SIGNALS_H
+#ifndef CONTROL_GOVERNOR_SIGNALS_H
+#define CONTROL_GOVERNOR_SIGNALS_H
 
 #include "qos/optional.h"
 

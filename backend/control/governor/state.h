@@ -1,11 +1,11 @@
 /* What the live governor's files share. But for the last group, it belongs to the loop. */
-#ifndef GOVERNOR_STATE_H
-#define GOVERNOR_STATE_H
+#ifndef CONTROL_GOVERNOR_STATE_H
+#define CONTROL_GOVERNOR_STATE_H
 
-#include "control/state.h"
-#include "governor/governor.h"
-#include "governor/meter.h"
-#include "governor/policy.h"
+#include "control/actions/state.h"
+#include "control/governor/governor.h"
+#include "control/governor/meter.h"
+#include "control/governor/policy.h"
 
 #define TOGGLE_BUCKETS 10
 

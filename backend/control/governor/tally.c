@@ -1,4 +1,4 @@
-#include "governor/tally.h"
+#include "control/governor/tally.h"
 
 #include "qos/text.h"
 #include "qos/units.h"

@@ -1,8 +1,8 @@
 /* Counts toggles, and sums them up in the log. */
-#ifndef GOVERNOR_TALLY_H
-#define GOVERNOR_TALLY_H
+#ifndef CONTROL_GOVERNOR_TALLY_H
+#define CONTROL_GOVERNOR_TALLY_H
 
-#include "governor/state.h"
+#include "control/governor/state.h"
 
 void tally_toggle(struct toggle_tally *tally, int64_t took_ns);
 /* Lets @span_ns pass over the recent figures. */

@@ -1,4 +1,4 @@
-#include "governor/terms.h"
+#include "control/governor/terms.h"
 
 #include <stdlib.h>
 #include <strings.h>

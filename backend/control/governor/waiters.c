@@ -1,6 +1,6 @@
-#include "governor/waiters.h"
+#include "control/governor/waiters.h"
 
-#include "governor/wards.h"
+#include "control/governor/wards.h"
 
 #define PATIENCE_NS NS_PER_S
 

@@ -1,10 +1,10 @@
-#include "governor/ward.h"
+#include "control/governor/ward.h"
 
 #include <string.h>
 
-#include "governor/tally.h"
-#include "governor/waiters.h"
-#include "governor/wards.h"
+#include "control/governor/tally.h"
+#include "control/governor/waiters.h"
+#include "control/governor/wards.h"
 #include "qos/text.h"
 #include "qos/units.h"
 

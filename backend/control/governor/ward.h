@@ -1,10 +1,10 @@
 /* One offline job, and the governor's claim on it. */
-#ifndef GOVERNOR_WARD_H
-#define GOVERNOR_WARD_H
+#ifndef CONTROL_GOVERNOR_WARD_H
+#define CONTROL_GOVERNOR_WARD_H
 
-#include "control/plan.h"
-#include "governor/backoff.h"
-#include "governor/state.h"
+#include "control/actions/plan.h"
+#include "control/governor/backoff.h"
+#include "control/governor/state.h"
 
 enum ward_stage {
 	WARD_FREE,

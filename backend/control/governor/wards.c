@@ -1,4 +1,4 @@
-#include "governor/wards.h"
+#include "control/governor/wards.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* Which of the node's jobs the governor governs. */
-#ifndef GOVERNOR_WARDS_H
-#define GOVERNOR_WARDS_H
+#ifndef CONTROL_GOVERNOR_WARDS_H
+#define CONTROL_GOVERNOR_WARDS_H
 
-#include "governor/ward.h"
+#include "control/governor/ward.h"
 
 #define for_each_ward(item, governor)                                                              \
 	for (struct ward * (item) = (governor)->wards; (item); (item) = (item)->next)

@@ -1,4 +1,4 @@
-#include "control/match.h"
+#include "control/roles/match.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>
@@ -9,12 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "identity/labels.h"
+#include "base/procfs.h"
+#include "node/process/labels.h"
 #include "qos/limits.h"
 #include "qos/match.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/procfs.h"
 
 #define MAX_LENGTH 1024
 #define KERNEL_NAME_LENGTH 15

@@ -1,6 +1,6 @@
 /* A MATCH: pid:N, name:GLOB, cmd:REGEX, user:NAME, cgroup:GLOB or job:GLOB. */
-#ifndef CONTROL_MATCH_H
-#define CONTROL_MATCH_H
+#ifndef CONTROL_ROLES_MATCH_H
+#define CONTROL_ROLES_MATCH_H
 
 #include "qos/error.h"
 #include "qos/process.h"

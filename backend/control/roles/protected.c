@@ -1,10 +1,10 @@
-#include "control/protected.h"
+#include "control/roles/protected.h"
 
 #include <errno.h>
 
+#include "base/files.h"
 #include "qos/config.h"
 #include "qos/text.h"
-#include "util/files.h"
 
 #define KEY "online"
 #define TYPO_EDITS 2

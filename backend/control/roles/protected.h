@@ -1,8 +1,8 @@
 /* The `online` keys of the node's configuration file, which bind every claim on the node. */
-#ifndef CONTROL_PROTECTED_H
-#define CONTROL_PROTECTED_H
+#ifndef CONTROL_ROLES_PROTECTED_H
+#define CONTROL_ROLES_PROTECTED_H
 
-#include "control/rules.h"
+#include "control/roles/rules.h"
 
 /* Adds them to @rules. A missing file has none. After a failure some may be missing. */
 bool protected_read(int root_fd, struct rules *rules, struct error *error);

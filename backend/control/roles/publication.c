@@ -1,4 +1,4 @@
-#include "control/publication.h"
+#include "control/roles/publication.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,12 +9,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "claims/channel.h"
+#include "base/files.h"
+#include "base/lines.h"
+#include "base/procfs.h"
+#include "hold/protocol/channel.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/files.h"
-#include "util/lines.h"
-#include "util/procfs.h"
 
 #define NAME_SIZE 64
 #define MAX_BYTES (4 * MIB)

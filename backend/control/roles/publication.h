@@ -2,10 +2,10 @@
  * The rules of running consoles, in a file each beside the holders' sockets. A file is named after
  * its writer's pid and start time, and counts only while that process lives.
  */
-#ifndef CONTROL_PUBLICATION_H
-#define CONTROL_PUBLICATION_H
+#ifndef CONTROL_ROLES_PUBLICATION_H
+#define CONTROL_ROLES_PUBLICATION_H
 
-#include "control/rules.h"
+#include "control/roles/rules.h"
 
 bool publication_write(int root_fd, struct process_id self, const struct rules *rules,
 		       struct error *error);

@@ -1,16 +1,16 @@
-#include "control/roles.h"
+#include "control/roles/roles.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "control/protected.h"
-#include "control/publication.h"
+#include "base/procfs.h"
+#include "control/roles/protected.h"
+#include "control/roles/publication.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "source/events.h"
-#include "util/procfs.h"
+#include "snapshot/events.h"
 
 struct roles {
 	const struct source_context *context;

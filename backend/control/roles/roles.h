@@ -1,8 +1,8 @@
 /* The node's roles: this program's rules, and those that others publish. For any thread. */
-#ifndef CONTROL_ROLES_H
-#define CONTROL_ROLES_H
+#ifndef CONTROL_ROLES_ROLES_H
+#define CONTROL_ROLES_ROLES_H
 
-#include "source/source.h"
+#include "snapshot/source.h"
 
 struct verdict {
 	enum role role;

@@ -1,4 +1,4 @@
-#include "control/rules.h"
+#include "control/roles/rules.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* Matches with the roles that they give. Of those that cover a process, the weightiest decides. */
-#ifndef CONTROL_RULES_H
-#define CONTROL_RULES_H
+#ifndef CONTROL_ROLES_RULES_H
+#define CONTROL_ROLES_RULES_H
 
-#include "control/match.h"
+#include "control/roles/match.h"
 
 enum weight {
 	WEIGHT_INFERRED_ONLINE,

@@ -1,12 +1,12 @@
-#include "metrics/endpoint.h"
+#include "export/metrics/endpoint.h"
 
 #include <errno.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <string.h>
 
+#include "base/files.h"
 #include "qos/text.h"
-#include "util/files.h"
 
 #define BACKLOG 128
 

@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 
-#include "metrics/endpoint.h"
-#include "metrics/metrics.h"
+#include "base/files.h"
+#include "base/net_helper.h"
+#include "base/parcel.h"
+#include "export/metrics/endpoint.h"
+#include "export/metrics/metrics.h"
 #include "qos/clock.h"
-#include "util/files.h"
-#include "util/net_helper.h"
-#include "util/parcel.h"
 
 #define FIRST_PAUSE_NS NS_PER_S
 #define LONGEST_PAUSE_NS (60 * NS_PER_S)

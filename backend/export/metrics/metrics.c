@@ -1,4 +1,4 @@
-#include "metrics/metrics.h"
+#include "export/metrics/metrics.h"
 
 char *metrics_from_snapshot(const struct snapshot *snapshot)
 {

@@ -1,8 +1,8 @@
 /* A snapshot as a Prometheus page. */
-#ifndef METRICS_METRICS_H
-#define METRICS_METRICS_H
+#ifndef EXPORT_METRICS_METRICS_H
+#define EXPORT_METRICS_METRICS_H
 
-#include "metrics/page.h"
+#include "export/metrics/page.h"
 
 /* Release it with free(). */
 char *metrics_from_snapshot(const struct snapshot *snapshot);

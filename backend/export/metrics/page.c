@@ -1,4 +1,4 @@
-#include "metrics/page.h"
+#include "export/metrics/page.h"
 
 #include <math.h>
 #include <search.h>

@@ -1,4 +1,4 @@
-#include "metrics/metrics.h"
+#include "export/metrics/metrics.h"
 
 static void walk_gpus(struct page *page, const struct snapshot *snapshot)
 {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "metrics/metrics.h"
+#include "export/metrics/metrics.h"
 
 #define STATES (PROCESS_OFF_RUNLIST + 1)
 

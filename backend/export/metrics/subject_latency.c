@@ -1,4 +1,4 @@
-#include "metrics/metrics.h"
+#include "export/metrics/metrics.h"
 
 static struct labels labels_of(const struct latency_series *series)
 {

@@ -1,4 +1,4 @@
-#include "metrics/metrics.h"
+#include "export/metrics/metrics.h"
 #include "qos/text.h"
 
 static void walk_ports(struct page *page, const struct snapshot *snapshot)

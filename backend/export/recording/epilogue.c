@@ -1,11 +1,11 @@
-#include "recording/epilogue.h"
+#include "export/recording/epilogue.h"
 
 #include <unistd.h>
 
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "snapshot/events.h"
 #include "snapshot/schema.h"
-#include "source/events.h"
 
 static struct snapshot *copy_of(const struct snapshot *snapshot)
 {

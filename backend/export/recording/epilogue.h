@@ -1,8 +1,8 @@
 /* The last line of a recording, for what happens as the program quits and samples no more. */
-#ifndef RECORDING_EPILOGUE_H
-#define RECORDING_EPILOGUE_H
+#ifndef EXPORT_RECORDING_EPILOGUE_H
+#define EXPORT_RECORDING_EPILOGUE_H
 
-#include "source/source.h"
+#include "snapshot/source.h"
 
 /* @last again, with the events that still wait and less the holds that ended. NULL if none. */
 const struct snapshot *epilogue_after(const struct snapshot *last,

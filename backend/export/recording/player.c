@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/files.h"
+#include "export/recording/tape.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
-#include "recording/tape.h"
-#include "util/files.h"
 
 #define LEAD_IN_LINES 90
 #define LEAD_IN_BYTES (16 << 20)

@@ -1,14 +1,14 @@
-#include "recording/recorder.h"
+#include "export/recording/recorder.h"
 
 #include <stdlib.h>
 
+#include "base/files.h"
+#include "base/worker.h"
+#include "export/recording/epilogue.h"
+#include "export/recording/reel.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
-#include "recording/epilogue.h"
-#include "recording/reel.h"
-#include "source/events.h"
-#include "util/files.h"
-#include "util/worker.h"
+#include "snapshot/events.h"
 
 #define MAX_WAITING 64
 #define FLUSH_PATIENCE_NS (5 * NS_PER_S)

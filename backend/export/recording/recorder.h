@@ -1,8 +1,8 @@
 /* Appends snapshots to the file of --record, on a thread of its own: a disk can hang. */
-#ifndef RECORDING_RECORDER_H
-#define RECORDING_RECORDER_H
+#ifndef EXPORT_RECORDING_RECORDER_H
+#define EXPORT_RECORDING_RECORDER_H
 
-#include "source/source.h"
+#include "snapshot/source.h"
 
 struct recorder *recorder_open(const struct source_context *context, struct error *error);
 /* Reports how writing goes. It has no close of its own. */

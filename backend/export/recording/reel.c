@@ -1,4 +1,4 @@
-#include "recording/reel.h"
+#include "export/recording/reel.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +10,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "util/files.h"
+#include "base/files.h"
 
 #define PRIVATE_MODE 0600
 

@@ -1,14 +1,14 @@
-#include "recording/tape.h"
+#include "export/recording/tape.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/files.h"
 
 #define BLOCK_BYTES 16384
 /* A recording has a snapshot sooner than this; another kind of file is refused at once. */

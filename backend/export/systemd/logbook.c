@@ -8,11 +8,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/thread.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/service.h"
 #include "qos/text.h"
-#include "util/thread.h"
 
 struct logbook {
 	int out_fd, queue[2];

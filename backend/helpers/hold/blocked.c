@@ -1,4 +1,4 @@
-#include "hold/blocked.h"
+#include "helpers/hold/blocked.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -6,9 +6,9 @@
 #include <sys/syscall.h>
 #include <sys/uio.h>
 
-#include "hold/kfd_abi.h"
-#include "hold/lease.h"
-#include "util/files.h"
+#include "base/files.h"
+#include "helpers/hold/lease.h"
+#include "node/kfd/kfd_abi.h"
 
 #define THREADS_PER_LEASE 64
 

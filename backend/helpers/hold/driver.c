@@ -1,12 +1,12 @@
-#include "hold/driver.h"
+#include "helpers/hold/driver.h"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "hold/lease.h"
-#include "util/files.h"
+#include "base/files.h"
+#include "helpers/hold/lease.h"
 
 /* The runtime uses one at each start and shutdown, and waits for ever if there is none. */
 #define ACKNOWLEDGEMENTS 4

@@ -1,11 +1,11 @@
 /* KFD's debug calls on one process, whose tracer the caller must be. Failures are -errno. */
-#ifndef HOLD_DRIVER_H
-#define HOLD_DRIVER_H
+#ifndef HELPERS_HOLD_DRIVER_H
+#define HELPERS_HOLD_DRIVER_H
 
 #include <errno.h>
 
-#include "claims/terms.h"
-#include "hold/kfd_abi.h"
+#include "hold/protocol/terms.h"
+#include "node/kfd/kfd_abi.h"
 
 struct driver {
 	pid_t pid;

@@ -1,15 +1,15 @@
-#include "hold/keeper.h"
+#include "helpers/hold/keeper.h"
 
 #include <poll.h>
 #include <signal.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "claims/channel.h"
-#include "hold/lease.h"
-#include "hold/links.h"
-#include "hold/log.h"
-#include "hold/tracer.h"
+#include "helpers/hold/lease.h"
+#include "helpers/hold/links.h"
+#include "helpers/hold/log.h"
+#include "helpers/hold/tracer.h"
+#include "hold/protocol/channel.h"
 #include "qos/memory.h"
 
 #define LONGEST_WAIT_NS (250 * NS_PER_MS) /* well within the lease */

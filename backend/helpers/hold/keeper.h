@@ -1,7 +1,7 @@
-#ifndef HOLD_KEEPER_H
-#define HOLD_KEEPER_H
+#ifndef HELPERS_HOLD_KEEPER_H
+#define HELPERS_HOLD_KEEPER_H
 
-#include "hold/target.h"
+#include "helpers/hold/target.h"
 
 /*
  * The holder's loop: keeps a seized target's queues in line with the claims on it until none is

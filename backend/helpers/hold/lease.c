@@ -1,4 +1,4 @@
-#include "hold/lease.h"
+#include "helpers/hold/lease.h"
 
 #include <errno.h>
 #include <signal.h>

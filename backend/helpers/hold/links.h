@@ -1,9 +1,9 @@
 /* A holder's connections: turns their messages into events for the claims, and answers them. */
-#ifndef HOLD_LINKS_H
-#define HOLD_LINKS_H
+#ifndef HELPERS_HOLD_LINKS_H
+#define HELPERS_HOLD_LINKS_H
 
-#include "claims/claims.h"
-#include "claims/message.h"
+#include "hold/protocol/claims.h"
+#include "hold/protocol/message.h"
 
 /* For each claim its claimant and two neighbouring ranks, and one that has yet to speak. */
 #define LINKS_MAX (4 * HOLD_MAX_CLAIMS)

@@ -1,11 +1,11 @@
-#include "hold/log.h"
+#include "helpers/hold/log.h"
 
 #include <inttypes.h>
 
-#include "holders/explain.h"
+#include "base/logger.h"
+#include "hold/protocol/explain.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/logger.h"
 
 static void log_orphan(const struct claim *claim, pid_t pid, struct hold_outcome outcome)
 {

@@ -8,15 +8,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "claims/channel.h"
-#include "hold/keeper.h"
-#include "hold/lease.h"
-#include "hold/mender.h"
-#include "hold/repair.h"
+#include "base/files.h"
+#include "base/procfs.h"
+#include "helpers/hold/keeper.h"
+#include "helpers/hold/lease.h"
+#include "helpers/hold/mender.h"
+#include "helpers/hold/repair.h"
+#include "hold/protocol/channel.h"
 #include "qos/error.h"
 #include "qos/text.h"
-#include "util/files.h"
-#include "util/procfs.h"
 
 /* The job's signals wait for us, and the lease kills a holder that is starved. */
 #define NICENESS (-10)

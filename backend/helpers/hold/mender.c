@@ -1,4 +1,4 @@
-#include "hold/mender.h"
+#include "helpers/hold/mender.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -6,10 +6,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "claims/channel.h"
-#include "hold/lease.h"
-#include "hold/log.h"
-#include "hold/repair.h"
+#include "helpers/hold/lease.h"
+#include "helpers/hold/log.h"
+#include "helpers/hold/repair.h"
+#include "hold/protocol/channel.h"
 #include "qos/error.h"
 
 /* Not the holder's, so that killing holders by name spares it. */

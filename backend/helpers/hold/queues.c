@@ -1,4 +1,4 @@
-#include "hold/queues.h"
+#include "helpers/hold/queues.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Which of a process's queues are suspended, so that no call preempts the GPU for nothing. */
-#ifndef HOLD_QUEUES_H
-#define HOLD_QUEUES_H
+#ifndef HELPERS_HOLD_QUEUES_H
+#define HELPERS_HOLD_QUEUES_H
 
-#include "hold/driver.h"
+#include "helpers/hold/driver.h"
 
 struct queues {
 	struct driver driver;

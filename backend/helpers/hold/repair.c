@@ -1,14 +1,14 @@
-#include "hold/repair.h"
+#include "helpers/hold/repair.h"
 
 #include <poll.h>
 #include <sys/ptrace.h>
 
-#include "hold/blocked.h"
-#include "hold/driver.h"
-#include "hold/lease.h"
-#include "hold/tracer.h"
+#include "base/procfs.h"
+#include "helpers/hold/blocked.h"
+#include "helpers/hold/driver.h"
+#include "helpers/hold/lease.h"
+#include "helpers/hold/tracer.h"
 #include "qos/memory.h"
-#include "util/procfs.h"
 
 #define SECOND_LOOK_MS 200
 

@@ -1,7 +1,7 @@
-#ifndef HOLD_REPAIR_H
-#define HOLD_REPAIR_H
+#ifndef HELPERS_HOLD_REPAIR_H
+#define HELPERS_HOLD_REPAIR_H
 
-#include "claims/terms.h"
+#include "hold/protocol/terms.h"
 #include "qos/process_id.h"
 
 /*

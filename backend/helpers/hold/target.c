@@ -1,9 +1,9 @@
-#include "hold/target.h"
+#include "helpers/hold/target.h"
 
 #include <poll.h>
 
-#include "hold/blocked.h"
-#include "hold/tracer.h"
+#include "helpers/hold/blocked.h"
+#include "helpers/hold/tracer.h"
 #include "qos/memory.h"
 
 #define HELD_PASS_NS (20 * NS_PER_MS)

@@ -1,8 +1,8 @@
 /* The held process through its states: seized, attached, suspended or idle, and released. */
-#ifndef HOLD_TARGET_H
-#define HOLD_TARGET_H
+#ifndef HELPERS_HOLD_TARGET_H
+#define HELPERS_HOLD_TARGET_H
 
-#include "hold/queues.h"
+#include "helpers/hold/queues.h"
 #include "qos/process_id.h"
 
 /* Set the first two members and zero the rest. After any outcome but HOLD_OK, release. */

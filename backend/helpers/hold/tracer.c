@@ -1,11 +1,11 @@
-#include "hold/tracer.h"
+#include "helpers/hold/tracer.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
-#include "util/procfs.h"
+#include "base/procfs.h"
 
 #define STOP_SIGNAL_MASK 0xff
 #define STOP_EVENT_SHIFT 8

@@ -1,8 +1,8 @@
 /* Being a process's tracer, as the driver demands, while disturbing it as little as can be. */
-#ifndef HOLD_TRACER_H
-#define HOLD_TRACER_H
+#ifndef HELPERS_HOLD_TRACER_H
+#define HELPERS_HOLD_TRACER_H
 
-#include "claims/terms.h"
+#include "hold/protocol/terms.h"
 #include "qos/process_id.h"
 
 /* Only one tracer can succeed, which elects the holder. The seizure lasts until the caller exits.

@@ -1,7 +1,7 @@
 /* Stands in for library.c in a build without libhsakmt. */
 #include <err.h>
 
-#include "kmt/library.h"
+#include "helpers/kmt/library.h"
 
 static _Noreturn void refuse(void)
 {

@@ -28,9 +28,9 @@ KMT_CPPFLAGS = $(if $(KMT_HEADER),$(addprefix -isystem ,\
 KMT_RPATH = $(addprefix -Xlinker -rpath=,$(filter-out /usr/lib% /lib%,$(dir $(KMT_SHARED))))
 KMT_LIBS = $(KMT_SHARED) $(KMT_RPATH) \
 	$(if $(KMT_STATIC),$(KMT_STATIC) -ldrm_amdgpu -ldrm -l:libnuma.so.1 -ldl -lrt)
-KMT_SOURCES = backend/kmt/main.c backend/util/clock.c \
+KMT_SOURCES = backend/helpers/kmt/main.c backend/base/clock.c \
 	backend/kmt/$(if $(KMT_FOUND),library,absent).c
-KMT_INPUTS := $(wildcard backend/kmt/*) backend/hold/kfd_abi.h backend/util/clock.c \
+KMT_INPUTS := $(wildcard backend/kmt/*) backend/node/kfd/kfd_abi.h backend/base/clock.c \
 	include/qos/clock.h include/qos/limits.h $(BUILD)/hsakmt.choice
 
 # Rewritten only when the choice changes.

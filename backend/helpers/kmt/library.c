@@ -1,4 +1,4 @@
-#include "kmt/library.h"
+#include "helpers/kmt/library.h"
 
 #include <err.h>
 #include <hsakmt.h>

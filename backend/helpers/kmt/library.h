@@ -1,9 +1,9 @@
 /* All use of libhsakmt: library.c, or absent.c in a build without it. A failure ends the program.
  */
-#ifndef KMT_LIBRARY_H
-#define KMT_LIBRARY_H
+#ifndef HELPERS_KMT_LIBRARY_H
+#define HELPERS_KMT_LIBRARY_H
 
-#include "kmt/protocol.h"
+#include "tools/kmt/protocol.h"
 
 enum kmt_library library_kind(void);
 void library_list_gpus(struct kmt_survey *survey);

@@ -10,8 +10,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "hold/kfd_abi.h"
-#include "kmt/library.h"
+#include "helpers/kmt/library.h"
+#include "node/kfd/kfd_abi.h"
 #include "qos/clock.h"
 
 #define PACKETS_IN_FLIGHT 16

@@ -8,7 +8,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "net/modes.h"
+#include "helpers/net/modes.h"
 #include "qos/error.h"
 
 #define LOOK_INTERVAL_MS 200

@@ -6,9 +6,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "net/modes.h"
-#include "prometheus/intake.h"
-#include "prometheus/protocol.h"
+#include "helpers/net/modes.h"
+#include "latency/scrape/intake.h"
+#include "latency/scrape/protocol.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 

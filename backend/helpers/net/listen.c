@@ -6,13 +6,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "net/modes.h"
+#include "base/files.h"
+#include "base/parcel.h"
+#include "helpers/net/modes.h"
 #include "qos/clock.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/files.h"
-#include "util/parcel.h"
 
 #define MAX_CONNECTIONS 128U
 #define MAX_CONNECTIONS_PER_ADDRESS 16U

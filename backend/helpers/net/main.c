@@ -11,12 +11,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "net/modes.h"
-#include "prometheus/protocol.h"
-#include "util/files.h"
-#include "util/helper_spawn.h"
-#include "util/net_helper.h"
-#include "util/thread.h"
+#include "base/files.h"
+#include "base/helper_spawn.h"
+#include "base/net_helper.h"
+#include "base/thread.h"
+#include "helpers/net/modes.h"
+#include "latency/scrape/protocol.h"
 
 /* For an image without a user database. */
 #define OVERFLOW_ID 65534

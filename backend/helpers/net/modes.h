@@ -1,6 +1,6 @@
 /* What gputop-qos-net can do. Each runs without privilege, and returns the exit status. */
-#ifndef NET_MODES_H
-#define NET_MODES_H
+#ifndef HELPERS_NET_MODES_H
+#define HELPERS_NET_MODES_H
 
 #include <stdbool.h>
 

@@ -1,13 +1,13 @@
-#include "probe/adapter.h"
+#include "helpers/verbs/adapter.h"
 
 #include <errno.h>
 #include <fcntl.h>
 
+#include "base/arena.h"
+#include "base/files.h"
+#include "helpers/verbs/port_query.h"
+#include "node/rdma/rdma_source.h"
 #include "qos/text.h"
-#include "rdma/port_query.h"
-#include "rdma/rdma_source.h"
-#include "util/arena.h"
-#include "util/files.h"
 
 bool adapter_parse_name(struct adapter *adapter, const char *text, struct error *error)
 {

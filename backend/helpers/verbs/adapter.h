@@ -1,10 +1,10 @@
 /* The RDMA port that a probe uses, and its address. */
-#ifndef PROBE_ADAPTER_H
-#define PROBE_ADAPTER_H
+#ifndef HELPERS_VERBS_ADAPTER_H
+#define HELPERS_VERBS_ADAPTER_H
 
 #include <infiniband/verbs.h>
 
-#include "probe/exchange.h"
+#include "helpers/verbs/exchange.h"
 
 /* Start with it zeroed. */
 struct adapter {

@@ -1,8 +1,8 @@
-#include "probe/echo.h"
+#include "helpers/verbs/echo.h"
 
 #include <sched.h>
 
-#include "probe/payload.h"
+#include "helpers/verbs/payload.h"
 #include "qos/memory.h"
 
 #define WARM_UP_ROUNDS 10

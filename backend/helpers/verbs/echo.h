@@ -1,9 +1,9 @@
 /* The round trips: one message in flight, on each QP in turn. */
-#ifndef PROBE_ECHO_H
-#define PROBE_ECHO_H
+#ifndef HELPERS_VERBS_ECHO_H
+#define HELPERS_VERBS_ECHO_H
 
-#include "probe/lanes.h"
-#include "probe/peer.h"
+#include "helpers/verbs/lanes.h"
+#include "helpers/verbs/peer.h"
 
 /* Set the first members, and zero the rest. */
 struct echo {

@@ -1,4 +1,4 @@
-#include "probe/exchange.h"
+#include "helpers/verbs/exchange.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 /* What two probes tell each other over TCP, as functions between bytes and structs. */
-#ifndef PROBE_EXCHANGE_H
-#define PROBE_EXCHANGE_H
+#ifndef HELPERS_VERBS_EXCHANGE_H
+#define HELPERS_VERBS_EXCHANGE_H
 
 #include <netinet/in.h>
 
-#include "probe/probe.h"
+#include "helpers/verbs/probe.h"
 
 #define EXCHANGE_HEADER_BYTES 20
 #define EXCHANGE_RECORD_BYTES 26

@@ -1,4 +1,4 @@
-#include "probe/lanes.h"
+#include "helpers/verbs/lanes.h"
 
 #include <errno.h>
 #include <poll.h>

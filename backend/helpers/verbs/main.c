@@ -1,9 +1,9 @@
 /* gputop-qos-verbs: the only program that links libibverbs, and so loads the vendors' plug-ins. */
 #include <stdio.h>
 
+#include "helpers/verbs/modes.h"
+#include "node/rdma/survey.h"
 #include "qos/text.h"
-#include "rdma/survey.h"
-#include "verbs/modes.h"
 
 int main(int argc, char **argv)
 {

@@ -1,4 +1,4 @@
-#include "probe/payload.h"
+#include "helpers/verbs/payload.h"
 
 #include <arpa/inet.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* A probe's message: its sequence number, then a pattern that follows from it. */
-#ifndef PROBE_PAYLOAD_H
-#define PROBE_PAYLOAD_H
+#ifndef HELPERS_VERBS_PAYLOAD_H
+#define HELPERS_VERBS_PAYLOAD_H
 
 #include "qos/probe.h"
 

@@ -1,13 +1,13 @@
-#include "probe/peer.h"
+#include "helpers/verbs/peer.h"
 
 #include <errno.h>
 #include <netinet/tcp.h>
 #include <poll.h>
 #include <string.h>
 
+#include "base/files.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/files.h"
 
 #define DEFAULT_PORT 18515
 #define SOCKET_FLAGS (SOCK_NONBLOCK | SOCK_CLOEXEC)

@@ -1,4 +1,4 @@
-#include "rdma/port_query.h"
+#include "helpers/verbs/port_query.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "verbs/printout.h"
+#include "helpers/verbs/printout.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
-#ifndef VERBS_PRINTOUT_H
-#define VERBS_PRINTOUT_H
+#ifndef HELPERS_VERBS_PRINTOUT_H
+#define HELPERS_VERBS_PRINTOUT_H
 
-#include "probe/probe.h"
+#include "helpers/verbs/probe.h"
 
 /* Writes the report to standard output. */
 void printout_write(const struct probe_report *report, bool as_json);

@@ -2,10 +2,10 @@
 #include <arpa/inet.h>
 #include <stdlib.h>
 
-#include "probe/echo.h"
-#include "probe/report.h"
+#include "base/arena.h"
+#include "helpers/verbs/echo.h"
+#include "helpers/verbs/report.h"
 #include "qos/memory.h"
-#include "util/arena.h"
 
 #define MTU_BYTES(code) (128 << (code))
 

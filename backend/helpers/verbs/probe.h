@@ -1,6 +1,6 @@
 /* A probe, and what it reports. */
-#ifndef PROBE_PROBE_H
-#define PROBE_PROBE_H
+#ifndef HELPERS_VERBS_PROBE_H
+#define HELPERS_VERBS_PROBE_H
 
 #include <signal.h>
 

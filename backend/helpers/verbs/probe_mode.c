@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "helpers/verbs/modes.h"
+#include "helpers/verbs/printout.h"
 #include "qos/memory.h"
-#include "verbs/modes.h"
-#include "verbs/printout.h"
 
 static volatile sig_atomic_t stop_signal;
 

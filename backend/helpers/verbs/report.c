@@ -1,4 +1,4 @@
-#include "probe/report.h"
+#include "helpers/verbs/report.h"
 
 #include <stdlib.h>
 

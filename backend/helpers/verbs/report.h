@@ -1,7 +1,7 @@
-#ifndef PROBE_REPORT_H
-#define PROBE_REPORT_H
+#ifndef HELPERS_VERBS_REPORT_H
+#define HELPERS_VERBS_REPORT_H
 
-#include "probe/probe.h"
+#include "helpers/verbs/probe.h"
 
 struct probe_report *report_new(void);
 /* Percentiles by nearest rank. It sorts @times_ns, which is NULL if there is only a count. */

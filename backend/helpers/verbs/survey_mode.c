@@ -1,11 +1,11 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/helper_spawn.h"
+#include "helpers/verbs/modes.h"
+#include "helpers/verbs/port_query.h"
+#include "node/rdma/survey.h"
 #include "qos/text.h"
-#include "rdma/port_query.h"
-#include "rdma/survey.h"
-#include "util/helper_spawn.h"
-#include "verbs/modes.h"
 
 /* Less than `snapshot` waits for the ports. */
 #define PATIENCE_SECONDS 10

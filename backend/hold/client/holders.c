@@ -1,11 +1,11 @@
-#include "holders/holders.h"
+#include "hold/client/holders.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "claims/channel.h"
-#include "holders/lockstep.h"
-#include "holders/release.h"
+#include "hold/client/lockstep.h"
+#include "hold/client/release.h"
+#include "hold/protocol/channel.h"
 #include "qos/memory.h"
 
 /* An id is our pid and a serial number: unique on the node, and exact as a JSON number. */

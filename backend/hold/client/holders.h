@@ -4,12 +4,12 @@
  * But for inspect(), operations belong to the loop's thread. None blocks or calls back before it
  * returns, and a callback may call any of them except destroy(). An id that has ended is ignored.
  */
-#ifndef HOLDERS_HOLDERS_H
-#define HOLDERS_HOLDERS_H
+#ifndef HOLD_CLIENT_HOLDERS_H
+#define HOLD_CLIENT_HOLDERS_H
 
 #include <stddef.h>
 
-#include "claims/terms.h"
+#include "hold/protocol/terms.h"
 
 #define HOLDERS_MAX_PROCESSES 256 /* in one claim */
 

@@ -1,10 +1,10 @@
-#include "holders/lockstep.h"
+#include "hold/client/lockstep.h"
 
 #include <stdlib.h>
 
-#include "claims/claims.h"
-#include "holders/explain.h"
-#include "holders/rank.h"
+#include "hold/client/rank.h"
+#include "hold/protocol/claims.h"
+#include "hold/protocol/explain.h"
 #include "qos/memory.h"
 
 /* Longer than a holder's lease, so that a stuck one is dead by then, and shorter than its wait. */

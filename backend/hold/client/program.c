@@ -1,4 +1,4 @@
-#include "holders/program.h"
+#include "hold/client/program.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,12 +12,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "claims/channel.h"
+#include "base/files.h"
+#include "base/helper_path.h"
+#include "base/helper_spawn.h"
+#include "base/procfs.h"
+#include "hold/protocol/channel.h"
 #include "qos/memory.h"
-#include "util/files.h"
-#include "util/helper_path.h"
-#include "util/helper_spawn.h"
-#include "util/procfs.h"
 
 #define REAP_NS (20 * NS_PER_MS)
 

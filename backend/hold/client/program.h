@@ -1,11 +1,11 @@
 /* Finding, starting and signalling gputop-qos-hold. */
-#ifndef HOLDERS_PROGRAM_H
-#define HOLDERS_PROGRAM_H
+#ifndef HOLD_CLIENT_PROGRAM_H
+#define HOLD_CLIENT_PROGRAM_H
 
 #include <stddef.h>
 
-#include "claims/message.h"
-#include "util/loop.h"
+#include "base/loop.h"
+#include "hold/protocol/message.h"
 
 struct program {
 	struct loop *loop;

@@ -1,10 +1,10 @@
-#include "holders/rank.h"
+#include "hold/client/rank.h"
 
 #include <errno.h>
 #include <poll.h>
 
-#include "claims/channel.h"
-#include "util/files.h"
+#include "base/files.h"
+#include "hold/protocol/channel.h"
 
 /* A holder that has no socket is starting or leaving, and may do either inside a slow call. */
 #define ELECTION_NS (15 * NS_PER_S)

@@ -1,8 +1,8 @@
 /* One process's part in a claim: finding or starting its holder, and talking to it. */
-#ifndef HOLDERS_RANK_H
-#define HOLDERS_RANK_H
+#ifndef HOLD_CLIENT_RANK_H
+#define HOLD_CLIENT_RANK_H
 
-#include "holders/rescue.h"
+#include "hold/client/rescue.h"
 
 struct rank {
 	/* For the owner to read: */

@@ -1,10 +1,10 @@
-#include "holders/release.h"
+#include "hold/client/release.h"
 
 #include <signal.h>
 #include <stdlib.h>
 
-#include "holders/explain.h"
-#include "holders/rescue.h"
+#include "hold/client/rescue.h"
+#include "hold/protocol/explain.h"
 #include "qos/memory.h"
 
 /* Looking at the tracer works on every kernel, and shows the very thing that we wait for. */

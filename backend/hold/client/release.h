@@ -1,9 +1,9 @@
 /* Ends every hold on some processes by signals alone, and then repairs them. */
-#ifndef HOLDERS_RELEASE_H
-#define HOLDERS_RELEASE_H
+#ifndef HOLD_CLIENT_RELEASE_H
+#define HOLD_CLIENT_RELEASE_H
 
-#include "holders/holders.h"
-#include "holders/program.h"
+#include "hold/client/holders.h"
+#include "hold/client/program.h"
 
 /* Each adds itself to @list, and removes and frees itself when it is over. */
 struct release;

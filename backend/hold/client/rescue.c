@@ -1,9 +1,9 @@
-#include "holders/rescue.h"
+#include "hold/client/rescue.h"
 
 #include <errno.h>
 #include <poll.h>
 
-#include "claims/channel.h"
+#include "hold/protocol/channel.h"
 
 #define PATIENCE_NS (30 * NS_PER_S)
 

@@ -1,8 +1,8 @@
 /* Has gputop-qos-hold repair a process that a holder's end may have left stuck in the driver. */
-#ifndef HOLDERS_RESCUE_H
-#define HOLDERS_RESCUE_H
+#ifndef HOLD_CLIENT_RESCUE_H
+#define HOLD_CLIENT_RESCUE_H
 
-#include "holders/program.h"
+#include "hold/client/program.h"
 
 /* A zeroed one is idle. */
 struct rescue {

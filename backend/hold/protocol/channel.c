@@ -1,4 +1,4 @@
-#include "claims/channel.h"
+#include "hold/protocol/channel.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "util/files.h"
+#include "base/files.h"
 
 #define SOCKET_FLAGS (SOCK_NONBLOCK | SOCK_CLOEXEC)
 #define BACKLOG 64

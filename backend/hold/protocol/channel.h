@@ -3,12 +3,12 @@
  * root can enter. Neither is a lock, and the next holder replaces what a killed one left behind.
  * Descriptors never block. Failures are negative errno values.
  */
-#ifndef CLAIMS_CHANNEL_H
-#define CLAIMS_CHANNEL_H
+#ifndef HOLD_PROTOCOL_CHANNEL_H
+#define HOLD_PROTOCOL_CHANNEL_H
 
 #include <sys/un.h>
 
-#include "claims/message.h"
+#include "hold/protocol/message.h"
 
 #ifndef CHANNEL_FOLDER
 #define CHANNEL_FOLDER "/run/gputop-qos-control"

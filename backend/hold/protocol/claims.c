@@ -1,4 +1,4 @@
-#include "claims/claims.h"
+#include "hold/protocol/claims.h"
 
 #include <string.h>
 

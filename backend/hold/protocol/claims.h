@@ -1,8 +1,8 @@
 /* The claims on one process, as a pure function of state, event and time. */
-#ifndef CLAIMS_CLAIMS_H
-#define CLAIMS_CLAIMS_H
+#ifndef HOLD_PROTOCOL_CLAIMS_H
+#define HOLD_PROTOCOL_CLAIMS_H
 
-#include "claims/terms.h"
+#include "hold/protocol/terms.h"
 
 /* How long a claimant may take over one step of placing: its other ranks can be slow. */
 #define CLAIMS_STEP_NS (45 * NS_PER_S)

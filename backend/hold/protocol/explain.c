@@ -1,10 +1,10 @@
-#include "holders/explain.h"
+#include "hold/protocol/explain.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "claims/channel.h"
+#include "hold/protocol/channel.h"
 #include "qos/memory.h"
 
 #define RUNTIME_NOT_LOADED 0

@@ -1,7 +1,7 @@
-#ifndef HOLDERS_EXPLAIN_H
-#define HOLDERS_EXPLAIN_H
+#ifndef HOLD_PROTOCOL_EXPLAIN_H
+#define HOLD_PROTOCOL_EXPLAIN_H
 
-#include "claims/terms.h"
+#include "hold/protocol/terms.h"
 
 #define EXPLAIN_SIZE 320
 

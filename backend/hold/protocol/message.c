@@ -1,4 +1,4 @@
-#include "claims/message.h"
+#include "hold/protocol/message.h"
 
 #include <string.h>
 

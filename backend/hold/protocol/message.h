@@ -1,10 +1,10 @@
 /* The bytes that holders and claimants exchange. docs/holder.md has the order of messages. */
-#ifndef CLAIMS_MESSAGE_H
-#define CLAIMS_MESSAGE_H
+#ifndef HOLD_PROTOCOL_MESSAGE_H
+#define HOLD_PROTOCOL_MESSAGE_H
 
 #include <stddef.h>
 
-#include "claims/terms.h"
+#include "hold/protocol/terms.h"
 #include "qos/process_id.h"
 
 #define MESSAGE_MAX_BYTES 160

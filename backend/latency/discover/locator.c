@@ -1,15 +1,15 @@
-#include "prometheus/locator.h"
+#include "latency/discover/locator.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "control/inference.h"
-#include "prometheus/servers.h"
+#include "base/files.h"
+#include "base/worker.h"
+#include "control/actions/inference.h"
+#include "latency/discover/servers.h"
 #include "qos/memory.h"
-#include "util/files.h"
-#include "util/worker.h"
 
 /* A server can begin to listen long after its processes have opened the GPU. */
 #define SEARCH_AGAIN_NS (10 * NS_PER_S)

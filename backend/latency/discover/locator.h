@@ -1,9 +1,9 @@
 /* Keeps the GPU processes behind one URL inferred online. For the sampler's thread. */
-#ifndef PROMETHEUS_LOCATOR_H
-#define PROMETHEUS_LOCATOR_H
+#ifndef LATENCY_DISCOVER_LOCATOR_H
+#define LATENCY_DISCOVER_LOCATOR_H
 
-#include "prometheus/endpoint.h"
-#include "source/source.h"
+#include "base/endpoint.h"
+#include "snapshot/source.h"
 
 struct control;
 

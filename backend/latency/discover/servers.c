@@ -1,13 +1,13 @@
-#include "prometheus/servers.h"
+#include "latency/discover/servers.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "prometheus/sockets.h"
+#include "base/files.h"
+#include "base/procfs.h"
+#include "latency/discover/sockets.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/files.h"
-#include "util/procfs.h"
 
 #define CHILDREN_BYTES 32768
 /* As the kernel cuts it. Its router listens, and its shards, the router's siblings, compute. */

@@ -1,10 +1,10 @@
 /* Which of the GPU processes and their ancestors serve an address. It never walks all of /proc. */
-#ifndef PROMETHEUS_SERVERS_H
-#define PROMETHEUS_SERVERS_H
+#ifndef LATENCY_DISCOVER_SERVERS_H
+#define LATENCY_DISCOVER_SERVERS_H
 
 #include <stddef.h>
 
-#include "prometheus/endpoint.h"
+#include "base/endpoint.h"
 #include "qos/process_id.h"
 
 struct process_ids {

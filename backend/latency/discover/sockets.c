@@ -1,13 +1,13 @@
-#include "prometheus/sockets.h"
+#include "latency/discover/sockets.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/files.h"
+#include "base/lines.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/files.h"
-#include "util/lines.h"
 
 #define READ_BYTES 4096
 #define WORD_DIGITS 8

@@ -1,11 +1,11 @@
 /* What /proc says of a process's network. @root_fd is "/" or a stand-in for it. */
-#ifndef PROMETHEUS_SOCKETS_H
-#define PROMETHEUS_SOCKETS_H
+#ifndef LATENCY_DISCOVER_SOCKETS_H
+#define LATENCY_DISCOVER_SOCKETS_H
 
 #include <stddef.h>
 #include <sys/types.h>
 
-#include "prometheus/endpoint.h"
+#include "base/endpoint.h"
 
 /* The inodes of listening sockets. Release them with free(). */
 struct listeners {

@@ -1,15 +1,15 @@
-#include "latency/forms.h"
+#include "latency/logs/forms.h"
 
 #include <ctype.h>
 #include <json.h>
 #include <string.h>
 #include <strings.h>
 
+#include "latency/store/amount.h"
 #include "qos/clock.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "stats/amount.h"
 
 #define BLANKS " \t"
 #define QUOTES "\"'"

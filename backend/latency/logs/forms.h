@@ -1,9 +1,9 @@
 /* The forms in which a line gives the latency of one request. */
-#ifndef LATENCY_FORMS_H
-#define LATENCY_FORMS_H
+#ifndef LATENCY_LOGS_FORMS_H
+#define LATENCY_LOGS_FORMS_H
 
+#include "latency/store/label.h"
 #include "qos/error.h"
-#include "stats/label.h"
 
 enum line_kind {
 	LINE_VALUES,

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "latency/input.h"
-#include "latency/reader.h"
+#include "latency/logs/reader.h"
+#include "latency/store/input.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"

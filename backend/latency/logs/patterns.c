@@ -1,15 +1,15 @@
-#include "latency/patterns.h"
+#include "latency/logs/patterns.h"
 
 #include <ctype.h>
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "latency/store/amount.h"
 #include "qos/clock.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "stats/amount.h"
 
 enum {
 	GROUP_ALL,

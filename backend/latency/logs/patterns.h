@@ -1,8 +1,8 @@
 /* The regular expressions of --latency-regex, for lines in any other form. */
-#ifndef LATENCY_PATTERNS_H
-#define LATENCY_PATTERNS_H
+#ifndef LATENCY_LOGS_PATTERNS_H
+#define LATENCY_LOGS_PATTERNS_H
 
-#include "latency/forms.h"
+#include "latency/logs/forms.h"
 #include "qos/settings.h"
 
 /* Each is [METRIC[_UNIT]:]REGEX, whose first group is the value and whose second is its unit. */

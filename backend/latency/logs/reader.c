@@ -1,4 +1,4 @@
-#include "latency/reader.h"
+#include "latency/logs/reader.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -6,14 +6,14 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "latency/patterns.h"
-#include "latency/tail.h"
+#include "base/files.h"
+#include "base/lines.h"
+#include "base/net_helper.h"
+#include "base/thread.h"
+#include "latency/logs/patterns.h"
+#include "latency/logs/tail.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/files.h"
-#include "util/lines.h"
-#include "util/net_helper.h"
-#include "util/thread.h"
 
 #define READ_BYTES (64 * KIB)
 #define QUOTED_BYTES 40

@@ -1,9 +1,9 @@
 /* One source of lines, read into the store by a thread of its own. */
-#ifndef LATENCY_READER_H
-#define LATENCY_READER_H
+#ifndef LATENCY_LOGS_READER_H
+#define LATENCY_LOGS_READER_H
 
-#include "source/source.h"
-#include "stats/store.h"
+#include "latency/store/store.h"
+#include "snapshot/source.h"
 
 struct reader_status {
 	int64_t good_lines, bad_lines;

@@ -1,4 +1,4 @@
-#include "latency/tail.h"
+#include "latency/logs/tail.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,8 +8,8 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "qos/memory.h"
-#include "util/files.h"
 
 /* Looking works on network file systems, where inotify does not. */
 #define LOOK_INTERVAL_MS 50

@@ -1,6 +1,6 @@
 /* Follows a file through rotation, a FIFO through its writers, or a pipe to its end. */
-#ifndef LATENCY_TAIL_H
-#define LATENCY_TAIL_H
+#ifndef LATENCY_LOGS_TAIL_H
+#define LATENCY_LOGS_TAIL_H
 
 #include <stddef.h>
 #include <sys/stat.h>

@@ -1,14 +1,14 @@
-#include "prometheus/catalog.h"
+#include "latency/scrape/catalog.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/arena.h"
+#include "latency/store/label.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"
-#include "stats/label.h"
-#include "util/arena.h"
 
 #define LONGEST_SPEC 1024
 

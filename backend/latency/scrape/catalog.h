@@ -1,9 +1,9 @@
 /* Which families of a page hold what we want: those that were named, then those of known servers.
  */
-#ifndef PROMETHEUS_CATALOG_H
-#define PROMETHEUS_CATALOG_H
+#ifndef LATENCY_SCRAPE_CATALOG_H
+#define LATENCY_SCRAPE_CATALOG_H
 
-#include "prometheus/exposition.h"
+#include "latency/scrape/exposition.h"
 #include "qos/error.h"
 #include "qos/latency.h"
 #include "qos/settings.h"

@@ -1,4 +1,4 @@
-#include "prometheus/exposition.h"
+#include "latency/scrape/exposition.h"
 
 #include <math.h>
 #include <stdbool.h>

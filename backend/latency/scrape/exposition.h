@@ -1,6 +1,6 @@
 /* One line of Prometheus' text format or of OpenMetrics. */
-#ifndef PROMETHEUS_EXPOSITION_H
-#define PROMETHEUS_EXPOSITION_H
+#ifndef LATENCY_SCRAPE_EXPOSITION_H
+#define LATENCY_SCRAPE_EXPOSITION_H
 
 #include <stddef.h>
 

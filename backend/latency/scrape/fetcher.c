@@ -1,4 +1,4 @@
-#include "prometheus/fetcher.h"
+#include "latency/scrape/fetcher.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,10 +9,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/files.h"
 
 /* The helper has a timeout of its own, so this one is for a helper that hangs. */
 #define HELPER_PATIENCE_NS ((FETCH_TIMEOUT_S + 3) * NS_PER_S)

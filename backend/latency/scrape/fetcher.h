@@ -1,10 +1,10 @@
 /* Gets one page: from a file, or through gputop-qos-net, which it starts as often as needed. */
-#ifndef PROMETHEUS_FETCHER_H
-#define PROMETHEUS_FETCHER_H
+#ifndef LATENCY_SCRAPE_FETCHER_H
+#define LATENCY_SCRAPE_FETCHER_H
 
-#include "prometheus/intake.h"
-#include "prometheus/url.h"
-#include "util/net_helper.h"
+#include "base/net_helper.h"
+#include "latency/scrape/intake.h"
+#include "latency/scrape/url.h"
 
 /* Set the first four members, and zero the rest. The two paths may be NULL. */
 struct fetcher {

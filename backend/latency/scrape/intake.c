@@ -1,4 +1,4 @@
-#include "prometheus/intake.h"
+#include "latency/scrape/intake.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* Reads a metrics page as its bytes arrive, and keeps only what the catalog asks for. */
-#ifndef PROMETHEUS_INTAKE_H
-#define PROMETHEUS_INTAKE_H
+#ifndef LATENCY_SCRAPE_INTAKE_H
+#define LATENCY_SCRAPE_INTAKE_H
 
-#include "prometheus/catalog.h"
-#include "util/lines.h"
+#include "base/lines.h"
+#include "latency/scrape/catalog.h"
 
 struct intake_row {
 	uint64_t labels; /* a hash of all but le and quantile */

@@ -1,13 +1,13 @@
-#include "prometheus/ledger.h"
+#include "latency/scrape/ledger.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "prometheus/tally.h"
+#include "latency/scrape/tally.h"
+#include "latency/store/amount.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "stats/amount.h"
 
 /* A label set that is missing from one page must not count from zero when it is back. */
 #define KEPT_ABSENT_TALLIES 4096

@@ -1,9 +1,9 @@
 /* Remembers a server's counters, and turns each page into what happened since the one before. */
-#ifndef PROMETHEUS_LEDGER_H
-#define PROMETHEUS_LEDGER_H
+#ifndef LATENCY_SCRAPE_LEDGER_H
+#define LATENCY_SCRAPE_LEDGER_H
 
-#include "prometheus/intake.h"
-#include "stats/histogram.h"
+#include "latency/scrape/intake.h"
+#include "latency/store/histogram.h"
 
 #define LEDGER_MAX_QUANTILES 16
 

@@ -1,8 +1,8 @@
 /* What passes between gputop-qos and the `fetch` mode of gputop-qos-net. */
-#ifndef PROMETHEUS_PROTOCOL_H
-#define PROMETHEUS_PROTOCOL_H
+#ifndef LATENCY_SCRAPE_PROTOCOL_H
+#define LATENCY_SCRAPE_PROTOCOL_H
 
-#include "prometheus/endpoint.h"
+#include "base/endpoint.h"
 
 #define FETCH_MODE "fetch"
 #define FETCH_URL_BYTES 2048

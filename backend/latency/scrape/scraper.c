@@ -1,13 +1,13 @@
-#include "prometheus/scraper.h"
+#include "latency/scrape/scraper.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "governor/governor.h"
-#include "prometheus/fetcher.h"
+#include "base/thread.h"
+#include "control/governor/governor.h"
+#include "latency/scrape/fetcher.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/thread.h"
 
 /* A server that took longer than this is not waited for. */
 #define SLOW_NS NS_PER_S

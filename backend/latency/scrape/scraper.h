@@ -1,11 +1,11 @@
 /* One metrics page, read by a thread of its own: when asked, and as often as the governor wants. */
-#ifndef PROMETHEUS_SCRAPER_H
-#define PROMETHEUS_SCRAPER_H
+#ifndef LATENCY_SCRAPE_SCRAPER_H
+#define LATENCY_SCRAPE_SCRAPER_H
 
-#include "prometheus/ledger.h"
-#include "prometheus/url.h"
-#include "source/source.h"
-#include "stats/series.h"
+#include "latency/scrape/ledger.h"
+#include "latency/scrape/url.h"
+#include "latency/store/series.h"
+#include "snapshot/source.h"
 
 struct governor;
 

@@ -1,4 +1,4 @@
-#include "prometheus/tally.h"
+#include "latency/scrape/tally.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* The counters of one label set of one family, in milliseconds. */
-#ifndef PROMETHEUS_TALLY_H
-#define PROMETHEUS_TALLY_H
+#ifndef LATENCY_SCRAPE_TALLY_H
+#define LATENCY_SCRAPE_TALLY_H
 
-#include "prometheus/intake.h"
-#include "stats/histogram.h"
+#include "latency/scrape/intake.h"
+#include "latency/store/histogram.h"
 
 struct tally {
 	uint32_t family;

@@ -1,4 +1,4 @@
-#include "prometheus/url.h"
+#include "latency/scrape/url.h"
 
 #include <ctype.h>
 #include <stdio.h>

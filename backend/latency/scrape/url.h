@@ -1,8 +1,8 @@
 /* The URL of a metrics page. */
-#ifndef PROMETHEUS_URL_H
-#define PROMETHEUS_URL_H
+#ifndef LATENCY_SCRAPE_URL_H
+#define LATENCY_SCRAPE_URL_H
 
-#include "prometheus/protocol.h"
+#include "latency/scrape/protocol.h"
 #include "qos/error.h"
 
 struct url {

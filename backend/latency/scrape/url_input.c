@@ -4,14 +4,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "latency/input.h"
-#include "prometheus/locator.h"
-#include "prometheus/scraper.h"
+#include "latency/discover/locator.h"
+#include "latency/scrape/scraper.h"
+#include "latency/store/input.h"
+#include "latency/store/objectives.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"
-#include "source/events.h"
-#include "stats/objectives.h"
+#include "snapshot/events.h"
 
 /* A page that takes longer is late, though it may still come. */
 #define LATE_NS NS_PER_S

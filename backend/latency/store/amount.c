@@ -1,4 +1,4 @@
-#include "stats/amount.h"
+#include "latency/store/amount.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "stats/buckets.h"
+#include "latency/store/buckets.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* The coarse, cumulative buckets of a Prometheus histogram. */
-#ifndef STATS_BUCKETS_H
-#define STATS_BUCKETS_H
+#ifndef LATENCY_STORE_BUCKETS_H
+#define LATENCY_STORE_BUCKETS_H
 
 #include <stddef.h>
 

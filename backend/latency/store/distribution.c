@@ -1,4 +1,4 @@
-#include "stats/distribution.h"
+#include "latency/store/distribution.h"
 
 #include <math.h>
 #include <stdlib.h>

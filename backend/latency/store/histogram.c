@@ -1,4 +1,4 @@
-#include "stats/histogram.h"
+#include "latency/store/histogram.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* A distribution of latencies in bounded memory. A zeroed histogram is an empty one. */
-#ifndef STATS_HISTOGRAM_H
-#define STATS_HISTOGRAM_H
+#ifndef LATENCY_STORE_HISTOGRAM_H
+#define LATENCY_STORE_HISTOGRAM_H
 
+#include "latency/store/buckets.h"
 #include "qos/latency.h"
-#include "stats/buckets.h"
 
 /* Up to this many samples are kept as they are, and give exact percentiles. */
 #define HISTOGRAM_EXACT_SAMPLES 2048

@@ -1,9 +1,9 @@
 /* One --latency SOURCE. An implementation embeds this in its own struct. */
-#ifndef LATENCY_INPUT_H
-#define LATENCY_INPUT_H
+#ifndef LATENCY_STORE_INPUT_H
+#define LATENCY_STORE_INPUT_H
 
-#include "source/source.h"
-#include "stats/store.h"
+#include "latency/store/store.h"
+#include "snapshot/source.h"
 
 /* Outlives every input. */
 struct input_context {

@@ -1,4 +1,4 @@
-#include "stats/label.h"
+#include "latency/store/label.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "stats/objectives.h"
+#include "latency/store/objectives.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -7,7 +7,7 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"
-#include "source/events.h"
+#include "snapshot/events.h"
 
 #define QUIET_NS (5 * NS_PER_S)
 #define LONGEST_MS 1e12

@@ -1,10 +1,10 @@
 /* Whether the SLOs are met. */
-#ifndef STATS_OBJECTIVES_H
-#define STATS_OBJECTIVES_H
+#ifndef LATENCY_STORE_OBJECTIVES_H
+#define LATENCY_STORE_OBJECTIVES_H
 
+#include "latency/store/histogram.h"
 #include "qos/slo.h"
 #include "snapshot/draft.h"
-#include "stats/histogram.h"
 
 #define OBJECTIVES_TOO_FINE "finer than the source's buckets"
 

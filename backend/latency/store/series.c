@@ -1,4 +1,4 @@
-#include "stats/series.h"
+#include "latency/store/series.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 /* One metric of one source over time. It has no lock of its own. */
-#ifndef STATS_SERIES_H
-#define STATS_SERIES_H
+#ifndef LATENCY_STORE_SERIES_H
+#define LATENCY_STORE_SERIES_H
 
-#include "stats/histogram.h"
-#include "stats/spans.h"
+#include "latency/store/histogram.h"
+#include "latency/store/spans.h"
 
 /* The time within which something happened. If that is not known, end_ns is when it was read. */
 struct period {

@@ -1,4 +1,4 @@
-#include "stats/spans.h"
+#include "latency/store/spans.h"
 
 #include <pthread.h>
 #include <stdlib.h>

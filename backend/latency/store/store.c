@@ -1,11 +1,11 @@
-#include "stats/store.h"
+#include "latency/store/store.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "latency/store/distribution.h"
 #include "qos/memory.h"
-#include "stats/distribution.h"
 
 struct entry {
 	char *source;

@@ -1,10 +1,10 @@
 /* Every series of every latency source. For any thread. */
-#ifndef STATS_STORE_H
-#define STATS_STORE_H
+#ifndef LATENCY_STORE_STORE_H
+#define LATENCY_STORE_STORE_H
 
+#include "latency/store/objectives.h"
+#include "latency/store/series.h"
 #include "snapshot/draft.h"
-#include "stats/objectives.h"
-#include "stats/series.h"
 
 /* @spans must outlive it. */
 struct store *store_new(struct spans *spans, int64_t window_ns);

@@ -1,10 +1,10 @@
 /* A simulated node, in place of the kernel and the holders. It touches no file. */
-#ifndef DEMO_DEMO_H
-#define DEMO_DEMO_H
+#ifndef MONITOR_DEMO_DEMO_H
+#define MONITOR_DEMO_DEMO_H
 
-#include "holders/holders.h"
-#include "source/source.h"
-#include "util/loop.h"
+#include "base/loop.h"
+#include "hold/client/holders.h"
+#include "snapshot/source.h"
 
 struct governor;
 struct latency;

@@ -1,6 +1,6 @@
-#include "demo/hardware.h"
+#include "monitor/demo/hardware.h"
 
-#include "kfd/mqd_copy.h"
+#include "node/kfd/mqd_copy.h"
 #include "qos/memory.h"
 
 #define PIPES 4

@@ -1,8 +1,8 @@
 /* What the driver's dumps would show of the simulated queues: descriptors, slots and runlists. */
-#ifndef DEMO_HARDWARE_H
-#define DEMO_HARDWARE_H
+#ifndef MONITOR_DEMO_HARDWARE_H
+#define MONITOR_DEMO_HARDWARE_H
 
-#include "source/source.h"
+#include "snapshot/source.h"
 
 #define DEMO_XCCS 4
 #define DEMO_QUEUE_SLOTS 24

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "demo/node.h"
-#include "holders/explain.h"
+#include "hold/protocol/explain.h"
+#include "monitor/demo/node.h"
 #include "qos/memory.h"
 
 #define PREEMPTION_NS (1800 * NS_PER_US)

@@ -1,4 +1,4 @@
-#include "demo/node.h"
+#include "monitor/demo/node.h"
 
 #include <stdlib.h>
 

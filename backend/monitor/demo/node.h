@@ -1,12 +1,12 @@
 /* The state of the simulated node. */
-#ifndef DEMO_NODE_H
-#define DEMO_NODE_H
+#ifndef MONITOR_DEMO_NODE_H
+#define MONITOR_DEMO_NODE_H
 
 #include <pthread.h>
 
-#include "claims/claims.h"
-#include "demo/demo.h"
-#include "gate/requests.h"
+#include "control/gate/requests.h"
+#include "hold/protocol/claims.h"
+#include "monitor/demo/demo.h"
 
 #define DEMO_GPUS 8
 

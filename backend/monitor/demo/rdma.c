@@ -1,4 +1,4 @@
-#include "demo/rdma.h"
+#include "monitor/demo/rdma.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "demo/node.h"
+#include "monitor/demo/node.h"
 #include "qos/memory.h"
 
 #define SOURCE_NAME "vllm"

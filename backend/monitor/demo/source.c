@@ -2,9 +2,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "demo/hardware.h"
-#include "demo/node.h"
-#include "demo/rdma.h"
+#include "monitor/demo/hardware.h"
+#include "monitor/demo/node.h"
+#include "monitor/demo/rdma.h"
 #include "qos/memory.h"
 
 #define GIB (INT64_C(1) << 30)

@@ -1,11 +1,11 @@
-#include "changes/changes.h"
+#include "node/changes/changes.h"
 
 #include <stdlib.h>
 
-#include "changes/news.h"
+#include "node/changes/news.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "source/events.h"
+#include "snapshot/events.h"
 
 struct changes {
 	struct source source;

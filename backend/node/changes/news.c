@@ -1,4 +1,4 @@
-#include "changes/news.h"
+#include "node/changes/news.h"
 
 #include "qos/memory.h"
 #include "qos/text.h"

@@ -1,8 +1,8 @@
 /* What is worth an event in the life of one process. Whatever can flap is told sparingly. */
-#ifndef CHANGES_NEWS_H
-#define CHANGES_NEWS_H
+#ifndef NODE_CHANGES_NEWS_H
+#define NODE_CHANGES_NEWS_H
 
-#include "source/events.h"
+#include "snapshot/events.h"
 
 #define NEWS_QUIET_NS (10 * NS_PER_S) /* between two events about its queues, or its evictions */
 #define NEWS_STALL_NS (10 * NS_PER_S)

@@ -5,11 +5,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "kfd/errand.h"
+#include "base/files.h"
+#include "base/procfs.h"
+#include "node/kfd/errand.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/files.h"
-#include "util/procfs.h"
 
 /* Over less time than this, a rate is mostly noise. */
 #define SHORTEST_INTERVAL_NS (200 * NS_PER_MS)

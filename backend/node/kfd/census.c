@@ -1,16 +1,16 @@
-#include "kfd/census.h"
+#include "node/kfd/census.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "kfd/topology.h"
-#include "kfd/vram.h"
+#include "base/files.h"
+#include "base/procfs.h"
+#include "node/kfd/topology.h"
+#include "node/kfd/vram.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/files.h"
-#include "util/procfs.h"
 
 #define PROCESSES KFD_SYSFS "/proc"
 

@@ -1,8 +1,8 @@
-#include "kfd/clearance.h"
+#include "node/kfd/clearance.h"
 
 #include <poll.h>
 
-#include "kfd/guard.h"
+#include "node/kfd/guard.h"
 #include "qos/text.h"
 
 /* A runlist is gone for a moment whenever it is rebuilt. */

@@ -1,8 +1,8 @@
 /* Applies the guard to the queues as they are now. Whoever reads the kernel's mqds asks first. */
-#ifndef KFD_CLEARANCE_H
-#define KFD_CLEARANCE_H
+#ifndef NODE_KFD_CLEARANCE_H
+#define NODE_KFD_CLEARANCE_H
 
-#include "kfd/debugfs.h"
+#include "node/kfd/debugfs.h"
 
 struct clearance {
 	struct debugfs_file rls_file;

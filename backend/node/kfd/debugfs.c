@@ -1,4 +1,4 @@
-#include "kfd/debugfs.h"
+#include "node/kfd/debugfs.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,8 +8,8 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "qos/text.h"
-#include "util/files.h"
 
 void debugfs_init(struct debugfs_file *file, const char *name, const struct source_context *context)
 {

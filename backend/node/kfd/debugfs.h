@@ -1,8 +1,8 @@
 /* One of KFD's dumps. They are opened by name only: writing to a neighbour hangs the GPU. */
-#ifndef KFD_DEBUGFS_H
-#define KFD_DEBUGFS_H
+#ifndef NODE_KFD_DEBUGFS_H
+#define NODE_KFD_DEBUGFS_H
 
-#include "kfd/errand.h"
+#include "node/kfd/errand.h"
 
 #define KFD_DEBUGFS "sys/kernel/debug/kfd"
 

@@ -2,8 +2,8 @@
 #include <malloc.h>
 #include <stdlib.h>
 
-#include "kfd/clearance.h"
-#include "kfd/mqds.h"
+#include "node/kfd/clearance.h"
+#include "node/kfd/mqds.h"
 #include "qos/memory.h"
 
 struct job {

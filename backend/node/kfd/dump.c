@@ -1,4 +1,4 @@
-#include "kfd/dump.h"
+#include "node/kfd/dump.h"
 
 #include <ctype.h>
 #include <endian.h>

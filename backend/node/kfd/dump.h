@@ -1,11 +1,11 @@
 /* What the parsers of mqds, rls and hqds share: lines of headings and of hexadecimal words. */
-#ifndef KFD_DUMP_H
-#define KFD_DUMP_H
+#ifndef NODE_KFD_DUMP_H
+#define NODE_KFD_DUMP_H
 
 #include <stdint.h>
 
+#include "base/lines.h"
 #include "qos/error.h"
-#include "util/lines.h"
 
 #define DUMP_LINE_WORDS 8
 

@@ -1,11 +1,11 @@
-#include "kfd/errand.h"
+#include "node/kfd/errand.h"
 
 #include <stdlib.h>
 
+#include "base/worker.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"
-#include "util/worker.h"
 
 /* A run that misses its round by less than this is not worth a warning. */
 #define OVERDUE_NS (2 * NS_PER_S)

@@ -1,8 +1,8 @@
 /* A read that can block: prepared and harvested on the sampler, and run on a worker in between. */
-#ifndef KFD_ERRAND_H
-#define KFD_ERRAND_H
+#ifndef NODE_KFD_ERRAND_H
+#define NODE_KFD_ERRAND_H
 
-#include "kfd/picture.h"
+#include "node/kfd/picture.h"
 
 struct outcome {
 	bool is_read;

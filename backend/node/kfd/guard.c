@@ -1,4 +1,4 @@
-#include "kfd/guard.h"
+#include "node/kfd/guard.h"
 
 #include "qos/limits.h"
 #include "qos/memory.h"

@@ -2,12 +2,12 @@
  * Reading mqds makes the driver print an SDMA queue once for each XCC of the compute queue before
  * it. For a queue in the last slots of the last engine, that runs off a buffer and oopses.
  */
-#ifndef KFD_GUARD_H
-#define KFD_GUARD_H
+#ifndef NODE_KFD_GUARD_H
+#define NODE_KFD_GUARD_H
 
-#include "kfd/census.h"
-#include "kfd/rls.h"
-#include "kfd/topology.h"
+#include "node/kfd/census.h"
+#include "node/kfd/rls.h"
+#include "node/kfd/topology.h"
 
 enum guard_verdict {
 	GUARD_SAFE,

@@ -1,4 +1,4 @@
-#include "kfd/hqds.h"
+#include "node/kfd/hqds.h"
 
 #include <stdlib.h>
 #include <string.h>

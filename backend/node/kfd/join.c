@@ -1,4 +1,4 @@
-#include "kfd/join.h"
+#include "node/kfd/join.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Ties what rls and hqds say to the queues of the census. A doorbell is unique on its GPU. */
-#ifndef KFD_JOIN_H
-#define KFD_JOIN_H
+#ifndef NODE_KFD_JOIN_H
+#define NODE_KFD_JOIN_H
 
-#include "kfd/picture.h"
+#include "node/kfd/picture.h"
 
 /* Adds to the topology the GPUs that only the dumps or the queues name. */
 void join_gpus(struct picture *picture);

@@ -1,9 +1,9 @@
 /* A queue's descriptor between reads, with its words as they are and as they were before. */
-#ifndef KFD_KEPT_MQD_H
-#define KFD_KEPT_MQD_H
+#ifndef NODE_KFD_KEPT_MQD_H
+#define NODE_KFD_KEPT_MQD_H
 
-#include "kfd/mqd.h"
-#include "util/arena.h"
+#include "base/arena.h"
+#include "node/kfd/mqd.h"
 
 /* Most words of an MQD are 0, and are left out. */
 struct packed_words {

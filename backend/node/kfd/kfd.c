@@ -1,14 +1,14 @@
-#include "kfd/kfd.h"
+#include "node/kfd/kfd.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "kfd/debugfs.h"
-#include "kfd/join.h"
-#include "kfd/publish.h"
-#include "kfd/vram.h"
+#include "base/procfs.h"
+#include "node/kfd/debugfs.h"
+#include "node/kfd/join.h"
+#include "node/kfd/publish.h"
+#include "node/kfd/vram.h"
 #include "qos/memory.h"
-#include "util/procfs.h"
 
 /* Shares of the wall time. Reading mqds takes each job's KFD lock. */
 #define BACKGROUND_PERCENT 1

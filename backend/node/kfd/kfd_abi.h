@@ -1,6 +1,6 @@
 /* The part of KFD's ioctl interface (1.13 and later) that we use. Old systems lack the header. */
-#ifndef HOLD_KFD_ABI_H
-#define HOLD_KFD_ABI_H
+#ifndef NODE_KFD_KFD_ABI_H
+#define NODE_KFD_KFD_ABI_H
 
 #include <stdint.h>
 

@@ -1,4 +1,4 @@
-#include "kfd/motion.h"
+#include "node/kfd/motion.h"
 
 static enum motion_state state_after(const struct motion *motion, struct indices now)
 {

@@ -1,9 +1,9 @@
-#include "kfd/mqd.h"
+#include "node/kfd/mqd.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "kfd/product.h"
+#include "node/kfd/product.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 

@@ -1,9 +1,9 @@
 /* A descriptor's way into a snapshot. qos/queue.h has the way back. */
-#ifndef KFD_MQD_COPY_H
-#define KFD_MQD_COPY_H
+#ifndef NODE_KFD_MQD_COPY_H
+#define NODE_KFD_MQD_COPY_H
 
-#include "kfd/mqd.h"
-#include "util/arena.h"
+#include "base/arena.h"
+#include "node/kfd/mqd.h"
 
 struct mqd *mqd_copy_publish(struct arena *arena, const struct descriptor *descriptor,
 			     int64_t now_ns, bool with_words);

@@ -1,10 +1,10 @@
 /* Parses debugfs `mqds`: every process's queue descriptors. */
-#ifndef KFD_MQDS_H
-#define KFD_MQDS_H
+#ifndef NODE_KFD_MQDS_H
+#define NODE_KFD_MQDS_H
 
 #include <sys/types.h>
 
-#include "kfd/dump.h"
+#include "node/kfd/dump.h"
 #include "qos/queue.h"
 
 struct mqds_queue {

@@ -1,11 +1,11 @@
-#include "kfd/owners.h"
+#include "node/kfd/owners.h"
 
 #include <stdlib.h>
 
-#include "kfd/debugfs.h"
+#include "base/files.h"
+#include "base/maps.h"
+#include "node/kfd/debugfs.h"
 #include "qos/memory.h"
-#include "util/files.h"
-#include "util/maps.h"
 
 static void add_candidates(struct owners *owners, const struct kfd_process *process)
 {

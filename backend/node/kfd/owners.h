@@ -1,9 +1,9 @@
 /* Finds the process behind each part of a runlist, which names it only by its PASID. */
-#ifndef KFD_OWNERS_H
-#define KFD_OWNERS_H
+#ifndef NODE_KFD_OWNERS_H
+#define NODE_KFD_OWNERS_H
 
-#include "kfd/census.h"
-#include "kfd/rls.h"
+#include "node/kfd/census.h"
+#include "node/kfd/rls.h"
 
 /* A process, on one GPU where it has queues. */
 struct candidate {

@@ -1,12 +1,12 @@
 /* All that the source knows. It belongs to the sampler; workers get copies of what they need. */
-#ifndef KFD_PICTURE_H
-#define KFD_PICTURE_H
+#ifndef NODE_KFD_PICTURE_H
+#define NODE_KFD_PICTURE_H
 
-#include "kfd/census.h"
-#include "kfd/hqds.h"
-#include "kfd/rls.h"
-#include "kfd/topology.h"
-#include "source/source.h"
+#include "node/kfd/census.h"
+#include "node/kfd/hqds.h"
+#include "node/kfd/rls.h"
+#include "node/kfd/topology.h"
+#include "snapshot/source.h"
 
 struct picture {
 	const struct source_context *context;

@@ -1,4 +1,4 @@
-#include "kfd/product.h"
+#include "node/kfd/product.h"
 
 #include "qos/memory.h"
 

@@ -1,6 +1,6 @@
 /* What follows from a GPU's ids. */
-#ifndef KFD_PRODUCT_H
-#define KFD_PRODUCT_H
+#ifndef NODE_KFD_PRODUCT_H
+#define NODE_KFD_PRODUCT_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "kfd/publish.h"
+#include "node/kfd/publish.h"
 
 #include "qos/limits.h"
 #include "qos/memory.h"

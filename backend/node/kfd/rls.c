@@ -1,4 +1,4 @@
-#include "kfd/rls.h"
+#include "node/kfd/rls.h"
 
 #include <stdlib.h>
 

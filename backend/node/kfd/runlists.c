@@ -2,8 +2,8 @@
 #include <poll.h>
 #include <stdlib.h>
 
-#include "kfd/debugfs.h"
-#include "kfd/owners.h"
+#include "node/kfd/debugfs.h"
+#include "node/kfd/owners.h"
 #include "qos/memory.h"
 
 /* A runlist is gone for a moment whenever it is rebuilt, which must not look like a suspension. */

@@ -1,7 +1,7 @@
 /* Reads hqds, which costs thousands of register reads for each GPU. */
 #include <stdlib.h>
 
-#include "kfd/debugfs.h"
+#include "node/kfd/debugfs.h"
 #include "qos/memory.h"
 
 struct job {

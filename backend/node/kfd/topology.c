@@ -1,15 +1,15 @@
-#include "kfd/topology.h"
+#include "node/kfd/topology.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "kfd/product.h"
+#include "base/files.h"
+#include "base/lines.h"
+#include "node/kfd/product.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/files.h"
-#include "util/lines.h"
 
 #define NODES KFD_SYSFS "/topology/nodes"
 #define PARAMETERS "sys/module/amdgpu/parameters"

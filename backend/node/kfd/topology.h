@@ -1,11 +1,11 @@
 /* The GPU nodes of KFD's topology. They are read again only when they change. */
-#ifndef KFD_TOPOLOGY_H
-#define KFD_TOPOLOGY_H
+#ifndef NODE_KFD_TOPOLOGY_H
+#define NODE_KFD_TOPOLOGY_H
 
 #include <stddef.h>
 
+#include "base/arena.h"
 #include "qos/gpu.h"
-#include "util/arena.h"
 
 #define KFD_SYSFS "sys/class/kfd/kfd"
 

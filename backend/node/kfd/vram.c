@@ -1,12 +1,12 @@
-#include "kfd/vram.h"
+#include "node/kfd/vram.h"
 
 #include <stdlib.h>
 
-#include "kfd/topology.h"
+#include "base/files.h"
+#include "node/kfd/topology.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/files.h"
 
 /* A process has a file for every GPU; those of GPUs that it does not use are read this seldom. */
 #define SCAN_INTERVAL_NS (5 * NS_PER_S)

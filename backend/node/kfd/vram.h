@@ -1,8 +1,8 @@
 /* The VRAM that each process has allocated through KFD, per GPU. */
-#ifndef KFD_VRAM_H
-#define KFD_VRAM_H
+#ifndef NODE_KFD_VRAM_H
+#define NODE_KFD_VRAM_H
 
-#include "kfd/census.h"
+#include "node/kfd/census.h"
 
 void vram_update(struct census *census, int64_t now_ns);
 void vram_forget(struct census *census, struct kfd_process *process);

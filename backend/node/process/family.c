@@ -1,12 +1,12 @@
-#include "identity/family.h"
+#include "node/process/family.h"
 
 #include <stdlib.h>
 
-#include "identity/labels.h"
+#include "base/files.h"
+#include "base/procfs.h"
+#include "node/process/labels.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
-#include "util/files.h"
-#include "util/procfs.h"
 
 /* Processes retitle themselves, drop privileges and are moved between cgroups. */
 #define REREAD_NS (3 * NS_PER_S)

@@ -1,8 +1,8 @@
 /* A cache of what /proc says of the GPU processes and their ancestors. */
-#ifndef IDENTITY_FAMILY_H
-#define IDENTITY_FAMILY_H
+#ifndef NODE_PROCESS_FAMILY_H
+#define NODE_PROCESS_FAMILY_H
 
-#include "identity/lookups.h"
+#include "node/process/lookups.h"
 
 #define FAMILY_BUCKETS 1024
 

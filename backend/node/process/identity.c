@@ -1,16 +1,16 @@
-#include "identity/identity.h"
+#include "node/process/identity.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 
-#include "claims/terms.h"
-#include "identity/family.h"
-#include "identity/labels.h"
-#include "identity/launchers.h"
+#include "base/procfs.h"
+#include "hold/protocol/terms.h"
+#include "node/process/family.h"
+#include "node/process/labels.h"
+#include "node/process/launchers.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/procfs.h"
 
 #define SOURCE_NAME "identity"
 #define LATE_NS (2 * NS_PER_S)

@@ -2,10 +2,10 @@
  * Says who each process of the draft is: name, command, user, ancestors, cgroup, job label and
  * launcher. Takes our own holders off the list.
  */
-#ifndef IDENTITY_IDENTITY_H
-#define IDENTITY_IDENTITY_H
+#ifndef NODE_PROCESS_IDENTITY_H
+#define NODE_PROCESS_IDENTITY_H
 
-#include "source/source.h"
+#include "snapshot/source.h"
 
 struct source *identity_source_open(const struct source_context *context);
 

@@ -1,4 +1,4 @@
-#include "identity/labels.h"
+#include "node/process/labels.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "identity/launchers.h"
+#include "node/process/launchers.h"
 
 #include <string.h>
 

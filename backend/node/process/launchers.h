@@ -1,6 +1,6 @@
 /* Which processes are the ranks of one job. */
-#ifndef IDENTITY_LAUNCHERS_H
-#define IDENTITY_LAUNCHERS_H
+#ifndef NODE_PROCESS_LAUNCHERS_H
+#define NODE_PROCESS_LAUNCHERS_H
 
 #include "qos/process.h"
 

@@ -1,14 +1,14 @@
-#include "identity/lookups.h"
+#include "node/process/lookups.h"
 
 #include <fcntl.h>
 #include <pwd.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "base/files.h"
+#include "base/worker.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/files.h"
-#include "util/worker.h"
 
 #define COMMAND_SIZE 4096
 

@@ -1,12 +1,12 @@
-#include "identity/roster.h"
+#include "node/process/roster.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/files.h"
+#include "base/procfs.h"
 #include "qos/memory.h"
-#include "util/files.h"
-#include "util/procfs.h"
 
 #define PROCESSES "sys/class/kfd/kfd/proc"
 

@@ -2,10 +2,10 @@
  * Lists the GPU processes and nothing else of them. It takes no lock of the driver's, so it
  * answers while a GPU hangs.
  */
-#ifndef IDENTITY_ROSTER_H
-#define IDENTITY_ROSTER_H
+#ifndef NODE_PROCESS_ROSTER_H
+#define NODE_PROCESS_ROSTER_H
 
-#include "source/source.h"
+#include "snapshot/source.h"
 
 #define ROSTER_SOURCE "roster"
 

@@ -1,13 +1,13 @@
-#include "rdma/affinity.h"
+#include "node/rdma/affinity.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/files.h"
+#include "node/rdma/ports.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "rdma/ports.h"
-#include "util/files.h"
 
 #define PATH_SIZE 512
 

@@ -1,6 +1,6 @@
 /* Which GPUs are nearest to each RDMA port on the PCIe tree. */
-#ifndef RDMA_AFFINITY_H
-#define RDMA_AFFINITY_H
+#ifndef NODE_RDMA_AFFINITY_H
+#define NODE_RDMA_AFFINITY_H
 
 #include "snapshot/draft.h"
 

@@ -1,4 +1,4 @@
-#include "rdma/changes.h"
+#include "node/rdma/changes.h"
 
 #include <inttypes.h>
 

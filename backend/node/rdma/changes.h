@@ -1,9 +1,9 @@
 /* Turns what changed between two readings into events. */
-#ifndef RDMA_CHANGES_H
-#define RDMA_CHANGES_H
+#ifndef NODE_RDMA_CHANGES_H
+#define NODE_RDMA_CHANGES_H
 
-#include "rdma/ports.h"
-#include "source/events.h"
+#include "node/rdma/ports.h"
+#include "snapshot/events.h"
 
 void changes_of_ports(struct events *events, const struct ports_result *before,
 		      const struct ports_result *now);

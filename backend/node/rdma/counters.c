@@ -1,13 +1,13 @@
-#include "rdma/counters.h"
+#include "node/rdma/counters.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/files.h"
+#include "node/rdma/nldev.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "rdma/nldev.h"
-#include "util/files.h"
 
 /* So that one lost packet stays on screen long enough to be seen. */
 #define SEVERITY_LIFE_NS (10 * NS_PER_S)

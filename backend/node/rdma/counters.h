@@ -1,9 +1,9 @@
 /* One port's counters, followed so as to give rates. A zeroed set is empty. */
-#ifndef RDMA_COUNTERS_H
-#define RDMA_COUNTERS_H
+#ifndef NODE_RDMA_COUNTERS_H
+#define NODE_RDMA_COUNTERS_H
 
+#include "base/arena.h"
 #include "qos/rdma.h"
-#include "util/arena.h"
 
 struct counters {
 	struct counter *items; /* by name */

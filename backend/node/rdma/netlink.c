@@ -1,4 +1,4 @@
-#include "rdma/netlink.h"
+#include "node/rdma/netlink.h"
 
 #include <errno.h>
 #include <libmnl/libmnl.h>

@@ -1,8 +1,8 @@
 /* A long-lived RDMA netlink socket. A zeroed one is closed, and opens at its first use. */
-#ifndef RDMA_NETLINK_H
-#define RDMA_NETLINK_H
+#ifndef NODE_RDMA_NETLINK_H
+#define NODE_RDMA_NETLINK_H
 
-#include "rdma/nldev.h"
+#include "node/rdma/nldev.h"
 
 struct netlink {
 	struct mnl_socket *socket;

@@ -1,4 +1,4 @@
-#include "rdma/nldev.h"
+#include "node/rdma/nldev.h"
 
 #include <errno.h>
 #include <libmnl/libmnl.h>

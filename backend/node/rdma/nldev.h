@@ -1,6 +1,6 @@
 /* The kernel's RDMA netlink replies, as a function from bytes to structs. */
-#ifndef RDMA_NLDEV_H
-#define RDMA_NLDEV_H
+#ifndef NODE_RDMA_NLDEV_H
+#define NODE_RDMA_NLDEV_H
 
 #include "qos/rdma.h"
 

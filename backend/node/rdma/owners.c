@@ -1,7 +1,7 @@
-#include "rdma/owners.h"
+#include "node/rdma/owners.h"
 
+#include "base/procfs.h"
 #include "qos/memory.h"
-#include "util/procfs.h"
 
 pid_t owners_of_thread(struct owners *owners, uint32_t thread)
 {

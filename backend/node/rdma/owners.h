@@ -1,10 +1,10 @@
 /* Finds the process behind a QP. The kernel names only the thread that created it. */
-#ifndef RDMA_OWNERS_H
-#define RDMA_OWNERS_H
+#ifndef NODE_RDMA_OWNERS_H
+#define NODE_RDMA_OWNERS_H
 
 #include <sys/types.h>
 
-#include "rdma/netlink.h"
+#include "node/rdma/netlink.h"
 
 #define OWNERS_CACHE_SLOTS 1021
 

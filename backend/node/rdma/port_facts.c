@@ -1,10 +1,10 @@
-#include "rdma/port_facts.h"
+#include "node/rdma/port_facts.h"
 
 #include <arpa/inet.h>
 #include <string.h>
 
+#include "base/files.h"
 #include "qos/text.h"
-#include "util/files.h"
 
 /* Higher is likelier to reach another node. */
 static int gid_rank(const struct in6_addr *gid)

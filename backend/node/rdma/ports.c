@@ -1,15 +1,15 @@
-#include "rdma/ports.h"
+#include "node/rdma/ports.h"
 
 #include <arpa/inet.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/files.h"
+#include "node/rdma/counters.h"
+#include "node/rdma/survey.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "rdma/counters.h"
-#include "rdma/survey.h"
-#include "util/files.h"
 
 /* Opening a device costs firmware commands, so only a change of state brings this forward. */
 #define FACTS_LIFE_NS (30 * NS_PER_S)

@@ -1,9 +1,9 @@
 /* Lists the RDMA ports, and follows them as devices come and go. */
-#ifndef RDMA_PORTS_H
-#define RDMA_PORTS_H
+#ifndef NODE_RDMA_PORTS_H
+#define NODE_RDMA_PORTS_H
 
-#include "rdma/netlink.h"
-#include "util/arena.h"
+#include "base/arena.h"
+#include "node/rdma/netlink.h"
 
 #define RDMA_SYSFS "sys/class/infiniband"
 

@@ -1,15 +1,15 @@
-#include "rdma/qp_dump.h"
+#include "node/rdma/qp_dump.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/files.h"
+#include "base/procfs.h"
 #include "qos/clock.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
 #include "snapshot/draft.h"
-#include "util/files.h"
-#include "util/procfs.h"
 
 static void forget_tables(struct qp_dump *dump)
 {

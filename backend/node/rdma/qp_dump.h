@@ -1,10 +1,10 @@
 /* Reads the QPs of every device. It can take seconds: each QP costs a firmware command. */
-#ifndef RDMA_QP_DUMP_H
-#define RDMA_QP_DUMP_H
+#ifndef NODE_RDMA_QP_DUMP_H
+#define NODE_RDMA_QP_DUMP_H
 
+#include "base/arena.h"
+#include "node/rdma/qp_table.h"
 #include "qos/error.h"
-#include "rdma/qp_table.h"
-#include "util/arena.h"
 
 struct qp_dump_result {
 	struct arena arena;

@@ -1,4 +1,4 @@
-#include "rdma/qp_table.h"
+#include "node/rdma/qp_table.h"
 
 #include <stdlib.h>
 

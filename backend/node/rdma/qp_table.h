@@ -1,8 +1,8 @@
 /* One device's QPs, followed from dump to dump. */
-#ifndef RDMA_QP_TABLE_H
-#define RDMA_QP_TABLE_H
+#ifndef NODE_RDMA_QP_TABLE_H
+#define NODE_RDMA_QP_TABLE_H
 
-#include "rdma/owners.h"
+#include "node/rdma/owners.h"
 
 struct tracked_qp {
 	struct nldev_qp seen;

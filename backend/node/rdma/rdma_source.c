@@ -1,18 +1,18 @@
-#include "rdma/rdma_source.h"
+#include "node/rdma/rdma_source.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/files.h"
+#include "base/procfs.h"
+#include "node/rdma/affinity.h"
+#include "node/rdma/changes.h"
+#include "node/rdma/qp_dump.h"
+#include "node/rdma/saved.h"
 #include "qos/text.h"
-#include "rdma/affinity.h"
-#include "rdma/changes.h"
-#include "rdma/qp_dump.h"
-#include "rdma/saved.h"
+#include "snapshot/reading.h"
 #include "snapshot/schema.h"
-#include "source/reading.h"
-#include "util/files.h"
-#include "util/procfs.h"
 
 #define PORTS_STATUS "rdma"
 #define QPS_STATUS "qps"

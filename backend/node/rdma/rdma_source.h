@@ -1,8 +1,8 @@
 /* RDMA ports and every process's QPs. Its statuses are "rdma" and, given a device, "qps". */
-#ifndef RDMA_RDMA_SOURCE_H
-#define RDMA_RDMA_SOURCE_H
+#ifndef NODE_RDMA_RDMA_SOURCE_H
+#define NODE_RDMA_RDMA_SOURCE_H
 
-#include "source/source.h"
+#include "snapshot/source.h"
 
 struct source *rdma_source_open(const struct source_context *context);
 

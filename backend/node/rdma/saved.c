@@ -1,13 +1,13 @@
-#include "rdma/saved.h"
+#include "node/rdma/saved.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "base/files.h"
 #include "qos/capture.h"
 #include "qos/limits.h"
 #include "snapshot/draft.h"
 #include "snapshot/schema.h"
-#include "util/files.h"
 
 #define SNAPSHOT_BYTES (64 * MIB)
 

@@ -1,8 +1,8 @@
 /* Reads back the part of a capture that no file of the kernel's holds. */
-#ifndef RDMA_SAVED_H
-#define RDMA_SAVED_H
+#ifndef NODE_RDMA_SAVED_H
+#define NODE_RDMA_SAVED_H
 
-#include "rdma/qp_dump.h"
+#include "node/rdma/qp_dump.h"
 
 /* The QPs of the tree's saved snapshot, or the problem. The caller clears the result's arena. */
 struct qp_dump_result saved_qps(int root_fd);

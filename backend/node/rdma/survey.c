@@ -1,13 +1,13 @@
-#include "rdma/survey.h"
+#include "node/rdma/survey.h"
 
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include "base/files.h"
+#include "base/helper_path.h"
+#include "base/helper_spawn.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/files.h"
-#include "util/helper_path.h"
-#include "util/helper_spawn.h"
 
 struct survey survey_take(void)
 {

@@ -1,16 +1,16 @@
-#include "device/card.h"
+#include "node/sensors/card.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "device/render.h"
+#include "base/files.h"
+#include "node/sensors/render.h"
 #include "qos/clock.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/files.h"
 
 #define DRM_SYSFS "sys/class/drm"
 /* The driver adds its sensors after KFD lists the card, so missing files are looked for again. */

@@ -1,6 +1,6 @@
 /* One physical card's name and sensors. */
-#ifndef DEVICE_CARD_H
-#define DEVICE_CARD_H
+#ifndef NODE_SENSORS_CARD_H
+#define NODE_SENSORS_CARD_H
 
 #include <stddef.h>
 

@@ -1,14 +1,14 @@
-#include "device/device.h"
+#include "node/sensors/device.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "device/card.h"
+#include "base/files.h"
+#include "base/quiet.h"
+#include "node/sensors/card.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "source/reading.h"
-#include "util/files.h"
-#include "util/quiet.h"
+#include "snapshot/reading.h"
 
 #define STATUS_NAME "sensors"
 

@@ -2,10 +2,10 @@
  * Adds names and sensors to the GPUs that the KFD source listed, under the status "sensors". In a
  * captured tree with no KFD topology, it lists the cards itself.
  */
-#ifndef DEVICE_DEVICE_H
-#define DEVICE_DEVICE_H
+#ifndef NODE_SENSORS_DEVICE_H
+#define NODE_SENSORS_DEVICE_H
 
-#include "source/source.h"
+#include "snapshot/source.h"
 
 struct source *device_source_open(const struct source_context *context);
 

@@ -1,12 +1,12 @@
-#include "device/render.h"
+#include "node/sensors/render.h"
 
 #include <amdgpu.h>
 #include <amdgpu_drm.h>
 #include <inttypes.h>
 
+#include "base/files.h"
+#include "base/quiet.h"
 #include "qos/text.h"
-#include "util/files.h"
-#include "util/quiet.h"
 
 #define MICROWATTS_PER_WATT 1000000
 

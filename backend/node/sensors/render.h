@@ -1,8 +1,8 @@
 /* Asks libdrm what sysfs does not tell. */
-#ifndef DEVICE_RENDER_H
-#define DEVICE_RENDER_H
+#ifndef NODE_SENSORS_RENDER_H
+#define NODE_SENSORS_RENDER_H
 
-#include "device/card.h"
+#include "node/sensors/card.h"
 
 /*
  * Fills in the name if it is empty, and those of @sensors (a bit each) that the card has; returns

@@ -8,15 +8,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "capture/copier.h"
-#include "identity/launchers.h"
-#include "kfd/debugfs.h"
+#include "base/files.h"
+#include "base/procfs.h"
 #include "monitor/glance.h"
+#include "node/kfd/debugfs.h"
+#include "node/process/launchers.h"
+#include "node/rdma/ports.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "rdma/ports.h"
-#include "util/files.h"
-#include "util/procfs.h"
+#include "tools/capture/copier.h"
 
 #define MAX_GENERATIONS 128
 

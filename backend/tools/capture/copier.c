@@ -1,4 +1,4 @@
-#include "capture/copier.h"
+#include "tools/capture/copier.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,11 +8,11 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "capture/dumps.h"
-#include "kfd/debugfs.h"
+#include "base/files.h"
+#include "node/kfd/debugfs.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/files.h"
+#include "tools/capture/dumps.h"
 
 #define GAPS_FILE "missing.txt"
 

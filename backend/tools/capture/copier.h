@@ -1,9 +1,9 @@
 /* Copies the kernel's small files into a tree, and keeps the list of what is missing from it. */
-#ifndef CAPTURE_COPIER_H
-#define CAPTURE_COPIER_H
+#ifndef TOOLS_CAPTURE_COPIER_H
+#define TOOLS_CAPTURE_COPIER_H
 
-#include "capture/tree.h"
 #include "qos/capture.h"
+#include "tools/capture/tree.h"
 
 struct copier {
 	const struct capture_request *request;

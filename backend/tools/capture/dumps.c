@@ -1,4 +1,4 @@
-#include "capture/dumps.h"
+#include "tools/capture/dumps.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,11 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "kfd/clearance.h"
+#include "base/files.h"
+#include "base/worker.h"
+#include "node/kfd/clearance.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/files.h"
-#include "util/worker.h"
 
 /* Longer than a preemption may take, behind which mqds sleeps uninterruptibly. */
 #define PATIENCE_NS (20 * NS_PER_S)

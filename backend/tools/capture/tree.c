@@ -1,4 +1,4 @@
-#include "capture/tree.h"
+#include "tools/capture/tree.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,10 +11,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "capture/dumps.h"
+#include "base/files.h"
+#include "base/sudo.h"
 #include "qos/text.h"
-#include "util/files.h"
-#include "util/sudo.h"
+#include "tools/capture/dumps.h"
 
 #define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 #define FILE_FLAGS (O_WRONLY | O_CREAT | O_EXCL | O_NOFOLLOW | O_CLOEXEC)

@@ -1,6 +1,6 @@
 /* The folder being written. No symbolic link in it is followed, and no file is overwritten. */
-#ifndef CAPTURE_TREE_H
-#define CAPTURE_TREE_H
+#ifndef TOOLS_CAPTURE_TREE_H
+#define TOOLS_CAPTURE_TREE_H
 
 #include <sys/types.h>
 

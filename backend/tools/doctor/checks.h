@@ -1,9 +1,9 @@
 /* Each check is a pure function of the evidence. */
-#ifndef DOCTOR_CHECKS_H
-#define DOCTOR_CHECKS_H
+#ifndef TOOLS_DOCTOR_CHECKS_H
+#define TOOLS_DOCTOR_CHECKS_H
 
-#include "doctor/evidence.h"
-#include "doctor/finding.h"
+#include "tools/doctor/evidence.h"
+#include "tools/doctor/finding.h"
 
 enum check_need {
 	NEEDS_LIVE = 1 << 0,

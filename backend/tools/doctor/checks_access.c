@@ -1,7 +1,7 @@
 /* Whether this program, started this way, may act. */
 #include <inttypes.h>
 
-#include "doctor/checks.h"
+#include "tools/doctor/checks.h"
 
 #define YAMA_NO_ATTACH 3
 

@@ -3,12 +3,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "doctor/checks.h"
-#include "doctor/envoy.h"
-#include "hold/kfd_abi.h"
-#include "holders/explain.h"
+#include "hold/protocol/explain.h"
+#include "node/kfd/kfd_abi.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "tools/doctor/checks.h"
+#include "tools/kmt/envoy.h"
 
 #define CAPABLE_OF_DEBUG_TRAP 0x8000
 #define HAS_DEBUG_FIRMWARE 0x20000000

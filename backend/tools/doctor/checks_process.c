@@ -1,7 +1,7 @@
 /* Whether one process can be held. */
-#include "control/job.h"
-#include "doctor/checks.h"
+#include "control/actions/job.h"
 #include "qos/text.h"
+#include "tools/doctor/checks.h"
 
 static struct finding check_process(const struct evidence *evidence)
 {

@@ -1,9 +1,9 @@
 /* What the console can show. Suspending needs none of it, so the worst here is a warning. */
 #include <inttypes.h>
 
-#include "doctor/checks.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "tools/doctor/checks.h"
 
 static struct finding judge_source(const struct evidence *evidence, const char *name,
 				   const char *all_well)

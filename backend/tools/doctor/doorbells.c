@@ -1,14 +1,14 @@
-#include "doctor/doorbells.h"
+#include "tools/doctor/doorbells.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/files.h"
+#include "base/maps.h"
+#include "base/worker.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/files.h"
-#include "util/maps.h"
-#include "util/worker.h"
 
 /* KFD encodes what a mapping is in its offset. */
 #define KIND_SHIFT 62

@@ -1,8 +1,8 @@
 /* Finds doorbell pages in processes' memory maps. It never reads the pages. */
-#ifndef DOCTOR_DOORBELLS_H
-#define DOCTOR_DOORBELLS_H
+#ifndef TOOLS_DOCTOR_DOORBELLS_H
+#define TOOLS_DOCTOR_DOORBELLS_H
 
-#include "doctor/evidence.h"
+#include "tools/doctor/evidence.h"
 
 /* @pid is 0 for every GPU process. It ends at the first map that outlasts @patience_ns. */
 struct doorbell_evidence doorbells_look(int root_fd, const struct snapshot *snapshot, pid_t pid,

@@ -1,4 +1,4 @@
-#include "doctor/evidence.h"
+#include "tools/doctor/evidence.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,18 +8,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "claims/channel.h"
-#include "control/facts.h"
-#include "control/job.h"
-#include "doctor/doorbells.h"
-#include "doctor/envoy.h"
+#include "base/files.h"
+#include "base/helper_path.h"
+#include "base/procfs.h"
+#include "control/actions/facts.h"
+#include "control/actions/job.h"
+#include "hold/protocol/channel.h"
 #include "monitor/glance.h"
+#include "node/rdma/survey.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "rdma/survey.h"
-#include "util/files.h"
-#include "util/helper_path.h"
-#include "util/procfs.h"
+#include "tools/doctor/doorbells.h"
+#include "tools/kmt/envoy.h"
 
 /* Longer than a preemption may take, during which a job can hold its memory lock. */
 #define MAPS_PATIENCE_NS (10 * NS_PER_S)

@@ -1,10 +1,10 @@
 /* All that the checks go by. Gathering it is the only part of `doctor` that reads the system. */
-#ifndef DOCTOR_EVIDENCE_H
-#define DOCTOR_EVIDENCE_H
+#ifndef TOOLS_DOCTOR_EVIDENCE_H
+#define TOOLS_DOCTOR_EVIDENCE_H
 
-#include "control/refusals.h"
-#include "kmt/protocol.h"
+#include "control/actions/refusals.h"
 #include "qos/doctor.h"
+#include "tools/kmt/protocol.h"
 
 /* In these, an empty error is none. */
 struct access_evidence {

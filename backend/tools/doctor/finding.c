@@ -1,4 +1,4 @@
-#include "doctor/finding.h"
+#include "tools/doctor/finding.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
-#ifndef DOCTOR_FINDING_H
-#define DOCTOR_FINDING_H
+#ifndef TOOLS_DOCTOR_FINDING_H
+#define TOOLS_DOCTOR_FINDING_H
 
 #include "qos/check.h"
 #include "qos/error.h"

@@ -1,4 +1,4 @@
-#include "doctor/envoy.h"
+#include "tools/kmt/envoy.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -10,10 +10,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/files.h"
+#include "base/helper_path.h"
 #include "qos/clock.h"
 #include "qos/text.h"
-#include "util/files.h"
-#include "util/helper_path.h"
 
 /* Opening /dev/kfd waits for others' teardown, and one preemption may take 9 s. */
 #define PATIENCE_NS (30 * NS_PER_S)

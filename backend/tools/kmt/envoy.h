@@ -1,11 +1,11 @@
 /* Runs gputop-qos-kmt, which opens /dev/kfd in our place. */
-#ifndef DOCTOR_ENVOY_H
-#define DOCTOR_ENVOY_H
+#ifndef TOOLS_KMT_ENVOY_H
+#define TOOLS_KMT_ENVOY_H
 
 #include <sys/types.h>
 
-#include "kmt/protocol.h"
 #include "qos/error.h"
+#include "tools/kmt/protocol.h"
 
 #define ENVOY_GET_LIBRARY                                                                          \
 	"install ROCm 6 or later, then build again with `make ROCM_PATH=/opt/rocm`"

@@ -1,6 +1,6 @@
 /* What gputop-qos and gputop-qos-kmt say over a SOCK_SEQPACKET socket, the latter's input. */
-#ifndef KMT_PROTOCOL_H
-#define KMT_PROTOCOL_H
+#ifndef TOOLS_KMT_PROTOCOL_H
+#define TOOLS_KMT_PROTOCOL_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "script/child.h"
+#include "tools/oneshot/child.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,11 +13,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/arena.h"
+#include "base/files.h"
+#include "base/sudo.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/arena.h"
-#include "util/files.h"
-#include "util/sudo.h"
 
 #define STATUS_CANNOT_RUN 126
 #define STATUS_NOT_FOUND 127

@@ -1,9 +1,9 @@
 /* The operator's command, run without a shell as the user behind sudo. */
-#ifndef SCRIPT_CHILD_H
-#define SCRIPT_CHILD_H
+#ifndef TOOLS_ONESHOT_CHILD_H
+#define TOOLS_ONESHOT_CHILD_H
 
+#include "base/loop.h"
 #include "qos/error.h"
-#include "util/loop.h"
 
 /* Looks up the user, so that a failure comes before anything is held. */
 struct child *child_new(char **program, struct error *error);

@@ -4,15 +4,15 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "control/placement.h"
-#include "control/resumption.h"
-#include "identity/roster.h"
+#include "base/procfs.h"
+#include "control/actions/placement.h"
+#include "control/actions/resumption.h"
 #include "monitor/assemble.h"
+#include "node/process/roster.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "script/child.h"
-#include "source/events.h"
-#include "util/procfs.h"
+#include "snapshot/events.h"
+#include "tools/oneshot/child.h"
 
 /* Roles and limits depend on what the sources say. A resume can do without. */
 #define SUSPEND_PATIENCE_NS (12 * NS_PER_S)

@@ -1,13 +1,13 @@
-#include "probe/launch.h"
+#include "tools/rdma_probe/launch.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/arena.h"
+#include "base/helper_path.h"
+#include "node/rdma/survey.h"
 #include "qos/text.h"
-#include "rdma/survey.h"
-#include "util/arena.h"
-#include "util/helper_path.h"
 
 static const char *mark_given(struct arena *arena, const char *text)
 {

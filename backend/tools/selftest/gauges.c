@@ -6,13 +6,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "capture/dumps.h"
-#include "kfd/mqds.h"
+#include "base/files.h"
+#include "node/kfd/mqds.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"
-#include "selftest/steps.h"
-#include "util/files.h"
+#include "tools/capture/dumps.h"
+#include "tools/selftest/steps.h"
 
 #define LOAD_NS (200 * NS_PER_MS)
 #define OCCUPANCY_READS 11

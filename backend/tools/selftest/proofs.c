@@ -1,7 +1,7 @@
 /* What must hold before anyone suspends a real job. Each is judged by the GPU's own writes. */
-#include "holders/program.h"
+#include "hold/client/program.h"
 #include "qos/units.h"
-#include "selftest/steps.h"
+#include "tools/selftest/steps.h"
 
 #define STILL_NS (300 * NS_PER_MS)
 #define REPORT_IT "suspend no job on this node, and send us this report"

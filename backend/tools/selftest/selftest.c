@@ -4,12 +4,12 @@
 #include <inttypes.h>
 #include <sys/utsname.h>
 
-#include "control/facts.h"
+#include "base/files.h"
+#include "control/actions/facts.h"
 #include "monitor/glance.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "selftest/steps.h"
-#include "util/files.h"
+#include "tools/selftest/steps.h"
 
 volatile sig_atomic_t selftest_is_interrupted;
 

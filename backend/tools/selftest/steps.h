@@ -1,10 +1,10 @@
 /* The steps of a selftest, in the order in which they are taken. */
-#ifndef SELFTEST_STEPS_H
-#define SELFTEST_STEPS_H
+#ifndef TOOLS_SELFTEST_STEPS_H
+#define TOOLS_SELFTEST_STEPS_H
 
 #include <signal.h>
 
-#include "selftest/trial.h"
+#include "tools/selftest/trial.h"
 
 /* Set by a signal; a long step then returns early. */
 extern volatile sig_atomic_t selftest_is_interrupted;

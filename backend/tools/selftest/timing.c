@@ -1,7 +1,7 @@
 /* How long a toggle takes, and what it does to a neighbour. */
 #include "qos/text.h"
 #include "qos/units.h"
-#include "selftest/steps.h"
+#include "tools/selftest/steps.h"
 
 #define ROUNDS 100
 #define DWELL_NS (5 * NS_PER_MS)

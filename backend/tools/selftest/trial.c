@@ -1,17 +1,17 @@
-#include "selftest/trial.h"
+#include "tools/selftest/trial.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
 #include <unistd.h>
 
-#include "control/publication.h"
-#include "kfd/topology.h"
+#include "base/files.h"
+#include "base/loop.h"
+#include "base/procfs.h"
+#include "control/roles/publication.h"
+#include "node/kfd/topology.h"
 #include "qos/text.h"
 #include "qos/units.h"
-#include "util/files.h"
-#include "util/loop.h"
-#include "util/procfs.h"
 
 /* Longer than the holders' client waits before it gives up by itself. */
 #define EVENT_PATIENCE_NS (60 * NS_PER_S)

@@ -1,14 +1,14 @@
 /* Two throwaway GPU processes, and a claim on one of them, driven one step at a time. */
-#ifndef SELFTEST_TRIAL_H
-#define SELFTEST_TRIAL_H
+#ifndef TOOLS_SELFTEST_TRIAL_H
+#define TOOLS_SELFTEST_TRIAL_H
 
-#include "doctor/envoy.h"
-#include "doctor/finding.h"
-#include "holders/holders.h"
+#include "hold/client/holders.h"
+#include "latency/store/histogram.h"
 #include "qos/gpu.h"
 #include "qos/process_id.h"
 #include "qos/settings.h"
-#include "stats/histogram.h"
+#include "tools/doctor/finding.h"
+#include "tools/kmt/envoy.h"
 
 struct trial {
 	const struct settings *settings;

@@ -1,4 +1,4 @@
-#include "simulate/cells.h"
+#include "tools/simulate/cells.h"
 
 #include <ctype.h>
 #include <math.h>

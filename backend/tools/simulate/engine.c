@@ -1,4 +1,4 @@
-#include "simulate/engine.h"
+#include "tools/simulate/engine.h"
 
 #include <stdlib.h>
 

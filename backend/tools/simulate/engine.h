@@ -1,9 +1,9 @@
 /* The modelled inference engine. It batches all that it has into steps, and knows no clock. */
-#ifndef SIMULATE_ENGINE_H
-#define SIMULATE_ENGINE_H
+#ifndef TOOLS_SIMULATE_ENGINE_H
+#define TOOLS_SIMULATE_ENGINE_H
 
-#include "governor/signals.h"
-#include "simulate/trace.h"
+#include "control/governor/signals.h"
+#include "tools/simulate/trace.h"
 
 /* What a step takes with the GPU to itself. */
 struct step_costs {

@@ -1,7 +1,7 @@
-#include "simulate/model.h"
+#include "tools/simulate/model.h"
 
-#include "claims/claims.h"
-#include "governor/policy.h"
+#include "control/governor/policy.h"
+#include "hold/protocol/claims.h"
 
 struct model {
 	const struct model_setup *setup;

@@ -2,11 +2,11 @@
  * One GPU with the engine and an offline job that is always busy. While both want it, each runs at
  * half speed, and a toggle stalls both. The policies and the holder's claims are the real ones.
  */
-#ifndef SIMULATE_MODEL_H
-#define SIMULATE_MODEL_H
+#ifndef TOOLS_SIMULATE_MODEL_H
+#define TOOLS_SIMULATE_MODEL_H
 
-#include "governor/terms.h"
-#include "simulate/engine.h"
+#include "control/governor/terms.h"
+#include "tools/simulate/engine.h"
 
 struct model_setup {
 	const struct trace *trace;

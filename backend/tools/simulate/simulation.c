@@ -8,10 +8,10 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "governor/traffic.h"
+#include "control/governor/traffic.h"
 #include "qos/text.h"
-#include "simulate/model.h"
 #include "snapshot/schema.h"
+#include "tools/simulate/model.h"
 
 #define DEFAULT_SLO_FACTOR 1.5
 #define SHORT_SPEEDUP 10

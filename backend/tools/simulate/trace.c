@@ -1,4 +1,4 @@
-#include "simulate/trace.h"
+#include "tools/simulate/trace.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -8,12 +8,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/lines.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"
-#include "simulate/cells.h"
-#include "util/lines.h"
+#include "tools/simulate/cells.h"
 
 #define MOST_GIB 2
 #define MOST_BYTES (MOST_GIB * KIB * MIB)

@@ -1,6 +1,6 @@
 /* A CSV file of requests: when each arrived, and its input and output tokens. */
-#ifndef SIMULATE_TRACE_H
-#define SIMULATE_TRACE_H
+#ifndef TOOLS_SIMULATE_TRACE_H
+#define TOOLS_SIMULATE_TRACE_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "hold/kfd_abi.h"
+#include "node/kfd/kfd_abi.h"
 #include "qos/clock.h"
 
 #define QUEUES 4

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "rdma/qp_dump.h"
+#include "node/rdma/qp_dump.h"
 #include "snapshot/draft.h"
 
 #define QPS_PER_MESSAGE 256

@@ -8,7 +8,7 @@
 #include <sys/ptrace.h>
 #include <unistd.h>
 
-#include "hold/kfd_abi.h"
+#include "node/kfd/kfd_abi.h"
 #include "qos/clock.h"
 
 #define PAUSE_US 20000

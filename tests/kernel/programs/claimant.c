@@ -12,12 +12,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "holders/holders.h"
+#include "base/files.h"
+#include "base/lines.h"
+#include "base/loop.h"
+#include "base/procfs.h"
+#include "hold/client/holders.h"
 #include "qos/memory.h"
-#include "util/files.h"
-#include "util/lines.h"
-#include "util/loop.h"
-#include "util/procfs.h"
 
 /* The pace of bare-toggle, which the benchmark compares us with. */
 #define CYCLE_PAUSE_NS (20 * NS_PER_MS)

@@ -9,11 +9,11 @@
 #include <stdalign.h>
 #include <stdio.h>
 
+#include "base/files.h"
+#include "node/rdma/qp_dump.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "rdma/qp_dump.h"
-#include "util/files.h"
 
 static bool ends_dump(const struct nlmsghdr *message, int length)
 {

@@ -7,12 +7,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/files.h"
+#include "base/procfs.h"
+#include "cli/options.h"
 #include "console/console.h"
-#include "options.h"
 #include "qos/monitor.h"
 #include "qos/text.h"
-#include "util/files.h"
-#include "util/procfs.h"
 
 #define REFRESHES_PER_DRAWING 100
 #define REFRESHES_PER_HOLD 1000

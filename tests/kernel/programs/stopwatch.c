@@ -18,10 +18,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/files.h"
+#include "base/procfs.h"
 #include "qos/clock.h"
 #include "qos/text.h"
-#include "util/files.h"
-#include "util/procfs.h"
 
 #define PATIENCE_MS 60000
 #define QUIET_MS 30

@@ -1,16 +1,16 @@
 /* Lines, the poll loop and workers. */
-#include "unit.h"
+#include "support/unit.h"
 
 #include <poll.h>
 #include <semaphore.h>
 #include <unistd.h>
 
+#include "base/lines.h"
+#include "base/loop.h"
+#include "base/thread.h"
+#include "base/worker.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "util/lines.h"
-#include "util/loop.h"
-#include "util/thread.h"
-#include "util/worker.h"
 
 #define LOG_BYTES 128
 

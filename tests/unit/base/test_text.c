@@ -1,10 +1,10 @@
-#include "unit.h"
+#include "support/unit.h"
 
+#include "base/procfs.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"
-#include "util/procfs.h"
 
 static const char *cleaned(const char *text)
 {

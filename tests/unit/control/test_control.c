@@ -1,9 +1,9 @@
 /* The console's actions, against holders that only take notes. */
-#include "control_bench.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "source/events.h"
-#include "unit.h"
+#include "snapshot/events.h"
+#include "support/control_bench.h"
+#include "support/unit.h"
 
 #define S NS_PER_S
 #define ACT(...) act((struct action){ __VA_ARGS__ })

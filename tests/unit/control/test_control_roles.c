@@ -1,12 +1,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "control/publication.h"
-#include "control/roles.h"
+#include "control/roles/publication.h"
+#include "control/roles/roles.h"
 #include "qos/memory.h"
-#include "scratch_tree.h"
-#include "source/events.h"
-#include "unit.h"
+#include "snapshot/events.h"
+#include "support/scratch_tree.h"
+#include "support/unit.h"
 
 #define FOLDER "run/gputop-qos-control"
 

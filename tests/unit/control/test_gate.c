@@ -1,12 +1,12 @@
 #include <stdio.h>
 
-#include "gate/requests.h"
-#include "governor/governor.h"
+#include "control/gate/requests.h"
+#include "control/governor/governor.h"
 #include "latency/latency.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "unit.h"
+#include "support/unit.h"
 
 static struct manual_clock now;
 static struct loop *loop;

@@ -1,11 +1,11 @@
 /* The live governor, against holders that answer when the test lets them. */
-#include "control_bench.h"
-#include "fake_holders.h"
-#include "governor/governor.h"
+#include "control/governor/governor.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "source/events.h"
-#include "unit.h"
+#include "snapshot/events.h"
+#include "support/control_bench.h"
+#include "support/fake_holders.h"
+#include "support/unit.h"
 
 #define MS NS_PER_MS
 #define S NS_PER_S

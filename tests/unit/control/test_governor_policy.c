@@ -1,7 +1,7 @@
 /* The policies and their failure cases, as functions of state, event and time. */
-#include "governor/backoff.h"
-#include "governor/policy.h"
-#include "unit.h"
+#include "control/governor/backoff.h"
+#include "control/governor/policy.h"
+#include "support/unit.h"
 
 #define MS NS_PER_MS
 #define S NS_PER_S

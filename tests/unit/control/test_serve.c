@@ -1,13 +1,13 @@
-#include "unit.h"
+#include "support/unit.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "control/admin/digest.h"
+#include "control/admin/request.h"
 #include "qos/limits.h"
 #include "qos/service.h"
 #include "qos/text.h"
-#include "steering/digest.h"
-#include "steering/request.h"
 
 TEST(requests_are_parsed_strictly)
 {

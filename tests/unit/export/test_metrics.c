@@ -1,6 +1,6 @@
-#include "unit.h"
+#include "support/unit.h"
 
-#include "metrics/metrics.h"
+#include "export/metrics/metrics.h"
 #include "snapshot/draft.h"
 
 static struct process *add_process(struct snapshot *draft, const char *job, struct opt_int vram)

@@ -1,8 +1,8 @@
-#include "probe/payload.h"
-#include "probe/peer.h"
-#include "probe/report.h"
+#include "helpers/verbs/payload.h"
+#include "helpers/verbs/peer.h"
+#include "helpers/verbs/report.h"
 #include "qos/memory.h"
-#include "unit.h"
+#include "support/unit.h"
 
 #define GID(last) "\0\0\0\0\0\0\0\0\0\0\xff\xff\xc0\0\2" last
 

@@ -1,6 +1,6 @@
-#include "claims/claims.h"
+#include "hold/protocol/claims.h"
 #include "qos/memory.h"
-#include "unit.h"
+#include "support/unit.h"
 
 #define S NS_PER_S
 #define MS NS_PER_MS

@@ -1,6 +1,6 @@
-#include "claims/message.h"
-#include "holders/explain.h"
-#include "unit.h"
+#include "hold/protocol/explain.h"
+#include "hold/protocol/message.h"
+#include "support/unit.h"
 
 static const struct message full = {
 	.type = MESSAGE_ENDED,

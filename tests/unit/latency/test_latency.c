@@ -1,12 +1,12 @@
-#include "unit.h"
+#include "support/unit.h"
 
 #include <math.h>
 
-#include "latency/forms.h"
+#include "latency/logs/forms.h"
+#include "latency/store/series.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "stats/series.h"
 
 #define S NS_PER_S
 

@@ -1,9 +1,9 @@
 #include <math.h>
 
-#include "prometheus/ledger.h"
-#include "prometheus/url.h"
+#include "latency/scrape/ledger.h"
+#include "latency/scrape/url.h"
 #include "qos/memory.h"
-#include "unit.h"
+#include "support/unit.h"
 
 struct bench {
 	struct catalog *catalog;

@@ -3,8 +3,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "prometheus/servers.h"
-#include "unit.h"
+#include "latency/discover/servers.h"
+#include "support/unit.h"
 
 static size_t count_servers(const char *address, uint32_t port)
 {

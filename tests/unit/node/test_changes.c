@@ -1,8 +1,8 @@
 /* Which differences between snapshots become events, and how soon. */
-#include "changes/changes.h"
+#include "node/changes/changes.h"
 #include "qos/text.h"
-#include "source/events.h"
-#include "unit.h"
+#include "snapshot/events.h"
+#include "support/unit.h"
 
 static struct events *events;
 static struct source *source;

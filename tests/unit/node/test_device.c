@@ -1,6 +1,6 @@
-#include "device/device.h"
-#include "source_bench.h"
-#include "unit.h"
+#include "node/sensors/device.h"
+#include "support/source_bench.h"
+#include "support/unit.h"
 
 #define PCI "0000:0a:00.0"
 #define CARD "sys/bus/pci/devices/" PCI "/"

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "kfd/errand.h"
-#include "kfd/publish.h"
-#include "unit.h"
-#include "util/procfs.h"
+#include "base/procfs.h"
+#include "node/kfd/errand.h"
+#include "node/kfd/publish.h"
+#include "support/unit.h"
 
 #define RING_WORDS 1024
 

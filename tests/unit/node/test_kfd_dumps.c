@@ -1,12 +1,12 @@
 /* The parsers of mqds, rls and hqds, and the decoding of descriptors. */
 #include <stdio.h>
 
-#include "kfd/hqds.h"
-#include "kfd/mqd.h"
-#include "kfd/mqds.h"
-#include "kfd/rls.h"
+#include "node/kfd/hqds.h"
+#include "node/kfd/mqd.h"
+#include "node/kfd/mqds.h"
+#include "node/kfd/rls.h"
 #include "qos/memory.h"
-#include "unit.h"
+#include "support/unit.h"
 
 static const char runlist[] =
 	"Node 2, gpu_id 1a2b:\n"

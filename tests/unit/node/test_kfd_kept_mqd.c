@@ -1,9 +1,9 @@
 /* What is kept of a descriptor between reads. */
-#include "kfd/kept_mqd.h"
-#include "kfd/mqd_copy.h"
+#include "node/kfd/kept_mqd.h"
+#include "node/kfd/mqd_copy.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
-#include "unit.h"
+#include "support/unit.h"
 
 #define COPIES 3
 #define MOST_WORDS 130

@@ -1,8 +1,8 @@
 /* The guard on mqds, and the states that follow from a queue's indices. */
 
-#include "kfd/guard.h"
+#include "node/kfd/guard.h"
 #include "qos/memory.h"
-#include "unit.h"
+#include "support/unit.h"
 
 #define GPU_ID 7
 

@@ -4,13 +4,13 @@
 #include <fcntl.h>
 #include <json.h>
 
-#include "kfd/hqds.h"
-#include "kfd/mqds.h"
-#include "kfd/rls.h"
+#include "base/files.h"
+#include "node/kfd/hqds.h"
+#include "node/kfd/mqds.h"
+#include "node/kfd/rls.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "unit.h"
-#include "util/files.h"
+#include "support/unit.h"
 
 #define SAMPLES "../shared/samples"
 #define GET json_object_object_get

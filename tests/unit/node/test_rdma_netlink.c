@@ -3,11 +3,11 @@
 #include <libmnl/libmnl.h>
 #include <stdalign.h>
 
+#include "node/rdma/qp_table.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
-#include "rdma/qp_table.h"
-#include "source_bench.h"
-#include "unit.h"
+#include "support/source_bench.h"
+#include "support/unit.h"
 
 #define SEQUENCE 7
 #define KERNEL_RC 2

@@ -1,7 +1,7 @@
+#include "node/rdma/rdma_source.h"
 #include "qos/memory.h"
-#include "rdma/rdma_source.h"
-#include "source_bench.h"
-#include "unit.h"
+#include "support/source_bench.h"
+#include "support/unit.h"
 
 #define PORT "sys/class/infiniband/mlx5_2/ports/1/"
 

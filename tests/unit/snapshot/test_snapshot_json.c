@@ -1,6 +1,6 @@
-#include "unit.h"
+#include "support/unit.h"
 
-#include "options.h"
+#include "cli/options.h"
 #include "qos/monitor.h"
 #include "snapshot/draft.h"
 #include "snapshot/schema.h"

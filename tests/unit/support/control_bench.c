@@ -1,7 +1,7 @@
-#include "control_bench.h"
+#include "support/control_bench.h"
 
-#include "source/events.h"
-#include "unit.h"
+#include "snapshot/events.h"
+#include "support/unit.h"
 
 void control_bench_open(struct control_bench *bench, struct settings settings,
 			struct holders *holders)

@@ -1,8 +1,8 @@
 /* The real control, on a made-up snapshot, a manual clock and the test's own holders. */
-#ifndef CONTROL_BENCH_H
-#define CONTROL_BENCH_H
+#ifndef SUPPORT_CONTROL_BENCH_H
+#define SUPPORT_CONTROL_BENCH_H
 
-#include "control/control.h"
+#include "control/actions/control.h"
 
 struct control_bench {
 	struct manual_clock manual;

@@ -1,7 +1,7 @@
-#include "fake_holders.h"
+#include "support/fake_holders.h"
 
 #include "qos/memory.h"
-#include "unit.h"
+#include "support/unit.h"
 
 struct fake_claim fake_claims[FAKE_HOLDERS_PIDS];
 

@@ -1,8 +1,8 @@
 /* Holders that answer only when the test lets them. */
-#ifndef FAKE_HOLDERS_H
-#define FAKE_HOLDERS_H
+#ifndef SUPPORT_FAKE_HOLDERS_H
+#define SUPPORT_FAKE_HOLDERS_H
 
-#include "holders/holders.h"
+#include "hold/client/holders.h"
 #include "qos/process_id.h"
 
 #define FAKE_HOLDERS_PIDS 64

@@ -1,4 +1,4 @@
-#include "scratch_tree.h"
+#include "support/scratch_tree.h"
 
 #include <err.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* A temporary folder that stands in for "/". The fuzz targets use it too, so it needs no cmocka. */
-#ifndef SCRATCH_TREE_H
-#define SCRATCH_TREE_H
+#ifndef SUPPORT_SCRATCH_TREE_H
+#define SUPPORT_SCRATCH_TREE_H
 
 #include "qos/process_id.h"
 

@@ -1,8 +1,8 @@
-#include "source_bench.h"
+#include "support/source_bench.h"
 
 #include "qos/memory.h"
-#include "source/events.h"
-#include "unit.h"
+#include "snapshot/events.h"
+#include "support/unit.h"
 
 int source_bench_set_up(void **state)
 {

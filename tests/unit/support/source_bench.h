@@ -1,9 +1,9 @@
 /* Runs one source on the scratch tree. */
-#ifndef SOURCE_BENCH_H
-#define SOURCE_BENCH_H
+#ifndef SUPPORT_SOURCE_BENCH_H
+#define SUPPORT_SOURCE_BENCH_H
 
-#include "scratch_tree.h"
-#include "source/source.h"
+#include "snapshot/source.h"
+#include "support/scratch_tree.h"
 
 struct source_bench {
 	struct source_context context;

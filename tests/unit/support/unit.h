@@ -1,6 +1,6 @@
 /* cmocka, with the headers that it needs before it. */
-#ifndef UNIT_H
-#define UNIT_H
+#ifndef SUPPORT_UNIT_H
+#define SUPPORT_UNIT_H
 
 #include <setjmp.h>
 #include <stdarg.h>

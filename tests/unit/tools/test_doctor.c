@@ -2,12 +2,12 @@
 #include <errno.h>
 #include <semaphore.h>
 
-#include "doctor/checks.h"
-#include "doctor/doorbells.h"
+#include "base/maps.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
-#include "unit.h"
-#include "util/maps.h"
+#include "support/unit.h"
+#include "tools/doctor/checks.h"
+#include "tools/doctor/doorbells.h"
 
 static struct gpu gpu;
 static struct snapshot snapshot;

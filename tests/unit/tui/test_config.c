@@ -1,10 +1,10 @@
-#include "unit.h"
+#include "support/unit.h"
 
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "options.h"
+#include "cli/options.h"
 #include "qos/clock.h"
 #include "qos/limits.h"
 #include "qos/memory.h"

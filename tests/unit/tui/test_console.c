@@ -7,7 +7,7 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "snapshot/draft.h"
-#include "unit.h"
+#include "support/unit.h"
 
 enum {
 	OFFLINE = 10,

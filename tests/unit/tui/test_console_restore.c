@@ -6,9 +6,9 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "base/thread.h"
 #include "console/restore.h"
-#include "unit.h"
-#include "util/thread.h"
+#include "support/unit.h"
 
 static void *fail_in_thread(void *crashes)
 {

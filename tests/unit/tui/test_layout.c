@@ -1,6 +1,6 @@
 /* The sharing of rows, for random panels on screens of random heights. */
 #include "qos/memory.h"
-#include "unit.h"
+#include "support/unit.h"
 #include "widgets/layout.h"
 
 static unsigned short seed[3] = { 2, 7, 1 };

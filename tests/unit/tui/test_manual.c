@@ -1,16 +1,16 @@
 /* The man pages against the tables of keys, columns, options, commands and JSON keys. */
-#include "unit.h"
+#include "support/unit.h"
 
 #include <fcntl.h>
 
+#include "base/files.h"
+#include "cli/options.h"
 #include "commands/commands.h"
-#include "console/columns.h"
 #include "console/keys.h"
-#include "options.h"
 #include "qos/limits.h"
 #include "qos/text.h"
 #include "snapshot/schema.h"
-#include "util/files.h"
+#include "tables/columns.h"
 
 static char entries[256 * KIB];
 static int missing;

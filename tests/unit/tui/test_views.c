@@ -3,10 +3,10 @@
 #include <math.h>
 
 #include "console/console.h"
-#include "kfd/mqd_copy.h"
+#include "node/kfd/mqd_copy.h"
 #include "qos/memory.h"
 #include "snapshot/draft.h"
-#include "unit.h"
+#include "support/unit.h"
 
 #define DEMO_SERVICE 31533
 
