@@ -26,11 +26,12 @@ override LDFLAGS += -pie -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed
 ALL_CFLAGS = -std=gnu11 -pthread $(HARDENING) $(CFLAGS)
 SAN_CFLAGS := -std=gnu11 -pthread -fPIE -O0 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
-# Each helper program is one folder; everything else but main.c forms the library.
-HELPERS := $(patsubst backend/%/main.c,%,$(wildcard backend/*/main.c))
-LIB_SOURCES := $(filter-out tui/main.c,\
-	$(wildcard tui/*.c tui/*/*.c) $(filter-out $(wildcard $(HELPERS:%=backend/%/*.c)),\
-	$(wildcard backend/*/*.c)))
+# Each folder of backend/helpers/ is one program. All other code but main.c forms the library.
+HELPERS := $(patsubst backend/helpers/%/main.c,%,$(wildcard backend/helpers/*/main.c))
+SOURCES := $(sort $(shell find backend tui -name '*.c'))
+LIB_SOURCES := $(filter-out tui/main.c backend/helpers/%,$(SOURCES))
+# The objects of helper $(2) in the build folder $(1).
+helper_objects = $(patsubst %.c,$(1)/obj/%.o,$(filter backend/helpers/$(2)/%,$(SOURCES)))
 PROGRAMS := gputop-qos $(HELPERS:%=gputop-qos-%)
 LIB := $(BUILD)/libgputop-qos.a
 SAN_LIB := $(BUILD)/sanitized/libgputop-qos.a
@@ -67,21 +68,18 @@ $(1)/gputop-qos: $(1)/obj/tui/main.o $(1)/libgputop-qos.a
 	$$(CC) $$($(2)) $$(LDFLAGS) -o $$@ $$^ $$(LIBS)
 
 # Linked with no library but libc: it takes from the archive only what needs no other.
-$(1)/gputop-qos-hold: $$(patsubst %.c,$(1)/obj/%.o,$$(wildcard backend/hold/*.c)) \
-		$(1)/libgputop-qos.a
+$(1)/gputop-qos-hold: $$(call helper_objects,$(1),hold) $(1)/libgputop-qos.a
 	$$(CC) $$($(2)) $$(LDFLAGS) -o $$@ $$^
 
 # The only program that links the HTTP libraries.
-$(1)/gputop-qos-net: $$(patsubst %.c,$(1)/obj/%.o,$$(wildcard backend/net/*.c)) \
-		$(1)/libgputop-qos.a
+$(1)/gputop-qos-net: $$(call helper_objects,$(1),net) $(1)/libgputop-qos.a
 	$$(CC) $$($(2)) $$(LDFLAGS) -o $$@ $$^ $$(NET_LIBS)
 
 # The only one that --as-needed leaves with libibverbs.
-$(1)/gputop-qos-verbs: $$(patsubst %.c,$(1)/obj/%.o,$$(wildcard backend/verbs/*.c)) \
-		$(1)/libgputop-qos.a
+$(1)/gputop-qos-verbs: $$(call helper_objects,$(1),verbs) $(1)/libgputop-qos.a
 	$$(CC) $$($(2)) $$(LDFLAGS) -o $$@ $$^ $$(LIBS)
 
--include $$(wildcard $(1)/obj/*/*.d $(1)/obj/*/*/*.d)
+-include $$(if $$(wildcard $(1)/obj),$$(shell find $(1)/obj -name '*.d'))
 endef
 
 $(eval $(call flavour,$(BUILD),ALL_CFLAGS))

@@ -20,7 +20,7 @@ RIG_ROCM := $(shell bash -c '. tests/rig/common && echo "$$rocm"')
 TIDY_SOURCES := $(filter-out tests/rig/module/% $(if $(RIG_ROCM),,tests/rig/rocm/%),\
 	$(filter %.c,$(LINT_FILES)))
 TIDY_STAMPS := $(TIDY_SOURCES:%.c=$(BUILD)/lint/%.tidy)
-TIDY_FLAGS = -std=gnu11 $(ALL_CPPFLAGS)
+TIDY_FLAGS = -std=gnu11 $(ALL_CPPFLAGS) -Itests/unit
 
 RIG_TIDY_STAMPS := $(filter $(BUILD)/lint/tests/rig/%,$(TIDY_STAMPS))
 $(RIG_TIDY_STAMPS): TIDY_FLAGS = -std=gnu11 -D_GNU_SOURCE -Itests/rig/module -Itests/rig/gpu-job \

@@ -7,29 +7,34 @@ AFTER_DEPS := $(filter deps,$(MAKECMDGOALS))
 
 test: test-unit test-e2e
 
+# The linker flags that make each __wrap_NAME() in the source files $(1) replace NAME().
+wrap_flags = $(shell grep -ohP '\b__wrap_\K\w+' $(1) | sort -u | sed 's/^/-Wl,--wrap=/')
+
 # Unit tests
 
 UNIT_BUILD := $(BUILD)/tests/unit
-UNIT_SOURCES := $(wildcard tests/unit/*.c)
-UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(UNIT_BUILD)/%,$(wildcard tests/unit/test_*.c))
-UNIT_HELPERS := $(patsubst tests/unit/%.c,$(UNIT_BUILD)/%.o,\
-	$(filter-out tests/unit/test_%,$(UNIT_SOURCES)))
+UNIT_SOURCES := $(sort $(shell find tests/unit -name '*.c'))
+UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(UNIT_BUILD)/%,\
+	$(filter-out tests/unit/support/%,$(UNIT_SOURCES)))
+UNIT_SUPPORT := $(patsubst tests/unit/%.c,$(UNIT_BUILD)/%.o,\
+	$(filter tests/unit/support/%,$(UNIT_SOURCES)))
 UNIT_CHOSEN := $(if $(T),$(foreach program,$(UNIT_PROGRAMS),\
-	$(if $(findstring $(T),$(notdir $(program))),$(program))),$(UNIT_PROGRAMS))
+	$(if $(findstring $(T),$(program:$(UNIT_BUILD)/%=%)),$(program))),$(UNIT_PROGRAMS))
 
 $(UNIT_BUILD)/%.o: tests/unit/%.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) $(SAN_CFLAGS) $(WARNINGS) -MMD -MP -c -o $@ $<
+	$(CC) $(ALL_CPPFLAGS) -Itests/unit $(SAN_CFLAGS) $(WARNINGS) -MMD -MP -c -o $@ $<
 
-# UNIT_LDFLAGS_test_name adds to one program's link, for example -Wl,--wrap=ioctl.
-UNIT_LDFLAGS_test_doctor := -Wl,--wrap=maps_read
-UNIT_LDFLAGS_test_gate := -Wl,--wrap=governor_request,--wrap=governor_gate_connected \
-	-Wl,--wrap=latency_observe,--wrap=latency_observe_in_flight
-$(UNIT_PROGRAMS): %: %.o $(UNIT_HELPERS) $(SAN_LIB)
-	$(CC) $(SAN_CFLAGS) $(LDFLAGS) $(UNIT_LDFLAGS_$(@F)) -o $@ $^ $(LIBS) -lcmocka
+$(UNIT_PROGRAMS): %: %.o $(UNIT_SUPPORT) $(SAN_LIB)
+	$(CC) $(SAN_CFLAGS) $(LDFLAGS) $(call wrap_flags,$(<:$(UNIT_BUILD)/%.o=tests/unit/%.c)) -o $@ \
+		$(filter %.o,$^) $(SAN_LIB) $(LIBS) -lcmocka
+
+# The library has none of the helpers' code.
+$(filter $(UNIT_BUILD)/helpers/%,$(UNIT_PROGRAMS)): \
+	$(filter-out %/main.o,$(call helper_objects,$(BUILD)/sanitized,verbs))
 
 test-unit: $(UNIT_CHOSEN)
-	@$(if $(strip $^),,echo "no tests/unit/test_*.c matches '$(T)'" >&2; exit 1;) \
+	@$(if $(strip $^),,echo "no test in tests/unit matches '$(T)'" >&2; exit 1;) \
 	failed=; \
 	for program in $^; do \
 		echo "$$program"; \
@@ -98,7 +103,7 @@ bench: rig all kernel-programs
 
 bench: $(BUILD)/tests/null-holder
 $(BUILD)/tests/null-holder: $(patsubst %.c,$(BUILD)/obj/%.o,\
-		tests/bench/programs/null-driver.c $(wildcard backend/hold/*.c)) $(LIB)
+		tests/bench/programs/null-driver.c $(wildcard backend/helpers/hold/*.c)) $(LIB)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -Wl,--wrap=open,--wrap=ioctl -o $@ $^
 
@@ -110,4 +115,5 @@ test-packages: rig
 test-rig: rig
 	tests/rig/selftest
 
--include $(wildcard $(UNIT_BUILD)/*.d $(PROGRAM_BUILD)/objects/*.d $(PROGRAM_BUILD)/objects/*/*.d)
+-include $(wildcard $(UNIT_SOURCES:tests/unit/%.c=$(UNIT_BUILD)/%.d) \
+	$(PROGRAM_SOURCES:tests/kernel/programs/%.c=$(PROGRAM_BUILD)/objects/%.d))

@@ -9,14 +9,16 @@ FUZZ_CFLAGS := -std=gnu11 -pthread -fPIE -O1 -g -fsanitize=fuzzer-no-link,addres
 FUZZ_NAMES := $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*$(T)*.c))
 
 $(FUZZ_BUILD)/%: override CC := clang
+$(FUZZ_BUILD)/obj/tests/%: ALL_CPPFLAGS += -Itests/unit
 $(eval $(call flavour,$(FUZZ_BUILD),FUZZ_CFLAGS))
-FUZZ_HELPERS := $(addprefix $(FUZZ_BUILD)/obj/tests/,fuzz/fuzz.o unit/scratch_tree.o)
+FUZZ_HELPERS := $(addprefix $(FUZZ_BUILD)/obj/tests/,fuzz/fuzz.o unit/support/scratch_tree.o)
 .SECONDARY: $(FUZZ_HELPERS) $(patsubst %.c,$(FUZZ_BUILD)/obj/%.o,$(wildcard tests/fuzz/*.c))
 
-FUZZ_LDFLAGS_net_frames := -Wl,--wrap=net_helper_start,--wrap=net_helper_stop
+$(FUZZ_BUILD)/fuzz_probe_exchange: $(FUZZ_BUILD)/obj/backend/helpers/verbs/exchange.o
 $(FUZZ_BUILD)/fuzz_%: $(FUZZ_BUILD)/obj/tests/fuzz/fuzz_%.o $(FUZZ_HELPERS) \
 		$(FUZZ_BUILD)/libgputop-qos.a
-	$(CC) $(FUZZ_CFLAGS) -fsanitize=fuzzer -Wl,--wrap=regcomp $(FUZZ_LDFLAGS_$*) -o $@ $^ $(LIBS)
+	$(CC) $(FUZZ_CFLAGS) -fsanitize=fuzzer -o $@ \
+		$(call wrap_flags,tests/fuzz/fuzz.c tests/fuzz/fuzz_$*.c) $(filter %.o,$^) $(filter %.a,$^) $(LIBS)
 
 # $(1): the folder for the corpus; $(2): when to stop.
 run_fuzzer = @mkdir -p $(1); \

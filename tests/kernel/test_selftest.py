@@ -100,8 +100,8 @@ def test_killing_it_leaves_nothing_behind(guest, program):
 
 
 def test_a_suspension_that_does_not_hold_fails_it(guest, program, tmp_path):
-    objects = [BUILD / f"obj/backend/hold/{source.stem}.o"
-               for source in TOP.glob("backend/hold/*.c")]
+    objects = [BUILD / f"obj/backend/helpers/hold/{source.stem}.o"
+               for source in TOP.glob("backend/helpers/hold/*.c")]
     subprocess.run(["cc", f"-I{TOP}/backend", "-Wl,--wrap=ioctl", "-o", tmp_path / HOLDER,
                     TOP / "tests/kernel/lying_driver.c", *objects, BUILD / "libgputop-qos.a"],
                    check=True)

@@ -28,9 +28,9 @@ MUTANT_exitkill := tracer.c 's/SEIZE, process.pid, NULL, NULL/SEIZE, process.pid
 
 $(BUILD)/mutants/%: $(BUILD)/gputop-qos-hold tests/soak/soak.mk
 	@mkdir -p $(@D)
-	set -- $(MUTANT_$*); sed "$$2" backend/hold/$$1 >$@.c; ! cmp -s backend/hold/$$1 $@.c
+	set -- $(MUTANT_$*); sed "$$2" backend/helpers/hold/$$1 >$@.c; ! cmp -s backend/helpers/hold/$$1 $@.c
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $@.c $(patsubst %.c,$(BUILD)/obj/%.o,\
-		$(filter-out %/$(firstword $(MUTANT_$*)),$(wildcard backend/hold/*.c))) $(LIB)
+		$(filter-out %/$(firstword $(MUTANT_$*)),$(wildcard backend/helpers/hold/*.c))) $(LIB)
 
 soak-mutants: $(MUTANTS:%=$(BUILD)/mutants/%) rig all $(SOAK)
 	tests/soak/run $(BUILD) '$(MUTANTS:%=$(BUILD)/mutants/%)' $(SOAK_OPTIONS) -x \

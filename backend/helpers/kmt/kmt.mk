@@ -29,8 +29,9 @@ KMT_RPATH = $(addprefix -Xlinker -rpath=,$(filter-out /usr/lib% /lib%,$(dir $(KM
 KMT_LIBS = $(KMT_SHARED) $(KMT_RPATH) \
 	$(if $(KMT_STATIC),$(KMT_STATIC) -ldrm_amdgpu -ldrm -l:libnuma.so.1 -ldl -lrt)
 KMT_SOURCES = backend/helpers/kmt/main.c backend/base/clock.c \
-	backend/kmt/$(if $(KMT_FOUND),library,absent).c
-KMT_INPUTS := $(wildcard backend/kmt/*) backend/node/kfd/kfd_abi.h backend/base/clock.c \
+	backend/helpers/kmt/$(if $(KMT_FOUND),library,absent).c
+KMT_INPUTS := $(wildcard backend/helpers/kmt/*) backend/tools/kmt/protocol.h \
+	backend/node/kfd/kfd_abi.h backend/base/clock.c \
 	include/qos/clock.h include/qos/limits.h $(BUILD)/hsakmt.choice
 
 # Rewritten only when the choice changes.
@@ -47,4 +48,4 @@ $(BUILD)/gputop-qos-kmt $(BUILD)/sanitized/gputop-qos-kmt: $(KMT_INPUTS)
 	$(CC) $(ALL_CPPFLAGS) $(KMT_CPPFLAGS) $(KMT_CFLAGS) $(WARNINGS) $(LDFLAGS) -o $@ \
 		$(KMT_SOURCES) $(KMT_LIBS)
 
-$(BUILD)/lint/backend/kmt/library.tidy: TIDY_FLAGS += $(KMT_CPPFLAGS)
+$(BUILD)/lint/backend/helpers/kmt/library.tidy: TIDY_FLAGS += $(KMT_CPPFLAGS)
