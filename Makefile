@@ -58,7 +58,7 @@ $(1)/obj/%.o: %.c | $$(filter deps,$$(MAKECMDGOALS))
 	@mkdir -p $$(@D)
 	$$(CC) $$(ALL_CPPFLAGS) $$($(2)) $$(WARNINGS) -MMD -MP -c -o $$@ $$<
 
-$(1)/obj/backend/base/helper_path.o $(1)/obj/backend/hold/protocol/explain.o: $$(BUILD)/libexecdir
+$(1)/obj/backend/base/helper_path.o $(1)/obj/backend/hold/protocol/error_text.o: $$(BUILD)/libexecdir
 
 $(1)/libgputop-qos.a: $$(LIB_SOURCES:%.c=$(1)/obj/%.o)
 	@rm -f $$@

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "cli/arguments.h"
-#include "cli/outcome.h"
+#include "cli/output.h"
 #include "cli/usage.h"
 #include "qos/config.h"
 

@@ -1,4 +1,4 @@
-#include "base/parcel.h"
+#include "base/memfd_message.h"
 
 #include <errno.h>
 #include <fcntl.h>

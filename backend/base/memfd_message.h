@@ -2,8 +2,8 @@
  * A number and a text of any size, sent over a Unix socket in one step that never blocks: the
  * text travels as a sealed file in memory.
  */
-#ifndef BASE_PARCEL_H
-#define BASE_PARCEL_H
+#ifndef BASE_MEMFD_MESSAGE_H
+#define BASE_MEMFD_MESSAGE_H
 
 #include <stdbool.h>
 #include <stddef.h>

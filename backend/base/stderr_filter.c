@@ -1,4 +1,4 @@
-#include "base/quiet.h"
+#include "base/stderr_filter.h"
 
 #include <stdbool.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* libdrm prints warnings to stderr, which would land in the middle of the screen. */
-#ifndef BASE_QUIET_H
-#define BASE_QUIET_H
+#ifndef BASE_STDERR_FILTER_H
+#define BASE_STDERR_FILTER_H
 
 /*
  * Replaces the stderr stream with one that can drop a thread's output. Call it before other

@@ -1,5 +1,5 @@
 /* syslog() blocks while the logger's queue is full, and a held job would wait with it. */
-#include "base/logger.h"
+#include "base/syslog.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Lines for syslog, which are dropped rather than waited for. */
-#ifndef BASE_LOGGER_H
-#define BASE_LOGGER_H
+#ifndef BASE_SYSLOG_H
+#define BASE_SYSLOG_H
 
 #include <syslog.h>
 

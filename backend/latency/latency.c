@@ -5,10 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "latency/scrape/catalog.h"
+#include "latency/scrape/known_metrics.h"
 #include "latency/scrape/url.h"
-#include "latency/store/amount.h"
 #include "latency/store/input.h"
+#include "latency/store/value_parse.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "snapshot/events.h"

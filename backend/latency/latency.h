@@ -2,7 +2,7 @@
 #ifndef LATENCY_LATENCY_H
 #define LATENCY_LATENCY_H
 
-#include "latency/store/spans.h"
+#include "latency/store/hold_history.h"
 #include "snapshot/source.h"
 
 /* @spans must outlive it. */

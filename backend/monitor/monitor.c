@@ -11,7 +11,7 @@
 #include "base/files.h"
 #include "base/thread.h"
 #include "export/recording/recorder.h"
-#include "monitor/assemble.h"
+#include "monitor/wiring.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "snapshot/events.h"

@@ -1,4 +1,4 @@
-#include "monitor/glance.h"
+#include "monitor/sample_once.h"
 
 #include <poll.h>
 

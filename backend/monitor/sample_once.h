@@ -1,5 +1,5 @@
-#ifndef MONITOR_GLANCE_H
-#define MONITOR_GLANCE_H
+#ifndef MONITOR_SAMPLE_ONCE_H
+#define MONITOR_SAMPLE_ONCE_H
 
 #include "qos/monitor.h"
 

@@ -1,4 +1,4 @@
-#include "monitor/assemble.h"
+#include "monitor/wiring.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,18 +7,18 @@
 
 #include "base/files.h"
 #include "control/actions/control.h"
-#include "control/admin/steering.h"
+#include "control/admin/admin.h"
 #include "control/gate/gate.h"
 #include "control/governor/governor.h"
 #include "export/recording/recorder.h"
 #include "latency/latency.h"
 #include "monitor/demo/demo.h"
 #include "node/changes/changes.h"
-#include "node/kfd/kfd.h"
+#include "node/kfd/kfd_source.h"
 #include "node/process/identity.h"
-#include "node/process/roster.h"
+#include "node/process/pid_list.h"
 #include "node/rdma/rdma_source.h"
-#include "node/sensors/device.h"
+#include "node/sensors/sensors_source.h"
 #include "qos/memory.h"
 
 /* Returns false for a source that failed to open. */

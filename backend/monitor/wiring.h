@@ -1,6 +1,6 @@
 /* Which parts make up a monitor: for a live node, a captured tree or the demo. */
-#ifndef MONITOR_ASSEMBLE_H
-#define MONITOR_ASSEMBLE_H
+#ifndef MONITOR_WIRING_H
+#define MONITOR_WIRING_H
 
 #include "base/loop.h"
 #include "snapshot/source.h"

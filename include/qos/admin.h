@@ -1,6 +1,6 @@
 /* Asks the node's one governor, in whichever program it runs, for its status or a change. */
-#ifndef QOS_STEERING_H
-#define QOS_STEERING_H
+#ifndef QOS_ADMIN_H
+#define QOS_ADMIN_H
 
 #include "qos/settings.h"
 #include "qos/snapshot.h"

@@ -1,6 +1,6 @@
 /* Holds for one-shot commands. Each call blocks, and returns the exit status. */
-#ifndef QOS_SCRIPT_H
-#define QOS_SCRIPT_H
+#ifndef QOS_ONESHOT_H
+#define QOS_ONESHOT_H
 
 #include "qos/settings.h"
 #include "qos/snapshot.h"

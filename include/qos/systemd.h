@@ -1,6 +1,6 @@
 /* What a daemon owes its supervisor: a log, and word that it is ready and alive. Neither blocks. */
-#ifndef QOS_SERVICE_H
-#define QOS_SERVICE_H
+#ifndef QOS_SYSTEMD_H
+#define QOS_SYSTEMD_H
 
 #include "qos/snapshot.h"
 

@@ -1,4 +1,4 @@
-#include "control/admin/request.h"
+#include "control/admin/admin_client.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

@@ -4,7 +4,7 @@
  */
 #include "cli/options.h"
 #include "fuzz.h"
-#include "monitor/glance.h"
+#include "monitor/sample_once.h"
 #include "node/kfd/debugfs.h"
 #include "node/kfd/topology.h"
 #include "qos/capture.h"

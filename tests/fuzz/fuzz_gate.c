@@ -1,4 +1,4 @@
-#include "control/gate/line.h"
+#include "control/gate/gate_line.h"
 #include "fuzz.h"
 
 static void take_line(void *context, char *text, size_t length)

@@ -1,5 +1,5 @@
 #include "fuzz.h"
-#include "node/kfd/hqds.h"
+#include "node/kfd/hqds_parse.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "fuzz.h"
-#include "latency/logs/forms.h"
+#include "latency/logs/line_formats.h"
 #include "qos/memory.h"
 
 static void take_line(void *forms, char *line, size_t length)

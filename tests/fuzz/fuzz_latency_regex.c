@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "fuzz.h"
-#include "latency/logs/patterns.h"
+#include "latency/logs/line_regex.h"
 #include "qos/memory.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

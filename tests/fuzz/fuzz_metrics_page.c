@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "fuzz.h"
-#include "latency/scrape/ledger.h"
+#include "latency/scrape/counter_deltas.h"
 #include "latency/store/distribution.h"
 #include "qos/memory.h"
 

@@ -1,6 +1,6 @@
 #include "fuzz.h"
-#include "node/kfd/mqd.h"
-#include "node/kfd/mqds.h"
+#include "node/kfd/mqd_decode.h"
+#include "node/kfd/mqds_parse.h"
 #include "qos/memory.h"
 
 static void decode_in_every_layout(const struct mqds_queue *queue)

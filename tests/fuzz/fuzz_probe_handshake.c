@@ -1,5 +1,5 @@
 #include "fuzz.h"
-#include "helpers/verbs/exchange.h"
+#include "helpers/verbs/handshake.h"
 
 /* Reads as the probe does. An offer that is accepted must encode to the same bytes. */
 static void receive(const uint8_t *bytes, size_t size, const struct exchange *ours, bool is_answer)

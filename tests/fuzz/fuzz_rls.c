@@ -1,5 +1,5 @@
 #include "fuzz.h"
-#include "node/kfd/rls.h"
+#include "node/kfd/rls_parse.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {

@@ -1,7 +1,7 @@
 /* The input is the file of roles that another console published. */
-#include "control/roles/publication.h"
+#include "control/roles/shared_rules.h"
 #include "fuzz.h"
-#include "hold/protocol/channel.h"
+#include "hold/protocol/hold_socket.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 

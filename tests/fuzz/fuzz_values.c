@@ -2,8 +2,8 @@
 
 #include "control/roles/match.h"
 #include "fuzz.h"
-#include "helpers/verbs/adapter.h"
-#include "helpers/verbs/peer.h"
+#include "helpers/verbs/local_port.h"
+#include "helpers/verbs/tcp_peer.h"
 #include "latency/scrape/url.h"
 #include "qos/memory.h"
 #include "qos/slo.h"

@@ -1,4 +1,4 @@
-#include "cli/outcome.h"
+#include "cli/output.h"
 
 #include <errno.h>
 #include <stdio.h>

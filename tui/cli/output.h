@@ -1,8 +1,8 @@
-#ifndef CLI_OUTCOME_H
-#define CLI_OUTCOME_H
+#ifndef CLI_OUTPUT_H
+#define CLI_OUTPUT_H
 
 #include "commands/commands.h"
-#include "qos/script.h"
+#include "qos/oneshot.h"
 
 /* A request whose outcomes are printed: trouble on stderr, and the rest on stdout if it is free. */
 struct script_request outcome_request(const struct invocation *invocation);

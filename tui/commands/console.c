@@ -1,12 +1,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cli/outcome.h"
+#include "cli/output.h"
 #include "commands/commands.h"
-#include "console/session.h"
-#include "console/terminal.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "screen/session.h"
+#include "screen/terminal.h"
 
 static int print_once(const struct invocation *invocation, const char *why, struct error *error)
 {

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "commands/commands.h"
+#include "qos/admin.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
-#include "qos/steering.h"
 #include "qos/text.h"
 #include "qos/units.h"
 

@@ -1,4 +1,4 @@
-#include "cli/outcome.h"
+#include "cli/output.h"
 #include "commands/commands.h"
 #include "qos/limits.h"
 

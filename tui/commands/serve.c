@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include "commands/commands.h"
+#include "qos/admin.h"
 #include "qos/exporter.h"
 #include "qos/memory.h"
 #include "qos/monitor.h"
-#include "qos/service.h"
-#include "qos/steering.h"
+#include "qos/systemd.h"
 #include "qos/text.h"
 
 #define STATE_FOLDER "/var/lib/gputop-qos"

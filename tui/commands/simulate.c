@@ -4,7 +4,7 @@
 #include "commands/commands.h"
 #include "qos/simulation.h"
 #include "qos/text.h"
-#include "tables/words.h"
+#include "tables/format.h"
 
 static void print_metric(const char *name, const struct simulated_metric *metric)
 {

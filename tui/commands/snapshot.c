@@ -2,13 +2,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cli/outcome.h"
+#include "cli/output.h"
 #include "commands/commands.h"
 #include "qos/memory.h"
 #include "qos/monitor.h"
 #include "qos/player.h"
 #include "qos/text.h"
-#include "tables/plain.h"
+#include "tables/plain_text.h"
 
 /* Between the unprinted sample that rates start from and the first printed one. */
 #define RATE_INTERVAL_NS (500 * NS_PER_MS)

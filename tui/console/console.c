@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "console/keys.h"
-#include "console/replay.h"
+#include "keys/keys.h"
+#include "keys/replay_keys.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "qos/text.h"

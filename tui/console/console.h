@@ -5,11 +5,11 @@
 #ifndef CONSOLE_CONSOLE_H
 #define CONSOLE_CONSOLE_H
 
-#include "console/history.h"
-#include "console/repeat.h"
+#include "console/key_repeat.h"
 #include "qos/action.h"
 #include "qos/player.h"
 #include "qos/settings.h"
+#include "tables/history.h"
 #include "tables/rows.h"
 #include "views/views.h"
 #include "widgets/prompt.h"

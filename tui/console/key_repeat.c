@@ -1,4 +1,4 @@
-#include "console/repeat.h"
+#include "console/key_repeat.h"
 
 bool repeat_press(struct repeat *repeat, int key, int64_t now_ns)
 {

@@ -3,8 +3,8 @@
  * first repeat comes as late as a quick second press would. Only what follows gives it away, so a
  * second press waits a moment, and is dropped if a third is on its heels.
  */
-#ifndef CONSOLE_REPEAT_H
-#define CONSOLE_REPEAT_H
+#ifndef CONSOLE_KEY_REPEAT_H
+#define CONSOLE_KEY_REPEAT_H
 
 #include <stdbool.h>
 

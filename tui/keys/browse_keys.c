@@ -1,8 +1,8 @@
-#include "console/browse.h"
+#include "keys/browse_keys.h"
 
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "tables/words.h"
+#include "tables/format.h"
 
 #define WHEEL_ROWS 3
 

@@ -1,6 +1,6 @@
 /* The keys that only change what is shown. */
-#ifndef CONSOLE_BROWSE_H
-#define CONSOLE_BROWSE_H
+#ifndef KEYS_BROWSE_KEYS_H
+#define KEYS_BROWSE_KEYS_H
 
 #include "console/console.h"
 

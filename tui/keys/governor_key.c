@@ -1,6 +1,6 @@
-#include "console/governing.h"
+#include "keys/governor_key.h"
 
-#include "console/holds.h"
+#include "keys/hold_keys.h"
 #include "qos/text.h"
 
 const struct governor_status *governing_status(const struct snapshot *snapshot)

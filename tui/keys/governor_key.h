@@ -1,9 +1,9 @@
 /* The governor's key, and its status in words. */
-#ifndef CONSOLE_GOVERNING_H
-#define CONSOLE_GOVERNING_H
+#ifndef KEYS_GOVERNOR_KEY_H
+#define KEYS_GOVERNOR_KEY_H
 
 #include "console/console.h"
-#include "tables/words.h"
+#include "tables/format.h"
 
 /* NULL unless a governor is on, in this console or elsewhere on the node. */
 const struct governor_status *governing_status(const struct snapshot *snapshot);

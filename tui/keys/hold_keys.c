@@ -1,10 +1,10 @@
-#include "console/holds.h"
+#include "keys/hold_keys.h"
 
 #include <stdlib.h>
 
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "tables/words.h"
+#include "tables/format.h"
 
 #define MOST_NAMED_TARGETS 3
 

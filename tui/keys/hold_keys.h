@@ -1,6 +1,6 @@
 /* The keys that act on jobs. They go by what is on screen; the backend checks again. */
-#ifndef CONSOLE_HOLDS_H
-#define CONSOLE_HOLDS_H
+#ifndef KEYS_HOLD_KEYS_H
+#define KEYS_HOLD_KEYS_H
 
 #include "console/console.h"
 

@@ -1,10 +1,10 @@
-#include "console/keys.h"
+#include "keys/keys.h"
 
-#include "console/add_source.h"
-#include "console/browse.h"
-#include "console/governing.h"
-#include "console/holds.h"
-#include "console/replay.h"
+#include "keys/browse_keys.h"
+#include "keys/governor_key.h"
+#include "keys/hold_keys.h"
+#include "keys/latency_key.h"
+#include "keys/replay_keys.h"
 #include "qos/memory.h"
 
 static void quit(struct console *console, struct input input)

@@ -1,6 +1,6 @@
 /* The table of keys. It feeds the dispatch, the key bar and the help screen. */
-#ifndef CONSOLE_KEYS_H
-#define CONSOLE_KEYS_H
+#ifndef KEYS_KEYS_H
+#define KEYS_KEYS_H
 
 #include "console/console.h"
 

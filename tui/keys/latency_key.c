@@ -1,4 +1,4 @@
-#include "console/add_source.h"
+#include "keys/latency_key.h"
 
 #include "qos/text.h"
 

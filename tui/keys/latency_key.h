@@ -1,6 +1,6 @@
 /* The key that adds a latency source. */
-#ifndef CONSOLE_ADD_SOURCE_H
-#define CONSOLE_ADD_SOURCE_H
+#ifndef KEYS_LATENCY_KEY_H
+#define KEYS_LATENCY_KEY_H
 
 #include "console/console.h"
 

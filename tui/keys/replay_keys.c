@@ -1,4 +1,4 @@
-#include "console/replay.h"
+#include "keys/replay_keys.h"
 
 #include <string.h>
 #include <time.h>
@@ -8,7 +8,7 @@
 #include "qos/player.h"
 #include "qos/text.h"
 #include "qos/units.h"
-#include "tables/words.h"
+#include "tables/format.h"
 
 #define SKIP_MS (60 * MS_PER_S)
 #define LONG_SKIP_MS (15 * SKIP_MS)

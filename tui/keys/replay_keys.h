@@ -1,6 +1,6 @@
 /* The keys that steer a recording. Without one, they say so. */
-#ifndef CONSOLE_REPLAY_H
-#define CONSOLE_REPLAY_H
+#ifndef KEYS_REPLAY_KEYS_H
+#define KEYS_REPLAY_KEYS_H
 
 #include "console/console.h"
 

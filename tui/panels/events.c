@@ -2,7 +2,7 @@
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "tables/columns.h"
-#include "tables/words.h"
+#include "tables/format.h"
 
 #define TIME_CELLS 10
 #define LONGEST_EVENT_ROWS 4

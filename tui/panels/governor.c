@@ -1,5 +1,5 @@
 /* What the governor is doing, why, and at what cost. It takes no room while that is off. */
-#include "console/governing.h"
+#include "keys/governor_key.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
 

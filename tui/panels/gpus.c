@@ -6,7 +6,7 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "tables/columns.h"
-#include "tables/words.h"
+#include "tables/format.h"
 #include "widgets/chart.h"
 
 #define NARROWEST_BLOCK 26

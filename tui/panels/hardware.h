@@ -3,7 +3,7 @@
 #define PANELS_HARDWARE_H
 
 #include "panels/panels.h"
-#include "tables/tenants.h"
+#include "tables/gpu_users.h"
 
 struct layout_wish slots_wish(const struct gpu_row *gpus, const char *why_none, int width);
 void slots_draw(const struct snapshot *snapshot, const struct gpu_row *gpus,

@@ -1,9 +1,9 @@
-#include "console/governing.h"
-#include "console/holds.h"
-#include "console/replay.h"
+#include "keys/governor_key.h"
+#include "keys/hold_keys.h"
+#include "keys/replay_keys.h"
 #include "panels/panels.h"
 #include "tables/columns.h"
-#include "tables/words.h"
+#include "tables/format.h"
 
 static struct layout_wish wish(const struct console *console, int width)
 {

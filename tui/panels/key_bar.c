@@ -1,7 +1,7 @@
 /* The keys that would do something now, or the prompt that is open. */
 #include <string.h>
 
-#include "console/keys.h"
+#include "keys/keys.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
 

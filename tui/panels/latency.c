@@ -1,7 +1,7 @@
 /* The online service's latency: now, with offline work running and held, and over time. */
-#include "panels/latency_parts.h"
+#include "panels/latency_draw.h"
 #include "qos/memory.h"
-#include "tables/words.h"
+#include "tables/format.h"
 
 #define TITLE " Latency  "
 #define TITLE_CELLS ((int)sizeof(TITLE) - 1)

@@ -1,11 +1,11 @@
-#include "panels/latency_parts.h"
+#include "panels/latency_draw.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "tables/words.h"
+#include "tables/format.h"
 #include "widgets/chart.h"
 
 #define NOTABLE_RATIO 1.2

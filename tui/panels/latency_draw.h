@@ -1,6 +1,6 @@
 /* What the latency panel and the Latency view both draw of a series. */
-#ifndef PANELS_LATENCY_PARTS_H
-#define PANELS_LATENCY_PARTS_H
+#ifndef PANELS_LATENCY_DRAW_H
+#define PANELS_LATENCY_DRAW_H
 
 #include "panels/panels.h"
 

@@ -1,8 +1,8 @@
 /* A queue's decoded descriptor, as a grid of the fields that it has. */
 #include "panels/panels.h"
 #include "tables/columns.h"
-#include "tables/words.h"
-#include "widgets/facts.h"
+#include "tables/format.h"
+#include "widgets/field_grid.h"
 
 #define ROWS_FOR_A_REASON 3
 

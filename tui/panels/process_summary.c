@@ -3,7 +3,7 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "tables/columns.h"
-#include "tables/words.h"
+#include "tables/format.h"
 
 #define LONGEST_COMMAND_ROWS 6
 

@@ -1,6 +1,6 @@
 #include "panels/panels.h"
 #include "qos/memory.h"
-#include "tables/words.h"
+#include "tables/format.h"
 
 #define USEFUL_ROWS 8
 

@@ -2,7 +2,7 @@
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "tables/words.h"
+#include "tables/format.h"
 
 static struct layout_wish wish(const struct console *console, int width)
 {

@@ -5,7 +5,7 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "tables/columns.h"
-#include "tables/words.h"
+#include "tables/format.h"
 
 #define LABEL_CELLS 7
 #define HEADING_ROWS 2

@@ -1,7 +1,7 @@
 /* What is missing or stale, why, and the fix. It takes no room while all is well. */
 #include "panels/panels.h"
 #include "qos/memory.h"
-#include "tables/words.h"
+#include "tables/format.h"
 
 #define INDENT 3
 #define USEFUL_ROWS 3

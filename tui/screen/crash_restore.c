@@ -1,4 +1,4 @@
-#include "console/restore.h"
+#include "screen/crash_restore.h"
 
 #include <fcntl.h>
 #include <signal.h>

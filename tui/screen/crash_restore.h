@@ -2,8 +2,8 @@
  * Puts the terminal back when curses cannot: at a crash, or an exit() in any thread. Meanwhile it
  * keeps what is written to standard error, which would be lost with the screen.
  */
-#ifndef CONSOLE_RESTORE_H
-#define CONSOLE_RESTORE_H
+#ifndef SCREEN_CRASH_RESTORE_H
+#define SCREEN_CRASH_RESTORE_H
 
 /* Notes the modes of the terminal at @fd. Comes before curses changes them. */
 void restore_prepare(int fd);

@@ -1,4 +1,4 @@
-#include "console/session.h"
+#include "screen/session.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "console/console.h"
-#include "console/terminal.h"
 #include "qos/memory.h"
+#include "screen/terminal.h"
 
 static const int watched_signals[] = {
 	SIGHUP, SIGINT, SIGTERM, SIGQUIT, SIGWINCH, SIGTSTP, SIGCONT

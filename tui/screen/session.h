@@ -1,6 +1,6 @@
 /* The poll loop that joins the terminal, signals and the monitor to the console. */
-#ifndef CONSOLE_SESSION_H
-#define CONSOLE_SESSION_H
+#ifndef SCREEN_SESSION_H
+#define SCREEN_SESSION_H
 
 #include "qos/monitor.h"
 #include "qos/player.h"

@@ -1,4 +1,4 @@
-#include "console/terminal.h"
+#include "screen/terminal.h"
 
 #include <curses.h>
 #include <fcntl.h>
@@ -8,8 +8,8 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "console/restore.h"
 #include "qos/memory.h"
+#include "screen/crash_restore.h"
 
 /* Last, because it defines common words as macros. */
 #include <term.h>

@@ -1,6 +1,6 @@
 /* The only user of curses. There is one terminal. */
-#ifndef CONSOLE_TERMINAL_H
-#define CONSOLE_TERMINAL_H
+#ifndef SCREEN_TERMINAL_H
+#define SCREEN_TERMINAL_H
 
 #include "widgets/canvas.h"
 #include "widgets/input.h"

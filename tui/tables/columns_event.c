@@ -1,6 +1,6 @@
 #include "qos/memory.h"
 #include "tables/columns.h"
-#include "tables/words.h"
+#include "tables/format.h"
 
 static const struct event *event_of(const void *item)
 {

@@ -2,7 +2,7 @@
 
 #include "qos/memory.h"
 #include "tables/columns.h"
-#include "tables/words.h"
+#include "tables/format.h"
 
 #define OVERVIEW_COLUMNS 8
 

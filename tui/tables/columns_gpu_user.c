@@ -1,7 +1,7 @@
 #include "qos/memory.h"
 #include "tables/columns.h"
-#include "tables/tenants.h"
-#include "tables/words.h"
+#include "tables/format.h"
+#include "tables/gpu_users.h"
 
 static const struct tenant *tenant_of(const void *item)
 {

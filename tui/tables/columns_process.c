@@ -1,8 +1,8 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "tables/columns.h"
+#include "tables/format.h"
 #include "tables/rows.h"
-#include "tables/words.h"
 
 static const struct process_row *row_of(const void *item)
 {

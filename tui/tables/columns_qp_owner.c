@@ -2,8 +2,8 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "tables/columns.h"
+#include "tables/format.h"
 #include "tables/qp_rows.h"
-#include "tables/words.h"
 
 static void set_blank(struct field *field)
 {

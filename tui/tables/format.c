@@ -1,4 +1,4 @@
-#include "tables/words.h"
+#include "tables/format.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,9 +1,9 @@
 /* Values in the words that both the screen and the plain table use. */
-#ifndef TABLES_WORDS_H
-#define TABLES_WORDS_H
+#ifndef TABLES_FORMAT_H
+#define TABLES_FORMAT_H
 
 #include "qos/units.h"
-#include "tables/cards.h"
+#include "tables/gpu_rows.h"
 
 struct phrase {
 	char text[768];

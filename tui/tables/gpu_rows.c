@@ -1,4 +1,4 @@
-#include "tables/cards.h"
+#include "tables/gpu_rows.h"
 
 #include "qos/memory.h"
 

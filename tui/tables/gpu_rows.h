@@ -1,6 +1,6 @@
 /* A snapshot's GPUs as the screen lists them: a partitioned card is a row, and its parts follow. */
-#ifndef TABLES_CARDS_H
-#define TABLES_CARDS_H
+#ifndef TABLES_GPU_ROWS_H
+#define TABLES_GPU_ROWS_H
 
 #include "qos/snapshot.h"
 

@@ -1,4 +1,4 @@
-#include "tables/tenants.h"
+#include "tables/gpu_users.h"
 
 #include <stdlib.h>
 

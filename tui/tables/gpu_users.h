@@ -1,6 +1,6 @@
 /* Who is on a GPU: its runlist, then the processes that are missing from that. */
-#ifndef TABLES_TENANTS_H
-#define TABLES_TENANTS_H
+#ifndef TABLES_GPU_USERS_H
+#define TABLES_GPU_USERS_H
 
 #include "tables/rows.h"
 #include "widgets/list.h"

@@ -1,4 +1,4 @@
-#include "console/history.h"
+#include "tables/history.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,8 +1,8 @@
 /* What the console remembers of earlier snapshots. All of it is bounded. */
-#ifndef CONSOLE_HISTORY_H
-#define CONSOLE_HISTORY_H
+#ifndef TABLES_HISTORY_H
+#define TABLES_HISTORY_H
 
-#include "tables/cards.h"
+#include "tables/gpu_rows.h"
 
 #define HISTORY_BINS 512
 #define HISTORY_TRACKS 4096

@@ -1,12 +1,12 @@
-#include "tables/plain.h"
+#include "tables/plain_text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "qos/memory.h"
 #include "tables/columns.h"
+#include "tables/format.h"
 #include "tables/rows.h"
-#include "tables/words.h"
 #include "widgets/canvas.h"
 
 /* Through the locale, so that one without UTF-8 gets none. */

@@ -1,6 +1,6 @@
 /* A snapshot as plain text, from the screen's own columns. No column is dropped. */
-#ifndef TABLES_PLAIN_H
-#define TABLES_PLAIN_H
+#ifndef TABLES_PLAIN_TEXT_H
+#define TABLES_PLAIN_TEXT_H
 
 #include <stdio.h>
 

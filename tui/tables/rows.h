@@ -3,7 +3,7 @@
 #define TABLES_ROWS_H
 
 #include "qos/limits.h"
-#include "tables/cards.h"
+#include "tables/gpu_rows.h"
 
 struct process_row {
 	const struct rows *rows;

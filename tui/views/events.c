@@ -4,7 +4,7 @@
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "tables/columns.h"
-#include "tables/words.h"
+#include "tables/format.h"
 
 #define DETAIL_ROWS 4
 

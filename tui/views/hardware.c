@@ -4,7 +4,7 @@
 #include "panels/hardware.h"
 #include "qos/memory.h"
 #include "tables/columns.h"
-#include "tables/words.h"
+#include "tables/format.h"
 
 #define USEFUL_GPUS 4
 #define USEFUL_TENANTS 3

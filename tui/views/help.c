@@ -1,9 +1,9 @@
 /* Every key and column, from their tables. */
-#include "console/keys.h"
+#include "keys/keys.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "tables/columns.h"
-#include "views/page.h"
+#include "views/text_page.h"
 
 static void add_columns(struct page *page, const char *heading, const struct column_table *table)
 {

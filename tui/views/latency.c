@@ -2,10 +2,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "panels/latency_parts.h"
+#include "panels/latency_draw.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "tables/words.h"
+#include "tables/format.h"
 #include "widgets/chart.h"
 
 #define LEAST_BLOCK_ROWS 6

@@ -5,9 +5,9 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "tables/columns.h"
+#include "tables/format.h"
 #include "tables/queue_rows.h"
-#include "tables/words.h"
-#include "widgets/facts.h"
+#include "widgets/field_grid.h"
 
 #define LINE_WORDS 8
 #define LONGEST_CHANGE_ROWS 6

@@ -2,12 +2,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "console/browse.h"
+#include "keys/browse_keys.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "tables/columns.h"
-#include "tables/words.h"
+#include "tables/format.h"
 
 struct state {
 	struct list list;

@@ -6,8 +6,8 @@
 #include "qos/monitor.h"
 #include "qos/text.h"
 #include "tables/columns.h"
+#include "tables/format.h"
 #include "tables/queue_rows.h"
-#include "tables/words.h"
 
 struct state {
 	struct queue_rows queues;

@@ -4,9 +4,9 @@
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "tables/columns.h"
+#include "tables/format.h"
 #include "tables/queue_rows.h"
-#include "tables/words.h"
-#include "widgets/facts.h"
+#include "widgets/field_grid.h"
 
 /* Fixed, so that the list does not jump as the selection moves. */
 #define DETAIL_ROWS 4

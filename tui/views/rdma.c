@@ -2,13 +2,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "console/browse.h"
+#include "keys/browse_keys.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "tables/columns.h"
+#include "tables/format.h"
 #include "tables/qp_rows.h"
-#include "tables/words.h"
 
 #define USEFUL_PORTS 8
 #define USEFUL_QPS 6

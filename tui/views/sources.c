@@ -1,8 +1,8 @@
 /* Every source of data, with nothing cut. */
-#include "console/governing.h"
+#include "keys/governor_key.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
-#include "views/page.h"
+#include "views/text_page.h"
 
 static void add_governor(struct page *page, const struct governor_status *governor)
 {

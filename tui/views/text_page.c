@@ -1,4 +1,4 @@
-#include "views/page.h"
+#include "views/text_page.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* The state of a view that is a page of text: wrapped to the screen, scrolled and filtered. */
-#ifndef VIEWS_PAGE_H
-#define VIEWS_PAGE_H
+#ifndef VIEWS_TEXT_PAGE_H
+#define VIEWS_TEXT_PAGE_H
 
 #include "widgets/layout.h"
 #include "widgets/list.h"

@@ -1,4 +1,4 @@
-#include "widgets/facts.h"
+#include "widgets/field_grid.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* One item's columns as a grid of names and values. Those that are unknown are left out. */
-#ifndef WIDGETS_FACTS_H
-#define WIDGETS_FACTS_H
+#ifndef WIDGETS_FIELD_GRID_H
+#define WIDGETS_FIELD_GRID_H
 
 #include "widgets/canvas.h"
 #include "widgets/column.h"

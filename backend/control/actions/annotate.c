@@ -1,4 +1,4 @@
-#include "control/actions/overlay.h"
+#include "control/actions/annotate.h"
 
 #include <stdlib.h>
 #include <unistd.h>

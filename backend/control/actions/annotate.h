@@ -1,8 +1,8 @@
 /* Lays roles and everybody's holds over the processes of a snapshot. */
-#ifndef CONTROL_ACTIONS_OVERLAY_H
-#define CONTROL_ACTIONS_OVERLAY_H
+#ifndef CONTROL_ACTIONS_ANNOTATE_H
+#define CONTROL_ACTIONS_ANNOTATE_H
 
-#include "control/actions/state.h"
+#include "control/actions/control_private.h"
 
 /* Someone else's claim that keeps the process suspended, or NULL. */
 const struct hold_claim *overlay_foreign_claim(const struct hold_status *status);

@@ -1,9 +1,9 @@
-#include "control/actions/journal.h"
+#include "control/actions/audit.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/logger.h"
+#include "base/syslog.h"
 #include "qos/text.h"
 #include "snapshot/events.h"
 

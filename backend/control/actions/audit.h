@@ -1,8 +1,8 @@
 /* Tells the operator, and on a live node syslog, what became of each action. */
-#ifndef CONTROL_ACTIONS_JOURNAL_H
-#define CONTROL_ACTIONS_JOURNAL_H
+#ifndef CONTROL_ACTIONS_AUDIT_H
+#define CONTROL_ACTIONS_AUDIT_H
 
-#include "hold/protocol/terms.h"
+#include "hold/protocol/types.h"
 #include "snapshot/source.h"
 
 struct journal {

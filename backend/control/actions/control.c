@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "control/actions/facts.h"
-#include "control/actions/overlay.h"
-#include "control/actions/placement.h"
-#include "control/actions/resumption.h"
+#include "control/actions/annotate.h"
+#include "control/actions/manual_hold.h"
+#include "control/actions/preflight_facts.h"
+#include "control/actions/resume.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 

@@ -4,7 +4,7 @@
 
 #include "base/loop.h"
 #include "hold/client/holders.h"
-#include "latency/store/spans.h"
+#include "latency/store/hold_history.h"
 #include "snapshot/source.h"
 
 /* Without @holders it refuses to act. @spans may be NULL. Fails on a bad MATCH. */

@@ -1,10 +1,10 @@
 /* What the files of this folder share. All but the first five members belong to the loop. */
-#ifndef CONTROL_ACTIONS_STATE_H
-#define CONTROL_ACTIONS_STATE_H
+#ifndef CONTROL_ACTIONS_CONTROL_PRIVATE_H
+#define CONTROL_ACTIONS_CONTROL_PRIVATE_H
 
+#include "control/actions/audit.h"
 #include "control/actions/control.h"
-#include "control/actions/journal.h"
-#include "control/actions/timeline.h"
+#include "control/actions/hold_tracker.h"
 #include "control/roles/roles.h"
 
 struct control {

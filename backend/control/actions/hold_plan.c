@@ -1,6 +1,6 @@
-#include "control/actions/plan.h"
+#include "control/actions/hold_plan.h"
 
-#include "control/actions/facts.h"
+#include "control/actions/preflight_facts.h"
 #include "qos/memory.h"
 
 bool plan_check_caller(const struct control *control, struct error *error)

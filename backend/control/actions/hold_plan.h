@@ -1,9 +1,9 @@
 /* Turns the wish to hold a process into the terms of a claim on its job, or into a refusal. */
-#ifndef CONTROL_ACTIONS_PLAN_H
-#define CONTROL_ACTIONS_PLAN_H
+#ifndef CONTROL_ACTIONS_HOLD_PLAN_H
+#define CONTROL_ACTIONS_HOLD_PLAN_H
 
+#include "control/actions/control_private.h"
 #include "control/actions/job.h"
-#include "control/actions/state.h"
 
 struct plan {
 	pid_t pid; /* the one that was named */

@@ -1,4 +1,4 @@
-#include "control/actions/timeline.h"
+#include "control/actions/hold_tracker.h"
 
 #include <stdbool.h>
 

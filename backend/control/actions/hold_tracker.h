@@ -2,12 +2,12 @@
  * Works out when any job was held. Our own toggles are known as they happen, and others' only at
  * each look, so the time between two looks that differ is unknown. For any thread.
  */
-#ifndef CONTROL_ACTIONS_TIMELINE_H
-#define CONTROL_ACTIONS_TIMELINE_H
+#ifndef CONTROL_ACTIONS_HOLD_TRACKER_H
+#define CONTROL_ACTIONS_HOLD_TRACKER_H
 
 #include <pthread.h>
 
-#include "latency/store/spans.h"
+#include "latency/store/hold_history.h"
 
 struct timeline {
 	pthread_mutex_t lock;

@@ -1,6 +1,6 @@
 #include "control/actions/inference.h"
 
-#include "control/actions/state.h"
+#include "control/actions/control_private.h"
 
 void control_infer_online(struct control *control, const char *origin,
 			  const struct process_id *processes, size_t count)

@@ -1,4 +1,4 @@
-#include "control/actions/placement.h"
+#include "control/actions/manual_hold.h"
 
 #include <stdlib.h>
 #include <string.h>

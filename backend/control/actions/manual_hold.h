@@ -1,8 +1,8 @@
 /* This program's claims, one for each job, from placing to their end. */
-#ifndef CONTROL_ACTIONS_PLACEMENT_H
-#define CONTROL_ACTIONS_PLACEMENT_H
+#ifndef CONTROL_ACTIONS_MANUAL_HOLD_H
+#define CONTROL_ACTIONS_MANUAL_HOLD_H
 
-#include "control/actions/plan.h"
+#include "control/actions/hold_plan.h"
 
 enum placement_stage {
 	PLACEMENT_PLACING,

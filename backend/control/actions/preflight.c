@@ -1,6 +1,6 @@
-#include "control/actions/refusals.h"
+#include "control/actions/preflight.h"
 
-#include "hold/protocol/explain.h"
+#include "hold/protocol/error_text.h"
 
 static bool refuse_as_holder(enum hold_cause cause, struct error *error)
 {

@@ -1,6 +1,6 @@
 /* What rules out an action before anything is touched. facts.h gathers what these go by. */
-#ifndef CONTROL_ACTIONS_REFUSALS_H
-#define CONTROL_ACTIONS_REFUSALS_H
+#ifndef CONTROL_ACTIONS_PREFLIGHT_H
+#define CONTROL_ACTIONS_PREFLIGHT_H
 
 #include "qos/snapshot.h"
 

@@ -1,10 +1,10 @@
-#include "control/actions/facts.h"
+#include "control/actions/preflight_facts.h"
 
 #include <unistd.h>
 
 #include "base/files.h"
 #include "base/procfs.h"
-#include "hold/protocol/terms.h"
+#include "hold/protocol/types.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 

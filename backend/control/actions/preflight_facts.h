@@ -1,8 +1,8 @@
 /* Gathers what refusals go by, from the snapshot and, on a live node, from the kernel. */
-#ifndef CONTROL_ACTIONS_FACTS_H
-#define CONTROL_ACTIONS_FACTS_H
+#ifndef CONTROL_ACTIONS_PREFLIGHT_FACTS_H
+#define CONTROL_ACTIONS_PREFLIGHT_FACTS_H
 
-#include "control/actions/refusals.h"
+#include "control/actions/preflight.h"
 #include "snapshot/source.h"
 
 struct caller_facts facts_of_caller(const struct source_context *context, bool has_holders);

@@ -1,8 +1,8 @@
-#include "control/actions/resumption.h"
+#include "control/actions/resume.h"
 
 #include <stdlib.h>
 
-#include "control/actions/placement.h"
+#include "control/actions/manual_hold.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"

@@ -1,13 +1,13 @@
-#include "control/admin/steering.h"
+#include "control/admin/admin.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/procfs.h"
-#include "control/actions/journal.h"
-#include "control/admin/desk.h"
-#include "control/admin/mirror.h"
+#include "control/actions/audit.h"
+#include "control/admin/admin_server.h"
+#include "control/admin/follower.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"

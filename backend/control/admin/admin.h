@@ -1,6 +1,6 @@
 /* One governor a node: a program either has the seat and answers, or follows whoever has it. */
-#ifndef CONTROL_ADMIN_STEERING_H
-#define CONTROL_ADMIN_STEERING_H
+#ifndef CONTROL_ADMIN_ADMIN_H
+#define CONTROL_ADMIN_ADMIN_H
 
 #include "control/governor/governor.h"
 

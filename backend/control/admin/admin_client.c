@@ -1,4 +1,4 @@
-#include "control/admin/request.h"
+#include "control/admin/admin_client.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -9,10 +9,10 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "base/parcel.h"
-#include "control/actions/journal.h"
-#include "control/admin/seat.h"
-#include "hold/protocol/channel.h"
+#include "base/memfd_message.h"
+#include "control/actions/audit.h"
+#include "control/admin/governor_lock.h"
+#include "hold/protocol/hold_socket.h"
 #include "qos/text.h"
 #include "qos/units.h"
 #include "snapshot/schema.h"

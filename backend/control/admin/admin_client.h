@@ -2,10 +2,10 @@
  * One request a connection: "VERB PID WHO". The answer is a parcel with an exit status, and either
  * a snapshot in JSON or the error. The notice "resumed PID" gets no answer.
  */
-#ifndef CONTROL_ADMIN_REQUEST_H
-#define CONTROL_ADMIN_REQUEST_H
+#ifndef CONTROL_ADMIN_ADMIN_CLIENT_H
+#define CONTROL_ADMIN_ADMIN_CLIENT_H
 
-#include "qos/steering.h"
+#include "qos/admin.h"
 
 #define REQUEST_MAX_BYTES 128
 

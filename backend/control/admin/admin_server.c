@@ -1,4 +1,4 @@
-#include "control/admin/desk.h"
+#include "control/admin/admin_server.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "base/parcel.h"
+#include "base/memfd_message.h"
 #include "control/actions/job.h"
-#include "control/admin/digest.h"
-#include "control/admin/request.h"
-#include "hold/protocol/channel.h"
+#include "control/admin/admin_client.h"
+#include "control/admin/merge_latency.h"
+#include "hold/protocol/hold_socket.h"
 #include "qos/memory.h"
 
 #define PAUSE_NS (100 * NS_PER_MS)

@@ -1,8 +1,8 @@
 /* Answers requests while this program has the seat. It belongs to the control loop's thread. */
-#ifndef CONTROL_ADMIN_DESK_H
-#define CONTROL_ADMIN_DESK_H
+#ifndef CONTROL_ADMIN_ADMIN_SERVER_H
+#define CONTROL_ADMIN_ADMIN_SERVER_H
 
-#include "control/admin/seat.h"
+#include "control/admin/governor_lock.h"
 #include "control/governor/governor.h"
 
 #define DESK_MAX_CALLERS 32

@@ -1,11 +1,11 @@
-#include "control/admin/mirror.h"
+#include "control/admin/follower.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "control/admin/digest.h"
-#include "control/admin/seat.h"
+#include "control/admin/governor_lock.h"
+#include "control/admin/merge_latency.h"
 #include "snapshot/events.h"
 #include "snapshot/reading.h"
 #include "snapshot/schema.h"

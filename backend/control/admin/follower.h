@@ -1,8 +1,8 @@
 /* Shows another program's governor and latency as if they were ours, and passes on `g`. */
-#ifndef CONTROL_ADMIN_MIRROR_H
-#define CONTROL_ADMIN_MIRROR_H
+#ifndef CONTROL_ADMIN_FOLLOWER_H
+#define CONTROL_ADMIN_FOLLOWER_H
 
-#include "control/admin/request.h"
+#include "control/admin/admin_client.h"
 #include "snapshot/source.h"
 
 /* It runs after our own governor and latency, and does nothing while nobody else has the seat. */

@@ -2,7 +2,7 @@
  * The locked range names the owner, so that the two cannot disagree: it starts at 0 for serve and
  * at 1 for a console, and ends at the pid. Any two such ranges overlap.
  */
-#include "control/admin/seat.h"
+#include "control/admin/governor_lock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "hold/protocol/channel.h"
+#include "hold/protocol/hold_socket.h"
 #include "qos/text.h"
 
 #define LOCK_PATH CHANNEL_FOLDER "/governor.lock"

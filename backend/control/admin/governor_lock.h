@@ -1,6 +1,6 @@
 /* The right to govern the node: a lock that ends with its owner, and the socket beside it. */
-#ifndef CONTROL_ADMIN_SEAT_H
-#define CONTROL_ADMIN_SEAT_H
+#ifndef CONTROL_ADMIN_GOVERNOR_LOCK_H
+#define CONTROL_ADMIN_GOVERNOR_LOCK_H
 
 #include <sys/types.h>
 

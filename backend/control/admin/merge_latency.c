@@ -1,4 +1,4 @@
-#include "control/admin/digest.h"
+#include "control/admin/merge_latency.h"
 
 #include "qos/text.h"
 #include "snapshot/schema.h"

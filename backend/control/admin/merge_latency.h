@@ -1,6 +1,6 @@
 /* The part of one program's snapshot that others cannot see for themselves: its latency. */
-#ifndef CONTROL_ADMIN_DIGEST_H
-#define CONTROL_ADMIN_DIGEST_H
+#ifndef CONTROL_ADMIN_MERGE_LATENCY_H
+#define CONTROL_ADMIN_MERGE_LATENCY_H
 
 #include "snapshot/draft.h"
 

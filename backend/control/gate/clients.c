@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/lines.h"
-#include "control/gate/peers.h"
+#include "control/gate/peer_check.h"
 #include "control/gate/replies.h"
 #include "qos/memory.h"
 #include "qos/text.h"

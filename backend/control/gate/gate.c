@@ -7,9 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "control/admin/seat.h"
+#include "control/admin/governor_lock.h"
 #include "control/gate/clients.h"
-#include "control/gate/listener.h"
+#include "control/gate/gate_socket.h"
 #include "control/governor/governor.h"
 #include "qos/memory.h"
 #include "qos/text.h"

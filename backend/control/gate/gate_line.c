@@ -1,4 +1,4 @@
-#include "control/gate/line.h"
+#include "control/gate/gate_line.h"
 
 #define MAX_WORDS 3
 

@@ -1,6 +1,6 @@
 /* One line of the gate's protocol: "begin ID [wait]", "first ID", "token ID" or "end ID". */
-#ifndef CONTROL_GATE_LINE_H
-#define CONTROL_GATE_LINE_H
+#ifndef CONTROL_GATE_GATE_LINE_H
+#define CONTROL_GATE_GATE_LINE_H
 
 #include <stddef.h>
 

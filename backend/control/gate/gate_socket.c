@@ -1,4 +1,4 @@
-#include "control/gate/listener.h"
+#include "control/gate/gate_socket.h"
 
 #include <errno.h>
 #include <fcntl.h>

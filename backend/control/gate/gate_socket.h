@@ -1,6 +1,6 @@
 /* The gate's socket as a file: its folder, its group and mode, and whose it is. */
-#ifndef CONTROL_GATE_LISTENER_H
-#define CONTROL_GATE_LISTENER_H
+#ifndef CONTROL_GATE_GATE_SOCKET_H
+#define CONTROL_GATE_GATE_SOCKET_H
 
 #include <sys/types.h>
 #include <sys/un.h>

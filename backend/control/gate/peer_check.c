@@ -1,4 +1,4 @@
-#include "control/gate/peers.h"
+#include "control/gate/peer_check.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,8 +2,8 @@
  * Who is at the other end. A peer that is not offline is online from then until it exits, so that
  * a service keeps its role between connections. /proc is read off the loop's thread.
  */
-#ifndef CONTROL_GATE_PEERS_H
-#define CONTROL_GATE_PEERS_H
+#ifndef CONTROL_GATE_PEER_CHECK_H
+#define CONTROL_GATE_PEER_CHECK_H
 
 #include <sys/types.h>
 

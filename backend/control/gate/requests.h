@@ -5,7 +5,7 @@
 #include <sys/queue.h>
 
 #include "base/loop.h"
-#include "control/gate/line.h"
+#include "control/gate/gate_line.h"
 
 #define REQUESTS_LEASE_NS (60 * NS_PER_S)
 

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "control/governor/report.h"
-#include "control/governor/tally.h"
+#include "control/governor/job_list.h"
+#include "control/governor/status.h"
+#include "control/governor/toggle_stats.h"
 #include "control/governor/waiters.h"
-#include "control/governor/wards.h"
 #include "qos/text.h"
 
 #define TICK_NS (100 * NS_PER_MS)

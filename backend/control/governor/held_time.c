@@ -1,4 +1,4 @@
-#include "control/governor/meter.h"
+#include "control/governor/held_time.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* How long jobs were governed and held: in all, and with the older past fading. Zeroed is empty. */
-#ifndef CONTROL_GOVERNOR_METER_H
-#define CONTROL_GOVERNOR_METER_H
+#ifndef CONTROL_GOVERNOR_HELD_TIME_H
+#define CONTROL_GOVERNOR_HELD_TIME_H
 
 #include "qos/optional.h"
 

@@ -2,9 +2,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "control/governor/report.h"
+#include "control/governor/job_list.h"
+#include "control/governor/status.h"
 #include "control/governor/waiters.h"
-#include "control/governor/wards.h"
 #include "qos/text.h"
 
 /* On its way to the loop's thread. */

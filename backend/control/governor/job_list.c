@@ -1,4 +1,4 @@
-#include "control/governor/wards.h"
+#include "control/governor/job_list.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* Which of the node's jobs the governor governs. */
-#ifndef CONTROL_GOVERNOR_WARDS_H
-#define CONTROL_GOVERNOR_WARDS_H
+#ifndef CONTROL_GOVERNOR_JOB_LIST_H
+#define CONTROL_GOVERNOR_JOB_LIST_H
 
-#include "control/governor/ward.h"
+#include "control/governor/offline_job.h"
 
 #define for_each_ward(item, governor)                                                              \
 	for (struct ward * (item) = (governor)->wards; (item); (item) = (item)->next)

@@ -1,4 +1,4 @@
-#include "control/governor/budget.h"
+#include "control/governor/miss_budget.h"
 
 #include "qos/clock.h"
 #include "qos/memory.h"

@@ -1,6 +1,6 @@
 /* Misses of the SLO among recent requests. Zeroed, there have been no requests. */
-#ifndef CONTROL_GOVERNOR_BUDGET_H
-#define CONTROL_GOVERNOR_BUDGET_H
+#ifndef CONTROL_GOVERNOR_MISS_BUDGET_H
+#define CONTROL_GOVERNOR_MISS_BUDGET_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,10 +1,10 @@
-#include "control/governor/ward.h"
+#include "control/governor/offline_job.h"
 
 #include <string.h>
 
-#include "control/governor/tally.h"
+#include "control/governor/job_list.h"
+#include "control/governor/toggle_stats.h"
 #include "control/governor/waiters.h"
-#include "control/governor/wards.h"
 #include "qos/text.h"
 #include "qos/units.h"
 

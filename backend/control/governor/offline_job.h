@@ -1,8 +1,8 @@
 /* One offline job, and the governor's claim on it. */
-#ifndef CONTROL_GOVERNOR_WARD_H
-#define CONTROL_GOVERNOR_WARD_H
+#ifndef CONTROL_GOVERNOR_OFFLINE_JOB_H
+#define CONTROL_GOVERNOR_OFFLINE_JOB_H
 
-#include "control/actions/plan.h"
+#include "control/actions/hold_plan.h"
 #include "control/governor/backoff.h"
 #include "control/governor/state.h"
 

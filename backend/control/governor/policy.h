@@ -5,10 +5,10 @@
 #ifndef CONTROL_GOVERNOR_POLICY_H
 #define CONTROL_GOVERNOR_POLICY_H
 
-#include "control/governor/budget.h"
-#include "control/governor/duty.h"
-#include "control/governor/gauge.h"
-#include "control/governor/traffic.h"
+#include "control/governor/miss_budget.h"
+#include "control/governor/policy_duty.h"
+#include "control/governor/policy_gate.h"
+#include "control/governor/policy_gauge.h"
 
 #define POLICY_MAX_GAUGES 64
 

@@ -1,4 +1,4 @@
-#include "control/governor/terms.h"
+#include "control/governor/policy_config.h"
 
 #include <stdlib.h>
 #include <strings.h>

@@ -1,6 +1,6 @@
 /* What the policies are asked to achieve. */
-#ifndef CONTROL_GOVERNOR_TERMS_H
-#define CONTROL_GOVERNOR_TERMS_H
+#ifndef CONTROL_GOVERNOR_POLICY_CONFIG_H
+#define CONTROL_GOVERNOR_POLICY_CONFIG_H
 
 #include "qos/slo.h"
 

@@ -1,4 +1,4 @@
-#include "control/governor/duty.h"
+#include "control/governor/policy_duty.h"
 
 #include "qos/memory.h"
 

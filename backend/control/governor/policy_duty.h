@@ -1,6 +1,6 @@
 /* A duty cycle that latency alone steers: up slowly, down fast. Zeroed, it has had no sample. */
-#ifndef CONTROL_GOVERNOR_DUTY_H
-#define CONTROL_GOVERNOR_DUTY_H
+#ifndef CONTROL_GOVERNOR_POLICY_DUTY_H
+#define CONTROL_GOVERNOR_POLICY_DUTY_H
 
 #include <stdbool.h>
 

@@ -1,4 +1,4 @@
-#include "control/governor/traffic.h"
+#include "control/governor/policy_gate.h"
 
 /* Of the limit. The rest is for prompts, which hold up every stream. */
 #define PACE_PERCENT 80

@@ -1,10 +1,10 @@
 /* The requests in flight at the gate, and the pace of their tokens. Zeroed, there are none. */
-#ifndef CONTROL_GOVERNOR_TRAFFIC_H
-#define CONTROL_GOVERNOR_TRAFFIC_H
+#ifndef CONTROL_GOVERNOR_POLICY_GATE_H
+#define CONTROL_GOVERNOR_POLICY_GATE_H
 
-#include "control/governor/lag.h"
+#include "control/governor/policy_config.h"
 #include "control/governor/signals.h"
-#include "control/governor/terms.h"
+#include "control/governor/token_lag.h"
 
 struct traffic {
 	int64_t in_flight, decoding; /* the others await their first token */

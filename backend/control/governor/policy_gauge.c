@@ -1,4 +1,4 @@
-#include "control/governor/gauge.h"
+#include "control/governor/policy_gauge.h"
 
 /* Of the limit. Lower than the gate's, since a scrape tells late. */
 #define PACE_SHARE 0.7

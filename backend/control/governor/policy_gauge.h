@@ -1,10 +1,10 @@
 /* What scrapes say of one server. Zeroed, there has been none. */
-#ifndef CONTROL_GOVERNOR_GAUGE_H
-#define CONTROL_GOVERNOR_GAUGE_H
+#ifndef CONTROL_GOVERNOR_POLICY_GAUGE_H
+#define CONTROL_GOVERNOR_POLICY_GAUGE_H
 
-#include "control/governor/lag.h"
+#include "control/governor/policy_config.h"
 #include "control/governor/signals.h"
-#include "control/governor/terms.h"
+#include "control/governor/token_lag.h"
 
 #define GAUGE_INTERVAL_NS (50 * NS_PER_MS)
 

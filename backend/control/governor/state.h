@@ -2,9 +2,9 @@
 #ifndef CONTROL_GOVERNOR_STATE_H
 #define CONTROL_GOVERNOR_STATE_H
 
-#include "control/actions/state.h"
+#include "control/actions/control_private.h"
 #include "control/governor/governor.h"
-#include "control/governor/meter.h"
+#include "control/governor/held_time.h"
 #include "control/governor/policy.h"
 
 #define TOGGLE_BUCKETS 10

@@ -1,10 +1,10 @@
-#include "control/governor/report.h"
+#include "control/governor/status.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "control/governor/tally.h"
-#include "control/governor/wards.h"
+#include "control/governor/job_list.h"
+#include "control/governor/toggle_stats.h"
 #include "qos/text.h"
 #include "qos/units.h"
 #include "snapshot/schema.h"

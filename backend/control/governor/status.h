@@ -1,6 +1,6 @@
 /* Puts what the governor is doing, and why, into words. */
-#ifndef CONTROL_GOVERNOR_REPORT_H
-#define CONTROL_GOVERNOR_REPORT_H
+#ifndef CONTROL_GOVERNOR_STATUS_H
+#define CONTROL_GOVERNOR_STATUS_H
 
 #include "control/governor/state.h"
 

@@ -1,4 +1,4 @@
-#include "control/governor/tally.h"
+#include "control/governor/toggle_stats.h"
 
 #include "qos/text.h"
 #include "qos/units.h"

@@ -1,6 +1,6 @@
 /* Counts toggles, and sums them up in the log. */
-#ifndef CONTROL_GOVERNOR_TALLY_H
-#define CONTROL_GOVERNOR_TALLY_H
+#ifndef CONTROL_GOVERNOR_TOGGLE_STATS_H
+#define CONTROL_GOVERNOR_TOGGLE_STATS_H
 
 #include "control/governor/state.h"
 

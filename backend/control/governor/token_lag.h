@@ -1,6 +1,6 @@
 /* How far the stream of tokens has fallen behind its pace. Zeroed, it is on time. */
-#ifndef CONTROL_GOVERNOR_LAG_H
-#define CONTROL_GOVERNOR_LAG_H
+#ifndef CONTROL_GOVERNOR_TOKEN_LAG_H
+#define CONTROL_GOVERNOR_TOKEN_LAG_H
 
 #include "qos/clock.h"
 #include "qos/memory.h"

@@ -1,6 +1,6 @@
 #include "control/governor/waiters.h"
 
-#include "control/governor/wards.h"
+#include "control/governor/job_list.h"
 
 #define PATIENCE_NS NS_PER_S
 

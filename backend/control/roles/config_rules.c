@@ -1,4 +1,4 @@
-#include "control/roles/protected.h"
+#include "control/roles/config_rules.h"
 
 #include <errno.h>
 

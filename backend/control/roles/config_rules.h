@@ -1,6 +1,6 @@
 /* The `online` keys of the node's configuration file, which bind every claim on the node. */
-#ifndef CONTROL_ROLES_PROTECTED_H
-#define CONTROL_ROLES_PROTECTED_H
+#ifndef CONTROL_ROLES_CONFIG_RULES_H
+#define CONTROL_ROLES_CONFIG_RULES_H
 
 #include "control/roles/rules.h"
 

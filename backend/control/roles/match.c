@@ -10,7 +10,7 @@
 #include <string.h>
 
 #include "base/procfs.h"
-#include "node/process/labels.h"
+#include "node/process/job_label.h"
 #include "qos/limits.h"
 #include "qos/match.h"
 #include "qos/memory.h"

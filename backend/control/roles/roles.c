@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/procfs.h"
-#include "control/roles/protected.h"
-#include "control/roles/publication.h"
+#include "control/roles/config_rules.h"
+#include "control/roles/shared_rules.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "snapshot/events.h"

@@ -1,4 +1,4 @@
-#include "control/roles/publication.h"
+#include "control/roles/shared_rules.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,7 +12,7 @@
 #include "base/files.h"
 #include "base/lines.h"
 #include "base/procfs.h"
-#include "hold/protocol/channel.h"
+#include "hold/protocol/hold_socket.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 

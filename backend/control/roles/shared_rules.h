@@ -2,8 +2,8 @@
  * The rules of running consoles, in a file each beside the holders' sockets. A file is named after
  * its writer's pid and start time, and counts only while that process lives.
  */
-#ifndef CONTROL_ROLES_PUBLICATION_H
-#define CONTROL_ROLES_PUBLICATION_H
+#ifndef CONTROL_ROLES_SHARED_RULES_H
+#define CONTROL_ROLES_SHARED_RULES_H
 
 #include "control/roles/rules.h"
 

@@ -6,9 +6,9 @@
 #include <sys/ioctl.h>
 
 #include "base/files.h"
+#include "base/memfd_message.h"
 #include "base/net_helper.h"
-#include "base/parcel.h"
-#include "export/metrics/endpoint.h"
+#include "export/metrics/listen_socket.h"
 #include "export/metrics/metrics.h"
 #include "qos/clock.h"
 

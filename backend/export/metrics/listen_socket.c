@@ -1,4 +1,4 @@
-#include "export/metrics/endpoint.h"
+#include "export/metrics/listen_socket.h"
 
 #include <errno.h>
 #include <netdb.h>

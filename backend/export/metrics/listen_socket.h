@@ -1,6 +1,6 @@
 /* The TCP socket behind --listen. We open it, so that its port outlives any one helper. */
-#ifndef EXPORT_METRICS_ENDPOINT_H
-#define EXPORT_METRICS_ENDPOINT_H
+#ifndef EXPORT_METRICS_LISTEN_SOCKET_H
+#define EXPORT_METRICS_LISTEN_SOCKET_H
 
 #include "qos/error.h"
 

@@ -2,7 +2,7 @@
 #ifndef EXPORT_METRICS_METRICS_H
 #define EXPORT_METRICS_METRICS_H
 
-#include "export/metrics/page.h"
+#include "export/metrics/page_writer.h"
 
 /* Release it with free(). */
 char *metrics_from_snapshot(const struct snapshot *snapshot);

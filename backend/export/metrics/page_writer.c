@@ -1,4 +1,4 @@
-#include "export/metrics/page.h"
+#include "export/metrics/page_writer.h"
 
 #include <math.h>
 #include <search.h>

@@ -1,6 +1,6 @@
 /* Writes Prometheus' text format from tables: one row for each family of series. */
-#ifndef EXPORT_METRICS_PAGE_H
-#define EXPORT_METRICS_PAGE_H
+#ifndef EXPORT_METRICS_PAGE_WRITER_H
+#define EXPORT_METRICS_PAGE_WRITER_H
 
 #include "qos/snapshot.h"
 #include "snapshot/schema.h"

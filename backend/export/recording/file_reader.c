@@ -1,4 +1,4 @@
-#include "export/recording/tape.h"
+#include "export/recording/file_reader.h"
 
 #include <stdlib.h>
 #include <string.h>

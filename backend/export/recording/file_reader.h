@@ -2,8 +2,8 @@
  * Reads a recording at any place. There is no index, so one of any size opens at once: lines are
  * in order of time, and can be bisected. Lines that are damaged or cut off are passed over.
  */
-#ifndef EXPORT_RECORDING_TAPE_H
-#define EXPORT_RECORDING_TAPE_H
+#ifndef EXPORT_RECORDING_FILE_READER_H
+#define EXPORT_RECORDING_FILE_READER_H
 
 #include "qos/snapshot.h"
 

@@ -1,4 +1,4 @@
-#include "export/recording/reel.h"
+#include "export/recording/file_writer.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* A recording that is being written: private, locked, and moved aside when it is full. */
-#ifndef EXPORT_RECORDING_REEL_H
-#define EXPORT_RECORDING_REEL_H
+#ifndef EXPORT_RECORDING_FILE_WRITER_H
+#define EXPORT_RECORDING_FILE_WRITER_H
 
 #include <stddef.h>
 #include <stdint.h>

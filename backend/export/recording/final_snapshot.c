@@ -1,4 +1,4 @@
-#include "export/recording/epilogue.h"
+#include "export/recording/final_snapshot.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 /* The last line of a recording, for what happens as the program quits and samples no more. */
-#ifndef EXPORT_RECORDING_EPILOGUE_H
-#define EXPORT_RECORDING_EPILOGUE_H
+#ifndef EXPORT_RECORDING_FINAL_SNAPSHOT_H
+#define EXPORT_RECORDING_FINAL_SNAPSHOT_H
 
 #include "snapshot/source.h"
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/files.h"
-#include "export/recording/tape.h"
+#include "export/recording/file_reader.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 

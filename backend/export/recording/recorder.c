@@ -4,8 +4,8 @@
 
 #include "base/files.h"
 #include "base/worker.h"
-#include "export/recording/epilogue.h"
-#include "export/recording/reel.h"
+#include "export/recording/file_writer.h"
+#include "export/recording/final_snapshot.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
 #include "snapshot/events.h"

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "qos/clock.h"
-#include "qos/service.h"
+#include "qos/systemd.h"
 #include "qos/text.h"
 
 #define PINGS_PER_TIMEOUT 4

@@ -11,7 +11,7 @@
 #include "base/thread.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
-#include "qos/service.h"
+#include "qos/systemd.h"
 #include "qos/text.h"
 
 struct logbook {

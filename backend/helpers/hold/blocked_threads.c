@@ -1,4 +1,4 @@
-#include "helpers/hold/blocked.h"
+#include "helpers/hold/blocked_threads.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -7,7 +7,7 @@
 #include <sys/uio.h>
 
 #include "base/files.h"
-#include "helpers/hold/lease.h"
+#include "helpers/hold/watchdog.h"
 #include "node/kfd/kfd_abi.h"
 
 #define THREADS_PER_LEASE 64

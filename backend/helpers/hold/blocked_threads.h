@@ -1,6 +1,6 @@
 /* Finds the threads that wait in the driver because of a debugger. No event announces them. */
-#ifndef HELPERS_HOLD_BLOCKED_H
-#define HELPERS_HOLD_BLOCKED_H
+#ifndef HELPERS_HOLD_BLOCKED_THREADS_H
+#define HELPERS_HOLD_BLOCKED_THREADS_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,9 +1,9 @@
-#include "helpers/hold/links.h"
+#include "helpers/hold/connections.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-#include "hold/protocol/channel.h"
+#include "hold/protocol/hold_socket.h"
 #include "qos/memory.h"
 
 static bool step(struct links *links, enum claims_event_type type, int slot, int64_t now_ns)

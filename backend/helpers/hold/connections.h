@@ -1,6 +1,6 @@
 /* A holder's connections: turns their messages into events for the claims, and answers them. */
-#ifndef HELPERS_HOLD_LINKS_H
-#define HELPERS_HOLD_LINKS_H
+#ifndef HELPERS_HOLD_CONNECTIONS_H
+#define HELPERS_HOLD_CONNECTIONS_H
 
 #include "hold/protocol/claims.h"
 #include "hold/protocol/message.h"

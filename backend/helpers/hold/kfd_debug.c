@@ -1,4 +1,4 @@
-#include "helpers/hold/driver.h"
+#include "helpers/hold/kfd_debug.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "helpers/hold/lease.h"
+#include "helpers/hold/watchdog.h"
 
 /* The runtime uses one at each start and shutdown, and waits for ever if there is none. */
 #define ACKNOWLEDGEMENTS 4

@@ -1,10 +1,10 @@
 /* KFD's debug calls on one process, whose tracer the caller must be. Failures are -errno. */
-#ifndef HELPERS_HOLD_DRIVER_H
-#define HELPERS_HOLD_DRIVER_H
+#ifndef HELPERS_HOLD_KFD_DEBUG_H
+#define HELPERS_HOLD_KFD_DEBUG_H
 
 #include <errno.h>
 
-#include "hold/protocol/terms.h"
+#include "hold/protocol/types.h"
 #include "node/kfd/kfd_abi.h"
 
 struct driver {

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "base/logger.h"
-#include "hold/protocol/explain.h"
+#include "base/syslog.h"
+#include "hold/protocol/error_text.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 

@@ -10,11 +10,11 @@
 
 #include "base/files.h"
 #include "base/procfs.h"
-#include "helpers/hold/keeper.h"
-#include "helpers/hold/lease.h"
-#include "helpers/hold/mender.h"
+#include "helpers/hold/main_loop.h"
 #include "helpers/hold/repair.h"
-#include "hold/protocol/channel.h"
+#include "helpers/hold/supervisor.h"
+#include "helpers/hold/watchdog.h"
+#include "hold/protocol/hold_socket.h"
 #include "qos/error.h"
 #include "qos/text.h"
 

@@ -1,15 +1,15 @@
-#include "helpers/hold/keeper.h"
+#include "helpers/hold/main_loop.h"
 
 #include <poll.h>
 #include <signal.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "helpers/hold/lease.h"
-#include "helpers/hold/links.h"
+#include "helpers/hold/connections.h"
 #include "helpers/hold/log.h"
 #include "helpers/hold/tracer.h"
-#include "hold/protocol/channel.h"
+#include "helpers/hold/watchdog.h"
+#include "hold/protocol/hold_socket.h"
 #include "qos/memory.h"
 
 #define LONGEST_WAIT_NS (250 * NS_PER_MS) /* well within the lease */

@@ -1,5 +1,5 @@
-#ifndef HELPERS_HOLD_KEEPER_H
-#define HELPERS_HOLD_KEEPER_H
+#ifndef HELPERS_HOLD_MAIN_LOOP_H
+#define HELPERS_HOLD_MAIN_LOOP_H
 
 #include "helpers/hold/target.h"
 

@@ -2,7 +2,7 @@
 #ifndef HELPERS_HOLD_QUEUES_H
 #define HELPERS_HOLD_QUEUES_H
 
-#include "helpers/hold/driver.h"
+#include "helpers/hold/kfd_debug.h"
 
 struct queues {
 	struct driver driver;

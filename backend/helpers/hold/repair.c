@@ -4,10 +4,10 @@
 #include <sys/ptrace.h>
 
 #include "base/procfs.h"
-#include "helpers/hold/blocked.h"
-#include "helpers/hold/driver.h"
-#include "helpers/hold/lease.h"
+#include "helpers/hold/blocked_threads.h"
+#include "helpers/hold/kfd_debug.h"
 #include "helpers/hold/tracer.h"
+#include "helpers/hold/watchdog.h"
 #include "qos/memory.h"
 
 #define SECOND_LOOK_MS 200

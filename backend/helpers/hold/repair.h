@@ -1,7 +1,7 @@
 #ifndef HELPERS_HOLD_REPAIR_H
 #define HELPERS_HOLD_REPAIR_H
 
-#include "hold/protocol/terms.h"
+#include "hold/protocol/types.h"
 #include "qos/process_id.h"
 
 /*

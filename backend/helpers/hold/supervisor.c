@@ -1,4 +1,4 @@
-#include "helpers/hold/mender.h"
+#include "helpers/hold/supervisor.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -6,10 +6,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "helpers/hold/lease.h"
 #include "helpers/hold/log.h"
 #include "helpers/hold/repair.h"
-#include "hold/protocol/channel.h"
+#include "helpers/hold/watchdog.h"
+#include "hold/protocol/hold_socket.h"
 #include "qos/error.h"
 
 /* Not the holder's, so that killing holders by name spares it. */

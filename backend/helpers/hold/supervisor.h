@@ -1,6 +1,6 @@
 /* The holder's parent, which repairs the job when the holder ends with no claimant to do so. */
-#ifndef HELPERS_HOLD_MENDER_H
-#define HELPERS_HOLD_MENDER_H
+#ifndef HELPERS_HOLD_SUPERVISOR_H
+#define HELPERS_HOLD_SUPERVISOR_H
 
 #include "qos/process_id.h"
 

@@ -2,7 +2,7 @@
 
 #include <poll.h>
 
-#include "helpers/hold/blocked.h"
+#include "helpers/hold/blocked_threads.h"
 #include "helpers/hold/tracer.h"
 #include "qos/memory.h"
 

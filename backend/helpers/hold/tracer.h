@@ -2,7 +2,7 @@
 #ifndef HELPERS_HOLD_TRACER_H
 #define HELPERS_HOLD_TRACER_H
 
-#include "hold/protocol/terms.h"
+#include "hold/protocol/types.h"
 #include "qos/process_id.h"
 
 /* Only one tracer can succeed, which elects the holder. The seizure lasts until the caller exits.

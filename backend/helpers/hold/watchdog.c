@@ -1,4 +1,4 @@
-#include "helpers/hold/lease.h"
+#include "helpers/hold/watchdog.h"
 
 #include <errno.h>
 #include <signal.h>

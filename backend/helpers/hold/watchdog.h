@@ -2,8 +2,8 @@
  * The watchdog. The kernel resumes the job when its holder dies, but not while the holder is
  * stopped or stuck, so a timer kills a holder that fails to come back and re-arm it.
  */
-#ifndef HELPERS_HOLD_LEASE_H
-#define HELPERS_HOLD_LEASE_H
+#ifndef HELPERS_HOLD_WATCHDOG_H
+#define HELPERS_HOLD_WATCHDOG_H
 
 /* Returns 0 or an errno value. */
 int lease_start(void);

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "helpers/net/modes.h"
-#include "latency/scrape/intake.h"
-#include "latency/scrape/protocol.h"
+#include "latency/scrape/fetch_protocol.h"
+#include "latency/scrape/page_parser.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 

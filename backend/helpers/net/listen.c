@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "base/parcel.h"
+#include "base/memfd_message.h"
 #include "helpers/net/modes.h"
 #include "qos/clock.h"
 #include "qos/limits.h"

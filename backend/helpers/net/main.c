@@ -16,7 +16,7 @@
 #include "base/net_helper.h"
 #include "base/thread.h"
 #include "helpers/net/modes.h"
-#include "latency/scrape/protocol.h"
+#include "latency/scrape/fetch_protocol.h"
 
 /* For an image without a user database. */
 #define OVERFLOW_ID 65534

@@ -2,8 +2,8 @@
 #ifndef HELPERS_VERBS_ECHO_H
 #define HELPERS_VERBS_ECHO_H
 
-#include "helpers/verbs/lanes.h"
-#include "helpers/verbs/peer.h"
+#include "helpers/verbs/qp_set.h"
+#include "helpers/verbs/tcp_peer.h"
 
 /* Set the first members, and zero the rest. */
 struct echo {

@@ -1,4 +1,4 @@
-#include "helpers/verbs/exchange.h"
+#include "helpers/verbs/handshake.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* What two probes tell each other over TCP, as functions between bytes and structs. */
-#ifndef HELPERS_VERBS_EXCHANGE_H
-#define HELPERS_VERBS_EXCHANGE_H
+#ifndef HELPERS_VERBS_HANDSHAKE_H
+#define HELPERS_VERBS_HANDSHAKE_H
 
 #include <netinet/in.h>
 

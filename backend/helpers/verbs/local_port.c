@@ -1,4 +1,4 @@
-#include "helpers/verbs/adapter.h"
+#include "helpers/verbs/local_port.h"
 
 #include <errno.h>
 #include <fcntl.h>

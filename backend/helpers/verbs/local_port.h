@@ -1,10 +1,10 @@
 /* The RDMA port that a probe uses, and its address. */
-#ifndef HELPERS_VERBS_ADAPTER_H
-#define HELPERS_VERBS_ADAPTER_H
+#ifndef HELPERS_VERBS_LOCAL_PORT_H
+#define HELPERS_VERBS_LOCAL_PORT_H
 
 #include <infiniband/verbs.h>
 
-#include "helpers/verbs/exchange.h"
+#include "helpers/verbs/handshake.h"
 
 /* Start with it zeroed. */
 struct adapter {

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "helpers/verbs/modes.h"
-#include "node/rdma/survey.h"
+#include "node/rdma/verbs_client.h"
 #include "qos/text.h"
 
 int main(int argc, char **argv)

@@ -2,7 +2,7 @@
 #ifndef HELPERS_VERBS_MODES_H
 #define HELPERS_VERBS_MODES_H
 
-#include "tools/rdma_probe/launch.h"
+#include "tools/rdma_probe/probe_args.h"
 
 int survey_mode_run(void);
 int probe_mode_run(char *const arguments[LAUNCH_ARGUMENTS]);

@@ -4,7 +4,7 @@
 
 #include <infiniband/verbs.h>
 
-#include "node/rdma/port_facts.h"
+#include "node/rdma/port_info.h"
 
 struct port_facts port_query(struct ibv_context *context, int port);
 

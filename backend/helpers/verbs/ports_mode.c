@@ -4,7 +4,7 @@
 #include "base/helper_spawn.h"
 #include "helpers/verbs/modes.h"
 #include "helpers/verbs/port_query.h"
-#include "node/rdma/survey.h"
+#include "node/rdma/verbs_client.h"
 #include "qos/text.h"
 
 /* Less than `snapshot` waits for the ports. */

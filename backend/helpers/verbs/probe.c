@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "helpers/verbs/echo.h"
-#include "helpers/verbs/report.h"
+#include "helpers/verbs/probe_report.h"
 #include "qos/memory.h"
 
 #define MTU_BYTES(code) (128 << (code))

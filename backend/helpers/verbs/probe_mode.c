@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "helpers/verbs/modes.h"
-#include "helpers/verbs/printout.h"
+#include "helpers/verbs/probe_print.h"
 #include "qos/memory.h"
 
 static volatile sig_atomic_t stop_signal;

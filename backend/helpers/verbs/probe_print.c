@@ -1,4 +1,4 @@
-#include "helpers/verbs/printout.h"
+#include "helpers/verbs/probe_print.h"
 
 #include <inttypes.h>
 #include <stdio.h>

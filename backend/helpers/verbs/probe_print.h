@@ -1,5 +1,5 @@
-#ifndef HELPERS_VERBS_PRINTOUT_H
-#define HELPERS_VERBS_PRINTOUT_H
+#ifndef HELPERS_VERBS_PROBE_PRINT_H
+#define HELPERS_VERBS_PROBE_PRINT_H
 
 #include "helpers/verbs/probe.h"
 

@@ -1,4 +1,4 @@
-#include "helpers/verbs/report.h"
+#include "helpers/verbs/probe_report.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
-#ifndef HELPERS_VERBS_REPORT_H
-#define HELPERS_VERBS_REPORT_H
+#ifndef HELPERS_VERBS_PROBE_REPORT_H
+#define HELPERS_VERBS_PROBE_REPORT_H
 
 #include "helpers/verbs/probe.h"
 

@@ -1,4 +1,4 @@
-#include "helpers/verbs/lanes.h"
+#include "helpers/verbs/qp_set.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,8 +1,8 @@
 /* A probe's RC QPs, each with its buffers, on one protection domain and one CQ. */
-#ifndef HELPERS_VERBS_LANES_H
-#define HELPERS_VERBS_LANES_H
+#ifndef HELPERS_VERBS_QP_SET_H
+#define HELPERS_VERBS_QP_SET_H
 
-#include "helpers/verbs/adapter.h"
+#include "helpers/verbs/local_port.h"
 
 /* Loopback pairs each QP with a second one. */
 #define LANES_MAX (2 * PROBE_MAX_QPS)

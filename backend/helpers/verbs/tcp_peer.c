@@ -1,4 +1,4 @@
-#include "helpers/verbs/peer.h"
+#include "helpers/verbs/tcp_peer.h"
 
 #include <errno.h>
 #include <netinet/tcp.h>

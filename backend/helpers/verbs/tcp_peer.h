@@ -1,10 +1,10 @@
 /* The TCP connection to the other probe. Every wait but that for a client has a deadline. */
-#ifndef HELPERS_VERBS_PEER_H
-#define HELPERS_VERBS_PEER_H
+#ifndef HELPERS_VERBS_TCP_PEER_H
+#define HELPERS_VERBS_TCP_PEER_H
 
 #include <netdb.h>
 
-#include "helpers/verbs/exchange.h"
+#include "helpers/verbs/handshake.h"
 #include "qos/clock.h"
 
 #define PEER_DEADLINE_S 5

@@ -1,10 +1,10 @@
-#include "hold/client/release.h"
+#include "hold/client/force_resume.h"
 
 #include <signal.h>
 #include <stdlib.h>
 
-#include "hold/client/rescue.h"
-#include "hold/protocol/explain.h"
+#include "hold/client/repair_request.h"
+#include "hold/protocol/error_text.h"
 #include "qos/memory.h"
 
 /* Looking at the tracer works on every kernel, and shows the very thing that we wait for. */

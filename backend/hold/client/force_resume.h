@@ -1,9 +1,9 @@
 /* Ends every hold on some processes by signals alone, and then repairs them. */
-#ifndef HOLD_CLIENT_RELEASE_H
-#define HOLD_CLIENT_RELEASE_H
+#ifndef HOLD_CLIENT_FORCE_RESUME_H
+#define HOLD_CLIENT_FORCE_RESUME_H
 
+#include "hold/client/holder_process.h"
 #include "hold/client/holders.h"
-#include "hold/client/program.h"
 
 /* Each adds itself to @list, and removes and frees itself when it is over. */
 struct release;

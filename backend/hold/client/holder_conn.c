@@ -1,10 +1,10 @@
-#include "hold/client/rank.h"
+#include "hold/client/holder_conn.h"
 
 #include <errno.h>
 #include <poll.h>
 
 #include "base/files.h"
-#include "hold/protocol/channel.h"
+#include "hold/protocol/hold_socket.h"
 
 /* A holder that has no socket is starting or leaving, and may do either inside a slow call. */
 #define ELECTION_NS (15 * NS_PER_S)

@@ -1,8 +1,8 @@
 /* One process's part in a claim: finding or starting its holder, and talking to it. */
-#ifndef HOLD_CLIENT_RANK_H
-#define HOLD_CLIENT_RANK_H
+#ifndef HOLD_CLIENT_HOLDER_CONN_H
+#define HOLD_CLIENT_HOLDER_CONN_H
 
-#include "hold/client/rescue.h"
+#include "hold/client/repair_request.h"
 
 struct rank {
 	/* For the owner to read: */

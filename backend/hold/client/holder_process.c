@@ -1,4 +1,4 @@
-#include "hold/client/program.h"
+#include "hold/client/holder_process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -16,7 +16,7 @@
 #include "base/helper_path.h"
 #include "base/helper_spawn.h"
 #include "base/procfs.h"
-#include "hold/protocol/channel.h"
+#include "hold/protocol/hold_socket.h"
 #include "qos/memory.h"
 
 #define REAP_NS (20 * NS_PER_MS)

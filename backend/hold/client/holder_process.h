@@ -1,6 +1,6 @@
 /* Finding, starting and signalling gputop-qos-hold. */
-#ifndef HOLD_CLIENT_PROGRAM_H
-#define HOLD_CLIENT_PROGRAM_H
+#ifndef HOLD_CLIENT_HOLDER_PROCESS_H
+#define HOLD_CLIENT_HOLDER_PROCESS_H
 
 #include <stddef.h>
 

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "hold/client/lockstep.h"
-#include "hold/client/release.h"
-#include "hold/protocol/channel.h"
+#include "hold/client/force_resume.h"
+#include "hold/client/job_claim.h"
+#include "hold/protocol/hold_socket.h"
 #include "qos/memory.h"
 
 /* An id is our pid and a serial number: unique on the node, and exact as a JSON number. */

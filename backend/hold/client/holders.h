@@ -9,7 +9,7 @@
 
 #include <stddef.h>
 
-#include "hold/protocol/terms.h"
+#include "hold/protocol/types.h"
 
 #define HOLDERS_MAX_PROCESSES 256 /* in one claim */
 

@@ -1,10 +1,10 @@
-#include "hold/client/lockstep.h"
+#include "hold/client/job_claim.h"
 
 #include <stdlib.h>
 
-#include "hold/client/rank.h"
+#include "hold/client/holder_conn.h"
 #include "hold/protocol/claims.h"
-#include "hold/protocol/explain.h"
+#include "hold/protocol/error_text.h"
 #include "qos/memory.h"
 
 /* Longer than a holder's lease, so that a stuck one is dead by then, and shorter than its wait. */

@@ -1,9 +1,9 @@
 /* One claim on a whole job: takes its ranks through each step together, all or nothing. */
-#ifndef HOLD_CLIENT_LOCKSTEP_H
-#define HOLD_CLIENT_LOCKSTEP_H
+#ifndef HOLD_CLIENT_JOB_CLAIM_H
+#define HOLD_CLIENT_JOB_CLAIM_H
 
+#include "hold/client/holder_process.h"
 #include "hold/client/holders.h"
-#include "hold/client/program.h"
 
 /* Each adds itself to @list, and removes and frees itself when it is over. */
 struct lockstep;

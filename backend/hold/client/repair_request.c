@@ -1,9 +1,9 @@
-#include "hold/client/rescue.h"
+#include "hold/client/repair_request.h"
 
 #include <errno.h>
 #include <poll.h>
 
-#include "hold/protocol/channel.h"
+#include "hold/protocol/hold_socket.h"
 
 #define PATIENCE_NS (30 * NS_PER_S)
 

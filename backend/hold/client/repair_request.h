@@ -1,8 +1,8 @@
 /* Has gputop-qos-hold repair a process that a holder's end may have left stuck in the driver. */
-#ifndef HOLD_CLIENT_RESCUE_H
-#define HOLD_CLIENT_RESCUE_H
+#ifndef HOLD_CLIENT_REPAIR_REQUEST_H
+#define HOLD_CLIENT_REPAIR_REQUEST_H
 
-#include "hold/client/program.h"
+#include "hold/client/holder_process.h"
 
 /* A zeroed one is idle. */
 struct rescue {

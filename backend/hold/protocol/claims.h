@@ -2,7 +2,7 @@
 #ifndef HOLD_PROTOCOL_CLAIMS_H
 #define HOLD_PROTOCOL_CLAIMS_H
 
-#include "hold/protocol/terms.h"
+#include "hold/protocol/types.h"
 
 /* How long a claimant may take over one step of placing: its other ranks can be slow. */
 #define CLAIMS_STEP_NS (45 * NS_PER_S)

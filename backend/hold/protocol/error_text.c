@@ -1,10 +1,10 @@
-#include "hold/protocol/explain.h"
+#include "hold/protocol/error_text.h"
 
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "hold/protocol/channel.h"
+#include "hold/protocol/hold_socket.h"
 #include "qos/memory.h"
 
 #define RUNTIME_NOT_LOADED 0

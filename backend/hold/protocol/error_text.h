@@ -1,7 +1,7 @@
-#ifndef HOLD_PROTOCOL_EXPLAIN_H
-#define HOLD_PROTOCOL_EXPLAIN_H
+#ifndef HOLD_PROTOCOL_ERROR_TEXT_H
+#define HOLD_PROTOCOL_ERROR_TEXT_H
 
-#include "hold/protocol/terms.h"
+#include "hold/protocol/types.h"
 
 #define EXPLAIN_SIZE 320
 

@@ -1,4 +1,4 @@
-#include "hold/protocol/channel.h"
+#include "hold/protocol/hold_socket.h"
 
 #include <errno.h>
 #include <fcntl.h>

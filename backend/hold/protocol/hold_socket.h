@@ -3,8 +3,8 @@
  * root can enter. Neither is a lock, and the next holder replaces what a killed one left behind.
  * Descriptors never block. Failures are negative errno values.
  */
-#ifndef HOLD_PROTOCOL_CHANNEL_H
-#define HOLD_PROTOCOL_CHANNEL_H
+#ifndef HOLD_PROTOCOL_HOLD_SOCKET_H
+#define HOLD_PROTOCOL_HOLD_SOCKET_H
 
 #include <sys/un.h>
 

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-#include "hold/protocol/terms.h"
+#include "hold/protocol/types.h"
 #include "qos/process_id.h"
 
 #define MESSAGE_MAX_BYTES 160

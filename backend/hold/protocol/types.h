@@ -1,6 +1,6 @@
 /* What a holder and its claimants both speak of: the terms of a claim, and why one ends. */
-#ifndef HOLD_PROTOCOL_TERMS_H
-#define HOLD_PROTOCOL_TERMS_H
+#ifndef HOLD_PROTOCOL_TYPES_H
+#define HOLD_PROTOCOL_TYPES_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,11 +1,11 @@
-#include "latency/discover/servers.h"
+#include "latency/discover/listener_search.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/files.h"
 #include "base/procfs.h"
-#include "latency/discover/sockets.h"
+#include "latency/discover/proc_net.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 

@@ -1,6 +1,6 @@
 /* Which of the GPU processes and their ancestors serve an address. It never walks all of /proc. */
-#ifndef LATENCY_DISCOVER_SERVERS_H
-#define LATENCY_DISCOVER_SERVERS_H
+#ifndef LATENCY_DISCOVER_LISTENER_SEARCH_H
+#define LATENCY_DISCOVER_LISTENER_SEARCH_H
 
 #include <stddef.h>
 

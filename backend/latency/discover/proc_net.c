@@ -1,4 +1,4 @@
-#include "latency/discover/sockets.h"
+#include "latency/discover/proc_net.h"
 
 #include <stdlib.h>
 #include <string.h>

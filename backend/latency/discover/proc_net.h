@@ -1,6 +1,6 @@
 /* What /proc says of a process's network. @root_fd is "/" or a stand-in for it. */
-#ifndef LATENCY_DISCOVER_SOCKETS_H
-#define LATENCY_DISCOVER_SOCKETS_H
+#ifndef LATENCY_DISCOVER_PROC_NET_H
+#define LATENCY_DISCOVER_PROC_NET_H
 
 #include <stddef.h>
 #include <sys/types.h>

@@ -1,4 +1,4 @@
-#include "latency/discover/locator.h"
+#include "latency/discover/url_owner.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -8,7 +8,7 @@
 #include "base/files.h"
 #include "base/worker.h"
 #include "control/actions/inference.h"
-#include "latency/discover/servers.h"
+#include "latency/discover/listener_search.h"
 #include "qos/memory.h"
 
 /* A server can begin to listen long after its processes have opened the GPU. */

@@ -1,6 +1,6 @@
 /* Keeps the GPU processes behind one URL inferred online. For the sampler's thread. */
-#ifndef LATENCY_DISCOVER_LOCATOR_H
-#define LATENCY_DISCOVER_LOCATOR_H
+#ifndef LATENCY_DISCOVER_URL_OWNER_H
+#define LATENCY_DISCOVER_URL_OWNER_H
 
 #include "base/endpoint.h"
 #include "snapshot/source.h"

@@ -1,11 +1,11 @@
-#include "latency/logs/forms.h"
+#include "latency/logs/line_formats.h"
 
 #include <ctype.h>
 #include <json.h>
 #include <string.h>
 #include <strings.h>
 
-#include "latency/store/amount.h"
+#include "latency/store/value_parse.h"
 #include "qos/clock.h"
 #include "qos/limits.h"
 #include "qos/memory.h"

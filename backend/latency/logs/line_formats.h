@@ -1,8 +1,8 @@
 /* The forms in which a line gives the latency of one request. */
-#ifndef LATENCY_LOGS_FORMS_H
-#define LATENCY_LOGS_FORMS_H
+#ifndef LATENCY_LOGS_LINE_FORMATS_H
+#define LATENCY_LOGS_LINE_FORMATS_H
 
-#include "latency/store/label.h"
+#include "latency/store/field_name.h"
 #include "qos/error.h"
 
 enum line_kind {

@@ -1,11 +1,11 @@
-#include "latency/logs/patterns.h"
+#include "latency/logs/line_regex.h"
 
 #include <ctype.h>
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "latency/store/amount.h"
+#include "latency/store/value_parse.h"
 #include "qos/clock.h"
 #include "qos/limits.h"
 #include "qos/memory.h"

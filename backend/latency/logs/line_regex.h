@@ -1,8 +1,8 @@
 /* The regular expressions of --latency-regex, for lines in any other form. */
-#ifndef LATENCY_LOGS_PATTERNS_H
-#define LATENCY_LOGS_PATTERNS_H
+#ifndef LATENCY_LOGS_LINE_REGEX_H
+#define LATENCY_LOGS_LINE_REGEX_H
 
-#include "latency/logs/forms.h"
+#include "latency/logs/line_formats.h"
 #include "qos/settings.h"
 
 /* Each is [METRIC[_UNIT]:]REGEX, whose first group is the value and whose second is its unit. */

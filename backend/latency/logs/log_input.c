@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "latency/logs/reader.h"
+#include "latency/logs/log_reader.h"
 #include "latency/store/input.h"
 #include "qos/memory.h"
 #include "qos/text.h"

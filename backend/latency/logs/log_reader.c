@@ -1,4 +1,4 @@
-#include "latency/logs/reader.h"
+#include "latency/logs/log_reader.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -10,7 +10,7 @@
 #include "base/lines.h"
 #include "base/net_helper.h"
 #include "base/thread.h"
-#include "latency/logs/patterns.h"
+#include "latency/logs/line_regex.h"
 #include "latency/logs/tail.h"
 #include "qos/memory.h"
 #include "qos/text.h"

@@ -1,6 +1,6 @@
 /* One source of lines, read into the store by a thread of its own. */
-#ifndef LATENCY_LOGS_READER_H
-#define LATENCY_LOGS_READER_H
+#ifndef LATENCY_LOGS_LOG_READER_H
+#define LATENCY_LOGS_LOG_READER_H
 
 #include "latency/store/store.h"
 #include "snapshot/source.h"

@@ -1,11 +1,11 @@
-#include "latency/scrape/ledger.h"
+#include "latency/scrape/counter_deltas.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "latency/scrape/tally.h"
-#include "latency/store/amount.h"
+#include "latency/scrape/series_counters.h"
+#include "latency/store/value_parse.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 

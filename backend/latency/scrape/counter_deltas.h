@@ -1,8 +1,8 @@
 /* Remembers a server's counters, and turns each page into what happened since the one before. */
-#ifndef LATENCY_SCRAPE_LEDGER_H
-#define LATENCY_SCRAPE_LEDGER_H
+#ifndef LATENCY_SCRAPE_COUNTER_DELTAS_H
+#define LATENCY_SCRAPE_COUNTER_DELTAS_H
 
-#include "latency/scrape/intake.h"
+#include "latency/scrape/page_parser.h"
 #include "latency/store/histogram.h"
 
 #define LEDGER_MAX_QUANTILES 16

@@ -1,6 +1,6 @@
 /* What passes between gputop-qos and the `fetch` mode of gputop-qos-net. */
-#ifndef LATENCY_SCRAPE_PROTOCOL_H
-#define LATENCY_SCRAPE_PROTOCOL_H
+#ifndef LATENCY_SCRAPE_FETCH_PROTOCOL_H
+#define LATENCY_SCRAPE_FETCH_PROTOCOL_H
 
 #include "base/endpoint.h"
 

@@ -3,7 +3,7 @@
 #define LATENCY_SCRAPE_FETCHER_H
 
 #include "base/net_helper.h"
-#include "latency/scrape/intake.h"
+#include "latency/scrape/page_parser.h"
 #include "latency/scrape/url.h"
 
 /* Set the first four members, and zero the rest. The two paths may be NULL. */

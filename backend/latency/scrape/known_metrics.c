@@ -1,10 +1,10 @@
-#include "latency/scrape/catalog.h"
+#include "latency/scrape/known_metrics.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/arena.h"
-#include "latency/store/label.h"
+#include "latency/store/field_name.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/text.h"

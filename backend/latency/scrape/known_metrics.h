@@ -1,7 +1,7 @@
 /* Which families of a page hold what we want: those that were named, then those of known servers.
  */
-#ifndef LATENCY_SCRAPE_CATALOG_H
-#define LATENCY_SCRAPE_CATALOG_H
+#ifndef LATENCY_SCRAPE_KNOWN_METRICS_H
+#define LATENCY_SCRAPE_KNOWN_METRICS_H
 
 #include "latency/scrape/exposition.h"
 #include "qos/error.h"

@@ -1,4 +1,4 @@
-#include "latency/scrape/intake.h"
+#include "latency/scrape/page_parser.h"
 
 #include <math.h>
 #include <stdlib.h>

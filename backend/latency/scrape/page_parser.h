@@ -1,9 +1,9 @@
 /* Reads a metrics page as its bytes arrive, and keeps only what the catalog asks for. */
-#ifndef LATENCY_SCRAPE_INTAKE_H
-#define LATENCY_SCRAPE_INTAKE_H
+#ifndef LATENCY_SCRAPE_PAGE_PARSER_H
+#define LATENCY_SCRAPE_PAGE_PARSER_H
 
 #include "base/lines.h"
-#include "latency/scrape/catalog.h"
+#include "latency/scrape/known_metrics.h"
 
 struct intake_row {
 	uint64_t labels; /* a hash of all but le and quantile */

@@ -2,7 +2,7 @@
 #ifndef LATENCY_SCRAPE_SCRAPER_H
 #define LATENCY_SCRAPE_SCRAPER_H
 
-#include "latency/scrape/ledger.h"
+#include "latency/scrape/counter_deltas.h"
 #include "latency/scrape/url.h"
 #include "latency/store/series.h"
 #include "snapshot/source.h"

@@ -1,4 +1,4 @@
-#include "latency/scrape/tally.h"
+#include "latency/scrape/series_counters.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* The counters of one label set of one family, in milliseconds. */
-#ifndef LATENCY_SCRAPE_TALLY_H
-#define LATENCY_SCRAPE_TALLY_H
+#ifndef LATENCY_SCRAPE_SERIES_COUNTERS_H
+#define LATENCY_SCRAPE_SERIES_COUNTERS_H
 
-#include "latency/scrape/intake.h"
+#include "latency/scrape/page_parser.h"
 #include "latency/store/histogram.h"
 
 struct tally {

@@ -2,7 +2,7 @@
 #ifndef LATENCY_SCRAPE_URL_H
 #define LATENCY_SCRAPE_URL_H
 
-#include "latency/scrape/protocol.h"
+#include "latency/scrape/fetch_protocol.h"
 #include "qos/error.h"
 
 struct url {

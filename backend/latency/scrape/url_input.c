@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "latency/discover/locator.h"
+#include "latency/discover/url_owner.h"
 #include "latency/scrape/scraper.h"
 #include "latency/store/input.h"
-#include "latency/store/objectives.h"
+#include "latency/store/slo_tracker.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"

@@ -1,4 +1,4 @@
-#include "latency/store/label.h"
+#include "latency/store/field_name.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* What the name of a value says about it: "latency_ms", "TTFT (s)", "tpotMs". */
-#ifndef LATENCY_STORE_LABEL_H
-#define LATENCY_STORE_LABEL_H
+#ifndef LATENCY_STORE_FIELD_NAME_H
+#define LATENCY_STORE_FIELD_NAME_H
 
 #include "qos/latency.h"
 

@@ -1,4 +1,4 @@
-#include "latency/store/spans.h"
+#include "latency/store/hold_history.h"
 
 #include <pthread.h>
 #include <stdlib.h>

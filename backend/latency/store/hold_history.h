@@ -1,6 +1,6 @@
 /* When offline work was held, so that latency samples can be told apart. For any thread. */
-#ifndef LATENCY_STORE_SPANS_H
-#define LATENCY_STORE_SPANS_H
+#ifndef LATENCY_STORE_HOLD_HISTORY_H
+#define LATENCY_STORE_HOLD_HISTORY_H
 
 #include <stdint.h>
 

@@ -3,7 +3,7 @@
 #define LATENCY_STORE_SERIES_H
 
 #include "latency/store/histogram.h"
-#include "latency/store/spans.h"
+#include "latency/store/hold_history.h"
 
 /* The time within which something happened. If that is not known, end_ns is when it was read. */
 struct period {

@@ -1,4 +1,4 @@
-#include "latency/store/objectives.h"
+#include "latency/store/slo_tracker.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Whether the SLOs are met. */
-#ifndef LATENCY_STORE_OBJECTIVES_H
-#define LATENCY_STORE_OBJECTIVES_H
+#ifndef LATENCY_STORE_SLO_TRACKER_H
+#define LATENCY_STORE_SLO_TRACKER_H
 
 #include "latency/store/histogram.h"
 #include "qos/slo.h"

@@ -2,8 +2,8 @@
 #ifndef LATENCY_STORE_STORE_H
 #define LATENCY_STORE_STORE_H
 
-#include "latency/store/objectives.h"
 #include "latency/store/series.h"
+#include "latency/store/slo_tracker.h"
 #include "snapshot/draft.h"
 
 /* @spans must outlive it. */

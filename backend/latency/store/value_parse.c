@@ -1,4 +1,4 @@
-#include "latency/store/amount.h"
+#include "latency/store/value_parse.h"
 
 #include <ctype.h>
 #include <math.h>

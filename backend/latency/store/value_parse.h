@@ -1,6 +1,6 @@
 /* One latency as it is written: "12.5", "0.0125 s", "49µs", "1m30s". */
-#ifndef LATENCY_STORE_AMOUNT_H
-#define LATENCY_STORE_AMOUNT_H
+#ifndef LATENCY_STORE_VALUE_PARSE_H
+#define LATENCY_STORE_VALUE_PARSE_H
 
 #include <stddef.h>
 #include <stdint.h>

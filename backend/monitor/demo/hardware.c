@@ -1,6 +1,6 @@
 #include "monitor/demo/hardware.h"
 
-#include "node/kfd/mqd_copy.h"
+#include "node/kfd/mqd_export.h"
 #include "qos/memory.h"
 
 #define PIPES 4

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "hold/protocol/explain.h"
+#include "hold/protocol/error_text.h"
 #include "monitor/demo/node.h"
 #include "qos/memory.h"
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "node/changes/news.h"
+#include "node/changes/process_events.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "snapshot/events.h"

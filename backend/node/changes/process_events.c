@@ -1,4 +1,4 @@
-#include "node/changes/news.h"
+#include "node/changes/process_events.h"
 
 #include "qos/memory.h"
 #include "qos/text.h"

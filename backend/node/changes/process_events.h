@@ -1,6 +1,6 @@
 /* What is worth an event in the life of one process. Whatever can flap is told sparingly. */
-#ifndef NODE_CHANGES_NEWS_H
-#define NODE_CHANGES_NEWS_H
+#ifndef NODE_CHANGES_PROCESS_EVENTS_H
+#define NODE_CHANGES_PROCESS_EVENTS_H
 
 #include "snapshot/events.h"
 

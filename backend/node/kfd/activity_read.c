@@ -7,7 +7,7 @@
 
 #include "base/files.h"
 #include "base/procfs.h"
-#include "node/kfd/errand.h"
+#include "node/kfd/kfd_reader.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 

@@ -2,7 +2,7 @@
 #ifndef NODE_KFD_DEBUGFS_H
 #define NODE_KFD_DEBUGFS_H
 
-#include "node/kfd/errand.h"
+#include "node/kfd/kfd_reader.h"
 
 #define KFD_DEBUGFS "sys/kernel/debug/kfd"
 

@@ -1,4 +1,4 @@
-#include "node/kfd/product.h"
+#include "node/kfd/gpu_models.h"
 
 #include "qos/memory.h"
 

@@ -1,6 +1,6 @@
 /* What follows from a GPU's ids. */
-#ifndef NODE_KFD_PRODUCT_H
-#define NODE_KFD_PRODUCT_H
+#ifndef NODE_KFD_GPU_MODELS_H
+#define NODE_KFD_GPU_MODELS_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "node/kfd/dump.h"
+#include "node/kfd/hexdump_parse.h"
 
 #include <ctype.h>
 #include <endian.h>

@@ -1,6 +1,6 @@
 /* What the parsers of mqds, rls and hqds share: lines of headings and of hexadecimal words. */
-#ifndef NODE_KFD_DUMP_H
-#define NODE_KFD_DUMP_H
+#ifndef NODE_KFD_HEXDUMP_PARSE_H
+#define NODE_KFD_HEXDUMP_PARSE_H
 
 #include <stdint.h>
 

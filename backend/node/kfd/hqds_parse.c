@@ -1,4 +1,4 @@
-#include "node/kfd/hqds.h"
+#include "node/kfd/hqds_parse.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Parses debugfs `hqds`: the registers of every hardware queue slot, used or not. */
-#ifndef NODE_KFD_HQDS_H
-#define NODE_KFD_HQDS_H
+#ifndef NODE_KFD_HQDS_PARSE_H
+#define NODE_KFD_HQDS_PARSE_H
 
-#include "node/kfd/dump.h"
+#include "node/kfd/hexdump_parse.h"
 #include "qos/optional.h"
 
 /* Register i of a HIQ or CP slot is word HQDS_FIRST_MQD_WORD + i of a compute MQD. */

@@ -2,7 +2,7 @@
 #ifndef NODE_KFD_JOIN_H
 #define NODE_KFD_JOIN_H
 
-#include "node/kfd/picture.h"
+#include "node/kfd/kfd_state.h"
 
 /* Adds to the topology the GPUs that only the dumps or the queues name. */
 void join_gpus(struct picture *picture);

@@ -1,4 +1,4 @@
-#include "node/kfd/publish.h"
+#include "node/kfd/kfd_publish.h"
 
 #include "qos/limits.h"
 #include "qos/memory.h"

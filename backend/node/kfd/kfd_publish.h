@@ -1,8 +1,8 @@
 /* Turns what the readers know into a snapshot's GPUs and processes. */
-#ifndef NODE_KFD_PUBLISH_H
-#define NODE_KFD_PUBLISH_H
+#ifndef NODE_KFD_KFD_PUBLISH_H
+#define NODE_KFD_KFD_PUBLISH_H
 
-#include "node/kfd/picture.h"
+#include "node/kfd/kfd_state.h"
 
 /* Also notes in the census since when each process is in its state. */
 void publish(struct snapshot *draft, struct picture *picture);

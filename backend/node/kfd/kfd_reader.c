@@ -1,4 +1,4 @@
-#include "node/kfd/errand.h"
+#include "node/kfd/kfd_reader.h"
 
 #include <stdlib.h>
 

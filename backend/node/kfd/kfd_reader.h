@@ -1,8 +1,8 @@
 /* A read that can block: prepared and harvested on the sampler, and run on a worker in between. */
-#ifndef NODE_KFD_ERRAND_H
-#define NODE_KFD_ERRAND_H
+#ifndef NODE_KFD_KFD_READER_H
+#define NODE_KFD_KFD_READER_H
 
-#include "node/kfd/picture.h"
+#include "node/kfd/kfd_state.h"
 
 struct outcome {
 	bool is_read;

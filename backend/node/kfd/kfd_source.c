@@ -1,4 +1,4 @@
-#include "node/kfd/kfd.h"
+#include "node/kfd/kfd_source.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -6,7 +6,7 @@
 #include "base/procfs.h"
 #include "node/kfd/debugfs.h"
 #include "node/kfd/join.h"
-#include "node/kfd/publish.h"
+#include "node/kfd/kfd_publish.h"
 #include "node/kfd/vram.h"
 #include "qos/memory.h"
 

@@ -1,6 +1,6 @@
 /* GPUs, processes and queues, from KFD's sysfs and debugfs and from the queues' own indices. */
-#ifndef NODE_KFD_KFD_H
-#define NODE_KFD_KFD_H
+#ifndef NODE_KFD_KFD_SOURCE_H
+#define NODE_KFD_KFD_SOURCE_H
 
 #include "snapshot/source.h"
 

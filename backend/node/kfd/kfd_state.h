@@ -1,10 +1,10 @@
 /* All that the source knows. It belongs to the sampler; workers get copies of what they need. */
-#ifndef NODE_KFD_PICTURE_H
-#define NODE_KFD_PICTURE_H
+#ifndef NODE_KFD_KFD_STATE_H
+#define NODE_KFD_KFD_STATE_H
 
-#include "node/kfd/census.h"
-#include "node/kfd/hqds.h"
-#include "node/kfd/rls.h"
+#include "node/kfd/hqds_parse.h"
+#include "node/kfd/process_table.h"
+#include "node/kfd/rls_parse.h"
 #include "node/kfd/topology.h"
 #include "snapshot/source.h"
 

@@ -1,9 +1,9 @@
-#include "node/kfd/kept_mqd.h"
+#include "node/kfd/mqd_cache.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "node/kfd/mqd_copy.h"
+#include "node/kfd/mqd_export.h"
 #include "qos/memory.h"
 
 #define MASK_BITS 32

@@ -1,9 +1,9 @@
 /* A queue's descriptor between reads, with its words as they are and as they were before. */
-#ifndef NODE_KFD_KEPT_MQD_H
-#define NODE_KFD_KEPT_MQD_H
+#ifndef NODE_KFD_MQD_CACHE_H
+#define NODE_KFD_MQD_CACHE_H
 
 #include "base/arena.h"
-#include "node/kfd/mqd.h"
+#include "node/kfd/mqd_decode.h"
 
 /* Most words of an MQD are 0, and are left out. */
 struct packed_words {

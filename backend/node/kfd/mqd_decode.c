@@ -1,9 +1,9 @@
-#include "node/kfd/mqd.h"
+#include "node/kfd/mqd_decode.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "node/kfd/product.h"
+#include "node/kfd/gpu_models.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 

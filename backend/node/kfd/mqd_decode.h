@@ -1,6 +1,6 @@
 /* Decodes a queue descriptor. */
-#ifndef NODE_KFD_MQD_H
-#define NODE_KFD_MQD_H
+#ifndef NODE_KFD_MQD_DECODE_H
+#define NODE_KFD_MQD_DECODE_H
 
 #include "qos/queue.h"
 

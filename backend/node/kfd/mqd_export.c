@@ -1,4 +1,4 @@
-#include "node/kfd/mqd_copy.h"
+#include "node/kfd/mqd_export.h"
 
 #include <stdlib.h>
 #include <string.h>

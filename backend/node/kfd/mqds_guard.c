@@ -1,8 +1,8 @@
-#include "node/kfd/clearance.h"
+#include "node/kfd/mqds_guard.h"
 
 #include <poll.h>
 
-#include "node/kfd/guard.h"
+#include "node/kfd/mqds_safety.h"
 #include "qos/text.h"
 
 /* A runlist is gone for a moment whenever it is rebuilt. */

@@ -1,6 +1,6 @@
 /* Applies the guard to the queues as they are now. Whoever reads the kernel's mqds asks first. */
-#ifndef NODE_KFD_CLEARANCE_H
-#define NODE_KFD_CLEARANCE_H
+#ifndef NODE_KFD_MQDS_GUARD_H
+#define NODE_KFD_MQDS_GUARD_H
 
 #include "node/kfd/debugfs.h"
 

@@ -1,9 +1,9 @@
-#include "node/kfd/mqds.h"
+#include "node/kfd/mqds_parse.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "node/kfd/mqd.h"
+#include "node/kfd/mqd_decode.h"
 #include "qos/memory.h"
 
 /* Room for 16 XCCs, with descriptors twice today's size. */

@@ -1,10 +1,10 @@
 /* Parses debugfs `mqds`: every process's queue descriptors. */
-#ifndef NODE_KFD_MQDS_H
-#define NODE_KFD_MQDS_H
+#ifndef NODE_KFD_MQDS_PARSE_H
+#define NODE_KFD_MQDS_PARSE_H
 
 #include <sys/types.h>
 
-#include "node/kfd/dump.h"
+#include "node/kfd/hexdump_parse.h"
 #include "qos/queue.h"
 
 struct mqds_queue {

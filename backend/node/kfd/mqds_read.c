@@ -2,8 +2,8 @@
 #include <malloc.h>
 #include <stdlib.h>
 
-#include "node/kfd/clearance.h"
-#include "node/kfd/mqds.h"
+#include "node/kfd/mqds_guard.h"
+#include "node/kfd/mqds_parse.h"
 #include "qos/memory.h"
 
 struct job {

@@ -1,4 +1,4 @@
-#include "node/kfd/guard.h"
+#include "node/kfd/mqds_safety.h"
 
 #include "qos/limits.h"
 #include "qos/memory.h"

@@ -2,11 +2,11 @@
  * Reading mqds makes the driver print an SDMA queue once for each XCC of the compute queue before
  * it. For a queue in the last slots of the last engine, that runs off a buffer and oopses.
  */
-#ifndef NODE_KFD_GUARD_H
-#define NODE_KFD_GUARD_H
+#ifndef NODE_KFD_MQDS_SAFETY_H
+#define NODE_KFD_MQDS_SAFETY_H
 
-#include "node/kfd/census.h"
-#include "node/kfd/rls.h"
+#include "node/kfd/process_table.h"
+#include "node/kfd/rls_parse.h"
 #include "node/kfd/topology.h"
 
 enum guard_verdict {

@@ -1,4 +1,4 @@
-#include "node/kfd/owners.h"
+#include "node/kfd/pasid_owner.h"
 
 #include <stdlib.h>
 

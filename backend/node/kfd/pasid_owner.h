@@ -1,9 +1,9 @@
 /* Finds the process behind each part of a runlist, which names it only by its PASID. */
-#ifndef NODE_KFD_OWNERS_H
-#define NODE_KFD_OWNERS_H
+#ifndef NODE_KFD_PASID_OWNER_H
+#define NODE_KFD_PASID_OWNER_H
 
-#include "node/kfd/census.h"
-#include "node/kfd/rls.h"
+#include "node/kfd/process_table.h"
+#include "node/kfd/rls_parse.h"
 
 /* A process, on one GPU where it has queues. */
 struct candidate {

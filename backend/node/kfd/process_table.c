@@ -1,4 +1,4 @@
-#include "node/kfd/census.h"
+#include "node/kfd/process_table.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* The KFD processes and their queues: listed by sysfs, and annotated by the other readers. */
-#ifndef NODE_KFD_CENSUS_H
-#define NODE_KFD_CENSUS_H
+#ifndef NODE_KFD_PROCESS_TABLE_H
+#define NODE_KFD_PROCESS_TABLE_H
 
-#include "node/kfd/kept_mqd.h"
-#include "node/kfd/motion.h"
+#include "node/kfd/mqd_cache.h"
+#include "node/kfd/queue_progress.h"
 
 /* A file that `capture` adds to each queue's folder. */
 #define CENSUS_SAVED_INODE "inode"

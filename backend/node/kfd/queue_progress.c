@@ -1,4 +1,4 @@
-#include "node/kfd/motion.h"
+#include "node/kfd/queue_progress.h"
 
 static enum motion_state state_after(const struct motion *motion, struct indices now)
 {

@@ -1,6 +1,6 @@
 /* What a queue's indices say over time, and what that makes of a process. All pure. */
-#ifndef NODE_KFD_MOTION_H
-#define NODE_KFD_MOTION_H
+#ifndef NODE_KFD_QUEUE_PROGRESS_H
+#define NODE_KFD_QUEUE_PROGRESS_H
 
 #include "qos/clock.h"
 #include "qos/process.h"

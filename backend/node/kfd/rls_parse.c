@@ -1,4 +1,4 @@
-#include "node/kfd/rls.h"
+#include "node/kfd/rls_parse.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,10 @@
 /* Parses debugfs `rls`: the packets that tell each GPU's scheduler what to run. */
-#ifndef NODE_KFD_RLS_H
-#define NODE_KFD_RLS_H
+#ifndef NODE_KFD_RLS_PARSE_H
+#define NODE_KFD_RLS_PARSE_H
 
 #include <sys/types.h>
 
-#include "node/kfd/dump.h"
+#include "node/kfd/hexdump_parse.h"
 #include "qos/queue.h"
 
 #define RLS_PACKET_WORDS 32

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "node/kfd/debugfs.h"
-#include "node/kfd/owners.h"
+#include "node/kfd/pasid_owner.h"
 #include "qos/memory.h"
 
 /* A runlist is gone for a moment whenever it is rebuilt, which must not look like a suspension. */

@@ -6,7 +6,7 @@
 
 #include "base/files.h"
 #include "base/lines.h"
-#include "node/kfd/product.h"
+#include "node/kfd/gpu_models.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
 #include "qos/text.h"

@@ -2,7 +2,7 @@
 #ifndef NODE_KFD_VRAM_H
 #define NODE_KFD_VRAM_H
 
-#include "node/kfd/census.h"
+#include "node/kfd/process_table.h"
 
 void vram_update(struct census *census, int64_t now_ns);
 void vram_forget(struct census *census, struct kfd_process *process);

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 
 #include "base/procfs.h"
-#include "hold/protocol/terms.h"
-#include "node/process/family.h"
-#include "node/process/labels.h"
+#include "hold/protocol/types.h"
+#include "node/process/job_label.h"
 #include "node/process/launchers.h"
+#include "node/process/proc_cache.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 

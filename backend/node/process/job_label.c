@@ -1,4 +1,4 @@
-#include "node/process/labels.h"
+#include "node/process/job_label.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* What a cgroup says of the work in it: "slurm:8812", "pod:1f0c93aa", "vllm.service". */
-#ifndef NODE_PROCESS_LABELS_H
-#define NODE_PROCESS_LABELS_H
+#ifndef NODE_PROCESS_JOB_LABEL_H
+#define NODE_PROCESS_JOB_LABEL_H
 
 #include <stddef.h>
 

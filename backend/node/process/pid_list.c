@@ -1,4 +1,4 @@
-#include "node/process/roster.h"
+#include "node/process/pid_list.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
  * Lists the GPU processes and nothing else of them. It takes no lock of the driver's, so it
  * answers while a GPU hangs.
  */
-#ifndef NODE_PROCESS_ROSTER_H
-#define NODE_PROCESS_ROSTER_H
+#ifndef NODE_PROCESS_PID_LIST_H
+#define NODE_PROCESS_PID_LIST_H
 
 #include "snapshot/source.h"
 

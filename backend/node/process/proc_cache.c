@@ -1,10 +1,10 @@
-#include "node/process/family.h"
+#include "node/process/proc_cache.h"
 
 #include <stdlib.h>
 
 #include "base/files.h"
 #include "base/procfs.h"
-#include "node/process/labels.h"
+#include "node/process/job_label.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 

@@ -1,8 +1,8 @@
 /* A cache of what /proc says of the GPU processes and their ancestors. */
-#ifndef NODE_PROCESS_FAMILY_H
-#define NODE_PROCESS_FAMILY_H
+#ifndef NODE_PROCESS_PROC_CACHE_H
+#define NODE_PROCESS_PROC_CACHE_H
 
-#include "node/process/lookups.h"
+#include "node/process/proc_lookup.h"
 
 #define FAMILY_BUCKETS 1024
 

@@ -1,4 +1,4 @@
-#include "node/process/lookups.h"
+#include "node/process/proc_lookup.h"
 
 #include <fcntl.h>
 #include <pwd.h>

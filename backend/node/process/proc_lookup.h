@@ -2,8 +2,8 @@
  * The part of an identity that can block: a command line waits for its process's memory lock, and
  * a user name for a directory server. A worker reads them in batches.
  */
-#ifndef NODE_PROCESS_LOOKUPS_H
-#define NODE_PROCESS_LOOKUPS_H
+#ifndef NODE_PROCESS_PROC_LOOKUP_H
+#define NODE_PROCESS_PROC_LOOKUP_H
 
 #include <stddef.h>
 

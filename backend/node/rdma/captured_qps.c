@@ -1,4 +1,4 @@
-#include "node/rdma/saved.h"
+#include "node/rdma/captured_qps.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

@@ -1,6 +1,6 @@
 /* Reads back the part of a capture that no file of the kernel's holds. */
-#ifndef NODE_RDMA_SAVED_H
-#define NODE_RDMA_SAVED_H
+#ifndef NODE_RDMA_CAPTURED_QPS_H
+#define NODE_RDMA_CAPTURED_QPS_H
 
 #include "node/rdma/qp_dump.h"
 

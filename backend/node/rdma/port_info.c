@@ -1,4 +1,4 @@
-#include "node/rdma/port_facts.h"
+#include "node/rdma/port_info.h"
 
 #include <arpa/inet.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* What rarely changes about a port, from libibverbs or from sysfs. */
-#ifndef NODE_RDMA_PORT_FACTS_H
-#define NODE_RDMA_PORT_FACTS_H
+#ifndef NODE_RDMA_PORT_INFO_H
+#define NODE_RDMA_PORT_INFO_H
 
 #include <net/if.h>
 #include <netinet/in.h>

@@ -6,7 +6,7 @@
 
 #include "base/files.h"
 #include "node/rdma/counters.h"
-#include "node/rdma/survey.h"
+#include "node/rdma/verbs_client.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/text.h"

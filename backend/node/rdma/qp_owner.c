@@ -1,4 +1,4 @@
-#include "node/rdma/owners.h"
+#include "node/rdma/qp_owner.h"
 
 #include "base/procfs.h"
 #include "qos/memory.h"

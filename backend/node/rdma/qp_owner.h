@@ -1,6 +1,6 @@
 /* Finds the process behind a QP. The kernel names only the thread that created it. */
-#ifndef NODE_RDMA_OWNERS_H
-#define NODE_RDMA_OWNERS_H
+#ifndef NODE_RDMA_QP_OWNER_H
+#define NODE_RDMA_QP_OWNER_H
 
 #include <sys/types.h>
 

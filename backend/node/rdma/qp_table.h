@@ -2,7 +2,7 @@
 #ifndef NODE_RDMA_QP_TABLE_H
 #define NODE_RDMA_QP_TABLE_H
 
-#include "node/rdma/owners.h"
+#include "node/rdma/qp_owner.h"
 
 struct tracked_qp {
 	struct nldev_qp seen;

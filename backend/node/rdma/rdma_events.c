@@ -1,4 +1,4 @@
-#include "node/rdma/changes.h"
+#include "node/rdma/rdma_events.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* Turns what changed between two readings into events. */
-#ifndef NODE_RDMA_CHANGES_H
-#define NODE_RDMA_CHANGES_H
+#ifndef NODE_RDMA_RDMA_EVENTS_H
+#define NODE_RDMA_RDMA_EVENTS_H
 
 #include "node/rdma/ports.h"
 #include "snapshot/events.h"

@@ -1,4 +1,4 @@
-#include "node/rdma/survey.h"
+#include "node/rdma/verbs_client.h"
 
 #include <sys/socket.h>
 #include <sys/wait.h>

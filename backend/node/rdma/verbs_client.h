@@ -2,12 +2,12 @@
  * Asks libibverbs about every port, through a short-lived helper: the library loads the plug-ins of
  * all vendors and never unloads them, and a fault in one must not end the console.
  */
-#ifndef NODE_RDMA_SURVEY_H
-#define NODE_RDMA_SURVEY_H
+#ifndef NODE_RDMA_VERBS_CLIENT_H
+#define NODE_RDMA_VERBS_CLIENT_H
 
 #include <limits.h>
 
-#include "node/rdma/port_facts.h"
+#include "node/rdma/port_info.h"
 
 #define VERBS_PROGRAM "gputop-qos-verbs"
 #define SURVEY_MODE "survey"

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "node/sensors/render.h"
+#include "node/sensors/libdrm_query.h"
 #include "qos/clock.h"
 #include "qos/limits.h"
 #include "qos/memory.h"

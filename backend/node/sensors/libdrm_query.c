@@ -1,11 +1,11 @@
-#include "node/sensors/render.h"
+#include "node/sensors/libdrm_query.h"
 
 #include <amdgpu.h>
 #include <amdgpu_drm.h>
 #include <inttypes.h>
 
 #include "base/files.h"
-#include "base/quiet.h"
+#include "base/stderr_filter.h"
 #include "qos/text.h"
 
 #define MICROWATTS_PER_WATT 1000000

@@ -1,6 +1,6 @@
 /* Asks libdrm what sysfs does not tell. */
-#ifndef NODE_SENSORS_RENDER_H
-#define NODE_SENSORS_RENDER_H
+#ifndef NODE_SENSORS_LIBDRM_QUERY_H
+#define NODE_SENSORS_LIBDRM_QUERY_H
 
 #include "node/sensors/card.h"
 

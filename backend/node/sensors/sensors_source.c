@@ -1,10 +1,10 @@
-#include "node/sensors/device.h"
+#include "node/sensors/sensors_source.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/files.h"
-#include "base/quiet.h"
+#include "base/stderr_filter.h"
 #include "node/sensors/card.h"
 #include "qos/memory.h"
 #include "qos/text.h"

@@ -2,8 +2,8 @@
  * Adds names and sensors to the GPUs that the KFD source listed, under the status "sensors". In a
  * captured tree with no KFD topology, it lists the cards itself.
  */
-#ifndef NODE_SENSORS_DEVICE_H
-#define NODE_SENSORS_DEVICE_H
+#ifndef NODE_SENSORS_SENSORS_SOURCE_H
+#define NODE_SENSORS_SENSORS_SOURCE_H
 
 #include "snapshot/source.h"
 

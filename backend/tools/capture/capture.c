@@ -10,7 +10,7 @@
 
 #include "base/files.h"
 #include "base/procfs.h"
-#include "monitor/glance.h"
+#include "monitor/sample_once.h"
 #include "node/kfd/debugfs.h"
 #include "node/process/launchers.h"
 #include "node/rdma/ports.h"

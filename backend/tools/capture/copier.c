@@ -12,7 +12,7 @@
 #include "node/kfd/debugfs.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "tools/capture/dumps.h"
+#include "tools/capture/debugfs_copy.h"
 
 #define GAPS_FILE "missing.txt"
 

@@ -3,7 +3,7 @@
 #define TOOLS_CAPTURE_COPIER_H
 
 #include "qos/capture.h"
-#include "tools/capture/tree.h"
+#include "tools/capture/output_folder.h"
 
 struct copier {
 	const struct capture_request *request;

@@ -1,4 +1,4 @@
-#include "tools/capture/dumps.h"
+#include "tools/capture/debugfs_copy.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +8,7 @@
 
 #include "base/files.h"
 #include "base/worker.h"
-#include "node/kfd/clearance.h"
+#include "node/kfd/mqds_guard.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 

@@ -1,4 +1,4 @@
-#include "tools/capture/tree.h"
+#include "tools/capture/output_folder.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +14,7 @@
 #include "base/files.h"
 #include "base/sudo.h"
 #include "qos/text.h"
-#include "tools/capture/dumps.h"
+#include "tools/capture/debugfs_copy.h"
 
 #define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 #define FILE_FLAGS (O_WRONLY | O_CREAT | O_EXCL | O_NOFOLLOW | O_CLOEXEC)

@@ -1,6 +1,6 @@
 /* The folder being written. No symbolic link in it is followed, and no file is overwritten. */
-#ifndef TOOLS_CAPTURE_TREE_H
-#define TOOLS_CAPTURE_TREE_H
+#ifndef TOOLS_CAPTURE_OUTPUT_FOLDER_H
+#define TOOLS_CAPTURE_OUTPUT_FOLDER_H
 
 #include <sys/types.h>
 

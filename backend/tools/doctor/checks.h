@@ -2,8 +2,8 @@
 #ifndef TOOLS_DOCTOR_CHECKS_H
 #define TOOLS_DOCTOR_CHECKS_H
 
-#include "tools/doctor/evidence.h"
 #include "tools/doctor/finding.h"
+#include "tools/doctor/system_info.h"
 
 enum check_need {
 	NEEDS_LIVE = 1 << 0,

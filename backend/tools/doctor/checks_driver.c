@@ -3,12 +3,12 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "hold/protocol/explain.h"
+#include "hold/protocol/error_text.h"
 #include "node/kfd/kfd_abi.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "tools/doctor/checks.h"
-#include "tools/kmt/envoy.h"
+#include "tools/kmt/kmt_client.h"
 
 #define CAPABLE_OF_DEBUG_TRAP 0x8000
 #define HAS_DEBUG_FIRMWARE 0x20000000

@@ -2,7 +2,7 @@
 #ifndef TOOLS_DOCTOR_DOORBELLS_H
 #define TOOLS_DOCTOR_DOORBELLS_H
 
-#include "tools/doctor/evidence.h"
+#include "tools/doctor/system_info.h"
 
 /* @pid is 0 for every GPU process. It ends at the first map that outlasts @patience_ns. */
 struct doorbell_evidence doorbells_look(int root_fd, const struct snapshot *snapshot, pid_t pid,

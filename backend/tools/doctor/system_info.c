@@ -1,4 +1,4 @@
-#include "tools/doctor/evidence.h"
+#include "tools/doctor/system_info.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,15 +11,15 @@
 #include "base/files.h"
 #include "base/helper_path.h"
 #include "base/procfs.h"
-#include "control/actions/facts.h"
 #include "control/actions/job.h"
-#include "hold/protocol/channel.h"
-#include "monitor/glance.h"
-#include "node/rdma/survey.h"
+#include "control/actions/preflight_facts.h"
+#include "hold/protocol/hold_socket.h"
+#include "monitor/sample_once.h"
+#include "node/rdma/verbs_client.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "tools/doctor/doorbells.h"
-#include "tools/kmt/envoy.h"
+#include "tools/kmt/kmt_client.h"
 
 /* Longer than a preemption may take, during which a job can hold its memory lock. */
 #define MAPS_PATIENCE_NS (10 * NS_PER_S)

@@ -1,8 +1,8 @@
 /* All that the checks go by. Gathering it is the only part of `doctor` that reads the system. */
-#ifndef TOOLS_DOCTOR_EVIDENCE_H
-#define TOOLS_DOCTOR_EVIDENCE_H
+#ifndef TOOLS_DOCTOR_SYSTEM_INFO_H
+#define TOOLS_DOCTOR_SYSTEM_INFO_H
 
-#include "control/actions/refusals.h"
+#include "control/actions/preflight.h"
 #include "qos/doctor.h"
 #include "tools/kmt/protocol.h"
 

@@ -1,4 +1,4 @@
-#include "tools/kmt/envoy.h"
+#include "tools/kmt/kmt_client.h"
 
 #include <errno.h>
 #include <poll.h>

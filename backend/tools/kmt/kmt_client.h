@@ -1,6 +1,6 @@
 /* Runs gputop-qos-kmt, which opens /dev/kfd in our place. */
-#ifndef TOOLS_KMT_ENVOY_H
-#define TOOLS_KMT_ENVOY_H
+#ifndef TOOLS_KMT_KMT_CLIENT_H
+#define TOOLS_KMT_KMT_CLIENT_H
 
 #include <sys/types.h>
 

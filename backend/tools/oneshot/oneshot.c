@@ -1,18 +1,18 @@
 /* A monitor's parts without its threads: the caller runs the loop. */
-#include "qos/script.h"
+#include "qos/oneshot.h"
 
 #include <limits.h>
 #include <stdlib.h>
 
 #include "base/procfs.h"
-#include "control/actions/placement.h"
-#include "control/actions/resumption.h"
-#include "monitor/assemble.h"
-#include "node/process/roster.h"
+#include "control/actions/manual_hold.h"
+#include "control/actions/resume.h"
+#include "monitor/wiring.h"
+#include "node/process/pid_list.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "snapshot/events.h"
-#include "tools/oneshot/child.h"
+#include "tools/oneshot/user_command.h"
 
 /* Roles and limits depend on what the sources say. A resume can do without. */
 #define SUSPEND_PATIENCE_NS (12 * NS_PER_S)

@@ -1,4 +1,4 @@
-#include "tools/oneshot/child.h"
+#include "tools/oneshot/user_command.h"
 
 #include <errno.h>
 #include <fcntl.h>

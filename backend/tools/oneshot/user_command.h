@@ -1,6 +1,6 @@
 /* The operator's command, run without a shell as the user behind sudo. */
-#ifndef TOOLS_ONESHOT_CHILD_H
-#define TOOLS_ONESHOT_CHILD_H
+#ifndef TOOLS_ONESHOT_USER_COMMAND_H
+#define TOOLS_ONESHOT_USER_COMMAND_H
 
 #include "base/loop.h"
 #include "qos/error.h"

@@ -1,4 +1,4 @@
-#include "tools/rdma_probe/launch.h"
+#include "tools/rdma_probe/probe_args.h"
 
 #include <errno.h>
 #include <string.h>
@@ -6,7 +6,7 @@
 
 #include "base/arena.h"
 #include "base/helper_path.h"
-#include "node/rdma/survey.h"
+#include "node/rdma/verbs_client.h"
 #include "qos/text.h"
 
 static const char *mark_given(struct arena *arena, const char *text)

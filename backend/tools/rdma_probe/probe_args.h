@@ -1,6 +1,6 @@
 /* How gputop-qos hands a probe to gputop-qos-verbs: as the arguments of an exec. */
-#ifndef TOOLS_RDMA_PROBE_LAUNCH_H
-#define TOOLS_RDMA_PROBE_LAUNCH_H
+#ifndef TOOLS_RDMA_PROBE_PROBE_ARGS_H
+#define TOOLS_RDMA_PROBE_PROBE_ARGS_H
 
 #include "qos/probe.h"
 

@@ -7,11 +7,11 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "node/kfd/mqds.h"
+#include "node/kfd/mqds_parse.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"
-#include "tools/capture/dumps.h"
+#include "tools/capture/debugfs_copy.h"
 #include "tools/selftest/steps.h"
 
 #define LOAD_NS (200 * NS_PER_MS)

@@ -1,4 +1,4 @@
-#include "tools/selftest/trial.h"
+#include "tools/selftest/fixture.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -8,7 +8,7 @@
 #include "base/files.h"
 #include "base/loop.h"
 #include "base/procfs.h"
-#include "control/roles/publication.h"
+#include "control/roles/shared_rules.h"
 #include "node/kfd/topology.h"
 #include "qos/text.h"
 #include "qos/units.h"

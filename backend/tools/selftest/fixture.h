@@ -1,6 +1,6 @@
 /* Two throwaway GPU processes, and a claim on one of them, driven one step at a time. */
-#ifndef TOOLS_SELFTEST_TRIAL_H
-#define TOOLS_SELFTEST_TRIAL_H
+#ifndef TOOLS_SELFTEST_FIXTURE_H
+#define TOOLS_SELFTEST_FIXTURE_H
 
 #include "hold/client/holders.h"
 #include "latency/store/histogram.h"
@@ -8,7 +8,7 @@
 #include "qos/process_id.h"
 #include "qos/settings.h"
 #include "tools/doctor/finding.h"
-#include "tools/kmt/envoy.h"
+#include "tools/kmt/kmt_client.h"
 
 struct trial {
 	const struct settings *settings;

@@ -1,5 +1,5 @@
 /* What must hold before anyone suspends a real job. Each is judged by the GPU's own writes. */
-#include "hold/client/program.h"
+#include "hold/client/holder_process.h"
 #include "qos/units.h"
 #include "tools/selftest/steps.h"
 

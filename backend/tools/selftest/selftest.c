@@ -5,8 +5,8 @@
 #include <sys/utsname.h>
 
 #include "base/files.h"
-#include "control/actions/facts.h"
-#include "monitor/glance.h"
+#include "control/actions/preflight_facts.h"
+#include "monitor/sample_once.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "tools/selftest/steps.h"

@@ -4,7 +4,7 @@
 
 #include <signal.h>
 
-#include "tools/selftest/trial.h"
+#include "tools/selftest/fixture.h"
 
 /* Set by a signal; a long step then returns early. */
 extern volatile sig_atomic_t selftest_is_interrupted;

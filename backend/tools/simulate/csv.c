@@ -1,4 +1,4 @@
-#include "tools/simulate/cells.h"
+#include "tools/simulate/csv.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 /* The cells of a CSV line, and their values, as people and spreadsheets write them. */
-#ifndef TOOLS_SIMULATE_CELLS_H
-#define TOOLS_SIMULATE_CELLS_H
+#ifndef TOOLS_SIMULATE_CSV_H
+#define TOOLS_SIMULATE_CSV_H
 
 #include <stdbool.h>
 #include <stddef.h>

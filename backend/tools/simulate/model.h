@@ -5,7 +5,7 @@
 #ifndef TOOLS_SIMULATE_MODEL_H
 #define TOOLS_SIMULATE_MODEL_H
 
-#include "control/governor/terms.h"
+#include "control/governor/policy_config.h"
 #include "tools/simulate/engine.h"
 
 struct model_setup {

@@ -8,7 +8,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "control/governor/traffic.h"
+#include "control/governor/policy_gate.h"
 #include "qos/text.h"
 #include "snapshot/schema.h"
 #include "tools/simulate/model.h"

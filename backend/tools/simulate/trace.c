@@ -13,7 +13,7 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"
-#include "tools/simulate/cells.h"
+#include "tools/simulate/csv.h"
 
 #define MOST_GIB 2
 #define MOST_BYTES (MOST_GIB * KIB * MIB)

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 
-#include "node/kfd/mqds.h"
+#include "node/kfd/mqds_parse.h"
 #include "qos/memory.h"
 
 int main(int argc, char **argv)

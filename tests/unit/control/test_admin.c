@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "control/admin/digest.h"
-#include "control/admin/request.h"
+#include "control/admin/admin_client.h"
+#include "control/admin/merge_latency.h"
 #include "qos/limits.h"
-#include "qos/service.h"
+#include "qos/systemd.h"
 #include "qos/text.h"
 
 TEST(requests_are_parsed_strictly)

@@ -1,8 +1,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "control/roles/publication.h"
 #include "control/roles/roles.h"
+#include "control/roles/shared_rules.h"
 #include "qos/memory.h"
 #include "snapshot/events.h"
 #include "support/scratch_tree.h"

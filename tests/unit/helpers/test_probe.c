@@ -1,6 +1,6 @@
 #include "helpers/verbs/payload.h"
-#include "helpers/verbs/peer.h"
-#include "helpers/verbs/report.h"
+#include "helpers/verbs/probe_report.h"
+#include "helpers/verbs/tcp_peer.h"
 #include "qos/memory.h"
 #include "support/unit.h"
 

@@ -1,4 +1,4 @@
-#include "hold/protocol/explain.h"
+#include "hold/protocol/error_text.h"
 #include "hold/protocol/message.h"
 #include "support/unit.h"
 

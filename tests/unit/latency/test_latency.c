@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "latency/logs/forms.h"
+#include "latency/logs/line_formats.h"
 #include "latency/store/series.h"
 #include "qos/clock.h"
 #include "qos/memory.h"

@@ -3,7 +3,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "latency/discover/servers.h"
+#include "latency/discover/listener_search.h"
 #include "support/unit.h"
 
 static size_t count_servers(const char *address, uint32_t port)

@@ -1,6 +1,6 @@
 #include <math.h>
 
-#include "latency/scrape/ledger.h"
+#include "latency/scrape/counter_deltas.h"
 #include "latency/scrape/url.h"
 #include "qos/memory.h"
 #include "support/unit.h"

@@ -1,5 +1,5 @@
 #include "node/process/identity.h"
-#include "node/process/labels.h"
+#include "node/process/job_label.h"
 #include "node/process/launchers.h"
 #include "qos/memory.h"
 #include "support/scratch_tree.h"

@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "base/procfs.h"
-#include "node/kfd/errand.h"
-#include "node/kfd/publish.h"
+#include "node/kfd/kfd_publish.h"
+#include "node/kfd/kfd_reader.h"
 #include "support/unit.h"
 
 #define RING_WORDS 1024

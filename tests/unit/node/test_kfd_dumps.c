@@ -1,10 +1,10 @@
 /* The parsers of mqds, rls and hqds, and the decoding of descriptors. */
 #include <stdio.h>
 
-#include "node/kfd/hqds.h"
-#include "node/kfd/mqd.h"
-#include "node/kfd/mqds.h"
-#include "node/kfd/rls.h"
+#include "node/kfd/hqds_parse.h"
+#include "node/kfd/mqd_decode.h"
+#include "node/kfd/mqds_parse.h"
+#include "node/kfd/rls_parse.h"
 #include "qos/memory.h"
 #include "support/unit.h"
 

@@ -1,6 +1,6 @@
 /* What is kept of a descriptor between reads. */
-#include "node/kfd/kept_mqd.h"
-#include "node/kfd/mqd_copy.h"
+#include "node/kfd/mqd_cache.h"
+#include "node/kfd/mqd_export.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 #include "support/unit.h"

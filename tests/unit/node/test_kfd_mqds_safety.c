@@ -1,6 +1,6 @@
 /* The guard on mqds, and the states that follow from a queue's indices. */
 
-#include "node/kfd/guard.h"
+#include "node/kfd/mqds_safety.h"
 #include "qos/memory.h"
 #include "support/unit.h"
 

@@ -5,9 +5,9 @@
 #include <json.h>
 
 #include "base/files.h"
-#include "node/kfd/hqds.h"
-#include "node/kfd/mqds.h"
-#include "node/kfd/rls.h"
+#include "node/kfd/hqds_parse.h"
+#include "node/kfd/mqds_parse.h"
+#include "node/kfd/rls_parse.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "support/unit.h"

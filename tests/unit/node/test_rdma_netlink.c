@@ -6,7 +6,7 @@
 #include "node/rdma/qp_table.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
-#include "support/source_bench.h"
+#include "support/source_fixture.h"
 #include "support/unit.h"
 
 #define SEQUENCE 7

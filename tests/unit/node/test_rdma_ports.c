@@ -1,6 +1,6 @@
 #include "node/rdma/rdma_source.h"
 #include "qos/memory.h"
-#include "support/source_bench.h"
+#include "support/source_fixture.h"
 #include "support/unit.h"
 
 #define PORT "sys/class/infiniband/mlx5_2/ports/1/"

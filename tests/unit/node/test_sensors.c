@@ -1,5 +1,5 @@
-#include "node/sensors/device.h"
-#include "support/source_bench.h"
+#include "node/sensors/sensors_source.h"
+#include "support/source_fixture.h"
 #include "support/unit.h"
 
 #define PCI "0000:0a:00.0"

@@ -1,4 +1,4 @@
-#include "support/source_bench.h"
+#include "support/source_fixture.h"
 
 #include "qos/memory.h"
 #include "snapshot/events.h"

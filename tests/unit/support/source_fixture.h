@@ -1,6 +1,6 @@
 /* Runs one source on the scratch tree. */
-#ifndef SUPPORT_SOURCE_BENCH_H
-#define SUPPORT_SOURCE_BENCH_H
+#ifndef SUPPORT_SOURCE_FIXTURE_H
+#define SUPPORT_SOURCE_FIXTURE_H
 
 #include "snapshot/source.h"
 #include "support/scratch_tree.h"

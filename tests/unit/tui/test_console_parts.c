@@ -3,10 +3,10 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "console/history.h"
 #include "qos/memory.h"
 #include "support/unit.h"
 #include "tables/columns.h"
+#include "tables/history.h"
 #include "widgets/chart.h"
 #include "widgets/layout.h"
 #include "widgets/pen.h"

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/thread.h"
-#include "console/restore.h"
+#include "screen/crash_restore.h"
 #include "support/unit.h"
 
 static void *fail_in_thread(void *crashes)

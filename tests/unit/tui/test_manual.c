@@ -6,7 +6,7 @@
 #include "base/files.h"
 #include "cli/options.h"
 #include "commands/commands.h"
-#include "console/keys.h"
+#include "keys/keys.h"
 #include "qos/limits.h"
 #include "qos/text.h"
 #include "snapshot/schema.h"

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "console/console.h"
-#include "node/kfd/mqd_copy.h"
+#include "node/kfd/mqd_export.h"
 #include "qos/memory.h"
 #include "snapshot/draft.h"
 #include "support/unit.h"
