@@ -88,7 +88,7 @@ static int run(struct arguments *arguments, struct settings *settings, struct er
 /* A reader that has had enough, such as head, is no failure. */
 static bool flush_output(struct error *error)
 {
-	int failure = outcome_flush();
+	int failure = output_flush();
 
 	if (!failure || failure == EPIPE)
 		return true;

@@ -12,7 +12,7 @@
 
 #define CONFIG_MAX_MIB 1
 
-struct parser {
+struct config_parser {
 	const char *path;
 	config_handler *handle;
 	void *context;
@@ -51,7 +51,7 @@ static bool parse_value(char *text, struct config_entry *entry, struct error *er
 	return true;
 }
 
-static bool parse_line(struct parser *parser, char *line, struct error *error)
+static bool parse_line(struct config_parser *parser, char *line, struct error *error)
 {
 	const char *bracket = strchr(line, ']');
 	struct config_entry entry = { 0 };
@@ -96,7 +96,7 @@ static bool check_line(const char *line, size_t length, struct error *error)
 
 static void take_line(void *context, char *line, size_t length)
 {
-	struct parser *parser = context;
+	struct config_parser *parser = context;
 
 	if (parser->failed || (check_line(line, length, parser->error) &&
 			       parse_line(parser, text_trim_pasted(line), parser->error)))
@@ -107,14 +107,14 @@ static void take_line(void *context, char *line, size_t length)
 
 bool config_read(const char *path, config_handler *handle, void *context, struct error *error)
 {
-	return config_read_open(open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY), path, handle, context,
-				error);
+	return config_read_fd(open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY), path, handle, context,
+			      error);
 }
 
-bool config_read_open(int fd, const char *path, config_handler *handle, void *context,
-		      struct error *error)
+bool config_read_fd(int fd, const char *path, config_handler *handle, void *context,
+		    struct error *error)
 {
-	struct parser parser = { path, handle, context, .error = error };
+	struct config_parser parser = { path, handle, context, .error = error };
 
 	parser.lines = (struct lines){ take_line, &parser, .limit = LIMIT_LINE_BYTES };
 	int cause = fd >= 0 && lines_read(&parser.lines, fd, CONFIG_MAX_MIB * MIB) ? 0 : errno;

@@ -2,7 +2,7 @@
 
 #include <arpa/inet.h>
 
-struct in6_addr endpoint_map(uint32_t ipv4_in_network_order)
+struct in6_addr endpoint_map_ipv4(uint32_t ipv4_in_network_order)
 {
 	return (struct in6_addr){ .s6_addr32 = { 0, 0, htonl(0xffff), ipv4_in_network_order } };
 }
@@ -13,7 +13,7 @@ bool endpoint_parse_address(const char *text, struct in6_addr *address)
 
 	if (inet_pton(AF_INET, text, &ipv4) != 1)
 		return inet_pton(AF_INET6, text, address) == 1;
-	*address = endpoint_map(ipv4.s_addr);
+	*address = endpoint_map_ipv4(ipv4.s_addr);
 	return true;
 }
 

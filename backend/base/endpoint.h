@@ -12,7 +12,7 @@ struct endpoint {
 };
 
 bool endpoint_parse_address(const char *text, struct in6_addr *address);
-struct in6_addr endpoint_map(uint32_t ipv4_in_network_order);
+struct in6_addr endpoint_map_ipv4(uint32_t ipv4_in_network_order);
 
 bool endpoint_is_loopback(const struct in6_addr *address);
 /* Whether a socket that listens at @bound takes connections to @address. */

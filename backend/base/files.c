@@ -34,7 +34,7 @@ int files_open(int folder_fd, const char *format, ...)
 	return fd;
 }
 
-DIR *files_list(int folder_fd, const char *format, ...)
+DIR *files_open_folder(int folder_fd, const char *format, ...)
 {
 	va_list arguments;
 
@@ -128,7 +128,7 @@ void files_close(int *fd)
 
 bool files_close_above(int last_kept_fd)
 {
-	DIR *open_fds = files_list(AT_FDCWD, "/proc/self/fd");
+	DIR *open_fds = files_open_folder(AT_FDCWD, "/proc/self/fd");
 	uint32_t fd;
 
 	if (!open_fds)

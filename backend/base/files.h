@@ -12,7 +12,7 @@
 
 /* Read-only. Never waits, even if a captured tree has a FIFO in a file's place. */
 PRINTF_LIKE(2) int files_open(int folder_fd, const char *format, ...);
-PRINTF_LIKE(2) DIR *files_list(int folder_fd, const char *format, ...);
+PRINTF_LIKE(2) DIR *files_open_folder(int folder_fd, const char *format, ...);
 
 /* Reads at most @size - 1 bytes and adds a NUL. Returns their number, or -1. */
 PRINTF_LIKE(4)

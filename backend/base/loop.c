@@ -7,7 +7,7 @@
 #include "base/thread.h"
 #include "qos/memory.h"
 
-struct call {
+struct loop_callback {
 	loop_handler *handle;
 	void *context;
 };
@@ -16,13 +16,13 @@ struct loop {
 	const struct clock *clock;
 	/* Side by side. A free place has a negative descriptor, which poll() skips. */
 	struct pollfd *polled;
-	struct call *watchers;
+	struct loop_callback *watchers;
 	size_t polled_count, watcher_count;
 	struct loop_timer *timers; /* soonest first */
 	uint64_t round;
 	int bell_fd;
 	pthread_mutex_t posts_lock;
-	struct call *posts;
+	struct loop_callback *posts;
 	size_t post_count;
 };
 
@@ -30,9 +30,9 @@ static void run_posts(void *context)
 {
 	struct loop *loop = context;
 
-	thread_bell_clear(loop->bell_fd);
+	thread_wakeup_clear(loop->bell_fd);
 	pthread_mutex_lock(&loop->posts_lock);
-	struct call *posts = loop->posts;
+	struct loop_callback *posts = loop->posts;
 	size_t count = loop->post_count;
 
 	loop->posts = NULL;
@@ -48,7 +48,7 @@ struct loop *loop_new(const struct clock *clock)
 	struct loop *loop = memory_alloc(1, sizeof(*loop));
 
 	loop->clock = clock;
-	loop->bell_fd = thread_bell_open();
+	loop->bell_fd = thread_wakeup_open();
 	pthread_mutex_init(&loop->posts_lock, NULL);
 	loop_watch(loop, loop->bell_fd, POLLIN, run_posts, loop);
 	return loop;
@@ -98,7 +98,7 @@ void loop_watch(struct loop *loop, int fd, short events, loop_handler *handle, v
 		(void)ARRAY_PUSH(loop->watchers, loop->watcher_count);
 	}
 	loop->polled[place] = (struct pollfd){ .fd = fd, .events = events };
-	loop->watchers[place] = (struct call){ handle, context };
+	loop->watchers[place] = (struct loop_callback){ handle, context };
 }
 
 void loop_unwatch(struct loop *loop, int fd)
@@ -132,8 +132,8 @@ void loop_arm(struct loop *loop, struct loop_timer *timer, int64_t due_ns)
 void loop_post(struct loop *loop, loop_handler *handle, void *context)
 {
 	pthread_mutex_lock(&loop->posts_lock);
-	*ARRAY_PUSH(loop->posts, loop->post_count) = (struct call){ handle, context };
-	thread_bell_ring(loop->bell_fd);
+	*ARRAY_PUSH(loop->posts, loop->post_count) = (struct loop_callback){ handle, context };
+	thread_wakeup_signal(loop->bell_fd);
 	pthread_mutex_unlock(&loop->posts_lock);
 }
 

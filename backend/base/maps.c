@@ -6,7 +6,7 @@
 #include "base/files.h"
 #include "base/lines.h"
 
-enum column {
+enum maps_column {
 	COLUMN_RANGE,
 	COLUMN_RIGHTS,
 	COLUMN_OFFSET,
@@ -14,14 +14,14 @@ enum column {
 	COLUMNS
 };
 
-struct visit {
+struct maps_visit {
 	maps_visitor *visitor;
 	void *context;
 };
 
 static void take_line(void *context, char *line, size_t length)
 {
-	const struct visit *visit = context;
+	const struct maps_visit *visit = context;
 	const char *columns[COLUMNS];
 	char *rest = NULL;
 
@@ -29,7 +29,7 @@ static void take_line(void *context, char *line, size_t length)
 		return;
 	for (size_t i = 0; i < COLUMNS; i++)
 		columns[i] = strtok_r(i ? NULL : line, " ", &rest) ?: "";
-	struct mapping mapping = {
+	struct maps_entry mapping = {
 		.start = strtoull(columns[COLUMN_RANGE], &rest, 16),
 		.offset = strtoull(columns[COLUMN_OFFSET], NULL, 16),
 		.rights = columns[COLUMN_RIGHTS],
@@ -44,7 +44,8 @@ static void take_line(void *context, char *line, size_t length)
 
 bool maps_read(int root_fd, pid_t pid, maps_visitor *visit, void *context)
 {
-	struct lines lines = { take_line, &(struct visit){ visit, context }, .limit = 8 * KIB };
+	struct lines lines = { take_line, &(struct maps_visit){ visit, context },
+			       .limit = 8 * KIB };
 	int fd = files_open(root_fd, "proc/%d/maps", pid);
 	bool is_read = fd >= 0 && lines_read(&lines, fd, LIMIT_DEBUGFS_BYTES);
 

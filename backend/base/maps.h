@@ -6,13 +6,13 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-struct mapping {
+struct maps_entry {
 	uint64_t start, end, offset;
 	const char *rights; /* "rw-s" */
 	const char *path;   /* up to its first blank; empty if there is none */
 };
 
-typedef void maps_visitor(void *context, const struct mapping *mapping);
+typedef void maps_visitor(void *context, const struct maps_entry *mapping);
 
 /* Returns whether the whole map was read. */
 bool maps_read(int root_fd, pid_t pid, maps_visitor *visit, void *context);

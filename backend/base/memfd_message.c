@@ -10,14 +10,14 @@
 
 #include "base/files.h"
 
-struct envelope {
+struct memfd_msghdr {
 	struct msghdr message;
 	struct iovec part;
 	int64_t number;
 	_Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
 };
 
-static void prepare(struct envelope *envelope, int64_t number)
+static void prepare(struct memfd_msghdr *envelope, int64_t number)
 {
 	memset(envelope, 0, sizeof(*envelope));
 	envelope->number = number;
@@ -41,9 +41,9 @@ static int wrap(const char *text)
 	return fd;
 }
 
-bool parcel_send(int socket_fd, int64_t number, const char *text)
+bool memfd_message_send(int socket_fd, int64_t number, const char *text)
 {
-	struct envelope envelope;
+	struct memfd_msghdr envelope;
 	int fd = wrap(text);
 
 	if (fd < 0)
@@ -61,9 +61,9 @@ bool parcel_send(int socket_fd, int64_t number, const char *text)
 	return is_sent;
 }
 
-bool parcel_receive(int socket_fd, struct parcel *parcel)
+bool memfd_message_receive(int socket_fd, struct memfd_message *parcel)
 {
-	struct envelope envelope;
+	struct memfd_msghdr envelope;
 	struct stat file;
 	int fd = -1;
 
@@ -81,6 +81,6 @@ bool parcel_receive(int socket_fd, struct parcel *parcel)
 		files_close(&fd);
 		return false;
 	}
-	*parcel = (struct parcel){ envelope.number, fd, (size_t)file.st_size };
+	*parcel = (struct memfd_message){ envelope.number, fd, (size_t)file.st_size };
 	return true;
 }

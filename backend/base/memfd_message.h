@@ -9,14 +9,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct parcel {
+struct memfd_message {
 	int64_t number;
 	int fd; /* the receiver closes it */
 	size_t size;
 };
 
 /* Both set errno on failure; EPIPE is the end of the connection. */
-bool parcel_send(int socket_fd, int64_t number, const char *text);
-bool parcel_receive(int socket_fd, struct parcel *parcel);
+bool memfd_message_send(int socket_fd, int64_t number, const char *text);
+bool memfd_message_receive(int socket_fd, struct memfd_message *parcel);
 
 #endif

@@ -43,7 +43,7 @@ bool procfs_read_stat(int root_fd, pid_t pid, struct procfs_stat *stat)
 	       procfs_parse_stat(text, stat);
 }
 
-bool procfs_is_same(int root_fd, struct process_id id)
+bool procfs_is_same_process(int root_fd, struct process_id id)
 {
 	struct procfs_stat stat;
 

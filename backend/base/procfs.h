@@ -17,7 +17,7 @@ bool procfs_parse_stat(const char *text, struct procfs_stat *stat);
 bool procfs_read_stat(int root_fd, pid_t pid, struct procfs_stat *stat);
 
 /* Whether the pid still belongs to that process, be it a zombie. */
-bool procfs_is_same(int root_fd, struct process_id id);
+bool procfs_is_same_process(int root_fd, struct process_id id);
 
 /* The first number after "KEY:" in the status file of a process or thread. */
 bool procfs_read_status(int root_fd, pid_t pid, const char *key, int base, uint64_t *value);

@@ -15,7 +15,7 @@ static ssize_t pass_on(void *cookie, const char *bytes, size_t count)
 }
 
 /* Redirecting descriptor 2 instead would silence the other threads too. */
-void quiet_install(void)
+void stderr_filter_install(void)
 {
 	if (real_stderr)
 		return;
@@ -27,12 +27,12 @@ void quiet_install(void)
 	stderr = filter;
 }
 
-void quiet_begin(void)
+void stderr_filter_mute(void)
 {
 	is_quiet = true;
 }
 
-void quiet_end(void)
+void stderr_filter_unmute(void)
 {
 	is_quiet = false;
 }

@@ -6,10 +6,10 @@
  * Replaces the stderr stream with one that can drop a thread's output. Call it before other
  * threads print. That stream has no fileno(): use STDERR_FILENO.
  */
-void quiet_install(void);
+void stderr_filter_install(void);
 
 /* Between these, what the calling thread prints to stderr is dropped. */
-void quiet_begin(void);
-void quiet_end(void);
+void stderr_filter_mute(void);
+void stderr_filter_unmute(void);
 
 #endif

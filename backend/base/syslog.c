@@ -24,7 +24,7 @@ static int deliver(int type, const char *line, size_t size)
 	return cause;
 }
 
-void logger_send(int priority, const char *format, ...)
+void syslog_send(int priority, const char *format, ...)
 {
 	char line[LINE_SIZE];
 	va_list arguments;

@@ -8,6 +8,6 @@
 
 /* From any thread. The facility is daemon. */
 PRINTF_LIKE(2)
-void logger_send(int priority, const char *format, ...);
+void syslog_send(int priority, const char *format, ...);
 
 #endif

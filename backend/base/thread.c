@@ -54,7 +54,7 @@ bool thread_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t
 	return pthread_cond_timedwait(condition, lock, &deadline) == 0;
 }
 
-int thread_bell_open(void)
+int thread_wakeup_open(void)
 {
 	int fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 
@@ -63,12 +63,12 @@ int thread_bell_open(void)
 	return fd;
 }
 
-void thread_bell_ring(int fd)
+void thread_wakeup_signal(int fd)
 {
 	eventfd_write(fd, 1);
 }
 
-void thread_bell_clear(int fd)
+void thread_wakeup_clear(int fd)
 {
 	eventfd_t rings;
 

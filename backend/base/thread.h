@@ -14,8 +14,8 @@ void thread_init_condition(pthread_cond_t *condition);
 bool thread_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline_ns);
 
 /* A descriptor that one thread makes readable for another's poll(). */
-int thread_bell_open(void);
-void thread_bell_ring(int fd);
-void thread_bell_clear(int fd);
+int thread_wakeup_open(void);
+void thread_wakeup_signal(int fd);
+void thread_wakeup_clear(int fd);
 
 #endif

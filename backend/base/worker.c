@@ -70,12 +70,12 @@ void worker_begin(struct worker *worker)
 	pthread_cond_broadcast(&worker->changed);
 }
 
-bool worker_wait(struct worker *worker, int64_t patience_ns)
+bool worker_wait(struct worker *worker, int64_t timeout_ns)
 {
-	int64_t deadline_ns = clock_now_ns(&system_clock) + patience_ns;
+	int64_t deadline_ns = clock_now_ns(&system_clock) + timeout_ns;
 
 	pthread_mutex_lock(&worker->lock);
-	while (worker->busy && patience_ns > 0 &&
+	while (worker->busy && timeout_ns > 0 &&
 	       thread_wait_until(&worker->changed, &worker->lock, deadline_ns))
 		;
 	bool is_idle = !worker->busy;

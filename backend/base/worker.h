@@ -15,8 +15,8 @@ struct worker *worker_new(const char *name, void (*run)(void *state), void (*rel
 /* Begins one run. The worker must be idle. */
 void worker_begin(struct worker *worker);
 
-/* Waits up to @patience_ns, which may be 0, and returns whether the worker is idle. */
-bool worker_wait(struct worker *worker, int64_t patience_ns);
+/* Waits up to @timeout_ns, which may be 0, and returns whether the worker is idle. */
+bool worker_wait(struct worker *worker, int64_t timeout_ns);
 
 /*
  * Never waits: a run in progress goes on, and releases the state when it ends. So the state must

@@ -23,7 +23,7 @@ struct listed_input {
 struct latency {
 	struct source source;
 	struct input_context context;
-	struct objectives objectives;
+	struct slo_tracker slo_tracker;
 	struct listed_input *inputs;
 	size_t input_count;
 
@@ -38,15 +38,16 @@ bool latency_check_source(const char *text, struct error *error)
 	if (!*text)
 		return error_set(error, STATUS_USAGE,
 				 "it is empty; name a URL, a file, a FIFO or -");
-	return !url_is_meant(text) || url_parse(text, &url, error);
+	return !url_looks_like_url(text) || url_parse(text, &url, error);
 }
 
 bool latency_check_metric(const char *text, struct error *error)
 {
-	struct catalog *catalog = catalog_new(&(struct text_list){ (char **)&text, 1 }, error);
-	bool is_good = catalog != NULL;
+	struct known_metrics *known =
+		known_metrics_new(&(struct text_list){ (char **)&text, 1 }, error);
+	bool is_good = known != NULL;
 
-	catalog_free(catalog);
+	known_metrics_free(known);
 	return is_good;
 }
 
@@ -71,8 +72,8 @@ static struct latency_input *open_input(struct latency *latency, const char *tex
 			  "latencies in, or name a file");
 		return NULL;
 	}
-	if (!url_is_meant(text) || !url_parse(text, &url, error))
-		return line_input_open(&latency->context, text, error);
+	if (!url_looks_like_url(text) || !url_parse(text, &url, error))
+		return log_input_open(&latency->context, text, error);
 	/* They differ only in what is hidden. */
 	if (find_input(latency, url.shown))
 		text_append(url.shown, sizeof(url.shown), "#%zu", latency->input_count + 1);
@@ -121,9 +122,9 @@ static void set_source(struct snapshot *draft, const char *name, const struct in
 			 health->reason[0] ? health->reason : NULL);
 }
 
-static void collect(struct latency *latency, int64_t patience_ns)
+static void collect(struct latency *latency, int64_t timeout_ns)
 {
-	int64_t deadline_ns = clock_now_ns(&system_clock) + patience_ns;
+	int64_t deadline_ns = clock_now_ns(&system_clock) + timeout_ns;
 
 	for_each(listed, latency->inputs, latency->input_count)
 		if (listed->input->begin)
@@ -144,7 +145,7 @@ static bool has_observed(const struct latency *latency, const struct snapshot *d
 
 /* Each input is listed as "latency:NAME", and "latency" is as good as the best of all. */
 static struct input_health report_inputs(const struct latency *latency, struct snapshot *draft,
-					 const struct round *round)
+					 const struct sample_request *round)
 {
 	struct input_health best = {
 		.reason = "no latency source; add --latency with the service's /metrics URL or a "
@@ -167,7 +168,7 @@ static struct input_health report_inputs(const struct latency *latency, struct s
 
 static void remark_on_objectives(const struct latency *latency, struct snapshot *draft)
 {
-	const struct slo *slo = objectives_unmeasured(&latency->objectives, draft);
+	const struct slo *slo = slo_tracker_find_unmeasured(&latency->slo_tracker, draft);
 
 	if (slo)
 		draft_set_source(draft, "slo", SOURCE_UNAVAILABLE, (struct opt_int){ 0 },
@@ -175,25 +176,25 @@ static void remark_on_objectives(const struct latency *latency, struct snapshot 
 					      "no source gives %s, so %s is not checked; give "
 					      "--slo a metric that is shown",
 					      enum_word(&metric_names, slo->metric),
-					      slo_describe(slo).text));
+					      slo_format(slo).text));
 }
 
-static void fill(struct source *source, struct snapshot *draft, const struct round *round)
+static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
 {
 	struct latency *latency = CONTAINER_OF(source, struct latency, source);
 	const struct input_context *context = &latency->context;
 
 	add_wanted(latency);
-	collect(latency, round->patience_ns);
-	store_report(context->store, round->now_ns, &latency->objectives, draft);
+	collect(latency, round->timeout_ns);
+	store_report(context->store, round->now_ns, &latency->slo_tracker, draft);
 	struct input_health best = report_inputs(latency, draft, round);
 
 	set_source(draft, SOURCE_NAME, &best);
 	if (best.state == SOURCE_OK)
 		remark_on_objectives(latency, draft);
 	if (!context->covers_all)
-		objectives_announce(&latency->objectives, draft, context->source->events,
-				    round->now_ns);
+		slo_tracker_announce(&latency->slo_tracker, draft, context->source->events,
+				     round->now_ns);
 }
 
 static void close_latency(struct source *source)
@@ -208,14 +209,14 @@ static void close_latency(struct source *source)
 		free(*text);
 	free(latency->wanted.items);
 	free(latency->inputs);
-	objectives_release(&latency->objectives);
+	slo_tracker_release(&latency->slo_tracker);
 	store_free(latency->context.store);
 	pthread_mutex_destroy(&latency->lock);
 	free(latency);
 }
 
-struct latency *latency_open(const struct source_context *context, struct spans *spans,
-			     struct error *error)
+struct latency *latency_open(const struct source_context *context,
+			     struct hold_history *hold_history, struct error *error)
 {
 	const struct settings *settings = context->settings;
 	struct latency *latency = memory_alloc(1, sizeof(*latency));
@@ -225,11 +226,11 @@ struct latency *latency_open(const struct source_context *context, struct spans 
 	latency->source = (struct source){ fill, close_latency };
 	latency->context = (struct input_context){
 		.source = context,
-		.store = store_new(spans, covers_all ? TIME_NEVER : settings->window_ns),
+		.store = store_new(hold_history, covers_all ? TIME_NEVER : settings->window_ns),
 		.covers_all = covers_all,
 	};
-	bool is_good = slo_parse_all(&settings->slo, &latency->objectives.slos,
-				     &latency->objectives.count, error);
+	bool is_good = slo_parse_all(&settings->slo, &latency->slo_tracker.slos,
+				     &latency->slo_tracker.count, error);
 
 	for_each(text, settings->latency.items, settings->latency.count)
 		is_good = is_good && add_input(latency, *text, error);
@@ -253,7 +254,7 @@ struct source *latency_source(struct latency *latency)
 	return &latency->source;
 }
 
-void latency_add(struct latency *latency, const char *text)
+void latency_add_input(struct latency *latency, const char *text)
 {
 	pthread_mutex_lock(&latency->lock);
 	*ARRAY_PUSH(latency->wanted.items, latency->wanted.count) = memory_copy_text(text);
@@ -264,9 +265,11 @@ void latency_add(struct latency *latency, const char *text)
 void latency_observe(struct latency *latency, const char *source, enum metric metric,
 		     int64_t end_ns, double ms)
 {
-	if (ms >= 0 && ms <= AMOUNT_LONGEST_MS)
-		store_add(latency->context.store, source, metric,
-			  (struct period){ true, end_ns - (int64_t)(ms * NS_PER_MS), end_ns }, ms);
+	if (ms >= 0 && ms <= VALUE_LONGEST_MS)
+		store_add(
+			latency->context.store, source, metric,
+			(struct sample_period){ true, end_ns - (int64_t)(ms * NS_PER_MS), end_ns },
+			ms);
 }
 
 void latency_observe_in_flight(struct latency *latency, const char *source, int64_t count)

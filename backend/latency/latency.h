@@ -6,8 +6,8 @@
 #include "snapshot/source.h"
 
 /* @spans must outlive it. */
-struct latency *latency_open(const struct source_context *context, struct spans *spans,
-			     struct error *error);
+struct latency *latency_open(const struct source_context *context,
+			     struct hold_history *hold_history, struct error *error);
 
 struct control;
 struct governor;
@@ -16,7 +16,7 @@ struct governor;
 void latency_connect(struct latency *latency, struct control *control, struct governor *governor);
 
 /* From any thread: one more --latency SOURCE. The outcome is an event. */
-void latency_add(struct latency *latency, const char *text);
+void latency_add_input(struct latency *latency, const char *text);
 
 /* It must run after the source that records the spans. Closing it closes @latency. */
 struct source *latency_source(struct latency *latency);

@@ -16,17 +16,17 @@
 #include "qos/text.h"
 #include "snapshot/events.h"
 
-#define CONSOLE_PATIENCE_NS (100 * NS_PER_MS)
+#define CONSOLE_TIMEOUT_NS (100 * NS_PER_MS)
 /* Longer than the 9 s for which a failing preemption can hold the driver's locks. */
-#define REPORT_PATIENCE_NS (12 * NS_PER_S)
-#define ACT_PATIENCE_NS (2 * NS_PER_S)
+#define REPORT_TIMEOUT_NS (12 * NS_PER_S)
+#define ACT_TIMEOUT_NS (2 * NS_PER_S)
 /* Rates need two samples, so the second comes early. */
 #define SECOND_SAMPLE_NS (300 * NS_PER_MS)
 /* Events in a burst share a snapshot. */
 #define SHORTEST_INTERVAL_NS (30 * NS_PER_MS)
 
 struct monitor {
-	struct assembly assembly;
+	struct wiring wiring;
 	pthread_t control_thread, sampler_thread;
 	bool has_sampler;
 	atomic_bool control_stopping;
@@ -55,7 +55,7 @@ static void *run_control(void *argument)
 	struct monitor *monitor = argument;
 
 	while (!monitor->control_stopping)
-		loop_run_once(monitor->assembly.loop, TIME_NEVER);
+		loop_run_once(monitor->wiring.loop, TIME_NEVER);
 	return NULL;
 }
 
@@ -67,8 +67,8 @@ static void stop_control(void *context)
 
 static void release(struct monitor *monitor)
 {
-	assemble_close(&monitor->assembly);
-	events_free(monitor->assembly.context.events);
+	wiring_close(&monitor->wiring);
+	events_free(monitor->wiring.context.events);
 	snapshot_release(monitor->offered);
 	close(monitor->bell_fd);
 	pthread_cond_destroy(&monitor->changed);
@@ -83,14 +83,14 @@ struct monitor *monitor_open(const struct settings *settings, enum monitor_mode 
 
 	pthread_mutex_init(&monitor->lock, NULL);
 	thread_init_condition(&monitor->changed);
-	monitor->bell_fd = thread_bell_open();
-	monitor->assembly.context = (struct source_context){
+	monitor->bell_fd = thread_wakeup_open();
+	monitor->wiring.context = (struct source_context){
 		.settings = settings,
 		.clock = clock,
 		.mode = mode,
 		.events = events_new(clock, wake_sampler, monitor),
 	};
-	if (!assemble_open(&monitor->assembly, error)) {
+	if (!wiring_open(&monitor->wiring, error)) {
 		release(monitor);
 		return NULL;
 	}
@@ -106,7 +106,7 @@ void monitor_close(struct monitor *monitor)
 	pthread_mutex_unlock(&monitor->lock);
 	if (monitor->has_sampler)
 		pthread_join(monitor->sampler_thread, NULL);
-	loop_post(monitor->assembly.loop, stop_control, monitor);
+	loop_post(monitor->wiring.loop, stop_control, monitor);
 	pthread_join(monitor->control_thread, NULL);
 	release(monitor);
 }
@@ -114,18 +114,18 @@ void monitor_close(struct monitor *monitor)
 static int64_t patience_of(enum monitor_mode mode)
 {
 	if (mode == MONITOR_CONSOLE || mode == MONITOR_SERVE)
-		return CONSOLE_PATIENCE_NS;
-	return mode == MONITOR_REPORT ? REPORT_PATIENCE_NS : ACT_PATIENCE_NS;
+		return CONSOLE_TIMEOUT_NS;
+	return mode == MONITOR_REPORT ? REPORT_TIMEOUT_NS : ACT_TIMEOUT_NS;
 }
 
 static const struct snapshot *sample(struct monitor *monitor, bool takes_events)
 {
-	struct assembly *assembly = &monitor->assembly;
-	const struct source_context *context = &assembly->context;
+	struct wiring *wiring = &monitor->wiring;
+	const struct source_context *context = &wiring->context;
 	struct snapshot *draft = draft_new();
-	struct round round = {
+	struct sample_request round = {
 		.now_ns = clock_now_ns(context->clock),
-		.patience_ns = patience_of(context->mode),
+		.timeout_ns = patience_of(context->mode),
 		.details = monitor->details,
 		.inspected = monitor->inspected,
 	};
@@ -137,11 +137,11 @@ static const struct snapshot *sample(struct monitor *monitor, bool takes_events)
 	else if (files_read(context->root_fd, system.nodename, sizeof(system.nodename),
 			    "proc/sys/kernel/hostname") > 0)
 		draft->host = arena_text(draft->arena, text_trim(system.nodename));
-	for_each(source, assembly->sources, assembly->source_count)
+	for_each(source, wiring->sources, wiring->source_count)
 		(*source)->fill(*source, draft, &round);
 	if (takes_events)
 		events_move_to(context->events, draft);
-	assemble_observe(assembly, draft);
+	wiring_observe(wiring, draft);
 	return draft;
 }
 
@@ -149,8 +149,8 @@ static const struct snapshot *sample_and_record(struct monitor *monitor, bool ta
 {
 	const struct snapshot *snapshot = sample(monitor, takes_events);
 
-	if (monitor->assembly.recorder)
-		recorder_add(monitor->assembly.recorder, snapshot);
+	if (monitor->wiring.recorder)
+		recorder_add(monitor->wiring.recorder, snapshot);
 	return snapshot;
 }
 
@@ -166,7 +166,7 @@ void monitor_warm_up(struct monitor *monitor)
 
 bool monitor_flush(struct monitor *monitor, struct error *error)
 {
-	return !monitor->assembly.recorder || recorder_flush(monitor->assembly.recorder, error);
+	return !monitor->wiring.recorder || recorder_flush(monitor->wiring.recorder, error);
 }
 
 /* Control needs fresh data even while nobody takes it; events then wait for a later snapshot. */
@@ -181,7 +181,7 @@ static void sample_and_offer(struct monitor *monitor)
 	pthread_mutex_lock(&monitor->lock);
 	if (is_wanted) {
 		monitor->offered = snapshot;
-		thread_bell_ring(monitor->bell_fd);
+		thread_wakeup_signal(monitor->bell_fd);
 	} else {
 		snapshot_release(snapshot);
 	}
@@ -190,7 +190,7 @@ static void sample_and_offer(struct monitor *monitor)
 static void *run_sampler(void *argument)
 {
 	struct monitor *monitor = argument;
-	int64_t refresh_ns = monitor->assembly.context.settings->refresh_ns;
+	int64_t refresh_ns = monitor->wiring.context.settings->refresh_ns;
 	int64_t due_ns = clock_now_ns(&system_clock) + MIN(refresh_ns, SECOND_SAMPLE_NS);
 
 	pthread_mutex_lock(&monitor->lock);
@@ -218,13 +218,13 @@ int monitor_start(struct monitor *monitor)
 	return monitor->bell_fd;
 }
 
-const struct snapshot *monitor_take(struct monitor *monitor)
+const struct snapshot *monitor_next_snapshot(struct monitor *monitor)
 {
 	pthread_mutex_lock(&monitor->lock);
 	const struct snapshot *snapshot = monitor->offered;
 
 	monitor->offered = NULL;
-	thread_bell_clear(monitor->bell_fd);
+	thread_wakeup_clear(monitor->bell_fd);
 	if (monitor->woken)
 		pthread_cond_signal(&monitor->changed);
 	pthread_mutex_unlock(&monitor->lock);
@@ -242,5 +242,5 @@ void monitor_set_detail(struct monitor *monitor, unsigned details, pid_t inspect
 
 void monitor_act(struct monitor *monitor, const struct action *action)
 {
-	assemble_act(&monitor->assembly, action);
+	wiring_act(&monitor->wiring, action);
 }

@@ -4,7 +4,7 @@
 
 #define RATE_INTERVAL_MS 300
 
-const struct snapshot *glance_take(const struct settings *settings, enum monitor_mode mode,
+const struct snapshot *sample_once(const struct settings *settings, enum monitor_mode mode,
 				   unsigned details, struct error *error)
 {
 	const struct settings passive = {

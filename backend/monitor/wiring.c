@@ -22,10 +22,10 @@
 #include "qos/memory.h"
 
 /* Returns false for a source that failed to open. */
-static bool add(struct assembly *assembly, struct source *source)
+static bool add(struct wiring *wiring, struct source *source)
 {
 	if (source)
-		*ARRAY_PUSH(assembly->sources, assembly->source_count) = source;
+		*ARRAY_PUSH(wiring->sources, wiring->source_count) = source;
 	return source != NULL;
 }
 
@@ -43,79 +43,78 @@ static bool open_root(struct source_context *context, struct error *error)
 }
 
 /* The kernel's side: KFD, sensors, identities and RDMA. */
-static bool open_node(struct assembly *assembly, struct error *error)
+static bool open_node(struct wiring *wiring, struct error *error)
 {
-	struct source_context *context = &assembly->context;
+	struct source_context *context = &wiring->context;
 
 	if (!open_root(context, error))
 		return false;
 	if (context->mode == MONITOR_RESCUE) {
-		add(assembly, roster_source_open(context));
+		add(wiring, pid_list_source_open(context));
 	} else {
-		if (!add(assembly, kfd_source_open(context, error)))
+		if (!add(wiring, kfd_source_open(context, error)))
 			return false;
-		add(assembly, device_source_open(context));
-		add(assembly, rdma_source_open(context));
+		add(wiring, sensors_source_open(context));
+		add(wiring, rdma_source_open(context));
 	}
-	add(assembly, identity_source_open(context));
+	add(wiring, identity_source_open(context));
 	if (context->is_live)
-		assembly->holders = holders_create(assembly->loop);
+		wiring->holders = holders_create(wiring->loop);
 	return true;
 }
 
-static bool open_demo(struct assembly *assembly)
+static bool open_demo(struct wiring *wiring)
 {
-	assembly->demo = demo_new(assembly->loop, assembly->context.settings);
-	assembly->context.settings = demo_settings(assembly->demo);
-	assembly->holders = demo_holders_create(assembly->demo);
-	return add(assembly, demo_source_open(assembly->demo));
+	wiring->demo = demo_new(wiring->loop, wiring->context.settings);
+	wiring->context.settings = demo_settings(wiring->demo);
+	wiring->holders = demo_holders_create(wiring->demo);
+	return add(wiring, demo_source_open(wiring->demo));
 }
 
-static bool open_control(struct assembly *assembly, struct error *error)
+static bool open_control(struct wiring *wiring, struct error *error)
 {
-	assembly->control = control_open(&assembly->context, assembly->loop, assembly->holders,
-					 assembly->spans, error);
-	return assembly->control && add(assembly, control_source_open(assembly->control));
+	wiring->control = control_open(&wiring->context, wiring->loop, wiring->holders,
+				       wiring->hold_history, error);
+	return wiring->control && add(wiring, annotate_source_open(wiring->control));
 }
 
-static bool open_governor(struct assembly *assembly, struct error *error)
+static bool open_governor(struct wiring *wiring, struct error *error)
 {
-	assembly->governor = governor_open(assembly->control, error);
-	return assembly->governor && add(assembly, governor_source_open(assembly->governor));
+	wiring->governor = governor_open(wiring->control, error);
+	return wiring->governor && add(wiring, governor_source_open(wiring->governor));
 }
 
-static bool open_steering(struct assembly *assembly, struct error *error)
+static bool open_steering(struct wiring *wiring, struct error *error)
 {
-	assembly->steering =
-		steering_open(&assembly->context, assembly->loop, assembly->governor, error);
-	if (assembly->steering)
-		control_watch_resumes(assembly->control, steering_note_resume, assembly->steering);
-	return assembly->steering != NULL;
+	wiring->admin = admin_open(&wiring->context, wiring->loop, wiring->governor, error);
+	if (wiring->admin)
+		control_watch_resumes(wiring->control, admin_note_resume, wiring->admin);
+	return wiring->admin != NULL;
 }
 
 /* After control, which records the spans. */
-static bool open_latency(struct assembly *assembly, struct error *error)
+static bool open_latency(struct wiring *wiring, struct error *error)
 {
-	if (assembly->context.mode == MONITOR_ACT || assembly->context.mode == MONITOR_RESCUE)
+	if (wiring->context.mode == MONITOR_ACT || wiring->context.mode == MONITOR_RESCUE)
 		return true;
-	assembly->latency = latency_open(&assembly->context, assembly->spans, error);
-	if (assembly->latency)
-		latency_connect(assembly->latency, assembly->control, assembly->governor);
-	if (assembly->latency && assembly->demo)
-		demo_service_start(assembly->demo, assembly->governor, assembly->latency);
-	return assembly->latency && add(assembly, latency_source(assembly->latency));
+	wiring->latency = latency_open(&wiring->context, wiring->hold_history, error);
+	if (wiring->latency)
+		latency_connect(wiring->latency, wiring->control, wiring->governor);
+	if (wiring->latency && wiring->demo)
+		demo_service_start(wiring->demo, wiring->governor, wiring->latency);
+	return wiring->latency && add(wiring, latency_source(wiring->latency));
 }
 
 /* After all that describes a process. */
-static bool open_changes(struct assembly *assembly)
+static bool open_changes(struct wiring *wiring)
 {
-	return assembly->context.mode == MONITOR_ACT || assembly->context.mode == MONITOR_RESCUE ||
-	       add(assembly, changes_source_open(assembly->context.events));
+	return wiring->context.mode == MONITOR_ACT || wiring->context.mode == MONITOR_RESCUE ||
+	       add(wiring, changes_source_open(wiring->context.events));
 }
 
-static bool open_recorder(struct assembly *assembly, struct error *error)
+static bool open_recorder(struct wiring *wiring, struct error *error)
 {
-	const struct source_context *context = &assembly->context;
+	const struct source_context *context = &wiring->context;
 
 	if (!context->settings->record || context->mode == MONITOR_ACT ||
 	    context->mode == MONITOR_RESCUE)
@@ -123,80 +122,79 @@ static bool open_recorder(struct assembly *assembly, struct error *error)
 	/* A capture does not belong in this node's recording. */
 	if (context->settings->root && context->settings->record_is_configured)
 		return true;
-	assembly->recorder = recorder_open(context, error);
-	return assembly->recorder && add(assembly, recorder_source(assembly->recorder));
+	wiring->recorder = recorder_open(context, error);
+	return wiring->recorder && add(wiring, recorder_source(wiring->recorder));
 }
 
-static bool open_gate(struct assembly *assembly, struct error *error)
+static bool open_gate(struct wiring *wiring, struct error *error)
 {
-	struct gate_parts parts = { &assembly->context, assembly->loop, assembly->control,
-				    assembly->governor, assembly->latency };
+	struct gate_parts parts = { &wiring->context, wiring->loop, wiring->control,
+				    wiring->governor, wiring->latency };
 
-	return add(assembly, gate_source_open(parts, error));
+	return add(wiring, gate_source_open(parts, error));
 }
 
-bool assemble_open(struct assembly *assembly, struct error *error)
+bool wiring_open(struct wiring *wiring, struct error *error)
 {
-	assembly->context.root_fd = -1;
-	assembly->loop = loop_new(assembly->context.clock);
-	assembly->spans = spans_new();
-	if (assembly->context.settings->demo ? !open_demo(assembly) : !open_node(assembly, error))
+	wiring->context.root_fd = -1;
+	wiring->loop = loop_new(wiring->context.clock);
+	wiring->hold_history = hold_history_new();
+	if (wiring->context.settings->demo ? !open_demo(wiring) : !open_node(wiring, error))
 		return false;
-	return open_control(assembly, error) && open_governor(assembly, error) &&
-	       open_steering(assembly, error) && open_latency(assembly, error) &&
-	       open_gate(assembly, error) && add(assembly, steering_source(assembly->steering)) &&
-	       open_changes(assembly) && open_recorder(assembly, error) &&
-	       (steering_is_following(assembly->steering) ||
-		governor_start(assembly->governor, error));
+	return open_control(wiring, error) && open_governor(wiring, error) &&
+	       open_steering(wiring, error) && open_latency(wiring, error) &&
+	       open_gate(wiring, error) && add(wiring, admin_source(wiring->admin)) &&
+	       open_changes(wiring) && open_recorder(wiring, error) &&
+	       (admin_is_following(wiring->admin) || governor_start(wiring->governor, error));
 }
 
-void assemble_close(struct assembly *assembly)
+void wiring_close(struct wiring *wiring)
 {
 	/* Scrapers have threads of their own, which would go on posting to the governor. */
-	if (assembly->latency)
-		latency_connect(assembly->latency, NULL, NULL);
+	if (wiring->latency)
+		latency_connect(wiring->latency, NULL, NULL);
 	/* What is still posted points at the parts. */
-	loop_flush(assembly->loop);
-	if (assembly->demo)
-		demo_service_stop(assembly->demo);
-	while (assembly->source_count) {
-		struct source *source = assembly->sources[--assembly->source_count];
+	loop_flush(wiring->loop);
+	if (wiring->demo)
+		demo_service_stop(wiring->demo);
+	while (wiring->source_count) {
+		struct source *source = wiring->sources[--wiring->source_count];
 
 		if (source->close)
 			source->close(source);
 	}
-	free(assembly->sources);
-	if (assembly->governor)
-		governor_close(assembly->governor);
-	if (assembly->control)
-		control_close(assembly->control);
-	if (assembly->holders)
-		assembly->holders->ops->destroy(assembly->holders);
-	if (assembly->steering)
-		steering_close(assembly->steering);
+	free(wiring->sources);
+	if (wiring->governor)
+		governor_close(wiring->governor);
+	if (wiring->control)
+		control_close(wiring->control);
+	if (wiring->holders)
+		wiring->holders->ops->destroy(wiring->holders);
+	if (wiring->admin)
+		admin_close(wiring->admin);
 	/* After the holds have ended: that is an event, and must not wait for a disk. */
-	if (assembly->recorder)
-		recorder_close(assembly->recorder);
-	if (assembly->demo)
-		demo_free(assembly->demo);
-	spans_free(assembly->spans);
-	loop_free(assembly->loop);
-	files_close(&assembly->context.root_fd);
+	if (wiring->recorder)
+		recorder_close(wiring->recorder);
+	if (wiring->demo)
+		demo_free(wiring->demo);
+	hold_history_free(wiring->hold_history);
+	loop_free(wiring->loop);
+	files_close(&wiring->context.root_fd);
 }
 
-void assemble_observe(struct assembly *assembly, const struct snapshot *snapshot)
+void wiring_observe(struct wiring *wiring, const struct snapshot *snapshot)
 {
-	control_observe(assembly->control, snapshot);
-	governor_observe(assembly->governor);
-	steering_observe(assembly->steering, snapshot);
+	control_observe(wiring->control, snapshot);
+	governor_observe(wiring->governor);
+	admin_observe(wiring->admin, snapshot);
 }
 
-void assemble_act(struct assembly *assembly, const struct action *action)
+void wiring_act(struct wiring *wiring, const struct action *action)
 {
 	if (action->kind == ACTION_GOVERNOR_ON || action->kind == ACTION_GOVERNOR_OFF)
-		steering_act(assembly->steering, action);
+		admin_act(wiring->admin, action);
 	else if (action->kind == ACTION_ADD_LATENCY)
-		latency_add(assembly->latency, action->text);
+		latency_add_input(wiring->latency, action->text);
 	else
-		control_act(assembly->control, action);
+		control_act(wiring->control, action);
 }

@@ -5,7 +5,7 @@
 #include "base/loop.h"
 #include "snapshot/source.h"
 
-struct assembly {
+struct wiring {
 	struct source_context context;
 	struct loop *loop;	 /* the control thread's */
 	struct source **sources; /* in the order in which they fill a snapshot */
@@ -13,20 +13,20 @@ struct assembly {
 	struct holders *holders; /* NULL for a captured tree */
 	struct control *control;
 	struct governor *governor; /* never NULL, but off unless asked for */
-	struct steering *steering;
+	struct admin *admin;
 	struct demo *demo;
 	struct recorder *recorder; /* NULL without --record */
-	struct spans *spans;
+	struct hold_history *hold_history;
 	struct latency *latency; /* NULL under MONITOR_ACT */
 };
 
 /* Takes a zeroed @assembly whose context has all but root_fd and is_live. */
-bool assemble_open(struct assembly *assembly, struct error *error);
-/* Also after a failed assemble_open(). Nothing may be running the loop or the sources. */
-void assemble_close(struct assembly *assembly);
+bool wiring_open(struct wiring *wiring, struct error *error);
+/* Also after a failed wiring_open(). Nothing may be running the loop or the sources. */
+void wiring_close(struct wiring *wiring);
 
 /* From any thread. */
-void assemble_observe(struct assembly *assembly, const struct snapshot *snapshot);
-void assemble_act(struct assembly *assembly, const struct action *action);
+void wiring_observe(struct wiring *wiring, const struct snapshot *snapshot);
+void wiring_act(struct wiring *wiring, const struct action *action);
 
 #endif

@@ -17,12 +17,12 @@
 /* Leaves room to add and scale what a file claims without overflow. */
 #define LARGEST_INT (INT64_MAX / 4)
 
-struct reader {
+struct json_reader {
 	struct arena *arena;
 	const char *bad_key;
 };
 
-static bool read_members(struct reader *reader, const struct schema *schema, json_object *json,
+static bool read_members(struct json_reader *reader, const struct schema *schema, json_object *json,
 			 char *object);
 
 static bool read_int(json_object *json, int64_t largest, int64_t *value)
@@ -65,8 +65,8 @@ static unsigned read_word(const struct enum_names *names, const char *text)
 	return 0;
 }
 
-static bool read_string(struct reader *reader, const struct schema_field *field, const char *text,
-			void *member)
+static bool read_string(struct json_reader *reader, const struct schema_field *field,
+			const char *text, void *member)
 {
 	uint64_t address;
 
@@ -84,7 +84,7 @@ static bool read_string(struct reader *reader, const struct schema_field *field,
 	return true;
 }
 
-static char *make_array(struct reader *reader, const struct schema_field *field, char *owner,
+static char *make_array(struct json_reader *reader, const struct schema_field *field, char *owner,
 			size_t count)
 {
 	char *elements = arena_array(reader->arena, count, field->schema->size);
@@ -94,8 +94,8 @@ static char *make_array(struct reader *reader, const struct schema_field *field,
 	return elements;
 }
 
-static bool read_list(struct reader *reader, const struct schema_field *field, json_object *json,
-		      char *owner)
+static bool read_list(struct json_reader *reader, const struct schema_field *field,
+		      json_object *json, char *owner)
 {
 	size_t count = json_object_array_length(json);
 	char *elements = make_array(reader, field, owner, count);
@@ -107,8 +107,8 @@ static bool read_list(struct reader *reader, const struct schema_field *field, j
 	return true;
 }
 
-static bool read_map(struct reader *reader, const struct schema_field *field, json_object *json,
-		     char *owner)
+static bool read_map(struct json_reader *reader, const struct schema_field *field,
+		     json_object *json, char *owner)
 {
 	char *element = make_array(reader, field, owner, (size_t)json_object_object_length(json));
 
@@ -122,8 +122,8 @@ static bool read_map(struct reader *reader, const struct schema_field *field, js
 	return true;
 }
 
-static bool read_value(struct reader *reader, const struct schema_field *field, json_object *json,
-		       char *owner)
+static bool read_value(struct json_reader *reader, const struct schema_field *field,
+		       json_object *json, char *owner)
 {
 	void *member = owner + field->offset;
 	int64_t number;
@@ -168,7 +168,7 @@ static bool read_value(struct reader *reader, const struct schema_field *field, 
 	}
 }
 
-static bool read_members(struct reader *reader, const struct schema *schema, json_object *json,
+static bool read_members(struct json_reader *reader, const struct schema *schema, json_object *json,
 			 char *object)
 {
 	if (!json_object_is_type(json, json_type_object))
@@ -220,7 +220,7 @@ static json_object *parse(const char *text, size_t length, struct error *error)
 
 static bool read_snapshot(json_object *json, struct snapshot *draft, struct error *error)
 {
-	struct reader reader = { .arena = draft->arena };
+	struct json_reader reader = { .arena = draft->arena };
 
 	draft->schema = 0;
 	bool is_read = read_members(&reader, &snapshot_schema, json, (char *)draft);

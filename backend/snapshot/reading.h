@@ -23,14 +23,16 @@ struct reading {
  * Adopts a run that has ended. Returns whether the worker is idle, and so its state the caller's,
  * and @interval_ns has passed since the last run began.
  */
-bool reading_is_due(struct reading *reading, const struct round *round, int64_t interval_ns);
+bool reading_is_due(struct reading *reading, const struct sample_request *round,
+		    int64_t interval_ns);
 
 /* Begins a run, and adopts it if it ends within the round's patience. */
-void reading_begin(struct reading *reading, const struct round *round);
+void reading_begin(struct reading *reading, const struct sample_request *round);
 
 /* Whether there is no result yet, or a run has lasted @usual_ns and seconds more. */
-bool reading_is_late(const struct reading *reading, const struct round *round, int64_t usual_ns);
+bool reading_is_late(const struct reading *reading, const struct sample_request *round,
+		     int64_t usual_ns);
 
-struct opt_int reading_age_ms(const struct reading *reading, const struct round *round);
+struct opt_int reading_age_ms(const struct reading *reading, const struct sample_request *round);
 
 #endif

@@ -67,11 +67,11 @@ static const struct schema_field owner_fields[] = {
 static const struct schema owner_schema = SCHEMA(struct qp_owner, owner_fields);
 
 static const struct schema_field tally_fields[] = {
-	FIELD_WORD(struct qp_tally, state, qp_state_names),
-	FIELD(struct qp_tally, count),
-	FIELD(struct qp_tally, peak),
+	FIELD_WORD(struct qp_state_count, state, qp_state_names),
+	FIELD(struct qp_state_count, count),
+	FIELD(struct qp_state_count, peak),
 };
-static const struct schema tally_schema = SCHEMA(struct qp_tally, tally_fields);
+static const struct schema tally_schema = SCHEMA(struct qp_state_count, tally_fields);
 
 static const struct schema_field rdma_fields[] = {
 	FIELD_ARRAY(FIELD_LIST, struct rdma, ports, port_count, port_schema),

@@ -6,14 +6,14 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 
-struct allocation {
+struct snapshot_allocation {
 	struct snapshot snapshot;
 	struct arena arena;
 };
 
 struct snapshot *draft_new(void)
 {
-	struct allocation *allocation = memory_alloc(1, sizeof(*allocation));
+	struct snapshot_allocation *allocation = memory_alloc(1, sizeof(*allocation));
 
 	allocation->snapshot.schema = SNAPSHOT_SCHEMA;
 	allocation->snapshot.arena = &allocation->arena;

@@ -16,9 +16,9 @@ struct source_context {
 };
 
 /* One round of sampling. Rounds may come at any interval, down to milliseconds. */
-struct round {
+struct sample_request {
 	int64_t now_ns;
-	int64_t patience_ns; /* how long a source may wait for its workers */
+	int64_t timeout_ns; /* how long a source may wait for its workers */
 	unsigned details;
 	pid_t inspected;
 };
@@ -26,7 +26,8 @@ struct round {
 /* An implementation embeds this in its own struct. */
 struct source {
 	/* Says in draft->sources whatever it could not read, and why. */
-	void (*fill)(struct source *source, struct snapshot *draft, const struct round *round);
+	void (*fill)(struct source *source, struct snapshot *draft,
+		     const struct sample_request *round);
 	void (*close)(struct source *source); /* NULL if its owner sees to that */
 };
 

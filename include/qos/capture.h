@@ -15,8 +15,8 @@ struct capture_request {
 };
 
 struct capture_summary {
-	size_t gpus, processes, files, bytes, gaps;
-	bool stays_roots; /* the user behind sudo may not write there */
+	size_t gpus, processes, files, bytes, missing_count;
+	bool is_owned_by_root; /* the user behind sudo may not write there */
 };
 
 /* A piece that cannot be read is no failure; one that cannot be written is. */

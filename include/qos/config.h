@@ -19,7 +19,7 @@ typedef bool config_handler(void *context, const struct config_entry *entry, str
 /* Stops at the first error, and puts "FILE:LINE: " in front of it. */
 bool config_read(const char *path, config_handler *handle, void *context, struct error *error);
 /* Likewise from @fd, which it closes. A negative one stands for the failure in errno. */
-bool config_read_open(int fd, const char *path, config_handler *handle, void *context,
-		      struct error *error);
+bool config_read_fd(int fd, const char *path, config_handler *handle, void *context,
+		    struct error *error);
 
 #endif

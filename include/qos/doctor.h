@@ -23,10 +23,10 @@ struct doctor_report {
 };
 
 /* Attaches to nothing. Whatever goes wrong is a finding. */
-struct doctor_report doctor_examine(const struct doctor_request *request);
-void doctor_release(struct doctor_report *report);
+struct doctor_report doctor_run(const struct doctor_request *request);
+void doctor_report_free(struct doctor_report *report);
 
 /* One line without its newline; release it with free(). */
-char *doctor_to_json(const struct doctor_report *report);
+char *doctor_report_to_json(const struct doctor_report *report);
 
 #endif

@@ -16,6 +16,6 @@ const char *exporter_url(const struct exporter *exporter);
 void exporter_publish(struct exporter *exporter, const struct snapshot *snapshot, int64_t stale_ns);
 
 /* Call it about once a second. It replaces a helper that died or hangs, and then returns false. */
-bool exporter_tend(struct exporter *exporter, struct error *trouble);
+bool exporter_supervise(struct exporter *exporter, struct error *trouble);
 
 #endif

@@ -38,11 +38,11 @@ bool monitor_flush(struct monitor *monitor, struct error *error);
 
 /*
  * Samples in the background: at each refresh, and soon after each event. Returns a descriptor that
- * is readable while monitor_take() has something. No event is lost to a slow taker.
+ * is readable while monitor_next_snapshot() has something. No event is lost to a slow taker.
  */
 int monitor_start(struct monitor *monitor);
 /* The next snapshot or NULL. Release it, like that of monitor_sample(). */
-const struct snapshot *monitor_take(struct monitor *monitor);
+const struct snapshot *monitor_next_snapshot(struct monitor *monitor);
 
 void monitor_set_detail(struct monitor *monitor, unsigned details, pid_t inspected);
 

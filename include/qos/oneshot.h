@@ -5,7 +5,7 @@
 #include "qos/settings.h"
 #include "qos/snapshot.h"
 
-struct script_request {
+struct oneshot_request {
 	const struct settings *settings;
 	char **pids; /* as typed */
 	size_t pid_count;
@@ -18,9 +18,9 @@ struct script_request {
  * Holds every job or none. Without @program the holds stand until their deadlines. With it they
  * last while it runs, as the user behind sudo, and its status is passed on unless one ended first.
  */
-int script_suspend(const struct script_request *request, char **program, struct error *error);
+int oneshot_suspend(const struct oneshot_request *request, char **program, struct error *error);
 
 /* With no pids, resumes all. One bad pid does not keep the other jobs held. */
-int script_resume(const struct script_request *request, struct error *error);
+int oneshot_resume(const struct oneshot_request *request, struct error *error);
 
 #endif

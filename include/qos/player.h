@@ -16,10 +16,10 @@ struct player_status {
 struct player *player_open(const char *path, struct error *error);
 void player_close(struct player *player);
 
-/* When player_take() next has something: 0 for at once, or TIME_NEVER. */
+/* When player_next() next has something: 0 for at once, or TIME_NEVER. */
 int64_t player_due_ns(const struct player *player);
 /* The snapshot that is due, or NULL. With TIME_NEVER for @now_ns, simply the next. */
-const struct snapshot *player_take(struct player *player, int64_t now_ns);
+const struct snapshot *player_next(struct player *player, int64_t now_ns);
 
 struct player_status player_status(const struct player *player);
 

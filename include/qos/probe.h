@@ -11,6 +11,6 @@
 #define PROBE_MAX_ROUND_TRIPS 1000000
 
 /* Replaces this program with the one that probes and prints. Returns only if that fails. */
-void probe_launch(const struct settings *settings, struct error *error);
+void probe_exec_helper(const struct settings *settings, struct error *error);
 
 #endif

@@ -99,7 +99,7 @@ struct qp_owner {
 	const char *name;
 };
 
-struct qp_tally {
+struct qp_state_count {
 	enum qp_state state;
 	int64_t count;
 	int64_t peak; /* since the program started */
@@ -112,7 +112,7 @@ struct rdma {
 	size_t qp_count;
 	struct qp_owner *owners; /* by pid */
 	size_t owner_count;
-	struct qp_tally *tallies; /* one for each state, once QPs have been read */
+	struct qp_state_count *tallies; /* one for each state, once QPs have been read */
 	size_t tally_count;
 	bool qps_incomplete; /* there are devices whose QPs could not be read, or not yet */
 };

@@ -25,6 +25,6 @@ struct slo_text {
 };
 
 /* "p99<80ms", without the metric. */
-struct slo_text slo_describe(const struct slo *slo);
+struct slo_text slo_format(const struct slo *slo);
 
 #endif

@@ -14,7 +14,7 @@ $(eval $(call flavour,$(FUZZ_BUILD),FUZZ_CFLAGS))
 FUZZ_HELPERS := $(addprefix $(FUZZ_BUILD)/obj/tests/,fuzz/fuzz.o unit/support/scratch_tree.o)
 .SECONDARY: $(FUZZ_HELPERS) $(patsubst %.c,$(FUZZ_BUILD)/obj/%.o,$(wildcard tests/fuzz/*.c))
 
-$(FUZZ_BUILD)/fuzz_probe_exchange: $(FUZZ_BUILD)/obj/backend/helpers/verbs/handshake.o
+$(FUZZ_BUILD)/fuzz_probe_handshake: $(FUZZ_BUILD)/obj/backend/helpers/verbs/handshake.o
 $(FUZZ_BUILD)/fuzz_%: $(FUZZ_BUILD)/obj/tests/fuzz/fuzz_%.o $(FUZZ_HELPERS) \
 		$(FUZZ_BUILD)/libgputop-qos.a
 	$(CC) $(FUZZ_CFLAGS) -fsanitize=fuzzer -o $@ \

@@ -4,13 +4,13 @@
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
 	char *text = fuzz_copy(bytes, size);
-	struct steering_request request;
+	struct admin_request request;
 	pid_t pid;
-	bool is_notice = request_parse_notice(text, &pid);
+	bool is_notice = admin_notice_parse(text, &pid);
 
 	assert(!is_notice || pid >= 0);
-	if (request_parse(text, &request)) {
-		assert(!is_notice && request.pid >= 0 && request.verb <= STEERING_OFF);
+	if (admin_request_parse(text, &request)) {
+		assert(!is_notice && request.pid >= 0 && request.verb <= ADMIN_OFF);
 		fuzz_check_clean(request.who);
 	}
 	free(text);

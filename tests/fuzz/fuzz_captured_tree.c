@@ -90,7 +90,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(paths); i++)
 		update_file(i, strsep(&rest, "\f") ?: "");
-	const struct snapshot *snapshot = glance_take(&settings, MONITOR_REPORT, 0, &error);
+	const struct snapshot *snapshot = sample_once(&settings, MONITOR_REPORT, 0, &error);
 
 	if (snapshot)
 		check_round_trip(snapshot);

@@ -6,7 +6,7 @@ static void take_line(void *context, char *text, size_t length)
 	struct gate_line line;
 
 	(void)context;
-	if (!text || line_parse(text, length, &line) != LINE_STEP)
+	if (!text || gate_line_parse(text, length, &line) != GATE_LINE_STEP)
 		return;
 	assert(line.id_length && line.id >= text && line.id + line.id_length <= text + length);
 	assert(!memchr(line.id, '\0', line.id_length));

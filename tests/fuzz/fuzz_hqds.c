@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 
 	hqds_begin(&hqds);
 	fuzz_feed(&hqds.dump.lines, bytes, size);
-	dump_end(&hqds.dump);
+	hexdump_end(&hqds.dump);
 	fuzz_check_clean(hqds.dump.problem);
 	hqds_free(&hqds);
 	return 0;

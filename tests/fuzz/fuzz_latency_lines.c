@@ -4,13 +4,13 @@
 #include "latency/logs/line_formats.h"
 #include "qos/memory.h"
 
-static void take_line(void *forms, char *line, size_t length)
+static void take_line(void *formats, char *line, size_t length)
 {
-	struct line_values values = { 0 };
+	struct log_line_values values = { 0 };
 	struct error error = { 0 };
 
 	(void)length;
-	if (line && forms_parse(forms, line, &values, &error) == LINE_VALUES)
+	if (line && line_formats_parse(formats, line, &values, &error) == LOG_LINE_VALUES)
 		for_each(ms, values.ms, METRIC_COUNT)
 			assert(!ms->known || (isfinite(ms->value) && ms->value >= 0));
 	fuzz_check_clean(error.text);
@@ -18,8 +18,10 @@ static void take_line(void *forms, char *line, size_t length)
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-	struct forms forms = { 0 };
-	struct lines lines = { .handle = take_line, .context = &forms, .limit = LIMIT_LINE_BYTES };
+	struct line_formats formats = { 0 };
+	struct lines lines = { .handle = take_line,
+			       .context = &formats,
+			       .limit = LIMIT_LINE_BYTES };
 
 	fuzz_feed(&lines, bytes, size);
 	lines_finish(&lines);

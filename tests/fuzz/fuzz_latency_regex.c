@@ -9,15 +9,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
 	static char *specs[] = { "took ([0-9.]+)", "ttft_s:first=([^ ]+) ?(ms|s)?",
 				 "tpot:([0-9]+)?/(.*)" };
-	static struct patterns *patterns;
+	static struct line_regex_set *patterns;
 	char *line = fuzz_copy(bytes, size);
-	struct line_values values;
+	struct log_line_values values;
 	struct error error = { 0 };
 
 	if (!patterns)
-		patterns = memory_require(
-			patterns_compile(&(struct text_list){ specs, ARRAY_SIZE(specs) }, &error));
-	if (patterns_parse(patterns, line, &values, &error) == LINE_VALUES)
+		patterns = memory_require(line_regex_compile(
+			&(struct text_list){ specs, ARRAY_SIZE(specs) }, &error));
+	if (line_regex_parse(patterns, line, &values, &error) == LOG_LINE_VALUES)
 		for_each(ms, values.ms, METRIC_COUNT)
 			assert(!ms->known || (isfinite(ms->value) && ms->value >= 0));
 	fuzz_check_clean(error.text);

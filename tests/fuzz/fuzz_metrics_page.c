@@ -6,7 +6,7 @@
 #include "latency/store/distribution.h"
 #include "qos/memory.h"
 
-static void check(struct increase *increase)
+static void check(struct metric_increase *increase)
 {
 	struct latency_stats stats = histogram_stats(&increase->histogram);
 	struct latency_series series = { 0 };
@@ -23,42 +23,42 @@ static void check(struct increase *increase)
 	histogram_clear(&increase->histogram);
 }
 
-static void read_page(struct ledger *ledger, const struct catalog *catalog, char *bytes,
+static void read_page(struct counter_deltas *deltas, const struct known_metrics *known, char *bytes,
 		      size_t size)
 {
-	struct increase increases[METRIC_COUNT];
+	struct metric_increase increases[METRIC_COUNT];
 	struct error error = { 0 };
-	struct page_facts facts;
-	struct intake page;
+	struct scraped_page facts;
+	struct page_parser page;
 
-	intake_start(&page, catalog);
-	if (intake_feed(&page, bytes, size / 2, &error) &&
-	    intake_feed(&page, bytes + size / 2, size - size / 2, &error) &&
-	    intake_finish(&page, &error)) {
-		ledger_update(ledger, &page, &facts, increases);
+	page_parser_start(&page, known);
+	if (page_parser_feed(&page, bytes, size / 2, &error) &&
+	    page_parser_feed(&page, bytes + size / 2, size - size / 2, &error) &&
+	    page_parser_finish(&page, &error)) {
+		counter_deltas_update(deltas, &page, &facts, increases);
 		fuzz_check_clean(facts.remark);
 		for_each(increase, increases, METRIC_COUNT)
 			check(increase);
 	}
 	fuzz_check_clean(error.text);
-	intake_release(&page);
+	page_parser_release(&page);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
 	char *text = fuzz_copy(bytes, size), *named = "ttft:a";
 	struct error error;
-	struct catalog *catalog = catalog_new(&(struct text_list){ &named, 1 }, &error);
-	struct ledger ledger = { 0 };
+	struct known_metrics *known = known_metrics_new(&(struct text_list){ &named, 1 }, &error);
+	struct counter_deltas deltas = { 0 };
 
 	for (size_t start = 0, end; start < size; start = end + 1) {
 		const char *mark = memchr(text + start, '\f', size - start);
 
 		end = mark ? (size_t)(mark - text) : size;
-		read_page(&ledger, catalog, text + start, end - start);
+		read_page(&deltas, known, text + start, end - start);
 	}
-	ledger_clear(&ledger);
-	catalog_free(catalog);
+	counter_deltas_clear(&deltas);
+	known_metrics_free(known);
 	free(text);
 	return 0;
 }

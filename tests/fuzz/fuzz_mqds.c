@@ -6,7 +6,7 @@
 static void decode_in_every_layout(const struct mqds_queue *queue)
 {
 	for (enum mqd_layout layout = MQD_V9; layout <= MQD_FOREIGN; layout++) {
-		struct descriptor descriptor = {
+		struct decoded_mqd descriptor = {
 			.words = queue->words,
 			.word_count = queue->word_count,
 			.copies = queue->copies,
@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 
 	mqds_begin(&mqds);
 	fuzz_feed(&mqds.dump.lines, bytes, size);
-	dump_end(&mqds.dump);
+	hexdump_end(&mqds.dump);
 	fuzz_check_clean(mqds.dump.problem);
 	for_each(process, mqds.processes, mqds.count)
 		for_each(queue, process->queues, process->queue_count)

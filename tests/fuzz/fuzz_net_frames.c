@@ -41,21 +41,21 @@ void __wrap_net_helper_stop(struct net_helper *helper, struct error *ending)
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
 	struct error error = { 0 };
-	struct catalog *catalog = catalog_new(&(struct text_list){ 0 }, &error);
+	struct known_metrics *known = known_metrics_new(&(struct text_list){ 0 }, &error);
 	struct fetcher fetcher = { .url.target = "http://unused.invalid/", .cancel_fd = -1 };
-	struct intake page;
+	struct page_parser page;
 
 	answer = bytes;
 	answer_size = size;
-	intake_start(&page, catalog);
+	page_parser_start(&page, known);
 	if (fetcher_get(&fetcher, &page, &error))
-		intake_finish(&page, &error);
+		page_parser_finish(&page, &error);
 	else
 		assert(error.status == STATUS_FAILED);
 	assert(page.bytes <= size);
 	fuzz_check_clean(error.text);
 	fetcher_stop(&fetcher);
-	intake_release(&page);
-	catalog_free(catalog);
+	page_parser_release(&page);
+	known_metrics_free(known);
 	return 0;
 }

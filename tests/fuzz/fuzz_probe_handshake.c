@@ -2,29 +2,30 @@
 #include "helpers/verbs/handshake.h"
 
 /* Reads as the probe does. An offer that is accepted must encode to the same bytes. */
-static void receive(const uint8_t *bytes, size_t size, const struct exchange *ours, bool is_answer)
+static void receive(const uint8_t *bytes, size_t size, const struct handshake_offer *ours,
+		    bool is_answer)
 {
-	uint8_t again[EXCHANGE_MAX_BYTES];
-	struct exchange theirs;
+	uint8_t again[HANDSHAKE_MAX_BYTES];
+	struct handshake_offer theirs;
 	struct error error;
 	size_t length = 0;
 	int wanted;
 
-	while ((wanted = exchange_decode(bytes, length, ours, is_answer, &theirs, &error)) > 0) {
-		assert(length + (size_t)wanted <= EXCHANGE_MAX_BYTES);
+	while ((wanted = handshake_decode(bytes, length, ours, is_answer, &theirs, &error)) > 0) {
+		assert(length + (size_t)wanted <= HANDSHAKE_MAX_BYTES);
 		if (length == size)
 			return;
 		length = size - length < (size_t)wanted ? size : length + (size_t)wanted;
 	}
 	if (wanted == 0)
-		assert(exchange_encode(&theirs, again) == length && !memcmp(again, bytes, length));
+		assert(handshake_encode(&theirs, again) == length && !memcmp(again, bytes, length));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-	struct exchange ours = { .size = 64, .round_trips = 1000 };
+	struct handshake_offer ours = { .size = 64, .round_trips = 1000 };
 
-	for (ours.link_layer = 1; ours.link_layer <= EXCHANGE_ETHERNET; ours.link_layer++) {
+	for (ours.link_layer = 1; ours.link_layer <= HANDSHAKE_ETHERNET; ours.link_layer++) {
 		for (ours.qp_count = 1; ours.qp_count <= PROBE_MAX_QPS; ours.qp_count *= 2) {
 			receive(bytes, size, &ours, false);
 			receive(bytes, size, &ours, true);

@@ -46,15 +46,15 @@ static void read_identity(int root_fd, char *text)
 	struct process process = { .id.pid = PID, .name = "python3", .command = text };
 	struct opt_int launcher = launchers_find(&process);
 	struct procfs_stat stat;
-	struct labels labels;
+	struct job_labels labels;
 	uint64_t uid;
 
 	assert(!launcher.known || launcher.value == PID);
 	procfs_read_stat(root_fd, PID, &stat);
 	procfs_read_status(root_fd, PID, "Uid", 10, &uid);
-	enum label_kind best = labels_of(labels_choose_path(text) ?: "", &labels);
+	enum job_label_kind best = job_labels_parse(job_label_choose_cgroup(text) ?: "", &labels);
 
-	for (enum label_kind kind = 0; kind < LABEL_KINDS; kind++) {
+	for (enum job_label_kind kind = 0; kind < JOB_LABEL_KINDS; kind++) {
 		assert(kind > best || (kind == best) == (labels.text[kind][0] != '\0'));
 		fuzz_check_clean(labels.text[kind]);
 	}
@@ -65,18 +65,18 @@ static void read_maps(int root_fd)
 	struct rls_queue listed = { .write_address = 0x7ff734ebd008 };
 	struct rls_process part = { .pasid = 0x8000, .queues = &listed, .queue_count = 1 };
 	struct rls_node node = { .gpu_id = GPU_ID, .processes = &part, .process_count = 1 };
-	struct candidate candidate = { .id.pid = PID, .gpu_id = GPU_ID, .queue_count = 1 };
+	struct pasid_candidate candidate = { .id.pid = PID, .gpu_id = GPU_ID, .queue_count = 1 };
 	struct gpu gpu = { .gpu_id = known_int(GPU_ID) };
 	struct queue queue = { .gpu_id = gpu.gpu_id };
 	struct process process = { .id.pid = PID, .queues = &queue, .queue_count = 1 };
 	struct snapshot snapshot = {
 		.gpus = &gpu, .gpu_count = 1, .processes = &process, .process_count = 1
 	};
-	struct doorbell_evidence doorbells = doorbells_look(root_fd, &snapshot, 0, 60 * NS_PER_S);
+	struct doorbell_info doorbells = doorbells_find(root_fd, &snapshot, 0, 60 * NS_PER_S);
 
 	assert(doorbells.mapped + (doorbells.lacking_pid == PID) == 1);
-	owners_find(&(struct owners){ &candidate, 1 }, root_fd, true,
-		    &(struct rls){ .nodes = &node, .count = 1 });
+	pasid_owners_find(&(struct pasid_owners){ &candidate, 1 }, root_fd, true,
+			  &(struct rls){ .nodes = &node, .count = 1 });
 	assert(!part.pid || part.pid == PID);
 }
 
@@ -86,9 +86,10 @@ static void read_network(int root_fd, const char *address)
 	struct process_id candidate = { .pid = PID };
 
 	assert(endpoint_parse_address(address, &endpoint.address));
-	sockets_has_address(root_fd, PID, &endpoint.address);
-	free(sockets_listening(root_fd, PID, &endpoint).inodes);
-	free(servers_find(root_fd, 1, &endpoint, &(struct process_ids){ &candidate, 1 }).items);
+	proc_net_has_address(root_fd, PID, &endpoint.address);
+	free(proc_net_find_listeners(root_fd, PID, &endpoint).inodes);
+	free(listener_search_run(root_fd, 1, &endpoint, &(struct process_ids){ &candidate, 1 })
+		     .items);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

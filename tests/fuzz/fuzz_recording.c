@@ -11,13 +11,14 @@ static void play(struct console *console, bool is_large)
 	struct canvas canvas = { 0 };
 
 	for (size_t step = 0; step < ARRAY_SIZE(tour) + VIEW_COUNT; step++) {
-		console_advance(console, NS_PER_S);
+		screen_advance(console, NS_PER_S);
 		canvas_reset(&canvas, is_large ? 160 : 80, is_large ? 48 : 24, false);
-		console_draw(console, &canvas);
+		screen_draw(console, &canvas);
 		if (step < VIEW_COUNT)
-			console_input(console, (struct input){ .key = INPUT_TAB });
+			screen_handle_input(console, (struct input_event){ .key = INPUT_TAB });
 		else
-			console_input(console, (struct input){ .key = tour[step - VIEW_COUNT] });
+			screen_handle_input(console,
+					    (struct input_event){ .key = tour[step - VIEW_COUNT] });
 	}
 	canvas_release(&canvas);
 }

@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 
 	rls_begin(&rls);
 	fuzz_feed(&rls.dump.lines, bytes, size);
-	dump_end(&rls.dump);
+	hexdump_end(&rls.dump);
 	fuzz_check_clean(rls.dump.problem);
 	rls_free(&rls);
 	return 0;

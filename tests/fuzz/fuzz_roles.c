@@ -13,7 +13,7 @@ static int make_tree(const char *input)
 
 	scratch_tree_add_process(self, 0, "gputop-qos", "", "");
 	scratch_tree_add_process(other, 0, "gputop-qos", "", "");
-	scratch_tree_link(&(CHANNEL_FOLDER "/7-70.roles")[1], input);
+	scratch_tree_link(&(CONTROL_FOLDER "/7-70.roles")[1], input);
 	return root_fd;
 }
 
@@ -23,10 +23,11 @@ static void check_round_trip(int root_fd, const struct rules *rules)
 	struct rules again = { 0 };
 	struct error error;
 
-	assert(publication_write(root_fd, self, rules, &error));
-	assert(publication_read_all(root_fd, other, &again, &error) && again.count == rules->count);
+	assert(shared_rules_publish(root_fd, self, rules, &error));
+	assert(shared_rules_read_all(root_fd, other, &again, &error) &&
+	       again.count == rules->count);
 	for (size_t i = 0; i < again.count; i++)
-		assert(again.items[i].weight == rules->items[i].weight &&
+		assert(again.items[i].precedence == rules->items[i].precedence &&
 		       text_equal(match_text(again.items[i].match),
 				  match_text(rules->items[i].match)));
 	rules_clear(&again);
@@ -53,13 +54,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 
 	if (root_fd < 0)
 		root_fd = make_tree(input);
-	publication_read_all(root_fd, self, &rules, &error);
+	shared_rules_read_all(root_fd, self, &rules, &error);
 	fuzz_check_clean(error.text);
 	const struct rule *best = rules_decide(&rules, &process, NULL);
 
 	for_each(rule, rules.items, rules.count)
 		assert(!match_covers(rule->match, &process) ||
-		       (best && best->weight >= rule->weight));
+		       (best && best->precedence >= rule->precedence));
 	check_round_trip(root_fd, &rules);
 	rules_clear(&rules);
 	return 0;

@@ -28,7 +28,7 @@ static bool read_slo(const char *text, struct error *error)
 		return false;
 	assert(slo.metric < METRIC_COUNT && slo.percent > 0 && slo.percent < 100 &&
 	       slo.limit_ns > 0);
-	fuzz_check_clean(slo_describe(&slo).text);
+	fuzz_check_clean(slo_format(&slo).text);
 	return true;
 }
 
@@ -60,9 +60,9 @@ static bool read_url(const char *text, struct error *error)
 
 static bool read_peer(const char *text, struct error *error)
 {
-	struct peer peer = { .fd = -1 };
+	struct tcp_peer peer = { .fd = -1 };
 
-	if (!peer_parse_address(&peer, text, error))
+	if (!tcp_peer_parse_address(&peer, text, error))
 		return false;
 	assert(peer.host[0] && peer.port[0]);
 	return true;
@@ -70,7 +70,7 @@ static bool read_peer(const char *text, struct error *error)
 
 static bool read_adapter(const char *text, struct error *error)
 {
-	return adapter_parse_name(&(struct adapter){ 0 }, text, error);
+	return local_port_parse_name(&(struct local_port){ 0 }, text, error);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

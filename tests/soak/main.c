@@ -108,7 +108,7 @@ static void play(const struct plan *plan, const struct lane *lane)
 /* Nothing can open the driver while the last round's reset is under way. */
 static struct child start_bystander(const struct lane *lane)
 {
-	int64_t give_up_ns = clock_now_ns(&system_clock) + lane->patience_ns;
+	int64_t give_up_ns = clock_now_ns(&system_clock) + lane->timeout_ns;
 	struct child bystander = { 0 };
 
 	while (!bystander.pid || !node_mapped_queues(lane->gpu, bystander.pid)) {
@@ -124,7 +124,7 @@ static struct child start_bystander(const struct lane *lane)
 static _Noreturn void run_lane(unsigned index, const struct plan *plans, size_t count)
 {
 	struct lane lane = { .gpu = index % MAX(node_gpu_count(), 1U),
-			     .patience_ns = options.patience_s * NS_PER_S,
+			     .timeout_ns = options.patience_s * NS_PER_S,
 			     .tally = tally };
 	struct child bystander = start_bystander(&lane);
 

@@ -134,7 +134,7 @@ struct process_id node_identify(pid_t pid)
 
 void node_print_stacks(pid_t pid)
 {
-	DIR *threads = files_list(AT_FDCWD, "/proc/%d/task", pid);
+	DIR *threads = files_open_folder(AT_FDCWD, "/proc/%d/task", pid);
 	char stack[4096];
 	uint32_t thread;
 
@@ -148,7 +148,7 @@ void node_print_stacks(pid_t pid)
 
 unsigned node_gpu_count(void)
 {
-	DIR *gpus = files_list(AT_FDCWD, HARDWARE);
+	DIR *gpus = files_open_folder(AT_FDCWD, HARDWARE);
 	unsigned count = 0;
 
 	if (!gpus)
@@ -161,7 +161,7 @@ unsigned node_gpu_count(void)
 
 unsigned node_queues(pid_t pid)
 {
-	DIR *queues = files_list(AT_FDCWD, "/sys/class/kfd/kfd/proc/%d/queues", pid);
+	DIR *queues = files_open_folder(AT_FDCWD, "/sys/class/kfd/kfd/proc/%d/queues", pid);
 	unsigned count = 0;
 	uint32_t id;
 

@@ -19,7 +19,7 @@
 #define LOOK_US 40000
 #define CUE_LOOK_US 8000
 /* A hold with a short limit can come and go between two looks. */
-#define HELD_PATIENCE_NS (3 * NS_PER_S)
+#define HELD_TIMEOUT_NS (3 * NS_PER_S)
 
 typedef bool condition(struct round *round, struct rank *rank);
 
@@ -84,7 +84,7 @@ static void watch_bystanders(struct round *round)
 static void await(struct round *round, struct rank *rank, condition *is_met, enum verdict otherwise,
 		  const char *what)
 {
-	int64_t give_up_ns = clock_now_ns(&system_clock) + round->lane->patience_ns;
+	int64_t give_up_ns = clock_now_ns(&system_clock) + round->lane->timeout_ns;
 
 	for (;;) {
 		bool is_late = clock_now_ns(&system_clock) > give_up_ns;
@@ -142,7 +142,7 @@ static void look_at_hold(struct round *round)
 
 static void await_cue(struct round *round)
 {
-	int64_t give_up_ns = clock_now_ns(&system_clock) + round->lane->patience_ns;
+	int64_t give_up_ns = clock_now_ns(&system_clock) + round->lane->timeout_ns;
 
 	while (round->plan->cue != CUE_STARTED && !round->was_held) {
 		bool has_ended = node_has_ended(&round->claimant);
@@ -155,7 +155,7 @@ static void await_cue(struct round *round)
 		if (!round->was_seized || round->plan->way == WAY_SERVE)
 			claimant_prompt(round);
 		if (round->was_seized) {
-			give_up_ns = MIN(give_up_ns, now_ns + HELD_PATIENCE_NS);
+			give_up_ns = MIN(give_up_ns, now_ns + HELD_TIMEOUT_NS);
 			if (round->plan->cue == CUE_SEIZED || now_ns > give_up_ns)
 				return;
 		} else if (has_ended) {

@@ -31,7 +31,7 @@ struct tally {
 struct lane {
 	unsigned gpu;
 	pid_t bystander;
-	int64_t patience_ns;
+	int64_t timeout_ns;
 	struct tally *tally;
 };
 

@@ -111,7 +111,7 @@ static bool check_against_command(const struct arguments *arguments, struct erro
 	const struct invocation *invocation = &arguments->invocation;
 
 	for_each(option, arguments->options, arguments->option_count)
-		if (!options_apply_to(option->row, command->name))
+		if (!options_command_accepts(option->row, command->name))
 			return error_set(error, STATUS_USAGE,
 					 "--%s does not go with '%s'; it is for: %s",
 					 option->row->name, command->name, option->row->commands);

@@ -158,7 +158,7 @@ const struct option_row *options_nearest(const char *name)
 	return nearest;
 }
 
-bool options_apply_to(const struct option_row *row, const char *command)
+bool options_command_accepts(const struct option_row *row, const char *command)
 {
 	return !row->commands || find_word(row->commands, " ", command) >= 0;
 }

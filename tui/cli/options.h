@@ -43,10 +43,10 @@ bool options_set(struct settings *settings, const struct option_row *row, const 
 /* The row whose name is most like @name, if any is close. */
 const struct option_row *options_nearest(const char *name);
 
-bool options_apply_to(const struct option_row *row, const char *command);
+bool options_command_accepts(const struct option_row *row, const char *command);
 
 /* Whether the configuration file may set it. */
-bool options_is_key(const struct option_row *row);
+bool options_is_config_key(const struct option_row *row);
 bool options_read_config(struct settings *settings, const char *path, struct error *error);
 
 #endif

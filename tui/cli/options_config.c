@@ -5,10 +5,10 @@
 #include "qos/config.h"
 #include "qos/text.h"
 
-bool options_is_key(const struct option_row *row)
+bool options_is_config_key(const struct option_row *row)
 {
 	return !row->command_line_only &&
-	       (options_apply_to(row, "console") || options_apply_to(row, "serve"));
+	       (options_command_accepts(row, "console") || options_command_accepts(row, "serve"));
 }
 
 static bool reject_key(const char *key, struct error *error)
@@ -20,7 +20,7 @@ static bool reject_key(const char *key, struct error *error)
 			return error_set(error, STATUS_USAGE,
 					 "'%s' is not a key; give --%s on the command line", key,
 					 key);
-		if (options_is_key(row) &&
+		if (options_is_config_key(row) &&
 		    text_distance(key, row->name) < text_distance(key, nearest->name))
 			nearest = row;
 	}
@@ -38,7 +38,7 @@ static bool take_entry(void *settings, const struct config_entry *entry, struct 
 {
 	const struct option_row *row = option_rows;
 
-	while (row->name && !(options_is_key(row) && is_named(row, entry->key)))
+	while (row->name && !(options_is_config_key(row) && is_named(row, entry->key)))
 		row++;
 	if (!row->name)
 		return reject_key(entry->key, error);

@@ -12,9 +12,9 @@ static void print(void *context, const struct event *event)
 		invocation->settings->demo ? "SIMULATED: " : "", event->text);
 }
 
-struct script_request outcome_request(const struct invocation *invocation)
+struct oneshot_request output_script_request(const struct invocation *invocation)
 {
-	return (struct script_request){
+	return (struct oneshot_request){
 		.settings = invocation->settings,
 		.pids = invocation->operands,
 		.pid_count = invocation->operand_count,
@@ -23,7 +23,7 @@ struct script_request outcome_request(const struct invocation *invocation)
 	};
 }
 
-int outcome_flush(void)
+int output_flush(void)
 {
 	static int failure;
 

@@ -5,9 +5,9 @@
 #include "qos/oneshot.h"
 
 /* A request whose outcomes are printed: trouble on stderr, and the rest on stdout if it is free. */
-struct script_request outcome_request(const struct invocation *invocation);
+struct oneshot_request output_script_request(const struct invocation *invocation);
 
 /* Flushes stdout. Returns 0, or the errno of its first failure, so call it right after printing. */
-int outcome_flush(void);
+int output_flush(void);
 
 #endif

@@ -27,7 +27,7 @@ static void print_option(const struct option_row *row)
 static void print_options(const char *title, const struct command *command, bool common)
 {
 	for (const struct option_row *row = option_rows; row->name; row++) {
-		if (!row->commands != common || !options_apply_to(row, command->name))
+		if (!row->commands != common || !options_command_accepts(row, command->name))
 			continue;
 		if (title)
 			printf("\n%s:\n", title);

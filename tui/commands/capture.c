@@ -23,10 +23,10 @@ static void print_summary(const struct capture_request *request,
 	       summary->processes == 1 ? "" : "es", folder, summary->files,
 	       units_bytes((int64_t)summary->bytes).text,
 	       request->settings->command_lines ? "with" : "no");
-	if (summary->gaps)
-		printf("Its missing.txt lists the %zu piece%s left out.\n", summary->gaps,
-		       text_plural(summary->gaps));
-	if (summary->stays_roots)
+	if (summary->missing_count)
+		printf("Its missing.txt lists the %zu piece%s left out.\n", summary->missing_count,
+		       text_plural(summary->missing_count));
+	if (summary->is_owned_by_root)
 		puts("It belongs to root, since the user behind sudo may not write there.");
 	printf("See it with: gputop-qos --root %s\n", folder);
 }

@@ -12,7 +12,7 @@ static int print_once(const struct invocation *invocation, const char *why, stru
 {
 	int status = snapshot_command.run(invocation, error);
 
-	if (status == STATUS_DONE && outcome_flush() == 0)
+	if (status == STATUS_DONE && output_flush() == 0)
 		fprintf(stderr,
 			"gputop-qos: printed once, because %s; scripts can use "
 			"'gputop-qos snapshot [--json]'\n",

@@ -44,7 +44,7 @@ static void print_table(const struct doctor_report *report)
 
 static void print_json(const struct doctor_report *report)
 {
-	char *json = doctor_to_json(report);
+	char *json = doctor_report_to_json(report);
 
 	puts(json);
 	free(json);
@@ -69,11 +69,11 @@ static int run(const struct invocation *invocation, struct error *error)
 	}
 	request.pid = (int)pid;
 	examine_config(&request, &config_problem);
-	struct doctor_report report = doctor_examine(&request);
+	struct doctor_report report = doctor_run(&request);
 	int status = report.ok ? STATUS_DONE : STATUS_FAILED;
 
 	(request.settings->json ? print_json : print_table)(&report);
-	doctor_release(&report);
+	doctor_report_free(&report);
 	return status;
 }
 

@@ -9,13 +9,13 @@
 #include "qos/text.h"
 #include "qos/units.h"
 
-static bool parse(const struct invocation *invocation, enum steering_verb *verb, pid_t *pid,
+static bool parse(const struct invocation *invocation, enum admin_verb *verb, pid_t *pid,
 		  struct error *error)
 {
 	const char *word = invocation->operand_count ? invocation->operands[0] : "status";
 	int64_t number = 0;
 
-	if (!steering_find_verb(word, verb))
+	if (!admin_parse_verb(word, verb))
 		return error_set(error, STATUS_USAGE,
 				 "governor does not know '%.60s'; give on, off or status", word);
 	if (invocation->operand_count > 1 &&
@@ -63,17 +63,18 @@ static void print(const struct governor_status *governor, pid_t pid)
 
 static int run(const struct invocation *invocation, struct error *error)
 {
-	enum steering_verb verb = STEERING_STATUS;
+	enum admin_verb verb = ADMIN_STATUS;
 	pid_t pid = 0;
 
 	if (!parse(invocation, &verb, &pid, error))
 		return (int)error->status;
-	const struct snapshot *answer = steering_command(invocation->settings, verb, pid, error);
+	const struct snapshot *answer =
+		admin_client_run_command(invocation->settings, verb, pid, error);
 
 	if (!answer)
 		return (int)error->status;
 	if (invocation->settings->json) {
-		char *json = steering_to_json(answer->governor);
+		char *json = admin_status_to_json(answer->governor);
 
 		puts(json);
 		free(json);

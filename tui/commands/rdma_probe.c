@@ -9,7 +9,7 @@ static int run(const struct invocation *invocation, struct error *error)
 		error_set(error, STATUS_USAGE,
 			  "rdma-probe sends real packets; leave out --demo, --root and --replay");
 	else
-		probe_launch(settings, error);
+		probe_exec_helper(settings, error);
 	return (int)error->status;
 }
 

@@ -4,10 +4,10 @@
 
 static int run(const struct invocation *invocation, struct error *error)
 {
-	struct script_request request = outcome_request(invocation);
+	struct oneshot_request request = output_script_request(invocation);
 
 	if (invocation->settings->all == !request.pid_count)
-		return script_resume(&request, error);
+		return oneshot_resume(&request, error);
 	error_set(error, STATUS_USAGE, "resume takes either PID... or --all; give one of the two");
 	return STATUS_USAGE;
 }

@@ -22,9 +22,9 @@
 #define MISSED_REFRESHES 3
 #define SLACK_NS (5 * NS_PER_S)
 
-struct server {
+struct serve_state {
 	struct settings settings;
-	struct logbook *logbook;
+	struct stderr_log *logbook;
 	struct monitor *monitor;
 	struct exporter *exporter; /* NULL without --listen */
 	int signal_fd, monitor_fd;
@@ -64,37 +64,37 @@ static int watch_signals(void)
 	return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
-static void log_source_changes(const struct server *server, const struct snapshot *snapshot)
+static void log_source_changes(const struct serve_state *server, const struct snapshot *snapshot)
 {
 	for_each(source, snapshot->sources, snapshot->source_count) {
 		const struct source_status *before =
 			server->snapshot ? snapshot_source(server->snapshot, source->name) : NULL;
 
 		if (source->state != (before ? before->state : SOURCE_OK))
-			logbook_note(server->logbook,
-				     source->state == SOURCE_OK ? EVENT_INFO : EVENT_WARNING,
-				     "source", "%s is %s%s%s", source->name,
-				     enum_word(&source_state_names, source->state),
-				     source->reason ? ": " : "",
-				     source->reason ? source->reason : "");
+			stderr_log_printf(server->logbook,
+					  source->state == SOURCE_OK ? EVENT_INFO : EVENT_WARNING,
+					  "source", "%s is %s%s%s", source->name,
+					  enum_word(&source_state_names, source->state),
+					  source->reason ? ": " : "",
+					  source->reason ? source->reason : "");
 	}
 }
 
-static void announce(const struct server *server, const struct snapshot *snapshot)
+static void announce(const struct serve_state *server, const struct snapshot *snapshot)
 {
 	if (server->exporter)
-		logbook_note(server->logbook, EVENT_INFO, "listening", "%s",
-			     exporter_url(server->exporter));
-	logbook_note(server->logbook, EVENT_INFO, "ready",
-		     "gputop-qos " VERSION ", pid %d, %zu GPU%s, governor %s", getpid(),
-		     snapshot->gpu_count, text_plural(snapshot->gpu_count),
-		     snapshot->governor ? snapshot->governor->policy : "off");
-	notify_send("READY=1");
+		stderr_log_printf(server->logbook, EVENT_INFO, "listening", "%s",
+				  exporter_url(server->exporter));
+	stderr_log_printf(server->logbook, EVENT_INFO, "ready",
+			  "gputop-qos " VERSION ", pid %d, %zu GPU%s, governor %s", getpid(),
+			  snapshot->gpu_count, text_plural(snapshot->gpu_count),
+			  snapshot->governor ? snapshot->governor->policy : "off");
+	sd_notify_send("READY=1");
 }
 
-static void take_snapshot(struct server *server)
+static void take_snapshot(struct serve_state *server)
 {
-	const struct snapshot *snapshot = monitor_take(server->monitor);
+	const struct snapshot *snapshot = monitor_next_snapshot(server->monitor);
 
 	if (!snapshot)
 		return;
@@ -106,13 +106,13 @@ static void take_snapshot(struct server *server)
 		announce(server, snapshot);
 	log_source_changes(server, snapshot);
 	for_each(event, snapshot->events, snapshot->event_count)
-		logbook_event(server->logbook, event);
+		stderr_log_event(server->logbook, event);
 	snapshot_release(server->snapshot);
 	server->snapshot = snapshot;
 }
 
 /* Only while both the sampler and the governor's thread get on. */
-static void feed_watchdog(struct server *server)
+static void feed_watchdog(struct serve_state *server)
 {
 	int64_t now_ns = clock_now_ns(&system_clock);
 
@@ -121,20 +121,20 @@ static void feed_watchdog(struct server *server)
 	server->watchdog_due_ns = now_ns + server->watchdog_interval_ns;
 	if (!server->snapshot || now_ns > server->stale_ns)
 		return;
-	const struct source_status *governor = snapshot_source(server->snapshot, STEERING_SOURCE);
+	const struct source_status *governor = snapshot_source(server->snapshot, ADMIN_SOURCE);
 
 	if (!governor || governor->state == SOURCE_OK)
-		notify_send("WATCHDOG=1");
+		sd_notify_send("WATCHDOG=1");
 }
 
 /* Returns the signal that ended it. */
-static int serve(struct server *server)
+static int serve(struct serve_state *server)
 {
 	struct signalfd_siginfo received;
 	struct error trouble;
 
 	server->monitor_fd = monitor_start(server->monitor);
-	server->watchdog_interval_ns = notify_watchdog_interval_ns();
+	server->watchdog_interval_ns = sd_notify_watchdog_interval_ns();
 	server->watchdog_due_ns = server->watchdog_interval_ns == TIME_NEVER ? TIME_NEVER : 0;
 	while (read(server->signal_fd, &received, sizeof(received)) != sizeof(received)) {
 		struct pollfd fds[] = { { server->signal_fd, POLLIN, 0 },
@@ -145,19 +145,19 @@ static int serve(struct server *server)
 		poll(fds, ARRAY_SIZE(fds), clock_timeout_ms(&system_clock, due_ns));
 		take_snapshot(server);
 		feed_watchdog(server);
-		if (server->exporter && !exporter_tend(server->exporter, &trouble))
-			logbook_note(server->logbook, EVENT_WARNING, "metrics",
-				     "%s; starting it again", trouble.text);
+		if (server->exporter && !exporter_supervise(server->exporter, &trouble))
+			stderr_log_printf(server->logbook, EVENT_WARNING, "metrics",
+					  "%s; starting it again", trouble.text);
 	}
 	return (int)received.ssi_signo;
 }
 
 /* The monitor comes first, so that a second serve hears who runs, and not of a busy port. */
-static bool open_parts(struct server *server, struct error *error)
+static bool open_parts(struct serve_state *server, struct error *error)
 {
 	const struct settings *settings = &server->settings;
 
-	server->logbook = logbook_open(STDERR_FILENO, settings->demo, error);
+	server->logbook = stderr_log_open(STDERR_FILENO, settings->demo, error);
 	if (server->logbook)
 		server->monitor = monitor_open(settings, MONITOR_SERVE, &system_clock, error);
 	if (server->monitor && settings->listen)
@@ -165,20 +165,20 @@ static bool open_parts(struct server *server, struct error *error)
 	return server->monitor && (server->exporter || !settings->listen);
 }
 
-static void close_parts(struct server *server)
+static void close_parts(struct serve_state *server)
 {
 	if (server->monitor)
 		monitor_close(server->monitor);
 	exporter_close(server->exporter);
 	snapshot_release(server->snapshot);
 	if (server->logbook)
-		logbook_close(server->logbook);
+		stderr_log_close(server->logbook);
 	close(server->signal_fd);
 }
 
 static int run(const struct invocation *invocation, struct error *error)
 {
-	struct server server = { .settings = with_defaults(invocation->settings) };
+	struct serve_state server = { .settings = with_defaults(invocation->settings) };
 
 	server.signal_fd = watch_signals();
 	if (server.signal_fd < 0) {
@@ -190,9 +190,9 @@ static int run(const struct invocation *invocation, struct error *error)
 	if (is_open) {
 		int ending = serve(&server);
 
-		logbook_note(server.logbook, EVENT_INFO, "stopping",
-			     "%s; the governor's holds end now", strsignal(ending));
-		notify_send("STOPPING=1");
+		stderr_log_printf(server.logbook, EVENT_INFO, "stopping",
+				  "%s; the governor's holds end now", strsignal(ending));
+		sd_notify_send("STOPPING=1");
 	}
 	/* This ends a shutdown that hangs. The holders see to the jobs then. */
 	alarm(SHUTDOWN_SECONDS);

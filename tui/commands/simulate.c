@@ -10,16 +10,16 @@ static void print_metric(const char *name, const struct simulated_metric *metric
 {
 	if (!metric->p99_ms.known)
 		return;
-	printf("%-14s %10s %10s %6.2fx %10s\n", name, words_latency(metric->p99_ms).text,
-	       words_latency(metric->alone_p99_ms).text,
+	printf("%-14s %10s %10s %6.2fx %10s\n", name, format_latency(metric->p99_ms).text,
+	       format_latency(metric->alone_p99_ms).text,
 	       metric->p99_ms.value / metric->alone_p99_ms.value,
-	       metric->limit_ms.known ? words_latency(metric->limit_ms).text : "none");
+	       metric->limit_ms.known ? format_latency(metric->limit_ms).text : "none");
 }
 
 static void print_report(const struct simulation *result)
 {
 	printf("A model, not a measurement: one GPU, half speed when shared, %s a toggle.\n",
-	       words_latency(result->toggle_cost_ms).text);
+	       format_latency(result->toggle_cost_ms).text);
 	printf("Policy %s on %lld %s request%s over %.1f s.\n\n", result->policy,
 	       (long long)result->requests, result->workload, text_plural((size_t)result->requests),
 	       result->duration_s.value);

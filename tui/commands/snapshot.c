@@ -22,16 +22,16 @@ static void sleep_until(int64_t deadline_ns)
 static void print(const struct snapshot *snapshot, const struct settings *settings)
 {
 	if (!settings->json) {
-		plain_print(snapshot, stdout);
+		plain_text_print(snapshot, stdout);
 		if (settings->count > 1)
 			putchar('\n');
-		outcome_flush();
+		output_flush();
 		return;
 	}
 	char *json = snapshot_to_json(snapshot, settings->command_lines);
 
 	puts(json);
-	outcome_flush();
+	output_flush();
 	free(json);
 }
 
@@ -43,7 +43,7 @@ static int print_recorded(const struct settings *settings, struct error *error)
 	if (!player)
 		return (int)error->status;
 	for (int left = MAX(settings->count, 1);
-	     left > 0 && !outcome_flush() && (snapshot = player_take(player, TIME_NEVER)); left--) {
+	     left > 0 && !output_flush() && (snapshot = player_next(player, TIME_NEVER)); left--) {
 		print(snapshot, settings);
 		snapshot_release(snapshot);
 	}
@@ -74,7 +74,7 @@ static int print_sampled(const struct settings *settings, struct error *error)
 
 		print(snapshot, settings);
 		snapshot_release(snapshot);
-		if (outcome_flush())
+		if (output_flush())
 			break;
 	}
 	bool is_recorded = monitor_flush(monitor, error);

@@ -4,10 +4,10 @@
 
 static int run(const struct invocation *invocation, struct error *error)
 {
-	struct script_request request = outcome_request(invocation);
+	struct oneshot_request request = output_script_request(invocation);
 
 	if (request.pid_count)
-		return script_suspend(&request, invocation->program, error);
+		return oneshot_suspend(&request, invocation->program, error);
 	error_set(error, STATUS_USAGE,
 		  "suspend needs a PID; `gputop-qos snapshot` lists the GPU processes");
 	return STATUS_USAGE;

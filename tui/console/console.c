@@ -89,7 +89,7 @@ void console_go_back(struct console *console)
 	update_view(console);
 }
 
-void console_say(struct console *console, enum event_level level, const char *format, ...)
+void console_add_event(struct console *console, enum event_level level, const char *format, ...)
 {
 	const struct event *last = history_event(&console->history, 0);
 	char text[512];
@@ -104,7 +104,7 @@ void console_say(struct console *console, enum event_level level, const char *fo
 		history_add_event(&console->history, &event);
 }
 
-void console_show(struct console *console, const struct snapshot *snapshot)
+void console_set_snapshot(struct console *console, const struct snapshot *snapshot)
 {
 	snapshot_release(console->snapshot);
 	console->snapshot = snapshot;
@@ -120,7 +120,7 @@ static int64_t starved_from_ns(const struct console *console)
 	return console->received_ns + console->settings->refresh_ns + LATE_SNAPSHOT_NS;
 }
 
-bool console_is_starved(const struct console *console)
+bool console_snapshot_is_overdue(const struct console *console)
 {
 	return console->snapshot && !console->backend.player &&
 	       console->now_ns >= starved_from_ns(console);
@@ -130,7 +130,7 @@ bool console_is_starved(const struct console *console)
 static int64_t next_tick_ns(const struct console *console)
 {
 	int64_t age_ms = console->rows.age_ms, wait_ms = MS_PER_S - age_ms % MS_PER_S;
-	bool is_counting = console_is_starved(console);
+	bool is_counting = console_snapshot_is_overdue(console);
 
 	if (console->backend.player)
 		return player_due_ns(console->backend.player);
@@ -148,9 +148,9 @@ static int64_t next_tick_ns(const struct console *console)
 			   : starved_from_ns(console);
 }
 
-int64_t console_due_ns(const struct console *console)
+int64_t screen_due_ns(const struct console *console)
 {
-	return MIN(next_tick_ns(console), repeat_due_ns(&console->repeat));
+	return MIN(next_tick_ns(console), key_repeat_due_ns(&console->repeat));
 }
 
 bool console_wants_snapshot(const struct console *console)
@@ -158,9 +158,10 @@ bool console_wants_snapshot(const struct console *console)
 	return !console->repeat.is_waiting;
 }
 
-static void run_key(struct console *console, const struct key *key, struct input input)
+static void run_key(struct console *console, const struct key_binding *key,
+		    struct input_event input)
 {
-	if (key && (console->snapshot || key->flags & KEY_ANY_TIME))
+	if (key && (console->snapshot || key->flags & BINDING_BEFORE_SNAPSHOT))
 		key->run(console, input);
 	console->is_stale = true;
 }
@@ -168,13 +169,13 @@ static void run_key(struct console *console, const struct key *key, struct input
 /* A second press counts only if the operator can have seen what the first did. */
 static void run_waiting_key(struct console *console, int64_t now_ns)
 {
-	struct input input = { .key = repeat_take(&console->repeat, now_ns) };
+	struct input_event input = { .key = key_repeat_pop_due(&console->repeat, now_ns) };
 
 	if (input.key && !console->awaits_outcome)
 		run_key(console, keys_find(input.key), input);
 }
 
-void console_advance(struct console *console, int64_t now_ns)
+void screen_advance(struct console *console, int64_t now_ns)
 {
 	console->is_stale |= now_ns >= next_tick_ns(console);
 	console->now_ns = now_ns;
@@ -185,7 +186,7 @@ void console_advance(struct console *console, int64_t now_ns)
 	run_waiting_key(console, now_ns);
 }
 
-static void answer_prompt(struct console *console, struct input input)
+static void answer_prompt(struct console *console, struct input_event input)
 {
 	enum prompt_outcome outcome = prompt_input(&console->prompt, input);
 
@@ -194,25 +195,25 @@ static void answer_prompt(struct console *console, struct input input)
 	console->is_stale = true;
 }
 
-void console_input(struct console *console, struct input input)
+void screen_handle_input(struct console *console, struct input_event input)
 {
 	if (input.key == INPUT_CLICK && input.y == console->key_bar.y && !console->prompt.kind)
 		input.key = key_bar_key_at(console, input.x);
-	const struct key *key = keys_find(input.key);
+	const struct key_binding *key = keys_find(input.key);
 
 	if (input.key != console->repeat.key) {
 		run_waiting_key(console, TIME_NEVER);
-		console->repeat = (struct repeat){ 0 };
+		console->repeat = (struct key_repeat){ 0 };
 	}
 	if (console->prompt.kind)
 		answer_prompt(console, input);
 	else if (key && !input.pasted &&
-		 (!(key->flags & KEY_ONCE) ||
-		  repeat_press(&console->repeat, input.key, console->now_ns)))
+		 (!(key->flags & BINDING_NO_REPEAT) ||
+		  key_repeat_press(&console->repeat, input.key, console->now_ns)))
 		run_key(console, key, input);
 }
 
-void console_draw(struct console *console, struct canvas *canvas)
+void screen_draw(struct console *console, struct canvas *canvas)
 {
 	const struct panel *const waiting[] = { &header_panel, NULL };
 

@@ -20,7 +20,7 @@ struct console_backend {
 	struct player *player; /* in place of the two above, for a recording */
 };
 
-typedef void console_answer(struct console *console, enum prompt_outcome outcome);
+typedef void prompt_handler(struct console *console, enum prompt_outcome outcome);
 
 struct console {
 	const struct settings *settings;
@@ -41,10 +41,10 @@ struct console {
 	size_t charted; /* counts through the latency series */
 
 	struct prompt prompt;
-	console_answer *answer;
+	prompt_handler *answer;
 	struct action *plan; /* what the prompt asks about, fixed when it opened */
 	size_t plan_count;
-	struct repeat repeat;
+	struct key_repeat repeat;
 	bool awaits_outcome;
 
 	struct rect key_bar;
@@ -57,20 +57,20 @@ struct console *console_new(const struct settings *settings, struct console_back
 void console_free(struct console *console);
 
 /* Comes before each of the next two. */
-void console_advance(struct console *console, int64_t now_ns);
+void screen_advance(struct console *console, int64_t now_ns);
 /* Takes over the reference. */
-void console_show(struct console *console, const struct snapshot *snapshot);
-void console_input(struct console *console, struct input input);
+void console_set_snapshot(struct console *console, const struct snapshot *snapshot);
+void screen_handle_input(struct console *console, struct input_event input);
 
-/* When console_advance() next has something to do. */
-int64_t console_due_ns(const struct console *console);
+/* When screen_advance() next has something to do. */
+int64_t screen_due_ns(const struct console *console);
 /* False while a key press waits, since it must act on what was on screen. */
 bool console_wants_snapshot(const struct console *console);
 /* Whether snapshots have stopped coming. */
-bool console_is_starved(const struct console *console);
+bool console_snapshot_is_overdue(const struct console *console);
 
 /* On a blank canvas. */
-void console_draw(struct console *console, struct canvas *canvas);
+void screen_draw(struct console *console, struct canvas *canvas);
 
 /* For keys and views. */
 const struct view *console_view(const struct console *console);
@@ -84,6 +84,6 @@ void console_open_view(struct console *console, enum view_id id);
 void console_go_back(struct console *console);
 /* Adds a line to the events. */
 PRINTF_LIKE(3)
-void console_say(struct console *console, enum event_level level, const char *format, ...);
+void console_add_event(struct console *console, enum event_level level, const char *format, ...);
 
 #endif

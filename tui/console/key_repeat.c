@@ -1,12 +1,13 @@
 #include "console/key_repeat.h"
 
-bool repeat_press(struct repeat *repeat, int key, int64_t now_ns)
+bool key_repeat_press(struct key_repeat *repeat, int key, int64_t now_ns)
 {
 	int64_t gap_ns = now_ns - repeat->last_ns;
-	bool is_fresh = key != repeat->key || gap_ns > REPEAT_LONGEST_DELAY_NS;
-	bool goes_on = repeat->is_waiting || (repeat->is_repeating && gap_ns < REPEAT_RELEASE_NS);
+	bool is_fresh = key != repeat->key || gap_ns > KEY_REPEAT_LONGEST_DELAY_NS;
+	bool goes_on =
+		repeat->is_waiting || (repeat->is_repeating && gap_ns < KEY_REPEAT_RELEASE_NS);
 
-	*repeat = (struct repeat){
+	*repeat = (struct key_repeat){
 		.key = key,
 		.last_ns = now_ns,
 		.is_waiting = !is_fresh && !goes_on,
@@ -15,14 +16,14 @@ bool repeat_press(struct repeat *repeat, int key, int64_t now_ns)
 	return is_fresh;
 }
 
-int64_t repeat_due_ns(const struct repeat *repeat)
+int64_t key_repeat_due_ns(const struct key_repeat *repeat)
 {
-	return repeat->is_waiting ? repeat->last_ns + REPEAT_WAIT_NS : TIME_NEVER;
+	return repeat->is_waiting ? repeat->last_ns + KEY_REPEAT_WAIT_NS : TIME_NEVER;
 }
 
-int repeat_take(struct repeat *repeat, int64_t now_ns)
+int key_repeat_pop_due(struct key_repeat *repeat, int64_t now_ns)
 {
-	if (!repeat->is_waiting || now_ns < repeat_due_ns(repeat))
+	if (!repeat->is_waiting || now_ns < key_repeat_due_ns(repeat))
 		return 0;
 	repeat->is_waiting = false;
 	return repeat->key;

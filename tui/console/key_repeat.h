@@ -10,21 +10,21 @@
 
 #include "qos/clock.h"
 
-#define REPEAT_LONGEST_DELAY_NS (1100 * NS_PER_MS) /* before a keyboard starts to repeat */
-#define REPEAT_WAIT_NS (160 * NS_PER_MS)	   /* longer than between two repeats */
-#define REPEAT_RELEASE_NS (400 * NS_PER_MS)	   /* allows for a network that stutters */
+#define KEY_REPEAT_LONGEST_DELAY_NS (1100 * NS_PER_MS) /* before a keyboard starts to repeat */
+#define KEY_REPEAT_WAIT_NS (160 * NS_PER_MS)	       /* longer than between two repeats */
+#define KEY_REPEAT_RELEASE_NS (400 * NS_PER_MS)	       /* allows for a network that stutters */
 
-struct repeat {
+struct key_repeat {
 	int key;
 	int64_t last_ns;
 	bool is_waiting, is_repeating;
 };
 
 /* True if the press counts at once. */
-bool repeat_press(struct repeat *repeat, int key, int64_t now_ns);
+bool key_repeat_press(struct key_repeat *repeat, int key, int64_t now_ns);
 /* When the press that waits will count; TIME_NEVER if there is none. */
-int64_t repeat_due_ns(const struct repeat *repeat);
+int64_t key_repeat_due_ns(const struct key_repeat *repeat);
 /* Returns the key whose wait is over, once, or else 0. */
-int repeat_take(struct repeat *repeat, int64_t now_ns);
+int key_repeat_pop_due(struct key_repeat *repeat, int64_t now_ns);
 
 #endif

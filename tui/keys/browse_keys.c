@@ -28,7 +28,7 @@ static int rows_to_move(const struct list *list, int key)
 	}
 }
 
-void browse_move(struct console *console, struct input input)
+void browse_move(struct console *console, struct input_event input)
 {
 	struct list *list = console_list(console);
 
@@ -38,7 +38,7 @@ void browse_move(struct console *console, struct input input)
 		list_move(list, rows_to_move(list, input.key));
 }
 
-void browse_fold(struct console *console, struct input input)
+void browse_fold(struct console *console, struct input_event input)
 {
 	if (console_list(console))
 		list_set_unfolded(console_list(console),
@@ -52,7 +52,7 @@ void browse_toggle_group(struct console *console, void *state)
 	list_set_unfolded(list, !list_selected(list)->is_unfolded);
 }
 
-void browse_enter(struct console *console, struct input input)
+void browse_enter(struct console *console, struct input_event input)
 {
 	(void)input;
 	if (browse_enter_label(console))
@@ -66,7 +66,7 @@ const char *browse_enter_label(const struct console *console)
 	return view->enter ? view->enter_label(console_view_state(console)) : NULL;
 }
 
-void browse_back(struct console *console, struct input input)
+void browse_back(struct console *console, struct input_event input)
 {
 	struct list *list = console_list(console);
 
@@ -100,7 +100,7 @@ static enum view_id next_view(const struct console *console, bool backwards)
 	return id;
 }
 
-void browse_next_view(struct console *console, struct input input)
+void browse_next_view(struct console *console, struct input_event input)
 {
 	if (console_view(console)->switch_list)
 		console_view(console)->switch_list(console_view_state(console));
@@ -128,7 +128,7 @@ static void answer_filter(struct console *console, enum prompt_outcome outcome)
 			outcome == PROMPT_CANCELLED ? "" : console->prompt.text);
 }
 
-void browse_filter(struct console *console, struct input input)
+void browse_filter(struct console *console, struct input_event input)
 {
 	(void)input;
 	if (!console_list(console))
@@ -152,7 +152,7 @@ static void answer_sort(struct console *console, enum prompt_outcome outcome)
 		list_sort_by(list, &list->table->columns[console->prompt.choice]);
 }
 
-void browse_sort(struct console *console, struct input input)
+void browse_sort(struct console *console, struct input_event input)
 {
 	const struct list *list = console_list(console);
 	struct prompt *prompt = &console->prompt;
@@ -175,7 +175,7 @@ const char *browse_sort_label(const struct console *console)
 	return has_table(console) ? "Sort" : NULL;
 }
 
-void browse_tag(struct console *console, struct input input)
+void browse_tag(struct console *console, struct input_event input)
 {
 	(void)input;
 	if (browse_tag_label(console)) {
@@ -189,7 +189,7 @@ const char *browse_tag_label(const struct console *console)
 	return console_view(console)->has_tags && console_target(console) ? "Tag" : NULL;
 }
 
-void browse_next_metric(struct console *console, struct input input)
+void browse_next_metric(struct console *console, struct input_event input)
 {
 	(void)input;
 	console->charted++;
@@ -211,7 +211,7 @@ static void toggle_view(struct console *console, enum view_id id)
 		console_open_view(console, id);
 }
 
-void browse_ports(struct console *console, struct input input)
+void browse_ports(struct console *console, struct input_event input)
 {
 	(void)input;
 	toggle_view(console, VIEW_PORTS);
@@ -222,7 +222,7 @@ const char *browse_ports_label(const struct console *console)
 	return console_view(console) == views[VIEW_RDMA] ? "Counters" : NULL;
 }
 
-void browse_sources(struct console *console, struct input input)
+void browse_sources(struct console *console, struct input_event input)
 {
 	(void)input;
 	toggle_view(console, VIEW_SOURCES);
@@ -233,12 +233,12 @@ const char *browse_sources_label(const struct console *console)
 	const struct snapshot *snapshot = console->snapshot;
 
 	for_each(source, snapshot->sources, snapshot->source_count)
-		if (!console->depth && words_has_notice(snapshot, source))
+		if (!console->depth && format_source_has_notice(snapshot, source))
 			return "Sources";
 	return NULL;
 }
 
-void browse_help(struct console *console, struct input input)
+void browse_help(struct console *console, struct input_event input)
 {
 	(void)input;
 	toggle_view(console, VIEW_HELP);

@@ -4,18 +4,18 @@
 
 #include "console/console.h"
 
-void browse_move(struct console *console, struct input input);
-void browse_fold(struct console *console, struct input input);
-void browse_enter(struct console *console, struct input input);
-void browse_back(struct console *console, struct input input);
-void browse_next_view(struct console *console, struct input input);
-void browse_filter(struct console *console, struct input input);
-void browse_sort(struct console *console, struct input input);
-void browse_tag(struct console *console, struct input input);
-void browse_next_metric(struct console *console, struct input input);
-void browse_ports(struct console *console, struct input input);
-void browse_sources(struct console *console, struct input input);
-void browse_help(struct console *console, struct input input);
+void browse_move(struct console *console, struct input_event input);
+void browse_fold(struct console *console, struct input_event input);
+void browse_enter(struct console *console, struct input_event input);
+void browse_back(struct console *console, struct input_event input);
+void browse_next_view(struct console *console, struct input_event input);
+void browse_filter(struct console *console, struct input_event input);
+void browse_sort(struct console *console, struct input_event input);
+void browse_tag(struct console *console, struct input_event input);
+void browse_next_metric(struct console *console, struct input_event input);
+void browse_ports(struct console *console, struct input_event input);
+void browse_sources(struct console *console, struct input_event input);
+void browse_help(struct console *console, struct input_event input);
 
 /* For a view in which Enter folds and unfolds the selected group. */
 void browse_toggle_group(struct console *console, void *state);

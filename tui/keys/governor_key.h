@@ -6,12 +6,12 @@
 #include "tables/format.h"
 
 /* NULL unless a governor is on, in this console or elsewhere on the node. */
-const struct governor_status *governing_status(const struct snapshot *snapshot);
+const struct governor_status *rows_active_governor(const struct snapshot *snapshot);
 
-void governing_toggle(struct console *console, struct input input);
-const char *governing_label(const struct console *console);
+void governor_key_toggle(struct console *console, struct input_event input);
+const char *governor_key_label(const struct console *console);
 
 /* "41207 python train.py: kept 31%", or why it is not governed. */
-struct phrase governing_describe_job(const struct governed_job *job);
+struct phrase format_governed_job(const struct governed_job *job);
 
 #endif

@@ -10,13 +10,13 @@
 
 static const enum role offered_roles[] = { ROLE_OFFLINE, ROLE_ONLINE, ROLE_NONE };
 
-struct targets {
+struct key_targets {
 	const struct process_row **rows;
 	size_t count;
 	bool any_held;
 };
 
-bool holds_are_allowed(const struct console *console)
+bool console_can_act(const struct console *console)
 {
 	return !console->settings->readonly && !console->settings->root && !console->backend.player;
 }
@@ -30,20 +30,22 @@ static void log_refusal(struct console *console, const struct process_row *row)
 						       .confirmed = true });
 }
 
-bool holds_may_act(struct console *console)
+bool console_check_can_act(struct console *console)
 {
 	if (console->backend.player)
-		console_say(console, EVENT_WARNING, "read-only: this is a recording, not a node");
+		console_add_event(console, EVENT_WARNING,
+				  "read-only: this is a recording, not a node");
 	else if (console->settings->root)
-		console_say(console, EVENT_WARNING,
-			    "read-only: --root shows a capture, not a node");
+		console_add_event(console, EVENT_WARNING,
+				  "read-only: --root shows a capture, not a node");
 	else if (console->settings->readonly)
-		console_say(console, EVENT_WARNING, "read-only: start without --readonly to act");
+		console_add_event(console, EVENT_WARNING,
+				  "read-only: start without --readonly to act");
 	console->plan_count = 0;
-	return holds_are_allowed(console);
+	return console_can_act(console);
 }
 
-static void add_target(struct targets *targets, const struct process_row *row)
+static void add_target(struct key_targets *targets, const struct process_row *row)
 {
 	if (targets->count && targets->rows[targets->count - 1] == row)
 		return;
@@ -57,11 +59,11 @@ static bool has_tags(const struct console *console)
 }
 
 /* The tagged rows, or else the selected one. Free its rows. */
-static struct targets find_targets(const struct console *console, bool whole_jobs)
+static struct key_targets find_targets(const struct console *console, bool whole_jobs)
 {
 	const struct process_row *selected = console_target(console);
 	const struct list *list = console_list(console);
-	struct targets targets = { 0 };
+	struct key_targets targets = { 0 };
 
 	if (!has_tags(console)) {
 		if (selected)
@@ -77,17 +79,18 @@ static struct targets find_targets(const struct console *console, bool whole_job
 	return targets;
 }
 
-static struct targets need_targets(struct console *console, bool whole_jobs)
+static struct key_targets need_targets(struct console *console, bool whole_jobs)
 {
-	if (!holds_may_act(console)) {
+	if (!console_check_can_act(console)) {
 		if (!console->backend.player)
 			log_refusal(console, console_target(console));
-		return (struct targets){ 0 };
+		return (struct key_targets){ 0 };
 	}
-	struct targets targets = find_targets(console, whole_jobs);
+	struct key_targets targets = find_targets(console, whole_jobs);
 
 	if (!targets.count)
-		console_say(console, EVENT_WARNING, "no process is selected; choose one first");
+		console_add_event(console, EVENT_WARNING,
+				  "no process is selected; choose one first");
 	return targets;
 }
 
@@ -134,9 +137,10 @@ static void name_target(struct phrase *names, const struct process_row *row, boo
 	int qps = rows_connected_qps(row);
 
 	text_append(names->text, size, "%s%s (", names->text[0] ? ", " : "",
-		    words_process(row->process).text);
+		    format_process(row->process).text);
 	if (resumes)
-		text_append(names->text, size, "held by %s", words_known(row->others_hold->by));
+		text_append(names->text, size, "held by %s",
+			    format_or_unknown(row->others_hold->by));
 	else
 		text_append(names->text, size, "no role");
 	if (row->ranks > 1)
@@ -155,12 +159,13 @@ static bool refuses_to_suspend(struct console *console, const struct process_row
 {
 	if (row->role == ROLE_ONLINE) {
 		log_refusal(console, row);
-		console_say(console, EVENT_WARNING, "refused: %s %s, and is never suspended",
-			    words_process(row->process).text,
-			    row->ranks > 1 ? "has an online rank" : "is online");
+		console_add_event(console, EVENT_WARNING, "refused: %s %s, and is never suspended",
+				  format_process(row->process).text,
+				  row->ranks > 1 ? "has an online rank" : "is online");
 	} else if (only && row->ranks > 1) {
-		console_say(console, EVENT_WARNING,
-			    "S takes one process; press Enter and choose a rank, or s for all");
+		console_add_event(
+			console, EVENT_WARNING,
+			"S takes one process; press Enter and choose a rank, or s for all");
 	} else {
 		return false;
 	}
@@ -168,7 +173,7 @@ static bool refuses_to_suspend(struct console *console, const struct process_row
 }
 
 /* If any target is held, the key resumes: a mixed choice never suspends by surprise. */
-static void toggle(struct console *console, const struct targets *targets, bool only)
+static void toggle(struct console *console, const struct key_targets *targets, bool only)
 {
 	bool resumes = targets->any_held;
 	struct phrase names = { "" };
@@ -200,36 +205,36 @@ static void toggle(struct console *console, const struct targets *targets, bool 
 	console->answer = answer_plan;
 }
 
-void holds_toggle_job(struct console *console, struct input input)
+void hold_keys_toggle_job(struct console *console, struct input_event input)
 {
-	struct targets targets = need_targets(console, true);
+	struct key_targets targets = need_targets(console, true);
 
 	(void)input;
 	toggle(console, &targets, false);
 	free(targets.rows);
 }
 
-void holds_toggle_process(struct console *console, struct input input)
+void hold_keys_toggle_process(struct console *console, struct input_event input)
 {
-	struct targets targets = need_targets(console, false);
+	struct key_targets targets = need_targets(console, false);
 
 	(void)input;
 	toggle(console, &targets, true);
 	free(targets.rows);
 }
 
-void holds_resume_all(struct console *console, struct input input)
+void hold_keys_resume_all(struct console *console, struct input_event input)
 {
 	(void)input;
-	if (!holds_may_act(console))
+	if (!console_check_can_act(console))
 		return;
 	plan(console, ACTION_RESUME_ALL, NULL);
 	for_each(row, console->rows.items, console->rows.count) {
 		if (row->others_hold) {
 			prompt_open(&console->prompt, PROMPT_CONFIRM,
 				    "Resume every job, even %s (held by %s)?",
-				    words_process(row->process).text,
-				    words_known(row->others_hold->by));
+				    format_process(row->process).text,
+				    format_or_unknown(row->others_hold->by));
 			console->answer = answer_plan;
 			return;
 		}
@@ -237,17 +242,18 @@ void holds_resume_all(struct console *console, struct input input)
 	carry_out(console);
 }
 
-void holds_extend(struct console *console, struct input input)
+void hold_keys_extend(struct console *console, struct input_event input)
 {
-	struct targets targets = need_targets(console, true);
+	struct key_targets targets = need_targets(console, true);
 
 	(void)input;
 	for_each(row, targets.rows, targets.count)
 		if ((*row)->held_by_us)
 			plan(console, ACTION_EXTEND, held_rank(*row));
 	if (targets.count && !console->plan_count)
-		console_say(console, EVENT_WARNING, "this console has no hold on %s to extend",
-			    words_process(targets.rows[0]->process).text);
+		console_add_event(console, EVENT_WARNING,
+				  "this console has no hold on %s to extend",
+				  format_process(targets.rows[0]->process).text);
 	carry_out(console);
 	free(targets.rows);
 }
@@ -261,9 +267,9 @@ static void answer_role(struct console *console, enum prompt_outcome outcome)
 	carry_out(console);
 }
 
-void holds_choose_role(struct console *console, struct input input)
+void hold_keys_choose_role(struct console *console, struct input_event input)
 {
-	struct targets targets = need_targets(console, false);
+	struct key_targets targets = need_targets(console, false);
 	struct prompt *prompt = &console->prompt;
 
 	(void)input;
@@ -274,7 +280,7 @@ void holds_choose_role(struct console *console, struct input input)
 			plan(console, ACTION_SET_ROLE, *row + rank + ((*row)->ranks > 1))->only =
 				true;
 	prompt_open(prompt, PROMPT_CHOICE, "Role of %s",
-		    words_process(targets.rows[0]->process).text);
+		    format_process(targets.rows[0]->process).text);
 	if (console->plan_count > 1)
 		text_append(prompt->question, sizeof(prompt->question), " and %zu more",
 			    console->plan_count - 1);
@@ -287,11 +293,11 @@ void holds_choose_role(struct console *console, struct input input)
 	free(targets.rows);
 }
 
-void holds_leave_and_quit(struct console *console, struct input input)
+void hold_keys_leave_and_quit(struct console *console, struct input_event input)
 {
 	(void)input;
 	console->has_quit = true;
-	if (!holds_may_act(console))
+	if (!console_check_can_act(console))
 		return;
 	for_each(row, console->rows.items, console->rows.count)
 		console->leaves_holds |= row->held_by_us && row->ranks == 1 &&
@@ -300,34 +306,34 @@ void holds_leave_and_quit(struct console *console, struct input input)
 	carry_out(console);
 }
 
-const char *holds_toggle_label(const struct console *console)
+const char *hold_keys_toggle_label(const struct console *console)
 {
-	struct targets targets = find_targets(console, true);
+	struct key_targets targets = find_targets(console, true);
 	bool can_suspend = targets.count > 0;
 
 	for_each(row, targets.rows, targets.count)
 		can_suspend &= (*row)->role != ROLE_ONLINE;
 	free(targets.rows);
-	if (!holds_are_allowed(console) || !(targets.any_held || can_suspend))
+	if (!console_can_act(console) || !(targets.any_held || can_suspend))
 		return NULL;
 	if (has_tags(console))
 		return targets.any_held ? "Resume tagged" : "Suspend tagged";
 	return targets.any_held ? "Resume" : "Suspend";
 }
 
-const char *holds_resume_all_label(const struct console *console)
+const char *hold_keys_resume_all_label(const struct console *console)
 {
-	return holds_are_allowed(console) && rows_held_count(&console->rows) ? "Resume all" : NULL;
+	return console_can_act(console) && rows_held_count(&console->rows) ? "Resume all" : NULL;
 }
 
-const char *holds_extend_label(const struct console *console)
+const char *hold_keys_extend_label(const struct console *console)
 {
 	const struct process_row *row = console_target(console);
 
 	return row && row->job->held_by_us && row->job->left_ms.known ? "Extend" : NULL;
 }
 
-const char *holds_role_label(const struct console *console)
+const char *hold_keys_role_label(const struct console *console)
 {
-	return holds_are_allowed(console) && console_target(console) ? "Role" : NULL;
+	return console_can_act(console) && console_target(console) ? "Role" : NULL;
 }

@@ -4,21 +4,21 @@
 
 #include "console/console.h"
 
-void holds_toggle_job(struct console *console, struct input input);
-void holds_toggle_process(struct console *console, struct input input);
-void holds_resume_all(struct console *console, struct input input);
-void holds_extend(struct console *console, struct input input);
-void holds_choose_role(struct console *console, struct input input);
-void holds_leave_and_quit(struct console *console, struct input input);
+void hold_keys_toggle_job(struct console *console, struct input_event input);
+void hold_keys_toggle_process(struct console *console, struct input_event input);
+void hold_keys_resume_all(struct console *console, struct input_event input);
+void hold_keys_extend(struct console *console, struct input_event input);
+void hold_keys_choose_role(struct console *console, struct input_event input);
+void hold_keys_leave_and_quit(struct console *console, struct input_event input);
 
 /* For the key bar; NULL where the key would do nothing. */
-const char *holds_toggle_label(const struct console *console);
-const char *holds_resume_all_label(const struct console *console);
-const char *holds_extend_label(const struct console *console);
-const char *holds_role_label(const struct console *console);
+const char *hold_keys_toggle_label(const struct console *console);
+const char *hold_keys_resume_all_label(const struct console *console);
+const char *hold_keys_extend_label(const struct console *console);
+const char *hold_keys_role_label(const struct console *console);
 
-bool holds_are_allowed(const struct console *console);
+bool console_can_act(const struct console *console);
 /* The same, but it says why not. */
-bool holds_may_act(struct console *console);
+bool console_check_can_act(struct console *console);
 
 #endif

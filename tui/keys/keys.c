@@ -7,7 +7,7 @@
 #include "keys/replay_keys.h"
 #include "qos/memory.h"
 
-static void quit(struct console *console, struct input input)
+static void quit(struct console *console, struct input_event input)
 {
 	(void)input;
 	console->has_quit = true;
@@ -19,26 +19,26 @@ static const char *quit_label(const struct console *console)
 	return "Quit";
 }
 
-static void repaint(struct console *console, struct input input)
+static void repaint(struct console *console, struct input_event input)
 {
 	(void)input;
 	console->wants_repaint = true;
 }
 
 // clang-format off
-const struct key keys[] = {
+const struct key_binding keys[] = {
 	{ { 's' }, "s", "Suspend or resume the selected job, or the tagged ones. Asks first if it "
 	  "has no role or someone else holds it; never suspends an online one",
-	  holds_toggle_job, holds_toggle_label, 9, KEY_ONCE },
+	  hold_keys_toggle_job, hold_keys_toggle_label, 9, BINDING_NO_REPEAT },
 	{ { 'S' }, "S", "The same for one process, and not its whole job",
-	  holds_toggle_process, .flags = KEY_ONCE },
+	  hold_keys_toggle_process, .flags = BINDING_NO_REPEAT },
 	{ { 'e' }, "e", "Extend the hold: its countdown starts again",
-	  holds_extend, holds_extend_label, 7, KEY_ONCE },
-	{ { 'R' }, "R", "Resume every job", holds_resume_all, holds_resume_all_label, 2, KEY_ONCE },
+	  hold_keys_extend, hold_keys_extend_label, 7, BINDING_NO_REPEAT },
+	{ { 'R' }, "R", "Resume every job", hold_keys_resume_all, hold_keys_resume_all_label, 2, BINDING_NO_REPEAT },
 	{ { 'o' }, "o", "Set the role: offline, online or none",
-	  holds_choose_role, holds_role_label, 4, 0 },
+	  hold_keys_choose_role, hold_keys_role_label, 4, 0 },
 	{ { 'g' }, "g", "Turn the governor on or off: it suspends and resumes offline jobs by itself",
-	  governing_toggle, governing_label, 4, KEY_ONCE },
+	  governor_key_toggle, governor_key_label, 4, BINDING_NO_REPEAT },
 	{ { INPUT_ENTER }, "Enter", "Open a process, a queue's MQD or a GPU's runlist; unfold a "
 	  "job or a card",
 	  browse_enter, browse_enter_label, 6, 0 },
@@ -63,7 +63,7 @@ const struct key keys[] = {
 	{ { 'c' }, "c", "Show the RDMA ports in full, with all their counters",
 	  browse_ports, browse_ports_label, 6, 0 },
 	{ { 'L' }, "L", "Add a latency source: a metrics URL, or a file or FIFO of latencies",
-	  add_source_ask, add_source_label, 3, 0 },
+	  latency_key_prompt, latency_key_label, 3, 0 },
 	{ { 'i' }, "i", "Show every source of data, with what is wrong and the fix",
 	  browse_sources, browse_sources_label, 1, 0 },
 	{ { 'p' }, "p", "Pause or play a recording", replay_pause, replay_pause_label, 9, 0 },
@@ -79,17 +79,17 @@ const struct key keys[] = {
 	{ { INPUT_CONTROL_L }, "Ctrl-L", "Redraw the screen", .run = repaint },
 	{ { '?', INPUT_F1, 'h' }, "? F1 h", "Show this help", browse_help, browse_help_label, 8, 0 },
 	{ { 'q', INPUT_F10 }, "q F10", "Quit, and end this console's holds",
-	  quit, quit_label, 8, KEY_ANY_TIME },
+	  quit, quit_label, 8, BINDING_BEFORE_SNAPSHOT },
 	{ { 'Q' }, "Q", "Quit, and leave this console's holds until their deadlines",
-	  .run = holds_leave_and_quit },
+	  .run = hold_keys_leave_and_quit },
 };
 // clang-format on
 
-const size_t key_count = ARRAY_SIZE(keys);
+const size_t key_binding_count = ARRAY_SIZE(keys);
 
-const struct key *keys_find(int code)
+const struct key_binding *keys_find(int code)
 {
-	for_each(key, keys, key_count)
+	for_each(key, keys, key_binding_count)
 		for_each(known, key->codes, ARRAY_SIZE(key->codes))
 			if (code && *known == code)
 				return key;

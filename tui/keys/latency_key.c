@@ -13,18 +13,18 @@ static void answer(struct console *console, enum prompt_outcome outcome)
 		console->backend.act(console->backend.context, &action);
 }
 
-void add_source_ask(struct console *console, struct input input)
+void latency_key_prompt(struct console *console, struct input_event input)
 {
 	(void)input;
 	if (console->settings->replay) {
-		console_say(console, EVENT_WARNING, "a recording cannot take another source");
+		console_add_event(console, EVENT_WARNING, "a recording cannot take another source");
 		return;
 	}
 	prompt_open(&console->prompt, PROMPT_TEXT, "Latency URL or file:");
 	console->answer = answer;
 }
 
-const char *add_source_label(const struct console *console)
+const char *latency_key_label(const struct console *console)
 {
 	bool is_wanted =
 		!console->snapshot->latency_count || console_view(console) == &latency_view;

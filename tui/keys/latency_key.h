@@ -4,7 +4,7 @@
 
 #include "console/console.h"
 
-void add_source_ask(struct console *console, struct input input);
-const char *add_source_label(const struct console *console);
+void latency_key_prompt(struct console *console, struct input_event input);
+const char *latency_key_label(const struct console *console);
 
 #endif

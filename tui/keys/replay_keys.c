@@ -22,23 +22,23 @@ void replay_advance(struct console *console)
 		history_release(&console->history);
 		history_init(&console->history, console->history.bin_ms);
 	}
-	for (const struct snapshot *next; (next = player_take(player, console->now_ns));)
-		console_show(console, next);
+	for (const struct snapshot *next; (next = player_next(player, console->now_ns));)
+		console_set_snapshot(console, next);
 	console->played = player_status(player);
 	if (console->played.damaged_lines > before.damaged_lines)
-		console_say(console, EVENT_WARNING,
-			    "passed over a damaged line of the recording: %s",
-			    console->played.damage);
+		console_add_event(console, EVENT_WARNING,
+				  "passed over a damaged line of the recording: %s",
+				  console->played.damage);
 }
 
 static struct player *player_of(struct console *console)
 {
 	if (!console->backend.player)
-		console_say(console, EVENT_INFO, "that key steers a recording; see --replay");
+		console_add_event(console, EVENT_INFO, "that key steers a recording; see --replay");
 	return console->backend.player;
 }
 
-void replay_pause(struct console *console, struct input input)
+void replay_pause(struct console *console, struct input_event input)
 {
 	(void)input;
 	if (player_of(console))
@@ -46,7 +46,7 @@ void replay_pause(struct console *console, struct input input)
 			     !player_status(console->backend.player).is_paused);
 }
 
-void replay_step(struct console *console, struct input input)
+void replay_step(struct console *console, struct input_event input)
 {
 	if (!player_of(console))
 		return;
@@ -60,7 +60,7 @@ static void seek(struct console *console, int64_t time_ms)
 	replay_advance(console);
 }
 
-void replay_skip(struct console *console, struct input input)
+void replay_skip(struct console *console, struct input_event input)
 {
 	int64_t distance_ms = input.key == '[' || input.key == ']' ? SKIP_MS : LONG_SKIP_MS;
 	int direction = input.key == ']' || input.key == '}' ? 1 : -1;
@@ -80,7 +80,7 @@ void replay_skip(struct console *console, struct input input)
 	}
 }
 
-void replay_next_event(struct console *console, struct input input)
+void replay_next_event(struct console *console, struct input_event input)
 {
 	bool forward = input.key == 'n';
 
@@ -90,11 +90,11 @@ void replay_next_event(struct console *console, struct input input)
 
 	replay_advance(console);
 	if (outcome == PLAYER_FOUND_NONE)
-		console_say(console, EVENT_INFO, "the recording has no %s event",
-			    forward ? "later" : "earlier");
+		console_add_event(console, EVENT_INFO, "the recording has no %s event",
+				  forward ? "later" : "earlier");
 	else if (outcome == PLAYER_GAVE_UP)
-		console_say(console, EVENT_INFO, "no event as far as here; %c searches on",
-			    input.key);
+		console_add_event(console, EVENT_INFO, "no event as far as here; %c searches on",
+				  input.key);
 }
 
 static bool parse_local_time(const char *text, const char *format, int64_t day_ms, int64_t *time_ms)
@@ -143,21 +143,22 @@ static void answer_go_to(struct console *console, enum prompt_outcome outcome)
 	if (outcome != PROMPT_ACCEPTED)
 		return;
 	if (!parse_time(console, text_trim(console->prompt.text), &time_ms)) {
-		console_say(console, EVENT_WARNING,
-			    "'%.40s' is no time; give 14:05, 2026-03-01 14:05:30 or 90m",
-			    console->prompt.text);
+		console_add_event(console, EVENT_WARNING,
+				  "'%.40s' is no time; give 14:05, 2026-03-01 14:05:30 or 90m",
+				  console->prompt.text);
 		return;
 	}
 	int64_t first_ms = console->played.first_ms, last_ms = console->played.last_ms;
 
 	seek(console, time_ms);
 	if (time_ms < first_ms - first_ms % MS_PER_S || time_ms > last_ms)
-		console_say(console, EVENT_WARNING, "the recording runs only from %s %s to %s %s",
-			    words_date(first_ms).text, words_clock(first_ms).text,
-			    words_date(last_ms).text, words_clock(last_ms).text);
+		console_add_event(console, EVENT_WARNING,
+				  "the recording runs only from %s %s to %s %s",
+				  format_date(first_ms).text, format_clock(first_ms).text,
+				  format_date(last_ms).text, format_clock(last_ms).text);
 }
 
-void replay_go_to(struct console *console, struct input input)
+void replay_go_to(struct console *console, struct input_event input)
 {
 	(void)input;
 	if (!player_of(console))
@@ -193,7 +194,7 @@ const char *replay_go_to_label(const struct console *console)
 	return console->backend.player ? "Go to" : NULL;
 }
 
-const char *replay_describe(const struct console *console, char *buffer, size_t size)
+const char *replay_format_position(const struct console *console, char *buffer, size_t size)
 {
 	struct player_status status = player_status(console->backend.player);
 	const char *state = status.is_at_end ? " end" : status.is_paused ? " paused" : "";

@@ -7,11 +7,11 @@
 /* Shows the snapshots that are due. */
 void replay_advance(struct console *console);
 
-void replay_pause(struct console *console, struct input input);
-void replay_step(struct console *console, struct input input);
-void replay_skip(struct console *console, struct input input);
-void replay_next_event(struct console *console, struct input input);
-void replay_go_to(struct console *console, struct input input);
+void replay_pause(struct console *console, struct input_event input);
+void replay_step(struct console *console, struct input_event input);
+void replay_skip(struct console *console, struct input_event input);
+void replay_next_event(struct console *console, struct input_event input);
+void replay_go_to(struct console *console, struct input_event input);
 
 const char *replay_pause_label(const struct console *console);
 const char *replay_step_label(const struct console *console);
@@ -20,6 +20,6 @@ const char *replay_next_event_label(const struct console *console);
 const char *replay_go_to_label(const struct console *console);
 
 /* " REPLAY 0:12/1:00:00 paused " */
-const char *replay_describe(const struct console *console, char *buffer, size_t size);
+const char *replay_format_position(const struct console *console, char *buffer, size_t size);
 
 #endif

@@ -49,18 +49,18 @@ static int urgent_rows(const struct console *console, int width)
 	return 1;
 }
 
-static struct layout_wish wish(const struct console *console, int width)
+static struct height_request wish(const struct console *console, int width)
 {
-	return (struct layout_wish){ { 1, urgent_rows(console, width), 2, ROOMY_ROWS } };
+	return (struct height_request){ { 1, urgent_rows(console, width), 2, ROOMY_ROWS } };
 }
 
-static struct layout_wish wish_last(const struct console *console, int width)
+static struct height_request wish_last(const struct console *console, int width)
 {
 	const struct event *newest = newest_event(console);
 
 	if (!newest || console->snapshot->time_ms - newest->time_ms > URGENT_MS)
-		return (struct layout_wish){ { 0 } };
-	return (struct layout_wish){ { 1, urgent_rows(console, width) } };
+		return (struct height_request){ { 0 } };
+	return (struct height_request){ { 1, urgent_rows(console, width) } };
 }
 
 static void draw_events(const struct console *console, struct canvas *canvas, struct rect area)
@@ -77,7 +77,7 @@ static void draw_events(const struct console *console, struct canvas *canvas, st
 		struct pen pen = pen_at(canvas, place, 0);
 		enum style style = columns_event_style(event->level);
 
-		pen_format(&pen, STYLE_FAINT, " %s", words_clock(event->time_ms).text);
+		pen_format(&pen, STYLE_FAINT, " %s", format_clock(event->time_ms).text);
 		pen_paragraph(canvas, canvas_inset(place, TIME_CELLS, 0),
 			      style == STYLE_PLAIN && event == newest ? STYLE_STRONG : style,
 			      event->text);

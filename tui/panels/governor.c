@@ -25,19 +25,19 @@ static int count_ungoverned(const struct governor_status *governor)
 	return count;
 }
 
-static struct layout_wish wish(const struct console *console, int width)
+static struct height_request wish(const struct console *console, int width)
 {
-	const struct governor_status *governor = governing_status(console->snapshot);
+	const struct governor_status *governor = rows_active_governor(console->snapshot);
 
 	if (!governor)
-		return (struct layout_wish){ { 0 } };
+		return (struct height_request){ { 0 } };
 	int rows =
 		1 + (governor->alarm ? canvas_wrapped_height(governor->alarm, width - INDENT) : 0);
 	int ungoverned = count_ungoverned(governor);
 
-	return (struct layout_wish){ { MIN(rows, 2), rows + MIN(ungoverned, 1),
-				       rows + MIN(ungoverned, MOST_JOB_ROWS),
-				       rows + (int)MIN(governor->job_count, MOST_JOB_ROWS) } };
+	return (struct height_request){ { MIN(rows, 2), rows + MIN(ungoverned, 1),
+					  rows + MIN(ungoverned, MOST_JOB_ROWS),
+					  rows + (int)MIN(governor->job_count, MOST_JOB_ROWS) } };
 }
 
 /* The costs keep their place while the reason changes, and give way on a narrow screen. */
@@ -51,10 +51,10 @@ static void draw_costs(const struct governor_status *governor, struct pen *pen)
 	    governor->toggle_ms.known)
 		pen_try_right(pen, STYLE_PLAIN, "  %s toggles/s of %s",
 			      units_count(governor->toggles_per_s.value).text,
-			      words_latency(governor->toggle_ms).text);
+			      format_latency(governor->toggle_ms).text);
 	else if (governor->toggle_ms.known)
 		pen_try_right(pen, STYLE_PLAIN, "  toggle %s",
-			      words_latency(governor->toggle_ms).text);
+			      format_latency(governor->toggle_ms).text);
 }
 
 static void draw_state(const struct governor_status *governor, struct pen *pen)
@@ -73,7 +73,7 @@ static void draw_state(const struct governor_status *governor, struct pen *pen)
 
 static void draw(struct console *console, struct canvas *canvas, struct rect area)
 {
-	const struct governor_status *governor = governing_status(console->snapshot);
+	const struct governor_status *governor = rows_active_governor(console->snapshot);
 	struct pen pen = pen_at(canvas, area, 0);
 	int row = 1;
 
@@ -91,7 +91,7 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 				continue;
 			pen = pen_at(canvas, canvas_inset(area, INDENT, 0), row++);
 			pen_text(&pen, governed ? STYLE_FAINT : STYLE_WARNING,
-				 governing_describe_job(job).text);
+				 format_governed_job(job).text);
 		}
 	}
 }

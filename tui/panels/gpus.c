@@ -28,7 +28,7 @@
 #define DENSE_CARD 10
 
 /* In cells. */
-struct block {
+struct gpu_block {
 	int widths[COLUMN_MAX];
 	int meter, sparkline;
 	int partition, partitions; /* one, and all of a card */
@@ -66,28 +66,28 @@ static int rows_for(const struct console *console, int blocks)
 	return (count_cards(&console->rows) + MAX(blocks, 1) - 1) / MAX(blocks, 1);
 }
 
-static struct layout_wish wish(const struct console *console, int width)
+static struct height_request wish(const struct console *console, int width)
 {
 	int count = count_cards(&console->rows), partitions = most_partitions(&console->rows);
 	int tight = rows_for(console, width / NARROWEST_BLOCK);
 	int easy = MAX(rows_for(console, width / COMFORTABLE_BLOCK), MIN(count, USEFUL_ROWS));
 
 	if (!count)
-		return (struct layout_wish){ { 0 } };
+		return (struct height_request){ { 0 } };
 	if (partitions && count <= ROOMY_ROWS)
-		return (struct layout_wish){
+		return (struct height_request){
 			{ 2, 1 + MIN(count, USEFUL_ROWS),
 			  1 + (fit_partition(partitions, width) == ROOMY_PARTITION ? count : easy),
 			  1 + count }
 		};
-	return (struct layout_wish){ { 2, 1 + MIN(easy, USEFUL_ROWS), 1 + tight,
-				       1 + MAX(easy,
-					       count <= ROOMY_ROWS ? rows_for(console, 2) : 0) } };
+	return (struct height_request){ { 2, 1 + MIN(easy, USEFUL_ROWS), 1 + tight,
+					  1 + MAX(easy, count <= ROOMY_ROWS ? rows_for(console, 2)
+									    : 0) } };
 }
 
-static struct block plan_block(const struct rows *rows, int width)
+static struct gpu_block plan_block(const struct rows *rows, int width)
 {
-	struct block block = { .partition = fit_partition(most_partitions(rows), width) };
+	struct gpu_block block = { .partition = fit_partition(most_partitions(rows), width) };
 
 	block.partitions = block.partition * most_partitions(rows);
 	width -= block.partitions;
@@ -95,7 +95,7 @@ static struct block plan_block(const struct rows *rows, int width)
 	int wanted[COLUMN_MAX] = { 0 };
 	int spare = width - 1 - (block.meter ? block.meter + 1 : 0);
 	struct column_table table = gpu_columns;
-	struct field field;
+	struct column_field field;
 
 	/* The header names the model, and history is worth more than the address. */
 	if (width < 3 * COMFORTABLE_BLOCK)
@@ -120,7 +120,7 @@ static struct block plan_block(const struct rows *rows, int width)
 	return block;
 }
 
-static void draw_heading(const struct block *block, struct pen pen)
+static void draw_heading(const struct gpu_block *block, struct pen pen)
 {
 	pen_text(&pen, STYLE_PLAIN, " ");
 	for (size_t i = 0; i < gpu_columns.count; i++) {
@@ -170,12 +170,12 @@ static void draw_partition(const struct gpu *gpu, int cells, struct pen *pen)
 }
 
 static void draw_card(const struct history *history, const struct gpu_row *row,
-		      const struct block *block, struct pen pen)
+		      const struct gpu_block *block, struct pen pen)
 {
-	const struct track *track = history_gpu(history, row, GAUGE_BUSY);
+	const struct history_series *track = history_gpu(history, row, GPU_SENSOR_BUSY);
 	double busy = share_of(row->gpu.busy_percent, known_int(100));
 	double values[HISTORY_BINS];
-	struct field field;
+	struct column_field field;
 
 	pen_text(&pen, STYLE_PLAIN, " ");
 	for (size_t i = 0; i < gpu_columns.count; i++) {
@@ -207,7 +207,7 @@ static void draw_dense(const struct rows *rows, struct canvas *canvas, struct re
 	struct pen pen = pen_at(canvas, area, 0);
 	int row = 0, indent = (int)sizeof(" BUSY");
 	bool is_labelled = count_cards(rows) <= (area.width - indent) / DENSE_CARD * area.height;
-	struct field busy;
+	struct column_field busy;
 
 	pen_field(&pen, STYLE_TITLE, " BUSY", indent, false);
 	for_each(card, rows->gpus, rows->gpu_count) {
@@ -238,7 +238,7 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 		draw_dense(&console->rows, canvas, area);
 		return;
 	}
-	struct block block = plan_block(&console->rows, area.width / blocks);
+	struct gpu_block block = plan_block(&console->rows, area.width / blocks);
 
 	for_each(card, console->rows.gpus, console->rows.gpu_count) {
 		struct rect place = { area.x + i / rows * (area.width / blocks), area.y,

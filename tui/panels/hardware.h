@@ -5,12 +5,12 @@
 #include "panels/panels.h"
 #include "tables/gpu_users.h"
 
-struct layout_wish slots_wish(const struct gpu_row *gpus, const char *why_none, int width);
+struct height_request slots_measure(const struct gpu_row *gpus, const char *why_none, int width);
 void slots_draw(const struct snapshot *snapshot, const struct gpu_row *gpus,
-		const struct tenants *tenants, const char *why_none, struct canvas *canvas,
+		const struct gpu_users *tenants, const char *why_none, struct canvas *canvas,
 		struct rect area);
 
-struct layout_wish sensors_wish(const struct gpu_row *gpus, int width);
+struct height_request sensors_measure(const struct gpu_row *gpus, int width);
 void sensors_draw(const struct history *history, const struct gpu_row *gpus, struct canvas *canvas,
 		  struct rect area);
 

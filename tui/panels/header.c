@@ -5,11 +5,11 @@
 #include "tables/columns.h"
 #include "tables/format.h"
 
-static struct layout_wish wish(const struct console *console, int width)
+static struct height_request wish(const struct console *console, int width)
 {
 	(void)console;
 	(void)width;
-	return (struct layout_wish){ { 1 } };
+	return (struct height_request){ { 1 } };
 }
 
 static void draw_alerts(const struct console *console, struct pen *pen)
@@ -18,19 +18,19 @@ static void draw_alerts(const struct console *console, struct pen *pen)
 	const struct list *list = console_list(console);
 	int held = rows_held_count(&console->rows);
 
-	if (console_is_starved(console))
+	if (console_snapshot_is_overdue(console))
 		pen_try_right(pen, STYLE_ERROR, "  no new data for %s",
 			      units_stopwatch(console->rows.age_ms).text);
 	if (next && rows_left_ms(next).value <= COLUMNS_EXPIRY_WARNING_MS)
 		pen_try_right(pen, STYLE_ERROR, "  %d resumes in %s (e extends)",
 			      next->process->id.pid,
-			      words_countdown(rows_left_ms(next).value).text);
+			      format_countdown(rows_left_ms(next).value).text);
 	else if (held)
 		pen_try_right(pen, STYLE_HELD, "  %d held", held);
 	if (list && list->filter[0] &&
 	    !pen_try_right(pen, STYLE_WARNING, "  filter: %s", list->filter))
 		pen_try_right(pen, STYLE_WARNING, "  filtered");
-	if (!holds_are_allowed(console) && !console->backend.player)
+	if (!console_can_act(console) && !console->backend.player)
 		pen_try_right(pen, STYLE_WARNING, "  read-only");
 }
 
@@ -51,22 +51,23 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 		return;
 	}
 	if (console->backend.player)
-		pen_text(&pen, STYLE_HELD, replay_describe(console, position, sizeof(position)));
+		pen_text(&pen, STYLE_HELD,
+			 replay_format_position(console, position, sizeof(position)));
 	pen_try_right(&pen, STYLE_PLAIN, "  %s ",
-		      words_clock(snapshot->time_ms + console->rows.age_ms).text);
+		      format_clock(snapshot->time_ms + console->rows.age_ms).text);
 	draw_alerts(console, &pen);
-	const struct governor_status *governor = governing_status(snapshot);
+	const struct governor_status *governor = rows_active_governor(snapshot);
 
 	if (governor)
 		pen_try_right(&pen, governor->alarm ? STYLE_ERROR : STYLE_ACCENT, "  governor %s%s",
-			      words_known(governor->policy), governor->alarm ? " !" : "");
+			      format_or_unknown(governor->policy), governor->alarm ? " !" : "");
 	if (console_view(console) != views[VIEW_PROCESSES])
 		pen_try(&pen, STYLE_TITLE, " %s ", console_view(console)->name);
 	if (console->backend.player)
-		pen_try(&pen, STYLE_PLAIN, " %s ", words_date(snapshot->time_ms).text);
+		pen_try(&pen, STYLE_PLAIN, " %s ", format_date(snapshot->time_ms).text);
 	if (snapshot->host)
 		pen_try(&pen, STYLE_STRONG, " %s ", snapshot->host);
-	pen_try(&pen, STYLE_PLAIN, " %s", words_node(snapshot).text);
+	pen_try(&pen, STYLE_PLAIN, " %s", format_node(snapshot).text);
 	if (!governor)
 		pen_try_right(&pen, STYLE_FAINT, "  governor off");
 }

@@ -5,18 +5,19 @@
 #include "panels/panels.h"
 #include "qos/memory.h"
 
-static struct layout_wish wish(const struct console *console, int width)
+static struct height_request wish(const struct console *console, int width)
 {
-	return (struct layout_wish){ { console->prompt.kind ? prompt_height(&console->prompt, width)
-							    : 1 } };
+	return (struct height_request){
+		{ console->prompt.kind ? prompt_height(&console->prompt, width) : 1 }
+	};
 }
 
-static int name_cells(const struct key *key)
+static int name_cells(const struct key_binding *key)
 {
 	return (int)strcspn(key->names, " ");
 }
 
-static int cells_of(const struct console *console, const struct key *key)
+static int cells_of(const struct console *console, const struct key_binding *key)
 {
 	const char *label = key->label ? key->label(console) : NULL;
 
@@ -24,12 +25,12 @@ static int cells_of(const struct console *console, const struct key *key)
 }
 
 /* Keys get a place by priority, then in order. This is the first that gets none; NULL if all do. */
-static const struct key *first_left_out(const struct console *console)
+static const struct key_binding *first_left_out(const struct console *console)
 {
 	int room = console->key_bar.width;
 
 	for (int priority = KEYS_TOP_PRIORITY; priority >= 0; priority--) {
-		for_each(key, keys, key_count) {
+		for_each(key, keys, key_binding_count) {
 			room -= key->priority == priority ? cells_of(console, key) : 0;
 			if (room < 0)
 				return key;
@@ -38,8 +39,8 @@ static const struct key *first_left_out(const struct console *console)
 	return NULL;
 }
 
-static int shown_cells(const struct console *console, const struct key *key,
-		       const struct key *left_out)
+static int shown_cells(const struct console *console, const struct key_binding *key,
+		       const struct key_binding *left_out)
 {
 	bool is_shown = !left_out || key->priority > left_out->priority ||
 			(key->priority == left_out->priority && key < left_out);
@@ -49,9 +50,9 @@ static int shown_cells(const struct console *console, const struct key *key,
 
 int key_bar_key_at(const struct console *console, int x)
 {
-	const struct key *left_out = first_left_out(console);
+	const struct key_binding *left_out = first_left_out(console);
 
-	for_each(key, keys, key_count) {
+	for_each(key, keys, key_binding_count) {
 		x -= shown_cells(console, key, left_out);
 		if (x < 0)
 			return key->codes[0];
@@ -68,9 +69,9 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 		return;
 	}
 	console->key_bar = area;
-	const struct key *left_out = first_left_out(console);
+	const struct key_binding *left_out = first_left_out(console);
 
-	for_each(key, keys, key_count) {
+	for_each(key, keys, key_binding_count) {
 		if (!shown_cells(console, key, left_out))
 			continue;
 		pen_format(&pen, STYLE_STRONG, " %.*s ", name_cells(key), key->names);

@@ -9,29 +9,30 @@
 #define USEFUL_CHART_ROWS 3
 #define ROOMY_CHART_ROWS 16
 
-static struct layout_wish wish(const struct console *console, int width)
+static struct height_request wish(const struct console *console, int width)
 {
 	const struct snapshot *snapshot = console->snapshot;
 	int others = (int)snapshot->latency_count - 1;
 
 	if (!snapshot->latency_count)
-		return (struct layout_wish){ { 1, canvas_wrapped_height(words_no_latency(snapshot),
+		return (struct height_request){ { 1,
+						  canvas_wrapped_height(format_no_latency(snapshot),
 									width - TITLE_CELLS) } };
-	return (struct layout_wish){ { 1, TEXT_ROWS + USEFUL_CHART_ROWS, 0,
-				       TEXT_ROWS + ROOMY_CHART_ROWS + others } };
+	return (struct height_request){ { 1, TEXT_ROWS + USEFUL_CHART_ROWS, 0,
+					  TEXT_ROWS + ROOMY_CHART_ROWS + others } };
 }
 
 static void draw_figures(const struct latency_series *series, struct pen *pen, enum style style)
 {
-	const struct slo_status *slo = words_worst_slo(series);
+	const struct slo_status *slo = columns_worst_slo(series);
 
-	latency_parts_figures(series, pen, style,
-			      slo ? canvas_text_width(words_slo(slo).text) + 2 : 0);
+	latency_draw_figures(series, pen, style,
+			     slo ? canvas_text_width(format_slo(slo).text) + 2 : 0);
 	if (slo)
-		pen_try(pen, latency_parts_slo_style(slo), "  %s", words_slo(slo).text);
+		pen_try(pen, latency_draw_slo_style(slo), "  %s", format_slo(slo).text);
 	if (slo && slo->note && series->window.count)
 		pen_try(pen, STYLE_WARNING, ": %s", slo->note);
-	latency_parts_counts(series, pen);
+	latency_draw_counts(series, pen);
 }
 
 static void draw(struct console *console, struct canvas *canvas, struct rect area)
@@ -43,19 +44,20 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 	pen_text(&pen, STYLE_TITLE, TITLE);
 	if (!snapshot->latency_count) {
 		pen_paragraph(canvas, canvas_inset(area, TITLE_CELLS, 0), STYLE_PLAIN,
-			      words_no_latency(snapshot));
+			      format_no_latency(snapshot));
 		return;
 	}
-	const struct latency_series *charted = &snapshot->latency[latency_parts_chosen(console)];
+	const struct latency_series *charted =
+		&snapshot->latency[latency_draw_charted_index(console)];
 	int others = MIN((int)snapshot->latency_count - 1,
 			 MAX(area.height - TEXT_ROWS - 2 * USEFUL_CHART_ROWS, 0));
 
 	draw_figures(charted, &pen, STYLE_STRONG);
 	if (area.height > TEXT_ROWS)
-		latency_parts_legend(&pen);
+		latency_draw_legend(&pen);
 	pen_rule(&pen);
-	latency_parts_comparison(charted, pen_at(canvas, area, 1));
-	latency_parts_chart(
+	latency_draw_comparison(charted, pen_at(canvas, area, 1));
+	latency_draw_chart(
 		&console->history, charted, canvas,
 		(struct rect){ area.x, area.y + row, area.width, area.height - row - others });
 	row = area.height - others;

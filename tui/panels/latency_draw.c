@@ -13,7 +13,7 @@
 #define PERCENTILES_CELLS 80
 #define MEANS_CELLS 120
 
-size_t latency_parts_chosen(const struct console *console)
+size_t latency_draw_charted_index(const struct console *console)
 {
 	const struct snapshot *snapshot = console->snapshot;
 	size_t first = 0;
@@ -40,28 +40,28 @@ static struct phrase short_name(const char *source, int room)
 	return name;
 }
 
-void latency_parts_figures(const struct latency_series *series, struct pen *pen, enum style style,
-			   int spared)
+void latency_draw_figures(const struct latency_series *series, struct pen *pen, enum style style,
+			  int spared)
 {
-	struct phrase figures = words_percentiles(&series->window);
+	struct phrase figures = format_percentiles(&series->window);
 	const char *metric = enum_word(&metric_names, series->metric);
 	int room = pen_room(pen) - canvas_text_width(figures.text) - (int)strlen(metric) - 3;
 
 	room = MAX(room - spared, MIN(room, SHORTEST_NAME_CELLS));
-	struct phrase name = short_name(words_known(series->source), room);
+	struct phrase name = short_name(format_or_unknown(series->source), room);
 
 	pen_field(pen, STYLE_PLAIN, name.text, MIN(canvas_text_width(name.text), room), false);
 	pen_format(pen, STYLE_PLAIN, " %s  ", metric);
 	pen_text(pen, style, figures.text);
 }
 
-void latency_parts_counts(const struct latency_series *series, struct pen *pen)
+void latency_draw_counts(const struct latency_series *series, struct pen *pen)
 {
 	if (series->bad_lines)
 		pen_try(pen, STYLE_WARNING, "  %" PRId64 " bad line%s", series->bad_lines,
 			text_plural((size_t)series->bad_lines));
 	if (series->window.p99_ms.known)
-		pen_try(pen, STYLE_PLAIN, "  mean %s", words_latency(series->window.mean_ms).text);
+		pen_try(pen, STYLE_PLAIN, "  mean %s", format_latency(series->window.mean_ms).text);
 	if (series->in_flight.known)
 		pen_try(pen, STYLE_PLAIN, "  %" PRId64 " in flight", series->in_flight.value);
 	pen_try(pen, STYLE_FAINT, "  n=%s", units_count((double)series->window.count).text);
@@ -69,7 +69,7 @@ void latency_parts_counts(const struct latency_series *series, struct pen *pen)
 		pen_try(pen, STYLE_PLAIN, "  %" PRId64 " queued", series->queued.value);
 }
 
-enum style latency_parts_slo_style(const struct slo_status *slo)
+enum style latency_draw_slo_style(const struct slo_status *slo)
 {
 	if (!slo->met.known)
 		return STYLE_WARNING;
@@ -83,11 +83,11 @@ static void draw_side(struct pen *pen, const char *name, const struct latency_st
 	if (!stats->count)
 		pen_text(pen, STYLE_FAINT, "no samples");
 	else if (room < PERCENTILES_CELLS && stats->p99_ms.known)
-		pen_format(pen, style, "p99 %s", words_latency(stats->p99_ms).text);
+		pen_format(pen, style, "p99 %s", format_latency(stats->p99_ms).text);
 	else
-		pen_text(pen, style, words_percentiles(stats).text);
+		pen_text(pen, style, format_percentiles(stats).text);
 	if (room >= MEANS_CELLS && stats->p99_ms.known)
-		pen_format(pen, style, "  mean %s", words_latency(stats->mean_ms).text);
+		pen_format(pen, style, "  mean %s", format_latency(stats->mean_ms).text);
 }
 
 static bool draw_gain(struct pen *pen, const char *name, struct opt_real running,
@@ -99,7 +99,7 @@ static bool draw_gain(struct pen *pen, const char *name, struct opt_real running
 }
 
 /* Coarse buckets can hide from the p99 what the mean shows. */
-void latency_parts_comparison(const struct latency_series *series, struct pen pen)
+void latency_draw_comparison(const struct latency_series *series, struct pen pen)
 {
 	int room = pen_room(&pen);
 
@@ -110,9 +110,9 @@ void latency_parts_comparison(const struct latency_series *series, struct pen pe
 		draw_gain(&pen, "mean", series->running.mean_ms, series->held.mean_ms);
 }
 
-void latency_parts_legend(struct pen *pen)
+void latency_draw_legend(struct pen *pen)
 {
-	const struct symbols *symbols = pen->canvas->symbols;
+	const struct theme_symbols *symbols = pen->canvas->symbols;
 
 	pen_try_right(pen, STYLE_FAINT, " %s held ", symbols->shade);
 	if (pen_room(pen) > 20) {
@@ -123,15 +123,15 @@ void latency_parts_legend(struct pen *pen)
 
 static void label(double ms, char *text, size_t size)
 {
-	text_format(text, size, "%s", words_latency(known_real(ms)).text);
+	text_format(text, size, "%s", format_latency(known_real(ms)).text);
 }
 
-void latency_parts_chart(const struct history *history, const struct latency_series *series,
-			 struct canvas *canvas, struct rect area)
+void latency_draw_chart(const struct history *history, const struct latency_series *series,
+			struct canvas *canvas, struct rect area)
 {
-	const struct track *p50 = history_latency(history, series, 50);
-	const struct track *p99 = history_latency(history, series, 99);
-	const struct slo_status *slo = words_worst_slo(series);
+	const struct history_series *p50 = history_latency(history, series, 50);
+	const struct history_series *p99 = history_latency(history, series, 99);
+	const struct slo_status *slo = columns_worst_slo(series);
 	struct chart_point points[HISTORY_BINS];
 	struct chart chart = {
 		points, MIN(area.width, HISTORY_BINS),		history->bin_ms,

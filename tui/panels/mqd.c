@@ -6,13 +6,13 @@
 
 #define ROWS_FOR_A_REASON 3
 
-struct layout_wish mqd_wish(const struct queue *queue, int width)
+struct height_request mqd_measure(const struct queue *queue, int width)
 {
 	if (!queue || !queue->mqd)
-		return (struct layout_wish){ { queue != NULL, queue ? ROWS_FOR_A_REASON : 0 } };
-	struct facts facts = { &mqd_columns, .item = queue->mqd };
+		return (struct height_request){ { queue != NULL, queue ? ROWS_FOR_A_REASON : 0 } };
+	struct field_grid facts = { &mqd_columns, .item = queue->mqd };
 
-	return (struct layout_wish){ { 1, 1 + facts_height(&facts, width) } };
+	return (struct height_request){ { 1, 1 + field_grid_height(&facts, width) } };
 }
 
 void mqd_draw_age(struct pen *pen, const struct mqd *mqd)
@@ -30,12 +30,12 @@ void mqd_draw(const struct snapshot *snapshot, const struct queue *queue, struct
 	pen_text(&pen, STYLE_TITLE, " MQD  ");
 	if (queue->mqd) {
 		mqd_draw_age(&pen, queue->mqd);
-		facts_draw(&(struct facts){ &mqd_columns, .item = queue->mqd }, canvas,
-			   canvas_inset(area, 0, 1));
+		field_grid_draw(&(struct field_grid){ &mqd_columns, .item = queue->mqd }, canvas,
+				canvas_inset(area, 0, 1));
 	} else {
 		pen_text(&pen, STYLE_PLAIN, "unknown");
 		pen_paragraph(canvas, canvas_inset(area, 1, 1), STYLE_WARNING,
-			      words_reason(snapshot, "mqds"));
+			      format_source_reason(snapshot, "mqds"));
 	}
 	pen_rule(&pen);
 }

@@ -18,9 +18,9 @@ void panels_draw(const struct panel *const *panels, struct console *console, str
 			panels[i]->draw(console, canvas, places[i]);
 }
 
-struct layout_wish panels_list_wish(const struct list *list, int useful)
+struct height_request panels_measure_list(const struct list *list, int useful)
 {
 	int whole = 1 + MAX((int)list->count, 1);
 
-	return (struct layout_wish){ { 2, MIN(whole, 1 + useful), whole } };
+	return (struct height_request){ { 2, MIN(whole, 1 + useful), whole } };
 }

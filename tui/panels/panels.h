@@ -7,7 +7,7 @@
 #include "widgets/pen.h"
 
 struct panel {
-	struct layout_wish (*wish)(const struct console *console, int width);
+	struct height_request (*wish)(const struct console *console, int width);
 	/* Called only with at least one row. */
 	void (*draw)(struct console *console, struct canvas *canvas, struct rect area);
 	int priority; /* on a short screen, the lowest goes first */
@@ -15,9 +15,9 @@ struct panel {
 };
 
 extern const struct panel header_panel, gpus_panel, processes_panel, latency_panel, rdma_panel,
-	sources_panel, events_panel, summary_panel, key_bar_panel;
+	sources_panel, events_panel, process_summary_panel, key_bar_panel;
 extern const struct panel governor_panel;
-extern const struct panel waits_panel;
+extern const struct panel waiting_peers_panel;
 
 /* Only what has just happened, for views that need their rows. */
 extern const struct panel last_event_panel;
@@ -25,13 +25,13 @@ extern const struct panel last_event_panel;
 /* @panels ends in NULL. */
 void panels_draw(const struct panel *const *panels, struct console *console, struct canvas *canvas);
 /* For a list that is of use once it shows @useful rows. */
-struct layout_wish panels_list_wish(const struct list *list, int useful);
+struct height_request panels_measure_list(const struct list *list, int useful);
 
 /* 0 if no key is there. */
 int key_bar_key_at(const struct console *console, int x);
 
 /* For a view's own panel, since the view knows the queue. @queue may be NULL. */
-struct layout_wish mqd_wish(const struct queue *queue, int width);
+struct height_request mqd_measure(const struct queue *queue, int width);
 void mqd_draw_age(struct pen *pen, const struct mqd *mqd);
 void mqd_draw(const struct snapshot *snapshot, const struct queue *queue, struct canvas *canvas,
 	      struct rect area);

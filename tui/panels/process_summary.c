@@ -10,7 +10,7 @@
 static struct phrase describe(const struct process_row *row)
 {
 	struct phrase phrase = { "" };
-	struct field field;
+	struct column_field field;
 
 	for_each(column, process_columns.columns, process_columns.count) {
 		column_get(column, row, &field);
@@ -21,17 +21,17 @@ static struct phrase describe(const struct process_row *row)
 	return phrase;
 }
 
-static struct layout_wish wish(const struct console *console, int width)
+static struct height_request wish(const struct console *console, int width)
 {
 	const struct process_row *row = console_target(console);
 
 	if (!row)
-		return (struct layout_wish){ { 1 } };
+		return (struct height_request){ { 1 } };
 	int facts = canvas_wrapped_height(describe(row).text, width - 1) + row->held_ranks;
-	int command = canvas_wrapped_height(words_command(row->process), width - 1);
+	int command = canvas_wrapped_height(format_command(row->process), width - 1);
 
-	return (struct layout_wish){ { 1, facts + 1, 0,
-				       facts + MIN(command, LONGEST_COMMAND_ROWS) } };
+	return (struct height_request){ { 1, facts + 1, 0,
+					  facts + MIN(command, LONGEST_COMMAND_ROWS) } };
 }
 
 static void draw(struct console *console, struct canvas *canvas, struct rect area)
@@ -50,11 +50,11 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 
 	if (hold) {
 		pen = pen_at(canvas, area, used++);
-		pen_format(&pen, STYLE_HELD, " held by %s (%s)", words_known(hold->by),
-			   words_known(hold->kind));
+		pen_format(&pen, STYLE_HELD, " held by %s (%s)", format_or_unknown(hold->by),
+			   format_or_unknown(hold->kind));
 	}
 	pen_paragraph(canvas, canvas_inset(area, 1, used), STYLE_STRONG,
-		      words_command(row->process));
+		      format_command(row->process));
 }
 
-const struct panel summary_panel = { wish, draw, .priority = 5 };
+const struct panel process_summary_panel = { wish, draw, .priority = 5 };

@@ -5,9 +5,9 @@
 #define USEFUL_ROWS 8
 
 /* Sized for the jobs that the filter hides too, so that typing one moves nothing. */
-static struct layout_wish wish(const struct console *console, int width)
+static struct height_request wish(const struct console *console, int width)
 {
-	struct layout_wish wish = panels_list_wish(console_list(console), USEFUL_ROWS);
+	struct height_request wish = panels_measure_list(console_list(console), USEFUL_ROWS);
 	int jobs = 0;
 
 	(void)width;
@@ -21,7 +21,7 @@ static struct layout_wish wish(const struct console *console, int width)
 static void draw(struct console *console, struct canvas *canvas, struct rect area)
 {
 	list_draw(console_list(console), canvas, area, true,
-		  words_none_found(console->snapshot, "No GPU processes were found."));
+		  format_empty_list(console->snapshot, "No GPU processes were found."));
 }
 
 const struct panel processes_panel = { wish, draw, .priority = 7, .fills = true };

@@ -4,11 +4,11 @@
 #include "qos/text.h"
 #include "tables/format.h"
 
-static struct layout_wish wish(const struct console *console, int width)
+static struct height_request wish(const struct console *console, int width)
 {
 	(void)width;
-	return (struct layout_wish){ { console->rows.knows_qps ||
-				       console->snapshot->rdma.port_count } };
+	return (struct height_request){ { console->rows.knows_qps ||
+					  console->snapshot->rdma.port_count } };
 }
 
 static bool is_active(const struct rdma_port *port)
@@ -24,7 +24,7 @@ static size_t draw_ports(const struct rdma *rdma, struct pen *pen, bool active)
 	for_each(port, rdma->ports, rdma->port_count)
 		if (is_active(port) == active)
 			left_out += !pen_try(pen, active ? STYLE_PLAIN : STYLE_WARNING, "  %s",
-					     words_port(port).text);
+					     format_port(port).text);
 	return left_out;
 }
 
@@ -39,7 +39,7 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 		has_failed |= qp->state == QP_ERR;
 	pen_text(&pen, STYLE_TITLE, " RDMA     ");
 	pen_text(&pen, has_failed ? STYLE_ERROR : STYLE_PLAIN,
-		 console->rows.knows_qps ? words_qps(rdma).text : "QPs " COLUMN_UNKNOWN);
+		 console->rows.knows_qps ? format_qp_counts(rdma).text : "QPs " COLUMN_UNKNOWN);
 	pen.end = MAX(pen.x, end - (int)sizeof("  +99 ports"));
 	size_t left_out = draw_ports(rdma, &pen, false);
 

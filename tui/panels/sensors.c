@@ -36,39 +36,39 @@ static void label_celsius(double value, char *text, size_t size)
 static const struct {
 	const char *title;
 	void (*label)(double value, char *text, size_t size);
-} gauges[GAUGE_COUNT] = {
-	[GAUGE_BUSY] = { "Load", label_percent },
-	[GAUGE_VRAM] = { "VRAM", label_bytes },
-	[GAUGE_POWER] = { "Power", label_watts },
-	[GAUGE_TEMPERATURE] = { "Temperature", label_celsius },
+} gauges[GPU_SENSOR_COUNT] = {
+	[GPU_SENSOR_BUSY] = { "Load", label_percent },
+	[GPU_SENSOR_VRAM] = { "VRAM", label_bytes },
+	[GPU_SENSOR_POWER] = { "Power", label_watts },
+	[GPU_SENSOR_TEMPERATURE] = { "Temperature", label_celsius },
 };
 
 /* 0 if there is no known limit. */
-static double top_of(const struct gpu *gpu, enum gauge gauge)
+static double top_of(const struct gpu *gpu, enum gpu_sensor gauge)
 {
-	const double tops[GAUGE_COUNT] = { 100, (double)gpu->vram_total_bytes.value,
-					   gpu->power_cap_watts.value, HOTTEST_CELSIUS };
+	const double tops[GPU_SENSOR_COUNT] = { 100, (double)gpu->vram_total_bytes.value,
+						gpu->power_cap_watts.value, HOTTEST_CELSIUS };
 
 	return tops[gauge];
 }
 
 static int count_across(int width)
 {
-	return width >= WIDE_ENOUGH_FOR_ALL ? GAUGE_COUNT : 2;
+	return width >= WIDE_ENOUGH_FOR_ALL ? GPU_SENSOR_COUNT : 2;
 }
 
-struct layout_wish sensors_wish(const struct gpu_row *gpus, int width)
+struct height_request sensors_measure(const struct gpu_row *gpus, int width)
 {
-	int lines = gpus ? GAUGE_COUNT / count_across(width) : 0;
+	int lines = gpus ? GPU_SENSOR_COUNT / count_across(width) : 0;
 
-	return (struct layout_wish){ { 0, lines, 0, lines * 2 * LEAST_CHART_ROWS } };
+	return (struct height_request){ { 0, lines, 0, lines * 2 * LEAST_CHART_ROWS } };
 }
 
-static void draw_gauge(const struct history *history, const struct gpu_row *gpus, enum gauge gauge,
-		       struct canvas *canvas, struct rect area)
+static void draw_gauge(const struct history *history, const struct gpu_row *gpus,
+		       enum gpu_sensor gauge, struct canvas *canvas, struct rect area)
 {
-	const struct track *track = history_gpu(history, gpus, gauge);
-	struct opt_real now = history_read_gauge(&gpus->gpu, gauge);
+	const struct history_series *track = history_gpu(history, gpus, gauge);
+	struct opt_real now = history_read_sensor(&gpus->gpu, gauge);
 	struct pen pen = pen_at(canvas, area, 0);
 	struct chart_point points[HISTORY_BINS];
 	double values[HISTORY_BINS];
@@ -88,7 +88,7 @@ static void draw_gauge(const struct history *history, const struct gpu_row *gpus
 				top_of(&gpus->gpu, gauge));
 		return;
 	}
-	if (gpus->is_partition && gauge != GAUGE_VRAM)
+	if (gpus->is_partition && gauge != GPU_SENSOR_VRAM)
 		pen_try(&pen, STYLE_FAINT, " of the card");
 	pen_rule(&pen);
 	chart_draw(&(struct chart){ .points = points,
@@ -102,12 +102,12 @@ static void draw_gauge(const struct history *history, const struct gpu_row *gpus
 void sensors_draw(const struct history *history, const struct gpu_row *gpus, struct canvas *canvas,
 		  struct rect area)
 {
-	int across = count_across(area.width), lines = GAUGE_COUNT / across;
+	int across = count_across(area.width), lines = GPU_SENSOR_COUNT / across;
 	int width = area.width / across, height = area.height / lines;
 
 	height = height < LEAST_CHART_ROWS ? 1 : height;
-	for (int i = 0; gpus && i < MIN(GAUGE_COUNT, across * area.height); i++)
-		draw_gauge(history, gpus, (enum gauge)i, canvas,
+	for (int i = 0; gpus && i < MIN(GPU_SENSOR_COUNT, across * area.height); i++)
+		draw_gauge(history, gpus, (enum gpu_sensor)i, canvas,
 			   (struct rect){ area.x + i % across * width, area.y + i / across * height,
 					  MAX(width - 1, 0), height });
 }

@@ -25,7 +25,7 @@ static size_t count_line(const struct gpu *gpu, size_t first)
 static int count_xccs(const struct gpu_row *gpus)
 {
 	size_t count;
-	const struct gpu_row *members = cards_members(gpus, &count);
+	const struct gpu_row *members = gpu_rows_members(gpus, &count);
 	int xccs = 0;
 
 	for_each(member, members, count)
@@ -37,7 +37,7 @@ static int count_xccs(const struct gpu_row *gpus)
 static struct phrase describe_excess(const struct gpu_row *gpus)
 {
 	size_t count;
-	const struct gpu_row *members = cards_members(gpus, &count);
+	const struct gpu_row *members = gpu_rows_members(gpus, &count);
 	struct phrase phrase = { "" };
 
 	for_each(member, members, count) {
@@ -61,17 +61,17 @@ static struct phrase describe_excess(const struct gpu_row *gpus)
 	return phrase;
 }
 
-struct layout_wish slots_wish(const struct gpu_row *gpus, const char *why_none, int width)
+struct height_request slots_measure(const struct gpu_row *gpus, const char *why_none, int width)
 {
 	if (!gpus)
-		return (struct layout_wish){ { 0 } };
+		return (struct height_request){ { 0 } };
 	int xccs = count_xccs(gpus), top = 1 + (gpus->gpu.oversubscribed.value != 0);
 
 	if (!xccs)
-		return (struct layout_wish){ { top,
-					       top + canvas_wrapped_height(why_none, width - 1) } };
-	return (struct layout_wish){ { top, top + HEADING_ROWS + MIN(xccs, 2),
-				       top + HEADING_ROWS + xccs } };
+		return (struct height_request){ { top, top + canvas_wrapped_height(why_none,
+										   width - 1) } };
+	return (struct height_request){ { top, top + HEADING_ROWS + MIN(xccs, 2),
+					  top + HEADING_ROWS + xccs } };
 }
 
 static bool starts_pipe(const struct gpu_slot *slots, size_t index)
@@ -106,10 +106,10 @@ static void draw_heading(const struct gpu_slot *slots, size_t count, struct canv
 	}
 }
 
-static void draw_slot(const struct gpu_slot *slot, const struct tenants *tenants, int cells,
+static void draw_slot(const struct gpu_slot *slot, const struct gpu_users *tenants, int cells,
 		      struct pen *pen)
 {
-	const struct tenant *owner = tenants_find(tenants, slot);
+	const struct gpu_user *owner = gpu_users_find(tenants, slot);
 	char text[24] = COLUMN_UNKNOWN;
 
 	if (!slot->active) {
@@ -124,7 +124,7 @@ static void draw_slot(const struct gpu_slot *slot, const struct tenants *tenants
 		  false);
 }
 
-static void draw_line(const struct gpu_slot *slots, size_t count, const struct tenants *tenants,
+static void draw_line(const struct gpu_slot *slots, size_t count, const struct gpu_users *tenants,
 		      struct pen pen)
 {
 	int cells = fit_cells(slots, count, pen_room(&pen));
@@ -138,11 +138,11 @@ static void draw_line(const struct gpu_slot *slots, size_t count, const struct t
 	}
 }
 
-static void draw_grid(const struct gpu_row *gpus, const struct tenants *tenants,
+static void draw_grid(const struct gpu_row *gpus, const struct gpu_users *tenants,
 		      struct canvas *canvas, struct rect area)
 {
 	size_t count;
-	const struct gpu_row *members = cards_members(gpus, &count);
+	const struct gpu_row *members = gpu_rows_members(gpus, &count);
 	int row = HEADING_ROWS;
 
 	for_each(member, members, count) {
@@ -158,7 +158,7 @@ static void draw_grid(const struct gpu_row *gpus, const struct tenants *tenants,
 }
 
 void slots_draw(const struct snapshot *snapshot, const struct gpu_row *gpus,
-		const struct tenants *tenants, const char *why_none, struct canvas *canvas,
+		const struct gpu_users *tenants, const char *why_none, struct canvas *canvas,
 		struct rect area)
 {
 	const struct source_status *source = snapshot_source(snapshot, "hqds");
@@ -167,7 +167,7 @@ void slots_draw(const struct snapshot *snapshot, const struct gpu_row *gpus,
 		   warning = pen_at(canvas, canvas_inset(area, 1, 0), 1);
 	int xccs = count_xccs(gpus);
 
-	pen_format(&pen, STYLE_TITLE, " Slots of GPU %s", words_gpus(gpus).text);
+	pen_format(&pen, STYLE_TITLE, " Slots of GPU %s", format_gpu_range(gpus).text);
 	if (xccs && source && source->age_ms.known)
 		pen_try(&pen, source->state == SOURCE_OK ? STYLE_PLAIN : STYLE_WARNING,
 			"  read %s ago", units_stopwatch(source->age_ms.value).text);

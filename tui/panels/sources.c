@@ -12,19 +12,19 @@ static int count_notices(const struct snapshot *snapshot, int width, int *rows)
 
 	*rows = 0;
 	for_each(source, snapshot->sources, snapshot->source_count) {
-		if (words_has_notice(snapshot, source)) {
-			*rows += canvas_wrapped_height(words_source(source).text, width - INDENT);
+		if (format_source_has_notice(snapshot, source)) {
+			*rows += canvas_wrapped_height(format_source(source).text, width - INDENT);
 			count++;
 		}
 	}
 	return count;
 }
 
-static struct layout_wish wish(const struct console *console, int width)
+static struct height_request wish(const struct console *console, int width)
 {
 	int rows, count = count_notices(console->snapshot, width, &rows);
 
-	return (struct layout_wish){ { count > 0, MIN(rows, USEFUL_ROWS), rows } };
+	return (struct height_request){ { count > 0, MIN(rows, USEFUL_ROWS), rows } };
 }
 
 static void draw(struct console *console, struct canvas *canvas, struct rect area)
@@ -44,16 +44,16 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 			struct rect place = canvas_inset(area, INDENT, row);
 			struct pen pen = pen_at(canvas, area, row);
 
-			if (source->state != state || !words_has_notice(snapshot, source))
+			if (source->state != state || !format_source_has_notice(snapshot, source))
 				continue;
 			if (is_short && row == area.height - 1) {
-				pen_format(&rest, style, " %s", words_known(source->name));
+				pen_format(&rest, style, " %s", format_or_unknown(source->name));
 				continue;
 			}
 			left--;
 			place.height = MAX(place.height - left, 1);
 			pen_text(&pen, style, " !");
-			row += pen_paragraph(canvas, place, style, words_source(source).text);
+			row += pen_paragraph(canvas, place, style, format_source(source).text);
 		}
 	}
 }

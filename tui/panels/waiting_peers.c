@@ -11,7 +11,7 @@ static bool is_awaited(const struct process_row *row)
 	return row->job == row && qp_rows_keeps_peers_waiting(row);
 }
 
-static struct layout_wish wish(const struct console *console, int width)
+static struct height_request wish(const struct console *console, int width)
 {
 	bool any_held = false;
 	int count = 0;
@@ -21,7 +21,7 @@ static struct layout_wish wish(const struct console *console, int width)
 		count += is_awaited(row);
 		any_held |= is_awaited(row) && row->held_ranks;
 	}
-	return (struct layout_wish){ { 0, any_held, MIN(count, MOST_ROWS) } };
+	return (struct height_request){ { 0, any_held, MIN(count, MOST_ROWS) } };
 }
 
 static void draw_job(struct pen pen, const struct process_row *row)
@@ -45,4 +45,4 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 				draw_job(pen_at(canvas, area, used++), row);
 }
 
-const struct panel waits_panel = { wish, draw, .priority = 3 };
+const struct panel waiting_peers_panel = { wish, draw, .priority = 3 };

@@ -60,7 +60,7 @@ static void handle_fatal(int number)
 	raise(number);
 }
 
-void restore_prepare(int fd)
+void crash_restore_prepare(int fd)
 {
 	static char stack[64 * KIB];
 	struct sigaction action = { .sa_handler = handle_fatal, .sa_flags = SA_ONSTACK };
@@ -80,7 +80,7 @@ void restore_prepare(int fd)
 	atexit(put_back);
 }
 
-void restore_arm(const char *sequence)
+void crash_restore_arm(const char *sequence)
 {
 	snprintf(saved.sequence, sizeof(saved.sequence), "%s", sequence);
 	if (saved.stderr_fd >= 0 && isatty(STDERR_FILENO))
@@ -90,7 +90,7 @@ void restore_arm(const char *sequence)
 	saved.is_armed = true;
 }
 
-void restore_disarm(void)
+void crash_restore_disarm(void)
 {
 	if (atomic_exchange(&saved.is_armed, false))
 		release_stderr();

@@ -6,10 +6,10 @@
 #define SCREEN_CRASH_RESTORE_H
 
 /* Notes the modes of the terminal at @fd. Comes before curses changes them. */
-void restore_prepare(int fd);
+void crash_restore_prepare(int fd);
 /* @sequence undoes what is about to be sent to the terminal. */
-void restore_arm(const char *sequence);
+void crash_restore_arm(const char *sequence);
 /* For when curses has put the terminal back by itself. */
-void restore_disarm(void);
+void crash_restore_disarm(void);
 
 #endif

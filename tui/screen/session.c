@@ -17,7 +17,7 @@ static const int watched_signals[] = {
 	SIGHUP, SIGINT, SIGTERM, SIGQUIT, SIGWINCH, SIGTSTP, SIGCONT
 };
 
-struct session {
+struct console_session {
 	struct monitor *monitor;
 	struct player *player;
 	struct console *console;
@@ -67,7 +67,7 @@ static void stop_until_continued(void)
 	signal(SIGTSTP, do_nothing);
 }
 
-static void read_signals(struct session *session)
+static void read_signals(struct console_session *session)
 {
 	struct signalfd_siginfo info;
 
@@ -80,10 +80,10 @@ static void read_signals(struct session *session)
 	}
 }
 
-static void read_keys(struct session *session, short events)
+static void read_keys(struct console_session *session, short events)
 {
 	struct console *console = session->console;
-	struct input input;
+	struct input_event input;
 	int unread = 0;
 
 	/* Readable with nothing to read is the end of the input. */
@@ -91,17 +91,17 @@ static void read_keys(struct session *session, short events)
 		console->has_quit = true;
 	while (!console->has_quit && terminal_read(&input))
 		if (input.key)
-			console_input(console, input);
+			screen_handle_input(console, input);
 }
 
-static void draw(struct session *session)
+static void draw(struct console_session *session)
 {
 	struct console *console = session->console;
 	int width, height;
 
 	terminal_measure(&width, &height);
 	canvas_reset(&session->canvas, width, height, console->settings->ascii);
-	console_draw(console, &session->canvas);
+	screen_draw(console, &session->canvas);
 	terminal_show(&session->canvas, console->wants_repaint);
 	console->wants_repaint = false;
 	if (session->monitor)
@@ -110,7 +110,7 @@ static void draw(struct session *session)
 }
 
 /* Keys come before the next snapshot, so that they act on what was on screen. */
-static void run_once(struct session *session)
+static void run_once(struct console_session *session)
 {
 	struct console *console = session->console;
 	struct pollfd fds[] = {
@@ -120,13 +120,13 @@ static void run_once(struct session *session)
 	};
 	const struct snapshot *snapshot;
 
-	poll(fds, ARRAY_SIZE(fds), clock_timeout_ms(&system_clock, console_due_ns(console)));
-	console_advance(console, clock_now_ns(&system_clock));
+	poll(fds, ARRAY_SIZE(fds), clock_timeout_ms(&system_clock, screen_due_ns(console)));
+	screen_advance(console, clock_now_ns(&system_clock));
 	if (fds[0].revents)
 		read_keys(session, fds[0].revents);
 	if (fds[2].revents && console_wants_snapshot(console) &&
-	    (snapshot = monitor_take(session->monitor)))
-		console_show(console, snapshot);
+	    (snapshot = monitor_next_snapshot(session->monitor)))
+		console_set_snapshot(console, snapshot);
 	if (fds[1].revents)
 		read_signals(session);
 }
@@ -136,7 +136,7 @@ static void act(void *monitor, const struct action *action)
 	monitor_act(monitor, action);
 }
 
-static void run(struct session *session, const struct settings *settings)
+static void run(struct console_session *session, const struct settings *settings)
 {
 	struct console *console = console_new(
 		settings, (struct console_backend){ act, session->monitor, session->player });
@@ -158,7 +158,9 @@ static void run(struct session *session, const struct settings *settings)
 bool session_run(const struct settings *settings, struct monitor *monitor, struct player *player,
 		 int input_fd, struct error *error)
 {
-	struct session session = { .monitor = monitor, .player = player, .input_fd = input_fd };
+	struct console_session session = { .monitor = monitor,
+					   .player = player,
+					   .input_fd = input_fd };
 	sigset_t before;
 
 	session.signal_fd = watch_signals(&before);

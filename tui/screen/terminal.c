@@ -78,7 +78,7 @@ static void set_up_styles(void)
 	int colors = COLORS > 256 ? 8 : COLORS;
 
 	for (enum style style = 0; style < STYLE_COUNT; style++) {
-		struct look look = theme_look(style, has_color ? colors : 0);
+		struct style_attributes look = theme_attributes(style, has_color ? colors : 0);
 
 		tty.attributes[style] = (look.emphasis & EMPHASIS_BOLD ? A_BOLD : 0) |
 					(look.emphasis & EMPHASIS_DIM ? A_DIM : 0) |
@@ -104,7 +104,7 @@ static void enter(void)
 
 	snprintf(undo, sizeof(undo), "%s%s%s%s%s", tty.speaks_xterm ? MOUSE_OFF PASTE_OFF : "",
 		 capability("sgr0"), capability("cnorm"), capability("rmkx"), capability("rmcup"));
-	restore_arm(undo);
+	crash_restore_arm(undo);
 	send_xterm(PASTE_ON);
 	tty.is_entered = true;
 	tty.is_pasting = false;
@@ -151,7 +151,7 @@ bool terminal_open(int input_fd, struct error *error)
 	tty.input = fdopen(input_fd, "r");
 	tty.output = output_fd < 0 ? NULL : fdopen(output_fd, "w");
 	if (tty.input && tty.output) {
-		restore_prepare(output_fd);
+		crash_restore_prepare(output_fd);
 		tty.screen = newterm(NULL, tty.output, tty.input);
 	}
 	if (!tty.screen)
@@ -180,7 +180,7 @@ void terminal_leave(void)
 		return;
 	send_xterm(PASTE_OFF);
 	endwin();
-	restore_disarm();
+	crash_restore_disarm();
 	tty.is_entered = false;
 }
 
@@ -217,7 +217,7 @@ void terminal_show(const struct canvas *canvas, bool repaints)
 	erase();
 	for (int y = 0; y < canvas->height; y++) {
 		for (int x = 0; x < canvas->width; x++) {
-			const struct cell *cell = canvas_cell(canvas, x, y);
+			const struct canvas_cell *cell = canvas_cell(canvas, x, y);
 			wchar_t text[] = { cell->glyph, cell->mark, 0 };
 			cchar_t glyph;
 
@@ -233,7 +233,7 @@ void terminal_show(const struct canvas *canvas, bool repaints)
 	refresh();
 }
 
-static int read_mouse(struct input *input)
+static int read_mouse(struct input_event *input)
 {
 	MEVENT event;
 
@@ -249,7 +249,7 @@ static int read_mouse(struct input *input)
 	return event.bstate & BUTTON1_RELEASED ? INPUT_CLICK : 0;
 }
 
-static int translate(int code, struct input *input)
+static int translate(int code, struct input_event *input)
 {
 	static const int known[][2] = {
 		{ KEY_UP, INPUT_UP },	      { KEY_DOWN, INPUT_DOWN },
@@ -286,14 +286,14 @@ static int read_after_escape(void)
 	return 0;
 }
 
-bool terminal_read(struct input *input)
+bool terminal_read(struct input_event *input)
 {
 	wint_t code;
 	int kind = tty.is_entered ? get_wch(&code) : ERR;
 
 	if (kind == ERR)
 		return false;
-	*input = (struct input){ .pasted = tty.is_pasting };
+	*input = (struct input_event){ .pasted = tty.is_pasting };
 	if (kind == KEY_CODE_YES)
 		input->key = translate((int)code, input);
 	else if (code == INPUT_ESCAPE)

@@ -17,6 +17,6 @@ void terminal_measure(int *width, int *height);
 void terminal_show(const struct canvas *canvas, bool repaints);
 
 /* Never waits. False once there is nothing more. */
-bool terminal_read(struct input *input);
+bool terminal_read(struct input_event *input);
 
 #endif

@@ -5,13 +5,13 @@
 const struct column_group column_groups[] = {
 	{ "Processes (? is unknown, and - is none)", &process_columns },
 	{ "GPUs", &hardware_columns },
-	{ "Runlist", &tenant_columns },
+	{ "Runlist", &gpu_user_columns },
 	{ "Queues", &all_queue_columns },
 	{ "MQD: a queue's saved descriptor, which can lag the hardware", &mqd_columns },
 	{ "QPs", &qp_columns },
 	{ "RDMA ports", &port_columns },
 	{ "RDMA counters", &counter_columns },
-	{ "QPs by job and process", &owner_columns },
+	{ "QPs by job and process", &qp_owner_columns },
 	{ "Events", &event_columns },
 };
 const size_t column_group_count = ARRAY_SIZE(column_groups);

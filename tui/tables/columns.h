@@ -18,13 +18,13 @@ extern const struct column_table process_columns; /* struct process_row */
 extern const struct column_table gpu_columns, hardware_columns;
 /* struct queue_row. The second also names the process. */
 extern const struct column_table queue_columns, all_queue_columns;
-extern const struct column_table tenant_columns;  /* struct tenant */
-extern const struct column_table event_columns;	  /* struct event */
-extern const struct column_table mqd_columns;	  /* struct mqd */
-extern const struct column_table qp_columns;	  /* struct qp */
-extern const struct column_table owner_columns;	  /* struct qp_row */
-extern const struct column_table port_columns;	  /* struct rdma_port */
-extern const struct column_table counter_columns; /* struct counter_row */
+extern const struct column_table gpu_user_columns; /* struct gpu_user */
+extern const struct column_table event_columns;	   /* struct event */
+extern const struct column_table mqd_columns;	   /* struct mqd */
+extern const struct column_table qp_columns;	   /* struct qp */
+extern const struct column_table qp_owner_columns; /* struct qp_row */
+extern const struct column_table port_columns;	   /* struct rdma_port */
+extern const struct column_table counter_columns;  /* struct counter_row */
 
 /* Between them they have every column, for the help and the manual. */
 extern const struct column_group {
@@ -34,15 +34,15 @@ extern const struct column_group {
 extern const size_t column_group_count;
 
 /* "0-3,6", from a flag for each index. With none set, the field stays unknown. */
-void columns_set_gpus(struct field *field, const bool *gpus);
+void columns_set_gpus(struct column_field *field, const bool *gpus);
 
 /* Those that most need the operator's eye come first. */
-extern const enum qp_state columns_telling_qp_states[QP_STATES];
+extern const enum qp_state columns_qp_states_by_urgency[QP_STATES];
 
 /* Getters that other tables borrow. */
-void columns_mqd_cu_mask(const void *item, struct field *field);
-void columns_mqd_grid(const void *item, struct field *field);
-void columns_process_state(const void *item, struct field *field);
+void columns_mqd_cu_mask(const void *item, struct column_field *field);
+void columns_mqd_grid(const void *item, struct column_field *field);
+void columns_process_state(const void *item, struct column_field *field);
 
 enum style columns_role_style(enum role role);
 enum style columns_event_style(enum event_level level);

@@ -14,15 +14,15 @@ enum style columns_event_style(enum event_level level)
 	return level == EVENT_ERROR ? STYLE_ERROR : STYLE_WARNING;
 }
 
-static void get_time(const void *item, struct field *field)
+static void get_time(const void *item, struct column_field *field)
 {
 	int64_t time_ms = event_of(item)->time_ms;
 
-	column_set(field, (double)time_ms, "%s", words_clock(time_ms).text);
+	column_set(field, (double)time_ms, "%s", format_clock(time_ms).text);
 	field->style = STYLE_FAINT;
 }
 
-static void get_level(const void *item, struct field *field)
+static void get_level(const void *item, struct column_field *field)
 {
 	enum event_level level = event_of(item)->level;
 
@@ -30,18 +30,18 @@ static void get_level(const void *item, struct field *field)
 	field->style = columns_event_style(level);
 }
 
-static void get_kind(const void *item, struct field *field)
+static void get_kind(const void *item, struct column_field *field)
 {
 	column_set_text(field, event_of(item)->kind);
 }
 
-static void get_pid(const void *item, struct field *field)
+static void get_pid(const void *item, struct column_field *field)
 {
 	column_set_none(field);
 	column_set_int(field, event_of(item)->pid);
 }
 
-static void get_text(const void *item, struct field *field)
+static void get_text(const void *item, struct column_field *field)
 {
 	column_set_text(field, event_of(item)->text);
 	field->style = columns_event_style(event_of(item)->level);

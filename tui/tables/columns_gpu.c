@@ -12,17 +12,18 @@ static const struct gpu *gpu_of(const void *item)
 }
 
 /* What is true of the whole card stands once, in its row. */
-static bool is_left_to_card(const void *item, struct field *field)
+static bool is_left_to_card(const void *item, struct column_field *field)
 {
 	if (((const struct gpu_row *)item)->is_partition)
 		column_set_text(field, "");
 	return field->known;
 }
 
-static void set_share(struct field *field, void (*set)(struct field *field, struct opt_int value),
+static void set_share(struct column_field *field,
+		      void (*set)(struct column_field *field, struct opt_int value),
 		      struct opt_int part, struct opt_int whole)
 {
-	struct field top = { .text = COLUMN_UNKNOWN }, bottom = top;
+	struct column_field top = { .text = COLUMN_UNKNOWN }, bottom = top;
 
 	set(&top, part);
 	set(&bottom, whole);
@@ -30,12 +31,12 @@ static void set_share(struct field *field, void (*set)(struct field *field, stru
 		column_set(field, top.order, "%s/%s", top.text, bottom.text);
 }
 
-static void get_index(const void *item, struct field *field)
+static void get_index(const void *item, struct column_field *field)
 {
-	column_set(field, gpu_of(item)->index, "%s", words_gpus(item).text);
+	column_set(field, gpu_of(item)->index, "%s", format_gpu_range(item).text);
 }
 
-static void get_name(const void *item, struct field *field)
+static void get_name(const void *item, struct column_field *field)
 {
 	const struct gpu_row *row = item;
 
@@ -45,13 +46,13 @@ static void get_name(const void *item, struct field *field)
 		column_set_text(field, row->gpu.name);
 }
 
-static void get_pci(const void *item, struct field *field)
+static void get_pci(const void *item, struct column_field *field)
 {
 	if (!is_left_to_card(item, field))
 		column_set_text(field, gpu_of(item)->pci);
 }
 
-static void get_busy(const void *item, struct field *field)
+static void get_busy(const void *item, struct column_field *field)
 {
 	struct opt_int busy = gpu_of(item)->busy_percent;
 
@@ -59,13 +60,13 @@ static void get_busy(const void *item, struct field *field)
 		column_set(field, (double)busy.value, "%" PRId64 "%%", busy.value);
 }
 
-static void get_vram(const void *item, struct field *field)
+static void get_vram(const void *item, struct column_field *field)
 {
 	set_share(field, column_set_bytes, gpu_of(item)->vram_used_bytes,
 		  gpu_of(item)->vram_total_bytes);
 }
 
-static void get_queues(const void *item, struct field *field)
+static void get_queues(const void *item, struct column_field *field)
 {
 	const struct gpu *gpu = gpu_of(item);
 
@@ -74,7 +75,7 @@ static void get_queues(const void *item, struct field *field)
 		field->style = STYLE_ERROR;
 }
 
-static void get_power(const void *item, struct field *field)
+static void get_power(const void *item, struct column_field *field)
 {
 	struct opt_real watts = gpu_of(item)->power_watts;
 
@@ -82,7 +83,7 @@ static void get_power(const void *item, struct field *field)
 		column_set(field, watts.value, "%.0fW", watts.value);
 }
 
-static void get_temperature(const void *item, struct field *field)
+static void get_temperature(const void *item, struct column_field *field)
 {
 	struct opt_real celsius = gpu_of(item)->temperature_celsius;
 
@@ -90,29 +91,29 @@ static void get_temperature(const void *item, struct field *field)
 		column_set(field, celsius.value, "%.0fC", celsius.value);
 }
 
-static void get_scheduler(const void *item, struct field *field)
+static void get_scheduler(const void *item, struct column_field *field)
 {
 	static const char *const names[] = { NULL, "CPSCH", "MES", "none" };
 
 	column_set_text(field, names[gpu_of(item)->scheduler]);
 }
 
-static void get_processes(const void *item, struct field *field)
+static void get_processes(const void *item, struct column_field *field)
 {
 	set_share(field, column_set_int, gpu_of(item)->processes, gpu_of(item)->process_slots);
 }
 
-static void get_gfx(const void *item, struct field *field)
+static void get_gfx(const void *item, struct column_field *field)
 {
 	column_set_text(field, gpu_of(item)->gfx);
 }
 
-static void get_xccs(const void *item, struct field *field)
+static void get_xccs(const void *item, struct column_field *field)
 {
 	column_set_int(field, gpu_of(item)->xccs);
 }
 
-static void get_cus(const void *item, struct field *field)
+static void get_cus(const void *item, struct column_field *field)
 {
 	column_set_int(field, gpu_of(item)->cus);
 }

@@ -3,38 +3,39 @@
 #include "tables/format.h"
 #include "tables/gpu_users.h"
 
-static const struct tenant *tenant_of(const void *item)
+static const struct gpu_user *tenant_of(const void *item)
 {
 	return item;
 }
 
-static void get_mark(const void *item, struct field *field)
+static void get_mark(const void *item, struct column_field *field)
 {
-	const struct tenant *tenant = item;
+	const struct gpu_user *tenant = item;
 
 	column_set(field, 0, "%c", tenant->mark);
 	if (tenant->row)
 		field->style = columns_role_style(tenant->row->role);
 }
 
-static void get_pid(const void *item, struct field *field)
+static void get_pid(const void *item, struct column_field *field)
 {
 	if (tenant_of(item)->row)
 		column_set_int(field, known_int(tenant_of(item)->row->process->id.pid));
 }
 
-static void get_gpu(const void *item, struct field *field)
+static void get_gpu(const void *item, struct column_field *field)
 {
 	column_set_int(field, known_int(tenant_of(item)->gpu->index));
 }
 
-static void get_pasid(const void *item, struct field *field)
+static void get_pasid(const void *item, struct column_field *field)
 {
 	if (tenant_of(item)->entry)
 		column_set_hex(field, known_int(tenant_of(item)->entry->pasid));
 }
 
-static void set_runnable(const struct tenant *tenant, enum queue_type type, struct field *field)
+static void set_runnable(const struct gpu_user *tenant, enum queue_type type,
+			 struct column_field *field)
 {
 	int all = 0, runnable = 0;
 	bool is_known = true;
@@ -59,19 +60,19 @@ static void set_runnable(const struct tenant *tenant, enum queue_type type, stru
 	field->style = is_known && runnable < all ? STYLE_WARNING : STYLE_PLAIN;
 }
 
-static void get_compute(const void *item, struct field *field)
+static void get_compute(const void *item, struct column_field *field)
 {
 	set_runnable(item, QUEUE_COMPUTE, field);
 }
 
-static void get_sdma(const void *item, struct field *field)
+static void get_sdma(const void *item, struct column_field *field)
 {
 	set_runnable(item, QUEUE_SDMA, field);
 }
 
-static void get_slots(const void *item, struct field *field)
+static void get_slots(const void *item, struct column_field *field)
 {
-	const struct tenant *tenant = item;
+	const struct gpu_user *tenant = item;
 	struct opt_int count = { tenant->row && tenant->gpu->slot_count, 0 };
 	bool has_stranger = false;
 
@@ -83,16 +84,16 @@ static void get_slots(const void *item, struct field *field)
 	column_set_int(field, count);
 }
 
-static void get_state(const void *item, struct field *field)
+static void get_state(const void *item, struct column_field *field)
 {
 	if (tenant_of(item)->row)
 		columns_process_state(tenant_of(item)->row, field);
 }
 
-static void get_command(const void *item, struct field *field)
+static void get_command(const void *item, struct column_field *field)
 {
 	if (tenant_of(item)->row)
-		column_set_text(field, words_command(tenant_of(item)->row->process));
+		column_set_text(field, format_command(tenant_of(item)->row->process));
 }
 
 static const struct column columns[] = {
@@ -109,4 +110,4 @@ static const struct column columns[] = {
 	{ "COMMAND", 10, 5, COLUMN_ELASTIC | COLUMN_SEARCHED, get_command, "The command line" },
 };
 
-const struct column_table tenant_columns = { columns, ARRAY_SIZE(columns) };
+const struct column_table gpu_user_columns = { columns, ARRAY_SIZE(columns) };

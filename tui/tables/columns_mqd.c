@@ -3,7 +3,8 @@
 #include "qos/memory.h"
 #include "tables/columns.h"
 
-static void set_size(struct field *field, struct opt_int x, struct opt_int y, struct opt_int z)
+static void set_size(struct column_field *field, struct opt_int x, struct opt_int y,
+		     struct opt_int z)
 {
 	if (x.known && y.known && z.known)
 		column_set(field, (double)x.value, "%" PRId64 "x%" PRId64 "x%" PRId64, x.value,
@@ -15,106 +16,106 @@ static const struct mqd *mqd_of(const void *item)
 	return item;
 }
 
-static void get_layout(const void *item, struct field *field)
+static void get_layout(const void *item, struct column_field *field)
 {
 	column_set_text(field, mqd_of(item)->layout);
 }
 
-static void get_format(const void *item, struct field *field)
+static void get_format(const void *item, struct column_field *field)
 {
 	column_set_text(field, mqd_of(item)->format);
 }
 
-static void get_address(const void *item, struct field *field)
+static void get_address(const void *item, struct column_field *field)
 {
 	column_set_hex(field, mqd_of(item)->address);
 }
 
-static void get_active(const void *item, struct field *field)
+static void get_active(const void *item, struct column_field *field)
 {
 	column_set_bool(field, mqd_of(item)->active);
 }
 
-static void get_vmid(const void *item, struct field *field)
+static void get_vmid(const void *item, struct column_field *field)
 {
 	column_set_int(field, mqd_of(item)->vmid);
 }
 
-static void get_pipe_priority(const void *item, struct field *field)
+static void get_pipe_priority(const void *item, struct column_field *field)
 {
 	column_set_int(field, mqd_of(item)->pipe_priority);
 }
 
-static void get_queue_priority(const void *item, struct field *field)
+static void get_queue_priority(const void *item, struct column_field *field)
 {
 	column_set_int(field, mqd_of(item)->queue_priority);
 }
 
-static void get_doorbell(const void *item, struct field *field)
+static void get_doorbell(const void *item, struct column_field *field)
 {
 	column_set_hex(field, mqd_of(item)->doorbell);
 }
 
-static void get_rptr(const void *item, struct field *field)
+static void get_rptr(const void *item, struct column_field *field)
 {
 	column_set_int(field, mqd_of(item)->rptr);
 }
 
-static void get_wptr(const void *item, struct field *field)
+static void get_wptr(const void *item, struct column_field *field)
 {
 	column_set_int(field, mqd_of(item)->wptr);
 }
 
-static void get_packets_read(const void *item, struct field *field)
+static void get_packets_read(const void *item, struct column_field *field)
 {
 	column_set_int(field, mqd_of(item)->packets_read);
 }
 
-static void get_save_area(const void *item, struct field *field)
+static void get_save_area(const void *item, struct column_field *field)
 {
 	column_set_hex(field, mqd_of(item)->save_area);
 }
 
-static void get_save_size(const void *item, struct field *field)
+static void get_save_size(const void *item, struct column_field *field)
 {
 	column_set_bytes(field, mqd_of(item)->save_area_bytes);
 }
 
-static void get_engine(const void *item, struct field *field)
+static void get_engine(const void *item, struct column_field *field)
 {
 	column_set_int(field, mqd_of(item)->sdma_engine);
 }
 
-static void get_slot(const void *item, struct field *field)
+static void get_slot(const void *item, struct column_field *field)
 {
 	column_set_int(field, mqd_of(item)->sdma_slot);
 }
 
-static void get_kernel(const void *item, struct field *field)
+static void get_kernel(const void *item, struct column_field *field)
 {
 	column_set_hex(field, mqd_of(item)->kernel_address);
 }
 
-static void get_copies(const void *item, struct field *field)
+static void get_copies(const void *item, struct column_field *field)
 {
 	column_set_int(field, known_int(mqd_of(item)->copies));
 }
 
-void columns_mqd_grid(const void *item, struct field *field)
+void columns_mqd_grid(const void *item, struct column_field *field)
 {
 	const struct mqd *mqd = item;
 
 	set_size(field, mqd->grid_x, mqd->grid_y, mqd->grid_z);
 }
 
-static void get_workgroup(const void *item, struct field *field)
+static void get_workgroup(const void *item, struct column_field *field)
 {
 	const struct mqd *mqd = item;
 
 	set_size(field, mqd->workgroup_x, mqd->workgroup_y, mqd->workgroup_z);
 }
 
-void columns_mqd_cu_mask(const void *item, struct field *field)
+void columns_mqd_cu_mask(const void *item, struct column_field *field)
 {
 	const struct mqd *mqd = item;
 
@@ -124,22 +125,22 @@ void columns_mqd_cu_mask(const void *item, struct field *field)
 		column_set(field, (double)INT32_MAX, "all");
 }
 
-static void get_read_address(const void *item, struct field *field)
+static void get_read_address(const void *item, struct column_field *field)
 {
 	column_set_hex(field, mqd_of(item)->read_address);
 }
 
-static void get_write_address(const void *item, struct field *field)
+static void get_write_address(const void *item, struct column_field *field)
 {
 	column_set_hex(field, mqd_of(item)->write_address);
 }
 
-static void get_saved_waves(const void *item, struct field *field)
+static void get_saved_waves(const void *item, struct column_field *field)
 {
 	column_set_bytes(field, mqd_of(item)->saved_wave_bytes);
 }
 
-static void get_error(const void *item, struct field *field)
+static void get_error(const void *item, struct column_field *field)
 {
 	if (mqd_of(item)->error.value)
 		column_set_hex(field, mqd_of(item)->error);

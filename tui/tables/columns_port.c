@@ -33,18 +33,18 @@ static const struct rdma_port *port_of(const void *item)
 	return item;
 }
 
-static void get_name(const void *item, struct field *field)
+static void get_name(const void *item, struct column_field *field)
 {
-	column_set_text(field, words_port_name(port_of(item)->device, port_of(item)->port).text);
+	column_set_text(field, format_port_name(port_of(item)->device, port_of(item)->port).text);
 }
 
-static void get_state(const void *item, struct field *field)
+static void get_state(const void *item, struct column_field *field)
 {
 	column_set_text(field, port_of(item)->state);
 	field->style = text_equal(port_of(item)->state, "ACTIVE") ? STYLE_GOOD : STYLE_ERROR;
 }
 
-static void get_rate(const void *item, struct field *field)
+static void get_rate(const void *item, struct column_field *field)
 {
 	struct opt_real gbps = port_of(item)->rate_gbps;
 
@@ -52,12 +52,13 @@ static void get_rate(const void *item, struct field *field)
 		column_set(field, gbps.value, "%gG", gbps.value);
 }
 
-static void get_link(const void *item, struct field *field)
+static void get_link(const void *item, struct column_field *field)
 {
 	column_set_text(field, port_of(item)->link_layer);
 }
 
-static void set_ethernet_text(const struct rdma_port *port, const char *text, struct field *field)
+static void set_ethernet_text(const struct rdma_port *port, const char *text,
+			      struct column_field *field)
 {
 	if (!text && text_equal(port->link_layer, "InfiniBand"))
 		column_set_none(field);
@@ -65,17 +66,17 @@ static void set_ethernet_text(const struct rdma_port *port, const char *text, st
 		column_set_text(field, text);
 }
 
-static void get_netdev(const void *item, struct field *field)
+static void get_netdev(const void *item, struct column_field *field)
 {
 	set_ethernet_text(item, port_of(item)->netdev, field);
 }
 
-static void get_gid(const void *item, struct field *field)
+static void get_gid(const void *item, struct column_field *field)
 {
 	set_ethernet_text(item, port_of(item)->gid, field);
 }
 
-static void get_gpus(const void *item, struct field *field)
+static void get_gpus(const void *item, struct column_field *field)
 {
 	bool is_near[LIMIT_GPUS] = { 0 };
 
@@ -86,7 +87,8 @@ static void get_gpus(const void *item, struct field *field)
 }
 
 /* Soft-RoCE counts no bytes. */
-static void set_throughput(struct opt_real bytes, struct opt_real packets, struct field *field)
+static void set_throughput(struct opt_real bytes, struct opt_real packets,
+			   struct column_field *field)
 {
 	double gbps = bytes.value * 8 / BITS_PER_GIGABIT;
 
@@ -96,17 +98,17 @@ static void set_throughput(struct opt_real bytes, struct opt_real packets, struc
 		column_set(field, 0, "%s pkt/s", units_count(packets.value).text);
 }
 
-static void get_sent(const void *item, struct field *field)
+static void get_sent(const void *item, struct column_field *field)
 {
 	set_throughput(port_of(item)->tx_bytes_per_s, port_of(item)->tx_packets_per_s, field);
 }
 
-static void get_received(const void *item, struct field *field)
+static void get_received(const void *item, struct column_field *field)
 {
 	set_throughput(port_of(item)->rx_bytes_per_s, port_of(item)->rx_packets_per_s, field);
 }
 
-static void get_signal(const void *item, struct field *field)
+static void get_signal(const void *item, struct column_field *field)
 {
 	const struct rdma_counter *worst = columns_worst_counter(item);
 
@@ -151,7 +153,7 @@ const char *columns_counter_meaning(enum counter_kind kind)
 }
 
 /* A port's own row shows its worst counter's kind and severity, and nothing else. */
-static const struct rdma_counter *telling_counter(const void *item, struct field *field)
+static const struct rdma_counter *telling_counter(const void *item, struct column_field *field)
 {
 	const struct counter_row *row = item;
 
@@ -159,15 +161,15 @@ static const struct rdma_counter *telling_counter(const void *item, struct field
 	return row->counter ? row->counter : columns_worst_counter(row->port);
 }
 
-static void get_counter(const void *item, struct field *field)
+static void get_counter(const void *item, struct column_field *field)
 {
 	const struct counter_row *row = item;
 
-	column_set_text(field, row->counter ? row->counter->name : words_port(row->port).text);
+	column_set_text(field, row->counter ? row->counter->name : format_port(row->port).text);
 	field->style = row->counter ? columns_severity_style(row->counter->severity) : STYLE_STRONG;
 }
 
-static void get_per_second(const void *item, struct field *field)
+static void get_per_second(const void *item, struct column_field *field)
 {
 	const struct counter_row *row = item;
 
@@ -177,7 +179,7 @@ static void get_per_second(const void *item, struct field *field)
 		column_set_text(field, "");
 }
 
-static void get_total(const void *item, struct field *field)
+static void get_total(const void *item, struct column_field *field)
 {
 	const struct counter_row *row = item;
 
@@ -187,7 +189,7 @@ static void get_total(const void *item, struct field *field)
 		column_set_text(field, "");
 }
 
-static void get_kind(const void *item, struct field *field)
+static void get_kind(const void *item, struct column_field *field)
 {
 	const struct rdma_counter *counter = telling_counter(item, field);
 
@@ -195,7 +197,7 @@ static void get_kind(const void *item, struct field *field)
 		column_set_text(field, enum_word(&counter_kind_names, counter->kind));
 }
 
-static void get_severity(const void *item, struct field *field)
+static void get_severity(const void *item, struct column_field *field)
 {
 	const struct rdma_counter *counter = telling_counter(item, field);
 
@@ -206,7 +208,7 @@ static void get_severity(const void *item, struct field *field)
 	}
 }
 
-static void get_meaning(const void *item, struct field *field)
+static void get_meaning(const void *item, struct column_field *field)
 {
 	const struct rdma_counter *counter = telling_counter(item, field);
 

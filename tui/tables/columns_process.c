@@ -9,12 +9,12 @@ static const struct process_row *row_of(const void *item)
 	return item;
 }
 
-static void get_pid(const void *item, struct field *field)
+static void get_pid(const void *item, struct column_field *field)
 {
 	column_set_int(field, known_int(row_of(item)->process->id.pid));
 }
 
-static void get_user(const void *item, struct field *field)
+static void get_user(const void *item, struct column_field *field)
 {
 	column_set_text(field, row_of(item)->process->user);
 }
@@ -26,7 +26,7 @@ enum style columns_role_style(enum role role)
 	return role == ROLE_ONLINE ? STYLE_GOOD : STYLE_ACCENT;
 }
 
-static void get_role(const void *item, struct field *field)
+static void get_role(const void *item, struct column_field *field)
 {
 	enum role role = row_of(item)->role;
 
@@ -39,7 +39,7 @@ static void get_role(const void *item, struct field *field)
 	field->style = columns_role_style(role);
 }
 
-static void get_job(const void *item, struct field *field)
+static void get_job(const void *item, struct column_field *field)
 {
 	const struct process *process = row_of(item)->process;
 
@@ -49,7 +49,7 @@ static void get_job(const void *item, struct field *field)
 		column_set_none(field);
 }
 
-void columns_set_gpus(struct field *field, const bool *gpus)
+void columns_set_gpus(struct column_field *field, const bool *gpus)
 {
 	char text[sizeof(field->text)] = "";
 
@@ -69,7 +69,7 @@ void columns_set_gpus(struct field *field, const bool *gpus)
 		column_set_text(field, text);
 }
 
-static void get_gpus(const void *item, struct field *field)
+static void get_gpus(const void *item, struct column_field *field)
 {
 	const struct process_row *row = item;
 
@@ -78,39 +78,39 @@ static void get_gpus(const void *item, struct field *field)
 		column_set_none(field);
 }
 
-static void get_compute_queues(const void *item, struct field *field)
+static void get_compute_queues(const void *item, struct column_field *field)
 {
 	column_set_int(field, row_of(item)->compute_queues);
 }
 
-static void get_sdma_queues(const void *item, struct field *field)
+static void get_sdma_queues(const void *item, struct column_field *field)
 {
 	column_set_int(field, row_of(item)->sdma_queues);
 }
 
-static void get_rate(const void *item, struct field *field)
+static void get_rate(const void *item, struct column_field *field)
 {
 	column_set_count(field, row_of(item)->packets_per_s);
 }
 
-static void get_backlog(const void *item, struct field *field)
+static void get_backlog(const void *item, struct column_field *field)
 {
 	column_set_int(field, row_of(item)->backlog_packets);
 }
 
-static void get_vram(const void *item, struct field *field)
+static void get_vram(const void *item, struct column_field *field)
 {
 	column_set_bytes(field, row_of(item)->vram_bytes);
 }
 
-static void get_qps(const void *item, struct field *field)
+static void get_qps(const void *item, struct column_field *field)
 {
 	const struct process_row *row = item;
 
-	for_each(state, columns_telling_qp_states, QP_STATES) {
+	for_each(state, columns_qp_states_by_urgency, QP_STATES) {
 		if (row->qps[*state]) {
 			column_set(field, row->qps[*state], "%d %s", row->qps[*state],
-				   words_known(enum_word(&qp_state_names, *state)));
+				   format_or_unknown(enum_word(&qp_state_names, *state)));
 			field->style = columns_qp_style(*state);
 			return;
 		}
@@ -119,7 +119,7 @@ static void get_qps(const void *item, struct field *field)
 		column_set_none(field);
 }
 
-static void describe_hold(const struct process_row *row, struct field *field)
+static void describe_hold(const struct process_row *row, struct column_field *field)
 {
 	struct opt_int left_ms = rows_left_ms(row);
 
@@ -127,12 +127,12 @@ static void describe_hold(const struct process_row *row, struct field *field)
 	if (row->held_ranks < row->ranks)
 		column_set(field, 0, "HELD %d/%d", row->held_ranks, row->ranks);
 	else if (left_ms.known)
-		column_set(field, 0, "HELD %s", words_countdown(left_ms.value).text);
+		column_set(field, 0, "HELD %s", format_countdown(left_ms.value).text);
 	if (left_ms.known && left_ms.value <= COLUMNS_EXPIRY_WARNING_MS)
 		field->style = STYLE_ERROR;
 }
 
-void columns_process_state(const void *item, struct field *field)
+void columns_process_state(const void *item, struct column_field *field)
 {
 	static const enum style styles[] = {
 		[PROCESS_BUSY] = STYLE_GOOD,	       [PROCESS_IDLE] = STYLE_FAINT,
@@ -145,7 +145,7 @@ void columns_process_state(const void *item, struct field *field)
 	if (row->held_ranks)
 		describe_hold(row, field);
 	else if (row->state == PROCESS_STALLED && row->state_ms.known)
-		column_set(field, 0, "stalled %s", words_age(row->state_ms.value).text);
+		column_set(field, 0, "stalled %s", format_age(row->state_ms.value).text);
 	else if (row->state != PROCESS_UNKNOWN)
 		column_set_text(field, enum_word(&process_state_names, row->state));
 	/* The most urgent first; of stalls, the longest. */
@@ -154,20 +154,20 @@ void columns_process_state(const void *item, struct field *field)
 		field->order -= 1 - 1 / (1 + (double)MAX(row->state_ms.value, 0));
 }
 
-static void get_command(const void *item, struct field *field)
+static void get_command(const void *item, struct column_field *field)
 {
 	const struct process_row *row = item;
 	const struct hold *hold = row->others_hold;
 	char prefix[64] = "";
 
 	if (hold && !text_equal(hold->kind, "governor"))
-		text_append(prefix, sizeof(prefix), "by %s: ", words_known(hold->by));
+		text_append(prefix, sizeof(prefix), "by %s: ", format_or_unknown(hold->by));
 	if (row->ranks > 1)
 		text_append(prefix, sizeof(prefix), "%dx ", row->ranks);
 	if (prefix[0])
-		column_set(field, 0, "%s%s", prefix, words_command(row->process));
+		column_set(field, 0, "%s%s", prefix, format_command(row->process));
 	else
-		column_set_text(field, words_command(row->process));
+		column_set_text(field, format_command(row->process));
 	field->alias = row->process->name;
 }
 

@@ -1,7 +1,7 @@
 #include "qos/memory.h"
 #include "tables/columns.h"
 
-const enum qp_state columns_telling_qp_states[QP_STATES] = {
+const enum qp_state columns_qp_states_by_urgency[QP_STATES] = {
 	QP_ERR, QP_SQE, QP_RTS, QP_SQD, QP_RTR, QP_INIT, QP_RESET, QP_UNKNOWN,
 };
 
@@ -17,38 +17,38 @@ static const struct qp *qp_of(const void *item)
 	return item;
 }
 
-static void get_device(const void *item, struct field *field)
+static void get_device(const void *item, struct column_field *field)
 {
 	column_set_text(field, qp_of(item)->device);
 }
 
-static void get_port(const void *item, struct field *field)
+static void get_port(const void *item, struct column_field *field)
 {
 	column_set_int(field, qp_of(item)->port);
 }
 
-static void get_rqpn(const void *item, struct field *field)
+static void get_rqpn(const void *item, struct column_field *field)
 {
 	column_set_int(field, qp_of(item)->rqpn);
 }
 
-static void get_type(const void *item, struct field *field)
+static void get_type(const void *item, struct column_field *field)
 {
 	column_set_text(field, qp_of(item)->type);
 }
 
-static void get_lqpn(const void *item, struct field *field)
+static void get_lqpn(const void *item, struct column_field *field)
 {
 	column_set_int(field, known_int(qp_of(item)->lqpn));
 }
 
-static void get_state(const void *item, struct field *field)
+static void get_state(const void *item, struct column_field *field)
 {
 	column_set_text(field, enum_word(&qp_state_names, qp_of(item)->state));
 	field->style = columns_qp_style(qp_of(item)->state);
 }
 
-static void get_moved(const void *item, struct field *field)
+static void get_moved(const void *item, struct column_field *field)
 {
 	column_set_bool(field, qp_of(item)->moved);
 }

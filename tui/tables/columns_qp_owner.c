@@ -5,7 +5,7 @@
 #include "tables/format.h"
 #include "tables/qp_rows.h"
 
-static void set_blank(struct field *field)
+static void set_blank(struct column_field *field)
 {
 	field->text[0] = '\0';
 	field->known = true;
@@ -13,14 +13,14 @@ static void set_blank(struct field *field)
 
 /* What another table shows of @item under that title. */
 static void borrow(const struct column_table *table, const char *title, const void *item,
-		   struct field *field)
+		   struct column_field *field)
 {
 	for_each(column, table->columns, table->count)
 		if (text_equal(column->title, title))
 			column->get(item, field);
 }
 
-static void get_of_qp(const struct qp_row *row, const char *title, struct field *field)
+static void get_of_qp(const struct qp_row *row, const char *title, struct column_field *field)
 {
 	if (row->qp)
 		borrow(&qp_columns, title, row->qp, field);
@@ -28,7 +28,7 @@ static void get_of_qp(const struct qp_row *row, const char *title, struct field 
 		set_blank(field);
 }
 
-static void get_of_process(const struct qp_row *row, const char *title, struct field *field)
+static void get_of_process(const struct qp_row *row, const char *title, struct column_field *field)
 {
 	if (row->qp)
 		set_blank(field);
@@ -38,7 +38,7 @@ static void get_of_process(const struct qp_row *row, const char *title, struct f
 		column_set_none(field);
 }
 
-static void get_pid(const void *item, struct field *field)
+static void get_pid(const void *item, struct column_field *field)
 {
 	const struct qp_row *row = item;
 
@@ -52,7 +52,7 @@ static void get_pid(const void *item, struct field *field)
 		column_set_none(field);
 }
 
-static void get_job(const void *item, struct field *field)
+static void get_job(const void *item, struct column_field *field)
 {
 	const struct qp_row *row = item;
 
@@ -63,27 +63,27 @@ static void get_job(const void *item, struct field *field)
 				row->sum->row ? row->sum->row->process->name : row->sum->name);
 }
 
-static void get_work(const void *item, struct field *field)
+static void get_work(const void *item, struct column_field *field)
 {
 	get_of_process(item, "STATE", field);
 }
 
-static void get_lqpn(const void *item, struct field *field)
+static void get_lqpn(const void *item, struct column_field *field)
 {
 	get_of_qp(item, "LQPN", field);
 }
 
-static void get_rqpn(const void *item, struct field *field)
+static void get_rqpn(const void *item, struct column_field *field)
 {
 	get_of_qp(item, "RQPN", field);
 }
 
-static void get_type(const void *item, struct field *field)
+static void get_type(const void *item, struct column_field *field)
 {
 	get_of_qp(item, "TYPE", field);
 }
 
-static void get_state(const void *item, struct field *field)
+static void get_state(const void *item, struct column_field *field)
 {
 	const struct qp_row *row = item;
 
@@ -93,18 +93,18 @@ static void get_state(const void *item, struct field *field)
 	}
 	set_blank(field);
 	field->order = row->sum->count;
-	for_each(state, columns_telling_qp_states, QP_STATES) {
+	for_each(state, columns_qp_states_by_urgency, QP_STATES) {
 		if (!row->sum->states[*state])
 			continue;
 		if (!field->text[0])
 			field->style = columns_qp_style(*state);
 		text_append(field->text, sizeof(field->text), "%s%d %s", field->text[0] ? " " : "",
 			    row->sum->states[*state],
-			    words_known(enum_word(&qp_state_names, *state)));
+			    format_or_unknown(enum_word(&qp_state_names, *state)));
 	}
 }
 
-static void get_moved(const void *item, struct field *field)
+static void get_moved(const void *item, struct column_field *field)
 {
 	const struct qp_row *row = item;
 
@@ -114,17 +114,17 @@ static void get_moved(const void *item, struct field *field)
 		column_set(field, row->sum->moved, "%d/%d", row->sum->moved, row->sum->count);
 }
 
-static void get_device(const void *item, struct field *field)
+static void get_device(const void *item, struct column_field *field)
 {
 	const struct qp_row *row = item;
 
 	if (!row->qp)
 		column_set_text(field, row->sum->device ? row->sum->device : "several");
 	else if (row->qp->device)
-		column_set_text(field, words_port_name(row->qp->device, row->qp->port.value).text);
+		column_set_text(field, format_port_name(row->qp->device, row->qp->port.value).text);
 }
 
-static void get_command(const void *item, struct field *field)
+static void get_command(const void *item, struct column_field *field)
 {
 	const struct qp_row *row = item;
 
@@ -154,4 +154,4 @@ static const struct column columns[] = {
 	  "The owner's command line or name" },
 };
 
-const struct column_table owner_columns = { columns, ARRAY_SIZE(columns) };
+const struct column_table qp_owner_columns = { columns, ARRAY_SIZE(columns) };

@@ -11,32 +11,32 @@ static const struct queue *queue_of(const void *item)
 	return ((const struct queue_row *)item)->queue;
 }
 
-static void get_id(const void *item, struct field *field)
+static void get_id(const void *item, struct column_field *field)
 {
 	column_set_int(field, queue_of(item)->id);
 }
 
-static void get_ring(const void *item, struct field *field)
+static void get_ring(const void *item, struct column_field *field)
 {
 	column_set_hex(field, queue_of(item)->ring_base);
 }
 
-static void get_size(const void *item, struct field *field)
+static void get_size(const void *item, struct column_field *field)
 {
 	column_set_bytes(field, queue_of(item)->ring_bytes);
 }
 
-static void get_read(const void *item, struct field *field)
+static void get_read(const void *item, struct column_field *field)
 {
 	column_set_int(field, queue_of(item)->read_index);
 }
 
-static void get_write(const void *item, struct field *field)
+static void get_write(const void *item, struct column_field *field)
 {
 	column_set_int(field, queue_of(item)->write_index);
 }
 
-static void get_rate(const void *item, struct field *field)
+static void get_rate(const void *item, struct column_field *field)
 {
 	if (queue_of(item)->type == QUEUE_SDMA)
 		column_set_none(field);
@@ -44,7 +44,7 @@ static void get_rate(const void *item, struct field *field)
 		column_set_count(field, queue_of(item)->packets_per_s);
 }
 
-static void get_backlog(const void *item, struct field *field)
+static void get_backlog(const void *item, struct column_field *field)
 {
 	if (queue_of(item)->type == QUEUE_SDMA)
 		column_set_none(field);
@@ -52,13 +52,13 @@ static void get_backlog(const void *item, struct field *field)
 		column_set_int(field, queue_of(item)->backlog_packets);
 }
 
-static void get_runlist(const void *item, struct field *field)
+static void get_runlist(const void *item, struct column_field *field)
 {
 	column_set_bool(field, queue_of(item)->in_runlist);
 	field->style = queue_of(item)->in_runlist.value ? STYLE_PLAIN : STYLE_WARNING;
 }
 
-static void get_gpu(const void *item, struct field *field)
+static void get_gpu(const void *item, struct column_field *field)
 {
 	const struct queue_row *row = item;
 	const struct gpu *gpu = snapshot_gpu(row->console->snapshot, row->queue->gpu_id);
@@ -67,17 +67,17 @@ static void get_gpu(const void *item, struct field *field)
 		column_set_int(field, known_int(gpu->index));
 }
 
-static void get_type(const void *item, struct field *field)
+static void get_type(const void *item, struct column_field *field)
 {
 	column_set_text(field, enum_word(&queue_type_names, queue_of(item)->type));
 }
 
-static void get_pid(const void *item, struct field *field)
+static void get_pid(const void *item, struct column_field *field)
 {
 	column_set_int(field, known_int(((const struct queue_row *)item)->process->id.pid));
 }
 
-static void get_name(const void *item, struct field *field)
+static void get_name(const void *item, struct column_field *field)
 {
 	const struct process *process = ((const struct queue_row *)item)->process;
 
@@ -87,7 +87,7 @@ static void get_name(const void *item, struct field *field)
 }
 
 /* Rings are large, so any work at all shows. */
-static void get_fill(const void *item, struct field *field)
+static void get_fill(const void *item, struct column_field *field)
 {
 	struct opt_real fill = queue_of(item)->fill_percent;
 
@@ -98,11 +98,11 @@ static void get_fill(const void *item, struct field *field)
 	field->style = fill.value >= 100 ? STYLE_WARNING : STYLE_PLAIN;
 }
 
-static void get_history(const void *item, struct field *field)
+static void get_history(const void *item, struct column_field *field)
 {
 	const struct queue_row *row = item;
 	const struct history *history = &row->console->history;
-	const struct track *track = history_queue(history, row->process, row->queue);
+	const struct history_series *track = history_queue(history, row->process, row->queue);
 	double values[HISTORY_CELLS];
 
 	if (row->queue->type == QUEUE_SDMA)
@@ -112,13 +112,13 @@ static void get_history(const void *item, struct field *field)
 	for (int age = 0; age < HISTORY_CELLS; age++)
 		values[age] = history_value(history, track, age);
 	column_set(field, row->queue->packets_per_s.value, "%s", "");
-	chart_spell_sparkline(field->text, sizeof(field->text),
-			      theme_symbols(row->console->settings->ascii), values, HISTORY_CELLS);
+	chart_format_sparkline(field->text, sizeof(field->text),
+			       theme_symbols(row->console->settings->ascii), values, HISTORY_CELLS);
 	field->style = STYLE_ACCENT;
 }
 
 /* NULL if the field is settled without it: a copy queue has no such thing. */
-static const struct mqd *compute_mqd(const void *item, struct field *field)
+static const struct mqd *compute_mqd(const void *item, struct column_field *field)
 {
 	if (queue_of(item)->type != QUEUE_SDMA)
 		return queue_of(item)->mqd;
@@ -126,7 +126,7 @@ static const struct mqd *compute_mqd(const void *item, struct field *field)
 	return NULL;
 }
 
-static void get_priority(const void *item, struct field *field)
+static void get_priority(const void *item, struct column_field *field)
 {
 	const struct mqd *mqd = compute_mqd(item, field);
 
@@ -134,13 +134,13 @@ static void get_priority(const void *item, struct field *field)
 		column_set_int(field, mqd->queue_priority);
 }
 
-static void get_doorbell(const void *item, struct field *field)
+static void get_doorbell(const void *item, struct column_field *field)
 {
 	if (queue_of(item)->mqd)
 		column_set_hex(field, queue_of(item)->mqd->doorbell);
 }
 
-static void get_cu_mask(const void *item, struct field *field)
+static void get_cu_mask(const void *item, struct column_field *field)
 {
 	const struct mqd *mqd = compute_mqd(item, field);
 
@@ -148,7 +148,7 @@ static void get_cu_mask(const void *item, struct field *field)
 		columns_mqd_cu_mask(mqd, field);
 }
 
-static void get_save_area(const void *item, struct field *field)
+static void get_save_area(const void *item, struct column_field *field)
 {
 	const struct mqd *mqd = compute_mqd(item, field);
 
@@ -156,7 +156,7 @@ static void get_save_area(const void *item, struct field *field)
 		column_set_hex(field, mqd->save_area);
 }
 
-static void get_dispatch(const void *item, struct field *field)
+static void get_dispatch(const void *item, struct column_field *field)
 {
 	const struct mqd *mqd = compute_mqd(item, field);
 

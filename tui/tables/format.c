@@ -13,18 +13,18 @@
 #define NAMED_COMMAND_CELLS 40
 #define LONGEST_MS 1e12
 
-const char *words_known(const char *text)
+const char *format_or_unknown(const char *text)
 {
 	return text ? text : COLUMN_UNKNOWN;
 }
 
-const char *words_command(const struct process *process)
+const char *format_command(const struct process *process)
 {
 	return process->command && process->command[0] ? process->command
-						       : words_known(process->name);
+						       : format_or_unknown(process->name);
 }
 
-struct quantity words_clock(int64_t time_ms)
+struct quantity format_clock(int64_t time_ms)
 {
 	struct quantity clock = { COLUMN_UNKNOWN };
 	struct tm local;
@@ -34,7 +34,7 @@ struct quantity words_clock(int64_t time_ms)
 	return clock;
 }
 
-struct quantity words_date(int64_t time_ms)
+struct quantity format_date(int64_t time_ms)
 {
 	struct quantity date = { COLUMN_UNKNOWN };
 	struct tm local;
@@ -45,12 +45,12 @@ struct quantity words_date(int64_t time_ms)
 }
 
 /* Rounded up, so that 0:00 is the end. */
-struct quantity words_countdown(int64_t left_ms)
+struct quantity format_countdown(int64_t left_ms)
 {
 	return units_stopwatch(MIN(left_ms, INT64_MAX - MS_PER_S) + MS_PER_S - 1);
 }
 
-struct quantity words_age(int64_t age_ms)
+struct quantity format_age(int64_t age_ms)
 {
 	static const int64_t in_next[] = { 60, 60, 24 };
 	int64_t count = age_ms / MS_PER_S;
@@ -63,7 +63,7 @@ struct quantity words_age(int64_t age_ms)
 	return age;
 }
 
-struct quantity words_gpus(const struct gpu_row *row)
+struct quantity format_gpu_range(const struct gpu_row *row)
 {
 	struct quantity range;
 
@@ -73,14 +73,14 @@ struct quantity words_gpus(const struct gpu_row *row)
 	return range;
 }
 
-struct quantity words_latency(struct opt_real ms)
+struct quantity format_latency(struct opt_real ms)
 {
 	if (!ms.known)
 		return (struct quantity){ COLUMN_UNKNOWN };
 	return units_duration((int64_t)(fmin(fmax(ms.value, 0), LONGEST_MS) * NS_PER_MS));
 }
 
-struct phrase words_node(const struct snapshot *snapshot)
+struct phrase format_node(const struct snapshot *snapshot)
 {
 	static const char *const schedulers[] = {
 		[SCHEDULER_UNKNOWN] = "",
@@ -108,11 +108,11 @@ struct phrase words_node(const struct snapshot *snapshot)
 	return phrase;
 }
 
-struct phrase words_process(const struct process *process)
+struct phrase format_process(const struct process *process)
 {
 	char start[256];
 	const char *rest =
-		canvas_wrap(words_command(process), NAMED_COMMAND_CELLS, start, sizeof(start));
+		canvas_wrap(format_command(process), NAMED_COMMAND_CELLS, start, sizeof(start));
 	struct phrase phrase;
 
 	text_format(phrase.text, sizeof(phrase.text), "%d %s%s", process->id.pid, start,
@@ -120,24 +120,24 @@ struct phrase words_process(const struct process *process)
 	return phrase;
 }
 
-struct phrase words_queue(const struct process *process, const struct queue *queue)
+struct phrase format_queue(const struct process *process, const struct queue *queue)
 {
 	struct phrase phrase = { "A queue" };
 
 	if (queue->id.known)
 		text_format(phrase.text, sizeof(phrase.text), "Queue %" PRId64, queue->id.value);
-	text_append(phrase.text, sizeof(phrase.text), " of %s", words_process(process).text);
+	text_append(phrase.text, sizeof(phrase.text), " of %s", format_process(process).text);
 	return phrase;
 }
 
-const char *words_reason(const struct snapshot *snapshot, const char *source_name)
+const char *format_source_reason(const struct snapshot *snapshot, const char *source_name)
 {
 	const struct source_status *source = snapshot_source(snapshot, source_name);
 
 	return source && source->reason ? source->reason : "not read yet";
 }
 
-const char *words_none_found(const struct snapshot *snapshot, const char *none)
+const char *format_empty_list(const struct snapshot *snapshot, const char *none)
 {
 	const struct source_status *kfd = snapshot_source(snapshot, "kfd");
 
@@ -146,30 +146,30 @@ const char *words_none_found(const struct snapshot *snapshot, const char *none)
 		       : none;
 }
 
-struct phrase words_percentiles(const struct latency_stats *stats)
+struct phrase format_percentiles(const struct latency_stats *stats)
 {
 	struct phrase phrase;
 
 	if (stats->mean_ms.known && !stats->p50_ms.known && !stats->p99_ms.known)
 		text_format(phrase.text, sizeof(phrase.text), "mean %s",
-			    words_latency(stats->mean_ms).text);
+			    format_latency(stats->mean_ms).text);
 	else
 		text_format(phrase.text, sizeof(phrase.text), "p50 %s  p99 %s",
-			    words_latency(stats->p50_ms).text, words_latency(stats->p99_ms).text);
+			    format_latency(stats->p50_ms).text, format_latency(stats->p99_ms).text);
 	return phrase;
 }
 
-struct phrase words_slo(const struct slo_status *slo)
+struct phrase format_slo(const struct slo_status *slo)
 {
 	const char *verdict = slo->met.value ? "met" : "MISSED";
 	struct phrase phrase;
 
-	text_format(phrase.text, sizeof(phrase.text), "SLO %s %s", words_known(slo->objective),
-		    slo->met.known ? verdict : "unknown");
+	text_format(phrase.text, sizeof(phrase.text), "SLO %s %s",
+		    format_or_unknown(slo->objective), slo->met.known ? verdict : "unknown");
 	return phrase;
 }
 
-const struct slo_status *words_worst_slo(const struct latency_series *series)
+const struct slo_status *columns_worst_slo(const struct latency_series *series)
 {
 	const struct slo_status *worst = series->slo_count ? series->slos : NULL;
 
@@ -182,27 +182,27 @@ const struct slo_status *words_worst_slo(const struct latency_series *series)
 	return worst;
 }
 
-struct phrase words_port_name(const char *device, int64_t port)
+struct phrase format_port_name(const char *device, int64_t port)
 {
 	struct phrase phrase;
 
-	text_format(phrase.text, sizeof(phrase.text), "%s", words_known(device));
+	text_format(phrase.text, sizeof(phrase.text), "%s", format_or_unknown(device));
 	if (port > 1)
 		text_append(phrase.text, sizeof(phrase.text), "/%d", (int)port);
 	return phrase;
 }
 
-struct phrase words_port(const struct rdma_port *port)
+struct phrase format_port(const struct rdma_port *port)
 {
-	struct phrase phrase = words_port_name(port->device, port->port);
+	struct phrase phrase = format_port_name(port->device, port->port);
 
-	text_append(phrase.text, sizeof(phrase.text), " %s", words_known(port->state));
+	text_append(phrase.text, sizeof(phrase.text), " %s", format_or_unknown(port->state));
 	if (port->rate_gbps.known)
 		text_append(phrase.text, sizeof(phrase.text), " %gG", port->rate_gbps.value);
 	return phrase;
 }
 
-struct phrase words_qps(const struct rdma *rdma)
+struct phrase format_qp_counts(const struct rdma *rdma)
 {
 	size_t counts[QP_STATES] = { 0 };
 	struct phrase phrase = { "QPs" };
@@ -212,22 +212,22 @@ struct phrase words_qps(const struct rdma *rdma)
 	for (unsigned state = 0; state < QP_STATES; state++)
 		if (counts[state] || state == QP_RTS || state == QP_ERR)
 			text_append(phrase.text, sizeof(phrase.text), " %zu %s", counts[state],
-				    words_known(enum_word(&qp_state_names, state)));
+				    format_or_unknown(enum_word(&qp_state_names, state)));
 	return phrase;
 }
 
 static const char *reason_without_name(const struct source_status *source)
 {
-	const char *rest = text_after(source->reason, words_known(source->name));
+	const char *rest = text_after(source->reason, format_or_unknown(source->name));
 
 	return rest && text_after(rest, ": ") ? rest + 2 : source->reason;
 }
 
-struct phrase words_source(const struct source_status *source)
+struct phrase format_source(const struct source_status *source)
 {
 	struct phrase phrase;
 
-	text_format(phrase.text, sizeof(phrase.text), "%s", words_known(source->name));
+	text_format(phrase.text, sizeof(phrase.text), "%s", format_or_unknown(source->name));
 	if (source->state != SOURCE_OK || !source->reason)
 		text_append(phrase.text, sizeof(phrase.text), " %s",
 			    enum_word(&source_state_names, source->state));
@@ -239,16 +239,16 @@ struct phrase words_source(const struct source_status *source)
 	return phrase;
 }
 
-const char *words_no_latency(const struct snapshot *snapshot)
+const char *format_no_latency(const struct snapshot *snapshot)
 {
 	const struct source_status *source = snapshot_source(snapshot, "latency");
 
 	return source && source->reason ? source->reason : "no samples yet";
 }
 
-bool words_has_notice(const struct snapshot *snapshot, const struct source_status *source)
+bool format_source_has_notice(const struct snapshot *snapshot, const struct source_status *source)
 {
-	if (!snapshot->latency_count && source->reason == words_no_latency(snapshot))
+	if (!snapshot->latency_count && source->reason == format_no_latency(snapshot))
 		return false;
 	return source->state != SOURCE_OK || source->reason;
 }

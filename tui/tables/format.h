@@ -10,37 +10,37 @@ struct phrase {
 };
 
 /* "?" for NULL. */
-const char *words_known(const char *text);
-const char *words_command(const struct process *process);
+const char *format_or_unknown(const char *text);
+const char *format_command(const struct process *process);
 
-struct quantity words_clock(int64_t time_ms);
-struct quantity words_date(int64_t time_ms);
-struct quantity words_countdown(int64_t left_ms);
-struct quantity words_age(int64_t age_ms);	       /* "42s", "17m", "3h": three cells */
-struct quantity words_gpus(const struct gpu_row *row); /* "3", "8-15" */
-struct quantity words_latency(struct opt_real ms);
+struct quantity format_clock(int64_t time_ms);
+struct quantity format_date(int64_t time_ms);
+struct quantity format_countdown(int64_t left_ms);
+struct quantity format_age(int64_t age_ms);		     /* "42s", "17m", "3h": three cells */
+struct quantity format_gpu_range(const struct gpu_row *row); /* "3", "8-15" */
+struct quantity format_latency(struct opt_real ms);
 
-struct phrase words_node(const struct snapshot *snapshot);	    /* "8 x MI308X  CPSCH" */
-struct phrase words_process(const struct process *process);	    /* "41207 python train.py" */
-struct phrase words_percentiles(const struct latency_stats *stats); /* "p50 4 ms  p99 9 ms" */
-struct phrase words_port_name(const char *device, int64_t port);    /* "mlx5_0", "mlx4_0/2" */
-struct phrase words_port(const struct rdma_port *port);		    /* "mlx5_0 ACTIVE 400G" */
-struct phrase words_qps(const struct rdma *rdma);		    /* "QPs 64 RTS 0 ERR" */
-struct phrase words_source(const struct source_status *source);	    /* with its reason and fix */
+struct phrase format_node(const struct snapshot *snapshot);	     /* "8 x MI308X  CPSCH" */
+struct phrase format_process(const struct process *process);	     /* "41207 python train.py" */
+struct phrase format_percentiles(const struct latency_stats *stats); /* "p50 4 ms  p99 9 ms" */
+struct phrase format_port_name(const char *device, int64_t port);    /* "mlx5_0", "mlx4_0/2" */
+struct phrase format_port(const struct rdma_port *port);	     /* "mlx5_0 ACTIVE 400G" */
+struct phrase format_qp_counts(const struct rdma *rdma);	     /* "QPs 64 RTS 0 ERR" */
+struct phrase format_source(const struct source_status *source);     /* with its reason and fix */
 
-struct phrase words_slo(const struct slo_status *slo); /* "SLO p99<80ms met" */
+struct phrase format_slo(const struct slo_status *slo); /* "SLO p99<80ms met" */
 /* The one to show where there is room for one; NULL if it has none. */
-const struct slo_status *words_worst_slo(const struct latency_series *series);
+const struct slo_status *columns_worst_slo(const struct latency_series *series);
 /* "Queue 3 of 41207 python train.py" */
-struct phrase words_queue(const struct process *process, const struct queue *queue);
+struct phrase format_queue(const struct process *process, const struct queue *queue);
 /* For an empty list of processes or queues: @none, unless that is not known. */
-const char *words_none_found(const struct snapshot *snapshot, const char *none);
+const char *format_empty_list(const struct snapshot *snapshot, const char *none);
 /* Why something that comes from that source is missing. */
-const char *words_reason(const struct snapshot *snapshot, const char *source_name);
+const char *format_source_reason(const struct snapshot *snapshot, const char *source_name);
 
 /* What stands in place of the latency, if there is no series. */
-const char *words_no_latency(const struct snapshot *snapshot);
-/* Whether @source has a problem or a remark that words_no_latency() does not already tell. */
-bool words_has_notice(const struct snapshot *snapshot, const struct source_status *source);
+const char *format_no_latency(const struct snapshot *snapshot);
+/* Whether @source has a problem or a remark that format_no_latency() does not already tell. */
+bool format_source_has_notice(const struct snapshot *snapshot, const struct source_status *source);
 
 #endif

@@ -39,7 +39,7 @@ static size_t add_card(struct gpu_row *rows, const struct gpu *first, size_t lef
 	return 1 + (size_t)card.partitions;
 }
 
-struct gpu_row *cards_build(const struct snapshot *snapshot, size_t *count)
+struct gpu_row *gpu_rows_build(const struct snapshot *snapshot, size_t *count)
 {
 	struct gpu_row *rows = memory_alloc(2 * snapshot->gpu_count + 1, sizeof(*rows));
 

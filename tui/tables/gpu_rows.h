@@ -12,10 +12,10 @@ struct gpu_row {
 };
 
 /* Release the rows with free(). They borrow @snapshot. */
-struct gpu_row *cards_build(const struct snapshot *snapshot, size_t *count);
+struct gpu_row *gpu_rows_build(const struct snapshot *snapshot, size_t *count);
 
 /* The rows of the GPUs that @row stands for: its partitions, or itself. */
-static inline const struct gpu_row *cards_members(const struct gpu_row *row, size_t *count)
+static inline const struct gpu_row *gpu_rows_members(const struct gpu_row *row, size_t *count)
 {
 	*count = row->partitions ? (size_t)row->partitions : 1;
 	return row->partitions ? row + 1 : row;

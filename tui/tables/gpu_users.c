@@ -20,20 +20,20 @@ static const struct process_row *row_of(const struct rows *rows, struct opt_int 
 	return process ? rows_find(rows, process->id) : NULL;
 }
 
-static void add_gpu(struct tenants *tenants, const struct rows *rows, const struct gpu *gpu)
+static void add_gpu(struct gpu_users *tenants, const struct rows *rows, const struct gpu *gpu)
 {
 	for_each(entry, gpu->runlist, gpu->runlist_count)
 		*ARRAY_PUSH(tenants->items, tenants->count) =
-			(struct tenant){ gpu, row_of(rows, entry->pid), entry, '?' };
+			(struct gpu_user){ gpu, row_of(rows, entry->pid), entry, '?' };
 	for_each(row, rows->items, rows->count)
 		if (row->ranks == 1 && gpu->index >= 0 && gpu->index < LIMIT_GPUS &&
 		    row->gpus[gpu->index] && !entry_of(gpu, row->process))
 			*ARRAY_PUSH(tenants->items, tenants->count) =
-				(struct tenant){ gpu, row, NULL, '?' };
+				(struct gpu_user){ gpu, row, NULL, '?' };
 }
 
 /* In the order of the processes, which a rebuilt runlist or a hold does not change. */
-static void give_marks(struct tenants *tenants, const struct rows *rows)
+static void give_marks(struct gpu_users *tenants, const struct rows *rows)
 {
 	const char *marks = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz+";
 
@@ -50,10 +50,10 @@ static void give_marks(struct tenants *tenants, const struct rows *rows)
 	}
 }
 
-void tenants_fill(struct tenants *tenants, const struct rows *rows, const struct gpu_row *gpus)
+void gpu_users_fill(struct gpu_users *tenants, const struct rows *rows, const struct gpu_row *gpus)
 {
 	size_t count = 0;
-	const struct gpu_row *members = gpus ? cards_members(gpus, &count) : NULL;
+	const struct gpu_row *members = gpus ? gpu_rows_members(gpus, &count) : NULL;
 
 	tenants->count = 0;
 	for_each(member, members, count)
@@ -70,13 +70,13 @@ void tenants_fill(struct tenants *tenants, const struct rows *rows, const struct
 	list_arrange(&tenants->list);
 }
 
-void tenants_release(struct tenants *tenants)
+void gpu_users_release(struct gpu_users *tenants)
 {
 	list_release(&tenants->list);
 	free(tenants->items);
 }
 
-const struct tenant *tenants_find(const struct tenants *tenants, const struct gpu_slot *slot)
+const struct gpu_user *gpu_users_find(const struct gpu_users *tenants, const struct gpu_slot *slot)
 {
 	for_each(tenant, tenants->items, tenants->count)
 		if (tenant->row && slot->pid.known &&

@@ -5,7 +5,7 @@
 #include "tables/rows.h"
 #include "widgets/list.h"
 
-struct tenant {
+struct gpu_user {
 	const struct gpu *gpu;
 	const struct process_row *row;	   /* NULL if only the runlist knows it */
 	const struct runlist_entry *entry; /* NULL if it is not in one */
@@ -13,17 +13,17 @@ struct tenant {
 };
 
 /* Zero it, and set the list's table. */
-struct tenants {
+struct gpu_users {
 	struct list list;
-	struct tenant *items;
+	struct gpu_user *items;
 	size_t count;
 };
 
 /* @gpus may be NULL. */
-void tenants_fill(struct tenants *tenants, const struct rows *rows, const struct gpu_row *gpus);
-void tenants_release(struct tenants *tenants);
+void gpu_users_fill(struct gpu_users *tenants, const struct rows *rows, const struct gpu_row *gpus);
+void gpu_users_release(struct gpu_users *tenants);
 
 /* The one whose queue is in the slot; NULL if that is not known. */
-const struct tenant *tenants_find(const struct tenants *tenants, const struct gpu_slot *slot);
+const struct gpu_user *gpu_users_find(const struct gpu_users *tenants, const struct gpu_slot *slot);
 
 #endif

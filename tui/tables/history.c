@@ -13,13 +13,13 @@
 /* The rest are kept for GPUs and latency sources that come later. */
 #define TRACKS_OPEN_TO_QUEUES (HISTORY_TRACKS * 3 / 4)
 
-struct track {
+struct history_series {
 	char *name;
 	int64_t newest_bin;
 	float values[HISTORY_BINS]; /* a ring */
 };
 
-struct name {
+struct series_name {
 	char text[512];
 };
 
@@ -60,21 +60,21 @@ void history_release(struct history *history)
 
 static int compare_name(const void *name, const void *track)
 {
-	return strcmp(name, (*(struct track *const *)track)->name);
+	return strcmp(name, (*(struct history_series *const *)track)->name);
 }
 
-static struct track *find_track(const struct history *history, const char *name)
+static struct history_series *find_track(const struct history *history, const char *name)
 {
-	struct track **found = array_search(name, history->tracks, history->track_count,
-					    sizeof(struct track *), compare_name);
+	struct history_series **found = array_search(name, history->tracks, history->track_count,
+						     sizeof(struct history_series *), compare_name);
 
 	return found ? *found : NULL;
 }
 
-static struct track *add_track(struct history *history, const char *name)
+static struct history_series *add_track(struct history *history, const char *name)
 {
-	struct track *track = memory_alloc(1, sizeof(*track));
-	struct track **place = ARRAY_PUSH(history->tracks, history->track_count);
+	struct history_series *track = memory_alloc(1, sizeof(*track));
+	struct history_series **place = ARRAY_PUSH(history->tracks, history->track_count);
 
 	track->name = memory_copy_text(name);
 	track->newest_bin = history->bin - HISTORY_BINS;
@@ -91,7 +91,7 @@ static size_t slot_of(int64_t bin)
 
 static void record(struct history *history, const char *name, struct opt_real value)
 {
-	struct track *track = find_track(history, name);
+	struct history_series *track = find_track(history, name);
 
 	if (!value.known || (!track && history->track_count == HISTORY_TRACKS))
 		return;
@@ -108,22 +108,22 @@ static void record(struct history *history, const char *name, struct opt_real va
 
 /* By address and id, since indices shift when a GPU comes or goes. Partitions share all but VRAM.
  */
-static struct name gauge_name(const struct gpu_row *row, enum gauge gauge)
+static struct series_name gauge_name(const struct gpu_row *row, enum gpu_sensor gauge)
 {
 	const struct gpu *gpu = &row->gpu;
-	struct name name;
+	struct series_name name;
 
 	text_format(name.text, sizeof(name.text), "gauge %d %s", (int)gauge,
 		    gpu->pci ? gpu->pci : "");
-	if (!gpu->pci || (row->is_partition && gauge == GAUGE_VRAM))
+	if (!gpu->pci || (row->is_partition && gauge == GPU_SENSOR_VRAM))
 		text_append(name.text, sizeof(name.text), " %d %" PRId64, gpu->node,
 			    gpu->gpu_id.value);
 	return name;
 }
 
-static struct name queue_name(const struct process *process, const struct queue *queue)
+static struct series_name queue_name(const struct process *process, const struct queue *queue)
 {
-	struct name name;
+	struct series_name name;
 
 	text_format(name.text, sizeof(name.text), "queue %d %" PRId64 " %" PRId64, process->id.pid,
 		    process->id.start_time,
@@ -131,40 +131,40 @@ static struct name queue_name(const struct process *process, const struct queue 
 	return name;
 }
 
-struct opt_real history_read_gauge(const struct gpu *gpu, enum gauge gauge)
+struct opt_real history_read_sensor(const struct gpu *gpu, enum gpu_sensor gauge)
 {
-	struct opt_int whole = gauge == GAUGE_BUSY ? gpu->busy_percent : gpu->vram_used_bytes;
+	struct opt_int whole = gauge == GPU_SENSOR_BUSY ? gpu->busy_percent : gpu->vram_used_bytes;
 
-	if (gauge == GAUGE_POWER || gauge == GAUGE_TEMPERATURE)
-		return gauge == GAUGE_POWER ? gpu->power_watts : gpu->temperature_celsius;
+	if (gauge == GPU_SENSOR_POWER || gauge == GPU_SENSOR_TEMPERATURE)
+		return gauge == GPU_SENSOR_POWER ? gpu->power_watts : gpu->temperature_celsius;
 	return (struct opt_real){ whole.known, (double)whole.value };
 }
 
 static void record_gpus(struct history *history, const struct snapshot *snapshot)
 {
 	size_t count;
-	struct gpu_row *rows = cards_build(snapshot, &count);
+	struct gpu_row *rows = gpu_rows_build(snapshot, &count);
 
 	for_each(row, rows, count)
-		for (enum gauge gauge = 0; gauge < GAUGE_COUNT; gauge++)
-			if (!row->is_partition || gauge == GAUGE_VRAM)
+		for (enum gpu_sensor gauge = 0; gauge < GPU_SENSOR_COUNT; gauge++)
+			if (!row->is_partition || gauge == GPU_SENSOR_VRAM)
 				record(history, gauge_name(row, gauge).text,
-				       history_read_gauge(&row->gpu, gauge));
+				       history_read_sensor(&row->gpu, gauge));
 	free(rows);
 }
 
 static void record_queue(struct history *history, const struct process *process,
 			 const struct queue *queue)
 {
-	struct name name = queue_name(process, queue);
+	struct series_name name = queue_name(process, queue);
 
 	if (history->track_count < TRACKS_OPEN_TO_QUEUES || find_track(history, name.text))
 		record(history, name.text, queue->packets_per_s);
 }
 
-static struct name latency_name(const struct latency_series *series, int percentile)
+static struct series_name latency_name(const struct latency_series *series, int percentile)
 {
-	struct name name;
+	struct series_name name;
 
 	text_format(name.text, sizeof(name.text), "p%d %d %s", percentile, (int)series->metric,
 		    series->source ? series->source : "");
@@ -231,26 +231,26 @@ const struct event *history_event(const struct history *history, size_t age)
 	return &history->events[(history->events_added - 1 - age) % HISTORY_EVENTS];
 }
 
-const struct track *history_gpu(const struct history *history, const struct gpu_row *row,
-				enum gauge gauge)
+const struct history_series *history_gpu(const struct history *history, const struct gpu_row *row,
+					 enum gpu_sensor gauge)
 {
 	return find_track(history, gauge_name(row, gauge).text);
 }
 
-const struct track *history_queue(const struct history *history, const struct process *process,
-				  const struct queue *queue)
+const struct history_series *history_queue(const struct history *history,
+					   const struct process *process, const struct queue *queue)
 {
 	return queue->type == QUEUE_SDMA ? NULL
 					 : find_track(history, queue_name(process, queue).text);
 }
 
-const struct track *history_latency(const struct history *history,
-				    const struct latency_series *series, int percentile)
+const struct history_series *history_latency(const struct history *history,
+					     const struct latency_series *series, int percentile)
 {
 	return find_track(history, latency_name(series, percentile).text);
 }
 
-double history_value(const struct history *history, const struct track *track, int age)
+double history_value(const struct history *history, const struct history_series *track, int age)
 {
 	if (!track || age >= HISTORY_BINS || history->bin - age > track->newest_bin)
 		return NAN;

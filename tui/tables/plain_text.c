@@ -28,7 +28,8 @@ static void print_line(const char *label, const char *text, FILE *out)
 }
 
 /* A NULL item stands for the heading. */
-static const char *text_of(const struct column *column, const void *item, struct field *field)
+static const char *text_of(const struct column *column, const void *item,
+			   struct column_field *field)
 {
 	if (!item)
 		return column->title;
@@ -39,7 +40,7 @@ static const char *text_of(const struct column *column, const void *item, struct
 static void print_row(const struct column_table *table, const int *widths, const void *item,
 		      FILE *out)
 {
-	struct field field;
+	struct column_field field;
 	int owed = 0;
 
 	for (size_t i = 0; i < table->count; i++) {
@@ -58,7 +59,7 @@ static void print_table(const struct column_table *table, const void **items, si
 			FILE *out)
 {
 	int widths[COLUMN_MAX] = { 0 };
-	struct field field;
+	struct column_field field;
 
 	for (size_t i = 0; i < table->count; i++) {
 		widths[i] = canvas_text_width(table->columns[i].title);
@@ -93,48 +94,48 @@ static void print_tables(const struct rows *rows, FILE *out)
 static void print_latency(const struct latency_series *series, FILE *out)
 {
 	fputs("Latency  ", out);
-	print_text(words_known(series->source), out);
+	print_text(format_or_unknown(series->source), out);
 	fprintf(out, " %s  %s  %" PRId64 " requests", enum_word(&metric_names, series->metric),
-		words_percentiles(&series->window).text, series->window.count);
+		format_percentiles(&series->window).text, series->window.count);
 	if (series->window.p99_ms.known)
-		fprintf(out, "  mean %s", words_latency(series->window.mean_ms).text);
+		fprintf(out, "  mean %s", format_latency(series->window.mean_ms).text);
 	if (series->in_flight.known)
 		fprintf(out, "  %" PRId64 " in flight", series->in_flight.value);
 	if (series->bad_lines)
 		fprintf(out, "  %" PRId64 " bad lines", series->bad_lines);
 	fputc('\n', out);
 	for_each(slo, series->slos, series->slo_count)
-		fprintf(out, "         %s%s%s\n", words_slo(slo).text, slo->note ? ": " : "",
+		fprintf(out, "         %s%s%s\n", format_slo(slo).text, slo->note ? ": " : "",
 			slo->note ? slo->note : "");
 	if (series->held.count)
 		fprintf(out, "         offline running %s  offline held %s\n",
-			words_percentiles(&series->running).text,
-			words_percentiles(&series->held).text);
+			format_percentiles(&series->running).text,
+			format_percentiles(&series->held).text);
 }
 
-void plain_print(const struct snapshot *snapshot, FILE *out)
+void plain_text_print(const struct snapshot *snapshot, FILE *out)
 {
 	struct rows rows = { 0 };
 
 	rows_build(&rows, snapshot);
 	fprintf(out, "gputop-qos  %s%s  ", snapshot->simulated ? "SIMULATED  " : "",
-		words_clock(snapshot->time_ms).text);
-	print_text(words_known(snapshot->host), out);
-	print_line(snapshot->gpu_count ? "  " : "", words_node(snapshot).text, out);
+		format_clock(snapshot->time_ms).text);
+	print_text(format_or_unknown(snapshot->host), out);
+	print_line(snapshot->gpu_count ? "  " : "", format_node(snapshot).text, out);
 	print_tables(&rows, out);
 	fputc('\n', out);
 	for_each(series, snapshot->latency, snapshot->latency_count)
 		print_latency(series, out);
 	if (!snapshot->latency_count)
-		print_line("Latency  ", words_no_latency(snapshot), out);
+		print_line("Latency  ", format_no_latency(snapshot), out);
 	for_each(port, snapshot->rdma.ports, snapshot->rdma.port_count)
-		print_line("RDMA     ", words_port(port).text, out);
+		print_line("RDMA     ", format_port(port).text, out);
 	if (rows.knows_qps)
-		print_line("RDMA     ", words_qps(&snapshot->rdma).text, out);
+		print_line("RDMA     ", format_qp_counts(&snapshot->rdma).text, out);
 	for_each(source, snapshot->sources, snapshot->source_count)
-		if (words_has_notice(snapshot, source))
-			print_line("Source   ", words_source(source).text, out);
+		if (format_source_has_notice(snapshot, source))
+			print_line("Source   ", format_source(source).text, out);
 	for_each(event, snapshot->events, snapshot->event_count)
-		print_line("Event    ", words_known(event->text), out);
+		print_line("Event    ", format_or_unknown(event->text), out);
 	rows_release(&rows);
 }

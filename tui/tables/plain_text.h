@@ -6,6 +6,6 @@
 
 #include "qos/snapshot.h"
 
-void plain_print(const struct snapshot *snapshot, FILE *out);
+void plain_text_print(const struct snapshot *snapshot, FILE *out);
 
 #endif

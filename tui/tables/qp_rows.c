@@ -14,7 +14,7 @@ enum {
 	ID_KERNEL = -3
 };
 
-struct builder {
+struct qp_rows_builder {
 	struct qp_rows *out;
 	const struct rdma *rdma;
 	struct list *list;
@@ -45,7 +45,7 @@ static int64_t id_of_qp(const struct qp *qp)
 	return (int64_t)(place & INT32_MAX) << 32 | (uint32_t)qp->lqpn;
 }
 
-static const struct qp_row *add_row(struct builder *builder, const struct qp_sum *sum,
+static const struct qp_row *add_row(struct qp_rows_builder *builder, const struct qp_sum *sum,
 				    const struct qp *qp)
 {
 	struct qp_row *row = &builder->out->items[builder->out->count++];
@@ -54,7 +54,7 @@ static const struct qp_row *add_row(struct builder *builder, const struct qp_sum
 	return row;
 }
 
-static struct qp_sum *add_sum(struct builder *builder, struct qp_sum first, int64_t kind)
+static struct qp_sum *add_sum(struct qp_rows_builder *builder, struct qp_sum first, int64_t kind)
 {
 	struct qp_sum *sum = &builder->out->sums[builder->out->sum_count++];
 
@@ -73,7 +73,7 @@ static void count_qp(struct qp_sum *sum, const struct qp *qp)
 	sum->moved += qp->moved.known && qp->moved.value;
 }
 
-static void add_qp(struct builder *builder, struct qp_sum *sum, const struct qp *qp)
+static void add_qp(struct qp_rows_builder *builder, struct qp_sum *sum, const struct qp *qp)
 {
 	if (!builder->qps_left)
 		return;
@@ -84,7 +84,7 @@ static void add_qp(struct builder *builder, struct qp_sum *sum, const struct qp 
 }
 
 /* Failed QPs come first, since among thousands they would not be found. */
-static void add_process(struct builder *builder, struct qp_sum first, struct qp_sum *job)
+static void add_process(struct qp_rows_builder *builder, struct qp_sum first, struct qp_sum *job)
 {
 	size_t count;
 	const struct qp *qps = rdma_qps_of(builder->rdma, first.pid.value, &count);
@@ -109,7 +109,7 @@ static struct qp_sum sum_of(const struct process_row *row)
 	return (struct qp_sum){ .row = row, .pid = known_int(row->process->id.pid) };
 }
 
-static void add_job(struct builder *builder, const struct process_row *job)
+static void add_job(struct qp_rows_builder *builder, const struct process_row *job)
 {
 	int count = 0;
 
@@ -127,7 +127,7 @@ static void add_job(struct builder *builder, const struct process_row *job)
 		add_process(builder, sum_of(rank), sum);
 }
 
-static void add_jobs(struct builder *builder, const struct rows *rows, bool in_trouble)
+static void add_jobs(struct qp_rows_builder *builder, const struct rows *rows, bool in_trouble)
 {
 	for_each(row, rows->items, rows->count)
 		if (row->job == row &&
@@ -149,7 +149,7 @@ static bool is_first_of_process(const struct rdma *rdma, const struct qp *qp)
 	       (qp == rdma->qps || !qp[-1].pid.known || qp[-1].pid.value != qp->pid.value);
 }
 
-static void add_other_processes(struct builder *builder, const struct snapshot *snapshot)
+static void add_other_processes(struct qp_rows_builder *builder, const struct snapshot *snapshot)
 {
 	const struct rdma *rdma = builder->rdma;
 
@@ -162,7 +162,7 @@ static void add_other_processes(struct builder *builder, const struct snapshot *
 				    NULL);
 }
 
-static void add_ownerless(struct builder *builder, bool of_kernel)
+static void add_ownerless(struct qp_rows_builder *builder, bool of_kernel)
 {
 	struct qp_sum first = { .name = of_kernel ? "(the kernel)" : "(owner unknown)" };
 	struct qp_sum *sum = NULL;
@@ -179,7 +179,7 @@ static void add_ownerless(struct builder *builder, bool of_kernel)
 void qp_rows_build(struct qp_rows *qp_rows, const struct rows *rows, struct list *list)
 {
 	const struct rdma *rdma = &rows->snapshot->rdma;
-	struct builder builder = { qp_rows, rdma, list, rdma->qp_count };
+	struct qp_rows_builder builder = { qp_rows, rdma, list, rdma->qp_count };
 	size_t most_sums = rows->count + 2;
 
 	for_each(qp, rdma->qps, rdma->qp_count)

@@ -139,7 +139,7 @@ void rows_build(struct rows *rows, const struct snapshot *snapshot)
 		.knows_qps = knows_qps(snapshot),
 		.items = memory_resize(rows->items, count + count / 2, sizeof(*rows->items)),
 	};
-	rows->gpus = cards_build(snapshot, &rows->gpu_count);
+	rows->gpus = gpu_rows_build(snapshot, &rows->gpu_count);
 	for (size_t i = 0; i < count; i++)
 		sorted[i] = &snapshot->processes[i];
 	array_sort(sorted, count, sizeof(const struct process *), compare_by_job);

@@ -43,11 +43,11 @@ static struct list *get_list(void *list)
 	return list;
 }
 
-static struct layout_wish wish_list(const struct console *console, int width)
+static struct height_request wish_list(const struct console *console, int width)
 {
 	(void)console;
 	(void)width;
-	return (struct layout_wish){ { 2, 6 } };
+	return (struct height_request){ { 2, 6 } };
 }
 
 static void draw_list(struct console *console, struct canvas *canvas, struct rect area)
@@ -58,16 +58,16 @@ static void draw_list(struct console *console, struct canvas *canvas, struct rec
 		  "as do holds, stalls, evictions, QP errors and SLO breaches.");
 }
 
-static struct layout_wish wish_detail(const struct console *console, int width)
+static struct height_request wish_detail(const struct console *console, int width)
 {
 	const struct list_row *row = list_selected(console_list(console));
 
 	if (!row)
-		return (struct layout_wish){ { 0 } };
-	int rows = canvas_wrapped_height(words_known(((const struct event *)row->item)->text),
+		return (struct height_request){ { 0 } };
+	int rows = canvas_wrapped_height(format_or_unknown(((const struct event *)row->item)->text),
 					 width - 1);
 
-	return (struct layout_wish){ { 0, MAX(DETAIL_ROWS, 1 + rows) } };
+	return (struct height_request){ { 0, MAX(DETAIL_ROWS, 1 + rows) } };
 }
 
 static void draw_detail(struct console *console, struct canvas *canvas, struct rect area)
@@ -75,11 +75,11 @@ static void draw_detail(struct console *console, struct canvas *canvas, struct r
 	const struct event *event = list_selected(console_list(console))->item;
 	struct pen pen = pen_at(canvas, area, 0);
 
-	pen_format(&pen, STYLE_TITLE, " %s %s", words_clock(event->time_ms).text,
-		   words_known(event->kind));
+	pen_format(&pen, STYLE_TITLE, " %s %s", format_clock(event->time_ms).text,
+		   format_or_unknown(event->kind));
 	pen_rule(&pen);
 	pen_paragraph(canvas, canvas_inset(area, 1, 1), columns_event_style(event->level),
-		      words_known(event->text));
+		      format_or_unknown(event->text));
 }
 
 static const struct panel list_panel = { wish_list, draw_list, .priority = 7, .fills = true };

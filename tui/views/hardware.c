@@ -10,33 +10,33 @@
 #define USEFUL_TENANTS 3
 #define ROOMY_GPUS 17
 
-struct state {
+struct hardware_view_state {
 	struct list gpus;
 	const struct gpu_row *shown; /* NULL if none is selected, or it has gone */
-	struct tenants tenants;
+	struct gpu_users tenants;
 };
 
 static void *create(void)
 {
-	struct state *state = memory_alloc(1, sizeof(*state));
+	struct hardware_view_state *state = memory_alloc(1, sizeof(*state));
 
 	state->gpus.table = &hardware_columns;
-	state->tenants.list.table = &tenant_columns;
+	state->tenants.list.table = &gpu_user_columns;
 	return state;
 }
 
 static void destroy(void *context)
 {
-	struct state *state = context;
+	struct hardware_view_state *state = context;
 
 	list_release(&state->gpus);
-	tenants_release(&state->tenants);
+	gpu_users_release(&state->tenants);
 	free(state);
 }
 
 static void update_all(const struct console *console, void *context)
 {
-	struct state *state = context;
+	struct hardware_view_state *state = context;
 	struct list *list = &state->gpus;
 
 	list_clear(list);
@@ -48,28 +48,28 @@ static void update_all(const struct console *console, void *context)
 	if (!list_selected(list))
 		list_select(list, list->cursor);
 	state->shown = list_selected(list) ? list_selected(list)->item : NULL;
-	tenants_fill(&state->tenants, &console->rows, state->shown);
+	gpu_users_fill(&state->tenants, &console->rows, state->shown);
 }
 
 static void update_one(const struct console *console, void *context)
 {
-	struct state *state = context;
+	struct hardware_view_state *state = context;
 
 	state->shown = NULL;
 	for_each(row, console->rows.gpus, console->rows.gpu_count)
 		if (!row->partitions && row->gpu.index == console->inspected_gpu)
 			state->shown = row;
-	tenants_fill(&state->tenants, &console->rows, state->shown);
+	gpu_users_fill(&state->tenants, &console->rows, state->shown);
 }
 
 static struct list *get_gpus(void *state)
 {
-	return &((struct state *)state)->gpus;
+	return &((struct hardware_view_state *)state)->gpus;
 }
 
 static struct list *get_tenants(void *state)
 {
-	return &((struct state *)state)->tenants.list;
+	return &((struct hardware_view_state *)state)->tenants.list;
 }
 
 static void enter_gpu(struct console *console, void *state)
@@ -98,7 +98,7 @@ static const struct process_row *target(const struct console *console, void *sta
 	const struct list_row *row = list_selected(get_tenants(state));
 
 	(void)console;
-	return row ? ((const struct tenant *)row->item)->row : NULL;
+	return row ? ((const struct gpu_user *)row->item)->row : NULL;
 }
 
 static void enter_tenant(struct console *console, void *state)
@@ -112,14 +112,14 @@ static const char *enter_tenant_label(void *state)
 	return target(NULL, state) ? "Queues" : NULL;
 }
 
-static const struct state *state_of(const struct console *console)
+static const struct hardware_view_state *state_of(const struct console *console)
 {
 	return console_view_state(console);
 }
 
-static struct layout_wish wish_gpus(const struct console *console, int width)
+static struct height_request wish_gpus(const struct console *console, int width)
 {
-	struct layout_wish wish = panels_list_wish(console_list(console), USEFUL_GPUS);
+	struct height_request wish = panels_measure_list(console_list(console), USEFUL_GPUS);
 
 	(void)width;
 	wish.rows[TIER_WHOLE] = MIN(wish.rows[TIER_WHOLE], ROOMY_GPUS);
@@ -135,12 +135,12 @@ static const char *why_no_slots(const struct console *console)
 {
 	if (console->backend.player && !snapshot_source(console->snapshot, "hqds"))
 		return "A recording has them only while they were on screen.";
-	return words_reason(console->snapshot, "hqds");
+	return format_source_reason(console->snapshot, "hqds");
 }
 
-static struct layout_wish wish_slots(const struct console *console, int width)
+static struct height_request wish_slots(const struct console *console, int width)
 {
-	return slots_wish(state_of(console)->shown, why_no_slots(console), width);
+	return slots_measure(state_of(console)->shown, why_no_slots(console), width);
 }
 
 static void draw_slots(struct console *console, struct canvas *canvas, struct rect area)
@@ -149,10 +149,10 @@ static void draw_slots(struct console *console, struct canvas *canvas, struct re
 		   why_no_slots(console), canvas, area);
 }
 
-static struct layout_wish wish_runlist(const struct console *console, int width)
+static struct height_request wish_runlist(const struct console *console, int width)
 {
-	struct layout_wish wish =
-		panels_list_wish(&state_of(console)->tenants.list, USEFUL_TENANTS);
+	struct height_request wish =
+		panels_measure_list(&state_of(console)->tenants.list, USEFUL_TENANTS);
 
 	(void)width;
 	for_each(rows, wish.rows, TIER_COUNT)
@@ -167,7 +167,7 @@ static const char *describe_runlist(const struct snapshot *snapshot, const struc
 	if (gpus->gpu.scheduler == SCHEDULER_NONE)
 		return "none: the hardware scheduler is off";
 	if (!gpus->gpu.has_runlist.known)
-		return words_reason(snapshot, "rls");
+		return format_source_reason(snapshot, "rls");
 	if (gpus->partitions)
 		return "one for each partition";
 	return gpus->gpu.has_runlist.value ? "in the scheduler's order"
@@ -194,9 +194,9 @@ static void draw_runlist(struct console *console, struct canvas *canvas, struct 
 						  : "Its queues are unknown; i says why.");
 }
 
-static struct layout_wish wish_sensors(const struct console *console, int width)
+static struct height_request wish_sensors(const struct console *console, int width)
 {
-	return sensors_wish(state_of(console)->shown, width);
+	return sensors_measure(state_of(console)->shown, width);
 }
 
 static void draw_sensors(struct console *console, struct canvas *canvas, struct rect area)

@@ -5,32 +5,33 @@
 #include "tables/columns.h"
 #include "views/text_page.h"
 
-static void add_columns(struct page *page, const char *heading, const struct column_table *table)
+static void add_columns(struct text_page *page, const char *heading,
+			const struct column_table *table)
 {
-	page_add_heading(page, heading);
+	text_page_add_heading(page, heading);
 	for_each(column, table->columns, table->count)
-		page_add(page, STYLE_PLAIN, column->title, column->help);
+		text_page_add(page, STYLE_PLAIN, column->title, column->help);
 }
 
 static void draw(struct console *console, struct canvas *canvas, struct rect area)
 {
-	struct page *page = page_begin(console_view_state(console), area.width);
+	struct text_page *page = text_page_begin(console_view_state(console), area.width);
 
-	page_add_heading(page, "Keys (PgDn for more; the manual is 'man gputop-qos')");
-	for_each(key, keys, key_count)
-		page_add(page, STYLE_PLAIN, key->names, key->help);
+	text_page_add_heading(page, "Keys (PgDn for more; the manual is 'man gputop-qos')");
+	for_each(key, keys, key_binding_count)
+		text_page_add(page, STYLE_PLAIN, key->names, key->help);
 	for_each(group, column_groups, column_group_count)
 		add_columns(page, group->heading, group->table);
-	page_draw(page, canvas, area);
+	text_page_draw(page, canvas, area);
 }
 
-static const struct panel page_panel = { page_wish, draw, .priority = 7, .fills = true };
+static const struct panel page_panel = { text_page_measure, draw, .priority = 7, .fills = true };
 static const struct panel *const panels[] = { &header_panel, &page_panel, &key_bar_panel, NULL };
 
 const struct view help_view = {
 	.name = "Help",
 	.panels = panels,
-	.create = page_create,
-	.destroy = page_destroy,
-	.list = page_list,
+	.create = text_page_create,
+	.destroy = text_page_destroy,
+	.list = text_page_list,
 };

@@ -29,9 +29,9 @@ static struct quantity percent_text(double percent)
 
 static void draw_slo(const struct slo_status *slo, struct pen pen)
 {
-	pen_format(&pen, latency_parts_slo_style(slo), " %s", words_slo(slo).text);
+	pen_format(&pen, latency_draw_slo_style(slo), " %s", format_slo(slo).text);
 	if (slo->value_ms.known)
-		pen_format(&pen, STYLE_PLAIN, "  at %s", words_latency(slo->value_ms).text);
+		pen_format(&pen, STYLE_PLAIN, "  at %s", format_latency(slo->value_ms).text);
 	if (slo->attainment_percent.known)
 		pen_format(&pen, STYLE_PLAIN, "  attainment %s",
 			   percent_text(slo->attainment_percent.value).text);
@@ -58,13 +58,13 @@ static int join_bins(const struct latency_series *series, int rows, struct laten
 static void draw_bin(const struct latency_series *series, const struct latency_bin *bin,
 		     double fullest, struct pen pen)
 {
-	const struct slo_status *slo = words_worst_slo(series);
+	const struct slo_status *slo = columns_worst_slo(series);
 	bool is_over = slo && (!bin->up_to_ms.known || bin->up_to_ms.value > slo->limit_ms.value);
 	double percent = 100 * (double)bin->count / (double)MAX(series->window.count, 1);
 	char bound[48];
 
 	text_format(bound, sizeof(bound), "%s%s ", bin->up_to_ms.known ? "<=" : ">",
-		    words_latency(bin->up_to_ms.known ? bin->up_to_ms : bin->above_ms).text);
+		    format_latency(bin->up_to_ms.known ? bin->up_to_ms : bin->above_ms).text);
 	pen_field(&pen, STYLE_FAINT, bound, BOUND_CELLS, true);
 	chart_meter(&pen, is_over ? STYLE_WARNING : STYLE_ACCENT, (double)bin->count / fullest,
 		    pen_room(&pen) - SHARE_CELLS - 1);
@@ -98,13 +98,13 @@ static void draw_block(const struct console *console, const struct latency_serie
 	int row = 1;
 
 	pen_text(&pen, STYLE_PLAIN, " ");
-	latency_parts_figures(series, &pen, STYLE_STRONG, 0);
-	latency_parts_counts(series, &pen);
-	latency_parts_legend(&pen);
+	latency_draw_figures(series, &pen, STYLE_STRONG, 0);
+	latency_draw_counts(series, &pen);
+	latency_draw_legend(&pen);
 	pen_rule(&pen);
 	for_each(slo, series->slos, series->slo_count)
 		draw_slo(slo, pen_at(canvas, area, row++));
-	latency_parts_comparison(series, pen_at(canvas, area, row++));
+	latency_draw_comparison(series, pen_at(canvas, area, row++));
 	if (row >= area.height)
 		return;
 	area = canvas_inset(area, 0, row);
@@ -112,16 +112,16 @@ static void draw_block(const struct console *console, const struct latency_serie
 		draw_distribution(series, canvas, canvas_inset(area, area.width - side, 0));
 		area.width -= side;
 	}
-	latency_parts_chart(&console->history, series, canvas, area);
+	latency_draw_chart(&console->history, series, canvas, area);
 }
 
-static struct layout_wish wish(const struct console *console, int width)
+static struct height_request wish(const struct console *console, int width)
 {
 	int count = MAX((int)MIN(console->snapshot->latency_count, 64), 1);
 
 	(void)width;
-	return (struct layout_wish){ { 3, LEAST_BLOCK_ROWS * MIN(count, USEFUL_BLOCKS),
-				       LEAST_BLOCK_ROWS * count } };
+	return (struct height_request){ { 3, LEAST_BLOCK_ROWS * MIN(count, USEFUL_BLOCKS),
+					  LEAST_BLOCK_ROWS * count } };
 }
 
 static void draw(struct console *console, struct canvas *canvas, struct rect area)
@@ -131,7 +131,7 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 
 	if (!count) {
 		pen_paragraph(canvas, canvas_inset(area, 1, 0), STYLE_PLAIN,
-			      words_no_latency(snapshot));
+			      format_no_latency(snapshot));
 		return;
 	}
 	if ((size_t)(area.height / LEAST_BLOCK_ROWS) < count && area.height > 1)
@@ -139,7 +139,7 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 	int shown = (int)MIN((size_t)MAX(area.height / LEAST_BLOCK_ROWS, 1), count);
 
 	for (int i = 0; i < shown; i++) {
-		size_t index = (latency_parts_chosen(console) + (size_t)i) % count;
+		size_t index = (latency_draw_charted_index(console) + (size_t)i) % count;
 		int top = area.height * i / shown, bottom = area.height * (i + 1) / shown;
 
 		draw_block(console, &snapshot->latency[index], canvas,

@@ -12,40 +12,40 @@
 #define LINE_WORDS 8
 #define LONGEST_CHANGE_ROWS 6
 
-struct word_line {
-	const struct state *state;
+struct mqd_word_line {
+	const struct mqd_view_state *state;
 	size_t first;
 };
 
-struct state {
+struct mqd_view_state {
 	const struct queue *queue; /* NULL once it has gone */
 	size_t xcc;
 	struct mqd_copy now, before;
-	struct word_line *lines;
+	struct mqd_word_line *lines;
 	size_t line_count;
 	struct list list;
 };
 
-static bool has_changed(const struct state *state, size_t word)
+static bool has_changed(const struct mqd_view_state *state, size_t word)
 {
 	return word < state->before.word_count &&
 	       state->before.words[word] != state->now.words[word];
 }
 
-static const char *name_of(const struct state *state, size_t word)
+static const char *name_of(const struct mqd_view_state *state, size_t word)
 {
 	return mqd_copy_word_name(state->queue, &state->now, word);
 }
 
-static void get_number(const void *item, struct field *field)
+static void get_number(const void *item, struct column_field *field)
 {
-	column_set_int(field, known_int((int64_t)((const struct word_line *)item)->first));
+	column_set_int(field, known_int((int64_t)((const struct mqd_word_line *)item)->first));
 	field->style = STYLE_ACCENT;
 }
 
-static void set_word(const struct word_line *line, size_t place, struct field *field)
+static void set_word(const struct mqd_word_line *line, size_t place, struct column_field *field)
 {
-	const struct state *state = line->state;
+	const struct mqd_view_state *state = line->state;
 	size_t word = line->first + place;
 
 	if (word >= state->now.word_count) {
@@ -60,9 +60,9 @@ static void set_word(const struct word_line *line, size_t place, struct field *f
 		field->style = STYLE_FAINT;
 }
 
-static void get_names(const void *item, struct field *field)
+static void get_names(const void *item, struct column_field *field)
 {
-	const struct word_line *line = item;
+	const struct mqd_word_line *line = item;
 
 	column_set_text(field, "");
 	field->style = STYLE_FAINT;
@@ -75,7 +75,7 @@ static void get_names(const void *item, struct field *field)
 
 // clang-format off
 #define WORD_GETTER(place) \
-	static void get_word_##place(const void *item, struct field *field) \
+	static void get_word_##place(const void *item, struct column_field *field) \
 	{ set_word(item, place, field); }
 #define WORD_COLUMN(place) { "", 8, 1, COLUMN_SEARCHED, get_word_##place, "" }
 
@@ -93,7 +93,7 @@ static const struct column_table table = { columns, ARRAY_SIZE(columns) };
 
 static void *create(void)
 {
-	struct state *state = memory_alloc(1, sizeof(*state));
+	struct mqd_view_state *state = memory_alloc(1, sizeof(*state));
 
 	state->list = (struct list){ .table = &table, .is_text = true };
 	return state;
@@ -101,7 +101,7 @@ static void *create(void)
 
 static void destroy(void *context)
 {
-	struct state *state = context;
+	struct mqd_view_state *state = context;
 
 	list_release(&state->list);
 	free(state->now.words);
@@ -110,14 +110,14 @@ static void destroy(void *context)
 	free(state);
 }
 
-static const struct mqd *mqd_of(const struct state *state)
+static const struct mqd *mqd_of(const struct mqd_view_state *state)
 {
 	return state->queue ? state->queue->mqd : NULL;
 }
 
 static void update(const struct console *console, void *context)
 {
-	struct state *state = context;
+	struct mqd_view_state *state = context;
 
 	state->queue = queue_rows_inspected(console);
 	free(state->now.words);
@@ -132,7 +132,8 @@ static void update(const struct console *console, void *context)
 	}
 	state->line_count = 0;
 	for (size_t first = 0; first < state->now.word_count; first += LINE_WORDS)
-		*ARRAY_PUSH(state->lines, state->line_count) = (struct word_line){ state, first };
+		*ARRAY_PUSH(state->lines, state->line_count) =
+			(struct mqd_word_line){ state, first };
 	list_clear(&state->list);
 	for_each(line, state->lines, state->line_count)
 		list_add(&state->list, line, (struct list_id){ line - state->lines, 0 });
@@ -141,12 +142,12 @@ static void update(const struct console *console, void *context)
 
 static struct list *get_list(void *state)
 {
-	return &((struct state *)state)->list;
+	return &((struct mqd_view_state *)state)->list;
 }
 
 static void next_xcc(void *state)
 {
-	((struct state *)state)->xcc++;
+	((struct mqd_view_state *)state)->xcc++;
 }
 
 static const char *next_xcc_label(void *state)
@@ -160,21 +161,23 @@ static const struct process_row *target(const struct console *console, void *sta
 	return rows_find(&console->rows, console->inspected);
 }
 
-static struct facts facts_of(const struct state *state)
+static struct field_grid field_grid_of(const struct mqd_view_state *state)
 {
-	return (struct facts){ &mqd_columns, state->now.words ? &state->now.mqd : mqd_of(state),
-			       .before = state->before.words ? &state->before.mqd : NULL };
+	return (struct field_grid){ &mqd_columns,
+				    state->now.words ? &state->now.mqd : mqd_of(state),
+				    .before = state->before.words ? &state->before.mqd : NULL };
 }
 
-static struct layout_wish wish_fields(const struct console *console, int width)
+static struct height_request wish_fields(const struct console *console, int width)
 {
-	const struct state *state = console_view_state(console);
-	struct facts facts = facts_of(state);
+	const struct mqd_view_state *state = console_view_state(console);
+	struct field_grid facts = field_grid_of(state);
 
-	return (struct layout_wish){ { 2, mqd_of(state) ? 2 + facts_height(&facts, width) : 5 } };
+	return (struct height_request){ { 2, mqd_of(state) ? 2 + field_grid_height(&facts, width)
+							   : 5 } };
 }
 
-static void draw_xccs(const struct state *state, struct pen *pen)
+static void draw_xccs(const struct mqd_view_state *state, struct pen *pen)
 {
 	size_t count = mqd_of(state)->dump_count;
 
@@ -189,9 +192,9 @@ static void draw_xccs(const struct state *state, struct pen *pen)
 
 static void draw_fields(struct console *console, struct canvas *canvas, struct rect area)
 {
-	const struct state *state = console_view_state(console);
+	const struct mqd_view_state *state = console_view_state(console);
 	struct pen pen = pen_at(canvas, area, 0);
-	struct facts facts = facts_of(state);
+	struct field_grid facts = field_grid_of(state);
 
 	if (!state->queue) {
 		pen_format(&pen, STYLE_WARNING, " That queue of process %d has gone.",
@@ -199,7 +202,7 @@ static void draw_fields(struct console *console, struct canvas *canvas, struct r
 		return;
 	}
 	pen_format(&pen, STYLE_TITLE, " %s",
-		   words_queue(console_target(console)->process, state->queue).text);
+		   format_queue(console_target(console)->process, state->queue).text);
 	pen_rule(&pen);
 	if (!mqd_of(state)) {
 		mqd_draw(console->snapshot, state->queue, canvas, canvas_inset(area, 0, 1));
@@ -208,10 +211,10 @@ static void draw_fields(struct console *console, struct canvas *canvas, struct r
 	pen = pen_at(canvas, canvas_inset(area, 1, 0), 1);
 	draw_xccs(state, &pen);
 	mqd_draw_age(&pen, mqd_of(state));
-	facts_draw(&facts, canvas, canvas_inset(area, 0, 2));
+	field_grid_draw(&facts, canvas, canvas_inset(area, 0, 2));
 }
 
-static struct phrase describe_cu_mask(const struct state *state)
+static struct phrase describe_cu_mask(const struct mqd_view_state *state)
 {
 	struct phrase phrase = { "" };
 
@@ -224,7 +227,7 @@ static struct phrase describe_cu_mask(const struct state *state)
 }
 
 /* The firmware writes a descriptor when its queue leaves a slot, so neither case tells of work. */
-static struct phrase describe_changes(const struct state *state)
+static struct phrase describe_changes(const struct mqd_view_state *state)
 {
 	struct phrase phrase = { "" };
 	size_t size = sizeof(phrase.text), count = 0;
@@ -250,19 +253,19 @@ static struct phrase describe_changes(const struct state *state)
 	return phrase;
 }
 
-static struct layout_wish wish_notes(const struct console *console, int width)
+static struct height_request wish_notes(const struct console *console, int width)
 {
-	const struct state *state = console_view_state(console);
+	const struct mqd_view_state *state = console_view_state(console);
 	int mask = canvas_wrapped_height(describe_cu_mask(state).text, width - 1);
 	int changes = canvas_wrapped_height(describe_changes(state).text, width - 1);
 
-	return (struct layout_wish){ { 0, mask + MIN(changes, 2),
-				       mask + MIN(changes, LONGEST_CHANGE_ROWS) } };
+	return (struct height_request){ { 0, mask + MIN(changes, 2),
+					  mask + MIN(changes, LONGEST_CHANGE_ROWS) } };
 }
 
 static void draw_notes(struct console *console, struct canvas *canvas, struct rect area)
 {
-	const struct state *state = console_view_state(console);
+	const struct mqd_view_state *state = console_view_state(console);
 	int used = pen_paragraph(canvas, canvas_inset(area, 1, 0), STYLE_PLAIN,
 				 describe_cu_mask(state).text);
 
@@ -271,16 +274,16 @@ static void draw_notes(struct console *console, struct canvas *canvas, struct re
 		      describe_changes(state).text);
 }
 
-static struct layout_wish wish_words(const struct console *console, int width)
+static struct height_request wish_words(const struct console *console, int width)
 {
 	(void)console;
 	(void)width;
-	return (struct layout_wish){ { 2, 3, 7 } };
+	return (struct height_request){ { 2, 3, 7 } };
 }
 
 static void draw_words(struct console *console, struct canvas *canvas, struct rect area)
 {
-	struct state *state = console_view_state(console);
+	struct mqd_view_state *state = console_view_state(console);
 	struct pen pen = pen_at(canvas, area, 0);
 
 	if (!mqd_of(state))

@@ -9,7 +9,7 @@
 #include "tables/columns.h"
 #include "tables/format.h"
 
-struct state {
+struct ports_view_state {
 	struct list list;
 	struct counter_row *rows;
 	size_t row_count;
@@ -17,7 +17,7 @@ struct state {
 
 static void *create(void)
 {
-	struct state *state = memory_alloc(1, sizeof(*state));
+	struct ports_view_state *state = memory_alloc(1, sizeof(*state));
 
 	state->list.table = &counter_columns;
 	return state;
@@ -25,7 +25,7 @@ static void *create(void)
 
 static void destroy(void *context)
 {
-	struct state *state = context;
+	struct ports_view_state *state = context;
 
 	list_release(&state->list);
 	free(state->rows);
@@ -33,7 +33,7 @@ static void destroy(void *context)
 }
 
 /* The kinds that mean most come first. A rise does not move a row. */
-static void add_port(struct state *state, const struct rdma_port *port, int64_t id)
+static void add_port(struct ports_view_state *state, const struct rdma_port *port, int64_t id)
 {
 	state->rows[state->row_count] = (struct counter_row){ port, NULL };
 	list_add(&state->list, &state->rows[state->row_count++], (struct list_id){ id, -1 });
@@ -66,7 +66,7 @@ static void open_worst_port(struct list *list, const struct rdma *rdma)
 static void update(const struct console *console, void *context)
 {
 	const struct rdma *rdma = &console->snapshot->rdma;
-	struct state *state = context;
+	struct ports_view_state *state = context;
 	bool is_new = !state->list.has_chosen;
 	size_t count = rdma->port_count;
 
@@ -84,7 +84,7 @@ static void update(const struct console *console, void *context)
 
 static struct list *get_list(void *state)
 {
-	return &((struct state *)state)->list;
+	return &((struct ports_view_state *)state)->list;
 }
 
 static const char *enter_label(void *state)
@@ -101,7 +101,7 @@ static struct phrase describe_selected_port(const struct console *console)
 	const struct list_row *row = list_selected(console_list(console));
 	struct phrase phrase = { "" };
 	size_t size = sizeof(phrase.text);
-	struct field field;
+	struct column_field field;
 
 	if (!row)
 		return phrase;
@@ -116,15 +116,15 @@ static struct phrase describe_selected_port(const struct console *console)
 	if (port->mtu_bytes.known)
 		text_append(phrase.text, size, "MTU %" PRId64 "  ", port->mtu_bytes.value);
 	if (port->nearest_gpu_count)
-		text_append(
-			phrase.text, size, "GPUS SHARE %s",
-			words_known(enum_word(&gpu_distance_names, port->nearest_gpus->shares)));
+		text_append(phrase.text, size, "GPUS SHARE %s",
+			    format_or_unknown(
+				    enum_word(&gpu_distance_names, port->nearest_gpus->shares)));
 	return phrase;
 }
 
-static struct layout_wish wish_facts(const struct console *console, int width)
+static struct height_request wish_facts(const struct console *console, int width)
 {
-	return (struct layout_wish){
+	return (struct height_request){
 		{ 1, canvas_wrapped_height(describe_selected_port(console).text, width - 1) }
 	};
 }
@@ -135,10 +135,10 @@ static void draw_facts(struct console *console, struct canvas *canvas, struct re
 		      describe_selected_port(console).text);
 }
 
-static struct layout_wish wish_counters(const struct console *console, int width)
+static struct height_request wish_counters(const struct console *console, int width)
 {
 	(void)width;
-	return panels_list_wish(console_list(console), 8);
+	return panels_measure_list(console_list(console), 8);
 }
 
 static void draw_counters(struct console *console, struct canvas *canvas, struct rect area)
@@ -146,12 +146,12 @@ static void draw_counters(struct console *console, struct canvas *canvas, struct
 	list_draw(console_list(console), canvas, area, true, "No RDMA port is known; i says why.");
 }
 
-static const struct panel facts_panel = { wish_facts, draw_facts, .priority = 6 };
+static const struct panel port_details_panel = { wish_facts, draw_facts, .priority = 6 };
 static const struct panel counters_panel = { wish_counters, draw_counters, .priority = 7,
 					     .fills = true };
 
 static const struct panel *const panels[] = {
-	&header_panel, &counters_panel, &facts_panel, &events_panel, &key_bar_panel, NULL,
+	&header_panel, &counters_panel, &port_details_panel, &events_panel, &key_bar_panel, NULL,
 };
 
 const struct view ports_view = {

@@ -9,7 +9,7 @@
 #include "tables/format.h"
 #include "tables/queue_rows.h"
 
-struct state {
+struct process_view_state {
 	struct queue_rows queues;
 	struct list qps;
 	bool is_on_qps;
@@ -17,7 +17,7 @@ struct state {
 
 static void *create(void)
 {
-	struct state *state = memory_alloc(1, sizeof(*state));
+	struct process_view_state *state = memory_alloc(1, sizeof(*state));
 
 	state->queues.list.table = &queue_columns;
 	state->qps.table = &qp_columns;
@@ -26,7 +26,7 @@ static void *create(void)
 
 static void destroy(void *context)
 {
-	struct state *state = context;
+	struct process_view_state *state = context;
 
 	queue_rows_release(&state->queues);
 	list_release(&state->qps);
@@ -39,7 +39,7 @@ static const struct process_row *target(const struct console *console, void *sta
 	return rows_find(&console->rows, console->inspected);
 }
 
-static void add_qps(struct state *state, const struct rdma *rdma, pid_t pid)
+static void add_qps(struct process_view_state *state, const struct rdma *rdma, pid_t pid)
 {
 	size_t count;
 	const struct qp *qps = rdma_qps_of(rdma, pid, &count);
@@ -53,7 +53,7 @@ static void add_qps(struct state *state, const struct rdma *rdma, pid_t pid)
 
 static void update(const struct console *console, void *context)
 {
-	struct state *state = context;
+	struct process_view_state *state = context;
 	const struct process_row *row = target(console, state);
 
 	queue_rows_fill(&state->queues, console, row ? row->process : NULL, row != NULL);
@@ -66,56 +66,56 @@ static void update(const struct console *console, void *context)
 
 static struct list *get_list(void *context)
 {
-	struct state *state = context;
+	struct process_view_state *state = context;
 
 	return state->is_on_qps ? &state->qps : &state->queues.list;
 }
 
 static void switch_list(void *context)
 {
-	struct state *state = context;
+	struct process_view_state *state = context;
 
 	state->is_on_qps = !state->is_on_qps && state->qps.all_count;
 }
 
 static void enter(struct console *console, void *state)
 {
-	queue_rows_inspect(&((struct state *)state)->queues, console);
+	queue_rows_inspect(&((struct process_view_state *)state)->queues, console);
 }
 
 static const char *enter_label(void *context)
 {
-	const struct state *state = context;
+	const struct process_view_state *state = context;
 
 	return !state->is_on_qps && queue_rows_selected(&state->queues) ? "MQD" : NULL;
 }
 
-static struct layout_wish wish_queues(const struct console *console, int width)
+static struct height_request wish_queues(const struct console *console, int width)
 {
-	const struct state *state = console_view_state(console);
+	const struct process_view_state *state = console_view_state(console);
 
 	(void)width;
-	return panels_list_wish(&state->queues.list, 7);
+	return panels_measure_list(&state->queues.list, 7);
 }
 
 static void draw_queues(struct console *console, struct canvas *canvas, struct rect area)
 {
-	struct state *state = console_view_state(console);
+	struct process_view_state *state = console_view_state(console);
 
 	list_draw(&state->queues.list, canvas, area, !state->is_on_qps, "No queues are known.");
 }
 
 static const struct queue *selected_queue(const struct console *console)
 {
-	const struct state *state = console_view_state(console);
+	const struct process_view_state *state = console_view_state(console);
 	const struct queue_row *row = queue_rows_selected(&state->queues);
 
 	return row ? row->queue : NULL;
 }
 
-static struct layout_wish wish_mqd(const struct console *console, int width)
+static struct height_request wish_mqd(const struct console *console, int width)
 {
-	return mqd_wish(selected_queue(console), width);
+	return mqd_measure(selected_queue(console), width);
 }
 
 static void draw_mqd(struct console *console, struct canvas *canvas, struct rect area)
@@ -123,17 +123,17 @@ static void draw_mqd(struct console *console, struct canvas *canvas, struct rect
 	mqd_draw(console->snapshot, selected_queue(console), canvas, area);
 }
 
-static struct layout_wish wish_qps(const struct console *console, int width)
+static struct height_request wish_qps(const struct console *console, int width)
 {
-	const struct state *state = console_view_state(console);
+	const struct process_view_state *state = console_view_state(console);
 
 	(void)width;
-	return panels_list_wish(&state->qps, 4);
+	return panels_measure_list(&state->qps, 4);
 }
 
 static void draw_qps(struct console *console, struct canvas *canvas, struct rect area)
 {
-	struct state *state = console_view_state(console);
+	struct process_view_state *state = console_view_state(console);
 
 	list_draw(&state->qps, canvas, area, state->is_on_qps,
 		  console->rows.knows_qps ? "No RDMA queue pairs."
@@ -145,8 +145,8 @@ static const struct panel mqd_panel = { wish_mqd, draw_mqd, .priority = 4 };
 static const struct panel qps_panel = { wish_qps, draw_qps, .priority = 3, .fills = true };
 
 static const struct panel *const panels[] = {
-	&header_panel, &summary_panel, &queues_panel,  &mqd_panel,
-	&qps_panel,    &events_panel,  &key_bar_panel, NULL,
+	&header_panel, &process_summary_panel, &queues_panel,  &mqd_panel,
+	&qps_panel,    &events_panel,	       &key_bar_panel, NULL,
 };
 
 const struct view process_view = {

@@ -67,8 +67,8 @@ static const char *enter_label(void *list)
 }
 
 static const struct panel *const panels[] = {
-	&header_panel, &gpus_panel,  &processes_panel, &governor_panel, &latency_panel,
-	&rdma_panel,   &waits_panel, &sources_panel,   &events_panel,	&key_bar_panel,
+	&header_panel, &gpus_panel,	     &processes_panel, &governor_panel, &latency_panel,
+	&rdma_panel,   &waiting_peers_panel, &sources_panel,   &events_panel,	&key_bar_panel,
 	NULL,
 };
 

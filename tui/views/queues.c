@@ -55,44 +55,47 @@ static const char *enter_label(void *rows)
 	return queue_rows_selected(rows) ? "MQD" : NULL;
 }
 
-static struct layout_wish wish_list(const struct console *console, int width)
+static struct height_request wish_list(const struct console *console, int width)
 {
 	(void)console;
 	(void)width;
-	return (struct layout_wish){ { 2, 9 } };
+	return (struct height_request){ { 2, 9 } };
 }
 
 static void draw_list(struct console *console, struct canvas *canvas, struct rect area)
 {
 	list_draw(console_list(console), canvas, area, true,
-		  words_none_found(console->snapshot, "No queues were found."));
+		  format_empty_list(console->snapshot, "No queues were found."));
 }
 
-static struct layout_wish wish_detail(const struct console *console, int width)
+static struct height_request wish_detail(const struct console *console, int width)
 {
 	(void)console;
-	return (struct layout_wish){ { 0, width < WIDE_CELLS ? DETAIL_ROWS : WIDE_DETAIL_ROWS } };
+	return (struct height_request){ { 0,
+					  width < WIDE_CELLS ? DETAIL_ROWS : WIDE_DETAIL_ROWS } };
 }
 
 static void draw_detail(struct console *console, struct canvas *canvas, struct rect area)
 {
 	const struct queue_row *row = queue_rows_selected(console_view_state(console));
 	struct pen pen = pen_at(canvas, area, 0);
-	struct field state = { .text = "" };
+	struct column_field state = { .text = "" };
 
 	if (!row)
 		return;
-	struct facts facts = { &all_queue_columns, row, .widths = console_list(console)->widths };
+	struct field_grid facts = { &all_queue_columns, row,
+				    .widths = console_list(console)->widths };
 
-	pen_format(&pen, STYLE_TITLE, " %s", words_queue(row->process, row->queue).text);
+	pen_format(&pen, STYLE_TITLE, " %s", format_queue(row->process, row->queue).text);
 	columns_process_state(console_target(console), &state);
 	if (state.known)
 		pen_try(&pen, state.style, "  %s", state.text);
 	pen_rule(&pen);
-	facts_draw(&facts, canvas, canvas_inset(area, 0, 1));
+	field_grid_draw(&facts, canvas, canvas_inset(area, 0, 1));
 	if (!row->queue->mqd)
-		pen_paragraph(canvas, canvas_inset(area, 1, 1 + facts_height(&facts, area.width)),
-			      STYLE_WARNING, words_reason(console->snapshot, "mqds"));
+		pen_paragraph(canvas,
+			      canvas_inset(area, 1, 1 + field_grid_height(&facts, area.width)),
+			      STYLE_WARNING, format_source_reason(console->snapshot, "mqds"));
 }
 
 static const struct panel list_panel = { wish_list, draw_list, .priority = 7, .fills = true };

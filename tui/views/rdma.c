@@ -15,23 +15,23 @@
 #define USEFUL_COUNTERS 2
 #define MOST_COUNTERS 8
 
-struct state {
+struct rdma_view_state {
 	struct list ports, qps;
 	struct qp_rows qp_rows;
 };
 
 static void *create(void)
 {
-	struct state *state = memory_alloc(1, sizeof(*state));
+	struct rdma_view_state *state = memory_alloc(1, sizeof(*state));
 
 	state->ports.table = &port_columns;
-	state->qps.table = &owner_columns;
+	state->qps.table = &qp_owner_columns;
 	return state;
 }
 
 static void destroy(void *context)
 {
-	struct state *state = context;
+	struct rdma_view_state *state = context;
 
 	list_release(&state->ports);
 	list_release(&state->qps);
@@ -43,7 +43,7 @@ static void destroy(void *context)
 static void update(const struct console *console, void *context)
 {
 	const struct rdma *rdma = &console->snapshot->rdma;
-	struct state *state = context;
+	struct rdma_view_state *state = context;
 
 	list_clear(&state->ports);
 	for (int is_active = 0; is_active <= 1; is_active++)
@@ -57,7 +57,7 @@ static void update(const struct console *console, void *context)
 
 static struct list *get_list(void *state)
 {
-	return &((struct state *)state)->qps;
+	return &((struct rdma_view_state *)state)->qps;
 }
 
 static const struct process_row *target(const struct console *console, void *state)
@@ -77,17 +77,17 @@ static const char *enter_label(void *state)
 	return row->is_unfolded ? "Fold" : "QPs";
 }
 
-static struct layout_wish wish_ports(const struct console *console, int width)
+static struct height_request wish_ports(const struct console *console, int width)
 {
-	const struct state *state = console_view_state(console);
+	const struct rdma_view_state *state = console_view_state(console);
 
 	(void)width;
-	return panels_list_wish(&state->ports, USEFUL_PORTS);
+	return panels_measure_list(&state->ports, USEFUL_PORTS);
 }
 
 static void draw_ports(struct console *console, struct canvas *canvas, struct rect area)
 {
-	struct state *state = console_view_state(console);
+	struct rdma_view_state *state = console_view_state(console);
 
 	list_draw(&state->ports, canvas, area, false, "No RDMA port is known.");
 }
@@ -103,14 +103,14 @@ static int count_rising(const struct rdma *rdma, enum counter_severity least)
 }
 
 /* Congestion is everyday life, and gets only the rows that nothing else wants. */
-static struct layout_wish wish_rising(const struct console *console, int width)
+static struct height_request wish_rising(const struct console *console, int width)
 {
 	int grave = count_rising(&console->snapshot->rdma, SEVERITY_WARNING);
 	int all = count_rising(&console->snapshot->rdma, SEVERITY_INFO);
 
 	(void)width;
-	return (struct layout_wish){ { grave > 0, MIN(grave, USEFUL_COUNTERS), 0,
-				       MIN(all, MOST_COUNTERS) } };
+	return (struct height_request){ { grave > 0, MIN(grave, USEFUL_COUNTERS), 0,
+					  MIN(all, MOST_COUNTERS) } };
 }
 
 static void draw_counter(struct pen *pen, const struct rdma_port *port,
@@ -118,7 +118,8 @@ static void draw_counter(struct pen *pen, const struct rdma_port *port,
 {
 	pen_format(pen, columns_severity_style(counter->severity), " %-7s %s %s",
 		   enum_word(&counter_severity_names, counter->severity),
-		   words_port_name(port->device, port->port).text, words_known(counter->name));
+		   format_port_name(port->device, port->port).text,
+		   format_or_unknown(counter->name));
 	if (counter->per_s.known && counter->per_s.value > 0)
 		pen_format(pen, STYLE_STRONG, " %s/s", units_count(counter->per_s.value).text);
 	else
@@ -155,7 +156,7 @@ static struct phrase describe_tallies(const struct snapshot *snapshot)
 	for_each(tally, snapshot->rdma.tallies, snapshot->rdma.tally_count)
 		if (tally->peak || tally->state == QP_RTS || tally->state == QP_ERR)
 			text_append(phrase.text, size, "%s %" PRId64 " (peak %" PRId64 ")  ",
-				    words_known(enum_word(&qp_state_names, tally->state)),
+				    format_or_unknown(enum_word(&qp_state_names, tally->state)),
 				    tally->count, tally->peak);
 	if (!phrase.text[0])
 		text_format(phrase.text, size, COLUMN_UNKNOWN);
@@ -168,11 +169,11 @@ static struct phrase describe_tallies(const struct snapshot *snapshot)
 #define TALLY_TITLE " QPs  "
 #define TALLY_INDENT ((int)sizeof(TALLY_TITLE) - 1)
 
-static struct layout_wish wish_tallies(const struct console *console, int width)
+static struct height_request wish_tallies(const struct console *console, int width)
 {
-	return (struct layout_wish){ { 1, canvas_wrapped_height(
-						  describe_tallies(console->snapshot).text,
-						  width - TALLY_INDENT) } };
+	return (struct height_request){ { 1, canvas_wrapped_height(
+						     describe_tallies(console->snapshot).text,
+						     width - TALLY_INDENT) } };
 }
 
 static void draw_tallies(struct console *console, struct canvas *canvas, struct rect area)
@@ -184,10 +185,10 @@ static void draw_tallies(struct console *console, struct canvas *canvas, struct 
 		      describe_tallies(console->snapshot).text);
 }
 
-static struct layout_wish wish_qps(const struct console *console, int width)
+static struct height_request wish_qps(const struct console *console, int width)
 {
 	(void)width;
-	return panels_list_wish(console_list(console), USEFUL_QPS);
+	return panels_measure_list(console_list(console), USEFUL_QPS);
 }
 
 static void draw_qps(struct console *console, struct canvas *canvas, struct rect area)
@@ -204,7 +205,7 @@ static enum style describe_gaps(const struct snapshot *snapshot, struct phrase *
 	const struct source_status *source = ports && ports->reason ? ports : qps;
 
 	if (source && source->reason) {
-		*phrase = words_source(source);
+		*phrase = format_source(source);
 		return source->state == SOURCE_OK ? STYLE_FAINT : STYLE_WARNING;
 	}
 	*phrase = (struct phrase){
@@ -213,13 +214,13 @@ static enum style describe_gaps(const struct snapshot *snapshot, struct phrase *
 	return STYLE_FAINT;
 }
 
-static struct layout_wish wish_gaps(const struct console *console, int width)
+static struct height_request wish_gaps(const struct console *console, int width)
 {
 	struct phrase phrase;
 	bool is_grave = describe_gaps(console->snapshot, &phrase) == STYLE_WARNING;
 	int rows = canvas_wrapped_height(phrase.text, width - 1);
 
-	return (struct layout_wish){ { 1, is_grave ? rows : 1, rows } };
+	return (struct height_request){ { 1, is_grave ? rows : 1, rows } };
 }
 
 static void draw_gaps(struct console *console, struct canvas *canvas, struct rect area)
@@ -237,8 +238,8 @@ static const struct panel qps_panel = { wish_qps, draw_qps, .priority = 7, .fill
 static const struct panel gaps_panel = { wish_gaps, draw_gaps, .priority = 2 };
 
 static const struct panel *const panels[] = {
-	&header_panel, &ports_panel, &rising_panel, &tallies_panel, &qps_panel,
-	&waits_panel,  &gaps_panel,  &events_panel, &key_bar_panel, NULL,
+	&header_panel,	      &ports_panel, &rising_panel, &tallies_panel, &qps_panel,
+	&waiting_peers_panel, &gaps_panel,  &events_panel, &key_bar_panel, NULL,
 };
 
 const struct view rdma_view = {

@@ -8,21 +8,21 @@
 #define TERM_CELLS 15
 #define WIDEST_TEXT 110
 
-struct line {
+struct text_page_line {
 	char text[512];
 	enum style style;
 };
 
-struct page {
+struct text_page {
 	struct list list;
-	struct line *lines;
+	struct text_page_line *lines;
 	size_t count;
 	int width;
 };
 
-static void get_text(const void *item, struct field *field)
+static void get_text(const void *item, struct column_field *field)
 {
-	const struct line *line = item;
+	const struct text_page_line *line = item;
 
 	column_set_text(field, line->text);
 	field->style = line->style;
@@ -31,61 +31,61 @@ static void get_text(const void *item, struct field *field)
 static const struct column column = { "", 1, 0, COLUMN_ELASTIC | COLUMN_SEARCHED, get_text, "" };
 static const struct column_table table = { &column, 1 };
 
-void *page_create(void)
+void *text_page_create(void)
 {
-	struct page *page = memory_alloc(1, sizeof(*page));
+	struct text_page *page = memory_alloc(1, sizeof(*page));
 
 	page->list = (struct list){ .table = &table, .is_text = true };
 	return page;
 }
 
-void page_destroy(void *state)
+void text_page_destroy(void *state)
 {
-	struct page *page = state;
+	struct text_page *page = state;
 
 	list_release(&page->list);
 	free(page->lines);
 	free(page);
 }
 
-struct list *page_list(void *page)
+struct list *text_page_list(void *page)
 {
-	return &((struct page *)page)->list;
+	return &((struct text_page *)page)->list;
 }
 
-struct layout_wish page_wish(const struct console *console, int width)
+struct height_request text_page_measure(const struct console *console, int width)
 {
 	(void)console;
 	(void)width;
-	return (struct layout_wish){ { 1 } };
+	return (struct height_request){ { 1 } };
 }
 
-struct page *page_begin(void *state, int width)
+struct text_page *text_page_begin(void *state, int width)
 {
-	struct page *page = state;
+	struct text_page *page = state;
 
 	page->count = 0;
 	page->width = MIN(width - 2, WIDEST_TEXT);
 	return page;
 }
 
-static void add_line(struct page *page, enum style style, int indent, const char *term,
+static void add_line(struct text_page *page, enum style style, int indent, const char *term,
 		     const char *text)
 {
-	struct line *line = ARRAY_PUSH(page->lines, page->count);
+	struct text_page_line *line = ARRAY_PUSH(page->lines, page->count);
 
 	line->style = style;
 	text_format(line->text, sizeof(line->text), "%-*s%s", indent, term, text);
 }
 
-void page_add_heading(struct page *page, const char *text)
+void text_page_add_heading(struct text_page *page, const char *text)
 {
 	if (page->count)
 		add_line(page, STYLE_PLAIN, 0, "", "");
 	add_line(page, STYLE_TITLE, 0, "", text);
 }
 
-void page_add(struct page *page, enum style style, const char *term, const char *text)
+void text_page_add(struct text_page *page, enum style style, const char *term, const char *text)
 {
 	int indent = *term ? TERM_CELLS : 0;
 	char part[448];
@@ -96,7 +96,7 @@ void page_add(struct page *page, enum style style, const char *term, const char 
 	}
 }
 
-void page_draw(struct page *page, struct canvas *canvas, struct rect area)
+void text_page_draw(struct text_page *page, struct canvas *canvas, struct rect area)
 {
 	list_clear(&page->list);
 	for_each(line, page->lines, page->count)

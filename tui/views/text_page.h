@@ -7,16 +7,16 @@
 
 struct console;
 
-void *page_create(void);
-void page_destroy(void *state);
-struct list *page_list(void *page);
-struct layout_wish page_wish(const struct console *console, int width);
+void *text_page_create(void);
+void text_page_destroy(void *state);
+struct list *text_page_list(void *page);
+struct height_request text_page_measure(const struct console *console, int width);
 
-/* To draw one: page_begin(), add all of its text, page_draw(). */
-struct page *page_begin(void *state, int width);
-void page_add_heading(struct page *page, const char *text);
+/* To draw one: text_page_begin(), add all of its text, text_page_draw(). */
+struct text_page *text_page_begin(void *state, int width);
+void text_page_add_heading(struct text_page *page, const char *text);
 /* @text hangs beside @term. */
-void page_add(struct page *page, enum style style, const char *term, const char *text);
-void page_draw(struct page *page, struct canvas *canvas, struct rect area);
+void text_page_add(struct text_page *page, enum style style, const char *term, const char *text);
+void text_page_draw(struct text_page *page, struct canvas *canvas, struct rect area);
 
 #endif

@@ -13,9 +13,9 @@ void canvas_reset(struct canvas *canvas, int width, int height, bool ascii)
 	canvas->width = width;
 	canvas->height = height;
 	canvas->symbols = theme_symbols(ascii);
-	canvas->cells = memory_resize(canvas->cells, count, sizeof(struct cell));
+	canvas->cells = memory_resize(canvas->cells, count, sizeof(struct canvas_cell));
 	for_each(cell, canvas->cells, count)
-		*cell = (struct cell){ .glyph = L' ' };
+		*cell = (struct canvas_cell){ .glyph = L' ' };
 }
 
 void canvas_release(struct canvas *canvas)

@@ -12,7 +12,7 @@ struct rect {
 	int x, y, width, height;
 };
 
-struct cell {
+struct canvas_cell {
 	wchar_t glyph; /* 0 in the right half of a wide one */
 	wchar_t mark;  /* a combining character, or 0 */
 	enum style style;
@@ -20,15 +20,15 @@ struct cell {
 
 struct canvas {
 	int width, height;
-	struct cell *cells;
-	const struct symbols *symbols;
+	struct canvas_cell *cells;
+	const struct theme_symbols *symbols;
 };
 
 /* Makes a zeroed or used canvas blank, at that size. */
 void canvas_reset(struct canvas *canvas, int width, int height, bool ascii);
 void canvas_release(struct canvas *canvas);
 
-static inline struct cell *canvas_cell(const struct canvas *canvas, int x, int y)
+static inline struct canvas_cell *canvas_cell(const struct canvas *canvas, int x, int y)
 {
 	return &canvas->cells[y * canvas->width + x];
 }

@@ -36,7 +36,7 @@ static int bar_height(double value, double top, int rows)
 static void draw_cell(struct pen *pen, const struct chart_point *point, double top, int rows,
 		      int rows_below)
 {
-	const struct symbols *symbols = pen->canvas->symbols;
+	const struct theme_symbols *symbols = pen->canvas->symbols;
 	int level = bar_height(point->value, top, rows) - rows_below * THEME_LEVELS;
 	int inner = bar_height(point->inner, top, rows) - rows_below * THEME_LEVELS;
 	enum style style = inner * 2 >= MIN(level, THEME_LEVELS) ? STYLE_ACCENT : STYLE_WARNING;
@@ -63,7 +63,7 @@ static void draw_time_axis(const struct chart *chart, struct pen pen)
 /* The line passes behind the bars, and is dashed where it would hide the shade. */
 static void draw_limit(const struct chart *chart, struct pen pen)
 {
-	const struct symbols *symbols = pen.canvas->symbols;
+	const struct theme_symbols *symbols = pen.canvas->symbols;
 	const char *shade = symbols->shade;
 	char label[32];
 	wchar_t shaded;
@@ -132,8 +132,8 @@ void chart_sparkline(struct pen *pen, enum style style, const double *values, in
 		pen_text(pen, style, pen->canvas->symbols->levels[bar_height(values[i], top, 1)]);
 }
 
-void chart_spell_sparkline(char *text, size_t size, const struct symbols *symbols,
-			   const double *values, int count)
+void chart_format_sparkline(char *text, size_t size, const struct theme_symbols *symbols,
+			    const double *values, int count)
 {
 	double top = choose_top(values, count);
 
@@ -144,7 +144,7 @@ void chart_spell_sparkline(char *text, size_t size, const struct symbols *symbol
 
 void chart_meter(struct pen *pen, enum style style, double fraction, int width)
 {
-	const struct symbols *symbols = pen->canvas->symbols;
+	const struct theme_symbols *symbols = pen->canvas->symbols;
 	int full = (int)round(fmin(fmax(fraction, 0), 1) * width);
 
 	pen_repeat(pen, style, symbols->meter_full, full);

@@ -32,8 +32,8 @@ void chart_draw(const struct chart *chart, struct canvas *canvas, struct rect ar
 void chart_sparkline(struct pen *pen, enum style style, const double *values, int count,
 		     double top);
 /* The same as text, for a column. It scales itself. */
-void chart_spell_sparkline(char *text, size_t size, const struct symbols *symbols,
-			   const double *values, int count);
+void chart_format_sparkline(char *text, size_t size, const struct theme_symbols *symbols,
+			    const double *values, int count);
 void chart_meter(struct pen *pen, enum style style, double fraction, int width);
 
 #endif

@@ -7,15 +7,15 @@
 #include "qos/text.h"
 #include "qos/units.h"
 
-void column_get(const struct column *column, const void *item, struct field *field)
+void column_get(const struct column *column, const void *item, struct column_field *field)
 {
-	*field = (struct field){ .text = COLUMN_UNKNOWN };
+	*field = (struct column_field){ .text = COLUMN_UNKNOWN };
 	column->get(item, field);
 	if (!field->known)
 		field->style = STYLE_FAINT;
 }
 
-void column_set(struct field *field, double order, const char *format, ...)
+void column_set(struct column_field *field, double order, const char *format, ...)
 {
 	va_list arguments;
 
@@ -26,44 +26,44 @@ void column_set(struct field *field, double order, const char *format, ...)
 	field->known = true;
 }
 
-void column_set_text(struct field *field, const char *text)
+void column_set_text(struct column_field *field, const char *text)
 {
 	if (text)
 		column_set(field, 0, "%s", text);
 }
 
-void column_set_none(struct field *field)
+void column_set_none(struct column_field *field)
 {
 	column_set(field, 0, COLUMN_NONE);
 	field->style = STYLE_FAINT;
 }
 
-void column_set_int(struct field *field, struct opt_int value)
+void column_set_int(struct column_field *field, struct opt_int value)
 {
 	if (value.known)
 		column_set(field, (double)value.value, "%" PRId64, value.value);
 }
 
-void column_set_hex(struct field *field, struct opt_int value)
+void column_set_hex(struct column_field *field, struct opt_int value)
 {
 	if (value.known)
 		column_set(field, (double)(uint64_t)value.value, "0x%" PRIx64,
 			   (uint64_t)value.value);
 }
 
-void column_set_bytes(struct field *field, struct opt_int value)
+void column_set_bytes(struct column_field *field, struct opt_int value)
 {
 	if (value.known)
 		column_set(field, (double)value.value, "%s", units_bytes(value.value).text);
 }
 
-void column_set_count(struct field *field, struct opt_real value)
+void column_set_count(struct column_field *field, struct opt_real value)
 {
 	if (value.known)
 		column_set(field, value.value, "%s", units_count(value.value).text);
 }
 
-void column_set_bool(struct field *field, struct opt_bool value)
+void column_set_bool(struct column_field *field, struct opt_bool value)
 {
 	if (value.known)
 		column_set(field, value.value, "%s", value.value ? "yes" : "no");

@@ -13,7 +13,7 @@
 #define COLUMN_NONE "-"
 
 /* Starts out unknown. */
-struct field {
+struct column_field {
 	char text[512];
 	enum style style;
 	bool known;
@@ -36,7 +36,7 @@ struct column {
 	int width;    /* at least */
 	int priority; /* on a narrow screen, the lowest goes first */
 	unsigned flags;
-	void (*get)(const void *item, struct field *field);
+	void (*get)(const void *item, struct column_field *field);
 	const char *help;
 };
 
@@ -45,17 +45,17 @@ struct column_table {
 	size_t count;
 };
 
-void column_get(const struct column *column, const void *item, struct field *field);
+void column_get(const struct column *column, const void *item, struct column_field *field);
 
 /* For getters. Those that take an optional value or NULL leave the field unknown. */
-PRINTF_LIKE(3) void column_set(struct field *field, double order, const char *format, ...);
-void column_set_text(struct field *field, const char *text);
-void column_set_none(struct field *field);
-void column_set_int(struct field *field, struct opt_int value);
-void column_set_hex(struct field *field, struct opt_int value);
-void column_set_bytes(struct field *field, struct opt_int value);
-void column_set_count(struct field *field, struct opt_real value);
-void column_set_bool(struct field *field, struct opt_bool value);
+PRINTF_LIKE(3) void column_set(struct column_field *field, double order, const char *format, ...);
+void column_set_text(struct column_field *field, const char *text);
+void column_set_none(struct column_field *field);
+void column_set_int(struct column_field *field, struct opt_int value);
+void column_set_hex(struct column_field *field, struct opt_int value);
+void column_set_bytes(struct column_field *field, struct opt_int value);
+void column_set_count(struct column_field *field, struct opt_real value);
+void column_set_bool(struct column_field *field, struct opt_bool value);
 
 /*
  * Shares @room among columns whose contents are @wanted cells wide, one cell apart. A column that

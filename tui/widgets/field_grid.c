@@ -7,12 +7,12 @@
 
 #define FACT_CELLS 26
 
-static int facts_per_row(int width)
+static int field_grid_per_row(int width)
 {
 	return MAX((width - 1) / FACT_CELLS, 1);
 }
 
-static bool get_fact(const struct facts *facts, size_t index, struct field *field)
+static bool get_fact(const struct field_grid *facts, size_t index, struct column_field *field)
 {
 	if (facts->widths && facts->widths[index])
 		return false;
@@ -20,20 +20,20 @@ static bool get_fact(const struct facts *facts, size_t index, struct field *fiel
 	return field->known && strcmp(field->text, COLUMN_NONE) != 0;
 }
 
-int facts_height(const struct facts *facts, int width)
+int field_grid_height(const struct field_grid *facts, int width)
 {
-	int across = facts_per_row(width), count = 0;
-	struct field field;
+	int across = field_grid_per_row(width), count = 0;
+	struct column_field field;
 
 	for (size_t i = 0; i < facts->table->count; i++)
 		count += get_fact(facts, i, &field);
 	return (count + across - 1) / across;
 }
 
-void facts_draw(const struct facts *facts, struct canvas *canvas, struct rect area)
+void field_grid_draw(const struct field_grid *facts, struct canvas *canvas, struct rect area)
 {
-	int across = facts_per_row(area.width), shown = 0;
-	struct field field, earlier;
+	int across = field_grid_per_row(area.width), shown = 0;
+	struct column_field field, earlier;
 
 	for (size_t i = 0; i < facts->table->count; i++) {
 		const struct column *column = &facts->table->columns[i];

@@ -5,14 +5,14 @@
 #include "widgets/canvas.h"
 #include "widgets/column.h"
 
-struct facts {
+struct field_grid {
 	const struct column_table *table;
 	const void *item;
 	const void *before; /* if not NULL, what differs from this item is marked */
 	const int *widths;  /* if not NULL, the columns that have a width here are left out too */
 };
 
-int facts_height(const struct facts *facts, int width);
-void facts_draw(const struct facts *facts, struct canvas *canvas, struct rect area);
+int field_grid_height(const struct field_grid *facts, int width);
+void field_grid_draw(const struct field_grid *facts, struct canvas *canvas, struct rect area);
 
 #endif

@@ -30,7 +30,7 @@ enum {
 	INPUT_WHEEL_DOWN,
 };
 
-struct input {
+struct input_event {
 	int key;
 	int x, y; /* of a click */
 	bool pasted;

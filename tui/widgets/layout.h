@@ -7,7 +7,7 @@
 #define LAYOUT_MAX_SLOTS 16
 
 /* Every panel gets its rows of one tier before any gets those of the next. */
-enum tier {
+enum layout_tier {
 	TIER_LEAST,
 	TIER_USEFUL,
 	TIER_WHOLE,
@@ -15,12 +15,12 @@ enum tier {
 	TIER_COUNT
 };
 
-struct layout_wish {
+struct height_request {
 	int rows[TIER_COUNT]; /* in all, at each tier */
 };
 
 struct layout_slot {
-	struct layout_wish wish;
+	struct height_request wish;
 	int priority; /* the highest is served first */
 	bool fills;   /* takes what nobody wants */
 };

@@ -47,7 +47,7 @@ static bool same_id(struct list_id one, struct list_id other)
 	return one.major == other.major && one.minor == other.minor;
 }
 
-static struct list_mark *find_mark(const struct list *list, const struct list_row *row)
+static struct list_row_state *find_mark(const struct list *list, const struct list_row *row)
 {
 	for_each(mark, list->marks, list->mark_count)
 		if (same_id(mark->id, row->id) && mark->is_group == row->is_group)
@@ -55,13 +55,13 @@ static struct list_mark *find_mark(const struct list *list, const struct list_ro
 	return NULL;
 }
 
-static struct list_mark *make_mark(struct list *list, const struct list_row *row)
+static struct list_row_state *make_mark(struct list *list, const struct list_row *row)
 {
-	struct list_mark *mark = find_mark(list, row);
+	struct list_row_state *mark = find_mark(list, row);
 
 	if (!mark) {
 		mark = ARRAY_PUSH(list->marks, list->mark_count);
-		*mark = (struct list_mark){ .id = row->id, .is_group = row->is_group };
+		*mark = (struct list_row_state){ .id = row->id, .is_group = row->is_group };
 	}
 	return mark;
 }
@@ -72,7 +72,7 @@ static void apply_marks(struct list *list)
 	size_t kept = 0;
 
 	for_each(row, list->all, list->all_count) {
-		struct list_mark *mark = find_mark(list, row);
+		struct list_row_state *mark = find_mark(list, row);
 
 		row->is_tagged = mark && mark->is_tagged;
 		row->is_unfolded = mark && mark->is_unfolded;
@@ -90,7 +90,7 @@ static void apply_marks(struct list *list)
 
 static bool matches(const struct list *list, const void *item)
 {
-	struct field field;
+	struct column_field field;
 
 	if (!list->filter[0])
 		return true;
@@ -124,7 +124,7 @@ static void show_family(struct list *list, struct list_row *top)
 /* Unknown comes last in either direction. */
 static int compare_items(const struct list *list, const void *left, const void *right)
 {
-	struct field one, other;
+	struct column_field one, other;
 
 	column_get(list->sort, left, &one);
 	column_get(list->sort, right, &other);

@@ -23,7 +23,7 @@ struct list_row {
 };
 
 /* What is remembered of a row that is not in its first state. */
-struct list_mark {
+struct list_row_state {
 	struct list_id id;
 	bool is_group, is_tagged, is_unfolded, is_present;
 };
@@ -38,7 +38,7 @@ struct list {
 
 	struct list_row *all, *rows; /* as added; as shown */
 	size_t all_count, count;
-	struct list_mark *marks;
+	struct list_row_state *marks;
 	size_t mark_count;
 	struct list_row chosen; /* only its identity counts */
 	bool has_chosen, is_selected;

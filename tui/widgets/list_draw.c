@@ -28,7 +28,7 @@ static void scroll_to_cursor(struct list *list)
 }
 
 static const char *tree_symbol(const struct list_row *row, const struct column *column,
-			       const struct symbols *symbols)
+			       const struct theme_symbols *symbols)
 {
 	if (!(column->flags & COLUMN_TREE))
 		return NULL;
@@ -40,7 +40,7 @@ static const char *tree_symbol(const struct list_row *row, const struct column *
 /* Columns only ever widen, so that they do not jump about as values change. */
 static void measure(struct list *list, const struct list_row *row)
 {
-	struct field field;
+	struct column_field field;
 
 	for (size_t i = 0; i < list->table->count; i++) {
 		const struct column *column = &list->table->columns[i];
@@ -56,7 +56,7 @@ static void measure(struct list *list, const struct list_row *row)
 /* Returns whether it says how many rows there are. */
 static bool draw_heading(const struct list *list, struct pen pen)
 {
-	const struct symbols *symbols = pen.canvas->symbols;
+	const struct theme_symbols *symbols = pen.canvas->symbols;
 
 	pen_repeat(&pen, STYLE_HEADING, " ", GUTTER);
 	for (size_t i = 0; i < list->table->count; i++) {
@@ -86,7 +86,7 @@ static void draw_row(const struct list *list, const struct list_row *row, struct
 	enum style base = is_selected	   ? STYLE_SELECTED
 			  : row->is_tagged ? STYLE_TAGGED
 					   : STYLE_PLAIN;
-	struct field field;
+	struct column_field field;
 
 	pen_repeat(&pen, base, row->is_tagged ? "*" : is_selected ? ">" : " ", GUTTER);
 	for (size_t i = 0; i < list->table->count; i++) {

@@ -15,7 +15,7 @@ struct pen pen_at(struct canvas *canvas, struct rect area, int row)
 
 static void put(struct pen *pen, enum style style, const char *text, int end)
 {
-	struct cell *last = NULL;
+	struct canvas_cell *last = NULL;
 
 	while (*text) {
 		wchar_t glyph;
@@ -29,9 +29,9 @@ static void put(struct pen *pen, enum style style, const char *text, int end)
 			continue;
 		}
 		last = canvas_cell(pen->canvas, pen->x, pen->y);
-		last[0] = (struct cell){ .glyph = glyph, .style = style };
+		last[0] = (struct canvas_cell){ .glyph = glyph, .style = style };
 		if (width > 1)
-			last[1] = (struct cell){ .style = style };
+			last[1] = (struct canvas_cell){ .style = style };
 		pen->x += width;
 	}
 }

@@ -67,7 +67,7 @@ static struct rect place_choice(const struct prompt *prompt, int index, int widt
 	return place;
 }
 
-static enum prompt_outcome click_choice(struct prompt *prompt, struct input input)
+static enum prompt_outcome click_choice(struct prompt *prompt, struct input_event input)
 {
 	int x = input.x - prompt->area.x, y = input.y - prompt->area.y;
 
@@ -96,7 +96,7 @@ static bool go_to_letter(struct prompt *prompt, int key)
 	return false;
 }
 
-static enum prompt_outcome choose(struct prompt *prompt, struct input input)
+static enum prompt_outcome choose(struct prompt *prompt, struct input_event input)
 {
 	int count = prompt->choice_count, key = input.key;
 
@@ -115,7 +115,7 @@ static enum prompt_outcome choose(struct prompt *prompt, struct input input)
 	return PROMPT_WAITING;
 }
 
-enum prompt_outcome prompt_input(struct prompt *prompt, struct input input)
+enum prompt_outcome prompt_input(struct prompt *prompt, struct input_event input)
 {
 	enum prompt_outcome outcome;
 

@@ -34,7 +34,7 @@ struct prompt {
 PRINTF_LIKE(3)
 void prompt_open(struct prompt *prompt, enum prompt_kind kind, const char *format, ...);
 /* Closes it, if it was accepted or cancelled; the answer stays. */
-enum prompt_outcome prompt_input(struct prompt *prompt, struct input input);
+enum prompt_outcome prompt_input(struct prompt *prompt, struct input_event input);
 
 int prompt_height(const struct prompt *prompt, int width);
 void prompt_draw(struct prompt *prompt, struct canvas *canvas, struct rect area);

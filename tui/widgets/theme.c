@@ -55,15 +55,17 @@ static short basic_color(enum style style)
 	return palette[style].basic;
 }
 
-struct look theme_look(enum style style, int colors)
+struct style_attributes theme_attributes(enum style style, int colors)
 {
 	if (colors >= 256)
-		return (struct look){ palette[style].rich, palette[style].rich_background,
-				      palette[style].with_color };
+		return (struct style_attributes){ palette[style].rich,
+						  palette[style].rich_background,
+						  palette[style].with_color };
 	if (colors >= 8 && palette[style].basic != NONE)
-		return (struct look){ basic_color(style), palette[style].basic_background,
-				      palette[style].with_color };
-	return (struct look){ NONE, NONE, palette[style].without_color };
+		return (struct style_attributes){ basic_color(style),
+						  palette[style].basic_background,
+						  palette[style].with_color };
+	return (struct style_attributes){ NONE, NONE, palette[style].without_color };
 }
 
 bool theme_is_utf8(void)
@@ -71,16 +73,16 @@ bool theme_is_utf8(void)
 	return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
 }
 
-const struct symbols *theme_symbols(bool ascii)
+const struct theme_symbols *theme_symbols(bool ascii)
 {
 	// clang-format off
-	static const struct symbols drawn = {
+	static const struct theme_symbols drawn = {
 		.levels = { " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" },
 		.meter_full = "■", .meter_empty = "·", .shade = "░",
 		.rule = "─", .divider = "│", .axis = "┤", .cut = "…",
 		.ascending = "▲", .descending = "▼", .folded = "▸", .unfolded = "▾", .branch = "└",
 	};
-	static const struct symbols typed = {
+	static const struct theme_symbols typed = {
 		.levels = { " ", "_", ".", ".", ":", ":", ":", "#", "#" },
 		.meter_full = "#", .meter_empty = ".", .shade = "/",
 		.rule = "-", .divider = "|", .axis = "|", .cut = "~",

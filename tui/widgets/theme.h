@@ -31,25 +31,25 @@ enum emphasis {
 
 #define THEME_DEFAULT_COLOR (-1)
 
-struct look {
+struct style_attributes {
 	short foreground, background;
 	unsigned emphasis;
 };
 
 /* For a terminal with that many colours; 0 for none. */
-struct look theme_look(enum style style, int colors);
+struct style_attributes theme_attributes(enum style style, int colors);
 
 #define THEME_LEVELS 8
 
 /* Each is one cell wide. */
-struct symbols {
+struct theme_symbols {
 	const char *levels[THEME_LEVELS + 1]; /* a cell filled from below, in eighths */
 	const char *meter_full, *meter_empty, *shade;
 	const char *rule, *divider, *axis, *cut;
 	const char *ascending, *descending, *folded, *unfolded, *branch;
 };
 
-const struct symbols *theme_symbols(bool ascii);
+const struct theme_symbols *theme_symbols(bool ascii);
 bool theme_is_utf8(void);
 
 #endif

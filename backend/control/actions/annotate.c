@@ -6,7 +6,7 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 
-struct overlay {
+struct annotate_source {
 	struct source source;
 	struct control *control;
 };
@@ -14,10 +14,10 @@ struct overlay {
 /* An untied claim may have been left by an earlier owner of our pid. */
 static bool is_ours(const struct hold_claim *claim)
 {
-	return claim->tied && claim->claimant == getpid();
+	return claim->ends_with_client && claim->claimant == getpid();
 }
 
-const struct hold_claim *overlay_foreign_claim(const struct hold_status *status)
+const struct hold_claim *annotate_foreign_claim(const struct hold_status *status)
 {
 	for_each(claim, status->claims, status->claim_count)
 		if (claim->suspending && !is_ours(claim))
@@ -81,73 +81,74 @@ static bool is_held(const struct hold_status *status)
 }
 
 /* Someone else's governor may have toggled any number of times between two looks. */
-static enum span_state judge_foreign_claims(const struct hold_status *status)
+static enum offline_state judge_foreign_claims(const struct hold_status *status)
 {
-	enum span_state state = SPAN_RUNNING;
+	enum offline_state state = OFFLINE_RUNNING;
 
 	for_each(claim, status->claims, status->claim_count) {
 		if (is_ours(claim))
 			continue;
 		if (claim->kind == HOLD_KIND_GOVERNOR)
-			state = SPAN_UNKNOWN;
+			state = OFFLINE_UNKNOWN;
 		else if (claim->suspending && status->suspended)
-			return SPAN_HELD;
+			return OFFLINE_HELD;
 	}
 	return state;
 }
 
 /* Returns whether someone else holds the process. */
-static enum span_state add_hold(struct control *control, struct snapshot *draft,
-				struct process *process)
+static enum offline_state add_hold(struct control *control, struct snapshot *draft,
+				   struct process *process)
 {
 	struct hold_status status;
 
 	if (!control->holders->ops->inspect(control->holders, &process->id, &status))
-		return SPAN_RUNNING;
+		return OFFLINE_RUNNING;
 	/* Only root can read the claims. For anyone else, the runlist tells an idle holder apart.
 	 */
 	bool is_secret = control->context->is_live && geteuid() != 0;
 
 	if (is_secret ? process->state != PROCESS_OFF_RUNLIST : !is_held(&status))
-		return is_secret && process->state != PROCESS_BUSY ? SPAN_UNKNOWN
+		return is_secret && process->state != PROCESS_BUSY ? OFFLINE_UNKNOWN
 								   : judge_foreign_claims(&status);
 	process->hold = sum_up(draft->arena, &status, clock_now_ns(control->context->clock));
 	process->state = PROCESS_HELD;
 	process->state_ms = process->hold->held_ms;
-	return is_secret ? SPAN_HELD : judge_foreign_claims(&status);
+	return is_secret ? OFFLINE_HELD : judge_foreign_claims(&status);
 }
 
-static void fill(struct source *source, struct snapshot *draft, const struct round *round)
+static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
 {
-	struct control *control = CONTAINER_OF(source, struct overlay, source)->control;
-	enum span_state others = SPAN_RUNNING;
+	struct control *control = CONTAINER_OF(source, struct annotate_source, source)->control;
+	enum offline_state others = OFFLINE_RUNNING;
 	struct error error;
 
 	(void)round;
 	if (!roles_refresh(control->roles, &error))
 		draft_set_source(draft, "roles", SOURCE_STALE, (struct opt_int){ 0 }, error.text);
 	for_each(process, draft->processes, draft->process_count)
-		process->role = roles_judge(control->roles, process).role;
+		process->role = roles_decide(control->roles, process).role;
 	if (!control->holders)
 		return;
 	for_each(process, draft->processes, draft->process_count) {
-		enum span_state state = add_hold(control, draft, process);
+		enum offline_state state = add_hold(control, draft, process);
 
-		if (state != SPAN_RUNNING && others != SPAN_HELD)
+		if (state != OFFLINE_RUNNING && others != OFFLINE_HELD)
 			others = state;
 	}
-	timeline_see_others(&control->timeline, others, clock_now_ns(control->context->clock));
+	hold_tracker_sample_others(&control->tracker, others,
+				   clock_now_ns(control->context->clock));
 }
 
 static void close_source(struct source *source)
 {
-	free(CONTAINER_OF(source, struct overlay, source));
+	free(CONTAINER_OF(source, struct annotate_source, source));
 }
 
-struct source *control_source_open(struct control *control)
+struct source *annotate_source_open(struct control *control)
 {
-	struct overlay *self = memory_alloc(1, sizeof(*self));
+	struct annotate_source *self = memory_alloc(1, sizeof(*self));
 
-	*self = (struct overlay){ { fill, close_source }, control };
+	*self = (struct annotate_source){ { fill, close_source }, control };
 	return &self->source;
 }

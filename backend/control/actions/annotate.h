@@ -5,6 +5,6 @@
 #include "control/actions/control_private.h"
 
 /* Someone else's claim that keeps the process suspended, or NULL. */
-const struct hold_claim *overlay_foreign_claim(const struct hold_status *status);
+const struct hold_claim *annotate_foreign_claim(const struct hold_status *status);
 
 #endif

@@ -8,33 +8,32 @@
 #include "snapshot/events.h"
 
 /* Goes by the environment, since a lookup can hang. Only root's word is taken for it. */
-void journal_init(struct journal *journal, const struct source_context *context)
+void audit_init(struct audit *audit, const struct source_context *context)
 {
 	const char *name = getenv(getuid() ? "USER" : "SUDO_USER");
 
-	*journal = (struct journal){ .context = context };
+	*audit = (struct audit){ .context = context };
 	if (name && name[0] && !(getuid() && context->is_live))
-		text_format(journal->who, sizeof(journal->who), "%s", name);
+		text_format(audit->who, sizeof(audit->who), "%s", name);
 	else if (getuid())
-		text_format(journal->who, sizeof(journal->who), "uid %u", getuid());
+		text_format(audit->who, sizeof(audit->who), "uid %u", getuid());
 	else
-		text_format(journal->who, sizeof(journal->who), "root");
+		text_format(audit->who, sizeof(audit->who), "root");
 }
 
-void journal_log(const struct journal *journal, enum event_level level, const char *text)
+void audit_syslog(const struct audit *audit, enum event_level level, const char *text)
 {
 	static const int priorities[] = { LOG_NOTICE, LOG_WARNING, LOG_ERR };
 
-	if (journal->context->is_live)
-		logger_send(priorities[level], "%s (uid %u, %s): %s", journal->who, getuid(),
-			    journal->context->mode == MONITOR_CONSOLE ? "console" : "command",
-			    text);
+	if (audit->context->is_live)
+		syslog_send(priorities[level], "%s (uid %u, %s): %s", audit->who, getuid(),
+			    audit->context->mode == MONITOR_CONSOLE ? "console" : "command", text);
 }
 
-void journal_note(struct journal *journal, enum event_level level, const char *kind, pid_t pid,
-		  const char *format, ...)
+void audit_event(struct audit *audit, enum event_level level, const char *kind, pid_t pid,
+		 const char *format, ...)
 {
-	const struct source_context *context = journal->context;
+	const struct source_context *context = audit->context;
 	char text[768];
 	va_list arguments;
 
@@ -43,19 +42,19 @@ void journal_note(struct journal *journal, enum event_level level, const char *k
 	va_end(arguments);
 	events_add(context->events, level, kind, pid, "%s", text);
 	events_wake(context->events);
-	journal_log(journal, level, text);
+	audit_syslog(audit, level, text);
 }
 
-bool journal_fail(struct journal *journal, const char *verb, pid_t pid, const struct error *error)
+bool audit_failure(struct audit *audit, const char *verb, pid_t pid, const struct error *error)
 {
 	const char *kind = error->status == STATUS_REFUSED ? "refused" : "failed";
 
-	if (journal->status != STATUS_FAILED)
-		journal->status = error->status;
+	if (audit->status != STATUS_FAILED)
+		audit->status = error->status;
 	if (pid)
-		journal_note(journal, EVENT_ERROR, kind, pid, "cannot %s %d: %s", verb, pid,
-			     error->text);
+		audit_event(audit, EVENT_ERROR, kind, pid, "cannot %s %d: %s", verb, pid,
+			    error->text);
 	else
-		journal_note(journal, EVENT_ERROR, kind, 0, "cannot %s: %s", verb, error->text);
+		audit_event(audit, EVENT_ERROR, kind, 0, "cannot %s: %s", verb, error->text);
 	return false;
 }

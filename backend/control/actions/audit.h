@@ -5,22 +5,22 @@
 #include "hold/protocol/types.h"
 #include "snapshot/source.h"
 
-struct journal {
+struct audit {
 	const struct source_context *context;
 	char who[HOLD_WHO_SIZE]; /* the user behind sudo */
 	enum status status;	 /* so far; a failure outweighs a refusal */
 };
 
-void journal_init(struct journal *journal, const struct source_context *context);
+void audit_init(struct audit *audit, const struct source_context *context);
 
 /* To syslog alone. */
-void journal_log(const struct journal *journal, enum event_level level, const char *text);
+void audit_syslog(const struct audit *audit, enum event_level level, const char *text);
 
 PRINTF_LIKE(5)
-void journal_note(struct journal *journal, enum event_level level, const char *kind, pid_t pid,
-		  const char *format, ...);
+void audit_event(struct audit *audit, enum event_level level, const char *kind, pid_t pid,
+		 const char *format, ...);
 
 /* "cannot VERB PID: cause; fix". @pid may be 0. Returns false. */
-bool journal_fail(struct journal *journal, const char *verb, pid_t pid, const struct error *error);
+bool audit_failure(struct audit *audit, const char *verb, pid_t pid, const struct error *error);
 
 #endif

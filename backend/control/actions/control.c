@@ -10,7 +10,7 @@
 #include "qos/text.h"
 
 /* On its way to the loop's thread. */
-struct letter {
+struct posted_action {
 	struct control *control;
 	const struct snapshot *snapshot;
 	struct action action;
@@ -18,11 +18,11 @@ struct letter {
 
 static bool suspend(struct control *control, const struct action *action, struct error *error)
 {
-	struct plan plan;
+	struct hold_plan plan;
 
-	if (!plan_hold(control, action, &plan, error))
+	if (!hold_plan_make(control, action, &plan, error))
 		return false;
-	placement_begin(control, &plan);
+	manual_hold_begin(control, &plan);
 	return true;
 }
 
@@ -34,8 +34,8 @@ static bool find_foreign_claim(struct control *control, const struct process *jo
 
 		if (job_includes(job, rank) &&
 		    control->holders->ops->inspect(control->holders, &rank->id, &status) &&
-		    overlay_foreign_claim(&status)) {
-			*claim = *overlay_foreign_claim(&status);
+		    annotate_foreign_claim(&status)) {
+			*claim = *annotate_foreign_claim(&status);
 			return true;
 		}
 	}
@@ -44,7 +44,7 @@ static bool find_foreign_claim(struct control *control, const struct process *jo
 
 static bool resume(struct control *control, const struct action *action, struct error *error)
 {
-	const struct process *job = plan_find(control, action->target, error);
+	const struct process *job = control_find_process(control, action->target, error);
 	struct hold_claim claim;
 
 	if (!job)
@@ -53,12 +53,12 @@ static bool resume(struct control *control, const struct action *action, struct 
 	struct process alone = { .id = job->id };
 
 	if (!(is_foreign && action->confirmed) &&
-	    placement_drop(control, action->only ? &alone : job, NULL))
+	    manual_hold_drop(control, action->only ? &alone : job, NULL))
 		return true;
 	if (is_foreign && !action->confirmed)
 		return error_set(error, STATUS_REFUSED, "%s holds it; confirm to end that hold",
 				 claim.who);
-	resumption_begin(control, job);
+	resume_begin(control, job);
 	return true;
 }
 
@@ -66,24 +66,24 @@ static bool resume_all(struct control *control, const struct action *action, str
 {
 	(void)action;
 	(void)error;
-	resumption_begin(control, NULL);
+	resume_begin(control, NULL);
 	return true;
 }
 
 static bool extend(struct control *control, const struct action *action, struct error *error)
 {
-	const struct process *job = plan_find(control, action->target, error);
+	const struct process *job = control_find_process(control, action->target, error);
 
 	if (!job)
 		return false;
-	return placement_renew(control, job) ||
+	return manual_hold_renew(control, job) ||
 	       error_set(error, STATUS_REFUSED,
 			 "this console does not hold it; only its own holds can be extended");
 }
 
 static bool set_role(struct control *control, const struct action *action, struct error *error)
 {
-	const struct process *job = plan_find(control, action->target, error);
+	const struct process *job = control_find_process(control, action->target, error);
 	size_t ranks = 0;
 
 	if (!job || !roles_refresh(control->roles, error) ||
@@ -96,9 +96,9 @@ static bool set_role(struct control *control, const struct action *action, struc
 			return false;
 		ranks++;
 	}
-	journal_note(&control->journal, EVENT_INFO, "role", job->id.pid, "the role of %s is now %s",
-		     job_title(job, ranks + 1).text,
-		     enum_word(&role_names, roles_judge(control->roles, job).role));
+	audit_event(&control->audit, EVENT_INFO, "role", job->id.pid, "the role of %s is now %s",
+		    job_title(job, ranks + 1).text,
+		    enum_word(&role_names, roles_decide(control->roles, job).role));
 	return true;
 }
 
@@ -106,7 +106,7 @@ static bool leave_holds(struct control *control, const struct action *action, st
 {
 	(void)action;
 	(void)error;
-	placement_leave_all(control);
+	manual_hold_leave_all(control);
 	return true;
 }
 
@@ -126,50 +126,50 @@ static void log_refusal(struct control *control, const struct action *action)
 {
 	struct error error = { .text = "it was online" };
 	char text[sizeof(error.text) + 32];
-	struct plan plan;
+	struct hold_plan plan;
 
-	if (plan_check_caller(control, &error))
-		plan_hold(control, action, &plan, &error);
-	journal_log(&control->journal, EVENT_ERROR,
-		    text_format(text, sizeof(text), "refused to act on %d: %s", action->target.pid,
-				error.text));
+	if (control_check_caller(control, &error))
+		hold_plan_make(control, action, &plan, &error);
+	audit_syslog(&control->audit, EVENT_ERROR,
+		     text_format(text, sizeof(text), "refused to act on %d: %s", action->target.pid,
+				 error.text));
 }
 
 /* Leaving needs no permission: whoever may not act has nothing to leave. */
 static void act(void *context)
 {
-	struct letter *letter = context;
+	struct posted_action *letter = context;
 	struct control *control = letter->control;
 	const struct action *action = &letter->action;
 	struct error error;
 
 	if (action->kind == ACTION_LOG_REFUSAL)
 		log_refusal(control, action);
-	else if ((action->kind != ACTION_LEAVE_HOLDS && !plan_check_caller(control, &error)) ||
+	else if ((action->kind != ACTION_LEAVE_HOLDS && !control_check_caller(control, &error)) ||
 		 !handlers[action->kind].run(control, action, &error))
-		journal_fail(&control->journal, handlers[action->kind].verb, action->target.pid,
-			     &error);
+		audit_failure(&control->audit, handlers[action->kind].verb, action->target.pid,
+			      &error);
 	free(letter);
 }
 
 static void observe(void *context)
 {
-	struct letter *letter = context;
+	struct posted_action *letter = context;
 	struct control *control = letter->control;
 
 	snapshot_release(control->snapshot);
 	control->snapshot = letter->snapshot;
 	/* The snapshot's own word may be older than a change of role. */
 	for_each(process, control->snapshot->processes, control->snapshot->process_count)
-		if (control->placements && process->role == ROLE_ONLINE &&
-		    roles_judge(control->roles, process).role == ROLE_ONLINE)
-			placement_drop(control, process, "the job is now online");
+		if (control->manual_holds && process->role == ROLE_ONLINE &&
+		    roles_decide(control->roles, process).role == ROLE_ONLINE)
+			manual_hold_drop(control, process, "the job is now online");
 	free(letter);
 }
 
-static void post(loop_handler *handle, struct letter content)
+static void post(loop_handler *handle, struct posted_action content)
 {
-	struct letter *letter = memory_alloc(1, sizeof(*letter));
+	struct posted_action *letter = memory_alloc(1, sizeof(*letter));
 
 	*letter = content;
 	loop_post(content.control->loop, handle, letter);
@@ -177,12 +177,13 @@ static void post(loop_handler *handle, struct letter content)
 
 void control_observe(struct control *control, const struct snapshot *snapshot)
 {
-	post(observe, (struct letter){ .control = control, .snapshot = snapshot_retain(snapshot) });
+	post(observe,
+	     (struct posted_action){ .control = control, .snapshot = snapshot_retain(snapshot) });
 }
 
 void control_act(struct control *control, const struct action *action)
 {
-	post(act, (struct letter){ .control = control, .action = *action });
+	post(act, (struct posted_action){ .control = control, .action = *action });
 }
 
 void control_watch_resumes(struct control *control, control_resume_fn *tell, void *context)
@@ -192,9 +193,10 @@ void control_watch_resumes(struct control *control, control_resume_fn *tell, voi
 }
 
 struct control *control_open(const struct source_context *context, struct loop *loop,
-			     struct holders *holders, struct spans *spans, struct error *error)
+			     struct holders *holders, struct hold_history *hold_history,
+			     struct error *error)
 {
-	struct caller_facts caller = facts_of_caller(context, holders != NULL);
+	struct caller_facts caller = preflight_caller_facts(context, holders != NULL);
 	bool shares_roles = context->is_live && !caller.lacks_root && !caller.in_other_namespace;
 	struct roles *roles = roles_open(context, shares_roles, error);
 
@@ -209,8 +211,8 @@ struct control *control_open(const struct source_context *context, struct loop *
 		.roles = roles,
 		.snapshot = draft_new(),
 	};
-	timeline_init(&control->timeline, spans);
-	journal_init(&control->journal, context);
+	hold_tracker_init(&control->tracker, hold_history);
+	audit_init(&control->audit, context);
 	return control;
 }
 
@@ -218,10 +220,10 @@ void control_close(struct control *control)
 {
 	/* What is still posted points at us. */
 	loop_flush(control->loop);
-	placement_forget_all(control);
-	resumption_forget_all(control);
+	manual_hold_forget_all(control);
+	resume_forget_all(control);
 	snapshot_release(control->snapshot);
-	timeline_finish(&control->timeline);
+	hold_tracker_finish(&control->tracker);
 	roles_close(control->roles);
 	free(control);
 }

@@ -9,12 +9,13 @@
 
 /* Without @holders it refuses to act. @spans may be NULL. Fails on a bad MATCH. */
 struct control *control_open(const struct source_context *context, struct loop *loop,
-			     struct holders *holders, struct spans *spans, struct error *error);
+			     struct holders *holders, struct hold_history *hold_history,
+			     struct error *error);
 /* After the loop's thread has stopped, and before the holders are destroyed. */
 void control_close(struct control *control);
 
 /* Fills in roles and holds, so it runs after the processes are known. */
-struct source *control_source_open(struct control *control);
+struct source *annotate_source_open(struct control *control);
 
 /* Told on the loop's thread when an operator resumes a job, held or not. @pid 0 is every job. */
 typedef void control_resume_fn(void *context, pid_t pid);

@@ -12,12 +12,12 @@ struct control {
 	struct loop *loop;
 	struct holders *holders;
 	struct roles *roles;
-	struct timeline timeline;
+	struct hold_tracker tracker;
 
-	struct journal journal;
+	struct audit audit;
 	const struct snapshot *snapshot;
-	struct placement *placements;
-	struct resumption *resumptions;
+	struct manual_hold *manual_holds;
+	struct pending_resume *resumes;
 	control_resume_fn *tell_resume;
 	void *resume_context;
 };

@@ -3,19 +3,21 @@
 #include "control/actions/preflight_facts.h"
 #include "qos/memory.h"
 
-bool plan_check_caller(const struct control *control, struct error *error)
+bool control_check_caller(const struct control *control, struct error *error)
 {
-	struct caller_facts facts = facts_of_caller(control->context, control->holders != NULL);
+	struct caller_facts facts =
+		preflight_caller_facts(control->context, control->holders != NULL);
 
-	return refusals_check_caller(&facts, error);
+	return preflight_check_caller(&facts, error);
 }
 
-const struct process *plan_find(const struct control *control, struct process_id target,
-				struct error *error)
+const struct process *control_find_process(const struct control *control, struct process_id target,
+					   struct error *error)
 {
-	struct target_facts facts = facts_of_target(control->context, control->snapshot, target);
+	struct target_facts facts =
+		preflight_target_facts(control->context, control->snapshot, target);
 
-	return refusals_check_target(&facts, error)
+	return preflight_check_target(&facts, error)
 		       ? snapshot_process(control->snapshot, target.pid)
 		       : NULL;
 }
@@ -23,7 +25,7 @@ const struct process *plan_find(const struct control *control, struct process_id
 static bool check_role(struct control *control, const struct process *target,
 		       const struct process *rank, struct error *error)
 {
-	struct verdict verdict = roles_judge(control->roles, rank);
+	struct role_decision verdict = roles_decide(control->roles, rank);
 
 	if (verdict.role == ROLE_ONLINE && rank == target)
 		return error_set(error, STATUS_REFUSED,
@@ -46,13 +48,13 @@ static bool check_role(struct control *control, const struct process *target,
 static bool check_hold(const struct control *control, const struct process *rank,
 		       struct error *error)
 {
-	struct hold_facts facts = facts_of_hold(control->context, control->snapshot, rank);
+	struct hold_facts facts = preflight_hold_facts(control->context, control->snapshot, rank);
 
-	return refusals_check_hold(&facts, error);
+	return preflight_check_hold(&facts, error);
 }
 
-static bool add_rank(const struct control *control, struct plan *plan, const struct process *rank,
-		     struct error *error)
+static bool add_rank(const struct control *control, struct hold_plan *plan,
+		     const struct process *rank, struct error *error)
 {
 	if (plan->count == HOLDERS_MAX_PROCESSES)
 		return error_set(error, STATUS_REFUSED,
@@ -62,16 +64,16 @@ static bool add_rank(const struct control *control, struct plan *plan, const str
 	return check_hold(control, rank, error);
 }
 
-bool plan_hold(struct control *control, const struct action *action, struct plan *plan,
-	       struct error *error)
+bool hold_plan_make(struct control *control, const struct action *action, struct hold_plan *plan,
+		    struct error *error)
 {
 	const struct snapshot *snapshot = control->snapshot;
-	const struct process *target = plan_find(control, action->target, error);
+	const struct process *target = control_find_process(control, action->target, error);
 
 	if (!target || !roles_refresh(control->roles, error) ||
 	    !check_role(control, target, target, error))
 		return false;
-	*plan = (struct plan){ .pid = target->id.pid };
+	*plan = (struct hold_plan){ .pid = target->id.pid };
 	for_each(rank, snapshot->processes, snapshot->process_count) {
 		if (!job_includes(target, rank))
 			continue;
@@ -84,7 +86,7 @@ bool plan_hold(struct control *control, const struct action *action, struct plan
 	}
 	if (!plan->count)
 		return check_hold(control, target, error);
-	if (!action->confirmed && roles_judge(control->roles, target).role != ROLE_OFFLINE)
+	if (!action->confirmed && roles_decide(control->roles, target).role != ROLE_OFFLINE)
 		return error_set(error, STATUS_REFUSED,
 				 "it has no role; confirm the hold, or mark it offline");
 	plan->title = job_title(target, plan->count + !target->queue_count);

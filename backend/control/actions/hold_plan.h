@@ -5,7 +5,7 @@
 #include "control/actions/control_private.h"
 #include "control/actions/job.h"
 
-struct plan {
+struct hold_plan {
 	pid_t pid; /* the one that was named */
 	struct job_title title;
 	struct process_id processes[HOLDERS_MAX_PROCESSES];
@@ -15,13 +15,13 @@ struct plan {
 	bool may_stall_peers; /* also if its QPs are unknown */
 };
 
-bool plan_check_caller(const struct control *control, struct error *error);
+bool control_check_caller(const struct control *control, struct error *error);
 /* The target in the last snapshot, provided that it is still the same process. */
-const struct process *plan_find(const struct control *control, struct process_id target,
-				struct error *error);
+const struct process *control_find_process(const struct control *control, struct process_id target,
+					   struct error *error);
 
 /* Reads the node's roles afresh, and touches nothing. */
-bool plan_hold(struct control *control, const struct action *action, struct plan *plan,
-	       struct error *error);
+bool hold_plan_make(struct control *control, const struct action *action, struct hold_plan *plan,
+		    struct error *error);
 
 #endif

@@ -4,60 +4,64 @@
 
 #include "qos/memory.h"
 
-void timeline_init(struct timeline *timeline, struct spans *spans)
+void hold_tracker_init(struct hold_tracker *tracker, struct hold_history *hold_history)
 {
-	*timeline =
-		(struct timeline){ .spans = spans, .own = SPAN_RUNNING, .governed = SPAN_RUNNING };
-	pthread_mutex_init(&timeline->lock, NULL);
+	*tracker = (struct hold_tracker){ .hold_history = hold_history,
+					  .own = OFFLINE_RUNNING,
+					  .governed = OFFLINE_RUNNING };
+	pthread_mutex_init(&tracker->lock, NULL);
 }
 
-void timeline_finish(struct timeline *timeline)
+void hold_tracker_finish(struct hold_tracker *tracker)
 {
-	pthread_mutex_destroy(&timeline->lock);
+	pthread_mutex_destroy(&tracker->lock);
 }
 
-static enum span_state combine(enum span_state one, enum span_state other)
+static enum offline_state combine(enum offline_state one, enum offline_state other)
 {
-	if (one == SPAN_HELD || other == SPAN_HELD)
-		return SPAN_HELD;
-	return one == other ? one : SPAN_UNKNOWN;
+	if (one == OFFLINE_HELD || other == OFFLINE_HELD)
+		return OFFLINE_HELD;
+	return one == other ? one : OFFLINE_UNKNOWN;
 }
 
-static void update(struct timeline *timeline, bool is_late, int64_t now_ns)
+static void update(struct hold_tracker *tracker, bool is_late, int64_t now_ns)
 {
-	enum span_state state =
-		combine(combine(timeline->own, timeline->governed), timeline->others);
+	enum offline_state state =
+		combine(combine(tracker->own, tracker->governed), tracker->others);
 
-	now_ns = MAX(now_ns, timeline->certain_ns);
-	if (timeline->spans && state != timeline->recorded) {
-		if (is_late && timeline->recorded != SPAN_UNKNOWN)
-			spans_record(timeline->spans, timeline->certain_ns, SPAN_UNKNOWN);
-		spans_record(timeline->spans, now_ns, state);
+	now_ns = MAX(now_ns, tracker->certain_ns);
+	if (tracker->hold_history && state != tracker->recorded) {
+		if (is_late && tracker->recorded != OFFLINE_UNKNOWN)
+			hold_history_record(tracker->hold_history, tracker->certain_ns,
+					    OFFLINE_UNKNOWN);
+		hold_history_record(tracker->hold_history, now_ns, state);
 	}
-	timeline->recorded = state;
-	timeline->certain_ns = now_ns;
+	tracker->recorded = state;
+	tracker->certain_ns = now_ns;
 }
 
-void timeline_set_own(struct timeline *timeline, enum span_state state, int64_t now_ns)
+void hold_tracker_set_manual(struct hold_tracker *tracker, enum offline_state state, int64_t now_ns)
 {
-	pthread_mutex_lock(&timeline->lock);
-	timeline->own = state;
-	update(timeline, false, now_ns);
-	pthread_mutex_unlock(&timeline->lock);
+	pthread_mutex_lock(&tracker->lock);
+	tracker->own = state;
+	update(tracker, false, now_ns);
+	pthread_mutex_unlock(&tracker->lock);
 }
 
-void timeline_set_governed(struct timeline *timeline, enum span_state state, int64_t now_ns)
+void hold_tracker_set_governed(struct hold_tracker *tracker, enum offline_state state,
+			       int64_t now_ns)
 {
-	pthread_mutex_lock(&timeline->lock);
-	timeline->governed = state;
-	update(timeline, false, now_ns);
-	pthread_mutex_unlock(&timeline->lock);
+	pthread_mutex_lock(&tracker->lock);
+	tracker->governed = state;
+	update(tracker, false, now_ns);
+	pthread_mutex_unlock(&tracker->lock);
 }
 
-void timeline_see_others(struct timeline *timeline, enum span_state state, int64_t now_ns)
+void hold_tracker_sample_others(struct hold_tracker *tracker, enum offline_state state,
+				int64_t now_ns)
 {
-	pthread_mutex_lock(&timeline->lock);
-	timeline->others = state;
-	update(timeline, true, now_ns);
-	pthread_mutex_unlock(&timeline->lock);
+	pthread_mutex_lock(&tracker->lock);
+	tracker->others = state;
+	update(tracker, true, now_ns);
+	pthread_mutex_unlock(&tracker->lock);
 }

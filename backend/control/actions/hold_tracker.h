@@ -9,20 +9,23 @@
 
 #include "latency/store/hold_history.h"
 
-struct timeline {
+struct hold_tracker {
 	pthread_mutex_t lock;
-	struct spans *spans;
-	enum span_state own, governed, others, recorded;
+	struct hold_history *hold_history;
+	enum offline_state own, governed, others, recorded;
 	int64_t certain_ns; /* the record up to here stands */
 };
 
 /* @spans may be NULL. */
-void timeline_init(struct timeline *timeline, struct spans *spans);
-void timeline_finish(struct timeline *timeline);
+void hold_tracker_init(struct hold_tracker *tracker, struct hold_history *hold_history);
+void hold_tracker_finish(struct hold_tracker *tracker);
 
-/* SPAN_UNKNOWN while a toggle is under way. */
-void timeline_set_own(struct timeline *timeline, enum span_state state, int64_t now_ns);
-void timeline_set_governed(struct timeline *timeline, enum span_state state, int64_t now_ns);
-void timeline_see_others(struct timeline *timeline, enum span_state state, int64_t now_ns);
+/* OFFLINE_UNKNOWN while a toggle is under way. */
+void hold_tracker_set_manual(struct hold_tracker *tracker, enum offline_state state,
+			     int64_t now_ns);
+void hold_tracker_set_governed(struct hold_tracker *tracker, enum offline_state state,
+			       int64_t now_ns);
+void hold_tracker_sample_others(struct hold_tracker *tracker, enum offline_state state,
+				int64_t now_ns);
 
 #endif

@@ -8,7 +8,7 @@ void control_infer_online(struct control *control, const char *origin,
 	roles_infer(control->roles, origin, processes, count);
 }
 
-struct verdict control_judge(struct control *control, const struct process *process)
+struct role_decision control_judge(struct control *control, const struct process *process)
 {
-	return roles_judge(control->roles, process);
+	return roles_decide(control->roles, process);
 }

@@ -14,6 +14,6 @@ struct control;
 void control_infer_online(struct control *control, const char *origin,
 			  const struct process_id *processes, size_t count);
 
-struct verdict control_judge(struct control *control, const struct process *process);
+struct role_decision control_judge(struct control *control, const struct process *process);
 
 #endif

@@ -4,29 +4,29 @@
 
 #include "control/actions/hold_plan.h"
 
-enum placement_stage {
-	PLACEMENT_PLACING,
-	PLACEMENT_STANDING,
-	PLACEMENT_ENDING
+enum manual_hold_stage {
+	MANUAL_HOLD_PLACING,
+	MANUAL_HOLD_ACTIVE,
+	MANUAL_HOLD_ENDING
 };
 
 /* Does nothing new if our claims already cover the plan. The claim ends with this program. */
-void placement_begin(struct control *control, const struct plan *plan);
+void manual_hold_begin(struct control *control, const struct hold_plan *plan);
 
 /*
  * These act on our claims on any rank of @job, or on all of them if it is NULL, and return how
  * many there were.
  */
-size_t placement_drop(struct control *control, const struct process *job, const char *why);
-size_t placement_renew(struct control *control, const struct process *job);
+size_t manual_hold_drop(struct control *control, const struct process *job, const char *why);
+size_t manual_hold_renew(struct control *control, const struct process *job);
 /* Their holders are about to be told to leave, which is reported elsewhere. */
-void placement_give_up(struct control *control, const struct process *job);
+void manual_hold_give_up(struct control *control, const struct process *job);
 
 /* Lets standing claims outlive this program, until their deadlines. */
-void placement_leave_all(struct control *control);
+void manual_hold_leave_all(struct control *control);
 /* For when the holders are destroyed, which ends the claims. */
-void placement_forget_all(struct control *control);
+void manual_hold_forget_all(struct control *control);
 
-size_t placement_count(const struct control *control, enum placement_stage stage);
+size_t manual_hold_count(const struct control *control, enum manual_hold_stage stage);
 
 #endif

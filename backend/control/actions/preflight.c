@@ -4,13 +4,13 @@
 
 static bool refuse_as_holder(enum hold_cause cause, struct error *error)
 {
-	char text[EXPLAIN_SIZE];
+	char text[HOLD_ERROR_TEXT_SIZE];
 
 	return error_set(error, STATUS_REFUSED, "%s",
-			 explain_outcome(hold_outcome(cause, 0), 0, text));
+			 hold_error_text(hold_outcome(cause, 0), 0, text));
 }
 
-bool refusals_check_caller(const struct caller_facts *facts, struct error *error)
+bool preflight_check_caller(const struct caller_facts *facts, struct error *error)
 {
 	if (facts->is_capture)
 		return error_set(error, STATUS_REFUSED,
@@ -25,7 +25,7 @@ bool refusals_check_caller(const struct caller_facts *facts, struct error *error
 	return true;
 }
 
-bool refusals_check_target(const struct target_facts *facts, struct error *error)
+bool preflight_check_target(const struct target_facts *facts, struct error *error)
 {
 	const char *fix = "`gputop-qos snapshot` lists the GPU processes";
 
@@ -50,7 +50,7 @@ bool refusals_check_target(const struct target_facts *facts, struct error *error
 	return true;
 }
 
-bool refusals_check_hold(const struct hold_facts *facts, struct error *error)
+bool preflight_check_hold(const struct hold_facts *facts, struct error *error)
 {
 	if (facts->lacks_queues)
 		return error_set(error, STATUS_REFUSED,

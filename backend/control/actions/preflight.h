@@ -24,8 +24,8 @@ struct hold_facts {
 };
 
 /* Each returns whether the action may go on. */
-bool refusals_check_caller(const struct caller_facts *facts, struct error *error);
-bool refusals_check_target(const struct target_facts *facts, struct error *error);
-bool refusals_check_hold(const struct hold_facts *facts, struct error *error);
+bool preflight_check_caller(const struct caller_facts *facts, struct error *error);
+bool preflight_check_target(const struct target_facts *facts, struct error *error);
+bool preflight_check_hold(const struct hold_facts *facts, struct error *error);
 
 #endif

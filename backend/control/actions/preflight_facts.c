@@ -11,7 +11,7 @@
 #define NO_HARDWARE_SCHEDULING 2
 #define DEBUG_TRAP_AND_FIRMWARE 0x20008000
 
-struct caller_facts facts_of_caller(const struct source_context *context, bool has_holders)
+struct caller_facts preflight_caller_facts(const struct source_context *context, bool has_holders)
 {
 	return (struct caller_facts){
 		.is_capture = !has_holders,
@@ -30,12 +30,14 @@ static pid_t find_gpu_descendant(const struct snapshot *snapshot, pid_t pid)
 	return 0;
 }
 
-struct target_facts facts_of_target(const struct source_context *context,
-				    const struct snapshot *snapshot, struct process_id target)
+struct target_facts preflight_target_facts(const struct source_context *context,
+					   const struct snapshot *snapshot,
+					   struct process_id target)
 {
 	const struct process *process = snapshot_process(snapshot, target.pid);
 	bool is_listed = process && process_id_equal(process->id, target);
-	bool exists = context->is_live ? procfs_is_same(context->root_fd, target) : is_listed;
+	bool exists =
+		context->is_live ? procfs_is_same_process(context->root_fd, target) : is_listed;
 
 	return (struct target_facts){
 		.pid = target.pid,
@@ -68,8 +70,9 @@ static void find_tracer(int root_fd, struct hold_facts *facts)
 	text_format(facts->tracer_name, sizeof(facts->tracer_name), "%s", stat.name);
 }
 
-struct hold_facts facts_of_hold(const struct source_context *context,
-				const struct snapshot *snapshot, const struct process *process)
+struct hold_facts preflight_hold_facts(const struct source_context *context,
+				       const struct snapshot *snapshot,
+				       const struct process *process)
 {
 	struct hold_facts facts = { .pid = process->id.pid, .lacks_queues = !process->queue_count };
 

@@ -5,10 +5,12 @@
 #include "control/actions/preflight.h"
 #include "snapshot/source.h"
 
-struct caller_facts facts_of_caller(const struct source_context *context, bool has_holders);
-struct target_facts facts_of_target(const struct source_context *context,
-				    const struct snapshot *snapshot, struct process_id target);
-struct hold_facts facts_of_hold(const struct source_context *context,
-				const struct snapshot *snapshot, const struct process *process);
+struct caller_facts preflight_caller_facts(const struct source_context *context, bool has_holders);
+struct target_facts preflight_target_facts(const struct source_context *context,
+					   const struct snapshot *snapshot,
+					   struct process_id target);
+struct hold_facts preflight_hold_facts(const struct source_context *context,
+				       const struct snapshot *snapshot,
+				       const struct process *process);
 
 #endif

@@ -7,25 +7,25 @@
 #include "qos/text.h"
 #include "qos/units.h"
 
-struct resumption {
+struct pending_resume {
 	struct control *control;
-	struct resumption *next;
+	struct pending_resume *next;
 	const struct snapshot *snapshot;
 	const struct process *job; /* in that snapshot; NULL for all */
 };
 
-static void forget(struct resumption *resumption)
+static void forget(struct pending_resume *resume)
 {
-	struct resumption **link = &resumption->control->resumptions;
+	struct pending_resume **link = &resume->control->resumes;
 
-	while (*link != resumption)
+	while (*link != resume)
 		link = &(*link)->next;
-	*link = resumption->next;
-	snapshot_release(resumption->snapshot);
-	free(resumption);
+	*link = resume->next;
+	snapshot_release(resume->snapshot);
+	free(resume);
 }
 
-static void report_resumed(struct journal *journal, const struct process *process,
+static void report_resumed(struct audit *audit, const struct process *process,
 			   const struct holders_released *result)
 {
 	const struct hold *hold = process->hold;
@@ -34,84 +34,84 @@ static void report_resumed(struct journal *journal, const struct process *proces
 	if (hold && hold->by)
 		text_format(text, sizeof(text), ", after %s under %.100s's hold",
 			    units_duration(hold->held_ms.value * NS_PER_MS).text, hold->by);
-	journal_note(journal, EVENT_INFO, "resumed", result->pid, "%s %s in %s%s%s",
-		     hold ? "resumed" : "detached from", job_title(process, 1).text,
-		     units_duration(result->took_ns).text, text,
-		     result->killed ? "; its holder had to be killed" : "");
+	audit_event(audit, EVENT_INFO, "resumed", result->pid, "%s %s in %s%s%s",
+		    hold ? "resumed" : "detached from", job_title(process, 1).text,
+		    units_duration(result->took_ns).text, text,
+		    result->killed ? "; its holder had to be killed" : "");
 }
 
 /* Returns whether there was anything to say. */
-static bool report(struct resumption *resumption, const struct holders_released *result)
+static bool report(struct pending_resume *resume, const struct holders_released *result)
 {
-	const struct process *process = snapshot_process(resumption->snapshot, result->pid);
-	struct journal *journal = &resumption->control->journal;
+	const struct process *process = snapshot_process(resume->snapshot, result->pid);
+	struct audit *audit = &resume->control->audit;
 	/* Ranks follow each other out, so a holder may be gone before it is told. */
 	bool was_held = result->held || process->hold;
 	struct error error;
 
 	if (result->cause) {
 		error_set(&error, STATUS_FAILED, "%s", result->message);
-		journal_fail(journal, "resume", result->pid, &error);
+		audit_failure(audit, "resume", result->pid, &error);
 	} else if (was_held) {
-		report_resumed(journal, process, result);
+		report_resumed(audit, process, result);
 	}
 	if (result->repaired)
-		journal_note(journal, EVENT_INFO, "repaired", result->pid,
-			     "repaired %s, which was stuck in the driver",
-			     job_title(process, 1).text);
+		audit_event(audit, EVENT_INFO, "repaired", result->pid,
+			    "repaired %s, which was stuck in the driver",
+			    job_title(process, 1).text);
 	return result->cause || was_held || result->repaired;
 }
 
 static void finish(void *context, const struct holders_released *results, size_t count)
 {
-	struct resumption *resumption = context;
-	struct journal *journal = &resumption->control->journal;
-	const struct process *job = resumption->job;
+	struct pending_resume *resume = context;
+	struct audit *audit = &resume->control->audit;
+	const struct process *job = resume->job;
 	bool has_reported = false;
 
 	for_each(result, results, count)
-		has_reported |= report(resumption, result);
+		has_reported |= report(resume, result);
 	if (!has_reported && job)
-		journal_note(journal, EVENT_INFO, "not-held", job->id.pid, "%s is not held",
-			     job_title(job, 1).text);
+		audit_event(audit, EVENT_INFO, "not-held", job->id.pid, "%s is not held",
+			    job_title(job, 1).text);
 	else if (!has_reported)
-		journal_note(journal, EVENT_INFO, "not-held", 0, "nothing is held");
-	forget(resumption);
+		audit_event(audit, EVENT_INFO, "not-held", 0, "nothing is held");
+	forget(resume);
 }
 
 static bool is_under_way(const struct control *control, const struct process *job)
 {
-	for (const struct resumption *each = control->resumptions; each; each = each->next)
+	for (const struct pending_resume *each = control->resumes; each; each = each->next)
 		if (job && each->job && each->snapshot == control->snapshot &&
 		    job_includes(each->job, job))
 			return true;
 	return false;
 }
 
-void resumption_begin(struct control *control, const struct process *job)
+void resume_begin(struct control *control, const struct process *job)
 {
 	if (is_under_way(control, job))
 		return;
 	const struct snapshot *snapshot = snapshot_retain(control->snapshot);
-	struct resumption *resumption = memory_alloc(1, sizeof(*resumption));
+	struct pending_resume *resume = memory_alloc(1, sizeof(*resume));
 	struct process_id *processes = NULL;
 	size_t count = 0;
 
-	*resumption = (struct resumption){ control, control->resumptions, snapshot, job };
-	control->resumptions = resumption;
+	*resume = (struct pending_resume){ control, control->resumes, snapshot, job };
+	control->resumes = resume;
 	for_each(process, snapshot->processes, snapshot->process_count)
 		if (process->id.start_time && (!job || job_includes(job, process)))
 			*ARRAY_PUSH(processes, count) = process->id;
-	placement_give_up(control, job);
+	manual_hold_give_up(control, job);
 	if (control->tell_resume)
 		control->tell_resume(control->resume_context, job ? job->id.pid : 0);
-	control->holders->ops->release(control->holders, processes, count, finish, resumption);
+	control->holders->ops->release(control->holders, processes, count, finish, resume);
 	free(processes);
 }
 
-void resumption_forget_all(struct control *control)
+void resume_forget_all(struct control *control)
 {
-	for (struct resumption *each = control->resumptions, *next; each; each = next) {
+	for (struct pending_resume *each = control->resumes, *next; each; each = next) {
 		next = each->next;
 		forget(each);
 	}

@@ -5,9 +5,9 @@
 #include "control/actions/control_private.h"
 
 /* For every rank of @job, or every GPU process if it is NULL. Once is enough while under way. */
-void resumption_begin(struct control *control, const struct process *job);
+void resume_begin(struct control *control, const struct process *job);
 
 /* For when the holders are destroyed. */
-void resumption_forget_all(struct control *control);
+void resume_forget_all(struct control *control);
 
 #endif

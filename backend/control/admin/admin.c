@@ -13,92 +13,91 @@
 #include "qos/units.h"
 
 #define STUCK_NS (15 * NS_PER_S)
-#define OPENING_PATIENCE_NS (2 * NS_PER_S)
+#define OPENING_TIMEOUT_NS (2 * NS_PER_S)
 
-struct steering {
+struct admin {
 	struct source source;
 	const struct source_context *context;
 	struct settings settings; /* shares all but the list of latency sources */
-	struct journal journal;
-	struct desk desk;
+	struct audit audit;
+	struct admin_server server;
 	struct governor_watcher watcher;
-	struct source *mirror; /* NULL for serve, and where there is no node to share */
+	struct source *follower; /* NULL for serve, and where there is no node to share */
 	_Atomic(const struct snapshot *) posted; /* on its way to the loop */
 	int64_t posted_ns;
 };
 
 static bool console_starts(void *context, struct error *error)
 {
-	return desk_open(&((struct steering *)context)->desk, false, error);
+	return admin_server_open(&((struct admin *)context)->server, false, error);
 }
 
 static void console_stopped(void *context)
 {
-	desk_close(&((struct steering *)context)->desk);
+	admin_server_close(&((struct admin *)context)->server);
 }
 
 static void take_snapshot(void *context)
 {
-	struct steering *steering = context;
+	struct admin *admin = context;
 
-	snapshot_release(steering->desk.snapshot);
-	steering->desk.snapshot = atomic_exchange(&steering->posted, NULL);
+	snapshot_release(admin->server.snapshot);
+	admin->server.snapshot = atomic_exchange(&admin->posted, NULL);
 }
 
-void steering_observe(struct steering *steering, const struct snapshot *snapshot)
+void admin_observe(struct admin *admin, const struct snapshot *snapshot)
 {
-	const struct snapshot *unread =
-		atomic_exchange(&steering->posted, snapshot_retain(snapshot));
+	const struct snapshot *unread = atomic_exchange(&admin->posted, snapshot_retain(snapshot));
 
 	snapshot_release(unread);
 	if (unread)
 		return;
-	steering->posted_ns = clock_now_ns(steering->context->clock);
-	loop_post(steering->desk.loop, take_snapshot, steering);
+	admin->posted_ns = clock_now_ns(admin->context->clock);
+	loop_post(admin->server.loop, take_snapshot, admin);
 }
 
 /* A snapshot that the loop has not picked up shows that it is stuck. */
-static void report_own(struct steering *steering, struct snapshot *draft, int64_t now_ns)
+static void report_own(struct admin *admin, struct snapshot *draft, int64_t now_ns)
 {
-	int64_t waited_ns = steering->posted ? MAX(now_ns - steering->posted_ns, 0) : 0;
+	int64_t waited_ns = admin->posted ? MAX(now_ns - admin->posted_ns, 0) : 0;
 	const char *reason = NULL;
 
 	if (waited_ns > STUCK_NS)
 		reason = arena_format(draft->arena,
 				      "its thread has been stuck for %s; restart serve",
 				      units_duration(waited_ns).text);
-	draft_set_source(draft, STEERING_SOURCE, reason ? SOURCE_STALE : SOURCE_OK,
+	draft_set_source(draft, ADMIN_SOURCE, reason ? SOURCE_STALE : SOURCE_OK,
 			 known_int(waited_ns / NS_PER_MS), reason);
 }
 
-static void fill(struct source *source, struct snapshot *draft, const struct round *round)
+static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
 {
-	struct steering *steering = CONTAINER_OF(source, struct steering, source);
+	struct admin *admin = CONTAINER_OF(source, struct admin, source);
 
-	if (steering->mirror)
-		steering->mirror->fill(steering->mirror, draft, round);
-	else if (steering->context->mode == MONITOR_SERVE)
-		report_own(steering, draft, round->now_ns);
+	if (admin->follower)
+		admin->follower->fill(admin->follower, draft, round);
+	else if (admin->context->mode == MONITOR_SERVE)
+		report_own(admin, draft, round->now_ns);
 }
 
 static void close_source(struct source *source)
 {
-	struct steering *steering = CONTAINER_OF(source, struct steering, source);
+	struct admin *admin = CONTAINER_OF(source, struct admin, source);
 
-	if (steering->mirror)
-		steering->mirror->close(steering->mirror);
+	if (admin->follower)
+		admin->follower->close(admin->follower);
 }
 
 static bool is_fifo_of_owner(const char *path)
 {
-	struct steering_request request = { .verb = STEERING_STATUS };
+	struct admin_request request = { .verb = ADMIN_STATUS };
 	struct error ignored;
 	struct stat file;
 	char name[1024];
 
 	if (stat(path, &file) || !S_ISFIFO(file.st_mode))
 		return false;
-	const struct snapshot *answer = request_send(&request, OPENING_PATIENCE_NS, &ignored);
+	const struct snapshot *answer = admin_client_send(&request, OPENING_TIMEOUT_NS, &ignored);
 	bool is_read = answer &&
 		       snapshot_source(answer, text_format(name, sizeof(name), "latency:%s", path));
 
@@ -107,92 +106,91 @@ static bool is_fifo_of_owner(const char *path)
 }
 
 /* Two readers of one FIFO, as from one configuration file, would each get half of its lines. */
-static void leave_fifos_to_owner(struct steering *steering, struct source_context *context)
+static void leave_fifos_to_owner(struct admin *admin, struct source_context *context)
 {
 	struct text_list kept = { 0 };
 
 	for_each(path, context->settings->latency.items, context->settings->latency.count)
 		if (!is_fifo_of_owner(*path))
 			*ARRAY_PUSH(kept.items, kept.count) = *path;
-	steering->settings = *context->settings;
-	steering->settings.latency = kept;
-	context->settings = &steering->settings;
+	admin->settings = *context->settings;
+	admin->settings.latency = kept;
+	context->settings = &admin->settings;
 }
 
-static bool join_node(struct steering *steering, struct source_context *context,
-		      struct error *error)
+static bool join_node(struct admin *admin, struct source_context *context, struct error *error)
 {
 	if (context->mode == MONITOR_SERVE)
-		return desk_open(&steering->desk, true, error);
+		return admin_server_open(&admin->server, true, error);
 	if (context->mode != MONITOR_CONSOLE && context->mode != MONITOR_REPORT)
 		return true;
-	steering->mirror = mirror_open(context);
-	steering->watcher = (struct governor_watcher){ .starting = console_starts,
-						       .stopped = console_stopped,
-						       .context = steering };
-	governor_watch(steering->desk.governor, &steering->watcher);
-	if (steering_is_following(steering))
-		leave_fifos_to_owner(steering, context);
+	admin->follower = follower_open(context);
+	admin->watcher = (struct governor_watcher){ .starting = console_starts,
+						    .stopped = console_stopped,
+						    .context = admin };
+	governor_watch(admin->server.governor, &admin->watcher);
+	if (admin_is_following(admin))
+		leave_fifos_to_owner(admin, context);
 	return true;
 }
 
-struct steering *steering_open(struct source_context *context, struct loop *loop,
-			       struct governor *governor, struct error *error)
+struct admin *admin_open(struct source_context *context, struct loop *loop,
+			 struct governor *governor, struct error *error)
 {
-	struct steering *steering = memory_alloc(1, sizeof(*steering));
+	struct admin *admin = memory_alloc(1, sizeof(*admin));
 
-	steering->source = (struct source){ fill, close_source };
-	steering->context = context;
-	journal_init(&steering->journal, context);
-	desk_init(&steering->desk, loop, governor);
+	admin->source = (struct source){ fill, close_source };
+	admin->context = context;
+	audit_init(&admin->audit, context);
+	admin_server_init(&admin->server, loop, governor);
 	if (!context->is_live || geteuid() != 0 || !procfs_in_host_pid_namespace() ||
-	    join_node(steering, context, error))
-		return steering;
-	steering_close(steering);
+	    join_node(admin, context, error))
+		return admin;
+	admin_close(admin);
 	return NULL;
 }
 
-void steering_close(struct steering *steering)
+void admin_close(struct admin *admin)
 {
-	desk_finish(&steering->desk);
-	free(steering->settings.latency.items);
-	free(steering);
+	admin_server_finish(&admin->server);
+	free(admin->settings.latency.items);
+	free(admin);
 }
 
-struct source *steering_source(struct steering *steering)
+struct source *admin_source(struct admin *admin)
 {
-	return &steering->source;
+	return &admin->source;
 }
 
-bool steering_is_following(const struct steering *steering)
+bool admin_is_following(const struct admin *admin)
 {
-	pid_t owner = steering->mirror ? seat_find_owner().pid : 0;
+	pid_t owner = admin->follower ? governor_lock_find_owner().pid : 0;
 
 	return owner && owner != getpid();
 }
 
 /* A job that is backing off has no claim, whose end would tell the governor. */
-void steering_note_resume(void *context, pid_t pid)
+void admin_note_resume(void *context, pid_t pid)
 {
-	struct steering *steering = context;
+	struct admin *admin = context;
 
-	if (governor_is_on(steering->desk.governor))
-		governor_note_resume(steering->desk.governor, pid);
-	else if (steering->context->is_live)
-		request_send_notice(pid);
+	if (governor_is_on(admin->server.governor))
+		governor_note_resume(admin->server.governor, pid);
+	else if (admin->context->is_live)
+		admin_client_send_notice(pid);
 }
 
 /* Our own governor is the one to refuse under --readonly. */
-void steering_act(struct steering *steering, const struct action *action)
+void admin_act(struct admin *admin, const struct action *action)
 {
-	struct steering_request request = {
-		.verb = action->kind == ACTION_GOVERNOR_ON ? STEERING_ON : STEERING_OFF,
+	struct admin_request request = {
+		.verb = action->kind == ACTION_GOVERNOR_ON ? ADMIN_ON : ADMIN_OFF,
 	};
 
-	if (steering->context->settings->readonly || !steering_is_following(steering)) {
-		governor_act(steering->desk.governor, action);
+	if (admin->context->settings->readonly || !admin_is_following(admin)) {
+		governor_act(admin->server.governor, action);
 		return;
 	}
-	text_format(request.who, sizeof(request.who), "%s", steering->journal.who);
-	mirror_forward(steering->mirror, &request);
+	text_format(request.who, sizeof(request.who), "%s", admin->audit.who);
+	follower_forward(admin->follower, &request);
 }

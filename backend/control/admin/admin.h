@@ -8,21 +8,21 @@
  * Before the governor's other watchers, and before the latency sources: it may point @context at
  * settings without those that the seat's owner reads. Fails for a second serve.
  */
-struct steering *steering_open(struct source_context *context, struct loop *loop,
-			       struct governor *governor, struct error *error);
+struct admin *admin_open(struct source_context *context, struct loop *loop,
+			 struct governor *governor, struct error *error);
 /* After the loop's thread has stopped, and after all that reads the settings. */
-void steering_close(struct steering *steering);
+void admin_close(struct admin *admin);
 
 /* It runs after the governor's and the latency's. */
-struct source *steering_source(struct steering *steering);
+struct source *admin_source(struct admin *admin);
 
 /* A control_resume_fn, for whichever governor runs the node. */
-void steering_note_resume(void *context, pid_t pid);
+void admin_note_resume(void *context, pid_t pid);
 
 /* These three from any thread. */
-bool steering_is_following(const struct steering *steering);
-void steering_observe(struct steering *steering, const struct snapshot *snapshot);
+bool admin_is_following(const struct admin *admin);
+void admin_observe(struct admin *admin, const struct snapshot *snapshot);
 /* ACTION_GOVERNOR_ON or ACTION_GOVERNOR_OFF, for whichever governor runs the node. */
-void steering_act(struct steering *steering, const struct action *action);
+void admin_act(struct admin *admin, const struct action *action);
 
 #endif

@@ -17,12 +17,12 @@
 #include "qos/units.h"
 #include "snapshot/schema.h"
 
-#define COMMAND_PATIENCE_NS (5 * NS_PER_S)
+#define COMMAND_TIMEOUT_NS (5 * NS_PER_S)
 #define NOTICE "resumed "
 
 static const char *const verb_words[] = { "status", "on", "off" };
 
-bool steering_find_verb(const char *word, enum steering_verb *verb)
+bool admin_parse_verb(const char *word, enum admin_verb *verb)
 {
 	for (unsigned place = 0; place < ARRAY_SIZE(verb_words); place++) {
 		if (strcasecmp(word, verb_words[place]) == 0) {
@@ -33,12 +33,12 @@ bool steering_find_verb(const char *word, enum steering_verb *verb)
 	return false;
 }
 
-bool request_parse(char *text, struct steering_request *request)
+bool admin_request_parse(char *text, struct admin_request *request)
 {
 	const char *verb = strsep(&text, " "), *pid = strsep(&text, " ");
 	int64_t number;
 
-	if (!text || !steering_find_verb(verb, &request->verb) ||
+	if (!text || !admin_parse_verb(verb, &request->verb) ||
 	    !text_to_int(pid, 0, INT32_MAX, &number))
 		return false;
 	request->pid = (pid_t)number;
@@ -47,18 +47,18 @@ bool request_parse(char *text, struct steering_request *request)
 }
 
 /* Returns 0 or an errno value. */
-static int exchange(int fd, const struct steering_request *request, int64_t deadline_ns,
-		    struct parcel *answer)
+static int exchange(int fd, const struct admin_request *request, int64_t deadline_ns,
+		    struct memfd_message *answer)
 {
-	char text[REQUEST_MAX_BYTES];
+	char text[ADMIN_REQUEST_MAX_BYTES];
 
-	if (channel_peer(fd) < 0)
+	if (hold_socket_peer(fd) < 0)
 		return EPERM;
 	text_format(text, sizeof(text), "%s %d %s", verb_words[request->verb], request->pid,
 		    request->who);
 	if (send(fd, text, strlen(text), MSG_NOSIGNAL) < 0)
 		return errno;
-	while (!parcel_receive(fd, answer)) {
+	while (!memfd_message_receive(fd, answer)) {
 		if (errno != EAGAIN)
 			return errno;
 		if (clock_now_ns(&system_clock) >= deadline_ns)
@@ -69,9 +69,9 @@ static int exchange(int fd, const struct steering_request *request, int64_t dead
 	return 0;
 }
 
-static void explain(int cause, int64_t patience_ns, struct error *error)
+static void explain(int cause, int64_t timeout_ns, struct error *error)
 {
-	struct seat_owner owner = seat_find_owner();
+	struct governor_owner owner = governor_lock_find_owner();
 
 	if (!owner.pid)
 		error_set(error, STATUS_FAILED,
@@ -81,13 +81,13 @@ static void explain(int cause, int64_t patience_ns, struct error *error)
 		error_set(error, STATUS_FAILED,
 			  "%s has not answered in %s, so it is stopped or stuck; continue or end "
 			  "it. `gputop-qos resume --all` works without it",
-			  owner.title, units_duration(patience_ns).text);
+			  owner.title, units_duration(timeout_ns).text);
 	else
 		error_set(error, STATUS_FAILED, "cannot reach %s: %s; try again, or restart it",
 			  owner.title, strerror(cause));
 }
 
-static const struct snapshot *read_answer(const struct parcel *answer, struct error *error)
+static const struct snapshot *read_answer(const struct memfd_message *answer, struct error *error)
 {
 	char *text = memory_alloc(answer->size + 1, 1);
 	const struct snapshot *snapshot = NULL;
@@ -107,18 +107,18 @@ static const struct snapshot *read_answer(const struct parcel *answer, struct er
 	return NULL;
 }
 
-const struct snapshot *request_send(const struct steering_request *request, int64_t patience_ns,
-				    struct error *error)
+const struct snapshot *admin_client_send(const struct admin_request *request, int64_t timeout_ns,
+					 struct error *error)
 {
-	struct parcel answer = { .fd = -1 };
-	int fd = seat_connect();
+	struct memfd_message answer = { .fd = -1 };
+	int fd = governor_lock_connect();
 	int cause =
 		fd < 0 ? -fd
-		       : exchange(fd, request, clock_now_ns(&system_clock) + patience_ns, &answer);
+		       : exchange(fd, request, clock_now_ns(&system_clock) + timeout_ns, &answer);
 
 	files_close(&fd);
 	if (cause) {
-		explain(cause, patience_ns, error);
+		explain(cause, timeout_ns, error);
 		return NULL;
 	}
 	const struct snapshot *snapshot = read_answer(&answer, error);
@@ -127,10 +127,10 @@ const struct snapshot *request_send(const struct steering_request *request, int6
 	return snapshot;
 }
 
-void request_send_notice(pid_t pid)
+void admin_client_send_notice(pid_t pid)
 {
-	char text[REQUEST_MAX_BYTES];
-	int fd = seat_connect();
+	char text[ADMIN_REQUEST_MAX_BYTES];
+	int fd = governor_lock_connect();
 
 	text_format(text, sizeof(text), NOTICE "%d", pid);
 	if (fd >= 0)
@@ -138,7 +138,7 @@ void request_send_notice(pid_t pid)
 	files_close(&fd);
 }
 
-bool request_parse_notice(const char *text, pid_t *pid)
+bool admin_notice_parse(const char *text, pid_t *pid)
 {
 	const char *rest = text_after(text, NOTICE);
 	int64_t number;
@@ -149,34 +149,34 @@ bool request_parse_notice(const char *text, pid_t *pid)
 	return true;
 }
 
-static bool check_caller(const struct settings *settings, enum steering_verb verb,
-			 struct error *error)
+static bool check_caller(const struct settings *settings, enum admin_verb verb, struct error *error)
 {
 	if (settings->demo || settings->root)
 		return error_set(error, STATUS_REFUSED,
 				 "only a live node's governor can be steered; leave out --demo "
 				 "and --root");
-	if (settings->readonly && verb != STEERING_STATUS)
+	if (settings->readonly && verb != ADMIN_STATUS)
 		return error_set(error, STATUS_REFUSED, "--readonly forbids it; leave that out");
 	return geteuid() == 0 ||
 	       error_set(error, STATUS_REFUSED, "only root can reach the governor; use sudo");
 }
 
-const struct snapshot *steering_command(const struct settings *settings, enum steering_verb verb,
-					pid_t pid, struct error *error)
+const struct snapshot *admin_client_run_command(const struct settings *settings,
+						enum admin_verb verb, pid_t pid,
+						struct error *error)
 {
 	const struct source_context context = { .settings = settings, .is_live = true };
-	struct steering_request request = { .verb = verb, .pid = pid };
-	struct journal journal;
+	struct admin_request request = { .verb = verb, .pid = pid };
+	struct audit audit;
 
 	if (!check_caller(settings, verb, error))
 		return NULL;
-	journal_init(&journal, &context);
-	text_format(request.who, sizeof(request.who), "%s", journal.who);
-	return request_send(&request, COMMAND_PATIENCE_NS, error);
+	audit_init(&audit, &context);
+	text_format(request.who, sizeof(request.who), "%s", audit.who);
+	return admin_client_send(&request, COMMAND_TIMEOUT_NS, error);
 }
 
-char *steering_to_json(const struct governor_status *governor)
+char *admin_status_to_json(const struct governor_status *governor)
 {
 	return schema_to_json(&governor_schema, governor, false);
 }

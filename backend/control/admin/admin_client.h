@@ -7,23 +7,23 @@
 
 #include "qos/admin.h"
 
-#define REQUEST_MAX_BYTES 128
+#define ADMIN_REQUEST_MAX_BYTES 128
 
-struct steering_request {
-	enum steering_verb verb;
+struct admin_request {
+	enum admin_verb verb;
 	pid_t pid;
 	char who[80];
 };
 
 /* Changes @text. */
-bool request_parse(char *text, struct steering_request *request);
+bool admin_request_parse(char *text, struct admin_request *request);
 
 /* Asks whoever has the seat. The snapshot's governor is never NULL. */
-const struct snapshot *request_send(const struct steering_request *request, int64_t patience_ns,
-				    struct error *error);
+const struct snapshot *admin_client_send(const struct admin_request *request, int64_t timeout_ns,
+					 struct error *error);
 
 /* Tells whoever has the seat of an operator's resume, without waiting. */
-void request_send_notice(pid_t pid);
-bool request_parse_notice(const char *text, pid_t *pid);
+void admin_client_send_notice(pid_t pid);
+bool admin_notice_parse(const char *text, pid_t *pid);
 
 #endif

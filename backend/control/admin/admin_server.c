@@ -16,10 +16,10 @@
 
 #define PAUSE_NS (100 * NS_PER_MS)
 
-static void hang_up(struct desk_caller *caller)
+static void hang_up(struct admin_connection *caller)
 {
 	if (caller->fd >= 0)
-		loop_unwatch(caller->desk->loop, caller->fd);
+		loop_unwatch(caller->server->loop, caller->fd);
 	files_close(&caller->fd);
 }
 
@@ -41,20 +41,20 @@ static bool keep_job(const struct snapshot *snapshot, pid_t pid, struct governor
 }
 
 /* JSON, to be released with free(). */
-static char *carry_out(struct desk *desk, const struct steering_request *request,
+static char *carry_out(struct admin_server *server, const struct admin_request *request,
 		       struct error *error)
 {
-	if (request->verb != STEERING_STATUS &&
-	    !governor_steer(desk->governor, request->verb == STEERING_ON, request->pid,
-			    request->who, error))
+	if (request->verb != ADMIN_STATUS &&
+	    !governor_switch(server->governor, request->verb == ADMIN_ON, request->pid,
+			     request->who, error))
 		return NULL;
 	struct snapshot *digest = draft_new();
 	char *json = NULL;
 
-	if (desk->snapshot)
-		digest_merge(digest, desk->snapshot, false);
-	digest->governor = governor_status(desk->governor, digest->arena);
-	if (!request->pid || keep_job(desk->snapshot, request->pid, digest->governor))
+	if (server->snapshot)
+		merge_latency(digest, server->snapshot, false);
+	digest->governor = governor_status(server->governor, digest->arena);
+	if (!request->pid || keep_job(server->snapshot, request->pid, digest->governor))
 		json = snapshot_to_json(digest, false);
 	else
 		error_set(error, STATUS_REFUSED,
@@ -64,18 +64,18 @@ static char *carry_out(struct desk *desk, const struct steering_request *request
 	return json;
 }
 
-static void answer(struct desk_caller *caller, char *text)
+static void answer(struct admin_connection *caller, char *text)
 {
-	struct steering_request request;
+	struct admin_request request;
 	struct error error = { 0 };
 	char *json = NULL;
 
-	if (request_parse(text, &request))
-		json = carry_out(caller->desk, &request, &error);
+	if (admin_request_parse(text, &request))
+		json = carry_out(caller->server, &request, &error);
 	else
 		error_set(&error, STATUS_REFUSED,
 			  "the request is not understood; use the same version of gputop-qos");
-	parcel_send(caller->fd, json ? STATUS_DONE : error.status, json ? json : error.text);
+	memfd_message_send(caller->fd, json ? STATUS_DONE : error.status, json ? json : error.text);
 	free(json);
 }
 
@@ -87,27 +87,28 @@ static bool has_given_up(int fd)
 
 static void hear(void *context)
 {
-	struct desk_caller *caller = context;
-	char text[REQUEST_MAX_BYTES + 1] = "";
-	ssize_t size = recv(caller->fd, text, REQUEST_MAX_BYTES, 0);
+	struct admin_connection *caller = context;
+	char text[ADMIN_REQUEST_MAX_BYTES + 1] = "";
+	ssize_t size = recv(caller->fd, text, ADMIN_REQUEST_MAX_BYTES, 0);
 	pid_t resumed;
 
 	if (size < 0 && errno == EAGAIN)
 		return;
-	if (request_parse_notice(text, &resumed))
-		governor_note_resume(caller->desk->governor, resumed);
+	if (admin_notice_parse(text, &resumed))
+		governor_note_resume(caller->server->governor, resumed);
 	else if (size > 0 && !has_given_up(caller->fd))
 		answer(caller, text);
 	hang_up(caller);
 }
 
 /* Silent callers cannot keep others out: they lose their places in turn. */
-static struct desk_caller *find_place(struct desk *desk)
+static struct admin_connection *find_place(struct admin_server *server)
 {
-	for_each(caller, desk->callers, DESK_MAX_CALLERS)
+	for_each(caller, server->callers, ADMIN_MAX_CONNECTIONS)
 		if (caller->fd < 0)
 			return caller;
-	struct desk_caller *evicted = &desk->callers[desk->next_evicted++ % DESK_MAX_CALLERS];
+	struct admin_connection *evicted =
+		&server->callers[server->next_evicted++ % ADMIN_MAX_CONNECTIONS];
 
 	hang_up(evicted);
 	return evicted;
@@ -115,63 +116,64 @@ static struct desk_caller *find_place(struct desk *desk)
 
 static void admit(void *context)
 {
-	struct desk *desk = context;
-	int fd = channel_accept(desk->seat.listener_fd);
+	struct admin_server *server = context;
+	int fd = hold_socket_accept(server->node_lock.listener_fd);
 
 	/* Out of descriptors, the listener stays readable, and the loop would spin. */
 	if (fd < 0 && fd != -EAGAIN) {
-		loop_unwatch(desk->loop, desk->seat.listener_fd);
-		loop_arm(desk->loop, &desk->pause, loop_now_ns(desk->loop) + PAUSE_NS);
+		loop_unwatch(server->loop, server->node_lock.listener_fd);
+		loop_arm(server->loop, &server->pause, loop_now_ns(server->loop) + PAUSE_NS);
 	}
-	if (fd < 0 || channel_peer(fd) < 0) {
+	if (fd < 0 || hold_socket_peer(fd) < 0) {
 		files_close(&fd);
 		return;
 	}
-	struct desk_caller *caller = find_place(desk);
+	struct admin_connection *caller = find_place(server);
 
 	caller->fd = fd;
-	loop_watch(desk->loop, fd, POLLIN, hear, caller);
+	loop_watch(server->loop, fd, POLLIN, hear, caller);
 }
 
 static void watch_listener(void *context)
 {
-	struct desk *desk = context;
+	struct admin_server *server = context;
 
-	loop_watch(desk->loop, desk->seat.listener_fd, POLLIN, admit, desk);
+	loop_watch(server->loop, server->node_lock.listener_fd, POLLIN, admit, server);
 }
 
-void desk_init(struct desk *desk, struct loop *loop, struct governor *governor)
+void admin_server_init(struct admin_server *server, struct loop *loop, struct governor *governor)
 {
-	*desk = (struct desk){
+	*server = (struct admin_server){
 		.loop = loop,
 		.governor = governor,
-		.seat = { -1, -1 },
-		.pause = { .handle = watch_listener, .context = desk },
+		.node_lock = { -1, -1 },
+		.pause = { .handle = watch_listener, .context = server },
 	};
-	for_each(caller, desk->callers, DESK_MAX_CALLERS)
-		*caller = (struct desk_caller){ desk, -1 };
+	for_each(caller, server->callers, ADMIN_MAX_CONNECTIONS)
+		*caller = (struct admin_connection){ server, -1 };
 }
 
-void desk_finish(struct desk *desk)
+void admin_server_finish(struct admin_server *server)
 {
-	desk_close(desk);
-	for_each(caller, desk->callers, DESK_MAX_CALLERS)
+	admin_server_close(server);
+	for_each(caller, server->callers, ADMIN_MAX_CONNECTIONS)
 		hang_up(caller);
-	snapshot_release(desk->snapshot);
+	snapshot_release(server->snapshot);
 }
 
-bool desk_open(struct desk *desk, bool is_serve, struct error *error)
+bool admin_server_open(struct admin_server *server, bool is_serve, struct error *error)
 {
-	if (desk->seat.listener_fd < 0 && !seat_take(&desk->seat, is_serve, error))
+	if (server->node_lock.listener_fd < 0 &&
+	    !governor_lock_acquire(&server->node_lock, is_serve, error))
 		return false;
-	watch_listener(desk);
+	watch_listener(server);
 	return true;
 }
 
-void desk_close(struct desk *desk)
+void admin_server_close(struct admin_server *server)
 {
-	loop_arm(desk->loop, &desk->pause, TIME_NEVER);
-	if (desk->seat.listener_fd >= 0)
-		loop_unwatch(desk->loop, desk->seat.listener_fd);
-	seat_leave(&desk->seat);
+	loop_arm(server->loop, &server->pause, TIME_NEVER);
+	if (server->node_lock.listener_fd >= 0)
+		loop_unwatch(server->loop, server->node_lock.listener_fd);
+	governor_lock_release(&server->node_lock);
 }

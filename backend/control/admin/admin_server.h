@@ -5,29 +5,29 @@
 #include "control/admin/governor_lock.h"
 #include "control/governor/governor.h"
 
-#define DESK_MAX_CALLERS 32
+#define ADMIN_MAX_CONNECTIONS 32
 
-struct desk_caller {
-	struct desk *desk;
+struct admin_connection {
+	struct admin_server *server;
 	int fd; /* -1 for a free place */
 };
 
-struct desk {
+struct admin_server {
 	struct loop *loop;
 	struct governor *governor;
 	const struct snapshot *snapshot; /* the newest, or NULL */
-	struct seat seat;
+	struct governor_lock node_lock;
 	struct loop_timer pause;
-	struct desk_caller callers[DESK_MAX_CALLERS];
+	struct admin_connection callers[ADMIN_MAX_CONNECTIONS];
 	size_t next_evicted;
 };
 
-void desk_init(struct desk *desk, struct loop *loop, struct governor *governor);
-void desk_finish(struct desk *desk);
+void admin_server_init(struct admin_server *server, struct loop *loop, struct governor *governor);
+void admin_server_finish(struct admin_server *server);
 
 /* Takes the seat, unless it has it. */
-bool desk_open(struct desk *desk, bool is_serve, struct error *error);
+bool admin_server_open(struct admin_server *server, bool is_serve, struct error *error);
 /* Leaves the seat. Those who are connected still get their answers. */
-void desk_close(struct desk *desk);
+void admin_server_close(struct admin_server *server);
 
 #endif

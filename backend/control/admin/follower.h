@@ -6,9 +6,9 @@
 #include "snapshot/source.h"
 
 /* It runs after our own governor and latency, and does nothing while nobody else has the seat. */
-struct source *mirror_open(const struct source_context *context);
+struct source *follower_open(const struct source_context *context);
 
 /* From any thread. The outcome is an event. */
-void mirror_forward(struct source *source, const struct steering_request *request);
+void follower_forward(struct source *source, const struct admin_request *request);
 
 #endif

@@ -14,14 +14,14 @@
 #include "hold/protocol/hold_socket.h"
 #include "qos/text.h"
 
-#define LOCK_PATH CHANNEL_FOLDER "/governor.lock"
+#define LOCK_PATH CONTROL_FOLDER "/governor.lock"
 
-static const struct sockaddr_un address = { AF_UNIX, CHANNEL_FOLDER "/governor.sock" };
+static const struct sockaddr_un address = { AF_UNIX, CONTROL_FOLDER "/governor.sock" };
 
-struct seat_owner seat_find_owner(void)
+struct governor_owner governor_lock_find_owner(void)
 {
 	struct flock lock = { .l_type = F_WRLCK };
-	struct seat_owner owner = { 0 };
+	struct governor_owner owner = { 0 };
 	int fd = files_open(AT_FDCWD, LOCK_PATH);
 
 	if (fd >= 0 && fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK) {
@@ -33,38 +33,38 @@ struct seat_owner seat_find_owner(void)
 	return owner;
 }
 
-static int take(struct seat *seat, bool is_serve)
+static int take(struct governor_lock *node_lock, bool is_serve)
 {
 	struct flock lock = { .l_type = F_WRLCK, .l_start = !is_serve };
-	int cause = -channel_make_folder();
+	int cause = -hold_socket_make_folder();
 
 	if (cause)
 		return cause;
 	lock.l_len = getpid() + 1 - lock.l_start;
-	seat->lock_fd = open(LOCK_PATH, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
-	if (seat->lock_fd < 0 || fcntl(seat->lock_fd, F_OFD_SETLK, &lock))
+	node_lock->lock_fd = open(LOCK_PATH, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+	if (node_lock->lock_fd < 0 || fcntl(node_lock->lock_fd, F_OFD_SETLK, &lock))
 		return errno;
-	int fd = channel_listen_at(address);
+	int fd = hold_socket_listen_at(address);
 
 	if (fd < 0)
 		return -fd;
-	seat->listener_fd = fd;
+	node_lock->listener_fd = fd;
 	return 0;
 }
 
-bool seat_take(struct seat *seat, bool is_serve, struct error *error)
+bool governor_lock_acquire(struct governor_lock *node_lock, bool is_serve, struct error *error)
 {
-	int cause = take(seat, is_serve);
+	int cause = take(node_lock, is_serve);
 
 	if (!cause)
 		return true;
-	seat_leave(seat);
+	governor_lock_release(node_lock);
 	if (cause != EAGAIN)
 		return error_set(error, STATUS_REFUSED,
-				 "cannot listen in " CHANNEL_FOLDER
+				 "cannot listen in " CONTROL_FOLDER
 				 ": %s; it must be a writable folder of root's with mode 0700",
 				 strerror(cause));
-	struct seat_owner owner = seat_find_owner();
+	struct governor_owner owner = governor_lock_find_owner();
 
 	return error_set(error, STATUS_REFUSED,
 			 "%s already runs this node's governor; steer it with `gputop-qos "
@@ -73,15 +73,15 @@ bool seat_take(struct seat *seat, bool is_serve, struct error *error)
 }
 
 /* The lock's file stays: two programs could otherwise lock two files of the same name. */
-void seat_leave(struct seat *seat)
+void governor_lock_release(struct governor_lock *node_lock)
 {
-	if (seat->listener_fd >= 0)
+	if (node_lock->listener_fd >= 0)
 		unlink(address.sun_path);
-	files_close(&seat->listener_fd);
-	files_close(&seat->lock_fd);
+	files_close(&node_lock->listener_fd);
+	files_close(&node_lock->lock_fd);
 }
 
-int seat_connect(void)
+int governor_lock_connect(void)
 {
-	return channel_connect_to(address);
+	return hold_socket_connect_to(address);
 }

@@ -6,24 +6,24 @@
 
 #include "qos/error.h"
 
-struct seat {
+struct governor_lock {
 	int lock_fd, listener_fd; /* -1 unless taken */
 };
 
-struct seat_owner {
+struct governor_owner {
 	pid_t pid;	/* 0 if there is none */
 	char title[48]; /* "gputop-qos serve (pid 812)" */
 };
 
 /* Refuses with the owner's name if there is one. */
-bool seat_take(struct seat *seat, bool is_serve, struct error *error);
+bool governor_lock_acquire(struct governor_lock *node_lock, bool is_serve, struct error *error);
 /* Safe for one that is not taken. */
-void seat_leave(struct seat *seat);
+void governor_lock_release(struct governor_lock *node_lock);
 
 /* Never waits for the owner, which may be this process. From any thread. */
-struct seat_owner seat_find_owner(void);
+struct governor_owner governor_lock_find_owner(void);
 
 /* A descriptor, or a negative errno value. */
-int seat_connect(void);
+int governor_lock_connect(void);
 
 #endif

@@ -26,7 +26,7 @@ static void merge_sources(struct snapshot *draft, const struct snapshot *other)
 	}
 }
 
-void digest_merge(struct snapshot *draft, const struct snapshot *other, bool is_repeat)
+void merge_latency(struct snapshot *draft, const struct snapshot *other, bool is_repeat)
 {
 	size_t own_count = draft->latency_count;
 

@@ -8,6 +8,6 @@
  * Copies the series and their sources' states, except where @draft reads the same source itself.
  * With @is_repeat, it leaves out the point that a chart already has.
  */
-void digest_merge(struct snapshot *draft, const struct snapshot *other, bool is_repeat);
+void merge_latency(struct snapshot *draft, const struct snapshot *other, bool is_repeat);
 
 #endif

@@ -20,24 +20,24 @@
 #define ACCEPTS_PER_TURN 32
 #define READS_PER_TURN 16
 #define READ_BYTES 4096
-#define COMPLAINT_GAP_NS (60 * NS_PER_S)
+#define WARN_GAP_NS (60 * NS_PER_S)
 /* The holders and the sources need descriptors more than the gate does. */
 #define OTHER_DESCRIPTORS 1024
 
 /* As the holders': a begin must not wait behind an offline job's data loaders. */
 #define NICENESS (-10)
 
-enum complaint {
-	COMPLAINT_OFFLINE,
-	COMPLAINT_CONNECTIONS,
-	COMPLAINT_REQUESTS,
-	COMPLAINT_LONG_LINE,
-	COMPLAINT_RUBBISH,
-	COMPLAINT_DEAF,
-	COMPLAINTS
+enum client_warning {
+	WARN_OFFLINE,
+	WARN_CONNECTIONS,
+	WARN_REQUESTS,
+	WARN_LONG_LINE,
+	WARN_MALFORMED,
+	WARN_NOT_READING,
+	WARN_COUNT
 };
 
-enum phase {
+enum client_phase {
 	PHASE_UNJUDGED, /* not read until its peer is known */
 	PHASE_OPEN,
 	PHASE_ENDING, /* it has no more to say, but awaits answers */
@@ -45,49 +45,50 @@ enum phase {
 };
 
 struct client {
-	struct clients *clients;
+	struct gate_clients *clients;
 	LIST_ENTRY(client) link;
 	int fd;
 	pid_t pid; /* 0 if it is outside our pid namespace */
-	enum phase phase;
+	enum client_phase phase;
 	uint32_t events;
 	struct lines lines;
-	struct reporter reporter;
+	struct request_owner owner;
 	struct replies replies;
 };
 
-struct clients {
+struct gate_clients {
 	const struct gate_parts *parts;
 	struct requests *requests;
 	struct client_counts *counts;
-	struct peers *peers;
+	struct peer_check *peers;
 	/* A set of their own keeps a thousand idle connections out of each poll() of the loop. */
 	int epoll_fd;
 	size_t most;
 	id_t hurried_thread; /* the loop's, from the first client on */
 	int usual_niceness;
 	LIST_HEAD(, client) all;
-	int64_t quiet_until_ns[COMPLAINTS];
+	int64_t quiet_until_ns[WARN_COUNT];
 };
 
 /* A client must not be able to fill the log. */
-static void complain(struct clients *clients, enum complaint kind, pid_t pid, const char *text)
+static void complain(struct gate_clients *clients, enum client_warning kind, pid_t pid,
+		     const char *text)
 {
 	int64_t now_ns = loop_now_ns(clients->parts->loop);
 
 	if (now_ns < clients->quiet_until_ns[kind])
 		return;
-	clients->quiet_until_ns[kind] = now_ns + COMPLAINT_GAP_NS;
+	clients->quiet_until_ns[kind] = now_ns + WARN_GAP_NS;
 	events_add(clients->parts->context->events, EVENT_WARNING, "gate", pid,
 		   "gate, process %d: %s", pid, text);
 }
 
-static void turn_away(struct clients *clients, int fd, pid_t pid, enum complaint kind,
+static void turn_away(struct gate_clients *clients, int fd, pid_t pid, enum client_warning kind,
 		      const char *reason)
 {
 	clients->counts->refused++;
 	complain(clients, kind, pid, reason);
-	replies_send_farewell(fd, reason);
+	replies_send_rejection(fd, reason);
 }
 
 static void shut(struct client *client)
@@ -98,11 +99,11 @@ static void shut(struct client *client)
 
 static void drop(struct client *client)
 {
-	struct clients *clients = client->clients;
+	struct gate_clients *clients = client->clients;
 
 	replies_release(&client->replies);
 	if (client->phase != PHASE_UNJUDGED) {
-		requests_leave(clients->requests, &client->reporter);
+		requests_remove_owner(clients->requests, &client->owner);
 		/* A child between fork and exec shares the socket, so closing would not do this. */
 		epoll_ctl(clients->epoll_fd, EPOLL_CTL_DEL, client->fd, NULL);
 	}
@@ -122,12 +123,12 @@ static void update_watch(struct replies *replies)
 		return;
 	if (replies->has_overflowed) {
 		client->clients->counts->refused++;
-		complain(client->clients, COMPLAINT_DEAF, client->pid,
+		complain(client->clients, WARN_NOT_READING, client->pid,
 			 "too many answers are outstanding; read one for each 'begin ID wait'");
 	}
 	event.events = (client->phase == PHASE_OPEN ? EPOLLIN : 0U) |
 		       (replies->unsent_bytes ? EPOLLOUT : 0U);
-	if (replies->has_overflowed || (!event.events && !replies->question_count))
+	if (replies->has_overflowed || (!event.events && !replies->pending_count))
 		shut(client);
 	else if (event.events != client->events)
 		epoll_ctl(client->clients->epoll_fd, EPOLL_CTL_MOD, client->fd, &event);
@@ -138,14 +139,14 @@ static void take_step(struct client *client, const struct gate_line *line)
 {
 	static const char full[] =
 		"the limit of 65536 requests in flight is reached; send 'end' for each 'begin'";
-	struct clients *clients = client->clients;
-	enum step_outcome outcome = requests_step(clients->requests, &client->reporter, line,
+	struct gate_clients *clients = client->clients;
+	enum step_outcome outcome = requests_step(clients->requests, &client->owner, line,
 						  loop_now_ns(clients->parts->loop));
 
-	if (outcome != STEP_TAKEN)
+	if (outcome != STEP_ACCEPTED)
 		clients->counts->ignored_lines++;
 	if (outcome == STEP_OVER_LIMIT)
-		complain(clients, COMPLAINT_REQUESTS, client->pid, full);
+		complain(clients, WARN_REQUESTS, client->pid, full);
 	if (line->waits && outcome == STEP_OVER_LIMIT)
 		replies_refuse(&client->replies, full);
 	else if (line->waits)
@@ -156,9 +157,9 @@ static void take_rubbish(struct client *client, const char *bytes)
 {
 	char text[160];
 
-	client->clients->counts->rubbish_lines++;
+	client->clients->counts->malformed_lines++;
 	complain(
-		client->clients, COMPLAINT_RUBBISH, client->pid,
+		client->clients, WARN_MALFORMED, client->pid,
 		text_format(text, sizeof(text),
 			    "'%.40s' is not understood; send begin, first, token or end, and an ID",
 			    bytes));
@@ -172,16 +173,16 @@ static void take_line(void *context, char *bytes, size_t length)
 	if (client->phase != PHASE_OPEN)
 		return;
 	if (!bytes) {
-		turn_away(client->clients, client->fd, client->pid, COMPLAINT_LONG_LINE,
+		turn_away(client->clients, client->fd, client->pid, WARN_LONG_LINE,
 			  "a line is longer than the limit of 256 bytes; use a shorter ID");
 		shut(client);
 		return;
 	}
-	enum line_kind kind = line_parse(bytes, length, &line);
+	enum gate_line_kind kind = gate_line_parse(bytes, length, &line);
 
-	if (kind == LINE_STEP)
+	if (kind == GATE_LINE_STEP)
 		take_step(client, &line);
-	else if (kind == LINE_RUBBISH)
+	else if (kind == GATE_LINE_MALFORMED)
 		take_rubbish(client, bytes);
 }
 
@@ -210,7 +211,7 @@ static void serve(struct client *client, uint32_t events)
 
 static void serve_ready(void *context)
 {
-	struct clients *clients = context;
+	struct gate_clients *clients = context;
 	struct epoll_event ready[READS_PER_TURN];
 	int count = epoll_wait(clients->epoll_fd, ready, READS_PER_TURN, 0);
 
@@ -219,7 +220,7 @@ static void serve_ready(void *context)
 }
 
 /* Without the privilege for this, it is merely slower on a busy node. */
-static void hurry(struct clients *clients)
+static void hurry(struct gate_clients *clients)
 {
 	if (clients->hurried_thread)
 		return;
@@ -230,7 +231,7 @@ static void hurry(struct clients *clients)
 
 static void admit(struct client *client)
 {
-	struct clients *clients = client->clients;
+	struct gate_clients *clients = client->clients;
 	struct epoll_event event = { .events = EPOLLIN, .data.ptr = client };
 
 	if (epoll_ctl(clients->epoll_fd, EPOLL_CTL_ADD, client->fd, &event)) {
@@ -240,7 +241,7 @@ static void admit(struct client *client)
 	hurry(clients);
 	client->phase = PHASE_OPEN;
 	client->events = event.events;
-	requests_join(clients->requests, &client->reporter);
+	requests_add_owner(clients->requests, &client->owner);
 }
 
 static void refuse_offline(struct client *client, const char *rule)
@@ -250,13 +251,13 @@ static void refuse_offline(struct client *client, const char *rule)
 	text_format(reason, sizeof(reason),
 		    "offline processes (%s) may not connect; mark it --online if it is the service",
 		    rule);
-	turn_away(client->clients, client->fd, client->pid, COMPLAINT_OFFLINE, reason);
+	turn_away(client->clients, client->fd, client->pid, WARN_OFFLINE, reason);
 	drop(client);
 }
 
 static void hear_of_peer(void *context, pid_t pid, enum peer_standing standing, const char *rule)
 {
-	struct clients *clients = context;
+	struct gate_clients *clients = context;
 
 	for (struct client *client = LIST_FIRST(&clients->all), *next; client; client = next) {
 		next = LIST_NEXT(client, link);
@@ -271,7 +272,7 @@ static void hear_of_peer(void *context, pid_t pid, enum peer_standing standing, 
 	}
 }
 
-static void add(struct clients *clients, int fd, pid_t pid)
+static void add(struct gate_clients *clients, int fd, pid_t pid)
 {
 	struct client *client = memory_alloc(1, sizeof(*client));
 
@@ -281,12 +282,12 @@ static void add(struct clients *clients, int fd, pid_t pid)
 	LIST_INSERT_HEAD(&clients->all, client, link);
 	clients->counts->connected++;
 	if (pid)
-		peers_ask(clients->peers, pid);
+		peer_check_ask(clients->peers, pid);
 	else
 		admit(client);
 }
 
-static void greet(struct clients *clients, int fd)
+static void greet(struct gate_clients *clients, int fd)
 {
 	struct ucred peer = { 0 };
 	socklen_t size = sizeof(peer);
@@ -300,11 +301,11 @@ static void greet(struct clients *clients, int fd)
 	text_format(reason, sizeof(reason),
 		    "the limit of %zu connections is reached; share one among many requests",
 		    clients->most);
-	turn_away(clients, fd, peer.pid, COMPLAINT_CONNECTIONS, reason);
+	turn_away(clients, fd, peer.pid, WARN_CONNECTIONS, reason);
 	close(fd);
 }
 
-bool clients_accept(struct clients *clients, int listener_fd)
+bool clients_accept(struct gate_clients *clients, int listener_fd)
 {
 	for (int i = 0; i < ACCEPTS_PER_TURN; i++) {
 		int fd = accept4(listener_fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
@@ -316,9 +317,9 @@ bool clients_accept(struct clients *clients, int listener_fd)
 	return true;
 }
 
-void clients_review(struct clients *clients)
+void clients_review(struct gate_clients *clients)
 {
-	peers_review(clients->peers);
+	peer_check_review(clients->peers);
 }
 
 /* Returns how many connections there are descriptors for. */
@@ -336,29 +337,30 @@ static size_t make_room(void)
 	return MIN(LIMIT_GATE_CONNECTIONS, limit.rlim_cur / 2);
 }
 
-struct clients *clients_new(const struct gate_parts *parts, struct requests *requests,
-			    struct client_counts *counts)
+struct gate_clients *clients_new(const struct gate_parts *parts, struct requests *requests,
+				 struct client_counts *counts)
 {
 	size_t most = make_room();
 	int epoll_fd = epoll_create1(EPOLL_CLOEXEC);
 
 	if (epoll_fd < 0)
 		return NULL;
-	struct clients *clients = memory_alloc(1, sizeof(*clients));
+	struct gate_clients *clients = memory_alloc(1, sizeof(*clients));
 
-	*clients = (struct clients){ parts, requests, counts, .epoll_fd = epoll_fd, .most = most };
-	clients->peers = peers_new(parts, hear_of_peer, clients);
+	*clients = (struct gate_clients){ parts, requests, counts, .epoll_fd = epoll_fd,
+					  .most = most };
+	clients->peers = peer_check_new(parts, hear_of_peer, clients);
 	loop_watch(parts->loop, epoll_fd, POLLIN, serve_ready, clients);
 	return clients;
 }
 
-void clients_free(struct clients *clients)
+void clients_free(struct gate_clients *clients)
 {
 	for (struct client *client = LIST_FIRST(&clients->all), *next; client; client = next) {
 		next = LIST_NEXT(client, link);
 		drop(client);
 	}
-	peers_free(clients->peers);
+	peer_check_free(clients->peers);
 	/* At the exit, that thread has already ended. */
 	if (clients->hurried_thread == (id_t)syscall(SYS_gettid))
 		setpriority(PRIO_PROCESS, clients->hurried_thread, clients->usual_niceness);

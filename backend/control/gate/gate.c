@@ -23,9 +23,9 @@ struct gate {
 	struct gate_parts parts;
 	struct governor_watcher watcher;
 	struct loop_timer upkeep;
-	struct listener listener;
+	struct gate_socket listener;
 	struct requests *requests;
-	struct clients *clients; /* NULL while the gate is shut */
+	struct gate_clients *clients; /* NULL while the gate is shut */
 	struct client_counts counts;
 	bool is_standing; /* open whether the governor is on or not */
 	pid_t neighbour;  /* a governor that was there first, and has another socket */
@@ -56,7 +56,7 @@ static void stop_listening(struct gate *gate)
 {
 	if (gate->listener.fd >= 0)
 		loop_unwatch(gate->parts.loop, gate->listener.fd);
-	listener_close(&gate->listener);
+	gate_socket_close(&gate->listener);
 }
 
 static bool start_listening(struct gate *gate, struct error *error)
@@ -67,7 +67,7 @@ static bool start_listening(struct gate *gate, struct error *error)
 		return error_set(error, STATUS_FAILED,
 				 "cannot open the gate: %s; raise the limit on open files",
 				 strerror(errno));
-	if (!listener_open(&gate->listener, error))
+	if (!gate_socket_open(&gate->listener, error))
 		return false;
 	events_add(gate->parts.context->events, EVENT_INFO, SOURCE_NAME, 0,
 		   "the gate listens on %s", gate->listener.address.sun_path);
@@ -91,7 +91,7 @@ static bool give_way(struct gate *gate)
 
 	if (!context->is_live || context->mode != MONITOR_CONSOLE)
 		return false;
-	struct seat_owner owner = seat_find_owner();
+	struct governor_owner owner = governor_lock_find_owner();
 
 	if (!owner.pid || owner.pid == getpid() || owner.pid == gate->neighbour)
 		return false;
@@ -111,7 +111,7 @@ static void keep_up(void *context)
 
 	if (give_way(gate))
 		return;
-	if (gate->listener.fd >= 0 && !listener_is_reachable(&gate->listener))
+	if (gate->listener.fd >= 0 && !gate_socket_is_reachable(&gate->listener))
 		stop_listening(gate);
 	if (gate->listener.fd >= 0 || start_listening(gate, &trouble))
 		loop_watch(loop, gate->listener.fd, POLLIN, accept_clients, gate);
@@ -154,13 +154,13 @@ static char *describe(const struct gate *gate, char *text, size_t size)
 	text_format(text, size, "%zu client%s, %zu in flight", connected, text_plural(connected),
 		    in_flight);
 	append_count(text, size, requests->lapsed, "request", "lapsed");
-	append_count(text, size, gate->counts.rubbish_lines, "line", "not understood");
+	append_count(text, size, gate->counts.malformed_lines, "line", "not understood");
 	append_count(text, size, gate->counts.ignored_lines, "line", "ignored");
 	append_count(text, size, gate->counts.refused, "connection", "refused");
 	return text;
 }
 
-static void fill(struct source *source, struct snapshot *draft, const struct round *round)
+static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
 {
 	struct gate *gate = CONTAINER_OF(source, struct gate, source);
 	char text[256];
@@ -220,7 +220,7 @@ static bool open_standing(struct gate *gate, struct error *error)
 		return false;
 	}
 	if (context->is_live && context->settings->gate_socket)
-		gate->neighbour = seat_find_owner().pid;
+		gate->neighbour = governor_lock_find_owner().pid;
 	gate->is_standing = true;
 	keep_up(gate);
 	return true;
@@ -231,7 +231,7 @@ static bool prepare(struct gate *gate, struct error *error)
 	const struct gate_parts *parts = &gate->parts;
 	const struct settings *settings = parts->context->settings;
 
-	if (!listener_init(&gate->listener, settings->gate_socket, settings->gate_group, error))
+	if (!gate_socket_init(&gate->listener, settings->gate_socket, settings->gate_group, error))
 		return false;
 	gate->requests = requests_new(parts->loop, parts->governor, parts->latency, SOURCE_NAME);
 	if ((parts->context->mode == MONITOR_SERVE || settings->gate_group ||

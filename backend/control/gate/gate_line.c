@@ -2,7 +2,7 @@
 
 #define MAX_WORDS 3
 
-struct word {
+struct line_word {
 	const char *start;
 	size_t length;
 };
@@ -15,7 +15,7 @@ static const char *const verbs[] = {
 };
 
 /* In either letter case, whatever the locale. */
-static bool is_word(struct word word, const char *text)
+static bool is_word(struct line_word word, const char *text)
 {
 	for (size_t i = 0; i < word.length; i++)
 		if ((word.start[i] | ('a' - 'A')) != text[i])
@@ -24,7 +24,7 @@ static bool is_word(struct word word, const char *text)
 }
 
 /* Returns the number of words, or -1 for too many or for a byte that is not printable ASCII. */
-static int split(const char *bytes, size_t length, struct word words[MAX_WORDS])
+static int split(const char *bytes, size_t length, struct line_word words[MAX_WORDS])
 {
 	bool in_word = false;
 	int count = 0;
@@ -37,27 +37,27 @@ static int split(const char *bytes, size_t length, struct word words[MAX_WORDS])
 		if (*at < '!' || *at > '~' || (!in_word && count == MAX_WORDS))
 			return -1;
 		if (!in_word)
-			words[count++] = (struct word){ at, 0 };
+			words[count++] = (struct line_word){ at, 0 };
 		words[count - 1].length++;
 		in_word = true;
 	}
 	return count;
 }
 
-enum line_kind line_parse(const char *bytes, size_t length, struct gate_line *line)
+enum gate_line_kind gate_line_parse(const char *bytes, size_t length, struct gate_line *line)
 {
-	struct word words[MAX_WORDS];
+	struct line_word words[MAX_WORDS];
 	int count = split(bytes, length, words);
 	enum request_step step = REQUEST_BEGIN;
 
 	if (count < 2)
-		return count ? LINE_RUBBISH : LINE_BLANK;
+		return count ? GATE_LINE_MALFORMED : GATE_LINE_BLANK;
 	while (step <= REQUEST_END && !is_word(words[0], verbs[step]))
 		step++;
 	bool waits = count == MAX_WORDS;
 
 	if (step > REQUEST_END || (waits && (step != REQUEST_BEGIN || !is_word(words[2], "wait"))))
-		return LINE_RUBBISH;
+		return GATE_LINE_MALFORMED;
 	*line = (struct gate_line){ step, words[1].start, words[1].length, waits };
-	return LINE_STEP;
+	return GATE_LINE_STEP;
 }

@@ -13,13 +13,13 @@ struct gate_line {
 	bool waits;
 };
 
-enum line_kind {
-	LINE_STEP,
-	LINE_BLANK,
-	LINE_RUBBISH
+enum gate_line_kind {
+	GATE_LINE_STEP,
+	GATE_LINE_BLANK,
+	GATE_LINE_MALFORMED
 };
 
-/* Takes any bytes, without the line's end. @line counts only for LINE_STEP. */
-enum line_kind line_parse(const char *bytes, size_t length, struct gate_line *line);
+/* Takes any bytes, without the line's end. @line counts only for GATE_LINE_STEP. */
+enum gate_line_kind gate_line_parse(const char *bytes, size_t length, struct gate_line *line);
 
 #endif

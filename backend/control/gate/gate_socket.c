@@ -36,11 +36,11 @@ static bool find_group(const char *text, gid_t *group, struct error *error)
 	return true;
 }
 
-bool listener_init(struct listener *listener, const char *path, const char *group,
-		   struct error *error)
+bool gate_socket_init(struct gate_socket *listener, const char *path, const char *group,
+		      struct error *error)
 {
-	*listener = (struct listener){ { .sun_family = AF_UNIX }, OUR_GROUP, -1, -1 };
-	path = path ? path : LISTENER_DEFAULT_PATH;
+	*listener = (struct gate_socket){ { .sun_family = AF_UNIX }, OUR_GROUP, -1, -1 };
+	path = path ? path : GATE_SOCKET_DEFAULT_PATH;
 	if (strlen(path) >= sizeof(listener->address.sun_path))
 		return error_set(error, STATUS_USAGE,
 				 "--gate-socket: a socket's path has at most %zu bytes; choose a "
@@ -58,7 +58,7 @@ static bool set_mode(int path_fd, mode_t mode)
 	return chmod(text_format(path, sizeof(path), "/proc/self/fd/%d", path_fd), mode) == 0;
 }
 
-static bool make_folder(const struct listener *listener)
+static bool make_folder(const struct gate_socket *listener)
 {
 	struct sockaddr_un copy = listener->address;
 	const char *folder = dirname(copy.sun_path);
@@ -84,7 +84,7 @@ static bool is_dead(const struct sockaddr_un *address)
 	return refused;
 }
 
-static bool clear_path(const struct listener *listener, struct error *error)
+static bool clear_path(const struct gate_socket *listener, struct error *error)
 {
 	const char *path = listener->address.sun_path;
 	struct stat file;
@@ -105,7 +105,7 @@ static bool clear_path(const struct listener *listener, struct error *error)
 }
 
 /* Nobody can connect before listen(), so the mode and the group are set in time. */
-static bool bind_file(struct listener *listener)
+static bool bind_file(struct gate_socket *listener)
 {
 	struct stat file;
 
@@ -123,15 +123,15 @@ static bool bind_file(struct listener *listener)
 	return false;
 }
 
-static bool fail(struct listener *listener, const char *fix, struct error *error)
+static bool fail(struct gate_socket *listener, const char *fix, struct error *error)
 {
 	error_set(error, STATUS_FAILED, "cannot open the gate at %s: %s; %s",
 		  listener->address.sun_path, strerror(errno), fix);
-	listener_close(listener);
+	gate_socket_close(listener);
 	return false;
 }
 
-bool listener_open(struct listener *listener, struct error *error)
+bool gate_socket_open(struct gate_socket *listener, struct error *error)
 {
 	const char *fix = "give a --gate-socket in a folder that you can write to";
 
@@ -150,7 +150,7 @@ bool listener_open(struct listener *listener, struct error *error)
 	return true;
 }
 
-bool listener_is_reachable(const struct listener *listener)
+bool gate_socket_is_reachable(const struct gate_socket *listener)
 {
 	struct stat ours, there;
 
@@ -159,9 +159,9 @@ bool listener_is_reachable(const struct listener *listener)
 	       ours.st_ino == there.st_ino;
 }
 
-void listener_close(struct listener *listener)
+void gate_socket_close(struct gate_socket *listener)
 {
-	if (listener->file_fd >= 0 && listener_is_reachable(listener))
+	if (listener->file_fd >= 0 && gate_socket_is_reachable(listener))
 		unlink(listener->address.sun_path);
 	files_close(&listener->file_fd);
 	files_close(&listener->fd);

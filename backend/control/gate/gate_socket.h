@@ -7,9 +7,9 @@
 
 #include "qos/error.h"
 
-#define LISTENER_DEFAULT_PATH "/run/gputop-qos/gate.sock"
+#define GATE_SOCKET_DEFAULT_PATH "/run/gputop-qos/gate.sock"
 
-struct listener {
+struct gate_socket {
 	struct sockaddr_un address;
 	gid_t group;
 	int fd;	     /* negative while it does not listen */
@@ -17,14 +17,14 @@ struct listener {
 };
 
 /* Touches no file. Either text may be NULL for the default. */
-bool listener_init(struct listener *listener, const char *path, const char *group,
-		   struct error *error);
+bool gate_socket_init(struct gate_socket *listener, const char *path, const char *group,
+		      struct error *error);
 
 /* Replaces a dead socket, and nothing else. STATUS_REFUSED means that a live one is there. */
-bool listener_open(struct listener *listener, struct error *error);
+bool gate_socket_open(struct gate_socket *listener, struct error *error);
 /* Whether the path still leads to it. */
-bool listener_is_reachable(const struct listener *listener);
+bool gate_socket_is_reachable(const struct gate_socket *listener);
 /* Leaves the folder, which containers have mounted. Safe if it does not listen. */
-void listener_close(struct listener *listener);
+void gate_socket_close(struct gate_socket *listener);
 
 #endif

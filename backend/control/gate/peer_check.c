@@ -19,28 +19,28 @@
 
 #define ORIGIN "the gate"
 /* For a command line or a user name. One that comes later counts at the next review. */
-#define PATIENCE_NS (200 * NS_PER_MS)
+#define TIMEOUT_NS (200 * NS_PER_MS)
 
-struct suspect {
+struct gate_peer {
 	struct process_id id; /* without a start time until /proc has shown it */
 	bool is_asked, is_gone, is_new;
 };
 
 /* The worker's. */
-struct inquiry {
+struct peer_lookup {
 	int root_fd, bell_fd;
 	struct source *identity;
-	struct suspect *suspects;
+	struct gate_peer *suspects;
 	size_t count;
 	struct snapshot *findings;
 };
 
-struct peers {
+struct peer_check {
 	const struct gate_parts *parts;
 	peer_handler *handle;
 	void *context;
 	struct worker *worker;
-	struct inquiry *inquiry;
+	struct peer_lookup *inquiry;
 	bool is_inquiring;
 	pid_t *asked;
 	size_t asked_count;
@@ -48,7 +48,7 @@ struct peers {
 	size_t online_count;
 };
 
-static void identify(struct inquiry *inquiry, struct suspect *suspect)
+static void identify(struct peer_lookup *inquiry, struct gate_peer *suspect)
 {
 	struct snapshot *findings = inquiry->findings;
 	struct procfs_stat stat;
@@ -67,8 +67,9 @@ static void identify(struct inquiry *inquiry, struct suspect *suspect)
 
 static void inquire(void *state)
 {
-	struct inquiry *inquiry = state;
-	struct round round = { .now_ns = clock_now_ns(&system_clock), .patience_ns = PATIENCE_NS };
+	struct peer_lookup *inquiry = state;
+	struct sample_request round = { .now_ns = clock_now_ns(&system_clock),
+					.timeout_ns = TIMEOUT_NS };
 
 	snapshot_release(inquiry->findings);
 	inquiry->findings = draft_new();
@@ -76,12 +77,12 @@ static void inquire(void *state)
 		identify(inquiry, suspect);
 	inquiry->identity->fill(inquiry->identity, inquiry->findings, &round);
 	draft_sort_processes(inquiry->findings);
-	thread_bell_ring(inquiry->bell_fd);
+	thread_wakeup_signal(inquiry->bell_fd);
 }
 
 static void release_inquiry(void *state)
 {
-	struct inquiry *inquiry = state;
+	struct peer_lookup *inquiry = state;
 
 	inquiry->identity->close(inquiry->identity);
 	snapshot_release(inquiry->findings);
@@ -91,7 +92,7 @@ static void release_inquiry(void *state)
 	free(inquiry);
 }
 
-static struct suspect *suspect_of(struct inquiry *inquiry, pid_t pid)
+static struct gate_peer *suspect_of(struct peer_lookup *inquiry, pid_t pid)
 {
 	for_each(suspect, inquiry->suspects, inquiry->count)
 		if (suspect->id.pid == pid)
@@ -99,9 +100,9 @@ static struct suspect *suspect_of(struct inquiry *inquiry, pid_t pid)
 	return ARRAY_PUSH(inquiry->suspects, inquiry->count);
 }
 
-void peers_review(struct peers *peers)
+void peer_check_review(struct peer_check *peers)
 {
-	struct inquiry *inquiry = peers->inquiry;
+	struct peer_lookup *inquiry = peers->inquiry;
 
 	if (peers->is_inquiring || (!peers->online_count && !peers->asked_count))
 		return;
@@ -109,7 +110,7 @@ void peers_review(struct peers *peers)
 	for_each(id, peers->online, peers->online_count)
 		ARRAY_PUSH(inquiry->suspects, inquiry->count)->id = *id;
 	for_each(pid, peers->asked, peers->asked_count) {
-		struct suspect *suspect = suspect_of(inquiry, *pid);
+		struct gate_peer *suspect = suspect_of(inquiry, *pid);
 
 		suspect->id.pid = *pid;
 		suspect->is_asked = true;
@@ -119,17 +120,17 @@ void peers_review(struct peers *peers)
 	worker_begin(peers->worker);
 }
 
-void peers_ask(struct peers *peers, pid_t pid)
+void peer_check_ask(struct peer_check *peers, pid_t pid)
 {
 	*ARRAY_PUSH(peers->asked, peers->asked_count) = pid;
-	peers_review(peers);
+	peer_check_review(peers);
 }
 
 /* Returns whether it is online. One that /proc hides cannot be shown to be offline. */
-static bool judge(struct peers *peers, const struct suspect *suspect)
+static bool judge(struct peer_check *peers, const struct gate_peer *suspect)
 {
 	const struct process *process = snapshot_process(peers->inquiry->findings, suspect->id.pid);
-	struct verdict verdict = { .role = ROLE_NONE };
+	struct role_decision verdict = { .role = ROLE_NONE };
 
 	if (process)
 		verdict = control_judge(peers->parts->control, process);
@@ -143,13 +144,13 @@ static bool judge(struct peers *peers, const struct suspect *suspect)
 
 static void conclude(void *context)
 {
-	struct peers *peers = context;
-	struct inquiry *inquiry = peers->inquiry;
+	struct peer_check *peers = context;
+	struct peer_lookup *inquiry = peers->inquiry;
 
 	/* The bell rings a moment before the worker is idle, and stays rung until then. */
 	if (!peers->is_inquiring || !worker_wait(peers->worker, NS_PER_MS))
 		return;
-	thread_bell_clear(inquiry->bell_fd);
+	thread_wakeup_clear(inquiry->bell_fd);
 	size_t count_before = peers->online_count;
 	bool has_news = false;
 
@@ -167,32 +168,33 @@ static void conclude(void *context)
 	}
 	peers->is_inquiring = false;
 	if (peers->asked_count)
-		peers_review(peers);
+		peer_check_review(peers);
 }
 
 /* Peers are real processes, in the demo too, and the kernel names them in our pid namespace. */
-static struct inquiry *open_inquiry(void)
+static struct peer_lookup *open_inquiry(void)
 {
-	struct inquiry *inquiry = memory_alloc(1, sizeof(*inquiry));
+	struct peer_lookup *inquiry = memory_alloc(1, sizeof(*inquiry));
 
 	inquiry->root_fd = open("/", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	inquiry->bell_fd = thread_bell_open();
+	inquiry->bell_fd = thread_wakeup_open();
 	inquiry->identity =
 		identity_source_open(&(struct source_context){ .root_fd = inquiry->root_fd });
 	return inquiry;
 }
 
-struct peers *peers_new(const struct gate_parts *parts, peer_handler *handle, void *context)
+struct peer_check *peer_check_new(const struct gate_parts *parts, peer_handler *handle,
+				  void *context)
 {
-	struct peers *peers = memory_alloc(1, sizeof(*peers));
+	struct peer_check *peers = memory_alloc(1, sizeof(*peers));
 
-	*peers = (struct peers){ parts, handle, context, .inquiry = open_inquiry() };
+	*peers = (struct peer_check){ parts, handle, context, .inquiry = open_inquiry() };
 	peers->worker = worker_new("gate-peers", inquire, release_inquiry, peers->inquiry);
 	loop_watch(parts->loop, peers->inquiry->bell_fd, POLLIN, conclude, peers);
 	return peers;
 }
 
-void peers_free(struct peers *peers)
+void peer_check_free(struct peer_check *peers)
 {
 	loop_unwatch(peers->parts->loop, peers->inquiry->bell_fd);
 	worker_abandon(peers->worker);

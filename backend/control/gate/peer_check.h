@@ -17,13 +17,14 @@ enum peer_standing {
 typedef void peer_handler(void *context, pid_t pid, enum peer_standing standing, const char *rule);
 
 /* All on the loop's thread, where @handle is called too. */
-struct peers *peers_new(const struct gate_parts *parts, peer_handler *handle, void *context);
+struct peer_check *peer_check_new(const struct gate_parts *parts, peer_handler *handle,
+				  void *context);
 /* Withdraws their roles. */
-void peers_free(struct peers *peers);
+void peer_check_free(struct peer_check *peers);
 
 /* The handler hears of @pid soon. */
-void peers_ask(struct peers *peers, pid_t pid);
+void peer_check_ask(struct peer_check *peers, pid_t pid);
 /* The handler hears of those that have become offline. */
-void peers_review(struct peers *peers);
+void peer_check_review(struct peer_check *peers);
 
 #endif

@@ -14,10 +14,10 @@
 #define MAX_UNSENT_BYTES (64 * KIB)
 #define REPLY_SIZE (LIMIT_GATE_LINE_BYTES + 1)
 
-struct question {
+struct pending_reply {
 	struct governor_waiter waiter;
 	struct replies *replies;
-	STAILQ_ENTRY(question) next;
+	STAILQ_ENTRY(pending_reply) next;
 	bool is_answered;
 	char *refusal;
 };
@@ -35,7 +35,7 @@ static size_t compose(const char *refusal, char reply[REPLY_SIZE])
 	return length + 1;
 }
 
-void replies_send_farewell(int fd, const char *reason)
+void replies_send_rejection(int fd, const char *reason)
 {
 	char reply[REPLY_SIZE];
 
@@ -69,23 +69,23 @@ static void add_unsent(struct replies *replies, const char *refusal)
 
 static void drop_first(struct replies *replies)
 {
-	struct question *question = STAILQ_FIRST(&replies->questions);
+	struct pending_reply *pending_reply = STAILQ_FIRST(&replies->pending);
 
-	STAILQ_REMOVE_HEAD(&replies->questions, next);
-	replies->question_count--;
-	free(question->refusal);
-	free(question);
+	STAILQ_REMOVE_HEAD(&replies->pending, next);
+	replies->pending_count--;
+	free(pending_reply->refusal);
+	free(pending_reply);
 }
 
 static void answer(void *context, const char *refusal)
 {
-	struct question *question = context;
-	struct replies *replies = question->replies;
+	struct pending_reply *pending_reply = context;
+	struct replies *replies = pending_reply->replies;
 
-	question->is_answered = true;
-	question->refusal = refusal ? memory_copy_text(refusal) : NULL;
-	while ((question = STAILQ_FIRST(&replies->questions)) && question->is_answered) {
-		add_unsent(replies, question->refusal);
+	pending_reply->is_answered = true;
+	pending_reply->refusal = refusal ? memory_copy_text(refusal) : NULL;
+	while ((pending_reply = STAILQ_FIRST(&replies->pending)) && pending_reply->is_answered) {
+		add_unsent(replies, pending_reply->refusal);
 		drop_first(replies);
 	}
 	replies_flush(replies);
@@ -93,48 +93,49 @@ static void answer(void *context, const char *refusal)
 }
 
 /* NULL if too many are open. */
-static struct question *add_question(struct replies *replies)
+static struct pending_reply *add_question(struct replies *replies)
 {
-	if (replies->question_count == MAX_QUESTIONS) {
+	if (replies->pending_count == MAX_QUESTIONS) {
 		replies->has_overflowed = true;
 		replies->changed(replies);
 		return NULL;
 	}
-	struct question *question = memory_alloc(1, sizeof(*question));
+	struct pending_reply *pending_reply = memory_alloc(1, sizeof(*pending_reply));
 
-	question->waiter = (struct governor_waiter){ .done = answer, .context = question };
-	question->replies = replies;
-	STAILQ_INSERT_TAIL(&replies->questions, question, next);
-	replies->question_count++;
-	return question;
+	pending_reply->waiter =
+		(struct governor_waiter){ .done = answer, .context = pending_reply };
+	pending_reply->replies = replies;
+	STAILQ_INSERT_TAIL(&replies->pending, pending_reply, next);
+	replies->pending_count++;
+	return pending_reply;
 }
 
 void replies_await(struct replies *replies, struct governor *governor)
 {
-	struct question *question = add_question(replies);
+	struct pending_reply *pending_reply = add_question(replies);
 
-	if (question)
-		governor_wait(governor, &question->waiter);
+	if (pending_reply)
+		governor_wait(governor, &pending_reply->waiter);
 }
 
 void replies_refuse(struct replies *replies, const char *reason)
 {
-	struct question *question = add_question(replies);
+	struct pending_reply *pending_reply = add_question(replies);
 
-	if (question)
-		answer(question, reason);
+	if (pending_reply)
+		answer(pending_reply, reason);
 }
 
 void replies_init(struct replies *replies, int fd, void (*changed)(struct replies *replies))
 {
 	*replies = (struct replies){ .fd = fd, .changed = changed };
-	STAILQ_INIT(&replies->questions);
+	STAILQ_INIT(&replies->pending);
 }
 
 void replies_release(struct replies *replies)
 {
-	while (!STAILQ_EMPTY(&replies->questions)) {
-		governor_cancel_wait(&STAILQ_FIRST(&replies->questions)->waiter);
+	while (!STAILQ_EMPTY(&replies->pending)) {
+		governor_cancel_wait(&STAILQ_FIRST(&replies->pending)->waiter);
 		drop_first(replies);
 	}
 	free(replies->unsent);

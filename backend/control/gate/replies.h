@@ -12,8 +12,8 @@ struct replies {
 	int fd;
 	/* After an answer. It can come from inside the governor, so it must free nothing. */
 	void (*changed)(struct replies *replies);
-	STAILQ_HEAD(, question) questions;
-	size_t question_count;
+	STAILQ_HEAD(, pending_reply) pending;
+	size_t pending_count;
 	char *unsent;
 	size_t unsent_bytes;
 	bool has_overflowed; /* the client asks without reading */
@@ -30,6 +30,6 @@ void replies_refuse(struct replies *replies, const char *reason);
 void replies_flush(struct replies *replies);
 
 /* "no REASON", out of turn, to a connection that is about to be closed. */
-void replies_send_farewell(int fd, const char *reason);
+void replies_send_rejection(int fd, const char *reason);
 
 #endif

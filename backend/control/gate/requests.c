@@ -12,9 +12,9 @@
 #define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 
 struct request {
-	LIST_ENTRY(request) in_bucket, in_reporter;
+	LIST_ENTRY(request) in_bucket, in_owner;
 	TAILQ_ENTRY(request) by_age;
-	const struct reporter *reporter;
+	const struct request_owner *owner;
 	struct request_progress progress; /* the governor's */
 	int64_t begin_ns, first_token_ns, last_token_ns, heard_ns;
 	int64_t tokens;
@@ -29,7 +29,7 @@ struct requests {
 	struct governor *governor;
 	struct latency *latency;
 	const char *source;
-	size_t reporters;
+	size_t owner_count;
 	struct request_counts counts;
 	struct loop_timer lease_timer;
 	TAILQ_HEAD(, request) by_age; /* the longest silent first */
@@ -37,22 +37,22 @@ struct requests {
 };
 
 /* Seeded with the reporter's address, so that a client cannot prepare IDs that collide. */
-static struct bucket *bucket_of(struct requests *requests, const struct reporter *reporter,
+static struct bucket *bucket_of(struct requests *requests, const struct request_owner *owner,
 				const struct gate_line *line)
 {
-	uint64_t hash = (uintptr_t)reporter * HASH_MULTIPLIER;
+	uint64_t hash = (uintptr_t)owner * HASH_MULTIPLIER;
 
 	for (size_t i = 0; i < line->id_length; i++)
 		hash = (hash ^ (hash >> 32) ^ (unsigned char)line->id[i]) * HASH_MULTIPLIER;
 	return &requests->buckets[hash >> (64 - BUCKET_BITS)];
 }
 
-static struct request *find(const struct bucket *bucket, const struct reporter *reporter,
+static struct request *find(const struct bucket *bucket, const struct request_owner *owner,
 			    const struct gate_line *line)
 {
 	struct request *request = LIST_FIRST(bucket);
 
-	while (request && (request->reporter != reporter || request->id_length != line->id_length ||
+	while (request && (request->owner != owner || request->id_length != line->id_length ||
 			   memcmp(request->id, line->id, line->id_length) != 0))
 		request = LIST_NEXT(request, in_bucket);
 	return request;
@@ -61,8 +61,8 @@ static struct request *find(const struct bucket *bucket, const struct reporter *
 static void tell(struct requests *requests, struct request *request, enum request_step step)
 {
 	if (requests->governor)
-		governor_request(requests->governor, &request->progress, step,
-				 loop_now_ns(requests->loop));
+		governor_report_request(requests->governor, &request->progress, step,
+					loop_now_ns(requests->loop));
 }
 
 static void observe(struct requests *requests, enum metric metric, int64_t end_ns, int64_t took_ns)
@@ -80,7 +80,7 @@ static void set_in_flight(struct requests *requests, size_t count)
 static void forget(struct requests *requests, struct request *request, enum request_step step)
 {
 	LIST_REMOVE(request, in_bucket);
-	LIST_REMOVE(request, in_reporter);
+	LIST_REMOVE(request, in_owner);
 	TAILQ_REMOVE(&requests->by_age, request, by_age);
 	tell(requests, request, step);
 	set_in_flight(requests, requests->counts.in_flight - 1);
@@ -106,17 +106,17 @@ static void end_leases(void *context)
 			 oldest->heard_ns + REQUESTS_LEASE_NS);
 }
 
-static void begin(struct requests *requests, struct reporter *reporter, struct bucket *bucket,
+static void begin(struct requests *requests, struct request_owner *owner, struct bucket *bucket,
 		  const struct gate_line *line, int64_t at_ns)
 {
 	struct request *request = memory_alloc(1, sizeof(*request) + line->id_length);
 
-	request->reporter = reporter;
+	request->owner = owner;
 	request->begin_ns = request->heard_ns = at_ns;
 	request->id_length = line->id_length;
 	memcpy(request->id, line->id, line->id_length);
 	LIST_INSERT_HEAD(bucket, request, in_bucket);
-	LIST_INSERT_HEAD(&reporter->requests, request, in_reporter);
+	LIST_INSERT_HEAD(&owner->requests, request, in_owner);
 	TAILQ_INSERT_TAIL(&requests->by_age, request, by_age);
 	tell(requests, request, REQUEST_BEGIN);
 	set_in_flight(requests, requests->counts.in_flight + 1);
@@ -152,18 +152,18 @@ static void end(struct requests *requests, struct request *request, int64_t at_n
 	forget(requests, request, REQUEST_END);
 }
 
-enum step_outcome requests_step(struct requests *requests, struct reporter *reporter,
+enum step_outcome requests_step(struct requests *requests, struct request_owner *owner,
 				const struct gate_line *line, int64_t at_ns)
 {
-	struct bucket *bucket = bucket_of(requests, reporter, line);
-	struct request *request = find(bucket, reporter, line);
+	struct bucket *bucket = bucket_of(requests, owner, line);
+	struct request *request = find(bucket, owner, line);
 
 	if (!request && line->step != REQUEST_BEGIN)
 		return STEP_UNKNOWN_ID;
 	if (!request && requests->counts.in_flight == LIMIT_GATE_REQUESTS)
 		return STEP_OVER_LIMIT;
 	if (!request) {
-		begin(requests, reporter, bucket, line, at_ns);
+		begin(requests, owner, bucket, line, at_ns);
 	} else if (line->step == REQUEST_END) {
 		end(requests, request, at_ns);
 	} else {
@@ -171,23 +171,23 @@ enum step_outcome requests_step(struct requests *requests, struct reporter *repo
 		if (line->step != REQUEST_BEGIN)
 			add_token(requests, request, at_ns);
 	}
-	return STEP_TAKEN;
+	return STEP_ACCEPTED;
 }
 
-void requests_join(struct requests *requests, struct reporter *reporter)
+void requests_add_owner(struct requests *requests, struct request_owner *owner)
 {
-	LIST_INIT(&reporter->requests);
-	if (!requests->reporters++ && requests->governor)
+	LIST_INIT(&owner->requests);
+	if (!requests->owner_count++ && requests->governor)
 		governor_gate_connected(requests->governor, true);
 }
 
-void requests_leave(struct requests *requests, struct reporter *reporter)
+void requests_remove_owner(struct requests *requests, struct request_owner *owner)
 {
-	for (struct request *each = LIST_FIRST(&reporter->requests), *next; each; each = next) {
-		next = LIST_NEXT(each, in_reporter);
+	for (struct request *each = LIST_FIRST(&owner->requests), *next; each; each = next) {
+		next = LIST_NEXT(each, in_owner);
 		forget(requests, each, REQUEST_LAPSED);
 	}
-	if (!--requests->reporters && requests->governor)
+	if (!--requests->owner_count && requests->governor)
 		governor_gate_connected(requests->governor, false);
 }
 

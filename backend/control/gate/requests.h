@@ -13,7 +13,7 @@ struct governor;
 struct latency;
 
 /* Whoever reports requests, under IDs of its own. */
-struct reporter {
+struct request_owner {
 	LIST_HEAD(, request) requests;
 };
 
@@ -24,7 +24,7 @@ struct request_counts {
 };
 
 enum step_outcome {
-	STEP_TAKEN,
+	STEP_ACCEPTED,
 	STEP_UNKNOWN_ID,
 	STEP_OVER_LIMIT
 };
@@ -36,12 +36,12 @@ struct requests *requests_new(struct loop *loop, struct governor *governor, stru
 void requests_free(struct requests *requests);
 const struct request_counts *requests_counts(const struct requests *requests);
 
-void requests_join(struct requests *requests, struct reporter *reporter);
+void requests_add_owner(struct requests *requests, struct request_owner *owner);
 /* Its requests end with it, and leave no latency. */
-void requests_leave(struct requests *requests, struct reporter *reporter);
+void requests_remove_owner(struct requests *requests, struct request_owner *owner);
 
 /* The step happened at @at_ns. Beginning a request that is in flight only renews its lease. */
-enum step_outcome requests_step(struct requests *requests, struct reporter *reporter,
+enum step_outcome requests_step(struct requests *requests, struct request_owner *owner,
 				const struct gate_line *line, int64_t at_ns);
 
 #endif

@@ -11,14 +11,14 @@
 #define TICK_NS (100 * NS_PER_MS)
 #define ASSUMED_TOGGLE_NS NS_PER_MS
 /* Without snapshots it would not see a job turn online. */
-#define SNAPSHOT_PATIENCE_NS (30 * NS_PER_S)
+#define SNAPSHOT_TIMEOUT_NS (30 * NS_PER_S)
 
 static void carry_out(struct governor *governor)
 {
-	for_each_ward(ward, governor) ward_obey(ward);
-	wards_record_spans(governor);
+	for_each_job(job, governor) offline_job_apply_decision(job);
+	job_list_record_hold_state(governor);
 	if (governor->settings->dry_run)
-		report_rehearsal(governor);
+		status_log_dry_run(governor);
 }
 
 static void set_scrape_interval(struct governor *governor)
@@ -32,8 +32,8 @@ static void set_scrape_interval(struct governor *governor)
 
 void governor_feed(struct governor *governor, const struct policy_event *event, int64_t now_ns)
 {
-	struct decision before = governor->policy.decision;
-	struct decision decision = policy_step(&governor->policy, event, now_ns);
+	struct policy_decision before = governor->policy.decision;
+	struct policy_decision decision = policy_step(&governor->policy, event, now_ns);
 
 	if (!governor->is_on)
 		return;
@@ -59,21 +59,21 @@ static void tick(void *context)
 	struct governor *governor = context;
 	int64_t now_ns = governor_now_ns(governor), span_ns = now_ns - governor->ticked_ns;
 	bool is_informed = now_ns - governor->snapshot_seen_ns <
-			   SNAPSHOT_PATIENCE_NS + governor->settings->refresh_ns;
+			   SNAPSHOT_TIMEOUT_NS + governor->settings->refresh_ns;
 
 	decide(governor);
-	for_each_ward(ward, governor)
+	for_each_job(job, governor)
 	{
-		ward_tend(ward, is_informed);
-		meter_fade(&ward->meter, span_ns);
+		offline_job_tick(job, is_informed);
+		held_time_decay(&job->meter, span_ns);
 	}
-	if (wards_end_pauses(governor) && is_informed)
-		wards_review(governor);
+	if (job_list_end_pauses(governor) && is_informed)
+		job_list_update(governor);
 	if (governor->has_online)
 		governor->online_seen_ns = now_ns;
-	tally_fade(governor, span_ns);
-	tally_summarize(governor, false);
-	report_publish(governor);
+	toggle_stats_decay(governor, span_ns);
+	toggle_stats_log_summary(governor, false);
+	status_publish(governor);
 	governor->ticked_ns = now_ns;
 	loop_arm(governor->control->loop, &governor->tick_timer, now_ns + TICK_NS);
 }
@@ -100,15 +100,15 @@ static bool turn_on(struct governor *governor, struct error *error)
 {
 	int64_t now_ns = governor_now_ns(governor);
 
-	if (!(governor->settings->dry_run || plan_check_caller(governor->control, error)) ||
+	if (!(governor->settings->dry_run || control_check_caller(governor->control, error)) ||
 	    !start_watchers(governor, error))
 		return false;
 	governor->is_on = true;
 	governor->ticked_ns = governor->mark.time_ns = now_ns;
 	governor->signal_seen_ns = governor->online_seen_ns = now_ns;
 	governor->alarm = 0;
-	governor->policy.budget = (struct budget){ 0 };
-	governor->policy.duty = (struct duty){ 0 };
+	governor->policy.budget = (struct miss_budget){ 0 };
+	governor->policy.duty = (struct policy_duty){ 0 };
 	decide(governor);
 	set_scrape_interval(governor);
 	loop_arm(governor->control->loop, &governor->tick_timer, now_ns + TICK_NS);
@@ -117,18 +117,18 @@ static bool turn_on(struct governor *governor, struct error *error)
 
 static void wind_down(struct governor *governor)
 {
-	for_each_ward(ward, governor) ward_tend(ward, false);
-	tally_summarize(governor, true);
+	for_each_job(job, governor) offline_job_tick(job, false);
+	toggle_stats_log_summary(governor, true);
 	governor->is_on = false;
 	set_scrape_interval(governor);
 	loop_arm(governor->control->loop, &governor->tick_timer, TIME_NEVER);
 	loop_arm(governor->control->loop, &governor->decision_timer, TIME_NEVER);
 }
 
-static void take_back(struct ward *ward)
+static void take_back(struct offline_job *job)
 {
-	ward->pause = PAUSE_NONE;
-	ward->backoff = (struct backoff){ 0 };
+	job->pause = PAUSE_NONE;
+	job->backoff = (struct backoff){ 0 };
 }
 
 static bool steer_all(struct governor *governor, bool on, struct error *error)
@@ -137,22 +137,22 @@ static bool steer_all(struct governor *governor, bool on, struct error *error)
 		return false;
 	if (!on && governor->is_on) {
 		wind_down(governor);
-		wards_review(governor);
-		waiters_settle(governor);
+		job_list_update(governor);
+		waiters_reply_if_known(governor);
 		stop_watchers(governor, NULL);
 	}
-	for_each_ward(ward, governor) take_back(ward);
+	for_each_job(job, governor) take_back(job);
 	return true;
 }
 
-static struct ward *steer_job(struct governor *governor, bool on, pid_t pid, const char *who,
-			      struct error *error)
+static struct offline_job *steer_job(struct governor *governor, bool on, pid_t pid, const char *who,
+				     struct error *error)
 {
 	const struct process *process = snapshot_process(governor->control->snapshot, pid);
-	struct ward *ward = process ? wards_find(governor, process) : NULL;
+	struct offline_job *job = process ? job_list_find(governor, process) : NULL;
 	char reason[96];
 
-	if (!governor->is_on || !ward) {
+	if (!governor->is_on || !job) {
 		error_set(error, STATUS_REFUSED,
 			  governor->is_on
 				  ? "process %d is no offline GPU job; `governor status` lists them"
@@ -161,26 +161,26 @@ static struct ward *steer_job(struct governor *governor, bool on, pid_t pid, con
 		return NULL;
 	}
 	if (on)
-		take_back(ward);
+		take_back(job);
 	else
-		ward_pause(
-			ward, PAUSE_OPERATOR, TIME_NEVER,
+		offline_job_pause(
+			job, PAUSE_OPERATOR, TIME_NEVER,
 			text_format(reason, sizeof(reason), "%s turned it off for this job", who));
-	return ward;
+	return job;
 }
 
-bool governor_steer(struct governor *governor, bool on, pid_t pid, const char *who,
-		    struct error *error)
+bool governor_switch(struct governor *governor, bool on, pid_t pid, const char *who,
+		     struct error *error)
 {
-	struct ward *ward = pid ? steer_job(governor, on, pid, who, error) : NULL;
+	struct offline_job *job = pid ? steer_job(governor, on, pid, who, error) : NULL;
 
-	if (pid ? !ward : !steer_all(governor, on, error))
+	if (pid ? !job : !steer_all(governor, on, error))
 		return false;
-	journal_note(&governor->control->journal, EVENT_INFO, on ? "governor-on" : "governor-off",
-		     pid, "%s turned the governor %s%s%s", who, on ? "on" : "off",
-		     ward ? " for " : "", ward ? ward->title.text : "");
-	wards_review(governor);
-	report_publish(governor);
+	audit_event(&governor->control->audit, EVENT_INFO, on ? "governor-on" : "governor-off", pid,
+		    "%s turned the governor %s%s%s", who, on ? "on" : "off", job ? " for " : "",
+		    job ? job->title.text : "");
+	job_list_update(governor);
+	status_publish(governor);
 	if (on)
 		governor->has_been_on = true;
 	return true;
@@ -189,14 +189,14 @@ bool governor_steer(struct governor *governor, bool on, pid_t pid, const char *w
 void governor_note_resume(struct governor *governor, pid_t pid)
 {
 	const struct process *process = snapshot_process(governor->control->snapshot, pid);
-	const struct ward *named = process ? wards_find(governor, process) : NULL;
+	const struct offline_job *named = process ? job_list_find(governor, process) : NULL;
 
-	for_each_ward(ward, governor)
+	for_each_job(job, governor)
 	{
 		/* One that is attached hears of it from its holders. */
-		if ((!pid || ward == named) && ward->is_present && !ward->obstacle &&
-		    ward->stage != WARD_ATTACHED)
-			ward_yield(ward);
+		if ((!pid || job == named) && job->is_present && !job->obstacle &&
+		    job->stage != JOB_ATTACHED)
+			offline_job_pause_for_operator(job);
 	}
 }
 
@@ -207,11 +207,11 @@ bool governor_is_on(const struct governor *governor)
 
 static void steer_by_key(struct governor *governor, bool on)
 {
-	struct journal *journal = &governor->control->journal;
+	struct audit *audit = &governor->control->audit;
 	struct error error;
 
-	if (!governor_steer(governor, on, 0, journal->who, &error))
-		journal_fail(journal, "start the governor", 0, &error);
+	if (!governor_switch(governor, on, 0, audit->who, &error))
+		audit_failure(audit, "start the governor", 0, &error);
 }
 
 static void act_on(void *governor)
@@ -248,25 +248,26 @@ bool governor_start(struct governor *governor, struct error *error)
 	if (governor->starts_on && mode == MONITOR_CONSOLE)
 		steer_by_key(governor, true);
 	return !governor->starts_on || mode != MONITOR_SERVE ||
-	       governor_steer(governor, true, 0, governor->control->journal.who, error);
+	       governor_switch(governor, true, 0, governor->control->audit.who, error);
 }
 
-static bool read_terms(const struct source_context *context, struct policy_terms *terms,
+static bool read_terms(const struct source_context *context, struct policy_config *terms,
 		       struct error *error)
 {
 	const struct settings *settings = context->settings;
 	bool can_act = !settings->readonly && !settings->root;
 
-	*terms = (struct policy_terms){ .toggle_ns = ASSUMED_TOGGLE_NS };
+	*terms = (struct policy_config){ .toggle_ns = ASSUMED_TOGGLE_NS };
 	if (context->mode == MONITOR_SERVE && (can_act || settings->dry_run))
 		terms->kind = POLICY_AUTO;
-	return (!settings->governor || terms_parse_kind(settings->governor, &terms->kind, error)) &&
-	       terms_read(settings, terms, error);
+	return (!settings->governor ||
+		policy_config_parse_kind(settings->governor, &terms->kind, error)) &&
+	       policy_config_read(settings, terms, error);
 }
 
 struct governor *governor_open(struct control *control, struct error *error)
 {
-	struct policy_terms terms;
+	struct policy_config terms;
 
 	if (!read_terms(control->context, &terms, error))
 		return NULL;
@@ -283,7 +284,7 @@ struct governor *governor_open(struct control *control, struct error *error)
 	pthread_mutex_init(&governor->lock, NULL);
 	waiters_init(governor);
 	set_scrape_interval(governor);
-	report_publish(governor);
+	status_publish(governor);
 	return governor;
 }
 
@@ -294,7 +295,7 @@ void governor_close(struct governor *governor)
 	loop_flush(governor->control->loop);
 	if (governor->is_on)
 		wind_down(governor);
-	wards_forget_all(governor);
+	job_list_free(governor);
 	loop_arm(governor->control->loop, &governor->waiter_timer, TIME_NEVER);
 	for_each(name, governor->gauge_names, POLICY_MAX_GAUGES)
 		free(*name);

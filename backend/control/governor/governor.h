@@ -37,8 +37,8 @@ void governor_watch(struct governor *governor, struct governor_watcher *watcher)
  * Steering, which is logged with @who. With a @pid other than 0 it is about that process's job
  * alone, which stays off until it is turned on. On without a pid also takes back every job.
  */
-bool governor_steer(struct governor *governor, bool on, pid_t pid, const char *who,
-		    struct error *error);
+bool governor_switch(struct governor *governor, bool on, pid_t pid, const char *who,
+		     struct error *error);
 /* An operator has resumed that process's job, or with 0 every job. */
 void governor_note_resume(struct governor *governor, pid_t pid);
 bool governor_is_on(const struct governor *governor);
@@ -53,8 +53,8 @@ void governor_gate_connected(struct governor *governor, bool has_clients);
  * @request lives in the caller from its REQUEST_BEGIN to its REQUEST_END or REQUEST_LAPSED.
  * A suspend is on its way to the holders before this returns.
  */
-void governor_request(struct governor *governor, struct request_progress *request,
-		      enum request_step step, int64_t now_ns);
+void governor_report_request(struct governor *governor, struct request_progress *request,
+			     enum request_step step, int64_t now_ns);
 
 /* Lives in its owner, who sets the first two members and zeroes the rest. */
 struct governor_waiter {
@@ -70,7 +70,8 @@ void governor_wait(struct governor *governor, struct governor_waiter *waiter);
 void governor_cancel_wait(struct governor_waiter *waiter);
 
 /* From any thread, after each scrape that succeeded. @source tells servers apart. */
-void governor_scraped(struct governor *governor, const char *source, struct scrape_counts counts);
+void governor_report_scrape(struct governor *governor, const char *source,
+			    struct scrape_counts counts);
 /* From any thread: how often it wants them, or TIME_NEVER while it has no use for them. */
 int64_t governor_scrape_interval_ns(const struct governor *governor);
 

@@ -6,7 +6,7 @@
 
 #define MEMORY_NS (15 * NS_PER_S)
 
-void meter_add(struct meter *meter, int64_t span_ns, bool is_held)
+void held_time_add(struct held_time *meter, int64_t span_ns, bool is_held)
 {
 	meter->governed_ns += span_ns;
 	meter->recent_governed_ns += (double)span_ns;
@@ -16,7 +16,7 @@ void meter_add(struct meter *meter, int64_t span_ns, bool is_held)
 	meter->recent_held_ns += (double)span_ns;
 }
 
-double meter_fade(struct meter *meter, int64_t span_ns)
+double held_time_decay(struct held_time *meter, int64_t span_ns)
 {
 	double factor = exp(-(double)span_ns / MEMORY_NS);
 
@@ -25,7 +25,7 @@ double meter_fade(struct meter *meter, int64_t span_ns)
 	return factor;
 }
 
-struct opt_real meter_kept_percent(const struct meter *meter)
+struct opt_real held_time_kept_percent(const struct held_time *meter)
 {
 	if (meter->recent_governed_ns < 1)
 		return (struct opt_real){ 0 };

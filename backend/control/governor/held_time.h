@@ -4,15 +4,15 @@
 
 #include "qos/optional.h"
 
-struct meter {
+struct held_time {
 	int64_t governed_ns, held_ns;
 	double recent_governed_ns, recent_held_ns;
 };
 
-void meter_add(struct meter *meter, int64_t span_ns, bool is_held);
+void held_time_add(struct held_time *meter, int64_t span_ns, bool is_held);
 /* Lets @span_ns pass, and returns the factor by which the past has faded. */
-double meter_fade(struct meter *meter, int64_t span_ns);
+double held_time_decay(struct held_time *meter, int64_t span_ns);
 
-struct opt_real meter_kept_percent(const struct meter *meter);
+struct opt_real held_time_kept_percent(const struct held_time *meter);
 
 #endif

@@ -8,7 +8,7 @@
 #include "qos/text.h"
 
 /* On its way to the loop's thread. */
-struct scrape_letter {
+struct posted_scrape {
 	struct governor *governor;
 	char *source;
 	struct scrape_counts counts;
@@ -22,8 +22,8 @@ void governor_gate_connected(struct governor *governor, bool has_clients)
 	governor_feed(governor, &event, governor_now_ns(governor));
 }
 
-void governor_request(struct governor *governor, struct request_progress *request,
-		      enum request_step step, int64_t now_ns)
+void governor_report_request(struct governor *governor, struct request_progress *request,
+			     enum request_step step, int64_t now_ns)
 {
 	governor_feed(governor,
 		      &(struct policy_event){ POLICY_REQUEST, .request = request, .step = step },
@@ -32,30 +32,31 @@ void governor_request(struct governor *governor, struct request_progress *reques
 
 static void take_scrape(void *context)
 {
-	struct scrape_letter *letter = context;
-	struct governor *governor = letter->governor;
-	struct policy_event event = { POLICY_SCRAPE, .counts = letter->counts };
+	struct posted_scrape *posted = context;
+	struct governor *governor = posted->governor;
+	struct policy_event event = { POLICY_SCRAPE, .counts = posted->counts };
 
 	for (; event.gauge < POLICY_MAX_GAUGES; event.gauge++) {
 		char **name = &governor->gauge_names[event.gauge];
 
 		if (!*name)
-			*name = memory_copy_text(letter->source);
-		if (text_equal(*name, letter->source)) {
+			*name = memory_copy_text(posted->source);
+		if (text_equal(*name, posted->source)) {
 			governor_feed(governor, &event, governor_now_ns(governor));
 			break;
 		}
 	}
-	free(letter->source);
-	free(letter);
+	free(posted->source);
+	free(posted);
 }
 
-void governor_scraped(struct governor *governor, const char *source, struct scrape_counts counts)
+void governor_report_scrape(struct governor *governor, const char *source,
+			    struct scrape_counts counts)
 {
-	struct scrape_letter *letter = memory_alloc(1, sizeof(*letter));
+	struct posted_scrape *posted = memory_alloc(1, sizeof(*posted));
 
-	*letter = (struct scrape_letter){ governor, memory_copy_text(source), counts };
-	loop_post(governor->control->loop, take_scrape, letter);
+	*posted = (struct posted_scrape){ governor, memory_copy_text(source), counts };
+	loop_post(governor->control->loop, take_scrape, posted);
 }
 
 int64_t governor_scrape_interval_ns(const struct governor *governor)
@@ -64,13 +65,13 @@ int64_t governor_scrape_interval_ns(const struct governor *governor)
 }
 
 /* The fewest misses that the two percentiles allow. */
-static int64_t count_misses(const struct policy_terms *terms, const struct latency_series *series)
+static int64_t count_misses(const struct policy_config *terms, const struct latency_series *series)
 {
 	const struct latency_stats *recent = &series->recent;
 
-	if (terms_ratio(terms, series->metric, recent->p50_ms.value * NS_PER_MS) > 1)
+	if (policy_config_slo_ratio(terms, series->metric, recent->p50_ms.value * NS_PER_MS) > 1)
 		return recent->count / 2 + 1;
-	if (terms_ratio(terms, series->metric, recent->p99_ms.value * NS_PER_MS) > 1)
+	if (policy_config_slo_ratio(terms, series->metric, recent->p99_ms.value * NS_PER_MS) > 1)
 		return recent->count / 100 + 1;
 	return 0;
 }
@@ -78,7 +79,7 @@ static int64_t count_misses(const struct policy_terms *terms, const struct laten
 /* A request shows in each of its metrics, so their counts are not added up. */
 static void take_latencies(struct governor *governor, const struct snapshot *snapshot)
 {
-	const struct policy_terms *terms = &governor->policy.terms;
+	const struct policy_config *terms = &governor->policy.terms;
 	struct policy_event event = { .type = POLICY_LATENCY };
 
 	for_each(series, snapshot->latency, snapshot->latency_count) {
@@ -87,14 +88,14 @@ static void take_latencies(struct governor *governor, const struct snapshot *sna
 
 		if (!terms->limits_ns[series->metric] || recent->count <= 0 || !worst_ms.known)
 			continue;
-		event.worst_ratio =
-			fmax(event.worst_ratio,
-			     terms_ratio(terms, series->metric, worst_ms.value * NS_PER_MS));
-		event.tally.requests = MAX(event.tally.requests, MIN(recent->count, INT32_MAX));
-		event.tally.misses =
-			MAX(event.tally.misses, MIN(count_misses(terms, series), INT32_MAX));
+		event.worst_ratio = fmax(
+			event.worst_ratio,
+			policy_config_slo_ratio(terms, series->metric, worst_ms.value * NS_PER_MS));
+		event.counted.requests = MAX(event.counted.requests, MIN(recent->count, INT32_MAX));
+		event.counted.misses =
+			MAX(event.counted.misses, MIN(count_misses(terms, series), INT32_MAX));
 	}
-	if (event.tally.requests)
+	if (event.counted.requests)
 		governor_feed(governor, &event, governor_now_ns(governor));
 }
 
@@ -103,12 +104,12 @@ static void observe(void *context)
 	struct governor *governor = context;
 
 	governor->snapshot_seen_ns = governor_now_ns(governor);
-	wards_review(governor);
+	job_list_update(governor);
 	if (!governor->is_on)
 		return;
 	take_latencies(governor, governor->control->snapshot);
-	waiters_settle(governor);
-	report_publish(governor);
+	waiters_reply_if_known(governor);
+	status_publish(governor);
 }
 
 void governor_observe(struct governor *governor)

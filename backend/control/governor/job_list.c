@@ -9,7 +9,7 @@ struct gpu_set {
 };
 
 /* What a snapshot says of one job. */
-struct survey {
+struct job_summary {
 	bool has_online, has_unmarked, competes;
 	size_t ranks, planned_ranks;
 };
@@ -45,7 +45,7 @@ static bool uses_any(const struct snapshot *snapshot, const struct process *proc
 	return false;
 }
 
-static bool is_planned(const struct plan *plan, struct process_id id)
+static bool is_planned(const struct hold_plan *plan, struct process_id id)
 {
 	for_each(planned, plan->processes, plan->count)
 		if (process_id_equal(*planned, id))
@@ -53,35 +53,35 @@ static bool is_planned(const struct plan *plan, struct process_id id)
 	return false;
 }
 
-static struct survey survey_job(const struct snapshot *snapshot, const struct ward *ward,
-				const struct gpu_set *online_gpus)
+static struct job_summary survey_job(const struct snapshot *snapshot, const struct offline_job *job,
+				     const struct gpu_set *online_gpus)
 {
-	struct survey survey = { 0 };
+	struct job_summary summary = { 0 };
 
 	for_each(rank, snapshot->processes, snapshot->process_count) {
-		if (!job_includes(&ward->leader, rank))
+		if (!job_includes(&job->leader, rank))
 			continue;
-		survey.has_online |= rank->role == ROLE_ONLINE;
+		summary.has_online |= rank->role == ROLE_ONLINE;
 		if (!rank->queue_count)
 			continue;
-		survey.has_unmarked |= rank->role == ROLE_NONE;
-		survey.competes |= uses_any(snapshot, rank, online_gpus);
-		survey.ranks++;
-		survey.planned_ranks += is_planned(&ward->plan, rank->id);
+		summary.has_unmarked |= rank->role == ROLE_NONE;
+		summary.competes |= uses_any(snapshot, rank, online_gpus);
+		summary.ranks++;
+		summary.planned_ranks += is_planned(&job->plan, rank->id);
 	}
-	return survey;
+	return summary;
 }
 
-static const char *find_obstacle(const struct governor *governor, const struct survey *survey,
+static const char *find_obstacle(const struct governor *governor, const struct job_summary *summary,
 				 bool has_qps)
 {
 	if (!governor->has_online)
 		return "no GPU process is online";
-	if (!survey->competes)
+	if (!summary->competes)
 		return "it shares no GPU with an online process";
-	if (survey->has_online)
+	if (summary->has_online)
 		return "one of its processes is online";
-	if (survey->has_unmarked)
+	if (summary->has_unmarked)
 		return "not all of its ranks are marked offline";
 	if (has_qps && !governor->settings->govern_rdma)
 		return "it has connected QPs; --govern-rdma includes it";
@@ -90,18 +90,17 @@ static const char *find_obstacle(const struct governor *governor, const struct s
 	return NULL;
 }
 
-struct ward *wards_find(const struct governor *governor, const struct process *process)
+struct offline_job *job_list_find(const struct governor *governor, const struct process *process)
 {
-	for_each_ward(ward,
-		      governor) if (ward->leader.id.pid == process->id.pid
-					    ? process_id_equal(ward->leader.id, process->id)
-					    : job_includes(&ward->leader, process)) return ward;
+	for_each_job(job, governor) if (job->leader.id.pid == process->id.pid
+						? process_id_equal(job->leader.id, process->id)
+						: job_includes(&job->leader, process)) return job;
 	return NULL;
 }
 
-static struct ward *adopt(struct governor *governor)
+static struct offline_job *adopt(struct governor *governor)
 {
-	struct ward **link = &governor->wards;
+	struct offline_job **link = &governor->jobs;
 
 	while (*link)
 		link = &(*link)->next;
@@ -110,31 +109,33 @@ static struct ward *adopt(struct governor *governor)
 	return *link;
 }
 
-static void review(struct ward *ward, const struct process *job, const struct gpu_set *online_gpus)
+static void review(struct offline_job *job, const struct process *first_rank,
+		   const struct gpu_set *online_gpus)
 {
-	const struct snapshot *snapshot = ward->governor->control->snapshot;
-	bool has_qps = job_has_connected_qps(snapshot, job);
+	const struct snapshot *snapshot = job->governor->control->snapshot;
+	bool has_qps = job_has_connected_qps(snapshot, first_rank);
 
-	ward->is_present = true;
-	ward->leader = (struct process){ .id = job->id, .launcher_pid = job->launcher_pid };
-	struct survey survey = survey_job(snapshot, ward, online_gpus);
+	job->is_present = true;
+	job->leader =
+		(struct process){ .id = first_rank->id, .launcher_pid = first_rank->launcher_pid };
+	struct job_summary summary = survey_job(snapshot, job, online_gpus);
 
-	ward->title = job_title(job, survey.ranks);
-	ward->competes = survey.competes;
-	ward->obstacle = find_obstacle(ward->governor, &survey, has_qps);
+	job->title = job_title(first_rank, summary.ranks);
+	job->competes = summary.competes;
+	job->obstacle = find_obstacle(job->governor, &summary, has_qps);
 	/* Ranks are held in step, so a change among them takes a new claim. */
-	bool has_changed = survey.ranks != ward->plan.count ||
-			   survey.ranks != survey.planned_ranks ||
-			   (has_qps || snapshot->rdma.qps_incomplete) != ward->plan.may_stall_peers;
+	bool has_changed = summary.ranks != job->plan.count ||
+			   summary.ranks != summary.planned_ranks ||
+			   (has_qps || snapshot->rdma.qps_incomplete) != job->plan.may_stall_peers;
 
-	if (ward->stage == WARD_ATTACHED && ward->obstacle)
-		journal_note(&ward->governor->control->journal, EVENT_INFO, "ungoverned",
-			     job->id.pid, "no longer governing %s: %s", ward->title.text,
-			     ward->obstacle);
-	if (ward->stage != WARD_FREE && (ward->obstacle || has_changed))
-		ward_detach(ward);
-	else if (ward->stage == WARD_FREE && !ward->obstacle && !ward->pause)
-		ward_attach(ward, job);
+	if (job->stage == JOB_ATTACHED && job->obstacle)
+		audit_event(&job->governor->control->audit, EVENT_INFO, "ungoverned",
+			    first_rank->id.pid, "no longer governing %s: %s", job->title.text,
+			    job->obstacle);
+	if (job->stage != JOB_DETACHED && (job->obstacle || has_changed))
+		offline_job_detach(job);
+	else if (job->stage == JOB_DETACHED && !job->obstacle && !job->pause)
+		offline_job_attach(job, first_rank);
 }
 
 static void review_all(struct governor *governor)
@@ -146,88 +147,89 @@ static void review_all(struct governor *governor)
 	for_each(process, snapshot->processes, snapshot->process_count) {
 		if (process->role != ROLE_OFFLINE || !process->queue_count)
 			continue;
-		struct ward *ward = wards_find(governor, process);
+		struct offline_job *job = job_list_find(governor, process);
 
-		if (!ward || !ward->is_present)
-			review(ward ? ward : adopt(governor), process, &online_gpus);
+		if (!job || !job->is_present)
+			review(job ? job : adopt(governor), process, &online_gpus);
 	}
 }
 
 /* A pause must outlast a job's spell without queues, and a snapshot that missed it. */
-static bool is_finished(const struct ward *ward)
+static bool is_finished(const struct offline_job *job)
 {
-	const struct snapshot *snapshot = ward->governor->control->snapshot;
+	const struct snapshot *snapshot = job->governor->control->snapshot;
 
-	if (ward->is_present || ward->stage != WARD_FREE)
+	if (job->is_present || job->stage != JOB_DETACHED)
 		return false;
-	return !ward->pause || (ward->pause_end_ns == TIME_NEVER && snapshot->process_count &&
-				!snapshot_process(snapshot, ward->leader.id.pid));
+	return !job->pause || (job->pause_end_ns == TIME_NEVER && snapshot->process_count &&
+			       !snapshot_process(snapshot, job->leader.id.pid));
 }
 
-void wards_review(struct governor *governor)
+void job_list_update(struct governor *governor)
 {
-	for_each_ward(ward, governor) ward->is_present = false;
+	for_each_job(job, governor) job->is_present = false;
 	if (governor->is_on)
 		review_all(governor);
-	for (struct ward **link = &governor->wards; *link;) {
-		struct ward *ward = *link;
+	for (struct offline_job **link = &governor->jobs; *link;) {
+		struct offline_job *job = *link;
 
-		if (!ward->is_present)
-			ward_detach(ward);
-		if (is_finished(ward)) {
-			*link = ward->next;
-			free(ward);
+		if (!job->is_present)
+			offline_job_detach(job);
+		if (is_finished(job)) {
+			*link = job->next;
+			free(job);
 		} else {
-			link = &ward->next;
+			link = &job->next;
 		}
 	}
 }
 
-bool wards_end_pauses(struct governor *governor)
+bool job_list_end_pauses(struct governor *governor)
 {
 	bool has_ended = false;
 
-	for_each_ward(ward, governor)
+	for_each_job(job, governor)
 	{
-		if (ward->pause && governor_now_ns(governor) >= ward->pause_end_ns) {
-			ward->pause = PAUSE_NONE;
+		if (job->pause && governor_now_ns(governor) >= job->pause_end_ns) {
+			job->pause = PAUSE_NONE;
 			has_ended = true;
 		}
 	}
 	return has_ended;
 }
 
-void wards_record_spans(struct governor *governor)
+void job_list_record_hold_state(struct governor *governor)
 {
 	bool any_held = false, any_running = false, any_changing = false;
 
 	if (governor->settings->dry_run)
 		return;
-	for_each_ward(ward, governor)
+	for_each_job(job, governor)
 	{
-		if (ward->stage == WARD_FREE)
+		if (job->stage == JOB_DETACHED)
 			continue;
-		any_changing |= ward->stage != WARD_ATTACHED || !ward->is_answered;
-		any_held |= ward->suspended;
-		any_running |= !ward->suspended;
+		any_changing |= job->stage != JOB_ATTACHED || !job->is_answered;
+		any_held |= job->suspended;
+		any_running |= !job->suspended;
 	}
-	enum span_state state = any_held ? SPAN_HELD : SPAN_RUNNING;
+	enum offline_state state = any_held ? OFFLINE_HELD : OFFLINE_RUNNING;
 
-	timeline_set_governed(&governor->control->timeline,
-			      any_changing || (any_held && any_running) ? SPAN_UNKNOWN : state,
-			      governor_now_ns(governor));
+	hold_tracker_set_governed(&governor->control->tracker,
+				  any_changing || (any_held && any_running) ? OFFLINE_UNKNOWN
+									    : state,
+				  governor_now_ns(governor));
 }
 
-void wards_forget_all(struct governor *governor)
+void job_list_free(struct governor *governor)
 {
 	struct holders *holders = governor->control->holders;
 
-	while (governor->wards) {
-		struct ward *ward = governor->wards;
+	while (governor->jobs) {
+		struct offline_job *job = governor->jobs;
 
-		if (ward->stage != WARD_FREE && !governor->settings->dry_run)
-			holders->ops->leave(holders, ward->claim);
-		governor->wards = ward->next;
-		free(ward);
+		if (job->stage != JOB_DETACHED && !governor->settings->dry_run)
+			holders->ops->leave(holders, job->claim);
+		governor->jobs = job->next;
+		free(job);
 	}
 }

@@ -5,25 +5,25 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define BUDGET_REQUESTS 1000
+#define MISS_BUDGET_REQUESTS 1000
 
-struct budget_tally {
+struct miss_count {
 	int64_t requests, misses;
 };
 
-struct budget {
-	bool missed[BUDGET_REQUESTS]; /* a ring */
+struct miss_budget {
+	bool missed[MISS_BUDGET_REQUESTS]; /* a ring */
 	unsigned next;
-	struct budget_tally recent;
-	bool is_burning;
+	struct miss_count recent;
+	bool is_exceeded;
 	/* While offline work was kept from every request: */
-	struct budget_tally shielded;
-	int64_t shielded_since_ns;
+	struct miss_count protected_count;
+	int64_t protected_since_ns;
 	bool is_unreachable; /* the SLO was missed even so */
 };
 
-/* @allowed is a share of the requests. @was_shielded: offline work had no part in these. */
-void budget_add(struct budget *budget, struct budget_tally tally, double allowed, bool was_shielded,
-		int64_t now_ns);
+/* @allowed is a share of the requests. @was_protected: offline work had no part in these. */
+void miss_budget_add(struct miss_budget *budget, struct miss_count counted, double allowed,
+		     bool was_protected, int64_t now_ns);
 
 #endif

@@ -19,261 +19,263 @@
 #define WATCH_NS (300 * NS_PER_S)
 #define WATCH_LEAST_RUN_NS (5 * NS_PER_S)
 
-static struct journal *journal_of(const struct ward *ward)
+static struct audit *audit_of(const struct offline_job *job)
 {
-	return &ward->governor->control->journal;
+	return &job->governor->control->audit;
 }
 
-static struct holders *holders_of(const struct ward *ward)
+static struct holders *holders_of(const struct offline_job *job)
 {
-	return ward->governor->control->holders;
+	return job->governor->control->holders;
 }
 
-static void meter(struct ward *ward)
+static void meter(struct offline_job *job)
 {
-	int64_t now_ns = governor_now_ns(ward->governor);
+	int64_t now_ns = governor_now_ns(job->governor);
 
-	if (ward->stage == WARD_ATTACHED) {
-		meter_add(&ward->meter, now_ns - ward->metered_ns, ward->suspended);
-		meter_add(&ward->governor->meter, now_ns - ward->metered_ns, ward->suspended);
+	if (job->stage == JOB_ATTACHED) {
+		held_time_add(&job->meter, now_ns - job->metered_ns, job->suspended);
+		held_time_add(&job->governor->meter, now_ns - job->metered_ns, job->suspended);
 	}
-	ward->metered_ns = now_ns;
+	job->metered_ns = now_ns;
 }
 
-static void enter(struct ward *ward, enum ward_stage stage)
+static void enter(struct offline_job *job, enum job_stage stage)
 {
-	meter(ward);
-	ward->stage = stage;
-	if (stage == WARD_FREE)
-		ward->suspended = ward->resting = ward->is_starved = false;
-	wards_record_spans(ward->governor);
+	meter(job);
+	job->stage = stage;
+	if (stage == JOB_DETACHED)
+		job->suspended = job->in_min_run = job->is_starved = false;
+	job_list_record_hold_state(job->governor);
 }
 
-void ward_detach(struct ward *ward)
+void offline_job_detach(struct offline_job *job)
 {
-	if (ward->stage == WARD_FREE || ward->stage == WARD_LEAVING)
+	if (job->stage == JOB_DETACHED || job->stage == JOB_LEAVING)
 		return;
-	if (ward->governor->settings->dry_run) {
-		enter(ward, WARD_FREE);
+	if (job->governor->settings->dry_run) {
+		enter(job, JOB_DETACHED);
 		return;
 	}
-	enter(ward, WARD_LEAVING);
-	holders_of(ward)->ops->drop(holders_of(ward), ward->claim);
+	enter(job, JOB_LEAVING);
+	holders_of(job)->ops->drop(holders_of(job), job->claim);
 }
 
-void ward_pause(struct ward *ward, enum ward_pause pause, int64_t span_ns, const char *reason)
-{
-	/* The operator's word outlasts whatever else befalls the claim. */
-	if (ward->pause == PAUSE_OPERATOR &&
-	    (pause != PAUSE_OPERATOR || ward->pause_end_ns == TIME_NEVER))
-		return;
-	ward->pause = pause;
-	ward->pause_end_ns =
-		span_ns == TIME_NEVER ? TIME_NEVER : governor_now_ns(ward->governor) + span_ns;
-	text_format(ward->pause_reason, sizeof(ward->pause_reason), "%s", reason);
-	ward_detach(ward);
-}
-
-static void step_aside(struct ward *ward, enum ward_pause pause, int64_t span_ns,
+void offline_job_pause(struct offline_job *job, enum job_pause pause, int64_t span_ns,
 		       const char *reason)
 {
-	ward_pause(ward, pause, span_ns, reason);
-	journal_note(journal_of(ward), pause == PAUSE_BACKOFF ? EVENT_ERROR : EVENT_WARNING,
-		     "governor-paused", ward->leader.id.pid,
-		     "the governor leaves %s alone for %s: %s", ward->title.text,
-		     units_duration(span_ns).text, reason);
+	/* The operator's word outlasts whatever else befalls the claim. */
+	if (job->pause == PAUSE_OPERATOR &&
+	    (pause != PAUSE_OPERATOR || job->pause_end_ns == TIME_NEVER))
+		return;
+	job->pause = pause;
+	job->pause_end_ns =
+		span_ns == TIME_NEVER ? TIME_NEVER : governor_now_ns(job->governor) + span_ns;
+	text_format(job->pause_reason, sizeof(job->pause_reason), "%s", reason);
+	offline_job_detach(job);
 }
 
-void ward_yield(struct ward *ward)
+static void step_aside(struct offline_job *job, enum job_pause pause, int64_t span_ns,
+		       const char *reason)
+{
+	offline_job_pause(job, pause, span_ns, reason);
+	audit_event(audit_of(job), pause == PAUSE_BACKOFF ? EVENT_ERROR : EVENT_WARNING,
+		    "governor-paused", job->leader.id.pid,
+		    "the governor leaves %s alone for %s: %s", job->title.text,
+		    units_duration(span_ns).text, reason);
+}
+
+void offline_job_pause_for_operator(struct offline_job *job)
 {
 	const char *reason = "an operator resumed it";
 
-	if (ward->pause == PAUSE_OPERATOR)
-		ward_pause(ward, PAUSE_OPERATOR, OPERATOR_PAUSE_NS, reason);
+	if (job->pause == PAUSE_OPERATOR)
+		offline_job_pause(job, PAUSE_OPERATOR, OPERATOR_PAUSE_NS, reason);
 	else
-		step_aside(ward, PAUSE_OPERATOR, OPERATOR_PAUSE_NS, reason);
+		step_aside(job, PAUSE_OPERATOR, OPERATOR_PAUSE_NS, reason);
 }
 
-static void fail(struct ward *ward, const char *reason)
+static void fail(struct offline_job *job, const char *reason)
 {
-	int64_t pause_ns = backoff_fail(&ward->backoff);
+	int64_t pause_ns = backoff_fail(&job->backoff);
 
-	ward->governor->toggles.failures++;
-	step_aside(ward, ward->backoff.strikes < BACKOFF_STRIKES ? PAUSE_BRIEF : PAUSE_BACKOFF,
+	job->governor->toggles.failures++;
+	step_aside(job, job->backoff.strikes < BACKOFF_STRIKES ? PAUSE_BRIEF : PAUSE_BACKOFF,
 		   pause_ns, reason);
 }
 
-static void take_end(struct ward *ward, const struct holders_event *event)
+static void take_end(struct offline_job *job, const struct holders_event *event)
 {
-	enter(ward, WARD_FREE);
+	enter(job, JOB_DETACHED);
 	switch (event->cause) {
 	case HOLD_DROPPED:
 		/* So that a new claim follows at the next tick, if one is due. */
-		if (ward->governor->is_on && !ward->pause)
-			ward_pause(ward, PAUSE_BRIEF, 0, "its claim is being replaced");
+		if (job->governor->is_on && !job->pause)
+			offline_job_pause(job, PAUSE_BRIEF, 0, "its claim is being replaced");
 		break;
 	case HOLD_RELEASED:
-		ward_yield(ward);
+		offline_job_pause_for_operator(job);
 		break;
 	case HOLD_JOB_SIGNALLED:
-		step_aside(ward, PAUSE_SIGNALLED, SIGNALLED_PAUSE_NS, event->message);
+		step_aside(job, PAUSE_SIGNALLED, SIGNALLED_PAUSE_NS, event->message);
 		break;
 	case HOLD_DEADLINE:
-		fail(ward, "its claim lapsed, since the governor or the driver stalled");
+		fail(job, "its claim lapsed, since the governor or the driver stalled");
 		break;
 	case HOLD_JOB_ENDED:
 	case HOLD_NO_PROCESS:
 	case HOLD_NO_QUEUES:
 	case HOLD_RUNTIME_STOPPED:
 	case HOLD_DESTROY_BLOCKED:
-		ward_pause(ward, PAUSE_BRIEF, BRIEF_PAUSE_NS, event->message);
+		offline_job_pause(job, PAUSE_BRIEF, BRIEF_PAUSE_NS, event->message);
 		break;
 	default:
-		fail(ward, event->message);
+		fail(job, event->message);
 	}
 }
 
-static void take_toggle(struct ward *ward, const struct holders_event *event)
+static void take_toggle(struct offline_job *job, const struct holders_event *event)
 {
-	int64_t pause_ns = backoff_toggle(&ward->backoff, event->driver_ns);
+	int64_t pause_ns = backoff_toggle(&job->backoff, event->driver_ns);
 	struct policy_event cost = { POLICY_TOGGLED, .stall_ns = event->driver_ns };
 	char reason[96];
 
-	tally_toggle(&ward->governor->toggles, event->took_ns ? event->took_ns : event->driver_ns);
+	toggle_stats_add(&job->governor->toggles,
+			 event->took_ns ? event->took_ns : event->driver_ns);
 	if (pause_ns) {
-		ward->governor->toggles.failures++;
-		step_aside(ward, PAUSE_BACKOFF, pause_ns,
+		job->governor->toggles.failures++;
+		step_aside(job, PAUSE_BACKOFF, pause_ns,
 			   text_format(reason, sizeof(reason),
 				       "its toggles keep stalling the GPU, the last for %s",
 				       units_duration(event->driver_ns).text));
 	}
-	governor_feed(ward->governor, &cost, governor_now_ns(ward->governor));
+	governor_feed(job->governor, &cost, governor_now_ns(job->governor));
 }
 
-static void announce(struct ward *ward, const char *verb)
+static void announce(struct offline_job *job, const char *verb)
 {
-	ward->watch = ward->meter;
-	journal_note(journal_of(ward), EVENT_INFO, "governed", ward->leader.id.pid,
-		     "%s %s, which runs for at least %s in every 30 s", verb, ward->title.text,
-		     units_duration(ward->min_run_ns).text);
+	job->watch = job->meter;
+	audit_event(audit_of(job), EVENT_INFO, "governed", job->leader.id.pid,
+		    "%s %s, which runs for at least %s in every 30 s", verb, job->title.text,
+		    units_duration(job->min_run_ns).text);
 }
 
-static void take_standing(struct ward *ward, const struct holders_event *event)
+static void take_standing(struct offline_job *job, const struct holders_event *event)
 {
-	if (ward->stage == WARD_LEAVING)
+	if (job->stage == JOB_LEAVING)
 		return;
-	meter(ward);
-	ward->suspended = event->suspended;
-	ward->resting = event->resting;
-	ward->is_answered = (event->suspended || event->resting) == ward->asked_to_suspend;
-	enter(ward, WARD_ATTACHED);
+	meter(job);
+	job->suspended = event->suspended;
+	job->in_min_run = event->in_min_run;
+	job->is_answered = (event->suspended || event->in_min_run) == job->asked_to_suspend;
+	enter(job, JOB_ATTACHED);
 	/* Attaching is often slow, and says nothing of the toggles. */
 	if (event->type == HOLDERS_PLACED) {
-		ward->renewed_ns = governor_now_ns(ward->governor);
-		announce(ward, "governing");
-		ward_obey(ward);
+		job->renewed_ns = governor_now_ns(job->governor);
+		announce(job, "governing");
+		offline_job_apply_decision(job);
 	} else if (event->driver_ns) {
-		take_toggle(ward, event);
+		take_toggle(job, event);
 	}
 }
 
 static void notify(void *context, const struct holders_event *event)
 {
-	struct ward *ward = context;
+	struct offline_job *job = context;
 
 	if (event->type == HOLDERS_PLACED || event->type == HOLDERS_CHANGED)
-		take_standing(ward, event);
+		take_standing(job, event);
 	else
-		take_end(ward, event);
-	waiters_settle(ward->governor);
+		take_end(job, event);
+	waiters_reply_if_known(job->governor);
 }
 
-static void place(struct ward *ward)
+static void place(struct offline_job *job)
 {
 	struct holders_request request = {
-		.processes = ward->plan.processes,
-		.count = ward->plan.count,
+		.processes = job->plan.processes,
+		.count = job->plan.count,
 		.terms = {
 			.kind = HOLD_KIND_GOVERNOR,
 			.limit_ns = LIMIT_NS,
-			.min_run_ns = ward->min_run_ns,
-			.grace = (uint8_t)ward->governor->settings->grace,
+			.min_run_ns = job->min_run_ns,
+			.grace = (uint8_t)job->governor->settings->grace,
 		},
-		.running = !ward->asked_to_suspend,
+		.running = !job->asked_to_suspend,
 		.notify = notify,
-		.context = ward,
+		.context = job,
 	};
 
-	memcpy(request.terms.who, journal_of(ward)->who, sizeof(request.terms.who));
-	ward->is_answered = false;
-	enter(ward, WARD_ATTACHING);
-	ward->claim = holders_of(ward)->ops->place(holders_of(ward), &request);
+	memcpy(request.terms.who, audit_of(job)->who, sizeof(request.terms.who));
+	job->is_answered = false;
+	enter(job, JOB_ATTACHING);
+	job->claim = holders_of(job)->ops->place(holders_of(job), &request);
 }
 
-void ward_attach(struct ward *ward, const struct process *job)
+void offline_job_attach(struct offline_job *job, const struct process *first_rank)
 {
-	struct governor *governor = ward->governor;
-	struct action action = { .kind = ACTION_SUSPEND, .target = job->id };
+	struct governor *governor = job->governor;
+	struct action action = { .kind = ACTION_SUSPEND, .target = first_rank->id };
 	struct error error;
 
 	/* The snapshot may be older than the job's end. */
-	if (!plan_find(governor->control, job->id, &error)) {
-		ward_pause(ward, PAUSE_BRIEF, BRIEF_PAUSE_NS, error.text);
+	if (!control_find_process(governor->control, first_rank->id, &error)) {
+		offline_job_pause(job, PAUSE_BRIEF, BRIEF_PAUSE_NS, error.text);
 		return;
 	}
-	if (!plan_hold(governor->control, &action, &ward->plan, &error)) {
-		fail(ward, error.text);
+	if (!hold_plan_make(governor->control, &action, &job->plan, &error)) {
+		fail(job, error.text);
 		return;
 	}
-	ward->min_run_ns =
-		terms_min_run_ns(governor->settings, ward->plan.count, ward->plan.may_stall_peers);
-	ward->asked_to_suspend = governor->policy.decision.suspend;
+	job->min_run_ns = policy_config_min_run_ns(governor->settings, job->plan.count,
+						   job->plan.may_stall_peers);
+	job->asked_to_suspend = governor->policy.decision.suspend;
 	if (!governor->settings->dry_run) {
-		place(ward);
+		place(job);
 		return;
 	}
-	enter(ward, WARD_ATTACHED);
-	ward->suspended = ward->asked_to_suspend;
-	announce(ward, "dry run: would govern");
+	enter(job, JOB_ATTACHED);
+	job->suspended = job->asked_to_suspend;
+	announce(job, "dry run: would govern");
 }
 
-void ward_obey(struct ward *ward)
+void offline_job_apply_decision(struct offline_job *job)
 {
-	bool suspend = ward->governor->policy.decision.suspend;
+	bool suspend = job->governor->policy.decision.suspend;
 
-	if (ward->stage != WARD_ATTACHED || ward->asked_to_suspend == suspend)
+	if (job->stage != JOB_ATTACHED || job->asked_to_suspend == suspend)
 		return;
-	ward->asked_to_suspend = suspend;
-	ward->is_answered = false;
-	if (ward->governor->settings->dry_run) {
-		meter(ward);
-		ward->suspended = suspend;
+	job->asked_to_suspend = suspend;
+	job->is_answered = false;
+	if (job->governor->settings->dry_run) {
+		meter(job);
+		job->suspended = suspend;
 	} else {
-		holders_of(ward)->ops->toggle(holders_of(ward), ward->claim, suspend);
+		holders_of(job)->ops->toggle(holders_of(job), job->claim, suspend);
 	}
 }
 
-static void watch_collectives(struct ward *ward)
+static void watch_collectives(struct offline_job *job)
 {
-	int64_t span_ns = ward->meter.governed_ns - ward->watch.governed_ns;
-	int64_t run_ns = span_ns - (ward->meter.held_ns - ward->watch.held_ns);
+	int64_t span_ns = job->meter.governed_ns - job->watch.governed_ns;
+	int64_t run_ns = span_ns - (job->meter.held_ns - job->watch.held_ns);
 
 	if (run_ns >= WATCH_LEAST_RUN_NS) {
-		ward->is_starved = false;
-		ward->watch = ward->meter;
+		job->is_starved = false;
+		job->watch = job->meter;
 	} else if (span_ns >= WATCH_NS) {
-		ward->is_starved = ward->plan.count > 1 || ward->plan.may_stall_peers;
+		job->is_starved = job->plan.count > 1 || job->plan.may_stall_peers;
 	}
 }
 
-void ward_tend(struct ward *ward, bool renews)
+void offline_job_tick(struct offline_job *job, bool renews)
 {
-	meter(ward);
-	if (ward->stage != WARD_ATTACHED || ward->governor->settings->dry_run)
+	meter(job);
+	if (job->stage != JOB_ATTACHED || job->governor->settings->dry_run)
 		return;
-	watch_collectives(ward);
-	if (!renews || ward->metered_ns - ward->renewed_ns < RENEWAL_NS)
+	watch_collectives(job);
+	if (!renews || job->metered_ns - job->renewed_ns < RENEWAL_NS)
 		return;
-	ward->renewed_ns = ward->metered_ns;
-	holders_of(ward)->ops->renew(holders_of(ward), ward->claim);
+	job->renewed_ns = job->metered_ns;
+	holders_of(job)->ops->renew(holders_of(job), job->claim);
 }

@@ -6,15 +6,15 @@
 #include "control/governor/backoff.h"
 #include "control/governor/state.h"
 
-enum ward_stage {
-	WARD_FREE,
-	WARD_ATTACHING,
-	WARD_ATTACHED,
-	WARD_LEAVING,
+enum job_stage {
+	JOB_DETACHED,
+	JOB_ATTACHING,
+	JOB_ATTACHED,
+	JOB_LEAVING,
 };
 
 /* Why a job is left alone for a time. */
-enum ward_pause {
+enum job_pause {
 	PAUSE_NONE,
 	PAUSE_BRIEF,
 	PAUSE_OPERATOR,
@@ -22,41 +22,42 @@ enum ward_pause {
 	PAUSE_BACKOFF,
 };
 
-struct ward {
+struct offline_job {
 	struct governor *governor;
-	struct ward *next;
+	struct offline_job *next;
 	/* As of the last snapshot: */
 	struct process leader; /* with nothing but its id and launcher */
 	struct job_title title;
 	bool is_present, competes; /* with an online process for a GPU */
 	const char *obstacle;	   /* to governing it; NULL if there is none */
 
-	enum ward_stage stage;
+	enum job_stage stage;
 	uint64_t claim;
-	struct plan plan;
+	struct hold_plan plan;
 	int64_t min_run_ns, renewed_ns;
-	bool asked_to_suspend, is_answered, suspended, resting;
+	bool asked_to_suspend, is_answered, suspended, in_min_run;
 
-	enum ward_pause pause;
+	enum job_pause pause;
 	int64_t pause_end_ns;
 	char pause_reason[400];
 	struct backoff backoff;
 
-	struct meter meter, watch; /* the second is as the first was when a watch began */
+	struct held_time meter, watch; /* the second is as the first was when a watch began */
 	int64_t metered_ns;
 	bool is_starved; /* so much that its collectives may time out */
 };
 
 /* Claims @job, or pauses with the reason why it cannot. */
-void ward_attach(struct ward *ward, const struct process *job);
-void ward_detach(struct ward *ward);
+void offline_job_attach(struct offline_job *job, const struct process *first_rank);
+void offline_job_detach(struct offline_job *job);
 /* Detaches too. @span_ns may be TIME_NEVER. */
-void ward_pause(struct ward *ward, enum ward_pause pause, int64_t span_ns, const char *reason);
+void offline_job_pause(struct offline_job *job, enum job_pause pause, int64_t span_ns,
+		       const char *reason);
 /* Pauses for an operator's resume. */
-void ward_yield(struct ward *ward);
+void offline_job_pause_for_operator(struct offline_job *job);
 /* Passes on the policy's last decision. */
-void ward_obey(struct ward *ward);
+void offline_job_apply_decision(struct offline_job *job);
 /* Brings its meters up to date and, with @renews, keeps its claim from lapsing. */
-void ward_tend(struct ward *ward, bool renews);
+void offline_job_tick(struct offline_job *job, bool renews);
 
 #endif

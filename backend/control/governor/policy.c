@@ -5,12 +5,12 @@
 #define BURST_TOGGLES 20
 /* A resume pays for the suspend that follows it, which is never delayed. */
 #define RESUME_TOGGLES 2
-#define BLIND_NS (10 * NS_PER_S)
-#define ECHO_NS (3 * NS_PER_S)
+#define SIGNAL_LOST_NS (10 * NS_PER_S)
+#define IGNORE_LATENCY_NS (3 * NS_PER_S)
 #define COST_SMOOTHING 8
 #define COST_OUTLIER 4
 
-void policy_init(struct policy *policy, const struct policy_terms *terms)
+void policy_init(struct policy *policy, const struct policy_config *terms)
 {
 	*policy = (struct policy){
 		.terms = *terms,
@@ -41,7 +41,7 @@ static struct opt_int sum_gauges(const struct policy *policy, int64_t now_ns)
 
 struct opt_int policy_in_flight(const struct policy *policy, int64_t now_ns)
 {
-	return is_gated(policy->decision.acting) ? known_int(policy->traffic.in_flight)
+	return is_gated(policy->decision.acting) ? known_int(policy->gate.in_flight)
 						 : sum_gauges(policy, now_ns);
 }
 
@@ -58,21 +58,21 @@ static enum policy_kind choose(const struct policy *policy, int64_t now_ns)
 	return now_ns < policy->duty.release_ns ? POLICY_DUTY : POLICY_OFF;
 }
 
-static enum policy_reason judge_gate(const struct policy *policy, struct decision *decision,
+static enum policy_reason judge_gate(const struct policy *policy, struct policy_decision *decision,
 				     int64_t now_ns)
 {
-	const struct traffic *traffic = &policy->traffic;
-	int64_t overdue_ns = traffic_overdue_ns(traffic, &policy->terms);
+	const struct policy_gate *gate = &policy->gate;
+	int64_t overdue_ns = policy_gate_overdue_ns(gate, &policy->terms);
 
-	if (!traffic->in_flight)
+	if (!gate->in_flight)
 		return REASON_IDLE;
 	if (decision->acting == POLICY_GATE)
 		return REASON_IN_FLIGHT;
-	if (traffic->decoding < traffic->in_flight)
+	if (gate->decoding < gate->in_flight)
 		return REASON_FIRST_TOKEN;
-	if (policy->budget.is_burning)
+	if (policy->budget.is_exceeded)
 		return REASON_BUDGET;
-	if (traffic->lag.is_late)
+	if (gate->lag.is_late)
 		return REASON_LATE;
 	if (now_ns >= overdue_ns)
 		return REASON_NO_TOKENS;
@@ -80,13 +80,13 @@ static enum policy_reason judge_gate(const struct policy *policy, struct decisio
 	return REASON_ON_PACE;
 }
 
-static enum policy_reason judge_gauge(const struct policy *policy, const struct gauge *gauge)
+static enum policy_reason judge_gauge(const struct policy *policy, const struct policy_gauge *gauge)
 {
 	if (!gauge->in_flight)
 		return REASON_IDLE;
 	if (!gauge->is_paced)
 		return REASON_IN_FLIGHT;
-	if (policy->budget.is_burning)
+	if (policy->budget.is_exceeded)
 		return REASON_BUDGET;
 	if (!gauge->has_tokens)
 		return REASON_NO_TOKENS;
@@ -94,8 +94,8 @@ static enum policy_reason judge_gauge(const struct policy *policy, const struct 
 }
 
 /* The neediest server decides. */
-static enum policy_reason judge_gauges(const struct policy *policy, struct decision *decision,
-				       int64_t now_ns)
+static enum policy_reason judge_gauges(const struct policy *policy,
+				       struct policy_decision *decision, int64_t now_ns)
 {
 	enum policy_reason reason = REASON_IDLE;
 
@@ -108,23 +108,26 @@ static enum policy_reason judge_gauges(const struct policy *policy, struct decis
 	return reason;
 }
 
-static enum policy_reason judge(struct policy *policy, struct decision *decision, int64_t now_ns)
+static enum policy_reason judge(struct policy *policy, struct policy_decision *decision,
+				int64_t now_ns)
 {
 	if (is_gated(decision->acting))
 		return judge_gate(policy, decision, now_ns);
 	if (decision->acting == POLICY_GAUGE)
 		return judge_gauges(policy, decision, now_ns);
 	if (decision->acting == POLICY_DUTY)
-		return duty_advance(&policy->duty, policy->toggle_ns, now_ns, &decision->next_ns)
+		return policy_duty_advance(&policy->duty, policy->toggle_ns, now_ns,
+					   &decision->next_ns)
 			       ? REASON_SLICE
 			       : REASON_BETWEEN_SLICES;
-	if (now_ns >= policy->blind_end_ns)
+	if (now_ns >= policy->signal_lost_until_ns)
 		return REASON_NO_SIGNAL;
-	decision->next_ns = policy->blind_end_ns;
+	decision->next_ns = policy->signal_lost_until_ns;
 	return REASON_LOST_WHILE_BUSY;
 }
 
-static void keep_suspended(struct decision *decision, enum policy_reason reason, int64_t until_ns)
+static void keep_suspended(struct policy_decision *decision, enum policy_reason reason,
+			   int64_t until_ns)
 {
 	decision->suspend = true;
 	decision->reason = reason;
@@ -132,7 +135,7 @@ static void keep_suspended(struct decision *decision, enum policy_reason reason,
 }
 
 /* For a resume that is due: has it wait out the linger, and its turn in the bucket. */
-static void delay_resume(struct policy *policy, struct decision *decision, int64_t now_ns)
+static void delay_resume(struct policy *policy, struct policy_decision *decision, int64_t now_ns)
 {
 	int64_t spacing_ns = TOGGLE_SPACING * policy->toggle_ns;
 	int64_t turn_ns = policy->bucket_full_ns - (BURST_TOGGLES - RESUME_TOGGLES) * spacing_ns;
@@ -156,14 +159,16 @@ static void note_loss(struct policy *policy, int64_t now_ns)
 	bool was_busy = false;
 
 	for_each(gauge, policy->gauges, policy->gauge_count)
-		was_busy |= gauge->in_flight && gauge->stale_ns > now_ns - ECHO_NS;
-	policy->blind_end_ns = lost == POLICY_GAUGE && was_busy ? now_ns + BLIND_NS : 0;
-	policy->echo_end_ns = now_ns + ECHO_NS;
+		was_busy |= gauge->in_flight && gauge->stale_ns > now_ns - IGNORE_LATENCY_NS;
+	policy->signal_lost_until_ns =
+		lost == POLICY_GAUGE && was_busy ? now_ns + SIGNAL_LOST_NS : 0;
+	policy->ignore_latency_until_ns = now_ns + IGNORE_LATENCY_NS;
 }
 
-static struct decision decide(struct policy *policy, int64_t now_ns)
+static struct policy_decision decide(struct policy *policy, int64_t now_ns)
 {
-	struct decision decision = { .acting = choose(policy, now_ns), .next_ns = TIME_NEVER };
+	struct policy_decision decision = { .acting = choose(policy, now_ns),
+					    .next_ns = TIME_NEVER };
 
 	if (sees_requests(decision.acting))
 		policy->duty.release_ns = 0;
@@ -177,31 +182,32 @@ static struct decision decide(struct policy *policy, int64_t now_ns)
 }
 
 /* A burning budget itself stops all pacing. */
-static void spend(struct policy *policy, struct budget_tally tally, int64_t now_ns)
+static void spend(struct policy *policy, struct miss_count counted, int64_t now_ns)
 {
-	bool is_shielded = sees_requests(policy->decision.acting) || policy->duty.share < 0.01;
+	bool is_protected = sees_requests(policy->decision.acting) || policy->duty.share < 0.01;
 
-	budget_add(&policy->budget, tally, policy->terms.allowed_misses, is_shielded, now_ns);
+	miss_budget_add(&policy->budget, counted, policy->terms.allowed_misses, is_protected,
+			now_ns);
 }
 
 static void take_request(struct policy *policy, const struct policy_event *event, int64_t now_ns)
 {
-	traffic_step(&policy->traffic, &policy->terms, event->request, event->step, now_ns);
+	policy_gate_step(&policy->gate, &policy->terms, event->request, event->step, now_ns);
 	if (event->step != REQUEST_END || !is_gated(policy->decision.acting))
 		return;
-	bool is_miss = traffic_is_miss(&policy->terms, event->request, now_ns);
+	bool is_miss = policy_gate_is_miss(&policy->terms, event->request, now_ns);
 
-	spend(policy, (struct budget_tally){ 1, is_miss }, now_ns);
+	spend(policy, (struct miss_count){ 1, is_miss }, now_ns);
 }
 
 static void take_latency(struct policy *policy, const struct policy_event *event, int64_t now_ns)
 {
-	if (is_gated(policy->decision.acting) || now_ns < policy->echo_end_ns)
+	if (is_gated(policy->decision.acting) || now_ns < policy->ignore_latency_until_ns)
 		return;
 	if (policy->decision.acting != POLICY_GAUGE)
-		duty_sample(&policy->duty, event->worst_ratio, now_ns);
-	if (event->tally.requests)
-		spend(policy, event->tally, now_ns);
+		policy_duty_add_sample(&policy->duty, event->worst_ratio, now_ns);
+	if (event->counted.requests)
+		spend(policy, event->counted, now_ns);
 }
 
 static void take_toggle(struct policy *policy, int64_t stall_ns)
@@ -210,7 +216,8 @@ static void take_toggle(struct policy *policy, int64_t stall_ns)
 	policy->toggle_ns += (stall_ns - policy->toggle_ns) / COST_SMOOTHING;
 }
 
-struct decision policy_step(struct policy *policy, const struct policy_event *event, int64_t now_ns)
+struct policy_decision policy_step(struct policy *policy, const struct policy_event *event,
+				   int64_t now_ns)
 {
 	switch (event->type) {
 	case POLICY_GATE_OPENED:
@@ -222,7 +229,8 @@ struct decision policy_step(struct policy *policy, const struct policy_event *ev
 		break;
 	case POLICY_SCRAPE:
 		policy->gauge_count = MAX(policy->gauge_count, event->gauge + 1);
-		gauge_step(&policy->gauges[event->gauge], &policy->terms, event->counts, now_ns);
+		policy_gauge_step(&policy->gauges[event->gauge], &policy->terms, event->counts,
+				  now_ns);
 		break;
 	case POLICY_LATENCY:
 		take_latency(policy, event, now_ns);

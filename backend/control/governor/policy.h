@@ -31,7 +31,7 @@ enum policy_reason {
 	REASON_COUNT
 };
 
-struct decision {
+struct policy_decision {
 	bool suspend;
 	enum policy_reason reason;
 	enum policy_kind acting; /* POLICY_OFF without a signal */
@@ -54,30 +54,30 @@ struct policy_event {
 	enum request_step step;
 	size_t gauge; /* below POLICY_MAX_GAUGES */
 	struct scrape_counts counts;
-	struct budget_tally tally; /* of the requests that ended since the last such event */
+	struct miss_count counted; /* of the requests that ended since the last such event */
 	double worst_ratio;	   /* of any latency since then to its limit */
 	int64_t stall_ns;
 };
 
 struct policy {
-	struct policy_terms terms;
-	struct decision decision; /* the last */
+	struct policy_config terms;
+	struct policy_decision decision; /* the last */
 	bool has_gate;
-	struct traffic traffic;
-	struct gauge gauges[POLICY_MAX_GAUGES];
+	struct policy_gate gate;
+	struct policy_gauge gauges[POLICY_MAX_GAUGES];
 	size_t gauge_count;
-	struct duty duty;
-	struct budget budget;
+	struct policy_duty duty;
+	struct miss_budget budget;
 	int64_t toggle_ns;
 	int64_t bucket_full_ns; /* when the bucket of toggles will be full again */
 	int64_t linger_end_ns;
-	int64_t blind_end_ns; /* of the protection that follows a lost signal */
-	int64_t echo_end_ns;  /* until then, latencies may be those of a better signal */
+	int64_t signal_lost_until_ns;	 /* of the protection that follows a lost signal */
+	int64_t ignore_latency_until_ns; /* until then, latencies may be those of a better signal */
 };
 
-void policy_init(struct policy *policy, const struct policy_terms *terms);
-struct decision policy_step(struct policy *policy, const struct policy_event *event,
-			    int64_t now_ns);
+void policy_init(struct policy *policy, const struct policy_config *terms);
+struct policy_decision policy_step(struct policy *policy, const struct policy_event *event,
+				   int64_t now_ns);
 
 /* By the signal that it acts on. */
 struct opt_int policy_in_flight(const struct policy *policy, int64_t now_ns);

@@ -14,7 +14,7 @@
 static const char *const words[POLICY_KINDS] = { "off", "auto", "gate", "pace", "gauge", "duty" };
 const struct enum_names policy_names = { words, POLICY_KINDS };
 
-bool terms_parse_kind(const char *text, enum policy_kind *kind, struct error *error)
+bool policy_config_parse_kind(const char *text, enum policy_kind *kind, struct error *error)
 {
 	for (*kind = 0; *kind < POLICY_KINDS; (*kind)++)
 		if (strcasecmp(text, words[*kind]) == 0)
@@ -27,10 +27,10 @@ bool governor_check_policy(const char *text, struct error *error)
 {
 	enum policy_kind kind;
 
-	return terms_parse_kind(text, &kind, error);
+	return policy_config_parse_kind(text, &kind, error);
 }
 
-void terms_set_slos(struct policy_terms *terms, const struct slo *slos, size_t count)
+void policy_config_set_slos(struct policy_config *terms, const struct slo *slos, size_t count)
 {
 	double percents[METRIC_COUNT] = { 0 };
 
@@ -47,20 +47,21 @@ void terms_set_slos(struct policy_terms *terms, const struct slo *slos, size_t c
 	}
 }
 
-bool terms_read(const struct settings *settings, struct policy_terms *terms, struct error *error)
+bool policy_config_read(const struct settings *settings, struct policy_config *terms,
+			struct error *error)
 {
 	struct slo *slos;
 	size_t count;
 
 	if (!slo_parse_all(&settings->slo, &slos, &count, error))
 		return false;
-	terms_set_slos(terms, slos, count);
+	policy_config_set_slos(terms, slos, count);
 	free(slos);
 	terms->linger_ns = settings->linger_ns;
 	return true;
 }
 
-int64_t terms_min_run_ns(const struct settings *settings, size_t ranks, bool has_qps)
+int64_t policy_config_min_run_ns(const struct settings *settings, size_t ranks, bool has_qps)
 {
 	if (settings->min_run_ns)
 		return settings->min_run_ns;
@@ -69,7 +70,7 @@ int64_t terms_min_run_ns(const struct settings *settings, size_t ranks, bool has
 	return ranks > 1 ? RANKS_MIN_RUN_NS : LONE_MIN_RUN_NS;
 }
 
-bool terms_have_slo(const struct policy_terms *terms)
+bool policy_config_has_slo(const struct policy_config *terms)
 {
 	for_each(limit_ns, terms->limits_ns, METRIC_COUNT)
 		if (*limit_ns)
@@ -77,7 +78,8 @@ bool terms_have_slo(const struct policy_terms *terms)
 	return false;
 }
 
-double terms_ratio(const struct policy_terms *terms, enum metric metric, double latency_ns)
+double policy_config_slo_ratio(const struct policy_config *terms, enum metric metric,
+			       double latency_ns)
 {
 	return terms->limits_ns[metric] ? latency_ns / (double)terms->limits_ns[metric] : 0;
 }

@@ -10,7 +10,7 @@
 #define SHORTEST_SLICE_IN_TOGGLES 4
 
 /* Silence is not health: a second without samples changes nothing. */
-static void close_second(struct duty *duty, int64_t now_ns)
+static void close_second(struct policy_duty *duty, int64_t now_ns)
 {
 	if (now_ns < duty->second_end_ns)
 		return;
@@ -22,17 +22,17 @@ static void close_second(struct duty *duty, int64_t now_ns)
 	duty->second_end_ns += ((now_ns - duty->second_end_ns) / NS_PER_S + 1) * NS_PER_S;
 }
 
-void duty_sample(struct duty *duty, double ratio, int64_t now_ns)
+void policy_duty_add_sample(struct policy_duty *duty, double ratio, int64_t now_ns)
 {
 	if (now_ns >= duty->release_ns)
-		*duty = (struct duty){ .second_end_ns = now_ns + NS_PER_S };
+		*duty = (struct policy_duty){ .second_end_ns = now_ns + NS_PER_S };
 	close_second(duty, now_ns);
 	duty->has_samples = true;
 	duty->worst_ratio = MAX(duty->worst_ratio, ratio);
 	duty->release_ns = now_ns + SILENCE_NS;
 }
 
-static void begin_period(struct duty *duty, int64_t toggle_ns, int64_t now_ns)
+static void begin_period(struct policy_duty *duty, int64_t toggle_ns, int64_t now_ns)
 {
 	int64_t period_ns = MAX(SHORTEST_PERIOD_NS, PERIOD_IN_TOGGLES * toggle_ns);
 	int64_t slice_ns = (int64_t)(duty->share * (double)period_ns);
@@ -46,7 +46,8 @@ static void begin_period(struct duty *duty, int64_t toggle_ns, int64_t now_ns)
 	duty->period_end_ns = now_ns + period_ns;
 }
 
-bool duty_advance(struct duty *duty, int64_t toggle_ns, int64_t now_ns, int64_t *next_ns)
+bool policy_duty_advance(struct policy_duty *duty, int64_t toggle_ns, int64_t now_ns,
+			 int64_t *next_ns)
 {
 	close_second(duty, now_ns);
 	if (now_ns >= duty->period_end_ns)

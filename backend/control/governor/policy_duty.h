@@ -6,7 +6,7 @@
 
 #include "qos/clock.h"
 
-struct duty {
+struct policy_duty {
 	double share;	    /* of each period in which offline work runs */
 	double worst_ratio; /* of latency to limit, in this second */
 	bool has_samples;
@@ -15,9 +15,10 @@ struct duty {
 	int64_t slice_end_ns, period_end_ns;
 };
 
-void duty_sample(struct duty *duty, double ratio, int64_t now_ns);
+void policy_duty_add_sample(struct policy_duty *duty, double ratio, int64_t now_ns);
 
 /* Returns whether offline work may run now, and sets when to ask again. */
-bool duty_advance(struct duty *duty, int64_t toggle_ns, int64_t now_ns, int64_t *next_ns);
+bool policy_duty_advance(struct policy_duty *duty, int64_t toggle_ns, int64_t now_ns,
+			 int64_t *next_ns);
 
 #endif

@@ -3,20 +3,21 @@
 /* Of the limit. Lower than the gate's, since a scrape tells late. */
 #define PACE_SHARE 0.7
 #define MISSED_INTERVALS 3
-#define SHORTEST_PATIENCE_NS NS_PER_S
-#define LONGEST_PATIENCE_NS (3 * NS_PER_S)
+#define SHORTEST_TIMEOUT_NS NS_PER_S
+#define LONGEST_TIMEOUT_NS (3 * NS_PER_S)
 
-static void keep_pace(struct gauge *gauge, const struct policy_terms *terms, double tokens_each,
-		      int64_t interval_ns)
+static void keep_pace(struct policy_gauge *gauge, const struct policy_config *terms,
+		      double tokens_each, int64_t interval_ns)
 {
 	double earned_ns = tokens_each * PACE_SHARE * (double)terms->limits_ns[METRIC_TPOT];
 
-	lag_add(&gauge->lag,
-		interval_ns - (int64_t)MIN(earned_ns, (double)(interval_ns + LAG_MOST_NS)));
+	token_lag_add(&gauge->lag,
+		      interval_ns -
+			      (int64_t)MIN(earned_ns, (double)(interval_ns + TOKEN_LAG_MAX_NS)));
 }
 
-void gauge_step(struct gauge *gauge, const struct policy_terms *terms, struct scrape_counts counts,
-		int64_t now_ns)
+void policy_gauge_step(struct policy_gauge *gauge, const struct policy_config *terms,
+		       struct scrape_counts counts, int64_t now_ns)
 {
 	if (!counts.in_flight.known)
 		return;
@@ -28,7 +29,7 @@ void gauge_step(struct gauge *gauge, const struct policy_terms *terms, struct sc
 	double tokens = is_counted ? counts.tokens.value - gauge->tokens.value : 0;
 
 	if (!in_flight)
-		gauge->lag = (struct lag){ 0 };
+		gauge->lag = (struct token_lag){ 0 };
 	else if (tokens > 0 && gauge->in_flight)
 		keep_pace(gauge, terms, tokens / (double)MIN(in_flight, gauge->in_flight),
 			  interval_ns);
@@ -37,6 +38,6 @@ void gauge_step(struct gauge *gauge, const struct policy_terms *terms, struct sc
 	gauge->tokens = counts.tokens;
 	gauge->in_flight = in_flight;
 	gauge->scraped_ns = now_ns;
-	gauge->stale_ns = now_ns + MIN(MAX(MISSED_INTERVALS * interval_ns, SHORTEST_PATIENCE_NS),
-				       LONGEST_PATIENCE_NS);
+	gauge->stale_ns = now_ns + MIN(MAX(MISSED_INTERVALS * interval_ns, SHORTEST_TIMEOUT_NS),
+				       LONGEST_TIMEOUT_NS);
 }

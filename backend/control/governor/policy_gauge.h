@@ -8,17 +8,17 @@
 
 #define GAUGE_INTERVAL_NS (50 * NS_PER_MS)
 
-struct gauge {
+struct policy_gauge {
 	int64_t scraped_ns, stale_ns;
 	int64_t in_flight;
 	struct opt_real tokens;
 	bool is_paced;	 /* there is a token counter, and a limit to hold it to */
 	bool has_tokens; /* some came since the scrape before */
-	struct lag lag;
+	struct token_lag lag;
 };
 
 /* A page without an in-flight gauge is no signal. */
-void gauge_step(struct gauge *gauge, const struct policy_terms *terms, struct scrape_counts counts,
-		int64_t now_ns);
+void policy_gauge_step(struct policy_gauge *gauge, const struct policy_config *terms,
+		       struct scrape_counts counts, int64_t now_ns);
 
 #endif

@@ -9,16 +9,16 @@
 
 #define TOGGLE_BUCKETS 10
 
-struct toggle_tally {
+struct toggle_stats {
 	int64_t count, sum_ns, failures;
 	int64_t buckets[TOGGLE_BUCKETS]; /* each toggle is in one at most */
 	double recent_count, recent_sum_ns, recent_span_ns;
 };
 
 /* The counters as they stood at the last summary in the log. */
-struct log_mark {
+struct summary_baseline {
 	int64_t time_ns, toggles, sum_ns;
-	struct meter meter;
+	struct held_time meter;
 };
 
 struct governor {
@@ -33,16 +33,17 @@ struct governor {
 	struct loop_timer decision_timer, tick_timer;
 	int64_t ticked_ns;
 
-	struct ward *wards;
+	struct offline_job *jobs;
 	bool has_online;
 	struct governor_waiter *waiters;
 	struct loop_timer waiter_timer;
 
-	struct meter meter;
-	struct toggle_tally toggles;
-	struct log_mark mark;
-	int64_t next_rehearsal_ns[2]; /* when a dry run may next tell of a resume, and a suspend */
-	unsigned alarm;		      /* the kind that was last raised */
+	struct held_time meter;
+	struct toggle_stats toggles;
+	struct summary_baseline mark;
+	int64_t next_dry_run_log_ns[2]; /* when a dry run may next tell of a resume, and a suspend
+					 */
+	unsigned alarm;			/* the kind that was last raised */
 
 	_Atomic int64_t scrape_interval_ns;
 	atomic_bool has_been_on;

@@ -9,8 +9,8 @@
 #include "qos/units.h"
 #include "snapshot/schema.h"
 
-#define SIGNAL_PATIENCE_NS (10 * NS_PER_S)
-#define REHEARSAL_NS NS_PER_S
+#define SIGNAL_TIMEOUT_NS (10 * NS_PER_S)
+#define DRY_RUN_LOG_GAP_NS NS_PER_S
 #define FEWEST_SCRAPES_A_REQUEST 4
 
 enum alarm_kind {
@@ -22,7 +22,7 @@ enum alarm_kind {
 	ALARM_UNREACHABLE,
 };
 
-struct alarm {
+struct governor_alarm {
 	enum alarm_kind kind;
 	const char *text;
 };
@@ -50,19 +50,21 @@ static const char *const reasons[REASON_COUNT] = {
 
 static const char *explain_no_signal(const struct governor *governor)
 {
-	const struct policy_terms *terms = &governor->policy.terms;
+	const struct policy_config *terms = &governor->policy.terms;
 
 	if (terms->kind == POLICY_DUTY)
-		return terms_have_slo(terms) ? "no samples of a latency that has an SLO"
-					     : "no signal: a duty cycle needs --slo and --latency";
+		return policy_config_has_slo(terms)
+			       ? "no samples of a latency that has an SLO"
+			       : "no signal: a duty cycle needs --slo and --latency";
 	if (terms->kind == POLICY_GAUGE)
 		return "no signal: no --latency URL tells the requests in flight";
 	return "no signal: no gate client, in-flight gauge or latency with an SLO";
 }
 
-static bool is_too_quick_to_scrape(const struct policy_terms *terms, enum metric metric)
+static bool is_too_quick_to_scrape(const struct policy_config *terms, enum metric metric)
 {
-	return terms_ratio(terms, metric, FEWEST_SCRAPES_A_REQUEST * GAUGE_INTERVAL_NS) > 1;
+	return policy_config_slo_ratio(terms, metric,
+				       FEWEST_SCRAPES_A_REQUEST * GAUGE_INTERVAL_NS) > 1;
 }
 
 static const char *explain_decision(const struct governor *governor, struct arena *arena)
@@ -80,49 +82,49 @@ static const char *explain_decision(const struct governor *governor, struct aren
 		return arena_format(arena, "%s; scrapes are too slow for this SLO, use the gate",
 				    reason);
 	if (policy->decision.acting == POLICY_GATE && policy->terms.kind != POLICY_GATE &&
-	    policy->traffic.decoding)
+	    policy->gate.decoding)
 		return arena_format(arena, "%s; a tpot SLO would allow pacing", reason);
 	return reason;
 }
 
-static const char *explain_ward(const struct ward *ward, struct arena *arena)
+static const char *explain_ward(const struct offline_job *job, struct arena *arena)
 {
-	int64_t left_ns = MAX(ward->pause_end_ns - governor_now_ns(ward->governor), 0);
+	int64_t left_ns = MAX(job->pause_end_ns - governor_now_ns(job->governor), 0);
 
-	if (ward->obstacle)
-		return ward->obstacle;
-	if (ward->pause && ward->pause_end_ns == TIME_NEVER)
-		return arena_text(arena, ward->pause_reason);
-	if (ward->pause)
+	if (job->obstacle)
+		return job->obstacle;
+	if (job->pause && job->pause_end_ns == TIME_NEVER)
+		return arena_text(arena, job->pause_reason);
+	if (job->pause)
 		return arena_format(arena, "left alone for %s: %s",
-				    units_stopwatch(left_ns / NS_PER_MS).text, ward->pause_reason);
-	if (ward->stage != WARD_ATTACHED)
+				    units_stopwatch(left_ns / NS_PER_MS).text, job->pause_reason);
+	if (job->stage != JOB_ATTACHED)
 		return "attaching";
-	return ward->resting ? "having its minimum run" : NULL;
+	return job->in_min_run ? "having its minimum run" : NULL;
 }
 
 static void list_jobs(const struct governor *governor, struct arena *arena,
 		      struct governor_status *status)
 {
-	for_each_ward(ward, governor)
+	for_each_job(job, governor)
 	{
-		if (!ward->is_present)
+		if (!job->is_present)
 			continue;
-		struct governed_job *job = ARENA_PUSH(arena, status->jobs, status->job_count);
+		struct governed_job *entry = ARENA_PUSH(arena, status->jobs, status->job_count);
 
-		job->pid = ward->leader.id.pid;
-		job->title = arena_text(arena, ward->title.text);
-		job->governed = ward->stage == WARD_ATTACHED;
-		job->reason = explain_ward(ward, arena);
-		if (job->governed)
-			job->kept_percent = meter_kept_percent(&ward->meter);
+		entry->pid = job->leader.id.pid;
+		entry->title = arena_text(arena, job->title.text);
+		entry->governed = job->stage == JOB_ATTACHED;
+		entry->reason = explain_ward(job, arena);
+		if (entry->governed)
+			entry->kept_percent = held_time_kept_percent(&job->meter);
 	}
 }
 
-static bool is_backing_off(const struct ward *ward)
+static bool is_backing_off(const struct offline_job *job)
 {
-	return ward->is_present && !ward->obstacle && ward->pause != PAUSE_OPERATOR &&
-	       ward->stage != WARD_ATTACHED && ward->backoff.strikes >= BACKOFF_STRIKES;
+	return job->is_present && !job->obstacle && job->pause != PAUSE_OPERATOR &&
+	       job->stage != JOB_ATTACHED && job->backoff.strikes >= BACKOFF_STRIKES;
 }
 
 static void describe_idleness(const struct governor *governor, struct governor_status *status)
@@ -133,9 +135,9 @@ static void describe_idleness(const struct governor *governor, struct governor_s
 		status->reason = "no job is marked offline";
 	else if (!governor->has_online)
 		status->reason = "no GPU process is online";
-	for_each_ward(ward, governor)
+	for_each_job(job, governor)
 	{
-		if (is_backing_off(ward)) {
+		if (is_backing_off(job)) {
 			status->state = GOVERNOR_BACKING_OFF;
 			status->reason = "after failures";
 		}
@@ -145,19 +147,19 @@ static void describe_idleness(const struct governor *governor, struct governor_s
 static void describe_state(const struct governor *governor, struct arena *arena,
 			   struct governor_status *status)
 {
-	const struct decision *decision = &governor->policy.decision;
+	const struct policy_decision *decision = &governor->policy.decision;
 	bool governs = false, holds = false;
 
-	for_each_ward(ward, governor)
+	for_each_job(job, governor)
 	{
-		governs |= ward->stage == WARD_ATTACHED;
-		holds |= ward->stage == WARD_ATTACHED && !ward->resting && decision->suspend;
+		governs |= job->stage == JOB_ATTACHED;
+		holds |= job->stage == JOB_ATTACHED && !job->in_min_run && decision->suspend;
 	}
 	if (!governs) {
 		describe_idleness(governor, status);
 		return;
 	}
-	status->kept_percent = meter_kept_percent(&governor->meter);
+	status->kept_percent = held_time_kept_percent(&governor->meter);
 	status->state = holds ? GOVERNOR_HOLDING : GOVERNOR_RUNNING;
 	status->reason = explain_decision(governor, arena);
 	if (decision->suspend && !holds)
@@ -170,57 +172,59 @@ static void describe_state(const struct governor *governor, struct arena *arena,
 
 static const char *explain_misses(const struct governor *governor)
 {
-	for_each_ward(ward, governor)
+	for_each_job(job, governor)
 	{
-		if (ward->is_present && ward->competes && ward->stage != WARD_ATTACHED)
+		if (job->is_present && job->competes && job->stage != JOB_ATTACHED)
 			return "the SLO is missed while an offline job is not governed";
-		if (ward->stage == WARD_ATTACHED &&
-		    (double)ward->min_run_ns >
+		if (job->stage == JOB_ATTACHED &&
+		    (double)job->min_run_ns >
 			    governor->policy.terms.allowed_misses * HOLD_MIN_RUN_PERIOD_NS)
 			return "the SLO is missed under full protection, except for --min-run";
 	}
 	return "the SLO is missed under full protection: not caused by offline work";
 }
 
-static struct alarm find_alarm(const struct governor *governor, struct arena *arena)
+static struct governor_alarm find_alarm(const struct governor *governor, struct arena *arena)
 {
 	int64_t now_ns = governor_now_ns(governor);
 	bool has_jobs = false;
 
-	for_each_ward(ward, governor)
+	for_each_job(job, governor)
 	{
-		has_jobs |= ward->is_present;
-		if (is_backing_off(ward))
-			return (struct alarm){ ALARM_BACKOFF,
-					       arena_format(arena, "cannot govern %s: %s",
-							    ward->title.text, ward->pause_reason) };
-		if (ward->is_starved)
-			return (struct alarm){
+		has_jobs |= job->is_present;
+		if (is_backing_off(job))
+			return (struct governor_alarm){
+				ALARM_BACKOFF, arena_format(arena, "cannot govern %s: %s",
+							    job->title.text, job->pause_reason)
+			};
+		if (job->is_starved)
+			return (struct governor_alarm){
 				ALARM_STARVED,
 				arena_format(arena,
 					     "%s ran for under 5 s in 5 min, so its collectives "
 					     "may time out; raise --min-run",
-					     ward->title.text)
+					     job->title.text)
 			};
 	}
 	if (has_jobs && !governor->has_online &&
-	    now_ns - governor->online_seen_ns >= SIGNAL_PATIENCE_NS)
-		return (struct alarm){ ALARM_NO_ONLINE,
-				       "no GPU process is online, so nothing is "
-				       "protected; name the service with --online" };
-	if (has_jobs && now_ns - governor->signal_seen_ns >= SIGNAL_PATIENCE_NS)
-		return (struct alarm){ ALARM_NO_SIGNAL,
-				       arena_format(arena, "offline work runs unchecked; %s",
-						    explain_no_signal(governor)) };
+	    now_ns - governor->online_seen_ns >= SIGNAL_TIMEOUT_NS)
+		return (struct governor_alarm){ ALARM_NO_ONLINE,
+						"no GPU process is online, so nothing is "
+						"protected; name the service with --online" };
+	if (has_jobs && now_ns - governor->signal_seen_ns >= SIGNAL_TIMEOUT_NS)
+		return (struct governor_alarm){
+			ALARM_NO_SIGNAL, arena_format(arena, "offline work runs unchecked; %s",
+						      explain_no_signal(governor))
+		};
 	if (has_jobs && governor->policy.budget.is_unreachable && !governor->settings->dry_run)
-		return (struct alarm){ ALARM_UNREACHABLE, explain_misses(governor) };
-	return (struct alarm){ 0 };
+		return (struct governor_alarm){ ALARM_UNREACHABLE, explain_misses(governor) };
+	return (struct governor_alarm){ 0 };
 }
 
 static void describe(struct governor *governor, struct arena *arena, struct governor_status *status)
 {
 	const struct policy *policy = &governor->policy;
-	struct alarm alarm = find_alarm(governor, arena);
+	struct governor_alarm alarm = find_alarm(governor, arena);
 
 	status->policy = enum_word(&policy_names, policy->terms.kind);
 	if (policy->decision.acting)
@@ -230,12 +234,12 @@ static void describe(struct governor *governor, struct arena *arena, struct gove
 	describe_state(governor, arena, status);
 	status->alarm = alarm.text;
 	if (alarm.kind && alarm.kind != governor->alarm)
-		journal_note(&governor->control->journal, EVENT_WARNING, "governor-alarm", 0,
-			     "governor: %s", alarm.text);
+		audit_event(&governor->control->audit, EVENT_WARNING, "governor-alarm", 0,
+			    "governor: %s", alarm.text);
 	governor->alarm = alarm.kind;
 }
 
-void report_publish(struct governor *governor)
+void status_publish(struct governor *governor)
 {
 	struct arena arena = { 0 };
 	struct governor_status status = {
@@ -245,7 +249,7 @@ void report_publish(struct governor *governor)
 		.dry_run = governor->settings->dry_run,
 	};
 
-	tally_report(governor, &arena, &status);
+	toggle_stats_fill_status(governor, &arena, &status);
 	if (governor->is_on)
 		describe(governor, &arena, &status);
 	pthread_mutex_lock(&governor->lock);
@@ -256,22 +260,21 @@ void report_publish(struct governor *governor)
 }
 
 /* Says it of each kind once a second at most, so that a busy gate cannot flood the log. */
-void report_rehearsal(struct governor *governor)
+void status_log_dry_run(struct governor *governor)
 {
-	const struct decision *decision = &governor->policy.decision;
+	const struct policy_decision *decision = &governor->policy.decision;
 	int64_t now_ns = governor_now_ns(governor);
 
-	if (now_ns < governor->next_rehearsal_ns[decision->suspend])
+	if (now_ns < governor->next_dry_run_log_ns[decision->suspend])
 		return;
-	for_each_ward(ward, governor)
+	for_each_job(job, governor)
 	{
-		if (ward->stage != WARD_ATTACHED)
+		if (job->stage != JOB_ATTACHED)
 			continue;
-		governor->next_rehearsal_ns[decision->suspend] = now_ns + REHEARSAL_NS;
-		journal_note(&governor->control->journal, EVENT_INFO, "dry-run",
-			     ward->leader.id.pid, "dry run: would %s %s: %s",
-			     decision->suspend ? "suspend" : "resume", ward->title.text,
-			     reasons[decision->reason]);
+		governor->next_dry_run_log_ns[decision->suspend] = now_ns + DRY_RUN_LOG_GAP_NS;
+		audit_event(&governor->control->audit, EVENT_INFO, "dry-run", job->leader.id.pid,
+			    "dry run: would %s %s: %s", decision->suspend ? "suspend" : "resume",
+			    job->title.text, reasons[decision->reason]);
 	}
 }
 
@@ -285,7 +288,7 @@ struct governor_status *governor_status(struct governor *governor, struct arena 
 	return status;
 }
 
-static void fill(struct source *source, struct snapshot *draft, const struct round *round)
+static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
 {
 	struct governor *governor = CONTAINER_OF(source, struct governor_source, source)->governor;
 

@@ -5,9 +5,9 @@
 #include "control/governor/state.h"
 
 /* Replaces the status that other threads see, and logs an alarm that is new. */
-void report_publish(struct governor *governor);
+void status_publish(struct governor *governor);
 
 /* For a dry run, after a change of decision. */
-void report_rehearsal(struct governor *governor);
+void status_log_dry_run(struct governor *governor);
 
 #endif

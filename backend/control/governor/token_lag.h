@@ -6,18 +6,18 @@
 #include "qos/memory.h"
 #include "qos/optional.h"
 
-#define LAG_LATE_NS (20 * NS_PER_MS)
-#define LAG_MOST_NS NS_PER_S
+#define TOKEN_LAG_LATE_NS (20 * NS_PER_MS)
+#define TOKEN_LAG_MAX_NS NS_PER_S
 
-struct lag {
+struct token_lag {
 	int64_t behind_ns;
-	bool is_late; /* from LAG_LATE_NS behind until it has caught up */
+	bool is_late; /* from TOKEN_LAG_LATE_NS behind until it has caught up */
 };
 
-static inline void lag_add(struct lag *lag, int64_t change_ns)
+static inline void token_lag_add(struct token_lag *lag, int64_t change_ns)
 {
-	lag->behind_ns = MIN(MAX(lag->behind_ns + change_ns, 0), LAG_MOST_NS);
-	lag->is_late = lag->behind_ns > (lag->is_late ? 0 : LAG_LATE_NS);
+	lag->behind_ns = MIN(MAX(lag->behind_ns + change_ns, 0), TOKEN_LAG_MAX_NS);
+	lag->is_late = lag->behind_ns > (lag->is_late ? 0 : TOKEN_LAG_LATE_NS);
 }
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "control/governor/job_list.h"
 
-#define PATIENCE_NS NS_PER_S
+#define TIMEOUT_NS NS_PER_S
 
 static const char *find_refusal(const struct governor *governor)
 {
@@ -14,15 +14,15 @@ static const char *find_refusal(const struct governor *governor)
 		return "this is a dry run";
 	if (acting != POLICY_GATE && acting != POLICY_PACE)
 		return "the governor does not go by the gate";
-	for_each_ward(ward, governor)
+	for_each_job(job, governor)
 	{
-		if (!ward->is_present)
+		if (!job->is_present)
 			continue;
 		if (!governor->has_online)
-			return ward->obstacle;
-		if (ward->competes && (ward->stage == WARD_FREE || ward->stage == WARD_LEAVING))
+			return job->obstacle;
+		if (job->competes && (job->stage == JOB_DETACHED || job->stage == JOB_LEAVING))
 			return "an offline job is not governed";
-		if (ward->resting)
+		if (job->in_min_run)
 			return "an offline job is having its minimum run";
 	}
 	return NULL;
@@ -30,8 +30,8 @@ static const char *find_refusal(const struct governor *governor)
 
 static bool is_all_suspended(const struct governor *governor)
 {
-	for_each_ward(ward, governor) if (ward->stage != WARD_FREE && ward->competes &&
-					  !(ward->suspended && ward->is_answered)) return false;
+	for_each_job(job, governor) if (job->stage != JOB_DETACHED && job->competes &&
+					!(job->suspended && job->is_answered)) return false;
 	return true;
 }
 
@@ -52,7 +52,7 @@ static void answer_all(struct governor *governor, const char *refusal)
 	}
 }
 
-void waiters_settle(struct governor *governor)
+void waiters_reply_if_known(struct governor *governor)
 {
 	if (!governor->waiters)
 		return;
@@ -64,15 +64,14 @@ void waiters_settle(struct governor *governor)
 		answer_all(governor, "the request is no longer waiting for the GPU");
 }
 
-static void lose_patience(void *governor)
+static void on_timeout(void *governor)
 {
 	answer_all(governor, "the suspend is taking too long");
 }
 
 void waiters_init(struct governor *governor)
 {
-	governor->waiter_timer =
-		(struct loop_timer){ .handle = lose_patience, .context = governor };
+	governor->waiter_timer = (struct loop_timer){ .handle = on_timeout, .context = governor };
 }
 
 void governor_wait(struct governor *governor, struct governor_waiter *waiter)
@@ -83,9 +82,9 @@ void governor_wait(struct governor *governor, struct governor_waiter *waiter)
 		waiter->next->link = &waiter->next;
 	else
 		loop_arm(governor->control->loop, &governor->waiter_timer,
-			 governor_now_ns(governor) + PATIENCE_NS);
+			 governor_now_ns(governor) + TIMEOUT_NS);
 	governor->waiters = waiter;
-	waiters_settle(governor);
+	waiters_reply_if_known(governor);
 }
 
 void governor_cancel_wait(struct governor_waiter *waiter)

@@ -6,6 +6,6 @@
 
 void waiters_init(struct governor *governor);
 /* Answers them, if the answer is known. */
-void waiters_settle(struct governor *governor);
+void waiters_reply_if_known(struct governor *governor);
 
 #endif

@@ -21,20 +21,20 @@ static bool take_entry(void *rules, const struct config_entry *entry, struct err
 				 KEY ": what follows '%.60s' could be a comment or more of the "
 				     "value; put the value in double quotes",
 				 entry->value);
-	struct match *match = match_parse_typed(entry->value ? entry->value : "", error);
+	struct match *match = match_parse_user_input(entry->value ? entry->value : "", error);
 
 	if (!match)
 		return error_prefix(error, KEY);
-	rules_add(rules, (struct rule){ .weight = WEIGHT_ONLINE, .match = match });
+	rules_add(rules, (struct rule){ .precedence = PRECEDENCE_ONLINE, .match = match });
 	return true;
 }
 
-bool protected_read(int root_fd, struct rules *rules, struct error *error)
+bool config_rules_read(int root_fd, struct rules *rules, struct error *error)
 {
 	int fd = files_open(root_fd, "%s", &CONFIG_PATH[1]);
 
 	if ((fd < 0 && errno == ENOENT) ||
-	    config_read_open(fd, CONFIG_PATH, take_entry, rules, error))
+	    config_read_fd(fd, CONFIG_PATH, take_entry, rules, error))
 		return true;
 	error->status = STATUS_REFUSED;
 	return error_prefix(error, "cannot tell what is online");

@@ -5,6 +5,6 @@
 #include "control/roles/rules.h"
 
 /* Adds them to @rules. A missing file has none. After a failure some may be missing. */
-bool protected_read(int root_fd, struct rules *rules, struct error *error);
+bool config_rules_read(int root_fd, struct rules *rules, struct error *error);
 
 #endif

@@ -19,7 +19,7 @@
 #define MAX_LENGTH 1024
 #define KERNEL_NAME_LENGTH 15
 
-enum kind {
+enum match_kind {
 	KIND_PID,
 	KIND_NAME,
 	KIND_CMD,
@@ -31,7 +31,7 @@ enum kind {
 static const char *const prefixes[KINDS] = { "pid:", "name:", "cmd:", "user:", "cgroup:", "job:" };
 
 struct match {
-	enum kind kind;
+	enum match_kind kind;
 	char text[MAX_LENGTH + 1];
 	char *pattern; /* within text */
 	struct process_id id;
@@ -157,7 +157,7 @@ static bool looks_like_a_list(const char *text)
 	return false;
 }
 
-struct match *match_parse_typed(const char *text, struct error *error)
+struct match *match_parse_user_input(const char *text, struct error *error)
 {
 	if (looks_like_a_list(text)) {
 		error_set(error, STATUS_USAGE,
@@ -175,7 +175,7 @@ struct match *match_parse_typed(const char *text, struct error *error)
 
 bool match_check(const char *text, struct error *error)
 {
-	struct match *match = match_parse_typed(text, error);
+	struct match *match = match_parse_user_input(text, error);
 
 	if (!match)
 		return false;
@@ -210,7 +210,7 @@ bool match_is_process(const struct match *match, struct process_id id)
 	return match->kind == KIND_PID && process_id_equal(match->id, id);
 }
 
-bool match_is_loose_pid(const struct match *match)
+bool match_is_unbound_pid(const struct match *match)
 {
 	return match->kind == KIND_PID && !match->id.start_time;
 }
@@ -247,10 +247,10 @@ static bool fits_cgroup(const struct match *match, const char *path)
 
 static bool fits_job(const struct match *match, const struct process *process)
 {
-	struct labels labels;
+	struct job_labels labels;
 
-	labels_of(process->cgroup ? process->cgroup : "", &labels);
-	for (int kind = 0; kind < LABEL_KINDS; kind++)
+	job_labels_parse(process->cgroup ? process->cgroup : "", &labels);
+	for (int kind = 0; kind < JOB_LABEL_KINDS; kind++)
 		if (fits_glob(match, labels.text[kind]))
 			return true;
 	return fits_glob(match, process->job);

@@ -11,7 +11,7 @@
  */
 struct match *match_parse(const char *text, int root_fd, struct error *error);
 /* For what a person wrote: refuses what match_check() does, and binds no pid. */
-struct match *match_parse_typed(const char *text, struct error *error);
+struct match *match_parse_user_input(const char *text, struct error *error);
 struct match *match_of_process(struct process_id id);
 void match_free(struct match *match);
 
@@ -21,7 +21,7 @@ const char *match_text(const struct match *match);
 bool match_is_process(const struct match *match, struct process_id id);
 
 /* A pid that no process had when it was parsed. */
-bool match_is_loose_pid(const struct match *match);
+bool match_is_unbound_pid(const struct match *match);
 
 /* A user name that this machine does not know. The lookup can be slow. */
 bool match_is_unknown_user(const struct match *match);

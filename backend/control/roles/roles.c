@@ -32,12 +32,12 @@ static void publish(struct roles *roles)
 	struct error error;
 
 	if (publishes(roles) &&
-	    !publication_write(roles->context->root_fd, roles->self, &roles->own, &error))
+	    !shared_rules_publish(roles->context->root_fd, roles->self, &roles->own, &error))
 		events_add(roles->context->events, EVENT_WARNING, "role", 0, "%s", error.text);
 }
 
-static bool configure(struct roles *roles, const struct text_list *texts, enum weight weight,
-		      struct error *error)
+static bool configure(struct roles *roles, const struct text_list *texts,
+		      enum rule_precedence precedence, struct error *error)
 {
 	int root_fd = roles->is_shared ? roles->context->root_fd : -1;
 
@@ -46,15 +46,16 @@ static bool configure(struct roles *roles, const struct text_list *texts, enum w
 
 		if (!match)
 			return error_prefix(error, "--%s '%.60s'",
-					    weight == WEIGHT_ONLINE ? "online" : "offline", *text);
-		if (roles->is_shared && match_is_loose_pid(match))
+					    precedence == PRECEDENCE_ONLINE ? "online" : "offline",
+					    *text);
+		if (roles->is_shared && match_is_unbound_pid(match))
 			events_add(roles->context->events, EVENT_WARNING, "role", 0,
 				   "no process fits %s; check the number", match_text(match));
 		if (roles->is_shared && match_is_unknown_user(match))
 			events_add(roles->context->events, EVENT_WARNING, "role", 0,
 				   "there is no such %s; check the name, or give the uid",
 				   match_text(match));
-		rules_add(&roles->own, (struct rule){ .weight = weight, .match = match });
+		rules_add(&roles->own, (struct rule){ .precedence = precedence, .match = match });
 	}
 	return true;
 }
@@ -73,8 +74,8 @@ struct roles *roles_open(const struct source_context *context, bool is_shared, s
 	/* A mistake in the configuration must not keep a job held. */
 	if (context->mode == MONITOR_RESCUE)
 		return roles;
-	if (!configure(roles, &context->settings->online, WEIGHT_ONLINE, error) ||
-	    !configure(roles, &context->settings->offline, WEIGHT_OFFLINE, error)) {
+	if (!configure(roles, &context->settings->online, PRECEDENCE_ONLINE, error) ||
+	    !configure(roles, &context->settings->offline, PRECEDENCE_OFFLINE, error)) {
 		roles_close(roles);
 		return NULL;
 	}
@@ -86,7 +87,7 @@ struct roles *roles_open(const struct source_context *context, bool is_shared, s
 void roles_close(struct roles *roles)
 {
 	if (publishes(roles))
-		publication_withdraw(roles->context->root_fd, roles->self);
+		shared_rules_withdraw(roles->context->root_fd, roles->self);
 	rules_clear(&roles->own);
 	rules_clear(&roles->others);
 	rules_clear(&roles->node_file);
@@ -113,8 +114,8 @@ bool roles_refresh(struct roles *roles, struct error *error)
 	if (!roles->is_shared)
 		return true;
 	pthread_mutex_lock(&roles->refresh_lock);
-	bool has_others = publication_read_all(root_fd, roles->self, &others, error);
-	bool has_file = protected_read(root_fd, &node_file, error);
+	bool has_others = shared_rules_read_all(root_fd, roles->self, &others, error);
+	bool has_file = config_rules_read(root_fd, &node_file, error);
 
 	replace(roles, &roles->others, others);
 	/* While the file is broken, what it last said goes on protecting. */
@@ -143,21 +144,21 @@ static const struct rule *decide(const struct roles *roles, const struct process
 	return rules_decide(&roles->others, process, best);
 }
 
-static struct verdict verdict_of(const struct rule *rule)
+static struct role_decision verdict_of(const struct rule *rule)
 {
-	struct verdict verdict = { .role = ROLE_NONE };
+	struct role_decision verdict = { .role = ROLE_NONE };
 
-	if (!rule || rule->weight == WEIGHT_CLEARED)
+	if (!rule || rule->precedence == PRECEDENCE_CLEARED)
 		return verdict;
 	const char *text = match_text(rule->match);
 	size_t length = text_after(text, "pid:") ? strcspn(text, "@") : 100;
 
-	verdict.role = rule->weight == WEIGHT_OFFLINE ? ROLE_OFFLINE : ROLE_ONLINE;
+	verdict.role = rule->precedence == PRECEDENCE_OFFLINE ? ROLE_OFFLINE : ROLE_ONLINE;
 	text_format(verdict.reason, sizeof(verdict.reason), "%.*s", (int)length, text);
 	if (rule->origin)
 		text_append(verdict.reason, sizeof(verdict.reason), ", inferred from %s",
 			    rule->origin);
-	else if (rule->weight == WEIGHT_INFERRED_ONLINE)
+	else if (rule->precedence == PRECEDENCE_INFERRED_ONLINE)
 		text_append(verdict.reason, sizeof(verdict.reason), ", inferred by gputop-qos %d",
 			    rule->publisher);
 	else if (rule->publisher)
@@ -166,10 +167,10 @@ static struct verdict verdict_of(const struct rule *rule)
 	return verdict;
 }
 
-struct verdict roles_judge(struct roles *roles, const struct process *process)
+struct role_decision roles_decide(struct roles *roles, const struct process *process)
 {
 	pthread_mutex_lock(&roles->lock);
-	struct verdict verdict = verdict_of(decide(roles, process));
+	struct role_decision verdict = verdict_of(decide(roles, process));
 
 	verdict.is_undecided = rules_are_undecided(&roles->own, process) ||
 			       rules_are_undecided(&roles->node_file, process) ||
@@ -181,10 +182,10 @@ struct verdict roles_judge(struct roles *roles, const struct process *process)
 static bool set(struct roles *roles, const struct process *process, enum role role,
 		struct error *error)
 {
-	static const enum weight weights[] = {
-		[ROLE_NONE] = WEIGHT_CLEARED,
-		[ROLE_ONLINE] = WEIGHT_ONLINE,
-		[ROLE_OFFLINE] = WEIGHT_OFFLINE,
+	static const enum rule_precedence weights[] = {
+		[ROLE_NONE] = PRECEDENCE_CLEARED,
+		[ROLE_ONLINE] = PRECEDENCE_ONLINE,
+		[ROLE_OFFLINE] = PRECEDENCE_OFFLINE,
 	};
 
 	if (process->id.start_time <= 0)
@@ -196,9 +197,9 @@ static bool set(struct roles *roles, const struct process *process, enum role ro
 
 	rules_remove(&roles->own, match_text(match));
 	const struct rule *rule = decide(roles, process);
-	struct verdict verdict = verdict_of(rule);
+	struct role_decision verdict = verdict_of(rule);
 
-	if (role != ROLE_ONLINE && rule && rule->weight == WEIGHT_ONLINE) {
+	if (role != ROLE_ONLINE && rule && rule->precedence == PRECEDENCE_ONLINE) {
 		match_free(match);
 		return error_set(error, STATUS_REFUSED,
 				 "process %d is configured as online (%s); change that where it "
@@ -208,9 +209,9 @@ static bool set(struct roles *roles, const struct process *process, enum role ro
 	if (role == ROLE_NONE && verdict.role == ROLE_NONE)
 		match_free(match);
 	else
-		rules_add(
-			&roles->own,
-			(struct rule){ .weight = weights[role], .match = match, .by_hand = true });
+		rules_add(&roles->own, (struct rule){ .precedence = weights[role],
+						      .match = match,
+						      .by_hand = true });
 	return true;
 }
 

@@ -4,7 +4,7 @@
 
 #include "snapshot/source.h"
 
-struct verdict {
+struct role_decision {
 	enum role role;
 	bool is_undecided; /* it may yet turn out to be online */
 	char reason[160];  /* the deciding rule, and whose it is */
@@ -17,7 +17,7 @@ void roles_close(struct roles *roles);
 /* Reads others' rules and the node's `online` keys afresh. After a failure some may be missing. */
 bool roles_refresh(struct roles *roles, struct error *error);
 
-struct verdict roles_judge(struct roles *roles, const struct process *process);
+struct role_decision roles_decide(struct roles *roles, const struct process *process);
 
 /* See control_infer_online(). */
 void roles_infer(struct roles *roles, const char *origin, const struct process_id *processes,

@@ -57,7 +57,7 @@ bool rules_infer(struct rules *rules, const char *origin, const struct process_i
 	rules->count = kept;
 	for (size_t i = 0; i < count; i++)
 		if (!has_rule[i] && may_be_inferred(processes[i]))
-			rules_add(rules, (struct rule){ .weight = WEIGHT_INFERRED_ONLINE,
+			rules_add(rules, (struct rule){ .precedence = PRECEDENCE_INFERRED_ONLINE,
 							.match = match_of_process(processes[i]),
 							.origin = memory_copy_text(origin) });
 	free(has_rule);
@@ -76,7 +76,8 @@ const struct rule *rules_decide(const struct rules *rules, const struct process 
 				const struct rule *best)
 {
 	for_each(rule, rules->items, rules->count)
-		if ((!best || rule->weight > best->weight) && match_covers(rule->match, process))
+		if ((!best || rule->precedence > best->precedence) &&
+		    match_covers(rule->match, process))
 			best = rule;
 	return best;
 }
@@ -84,7 +85,8 @@ const struct rule *rules_decide(const struct rules *rules, const struct process 
 bool rules_are_undecided(const struct rules *rules, const struct process *process)
 {
 	for_each(rule, rules->items, rules->count)
-		if (rule->weight == WEIGHT_ONLINE && match_is_undecided(rule->match, process))
+		if (rule->precedence == PRECEDENCE_ONLINE &&
+		    match_is_undecided(rule->match, process))
 			return true;
 	return false;
 }

@@ -4,16 +4,16 @@
 
 #include "control/roles/match.h"
 
-enum weight {
-	WEIGHT_INFERRED_ONLINE,
-	WEIGHT_OFFLINE,
-	WEIGHT_CLEARED, /* the operator took a role away */
-	WEIGHT_ONLINE,
-	WEIGHTS
+enum rule_precedence {
+	PRECEDENCE_INFERRED_ONLINE,
+	PRECEDENCE_OFFLINE,
+	PRECEDENCE_CLEARED, /* the operator took a role away */
+	PRECEDENCE_ONLINE,
+	PRECEDENCE_COUNT
 };
 
 struct rule {
-	enum weight weight;
+	enum rule_precedence precedence;
 	struct match *match;
 	pid_t publisher; /* 0 for this program's */
 	bool by_hand;	 /* set on the screen, where it can be changed again */

@@ -19,9 +19,10 @@
 #define NAME_SIZE 64
 #define MAX_BYTES (4 * MIB)
 
-static const char *const weight_words[WEIGHTS] = { "inferred", "offline", "cleared", "online" };
+static const char *const weight_words[PRECEDENCE_COUNT] = { "inferred", "offline", "cleared",
+							    "online" };
 
-struct reading {
+struct rules_file {
 	struct rules *rules;
 	pid_t publisher;
 	bool garbled;
@@ -30,7 +31,7 @@ struct reading {
 /* Refuses, with EPERM, a folder that someone else could write to. */
 static int open_folder(int root_fd, bool create)
 {
-	const char *path = &CHANNEL_FOLDER[1];
+	const char *path = &CONTROL_FOLDER[1];
 	struct stat folder;
 
 	if (create && mkdirat(root_fd, path, 0700) && errno != EEXIST)
@@ -48,7 +49,7 @@ static int open_folder(int root_fd, bool create)
 static bool fail(struct error *error, const char *verb)
 {
 	return error_set(error, STATUS_REFUSED,
-			 "cannot %s roles in " CHANNEL_FOLDER
+			 "cannot %s roles in " CONTROL_FOLDER
 			 ": %s; it must be a writable folder of root's with mode 0700",
 			 verb, strerror(errno));
 }
@@ -59,8 +60,8 @@ static char *name_of(struct process_id writer, const char *suffix, char name[NAM
 			   suffix);
 }
 
-bool publication_write(int root_fd, struct process_id self, const struct rules *rules,
-		       struct error *error)
+bool shared_rules_publish(int root_fd, struct process_id self, const struct rules *rules,
+			  struct error *error)
 {
 	char draft[NAME_SIZE], name[NAME_SIZE];
 	int folder_fd = open_folder(root_fd, true);
@@ -72,7 +73,7 @@ bool publication_write(int root_fd, struct process_id self, const struct rules *
 	bool done = fd >= 0;
 
 	for_each(rule, rules->items, rules->count)
-		done = done && dprintf(fd, "%s %s\n", weight_words[rule->weight],
+		done = done && dprintf(fd, "%s %s\n", weight_words[rule->precedence],
 				       match_text(rule->match)) > 0;
 	done = done && renameat(folder_fd, draft, folder_fd, name_of(self, "roles", name)) == 0;
 	if (!done) {
@@ -84,7 +85,7 @@ bool publication_write(int root_fd, struct process_id self, const struct rules *
 	return done;
 }
 
-void publication_withdraw(int root_fd, struct process_id self)
+void shared_rules_withdraw(int root_fd, struct process_id self)
 {
 	char name[NAME_SIZE];
 	int folder_fd = open_folder(root_fd, false);
@@ -96,15 +97,16 @@ void publication_withdraw(int root_fd, struct process_id self)
 
 static void read_line(void *context, char *line, size_t length)
 {
-	struct reading *reading = context;
+	struct rules_file *reading = context;
 	struct rule rule = { .publisher = reading->publisher };
 	const char *word = strsep(&line, " ");
 	struct error ignored;
 
 	(void)length;
-	while (rule.weight < WEIGHTS && !text_equal(word, weight_words[rule.weight]))
-		rule.weight++;
-	if (line && rule.weight < WEIGHTS)
+	while (rule.precedence < PRECEDENCE_COUNT &&
+	       !text_equal(word, weight_words[rule.precedence]))
+		rule.precedence++;
+	if (line && rule.precedence < PRECEDENCE_COUNT)
 		rule.match = match_parse(line, -1, &ignored);
 	if (rule.match)
 		rules_add(reading->rules, rule);
@@ -112,7 +114,7 @@ static void read_line(void *context, char *line, size_t length)
 		reading->garbled = true;
 }
 
-static bool read_file(int folder_fd, const char *name, struct reading *reading)
+static bool read_file(int folder_fd, const char *name, struct rules_file *reading)
 {
 	struct lines lines = { .handle = read_line, .context = reading, .limit = LIMIT_LINE_BYTES };
 	int fd = files_open(folder_fd, "%s", name);
@@ -146,8 +148,8 @@ static bool has_exited(int root_fd, struct process_id writer)
 	return !process_id_equal(stat.id, writer) || stat.state == 'Z';
 }
 
-bool publication_read_all(int root_fd, struct process_id self, struct rules *rules,
-			  struct error *error)
+bool shared_rules_read_all(int root_fd, struct process_id self, struct rules *rules,
+			   struct error *error)
 {
 	int folder_fd = open_folder(root_fd, false);
 	bool is_whole = true;
@@ -163,8 +165,9 @@ bool publication_read_all(int root_fd, struct process_id self, struct rules *rul
 			continue;
 		if (has_exited(root_fd, writer))
 			unlinkat(folder_fd, entry->d_name, 0);
-		else if (!read_file(folder_fd, entry->d_name,
-				    &(struct reading){ .rules = rules, .publisher = writer.pid }))
+		else if (!read_file(
+				 folder_fd, entry->d_name,
+				 &(struct rules_file){ .rules = rules, .publisher = writer.pid }))
 			is_whole = error_set(error, STATUS_REFUSED,
 					     "cannot read the roles of gputop-qos process %d; quit "
 					     "it, or use the same version",

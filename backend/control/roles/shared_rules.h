@@ -7,12 +7,12 @@
 
 #include "control/roles/rules.h"
 
-bool publication_write(int root_fd, struct process_id self, const struct rules *rules,
-		       struct error *error);
-void publication_withdraw(int root_fd, struct process_id self);
+bool shared_rules_publish(int root_fd, struct process_id self, const struct rules *rules,
+			  struct error *error);
+void shared_rules_withdraw(int root_fd, struct process_id self);
 
 /* Adds everybody else's. After a failure some may be missing. */
-bool publication_read_all(int root_fd, struct process_id self, struct rules *rules,
-			  struct error *error);
+bool shared_rules_read_all(int root_fd, struct process_id self, struct rules *rules,
+			   struct error *error);
 
 #endif

@@ -17,7 +17,7 @@
 #define HUNG_NS (20 * NS_PER_S)
 
 struct exporter {
-	struct endpoint endpoint;
+	struct listen_socket listener;
 	struct net_helper helper;
 	int64_t started_ns, pause_ns; /* one start is at least a pause after the last */
 	char *page;
@@ -38,7 +38,8 @@ static void send_page(struct exporter *exporter)
 	if (!exporter->helper.pid || !exporter->page || exporter->is_sent ||
 	    has_unread_page(exporter))
 		return;
-	exporter->is_sent = parcel_send(exporter->helper.fd, exporter->stale_ns, exporter->page);
+	exporter->is_sent =
+		memfd_message_send(exporter->helper.fd, exporter->stale_ns, exporter->page);
 	exporter->sent_ns = clock_now_ns(&system_clock);
 }
 
@@ -46,7 +47,7 @@ static bool start_helper(struct exporter *exporter, struct error *error)
 {
 	exporter->started_ns = clock_now_ns(&system_clock);
 	exporter->is_sent = false;
-	return net_helper_start(&exporter->helper, "listen", exporter->endpoint.fd, error);
+	return net_helper_start(&exporter->helper, "listen", exporter->listener.fd, error);
 }
 
 struct exporter *exporter_open(const char *address, struct error *error)
@@ -54,7 +55,8 @@ struct exporter *exporter_open(const char *address, struct error *error)
 	struct exporter *exporter = memory_alloc(1, sizeof(*exporter));
 
 	exporter->pause_ns = FIRST_PAUSE_NS;
-	if (endpoint_open(&exporter->endpoint, address, error) && start_helper(exporter, error))
+	if (listen_socket_open(&exporter->listener, address, error) &&
+	    start_helper(exporter, error))
 		return exporter;
 	exporter_close(exporter);
 	return NULL;
@@ -65,20 +67,20 @@ void exporter_close(struct exporter *exporter)
 	if (!exporter)
 		return;
 	net_helper_stop(&exporter->helper, NULL);
-	files_close(&exporter->endpoint.fd);
+	files_close(&exporter->listener.fd);
 	free(exporter->page);
 	free(exporter);
 }
 
 const char *exporter_url(const struct exporter *exporter)
 {
-	return exporter->endpoint.url;
+	return exporter->listener.url;
 }
 
 void exporter_publish(struct exporter *exporter, const struct snapshot *snapshot, int64_t stale_ns)
 {
 	free(exporter->page);
-	exporter->page = metrics_from_snapshot(snapshot);
+	exporter->page = metrics_format_page(snapshot);
 	exporter->stale_ns = stale_ns;
 	exporter->is_sent = false;
 	send_page(exporter);
@@ -97,7 +99,7 @@ static bool check_helper(struct exporter *exporter, int64_t now_ns, struct error
 	return error_set(trouble, STATUS_FAILED, NET_PROGRAM " has stopped taking pages");
 }
 
-bool exporter_tend(struct exporter *exporter, struct error *trouble)
+bool exporter_supervise(struct exporter *exporter, struct error *trouble)
 {
 	int64_t now_ns = clock_now_ns(&system_clock), age_ns = now_ns - exporter->started_ns;
 	bool is_well = !exporter->helper.pid || check_helper(exporter, now_ns, trouble);

@@ -72,38 +72,38 @@ static int listen_on(const char *host, const char *port, struct error *error)
 	return fd;
 }
 
-static void find_url(struct endpoint *endpoint)
+static void find_url(struct listen_socket *listener)
 {
 	struct sockaddr_storage address;
 	socklen_t size = sizeof(address);
 	char host[96] = "?", port[8] = "?";
 
-	if (getsockname(endpoint->fd, (struct sockaddr *)&address, &size) == 0)
+	if (getsockname(listener->fd, (struct sockaddr *)&address, &size) == 0)
 		getnameinfo((struct sockaddr *)&address, size, host, sizeof(host), port,
 			    sizeof(port), NI_NUMERICHOST | NI_NUMERICSERV);
-	text_format(endpoint->url, sizeof(endpoint->url),
+	text_format(listener->url, sizeof(listener->url),
 		    strchr(host, ':') ? "http://[%s]:%s/metrics" : "http://%s:%s/metrics", host,
 		    port);
 }
 
-bool endpoint_open(struct endpoint *endpoint, const char *address, struct error *error)
+bool listen_socket_open(struct listen_socket *listener, const char *address, struct error *error)
 {
 	const char *host, *port;
 	struct error failure;
 	char text[320];
 
-	endpoint->fd = -1;
+	listener->fd = -1;
 	if (!split(text_format(text, sizeof(text), "%s", address), &host, &port))
 		return error_set(error, STATUS_USAGE,
 				 "--listen '%.60s' is not ADDRESS:PORT; write 127.0.0.1:9840, "
 				 "[::1]:9840 or, for every address, :9840",
 				 address);
-	endpoint->fd = listen_on(*host ? host : "::", port, &failure);
-	if (endpoint->fd < 0 && !*host)
-		endpoint->fd = listen_on("0.0.0.0", port, &failure);
-	if (endpoint->fd < 0)
+	listener->fd = listen_on(*host ? host : "::", port, &failure);
+	if (listener->fd < 0 && !*host)
+		listener->fd = listen_on("0.0.0.0", port, &failure);
+	if (listener->fd < 0)
 		return error_set(error, failure.status, "cannot listen on %.100s: %s", address,
 				 failure.text);
-	find_url(endpoint);
+	find_url(listener);
 	return true;
 }

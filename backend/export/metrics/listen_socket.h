@@ -4,11 +4,11 @@
 
 #include "qos/error.h"
 
-struct endpoint {
+struct listen_socket {
 	int fd;
 	char url[128];
 };
 
-bool endpoint_open(struct endpoint *endpoint, const char *address, struct error *error);
+bool listen_socket_open(struct listen_socket *listener, const char *address, struct error *error);
 
 #endif

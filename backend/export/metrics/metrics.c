@@ -1,20 +1,20 @@
 #include "export/metrics/metrics.h"
 
-char *metrics_from_snapshot(const struct snapshot *snapshot)
+char *metrics_format_page(const struct snapshot *snapshot)
 {
-	static const struct subject *const subjects[] = {
-		&node_subject,
-		&source_subject,
-		&gpu_subject,
-		&card_subject,
-		&job_subject,
-		&governor_subject,
-		&latency_subject,
-		&slo_subject,
-		&port_subject,
-		&qp_subject,
+	static const struct metric_group *const groups[] = {
+		&node_metric_group,
+		&source_metric_group,
+		&gpu_metric_group,
+		&card_metric_group,
+		&job_metric_group,
+		&governor_metric_group,
+		&latency_metric_group,
+		&slo_metric_group,
+		&port_metric_group,
+		&qp_metric_group,
 		NULL,
 	};
 
-	return page_write(subjects, snapshot);
+	return page_writer_format(groups, snapshot);
 }

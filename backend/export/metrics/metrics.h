@@ -5,9 +5,10 @@
 #include "export/metrics/page_writer.h"
 
 /* Release it with free(). */
-char *metrics_from_snapshot(const struct snapshot *snapshot);
+char *metrics_format_page(const struct snapshot *snapshot);
 
-extern const struct subject node_subject, source_subject, gpu_subject, card_subject, job_subject,
-	latency_subject, slo_subject, governor_subject, port_subject, qp_subject;
+extern const struct metric_group node_metric_group, source_metric_group, gpu_metric_group,
+	card_metric_group, job_metric_group, latency_metric_group, slo_metric_group,
+	governor_metric_group, port_metric_group, qp_metric_group;
 
 #endif

@@ -1,60 +1,66 @@
 #include "export/metrics/metrics.h"
 
-static void walk_governor(struct page *page, const struct snapshot *snapshot)
+static void walk_governor(struct page_writer *page, const struct snapshot *snapshot)
 {
 	if (snapshot->governor)
-		page_item(page, snapshot->governor, NULL);
+		page_writer_add_item(page, snapshot->governor, NULL);
 }
 
-static void write_info(struct page *page, const void *item, const struct labels *labels)
+static void write_info(struct page_writer *page, const void *item,
+		       const struct metric_labels *labels)
 {
 	const struct governor_status *governor = item;
-	struct labels all = page_label(labels, "policy", governor->policy);
+	struct metric_labels all = page_writer_label(labels, "policy", governor->policy);
 
-	all = page_label(&all, "acting", governor->acting);
-	page_series(page, "", &all, known_real(1));
+	all = page_writer_label(&all, "acting", governor->acting);
+	page_writer_add_series(page, "", &all, known_real(1));
 }
 
-static void write_state(struct page *page, const void *item, const struct labels *labels)
+static void write_state(struct page_writer *page, const void *item,
+			const struct metric_labels *labels)
 {
-	page_states(page, labels, &governor_state_names,
-		    ((const struct governor_status *)item)->state);
+	page_writer_add_states(page, labels, &governor_state_names,
+			       ((const struct governor_status *)item)->state);
 }
 
-static void write_alarm(struct page *page, const void *item, const struct labels *labels)
+static void write_alarm(struct page_writer *page, const void *item,
+			const struct metric_labels *labels)
 {
 	const struct governor_status *governor = item;
 
-	page_series(page, "", labels, known_real(governor->alarm != NULL));
+	page_writer_add_series(page, "", labels, known_real(governor->alarm != NULL));
 }
 
-static void write_governed(struct page *page, const void *item, const struct labels *labels)
+static void write_governed(struct page_writer *page, const void *item,
+			   const struct metric_labels *labels)
 {
 	const struct governor_status *governor = item;
 	int count = 0;
 
 	for_each(job, governor->jobs, governor->job_count)
 		count += job->governed;
-	page_series(page, "", labels, known_real(count));
+	page_writer_add_series(page, "", labels, known_real(count));
 }
 
-static void write_toggles(struct page *page, const void *item, const struct labels *labels)
+static void write_toggles(struct page_writer *page, const void *item,
+			  const struct metric_labels *labels)
 {
 	const struct governor_status *governor = item;
 	struct opt_real count = known_real((double)governor->toggles);
-	struct labels all;
+	struct metric_labels all;
 
 	for_each(bucket, governor->toggle_buckets, governor->toggle_bucket_count) {
-		all = page_number_label(labels, "le", (double)bucket->le_us / 1e6);
-		page_series(page, "_bucket", &all, known_real((double)bucket->count));
+		all = page_writer_number_label(labels, "le", (double)bucket->le_us / 1e6);
+		page_writer_add_series(page, "_bucket", &all, known_real((double)bucket->count));
 	}
-	all = page_label(labels, "le", "+Inf");
-	page_series(page, "_bucket", &all, count);
-	page_series(page, "_sum", labels, known_real((double)governor->toggle_sum_us / 1e6));
-	page_series(page, "_count", labels, count);
+	all = page_writer_label(labels, "le", "+Inf");
+	page_writer_add_series(page, "_bucket", &all, count);
+	page_writer_add_series(page, "_sum", labels,
+			       known_real((double)governor->toggle_sum_us / 1e6));
+	page_writer_add_series(page, "_count", labels, count);
 }
 
-static const struct family governor_families[] = {
+static const struct exported_family governor_families[] = {
 	{ "governor_info", "The policy that was asked for, and the one that the signal allows.",
 	  .write = write_info },
 	{ "governor_state", "1 for the state that the governor is in.", .write = write_state },
@@ -75,4 +81,4 @@ static const struct family governor_families[] = {
 	{ "toggle_duration_seconds", "How long the governor's suspends and resumes took.",
 	  .write = write_toggles, .is_histogram = true },
 };
-const struct subject governor_subject = SUBJECT(walk_governor, governor_families);
+const struct metric_group governor_metric_group = METRIC_GROUP(walk_governor, governor_families);

@@ -1,27 +1,28 @@
 #include "export/metrics/metrics.h"
 
-static void walk_gpus(struct page *page, const struct snapshot *snapshot)
+static void walk_gpus(struct page_writer *page, const struct snapshot *snapshot)
 {
 	for_each(gpu, snapshot->gpus, snapshot->gpu_count) {
-		struct labels labels = page_number_label(NULL, "gpu", gpu->index);
+		struct metric_labels labels = page_writer_number_label(NULL, "gpu", gpu->index);
 
-		page_item(page, gpu, &labels);
+		page_writer_add_item(page, gpu, &labels);
 	}
 }
 
-static void write_info(struct page *page, const void *item, const struct labels *labels)
+static void write_info(struct page_writer *page, const void *item,
+		       const struct metric_labels *labels)
 {
 	const struct gpu *gpu = item;
-	struct labels all = page_number_label(labels, "card", gpu->card);
+	struct metric_labels all = page_writer_number_label(labels, "card", gpu->card);
 
-	all = page_label(&all, "pci", gpu->pci);
-	all = page_label(&all, "name", gpu->name);
-	all = page_label(&all, "gfx", gpu->gfx);
-	all = page_label(&all, "scheduler", enum_word(&scheduler_names, gpu->scheduler));
-	page_series(page, "", &all, known_real(1));
+	all = page_writer_label(&all, "pci", gpu->pci);
+	all = page_writer_label(&all, "name", gpu->name);
+	all = page_writer_label(&all, "gfx", gpu->gfx);
+	all = page_writer_label(&all, "scheduler", enum_word(&scheduler_names, gpu->scheduler));
+	page_writer_add_series(page, "", &all, known_real(1));
 }
 
-static const struct family gpu_families[] = {
+static const struct exported_family gpu_families[] = {
 	{ "gpu_info", "A GPU: a whole card, or one partition of it.", .write = write_info },
 	{ "gpu_vram_used_bytes", "VRAM in use.", MEMBER(struct gpu, vram_used_bytes) },
 	{ "gpu_vram_size_bytes", "VRAM in all.", MEMBER(struct gpu, vram_total_bytes) },
@@ -31,7 +32,7 @@ static const struct family gpu_families[] = {
 	{ "gpu_oversubscribed", "1 while the scheduler slices time between queues.",
 	  MEMBER(struct gpu, oversubscribed) },
 };
-const struct subject gpu_subject = SUBJECT(walk_gpus, gpu_families);
+const struct metric_group gpu_metric_group = METRIC_GROUP(walk_gpus, gpu_families);
 
 static bool is_first_of_card(const struct snapshot *snapshot, const struct gpu *gpu)
 {
@@ -42,21 +43,21 @@ static bool is_first_of_card(const struct snapshot *snapshot, const struct gpu *
 }
 
 /* Once for all partitions, so that a sum over the fleet is true. */
-static void walk_cards(struct page *page, const struct snapshot *snapshot)
+static void walk_cards(struct page_writer *page, const struct snapshot *snapshot)
 {
 	for_each(gpu, snapshot->gpus, snapshot->gpu_count) {
-		struct labels labels = page_number_label(NULL, "card", gpu->card);
+		struct metric_labels labels = page_writer_number_label(NULL, "card", gpu->card);
 
 		if (is_first_of_card(snapshot, gpu))
-			page_item(page, gpu, &labels);
+			page_writer_add_item(page, gpu, &labels);
 	}
 }
 
-static const struct family card_families[] = {
+static const struct exported_family card_families[] = {
 	{ "card_busy_ratio", "The card's load, from 0 to 1.",
 	  MEMBER_OVER(struct gpu, busy_percent, 100) },
 	{ "card_power_watts", "Power drawn.", MEMBER(struct gpu, power_watts) },
 	{ "card_power_cap_watts", "Power allowed.", MEMBER(struct gpu, power_cap_watts) },
 	{ "card_temperature_celsius", "Temperature.", MEMBER(struct gpu, temperature_celsius) },
 };
-const struct subject card_subject = SUBJECT(walk_cards, card_families);
+const struct metric_group card_metric_group = METRIC_GROUP(walk_cards, card_families);

@@ -6,12 +6,12 @@
 
 #define STATES (PROCESS_OFF_RUNLIST + 1)
 
-struct member {
+struct job_metrics_member {
 	const char *name;
 	const struct process *process;
 };
 
-struct job_sum {
+struct job_metrics {
 	int processes[STATES];
 	int64_t queues;
 	struct opt_int vram_bytes, backlog_packets, qps_in_error;
@@ -29,7 +29,7 @@ static const char *name_of(const struct process *process)
 
 static int compare_jobs(const void *left, const void *right)
 {
-	const struct member *one = left, *other = right;
+	const struct job_metrics_member *one = left, *other = right;
 	int by_name = strncmp(one->name, other->name, PAGE_MAX_LABEL_BYTES);
 
 	return by_name ? by_name : COMPARE(one->process->role, other->process->role);
@@ -41,7 +41,8 @@ static void add_int(struct opt_int *sum, struct opt_int part)
 	sum->known &= part.known && !__builtin_add_overflow(sum->value, part.value, &sum->value);
 }
 
-static void add_process(struct job_sum *sum, const struct process *process, const struct rdma *rdma)
+static void add_process(struct job_metrics *sum, const struct process *process,
+			const struct rdma *rdma)
 {
 	size_t qp_count;
 	const struct qp *qps = rdma_qps_of(rdma, process->id.pid, &qp_count);
@@ -60,12 +61,12 @@ static void add_process(struct job_sum *sum, const struct process *process, cons
 		sum->held_ms = known_int(MAX(sum->held_ms.value, hold->held_ms.value));
 }
 
-static void write_job(struct page *page, const struct member *members, size_t count,
-		      const struct rdma *rdma)
+static void write_job(struct page_writer *page, const struct job_metrics_member *members,
+		      size_t count, const struct rdma *rdma)
 {
 	/* Prometheus keeps the label "job" for itself. */
-	struct labels labels = page_label(NULL, "workload", members->name);
-	struct job_sum sum = {
+	struct metric_labels labels = page_writer_label(NULL, "workload", members->name);
+	struct job_metrics sum = {
 		.vram_bytes.known = true,
 		.backlog_packets.known = true,
 		.packets_per_s.known = true,
@@ -74,17 +75,18 @@ static void write_job(struct page *page, const struct member *members, size_t co
 
 	for_each(member, members, count)
 		add_process(&sum, member->process, rdma);
-	labels = page_label(&labels, "role", enum_word(&role_names, members->process->role));
-	page_item(page, &sum, &labels);
+	labels = page_writer_label(&labels, "role", enum_word(&role_names, members->process->role));
+	page_writer_add_item(page, &sum, &labels);
 }
 
-static void walk_jobs(struct page *page, const struct snapshot *snapshot)
+static void walk_jobs(struct page_writer *page, const struct snapshot *snapshot)
 {
-	struct member *members = NULL;
+	struct job_metrics_member *members = NULL;
 	size_t count = 0;
 
 	for_each(process, snapshot->processes, snapshot->process_count)
-		*ARRAY_PUSH(members, count) = (struct member){ name_of(process), process };
+		*ARRAY_PUSH(members, count) =
+			(struct job_metrics_member){ name_of(process), process };
 	array_sort(members, count, sizeof(*members), compare_jobs);
 	for (size_t first = 0, end = 1; first < count; end++) {
 		if (end < count && compare_jobs(&members[first], &members[end]) == 0)
@@ -95,32 +97,33 @@ static void walk_jobs(struct page *page, const struct snapshot *snapshot)
 	free(members);
 }
 
-static void write_processes(struct page *page, const void *item, const struct labels *labels)
+static void write_processes(struct page_writer *page, const void *item,
+			    const struct metric_labels *labels)
 {
-	const struct job_sum *sum = item;
+	const struct job_metrics *sum = item;
 
 	for (unsigned state = 0; state < STATES; state++) {
-		struct labels all =
-			page_label(labels, "state", enum_word(&process_state_names, state));
+		struct metric_labels all =
+			page_writer_label(labels, "state", enum_word(&process_state_names, state));
 
-		page_series(page, "", &all, known_real(sum->processes[state]));
+		page_writer_add_series(page, "", &all, known_real(sum->processes[state]));
 	}
 }
 
-static const struct family job_families[] = {
+static const struct exported_family job_families[] = {
 	{ "job_processes", "A job's GPU processes in each state.", .write = write_processes },
-	{ "job_queues", "Its compute and SDMA queues.", MEMBER(struct job_sum, queues) },
+	{ "job_queues", "Its compute and SDMA queues.", MEMBER(struct job_metrics, queues) },
 	{ "job_vram_bytes", "Its VRAM, which a hold does not free.",
-	  MEMBER(struct job_sum, vram_bytes) },
+	  MEMBER(struct job_metrics, vram_bytes) },
 	{ "job_packets_per_second", "Packets that its compute queues take up.",
-	  MEMBER(struct job_sum, packets_per_s) },
+	  MEMBER(struct job_metrics, packets_per_s) },
 	{ "job_backlog_packets", "Packets that wait in its compute queues.",
-	  MEMBER(struct job_sum, backlog_packets) },
+	  MEMBER(struct job_metrics, backlog_packets) },
 	{ "job_qps_in_error", "Its queue pairs in the state ERR.",
-	  MEMBER(struct job_sum, qps_in_error) },
+	  MEMBER(struct job_metrics, qps_in_error) },
 	{ "job_held", "1 while any of its processes is held, by anyone.",
-	  MEMBER(struct job_sum, is_held) },
+	  MEMBER(struct job_metrics, is_held) },
 	{ "job_hold_age_seconds", "How long its present hold has lasted.",
-	  MEMBER_OVER(struct job_sum, held_ms, 1e3) },
+	  MEMBER_OVER(struct job_metrics, held_ms, 1e3) },
 };
-const struct subject job_subject = SUBJECT(walk_jobs, job_families);
+const struct metric_group job_metric_group = METRIC_GROUP(walk_jobs, job_families);

@@ -1,45 +1,48 @@
 #include "export/metrics/metrics.h"
 
-static void walk_node(struct page *page, const struct snapshot *snapshot)
+static void walk_node(struct page_writer *page, const struct snapshot *snapshot)
 {
-	page_item(page, snapshot, NULL);
+	page_writer_add_item(page, snapshot, NULL);
 }
 
-static void write_build(struct page *page, const void *item, const struct labels *labels)
+static void write_build(struct page_writer *page, const void *item,
+			const struct metric_labels *labels)
 {
-	struct labels all = page_label(labels, "version", VERSION);
+	struct metric_labels all = page_writer_label(labels, "version", VERSION);
 
 	(void)item;
-	page_series(page, "", &all, known_real(1));
+	page_writer_add_series(page, "", &all, known_real(1));
 }
 
-static const struct family node_families[] = {
+static const struct exported_family node_families[] = {
 	{ "build_info", "The version of gputop-qos.", .write = write_build },
 	{ "simulated", "1 if every figure comes from the demo's simulated node.",
 	  MEMBER(struct snapshot, simulated) },
 	{ "snapshot_timestamp_seconds", "When this page was sampled.",
 	  MEMBER_OVER(struct snapshot, time_ms, 1e3) },
 };
-const struct subject node_subject = SUBJECT(walk_node, node_families);
+const struct metric_group node_metric_group = METRIC_GROUP(walk_node, node_families);
 
-static void walk_sources(struct page *page, const struct snapshot *snapshot)
+static void walk_sources(struct page_writer *page, const struct snapshot *snapshot)
 {
 	for_each(source, snapshot->sources, snapshot->source_count) {
-		struct labels labels = page_label(NULL, "source", source->name);
+		struct metric_labels labels = page_writer_label(NULL, "source", source->name);
 
-		page_item(page, source, &labels);
+		page_writer_add_item(page, source, &labels);
 	}
 }
 
-static void write_source_state(struct page *page, const void *item, const struct labels *labels)
+static void write_source_state(struct page_writer *page, const void *item,
+			       const struct metric_labels *labels)
 {
-	page_states(page, labels, &source_state_names, ((const struct source_status *)item)->state);
+	page_writer_add_states(page, labels, &source_state_names,
+			       ((const struct source_status *)item)->state);
 }
 
-static const struct family source_families[] = {
+static const struct exported_family source_families[] = {
 	{ "source_state", "1 for the state that a source of data is in.",
 	  .write = write_source_state },
 	{ "source_age_seconds", "The age of a source's newest data.",
 	  MEMBER_OVER(struct source_status, age_ms, 1e3) },
 };
-const struct subject source_subject = SUBJECT(walk_sources, source_families);
+const struct metric_group source_metric_group = METRIC_GROUP(walk_sources, source_families);

@@ -1,41 +1,44 @@
 #include "export/metrics/metrics.h"
 #include "qos/text.h"
 
-static void walk_ports(struct page *page, const struct snapshot *snapshot)
+static void walk_ports(struct page_writer *page, const struct snapshot *snapshot)
 {
 	for_each(port, snapshot->rdma.ports, snapshot->rdma.port_count) {
-		struct labels labels = page_label(NULL, "device", port->device);
+		struct metric_labels labels = page_writer_label(NULL, "device", port->device);
 
-		labels = page_number_label(&labels, "port", port->port);
-		page_item(page, port, &labels);
+		labels = page_writer_number_label(&labels, "port", port->port);
+		page_writer_add_item(page, port, &labels);
 	}
 }
 
-static void write_active(struct page *page, const void *item, const struct labels *labels)
+static void write_active(struct page_writer *page, const void *item,
+			 const struct metric_labels *labels)
 {
 	const char *state = ((const struct rdma_port *)item)->state;
 
-	page_series(page, "", labels,
-		    (struct opt_real){ state != NULL, text_equal(state, "ACTIVE") });
+	page_writer_add_series(page, "", labels,
+			       (struct opt_real){ state != NULL, text_equal(state, "ACTIVE") });
 }
 
-static void write_troubles(struct page *page, const void *item, const struct labels *labels)
+static void write_troubles(struct page_writer *page, const void *item,
+			   const struct metric_labels *labels)
 {
 	const struct rdma_port *port = item;
 
 	for_each(counter, port->counters, port->counter_count) {
 		if (counter->kind == COUNTER_OTHER || counter->kind == COUNTER_TRAFFIC)
 			continue;
-		struct labels all = page_label(labels, "counter", counter->name);
+		struct metric_labels all = page_writer_label(labels, "counter", counter->name);
 
-		all = page_label(&all, "kind", enum_word(&counter_kind_names, counter->kind));
-		page_series(
+		all = page_writer_label(&all, "kind",
+					enum_word(&counter_kind_names, counter->kind));
+		page_writer_add_series(
 			page, "", &all,
 			(struct opt_real){ counter->value.known, (double)counter->value.value });
 	}
 }
 
-static const struct family port_families[] = {
+static const struct exported_family port_families[] = {
 	{ "rdma_port_active", "1 while an RDMA port is ACTIVE.", .write = write_active },
 	{ "rdma_port_transmit_bytes_per_second", "What it sends.",
 	  MEMBER(struct rdma_port, tx_bytes_per_s) },
@@ -44,19 +47,21 @@ static const struct family port_families[] = {
 	{ "rdma_port_troubles_total", "The driver's counters of congestion, loss and retries.",
 	  .write = write_troubles },
 };
-const struct subject port_subject = SUBJECT(walk_ports, port_families);
+const struct metric_group port_metric_group = METRIC_GROUP(walk_ports, port_families);
 
-static void walk_tallies(struct page *page, const struct snapshot *snapshot)
+static void walk_tallies(struct page_writer *page, const struct snapshot *snapshot)
 {
 	for_each(tally, snapshot->rdma.tallies, snapshot->rdma.tally_count) {
 		const char *state = enum_word(&qp_state_names, tally->state);
-		struct labels labels = page_label(NULL, "state", state ? state : "unknown");
+		struct metric_labels labels =
+			page_writer_label(NULL, "state", state ? state : "unknown");
 
-		page_item(page, tally, &labels);
+		page_writer_add_item(page, tally, &labels);
 	}
 }
 
-static const struct family qp_families[] = {
-	{ "rdma_qps", "The node's queue pairs in each state.", MEMBER(struct qp_tally, count) },
+static const struct exported_family qp_families[] = {
+	{ "rdma_qps", "The node's queue pairs in each state.",
+	  MEMBER(struct qp_state_count, count) },
 };
-const struct subject qp_subject = SUBJECT(walk_tallies, qp_families);
+const struct metric_group qp_metric_group = METRIC_GROUP(walk_tallies, qp_families);

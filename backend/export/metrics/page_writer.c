@@ -8,16 +8,17 @@
 
 #include "qos/text.h"
 
-struct page {
+struct page_writer {
 	FILE *stream;
-	const struct family *family;
+	const struct exported_family *family;
 	void *written; /* a tree of the family's series */
 	size_t count, left_out;
 };
 
-struct labels page_label(const struct labels *labels, const char *name, const char *value)
+struct metric_labels page_writer_label(const struct metric_labels *labels, const char *name,
+				       const char *value)
 {
-	struct labels more = labels ? *labels : (struct labels){ "" };
+	struct metric_labels more = labels ? *labels : (struct metric_labels){ "" };
 	char clean[PAGE_MAX_LABEL_BYTES + 1], escaped[2 * sizeof(clean)], *end = escaped;
 
 	if (!value || !*value)
@@ -34,14 +35,15 @@ struct labels page_label(const struct labels *labels, const char *name, const ch
 	return more;
 }
 
-struct labels page_number_label(const struct labels *labels, const char *name, double value)
+struct metric_labels page_writer_number_label(const struct metric_labels *labels, const char *name,
+					      double value)
 {
 	char text[32];
 
-	return page_label(labels, name, text_format(text, sizeof(text), "%.12g", value));
+	return page_writer_label(labels, name, text_format(text, sizeof(text), "%.12g", value));
 }
 
-static const char *type_of(const struct family *family)
+static const char *type_of(const struct exported_family *family)
 {
 	if (family->is_histogram)
 		return "histogram";
@@ -53,10 +55,10 @@ static int compare_names(const void *one, const void *other)
 	return strcmp(one, other);
 }
 
-void page_series(struct page *page, const char *suffix, const struct labels *labels,
-		 struct opt_real value)
+void page_writer_add_series(struct page_writer *page, const char *suffix,
+			    const struct metric_labels *labels, struct opt_real value)
 {
-	const struct family *family = page->family;
+	const struct exported_family *family = page->family;
 	bool has_labels = labels && labels->text[0];
 	char name[sizeof(*labels) + 128];
 
@@ -75,13 +77,13 @@ void page_series(struct page *page, const char *suffix, const struct labels *lab
 	fprintf(page->stream, "%s %.15g\n", name, value.value);
 }
 
-void page_states(struct page *page, const struct labels *labels, const struct enum_names *names,
-		 unsigned current)
+void page_writer_add_states(struct page_writer *page, const struct metric_labels *labels,
+			    const struct enum_names *names, unsigned current)
 {
 	for (unsigned state = 0; state < names->count; state++) {
-		struct labels all = page_label(labels, "state", names->words[state]);
+		struct metric_labels all = page_writer_label(labels, "state", names->words[state]);
 
-		page_series(page, "", &all, known_real(state == current));
+		page_writer_add_series(page, "", &all, known_real(state == current));
 	}
 }
 
@@ -108,9 +110,10 @@ static struct opt_real read_member(enum field_type type, const void *member)
 	}
 }
 
-void page_item(struct page *page, const void *item, const struct labels *labels)
+void page_writer_add_item(struct page_writer *page, const void *item,
+			  const struct metric_labels *labels)
 {
-	const struct family *family = page->family;
+	const struct exported_family *family = page->family;
 
 	if (family->write) {
 		family->write(page, item, labels);
@@ -119,10 +122,10 @@ void page_item(struct page *page, const void *item, const struct labels *labels)
 	struct opt_real value = read_member(family->type, (const char *)item + family->offset);
 
 	value.value /= family->divisor;
-	page_series(page, "", labels, value);
+	page_writer_add_series(page, "", labels, value);
 }
 
-static void move_on(struct page *page, const struct family *family)
+static void move_on(struct page_writer *page, const struct exported_family *family)
 {
 	tdestroy(page->written, free);
 	page->written = NULL;
@@ -130,24 +133,24 @@ static void move_on(struct page *page, const struct family *family)
 	page->family = family;
 }
 
-char *page_write(const struct subject *const *subjects, const struct snapshot *snapshot)
+char *page_writer_format(const struct metric_group *const *groups, const struct snapshot *snapshot)
 {
-	static const struct family left_out = {
+	static const struct exported_family left_out = {
 		.name = "series_left_out",
 		.help = "Series that were past a family's limit, or had another's labels.",
 	};
 	char *text = NULL;
 	size_t length;
-	struct page page = { .stream = memory_require(open_memstream(&text, &length)) };
+	struct page_writer page = { .stream = memory_require(open_memstream(&text, &length)) };
 
-	for (; *subjects; subjects++) {
-		for_each(family, (*subjects)->families, (*subjects)->family_count) {
+	for (; *groups; groups++) {
+		for_each(family, (*groups)->families, (*groups)->family_count) {
 			move_on(&page, family);
-			(*subjects)->walk(&page, snapshot);
+			(*groups)->walk(&page, snapshot);
 		}
 	}
 	move_on(&page, &left_out);
-	page_series(&page, "", NULL, known_real((double)page.left_out));
+	page_writer_add_series(&page, "", NULL, known_real((double)page.left_out));
 	move_on(&page, NULL);
 	return memory_require(fclose(page.stream) == 0 ? text : NULL);
 }

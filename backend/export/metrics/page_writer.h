@@ -9,22 +9,23 @@
 #define PAGE_MAX_SERIES 2048 /* in one family */
 #define PAGE_MAX_LABEL_BYTES 200
 
-struct page;
+struct page_writer;
 
 /* Already escaped: `gpu="0",name="MI308X"`. Zeroed is none. */
-struct labels {
+struct metric_labels {
 	char text[2048];
 };
 
 /* A name that ends in _total is a counter's. */
-struct family {
+struct exported_family {
 	const char *name, *help;
 	/* Either a member of the subject's struct, and what it is divided by, ... */
 	enum field_type type;
 	size_t offset;
 	double divisor;
 	/* ... or a function that writes the series of one such struct. */
-	void (*write)(struct page *page, const void *item, const struct labels *labels);
+	void (*write)(struct page_writer *page, const void *item,
+		      const struct metric_labels *labels);
 	bool is_histogram;
 };
 
@@ -33,31 +34,34 @@ struct family {
 #define MEMBER(owner, member) MEMBER_OVER(owner, member, 1)
 
 /* A kind of thing in a snapshot, and the families that describe each one. */
-struct subject {
-	/* Calls page_item() for each. */
-	void (*walk)(struct page *page, const struct snapshot *snapshot);
-	const struct family *families;
+struct metric_group {
+	/* Calls page_writer_add_item() for each. */
+	void (*walk)(struct page_writer *page, const struct snapshot *snapshot);
+	const struct exported_family *families;
 	size_t family_count;
 };
 
 // clang-format off
-#define SUBJECT(walk, families) { (walk), (families), ARRAY_SIZE(families) }
+#define METRIC_GROUP(walk, families) { (walk), (families), ARRAY_SIZE(families) }
 // clang-format on
 
 /* @labels may be NULL. A NULL @value, which is unknown, adds nothing. */
-struct labels page_label(const struct labels *labels, const char *name, const char *value);
-struct labels page_number_label(const struct labels *labels, const char *name, double value);
+struct metric_labels page_writer_label(const struct metric_labels *labels, const char *name,
+				       const char *value);
+struct metric_labels page_writer_number_label(const struct metric_labels *labels, const char *name,
+					      double value);
 
-void page_item(struct page *page, const void *item, const struct labels *labels);
+void page_writer_add_item(struct page_writer *page, const void *item,
+			  const struct metric_labels *labels);
 
 /* Leaves out an unknown value, a repeated series, and those past the limit. */
-void page_series(struct page *page, const char *suffix, const struct labels *labels,
-		 struct opt_real value);
+void page_writer_add_series(struct page_writer *page, const char *suffix,
+			    const struct metric_labels *labels, struct opt_real value);
 /* A series for each of @names, of which only that of @current is 1. */
-void page_states(struct page *page, const struct labels *labels, const struct enum_names *names,
-		 unsigned current);
+void page_writer_add_states(struct page_writer *page, const struct metric_labels *labels,
+			    const struct enum_names *names, unsigned current);
 
 /* @subjects ends in NULL. Release the text with free(). */
-char *page_write(const struct subject *const *subjects, const struct snapshot *snapshot);
+char *page_writer_format(const struct metric_group *const *groups, const struct snapshot *snapshot);
 
 #endif

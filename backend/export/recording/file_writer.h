@@ -8,7 +8,7 @@
 #include "qos/error.h"
 
 /* Set the first two members, and fd to -1. */
-struct reel {
+struct file_writer {
 	char *path;
 	int64_t limit_bytes; /* 0 for none */
 	int fd;
@@ -17,8 +17,8 @@ struct reel {
 	bool ends_mid_line;
 };
 
-bool reel_open(struct reel *reel, struct error *error);
+bool file_writer_open(struct file_writer *output, struct error *error);
 /* Opens the file if need be. After a failure the next line still starts on a line of its own. */
-bool reel_append(struct reel *reel, const char *line, struct error *error);
+bool file_writer_append(struct file_writer *output, const char *line, struct error *error);
 
 #endif

@@ -57,8 +57,8 @@ static void end_our_governor(struct snapshot *draft)
 			end_if_only_ours(process);
 }
 
-const struct snapshot *epilogue_after(const struct snapshot *last,
-				      const struct source_context *context)
+const struct snapshot *final_snapshot_build(const struct snapshot *last,
+					    const struct source_context *context)
 {
 	struct snapshot *draft = copy_of(last);
 

@@ -5,7 +5,7 @@
 #include "snapshot/source.h"
 
 /* @last again, with the events that still wait and less the holds that ended. NULL if none. */
-const struct snapshot *epilogue_after(const struct snapshot *last,
-				      const struct source_context *context);
+const struct snapshot *final_snapshot_build(const struct snapshot *last,
+					    const struct source_context *context);
 
 #endif

@@ -16,9 +16,9 @@
 #define LONGEST_GAP_MS (5 * MS_PER_S)
 
 struct player {
-	struct tape tape;
+	struct file_reader reader;
 	struct player_status status;
-	struct frame next;
+	struct recorded_line next;
 	int64_t shown_start, shown_end, shown_ms;
 	int64_t shown_ns;      /* when it was taken */
 	int64_t hurry_through; /* frames that start up to here are due at once */
@@ -27,11 +27,11 @@ struct player {
 static void load(struct player *player, int64_t offset)
 {
 	snapshot_release(player->next.snapshot);
-	player->next = tape_from(&player->tape, offset);
+	player->next = file_reader_next(&player->reader, offset);
 	player->status.damaged_lines += player->next.damaged_lines;
 }
 
-static int64_t time_of(struct frame frame)
+static int64_t time_of(struct recorded_line frame)
 {
 	int64_t time_ms = frame.snapshot ? frame.snapshot->time_ms : 0;
 
@@ -42,19 +42,19 @@ static int64_t time_of(struct frame frame)
 struct player *player_open(const char *path, struct error *error)
 {
 	int fd = files_open(AT_FDCWD, "%s", path);
-	struct tape tape;
+	struct file_reader reader;
 
 	if (fd < 0)
 		error_set(error, STATUS_FAILED, "%s; check its path and permissions",
 			  strerror(errno));
-	if (fd < 0 || !tape_open(&tape, fd, error)) {
+	if (fd < 0 || !file_reader_open(&reader, fd, error)) {
 		error_prefix(error, "cannot replay %s", path);
 		return NULL;
 	}
 	struct player *player = memory_alloc(1, sizeof(*player));
 
-	player->tape = tape;
-	player->status.last_ms = time_of(tape_before(&player->tape, tape.size));
+	player->reader = reader;
+	player->status.last_ms = time_of(file_reader_previous(&player->reader, reader.size));
 	load(player, 0);
 	player->status.first_ms = player->next.snapshot ? player->next.snapshot->time_ms : 0;
 	player->hurry_through = player->next.start;
@@ -64,7 +64,7 @@ struct player *player_open(const char *path, struct error *error)
 void player_close(struct player *player)
 {
 	snapshot_release(player->next.snapshot);
-	tape_close(&player->tape);
+	file_reader_close(&player->reader);
 	free(player);
 }
 
@@ -79,7 +79,7 @@ int64_t player_due_ns(const struct player *player)
 	return player->shown_ns + MIN(gap_ms, LONGEST_GAP_MS) * NS_PER_MS;
 }
 
-const struct snapshot *player_take(struct player *player, int64_t now_ns)
+const struct snapshot *player_next(struct player *player, int64_t now_ns)
 {
 	if (!player->next.snapshot || now_ns < player_due_ns(player))
 		return NULL;
@@ -98,7 +98,7 @@ struct player_status player_status(const struct player *player)
 	struct player_status status = player->status;
 
 	status.is_at_end = !player->next.snapshot;
-	status.damage = player->tape.damage.text;
+	status.damage = player->reader.damage.text;
 	return status;
 }
 
@@ -107,7 +107,7 @@ void player_pause(struct player *player, bool paused)
 	player->status.is_paused = paused;
 }
 
-static void jump_to(struct player *player, struct frame target)
+static void jump_to(struct player *player, struct recorded_line target)
 {
 	int64_t from = target.start;
 
@@ -115,7 +115,7 @@ static void jump_to(struct player *player, struct frame target)
 		return;
 	snapshot_release(target.snapshot);
 	for (int lines = 0; lines < LEAD_IN_LINES && target.start - from < LEAD_IN_BYTES; lines++)
-		from = tape_back(&player->tape, from);
+		from = file_reader_previous_offset(&player->reader, from);
 	player->status.jumps++;
 	player->status.damaged_lines = 0;
 	player->hurry_through = target.start;
@@ -128,22 +128,25 @@ void player_step(struct player *player, bool forward)
 	if (forward)
 		player->hurry_through = MAX(player->hurry_through, player->next.start);
 	else
-		jump_to(player, tape_before(&player->tape, player->shown_start));
+		jump_to(player, file_reader_previous(&player->reader, player->shown_start));
 }
 
 void player_seek(struct player *player, int64_t time_ms)
 {
-	struct frame target = tape_from(&player->tape, tape_find(&player->tape, time_ms));
+	struct recorded_line target =
+		file_reader_next(&player->reader, file_reader_find_time(&player->reader, time_ms));
 
-	jump_to(player, target.snapshot ? target : tape_before(&player->tape, player->tape.size));
+	jump_to(player, target.snapshot
+				? target
+				: file_reader_previous(&player->reader, player->reader.size));
 }
 
 enum player_search player_seek_event(struct player *player, bool forward)
 {
 	bool gave_up;
-	struct frame target =
-		tape_find_news(&player->tape, forward ? player->shown_end : player->shown_start,
-			       forward, &gave_up);
+	struct recorded_line target = file_reader_find_event(
+		&player->reader, forward ? player->shown_end : player->shown_start, forward,
+		&gave_up);
 
 	if (!target.snapshot)
 		return PLAYER_FOUND_NONE;

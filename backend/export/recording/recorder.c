@@ -11,18 +11,18 @@
 #include "snapshot/events.h"
 
 #define MAX_WAITING 64
-#define FLUSH_PATIENCE_NS (5 * NS_PER_S)
+#define FLUSH_TIMEOUT_NS (5 * NS_PER_S)
 
-struct batch {
+struct snapshot_batch {
 	const struct snapshot *snapshots[MAX_WAITING];
 	size_t count;
 };
 
 /* The worker's. */
-struct writer {
-	struct reel reel;
+struct recorder_worker_state {
+	struct file_writer output;
 	bool with_commands;
-	struct batch batch;
+	struct snapshot_batch batch;
 	struct error failure; /* the last there was */
 	bool has_just_failed;
 	size_t lost;
@@ -33,14 +33,14 @@ struct recorder {
 	const struct source_context *context;
 	const struct snapshot *last;
 	struct worker *worker; /* NULL if we do without a recording */
-	struct writer *writer;
-	struct batch waiting;
+	struct recorder_worker_state *writer;
+	struct snapshot_batch waiting;
 	struct error trouble; /* the last there was */
 	bool is_failing;
 	size_t lost;
 };
 
-static void clear(struct batch *batch)
+static void clear(struct snapshot_batch *batch)
 {
 	for_each(snapshot, batch->snapshots, batch->count)
 		snapshot_release(*snapshot);
@@ -49,12 +49,13 @@ static void clear(struct batch *batch)
 
 static void write_batch(void *state)
 {
-	struct writer *writer = state;
+	struct recorder_worker_state *writer = state;
 
 	for_each(snapshot, writer->batch.snapshots, writer->batch.count) {
 		char *line = snapshot_to_json(*snapshot, writer->with_commands);
 
-		writer->has_just_failed = !reel_append(&writer->reel, line, &writer->failure);
+		writer->has_just_failed =
+			!file_writer_append(&writer->output, line, &writer->failure);
 		writer->lost += writer->has_just_failed;
 		free(line);
 	}
@@ -63,11 +64,11 @@ static void write_batch(void *state)
 
 static void release_writer(void *state)
 {
-	struct writer *writer = state;
+	struct recorder_worker_state *writer = state;
 
 	clear(&writer->batch);
-	files_close(&writer->reel.fd);
-	free(writer->reel.path);
+	files_close(&writer->output.fd);
+	free(writer->output.path);
 	free(writer);
 }
 
@@ -90,11 +91,11 @@ static void note_hang(struct recorder *recorder)
 }
 
 /* Takes in how the last batch went and starts the next. False while the worker is busy. */
-static bool hand_over(struct recorder *recorder, int64_t patience_ns)
+static bool hand_over(struct recorder *recorder, int64_t timeout_ns)
 {
-	struct writer *writer = recorder->writer;
+	struct recorder_worker_state *writer = recorder->writer;
 
-	if (!worker_wait(recorder->worker, patience_ns))
+	if (!worker_wait(recorder->worker, timeout_ns))
 		return false;
 	if (writer->lost)
 		note_trouble(recorder, &writer->failure);
@@ -129,7 +130,7 @@ static bool drain(struct recorder *recorder)
 {
 	/* Once for the batch under way, and once for what waited behind it. */
 	for (int batch = 0; batch < 2; batch++)
-		if (!hand_over(recorder, FLUSH_PATIENCE_NS))
+		if (!hand_over(recorder, FLUSH_TIMEOUT_NS))
 			return false;
 	return true;
 }
@@ -144,7 +145,7 @@ bool recorder_flush(struct recorder *recorder, struct error *error)
 	return recorder->trouble.status == STATUS_DONE;
 }
 
-static void fill(struct source *source, struct snapshot *draft, const struct round *round)
+static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
 {
 	struct recorder *recorder = CONTAINER_OF(source, struct recorder, source);
 	const char *reason = NULL;
@@ -170,11 +171,11 @@ static void add_epilogue(struct recorder *recorder)
 	/* A report's recording is exactly what it printed. */
 	if (!recorder->last || recorder->context->mode == MONITOR_REPORT)
 		return;
-	const struct snapshot *epilogue = epilogue_after(recorder->last, recorder->context);
+	const struct snapshot *final = final_snapshot_build(recorder->last, recorder->context);
 
-	if (epilogue) {
-		recorder_add(recorder, epilogue);
-		snapshot_release(epilogue);
+	if (final) {
+		recorder_add(recorder, final);
+		snapshot_release(final);
 		drain(recorder);
 	}
 }
@@ -195,23 +196,24 @@ struct recorder *recorder_open(const struct source_context *context, struct erro
 {
 	const struct settings *settings = context->settings;
 	struct recorder *recorder = memory_alloc(1, sizeof(*recorder));
-	struct writer *writer = memory_alloc(1, sizeof(*writer));
+	struct recorder_worker_state *writer = memory_alloc(1, sizeof(*writer));
 
 	*recorder = (struct recorder){ .source = { .fill = fill }, .context = context };
 	writer->with_commands = settings->command_lines;
-	writer->reel = (struct reel){
+	writer->output = (struct file_writer){
 		.path = memory_copy_text(settings->record),
 		.limit_bytes = settings->record_limit_mib * (int64_t)MIB,
 		.fd = -1,
 	};
 	/* A daemon has more to do than record: it tries again with each snapshot. */
-	if (context->mode == MONITOR_SERVE || reel_open(&writer->reel, &recorder->trouble)) {
+	if (context->mode == MONITOR_SERVE ||
+	    file_writer_open(&writer->output, &recorder->trouble)) {
 		recorder->writer = writer;
 		recorder->worker = worker_new("recorder", write_batch, release_writer, writer);
 		return recorder;
 	}
 	/* That serve already records to the node's file is no trouble. */
-	recorder->is_failing = !writer->reel.is_taken;
+	recorder->is_failing = !writer->output.is_taken;
 	release_writer(writer);
 	if (settings->record_is_configured)
 		return recorder;

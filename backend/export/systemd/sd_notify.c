@@ -11,7 +11,7 @@
 
 #define PINGS_PER_TIMEOUT 4
 
-void notify_send(const char *format, ...)
+void sd_notify_send(const char *format, ...)
 {
 	const char *path = getenv("NOTIFY_SOCKET");
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
@@ -36,7 +36,7 @@ void notify_send(const char *format, ...)
 	close(fd);
 }
 
-int64_t notify_watchdog_interval_ns(void)
+int64_t sd_notify_watchdog_interval_ns(void)
 {
 	const char *timeout = getenv("WATCHDOG_USEC"), *watched = getenv("WATCHDOG_PID");
 	int64_t timeout_us, pid;

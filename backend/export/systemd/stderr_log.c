@@ -14,7 +14,7 @@
 #include "qos/systemd.h"
 #include "qos/text.h"
 
-struct logbook {
+struct stderr_log {
 	int out_fd, queue[2];
 	bool is_simulated;
 	size_t lost;
@@ -39,47 +39,47 @@ static void write_all(int fd, const char *bytes, size_t count)
 
 static void *copy_out(void *argument)
 {
-	const struct logbook *logbook = argument;
+	const struct stderr_log *log = argument;
 	char bytes[PIPE_BUF];
 
-	for (ssize_t count; (count = read(logbook->queue[0], bytes, sizeof(bytes))) > 0;)
-		write_all(logbook->out_fd, bytes, (size_t)count);
+	for (ssize_t count; (count = read(log->queue[0], bytes, sizeof(bytes))) > 0;)
+		write_all(log->out_fd, bytes, (size_t)count);
 	return NULL;
 }
 
-struct logbook *logbook_open(int fd, bool is_simulated, struct error *error)
+struct stderr_log *stderr_log_open(int fd, bool is_simulated, struct error *error)
 {
-	struct logbook *logbook = memory_alloc(1, sizeof(*logbook));
+	struct stderr_log *log = memory_alloc(1, sizeof(*log));
 
-	*logbook = (struct logbook){ .out_fd = fd, .is_simulated = is_simulated };
-	if (pipe2(logbook->queue, O_CLOEXEC)) {
+	*log = (struct stderr_log){ .out_fd = fd, .is_simulated = is_simulated };
+	if (pipe2(log->queue, O_CLOEXEC)) {
 		error_set(error, STATUS_FAILED, "cannot open a pipe: %s", strerror(errno));
-		free(logbook);
+		free(log);
 		return NULL;
 	}
-	fcntl(logbook->queue[1], F_SETFL, O_NONBLOCK);
-	logbook->thread = thread_start("logbook", copy_out, logbook);
-	return logbook;
+	fcntl(log->queue[1], F_SETFL, O_NONBLOCK);
+	log->thread = thread_start("logbook", copy_out, log);
+	return log;
 }
 
-void logbook_close(struct logbook *logbook)
+void stderr_log_close(struct stderr_log *log)
 {
 	struct timespec deadline;
 
-	close(logbook->queue[1]);
+	close(log->queue[1]);
 	clock_gettime(CLOCK_REALTIME, &deadline);
 	deadline.tv_sec++;
 	/* A thread that is stuck in a write keeps what it uses. */
-	if (pthread_timedjoin_np(logbook->thread, NULL, &deadline)) {
-		pthread_detach(logbook->thread);
+	if (pthread_timedjoin_np(log->thread, NULL, &deadline)) {
+		pthread_detach(log->thread);
 		return;
 	}
-	close(logbook->queue[0]);
-	free(logbook);
+	close(log->queue[0]);
+	free(log);
 }
 
 /* A line of up to PIPE_BUF bytes enters the pipe whole or not at all. */
-static bool enqueue(const struct logbook *logbook, const struct event *event)
+static bool enqueue(const struct stderr_log *log, const struct event *event)
 {
 	time_t seconds = event->time_ms / MS_PER_S;
 	char line[PIPE_BUF] = "";
@@ -88,29 +88,29 @@ static bool enqueue(const struct logbook *logbook, const struct event *event)
 	if (gmtime_r(&seconds, &parts))
 		strftime(line, sizeof(line), "%FT%T", &parts);
 	text_append(line, sizeof(line), ".%03dZ %s%s %s: %s", (int)(event->time_ms % MS_PER_S),
-		    logbook->is_simulated ? "SIMULATED " : "",
+		    log->is_simulated ? "SIMULATED " : "",
 		    enum_word(&event_level_names, event->level), event->kind, event->text);
 	size_t length = strlen(line);
 
 	line[length++] = '\n';
-	return write(logbook->queue[1], line, length) > 0;
+	return write(log->queue[1], line, length) > 0;
 }
 
-void logbook_event(struct logbook *logbook, const struct event *event)
+void stderr_log_event(struct stderr_log *log, const struct event *event)
 {
 	char text[96];
 	struct event loss = { event->time_ms, EVENT_WARNING, "log-lost", .text = text };
 
 	text_format(text, sizeof(text), "%zu line%s dropped, because the log was not being read",
-		    logbook->lost, text_plural(logbook->lost));
-	if (logbook->lost && enqueue(logbook, &loss))
-		logbook->lost = 0;
-	if (logbook->lost || !enqueue(logbook, event))
-		logbook->lost++;
+		    log->lost, text_plural(log->lost));
+	if (log->lost && enqueue(log, &loss))
+		log->lost = 0;
+	if (log->lost || !enqueue(log, event))
+		log->lost++;
 }
 
-void logbook_note(struct logbook *logbook, enum event_level level, const char *kind,
-		  const char *format, ...)
+void stderr_log_printf(struct stderr_log *log, enum event_level level, const char *kind,
+		       const char *format, ...)
 {
 	va_list arguments;
 	char text[1024];
@@ -118,6 +118,6 @@ void logbook_note(struct logbook *logbook, enum event_level level, const char *k
 	va_start(arguments, format);
 	text_vformat(text, sizeof(text), format, arguments);
 	va_end(arguments);
-	logbook_event(logbook,
-		      &(struct event){ clock_wall_ms(&system_clock), level, kind, .text = text });
+	stderr_log_event(
+		log, &(struct event){ clock_wall_ms(&system_clock), level, kind, .text = text });
 }

@@ -49,9 +49,9 @@ static bool read_call(int tasks_fd, pid_t pid, struct blocked_call *call)
 	       strstr(text, "destroy_queue");
 }
 
-size_t blocked_find(pid_t pid, struct blocked_call calls[BLOCKED_MAX])
+size_t blocked_threads_find(pid_t pid, struct blocked_call calls[BLOCKED_MAX])
 {
-	DIR *tasks = files_list(AT_FDCWD, "/proc/%d/task", pid);
+	DIR *tasks = files_open_folder(AT_FDCWD, "/proc/%d/task", pid);
 	size_t count = 0, seen = 0;
 	uint32_t thread;
 
@@ -62,7 +62,7 @@ size_t blocked_find(pid_t pid, struct blocked_call calls[BLOCKED_MAX])
 						      .queue = BLOCKED_UNKNOWN_QUEUE };
 		count += read_call(dirfd(tasks), pid, &calls[count]);
 		if (++seen % THREADS_PER_LEASE == 0)
-			lease_renew();
+			watchdog_renew();
 	}
 	closedir(tasks);
 	return count;

@@ -16,6 +16,6 @@ struct blocked_call {
 };
 
 /* Returns how many. A call that is merely under way is listed too. */
-size_t blocked_find(pid_t pid, struct blocked_call calls[BLOCKED_MAX]);
+size_t blocked_threads_find(pid_t pid, struct blocked_call calls[BLOCKED_MAX]);
 
 #endif

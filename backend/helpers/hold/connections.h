@@ -6,40 +6,43 @@
 #include "hold/protocol/message.h"
 
 /* For each claim its claimant and two neighbouring ranks, and one that has yet to speak. */
-#define LINKS_MAX (4 * HOLD_MAX_CLAIMS)
+#define CONNECTIONS_MAX (4 * HOLD_MAX_CLAIMS)
 
-enum link_role {
-	LINK_CLOSED,
-	LINK_NEW,
-	LINK_CLAIMANT,
-	LINK_PEER, /* the holder of another rank: each ends its claim when the other hangs up */
+enum connection_role {
+	CONNECTION_CLOSED,
+	CONNECTION_NEW,
+	CONNECTION_CLAIMANT,
+	CONNECTION_PEER, /* the holder of another rank: each ends its claim when the other hangs up
+			  */
 };
 
-struct link {
-	enum link_role role;
+struct connection {
+	enum connection_role role;
 	int fd, slot;
 	pid_t pid;
-	bool owed;	   /* an answer */
-	bool told_resting; /* what it last heard */
+	bool owed;	       /* an answer */
+	bool reported_min_run; /* what it last heard */
 };
 
-struct links {
+struct connections {
 	struct claims *claims;
 	struct process_id process;
-	struct link all[LINKS_MAX];
+	struct connection all[CONNECTIONS_MAX];
 };
 
 /* Takes the descriptor. Returns NULL, having closed it, unless it leads to root and there is room.
  */
-struct link *links_add(struct links *links, int fd);
+struct connection *connections_add(struct connections *connections, int fd);
 /* Handles one message, or the hangup. */
-void links_receive(struct links *links, struct link *link, int64_t now_ns);
+void connections_receive(struct connections *connections, struct connection *connection,
+			 int64_t now_ns);
 /* Before the driver is called, which can be slow: passes on ended claims and forced runs. */
-void links_tell_peers(struct links *links, bool all_end);
+void connections_notify_peers(struct connections *connections, bool all_end);
 /*
  * After the queues have been brought in line with the claims. From @facts come queues, driver_ns,
  * touched and an outcome which, unless HOLD_OK, ends every claim.
  */
-void links_tell_claimants(struct links *links, const struct message *facts, int64_t now_ns);
+void connections_reply_to_claimants(struct connections *connections, const struct message *facts,
+				    int64_t now_ns);
 
 #endif

@@ -13,9 +13,9 @@
 #define DEBUGGED_LOOKS 10
 #define DEBUGGED_PAUSE_MS 20
 
-bool driver_has_queues(pid_t pid)
+bool kfd_debug_has_queues(pid_t pid)
 {
-	DIR *queues = files_list(AT_FDCWD, "/sys/class/kfd/kfd/proc/%d/queues", pid);
+	DIR *queues = files_open_folder(AT_FDCWD, "/sys/class/kfd/kfd/proc/%d/queues", pid);
 	uint32_t id;
 	bool any = queues && files_next_numbered(queues, &id);
 
@@ -24,7 +24,7 @@ bool driver_has_queues(pid_t pid)
 	return any;
 }
 
-static int call(struct driver *driver, enum kfd_debug_op op, struct kfd_debug_args *args)
+static int call(struct kfd_debug *driver, enum kfd_debug_op op, struct kfd_debug_args *args)
 {
 	int result;
 
@@ -34,21 +34,22 @@ static int call(struct driver *driver, enum kfd_debug_op op, struct kfd_debug_ar
 	return result < 0 ? -errno : result;
 }
 
-static int call_preempting(struct driver *driver, enum kfd_debug_op op, struct kfd_debug_args *args)
+static int call_preempting(struct kfd_debug *driver, enum kfd_debug_op op,
+			   struct kfd_debug_args *args)
 {
 	int result;
 
-	lease_extend();
+	watchdog_extend();
 	result = call(driver, op, args);
-	lease_renew();
+	watchdog_renew();
 	return result;
 }
 
-static struct hold_outcome open_device(struct driver *driver)
+static struct hold_outcome open_device(struct kfd_debug *driver)
 {
 	struct kfd_version version;
 
-	lease_extend(); /* opening waits for other processes' teardown */
+	watchdog_extend(); /* opening waits for other processes' teardown */
 	driver->fd = open("/dev/kfd", O_RDWR | O_CLOEXEC);
 	if (driver->fd < 0 || ioctl(driver->fd, KFD_GET_VERSION, &version))
 		return hold_outcome(HOLD_NO_DEVICE, errno);
@@ -62,7 +63,7 @@ static struct hold_outcome open_device(struct driver *driver)
  * whose death would then resume nothing. A query tells beforehand. A holder that was just killed
  * can count as that debugger for a moment.
  */
-static struct hold_outcome check_not_debugged(struct driver *driver)
+static struct hold_outcome check_not_debugged(struct kfd_debug *driver)
 {
 	for (int look = 0; look < DEBUGGED_LOOKS; look++) {
 		struct kfd_debug_args args = { 0 };
@@ -71,13 +72,13 @@ static struct hold_outcome check_not_debugged(struct driver *driver)
 		if (result == -EINVAL)
 			return hold_outcome(HOLD_OK, 0);
 		if (result && result != -EAGAIN)
-			return driver_failure(result);
+			return kfd_debug_failure(result);
 		poll(NULL, 0, DEBUGGED_PAUSE_MS);
 	}
 	return hold_outcome(HOLD_DEBUGGED, 0);
 }
 
-static int acknowledge(struct driver *driver)
+static int acknowledge(struct kfd_debug *driver)
 {
 	struct kfd_debug_args args = { .event.events = KFD_EVENT_RUNTIME };
 
@@ -89,7 +90,7 @@ static int acknowledge(struct driver *driver)
  * DISABLE in between crashes the kernel. The job itself writes to notify_fd, so only /dev/null is
  * safe there.
  */
-static int enable(struct driver *driver, int null_fd)
+static int enable(struct kfd_debug *driver, int null_fd)
 {
 	struct kfd_runtime_info runtime = { 0 };
 	struct kfd_debug_args args = { .enable = { .events = KFD_EVENT_RUNTIME,
@@ -99,16 +100,16 @@ static int enable(struct driver *driver, int null_fd)
 	int result;
 
 	driver->enabled = true;
-	lease_extend();
+	watchdog_extend();
 	result = call(driver, KFD_OP_ENABLE, &args);
 	for (int i = 0; i < ACKNOWLEDGEMENTS && !result; i++)
 		result = acknowledge(driver);
-	lease_renew();
+	watchdog_renew();
 	driver->runtime_state = runtime.state;
 	return result;
 }
 
-struct hold_outcome driver_enable(struct driver *driver, pid_t pid)
+struct hold_outcome kfd_debug_enable(struct kfd_debug *driver, pid_t pid)
 {
 	struct hold_outcome outcome;
 	int null_fd, result;
@@ -124,10 +125,10 @@ struct hold_outcome driver_enable(struct driver *driver, pid_t pid)
 		return hold_outcome(HOLD_SYSTEM_ERROR, errno);
 	result = enable(driver, null_fd);
 	close(null_fd);
-	return result ? driver_failure(result) : outcome;
+	return result ? kfd_debug_failure(result) : outcome;
 }
 
-void driver_disable(struct driver *driver)
+void kfd_debug_disable(struct kfd_debug *driver)
 {
 	struct kfd_debug_args args = { 0 };
 
@@ -136,7 +137,7 @@ void driver_disable(struct driver *driver)
 	driver->enabled = false;
 }
 
-int driver_runtime_changed(struct driver *driver)
+int kfd_debug_runtime_changed(struct kfd_debug *driver)
 {
 	struct kfd_debug_args args = { .event.events = KFD_EVENT_RUNTIME };
 	int result = call(driver, KFD_OP_QUERY_EVENT, &args);
@@ -149,7 +150,7 @@ int driver_runtime_changed(struct driver *driver)
 	return 1;
 }
 
-int driver_snapshot(struct driver *driver, struct kfd_queue_entry entries[KFD_MAX_QUEUES])
+int kfd_debug_snapshot(struct kfd_debug *driver, struct kfd_queue_entry entries[KFD_MAX_QUEUES])
 {
 	struct kfd_debug_args args = { .snapshot = { .clear_events = KFD_EVENT_QUEUE_NEW,
 						     .entries = (uintptr_t)entries,
@@ -163,7 +164,7 @@ int driver_snapshot(struct driver *driver, struct kfd_queue_entry entries[KFD_MA
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the driver writes to ids
-int driver_suspend(struct driver *driver, uint32_t *ids, uint32_t count, uint8_t grace)
+int kfd_debug_suspend(struct kfd_debug *driver, uint32_t *ids, uint32_t count, uint8_t grace)
 {
 	struct kfd_debug_args args = {
 		.suspend = { .ids = (uintptr_t)ids, .count = count, .grace = grace },
@@ -173,7 +174,7 @@ int driver_suspend(struct driver *driver, uint32_t *ids, uint32_t count, uint8_t
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the driver writes to ids
-int driver_resume(struct driver *driver, uint32_t *ids, uint32_t count)
+int kfd_debug_resume(struct kfd_debug *driver, uint32_t *ids, uint32_t count)
 {
 	struct kfd_debug_args args = { .resume = { .ids = (uintptr_t)ids, .count = count } };
 

@@ -7,7 +7,7 @@
 #include "hold/protocol/types.h"
 #include "node/kfd/kfd_abi.h"
 
-struct driver {
+struct kfd_debug {
 	pid_t pid;
 	int fd;
 	bool enabled; /* or may be: a failed ENABLE can get half way */
@@ -15,21 +15,21 @@ struct driver {
 };
 
 /* By sysfs, so it needs no attachment. */
-bool driver_has_queues(pid_t pid);
+bool kfd_debug_has_queues(pid_t pid);
 /* Opens the device, enables debugging and acknowledges runtime events in advance. */
-struct hold_outcome driver_enable(struct driver *driver, pid_t pid);
+struct hold_outcome kfd_debug_enable(struct kfd_debug *driver, pid_t pid);
 /* Resumes every queue. Does nothing unless enabled. */
-void driver_disable(struct driver *driver);
+void kfd_debug_disable(struct kfd_debug *driver);
 /* 1 if the job's runtime has started or shut down since the last call, else 0. */
-int driver_runtime_changed(struct driver *driver);
+int kfd_debug_runtime_changed(struct kfd_debug *driver);
 /* Returns the number of queues, and clears their new flag, without which none can be suspended. */
-int driver_snapshot(struct driver *driver, struct kfd_queue_entry entries[KFD_MAX_QUEUES]);
+int kfd_debug_snapshot(struct kfd_debug *driver, struct kfd_queue_entry entries[KFD_MAX_QUEUES]);
 /* These return how many were done and mark the others in ids. Each call preempts the GPU. */
-int driver_suspend(struct driver *driver, uint32_t *ids, uint32_t count, uint8_t grace);
-int driver_resume(struct driver *driver, uint32_t *ids, uint32_t count);
+int kfd_debug_suspend(struct kfd_debug *driver, uint32_t *ids, uint32_t count, uint8_t grace);
+int kfd_debug_resume(struct kfd_debug *driver, uint32_t *ids, uint32_t count);
 
 /* What a failure of one of the above means. */
-static inline struct hold_outcome driver_failure(int error)
+static inline struct hold_outcome kfd_debug_failure(int error)
 {
 	return hold_outcome(error == -ESRCH ? HOLD_JOB_ENDED : HOLD_DRIVER_ERROR, -error);
 }

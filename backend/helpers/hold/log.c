@@ -10,14 +10,14 @@
 static void log_orphan(const struct claim *claim, pid_t pid, struct hold_outcome outcome)
 {
 	int64_t held_ms = (clock_now_ns(&system_clock) - claim->since_ns) / NS_PER_MS;
-	char why[EXPLAIN_SIZE];
+	char why[HOLD_ERROR_TEXT_SIZE];
 
 	if (outcome.cause == HOLD_ABANDONED)
 		text_format(why, sizeof(why), "process %d, which made it, is gone",
 			    claim->claimant);
 	else
-		explain_outcome(outcome, pid, why);
-	logger_send(LOG_NOTICE, "%s's hold on %d ended after %" PRId64 ".%03d s: %s",
+		hold_error_text(outcome, pid, why);
+	syslog_send(LOG_NOTICE, "%s's hold on %d ended after %" PRId64 ".%03d s: %s",
 		    claim->terms.who, pid, held_ms / MS_PER_S, (int)(held_ms % MS_PER_S), why);
 }
 
@@ -29,19 +29,19 @@ void log_orphans(const struct claims *claims, pid_t pid, struct hold_outcome out
 			continue;
 		if (claim->phase == CLAIM_ENDED && claim->cause != HOLD_PEER)
 			log_orphan(claim, pid, hold_outcome(claim->cause, 0));
-		else if (claim->phase == CLAIM_STANDING && outcome.cause)
+		else if (claim->phase == CLAIM_ACTIVE && outcome.cause)
 			log_orphan(claim, pid, outcome);
 	}
 }
 
 void log_outcome(pid_t pid, struct hold_outcome outcome)
 {
-	char text[EXPLAIN_SIZE];
+	char text[HOLD_ERROR_TEXT_SIZE];
 
-	logger_send(LOG_WARNING, "%s", explain_outcome(outcome, pid, text));
+	syslog_send(LOG_WARNING, "%s", hold_error_text(outcome, pid, text));
 }
 
 void log_repair(pid_t pid)
 {
-	logger_send(LOG_WARNING, "repaired %d, which was stuck in the driver", pid);
+	syslog_send(LOG_WARNING, "repaired %d, which was stuck in the driver", pid);
 }

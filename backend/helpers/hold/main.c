@@ -37,7 +37,7 @@ static bool has_claimant(void)
 {
 	struct stat first;
 
-	return fstat(CHANNEL_FIRST_FD, &first) == 0 && S_ISSOCK(first.st_mode);
+	return fstat(HOLD_SOCKET_FIRST_FD, &first) == 0 && S_ISSOCK(first.st_mode);
 }
 
 /* Under cgroup v1 a frozen process cannot even be killed, which would defeat lease and deadline. */
@@ -62,7 +62,7 @@ static bool detach(void)
 	child = fork();
 	if (child > 0)
 		_exit(STATUS_DONE);
-	if (child < 0 || setsid() < 0 || chdir("/") || !files_close_above(CHANNEL_FIRST_FD))
+	if (child < 0 || setsid() < 0 || chdir("/") || !files_close_above(HOLD_SOCKET_FIRST_FD))
 		return false;
 	prctl(PR_SET_NAME, HOLD_PROGRAM);
 	setpriority(PRIO_PROCESS, 0, NICENESS);
@@ -70,11 +70,11 @@ static bool detach(void)
 	return true;
 }
 
-static struct hold_outcome prepare(struct target *target, bool repair)
+static struct hold_outcome prepare(struct hold_target *target, bool repair)
 {
 	int error;
 
-	if (geteuid() || channel_peer(CHANNEL_FIRST_FD) < 0)
+	if (geteuid() || hold_socket_peer(HOLD_SOCKET_FIRST_FD) < 0)
 		return hold_outcome(HOLD_NOT_ROOT, 0);
 	if (!procfs_in_host_pid_namespace())
 		return hold_outcome(HOLD_PID_NAMESPACE, 0);
@@ -85,25 +85,25 @@ static struct hold_outcome prepare(struct target *target, bool repair)
 	target->root_fd = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
 	if (target->root_fd < 0)
 		return hold_outcome(HOLD_SYSTEM_ERROR, errno);
-	error = repair ? 0 : mender_start(target->root_fd, target->process);
+	error = repair ? 0 : supervisor_start(target->root_fd, target->process);
 	if (!error)
-		error = lease_start();
+		error = watchdog_start();
 	return hold_outcome(error ? HOLD_SYSTEM_ERROR : HOLD_OK, error);
 }
 
-static struct hold_outcome hold(struct target *target)
+static struct hold_outcome hold(struct hold_target *target)
 {
 	struct hold_outcome outcome;
 
-	if (!procfs_is_same(target->root_fd, target->process))
+	if (!procfs_is_same_process(target->root_fd, target->process))
 		return hold_outcome(HOLD_NO_PROCESS, 0);
 	outcome = target_seize(target);
-	return outcome.cause ? outcome : keeper_run(target, CHANNEL_FIRST_FD);
+	return outcome.cause ? outcome : main_loop_run(target, HOLD_SOCKET_FIRST_FD);
 }
 
 int main(int argc, char **argv)
 {
-	struct target target = { 0 };
+	struct hold_target target = { 0 };
 	struct message last;
 	bool repair;
 
@@ -119,6 +119,6 @@ int main(int argc, char **argv)
 			repair ? repair_process(target.root_fd, target.process, &last.touched)
 			       : hold(&target);
 	if (repair || last.outcome.cause)
-		channel_send(CHANNEL_FIRST_FD, &last);
+		hold_socket_send(HOLD_SOCKET_FIRST_FD, &last);
 	return last.outcome.cause ? STATUS_FAILED : STATUS_DONE;
 }

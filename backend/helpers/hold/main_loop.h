@@ -8,6 +8,6 @@
  * left or the hold must end, and releases it. Returns HOLD_OK once the claimants have been told, or
  * why it could not start. Every signal must be blocked.
  */
-struct hold_outcome keeper_run(struct target *target, int first_fd);
+struct hold_outcome main_loop_run(struct hold_target *target, int first_fd);
 
 #endif

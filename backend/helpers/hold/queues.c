@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum queue_state {
+enum held_queue_state {
 	QUEUE_ABSENT,
 	QUEUE_FRESH,   /* never suspended */
 	QUEUE_REFUSED, /* fresh, and the driver passed it over */
@@ -13,19 +13,19 @@ enum queue_state {
 #define BIT(state) (1U << (state))
 #define ID_MASK (KFD_MAX_QUEUES - 1)
 
-struct hold_outcome queues_look(struct queues *queues)
+struct hold_outcome queues_look(struct held_queues *queues)
 {
 	static struct kfd_queue_entry entries[KFD_MAX_QUEUES];
 	uint8_t states[KFD_MAX_QUEUES] = { QUEUE_ABSENT };
-	int count = driver_snapshot(&queues->driver, entries);
+	int count = kfd_debug_snapshot(&queues->driver, entries);
 
 	if (count < 0)
-		return driver_failure(count);
+		return kfd_debug_failure(count);
 	for (int i = 0; i < count; i++) {
 		uint32_t id = entries[i].id;
 
 		if (id >= KFD_MAX_QUEUES)
-			return driver_failure(-E2BIG);
+			return kfd_debug_failure(-E2BIG);
 		/* Ids are reused, so only the flag tells a new queue from the one before it. */
 		if (entries[i].events & KFD_EVENT_QUEUE_NEW || queues->states[id] == QUEUE_ABSENT)
 			states[id] = QUEUE_FRESH;
@@ -37,7 +37,8 @@ struct hold_outcome queues_look(struct queues *queues)
 	return hold_outcome(HOLD_OK, 0);
 }
 
-static uint32_t list(const struct queues *queues, unsigned states, uint32_t ids[KFD_MAX_QUEUES])
+static uint32_t list(const struct held_queues *queues, unsigned states,
+		     uint32_t ids[KFD_MAX_QUEUES])
 {
 	uint32_t count = 0;
 
@@ -55,7 +56,7 @@ static struct hold_outcome judge(int done, const uint32_t *ids, uint32_t count)
 	int accepted = 0;
 
 	if (done < 0)
-		return driver_failure(done);
+		return kfd_debug_failure(done);
 	for (uint32_t i = 0; i < count; i++) {
 		if (ids[i] & KFD_QUEUE_ERROR)
 			return hold_outcome(HOLD_PREEMPTION, 0);
@@ -69,7 +70,7 @@ static struct hold_outcome judge(int done, const uint32_t *ids, uint32_t count)
  * next call gets the new ones, and only one that we once suspended can be slow to be destroyed.
  * Any other that is still there would run on unnoticed.
  */
-static struct hold_outcome check_refused(struct queues *queues)
+static struct hold_outcome check_refused(struct held_queues *queues)
 {
 	uint32_t ids[KFD_MAX_QUEUES];
 	struct hold_outcome outcome = queues_look(queues);
@@ -79,7 +80,7 @@ static struct hold_outcome check_refused(struct queues *queues)
 	return outcome;
 }
 
-struct hold_outcome queues_suspend(struct queues *queues, uint8_t grace)
+struct hold_outcome queues_suspend(struct held_queues *queues, uint8_t grace)
 {
 	uint32_t ids[KFD_MAX_QUEUES], count;
 	struct hold_outcome outcome = queues_look(queues);
@@ -90,7 +91,7 @@ struct hold_outcome queues_suspend(struct queues *queues, uint8_t grace)
 	if (outcome.cause || !count)
 		return outcome;
 	start_ns = clock_now_ns(&system_clock);
-	outcome = judge(driver_suspend(&queues->driver, ids, count, grace), ids, count);
+	outcome = judge(kfd_debug_suspend(&queues->driver, ids, count, grace), ids, count);
 	queues->driver_ns = clock_now_ns(&system_clock) - start_ns;
 	for (uint32_t i = 0; i < count; i++) {
 		uint8_t *state = &queues->states[ids[i] & ID_MASK];
@@ -104,10 +105,11 @@ struct hold_outcome queues_suspend(struct queues *queues, uint8_t grace)
 	return refused && !outcome.cause ? check_refused(queues) : outcome;
 }
 
-static struct hold_outcome resume(struct queues *queues, uint32_t *ids, uint32_t count)
+static struct hold_outcome resume(struct held_queues *queues, uint32_t *ids, uint32_t count)
 {
 	int64_t start_ns = clock_now_ns(&system_clock);
-	struct hold_outcome outcome = judge(driver_resume(&queues->driver, ids, count), ids, count);
+	struct hold_outcome outcome =
+		judge(kfd_debug_resume(&queues->driver, ids, count), ids, count);
 
 	queues->driver_ns = clock_now_ns(&system_clock) - start_ns;
 	for (uint32_t i = 0; i < count; i++)
@@ -116,7 +118,7 @@ static struct hold_outcome resume(struct queues *queues, uint32_t *ids, uint32_t
 	return outcome;
 }
 
-struct hold_outcome queues_resume(struct queues *queues)
+struct hold_outcome queues_resume(struct held_queues *queues)
 {
 	uint32_t ids[KFD_MAX_QUEUES];
 	/* Fresh ones too: the driver can flag a queue as new again after we have suspended it. */
@@ -125,12 +127,12 @@ struct hold_outcome queues_resume(struct queues *queues)
 	return count ? resume(queues, ids, count) : hold_outcome(HOLD_OK, 0);
 }
 
-bool queues_is_suspended(const struct queues *queues, uint32_t id)
+bool queues_is_suspended(const struct held_queues *queues, uint32_t id)
 {
 	return id < KFD_MAX_QUEUES && queues->states[id] == QUEUE_SUSPENDED;
 }
 
-struct hold_outcome queues_resume_one(struct queues *queues, uint32_t id)
+struct hold_outcome queues_resume_one(struct held_queues *queues, uint32_t id)
 {
 	return resume(queues, &id, 1);
 }

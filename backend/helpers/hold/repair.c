@@ -35,12 +35,12 @@ static bool is_stuck(int root_fd, const struct blocked_call *call,
 /* Only a debugger can acknowledge, and enabling does so. */
 static struct hold_outcome finish_handshake(int root_fd, struct process_id process)
 {
-	struct driver driver = { 0 };
+	struct kfd_debug driver = { 0 };
 	struct hold_outcome outcome = tracer_seize(root_fd, process);
 
 	if (!outcome.cause)
-		outcome = driver_enable(&driver, process.pid);
-	driver_disable(&driver);
+		outcome = kfd_debug_enable(&driver, process.pid);
+	kfd_debug_disable(&driver);
 	return outcome;
 }
 
@@ -60,16 +60,16 @@ static struct hold_outcome restart_destroy(int root_fd, pid_t thread)
 struct hold_outcome repair_process(int root_fd, struct process_id process, bool *repaired)
 {
 	struct blocked_call earlier[BLOCKED_MAX], calls[BLOCKED_MAX];
-	size_t earlier_count = blocked_find(process.pid, earlier), count;
+	size_t earlier_count = blocked_threads_find(process.pid, earlier), count;
 	struct hold_outcome outcome = hold_outcome(HOLD_OK, 0);
 
 	if (!earlier_count)
 		return outcome;
 	poll(NULL, 0, SECOND_LOOK_MS);
-	lease_renew();
-	count = blocked_find(process.pid, calls);
+	watchdog_renew();
+	count = blocked_threads_find(process.pid, calls);
 	/* A traced process waits for its debugger, or for a newer holder. */
-	if (!procfs_is_same(root_fd, process) || !is_untraced(root_fd, process.pid))
+	if (!procfs_is_same_process(root_fd, process) || !is_untraced(root_fd, process.pid))
 		return outcome;
 	for_each(call, calls, count) {
 		if (!is_stuck(root_fd, call, earlier, earlier_count))

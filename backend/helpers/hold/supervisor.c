@@ -26,7 +26,7 @@ static void mend(int root_fd, struct process_id process, int looks)
 	for (int look = 0; look < looks && !repaired && !outcome.cause; look++) {
 		if (look)
 			poll(NULL, 0, LOOK_PAUSE_MS);
-		lease_renew();
+		watchdog_renew();
 		outcome = repair_process(root_fd, process, &repaired);
 	}
 	if (outcome.cause)
@@ -35,16 +35,16 @@ static void mend(int root_fd, struct process_id process, int looks)
 		log_repair(process.pid);
 }
 
-int mender_start(int root_fd, struct process_id process)
+int supervisor_start(int root_fd, struct process_id process)
 {
 	pid_t holder = fork();
 	int status;
 
 	if (holder <= 0)
 		return holder ? errno : 0;
-	close(CHANNEL_FIRST_FD);
+	close(HOLD_SOCKET_FIRST_FD);
 	prctl(PR_SET_NAME, MENDER_NAME);
-	if (waitpid(holder, &status, 0) != holder || lease_start())
+	if (waitpid(holder, &status, 0) != holder || watchdog_start())
 		_exit(STATUS_FAILED);
 	if (WIFSIGNALED(status))
 		log_outcome(process.pid, hold_outcome(HOLD_HOLDER_DIED, 0));

@@ -5,6 +5,6 @@
 #include "qos/process_id.h"
 
 /* Returns 0 in a new process, which is to be the holder, or an errno value in the caller. */
-int mender_start(int root_fd, struct process_id process);
+int supervisor_start(int root_fd, struct process_id process);
 
 #endif

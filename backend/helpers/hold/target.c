@@ -11,25 +11,25 @@
 #define SCAN_NS (250 * NS_PER_MS)
 #define SCAN_REST_FACTOR 50 /* scanning takes 2% of the time at most */
 #define EAGER_NS (200 * NS_PER_MS)
-#define WAKE_PATIENCE_NS (12 * NS_PER_S)
+#define WAKE_TIMEOUT_NS (12 * NS_PER_S)
 #define WAKE_PAUSE_MS 50
 
-struct hold_outcome target_seize(struct target *target)
+struct hold_outcome target_seize(struct hold_target *target)
 {
 	struct hold_outcome outcome;
 
-	if (!driver_has_queues(target->process.pid))
+	if (!kfd_debug_has_queues(target->process.pid))
 		return hold_outcome(HOLD_NO_QUEUES, 0);
 	outcome = tracer_seize(target->root_fd, target->process);
-	if (!outcome.cause && !driver_has_queues(target->process.pid))
+	if (!outcome.cause && !kfd_debug_has_queues(target->process.pid))
 		return hold_outcome(HOLD_NO_QUEUES, 0);
 	return outcome;
 }
 
-struct hold_outcome target_attach(struct target *target)
+struct hold_outcome target_attach(struct hold_target *target)
 {
-	struct driver *driver = &target->queues.driver;
-	struct hold_outcome outcome = driver_enable(driver, target->process.pid);
+	struct kfd_debug *driver = &target->queues.driver;
+	struct hold_outcome outcome = kfd_debug_enable(driver, target->process.pid);
 
 	target->touched = driver->enabled;
 	if (outcome.cause)
@@ -42,15 +42,15 @@ struct hold_outcome target_attach(struct target *target)
 }
 
 /* Once the runtime has shut down, the driver answers a toggle with a bare EPERM. */
-static struct hold_outcome explained(struct target *target, struct hold_outcome outcome)
+static struct hold_outcome explained(struct hold_target *target, struct hold_outcome outcome)
 {
 	if (outcome.cause == HOLD_DRIVER_ERROR &&
-	    driver_runtime_changed(&target->queues.driver) > 0)
+	    kfd_debug_runtime_changed(&target->queues.driver) > 0)
 		return hold_outcome(HOLD_RUNTIME_STOPPED, 0);
 	return outcome;
 }
 
-struct hold_outcome target_suspend(struct target *target, uint8_t grace, int64_t now_ns)
+struct hold_outcome target_suspend(struct hold_target *target, uint8_t grace, int64_t now_ns)
 {
 	target->suspended = true;
 	target->grace = grace;
@@ -59,7 +59,7 @@ struct hold_outcome target_suspend(struct target *target, uint8_t grace, int64_t
 	return explained(target, queues_suspend(&target->queues, grace));
 }
 
-struct hold_outcome target_resume(struct target *target)
+struct hold_outcome target_resume(struct hold_target *target)
 {
 	struct hold_outcome outcome = explained(target, queues_resume(&target->queues));
 
@@ -68,11 +68,11 @@ struct hold_outcome target_resume(struct target *target)
 }
 
 /* Destroying a suspended queue blocks. A job that destroys one is likely to go on to the next. */
-static struct hold_outcome free_destroys(struct target *target, int64_t now_ns)
+static struct hold_outcome free_destroys(struct hold_target *target, int64_t now_ns)
 {
 	struct blocked_call calls[BLOCKED_MAX];
 	int64_t start_ns = clock_now_ns(&system_clock);
-	size_t count = blocked_find(target->process.pid, calls);
+	size_t count = blocked_threads_find(target->process.pid, calls);
 	int64_t took_ns = clock_now_ns(&system_clock) - start_ns;
 
 	target->next_scan_ns = now_ns + MAX(SCAN_NS, took_ns * SCAN_REST_FACTOR);
@@ -93,14 +93,14 @@ static struct hold_outcome free_destroys(struct target *target, int64_t now_ns)
 	return hold_outcome(HOLD_OK, 0);
 }
 
-struct hold_outcome target_pass(struct target *target, int64_t now_ns)
+struct hold_outcome target_pass(struct hold_target *target, int64_t now_ns)
 {
-	int changed = driver_runtime_changed(&target->queues.driver);
+	int changed = kfd_debug_runtime_changed(&target->queues.driver);
 	struct hold_outcome outcome;
 
 	target->next_pass_ns = now_ns + (target->suspended ? HELD_PASS_NS : IDLE_PASS_NS);
 	if (changed)
-		return changed < 0 ? driver_failure(changed)
+		return changed < 0 ? kfd_debug_failure(changed)
 				   : hold_outcome(HOLD_RUNTIME_STOPPED, 0);
 	if (!target->suspended)
 		return queues_look(&target->queues);
@@ -112,11 +112,11 @@ struct hold_outcome target_pass(struct target *target, int64_t now_ns)
 
 /* The driver wakes a blocked destroy only after a preemption that worked; DISABLE tries but once.
  */
-static void wake_destroys(struct target *target)
+static void wake_destroys(struct hold_target *target)
 {
 	struct blocked_call calls[BLOCKED_MAX];
-	size_t count = blocked_find(target->process.pid, calls);
-	int64_t give_up_ns = clock_now_ns(&system_clock) + WAKE_PATIENCE_NS;
+	size_t count = blocked_threads_find(target->process.pid, calls);
+	int64_t give_up_ns = clock_now_ns(&system_clock) + WAKE_TIMEOUT_NS;
 
 	for_each(call, calls, count) {
 		while (call->queue < KFD_MAX_QUEUES && clock_now_ns(&system_clock) < give_up_ns &&
@@ -127,10 +127,10 @@ static void wake_destroys(struct target *target)
 	}
 }
 
-void target_release(struct target *target)
+void target_release(struct hold_target *target)
 {
 	if (target->suspended)
 		wake_destroys(target);
-	driver_disable(&target->queues.driver);
+	kfd_debug_disable(&target->queues.driver);
 	target->attached = target->suspended = false;
 }

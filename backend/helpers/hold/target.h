@@ -6,10 +6,10 @@
 #include "qos/process_id.h"
 
 /* Set the first two members and zero the rest. After any outcome but HOLD_OK, release. */
-struct target {
+struct hold_target {
 	int root_fd;
 	struct process_id process;
-	struct queues queues;
+	struct held_queues queues;
 	bool touched; /* the driver has been asked to attach */
 	bool attached, suspended;
 	uint8_t grace;
@@ -17,13 +17,13 @@ struct target {
 	int64_t next_scan_ns, eager_until_ns;
 };
 
-struct hold_outcome target_seize(struct target *target);
-struct hold_outcome target_attach(struct target *target);
-struct hold_outcome target_suspend(struct target *target, uint8_t grace, int64_t now_ns);
-struct hold_outcome target_resume(struct target *target);
+struct hold_outcome target_seize(struct hold_target *target);
+struct hold_outcome target_attach(struct hold_target *target);
+struct hold_outcome target_suspend(struct hold_target *target, uint8_t grace, int64_t now_ns);
+struct hold_outcome target_resume(struct hold_target *target);
 /* Suspends new queues, lets go of those that the job is destroying, and notices its end. */
-struct hold_outcome target_pass(struct target *target, int64_t now_ns);
+struct hold_outcome target_pass(struct hold_target *target, int64_t now_ns);
 /* The caller must then exit, which also resumes the queues if this could not. */
-void target_release(struct target *target);
+void target_release(struct hold_target *target);
 
 #endif

@@ -21,22 +21,22 @@ static void arm(time_t seconds)
 		_exit(EXIT_FAILURE);
 }
 
-int lease_start(void)
+int watchdog_start(void)
 {
 	struct sigevent kill = { .sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL };
 
 	if (syscall(SYS_timer_create, CLOCK_MONOTONIC, &kill, &timer))
 		return errno;
-	lease_renew();
+	watchdog_renew();
 	return 0;
 }
 
-void lease_renew(void)
+void watchdog_renew(void)
 {
 	arm(SHORT_SECONDS);
 }
 
-void lease_extend(void)
+void watchdog_extend(void)
 {
 	arm(LONG_SECONDS);
 }

@@ -6,9 +6,9 @@
 #define HELPERS_HOLD_WATCHDOG_H
 
 /* Returns 0 or an errno value. */
-int lease_start(void);
-void lease_renew(void);
+int watchdog_start(void);
+void watchdog_renew(void);
 /* Before a call that preempts, which the driver lets take 9 s. */
-void lease_extend(void);
+void watchdog_extend(void);
 
 #endif

@@ -13,9 +13,9 @@ enum kmt_library library_kind(void)
 	return KMT_ABSENT;
 }
 
-void library_list_gpus(struct kmt_survey *survey)
+void library_list_gpus(struct kmt_info *info)
 {
-	survey->is_listed = false;
+	info->is_listed = false;
 }
 
 bool library_start(uint32_t render_minor, bool wants_sdma_queue)

@@ -12,7 +12,7 @@
 #define KMT(call) check(hsaKmt##call, "hsaKmt" #call)
 
 /* The struct has grown from release to release under one soname. */
-union properties {
+union padded_node_properties {
 	HsaNodeProperties node;
 	char room[PAGE_BYTES];
 };
@@ -51,7 +51,7 @@ static uint32_t open_library(void)
 
 static bool describe(uint32_t number, struct kmt_gpu *gpu)
 {
-	union properties properties = { .room = { 0 } };
+	union padded_node_properties properties = { .room = { 0 } };
 	const HsaNodeProperties *node = &properties.node;
 
 	KMT(GetNodeProperties(number, &properties.node));
@@ -66,13 +66,13 @@ static bool describe(uint32_t number, struct kmt_gpu *gpu)
 	return node->NumFComputeCores > 0;
 }
 
-void library_list_gpus(struct kmt_survey *survey)
+void library_list_gpus(struct kmt_info *info)
 {
 	uint32_t nodes = open_library();
 
-	for (uint32_t node = 0; node < nodes && survey->gpu_count < LIMIT_GPUS; node++)
-		survey->gpu_count += describe(node, &survey->gpus[survey->gpu_count]);
-	survey->is_listed = true;
+	for (uint32_t node = 0; node < nodes && info->gpu_count < LIMIT_GPUS; node++)
+		info->gpu_count += describe(node, &info->gpus[info->gpu_count]);
+	info->is_listed = true;
 }
 
 /* The library numbers only the nodes that it can use, so its numbers are not the kernel's. */

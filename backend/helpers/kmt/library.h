@@ -6,7 +6,7 @@
 #include "tools/kmt/protocol.h"
 
 enum kmt_library library_kind(void);
-void library_list_gpus(struct kmt_survey *survey);
+void library_list_gpus(struct kmt_info *info);
 
 /* Creates a PM4 queue, and if asked an idle SDMA queue before it. Returns whether it has that. */
 bool library_start(uint32_t render_minor, bool wants_sdma_queue);

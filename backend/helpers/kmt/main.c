@@ -35,7 +35,7 @@ static int call_driver(unsigned long request, void *argument)
 
 static int survey(const char *mode)
 {
-	struct kmt_survey found = { .library = library_kind() };
+	struct kmt_info found = { .library = library_kind() };
 	struct kfd_version version = { 0 };
 
 	if (strcmp(mode, "library") != 0) {

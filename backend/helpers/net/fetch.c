@@ -15,13 +15,13 @@
 #define HTTP_OK 200
 #define LARGEST_CA_BYTES (16 * MIB)
 
-struct client {
+struct fetch_client {
 	int parent_fd;
 	CURL *curl;
 	char cause[CURL_ERROR_SIZE];
 };
 
-static bool send_frame(int fd, enum frame_kind kind, const void *bytes, size_t length)
+static bool send_frame(int fd, enum fetch_reply_kind kind, const void *bytes, size_t length)
 {
 	struct frame_header header = { kind, (uint32_t)length };
 	struct iovec parts[] = { { &header, sizeof(header) }, { (void *)bytes, length } };
@@ -30,7 +30,7 @@ static bool send_frame(int fd, enum frame_kind kind, const void *bytes, size_t l
 	return sendmsg(fd, &message, 0) == (ssize_t)(sizeof(header) + length);
 }
 
-static long status_of(const struct client *client)
+static long status_of(const struct fetch_client *client)
 {
 	long status = 0;
 
@@ -40,14 +40,14 @@ static long status_of(const struct client *client)
 
 static size_t pass_on(char *bytes, size_t size, size_t count, void *context)
 {
-	const struct client *client = context;
+	const struct fetch_client *client = context;
 
 	count *= size;
 	if (status_of(client) != HTTP_OK)
 		return 0;
-	for (size_t sent = 0; sent < count; sent += FETCH_FRAME_BYTES)
-		if (!send_frame(client->parent_fd, FRAME_DATA, bytes + sent,
-				MIN(count - sent, FETCH_FRAME_BYTES)))
+	for (size_t sent = 0; sent < count; sent += FETCH_CHUNK_BYTES)
+		if (!send_frame(client->parent_fd, FETCH_REPLY_DATA, bytes + sent,
+				MIN(count - sent, FETCH_CHUNK_BYTES)))
 			return 0;
 	return count;
 }
@@ -56,7 +56,7 @@ static size_t pass_on(char *bytes, size_t size, size_t count, void *context)
 static bool trust_only(CURL *curl, int ca_fd)
 {
 	int copy = memfd_create("certificates", MFD_CLOEXEC);
-	char bytes[FETCH_FRAME_BYTES], path[32];
+	char bytes[FETCH_CHUNK_BYTES], path[32];
 	ssize_t got;
 
 	for (size_t total = 0;
@@ -80,7 +80,7 @@ static bool allow_only_http(CURL *curl)
 #endif
 }
 
-static bool configure(struct client *client, int ca_fd)
+static bool configure(struct fetch_client *client, int ca_fd)
 {
 	CURL *curl = client->curl;
 
@@ -106,7 +106,7 @@ static const char *fix_for_status(long status)
 	return "see the server's log";
 }
 
-static bool explain(const struct client *client, CURLcode code, struct error *error)
+static bool explain(const struct fetch_client *client, CURLcode code, struct error *error)
 {
 	const char *cause = client->cause[0] ? client->cause : curl_easy_strerror(code);
 	long status = status_of(client), number = 0;
@@ -125,7 +125,7 @@ static bool explain(const struct client *client, CURLcode code, struct error *er
 			"timed out after %d s; the server is overloaded, hung or unreachable",
 			FETCH_TIMEOUT_S);
 	if (code == CURLE_FILESIZE_EXCEEDED)
-		return intake_check_size(UINT64_MAX, error);
+		return page_parser_check_size(UINT64_MAX, error);
 	if (code == CURLE_SSL_CACERT_BADFILE)
 		return error_set(error, STATUS_FAILED,
 				 "no certificate to trust; give --latency-ca-file a PEM file");
@@ -137,7 +137,7 @@ static bool explain(const struct client *client, CURLcode code, struct error *er
 	       error_set(error, STATUS_FAILED, "%s; check the URL and the server", cause);
 }
 
-static void report_peer(const struct client *client)
+static void report_peer(const struct fetch_client *client)
 {
 	struct endpoint peer = { 0 };
 	char *address = NULL;
@@ -147,10 +147,10 @@ static void report_peer(const struct client *client)
 	curl_easy_getinfo(client->curl, CURLINFO_PRIMARY_PORT, &port);
 	peer.port = (uint32_t)port;
 	if (address && port > 0 && endpoint_parse_address(address, &peer.address))
-		send_frame(client->parent_fd, FRAME_PEER, &peer, sizeof(peer));
+		send_frame(client->parent_fd, FETCH_REPLY_PEER, &peer, sizeof(peer));
 }
 
-static bool serve(struct client *client, const struct fetch_request *request)
+static bool serve(struct fetch_client *client, const struct fetch_request *request)
 {
 	struct curl_slist *headers = memory_require(
 		curl_slist_append(NULL, "Accept: text/plain;version=0.0.4,*/*;q=0.1"));
@@ -168,14 +168,14 @@ static bool serve(struct client *client, const struct fetch_request *request)
 	curl_easy_setopt(client->curl, CURLOPT_HTTPHEADER, NULL);
 	curl_slist_free_all(headers);
 	report_peer(client);
-	return is_whole ? send_frame(client->parent_fd, FRAME_DONE, "", 0)
-			: send_frame(client->parent_fd, FRAME_FAILED, error.text,
+	return is_whole ? send_frame(client->parent_fd, FETCH_REPLY_DONE, "", 0)
+			: send_frame(client->parent_fd, FETCH_REPLY_FAILED, error.text,
 				     strlen(error.text));
 }
 
 int fetch_run(int parent_fd, int ca_fd)
 {
-	struct client client = { .parent_fd = parent_fd };
+	struct fetch_client client = { .parent_fd = parent_fd };
 	struct fetch_request request;
 
 	if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)

@@ -50,7 +50,7 @@ static http_result send_text(struct MHD_Connection *connection, unsigned code, c
 }
 
 /* A slow client keeps the page that it began with. */
-static http_result send_page(struct MHD_Connection *connection, const struct parcel *page)
+static http_result send_page(struct MHD_Connection *connection, const struct memfd_message *page)
 {
 	int fd = fcntl(page->fd, F_DUPFD_CLOEXEC, 0);
 	struct MHD_Response *response = fd < 0 ? NULL : MHD_create_response_from_fd(page->size, fd);
@@ -65,7 +65,7 @@ static http_result answer(void *context, struct MHD_Connection *connection, cons
 			  const char *method, const char *version, const char *body,
 			  size_t *body_size, void **request)
 {
-	const struct parcel *page = context;
+	const struct memfd_message *page = context;
 
 	(void)version;
 	(void)body;
@@ -83,9 +83,9 @@ static http_result answer(void *context, struct MHD_Connection *connection, cons
 /* NOLINTEND(readability-non-const-parameter) */
 
 /* False once the parent is gone. */
-static bool take_pages(int parent_fd, struct parcel *page)
+static bool take_pages(int parent_fd, struct memfd_message *page)
 {
-	for (struct parcel newer; parcel_receive(parent_fd, &newer); *page = newer)
+	for (struct memfd_message newer; memfd_message_receive(parent_fd, &newer); *page = newer)
 		files_close(&page->fd);
 	return errno == EAGAIN;
 }
@@ -105,7 +105,7 @@ static void wait_for_work(struct MHD_Daemon *daemon, int parent_fd)
 
 int listen_run(int parent_fd, int listener_fd)
 {
-	struct parcel page = { .fd = -1 };
+	struct memfd_message page = { .fd = -1 };
 	// clang-format off
 	struct MHD_Daemon *daemon = MHD_start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, answer, &page,
 		MHD_OPTION_LISTEN_SOCKET, listener_fd,

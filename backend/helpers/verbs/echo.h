@@ -6,17 +6,17 @@
 #include "helpers/verbs/tcp_peer.h"
 
 /* Set the first members, and zero the rest. */
-struct echo {
-	struct lanes *lanes;
-	struct peer *peer;
+struct echo_test {
+	struct qp_set *qps;
+	struct tcp_peer *peer;
 	enum probe_mode mode;
-	const struct exchange *terms;
+	const struct handshake_offer *terms;
 
 	size_t done[PROBE_MAX_QPS]; /* recorded round trips */
 	int64_t *times_ns;	    /* terms->round_trips places for each QP; NULL for a server */
 };
 
 /* The caller frees times_ns, whatever the outcome. */
-bool echo_run(struct echo *echo, struct error *error);
+bool echo_run(struct echo_test *echo, struct error *error);
 
 #endif

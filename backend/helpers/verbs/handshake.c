@@ -27,14 +27,14 @@ static uint32_t take(const uint8_t **next, int bytes)
 	return value;
 }
 
-const char *exchange_link_name(uint32_t link_layer)
+const char *handshake_link_name(uint32_t link_layer)
 {
-	if (link_layer == EXCHANGE_INFINIBAND)
+	if (link_layer == HANDSHAKE_INFINIBAND)
 		return "InfiniBand";
-	return link_layer == EXCHANGE_ETHERNET ? "Ethernet" : "unknown";
+	return link_layer == HANDSHAKE_ETHERNET ? "Ethernet" : "unknown";
 }
 
-size_t exchange_encode(const struct exchange *offer, uint8_t bytes[EXCHANGE_MAX_BYTES])
+size_t handshake_encode(const struct handshake_offer *offer, uint8_t bytes[HANDSHAKE_MAX_BYTES])
 {
 	uint8_t *next = mempcpy(bytes, MAGIC, MAGIC_BYTES);
 
@@ -53,7 +53,7 @@ size_t exchange_encode(const struct exchange *offer, uint8_t bytes[EXCHANGE_MAX_
 	return (size_t)(next - bytes);
 }
 
-bool exchange_has_magic(const uint8_t *bytes, size_t length)
+bool handshake_has_magic(const uint8_t *bytes, size_t length)
 {
 	return !length || memcmp(bytes, MAGIC, MIN(length, MAGIC_BYTES)) == 0;
 }
@@ -67,15 +67,15 @@ static bool check_range(const char *what, uint32_t value, uint32_t min, uint32_t
 			 what, value, min, max);
 }
 
-static bool check_header(const struct exchange *ours, const struct exchange *theirs,
+static bool check_header(const struct handshake_offer *ours, const struct handshake_offer *theirs,
 			 struct error *error)
 {
 	if (theirs->link_layer != ours->link_layer)
 		return error_set(error, STATUS_FAILED,
 				 "the peer's link layer is %s and ours is %s; choose ports of one "
 				 "kind with --device",
-				 exchange_link_name(theirs->link_layer),
-				 exchange_link_name(ours->link_layer));
+				 handshake_link_name(theirs->link_layer),
+				 handshake_link_name(ours->link_layer));
 	if (theirs->qp_count != ours->qp_count)
 		return error_set(error, STATUS_FAILED,
 				 "the peer's QP count is %u and ours is %u; give both sides the "
@@ -87,8 +87,8 @@ static bool check_header(const struct exchange *ours, const struct exchange *the
 			   error);
 }
 
-static bool decode_header(const uint8_t *bytes, const struct exchange *ours, bool is_answer,
-			  struct exchange *theirs, struct error *error)
+static bool decode_header(const uint8_t *bytes, const struct handshake_offer *ours, bool is_answer,
+			  struct handshake_offer *theirs, struct error *error)
 {
 	const uint8_t *next = bytes + MAGIC_BYTES;
 	uint32_t version = take(&next, 2);
@@ -122,12 +122,12 @@ static bool is_unicast(const struct in6_addr *gid)
 	return !IN6_IS_ADDR_UNSPECIFIED(gid) && !IN6_IS_ADDR_MULTICAST(gid);
 }
 
-static bool check_address(const struct exchange *ours, const struct exchange_record *record,
+static bool check_address(const struct handshake_offer *ours, const struct handshake_qp *record,
 			  struct error *error)
 {
 	bool is_ipv4 = IN6_IS_ADDR_V4MAPPED(&record->gid);
 
-	if (ours->link_layer == EXCHANGE_INFINIBAND)
+	if (ours->link_layer == HANDSHAKE_INFINIBAND)
 		return check_range("LID", record->lid, 1, LAST_UNICAST_LID, error);
 	if (!is_unicast(&record->gid))
 		return error_set(error, STATUS_FAILED,
@@ -141,10 +141,10 @@ static bool check_address(const struct exchange *ours, const struct exchange_rec
 	return true;
 }
 
-static bool decode_record(const uint8_t *next, const struct exchange *ours, struct exchange *theirs,
-			  size_t index, struct error *error)
+static bool decode_record(const uint8_t *next, const struct handshake_offer *ours,
+			  struct handshake_offer *theirs, size_t index, struct error *error)
 {
-	struct exchange_record *record = &theirs->records[index];
+	struct handshake_qp *record = &theirs->records[index];
 
 	record->qpn = take(&next, 4);
 	record->psn = take(&next, 4);
@@ -156,32 +156,32 @@ static bool decode_record(const uint8_t *next, const struct exchange *ours, stru
 				error, STATUS_FAILED,
 				"the peer names QP %u twice; run the same gputop-qos there",
 				record->qpn);
-	return check_range("QP number", record->qpn, FIRST_ORDINARY_QPN, EXCHANGE_MAX_24_BITS,
+	return check_range("QP number", record->qpn, FIRST_ORDINARY_QPN, HANDSHAKE_MAX_24_BITS,
 			   error) &&
-	       check_range("PSN", record->psn, 0, EXCHANGE_MAX_24_BITS, error) &&
+	       check_range("PSN", record->psn, 0, HANDSHAKE_MAX_24_BITS, error) &&
 	       check_address(ours, record, error);
 }
 
-int exchange_decode(const uint8_t *bytes, size_t length, const struct exchange *ours,
-		    bool is_answer, struct exchange *theirs, struct error *error)
+int handshake_decode(const uint8_t *bytes, size_t length, const struct handshake_offer *ours,
+		     bool is_answer, struct handshake_offer *theirs, struct error *error)
 {
-	if (!exchange_has_magic(bytes, length)) {
+	if (!handshake_has_magic(bytes, length)) {
 		error_set(error, STATUS_FAILED,
 			  "the peer is not rdma-probe (perftest and ibv_rc_pingpong use the same "
 			  "TCP port); run gputop-qos rdma-probe there, or choose another port");
 		return -1;
 	}
-	if (length < EXCHANGE_HEADER_BYTES)
-		return (int)(EXCHANGE_HEADER_BYTES - length);
+	if (length < HANDSHAKE_HEADER_BYTES)
+		return (int)(HANDSHAKE_HEADER_BYTES - length);
 	if (!decode_header(bytes, ours, is_answer, theirs, error))
 		return -1;
-	size_t whole = EXCHANGE_HEADER_BYTES + theirs->qp_count * EXCHANGE_RECORD_BYTES;
+	size_t whole = HANDSHAKE_HEADER_BYTES + theirs->qp_count * HANDSHAKE_RECORD_BYTES;
 
 	if (length < whole)
 		return (int)(whole - length);
 	for (size_t i = 0; i < theirs->qp_count; i++)
-		if (!decode_record(bytes + EXCHANGE_HEADER_BYTES + i * EXCHANGE_RECORD_BYTES, ours,
-				   theirs, i, error))
+		if (!decode_record(bytes + HANDSHAKE_HEADER_BYTES + i * HANDSHAKE_RECORD_BYTES,
+				   ours, theirs, i, error))
 			return -1;
 	return 0;
 }

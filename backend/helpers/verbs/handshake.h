@@ -6,42 +6,42 @@
 
 #include "helpers/verbs/probe.h"
 
-#define EXCHANGE_HEADER_BYTES 20
-#define EXCHANGE_RECORD_BYTES 26
-#define EXCHANGE_MAX_BYTES (EXCHANGE_HEADER_BYTES + PROBE_MAX_QPS * EXCHANGE_RECORD_BYTES)
-#define EXCHANGE_MAX_24_BITS 0xffffffU
+#define HANDSHAKE_HEADER_BYTES 20
+#define HANDSHAKE_RECORD_BYTES 26
+#define HANDSHAKE_MAX_BYTES (HANDSHAKE_HEADER_BYTES + PROBE_MAX_QPS * HANDSHAKE_RECORD_BYTES)
+#define HANDSHAKE_MAX_24_BITS 0xffffffU
 
-enum exchange_link {
-	EXCHANGE_INFINIBAND = 1,
-	EXCHANGE_ETHERNET = 2
+enum handshake_link {
+	HANDSHAKE_INFINIBAND = 1,
+	HANDSHAKE_ETHERNET = 2
 };
 
-struct exchange_record {
+struct handshake_qp {
 	uint32_t qpn, psn, lid;
 	struct in6_addr gid;
 };
 
-struct exchange {
-	uint32_t link_layer; /* enum exchange_link */
+struct handshake_offer {
+	uint32_t link_layer; /* enum handshake_link */
 	uint32_t mtu_code;   /* enum ibv_mtu */
 	uint32_t qp_count, size, round_trips;
-	struct exchange_record records[PROBE_MAX_QPS];
+	struct handshake_qp records[PROBE_MAX_QPS];
 };
 
-const char *exchange_link_name(uint32_t link_layer);
+const char *handshake_link_name(uint32_t link_layer);
 
 /* Returns the length. */
-size_t exchange_encode(const struct exchange *offer, uint8_t bytes[EXCHANGE_MAX_BYTES]);
+size_t handshake_encode(const struct handshake_offer *offer, uint8_t bytes[HANDSHAKE_MAX_BYTES]);
 
 /*
  * Judges as much of the peer's offer as has come, against @ours. An answer, which is a server's
  * offer, must repeat our size and round trips. Returns how many bytes to read next, 0 once @theirs
  * is whole, or -1 to refuse it.
  */
-int exchange_decode(const uint8_t *bytes, size_t length, const struct exchange *ours,
-		    bool is_answer, struct exchange *theirs, struct error *error);
+int handshake_decode(const uint8_t *bytes, size_t length, const struct handshake_offer *ours,
+		     bool is_answer, struct handshake_offer *theirs, struct error *error);
 
 /* Whether these first bytes can be a probe's. */
-bool exchange_has_magic(const uint8_t *bytes, size_t length);
+bool handshake_has_magic(const uint8_t *bytes, size_t length);
 
 #endif

@@ -9,18 +9,18 @@
 #include "node/rdma/rdma_source.h"
 #include "qos/text.h"
 
-bool adapter_parse_name(struct adapter *adapter, const char *text, struct error *error)
+bool local_port_parse_name(struct local_port *local, const char *text, struct error *error)
 {
 	size_t length = strcspn(text, ":/");
 	int64_t port = 0;
 
-	if (!length || length >= sizeof(adapter->name) ||
+	if (!length || length >= sizeof(local->name) ||
 	    (text[length] && !text_to_int(text + length + 1, 1, UINT8_MAX, &port)))
 		return error_set(error, STATUS_USAGE,
 				 "--device: \"%.80s\" is not NAME or NAME:PORT; ports count from 1",
 				 text);
-	text_format(adapter->name, sizeof(adapter->name), "%.*s", (int)length, text);
-	adapter->port = (uint8_t)port;
+	text_format(local->name, sizeof(local->name), "%.*s", (int)length, text);
+	local->port = (uint8_t)port;
 	return true;
 }
 
@@ -29,7 +29,7 @@ static bool has_any_device(struct error *error)
 {
 	struct arena arena = { 0 };
 	int root_fd = files_open(AT_FDCWD, "/");
-	const char *absence = rdma_source_why_absent(root_fd, true, &arena);
+	const char *absence = rdma_source_absence_reason(root_fd, true, &arena);
 	bool is_present = !absence || error_set(error, STATUS_FAILED, "%s", absence);
 
 	files_close(&root_fd);
@@ -37,19 +37,19 @@ static bool has_any_device(struct error *error)
 	return is_present;
 }
 
-static bool find_active_port(struct adapter *adapter, const char *name, struct error *error)
+static bool find_active_port(struct local_port *local, const char *name, struct error *error)
 {
 	struct ibv_device_attr device = { 0 };
 
-	ibv_query_device(adapter->context, &device);
-	if (adapter->port > device.phys_port_cnt)
+	ibv_query_device(local->context, &device);
+	if (local->port > device.phys_port_cnt)
 		return error_set(error, STATUS_FAILED, "%s has no port %d; `rdma link` lists them",
-				 name, adapter->port);
+				 name, local->port);
 	for (int port = 1; port <= device.phys_port_cnt; port++) {
-		if ((!adapter->port || port == adapter->port) &&
-		    ibv_query_port(adapter->context, (uint8_t)port, &adapter->attributes) == 0 &&
-		    adapter->attributes.state == IBV_PORT_ACTIVE) {
-			adapter->port = (uint8_t)port;
+		if ((!local->port || port == local->port) &&
+		    ibv_query_port(local->context, (uint8_t)port, &local->attributes) == 0 &&
+		    local->attributes.state == IBV_PORT_ACTIVE) {
+			local->port = (uint8_t)port;
 			return true;
 		}
 	}
@@ -59,82 +59,82 @@ static bool find_active_port(struct adapter *adapter, const char *name, struct e
 			 name);
 }
 
-static bool try_device(struct adapter *adapter, struct ibv_device *device, struct error *error)
+static bool try_device(struct local_port *local, struct ibv_device *device, struct error *error)
 {
 	const char *name = ibv_get_device_name(device);
 
-	if (adapter->name[0] && !text_equal(name, adapter->name))
+	if (local->name[0] && !text_equal(name, local->name))
 		return false;
-	adapter->context = ibv_open_device(device);
-	if (!adapter->context)
+	local->context = ibv_open_device(device);
+	if (!local->context)
 		return error_set(error, STATUS_FAILED,
 				 "cannot open %s: %s; this user needs /dev/infiniband/uverbs*",
 				 name, strerror(errno));
-	if (!find_active_port(adapter, name, error)) {
-		adapter_close(adapter);
+	if (!find_active_port(local, name, error)) {
+		local_port_close(local);
 		return false;
 	}
-	text_format(adapter->name, sizeof(adapter->name), "%s", name);
+	text_format(local->name, sizeof(local->name), "%s", name);
 	return true;
 }
 
-static bool open_device(struct adapter *adapter, struct error *error)
+static bool open_device(struct local_port *local, struct error *error)
 {
 	struct ibv_device **devices = ibv_get_device_list(NULL);
 	struct error last;
 
 	if (devices && devices[0])
 		error_set(&last, STATUS_FAILED,
-			  "there is no RDMA device %s; `rdma link` lists them", adapter->name);
+			  "there is no RDMA device %s; `rdma link` lists them", local->name);
 	else
 		error_set(&last, STATUS_FAILED,
 			  "libibverbs can use no device; install the NIC's provider "
 			  "(ibverbs-providers), load ib_uverbs, and check /dev/infiniband");
 	for (struct ibv_device **device = devices; device && *device; device++)
-		if (try_device(adapter, *device, &last))
+		if (try_device(local, *device, &last))
 			break;
 	if (devices)
 		ibv_free_device_list(devices);
-	if (!adapter->context)
+	if (!local->context)
 		*error = last;
-	return adapter->context != NULL;
+	return local->context != NULL;
 }
 
-static bool choose_gid(struct adapter *adapter, int index, struct error *error)
+static bool choose_gid(struct local_port *local, int index, struct error *error)
 {
 	union ibv_gid gid = { 0 };
 
-	if (index < 0 && adapter_is_ethernet(adapter)) {
-		struct port_facts facts = port_query(adapter->context, adapter->port);
+	if (index < 0 && local_port_is_ethernet(local)) {
+		struct port_info facts = port_query(local->context, local->port);
 
-		adapter->gid = facts.gid;
-		adapter->gid_index = facts.gid_index;
+		local->gid = facts.gid;
+		local->gid_index = facts.gid_index;
 		return facts.gid_index.known ||
 		       error_set(error, STATUS_FAILED,
 				 "%s has no RoCE v2 GID; give its netdev an IP address, or choose "
 				 "another GID with --gid-index",
-				 adapter->name);
+				 local->name);
 	}
 	index = index < 0 ? 0 : index;
-	ibv_query_gid(adapter->context, adapter->port, index, &gid);
-	memcpy(&adapter->gid, gid.raw, sizeof(adapter->gid));
-	if (IN6_IS_ADDR_UNSPECIFIED(&adapter->gid))
+	ibv_query_gid(local->context, local->port, index, &gid);
+	memcpy(&local->gid, gid.raw, sizeof(local->gid));
+	if (IN6_IS_ADDR_UNSPECIFIED(&local->gid))
 		return error_set(error, STATUS_FAILED,
 				 "%s has no GID at index %d; `ibv_devinfo -v` lists them",
-				 adapter->name, index);
-	adapter->gid_index = known_int(index);
+				 local->name, index);
+	local->gid_index = known_int(index);
 	return true;
 }
 
-bool adapter_open(struct adapter *adapter, int gid_index, struct error *error)
+bool local_port_open(struct local_port *local, int gid_index, struct error *error)
 {
-	return has_any_device(error) && open_device(adapter, error) &&
-	       choose_gid(adapter, gid_index, error);
+	return has_any_device(error) && open_device(local, error) &&
+	       choose_gid(local, gid_index, error);
 }
 
-void adapter_close(struct adapter *adapter)
+void local_port_close(struct local_port *local)
 {
-	if (adapter->context)
-		ibv_close_device(adapter->context);
-	adapter->context = NULL;
+	if (local->context)
+		ibv_close_device(local->context);
+	local->context = NULL;
 }

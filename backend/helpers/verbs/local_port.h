@@ -7,7 +7,7 @@
 #include "helpers/verbs/handshake.h"
 
 /* Start with it zeroed. */
-struct adapter {
+struct local_port {
 	char name[IBV_SYSFS_NAME_MAX]; /* empty for any, until it is open */
 	uint8_t port;		       /* likewise 0 */
 	struct ibv_context *context;
@@ -17,14 +17,14 @@ struct adapter {
 };
 
 /* NAME, NAME:PORT or NAME/PORT. */
-bool adapter_parse_name(struct adapter *adapter, const char *text, struct error *error);
+bool local_port_parse_name(struct local_port *local, const char *text, struct error *error);
 /* Takes the first active port that fits. A negative @gid_index chooses the GID by its type. */
-bool adapter_open(struct adapter *adapter, int gid_index, struct error *error);
-void adapter_close(struct adapter *adapter);
+bool local_port_open(struct local_port *local, int gid_index, struct error *error);
+void local_port_close(struct local_port *local);
 
-static inline bool adapter_is_ethernet(const struct adapter *adapter)
+static inline bool local_port_is_ethernet(const struct local_port *local)
 {
-	return adapter->attributes.link_layer == IBV_LINK_LAYER_ETHERNET;
+	return local->attributes.link_layer == IBV_LINK_LAYER_ETHERNET;
 }
 
 #endif

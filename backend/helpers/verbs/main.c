@@ -7,9 +7,9 @@
 
 int main(int argc, char **argv)
 {
-	if (argc == 2 && text_equal(argv[1], SURVEY_MODE))
-		return survey_mode_run();
-	if (argc == 2 + LAUNCH_ARGUMENTS && text_equal(argv[1], LAUNCH_MODE))
+	if (argc == 2 && text_equal(argv[1], VERBS_PORTS_MODE))
+		return ports_mode_run();
+	if (argc == 2 + PROBE_ARG_COUNT && text_equal(argv[1], VERBS_PROBE_MODE))
 		return probe_mode_run(argv + 2);
 	fputs(VERBS_PROGRAM ": only the gputop-qos of the same version starts this program\n",
 	      stderr);

@@ -4,7 +4,7 @@
 
 #include "tools/rdma_probe/probe_args.h"
 
-int survey_mode_run(void);
-int probe_mode_run(char *const arguments[LAUNCH_ARGUMENTS]);
+int ports_mode_run(void);
+int probe_mode_run(char *const arguments[PROBE_ARG_COUNT]);
 
 #endif

@@ -6,7 +6,7 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 
-static void query_gids(struct port_facts *facts, struct ibv_context *context, int port, size_t room)
+static void query_gids(struct port_info *facts, struct ibv_context *context, int port, size_t room)
 {
 	struct ibv_gid_entry *entries = memory_alloc(room, sizeof(*entries));
 	ssize_t count = ibv_query_gid_table(context, entries, room, 0);
@@ -16,7 +16,7 @@ static void query_gids(struct port_facts *facts, struct ibv_context *context, in
 
 		memcpy(&gid, entry->gid.raw, sizeof(gid));
 		if (entry->port_num == (uint32_t)port && entry->gid_type == IBV_GID_TYPE_ROCE_V2 &&
-		    port_facts_offer_gid(facts, &gid, entry->gid_index) &&
+		    port_info_offer_gid(facts, &gid, entry->gid_index) &&
 		    !if_indextoname(entry->ndev_ifindex, facts->netdev))
 			facts->netdev[0] = '\0';
 	}
@@ -34,7 +34,7 @@ static struct opt_real rate_of(const struct ibv_port_attr *port)
 	return known_real(lanes[width - 1] * gbps[speed - 1]);
 }
 
-static void query_port(struct port_facts *facts, struct ibv_context *context, int number)
+static void query_port(struct port_info *facts, struct ibv_context *context, int number)
 {
 	struct ibv_device_attr device;
 	struct ibv_port_attr port;
@@ -53,9 +53,9 @@ static void query_port(struct port_facts *facts, struct ibv_context *context, in
 			   (size_t)port.gid_tbl_len * MAX(device.phys_port_cnt, 1U));
 }
 
-struct port_facts port_query(struct ibv_context *context, int port)
+struct port_info port_query(struct ibv_context *context, int port)
 {
-	struct port_facts facts = { 0 };
+	struct port_info facts = { 0 };
 
 	query_port(&facts, context, port);
 	return facts;

@@ -6,6 +6,6 @@
 
 #include "node/rdma/port_info.h"
 
-struct port_facts port_query(struct ibv_context *context, int port);
+struct port_info port_query(struct ibv_context *context, int port);
 
 #endif

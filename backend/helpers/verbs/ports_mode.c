@@ -8,7 +8,7 @@
 #include "qos/text.h"
 
 /* Less than `snapshot` waits for the ports. */
-#define PATIENCE_SECONDS 10
+#define TIMEOUT_SECONDS 10
 
 static void send_ports(struct ibv_context *context)
 {
@@ -17,8 +17,8 @@ static void send_ports(struct ibv_context *context)
 	if (ibv_query_device(context, &device) != 0)
 		return;
 	for (int number = 1; number <= device.phys_port_cnt; number++) {
-		struct surveyed_port port = { .number = number,
-					      .facts = port_query(context, number) };
+		struct verbs_port_message port = { .number = number,
+						   .facts = port_query(context, number) };
 
 		text_format(port.device, sizeof(port.device), "%s",
 			    ibv_get_device_name(context->device));
@@ -26,11 +26,11 @@ static void send_ports(struct ibv_context *context)
 	}
 }
 
-int survey_mode_run(void)
+int ports_mode_run(void)
 {
 	/* We may outlive our parent, so the limit is our own. */
 	helper_unblock_signals();
-	alarm(PATIENCE_SECONDS);
+	alarm(TIMEOUT_SECONDS);
 	struct ibv_device **devices = ibv_get_device_list(NULL);
 
 	if (!devices)

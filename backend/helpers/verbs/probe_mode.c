@@ -30,17 +30,16 @@ static void announce(const char *address)
 	fprintf(stderr, "gputop-qos: listening on %s for one client\n", address);
 }
 
-static bool run(const struct launch *launch, struct error *error)
+static bool run(const struct probe_args *args, struct error *error)
 {
-	struct probe_request request = { &launch->settings, launch->listen, announce,
-					 &stop_signal };
+	struct probe_request request = { &args->settings, args->listen, announce, &stop_signal };
 
 	catch_signals();
 	struct probe_report *report = probe_run(&request, error);
 
 	if (!report)
 		return false;
-	printout_write(report, launch->as_json);
+	probe_print_report(report, args->as_json);
 	/* Flushed first, so that the cause comes last where both streams go to one file. */
 	if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE)
 		error_set(error, STATUS_FAILED, "cannot write the output: %s", strerror(errno));
@@ -51,12 +50,12 @@ static bool run(const struct launch *launch, struct error *error)
 	return error->status == STATUS_DONE;
 }
 
-int probe_mode_run(char *const arguments[LAUNCH_ARGUMENTS])
+int probe_mode_run(char *const arguments[PROBE_ARG_COUNT])
 {
 	struct error error = { 0 };
-	struct launch launch;
+	struct probe_args args;
 
-	if (!launch_parse(&launch, arguments, &error) || !run(&launch, &error))
+	if (!probe_args_parse(&args, arguments, &error) || !run(&args, &error))
 		fprintf(stderr, "gputop-qos: %s\n", error.text);
 	return (int)error.status;
 }

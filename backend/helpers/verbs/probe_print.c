@@ -62,7 +62,7 @@ static void print_qps(const struct probe_report *report)
 	print_times(&report->times);
 }
 
-void printout_write(const struct probe_report *report, bool as_json)
+void probe_print_report(const struct probe_report *report, bool as_json)
 {
 	if (as_json) {
 		char *json = probe_report_to_json(report);

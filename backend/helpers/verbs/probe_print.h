@@ -4,6 +4,6 @@
 #include "helpers/verbs/probe.h"
 
 /* Writes the report to standard output. */
-void printout_write(const struct probe_report *report, bool as_json);
+void probe_print_report(const struct probe_report *report, bool as_json);
 
 #endif

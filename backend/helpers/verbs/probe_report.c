@@ -47,7 +47,7 @@ static const struct schema_field report_fields[] = {
 };
 static const struct schema report_schema = SCHEMA(struct probe_report, report_fields);
 
-struct probe_report *report_new(void)
+struct probe_report *probe_report_new(void)
 {
 	struct probe_report *report = memory_alloc(1, sizeof(*report));
 
@@ -79,7 +79,7 @@ static struct opt_real percentile_us(const int64_t *sorted_ns, size_t count, siz
 	return known_real((double)sorted_ns[rank - 1] / NS_PER_US);
 }
 
-struct probe_times report_summarize(int64_t *times_ns, size_t count)
+struct probe_times probe_report_summarize_times(int64_t *times_ns, size_t count)
 {
 	if (!times_ns || !count)
 		return (struct probe_times){ .round_trips = (int64_t)count };

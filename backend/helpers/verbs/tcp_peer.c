@@ -14,12 +14,12 @@
 /* A signal that comes just before poll() is seen this much later. */
 #define STOP_CHECK_MS 200
 
-enum verdict {
+enum peer_status {
 	VERDICT_SUCCESS,
 	VERDICT_FAILURE
 };
 
-bool peer_parse_address(struct peer *peer, const char *text, struct error *error)
+bool tcp_peer_parse_address(struct tcp_peer *peer, const char *text, struct error *error)
 {
 	const char *host = text, *end = strchr(text, ':'), *rest;
 	int64_t port = DEFAULT_PORT;
@@ -41,7 +41,7 @@ bool peer_parse_address(struct peer *peer, const char *text, struct error *error
 	return true;
 }
 
-bool peer_may_go_on(const struct peer *peer, struct error *error)
+bool tcp_peer_check_not_stopped(const struct tcp_peer *peer, struct error *error)
 {
 	return !*peer->stop ||
 	       error_set(error, STATUS_FAILED, "stopped by a signal (%s)", strsignal(*peer->stop));
@@ -53,7 +53,7 @@ static int64_t new_deadline_ns(void)
 }
 
 /* Returns 0, ETIMEDOUT, or EINTR when asked to stop. */
-static int await(const struct peer *peer, short events, int64_t deadline_ns)
+static int await(const struct tcp_peer *peer, short events, int64_t deadline_ns)
 {
 	struct pollfd wanted = { .fd = peer->fd, .events = events };
 
@@ -68,7 +68,7 @@ static int await(const struct peer *peer, short events, int64_t deadline_ns)
 	return EINTR;
 }
 
-static struct addrinfo *resolve(const struct peer *peer, struct error *error)
+static struct addrinfo *resolve(const struct tcp_peer *peer, struct error *error)
 {
 	struct addrinfo hints = { .ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV }, *found;
 	int code = getaddrinfo(peer->host, peer->port, &hints, &found);
@@ -80,7 +80,7 @@ static struct addrinfo *resolve(const struct peer *peer, struct error *error)
 	return NULL;
 }
 
-static void name_address(struct peer *peer, const struct sockaddr *address, socklen_t length)
+static void name_address(struct tcp_peer *peer, const struct sockaddr *address, socklen_t length)
 {
 	char host[64] = "?", port[8] = "?";
 	bool is_ipv6 = address->sa_family == AF_INET6;
@@ -97,7 +97,7 @@ static void turn_on(int fd, int level, int option)
 }
 
 /* Returns an errno. */
-static int try_connect(struct peer *peer, const struct addrinfo *address, int64_t deadline_ns)
+static int try_connect(struct tcp_peer *peer, const struct addrinfo *address, int64_t deadline_ns)
 {
 	int failure;
 
@@ -111,7 +111,7 @@ static int try_connect(struct peer *peer, const struct addrinfo *address, int64_
 	return failure;
 }
 
-bool peer_connect(struct peer *peer, struct error *error)
+bool tcp_peer_connect(struct tcp_peer *peer, struct error *error)
 {
 	struct addrinfo *found = resolve(peer, error);
 	int64_t deadline_ns = new_deadline_ns();
@@ -123,13 +123,13 @@ bool peer_connect(struct peer *peer, struct error *error)
 	     address = address->ai_next) {
 		failure = try_connect(peer, address, deadline_ns);
 		if (failure)
-			peer_close(peer);
+			tcp_peer_close(peer);
 		else
 			name_address(peer, address->ai_addr, address->ai_addrlen);
 	}
 	freeaddrinfo(found);
 	if (failure)
-		return peer_may_go_on(peer, error) &&
+		return tcp_peer_check_not_stopped(peer, error) &&
 		       error_set(error, STATUS_FAILED,
 				 "cannot connect to %.80s, port %s: %s; start `gputop-qos "
 				 "rdma-probe --listen ADDRESS` there first, and check the firewall",
@@ -139,7 +139,7 @@ bool peer_connect(struct peer *peer, struct error *error)
 }
 
 /* Returns an errno. */
-static int try_listen(struct peer *peer, const struct addrinfo *address)
+static int try_listen(struct tcp_peer *peer, const struct addrinfo *address)
 {
 	peer->fd = socket(address->ai_family, SOCK_STREAM | SOCKET_FLAGS, 0);
 	if (peer->fd < 0)
@@ -151,7 +151,7 @@ static int try_listen(struct peer *peer, const struct addrinfo *address)
 	return 0;
 }
 
-static bool start_listening(struct peer *peer, struct error *error)
+static bool start_listening(struct tcp_peer *peer, struct error *error)
 {
 	struct addrinfo *found = resolve(peer, error);
 	int failure = 0;
@@ -162,7 +162,7 @@ static bool start_listening(struct peer *peer, struct error *error)
 	     address = address->ai_next) {
 		failure = try_listen(peer, address);
 		if (failure)
-			peer_close(peer);
+			tcp_peer_close(peer);
 	}
 	freeaddrinfo(found);
 	return !failure || error_set(error, STATUS_FAILED,
@@ -171,7 +171,8 @@ static bool start_listening(struct peer *peer, struct error *error)
 				     peer->host, peer->port, strerror(failure));
 }
 
-bool peer_accept(struct peer *peer, void (*announce)(const char *address), struct error *error)
+bool tcp_peer_accept(struct tcp_peer *peer, void (*announce)(const char *address),
+		     struct error *error)
 {
 	struct sockaddr_storage address = { 0 };
 	socklen_t length = sizeof(address);
@@ -186,10 +187,10 @@ bool peer_accept(struct peer *peer, void (*announce)(const char *address), struc
 		if (client < 0 && errno != EAGAIN && errno != ECONNABORTED && errno != EINTR)
 			break;
 	}
-	peer_close(peer);
+	tcp_peer_close(peer);
 	peer->fd = client;
 	if (client < 0)
-		return peer_may_go_on(peer, error) &&
+		return tcp_peer_check_not_stopped(peer, error) &&
 		       error_set(error, STATUS_FAILED, "cannot accept the client: %s; try again",
 				 strerror(errno));
 	name_address(peer, (struct sockaddr *)&address, length);
@@ -197,14 +198,14 @@ bool peer_accept(struct peer *peer, void (*announce)(const char *address), struc
 	return true;
 }
 
-void peer_close(struct peer *peer)
+void tcp_peer_close(struct tcp_peer *peer)
 {
 	files_close(&peer->fd);
 }
 
-static bool explain(const struct peer *peer, int failure, struct error *error)
+static bool explain(const struct tcp_peer *peer, int failure, struct error *error)
 {
-	if (!peer_may_go_on(peer, error))
+	if (!tcp_peer_check_not_stopped(peer, error))
 		return false;
 	if (failure == ETIMEDOUT)
 		return error_set(error, STATUS_FAILED,
@@ -219,7 +220,8 @@ static bool explain(const struct peer *peer, int failure, struct error *error)
 			 peer->name, strerror(failure));
 }
 
-static bool send_all(struct peer *peer, const uint8_t *bytes, size_t length, struct error *error)
+static bool send_all(struct tcp_peer *peer, const uint8_t *bytes, size_t length,
+		     struct error *error)
 {
 	int64_t deadline_ns = new_deadline_ns();
 
@@ -237,7 +239,7 @@ static bool send_all(struct peer *peer, const uint8_t *bytes, size_t length, str
 }
 
 /* Returns how many bytes came; 0 on failure. */
-static size_t receive_some(struct peer *peer, uint8_t *bytes, size_t room, int64_t deadline_ns,
+static size_t receive_some(struct tcp_peer *peer, uint8_t *bytes, size_t room, int64_t deadline_ns,
 			   struct error *error)
 {
 	int failure;
@@ -255,30 +257,32 @@ static size_t receive_some(struct peer *peer, uint8_t *bytes, size_t room, int64
 	return 0;
 }
 
-bool peer_send_offer(struct peer *peer, const struct exchange *ours, struct error *error)
+bool tcp_peer_send_offer(struct tcp_peer *peer, const struct handshake_offer *ours,
+			 struct error *error)
 {
-	uint8_t bytes[EXCHANGE_MAX_BYTES];
+	uint8_t bytes[HANDSHAKE_MAX_BYTES];
 
-	return send_all(peer, bytes, exchange_encode(ours, bytes), error);
+	return send_all(peer, bytes, handshake_encode(ours, bytes), error);
 }
 
 /* From our offer, a refused client can tell its operator what does not match. */
-static void show_our_side(struct peer *peer, struct exchange answer, const struct exchange *terms)
+static void show_our_side(struct tcp_peer *peer, struct handshake_offer answer,
+			  const struct handshake_offer *terms)
 {
 	answer.size = terms->size;
 	answer.round_trips = terms->round_trips;
-	peer_send_offer(peer, &answer, &(struct error){ 0 });
+	tcp_peer_send_offer(peer, &answer, &(struct error){ 0 });
 }
 
-bool peer_receive_offer(struct peer *peer, const struct exchange *ours, bool is_answer,
-			struct exchange *theirs, struct error *error)
+bool tcp_peer_receive_offer(struct tcp_peer *peer, const struct handshake_offer *ours,
+			    bool is_answer, struct handshake_offer *theirs, struct error *error)
 {
 	int64_t deadline_ns = new_deadline_ns();
-	uint8_t bytes[EXCHANGE_MAX_BYTES] = { 0 };
+	uint8_t bytes[HANDSHAKE_MAX_BYTES] = { 0 };
 	size_t length = 0;
 	int wanted;
 
-	while ((wanted = exchange_decode(bytes, length, ours, is_answer, theirs, error)) > 0) {
+	while ((wanted = handshake_decode(bytes, length, ours, is_answer, theirs, error)) > 0) {
 		size_t count =
 			receive_some(peer, bytes + length, (size_t)wanted, deadline_ns, error);
 
@@ -286,19 +290,19 @@ bool peer_receive_offer(struct peer *peer, const struct exchange *ours, bool is_
 			return false;
 		length += count;
 	}
-	if (wanted < 0 && !is_answer && exchange_has_magic(bytes, length))
-		show_our_side(peer, *ours, length > EXCHANGE_HEADER_BYTES ? theirs : ours);
+	if (wanted < 0 && !is_answer && handshake_has_magic(bytes, length))
+		show_our_side(peer, *ours, length > HANDSHAKE_HEADER_BYTES ? theirs : ours);
 	return wanted == 0;
 }
 
-static bool judge(const struct peer *peer, uint8_t verdict, struct error *error)
+static bool judge(const struct tcp_peer *peer, uint8_t verdict, struct error *error)
 {
 	return verdict == VERDICT_SUCCESS ||
 	       error_set(error, STATUS_FAILED, "the peer %s reports a failure; see what it printed",
 			 peer->name);
 }
 
-bool peer_agree(struct peer *peer, struct error *error)
+bool tcp_peer_exchange_status(struct tcp_peer *peer, struct error *error)
 {
 	uint8_t verdict = VERDICT_SUCCESS;
 
@@ -307,13 +311,13 @@ bool peer_agree(struct peer *peer, struct error *error)
 				judge(peer, verdict, error));
 }
 
-void peer_tell_failure(struct peer *peer)
+void tcp_peer_send_failure(struct tcp_peer *peer)
 {
 	if (peer->fd >= 0)
 		send(peer->fd, &(uint8_t){ VERDICT_FAILURE }, 1, MSG_NOSIGNAL);
 }
 
-bool peer_is_well(struct peer *peer, struct error *error)
+bool tcp_peer_check_status(struct tcp_peer *peer, struct error *error)
 {
 	uint8_t verdict;
 

@@ -13,27 +13,27 @@
 #define GIVE_UP_AFTER_NS (30 * NS_PER_S)
 #define MAX_RESCUES 16
 
-enum stage {
+enum resume_stage {
 	STAGE_LEAVING,
 	STAGE_LEFT,
 	STAGE_RESCUE,
 	STAGE_DONE
 };
 
-struct entry {
-	enum stage stage;
+struct resume_entry {
+	enum resume_stage stage;
 	struct process_id process, holder;
-	struct rescue rescue;
+	struct repair_request repair;
 	bool killed;
 	int64_t took_ns;
 	struct hold_outcome outcome;
-	char message[EXPLAIN_SIZE];
+	char message[HOLD_ERROR_TEXT_SIZE];
 };
 
-struct release {
-	struct release **list, *next;
-	struct program *program;
-	struct entry *entries;
+struct force_resume {
+	struct force_resume **list, *next;
+	struct holder_launcher *launcher;
+	struct resume_entry *entries;
 	size_t count;
 	int64_t start_ns;
 	struct loop_timer timer;
@@ -41,77 +41,77 @@ struct release {
 	void *context;
 };
 
-static void ask_to_leave(struct release *release, struct entry *entry)
+static void ask_to_leave(struct force_resume *release, struct resume_entry *entry)
 {
 	/* A process that is gone has no hold, and one under a foreign tracer none of ours. */
-	if (program_find(release->program, entry->process, &entry->holder).cause) {
+	if (holder_process_find(release->launcher, entry->process, &entry->holder).cause) {
 		entry->stage = STAGE_DONE;
 	} else if (entry->holder.pid) {
-		program_signal(release->program, entry->holder, SIGTERM);
-		program_signal(release->program, entry->holder, SIGCONT);
+		holder_process_signal(release->launcher, entry->holder, SIGTERM);
+		holder_process_signal(release->launcher, entry->holder, SIGCONT);
 	} else {
 		entry->stage = STAGE_LEFT;
 	}
 }
 
-static void watch_holder(struct release *release, struct entry *entry)
+static void watch_holder(struct force_resume *release, struct resume_entry *entry)
 {
 	struct process_id holder;
 
-	program_find(release->program, entry->process, &holder);
-	entry->took_ns = loop_now_ns(release->program->loop) - release->start_ns;
+	holder_process_find(release->launcher, entry->process, &holder);
+	entry->took_ns = loop_now_ns(release->launcher->loop) - release->start_ns;
 	if (!process_id_equal(holder, entry->holder)) {
 		entry->stage = STAGE_LEFT;
 	} else if (entry->took_ns >= GIVE_UP_AFTER_NS) {
 		entry->outcome = hold_outcome(HOLD_UNKILLABLE, holder.pid);
 		entry->stage = STAGE_DONE;
 	} else if (entry->took_ns >= KILL_AFTER_NS && !entry->killed) {
-		program_signal(release->program, holder, SIGKILL);
+		holder_process_signal(release->launcher, holder, SIGKILL);
 		entry->killed = true;
 	}
 }
 
-static void report(struct release *release)
+static void report(struct force_resume *release)
 {
 	struct holders_released *results = memory_alloc(release->count + 1, sizeof(*results));
 
 	for (size_t i = 0; i < release->count; i++) {
-		struct entry *entry = &release->entries[i];
+		struct resume_entry *entry = &release->entries[i];
 
 		results[i] = (struct holders_released){
 			.pid = entry->process.pid,
 			.held = entry->holder.pid != 0,
 			.killed = entry->killed,
-			.repaired = entry->rescue.repaired,
+			.repaired = entry->repair.repaired,
 			.cause = entry->outcome.cause,
 			.message =
-				explain_outcome(entry->outcome, entry->process.pid, entry->message),
+				hold_error_text(entry->outcome, entry->process.pid, entry->message),
 			.took_ns = entry->took_ns,
 		};
 	}
 	release->done(release->context, results, release->count);
 	free(results);
-	release_free(release);
+	force_resume_free(release);
 }
 
 static void advance(void *context)
 {
-	struct release *release = context;
-	struct loop *loop = release->program->loop;
+	struct force_resume *release = context;
+	struct loop *loop = release->launcher->loop;
 	size_t rescues = 0, done = 0;
 
 	for_each(entry, release->entries, release->count)
-		rescues += entry->rescue.running;
+		rescues += entry->repair.running;
 	for_each(entry, release->entries, release->count) {
 		if (entry->stage == STAGE_LEAVING)
 			watch_holder(release, entry);
 		if (entry->stage == STAGE_LEFT && rescues++ < MAX_RESCUES) {
-			rescue_start(&entry->rescue, release->program, entry->process, advance,
-				     release);
+			repair_request_start(&entry->repair, release->launcher, entry->process,
+					     advance, release);
 			entry->stage = STAGE_RESCUE;
 		}
-		if (entry->stage == STAGE_RESCUE && !entry->rescue.running) {
-			entry->outcome = entry->rescue.outcome;
+		if (entry->stage == STAGE_RESCUE && !entry->repair.running) {
+			entry->outcome = entry->repair.outcome;
 			entry->stage = STAGE_DONE;
 		}
 		done += entry->stage == STAGE_DONE;
@@ -122,27 +122,27 @@ static void advance(void *context)
 		loop_arm(loop, &release->timer, loop_now_ns(loop) + LOOK_NS);
 }
 
-void release_start(struct release **list, struct program *program,
-		   const struct process_id *processes, size_t count, holders_released_fn *done,
-		   void *context)
+void force_resume_start(struct force_resume **list, struct holder_launcher *launcher,
+			const struct process_id *processes, size_t count, holders_released_fn *done,
+			void *context)
 {
-	struct release *release = memory_alloc(1, sizeof(*release));
-	struct hold_outcome refusal = program_check_caller();
+	struct force_resume *release = memory_alloc(1, sizeof(*release));
+	struct hold_outcome refusal = holder_process_check_caller();
 
-	*release = (struct release){
+	*release = (struct force_resume){
 		.list = list,
 		.next = *list,
-		.program = program,
+		.launcher = launcher,
 		.entries = memory_alloc(count + 1, sizeof(*release->entries)),
 		.count = count,
-		.start_ns = loop_now_ns(program->loop),
+		.start_ns = loop_now_ns(launcher->loop),
 		.timer = { .handle = advance, .context = release },
 		.done = done,
 		.context = context,
 	};
 	*list = release;
 	for (size_t i = 0; i < count; i++) {
-		struct entry *entry = &release->entries[i];
+		struct resume_entry *entry = &release->entries[i];
 
 		entry->process = processes[i];
 		entry->outcome = refusal;
@@ -151,19 +151,19 @@ void release_start(struct release **list, struct program *program,
 		else
 			ask_to_leave(release, entry);
 	}
-	loop_arm(program->loop, &release->timer, 0);
+	loop_arm(launcher->loop, &release->timer, 0);
 }
 
-void release_free(struct release *release)
+void force_resume_free(struct force_resume *release)
 {
-	struct release **link = release->list;
+	struct force_resume **link = release->list;
 
 	while (*link != release)
 		link = &(*link)->next;
 	*link = release->next;
 	for_each(entry, release->entries, release->count)
-		rescue_forget(&entry->rescue);
-	loop_arm(release->program->loop, &release->timer, TIME_NEVER);
+		repair_request_forget(&entry->repair);
+	loop_arm(release->launcher->loop, &release->timer, TIME_NEVER);
 	free(release->entries);
 	free(release);
 }

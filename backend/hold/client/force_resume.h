@@ -6,11 +6,11 @@
 #include "hold/client/holders.h"
 
 /* Each adds itself to @list, and removes and frees itself when it is over. */
-struct release;
+struct force_resume;
 
-void release_start(struct release **list, struct program *program,
-		   const struct process_id *processes, size_t count, holders_released_fn *done,
-		   void *context);
-void release_free(struct release *release);
+void force_resume_start(struct force_resume **list, struct holder_launcher *launcher,
+			const struct process_id *processes, size_t count, holders_released_fn *done,
+			void *context);
+void force_resume_free(struct force_resume *release);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "hold/client/repair_request.h"
 
-struct rank {
+struct holder_conn {
 	/* For the owner to read: */
 	struct message claim;
 	bool waiting;		     /* for an answer */
@@ -12,7 +12,7 @@ struct rank {
 	struct hold_outcome outcome; /* HOLD_OK until the claim has ended here */
 	bool touched;
 
-	struct program *program;
+	struct holder_launcher *launcher;
 	loop_handler *changed;
 	void *context;
 	int fd;
@@ -21,18 +21,18 @@ struct rank {
 	unsigned starts;
 	int64_t give_up_ns;
 	struct loop_timer retry;
-	struct rescue rescue;
+	struct repair_request repair;
 };
 
 /* Sends @claim. @changed is called from the loop only, and may close the rank. */
-void rank_open(struct rank *rank, struct program *program, const struct message *claim,
-	       loop_handler *changed, void *context);
-void rank_ask(struct rank *rank, const struct message *request);
-void rank_drop(struct rank *rank, bool linger);
+void holder_conn_open(struct holder_conn *rank, struct holder_launcher *launcher,
+		      const struct message *claim, loop_handler *changed, void *context);
+void holder_conn_send(struct holder_conn *rank, const struct message *request);
+void holder_conn_drop(struct holder_conn *rank, bool linger);
 /* The claim has ended here, and the holder has let go; unless @may_linger, of us too. */
-bool rank_is_settled(const struct rank *rank, bool may_linger);
-bool rank_is_connected(const struct rank *rank);
+bool holder_conn_is_settled(const struct holder_conn *rank, bool may_linger);
+bool holder_conn_is_connected(const struct holder_conn *rank);
 /* Hangs up, with HOLD_NO_ANSWER if there is no outcome yet. May be repeated. */
-void rank_close(struct rank *rank);
+void holder_conn_close(struct holder_conn *rank);
 
 #endif

@@ -21,7 +21,7 @@
 
 #define REAP_NS (20 * NS_PER_MS)
 
-_Static_assert(CHANNEL_FIRST_FD == HELPER_FIRST_FD, "where a holder finds its first claimant");
+_Static_assert(HOLD_SOCKET_FIRST_FD == HELPER_FIRST_FD, "where a holder finds its first claimant");
 
 /* The same on every architecture, and unknown to old headers. */
 #ifndef SYS_pidfd_open
@@ -33,53 +33,53 @@ _Static_assert(CHANNEL_FIRST_FD == HELPER_FIRST_FD, "where a holder finds its fi
 
 static void reap(void *context)
 {
-	struct program *program = context;
+	struct holder_launcher *launcher = context;
 	size_t left = 0;
 
-	for_each(child, program->children, program->child_count)
+	for_each(child, launcher->children, launcher->child_count)
 		if (waitpid(*child, NULL, WNOHANG) == 0)
-			program->children[left++] = *child;
-	program->child_count = left;
+			launcher->children[left++] = *child;
+	launcher->child_count = left;
 	if (left)
-		loop_arm(program->loop, &program->reaper, loop_now_ns(program->loop) + REAP_NS);
+		loop_arm(launcher->loop, &launcher->reaper, loop_now_ns(launcher->loop) + REAP_NS);
 }
 
-void program_init(struct program *program, struct loop *loop)
+void holder_process_init(struct holder_launcher *launcher, struct loop *loop)
 {
-	*program = (struct program){
+	*launcher = (struct holder_launcher){
 		.loop = loop,
 		.root_fd = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC),
-		.reaper = { .handle = reap, .context = program },
+		.reaper = { .handle = reap, .context = launcher },
 	};
 }
 
-void program_finish(struct program *program)
+void holder_process_finish(struct holder_launcher *launcher)
 {
-	reap(program);
-	loop_arm(program->loop, &program->reaper, TIME_NEVER);
-	free(program->children);
-	files_close(&program->root_fd);
+	reap(launcher);
+	loop_arm(launcher->loop, &launcher->reaper, TIME_NEVER);
+	free(launcher->children);
+	files_close(&launcher->root_fd);
 }
 
-struct hold_outcome program_check_caller(void)
+struct hold_outcome holder_process_check_caller(void)
 {
 	if (geteuid())
 		return hold_outcome(HOLD_NOT_ROOT, 0);
 	return hold_outcome(procfs_in_host_pid_namespace() ? HOLD_OK : HOLD_PID_NAMESPACE, 0);
 }
 
-struct hold_outcome program_find(const struct program *program, struct process_id process,
-				 struct process_id *holder)
+struct hold_outcome holder_process_find(const struct holder_launcher *launcher,
+					struct process_id process, struct process_id *holder)
 {
 	struct procfs_stat stat;
 	uint64_t tracer, user;
 
 	*holder = (struct process_id){ 0 };
-	if (!procfs_read_status(program->root_fd, process.pid, "TracerPid", 10, &tracer) ||
-	    (tracer && !procfs_is_same(program->root_fd, process)))
+	if (!procfs_read_status(launcher->root_fd, process.pid, "TracerPid", 10, &tracer) ||
+	    (tracer && !procfs_is_same_process(launcher->root_fd, process)))
 		return hold_outcome(HOLD_NO_PROCESS, 0);
-	if (!tracer || !procfs_read_stat(program->root_fd, (pid_t)tracer, &stat) ||
-	    !procfs_read_status(program->root_fd, (pid_t)tracer, "Uid", 10, &user))
+	if (!tracer || !procfs_read_stat(launcher->root_fd, (pid_t)tracer, &stat) ||
+	    !procfs_read_status(launcher->root_fd, (pid_t)tracer, "Uid", 10, &user))
 		return hold_outcome(HOLD_OK, 0);
 	/* Anyone can take the name. */
 	if (user || strcmp(stat.name, HOLD_PROGRAM) != 0)
@@ -88,8 +88,8 @@ struct hold_outcome program_find(const struct program *program, struct process_i
 	return hold_outcome(HOLD_OK, 0);
 }
 
-static struct hold_outcome run(struct program *program, char *mode, struct process_id process,
-			       int fd)
+static struct hold_outcome run(struct holder_launcher *launcher, char *mode,
+			       struct process_id process, int fd)
 {
 	char path[PATH_MAX], pid[16], start_time[24];
 	struct error missing;
@@ -104,22 +104,23 @@ static struct hold_outcome run(struct program *program, char *mode, struct proce
 			     &child);
 	if (error)
 		return hold_outcome(HOLD_NO_PROGRAM, error);
-	*ARRAY_PUSH(program->children, program->child_count) = child;
-	reap(program);
+	*ARRAY_PUSH(launcher->children, launcher->child_count) = child;
+	reap(launcher);
 	return hold_outcome(HOLD_OK, 0);
 }
 
-struct hold_outcome program_start(struct program *program, struct process_id process,
-				  const struct message *claim, int *fd)
+struct hold_outcome holder_process_start(struct holder_launcher *launcher,
+					 struct process_id process, const struct message *claim,
+					 int *fd)
 {
 	struct hold_outcome outcome;
 	int pair[2], error;
 
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0, pair))
 		return hold_outcome(HOLD_SYSTEM_ERROR, errno);
-	error = claim ? channel_send(pair[0], claim) : 0;
+	error = claim ? hold_socket_send(pair[0], claim) : 0;
 	outcome = error ? hold_outcome(HOLD_SYSTEM_ERROR, -error)
-			: run(program, claim ? "hold" : "repair", process, pair[1]);
+			: run(launcher, claim ? "hold" : "repair", process, pair[1]);
 	close(pair[1]);
 	*fd = pair[0];
 	if (outcome.cause)
@@ -127,21 +128,22 @@ struct hold_outcome program_start(struct program *program, struct process_id pro
 	return outcome;
 }
 
-void program_signal(const struct program *program, struct process_id holder, int signal)
+void holder_process_signal(const struct holder_launcher *launcher, struct process_id holder,
+			   int signal)
 {
 	/* A pidfd, where the kernel has them, closes the gap between the check and the signal. */
 	int pidfd = (int)syscall(SYS_pidfd_open, holder.pid, 0);
 
-	if (procfs_is_same(program->root_fd, holder) &&
+	if (procfs_is_same_process(launcher->root_fd, holder) &&
 	    (pidfd < 0 ||
 	     (syscall(SYS_pidfd_send_signal, pidfd, signal, NULL, 0) && errno != ESRCH)))
 		kill(holder.pid, signal);
 	files_close(&pidfd);
 }
 
-void program_hang_up(const struct program *program, int *fd)
+void holder_process_hang_up(const struct holder_launcher *launcher, int *fd)
 {
 	if (*fd >= 0)
-		loop_unwatch(program->loop, *fd);
+		loop_unwatch(launcher->loop, *fd);
 	files_close(fd);
 }

@@ -11,39 +11,39 @@
 /* An id is our pid and a serial number: unique on the node, and exact as a JSON number. */
 #define SERIAL_BITS 31
 
-struct client {
+struct holders_client {
 	struct holders holders;
-	struct program program;
-	struct lockstep *claims;
-	struct release *releases;
+	struct holder_launcher launcher;
+	struct job_claim *claims;
+	struct force_resume *releases;
 	uint64_t serial;
 };
 
-static struct client *client_of(struct holders *holders)
+static struct holders_client *client_of(struct holders *holders)
 {
-	return CONTAINER_OF(holders, struct client, holders);
+	return CONTAINER_OF(holders, struct holders_client, holders);
 }
 
 static uint64_t place(struct holders *holders, const struct holders_request *request)
 {
-	struct client *client = client_of(holders);
+	struct holders_client *client = client_of(holders);
 	uint64_t id = (uint64_t)getpid() << SERIAL_BITS | client->serial++ % (1ULL << SERIAL_BITS);
 
-	lockstep_start(&client->claims, &client->program, id, request);
+	job_claim_start(&client->claims, &client->launcher, id, request);
 	return id;
 }
 
 static void toggle(struct holders *holders, uint64_t claim, bool suspend)
 {
-	struct lockstep *job = lockstep_find(client_of(holders)->claims, claim);
+	struct job_claim *job = job_claim_find(client_of(holders)->claims, claim);
 
 	if (job)
-		lockstep_toggle(job, suspend);
+		job_claim_toggle(job, suspend);
 }
 
-static void apply(struct holders *holders, uint64_t claim, void (*action)(struct lockstep *job))
+static void apply(struct holders *holders, uint64_t claim, void (*action)(struct job_claim *job))
 {
-	struct lockstep *job = lockstep_find(client_of(holders)->claims, claim);
+	struct job_claim *job = job_claim_find(client_of(holders)->claims, claim);
 
 	if (job)
 		action(job);
@@ -51,17 +51,17 @@ static void apply(struct holders *holders, uint64_t claim, void (*action)(struct
 
 static void renew(struct holders *holders, uint64_t claim)
 {
-	apply(holders, claim, lockstep_renew);
+	apply(holders, claim, job_claim_renew);
 }
 
 static void drop(struct holders *holders, uint64_t claim)
 {
-	apply(holders, claim, lockstep_drop);
+	apply(holders, claim, job_claim_drop);
 }
 
 static void leave(struct holders *holders, uint64_t claim)
 {
-	apply(holders, claim, lockstep_leave);
+	apply(holders, claim, job_claim_leave);
 }
 
 static bool inspect(struct holders *holders, const struct process_id *process,
@@ -69,8 +69,8 @@ static bool inspect(struct holders *holders, const struct process_id *process,
 {
 	struct process_id holder;
 
-	program_find(&client_of(holders)->program, *process, &holder);
-	if (!holder.pid || !channel_read_status(process->pid, status) ||
+	holder_process_find(&client_of(holders)->launcher, *process, &holder);
+	if (!holder.pid || !hold_socket_read_status(process->pid, status) ||
 	    status->holder != holder.pid)
 		*status = (struct hold_status){ .holder = holder.pid };
 	return holder.pid != 0;
@@ -79,20 +79,20 @@ static bool inspect(struct holders *holders, const struct process_id *process,
 static void release(struct holders *holders, const struct process_id *processes, size_t count,
 		    holders_released_fn *done, void *context)
 {
-	struct client *client = client_of(holders);
+	struct holders_client *client = client_of(holders);
 
-	release_start(&client->releases, &client->program, processes, count, done, context);
+	force_resume_start(&client->releases, &client->launcher, processes, count, done, context);
 }
 
 static void destroy(struct holders *holders)
 {
-	struct client *client = client_of(holders);
+	struct holders_client *client = client_of(holders);
 
 	while (client->claims)
-		lockstep_free(client->claims);
+		job_claim_free(client->claims);
 	while (client->releases)
-		release_free(client->releases);
-	program_finish(&client->program);
+		force_resume_free(client->releases);
+	holder_process_finish(&client->launcher);
 	free(client);
 }
 
@@ -108,11 +108,11 @@ struct holders *holders_create(struct loop *loop)
 		.release = release,
 		.destroy = destroy,
 	};
-	struct client *client = memory_alloc(1, sizeof(*client));
+	struct holders_client *client = memory_alloc(1, sizeof(*client));
 
 	client->holders.ops = &ops;
 	/* A claim can outlive its claimant, whose pid may now be ours. */
 	client->serial = (uint64_t)(loop_now_ns(loop) / NS_PER_US);
-	program_init(&client->program, loop);
+	holder_process_init(&client->launcher, loop);
 	return &client->holders;
 }

@@ -30,7 +30,7 @@ struct holders_event {
 	enum holders_event_type type;
 	uint64_t claim;
 	bool suspended;	     /* this claim is keeping every queue off the GPU */
-	bool resting;	     /* it asks to, but the job is having its minimum run */
+	bool in_min_run;     /* it asks to, but the job is having its minimum run */
 	uint32_t queues;     /* of all the processes */
 	int64_t took_ns;     /* since place(), toggle() or drop(); 0 if none of them led here */
 	int64_t driver_ns;   /* of that, the slowest process's suspend or resume call */

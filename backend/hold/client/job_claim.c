@@ -10,7 +10,7 @@
 /* Longer than a holder's lease, so that a stuck one is dead by then, and shorter than its wait. */
 #define ANSWER_NS (30 * NS_PER_S)
 
-enum step {
+enum job_claim_step {
 	STEP_SEIZE,
 	STEP_ATTACH,
 	STEP_STAND,
@@ -21,15 +21,15 @@ enum step {
 	STEP_LINGER, /* reported; the connections keep the holders attached */
 };
 
-struct lockstep {
-	struct lockstep **list, *next;
-	struct program *program;
+struct job_claim {
+	struct job_claim **list, *next;
+	struct holder_launcher *launcher;
 	uint64_t id;
 	struct holders_request request;
-	struct rank *ranks;
+	struct holder_conn *ranks;
 	size_t count;
 
-	enum step step;
+	enum job_claim_step step;
 	bool placed, dropped, may_linger;
 	bool suspending; /* what the holders were last asked */
 	bool toggle_waits, toggle_suspends, renewal_waits;
@@ -39,38 +39,38 @@ struct lockstep {
 	struct loop_timer soon, patience;
 };
 
-static int64_t now_ns(const struct lockstep *job)
+static int64_t now_ns(const struct job_claim *job)
 {
-	return loop_now_ns(job->program->loop);
+	return loop_now_ns(job->launcher->loop);
 }
 
-static void enter(struct lockstep *job, enum step step)
+static void enter(struct job_claim *job, enum job_claim_step step)
 {
 	bool asks = step != STEP_PLACED && step != STEP_LINGER;
 
 	job->step = step;
-	loop_arm(job->program->loop, &job->patience, asks ? now_ns(job) + ANSWER_NS : TIME_NEVER);
+	loop_arm(job->launcher->loop, &job->patience, asks ? now_ns(job) + ANSWER_NS : TIME_NEVER);
 }
 
-static void ask_all(struct lockstep *job, enum step step, enum message_type type)
+static void ask_all(struct job_claim *job, enum job_claim_step step, enum message_type type)
 {
 	for (size_t i = 0; i < job->count; i++) {
 		struct message request = { .type = type };
 
 		if (type == MESSAGE_ATTACH && job->count > 1)
 			request.process = job->ranks[(i + 1) % job->count].claim.process;
-		rank_ask(&job->ranks[i], &request);
+		holder_conn_send(&job->ranks[i], &request);
 	}
 	enter(job, step);
 }
 
-static void ask_to_toggle(struct lockstep *job, enum step step, bool suspend)
+static void ask_to_toggle(struct job_claim *job, enum job_claim_step step, bool suspend)
 {
 	job->suspending = suspend;
 	ask_all(job, step, suspend ? MESSAGE_SUSPEND : MESSAGE_RUN);
 }
 
-static void ask_next(struct lockstep *job)
+static void ask_next(struct job_claim *job)
 {
 	if (job->step != STEP_PLACED)
 		return;
@@ -85,7 +85,7 @@ static void ask_next(struct lockstep *job)
 }
 
 /* Sums up the ranks' answers, and stops the clock. */
-static void gather(struct lockstep *job)
+static void gather(struct job_claim *job)
 {
 	struct holders_event *event = &job->event;
 
@@ -97,7 +97,7 @@ static void gather(struct lockstep *job)
 	};
 	for_each(rank, job->ranks, job->count) {
 		event->suspended &= rank->answer.suspended;
-		event->resting |= rank->answer.resting;
+		event->in_min_run |= rank->answer.in_min_run;
 		event->queues += rank->answer.queues;
 		event->driver_ns = MAX(event->driver_ns, rank->answer.driver_ns);
 		if (rank->answer.type != MESSAGE_ENDED)
@@ -107,7 +107,7 @@ static void gather(struct lockstep *job)
 }
 
 /* The listener may free the job, so this is the last thing that a handler does. */
-static void report_standing(struct lockstep *job)
+static void report_standing(struct job_claim *job)
 {
 	struct holders_event event = job->event;
 
@@ -119,11 +119,11 @@ static void report_standing(struct lockstep *job)
 	job->request.notify(job->request.context, &event);
 }
 
-static void report_end(struct lockstep *job)
+static void report_end(struct job_claim *job)
 {
 	struct holders_request request = job->request;
 	struct holders_event event;
-	char message[EXPLAIN_SIZE];
+	char message[HOLD_ERROR_TEXT_SIZE];
 	bool touched = false;
 	pid_t pid = job->event.pid;
 
@@ -134,30 +134,30 @@ static void report_end(struct lockstep *job)
 	gather(job);
 	event = job->event;
 	event.type = job->placed ? HOLDERS_ENDED : touched ? HOLDERS_FAILED : HOLDERS_REFUSED;
-	event.suspended = event.resting = false;
+	event.suspended = event.in_min_run = false;
 	event.cause = job->outcome.cause;
 	event.pid = pid || !job->count ? pid : job->ranks[0].claim.process.pid;
-	event.message = explain_outcome(job->outcome, event.pid, message);
+	event.message = hold_error_text(job->outcome, event.pid, message);
 	if (job->may_linger && (event.cause == HOLD_DROPPED || event.cause == HOLD_DEADLINE)) {
 		enter(job, STEP_LINGER);
-		loop_arm(job->program->loop, &job->soon, 0);
+		loop_arm(job->launcher->loop, &job->soon, 0);
 	} else {
-		lockstep_free(job);
+		job_claim_free(job);
 	}
 	request.notify(request.context, &event);
 }
 
-static void begin_end(struct lockstep *job)
+static void begin_end(struct job_claim *job)
 {
 	job->may_linger = job->placed && job->request.terms.linger_ns > 0;
 	job->called_ns = 0;
 	for_each(rank, job->ranks, job->count)
-		rank_drop(rank, job->may_linger);
+		holder_conn_drop(rank, job->may_linger);
 	enter(job, STEP_END);
 }
 
 /* When one rank's hold ends the others follow, and may say so first. Keeps the real cause. */
-static void advance_end(struct lockstep *job)
+static void advance_end(struct job_claim *job)
 {
 	bool settled = true;
 
@@ -168,30 +168,30 @@ static void advance_end(struct lockstep *job)
 			job->outcome = rank->outcome;
 			job->event.pid = rank->claim.process.pid;
 		}
-		settled &= rank_is_settled(rank, job->may_linger);
+		settled &= holder_conn_is_settled(rank, job->may_linger);
 	}
 	if (settled)
 		report_end(job);
 }
 
-static void advance_linger(struct lockstep *job)
+static void advance_linger(struct job_claim *job)
 {
 	for_each(rank, job->ranks, job->count)
-		if (rank_is_connected(rank))
+		if (holder_conn_is_connected(rank))
 			return;
-	lockstep_free(job);
+	job_claim_free(job);
 }
 
-static void take_notice(struct lockstep *job)
+static void take_notice(struct job_claim *job)
 {
 	struct holders_event last = job->event;
 
 	gather(job);
-	if (job->event.suspended != last.suspended || job->event.resting != last.resting)
+	if (job->event.suspended != last.suspended || job->event.in_min_run != last.in_min_run)
 		report_standing(job);
 }
 
-static void take_next_step(struct lockstep *job)
+static void take_next_step(struct job_claim *job)
 {
 	switch (job->step) {
 	case STEP_SEIZE:
@@ -209,7 +209,7 @@ static void take_next_step(struct lockstep *job)
 	default:
 		gather(job);
 		if (job->step == STEP_STAND && job->request.untied)
-			ask_all(job, STEP_UNTIE, MESSAGE_UNTIE);
+			ask_all(job, STEP_UNTIE, MESSAGE_PERSIST);
 		else
 			report_standing(job);
 	}
@@ -217,7 +217,7 @@ static void take_next_step(struct lockstep *job)
 
 static void advance(void *context)
 {
-	struct lockstep *job = context;
+	struct job_claim *job = context;
 	bool ended = job->outcome.cause, waiting = false;
 
 	for_each(rank, job->ranks, job->count) {
@@ -235,16 +235,17 @@ static void advance(void *context)
 }
 
 /* A holder that wakes later finds the drop, so even an untied claim ends. */
-static void lose_patience(void *context)
+static void on_timeout(void *context)
 {
-	struct lockstep *job = context;
+	struct job_claim *job = context;
 
 	for_each(rank, job->ranks, job->count) {
-		if (job->step == STEP_END ? rank_is_settled(rank, job->may_linger) : !rank->waiting)
+		if (job->step == STEP_END ? holder_conn_is_settled(rank, job->may_linger)
+					  : !rank->waiting)
 			continue;
-		if (rank_is_connected(rank))
-			rank_drop(rank, false);
-		rank_close(rank);
+		if (holder_conn_is_connected(rank))
+			holder_conn_drop(rank, false);
+		holder_conn_close(rank);
 	}
 	advance(job);
 }
@@ -255,54 +256,54 @@ static struct hold_outcome check(const struct holders_request *request)
 
 	if (request->count > HOLDERS_MAX_PROCESSES)
 		return hold_outcome(HOLD_TOO_MANY_PROCESSES, HOLDERS_MAX_PROCESSES);
-	if (!request->count || !claims_terms_are_sound(&request->terms) ||
+	if (!request->count || !claims_terms_are_valid(&request->terms) ||
 	    (governor ? request->untied : request->running))
 		return hold_outcome(HOLD_BAD_REQUEST, 0);
-	return program_check_caller();
+	return holder_process_check_caller();
 }
 
-void lockstep_start(struct lockstep **list, struct program *program, uint64_t id,
-		    const struct holders_request *request)
+void job_claim_start(struct job_claim **list, struct holder_launcher *launcher, uint64_t id,
+		     const struct holders_request *request)
 {
-	struct lockstep *job = memory_alloc(1, sizeof(*job));
+	struct job_claim *job = memory_alloc(1, sizeof(*job));
 	struct message claim = { .type = MESSAGE_CLAIM, .claim = id, .terms = request->terms };
 
-	*job = (struct lockstep){
+	*job = (struct job_claim){
 		.list = list,
 		.next = *list,
-		.program = program,
+		.launcher = launcher,
 		.id = id,
 		.request = *request,
-		.called_ns = loop_now_ns(program->loop),
+		.called_ns = loop_now_ns(launcher->loop),
 		.event.pid = request->count ? request->processes[0].pid : 0,
 		.outcome = check(request),
 		.soon = { .handle = advance, .context = job },
-		.patience = { .handle = lose_patience, .context = job },
+		.patience = { .handle = on_timeout, .context = job },
 	};
 	*list = job;
 	job->request.processes = NULL;
 	if (!job->outcome.cause)
 		job->ranks = memory_alloc(request->count, sizeof(*job->ranks));
 	while (job->ranks && job->count < request->count) {
-		struct rank *rank = &job->ranks[job->count];
+		struct holder_conn *rank = &job->ranks[job->count];
 
 		claim.process = request->processes[job->count++];
-		rank_open(rank, program, &claim, advance, job);
+		holder_conn_open(rank, launcher, &claim, advance, job);
 		if (rank->outcome.cause)
 			break;
 	}
 	enter(job, STEP_SEIZE);
-	loop_arm(program->loop, &job->soon, 0);
+	loop_arm(launcher->loop, &job->soon, 0);
 }
 
-struct lockstep *lockstep_find(struct lockstep *list, uint64_t id)
+struct job_claim *job_claim_find(struct job_claim *list, uint64_t id)
 {
 	while (list && (list->id != id || list->step == STEP_LINGER))
 		list = list->next;
 	return list;
 }
 
-void lockstep_toggle(struct lockstep *job, bool suspend)
+void job_claim_toggle(struct job_claim *job, bool suspend)
 {
 	if (job->request.terms.kind != HOLD_KIND_GOVERNOR)
 		return;
@@ -312,47 +313,47 @@ void lockstep_toggle(struct lockstep *job, bool suspend)
 	ask_next(job);
 }
 
-void lockstep_renew(struct lockstep *job)
+void job_claim_renew(struct job_claim *job)
 {
 	job->renewal_waits = true;
 	ask_next(job);
 }
 
-void lockstep_drop(struct lockstep *job)
+void job_claim_drop(struct job_claim *job)
 {
 	if (job->step == STEP_END)
 		return;
 	job->dropped = true;
 	begin_end(job);
 	job->called_ns = now_ns(job);
-	loop_arm(job->program->loop, &job->soon, 0);
+	loop_arm(job->launcher->loop, &job->soon, 0);
 }
 
-void lockstep_leave(struct lockstep *job)
+void job_claim_leave(struct job_claim *job)
 {
 	bool stays = job->placed && job->step != STEP_END &&
 		     job->request.terms.kind != HOLD_KIND_GOVERNOR;
 
 	for_each(rank, job->ranks, job->count) {
 		if (stays)
-			rank_ask(rank, &(struct message){ .type = MESSAGE_UNTIE });
+			holder_conn_send(rank, &(struct message){ .type = MESSAGE_PERSIST });
 		else
-			rank_drop(rank, false);
+			holder_conn_drop(rank, false);
 	}
-	lockstep_free(job);
+	job_claim_free(job);
 }
 
-void lockstep_free(struct lockstep *job)
+void job_claim_free(struct job_claim *job)
 {
-	struct lockstep **link = job->list;
+	struct job_claim **link = job->list;
 
 	while (*link != job)
 		link = &(*link)->next;
 	*link = job->next;
 	for_each(rank, job->ranks, job->count)
-		rank_close(rank);
-	loop_arm(job->program->loop, &job->soon, TIME_NEVER);
-	loop_arm(job->program->loop, &job->patience, TIME_NEVER);
+		holder_conn_close(rank);
+	loop_arm(job->launcher->loop, &job->soon, TIME_NEVER);
+	loop_arm(job->launcher->loop, &job->patience, TIME_NEVER);
 	free(job->ranks);
 	free(job);
 }

@@ -6,17 +6,17 @@
 #include "hold/client/holders.h"
 
 /* Each adds itself to @list, and removes and frees itself when it is over. */
-struct lockstep;
+struct job_claim;
 
-void lockstep_start(struct lockstep **list, struct program *program, uint64_t id,
-		    const struct holders_request *request);
+void job_claim_start(struct job_claim **list, struct holder_launcher *launcher, uint64_t id,
+		     const struct holders_request *request);
 /* NULL once its last event has been given. */
-struct lockstep *lockstep_find(struct lockstep *list, uint64_t id);
+struct job_claim *job_claim_find(struct job_claim *list, uint64_t id);
 
-void lockstep_toggle(struct lockstep *job, bool suspend);
-void lockstep_renew(struct lockstep *job);
-void lockstep_drop(struct lockstep *job);
-void lockstep_leave(struct lockstep *job);
-void lockstep_free(struct lockstep *job);
+void job_claim_toggle(struct job_claim *job, bool suspend);
+void job_claim_renew(struct job_claim *job);
+void job_claim_drop(struct job_claim *job);
+void job_claim_leave(struct job_claim *job);
+void job_claim_free(struct job_claim *job);
 
 #endif

@@ -5,60 +5,60 @@
 
 #include "hold/protocol/hold_socket.h"
 
-#define PATIENCE_NS (30 * NS_PER_S)
+#define TIMEOUT_NS (30 * NS_PER_S)
 
-void rescue_forget(struct rescue *rescue)
+void repair_request_forget(struct repair_request *repair)
 {
-	if (!rescue->running)
+	if (!repair->running)
 		return;
-	program_hang_up(rescue->program, &rescue->fd);
-	loop_arm(rescue->program->loop, &rescue->timer, TIME_NEVER);
-	rescue->running = false;
+	holder_process_hang_up(repair->launcher, &repair->fd);
+	loop_arm(repair->launcher->loop, &repair->timer, TIME_NEVER);
+	repair->running = false;
 }
 
 static void finish(void *context)
 {
-	struct rescue *rescue = context;
+	struct repair_request *repair = context;
 
-	rescue_forget(rescue);
-	rescue->done(rescue->context);
+	repair_request_forget(repair);
+	repair->done(repair->context);
 }
 
 /* A repair takes effect as the program exits, so its hangup is the end. */
 static void receive(void *context)
 {
-	struct rescue *rescue = context;
+	struct repair_request *repair = context;
 	struct message message;
-	int error = channel_receive(rescue->fd, &message);
+	int error = hold_socket_receive(repair->fd, &message);
 
 	if (!error) {
-		rescue->outcome = message.outcome;
-		rescue->repaired = message.touched;
+		repair->outcome = message.outcome;
+		repair->repaired = message.touched;
 	} else if (error == -EBADMSG) {
-		rescue->outcome = hold_outcome(HOLD_OTHER_VERSION, 0);
+		repair->outcome = hold_outcome(HOLD_OTHER_VERSION, 0);
 	} else if (error == -EPIPE) {
-		finish(rescue);
+		finish(repair);
 	}
 }
 
-void rescue_start(struct rescue *rescue, struct program *program, struct process_id process,
-		  loop_handler *done, void *context)
+void repair_request_start(struct repair_request *repair, struct holder_launcher *launcher,
+			  struct process_id process, loop_handler *done, void *context)
 {
-	int64_t due_ns = loop_now_ns(program->loop);
+	int64_t due_ns = loop_now_ns(launcher->loop);
 
-	*rescue = (struct rescue){
+	*repair = (struct repair_request){
 		.running = true,
-		.program = program,
+		.launcher = launcher,
 		.fd = -1,
-		.timer = { .handle = finish, .context = rescue },
+		.timer = { .handle = finish, .context = repair },
 		.done = done,
 		.context = context,
 	};
-	rescue->outcome = program_start(program, process, NULL, &rescue->fd);
-	if (!rescue->outcome.cause) {
-		rescue->outcome = hold_outcome(HOLD_NO_ANSWER, 0);
-		loop_watch(program->loop, rescue->fd, POLLIN, receive, rescue);
-		due_ns += PATIENCE_NS;
+	repair->outcome = holder_process_start(launcher, process, NULL, &repair->fd);
+	if (!repair->outcome.cause) {
+		repair->outcome = hold_outcome(HOLD_NO_ANSWER, 0);
+		loop_watch(launcher->loop, repair->fd, POLLIN, receive, repair);
+		due_ns += TIMEOUT_NS;
 	}
-	loop_arm(program->loop, &rescue->timer, due_ns);
+	loop_arm(launcher->loop, &repair->timer, due_ns);
 }

@@ -5,11 +5,11 @@
 #include "hold/client/holder_process.h"
 
 /* A zeroed one is idle. */
-struct rescue {
+struct repair_request {
 	bool running, repaired;
 	struct hold_outcome outcome;
 
-	struct program *program;
+	struct holder_launcher *launcher;
 	int fd;
 	struct loop_timer timer;
 	loop_handler *done;
@@ -17,9 +17,9 @@ struct rescue {
 };
 
 /* Calls @done once, later. */
-void rescue_start(struct rescue *rescue, struct program *program, struct process_id process,
-		  loop_handler *done, void *context);
+void repair_request_start(struct repair_request *repair, struct holder_launcher *launcher,
+			  struct process_id process, loop_handler *done, void *context);
 /* The repair itself goes on. */
-void rescue_forget(struct rescue *rescue);
+void repair_request_forget(struct repair_request *repair);
 
 #endif

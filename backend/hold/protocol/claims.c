@@ -19,7 +19,7 @@ static bool is_governor(const struct claim *claim)
 
 bool claims_is_live(const struct claim *claim)
 {
-	return claim->phase >= CLAIM_SEIZED && claim->phase <= CLAIM_STANDING;
+	return claim->phase >= CLAIM_SEIZED && claim->phase <= CLAIM_ACTIVE;
 }
 
 static int64_t min_run(const struct claims *claims)
@@ -27,7 +27,7 @@ static int64_t min_run(const struct claims *claims)
 	int64_t longest = 0;
 
 	for_each(claim, claims->slots, HOLD_MAX_CLAIMS)
-		if (claim->phase == CLAIM_STANDING && is_governor(claim) &&
+		if (claim->phase == CLAIM_ACTIVE && is_governor(claim) &&
 		    claim->terms.min_run_ns > longest)
 			longest = claim->terms.min_run_ns;
 	return longest;
@@ -37,13 +37,13 @@ static void count_run(struct claims_runs *runs, int64_t min_run_ns, int64_t now_
 {
 	int64_t run_ns = now_ns - runs->running_since_ns;
 
-	if (!runs->gathered_ns)
-		runs->gathering_since_ns = runs->running_since_ns;
-	runs->gathered_ns += run_ns;
-	if (runs->gathered_ns < min_run_ns)
+	if (!runs->partial_run_ns)
+		runs->partial_since_ns = runs->running_since_ns;
+	runs->partial_run_ns += run_ns;
+	if (runs->partial_run_ns < min_run_ns)
 		return;
-	runs->fed_ns = run_ns >= min_run_ns ? now_ns - min_run_ns : runs->gathering_since_ns;
-	runs->gathered_ns = 0;
+	runs->min_run_met_ns = run_ns >= min_run_ns ? now_ns - min_run_ns : runs->partial_since_ns;
+	runs->partial_run_ns = 0;
 }
 
 /* A forced run starts as the oldest counted run leaves the period, and is never cut up. */
@@ -53,17 +53,17 @@ static void update_rest(struct claims *claims, int64_t now_ns)
 	int64_t min_run_ns = min_run(claims);
 
 	if (!min_run_ns || (!claims->suspended && now_ns - runs->running_since_ns >= min_run_ns)) {
-		if (claims->resting)
-			runs->rested_ns = now_ns;
-		claims->resting = false;
-	} else if (now_ns - runs->fed_ns >= HOLD_MIN_RUN_PERIOD_NS) {
-		claims->resting = true;
+		if (claims->in_min_run)
+			runs->forced_run_end_ns = now_ns;
+		claims->in_min_run = false;
+	} else if (now_ns - runs->min_run_met_ns >= HOLD_MIN_RUN_PERIOD_NS) {
+		claims->in_min_run = true;
 	}
 }
 
 static void end(struct claim *claim, enum hold_cause cause, bool may_linger, int64_t now_ns)
 {
-	claim->lingers = may_linger && claim->phase == CLAIM_STANDING && claim->connected &&
+	claim->lingers = may_linger && claim->phase == CLAIM_ACTIVE && claim->connected &&
 			 claim->terms.linger_ns > 0;
 	claim->phase = CLAIM_ENDED;
 	claim->cause = cause;
@@ -81,7 +81,7 @@ static void expire(struct claim *claim, int64_t now_ns)
 {
 	if (now_ns < claim->deadline_ns)
 		return;
-	if (claim->phase == CLAIM_STANDING)
+	if (claim->phase == CLAIM_ACTIVE)
 		end(claim, HOLD_DEADLINE, true, now_ns);
 	else if (claims_is_live(claim))
 		end(claim, HOLD_ABANDONED, false, now_ns);
@@ -89,7 +89,7 @@ static void expire(struct claim *claim, int64_t now_ns)
 		stop_lingering(claim);
 }
 
-bool claims_terms_are_sound(const struct hold_terms *terms)
+bool claims_terms_are_valid(const struct hold_terms *terms)
 {
 	return terms->kind < HOLD_KIND_COUNT && terms->limit_ns > 0 && terms->linger_ns >= 0 &&
 	       terms->min_run_ns >= 0 && terms->min_run_ns < HOLD_MIN_RUN_PERIOD_NS;
@@ -100,7 +100,7 @@ static bool place(struct claims *claims, const struct claims_event *event, int64
 	struct claim *claim = &claims->slots[event->slot];
 
 	if ((claim->phase != CLAIM_FREE && claim->phase != CLAIM_LINGERING) ||
-	    !claims_terms_are_sound(&event->terms) || claims_find(claims, event->id) >= 0)
+	    !claims_terms_are_valid(&event->terms) || claims_find(claims, event->id) >= 0)
 		return false;
 	*claim = (struct claim){
 		.phase = CLAIM_SEIZED,
@@ -108,7 +108,7 @@ static bool place(struct claims *claims, const struct claims_event *event, int64
 		.claimant = event->claimant,
 		.terms = event->terms,
 		.connected = true,
-		.tied = true,
+		.ends_with_client = true,
 		.deadline_ns = after(now_ns, CLAIMS_STEP_NS),
 	};
 	return true;
@@ -125,11 +125,11 @@ static bool attach(struct claim *claim, int64_t now_ns)
 
 static bool stand(struct claim *claim, bool suspending, int64_t now_ns)
 {
-	if ((claim->phase != CLAIM_ATTACHED && claim->phase != CLAIM_STANDING) ||
+	if ((claim->phase != CLAIM_ATTACHED && claim->phase != CLAIM_ACTIVE) ||
 	    (!suspending && !is_governor(claim)))
 		return false;
 	if (claim->phase == CLAIM_ATTACHED) {
-		claim->phase = CLAIM_STANDING;
+		claim->phase = CLAIM_ACTIVE;
 		claim->since_ns = now_ns;
 		claim->deadline_ns = after(now_ns, claim->terms.limit_ns);
 	}
@@ -141,7 +141,7 @@ static bool stand(struct claim *claim, bool suspending, int64_t now_ns)
 
 static bool renew(struct claim *claim, int64_t now_ns)
 {
-	if (claim->phase != CLAIM_STANDING)
+	if (claim->phase != CLAIM_ACTIVE)
 		return false;
 	claim->deadline_ns = after(now_ns, claim->terms.limit_ns);
 	return true;
@@ -149,9 +149,9 @@ static bool renew(struct claim *claim, int64_t now_ns)
 
 static bool untie(struct claim *claim)
 {
-	if (claim->phase != CLAIM_STANDING || is_governor(claim))
+	if (claim->phase != CLAIM_ACTIVE || is_governor(claim))
 		return false;
-	claim->tied = false;
+	claim->ends_with_client = false;
 	return true;
 }
 
@@ -167,7 +167,7 @@ static bool finish(struct claim *claim, enum hold_cause cause, bool may_linger, 
 static bool hang_up(struct claim *claim, int64_t now_ns)
 {
 	claim->connected = false;
-	if (claim->phase == CLAIM_STANDING && !claim->tied)
+	if (claim->phase == CLAIM_ACTIVE && !claim->ends_with_client)
 		return true;
 	return finish(claim, HOLD_ABANDONED, false, now_ns);
 }
@@ -194,7 +194,7 @@ static bool step_slot(struct claims *claims, const struct claims_event *event, i
 		return stand(claim, event->type == CLAIMS_SUSPEND, now_ns);
 	case CLAIMS_RENEW:
 		return renew(claim, now_ns);
-	case CLAIMS_UNTIE:
+	case CLAIMS_PERSIST:
 		return untie(claim);
 	case CLAIMS_DROP:
 	case CLAIMS_DROP_AND_LINGER:
@@ -203,7 +203,7 @@ static bool step_slot(struct claims *claims, const struct claims_event *event, i
 		return hang_up(claim, now_ns);
 	case CLAIMS_PEER_ENDED:
 		return finish(claim, HOLD_PEER, true, now_ns);
-	case CLAIMS_TOLD:
+	case CLAIMS_END_REPORTED:
 		return told(claim);
 	default:
 		return false;
@@ -215,9 +215,9 @@ static bool step(struct claims *claims, const struct claims_event *event, int64_
 	switch (event->type) {
 	case CLAIMS_TICK:
 		return true;
-	case CLAIMS_PEER_RESTS:
-		if (now_ns - claims->runs.rested_ns >= ECHO_NS)
-			claims->resting = true;
+	case CLAIMS_PEER_MIN_RUN:
+		if (now_ns - claims->runs.forced_run_end_ns >= ECHO_NS)
+			claims->in_min_run = true;
 		return true;
 	case CLAIMS_QUEUES_SUSPENDED:
 		if (!claims->suspended)
@@ -240,7 +240,7 @@ void claims_init(struct claims *claims, int64_t now_ns)
 	int64_t long_ago_ns = now_ns - HOLD_MIN_RUN_PERIOD_NS;
 
 	*claims = (struct claims){
-		.runs = { .running_since_ns = long_ago_ns, .rested_ns = long_ago_ns },
+		.runs = { .running_since_ns = long_ago_ns, .forced_run_end_ns = long_ago_ns },
 	};
 }
 
@@ -281,8 +281,8 @@ static enum claims_need need_of(const struct claims *claims, const struct claim 
 	switch (claim->phase) {
 	case CLAIM_SEIZED:
 		return CLAIMS_NEED_SEIZED;
-	case CLAIM_STANDING:
-		if (claim->suspending && !(claims->resting && is_governor(claim)))
+	case CLAIM_ACTIVE:
+		if (claim->suspending && !(claims->in_min_run && is_governor(claim)))
 			return CLAIMS_NEED_SUSPENDED;
 		return CLAIMS_NEED_ATTACHED;
 	case CLAIM_ATTACHED:
@@ -319,10 +319,10 @@ static int64_t next_rest_change(const struct claims *claims)
 {
 	int64_t min_run_ns = min_run(claims);
 
-	if (claims->resting && !claims->suspended)
+	if (claims->in_min_run && !claims->suspended)
 		return claims->runs.running_since_ns + min_run_ns;
-	if (min_run_ns && !claims->resting && claims->suspended)
-		return claims->runs.fed_ns + HOLD_MIN_RUN_PERIOD_NS;
+	if (min_run_ns && !claims->in_min_run && claims->suspended)
+		return claims->runs.min_run_met_ns + HOLD_MIN_RUN_PERIOD_NS;
 	return HOLD_NO_LIMIT;
 }
 
@@ -336,20 +336,20 @@ int64_t claims_next_ns(const struct claims *claims)
 	return next_ns;
 }
 
-void claims_describe(const struct claims *claims, struct hold_status *status)
+void claims_fill_status(const struct claims *claims, struct hold_status *status)
 {
 	status->suspended = claims->suspended;
 	status->claim_count = 0;
 	for_each(claim, claims->slots, HOLD_MAX_CLAIMS) {
 		struct hold_claim *shown = &status->claims[status->claim_count];
 
-		if (claim->phase != CLAIM_STANDING)
+		if (claim->phase != CLAIM_ACTIVE)
 			continue;
 		*shown = (struct hold_claim){
 			.id = claim->id,
 			.kind = claim->terms.kind,
 			.claimant = claim->claimant,
-			.tied = claim->tied,
+			.ends_with_client = claim->ends_with_client,
 			.suspending = need_of(claims, claim) == CLAIMS_NEED_SUSPENDED,
 			.since_ns = claim->since_ns,
 			.deadline_ns = claim->deadline_ns,

@@ -59,7 +59,7 @@ static const char *const wordings[HOLD_CAUSE_COUNT] = {
 	[HOLD_OTHER_VERSION] =
 		"the holder of {pid} is from another version; run `gputop-qos resume "
 		"{pid}`, and install both programs together",
-	[HOLD_NO_SOCKET] = "no socket for the holder of {pid} in " CHANNEL_FOLDER ": {error}; "
+	[HOLD_NO_SOCKET] = "no socket for the holder of {pid} in " CONTROL_FOLDER ": {error}; "
 			   "`gputop-qos resume {pid}` works without it",
 	[HOLD_NO_PROGRAM] = "cannot start " HOLD_PROGRAM ": {error}; install it beside gputop-qos "
 			    "or in " LIBEXECDIR,
@@ -91,7 +91,7 @@ static const struct {
 	{ { HOLD_DRIVER_ERROR, ENODEV },
 	  "process {pid} can see a GPU older than gfx9; hide that one by its device cgroup" },
 	{ { HOLD_NO_SOCKET, EPERM },
-	  CHANNEL_FOLDER " is not a folder of root's with mode 0700; remove it" },
+	  CONTROL_FOLDER " is not a folder of root's with mode 0700; remove it" },
 };
 
 static const char *wording_of(struct hold_outcome outcome)
@@ -115,15 +115,16 @@ static void write_field(char *text, size_t room, char initial, int detail, pid_t
 		snprintf(text, room, "%d", initial == 'p' ? pid : detail);
 }
 
-const char *explain_outcome(struct hold_outcome outcome, pid_t pid, char text[EXPLAIN_SIZE])
+const char *hold_error_text(struct hold_outcome outcome, pid_t pid, char text[HOLD_ERROR_TEXT_SIZE])
 {
 	size_t used = 0;
 
-	for (const char *at = wording_of(outcome); *at && used < EXPLAIN_SIZE - 1; at++) {
+	for (const char *at = wording_of(outcome); *at && used < HOLD_ERROR_TEXT_SIZE - 1; at++) {
 		const char *close = *at == '{' ? strchr(at, '}') : NULL;
 
 		if (close) {
-			write_field(text + used, EXPLAIN_SIZE - used, at[1], outcome.detail, pid);
+			write_field(text + used, HOLD_ERROR_TEXT_SIZE - used, at[1], outcome.detail,
+				    pid);
 			used += strlen(text + used);
 			at = close;
 		} else {

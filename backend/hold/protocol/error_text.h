@@ -3,9 +3,10 @@
 
 #include "hold/protocol/types.h"
 
-#define EXPLAIN_SIZE 320
+#define HOLD_ERROR_TEXT_SIZE 320
 
 /* The outcome for that process as "cause; fix", or "" for HOLD_OK. Returns @text. */
-const char *explain_outcome(struct hold_outcome outcome, pid_t pid, char text[EXPLAIN_SIZE]);
+const char *hold_error_text(struct hold_outcome outcome, pid_t pid,
+			    char text[HOLD_ERROR_TEXT_SIZE]);
 
 #endif

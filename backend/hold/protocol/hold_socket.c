@@ -18,7 +18,7 @@ static struct sockaddr_un address_of(pid_t process, const char *suffix)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
 
-	snprintf(address.sun_path, sizeof(address.sun_path), CHANNEL_FOLDER "/%d.%s", process,
+	snprintf(address.sun_path, sizeof(address.sun_path), CONTROL_FOLDER "/%d.%s", process,
 		 suffix);
 	return address;
 }
@@ -33,24 +33,24 @@ static int check_folder(void)
 {
 	struct stat folder;
 
-	if (lstat(CHANNEL_FOLDER, &folder))
+	if (lstat(CONTROL_FOLDER, &folder))
 		return -errno;
 	return S_ISDIR(folder.st_mode) && !folder.st_uid && !(folder.st_mode & 077) ? 0 : -EPERM;
 }
 
-int channel_make_folder(void)
+int hold_socket_make_folder(void)
 {
-	return mkdir(CHANNEL_FOLDER, 0700) && errno != EEXIST ? -errno : check_folder();
+	return mkdir(CONTROL_FOLDER, 0700) && errno != EEXIST ? -errno : check_folder();
 }
 
-int channel_listen(pid_t process)
+int hold_socket_listen(pid_t process)
 {
-	return channel_listen_at(address_of(process, "sock"));
+	return hold_socket_listen_at(address_of(process, "sock"));
 }
 
-int channel_listen_at(struct sockaddr_un address)
+int hold_socket_listen_at(struct sockaddr_un address)
 {
-	int fd, error = channel_make_folder();
+	int fd, error = hold_socket_make_folder();
 
 	if (error)
 		return error;
@@ -63,7 +63,7 @@ int channel_listen_at(struct sockaddr_un address)
 	return fd;
 }
 
-int channel_create_status(pid_t process)
+int hold_socket_create_status(pid_t process)
 {
 	struct sockaddr_un address = address_of(process, "status");
 	int fd;
@@ -73,7 +73,7 @@ int channel_create_status(pid_t process)
 	return fd < 0 ? -errno : fd;
 }
 
-void channel_write_status(int fd, const struct hold_status *status)
+void hold_socket_write_status(int fd, const struct hold_status *status)
 {
 	uint8_t bytes[MESSAGE_STATUS_MAX_BYTES];
 	size_t size = message_encode_status(status, bytes);
@@ -83,7 +83,7 @@ void channel_write_status(int fd, const struct hold_status *status)
 		return;
 }
 
-void channel_remove(pid_t process)
+void hold_socket_remove(pid_t process)
 {
 	struct sockaddr_un socket = address_of(process, "sock");
 	struct sockaddr_un status = address_of(process, "status");
@@ -92,19 +92,19 @@ void channel_remove(pid_t process)
 	unlink(status.sun_path);
 }
 
-int channel_accept(int listener)
+int hold_socket_accept(int listener)
 {
 	int fd = accept4(listener, NULL, NULL, SOCKET_FLAGS);
 
 	return fd < 0 ? -errno : fd;
 }
 
-int channel_connect(pid_t process)
+int hold_socket_connect(pid_t process)
 {
-	return channel_connect_to(address_of(process, "sock"));
+	return hold_socket_connect_to(address_of(process, "sock"));
 }
 
-int channel_connect_to(struct sockaddr_un address)
+int hold_socket_connect_to(struct sockaddr_un address)
 {
 	int fd, error = check_folder();
 
@@ -118,7 +118,7 @@ int channel_connect_to(struct sockaddr_un address)
 	return fd;
 }
 
-pid_t channel_peer(int fd)
+pid_t hold_socket_peer(int fd)
 {
 	struct ucred peer;
 	socklen_t size = sizeof(peer);
@@ -128,7 +128,7 @@ pid_t channel_peer(int fd)
 	return peer.uid || peer.pid <= 0 ? -EPERM : peer.pid;
 }
 
-bool channel_read_status(pid_t process, struct hold_status *status)
+bool hold_socket_read_status(pid_t process, struct hold_status *status)
 {
 	struct sockaddr_un address = address_of(process, "status");
 	uint8_t bytes[MESSAGE_STATUS_MAX_BYTES];
@@ -149,7 +149,7 @@ bool channel_read_status(pid_t process, struct hold_status *status)
 	return whole;
 }
 
-int channel_send(int fd, const struct message *message)
+int hold_socket_send(int fd, const struct message *message)
 {
 	uint8_t bytes[MESSAGE_MAX_BYTES];
 	size_t size = message_encode(message, bytes);
@@ -157,7 +157,7 @@ int channel_send(int fd, const struct message *message)
 	return send(fd, bytes, size, MSG_DONTWAIT | MSG_NOSIGNAL) < 0 ? -errno : 0;
 }
 
-int channel_receive(int fd, struct message *message)
+int hold_socket_receive(int fd, struct message *message)
 {
 	uint8_t bytes[MESSAGE_MAX_BYTES];
 	ssize_t size = recv(fd, bytes, sizeof(bytes), MSG_DONTWAIT);

@@ -17,11 +17,11 @@ enum message_type {
 	MESSAGE_SUSPEND,
 	MESSAGE_RUN,
 	MESSAGE_RENEW,
-	MESSAGE_UNTIE,
+	MESSAGE_PERSIST,
 	MESSAGE_DROP, /* linger; answered by ENDED */
 	/* Between the holders of a job: */
 	MESSAGE_WATCH, /* claim */
-	MESSAGE_REST,
+	MESSAGE_MIN_RUN,
 	/* To a claimant: */
 	MESSAGE_DONE,	  /* suspended, resting, queues, driver_ns, deadline_ns */
 	MESSAGE_NOTICE,	  /* the same, unasked */
@@ -36,7 +36,7 @@ struct message {
 	uint64_t claim;
 	struct process_id process;
 	struct hold_terms terms;
-	bool linger, suspended, resting, touched;
+	bool linger, suspended, in_min_run, touched;
 	uint32_t queues;
 	int64_t driver_ns, deadline_ns;
 	struct hold_outcome outcome;

@@ -36,8 +36,8 @@ struct hold_claim {
 	enum hold_kind kind;
 	char who[HOLD_WHO_SIZE];
 	pid_t claimant;
-	bool tied;	 /* ends with its claimant */
-	bool suspending; /* false for a governor that is letting the job run */
+	bool ends_with_client; /* ends with its claimant */
+	bool suspending;       /* false for a governor that is letting the job run */
 	int64_t since_ns;
 	int64_t deadline_ns; /* or HOLD_NO_LIMIT */
 };

@@ -13,7 +13,7 @@
 /* As the kernel cuts it. Its router listens, and its shards, the router's siblings, compute. */
 #define TGI_LAUNCHER "text-generation"
 
-struct search {
+struct listener_search {
 	int root_fd;
 	const struct process_ids *candidates;
 	uint64_t *networks; /* of each candidate */
@@ -21,14 +21,14 @@ struct search {
 	struct process_ids found;
 };
 
-struct pids {
+struct child_pids {
 	pid_t *items;
 	size_t count;
 };
 
-static void add_children(int root_fd, pid_t parent, struct pids *children)
+static void add_children(int root_fd, pid_t parent, struct child_pids *children)
 {
-	DIR *threads = files_list(root_fd, "proc/%d/task", parent);
+	DIR *threads = files_open_folder(root_fd, "proc/%d/task", parent);
 	char text[CHILDREN_BYTES], *rest;
 	uint32_t thread;
 
@@ -51,28 +51,28 @@ static bool is_named(int root_fd, pid_t pid, const char *name)
 	return procfs_read_stat(root_fd, pid, &stat) && strcmp(stat.name, name) == 0;
 }
 
-static bool serves(int root_fd, pid_t pid, const struct listeners *listeners)
+static bool serves(int root_fd, pid_t pid, const struct listener_inodes *listeners)
 {
-	struct pids children = { 0 };
-	bool owns = sockets_are_owned(root_fd, pid, listeners);
+	struct child_pids children = { 0 };
+	bool owns = proc_net_owns_listener(root_fd, pid, listeners);
 
 	if (!owns && is_named(root_fd, pid, TGI_LAUNCHER))
 		add_children(root_fd, pid, &children);
 	for_each(child, children.items, children.count)
-		owns = owns || sockets_are_owned(root_fd, *child, listeners);
+		owns = owns || proc_net_owns_listener(root_fd, *child, listeners);
 	free(children.items);
 	return owns;
 }
 
 /* The host's init holds the sockets of whatever it activates. */
-static void add_owners(struct search *search, const struct listeners *listeners)
+static void add_owners(struct listener_search *search, const struct listener_inodes *listeners)
 {
 	for_each(id, search->candidates->items, search->candidates->count)
 		if (listeners->count && id->pid != 1 && serves(search->root_fd, id->pid, listeners))
 			*ARRAY_PUSH(search->found.items, search->found.count) = *id;
 }
 
-static bool is_first_in_container(const struct search *search, size_t index)
+static bool is_first_in_container(const struct listener_search *search, size_t index)
 {
 	uint64_t network = search->networks[index];
 
@@ -82,15 +82,16 @@ static bool is_first_in_container(const struct search *search, size_t index)
 	return network && network != search->own_network;
 }
 
-static void search_containers(struct search *search, const struct endpoint *peer)
+static void search_containers(struct listener_search *search, const struct endpoint *peer)
 {
 	for (size_t i = 0; i < search->candidates->count; i++) {
 		pid_t pid = search->candidates->items[i].pid;
 
 		if (!is_first_in_container(search, i) ||
-		    !sockets_has_address(search->root_fd, pid, &peer->address))
+		    !proc_net_has_address(search->root_fd, pid, &peer->address))
 			continue;
-		struct listeners listeners = sockets_listening(search->root_fd, pid, peer);
+		struct listener_inodes listeners =
+			proc_net_find_listeners(search->root_fd, pid, peer);
 
 		add_owners(search, &listeners);
 		free(listeners.inodes);
@@ -116,10 +117,10 @@ static bool read_proxy_target(int root_fd, pid_t proxy, struct endpoint *target)
 }
 
 /* The proxy is a child of dockerd, whose parent is init or another ancestor of the container. */
-static void search_proxies(struct search *search, const struct listeners *listeners)
+static void search_proxies(struct listener_search *search, const struct listener_inodes *listeners)
 {
 	int root_fd = search->root_fd;
-	struct pids relatives = { 0 };
+	struct child_pids relatives = { 0 };
 	struct endpoint target;
 
 	add_children(root_fd, 1, &relatives);
@@ -132,31 +133,31 @@ static void search_proxies(struct search *search, const struct listeners *listen
 		if (is_named(root_fd, pid, "dockerd"))
 			add_children(root_fd, pid, &relatives);
 		else if (is_named(root_fd, pid, "docker-proxy") &&
-			 sockets_are_owned(root_fd, pid, listeners) &&
+			 proc_net_owns_listener(root_fd, pid, listeners) &&
 			 read_proxy_target(root_fd, pid, &target))
 			search_containers(search, &target);
 	}
 	free(relatives.items);
 }
 
-struct process_ids servers_find(int root_fd, pid_t self, const struct endpoint *peer,
-				const struct process_ids *candidates)
+struct process_ids listener_search_run(int root_fd, pid_t self, const struct endpoint *peer,
+				       const struct process_ids *candidates)
 {
-	struct search search = {
+	struct listener_search search = {
 		.root_fd = root_fd,
 		.candidates = candidates,
 		.networks = memory_alloc(candidates->count + 1, sizeof(uint64_t)),
-		.own_network = sockets_network_of(root_fd, self),
+		.own_network = proc_net_namespace(root_fd, self),
 	};
 	bool has_containers = false;
 
 	for (size_t i = 0; i < candidates->count; i++) {
-		search.networks[i] = sockets_network_of(root_fd, candidates->items[i].pid);
+		search.networks[i] = proc_net_namespace(root_fd, candidates->items[i].pid);
 		has_containers |= search.networks[i] && search.networks[i] != search.own_network;
 	}
 	if (endpoint_is_loopback(&peer->address) ||
-	    sockets_has_address(root_fd, self, &peer->address)) {
-		struct listeners listeners = sockets_listening(root_fd, self, peer);
+	    proc_net_has_address(root_fd, self, &peer->address)) {
+		struct listener_inodes listeners = proc_net_find_listeners(root_fd, self, peer);
 
 		add_owners(&search, &listeners);
 		if (has_containers && listeners.count && !search.found.count)

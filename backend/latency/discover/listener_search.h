@@ -16,7 +16,7 @@ struct process_ids {
  * The @candidates that listen at @peer as process @self sees it: directly, at a container's own
  * address, or through docker-proxy.
  */
-struct process_ids servers_find(int root_fd, pid_t self, const struct endpoint *peer,
-				const struct process_ids *candidates);
+struct process_ids listener_search_run(int root_fd, pid_t self, const struct endpoint *peer,
+				       const struct process_ids *candidates);
 
 #endif

@@ -20,16 +20,16 @@ enum tcp_column {
 	TCP_COLUMNS
 };
 
-struct scan {
+struct proc_net_scan {
 	struct endpoint wanted;
-	struct listeners listeners;
+	struct listener_inodes listeners;
 	struct in6_addr leaf; /* of the routing tree, whose kinds follow on the next lines */
 	bool is_over;
 };
 
 /* Stops early, since a busy server's table of connections is long and costly to print. */
 static void scan_table(int root_fd, pid_t pid, const char *name, line_handler *handle,
-		       struct scan *scan)
+		       struct proc_net_scan *scan)
 {
 	struct lines lines = { handle, scan, .limit = READ_BYTES };
 	int fd = files_open(root_fd, "proc/%d/net/%s", pid, name);
@@ -54,7 +54,7 @@ static uint64_t read_inode_link(int folder_fd, const char *path, const char *pre
 	return number ? strtoull(number, NULL, 10) : 0;
 }
 
-uint64_t sockets_network_of(int root_fd, pid_t pid)
+uint64_t proc_net_namespace(int root_fd, pid_t pid)
 {
 	char path[64];
 
@@ -78,7 +78,7 @@ static size_t read_words(const char *text, struct in6_addr *address)
 
 static void take_route(void *context, char *line, size_t length)
 {
-	struct scan *scan = context;
+	struct proc_net_scan *scan = context;
 	const char *text = length ? text_trim(line) : "", *leaf = text_after(text, "|-- ");
 
 	if (leaf)
@@ -89,7 +89,7 @@ static void take_route(void *context, char *line, size_t length)
 
 static void take_ipv6_address(void *context, char *line, size_t length)
 {
-	struct scan *scan = context;
+	struct proc_net_scan *scan = context;
 	struct in6_addr address;
 
 	if (!length || read_words(line, &address) != 4)
@@ -99,9 +99,9 @@ static void take_ipv6_address(void *context, char *line, size_t length)
 	scan->is_over |= IN6_ARE_ADDR_EQUAL(&address, &scan->wanted.address);
 }
 
-bool sockets_has_address(int root_fd, pid_t pid, const struct in6_addr *address)
+bool proc_net_has_address(int root_fd, pid_t pid, const struct in6_addr *address)
 {
-	struct scan scan = { .wanted.address = *address };
+	struct proc_net_scan scan = { .wanted.address = *address };
 
 	if (IN6_IS_ADDR_V4MAPPED(address))
 		scan_table(root_fd, pid, "fib_trie", take_route, &scan);
@@ -112,7 +112,7 @@ bool sockets_has_address(int root_fd, pid_t pid, const struct in6_addr *address)
 
 static void take_socket(void *context, char *line, size_t length)
 {
-	struct scan *scan = context;
+	struct proc_net_scan *scan = context;
 	char *columns[TCP_COLUMNS], *rest = NULL;
 	struct in6_addr bound = { 0 };
 
@@ -128,16 +128,17 @@ static void take_socket(void *context, char *line, size_t length)
 	/* The kernel lists all listening sockets first. */
 	scan->is_over |= strcmp(columns[TCP_STATE], STATE_LISTEN) != 0;
 	if (read_words(columns[TCP_LOCAL], &bound) == 1)
-		bound = endpoint_map(bound.s6_addr32[0]);
+		bound = endpoint_map_ipv4(bound.s6_addr32[0]);
 	if (!scan->is_over && strtoul(port + 1, NULL, 16) == scan->wanted.port &&
 	    endpoint_accepts(&bound, &scan->wanted.address))
 		*ARRAY_PUSH(scan->listeners.inodes, scan->listeners.count) =
 			strtoull(columns[TCP_INODE], NULL, 10);
 }
 
-struct listeners sockets_listening(int root_fd, pid_t pid, const struct endpoint *endpoint)
+struct listener_inodes proc_net_find_listeners(int root_fd, pid_t pid,
+					       const struct endpoint *endpoint)
 {
-	struct scan scan = { .wanted = *endpoint };
+	struct proc_net_scan scan = { .wanted = *endpoint };
 
 	if (IN6_IS_ADDR_V4MAPPED(&endpoint->address))
 		scan_table(root_fd, pid, "tcp", take_socket, &scan);
@@ -147,9 +148,9 @@ struct listeners sockets_listening(int root_fd, pid_t pid, const struct endpoint
 	return scan.listeners;
 }
 
-bool sockets_are_owned(int root_fd, pid_t pid, const struct listeners *listeners)
+bool proc_net_owns_listener(int root_fd, pid_t pid, const struct listener_inodes *listeners)
 {
-	DIR *fds = listeners->count ? files_list(root_fd, "proc/%d/fd", pid) : NULL;
+	DIR *fds = listeners->count ? files_open_folder(root_fd, "proc/%d/fd", pid) : NULL;
 	const struct dirent *entry;
 	bool owns = false;
 	uint32_t fd;

@@ -8,19 +8,20 @@
 #include "base/endpoint.h"
 
 /* The inodes of listening sockets. Release them with free(). */
-struct listeners {
+struct listener_inodes {
 	uint64_t *inodes;
 	size_t count;
 };
 
 /* Names the network namespace of @pid; 0 if unknown. */
-uint64_t sockets_network_of(int root_fd, pid_t pid);
+uint64_t proc_net_namespace(int root_fd, pid_t pid);
 
 /* These two are about the network namespace of @pid. */
-bool sockets_has_address(int root_fd, pid_t pid, const struct in6_addr *address);
-struct listeners sockets_listening(int root_fd, pid_t pid, const struct endpoint *endpoint);
+bool proc_net_has_address(int root_fd, pid_t pid, const struct in6_addr *address);
+struct listener_inodes proc_net_find_listeners(int root_fd, pid_t pid,
+					       const struct endpoint *endpoint);
 
 /* Whether @pid has one of them open. */
-bool sockets_are_owned(int root_fd, pid_t pid, const struct listeners *listeners);
+bool proc_net_owns_listener(int root_fd, pid_t pid, const struct listener_inodes *listeners);
 
 #endif

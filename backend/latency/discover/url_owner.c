@@ -15,16 +15,16 @@
 #define SEARCH_AGAIN_NS (10 * NS_PER_S)
 
 /* The worker's. */
-struct question {
+struct url_owner_search {
 	int root_fd;
 	struct endpoint peer;
 	struct process_ids candidates, servers;
 };
 
-struct locator {
+struct url_owner {
 	const char *origin;
 	struct worker *worker;
-	struct question *question;
+	struct url_owner_search *question;
 	bool is_searching;
 	int64_t searched_ns;
 	struct process_ids servers;
@@ -33,16 +33,16 @@ struct locator {
 
 static void answer(void *state)
 {
-	struct question *question = state;
+	struct url_owner_search *question = state;
 
 	free(question->servers.items);
-	question->servers =
-		servers_find(question->root_fd, getpid(), &question->peer, &question->candidates);
+	question->servers = listener_search_run(question->root_fd, getpid(), &question->peer,
+						&question->candidates);
 }
 
 static void release_question(void *state)
 {
-	struct question *question = state;
+	struct url_owner_search *question = state;
 
 	files_close(&question->root_fd);
 	free(question->candidates.items);
@@ -50,24 +50,24 @@ static void release_question(void *state)
 	free(question);
 }
 
-struct locator *locator_new(const struct source_context *context, const char *origin)
+struct url_owner *url_owner_new(const struct source_context *context, const char *origin)
 {
-	struct locator *locator = memory_alloc(1, sizeof(*locator));
+	struct url_owner *owner = memory_alloc(1, sizeof(*owner));
 
-	locator->origin = origin;
-	locator->question = memory_alloc(1, sizeof(*locator->question));
-	locator->question->root_fd = fcntl(context->root_fd, F_DUPFD_CLOEXEC, 0);
-	locator->worker = worker_new("locator", answer, release_question, locator->question);
-	return locator;
+	owner->origin = origin;
+	owner->question = memory_alloc(1, sizeof(*owner->question));
+	owner->question->root_fd = fcntl(context->root_fd, F_DUPFD_CLOEXEC, 0);
+	owner->worker = worker_new("locator", answer, release_question, owner->question);
+	return owner;
 }
 
-void locator_free(struct locator *locator)
+void url_owner_free(struct url_owner *owner)
 {
-	if (!locator)
+	if (!owner)
 		return;
-	worker_abandon(locator->worker);
-	free(locator->servers.items);
-	free(locator);
+	worker_abandon(owner->worker);
+	free(owner->servers.items);
+	free(owner);
 }
 
 static int compare_ids(const void *one, const void *other)
@@ -104,30 +104,30 @@ static bool are_same(const struct process_ids *one, const struct process_ids *ot
 	return one->count == other->count;
 }
 
-static void search_if_due(struct locator *locator, const struct endpoint *peer,
+static void search_if_due(struct url_owner *owner, const struct endpoint *peer,
 			  const struct snapshot *draft, int64_t now_ns)
 {
-	struct question *question = locator->question;
+	struct url_owner_search *question = owner->question;
 	struct process_ids candidates = list_candidates(draft);
 
-	locator->is_searching = !are_same(&candidates, &question->candidates) ||
-				peer->port != question->peer.port ||
-				!IN6_ARE_ADDR_EQUAL(&peer->address, &question->peer.address) ||
-				now_ns - locator->searched_ns >= SEARCH_AGAIN_NS;
+	owner->is_searching = !are_same(&candidates, &question->candidates) ||
+			      peer->port != question->peer.port ||
+			      !IN6_ARE_ADDR_EQUAL(&peer->address, &question->peer.address) ||
+			      now_ns - owner->searched_ns >= SEARCH_AGAIN_NS;
 	free(question->candidates.items);
 	question->candidates = candidates;
 	question->peer = *peer;
-	if (locator->is_searching) {
-		locator->searched_ns = now_ns;
-		worker_begin(locator->worker);
+	if (owner->is_searching) {
+		owner->searched_ns = now_ns;
+		worker_begin(owner->worker);
 	}
 }
 
 /* A server that has stopped listening may still be finishing requests, so it stays online. */
-static void take_answer(struct locator *locator)
+static void take_answer(struct url_owner *owner)
 {
-	const struct question *question = locator->question;
-	struct process_ids *servers = &locator->servers;
+	const struct url_owner_search *question = owner->question;
+	struct process_ids *servers = &owner->servers;
 	size_t kept = 0;
 
 	for_each(id, servers->items, servers->count)
@@ -138,25 +138,24 @@ static void take_answer(struct locator *locator)
 	servers->count = kept;
 	for_each(id, question->servers.items, question->servers.count)
 		*ARRAY_PUSH(servers->items, servers->count) = *id;
-	locator->has_servers = known_bool(servers->count > 0);
-	locator->is_searching = false;
+	owner->has_servers = known_bool(servers->count > 0);
+	owner->is_searching = false;
 }
 
-struct opt_bool locator_update(struct locator *locator, struct control *control,
-			       const struct endpoint *peer, struct snapshot *draft,
-			       const struct round *round)
+struct opt_bool url_owner_update(struct url_owner *owner, struct control *control,
+				 const struct endpoint *peer, struct snapshot *draft,
+				 const struct sample_request *round)
 {
-	bool was_searching = locator->is_searching;
+	bool was_searching = owner->is_searching;
 
 	if (!was_searching && peer->port)
-		search_if_due(locator, peer, draft, round->now_ns);
-	if (!locator->is_searching ||
-	    !worker_wait(locator->worker, was_searching ? 0 : round->patience_ns))
-		return locator->has_servers;
-	take_answer(locator);
-	control_infer_online(control, locator->origin, locator->servers.items,
-			     locator->servers.count);
+		search_if_due(owner, peer, draft, round->now_ns);
+	if (!owner->is_searching ||
+	    !worker_wait(owner->worker, was_searching ? 0 : round->timeout_ns))
+		return owner->has_servers;
+	take_answer(owner);
+	control_infer_online(control, owner->origin, owner->servers.items, owner->servers.count);
 	for_each(process, draft->processes, draft->process_count)
 		process->role = control_judge(control, process).role;
-	return locator->has_servers;
+	return owner->has_servers;
 }

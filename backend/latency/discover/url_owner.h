@@ -8,12 +8,12 @@
 struct control;
 
 /* @origin must outlive it. */
-struct locator *locator_new(const struct source_context *context, const char *origin);
-void locator_free(struct locator *locator);
+struct url_owner *url_owner_new(const struct source_context *context, const char *origin);
+void url_owner_free(struct url_owner *owner);
 
 /* Also corrects the roles in @draft. Returns whether any of its processes is behind @peer. */
-struct opt_bool locator_update(struct locator *locator, struct control *control,
-			       const struct endpoint *peer, struct snapshot *draft,
-			       const struct round *round);
+struct opt_bool url_owner_update(struct url_owner *owner, struct control *control,
+				 const struct endpoint *peer, struct snapshot *draft,
+				 const struct sample_request *round);
 
 #endif

@@ -15,14 +15,14 @@
 #define QUOTES "\"'"
 
 /* The named values of one line. */
-struct findings {
-	struct line_values *values;
-	enum label_rank ranks[METRIC_COUNT];
+struct named_values {
+	struct log_line_values *values;
+	enum field_name_rank ranks[METRIC_COUNT];
 	bool refused[METRIC_COUNT];
 	struct error *error;
 };
 
-static void note(struct findings *findings, struct label label, bool is_read, double ms,
+static void note(struct named_values *findings, struct field_name label, bool is_read, double ms,
 		 const struct error *error)
 {
 	struct opt_real *value = &findings->values->ms[label.metric];
@@ -43,15 +43,15 @@ static void note(struct findings *findings, struct label label, bool is_read, do
 	*value = (struct opt_real){ is_read, ms };
 }
 
-static enum line_kind conclude(const struct findings *findings)
+static enum log_line_kind conclude(const struct named_values *findings)
 {
-	enum line_kind kind = LINE_FOREIGN;
+	enum log_line_kind kind = LOG_LINE_UNRELATED;
 
 	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
 		if (findings->refused[metric])
-			return LINE_REFUSED;
+			return LOG_LINE_INVALID;
 		if (findings->ranks[metric])
-			kind = LINE_VALUES;
+			kind = LOG_LINE_VALUES;
 	}
 	return kind;
 }
@@ -79,13 +79,13 @@ static bool is_qualifier(const char *word, size_t length)
 static const char *skip_bracketed_unit(const char *text)
 {
 	const char *open = text + (*text == ' ');
-	size_t length = *open == '(' || *open == '[' ? amount_unit_length(open + 1) : 0;
+	size_t length = *open == '(' || *open == '[' ? value_unit_length(open + 1) : 0;
 
 	return length && (open[length + 1] == ')' || open[length + 1] == ']') ? open + length + 2
 									      : text;
 }
 
-static void find_after_name(struct findings *findings, const char *name, const char *name_end)
+static void find_after_name(struct named_values *findings, const char *name, const char *name_end)
 {
 	const char *label_end = skip_bracketed_unit(name_end);
 	const char *value = label_end + strspn(label_end, QUOTES BLANKS);
@@ -95,18 +95,18 @@ static void find_after_name(struct findings *findings, const char *name, const c
 
 	if (is_assigned)
 		value += 1 + strspn(value + 1, QUOTES BLANKS);
-	if (!amount_is_next(value))
+	if (!value_starts_with_number(value))
 		return;
-	struct label label = label_parse(name, (size_t)(label_end - name));
+	struct field_name label = field_name_parse(name, (size_t)(label_end - name));
 
-	if (label.rank == LABEL_PRECISE || (label.rank && is_assigned)) {
-		bool is_read = amount_take(value, label.unit_ns, &ms, &error) != NULL;
+	if (label.rank == FIELD_NAME_PRECISE || (label.rank && is_assigned)) {
+		bool is_read = value_parse_prefix(value, label.unit_ns, &ms, &error) != NULL;
 
 		note(findings, label, is_read, ms, &error);
 	}
 }
 
-static void find_in_text(struct findings *findings, const char *text)
+static void find_in_text(struct named_values *findings, const char *text)
 {
 	bool is_qualified = false;
 
@@ -123,32 +123,32 @@ static void find_in_text(struct findings *findings, const char *text)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): the tokener has limited the depth */
-static void find_in_object(struct findings *findings, json_object *object)
+static void find_in_object(struct named_values *findings, json_object *object)
 {
 	json_object_iter member;
 
 	json_object_object_foreachC(object, member)
 	{
-		struct label label = label_parse(member.key, strlen(member.key));
+		struct field_name label = field_name_parse(member.key, strlen(member.key));
 		struct error error;
 		double ms;
 
 		if (!label.rank || !member.val)
 			continue;
-		bool is_read = amount_parse(json_object_get_string(member.val), label.unit_ns, &ms,
-					    &error);
+		bool is_read =
+			value_parse(json_object_get_string(member.val), label.unit_ns, &ms, &error);
 
 		note(findings, label, is_read, ms, &error);
 	}
 	json_object_object_foreachC(object, member)
 	{
 		if (json_object_is_type(member.val, json_type_object) &&
-		    conclude(findings) == LINE_FOREIGN)
+		    conclude(findings) == LOG_LINE_UNRELATED)
 			find_in_object(findings, member.val);
 	}
 }
 
-static enum line_kind parse_json(struct findings *findings, const char *line)
+static enum log_line_kind parse_json(struct named_values *findings, const char *line)
 {
 	json_tokener *tokener = memory_require(json_tokener_new_ex(LIMIT_JSON_DEPTH));
 
@@ -161,7 +161,7 @@ static enum line_kind parse_json(struct findings *findings, const char *line)
 		error_set(findings->error, STATUS_FAILED, "not JSON (%s); write one object a line",
 			  cause == json_tokener_continue ? "cut off"
 							 : json_tokener_error_desc(cause));
-		return LINE_REFUSED;
+		return LOG_LINE_INVALID;
 	}
 	error_set(findings->error, STATUS_FAILED,
 		  "it has no key such as latency_ms, ttft_ms or tpot_s; use --latency-regex");
@@ -181,43 +181,43 @@ static char *strip_cell(char *line)
 	return cell;
 }
 
-static bool take_heading(struct forms *forms, const char *line)
+static bool take_heading(struct line_formats *formats, const char *line)
 {
-	struct label label = label_parse(line, strlen(line));
+	struct field_name label = field_name_parse(line, strlen(line));
 
 	/* "time (s)" may head a file, but later it is just another line of a log. */
-	if (!label.rank && (!label.unit_ns || forms->has_values || strpbrk(line, "0123456789,;")))
+	if (!label.rank && (!label.unit_ns || formats->has_values || strpbrk(line, "0123456789,;")))
 		return false;
 	if (!label.unit_ns)
-		label.unit_ns = forms->heading.unit_ns;
-	forms->heading = label;
+		label.unit_ns = formats->heading.unit_ns;
+	formats->heading = label;
 	return true;
 }
 
-static enum line_kind parse_cell(struct forms *forms, const char *cell, struct line_values *values,
-				 struct error *error)
+static enum log_line_kind parse_cell(struct line_formats *formats, const char *cell,
+				     struct log_line_values *values, struct error *error)
 {
-	struct opt_real *value = &values->ms[forms->heading.metric];
-	int64_t unit_ns = forms->heading.unit_ns ? forms->heading.unit_ns : NS_PER_MS;
+	struct opt_real *value = &values->ms[formats->heading.metric];
+	int64_t unit_ns = formats->heading.unit_ns ? formats->heading.unit_ns : NS_PER_MS;
 
-	if (amount_is_next(cell)) {
-		value->known = amount_parse(cell, unit_ns, &value->value, error);
-		return value->known ? LINE_VALUES : LINE_REFUSED;
+	if (value_starts_with_number(cell)) {
+		value->known = value_parse(cell, unit_ns, &value->value, error);
+		return value->known ? LOG_LINE_VALUES : LOG_LINE_INVALID;
 	}
-	if (!*cell || take_heading(forms, cell) || *cell == '#')
-		return LINE_EMPTY;
+	if (!*cell || take_heading(formats, cell) || *cell == '#')
+		return LOG_LINE_EMPTY;
 	error_set(error, STATUS_FAILED,
 		  "it has no latency such as 12.5 or 'latency: 12 ms'; use --latency-regex");
-	return LINE_FOREIGN;
+	return LOG_LINE_UNRELATED;
 }
 
-enum line_kind forms_parse(struct forms *forms, char *line, struct line_values *values,
-			   struct error *error)
+enum log_line_kind line_formats_parse(struct line_formats *formats, char *line,
+				      struct log_line_values *values, struct error *error)
 {
-	struct findings findings = { .values = values, .error = error };
-	enum line_kind kind;
+	struct named_values findings = { .values = values, .error = error };
+	enum log_line_kind kind;
 
-	*values = (struct line_values){ 0 };
+	*values = (struct log_line_values){ 0 };
 	line = text_trim(line);
 	if (*line == '{' && line[1] != '\'') {
 		kind = parse_json(&findings, strip_cell(line));
@@ -225,9 +225,9 @@ enum line_kind forms_parse(struct forms *forms, char *line, struct line_values *
 		if (*line != '#')
 			find_in_text(&findings, line);
 		kind = conclude(&findings);
-		if (kind == LINE_FOREIGN)
-			kind = parse_cell(forms, strip_cell(line), values, error);
+		if (kind == LOG_LINE_UNRELATED)
+			kind = parse_cell(formats, strip_cell(line), values, error);
 	}
-	forms->has_values |= kind == LINE_VALUES;
+	formats->has_values |= kind == LOG_LINE_VALUES;
 	return kind;
 }

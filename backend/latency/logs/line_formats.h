@@ -5,25 +5,25 @@
 #include "latency/store/field_name.h"
 #include "qos/error.h"
 
-enum line_kind {
-	LINE_VALUES,
-	LINE_EMPTY,   /* blank, a comment or a heading */
-	LINE_FOREIGN, /* about something else */
-	LINE_REFUSED, /* its latency is impossible or ambiguous */
+enum log_line_kind {
+	LOG_LINE_VALUES,
+	LOG_LINE_EMPTY,	    /* blank, a comment or a heading */
+	LOG_LINE_UNRELATED, /* about something else */
+	LOG_LINE_INVALID,   /* its latency is impossible or ambiguous */
 };
 
-struct line_values {
+struct log_line_values {
 	struct opt_real ms[METRIC_COUNT];
 };
 
 /* What earlier lines said. Zeroed at first. */
-struct forms {
-	struct label heading; /* for bare numbers */
+struct line_formats {
+	struct field_name heading; /* for bare numbers */
 	bool has_values;
 };
 
 /* @line is changed. A foreign or refused one sets @error. */
-enum line_kind forms_parse(struct forms *forms, char *line, struct line_values *values,
-			   struct error *error);
+enum log_line_kind line_formats_parse(struct line_formats *formats, char *line,
+				      struct log_line_values *values, struct error *error);
 
 #endif

@@ -18,21 +18,21 @@ enum {
 	GROUP_COUNT
 };
 
-struct pattern {
+struct line_regex {
 	regex_t regex;
 	enum metric metric;
 	int64_t unit_ns;
 };
 
-struct patterns {
+struct line_regex_set {
 	size_t count;
-	struct pattern items[];
+	struct line_regex items[];
 };
 
-static bool compile(struct pattern *pattern, const char *spec, struct error *error)
+static bool compile(struct line_regex *pattern, const char *spec, struct error *error)
 {
-	struct label prefix = { .metric = METRIC_REQUEST, .unit_ns = NS_PER_MS };
-	const char *regex = label_take_prefix(spec, &prefix);
+	struct field_name prefix = { .metric = METRIC_REQUEST, .unit_ns = NS_PER_MS };
+	const char *regex = field_name_parse_prefix(spec, &prefix);
 	char cause[128];
 
 	pattern->metric = prefix.metric;
@@ -55,7 +55,7 @@ static bool compile(struct pattern *pattern, const char *spec, struct error *err
 
 bool latency_check_regex(const char *text, struct error *error)
 {
-	struct pattern pattern;
+	struct line_regex pattern;
 
 	if (!compile(&pattern, text, error))
 		return error_prefix(error, "'%.100s'", text);
@@ -63,15 +63,15 @@ bool latency_check_regex(const char *text, struct error *error)
 	return true;
 }
 
-struct patterns *patterns_compile(const struct text_list *specs, struct error *error)
+struct line_regex_set *line_regex_compile(const struct text_list *specs, struct error *error)
 {
-	struct patterns *patterns =
-		memory_alloc(1, sizeof(*patterns) + specs->count * sizeof(struct pattern));
+	struct line_regex_set *patterns =
+		memory_alloc(1, sizeof(*patterns) + specs->count * sizeof(struct line_regex));
 
 	for_each(spec, specs->items, specs->count) {
 		if (!compile(&patterns->items[patterns->count], *spec, error)) {
 			error_prefix(error, "--latency-regex '%.100s'", *spec);
-			patterns_free(patterns);
+			line_regex_free(patterns);
 			return NULL;
 		}
 		patterns->count++;
@@ -79,7 +79,7 @@ struct patterns *patterns_compile(const struct text_list *specs, struct error *e
 	return patterns;
 }
 
-void patterns_free(struct patterns *patterns)
+void line_regex_free(struct line_regex_set *patterns)
 {
 	if (!patterns)
 		return;
@@ -93,7 +93,7 @@ static bool splits_number(const char *line, const regmatch_t *groups)
 {
 	regoff_t start = groups[GROUP_VALUE].rm_so, end = groups[GROUP_VALUE].rm_eo;
 
-	if (end == groups[GROUP_ALL].rm_eo && amount_continues(line + end))
+	if (end == groups[GROUP_ALL].rm_eo && value_continues_number(line + end))
 		return true;
 	if (isdigit((unsigned char)line[end]))
 		return true;
@@ -103,10 +103,10 @@ static bool splits_number(const char *line, const regmatch_t *groups)
 		return false;
 	return line[start - 1] == '-' || line[start - 1] == '.' ||
 	       (start > 1 && isdigit((unsigned char)line[start - 2]) &&
-		amount_continues(line + start - 1));
+		value_continues_number(line + start - 1));
 }
 
-static bool read_match(const struct pattern *pattern, const char *line, const regmatch_t *groups,
+static bool read_match(const struct line_regex *pattern, const char *line, const regmatch_t *groups,
 		       double *ms, struct error *error)
 {
 	regmatch_t value = groups[GROUP_VALUE], unit = groups[GROUP_UNIT];
@@ -119,24 +119,24 @@ static bool read_match(const struct pattern *pattern, const char *line, const re
 	if (unit.rm_so < value.rm_eo)
 		unit = (regmatch_t){
 			value.rm_eo,
-			value.rm_eo + (regoff_t)amount_unit_length(line + value.rm_eo),
+			value.rm_eo + (regoff_t)value_unit_length(line + value.rm_eo),
 		};
 	text_format(text, sizeof(text), "%.*s%.*s", value.rm_eo - value.rm_so, line + value.rm_so,
 		    unit.rm_eo - unit.rm_so, line + unit.rm_so);
-	return amount_parse(text, pattern->unit_ns, ms, error);
+	return value_parse(text, pattern->unit_ns, ms, error);
 }
 
-enum line_kind patterns_parse(const struct patterns *patterns, const char *line,
-			      struct line_values *values, struct error *error)
+enum log_line_kind line_regex_parse(const struct line_regex_set *patterns, const char *line,
+				    struct log_line_values *values, struct error *error)
 {
 	char subject[LIMIT_REGEX_SUBJECT_BYTES + 1] = "";
 	size_t length = strnlen(line, LIMIT_REGEX_SUBJECT_BYTES);
 	bool is_cut = line[length] != '\0';
-	enum line_kind kind = LINE_FOREIGN;
+	enum log_line_kind kind = LOG_LINE_UNRELATED;
 
-	*values = (struct line_values){ 0 };
+	*values = (struct log_line_values){ 0 };
 	if (!line[strspn(line, " \t")])
-		return LINE_EMPTY;
+		return LOG_LINE_EMPTY;
 	memcpy(subject, line, length);
 	for_each(pattern, patterns->items, patterns->count) {
 		struct opt_real *value = &values->ms[pattern->metric];
@@ -150,10 +150,10 @@ enum line_kind patterns_parse(const struct patterns *patterns, const char *line,
 			continue;
 		value->known = read_match(pattern, line, groups, &value->value, error);
 		if (!value->known)
-			return LINE_REFUSED;
-		kind = LINE_VALUES;
+			return LOG_LINE_INVALID;
+		kind = LOG_LINE_VALUES;
 	}
-	if (kind == LINE_FOREIGN)
+	if (kind == LOG_LINE_UNRELATED)
 		error_set(error, STATUS_FAILED, "no --latency-regex matches %s",
 			  is_cut ? "its first 1 KiB, which is all that is searched" : "it");
 	return kind;

@@ -6,11 +6,11 @@
 #include "qos/settings.h"
 
 /* Each is [METRIC[_UNIT]:]REGEX, whose first group is the value and whose second is its unit. */
-struct patterns *patterns_compile(const struct text_list *specs, struct error *error);
-void patterns_free(struct patterns *patterns);
+struct line_regex_set *line_regex_compile(const struct text_list *specs, struct error *error);
+void line_regex_free(struct line_regex_set *patterns);
 
-/* Like forms_parse(). For each metric, the first pattern that matches counts. */
-enum line_kind patterns_parse(const struct patterns *patterns, const char *line,
-			      struct line_values *values, struct error *error);
+/* Like line_formats_parse(). For each metric, the first pattern that matches counts. */
+enum log_line_kind line_regex_parse(const struct line_regex_set *patterns, const char *line,
+				    struct log_line_values *values, struct error *error);
 
 #endif

@@ -9,18 +9,18 @@
 #include "qos/text.h"
 #include "qos/units.h"
 
-struct line_input {
+struct log_input {
 	struct latency_input input;
 	const struct input_context *context;
 	char *path;
-	struct reader *reader;
+	struct log_reader *reader;
 	bool is_slow; /* it has outlasted our patience, and is not waited for again */
 };
 
 /* Appends what is wrong, apart from lines that were not understood. */
 static enum source_state judge(const struct input_context *context,
-			       const struct reader_status *status, int64_t silence_ns, char *reason,
-			       size_t size)
+			       const struct log_reader_status *status, int64_t silence_ns,
+			       char *reason, size_t size)
 {
 	const char *problem = NULL;
 
@@ -52,7 +52,7 @@ static enum source_state judge(const struct input_context *context,
 }
 
 static struct input_health describe(const struct input_context *context, const char *path,
-				    const struct reader_status *status)
+				    const struct log_reader_status *status)
 {
 	int64_t silence_ns = clock_now_ns(context->source->clock) - status->newest.end_ns;
 	struct input_health health = { .age_ms = { status->newest.known, silence_ns / NS_PER_MS } };
@@ -72,21 +72,21 @@ static struct input_health describe(const struct input_context *context, const c
 
 static void collect(struct latency_input *input, int64_t deadline_ns)
 {
-	struct line_input *lines = CONTAINER_OF(input, struct line_input, input);
+	struct log_input *lines = CONTAINER_OF(input, struct log_input, input);
 
 	if (lines->is_slow)
 		return;
 	bool had_time = clock_now_ns(&system_clock) < deadline_ns;
 
-	reader_catch_up(lines->reader, deadline_ns);
+	log_reader_catch_up(lines->reader, deadline_ns);
 	lines->is_slow = had_time && clock_now_ns(&system_clock) >= deadline_ns;
 }
 
 static struct input_health report(struct latency_input *input, struct snapshot *draft,
-				  const struct round *round)
+				  const struct sample_request *round)
 {
-	const struct line_input *lines = CONTAINER_OF(input, struct line_input, input);
-	struct reader_status status = reader_status(lines->reader);
+	const struct log_input *lines = CONTAINER_OF(input, struct log_input, input);
+	struct log_reader_status status = log_reader_status(lines->reader);
 	const char *name = arena_text(draft->arena, lines->path);
 
 	(void)round;
@@ -98,22 +98,22 @@ static struct input_health report(struct latency_input *input, struct snapshot *
 
 static void close_input(struct latency_input *input)
 {
-	struct line_input *lines = CONTAINER_OF(input, struct line_input, input);
+	struct log_input *lines = CONTAINER_OF(input, struct log_input, input);
 
-	reader_close(lines->reader);
+	log_reader_close(lines->reader);
 	free(lines->path);
 	free(lines);
 }
 
-struct latency_input *line_input_open(const struct input_context *context, const char *path,
-				      struct error *error)
+struct latency_input *log_input_open(const struct input_context *context, const char *path,
+				     struct error *error)
 {
-	struct reader *reader =
-		reader_open(context->source, path, context->covers_all, context->store, error);
+	struct log_reader *reader =
+		log_reader_open(context->source, path, context->covers_all, context->store, error);
 
 	if (!reader)
 		return NULL;
-	struct line_input *lines = memory_alloc(1, sizeof(*lines));
+	struct log_input *lines = memory_alloc(1, sizeof(*lines));
 
 	lines->context = context;
 	lines->path = memory_copy_text(path);

@@ -24,7 +24,7 @@
 /* A file that turns up with contents older than this was moved here. */
 #define OLD_FILE_S 2
 
-struct reader {
+struct log_reader {
 	/* The thread's own. */
 	char *path;
 	bool reads_to_end, counts_last_line;
@@ -32,8 +32,8 @@ struct reader {
 	struct net_helper drain;
 	ino_t drained_inode;
 	struct lines lines;
-	struct forms forms;
-	struct patterns *patterns;
+	struct line_formats formats;
+	struct line_regex_set *patterns;
 	bool in_backlog; /* the lines at hand are of unknown time */
 	bool in_new_file, in_hole, after_return, has_refused;
 	int64_t opened_ns, idle_ns; /* on the system clock */
@@ -46,10 +46,10 @@ struct reader {
 	struct store *store; /* NULL once closed */
 	const struct clock *clock;
 	uint64_t asked, answered;
-	struct reader_status status;
+	struct log_reader_status status;
 };
 
-static void keep_values(struct reader *reader, const struct line_values *values)
+static void keep_values(struct log_reader *reader, const struct log_line_values *values)
 {
 	int64_t now_ns = clock_now_ns(reader->clock);
 	double longest_ms = 0;
@@ -57,7 +57,7 @@ static void keep_values(struct reader *reader, const struct line_values *values)
 	/* A line is written when its request ends, which can be long after the first token. */
 	for_each(value, values->ms, METRIC_COUNT)
 		longest_ms = MAX(longest_ms, value->known ? value->value : 0);
-	struct period period = {
+	struct sample_period period = {
 		.known = !reader->in_backlog,
 		.start_ns = now_ns - reader->delay_ns - (int64_t)(longest_ms * NS_PER_MS),
 		.end_ns = now_ns,
@@ -73,57 +73,57 @@ static void keep_values(struct reader *reader, const struct line_values *values)
 }
 
 /* The first such line is the example, but a refused one says more than a foreign one. */
-static void keep_bad_line(struct reader *reader, enum line_kind kind, const char *start,
+static void keep_bad_line(struct log_reader *reader, enum log_line_kind kind, const char *start,
 			  const struct error *error)
 {
-	struct reader_status *status = &reader->status;
+	struct log_reader_status *status = &reader->status;
 
-	if (!status->bad_lines++ || (kind == LINE_REFUSED && !reader->has_refused))
+	if (!status->bad_lines++ || (kind == LOG_LINE_INVALID && !reader->has_refused))
 		text_format(status->bad_line, sizeof(status->bad_line), "line %zu '%.*s%s': %s",
 			    reader->lines.number, QUOTED_BYTES, start,
 			    strlen(start) > QUOTED_BYTES ? "..." : "", error->text);
-	reader->has_refused |= kind == LINE_REFUSED;
+	reader->has_refused |= kind == LOG_LINE_INVALID;
 }
 
-static enum line_kind parse(struct reader *reader, char *line, size_t length,
-			    struct line_values *values, struct error *error)
+static enum log_line_kind parse(struct log_reader *reader, char *line, size_t length,
+				struct log_line_values *values, struct error *error)
 {
 	if (!line) {
 		error_set(error, STATUS_FAILED,
 			  "it is longer than the limit of %zu KiB; end each line with a newline",
 			  LIMIT_LINE_BYTES / KIB);
-		return LINE_REFUSED;
+		return LOG_LINE_INVALID;
 	}
 	if (memchr(line, '\0', length)) {
 		error_set(error, STATUS_FAILED, "it is binary or UTF-16; save the file as UTF-8");
-		return LINE_REFUSED;
+		return LOG_LINE_INVALID;
 	}
 	if (reader->patterns)
-		return patterns_parse(reader->patterns, line, values, error);
-	return forms_parse(&reader->forms, line, values, error);
+		return line_regex_parse(reader->patterns, line, values, error);
+	return line_formats_parse(&reader->formats, line, values, error);
 }
 
 static void handle_line(void *context, char *line, size_t length)
 {
-	struct reader *reader = context;
+	struct log_reader *reader = context;
 	char start[QUOTED_BYTES + 2] = "";
-	struct line_values values;
+	struct log_line_values values;
 	struct error error;
 
 	if (line)
 		memcpy(start, line, MIN(length, sizeof(start) - 1));
-	enum line_kind kind = parse(reader, line, length, &values, &error);
+	enum log_line_kind kind = parse(reader, line, length, &values, &error);
 
 	pthread_mutex_lock(&reader->lock);
-	if (kind == LINE_VALUES && reader->store)
+	if (kind == LOG_LINE_VALUES && reader->store)
 		keep_values(reader, &values);
-	else if (kind == LINE_FOREIGN || kind == LINE_REFUSED)
+	else if (kind == LOG_LINE_UNRELATED || kind == LOG_LINE_INVALID)
 		keep_bad_line(reader, kind, start, &error);
 	pthread_mutex_unlock(&reader->lock);
 }
 
 /* Old spreadsheets and progress bars end lines with CR alone. */
-static void end_lines_at_returns(struct reader *reader, size_t count)
+static void end_lines_at_returns(struct log_reader *reader, size_t count)
 {
 	char *bytes = reader->bytes, newline = '\n';
 
@@ -135,7 +135,7 @@ static void end_lines_at_returns(struct reader *reader, size_t count)
 	reader->after_return = bytes[count - 1] == '\r';
 }
 
-static void feed(struct reader *reader, size_t count)
+static void feed(struct log_reader *reader, size_t count)
 {
 	const struct tail *tail = &reader->tail;
 	size_t hole = 0;
@@ -155,7 +155,7 @@ static void feed(struct reader *reader, size_t count)
 	lines_feed(&reader->lines, reader->bytes + hole, count - hole);
 }
 
-static void count_last_line(struct reader *reader)
+static void count_last_line(struct log_reader *reader)
 {
 	bool has_rest = reader->lines.partial_length || reader->lines.skipping;
 
@@ -164,7 +164,7 @@ static void count_last_line(struct reader *reader)
 	reader->lines.skipping = has_rest;
 }
 
-static bool backlog_is_over(const struct reader *reader, enum tail_event event)
+static bool backlog_is_over(const struct log_reader *reader, enum tail_event event)
 {
 	if (event != TAIL_IDLE || reader->tail.kind == TAIL_FILE)
 		return true;
@@ -174,7 +174,7 @@ static bool backlog_is_over(const struct reader *reader, enum tail_event event)
 }
 
 /* Returns whether there is nothing more to read for now. */
-static bool handle_event(struct reader *reader, enum tail_event event, size_t count)
+static bool handle_event(struct log_reader *reader, enum tail_event event, size_t count)
 {
 	if (event == TAIL_DATA) {
 		feed(reader, count);
@@ -200,10 +200,10 @@ static bool handle_event(struct reader *reader, enum tail_event event, size_t co
 	return true;
 }
 
-static void publish(struct reader *reader, enum tail_event event, uint64_t question,
+static void publish(struct log_reader *reader, enum tail_event event, uint64_t question,
 		    const struct error *error)
 {
-	struct reader_status *status = &reader->status;
+	struct log_reader_status *status = &reader->status;
 
 	pthread_mutex_lock(&reader->lock);
 	text_format(status->failure, sizeof(status->failure), "%s",
@@ -218,9 +218,9 @@ static void publish(struct reader *reader, enum tail_event event, uint64_t quest
 }
 
 /* Returns false once closed. */
-static bool take_question(struct reader *reader, uint64_t *question)
+static bool take_question(struct log_reader *reader, uint64_t *question)
 {
-	thread_bell_clear(reader->bell_fd);
+	thread_wakeup_clear(reader->bell_fd);
 	pthread_mutex_lock(&reader->lock);
 	while (reader->store && reader->status.has_ended)
 		thread_wait_until(&reader->changed, &reader->lock, TIME_NEVER);
@@ -232,7 +232,7 @@ static bool take_question(struct reader *reader, uint64_t *question)
 }
 
 /* Without the helper the FIFO is read all the same. It needs a description of its own, to lock. */
-static void protect_writers(struct reader *reader)
+static void protect_writers(struct log_reader *reader)
 {
 	const struct tail *tail = &reader->tail;
 	struct error error;
@@ -249,13 +249,13 @@ static void protect_writers(struct reader *reader)
 	files_close(&fd);
 }
 
-static void release(struct reader *reader)
+static void release(struct log_reader *reader)
 {
 	if (reader->drain.pid)
 		close(reader->drain.fd);
 	tail_close(&reader->tail);
 	lines_discard(&reader->lines);
-	patterns_free(reader->patterns);
+	line_regex_free(reader->patterns);
 	close(reader->bell_fd);
 	pthread_cond_destroy(&reader->changed);
 	pthread_mutex_destroy(&reader->lock);
@@ -265,7 +265,7 @@ static void release(struct reader *reader)
 
 static void *run(void *argument)
 {
-	struct reader *reader = argument;
+	struct log_reader *reader = argument;
 	uint64_t question;
 
 	while (take_question(reader, &question)) {
@@ -284,15 +284,16 @@ static void *run(void *argument)
 	return NULL;
 }
 
-struct reader *reader_open(const struct source_context *context, const char *path,
-			   bool reads_to_end, struct store *store, struct error *error)
+struct log_reader *log_reader_open(const struct source_context *context, const char *path,
+				   bool reads_to_end, struct store *store, struct error *error)
 {
 	const struct text_list *regexes = &context->settings->latency_regex;
-	struct patterns *patterns = regexes->count ? patterns_compile(regexes, error) : NULL;
+	struct line_regex_set *patterns =
+		regexes->count ? line_regex_compile(regexes, error) : NULL;
 
 	if (regexes->count && !patterns)
 		return NULL;
-	struct reader *reader = memory_alloc(1, sizeof(*reader));
+	struct log_reader *reader = memory_alloc(1, sizeof(*reader));
 
 	reader->path = memory_copy_text(path);
 	reader->reads_to_end = reads_to_end;
@@ -304,7 +305,7 @@ struct reader *reader_open(const struct source_context *context, const char *pat
 	reader->patterns = patterns;
 	reader->in_backlog = reader->in_new_file = reader->in_hole = true;
 	reader->opened_ns = reader->idle_ns = clock_now_ns(&system_clock);
-	reader->bell_fd = thread_bell_open();
+	reader->bell_fd = thread_wakeup_open();
 	pthread_mutex_init(&reader->lock, NULL);
 	thread_init_condition(&reader->changed);
 	reader->store = store;
@@ -314,30 +315,30 @@ struct reader *reader_open(const struct source_context *context, const char *pat
 	return reader;
 }
 
-void reader_close(struct reader *reader)
+void log_reader_close(struct log_reader *reader)
 {
 	pthread_mutex_lock(&reader->lock);
 	reader->store = NULL;
-	thread_bell_ring(reader->bell_fd);
+	thread_wakeup_signal(reader->bell_fd);
 	pthread_cond_broadcast(&reader->changed);
 	pthread_mutex_unlock(&reader->lock);
 }
 
-void reader_catch_up(struct reader *reader, int64_t deadline_ns)
+void log_reader_catch_up(struct log_reader *reader, int64_t deadline_ns)
 {
 	pthread_mutex_lock(&reader->lock);
 	reader->asked++;
-	thread_bell_ring(reader->bell_fd);
+	thread_wakeup_signal(reader->bell_fd);
 	while (reader->answered != reader->asked && !reader->status.has_ended &&
 	       thread_wait_until(&reader->changed, &reader->lock, deadline_ns))
 		;
 	pthread_mutex_unlock(&reader->lock);
 }
 
-struct reader_status reader_status(struct reader *reader)
+struct log_reader_status log_reader_status(struct log_reader *reader)
 {
 	pthread_mutex_lock(&reader->lock);
-	struct reader_status status = reader->status;
+	struct log_reader_status status = reader->status;
 
 	pthread_mutex_unlock(&reader->lock);
 	return status;

@@ -15,22 +15,22 @@
 #define SLOWEST_TO_MEAN 10
 #define LARGEST_GAUGE 1e9
 
-struct update {
-	const struct intake *page;
-	struct ledger *before, after;
+struct page_update {
+	const struct page_parser *page;
+	struct counter_deltas *before, after;
 	bool *is_present; /* for each tally of before */
-	struct page_facts *facts;
-	struct increase *increases;
+	struct scraped_page *facts;
+	struct metric_increase *increases;
 	const struct metric_family *chosen[METRIC_COUNT];
 };
 
-static struct opt_real total_of(const struct intake *page, enum purpose purpose)
+static struct opt_real total_of(const struct page_parser *page, enum family_purpose purpose)
 {
-	const struct intake_row *first = NULL;
+	const struct page_row *first = NULL;
 	double total = 0;
 
 	for_each(row, page->rows, page->row_count) {
-		if (!first && page->catalog->families[row->family].purpose == purpose)
+		if (!first && page->known->families[row->family].purpose == purpose)
 			first = row;
 		if (first && row->family == first->family)
 			total += row->value;
@@ -38,7 +38,7 @@ static struct opt_real total_of(const struct intake *page, enum purpose purpose)
 	return (struct opt_real){ first && isfinite(total), total };
 }
 
-static void read_load(const struct intake *page, struct page_facts *facts)
+static void read_load(const struct page_parser *page, struct scraped_page *facts)
 {
 	struct opt_real running = total_of(page, PURPOSE_RUNNING);
 	struct opt_real queued = total_of(page, PURPOSE_QUEUED);
@@ -51,9 +51,9 @@ static void read_load(const struct intake *page, struct page_facts *facts)
 	facts->tokens = total_of(page, PURPOSE_TOKENS);
 }
 
-static void note_quantile(struct metric_facts *facts, double share, double ms)
+static void note_quantile(struct scraped_metric *facts, double share, double ms)
 {
-	if (!(ms >= 0 && ms <= AMOUNT_LONGEST_MS))
+	if (!(ms >= 0 && ms <= VALUE_LONGEST_MS))
 		return;
 	for_each(quantile, facts->quantiles, facts->quantile_count) {
 		if (quantile->share == share) {
@@ -61,53 +61,57 @@ static void note_quantile(struct metric_facts *facts, double share, double ms)
 			return;
 		}
 	}
-	if (facts->quantile_count < LEDGER_MAX_QUANTILES)
-		facts->quantiles[facts->quantile_count++] = (struct quantile){ share, ms };
+	if (facts->quantile_count < SCRAPED_MAX_QUANTILES)
+		facts->quantiles[facts->quantile_count++] = (struct summary_quantile){ share, ms };
 }
 
-static void note_shape(struct metric_facts *facts, const struct metric_family *family,
-		       const struct intake_row *rows, size_t count)
+static void note_shape(struct scraped_metric *facts, const struct metric_family *family,
+		       const struct page_row *rows, size_t count)
 {
 	for_each(row, rows, count) {
 		if (row->part == PART_QUANTILE)
-			note_quantile(facts, row->key, tally_to_ms(row->value, family->unit_ns));
+			note_quantile(facts, row->key,
+				      series_counters_to_ms(row->value, family->unit_ns));
 		if (row->part == PART_BUCKET && row->key > 0 && !facts->finest_ms.known)
-			facts->finest_ms = known_real(tally_to_ms(row->key, family->unit_ns));
+			facts->finest_ms =
+				known_real(series_counters_to_ms(row->key, family->unit_ns));
 	}
 }
 
 /* Every family's counters are kept, since another may be the first on a later page. */
-static void take_label_set(struct update *update, const struct intake_row *rows, size_t count)
+static void take_label_set(struct page_update *update, const struct page_row *rows, size_t count)
 {
-	const struct metric_family *family = &update->page->catalog->families[rows->family];
-	struct tally now;
+	const struct metric_family *family = &update->page->known->families[rows->family];
+	struct series_counters now;
 
-	if (family->purpose >= PURPOSE_RUNNING || !tally_read(&now, rows, count, family->unit_ns))
+	if (family->purpose >= PURPOSE_RUNNING ||
+	    !series_counters_read(&now, rows, count, family->unit_ns))
 		return;
-	const struct tally *before = array_search(
-		&now, update->before->tallies, update->before->count, sizeof(now), tally_compare);
-	bool follows = !before || tally_follows(&now, before);
+	const struct series_counters *before =
+		array_search(&now, update->before->series, update->before->count, sizeof(now),
+			     series_counters_compare);
+	bool follows = !before || series_counters_follows(&now, before);
 
 	if (before)
-		update->is_present[before - update->before->tallies] = true;
+		update->is_present[before - update->before->series] = true;
 	if (!update->chosen[family->purpose])
 		update->chosen[family->purpose] = family;
 	if (update->chosen[family->purpose] == family) {
 		note_shape(&update->facts->metrics[family->purpose], family, rows, count);
 		update->facts->was_reset |= !follows;
 		if (follows)
-			tally_add_increase(&now, before,
-					   &update->increases[family->purpose].histogram);
+			series_counters_add_increase(&now, before,
+						     &update->increases[family->purpose].histogram);
 	}
 	/* A sum can be a moment ahead of its count; the difference belongs to the next page. */
 	if (before && follows && now.count == before->count && !isnan(before->sum_ms))
 		now.sum_ms = before->sum_ms;
-	*ARRAY_PUSH(update->after.tallies, update->after.count) = now;
+	*ARRAY_PUSH(update->after.series, update->after.count) = now;
 }
 
-static void take_label_sets(struct update *update)
+static void take_label_sets(struct page_update *update)
 {
-	const struct intake_row *rows = update->page->rows;
+	const struct page_row *rows = update->page->rows;
 
 	for (size_t first = 0, end = 0; first < update->page->row_count; first = end) {
 		while (end < update->page->row_count && rows[end].family == rows[first].family &&
@@ -117,19 +121,20 @@ static void take_label_sets(struct update *update)
 	}
 }
 
-static void keep_absent(struct update *update)
+static void keep_absent(struct page_update *update)
 {
-	struct ledger *before = update->before, *after = &update->after;
+	struct counter_deltas *before = update->before, *after = &update->after;
 	size_t kept = 0;
 
 	for (size_t i = 0; i < before->count; i++) {
 		if (update->is_present[i] || kept++ >= KEPT_ABSENT_TALLIES)
-			tally_release(&before->tallies[i]);
+			series_counters_release(&before->series[i]);
 		else
-			*ARRAY_PUSH(after->tallies, after->count) = before->tallies[i];
+			*ARRAY_PUSH(after->series, after->count) = before->series[i];
 	}
-	array_sort(after->tallies, after->count, sizeof(struct tally), tally_compare);
-	free(before->tallies);
+	array_sort(after->series, after->count, sizeof(struct series_counters),
+		   series_counters_compare);
+	free(before->series);
 	*before = *after;
 }
 
@@ -146,7 +151,7 @@ static double slowest_ms(const struct histogram *histogram)
 	return fmin(slowest, histogram->sum_ms);
 }
 
-static double reach_ms(const struct update *update, enum metric metric)
+static double reach_ms(const struct page_update *update, enum metric metric)
 {
 	const struct histogram *own = &update->increases[metric].histogram;
 	const struct histogram *requests = &update->increases[METRIC_REQUEST].histogram;
@@ -154,10 +159,10 @@ static double reach_ms(const struct update *update, enum metric metric)
 
 	if (update->chosen[metric]->is_counted_late)
 		reach = requests->count ? slowest_ms(requests) : own->sum_ms;
-	return fmax(fmin(reach, AMOUNT_LONGEST_MS), 0);
+	return fmax(fmin(reach, VALUE_LONGEST_MS), 0);
 }
 
-PRINTF_LIKE(2) static void remark(struct page_facts *facts, const char *format, ...)
+PRINTF_LIKE(2) static void remark(struct scraped_page *facts, const char *format, ...)
 {
 	char text[sizeof(facts->remark)];
 	va_list arguments;
@@ -169,7 +174,7 @@ PRINTF_LIKE(2) static void remark(struct page_facts *facts, const char *format, 
 		    text);
 }
 
-static void remark_on_named(const struct update *update, const struct metric_family *family)
+static void remark_on_named(const struct page_update *update, const struct metric_family *family)
 {
 	const struct metric_family *chosen = update->chosen[family->purpose];
 
@@ -184,12 +189,12 @@ static void remark_on_named(const struct update *update, const struct metric_fam
 		       family->name, enum_word(&metric_names, family->purpose));
 }
 
-static void add_remarks(const struct update *update)
+static void add_remarks(const struct page_update *update)
 {
-	const struct intake *page = update->page;
-	struct page_facts *facts = update->facts;
+	const struct page_parser *page = update->page;
+	struct scraped_page *facts = update->facts;
 
-	for_each(family, page->catalog->families, page->catalog->count)
+	for_each(family, page->known->families, page->known->count)
 		if (family->is_named)
 			remark_on_named(update, family);
 	if (!facts->has_latency && !facts->remark[0])
@@ -203,18 +208,19 @@ static void add_remarks(const struct update *update)
 		       text_plural(page->bad_lines), page->bad_line);
 }
 
-void ledger_update(struct ledger *ledger, const struct intake *page, struct page_facts *facts,
-		   struct increase increases[METRIC_COUNT])
+void counter_deltas_update(struct counter_deltas *deltas, const struct page_parser *page,
+			   struct scraped_page *facts,
+			   struct metric_increase increases[METRIC_COUNT])
 {
-	struct update update = {
+	struct page_update update = {
 		.page = page,
-		.before = ledger,
-		.is_present = memory_alloc(ledger->count + 1, sizeof(bool)),
+		.before = deltas,
+		.is_present = memory_alloc(deltas->count + 1, sizeof(bool)),
 		.facts = facts,
 		.increases = increases,
 	};
 
-	*facts = (struct page_facts){ .bad_lines = (int64_t)page->bad_lines };
+	*facts = (struct scraped_page){ .bad_lines = (int64_t)page->bad_lines };
 	memset(increases, 0, METRIC_COUNT * sizeof(*increases));
 	read_load(page, facts);
 	take_label_sets(&update);
@@ -231,10 +237,10 @@ void ledger_update(struct ledger *ledger, const struct intake *page, struct page
 	add_remarks(&update);
 }
 
-void ledger_clear(struct ledger *ledger)
+void counter_deltas_clear(struct counter_deltas *deltas)
 {
-	for_each(tally, ledger->tallies, ledger->count)
-		tally_release(tally);
-	free(ledger->tallies);
-	*ledger = (struct ledger){ 0 };
+	for_each(counters, deltas->series, deltas->count)
+		series_counters_release(counters);
+	free(deltas->series);
+	*deltas = (struct counter_deltas){ 0 };
 }

@@ -5,23 +5,23 @@
 #include "latency/scrape/page_parser.h"
 #include "latency/store/histogram.h"
 
-#define LEDGER_MAX_QUANTILES 16
+#define SCRAPED_MAX_QUANTILES 16
 
-struct quantile {
+struct summary_quantile {
 	double share, ms;
 };
 
 /* What a page says about one metric, apart from its counters. */
-struct metric_facts {
+struct scraped_metric {
 	char family[256];	   /* empty if the page has none for it */
 	struct opt_real finest_ms; /* the first bound of its buckets */
 	/* A summary's, over the server's own window. Of several label sets, the highest. */
-	struct quantile quantiles[LEDGER_MAX_QUANTILES];
+	struct summary_quantile quantiles[SCRAPED_MAX_QUANTILES];
 	size_t quantile_count;
 };
 
-struct page_facts {
-	struct metric_facts metrics[METRIC_COUNT];
+struct scraped_page {
+	struct scraped_metric metrics[METRIC_COUNT];
 	struct opt_int in_flight, queued;
 	struct opt_real tokens;
 	bool has_latency, was_reset;
@@ -29,20 +29,21 @@ struct page_facts {
 	char remark[512];
 };
 
-struct increase {
+struct metric_increase {
 	struct histogram histogram; /* release it with histogram_clear() */
 	double reach_ms;	    /* how long before being counted any of them can have begun */
 };
 
 /* A zeroed one takes every counter to have started at zero. */
-struct ledger {
-	struct tally *tallies;
+struct counter_deltas {
+	struct series_counters *series;
 	size_t count;
 };
 
 /* Label sets are added up. One whose counters fell gives nothing until the next page. */
-void ledger_update(struct ledger *ledger, const struct intake *page, struct page_facts *facts,
-		   struct increase increases[METRIC_COUNT]);
-void ledger_clear(struct ledger *ledger);
+void counter_deltas_update(struct counter_deltas *deltas, const struct page_parser *page,
+			   struct scraped_page *facts,
+			   struct metric_increase increases[METRIC_COUNT]);
+void counter_deltas_clear(struct counter_deltas *deltas);
 
 #endif

@@ -7,7 +7,7 @@
 #define FETCH_MODE "fetch"
 #define FETCH_URL_BYTES 2048
 #define FETCH_TOKEN_BYTES 8192
-#define FETCH_FRAME_BYTES 32768
+#define FETCH_CHUNK_BYTES 32768
 #define FETCH_TIMEOUT_S 5
 
 struct fetch_request {
@@ -15,12 +15,12 @@ struct fetch_request {
 	char token[FETCH_TOKEN_BYTES]; /* may be empty */
 };
 
-/* A request is answered by frames, of which the last is FRAME_DONE or FRAME_FAILED. */
-enum frame_kind {
-	FRAME_DATA,
-	FRAME_PEER,   /* a struct endpoint: who was reached */
-	FRAME_DONE,   /* empty */
-	FRAME_FAILED, /* "cause; fix" */
+/* A request is answered by frames, of which the last is FETCH_REPLY_DONE or FETCH_REPLY_FAILED. */
+enum fetch_reply_kind {
+	FETCH_REPLY_DATA,
+	FETCH_REPLY_PEER,   /* a struct endpoint: who was reached */
+	FETCH_REPLY_DONE,   /* empty */
+	FETCH_REPLY_FAILED, /* "cause; fix" */
 };
 
 struct frame_header {

@@ -15,7 +15,7 @@
 #include "qos/text.h"
 
 /* The helper has a timeout of its own, so this one is for a helper that hangs. */
-#define HELPER_PATIENCE_NS ((FETCH_TIMEOUT_S + 3) * NS_PER_S)
+#define HELPER_TIMEOUT_NS ((FETCH_TIMEOUT_S + 3) * NS_PER_S)
 #define TOKEN_FILE_BYTES (64 * KIB)
 #define BEARER "Bearer "
 
@@ -36,22 +36,22 @@ static int open_regular(const char *path, const char *what, struct error *error)
 	return fd;
 }
 
-static bool feed_file(int fd, struct intake *page, struct error *error)
+static bool feed_file(int fd, struct page_parser *page, struct error *error)
 {
-	char bytes[FETCH_FRAME_BYTES];
+	char bytes[FETCH_CHUNK_BYTES];
 	struct stat status;
 	ssize_t got;
 
-	if (fstat(fd, &status) == 0 && !intake_check_size((uint64_t)status.st_size, error))
+	if (fstat(fd, &status) == 0 && !page_parser_check_size((uint64_t)status.st_size, error))
 		return false;
 	while ((got = read(fd, bytes, sizeof(bytes))) > 0)
-		if (!intake_feed(page, bytes, (size_t)got, error))
+		if (!page_parser_feed(page, bytes, (size_t)got, error))
 			return false;
 	return got == 0 ||
 	       error_set(error, STATUS_FAILED, "cannot read the page: %s", strerror(errno));
 }
 
-static bool get_file(const char *path, struct intake *page, struct error *error)
+static bool get_file(const char *path, struct page_parser *page, struct error *error)
 {
 	int fd = open_regular(path, "the page", error);
 	bool is_read = fd >= 0 && feed_file(fd, page, error);
@@ -119,13 +119,13 @@ static bool start_helper(struct fetcher *fetcher, struct error *error)
 	return has_started;
 }
 
-struct exchange {
+struct fetch_exchange {
 	struct fetcher *fetcher;
 	int64_t deadline_ns;
 	struct error *error;
 };
 
-static bool wait_for_helper(const struct exchange *exchange, short events)
+static bool wait_for_helper(const struct fetch_exchange *exchange, short events)
 {
 	struct pollfd watches[] = {
 		{ .fd = exchange->fetcher->helper.fd, .events = events },
@@ -140,7 +140,8 @@ static bool wait_for_helper(const struct exchange *exchange, short events)
 }
 
 /* Sends with POLLOUT, and receives with POLLIN. */
-static bool transfer(const struct exchange *exchange, short direction, void *bytes, size_t count)
+static bool transfer(const struct fetch_exchange *exchange, short direction, void *bytes,
+		     size_t count)
 {
 	struct net_helper *helper = &exchange->fetcher->helper;
 
@@ -161,34 +162,34 @@ static bool transfer(const struct exchange *exchange, short direction, void *byt
 }
 
 /* False if the helper cannot be used again. It has met strangers, so it is not trusted. */
-static bool receive(const struct exchange *exchange, struct intake *page, bool *is_whole)
+static bool receive(const struct fetch_exchange *exchange, struct page_parser *page, bool *is_whole)
 {
-	char bytes[FETCH_FRAME_BYTES];
+	char bytes[FETCH_CHUNK_BYTES];
 	struct frame_header frame = { 0 };
 
-	while (frame.kind != FRAME_DONE && frame.kind != FRAME_FAILED) {
+	while (frame.kind != FETCH_REPLY_DONE && frame.kind != FETCH_REPLY_FAILED) {
 		if (!transfer(exchange, POLLIN, &frame, sizeof(frame)))
 			return false;
-		if (frame.length > sizeof(bytes) || frame.kind > FRAME_FAILED)
+		if (frame.length > sizeof(bytes) || frame.kind > FETCH_REPLY_FAILED)
 			return error_set(exchange->error, STATUS_FAILED,
 					 NET_PROGRAM " is of another version; install it again");
 		if (!transfer(exchange, POLLIN, bytes, frame.length))
 			return false;
-		if (frame.kind == FRAME_PEER && frame.length == sizeof(struct endpoint))
+		if (frame.kind == FETCH_REPLY_PEER && frame.length == sizeof(struct endpoint))
 			memcpy(&exchange->fetcher->peer, bytes, frame.length);
-		if (frame.kind == FRAME_DATA &&
-		    !intake_feed(page, bytes, frame.length, exchange->error))
+		if (frame.kind == FETCH_REPLY_DATA &&
+		    !page_parser_feed(page, bytes, frame.length, exchange->error))
 			return false;
 	}
-	*is_whole = frame.kind == FRAME_DONE ||
+	*is_whole = frame.kind == FETCH_REPLY_DONE ||
 		    error_set(exchange->error, STATUS_FAILED, "%.*s", (int)frame.length, bytes);
 	return true;
 }
 
-static bool get_http(struct fetcher *fetcher, struct intake *page, struct error *error)
+static bool get_http(struct fetcher *fetcher, struct page_parser *page, struct error *error)
 {
-	struct exchange exchange = { fetcher, clock_now_ns(&system_clock) + HELPER_PATIENCE_NS,
-				     error };
+	struct fetch_exchange exchange = { fetcher, clock_now_ns(&system_clock) + HELPER_TIMEOUT_NS,
+					   error };
 	struct fetch_request request = { 0 };
 	bool is_whole = false;
 
@@ -205,7 +206,7 @@ static bool get_http(struct fetcher *fetcher, struct intake *page, struct error 
 	return is_whole;
 }
 
-bool fetcher_get(struct fetcher *fetcher, struct intake *page, struct error *error)
+bool fetcher_get(struct fetcher *fetcher, struct page_parser *page, struct error *error)
 {
 	return fetcher->url.is_file ? get_file(fetcher->url.target, page, error)
 				    : get_http(fetcher, page, error);

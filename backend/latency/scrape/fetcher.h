@@ -16,7 +16,7 @@ struct fetcher {
 };
 
 /* Feeds @page. It blocks: for a few seconds at most, unless a file system hangs. */
-bool fetcher_get(struct fetcher *fetcher, struct intake *page, struct error *error);
+bool fetcher_get(struct fetcher *fetcher, struct page_parser *page, struct error *error);
 void fetcher_stop(struct fetcher *fetcher);
 
 #endif

@@ -52,10 +52,10 @@ static const struct metric_family known_families[] = {
 
 static const struct {
 	const char *text;
-	enum part part;
+	enum family_part part;
 } suffixes[] = { { "_bucket", PART_BUCKET }, { "_sum", PART_SUM }, { "_count", PART_COUNT } };
 
-int64_t catalog_unit_of(const char *name)
+int64_t known_metrics_unit_of(const char *name)
 {
 	int64_t found_ns = 0;
 
@@ -70,17 +70,17 @@ int64_t catalog_unit_of(const char *name)
 	return found_ns;
 }
 
-static void add(struct catalog *catalog, struct metric_family family)
+static void add(struct known_metrics *known, struct metric_family family)
 {
 	family.name_length = strlen(family.name);
 	family.count_name_length = family.count_name ? strlen(family.count_name) : 0;
 	if (!family.unit_ns)
-		family.unit_ns = catalog_unit_of(family.name);
+		family.unit_ns = known_metrics_unit_of(family.name);
 	/* Seconds are Prometheus' convention, which TGI follows without saying so. */
 	family.has_assumed_unit = !family.unit_ns && !text_after(family.name, "tgi_");
 	if (!family.unit_ns)
 		family.unit_ns = NS_PER_S;
-	*ARENA_PUSH(catalog->arena, catalog->families, catalog->count) = family;
+	*ARENA_PUSH(known->arena, known->families, known->count) = family;
 }
 
 /* People copy the name from a line of the page. */
@@ -119,49 +119,49 @@ static const char *take_names(struct arena *arena, char *text, struct metric_fam
 	return fault;
 }
 
-static bool add_named(struct catalog *catalog, const char *spec, struct error *error)
+static bool add_named(struct known_metrics *known, const char *spec, struct error *error)
 {
-	struct label prefix = { .metric = METRIC_REQUEST };
-	const char *names = label_take_prefix(spec, &prefix);
-	struct metric_family family = { .purpose = (enum purpose)prefix.metric,
+	struct field_name prefix = { .metric = METRIC_REQUEST };
+	const char *names = field_name_parse_prefix(spec, &prefix);
+	struct metric_family family = { .purpose = (enum family_purpose)prefix.metric,
 					.unit_ns = prefix.unit_ns,
 					.is_named = true };
-	char *text = memcpy(arena_alloc(catalog->arena, strlen(names) + 1), names, strlen(names));
+	char *text = memcpy(arena_alloc(known->arena, strlen(names) + 1), names, strlen(names));
 	const char *fault = strlen(spec) > LONGEST_SPEC ? "it is too long"
-							: take_names(catalog->arena, text, &family);
+							: take_names(known->arena, text, &family);
 
 	if (fault)
 		return error_set(error, STATUS_USAGE,
 				 "'%.80s': %s; write [METRIC:]NAME, NAME{label=\"value\"} or "
 				 "SUM_NAME/COUNT_NAME",
 				 spec, fault);
-	add(catalog, family);
+	add(known, family);
 	return true;
 }
 
-struct catalog *catalog_new(const struct text_list *specs, struct error *error)
+struct known_metrics *known_metrics_new(const struct text_list *specs, struct error *error)
 {
-	struct catalog *catalog = memory_alloc(1, sizeof(*catalog));
+	struct known_metrics *known = memory_alloc(1, sizeof(*known));
 
-	catalog->arena = memory_alloc(1, sizeof(*catalog->arena));
+	known->arena = memory_alloc(1, sizeof(*known->arena));
 	for_each(spec, specs->items, specs->count) {
-		if (!add_named(catalog, *spec, error)) {
-			catalog_free(catalog);
+		if (!add_named(known, *spec, error)) {
+			known_metrics_free(known);
 			return NULL;
 		}
 	}
 	for_each(family, known_families, ARRAY_SIZE(known_families))
-		add(catalog, *family);
-	return catalog;
+		add(known, *family);
+	return known;
 }
 
-void catalog_free(struct catalog *catalog)
+void known_metrics_free(struct known_metrics *known)
 {
-	if (!catalog)
+	if (!known)
 		return;
-	arena_clear(catalog->arena);
-	free(catalog->arena);
-	free(catalog);
+	arena_clear(known->arena);
+	free(known->arena);
+	free(known);
 }
 
 /* Some versions and relays write "sglang_" for "sglang:". */
@@ -176,8 +176,8 @@ static bool starts_with(const struct exposition_sample *sample, const char *name
 	return true;
 }
 
-static enum part match_name(const struct metric_family *family,
-			    const struct exposition_sample *sample)
+static enum family_part match_name(const struct metric_family *family,
+				   const struct exposition_sample *sample)
 {
 	if (family->count_name && sample->name_length == family->count_name_length &&
 	    starts_with(sample, family->count_name, family->count_name_length))
@@ -199,9 +199,10 @@ static enum part match_name(const struct metric_family *family,
 	return PART_NONE;
 }
 
-enum part catalog_match(const struct metric_family *family, const struct exposition_sample *sample)
+enum family_part known_metrics_match(const struct metric_family *family,
+				     const struct exposition_sample *sample)
 {
-	enum part part = match_name(family, sample);
+	enum family_part part = match_name(family, sample);
 
 	if (part && family->filter) {
 		for_each(label, family->filter->labels, family->filter->label_count) {

@@ -9,7 +9,7 @@
 #include "qos/settings.h"
 
 /* What a family is read for. The first ones are those of enum metric. */
-enum purpose {
+enum family_purpose {
 	PURPOSE_REQUEST = METRIC_REQUEST,
 	PURPOSE_TTFT = METRIC_TTFT,
 	PURPOSE_TPOT = METRIC_TPOT,
@@ -19,7 +19,7 @@ enum purpose {
 };
 
 struct metric_family {
-	enum purpose purpose;
+	enum family_purpose purpose;
 	const char *name;	/* of a histogram, a summary or a single value; or a pair's sum */
 	const char *count_name; /* of a pair */
 	int64_t unit_ns;
@@ -32,17 +32,17 @@ struct metric_family {
 };
 
 /* Of several families for one purpose, only the first that a page has is read. */
-struct catalog {
+struct known_metrics {
 	struct metric_family *families;
 	size_t count;
 	struct arena *arena;
 };
 
 /* Each of @specs is [METRIC[_UNIT]:]NAME[/COUNT_NAME][{LABEL="VALUE",...}]. */
-struct catalog *catalog_new(const struct text_list *specs, struct error *error);
-void catalog_free(struct catalog *catalog);
+struct known_metrics *known_metrics_new(const struct text_list *specs, struct error *error);
+void known_metrics_free(struct known_metrics *known);
 
-enum part {
+enum family_part {
 	PART_NONE,
 	PART_VALUE,
 	PART_COUNT,
@@ -51,9 +51,10 @@ enum part {
 	PART_QUANTILE,
 };
 
-enum part catalog_match(const struct metric_family *family, const struct exposition_sample *sample);
+enum family_part known_metrics_match(const struct metric_family *family,
+				     const struct exposition_sample *sample);
 
 /* The time unit that a name spells out, or 0. */
-int64_t catalog_unit_of(const char *name);
+int64_t known_metrics_unit_of(const char *name);
 
 #endif

@@ -32,8 +32,8 @@ static uint64_t hash_labels(const struct exposition_sample *sample, const char *
 	return total;
 }
 
-static const char *add_row(struct intake *page, const struct exposition_sample *sample,
-			   const struct metric_family *family, enum part part)
+static const char *add_row(struct page_parser *page, const struct exposition_sample *sample,
+			   const struct metric_family *family, enum family_part part)
 {
 	const char *key_name = part == PART_QUANTILE ? "quantile" : NULL;
 
@@ -46,9 +46,9 @@ static const char *add_row(struct intake *page, const struct exposition_sample *
 	if (part != PART_SUM && part != PART_QUANTILE &&
 	    (!isfinite(sample->value) || sample->value < 0))
 		return "its count is negative or not finite";
-	*ARRAY_PUSH(page->rows, page->row_count) = (struct intake_row){
+	*ARRAY_PUSH(page->rows, page->row_count) = (struct page_row){
 		.labels = hash_labels(sample, key_name),
-		.family = (uint32_t)(family - page->catalog->families),
+		.family = (uint32_t)(family - page->known->families),
 		.line = (uint32_t)page->lines.number,
 		.part = part,
 		.key = key,
@@ -57,7 +57,7 @@ static const char *add_row(struct intake *page, const struct exposition_sample *
 	return NULL;
 }
 
-static void suggest(struct intake *page, const struct exposition_sample *sample)
+static void suggest(struct page_parser *page, const struct exposition_sample *sample)
 {
 	size_t length = sample->name_length - MIN(sample->name_length, strlen("_sum"));
 	char *name = page->suggestion;
@@ -67,11 +67,11 @@ static void suggest(struct intake *page, const struct exposition_sample *sample)
 		return;
 	text_format(name, sizeof(page->suggestion), "%.*s", (int)length, sample->name);
 	if (text_after(name, "go_") ||
-	    (!catalog_unit_of(name) && !strstr(name, "latency") && !strstr(name, "duration")))
+	    (!known_metrics_unit_of(name) && !strstr(name, "latency") && !strstr(name, "duration")))
 		name[0] = '\0';
 }
 
-static const char *take_line(struct intake *page, char *line, size_t length)
+static const char *take_line(struct page_parser *page, char *line, size_t length)
 {
 	struct exposition_sample sample;
 	const char *fault = line ? exposition_parse(line, length, &sample)
@@ -81,8 +81,8 @@ static const char *take_line(struct intake *page, char *line, size_t length)
 		return fault;
 	page->samples++;
 	suggest(page, &sample);
-	for_each(family, page->catalog->families, page->catalog->count) {
-		enum part part = catalog_match(family, &sample);
+	for_each(family, page->known->families, page->known->count) {
+		enum family_part part = known_metrics_match(family, &sample);
 
 		if (part && !fault)
 			fault = add_row(page, &sample, family, part);
@@ -90,7 +90,7 @@ static const char *take_line(struct intake *page, char *line, size_t length)
 	return fault;
 }
 
-static void count_line(struct intake *page, char *line, size_t length)
+static void count_line(struct page_parser *page, char *line, size_t length)
 {
 	const char *fault = take_line(page, line, length);
 
@@ -102,7 +102,7 @@ static void count_line(struct intake *page, char *line, size_t length)
 /* A page whose lines end in CR alone arrives as its first line. */
 static void handle_line(void *context, char *line, size_t length)
 {
-	struct intake *page = context;
+	struct page_parser *page = context;
 	bool is_first = line && page->lines.number == 1;
 
 	for (char *end; is_first && (end = memchr(line, '\r', length)); line = end + 1) {
@@ -114,15 +114,15 @@ static void handle_line(void *context, char *line, size_t length)
 	count_line(page, line, length);
 }
 
-void intake_start(struct intake *page, const struct catalog *catalog)
+void page_parser_start(struct page_parser *page, const struct known_metrics *known)
 {
-	*page = (struct intake){
-		.catalog = catalog,
+	*page = (struct page_parser){
+		.known = known,
 		.lines = { .handle = handle_line, .context = page, .limit = LIMIT_LINE_BYTES },
 	};
 }
 
-bool intake_check_size(uint64_t bytes, struct error *error)
+bool page_parser_check_size(uint64_t bytes, struct error *error)
 {
 	return bytes <= LIMIT_PAGE_BYTES ||
 	       error_set(error, STATUS_FAILED,
@@ -130,16 +130,16 @@ bool intake_check_size(uint64_t bytes, struct error *error)
 			 LIMIT_PAGE_BYTES / MIB);
 }
 
-bool intake_feed(struct intake *page, char *bytes, size_t count, struct error *error)
+bool page_parser_feed(struct page_parser *page, char *bytes, size_t count, struct error *error)
 {
 	page->bytes += count;
-	if (!intake_check_size(page->bytes, error))
+	if (!page_parser_check_size(page->bytes, error))
 		return false;
 	lines_feed(&page->lines, bytes, count);
 	return true;
 }
 
-static int compare_series(const struct intake_row *one, const struct intake_row *other)
+static int compare_series(const struct page_row *one, const struct page_row *other)
 {
 	if (one->family != other->family)
 		return COMPARE(one->family, other->family);
@@ -151,25 +151,25 @@ static int compare_series(const struct intake_row *one, const struct intake_row 
 
 static int compare_rows(const void *one, const void *other)
 {
-	const struct intake_row *first = one, *second = other;
+	const struct page_row *first = one, *second = other;
 	int order = compare_series(first, second);
 
 	return order ? order : COMPARE(first->line, second->line);
 }
 
-static size_t bin_of(const struct intake_row *row, size_t bins_per_family)
+static size_t bin_of(const struct page_row *row, size_t bins_per_family)
 {
 	return row->family * bins_per_family +
 	       (size_t)((row->labels >> 32) * bins_per_family >> 32);
 }
 
 /* Linear, unlike one qsort(): the labels' hashes spread the rows over small bins, in order. */
-static void sort_rows(struct intake *page)
+static void sort_rows(struct page_parser *page)
 {
 	size_t bins_per_family = page->row_count / ROWS_PER_BIN + 1;
-	size_t bins = page->catalog->count * bins_per_family;
+	size_t bins = page->known->count * bins_per_family;
 	uint32_t *next = memory_alloc(bins + 1, sizeof(*next));
-	struct intake_row *sorted = memory_resize(NULL, page->row_count, sizeof(*sorted));
+	struct page_row *sorted = memory_resize(NULL, page->row_count, sizeof(*sorted));
 
 	for_each(row, page->rows, page->row_count)
 		next[bin_of(row, bins_per_family) + 1]++;
@@ -185,7 +185,7 @@ static void sort_rows(struct intake *page)
 }
 
 /* The later of two counts, as in a file to which pages were appended. */
-static void drop_repeats(struct intake *page)
+static void drop_repeats(struct page_parser *page)
 {
 	size_t kept = 0;
 
@@ -197,7 +197,7 @@ static void drop_repeats(struct intake *page)
 	page->row_count = kept;
 }
 
-bool intake_finish(struct intake *page, struct error *error)
+bool page_parser_finish(struct page_parser *page, struct error *error)
 {
 	lines_finish(&page->lines);
 	sort_rows(page);
@@ -212,7 +212,7 @@ bool intake_finish(struct intake *page, struct error *error)
 			 "the page is empty; check that the server has its metrics turned on");
 }
 
-void intake_release(struct intake *page)
+void page_parser_release(struct page_parser *page)
 {
 	lines_discard(&page->lines);
 	free(page->rows);

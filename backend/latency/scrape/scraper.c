@@ -16,8 +16,8 @@
 struct scraper {
 	/* The thread's own. */
 	struct fetcher fetcher;
-	struct catalog *catalog;
-	struct ledger ledger;
+	struct known_metrics *known;
+	struct counter_deltas deltas;
 	bool covers_all;
 	int64_t refresh_ns;
 	int64_t longest_gap_ns; /* what was counted over a longer time is not of this window */
@@ -34,26 +34,27 @@ struct scraper {
 	size_t batch_count;
 };
 
-struct outcome {
+struct scrape_result {
 	bool is_good;
 	struct error error;
-	struct page_facts facts;
-	struct increase increases[METRIC_COUNT];
+	struct scraped_page facts;
+	struct metric_increase increases[METRIC_COUNT];
 };
 
-static void fetch(struct scraper *scraper, struct outcome *outcome)
+static void fetch(struct scraper *scraper, struct scrape_result *outcome)
 {
-	struct intake page;
+	struct page_parser page;
 
-	intake_start(&page, scraper->catalog);
+	page_parser_start(&page, scraper->known);
 	outcome->is_good = fetcher_get(&scraper->fetcher, &page, &outcome->error) &&
-			   intake_finish(&page, &outcome->error);
+			   page_parser_finish(&page, &outcome->error);
 	if (outcome->is_good)
-		ledger_update(&scraper->ledger, &page, &outcome->facts, outcome->increases);
-	intake_release(&page);
+		counter_deltas_update(&scraper->deltas, &page, &outcome->facts, outcome->increases);
+	page_parser_release(&page);
 }
 
-static void keep_increases(struct scraper *scraper, struct increase *increases, int64_t now_ns)
+static void keep_increases(struct scraper *scraper, struct metric_increase *increases,
+			   int64_t now_ns)
 {
 	struct opt_int since_ns = scraper->baseline_ns;
 
@@ -74,10 +75,10 @@ static void keep_increases(struct scraper *scraper, struct increase *increases, 
 	}
 }
 
-static void publish(struct scraper *scraper, struct outcome *outcome)
+static void publish(struct scraper *scraper, struct scrape_result *outcome)
 {
 	struct scraper_status *status = &scraper->status;
-	const struct page_facts *facts = &outcome->facts;
+	const struct scraped_page *facts = &outcome->facts;
 	struct opt_int began_ns = status->busy_ns;
 
 	status->busy_ns = (struct opt_int){ 0 };
@@ -92,13 +93,13 @@ static void publish(struct scraper *scraper, struct outcome *outcome)
 	keep_increases(scraper, outcome->increases, status->read_ns.value);
 	scraper->baseline_ns = began_ns;
 	if (scraper->governor)
-		governor_scraped(scraper->governor, scraper->fetcher.url.shown,
-				 (struct scrape_counts){ facts->in_flight, facts->tokens });
+		governor_report_scrape(scraper->governor, scraper->fetcher.url.shown,
+				       (struct scrape_counts){ facts->in_flight, facts->tokens });
 }
 
 static void scrape(struct scraper *scraper)
 {
-	struct outcome outcome = { 0 };
+	struct scrape_result outcome = { 0 };
 
 	scraper->is_asked = false;
 	scraper->began_ns = clock_now_ns(&system_clock);
@@ -137,8 +138,8 @@ static void release(struct scraper *scraper)
 	free(scraper->fetcher.token_path);
 	free(scraper->fetcher.ca_path);
 	close(scraper->fetcher.cancel_fd);
-	catalog_free(scraper->catalog);
-	ledger_clear(&scraper->ledger);
+	known_metrics_free(scraper->known);
+	counter_deltas_clear(&scraper->deltas);
 	for_each(batch, scraper->batches, scraper->batch_count)
 		histogram_clear(&batch->histogram);
 	free(scraper->batches);
@@ -174,16 +175,16 @@ struct scraper *scraper_open(const struct source_context *context, const struct 
 			     bool covers_all, struct error *error)
 {
 	const struct settings *settings = context->settings;
-	struct catalog *catalog = catalog_new(&settings->latency_metric, error);
+	struct known_metrics *known = known_metrics_new(&settings->latency_metric, error);
 
-	if (!catalog)
+	if (!known)
 		return NULL;
 	struct scraper *scraper = memory_alloc(1, sizeof(*scraper));
 
 	scraper->fetcher = (struct fetcher){ *url, copy_path(settings->latency_token_file),
 					     copy_path(settings->latency_ca_file),
-					     .cancel_fd = thread_bell_open() };
-	scraper->catalog = catalog;
+					     .cancel_fd = thread_wakeup_open() };
+	scraper->known = known;
 	scraper->covers_all = covers_all;
 	scraper->refresh_ns = settings->refresh_ns;
 	scraper->longest_gap_ns =
@@ -199,7 +200,7 @@ void scraper_close(struct scraper *scraper)
 {
 	pthread_mutex_lock(&scraper->lock);
 	scraper->clock = NULL;
-	thread_bell_ring(scraper->fetcher.cancel_fd);
+	thread_wakeup_signal(scraper->fetcher.cancel_fd);
 	pthread_cond_broadcast(&scraper->changed);
 	pthread_mutex_unlock(&scraper->lock);
 }
@@ -211,7 +212,7 @@ void scraper_report_to(struct scraper *scraper, struct governor *governor)
 	pthread_mutex_unlock(&scraper->lock);
 }
 
-void scraper_ask(struct scraper *scraper)
+void scraper_request_page(struct scraper *scraper)
 {
 	pthread_mutex_lock(&scraper->lock);
 	int64_t since_ns = clock_now_ns(&system_clock) - scraper->began_ns;
@@ -227,17 +228,17 @@ void scraper_ask(struct scraper *scraper)
 void scraper_wait(struct scraper *scraper, int64_t deadline_ns)
 {
 	pthread_mutex_lock(&scraper->lock);
-	int64_t patience_ns = MIN(deadline_ns - clock_now_ns(&system_clock), SLOW_NS);
+	int64_t timeout_ns = MIN(deadline_ns - clock_now_ns(&system_clock), SLOW_NS);
 
-	if (scraper->is_awaited && scraper->took_ns < patience_ns)
+	if (scraper->is_awaited && scraper->took_ns < timeout_ns)
 		while ((scraper->is_asked || scraper->status.busy_ns.known) &&
 		       thread_wait_until(&scraper->changed, &scraper->lock, deadline_ns))
 			;
 	pthread_mutex_unlock(&scraper->lock);
 }
 
-struct scraper_batch *scraper_take(struct scraper *scraper, size_t *count,
-				   struct scraper_status *status)
+struct scraper_batch *scraper_collect(struct scraper *scraper, size_t *count,
+				      struct scraper_status *status)
 {
 	pthread_mutex_lock(&scraper->lock);
 	struct scraper_batch *batches = scraper->batches;

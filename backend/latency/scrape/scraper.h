@@ -10,17 +10,17 @@
 struct governor;
 
 struct scraper_status {
-	struct page_facts facts; /* of the last good page */
-	struct opt_int read_ns;	 /* when that came */
-	struct opt_int busy_ns;	 /* since when the next is being fetched */
-	char failure[512];	 /* of the last attempt; empty if it succeeded */
+	struct scraped_page facts; /* of the last good page */
+	struct opt_int read_ns;	   /* when that came */
+	struct opt_int busy_ns;	   /* since when the next is being fetched */
+	char failure[512];	   /* of the last attempt; empty if it succeeded */
 	struct endpoint peer;
 	int64_t resets;
 };
 
 struct scraper_batch {
 	enum metric metric;
-	struct period period;
+	struct sample_period period;
 	struct histogram histogram;
 };
 
@@ -34,12 +34,12 @@ void scraper_close(struct scraper *scraper);
 void scraper_report_to(struct scraper *scraper, struct governor *governor);
 
 /* Has it fetch a page, unless it just did. */
-void scraper_ask(struct scraper *scraper);
+void scraper_request_page(struct scraper *scraper);
 /* Waits for that page until @deadline_ns on the system clock, unless the server is a slow one. */
 void scraper_wait(struct scraper *scraper, int64_t deadline_ns);
 
 /* Hands over what has been counted since the last call. Clear each histogram and free the array. */
-struct scraper_batch *scraper_take(struct scraper *scraper, size_t *count,
-				   struct scraper_status *status);
+struct scraper_batch *scraper_collect(struct scraper *scraper, size_t *count,
+				      struct scraper_status *status);
 
 #endif

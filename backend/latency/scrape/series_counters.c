@@ -9,52 +9,56 @@
 /* More is no count of requests, and could overflow a window's. */
 #define LARGEST_COUNT 1e12
 
-double tally_to_ms(double value, int64_t unit_ns)
+double series_counters_to_ms(double value, int64_t unit_ns)
 {
 	return unit_ns == NS_PER_MS ? value : value * (double)unit_ns / NS_PER_MS;
 }
 
-bool tally_read(struct tally *tally, const struct intake_row *rows, size_t count, int64_t unit_ns)
+bool series_counters_read(struct series_counters *counters, const struct page_row *rows,
+			  size_t count, int64_t unit_ns)
 {
 	bool has_sum = false;
 
-	*tally = (struct tally){ rows->family, rows->labels, .count = NAN, .sum_ms = NAN };
+	*counters =
+		(struct series_counters){ rows->family, rows->labels, .count = NAN, .sum_ms = NAN };
 	for_each(row, rows, count) {
 		has_sum |= row->part == PART_SUM;
 		if (row->part == PART_SUM && row->value >= 0)
-			tally->sum_ms = tally_to_ms(row->value, unit_ns);
+			counters->sum_ms = series_counters_to_ms(row->value, unit_ns);
 		if (row->part == PART_COUNT || (row->part == PART_BUCKET && row->key == INFINITY))
-			tally->count = floor(row->value);
+			counters->count = floor(row->value);
 		if (row->part == PART_BUCKET)
-			*ARRAY_PUSH(tally->buckets, tally->bucket_count) =
-				(struct bucket){ tally_to_ms(row->key, unit_ns), row->value };
+			*ARRAY_PUSH(counters->buckets, counters->bucket_count) =
+				(struct bucket){ series_counters_to_ms(row->key, unit_ns),
+						 row->value };
 	}
-	bool has_shape = tally->bucket_count
-				 ? tally->buckets[tally->bucket_count - 1].bound == INFINITY
+	bool has_shape = counters->bucket_count
+				 ? counters->buckets[counters->bucket_count - 1].bound == INFINITY
 				 : has_sum;
 
-	if (has_shape && tally->count <= LARGEST_COUNT)
+	if (has_shape && counters->count <= LARGEST_COUNT)
 		return true;
-	tally_release(tally);
+	series_counters_release(counters);
 	return false;
 }
 
-void tally_release(struct tally *tally)
+void series_counters_release(struct series_counters *counters)
 {
-	free(tally->buckets);
-	tally->buckets = NULL;
-	tally->bucket_count = 0;
+	free(counters->buckets);
+	counters->buckets = NULL;
+	counters->bucket_count = 0;
 }
 
-int tally_compare(const void *one, const void *other)
+int series_counters_compare(const void *one, const void *other)
 {
-	const struct tally *first = one, *second = other;
+	const struct series_counters *first = one, *second = other;
 
 	return first->family != second->family ? COMPARE(first->family, second->family)
 					       : COMPARE(first->labels, second->labels);
 }
 
-bool tally_follows(const struct tally *now, const struct tally *before)
+bool series_counters_follows(const struct series_counters *now,
+			     const struct series_counters *before)
 {
 	if (now->count < before->count || now->sum_ms < before->sum_ms ||
 	    now->bucket_count != before->bucket_count)
@@ -66,8 +70,8 @@ bool tally_follows(const struct tally *now, const struct tally *before)
 	return true;
 }
 
-void tally_add_increase(const struct tally *now, const struct tally *before,
-			struct histogram *histogram)
+void series_counters_add_increase(const struct series_counters *now,
+				  const struct series_counters *before, struct histogram *histogram)
 {
 	struct bucket *buckets = memory_alloc(now->bucket_count + 1, sizeof(*buckets));
 	double count = now->count - (before ? before->count : 0), below = 0;

@@ -5,7 +5,7 @@
 #include "latency/scrape/page_parser.h"
 #include "latency/store/histogram.h"
 
-struct tally {
+struct series_counters {
 	uint32_t family;
 	uint64_t labels;
 	double count;
@@ -15,18 +15,21 @@ struct tally {
 };
 
 /* From the rows of one label set. False if they are not whole, as in a page that was cut off. */
-bool tally_read(struct tally *tally, const struct intake_row *rows, size_t count, int64_t unit_ns);
-void tally_release(struct tally *tally);
+bool series_counters_read(struct series_counters *counters, const struct page_row *rows,
+			  size_t count, int64_t unit_ns);
+void series_counters_release(struct series_counters *counters);
 
 /* By family and labels, like the rows of a page. */
-int tally_compare(const void *one, const void *other);
+int series_counters_compare(const void *one, const void *other);
 
 /* False if @now cannot have grown from @before. */
-bool tally_follows(const struct tally *now, const struct tally *before);
+bool series_counters_follows(const struct series_counters *now,
+			     const struct series_counters *before);
 /* @before is NULL for counters that were all zero. */
-void tally_add_increase(const struct tally *now, const struct tally *before,
-			struct histogram *histogram);
+void series_counters_add_increase(const struct series_counters *now,
+				  const struct series_counters *before,
+				  struct histogram *histogram);
 
-double tally_to_ms(double value, int64_t unit_ns);
+double series_counters_to_ms(double value, int64_t unit_ns);
 
 #endif

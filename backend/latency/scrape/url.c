@@ -22,7 +22,7 @@ static bool lacks_scheme(const char *text)
 	return port < end && port > text && port[-1] == ':' && access(text, F_OK) != 0;
 }
 
-bool url_is_meant(const char *text)
+bool url_looks_like_url(const char *text)
 {
 	return strstr(text, SEPARATOR) || lacks_scheme(text);
 }

@@ -12,7 +12,7 @@ struct url {
 };
 
 /* Whether @text is meant as a URL, be it one that we refuse. */
-bool url_is_meant(const char *text);
+bool url_looks_like_url(const char *text);
 
 /* A URL without a path gets /metrics. The error repeats nothing of @text. */
 bool url_parse(const char *text, struct url *url, struct error *error);

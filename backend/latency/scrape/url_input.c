@@ -22,7 +22,7 @@ struct url_input {
 	const struct input_context *context;
 	char *name;
 	struct scraper *scraper;
-	struct locator *locator; /* NULL if there are no processes to find */
+	struct url_owner *owner; /* NULL if there are no processes to find */
 	struct scraper_status status;
 	int64_t announced_resets;
 };
@@ -34,7 +34,7 @@ static struct url_input *url_input_of(struct latency_input *input)
 
 static void begin(struct latency_input *input)
 {
-	scraper_ask(url_input_of(input)->scraper);
+	scraper_request_page(url_input_of(input)->scraper);
 }
 
 static void reconnect(struct latency_input *input)
@@ -50,7 +50,7 @@ static void collect(struct latency_input *input, int64_t deadline_ns)
 	size_t count;
 
 	scraper_wait(page->scraper, deadline_ns);
-	struct scraper_batch *batches = scraper_take(page->scraper, &count, &page->status);
+	struct scraper_batch *batches = scraper_collect(page->scraper, &count, &page->status);
 
 	for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
 		if (page->status.facts.metrics[metric].family[0])
@@ -69,7 +69,7 @@ static void collect(struct latency_input *input, int64_t deadline_ns)
 	page->announced_resets = page->status.resets;
 }
 
-static struct opt_real summary_percentile(const struct metric_facts *facts, double percent)
+static struct opt_real summary_percentile(const struct scraped_metric *facts, double percent)
 {
 	for_each(quantile, facts->quantiles, facts->quantile_count)
 		if (fabs(quantile->share - percent / 100) < SAME_SHARE)
@@ -77,7 +77,7 @@ static struct opt_real summary_percentile(const struct metric_facts *facts, doub
 	return (struct opt_real){ 0 };
 }
 
-static void use_summary(const struct metric_facts *facts, struct latency_stats *stats)
+static void use_summary(const struct scraped_metric *facts, struct latency_stats *stats)
 {
 	if (stats->count && !stats->p50_ms.known) {
 		stats->p50_ms = summary_percentile(facts, 50);
@@ -85,10 +85,10 @@ static void use_summary(const struct metric_facts *facts, struct latency_stats *
 	}
 }
 
-static void complete(const struct page_facts *page, bool is_fresh, struct latency_series *series,
+static void complete(const struct scraped_page *page, bool is_fresh, struct latency_series *series,
 		     struct arena *arena)
 {
-	const struct metric_facts *facts = &page->metrics[series->metric];
+	const struct scraped_metric *facts = &page->metrics[series->metric];
 
 	series->family = facts->family[0] ? arena_text(arena, facts->family) : NULL;
 	series->bad_lines = page->bad_lines;
@@ -100,9 +100,9 @@ static void complete(const struct page_facts *page, bool is_fresh, struct latenc
 	use_summary(facts, &series->recent);
 	for_each(slo, series->slos, series->slo_count) {
 		if (series->window.count && !slo->value_ms.known && facts->quantile_count)
-			objectives_use_summary(slo, summary_percentile(facts, slo->percent.value));
+			slo_tracker_use_summary(slo, summary_percentile(facts, slo->percent.value));
 		if (facts->finest_ms.known && slo->limit_ms.value < facts->finest_ms.value)
-			slo->note = OBJECTIVES_TOO_FINE;
+			slo->note = SLO_NOTE_TOO_FINE;
 	}
 }
 
@@ -124,13 +124,13 @@ static bool is_fresh(const struct url_input *page, int64_t now_ns, char *reason,
 	return false;
 }
 
-static void locate(struct url_input *page, struct snapshot *draft, const struct round *round,
-		   char *reason, size_t size)
+static void locate(struct url_input *page, struct snapshot *draft,
+		   const struct sample_request *round, char *reason, size_t size)
 {
-	if (!page->locator || !page->context->control)
+	if (!page->owner || !page->context->control)
 		return;
-	struct opt_bool has_servers = locator_update(page->locator, page->context->control,
-						     &page->status.peer, draft, round);
+	struct opt_bool has_servers = url_owner_update(page->owner, page->context->control,
+						       &page->status.peer, draft, round);
 
 	if (has_servers.known && !has_servers.value && !page->status.failure[0])
 		text_append(reason, size,
@@ -140,7 +140,7 @@ static void locate(struct url_input *page, struct snapshot *draft, const struct 
 }
 
 static struct input_health report(struct latency_input *input, struct snapshot *draft,
-				  const struct round *round)
+				  const struct sample_request *round)
 {
 	struct url_input *page = url_input_of(input);
 	const struct scraper_status *status = &page->status;
@@ -169,7 +169,7 @@ static void close_input(struct latency_input *input)
 	struct url_input *page = url_input_of(input);
 
 	scraper_close(page->scraper);
-	locator_free(page->locator);
+	url_owner_free(page->owner);
 	free(page->name);
 	free(page);
 }
@@ -187,7 +187,7 @@ struct latency_input *url_input_open(const struct input_context *context, const 
 	page->name = memory_copy_text(url->shown);
 	page->scraper = scraper;
 	if (context->source->is_live && !url->is_file)
-		page->locator = locator_new(context->source, page->name);
+		page->owner = url_owner_new(context->source, page->name);
 	page->input = (struct latency_input){ page->name, begin,       collect,
 					      report,	  close_input, reconnect };
 	reconnect(&page->input);

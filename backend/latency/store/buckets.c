@@ -32,25 +32,26 @@ struct opt_real buckets_quantile(const struct bucket *buckets, size_t count, dou
 	return known_real(below.bound);
 }
 
-struct share buckets_share(const struct bucket *buckets, size_t count, double value)
+struct share_bounds buckets_share(const struct bucket *buckets, size_t count, double value)
 {
 	double total = count ? buckets[count - 1].count : 0, slack = fabs(value) * SAME_BOUND;
 	struct bucket below = { 0 };
 
 	for_each(bucket, buckets, total > 0 ? count : 0) {
-		struct share share = { below.count / total, bucket->count / total, { 0 } };
+		struct share_bounds share = { below.count / total, bucket->count / total, { 0 } };
 
 		if (bucket->bound < value - slack) {
 			below = *bucket;
 			continue;
 		}
 		if (bucket->bound <= value + slack || share.least == share.most)
-			return (struct share){ share.most, share.most, known_real(share.most) };
+			return (struct share_bounds){ share.most, share.most,
+						      known_real(share.most) };
 		if (below.bound > 0 && isfinite(bucket->bound))
 			share.estimate = known_real(
 				share.least + (share.most - share.least) * (value - below.bound) /
 						      (bucket->bound - below.bound));
 		return share;
 	}
-	return (struct share){ .most = 1 };
+	return (struct share_bounds){ .most = 1 };
 }

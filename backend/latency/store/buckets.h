@@ -18,11 +18,11 @@ struct bucket {
 struct opt_real buckets_quantile(const struct bucket *buckets, size_t count, double quantile);
 
 /* The part of all observations that is at or below some value, from 0 to 1. */
-struct share {
+struct share_bounds {
 	double least, most;
 	struct opt_real estimate; /* unknown in a first or last bucket, unless it is empty */
 };
 
-struct share buckets_share(const struct bucket *buckets, size_t count, double value);
+struct share_bounds buckets_share(const struct bucket *buckets, size_t count, double value);
 
 #endif

@@ -11,21 +11,23 @@
 #define LONGEST_LABEL 64
 
 static const struct {
-	enum label_rank rank;
+	enum field_name_rank rank;
 	enum metric metric;
 	const char *names[10];
 } known_labels[] = {
-	{ LABEL_PRECISE,
+	{ FIELD_NAME_PRECISE,
 	  METRIC_REQUEST,
 	  { "latency", "request_latency", "total_latency", "e2e", "e2el", "e2e_latency",
 	    "e2e_request_latency" } },
-	{ LABEL_VAGUE,
+	{ FIELD_NAME_VAGUE,
 	  METRIC_REQUEST,
 	  { "duration", "elapsed", "request_duration", "request_time", "response_time",
 	    "total_time" } },
-	{ LABEL_PRECISE, METRIC_TTFT, { "ttft", "time_to_first_token", "first_token_latency" } },
-	{ LABEL_PRECISE, METRIC_TPOT, { "tpot", "time_per_output_token", "time_per_token" } },
-	{ LABEL_VAGUE, METRIC_TPOT, { "itl", "inter_token_latency" } },
+	{ FIELD_NAME_PRECISE,
+	  METRIC_TTFT,
+	  { "ttft", "time_to_first_token", "first_token_latency" } },
+	{ FIELD_NAME_PRECISE, METRIC_TPOT, { "tpot", "time_per_output_token", "time_per_token" } },
+	{ FIELD_NAME_VAGUE, METRIC_TPOT, { "itl", "inter_token_latency" } },
 };
 
 /* Lower case, with one '_' between words. @words has room for twice @length. */
@@ -63,24 +65,24 @@ static int64_t cut_unit(char *words)
 	return unit_ns;
 }
 
-struct label label_parse(const char *text, size_t length)
+struct field_name field_name_parse(const char *text, size_t length)
 {
 	char words[2 * LONGEST_LABEL + 1];
 
 	if (length > LONGEST_LABEL)
-		return (struct label){ 0 };
+		return (struct field_name){ 0 };
 	split_words((const unsigned char *)text, length, words);
 	int64_t unit_ns = cut_unit(words);
 
 	for_each(known, known_labels, ARRAY_SIZE(known_labels))
 		for (const char *const *name = known->names; *name; name++)
 			if (strcmp(words, *name) == 0)
-				return (struct label){ known->rank, known->metric, unit_ns };
-	return (struct label){ .unit_ns = unit_ns };
+				return (struct field_name){ known->rank, known->metric, unit_ns };
+	return (struct field_name){ .unit_ns = unit_ns };
 }
 
 /* Only exact words make a prefix, since "latency: (...)" is a regex and "vllm:..." a name. */
-const char *label_take_prefix(const char *spec, struct label *prefix)
+const char *field_name_parse_prefix(const char *spec, struct field_name *prefix)
 {
 	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
 		const char *rest = text_after(spec, enum_word(&metric_names, metric));

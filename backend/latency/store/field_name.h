@@ -5,21 +5,21 @@
 #include "qos/latency.h"
 
 /* Of two names for one metric in a line, the higher counts. */
-enum label_rank {
-	LABEL_UNKNOWN,
-	LABEL_VAGUE, /* "duration" */
-	LABEL_PRECISE
+enum field_name_rank {
+	FIELD_NAME_UNKNOWN,
+	FIELD_NAME_VAGUE, /* "duration" */
+	FIELD_NAME_PRECISE
 };
 
-struct label {
-	enum label_rank rank;
+struct field_name {
+	enum field_name_rank rank;
 	enum metric metric;
 	int64_t unit_ns; /* 0 if it names no unit */
 };
 
-struct label label_parse(const char *text, size_t length);
+struct field_name field_name_parse(const char *text, size_t length);
 
 /* Returns what follows "METRIC:" or "METRIC_UNIT:", and changes in @prefix what that names. */
-const char *label_take_prefix(const char *spec, struct label *prefix);
+const char *field_name_parse_prefix(const char *spec, struct field_name *prefix);
 
 #endif

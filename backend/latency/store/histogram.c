@@ -164,13 +164,13 @@ static int64_t count_up_to(const struct histogram *histogram, double ms)
 	return count;
 }
 
-struct share histogram_share(const struct histogram *histogram, double ms)
+struct share_bounds histogram_share(const struct histogram *histogram, double ms)
 {
 	if (!histogram->raw_count)
 		return buckets_share(histogram->buckets, histogram->bucket_count, ms);
 	double share = (double)count_up_to(histogram, ms) / (double)histogram->raw_count;
 
-	return (struct share){ share, share, known_real(share) };
+	return (struct share_bounds){ share, share, known_real(share) };
 }
 
 struct latency_stats histogram_stats(struct histogram *histogram)

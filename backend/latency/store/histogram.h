@@ -40,7 +40,7 @@ void histogram_merge(struct histogram *histogram, const struct histogram *other)
 
 /* Of raw samples: the nearest rank, or within 1% of it and inside their range. */
 struct opt_real histogram_percentile(struct histogram *histogram, double percent);
-struct share histogram_share(const struct histogram *histogram, double ms);
+struct share_bounds histogram_share(const struct histogram *histogram, double ms);
 struct latency_stats histogram_stats(struct histogram *histogram);
 
 /* Releases its memory, and leaves it empty and usable. */

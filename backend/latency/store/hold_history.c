@@ -8,46 +8,46 @@
 /* Over two minutes at 100 toggles a second. What lies before the oldest is unknown. */
 #define KEPT_CHANGES 16384
 
-struct change {
+struct hold_history_entry {
 	int64_t since_ns;
-	enum span_state state;
+	enum offline_state state;
 };
 
 /* A ring in order of time, in which neighbours differ in state. */
-struct spans {
+struct hold_history {
 	pthread_mutex_t lock;
 	size_t first, count;
-	struct change changes[KEPT_CHANGES];
+	struct hold_history_entry changes[KEPT_CHANGES];
 };
 
-struct spans *spans_new(void)
+struct hold_history *hold_history_new(void)
 {
-	struct spans *spans = memory_alloc(1, sizeof(*spans));
+	struct hold_history *hold_history = memory_alloc(1, sizeof(*hold_history));
 
-	pthread_mutex_init(&spans->lock, NULL);
-	return spans;
+	pthread_mutex_init(&hold_history->lock, NULL);
+	return hold_history;
 }
 
-void spans_free(struct spans *spans)
+void hold_history_free(struct hold_history *hold_history)
 {
-	if (spans)
-		pthread_mutex_destroy(&spans->lock);
-	free(spans);
+	if (hold_history)
+		pthread_mutex_destroy(&hold_history->lock);
+	free(hold_history);
 }
 
-static struct change *change_at(struct spans *spans, size_t index)
+static struct hold_history_entry *change_at(struct hold_history *hold_history, size_t index)
 {
-	return &spans->changes[(spans->first + index) % KEPT_CHANGES];
+	return &hold_history->changes[(hold_history->first + index) % KEPT_CHANGES];
 }
 
-static size_t changes_until(struct spans *spans, int64_t time_ns)
+static size_t changes_until(struct hold_history *hold_history, int64_t time_ns)
 {
-	size_t low = 0, high = spans->count;
+	size_t low = 0, high = hold_history->count;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
-		if (change_at(spans, middle)->since_ns <= time_ns)
+		if (change_at(hold_history, middle)->since_ns <= time_ns)
 			low = middle + 1;
 		else
 			high = middle;
@@ -55,30 +55,36 @@ static size_t changes_until(struct spans *spans, int64_t time_ns)
 	return low;
 }
 
-void spans_record(struct spans *spans, int64_t since_ns, enum span_state state)
+void hold_history_record(struct hold_history *hold_history, int64_t since_ns,
+			 enum offline_state state)
 {
-	pthread_mutex_lock(&spans->lock);
-	while (spans->count && change_at(spans, spans->count - 1)->since_ns >= since_ns)
-		spans->count--;
-	if (!spans->count || change_at(spans, spans->count - 1)->state != state) {
-		if (spans->count == KEPT_CHANGES) {
-			spans->first = (spans->first + 1) % KEPT_CHANGES;
-			spans->count--;
+	pthread_mutex_lock(&hold_history->lock);
+	while (hold_history->count &&
+	       change_at(hold_history, hold_history->count - 1)->since_ns >= since_ns)
+		hold_history->count--;
+	if (!hold_history->count ||
+	    change_at(hold_history, hold_history->count - 1)->state != state) {
+		if (hold_history->count == KEPT_CHANGES) {
+			hold_history->first = (hold_history->first + 1) % KEPT_CHANGES;
+			hold_history->count--;
 		}
-		*change_at(spans, spans->count++) = (struct change){ since_ns, state };
+		*change_at(hold_history, hold_history->count++) =
+			(struct hold_history_entry){ since_ns, state };
 	}
-	pthread_mutex_unlock(&spans->lock);
+	pthread_mutex_unlock(&hold_history->lock);
 }
 
-enum span_state spans_during(struct spans *spans, int64_t start_ns, int64_t end_ns)
+enum offline_state hold_history_state_during(struct hold_history *hold_history, int64_t start_ns,
+					     int64_t end_ns)
 {
-	enum span_state state = SPAN_UNKNOWN;
+	enum offline_state state = OFFLINE_UNKNOWN;
 
-	pthread_mutex_lock(&spans->lock);
-	size_t next = changes_until(spans, start_ns);
+	pthread_mutex_lock(&hold_history->lock);
+	size_t next = changes_until(hold_history, start_ns);
 
-	if (next && (next == spans->count || change_at(spans, next)->since_ns >= end_ns))
-		state = change_at(spans, next - 1)->state;
-	pthread_mutex_unlock(&spans->lock);
+	if (next &&
+	    (next == hold_history->count || change_at(hold_history, next)->since_ns >= end_ns))
+		state = change_at(hold_history, next - 1)->state;
+	pthread_mutex_unlock(&hold_history->lock);
 	return state;
 }

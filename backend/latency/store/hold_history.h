@@ -4,22 +4,24 @@
 
 #include <stdint.h>
 
-enum span_state {
-	SPAN_UNKNOWN,
-	SPAN_RUNNING,
-	SPAN_HELD
+enum offline_state {
+	OFFLINE_UNKNOWN,
+	OFFLINE_RUNNING,
+	OFFLINE_HELD
 };
 
-struct spans *spans_new(void);
-void spans_free(struct spans *spans);
+struct hold_history *hold_history_new(void);
+void hold_history_free(struct hold_history *hold_history);
 
 /*
  * The state from @since_ns on, which replaces what was recorded for later times. The start may
  * lie in the past: someone else's hold is noticed only at the next refresh.
  */
-void spans_record(struct spans *spans, int64_t since_ns, enum span_state state);
+void hold_history_record(struct hold_history *hold_history, int64_t since_ns,
+			 enum offline_state state);
 
-/* SPAN_UNKNOWN unless one known state lasted the whole time. */
-enum span_state spans_during(struct spans *spans, int64_t start_ns, int64_t end_ns);
+/* OFFLINE_UNKNOWN unless one known state lasted the whole time. */
+enum offline_state hold_history_state_during(struct hold_history *hold_history, int64_t start_ns,
+					     int64_t end_ns);
 
 #endif

@@ -28,15 +28,15 @@ struct latency_input {
 	void (*collect)(struct latency_input *input, int64_t deadline_ns);
 	/* Completes its series in @draft. */
 	struct input_health (*report)(struct latency_input *input, struct snapshot *draft,
-				      const struct round *round);
+				      const struct sample_request *round);
 	void (*close)(struct latency_input *input);
 	void (*reconnect)(struct latency_input *input); /* to another governor; may be NULL */
 };
 
 struct url;
 
-struct latency_input *line_input_open(const struct input_context *context, const char *path,
-				      struct error *error);
+struct latency_input *log_input_open(const struct input_context *context, const char *path,
+				     struct error *error);
 struct latency_input *url_input_open(const struct input_context *context, const struct url *url,
 				     struct error *error);
 

@@ -9,36 +9,36 @@
 #define SLICES 60
 #define MAX_PENDING 131072
 
-struct slice {
+struct series_slice {
 	int64_t number;
 	struct histogram histogram;
 };
 
-struct window {
+struct series_window {
 	int64_t newest_ns;
-	struct slice slices[SLICES + 1];
+	struct series_slice slices[SLICES + 1];
 };
 
-struct pending {
+struct unclassified_sample {
 	int64_t start_ns, end_ns;
 	double ms;
 };
 
 struct series {
-	struct spans *spans;
+	struct hold_history *hold_history;
 	int64_t slice_ns;
-	struct window all, running, held;
+	struct series_window all, running, held;
 	struct histogram recent;
 	/* Someone else's hold is noticed late, so these wait to be told running from held. */
-	struct pending *pending;
+	struct unclassified_sample *pending;
 	size_t pending_count;
 };
 
-struct series *series_new(struct spans *spans, int64_t window_ns)
+struct series *series_new(struct hold_history *hold_history, int64_t window_ns)
 {
 	struct series *series = memory_alloc(1, sizeof(*series));
 
-	series->spans = spans;
+	series->hold_history = hold_history;
 	series->slice_ns = MAX(window_ns / SLICES, 1);
 	return series;
 }
@@ -56,13 +56,13 @@ void series_free(struct series *series)
 }
 
 /* NULL without a @window, or for a time that has left it. */
-static struct histogram *histogram_at(const struct series *series, struct window *window,
+static struct histogram *histogram_at(const struct series *series, struct series_window *window,
 				      int64_t time_ns)
 {
 	if (!window)
 		return NULL;
 	int64_t number = MAX(time_ns, 0) / series->slice_ns;
-	struct slice *slice = &window->slices[number % (SLICES + 1)];
+	struct series_slice *slice = &window->slices[number % (SLICES + 1)];
 
 	if (number < slice->number)
 		return NULL;
@@ -73,16 +73,18 @@ static struct histogram *histogram_at(const struct series *series, struct window
 	return &slice->histogram;
 }
 
-static struct window *window_by_state(struct series *series, int64_t start_ns, int64_t end_ns)
+static struct series_window *window_by_state(struct series *series, int64_t start_ns,
+					     int64_t end_ns)
 {
-	enum span_state state = spans_during(series->spans, start_ns, end_ns);
+	enum offline_state state =
+		hold_history_state_during(series->hold_history, start_ns, end_ns);
 
-	if (state == SPAN_UNKNOWN)
+	if (state == OFFLINE_UNKNOWN)
 		return NULL;
-	return state == SPAN_HELD ? &series->held : &series->running;
+	return state == OFFLINE_HELD ? &series->held : &series->running;
 }
 
-static void add_to(struct series *series, struct window *window, int64_t time_ns, double ms)
+static void add_to(struct series *series, struct series_window *window, int64_t time_ns, double ms)
 {
 	struct histogram *histogram = histogram_at(series, window, time_ns);
 
@@ -104,7 +106,7 @@ static void settle_pending(struct series *series, int64_t until_ns)
 	series->pending_count = kept;
 }
 
-void series_add(struct series *series, struct period period, double ms)
+void series_add(struct series *series, struct sample_period period, double ms)
 {
 	add_to(series, &series->all, period.end_ns, ms);
 	if (!period.known)
@@ -113,10 +115,10 @@ void series_add(struct series *series, struct period period, double ms)
 	if (series->pending_count == MAX_PENDING)
 		settle_pending(series, TIME_NEVER);
 	*ARRAY_PUSH(series->pending, series->pending_count) =
-		(struct pending){ period.start_ns, period.end_ns, ms };
+		(struct unclassified_sample){ period.start_ns, period.end_ns, ms };
 }
 
-static void merge_into(struct series *series, struct window *window, int64_t time_ns,
+static void merge_into(struct series *series, struct series_window *window, int64_t time_ns,
 		       const struct histogram *other)
 {
 	struct histogram *histogram = other->count ? histogram_at(series, window, time_ns) : NULL;
@@ -125,7 +127,7 @@ static void merge_into(struct series *series, struct window *window, int64_t tim
 		histogram_merge(histogram, other);
 }
 
-void series_add_histogram(struct series *series, struct period period,
+void series_add_histogram(struct series *series, struct sample_period period,
 			  const struct histogram *histogram)
 {
 	merge_into(series, &series->all, period.end_ns, histogram);
@@ -136,7 +138,7 @@ void series_add_histogram(struct series *series, struct period period,
 		   histogram);
 }
 
-static struct histogram total_until(const struct series *series, const struct window *window,
+static struct histogram total_until(const struct series *series, const struct series_window *window,
 				    int64_t end_ns)
 {
 	struct histogram total = { 0 };
@@ -152,8 +154,8 @@ struct histogram series_window(const struct series *series, int64_t now_ns)
 	return total_until(series, &series->all, now_ns);
 }
 
-static struct latency_stats stats_until(const struct series *series, const struct window *window,
-					int64_t end_ns)
+static struct latency_stats stats_until(const struct series *series,
+					const struct series_window *window, int64_t end_ns)
 {
 	struct histogram total = total_until(series, window, end_ns);
 	struct latency_stats stats = histogram_stats(&total);
@@ -163,8 +165,9 @@ static struct latency_stats stats_until(const struct series *series, const struc
 }
 
 /* The window ends at its own newest sample, so that one state's figures outlast the other state. */
-static struct latency_stats last_stats(const struct series *series, const struct window *window,
-				       int64_t now_ns, struct opt_int *age_ms)
+static struct latency_stats last_stats(const struct series *series,
+				       const struct series_window *window, int64_t now_ns,
+				       struct opt_int *age_ms)
 {
 	struct latency_stats stats = stats_until(series, window, window->newest_ns);
 

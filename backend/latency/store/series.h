@@ -6,18 +6,18 @@
 #include "latency/store/hold_history.h"
 
 /* The time within which something happened. If that is not known, end_ns is when it was read. */
-struct period {
+struct sample_period {
 	bool known;
 	int64_t start_ns, end_ns;
 };
 
 /* With a @window_ns of TIME_NEVER it forgets nothing. */
-struct series *series_new(struct spans *spans, int64_t window_ns);
+struct series *series_new(struct hold_history *hold_history, int64_t window_ns);
 void series_free(struct series *series);
 
-void series_add(struct series *series, struct period period, double ms);
+void series_add(struct series *series, struct sample_period period, double ms);
 /* Requests that all lay within @period, for which the spans must already be up to date. */
-void series_add_histogram(struct series *series, struct period period,
+void series_add_histogram(struct series *series, struct sample_period period,
 			  const struct histogram *histogram);
 
 /* Sets the figures of @report and begins a new `recent`. The spans are good up to @now_ns. */

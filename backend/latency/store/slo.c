@@ -100,7 +100,7 @@ bool slo_parse_all(const struct text_list *specs, struct slo **slos, size_t *cou
 	return true;
 }
 
-struct slo_text slo_describe(const struct slo *slo)
+struct slo_text slo_format(const struct slo *slo)
 {
 	bool in_seconds = slo->limit_ns >= NS_PER_S;
 	struct slo_text result;

@@ -13,24 +13,24 @@
 #define LONGEST_MS 1e12
 
 /* What was last announced of one SLO of one series. */
-struct standing {
+struct slo_announcement {
 	char *subject;
 	bool is_breached;
 	int64_t quiet_until_ns;
 };
 
-void objectives_release(struct objectives *objectives)
+void slo_tracker_release(struct slo_tracker *slo_tracker)
 {
-	for_each(standing, objectives->standings, objectives->standing_count)
+	for_each(standing, slo_tracker->standings, slo_tracker->standing_count)
 		free(standing->subject);
-	free(objectives->standings);
-	free(objectives->slos);
+	free(slo_tracker->standings);
+	free(slo_tracker->slos);
 }
 
 /* Buckets settle it only if all that they leave open would give the same answer. */
 static void judge(struct slo_status *status, struct histogram *window)
 {
-	struct share share = histogram_share(window, status->limit_ms.value);
+	struct share_bounds share = histogram_share(window, status->limit_ms.value);
 	double needed = status->percent.value / 100 - 1e-12;
 
 	status->value_ms = histogram_percentile(window, status->percent.value);
@@ -43,50 +43,51 @@ static void judge(struct slo_status *status, struct histogram *window)
 	if (share.least >= needed || share.most < needed)
 		status->met = known_bool(share.least >= needed);
 	else
-		status->note = OBJECTIVES_TOO_FINE;
+		status->note = SLO_NOTE_TOO_FINE;
 }
 
-void objectives_judge(const struct objectives *objectives, struct histogram *window,
-		      struct latency_series *series, struct arena *arena)
+void slo_tracker_evaluate(const struct slo_tracker *slo_tracker, struct histogram *window,
+			  struct latency_series *series, struct arena *arena)
 {
-	for_each(slo, objectives->slos, objectives->count) {
+	for_each(slo, slo_tracker->slos, slo_tracker->count) {
 		if (slo->metric != series->metric)
 			continue;
 		struct slo_status *status = ARENA_PUSH(arena, series->slos, series->slo_count);
 
-		status->objective = arena_text(arena, slo_describe(slo).text);
+		status->objective = arena_text(arena, slo_format(slo).text);
 		status->percent = known_real(slo->percent);
 		status->limit_ms = known_real((double)slo->limit_ns / NS_PER_MS);
 		judge(status, window);
 	}
 }
 
-void objectives_use_summary(struct slo_status *status, struct opt_real value_ms)
+void slo_tracker_use_summary(struct slo_status *status, struct opt_real value_ms)
 {
 	status->value_ms = value_ms;
 	status->met = (struct opt_bool){ value_ms.known, value_ms.value <= status->limit_ms.value };
 	status->note = value_ms.known ? NULL : "the source's summary lacks that percentile";
 }
 
-static struct standing *standing_of(struct objectives *objectives, const char *subject)
+static struct slo_announcement *standing_of(struct slo_tracker *slo_tracker, const char *subject)
 {
-	for_each(standing, objectives->standings, objectives->standing_count)
+	for_each(standing, slo_tracker->standings, slo_tracker->standing_count)
 		if (strcmp(standing->subject, subject) == 0)
 			return standing;
-	struct standing *added = ARRAY_PUSH(objectives->standings, objectives->standing_count);
+	struct slo_announcement *added =
+		ARRAY_PUSH(slo_tracker->standings, slo_tracker->standing_count);
 
 	added->subject = memory_copy_text(subject);
 	return added;
 }
 
-static void announce(struct objectives *objectives, const struct latency_series *series,
+static void announce(struct slo_tracker *slo_tracker, const struct latency_series *series,
 		     const struct slo_status *status, struct events *events, int64_t now_ns)
 {
 	char subject[400];
-	struct standing *standing =
-		standing_of(objectives, text_format(subject, sizeof(subject), "%s %s of %s",
-						    enum_word(&metric_names, series->metric),
-						    status->objective, series->source));
+	struct slo_announcement *standing =
+		standing_of(slo_tracker, text_format(subject, sizeof(subject), "%s %s of %s",
+						     enum_word(&metric_names, series->metric),
+						     status->objective, series->source));
 	bool is_breached = !status->met.value;
 	int64_t value_ns = (int64_t)(fmin(status->value_ms.value, LONGEST_MS) * NS_PER_MS);
 
@@ -100,23 +101,23 @@ static void announce(struct objectives *objectives, const struct latency_series 
 		   units_duration(value_ns).text);
 }
 
-void objectives_announce(struct objectives *objectives, const struct snapshot *draft,
-			 struct events *events, int64_t now_ns)
+void slo_tracker_announce(struct slo_tracker *slo_tracker, const struct snapshot *draft,
+			  struct events *events, int64_t now_ns)
 {
 	for_each(series, draft->latency, draft->latency_count)
 		for_each(status, series->slos, series->slo_count)
 			if (status->met.known)
-				announce(objectives, series, status, events, now_ns);
+				announce(slo_tracker, series, status, events, now_ns);
 }
 
-const struct slo *objectives_unmeasured(const struct objectives *objectives,
-					const struct snapshot *draft)
+const struct slo *slo_tracker_find_unmeasured(const struct slo_tracker *slo_tracker,
+					      const struct snapshot *draft)
 {
 	bool is_measured[METRIC_COUNT] = { 0 };
 
 	for_each(series, draft->latency, draft->latency_count)
 		is_measured[series->metric] = true;
-	for_each(slo, objectives->slos, objectives->count)
+	for_each(slo, slo_tracker->slos, slo_tracker->count)
 		if (!is_measured[slo->metric])
 			return slo;
 	return NULL;

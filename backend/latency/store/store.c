@@ -7,7 +7,7 @@
 #include "latency/store/distribution.h"
 #include "qos/memory.h"
 
-struct entry {
+struct store_source {
 	char *source;
 	struct series *series[METRIC_COUNT]; /* each NULL until its first sample */
 	struct opt_int in_flight;
@@ -15,18 +15,18 @@ struct entry {
 
 struct store {
 	pthread_mutex_t lock;
-	struct spans *spans;
+	struct hold_history *hold_history;
 	int64_t window_ns;
-	struct entry *entries;
+	struct store_source *entries;
 	size_t entry_count;
 };
 
-struct store *store_new(struct spans *spans, int64_t window_ns)
+struct store *store_new(struct hold_history *hold_history, int64_t window_ns)
 {
 	struct store *store = memory_alloc(1, sizeof(*store));
 
 	pthread_mutex_init(&store->lock, NULL);
-	store->spans = spans;
+	store->hold_history = hold_history;
 	store->window_ns = window_ns;
 	return store;
 }
@@ -44,12 +44,12 @@ void store_free(struct store *store)
 	free(store);
 }
 
-static struct entry *entry_of(struct store *store, const char *source)
+static struct store_source *entry_of(struct store *store, const char *source)
 {
 	for_each(entry, store->entries, store->entry_count)
 		if (strcmp(entry->source, source) == 0)
 			return entry;
-	struct entry *added = ARRAY_PUSH(store->entries, store->entry_count);
+	struct store_source *added = ARRAY_PUSH(store->entries, store->entry_count);
 
 	added->source = memory_copy_text(source);
 	return added;
@@ -67,7 +67,7 @@ static struct series *series_of(struct store *store, const char *source, enum me
 	struct series **series = &entry_of(store, source)->series[metric];
 
 	if (!*series)
-		*series = series_new(store->spans, store->window_ns);
+		*series = series_new(store->hold_history, store->window_ns);
 	return *series;
 }
 
@@ -78,8 +78,8 @@ void store_declare_metric(struct store *store, const char *source, enum metric m
 	pthread_mutex_unlock(&store->lock);
 }
 
-void store_add(struct store *store, const char *source, enum metric metric, struct period period,
-	       double ms)
+void store_add(struct store *store, const char *source, enum metric metric,
+	       struct sample_period period, double ms)
 {
 	pthread_mutex_lock(&store->lock);
 	series_add(series_of(store, source, metric), period, ms);
@@ -87,7 +87,7 @@ void store_add(struct store *store, const char *source, enum metric metric, stru
 }
 
 void store_add_histogram(struct store *store, const char *source, enum metric metric,
-			 struct period period, const struct histogram *histogram)
+			 struct sample_period period, const struct histogram *histogram)
 {
 	pthread_mutex_lock(&store->lock);
 	series_add_histogram(series_of(store, source, metric), period, histogram);
@@ -102,7 +102,7 @@ void store_set_in_flight(struct store *store, const char *source, int64_t count)
 }
 
 /* Returns what is in its window. */
-static struct histogram append(struct snapshot *draft, const struct entry *entry,
+static struct histogram append(struct snapshot *draft, const struct store_source *entry,
 			       enum metric metric, int64_t now_ns)
 {
 	struct latency_series *report =
@@ -117,7 +117,7 @@ static struct histogram append(struct snapshot *draft, const struct entry *entry
 	return series_window(entry->series[metric], now_ns);
 }
 
-void store_report(struct store *store, int64_t now_ns, const struct objectives *objectives,
+void store_report(struct store *store, int64_t now_ns, const struct slo_tracker *slo_tracker,
 		  struct snapshot *draft)
 {
 	size_t first = draft->latency_count, count = 0;
@@ -136,7 +136,8 @@ void store_report(struct store *store, int64_t now_ns, const struct objectives *
 	/* The gate waits for this lock, so the rest is done without it. */
 	pthread_mutex_unlock(&store->lock);
 	for (size_t i = 0; i < count; i++) {
-		objectives_judge(objectives, &windows[i], &draft->latency[first + i], draft->arena);
+		slo_tracker_evaluate(slo_tracker, &windows[i], &draft->latency[first + i],
+				     draft->arena);
 		distribution_report(&windows[i], &draft->latency[first + i], draft->arena);
 		histogram_clear(&windows[i]);
 	}

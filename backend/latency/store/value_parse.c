@@ -53,13 +53,13 @@ static bool is_not_finite(const char *text)
 	       ((length == 3 || length == 8) && !strncasecmp(text, "infinity", length));
 }
 
-bool amount_is_next(const char *text)
+bool value_starts_with_number(const char *text)
 {
 	text = skip_sign(text);
 	return is_digit(text[*text == '.']) || is_not_finite(text);
 }
 
-bool amount_continues(const char *text)
+bool value_continues_number(const char *text)
 {
 	return *text && strchr(",.:'_", *text) && is_digit(text[1]);
 }
@@ -80,7 +80,7 @@ static int64_t take_unit(const char **text)
 	return unit_ns;
 }
 
-size_t amount_unit_length(const char *text)
+size_t value_unit_length(const char *text)
 {
 	const char *rest = text;
 
@@ -107,7 +107,7 @@ static const char *take_number(const char *text, double *value, struct error *er
 	if (*rest == ',' && is_digit(rest[1]))
 		return refuse(error, "the comma could mark decimals, thousands or columns; write "
 				     "12.5 or 1250, or pick a column with --latency-regex");
-	if (amount_continues(rest) || is_digit(*skip_blanks(rest)))
+	if (value_continues_number(rest) || is_digit(*skip_blanks(rest)))
 		return refuse(error, "it has several numbers; pick one with --latency-regex");
 	return rest;
 }
@@ -117,7 +117,7 @@ static double to_ms(double value, int64_t unit_ns)
 	return unit_ns == NS_PER_MS ? value : value * (double)unit_ns / NS_PER_MS;
 }
 
-const char *amount_take(const char *text, int64_t unit_ns, double *ms, struct error *error)
+const char *value_parse_prefix(const char *text, int64_t unit_ns, double *ms, struct error *error)
 {
 	*ms = 0;
 	do {
@@ -136,12 +136,12 @@ const char *amount_take(const char *text, int64_t unit_ns, double *ms, struct er
 		*ms += to_ms(value, own_unit_ns ? own_unit_ns : unit_ns);
 		unit_ns = 0;
 	} while (is_digit(*text));
-	return *ms <= AMOUNT_LONGEST_MS ? text : refuse(error, "it is longer than a year");
+	return *ms <= VALUE_LONGEST_MS ? text : refuse(error, "it is longer than a year");
 }
 
-bool amount_parse(const char *text, int64_t unit_ns, double *ms, struct error *error)
+bool value_parse(const char *text, int64_t unit_ns, double *ms, struct error *error)
 {
-	const char *rest = amount_take(skip_blanks(text), unit_ns, ms, error);
+	const char *rest = value_parse_prefix(skip_blanks(text), unit_ns, ms, error);
 
 	if (rest && *skip_blanks(rest))
 		return error_set(error, STATUS_FAILED,

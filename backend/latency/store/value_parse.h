@@ -8,24 +8,24 @@
 #include "qos/error.h"
 
 /* A latency longer than a year is some other number. */
-#define AMOUNT_LONGEST_MS (365 * 24 * 3600e3)
+#define VALUE_LONGEST_MS (365 * 24 * 3600e3)
 
 /* Whether @text starts with what is meant as a number, be it one that we refuse. */
-bool amount_is_next(const char *text);
+bool value_starts_with_number(const char *text);
 
 /* Whether @text starts with a mark and a digit, which would continue a number before it. */
-bool amount_continues(const char *text);
+bool value_continues_number(const char *text);
 
 /* The length of the blanks and the unit at the start of @text; 0 if there is no unit. */
-size_t amount_unit_length(const char *text);
+size_t value_unit_length(const char *text);
 
 /*
  * Reads the start of @text and returns what follows, or NULL. A bare number is in @unit_ns, and
  * refused if that is 0.
  */
-const char *amount_take(const char *text, int64_t unit_ns, double *ms, struct error *error);
+const char *value_parse_prefix(const char *text, int64_t unit_ns, double *ms, struct error *error);
 
 /* Likewise, but nothing may follow. */
-bool amount_parse(const char *text, int64_t unit_ns, double *ms, struct error *error);
+bool value_parse(const char *text, int64_t unit_ns, double *ms, struct error *error);
 
 #endif

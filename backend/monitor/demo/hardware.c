@@ -74,14 +74,14 @@ static void write_compute(uint32_t *words, const struct process *process, const 
 }
 
 static void add_mqd(struct arena *arena, const struct process *process, struct queue *queue,
-		    const struct round *round)
+		    const struct sample_request *round)
 {
 	uint32_t words[DEMO_XCCS][MQD_COMPUTE_WORDS] = { 0 },
 		 before[DEMO_XCCS][MQD_COMPUTE_WORDS] = { 0 };
-	struct descriptor descriptor = { .words = (uint32_t *)words,
-					 .word_count = MQD_SDMA_WORDS,
-					 .copies = 1,
-					 .read_ns = round->now_ns };
+	struct decoded_mqd descriptor = { .words = (uint32_t *)words,
+					  .word_count = MQD_SDMA_WORDS,
+					  .copies = 1,
+					  .read_ns = round->now_ns };
 	int64_t unsaved = queue->read_index.value % PACKETS_PER_SAVE;
 	int64_t saved = queue->read_index.value - unsaved;
 
@@ -102,9 +102,9 @@ static void add_mqd(struct arena *arena, const struct process *process, struct q
 							    queue->packets_per_s.value));
 	}
 	mqd_decode(&descriptor, queue->type, MQD_V9);
-	queue->mqd = mqd_copy_publish(arena, &descriptor, round->now_ns,
-				      round->details & DETAIL_WORDS &&
-					      round->inspected == process->id.pid);
+	queue->mqd =
+		mqd_export(arena, &descriptor, round->now_ns,
+			   round->details & DETAIL_WORDS && round->inspected == process->id.pid);
 }
 
 static void add_slots(struct arena *arena, struct gpu *gpu)
@@ -157,7 +157,7 @@ static void schedule(struct snapshot *draft, struct gpu *gpu, bool is_detailed)
 	gpu->oversubscribed = known_bool(mapped > DEMO_QUEUE_SLOTS);
 }
 
-void demo_hardware_fill(struct snapshot *draft, const struct round *round)
+void demo_hardware_fill(struct snapshot *draft, const struct sample_request *round)
 {
 	for_each(process, draft->processes, draft->process_count)
 		for_each(queue, process->queues, process->queue_count)

@@ -8,6 +8,6 @@
 #define DEMO_QUEUE_SLOTS 24
 
 /* Once @draft has its GPUs and processes. */
-void demo_hardware_fill(struct snapshot *draft, const struct round *round);
+void demo_hardware_fill(struct snapshot *draft, const struct sample_request *round);
 
 #endif

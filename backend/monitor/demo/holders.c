@@ -106,7 +106,7 @@ static enum hold_cause survey(struct demo_holders *self, const struct demo_claim
 		if (!claims_is_live(kept))
 			return kept->cause;
 		event->queues += demo_node_queue_count(process);
-		event->resting = kept->suspending && !process->claims.suspended;
+		event->in_min_run = kept->suspending && !process->claims.suspended;
 		event->suspended = kept->suspending && process->claims.suspended;
 		event->deadline_ns = kept->deadline_ns;
 	}
@@ -117,20 +117,20 @@ static enum hold_cause survey(struct demo_holders *self, const struct demo_claim
 static bool report(struct demo_holders *self, struct demo_claim *claim, int64_t now_ns)
 {
 	struct holders_event event = { .claim = claim->id, .pid = claim->processes[0].pid };
-	char message[EXPLAIN_SIZE];
+	char message[HOLD_ERROR_TEXT_SIZE];
 
 	event.cause = survey(self, claim, &event);
 	if (!event.cause && !claim->asked_ns && event.suspended == claim->suspended)
 		return true;
 	if (event.cause) {
 		event.type = claim->placed ? HOLDERS_ENDED : HOLDERS_REFUSED;
-		event.suspended = event.resting = false;
+		event.suspended = event.in_min_run = false;
 		step_ranks(self, claim, CLAIMS_PEER_ENDED);
-		step_ranks(self, claim, CLAIMS_TOLD);
+		step_ranks(self, claim, CLAIMS_END_REPORTED);
 	} else {
 		event.type = claim->placed ? HOLDERS_CHANGED : HOLDERS_PLACED;
 	}
-	event.message = explain_outcome(hold_outcome(event.cause, 0), event.pid, message);
+	event.message = hold_error_text(hold_outcome(event.cause, 0), event.pid, message);
 	event.took_ns = claim->asked_ns ? now_ns - claim->asked_ns : 0;
 	event.driver_ns = event.suspended != claim->suspended ? PREEMPTION_NS : 0;
 	claim->placed = true;
@@ -160,7 +160,7 @@ static void settle(void *context)
 
 	pthread_mutex_lock(&demo->lock);
 	for_each(process, demo->processes, demo->process_count) {
-		demo_node_obey_claims(process, now_ns);
+		demo_node_apply_claims(process, now_ns);
 		next_ns = MIN(next_ns, claims_next_ns(&process->claims));
 	}
 	pthread_mutex_unlock(&demo->lock);
@@ -202,7 +202,7 @@ static uint64_t place(struct holders *holders, const struct holders_request *req
 	}
 	ask(holders, claim->id, request->running ? CLAIMS_RUN : CLAIMS_SUSPEND);
 	if (request->untied)
-		step_ranks(self, claim, CLAIMS_UNTIE);
+		step_ranks(self, claim, CLAIMS_PERSIST);
 	return claim->id;
 }
 
@@ -223,7 +223,7 @@ static void drop(struct holders *holders, uint64_t id)
 
 static void leave(struct holders *holders, uint64_t id)
 {
-	struct demo_claim *claim = ask(holders, id, CLAIMS_UNTIE);
+	struct demo_claim *claim = ask(holders, id, CLAIMS_PERSIST);
 
 	if (!claim)
 		return;
@@ -246,7 +246,7 @@ static bool inspect(struct holders *holders, const struct process_id *id,
 	pthread_mutex_lock(&demo->lock);
 	bool has_holder = claims_need(&process->claims) != CLAIMS_NEED_NOTHING;
 
-	claims_describe(&process->claims, status);
+	claims_fill_status(&process->claims, status);
 	pthread_mutex_unlock(&demo->lock);
 	return has_holder;
 }
@@ -269,7 +269,7 @@ static bool end_all_claims(struct demo_holders *self, struct demo_process *proce
 	pthread_mutex_lock(&self->demo->lock);
 	for_each(kept, process->claims.slots, HOLD_MAX_CLAIMS)
 		kept->phase = CLAIM_FREE;
-	demo_node_obey_claims(process, loop_now_ns(self->demo->loop));
+	demo_node_apply_claims(process, loop_now_ns(self->demo->loop));
 	pthread_mutex_unlock(&self->demo->lock);
 	return had_holder;
 }

@@ -116,7 +116,7 @@ bool demo_node_is_working(const struct demo_process *process)
 	return process->job->state == PROCESS_BUSY && !process->claims.suspended;
 }
 
-double demo_node_packets(const struct demo_process *process, int64_t now_ns)
+double demo_node_packets_done(const struct demo_process *process, int64_t now_ns)
 {
 	double seconds = (double)MAX(now_ns - process->changed_ns, 0) / NS_PER_S;
 
@@ -131,7 +131,7 @@ uint32_t demo_node_queue_count(const struct demo_process *process)
 	return (uint32_t)(job->gpus * (job->compute_queues + job->sdma_queues));
 }
 
-void demo_node_obey_claims(struct demo_process *process, int64_t now_ns)
+void demo_node_apply_claims(struct demo_process *process, int64_t now_ns)
 {
 	struct claims_event event = { .type = CLAIMS_TICK };
 
@@ -140,7 +140,7 @@ void demo_node_obey_claims(struct demo_process *process, int64_t now_ns)
 
 	if (suspend == process->claims.suspended)
 		return;
-	process->packets_before = demo_node_packets(process, now_ns);
+	process->packets_before = demo_node_packets_done(process, now_ns);
 	process->changed_ns = now_ns;
 	event.type = suspend ? CLAIMS_QUEUES_SUSPENDED : CLAIMS_QUEUES_RESUMED;
 	claims_step(&process->claims, &event, now_ns);

@@ -39,7 +39,7 @@ struct demo_process {
 struct demo_service {
 	struct loop_timer timer;
 	struct requests *requests;
-	struct reporter reporter;
+	struct request_owner reporter;
 	unsigned short random[3];
 	int tokens_left; /* 0 between requests */
 	double alone_ns; /* what this request would take without offline work */
@@ -61,11 +61,11 @@ struct demo {
 struct demo_process *demo_node_find(struct demo *demo, struct process_id id);
 
 bool demo_node_is_working(const struct demo_process *process);
-double demo_node_packets(const struct demo_process *process, int64_t now_ns);
+double demo_node_packets_done(const struct demo_process *process, int64_t now_ns);
 uint32_t demo_node_queue_count(const struct demo_process *process);
 
 /* Takes the queues off the GPU, or puts them back, as the process's claims now demand. */
-void demo_node_obey_claims(struct demo_process *process, int64_t now_ns);
+void demo_node_apply_claims(struct demo_process *process, int64_t now_ns);
 
 /* After that, the rest of the request in flight goes at the new speed. */
 void demo_service_change_speed(struct demo *demo, int64_t now_ns);

@@ -12,7 +12,7 @@
 #define WIRE_PACKETS_PER_GPU_PACKET 600
 
 /* By name, as bnxt_re calls them. */
-static const struct modelled_counter {
+static const struct demo_counter {
 	const char *name;
 	enum counter_kind kind;
 	double per_packet;  /* on the wire */
@@ -34,7 +34,7 @@ static const struct modelled_counter {
 	{ "tx_pkts", COUNTER_TRAFFIC, 1, 0 },
 };
 
-struct traffic {
+struct demo_port_traffic {
 	double packets, packets_per_s;
 	int failures;
 };
@@ -50,15 +50,16 @@ static bool has_failed_qp(const struct demo_process *process)
 	return process->job->qps && process->job->state == PROCESS_STALLED;
 }
 
-static struct traffic traffic_of(const struct demo *demo, int device, int64_t now_ns)
+static struct demo_port_traffic traffic_of(const struct demo *demo, int device, int64_t now_ns)
 {
-	struct traffic traffic = { 0 };
+	struct demo_port_traffic traffic = { 0 };
 
 	for_each(process, demo->processes, demo->process_count) {
 		if (!process->job->qps || device_of(process) != device)
 			continue;
 		traffic.failures += has_failed_qp(process);
-		traffic.packets += demo_node_packets(process, now_ns) * WIRE_PACKETS_PER_GPU_PACKET;
+		traffic.packets +=
+			demo_node_packets_done(process, now_ns) * WIRE_PACKETS_PER_GPU_PACKET;
 		if (demo_node_is_working(process))
 			traffic.packets_per_s +=
 				process->job->packets_per_s * WIRE_PACKETS_PER_GPU_PACKET;
@@ -67,8 +68,8 @@ static struct traffic traffic_of(const struct demo *demo, int device, int64_t no
 }
 
 /* The failure stays fresh, so that there is always something to find. */
-static struct rdma_counter read_counter(const struct modelled_counter *model,
-					const struct traffic *traffic)
+static struct rdma_counter read_counter(const struct demo_counter *model,
+					const struct demo_port_traffic *traffic)
 {
 	double errors = model->per_failure * traffic->failures;
 	double per_s = round(model->per_packet * traffic->packets_per_s);
@@ -82,7 +83,7 @@ static struct rdma_counter read_counter(const struct modelled_counter *model,
 	};
 }
 
-static void add_port(struct snapshot *draft, int device, struct traffic traffic)
+static void add_port(struct snapshot *draft, int device, struct demo_port_traffic traffic)
 {
 	struct arena *arena = draft->arena;
 	struct rdma_port *port = ARENA_PUSH(arena, draft->rdma.ports, draft->rdma.port_count);
@@ -154,7 +155,7 @@ static void add_tallies(struct snapshot *draft)
 		for_each(qp, rdma->qps, rdma->qp_count)
 			count += qp->state == state;
 		*ARENA_PUSH(draft->arena, rdma->tallies, rdma->tally_count) =
-			(struct qp_tally){ state, count, count };
+			(struct qp_state_count){ state, count, count };
 	}
 }
 

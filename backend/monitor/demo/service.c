@@ -89,7 +89,7 @@ void demo_service_start(struct demo *demo, struct governor *governor, struct lat
 					 latency, SOURCE_NAME),
 		.random = { 1, 2, 3 },
 	};
-	requests_join(service->requests, &service->reporter);
+	requests_add_owner(service->requests, &service->reporter);
 	loop_arm(demo->loop, &service->timer, loop_now_ns(demo->loop));
 }
 
@@ -99,7 +99,7 @@ void demo_service_stop(struct demo *demo)
 
 	if (!service->requests)
 		return;
-	requests_leave(service->requests, &service->reporter);
+	requests_remove_owner(service->requests, &service->reporter);
 	requests_free(service->requests);
 	loop_arm(demo->loop, &service->timer, TIME_NEVER);
 	*service = (struct demo_service){ 0 };

@@ -75,7 +75,7 @@ static void add_queue(struct snapshot *draft, struct process *process,
 	const struct demo_job *job = simulated->job;
 	int id = (int)process->queue_count, per_gpu = job->compute_queues + job->sdma_queues;
 	int compute_count = job->gpus * job->compute_queues;
-	int64_t done = (int64_t)demo_node_packets(simulated, now_ns) / compute_count + id;
+	int64_t done = (int64_t)demo_node_packets_done(simulated, now_ns) / compute_count + id;
 	struct queue *queue = ARENA_PUSH(draft->arena, process->queues, process->queue_count);
 
 	*queue = (struct queue){
@@ -143,7 +143,7 @@ static void add_process(struct snapshot *draft, const struct demo_process *simul
 	}
 }
 
-static void fill(struct source *source, struct snapshot *draft, const struct round *round)
+static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
 {
 	struct demo *demo = CONTAINER_OF(source, struct demo_source, source)->demo;
 

@@ -7,11 +7,11 @@
 #include "qos/text.h"
 #include "snapshot/events.h"
 
-struct changes {
+struct changes_source {
 	struct source source;
 	struct events *events;
 	const struct snapshot *before;
-	struct told *told; /* one for each of its processes */
+	struct reported_state *reported; /* one for each of its processes */
 };
 
 static bool is_on_card_of(const struct gpu *gpu, const struct gpu *other)
@@ -86,55 +86,56 @@ static const struct process *find_same(const struct snapshot *snapshot,
 	return found && process_id_equal(found->id, process->id) ? found : NULL;
 }
 
-static struct told *compare_processes(const struct changes *self, const struct snapshot *now,
-				      int64_t now_ns)
+static struct reported_state *compare_processes(const struct changes_source *self,
+						const struct snapshot *now, int64_t now_ns)
 {
 	const struct snapshot *before = self->before;
-	struct told *all = memory_alloc(now->process_count + 1, sizeof(*all));
+	struct reported_state *all = memory_alloc(now->process_count + 1, sizeof(*all));
 
 	for (size_t i = 0; before && i < before->process_count; i++)
 		if (!find_same(now, &before->processes[i]))
-			news_tell_end(self->events, &self->told[i], before->processes[i].id.pid);
+			process_events_report_end(self->events, &self->reported[i],
+						  before->processes[i].id.pid);
 	for_each(process, now->processes, now->process_count) {
 		const struct process *earlier = find_same(before, process);
-		struct told *told = &all[process - now->processes];
+		struct reported_state *reported = &all[process - now->processes];
 
 		if (earlier)
-			*told = self->told[earlier - before->processes];
+			*reported = self->reported[earlier - before->processes];
 		else if (!before || !lists_all(now, "kfd"))
-			news_assume_known(told, process);
-		news_tell(self->events, told, process, now_ns);
+			process_events_skip_existing(reported, process);
+		process_events_report(self->events, reported, process, now_ns);
 	}
 	return all;
 }
 
-static void fill(struct source *source, struct snapshot *draft, const struct round *round)
+static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
 {
-	struct changes *self = CONTAINER_OF(source, struct changes, source);
+	struct changes_source *self = CONTAINER_OF(source, struct changes_source, source);
 
 	if (self->before && !has_same_gpus(self->before, draft))
 		compare_cards(self->events, self->before, draft);
-	struct told *told = compare_processes(self, draft, round->now_ns);
+	struct reported_state *reported = compare_processes(self, draft, round->now_ns);
 
-	free(self->told);
+	free(self->reported);
 	snapshot_release(self->before);
-	self->told = told;
+	self->reported = reported;
 	self->before = snapshot_retain(draft);
 }
 
 static void close_source(struct source *source)
 {
-	struct changes *self = CONTAINER_OF(source, struct changes, source);
+	struct changes_source *self = CONTAINER_OF(source, struct changes_source, source);
 
 	snapshot_release(self->before);
-	free(self->told);
+	free(self->reported);
 	free(self);
 }
 
 struct source *changes_source_open(struct events *events)
 {
-	struct changes *self = memory_alloc(1, sizeof(*self));
+	struct changes_source *self = memory_alloc(1, sizeof(*self));
 
-	*self = (struct changes){ .source = { fill, close_source }, .events = events };
+	*self = (struct changes_source){ .source = { fill, close_source }, .events = events };
 	return &self->source;
 }

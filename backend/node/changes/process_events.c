@@ -25,124 +25,127 @@ static bool is_held_elsewhere(const struct process *process)
 	       !text_equal(process->hold->kind, "governor");
 }
 
-void news_assume_known(struct told *told, const struct process *process)
+void process_events_skip_existing(struct reported_state *reported, const struct process *process)
 {
-	told->has_started = process->queue_count > 0;
-	told->queues = queues_of(process);
-	told->is_held_elsewhere = is_held_elsewhere(process);
+	reported->has_started = process->queue_count > 0;
+	reported->queues = queues_of(process);
+	reported->is_held_elsewhere = is_held_elsewhere(process);
 	if (process->state == PROCESS_STALLED || process->state == PROCESS_OFF_RUNLIST)
-		told->trouble = process->state;
+		reported->trouble = process->state;
 }
 
 /* Tools that only open the driver come and go all day, so a process starts with its first queue. */
-static void tell_queues(struct events *events, struct told *told, const struct process *process,
-			int64_t now_ns)
+static void tell_queues(struct events *events, struct reported_state *reported,
+			const struct process *process, int64_t now_ns)
 {
 	struct queue_set set = queues_of(process);
 	pid_t pid = process->id.pid;
 
-	if (set.fingerprint == told->queues.fingerprint || now_ns < told->queues_quiet_ns ||
+	if (set.fingerprint == reported->queues.fingerprint || now_ns < reported->queues_quiet_ns ||
 	    (!process->queue_count && process->state == PROCESS_UNKNOWN))
 		return;
-	if (told->has_started) {
+	if (reported->has_started) {
 		events_add(events, EVENT_INFO, EVENT_QUEUES_CHANGED, pid,
 			   "%d %s now has %zu compute and %zu SDMA queues (before: %zu and %zu)",
-			   pid, told->name, set.compute, set.sdma, told->queues.compute,
-			   told->queues.sdma);
-		told->queues_quiet_ns = now_ns + NEWS_QUIET_NS;
+			   pid, reported->name, set.compute, set.sdma, reported->queues.compute,
+			   reported->queues.sdma);
+		reported->queues_quiet_ns = now_ns + PROCESS_EVENT_QUIET_NS;
 	} else {
 		events_add(events, EVENT_INFO, "process-started", pid,
-			   "%d %s came to the GPUs, with %zu queue%s", pid, told->name,
+			   "%d %s came to the GPUs, with %zu queue%s", pid, reported->name,
 			   process->queue_count, text_plural(process->queue_count));
 	}
-	told->has_started = true;
-	told->queues = set;
+	reported->has_started = true;
+	reported->queues = set;
 }
 
-static void tell_evictions(struct events *events, struct told *told, const struct process *process,
-			   int64_t now_ns)
+static void tell_evictions(struct events *events, struct reported_state *reported,
+			   const struct process *process, int64_t now_ns)
 {
-	if (!process->evicted_ms.known || now_ns < told->evictions_quiet_ns)
+	if (!process->evicted_ms.known || now_ns < reported->evictions_quiet_ns)
 		return;
-	int64_t lost_ms = process->evicted_ms.value - told->evicted_ms.value;
+	int64_t lost_ms = process->evicted_ms.value - reported->evicted_ms.value;
 
-	if (told->evicted_ms.known && lost_ms > 0) {
+	if (reported->evicted_ms.known && lost_ms > 0) {
 		events_add(events, EVENT_INFO, EVENT_EVICTED, process->id.pid,
 			   "%d %s was evicted for %s, while the driver moved its memory",
-			   process->id.pid, told->name,
+			   process->id.pid, reported->name,
 			   units_duration(MIN(lost_ms, INT64_MAX / NS_PER_MS) * NS_PER_MS).text);
-		told->evictions_quiet_ns = now_ns + NEWS_QUIET_NS;
+		reported->evictions_quiet_ns = now_ns + PROCESS_EVENT_QUIET_NS;
 	}
-	told->evicted_ms = process->evicted_ms;
+	reported->evicted_ms = process->evicted_ms;
 }
 
-static void tell_holds(struct events *events, struct told *told, const struct process *process)
+static void tell_holds(struct events *events, struct reported_state *reported,
+		       const struct process *process)
 {
 	pid_t pid = process->id.pid;
 
-	if (!told->is_held_elsewhere && is_held_elsewhere(process)) {
+	if (!reported->is_held_elsewhere && is_held_elsewhere(process)) {
 		events_add(events, EVENT_INFO, "held-elsewhere", pid, "%d %s is held by %s", pid,
-			   told->name, process->hold->by ? process->hold->by : "another program");
-		told->is_held_elsewhere = true;
-	} else if (told->is_held_elsewhere && !process->hold) {
+			   reported->name,
+			   process->hold->by ? process->hold->by : "another program");
+		reported->is_held_elsewhere = true;
+	} else if (reported->is_held_elsewhere && !process->hold) {
 		events_add(events, EVENT_INFO, "released-elsewhere", pid, "%d %s is no longer held",
-			   pid, told->name);
-		told->is_held_elsewhere = false;
+			   pid, reported->name);
+		reported->is_held_elsewhere = false;
 	}
 }
 
-static void tell_trouble(struct events *events, struct told *told, const struct process *process,
-			 int64_t now_ns)
+static void tell_trouble(struct events *events, struct reported_state *reported,
+			 const struct process *process, int64_t now_ns)
 {
 	enum process_state state = process->state;
 	pid_t pid = process->id.pid;
 
 	/* That we no longer look is no change. */
-	if (state == PROCESS_STALLED && told->trouble == PROCESS_OFF_RUNLIST &&
+	if (state == PROCESS_STALLED && reported->trouble == PROCESS_OFF_RUNLIST &&
 	    !process_knows_runlist(process))
 		state = PROCESS_OFF_RUNLIST;
-	if (state != told->seen)
-		told->seen_since_ns = now_ns;
-	told->seen = state;
-	if (state == told->trouble)
+	if (state != reported->seen)
+		reported->seen_since_ns = now_ns;
+	reported->seen = state;
+	if (state == reported->trouble)
 		return;
-	int64_t lasted_ns = now_ns - told->seen_since_ns;
+	int64_t lasted_ns = now_ns - reported->seen_since_ns;
 
-	if (state == PROCESS_STALLED && lasted_ns >= NEWS_STALL_NS) {
+	if (state == PROCESS_STALLED && lasted_ns >= PROCESS_EVENT_STALL_NS) {
 		events_add(events, EVENT_INFO, "stalled", pid,
 			   "%d %s has work but makes no progress: a long kernel, a barrier%s", pid,
-			   told->name,
+			   reported->name,
 			   process_knows_runlist(process)
 				   ? " or a hang"
 				   : ", a hang or an eviction; the Queues view may tell");
-		told->trouble = state;
-	} else if (state == PROCESS_OFF_RUNLIST && lasted_ns >= NEWS_OFF_RUNLIST_NS) {
+		reported->trouble = state;
+	} else if (state == PROCESS_OFF_RUNLIST && lasted_ns >= PROCESS_EVENT_OFF_RUNLIST_NS) {
 		events_add(events, EVENT_WARNING, "off-runlist", pid,
 			   "%d %s is off the runlist: evicted, or stopped by a debugger", pid,
-			   told->name);
-		told->trouble = state;
-	} else if (told->trouble && (state == PROCESS_BUSY || state == PROCESS_IDLE)) {
+			   reported->name);
+		reported->trouble = state;
+	} else if (reported->trouble && (state == PROCESS_BUSY || state == PROCESS_IDLE)) {
 		events_add(events, EVENT_INFO, "recovered", pid, "%d %s is no longer %s", pid,
-			   told->name, enum_word(&process_state_names, told->trouble));
-		told->trouble = PROCESS_UNKNOWN;
+			   reported->name, enum_word(&process_state_names, reported->trouble));
+		reported->trouble = PROCESS_UNKNOWN;
 	}
 }
 
-void news_tell(struct events *events, struct told *told, const struct process *process,
-	       int64_t now_ns)
+void process_events_report(struct events *events, struct reported_state *reported,
+			   const struct process *process, int64_t now_ns)
 {
-	if (process->name ? !text_equal(told->name, process->name) : !told->name[0])
-		text_format(told->name, sizeof(told->name), "%s",
+	if (process->name ? !text_equal(reported->name, process->name) : !reported->name[0])
+		text_format(reported->name, sizeof(reported->name), "%s",
 			    process->name ? process->name : "?");
-	tell_queues(events, told, process, now_ns);
-	tell_evictions(events, told, process, now_ns);
-	tell_holds(events, told, process);
-	tell_trouble(events, told, process, now_ns);
+	tell_queues(events, reported, process, now_ns);
+	tell_evictions(events, reported, process, now_ns);
+	tell_holds(events, reported, process);
+	tell_trouble(events, reported, process, now_ns);
 }
 
-void news_tell_end(struct events *events, const struct told *told, pid_t pid)
+void process_events_report_end(struct events *events, const struct reported_state *reported,
+			       pid_t pid)
 {
-	if (told->has_started)
+	if (reported->has_started)
 		events_add(events, EVENT_INFO, "process-ended", pid, "%d %s left the GPUs", pid,
-			   told->name);
+			   reported->name);
 }

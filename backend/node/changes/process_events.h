@@ -4,10 +4,11 @@
 
 #include "snapshot/events.h"
 
-#define NEWS_QUIET_NS (10 * NS_PER_S) /* between two events about its queues, or its evictions */
-#define NEWS_STALL_NS (10 * NS_PER_S)
+#define PROCESS_EVENT_QUIET_NS                                                                     \
+	(10 * NS_PER_S) /* between two events about its queues, or its evictions */
+#define PROCESS_EVENT_STALL_NS (10 * NS_PER_S)
 /* A hold that ends between two sources' reads looks like this state, for one snapshot. */
-#define NEWS_OFF_RUNLIST_NS (2 * NS_PER_S)
+#define PROCESS_EVENT_OFF_RUNLIST_NS (2 * NS_PER_S)
 
 struct queue_set {
 	size_t compute, sdma;
@@ -15,7 +16,7 @@ struct queue_set {
 };
 
 /* What the operator knows of it. Zeroed for a new process. */
-struct told {
+struct reported_state {
 	char name[64]; /* kept, since a process that ends loses it first */
 	bool has_started, is_held_elsewhere;
 	struct queue_set queues;
@@ -25,9 +26,10 @@ struct told {
 	int64_t seen_since_ns;
 };
 
-void news_assume_known(struct told *told, const struct process *process);
-void news_tell(struct events *events, struct told *told, const struct process *process,
-	       int64_t now_ns);
-void news_tell_end(struct events *events, const struct told *told, pid_t pid);
+void process_events_skip_existing(struct reported_state *reported, const struct process *process);
+void process_events_report(struct events *events, struct reported_state *reported,
+			   const struct process *process, int64_t now_ns);
+void process_events_report_end(struct events *events, const struct reported_state *reported,
+			       pid_t pid);
 
 #endif

@@ -43,7 +43,7 @@ static const char *find_fix(const struct debugfs_file *file, int cause)
 	return "debugfs is not mounted: mount -t debugfs none /sys/kernel/debug";
 }
 
-static void fail(struct debugfs_file *file, int cause, struct outcome *outcome)
+static void fail(struct debugfs_file *file, int cause, struct read_status *outcome)
 {
 	if (cause == EFBIG)
 		text_format(outcome->reason, sizeof(outcome->reason),
@@ -57,7 +57,7 @@ static void fail(struct debugfs_file *file, int cause, struct outcome *outcome)
 	files_close(&file->fd);
 }
 
-bool debugfs_open(struct debugfs_file *file, struct outcome *outcome)
+bool debugfs_open(struct debugfs_file *file, struct read_status *outcome)
 {
 	struct statfs system;
 	struct stat status;
@@ -78,7 +78,7 @@ bool debugfs_open(struct debugfs_file *file, struct outcome *outcome)
 }
 
 /* The kernel's file stays open: its buffer has grown to fit, which spares it repeated passes. */
-void debugfs_read(struct debugfs_file *file, struct dump *dump, struct outcome *outcome)
+void debugfs_read(struct debugfs_file *file, struct hexdump *dump, struct read_status *outcome)
 {
 	if (!debugfs_open(file, outcome))
 		return;
@@ -86,7 +86,7 @@ void debugfs_read(struct debugfs_file *file, struct dump *dump, struct outcome *
 			lines_read(&dump->lines, file->fd, LIMIT_DEBUGFS_BYTES);
 	int cause = errno;
 
-	dump_end(dump);
+	hexdump_end(dump);
 	if (!is_whole) {
 		fail(file, cause, outcome);
 		return;

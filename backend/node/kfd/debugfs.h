@@ -19,9 +19,9 @@ void debugfs_init(struct debugfs_file *file, const char *name,
 void debugfs_close(struct debugfs_file *file);
 
 /* Does nothing if it is open. On failure, @outcome says why. */
-bool debugfs_open(struct debugfs_file *file, struct outcome *outcome);
+bool debugfs_open(struct debugfs_file *file, struct read_status *outcome);
 
 /* Opens it if need be, feeds all of it to a parser that has just begun, and ends that. */
-void debugfs_read(struct debugfs_file *file, struct dump *dump, struct outcome *outcome);
+void debugfs_read(struct debugfs_file *file, struct hexdump *dump, struct read_status *outcome);
 
 #endif

@@ -18,7 +18,7 @@ static const struct {
 	{ 0x75b0, "MI350X VF" }, { 0x75b3, "MI355X VF" },
 };
 
-const char *product_name(int64_t device_id)
+const char *gpu_model_name(int64_t device_id)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(products); i++)
 		if (products[i].device_id == device_id)
@@ -26,14 +26,14 @@ const char *product_name(int64_t device_id)
 	return NULL;
 }
 
-bool product_has_xccs(int64_t version)
+bool gpu_model_has_xccs(int64_t version)
 {
-	return product_major(version) == 9 && product_minor(version) >= 4;
+	return gpu_model_major(version) == 9 && gpu_model_minor(version) >= 4;
 }
 
-int product_vmids(int64_t version, int64_t xccs)
+int gpu_model_vmids(int64_t version, int64_t xccs)
 {
-	if (product_has_xccs(version))
+	if (gpu_model_has_xccs(version))
 		return xccs == 1 ? 6 : 13;
 	return version == MI100_VERSION || version == MI200_VERSION ? 13 : 8;
 }

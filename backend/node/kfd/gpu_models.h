@@ -6,22 +6,22 @@
 #include <stdint.h>
 
 /* "MI300X", or NULL. */
-const char *product_name(int64_t device_id);
+const char *gpu_model_name(int64_t device_id);
 
 /* These take a gfx_target_version. */
-static inline int product_major(int64_t version)
+static inline int gpu_model_major(int64_t version)
 {
 	return (int)(version / 10000);
 }
 
-static inline int product_minor(int64_t version)
+static inline int gpu_model_minor(int64_t version)
 {
 	return (int)(version / 100 % 100);
 }
 
 /* Whether the chip is built of XCCs, even if this node has only one of them. */
-bool product_has_xccs(int64_t version);
+bool gpu_model_has_xccs(int64_t version);
 /* How many processes the scheduler can map at once. */
-int product_vmids(int64_t version, int64_t xccs);
+int gpu_model_vmids(int64_t version, int64_t xccs);
 
 #endif

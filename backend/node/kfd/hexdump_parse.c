@@ -46,24 +46,24 @@ static inline const char *skip_blanks(const char *text)
 	return text;
 }
 
-static void lose(struct dump *dump, const char *line, const char *why)
+static void lose(struct hexdump *dump, const char *line, const char *why)
 {
-	dump_note(dump, "line %zu %s", dump->lines.number, why);
+	hexdump_set_problem(dump, "line %zu %s", dump->lines.number, why);
 	dump->grammar->gap(dump, line);
 }
 
-static void take_words(struct dump *dump, uint32_t offset, const char *text, const char *end)
+static void take_words(struct hexdump *dump, uint32_t offset, const char *text, const char *end)
 {
 	static const char zeroes[] = " 00000000 00000000 00000000 00000000"
 				     " 00000000 00000000 00000000 00000000";
-	uint32_t words[DUMP_LINE_WORDS] = { 0 };
+	uint32_t words[HEXDUMP_LINE_WORDS] = { 0 };
 	size_t count = 0;
 
 	if (end - text == sizeof(zeroes) - 1 && memcmp(text, zeroes, sizeof(zeroes) - 1) == 0) {
-		count = DUMP_LINE_WORDS;
+		count = HEXDUMP_LINE_WORDS;
 		text = end;
 	}
-	for (text = skip_blanks(text); count < DUMP_LINE_WORDS && end - text >= WORD_DIGITS;
+	for (text = skip_blanks(text); count < HEXDUMP_LINE_WORDS && end - text >= WORD_DIGITS;
 	     count++) {
 		const char *next = text + WORD_DIGITS;
 
@@ -77,7 +77,7 @@ static void take_words(struct dump *dump, uint32_t offset, const char *text, con
 		lose(dump, "", "is cut off or garbled");
 }
 
-static void take_text(struct dump *dump, char *line, const char *end)
+static void take_text(struct hexdump *dump, char *line, const char *end)
 {
 	const char *text = skip_blanks(line);
 	uint32_t offset;
@@ -101,14 +101,14 @@ static void replace_hard_spaces(char *text, const char *end)
 
 static void take_line(void *context, char *line, size_t length)
 {
-	struct dump *dump = context;
+	struct hexdump *dump = context;
 
 	if (dump->is_stopped)
 		return;
 	if (!line) {
 		dump->has_text = true;
-		dump_note(dump, "line %zu is longer than the limit of %zu KiB", dump->lines.number,
-			  LIMIT_LINE_BYTES / KIB);
+		hexdump_set_problem(dump, "line %zu is longer than the limit of %zu KiB",
+				    dump->lines.number, LIMIT_LINE_BYTES / KIB);
 		dump->grammar->gap(dump, "");
 		return;
 	}
@@ -125,23 +125,24 @@ static void take_line(void *context, char *line, size_t length)
 		take_text(dump, line, end);
 }
 
-void dump_begin(struct dump *dump, const struct dump_grammar *grammar)
+void hexdump_begin(struct hexdump *dump, const struct hexdump_grammar *grammar)
 {
-	*dump = (struct dump){
+	*dump = (struct hexdump){
 		.lines = { .handle = take_line, .context = dump, .limit = LIMIT_LINE_BYTES },
 		.grammar = grammar,
 	};
 }
 
-void dump_end(struct dump *dump)
+void hexdump_end(struct hexdump *dump)
 {
 	lines_finish(&dump->lines);
 	dump->grammar->end(dump);
 	if (dump->has_text && !dump->has_heading)
-		dump_note(dump, "no line is one that the driver prints (is it UTF-16, or packed?)");
+		hexdump_set_problem(
+			dump, "no line is one that the driver prints (is it UTF-16, or packed?)");
 }
 
-void dump_note(struct dump *dump, const char *format, ...)
+void hexdump_set_problem(struct hexdump *dump, const char *format, ...)
 {
 	va_list arguments;
 
@@ -152,10 +153,11 @@ void dump_note(struct dump *dump, const char *format, ...)
 	va_end(arguments);
 }
 
-void dump_stop(struct dump *dump, size_t limit, const char *things)
+void hexdump_stop(struct hexdump *dump, size_t limit, const char *things)
 {
 	dump->problem[0] = '\0';
-	dump_note(dump, "line %zu passes the limit of %zu %s", dump->lines.number, limit, things);
+	hexdump_set_problem(dump, "line %zu passes the limit of %zu %s", dump->lines.number, limit,
+			    things);
 	dump->grammar->gap(dump, "");
 	dump->is_stopped = true;
 }
@@ -175,7 +177,7 @@ static const char *match_number(const char *text, unsigned base, uint32_t *numbe
 	return text > start ? text : NULL;
 }
 
-const char *dump_match(const char *line, const char *pattern, uint32_t *numbers)
+const char *hexdump_match(const char *line, const char *pattern, uint32_t *numbers)
 {
 	for (; line && *pattern; pattern++) {
 		if (*pattern == ' ')
@@ -188,11 +190,11 @@ const char *dump_match(const char *line, const char *pattern, uint32_t *numbers)
 	return line;
 }
 
-bool dump_match_node(const char *line, int *node, uint32_t *gpu_id)
+bool hexdump_match_node(const char *line, int *node, uint32_t *gpu_id)
 {
 	uint32_t numbers[2];
 
-	if (!dump_match(line, "Node %d , gpu_id %x :", numbers))
+	if (!hexdump_match(line, "Node %d , gpu_id %x :", numbers))
 		return false;
 	*node = (int)numbers[0];
 	*gpu_id = numbers[1];

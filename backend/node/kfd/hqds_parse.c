@@ -9,13 +9,13 @@
 #define ACTIVE_WORD 2
 #define FEWEST_SDMA_WORDS 35
 
-static void end_slot(struct dump *dump)
+static void end_slot(struct hexdump *dump)
 {
 	struct hqds *hqds = CONTAINER_OF(dump, struct hqds, dump);
 	const struct hqd *slot = hqds->slot;
 
 	if (slot && slot->word_count < (slot->kind == HQD_SDMA ? FEWEST_SDMA_WORDS : HQDS_CP_WORDS))
-		dump_note(dump, "a slot is cut off near line %zu", dump->lines.number);
+		hexdump_set_problem(dump, "a slot is cut off near line %zu", dump->lines.number);
 	hqds->slot = NULL;
 }
 
@@ -23,15 +23,15 @@ static bool match_slot(const char *line, struct hqd *slot)
 {
 	uint32_t numbers[3];
 	/* Drivers from before there were XCCs leave this part out. */
-	const char *rest = dump_match(line, "Inst %d , ", &slot->xcc);
+	const char *rest = hexdump_match(line, "Inst %d , ", &slot->xcc);
 
 	if (!rest)
 		rest = line;
-	if (dump_match(rest, "HIQ on MEC %d Pipe %d Queue %d", numbers))
+	if (hexdump_match(rest, "HIQ on MEC %d Pipe %d Queue %d", numbers))
 		slot->kind = HQD_HIQ;
-	else if (dump_match(rest, "CP Pipe %d , Queue %d", numbers + 1))
+	else if (hexdump_match(rest, "CP Pipe %d , Queue %d", numbers + 1))
 		slot->kind = HQD_CP;
-	else if (dump_match(rest, "SDMA Engine %d , RLC %d", numbers + 1))
+	else if (hexdump_match(rest, "SDMA Engine %d , RLC %d", numbers + 1))
 		slot->kind = HQD_SDMA;
 	else
 		return false;
@@ -43,7 +43,7 @@ static bool match_slot(const char *line, struct hqd *slot)
 static void begin_node(struct hqds *hqds, const struct hqds_node *node)
 {
 	if (hqds->count == LIMIT_GPUS) {
-		dump_stop(&hqds->dump, LIMIT_GPUS, "GPU nodes");
+		hexdump_stop(&hqds->dump, LIMIT_GPUS, "GPU nodes");
 		return;
 	}
 	hqds->node = ARRAY_PUSH(hqds->nodes, hqds->count);
@@ -53,25 +53,25 @@ static void begin_node(struct hqds *hqds, const struct hqds_node *node)
 static void begin_slot(struct hqds *hqds, const struct hqd *slot)
 {
 	if (hqds->node->slot_count == MOST_SLOTS) {
-		dump_stop(&hqds->dump, MOST_SLOTS, "slots on a GPU");
+		hexdump_stop(&hqds->dump, MOST_SLOTS, "slots on a GPU");
 		return;
 	}
 	hqds->slot = ARRAY_PUSH(hqds->node->slots, hqds->node->slot_count);
 	*hqds->slot = *slot;
 }
 
-static bool take_heading(struct dump *dump, const char *line)
+static bool take_heading(struct hexdump *dump, const char *line)
 {
 	struct hqds *hqds = CONTAINER_OF(dump, struct hqds, dump);
 	struct hqds_node node = { 0 };
 	struct hqd slot = { 0 };
 
 	end_slot(dump);
-	if (dump_match_node(line, &node.node, &node.gpu_id))
+	if (hexdump_match_node(line, &node.node, &node.gpu_id))
 		begin_node(hqds, &node);
 	else if (hqds->node && match_slot(line, &slot))
 		begin_slot(hqds, &slot);
-	else if (hqds->node && dump_match(line, "Device is stopped", NULL))
+	else if (hqds->node && hexdump_match(line, "Device is stopped", NULL))
 		hqds->node->is_stopped = true;
 	else
 		return false;
@@ -79,7 +79,7 @@ static bool take_heading(struct dump *dump, const char *line)
 }
 
 /* Registers are known by position, so a missing line must not go unnoticed. SDMA's have gaps. */
-static bool take_words(struct dump *dump, uint32_t address, const uint32_t *words, size_t count)
+static bool take_words(struct hexdump *dump, uint32_t address, const uint32_t *words, size_t count)
 {
 	struct hqds *hqds = CONTAINER_OF(dump, struct hqds, dump);
 	struct hqd *slot = hqds->slot;
@@ -95,7 +95,7 @@ static bool take_words(struct dump *dump, uint32_t address, const uint32_t *word
 	return true;
 }
 
-static void take_gap(struct dump *dump, const char *line)
+static void take_gap(struct hexdump *dump, const char *line)
 {
 	struct hqds *hqds = CONTAINER_OF(dump, struct hqds, dump);
 
@@ -106,10 +106,11 @@ static void take_gap(struct dump *dump, const char *line)
 
 void hqds_begin(struct hqds *hqds)
 {
-	static const struct dump_grammar grammar = { take_heading, take_words, take_gap, end_slot };
+	static const struct hexdump_grammar grammar = { take_heading, take_words, take_gap,
+							end_slot };
 
 	*hqds = (struct hqds){ 0 };
-	dump_begin(&hqds->dump, &grammar);
+	hexdump_begin(&hqds->dump, &grammar);
 }
 
 void hqds_free(struct hqds *hqds)

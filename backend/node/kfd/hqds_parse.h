@@ -35,7 +35,7 @@ struct hqds_node {
 };
 
 struct hqds {
-	struct dump dump;
+	struct hexdump dump;
 	struct hqds_node *nodes;
 	size_t count;
 

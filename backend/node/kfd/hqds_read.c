@@ -4,45 +4,45 @@
 #include "node/kfd/debugfs.h"
 #include "qos/memory.h"
 
-struct job {
+struct hqds_read {
 	struct debugfs_file file;
 	struct hqds hqds;
 };
 
-static void *create(const struct picture *picture)
+static void *create(const struct kfd_state *kfd)
 {
-	struct job *job = memory_alloc(1, sizeof(*job));
+	struct hqds_read *self = memory_alloc(1, sizeof(*self));
 
-	debugfs_init(&job->file, "hqds", picture->context);
-	return job;
+	debugfs_init(&self->file, "hqds", kfd->context);
+	return self;
 }
 
-static void run(void *state, struct outcome *outcome)
+static void run(void *state, struct read_status *outcome)
 {
-	struct job *job = state;
+	struct hqds_read *self = state;
 
-	hqds_begin(&job->hqds);
-	debugfs_read(&job->file, &job->hqds.dump, outcome);
+	hqds_begin(&self->hqds);
+	debugfs_read(&self->file, &self->hqds.dump, outcome);
 }
 
-static void harvest(void *state, struct picture *picture, const struct outcome *outcome)
+static void harvest(void *state, struct kfd_state *kfd, const struct read_status *outcome)
 {
-	struct job *job = state;
+	struct hqds_read *self = state;
 
 	if (!outcome->is_read)
-		hqds_free(&job->hqds);
-	hqds_free(&picture->hqds);
-	picture->hqds = job->hqds;
-	job->hqds = (struct hqds){ 0 };
+		hqds_free(&self->hqds);
+	hqds_free(&kfd->hqds);
+	kfd->hqds = self->hqds;
+	self->hqds = (struct hqds){ 0 };
 }
 
 static void release(void *state)
 {
-	struct job *job = state;
+	struct hqds_read *self = state;
 
-	hqds_free(&job->hqds);
-	debugfs_close(&job->file);
-	free(job);
+	hqds_free(&self->hqds);
+	debugfs_close(&self->file);
+	free(self);
 }
 
-const struct errand_kind slots_errand = { "hqds", create, NULL, run, harvest, release };
+const struct kfd_reader_ops hqds_reader_ops = { "hqds", create, NULL, run, harvest, release };

@@ -5,24 +5,24 @@
 
 #include "qos/memory.h"
 
-struct bell {
+struct doorbell_entry {
 	uint32_t gpu_id, doorbell;
 	const struct rls_queue *queue;
 };
 
-void join_gpus(struct picture *picture)
+void join_gpus(struct kfd_state *kfd)
 {
-	struct topology *topology = &picture->topology;
+	struct topology *topology = &kfd->topology;
 
-	if (picture->census.is_live && topology->is_listed)
+	if (kfd->table.is_live && topology->is_listed)
 		return;
-	for_each(node, picture->rls.nodes, picture->rls.count)
-		topology_adopt(topology, node->node, node->gpu_id);
-	for_each(node, picture->hqds.nodes, picture->hqds.count)
-		topology_adopt(topology, node->node, node->gpu_id);
-	for_each(process, picture->census.processes, picture->census.count)
+	for_each(node, kfd->rls.nodes, kfd->rls.count)
+		topology_add_gpu(topology, node->node, node->gpu_id);
+	for_each(node, kfd->hqds.nodes, kfd->hqds.count)
+		topology_add_gpu(topology, node->node, node->gpu_id);
+	for_each(process, kfd->table.processes, kfd->table.count)
 		for_each(queue, process->queues, process->queue_count)
-			topology_adopt(topology, -1, queue->gpu_id);
+			topology_add_gpu(topology, -1, queue->gpu_id);
 }
 
 static bool is_described(const struct kfd_queue *queue)
@@ -38,41 +38,41 @@ static void pair_by_age(struct kfd_process *process, uint32_t gpu_id,
 
 	for_each(entry, part->queues, part->queue_count)
 		running += entry->type == type;
-	if (running != census_count_queues(process, gpu_id, type))
+	if (running != kfd_process_count_queues(process, gpu_id, type))
 		return;
 	for_each(queue, process->queues, process->queue_count) {
 		if (queue->gpu_id != gpu_id || queue->type != type)
 			continue;
 		while (part->queues[--at].type != type)
 			;
-		struct ring ring = mqd_guess_ring(type, part->queues[at].write_address);
+		struct queue_ring ring = mqd_guess_ring(type, part->queues[at].write_address);
 
 		ring.doorbell = known_int(part->queues[at].doorbell);
 		if (!is_described(queue) &&
 		    (queue->ring.write_address.value != ring.write_address.value ||
 		     queue->ring.doorbell.value != ring.doorbell.value)) {
 			ring.base = queue->mqd ? queue->mqd->descriptor.ring.base : ring.base;
-			census_set_ring(queue, &ring);
+			kfd_queue_set_ring(queue, &ring);
 		}
 	}
 }
 
 static int compare_bells(const void *left, const void *right)
 {
-	const struct bell *one = left, *other = right;
+	const struct doorbell_entry *one = left, *other = right;
 
 	return one->gpu_id != other->gpu_id ? COMPARE(one->gpu_id, other->gpu_id)
 					    : COMPARE(one->doorbell, other->doorbell);
 }
 
 /* Under MES, and without a scheduler, there is never a runlist, however busy the GPU is. */
-static bool uses_runlist(const struct picture *picture, const struct rls_node *runlist)
+static bool uses_runlist(const struct kfd_state *kfd, const struct rls_node *runlist)
 {
-	const struct node *node = topology_find(&picture->topology, runlist->gpu_id);
+	const struct topology_node *node = topology_find(&kfd->topology, runlist->gpu_id);
 
 	if (node && node->gpu.scheduler != SCHEDULER_UNKNOWN)
 		return node->gpu.scheduler == SCHEDULER_CPSCH;
-	for_each(other, picture->rls.nodes, picture->rls.count)
+	for_each(other, kfd->rls.nodes, kfd->rls.count)
 		if (other->is_active)
 			return true;
 	return false;
@@ -86,17 +86,18 @@ static bool may_list(const struct rls_node *runlist, pid_t pid)
 	return false;
 }
 
-static struct opt_bool look_up(const struct picture *picture, const struct bell *bells,
+static struct opt_bool look_up(const struct kfd_state *kfd, const struct doorbell_entry *bells,
 			       size_t count, pid_t pid, const struct kfd_queue *queue)
 {
-	const struct rls_node *runlist = rls_find(&picture->rls, queue->gpu_id);
-	struct bell key = { queue->gpu_id, (uint32_t)queue->ring.doorbell.value, NULL };
+	const struct rls_node *runlist = rls_find(&kfd->rls, queue->gpu_id);
+	struct doorbell_entry key = { queue->gpu_id, (uint32_t)queue->ring.doorbell.value, NULL };
 
-	if (!runlist || !uses_runlist(picture, runlist))
+	if (!runlist || !uses_runlist(kfd, runlist))
 		return (struct opt_bool){ 0 };
 	if (!queue->ring.doorbell.known)
 		return (struct opt_bool){ .known = runlist->is_whole && !may_list(runlist, pid) };
-	const struct bell *bell = array_search(&key, bells, count, sizeof(key), compare_bells);
+	const struct doorbell_entry *bell =
+		array_search(&key, bells, count, sizeof(key), compare_bells);
 	bool is_listed = bell && bell->queue->type == queue->type &&
 			 (queue->type == QUEUE_SDMA ||
 			  bell->queue->write_address == (uint64_t)queue->ring.write_address.value);
@@ -104,18 +105,19 @@ static struct opt_bool look_up(const struct picture *picture, const struct bell 
 	return (struct opt_bool){ .known = is_listed || runlist->is_whole, .value = is_listed };
 }
 
-void join_runlists(struct picture *picture)
+void join_runlists(struct kfd_state *kfd)
 {
-	struct bell *bells = NULL;
+	struct doorbell_entry *bells = NULL;
 	size_t count = 0;
 
-	for_each(node, picture->rls.nodes, picture->rls.count) {
+	for_each(node, kfd->rls.nodes, kfd->rls.count) {
 		for_each(part, node->processes, node->process_count) {
-			struct kfd_process *owner = census_find(&picture->census, part->pid);
+			struct kfd_process *owner = process_table_find(&kfd->table, part->pid);
 
 			for_each(queue, part->queues, part->queue_count)
 				*ARRAY_PUSH(bells, count) =
-					(struct bell){ node->gpu_id, queue->doorbell, queue };
+					(struct doorbell_entry){ node->gpu_id, queue->doorbell,
+								 queue };
 			if (!owner || !part->pid || !node->is_whole)
 				continue;
 			pair_by_age(owner, node->gpu_id, part, QUEUE_COMPUTE);
@@ -123,16 +125,16 @@ void join_runlists(struct picture *picture)
 		}
 	}
 	array_sort(bells, count, sizeof(*bells), compare_bells);
-	for_each(process, picture->census.processes, picture->census.count)
+	for_each(process, kfd->table.processes, kfd->table.count)
 		for_each(queue, process->queues, process->queue_count)
-			queue->in_runlist = look_up(picture, bells, count, process->id.pid, queue);
+			queue->in_runlist = look_up(kfd, bells, count, process->id.pid, queue);
 	free(bells);
 }
 
-static struct ring ring_in(const struct hqd *slot)
+static struct queue_ring ring_in(const struct hqd *slot)
 {
 	uint32_t words[HQDS_FIRST_MQD_WORD + HQDS_CP_WORDS] = { MQD_COMPUTE_HEADER };
-	struct descriptor descriptor = { .words = words, .word_count = ARRAY_SIZE(words) };
+	struct decoded_mqd descriptor = { .words = words, .word_count = ARRAY_SIZE(words) };
 
 	memcpy(words + HQDS_FIRST_MQD_WORD, slot->words, HQDS_CP_WORDS * sizeof(uint32_t));
 	mqd_decode(&descriptor, QUEUE_COMPUTE, MQD_COMMON);
@@ -140,7 +142,7 @@ static struct ring ring_in(const struct hqd *slot)
 }
 
 /* A doorbell can be reused between two reads, so the index's address must agree too. */
-static bool claim_slots(struct hqds_node *node, const struct ring *rings, pid_t pid,
+static bool claim_slots(struct hqds_node *node, const struct queue_ring *rings, pid_t pid,
 			struct kfd_queue *queue)
 {
 	bool is_mapped = false;
@@ -159,9 +161,9 @@ static bool claim_slots(struct hqds_node *node, const struct ring *rings, pid_t 
 	return is_mapped;
 }
 
-static bool uses_mes(const struct picture *picture, uint32_t gpu_id)
+static bool uses_mes(const struct kfd_state *kfd, uint32_t gpu_id)
 {
-	const struct node *node = topology_find(&picture->topology, gpu_id);
+	const struct topology_node *node = topology_find(&kfd->topology, gpu_id);
 
 	return node && node->gpu.scheduler == SCHEDULER_MES;
 }
@@ -169,23 +171,24 @@ static bool uses_mes(const struct picture *picture, uint32_t gpu_id)
 /* MES may leave out an idle queue, or any while slots are short, but not one that waits in vain. */
 static struct opt_bool judge_under_mes(const struct kfd_queue *queue, bool is_mapped, bool has_room)
 {
-	return (struct opt_bool){ is_mapped || (has_room && queue->motion.state == MOTION_STUCK),
-				  is_mapped };
+	return (struct opt_bool){
+		is_mapped || (has_room && queue->progress.state == PROGRESS_STUCK), is_mapped
+	};
 }
 
-static void join_node(struct picture *picture, struct hqds_node *node)
+static void join_node(struct kfd_state *kfd, struct hqds_node *node)
 {
-	struct ring *rings = memory_alloc(node->slot_count + 1, sizeof(*rings));
-	bool is_mes = uses_mes(picture, node->gpu_id), has_room = false;
+	struct queue_ring *rings = memory_alloc(node->slot_count + 1, sizeof(*rings));
+	bool is_mes = uses_mes(kfd, node->gpu_id), has_room = false;
 
 	for_each(slot, node->slots, node->slot_count) {
 		slot->pid = slot->queue_id = (struct opt_int){ 0 };
 		if (hqds_is_active(slot))
 			rings[slot - node->slots] = ring_in(slot);
 		else
-			has_room |= slot->kind == HQD_CP && !picture->hqds.dump.problem[0];
+			has_room |= slot->kind == HQD_CP && !kfd->hqds.dump.problem[0];
 	}
-	for_each(process, picture->census.processes, picture->census.count) {
+	for_each(process, kfd->table.processes, kfd->table.count) {
 		for_each(queue, process->queues, process->queue_count) {
 			if (queue->gpu_id != node->gpu_id || queue->type != QUEUE_COMPUTE ||
 			    !queue->ring.doorbell.known)
@@ -199,17 +202,17 @@ static void join_node(struct picture *picture, struct hqds_node *node)
 	free(rings);
 }
 
-void join_slots(struct picture *picture)
+void join_slots(struct kfd_state *kfd)
 {
-	for_each(node, picture->hqds.nodes, picture->hqds.count)
-		join_node(picture, node);
+	for_each(node, kfd->hqds.nodes, kfd->hqds.count)
+		join_node(kfd, node);
 }
 
-bool join_needs_slots(const struct picture *picture)
+bool join_needs_slots(const struct kfd_state *kfd)
 {
-	for_each(process, picture->census.processes, picture->census.count)
+	for_each(process, kfd->table.processes, kfd->table.count)
 		for_each(queue, process->queues, process->queue_count)
-			if (queue->motion.state == MOTION_STUCK && uses_mes(picture, queue->gpu_id))
+			if (queue->progress.state == PROGRESS_STUCK && uses_mes(kfd, queue->gpu_id))
 				return true;
 	return false;
 }

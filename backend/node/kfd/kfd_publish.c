@@ -6,9 +6,9 @@
 #define AQL_PACKET_BYTES 64
 
 /* A capture is read for its details. */
-static bool wants(const struct picture *picture, enum detail detail)
+static bool wants(const struct kfd_state *kfd, enum detail detail)
 {
-	return picture->context->settings->root || picture->round.details & detail;
+	return kfd->context->settings->root || kfd->round.details & detail;
 }
 
 static struct gpu *gpu_of(struct snapshot *draft, uint32_t gpu_id)
@@ -16,13 +16,13 @@ static struct gpu *gpu_of(struct snapshot *draft, uint32_t gpu_id)
 	return (struct gpu *)snapshot_gpu(draft, known_int(gpu_id));
 }
 
-struct users {
+struct gpu_user_count {
 	int64_t count;
 	const struct kfd_process *last;
 };
 
 static void count_use(struct snapshot *draft, const struct kfd_process *process,
-		      struct users *users)
+		      struct gpu_user_count *users)
 {
 	for_each(queue, process->queues, process->queue_count) {
 		struct gpu *gpu = gpu_of(draft, queue->gpu_id);
@@ -53,11 +53,11 @@ static struct opt_bool estimate_oversubscribed(const struct gpu *gpu)
 }
 
 static void publish_gpus(struct snapshot *draft, const struct topology *topology,
-			 const struct census *census, bool knows_queues)
+			 const struct process_table *table, bool knows_queues)
 {
-	struct users users[LIMIT_GPUS] = { 0 };
+	struct gpu_user_count users[LIMIT_GPUS] = { 0 };
 
-	for_each(process, census->processes, census->count)
+	for_each(process, table->processes, table->count)
 		knows_queues &= !process->is_unreadable || process->is_dumped;
 	for_each(node, topology->nodes, topology->count) {
 		struct gpu *gpu = ARENA_PUSH(draft->arena, draft->gpus, draft->gpu_count);
@@ -69,7 +69,7 @@ static void publish_gpus(struct snapshot *draft, const struct topology *topology
 		gpu->compute_queues.known = knows_queues && gpu->gpu_id.known;
 		gpu->process_slots = node->process_slots;
 	}
-	for_each(process, census->processes, census->count)
+	for_each(process, table->processes, table->count)
 		count_use(draft, process, users);
 	for_each(gpu, draft->gpus, draft->gpu_count) {
 		gpu->processes =
@@ -80,7 +80,7 @@ static void publish_gpus(struct snapshot *draft, const struct topology *topology
 
 static struct opt_real measure_fill(const struct kfd_queue *queue, struct opt_int ring_bytes)
 {
-	uint64_t waiting = queue->motion.latest.write - queue->motion.latest.read;
+	uint64_t waiting = queue->progress.latest.write - queue->progress.latest.read;
 
 	if (ring_bytes.value <= 0)
 		return (struct opt_real){ 0 };
@@ -95,7 +95,7 @@ static struct opt_real measure_fill(const struct kfd_queue *queue, struct opt_in
 static void describe_queue(struct arena *arena, struct queue *queue, const struct kfd_queue *from,
 			   int64_t now_ns, bool with_words)
 {
-	const struct indices *indices = &from->motion.latest;
+	const struct queue_indices *indices = &from->progress.latest;
 
 	*queue = (struct queue){
 		.id = from->id,
@@ -106,14 +106,14 @@ static void describe_queue(struct arena *arena, struct queue *queue, const struc
 		.in_runlist = from->in_runlist,
 	};
 	if (from->mqd)
-		queue->mqd = kept_mqd_publish(arena, from->mqd, now_ns, with_words);
-	if (!from->motion.has_sample)
+		queue->mqd = mqd_cache_publish(arena, from->mqd, now_ns, with_words);
+	if (!from->progress.has_sample)
 		return;
 	queue->read_index = known_int((int64_t)indices->read);
 	queue->write_index = known_int((int64_t)indices->write);
 	queue->fill_percent = measure_fill(from, queue->ring_bytes);
 	if (from->ring.format == RING_AQL) {
-		queue->packets_per_s = from->motion.reads_per_s;
+		queue->packets_per_s = from->progress.reads_per_s;
 		queue->backlog_packets = known_int((int64_t)(indices->write - indices->read));
 	}
 }
@@ -145,13 +145,13 @@ static void sum_packets(struct process *process, const struct kfd_process *from)
 
 static enum process_state judge(const struct kfd_process *process)
 {
-	struct motion_tally tally = { 0 };
+	struct progress_tally tally = { 0 };
 
 	for_each(queue, process->queues, process->queue_count)
-		motion_count(&tally, queue->motion.state, queue->in_runlist);
+		queue_progress_count(&tally, queue->progress.state, queue->in_runlist);
 	if (process->is_unreadable && !process->is_dumped)
-		motion_count(&tally, MOTION_UNKNOWN, (struct opt_bool){ 0 });
-	return motion_judge(&tally);
+		queue_progress_count(&tally, PROGRESS_UNKNOWN, (struct opt_bool){ 0 });
+	return queue_progress_process_state(&tally);
 }
 
 static int compare_ids(const void *one, const void *other)
@@ -161,16 +161,15 @@ static int compare_ids(const void *one, const void *other)
 }
 
 static void describe_queues(struct arena *arena, struct process *process,
-			    const struct kfd_process *from, const struct picture *picture)
+			    const struct kfd_process *from, const struct kfd_state *kfd)
 {
-	bool with_words =
-		picture->context->settings->root ||
-		(wants(picture, DETAIL_WORDS) && from->id.pid == picture->round.inspected);
+	bool with_words = kfd->context->settings->root ||
+			  (wants(kfd, DETAIL_WORDS) && from->id.pid == kfd->round.inspected);
 
 	process->queues = arena_array(arena, from->queue_count, sizeof(struct queue));
 	process->queue_count = from->queue_count;
 	for (size_t i = 0; i < from->queue_count; i++)
-		describe_queue(arena, &process->queues[i], &from->queues[i], picture->round.now_ns,
+		describe_queue(arena, &process->queues[i], &from->queues[i], kfd->round.now_ns,
 			       with_words);
 	sum_packets(process, from);
 	process->state = judge(from);
@@ -194,8 +193,8 @@ static int64_t find_start_of_state(const struct kfd_process *process, int64_t no
 	struct opt_int moved_ns = { 0 };
 
 	for_each(queue, process->queues, process->queue_count)
-		if (queue->motion.has_moved)
-			moved_ns = known_int(MAX(moved_ns.value, queue->motion.moved_ns));
+		if (queue->progress.has_moved)
+			moved_ns = known_int(MAX(moved_ns.value, queue->progress.moved_ns));
 	return moved_ns.known ? MIN(moved_ns.value, now_ns) : now_ns;
 }
 
@@ -221,7 +220,7 @@ static void time_state(struct process *process, struct kfd_process *from, bool i
 }
 
 static void publish_process(struct snapshot *draft, struct kfd_process *from,
-			    const struct picture *picture)
+			    const struct kfd_state *kfd)
 {
 	struct process *process = ARENA_PUSH(draft->arena, draft->processes, draft->process_count);
 
@@ -233,17 +232,17 @@ static void publish_process(struct snapshot *draft, struct kfd_process *from,
 				known_int(process->vram_bytes.value + file->bytes.value);
 	/* Only then does a process without queues have none, and is idle. */
 	if (from->lists_queues || from->is_dumped || from->queue_count)
-		describe_queues(draft->arena, process, from, picture);
-	time_state(process, from, picture->census.is_live, picture->round.now_ns);
+		describe_queues(draft->arena, process, from, kfd);
+	time_state(process, from, kfd->table.is_live, kfd->round.now_ns);
 }
 
 /* Where the PASID led to nobody, a descriptor with the same doorbell can. */
-static struct opt_int find_owner(const struct census *census, uint32_t gpu_id,
+static struct opt_int find_owner(const struct process_table *table, uint32_t gpu_id,
 				 const struct rls_process *part)
 {
 	if (part->pid || !part->queue_count)
 		return (struct opt_int){ part->pid != 0, part->pid };
-	for_each(process, census->processes, census->count)
+	for_each(process, table->processes, table->count)
 		for_each(queue, process->queues, process->queue_count)
 			if (queue->gpu_id == gpu_id && queue->in_runlist.value &&
 			    queue->ring.doorbell.value == part->queues[0].doorbell)
@@ -252,12 +251,12 @@ static struct opt_int find_owner(const struct census *census, uint32_t gpu_id,
 }
 
 static void list_runlist(struct arena *arena, struct gpu *gpu, const struct rls_node *runlist,
-			 const struct census *census)
+			 const struct process_table *table)
 {
 	for_each(part, runlist->processes, runlist->process_count) {
 		struct runlist_entry *entry = ARENA_PUSH(arena, gpu->runlist, gpu->runlist_count);
 
-		entry->pid = find_owner(census, runlist->gpu_id, part);
+		entry->pid = find_owner(table, runlist->gpu_id, part);
 		entry->pasid = (int)part->pasid;
 		for_each(queue, part->queues, part->queue_count) {
 			entry->compute_queues += queue->type == QUEUE_COMPUTE;
@@ -266,9 +265,9 @@ static void list_runlist(struct arena *arena, struct gpu *gpu, const struct rls_
 	}
 }
 
-static void publish_runlists(struct snapshot *draft, const struct picture *picture)
+static void publish_runlists(struct snapshot *draft, const struct kfd_state *kfd)
 {
-	for_each(runlist, picture->rls.nodes, picture->rls.count) {
+	for_each(runlist, kfd->rls.nodes, kfd->rls.count) {
 		struct gpu *gpu = gpu_of(draft, runlist->gpu_id);
 
 		if (!gpu || !runlist->is_whole)
@@ -276,8 +275,8 @@ static void publish_runlists(struct snapshot *draft, const struct picture *pictu
 		gpu->has_runlist = known_bool(runlist->is_active);
 		if (runlist->is_active || gpu->scheduler == SCHEDULER_CPSCH)
 			gpu->oversubscribed = known_bool(runlist->is_oversubscribed);
-		if (wants(picture, DETAIL_HQDS))
-			list_runlist(draft->arena, gpu, runlist, &picture->census);
+		if (wants(kfd, DETAIL_HQDS))
+			list_runlist(draft->arena, gpu, runlist, &kfd->table);
 	}
 }
 
@@ -296,13 +295,12 @@ static void publish_slots(struct snapshot *draft, const struct hqds *hqds)
 	}
 }
 
-void publish(struct snapshot *draft, struct picture *picture)
+void kfd_publish(struct snapshot *draft, struct kfd_state *kfd)
 {
-	publish_gpus(draft, &picture->topology, &picture->census,
-		     picture->census.is_listed || picture->has_mqds);
-	for_each(process, picture->census.processes, picture->census.count)
-		publish_process(draft, process, picture);
-	publish_runlists(draft, picture);
-	if (wants(picture, DETAIL_HQDS))
-		publish_slots(draft, &picture->hqds);
+	publish_gpus(draft, &kfd->topology, &kfd->table, kfd->table.is_listed || kfd->has_mqds);
+	for_each(process, kfd->table.processes, kfd->table.count)
+		publish_process(draft, process, kfd);
+	publish_runlists(draft, kfd);
+	if (wants(kfd, DETAIL_HQDS))
+		publish_slots(draft, &kfd->hqds);
 }

@@ -5,6 +5,6 @@
 #include "node/kfd/kfd_state.h"
 
 /* Also notes in the census since when each process is in its state. */
-void publish(struct snapshot *draft, struct picture *picture);
+void kfd_publish(struct snapshot *draft, struct kfd_state *kfd);
 
 #endif

@@ -26,103 +26,104 @@
 
 struct kfd_source {
 	struct source source;
-	struct picture picture;
-	struct errand runlists, slots, descriptors, activity;
+	struct kfd_state kfd;
+	struct kfd_reader runlists, slots, descriptors, activity;
 	uint64_t rounds, seen_version;
 	int64_t changed_ns;
 };
 
-static void read_sysfs(struct kfd_source *kfd, struct snapshot *draft)
+static void read_sysfs(struct kfd_source *self, struct snapshot *draft)
 {
-	struct picture *picture = &kfd->picture;
-	struct topology *topology = &picture->topology;
-	struct census *census = &picture->census;
+	struct kfd_state *kfd = &self->kfd;
+	struct topology *topology = &kfd->topology;
+	struct process_table *table = &kfd->table;
 
-	topology_update(topology, census->root_fd);
-	census_update(census);
-	vram_update(census, picture->round.now_ns);
-	if (census->version != kfd->seen_version)
-		kfd->changed_ns = picture->round.now_ns;
-	kfd->seen_version = census->version;
+	topology_update(topology, table->root_fd);
+	process_table_update(table);
+	vram_update(table, kfd->round.now_ns);
+	if (table->version != self->seen_version)
+		self->changed_ns = kfd->round.now_ns;
+	self->seen_version = table->version;
 
-	const char *remark = census->knows_pids ? NULL : OTHER_NAMESPACE;
+	const char *remark = table->knows_pids ? NULL : OTHER_NAMESPACE;
 
 	draft_set_source(draft, "topology", topology->is_listed ? SOURCE_OK : SOURCE_UNAVAILABLE,
 			 (struct opt_int){ .known = topology->is_listed },
 			 topology->problem[0] ? topology->problem : NULL);
-	draft_set_source(draft, "kfd", census->is_listed ? SOURCE_OK : SOURCE_UNAVAILABLE,
-			 (struct opt_int){ .known = census->is_listed },
-			 census->problem[0] ? census->problem : remark);
+	draft_set_source(draft, "kfd", table->is_listed ? SOURCE_OK : SOURCE_UNAVAILABLE,
+			 (struct opt_int){ .known = table->is_listed },
+			 table->problem[0] ? table->problem : remark);
 }
 
-static bool mqds_is_due(const struct kfd_source *kfd)
+static bool mqds_is_due(const struct kfd_source *self)
 {
-	const struct picture *picture = &kfd->picture;
-	const struct errand *errand = &kfd->descriptors;
-	int64_t now_ns = picture->round.now_ns;
-	bool has_changed = picture->census.version != picture->mqds_version;
+	const struct kfd_state *kfd = &self->kfd;
+	const struct kfd_reader *reader = &self->descriptors;
+	int64_t now_ns = kfd->round.now_ns;
+	bool has_changed = kfd->table.version != kfd->mqds_version;
 
-	if (has_changed && picture->context->mode == MONITOR_REPORT)
-		return kfd->rounds <= WHOLE_ROUNDS ||
-		       errand_is_due(errand, now_ns, WANTED_PERCENT, 0);
-	if (picture->round.details & DETAIL_MQDS ||
-	    (has_changed && now_ns - kfd->changed_ns >= SETTLED_NS))
-		return errand_is_due(errand, now_ns, WANTED_PERCENT, SETTLED_NS);
+	if (has_changed && kfd->context->mode == MONITOR_REPORT)
+		return self->rounds <= WHOLE_ROUNDS ||
+		       kfd_reader_is_due(reader, now_ns, WANTED_PERCENT, 0);
+	if (kfd->round.details & DETAIL_MQDS ||
+	    (has_changed && now_ns - self->changed_ns >= SETTLED_NS))
+		return kfd_reader_is_due(reader, now_ns, WANTED_PERCENT, SETTLED_NS);
 	/* Without sysfs, nothing else would tell of a change. */
-	bool is_wanted = has_changed || !errand->outcome.is_read || !picture->census.is_listed;
+	bool is_wanted = has_changed || !reader->outcome.is_read || !kfd->table.is_listed;
 
-	return errand_is_due(errand, now_ns, BACKGROUND_PERCENT,
-			     is_wanted ? MQDS_RETRY_NS : MQDS_INTERVAL_NS);
+	return kfd_reader_is_due(reader, now_ns, BACKGROUND_PERCENT,
+				 is_wanted ? MQDS_RETRY_NS : MQDS_INTERVAL_NS);
 }
 
-static void read_descriptors(struct kfd_source *kfd, struct snapshot *draft)
+static void read_descriptors(struct kfd_source *self, struct snapshot *draft)
 {
-	struct picture *picture = &kfd->picture;
+	struct kfd_state *kfd = &self->kfd;
 
-	if (picture->context->settings->mqds == MQDS_NEVER) {
+	if (kfd->context->settings->mqds == MQDS_NEVER) {
 		draft_set_source(draft, "mqds", SOURCE_UNAVAILABLE, (struct opt_int){ 0 },
 				 "not read, because of --mqds never");
 		return;
 	}
-	errand_collect(&kfd->descriptors, picture);
-	if (mqds_is_due(kfd))
-		errand_run(&kfd->descriptors, picture);
-	errand_report(&kfd->descriptors, draft, picture->round.now_ns, true);
+	kfd_reader_collect(&self->descriptors, kfd);
+	if (mqds_is_due(self))
+		kfd_reader_run(&self->descriptors, kfd);
+	kfd_reader_report(&self->descriptors, draft, kfd->round.now_ns, true);
 }
 
-static void read_runlists(struct kfd_source *kfd, struct snapshot *draft)
+static void read_runlists(struct kfd_source *self, struct snapshot *draft)
 {
-	kfd->picture.rls_is_new = false;
-	errand_collect(&kfd->runlists, &kfd->picture);
-	errand_run(&kfd->runlists, &kfd->picture);
-	errand_report(&kfd->runlists, draft, kfd->picture.round.now_ns, false);
+	self->kfd.rls_is_new = false;
+	kfd_reader_collect(&self->runlists, &self->kfd);
+	kfd_reader_run(&self->runlists, &self->kfd);
+	kfd_reader_report(&self->runlists, draft, self->kfd.round.now_ns, false);
 }
 
 /* A capture's is read once in any case, for the GPUs that it names. */
-static void read_slots(struct kfd_source *kfd, struct snapshot *draft)
+static void read_slots(struct kfd_source *self, struct snapshot *draft)
 {
-	struct picture *picture = &kfd->picture;
-	bool is_live = picture->context->is_live;
-	bool is_shown = picture->round.details & DETAIL_HQDS ||
-			(picture->round.details & DETAIL_MQDS && join_needs_slots(picture));
+	struct kfd_state *kfd = &self->kfd;
+	bool is_live = kfd->context->is_live;
+	bool is_shown = kfd->round.details & DETAIL_HQDS ||
+			(kfd->round.details & DETAIL_MQDS && join_needs_slots(kfd));
 
-	errand_collect(&kfd->slots, picture);
-	if (is_shown ? errand_is_due(&kfd->slots, picture->round.now_ns, WANTED_PERCENT, SETTLED_NS)
-		     : !is_live && !kfd->slots.began_ns.known)
-		errand_run(&kfd->slots, picture);
+	kfd_reader_collect(&self->slots, kfd);
+	if (is_shown
+		    ? kfd_reader_is_due(&self->slots, kfd->round.now_ns, WANTED_PERCENT, SETTLED_NS)
+		    : !is_live && !self->slots.began_ns.known)
+		kfd_reader_run(&self->slots, kfd);
 	if (is_shown || !is_live)
-		errand_report(&kfd->slots, draft, picture->round.now_ns, false);
+		kfd_reader_report(&self->slots, draft, kfd->round.now_ns, false);
 	else
-		hqds_free(&picture->hqds);
+		hqds_free(&kfd->hqds);
 }
 
-static bool locates_nothing(const struct census *census)
+static bool locates_nothing(const struct process_table *table)
 {
 	bool has_queues = false;
 
-	for_each(process, census->processes, census->count) {
+	for_each(process, table->processes, table->count) {
 		for_each(queue, process->queues, process->queue_count) {
-			if (census_locates_indices(queue))
+			if (kfd_queue_has_index_addresses(queue))
 				return false;
 			has_queues = true;
 		}
@@ -131,72 +132,72 @@ static bool locates_nothing(const struct census *census)
 }
 
 /* Why there is no activity to read; NULL if there is. */
-static const char *find_obstacle(const struct kfd_source *kfd, struct snapshot *draft)
+static const char *find_obstacle(const struct kfd_source *self, struct snapshot *draft)
 {
-	const struct census *census = &kfd->picture.census;
+	const struct process_table *table = &self->kfd.table;
 	const struct source_status *mqds = snapshot_source(draft, "mqds");
 
-	if (!census->is_live)
+	if (!table->is_live)
 		return "a captured tree has no process memory; rates need a live node";
-	if (!census->knows_pids)
+	if (!table->knows_pids)
 		return OTHER_NAMESPACE;
-	if (mqds->state == SOURCE_OK || !locates_nothing(census))
+	if (mqds->state == SOURCE_OK || !locates_nothing(table))
 		return NULL;
 	return arena_format(draft->arena,
 			    "no runlist shows where the queues' indices are, nor mqds: %s",
 			    mqds->reason);
 }
 
-static void read_activity(struct kfd_source *kfd, struct snapshot *draft)
+static void read_activity(struct kfd_source *self, struct snapshot *draft)
 {
-	const char *obstacle = find_obstacle(kfd, draft);
+	const char *obstacle = find_obstacle(self, draft);
 
-	errand_collect(&kfd->activity, &kfd->picture);
+	kfd_reader_collect(&self->activity, &self->kfd);
 	if (obstacle) {
 		draft_set_source(draft, "activity", SOURCE_UNAVAILABLE, (struct opt_int){ 0 },
 				 obstacle);
 		return;
 	}
-	errand_run(&kfd->activity, &kfd->picture);
-	errand_report(&kfd->activity, draft, kfd->picture.round.now_ns, false);
+	kfd_reader_run(&self->activity, &self->kfd);
+	kfd_reader_report(&self->activity, draft, self->kfd.round.now_ns, false);
 }
 
-static void fill(struct source *source, struct snapshot *draft, const struct round *round)
+static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
 {
-	struct kfd_source *kfd = CONTAINER_OF(source, struct kfd_source, source);
-	struct picture *picture = &kfd->picture;
+	struct kfd_source *self = CONTAINER_OF(source, struct kfd_source, source);
+	struct kfd_state *kfd = &self->kfd;
 
-	picture->round = *round;
-	kfd->rounds++;
-	read_sysfs(kfd, draft);
-	if (picture->context->mode != MONITOR_ACT) {
-		read_runlists(kfd, draft);
-		read_slots(kfd, draft);
+	kfd->round = *round;
+	self->rounds++;
+	read_sysfs(self, draft);
+	if (kfd->context->mode != MONITOR_ACT) {
+		read_runlists(self, draft);
+		read_slots(self, draft);
 		/* Before the descriptors too, whose layout follows from their GPU. */
-		join_gpus(picture);
-		read_descriptors(kfd, draft);
-		join_gpus(picture);
-		if (picture->rls_is_new)
-			join_runlists(picture);
-		join_slots(picture);
-		read_activity(kfd, draft);
+		join_gpus(kfd);
+		read_descriptors(self, draft);
+		join_gpus(kfd);
+		if (kfd->rls_is_new)
+			join_runlists(kfd);
+		join_slots(kfd);
+		read_activity(self, draft);
 	}
-	publish(draft, picture);
+	kfd_publish(draft, kfd);
 }
 
 static void close_source(struct source *source)
 {
-	struct kfd_source *kfd = CONTAINER_OF(source, struct kfd_source, source);
+	struct kfd_source *self = CONTAINER_OF(source, struct kfd_source, source);
 
-	errand_close(&kfd->runlists);
-	errand_close(&kfd->slots);
-	errand_close(&kfd->descriptors);
-	errand_close(&kfd->activity);
-	rls_free(&kfd->picture.rls);
-	hqds_free(&kfd->picture.hqds);
-	census_free(&kfd->picture.census);
-	topology_free(&kfd->picture.topology);
-	free(kfd);
+	kfd_reader_close(&self->runlists);
+	kfd_reader_close(&self->slots);
+	kfd_reader_close(&self->descriptors);
+	kfd_reader_close(&self->activity);
+	rls_free(&self->kfd.rls);
+	hqds_free(&self->kfd.hqds);
+	process_table_free(&self->kfd.table);
+	topology_free(&self->kfd.topology);
+	free(self);
 }
 
 static bool has_any(int root_fd, const char *const *paths)
@@ -209,12 +210,12 @@ static bool has_any(int root_fd, const char *const *paths)
 
 static bool check_root(const struct source_context *context, struct error *error)
 {
-	static const char *const kfd[] = { "sys/class/kfd", KFD_DEBUGFS, NULL };
+	static const char *const self[] = { "sys/class/kfd", KFD_DEBUGFS, NULL };
 	static const char *const others[] = {
 		"mqds", "rls", "hqds", "sys/class/drm", "sys/class/infiniband", NULL
 	};
 
-	if (has_any(context->root_fd, kfd))
+	if (has_any(context->root_fd, self))
 		return true;
 	if (context->is_live)
 		return error_set(error, STATUS_FAILED,
@@ -231,18 +232,18 @@ struct source *kfd_source_open(const struct source_context *context, struct erro
 {
 	if (!check_root(context, error))
 		return NULL;
-	struct kfd_source *kfd = memory_alloc(1, sizeof(*kfd));
+	struct kfd_source *self = memory_alloc(1, sizeof(*self));
 
-	kfd->source = (struct source){ .fill = fill, .close = close_source };
-	kfd->runlists.kind = &runlists_errand;
-	kfd->slots.kind = &slots_errand;
-	kfd->descriptors.kind = &descriptors_errand;
-	kfd->activity.kind = &activity_errand;
-	kfd->picture.context = context;
-	kfd->picture.census = (struct census){
+	self->source = (struct source){ .fill = fill, .close = close_source };
+	self->runlists.ops = &rls_reader_ops;
+	self->slots.ops = &hqds_reader_ops;
+	self->descriptors.ops = &mqds_reader_ops;
+	self->activity.ops = &activity_reader_ops;
+	self->kfd.context = context;
+	self->kfd.table = (struct process_table){
 		.root_fd = context->root_fd,
 		.is_live = context->is_live,
 		.knows_pids = !context->is_live || procfs_in_host_pid_namespace(),
 	};
-	return &kfd->source;
+	return &self->source;
 }

@@ -8,11 +8,11 @@
 #include "node/kfd/topology.h"
 #include "snapshot/source.h"
 
-struct picture {
+struct kfd_state {
 	const struct source_context *context;
-	struct round round;
+	struct sample_request round;
 	struct topology topology;
-	struct census census;
+	struct process_table table;
 	struct rls rls;
 	bool rls_is_new; /* and of the same queues as the census */
 	struct hqds hqds;

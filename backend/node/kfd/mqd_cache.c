@@ -8,7 +8,7 @@
 
 #define MASK_BITS 32
 
-static size_t total_words(const struct descriptor *descriptor)
+static size_t total_words(const struct decoded_mqd *descriptor)
 {
 	return descriptor->copies * descriptor->word_count;
 }
@@ -52,13 +52,13 @@ static bool are_equal(struct packed_words one, struct packed_words other)
 	       memcmp(one.data, other.data, one.length * sizeof(uint32_t)) == 0;
 }
 
-struct kept_mqd *kept_mqd_update(struct kept_mqd *kept, const struct descriptor *fresh)
+struct mqd_cache *mqd_cache_update(struct mqd_cache *kept, const struct decoded_mqd *fresh)
 {
 	if (!kept)
 		kept = memory_alloc(1, sizeof(*kept));
-	struct kept_mqd old = *kept;
+	struct mqd_cache old = *kept;
 
-	*kept = (struct kept_mqd){ *fresh, .words = pack(fresh->words, total_words(fresh)) };
+	*kept = (struct mqd_cache){ *fresh, .words = pack(fresh->words, total_words(fresh)) };
 	kept->descriptor.words = NULL;
 	if (!old.words.data || old.descriptor.copies != fresh->copies ||
 	    old.descriptor.word_count != fresh->word_count) {
@@ -76,7 +76,7 @@ struct kept_mqd *kept_mqd_update(struct kept_mqd *kept, const struct descriptor 
 	return kept;
 }
 
-void kept_mqd_free(struct kept_mqd *kept)
+void mqd_cache_free(struct mqd_cache *kept)
 {
 	if (!kept)
 		return;
@@ -85,16 +85,16 @@ void kept_mqd_free(struct kept_mqd *kept)
 	free(kept);
 }
 
-struct mqd *kept_mqd_publish(struct arena *arena, const struct kept_mqd *kept, int64_t now_ns,
-			     bool with_words)
+struct mqd *mqd_cache_publish(struct arena *arena, const struct mqd_cache *kept, int64_t now_ns,
+			      bool with_words)
 {
-	struct descriptor descriptor = kept->descriptor;
+	struct decoded_mqd descriptor = kept->descriptor;
 
 	if (with_words) {
 		descriptor.words = unpack(kept->words, total_words(&descriptor));
 		descriptor.words_before = unpack(kept->words_before, total_words(&descriptor));
 	}
-	struct mqd *mqd = mqd_copy_publish(arena, &descriptor, now_ns, with_words);
+	struct mqd *mqd = mqd_export(arena, &descriptor, now_ns, with_words);
 
 	free(descriptor.words);
 	free(descriptor.words_before);

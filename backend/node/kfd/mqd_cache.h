@@ -11,16 +11,16 @@ struct packed_words {
 	size_t length;
 };
 
-struct kept_mqd {
-	struct descriptor descriptor; /* without its words */
+struct mqd_cache {
+	struct decoded_mqd descriptor; /* without its words */
 	struct packed_words words, words_before;
 };
 
 /* @kept may be NULL, and is then allocated. Returns it. */
-struct kept_mqd *kept_mqd_update(struct kept_mqd *kept, const struct descriptor *fresh);
-void kept_mqd_free(struct kept_mqd *kept);
+struct mqd_cache *mqd_cache_update(struct mqd_cache *kept, const struct decoded_mqd *fresh);
+void mqd_cache_free(struct mqd_cache *kept);
 
-struct mqd *kept_mqd_publish(struct arena *arena, const struct kept_mqd *kept, int64_t now_ns,
-			     bool with_words);
+struct mqd *mqd_cache_publish(struct arena *arena, const struct mqd_cache *kept, int64_t now_ns,
+			      bool with_words);
 
 #endif

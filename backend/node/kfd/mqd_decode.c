@@ -33,7 +33,7 @@ struct mqd_field {
 };
 
 // clang-format off
-#define AT(member) offsetof(struct descriptor, member), #member
+#define AT(member) offsetof(struct decoded_mqd, member), #member
 #define ALL(word) { word, word, word, word }
 #define NONE ALL(0)
 #define WHOLE UINT64_MAX
@@ -83,11 +83,11 @@ static const char *const layout_names[] = { "v9", "v10", "v11", "v12", "common" 
 
 enum mqd_layout mqd_layout_of(struct opt_int gfx_target_version)
 {
-	int major = product_major(gfx_target_version.value);
+	int major = gpu_model_major(gfx_target_version.value);
 
 	if (!gfx_target_version.value)
 		return MQD_COMMON;
-	if (major < 9 || major > 12 || (major == 12 && product_minor(gfx_target_version.value)))
+	if (major < 9 || major > 12 || (major == 12 && gpu_model_minor(gfx_target_version.value)))
 		return MQD_FOREIGN;
 	return (enum mqd_layout)(MQD_V9 + major - 9);
 }
@@ -98,7 +98,7 @@ static bool is_common(const struct mqd_field *field)
 	       memcmp(field->high, field->high + 1, KNOWN_LAYOUTS - 1) == 0;
 }
 
-static void decode_fields(struct descriptor *descriptor, enum mqd_layout layout,
+static void decode_fields(struct decoded_mqd *descriptor, enum mqd_layout layout,
 			  const struct mqd_field *fields, size_t count)
 {
 	size_t column = layout == MQD_COMMON ? MQD_V9 : layout;
@@ -119,7 +119,7 @@ static void decode_fields(struct descriptor *descriptor, enum mqd_layout layout,
 }
 
 /* There is one for each shader engine. A v9 chip with XCCs has other things in 39 to 42. */
-static bool is_cu_mask(const struct descriptor *descriptor, enum mqd_layout layout, size_t word)
+static bool is_cu_mask(const struct decoded_mqd *descriptor, enum mqd_layout layout, size_t word)
 {
 	if (word >= 39 && word <= 42)
 		return layout == MQD_V9 && descriptor->word_count > XCC_STRIDE_WORD &&
@@ -129,7 +129,7 @@ static bool is_cu_mask(const struct descriptor *descriptor, enum mqd_layout layo
 	return (word >= 23 && word <= 27 && word != 25) || (word == 59 && layout == MQD_V12);
 }
 
-static void decode_cu_mask(struct descriptor *descriptor, enum mqd_layout layout)
+static void decode_cu_mask(struct decoded_mqd *descriptor, enum mqd_layout layout)
 {
 	bool is_masked = false;
 	int64_t cus = 0;
@@ -151,7 +151,7 @@ static void decode_cu_mask(struct descriptor *descriptor, enum mqd_layout layout
 	descriptor->mqd.cus = (struct opt_int){ is_masked, cus };
 }
 
-static void decode_compute(struct descriptor *descriptor, enum mqd_layout layout)
+static void decode_compute(struct decoded_mqd *descriptor, enum mqd_layout layout)
 {
 	const uint32_t *words = descriptor->words;
 	size_t count = descriptor->word_count;
@@ -174,9 +174,9 @@ static void decode_compute(struct descriptor *descriptor, enum mqd_layout layout
 		descriptor->mqd.packets_read = (struct opt_int){ 0 };
 }
 
-static void decode_sdma(struct descriptor *descriptor, enum mqd_layout layout)
+static void decode_sdma(struct decoded_mqd *descriptor, enum mqd_layout layout)
 {
-	struct ring *ring = &descriptor->ring;
+	struct queue_ring *ring = &descriptor->ring;
 
 	decode_fields(descriptor, layout, sdma_fields, ARRAY_SIZE(sdma_fields));
 	ring->format = RING_SDMA;
@@ -185,7 +185,7 @@ static void decode_sdma(struct descriptor *descriptor, enum mqd_layout layout)
 		ring->write_address = known_int(ring->read_address.value - THUNK_READ_DISTANCE);
 }
 
-static bool is_recognised(const struct descriptor *descriptor, enum queue_type type)
+static bool is_recognised(const struct decoded_mqd *descriptor, enum queue_type type)
 {
 	if (!descriptor->word_count)
 		return false;
@@ -195,12 +195,12 @@ static bool is_recognised(const struct descriptor *descriptor, enum queue_type t
 	       descriptor->words[0] == MQD_COMPUTE_HEADER;
 }
 
-void mqd_decode(struct descriptor *descriptor, enum queue_type type, enum mqd_layout layout)
+void mqd_decode(struct decoded_mqd *descriptor, enum queue_type type, enum mqd_layout layout)
 {
 	static const char *const formats[] = { NULL, "aql", "pm4", "sdma" };
 
 	descriptor->mqd = (struct mqd){ .copies = (int)descriptor->copies };
-	descriptor->ring = (struct ring){ 0 };
+	descriptor->ring = (struct queue_ring){ 0 };
 	if (layout == MQD_FOREIGN || !is_recognised(descriptor, type))
 		return;
 	if (type == QUEUE_SDMA)
@@ -233,7 +233,7 @@ static const char *find_name(const struct mqd_field *fields, size_t count, enum 
 	return NULL;
 }
 
-const char *mqd_word_name(const struct descriptor *descriptor, enum queue_type type,
+const char *mqd_word_name(const struct decoded_mqd *descriptor, enum queue_type type,
 			  enum mqd_layout layout, size_t word)
 {
 	static const char *const others[] = {
@@ -258,9 +258,9 @@ const char *mqd_word_name(const struct descriptor *descriptor, enum queue_type t
 	return name ? name : find_name(dispatch_fields, ARRAY_SIZE(dispatch_fields), layout, word);
 }
 
-struct ring mqd_guess_ring(enum queue_type type, uint64_t write_address)
+struct queue_ring mqd_guess_ring(enum queue_type type, uint64_t write_address)
 {
-	struct ring ring = { .write_address = known_int((int64_t)write_address) };
+	struct queue_ring ring = { .write_address = known_int((int64_t)write_address) };
 	uint64_t distance = THUNK_READ_DISTANCE;
 
 	if (type == QUEUE_SDMA) {

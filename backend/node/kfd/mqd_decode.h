@@ -26,34 +26,34 @@ enum ring_format {
 };
 
 /* What stays the same for the life of a queue. */
-struct ring {
+struct queue_ring {
 	enum ring_format format;
 	struct opt_int base, bytes, doorbell;
 	struct opt_int read_address, write_address; /* of its indices, in the process */
 };
 
-struct descriptor {
+struct decoded_mqd {
 	uint32_t *words;	/* one copy after another, each of word_count */
 	uint32_t *words_before; /* likewise, until they last changed; or NULL */
 	size_t word_count, copies;
 	int64_t read_ns;
 	struct opt_int changed_ns;
 	struct mqd mqd;
-	struct ring ring;
+	struct queue_ring ring;
 };
 
 enum mqd_layout mqd_layout_of(struct opt_int gfx_target_version);
 
 /* Fills the mqd and ring from the first copy. What lies past its end stays unknown. */
-void mqd_decode(struct descriptor *descriptor, enum queue_type type, enum mqd_layout layout);
+void mqd_decode(struct decoded_mqd *descriptor, enum queue_type type, enum mqd_layout layout);
 
 /* MQD_FOREIGN for a name that no struct mqd has. */
 enum mqd_layout mqd_layout_named(const char *name);
 /* NULL if we know of no field that starts there. */
-const char *mqd_word_name(const struct descriptor *descriptor, enum queue_type type,
+const char *mqd_word_name(const struct decoded_mqd *descriptor, enum queue_type type,
 			  enum mqd_layout layout, size_t word);
 
 /* All that can be told from the address of the write index, by how AMD's runtime lays it out. */
-struct ring mqd_guess_ring(enum queue_type type, uint64_t write_address);
+struct queue_ring mqd_guess_ring(enum queue_type type, uint64_t write_address);
 
 #endif

@@ -21,8 +21,8 @@ static const char *spell(struct arena *arena, const uint32_t *words, size_t coun
 	return text;
 }
 
-struct mqd *mqd_copy_publish(struct arena *arena, const struct descriptor *descriptor,
-			     int64_t now_ns, bool with_words)
+struct mqd *mqd_export(struct arena *arena, const struct decoded_mqd *descriptor, int64_t now_ns,
+		       bool with_words)
 {
 	struct mqd *mqd = arena_alloc(arena, sizeof(*mqd));
 	size_t count = descriptor->word_count;
@@ -43,11 +43,11 @@ struct mqd *mqd_copy_publish(struct arena *arena, const struct descriptor *descr
 	return mqd;
 }
 
-static struct descriptor as_descriptor(const struct mqd_copy *copy)
+static struct decoded_mqd as_descriptor(const struct mqd_copy *copy)
 {
-	return (struct descriptor){ .words = copy->words,
-				    .word_count = copy->word_count,
-				    .copies = 1 };
+	return (struct decoded_mqd){ .words = copy->words,
+				     .word_count = copy->word_count,
+				     .copies = 1 };
 }
 
 struct mqd_copy mqd_copy_parse(const struct queue *queue, const char *words)
@@ -61,7 +61,7 @@ struct mqd_copy mqd_copy_parse(const struct queue *queue, const char *words)
 			break;
 		*ARRAY_PUSH(copy.words, copy.word_count) = word;
 	}
-	struct descriptor descriptor = as_descriptor(&copy);
+	struct decoded_mqd descriptor = as_descriptor(&copy);
 
 	mqd_decode(&descriptor, queue->type, mqd_layout_named(queue->mqd->layout));
 	copy.mqd = descriptor.mqd;
@@ -71,7 +71,7 @@ struct mqd_copy mqd_copy_parse(const struct queue *queue, const char *words)
 
 const char *mqd_copy_word_name(const struct queue *queue, const struct mqd_copy *copy, size_t word)
 {
-	struct descriptor descriptor = as_descriptor(copy);
+	struct decoded_mqd descriptor = as_descriptor(copy);
 
 	return mqd_word_name(&descriptor, queue->type, mqd_layout_named(copy->mqd.layout), word);
 }

@@ -5,7 +5,7 @@
 #include "base/arena.h"
 #include "node/kfd/mqd_decode.h"
 
-struct mqd *mqd_copy_publish(struct arena *arena, const struct descriptor *descriptor,
-			     int64_t now_ns, bool with_words);
+struct mqd *mqd_export(struct arena *arena, const struct decoded_mqd *descriptor, int64_t now_ns,
+		       bool with_words);
 
 #endif

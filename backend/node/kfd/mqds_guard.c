@@ -9,36 +9,37 @@
 #define GUARD_TRIES 3
 #define GUARD_PAUSE_MS 3
 
-void clearance_init(struct clearance *self, const struct source_context *context)
+void mqds_guard_init(struct mqds_guard *self, const struct source_context *context)
 {
-	*self = (struct clearance){ .is_guarded = context->settings->mqds != MQDS_ALWAYS };
+	*self = (struct mqds_guard){ .is_guarded = context->settings->mqds != MQDS_ALWAYS };
 	debugfs_init(&self->rls_file, "rls", context);
-	self->census = (struct census){ .root_fd = self->rls_file.root_fd, .is_live = true };
+	self->table = (struct process_table){ .root_fd = self->rls_file.root_fd, .is_live = true };
 }
 
-void clearance_free(struct clearance *self)
+void mqds_guard_free(struct mqds_guard *self)
 {
-	census_free(&self->census);
+	process_table_free(&self->table);
 	topology_free(&self->topology);
 	debugfs_close(&self->rls_file);
 }
 
-static enum guard_verdict check_once(struct clearance *self, pid_t *suspect)
+static enum mqds_safety check_once(struct mqds_guard *self, pid_t *suspect)
 {
-	enum guard_verdict verdict = guard_check(&self->topology, &self->census, NULL, suspect);
-	struct outcome ignored = { 0 };
+	enum mqds_safety verdict =
+		mqds_safety_evaluate(&self->topology, &self->table, NULL, suspect);
+	struct read_status ignored = { 0 };
 	struct rls rls;
 
-	if (verdict != GUARD_UNSURE)
+	if (verdict != MQDS_UNSURE)
 		return verdict;
 	rls_begin(&rls);
 	debugfs_read(&self->rls_file, &rls.dump, &ignored);
-	verdict = guard_check(&self->topology, &self->census, &rls, suspect);
+	verdict = mqds_safety_evaluate(&self->topology, &self->table, &rls, suspect);
 	rls_free(&rls);
 	return verdict;
 }
 
-static bool refuse(struct outcome *outcome, const char *cause)
+static bool refuse(struct read_status *outcome, const char *cause)
 {
 	text_format(outcome->reason, sizeof(outcome->reason),
 		    "skipped, as reading it could crash the kernel (a driver bug): %s; "
@@ -47,27 +48,27 @@ static bool refuse(struct outcome *outcome, const char *cause)
 	return false;
 }
 
-bool clearance_check(struct clearance *self, struct outcome *outcome)
+bool mqds_guard_allows_read(struct mqds_guard *self, struct read_status *outcome)
 {
-	enum guard_verdict verdict = GUARD_UNSURE;
+	enum mqds_safety verdict = MQDS_UNSURE;
 	pid_t suspect = 0;
 	char cause[160];
 
 	topology_update(&self->topology, self->rls_file.root_fd);
-	for (int tries = 0; tries < GUARD_TRIES && verdict == GUARD_UNSURE; tries++) {
+	for (int tries = 0; tries < GUARD_TRIES && verdict == MQDS_UNSURE; tries++) {
 		poll(NULL, 0, tries * GUARD_PAUSE_MS);
-		census_update(&self->census);
-		if (!self->is_guarded || !guard_is_needed(&self->topology))
+		process_table_update(&self->table);
+		if (!self->is_guarded || !mqds_safety_needs_check(&self->topology))
 			return true;
-		if (!self->census.is_listed || self->census.problem[0])
+		if (!self->table.is_listed || self->table.problem[0])
 			return refuse(outcome, "sysfs does not show all queues");
 		verdict = check_once(self, &suspect);
 	}
-	if (verdict == GUARD_SAFE)
+	if (verdict == MQDS_SAFE)
 		return true;
 	text_format(cause, sizeof(cause),
 		    "process %d has an SDMA queue older than a compute queue, and %s", suspect,
-		    verdict == GUARD_UNSAFE ? "that GPU's last SDMA slots are in use"
-					    : "the runlist does not show which slots are in use");
+		    verdict == MQDS_UNSAFE ? "that GPU's last SDMA slots are in use"
+					   : "the runlist does not show which slots are in use");
 	return refuse(outcome, cause);
 }

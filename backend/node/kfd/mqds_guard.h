@@ -4,17 +4,17 @@
 
 #include "node/kfd/debugfs.h"
 
-struct clearance {
+struct mqds_guard {
 	struct debugfs_file rls_file;
 	bool is_guarded;
 	struct topology topology;
-	struct census census; /* as of the last check */
+	struct process_table table; /* as of the last check */
 };
 
-void clearance_init(struct clearance *self, const struct source_context *context);
-void clearance_free(struct clearance *self);
+void mqds_guard_init(struct mqds_guard *self, const struct source_context *context);
+void mqds_guard_free(struct mqds_guard *self);
 
 /* Whether mqds may be read at once. If not, @outcome says why. */
-bool clearance_check(struct clearance *self, struct outcome *outcome);
+bool mqds_guard_allows_read(struct mqds_guard *self, struct read_status *outcome);
 
 #endif

@@ -12,8 +12,8 @@
 
 static void note_cut(struct mqds *mqds)
 {
-	dump_note(&mqds->dump, "a queue of process %d is cut off near line %zu", mqds->process->pid,
-		  mqds->dump.lines.number);
+	hexdump_set_problem(&mqds->dump, "a queue of process %d is cut off near line %zu",
+			    mqds->process->pid, mqds->dump.lines.number);
 }
 
 /* Of a first copy, even a part is kept. */
@@ -57,7 +57,7 @@ static void begin_process(struct mqds *mqds, pid_t pid, uint32_t pasid)
 		slot = (slot + 1) % TABLE_SIZE;
 	if (!mqds->by_pid[slot]) {
 		if (mqds->count == LIMIT_PROCESSES) {
-			dump_stop(&mqds->dump, LIMIT_PROCESSES, "processes");
+			hexdump_stop(&mqds->dump, LIMIT_PROCESSES, "processes");
 			return;
 		}
 		*ARRAY_PUSH(mqds->processes, mqds->count) =
@@ -72,10 +72,10 @@ static void begin_queue(struct mqds *mqds, enum queue_type type, uint32_t gpu_id
 	struct mqds_process *process = mqds->process;
 
 	if (!process) {
-		dump_note(&mqds->dump, "the queue on line %zu has no process",
-			  mqds->dump.lines.number);
+		hexdump_set_problem(&mqds->dump, "the queue on line %zu has no process",
+				    mqds->dump.lines.number);
 	} else if (process->queue_count == LIMIT_QUEUES_PER_PROCESS) {
-		dump_stop(&mqds->dump, LIMIT_QUEUES_PER_PROCESS, "queues in a process");
+		hexdump_stop(&mqds->dump, LIMIT_QUEUES_PER_PROCESS, "queues in a process");
 	} else {
 		mqds->queue = ARRAY_PUSH(process->queues, process->queue_count);
 		*mqds->queue = (struct mqds_queue){ .gpu_id = gpu_id, .type = type };
@@ -84,13 +84,13 @@ static void begin_queue(struct mqds *mqds, enum queue_type type, uint32_t gpu_id
 
 static bool is_driver_queue(const char *line)
 {
-	return dump_match(line, "DIQ on device", NULL) ||
-	       dump_match(line, "Bad user queue", NULL) ||
-	       dump_match(line, "Bad kernel queue", NULL) || dump_match(line, "Weird:", NULL) ||
-	       dump_match(line, "Queue node with", NULL);
+	return hexdump_match(line, "DIQ on device", NULL) ||
+	       hexdump_match(line, "Bad user queue", NULL) ||
+	       hexdump_match(line, "Bad kernel queue", NULL) ||
+	       hexdump_match(line, "Weird:", NULL) || hexdump_match(line, "Queue node with", NULL);
 }
 
-static bool take_heading(struct dump *dump, const char *line)
+static bool take_heading(struct hexdump *dump, const char *line)
 {
 	struct mqds *mqds = CONTAINER_OF(dump, struct mqds, dump);
 	uint32_t numbers[2];
@@ -98,12 +98,12 @@ static bool take_heading(struct dump *dump, const char *line)
 
 	end_queue(mqds);
 	mqds->skips_words = false;
-	if ((rest = dump_match(line, "Compute queue on device %x", numbers)) && !*rest)
+	if ((rest = hexdump_match(line, "Compute queue on device %x", numbers)) && !*rest)
 		begin_queue(mqds, QUEUE_COMPUTE, numbers[0]);
-	else if ((rest = dump_match(line, "SDMA queue on device %x", numbers)) && !*rest)
+	else if ((rest = hexdump_match(line, "SDMA queue on device %x", numbers)) && !*rest)
 		begin_queue(mqds, QUEUE_SDMA, numbers[0]);
-	else if (dump_match(line, "Process %d PASID 0x%x :", numbers) ||
-		 dump_match(line, "Process %d PASID %d :", numbers))
+	else if (hexdump_match(line, "Process %d PASID 0x%x :", numbers) ||
+		 hexdump_match(line, "Process %d PASID %d :", numbers))
 		begin_process(mqds, (pid_t)numbers[0], numbers[1]);
 	else if (is_driver_queue(line))
 		mqds->skips_words = true;
@@ -112,7 +112,7 @@ static bool take_heading(struct dump *dump, const char *line)
 	return true;
 }
 
-static bool take_words(struct dump *dump, uint32_t offset, const uint32_t *words, size_t count)
+static bool take_words(struct hexdump *dump, uint32_t offset, const uint32_t *words, size_t count)
 {
 	struct mqds *mqds = CONTAINER_OF(dump, struct mqds, dump);
 
@@ -128,15 +128,15 @@ static bool take_words(struct dump *dump, uint32_t offset, const uint32_t *words
 		end_copy(mqds);
 	}
 	if (offset != (mqds->pending_count - mqds->copy_start) * sizeof(uint32_t) ||
-	    mqds->pending_count + DUMP_LINE_WORDS > MOST_WORDS)
+	    mqds->pending_count + HEXDUMP_LINE_WORDS > MOST_WORDS)
 		return false;
-	memcpy(mqds->pending + mqds->pending_count, words, DUMP_LINE_WORDS * sizeof(uint32_t));
+	memcpy(mqds->pending + mqds->pending_count, words, HEXDUMP_LINE_WORDS * sizeof(uint32_t));
 	mqds->pending_count += count;
 	return true;
 }
 
 /* If the lost line may have named a process, the queues after it are not the last one's. */
-static void take_gap(struct dump *dump, const char *line)
+static void take_gap(struct hexdump *dump, const char *line)
 {
 	struct mqds *mqds = CONTAINER_OF(dump, struct mqds, dump);
 
@@ -147,7 +147,7 @@ static void take_gap(struct dump *dump, const char *line)
 }
 
 /* A cut between two copies leaves no trace, except that the GPU's other queues have more. */
-static void take_end(struct dump *dump)
+static void take_end(struct hexdump *dump)
 {
 	struct mqds *mqds = CONTAINER_OF(dump, struct mqds, dump);
 	const struct mqds_queue *last = mqds->queue;
@@ -163,11 +163,12 @@ static void take_end(struct dump *dump)
 
 void mqds_begin(struct mqds *mqds)
 {
-	static const struct dump_grammar grammar = { take_heading, take_words, take_gap, take_end };
+	static const struct hexdump_grammar grammar = { take_heading, take_words, take_gap,
+							take_end };
 
 	*mqds = (struct mqds){ .pending = memory_resize(NULL, MOST_WORDS, sizeof(uint32_t)),
 			       .by_pid = memory_alloc(TABLE_SIZE, sizeof(uint16_t)) };
-	dump_begin(&mqds->dump, &grammar);
+	hexdump_begin(&mqds->dump, &grammar);
 }
 
 void mqds_free(struct mqds *mqds)

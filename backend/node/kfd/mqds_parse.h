@@ -23,7 +23,7 @@ struct mqds_process {
 };
 
 struct mqds {
-	struct dump dump;
+	struct hexdump dump;
 	struct mqds_process *processes; /* in the order of the file, each pid once */
 	size_t count;
 

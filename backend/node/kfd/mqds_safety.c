@@ -8,20 +8,21 @@
 /* Assumed of a GPU whose topology is hidden from us. */
 #define MOST_XCCS 8
 
-static int64_t xccs_of(const struct node *node)
+static int64_t xccs_of(const struct topology_node *node)
 {
 	return node && node->gpu.xccs.known ? node->gpu.xccs.value : MOST_XCCS;
 }
 
 /* The XGMI engines come last, where there are any. */
-static bool may_be_on_last_engine(const struct node *node, const struct kfd_queue *queue)
+static bool may_be_on_last_engine(const struct topology_node *node, const struct kfd_queue *queue)
 {
 	return queue->type != QUEUE_COMPUTE && (queue->is_xgmi || queue->type == QUEUE_UNKNOWN ||
 						!node || !node->xgmi_engines.value);
 }
 
-static enum guard_verdict check_slots(const struct node *node, const struct census *census,
-				      const struct rls *rls, int64_t xccs)
+static enum mqds_safety check_slots(const struct topology_node *node,
+				    const struct process_table *table, const struct rls *rls,
+				    int64_t xccs)
 {
 	uint32_t gpu_id = (uint32_t)node->gpu.gpu_id.value;
 	const struct rls_node *runlist = rls_find(rls, gpu_id);
@@ -32,7 +33,7 @@ static enum guard_verdict check_slots(const struct node *node, const struct cens
 	if (!runlist || !runlist->is_whole || !node->sdma_engines.known ||
 	    !node->xgmi_engines.known || node->queues_per_engine.value != SLOTS_PER_ENGINE ||
 	    xccs > MOST_XCCS)
-		return GUARD_UNSURE;
+		return MQDS_UNSURE;
 	for_each(process, runlist->processes, runlist->process_count) {
 		for_each(queue, process->queues, process->queue_count) {
 			int64_t slot = (int64_t)(queue->mqd_address & 0xfff) / SLOT_BYTES;
@@ -40,59 +41,60 @@ static enum guard_verdict check_slots(const struct node *node, const struct cens
 			if (queue->type != QUEUE_SDMA)
 				continue;
 			if (queue->sdma_engine >= last_engine && slot + xccs > SLOTS_PER_ENGINE)
-				return GUARD_UNSAFE;
+				return MQDS_UNSAFE;
 			running++;
 		}
 	}
-	for_each(process, census->processes, census->count)
-		existing += census_count_queues(process, gpu_id, QUEUE_SDMA);
-	return running == existing ? GUARD_SAFE : GUARD_UNSURE;
+	for_each(process, table->processes, table->count)
+		existing += kfd_process_count_queues(process, gpu_id, QUEUE_SDMA);
+	return running == existing ? MQDS_SAFE : MQDS_UNSURE;
 }
 
 /* Walks newest first, as the driver does. @cleared is the over-read that each GPU can take. */
-static enum guard_verdict check_process(const struct topology *topology,
-					const struct census *census, const struct rls *rls,
-					const struct kfd_process *process, int64_t *cleared)
+static enum mqds_safety check_process(const struct topology *topology,
+				      const struct process_table *table, const struct rls *rls,
+				      const struct kfd_process *process, int64_t *cleared)
 {
 	int64_t xccs = 1;
 
 	for (size_t i = process->queue_count; i-- > 0;) {
 		const struct kfd_queue *queue = &process->queues[i];
-		const struct node *node = topology_find(topology, queue->gpu_id);
+		const struct topology_node *node = topology_find(topology, queue->gpu_id);
 
 		if (queue->type == QUEUE_COMPUTE)
 			xccs = MAX(xccs, xccs_of(node));
 		if (xccs == 1 || !may_be_on_last_engine(node, queue))
 			continue;
 		if (!rls || !node || queue->type == QUEUE_UNKNOWN)
-			return GUARD_UNSURE;
+			return MQDS_UNSURE;
 		if (cleared[node - topology->nodes] >= xccs)
 			continue;
-		enum guard_verdict verdict = check_slots(node, census, rls, xccs);
+		enum mqds_safety verdict = check_slots(node, table, rls, xccs);
 
-		if (verdict != GUARD_SAFE)
+		if (verdict != MQDS_SAFE)
 			return verdict;
 		cleared[node - topology->nodes] = xccs;
 	}
-	return GUARD_SAFE;
+	return MQDS_SAFE;
 }
 
-enum guard_verdict guard_check(const struct topology *topology, const struct census *census,
-			       const struct rls *rls, pid_t *suspect)
+enum mqds_safety mqds_safety_evaluate(const struct topology *topology,
+				      const struct process_table *table, const struct rls *rls,
+				      pid_t *suspect)
 {
 	int64_t cleared[LIMIT_GPUS] = { 0 };
 
-	for_each(process, census->processes, census->count) {
-		enum guard_verdict verdict = check_process(topology, census, rls, process, cleared);
+	for_each(process, table->processes, table->count) {
+		enum mqds_safety verdict = check_process(topology, table, rls, process, cleared);
 
 		*suspect = process->id.pid;
-		if (verdict != GUARD_SAFE)
+		if (verdict != MQDS_SAFE)
 			return verdict;
 	}
-	return GUARD_SAFE;
+	return MQDS_SAFE;
 }
 
-bool guard_is_needed(const struct topology *topology)
+bool mqds_safety_needs_check(const struct topology *topology)
 {
 	for_each(node, topology->nodes, topology->count)
 		if (xccs_of(node) > 1)

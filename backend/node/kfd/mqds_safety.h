@@ -9,17 +9,18 @@
 #include "node/kfd/rls_parse.h"
 #include "node/kfd/topology.h"
 
-enum guard_verdict {
-	GUARD_SAFE,
-	GUARD_UNSURE, /* a runlist that shows all of the GPU's SDMA queues would tell */
-	GUARD_UNSAFE,
+enum mqds_safety {
+	MQDS_SAFE,
+	MQDS_UNSURE, /* a runlist that shows all of the GPU's SDMA queues would tell */
+	MQDS_UNSAFE,
 };
 
 /* @rls is NULL, or was read after @census. Unless it is safe, *@suspect is the process at fault. */
-enum guard_verdict guard_check(const struct topology *topology, const struct census *census,
-			       const struct rls *rls, pid_t *suspect);
+enum mqds_safety mqds_safety_evaluate(const struct topology *topology,
+				      const struct process_table *table, const struct rls *rls,
+				      pid_t *suspect);
 
 /* Whether any queues at all could be a danger on these GPUs. */
-bool guard_is_needed(const struct topology *topology);
+bool mqds_safety_needs_check(const struct topology *topology);
 
 #endif

@@ -7,7 +7,7 @@
 #include "node/kfd/debugfs.h"
 #include "qos/memory.h"
 
-static void add_candidates(struct owners *owners, const struct kfd_process *process)
+static void add_candidates(struct pasid_owners *owners, const struct kfd_process *process)
 {
 	size_t first = owners->count;
 
@@ -17,20 +17,20 @@ static void add_candidates(struct owners *owners, const struct kfd_process *proc
 		while (at < owners->count && owners->candidates[at].gpu_id != queue->gpu_id)
 			at++;
 		if (at == owners->count)
-			*ARRAY_PUSH(owners->candidates, owners->count) = (struct candidate){
+			*ARRAY_PUSH(owners->candidates, owners->count) = (struct pasid_candidate){
 				.id = process->id, .gpu_id = queue->gpu_id, .pasid = process->pasid
 			};
 		owners->candidates[at].queue_count++;
 	}
 }
 
-void owners_prepare(struct owners *owners, const struct census *census)
+void pasid_owners_prepare(struct pasid_owners *owners, const struct process_table *table)
 {
-	struct owners old = *owners;
+	struct pasid_owners old = *owners;
 	size_t first = 0;
 
-	*owners = (struct owners){ 0 };
-	for_each(process, census->processes, census->count)
+	*owners = (struct pasid_owners){ 0 };
+	for_each(process, table->processes, table->count)
 		add_candidates(owners, process);
 	for_each(candidate, owners->candidates, owners->count) {
 		while (first < old.count && old.candidates[first].id.pid < candidate->id.pid)
@@ -41,17 +41,17 @@ void owners_prepare(struct owners *owners, const struct census *census)
 			if (old.candidates[i].gpu_id == candidate->gpu_id)
 				candidate->pasid = old.candidates[i].pasid;
 	}
-	owners_free(&old);
+	pasid_owners_free(&old);
 }
 
-struct search {
+struct address_search {
 	const struct rls_process *part;
 	size_t mapped;
 };
 
-static void take_mapping(void *context, const struct mapping *mapping)
+static void take_mapping(void *context, const struct maps_entry *mapping)
 {
-	struct search *search = context;
+	struct address_search *search = context;
 
 	for_each(queue, search->part->queues, search->part->queue_count)
 		search->mapped += queue->write_address >= mapping->start &&
@@ -61,17 +61,17 @@ static void take_mapping(void *context, const struct mapping *mapping)
 /* Unknown if its memory map cannot be read. */
 static struct opt_bool maps_all(int root_fd, pid_t pid, const struct rls_process *part)
 {
-	struct search search = { part, 0 };
+	struct address_search search = { part, 0 };
 	bool is_read = maps_read(root_fd, pid, take_mapping, &search);
 
 	return (struct opt_bool){ is_read, search.mapped >= part->queue_count };
 }
 
 /* Forked processes, and those without ASLR, share addresses; then nobody is named. */
-static struct candidate *find_by_memory(struct owners *owners, int root_fd, uint32_t gpu_id,
-					const struct rls_process *part)
+static struct pasid_candidate *find_by_memory(struct pasid_owners *owners, int root_fd,
+					      uint32_t gpu_id, const struct rls_process *part)
 {
-	struct candidate *found = NULL;
+	struct pasid_candidate *found = NULL;
 
 	for_each(candidate, owners->candidates, owners->count) {
 		if (candidate->gpu_id != gpu_id || candidate->pasid ||
@@ -88,7 +88,8 @@ static struct candidate *find_by_memory(struct owners *owners, int root_fd, uint
 	return found;
 }
 
-static struct candidate *find_by_pasid(struct owners *owners, uint32_t gpu_id, uint32_t pasid)
+static struct pasid_candidate *find_by_pasid(struct pasid_owners *owners, uint32_t gpu_id,
+					     uint32_t pasid)
 {
 	for_each(candidate, owners->candidates, owners->count)
 		if (pasid && candidate->pasid == pasid && candidate->gpu_id == gpu_id)
@@ -96,7 +97,7 @@ static struct candidate *find_by_pasid(struct owners *owners, uint32_t gpu_id, u
 	return NULL;
 }
 
-void owners_find(struct owners *owners, int root_fd, bool memory_maps, struct rls *rls)
+void pasid_owners_find(struct pasid_owners *owners, int root_fd, bool memory_maps, struct rls *rls)
 {
 	uint64_t pasid;
 
@@ -108,7 +109,8 @@ void owners_find(struct owners *owners, int root_fd, bool memory_maps, struct rl
 			candidate->pasid = (uint32_t)pasid;
 	for_each(node, rls->nodes, rls->count) {
 		for_each(part, node->processes, node->process_count) {
-			struct candidate *owner = find_by_pasid(owners, node->gpu_id, part->pasid);
+			struct pasid_candidate *owner =
+				find_by_pasid(owners, node->gpu_id, part->pasid);
 
 			if (!owner && memory_maps && part->queue_count)
 				owner = find_by_memory(owners, root_fd, node->gpu_id, part);
@@ -120,8 +122,8 @@ void owners_find(struct owners *owners, int root_fd, bool memory_maps, struct rl
 	}
 }
 
-void owners_free(struct owners *owners)
+void pasid_owners_free(struct pasid_owners *owners)
 {
 	free(owners->candidates);
-	*owners = (struct owners){ 0 };
+	*owners = (struct pasid_owners){ 0 };
 }

@@ -6,24 +6,24 @@
 #include "node/kfd/rls_parse.h"
 
 /* A process, on one GPU where it has queues. */
-struct candidate {
+struct pasid_candidate {
 	struct process_id id;
 	uint32_t gpu_id, pasid;
 	size_t queue_count;
 };
 
 /* Starts zeroed. */
-struct owners {
-	struct candidate *candidates; /* by pid */
+struct pasid_owners {
+	struct pasid_candidate *candidates; /* by pid */
 	size_t count;
 };
 
 /* Takes the candidates from @census, keeping the PASIDs learnt of those that were there before. */
-void owners_prepare(struct owners *owners, const struct census *census);
+void pasid_owners_prepare(struct pasid_owners *owners, const struct process_table *table);
 
 /* Sets the pids in @rls, but never a doubtful one. Can block if it may read @memory_maps. */
-void owners_find(struct owners *owners, int root_fd, bool memory_maps, struct rls *rls);
+void pasid_owners_find(struct pasid_owners *owners, int root_fd, bool memory_maps, struct rls *rls);
 
-void owners_free(struct owners *owners);
+void pasid_owners_free(struct pasid_owners *owners);
 
 #endif

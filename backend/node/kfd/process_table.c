@@ -27,35 +27,35 @@ struct listed_queue {
 };
 
 /* A file of something that has ended is no failure. */
-static void note_failure(struct census *census, struct kfd_process *process)
+static void note_failure(struct process_table *table, struct kfd_process *process)
 {
-	if (errno == ENODEV || (errno == ENOENT && census->is_live))
+	if (errno == ENODEV || (errno == ENOENT && table->is_live))
 		return;
 	process->is_unreadable = true;
-	text_format(census->problem, sizeof(census->problem),
+	text_format(table->problem, sizeof(table->problem),
 		    "cannot read the queues in /" PROCESSES "/%d: %s; some are left out",
 		    process->id.pid, strerror(errno));
 }
 
-void census_clear_queue(struct kfd_queue *queue)
+void kfd_queue_clear(struct kfd_queue *queue)
 {
-	kept_mqd_free(queue->mqd);
+	mqd_cache_free(queue->mqd);
 	*queue = (struct kfd_queue){ 0 };
 }
 
-void census_drop_queues(struct kfd_process *process)
+void kfd_process_drop_queues(struct kfd_process *process)
 {
 	for_each(queue, process->queues, process->queue_count)
-		census_clear_queue(queue);
+		kfd_queue_clear(queue);
 	free(process->queues);
 	process->queues = NULL;
 	process->queue_count = 0;
 }
 
-static void release_process(struct census *census, struct kfd_process *process)
+static void release_process(struct process_table *table, struct kfd_process *process)
 {
-	census_drop_queues(process);
-	vram_forget(census, process);
+	kfd_process_drop_queues(process);
+	vram_forget(table, process);
 }
 
 static bool read_queue(int queues_fd, const struct listed_queue *listed, struct kfd_queue *queue)
@@ -86,14 +86,15 @@ static int compare_serials(const void *one, const void *other)
 }
 
 /* Ids are reused, so only the inode tells a queue's age. A copy has it only if it was saved. */
-static size_t list_queues(struct census *census, pid_t pid, DIR *folder, struct listed_queue *list)
+static size_t list_queues(struct process_table *table, pid_t pid, DIR *folder,
+			  struct listed_queue *list)
 {
 	size_t count = 0;
 	uint32_t id;
 
 	for (const struct dirent *entry; (entry = files_next_numbered(folder, &id));) {
 		if (count == LIMIT_QUEUES_PER_PROCESS) {
-			text_format(census->problem, sizeof(census->problem),
+			text_format(table->problem, sizeof(table->problem),
 				    "process %d has more than the limit of %d queues; "
 				    "the rest are left out",
 				    pid, LIMIT_QUEUES_PER_PROCESS);
@@ -101,8 +102,8 @@ static size_t list_queues(struct census *census, pid_t pid, DIR *folder, struct 
 		}
 		uint64_t serial = entry->d_ino;
 
-		if (!census->is_live &&
-		    !files_read_u64(dirfd(folder), &serial, "%u/" CENSUS_SAVED_INODE, id))
+		if (!table->is_live &&
+		    !files_read_u64(dirfd(folder), &serial, "%u/" CAPTURED_INODE_FILE, id))
 			serial = id;
 		list[count++] = (struct listed_queue){ id, entry->d_ino, serial };
 	}
@@ -127,7 +128,7 @@ static bool has_same_queues(const struct kfd_process *process, const struct list
 }
 
 /* A queue's files never change, so only new queues are read. */
-static void merge_queues(struct census *census, struct kfd_process *process, int queues_fd,
+static void merge_queues(struct process_table *table, struct kfd_process *process, int queues_fd,
 			 const struct listed_queue *list, size_t count)
 {
 	struct kfd_queue *merged = memory_alloc(count + 1, sizeof(*merged)), *old = process->queues;
@@ -143,7 +144,7 @@ static void merge_queues(struct census *census, struct kfd_process *process, int
 		} else if (read_queue(queues_fd, listed, &merged[kept])) {
 			kept++;
 		} else {
-			note_failure(census, process);
+			note_failure(table, process);
 		}
 	}
 	if (carried == kept && kept == process->queue_count) {
@@ -152,31 +153,32 @@ static void merge_queues(struct census *census, struct kfd_process *process, int
 		free(merged);
 		return;
 	}
-	census_drop_queues(process);
+	kfd_process_drop_queues(process);
 	process->queues = merged;
 	process->queue_count = kept;
-	census->version++;
+	table->version++;
 }
 
-static void update_queues(struct census *census, int processes_fd, struct kfd_process *process)
+static void update_queues(struct process_table *table, int processes_fd,
+			  struct kfd_process *process)
 {
-	DIR *folder = files_list(processes_fd, "%d/queues", process->id.pid);
+	DIR *folder = files_open_folder(processes_fd, "%d/queues", process->id.pid);
 	struct listed_queue list[LIMIT_QUEUES_PER_PROCESS];
 
 	process->is_unreadable = false;
 	if (!folder && errno != ENOENT)
-		note_failure(census, process);
+		note_failure(table, process);
 	if (!folder && process->lists_queues) {
-		census_drop_queues(process);
-		census->version++;
+		kfd_process_drop_queues(process);
+		table->version++;
 	}
 	process->lists_queues = folder != NULL;
 	if (!folder)
 		return;
-	size_t count = list_queues(census, process->id.pid, folder, list);
+	size_t count = list_queues(table, process->id.pid, folder, list);
 
 	if (!has_same_queues(process, list, count))
-		merge_queues(census, process, dirfd(folder), list, count);
+		merge_queues(table, process, dirfd(folder), list, count);
 	closedir(folder);
 }
 
@@ -186,59 +188,59 @@ static int compare_pids(const void *one, const void *other)
 		       ((const struct kfd_process *)other)->id.pid);
 }
 
-static struct kfd_process *find_among(const struct census *census, size_t count, pid_t pid)
+static struct kfd_process *find_among(const struct process_table *table, size_t count, pid_t pid)
 {
 	struct kfd_process key = { .id.pid = pid };
 
-	return array_search(&key, census->processes, count, sizeof(key), compare_pids);
+	return array_search(&key, table->processes, count, sizeof(key), compare_pids);
 }
 
-struct kfd_process *census_find(const struct census *census, pid_t pid)
+struct kfd_process *process_table_find(const struct process_table *table, pid_t pid)
 {
-	return find_among(census, census->count, pid);
+	return find_among(table, table->count, pid);
 }
 
 /* The start time is read once: the folder can outlive the process, and its pid be reused. */
-static struct kfd_process *add_process(struct census *census, pid_t pid)
+static struct kfd_process *add_process(struct process_table *table, pid_t pid)
 {
-	struct kfd_process *process = ARRAY_PUSH(census->processes, census->count);
+	struct kfd_process *process = ARRAY_PUSH(table->processes, table->count);
 	struct procfs_stat stat;
 
 	process->id.pid = pid;
-	if (census->knows_pids && procfs_read_stat(census->root_fd, pid, &stat))
+	if (table->knows_pids && procfs_read_stat(table->root_fd, pid, &stat))
 		process->id.start_time = stat.id.start_time;
-	census->version++;
+	table->version++;
 	return process;
 }
 
-static void sweep(struct census *census, uint64_t version_before)
+static void sweep(struct process_table *table, uint64_t version_before)
 {
 	size_t kept = 0;
 
-	for_each(process, census->processes, census->count) {
+	for_each(process, table->processes, table->count) {
 		if (process->is_seen) {
-			census->processes[kept++] = *process;
+			table->processes[kept++] = *process;
 		} else {
-			release_process(census, process);
-			census->version++;
+			release_process(table, process);
+			table->version++;
 		}
 	}
-	census->count = kept;
-	if (census->version != version_before)
-		array_sort(census->processes, kept, sizeof(struct kfd_process), compare_pids);
+	table->count = kept;
+	if (table->version != version_before)
+		array_sort(table->processes, kept, sizeof(struct kfd_process), compare_pids);
 }
 
-static void list_processes(struct census *census, DIR *folder)
+static void list_processes(struct process_table *table, DIR *folder)
 {
-	size_t known = census->count, listed = 0;
+	size_t known = table->count, listed = 0;
 	uint32_t pid;
 
 	for (const struct dirent *entry; (entry = files_next_numbered(folder, &pid));) {
-		struct kfd_process *process = find_among(census, known, (pid_t)pid);
+		struct kfd_process *process = find_among(table, known, (pid_t)pid);
 		uint64_t pasid;
 
 		if (++listed > LIMIT_PROCESSES) {
-			text_format(census->problem, sizeof(census->problem),
+			text_format(table->problem, sizeof(table->problem),
 				    "more than the limit of %d processes; the rest are left out",
 				    LIMIT_PROCESSES);
 			return;
@@ -248,62 +250,62 @@ static void list_processes(struct census *census, DIR *folder)
 			process = NULL;
 		}
 		if (!process)
-			process = add_process(census, (pid_t)pid);
+			process = add_process(table, (pid_t)pid);
 		if (!process->lists_queues &&
 		    files_read_u64(dirfd(folder), &pasid, "%u/pasid", pid))
 			process->pasid = (uint32_t)pasid;
 		process->inode = entry->d_ino;
 		process->is_listed = process->is_seen = true;
-		update_queues(census, dirfd(folder), process);
+		update_queues(table, dirfd(folder), process);
 	}
 }
 
-void census_update(struct census *census)
+void process_table_update(struct process_table *table)
 {
-	DIR *folder = files_list(census->root_fd, PROCESSES);
-	uint64_t version = census->version;
+	DIR *folder = files_open_folder(table->root_fd, PROCESSES);
+	uint64_t version = table->version;
 
-	census->is_listed = folder != NULL;
-	census->problem[0] = '\0';
+	table->is_listed = folder != NULL;
+	table->problem[0] = '\0';
 	if (!folder)
-		text_format(census->problem, sizeof(census->problem),
+		text_format(table->problem, sizeof(table->problem),
 			    "cannot list /" PROCESSES ": %s; %s", strerror(errno),
-			    census->is_live ? "load amdgpu, or mount the host's /sys"
-					    : "copy that folder too, for queue ids and VRAM");
-	for_each(process, census->processes, census->count)
+			    table->is_live ? "load amdgpu, or mount the host's /sys"
+					   : "copy that folder too, for queue ids and VRAM");
+	for_each(process, table->processes, table->count)
 		process->is_seen = !process->is_listed;
 	if (folder) {
-		list_processes(census, folder);
+		list_processes(table, folder);
 		closedir(folder);
 	}
-	sweep(census, version);
+	sweep(table, version);
 }
 
-void census_adopt(struct census *census, const pid_t *pids, size_t count)
+void process_table_set_unlisted(struct process_table *table, const pid_t *pids, size_t count)
 {
-	uint64_t version = census->version;
-	size_t known = census->count, total = 0;
+	uint64_t version = table->version;
+	size_t known = table->count, total = 0;
 
-	for_each(process, census->processes, known) {
+	for_each(process, table->processes, known) {
 		process->is_seen = process->is_listed;
 		total += process->is_listed;
 	}
 	for_each(pid, pids, count) {
-		struct kfd_process *process = find_among(census, known, *pid);
+		struct kfd_process *process = find_among(table, known, *pid);
 
 		if ((process && process->is_listed) || ++total > LIMIT_PROCESSES)
 			continue;
-		(process ? process : add_process(census, *pid))->is_seen = true;
+		(process ? process : add_process(table, *pid))->is_seen = true;
 	}
-	sweep(census, version);
+	sweep(table, version);
 }
 
-void census_seed(struct census *census, const struct census *from)
+void process_table_seed(struct process_table *table, const struct process_table *from)
 {
 	for_each(known, from->processes, from->is_live ? from->count : 0) {
 		if (!known->is_listed || !known->lists_queues)
 			continue;
-		struct kfd_process *process = ARRAY_PUSH(census->processes, census->count);
+		struct kfd_process *process = ARRAY_PUSH(table->processes, table->count);
 
 		*process = (struct kfd_process){
 			.id.pid = known->id.pid,
@@ -320,31 +322,32 @@ void census_seed(struct census *census, const struct census *from)
 	}
 }
 
-void census_free(struct census *census)
+void process_table_free(struct process_table *table)
 {
-	for_each(process, census->processes, census->count)
-		release_process(census, process);
-	free(census->processes);
-	census->processes = NULL;
-	census->count = 0;
+	for_each(process, table->processes, table->count)
+		release_process(table, process);
+	free(table->processes);
+	table->processes = NULL;
+	table->count = 0;
 }
 
-void census_set_ring(struct kfd_queue *queue, const struct ring *ring)
+void kfd_queue_set_ring(struct kfd_queue *queue, const struct queue_ring *ring)
 {
 	if (ring->format != queue->ring.format ||
 	    ring->read_address.value != queue->ring.read_address.value ||
 	    ring->write_address.value != queue->ring.write_address.value)
-		queue->motion = (struct motion){ 0 };
+		queue->progress = (struct queue_progress){ 0 };
 	queue->ring = *ring;
 }
 
-bool census_locates_indices(const struct kfd_queue *queue)
+bool kfd_queue_has_index_addresses(const struct kfd_queue *queue)
 {
 	return queue->ring.format != RING_UNKNOWN && queue->ring.read_address.value > 0 &&
 	       queue->ring.write_address.value > 0;
 }
 
-size_t census_count_queues(const struct kfd_process *process, uint32_t gpu_id, enum queue_type type)
+size_t kfd_process_count_queues(const struct kfd_process *process, uint32_t gpu_id,
+				enum queue_type type)
 {
 	size_t count = 0;
 

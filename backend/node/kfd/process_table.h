@@ -6,7 +6,7 @@
 #include "node/kfd/queue_progress.h"
 
 /* A file that `capture` adds to each queue's folder. */
-#define CENSUS_SAVED_INODE "inode"
+#define CAPTURED_INODE_FILE "inode"
 
 struct kfd_queue {
 	struct opt_int id;
@@ -17,10 +17,10 @@ struct kfd_queue {
 	bool is_xgmi;
 	struct opt_int ring_bytes;
 
-	struct kept_mqd *mqd; /* NULL until mqds has shown it */
-	struct ring ring;
+	struct mqd_cache *mqd; /* NULL until mqds has shown it */
+	struct queue_ring ring;
 	struct opt_bool in_runlist;
-	struct motion motion;
+	struct queue_progress progress;
 };
 
 struct vram_file {
@@ -51,7 +51,7 @@ struct kfd_process {
 };
 
 /* Set the first three members, and zero the rest. */
-struct census {
+struct process_table {
 	int root_fd;
 	bool is_live;
 	bool knows_pids; /* /proc numbers processes as KFD does */
@@ -64,26 +64,26 @@ struct census {
 	size_t open_files;
 };
 
-void census_update(struct census *census);
+void process_table_update(struct process_table *table);
 /* Gives an empty census what sysfs told @from, so that its first update reads only what is new. */
-void census_seed(struct census *census, const struct census *from);
-void census_free(struct census *census);
+void process_table_seed(struct process_table *table, const struct process_table *from);
+void process_table_free(struct process_table *table);
 
 /* NULL if there is none. */
-struct kfd_process *census_find(const struct census *census, pid_t pid);
+struct kfd_process *process_table_find(const struct process_table *table, pid_t pid);
 
 /* Makes @pids the set of processes that only mqds knows. */
-void census_adopt(struct census *census, const pid_t *pids, size_t count);
+void process_table_set_unlisted(struct process_table *table, const pid_t *pids, size_t count);
 
 /* Releases what the queue owns, and zeroes it. */
-void census_clear_queue(struct kfd_queue *queue);
-void census_drop_queues(struct kfd_process *process);
+void kfd_queue_clear(struct kfd_queue *queue);
+void kfd_process_drop_queues(struct kfd_process *process);
 
 /* Forgets what was read at other addresses. */
-void census_set_ring(struct kfd_queue *queue, const struct ring *ring);
-bool census_locates_indices(const struct kfd_queue *queue);
+void kfd_queue_set_ring(struct kfd_queue *queue, const struct queue_ring *ring);
+bool kfd_queue_has_index_addresses(const struct kfd_queue *queue);
 
-size_t census_count_queues(const struct kfd_process *process, uint32_t gpu_id,
-			   enum queue_type type);
+size_t kfd_process_count_queues(const struct kfd_process *process, uint32_t gpu_id,
+				enum queue_type type);
 
 #endif

@@ -6,39 +6,41 @@
 #include "qos/process.h"
 
 /* A process that was seen working is given this long for one kernel before it counts as stalled. */
-#define MOTION_STALL_NS (3 * NS_PER_S)
+#define PROGRESS_STALL_NS (3 * NS_PER_S)
 
-enum motion_state {
-	MOTION_UNKNOWN,
-	MOTION_MOVING,
-	MOTION_EMPTY,
-	MOTION_STUCK,
+enum progress_state {
+	PROGRESS_UNKNOWN,
+	PROGRESS_MOVING,
+	PROGRESS_EMPTY,
+	PROGRESS_STUCK,
 };
 
-struct indices {
+struct queue_indices {
 	uint64_t read, write;
 	bool has_backlog;
 	int64_t time_ns;
 };
 
 /* Starts zeroed. */
-struct motion {
-	enum motion_state state;
+struct queue_progress {
+	enum progress_state state;
 	bool has_sample, has_moved;
-	struct indices latest, base;
+	struct queue_indices latest, base;
 	struct opt_real reads_per_s;
 	int64_t moved_ns;
 };
 
 /* The state and rate stay as they are until @shortest_ns has passed since they were last set. */
-void motion_observe(struct motion *motion, struct indices indices, int64_t shortest_ns);
+void queue_progress_update(struct queue_progress *progress, struct queue_indices indices,
+			   int64_t shortest_ns);
 
 /* A process's queues, counted. Starts zeroed. */
-struct motion_tally {
+struct progress_tally {
 	size_t queues, on_runlist, off_runlist, moving, stuck, unknown;
 };
 
-void motion_count(struct motion_tally *tally, enum motion_state state, struct opt_bool in_runlist);
-enum process_state motion_judge(const struct motion_tally *tally);
+void queue_progress_count(struct progress_tally *tally, enum progress_state state,
+			  struct opt_bool in_runlist);
+enum process_state queue_progress_process_state(const struct progress_tally *tally);
 
 #endif

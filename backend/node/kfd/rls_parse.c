@@ -24,7 +24,7 @@ static bool map_process(struct rls *rls)
 	size_t length = rls->packet_words;
 
 	if (rls->node->process_count == LIMIT_PROCESSES) {
-		dump_stop(&rls->dump, LIMIT_PROCESSES, "processes");
+		hexdump_stop(&rls->dump, LIMIT_PROCESSES, "processes");
 		return false;
 	}
 	*ARRAY_PUSH(rls->node->processes, rls->node->process_count) = (struct rls_process){
@@ -45,7 +45,7 @@ static bool map_queue(struct rls *rls)
 	uint32_t engine = packet[1] >> 26 & 7, bank = packet[1] >> 2 & 3;
 
 	if (process->queue_count == LIMIT_QUEUES_PER_PROCESS) {
-		dump_stop(&rls->dump, LIMIT_QUEUES_PER_PROCESS, "queues in a process");
+		hexdump_stop(&rls->dump, LIMIT_QUEUES_PER_PROCESS, "queues in a process");
 		return false;
 	}
 	struct rls_queue *queue = ARRAY_PUSH(process->queues, process->queue_count);
@@ -79,7 +79,7 @@ static bool take_word(struct rls *rls, uint32_t word)
 	return true;
 }
 
-static bool take_words(struct dump *dump, uint32_t offset, const uint32_t *words, size_t count)
+static bool take_words(struct hexdump *dump, uint32_t offset, const uint32_t *words, size_t count)
 {
 	struct rls *rls = CONTAINER_OF(dump, struct rls, dump);
 
@@ -93,7 +93,7 @@ static bool take_words(struct dump *dump, uint32_t offset, const uint32_t *words
 	return true;
 }
 
-static void end_node(struct dump *dump)
+static void end_node(struct hexdump *dump)
 {
 	struct rls *rls = CONTAINER_OF(dump, struct rls, dump);
 
@@ -101,25 +101,25 @@ static void end_node(struct dump *dump)
 		return;
 	rls->node->is_whole = rls->node_words && !rls->packet_words;
 	if (!rls->node->is_whole)
-		dump_note(dump, "the runlist of node %d is cut off", rls->node->node);
+		hexdump_set_problem(dump, "the runlist of node %d is cut off", rls->node->node);
 	rls->node = NULL;
 }
 
-static bool take_heading(struct dump *dump, const char *line)
+static bool take_heading(struct hexdump *dump, const char *line)
 {
 	struct rls *rls = CONTAINER_OF(dump, struct rls, dump);
 	struct rls_node node = { 0 };
 
-	if (rls->node && !rls->node_words && dump_match(line, "No active runlist", NULL)) {
+	if (rls->node && !rls->node_words && hexdump_match(line, "No active runlist", NULL)) {
 		rls->node->is_whole = true;
 		rls->node = NULL;
 		return true;
 	}
-	if (!dump_match_node(line, &node.node, &node.gpu_id))
+	if (!hexdump_match_node(line, &node.node, &node.gpu_id))
 		return false;
 	end_node(dump);
 	if (rls->count == LIMIT_GPUS) {
-		dump_stop(dump, LIMIT_GPUS, "GPU nodes");
+		hexdump_stop(dump, LIMIT_GPUS, "GPU nodes");
 		return true;
 	}
 	rls->node = ARRAY_PUSH(rls->nodes, rls->count);
@@ -128,7 +128,7 @@ static bool take_heading(struct dump *dump, const char *line)
 	return true;
 }
 
-static void take_gap(struct dump *dump, const char *line)
+static void take_gap(struct hexdump *dump, const char *line)
 {
 	(void)line;
 	CONTAINER_OF(dump, struct rls, dump)->node = NULL;
@@ -136,10 +136,11 @@ static void take_gap(struct dump *dump, const char *line)
 
 void rls_begin(struct rls *rls)
 {
-	static const struct dump_grammar grammar = { take_heading, take_words, take_gap, end_node };
+	static const struct hexdump_grammar grammar = { take_heading, take_words, take_gap,
+							end_node };
 
 	*rls = (struct rls){ 0 };
-	dump_begin(&rls->dump, &grammar);
+	hexdump_begin(&rls->dump, &grammar);
 }
 
 void rls_free(struct rls *rls)

@@ -34,7 +34,7 @@ struct rls_node {
 };
 
 struct rls {
-	struct dump dump;
+	struct hexdump dump;
 	struct rls_node *nodes;
 	size_t count;
 

@@ -17,19 +17,19 @@
 #define FIRST_MES_MAJOR 11
 #define FUNCTION_BITS 3
 
-struct property {
+struct topology_property {
 	const char *key;
 	struct opt_int *value;
 };
 
-struct wanted {
-	const struct property *properties;
+struct property_list {
+	const struct topology_property *properties;
 	size_t count;
 };
 
 static void take_property(void *context, char *line, size_t length)
 {
-	const struct wanted *wanted = context;
+	const struct property_list *wanted = context;
 	uint64_t value;
 
 	if (!length)
@@ -45,9 +45,9 @@ static void take_property(void *context, char *line, size_t length)
 }
 
 /* Closes @fd. */
-static bool read_properties(int fd, const struct property *properties, size_t count)
+static bool read_properties(int fd, const struct topology_property *properties, size_t count)
 {
-	struct wanted wanted = { properties, count };
+	struct property_list wanted = { properties, count };
 	struct lines lines = { .handle = take_property, .context = &wanted, .limit = KIB };
 	bool is_read = fd >= 0 && lines_read(&lines, fd, MIB);
 
@@ -58,7 +58,7 @@ static bool read_properties(int fd, const struct property *properties, size_t co
 
 static struct opt_int read_vram(int nodes_fd, int number)
 {
-	DIR *banks = files_list(nodes_fd, "%d/mem_banks", number);
+	DIR *banks = files_open_folder(nodes_fd, "%d/mem_banks", number);
 	struct opt_int total = { 0 };
 	uint32_t bank;
 
@@ -66,8 +66,8 @@ static struct opt_int read_vram(int nodes_fd, int number)
 		return total;
 	while (files_next_numbered(banks, &bank)) {
 		struct opt_int heap = { 0 }, size = { 0 };
-		const struct property wanted[] = { { "heap_type", &heap },
-						   { "size_in_bytes", &size } };
+		const struct topology_property wanted[] = { { "heap_type", &heap },
+							    { "size_in_bytes", &size } };
 
 		read_properties(files_open(dirfd(banks), "%u/properties", bank), wanted,
 				ARRAY_SIZE(wanted));
@@ -79,11 +79,11 @@ static struct opt_int read_vram(int nodes_fd, int number)
 }
 
 /* Returns whether it is a GPU. */
-static bool read_node(struct topology *topology, int nodes_fd, struct node *node)
+static bool read_node(struct topology *topology, int nodes_fd, struct topology_node *node)
 {
 	struct gpu *gpu = &node->gpu;
 	struct opt_int simds = { 0 }, simds_per_cu = { 0 };
-	const struct property wanted[] = {
+	const struct topology_property wanted[] = {
 		{ "simd_count", &simds },
 		{ "simd_per_cu", &simds_per_cu },
 		{ "gfx_target_version", &node->version },
@@ -121,7 +121,7 @@ static bool read_node(struct topology *topology, int nodes_fd, struct node *node
 	return gpu->gpu_id.known || simds.value > 0;
 }
 
-static bool share_card(const struct node *one, const struct node *other)
+static bool share_card(const struct topology_node *one, const struct topology_node *other)
 {
 	if (one->location.known && other->location.known)
 		return one->domain.value == other->domain.value &&
@@ -131,9 +131,9 @@ static bool share_card(const struct node *one, const struct node *other)
 }
 
 /* The driver puts a partition's number where the PCI function would be. */
-static void place_on_card(struct topology *topology, struct node *node, int *cards)
+static void place_on_card(struct topology *topology, struct topology_node *node, int *cards)
 {
-	const struct node *first = NULL;
+	const struct topology_node *first = NULL;
 	int siblings = 0, earlier = 0;
 
 	for_each(other, topology->nodes, topology->count) {
@@ -156,7 +156,7 @@ static void place_on_card(struct topology *topology, struct node *node, int *car
 
 static const char *find_name(struct arena *arena, int root_fd, const struct gpu *gpu)
 {
-	const char *name = product_name(gpu->device_id.value);
+	const char *name = gpu_model_name(gpu->device_id.value);
 	char text[128];
 
 	if (name)
@@ -169,7 +169,7 @@ static const char *find_name(struct arena *arena, int root_fd, const struct gpu 
 }
 
 /* The module's `mes` parameter is read by nothing: the chip decides. */
-static void describe_chip(struct arena *arena, int root_fd, struct node *node)
+static void describe_chip(struct arena *arena, int root_fd, struct topology_node *node)
 {
 	struct gpu *gpu = &node->gpu;
 	int64_t version = node->version.value;
@@ -177,16 +177,16 @@ static void describe_chip(struct arena *arena, int root_fd, struct node *node)
 
 	if (version <= 0)
 		return;
-	gpu->gfx = arena_format(arena, "gfx%d%x%x", product_major(version),
-				(unsigned)product_minor(version), (unsigned)(version % 100));
-	if (!gpu->xccs.known && product_major(version) <= 11 && !product_has_xccs(version))
+	gpu->gfx = arena_format(arena, "gfx%d%x%x", gpu_model_major(version),
+				(unsigned)gpu_model_minor(version), (unsigned)(version % 100));
+	if (!gpu->xccs.known && gpu_model_major(version) <= 11 && !gpu_model_has_xccs(version))
 		gpu->xccs = known_int(1);
 	gpu->scheduler =
-		product_major(version) >= FIRST_MES_MAJOR ? SCHEDULER_MES : SCHEDULER_CPSCH;
+		gpu_model_major(version) >= FIRST_MES_MAJOR ? SCHEDULER_MES : SCHEDULER_CPSCH;
 	if (files_read_u64(root_fd, &policy, PARAMETERS "/sched_policy") &&
 	    policy == POLICY_NO_SCHEDULER)
 		gpu->scheduler = SCHEDULER_NONE;
-	node->process_slots = known_int(product_vmids(version, gpu->xccs.value));
+	node->process_slots = known_int(gpu_model_vmids(version, gpu->xccs.value));
 	if (files_read_u64(root_fd, &most, PARAMETERS "/hws_max_conc_proc") &&
 	    most < (uint64_t)node->process_slots.value)
 		node->process_slots.value = (int64_t)most;
@@ -194,8 +194,8 @@ static void describe_chip(struct arena *arena, int root_fd, struct node *node)
 
 static int compare_nodes(const void *one, const void *other)
 {
-	return COMPARE(((const struct node *)one)->gpu.node,
-		       ((const struct node *)other)->gpu.node);
+	return COMPARE(((const struct topology_node *)one)->gpu.node,
+		       ((const struct topology_node *)other)->gpu.node);
 }
 
 static bool has_room(struct topology *topology)
@@ -213,7 +213,7 @@ static void enumerate(struct topology *topology, int root_fd, DIR *folder)
 	int cards = 0;
 
 	while (files_next_numbered(folder, &number)) {
-		struct node node = { .gpu.node = (int)number };
+		struct topology_node node = { .gpu.node = (int)number };
 
 		if (!read_node(topology, dirfd(folder), &node))
 			continue;
@@ -221,7 +221,7 @@ static void enumerate(struct topology *topology, int root_fd, DIR *folder)
 			break;
 		*ARRAY_PUSH(topology->nodes, topology->count) = node;
 	}
-	array_sort(topology->nodes, topology->count, sizeof(struct node), compare_nodes);
+	array_sort(topology->nodes, topology->count, sizeof(struct topology_node), compare_nodes);
 	for_each(node, topology->nodes, topology->count) {
 		node->gpu.index = (int)(node - topology->nodes);
 		place_on_card(topology, node, &cards);
@@ -244,7 +244,7 @@ static uint64_t take_fingerprint(DIR *folder)
 
 void topology_update(struct topology *topology, int root_fd)
 {
-	DIR *folder = files_list(root_fd, NODES);
+	DIR *folder = files_open_folder(root_fd, NODES);
 
 	if (!folder) {
 		int cause = errno;
@@ -276,7 +276,7 @@ void topology_free(struct topology *topology)
 	*topology = (struct topology){ 0 };
 }
 
-const struct node *topology_find(const struct topology *topology, uint32_t gpu_id)
+const struct topology_node *topology_find(const struct topology *topology, uint32_t gpu_id)
 {
 	for_each(node, topology->nodes, topology->count)
 		if (node->gpu.gpu_id.known && node->gpu.gpu_id.value == gpu_id)
@@ -284,7 +284,7 @@ const struct node *topology_find(const struct topology *topology, uint32_t gpu_i
 	return NULL;
 }
 
-void topology_adopt(struct topology *topology, int number, uint32_t gpu_id)
+void topology_add_gpu(struct topology *topology, int number, uint32_t gpu_id)
 {
 	int cards = 0;
 

@@ -9,7 +9,7 @@
 
 #define KFD_SYSFS "sys/class/kfd/kfd"
 
-struct node {
+struct topology_node {
 	struct gpu gpu;		/* all that does not change while it exists */
 	struct opt_int version; /* gfx_target_version: 90402 is gfx942 */
 	struct opt_int domain, location, unique_id;
@@ -19,7 +19,7 @@ struct node {
 
 /* Starts zeroed. */
 struct topology {
-	struct node *nodes;
+	struct topology_node *nodes;
 	size_t count;
 	bool is_listed;
 	char problem[256]; /* why it is not listed, or what is missing from it */
@@ -31,9 +31,9 @@ void topology_update(struct topology *topology, int root_fd);
 void topology_free(struct topology *topology);
 
 /* NULL if there is none. */
-const struct node *topology_find(const struct topology *topology, uint32_t gpu_id);
+const struct topology_node *topology_find(const struct topology *topology, uint32_t gpu_id);
 
 /* Takes note of a GPU that a dump names. @number is its topology node, or -1 if not given. */
-void topology_adopt(struct topology *topology, int number, uint32_t gpu_id);
+void topology_add_gpu(struct topology *topology, int number, uint32_t gpu_id);
 
 #endif

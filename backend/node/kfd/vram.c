@@ -13,9 +13,9 @@
 /* Well within the usual limit of 1024 descriptors. */
 #define MOST_OPEN_FILES 192
 
-static void list_files(const struct census *census, struct kfd_process *process)
+static void list_files(const struct process_table *table, struct kfd_process *process)
 {
-	DIR *folder = files_list(census->root_fd, KFD_SYSFS "/proc/%d", process->id.pid);
+	DIR *folder = files_open_folder(table->root_fd, KFD_SYSFS "/proc/%d", process->id.pid);
 
 	if (!folder)
 		return;
@@ -38,64 +38,64 @@ static void list_files(const struct census *census, struct kfd_process *process)
 
 static bool is_in_use(const struct kfd_process *process, const struct vram_file *file)
 {
-	return file->bytes.value || census_count_queues(process, file->gpu_id, QUEUE_COMPUTE);
+	return file->bytes.value || kfd_process_count_queues(process, file->gpu_id, QUEUE_COMPUTE);
 }
 
-static void read_file(struct census *census, const struct kfd_process *process,
+static void read_file(struct process_table *table, const struct kfd_process *process,
 		      struct vram_file *file)
 {
 	char text[32];
 	int64_t bytes;
 
 	if (file->fd >= 0)
-		census->open_files--;
+		table->open_files--;
 	else
-		file->fd = files_open(census->root_fd, KFD_SYSFS "/proc/%d/vram_%u",
-				      process->id.pid, file->gpu_id);
+		file->fd = files_open(table->root_fd, KFD_SYSFS "/proc/%d/vram_%u", process->id.pid,
+				      file->gpu_id);
 	file->bytes = (struct opt_int){ 0 };
 	/* The bound keeps any sum of them from overflowing. */
 	if (file->fd >= 0 && files_reread(file->fd, text, sizeof(text)) > 0 &&
 	    text_to_int(text_trim(text), 0, INT64_MAX / LIMIT_PROCESSES, &bytes))
 		file->bytes = known_int(bytes);
-	if (file->bytes.known && census->is_live && census->open_files < MOST_OPEN_FILES &&
+	if (file->bytes.known && table->is_live && table->open_files < MOST_OPEN_FILES &&
 	    is_in_use(process, file))
-		census->open_files++;
+		table->open_files++;
 	else
 		files_close(&file->fd);
 }
 
 /* The driver evicts a process from all of its GPUs at once, so any of them tells. */
-static void read_evictions(const struct census *census, struct kfd_process *process)
+static void read_evictions(const struct process_table *table, struct kfd_process *process)
 {
 	uint64_t ms;
 
-	if (files_read_u64(census->root_fd, &ms, KFD_SYSFS "/proc/%d/stats_%u/evicted_ms",
+	if (files_read_u64(table->root_fd, &ms, KFD_SYSFS "/proc/%d/stats_%u/evicted_ms",
 			   process->id.pid, process->queues[0].gpu_id) &&
 	    ms <= INT64_MAX)
 		process->evicted_ms = known_int((int64_t)ms);
 }
 
-void vram_update(struct census *census, int64_t now_ns)
+void vram_update(struct process_table *table, int64_t now_ns)
 {
-	for_each(process, census->processes, census->count) {
+	for_each(process, table->processes, table->count) {
 		bool scans = process->is_listed && now_ns >= process->vram_scan_ns;
 
 		if (scans) {
-			list_files(census, process);
+			list_files(table, process);
 			process->vram_scan_ns = now_ns + SCAN_INTERVAL_NS;
 		}
 		if (process->queue_count && (scans || process->state == PROCESS_UNKNOWN))
-			read_evictions(census, process);
+			read_evictions(table, process);
 		for_each(file, process->vram, process->vram_count)
 			if (scans || is_in_use(process, file))
-				read_file(census, process, file);
+				read_file(table, process, file);
 	}
 }
 
-void vram_forget(struct census *census, struct kfd_process *process)
+void vram_forget(struct process_table *table, struct kfd_process *process)
 {
 	for_each(file, process->vram, process->vram_count) {
-		census->open_files -= file->fd >= 0;
+		table->open_files -= file->fd >= 0;
 		files_close(&file->fd);
 	}
 	free(process->vram);

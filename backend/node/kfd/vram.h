@@ -4,7 +4,7 @@
 
 #include "node/kfd/process_table.h"
 
-void vram_update(struct census *census, int64_t now_ns);
-void vram_forget(struct census *census, struct kfd_process *process);
+void vram_update(struct process_table *table, int64_t now_ns);
+void vram_forget(struct process_table *table, struct kfd_process *process);
 
 #endif

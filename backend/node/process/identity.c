@@ -15,24 +15,24 @@
 #define SOURCE_NAME "identity"
 #define LATE_NS (2 * NS_PER_S)
 
-struct identity {
+struct identity_source {
 	struct source source;
 	bool is_live, in_other_namespace;
-	struct family family;
-	struct lookups *lookups;
+	struct proc_cache cache;
+	struct proc_lookup_batch *lookups;
 	int64_t asked_ns;
 };
 
-static void describe(struct arena *arena, struct process *process, const struct relative *relative)
+static void describe(struct arena *arena, struct process *process, const struct proc_entry *entry)
 {
-	struct labels labels;
+	struct job_labels labels;
 
-	process->name = arena_text(arena, relative->name);
-	process->command = arena_text(arena, relative->command);
-	process->user = arena_text(arena, relative->user);
-	process->uid = relative->uid;
-	process->cgroup = arena_text(arena, relative->cgroup);
-	for (const struct relative *above = relative->parent; above; above = above->parent)
+	process->name = arena_text(arena, entry->name);
+	process->command = arena_text(arena, entry->command);
+	process->user = arena_text(arena, entry->user);
+	process->uid = entry->uid;
+	process->cgroup = arena_text(arena, entry->cgroup);
+	for (const struct proc_entry *above = entry->parent; above; above = above->parent)
 		*ARENA_PUSH(arena, process->ancestors, process->ancestor_count) = (struct ancestor){
 			.id = above->id,
 			.name = arena_text(arena, above->name),
@@ -41,42 +41,42 @@ static void describe(struct arena *arena, struct process *process, const struct 
 			.uid = above->uid,
 		};
 	process->launcher_pid = launchers_find(process);
-	enum label_kind kind = labels_of(process->cgroup ? process->cgroup : "", &labels);
+	enum job_label_kind kind =
+		job_labels_parse(process->cgroup ? process->cgroup : "", &labels);
 
-	if (kind < LABEL_KINDS)
+	if (kind < JOB_LABEL_KINDS)
 		process->job = arena_text(arena, labels.text[kind]);
 }
 
 /* Anyone can take a holder's name, but not hide queues behind it. KFD lists one past its exit. */
-static bool is_left_out(const struct identity *self, const struct process *process,
-			const struct relative *relative)
+static bool is_left_out(const struct identity_source *self, const struct process *process,
+			const struct proc_entry *entry)
 {
 	if (process->queue_count)
 		return false;
-	if (!relative)
+	if (!entry)
 		return self->is_live && kill(process->id.pid, 0) != 0 && errno == ESRCH;
-	return text_equal(relative->name, HOLD_PROGRAM) && relative->uid.known &&
-	       relative->uid.value == 0;
+	return text_equal(entry->name, HOLD_PROGRAM) && entry->uid.known && entry->uid.value == 0;
 }
 
 /* Returns whether the worker has caught up. */
-static bool look_up(struct identity *self, const struct round *round)
+static bool look_up(struct identity_source *self, const struct sample_request *round)
 {
-	bool is_idle = lookups_wait(self->lookups, 0);
+	bool is_idle = proc_lookup_wait(self->lookups, 0);
 
-	family_learn(&self->family, self->lookups);
+	proc_cache_apply_lookups(&self->cache, self->lookups);
 	if (!is_idle)
 		return false;
 	self->asked_ns = round->now_ns;
-	family_ask(&self->family, self->lookups);
-	is_idle = lookups_wait(self->lookups, round->patience_ns);
-	family_learn(&self->family, self->lookups);
+	proc_cache_request_lookups(&self->cache, self->lookups);
+	is_idle = proc_lookup_wait(self->lookups, round->timeout_ns);
+	proc_cache_apply_lookups(&self->cache, self->lookups);
 	return is_idle;
 }
 
-static void fill(struct source *source, struct snapshot *draft, const struct round *round)
+static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
 {
-	struct identity *self = CONTAINER_OF(source, struct identity, source);
+	struct identity_source *self = CONTAINER_OF(source, struct identity_source, source);
 	size_t kept = 0, unknown = 0;
 
 	if (self->in_other_namespace) {
@@ -87,24 +87,24 @@ static void fill(struct source *source, struct snapshot *draft, const struct rou
 		return;
 	}
 	for_each(process, draft->processes, draft->process_count)
-		family_visit(&self->family, process->id, round->now_ns);
+		proc_cache_visit(&self->cache, process->id, round->now_ns);
 	bool has_caught_up = look_up(self, round);
 	int64_t age_ns = has_caught_up ? 0 : round->now_ns - self->asked_ns;
 
 	for_each(process, draft->processes, draft->process_count) {
-		const struct relative *relative =
-			family_visit(&self->family, process->id, round->now_ns);
+		const struct proc_entry *entry =
+			proc_cache_visit(&self->cache, process->id, round->now_ns);
 
-		if (is_left_out(self, process, relative))
+		if (is_left_out(self, process, entry))
 			continue;
-		if (relative)
-			describe(draft->arena, process, relative);
-		unknown += !relative;
+		if (entry)
+			describe(draft->arena, process, entry);
+		unknown += !entry;
 		draft->processes[kept++] = *process;
 	}
 	draft->process_count = kept;
-	family_sweep(&self->family);
-	if (!has_caught_up && age_ns + round->patience_ns >= LATE_NS)
+	proc_cache_sweep(&self->cache);
+	if (!has_caught_up && age_ns + round->timeout_ns >= LATE_NS)
 		draft_set_source(draft, SOURCE_NAME, SOURCE_STALE, known_int(age_ns / NS_PER_MS),
 				 "a command line or user name is slow to read; look for a process "
 				 "in state D, and check the directory service");
@@ -119,21 +119,21 @@ static void fill(struct source *source, struct snapshot *draft, const struct rou
 
 static void close_source(struct source *source)
 {
-	struct identity *self = CONTAINER_OF(source, struct identity, source);
+	struct identity_source *self = CONTAINER_OF(source, struct identity_source, source);
 
-	lookups_free(self->lookups);
-	family_clear(&self->family);
+	proc_lookup_free(self->lookups);
+	proc_cache_clear(&self->cache);
 	free(self);
 }
 
 struct source *identity_source_open(const struct source_context *context)
 {
-	struct identity *self = memory_alloc(1, sizeof(*self));
+	struct identity_source *self = memory_alloc(1, sizeof(*self));
 
 	self->source = (struct source){ fill, close_source };
 	self->is_live = context->is_live;
 	self->in_other_namespace = context->is_live && !procfs_in_host_pid_namespace();
-	self->family.root_fd = context->root_fd;
-	self->lookups = lookups_new(context->root_fd);
+	self->cache.root_fd = context->root_fd;
+	self->lookups = proc_lookup_new(context->root_fd);
 	return &self->source;
 }

@@ -10,8 +10,8 @@
 #define POD_UID_MIN_LENGTH 32
 
 /* What the outer folders of a path have said. */
-struct walk {
-	struct labels *labels;
+struct cgroup_walk {
+	struct job_labels *labels;
 	bool in_slurm, in_kubernetes;
 	const char *runtime;
 };
@@ -23,28 +23,29 @@ static bool ends_with(const char *text, const char *suffix)
 	return length > suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
-static void find_slurm_job(struct walk *walk, const char *folder)
+static void find_slurm_job(struct cgroup_walk *walk, const char *folder)
 {
 	const char *number = text_after(folder, "job_");
 	uint64_t job;
 
 	if (walk->in_slurm && number && text_to_u64(number, 10, &job))
-		text_format(walk->labels->text[LABEL_SLURM], LABEL_SIZE, "slurm:%s", number);
+		text_format(walk->labels->text[JOB_LABEL_SLURM], JOB_LABEL_SIZE, "slurm:%s",
+			    number);
 	walk->in_slurm |= strstr(folder, "slurm") != NULL;
 }
 
 /* "podUID" under the cgroupfs driver, "kubepods-burstable-podUID.slice" under systemd's. */
-static void find_pod(struct walk *walk, const char *folder)
+static void find_pod(struct cgroup_walk *walk, const char *folder)
 {
 	const char *marker = strstr(folder, "-pod");
 	const char *uid = text_after(marker ? marker + 1 : folder, "pod");
 
 	walk->in_kubernetes |= strstr(folder, "kubepods") != NULL;
 	if (walk->in_kubernetes && uid && strspn(uid, HEX_DIGITS "-_") >= POD_UID_MIN_LENGTH)
-		text_format(walk->labels->text[LABEL_POD], LABEL_SIZE, "pod:%.8s", uid);
+		text_format(walk->labels->text[JOB_LABEL_POD], JOB_LABEL_SIZE, "pod:%.8s", uid);
 }
 
-static void find_container(struct walk *walk, const char *folder)
+static void find_container(struct cgroup_walk *walk, const char *folder)
 {
 	static const struct {
 		const char *prefix, *runtime;
@@ -62,51 +63,51 @@ static void find_container(struct walk *walk, const char *folder)
 		}
 	}
 	if (strspn(id, HEX_DIGITS) == CONTAINER_ID_LENGTH)
-		text_format(walk->labels->text[LABEL_CONTAINER], LABEL_SIZE, "%s:%.12s", runtime,
-			    id);
+		text_format(walk->labels->text[JOB_LABEL_CONTAINER], JOB_LABEL_SIZE, "%s:%.12s",
+			    runtime, id);
 	if (strcmp(folder, "docker") == 0)
 		walk->runtime = "docker";
 }
 
-enum label_kind labels_of(const char *path, struct labels *labels)
+enum job_label_kind job_labels_parse(const char *path, struct job_labels *labels)
 {
 	/* containerd puts a bare id under the name of its namespace, which can be anything. */
-	struct walk walk = { .labels = labels, .runtime = "containerd" };
-	enum label_kind kind = 0;
+	struct cgroup_walk walk = { .labels = labels, .runtime = "containerd" };
+	enum job_label_kind kind = 0;
 
 	memset(labels, 0, sizeof(*labels));
 	while (*(path += strspn(path, "/"))) {
 		size_t length = strcspn(path, "/");
-		char folder[LABEL_SIZE];
+		char folder[JOB_LABEL_SIZE];
 
 		text_format(folder, sizeof(folder), "%.*s", (int)length, path);
 		find_slurm_job(&walk, folder);
 		find_pod(&walk, folder);
 		find_container(&walk, folder);
 		if (ends_with(folder, ".service") || ends_with(folder, ".scope"))
-			memcpy(labels->text[LABEL_UNIT], folder, strlen(folder) + 1);
+			memcpy(labels->text[JOB_LABEL_UNIT], folder, strlen(folder) + 1);
 		path += length;
 	}
-	while (kind < LABEL_KINDS && !labels->text[kind][0])
+	while (kind < JOB_LABEL_KINDS && !labels->text[kind][0])
 		kind++;
 	return kind;
 }
 
 /* Under cgroup v1 the hierarchies differ: systemd's shows a Slurm job as slurmd.service. */
-const char *labels_choose_path(char *text)
+const char *job_label_choose_cgroup(char *text)
 {
 	const char *best = NULL;
-	enum label_kind best_kind = LABEL_KINDS;
+	enum job_label_kind best_kind = JOB_LABEL_KINDS;
 	char *rest;
 
 	for (char *line = strtok_r(text, "\r\n", &rest); line;
 	     line = strtok_r(NULL, "\r\n", &rest)) {
 		const char *path = strstr(line, ":/");
-		struct labels labels;
+		struct job_labels labels;
 
 		if (!path)
 			continue;
-		enum label_kind kind = labels_of(++path, &labels);
+		enum job_label_kind kind = job_labels_parse(++path, &labels);
 
 		if (!best || kind < best_kind ||
 		    (kind == best_kind && strlen(path) > strlen(best))) {

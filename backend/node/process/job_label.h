@@ -4,25 +4,25 @@
 
 #include <stddef.h>
 
-#define LABEL_SIZE 256
+#define JOB_LABEL_SIZE 256
 
 /* The most telling first. */
-enum label_kind {
-	LABEL_SLURM,
-	LABEL_POD,
-	LABEL_CONTAINER,
-	LABEL_UNIT,
-	LABEL_KINDS
+enum job_label_kind {
+	JOB_LABEL_SLURM,
+	JOB_LABEL_POD,
+	JOB_LABEL_CONTAINER,
+	JOB_LABEL_UNIT,
+	JOB_LABEL_KINDS
 };
 
-struct labels {
-	char text[LABEL_KINDS][LABEL_SIZE]; /* empty where there is none */
+struct job_labels {
+	char text[JOB_LABEL_KINDS][JOB_LABEL_SIZE]; /* empty where there is none */
 };
 
-/* Returns the most telling kind that the cgroup's path has, or LABEL_KINDS. */
-enum label_kind labels_of(const char *path, struct labels *labels);
+/* Returns the most telling kind that the cgroup's path has, or JOB_LABEL_KINDS. */
+enum job_label_kind job_labels_parse(const char *path, struct job_labels *labels);
 
 /* Cuts up the text of /proc/PID/cgroup, and returns its most telling path or NULL. */
-const char *labels_choose_path(char *text);
+const char *job_label_choose_cgroup(char *text);
 
 #endif

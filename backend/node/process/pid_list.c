@@ -10,21 +10,21 @@
 
 #define PROCESSES "sys/class/kfd/kfd/proc"
 
-struct roster {
+struct pid_list_source {
 	struct source source;
 	int root_fd;
 };
 
-static void fill(struct source *source, struct snapshot *draft, const struct round *round)
+static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
 {
-	int root_fd = CONTAINER_OF(source, struct roster, source)->root_fd;
-	DIR *folder = files_list(root_fd, PROCESSES);
+	int root_fd = CONTAINER_OF(source, struct pid_list_source, source)->root_fd;
+	DIR *folder = files_open_folder(root_fd, PROCESSES);
 	struct procfs_stat stat;
 	uint32_t pid;
 
 	(void)round;
 	if (!folder) {
-		draft_set_source(draft, ROSTER_SOURCE, SOURCE_UNAVAILABLE, (struct opt_int){ 0 },
+		draft_set_source(draft, PID_LIST_SOURCE, SOURCE_UNAVAILABLE, (struct opt_int){ 0 },
 				 arena_format(draft->arena,
 					      "cannot list /" PROCESSES
 					      ": %s; check that amdgpu is "
@@ -38,18 +38,18 @@ static void fill(struct source *source, struct snapshot *draft, const struct rou
 				stat.id;
 	closedir(folder);
 	draft_sort_processes(draft);
-	draft_set_source(draft, ROSTER_SOURCE, SOURCE_OK, known_int(0), NULL);
+	draft_set_source(draft, PID_LIST_SOURCE, SOURCE_OK, known_int(0), NULL);
 }
 
 static void close_source(struct source *source)
 {
-	free(CONTAINER_OF(source, struct roster, source));
+	free(CONTAINER_OF(source, struct pid_list_source, source));
 }
 
-struct source *roster_source_open(const struct source_context *context)
+struct source *pid_list_source_open(const struct source_context *context)
 {
-	struct roster *self = memory_alloc(1, sizeof(*self));
+	struct pid_list_source *self = memory_alloc(1, sizeof(*self));
 
-	*self = (struct roster){ { fill, close_source }, context->root_fd };
+	*self = (struct pid_list_source){ { fill, close_source }, context->root_fd };
 	return &self->source;
 }

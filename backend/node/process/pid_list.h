@@ -7,8 +7,8 @@
 
 #include "snapshot/source.h"
 
-#define ROSTER_SOURCE "roster"
+#define PID_LIST_SOURCE "roster"
 
-struct source *roster_source_open(const struct source_context *context);
+struct source *pid_list_source_open(const struct source_context *context);
 
 #endif

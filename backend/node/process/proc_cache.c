@@ -12,18 +12,18 @@
 #define REREAD_NS (3 * NS_PER_S)
 #define MAX_GENERATIONS 128
 
-static struct relative **bucket_of(struct family *family, pid_t pid)
+static struct proc_entry **bucket_of(struct proc_cache *cache, pid_t pid)
 {
-	return &family->buckets[(unsigned)pid % FAMILY_BUCKETS];
+	return &cache->buckets[(unsigned)pid % PROC_CACHE_BUCKETS];
 }
 
-static struct relative *find(struct family *family, struct process_id id)
+static struct proc_entry *find(struct proc_cache *cache, struct process_id id)
 {
-	struct relative *relative = *bucket_of(family, id.pid);
+	struct proc_entry *entry = *bucket_of(cache, id.pid);
 
-	while (relative && !process_id_equal(relative->id, id))
-		relative = relative->next;
-	return relative;
+	while (entry && !process_id_equal(entry->id, id))
+		entry = entry->next;
+	return entry;
 }
 
 static void update_text(char **text, const char *value)
@@ -34,122 +34,123 @@ static void update_text(char **text, const char *value)
 	*text = memory_copy_text(value);
 }
 
-static void read_details(struct family *family, struct relative *relative,
+static void read_details(struct proc_cache *cache, struct proc_entry *entry,
 			 const struct procfs_stat *stat)
 {
 	char text[16384];
 	uint64_t uid;
 
-	update_text(&relative->name, stat->name);
-	if (procfs_read_status(family->root_fd, stat->id.pid, "Uid", 10, &uid))
-		relative->uid = known_int((uid_t)uid);
-	if (files_read(family->root_fd, text, sizeof(text), "proc/%d/cgroup", stat->id.pid) > 0)
-		update_text(&relative->cgroup, labels_choose_path(text));
-	relative->wants_lookup = true;
+	update_text(&entry->name, stat->name);
+	if (procfs_read_status(cache->root_fd, stat->id.pid, "Uid", 10, &uid))
+		entry->uid = known_int((uid_t)uid);
+	if (files_read(cache->root_fd, text, sizeof(text), "proc/%d/cgroup", stat->id.pid) > 0)
+		update_text(&entry->cgroup, job_label_choose_cgroup(text));
+	entry->wants_lookup = true;
 }
 
-static struct relative *adopt(struct family *family, const struct procfs_stat *stat, int64_t now_ns,
-			      int generation)
+static struct proc_entry *adopt(struct proc_cache *cache, const struct procfs_stat *stat,
+				int64_t now_ns, int generation)
 {
-	struct relative *relative = find(family, stat->id), *parent = NULL;
+	struct proc_entry *entry = find(cache, stat->id), *parent = NULL;
 	struct procfs_stat above;
 
-	if (relative)
-		return relative;
+	if (entry)
+		return entry;
 	/* A younger "parent" has merely taken over the pid. */
 	if (stat->parent > 0 && generation < MAX_GENERATIONS &&
-	    procfs_read_stat(family->root_fd, stat->parent, &above) &&
+	    procfs_read_stat(cache->root_fd, stat->parent, &above) &&
 	    above.id.start_time <= stat->id.start_time)
-		parent = adopt(family, &above, now_ns, generation + 1);
-	relative = memory_alloc(1, sizeof(*relative));
-	*relative = (struct relative){
+		parent = adopt(cache, &above, now_ns, generation + 1);
+	entry = memory_alloc(1, sizeof(*entry));
+	*entry = (struct proc_entry){
 		.id = stat->id,
 		.parent = parent,
 		.read_ns = now_ns,
-		.next = *bucket_of(family, stat->id.pid),
+		.next = *bucket_of(cache, stat->id.pid),
 	};
-	*bucket_of(family, stat->id.pid) = relative;
-	read_details(family, relative, stat);
-	return relative;
+	*bucket_of(cache, stat->id.pid) = entry;
+	read_details(cache, entry, stat);
+	return entry;
 }
 
-const struct relative *family_visit(struct family *family, struct process_id id, int64_t now_ns)
+const struct proc_entry *proc_cache_visit(struct proc_cache *cache, struct process_id id,
+					  int64_t now_ns)
 {
-	struct relative *found = find(family, id);
+	struct proc_entry *found = find(cache, id);
 	struct procfs_stat stat;
 
-	if (!found && procfs_read_stat(family->root_fd, id.pid, &stat) &&
+	if (!found && procfs_read_stat(cache->root_fd, id.pid, &stat) &&
 	    (!id.start_time || process_id_equal(stat.id, id)))
-		found = adopt(family, &stat, now_ns, 0);
-	for (struct relative *each = found; each && !each->visited; each = each->parent) {
+		found = adopt(cache, &stat, now_ns, 0);
+	for (struct proc_entry *each = found; each && !each->visited; each = each->parent) {
 		each->visited = true;
 		if (now_ns - each->read_ns < REREAD_NS)
 			continue;
 		each->read_ns = now_ns;
-		if (procfs_read_stat(family->root_fd, each->id.pid, &stat) &&
+		if (procfs_read_stat(cache->root_fd, each->id.pid, &stat) &&
 		    process_id_equal(stat.id, each->id))
-			read_details(family, each, &stat);
+			read_details(cache, each, &stat);
 	}
 	return found;
 }
 
-void family_sweep(struct family *family)
+void proc_cache_sweep(struct proc_cache *cache)
 {
-	for_each(bucket, family->buckets, FAMILY_BUCKETS) {
-		for (struct relative **link = bucket, *relative; (relative = *link);) {
-			if (relative->visited) {
-				relative->visited = false;
-				link = &relative->next;
+	for_each(bucket, cache->buckets, PROC_CACHE_BUCKETS) {
+		for (struct proc_entry **link = bucket, *entry; (entry = *link);) {
+			if (entry->visited) {
+				entry->visited = false;
+				link = &entry->next;
 				continue;
 			}
-			*link = relative->next;
-			free(relative->name);
-			free(relative->cgroup);
-			free(relative->command);
-			free(relative->user);
-			free(relative);
+			*link = entry->next;
+			free(entry->name);
+			free(entry->cgroup);
+			free(entry->command);
+			free(entry->user);
+			free(entry);
 		}
 	}
 }
 
-void family_clear(struct family *family)
+void proc_cache_clear(struct proc_cache *cache)
 {
-	family_sweep(family);
-	family_sweep(family);
+	proc_cache_sweep(cache);
+	proc_cache_sweep(cache);
 }
 
-void family_ask(struct family *family, struct lookups *lookups)
+void proc_cache_request_lookups(struct proc_cache *cache, struct proc_lookup_batch *lookups)
 {
-	struct lookup *batch = NULL;
+	struct proc_lookup *batch = NULL;
 	size_t count = 0;
 
-	for_each(bucket, family->buckets, FAMILY_BUCKETS) {
-		for (struct relative *each = *bucket; each; each = each->next) {
+	for_each(bucket, cache->buckets, PROC_CACHE_BUCKETS) {
+		for (struct proc_entry *each = *bucket; each; each = each->next) {
 			if (each->wants_lookup)
 				*ARRAY_PUSH(batch, count) =
-					(struct lookup){ .id = each->id, .uid = each->uid };
+					(struct proc_lookup){ .id = each->id, .uid = each->uid };
 			each->wants_lookup = false;
 		}
 	}
-	lookups_begin(lookups, batch, count);
+	proc_lookup_begin(lookups, batch, count);
 }
 
-void family_learn(struct family *family, struct lookups *lookups)
+void proc_cache_apply_lookups(struct proc_cache *cache, struct proc_lookup_batch *lookups)
 {
 	size_t commands, users;
-	const struct lookup *batch = lookups_results(lookups, &commands, &users);
+	const struct proc_lookup *batch = proc_lookup_results(lookups, &commands, &users);
 
 	for (size_t i = 0; i < commands; i++) {
-		struct relative *relative = find(family, batch[i].id);
+		struct proc_entry *entry = find(cache, batch[i].id);
 
-		if (!relative)
+		if (!entry)
 			continue;
 		/* An exiting process has an empty one. Its name then stands in, as in ps. */
 		if (batch[i].command && batch[i].command[0])
-			update_text(&relative->command, batch[i].command);
-		else if (!relative->command)
-			update_text(&relative->command, relative->name);
+			update_text(&entry->command, batch[i].command);
+		else if (!entry->command)
+			update_text(&entry->command, entry->name);
 		if (i < users)
-			update_text(&relative->user, batch[i].user);
+			update_text(&entry->user, batch[i].user);
 	}
 }

@@ -12,10 +12,10 @@
 
 #define COMMAND_SIZE 4096
 
-struct lookups {
+struct proc_lookup_batch {
 	struct worker *worker;
 	int root_fd;
-	struct lookup *batch;
+	struct proc_lookup *batch;
 	size_t count;
 	atomic_size_t commands, users;
 };
@@ -33,7 +33,7 @@ static char *read_command(int root_fd, pid_t pid)
 	return memory_copy_text(text_trim(text));
 }
 
-static char *find_user(const struct lookup *batch, size_t index)
+static char *find_user(const struct proc_lookup *batch, size_t index)
 {
 	struct opt_int uid = batch[index].uid;
 	struct passwd entry, *found = NULL;
@@ -52,7 +52,7 @@ static char *find_user(const struct lookup *batch, size_t index)
 /* Commands come first, so that a dead directory server costs only the names. */
 static void run(void *state)
 {
-	struct lookups *lookups = state;
+	struct proc_lookup_batch *lookups = state;
 
 	for (size_t i = 0; i < lookups->count; lookups->commands = ++i)
 		lookups->batch[i].command =
@@ -61,7 +61,7 @@ static void run(void *state)
 		lookups->batch[i].user = find_user(lookups->batch, i);
 }
 
-static void forget_batch(struct lookups *lookups)
+static void forget_batch(struct proc_lookup_batch *lookups)
 {
 	for_each(lookup, lookups->batch, lookups->count) {
 		free(lookup->command);
@@ -73,28 +73,28 @@ static void forget_batch(struct lookups *lookups)
 
 static void release(void *state)
 {
-	struct lookups *lookups = state;
+	struct proc_lookup_batch *lookups = state;
 
 	forget_batch(lookups);
 	files_close(&lookups->root_fd);
 	free(lookups);
 }
 
-struct lookups *lookups_new(int root_fd)
+struct proc_lookup_batch *proc_lookup_new(int root_fd)
 {
-	struct lookups *lookups = memory_alloc(1, sizeof(*lookups));
+	struct proc_lookup_batch *lookups = memory_alloc(1, sizeof(*lookups));
 
 	lookups->root_fd = fcntl(root_fd, F_DUPFD_CLOEXEC, 0);
 	lookups->worker = worker_new("identity", run, release, lookups);
 	return lookups;
 }
 
-void lookups_free(struct lookups *lookups)
+void proc_lookup_free(struct proc_lookup_batch *lookups)
 {
 	worker_abandon(lookups->worker);
 }
 
-void lookups_begin(struct lookups *lookups, struct lookup *batch, size_t count)
+void proc_lookup_begin(struct proc_lookup_batch *lookups, struct proc_lookup *batch, size_t count)
 {
 	forget_batch(lookups);
 	lookups->batch = batch;
@@ -103,12 +103,13 @@ void lookups_begin(struct lookups *lookups, struct lookup *batch, size_t count)
 		worker_begin(lookups->worker);
 }
 
-bool lookups_wait(struct lookups *lookups, int64_t patience_ns)
+bool proc_lookup_wait(struct proc_lookup_batch *lookups, int64_t timeout_ns)
 {
-	return worker_wait(lookups->worker, patience_ns);
+	return worker_wait(lookups->worker, timeout_ns);
 }
 
-const struct lookup *lookups_results(struct lookups *lookups, size_t *commands, size_t *users)
+const struct proc_lookup *proc_lookup_results(struct proc_lookup_batch *lookups, size_t *commands,
+					      size_t *users)
 {
 	*users = lookups->users;
 	*commands = lookups->commands;

@@ -10,23 +10,24 @@
 #include "qos/optional.h"
 #include "qos/process_id.h"
 
-struct lookup {
+struct proc_lookup {
 	struct process_id id;
 	struct opt_int uid;
 	char *command; /* NULL if it cannot be read */
 	char *user;    /* the number, if it has no name */
 };
 
-struct lookups *lookups_new(int root_fd);
+struct proc_lookup_batch *proc_lookup_new(int root_fd);
 /* Never waits. */
-void lookups_free(struct lookups *lookups);
+void proc_lookup_free(struct proc_lookup_batch *lookups);
 
 /* Takes over @batch, a heap array, and forgets the last one, which must be finished. */
-void lookups_begin(struct lookups *lookups, struct lookup *batch, size_t count);
+void proc_lookup_begin(struct proc_lookup_batch *lookups, struct proc_lookup *batch, size_t count);
 /* Whether the batch is finished. */
-bool lookups_wait(struct lookups *lookups, int64_t patience_ns);
+bool proc_lookup_wait(struct proc_lookup_batch *lookups, int64_t timeout_ns);
 
 /* How many of the batch have their command, and how many their user, so far. */
-const struct lookup *lookups_results(struct lookups *lookups, size_t *commands, size_t *users);
+const struct proc_lookup *proc_lookup_results(struct proc_lookup_batch *lookups, size_t *commands,
+					      size_t *users);
 
 #endif

@@ -11,15 +11,16 @@
 
 #define PATH_SIZE 512
 
-struct place {
+struct pci_location {
 	char path[PATH_SIZE]; /* "pci0000:00/0000:00:01.1/..."; empty if it is not on PCI */
 	struct opt_int numa_node;
 };
 
-static struct place locate(int root_fd, const char *folder, const char *name, const char *numa_file)
+static struct pci_location locate(int root_fd, const char *folder, const char *name,
+				  const char *numa_file)
 {
 	char link[PATH_SIZE], target[PATH_SIZE] = "";
-	struct place place = { 0 };
+	struct pci_location place = { 0 };
 	uint64_t node;
 
 	text_format(link, sizeof(link), "%s/%s", folder, name);
@@ -36,7 +37,7 @@ static struct place locate(int root_fd, const char *folder, const char *name, co
 }
 
 /* An enum gpu_distance, which goes on rising with each further bridge that they share. */
-static int closeness(const struct place *one, const struct place *other)
+static int closeness(const struct pci_location *one, const struct pci_location *other)
 {
 	int shared = 0;
 
@@ -50,8 +51,8 @@ static int closeness(const struct place *one, const struct place *other)
 	return DISTANCE_UNKNOWN;
 }
 
-static void choose(struct snapshot *draft, struct rdma_port *port, const struct place *nic,
-		   const struct place *gpus)
+static void choose(struct snapshot *draft, struct rdma_port *port, const struct pci_location *nic,
+		   const struct pci_location *gpus)
 {
 	int best = DISTANCE_UNKNOWN;
 
@@ -68,7 +69,7 @@ void affinity_add(struct snapshot *draft, int root_fd)
 {
 	if (!draft->gpu_count || !draft->rdma.port_count)
 		return;
-	struct place *gpus = memory_alloc(draft->gpu_count, sizeof(*gpus));
+	struct pci_location *gpus = memory_alloc(draft->gpu_count, sizeof(*gpus));
 
 	for (size_t i = 0; i < draft->gpu_count; i++) {
 		const char *pci = draft->gpus[i].pci;
@@ -79,7 +80,8 @@ void affinity_add(struct snapshot *draft, int root_fd)
 			gpus[i] = locate(root_fd, "sys/bus/pci/devices", pci, "numa_node");
 	}
 	for_each(port, draft->rdma.ports, draft->rdma.port_count) {
-		struct place nic = locate(root_fd, RDMA_SYSFS, port->device, "device/numa_node");
+		struct pci_location nic =
+			locate(root_fd, RDMA_SYSFS, port->device, "device/numa_node");
 
 		choose(draft, port, &nic, gpus);
 	}

@@ -28,7 +28,7 @@ static const struct snapshot *read_snapshot(int fd, struct error *error)
 	return snapshot;
 }
 
-struct qp_dump_result saved_qps(int root_fd)
+struct qp_dump_result captured_qps_read(int root_fd)
 {
 	struct qp_dump_result result = {
 		.problem = "this captured tree holds no QPs; run on the node to see "

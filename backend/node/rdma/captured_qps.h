@@ -5,6 +5,6 @@
 #include "node/rdma/qp_dump.h"
 
 /* The QPs of the tree's saved snapshot, or the problem. The caller clears the result's arena. */
-struct qp_dump_result saved_qps(int root_fd);
+struct qp_dump_result captured_qps_read(int root_fd);
 
 #endif

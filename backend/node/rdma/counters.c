@@ -17,7 +17,7 @@
 /* Several times what any driver has. */
 #define MAX_COUNTERS 1024
 
-struct counter {
+struct tracked_counter {
 	char name[RDMA_NAME_SIZE];
 	enum counter_kind kind;
 	struct opt_int value;
@@ -97,9 +97,12 @@ static int compare_names(const void *one, const void *other)
 	return strcmp(one, other);
 }
 
-static void add(struct counters *counters, const char *name, struct opt_int value, int64_t now_ns)
+static void add(struct port_counters *counters, const char *name, struct opt_int value,
+		int64_t now_ns)
 {
-	struct counter counter = { .value = value, .read_ns = now_ns, .calm_from_ns = now_ns };
+	struct tracked_counter counter = { .value = value,
+					   .read_ns = now_ns,
+					   .calm_from_ns = now_ns };
 
 	text_format(counter.name, sizeof(counter.name), "%s", name);
 	/* A name that had to be changed would never be found again. */
@@ -112,11 +115,11 @@ static void add(struct counters *counters, const char *name, struct opt_int valu
 	array_sort(counters->items, counters->count, sizeof(counter), compare_names);
 }
 
-void counters_note(struct counters *counters, const char *name, struct opt_int value,
-		   int64_t now_ns)
+void counters_update(struct port_counters *counters, const char *name, struct opt_int value,
+		     int64_t now_ns)
 {
-	struct counter *counter = array_search(name, counters->items, counters->count,
-					       sizeof(*counter), compare_names);
+	struct tracked_counter *counter = array_search(name, counters->items, counters->count,
+						       sizeof(*counter), compare_names);
 
 	if (!counter)
 		add(counters, name, value, now_ns);
@@ -136,7 +139,7 @@ void counters_note(struct counters *counters, const char *name, struct opt_int v
 	counter->read_ns = now_ns;
 }
 
-static void read_folder(struct counters *counters, DIR *folder, bool only_data, int64_t now_ns)
+static void read_folder(struct port_counters *counters, DIR *folder, bool only_data, int64_t now_ns)
 {
 	if (!folder)
 		return;
@@ -151,27 +154,28 @@ static void read_folder(struct counters *counters, DIR *folder, bool only_data, 
 		bool is_read =
 			files_read_u64(dirfd(folder), &value, "%s", name) && value <= INT64_MAX;
 
-		counters_note(counters, name,
-			      is_read ? known_int((int64_t)value) : (struct opt_int){ 0 }, now_ns);
+		counters_update(counters, name,
+				is_read ? known_int((int64_t)value) : (struct opt_int){ 0 },
+				now_ns);
 	}
 	closedir(folder);
 }
 
-void counters_read_hardware(struct counters *counters, int port_fd, int64_t now_ns)
+void counters_read_hardware(struct port_counters *counters, int port_fd, int64_t now_ns)
 {
-	read_folder(counters, files_list(port_fd, "hw_counters"), false, now_ns);
+	read_folder(counters, files_open_folder(port_fd, "hw_counters"), false, now_ns);
 }
 
-void counters_read_standard(struct counters *counters, int port_fd, int64_t now_ns)
+void counters_read_standard(struct port_counters *counters, int port_fd, int64_t now_ns)
 {
 	bool is_due = now_ns >= counters->standard_due_ns;
 
 	if (is_due)
 		counters->standard_due_ns = now_ns + STANDARD_INTERVAL_NS;
-	read_folder(counters, files_list(port_fd, "counters"), !is_due, now_ns);
+	read_folder(counters, files_open_folder(port_fd, "counters"), !is_due, now_ns);
 }
 
-static struct opt_real rate_among(const struct counters *counters, const char *names)
+static struct opt_real rate_among(const struct port_counters *counters, const char *names)
 {
 	for_each(counter, counters->items, counters->count)
 		if (counter->kind == COUNTER_TRAFFIC && counter->per_s.known &&
@@ -181,7 +185,8 @@ static struct opt_real rate_among(const struct counters *counters, const char *n
 	return (struct opt_real){ 0 };
 }
 
-void counters_publish(const struct counters *counters, struct arena *arena, struct rdma_port *port)
+void counters_publish(const struct port_counters *counters, struct arena *arena,
+		      struct rdma_port *port)
 {
 	for_each(counter, counters->items, counters->count)
 		*ARENA_PUSH(arena, port->counters, port->counter_count) = (struct rdma_counter){
@@ -199,8 +204,8 @@ void counters_publish(const struct counters *counters, struct arena *arena, stru
 	port->rx_packets_per_s = rate_among(counters, rx_packets);
 }
 
-void counters_clear(struct counters *counters)
+void counters_clear(struct port_counters *counters)
 {
 	free(counters->items);
-	*counters = (struct counters){ 0 };
+	*counters = (struct port_counters){ 0 };
 }

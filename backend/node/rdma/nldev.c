@@ -15,7 +15,7 @@
 #define HEADER_BYTES ((int)sizeof(struct nlattr))
 
 /* The attributes of one message or table entry, by type. Only the bits are cleared for each. */
-struct attributes {
+struct attribute_index {
 	uint64_t present[howmany(NLDEV_ATTRIBUTES, WORD_BITS)];
 	const struct nlattr *of[NLDEV_ATTRIBUTES];
 };
@@ -24,25 +24,26 @@ struct attributes {
  * A run of attributes. libmnl's own loops stop without a word at a broken one, and its accessors
  * would be some fifty library calls for each QP.
  */
-struct walk {
+struct attribute_walk {
 	const char *next;
 	int left;
 };
 
-typedef bool entry_handler(struct nldev_reply *reply, const struct attributes *entry);
+typedef bool entry_handler(struct nldev_reply *reply, const struct attribute_index *entry);
 
 static unsigned type_of(const struct nlattr *attribute)
 {
 	return attribute->nla_type & (unsigned)NLA_TYPE_MASK;
 }
 
-static struct walk inside(const struct nlattr *attribute)
+static struct attribute_walk inside(const struct nlattr *attribute)
 {
-	return (struct walk){ (const char *)(attribute + 1), attribute->nla_len - HEADER_BYTES };
+	return (struct attribute_walk){ (const char *)(attribute + 1),
+					attribute->nla_len - HEADER_BYTES };
 }
 
 /* NULL at the end, where walk->left is positive if the run was broken. */
-static inline const struct nlattr *step(struct walk *walk)
+static inline const struct nlattr *step(struct attribute_walk *walk)
 {
 	const struct nlattr *attribute = (const void *)walk->next;
 
@@ -56,7 +57,7 @@ static inline const struct nlattr *step(struct walk *walk)
 	return attribute;
 }
 
-static bool collect(struct walk walk, struct attributes *attributes)
+static bool collect(struct attribute_walk walk, struct attribute_index *attributes)
 {
 	memset(attributes->present, 0, sizeof(attributes->present));
 	for (const struct nlattr *attribute; (attribute = step(&walk));) {
@@ -71,14 +72,16 @@ static bool collect(struct walk walk, struct attributes *attributes)
 }
 
 /* NULL if it is absent. */
-static const struct nlattr *find(const struct attributes *attributes, enum nldev_attribute type)
+static const struct nlattr *find(const struct attribute_index *attributes,
+				 enum nldev_attribute type)
 {
 	return attributes->present[type / WORD_BITS] >> type % WORD_BITS & 1 ? attributes->of[type]
 									     : NULL;
 }
 
 /* Unknown, with the value 0, if it is absent or has no integer's size. */
-static inline struct opt_int number(const struct attributes *attributes, enum nldev_attribute type)
+static inline struct opt_int number(const struct attribute_index *attributes,
+				    enum nldev_attribute type)
 {
 	const struct nlattr *attribute = find(attributes, type);
 	uint32_t word;
@@ -96,7 +99,8 @@ static inline struct opt_int number(const struct attributes *attributes, enum nl
 	}
 }
 
-static inline uint32_t u32_or_zero(const struct attributes *attributes, enum nldev_attribute type)
+static inline uint32_t u32_or_zero(const struct attribute_index *attributes,
+				   enum nldev_attribute type)
 {
 	return (uint32_t)number(attributes, type).value;
 }
@@ -121,7 +125,7 @@ static const char *type_word(struct opt_int type)
 	return type.known && type.value < (int64_t)ARRAY_SIZE(words) ? words[type.value] : NULL;
 }
 
-static bool add_qp(struct nldev_reply *reply, const struct attributes *entry)
+static bool add_qp(struct nldev_reply *reply, const struct attribute_index *entry)
 {
 	struct opt_int state = number(entry, NLDEV_STATE);
 
@@ -149,7 +153,7 @@ static bool add_qp(struct nldev_reply *reply, const struct attributes *entry)
 	return true;
 }
 
-static bool add_parent(struct nldev_reply *reply, const struct attributes *entry,
+static bool add_parent(struct nldev_reply *reply, const struct attribute_index *entry,
 		       enum nldev_attribute key)
 {
 	/* Old kernels do not number them, and nothing can then refer to one. */
@@ -162,17 +166,17 @@ static bool add_parent(struct nldev_reply *reply, const struct attributes *entry
 	return true;
 }
 
-static bool add_domain(struct nldev_reply *reply, const struct attributes *entry)
+static bool add_domain(struct nldev_reply *reply, const struct attribute_index *entry)
 {
 	return add_parent(reply, entry, NLDEV_PDN);
 }
 
-static bool add_context(struct nldev_reply *reply, const struct attributes *entry)
+static bool add_context(struct nldev_reply *reply, const struct attribute_index *entry)
 {
 	return add_parent(reply, entry, NLDEV_CTXN);
 }
 
-static bool add_count(struct nldev_reply *reply, const struct attributes *entry)
+static bool add_count(struct nldev_reply *reply, const struct attribute_index *entry)
 {
 	char name[8];
 
@@ -183,7 +187,7 @@ static bool add_count(struct nldev_reply *reply, const struct attributes *entry)
 	return true;
 }
 
-static bool add_counter(struct nldev_reply *reply, const struct attributes *entry)
+static bool add_counter(struct nldev_reply *reply, const struct attribute_index *entry)
 {
 	struct nldev_counter *counter = ARRAY_PUSH(reply->counters, reply->counter_count);
 
@@ -196,11 +200,11 @@ static bool add_counter(struct nldev_reply *reply, const struct attributes *entr
 static bool parse_table(struct nldev_reply *reply, const struct nlattr *table,
 			entry_handler *handle)
 {
-	struct attributes entry;
+	struct attribute_index entry;
 
 	if (!table)
 		return true;
-	struct walk walk = inside(table);
+	struct attribute_walk walk = inside(table);
 
 	for (const struct nlattr *nest; (nest = step(&walk));)
 		if (type_of(nest) == type_of(table) + 1 &&
@@ -209,7 +213,7 @@ static bool parse_table(struct nldev_reply *reply, const struct nlattr *table,
 	return walk.left == 0;
 }
 
-static bool add_device(struct nldev_reply *reply, const struct attributes *top)
+static bool add_device(struct nldev_reply *reply, const struct attribute_index *top)
 {
 	if (!number(top, NLDEV_DEV_INDEX).known || !find(top, NLDEV_DEV_NAME))
 		return false;
@@ -222,9 +226,9 @@ static bool add_device(struct nldev_reply *reply, const struct attributes *top)
 
 static bool parse_data(struct nldev_reply *reply, const struct nlmsghdr *message)
 {
-	struct walk walk = { mnl_nlmsg_get_payload(message),
-			     (int)mnl_nlmsg_get_payload_len(message) };
-	struct attributes top;
+	struct attribute_walk walk = { mnl_nlmsg_get_payload(message),
+				       (int)mnl_nlmsg_get_payload_len(message) };
+	struct attribute_index top;
 
 	if (!collect(walk, &top))
 		return false;

@@ -16,7 +16,7 @@ static int gid_rank(const struct in6_addr *gid)
 	return IN6_IS_ADDR_LINKLOCAL(gid) ? 1 : 2;
 }
 
-bool port_facts_offer_gid(struct port_facts *facts, const struct in6_addr *gid, uint32_t index)
+bool port_info_offer_gid(struct port_info *facts, const struct in6_addr *gid, uint32_t index)
 {
 	int gain = gid_rank(gid) - gid_rank(&facts->gid);
 
@@ -37,9 +37,9 @@ static char *read_word(int folder_fd, char *text, size_t size, const char *path)
 	return text_format(text, size, "%s", text_trim(raw));
 }
 
-static void read_gids(struct port_facts *facts, int port_fd)
+static void read_gids(struct port_info *facts, int port_fd)
 {
-	DIR *folder = files_list(port_fd, "gids");
+	DIR *folder = files_open_folder(port_fd, "gids");
 	char path[64], text[64];
 	struct in6_addr gid;
 	uint32_t index;
@@ -52,7 +52,7 @@ static void read_gids(struct port_facts *facts, int port_fd)
 			continue;
 		text_format(path, sizeof(path), "gids/%u", index);
 		if (inet_pton(AF_INET6, read_word(port_fd, text, sizeof(text), path), &gid) != 1 ||
-		    !port_facts_offer_gid(facts, &gid, index))
+		    !port_info_offer_gid(facts, &gid, index))
 			continue;
 		text_format(path, sizeof(path), "gid_attrs/ndevs/%u", index);
 		read_word(port_fd, facts->netdev, sizeof(facts->netdev), path);
@@ -73,7 +73,7 @@ static struct opt_real read_rate(int port_fd)
 	return text_to_real(text, &gbps) && gbps > 0 ? known_real(gbps) : (struct opt_real){ 0 };
 }
 
-void port_facts_complete(struct port_facts *facts, int port_fd, bool wants_gid)
+void port_info_complete(struct port_info *facts, int port_fd, bool wants_gid)
 {
 	if (!facts->link_layer[0])
 		read_word(port_fd, facts->link_layer, sizeof(facts->link_layer), "link_layer");

@@ -8,7 +8,7 @@
 #include "qos/optional.h"
 
 /* Text is empty when unknown. */
-struct port_facts {
+struct port_info {
 	char link_layer[16];
 	struct opt_real rate_gbps;
 	struct opt_int mtu_bytes;
@@ -18,9 +18,9 @@ struct port_facts {
 };
 
 /* Takes a RoCE v2 GID if it is the best so far. Its index says nothing about its kind. */
-bool port_facts_offer_gid(struct port_facts *facts, const struct in6_addr *gid, uint32_t index);
+bool port_info_offer_gid(struct port_info *facts, const struct in6_addr *gid, uint32_t index);
 
 /* Fills what is still unknown from @port_fd, the port's folder in sysfs. */
-void port_facts_complete(struct port_facts *facts, int port_fd, bool wants_gid);
+void port_info_complete(struct port_info *facts, int port_fd, bool wants_gid);
 
 #endif

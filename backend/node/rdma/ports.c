@@ -14,42 +14,42 @@
 /* Opening a device costs firmware commands, so only a change of state brings this forward. */
 #define FACTS_LIFE_NS (30 * NS_PER_S)
 
-struct port {
+struct tracked_port {
 	char device[NAME_MAX + 1];
 	int number;
 	ino_t inode; /* tells a device that was created again */
 	char state[16];
-	struct port_facts facts;
+	struct port_info facts;
 	bool has_addresses;
 	int64_t facts_due_ns;
 	struct opt_int device_index; /* netlink's; unknown if that gives no counters */
-	struct counters counters;
+	struct port_counters counters;
 };
 
 /* One call of ports_read(). */
-struct pass {
+struct ports_pass {
 	int64_t now_ns;
-	bool wants_addresses, has_surveyed;
-	struct survey survey;
+	bool wants_addresses, has_queried_verbs;
+	struct verbs_ports verbs;
 };
 
 static int compare_ports(const void *left, const void *right)
 {
-	const struct port *one = left, *other = right;
+	const struct tracked_port *one = left, *other = right;
 	int by_device = strverscmp(one->device, other->device);
 
 	return by_device ? by_device : COMPARE(one->number, other->number);
 }
 
-static void list_device(struct ports *ports, int class_fd, const char *device)
+static void list_device(struct port_reader *ports, int class_fd, const char *device)
 {
-	DIR *folder = files_list(class_fd, "%s/ports", device);
+	DIR *folder = files_open_folder(class_fd, "%s/ports", device);
 	uint32_t number;
 
 	if (!folder)
 		return;
 	for (struct dirent *entry; (entry = files_next_numbered(folder, &number));) {
-		struct port *port = ARRAY_PUSH(ports->known, ports->known_count);
+		struct tracked_port *port = ARRAY_PUSH(ports->known, ports->known_count);
 
 		memcpy(port->device, device, strlen(device) + 1);
 		port->number = (int)number;
@@ -58,9 +58,9 @@ static void list_device(struct ports *ports, int class_fd, const char *device)
 	closedir(folder);
 }
 
-static void list_devices(struct ports *ports)
+static void list_devices(struct port_reader *ports)
 {
-	DIR *folder = files_list(ports->root_fd, RDMA_SYSFS);
+	DIR *folder = files_open_folder(ports->root_fd, RDMA_SYSFS);
 
 	if (!folder)
 		return;
@@ -68,11 +68,11 @@ static void list_devices(struct ports *ports)
 		if (entry->d_name[0] != '.')
 			list_device(ports, dirfd(folder), entry->d_name);
 	closedir(folder);
-	array_sort(ports->known, ports->known_count, sizeof(struct port), compare_ports);
+	array_sort(ports->known, ports->known_count, sizeof(struct tracked_port), compare_ports);
 }
 
 /* "4: ACTIVE" */
-static void read_state(struct port *port, int port_fd)
+static void read_state(struct tracked_port *port, int port_fd)
 {
 	char text[64];
 	char *colon =
@@ -81,7 +81,7 @@ static void read_state(struct port *port, int port_fd)
 	text_format(port->state, sizeof(port->state), "%s", colon ? text_trim(colon + 1) : "");
 }
 
-static struct opt_int find_device_index(struct ports *ports, const char *name)
+static struct opt_int find_device_index(struct port_reader *ports, const char *name)
 {
 	struct nldev_reply listing = { 0 };
 	struct opt_int index = { 0 };
@@ -95,7 +95,8 @@ static struct opt_int find_device_index(struct ports *ports, const char *name)
 }
 
 /* Netlink gives the hardware's in one call, and also where a container's sysfs has none. */
-static void read_counters(struct ports *ports, struct port *port, int port_fd, int64_t now_ns)
+static void read_counters(struct port_reader *ports, struct tracked_port *port, int port_fd,
+			  int64_t now_ns)
 {
 	struct nldev_reply reply = { 0 };
 
@@ -103,7 +104,7 @@ static void read_counters(struct ports *ports, struct port *port, int port_fd, i
 	    netlink_read_counters(&ports->netlink, (uint32_t)port->device_index.value,
 				  (uint32_t)port->number, &reply)) {
 		for_each(counter, reply.counters, reply.counter_count)
-			counters_note(&port->counters, counter->name, counter->value, now_ns);
+			counters_update(&port->counters, counter->name, counter->value, now_ns);
 	} else {
 		port->device_index.known = false;
 		counters_read_hardware(&port->counters, port_fd, now_ns);
@@ -112,14 +113,15 @@ static void read_counters(struct ports *ports, struct port *port, int port_fd, i
 	nldev_clear(&reply);
 }
 
-static void read_facts(struct ports *ports, struct port *port, int port_fd, struct pass *pass)
+static void read_facts(struct port_reader *ports, struct tracked_port *port, int port_fd,
+		       struct ports_pass *pass)
 {
-	if (ports->is_live && pass->wants_addresses && !pass->has_surveyed) {
-		pass->survey = survey_take();
-		pass->has_surveyed = true;
+	if (ports->is_live && pass->wants_addresses && !pass->has_queried_verbs) {
+		pass->verbs = verbs_client_query_ports();
+		pass->has_queried_verbs = true;
 	}
-	port->facts = survey_find(&pass->survey, port->device, port->number);
-	port_facts_complete(&port->facts, port_fd, pass->wants_addresses);
+	port->facts = verbs_client_find_port(&pass->verbs, port->device, port->number);
+	port_info_complete(&port->facts, port_fd, pass->wants_addresses);
 	port->has_addresses = pass->wants_addresses;
 	port->device_index = find_device_index(ports, port->device);
 	/* A survey opens every NIC, so an early reading must not put this port out of step. */
@@ -127,14 +129,15 @@ static void read_facts(struct ports *ports, struct port *port, int port_fd, stru
 		port->facts_due_ns = pass->now_ns + FACTS_LIFE_NS;
 }
 
-static void refresh(struct ports *ports, struct port *port, struct port *before, struct pass *pass)
+static void refresh(struct port_reader *ports, struct tracked_port *port,
+		    struct tracked_port *before, struct ports_pass *pass)
 {
 	int port_fd =
 		files_open(ports->root_fd, RDMA_SYSFS "/%s/ports/%d", port->device, port->number);
 
 	if (before && before->inode == port->inode) {
 		*port = *before;
-		before->counters = (struct counters){ 0 };
+		before->counters = (struct port_counters){ 0 };
 	}
 	read_state(port, port_fd);
 	if (!before || !text_equal(before->state, port->state) ||
@@ -144,7 +147,7 @@ static void refresh(struct ports *ports, struct port *port, struct port *before,
 	files_close(&port_fd);
 }
 
-static void forget(struct ports *ports)
+static void forget(struct port_reader *ports)
 {
 	for_each(port, ports->known, ports->known_count)
 		counters_clear(&port->counters);
@@ -156,9 +159,9 @@ static const char *text_if_any(struct arena *arena, const char *text)
 	return text[0] ? arena_text(arena, text) : NULL;
 }
 
-static void publish(const struct port *port, struct ports_result *result)
+static void publish(const struct tracked_port *port, struct ports_result *result)
 {
-	const struct port_facts *facts = &port->facts;
+	const struct port_info *facts = &port->facts;
 	struct arena *arena = &result->arena;
 	char gid[INET6_ADDRSTRLEN] = "";
 
@@ -178,11 +181,11 @@ static void publish(const struct port *port, struct ports_result *result)
 	counters_publish(&port->counters, arena, &result->ports[result->port_count - 1]);
 }
 
-struct ports_result ports_read(struct ports *ports, int64_t now_ns, bool wants_addresses)
+struct ports_result ports_read(struct port_reader *ports, int64_t now_ns, bool wants_addresses)
 {
-	struct pass pass = { .now_ns = now_ns, .wants_addresses = wants_addresses };
+	struct ports_pass pass = { .now_ns = now_ns, .wants_addresses = wants_addresses };
 	struct ports_result result = { 0 };
-	struct ports old = *ports;
+	struct port_reader old = *ports;
 
 	ports->known = NULL;
 	ports->known_count = 0;
@@ -195,11 +198,11 @@ struct ports_result ports_read(struct ports *ports, int64_t now_ns, bool wants_a
 		publish(port, &result);
 	}
 	forget(&old);
-	free(pass.survey.ports);
+	free(pass.verbs.ports);
 	return result;
 }
 
-void ports_close(struct ports *ports)
+void ports_close(struct port_reader *ports)
 {
 	forget(ports);
 	netlink_close(&ports->netlink);

@@ -14,16 +14,16 @@ struct ports_result {
 };
 
 /* Set root_fd, which it then owns, and is_live; zero the rest. */
-struct ports {
+struct port_reader {
 	int root_fd;
 	bool is_live;
 	struct netlink netlink;
-	struct port *known;
+	struct tracked_port *known;
 	size_t known_count;
 };
 
 /* The caller clears the result's arena. The addresses are the GID, netdev and MTU. */
-struct ports_result ports_read(struct ports *ports, int64_t now_ns, bool wants_addresses);
-void ports_close(struct ports *ports);
+struct ports_result ports_read(struct port_reader *ports, int64_t now_ns, bool wants_addresses);
+void ports_close(struct port_reader *ports);
 
 #endif

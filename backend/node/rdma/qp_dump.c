@@ -58,7 +58,7 @@ static void explain(struct qp_dump_result *result, const char *subject, int erro
 /* After a failure the table keeps what it had. */
 static void dump_device(struct qp_dump *dump, struct qp_table *table, struct qp_dump_result *result)
 {
-	struct owners owners = {
+	struct qp_owner_finder owners = {
 		.root_fd = dump->root_fd,
 		.netlink = &dump->netlink,
 		.device = &table->device,
@@ -69,7 +69,7 @@ static void dump_device(struct qp_dump *dump, struct qp_table *table, struct qp_
 		qp_table_update(table, &reply, &owners);
 	else
 		explain(result, table->device.name, reply.error);
-	owners_clear(&owners);
+	qp_owner_finder_clear(&owners);
 	nldev_clear(&reply);
 }
 

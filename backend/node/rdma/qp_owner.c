@@ -3,9 +3,9 @@
 #include "base/procfs.h"
 #include "qos/memory.h"
 
-pid_t owners_of_thread(struct owners *owners, uint32_t thread)
+pid_t qp_owner_of_thread(struct qp_owner_finder *owners, uint32_t thread)
 {
-	struct owners_slot *slot = &owners->cache[thread % OWNERS_CACHE_SLOTS];
+	struct thread_owner *slot = &owners->cache[thread % QP_OWNER_CACHE_SLOTS];
 	uint64_t process;
 
 	if (thread == 0)
@@ -14,7 +14,7 @@ pid_t owners_of_thread(struct owners *owners, uint32_t thread)
 		bool lives =
 			procfs_read_status(owners->root_fd, (pid_t)thread, "Tgid", 10, &process);
 
-		*slot = (struct owners_slot){ thread, lives ? (pid_t)process : 0 };
+		*slot = (struct thread_owner){ thread, lives ? (pid_t)process : 0 };
 	}
 	return slot->process;
 }
@@ -26,8 +26,9 @@ static int compare_parents(const void *one, const void *other)
 }
 
 /* A table is dumped only once a QP needs it. If that fails, owners stay unknown. */
-static const struct nldev_parent *find(struct owners *owners, struct owners_table *table,
-				       enum nldev_command command, struct opt_int number)
+static const struct nldev_parent *find(struct qp_owner_finder *owners,
+				       struct qp_parent_table *table, enum nldev_command command,
+				       struct opt_int number)
 {
 	struct nldev_parent key = { .number = (uint32_t)number.value };
 	struct nldev_reply *reply = &table->reply;
@@ -43,9 +44,9 @@ static const struct nldev_parent *find(struct owners *owners, struct owners_tabl
 			    compare_parents);
 }
 
-pid_t owners_of_qp(struct owners *owners, const struct nldev_qp *qp)
+pid_t qp_owner_find(struct qp_owner_finder *owners, const struct nldev_qp *qp)
 {
-	pid_t process = owners_of_thread(owners, qp->thread);
+	pid_t process = qp_owner_of_thread(owners, qp->thread);
 
 	if (process || qp->kernel_owner[0])
 		return process;
@@ -54,16 +55,16 @@ pid_t owners_of_qp(struct owners *owners, const struct nldev_qp *qp)
 
 	if (!domain)
 		return 0;
-	process = owners_of_thread(owners, domain->thread);
+	process = qp_owner_of_thread(owners, domain->thread);
 	if (process)
 		return process;
 	const struct nldev_parent *context =
 		find(owners, &owners->contexts, NLDEV_RES_CTX_GET, domain->context);
 
-	return context ? owners_of_thread(owners, context->thread) : 0;
+	return context ? qp_owner_of_thread(owners, context->thread) : 0;
 }
 
-void owners_clear(struct owners *owners)
+void qp_owner_finder_clear(struct qp_owner_finder *owners)
 {
 	nldev_clear(&owners->domains.reply);
 	nldev_clear(&owners->contexts.reply);

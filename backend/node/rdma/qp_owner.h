@@ -6,29 +6,29 @@
 
 #include "node/rdma/netlink.h"
 
-#define OWNERS_CACHE_SLOTS 1021
+#define QP_OWNER_CACHE_SLOTS 1021
 
-struct owners_table {
+struct qp_parent_table {
 	bool is_fetched;
 	struct nldev_reply reply;
 };
 
 /* For one dump of one device, since thread ids are reused. Set the first three members. */
-struct owners {
+struct qp_owner_finder {
 	int root_fd;
 	struct netlink *netlink;
 	const struct nldev_device *device;
-	struct owners_table domains, contexts;
-	struct owners_slot {
+	struct qp_parent_table domains, contexts;
+	struct thread_owner {
 		uint32_t thread;
 		pid_t process;
-	} cache[OWNERS_CACHE_SLOTS];
+	} cache[QP_OWNER_CACHE_SLOTS];
 };
 
 /* Both return 0 if there is none to be found. */
-pid_t owners_of_thread(struct owners *owners, uint32_t thread);
-pid_t owners_of_qp(struct owners *owners, const struct nldev_qp *qp);
+pid_t qp_owner_of_thread(struct qp_owner_finder *owners, uint32_t thread);
+pid_t qp_owner_find(struct qp_owner_finder *owners, const struct nldev_qp *qp);
 
-void owners_clear(struct owners *owners);
+void qp_owner_finder_clear(struct qp_owner_finder *owners);
 
 #endif

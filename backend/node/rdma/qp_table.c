@@ -18,11 +18,11 @@ static int compare_qps(const void *one, const void *other)
 }
 
 static struct tracked_qp follow(const struct nldev_qp *qp, const struct tracked_qp *before,
-				struct owners *owners)
+				struct qp_owner_finder *owners)
 {
 	struct tracked_qp now = {
 		.seen = *qp,
-		.process = owners_of_qp(owners, qp),
+		.process = qp_owner_find(owners, qp),
 		.has_failed = qp->state == QP_ERR,
 	};
 
@@ -32,7 +32,7 @@ static struct tracked_qp follow(const struct nldev_qp *qp, const struct tracked_
 		return now;
 	/* Every thread that named the process may have exited since. */
 	if (!now.process)
-		now.process = owners_of_thread(owners, (uint32_t)before->process);
+		now.process = qp_owner_of_thread(owners, (uint32_t)before->process);
 	now.has_failed &= before->seen.state != QP_ERR;
 	/* Connecting sets the sequence numbers too. */
 	if (before->seen.state == qp->state)
@@ -53,7 +53,8 @@ static void keep_once(struct qp_table *table, const struct tracked_qp *missing)
 		};
 }
 
-void qp_table_update(struct qp_table *table, struct nldev_reply *dump, struct owners *owners)
+void qp_table_update(struct qp_table *table, struct nldev_reply *dump,
+		     struct qp_owner_finder *owners)
 {
 	struct qp_table old = *table;
 	size_t next = 0;

@@ -19,6 +19,7 @@ struct qp_table {
 };
 
 /* Takes in a whole dump, and sorts it. */
-void qp_table_update(struct qp_table *table, struct nldev_reply *dump, struct owners *owners);
+void qp_table_update(struct qp_table *table, struct nldev_reply *dump,
+		     struct qp_owner_finder *owners);
 
 #endif

@@ -19,8 +19,8 @@ static bool is_active(const struct rdma_port *port)
 	return port && text_equal(port->state, "ACTIVE");
 }
 
-void changes_of_ports(struct events *events, const struct ports_result *before,
-		      const struct ports_result *now)
+void rdma_events_compare_ports(struct events *events, const struct ports_result *before,
+			       const struct ports_result *now)
 {
 	for_each(old, before->ports, before->port_count) {
 		const struct rdma_port *port = find_port(now, old);
@@ -49,7 +49,7 @@ static void report_failure(struct events *events, const struct qp *first, size_t
 		   owner);
 }
 
-void changes_of_qps(struct events *events, const struct rdma *failed)
+void rdma_events_report_failed_qps(struct events *events, const struct rdma *failed)
 {
 	size_t first = 0;
 

@@ -5,9 +5,9 @@
 #include "node/rdma/ports.h"
 #include "snapshot/events.h"
 
-void changes_of_ports(struct events *events, const struct ports_result *before,
-		      const struct ports_result *now);
+void rdma_events_compare_ports(struct events *events, const struct ports_result *before,
+			       const struct ports_result *now);
 /* One event for each process among @failed's QPs, which are sorted. */
-void changes_of_qps(struct events *events, const struct rdma *failed);
+void rdma_events_report_failed_qps(struct events *events, const struct rdma *failed);
 
 #endif

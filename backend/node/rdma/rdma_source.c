@@ -21,7 +21,7 @@
 #define DUMP_INTERVAL_FACTOR 20
 
 struct ports_work {
-	struct ports ports;
+	struct port_reader ports;
 	int64_t now_ns;
 	bool wants_addresses;
 	struct ports_result result;
@@ -40,7 +40,7 @@ struct rdma_source {
 	struct qps_work *qps_work;
 	struct ports_result ports;
 	struct qp_dump_result qps;
-	struct qp_tally tallies[QP_STATES];
+	struct qp_state_count tallies[QP_STATES];
 	bool in_host_namespace;
 };
 
@@ -70,7 +70,8 @@ static void adopt_ports(struct source *source)
 	struct rdma_source *self = self_of(source);
 
 	if (self->ports_reading.has_result)
-		changes_of_ports(self->context->events, &self->ports, &self->ports_work->result);
+		rdma_events_compare_ports(self->context->events, &self->ports,
+					  &self->ports_work->result);
 	arena_clear(&self->ports.arena);
 	self->ports = self->ports_work->result;
 	self->ports_work->result = (struct ports_result){ 0 };
@@ -100,20 +101,21 @@ static void adopt_qps(struct source *source)
 	self->qps = self->qps_work->result;
 	self->qps_work->result = (struct qp_dump_result){ 0 };
 	if (self->qps_reading.has_result && self->context->mode != MONITOR_ACT)
-		changes_of_qps(self->context->events, &self->qps.failed);
+		rdma_events_report_failed_qps(self->context->events, &self->qps.failed);
 	for (enum qp_state state = 0; state < QP_STATES; state++)
-		self->tallies[state] = (struct qp_tally){ state, 0, self->tallies[state].peak };
+		self->tallies[state] =
+			(struct qp_state_count){ state, 0, self->tallies[state].peak };
 	for_each(qp, self->qps.all.qps, self->qps.all.qp_count) {
-		struct qp_tally *tally = &self->tallies[qp->state];
+		struct qp_state_count *tally = &self->tallies[qp->state];
 
 		tally->count++;
 		tally->peak = MAX(tally->peak, tally->count);
 	}
 }
 
-const char *rdma_source_why_absent(int root_fd, bool is_live, struct arena *arena)
+const char *rdma_source_absence_reason(int root_fd, bool is_live, struct arena *arena)
 {
-	DIR *folder = files_list(root_fd, RDMA_SYSFS);
+	DIR *folder = files_open_folder(root_fd, RDMA_SYSFS);
 	struct dirent *entry = NULL;
 
 	if (!folder && errno != ENOENT)
@@ -138,7 +140,7 @@ const char *rdma_source_why_absent(int root_fd, bool is_live, struct arena *aren
 /* A folder that is there but cannot be listed may hide devices. */
 static bool may_hide_devices(int root_fd)
 {
-	DIR *folder = files_list(root_fd, RDMA_SYSFS);
+	DIR *folder = files_open_folder(root_fd, RDMA_SYSFS);
 
 	if (!folder)
 		return errno != ENOENT;
@@ -146,7 +148,7 @@ static bool may_hide_devices(int root_fd)
 	return false;
 }
 
-static bool is_dump_due(struct rdma_source *self, const struct round *round)
+static bool is_dump_due(struct rdma_source *self, const struct sample_request *round)
 {
 	/* The first call takes in a dump that has just ended, and with it its duration. */
 	return self->context->is_live &&
@@ -168,7 +170,7 @@ static const char *visibility_remark(const struct rdma_source *self)
 
 /* Returns whether the list is whole. */
 static bool describe_qps(const struct rdma_source *self, struct snapshot *draft,
-			 const struct round *round)
+			 const struct sample_request *round)
 {
 	const char *problem = self->qps.problem;
 	enum source_state state = self->qps.all.qp_count ? SOURCE_STALE : SOURCE_UNAVAILABLE;
@@ -183,7 +185,7 @@ static bool describe_qps(const struct rdma_source *self, struct snapshot *draft,
 }
 
 static void describe_ports(const struct rdma_source *self, struct snapshot *draft,
-			   const struct round *round)
+			   const struct sample_request *round)
 {
 	const struct reading *reading = &self->ports_reading;
 	enum source_state state = reading->has_result ? SOURCE_STALE : SOURCE_UNAVAILABLE;
@@ -201,13 +203,15 @@ static void describe_ports(const struct rdma_source *self, struct snapshot *draf
 }
 
 /* Asking for them opens each NIC, so it is done only where they can be seen. */
-static bool wants_addresses(const struct source_context *context, const struct round *round)
+static bool wants_addresses(const struct source_context *context,
+			    const struct sample_request *round)
 {
 	return round->details & DETAIL_PORTS || !context->is_live || context->settings->json ||
 	       context->settings->record;
 }
 
-static void read_ports(struct rdma_source *self, const struct round *round, bool has_device)
+static void read_ports(struct rdma_source *self, const struct sample_request *round,
+		       bool has_device)
 {
 	bool wants = wants_addresses(self->context, round);
 
@@ -222,11 +226,11 @@ static void read_ports(struct rdma_source *self, const struct round *round, bool
 	reading_begin(&self->ports_reading, round);
 }
 
-static void fill(struct source *source, struct snapshot *draft, const struct round *round)
+static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
 {
 	struct rdma_source *self = self_of(source);
-	const char *absence = rdma_source_why_absent(self->context->root_fd, self->context->is_live,
-						     draft->arena);
+	const char *absence = rdma_source_absence_reason(self->context->root_fd,
+							 self->context->is_live, draft->arena);
 	bool wants_ports = self->context->mode != MONITOR_ACT;
 
 	if (wants_ports)
@@ -289,7 +293,7 @@ struct source *rdma_source_open(const struct source_context *context)
 		.source = &self->source,
 	};
 	if (!context->is_live) {
-		self->qps_work->result = saved_qps(context->root_fd);
+		self->qps_work->result = captured_qps_read(context->root_fd);
 		adopt_qps(&self->source);
 	}
 	return &self->source;

@@ -7,6 +7,6 @@
 struct source *rdma_source_open(const struct source_context *context);
 
 /* NULL if there is a device. This asks sysfs, since netlink and verbs would load ib_core. */
-const char *rdma_source_why_absent(int root_fd, bool is_live, struct arena *arena);
+const char *rdma_source_absence_reason(int root_fd, bool is_live, struct arena *arena);
 
 #endif

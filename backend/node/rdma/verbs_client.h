@@ -10,24 +10,25 @@
 #include "node/rdma/port_info.h"
 
 #define VERBS_PROGRAM "gputop-qos-verbs"
-#define SURVEY_MODE "survey"
+#define VERBS_PORTS_MODE "survey"
 
 /* The helper sends each as one message, on HELPER_FIRST_FD. */
-struct surveyed_port {
+struct verbs_port_message {
 	char device[NAME_MAX + 1];
 	int number;
-	struct port_facts facts;
+	struct port_info facts;
 };
 
-struct survey {
-	struct surveyed_port *ports; /* the caller frees them */
+struct verbs_ports {
+	struct verbs_port_message *ports; /* the caller frees them */
 	size_t count;
 };
 
 /* Blocks for seconds at most, unless a driver hangs. Whatever fails, its ports are left out. */
-struct survey survey_take(void);
+struct verbs_ports verbs_client_query_ports(void);
 
 /* All unknown for a port that it lacks. */
-struct port_facts survey_find(const struct survey *survey, const char *device, int number);
+struct port_info verbs_client_find_port(const struct verbs_ports *verbs, const char *device,
+					int number);
 
 #endif

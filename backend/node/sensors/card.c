@@ -61,7 +61,7 @@ static int compare_addresses(const void *one, const void *other)
 
 struct card_identity *card_discover(int root_fd, size_t *count)
 {
-	DIR *folder = files_list(root_fd, DRM_SYSFS);
+	DIR *folder = files_open_folder(root_fd, DRM_SYSFS);
 	struct card_identity *cards = NULL, card = { .wants_name = true };
 
 	*count = 0;
@@ -79,7 +79,7 @@ struct card_identity *card_discover(int root_fd, size_t *count)
 static int open_folder(int root_fd, const char *pci)
 {
 	int fd = files_open(root_fd, "sys/bus/pci/devices/%s", pci);
-	DIR *folder = fd < 0 ? files_list(root_fd, DRM_SYSFS) : NULL;
+	DIR *folder = fd < 0 ? files_open_folder(root_fd, DRM_SYSFS) : NULL;
 	char address[CARD_PCI_SIZE];
 
 	if (!folder)
@@ -93,7 +93,7 @@ static int open_folder(int root_fd, const char *pci)
 
 static int open_hwmon(int card_fd)
 {
-	DIR *folder = files_list(card_fd, "hwmon");
+	DIR *folder = files_open_folder(card_fd, "hwmon");
 	int fd = -1;
 
 	if (!folder)
@@ -181,10 +181,10 @@ static void ask_libdrm(struct card *card, int root_fd, unsigned missing)
 
 	if (card->has_asked_libdrm) {
 		if (missing & card->libdrm_sensors)
-			render_query(root_fd, missing & card->libdrm_sensors, values);
+			libdrm_query(root_fd, missing & card->libdrm_sensors, values);
 	} else if (missing || (values->identity.wants_name && !values->name[0])) {
 		card->has_asked_libdrm = true;
-		card->libdrm_sensors = render_query(root_fd, missing, values);
+		card->libdrm_sensors = libdrm_query(root_fd, missing, values);
 	}
 }
 

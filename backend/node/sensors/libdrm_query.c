@@ -59,7 +59,7 @@ static unsigned query_all(amdgpu_device_handle device, unsigned sensors, struct 
 	return answered;
 }
 
-unsigned render_query(int root_fd, unsigned sensors, struct card_values *values)
+unsigned libdrm_query(int root_fd, unsigned sensors, struct card_values *values)
 {
 	struct opt_int minor = values->identity.render_minor;
 	int fd = minor.known ? files_open(root_fd, "dev/dri/renderD%" PRId64, minor.value) : -1;
@@ -67,12 +67,12 @@ unsigned render_query(int root_fd, unsigned sensors, struct card_values *values)
 	amdgpu_device_handle device;
 	unsigned answered = 0;
 
-	quiet_begin();
+	stderr_filter_mute();
 	if (fd >= 0 && amdgpu_device_initialize(fd, &major_version, &minor_version, &device) == 0) {
 		answered = query_all(device, sensors, values);
 		amdgpu_device_deinitialize(device);
 	}
-	quiet_end();
+	stderr_filter_unmute();
 	files_close(&fd);
 	return answered;
 }

@@ -9,6 +9,6 @@
  * their bits. This wakes the card. The render node is open only during the call, since an open one
  * stands in the way of partitioning the card and of unloading the driver.
  */
-unsigned render_query(int root_fd, unsigned sensors, struct card_values *values);
+unsigned libdrm_query(int root_fd, unsigned sensors, struct card_values *values);
 
 #endif

@@ -12,7 +12,7 @@
 
 #define STATUS_NAME "sensors"
 
-struct work {
+struct sensors_work {
 	int root_fd;
 	bool is_live;
 	int64_t now_ns;
@@ -20,29 +20,29 @@ struct work {
 	size_t card_count;
 };
 
-struct device_source {
+struct sensors_source {
 	struct source source;
 	const struct source_context *context;
 	struct reading reading;
-	struct work *work;
+	struct sensors_work *work;
 	struct card_values *values;
 	size_t value_count;
 };
 
-static struct device_source *self_of(struct source *source)
+static struct sensors_source *self_of(struct source *source)
 {
-	return CONTAINER_OF(source, struct device_source, source);
+	return CONTAINER_OF(source, struct sensors_source, source);
 }
 
 static void run(void *state)
 {
-	struct work *work = state;
+	struct sensors_work *work = state;
 
 	for_each(card, work->cards, work->card_count)
 		card_read(card, work->root_fd, work->is_live, work->now_ns);
 }
 
-static void close_cards(struct work *work)
+static void close_cards(struct sensors_work *work)
 {
 	for_each(card, work->cards, work->card_count)
 		card_close(card);
@@ -51,7 +51,7 @@ static void close_cards(struct work *work)
 
 static void release(void *state)
 {
-	struct work *work = state;
+	struct sensors_work *work = state;
 
 	close_cards(work);
 	files_close(&work->root_fd);
@@ -60,7 +60,7 @@ static void release(void *state)
 
 static void adopt(struct source *source)
 {
-	struct device_source *self = self_of(source);
+	struct sensors_source *self = self_of(source);
 
 	self->value_count = 0;
 	for_each(card, self->work->cards, self->work->card_count)
@@ -83,7 +83,7 @@ static bool lacks_name(const struct gpu *gpu)
 }
 
 /* Takes over the card's open files, if the last run had the same card. */
-static struct card card_for(struct work *work, const struct gpu *gpu)
+static struct card card_for(struct sensors_work *work, const struct gpu *gpu)
 {
 	struct card card = { 0 };
 	struct card_identity *identity = &card.values.identity;
@@ -103,7 +103,7 @@ static struct card card_for(struct work *work, const struct gpu *gpu)
 	return card;
 }
 
-static void follow_cards(struct work *work, const struct snapshot *draft)
+static void follow_cards(struct sensors_work *work, const struct snapshot *draft)
 {
 	struct card *cards = NULL;
 	size_t count = 0;
@@ -183,8 +183,8 @@ static bool has_answered(const struct card_values *values)
 	return false;
 }
 
-static void describe(const struct device_source *self, struct snapshot *draft,
-		     const struct round *round)
+static void describe(const struct sensors_source *self, struct snapshot *draft,
+		     const struct sample_request *round)
 {
 	enum source_state state = SOURCE_UNAVAILABLE;
 	const char *reason = self->value_count ? NULL : "there is no GPU to read sensors from";
@@ -211,9 +211,9 @@ static void describe(const struct device_source *self, struct snapshot *draft,
 	draft_set_source(draft, STATUS_NAME, state, reading_age_ms(&self->reading, round), reason);
 }
 
-static void fill(struct source *source, struct snapshot *draft, const struct round *round)
+static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
 {
-	struct device_source *self = self_of(source);
+	struct sensors_source *self = self_of(source);
 	struct reading *reading = &self->reading;
 
 	if (self->context->mode == MONITOR_ACT)
@@ -234,19 +234,19 @@ static void fill(struct source *source, struct snapshot *draft, const struct rou
 
 static void close_source(struct source *source)
 {
-	struct device_source *self = self_of(source);
+	struct sensors_source *self = self_of(source);
 
 	worker_abandon(self->reading.worker);
 	free(self->values);
 	free(self);
 }
 
-struct source *device_source_open(const struct source_context *context)
+struct source *sensors_source_open(const struct source_context *context)
 {
-	struct device_source *self = memory_alloc(1, sizeof(*self));
+	struct sensors_source *self = memory_alloc(1, sizeof(*self));
 
 	if (context->is_live)
-		quiet_install();
+		stderr_filter_install();
 	self->source = (struct source){ .fill = fill, .close = close_source };
 	self->context = context;
 	self->work = memory_alloc(1, sizeof(*self->work));

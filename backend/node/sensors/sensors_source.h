@@ -7,6 +7,6 @@
 
 #include "snapshot/source.h"
 
-struct source *device_source_open(const struct source_context *context);
+struct source *sensors_source_open(const struct source_context *context);
 
 #endif

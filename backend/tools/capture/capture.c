@@ -40,28 +40,28 @@ static const char *const node_files[] = {
 	"gid_attrs/{types,ndevs}/*}}"
 
 /* The link's target tells which bridges devices share. Sets @folder to where the files go. */
-static bool save_device_link(struct copier *copier, const char *path, char folder[PATH_MAX])
+static bool save_device_link(struct capture_copier *copier, const char *path, char folder[PATH_MAX])
 {
 	char target[PATH_MAX] = "";
 
 	if (!realpath(path, folder))
 		return false;
 	if (readlink(path, target, sizeof(target) - 1) > 0)
-		tree_add_link(&copier->tree, path, target);
+		output_folder_add_link(&copier->output, path, target);
 	return true;
 }
 
-static void save_sensors(struct copier *copier, const char *folder)
+static void save_sensors(struct capture_copier *copier, const char *folder)
 {
 	char state[32];
 
-	copier_each(copier, copier_copy, "%s/" CARD_FILES, folder);
+	copier_for_each_match(copier, copier_copy_file, "%s/" CARD_FILES, folder);
 	files_read(AT_FDCWD, state, sizeof(state), "%s/power/runtime_status", folder);
 	if (!text_after(state, "suspend"))
-		copier_each(copier, copier_copy, "%s/" WAKING_CARD_FILES, folder);
+		copier_for_each_match(copier, copier_copy_file, "%s/" WAKING_CARD_FILES, folder);
 }
 
-static void save_card(struct copier *copier, const char *path)
+static void save_card(struct capture_copier *copier, const char *path)
 {
 	char folder[PATH_MAX];
 
@@ -70,7 +70,7 @@ static void save_card(struct copier *copier, const char *path)
 }
 
 /* The console falls back on these where it cannot see a card on the PCI bus. */
-static void save_drm_card(struct copier *copier, const char *folder)
+static void save_drm_card(struct capture_copier *copier, const char *folder)
 {
 	char text[1024];
 
@@ -79,26 +79,27 @@ static void save_drm_card(struct copier *copier, const char *folder)
 		save_sensors(copier, folder);
 }
 
-static void save_nic(struct copier *copier, const char *path)
+static void save_nic(struct capture_copier *copier, const char *path)
 {
 	char folder[PATH_MAX];
 
 	if (save_device_link(copier, path, folder))
-		copier_each(copier, copier_copy, "%s/" NIC_FILES, folder);
+		copier_for_each_match(copier, copier_copy_file, "%s/" NIC_FILES, folder);
 }
 
-static void save_queue_age(struct copier *copier, const char *folder)
+static void save_queue_age(struct capture_copier *copier, const char *folder)
 {
 	char path[PATH_MAX], inode[32];
 	struct stat status;
 
 	if (stat(folder, &status) == 0)
-		tree_add_text(&copier->tree,
-			      text_format(path, sizeof(path), "%s/" CENSUS_SAVED_INODE, folder),
-			      text_format(inode, sizeof(inode), "%ju", (uintmax_t)status.st_ino));
+		output_folder_add_text(
+			&copier->output,
+			text_format(path, sizeof(path), "%s/" CAPTURED_INODE_FILE, folder),
+			text_format(inode, sizeof(inode), "%ju", (uintmax_t)status.st_ino));
 }
 
-static void save_family(struct copier *copier, pid_t pid)
+static void save_family(struct capture_copier *copier, pid_t pid)
 {
 	int root_fd = files_open(AT_FDCWD, "/");
 	struct procfs_stat stat = { .parent = pid };
@@ -106,43 +107,45 @@ static void save_family(struct copier *copier, pid_t pid)
 	for (int generation = 0;
 	     generation < MAX_GENERATIONS && procfs_read_stat(root_fd, stat.parent, &stat);
 	     generation++)
-		copier_each(copier, copier_copy, "/proc/%d/{stat,status,cgroup}", stat.id.pid);
+		copier_for_each_match(copier, copier_copy_file, "/proc/%d/{stat,status,cgroup}",
+				      stat.id.pid);
 	files_close(&root_fd);
 }
 
-static void save_process(struct copier *copier, const char *folder)
+static void save_process(struct capture_copier *copier, const char *folder)
 {
 	char path[PATH_MAX];
 	int64_t pid;
 
 	if (!text_to_int(strrchr(folder, '/') + 1, 1, INT_MAX, &pid))
 		return;
-	tree_add_folder(&copier->tree, text_format(path, sizeof(path), "%s/queues", folder));
-	copier_each(copier, copier_copy, "%s/" PROCESS_FILES, folder);
-	copier_each(copier, save_queue_age, "%s/queues/*", folder);
+	output_folder_add_folder(&copier->output,
+				 text_format(path, sizeof(path), "%s/queues", folder));
+	copier_for_each_match(copier, copier_copy_file, "%s/" PROCESS_FILES, folder);
+	copier_for_each_match(copier, save_queue_age, "%s/queues/*", folder);
 	if (procfs_in_host_pid_namespace())
 		save_family(copier, (pid_t)pid);
 }
 
 /* A launcher that is a Python script is known by its command alone, so its bare name is kept. */
-static void save_command(struct copier *copier, const struct process *rank, pid_t pid,
+static void save_command(struct capture_copier *copier, const struct process *rank, pid_t pid,
 			 const char *command)
 {
 	char path[64], script[LAUNCHERS_WORD_SIZE], bare[LAUNCHERS_WORD_SIZE + 8];
 
 	text_format(path, sizeof(path), "proc/%d/cmdline", pid);
 	if (command && copier->request->settings->command_lines)
-		tree_add_text(&copier->tree, path, command);
+		output_folder_add_text(&copier->output, path, command);
 	else if (pid == rank->launcher_pid.value && launchers_python_script(command, script))
-		tree_add_text(&copier->tree, path,
-			      text_format(bare, sizeof(bare), "python %s", script));
+		output_folder_add_text(&copier->output, path,
+				       text_format(bare, sizeof(bare), "python %s", script));
 }
 
-static void save_snapshot(struct copier *copier, const struct snapshot *snapshot)
+static void save_snapshot(struct capture_copier *copier, const struct snapshot *snapshot)
 {
 	char *json = snapshot_to_json(snapshot, copier->request->settings->command_lines);
 
-	tree_add_text(&copier->tree, CAPTURE_SNAPSHOT, json);
+	output_folder_add_text(&copier->output, CAPTURE_SNAPSHOT, json);
 	free(json);
 	for_each(process, snapshot->processes, snapshot->process_count) {
 		save_command(copier, process, process->id.pid, process->command);
@@ -152,22 +155,22 @@ static void save_snapshot(struct copier *copier, const struct snapshot *snapshot
 	for_each(source, snapshot->sources, snapshot->source_count)
 		if (source->state != SOURCE_OK &&
 		    (text_equal(source->name, "identity") || text_equal(source->name, "qps")))
-			copier_note_gap(copier, "%s: %s", source->name, source->reason);
+			copier_note_missing(copier, "%s: %s", source->name, source->reason);
 }
 
-static void save_node(struct copier *copier, const struct snapshot *snapshot)
+static void save_node(struct capture_copier *copier, const struct snapshot *snapshot)
 {
 	bool lacks_pci = false;
 	char path[64];
 
-	tree_add_folder(&copier->tree, KFD_SYSFS "/proc");
+	output_folder_add_folder(&copier->output, KFD_SYSFS "/proc");
 	for_each(pattern, &node_files[0], ARRAY_SIZE(node_files))
-		copier_each(copier, copier_copy, "/%s", *pattern);
+		copier_for_each_match(copier, copier_copy_file, "/%s", *pattern);
 	/* These come one after the other, so that they agree on the queues. */
-	copier_each(copier, save_process, "/" KFD_SYSFS "/proc/*");
-	copier_copy_dump(copier, "rls");
-	copier_copy_dump(copier, "mqds");
-	copier_copy_dump(copier, "hqds");
+	copier_for_each_match(copier, save_process, "/" KFD_SYSFS "/proc/*");
+	copier_copy_debugfs_file(copier, "rls");
+	copier_copy_debugfs_file(copier, "mqds");
+	copier_copy_debugfs_file(copier, "hqds");
 	for_each(gpu, snapshot->gpus, snapshot->gpu_count) {
 		text_format(path, sizeof(path), "/sys/bus/pci/devices/%s", gpu->pci ?: "-");
 		lacks_pci |= access(path, F_OK) != 0;
@@ -175,15 +178,15 @@ static void save_node(struct copier *copier, const struct snapshot *snapshot)
 			save_card(copier, path);
 	}
 	if (lacks_pci || !snapshot->gpu_count)
-		copier_each(copier, save_drm_card, "/sys/class/drm/card[0-9]*/device");
-	copier_each(copier, save_nic, "/" RDMA_SYSFS "/*");
+		copier_for_each_match(copier, save_drm_card, "/sys/class/drm/card[0-9]*/device");
+	copier_for_each_match(copier, save_nic, "/" RDMA_SYSFS "/*");
 }
 
 bool capture_save(const struct capture_request *request, struct capture_summary *summary,
 		  struct error *error)
 {
 	struct settings settings = *request->settings;
-	struct copier copier;
+	struct capture_copier copier;
 
 	if (settings.demo || settings.root || settings.replay)
 		return error_set(
@@ -191,7 +194,7 @@ bool capture_save(const struct capture_request *request, struct capture_summary 
 			"capture copies a live node; leave out --demo, --root and --replay");
 	settings.mqds = MQDS_NEVER; /* one read, for the copy, is enough */
 	const struct snapshot *snapshot =
-		glance_take(&settings, MONITOR_REPORT, DETAIL_PORTS, error);
+		sample_once(&settings, MONITOR_REPORT, DETAIL_PORTS, error);
 	bool is_saved = snapshot && copier_open(&copier, request, error);
 
 	if (is_saved) {
@@ -201,10 +204,10 @@ bool capture_save(const struct capture_request *request, struct capture_summary 
 		*summary = (struct capture_summary){
 			.gpus = snapshot->gpu_count,
 			.processes = snapshot->process_count,
-			.files = copier.tree.files,
-			.bytes = copier.tree.bytes,
-			.gaps = copier.gaps,
-			.stays_roots = copier.tree.stays_roots,
+			.files = copier.output.files,
+			.bytes = copier.output.bytes,
+			.missing_count = copier.missing_count,
+			.is_owned_by_root = copier.output.is_owned_by_root,
 		};
 	}
 	snapshot_release(snapshot);

@@ -5,28 +5,30 @@
 #include "qos/capture.h"
 #include "tools/capture/output_folder.h"
 
-struct copier {
+struct capture_copier {
 	const struct capture_request *request;
-	struct tree tree;
-	int gaps_fd;
-	size_t gaps;
+	struct output_folder output;
+	int missing_fd;
+	size_t missing_count;
 };
 
-bool copier_open(struct copier *copier, const struct capture_request *request, struct error *error);
+bool copier_open(struct capture_copier *copier, const struct capture_request *request,
+		 struct error *error);
 /* Fails if something could not be written. */
-bool copier_close(struct copier *copier, struct error *error);
+bool copier_close(struct capture_copier *copier, struct error *error);
 
-PRINTF_LIKE(2) void copier_note_gap(struct copier *copier, const char *format, ...);
+PRINTF_LIKE(2) void copier_note_missing(struct capture_copier *copier, const char *format, ...);
 
 /* Calls @visit for each path that fits the pattern: a glob, with braces. */
-typedef void copier_visitor(struct copier *copier, const char *path);
+typedef void copier_visitor(struct capture_copier *copier, const char *path);
 PRINTF_LIKE(3)
-void copier_each(struct copier *copier, copier_visitor *visit, const char *format, ...);
+void copier_for_each_match(struct capture_copier *copier, copier_visitor *visit, const char *format,
+			   ...);
 
 /* A visitor. A file that has gone, or that has no value on this hardware, is no gap. */
-void copier_copy(struct copier *copier, const char *path);
+void copier_copy_file(struct capture_copier *copier, const char *path);
 
 /* One of the files in KFD's debugfs folder. */
-void copier_copy_dump(struct copier *copier, const char *name);
+void copier_copy_debugfs_file(struct capture_copier *copier, const char *name);
 
 #endif

@@ -13,17 +13,17 @@
 #include "qos/text.h"
 
 /* Longer than a preemption may take, behind which mqds sleeps uninterruptibly. */
-#define PATIENCE_NS (20 * NS_PER_S)
+#define TIMEOUT_NS (20 * NS_PER_S)
 
-struct job {
+struct debugfs_copy {
 	struct debugfs_file file;
-	struct clearance clearance;
+	struct mqds_guard guard;
 	int to_fd;
-	struct outcome outcome;
+	struct read_status outcome;
 	int64_t took_ns;
 };
 
-int dumps_pour(int from_fd, int to_fd)
+int debugfs_copy_bytes(int from_fd, int to_fd)
 {
 	char buffer[64 * KIB];
 	size_t total = 0;
@@ -44,16 +44,16 @@ int dumps_pour(int from_fd, int to_fd)
 
 static void run(void *state)
 {
-	struct job *job = state;
-	struct outcome *outcome = &job->outcome;
+	struct debugfs_copy *copy = state;
+	struct read_status *outcome = &copy->outcome;
 
-	if (!debugfs_open(&job->file, outcome) ||
-	    (text_equal(job->file.name, "mqds") && !clearance_check(&job->clearance, outcome)))
+	if (!debugfs_open(&copy->file, outcome) ||
+	    (text_equal(copy->file.name, "mqds") && !mqds_guard_allows_read(&copy->guard, outcome)))
 		return;
 	int64_t began_ns = clock_now_ns(&system_clock);
-	int cause = dumps_pour(job->file.fd, job->to_fd);
+	int cause = debugfs_copy_bytes(copy->file.fd, copy->to_fd);
 
-	job->took_ns = clock_now_ns(&system_clock) - began_ns;
+	copy->took_ns = clock_now_ns(&system_clock) - began_ns;
 	outcome->is_read = !cause;
 	if (cause)
 		text_format(outcome->reason, sizeof(outcome->reason), "cannot copy it: %s",
@@ -62,38 +62,38 @@ static void run(void *state)
 
 static void release(void *state)
 {
-	struct job *job = state;
+	struct debugfs_copy *copy = state;
 
-	debugfs_close(&job->file);
-	clearance_free(&job->clearance);
-	files_close(&job->to_fd);
-	free(job);
+	debugfs_close(&copy->file);
+	mqds_guard_free(&copy->guard);
+	files_close(&copy->to_fd);
+	free(copy);
 }
 
-int64_t dumps_copy(const struct settings *settings, const char *name, int to_fd,
-		   struct outcome *outcome)
+int64_t debugfs_copy_file(const struct settings *settings, const char *name, int to_fd,
+			  struct read_status *outcome)
 {
 	if (settings->mqds == MQDS_NEVER && text_equal(name, "mqds")) {
-		*outcome = (struct outcome){ .reason = "not read, because of --mqds never" };
+		*outcome = (struct read_status){ .reason = "not read, because of --mqds never" };
 		return -1;
 	}
 	struct source_context context = { .settings = settings,
 					  .root_fd = files_open(AT_FDCWD, "/"),
 					  .is_live = true };
-	struct job *job = memory_alloc(1, sizeof(*job));
-	struct worker *worker = worker_new("dump", run, release, job);
+	struct debugfs_copy *copy = memory_alloc(1, sizeof(*copy));
+	struct worker *worker = worker_new("dump", run, release, copy);
 
-	debugfs_init(&job->file, name, &context);
-	clearance_init(&job->clearance, &context);
+	debugfs_init(&copy->file, name, &context);
+	mqds_guard_init(&copy->guard, &context);
 	files_close(&context.root_fd);
-	job->to_fd = fcntl(to_fd, F_DUPFD_CLOEXEC, 0);
+	copy->to_fd = fcntl(to_fd, F_DUPFD_CLOEXEC, 0);
 	worker_begin(worker);
-	*outcome = worker_wait(worker, PATIENCE_NS)
-			   ? job->outcome
-			   : (struct outcome){
+	*outcome = worker_wait(worker, TIMEOUT_NS)
+			   ? copy->outcome
+			   : (struct read_status){
 				     .reason = "reading it hangs; check dmesg for a hung GPU"
 			     };
-	int64_t took_ns = outcome->is_read ? job->took_ns : -1;
+	int64_t took_ns = outcome->is_read ? copy->took_ns : -1;
 
 	worker_abandon(worker);
 	return took_ns;

@@ -6,10 +6,10 @@
 #include "node/kfd/kfd_reader.h"
 
 /* Writes the live node's file to @to_fd. Returns how long that took, or -1 with @outcome set. */
-int64_t dumps_copy(const struct settings *settings, const char *name, int to_fd,
-		   struct outcome *outcome);
+int64_t debugfs_copy_file(const struct settings *settings, const char *name, int to_fd,
+			  struct read_status *outcome);
 
 /* Copies all that is left of @from_fd. Returns an errno. */
-int dumps_pour(int from_fd, int to_fd);
+int debugfs_copy_bytes(int from_fd, int to_fd);
 
 #endif

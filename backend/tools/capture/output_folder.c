@@ -35,7 +35,7 @@ static void write_as(uid_t uid, gid_t gid)
 
 static bool is_empty(int fd)
 {
-	DIR *folder = files_list(fd, ".");
+	DIR *folder = files_open_folder(fd, ".");
 	const struct dirent *entry = NULL;
 
 	if (!folder)
@@ -50,26 +50,26 @@ static bool is_empty(int fd)
 }
 
 /* Returns an errno. A folder that exists keeps its mode: an empty /mnt is not ours to close. */
-static int claim_folder(struct tree *tree, const char *path)
+static int claim_folder(struct output_folder *output, const char *path)
 {
 	struct stat status;
 	int cause = 0;
 
-	write_as(tree->uid, tree->gid);
+	write_as(output->uid, output->gid);
 	bool is_new = mkdir(path, 0700) == 0;
 
-	if ((!is_new && errno != EEXIST) || (tree->fd = open(path, FOLDER_FLAGS)) < 0 ||
-	    fstat(tree->fd, &status) != 0)
+	if ((!is_new && errno != EEXIST) || (output->fd = open(path, FOLDER_FLAGS)) < 0 ||
+	    fstat(output->fd, &status) != 0)
 		cause = errno;
 	else if (!is_new && status.st_mode & S_IWOTH)
 		cause = OPEN_TO_ALL;
-	else if (!is_empty(tree->fd))
+	else if (!is_empty(output->fd))
 		cause = ENOTEMPTY;
-	else if (status.st_uid != tree->uid)
+	else if (status.st_uid != output->uid)
 		cause = EPERM;
 	write_as(geteuid(), getegid());
 	if (cause)
-		files_close(&tree->fd);
+		files_close(&output->fd);
 	return cause;
 }
 
@@ -82,31 +82,31 @@ static const char *explain(int cause)
 	return cause == EPERM ? "it belongs to another user" : strerror(cause);
 }
 
-bool tree_open(struct tree *tree, const char *folder, struct error *error)
+bool output_folder_open(struct output_folder *output, const char *folder, struct error *error)
 {
 	char path[PATH_MAX];
 	int length = snprintf(path, sizeof(path), "%s", folder), cause = ENAMETOOLONG;
 
-	*tree = (struct tree){ .fd = -1 };
-	if (!sudo_find_user(&tree->uid, &tree->gid))
+	*output = (struct output_folder){ .fd = -1 };
+	if (!sudo_find_user(&output->uid, &output->gid))
 		return error_set(error, STATUS_REFUSED,
 				 "SUDO_UID and SUDO_GID do not say who should own the capture; use "
 				 "sudo, or unset SUDO_UID and SUDO_USER");
-	const struct passwd *user = tree->uid ? getpwuid(tree->uid) : NULL;
+	const struct passwd *user = output->uid ? getpwuid(output->uid) : NULL;
 
-	if (tree->uid && (user ? initgroups(user->pw_name, tree->gid) : setgroups(0, NULL)))
-		tree->uid = 0;
+	if (output->uid && (user ? initgroups(user->pw_name, output->gid) : setgroups(0, NULL)))
+		output->uid = 0;
 	if (length < (int)sizeof(path)) {
 		/* A slash at the end would have a link followed after all. */
 		while (length > 1 && path[length - 1] == '/')
 			path[--length] = '\0';
-		cause = tree->uid ? claim_folder(tree, path) : EACCES;
+		cause = output->uid ? claim_folder(output, path) : EACCES;
 	}
 	if (cause == EACCES || cause == EPERM) {
-		tree->stays_roots = tree->uid != 0;
-		tree->uid = geteuid();
-		tree->gid = getegid();
-		cause = claim_folder(tree, path);
+		output->is_owned_by_root = output->uid != 0;
+		output->uid = geteuid();
+		output->gid = getegid();
+		cause = claim_folder(output, path);
 	}
 	return !cause || error_set(error, STATUS_REFUSED,
 				   "cannot capture into %.200s: %s; name a new folder, or an empty "
@@ -114,24 +114,24 @@ bool tree_open(struct tree *tree, const char *folder, struct error *error)
 				   folder, explain(cause));
 }
 
-void tree_close(struct tree *tree)
+void output_folder_close(struct output_folder *output)
 {
-	files_close(&tree->fd);
+	files_close(&output->fd);
 }
 
-static void note_failure(struct tree *tree, const char *path, int cause)
+static void note_failure(struct output_folder *output, const char *path, int cause)
 {
-	if (cause != EEXIST && !tree->failure.text[0])
-		error_set(&tree->failure, STATUS_FAILED,
+	if (cause != EEXIST && !output->failure.text[0])
+		error_set(&output->failure, STATUS_FAILED,
 			  "cannot write %s into the capture: %s; it is incomplete, so make room or "
 			  "choose another folder",
 			  path, strerror(cause));
 }
 
 /* Returns the folder that holds the last part of @path, and points *@name at that part. */
-static int open_parent(const struct tree *tree, const char *path, const char **name)
+static int open_parent(const struct output_folder *output, const char *path, const char **name)
 {
-	int fd = fcntl(tree->fd, F_DUPFD_CLOEXEC, 0);
+	int fd = fcntl(output->fd, F_DUPFD_CLOEXEC, 0);
 	char part[NAME_MAX + 1];
 
 	*name = path + strspn(path, "/");
@@ -148,15 +148,15 @@ static int open_parent(const struct tree *tree, const char *path, const char **n
 }
 
 /* Returns the descriptor of a new regular file; otherwise it is of no use. */
-static int create(struct tree *tree, const char *path, mode_t type, const char *target)
+static int create(struct output_folder *output, const char *path, mode_t type, const char *target)
 {
 	const char *name;
 	int result = -1;
 
-	if (tree->failure.text[0])
+	if (output->failure.text[0])
 		return -1;
-	write_as(tree->uid, tree->gid);
-	int parent_fd = open_parent(tree, path, &name);
+	write_as(output->uid, output->gid);
+	int parent_fd = open_parent(output, path, &name);
 
 	if (parent_fd >= 0 && S_ISLNK(type))
 		result = symlinkat(target, parent_fd, name);
@@ -166,46 +166,46 @@ static int create(struct tree *tree, const char *path, mode_t type, const char *
 		result = openat(parent_fd, name, FILE_FLAGS, 0600);
 	write_as(geteuid(), getegid());
 	if (result < 0)
-		note_failure(tree, path, errno);
+		note_failure(output, path, errno);
 	files_close(&parent_fd);
 	return result;
 }
 
-static void finish_file(struct tree *tree, const char *path, int fd, int cause)
+static void finish_file(struct output_folder *output, const char *path, int fd, int cause)
 {
 	off_t size = lseek(fd, 0, SEEK_CUR);
 
 	if (close(fd) != 0 && !cause)
 		cause = errno;
 	if (cause)
-		note_failure(tree, path, cause);
-	tree->files++;
-	tree->bytes += (size_t)size;
+		note_failure(output, path, cause);
+	output->files++;
+	output->bytes += (size_t)size;
 }
 
-void tree_add_folder(struct tree *tree, const char *path)
+void output_folder_add_folder(struct output_folder *output, const char *path)
 {
-	create(tree, path, S_IFDIR, NULL);
+	create(output, path, S_IFDIR, NULL);
 }
 
-void tree_add_link(struct tree *tree, const char *path, const char *target)
+void output_folder_add_link(struct output_folder *output, const char *path, const char *target)
 {
-	create(tree, path, S_IFLNK, target);
+	create(output, path, S_IFLNK, target);
 }
 
-void tree_add_text(struct tree *tree, const char *path, const char *text)
+void output_folder_add_text(struct output_folder *output, const char *path, const char *text)
 {
-	int fd = create(tree, path, S_IFREG, NULL);
+	int fd = create(output, path, S_IFREG, NULL);
 
 	if (fd >= 0)
-		finish_file(tree, path, fd, dprintf(fd, "%s\n", text) < 0 ? errno : 0);
+		finish_file(output, path, fd, dprintf(fd, "%s\n", text) < 0 ? errno : 0);
 }
 
-void tree_add_file(struct tree *tree, const char *path, int from_fd)
+void output_folder_add_file(struct output_folder *output, const char *path, int from_fd)
 {
-	int fd = create(tree, path, S_IFREG, NULL);
+	int fd = create(output, path, S_IFREG, NULL);
 
 	lseek(from_fd, 0, SEEK_SET);
 	if (fd >= 0)
-		finish_file(tree, path, fd, dumps_pour(from_fd, fd));
+		finish_file(output, path, fd, debugfs_copy_bytes(from_fd, fd));
 }

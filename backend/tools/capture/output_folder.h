@@ -6,24 +6,24 @@
 
 #include "qos/error.h"
 
-struct tree {
+struct output_folder {
 	int fd;
 	uid_t uid; /* with whose rights it is written, and so whose it is */
 	gid_t gid;
-	bool stays_roots;
+	bool is_owned_by_root;
 	size_t files, bytes;
 	struct error failure; /* the first; after it nothing more is written */
 };
 
 /* Takes a new or an empty folder. All that it creates is private. */
-bool tree_open(struct tree *tree, const char *folder, struct error *error);
-void tree_close(struct tree *tree);
+bool output_folder_open(struct output_folder *output, const char *folder, struct error *error);
+void output_folder_close(struct output_folder *output);
 
 /* Each takes a path as the node has it, makes the folders on the way, and keeps what is there. */
-void tree_add_folder(struct tree *tree, const char *path);
-void tree_add_link(struct tree *tree, const char *path, const char *target);
-void tree_add_text(struct tree *tree, const char *path, const char *text);
+void output_folder_add_folder(struct output_folder *output, const char *path);
+void output_folder_add_link(struct output_folder *output, const char *path, const char *target);
+void output_folder_add_text(struct output_folder *output, const char *path, const char *text);
 /* With all that @from_fd holds. */
-void tree_add_file(struct tree *tree, const char *path, int from_fd);
+void output_folder_add_file(struct output_folder *output, const char *path, int from_fd);
 
 #endif

@@ -23,23 +23,23 @@ static const struct schema_field report_fields[] = {
 };
 static const struct schema report_schema = SCHEMA(struct doctor_report, report_fields);
 
-static struct finding judge(const struct check_row *row, const struct evidence *evidence)
+static struct finding judge(const struct doctor_check *row, const struct system_info *info)
 {
-	if (row->needs & NEEDS_LIVE && !evidence->is_live)
-		return finding_of(CHECK_UNKNOWN, "known only on a live node");
-	if (row->needs & NEEDS_GPUS && (!evidence->snapshot || !evidence->snapshot->gpu_count))
-		return finding_of(CHECK_UNKNOWN, "there is no GPU to ask");
-	return row->judge(evidence);
+	if (row->needs & NEEDS_LIVE && !info->is_live)
+		return finding_format(CHECK_UNKNOWN, "known only on a live node");
+	if (row->needs & NEEDS_GPUS && (!info->snapshot || !info->snapshot->gpu_count))
+		return finding_format(CHECK_UNKNOWN, "there is no GPU to ask");
+	return row->judge(info);
 }
 
-static void add_rows(struct doctor_report *report, const struct check_row *rows,
-		     const struct evidence *evidence)
+static void add_rows(struct doctor_report *report, const struct doctor_check *rows,
+		     const struct system_info *info)
 {
-	for (const struct check_row *row = rows; row->name; row++) {
-		if ((row->needs & NEEDS_PID && !evidence->request->pid) ||
-		    (row->needs & NEEDS_PROCESS && !evidence->target.process))
+	for (const struct doctor_check *row = rows; row->name; row++) {
+		if ((row->needs & NEEDS_PID && !info->request->pid) ||
+		    (row->needs & NEEDS_PROCESS && !info->target.process))
 			continue;
-		struct finding finding = judge(row, evidence);
+		struct finding finding = judge(row, info);
 		struct check check = finding_to_check(&finding, row->name);
 
 		schema_copy(&check_schema, report->arena,
@@ -48,40 +48,40 @@ static void add_rows(struct doctor_report *report, const struct check_row *rows,
 	}
 }
 
-struct doctor_report checks_judge(const struct evidence *evidence)
+struct doctor_report checks_run(const struct system_info *info)
 {
 	struct doctor_report report = {
 		.schema = REPORT_SCHEMA,
-		.simulated = evidence->request->settings->demo,
+		.simulated = info->request->settings->demo,
 		.ok = true,
-		.pid = { evidence->request->pid != 0, evidence->request->pid },
+		.pid = { info->request->pid != 0, info->request->pid },
 		.arena = memory_alloc(1, sizeof(struct arena)),
 	};
 
-	add_rows(&report, checks_of_driver, evidence);
-	add_rows(&report, checks_of_access, evidence);
-	add_rows(&report, checks_of_sources, evidence);
-	add_rows(&report, checks_of_process, evidence);
+	add_rows(&report, checks_driver, info);
+	add_rows(&report, checks_access, info);
+	add_rows(&report, checks_sources, info);
+	add_rows(&report, checks_process, info);
 	return report;
 }
 
-struct doctor_report doctor_examine(const struct doctor_request *request)
+struct doctor_report doctor_run(const struct doctor_request *request)
 {
-	struct evidence *evidence = evidence_gather(request);
-	struct doctor_report report = checks_judge(evidence);
+	struct system_info *info = system_info_gather(request);
+	struct doctor_report report = checks_run(info);
 
-	evidence_free(evidence);
+	system_info_free(info);
 	return report;
 }
 
-void doctor_release(struct doctor_report *report)
+void doctor_report_free(struct doctor_report *report)
 {
 	arena_clear(report->arena);
 	free(report->arena);
 	*report = (struct doctor_report){ 0 };
 }
 
-char *doctor_to_json(const struct doctor_report *report)
+char *doctor_report_to_json(const struct doctor_report *report)
 {
 	return schema_to_json(&report_schema, report, false);
 }

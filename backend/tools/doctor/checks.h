@@ -12,16 +12,16 @@ enum check_need {
 	NEEDS_PROCESS = 1 << 3, /* left out unless the pid is a GPU process's */
 };
 
-struct check_row {
+struct doctor_check {
 	const char *name;
-	struct finding (*judge)(const struct evidence *evidence);
+	struct finding (*judge)(const struct system_info *info);
 	unsigned needs;
 };
 
 /* Each ends in a row without a name. */
-extern const struct check_row checks_of_driver[], checks_of_access[], checks_of_sources[],
-	checks_of_process[];
+extern const struct doctor_check checks_driver[], checks_access[], checks_sources[],
+	checks_process[];
 
-struct doctor_report checks_judge(const struct evidence *evidence);
+struct doctor_report checks_run(const struct system_info *info);
 
 #endif

@@ -9,93 +9,95 @@ static struct finding judge_caller(struct caller_facts facts, const char *all_we
 {
 	struct error error;
 
-	if (!refusals_check_caller(&facts, &error))
-		return finding_of(CHECK_FAILED, "%s", error.text);
-	return finding_of(CHECK_OK, "%s", all_well);
+	if (!preflight_check_caller(&facts, &error))
+		return finding_format(CHECK_FAILED, "%s", error.text);
+	return finding_format(CHECK_OK, "%s", all_well);
 }
 
-static struct finding check_root(const struct evidence *evidence)
+static struct finding check_root(const struct system_info *info)
 {
-	return judge_caller((struct caller_facts){ .lacks_root = !evidence->access.is_root },
+	return judge_caller((struct caller_facts){ .lacks_root = !info->access.is_root },
 			    "running as root");
 }
 
-static struct finding check_namespace(const struct evidence *evidence)
+static struct finding check_namespace(const struct system_info *info)
 {
-	struct caller_facts facts = { .in_other_namespace =
-					      !evidence->access.in_host_pid_namespace };
+	struct caller_facts facts = { .in_other_namespace = !info->access.in_host_pid_namespace };
 
 	return judge_caller(facts, "the host's, whose pids KFD uses");
 }
 
-static struct finding check_ptrace(const struct evidence *evidence)
+static struct finding check_ptrace(const struct system_info *info)
 {
-	const struct access_evidence *access = &evidence->access;
+	const struct access_info *access = &info->access;
 
 	if (access->yama_scope.value >= YAMA_NO_ATTACH)
-		return finding_of(
+		return finding_format(
 			CHECK_FAILED,
 			"kernel.yama.ptrace_scope is 3, which forbids tracing even to root; "
 			"set it to 2 or less in /etc/sysctl.d, and reboot");
 	if (!access->may_ptrace.known)
-		return finding_of(CHECK_UNKNOWN,
-				  "our capabilities are not to be seen; mount /proc");
+		return finding_format(CHECK_UNKNOWN,
+				      "our capabilities are not to be seen; mount /proc");
 	if (!access->may_ptrace.value)
-		return finding_of(CHECK_FAILED, "we lack CAP_SYS_PTRACE; %s",
-				  access->is_root ? "add it, with --cap-add SYS_PTRACE or in the "
-						    "unit's CapabilityBoundingSet"
-						  : "run with sudo");
+		return finding_format(CHECK_FAILED, "we lack CAP_SYS_PTRACE; %s",
+				      access->is_root
+					      ? "add it, with --cap-add SYS_PTRACE or in the "
+						"unit's CapabilityBoundingSet"
+					      : "run with sudo");
 	if (!access->yama_scope.known)
-		return finding_of(CHECK_OK, "CAP_SYS_PTRACE, and no Yama");
-	return finding_of(CHECK_OK, "CAP_SYS_PTRACE, and Yama's scope is %" PRId64,
-			  access->yama_scope.value);
+		return finding_format(CHECK_OK, "CAP_SYS_PTRACE, and no Yama");
+	return finding_format(CHECK_OK, "CAP_SYS_PTRACE, and Yama's scope is %" PRId64,
+			      access->yama_scope.value);
 }
 
-static struct finding check_security_module(const struct evidence *evidence)
+static struct finding check_security_module(const struct system_info *info)
 {
-	const struct access_evidence *access = &evidence->access;
+	const struct access_info *access = &info->access;
 
 	if (access->selinux_enforces && access->selinux_denies_ptrace)
-		return finding_of(CHECK_FAILED, "SELinux's deny_ptrace is on; run `setsebool -P "
-						"deny_ptrace off`");
+		return finding_format(CHECK_FAILED,
+				      "SELinux's deny_ptrace is on; run `setsebool -P "
+				      "deny_ptrace off`");
 	if (access->apparmor_profile[0])
-		return finding_of(
+		return finding_format(
 			CHECK_WARNING,
 			"AppArmor confines us to %s, which may forbid tracing jobs; run on "
 			"the host, or with --security-opt apparmor=unconfined",
 			access->apparmor_profile);
-	return finding_of(CHECK_OK, "%s",
-			  access->selinux_enforces ? "SELinux enforces, with deny_ptrace off"
-						   : "neither SELinux nor AppArmor confines us");
+	return finding_format(CHECK_OK, "%s",
+			      access->selinux_enforces
+				      ? "SELinux enforces, with deny_ptrace off"
+				      : "neither SELinux nor AppArmor confines us");
 }
 
-static struct finding check_holder(const struct evidence *evidence)
+static struct finding check_holder(const struct system_info *info)
 {
-	const struct access_evidence *access = &evidence->access;
+	const struct access_info *access = &info->access;
 
 	if (access->holder_problem.text[0])
-		return finding_of(CHECK_FAILED, "%s", access->holder_problem.text);
-	if (access->holder_is_exposed)
-		return finding_of(CHECK_WARNING,
-				  "anyone can rewrite %s, which runs as root; chmod o-w it",
-				  access->holder_path);
-	return finding_of(CHECK_OK, "%s", access->holder_path);
+		return finding_format(CHECK_FAILED, "%s", access->holder_problem.text);
+	if (access->holder_is_world_writable)
+		return finding_format(CHECK_WARNING,
+				      "anyone can rewrite %s, which runs as root; chmod o-w it",
+				      access->holder_path);
+	return finding_format(CHECK_OK, "%s", access->holder_path);
 }
 
-static struct finding check_config(const struct evidence *evidence)
+static struct finding check_config(const struct system_info *info)
 {
-	const char *path = evidence->request->config_path;
+	const char *path = info->request->config_path;
 
-	if (evidence->request->config_problem)
-		return finding_of(CHECK_FAILED, "%s", evidence->request->config_problem);
-	if (evidence->request->settings->readonly)
-		return finding_of(
+	if (info->request->config_problem)
+		return finding_format(CHECK_FAILED, "%s", info->request->config_problem);
+	if (info->request->settings->readonly)
+		return finding_format(
 			CHECK_WARNING,
 			"readonly is set, so every action is refused; unset it to suspend");
-	return finding_of(CHECK_OK, "%s", path ?: "no file, so the defaults apply");
+	return finding_format(CHECK_OK, "%s", path ?: "no file, so the defaults apply");
 }
 
-const struct check_row checks_of_access[] = {
+const struct doctor_check checks_access[] = {
 	{ "root", check_root, NEEDS_LIVE },
 	{ "pid-namespace", check_namespace, NEEDS_LIVE },
 	{ "ptrace", check_ptrace, NEEDS_LIVE },

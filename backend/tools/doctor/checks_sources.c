@@ -5,52 +5,53 @@
 #include "qos/text.h"
 #include "tools/doctor/checks.h"
 
-static struct finding judge_source(const struct evidence *evidence, const char *name,
+static struct finding judge_source(const struct system_info *info, const char *name,
 				   const char *all_well)
 {
-	const struct source_status *source = snapshot_source(evidence->snapshot, name);
+	const struct source_status *source = snapshot_source(info->snapshot, name);
 
 	if (!source)
-		return finding_of(CHECK_UNKNOWN, "%s was not read", name);
+		return finding_format(CHECK_UNKNOWN, "%s was not read", name);
 	if (source->state != SOURCE_OK || source->reason)
-		return finding_of(CHECK_WARNING, "%s", source->reason ?: "it is slow to read");
-	return finding_of(CHECK_OK, "%s", all_well);
+		return finding_format(CHECK_WARNING, "%s", source->reason ?: "it is slow to read");
+	return finding_format(CHECK_OK, "%s", all_well);
 }
 
-static struct finding check_debugfs(const struct evidence *evidence)
+static struct finding check_debugfs(const struct system_info *info)
 {
-	return judge_source(evidence, "rls", "KFD's files are readable");
+	return judge_source(info, "rls", "KFD's files are readable");
 }
 
-static struct finding check_mqds(const struct evidence *evidence)
+static struct finding check_mqds(const struct system_info *info)
 {
-	int mode = evidence->request->settings->mqds;
+	int mode = info->request->settings->mqds;
 
 	if (mode == MQDS_NEVER)
-		return finding_of(CHECK_OK, "never read, as configured");
-	if (mode == MQDS_ALWAYS && evidence->is_live)
-		return finding_of(CHECK_WARNING, "read without the guard against a driver bug that "
-						 "can crash the kernel; use --mqds auto");
-	return judge_source(evidence, "mqds",
-			    evidence->is_live ? "the guard finds today's queues safe to read"
-					      : "readable");
+		return finding_format(CHECK_OK, "never read, as configured");
+	if (mode == MQDS_ALWAYS && info->is_live)
+		return finding_format(CHECK_WARNING,
+				      "read without the guard against a driver bug that "
+				      "can crash the kernel; use --mqds auto");
+	return judge_source(info, "mqds",
+			    info->is_live ? "the guard finds today's queues safe to read"
+					  : "readable");
 }
 
-static struct finding check_activity(const struct evidence *evidence)
+static struct finding check_activity(const struct system_info *info)
 {
-	return judge_source(evidence, "activity", "nothing keeps us from the queues' indices");
+	return judge_source(info, "activity", "nothing keeps us from the queues' indices");
 }
 
-static struct finding check_oversubscription(const struct evidence *evidence)
+static struct finding check_oversubscription(const struct system_info *info)
 {
 	bool all_known = true;
 
-	for_each(gpu, evidence->snapshot->gpus, evidence->snapshot->gpu_count) {
+	for_each(gpu, info->snapshot->gpus, info->snapshot->gpu_count) {
 		all_known &= gpu->oversubscribed.known || gpu->scheduler == SCHEDULER_MES;
 		if (!gpu->oversubscribed.value)
 			continue;
 		struct finding finding =
-			finding_of(CHECK_WARNING, "GPU %d is time-sliced", gpu->index);
+			finding_format(CHECK_WARNING, "GPU %d is time-sliced", gpu->index);
 
 		if (gpu->compute_queues.known && gpu->queue_slots.known)
 			text_append(finding.text, sizeof(finding.text),
@@ -61,75 +62,77 @@ static struct finding check_oversubscription(const struct evidence *evidence)
 		return finding;
 	}
 	if (!all_known)
-		return finding_of(CHECK_UNKNOWN, "neither a runlist nor the slot counts tell");
-	if (!evidence->snapshot->gpus->oversubscribed.known)
-		return finding_of(CHECK_UNKNOWN, "MES does not tell");
-	return finding_of(CHECK_OK, "no GPU has more queues or processes than slots");
+		return finding_format(CHECK_UNKNOWN, "neither a runlist nor the slot counts tell");
+	if (!info->snapshot->gpus->oversubscribed.known)
+		return finding_format(CHECK_UNKNOWN, "MES does not tell");
+	return finding_format(CHECK_OK, "no GPU has more queues or processes than slots");
 }
 
-static struct finding check_doorbells(const struct evidence *evidence)
+static struct finding check_doorbells(const struct system_info *info)
 {
-	const struct doorbell_evidence *found = &evidence->doorbells;
+	const struct doorbell_info *found = &info->doorbells;
 
-	if (!evidence->access.in_host_pid_namespace)
-		return finding_of(CHECK_UNKNOWN, "known only in the host's pid namespace");
+	if (!info->access.in_host_pid_namespace)
+		return finding_format(CHECK_UNKNOWN, "known only in the host's pid namespace");
 	if (found->stuck_pid)
-		return finding_of(CHECK_WARNING,
-				  "reading /proc/%d/maps hangs, so that process is stuck in the "
-				  "kernel; check dmesg for a hung GPU",
-				  found->stuck_pid);
+		return finding_format(
+			CHECK_WARNING,
+			"reading /proc/%d/maps hangs, so that process is stuck in the "
+			"kernel; check dmesg for a hung GPU",
+			found->stuck_pid);
 	if (found->lacking_pid)
-		return finding_of(
+		return finding_format(
 			CHECK_WARNING,
 			"process %d has queues on GPU %d but no doorbells there, so it cannot "
 			"submit work; unless it is starting or exiting, see its log",
 			found->lacking_pid, found->lacking_gpu);
 	if (found->unread_pid)
-		return finding_of(CHECK_UNKNOWN,
-				  "cannot read /proc/%d/maps; unless it has exited, run with sudo",
-				  found->unread_pid);
+		return finding_format(
+			CHECK_UNKNOWN,
+			"cannot read /proc/%d/maps; unless it has exited, run with sudo",
+			found->unread_pid);
 	if (!found->mapped)
-		return finding_of(CHECK_UNKNOWN, "there is no queue to look at");
-	return finding_of(CHECK_OK, "%zu mapping%s, one for each process and GPU with queues",
-			  found->mapped, text_plural(found->mapped));
+		return finding_format(CHECK_UNKNOWN, "there is no queue to look at");
+	return finding_format(CHECK_OK, "%zu mapping%s, one for each process and GPU with queues",
+			      found->mapped, text_plural(found->mapped));
 }
 
-static struct finding check_rdma(const struct evidence *evidence)
+static struct finding check_rdma(const struct system_info *info)
 {
-	const struct rdma *rdma = &evidence->snapshot->rdma;
-	const struct source_status *ports = snapshot_source(evidence->snapshot, "rdma");
-	const struct source_status *qps = snapshot_source(evidence->snapshot, "qps");
+	const struct rdma *rdma = &info->snapshot->rdma;
+	const struct source_status *ports = snapshot_source(info->snapshot, "rdma");
+	const struct source_status *qps = snapshot_source(info->snapshot, "qps");
 	size_t active = 0;
 
 	if (!rdma->port_count)
-		return finding_of(CHECK_UNKNOWN, "%s",
-				  ports && ports->reason ? ports->reason : "no RDMA port");
+		return finding_format(CHECK_UNKNOWN, "%s",
+				      ports && ports->reason ? ports->reason : "no RDMA port");
 	for_each(port, rdma->ports, rdma->port_count)
 		active += text_equal(port->state, "ACTIVE");
 	if (!active)
-		return finding_of(
+		return finding_format(
 			CHECK_WARNING,
 			"no RDMA port is active (%s is %s); see `rdma link`, and check the "
 			"cable and the switch",
 			rdma->ports->device, rdma->ports->state ?: "unreadable");
 	if (qps && qps->state != SOURCE_OK)
-		return finding_of(evidence->is_live ? CHECK_WARNING : CHECK_UNKNOWN, "%s",
-				  qps->reason);
+		return finding_format(info->is_live ? CHECK_WARNING : CHECK_UNKNOWN, "%s",
+				      qps->reason);
 	for_each(qp, rdma->qps, rdma->qp_count)
 		if (qp->state == QP_ERR)
-			return finding_of(CHECK_WARNING,
-					  "QP %" PRId64
-					  " on %s is in ERR; see its job's log, and try "
-					  "`gputop-qos rdma-probe`",
-					  qp->lqpn, qp->device);
-	if (evidence->access.verbs_problem.text[0])
-		return finding_of(CHECK_WARNING, "%s", evidence->access.verbs_problem.text);
-	return finding_of(CHECK_OK, "%zu of %zu port%s active, %zu QP%s", active, rdma->port_count,
-			  text_plural(rdma->port_count), rdma->qp_count,
-			  text_plural(rdma->qp_count));
+			return finding_format(CHECK_WARNING,
+					      "QP %" PRId64
+					      " on %s is in ERR; see its job's log, and try "
+					      "`gputop-qos rdma-probe`",
+					      qp->lqpn, qp->device);
+	if (info->access.verbs_problem.text[0])
+		return finding_format(CHECK_WARNING, "%s", info->access.verbs_problem.text);
+	return finding_format(CHECK_OK, "%zu of %zu port%s active, %zu QP%s", active,
+			      rdma->port_count, text_plural(rdma->port_count), rdma->qp_count,
+			      text_plural(rdma->qp_count));
 }
 
-const struct check_row checks_of_sources[] = {
+const struct doctor_check checks_sources[] = {
 	{ "debugfs", check_debugfs, NEEDS_GPUS },
 	{ "mqds", check_mqds, NEEDS_GPUS },
 	{ "activity", check_activity, NEEDS_LIVE | NEEDS_GPUS },

@@ -17,16 +17,16 @@
 #define GPU_ID_MASK 0xffff
 
 /* The worker's. */
-struct search {
+struct doorbell_search {
 	int root_fd;
 	pid_t pid;
 	bool is_read;
 	bool is_mapped[GPU_ID_MASK + 1];
 };
 
-static void take_mapping(void *context, const struct mapping *mapping)
+static void take_mapping(void *context, const struct maps_entry *mapping)
 {
-	struct search *search = context;
+	struct doorbell_search *search = context;
 
 	if (mapping->offset >> KIND_SHIFT == KIND_DOORBELL &&
 	    text_equal(mapping->path, "/dev/kfd") && text_equal(mapping->rights, "rw-s"))
@@ -35,7 +35,7 @@ static void take_mapping(void *context, const struct mapping *mapping)
 
 static void run(void *state)
 {
-	struct search *search = state;
+	struct doorbell_search *search = state;
 
 	memset(search->is_mapped, 0, sizeof(search->is_mapped));
 	search->is_read = maps_read(search->root_fd, search->pid, take_mapping, search);
@@ -43,14 +43,14 @@ static void run(void *state)
 
 static void release(void *state)
 {
-	struct search *search = state;
+	struct doorbell_search *search = state;
 
 	files_close(&search->root_fd);
 	free(search);
 }
 
-static void count(const struct search *search, const struct snapshot *snapshot,
-		  const struct process *process, struct doorbell_evidence *found)
+static void count(const struct doorbell_search *search, const struct snapshot *snapshot,
+		  const struct process *process, struct doorbell_info *found)
 {
 	bool is_counted[LIMIT_GPUS] = { 0 };
 
@@ -69,12 +69,12 @@ static void count(const struct search *search, const struct snapshot *snapshot,
 	}
 }
 
-struct doorbell_evidence doorbells_look(int root_fd, const struct snapshot *snapshot, pid_t pid,
-					int64_t patience_ns)
+struct doorbell_info doorbells_find(int root_fd, const struct snapshot *snapshot, pid_t pid,
+				    int64_t timeout_ns)
 {
-	struct search *search = memory_alloc(1, sizeof(*search));
+	struct doorbell_search *search = memory_alloc(1, sizeof(*search));
 	struct worker *worker = worker_new("doorbells", run, release, search);
-	struct doorbell_evidence found = { 0 };
+	struct doorbell_info found = { 0 };
 
 	search->root_fd = fcntl(root_fd, F_DUPFD_CLOEXEC, 0);
 	for_each(process, snapshot->processes, snapshot->process_count) {
@@ -82,7 +82,7 @@ struct doorbell_evidence doorbells_look(int root_fd, const struct snapshot *snap
 			continue;
 		search->pid = process->id.pid;
 		worker_begin(worker);
-		if (!worker_wait(worker, patience_ns))
+		if (!worker_wait(worker, timeout_ns))
 			found.stuck_pid = process->id.pid;
 		else if (!search->is_read)
 			found.unread_pid = process->id.pid;

@@ -4,8 +4,8 @@
 
 #include "tools/doctor/system_info.h"
 
-/* @pid is 0 for every GPU process. It ends at the first map that outlasts @patience_ns. */
-struct doorbell_evidence doorbells_look(int root_fd, const struct snapshot *snapshot, pid_t pid,
-					int64_t patience_ns);
+/* @pid is 0 for every GPU process. It ends at the first map that outlasts @timeout_ns. */
+struct doorbell_info doorbells_find(int root_fd, const struct snapshot *snapshot, pid_t pid,
+				    int64_t timeout_ns);
 
 #endif

@@ -8,7 +8,7 @@
 static const char *const state_words[] = { "unknown", "ok", "warning", "failed" };
 const struct enum_names check_state_names = ENUM_NAMES(state_words);
 
-struct finding finding_of(enum check_state state, const char *format, ...)
+struct finding finding_format(enum check_state state, const char *format, ...)
 {
 	struct finding finding = { .state = state };
 	va_list arguments;

@@ -9,7 +9,7 @@ struct finding {
 	char text[600]; /* "what was found; fix", like an error's */
 };
 
-PRINTF_LIKE(2) struct finding finding_of(enum check_state state, const char *format, ...);
+PRINTF_LIKE(2) struct finding finding_format(enum check_state state, const char *format, ...);
 
 /* Cuts the text in two, and points into it. */
 struct check finding_to_check(struct finding *finding, const char *name);

@@ -22,7 +22,7 @@
 #include "tools/kmt/kmt_client.h"
 
 /* Longer than a preemption may take, during which a job can hold its memory lock. */
-#define MAPS_PATIENCE_NS (10 * NS_PER_S)
+#define MAPS_TIMEOUT_NS (10 * NS_PER_S)
 
 static struct opt_int read_number(int root_fd, const char *path)
 {
@@ -32,7 +32,7 @@ static struct opt_int read_number(int root_fd, const char *path)
 	return (struct opt_int){ is_read, (int64_t)value };
 }
 
-static void gather_holder(struct access_evidence *found)
+static void gather_holder(struct access_info *found)
 {
 	char path[PATH_MAX];
 	struct stat status;
@@ -40,26 +40,26 @@ static void gather_holder(struct access_evidence *found)
 	if (!helper_path(HOLD_PROGRAM, path, &found->holder_problem))
 		return;
 	text_format(found->holder_path, sizeof(found->holder_path), "%s", path);
-	found->holder_is_exposed = stat(path, &status) == 0 && status.st_mode & S_IWOTH;
-	bool has_folder = lstat(CHANNEL_FOLDER, &status) == 0;
+	found->holder_is_world_writable = stat(path, &status) == 0 && status.st_mode & S_IWOTH;
+	bool has_folder = lstat(CONTROL_FOLDER, &status) == 0;
 
 	if (has_folder && (!S_ISDIR(status.st_mode) || status.st_uid || status.st_mode & 077))
 		error_set(&found->holder_problem, STATUS_FAILED,
-			  CHANNEL_FOLDER " is not a folder of root's with mode 0700; remove it");
-	else if (found->is_root && access(has_folder ? CHANNEL_FOLDER : "/run", W_OK) != 0)
+			  CONTROL_FOLDER " is not a folder of root's with mode 0700; remove it");
+	else if (found->is_root && access(has_folder ? CONTROL_FOLDER : "/run", W_OK) != 0)
 		error_set(&found->holder_problem, STATUS_FAILED,
-			  "cannot write to " CHANNEL_FOLDER ": %s; mount /run read-write",
+			  "cannot write to " CONTROL_FOLDER ": %s; mount /run read-write",
 			  strerror(errno));
 }
 
-static void gather_verbs(struct access_evidence *found)
+static void gather_verbs(struct access_info *found)
 {
 	char path[PATH_MAX];
 
 	helper_path(VERBS_PROGRAM, path, &found->verbs_problem);
 }
 
-static void gather_access(struct access_evidence *found, int root_fd)
+static void gather_access(struct access_info *found, int root_fd)
 {
 	char text[sizeof(found->apparmor_profile)];
 	uint64_t capabilities;
@@ -81,38 +81,40 @@ static void gather_access(struct access_evidence *found, int root_fd)
 	gather_verbs(found);
 }
 
-static void gather_survey(struct driver_evidence *found)
+static void gather_kmt_info(struct kfd_driver_info *found)
 {
-	struct error *problem = &found->survey_problem;
-	struct kmt_survey whole;
-	struct envoy envoy;
+	struct error *problem = &found->kmt_problem;
+	struct kmt_info whole;
+	struct kmt_client client;
 
-	found->has_survey = envoy_start(&envoy, "survey", NULL, problem) &&
-			    envoy_ask(&envoy, NULL, &found->survey, sizeof(whole), problem);
-	if (!found->has_survey || !envoy_ask(&envoy, NULL, &whole, sizeof(whole), problem))
+	found->has_kmt_info =
+		kmt_client_start(&client, "survey", NULL, problem) &&
+		kmt_client_request(&client, NULL, &found->kmt, sizeof(whole), problem);
+	if (!found->has_kmt_info ||
+	    !kmt_client_request(&client, NULL, &whole, sizeof(whole), problem))
 		return;
-	found->survey = whole;
-	envoy_stop(&envoy, problem);
+	found->kmt = whole;
+	kmt_client_stop(&client, problem);
 }
 
-static void gather_target(struct evidence *evidence, const struct source_context *context)
+static void gather_target(struct system_info *info, const struct source_context *context)
 {
-	const struct snapshot *snapshot = evidence->snapshot;
-	struct target_evidence *target = &evidence->target;
-	const struct process *process = snapshot_process(snapshot, evidence->request->pid);
-	struct procfs_stat stat = { .id.pid = evidence->request->pid };
+	const struct snapshot *snapshot = info->snapshot;
+	struct target_process_info *target = &info->target;
+	const struct process *process = snapshot_process(snapshot, info->request->pid);
+	struct procfs_stat stat = { .id.pid = info->request->pid };
 
 	if (process)
 		stat.id = process->id;
 	else if (context->is_live)
 		procfs_read_stat(context->root_fd, stat.id.pid, &stat);
-	target->facts = facts_of_target(context, snapshot, stat.id);
+	target->facts = preflight_target_facts(context, snapshot, stat.id);
 	/* A tree that was copied by hand has no start times. */
 	target->facts.is_gone &= context->is_live || !process;
 	if (!process || target->facts.is_gone || stat.id.pid == 1)
 		return;
 	target->process = process;
-	target->hold = facts_of_hold(context, snapshot, process);
+	target->hold = preflight_hold_facts(context, snapshot, process);
 	target->has_connected_qps = job_has_connected_qps(snapshot, process);
 	for_each(rank, snapshot->processes, snapshot->process_count) {
 		if (!job_includes(process, rank))
@@ -123,40 +125,40 @@ static void gather_target(struct evidence *evidence, const struct source_context
 	}
 }
 
-struct evidence *evidence_gather(const struct doctor_request *request)
+struct system_info *system_info_gather(const struct doctor_request *request)
 {
 	const struct settings *settings = request->settings;
-	struct evidence *evidence = memory_alloc(1, sizeof(*evidence));
+	struct system_info *info = memory_alloc(1, sizeof(*info));
 	struct source_context context = {
 		.settings = settings,
 		.is_live = !settings->demo && !settings->root,
 		.root_fd = settings->demo ? -1 : files_open(AT_FDCWD, "%s/", settings->root ?: ""),
 	};
 
-	evidence->request = request;
-	evidence->is_live = context.is_live;
-	evidence->snapshot = glance_take(settings, MONITOR_REPORT, 0, &evidence->snapshot_problem);
-	evidence->driver.sched_policy =
+	info->request = request;
+	info->is_live = context.is_live;
+	info->snapshot = sample_once(settings, MONITOR_REPORT, 0, &info->snapshot_problem);
+	info->driver.sched_policy =
 		read_number(context.root_fd, "sys/module/amdgpu/parameters/sched_policy");
-	evidence->driver.cwsr_enable =
+	info->driver.cwsr_enable =
 		read_number(context.root_fd, "sys/module/amdgpu/parameters/cwsr_enable");
 	if (context.is_live)
-		gather_access(&evidence->access, context.root_fd);
-	bool knows_pids = !context.is_live || evidence->access.in_host_pid_namespace;
+		gather_access(&info->access, context.root_fd);
+	bool knows_pids = !context.is_live || info->access.in_host_pid_namespace;
 
-	if (evidence->snapshot && request->pid && knows_pids)
-		gather_target(evidence, &context);
-	if (evidence->snapshot && context.is_live && knows_pids)
-		evidence->doorbells = doorbells_look(context.root_fd, evidence->snapshot,
-						     request->pid, MAPS_PATIENCE_NS);
-	if (evidence->snapshot && context.is_live)
-		gather_survey(&evidence->driver);
+	if (info->snapshot && request->pid && knows_pids)
+		gather_target(info, &context);
+	if (info->snapshot && context.is_live && knows_pids)
+		info->doorbells = doorbells_find(context.root_fd, info->snapshot, request->pid,
+						 MAPS_TIMEOUT_NS);
+	if (info->snapshot && context.is_live)
+		gather_kmt_info(&info->driver);
 	files_close(&context.root_fd);
-	return evidence;
+	return info;
 }
 
-void evidence_free(struct evidence *evidence)
+void system_info_free(struct system_info *info)
 {
-	snapshot_release(evidence->snapshot);
-	free(evidence);
+	snapshot_release(info->snapshot);
+	free(info);
 }

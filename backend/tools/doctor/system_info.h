@@ -7,7 +7,7 @@
 #include "tools/kmt/protocol.h"
 
 /* In these, an empty error is none. */
-struct access_evidence {
+struct access_info {
 	bool is_root, in_host_pid_namespace;
 	struct opt_bool may_ptrace; /* CAP_SYS_PTRACE */
 	struct opt_int yama_scope;
@@ -15,17 +15,17 @@ struct access_evidence {
 	char apparmor_profile[128]; /* empty unless one is enforced on us */
 	struct error holder_problem, verbs_problem;
 	char holder_path[256];
-	bool holder_is_exposed; /* others than its owner can replace it */
+	bool holder_is_world_writable; /* others than its owner can replace it */
 };
 
-struct driver_evidence {
+struct kfd_driver_info {
 	struct opt_int sched_policy, cwsr_enable;
-	bool has_survey;
-	struct kmt_survey survey;
-	struct error survey_problem;
+	bool has_kmt_info;
+	struct kmt_info kmt;
+	struct error kmt_problem;
 };
 
-struct doorbell_evidence {
+struct doorbell_info {
 	size_t mapped;	   /* pairs of a process and a GPU on which it has queues */
 	pid_t unread_pid;  /* whose memory map could not be read */
 	pid_t stuck_pid;   /* likewise, because the read hangs */
@@ -33,7 +33,7 @@ struct doorbell_evidence {
 	int lacking_gpu;
 };
 
-struct target_evidence {
+struct target_process_info {
 	const struct process *process; /* NULL if it is no GPU process */
 	struct target_facts facts;
 	struct hold_facts hold;
@@ -42,18 +42,18 @@ struct target_evidence {
 	bool has_connected_qps;
 };
 
-struct evidence {
+struct system_info {
 	const struct doctor_request *request;
 	bool is_live;
 	const struct snapshot *snapshot; /* NULL if there is no KFD */
 	struct error snapshot_problem;
-	struct access_evidence access;
-	struct driver_evidence driver;
-	struct doorbell_evidence doorbells;
-	struct target_evidence target;
+	struct access_info access;
+	struct kfd_driver_info driver;
+	struct doorbell_info doorbells;
+	struct target_process_info target;
 };
 
-struct evidence *evidence_gather(const struct doctor_request *request);
-void evidence_free(struct evidence *evidence);
+struct system_info *system_info_gather(const struct doctor_request *request);
+void system_info_free(struct system_info *info);
 
 #endif

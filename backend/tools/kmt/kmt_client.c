@@ -16,12 +16,13 @@
 #include "qos/text.h"
 
 /* Opening /dev/kfd waits for others' teardown, and one preemption may take 9 s. */
-#define PATIENCE_NS (30 * NS_PER_S)
-#define KILLED_PATIENCE_NS NS_PER_S
+#define TIMEOUT_NS (30 * NS_PER_S)
+#define KILLED_TIMEOUT_NS NS_PER_S
 #define REAP_INTERVAL_MS 5
 
 /* Out of the terminal's reach, and with no HSA_* variable to change what the library reports. */
-static int spawn(struct envoy *envoy, const char *path, char *const arguments[], int socket_fd)
+static int spawn(struct kmt_client *client, const char *path, char *const arguments[],
+		 int socket_fd)
 {
 	posix_spawn_file_actions_t actions;
 	posix_spawnattr_t attributes;
@@ -30,9 +31,9 @@ static int spawn(struct envoy *envoy, const char *path, char *const arguments[],
 	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
 	posix_spawn_file_actions_init(&actions);
 	posix_spawn_file_actions_adddup2(&actions, socket_fd, STDIN_FILENO);
-	posix_spawn_file_actions_adddup2(&actions, envoy->stderr_fd, STDOUT_FILENO);
-	posix_spawn_file_actions_adddup2(&actions, envoy->stderr_fd, STDERR_FILENO);
-	int cause = posix_spawn(&envoy->pid, path, &actions, &attributes, arguments,
+	posix_spawn_file_actions_adddup2(&actions, client->stderr_fd, STDOUT_FILENO);
+	posix_spawn_file_actions_adddup2(&actions, client->stderr_fd, STDERR_FILENO);
+	int cause = posix_spawn(&client->pid, path, &actions, &attributes, arguments,
 				(char *[]){ NULL });
 
 	posix_spawn_file_actions_destroy(&actions);
@@ -40,14 +41,15 @@ static int spawn(struct envoy *envoy, const char *path, char *const arguments[],
 	return cause;
 }
 
-static void forget(struct envoy *envoy)
+static void forget(struct kmt_client *client)
 {
-	envoy->pid = 0;
-	files_close(&envoy->fd);
-	files_close(&envoy->stderr_fd);
+	client->pid = 0;
+	files_close(&client->fd);
+	files_close(&client->stderr_fd);
 }
 
-bool envoy_start(struct envoy *envoy, const char *mode, const char *argument, struct error *error)
+bool kmt_client_start(struct kmt_client *client, const char *mode, const char *argument,
+		      struct error *error)
 {
 	char *const arguments[] = { KMT_PROGRAM, VERSION, (char *)mode, (char *)argument, NULL };
 	int pair[2] = { -1, -1 }, cause;
@@ -57,25 +59,25 @@ bool envoy_start(struct envoy *envoy, const char *mode, const char *argument, st
 		return false;
 	/* If we were started with it ignored, the exit status would be lost. */
 	signal(SIGCHLD, SIG_DFL);
-	envoy->stderr_fd = memfd_create(KMT_PROGRAM, MFD_CLOEXEC);
-	if (envoy->stderr_fd < 0 || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair))
+	client->stderr_fd = memfd_create(KMT_PROGRAM, MFD_CLOEXEC);
+	if (client->stderr_fd < 0 || socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair))
 		cause = errno;
 	else
-		cause = spawn(envoy, path, arguments, pair[1]);
-	envoy->fd = pair[0];
+		cause = spawn(client, path, arguments, pair[1]);
+	client->fd = pair[0];
 	files_close(&pair[1]);
 	if (!cause)
 		return true;
-	forget(envoy);
+	forget(client);
 	return error_set(error, STATUS_FAILED, "cannot start %s: %s; install gputop-qos again",
 			 path, strerror(cause));
 }
 
-static bool reap(const struct envoy *envoy, int64_t patience_ns, int *status)
+static bool reap(const struct kmt_client *client, int64_t timeout_ns, int *status)
 {
-	int64_t deadline_ns = clock_now_ns(&system_clock) + patience_ns;
+	int64_t deadline_ns = clock_now_ns(&system_clock) + timeout_ns;
 
-	while (waitpid(envoy->pid, status, WNOHANG) == 0) {
+	while (waitpid(client->pid, status, WNOHANG) == 0) {
 		if (clock_now_ns(&system_clock) >= deadline_ns)
 			return false;
 		poll(NULL, 0, REAP_INTERVAL_MS);
@@ -83,11 +85,11 @@ static bool reap(const struct envoy *envoy, int64_t patience_ns, int *status)
 	return true;
 }
 
-static void explain_exit(const struct envoy *envoy, int status, struct error *error)
+static void explain_exit(const struct kmt_client *client, int status, struct error *error)
 {
 	char text[4096];
 
-	files_reread(envoy->stderr_fd, text, sizeof(text));
+	files_reread(client->stderr_fd, text, sizeof(text));
 	const char *output = text_trim(text), *last_line = strrchr(output, '\n');
 
 	if (WIFSIGNALED(status))
@@ -101,50 +103,50 @@ static void explain_exit(const struct envoy *envoy, int status, struct error *er
 }
 
 /* Sets @error in any case. */
-static bool finish(struct envoy *envoy, int64_t patience_ns, struct error *error)
+static bool finish(struct kmt_client *client, int64_t timeout_ns, struct error *error)
 {
 	int status = 0;
 
-	files_close(&envoy->fd);
-	bool has_ended = reap(envoy, patience_ns, &status);
+	files_close(&client->fd);
+	bool has_ended = reap(client, timeout_ns, &status);
 
 	if (has_ended) {
-		explain_exit(envoy, status, error);
+		explain_exit(client, status, error);
 	} else {
-		kill(envoy->pid, SIGKILL);
-		reap(envoy, KILLED_PATIENCE_NS, &status);
+		kill(client->pid, SIGKILL);
+		reap(client, KILLED_TIMEOUT_NS, &status);
 		error_set(error, STATUS_FAILED,
 			  KMT_PROGRAM " hung and was killed; check dmesg for a hung GPU");
 	}
-	forget(envoy);
+	forget(client);
 	return has_ended && status == 0;
 }
 
-bool envoy_ask(struct envoy *envoy, const struct kmt_request *request, void *answer, size_t size,
-	       struct error *error)
+bool kmt_client_request(struct kmt_client *client, const struct kmt_request *request, void *answer,
+			size_t size, struct error *error)
 {
-	int64_t deadline_ns = clock_now_ns(&system_clock) + PATIENCE_NS;
-	struct pollfd child = { .fd = envoy->fd, .events = POLLIN };
+	int64_t deadline_ns = clock_now_ns(&system_clock) + TIMEOUT_NS;
+	struct pollfd child = { .fd = client->fd, .events = POLLIN };
 	int ready;
 
-	if (!envoy->pid)
+	if (!client->pid)
 		return error_set(error, STATUS_FAILED, KMT_PROGRAM " has ended");
 	if (request)
-		send(envoy->fd, request, sizeof(*request), MSG_NOSIGNAL);
+		send(client->fd, request, sizeof(*request), MSG_NOSIGNAL);
 	while ((ready = poll(&child, 1, clock_timeout_ms(&system_clock, deadline_ns))) < 0 &&
 	       errno == EINTR)
 		;
-	if (ready > 0 && recv(envoy->fd, answer, size, MSG_TRUNC) == (ssize_t)size)
+	if (ready > 0 && recv(client->fd, answer, size, MSG_TRUNC) == (ssize_t)size)
 		return true;
-	finish(envoy, ready > 0 ? PATIENCE_NS : 0, error);
+	finish(client, ready > 0 ? TIMEOUT_NS : 0, error);
 	return false;
 }
 
-bool envoy_stop(struct envoy *envoy, struct error *error)
+bool kmt_client_stop(struct kmt_client *client, struct error *error)
 {
 	struct error outcome;
 
-	if (!envoy->pid || finish(envoy, PATIENCE_NS, &outcome))
+	if (!client->pid || finish(client, TIMEOUT_NS, &outcome))
 		return true;
 	*error = outcome;
 	return false;

@@ -24,7 +24,7 @@ struct kmt_gpu {
  * `library` fills in the first member, and opens nothing. `version` also asks the driver. `survey`
  * then sends it again after asking libhsakmt, which may crash on a GPU that it does not know.
  */
-struct kmt_survey {
+struct kmt_info {
 	enum kmt_library library;
 	int device_errno;
 	uint32_t kfd_major, kfd_minor;

@@ -15,12 +15,12 @@
 #include "tools/oneshot/user_command.h"
 
 /* Roles and limits depend on what the sources say. A resume can do without. */
-#define SUSPEND_PATIENCE_NS (12 * NS_PER_S)
-#define RESUME_PATIENCE_NS (500 * NS_PER_MS)
+#define SUSPEND_TIMEOUT_NS (12 * NS_PER_S)
+#define RESUME_TIMEOUT_NS (500 * NS_PER_MS)
 
-struct script {
-	const struct script_request *request;
-	struct assembly assembly;
+struct oneshot {
+	const struct oneshot_request *request;
+	struct wiring wiring;
 	struct control *control;
 	struct process_id *targets;
 };
@@ -30,23 +30,23 @@ static void ignore_wake(void *context)
 	(void)context;
 }
 
-static void report_events(struct script *script)
+static void report_events(struct oneshot *oneshot)
 {
 	struct snapshot *draft = draft_new();
 
-	events_move_to(script->assembly.context.events, draft);
+	events_move_to(oneshot->wiring.context.events, draft);
 	for_each(event, draft->events, draft->event_count)
-		script->request->report(script->request->context, event);
+		oneshot->request->report(oneshot->request->context, event);
 	snapshot_release(draft);
 }
 
-static void take_turn(struct script *script)
+static void take_turn(struct oneshot *oneshot)
 {
-	loop_run_once(script->assembly.loop, TIME_NEVER);
-	report_events(script);
+	loop_run_once(oneshot->wiring.loop, TIME_NEVER);
+	report_events(oneshot);
 }
 
-static bool parse_pids(const struct script_request *request, struct process_id *targets,
+static bool parse_pids(const struct oneshot_request *request, struct process_id *targets,
 		       struct error *error)
 {
 	for (size_t i = 0; i < request->pid_count; i++) {
@@ -63,181 +63,183 @@ static bool parse_pids(const struct script_request *request, struct process_id *
 	return true;
 }
 
-static bool open_script(struct script *script, enum monitor_mode mode, struct error *error)
+static bool open_script(struct oneshot *oneshot, enum monitor_mode mode, struct error *error)
 {
-	script->targets = memory_alloc(script->request->pid_count + 1, sizeof(*script->targets));
-	script->assembly.context = (struct source_context){
-		.settings = script->request->settings,
+	oneshot->targets = memory_alloc(oneshot->request->pid_count + 1, sizeof(*oneshot->targets));
+	oneshot->wiring.context = (struct source_context){
+		.settings = oneshot->request->settings,
 		.clock = &system_clock,
 		.mode = mode,
 		.events = events_new(&system_clock, ignore_wake, NULL),
 	};
-	if (!parse_pids(script->request, script->targets, error) ||
-	    !assemble_open(&script->assembly, error))
+	if (!parse_pids(oneshot->request, oneshot->targets, error) ||
+	    !wiring_open(&oneshot->wiring, error))
 		return false;
-	script->control = script->assembly.control;
+	oneshot->control = oneshot->wiring.control;
 	return true;
 }
 
-static void close_script(struct script *script)
+static void close_script(struct oneshot *oneshot)
 {
-	report_events(script);
-	if (script->assembly.loop)
-		assemble_close(&script->assembly);
-	events_free(script->assembly.context.events);
-	free(script->targets);
+	report_events(oneshot);
+	if (oneshot->wiring.loop)
+		wiring_close(&oneshot->wiring);
+	events_free(oneshot->wiring.context.events);
+	free(oneshot->targets);
 }
 
 /* Binds each pid to its process before looking, so that a later owner of it is never meant. */
-static bool look(struct script *script, const char *verb, int64_t patience_ns)
+static bool look(struct oneshot *oneshot, const char *verb, int64_t timeout_ns)
 {
-	struct assembly *assembly = &script->assembly;
-	struct round round = { .now_ns = loop_now_ns(assembly->loop), .patience_ns = patience_ns };
+	struct wiring *wiring = &oneshot->wiring;
+	struct sample_request round = { .now_ns = loop_now_ns(wiring->loop),
+					.timeout_ns = timeout_ns };
 	struct procfs_stat stat;
 	struct error error;
 
-	if (!plan_check_caller(script->control, &error))
-		return journal_fail(&script->control->journal, verb, script->targets[0].pid,
-				    &error);
-	for_each(target, script->targets, script->request->pid_count)
-		if (assembly->context.is_live &&
-		    procfs_read_stat(assembly->context.root_fd, target->pid, &stat))
+	if (!control_check_caller(oneshot->control, &error))
+		return audit_failure(&oneshot->control->audit, verb, oneshot->targets[0].pid,
+				     &error);
+	for_each(target, oneshot->targets, oneshot->request->pid_count)
+		if (wiring->context.is_live &&
+		    procfs_read_stat(wiring->context.root_fd, target->pid, &stat))
 			*target = stat.id;
 	struct snapshot *draft = draft_new();
 
-	for_each(source, assembly->sources, assembly->source_count)
+	for_each(source, wiring->sources, wiring->source_count)
 		(*source)->fill(*source, draft, &round);
-	for_each(target, script->targets, script->request->pid_count)
+	for_each(target, oneshot->targets, oneshot->request->pid_count)
 		if (draft->simulated && snapshot_process(draft, target->pid))
 			*target = snapshot_process(draft, target->pid)->id;
-	snapshot_release(script->control->snapshot);
-	script->control->snapshot = draft;
+	snapshot_release(oneshot->control->snapshot);
+	oneshot->control->snapshot = draft;
 	return true;
 }
 
-static void drop_all(struct script *script, const char *why)
+static void drop_all(struct oneshot *oneshot, const char *why)
 {
-	placement_drop(script->control, NULL, why);
-	while (script->control->placements)
-		take_turn(script);
+	manual_hold_drop(oneshot->control, NULL, why);
+	while (oneshot->control->manual_holds)
+		take_turn(oneshot);
 }
 
-static bool begin_holds(struct script *script)
+static bool begin_holds(struct oneshot *oneshot)
 {
-	struct control *control = script->control;
-	size_t count = script->request->pid_count;
-	struct plan *plans = memory_alloc(count, sizeof(*plans));
-	struct action action = { .only = script->request->settings->only, .confirmed = true };
+	struct control *control = oneshot->control;
+	size_t count = oneshot->request->pid_count;
+	struct hold_plan *plans = memory_alloc(count, sizeof(*plans));
+	struct action action = { .only = oneshot->request->settings->only, .confirmed = true };
 	struct error error;
 
 	for (size_t i = 0; i < count; i++) {
-		action.target = script->targets[i];
-		if (!plan_hold(control, &action, &plans[i], &error))
-			journal_fail(&control->journal, "suspend", action.target.pid, &error);
+		action.target = oneshot->targets[i];
+		if (!hold_plan_make(control, &action, &plans[i], &error))
+			audit_failure(&control->audit, "suspend", action.target.pid, &error);
 	}
-	for (size_t i = 0; i < count && !control->journal.status; i++)
-		placement_begin(control, &plans[i]);
+	for (size_t i = 0; i < count && !control->audit.status; i++)
+		manual_hold_begin(control, &plans[i]);
 	free(plans);
-	return !control->journal.status;
+	return !control->audit.status;
 }
 
 /* The claims are tied to us throughout, so our death half way leaves nothing held. */
-static bool hold_all(struct script *script)
+static bool hold_all(struct oneshot *oneshot)
 {
-	struct control *control = script->control;
+	struct control *control = oneshot->control;
 
-	if (!look(script, "suspend", SUSPEND_PATIENCE_NS) || !begin_holds(script))
+	if (!look(oneshot, "suspend", SUSPEND_TIMEOUT_NS) || !begin_holds(oneshot))
 		return false;
-	while (placement_count(control, PLACEMENT_PLACING) && !control->journal.status)
-		take_turn(script);
-	if (!control->journal.status)
+	while (manual_hold_count(control, MANUAL_HOLD_PLACING) && !control->audit.status)
+		take_turn(oneshot);
+	if (!control->audit.status)
 		return true;
-	if (placement_count(control, PLACEMENT_STANDING))
-		control->journal.status = STATUS_FAILED;
-	drop_all(script, "not every job could be held");
+	if (manual_hold_count(control, MANUAL_HOLD_ACTIVE))
+		control->audit.status = STATUS_FAILED;
+	drop_all(oneshot, "not every job could be held");
 	return false;
 }
 
-static int run_while_held(struct script *script, struct child *child, struct error *error)
+static int run_while_held(struct oneshot *oneshot, struct user_command *command,
+			  struct error *error)
 {
-	child_start(child, script->assembly.loop, error);
-	while (child_status(child) < 0)
-		take_turn(script);
-	drop_all(script, NULL);
-	if (!script->control->journal.status)
-		return child_status(child);
+	user_command_start(command, oneshot->wiring.loop, error);
+	while (user_command_status(command) < 0)
+		take_turn(oneshot);
+	drop_all(oneshot, NULL);
+	if (!oneshot->control->audit.status)
+		return user_command_status(command);
 	error_set(
 		error, STATUS_FAILED,
 		"the hold ended before the command did (status %d); if it ran out, raise --for or "
 		"--max-hold",
-		child_status(child));
+		user_command_status(command));
 	return STATUS_FAILED;
 }
 
-static int suspend(struct script *script, char **program, struct error *error)
+static int suspend(struct oneshot *oneshot, char **program, struct error *error)
 {
-	struct child *child = program ? child_new(program, error) : NULL;
+	struct user_command *command = program ? user_command_new(program, error) : NULL;
 	int status = STATUS_DONE;
 
-	if (program && !child)
+	if (program && !command)
 		return (int)error->status;
-	if (!hold_all(script))
-		status = (int)script->control->journal.status;
-	else if (child)
-		status = run_while_held(script, child, error);
+	if (!hold_all(oneshot))
+		status = (int)oneshot->control->audit.status;
+	else if (command)
+		status = run_while_held(oneshot, command, error);
 	else
-		placement_leave_all(script->control);
-	if (child)
-		child_free(child);
+		manual_hold_leave_all(oneshot->control);
+	if (command)
+		user_command_free(command);
 	return status;
 }
 
-int script_suspend(const struct script_request *request, char **program, struct error *error)
+int oneshot_suspend(const struct oneshot_request *request, char **program, struct error *error)
 {
-	struct script script = { .request = request };
-	int status = open_script(&script, MONITOR_ACT, error) ? suspend(&script, program, error)
-							      : (int)error->status;
+	struct oneshot oneshot = { .request = request };
+	int status = open_script(&oneshot, MONITOR_ACT, error) ? suspend(&oneshot, program, error)
+							       : (int)error->status;
 
-	close_script(&script);
+	close_script(&oneshot);
 	return status;
 }
 
-static void resume(struct script *script)
+static void resume(struct oneshot *oneshot)
 {
-	struct control *control = script->control;
-	const struct source_status *roster = snapshot_source(control->snapshot, ROSTER_SOURCE);
+	struct control *control = oneshot->control;
+	const struct source_status *roster = snapshot_source(control->snapshot, PID_LIST_SOURCE);
 	struct error error;
 
 	if (roster && roster->state != SOURCE_OK) {
 		error_set(&error, STATUS_FAILED, "%s", roster->reason);
-		journal_fail(&control->journal, "resume", 0, &error);
+		audit_failure(&control->audit, "resume", 0, &error);
 		return;
 	}
-	if (!script->request->pid_count)
-		resumption_begin(control, NULL);
-	for_each(target, script->targets, script->request->pid_count) {
-		const struct process *job = plan_find(control, *target, &error);
+	if (!oneshot->request->pid_count)
+		resume_begin(control, NULL);
+	for_each(target, oneshot->targets, oneshot->request->pid_count) {
+		const struct process *job = control_find_process(control, *target, &error);
 
 		if (job)
-			resumption_begin(control, job);
+			resume_begin(control, job);
 		else
-			journal_fail(&control->journal, "resume", target->pid, &error);
+			audit_failure(&control->audit, "resume", target->pid, &error);
 	}
-	if (control->journal.status && control->resumptions)
-		control->journal.status = STATUS_FAILED;
-	while (control->resumptions)
-		take_turn(script);
+	if (control->audit.status && control->resumes)
+		control->audit.status = STATUS_FAILED;
+	while (control->resumes)
+		take_turn(oneshot);
 }
 
-int script_resume(const struct script_request *request, struct error *error)
+int oneshot_resume(const struct oneshot_request *request, struct error *error)
 {
-	struct script script = { .request = request };
-	bool is_open = open_script(&script, MONITOR_RESCUE, error);
+	struct oneshot oneshot = { .request = request };
+	bool is_open = open_script(&oneshot, MONITOR_RESCUE, error);
 
-	if (is_open && look(&script, "resume", RESUME_PATIENCE_NS))
-		resume(&script);
-	enum status status = is_open ? script.control->journal.status : error->status;
+	if (is_open && look(&oneshot, "resume", RESUME_TIMEOUT_NS))
+		resume(&oneshot);
+	enum status status = is_open ? oneshot.control->audit.status : error->status;
 
-	close_script(&script);
+	close_script(&oneshot);
 	return (int)status;
 }

@@ -6,13 +6,13 @@
 #include "qos/error.h"
 
 /* Looks up the user, so that a failure comes before anything is held. */
-struct child *child_new(char **program, struct error *error);
-void child_free(struct child *child);
+struct user_command *user_command_new(char **program, struct error *error);
+void user_command_free(struct user_command *command);
 
 /* From here on, signals that ask us to end are passed on to it. */
-void child_start(struct child *child, struct loop *loop, struct error *error);
+void user_command_start(struct user_command *command, struct loop *loop, struct error *error);
 
 /* Its status as a shell reports it, or -1 while it runs. */
-int child_status(const struct child *child);
+int user_command_status(const struct user_command *command);
 
 #endif

@@ -19,7 +19,7 @@ static char *if_given(char *text)
 	return text[0] ? text + 1 : NULL;
 }
 
-void probe_launch(const struct settings *settings, struct error *error)
+void probe_exec_helper(const struct settings *settings, struct error *error)
 {
 	const struct probe_settings *probe = &settings->probe;
 	struct arena arena = { 0 };
@@ -27,7 +27,7 @@ void probe_launch(const struct settings *settings, struct error *error)
 
 	if (!helper_path(VERBS_PROGRAM, path, error))
 		return;
-	execl(path, VERBS_PROGRAM, LAUNCH_MODE, settings->json ? "json" : "text",
+	execl(path, VERBS_PROGRAM, VERBS_PROBE_MODE, settings->json ? "json" : "text",
 	      mark_given(&arena, settings->listen), mark_given(&arena, probe->connect),
 	      mark_given(&arena, probe->device), arena_format(&arena, "%d", probe->qps),
 	      arena_format(&arena, "%d", probe->size),
@@ -48,21 +48,21 @@ static bool parse_number(const char *text, int least, int most, int *number)
 	return true;
 }
 
-bool launch_parse(struct launch *launch, char *const arguments[LAUNCH_ARGUMENTS],
-		  struct error *error)
+bool probe_args_parse(struct probe_args *args, char *const arguments[PROBE_ARG_COUNT],
+		      struct error *error)
 {
-	struct probe_settings *settings = &launch->settings;
+	struct probe_settings *settings = &args->settings;
 
-	launch->as_json = text_equal(arguments[LAUNCH_FORMAT], "json");
-	launch->listen = if_given(arguments[LAUNCH_LISTEN]);
-	settings->connect = if_given(arguments[LAUNCH_CONNECT]);
-	settings->device = if_given(arguments[LAUNCH_DEVICE]);
-	if (parse_number(arguments[LAUNCH_QPS], 1, PROBE_MAX_QPS, &settings->qps) &&
-	    parse_number(arguments[LAUNCH_SIZE], PROBE_MIN_BYTES, PROBE_MAX_BYTES,
+	args->as_json = text_equal(arguments[PROBE_ARG_FORMAT], "json");
+	args->listen = if_given(arguments[PROBE_ARG_LISTEN]);
+	settings->connect = if_given(arguments[PROBE_ARG_CONNECT]);
+	settings->device = if_given(arguments[PROBE_ARG_DEVICE]);
+	if (parse_number(arguments[PROBE_ARG_QPS], 1, PROBE_MAX_QPS, &settings->qps) &&
+	    parse_number(arguments[PROBE_ARG_SIZE], PROBE_MIN_BYTES, PROBE_MAX_BYTES,
 			 &settings->size) &&
-	    parse_number(arguments[LAUNCH_ROUND_TRIPS], 1, PROBE_MAX_ROUND_TRIPS,
+	    parse_number(arguments[PROBE_ARG_ROUND_TRIPS], 1, PROBE_MAX_ROUND_TRIPS,
 			 &settings->round_trips) &&
-	    parse_number(arguments[LAUNCH_GID_INDEX], -1, INT_MAX, &settings->gid_index))
+	    parse_number(arguments[PROBE_ARG_GID_INDEX], -1, INT_MAX, &settings->gid_index))
 		return true;
 	return error_set(error, STATUS_USAGE,
 			 VERBS_PROGRAM " is of another version; install gputop-qos again");

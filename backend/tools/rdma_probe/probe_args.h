@@ -4,29 +4,29 @@
 
 #include "qos/probe.h"
 
-#define LAUNCH_MODE "probe"
+#define VERBS_PROBE_MODE "probe"
 
 /* Text that was given follows a '=', since it may be empty. */
-enum launch_argument {
-	LAUNCH_FORMAT,
-	LAUNCH_LISTEN,
-	LAUNCH_CONNECT,
-	LAUNCH_DEVICE,
-	LAUNCH_QPS,
-	LAUNCH_SIZE,
-	LAUNCH_ROUND_TRIPS,
-	LAUNCH_GID_INDEX,
-	LAUNCH_ARGUMENTS
+enum probe_arg {
+	PROBE_ARG_FORMAT,
+	PROBE_ARG_LISTEN,
+	PROBE_ARG_CONNECT,
+	PROBE_ARG_DEVICE,
+	PROBE_ARG_QPS,
+	PROBE_ARG_SIZE,
+	PROBE_ARG_ROUND_TRIPS,
+	PROBE_ARG_GID_INDEX,
+	PROBE_ARG_COUNT
 };
 
 /* Its text is that of the arguments. */
-struct launch {
+struct probe_args {
 	struct probe_settings settings;
 	const char *listen;
 	bool as_json;
 };
 
-bool launch_parse(struct launch *launch, char *const arguments[LAUNCH_ARGUMENTS],
-		  struct error *error);
+bool probe_args_parse(struct probe_args *args, char *const arguments[PROBE_ARG_COUNT],
+		      struct error *error);
 
 #endif

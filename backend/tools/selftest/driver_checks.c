@@ -19,26 +19,29 @@
 
 /* The target is not being debugged, so the call changes nothing; the rules refuse it differently.
  */
-struct finding gauges_ptrace_rule(struct trial *trial)
+struct finding driver_checks_ptrace_rule(struct selftest_fixture *fixture)
 {
-	struct kmt_request request = { .disable_pid = trial->target.pid };
+	struct kmt_request request = { .disable_pid = fixture->target.pid };
 	struct kmt_progress answer;
 
-	if (!envoy_ask(&trial->bystander, &request, &answer, sizeof(answer), &trial->error))
-		return trial_failure(trial);
+	if (!kmt_client_request(&fixture->bystander, &request, &answer, sizeof(answer),
+				&fixture->error))
+		return fixture_failure(fixture);
 	if (answer.disable_errno == EPERM)
-		return finding_of(CHECK_OK, "the newer: only a debugger may end debugging");
+		return finding_format(CHECK_OK, "the newer: only a debugger may end debugging");
 	if (answer.disable_errno == EINVAL)
-		return finding_of(CHECK_OK, "the original: anyone with /dev/kfd may end debugging, "
-					    "and so a hold");
-	return finding_of(CHECK_UNKNOWN, "the probe gave '%s'", strerror(answer.disable_errno));
+		return finding_format(CHECK_OK,
+				      "the original: anyone with /dev/kfd may end debugging, "
+				      "and so a hold");
+	return finding_format(CHECK_UNKNOWN, "the probe gave '%s'", strerror(answer.disable_errno));
 }
 
 /* Returns how long the read took, or -1. */
-static int64_t read_mqds(struct trial *trial, struct lines *lines, struct outcome *outcome)
+static int64_t read_mqds(struct selftest_fixture *fixture, struct lines *lines,
+			 struct read_status *outcome)
 {
 	int fd = memfd_create("mqds", MFD_CLOEXEC);
-	int64_t took_ns = dumps_copy(trial->settings, "mqds", fd, outcome);
+	int64_t took_ns = debugfs_copy_file(fixture->settings, "mqds", fd, outcome);
 
 	if (took_ns >= 0 && lseek(fd, 0, SEEK_SET) == 0)
 		lines_read(lines, fd, LIMIT_DEBUGFS_BYTES);
@@ -59,12 +62,12 @@ static struct finding compare(const struct mqds_queue *before, const struct mqds
 			      int64_t took_ns)
 {
 	struct finding finding =
-		finding_of(CHECK_OK, "a read takes %s, and %s of load changed",
-			   units_duration(took_ns).text, units_duration(LOAD_NS).text);
+		finding_format(CHECK_OK, "a read takes %s, and %s of load changed",
+			       units_duration(took_ns).text, units_duration(LOAD_NS).text);
 	size_t changed = 0;
 
 	if (!before || !after)
-		return finding_of(CHECK_UNKNOWN, "mqds does not list the target's queue");
+		return finding_format(CHECK_UNKNOWN, "mqds does not list the target's queue");
 	for (size_t i = 0; i < MIN(before->word_count, after->word_count); i++)
 		if (before->words[i] != after->words[i])
 			text_append(finding.text, sizeof(finding.text), "%s %zu",
@@ -74,25 +77,25 @@ static struct finding compare(const struct mqds_queue *before, const struct mqds
 	return finding;
 }
 
-struct finding gauges_mqds(struct trial *trial)
+struct finding driver_checks_mqds(struct selftest_fixture *fixture)
 {
 	struct mqds before, after;
-	struct outcome outcome;
+	struct read_status outcome;
 
 	mqds_begin(&before);
 	mqds_begin(&after);
-	int64_t took_ns = read_mqds(trial, &before.dump.lines, &outcome);
+	int64_t took_ns = read_mqds(fixture, &before.dump.lines, &outcome);
 
 	if (took_ns >= 0) {
-		trial_pause(trial, LOAD_NS);
-		took_ns = read_mqds(trial, &after.dump.lines, &outcome);
+		fixture_run_loop_for(fixture, LOAD_NS);
+		took_ns = read_mqds(fixture, &after.dump.lines, &outcome);
 	}
-	dump_end(&before.dump);
-	dump_end(&after.dump);
-	struct finding finding = took_ns < 0
-					 ? finding_of(CHECK_UNKNOWN, "%s", outcome.reason)
-					 : compare(find_queue(&before, trial->target.pid),
-						   find_queue(&after, trial->target.pid), took_ns);
+	hexdump_end(&before.dump);
+	hexdump_end(&after.dump);
+	struct finding finding =
+		took_ns < 0 ? finding_format(CHECK_UNKNOWN, "%s", outcome.reason)
+			    : compare(find_queue(&before, fixture->target.pid),
+				      find_queue(&after, fixture->target.pid), took_ns);
 
 	mqds_free(&before);
 	mqds_free(&after);
@@ -100,7 +103,7 @@ struct finding gauges_mqds(struct trial *trial)
 }
 
 /* The parser of mqds drops the surplus dumps, which are the very thing to count. */
-struct dump_count {
+struct sdma_dump_count {
 	pid_t pid;
 	bool in_process, in_sdma_queue;
 	unsigned dumps;
@@ -108,53 +111,54 @@ struct dump_count {
 
 static void count_dump(void *context, char *line, size_t length)
 {
-	struct dump_count *count = context;
+	struct sdma_dump_count *count = context;
 	uint32_t number;
 
 	if (!length)
 		return;
 	line = text_trim(line);
-	if (dump_match(line, "Process %d", &number))
+	if (hexdump_match(line, "Process %d", &number))
 		count->in_process = (pid_t)number == count->pid;
 	if (strstr(line, "queue"))
 		count->in_sdma_queue = text_after(line, "SDMA");
 	count->dumps += count->in_process && count->in_sdma_queue && text_after(line, "00000000:");
 }
 
-struct finding gauges_over_read(struct trial *trial)
+struct finding driver_checks_over_read(struct selftest_fixture *fixture)
 {
-	struct dump_count count = { .pid = trial->bystander.pid };
+	struct sdma_dump_count count = { .pid = fixture->bystander.pid };
 	struct lines lines = { .handle = count_dump, .context = &count, .limit = KIB };
-	struct outcome outcome;
+	struct read_status outcome;
 
-	if (trial->gpu->xccs.value == 1)
-		return finding_of(CHECK_OK, "cannot happen on a GPU with one XCC");
-	if (!trial->has_sdma_queue)
-		return finding_of(CHECK_UNKNOWN, "there is no harmless SDMA slot to try it in");
-	if (read_mqds(trial, &lines, &outcome) < 0)
-		return finding_of(CHECK_UNKNOWN, "%s", outcome.reason);
+	if (fixture->gpu->xccs.value == 1)
+		return finding_format(CHECK_OK, "cannot happen on a GPU with one XCC");
+	if (!fixture->has_sdma_queue)
+		return finding_format(CHECK_UNKNOWN, "there is no harmless SDMA slot to try it in");
+	if (read_mqds(fixture, &lines, &outcome) < 0)
+		return finding_format(CHECK_UNKNOWN, "%s", outcome.reason);
 	if (count.dumps > 1)
-		return finding_of(
+		return finding_format(
 			CHECK_WARNING,
 			"this driver dumps an SDMA queue %u times, so reading mqds can crash "
 			"the kernel; keep --mqds auto, and let no other tool read that file",
 			count.dumps);
 	if (!count.dumps)
-		return finding_of(CHECK_UNKNOWN, "mqds does not list the bystander's SDMA queue");
-	return finding_of(CHECK_OK, "this driver dumps an SDMA queue once, as it should");
+		return finding_format(CHECK_UNKNOWN,
+				      "mqds does not list the bystander's SDMA queue");
+	return finding_format(CHECK_OK, "this driver dumps an SDMA queue once, as it should");
 }
 
-struct finding gauges_occupancy(struct trial *trial)
+struct finding driver_checks_occupancy(struct selftest_fixture *fixture)
 {
 	int64_t began_ns = clock_now_ns(&system_clock);
 	uint64_t cus;
 
 	for (int i = 0; i < OCCUPANCY_READS; i++)
-		if (!files_read_u64(trial->root_fd, &cus,
+		if (!files_read_u64(fixture->root_fd, &cus,
 				    KFD_SYSFS "/proc/%d/stats_%" PRId64 "/cu_occupancy",
-				    trial->target.pid, trial->gpu->gpu_id.value))
-			return finding_of(CHECK_UNKNOWN, "this GPU does not report it");
-	return finding_of(
+				    fixture->target.pid, fixture->gpu->gpu_id.value))
+			return finding_format(CHECK_UNKNOWN, "this GPU does not report it");
+	return finding_format(
 		CHECK_OK, "a read takes %s on average",
 		units_duration((clock_now_ns(&system_clock) - began_ns) / OCCUPANCY_READS).text);
 }

@@ -14,195 +14,199 @@
 #include "qos/units.h"
 
 /* Longer than the holders' client waits before it gives up by itself. */
-#define EVENT_PATIENCE_NS (60 * NS_PER_S)
-#define PROGRESS_PATIENCE_NS (20 * NS_PER_S)
+#define EVENT_TIMEOUT_NS (60 * NS_PER_S)
+#define PROGRESS_TIMEOUT_NS (20 * NS_PER_S)
 #define CLAIM_LIMIT_NS (600 * NS_PER_S)
 
-void trial_open(struct trial *trial, const struct settings *settings, const struct gpu *gpu)
+void fixture_open(struct selftest_fixture *fixture, const struct settings *settings,
+		  const struct gpu *gpu)
 {
-	*trial = (struct trial){
+	*fixture = (struct selftest_fixture){
 		.settings = settings,
 		.gpu = gpu,
 		.root_fd = files_open(AT_FDCWD, "/"),
 		.loop = loop_new(&system_clock),
 	};
-	trial->holders = holders_create(trial->loop);
+	fixture->holders = holders_create(fixture->loop);
 }
 
-void trial_close(struct trial *trial)
+void fixture_close(struct selftest_fixture *fixture)
 {
-	if (trial->claim) {
-		trial->holders->ops->drop(trial->holders, trial->claim);
-		trial_see_end(trial);
+	if (fixture->claim) {
+		fixture->holders->ops->drop(fixture->holders, fixture->claim);
+		fixture_wait_for_claim_end(fixture);
 	}
-	envoy_stop(&trial->target, &trial->error);
-	envoy_stop(&trial->bystander, &trial->error);
-	publication_withdraw(trial->root_fd, trial->own_id);
-	trial->holders->ops->destroy(trial->holders);
-	loop_free(trial->loop);
-	files_close(&trial->root_fd);
-	histogram_clear(&trial->suspend_ms);
-	histogram_clear(&trial->resume_ms);
-	histogram_clear(&trial->suspend_call_ms);
-	histogram_clear(&trial->resume_call_ms);
-	histogram_clear(&trial->quiet_gap_ms);
-	histogram_clear(&trial->toggled_gap_ms);
+	kmt_client_stop(&fixture->target, &fixture->error);
+	kmt_client_stop(&fixture->bystander, &fixture->error);
+	shared_rules_withdraw(fixture->root_fd, fixture->own_id);
+	fixture->holders->ops->destroy(fixture->holders);
+	loop_free(fixture->loop);
+	files_close(&fixture->root_fd);
+	histogram_clear(&fixture->suspend_ms);
+	histogram_clear(&fixture->resume_ms);
+	histogram_clear(&fixture->suspend_call_ms);
+	histogram_clear(&fixture->resume_call_ms);
+	histogram_clear(&fixture->quiet_gap_ms);
+	histogram_clear(&fixture->toggled_gap_ms);
 }
 
-void trial_pause(struct trial *trial, int64_t duration_ns)
+void fixture_run_loop_for(struct selftest_fixture *fixture, int64_t duration_ns)
 {
-	int64_t deadline_ns = loop_now_ns(trial->loop) + duration_ns;
+	int64_t deadline_ns = loop_now_ns(fixture->loop) + duration_ns;
 
-	while (loop_now_ns(trial->loop) < deadline_ns)
-		loop_run_once(trial->loop, deadline_ns);
+	while (loop_now_ns(fixture->loop) < deadline_ns)
+		loop_run_once(fixture->loop, deadline_ns);
 }
 
-bool trial_read(struct trial *trial, struct envoy *envoy, struct kmt_progress *progress)
+bool fixture_read_progress(struct selftest_fixture *fixture, struct kmt_client *client,
+			   struct kmt_progress *progress)
 {
-	return envoy_ask(envoy, &(struct kmt_request){ 0 }, progress, sizeof(*progress),
-			 &trial->error);
+	return kmt_client_request(client, &(struct kmt_request){ 0 }, progress, sizeof(*progress),
+				  &fixture->error);
 }
 
-bool trial_see_running(struct trial *trial, struct envoy *envoy)
+bool fixture_wait_for_progress(struct selftest_fixture *fixture, struct kmt_client *client)
 {
 	struct kmt_progress before, now;
 
-	if (!trial_read(trial, envoy, &before))
+	if (!fixture_read_progress(fixture, client, &before))
 		return false;
-	int64_t deadline_ns = loop_now_ns(trial->loop) + PROGRESS_PATIENCE_NS;
+	int64_t deadline_ns = loop_now_ns(fixture->loop) + PROGRESS_TIMEOUT_NS;
 
-	while (trial_read(trial, envoy, &now)) {
+	while (fixture_read_progress(fixture, client, &now)) {
 		if (now.completed > before.submitted)
 			return true;
-		if (loop_now_ns(trial->loop) > deadline_ns)
+		if (loop_now_ns(fixture->loop) > deadline_ns)
 			return error_set(
-				&trial->error, STATUS_FAILED,
+				&fixture->error, STATUS_FAILED,
 				"the queue of process %d has stood at packet %u for %s; check "
 				"dmesg, and suspend no job on this node",
-				envoy->pid, now.completed,
-				units_duration(PROGRESS_PATIENCE_NS).text);
+				client->pid, now.completed,
+				units_duration(PROGRESS_TIMEOUT_NS).text);
 		poll(NULL, 0, 1);
 	}
 	return false;
 }
 
 /* Only where the last engine, whose slots make mqds dangerous, is not one that it could get. */
-static bool may_have_sdma_queue(const struct trial *trial)
+static bool may_have_sdma_queue(const struct selftest_fixture *fixture)
 {
 	struct topology topology = { 0 };
 
-	topology_update(&topology, trial->root_fd);
-	const struct node *node = topology_find(&topology, (uint32_t)trial->gpu->gpu_id.value);
+	topology_update(&topology, fixture->root_fd);
+	const struct topology_node *node =
+		topology_find(&topology, (uint32_t)fixture->gpu->gpu_id.value);
 	bool is_safe = node && node->xgmi_engines.value > 0 && node->gpu.xccs.value > 1;
 
 	topology_free(&topology);
 	return is_safe;
 }
 
-static bool identify(struct trial *trial, pid_t pid, struct process_id *id)
+static bool identify(struct selftest_fixture *fixture, pid_t pid, struct process_id *id)
 {
 	struct procfs_stat stat;
 
-	if (!procfs_read_stat(trial->root_fd, pid, &stat))
-		return error_set(&trial->error, STATUS_FAILED,
+	if (!procfs_read_stat(fixture->root_fd, pid, &stat))
+		return error_set(&fixture->error, STATUS_FAILED,
 				 "/proc does not show our own process %d", pid);
 	*id = stat.id;
 	return true;
 }
 
 /* If a match made our children offline, a governor's holds would be taken for the test's. */
-static bool clear_roles(struct trial *trial)
+static bool clear_roles(struct selftest_fixture *fixture)
 {
 	struct rules rules = { 0 };
 
-	rules_add(&rules, (struct rule){ .weight = WEIGHT_CLEARED,
-					 .match = match_of_process(trial->own_id) });
-	bool is_published = publication_write(trial->root_fd, trial->own_id, &rules, &trial->error);
+	rules_add(&rules, (struct rule){ .precedence = PRECEDENCE_CLEARED,
+					 .match = match_of_process(fixture->own_id) });
+	bool is_published =
+		shared_rules_publish(fixture->root_fd, fixture->own_id, &rules, &fixture->error);
 
 	rules_clear(&rules);
 	return is_published;
 }
 
-bool trial_start(struct trial *trial)
+bool fixture_start_processes(struct selftest_fixture *fixture)
 {
-	const char *mode = may_have_sdma_queue(trial) ? "feed-with-sdma" : "feed";
+	const char *mode = may_have_sdma_queue(fixture) ? "feed-with-sdma" : "feed";
 	struct kmt_progress progress;
 	char minor[24];
 
-	text_format(minor, sizeof(minor), "%" PRId64, trial->gpu->render_minor.value);
-	if (!identify(trial, getpid(), &trial->own_id) || !clear_roles(trial) ||
-	    !envoy_start(&trial->target, "feed", minor, &trial->error) ||
-	    !trial_see_running(trial, &trial->target) ||
-	    !envoy_start(&trial->bystander, mode, minor, &trial->error) ||
-	    !trial_see_running(trial, &trial->bystander) ||
-	    !trial_read(trial, &trial->bystander, &progress))
+	text_format(minor, sizeof(minor), "%" PRId64, fixture->gpu->render_minor.value);
+	if (!identify(fixture, getpid(), &fixture->own_id) || !clear_roles(fixture) ||
+	    !kmt_client_start(&fixture->target, "feed", minor, &fixture->error) ||
+	    !fixture_wait_for_progress(fixture, &fixture->target) ||
+	    !kmt_client_start(&fixture->bystander, mode, minor, &fixture->error) ||
+	    !fixture_wait_for_progress(fixture, &fixture->bystander) ||
+	    !fixture_read_progress(fixture, &fixture->bystander, &progress))
 		return false;
-	trial->has_sdma_queue = progress.has_sdma_queue;
-	return identify(trial, trial->target.pid, &trial->target_id);
+	fixture->has_sdma_queue = progress.has_sdma_queue;
+	return identify(fixture, fixture->target.pid, &fixture->target_id);
 }
 
 static void take_event(void *context, const struct holders_event *event)
 {
-	struct trial *trial = context;
+	struct selftest_fixture *fixture = context;
 
-	trial->event = *event;
-	trial->has_event = true;
+	fixture->event = *event;
+	fixture->has_event = true;
 	if (event->type == HOLDERS_PLACED || event->type == HOLDERS_CHANGED)
 		return;
-	trial->claim = 0;
-	error_set(&trial->error, STATUS_FAILED, "%s", event->message);
+	fixture->claim = 0;
+	error_set(&fixture->error, STATUS_FAILED, "%s", event->message);
 }
 
 /* Returns whether an event came that leaves the claim standing. */
-static bool await_event(struct trial *trial)
+static bool await_event(struct selftest_fixture *fixture)
 {
-	int64_t deadline_ns = loop_now_ns(trial->loop) + EVENT_PATIENCE_NS;
+	int64_t deadline_ns = loop_now_ns(fixture->loop) + EVENT_TIMEOUT_NS;
 
-	trial->has_event = false;
-	while (trial->claim && !trial->has_event && loop_now_ns(trial->loop) < deadline_ns)
-		loop_run_once(trial->loop, deadline_ns);
-	if (trial->claim && !trial->has_event)
-		return error_set(&trial->error, STATUS_FAILED,
+	fixture->has_event = false;
+	while (fixture->claim && !fixture->has_event && loop_now_ns(fixture->loop) < deadline_ns)
+		loop_run_once(fixture->loop, deadline_ns);
+	if (fixture->claim && !fixture->has_event)
+		return error_set(&fixture->error, STATUS_FAILED,
 				 "the holder does not answer; check dmesg for a hung GPU");
-	return trial->claim != 0;
+	return fixture->claim != 0;
 }
 
-bool trial_attach(struct trial *trial)
+bool fixture_attach(struct selftest_fixture *fixture)
 {
 	const struct holders_request request = {
-		.processes = &trial->target_id,
+		.processes = &fixture->target_id,
 		.count = 1,
 		/* The kind of claim that can toggle. */
 		.terms = { .kind = HOLD_KIND_GOVERNOR,
 			   .who = "selftest",
 			   .limit_ns = CLAIM_LIMIT_NS,
-			   .grace = (uint8_t)trial->settings->grace },
+			   .grace = (uint8_t)fixture->settings->grace },
 		.running = true,
 		.notify = take_event,
-		.context = trial,
+		.context = fixture,
 	};
 
-	trial->claim = trial->holders->ops->place(trial->holders, &request);
-	return await_event(trial);
+	fixture->claim = fixture->holders->ops->place(fixture->holders, &request);
+	return await_event(fixture);
 }
 
-bool trial_toggle(struct trial *trial, bool suspend)
+bool fixture_toggle(struct selftest_fixture *fixture, bool suspend)
 {
-	trial->holders->ops->toggle(trial->holders, trial->claim, suspend);
-	while (await_event(trial))
-		if (trial->event.suspended == suspend)
+	fixture->holders->ops->toggle(fixture->holders, fixture->claim, suspend);
+	while (await_event(fixture))
+		if (fixture->event.suspended == suspend)
 			return true;
 	return false;
 }
 
-bool trial_see_end(struct trial *trial)
+bool fixture_wait_for_claim_end(struct selftest_fixture *fixture)
 {
-	while (await_event(trial))
+	while (await_event(fixture))
 		;
-	return !trial->claim;
+	return !fixture->claim;
 }
 
-struct finding trial_failure(const struct trial *trial)
+struct finding fixture_failure(const struct selftest_fixture *fixture)
 {
-	return finding_of(CHECK_FAILED, "%s", trial->error.text);
+	return finding_format(CHECK_FAILED, "%s", fixture->error.text);
 }

@@ -10,7 +10,7 @@
 #include "tools/doctor/finding.h"
 #include "tools/kmt/kmt_client.h"
 
-struct trial {
+struct selftest_fixture {
 	const struct settings *settings;
 	const struct gpu *gpu;
 	int root_fd;
@@ -18,7 +18,7 @@ struct trial {
 	struct holders *holders;
 	struct error error; /* of the call that last returned false */
 
-	struct envoy target, bystander;
+	struct kmt_client target, bystander;
 	struct process_id own_id, target_id;
 	bool has_sdma_queue; /* the bystander */
 
@@ -30,32 +30,34 @@ struct trial {
 	struct histogram quiet_gap_ms, toggled_gap_ms;
 };
 
-struct trial_step {
+struct selftest_step {
 	const char *name;
-	struct finding (*take)(struct trial *trial);
+	struct finding (*take)(struct selftest_fixture *fixture);
 };
 
-void trial_open(struct trial *trial, const struct settings *settings, const struct gpu *gpu);
+void fixture_open(struct selftest_fixture *fixture, const struct settings *settings,
+		  const struct gpu *gpu);
 /* Leaves no process, hold or file behind. */
-void trial_close(struct trial *trial);
+void fixture_close(struct selftest_fixture *fixture);
 
 /* Starts both processes, and returns once their queues run. */
-bool trial_start(struct trial *trial);
-bool trial_read(struct trial *trial, struct envoy *envoy, struct kmt_progress *progress);
+bool fixture_start_processes(struct selftest_fixture *fixture);
+bool fixture_read_progress(struct selftest_fixture *fixture, struct kmt_client *client,
+			   struct kmt_progress *progress);
 /*
  * Waits until it completes packets that were submitted after this call began. The holders' client
  * rests meanwhile, so no repair of its own can be the cause.
  */
-bool trial_see_running(struct trial *trial, struct envoy *envoy);
-void trial_pause(struct trial *trial, int64_t duration_ns);
+bool fixture_wait_for_progress(struct selftest_fixture *fixture, struct kmt_client *client);
+void fixture_run_loop_for(struct selftest_fixture *fixture, int64_t duration_ns);
 
 /* Attaches a holder to the target, and suspends nothing. */
-bool trial_attach(struct trial *trial);
-bool trial_toggle(struct trial *trial, bool suspend);
+bool fixture_attach(struct selftest_fixture *fixture);
+bool fixture_toggle(struct selftest_fixture *fixture, bool suspend);
 /* Waits for the claim to end by itself. */
-bool trial_see_end(struct trial *trial);
+bool fixture_wait_for_claim_end(struct selftest_fixture *fixture);
 
 /* A failure with the trial's error as its text. */
-struct finding trial_failure(const struct trial *trial);
+struct finding fixture_failure(const struct selftest_fixture *fixture);
 
 #endif

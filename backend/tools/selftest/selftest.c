@@ -13,21 +13,21 @@
 
 volatile sig_atomic_t selftest_is_interrupted;
 
-static const struct trial_step steps[] = {
-	{ "queues", proofs_queue },
-	{ "ptrace-rule", gauges_ptrace_rule },
-	{ "mqds", gauges_mqds },
-	{ "mqds-over-read", gauges_over_read },
-	{ "cu-occupancy", gauges_occupancy },
-	{ "attached", proofs_attach },
-	{ "stopped", proofs_stopped },
-	{ "resumed", proofs_resumed },
+static const struct selftest_step steps[] = {
+	{ "queues", hold_checks_queue },
+	{ "ptrace-rule", driver_checks_ptrace_rule },
+	{ "mqds", driver_checks_mqds },
+	{ "mqds-over-read", driver_checks_over_read },
+	{ "cu-occupancy", driver_checks_occupancy },
+	{ "attached", hold_checks_attach },
+	{ "stopped", hold_checks_stopped },
+	{ "resumed", hold_checks_resumed },
 	{ "toggled", timing_toggle },
 	{ "suspend-time", timing_suspend },
 	{ "resume-time", timing_resume },
 	{ "bystander-stall", timing_bystander },
-	{ "holder-killed", proofs_holder_killed },
-	{ "exit-while-held", proofs_exit },
+	{ "holder-killed", hold_checks_holder_killed },
+	{ "exit-while-held", hold_checks_exit },
 };
 
 static bool check_caller(const struct source_context *context, struct error *error)
@@ -36,31 +36,32 @@ static bool check_caller(const struct source_context *context, struct error *err
 		return error_set(
 			error, STATUS_REFUSED,
 			"selftest needs a real GPU; leave out --demo, --root and --replay");
-	struct caller_facts facts = facts_of_caller(context, true);
+	struct caller_facts facts = preflight_caller_facts(context, true);
 
-	return refusals_check_caller(&facts, error);
+	return preflight_check_caller(&facts, error);
 }
 
-static bool ask_envoy(const char *mode, struct kmt_survey *survey, struct error *error)
+static bool query_kmt_helper(const char *mode, struct kmt_info *info, struct error *error)
 {
-	struct envoy envoy;
+	struct kmt_client client;
 
-	return envoy_start(&envoy, mode, NULL, error) &&
-	       envoy_ask(&envoy, NULL, survey, sizeof(*survey), error) && envoy_stop(&envoy, error);
+	return kmt_client_start(&client, mode, NULL, error) &&
+	       kmt_client_request(&client, NULL, info, sizeof(*info), error) &&
+	       kmt_client_stop(&client, error);
 }
 
 static bool check_library(struct error *error)
 {
-	struct kmt_survey survey;
+	struct kmt_info info;
 
-	if (!ask_envoy("library", &survey, error))
+	if (!query_kmt_helper("library", &info, error))
 		return false;
-	return survey.library == KMT_CURRENT ||
+	return info.library == KMT_CURRENT ||
 	       error_set(
 		       error, STATUS_REFUSED,
 		       "selftest needs libhsakmt 6 or later to create a queue, and this build has "
-		       "%s; " ENVOY_GET_LIBRARY,
-		       survey.library == KMT_OLD ? "an older one" : "none");
+		       "%s; " KMT_INSTALL_ADVICE,
+		       info.library == KMT_OLD ? "an older one" : "none");
 }
 
 /* As `suspend` would judge a process with one queue on that GPU. */
@@ -74,10 +75,10 @@ static bool check_gpu(const struct source_context *context, const struct snapsho
 				 "there is no GPU %d; this node has %zu, numbered from 0", index,
 				 snapshot->gpu_count);
 	struct queue queue = { .gpu_id = snapshot->gpus[index].gpu_id };
-	struct hold_facts facts = facts_of_hold(
+	struct hold_facts facts = preflight_hold_facts(
 		context, snapshot, &(struct process){ .queues = &queue, .queue_count = 1 });
 
-	return refusals_check_hold(&facts, error);
+	return preflight_check_hold(&facts, error);
 }
 
 /* Attaching and leaving preempt every GPU, not only the one under test. */
@@ -119,32 +120,32 @@ static bool report(const struct selftest_request *request, const char *name, str
 	return check.state != CHECK_FAILED;
 }
 
-static struct finding describe_system(struct trial *trial)
+static struct finding describe_system(struct selftest_fixture *fixture)
 {
-	struct kmt_survey survey;
+	struct kmt_info info;
 	struct utsname system;
 	char text[64], version[32] = "unknown";
 
-	if (!ask_envoy("version", &survey, &trial->error))
-		return trial_failure(trial);
+	if (!query_kmt_helper("version", &info, &fixture->error))
+		return fixture_failure(fixture);
 	uname(&system);
-	files_read(trial->root_fd, text, sizeof(text), "sys/module/amdgpu/version");
+	files_read(fixture->root_fd, text, sizeof(text), "sys/module/amdgpu/version");
 	const char *driver = text_trim(text);
 
-	if (!survey.device_errno)
-		text_format(version, sizeof(version), "%u.%u", survey.kfd_major, survey.kfd_minor);
-	return finding_of(CHECK_OK, "gputop-qos " VERSION ", Linux %s, amdgpu %s, KFD %s",
-			  system.release, *driver ? driver : "of that kernel", version);
+	if (!info.device_errno)
+		text_format(version, sizeof(version), "%u.%u", info.kfd_major, info.kfd_minor);
+	return finding_format(CHECK_OK, "gputop-qos " VERSION ", Linux %s, amdgpu %s, KFD %s",
+			      system.release, *driver ? driver : "of that kernel", version);
 }
 
-static struct finding describe_gpu(const struct trial *trial)
+static struct finding describe_gpu(const struct selftest_fixture *fixture)
 {
-	const struct gpu *gpu = trial->gpu;
+	const struct gpu *gpu = fixture->gpu;
 
-	return finding_of(CHECK_OK, "GPU %d: %s, %s, %" PRId64 " CUs, scheduler %s, grace %d",
-			  gpu->index, gpu->name ?: "unnamed", gpu->gfx ?: "unknown chip",
-			  gpu->cus.value, enum_word(&scheduler_names, gpu->scheduler) ?: "unknown",
-			  trial->settings->grace);
+	return finding_format(
+		CHECK_OK, "GPU %d: %s, %s, %" PRId64 " CUs, scheduler %s, grace %d", gpu->index,
+		gpu->name ?: "unnamed", gpu->gfx ?: "unknown chip", gpu->cus.value,
+		enum_word(&scheduler_names, gpu->scheduler) ?: "unknown", fixture->settings->grace);
 }
 
 static void interrupt(int number)
@@ -168,16 +169,16 @@ static void catch_signals(void)
 static bool take_steps(const struct selftest_request *request, const struct gpu *gpu,
 		       struct error *error)
 {
-	struct trial trial;
+	struct selftest_fixture fixture;
 
 	catch_signals();
-	trial_open(&trial, request->settings, gpu);
-	bool is_sound = report(request, "system", describe_system(&trial)) &&
-			report(request, "gpu", describe_gpu(&trial));
+	fixture_open(&fixture, request->settings, gpu);
+	bool is_sound = report(request, "system", describe_system(&fixture)) &&
+			report(request, "gpu", describe_gpu(&fixture));
 
 	for (size_t i = 0; i < ARRAY_SIZE(steps) && is_sound && !selftest_is_interrupted; i++)
-		is_sound = report(request, steps[i].name, steps[i].take(&trial));
-	trial_close(&trial);
+		is_sound = report(request, steps[i].name, steps[i].take(&fixture));
+	fixture_close(&fixture);
 	if (selftest_is_interrupted)
 		return error_set(error, STATUS_FAILED,
 				 "interrupted; the test's processes have ended");
@@ -194,7 +195,7 @@ bool selftest_run(const struct selftest_request *request, struct error *error)
 		.is_live = !settings->demo && !settings->root && !settings->replay,
 	};
 	const struct snapshot *snapshot =
-		check_caller(&context, error) ? glance_take(settings, MONITOR_ACT, 0, error) : NULL;
+		check_caller(&context, error) ? sample_once(settings, MONITOR_ACT, 0, error) : NULL;
 	bool has_passed = snapshot && check_gpu(&context, snapshot, error) &&
 			  check_library(error) && ask_leave(request, snapshot, error) &&
 			  take_steps(request, &snapshot->gpus[settings->gpu], error);

@@ -9,19 +9,19 @@
 /* Set by a signal; a long step then returns early. */
 extern volatile sig_atomic_t selftest_is_interrupted;
 
-struct finding proofs_queue(struct trial *trial);
-struct finding gauges_ptrace_rule(struct trial *trial);
-struct finding gauges_mqds(struct trial *trial);
-struct finding gauges_over_read(struct trial *trial);
-struct finding gauges_occupancy(struct trial *trial);
-struct finding proofs_attach(struct trial *trial);
-struct finding proofs_stopped(struct trial *trial);
-struct finding proofs_resumed(struct trial *trial);
-struct finding timing_toggle(struct trial *trial);
-struct finding timing_suspend(struct trial *trial);
-struct finding timing_resume(struct trial *trial);
-struct finding timing_bystander(struct trial *trial);
-struct finding proofs_holder_killed(struct trial *trial);
-struct finding proofs_exit(struct trial *trial);
+struct finding hold_checks_queue(struct selftest_fixture *fixture);
+struct finding driver_checks_ptrace_rule(struct selftest_fixture *fixture);
+struct finding driver_checks_mqds(struct selftest_fixture *fixture);
+struct finding driver_checks_over_read(struct selftest_fixture *fixture);
+struct finding driver_checks_occupancy(struct selftest_fixture *fixture);
+struct finding hold_checks_attach(struct selftest_fixture *fixture);
+struct finding hold_checks_stopped(struct selftest_fixture *fixture);
+struct finding hold_checks_resumed(struct selftest_fixture *fixture);
+struct finding timing_toggle(struct selftest_fixture *fixture);
+struct finding timing_suspend(struct selftest_fixture *fixture);
+struct finding timing_resume(struct selftest_fixture *fixture);
+struct finding timing_bystander(struct selftest_fixture *fixture);
+struct finding hold_checks_holder_killed(struct selftest_fixture *fixture);
+struct finding hold_checks_exit(struct selftest_fixture *fixture);
 
 #endif

@@ -13,21 +13,22 @@ static void add_ns(struct histogram *histogram, int64_t ns)
 	histogram_add(histogram, (double)ns / (double)NS_PER_MS);
 }
 
-static bool time_toggle(struct trial *trial, bool suspend)
+static bool time_toggle(struct selftest_fixture *fixture, bool suspend)
 {
-	if (!trial_toggle(trial, suspend))
+	if (!fixture_toggle(fixture, suspend))
 		return false;
-	add_ns(suspend ? &trial->suspend_ms : &trial->resume_ms, trial->event.took_ns);
-	add_ns(suspend ? &trial->suspend_call_ms : &trial->resume_call_ms, trial->event.driver_ns);
-	trial_pause(trial, DWELL_NS);
+	add_ns(suspend ? &fixture->suspend_ms : &fixture->resume_ms, fixture->event.took_ns);
+	add_ns(suspend ? &fixture->suspend_call_ms : &fixture->resume_call_ms,
+	       fixture->event.driver_ns);
+	fixture_run_loop_for(fixture, DWELL_NS);
 	return true;
 }
 
-static bool note_gap(struct trial *trial, struct histogram *gaps)
+static bool note_gap(struct selftest_fixture *fixture, struct histogram *gaps)
 {
 	struct kmt_progress progress;
 
-	if (!trial_read(trial, &trial->bystander, &progress))
+	if (!fixture_read_progress(fixture, &fixture->bystander, &progress))
 		return false;
 	if (gaps)
 		add_ns(gaps, progress.longest_gap_ns);
@@ -35,28 +36,28 @@ static bool note_gap(struct trial *trial, struct histogram *gaps)
 }
 
 /* A quiet span follows each toggled one, so that the two see the same load. */
-static bool take_round(struct trial *trial)
+static bool take_round(struct selftest_fixture *fixture)
 {
-	if (!note_gap(trial, NULL) || !time_toggle(trial, true) || !time_toggle(trial, false) ||
-	    !note_gap(trial, &trial->toggled_gap_ms) || !trial_see_running(trial, &trial->target) ||
-	    !note_gap(trial, NULL))
+	if (!note_gap(fixture, NULL) || !time_toggle(fixture, true) ||
+	    !time_toggle(fixture, false) || !note_gap(fixture, &fixture->toggled_gap_ms) ||
+	    !fixture_wait_for_progress(fixture, &fixture->target) || !note_gap(fixture, NULL))
 		return false;
-	trial_pause(trial, 2 * DWELL_NS);
-	return note_gap(trial, &trial->quiet_gap_ms);
+	fixture_run_loop_for(fixture, 2 * DWELL_NS);
+	return note_gap(fixture, &fixture->quiet_gap_ms);
 }
 
-struct finding timing_toggle(struct trial *trial)
+struct finding timing_toggle(struct selftest_fixture *fixture)
 {
 	int64_t deadline_ns = clock_now_ns(&system_clock) + BUDGET_NS;
 	size_t rounds = 0;
 
 	do {
-		if (!take_round(trial))
-			return trial_failure(trial);
+		if (!take_round(fixture))
+			return fixture_failure(fixture);
 	} while (++rounds < ROUNDS && !selftest_is_interrupted &&
 		 clock_now_ns(&system_clock) < deadline_ns);
-	return finding_of(CHECK_OK, "%zu round%s, and the target ran again after each", rounds,
-			  text_plural(rounds));
+	return finding_format(CHECK_OK, "%zu round%s, and the target ran again after each", rounds,
+			      text_plural(rounds));
 }
 
 static struct quantity percentile(struct histogram *histogram, double percent)
@@ -68,22 +69,22 @@ static struct quantity percentile(struct histogram *histogram, double percent)
 static struct finding describe(struct histogram *first, const char *between,
 			       struct histogram *second)
 {
-	return finding_of(CHECK_OK, "p50 %s, p99 %s (%s p50 %s, p99 %s)",
-			  percentile(first, 50).text, percentile(first, 99).text, between,
-			  percentile(second, 50).text, percentile(second, 99).text);
+	return finding_format(CHECK_OK, "p50 %s, p99 %s (%s p50 %s, p99 %s)",
+			      percentile(first, 50).text, percentile(first, 99).text, between,
+			      percentile(second, 50).text, percentile(second, 99).text);
 }
 
-struct finding timing_suspend(struct trial *trial)
+struct finding timing_suspend(struct selftest_fixture *fixture)
 {
-	return describe(&trial->suspend_ms, "in the driver:", &trial->suspend_call_ms);
+	return describe(&fixture->suspend_ms, "in the driver:", &fixture->suspend_call_ms);
 }
 
-struct finding timing_resume(struct trial *trial)
+struct finding timing_resume(struct selftest_fixture *fixture)
 {
-	return describe(&trial->resume_ms, "in the driver:", &trial->resume_call_ms);
+	return describe(&fixture->resume_ms, "in the driver:", &fixture->resume_call_ms);
 }
 
-struct finding timing_bystander(struct trial *trial)
+struct finding timing_bystander(struct selftest_fixture *fixture)
 {
-	return describe(&trial->toggled_gap_ms, "without toggling:", &trial->quiet_gap_ms);
+	return describe(&fixture->toggled_gap_ms, "without toggling:", &fixture->quiet_gap_ms);
 }

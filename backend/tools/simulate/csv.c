@@ -16,7 +16,7 @@
 #define NARROW_SPACE "\xe2\x80\xaf"
 #define LAST_YEAR 2200
 
-char cells_find_separator(const char *line)
+char csv_find_separator(const char *line)
 {
 	for (const char *separator = "\t;|,"; *separator; separator++) {
 		bool is_quoted = false;
@@ -32,10 +32,10 @@ char cells_find_separator(const char *line)
 	return ' ';
 }
 
-void cells_split(char *line, char separator, struct cells *cells)
+void csv_split(char *line, char separator, struct csv_cells *cells)
 {
 	cells->count = 0;
-	for (size_t place = 0; line && place < CELLS_MAX; place++) {
+	for (size_t place = 0; line && place < CSV_MAX_CELLS; place++) {
 		char *start = line + strspn(line, " "), *from = start, *to = start;
 		bool is_quoted = false;
 
@@ -87,7 +87,7 @@ static bool is_whole(const char *text, char decimal, double *count)
 	return read_number(text, decimal, count) && *count >= 0 && *count == floor(*count);
 }
 
-enum cell_verdict cells_read_count(const char *text, double *count)
+enum cell_result csv_read_count(const char *text, double *count)
 {
 	double grouped = 0;
 	bool is_grouped = is_whole(text, '\0', &grouped);
@@ -99,7 +99,7 @@ enum cell_verdict cells_read_count(const char *text, double *count)
 	return is_grouped || is_whole(text, ',', count) ? CELL_GOOD : CELL_BAD;
 }
 
-enum cell_verdict cells_read_real(const char *text, bool has_decimal_commas, double *value)
+enum cell_result csv_read_real(const char *text, bool has_decimal_commas, double *value)
 {
 	const char *comma = strrchr(text, ','), *point = strrchr(text, '.');
 	bool comma_is_last = comma && (!point || point < comma);
@@ -123,7 +123,7 @@ static bool read_zone(const char *text, int64_t *offset_s)
 	return end && !end[0];
 }
 
-bool cells_read_timestamp(const char *text, int64_t *time_ns)
+bool csv_read_timestamp(const char *text, int64_t *time_ns)
 {
 	static const char *const formats[] = { "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S",
 					       "%Y/%m/%d %H:%M:%S" };

@@ -6,7 +6,7 @@
 
 #define PROMPT_TOKENS_A_STEP 2048
 
-struct stream {
+struct engine_stream {
 	size_t request;
 	uint32_t tokens_left;
 };
@@ -54,7 +54,7 @@ static void start_streams(struct engine *engine)
 
 		engine->prompt_tokens -= prompt_of(engine, request);
 		*ARRAY_PUSH(engine->streams, engine->stream_count) =
-			(struct stream){ request, tokens - 1 };
+			(struct engine_stream){ request, tokens - 1 };
 		engine->report(engine->context, request, REQUEST_FIRST);
 	}
 }

@@ -19,7 +19,7 @@ struct engine {
 
 	size_t arrived, prompted; /* the requests between these two await their first token */
 	int64_t prompt_tokens;	  /* of those, that steps have taken on */
-	struct stream *streams;
+	struct engine_stream *streams;
 	size_t stream_count;
 };
 

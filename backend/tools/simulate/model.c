@@ -37,7 +37,8 @@ static void feed(struct model *model, struct policy_event event)
 
 static void note_latency(struct model *model, enum metric metric, int64_t span_ns, int64_t parts)
 {
-	double ratio = terms_ratio(&model->setup->terms, metric, (double)span_ns / (double)parts);
+	double ratio = policy_config_slo_ratio(&model->setup->terms, metric,
+					       (double)span_ns / (double)parts);
 
 	model->latencies.worst_ratio = MAX(model->latencies.worst_ratio, ratio);
 }
@@ -56,9 +57,9 @@ static void measure(struct model *model, struct request_progress *request, enum 
 		if (request->tokens > 1)
 			note_latency(model, METRIC_TPOT, request->last_ns - request->first_ns,
 				     request->tokens - 1);
-		model->latencies.tally.requests++;
-		model->latencies.tally.misses +=
-			traffic_is_miss(&model->setup->terms, request, model->now_ns);
+		model->latencies.counted.requests++;
+		model->latencies.counted.misses +=
+			policy_gate_is_miss(&model->setup->terms, request, model->now_ns);
 	}
 	if (step == REQUEST_FIRST)
 		note_latency(model, METRIC_TTFT, request->first_ns - request->begin_ns, 1);
@@ -112,7 +113,7 @@ static void actuate(struct model *model)
 	if (suspend != model->asked_to_suspend || model->now_ns >= model->claims_due_ns)
 		step_claims(model, suspend ? CLAIMS_SUSPEND : CLAIMS_RUN);
 	model->asked_to_suspend = suspend;
-	if ((suspend && !model->claims.resting) == model->is_suspended)
+	if ((suspend && !model->claims.in_min_run) == model->is_suspended)
 		return;
 	model->is_suspended = !model->is_suspended;
 	model->stall_end_ns = model->now_ns + model->setup->terms.toggle_ns;
@@ -122,7 +123,7 @@ static void actuate(struct model *model)
 
 static void govern(struct model *model)
 {
-	if (model->latencies.worst_ratio > 0 || model->latencies.tally.requests) {
+	if (model->latencies.worst_ratio > 0 || model->latencies.counted.requests) {
 		feed(model, model->latencies);
 		model->latencies = (struct policy_event){ .type = POLICY_LATENCY };
 	}

@@ -11,8 +11,8 @@
 struct model_setup {
 	const struct trace *trace;
 	struct step_costs costs;
-	struct policy_terms terms; /* toggle_ns is the true cost */
-	bool is_alone;		   /* under POLICY_OFF: the offline job is always suspended */
+	struct policy_config terms; /* toggle_ns is the true cost */
+	bool is_alone;		    /* under POLICY_OFF: the offline job is always suspended */
 	int64_t min_run_ns;
 };
 

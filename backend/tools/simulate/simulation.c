@@ -29,7 +29,7 @@ static bool parse_policy(const char *text, struct model_setup *setup, struct err
 	setup->is_alone = strcasecmp(text, "always") == 0;
 	setup->terms.kind = POLICY_OFF;
 	return setup->is_alone || strcasecmp(text, "never") == 0 ||
-	       terms_parse_kind(text, &setup->terms.kind, error) ||
+	       policy_config_parse_kind(text, &setup->terms.kind, error) ||
 	       error_set(
 		       error, STATUS_USAGE,
 		       "'%.40s' is no policy; give never, always, auto, gate, pace, gauge or duty",
@@ -115,7 +115,7 @@ static struct opt_real find_attainment(const struct model_setup *setup,
 	int64_t met = 0;
 
 	for_each(request, outcome->requests, setup->trace->count)
-		met += !traffic_is_miss(&setup->terms, request, request->last_ns);
+		met += !policy_gate_is_miss(&setup->terms, request, request->last_ns);
 	return percent(met, (int64_t)setup->trace->count);
 }
 
@@ -130,7 +130,7 @@ static struct simulated_metric *metric_of(struct simulation *result, enum metric
 static void run_alone(struct model_setup *setup, struct simulation *result)
 {
 	struct model_setup alone = *setup;
-	bool has_slo = terms_have_slo(&setup->terms);
+	bool has_slo = policy_config_has_slo(&setup->terms);
 
 	alone.is_alone = true;
 	alone.terms.kind = POLICY_OFF;
@@ -144,7 +144,7 @@ static void run_alone(struct model_setup *setup, struct simulation *result)
 			struct slo slo = { metric, 99,
 					   llround(DEFAULT_SLO_FACTOR * p99_ms.value * NS_PER_MS) };
 
-			terms_set_slos(&setup->terms, &slo, 1);
+			policy_config_set_slos(&setup->terms, &slo, 1);
 		}
 	}
 	result->alone_attainment_percent = find_attainment(setup, &outcome);
@@ -184,12 +184,12 @@ static bool read_setup(const struct settings *settings, struct model_setup *setu
 	*setup = (struct model_setup){
 		.costs = workloads[given->workload].costs,
 		.terms.toggle_ns = given->toggle_cost_ns,
-		.min_run_ns = terms_min_run_ns(settings, 1, false),
+		.min_run_ns = policy_config_min_run_ns(settings, 1, false),
 	};
 	if (!given->trace)
 		return error_set(error, STATUS_USAGE, "no trace was named; give --trace FILE");
 	return parse_policy(given->policy ? given->policy : "auto", setup, error) &&
-	       terms_read(settings, &setup->terms, error);
+	       policy_config_read(settings, &setup->terms, error);
 }
 
 static const char *name_policy(const struct model_setup *setup)

@@ -25,7 +25,7 @@
 #define NAME_SIZE 64
 #define WANTED_HEADER "arrival_s,input_tokens,output_tokens"
 
-enum column {
+enum trace_column {
 	COLUMN_TIME,
 	COLUMN_INPUT,
 	COLUMN_OUTPUT,
@@ -41,7 +41,7 @@ static const struct {
 	{ "output tokens", { "output", "generated", "completion", "decode", "responsetok" } },
 };
 
-struct reader {
+struct trace_reader {
 	struct lines lines;
 	struct trace *trace;
 	struct error *error;
@@ -64,7 +64,8 @@ static void simplify(const char *heading, char name[NAME_SIZE])
 	name[length] = '\0';
 }
 
-static bool is_named(const char *heading, enum column column, const char *word, bool says_tokens)
+static bool is_named(const char *heading, enum trace_column column, const char *word,
+		     bool says_tokens)
 {
 	char name[NAME_SIZE];
 
@@ -74,7 +75,7 @@ static bool is_named(const char *heading, enum column column, const char *word, 
 	return strstr(name, word) && (!says_tokens || strstr(name, "tok") || strstr(name, "len"));
 }
 
-static bool find_column(const struct cells *cells, enum column column, size_t *place)
+static bool find_column(const struct csv_cells *cells, enum trace_column column, size_t *place)
 {
 	for (int says_tokens = 1; says_tokens >= 0; says_tokens--)
 		for (const char *const *word = columns[column].words; *word; word++)
@@ -95,11 +96,11 @@ static int64_t find_time_scale(char *heading)
 	return units_time_scale(unit) ? units_time_scale(unit) : NS_PER_S;
 }
 
-static bool take_header(struct reader *reader, const struct cells *cells)
+static bool take_header(struct trace_reader *reader, const struct csv_cells *cells)
 {
 	size_t places[COLUMNS];
 
-	for (enum column column = 0; column < COLUMNS; column++)
+	for (enum trace_column column = 0; column < COLUMNS; column++)
 		if (!find_column(cells, column, &places[column]))
 			return false;
 	if (places[0] == places[1] || places[1] == places[2] || places[0] == places[2])
@@ -110,8 +111,8 @@ static bool take_header(struct reader *reader, const struct cells *cells)
 	return true;
 }
 
-static bool refuse_cell(struct reader *reader, enum column column, const char *text,
-			enum cell_verdict verdict)
+static bool refuse_cell(struct trace_reader *reader, enum trace_column column, const char *text,
+			enum cell_result verdict)
 {
 	const char *name = columns[column].name;
 
@@ -130,13 +131,13 @@ static bool refuse_cell(struct reader *reader, enum column column, const char *t
 			 MOST_TOKENS);
 }
 
-static bool read_time(struct reader *reader, const char *text, int64_t *time_ns)
+static bool read_time(struct trace_reader *reader, const char *text, int64_t *time_ns)
 {
 	double value;
-	enum cell_verdict verdict = cells_read_real(text, reader->separator != ',', &value);
+	enum cell_result verdict = csv_read_real(text, reader->separator != ',', &value);
 
 	if (verdict != CELL_GOOD)
-		return cells_read_timestamp(text, time_ns) ||
+		return csv_read_timestamp(text, time_ns) ||
 		       refuse_cell(reader, COLUMN_TIME, text, verdict);
 	value *= (double)reader->time_scale;
 	if (fabs(value) > LATEST_NS)
@@ -148,11 +149,11 @@ static bool read_time(struct reader *reader, const char *text, int64_t *time_ns)
 	return true;
 }
 
-static bool read_tokens(struct reader *reader, enum column column, const char *text,
+static bool read_tokens(struct trace_reader *reader, enum trace_column column, const char *text,
 			uint32_t *tokens)
 {
 	double count;
-	enum cell_verdict verdict = cells_read_count(text, &count);
+	enum cell_result verdict = csv_read_count(text, &count);
 
 	if (verdict != CELL_GOOD || count > MOST_TOKENS)
 		return refuse_cell(reader, column, text, verdict);
@@ -160,13 +161,13 @@ static bool read_tokens(struct reader *reader, enum column column, const char *t
 	return true;
 }
 
-static const char *cell_of(const struct reader *reader, const struct cells *cells,
-			   enum column column)
+static const char *cell_of(const struct trace_reader *reader, const struct csv_cells *cells,
+			   enum trace_column column)
 {
 	return reader->places[column] < cells->count ? cells->items[reader->places[column]] : "";
 }
 
-static bool take_row(struct reader *reader, const struct cells *cells)
+static bool take_row(struct trace_reader *reader, const struct csv_cells *cells)
 {
 	struct arrival row = { .line = (uint32_t)reader->lines.number };
 
@@ -184,7 +185,7 @@ static bool take_row(struct reader *reader, const struct cells *cells)
 	return true;
 }
 
-static bool refuse_layout(struct reader *reader)
+static bool refuse_layout(struct trace_reader *reader)
 {
 	return error_set(reader->error, STATUS_FAILED,
 			 "no header names the arrival time and the input and output tokens; start "
@@ -192,15 +193,15 @@ static bool refuse_layout(struct reader *reader)
 }
 
 /* Titles are skipped. Without a header, the columns are the three in their usual order. */
-static bool take_opening(struct reader *reader, const struct cells *cells)
+static bool take_opening(struct trace_reader *reader, const struct csv_cells *cells)
 {
 	double number;
 
 	reader->has_layout = take_header(reader, cells);
 	if (reader->has_layout)
 		return true;
-	if (cells->count < COLUMNS || cells_read_count(cells->items[1], &number) == CELL_BAD ||
-	    cells_read_count(cells->items[2], &number) == CELL_BAD) {
+	if (cells->count < COLUMNS || csv_read_count(cells->items[1], &number) == CELL_BAD ||
+	    csv_read_count(cells->items[2], &number) == CELL_BAD) {
 		if (cells->count >= COLUMNS && reader->separator != ' ')
 			reader->doubtful_line = reader->lines.number;
 		return reader->lines.number < MOST_TITLE_LINES || refuse_layout(reader);
@@ -212,7 +213,7 @@ static bool take_opening(struct reader *reader, const struct cells *cells)
 }
 
 /* A spreadsheet's "#N/A" or "#####" in a row's first cell starts no comment. */
-static bool is_comment_line(const struct reader *reader, const char *line)
+static bool is_comment_line(const struct trace_reader *reader, const char *line)
 {
 	const char *start = line + strspn(line, " \t");
 	size_t length = strspn(start, "#ABCDEFGHIJKLMNOPQRSTUVWXYZ/0!?");
@@ -222,14 +223,14 @@ static bool is_comment_line(const struct reader *reader, const char *line)
 	return !reader->has_layout || length < strlen("#N/A") || start[length] != reader->separator;
 }
 
-static bool take_cells(struct reader *reader, char *line)
+static bool take_cells(struct trace_reader *reader, char *line)
 {
 	bool is_comment = is_comment_line(reader, line);
-	struct cells cells;
+	struct csv_cells cells;
 
 	if (!reader->has_layout)
-		reader->separator = cells_find_separator(line);
-	cells_split(line + (is_comment ? strspn(line, "# \t") : 0), reader->separator, &cells);
+		reader->separator = csv_find_separator(line);
+	csv_split(line + (is_comment ? strspn(line, "# \t") : 0), reader->separator, &cells);
 	if (is_comment && !reader->has_layout && reader->separator != ' ')
 		reader->has_layout = take_header(reader, &cells);
 	if (is_comment || !cells.count)
@@ -242,7 +243,7 @@ static bool take_cells(struct reader *reader, char *line)
 
 static void take_line(void *context, char *line, size_t length)
 {
-	struct reader *reader = context;
+	struct trace_reader *reader = context;
 
 	if (reader->has_failed)
 		return;
@@ -258,7 +259,7 @@ static void take_line(void *context, char *line, size_t length)
 }
 
 /* Ends every line with LF, and keeps of UTF-16 what is ASCII. Returns the new length. */
-static size_t normalize(struct reader *reader, char *bytes, size_t count)
+static size_t normalize(struct trace_reader *reader, char *bytes, size_t count)
 {
 	size_t length = 0;
 
@@ -280,7 +281,7 @@ static bool refuse_size(struct error *error)
 			 "it is larger than the limit of %d GiB; keep a shorter window", MOST_GIB);
 }
 
-static bool read_rows(struct reader *reader, int fd)
+static bool read_rows(struct trace_reader *reader, int fd)
 {
 	char bytes[READ_BYTES];
 	struct stat file;
@@ -332,7 +333,7 @@ static bool arrange(struct trace *trace, struct error *error)
 
 bool trace_read(int fd, struct trace *trace, struct error *error)
 {
-	struct reader reader = {
+	struct trace_reader reader = {
 		.lines = { .handle = take_line, .context = &reader, .limit = LIMIT_LINE_BYTES },
 		.trace = trace,
 		.error = error,

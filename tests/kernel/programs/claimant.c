@@ -56,8 +56,8 @@ static void print_event(void *context, const struct holders_event *event)
 	printf("{\"type\": \"%s\", \"suspended\": %d, \"resting\": %d, \"queues\": %u, "
 	       "\"took_ns\": %" PRId64 ", \"driver_ns\": %" PRId64 ", \"deadline_ns\": %" PRId64
 	       ", \"pid\": %d, \"message\": \"%s\"}\n",
-	       types[event->type], event->suspended, event->resting, event->queues, event->took_ns,
-	       event->driver_ns, event->deadline_ns, event->pid,
+	       types[event->type], event->suspended, event->in_min_run, event->queues,
+	       event->took_ns, event->driver_ns, event->deadline_ns, event->pid,
 	       event->message ? event->message : "");
 	pace_toggles(toggles_left);
 }
@@ -83,7 +83,7 @@ static void print_status(void)
 		printf("%s{\"own\": %d, \"who\": \"%s\", \"kind\": %d, \"claimant\": %d, \"tied\": "
 		       "%d}",
 		       shown == status.claims ? "" : ", ", shown->id == claim, shown->who,
-		       shown->kind, shown->claimant, shown->tied);
+		       shown->kind, shown->claimant, shown->ends_with_client);
 	puts("]}");
 }
 

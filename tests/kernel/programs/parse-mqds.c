@@ -15,7 +15,7 @@ int main(int argc, char **argv)
 	mqds_begin(&mqds);
 	if (!lines_read(&mqds.dump.lines, fd, LIMIT_DEBUGFS_BYTES))
 		err(1, "usage: parse-mqds FILE");
-	dump_end(&mqds.dump);
+	hexdump_end(&mqds.dump);
 	for_each(process, mqds.processes, mqds.count)
 		queues += process->queue_count;
 	printf("%zu\n", queues);

@@ -46,8 +46,8 @@ int main(int argc, char **argv)
 
 	for (int64_t refresh = 1; refresh <= count; refresh++) {
 		clock.now_ns += NS_PER_S;
-		console_advance(console, clock.now_ns);
-		console_show(console, monitor_sample(monitor));
+		screen_advance(console, clock.now_ns);
+		console_set_snapshot(console, monitor_sample(monitor));
 		if (refresh % REFRESHES_PER_HOLD == 0)
 			monitor_act(
 				monitor,
@@ -55,9 +55,9 @@ int main(int argc, char **argv)
 					ACTION_SUSPEND,
 					.target = console->snapshot->processes[HELD_PROCESS].id });
 		if (refresh % REFRESHES_PER_DRAWING == 0) {
-			console_input(console, (struct input){ .key = INPUT_TAB });
+			screen_handle_input(console, (struct input_event){ .key = INPUT_TAB });
 			canvas_reset(&canvas, 160, 48, false);
-			console_draw(console, &canvas);
+			screen_draw(console, &canvas);
 		}
 		if (refresh % (count / 10) == 0)
 			report_memory(root_fd);

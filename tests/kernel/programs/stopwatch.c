@@ -23,7 +23,7 @@
 #include "qos/clock.h"
 #include "qos/text.h"
 
-#define PATIENCE_MS 60000
+#define TIMEOUT_MS 60000
 #define QUIET_MS 30
 #define PRESSES 21
 
@@ -82,7 +82,7 @@ static void wait_for_text(int fd, const char *text)
 	static char screen[1 << 20];
 
 	for (size_t used = 0; !memmem(screen, used, text, strlen(text));) {
-		ssize_t got = has_output(fd, PATIENCE_MS)
+		ssize_t got = has_output(fd, TIMEOUT_MS)
 				      ? read(fd, screen + used, sizeof(screen) - used)
 				      : 0;
 
@@ -103,7 +103,7 @@ static void drain(int fd, int quiet_ms)
 
 static pid_t find_thread(int root_fd, pid_t pid, const char *name)
 {
-	DIR *threads = files_list(root_fd, "proc/%d/task", pid);
+	DIR *threads = files_open_folder(root_fd, "proc/%d/task", pid);
 	struct procfs_stat stat;
 
 	for (uint32_t thread; threads && files_next_numbered(threads, &thread);) {
@@ -119,7 +119,7 @@ static pid_t find_thread(int root_fd, pid_t pid, const char *name)
 static void time_presses(int fd, int root_fd, pid_t thread, bool while_working)
 {
 	static bool is_down;
-	double give_up_ms = now_ms() + 5 * PATIENCE_MS;
+	double give_up_ms = now_ms() + 5 * TIMEOUT_MS;
 	struct procfs_stat stat;
 
 	for (int press = 0; press < PRESSES; press++) {
@@ -133,8 +133,7 @@ static void time_presses(int fd, int root_fd, pid_t thread, bool while_working)
 		double start_ms = now_ms();
 
 		is_down = !is_down;
-		if (write(fd, is_down ? "\033OB" : "\033OA", 3) != 3 ||
-		    !has_output(fd, PATIENCE_MS))
+		if (write(fd, is_down ? "\033OB" : "\033OA", 3) != 3 || !has_output(fd, TIMEOUT_MS))
 			errx(1, "the key had no effect");
 		printf("%s%f", press ? ", " : "", now_ms() - start_ms);
 	}

@@ -82,8 +82,8 @@ static void unwatch_the_other(void *context)
 TEST(a_watch_removed_by_a_handler_is_not_called)
 {
 	struct loop *loop = loop_new(&system_clock);
-	struct ticker one = { loop, .fd = thread_bell_open() };
-	struct ticker other = { loop, .fd = thread_bell_open() };
+	struct ticker one = { loop, .fd = thread_wakeup_open() };
+	struct ticker other = { loop, .fd = thread_wakeup_open() };
 
 	loop_watch(loop, other.fd, POLLOUT, unwatch_the_other, &one);
 	loop_watch(loop, one.fd, POLLOUT, unwatch_the_other, &other);

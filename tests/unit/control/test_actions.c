@@ -186,13 +186,13 @@ TEST(a_toggle_is_reported_and_timed)
 	assert_contains(answer(HOLDERS_ENDED, HOLD_DROPPED),
 			"resumed 20 python train.py: 7 queues");
 
-	const enum span_state expected[] = { SPAN_RUNNING, SPAN_UNKNOWN, SPAN_HELD, SPAN_UNKNOWN,
-					     SPAN_RUNNING };
+	const enum offline_state expected[] = { OFFLINE_RUNNING, OFFLINE_UNKNOWN, OFFLINE_HELD,
+						OFFLINE_UNKNOWN, OFFLINE_RUNNING };
 
 	for (int i = 0; i < 5; i++)
-		assert_int_equal(
-			spans_during(bench.spans, (2 * i + 1) * S + 1, (2 * i + 1) * S + 2),
-			expected[i]);
+		assert_int_equal(hold_history_state_during(bench.hold_history, (2 * i + 1) * S + 1,
+							   (2 * i + 1) * S + 2),
+				 expected[i]);
 }
 
 TEST(refusals_place_nothing)
@@ -267,8 +267,10 @@ TEST(another_operators_hold_is_shown_joined_and_ended_only_if_confirmed)
 	assert_int_equal(process_of(LONE)->state, PROCESS_HELD);
 	assert_string_equal(process_of(LONE)->hold->by, "other");
 	assert_int_equal(process_of(LONE)->hold->left_ms.value, 6000);
-	assert_int_equal(spans_during(bench.spans, 2 * S + 1, 2 * S + 2), SPAN_UNKNOWN);
-	assert_int_equal(spans_during(bench.spans, 3 * S + 1, 4 * S), SPAN_HELD);
+	assert_int_equal(hold_history_state_during(bench.hold_history, 2 * S + 1, 2 * S + 2),
+			 OFFLINE_UNKNOWN);
+	assert_int_equal(hold_history_state_during(bench.hold_history, 3 * S + 1, 4 * S),
+			 OFFLINE_HELD);
 
 	assert_contains(hold(LONE), "suspended");
 	ACT(ACTION_RESUME, .target = id_of(LONE));

@@ -12,16 +12,16 @@
 TEST(requests_are_parsed_strictly)
 {
 	static const char *const bad[] = { "", "on", "on 1", "of 1 me", "on -1 me", "on 1x me" };
-	struct steering_request request;
+	struct admin_request request;
 	char text[64] = "off 41207 uid 1000\n";
 
-	assert_true(request_parse(text, &request));
-	assert_int_equal(request.verb, STEERING_OFF);
+	assert_true(admin_request_parse(text, &request));
+	assert_int_equal(request.verb, ADMIN_OFF);
 	assert_int_equal(request.pid, 41207);
 	assert_string_equal(request.who, "uid 1000?");
 	for (size_t i = 0; i < sizeof(bad) / sizeof(bad[0]); i++)
-		assert_false(
-			request_parse(text_format(text, sizeof(text), "%s", bad[i]), &request));
+		assert_false(admin_request_parse(text_format(text, sizeof(text), "%s", bad[i]),
+						 &request));
 }
 
 static void add_series(struct snapshot *draft, const char *source, int64_t count)
@@ -43,7 +43,7 @@ TEST(a_digest_adds_only_the_latency_that_we_lack)
 	add_series(theirs, "gate", 3);
 	draft_set_source(theirs, "latency", SOURCE_OK, known_int(0), NULL);
 	draft_set_source(theirs, "kfd", SOURCE_OK, known_int(0), NULL);
-	digest_merge(ours, theirs, true);
+	merge_latency(ours, theirs, true);
 	snapshot_release(theirs);
 
 	assert_int_equal(ours->latency_count, 2);
@@ -64,19 +64,19 @@ TEST(a_full_log_drops_lines_and_later_says_so)
 	int ends[2];
 
 	assert_int_equal(pipe(ends), 0);
-	struct logbook *logbook = logbook_open(ends[1], false, &error);
+	struct stderr_log *logbook = stderr_log_open(ends[1], false, &error);
 
 	for (int line = 0; line < 5000; line++)
-		logbook_note(logbook, EVENT_INFO, "flood", "%900d", line);
+		stderr_log_printf(logbook, EVENT_INFO, "flood", "%900d", line);
 	while (!strstr(text, "dropped, because the log was not being read\n")) {
 		ssize_t count = read(ends[0], text + length, sizeof(text) - 1 - length);
 
 		assert_true(count > 0);
 		length += (size_t)count;
-		logbook_note(logbook, EVENT_ERROR, "later", "one\nline");
+		stderr_log_printf(logbook, EVENT_ERROR, "later", "one\nline");
 	}
 	fcntl(ends[0], F_SETPIPE_SZ, MIB);
-	logbook_close(logbook);
+	stderr_log_close(logbook);
 	assert_contains(text, "Z info flood: ");
 	assert_null(strstr(text, " 4999\n"));
 }

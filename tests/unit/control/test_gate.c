@@ -11,16 +11,16 @@
 static struct manual_clock now;
 static struct loop *loop;
 static struct requests *requests;
-static struct reporter one, other;
+static struct request_owner one, other;
 static char heard[512];
 
-__typeof__(governor_request) __wrap_governor_request;
+__typeof__(governor_report_request) __wrap_governor_report_request;
 __typeof__(governor_gate_connected) __wrap_governor_gate_connected;
 __typeof__(latency_observe) __wrap_latency_observe;
 __typeof__(latency_observe_in_flight) __wrap_latency_observe_in_flight;
 
-void __wrap_governor_request(struct governor *governor, struct request_progress *request,
-			     enum request_step step, int64_t now_ns)
+void __wrap_governor_report_request(struct governor *governor, struct request_progress *request,
+				    enum request_step step, int64_t now_ns)
 {
 	static const char *const words[] = { "begin", "first", "token", "end", "lapsed" };
 
@@ -64,8 +64,8 @@ static int set_up(void **state)
 	manual_clock_init(&now, NS_PER_S);
 	loop = loop_new(&now.clock);
 	requests = requests_new(loop, (struct governor *)state, NULL, "gate");
-	requests_join(requests, &one);
-	requests_join(requests, &other);
+	requests_add_owner(requests, &one);
+	requests_add_owner(requests, &other);
 	assert_heard("open ");
 	return 0;
 }
@@ -73,9 +73,9 @@ static int set_up(void **state)
 static int tear_down(void **state)
 {
 	(void)state;
-	requests_leave(requests, &one);
+	requests_remove_owner(requests, &one);
 	heard[0] = '\0';
-	requests_leave(requests, &other);
+	requests_remove_owner(requests, &other);
 	assert_contains(heard, "closed ");
 	assert_int_equal(requests_counts(requests)->in_flight, 0);
 	requests_free(requests);
@@ -83,12 +83,12 @@ static int tear_down(void **state)
 	return 0;
 }
 
-static enum step_outcome say(struct reporter *reporter, const char *text)
+static enum step_outcome say(struct request_owner *owner, const char *text)
 {
 	struct gate_line line;
 
-	assert_int_equal(line_parse(text, strlen(text), &line), LINE_STEP);
-	return requests_step(requests, reporter, &line, now.now_ns);
+	assert_int_equal(gate_line_parse(text, strlen(text), &line), GATE_LINE_STEP);
+	return requests_step(requests, owner, &line, now.now_ns);
 }
 
 static void pass_ms(int64_t ms)
@@ -99,21 +99,21 @@ static void pass_ms(int64_t ms)
 
 TEST(lines_are_a_verb_and_an_id)
 {
-	static const char *const rubbish[] = { "begin",	     "beg 1",	    "begins 1",
-					       "end 1 wait", "begin 1 now", "begin 1 wait x",
-					       "end \x7f",   "end \xc3\xa9" };
+	static const char *const malformed[] = { "begin",      "beg 1",	      "begins 1",
+						 "end 1 wait", "begin 1 now", "begin 1 wait x",
+						 "end \x7f",   "end \xc3\xa9" };
 	const char *spaced = " BEGIN\ta-1  Wait ";
 	struct gate_line line;
 
-	assert_int_equal(line_parse(spaced, strlen(spaced), &line), LINE_STEP);
+	assert_int_equal(gate_line_parse(spaced, strlen(spaced), &line), GATE_LINE_STEP);
 	assert_true(line.step == REQUEST_BEGIN && line.waits && line.id_length == 3);
 	assert_memory_equal(line.id, "a-1", 3);
-	assert_int_equal(line_parse("begin wait", 10, &line), LINE_STEP);
+	assert_int_equal(gate_line_parse("begin wait", 10, &line), GATE_LINE_STEP);
 	assert_false(line.waits);
-	assert_int_equal(line_parse(" \t", 2, &line), LINE_BLANK);
-	assert_int_equal(line_parse("end 1\0002", 7, &line), LINE_RUBBISH);
-	for_each(text, rubbish, ARRAY_SIZE(rubbish))
-		assert_int_equal(line_parse(*text, strlen(*text), &line), LINE_RUBBISH);
+	assert_int_equal(gate_line_parse(" \t", 2, &line), GATE_LINE_BLANK);
+	assert_int_equal(gate_line_parse("end 1\0002", 7, &line), GATE_LINE_MALFORMED);
+	for_each(text, malformed, ARRAY_SIZE(malformed))
+		assert_int_equal(gate_line_parse(*text, strlen(*text), &line), GATE_LINE_MALFORMED);
 }
 
 TEST(a_damaged_line_is_never_read_past_its_end)
@@ -128,7 +128,7 @@ TEST(a_damaged_line_is_never_read_past_its_end)
 		struct gate_line line;
 
 		bytes[(size_t)nrand48(seed) % length] = (char)nrand48(seed);
-		if (line_parse(bytes, length, &line) == LINE_STEP) {
+		if (gate_line_parse(bytes, length, &line) == GATE_LINE_STEP) {
 			assert_true(line.id_length && line.id + line.id_length <= bytes + length);
 			steps++;
 		}
@@ -163,8 +163,8 @@ TEST(an_id_belongs_to_its_reporter_and_ends_with_it)
 	assert_int_equal(say(&other, "end a"), STEP_UNKNOWN_ID);
 	assert_int_equal(say(&one, "token ab"), STEP_UNKNOWN_ID);
 	say(&other, "begin a");
-	requests_leave(requests, &one);
-	requests_join(requests, &one);
+	requests_remove_owner(requests, &one);
+	requests_add_owner(requests, &one);
 	assert_int_equal(say(&one, "end a"), STEP_UNKNOWN_ID);
 	assert_heard("begin begin lapsed ");
 	assert_int_equal(requests_counts(requests)->in_flight, 1);
@@ -193,12 +193,12 @@ TEST(requests_in_flight_are_limited_over_all_reporters)
 
 	for (int i = 0; i < LIMIT_GATE_REQUESTS; i++) {
 		snprintf(text, sizeof(text), "begin %d", i);
-		assert_int_equal(say(&one, text), STEP_TAKEN);
+		assert_int_equal(say(&one, text), STEP_ACCEPTED);
 	}
 	assert_int_equal(say(&other, "begin 7"), STEP_OVER_LIMIT);
-	assert_int_equal(say(&one, "begin 7"), STEP_TAKEN);
-	assert_int_equal(say(&one, "end 7"), STEP_TAKEN);
-	assert_int_equal(say(&other, "begin 7"), STEP_TAKEN);
+	assert_int_equal(say(&one, "begin 7"), STEP_ACCEPTED);
+	assert_int_equal(say(&one, "end 7"), STEP_ACCEPTED);
+	assert_int_equal(say(&other, "begin 7"), STEP_ACCEPTED);
 }
 
 #define TRACKING(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)

@@ -74,7 +74,7 @@ static void add_process(pid_t pid, const char *name, size_t gpu)
 
 static void request(enum request_step step)
 {
-	governor_request(governor, &progress, step, bench.manual.now_ns);
+	governor_report_request(governor, &progress, step, bench.manual.now_ns);
 }
 
 static void serve_one(void)
@@ -129,7 +129,7 @@ static int count_events(const char *kind)
 
 static void steer(bool on, pid_t pid)
 {
-	assert_true(governor_steer(governor, on, pid, "ann", &error));
+	assert_true(governor_switch(governor, on, pid, "ann", &error));
 	answer();
 }
 
@@ -289,7 +289,7 @@ TEST(one_job_can_be_turned_off_by_any_of_its_ranks)
 	assert_contains(reason_of(RANK), "ann turned it off");
 	steer(true, RANK);
 	assert_true(fake_claims[RANK].stands);
-	assert_false(governor_steer(governor, false, SERVER, "ann", &error));
+	assert_false(governor_switch(governor, false, SERVER, "ann", &error));
 }
 
 TEST(a_job_that_is_shutting_down_is_not_held_again)
@@ -361,11 +361,15 @@ TEST(the_share_kept_the_spans_and_the_summary_are_true)
 	assert_int_equal(count_events("governor-summary"), 1);
 	int64_t began_ns = bench.manual.now_ns - S;
 
-	assert_int_equal(spans_during(bench.spans, began_ns + MS, began_ns + 299 * MS), SPAN_HELD);
-	assert_int_equal(spans_during(bench.spans, began_ns + MS, began_ns + 400 * MS),
-			 SPAN_UNKNOWN);
-	assert_int_equal(spans_during(bench.spans, began_ns + 301 * MS, began_ns + S),
-			 SPAN_RUNNING);
+	assert_int_equal(
+		hold_history_state_during(bench.hold_history, began_ns + MS, began_ns + 299 * MS),
+		OFFLINE_HELD);
+	assert_int_equal(
+		hold_history_state_during(bench.hold_history, began_ns + MS, began_ns + 400 * MS),
+		OFFLINE_UNKNOWN);
+	assert_int_equal(
+		hold_history_state_during(bench.hold_history, began_ns + 301 * MS, began_ns + S),
+		OFFLINE_RUNNING);
 }
 
 TEST(starving_ranks_raises_an_alarm)
@@ -407,8 +411,10 @@ TEST(scrapes_are_asked_for_and_used_without_a_gate)
 	assert_int_equal(governor_scrape_interval_ns(governor), TIME_NEVER);
 	governor_gate_connected(governor, false);
 	assert_int_equal(governor_scrape_interval_ns(governor), 50 * MS);
-	governor_scraped(governor, "one", (struct scrape_counts){ .in_flight = known_int(2) });
-	governor_scraped(governor, "two", (struct scrape_counts){ .in_flight = known_int(0) });
+	governor_report_scrape(governor, "one",
+			       (struct scrape_counts){ .in_flight = known_int(2) });
+	governor_report_scrape(governor, "two",
+			       (struct scrape_counts){ .in_flight = known_int(0) });
 	assert_string_equal(status()->acting, "gauge");
 	assert_true(fake_claims[LONE].suspended);
 	pass(14);
@@ -419,7 +425,7 @@ TEST(scrapes_are_asked_for_and_used_without_a_gate)
 TEST(a_dry_run_only_logs_and_readonly_refuses)
 {
 	bench.settings.readonly = true;
-	assert_false(governor_steer(governor, true, 0, "ann", &error));
+	assert_false(governor_switch(governor, true, 0, "ann", &error));
 	assert_int_equal(error.status, STATUS_REFUSED);
 	bench.settings.dry_run = true;
 	steer(true, 0);

@@ -18,7 +18,7 @@ static struct request_progress requests[8];
 
 static void start(enum policy_kind kind, int64_t tpot_ns)
 {
-	struct policy_terms terms = {
+	struct policy_config terms = {
 		kind, { [METRIC_TTFT] = 100 * MS, [METRIC_TPOT] = tpot_ns }, 0.01, .toggle_ns = MS
 	};
 
@@ -68,7 +68,7 @@ static void scrape(int64_t in_flight, double tokens)
 static void sample_seconds(int seconds, double ratio)
 {
 	while (seconds--) {
-		FEED(POLICY_LATENCY, .tally = { 1, ratio > 1 }, .worst_ratio = ratio);
+		FEED(POLICY_LATENCY, .counted = { 1, ratio > 1 }, .worst_ratio = ratio);
 		pass(S);
 	}
 }
@@ -156,10 +156,10 @@ TEST(a_batch_lags_no_more_than_one_stream)
 	}
 	for (int i = 0; i < 8; i++)
 		request(i ? 0 : 12 * MS, i, REQUEST_TOKEN);
-	assert_int_equal(policy.traffic.lag.behind_ns, 4 * MS);
+	assert_int_equal(policy.gate.lag.behind_ns, 4 * MS);
 	for (int i = 0; i < 8; i++)
 		request(0, i, REQUEST_END);
-	assert_int_equal(policy.traffic.lag.behind_ns, 0);
+	assert_int_equal(policy.gate.lag.behind_ns, 0);
 }
 
 TEST(pacing_needs_a_limit_and_an_unspent_budget)
@@ -168,7 +168,7 @@ TEST(pacing_needs_a_limit_and_an_unspent_budget)
 	assert_int_equal(policy.decision.acting, POLICY_GATE);
 	start_gated(POLICY_PACE, 10 * MS);
 	serve(2, 200 * MS);
-	assert_false(policy.budget.is_burning);
+	assert_false(policy.budget.is_exceeded);
 	serve(1, 200 * MS);
 	request(0, 1, REQUEST_BEGIN);
 	request(MS, 1, REQUEST_FIRST);
@@ -176,7 +176,7 @@ TEST(pacing_needs_a_limit_and_an_unspent_budget)
 	request(MS, 1, REQUEST_END);
 	assert_decides(false, REASON_IDLE);
 	serve(300, MS);
-	assert_false(policy.budget.is_burning);
+	assert_false(policy.budget.is_exceeded);
 }
 
 TEST(misses_under_full_protection_are_not_blamed_on_offline_work)

@@ -71,7 +71,7 @@ TEST(a_bad_match_names_the_fix)
 static enum role role_now(struct roles *roles)
 {
 	assert_true(roles_refresh(roles, &error));
-	return roles_judge(roles, &worker).role;
+	return roles_decide(roles, &worker).role;
 }
 
 TEST(published_roles_count_by_weight_while_their_writer_lives)
@@ -114,11 +114,11 @@ TEST(a_console_publishes_until_it_closes)
 	scratch_tree_add_process(ancestors[0].id, 0, "vllm", "", "");
 	struct roles *roles = roles_open(&context, true, &error);
 
-	assert_true(publication_read_all(context.root_fd, worker.id, &seen, &error));
+	assert_true(shared_rules_read_all(context.root_fd, worker.id, &seen, &error));
 	roles_close(roles);
-	assert_true(publication_read_all(context.root_fd, worker.id, &seen, &error));
+	assert_true(shared_rules_read_all(context.root_fd, worker.id, &seen, &error));
 	assert_int_equal(seen.count, 1);
-	assert_int_equal(seen.items->weight, WEIGHT_ONLINE);
+	assert_int_equal(seen.items->precedence, PRECEDENCE_ONLINE);
 	assert_string_equal(match_text(seen.items->match), "pid:20@200");
 	rules_clear(&seen);
 	scratch_tree_close();
@@ -128,7 +128,7 @@ static size_t count_published(int root_fd)
 {
 	struct rules seen = { 0 };
 
-	assert_true(publication_read_all(root_fd, worker.id, &seen, &error));
+	assert_true(shared_rules_read_all(root_fd, worker.id, &seen, &error));
 	size_t count = seen.count;
 
 	rules_clear(&seen);
@@ -147,7 +147,7 @@ TEST(each_origin_sets_and_withdraws_its_own_inferences)
 	roles_infer(roles, "the gate", (struct process_id[]){ { 1, 1 }, { 20, 0 }, { 20, 9 } }, 3);
 	assert_int_equal(role_now(roles), ROLE_NONE);
 	roles_infer(roles, "the gate", &ancestors[0].id, 1);
-	assert_string_equal(roles_judge(roles, &worker).reason, "pid:20, inferred from the gate");
+	assert_string_equal(roles_decide(roles, &worker).reason, "pid:20, inferred from the gate");
 	roles_infer(roles, "a URL", &worker.id, 1);
 	roles_infer(roles, "a URL", &worker.id, 1);
 	assert_int_equal(count_published(context.root_fd), 2);
@@ -179,7 +179,7 @@ TEST(the_nodes_file_is_read_afresh_and_a_broken_one_refuses)
 		assert_false(roles_refresh(roles, &error));
 		assert_int_equal(error.status, STATUS_REFUSED);
 		assert_contains(error.text, "/etc/gputop-qos.conf:2: ");
-		assert_int_equal(roles_judge(roles, &worker).role, ROLE_ONLINE);
+		assert_int_equal(roles_decide(roles, &worker).role, ROLE_ONLINE);
 	}
 	scratch_tree_write("etc/gputop-qos.conf", "window = 5s\n");
 	assert_int_equal(role_now(roles), ROLE_OFFLINE);

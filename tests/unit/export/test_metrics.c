@@ -18,7 +18,7 @@ static struct process *add_process(struct snapshot *draft, const char *job, stru
 
 static char *page_of(struct snapshot *draft)
 {
-	char *page = metrics_from_snapshot(draft);
+	char *page = metrics_format_page(draft);
 
 	snapshot_release(draft);
 	return page;
@@ -93,7 +93,7 @@ TEST(a_long_label_is_cut_between_characters)
 
 	memset(text, 'x', PAGE_MAX_LABEL_BYTES - 1);
 	memcpy(text + PAGE_MAX_LABEL_BYTES - 1, "\xc3\xa9", 3);
-	struct labels labels = page_label(NULL, "a", text);
+	struct metric_labels labels = page_writer_label(NULL, "a", text);
 
 	assert_string_equal(labels.text + strlen(labels.text) - 3, "x?\"");
 }

@@ -15,10 +15,10 @@ static const uint8_t wire[72] =
 
 static struct error error;
 
-static struct exchange offer(void)
+static struct handshake_offer offer(void)
 {
-	struct exchange made = {
-		EXCHANGE_ETHERNET,
+	struct handshake_offer made = {
+		HANDSHAKE_ETHERNET,
 		3,
 		2,
 		4096,
@@ -33,13 +33,13 @@ static struct exchange offer(void)
 
 TEST(an_offer_has_the_documented_layout)
 {
-	struct exchange ours = offer(), theirs = { 0 };
-	uint8_t bytes[EXCHANGE_MAX_BYTES];
+	struct handshake_offer ours = offer(), theirs = { 0 };
+	uint8_t bytes[HANDSHAKE_MAX_BYTES];
 
-	assert_int_equal(exchange_encode(&ours, bytes), sizeof(wire));
+	assert_int_equal(handshake_encode(&ours, bytes), sizeof(wire));
 	assert_memory_equal(bytes, wire, sizeof(wire));
 	for (size_t length = 0; length <= sizeof(wire); length++)
-		assert_int_equal(exchange_decode(wire, length, &ours, true, &theirs, &error),
+		assert_int_equal(handshake_decode(wire, length, &ours, true, &theirs, &error),
 				 (length < 20 ? 20 : sizeof(wire)) - length);
 	assert_memory_equal(&theirs, &ours, sizeof(ours));
 }
@@ -73,14 +73,14 @@ TEST(each_bad_field_is_refused_as_soon_as_it_can_be)
 		{ 68, "\xe0", 1, "zero or multicast" },
 		{ 56, "\xfe\x80", 2, "is IPv6" },
 	};
-	struct exchange ours = offer(), theirs;
+	struct handshake_offer ours = offer(), theirs;
 	uint8_t bytes[sizeof(wire)];
 
 	for_each(bad, cases, ARRAY_SIZE(cases)) {
 		memcpy(bytes, wire, sizeof(wire));
 		memcpy(bytes + bad->offset, bad->patch, bad->size);
-		assert_int_equal(exchange_decode(bytes, bad->offset < 20 ? 20 : sizeof(bytes),
-						 &ours, true, &theirs, &error),
+		assert_int_equal(handshake_decode(bytes, bad->offset < 20 ? 20 : sizeof(bytes),
+						  &ours, true, &theirs, &error),
 				 -1);
 		assert_contains(error.text, bad->cause);
 	}
@@ -89,14 +89,14 @@ TEST(each_bad_field_is_refused_as_soon_as_it_can_be)
 TEST(infiniband_needs_a_unicast_lid_and_no_gid)
 {
 	static const uint32_t lids[] = { 0, 1, 0xbfff, 0xc000 };
-	struct exchange ours = offer(), theirs;
-	uint8_t bytes[EXCHANGE_MAX_BYTES];
+	struct handshake_offer ours = offer(), theirs;
+	uint8_t bytes[HANDSHAKE_MAX_BYTES];
 
-	ours.link_layer = EXCHANGE_INFINIBAND;
+	ours.link_layer = HANDSHAKE_INFINIBAND;
 	for_each(lid, lids, ARRAY_SIZE(lids)) {
-		ours.records[1] = (struct exchange_record){ .qpn = 2, .lid = *lid };
-		assert_int_equal(exchange_decode(bytes, exchange_encode(&ours, bytes), &ours, false,
-						 &theirs, &error),
+		ours.records[1] = (struct handshake_qp){ .qpn = 2, .lid = *lid };
+		assert_int_equal(handshake_decode(bytes, handshake_encode(&ours, bytes), &ours,
+						  false, &theirs, &error),
 				 *lid == 1 || *lid == 0xbfff ? 0 : -1);
 	}
 }
@@ -126,14 +126,14 @@ TEST(any_damage_to_a_message_is_found)
 TEST(percentiles_are_by_nearest_rank)
 {
 	int64_t times_ns[] = { 50000, 15000, 40000, 20000, 35000 };
-	struct probe_times times = report_summarize(times_ns, ARRAY_SIZE(times_ns));
+	struct probe_times times = probe_report_summarize_times(times_ns, ARRAY_SIZE(times_ns));
 
 	assert_int_equal(times.min_us.value, 15);
 	assert_int_equal(times.p50_us.value, 35);
 	assert_int_equal(times.p90_us.value, 50);
-	assert_int_equal(report_summarize(times_ns, 4).p50_us.value, 20);
-	assert_int_equal(report_summarize(times_ns, 1).p99_us.value, 15);
-	assert_false(report_summarize(times_ns, 0).p50_us.known);
+	assert_int_equal(probe_report_summarize_times(times_ns, 4).p50_us.value, 20);
+	assert_int_equal(probe_report_summarize_times(times_ns, 1).p99_us.value, 15);
+	assert_false(probe_report_summarize_times(times_ns, 0).p50_us.known);
 }
 
 TEST(addresses_are_split)
@@ -146,15 +146,15 @@ TEST(addresses_are_split)
 		{ "[::1]:65535", "::1", "65535" },
 	};
 	static const char *const bad[] = { "", ":7", "node7:", "node7:0", "[]", "[::1]7", "a:b" };
-	struct peer peer;
+	struct tcp_peer peer;
 
 	for (size_t i = 0; i < ARRAY_SIZE(good); i++) {
-		assert_true(peer_parse_address(&peer, good[i][0], &error));
+		assert_true(tcp_peer_parse_address(&peer, good[i][0], &error));
 		assert_string_equal(peer.host, good[i][1]);
 		assert_string_equal(peer.port, good[i][2]);
 	}
 	for_each(text, bad, ARRAY_SIZE(bad))
-		assert_false(peer_parse_address(&peer, *text, &error));
+		assert_false(tcp_peer_parse_address(&peer, *text, &error));
 }
 
 int main(void)

@@ -71,7 +71,7 @@ static void assert_ended(int slot, enum hold_cause cause)
 {
 	assert_int_equal(claims.slots[slot].phase, CLAIM_ENDED);
 	assert_int_equal(claims.slots[slot].cause, cause);
-	assert_true(step(CLAIMS_TOLD, slot));
+	assert_true(step(CLAIMS_END_REPORTED, slot));
 }
 
 #define assert_need(need) assert_int_equal(claims_need(&claims), CLAIMS_NEED_##need)
@@ -83,7 +83,7 @@ TEST(a_claim_goes_one_step_at_a_time)
 	assert_false(step(CLAIMS_SUSPEND, 0));
 	assert_need(SEIZED);
 	assert_true(step(CLAIMS_ATTACH, 0));
-	assert_false(step(CLAIMS_UNTIE, 0));
+	assert_false(step(CLAIMS_PERSIST, 0));
 	assert_false(step(CLAIMS_RUN, 0));
 	assert_need(ATTACHED);
 	assert_true(step(CLAIMS_SUSPEND, 0));
@@ -131,17 +131,18 @@ TEST(the_limit_counts_from_the_last_renewal)
 
 TEST(only_an_untied_claim_outlives_its_claimant)
 {
-	int tied = hold(console), untied = hold(console), governing = hold(governor);
+	int ends_with_client = hold(console), untied = hold(console), governing = hold(governor);
 	struct hold_status status;
 
-	assert_true(step(CLAIMS_UNTIE, untied));
-	assert_false(step(CLAIMS_UNTIE, governing));
+	assert_true(step(CLAIMS_PERSIST, untied));
+	assert_false(step(CLAIMS_PERSIST, governing));
 	for (int slot = 0; slot < 3; slot++)
 		step(CLAIMS_HANG_UP, slot);
-	assert_ended(tied, HOLD_ABANDONED);
+	assert_ended(ends_with_client, HOLD_ABANDONED);
 	assert_ended(governing, HOLD_ABANDONED);
-	claims_describe(&claims, &status);
-	assert_true(status.suspended && status.claim_count == 1 && !status.claims[0].tied);
+	claims_fill_status(&claims, &status);
+	assert_true(status.suspended && status.claim_count == 1 &&
+		    !status.claims[0].ends_with_client);
 	assert_int_equal(status.claims[0].deadline_ns - status.claims[0].since_ns, 300 * S);
 	step(CLAIMS_PEER_ENDED, untied);
 	assert_need(NOTHING);
@@ -190,7 +191,7 @@ TEST(a_job_that_runs_enough_is_never_forced_to)
 
 	for (int i = 0; i < 2000; i++) {
 		step(i % 2 ? CLAIMS_RUN : CLAIMS_SUSPEND, slot);
-		assert_false(claims.resting);
+		assert_false(claims.in_min_run);
 		wait_for(100 * MS);
 	}
 }
@@ -199,10 +200,10 @@ TEST(a_rank_joins_its_neighbours_run_but_not_the_echo)
 {
 	hold(governor);
 	wait_for(10 * S);
-	step(CLAIMS_PEER_RESTS, 0);
+	step(CLAIMS_PEER_MIN_RUN, 0);
 	assert_need(ATTACHED);
 	wait_for(6 * S);
-	step(CLAIMS_PEER_RESTS, 0);
+	step(CLAIMS_PEER_MIN_RUN, 0);
 	assert_need(SUSPENDED);
 }
 
@@ -242,7 +243,7 @@ static void random_event(unsigned *seed)
 	int slot = rand_r(seed) % 4;
 
 	/* Left to chance, few claims would get as far as standing. */
-	if (rand_r(seed) % 2 && claims.slots[slot].phase < CLAIM_STANDING)
+	if (rand_r(seed) % 2 && claims.slots[slot].phase < CLAIM_ACTIVE)
 		type = CLAIMS_PLACE + claims.slots[slot].phase;
 	if (type == CLAIMS_PLACE)
 		place(slot, *kinds[rand_r(seed) % 3]);
@@ -262,10 +263,10 @@ TEST(no_sequence_of_events_leaves_the_job_held)
 
 			random_event(&seed);
 			for_each(claim, claims.slots, HOLD_MAX_CLAIMS) {
-				if (claim->phase != CLAIM_STANDING)
+				if (claim->phase != CLAIM_ACTIVE)
 					continue;
 				assert_true(claim->deadline_ns > now_ns);
-				assert_true(claim->connected || !claim->tied);
+				assert_true(claim->connected || !claim->ends_with_client);
 				assert_true(claims.suspended ||
 					    claim->terms.kind == HOLD_KIND_GOVERNOR);
 				justified |= claim->suspending;

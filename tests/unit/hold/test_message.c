@@ -9,7 +9,7 @@ static const struct message full = {
 	.terms = { HOLD_KIND_GOVERNOR, "a-name-that-fills-the-whole-room", HOLD_NO_LIMIT, 2, 3,
 		   255 },
 	.linger = true,
-	.resting = true,
+	.in_min_run = true,
 	.queues = 1024,
 	.driver_ns = 4,
 	.deadline_ns = 5,
@@ -95,16 +95,16 @@ TEST(a_status_is_read_whole_or_not_at_all)
 
 TEST(every_cause_has_words)
 {
-	char text[EXPLAIN_SIZE];
+	char text[HOLD_ERROR_TEXT_SIZE];
 
 	for (enum hold_cause cause = HOLD_OK + 1; cause < HOLD_CAUSE_COUNT; cause++) {
 		for (int detail = 0; detail < 140; detail++) {
-			explain_outcome(hold_outcome(cause, detail), 4194304, text);
-			assert_in_range(strlen(text), 10, EXPLAIN_SIZE - 2);
+			hold_error_text(hold_outcome(cause, detail), 4194304, text);
+			assert_in_range(strlen(text), 10, HOLD_ERROR_TEXT_SIZE - 2);
 			assert_null(strpbrk(text, "{}"));
 		}
 	}
-	assert_string_equal(explain_outcome(hold_outcome(HOLD_TRACED, 7), 12, text),
+	assert_string_equal(hold_error_text(hold_outcome(HOLD_TRACED, 7), 12, text),
 			    "process 12 is traced by process 7; detach that debugger first");
 }
 

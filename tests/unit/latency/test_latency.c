@@ -69,35 +69,35 @@ TEST(counted_requests_interpolate_while_their_bounds_agree)
 
 TEST(spans_are_rewritten_and_forget_the_oldest)
 {
-	struct spans *spans = spans_new();
+	struct hold_history *hold_history = hold_history_new();
 
 	for (int64_t i = 0; i < 50000; i++)
-		spans_record(spans, i * 10, i % 2 ? SPAN_HELD : SPAN_RUNNING);
-	assert_int_equal(spans_during(spans, 1, 2), SPAN_UNKNOWN);
-	assert_int_equal(spans_during(spans, 499901, 499909), SPAN_RUNNING);
-	assert_int_equal(spans_during(spans, 499901, 499929), SPAN_UNKNOWN);
-	spans_record(spans, 499900, SPAN_HELD);
-	assert_int_equal(spans_during(spans, 499891, 600000), SPAN_HELD);
-	spans_free(spans);
+		hold_history_record(hold_history, i * 10, i % 2 ? OFFLINE_HELD : OFFLINE_RUNNING);
+	assert_int_equal(hold_history_state_during(hold_history, 1, 2), OFFLINE_UNKNOWN);
+	assert_int_equal(hold_history_state_during(hold_history, 499901, 499909), OFFLINE_RUNNING);
+	assert_int_equal(hold_history_state_during(hold_history, 499901, 499929), OFFLINE_UNKNOWN);
+	hold_history_record(hold_history, 499900, OFFLINE_HELD);
+	assert_int_equal(hold_history_state_during(hold_history, 499891, 600000), OFFLINE_HELD);
+	hold_history_free(hold_history);
 }
 
 TEST(running_outlasts_a_long_hold_that_was_noticed_late)
 {
-	struct spans *spans = spans_new();
-	struct series *series = series_new(spans, 30 * S);
+	struct hold_history *hold_history = hold_history_new();
+	struct series *series = series_new(hold_history, 30 * S);
 	struct latency_series report;
 
-	spans_record(spans, 0, SPAN_RUNNING);
-	series_add(series, (struct period){ false, 0, S }, 999);
-	series_add(series, (struct period){ true, S, 2 * S }, 100);
-	series_add(series, (struct period){ true, 2 * S, 4 * S }, 50);
-	series_add(series, (struct period){ true, 4 * S, 5 * S }, 10);
-	spans_record(spans, 3 * S, SPAN_HELD);
+	hold_history_record(hold_history, 0, OFFLINE_RUNNING);
+	series_add(series, (struct sample_period){ false, 0, S }, 999);
+	series_add(series, (struct sample_period){ true, S, 2 * S }, 100);
+	series_add(series, (struct sample_period){ true, 2 * S, 4 * S }, 50);
+	series_add(series, (struct sample_period){ true, 4 * S, 5 * S }, 10);
+	hold_history_record(hold_history, 3 * S, OFFLINE_HELD);
 	series_report(series, 6 * S, &report);
 	assert_true(report.window.count == 4 && report.recent.count == 3);
 	assert_true(report.running.count == 1 && report.held.count == 1);
 
-	series_add(series, (struct period){ true, 99 * S, 100 * S }, 12);
+	series_add(series, (struct sample_period){ true, 99 * S, 100 * S }, 12);
 	series_report(series, 100 * S, &report);
 	assert_true(report.window.count == 1 && report.held.p50_ms.value == 12);
 	assert_true(report.running.p50_ms.value == 100 && report.running_age_ms.value == 98000);
@@ -105,15 +105,17 @@ TEST(running_outlasts_a_long_hold_that_was_noticed_late)
 	series_report(series, 131 * S, &report);
 	assert_false(report.window.mean_ms.known || report.recent.p99_ms.known);
 	series_free(series);
-	spans_free(spans);
+	hold_history_free(hold_history);
 }
 
-static enum line_kind parse(const char *text, struct line_values *values, struct error *error)
+static enum log_line_kind parse(const char *text, struct log_line_values *values,
+				struct error *error)
 {
-	struct forms forms = { 0 };
+	struct line_formats formats = { 0 };
 	char line[256];
 
-	return forms_parse(&forms, text_format(line, sizeof(line), "%s", text), values, error);
+	return line_formats_parse(&formats, text_format(line, sizeof(line), "%s", text), values,
+				  error);
 }
 
 TEST(lines_are_understood)
@@ -135,10 +137,10 @@ TEST(lines_are_understood)
 	};
 
 	for_each(one, cases, ARRAY_SIZE(cases)) {
-		struct line_values values;
+		struct log_line_values values;
 		struct error error;
 
-		if (parse(one->line, &values, &error) != LINE_VALUES ||
+		if (parse(one->line, &values, &error) != LOG_LINE_VALUES ||
 		    fabs(values.ms[one->metric].value - one->ms) > 1e-9)
 			fail_msg("misread: %s", one->line);
 	}
@@ -162,10 +164,11 @@ TEST(doubtful_lines_are_explained)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		struct line_values values;
+		struct log_line_values values;
 		struct error error;
 
-		assert_in_range(parse(cases[i][0], &values, &error), LINE_FOREIGN, LINE_REFUSED);
+		assert_in_range(parse(cases[i][0], &values, &error), LOG_LINE_UNRELATED,
+				LOG_LINE_INVALID);
 		assert_contains(error.text, cases[i][1]);
 	}
 }

@@ -14,7 +14,7 @@ static size_t count_servers(const char *address, uint32_t port)
 
 	assert_true(endpoint_parse_address(address, &peer.address));
 	struct process_ids found =
-		servers_find(root_fd, getpid(), &peer, &(struct process_ids){ ids, 2 });
+		listener_search_run(root_fd, getpid(), &peer, &(struct process_ids){ ids, 2 });
 
 	if (found.count)
 		assert_int_equal(found.items[0].pid, getpid());

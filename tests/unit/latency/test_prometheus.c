@@ -6,9 +6,9 @@
 #include "support/unit.h"
 
 struct bench {
-	struct catalog *catalog;
-	struct ledger ledger;
-	struct page_facts facts;
+	struct known_metrics *known;
+	struct counter_deltas deltas;
+	struct scraped_page facts;
 	struct latency_stats stats[METRIC_COUNT];
 	double reach_ms[METRIC_COUNT];
 };
@@ -16,38 +16,38 @@ struct bench {
 static struct bench bench_open(char *spec)
 {
 	struct error error;
-	struct bench bench = { .catalog = catalog_new(&(struct text_list){ &spec, spec != NULL },
-						      &error) };
+	struct bench bench = { .known = known_metrics_new(
+				       &(struct text_list){ &spec, spec != NULL }, &error) };
 
-	assert_non_null(bench.catalog);
+	assert_non_null(bench.known);
 	return bench;
 }
 
 static void bench_close(struct bench *bench)
 {
-	ledger_clear(&bench->ledger);
-	catalog_free(bench->catalog);
+	counter_deltas_clear(&bench->deltas);
+	known_metrics_free(bench->known);
 }
 
 static bool read_in_pieces(struct bench *bench, const char *text, size_t length, size_t piece)
 {
 	char *bytes = memcpy(memory_alloc(length + 1, 1), text, length);
-	struct increase increases[METRIC_COUNT];
-	struct intake page;
+	struct metric_increase increases[METRIC_COUNT];
+	struct page_parser page;
 	struct error error;
 
-	intake_start(&page, bench->catalog);
+	page_parser_start(&page, bench->known);
 	for (size_t at = 0; at < length; at += piece)
-		assert_true(intake_feed(&page, bytes + at, MIN(piece, length - at), &error));
-	bool is_page = intake_finish(&page, &error);
+		assert_true(page_parser_feed(&page, bytes + at, MIN(piece, length - at), &error));
+	bool is_page = page_parser_finish(&page, &error);
 
-	ledger_update(&bench->ledger, &page, &bench->facts, increases);
+	counter_deltas_update(&bench->deltas, &page, &bench->facts, increases);
 	for (size_t i = 0; i < METRIC_COUNT; i++) {
 		bench->stats[i] = histogram_stats(&increases[i].histogram);
 		bench->reach_ms[i] = increases[i].reach_ms;
 		histogram_clear(&increases[i].histogram);
 	}
-	intake_release(&page);
+	page_parser_release(&page);
 	free(bytes);
 	return is_page;
 }
@@ -183,11 +183,11 @@ TEST(urls_are_completed_and_their_secrets_hidden)
 	struct url url;
 
 	for_each(one, cases, ARRAY_SIZE(cases)) {
-		assert_true(url_is_meant((*one)[0]) && url_parse((*one)[0], &url, &error));
+		assert_true(url_looks_like_url((*one)[0]) && url_parse((*one)[0], &url, &error));
 		assert_string_equal(url.target, (*one)[1]);
 		assert_string_equal(url.shown, (*one)[2]);
 	}
-	assert_false(url_is_meant("logs/12:30") || url_parse("http:///x", &url, &error));
+	assert_false(url_looks_like_url("logs/12:30") || url_parse("http:///x", &url, &error));
 }
 
 int main(void)

@@ -18,7 +18,7 @@ static const char *kinds_at(int64_t seconds, bool is_present)
 
 	if (is_present)
 		*ARENA_PUSH(draft->arena, draft->processes, draft->process_count) = process;
-	source->fill(source, draft, &(struct round){ .now_ns = seconds * NS_PER_S });
+	source->fill(source, draft, &(struct sample_request){ .now_ns = seconds * NS_PER_S });
 	events_move_to(events, draft);
 	kinds[0] = '\0';
 	for (size_t i = 0; i < draft->event_count; i++)

@@ -31,10 +31,10 @@ TEST(cgroups_give_labels)
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		char *text = memory_copy_text(cases[i][0]);
-		struct labels labels;
-		enum label_kind kind = labels_of(labels_choose_path(text), &labels);
+		struct job_labels labels;
+		enum job_label_kind kind = job_labels_parse(job_label_choose_cgroup(text), &labels);
 
-		assert_string_equal(kind < LABEL_KINDS ? labels.text[kind] : "", cases[i][1]);
+		assert_string_equal(kind < JOB_LABEL_KINDS ? labels.text[kind] : "", cases[i][1]);
 		free(text);
 	}
 }
@@ -67,7 +67,7 @@ static const struct snapshot *sample(struct source *source, int64_t now_ns, int6
 		(struct process_id){ 30, start_time };
 	ARENA_PUSH(draft->arena, draft->processes, draft->process_count)->id.pid = 40;
 	source->fill(source, draft,
-		     &(struct round){ .now_ns = now_ns, .patience_ns = 60 * NS_PER_S });
+		     &(struct sample_request){ .now_ns = now_ns, .timeout_ns = 60 * NS_PER_S });
 	return draft;
 }
 

@@ -13,8 +13,8 @@
 struct fixture {
 	struct settings settings;
 	struct source_context context;
-	struct picture picture;
-	struct errand errand;
+	struct kfd_state kfd;
+	struct kfd_reader reader;
 	struct kfd_process process;
 	struct kfd_queue queue;
 	uint64_t read, write;
@@ -38,10 +38,10 @@ static int set_up(void **state)
 			  .write_address = known_int((intptr_t)&own->write) },
 	};
 	own->process = (struct kfd_process){ stat.id, .queues = &own->queue, .queue_count = 1 };
-	own->picture = (struct picture){ .context = &own->context,
-					 .round.patience_ns = 60 * NS_PER_S,
-					 .census = { .processes = &own->process, .count = 1 } };
-	own->errand.kind = &activity_errand;
+	own->kfd = (struct kfd_state){ .context = &own->context,
+				       .round.timeout_ns = 60 * NS_PER_S,
+				       .table = { .processes = &own->process, .count = 1 } };
+	own->reader.ops = &activity_reader_ops;
 	return 0;
 }
 
@@ -49,7 +49,7 @@ static int tear_down(void **state)
 {
 	struct fixture *own = *state;
 
-	errand_close(&own->errand);
+	kfd_reader_close(&own->reader);
 	snapshot_release(own->snapshot);
 	close(own->context.root_fd);
 	free(own);
@@ -60,10 +60,10 @@ static const struct process *sample(struct fixture *own, uint64_t read, uint64_t
 {
 	own->read = read;
 	own->write = write;
-	errand_run(&own->errand, &own->picture);
+	kfd_reader_run(&own->reader, &own->kfd);
 	snapshot_release(own->snapshot);
 	own->snapshot = draft_new();
-	publish(own->snapshot, &own->picture);
+	kfd_publish(own->snapshot, &own->kfd);
 	return own->snapshot->processes;
 }
 
@@ -105,7 +105,7 @@ static void walk_ring(struct fixture *own, enum ring_format format, unsigned sho
 	uint64_t wrap = format == RING_PM4 ? RING_WORDS : UINT64_MAX;
 
 	own->queue.ring.format = format;
-	own->queue.motion = (struct motion){ 0 };
+	own->queue.progress = (struct queue_progress){ 0 };
 	sample(own, done % wrap, write);
 	for (int step = 0; step < 200; step++) {
 		uint64_t backlog = write - done, room = RING_WORDS - 1 - backlog;
@@ -117,7 +117,7 @@ static void walk_ring(struct fixture *own, enum ring_format format, unsigned sho
 		done += completed;
 		const struct process *process = sample(own, done % wrap, write);
 
-		assert_int_equal(own->queue.motion.latest.has_backlog, write > done);
+		assert_int_equal(own->queue.progress.latest.has_backlog, write > done);
 		assert_int_equal(process->state == PROCESS_IDLE, !completed && write == done);
 		assert_true(process->state == PROCESS_BUSY || !completed);
 		if (format == RING_AQL) {
@@ -138,20 +138,20 @@ TEST(any_walk_round_a_ring_gives_the_true_state_and_backlog)
 TEST(rates_add_up_to_the_packets_read)
 {
 	unsigned short seed[3] = { 1, 5, 9 };
-	struct indices now = { .read = UINT32_MAX - 1000, .write = UINT64_C(1) << 40 },
-		       counted = now;
-	struct motion motion = { 0 };
+	struct queue_indices now = { .read = UINT32_MAX - 1000, .write = UINT64_C(1) << 40 },
+			     counted = now;
+	struct queue_progress progress = { 0 };
 
-	motion_observe(&motion, now, 200 * NS_PER_MS);
+	queue_progress_update(&progress, now, 200 * NS_PER_MS);
 	for (int step = 0; step < 5000; step++) {
 		now.read += (uint64_t)nrand48(seed) % 500;
 		now.time_ns += nrand48(seed) % (300 * NS_PER_MS);
-		motion_observe(&motion, now, 200 * NS_PER_MS);
+		queue_progress_update(&progress, now, 200 * NS_PER_MS);
 		if (now.time_ns - counted.time_ns < 200 * NS_PER_MS)
 			continue;
 		double seconds = (double)(now.time_ns - counted.time_ns) / (double)NS_PER_S;
 
-		assert_int_equal(llround(motion.reads_per_s.value * seconds),
+		assert_int_equal(llround(progress.reads_per_s.value * seconds),
 				 now.read - counted.read);
 		counted = now;
 	}

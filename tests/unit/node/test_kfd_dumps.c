@@ -61,14 +61,14 @@ static char *make_hqds(void)
 	return text;
 }
 
-static void feed(struct dump *dump, const char *text, size_t length, size_t step)
+static void feed(struct hexdump *dump, const char *text, size_t length, size_t step)
 {
 	char *copy = memory_alloc(length + 1, 1);
 
 	memcpy(copy, text, length);
 	for (size_t at = 0; at < length; at += step)
 		lines_feed(&dump->lines, copy + at, MIN(step, length - at));
-	dump_end(dump);
+	hexdump_end(dump);
 	free(copy);
 }
 
@@ -186,8 +186,8 @@ static void parse_all_ways(const char *text, size_t length)
 	feed(&hqds.dump, text, length, 4096);
 	for_each(process, mqds.processes, mqds.count) {
 		for_each(queue, process->queues, process->queue_count) {
-			struct descriptor descriptor = { .words = queue->words,
-							 .word_count = queue->word_count };
+			struct decoded_mqd descriptor = { .words = queue->words,
+							  .word_count = queue->word_count };
 
 			mqd_decode(&descriptor, queue->type, MQD_V10);
 			assert_true(queue->word_count >= MQD_SDMA_WORDS || mqds.dump.problem[0]);
@@ -228,7 +228,7 @@ TEST(sdma_fields_follow_the_layout)
 		{ 0, 0, 0, 0, 0 },
 	};
 	uint32_t words[MQD_SDMA_V10_WORDS];
-	struct descriptor descriptor = { .words = words, .word_count = ARRAY_SIZE(words) };
+	struct decoded_mqd descriptor = { .words = words, .word_count = ARRAY_SIZE(words) };
 
 	for (uint32_t i = 0; i < ARRAY_SIZE(words); i++)
 		words[i] = 4 * i;
@@ -248,7 +248,7 @@ TEST(sdma_fields_follow_the_layout)
 TEST(pm4_is_not_taken_for_aql)
 {
 	uint32_t words[MQD_COMPUTE_WORDS] = { MQD_COMPUTE_HEADER };
-	struct descriptor descriptor = { .words = words, .word_count = ARRAY_SIZE(words) };
+	struct decoded_mqd descriptor = { .words = words, .word_count = ARRAY_SIZE(words) };
 
 	mqd_decode(&descriptor, QUEUE_COMPUTE, MQD_V9);
 	assert_string_equal(descriptor.mqd.format, "pm4");

@@ -8,13 +8,13 @@
 #define COPIES 3
 #define MOST_WORDS 130
 
-static struct descriptor make_descriptor(uint32_t *words, size_t count, unsigned *seed)
+static struct decoded_mqd make_descriptor(uint32_t *words, size_t count, unsigned *seed)
 {
 	int zero_percent = rand_r(seed) % 101;
 
 	for_each(word, words, COPIES * count)
 		*word = rand_r(seed) % 100 < zero_percent ? 0 : (uint32_t)rand_r(seed) * 2 + 1;
-	return (struct descriptor){ .words = words, .word_count = count, .copies = COPIES };
+	return (struct decoded_mqd){ .words = words, .word_count = count, .copies = COPIES };
 }
 
 TEST(any_words_come_back_as_they_were_read)
@@ -23,16 +23,16 @@ TEST(any_words_come_back_as_they_were_read)
 	unsigned seed = 1;
 
 	for (size_t count = 1; count <= MOST_WORDS; count++) {
-		struct descriptor before = make_descriptor(first, count, &seed);
-		struct descriptor now = make_descriptor(second, count, &seed);
+		struct decoded_mqd before = make_descriptor(first, count, &seed);
+		struct decoded_mqd now = make_descriptor(second, count, &seed);
 		struct arena arena = { 0 };
 
 		second[0] = ~first[0];
-		struct kept_mqd *kept = kept_mqd_update(kept_mqd_update(NULL, &before), &now);
-		const struct mqd *got = kept_mqd_publish(&arena, kept, 0, true);
+		struct mqd_cache *kept = mqd_cache_update(mqd_cache_update(NULL, &before), &now);
+		const struct mqd *got = mqd_cache_publish(&arena, kept, 0, true);
 
 		now.words_before = first;
-		const struct mqd *want = mqd_copy_publish(&arena, &now, 0, true);
+		const struct mqd *want = mqd_export(&arena, &now, 0, true);
 
 		assert_int_equal(got->dump_count, COPIES);
 		for (size_t copy = 0; copy < COPIES; copy++) {
@@ -40,26 +40,26 @@ TEST(any_words_come_back_as_they_were_read)
 			assert_string_equal(got->dumps[copy].words_before,
 					    want->dumps[copy].words_before);
 		}
-		kept_mqd_free(kept);
+		mqd_cache_free(kept);
 		arena_clear(&arena);
 	}
 }
 
-static const struct mqd *read_at(struct kept_mqd **kept, struct arena *arena, int second,
+static const struct mqd *read_at(struct mqd_cache **kept, struct arena *arena, int second,
 				 uint32_t word, size_t count)
 {
-	struct descriptor fresh = { .words = (uint32_t[]){ 0, word, 0 },
-				    .word_count = count,
-				    .copies = 1,
-				    .read_ns = second * NS_PER_S };
+	struct decoded_mqd fresh = { .words = (uint32_t[]){ 0, word, 0 },
+				     .word_count = count,
+				     .copies = 1,
+				     .read_ns = second * NS_PER_S };
 
-	*kept = kept_mqd_update(*kept, &fresh);
-	return kept_mqd_publish(arena, *kept, fresh.read_ns, true);
+	*kept = mqd_cache_update(*kept, &fresh);
+	return mqd_cache_publish(arena, *kept, fresh.read_ns, true);
 }
 
 TEST(a_change_is_remembered_until_the_next)
 {
-	struct kept_mqd *kept = NULL;
+	struct mqd_cache *kept = NULL;
 	struct arena arena = { 0 };
 
 	read_at(&kept, &arena, 1, 5, 2);
@@ -73,7 +73,7 @@ TEST(a_change_is_remembered_until_the_next)
 	mqd = read_at(&kept, &arena, 8, 6, 3);
 	assert_false(mqd->changed_ms.known);
 	assert_null(mqd->dumps->words_before);
-	kept_mqd_free(kept);
+	mqd_cache_free(kept);
 	arena_clear(&arena);
 }
 

@@ -36,12 +36,12 @@ static json_object *of_gpu(json_object *object, uint32_t gpu_id)
 	return GET(object, text_format(key, sizeof(key), "%x", gpu_id));
 }
 
-static void parse(struct dump *dump, const char *sample, const char *name)
+static void parse(struct hexdump *dump, const char *sample, const char *name)
 {
 	int fd = files_open(AT_FDCWD, SAMPLES "/%s/%s", sample, name);
 
 	assert_true(fd < 0 || lines_read(&dump->lines, fd, LIMIT_DEBUGFS_BYTES));
-	dump_end(dump);
+	hexdump_end(dump);
 	files_close(&fd);
 }
 

@@ -138,16 +138,16 @@ TEST(damaged_bytes_are_refused_or_read_in_bounds)
 	assert_in_range(refused, 1, 19999);
 }
 
-static struct owners *owners_in(struct source_bench *bench)
+static struct qp_owner_finder *owners_in(struct source_fixture *bench)
 {
 	static struct nldev_parent domains[] = { { 1, 167, { true, 5 } }, { 2, 0, { true, 5 } } };
 	static struct nldev_parent contexts[] = { { 5, 200, { true, 5 } } };
-	static struct owners owners;
+	static struct qp_owner_finder owners;
 
 	scratch_tree_write("proc/164/status", "Name:\tjob\nTgid:\t164\n");
 	scratch_tree_write("proc/167/status", "Name:\tproxy\nTgid:\t164\n");
 	scratch_tree_write("proc/200/status", "Name:\tjob\nTgid:\t200\n");
-	owners = (struct owners){
+	owners = (struct qp_owner_finder){
 		.root_fd = bench->context.root_fd,
 		.domains = { true, { .parents = domains, .parent_count = ARRAY_SIZE(domains) } },
 		.contexts = { true, { .parents = contexts, .parent_count = ARRAY_SIZE(contexts) } },
@@ -157,17 +157,17 @@ static struct owners *owners_in(struct source_bench *bench)
 
 TEST(the_owner_is_the_threads_or_the_domains_or_the_contexts)
 {
-	struct owners *owners = owners_in(*state);
+	struct qp_owner_finder *owners = owners_in(*state);
 
-	assert_int_equal(owners_of_qp(owners, &(struct nldev_qp){ .thread = 167 }), 164);
+	assert_int_equal(qp_owner_find(owners, &(struct nldev_qp){ .thread = 167 }), 164);
 	scratch_tree_remove("proc/167");
-	assert_int_equal(owners_of_qp(owners, &(struct nldev_qp){ .pdn = { true, 1 } }), 164);
-	assert_int_equal(owners_of_qp(owners, &(struct nldev_qp){ .pdn = { true, 2 } }), 200);
-	assert_int_equal(owners_of_qp(owners, &(struct nldev_qp){ .pdn = { true, 3 } }), 0);
-	assert_int_equal(owners_of_thread(owners, 167 + OWNERS_CACHE_SLOTS), 0);
+	assert_int_equal(qp_owner_find(owners, &(struct nldev_qp){ .pdn = { true, 1 } }), 164);
+	assert_int_equal(qp_owner_find(owners, &(struct nldev_qp){ .pdn = { true, 2 } }), 200);
+	assert_int_equal(qp_owner_find(owners, &(struct nldev_qp){ .pdn = { true, 3 } }), 0);
+	assert_int_equal(qp_owner_of_thread(owners, 167 + QP_OWNER_CACHE_SLOTS), 0);
 }
 
-static void update(struct qp_table *table, struct owners *owners, struct nldev_qp *qps,
+static void update(struct qp_table *table, struct qp_owner_finder *owners, struct nldev_qp *qps,
 		   size_t count)
 {
 	qp_table_update(table, &(struct nldev_reply){ .qps = qps, .qp_count = count }, owners);
@@ -178,7 +178,7 @@ TEST(a_qp_is_gone_after_two_absences_and_listed_once)
 	struct nldev_qp qps[] = {
 		{ .lqpn = 9 }, { .lqpn = 1, .port = 1 }, { .lqpn = 9 }, { .lqpn = 1, .port = 2 }
 	};
-	struct owners *owners = owners_in(*state);
+	struct qp_owner_finder *owners = owners_in(*state);
 	struct qp_table table = { 0 };
 
 	update(&table, owners, qps, 4);
@@ -193,7 +193,7 @@ TEST(a_qp_is_gone_after_two_absences_and_listed_once)
 TEST(a_qp_keeps_its_owner_and_fails_once)
 {
 	struct nldev_qp qp = { .lqpn = 9, .thread = 167, .state = QP_RTS };
-	struct owners *owners = owners_in(*state);
+	struct qp_owner_finder *owners = owners_in(*state);
 	struct qp_table table = { 0 };
 
 	update(&table, owners, &qp, 1);
@@ -221,9 +221,9 @@ int main(void)
 		cmocka_unit_test(errors_count_in_either_ending_but_only_for_our_request),
 		cmocka_unit_test(the_limit_ends_a_dump),
 		cmocka_unit_test(damaged_bytes_are_refused_or_read_in_bounds),
-		ON_SOURCE_BENCH(the_owner_is_the_threads_or_the_domains_or_the_contexts),
-		ON_SOURCE_BENCH(a_qp_is_gone_after_two_absences_and_listed_once),
-		ON_SOURCE_BENCH(a_qp_keeps_its_owner_and_fails_once),
+		WITH_SOURCE_FIXTURE(the_owner_is_the_threads_or_the_domains_or_the_contexts),
+		WITH_SOURCE_FIXTURE(a_qp_is_gone_after_two_absences_and_listed_once),
+		WITH_SOURCE_FIXTURE(a_qp_keeps_its_owner_and_fails_once),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -18,8 +18,9 @@ void control_bench_open(struct control_bench *bench, struct settings settings,
 		.events = events_new(&bench->manual.clock, unit_ignore, NULL),
 	};
 	bench->loop = loop_new(&bench->manual.clock);
-	bench->spans = spans_new();
-	bench->control = control_open(&bench->context, bench->loop, holders, bench->spans, &error);
+	bench->hold_history = hold_history_new();
+	bench->control =
+		control_open(&bench->context, bench->loop, holders, bench->hold_history, &error);
 	assert_non_null(bench->control);
 	bench->node = draft_new();
 }
@@ -28,16 +29,16 @@ void control_bench_close(struct control_bench *bench)
 {
 	control_close(bench->control);
 	snapshot_release(bench->node);
-	spans_free(bench->spans);
+	hold_history_free(bench->hold_history);
 	loop_free(bench->loop);
 	events_free(bench->context.events);
 }
 
 void control_bench_observe(struct control_bench *bench)
 {
-	struct source *source = control_source_open(bench->control);
+	struct source *source = annotate_source_open(bench->control);
 
-	source->fill(source, bench->node, &(struct round){ 0 });
+	source->fill(source, bench->node, &(struct sample_request){ 0 });
 	source->close(source);
 	control_observe(bench->control, bench->node);
 }

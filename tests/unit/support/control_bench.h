@@ -9,7 +9,7 @@ struct control_bench {
 	struct settings settings;
 	struct source_context context;
 	struct loop *loop;
-	struct spans *spans;
+	struct hold_history *hold_history;
 	struct control *control;
 	struct snapshot *node; /* starts empty */
 };

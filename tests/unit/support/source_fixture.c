@@ -4,9 +4,9 @@
 #include "snapshot/events.h"
 #include "support/unit.h"
 
-int source_bench_set_up(void **state)
+int source_fixture_set_up(void **state)
 {
-	struct source_bench *bench = memory_alloc(1, sizeof(*bench));
+	struct source_fixture *bench = memory_alloc(1, sizeof(*bench));
 
 	bench->context = (struct source_context){
 		.clock = &system_clock,
@@ -18,9 +18,9 @@ int source_bench_set_up(void **state)
 	return 0;
 }
 
-int source_bench_tear_down(void **state)
+int source_fixture_tear_down(void **state)
 {
-	struct source_bench *bench = *state;
+	struct source_fixture *bench = *state;
 
 	if (bench->source)
 		bench->source->close(bench->source);
@@ -31,10 +31,11 @@ int source_bench_tear_down(void **state)
 	return 0;
 }
 
-const struct snapshot *source_bench_sample(struct source_bench *bench, const struct gpu *gpus,
-					   size_t gpu_count)
+const struct snapshot *source_fixture_sample(struct source_fixture *bench, const struct gpu *gpus,
+					     size_t gpu_count)
 {
-	struct round round = { .now_ns = bench->now_ns += NS_PER_S, .patience_ns = 60 * NS_PER_S };
+	struct sample_request round = { .now_ns = bench->now_ns += NS_PER_S,
+					.timeout_ns = 60 * NS_PER_S };
 	struct snapshot *draft = draft_new();
 
 	snapshot_release(bench->last);

@@ -11,7 +11,7 @@
 
 static struct gpu gpu;
 static struct snapshot snapshot;
-static struct evidence evidence;
+static struct system_info info;
 
 static int set_up_sound_node(void **state)
 {
@@ -26,20 +26,20 @@ static int set_up_sound_node(void **state)
 			    .capability = known_int(0x20008000),
 			    .scheduler = SCHEDULER_CPSCH };
 	snapshot = (struct snapshot){ .gpus = &gpu, .gpu_count = 1 };
-	evidence = (struct evidence){
+	info = (struct system_info){
 		.request = &request,
 		.is_live = true,
 		.snapshot = &snapshot,
 		.access = { .is_root = true,
 			    .in_host_pid_namespace = true,
 			    .may_ptrace = { 1, 1 } },
-		.driver = { .has_survey = true,
-			    .survey = { .library = KMT_CURRENT,
-					.kfd_major = 1,
-					.kfd_minor = 13,
-					.is_listed = true,
-					.gpu_count = 1,
-					.gpus = { { 128, 0x740f, 104, 9, 0, 10 } } } },
+		.driver = { .has_kmt_info = true,
+			    .kmt = { .library = KMT_CURRENT,
+				     .kfd_major = 1,
+				     .kfd_minor = 13,
+				     .is_listed = true,
+				     .gpu_count = 1,
+				     .gpus = { { 128, 0x740f, 104, 9, 0, 10 } } } },
 	};
 	return 0;
 }
@@ -47,7 +47,7 @@ static int set_up_sound_node(void **state)
 /* No other check may fail, and whatever is amiss must come with a fix. */
 static void expect(const char *name, enum check_state state, const char *saying)
 {
-	struct doctor_report report = checks_judge(&evidence);
+	struct doctor_report report = checks_run(&info);
 	size_t found = 0;
 
 	for_each(check, report.checks, report.check_count) {
@@ -60,45 +60,45 @@ static void expect(const char *name, enum check_state state, const char *saying)
 	}
 	assert_int_equal(found, 1);
 	assert_int_equal(report.ok, state != CHECK_FAILED);
-	doctor_release(&report);
+	doctor_report_free(&report);
 }
 
 TEST(the_driver_must_be_new_and_reachable)
 {
 	expect("kfd-version", CHECK_OK, "KFD 1.13");
-	evidence.driver.survey.kfd_minor = 12;
+	info.driver.kmt.kfd_minor = 12;
 	expect("kfd-version", CHECK_FAILED, "KFD 1.12");
-	evidence.driver.survey.kfd_major = 2;
+	info.driver.kmt.kfd_major = 2;
 	expect("kfd-version", CHECK_OK, "KFD 2.12");
-	evidence.driver.survey.device_errno = ENOENT;
+	info.driver.kmt.device_errno = ENOENT;
 	expect("kfd-version", CHECK_FAILED, "/dev/kfd");
 }
 
 TEST(the_library_is_compared_with_sysfs)
 {
-	struct kmt_survey *survey = &evidence.driver.survey;
+	struct kmt_info *kmt = &info.driver.kmt;
 
 	expect("libhsakmt", CHECK_OK, "same 1 GPU");
-	survey->gpu_count = 2;
+	kmt->gpu_count = 2;
 	expect("libhsakmt", CHECK_WARNING, "lists 2 GPUs");
-	survey->gpus[0].gfx_step = 8;
+	kmt->gpus[0].gfx_step = 8;
 	expect("libhsakmt", CHECK_WARNING, "gfx908");
-	survey->gpus[0].render_minor = 129;
+	kmt->gpus[0].render_minor = 129;
 	expect("libhsakmt", CHECK_WARNING, "does not list GPU 0");
-	error_set(&evidence.driver.survey_problem, STATUS_FAILED, "it crashed");
+	error_set(&info.driver.kmt_problem, STATUS_FAILED, "it crashed");
 	expect("libhsakmt", CHECK_WARNING, "it crashed");
 	expect("kfd-version", CHECK_OK, "KFD 1.13");
 }
 
 TEST(security_modules_count_only_when_enforced)
 {
-	evidence.access.yama_scope = known_int(2);
+	info.access.yama_scope = known_int(2);
 	expect("ptrace", CHECK_OK, "scope is 2");
-	evidence.access.selinux_denies_ptrace = true;
+	info.access.selinux_denies_ptrace = true;
 	expect("security-module", CHECK_OK, "neither");
-	strcpy(evidence.access.apparmor_profile, "docker-default (enforce)");
+	strcpy(info.access.apparmor_profile, "docker-default (enforce)");
 	expect("security-module", CHECK_WARNING, "docker-default");
-	evidence.access.selinux_enforces = true;
+	info.access.selinux_enforces = true;
 	expect("security-module", CHECK_FAILED, "deny_ptrace");
 }
 
@@ -115,11 +115,11 @@ TEST(what_was_not_read_is_unknown)
 
 TEST(lesser_troubles_are_warnings)
 {
-	evidence.driver.sched_policy = known_int(1);
+	info.driver.sched_policy = known_int(1);
 	expect("scheduler", CHECK_WARNING, "sched_policy=1");
-	evidence.doorbells = (struct doorbell_evidence){ .mapped = 3, .lacking_pid = 77 };
+	info.doorbells = (struct doorbell_info){ .mapped = 3, .lacking_pid = 77 };
 	expect("doorbells", CHECK_WARNING, "process 77");
-	evidence.access.holder_is_exposed = true;
+	info.access.holder_is_world_writable = true;
 	expect("holder", CHECK_WARNING, "anyone can rewrite");
 }
 
@@ -141,7 +141,7 @@ TEST(a_job_that_is_stuck_with_its_memory_locked_is_named)
 	snapshot.processes = &stuck;
 	snapshot.process_count = 1;
 	sem_init(&memory_lock, 0, 0);
-	evidence.doorbells = doorbells_look(-1, &snapshot, 0, NS_PER_MS);
+	info.doorbells = doorbells_find(-1, &snapshot, 0, NS_PER_MS);
 	expect("doorbells", CHECK_WARNING, "/proc/77/maps hangs");
 }
 

@@ -76,17 +76,17 @@ static void show_held(struct hold *hold)
 	struct snapshot *draft = node();
 
 	draft->processes[0].hold = hold;
-	console_show(console, draft);
+	console_set_snapshot(console, draft);
 }
 
 static void pass(int64_t ms)
 {
-	console_advance(console, console->now_ns + ms * NS_PER_MS);
+	screen_advance(console, console->now_ns + ms * NS_PER_MS);
 }
 
 static void press(int key)
 {
-	console_input(console, (struct input){ .key = key });
+	screen_handle_input(console, (struct input_event){ .key = key });
 }
 
 static void type(const char *keys)
@@ -100,7 +100,7 @@ static bool shows_at(int width, int height, const wchar_t *wanted)
 	wchar_t *text = memory_alloc((size_t)width * (size_t)height + 1, sizeof(wchar_t));
 
 	canvas_reset(&canvas, width, height, false);
-	console_draw(console, &canvas);
+	screen_draw(console, &canvas);
 	for (int i = 0, length = 0; i < width * height; i++)
 		if (canvas.cells[i].glyph)
 			text[length++] = canvas.cells[i].glyph;
@@ -128,7 +128,7 @@ static int set_up(void **state)
 	(void)state;
 	action_count = 0;
 	console = console_new(&settings, (struct console_backend){ .act = note_action });
-	console_show(console, node());
+	console_set_snapshot(console, node());
 	return 0;
 }
 
@@ -163,7 +163,7 @@ TEST(a_second_press_counts_once_the_result_is_shown)
 	show_held(&our_hold);
 	press('s');
 	assert_false(console_wants_snapshot(console));
-	console_advance(console, console_due_ns(console));
+	screen_advance(console, screen_due_ns(console));
 	assert_last_action(2, ACTION_RESUME, OFFLINE, false);
 }
 
@@ -174,7 +174,7 @@ TEST(a_question_stays_with_the_process_that_it_names)
 	type("/30\nsss");
 	assert_int_equal(action_count, 0);
 	later->processes[2].id.start_time = 2;
-	console_show(console, later);
+	console_set_snapshot(console, later);
 	press('y');
 	assert_last_action(1, ACTION_SUSPEND, NO_ROLE, true);
 }
@@ -185,7 +185,7 @@ TEST(a_question_tells_of_ranks_and_qps)
 	struct snapshot *draft = node();
 
 	draft->rdma = (struct rdma){ .qps = &qp, .qp_count = 1 };
-	console_show(console, draft);
+	console_set_snapshot(console, draft);
 	type("/41\ns");
 	assert_true(shows(L"(no role; all 2 ranks; 1 connected QP"));
 	type("ny");
@@ -213,7 +213,7 @@ TEST(the_selection_never_slips_to_another_process)
 	struct snapshot *later = node();
 
 	later->processes[0].id.start_time = 2;
-	console_show(console, later);
+	console_set_snapshot(console, later);
 	type("sy");
 	assert_int_equal(action_count, 0);
 	press(INPUT_DOWN);
@@ -227,7 +227,7 @@ TEST(only_a_countdown_redraws_between_snapshots)
 	assert_false(console->is_stale);
 	show_held(&our_hold);
 	assert_true(shows(L"HELD 0:30"));
-	assert_int_equal(console_due_ns(console), console->now_ns + NS_PER_S);
+	assert_int_equal(screen_due_ns(console), console->now_ns + NS_PER_S);
 	pass(1000);
 	assert_true(console->is_stale);
 	assert_true(shows(L"HELD 0:29"));
@@ -254,7 +254,7 @@ TEST(columns_with_nothing_in_them_make_way_and_the_sorted_one_stays)
 
 	assert_true(shows_at(80, 24, L"SDMA PKT/S BACKLOG") && !shows_at(80, 24, L"JOB"));
 	later->processes[0].job = "slurm:1234567";
-	console_show(console, later);
+	console_set_snapshot(console, later);
 	assert_true(shows_at(80, 24, L"slurm:1234") && !shows_at(80, 24, L"USER"));
 	type(">u\n");
 	assert_true(shows_at(80, 24, L"USER"));
@@ -267,7 +267,7 @@ TEST(sorting_by_state_puts_the_longest_stall_first)
 	later->processes[1].state = later->processes[2].state = PROCESS_STALLED;
 	later->processes[1].state_ms = known_int(9000);
 	later->processes[2].state_ms = known_int(300000);
-	console_show(console, later);
+	console_set_snapshot(console, later);
 	type(">ss\n");
 	const struct list_row *rows = console_list(console)->rows;
 
@@ -278,7 +278,7 @@ TEST(sorting_by_state_puts_the_longest_stall_first)
 static void click_bottom_line(int x)
 {
 	assert_true(shows(L"gputop-qos"));
-	console_input(console, (struct input){ .key = INPUT_CLICK, .x = x, .y = 39 });
+	screen_handle_input(console, (struct input_event){ .key = INPUT_CLICK, .x = x, .y = 39 });
 }
 
 TEST(a_click_sorts_but_only_marks_a_role)
@@ -307,10 +307,10 @@ TEST(processes_that_cannot_be_listed_are_not_said_to_be_none)
 {
 	struct snapshot *empty = draft_new();
 
-	console_show(console, draft_new());
+	console_set_snapshot(console, draft_new());
 	assert_true(shows(L"No GPU processes"));
 	draft_set_source(empty, "kfd", SOURCE_UNAVAILABLE, known_int(0), "kfd: denied");
-	console_show(console, empty);
+	console_set_snapshot(console, empty);
 	assert_true(shows(L"cannot be listed") && shows(L"kfd unavailable: denied"));
 	press(INPUT_TAB);
 	assert_true(shows(L"cannot be listed"));

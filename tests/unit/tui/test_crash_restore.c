@@ -23,8 +23,8 @@ static void run_on_terminal(int fd, void *crashes)
 
 	dup2(fd, STDOUT_FILENO);
 	dup2(fd, STDERR_FILENO);
-	restore_prepare(fd);
-	restore_arm("<undo>");
+	crash_restore_prepare(fd);
+	crash_restore_arm("<undo>");
 	tcgetattr(fd, &modes);
 	cfmakeraw(&modes);
 	tcsetattr(fd, TCSANOW, &modes);

@@ -52,7 +52,7 @@ PRINTF_LIKE(1) static void expect(const char *format, ...)
 TEST(every_key)
 {
 	load("gputop-qos.8", "KEYS", ".It Ic");
-	for_each(key, keys, key_count)
+	for_each(key, keys, key_binding_count)
 		expect("Ic %s", key->names);
 	assert_int_equal(missing, 0);
 }
@@ -89,7 +89,7 @@ TEST(every_configuration_key)
 {
 	load("gputop-qos.conf.5", "KEYS", ".It Ic");
 	for (const struct option_row *row = option_rows; row->name; row++)
-		if (options_is_key(row))
+		if (options_is_config_key(row))
 			expect("Ic %s", row->name);
 	assert_int_equal(missing, 0);
 }

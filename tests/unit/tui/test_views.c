@@ -19,7 +19,7 @@ static void sweep(struct console *console)
 	for_each(width, widths, ARRAY_SIZE(widths)) {
 		for_each(height, heights, ARRAY_SIZE(heights)) {
 			canvas_reset(&canvas, *width, *height, false);
-			console_draw(console, &canvas);
+			screen_draw(console, &canvas);
 			if (*width >= 40 && *height)
 				assert_int_equal(canvas_cell(&canvas, 1, 0)->glyph, L'g');
 		}
@@ -34,11 +34,11 @@ static void sweep_views(const struct settings *settings, const struct snapshot *
 
 	console->inspected = snapshot->processes[0].id;
 	for (enum view_id id = 0; id < VIEW_COUNT; id++) {
-		console_show(console, snapshot_retain(snapshot));
-		console_say(console, EVENT_WARNING, "an event");
+		console_set_snapshot(console, snapshot_retain(snapshot));
+		console_add_event(console, EVENT_WARNING, "an event");
 		console_open_view(console, id);
 		sweep(console);
-		console_show(console, draft_new());
+		console_set_snapshot(console, draft_new());
 		sweep(console);
 	}
 	console_free(console);
@@ -91,7 +91,7 @@ static double contrast(double one, double other)
 TEST(text_is_readable_on_white_and_on_black)
 {
 	for (enum style style = STYLE_FAINT; style < STYLE_COUNT; style++) {
-		struct look look = theme_look(style, 256);
+		struct style_attributes look = theme_attributes(style, 256);
 		double ink = luminance(look.foreground);
 
 		if (look.background == THEME_DEFAULT_COLOR)
@@ -100,10 +100,10 @@ TEST(text_is_readable_on_white_and_on_black)
 			assert_true(contrast(ink, luminance(look.background)) > 4.5);
 	}
 	setenv("COLORFGBG", "15;0", 1);
-	short on_dark = theme_look(STYLE_WARNING, 8).foreground;
+	short on_dark = theme_attributes(STYLE_WARNING, 8).foreground;
 
 	setenv("COLORFGBG", "0;default;15", 1);
-	assert_int_not_equal(theme_look(STYLE_WARNING, 8).foreground, on_dark);
+	assert_int_not_equal(theme_attributes(STYLE_WARNING, 8).foreground, on_dark);
 }
 
 TEST(each_generation_has_its_own_cu_mask_words)
@@ -122,16 +122,16 @@ TEST(each_generation_has_its_own_cu_mask_words)
 		MQD_COMPUTE_HEADER, [23] = 1,	 [25] = 0xffff, [39] = 3,
 		[47] = 0xf,	    [59] = 0xff, [134] = 7,	[136] = 0x12
 	};
-	struct descriptor descriptor = { .words = words,
-					 .word_count = ARRAY_SIZE(words),
-					 .copies = 1 };
+	struct decoded_mqd descriptor = { .words = words,
+					  .word_count = ARRAY_SIZE(words),
+					  .copies = 1 };
 	struct arena arena = { 0 };
 
 	for_each(want, cases, ARRAY_SIZE(cases)) {
 		words[226] = want->xcc_stride;
 		mqd_decode(&descriptor, QUEUE_COMPUTE, mqd_layout_of(known_int(want->version)));
 		struct queue queue = { .type = QUEUE_COMPUTE,
-				       .mqd = mqd_copy_publish(&arena, &descriptor, 0, true) };
+				       .mqd = mqd_export(&arena, &descriptor, 0, true) };
 		struct mqd_copy copy = mqd_copy_parse(&queue, queue.mqd->dumps[0].words);
 
 		assert_int_equal(descriptor.ring.base.value, 0x1200);
