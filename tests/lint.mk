@@ -9,7 +9,7 @@ ifneq ($(filter lint% format,$(MAKECMDGOALS)),)
 FILES ?= $(wildcard .ci backend contrib include man tests tui)
 LINT_FILES := $(sort $(shell find $(FILES) -name __pycache__ -prune -o -type f -print))
 LINT_C := $(filter %.c %.h,$(LINT_FILES))
-LINT_PYTHON := $(filter %.py,$(LINT_FILES))
+LINT_PYTHON := $(filter %.py tests/check-layers,$(LINT_FILES))
 LINT_TYPED := $(filter contrib/%,$(LINT_PYTHON))
 LINT_MAN := $(filter $(addprefix man/%.,1 5 7 8),$(LINT_FILES))
 LINT_SHELL := $(shell awk 'FNR == 1 && /^.(!.*[ \/](ba|da)?sh$$| shellcheck shell=)/ \
@@ -41,8 +41,9 @@ endif
 
 lint: lint-layers lint-format lint-shell lint-python lint-man lint-warnings lint-tidy
 
-lint-layers:
-	@tests/check-layers
+# It reads the object files that lint-warnings builds.
+lint-layers: lint-warnings
+	@tests/check-layers $(BUILD)/lint/strict
 
 # The whole product, whatever FILES says.
 lint-warnings:

@@ -21,9 +21,11 @@ UNIT_SUPPORT := $(patsubst tests/unit/%.c,$(UNIT_BUILD)/%.o,\
 UNIT_CHOSEN := $(if $(T),$(foreach program,$(UNIT_PROGRAMS),\
 	$(if $(findstring $(T),$(program:$(UNIT_BUILD)/%=%)),$(program))),$(UNIT_PROGRAMS))
 
+# A test that main() does not list is an unused function. It could never fail, so it is an error.
 $(UNIT_BUILD)/%.o: tests/unit/%.c | $(AFTER_DEPS)
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CPPFLAGS) -Itests/unit $(SAN_CFLAGS) $(WARNINGS) -MMD -MP -c -o $@ $<
+	$(CC) $(ALL_CPPFLAGS) -Itests/unit $(SAN_CFLAGS) $(WARNINGS) -Werror=unused-function \
+		-MMD -MP -c -o $@ $<
 
 $(UNIT_PROGRAMS): %: %.o $(UNIT_SUPPORT) $(SAN_LIB)
 	$(CC) $(SAN_CFLAGS) $(LDFLAGS) $(call wrap_flags,$(<:$(UNIT_BUILD)/%.o=tests/unit/%.c)) -o $@ \

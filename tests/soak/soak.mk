@@ -20,7 +20,7 @@ soak: rig all $(SOAK)
 # Holders that lack one defence: the file, the edit to a copy of it, and what the soak must count.
 
 MUTANTS ?= lease destroy nowait exitkill
-MUTANT_lease := lease.c 's/sigev_signo = SIGKILL/sigev_signo = SIGURG/' 'jobs frozen'
+MUTANT_lease := watchdog.c 's/sigev_signo = SIGKILL/sigev_signo = SIGURG/' 'jobs frozen'
 MUTANT_destroy := target.c 's/request != KFD_DESTROY_QUEUE/request/' 'jobs hung'
 MUTANT_nowait := tracer.c 's/ | WNOWAIT//' 'signals lost'
 MUTANT_exitkill := tracer.c 's/SEIZE, process.pid, NULL, NULL/SEIZE, process.pid, NULL, PTRACE_O_EXITKILL/' \

@@ -109,6 +109,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_file_as_people_save_it_reads_like_a_clean_one),
+		cmocka_unit_test(a_no_break_space_is_a_space),
 		cmocka_unit_test(commas_and_spaces_within_one_match_are_no_list),
 		cmocka_unit_test(a_long_value_is_kept_whole_or_refused),
 		cmocka_unit_test(an_error_names_the_line_and_the_fix),
