@@ -5,8 +5,6 @@
 
 #include "qos/memory.h"
 
-#define MANUAL_EPOCH_MS INT64_C(1700000000000)
-
 static int64_t read_ns(clockid_t id)
 {
 	struct timespec now;
@@ -28,22 +26,6 @@ static int64_t system_wall_ms(const struct clock *clock)
 }
 
 const struct clock system_clock = { system_now_ns, system_wall_ms };
-
-static int64_t manual_now_ns(const struct clock *clock)
-{
-	return CONTAINER_OF(clock, struct manual_clock, clock)->now_ns;
-}
-
-static int64_t manual_wall_ms(const struct clock *clock)
-{
-	return MANUAL_EPOCH_MS + manual_now_ns(clock) / NS_PER_MS;
-}
-
-void manual_clock_init(struct manual_clock *manual, int64_t now_ns)
-{
-	manual->clock = (struct clock){ manual_now_ns, manual_wall_ms };
-	atomic_init(&manual->now_ns, now_ns);
-}
 
 int clock_timeout_ms(const struct clock *clock, int64_t deadline_ns)
 {

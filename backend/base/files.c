@@ -116,6 +116,18 @@ struct dirent *files_next_numbered(DIR *folder, uint32_t *number)
 	return NULL;
 }
 
+bool files_ensure_dup(int *own_fd, int fd)
+{
+	if (*own_fd < 0)
+		*own_fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	return *own_fd >= 0;
+}
+
+bool files_is_private_folder(const struct stat *status, uid_t owner)
+{
+	return S_ISDIR(status->st_mode) && status->st_uid == owner && !(status->st_mode & 077);
+}
+
 void files_close(int *fd)
 {
 	int saved = errno;

@@ -4,6 +4,7 @@
 
 #include <dirent.h>
 #include <stdint.h>
+#include <sys/stat.h>
 #include <sys/types.h>
 
 #include "qos/error.h"
@@ -25,6 +26,16 @@ PRINTF_LIKE(3) bool files_read_u64(int folder_fd, uint64_t *value, const char *f
 
 /* The next entry whose name is a number, such as a pid; NULL at the end. */
 struct dirent *files_next_numbered(DIR *folder, uint32_t *number);
+
+/*
+ * Gives a worker a descriptor of its own: unless *@own_fd is open already, this makes it a copy of
+ * @fd. Start with -1, and call this before every run, on the thread that owns @fd. Then a passing
+ * shortage of descriptors costs one run, and not all later ones. Returns whether *@own_fd is open.
+ */
+bool files_ensure_dup(int *own_fd, int fd);
+
+/* Returns whether @status is that of a folder that belongs to @owner and is closed to all others. */
+bool files_is_private_folder(const struct stat *status, uid_t owner);
 
 /* Closes *@fd unless it is negative, and makes it so. Keeps errno. */
 void files_close(int *fd);

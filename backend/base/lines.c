@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "qos/memory.h"
+#include "qos/text.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define READ_BYTES 32768
 
 static void deliver(struct lines *lines, char *line, size_t length)
@@ -22,6 +22,8 @@ static void deliver(struct lines *lines, char *line, size_t length)
 		line += mark;
 		length -= mark;
 	}
+	if (lines->replaces_no_break_spaces)
+		length = text_replace_no_break_spaces(line, length);
 	lines->number++;
 	lines->handle(lines->context, line, length);
 }
@@ -55,7 +57,7 @@ static void take_piece(struct lines *lines, char *piece, size_t length, bool end
 	}
 }
 
-void lines_feed(struct lines *lines, char *bytes, size_t count)
+static void split_at_newlines(struct lines *lines, char *bytes, size_t count)
 {
 	while (count) {
 		char *newline = memchr(bytes, '\n', count);
@@ -67,6 +69,52 @@ void lines_feed(struct lines *lines, char *bytes, size_t count)
 		bytes += length + 1;
 		count -= length + 1;
 	}
+}
+
+/*
+ * The first CR of a run has ended its line already. If an LF follows the run, the whole is one line
+ * end, as in CRLF. Otherwise each further CR ends an empty line. Returns how many bytes it used.
+ */
+static size_t continue_cr_run(struct lines *lines, const char *bytes, size_t count)
+{
+	size_t used = 0;
+
+	while (used < count && bytes[used] == '\r')
+		used++;
+	lines->pending_crs += used;
+	if (used == count)
+		return used;
+	size_t empty_lines = bytes[used] == '\n' ? 0 : lines->pending_crs - 1;
+
+	lines->pending_crs = 0;
+	while (empty_lines--)
+		deliver(lines, (char[]){ "" }, 0);
+	return used + (bytes[used] == '\n');
+}
+
+/* Feeds the bytes up to and including the first CR, which becomes an LF. Returns their number. */
+static size_t feed_through_cr(struct lines *lines, char *bytes, size_t count)
+{
+	char *cr = memchr(bytes, '\r', count);
+
+	if (cr) {
+		*cr = '\n';
+		count = (size_t)(cr - bytes) + 1;
+		lines->pending_crs = 1;
+	}
+	split_at_newlines(lines, bytes, count);
+	return count;
+}
+
+void lines_feed(struct lines *lines, char *bytes, size_t count)
+{
+	if (!lines->cr_ends_line) {
+		split_at_newlines(lines, bytes, count);
+		return;
+	}
+	for (size_t used = 0; used < count;)
+		used += lines->pending_crs ? continue_cr_run(lines, bytes + used, count - used)
+					   : feed_through_cr(lines, bytes + used, count - used);
 }
 
 void lines_finish(struct lines *lines)
@@ -82,6 +130,7 @@ void lines_discard(struct lines *lines)
 	lines->partial = NULL;
 	lines->partial_length = 0;
 	lines->skipping = false;
+	lines->pending_crs = 0;
 }
 
 bool lines_read(struct lines *lines, int fd, size_t max_bytes)

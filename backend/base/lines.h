@@ -13,15 +13,22 @@
  */
 typedef void line_handler(void *context, char *line, size_t length);
 
-/* Set the first three members, and zero the rest. */
+/* The user sets `handle`, `context`, `limit` and any of the two options, and zeroes the rest. */
 struct lines {
 	line_handler *handle;
 	void *context;
-	size_t limit;
-	size_t number; /* of the line last handled, from 1 */
-	char *partial;
+	size_t limit; /* the longest line that is accepted, in bytes */
+	/* Option: a CR alone ends a line too, as in old spreadsheets and in progress bars. */
+	bool cr_ends_line;
+	/* Option: no-break spaces become plain ones, for text that was copied from a web page. */
+	bool replaces_no_break_spaces;
+
+	size_t number; /* the user may read this: the number of the line last handled, from 1 */
+
+	char *partial; /* the start of a line whose end has not arrived yet */
 	size_t partial_length;
-	bool skipping;
+	bool skipping;	    /* the rest of a line that is too long is being dropped */
+	size_t pending_crs; /* how many CRs in a row the stream ends with, under cr_ends_line */
 };
 
 /* Whole lines are handled in place, so @bytes is changed. */

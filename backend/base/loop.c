@@ -12,14 +12,20 @@ struct loop_callback {
 	void *context;
 };
 
+struct loop_watcher {
+	struct loop_callback callback;
+	short events; /* as asked for; the pollfd has none while the watch is paused */
+};
+
 struct loop {
 	const struct clock *clock;
 	/* Side by side. A free place has a negative descriptor, which poll() skips. */
 	struct pollfd *polled;
-	struct loop_callback *watchers;
+	struct loop_watcher *watchers;
 	size_t polled_count, watcher_count;
 	struct loop_timer *timers; /* soonest first */
-	uint64_t round;
+	uint64_t timer_pass;
+	struct loop_timer pause_end;
 	int bell_fd;
 	pthread_mutex_t posts_lock;
 	struct loop_callback *posts;
@@ -43,11 +49,20 @@ static void run_posts(void *context)
 	free(posts);
 }
 
+static void resume_paused_watches(void *context)
+{
+	struct loop *loop = context;
+
+	for (size_t place = 0; place < loop->polled_count; place++)
+		loop->polled[place].events = loop->watchers[place].events;
+}
+
 struct loop *loop_new(const struct clock *clock)
 {
 	struct loop *loop = memory_alloc(1, sizeof(*loop));
 
 	loop->clock = clock;
+	loop->pause_end = (struct loop_timer){ .handle = resume_paused_watches, .context = loop };
 	loop->bell_fd = thread_wakeup_open();
 	pthread_mutex_init(&loop->posts_lock, NULL);
 	loop_watch(loop, loop->bell_fd, POLLIN, run_posts, loop);
@@ -98,7 +113,7 @@ void loop_watch(struct loop *loop, int fd, short events, loop_handler *handle, v
 		(void)ARRAY_PUSH(loop->watchers, loop->watcher_count);
 	}
 	loop->polled[place] = (struct pollfd){ .fd = fd, .events = events };
-	loop->watchers[place] = (struct loop_callback){ handle, context };
+	loop->watchers[place] = (struct loop_watcher){ { handle, context }, events };
 }
 
 void loop_unwatch(struct loop *loop, int fd)
@@ -107,6 +122,19 @@ void loop_unwatch(struct loop *loop, int fd)
 
 	if (place < loop->polled_count)
 		loop->polled[place] = (struct pollfd){ .fd = -1 };
+}
+
+void loop_pause_watch(struct loop *loop, int fd, int64_t pause_ns)
+{
+	size_t place = place_of(loop, fd);
+	int64_t end_ns = loop_now_ns(loop) + pause_ns;
+
+	if (place == loop->polled_count)
+		return;
+	loop->polled[place].events = 0;
+	/* All paused watches share one timer, and resume together. */
+	if (!loop->pause_end.armed || end_ns < loop->pause_end.due_ns)
+		loop_arm(loop, &loop->pause_end, end_ns);
 }
 
 void loop_arm(struct loop *loop, struct loop_timer *timer, int64_t due_ns)
@@ -120,7 +148,7 @@ void loop_arm(struct loop *loop, struct loop_timer *timer, int64_t due_ns)
 	}
 	timer->armed = due_ns != TIME_NEVER;
 	timer->due_ns = due_ns;
-	timer->round = loop->round;
+	timer->armed_in_pass = loop->timer_pass;
 	if (!timer->armed)
 		return;
 	for (link = &loop->timers; *link && (*link)->due_ns <= due_ns;)
@@ -142,7 +170,7 @@ static struct loop_timer *next_due(const struct loop *loop, int64_t now_ns)
 {
 	for (struct loop_timer *timer = loop->timers; timer && timer->due_ns <= now_ns;
 	     timer = timer->next)
-		if (timer->round != loop->round)
+		if (timer->armed_in_pass != loop->timer_pass)
 			return timer;
 	return NULL;
 }
@@ -151,7 +179,7 @@ static void run_timers(struct loop *loop)
 {
 	int64_t now_ns = loop_now_ns(loop);
 
-	loop->round++;
+	loop->timer_pass++;
 	for (struct loop_timer *timer; (timer = next_due(loop, now_ns));) {
 		loop_arm(loop, timer, TIME_NEVER);
 		timer->handle(timer->context);
@@ -167,6 +195,6 @@ void loop_run_once(struct loop *loop, int64_t deadline_ns)
 
 	for (size_t place = 0; ready > 0 && place < loop->polled_count; place++)
 		if (loop->polled[place].revents)
-			loop->watchers[place].handle(loop->watchers[place].context);
+			loop->watchers[place].callback.handle(loop->watchers[place].callback.context);
 	run_timers(loop);
 }

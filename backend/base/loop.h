@@ -22,13 +22,25 @@ void loop_watch(struct loop *loop, int fd, short events, loop_handler *handle, v
 /* Safe in any handler, and for a descriptor that is not watched. */
 void loop_unwatch(struct loop *loop, int fd);
 
-/* Lives in its owner, who sets the first two members and zeroes the rest. */
+/*
+ * Ignores a watched descriptor for at most @pause_ns, or until it is watched anew. This is for a
+ * listening socket whose accept() fails for lack of descriptors: it stays readable, so the loop
+ * would spin.
+ */
+void loop_pause_watch(struct loop *loop, int fd, int64_t pause_ns);
+
+/*
+ * A timer is a member of its owner's struct. The owner sets `handle` and `context`, zeroes the
+ * other members, and disarms the timer before freeing it.
+ */
 struct loop_timer {
 	loop_handler *handle;
 	void *context;
+
+	/* The loop sets these. The owner may read `due_ns` and `armed`. */
 	int64_t due_ns;
-	uint64_t round;
 	bool armed;
+	uint64_t armed_in_pass; /* the loop's count of timer passes when it was armed */
 	struct loop_timer *next;
 };
 

@@ -105,17 +105,26 @@ char *text_trim(char *text)
 	return text;
 }
 
-char *text_trim_pasted(char *text)
+size_t text_replace_no_break_spaces(char *text, size_t length)
 {
-	char *to = text;
+	/* Most text has none, and memchr() finds that out fastest. */
+	char *to = memchr(text, NO_BREAK_SPACE[0], length);
 
-	for (const char *from = text; *from; to++) {
+	if (!to)
+		return length;
+	for (const char *from = to; from < text + length; to++) {
 		const char *rest = text_after(from, NO_BREAK_SPACE);
 
 		*to = (char)(rest ? ' ' : *from);
 		from = rest ? rest : from + 1;
 	}
 	*to = '\0';
+	return (size_t)(to - text);
+}
+
+char *text_trim_pasted(char *text)
+{
+	text_replace_no_break_spaces(text, strlen(text));
 	return text_trim(text);
 }
 

@@ -35,23 +35,36 @@ int64_t units_time_scale(const char *unit)
 	return 0;
 }
 
-/* Takes one number and its unit off the front of @text; NULL if there is none. */
-static const char *take_term(const char *text, double *total_ns)
+const char *units_scan_time_unit(const char *text, int64_t *unit_ns)
 {
-	char number[32], unit[16];
+	char word[16] = "";
+	size_t length = 0;
+
+	while (!isascii((unsigned char)text[length]) || isalpha((unsigned char)text[length]))
+		length++;
+	*unit_ns = length && length < sizeof(word) ? units_time_scale(memcpy(word, text, length)) : 0;
+	return text + length;
+}
+
+double units_to_ms(double value, int64_t unit_ns)
+{
+	return unit_ns == NS_PER_MS ? value : value * (double)unit_ns / NS_PER_MS;
+}
+
+/* Adds the number and unit at the start of @text to the total. Returns the rest, or NULL. */
+static const char *scan_duration_term(const char *text, double *total_ns)
+{
 	size_t length = strspn(text, "0123456789.");
+	char number[32];
+	int64_t unit_ns;
 	double value;
 
 	text_format(number, sizeof(number), "%.*s", (int)length, text);
 	if (length >= sizeof(number) || !text_to_real(number, &value))
 		return NULL;
-	text += length + strspn(text + length, " ");
-	length = strcspn(text, "0123456789. ");
-	int64_t scale =
-		units_time_scale(text_format(unit, sizeof(unit), "%.*s", (int)length, text));
-
-	*total_ns += value * (double)scale;
-	return scale ? text + length + strspn(text + length, " ") : NULL;
+	text = units_scan_time_unit(text + length + strspn(text + length, " "), &unit_ns);
+	*total_ns += value * (double)unit_ns;
+	return unit_ns ? text + strspn(text, " ") : NULL;
 }
 
 bool units_parse_duration(const char *text, int64_t *duration_ns, struct error *error)
@@ -61,7 +74,7 @@ bool units_parse_duration(const char *text, int64_t *duration_ns, struct error *
 
 	if (strcmp(text, "0") != 0) {
 		do
-			rest = take_term(rest, &total_ns);
+			rest = scan_duration_term(rest, &total_ns);
 		while (rest && *rest);
 	}
 	if (!rest)

@@ -9,43 +9,60 @@
 struct worker {
 	const char *name;
 	void (*run)(void *state);
-	void (*release)(void *state);
+	void (*release)(void *state); /* NULL if the owner keeps the state */
 	void *state;
+	void (*notify)(void *context); /* may be NULL */
+	void *notify_context;
 	pthread_t thread;
+
+	/* The lock guards the members below, and is never held during a run. */
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
-	bool started, busy, leaving, cleans_up;
+	bool has_thread, is_busy, is_abandoned;
+	bool thread_frees; /* it was abandoned during a run, so its own thread frees it */
+	int64_t duration_ns;
 };
 
-static void destroy(struct worker *worker)
+static void free_worker(struct worker *worker)
 {
-	worker->release(worker->state);
+	if (worker->release)
+		worker->release(worker->state);
 	pthread_cond_destroy(&worker->changed);
 	pthread_mutex_destroy(&worker->lock);
 	free(worker);
 }
 
-static void *serve(void *argument)
+/* Is called with the lock held, and drops it during the run. */
+static void run_once(struct worker *worker)
+{
+	pthread_mutex_unlock(&worker->lock);
+	int64_t began_ns = clock_now_ns(&system_clock);
+
+	worker->run(worker->state);
+	pthread_mutex_lock(&worker->lock);
+	worker->duration_ns = clock_now_ns(&system_clock) - began_ns;
+	worker->is_busy = false;
+	pthread_cond_broadcast(&worker->changed);
+	if (worker->notify && !worker->is_abandoned)
+		worker->notify(worker->notify_context);
+}
+
+static void *run_thread(void *argument)
 {
 	struct worker *worker = argument;
 
 	pthread_mutex_lock(&worker->lock);
-	while (!worker->leaving) {
-		if (!worker->busy) {
+	while (!worker->is_abandoned) {
+		if (worker->is_busy)
+			run_once(worker);
+		else
 			thread_wait_until(&worker->changed, &worker->lock, TIME_NEVER);
-			continue;
-		}
-		pthread_mutex_unlock(&worker->lock);
-		worker->run(worker->state);
-		pthread_mutex_lock(&worker->lock);
-		worker->busy = false;
-		pthread_cond_broadcast(&worker->changed);
 	}
-	bool cleans_up = worker->cleans_up;
+	bool thread_frees = worker->thread_frees;
 
 	pthread_mutex_unlock(&worker->lock);
-	if (cleans_up)
-		destroy(worker);
+	if (thread_frees)
+		free_worker(worker);
 	return NULL;
 }
 
@@ -60,12 +77,18 @@ struct worker *worker_new(const char *name, void (*run)(void *state), void (*rel
 	return worker;
 }
 
+void worker_notify_when_idle(struct worker *worker, void (*notify)(void *context), void *context)
+{
+	worker->notify = notify;
+	worker->notify_context = context;
+}
+
 void worker_begin(struct worker *worker)
 {
 	pthread_mutex_lock(&worker->lock);
-	if (!worker->started)
-		worker->thread = thread_start(worker->name, serve, worker);
-	worker->started = worker->busy = true;
+	if (!worker->has_thread)
+		worker->thread = thread_start(worker->name, run_thread, worker);
+	worker->has_thread = worker->is_busy = true;
 	pthread_mutex_unlock(&worker->lock);
 	pthread_cond_broadcast(&worker->changed);
 }
@@ -75,22 +98,27 @@ bool worker_wait(struct worker *worker, int64_t timeout_ns)
 	int64_t deadline_ns = clock_now_ns(&system_clock) + timeout_ns;
 
 	pthread_mutex_lock(&worker->lock);
-	while (worker->busy && timeout_ns > 0 &&
+	while (worker->is_busy && timeout_ns > 0 &&
 	       thread_wait_until(&worker->changed, &worker->lock, deadline_ns))
 		;
-	bool is_idle = !worker->busy;
+	bool is_idle = !worker->is_busy;
 
 	pthread_mutex_unlock(&worker->lock);
 	return is_idle;
 }
 
+int64_t worker_duration_ns(const struct worker *worker)
+{
+	return worker->duration_ns;
+}
+
 void worker_abandon(struct worker *worker)
 {
 	pthread_mutex_lock(&worker->lock);
-	bool is_busy = worker->busy;
+	bool is_busy = worker->is_busy;
 
-	worker->leaving = true;
-	worker->cleans_up = is_busy;
+	worker->is_abandoned = true;
+	worker->thread_frees = is_busy;
 	if (is_busy)
 		pthread_detach(worker->thread);
 	pthread_cond_broadcast(&worker->changed);
@@ -98,7 +126,21 @@ void worker_abandon(struct worker *worker)
 	if (is_busy)
 		return;
 	/* An idle thread is not inside a read, so it ends at once. */
-	if (worker->started)
+	if (worker->has_thread)
 		pthread_join(worker->thread, NULL);
-	destroy(worker);
+	free_worker(worker);
+}
+
+bool worker_run_for(const char *name, void (*run)(void *state), void (*release)(void *state),
+		    void *state, int64_t timeout_ns)
+{
+	struct worker *worker = worker_new(name, run, release, state);
+
+	worker_begin(worker);
+	bool has_ended = worker_wait(worker, timeout_ns);
+
+	if (has_ended)
+		worker->release = NULL;
+	worker_abandon(worker);
+	return has_ended;
 }

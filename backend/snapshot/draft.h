@@ -3,7 +3,14 @@
 #define SNAPSHOT_DRAFT_H
 
 #include "base/arena.h"
+#include "qos/clock.h"
 #include "qos/snapshot.h"
+
+/*
+ * Events cause extra snapshots, which can come milliseconds apart. A source that asks firmware does
+ * not ask again sooner than this.
+ */
+#define SOURCE_MIN_INTERVAL_NS (200 * NS_PER_MS)
 
 /* An empty one, with one reference. */
 struct snapshot *draft_new(void);

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <time.h>
 
+#include "base/timestamp.h"
 #include "qos/clock.h"
 #include "qos/limits.h"
 #include "qos/text.h"
@@ -40,20 +40,12 @@ static bool read_real(json_object *json, struct opt_real *real)
 
 static bool read_time(const char *text, int64_t *time_ms)
 {
-	struct tm parts = { 0 };
-	const char *rest = strptime(text, "%Y-%m-%dT%H:%M:%S", &parts);
-	int64_t milliseconds = 0;
+	struct timespec time;
 
-	if (!rest)
+	if (!timestamp_parse(text, TIMESTAMP_RFC3339, &time))
 		return false;
-	if (*rest == '.')
-		for (int weight = 100; *++rest >= '0' && *rest <= '9'; weight /= 10)
-			milliseconds += (int64_t)(*rest - '0') * weight;
-	rest = strptime(rest, "%z", &parts);
-	int64_t offset_s = parts.tm_gmtoff;
-
-	*time_ms = (timegm(&parts) - offset_s) * MS_PER_S + milliseconds;
-	return rest && !*rest;
+	*time_ms = time.tv_sec * MS_PER_S + time.tv_nsec / NS_PER_MS;
+	return true;
 }
 
 /* A word from a later release reads as the enum's first value. */

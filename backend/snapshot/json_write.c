@@ -1,9 +1,8 @@
 #include <inttypes.h>
 #include <json.h>
 #include <math.h>
-#include <time.h>
 
-#include "qos/clock.h"
+#include "base/timestamp.h"
 #include "qos/snapshot.h"
 #include "qos/text.h"
 #include "snapshot/schema.h"
@@ -44,17 +43,6 @@ static json_object *write_address(struct opt_int address)
 
 	text_format(text, sizeof(text), "0x%" PRIx64, (uint64_t)address.value);
 	return address.known ? write_text(text) : NULL;
-}
-
-static json_object *write_time(int64_t time_ms)
-{
-	time_t seconds = time_ms / MS_PER_S;
-	struct tm parts;
-	char text[64];
-
-	if (!gmtime_r(&seconds, &parts) || !strftime(text, sizeof(text), "%FT%T", &parts))
-		return NULL;
-	return write_text(text_append(text, sizeof(text), ".%03dZ", (int)(time_ms % MS_PER_S)));
 }
 
 static json_object *write_object(const struct schema_field *fields, size_t count,
@@ -117,7 +105,7 @@ static json_object *write_value(const struct schema_field *field, const char *ow
 	case FIELD_ADDRESS:
 		return write_address(*(const struct opt_int *)member);
 	case FIELD_TIME:
-		return write_time(*(const int64_t *)member);
+		return write_text(timestamp_format(*(const int64_t *)member).text);
 	case FIELD_ENUM:
 		return write_text(enum_word(field->names, *(const unsigned *)member));
 	case FIELD_LIST:

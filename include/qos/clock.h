@@ -29,14 +29,6 @@ static inline int64_t clock_wall_ms(const struct clock *clock)
 	return clock->wall_ms(clock);
 }
 
-/* Stands still until its owner changes now_ns. */
-struct manual_clock {
-	struct clock clock;
-	_Atomic int64_t now_ns;
-};
-
-void manual_clock_init(struct manual_clock *manual, int64_t now_ns);
-
 /* The time until @deadline_ns for poll(): rounded up, never negative, -1 for TIME_NEVER. */
 int clock_timeout_ms(const struct clock *clock, int64_t deadline_ns);
 

@@ -65,4 +65,15 @@ struct process {
 	size_t queue_count;
 };
 
+/*
+ * Returns whether two processes belong to one job: they are the same process, or ranks of one
+ * launcher. A hold covers a whole job, so all code that groups processes must use this rule.
+ */
+static inline bool process_in_same_job(const struct process *one, const struct process *other)
+{
+	return one->id.pid == other->id.pid ||
+	       (one->launcher_pid.known && other->launcher_pid.known &&
+		one->launcher_pid.value == other->launcher_pid.value);
+}
+
 #endif

@@ -8,7 +8,9 @@
 
 #include "qos/error.h"
 
+/* Both are in UTF-8. */
 #define NO_BREAK_SPACE "\xc2\xa0"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* Replaces control characters, direction overrides and invalid UTF-8 with '?', in place. */
 void text_clean(char *text);
@@ -22,6 +24,20 @@ PRINTF_LIKE(3) char *text_append(char *buffer, size_t size, const char *format, 
 
 /* Returns what follows @prefix, or NULL if @text does not start with it. */
 const char *text_after(const char *text, const char *prefix);
+
+/* Returns what follows the spaces and tabs at the start of @text. Like strchr(), it drops const. */
+static inline char *text_skip_blanks(const char *text)
+{
+	while (*text == ' ' || *text == '\t')
+		text++;
+	return (char *)text;
+}
+
+/*
+ * Turns each no-break space, as text copied from a web page has, into a plain one, in place. @text
+ * has @length bytes and a NUL after them. Returns the new length.
+ */
+size_t text_replace_no_break_spaces(char *text, size_t length);
 
 /* Cuts white space off both ends, in place. */
 char *text_trim(char *text);

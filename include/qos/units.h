@@ -14,6 +14,15 @@ struct quantity {
 /* Nanoseconds in "ns", "us", "µs", "ms", "s", "m", "h" or a long form, in any case; else 0. */
 int64_t units_time_scale(const char *unit);
 
+/*
+ * Reads the word at the start of @text as a unit of time. Returns the end of the word, and sets
+ * *@unit_ns as units_time_scale() would. A word is made of letters and bytes that are not ASCII.
+ */
+const char *units_scan_time_unit(const char *text, int64_t *unit_ns);
+
+/* Converts @value, which counts units of @unit_ns, to milliseconds. Milliseconds stay exact. */
+double units_to_ms(double value, int64_t unit_ns);
+
 /* "500ms", "1.5 s", "1m30s". A number without a unit is refused, except 0. */
 bool units_parse_duration(const char *text, int64_t *duration_ns, struct error *error);
 

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "../../unit/support/manual_clock.h"
 #include "base/files.h"
 #include "base/procfs.h"
 #include "cli/options.h"

@@ -11,6 +11,7 @@
 #include "base/worker.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "support/manual_clock.h"
 
 #define LOG_BYTES 128
 

@@ -6,6 +6,7 @@
 #include "qos/limits.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "support/manual_clock.h"
 #include "support/unit.h"
 
 static struct manual_clock now;

@@ -3,6 +3,7 @@
 #define SUPPORT_CONTROL_BENCH_H
 
 #include "control/actions/control.h"
+#include "support/manual_clock.h"
 
 struct control_bench {
 	struct manual_clock manual;
