@@ -1,28 +1,25 @@
 /*
- * Two threads besides the caller's: the sampler builds snapshots, and the control thread runs the
- * loop that talks to holders. Neither waits for the other, nor for the screen.
+ * Runs the parts that wiring.c opens, on two threads besides the caller's. The sampler thread
+ * builds snapshots and offers them to the caller. The control thread runs the event loop that talks
+ * to the holders and to the gate's clients. Neither waits for the other, nor for the screen.
  */
 #include "qos/monitor.h"
 
 #include <stdlib.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "base/thread.h"
+#include "control/actions/control.h"
+#include "control/admin/admin.h"
 #include "export/recording/recorder.h"
+#include "latency/latency.h"
 #include "monitor/wiring.h"
 #include "qos/memory.h"
-#include "qos/text.h"
 #include "snapshot/events.h"
 
-#define CONSOLE_TIMEOUT_NS (100 * NS_PER_MS)
-/* Longer than the 9 s for which a failing preemption can hold the driver's locks. */
-#define REPORT_TIMEOUT_NS (12 * NS_PER_S)
-#define ACT_TIMEOUT_NS (2 * NS_PER_S)
 /* Rates need two samples, so the second comes early. */
 #define SECOND_SAMPLE_NS (300 * NS_PER_MS)
-/* Events in a burst share a snapshot. */
+/* An event brings the next sample forward, but a burst of events shares one snapshot. */
 #define SHORTEST_INTERVAL_NS (30 * NS_PER_MS)
 
 struct monitor {
@@ -32,12 +29,14 @@ struct monitor {
 	atomic_bool control_stopping;
 	atomic_uint details;
 	_Atomic pid_t inspected;
-	int bell_fd;
+	int offer_fd; /* readable while `offered` is set */
 
+	/* The lock guards the members below it. It is never held while sampling. */
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
-	bool sampler_stopping, woken;
-	const struct snapshot *offered;
+	bool sampler_stopping;
+	bool woken;			/* the next sample is wanted early */
+	const struct snapshot *offered; /* the caller has not fetched this yet */
 };
 
 static void wake_sampler(void *context)
@@ -59,18 +58,18 @@ static void *run_control(void *argument)
 	return NULL;
 }
 
-/* Posted, so that the actions that were posted before it are carried out. */
+/* This is posted to the loop, so that the actions that were posted before it run first. */
 static void stop_control(void *context)
 {
 	((struct monitor *)context)->control_stopping = true;
 }
 
-static void release(struct monitor *monitor)
+static void free_monitor(struct monitor *monitor)
 {
 	wiring_close(&monitor->wiring);
 	events_free(monitor->wiring.context.events);
 	snapshot_release(monitor->offered);
-	close(monitor->bell_fd);
+	close(monitor->offer_fd);
 	pthread_cond_destroy(&monitor->changed);
 	pthread_mutex_destroy(&monitor->lock);
 	free(monitor);
@@ -83,15 +82,10 @@ struct monitor *monitor_open(const struct settings *settings, enum monitor_mode 
 
 	pthread_mutex_init(&monitor->lock, NULL);
 	thread_init_condition(&monitor->changed);
-	monitor->bell_fd = thread_wakeup_open();
-	monitor->wiring.context = (struct source_context){
-		.settings = settings,
-		.clock = clock,
-		.mode = mode,
-		.events = events_new(clock, wake_sampler, monitor),
-	};
-	if (!wiring_open(&monitor->wiring, error)) {
-		release(monitor);
+	monitor->offer_fd = thread_wakeup_open();
+	if (!wiring_open(&monitor->wiring, settings, mode, clock,
+			 events_new(clock, wake_sampler, monitor), error)) {
+		free_monitor(monitor);
 		return NULL;
 	}
 	monitor->control_thread = thread_start("control", run_control, monitor);
@@ -108,46 +102,21 @@ void monitor_close(struct monitor *monitor)
 		pthread_join(monitor->sampler_thread, NULL);
 	loop_post(monitor->wiring.loop, stop_control, monitor);
 	pthread_join(monitor->control_thread, NULL);
-	release(monitor);
+	free_monitor(monitor);
 }
 
-static int64_t patience_of(enum monitor_mode mode)
+static const struct snapshot *sample(struct monitor *monitor, bool moves_events)
 {
-	if (mode == MONITOR_CONSOLE || mode == MONITOR_SERVE)
-		return CONSOLE_TIMEOUT_NS;
-	return mode == MONITOR_REPORT ? REPORT_TIMEOUT_NS : ACT_TIMEOUT_NS;
+	struct sample_request request = wiring_sample_request(&monitor->wiring);
+
+	request.details = monitor->details;
+	request.inspected = monitor->inspected;
+	return wiring_sample(&monitor->wiring, &request, moves_events);
 }
 
-static const struct snapshot *sample(struct monitor *monitor, bool takes_events)
+static const struct snapshot *sample_and_record(struct monitor *monitor, bool moves_events)
 {
-	struct wiring *wiring = &monitor->wiring;
-	const struct source_context *context = &wiring->context;
-	struct snapshot *draft = draft_new();
-	struct sample_request round = {
-		.now_ns = clock_now_ns(context->clock),
-		.timeout_ns = patience_of(context->mode),
-		.details = monitor->details,
-		.inspected = monitor->inspected,
-	};
-	struct utsname system;
-
-	draft->time_ms = clock_wall_ms(context->clock);
-	if (context->is_live && uname(&system) == 0)
-		draft->host = arena_text(draft->arena, system.nodename);
-	else if (files_read(context->root_fd, system.nodename, sizeof(system.nodename),
-			    "proc/sys/kernel/hostname") > 0)
-		draft->host = arena_text(draft->arena, text_trim(system.nodename));
-	for_each(source, wiring->sources, wiring->source_count)
-		(*source)->fill(*source, draft, &round);
-	if (takes_events)
-		events_move_to(context->events, draft);
-	wiring_observe(wiring, draft);
-	return draft;
-}
-
-static const struct snapshot *sample_and_record(struct monitor *monitor, bool takes_events)
-{
-	const struct snapshot *snapshot = sample(monitor, takes_events);
+	const struct snapshot *snapshot = sample(monitor, moves_events);
 
 	if (monitor->wiring.recorder)
 		recorder_add(monitor->wiring.recorder, snapshot);
@@ -169,7 +138,11 @@ bool monitor_flush(struct monitor *monitor, struct error *error)
 	return !monitor->wiring.recorder || recorder_flush(monitor->wiring.recorder, error);
 }
 
-/* Control needs fresh data even while nobody takes it; events then wait for a later snapshot. */
+/*
+ * Called with the lock held, which it drops while it samples. The control thread needs fresh data
+ * even while the caller has not fetched the last snapshot. The new one is then not offered, so the
+ * events stay queued for a later one.
+ */
 static void sample_and_offer(struct monitor *monitor)
 {
 	bool is_wanted = !monitor->offered;
@@ -178,12 +151,12 @@ static void sample_and_offer(struct monitor *monitor)
 	pthread_mutex_unlock(&monitor->lock);
 	const struct snapshot *snapshot = sample_and_record(monitor, is_wanted);
 
+	if (!is_wanted)
+		snapshot_release(snapshot);
 	pthread_mutex_lock(&monitor->lock);
 	if (is_wanted) {
 		monitor->offered = snapshot;
-		thread_wakeup_signal(monitor->bell_fd);
-	} else {
-		snapshot_release(snapshot);
+		thread_wakeup_signal(monitor->offer_fd);
 	}
 }
 
@@ -198,6 +171,7 @@ static void *run_sampler(void *argument)
 		sample_and_offer(monitor);
 		int64_t now_ns = clock_now_ns(&system_clock);
 
+		/* Refreshes that a slow sample has missed are skipped, not made up for. */
 		if (due_ns <= now_ns)
 			due_ns += ((now_ns - due_ns) / refresh_ns + 1) * refresh_ns;
 		int64_t soonest_ns = MIN(due_ns, now_ns + SHORTEST_INTERVAL_NS);
@@ -215,7 +189,7 @@ int monitor_start(struct monitor *monitor)
 {
 	monitor->has_sampler = true;
 	monitor->sampler_thread = thread_start("sampler", run_sampler, monitor);
-	return monitor->bell_fd;
+	return monitor->offer_fd;
 }
 
 const struct snapshot *monitor_next_snapshot(struct monitor *monitor)
@@ -224,7 +198,7 @@ const struct snapshot *monitor_next_snapshot(struct monitor *monitor)
 	const struct snapshot *snapshot = monitor->offered;
 
 	monitor->offered = NULL;
-	thread_wakeup_clear(monitor->bell_fd);
+	thread_wakeup_clear(monitor->offer_fd);
 	if (monitor->woken)
 		pthread_cond_signal(&monitor->changed);
 	pthread_mutex_unlock(&monitor->lock);
@@ -242,5 +216,12 @@ void monitor_set_detail(struct monitor *monitor, unsigned details, pid_t inspect
 
 void monitor_act(struct monitor *monitor, const struct action *action)
 {
-	wiring_act(&monitor->wiring, action);
+	struct wiring *wiring = &monitor->wiring;
+
+	if (action->kind == ACTION_GOVERNOR_ON || action->kind == ACTION_GOVERNOR_OFF)
+		admin_act(wiring->admin, action);
+	else if (action->kind == ACTION_ADD_LATENCY)
+		latency_add_input(wiring->latency, action->text);
+	else
+		control_act(wiring->control, action);
 }

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/utsname.h>
 
 #include "base/files.h"
 #include "control/actions/control.h"
@@ -13,6 +14,7 @@
 #include "export/recording/recorder.h"
 #include "latency/latency.h"
 #include "monitor/demo/demo.h"
+#include "monitor/run_settings.h"
 #include "node/changes/changes.h"
 #include "node/kfd/kfd_source.h"
 #include "node/process/identity.h"
@@ -20,9 +22,57 @@
 #include "node/rdma/rdma_source.h"
 #include "node/sensors/sensors_source.h"
 #include "qos/memory.h"
+#include "qos/text.h"
+#include "snapshot/events.h"
 
-/* Returns false for a source that failed to open. */
-static bool add(struct wiring *wiring, struct source *source)
+/* A program that samples all the time shows a slow source as stale, rather than wait for it. */
+#define BACKGROUND_TIMEOUT_NS (100 * NS_PER_MS)
+/* This is longer than the 9 s for which a failing preemption can hold the driver's locks. */
+#define REPORT_TIMEOUT_NS (12 * NS_PER_S)
+#define ACT_TIMEOUT_NS (2 * NS_PER_S)
+/* A resume needs only the pids, so it hardly waits for the names of the processes. */
+#define RESCUE_TIMEOUT_NS (500 * NS_PER_MS)
+
+/* Everything that depends on the mode. Other folders see only the flags. */
+struct mode_profile {
+	struct run_flags flags;
+	int64_t source_timeout_ns;
+	bool only_acts;	      /* there are no latency inputs, change events or recording */
+	bool only_lists_pids; /* KFD, the sensors and RDMA are not read, since a read can hang */
+	bool records_by_default;
+};
+
+static const struct mode_profile profiles[] = {
+	[MONITOR_CONSOLE] = {
+		.flags = { .is_interactive = true, .publishes_roles = true,
+			   .follows_governor = true, .serves_gate = true },
+		.source_timeout_ns = BACKGROUND_TIMEOUT_NS,
+	},
+	[MONITOR_SERVE] = {
+		.flags = { .publishes_roles = true, .owns_governor = true, .serves_gate = true,
+			   .retries_recording = true },
+		.source_timeout_ns = BACKGROUND_TIMEOUT_NS,
+		.records_by_default = true,
+	},
+	[MONITOR_REPORT] = {
+		.flags = { .is_report = true, .follows_governor = true },
+		.source_timeout_ns = REPORT_TIMEOUT_NS,
+	},
+	[MONITOR_ACT] = {
+		.flags = { .skips_measurements = true },
+		.source_timeout_ns = ACT_TIMEOUT_NS,
+		.only_acts = true,
+	},
+	[MONITOR_RESCUE] = {
+		.flags = { .skips_measurements = true, .ignores_roles = true },
+		.source_timeout_ns = RESCUE_TIMEOUT_NS,
+		.only_acts = true,
+		.only_lists_pids = true,
+	},
+};
+
+/* Appends @source to the sampling order. Returns false if it is NULL because it failed to open. */
+static bool add_source(struct wiring *wiring, struct source *source)
 {
 	if (source)
 		*ARRAY_PUSH(wiring->sources, wiring->source_count) = source;
@@ -42,22 +92,22 @@ static bool open_root(struct source_context *context, struct error *error)
 	return true;
 }
 
-/* The kernel's side: KFD, sensors, identities and RDMA. */
+/* Opens the sources that read the kernel's files, and on a live node the real holders. */
 static bool open_node(struct wiring *wiring, struct error *error)
 {
 	struct source_context *context = &wiring->context;
 
 	if (!open_root(context, error))
 		return false;
-	if (context->mode == MONITOR_RESCUE) {
-		add(wiring, pid_list_source_open(context));
+	if (wiring->profile->only_lists_pids) {
+		add_source(wiring, pid_list_source_open(context));
 	} else {
-		if (!add(wiring, kfd_source_open(context, error)))
+		if (!add_source(wiring, kfd_source_open(context, error)))
 			return false;
-		add(wiring, sensors_source_open(context));
-		add(wiring, rdma_source_open(context));
+		add_source(wiring, sensors_source_open(context));
+		add_source(wiring, rdma_source_open(context));
 	}
-	add(wiring, identity_source_open(context));
+	add_source(wiring, identity_source_open(context));
 	if (context->is_live)
 		wiring->holders = holders_create(wiring->loop);
 	return true;
@@ -68,23 +118,23 @@ static bool open_demo(struct wiring *wiring)
 	wiring->demo = demo_new(wiring->loop, wiring->context.settings);
 	wiring->context.settings = demo_settings(wiring->demo);
 	wiring->holders = demo_holders_create(wiring->demo);
-	return add(wiring, demo_source_open(wiring->demo));
+	return add_source(wiring, demo_source_open(wiring->demo));
 }
 
 static bool open_control(struct wiring *wiring, struct error *error)
 {
 	wiring->control = control_open(&wiring->context, wiring->loop, wiring->holders,
 				       wiring->hold_history, error);
-	return wiring->control && add(wiring, annotate_source_open(wiring->control));
+	return wiring->control && add_source(wiring, annotate_source_open(wiring->control));
 }
 
 static bool open_governor(struct wiring *wiring, struct error *error)
 {
 	wiring->governor = governor_open(wiring->control, error);
-	return wiring->governor && add(wiring, governor_source_open(wiring->governor));
+	return wiring->governor && add_source(wiring, governor_source_open(wiring->governor));
 }
 
-static bool open_steering(struct wiring *wiring, struct error *error)
+static bool open_admin(struct wiring *wiring, struct error *error)
 {
 	wiring->admin = admin_open(&wiring->context, wiring->loop, wiring->governor, error);
 	if (wiring->admin)
@@ -92,38 +142,37 @@ static bool open_steering(struct wiring *wiring, struct error *error)
 	return wiring->admin != NULL;
 }
 
-/* After control, which records the spans. */
+/* This source follows control's, which records when offline work was held. */
 static bool open_latency(struct wiring *wiring, struct error *error)
 {
-	if (wiring->context.mode == MONITOR_ACT || wiring->context.mode == MONITOR_RESCUE)
+	if (wiring->profile->only_acts)
 		return true;
 	wiring->latency = latency_open(&wiring->context, wiring->hold_history, error);
 	if (wiring->latency)
 		latency_connect(wiring->latency, wiring->control, wiring->governor);
 	if (wiring->latency && wiring->demo)
 		demo_service_start(wiring->demo, wiring->governor, wiring->latency);
-	return wiring->latency && add(wiring, latency_source(wiring->latency));
+	return wiring->latency && add_source(wiring, latency_source(wiring->latency));
 }
 
-/* After all that describes a process. */
+/* This source compares whole snapshots, so it follows all that describe a process. */
 static bool open_changes(struct wiring *wiring)
 {
-	return wiring->context.mode == MONITOR_ACT || wiring->context.mode == MONITOR_RESCUE ||
-	       add(wiring, changes_source_open(wiring->context.events));
+	return wiring->profile->only_acts ||
+	       add_source(wiring, changes_source_open(wiring->context.events));
 }
 
 static bool open_recorder(struct wiring *wiring, struct error *error)
 {
 	const struct source_context *context = &wiring->context;
 
-	if (!context->settings->record || context->mode == MONITOR_ACT ||
-	    context->mode == MONITOR_RESCUE)
+	if (!context->settings->record || wiring->profile->only_acts)
 		return true;
 	/* A capture does not belong in this node's recording. */
 	if (context->settings->root && context->settings->record_is_configured)
 		return true;
 	wiring->recorder = recorder_open(context, error);
-	return wiring->recorder && add(wiring, recorder_source(wiring->recorder));
+	return wiring->recorder && add_source(wiring, recorder_source(wiring->recorder));
 }
 
 static bool open_gate(struct wiring *wiring, struct error *error)
@@ -131,19 +180,31 @@ static bool open_gate(struct wiring *wiring, struct error *error)
 	struct gate_parts parts = { &wiring->context, wiring->loop, wiring->control,
 				    wiring->governor, wiring->latency };
 
-	return add(wiring, gate_source_open(parts, error));
+	return add_source(wiring, gate_source_open(parts, error));
 }
 
-bool wiring_open(struct wiring *wiring, struct error *error)
+bool wiring_open(struct wiring *wiring, const struct settings *settings, enum monitor_mode mode,
+		 const struct clock *clock, struct events *events, struct error *error)
 {
-	wiring->context.root_fd = -1;
-	wiring->loop = loop_new(wiring->context.clock);
-	wiring->hold_history = hold_history_new();
+	const struct mode_profile *profile = &profiles[mode];
+
+	*wiring = (struct wiring){
+		.profile = profile,
+		.context = { .clock = clock,
+			     .mode = mode,
+			     .flags = profile->flags,
+			     .root_fd = -1,
+			     .events = events },
+		.loop = loop_new(clock),
+		.hold_history = hold_history_new(),
+	};
+	wiring->context.settings = run_settings_make(
+		settings, &profile->flags, profile->records_by_default, &wiring->settings_arena);
 	if (wiring->context.settings->demo ? !open_demo(wiring) : !open_node(wiring, error))
 		return false;
 	return open_control(wiring, error) && open_governor(wiring, error) &&
-	       open_steering(wiring, error) && open_latency(wiring, error) &&
-	       open_gate(wiring, error) && add(wiring, admin_source(wiring->admin)) &&
+	       open_admin(wiring, error) && open_latency(wiring, error) &&
+	       open_gate(wiring, error) && add_source(wiring, admin_source(wiring->admin)) &&
 	       open_changes(wiring) && open_recorder(wiring, error) &&
 	       (admin_is_following(wiring->admin) || governor_start(wiring->governor, error));
 }
@@ -153,7 +214,7 @@ void wiring_close(struct wiring *wiring)
 	/* Scrapers have threads of their own, which would go on posting to the governor. */
 	if (wiring->latency)
 		latency_connect(wiring->latency, NULL, NULL);
-	/* What is still posted points at the parts. */
+	/* Calls that are still posted to the loop point at the parts, so they run first. */
 	loop_flush(wiring->loop);
 	if (wiring->demo)
 		demo_service_stop(wiring->demo);
@@ -172,7 +233,7 @@ void wiring_close(struct wiring *wiring)
 		wiring->holders->ops->destroy(wiring->holders);
 	if (wiring->admin)
 		admin_close(wiring->admin);
-	/* After the holds have ended: that is an event, and must not wait for a disk. */
+	/* The recorder closes late: it records the end of the holds, and may wait for a disk. */
 	if (wiring->recorder)
 		recorder_close(wiring->recorder);
 	if (wiring->demo)
@@ -180,21 +241,39 @@ void wiring_close(struct wiring *wiring)
 	hold_history_free(wiring->hold_history);
 	loop_free(wiring->loop);
 	files_close(&wiring->context.root_fd);
+	arena_clear(&wiring->settings_arena);
 }
 
-void wiring_observe(struct wiring *wiring, const struct snapshot *snapshot)
+struct sample_request wiring_sample_request(const struct wiring *wiring)
 {
-	control_observe(wiring->control, snapshot);
+	return (struct sample_request){ .now_ns = clock_now_ns(wiring->context.clock),
+					.timeout_ns = wiring->profile->source_timeout_ns };
+}
+
+static void set_host_name(const struct source_context *context, struct snapshot *draft)
+{
+	struct utsname system;
+
+	if (context->is_live && uname(&system) == 0)
+		draft->host = arena_text(draft->arena, system.nodename);
+	else if (files_read(context->root_fd, system.nodename, sizeof(system.nodename),
+			    "proc/sys/kernel/hostname") > 0)
+		draft->host = arena_text(draft->arena, text_trim(system.nodename));
+}
+
+const struct snapshot *wiring_sample(struct wiring *wiring, const struct sample_request *request,
+				     bool moves_events)
+{
+	struct snapshot *draft = draft_new();
+
+	draft->time_ms = clock_wall_ms(wiring->context.clock);
+	set_host_name(&wiring->context, draft);
+	for_each(source, wiring->sources, wiring->source_count)
+		(*source)->fill(*source, draft, request);
+	if (moves_events)
+		events_move_to(wiring->context.events, draft);
+	control_observe(wiring->control, draft);
 	governor_observe(wiring->governor);
-	admin_observe(wiring->admin, snapshot);
-}
-
-void wiring_act(struct wiring *wiring, const struct action *action)
-{
-	if (action->kind == ACTION_GOVERNOR_ON || action->kind == ACTION_GOVERNOR_OFF)
-		admin_act(wiring->admin, action);
-	else if (action->kind == ACTION_ADD_LATENCY)
-		latency_add_input(wiring->latency, action->text);
-	else
-		control_act(wiring->control, action);
+	admin_observe(wiring->admin, draft);
+	return draft;
 }

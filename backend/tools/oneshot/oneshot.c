@@ -25,11 +25,6 @@ struct oneshot {
 	struct process_id *targets;
 };
 
-static void ignore_wake(void *context)
-{
-	(void)context;
-}
-
 static void report_events(struct oneshot *oneshot)
 {
 	struct snapshot *draft = draft_new();
@@ -66,14 +61,10 @@ static bool parse_pids(const struct oneshot_request *request, struct process_id 
 static bool open_script(struct oneshot *oneshot, enum monitor_mode mode, struct error *error)
 {
 	oneshot->targets = memory_alloc(oneshot->request->pid_count + 1, sizeof(*oneshot->targets));
-	oneshot->wiring.context = (struct source_context){
-		.settings = oneshot->request->settings,
-		.clock = &system_clock,
-		.mode = mode,
-		.events = events_new(&system_clock, ignore_wake, NULL),
-	};
+	oneshot->wiring.context.events = events_new(&system_clock, NULL, NULL);
 	if (!parse_pids(oneshot->request, oneshot->targets, error) ||
-	    !wiring_open(&oneshot->wiring, error))
+	    !wiring_open(&oneshot->wiring, oneshot->request->settings, mode, &system_clock,
+			 oneshot->wiring.context.events, error))
 		return false;
 	oneshot->control = oneshot->wiring.control;
 	return true;

@@ -14,6 +14,7 @@ void control_bench_open(struct control_bench *bench, struct settings settings,
 		.settings = &bench->settings,
 		.clock = &bench->manual.clock,
 		.mode = MONITOR_CONSOLE,
+		.flags = { .is_interactive = true },
 		.root_fd = -1,
 		.events = events_new(&bench->manual.clock, unit_ignore, NULL),
 	};
