@@ -11,7 +11,8 @@ struct changes_source {
 	struct source source;
 	struct events *events;
 	const struct snapshot *before;
-	struct reported_state *reported; /* one for each of its processes */
+	/* There is one of these for each process of `before`, in the same order. */
+	struct reported_state *reported;
 };
 
 static bool is_on_card_of(const struct gpu *gpu, const struct gpu *other)
@@ -45,8 +46,11 @@ static bool has_same_gpus(const struct snapshot *one, const struct snapshot *oth
 	return true;
 }
 
-/* Without that source, things turn up as the dumps that name them are read. */
-static bool lists_all(const struct snapshot *snapshot, const char *name)
+/*
+ * Returns whether the named sysfs source works. Without it, GPUs or processes turn up as the
+ * debugfs files that name them are read, which does not mean that they are new.
+ */
+static bool is_source_complete(const struct snapshot *snapshot, const char *name)
 {
 	const struct source_status *source = snapshot_source(snapshot, name);
 
@@ -66,7 +70,8 @@ static void compare_cards(struct events *events, const struct snapshot *before,
 		size_t is = count_on_card(now->gpus, now->gpu_count, gpu);
 		const char *pci = gpu->pci ? gpu->pci : "address unknown";
 
-		if (was == is || !is_first_on_card(now, gpu) || !lists_all(now, "topology"))
+		if (was == is || !is_first_on_card(now, gpu) ||
+		    !is_source_complete(now, "topology"))
 			continue;
 		if (was)
 			events_add(events, EVENT_INFO, "gpu-repartitioned", 0,
@@ -78,14 +83,15 @@ static void compare_cards(struct events *events, const struct snapshot *before,
 	}
 }
 
-static const struct process *find_same(const struct snapshot *snapshot,
-				       const struct process *process)
+static const struct process *find_same_process(const struct snapshot *snapshot,
+					       const struct process *process)
 {
 	const struct process *found = snapshot ? snapshot_process(snapshot, process->id.pid) : NULL;
 
 	return found && process_id_equal(found->id, process->id) ? found : NULL;
 }
 
+/* Raises the events of every process, and returns the new array for self->reported. */
 static struct reported_state *compare_processes(const struct changes_source *self,
 						const struct snapshot *now, int64_t now_ns)
 {
@@ -93,29 +99,30 @@ static struct reported_state *compare_processes(const struct changes_source *sel
 	struct reported_state *all = memory_alloc(now->process_count + 1, sizeof(*all));
 
 	for (size_t i = 0; before && i < before->process_count; i++)
-		if (!find_same(now, &before->processes[i]))
+		if (!find_same_process(now, &before->processes[i]))
 			process_events_report_end(self->events, &self->reported[i],
 						  before->processes[i].id.pid);
 	for_each(process, now->processes, now->process_count) {
-		const struct process *earlier = find_same(before, process);
+		const struct process *earlier = find_same_process(before, process);
 		struct reported_state *reported = &all[process - now->processes];
 
 		if (earlier)
 			*reported = self->reported[earlier - before->processes];
-		else if (!before || !lists_all(now, "kfd"))
+		else if (!before || !is_source_complete(now, "kfd"))
 			process_events_skip_existing(reported, process);
 		process_events_report(self->events, reported, process, now_ns);
 	}
 	return all;
 }
 
-static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
+static void report_changes(struct source *source, struct snapshot *draft,
+			   const struct sample_request *request)
 {
 	struct changes_source *self = CONTAINER_OF(source, struct changes_source, source);
 
 	if (self->before && !has_same_gpus(self->before, draft))
 		compare_cards(self->events, self->before, draft);
-	struct reported_state *reported = compare_processes(self, draft, round->now_ns);
+	struct reported_state *reported = compare_processes(self, draft, request->now_ns);
 
 	free(self->reported);
 	snapshot_release(self->before);
@@ -136,6 +143,7 @@ struct source *changes_source_open(struct events *events)
 {
 	struct changes_source *self = memory_alloc(1, sizeof(*self));
 
-	*self = (struct changes_source){ .source = { fill, close_source }, .events = events };
+	*self = (struct changes_source){ .source = { report_changes, close_source },
+					 .events = events };
 	return &self->source;
 }

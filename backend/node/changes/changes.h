@@ -1,4 +1,8 @@
-/* Turns the differences between snapshots into events. What the first one holds is no news. */
+/*
+ * A snapshot source that adds no data. It compares each snapshot with the one before, and raises
+ * events for the differences: GPUs that come and go here, and processes in process_events.h. What
+ * the first snapshot holds raises none. It runs on the sampler, after the sources that it compares.
+ */
 #ifndef NODE_CHANGES_CHANGES_H
 #define NODE_CHANGES_CHANGES_H
 

@@ -4,7 +4,7 @@
 #include "qos/text.h"
 #include "qos/units.h"
 
-static struct queue_set queues_of(const struct process *process)
+static struct queue_set summarize_queues(const struct process *process)
 {
 	struct queue_set set = { 0 };
 
@@ -18,7 +18,7 @@ static struct queue_set queues_of(const struct process *process)
 	return set;
 }
 
-/* Our own holds have their events, and a governor's are too many. */
+/* Our own holds raise their own events, and a governor's are too many to report. */
 static bool is_held_elsewhere(const struct process *process)
 {
 	return process->hold && !process->hold->ours &&
@@ -28,17 +28,17 @@ static bool is_held_elsewhere(const struct process *process)
 void process_events_skip_existing(struct reported_state *reported, const struct process *process)
 {
 	reported->has_started = process->queue_count > 0;
-	reported->queues = queues_of(process);
+	reported->queues = summarize_queues(process);
 	reported->is_held_elsewhere = is_held_elsewhere(process);
 	if (process->state == PROCESS_STALLED || process->state == PROCESS_OFF_RUNLIST)
 		reported->trouble = process->state;
 }
 
 /* Tools that only open the driver come and go all day, so a process starts with its first queue. */
-static void tell_queues(struct events *events, struct reported_state *reported,
-			const struct process *process, int64_t now_ns)
+static void report_queues(struct events *events, struct reported_state *reported,
+			  const struct process *process, int64_t now_ns)
 {
-	struct queue_set set = queues_of(process);
+	struct queue_set set = summarize_queues(process);
 	pid_t pid = process->id.pid;
 
 	if (set.fingerprint == reported->queues.fingerprint || now_ns < reported->queues_quiet_ns ||
@@ -59,8 +59,8 @@ static void tell_queues(struct events *events, struct reported_state *reported,
 	reported->queues = set;
 }
 
-static void tell_evictions(struct events *events, struct reported_state *reported,
-			   const struct process *process, int64_t now_ns)
+static void report_evictions(struct events *events, struct reported_state *reported,
+			     const struct process *process, int64_t now_ns)
 {
 	if (!process->evicted_ms.known || now_ns < reported->evictions_quiet_ns)
 		return;
@@ -76,8 +76,8 @@ static void tell_evictions(struct events *events, struct reported_state *reporte
 	reported->evicted_ms = process->evicted_ms;
 }
 
-static void tell_holds(struct events *events, struct reported_state *reported,
-		       const struct process *process)
+static void report_holds(struct events *events, struct reported_state *reported,
+			 const struct process *process)
 {
 	pid_t pid = process->id.pid;
 
@@ -93,13 +93,16 @@ static void tell_holds(struct events *events, struct reported_state *reported,
 	}
 }
 
-static void tell_trouble(struct events *events, struct reported_state *reported,
+static void report_state(struct events *events, struct reported_state *reported,
 			 const struct process *process, int64_t now_ns)
 {
 	enum process_state state = process->state;
 	pid_t pid = process->id.pid;
 
-	/* That we no longer look is no change. */
+	/*
+	 * Under MES, off-runlist can be detected only while hqds is being read. When that stops the
+	 * process looks stalled, which must not be reported as a new state.
+	 */
 	if (state == PROCESS_STALLED && reported->trouble == PROCESS_OFF_RUNLIST &&
 	    !process_knows_runlist(process))
 		state = PROCESS_OFF_RUNLIST;
@@ -136,10 +139,10 @@ void process_events_report(struct events *events, struct reported_state *reporte
 	if (process->name ? !text_equal(reported->name, process->name) : !reported->name[0])
 		text_format(reported->name, sizeof(reported->name), "%s",
 			    process->name ? process->name : "?");
-	tell_queues(events, reported, process, now_ns);
-	tell_evictions(events, reported, process, now_ns);
-	tell_holds(events, reported, process);
-	tell_trouble(events, reported, process, now_ns);
+	report_queues(events, reported, process, now_ns);
+	report_evictions(events, reported, process, now_ns);
+	report_holds(events, reported, process);
+	report_state(events, reported, process, now_ns);
 }
 
 void process_events_report_end(struct events *events, const struct reported_state *reported,

@@ -1,4 +1,9 @@
-/* Reads each queue's two indices from its process's memory, and nothing else of it. */
+/*
+ * The "activity" reader. It reads each queue's read index and write index from /proc/PID/mem, and
+ * nothing else of the process's memory. They show whether the queue makes progress
+ * (queue_progress.h). The read can wait for the process's memory lock, so it runs on a worker;
+ * kfd_reader.h says on which thread each step runs.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -13,37 +18,45 @@
 
 /* Over less time than this, a rate is mostly noise. */
 #define SHORTEST_INTERVAL_NS (200 * NS_PER_MS)
-/* Well within the usual limit of 1024 descriptors. */
+/* We keep this many /proc/PID/mem files open, well within the usual limit of 1024 descriptors. */
 #define MOST_OPEN_FILES 192
-/* No queue gets this far, and sums of smaller ones cannot overflow. */
+/* A larger value is no index: no queue gets this far. Sums of smaller ones cannot overflow. */
 #define HIGHEST_INDEX (UINT64_C(1) << 52)
 
+/* One queue to read, and what was read of it. */
 struct index_sample {
 	struct process_id id;
-	struct kfd_queue *queue; /* the sampler's, and only while the census keeps its version */
+	/* Only the sampler may follow this, and only while the process table keeps its version. */
+	struct kfd_queue *queue;
 	struct queue_ring ring;
 	uint64_t ring_words;
 	bool is_read;
 	struct queue_indices indices;
 };
 
-/* The descriptor is tied to an address space, so a reused pid cannot lead to another process. */
+/*
+ * An open /proc/PID/mem. It is tied to an address space, so a reused pid cannot lead to another
+ * process.
+ */
 struct process_memory {
 	struct process_id id;
 	int fd;
+	/* Whether this run read anything from it. If not, it is closed when the run ends. */
 	bool is_used;
 };
 
 struct activity_read {
 	int root_fd;
+	/* The process table's version when the queues were listed. */
 	uint64_t version;
-	struct index_sample *probes; /* those of one process are adjacent */
-	size_t probe_count;
+	/* The samples of one process are adjacent. */
+	struct index_sample *samples;
+	size_t sample_count;
 	struct process_memory memories[MOST_OPEN_FILES];
 	size_t memory_count;
 };
 
-static void *create(const struct kfd_state *kfd)
+static void *create_activity_read(const struct kfd_state *kfd)
 {
 	struct activity_read *self = memory_alloc(1, sizeof(*self));
 
@@ -51,17 +64,17 @@ static void *create(const struct kfd_state *kfd)
 	return self;
 }
 
-static void prepare(void *state, struct kfd_state *kfd)
+static void list_queues_to_sample(void *state, struct kfd_state *kfd)
 {
 	struct activity_read *self = state;
 
 	self->version = kfd->table.version;
-	self->probe_count = 0;
+	self->sample_count = 0;
 	for_each(process, kfd->table.processes, kfd->table.count)
 		for_each(queue, process->queues, process->queue_count)
 			if (process->id.start_time && kfd_queue_has_index_addresses(queue))
-				*ARRAY_PUSH(self->probes,
-					    self->probe_count) = (struct index_sample){
+				*ARRAY_PUSH(self->samples,
+					    self->sample_count) = (struct index_sample){
 					.id = process->id,
 					.queue = queue,
 					.ring = queue->ring,
@@ -78,18 +91,19 @@ static bool read_index(int fd, struct opt_int address, uint64_t *index)
 }
 
 /* The read index comes first, so that it cannot have passed the write index that we see. */
-static bool take_sample(int fd, struct index_sample *probe)
+static bool read_indices(int fd, struct index_sample *sample)
 {
-	struct queue_indices *indices = &probe->indices;
+	struct queue_indices *indices = &sample->indices;
 
-	if (!read_index(fd, probe->ring.read_address, &indices->read) ||
-	    !read_index(fd, probe->ring.write_address, &indices->write))
+	if (!read_index(fd, sample->ring.read_address, &indices->read) ||
+	    !read_index(fd, sample->ring.write_address, &indices->write))
 		return false;
 	indices->time_ns = clock_now_ns(&system_clock);
 	uint64_t backlog = indices->write - indices->read;
 
-	if (probe->ring.format == RING_PM4 && probe->ring_words)
-		backlog %= probe->ring_words;
+	/* A PM4 read index wraps at the end of the ring, while the write index does not. */
+	if (sample->ring.format == RING_PM4 && sample->ring_words)
+		backlog %= sample->ring_words;
 	else if (indices->read > indices->write)
 		return false;
 	indices->has_backlog = backlog > 0;
@@ -97,12 +111,12 @@ static bool take_sample(int fd, struct index_sample *probe)
 }
 
 static int open_memory(const struct activity_read *self, struct process_id id,
-		       struct read_status *outcome)
+		       struct read_status *status)
 {
 	int fd = files_open(self->root_fd, "proc/%d/mem", id.pid);
 
 	if (fd < 0 && errno != ENOENT && errno != ESRCH)
-		text_format(outcome->reason, sizeof(outcome->reason),
+		text_format(status->reason, sizeof(status->reason),
 			    "cannot read the queue indices of process %d: %s; that takes root with "
 			    "CAP_SYS_PTRACE, and kernel.yama.ptrace_scope below 3",
 			    id.pid, strerror(errno));
@@ -111,22 +125,22 @@ static int open_memory(const struct activity_read *self, struct process_id id,
 	return fd;
 }
 
-/* Returns whether anything was read. */
-static bool sample_process(struct activity_read *self, struct index_sample *probes, size_t count,
-			   struct read_status *outcome)
+/* Reads @count samples, which belong to one process. Returns whether any could be read. */
+static bool sample_process(struct activity_read *self, struct index_sample *samples, size_t count,
+			   struct read_status *status)
 {
-	struct process_memory fresh = { .id = probes->id }, *memory = &fresh;
+	struct process_memory fresh = { .id = samples->id }, *memory = &fresh;
 
 	for_each(kept, self->memories, self->memory_count)
-		if (process_id_equal(kept->id, probes->id))
+		if (process_id_equal(kept->id, samples->id))
 			memory = kept;
 	if (memory == &fresh)
-		fresh.fd = open_memory(self, fresh.id, outcome);
+		fresh.fd = open_memory(self, fresh.id, status);
 	if (memory->fd < 0)
 		return false;
-	for_each(probe, probes, count) {
-		probe->is_read = take_sample(memory->fd, probe);
-		memory->is_used |= probe->is_read;
+	for_each(sample, samples, count) {
+		sample->is_read = read_indices(memory->fd, sample);
+		memory->is_used |= sample->is_read;
 	}
 	if (memory == &fresh && self->memory_count < MOST_OPEN_FILES)
 		self->memories[self->memory_count++] = fresh;
@@ -135,7 +149,7 @@ static bool sample_process(struct activity_read *self, struct index_sample *prob
 	return memory->is_used;
 }
 
-static void close_unused(struct activity_read *self)
+static void close_unused_memories(struct activity_read *self)
 {
 	size_t kept = 0;
 
@@ -151,49 +165,50 @@ static void close_unused(struct activity_read *self)
 	self->memory_count = kept;
 }
 
-static void run(void *state, struct read_status *outcome)
+static void read_all_indices(void *state, struct read_status *status)
 {
 	struct activity_read *self = state;
 
-	for (size_t first = 0, end = 0; first < self->probe_count; first = end) {
-		while (end < self->probe_count &&
-		       self->probes[end].id.pid == self->probes[first].id.pid)
+	for (size_t first = 0, end = 0; first < self->sample_count; first = end) {
+		while (end < self->sample_count &&
+		       self->samples[end].id.pid == self->samples[first].id.pid)
 			end++;
-		outcome->is_read |=
-			sample_process(self, self->probes + first, end - first, outcome);
+		status->is_read |= sample_process(self, self->samples + first, end - first, status);
 	}
-	outcome->is_read |= !outcome->reason[0];
-	close_unused(self);
+	status->is_read |= !status->reason[0];
+	close_unused_memories(self);
 }
 
-static void harvest(void *state, struct kfd_state *kfd, const struct read_status *outcome)
+static void apply_samples(void *state, struct kfd_state *kfd, const struct read_status *status)
 {
 	const struct activity_read *self = state;
 	int64_t shortest_ns = MIN(SHORTEST_INTERVAL_NS, kfd->context->settings->refresh_ns / 2);
 
-	(void)outcome;
+	(void)status;
 	if (self->version != kfd->table.version)
 		return;
-	for_each(probe, self->probes, self->probe_count) {
-		struct kfd_queue *queue = probe->queue;
+	for_each(sample, self->samples, self->sample_count) {
+		struct kfd_queue *queue = sample->queue;
 
-		if (probe->is_read &&
-		    probe->ring.read_address.value == queue->ring.read_address.value)
-			queue_progress_update(&queue->progress, probe->indices, shortest_ns);
+		if (sample->is_read &&
+		    sample->ring.read_address.value == queue->ring.read_address.value)
+			queue_progress_update(&queue->progress, sample->indices, shortest_ns);
 		else
 			queue->progress = (struct queue_progress){ 0 };
 	}
 }
 
-static void release(void *state)
+static void free_activity_read(void *state)
 {
 	struct activity_read *self = state;
 
-	close_unused(self);
+	close_unused_memories(self);
 	files_close(&self->root_fd);
-	free(self->probes);
+	free(self->samples);
 	free(self);
 }
 
-const struct kfd_reader_ops activity_reader_ops = { "activity", create,	 prepare,
-						    run,	harvest, release };
+const struct kfd_reader_ops activity_reader_ops = {
+	"activity",	  create_activity_read, list_queues_to_sample,
+	read_all_indices, apply_samples,	free_activity_read
+};

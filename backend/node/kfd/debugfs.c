@@ -27,7 +27,7 @@ void debugfs_close(struct debugfs_file *file)
 	files_close(&file->root_fd);
 }
 
-static const char *find_fix(const struct debugfs_file *file, int cause)
+static const char *suggest_fix(const struct debugfs_file *file, int cause)
 {
 	struct statfs system;
 
@@ -43,24 +43,24 @@ static const char *find_fix(const struct debugfs_file *file, int cause)
 	return "debugfs is not mounted: mount -t debugfs none /sys/kernel/debug";
 }
 
-static void fail(struct debugfs_file *file, int cause, struct read_status *outcome)
+static void record_failure(struct debugfs_file *file, int cause, struct read_status *status)
 {
 	if (cause == EFBIG)
-		text_format(outcome->reason, sizeof(outcome->reason),
+		text_format(status->reason, sizeof(status->reason),
 			    "%s is larger than the limit of %zu MiB", file->name,
 			    LIMIT_DEBUGFS_BYTES / MIB);
 	else
-		text_format(outcome->reason, sizeof(outcome->reason),
+		text_format(status->reason, sizeof(status->reason),
 			    "cannot read /" KFD_DEBUGFS "/%s: %s; %s", file->name, strerror(cause),
-			    find_fix(file, cause));
-	outcome->is_read = false;
+			    suggest_fix(file, cause));
+	status->is_read = false;
 	files_close(&file->fd);
 }
 
-bool debugfs_open(struct debugfs_file *file, struct read_status *outcome)
+bool debugfs_open(struct debugfs_file *file, struct read_status *status)
 {
 	struct statfs system;
-	struct stat status;
+	struct stat file_info;
 
 	if (file->fd >= 0)
 		return true;
@@ -68,19 +68,19 @@ bool debugfs_open(struct debugfs_file *file, struct read_status *outcome)
 	/* People also save the three dumps in a folder of their own. */
 	if (file->fd < 0 && errno == ENOENT && !file->is_live)
 		file->fd = files_open(file->root_fd, "%s", file->name);
-	if (file->fd < 0 || fstat(file->fd, &status) != 0 || fstatfs(file->fd, &system) != 0)
-		fail(file, errno, outcome);
-	else if (status.st_size > (off_t)LIMIT_DEBUGFS_BYTES)
-		fail(file, EFBIG, outcome);
+	if (file->fd < 0 || fstat(file->fd, &file_info) != 0 || fstatfs(file->fd, &system) != 0)
+		record_failure(file, errno, status);
+	else if (file_info.st_size > (off_t)LIMIT_DEBUGFS_BYTES)
+		record_failure(file, EFBIG, status);
 	else
 		file->is_kernels = file->is_live || system.f_type == DEBUGFS_MAGIC;
 	return file->fd >= 0;
 }
 
 /* The kernel's file stays open: its buffer has grown to fit, which spares it repeated passes. */
-void debugfs_read(struct debugfs_file *file, struct hexdump *dump, struct read_status *outcome)
+void debugfs_read(struct debugfs_file *file, struct hexdump *dump, struct read_status *status)
 {
-	if (!debugfs_open(file, outcome))
+	if (!debugfs_open(file, status))
 		return;
 	bool is_whole = lseek(file->fd, 0, SEEK_SET) == 0 &&
 			lines_read(&dump->lines, file->fd, LIMIT_DEBUGFS_BYTES);
@@ -88,15 +88,15 @@ void debugfs_read(struct debugfs_file *file, struct hexdump *dump, struct read_s
 
 	hexdump_end(dump);
 	if (!is_whole) {
-		fail(file, cause, outcome);
+		record_failure(file, cause, status);
 		return;
 	}
-	outcome->is_read = dump->has_heading || !dump->has_text;
+	status->is_read = dump->has_heading || !dump->has_text;
 	if (dump->problem[0])
-		text_format(outcome->reason, sizeof(outcome->reason), "%s: %s; %s%s", file->name,
+		text_format(status->reason, sizeof(status->reason), "%s: %s; %s%s", file->name,
 			    dump->problem,
-			    outcome->is_read ? "showing what could be read"
-					     : "nothing could be read",
+			    status->is_read ? "showing what could be read"
+					    : "nothing could be read",
 			    file->is_kernels || dump->is_stopped ? "" : ", so copy the file again");
 	if (!file->is_kernels)
 		files_close(&file->fd);

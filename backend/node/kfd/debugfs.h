@@ -1,4 +1,9 @@
-/* One of KFD's dumps. They are opened by name only: writing to a neighbour hangs the GPU. */
+/*
+ * Opens and reads one of KFD's debugfs files (mqds, rls or hqds), on the node or in a captured
+ * tree, and explains a failure to the user. The files are opened by name only, because writing to
+ * another file of that folder hangs the GPU. Opening and reading can block, so they belong on a
+ * worker.
+ */
 #ifndef NODE_KFD_DEBUGFS_H
 #define NODE_KFD_DEBUGFS_H
 
@@ -8,20 +13,27 @@
 
 struct debugfs_file {
 	const char *name;
-	int root_fd; /* its own copy */
+	/* This is a private duplicate, since a blocked read may outlive the source. */
+	int root_fd;
 	bool is_live;
+	/* This is -1 while the file is closed. */
 	int fd;
-	bool is_kernels; /* not a copy, which can be so under --root too */
+	/* Whether it is the kernel's own file rather than a copy. --root can lead to that too. */
+	bool is_kernels;
 };
 
+/* Prepares @file without opening it. @name must outlive it. */
 void debugfs_init(struct debugfs_file *file, const char *name,
 		  const struct source_context *context);
 void debugfs_close(struct debugfs_file *file);
 
-/* Does nothing if it is open. On failure, @outcome says why. */
-bool debugfs_open(struct debugfs_file *file, struct read_status *outcome);
+/* Opens the file, unless it is open. On failure, @status says why. */
+bool debugfs_open(struct debugfs_file *file, struct read_status *status);
 
-/* Opens it if need be, feeds all of it to a parser that has just begun, and ends that. */
-void debugfs_read(struct debugfs_file *file, struct hexdump *dump, struct read_status *outcome);
+/*
+ * Opens the file if need be, feeds all of it to a parser that has just begun, and ends the parser.
+ * @status says whether anything was read, and what was wrong.
+ */
+void debugfs_read(struct debugfs_file *file, struct hexdump *dump, struct read_status *status);
 
 #endif

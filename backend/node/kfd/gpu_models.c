@@ -5,11 +5,14 @@
 #define MI100_VERSION 90008
 #define MI200_VERSION 90010
 
-/* As in libdrm's amdgpu.ids. Radeon models share ids, so the installed libdrm names those. */
+/*
+ * The names are those of libdrm's amdgpu.ids. Radeon models share ids, so the installed libdrm
+ * names those.
+ */
 static const struct {
 	uint16_t device_id;
 	const char *name;
-} products[] = {
+} models[] = {
 	{ 0x738c, "MI100" },	 { 0x7408, "MI250X" },	  { 0x740c, "MI250" },
 	{ 0x740f, "MI210" },	 { 0x74a0, "MI300A" },	  { 0x74a1, "MI300X" },
 	{ 0x74a2, "MI308X" },	 { 0x74a5, "MI325X" },	  { 0x74a8, "MI308X HF" },
@@ -20,9 +23,9 @@ static const struct {
 
 const char *gpu_model_name(int64_t device_id)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(products); i++)
-		if (products[i].device_id == device_id)
-			return products[i].name;
+	for (size_t i = 0; i < ARRAY_SIZE(models); i++)
+		if (models[i].device_id == device_id)
+			return models[i].name;
 	return NULL;
 }
 

@@ -10,7 +10,11 @@
 #define WORD_DIGITS 8
 #define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
 
-/* All eight digits at once: a big node prints millions of words. */
+/*
+ * Parses eight hexadecimal digits at once, as the bytes of one 64-bit number. A big node prints
+ * millions of words: this and the shortcuts for zeroes serve the benchmark test_parsing_mqds, which
+ * allows ten times the time of `wc -l`.
+ */
 static inline bool parse_word(const char *text, uint32_t *word)
 {
 	uint64_t bytes;
@@ -21,12 +25,14 @@ static inline bool parse_word(const char *text, uint32_t *word)
 		return true;
 	}
 	bytes = be64toh(bytes);
+	/* Each sum carries into a byte's top bit if the byte is at or above a bound. */
 	uint64_t lower = bytes | EACH_BYTE(0x20);
 	uint64_t digits = (bytes + EACH_BYTE(0x80 - '0')) & ~(bytes + EACH_BYTE(0x7f - '9'));
 	uint64_t letters = (lower + EACH_BYTE(0x80 - 'a')) & ~(lower + EACH_BYTE(0x7f - 'f'));
 
 	if (((digits | letters) & ~bytes & EACH_BYTE(0x80)) != EACH_BYTE(0x80))
 		return false;
+	/* Each byte becomes its digit's value, and then neighbours are merged three times. */
 	bytes = (bytes & EACH_BYTE(0x0f)) + (letters >> 7 & EACH_BYTE(1)) * 9;
 	bytes = (bytes | bytes >> 4) & UINT64_C(0x00ff00ff00ff00ff);
 	bytes = (bytes | bytes >> 8) & UINT64_C(0x0000ffff0000ffff);
@@ -46,19 +52,20 @@ static inline const char *skip_blanks(const char *text)
 	return text;
 }
 
-static void lose(struct hexdump *dump, const char *line, const char *why)
+static void report_lost_line(struct hexdump *dump, const char *line, const char *why)
 {
 	hexdump_set_problem(dump, "line %zu %s", dump->lines.number, why);
-	dump->grammar->gap(dump, line);
+	dump->grammar->on_gap(dump, line);
 }
 
-static void take_words(struct hexdump *dump, uint32_t offset, const char *text, const char *end)
+static void parse_words(struct hexdump *dump, uint32_t offset, const char *text, const char *end)
 {
 	static const char zeroes[] = " 00000000 00000000 00000000 00000000"
 				     " 00000000 00000000 00000000 00000000";
 	uint32_t words[HEXDUMP_LINE_WORDS] = { 0 };
 	size_t count = 0;
 
+	/* Most lines of an MQD hold only zeroes. */
 	if (end - text == sizeof(zeroes) - 1 && memcmp(text, zeroes, sizeof(zeroes) - 1) == 0) {
 		count = HEXDUMP_LINE_WORDS;
 		text = end;
@@ -71,24 +78,24 @@ static void take_words(struct hexdump *dump, uint32_t offset, const char *text, 
 			break;
 		text = skip_blanks(next);
 	}
-	if (count && !dump->grammar->words(dump, offset, words, count))
-		lose(dump, "", "does not follow from the line before");
+	if (count && !dump->grammar->on_words(dump, offset, words, count))
+		report_lost_line(dump, "", "does not follow from the line before");
 	else if (!count || text < end)
-		lose(dump, "", "is cut off or garbled");
+		report_lost_line(dump, "", "is cut off or garbled");
 }
 
-static void take_text(struct hexdump *dump, char *line, const char *end)
+static void parse_text(struct hexdump *dump, char *line, const char *end)
 {
 	const char *text = skip_blanks(line);
 	uint32_t offset;
 
 	dump->has_text |= text < end;
 	if (end - text > WORD_DIGITS && text[WORD_DIGITS] == ':' && parse_word(text, &offset))
-		take_words(dump, offset, text + WORD_DIGITS + 1, end);
-	else if (text < end && dump->grammar->heading(dump, text_trim(line)))
+		parse_words(dump, offset, text + WORD_DIGITS + 1, end);
+	else if (text < end && dump->grammar->on_heading(dump, text_trim(line)))
 		dump->has_heading = true;
 	else if (text < end && dump->has_heading)
-		lose(dump, text, "is not understood");
+		report_lost_line(dump, text, "is not understood");
 }
 
 /* A dump that was copied from a web page has no-break spaces. */
@@ -99,7 +106,7 @@ static void replace_hard_spaces(char *text, const char *end)
 			text[0] = text[1] = ' ';
 }
 
-static void take_line(void *context, char *line, size_t length)
+static void parse_line(void *context, char *line, size_t length)
 {
 	struct hexdump *dump = context;
 
@@ -109,7 +116,7 @@ static void take_line(void *context, char *line, size_t length)
 		dump->has_text = true;
 		hexdump_set_problem(dump, "line %zu is longer than the limit of %zu KiB",
 				    dump->lines.number, LIMIT_LINE_BYTES / KIB);
-		dump->grammar->gap(dump, "");
+		dump->grammar->on_gap(dump, "");
 		return;
 	}
 	const char *end = line + length;
@@ -119,16 +126,16 @@ static void take_line(void *context, char *line, size_t length)
 	for (char *cut; !dump->is_stopped && (cut = memchr(line, '\r', (size_t)(end - line)));
 	     line = cut + 1) {
 		*cut = '\0';
-		take_text(dump, line, cut);
+		parse_text(dump, line, cut);
 	}
 	if (!dump->is_stopped)
-		take_text(dump, line, end);
+		parse_text(dump, line, end);
 }
 
 void hexdump_begin(struct hexdump *dump, const struct hexdump_grammar *grammar)
 {
 	*dump = (struct hexdump){
-		.lines = { .handle = take_line, .context = dump, .limit = LIMIT_LINE_BYTES },
+		.lines = { .handle = parse_line, .context = dump, .limit = LIMIT_LINE_BYTES },
 		.grammar = grammar,
 	};
 }
@@ -136,7 +143,7 @@ void hexdump_begin(struct hexdump *dump, const struct hexdump_grammar *grammar)
 void hexdump_end(struct hexdump *dump)
 {
 	lines_finish(&dump->lines);
-	dump->grammar->end(dump);
+	dump->grammar->on_end(dump);
 	if (dump->has_text && !dump->has_heading)
 		hexdump_set_problem(
 			dump, "no line is one that the driver prints (is it UTF-16, or packed?)");
@@ -158,7 +165,7 @@ void hexdump_stop(struct hexdump *dump, size_t limit, const char *things)
 	dump->problem[0] = '\0';
 	hexdump_set_problem(dump, "line %zu passes the limit of %zu %s", dump->lines.number, limit,
 			    things);
-	dump->grammar->gap(dump, "");
+	dump->grammar->on_gap(dump, "");
 	dump->is_stopped = true;
 }
 

@@ -1,4 +1,9 @@
-/* What the parsers of mqds, rls and hqds share: lines of headings and of hexadecimal words. */
+/*
+ * The line parser that KFD's debugfs files mqds, rls and hqds share. Each consists of headings and
+ * of lines such as "00000020: c0310800 00000000 ...": an offset and up to eight hexadecimal words.
+ * This splits the lines, and hands them to a grammar for the file. The text may be a damaged copy,
+ * so it keeps what it can and records the first problem.
+ */
 #ifndef NODE_KFD_HEXDUMP_PARSE_H
 #define NODE_KFD_HEXDUMP_PARSE_H
 
@@ -12,13 +17,14 @@
 struct hexdump;
 
 struct hexdump_grammar {
-	/* Gets a trimmed line that holds no words. Returns whether it knows it. */
-	bool (*heading)(struct hexdump *dump, const char *line);
-	/* Returns whether they belong where they stand. @count is at least 1. */
-	bool (*words)(struct hexdump *dump, uint32_t offset, const uint32_t *words, size_t count);
-	/* Text was lost here, so words that follow belong to nothing. @line may be empty. */
-	void (*gap)(struct hexdump *dump, const char *line);
-	void (*end)(struct hexdump *dump);
+	/* Gets a trimmed line that holds no words, and returns whether it knows that heading. */
+	bool (*on_heading)(struct hexdump *dump, const char *line);
+	/* Gets at least one word, and returns whether words at @offset belong at this point. */
+	bool (*on_words)(struct hexdump *dump, uint32_t offset, const uint32_t *words,
+			 size_t count);
+	/* Is told that text was lost, so the next words belong to nothing. @line may be empty. */
+	void (*on_gap)(struct hexdump *dump, const char *line);
+	void (*on_end)(struct hexdump *dump);
 };
 
 /* A parser embeds this. Feed it through `lines`, then call hexdump_end(). */
@@ -26,14 +32,16 @@ struct hexdump {
 	struct lines lines;
 	const struct hexdump_grammar *grammar;
 	bool has_text, has_heading, is_stopped;
-	char problem[200]; /* the first one; empty for a sound dump */
+	/* This describes the first problem, and is empty for a sound dump. */
+	char problem[200];
 };
 
 void hexdump_begin(struct hexdump *dump, const struct hexdump_grammar *grammar);
 void hexdump_end(struct hexdump *dump);
 
+/* Records a problem, unless an earlier one is recorded. */
 PRINTF_LIKE(2) void hexdump_set_problem(struct hexdump *dump, const char *format, ...);
-/* Ignores the rest of the text, and says which limit it passed. */
+/* Ignores the rest of the text, and records that it has more than @limit of @things. */
 void hexdump_stop(struct hexdump *dump, size_t limit, const char *things);
 
 /*
@@ -42,7 +50,7 @@ void hexdump_stop(struct hexdump *dump, size_t limit, const char *things);
  */
 const char *hexdump_match(const char *line, const char *pattern, uint32_t *numbers);
 
-/* The heading that rls and hqds have for each GPU. */
+/* Matches the heading with which rls and hqds begin each GPU. */
 bool hexdump_match_node(const char *line, int *node, uint32_t *gpu_id);
 
 #endif

@@ -60,7 +60,7 @@ static void begin_slot(struct hqds *hqds, const struct hqd *slot)
 	*hqds->slot = *slot;
 }
 
-static bool take_heading(struct hexdump *dump, const char *line)
+static bool parse_heading(struct hexdump *dump, const char *line)
 {
 	struct hqds *hqds = CONTAINER_OF(dump, struct hqds, dump);
 	struct hqds_node node = { 0 };
@@ -71,15 +71,17 @@ static bool take_heading(struct hexdump *dump, const char *line)
 		begin_node(hqds, &node);
 	else if (hqds->node && match_slot(line, &slot))
 		begin_slot(hqds, &slot);
-	else if (hqds->node && hexdump_match(line, "Device is stopped", NULL))
-		hqds->node->is_stopped = true;
 	else
-		return false;
+		return hqds->node && hexdump_match(line, "Device is stopped", NULL);
 	return true;
 }
 
-/* Registers are known by position, so a missing line must not go unnoticed. SDMA's have gaps. */
-static bool take_words(struct hexdump *dump, uint32_t address, const uint32_t *words, size_t count)
+/*
+ * Registers are known by position, so a missing line must not go unnoticed. The addresses of an
+ * SDMA slot have gaps, and cannot be checked.
+ */
+static bool add_registers(struct hexdump *dump, uint32_t address, const uint32_t *words,
+			  size_t count)
 {
 	struct hqds *hqds = CONTAINER_OF(dump, struct hqds, dump);
 	struct hqd *slot = hqds->slot;
@@ -95,7 +97,8 @@ static bool take_words(struct hexdump *dump, uint32_t address, const uint32_t *w
 	return true;
 }
 
-static void take_gap(struct hexdump *dump, const char *line)
+/* If the lost line may have named a GPU, the slots after it are not the last GPU's. */
+static void handle_gap(struct hexdump *dump, const char *line)
 {
 	struct hqds *hqds = CONTAINER_OF(dump, struct hqds, dump);
 
@@ -106,7 +109,7 @@ static void take_gap(struct hexdump *dump, const char *line)
 
 void hqds_begin(struct hqds *hqds)
 {
-	static const struct hexdump_grammar grammar = { take_heading, take_words, take_gap,
+	static const struct hexdump_grammar grammar = { parse_heading, add_registers, handle_gap,
 							end_slot };
 
 	*hqds = (struct hqds){ 0 };

@@ -1,4 +1,7 @@
-/* Parses debugfs `hqds`: the registers of every hardware queue slot, used or not. */
+/*
+ * Parses KFD's debugfs file `hqds`. An HQD (hardware queue descriptor) is the set of registers of
+ * one slot in which the GPU can run a queue. The file has every slot, used or not.
+ */
 #ifndef NODE_KFD_HQDS_PARSE_H
 #define NODE_KFD_HQDS_PARSE_H
 
@@ -11,25 +14,29 @@
 #define HQDS_MOST_WORDS 96
 
 enum hqd_kind {
-	HQD_HIQ, /* the scheduler's own queue */
+	/* This slot runs the scheduler's own queue. */
+	HQD_HIQ,
+	/* A slot of the command processor runs a compute queue. */
 	HQD_CP,
+	/* A slot of a copy engine runs an SDMA queue. */
 	HQD_SDMA,
 };
 
 struct hqd {
 	enum hqd_kind kind;
-	uint32_t xcc;	      /* counted over the whole card */
-	uint32_t pipe, queue; /* for SDMA, the engine and its slot */
+	/* The compute die, counted over the whole card. */
+	uint32_t xcc;
+	/* For SDMA, these are the engine and its slot. */
+	uint32_t pipe, queue;
 	uint32_t words[HQDS_MOST_WORDS];
 	size_t word_count;
-	/* Not in the dump: its owner, as join_slots() finds it. */
+	/* The queue in the slot. The dump does not name it; join_slots() finds it. */
 	struct opt_int pid, queue_id;
 };
 
 struct hqds_node {
 	int node;
 	uint32_t gpu_id;
-	bool is_stopped;
 	struct hqd *slots;
 	size_t slot_count;
 };
@@ -39,15 +46,20 @@ struct hqds {
 	struct hqds_node *nodes;
 	size_t count;
 
-	struct hqds_node *node; /* the ones that the next line belongs to */
+	/* The parser's position: the GPU and the slot that the next line belongs to. */
+	struct hqds_node *node;
 	struct hqd *slot;
 	uint32_t next_address;
 };
 
+/* Starts an empty parse. Feed the text to hqds->dump, as hexdump_parse.h says. */
 void hqds_begin(struct hqds *hqds);
 void hqds_free(struct hqds *hqds);
 
-/* Whether a user's compute queue is in the slot. A vacated one keeps its old contents. */
+/*
+ * Returns whether a user's compute queue is in the slot. A vacated slot keeps its old contents, so
+ * only its "active" bit tells.
+ */
 bool hqds_is_active(const struct hqd *slot);
 
 #endif

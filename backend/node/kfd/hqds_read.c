@@ -1,4 +1,7 @@
-/* Reads hqds, which costs thousands of register reads for each GPU. */
+/*
+ * The "hqds" reader. It reads KFD's debugfs file of hardware queue slots, which costs the driver
+ * thousands of register reads for each GPU. kfd_reader.h says on which thread each step runs.
+ */
 #include <stdlib.h>
 
 #include "node/kfd/debugfs.h"
@@ -9,7 +12,7 @@ struct hqds_read {
 	struct hqds hqds;
 };
 
-static void *create(const struct kfd_state *kfd)
+static void *create_hqds_read(const struct kfd_state *kfd)
 {
 	struct hqds_read *self = memory_alloc(1, sizeof(*self));
 
@@ -17,26 +20,26 @@ static void *create(const struct kfd_state *kfd)
 	return self;
 }
 
-static void run(void *state, struct read_status *outcome)
+static void read_hqds(void *state, struct read_status *status)
 {
 	struct hqds_read *self = state;
 
 	hqds_begin(&self->hqds);
-	debugfs_read(&self->file, &self->hqds.dump, outcome);
+	debugfs_read(&self->file, &self->hqds.dump, status);
 }
 
-static void harvest(void *state, struct kfd_state *kfd, const struct read_status *outcome)
+static void apply_hqds(void *state, struct kfd_state *kfd, const struct read_status *status)
 {
 	struct hqds_read *self = state;
 
-	if (!outcome->is_read)
+	if (!status->is_read)
 		hqds_free(&self->hqds);
 	hqds_free(&kfd->hqds);
 	kfd->hqds = self->hqds;
 	self->hqds = (struct hqds){ 0 };
 }
 
-static void release(void *state)
+static void free_hqds_read(void *state)
 {
 	struct hqds_read *self = state;
 
@@ -45,4 +48,5 @@ static void release(void *state)
 	free(self);
 }
 
-const struct kfd_reader_ops hqds_reader_ops = { "hqds", create, NULL, run, harvest, release };
+const struct kfd_reader_ops hqds_reader_ops = { "hqds",	   create_hqds_read, NULL,
+						read_hqds, apply_hqds,	     free_hqds_read };

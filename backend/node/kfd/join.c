@@ -25,14 +25,17 @@ void join_gpus(struct kfd_state *kfd)
 			topology_add_gpu(topology, -1, queue->gpu_id);
 }
 
-static bool is_described(const struct kfd_queue *queue)
+static bool has_doorbell_from_mqd(const struct kfd_queue *queue)
 {
 	return queue->mqd && queue->mqd->descriptor.ring.doorbell.known;
 }
 
-/* Both are in order of age, so they pair up if none of that type is missing from the runlist. */
-static void pair_by_age(struct kfd_process *process, uint32_t gpu_id,
-			const struct rls_process *part, enum queue_type type)
+/*
+ * Gives a ring to the queues of one type that have no MQD. The table and the runlist are both in
+ * order of age, so they pair up if none of those queues is missing from the runlist.
+ */
+static void set_rings_from_runlist(struct kfd_process *process, uint32_t gpu_id,
+				   const struct rls_process *part, enum queue_type type)
 {
 	size_t running = 0, at = part->queue_count;
 
@@ -48,7 +51,7 @@ static void pair_by_age(struct kfd_process *process, uint32_t gpu_id,
 		struct queue_ring ring = mqd_guess_ring(type, part->queues[at].write_address);
 
 		ring.doorbell = known_int(part->queues[at].doorbell);
-		if (!is_described(queue) &&
+		if (!has_doorbell_from_mqd(queue) &&
 		    (queue->ring.write_address.value != ring.write_address.value ||
 		     queue->ring.doorbell.value != ring.doorbell.value)) {
 			ring.base = queue->mqd ? queue->mqd->descriptor.ring.base : ring.base;
@@ -57,7 +60,7 @@ static void pair_by_age(struct kfd_process *process, uint32_t gpu_id,
 	}
 }
 
-static int compare_bells(const void *left, const void *right)
+static int compare_doorbells(const void *left, const void *right)
 {
 	const struct doorbell_entry *one = left, *other = right;
 
@@ -78,7 +81,8 @@ static bool uses_runlist(const struct kfd_state *kfd, const struct rls_node *run
 	return false;
 }
 
-static bool may_list(const struct rls_node *runlist, pid_t pid)
+/* Returns whether the runlist has queues of @pid, or of an unknown process that may be @pid. */
+static bool may_list_process(const struct rls_node *runlist, pid_t pid)
 {
 	for_each(part, runlist->processes, runlist->process_count)
 		if (part->queue_count && (!part->pid || part->pid == pid))
@@ -86,8 +90,9 @@ static bool may_list(const struct rls_node *runlist, pid_t pid)
 	return false;
 }
 
-static struct opt_bool look_up(const struct kfd_state *kfd, const struct doorbell_entry *bells,
-			       size_t count, pid_t pid, const struct kfd_queue *queue)
+static struct opt_bool is_in_runlist(const struct kfd_state *kfd,
+				     const struct doorbell_entry *doorbells, size_t count,
+				     pid_t pid, const struct kfd_queue *queue)
 {
 	const struct rls_node *runlist = rls_find(&kfd->rls, queue->gpu_id);
 	struct doorbell_entry key = { queue->gpu_id, (uint32_t)queue->ring.doorbell.value, NULL };
@@ -95,19 +100,20 @@ static struct opt_bool look_up(const struct kfd_state *kfd, const struct doorbel
 	if (!runlist || !uses_runlist(kfd, runlist))
 		return (struct opt_bool){ 0 };
 	if (!queue->ring.doorbell.known)
-		return (struct opt_bool){ .known = runlist->is_whole && !may_list(runlist, pid) };
-	const struct doorbell_entry *bell =
-		array_search(&key, bells, count, sizeof(key), compare_bells);
-	bool is_listed = bell && bell->queue->type == queue->type &&
+		return (struct opt_bool){ .known = runlist->is_whole &&
+						   !may_list_process(runlist, pid) };
+	const struct doorbell_entry *match =
+		array_search(&key, doorbells, count, sizeof(key), compare_doorbells);
+	bool is_listed = match && match->queue->type == queue->type &&
 			 (queue->type == QUEUE_SDMA ||
-			  bell->queue->write_address == (uint64_t)queue->ring.write_address.value);
+			  match->queue->write_address == (uint64_t)queue->ring.write_address.value);
 
 	return (struct opt_bool){ .known = is_listed || runlist->is_whole, .value = is_listed };
 }
 
 void join_runlists(struct kfd_state *kfd)
 {
-	struct doorbell_entry *bells = NULL;
+	struct doorbell_entry *doorbells = NULL;
 	size_t count = 0;
 
 	for_each(node, kfd->rls.nodes, kfd->rls.count) {
@@ -115,23 +121,25 @@ void join_runlists(struct kfd_state *kfd)
 			struct kfd_process *owner = process_table_find(&kfd->table, part->pid);
 
 			for_each(queue, part->queues, part->queue_count)
-				*ARRAY_PUSH(bells, count) =
+				*ARRAY_PUSH(doorbells, count) =
 					(struct doorbell_entry){ node->gpu_id, queue->doorbell,
 								 queue };
 			if (!owner || !part->pid || !node->is_whole)
 				continue;
-			pair_by_age(owner, node->gpu_id, part, QUEUE_COMPUTE);
-			pair_by_age(owner, node->gpu_id, part, QUEUE_SDMA);
+			set_rings_from_runlist(owner, node->gpu_id, part, QUEUE_COMPUTE);
+			set_rings_from_runlist(owner, node->gpu_id, part, QUEUE_SDMA);
 		}
 	}
-	array_sort(bells, count, sizeof(*bells), compare_bells);
+	array_sort(doorbells, count, sizeof(*doorbells), compare_doorbells);
 	for_each(process, kfd->table.processes, kfd->table.count)
 		for_each(queue, process->queues, process->queue_count)
-			queue->in_runlist = look_up(kfd, bells, count, process->id.pid, queue);
-	free(bells);
+			queue->in_runlist =
+				is_in_runlist(kfd, doorbells, count, process->id.pid, queue);
+	free(doorbells);
 }
 
-static struct queue_ring ring_in(const struct hqd *slot)
+/* A slot's registers are a part of an MQD, so the MQD decoder can read them. */
+static struct queue_ring decode_slot_ring(const struct hqd *slot)
 {
 	uint32_t words[HQDS_FIRST_MQD_WORD + HQDS_CP_WORDS] = { MQD_COMPUTE_HEADER };
 	struct decoded_mqd descriptor = { .words = words, .word_count = ARRAY_SIZE(words) };
@@ -141,9 +149,12 @@ static struct queue_ring ring_in(const struct hqd *slot)
 	return descriptor.ring;
 }
 
-/* A doorbell can be reused between two reads, so the index's address must agree too. */
-static bool claim_slots(struct hqds_node *node, const struct queue_ring *rings, pid_t pid,
-			struct kfd_queue *queue)
+/*
+ * Marks the slots that hold @queue, and returns whether there are any. A doorbell can be reused
+ * between two reads, so the write index's address must agree too.
+ */
+static bool assign_slots(struct hqds_node *node, const struct queue_ring *rings, pid_t pid,
+			 struct kfd_queue *queue)
 {
 	bool is_mapped = false;
 
@@ -168,15 +179,19 @@ static bool uses_mes(const struct kfd_state *kfd, uint32_t gpu_id)
 	return node && node->gpu.scheduler == SCHEDULER_MES;
 }
 
-/* MES may leave out an idle queue, or any while slots are short, but not one that waits in vain. */
-static struct opt_bool judge_under_mes(const struct kfd_queue *queue, bool is_mapped, bool has_room)
+/*
+ * MES may leave out an idle queue, or any queue while slots are short. So a queue in no slot is
+ * known to be unscheduled only if its work waits while slots are free.
+ */
+static struct opt_bool is_scheduled_under_mes(const struct kfd_queue *queue, bool is_mapped,
+					      bool has_room)
 {
 	return (struct opt_bool){
 		is_mapped || (has_room && queue->progress.state == PROGRESS_STUCK), is_mapped
 	};
 }
 
-static void join_node(struct kfd_state *kfd, struct hqds_node *node)
+static void join_gpu_slots(struct kfd_state *kfd, struct hqds_node *node)
 {
 	struct queue_ring *rings = memory_alloc(node->slot_count + 1, sizeof(*rings));
 	bool is_mes = uses_mes(kfd, node->gpu_id), has_room = false;
@@ -184,7 +199,7 @@ static void join_node(struct kfd_state *kfd, struct hqds_node *node)
 	for_each(slot, node->slots, node->slot_count) {
 		slot->pid = slot->queue_id = (struct opt_int){ 0 };
 		if (hqds_is_active(slot))
-			rings[slot - node->slots] = ring_in(slot);
+			rings[slot - node->slots] = decode_slot_ring(slot);
 		else
 			has_room |= slot->kind == HQD_CP && !kfd->hqds.dump.problem[0];
 	}
@@ -193,10 +208,11 @@ static void join_node(struct kfd_state *kfd, struct hqds_node *node)
 			if (queue->gpu_id != node->gpu_id || queue->type != QUEUE_COMPUTE ||
 			    !queue->ring.doorbell.known)
 				continue;
-			bool is_mapped = claim_slots(node, rings, process->id.pid, queue);
+			bool is_mapped = assign_slots(node, rings, process->id.pid, queue);
 
 			if (is_mes)
-				queue->in_runlist = judge_under_mes(queue, is_mapped, has_room);
+				queue->in_runlist =
+					is_scheduled_under_mes(queue, is_mapped, has_room);
 		}
 	}
 	free(rings);
@@ -205,7 +221,7 @@ static void join_node(struct kfd_state *kfd, struct hqds_node *node)
 void join_slots(struct kfd_state *kfd)
 {
 	for_each(node, kfd->hqds.nodes, kfd->hqds.count)
-		join_node(kfd, node);
+		join_gpu_slots(kfd, node);
 }
 
 bool join_needs_slots(const struct kfd_state *kfd)

@@ -5,27 +5,28 @@
 
 #define AQL_PACKET_BYTES 64
 
-/* A capture is read for its details. */
-static bool wants(const struct kfd_state *kfd, enum detail detail)
+/* A captured tree always gets every detail, since that is what people open it for. */
+static bool wants_detail(const struct kfd_state *kfd, enum detail detail)
 {
-	return kfd->context->settings->root || kfd->round.details & detail;
+	return kfd->context->settings->root || kfd->request.details & detail;
 }
 
-static struct gpu *gpu_of(struct snapshot *draft, uint32_t gpu_id)
+static struct gpu *find_gpu(struct snapshot *draft, uint32_t gpu_id)
 {
 	return (struct gpu *)snapshot_gpu(draft, known_int(gpu_id));
 }
 
+/* Counts the processes on one GPU. `last` keeps a process from being counted for each queue. */
 struct gpu_user_count {
 	int64_t count;
 	const struct kfd_process *last;
 };
 
-static void count_use(struct snapshot *draft, const struct kfd_process *process,
-		      struct gpu_user_count *users)
+static void add_gpu_usage(struct snapshot *draft, const struct kfd_process *process,
+			  struct gpu_user_count *users)
 {
 	for_each(queue, process->queues, process->queue_count) {
-		struct gpu *gpu = gpu_of(draft, queue->gpu_id);
+		struct gpu *gpu = find_gpu(draft, queue->gpu_id);
 
 		if (!gpu)
 			continue;
@@ -34,7 +35,7 @@ static void count_use(struct snapshot *draft, const struct kfd_process *process,
 		users[gpu->index].last = process;
 	}
 	for_each(file, process->vram, process->vram_count) {
-		struct gpu *gpu = gpu_of(draft, file->gpu_id);
+		struct gpu *gpu = find_gpu(draft, file->gpu_id);
 
 		if (gpu && file->bytes.known)
 			gpu->vram_used_bytes =
@@ -42,7 +43,10 @@ static void count_use(struct snapshot *draft, const struct kfd_process *process,
 	}
 }
 
-/* The runlist, where it can be read, overrules this: it knows which queues are suspended. */
+/*
+ * Estimates from the counts of queues and processes. The runlist, where it can be read, overrules
+ * this: it knows which queues are suspended.
+ */
 static struct opt_bool estimate_oversubscribed(const struct gpu *gpu)
 {
 	if (gpu->scheduler != SCHEDULER_CPSCH || !gpu->compute_queues.known ||
@@ -70,7 +74,7 @@ static void publish_gpus(struct snapshot *draft, const struct topology *topology
 		gpu->process_slots = node->process_slots;
 	}
 	for_each(process, table->processes, table->count)
-		count_use(draft, process, users);
+		add_gpu_usage(draft, process, users);
 	for_each(gpu, draft->gpus, draft->gpu_count) {
 		gpu->processes =
 			(struct opt_int){ gpu->compute_queues.known, users[gpu->index].count };
@@ -78,7 +82,8 @@ static void publish_gpus(struct snapshot *draft, const struct topology *topology
 	}
 }
 
-static struct opt_real measure_fill(const struct kfd_queue *queue, struct opt_int ring_bytes)
+static struct opt_real compute_fill_percent(const struct kfd_queue *queue,
+					    struct opt_int ring_bytes)
 {
 	uint64_t waiting = queue->progress.latest.write - queue->progress.latest.read;
 
@@ -88,12 +93,12 @@ static struct opt_real measure_fill(const struct kfd_queue *queue, struct opt_in
 		waiting *= AQL_PACKET_BYTES;
 	else if (queue->ring.format == RING_PM4)
 		waiting = waiting * sizeof(uint32_t) % (uint64_t)ring_bytes.value;
-	/* A writer takes its index before it waits for room. */
+	/* A writer advances its index before it waits for room, so this can pass 100%. */
 	return known_real(MIN(100.0 * (double)waiting / (double)ring_bytes.value, 100));
 }
 
-static void describe_queue(struct arena *arena, struct queue *queue, const struct kfd_queue *from,
-			   int64_t now_ns, bool with_words)
+static void publish_queue(struct arena *arena, struct queue *queue, const struct kfd_queue *from,
+			  int64_t now_ns, bool with_words)
 {
 	const struct queue_indices *indices = &from->progress.latest;
 
@@ -111,14 +116,17 @@ static void describe_queue(struct arena *arena, struct queue *queue, const struc
 		return;
 	queue->read_index = known_int((int64_t)indices->read);
 	queue->write_index = known_int((int64_t)indices->write);
-	queue->fill_percent = measure_fill(from, queue->ring_bytes);
+	queue->fill_percent = compute_fill_percent(from, queue->ring_bytes);
 	if (from->ring.format == RING_AQL) {
 		queue->packets_per_s = from->progress.reads_per_s;
 		queue->backlog_packets = known_int((int64_t)(indices->write - indices->read));
 	}
 }
 
-/* While a queue is unknown, a sum of 0 would pass for idleness; any other is a useful floor. */
+/*
+ * Sums the rates and backlogs of the AQL queues. While one queue is unknown, a sum of 0 would pass
+ * for idleness and is left unknown; any other sum is a useful lower bound.
+ */
 static void sum_packets(struct process *process, const struct kfd_process *from)
 {
 	bool lacks_rate = from->is_unreadable && !from->is_dumped, lacks_backlog = lacks_rate;
@@ -143,7 +151,7 @@ static void sum_packets(struct process *process, const struct kfd_process *from)
 	process->backlog_packets.known = !lacks_backlog || process->backlog_packets.value > 0;
 }
 
-static enum process_state judge(const struct kfd_process *process)
+static enum process_state compute_process_state(const struct kfd_process *process)
 {
 	struct progress_tally tally = { 0 };
 
@@ -160,19 +168,19 @@ static int compare_ids(const void *one, const void *other)
 		       ((const struct queue *)other)->id.value);
 }
 
-static void describe_queues(struct arena *arena, struct process *process,
-			    const struct kfd_process *from, const struct kfd_state *kfd)
+static void publish_queues(struct arena *arena, struct process *process,
+			   const struct kfd_process *from, const struct kfd_state *kfd)
 {
-	bool with_words = kfd->context->settings->root ||
-			  (wants(kfd, DETAIL_WORDS) && from->id.pid == kfd->round.inspected);
+	bool with_words = kfd->context->settings->root || (wants_detail(kfd, DETAIL_WORDS) &&
+							   from->id.pid == kfd->request.inspected);
 
 	process->queues = arena_array(arena, from->queue_count, sizeof(struct queue));
 	process->queue_count = from->queue_count;
 	for (size_t i = 0; i < from->queue_count; i++)
-		describe_queue(arena, &process->queues[i], &from->queues[i], kfd->round.now_ns,
-			       with_words);
+		publish_queue(arena, &process->queues[i], &from->queues[i], kfd->request.now_ns,
+			      with_words);
 	sum_packets(process, from);
-	process->state = judge(from);
+	process->state = compute_process_state(from);
 	if (from->lists_queues) {
 		array_sort(process->queues, process->queue_count, sizeof(struct queue),
 			   compare_ids);
@@ -180,10 +188,11 @@ static void describe_queues(struct arena *arena, struct process *process,
 	}
 	/* Without ids they stay in the order of mqds, which is newest first. */
 	for (size_t i = 0; i < process->queue_count / 2; i++) {
-		struct queue *other = &process->queues[process->queue_count - 1 - i], held = *other;
+		struct queue *other = &process->queues[process->queue_count - 1 - i],
+			     swapped = *other;
 
 		*other = process->queues[i];
-		process->queues[i] = held;
+		process->queues[i] = swapped;
 	}
 }
 
@@ -198,8 +207,8 @@ static int64_t find_start_of_state(const struct kfd_process *process, int64_t no
 	return moved_ns.known ? MIN(moved_ns.value, now_ns) : now_ns;
 }
 
-static void time_state(struct process *process, struct kfd_process *from, bool is_live,
-		       int64_t now_ns)
+static void set_state_duration(struct process *process, struct kfd_process *from, bool is_live,
+			       int64_t now_ns)
 {
 	bool is_stalled = process->state == PROCESS_STALLED;
 	/* Under MES, off-runlist turns into stalled when its slots are no longer read. */
@@ -230,13 +239,16 @@ static void publish_process(struct snapshot *draft, struct kfd_process *from,
 		if (file->bytes.known)
 			process->vram_bytes =
 				known_int(process->vram_bytes.value + file->bytes.value);
-	/* Only then does a process without queues have none, and is idle. */
+	/* If nothing lists its queues, a process is unknown rather than idle. */
 	if (from->lists_queues || from->is_dumped || from->queue_count)
-		describe_queues(draft->arena, process, from, kfd);
-	time_state(process, from, kfd->table.is_live, kfd->round.now_ns);
+		publish_queues(draft->arena, process, from, kfd);
+	set_state_duration(process, from, kfd->table.is_live, kfd->request.now_ns);
 }
 
-/* Where the PASID led to nobody, a descriptor with the same doorbell can. */
+/*
+ * Returns the pid behind a part of a runlist. If its PASID led to no process, a queue with the same
+ * doorbell can.
+ */
 static struct opt_int find_owner(const struct process_table *table, uint32_t gpu_id,
 				 const struct rls_process *part)
 {
@@ -250,8 +262,9 @@ static struct opt_int find_owner(const struct process_table *table, uint32_t gpu
 	return (struct opt_int){ 0 };
 }
 
-static void list_runlist(struct arena *arena, struct gpu *gpu, const struct rls_node *runlist,
-			 const struct process_table *table)
+static void publish_runlist_entries(struct arena *arena, struct gpu *gpu,
+				    const struct rls_node *runlist,
+				    const struct process_table *table)
 {
 	for_each(part, runlist->processes, runlist->process_count) {
 		struct runlist_entry *entry = ARENA_PUSH(arena, gpu->runlist, gpu->runlist_count);
@@ -268,15 +281,15 @@ static void list_runlist(struct arena *arena, struct gpu *gpu, const struct rls_
 static void publish_runlists(struct snapshot *draft, const struct kfd_state *kfd)
 {
 	for_each(runlist, kfd->rls.nodes, kfd->rls.count) {
-		struct gpu *gpu = gpu_of(draft, runlist->gpu_id);
+		struct gpu *gpu = find_gpu(draft, runlist->gpu_id);
 
 		if (!gpu || !runlist->is_whole)
 			continue;
 		gpu->has_runlist = known_bool(runlist->is_active);
 		if (runlist->is_active || gpu->scheduler == SCHEDULER_CPSCH)
 			gpu->oversubscribed = known_bool(runlist->is_oversubscribed);
-		if (wants(kfd, DETAIL_HQDS))
-			list_runlist(draft->arena, gpu, runlist, &kfd->table);
+		if (wants_detail(kfd, DETAIL_HQDS))
+			publish_runlist_entries(draft->arena, gpu, runlist, &kfd->table);
 	}
 }
 
@@ -284,7 +297,7 @@ static void publish_runlists(struct snapshot *draft, const struct kfd_state *kfd
 static void publish_slots(struct snapshot *draft, const struct hqds *hqds)
 {
 	for_each(node, hqds->nodes, hqds->count) {
-		struct gpu *gpu = gpu_of(draft, node->gpu_id);
+		struct gpu *gpu = find_gpu(draft, node->gpu_id);
 
 		for_each(slot, node->slots, node->slot_count)
 			if (gpu && slot->kind == HQD_CP && slot->word_count >= HQDS_CP_WORDS)
@@ -301,6 +314,6 @@ void kfd_publish(struct snapshot *draft, struct kfd_state *kfd)
 	for_each(process, kfd->table.processes, kfd->table.count)
 		publish_process(draft, process, kfd);
 	publish_runlists(draft, kfd);
-	if (wants(kfd, DETAIL_HQDS))
+	if (wants_detail(kfd, DETAIL_HQDS))
 		publish_slots(draft, &kfd->hqds);
 }

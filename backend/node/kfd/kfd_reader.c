@@ -12,26 +12,26 @@
 
 struct kfd_reader_task {
 	const struct kfd_reader_ops *ops;
-	void *job;
-	struct read_status outcome;
+	void *state;
+	struct read_status status;
 	int64_t took_ns;
 };
 
-static void run_task(void *state)
+static void run_task(void *argument)
 {
-	struct kfd_reader_task *task = state;
+	struct kfd_reader_task *task = argument;
 	int64_t began_ns = clock_now_ns(&system_clock);
 
-	task->outcome = (struct read_status){ 0 };
-	task->ops->run(task->job, &task->outcome);
+	task->status = (struct read_status){ 0 };
+	task->ops->run(task->state, &task->status);
 	task->took_ns = clock_now_ns(&system_clock) - began_ns;
 }
 
-static void release_task(void *state)
+static void release_task(void *argument)
 {
-	struct kfd_reader_task *task = state;
+	struct kfd_reader_task *task = argument;
 
-	task->ops->release(task->job);
+	task->ops->release(task->state);
 	free(task);
 }
 
@@ -40,11 +40,11 @@ static void collect(struct kfd_reader *reader, struct kfd_state *kfd, int64_t ti
 	if (!reader->is_pending || !worker_wait(reader->worker, timeout_ns))
 		return;
 	reader->is_pending = false;
-	reader->outcome = reader->task->outcome;
+	reader->status = reader->task->status;
 	reader->took_ns = reader->task->took_ns;
-	if (reader->outcome.is_read)
+	if (reader->status.is_read)
 		reader->read_ns = reader->began_ns;
-	reader->ops->harvest(reader->task->job, kfd, &reader->outcome);
+	reader->ops->apply(reader->task->state, kfd, &reader->status);
 }
 
 void kfd_reader_collect(struct kfd_reader *reader, struct kfd_state *kfd)
@@ -60,15 +60,15 @@ void kfd_reader_run(struct kfd_reader *reader, struct kfd_state *kfd)
 		return;
 	if (!reader->task) {
 		reader->task = memory_alloc(1, sizeof(*reader->task));
-		*reader->task = (struct kfd_reader_task){ .ops = ops, .job = ops->create(kfd) };
+		*reader->task = (struct kfd_reader_task){ .ops = ops, .state = ops->create(kfd) };
 		reader->worker = worker_new(ops->name, run_task, release_task, reader->task);
 	}
 	if (ops->prepare)
-		ops->prepare(reader->task->job, kfd);
+		ops->prepare(reader->task->state, kfd);
 	reader->is_pending = true;
-	reader->began_ns = known_int(kfd->round.now_ns);
+	reader->began_ns = known_int(kfd->request.now_ns);
 	worker_begin(reader->worker);
-	collect(reader, kfd, kfd->round.timeout_ns);
+	collect(reader, kfd, kfd->request.timeout_ns);
 }
 
 bool kfd_reader_is_due(const struct kfd_reader *reader, int64_t now_ns, int percent,
@@ -82,10 +82,10 @@ void kfd_reader_report(const struct kfd_reader *reader, struct snapshot *draft, 
 		       bool keeps_data)
 {
 	int64_t waited_ns = now_ns - reader->began_ns.value;
-	bool has_data = reader->outcome.is_read || (keeps_data && reader->read_ns.known);
-	enum source_state state = has_data ? SOURCE_STALE : SOURCE_UNAVAILABLE;
+	bool has_data = reader->status.is_read || (keeps_data && reader->read_ns.known);
+	enum source_state argument = has_data ? SOURCE_STALE : SOURCE_UNAVAILABLE;
 	struct opt_int age_ms = { has_data, (now_ns - reader->read_ns.value) / NS_PER_MS };
-	const char *reason = reader->outcome.reason;
+	const char *reason = reader->status.reason;
 	char text[160];
 
 	if (reader->is_pending && waited_ns >= OVERDUE_NS)
@@ -93,11 +93,11 @@ void kfd_reader_report(const struct kfd_reader *reader, struct snapshot *draft, 
 				     "a read has been blocked in the kernel for %s; "
 				     "look for a hung GPU or process in dmesg",
 				     units_duration(waited_ns).text);
-	else if (reader->outcome.is_read)
-		state = SOURCE_OK;
+	else if (reader->status.is_read)
+		argument = SOURCE_OK;
 	else if (!reason[0])
 		reason = "the first read has not ended yet";
-	draft_set_source(draft, reader->ops->name, state, age_ms, reason[0] ? reason : NULL);
+	draft_set_source(draft, reader->ops->name, argument, age_ms, reason[0] ? reason : NULL);
 }
 
 void kfd_reader_close(struct kfd_reader *reader)

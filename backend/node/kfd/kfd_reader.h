@@ -13,10 +13,10 @@ struct read_status {
 struct kfd_reader_ops {
 	const char *name; /* in a snapshot's sources */
 	void *(*create)(const struct kfd_state *kfd);
-	void (*prepare)(void *job, struct kfd_state *kfd); /* may be NULL */
-	void (*run)(void *job, struct read_status *outcome);
-	void (*harvest)(void *job, struct kfd_state *kfd, const struct read_status *outcome);
-	void (*release)(void *job);
+	void (*prepare)(void *state, struct kfd_state *kfd); /* may be NULL */
+	void (*run)(void *state, struct read_status *status);
+	void (*apply)(void *state, struct kfd_state *kfd, const struct read_status *status);
+	void (*release)(void *state);
 };
 
 /* Set the kind, and zero the rest. */
@@ -27,7 +27,7 @@ struct kfd_reader {
 	bool is_pending;
 	struct opt_int began_ns, read_ns; /* of the last run, and of the last that read something */
 	int64_t took_ns;
-	struct read_status outcome;
+	struct read_status status;
 };
 
 /* Harvests a run that has ended since the last round. */

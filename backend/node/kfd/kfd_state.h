@@ -1,4 +1,7 @@
-/* All that the source knows. It belongs to the sampler; workers get copies of what they need. */
+/*
+ * Everything that the KFD source knows between two sampling passes. It belongs to the sampler
+ * thread; a worker gets copies of what it needs (see kfd_reader.h).
+ */
 #ifndef NODE_KFD_KFD_STATE_H
 #define NODE_KFD_KFD_STATE_H
 
@@ -10,14 +13,18 @@
 
 struct kfd_state {
 	const struct source_context *context;
-	struct sample_request round;
+	/* The arguments of the sampling pass that is under way. */
+	struct sample_request request;
 	struct topology topology;
 	struct process_table table;
 	struct rls rls;
-	bool rls_is_new; /* and of the same queues as the census */
+	/* Whether rls arrived in this pass, and no queue has come or gone since its read began. */
+	bool rls_is_new;
 	struct hqds hqds;
+	/* Whether any read of mqds has succeeded. */
 	bool has_mqds;
-	uint64_t mqds_version; /* of the census, when mqds was last asked for */
+	/* The process table's version when the last read of mqds began. */
+	uint64_t mqds_version;
 };
 
 #endif

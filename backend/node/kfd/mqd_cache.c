@@ -13,7 +13,7 @@ static size_t total_words(const struct decoded_mqd *descriptor)
 	return descriptor->copies * descriptor->word_count;
 }
 
-static struct packed_words pack(const uint32_t *words, size_t count)
+static struct packed_words pack_words(const uint32_t *words, size_t count)
 {
 	size_t length = howmany(count, MASK_BITS), mask_at = 0;
 
@@ -32,8 +32,8 @@ static struct packed_words pack(const uint32_t *words, size_t count)
 	return packed;
 }
 
-/* NULL if nothing was packed. */
-static uint32_t *unpack(struct packed_words packed, size_t count)
+/* Returns @count words on the heap, or NULL if nothing was packed. */
+static uint32_t *unpack_words(struct packed_words packed, size_t count)
 {
 	uint32_t *words = packed.data ? memory_alloc(count, sizeof(*words)) : NULL, mask = 0;
 
@@ -52,47 +52,49 @@ static bool are_equal(struct packed_words one, struct packed_words other)
 	       memcmp(one.data, other.data, one.length * sizeof(uint32_t)) == 0;
 }
 
-struct mqd_cache *mqd_cache_update(struct mqd_cache *kept, const struct decoded_mqd *fresh)
+struct mqd_cache *mqd_cache_update(struct mqd_cache *cache, const struct decoded_mqd *fresh)
 {
-	if (!kept)
-		kept = memory_alloc(1, sizeof(*kept));
-	struct mqd_cache old = *kept;
+	if (!cache)
+		cache = memory_alloc(1, sizeof(*cache));
+	struct mqd_cache old = *cache;
 
-	*kept = (struct mqd_cache){ *fresh, .words = pack(fresh->words, total_words(fresh)) };
-	kept->descriptor.words = NULL;
+	*cache =
+		(struct mqd_cache){ *fresh, .words = pack_words(fresh->words, total_words(fresh)) };
+	cache->descriptor.words = NULL;
 	if (!old.words.data || old.descriptor.copies != fresh->copies ||
 	    old.descriptor.word_count != fresh->word_count) {
 		free(old.words.data);
 		free(old.words_before.data);
-	} else if (are_equal(old.words, kept->words)) {
-		kept->words_before = old.words_before;
-		kept->descriptor.changed_ns = old.descriptor.changed_ns;
+	} else if (are_equal(old.words, cache->words)) {
+		cache->words_before = old.words_before;
+		cache->descriptor.changed_ns = old.descriptor.changed_ns;
 		free(old.words.data);
 	} else {
-		kept->words_before = old.words;
-		kept->descriptor.changed_ns = known_int(fresh->read_ns);
+		cache->words_before = old.words;
+		cache->descriptor.changed_ns = known_int(fresh->read_ns);
 		free(old.words_before.data);
 	}
-	return kept;
+	return cache;
 }
 
-void mqd_cache_free(struct mqd_cache *kept)
+void mqd_cache_free(struct mqd_cache *cache)
 {
-	if (!kept)
+	if (!cache)
 		return;
-	free(kept->words.data);
-	free(kept->words_before.data);
-	free(kept);
+	free(cache->words.data);
+	free(cache->words_before.data);
+	free(cache);
 }
 
-struct mqd *mqd_cache_publish(struct arena *arena, const struct mqd_cache *kept, int64_t now_ns,
+struct mqd *mqd_cache_publish(struct arena *arena, const struct mqd_cache *cache, int64_t now_ns,
 			      bool with_words)
 {
-	struct decoded_mqd descriptor = kept->descriptor;
+	struct decoded_mqd descriptor = cache->descriptor;
 
 	if (with_words) {
-		descriptor.words = unpack(kept->words, total_words(&descriptor));
-		descriptor.words_before = unpack(kept->words_before, total_words(&descriptor));
+		descriptor.words = unpack_words(cache->words, total_words(&descriptor));
+		descriptor.words_before =
+			unpack_words(cache->words_before, total_words(&descriptor));
 	}
 	struct mqd *mqd = mqd_export(arena, &descriptor, now_ns, with_words);
 

@@ -17,19 +17,26 @@
 #define XCC_STRIDE_WORD 226
 #define KNOWN_LAYOUTS MQD_COMMON
 
-/* In the runtime's amd_queue_t, which is aligned to 64 bytes, and in libhsakmt's own page. */
+/*
+ * Where the write index is, and how far the read index is from it: in the runtime's amd_queue_t,
+ * which is aligned to 64 bytes, and in the page that libhsakmt (the "thunk") allocates.
+ */
 #define AQL_WRITE_OFFSET 56
 #define AQL_READ_DISTANCE 72
 #define THUNK_WRITE_OFFSET 8
 #define THUNK_READ_DISTANCE 8
 
-/* Its value is ((high word << 32 | low word) & mask), shifted left, or right if negative. */
+/*
+ * Where each layout has one member of struct decoded_mqd. The value is ((high word << 32 | low
+ * word) & mask), shifted left, or right if the shift is negative.
+ */
 struct mqd_field {
 	size_t member;
 	const char *path; /* "mqd.rptr" */
 	uint64_t mask;
 	int shift;
-	uint8_t low[KNOWN_LAYOUTS], high[KNOWN_LAYOUTS]; /* word numbers; 0 for none */
+	/* These are word numbers, and 0 stands for none. */
+	uint8_t low[KNOWN_LAYOUTS], high[KNOWN_LAYOUTS];
 };
 
 // clang-format off
@@ -118,7 +125,10 @@ static void decode_fields(struct decoded_mqd *descriptor, enum mqd_layout layout
 	}
 }
 
-/* There is one for each shader engine. A v9 chip with XCCs has other things in 39 to 42. */
+/*
+ * Returns whether @word is a mask of compute units, of which there is one for each shader engine. A
+ * v9 chip with XCCs has other things in words 39 to 42.
+ */
 static bool is_cu_mask(const struct decoded_mqd *descriptor, enum mqd_layout layout, size_t word)
 {
 	if (word >= 39 && word <= 42)
@@ -223,8 +233,8 @@ enum mqd_layout mqd_layout_named(const char *name)
 	return layout;
 }
 
-static const char *find_name(const struct mqd_field *fields, size_t count, enum mqd_layout layout,
-			     size_t word)
+static const char *find_field_name(const struct mqd_field *fields, size_t count,
+				   enum mqd_layout layout, size_t word)
 {
 	for_each(field, fields, count)
 		if (word && field->low[layout == MQD_COMMON ? MQD_V9 : layout] == word &&
@@ -247,15 +257,17 @@ const char *mqd_word_name(const struct decoded_mqd *descriptor, enum queue_type 
 	if (layout == MQD_FOREIGN)
 		return NULL;
 	if (type == QUEUE_SDMA)
-		return word ? find_name(sdma_fields, ARRAY_SIZE(sdma_fields), layout, word)
+		return word ? find_field_name(sdma_fields, ARRAY_SIZE(sdma_fields), layout, word)
 			    : "ring_control";
 	if (is_cu_mask(descriptor, layout, word))
 		return MQD_CU_MASK_NAME;
 	if (word < ARRAY_SIZE(others) && others[word])
 		return others[word];
-	const char *name = find_name(compute_fields, ARRAY_SIZE(compute_fields), layout, word);
+	const char *name =
+		find_field_name(compute_fields, ARRAY_SIZE(compute_fields), layout, word);
 
-	return name ? name : find_name(dispatch_fields, ARRAY_SIZE(dispatch_fields), layout, word);
+	return name ? name
+		    : find_field_name(dispatch_fields, ARRAY_SIZE(dispatch_fields), layout, word);
 }
 
 struct queue_ring mqd_guess_ring(enum queue_type type, uint64_t write_address)

@@ -1,4 +1,7 @@
-/* Decodes a queue descriptor. */
+/*
+ * Decodes the words of an MQD (memory queue descriptor): the driver's saved state of one queue,
+ * such as where its ring buffer and its indices are. These are pure functions.
+ */
 #ifndef NODE_KFD_MQD_DECODE_H
 #define NODE_KFD_MQD_DECODE_H
 
@@ -9,15 +12,19 @@
 #define MQD_SDMA_WORDS 128
 #define MQD_SDMA_V10_WORDS 130
 
+/* Which word holds which field depends on the GPU's generation, gfx9 to gfx12. */
 enum mqd_layout {
 	MQD_V9,
 	MQD_V10,
 	MQD_V11,
 	MQD_V12,
-	MQD_COMMON, /* the chip is not known: only what those four agree on */
+	/* The chip is not known, so only the fields on which all four layouts agree are read. */
+	MQD_COMMON,
+	/* The chip is known, but its layout is not, so nothing is read. */
 	MQD_FOREIGN,
 };
 
+/* What a ring holds. Its indices count AQL packets, PM4 words or SDMA bytes. */
 enum ring_format {
 	RING_UNKNOWN,
 	RING_AQL,
@@ -25,16 +32,19 @@ enum ring_format {
 	RING_SDMA,
 };
 
-/* What stays the same for the life of a queue. */
+/* A queue's ring buffer of commands. None of this changes in the life of the queue. */
 struct queue_ring {
 	enum ring_format format;
 	struct opt_int base, bytes, doorbell;
-	struct opt_int read_address, write_address; /* of its indices, in the process */
+	/* Where the read index and the write index are, in the process's memory. */
+	struct opt_int read_address, write_address;
 };
 
 struct decoded_mqd {
-	uint32_t *words;	/* one copy after another, each of word_count */
-	uint32_t *words_before; /* likewise, until they last changed; or NULL */
+	/* There is a copy for each XCC, one after another, each of word_count words. */
+	uint32_t *words;
+	/* The words as they were before they last changed, or NULL. */
+	uint32_t *words_before;
 	size_t word_count, copies;
 	int64_t read_ns;
 	struct opt_int changed_ns;
@@ -44,16 +54,19 @@ struct decoded_mqd {
 
 enum mqd_layout mqd_layout_of(struct opt_int gfx_target_version);
 
-/* Fills the mqd and ring from the first copy. What lies past its end stays unknown. */
+/* Sets descriptor->mqd and ->ring from the first copy. Fields past its end stay unknown. */
 void mqd_decode(struct decoded_mqd *descriptor, enum queue_type type, enum mqd_layout layout);
 
-/* MQD_FOREIGN for a name that no struct mqd has. */
+/* Returns the layout that mqd.layout calls @name, or MQD_FOREIGN. */
 enum mqd_layout mqd_layout_named(const char *name);
-/* NULL if we know of no field that starts there. */
+/* Returns the name of the field that starts at @word, or NULL if we know of none. */
 const char *mqd_word_name(const struct decoded_mqd *descriptor, enum queue_type type,
 			  enum mqd_layout layout, size_t word);
 
-/* All that can be told from the address of the write index, by how AMD's runtime lays it out. */
+/*
+ * Returns what the address of the write index implies about a ring, given how AMD's runtime lays
+ * out its queues. It serves for a queue whose MQD has not been read.
+ */
 struct queue_ring mqd_guess_ring(enum queue_type type, uint64_t write_address);
 
 #endif

@@ -8,7 +8,7 @@
 
 #define WORD_DIGITS 8
 
-static const char *spell(struct arena *arena, const uint32_t *words, size_t count)
+static const char *format_words(struct arena *arena, const uint32_t *words, size_t count)
 {
 	char *text = arena_alloc(arena, count * (WORD_DIGITS + 1) + 1), *at = text;
 
@@ -35,10 +35,10 @@ struct mqd *mqd_export(struct arena *arena, const struct decoded_mqd *descriptor
 	for (size_t copy = 0; with_words && copy < descriptor->copies; copy++) {
 		struct mqd_dump *dump = ARENA_PUSH(arena, mqd->dumps, mqd->dump_count);
 
-		dump->words = spell(arena, descriptor->words + copy * count, count);
+		dump->words = format_words(arena, descriptor->words + copy * count, count);
 		if (descriptor->words_before)
 			dump->words_before =
-				spell(arena, descriptor->words_before + copy * count, count);
+				format_words(arena, descriptor->words_before + copy * count, count);
 	}
 	return mqd;
 }

@@ -5,7 +5,7 @@
 #include "node/kfd/mqds_safety.h"
 #include "qos/text.h"
 
-/* A runlist is gone for a moment whenever it is rebuilt. */
+/* A runlist is gone for a moment whenever it is rebuilt, so an unsure check is repeated. */
 #define GUARD_TRIES 3
 #define GUARD_PAUSE_MS 3
 
@@ -23,7 +23,8 @@ void mqds_guard_free(struct mqds_guard *self)
 	debugfs_close(&self->rls_file);
 }
 
-static enum mqds_safety check_once(struct mqds_guard *self, pid_t *suspect)
+/* Applies the rule, and reads rls only if sysfs alone does not settle it. */
+static enum mqds_safety evaluate_with_runlist(struct mqds_guard *self, pid_t *suspect)
 {
 	enum mqds_safety verdict =
 		mqds_safety_evaluate(&self->topology, &self->table, NULL, suspect);
@@ -39,16 +40,16 @@ static enum mqds_safety check_once(struct mqds_guard *self, pid_t *suspect)
 	return verdict;
 }
 
-static bool refuse(struct read_status *outcome, const char *cause)
+static bool refuse_read(struct read_status *status, const char *cause)
 {
-	text_format(outcome->reason, sizeof(outcome->reason),
+	text_format(status->reason, sizeof(status->reason),
 		    "skipped, as reading it could crash the kernel (a driver bug): %s; "
 		    "--mqds always takes that risk",
 		    cause);
 	return false;
 }
 
-bool mqds_guard_allows_read(struct mqds_guard *self, struct read_status *outcome)
+bool mqds_guard_allows_read(struct mqds_guard *self, struct read_status *status)
 {
 	enum mqds_safety verdict = MQDS_UNSURE;
 	pid_t suspect = 0;
@@ -61,8 +62,8 @@ bool mqds_guard_allows_read(struct mqds_guard *self, struct read_status *outcome
 		if (!self->is_guarded || !mqds_safety_needs_check(&self->topology))
 			return true;
 		if (!self->table.is_listed || self->table.problem[0])
-			return refuse(outcome, "sysfs does not show all queues");
-		verdict = check_once(self, &suspect);
+			return refuse_read(status, "sysfs does not show all queues");
+		verdict = evaluate_with_runlist(self, &suspect);
 	}
 	if (verdict == MQDS_SAFE)
 		return true;
@@ -70,5 +71,5 @@ bool mqds_guard_allows_read(struct mqds_guard *self, struct read_status *outcome
 		    "process %d has an SDMA queue older than a compute queue, and %s", suspect,
 		    verdict == MQDS_UNSAFE ? "that GPU's last SDMA slots are in use"
 					   : "the runlist does not show which slots are in use");
-	return refuse(outcome, cause);
+	return refuse_read(status, cause);
 }

@@ -1,4 +1,8 @@
-/* Applies the guard to the queues as they are now. Whoever reads the kernel's mqds asks first. */
+/*
+ * Checks the node's present queues against the rule in mqds_safety.h. Whoever reads the kernel's
+ * `mqds` must ask here right before each read. The check reads sysfs and perhaps `rls`, so it
+ * belongs on the worker that does the read.
+ */
 #ifndef NODE_KFD_MQDS_GUARD_H
 #define NODE_KFD_MQDS_GUARD_H
 
@@ -6,15 +10,17 @@
 
 struct mqds_guard {
 	struct debugfs_file rls_file;
+	/* This is false under --mqds always. */
 	bool is_guarded;
 	struct topology topology;
-	struct process_table table; /* as of the last check */
+	/* The processes and queues as of the last check. */
+	struct process_table table;
 };
 
 void mqds_guard_init(struct mqds_guard *self, const struct source_context *context);
 void mqds_guard_free(struct mqds_guard *self);
 
-/* Whether mqds may be read at once. If not, @outcome says why. */
-bool mqds_guard_allows_read(struct mqds_guard *self, struct read_status *outcome);
+/* Returns whether mqds may be read at once. If not, @status says why. */
+bool mqds_guard_allows_read(struct mqds_guard *self, struct read_status *status);
 
 #endif

@@ -6,17 +6,17 @@
 #include "node/kfd/mqd_decode.h"
 #include "qos/memory.h"
 
-/* Room for 16 XCCs, with descriptors twice today's size. */
+/* This leaves room for 16 XCCs, with descriptors twice today's size. */
 #define MOST_WORDS ((size_t)16 * 2 * MQD_COMPUTE_WORDS)
 #define TABLE_SIZE ((size_t)2 * LIMIT_PROCESSES)
 
-static void note_cut(struct mqds *mqds)
+static void report_cut_queue(struct mqds *mqds)
 {
 	hexdump_set_problem(&mqds->dump, "a queue of process %d is cut off near line %zu",
 			    mqds->process->pid, mqds->dump.lines.number);
 }
 
-/* Of a first copy, even a part is kept. */
+/* Ends one XCC's copy of the MQD. An incomplete copy is kept only if it is the first. */
 static void end_copy(struct mqds *mqds)
 {
 	struct mqds_queue *queue = mqds->queue;
@@ -25,9 +25,9 @@ static void end_copy(struct mqds *mqds)
 	if (!queue->copies) {
 		queue->word_count = length;
 		if (length < (queue->type == QUEUE_SDMA ? MQD_SDMA_WORDS : MQD_COMPUTE_WORDS))
-			note_cut(mqds);
+			report_cut_queue(mqds);
 	} else if (length != queue->word_count) {
-		note_cut(mqds);
+		report_cut_queue(mqds);
 		mqds->pending_count = mqds->copy_start;
 		return;
 	}
@@ -82,6 +82,7 @@ static void begin_queue(struct mqds *mqds, enum queue_type type, uint32_t gpu_id
 	}
 }
 
+/* Returns whether the heading is of one of the driver's own queues, or one of its complaints. */
 static bool is_driver_queue(const char *line)
 {
 	return hexdump_match(line, "DIQ on device", NULL) ||
@@ -90,7 +91,7 @@ static bool is_driver_queue(const char *line)
 	       hexdump_match(line, "Weird:", NULL) || hexdump_match(line, "Queue node with", NULL);
 }
 
-static bool take_heading(struct hexdump *dump, const char *line)
+static bool parse_heading(struct hexdump *dump, const char *line)
 {
 	struct mqds *mqds = CONTAINER_OF(dump, struct mqds, dump);
 	uint32_t numbers[2];
@@ -112,7 +113,8 @@ static bool take_heading(struct hexdump *dump, const char *line)
 	return true;
 }
 
-static bool take_words(struct hexdump *dump, uint32_t offset, const uint32_t *words, size_t count)
+static bool add_mqd_words(struct hexdump *dump, uint32_t offset, const uint32_t *words,
+			  size_t count)
 {
 	struct mqds *mqds = CONTAINER_OF(dump, struct mqds, dump);
 
@@ -135,8 +137,8 @@ static bool take_words(struct hexdump *dump, uint32_t offset, const uint32_t *wo
 	return true;
 }
 
-/* If the lost line may have named a process, the queues after it are not the last one's. */
-static void take_gap(struct hexdump *dump, const char *line)
+/* If the lost line may have named a process, the queues after it are not the last process's. */
+static void handle_gap(struct hexdump *dump, const char *line)
 {
 	struct mqds *mqds = CONTAINER_OF(dump, struct mqds, dump);
 
@@ -147,7 +149,7 @@ static void take_gap(struct hexdump *dump, const char *line)
 }
 
 /* A cut between two copies leaves no trace, except that the GPU's other queues have more. */
-static void take_end(struct hexdump *dump)
+static void end_dump(struct hexdump *dump)
 {
 	struct mqds *mqds = CONTAINER_OF(dump, struct mqds, dump);
 	const struct mqds_queue *last = mqds->queue;
@@ -158,13 +160,13 @@ static void take_end(struct hexdump *dump)
 	for_each(process, mqds->processes, mqds->count)
 		for_each(queue, process->queues, process->queue_count)
 			if (queue->gpu_id == last->gpu_id && queue->copies > last->copies)
-				note_cut(mqds);
+				report_cut_queue(mqds);
 }
 
 void mqds_begin(struct mqds *mqds)
 {
-	static const struct hexdump_grammar grammar = { take_heading, take_words, take_gap,
-							take_end };
+	static const struct hexdump_grammar grammar = { parse_heading, add_mqd_words, handle_gap,
+							end_dump };
 
 	*mqds = (struct mqds){ .pending = memory_resize(NULL, MOST_WORDS, sizeof(uint32_t)),
 			       .by_pid = memory_alloc(TABLE_SIZE, sizeof(uint16_t)) };

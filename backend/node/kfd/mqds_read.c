@@ -1,4 +1,9 @@
-/* Reads mqds, behind the guard, and gives each queue its descriptor. */
+/*
+ * The "mqds" reader. It reads KFD's debugfs file of MQDs (memory queue descriptors, the driver's
+ * saved state of each queue), if mqds_guard.h finds that safe. The file prints no queue ids, so
+ * most of the work is to match each MQD to a queue of the process table. kfd_reader.h says on which
+ * thread each step runs.
+ */
 #include <malloc.h>
 #include <stdlib.h>
 
@@ -9,14 +14,18 @@
 struct mqds_read {
 	struct debugfs_file file;
 	struct mqds_guard guard;
-	/* mqds prints no ids: a queue is known by its place, if it was there before and after. */
+	/*
+	 * The queues in sysfs just after the read; the guard has those from just before it. A
+	 * queue's place in mqds identifies it only if the two lists agree up to that place.
+	 */
 	struct process_table after;
 	struct mqds mqds;
+	/* The time and the process table's version when the run began. */
 	int64_t now_ns;
 	uint64_t version;
 };
 
-static void *create(const struct kfd_state *kfd)
+static void *create_mqds_read(const struct kfd_state *kfd)
 {
 	struct mqds_read *self = memory_alloc(1, sizeof(*self));
 
@@ -28,29 +37,32 @@ static void *create(const struct kfd_state *kfd)
 	return self;
 }
 
-static void prepare(void *state, struct kfd_state *kfd)
+static void prepare_mqds_read(void *state, struct kfd_state *kfd)
 {
 	struct mqds_read *self = state;
 
-	self->now_ns = kfd->round.now_ns;
+	self->now_ns = kfd->request.now_ns;
 	self->version = kfd->mqds_version = kfd->table.version;
 }
 
-static void run(void *state, struct read_status *outcome)
+static void read_mqds(void *state, struct read_status *status)
 {
 	struct mqds_read *self = state;
 
 	mqds_begin(&self->mqds);
-	if (!debugfs_open(&self->file, outcome))
+	if (!debugfs_open(&self->file, status))
 		return;
-	if (self->file.is_kernels && !mqds_guard_allows_read(&self->guard, outcome))
+	if (self->file.is_kernels && !mqds_guard_allows_read(&self->guard, status))
 		return;
-	debugfs_read(&self->file, &self->mqds.dump, outcome);
+	debugfs_read(&self->file, &self->mqds.dump, status);
 	if (self->file.is_kernels)
 		process_table_update(&self->after);
 }
 
-/* Without a topology: only gfx9 and gfx10 have runlists, and their SDMA sizes differ. */
+/*
+ * The layout follows from the GPU's generation. Without a topology we go by two hints: only gfx9
+ * and gfx10 have runlists, and their SDMA MQDs differ in size.
+ */
 static enum mqd_layout choose_layout(const struct kfd_state *kfd, const struct mqds_queue *block)
 {
 	const struct topology_node *node = topology_find(&kfd->topology, block->gpu_id);
@@ -65,9 +77,9 @@ static enum mqd_layout choose_layout(const struct kfd_state *kfd, const struct m
 	return MQD_COMMON;
 }
 
-/* The descriptor borrows the block's words. */
-static struct decoded_mqd decode(const struct mqds_read *self, const struct kfd_state *kfd,
-				 const struct mqds_queue *block)
+/* Decodes one queue's block of the dump. The result points into the block's words. */
+static struct decoded_mqd decode_block(const struct mqds_read *self, const struct kfd_state *kfd,
+				       const struct mqds_queue *block)
 {
 	struct decoded_mqd descriptor = { .words = block->words,
 					  .word_count = block->word_count,
@@ -78,7 +90,7 @@ static struct decoded_mqd decode(const struct mqds_read *self, const struct kfd_
 	return descriptor;
 }
 
-static void attach(struct kfd_queue *queue, const struct decoded_mqd *descriptor)
+static void attach_mqd(struct kfd_queue *queue, const struct decoded_mqd *descriptor)
 {
 	if (!descriptor->words)
 		return;
@@ -87,8 +99,9 @@ static void attach(struct kfd_queue *queue, const struct decoded_mqd *descriptor
 		kfd_queue_set_ring(queue, &descriptor->ring);
 }
 
-static void take_queues_from_dump(const struct mqds_read *self, struct kfd_state *kfd,
-				  struct kfd_process *process, struct mqds_process *dumped)
+/* Makes the dump the list of queues of a process whose queues sysfs does not show. */
+static void set_queues_from_dump(const struct mqds_read *self, struct kfd_state *kfd,
+				 struct kfd_process *process, struct mqds_process *dumped)
 {
 	size_t count = dumped->queue_count;
 
@@ -101,7 +114,7 @@ static void take_queues_from_dump(const struct mqds_read *self, struct kfd_state
 	}
 	for (size_t i = 0; i < count; i++) {
 		struct mqds_queue *block = &dumped->queues[count - 1 - i];
-		struct decoded_mqd descriptor = decode(self, kfd, block);
+		struct decoded_mqd descriptor = decode_block(self, kfd, block);
 		struct kfd_queue *queue = &process->queues[i];
 
 		if (queue->gpu_id != block->gpu_id || queue->type != block->type) {
@@ -109,19 +122,23 @@ static void take_queues_from_dump(const struct mqds_read *self, struct kfd_state
 			*queue = (struct kfd_queue){ .gpu_id = block->gpu_id, .type = block->type };
 			kfd->table.version++;
 		}
-		attach(queue, &descriptor);
+		attach_mqd(queue, &descriptor);
 	}
 }
 
-static bool fits(const struct kfd_queue *queue, const struct mqds_queue *block,
-		 const struct decoded_mqd *descriptor)
+/* Returns whether the block could be this queue's, by GPU, type and ring size. */
+static bool matches_queue(const struct kfd_queue *queue, const struct mqds_queue *block,
+			  const struct decoded_mqd *descriptor)
 {
 	return queue->gpu_id == block->gpu_id && queue->type == block->type &&
 	       (!queue->ring_bytes.known || !descriptor->ring.bytes.known ||
 		queue->ring_bytes.value == descriptor->ring.bytes.value);
 }
 
-/* Queues join at the new end, so from the old end the lists agree up to the first change. */
+/*
+ * Pairs MQDs with queues on a live node. New queues are added at the new end, so from the old end
+ * the dump and the two sysfs lists agree, up to the first queue that came or went.
+ */
 static void pair_by_age(const struct mqds_read *self, const struct kfd_state *kfd,
 			struct kfd_process *process, struct mqds_process *dumped)
 {
@@ -132,56 +149,64 @@ static void pair_by_age(const struct mqds_read *self, const struct kfd_state *kf
 	for (size_t i = 0; i < MIN(count, dumped->queue_count); i++) {
 		const struct kfd_queue *listed = &before->queues[i];
 		struct mqds_queue *block = &dumped->queues[dumped->queue_count - 1 - i];
-		struct decoded_mqd descriptor = decode(self, kfd, block);
+		struct decoded_mqd descriptor = decode_block(self, kfd, block);
 
-		if (listed->inode != after->queues[i].inode || !fits(listed, block, &descriptor))
+		if (listed->inode != after->queues[i].inode ||
+		    !matches_queue(listed, block, &descriptor))
 			return;
 		for_each(queue, process->queues, process->queue_count)
 			if (queue->inode == listed->inode)
-				attach(queue, &descriptor);
+				attach_mqd(queue, &descriptor);
 	}
 }
 
-/* A copied tree does not tell ages, so among queues of one shape the higher id is the newer. */
+/*
+ * Pairs MQDs with queues in a copied tree, which may not tell their ages. Among queues of the same
+ * GPU, type and size, the one with the higher id counts as the newer.
+ */
 static void pair_by_shape(const struct mqds_read *self, const struct kfd_state *kfd,
 			  struct kfd_process *process, struct mqds_process *dumped)
 {
 	bool is_paired[LIMIT_QUEUES_PER_PROCESS] = { 0 };
 
 	for_each(block, dumped->queues, dumped->queue_count) {
-		struct decoded_mqd descriptor = decode(self, kfd, block);
+		struct decoded_mqd descriptor = decode_block(self, kfd, block);
 
 		for (size_t i = process->queue_count; i-- > 0;) {
-			if (is_paired[i] || !fits(&process->queues[i], block, &descriptor))
+			if (is_paired[i] || !matches_queue(&process->queues[i], block, &descriptor))
 				continue;
 			is_paired[i] = true;
-			attach(&process->queues[i], &descriptor);
+			attach_mqd(&process->queues[i], &descriptor);
 			break;
 		}
 	}
 }
 
-static void adopt_strangers(const struct mqds_read *self, struct kfd_state *kfd)
+/*
+ * Adds the processes that only mqds names. On a live node sysfs lists them all, so there such a
+ * process has merely ended since, and is not added.
+ */
+static void add_unlisted_processes(const struct mqds_read *self, struct kfd_state *kfd)
 {
-	bool adopts = !self->file.is_kernels || !kfd->table.is_listed;
+	bool adds_them = !self->file.is_kernels || !kfd->table.is_listed;
 	pid_t *pids = memory_alloc(self->mqds.count + 1, sizeof(*pids));
 	size_t count = 0;
 
-	for_each(process, self->mqds.processes, adopts ? self->mqds.count : 0)
+	for_each(process, self->mqds.processes, adds_them ? self->mqds.count : 0)
 		pids[count++] = process->pid;
 	process_table_set_unlisted(&kfd->table, pids, count);
 	free(pids);
 }
 
-static void harvest(void *state, struct kfd_state *kfd, const struct read_status *outcome)
+static void apply_mqds(void *state, struct kfd_state *kfd, const struct read_status *status)
 {
 	struct mqds_read *self = state;
 	bool is_current = self->version == kfd->table.version;
 
-	kfd->has_mqds |= outcome->is_read;
-	if (outcome->is_read)
-		adopt_strangers(self, kfd);
-	for_each(dumped, self->mqds.processes, outcome->is_read ? self->mqds.count : 0) {
+	kfd->has_mqds |= status->is_read;
+	if (status->is_read)
+		add_unlisted_processes(self, kfd);
+	for_each(dumped, self->mqds.processes, status->is_read ? self->mqds.count : 0) {
 		struct kfd_process *process = process_table_find(&kfd->table, dumped->pid);
 
 		if (process && process->lists_queues && self->file.is_kernels)
@@ -189,16 +214,20 @@ static void harvest(void *state, struct kfd_state *kfd, const struct read_status
 		else if (process && process->lists_queues)
 			pair_by_shape(self, kfd, process, dumped);
 		else if (process)
-			take_queues_from_dump(self, kfd, process, dumped);
+			set_queues_from_dump(self, kfd, process, dumped);
 	}
+	/* Changes that this dump itself made to the table do not call for another read. */
 	if (is_current)
 		kfd->mqds_version = kfd->table.version;
 	mqds_free(&self->mqds);
-	/* The dump is the largest thing that we ever hold, and the next is far off. */
+	/*
+	 * The dump is the largest thing that we ever hold, and the next one is far off, so its
+	 * memory goes back to the system.
+	 */
 	malloc_trim(0);
 }
 
-static void release(void *state)
+static void free_mqds_read(void *state)
 {
 	struct mqds_read *self = state;
 
@@ -209,4 +238,5 @@ static void release(void *state)
 	free(self);
 }
 
-const struct kfd_reader_ops mqds_reader_ops = { "mqds", create, prepare, run, harvest, release };
+const struct kfd_reader_ops mqds_reader_ops = { "mqds",	   create_mqds_read, prepare_mqds_read,
+						read_mqds, apply_mqds,	     free_mqds_read };

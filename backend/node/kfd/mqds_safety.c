@@ -3,9 +3,10 @@
 #include "qos/limits.h"
 #include "qos/memory.h"
 
+/* A GPU's SDMA descriptors lie in one buffer, engine after engine, with a page for each. */
 #define SLOTS_PER_ENGINE 8
 #define SLOT_BYTES 512
-/* Assumed of a GPU whose topology is hidden from us. */
+/* We assume this many XCCs of a GPU whose topology is hidden from us. */
 #define MOST_XCCS 8
 
 static int64_t xccs_of(const struct topology_node *node)
@@ -20,6 +21,10 @@ static bool may_be_on_last_engine(const struct topology_node *node, const struct
 						!node || !node->xgmi_engines.value);
 }
 
+/*
+ * Checks that @xccs descriptors can be read from every SDMA queue of the GPU without leaving the
+ * buffer. Only the runlist tells their slots, so it must list them all.
+ */
 static enum mqds_safety check_slots(const struct topology_node *node,
 				    const struct process_table *table, const struct rls *rls,
 				    int64_t xccs)
@@ -50,7 +55,10 @@ static enum mqds_safety check_slots(const struct topology_node *node,
 	return running == existing ? MQDS_SAFE : MQDS_UNSURE;
 }
 
-/* Walks newest first, as the driver does. @cleared is the over-read that each GPU can take. */
+/*
+ * Walks the process's queues newest first, as the driver does. @cleared holds, for each GPU, the
+ * largest number of XCCs for which check_slots() has already passed.
+ */
 static enum mqds_safety check_process(const struct topology *topology,
 				      const struct process_table *table, const struct rls *rls,
 				      const struct kfd_process *process, int64_t *cleared)

@@ -49,7 +49,7 @@ struct address_search {
 	size_t mapped;
 };
 
-static void take_mapping(void *context, const struct maps_entry *mapping)
+static void count_mapped_addresses(void *context, const struct maps_entry *mapping)
 {
 	struct address_search *search = context;
 
@@ -58,16 +58,22 @@ static void take_mapping(void *context, const struct maps_entry *mapping)
 				  queue->write_address < mapping->end;
 }
 
-/* Unknown if its memory map cannot be read. */
-static struct opt_bool maps_all(int root_fd, pid_t pid, const struct rls_process *part)
+/*
+ * Returns whether the process maps the write index of every queue of @part. That is unknown if its
+ * memory map cannot be read.
+ */
+static struct opt_bool maps_all_indices(int root_fd, pid_t pid, const struct rls_process *part)
 {
 	struct address_search search = { part, 0 };
-	bool is_read = maps_read(root_fd, pid, take_mapping, &search);
+	bool is_read = maps_read(root_fd, pid, count_mapped_addresses, &search);
 
 	return (struct opt_bool){ is_read, search.mapped >= part->queue_count };
 }
 
-/* Forked processes, and those without ASLR, share addresses; then nobody is named. */
+/*
+ * Finds the one process that has as many queues as @part and maps their addresses. Forked
+ * processes, and those without ASLR, share addresses; if two fit, neither is returned.
+ */
 static struct pasid_candidate *find_by_memory(struct pasid_owners *owners, int root_fd,
 					      uint32_t gpu_id, const struct rls_process *part)
 {
@@ -78,7 +84,7 @@ static struct pasid_candidate *find_by_memory(struct pasid_owners *owners, int r
 		    candidate->queue_count < part->queue_count ||
 		    (part->total_queues && candidate->queue_count != part->total_queues))
 			continue;
-		struct opt_bool maps = maps_all(root_fd, candidate->id.pid, part);
+		struct opt_bool maps = maps_all_indices(root_fd, candidate->id.pid, part);
 
 		if (!maps.known || (maps.value && found))
 			return NULL;

@@ -1,4 +1,7 @@
-/* Finds the process behind each part of a runlist, which names it only by its PASID. */
+/*
+ * Finds the process behind each part of a runlist. A runlist names it only by its PASID (the id of
+ * its address space), and not every driver says which process has which PASID.
+ */
 #ifndef NODE_KFD_PASID_OWNER_H
 #define NODE_KFD_PASID_OWNER_H
 
@@ -12,16 +15,23 @@ struct pasid_candidate {
 	size_t queue_count;
 };
 
-/* Starts zeroed. */
+/* The possible owners, with the PASIDs learnt so far. It starts zeroed. */
 struct pasid_owners {
-	struct pasid_candidate *candidates; /* by pid */
+	/* The candidates are sorted by pid. */
+	struct pasid_candidate *candidates;
 	size_t count;
 };
 
-/* Takes the candidates from @census, keeping the PASIDs learnt of those that were there before. */
+/*
+ * Lists the candidates in @table, and keeps the PASIDs of those that were there before. It runs on
+ * the thread that owns @table.
+ */
 void pasid_owners_prepare(struct pasid_owners *owners, const struct process_table *table);
 
-/* Sets the pids in @rls, but never a doubtful one. Can block if it may read @memory_maps. */
+/*
+ * Sets the pids in @rls, but never a doubtful one. With @memory_maps it may read /proc/PID/maps,
+ * which can block, so it belongs on a worker.
+ */
 void pasid_owners_find(struct pasid_owners *owners, int root_fd, bool memory_maps, struct rls *rls);
 
 void pasid_owners_free(struct pasid_owners *owners);

@@ -12,9 +12,9 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 
-#define PROCESSES KFD_SYSFS "/proc"
+#define PROCESSES_PATH KFD_SYSFS "/proc"
 
-/* Not the numbers of the ioctl. */
+/* These are the values of a queue's `type` file, which differ from those of the ioctl. */
 enum {
 	SYSFS_COMPUTE = 0,
 	SYSFS_SDMA = 1,
@@ -26,14 +26,14 @@ struct listed_queue {
 	uint64_t inode, serial;
 };
 
-/* A file of something that has ended is no failure. */
-static void note_failure(struct process_table *table, struct kfd_process *process)
+/* Records errno as a failure, unless it only means that the queue or the process has ended. */
+static void record_queue_failure(struct process_table *table, struct kfd_process *process)
 {
 	if (errno == ENODEV || (errno == ENOENT && table->is_live))
 		return;
 	process->is_unreadable = true;
 	text_format(table->problem, sizeof(table->problem),
-		    "cannot read the queues in /" PROCESSES "/%d: %s; some are left out",
+		    "cannot read the queues in /" PROCESSES_PATH "/%d: %s; some are left out",
 		    process->id.pid, strerror(errno));
 }
 
@@ -85,7 +85,10 @@ static int compare_serials(const void *one, const void *other)
 		       ((const struct listed_queue *)other)->serial);
 }
 
-/* Ids are reused, so only the inode tells a queue's age. A copy has it only if it was saved. */
+/*
+ * Lists a process's queues, oldest first. Ids are reused, so only the inode tells a queue's age. A
+ * copied tree has it only if `capture` saved it.
+ */
 static size_t list_queues(struct process_table *table, pid_t pid, DIR *folder,
 			  struct listed_queue *list)
 {
@@ -144,9 +147,10 @@ static void merge_queues(struct process_table *table, struct kfd_process *proces
 		} else if (read_queue(queues_fd, listed, &merged[kept])) {
 			kept++;
 		} else {
-			note_failure(table, process);
+			record_queue_failure(table, process);
 		}
 	}
+	/* Nothing came or went, so the array must stay where it is: the version promises that. */
 	if (carried == kept && kept == process->queue_count) {
 		for (size_t i = 0; i < kept; i++)
 			old[i] = merged[i];
@@ -167,7 +171,7 @@ static void update_queues(struct process_table *table, int processes_fd,
 
 	process->is_unreadable = false;
 	if (!folder && errno != ENOENT)
-		note_failure(table, process);
+		record_queue_failure(table, process);
 	if (!folder && process->lists_queues) {
 		kfd_process_drop_queues(process);
 		table->version++;
@@ -188,6 +192,7 @@ static int compare_pids(const void *one, const void *other)
 		       ((const struct kfd_process *)other)->id.pid);
 }
 
+/* Searches the first @count processes. Those that were added since are not yet sorted. */
 static struct kfd_process *find_among(const struct process_table *table, size_t count, pid_t pid)
 {
 	struct kfd_process key = { .id.pid = pid };
@@ -213,7 +218,7 @@ static struct kfd_process *add_process(struct process_table *table, pid_t pid)
 	return process;
 }
 
-static void sweep(struct process_table *table, uint64_t version_before)
+static void remove_unseen_processes(struct process_table *table, uint64_t version_before)
 {
 	size_t kept = 0;
 
@@ -245,6 +250,7 @@ static void list_processes(struct process_table *table, DIR *folder)
 				    LIMIT_PROCESSES);
 			return;
 		}
+		/* A new folder under a known pid belongs to another process. */
 		if (process && process->inode != entry->d_ino) {
 			process->is_seen = false;
 			process = NULL;
@@ -262,14 +268,14 @@ static void list_processes(struct process_table *table, DIR *folder)
 
 void process_table_update(struct process_table *table)
 {
-	DIR *folder = files_open_folder(table->root_fd, PROCESSES);
+	DIR *folder = files_open_folder(table->root_fd, PROCESSES_PATH);
 	uint64_t version = table->version;
 
 	table->is_listed = folder != NULL;
 	table->problem[0] = '\0';
 	if (!folder)
 		text_format(table->problem, sizeof(table->problem),
-			    "cannot list /" PROCESSES ": %s; %s", strerror(errno),
+			    "cannot list /" PROCESSES_PATH ": %s; %s", strerror(errno),
 			    table->is_live ? "load amdgpu, or mount the host's /sys"
 					   : "copy that folder too, for queue ids and VRAM");
 	for_each(process, table->processes, table->count)
@@ -278,7 +284,7 @@ void process_table_update(struct process_table *table)
 		list_processes(table, folder);
 		closedir(folder);
 	}
-	sweep(table, version);
+	remove_unseen_processes(table, version);
 }
 
 void process_table_set_unlisted(struct process_table *table, const pid_t *pids, size_t count)
@@ -297,7 +303,7 @@ void process_table_set_unlisted(struct process_table *table, const pid_t *pids, 
 			continue;
 		(process ? process : add_process(table, *pid))->is_seen = true;
 	}
-	sweep(table, version);
+	remove_unseen_processes(table, version);
 }
 
 void process_table_seed(struct process_table *table, const struct process_table *from)

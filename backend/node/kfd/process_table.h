@@ -1,28 +1,38 @@
-/* The KFD processes and their queues: listed by sysfs, and annotated by the other readers. */
+/*
+ * The table of the processes that use KFD, and of their queues. This file lists them from
+ * /sys/class/kfd/kfd/proc, which takes no lock that a hung GPU could hold. The readers of mqds, rls
+ * and process memory then add what they learn to the same structs. A table has no lock: the sampler
+ * owns one, and the worker that reads mqds has its own.
+ */
 #ifndef NODE_KFD_PROCESS_TABLE_H
 #define NODE_KFD_PROCESS_TABLE_H
 
 #include "node/kfd/mqd_cache.h"
 #include "node/kfd/queue_progress.h"
 
-/* A file that `capture` adds to each queue's folder. */
+/* `capture` saves each queue folder's inode number in this file, since a copy loses it. */
 #define CAPTURED_INODE_FILE "inode"
 
 struct kfd_queue {
+	/* The id is unknown for a queue that only mqds shows. */
 	struct opt_int id;
 	uint64_t inode;
-	uint64_t serial; /* rises with creation, and is never reused on a live node */
+	/* This orders queues by age: the inode on a live node, else the saved inode or the id. */
+	uint64_t serial;
 	uint32_t gpu_id;
 	enum queue_type type;
+	/* Whether it is an SDMA queue on an engine for copies between GPUs. */
 	bool is_xgmi;
 	struct opt_int ring_bytes;
 
-	struct mqd_cache *mqd; /* NULL until mqds has shown it */
+	/* This is NULL until mqds has shown the queue. */
+	struct mqd_cache *mqd;
 	struct queue_ring ring;
 	struct opt_bool in_runlist;
 	struct queue_progress progress;
 };
 
+/* A process's sysfs file vram_GPUID, which vram.c reads. fd is -1 unless it is kept open. */
 struct vram_file {
 	uint32_t gpu_id;
 	int fd;
@@ -32,17 +42,25 @@ struct vram_file {
 struct kfd_process {
 	struct process_id id;
 	uint64_t inode;
-	uint32_t pasid;		  /* 0 if unknown */
-	bool is_listed;		  /* by sysfs; otherwise only mqds knows it */
-	bool lists_queues;	  /* likewise for its queues */
-	bool is_dumped;		  /* mqds has given its queues, in place of sysfs */
-	bool is_unreadable;	  /* sysfs has queues of it that we could not read */
-	bool is_seen;		  /* in the update that is under way */
-	struct kfd_queue *queues; /* oldest first */
+	/* The id of its address space on the GPUs, or 0 if that is unknown. */
+	uint32_t pasid;
+	/* Whether sysfs lists the process. Otherwise only mqds knows it. */
+	bool is_listed;
+	/* Whether sysfs lists its queues. */
+	bool lists_queues;
+	/* Whether mqds has given its queues, in place of sysfs. */
+	bool is_dumped;
+	/* Whether sysfs has queues of it that we could not read. */
+	bool is_unreadable;
+	/* Whether the update that is under way has found it. If not, it is removed. */
+	bool is_seen;
+	/* The oldest queue comes first. */
+	struct kfd_queue *queues;
 	size_t queue_count;
 
 	struct vram_file *vram;
 	size_t vram_count;
+	/* When all of its VRAM files are next read, and not only those of the GPUs in use. */
 	int64_t vram_scan_ns;
 	struct opt_int evicted_ms;
 
@@ -50,37 +68,47 @@ struct kfd_process {
 	struct opt_int state_since_ns;
 };
 
-/* Set the first three members, and zero the rest. */
+/* To start a table, set root_fd, is_live and knows_pids, and zero the rest. */
 struct process_table {
 	int root_fd;
 	bool is_live;
-	bool knows_pids; /* /proc numbers processes as KFD does */
+	/* Whether /proc numbers processes as KFD does, which is not so in another pid namespace. */
+	bool knows_pids;
 
-	struct kfd_process *processes; /* by pid */
+	/* The processes are sorted by pid. */
+	struct kfd_process *processes;
 	size_t count;
-	uint64_t version; /* changes with the set of processes or queues, and so before they move */
+	/*
+	 * This changes whenever a process or a queue comes or goes. Pointers into the table stay
+	 * valid for as long as it does not.
+	 */
+	uint64_t version;
 	bool is_listed;
-	char problem[256]; /* why it is not listed, or what is missing from it */
+	/* This says why sysfs could not be listed, or what is missing from the table. */
+	char problem[256];
+	/* How many VRAM files are kept open. */
 	size_t open_files;
 };
 
+/* Brings the table up to date with sysfs. */
 void process_table_update(struct process_table *table);
-/* Gives an empty census what sysfs told @from, so that its first update reads only what is new. */
+/* Copies what sysfs told @from into an empty table, whose first update then reads only news. */
 void process_table_seed(struct process_table *table, const struct process_table *from);
 void process_table_free(struct process_table *table);
 
-/* NULL if there is none. */
+/* Returns the process with that pid, or NULL. */
 struct kfd_process *process_table_find(const struct process_table *table, pid_t pid);
 
-/* Makes @pids the set of processes that only mqds knows. */
+/* Makes @pids the set of processes that are in the table although sysfs does not list them. */
 void process_table_set_unlisted(struct process_table *table, const pid_t *pids, size_t count);
 
 /* Releases what the queue owns, and zeroes it. */
 void kfd_queue_clear(struct kfd_queue *queue);
 void kfd_process_drop_queues(struct kfd_process *process);
 
-/* Forgets what was read at other addresses. */
+/* Sets the queue's ring. If its indices are now elsewhere, their history is forgotten. */
 void kfd_queue_set_ring(struct kfd_queue *queue, const struct queue_ring *ring);
+/* Returns whether enough is known of the ring to read its indices from process memory. */
 bool kfd_queue_has_index_addresses(const struct kfd_queue *queue);
 
 size_t kfd_process_count_queues(const struct kfd_process *process, uint32_t gpu_id,

@@ -14,6 +14,7 @@ static enum progress_state state_after(const struct queue_progress *progress,
 void queue_progress_update(struct queue_progress *progress, struct queue_indices indices,
 			   int64_t shortest_ns)
 {
+	/* A write index that falls belongs to a new queue at the same address. */
 	if (!progress->has_sample || indices.write < progress->latest.write)
 		*progress = (struct queue_progress){ .has_sample = true, .base = indices };
 	progress->latest = indices;
@@ -55,7 +56,7 @@ enum process_state queue_progress_process_state(const struct progress_tally *tal
 		return PROCESS_BUSY;
 	if (tally->unknown)
 		return PROCESS_UNKNOWN;
-	/* Under MES it can be told only of the queues that have work. */
+	/* Under MES, only a queue that has work can be known to be off the hardware. */
 	if (tally->off_runlist && !tally->on_runlist && tally->stuck)
 		return PROCESS_OFF_RUNLIST;
 	return tally->stuck ? PROCESS_STALLED : PROCESS_IDLE;

@@ -4,21 +4,23 @@
 
 #include "qos/memory.h"
 
+/*
+ * A runlist is a series of PM4 packets of type 3. Each MAP_PROCESS is followed by a MAP_QUEUES for
+ * each of its queues. An oversubscribed runlist ends in a RUN_LIST, which makes it loop.
+ */
 #define PACKET_TYPE 3
 #define MAP_PROCESS 0xa1
 #define MAP_QUEUES 0xa2
 #define RUN_LIST 0xa5
 #define MAP_QUEUES_WORDS 7
 #define QUEUE_COUNT_WORD 13
-#define DEBUG_CONTROL_WORD 14
-#define LONG_MAP_PROCESS_WORDS 21
 
 static size_t packet_length(uint32_t header)
 {
 	return (header >> 16 & 0x3fff) + 2;
 }
 
-static bool map_process(struct rls *rls)
+static bool parse_map_process(struct rls *rls)
 {
 	const uint32_t *packet = rls->packet;
 	size_t length = rls->packet_words;
@@ -30,12 +32,11 @@ static bool map_process(struct rls *rls)
 	*ARRAY_PUSH(rls->node->processes, rls->node->process_count) = (struct rls_process){
 		.pasid = packet[1] & 0xffff,
 		.total_queues = length > QUEUE_COUNT_WORD ? packet[QUEUE_COUNT_WORD] >> 22 : 0,
-		.debug_control = length >= LONG_MAP_PROCESS_WORDS ? packet[DEBUG_CONTROL_WORD] : 0,
 	};
 	return true;
 }
 
-static bool map_queue(struct rls *rls)
+static bool parse_map_queues(struct rls *rls)
 {
 	const uint32_t *packet = rls->packet;
 
@@ -56,12 +57,14 @@ static bool map_queue(struct rls *rls)
 		.mqd_address = (uint64_t)packet[4] << 32 | packet[3],
 		.write_address = (uint64_t)packet[6] << 32 | packet[5],
 	};
+	/* Bank 0 numbers two SDMA engines from 2 on. Each further bank has eight engines. */
 	if (queue->type == QUEUE_SDMA)
 		queue->sdma_engine = bank ? engine + (bank - 1) * 8 : engine - 2;
 	return true;
 }
 
-static bool take_word(struct rls *rls, uint32_t word)
+/* Adds a word to the current packet, and parses that once it is complete. False if it is bad. */
+static bool add_packet_word(struct rls *rls, uint32_t word)
 {
 	if (!rls->packet_words && word >> 30 != PACKET_TYPE)
 		return false;
@@ -71,15 +74,16 @@ static bool take_word(struct rls *rls, uint32_t word)
 		return true;
 	uint32_t opcode = rls->packet[0] >> 8 & 0xff;
 
-	if ((opcode == MAP_PROCESS && !map_process(rls)) ||
-	    (opcode == MAP_QUEUES && !map_queue(rls)))
+	if ((opcode == MAP_PROCESS && !parse_map_process(rls)) ||
+	    (opcode == MAP_QUEUES && !parse_map_queues(rls)))
 		return false;
 	rls->node->is_oversubscribed |= opcode == RUN_LIST;
 	rls->packet_words = 0;
 	return true;
 }
 
-static bool take_words(struct hexdump *dump, uint32_t offset, const uint32_t *words, size_t count)
+static bool add_packet_words(struct hexdump *dump, uint32_t offset, const uint32_t *words,
+			     size_t count)
 {
 	struct rls *rls = CONTAINER_OF(dump, struct rls, dump);
 
@@ -88,7 +92,7 @@ static bool take_words(struct hexdump *dump, uint32_t offset, const uint32_t *wo
 	rls->node->is_active = true;
 	rls->node_words += count;
 	for (size_t i = 0; i < count; i++)
-		if (!take_word(rls, words[i]))
+		if (!add_packet_word(rls, words[i]))
 			return false;
 	return true;
 }
@@ -105,7 +109,7 @@ static void end_node(struct hexdump *dump)
 	rls->node = NULL;
 }
 
-static bool take_heading(struct hexdump *dump, const char *line)
+static bool parse_heading(struct hexdump *dump, const char *line)
 {
 	struct rls *rls = CONTAINER_OF(dump, struct rls, dump);
 	struct rls_node node = { 0 };
@@ -128,7 +132,7 @@ static bool take_heading(struct hexdump *dump, const char *line)
 	return true;
 }
 
-static void take_gap(struct hexdump *dump, const char *line)
+static void handle_gap(struct hexdump *dump, const char *line)
 {
 	(void)line;
 	CONTAINER_OF(dump, struct rls, dump)->node = NULL;
@@ -136,7 +140,7 @@ static void take_gap(struct hexdump *dump, const char *line)
 
 void rls_begin(struct rls *rls)
 {
-	static const struct hexdump_grammar grammar = { take_heading, take_words, take_gap,
+	static const struct hexdump_grammar grammar = { parse_heading, add_packet_words, handle_gap,
 							end_node };
 
 	*rls = (struct rls){ 0 };

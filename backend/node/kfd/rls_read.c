@@ -1,4 +1,8 @@
-/* Reads rls, and finds the owners of what it lists. */
+/*
+ * The "rls" reader. It reads KFD's debugfs file of runlists, which say which queues each GPU's
+ * scheduler may run, and finds the process behind each entry (pasid_owner.h). kfd_reader.h says on
+ * which thread each step runs.
+ */
 #include <poll.h>
 #include <stdlib.h>
 
@@ -6,20 +10,24 @@
 #include "node/kfd/pasid_owner.h"
 #include "qos/memory.h"
 
-/* A runlist is gone for a moment whenever it is rebuilt, which must not look like a suspension. */
-#define TRIES 3
-#define PAUSE_MS 3
+/*
+ * A runlist is gone for a moment whenever it is rebuilt, which must not look like a suspension. So
+ * the file is read again if more runlists are missing than the last time.
+ */
+#define READ_TRIES 3
+#define RETRY_PAUSE_MS 3
 
 struct rls_read {
 	struct debugfs_file file;
 	bool reads_memory_maps;
 	struct pasid_owners owners;
+	/* The process table's version when `owners` was prepared. */
 	uint64_t version;
 	struct rls rls;
-	size_t vacant_before;
+	size_t without_runlist_before;
 };
 
-static void *create(const struct kfd_state *kfd)
+static void *create_rls_read(const struct kfd_state *kfd)
 {
 	struct rls_read *self = memory_alloc(1, sizeof(*self));
 
@@ -29,7 +37,7 @@ static void *create(const struct kfd_state *kfd)
 	return self;
 }
 
-static void prepare(void *state, struct kfd_state *kfd)
+static void prepare_rls_read(void *state, struct kfd_state *kfd)
 {
 	struct rls_read *self = state;
 
@@ -38,8 +46,8 @@ static void prepare(void *state, struct kfd_state *kfd)
 	self->version = kfd->table.version;
 }
 
-/* Counts the candidates whose GPU has no runlist. */
-static size_t count_vacant(const struct rls_read *self)
+/* Counts the processes that have queues on a GPU without a runlist, once for each such GPU. */
+static size_t count_without_runlist(const struct rls_read *self)
 {
 	size_t count = 0;
 
@@ -51,30 +59,30 @@ static size_t count_vacant(const struct rls_read *self)
 	return count;
 }
 
-static void run(void *state, struct read_status *outcome)
+static void read_rls(void *state, struct read_status *status)
 {
 	struct rls_read *self = state;
 
 	for (int tries = 1;; tries++) {
 		rls_free(&self->rls);
 		rls_begin(&self->rls);
-		debugfs_read(&self->file, &self->rls.dump, outcome);
-		if (tries == TRIES || !self->file.is_kernels ||
-		    count_vacant(self) <= self->vacant_before)
+		debugfs_read(&self->file, &self->rls.dump, status);
+		if (tries == READ_TRIES || !self->file.is_kernels ||
+		    count_without_runlist(self) <= self->without_runlist_before)
 			break;
-		poll(NULL, 0, PAUSE_MS);
+		poll(NULL, 0, RETRY_PAUSE_MS);
 	}
-	self->vacant_before = count_vacant(self);
+	self->without_runlist_before = count_without_runlist(self);
 	if (self->rls.count)
 		pasid_owners_find(&self->owners, self->file.root_fd, self->reads_memory_maps,
 				  &self->rls);
 }
 
-static void harvest(void *state, struct kfd_state *kfd, const struct read_status *outcome)
+static void apply_rls(void *state, struct kfd_state *kfd, const struct read_status *status)
 {
 	struct rls_read *self = state;
 
-	if (!outcome->is_read)
+	if (!status->is_read)
 		rls_free(&self->rls);
 	rls_free(&kfd->rls);
 	kfd->rls = self->rls;
@@ -82,7 +90,7 @@ static void harvest(void *state, struct kfd_state *kfd, const struct read_status
 	self->rls = (struct rls){ 0 };
 }
 
-static void release(void *state)
+static void free_rls_read(void *state)
 {
 	struct rls_read *self = state;
 
@@ -92,4 +100,5 @@ static void release(void *state)
 	free(self);
 }
 
-const struct kfd_reader_ops rls_reader_ops = { "rls", create, prepare, run, harvest, release };
+const struct kfd_reader_ops rls_reader_ops = { "rls",	 create_rls_read, prepare_rls_read,
+					       read_rls, apply_rls,	  free_rls_read };

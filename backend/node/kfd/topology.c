@@ -11,8 +11,8 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 
-#define NODES KFD_SYSFS "/topology/nodes"
-#define PARAMETERS "sys/module/amdgpu/parameters"
+#define NODES_PATH KFD_SYSFS "/topology/nodes"
+#define PARAMETERS_PATH "sys/module/amdgpu/parameters"
 #define POLICY_NO_SCHEDULER 2
 #define FIRST_MES_MAJOR 11
 #define FUNCTION_BITS 3
@@ -27,7 +27,7 @@ struct property_list {
 	size_t count;
 };
 
-static void take_property(void *context, char *line, size_t length)
+static void parse_property(void *context, char *line, size_t length)
 {
 	const struct property_list *wanted = context;
 	uint64_t value;
@@ -44,11 +44,11 @@ static void take_property(void *context, char *line, size_t length)
 			*property->value = known_int((int64_t)value);
 }
 
-/* Closes @fd. */
+/* Reads the wanted values from a file of "key value" lines, and closes @fd. */
 static bool read_properties(int fd, const struct topology_property *properties, size_t count)
 {
 	struct property_list wanted = { properties, count };
-	struct lines lines = { .handle = take_property, .context = &wanted, .limit = KIB };
+	struct lines lines = { .handle = parse_property, .context = &wanted, .limit = KIB };
 	bool is_read = fd >= 0 && lines_read(&lines, fd, MIB);
 
 	lines_finish(&lines);
@@ -71,6 +71,7 @@ static struct opt_int read_vram(int nodes_fd, int number)
 
 		read_properties(files_open(dirfd(banks), "%u/properties", bank), wanted,
 				ARRAY_SIZE(wanted));
+		/* Heap types 1 and 2 are VRAM that the CPU can and cannot reach. */
 		if (size.known && (heap.value == 1 || heap.value == 2))
 			total = known_int((int64_t)((uint64_t)total.value + (uint64_t)size.value));
 	}
@@ -78,7 +79,7 @@ static struct opt_int read_vram(int nodes_fd, int number)
 	return total;
 }
 
-/* Returns whether it is a GPU. */
+/* Reads one node's files, and returns whether it is a GPU: CPUs are nodes too. */
 static bool read_node(struct topology *topology, int nodes_fd, struct topology_node *node)
 {
 	struct gpu *gpu = &node->gpu;
@@ -130,7 +131,10 @@ static bool share_card(const struct topology_node *one, const struct topology_no
 	return one->unique_id.value && one->unique_id.value == other->unique_id.value;
 }
 
-/* The driver puts a partition's number where the PCI function would be. */
+/*
+ * Sets the node's card, partition and PCI address. The driver puts a partition's number where the
+ * PCI function would be.
+ */
 static void place_on_card(struct topology *topology, struct topology_node *node, int *cards)
 {
 	const struct topology_node *first = NULL;
@@ -154,7 +158,7 @@ static void place_on_card(struct topology *topology, struct topology_node *node,
 				     location >> FUNCTION_BITS & 31, siblings ? 0 : function);
 }
 
-static const char *find_name(struct arena *arena, int root_fd, const struct gpu *gpu)
+static const char *find_gpu_name(struct arena *arena, int root_fd, const struct gpu *gpu)
 {
 	const char *name = gpu_model_name(gpu->device_id.value);
 	char text[128];
@@ -168,8 +172,11 @@ static const char *find_name(struct arena *arena, int root_fd, const struct gpu 
 	return *name ? arena_text(arena, name) : gpu->gfx;
 }
 
-/* The module's `mes` parameter is read by nothing: the chip decides. */
-static void describe_chip(struct arena *arena, int root_fd, struct topology_node *node)
+/*
+ * Sets what follows from the GPU's generation. That includes the scheduler: the driver ignores its
+ * own `mes` parameter, and goes by the chip.
+ */
+static void set_chip_properties(struct arena *arena, int root_fd, struct topology_node *node)
 {
 	struct gpu *gpu = &node->gpu;
 	int64_t version = node->version.value;
@@ -183,11 +190,11 @@ static void describe_chip(struct arena *arena, int root_fd, struct topology_node
 		gpu->xccs = known_int(1);
 	gpu->scheduler =
 		gpu_model_major(version) >= FIRST_MES_MAJOR ? SCHEDULER_MES : SCHEDULER_CPSCH;
-	if (files_read_u64(root_fd, &policy, PARAMETERS "/sched_policy") &&
+	if (files_read_u64(root_fd, &policy, PARAMETERS_PATH "/sched_policy") &&
 	    policy == POLICY_NO_SCHEDULER)
 		gpu->scheduler = SCHEDULER_NONE;
 	node->process_slots = known_int(gpu_model_vmids(version, gpu->xccs.value));
-	if (files_read_u64(root_fd, &most, PARAMETERS "/hws_max_conc_proc") &&
+	if (files_read_u64(root_fd, &most, PARAMETERS_PATH "/hws_max_conc_proc") &&
 	    most < (uint64_t)node->process_slots.value)
 		node->process_slots.value = (int64_t)most;
 }
@@ -207,7 +214,7 @@ static bool has_room(struct topology *topology)
 	return false;
 }
 
-static void enumerate(struct topology *topology, int root_fd, DIR *folder)
+static void read_nodes(struct topology *topology, int root_fd, DIR *folder)
 {
 	uint32_t number;
 	int cards = 0;
@@ -225,13 +232,13 @@ static void enumerate(struct topology *topology, int root_fd, DIR *folder)
 	for_each(node, topology->nodes, topology->count) {
 		node->gpu.index = (int)(node - topology->nodes);
 		place_on_card(topology, node, &cards);
-		describe_chip(&topology->arena, root_fd, node);
-		node->gpu.name = find_name(&topology->arena, root_fd, &node->gpu);
+		set_chip_properties(&topology->arena, root_fd, node);
+		node->gpu.name = find_gpu_name(&topology->arena, root_fd, &node->gpu);
 	}
 }
 
 /* The generation starts over when the driver is reloaded, but the folders' inodes do not. */
-static uint64_t take_fingerprint(DIR *folder)
+static uint64_t compute_fingerprint(DIR *folder)
 {
 	uint64_t sum = 0;
 	uint32_t number;
@@ -244,7 +251,7 @@ static uint64_t take_fingerprint(DIR *folder)
 
 void topology_update(struct topology *topology, int root_fd)
 {
-	DIR *folder = files_open_folder(root_fd, NODES);
+	DIR *folder = files_open_folder(root_fd, NODES_PATH);
 
 	if (!folder) {
 		int cause = errno;
@@ -253,18 +260,19 @@ void topology_update(struct topology *topology, int root_fd)
 			topology_free(topology);
 		if (!topology->problem[0])
 			text_format(topology->problem, sizeof(topology->problem),
-				    "cannot list /" NODES ": %s; GPUs are known by their ids alone",
+				    "cannot list /" NODES_PATH
+				    ": %s; GPUs are known by their ids alone",
 				    strerror(cause));
 		return;
 	}
-	uint64_t fingerprint = take_fingerprint(folder);
+	uint64_t fingerprint = compute_fingerprint(folder);
 
 	if (!topology->is_listed || fingerprint != topology->fingerprint) {
 		topology_free(topology);
 		topology->is_listed = true;
 		topology->fingerprint = fingerprint;
 		rewinddir(folder);
-		enumerate(topology, root_fd, folder);
+		read_nodes(topology, root_fd, folder);
 	}
 	closedir(folder);
 }
@@ -295,7 +303,7 @@ void topology_add_gpu(struct topology *topology, int number, uint32_t gpu_id)
 			node->gpu.gpu_id = known_int(gpu_id);
 			return;
 		}
-		/* It may be this one, and must not be listed twice. */
+		/* A node with an unknown id may be this GPU, which must not be listed twice. */
 		if (!node->gpu.gpu_id.known && number < 0)
 			return;
 		cards = MAX(cards, node->gpu.card + 1);

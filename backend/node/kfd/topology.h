@@ -1,4 +1,7 @@
-/* The GPU nodes of KFD's topology. They are read again only when they change. */
+/*
+ * Reads the list of GPUs from KFD's topology in sysfs. KFD calls each GPU, or each partition of a
+ * card, a node. The nodes' files are read again only when the topology changes.
+ */
 #ifndef NODE_KFD_TOPOLOGY_H
 #define NODE_KFD_TOPOLOGY_H
 
@@ -10,30 +13,40 @@
 #define KFD_SYSFS "sys/class/kfd/kfd"
 
 struct topology_node {
-	struct gpu gpu;		/* all that does not change while it exists */
-	struct opt_int version; /* gfx_target_version: 90402 is gfx942 */
+	/* This has the members that stay the same while the node exists. */
+	struct gpu gpu;
+	/* This is gfx_target_version, in which 90402 stands for gfx942. */
+	struct opt_int version;
+	/* The PCI domain, the PCI bus, device and function, and the card's serial number. */
 	struct opt_int domain, location, unique_id;
 	struct opt_int sdma_engines, xgmi_engines, queues_per_engine;
-	struct opt_int process_slots; /* processes that it runs without time slicing */
+	/* How many processes it runs without time slicing. */
+	struct opt_int process_slots;
 };
 
-/* Starts zeroed. */
+/* A topology starts zeroed. It has no lock, so each thread keeps its own. */
 struct topology {
 	struct topology_node *nodes;
 	size_t count;
 	bool is_listed;
-	char problem[256]; /* why it is not listed, or what is missing from it */
+	/* This says why sysfs could not be listed, or what is missing from the list. */
+	char problem[256];
+	/* A hash that changes when the nodes have to be read again. */
 	uint64_t fingerprint;
 	struct arena arena;
 };
 
+/* Brings @topology up to date with the sysfs below @root_fd. */
 void topology_update(struct topology *topology, int root_fd);
 void topology_free(struct topology *topology);
 
-/* NULL if there is none. */
+/* Returns the node of that GPU, or NULL. */
 const struct topology_node *topology_find(const struct topology *topology, uint32_t gpu_id);
 
-/* Takes note of a GPU that a dump names. @number is its topology node, or -1 if not given. */
+/*
+ * Adds a GPU that a debugfs file or a queue names, unless it is listed. @number is its topology
+ * node, or -1 if that is not given.
+ */
 void topology_add_gpu(struct topology *topology, int number, uint32_t gpu_id);
 
 #endif

@@ -10,10 +10,10 @@
 
 /* A process has a file for every GPU; those of GPUs that it does not use are read this seldom. */
 #define SCAN_INTERVAL_NS (5 * NS_PER_S)
-/* Well within the usual limit of 1024 descriptors. */
+/* We keep this many files open, well within the usual limit of 1024 descriptors. */
 #define MOST_OPEN_FILES 192
 
-static void list_files(const struct process_table *table, struct kfd_process *process)
+static void list_vram_files(const struct process_table *table, struct kfd_process *process)
 {
 	DIR *folder = files_open_folder(table->root_fd, KFD_SYSFS "/proc/%d", process->id.pid);
 
@@ -41,8 +41,8 @@ static bool is_in_use(const struct kfd_process *process, const struct vram_file 
 	return file->bytes.value || kfd_process_count_queues(process, file->gpu_id, QUEUE_COMPUTE);
 }
 
-static void read_file(struct process_table *table, const struct kfd_process *process,
-		      struct vram_file *file)
+static void read_vram_file(struct process_table *table, const struct kfd_process *process,
+			   struct vram_file *file)
 {
 	char text[32];
 	int64_t bytes;
@@ -53,7 +53,7 @@ static void read_file(struct process_table *table, const struct kfd_process *pro
 		file->fd = files_open(table->root_fd, KFD_SYSFS "/proc/%d/vram_%u", process->id.pid,
 				      file->gpu_id);
 	file->bytes = (struct opt_int){ 0 };
-	/* The bound keeps any sum of them from overflowing. */
+	/* The upper bound keeps the sum over all processes from overflowing. */
 	if (file->fd >= 0 && files_reread(file->fd, text, sizeof(text)) > 0 &&
 	    text_to_int(text_trim(text), 0, INT64_MAX / LIMIT_PROCESSES, &bytes))
 		file->bytes = known_int(bytes);
@@ -81,14 +81,14 @@ void vram_update(struct process_table *table, int64_t now_ns)
 		bool scans = process->is_listed && now_ns >= process->vram_scan_ns;
 
 		if (scans) {
-			list_files(table, process);
+			list_vram_files(table, process);
 			process->vram_scan_ns = now_ns + SCAN_INTERVAL_NS;
 		}
 		if (process->queue_count && (scans || process->state == PROCESS_UNKNOWN))
 			read_evictions(table, process);
 		for_each(file, process->vram, process->vram_count)
 			if (scans || is_in_use(process, file))
-				read_file(table, process, file);
+				read_vram_file(table, process, file);
 	}
 }
 

@@ -13,6 +13,7 @@
 #include "qos/text.h"
 
 #define SOURCE_NAME "identity"
+/* The source counts as stale once its lookups have taken this long. */
 #define LATE_NS (2 * NS_PER_S)
 
 struct identity_source {
@@ -20,10 +21,12 @@ struct identity_source {
 	bool is_live, in_other_namespace;
 	struct proc_cache cache;
 	struct proc_lookup_batch *lookups;
+	/* When the last batch of lookups began. */
 	int64_t asked_ns;
 };
 
-static void describe(struct arena *arena, struct process *process, const struct proc_entry *entry)
+static void publish_identity(struct arena *arena, struct process *process,
+			     const struct proc_entry *entry)
 {
 	struct job_labels labels;
 
@@ -48,7 +51,10 @@ static void describe(struct arena *arena, struct process *process, const struct 
 		process->job = arena_text(arena, labels.text[kind]);
 }
 
-/* Anyone can take a holder's name, but not hide queues behind it. KFD lists one past its exit. */
+/*
+ * Returns whether the process is one of our holders, or has exited: KFD lists a process for a while
+ * after that. Anyone can take a holder's name, so a process with queues is never left out.
+ */
 static bool is_left_out(const struct identity_source *self, const struct process *process,
 			const struct proc_entry *entry)
 {
@@ -59,22 +65,23 @@ static bool is_left_out(const struct identity_source *self, const struct process
 	return text_equal(entry->name, HOLD_PROGRAM) && entry->uid.known && entry->uid.value == 0;
 }
 
-/* Returns whether the worker has caught up. */
-static bool look_up(struct identity_source *self, const struct sample_request *round)
+/* Applies the finished lookups and begins the next. Returns whether none is outstanding. */
+static bool run_lookups(struct identity_source *self, const struct sample_request *request)
 {
 	bool is_idle = proc_lookup_wait(self->lookups, 0);
 
 	proc_cache_apply_lookups(&self->cache, self->lookups);
 	if (!is_idle)
 		return false;
-	self->asked_ns = round->now_ns;
+	self->asked_ns = request->now_ns;
 	proc_cache_request_lookups(&self->cache, self->lookups);
-	is_idle = proc_lookup_wait(self->lookups, round->timeout_ns);
+	is_idle = proc_lookup_wait(self->lookups, request->timeout_ns);
 	proc_cache_apply_lookups(&self->cache, self->lookups);
 	return is_idle;
 }
 
-static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
+static void fill_snapshot(struct source *source, struct snapshot *draft,
+			  const struct sample_request *request)
 {
 	struct identity_source *self = CONTAINER_OF(source, struct identity_source, source);
 	size_t kept = 0, unknown = 0;
@@ -87,24 +94,24 @@ static void fill(struct source *source, struct snapshot *draft, const struct sam
 		return;
 	}
 	for_each(process, draft->processes, draft->process_count)
-		proc_cache_visit(&self->cache, process->id, round->now_ns);
-	bool has_caught_up = look_up(self, round);
-	int64_t age_ns = has_caught_up ? 0 : round->now_ns - self->asked_ns;
+		proc_cache_visit(&self->cache, process->id, request->now_ns);
+	bool has_caught_up = run_lookups(self, request);
+	int64_t age_ns = has_caught_up ? 0 : request->now_ns - self->asked_ns;
 
 	for_each(process, draft->processes, draft->process_count) {
 		const struct proc_entry *entry =
-			proc_cache_visit(&self->cache, process->id, round->now_ns);
+			proc_cache_visit(&self->cache, process->id, request->now_ns);
 
 		if (is_left_out(self, process, entry))
 			continue;
 		if (entry)
-			describe(draft->arena, process, entry);
+			publish_identity(draft->arena, process, entry);
 		unknown += !entry;
 		draft->processes[kept++] = *process;
 	}
 	draft->process_count = kept;
 	proc_cache_sweep(&self->cache);
-	if (!has_caught_up && age_ns + round->timeout_ns >= LATE_NS)
+	if (!has_caught_up && age_ns + request->timeout_ns >= LATE_NS)
 		draft_set_source(draft, SOURCE_NAME, SOURCE_STALE, known_int(age_ns / NS_PER_MS),
 				 "a command line or user name is slow to read; look for a process "
 				 "in state D, and check the directory service");
@@ -130,7 +137,7 @@ struct source *identity_source_open(const struct source_context *context)
 {
 	struct identity_source *self = memory_alloc(1, sizeof(*self));
 
-	self->source = (struct source){ fill, close_source };
+	self->source = (struct source){ fill_snapshot, close_source };
 	self->is_live = context->is_live;
 	self->in_other_namespace = context->is_live && !procfs_in_host_pid_namespace();
 	self->cache.root_fd = context->root_fd;

@@ -34,7 +34,10 @@ static void find_slurm_job(struct cgroup_walk *walk, const char *folder)
 	walk->in_slurm |= strstr(folder, "slurm") != NULL;
 }
 
-/* "podUID" under the cgroupfs driver, "kubepods-burstable-podUID.slice" under systemd's. */
+/*
+ * A pod's folder is "podUID" under the cgroupfs driver, and like "kubepods-burstable-podUID.slice"
+ * under systemd's.
+ */
 static void find_pod(struct cgroup_walk *walk, const char *folder)
 {
 	const char *marker = strstr(folder, "-pod");

@@ -1,4 +1,7 @@
-/* What a cgroup says of the work in it: "slurm:8812", "pod:1f0c93aa", "vllm.service". */
+/*
+ * Derives a label for a job from the path of its cgroup, such as "slurm:8812", "pod:1f0c93aa" or
+ * "vllm.service". These are pure functions.
+ */
 #ifndef NODE_PROCESS_JOB_LABEL_H
 #define NODE_PROCESS_JOB_LABEL_H
 
@@ -6,7 +9,7 @@
 
 #define JOB_LABEL_SIZE 256
 
-/* The most telling first. */
+/* The kinds are in order of preference: the earlier ones say more about the job. */
 enum job_label_kind {
 	JOB_LABEL_SLURM,
 	JOB_LABEL_POD,
@@ -16,13 +19,17 @@ enum job_label_kind {
 };
 
 struct job_labels {
-	char text[JOB_LABEL_KINDS][JOB_LABEL_SIZE]; /* empty where there is none */
+	/* A text is empty if the path has no label of that kind. */
+	char text[JOB_LABEL_KINDS][JOB_LABEL_SIZE];
 };
 
-/* Returns the most telling kind that the cgroup's path has, or JOB_LABEL_KINDS. */
+/* Finds every label in a cgroup's @path. Returns the best kind found, or JOB_LABEL_KINDS. */
 enum job_label_kind job_labels_parse(const char *path, struct job_labels *labels);
 
-/* Cuts up the text of /proc/PID/cgroup, and returns its most telling path or NULL. */
+/*
+ * Returns the path with the best label in @text, the contents of /proc/PID/cgroup, or NULL. The
+ * result points into @text, which is changed.
+ */
 const char *job_label_choose_cgroup(char *text);
 
 #endif

@@ -6,7 +6,7 @@
 #include "qos/text.h"
 
 /* pt_elastic is the name that torchrun gives itself. */
-static const char *const programs[] = {
+static const char *const launcher_programs[] = {
 	"torchrun",
 	"pt_elastic",
 	"mpirun",
@@ -25,13 +25,14 @@ static const char *const programs[] = {
 	NULL,
 };
 
-/* Slurm steps that are a shell or a script, which may start unrelated work. */
+/* These Slurm steps are a shell or a script, which may start unrelated work. */
 static const char *const shell_steps[] = {
 	".batch]",	     ".extern]", ".interactive]", "/step_batch", "/step_extern",
 	"/step_interactive", NULL,
 };
 
-static bool take_word(const char **command, char word[LAUNCHERS_WORD_SIZE])
+/* Copies the next word of *@command without its folder, and steps past it. False at the end. */
+static bool next_word(const char **command, char word[LAUNCHERS_WORD_SIZE])
 {
 	const char *start = *command + strspn(*command, " ");
 	const char *end = start + strcspn(start, " ");
@@ -45,20 +46,20 @@ static bool take_word(const char **command, char word[LAUNCHERS_WORD_SIZE])
 
 bool launchers_python_script(const char *command, char script[LAUNCHERS_WORD_SIZE])
 {
-	if (!command || !take_word(&command, script) || !text_after(script, "python"))
+	if (!command || !next_word(&command, script) || !text_after(script, "python"))
 		return false;
-	while (take_word(&command, script) && !text_after(script, "-c")) {
+	while (next_word(&command, script) && !text_after(script, "-c")) {
 		if (script[0] != '-')
 			return true;
 		if (text_equal(script, "-W") || text_equal(script, "-X"))
-			take_word(&command, script);
+			next_word(&command, script);
 	}
 	return false;
 }
 
-static bool is_program(const char *name)
+static bool is_launcher_program(const char *name)
 {
-	for (const char *const *program = programs; *program; program++)
+	for (const char *const *program = launcher_programs; *program; program++)
 		if (text_equal(name, *program))
 			return true;
 	return false;
@@ -78,7 +79,8 @@ static bool is_launcher(const char *name, const char *command, const char *rank_
 
 	if (text_equal(name, "slurmstepd"))
 		return !names_shell_step(command) && !names_shell_step(rank_cgroup);
-	return is_program(name) || (launchers_python_script(command, script) && is_program(script));
+	return is_launcher_program(name) ||
+	       (launchers_python_script(command, script) && is_launcher_program(script));
 }
 
 struct opt_int launchers_find(const struct process *process)

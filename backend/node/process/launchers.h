@@ -1,4 +1,8 @@
-/* Which processes are the ranks of one job. */
+/*
+ * Recognises the programs that start the ranks (processes) of a distributed job, such as torchrun,
+ * mpirun and Slurm's slurmstepd. GPU processes with the same launcher are one job, and are
+ * suspended together. These are pure functions.
+ */
 #ifndef NODE_PROCESS_LAUNCHERS_H
 #define NODE_PROCESS_LAUNCHERS_H
 
@@ -6,10 +10,16 @@
 
 #define LAUNCHERS_WORD_SIZE 64
 
-/* The script or module that a Python command line runs, without its folder. */
+/*
+ * Stores the script or module that a Python command line runs, without its folder. Returns false
+ * for any other command.
+ */
 bool launchers_python_script(const char *command, char script[LAUNCHERS_WORD_SIZE]);
 
-/* The outermost launcher among the process and its ancestors: srun may start several torchruns. */
+/*
+ * Returns the pid of the outermost launcher among the process and its ancestors, if there is one.
+ * It is the outermost because srun may start several torchruns.
+ */
 struct opt_int launchers_find(const struct process *process);
 
 #endif

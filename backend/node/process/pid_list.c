@@ -8,25 +8,26 @@
 #include "base/procfs.h"
 #include "qos/memory.h"
 
-#define PROCESSES "sys/class/kfd/kfd/proc"
+#define PROCESSES_PATH "sys/class/kfd/kfd/proc"
 
 struct pid_list_source {
 	struct source source;
 	int root_fd;
 };
 
-static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
+static void list_pids(struct source *source, struct snapshot *draft,
+		      const struct sample_request *request)
 {
 	int root_fd = CONTAINER_OF(source, struct pid_list_source, source)->root_fd;
-	DIR *folder = files_open_folder(root_fd, PROCESSES);
+	DIR *folder = files_open_folder(root_fd, PROCESSES_PATH);
 	struct procfs_stat stat;
 	uint32_t pid;
 
-	(void)round;
+	(void)request;
 	if (!folder) {
 		draft_set_source(draft, PID_LIST_SOURCE, SOURCE_UNAVAILABLE, (struct opt_int){ 0 },
 				 arena_format(draft->arena,
-					      "cannot list /" PROCESSES
+					      "cannot list /" PROCESSES_PATH
 					      ": %s; check that amdgpu is "
 					      "loaded and /sys is mounted",
 					      strerror(errno)));
@@ -50,6 +51,6 @@ struct source *pid_list_source_open(const struct source_context *context)
 {
 	struct pid_list_source *self = memory_alloc(1, sizeof(*self));
 
-	*self = (struct pid_list_source){ { fill, close_source }, context->root_fd };
+	*self = (struct pid_list_source){ { list_pids, close_source }, context->root_fd };
 	return &self->source;
 }

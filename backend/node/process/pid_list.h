@@ -1,12 +1,14 @@
 /*
- * Lists the GPU processes and nothing else of them. It takes no lock of the driver's, so it
- * answers while a GPU hangs.
+ * A minimal snapshot source that lists the pids of the GPU processes, and nothing else of them. It
+ * takes no lock of the driver's, so it works while a GPU hangs. The commands that resume jobs use
+ * it in place of the KFD source.
  */
 #ifndef NODE_PROCESS_PID_LIST_H
 #define NODE_PROCESS_PID_LIST_H
 
 #include "snapshot/source.h"
 
+/* This is the source's name in a snapshot's JSON. */
 #define PID_LIST_SOURCE "roster"
 
 struct source *pid_list_source_open(const struct source_context *context);

@@ -10,6 +10,7 @@
 
 /* Processes retitle themselves, drop privileges and are moved between cgroups. */
 #define REREAD_NS (3 * NS_PER_S)
+/* This bounds the walk up the ancestors, which a damaged capture could make endless. */
 #define MAX_GENERATIONS 128
 
 static struct proc_entry **bucket_of(struct proc_cache *cache, pid_t pid)
@@ -17,7 +18,7 @@ static struct proc_entry **bucket_of(struct proc_cache *cache, pid_t pid)
 	return &cache->buckets[(unsigned)pid % PROC_CACHE_BUCKETS];
 }
 
-static struct proc_entry *find(struct proc_cache *cache, struct process_id id)
+static struct proc_entry *find_entry(struct proc_cache *cache, struct process_id id)
 {
 	struct proc_entry *entry = *bucket_of(cache, id.pid);
 
@@ -48,10 +49,11 @@ static void read_details(struct proc_cache *cache, struct proc_entry *entry,
 	entry->wants_lookup = true;
 }
 
-static struct proc_entry *adopt(struct proc_cache *cache, const struct procfs_stat *stat,
-				int64_t now_ns, int generation)
+/* Returns the entry for @stat, after adding it and its ancestors if they are new. */
+static struct proc_entry *add_entry(struct proc_cache *cache, const struct procfs_stat *stat,
+				    int64_t now_ns, int generation)
 {
-	struct proc_entry *entry = find(cache, stat->id), *parent = NULL;
+	struct proc_entry *entry = find_entry(cache, stat->id), *parent = NULL;
 	struct procfs_stat above;
 
 	if (entry)
@@ -60,7 +62,7 @@ static struct proc_entry *adopt(struct proc_cache *cache, const struct procfs_st
 	if (stat->parent > 0 && generation < MAX_GENERATIONS &&
 	    procfs_read_stat(cache->root_fd, stat->parent, &above) &&
 	    above.id.start_time <= stat->id.start_time)
-		parent = adopt(cache, &above, now_ns, generation + 1);
+		parent = add_entry(cache, &above, now_ns, generation + 1);
 	entry = memory_alloc(1, sizeof(*entry));
 	*entry = (struct proc_entry){
 		.id = stat->id,
@@ -76,12 +78,12 @@ static struct proc_entry *adopt(struct proc_cache *cache, const struct procfs_st
 const struct proc_entry *proc_cache_visit(struct proc_cache *cache, struct process_id id,
 					  int64_t now_ns)
 {
-	struct proc_entry *found = find(cache, id);
+	struct proc_entry *found = find_entry(cache, id);
 	struct procfs_stat stat;
 
 	if (!found && procfs_read_stat(cache->root_fd, id.pid, &stat) &&
 	    (!id.start_time || process_id_equal(stat.id, id)))
-		found = adopt(cache, &stat, now_ns, 0);
+		found = add_entry(cache, &stat, now_ns, 0);
 	for (struct proc_entry *each = found; each && !each->visited; each = each->parent) {
 		each->visited = true;
 		if (now_ns - each->read_ns < REREAD_NS)
@@ -113,6 +115,7 @@ void proc_cache_sweep(struct proc_cache *cache)
 	}
 }
 
+/* The first sweep clears the marks of the visited entries, and the second frees them. */
 void proc_cache_clear(struct proc_cache *cache)
 {
 	proc_cache_sweep(cache);
@@ -141,11 +144,13 @@ void proc_cache_apply_lookups(struct proc_cache *cache, struct proc_lookup_batch
 	const struct proc_lookup *batch = proc_lookup_results(lookups, &commands, &users);
 
 	for (size_t i = 0; i < commands; i++) {
-		struct proc_entry *entry = find(cache, batch[i].id);
+		struct proc_entry *entry = find_entry(cache, batch[i].id);
 
 		if (!entry)
 			continue;
-		/* An exiting process has an empty one. Its name then stands in, as in ps. */
+		/*
+		 * An exiting process has an empty command line. Its name then stands in, as in ps.
+		 */
 		if (batch[i].command && batch[i].command[0])
 			update_text(&entry->command, batch[i].command);
 		else if (!entry->command)

@@ -12,12 +12,13 @@
 #define PATH_SIZE 512
 
 struct pci_location {
-	char path[PATH_SIZE]; /* "pci0000:00/0000:00:01.1/..."; empty if it is not on PCI */
+	/* This is like "pci0000:00/0000:00:01.1/...", or empty if the device is not on PCI. */
+	char path[PATH_SIZE];
 	struct opt_int numa_node;
 };
 
-static struct pci_location locate(int root_fd, const char *folder, const char *name,
-				  const char *numa_file)
+static struct pci_location read_pci_location(int root_fd, const char *folder, const char *name,
+					     const char *numa_file)
 {
 	char link[PATH_SIZE], target[PATH_SIZE] = "";
 	struct pci_location place = { 0 };
@@ -36,8 +37,8 @@ static struct pci_location locate(int root_fd, const char *folder, const char *n
 	return place;
 }
 
-/* An enum gpu_distance, which goes on rising with each further bridge that they share. */
-static int closeness(const struct pci_location *one, const struct pci_location *other)
+/* Returns an enum gpu_distance, or more than that for each further bridge that the two share. */
+static int compute_closeness(const struct pci_location *one, const struct pci_location *other)
 {
 	int shared = 0;
 
@@ -51,15 +52,15 @@ static int closeness(const struct pci_location *one, const struct pci_location *
 	return DISTANCE_UNKNOWN;
 }
 
-static void choose(struct snapshot *draft, struct rdma_port *port, const struct pci_location *nic,
-		   const struct pci_location *gpus)
+static void add_nearest_gpus(struct snapshot *draft, struct rdma_port *port,
+			     const struct pci_location *nic, const struct pci_location *gpus)
 {
 	int best = DISTANCE_UNKNOWN;
 
 	for (size_t i = 0; i < draft->gpu_count; i++)
-		best = MAX(best, closeness(nic, &gpus[i]));
+		best = MAX(best, compute_closeness(nic, &gpus[i]));
 	for (size_t i = 0; best != DISTANCE_UNKNOWN && i < draft->gpu_count; i++)
-		if (closeness(nic, &gpus[i]) == best)
+		if (compute_closeness(nic, &gpus[i]) == best)
 			*ARENA_PUSH(draft->arena, port->nearest_gpus, port->nearest_gpu_count) =
 				(struct near_gpu){ draft->gpus[i].index,
 						   (enum gpu_distance)MIN(best, DISTANCE_SWITCH) };
@@ -77,13 +78,14 @@ void affinity_add(struct snapshot *draft, int root_fd)
 		if (i > 0 && text_equal(pci, draft->gpus[i - 1].pci))
 			gpus[i] = gpus[i - 1];
 		else if (pci)
-			gpus[i] = locate(root_fd, "sys/bus/pci/devices", pci, "numa_node");
+			gpus[i] =
+				read_pci_location(root_fd, "sys/bus/pci/devices", pci, "numa_node");
 	}
 	for_each(port, draft->rdma.ports, draft->rdma.port_count) {
 		struct pci_location nic =
-			locate(root_fd, RDMA_SYSFS, port->device, "device/numa_node");
+			read_pci_location(root_fd, RDMA_SYSFS, port->device, "device/numa_node");
 
-		choose(draft, port, &nic, gpus);
+		add_nearest_gpus(draft, port, &nic, gpus);
 	}
 	free(gpus);
 }

@@ -9,12 +9,12 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 
-/* So that one lost packet stays on screen long enough to be seen. */
+/* A counter keeps its severity this long after it rose, so that one lost packet can be seen. */
 #define SEVERITY_LIFE_NS (10 * NS_PER_S)
 /* Each file of counters/ is a query to the device, so only the data counters are read each time. */
 #define STANDARD_INTERVAL_NS (5 * NS_PER_S)
 #define BYTES_PER_DATA_WORD 4
-/* Several times what any driver has. */
+/* This is several times what any driver has. */
 #define MAX_COUNTERS 1024
 
 struct tracked_counter {
@@ -22,7 +22,7 @@ struct tracked_counter {
 	enum counter_kind kind;
 	struct opt_int value;
 	struct opt_real per_s;
-	int64_t read_ns, calm_from_ns;
+	int64_t read_ns, severe_until_ns;
 };
 
 /* Names stand between spaces, in this order: mlx5 and the standard set, bnxt_re, ionic, rxe. */
@@ -81,28 +81,30 @@ static bool is_among(const char *name, const char *names)
 	return strstr(names, text_format(word, sizeof(word), " %s ", name)) != NULL;
 }
 
+/* InfiniBand's two data counters count words of 4 bytes. */
 static bool counts_words(const char *name)
 {
 	return text_equal(name, "port_xmit_data") || text_equal(name, "port_rcv_data");
 }
 
+/* These are levels rather than totals, so they have no rate. */
 static bool is_gauge(const char *name)
 {
 	return text_after(name, "active_") || text_after(name, "watermark_");
 }
 
-/* A counter starts with its name, so this compares counters too. */
+/* A struct tracked_counter starts with its name, so this compares those too. */
 static int compare_names(const void *one, const void *other)
 {
 	return strcmp(one, other);
 }
 
-static void add(struct port_counters *counters, const char *name, struct opt_int value,
-		int64_t now_ns)
+static void add_counter(struct port_counters *counters, const char *name, struct opt_int value,
+			int64_t now_ns)
 {
 	struct tracked_counter counter = { .value = value,
 					   .read_ns = now_ns,
-					   .calm_from_ns = now_ns };
+					   .severe_until_ns = now_ns };
 
 	text_format(counter.name, sizeof(counter.name), "%s", name);
 	/* A name that had to be changed would never be found again. */
@@ -122,7 +124,7 @@ void counters_update(struct port_counters *counters, const char *name, struct op
 						       sizeof(*counter), compare_names);
 
 	if (!counter)
-		add(counters, name, value, now_ns);
+		add_counter(counters, name, value, now_ns);
 	if (!counter || now_ns <= counter->read_ns)
 		return;
 	int64_t rise = value.value - counter->value.value;
@@ -134,12 +136,13 @@ void counters_update(struct port_counters *counters, const char *name, struct op
 		counter->per_s =
 			known_real((double)rise * NS_PER_S / (double)(now_ns - counter->read_ns));
 	if (counter->per_s.value > 0)
-		counter->calm_from_ns = now_ns + SEVERITY_LIFE_NS;
+		counter->severe_until_ns = now_ns + SEVERITY_LIFE_NS;
 	counter->value = value;
 	counter->read_ns = now_ns;
 }
 
-static void read_folder(struct port_counters *counters, DIR *folder, bool only_data, int64_t now_ns)
+static void read_counter_folder(struct port_counters *counters, DIR *folder, bool only_data,
+				int64_t now_ns)
 {
 	if (!folder)
 		return;
@@ -163,7 +166,7 @@ static void read_folder(struct port_counters *counters, DIR *folder, bool only_d
 
 void counters_read_hardware(struct port_counters *counters, int port_fd, int64_t now_ns)
 {
-	read_folder(counters, files_open_folder(port_fd, "hw_counters"), false, now_ns);
+	read_counter_folder(counters, files_open_folder(port_fd, "hw_counters"), false, now_ns);
 }
 
 void counters_read_standard(struct port_counters *counters, int port_fd, int64_t now_ns)
@@ -172,10 +175,10 @@ void counters_read_standard(struct port_counters *counters, int port_fd, int64_t
 
 	if (is_due)
 		counters->standard_due_ns = now_ns + STANDARD_INTERVAL_NS;
-	read_folder(counters, files_open_folder(port_fd, "counters"), !is_due, now_ns);
+	read_counter_folder(counters, files_open_folder(port_fd, "counters"), !is_due, now_ns);
 }
 
-static struct opt_real rate_among(const struct port_counters *counters, const char *names)
+static struct opt_real find_traffic_rate(const struct port_counters *counters, const char *names)
 {
 	for_each(counter, counters->items, counters->count)
 		if (counter->kind == COUNTER_TRAFFIC && counter->per_s.known &&
@@ -192,16 +195,16 @@ void counters_publish(const struct port_counters *counters, struct arena *arena,
 		*ARENA_PUSH(arena, port->counters, port->counter_count) = (struct rdma_counter){
 			.name = arena_text(arena, counter->name),
 			.kind = counter->kind,
-			.severity = counter->read_ns < counter->calm_from_ns
+			.severity = counter->read_ns < counter->severe_until_ns
 					    ? rdma_severity_of(counter->kind)
 					    : SEVERITY_NONE,
 			.value = counter->value,
 			.per_s = counter->per_s,
 		};
-	port->tx_bytes_per_s = rate_among(counters, tx_bytes);
-	port->rx_bytes_per_s = rate_among(counters, rx_bytes);
-	port->tx_packets_per_s = rate_among(counters, tx_packets);
-	port->rx_packets_per_s = rate_among(counters, rx_packets);
+	port->tx_bytes_per_s = find_traffic_rate(counters, tx_bytes);
+	port->rx_bytes_per_s = find_traffic_rate(counters, rx_bytes);
+	port->tx_packets_per_s = find_traffic_rate(counters, tx_packets);
+	port->rx_packets_per_s = find_traffic_rate(counters, rx_packets);
 }
 
 void counters_clear(struct port_counters *counters)

@@ -1,24 +1,32 @@
-/* One port's counters, followed so as to give rates. A zeroed set is empty. */
+/*
+ * Follows the counters of one RDMA port from read to read. It turns them into rates, and sorts them
+ * by what they mean (traffic, congestion, loss and so on), since each vendor has its own names. It
+ * runs on the worker that reads the ports.
+ */
 #ifndef NODE_RDMA_COUNTERS_H
 #define NODE_RDMA_COUNTERS_H
 
 #include "base/arena.h"
 #include "qos/rdma.h"
 
+/* A zeroed set is empty. */
 struct port_counters {
-	struct tracked_counter *items; /* by name */
+	/* The counters are sorted by name. */
+	struct tracked_counter *items;
 	size_t count;
+	/* When all of the port's counters/ folder is next read. */
 	int64_t standard_due_ns;
 };
 
+/* Stores a counter's new value and computes its rate. A new name is added to the set. */
 void counters_update(struct port_counters *counters, const char *name, struct opt_int value,
 		     int64_t now_ns);
 
-/* These note the files of a port's hw_counters/ and counters/. */
+/* These update the set from the sysfs folders hw_counters/ and counters/ below @port_fd. */
 void counters_read_hardware(struct port_counters *counters, int port_fd, int64_t now_ns);
 void counters_read_standard(struct port_counters *counters, int port_fd, int64_t now_ns);
 
-/* Sets the port's counters and throughput. */
+/* Copies the counters, and the throughput that follows from them, into @port. */
 void counters_publish(const struct port_counters *counters, struct arena *arena,
 		      struct rdma_port *port);
 void counters_clear(struct port_counters *counters);

@@ -39,7 +39,8 @@ static bool receive_reply(struct netlink *netlink, struct nldev_reply *reply)
 	return true;
 }
 
-static bool exchange(struct netlink *netlink, struct nlmsghdr *request, struct nldev_reply *reply)
+static bool send_and_receive(struct netlink *netlink, struct nlmsghdr *request,
+			     struct nldev_reply *reply)
 {
 	request->nlmsg_seq = ++netlink->sequence;
 	*reply = (struct nldev_reply){ .sequence = request->nlmsg_seq };
@@ -53,7 +54,7 @@ static bool exchange(struct netlink *netlink, struct nlmsghdr *request, struct n
 	return !reply->error;
 }
 
-/* It names no port, since that would hide the QPs in RESET. */
+/* The request names no port, since that would hide the QPs in RESET. */
 bool netlink_dump(struct netlink *netlink, enum nldev_command command,
 		  const struct nldev_device *device, struct nldev_reply *reply)
 {
@@ -66,7 +67,7 @@ bool netlink_dump(struct netlink *netlink, enum nldev_command command,
 		mnl_attr_put_u32(request, NLDEV_DEV_INDEX, device->index);
 	if (command == NLDEV_RES_QP_GET)
 		mnl_attr_put_u8(request, NLDEV_DRIVER_DETAILS, 1);
-	return exchange(netlink, request, reply);
+	return send_and_receive(netlink, request, reply);
 }
 
 /* A single reply has no NLMSG_DONE, so the acknowledgement ends it. */
@@ -80,5 +81,5 @@ bool netlink_read_counters(struct netlink *netlink, uint32_t device_index, uint3
 	request->nlmsg_flags = NLM_F_REQUEST | NLM_F_ACK;
 	mnl_attr_put_u32(request, NLDEV_DEV_INDEX, device_index);
 	mnl_attr_put_u32(request, NLDEV_PORT_INDEX, port);
-	return exchange(netlink, request, reply);
+	return send_and_receive(netlink, request, reply);
 }

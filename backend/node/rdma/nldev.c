@@ -14,15 +14,18 @@
 #define WORD_BITS 64
 #define HEADER_BYTES ((int)sizeof(struct nlattr))
 
-/* The attributes of one message or table entry, by type. Only the bits are cleared for each. */
+/*
+ * The attributes of one message or table entry, by type. An element of `of` is valid only if its
+ * bit in `present` is set, so that only the bits need clearing for each entry.
+ */
 struct attribute_index {
 	uint64_t present[howmany(NLDEV_ATTRIBUTES, WORD_BITS)];
 	const struct nlattr *of[NLDEV_ATTRIBUTES];
 };
 
 /*
- * A run of attributes. libmnl's own loops stop without a word at a broken one, and its accessors
- * would be some fifty library calls for each QP.
+ * A position in a series of attributes. libmnl's own loops stop silently at a broken one, and its
+ * accessors would be some fifty library calls for each QP.
  */
 struct attribute_walk {
 	const char *next;
@@ -36,14 +39,14 @@ static unsigned type_of(const struct nlattr *attribute)
 	return attribute->nla_type & (unsigned)NLA_TYPE_MASK;
 }
 
-static struct attribute_walk inside(const struct nlattr *attribute)
+static struct attribute_walk walk_payload(const struct nlattr *attribute)
 {
 	return (struct attribute_walk){ (const char *)(attribute + 1),
 					attribute->nla_len - HEADER_BYTES };
 }
 
-/* NULL at the end, where walk->left is positive if the run was broken. */
-static inline const struct nlattr *step(struct attribute_walk *walk)
+/* Returns NULL at the end, where walk->left is positive if the series was broken. */
+static inline const struct nlattr *next_attribute(struct attribute_walk *walk)
 {
 	const struct nlattr *attribute = (const void *)walk->next;
 
@@ -57,10 +60,10 @@ static inline const struct nlattr *step(struct attribute_walk *walk)
 	return attribute;
 }
 
-static bool collect(struct attribute_walk walk, struct attribute_index *attributes)
+static bool index_attributes(struct attribute_walk walk, struct attribute_index *attributes)
 {
 	memset(attributes->present, 0, sizeof(attributes->present));
-	for (const struct nlattr *attribute; (attribute = step(&walk));) {
+	for (const struct nlattr *attribute; (attribute = next_attribute(&walk));) {
 		unsigned type = type_of(attribute);
 
 		if (type < NLDEV_ATTRIBUTES) {
@@ -71,26 +74,26 @@ static bool collect(struct attribute_walk walk, struct attribute_index *attribut
 	return walk.left == 0;
 }
 
-/* NULL if it is absent. */
-static const struct nlattr *find(const struct attribute_index *attributes,
-				 enum nldev_attribute type)
+/* Returns NULL if the attribute is absent. */
+static const struct nlattr *find_attribute(const struct attribute_index *attributes,
+					   enum nldev_attribute type)
 {
 	return attributes->present[type / WORD_BITS] >> type % WORD_BITS & 1 ? attributes->of[type]
 									     : NULL;
 }
 
-/* Unknown, with the value 0, if it is absent or has no integer's size. */
-static inline struct opt_int number(const struct attribute_index *attributes,
-				    enum nldev_attribute type)
+/* The result is unknown, with the value 0, if the attribute is absent or of no integer's size. */
+static inline struct opt_int get_number(const struct attribute_index *attributes,
+					enum nldev_attribute type)
 {
-	const struct nlattr *attribute = find(attributes, type);
+	const struct nlattr *attribute = find_attribute(attributes, type);
 	uint32_t word;
 
-	switch (attribute ? inside(attribute).left : 0) {
+	switch (attribute ? walk_payload(attribute).left : 0) {
 	case sizeof(uint8_t):
-		return known_int((uint8_t)*inside(attribute).next);
+		return known_int((uint8_t)*walk_payload(attribute).next);
 	case sizeof(uint32_t):
-		memcpy(&word, inside(attribute).next, sizeof(word));
+		memcpy(&word, walk_payload(attribute).next, sizeof(word));
 		return known_int(word);
 	case sizeof(uint64_t):
 		return known_int((int64_t)MIN(mnl_attr_get_u64(attribute), (uint64_t)INT64_MAX));
@@ -102,7 +105,7 @@ static inline struct opt_int number(const struct attribute_index *attributes,
 static inline uint32_t u32_or_zero(const struct attribute_index *attributes,
 				   enum nldev_attribute type)
 {
-	return (uint32_t)number(attributes, type).value;
+	return (uint32_t)get_number(attributes, type).value;
 }
 
 static void copy_text(const struct nlattr *attribute, char *buffer, size_t size)
@@ -113,7 +116,7 @@ static void copy_text(const struct nlattr *attribute, char *buffer, size_t size)
 			    (const char *)mnl_attr_get_payload(attribute));
 }
 
-static const char *type_word(struct opt_int type)
+static const char *qp_type_name(struct opt_int type)
 {
 	static const char *const words[] = {
 		"SMI",		 "GSI", "RC",	      "UC",	 "UD",	    "RAW_IPV6",
@@ -127,9 +130,9 @@ static const char *type_word(struct opt_int type)
 
 static bool add_qp(struct nldev_reply *reply, const struct attribute_index *entry)
 {
-	struct opt_int state = number(entry, NLDEV_STATE);
+	struct opt_int state = get_number(entry, NLDEV_STATE);
 
-	if (!number(entry, NLDEV_LQPN).known)
+	if (!get_number(entry, NLDEV_LQPN).known)
 		return false;
 	if (reply->qp_count == LIMIT_QPS) {
 		reply->error = E2BIG;
@@ -143,13 +146,14 @@ static bool add_qp(struct nldev_reply *reply, const struct attribute_index *entr
 		.thread = u32_or_zero(entry, NLDEV_PID),
 		.sq_psn = u32_or_zero(entry, NLDEV_SQ_PSN),
 		.rq_psn = u32_or_zero(entry, NLDEV_RQ_PSN),
-		.type = type_word(number(entry, NLDEV_TYPE)),
-		.rqpn = number(entry, NLDEV_RQPN),
-		.pdn = number(entry, NLDEV_PDN),
+		.type = qp_type_name(get_number(entry, NLDEV_TYPE)),
+		.rqpn = get_number(entry, NLDEV_RQPN),
+		.pdn = get_number(entry, NLDEV_PDN),
 	};
 	if (state.known && state.value < QP_STATES - 1)
 		qp->state = (enum qp_state)(state.value + 1);
-	copy_text(find(entry, NLDEV_KERN_NAME), qp->kernel_owner, sizeof(qp->kernel_owner));
+	copy_text(find_attribute(entry, NLDEV_KERN_NAME), qp->kernel_owner,
+		  sizeof(qp->kernel_owner));
 	return true;
 }
 
@@ -157,11 +161,11 @@ static bool add_parent(struct nldev_reply *reply, const struct attribute_index *
 		       enum nldev_attribute key)
 {
 	/* Old kernels do not number them, and nothing can then refer to one. */
-	if (number(entry, key).known)
+	if (get_number(entry, key).known)
 		*ARRAY_PUSH(reply->parents, reply->parent_count) = (struct nldev_parent){
 			.number = u32_or_zero(entry, key),
 			.thread = u32_or_zero(entry, NLDEV_PID),
-			.context = number(entry, NLDEV_CTXN),
+			.context = get_number(entry, NLDEV_CTXN),
 		};
 	return true;
 }
@@ -176,14 +180,15 @@ static bool add_context(struct nldev_reply *reply, const struct attribute_index 
 	return add_parent(reply, entry, NLDEV_CTXN);
 }
 
+/* Reads an entry of a device's summary, which counts its resources of each kind. */
 static bool add_count(struct nldev_reply *reply, const struct attribute_index *entry)
 {
 	char name[8];
 
-	copy_text(find(entry, NLDEV_SUMMARY_NAME), name, sizeof(name));
+	copy_text(find_attribute(entry, NLDEV_SUMMARY_NAME), name, sizeof(name));
 	if (text_equal(name, "qp"))
 		reply->devices[reply->device_count - 1].qp_count =
-			(uint64_t)number(entry, NLDEV_SUMMARY_COUNT).value;
+			(uint64_t)get_number(entry, NLDEV_SUMMARY_COUNT).value;
 	return true;
 }
 
@@ -191,8 +196,8 @@ static bool add_counter(struct nldev_reply *reply, const struct attribute_index 
 {
 	struct nldev_counter *counter = ARRAY_PUSH(reply->counters, reply->counter_count);
 
-	copy_text(find(entry, NLDEV_COUNTER_NAME), counter->name, sizeof(counter->name));
-	counter->value = number(entry, NLDEV_COUNTER_VALUE);
+	copy_text(find_attribute(entry, NLDEV_COUNTER_NAME), counter->name, sizeof(counter->name));
+	counter->value = get_number(entry, NLDEV_COUNTER_VALUE);
 	return true;
 }
 
@@ -204,24 +209,24 @@ static bool parse_table(struct nldev_reply *reply, const struct nlattr *table,
 
 	if (!table)
 		return true;
-	struct attribute_walk walk = inside(table);
+	struct attribute_walk walk = walk_payload(table);
 
-	for (const struct nlattr *nest; (nest = step(&walk));)
+	for (const struct nlattr *nest; (nest = next_attribute(&walk));)
 		if (type_of(nest) == type_of(table) + 1 &&
-		    !(collect(inside(nest), &entry) && handle(reply, &entry)))
+		    !(index_attributes(walk_payload(nest), &entry) && handle(reply, &entry)))
 			return false;
 	return walk.left == 0;
 }
 
 static bool add_device(struct nldev_reply *reply, const struct attribute_index *top)
 {
-	if (!number(top, NLDEV_DEV_INDEX).known || !find(top, NLDEV_DEV_NAME))
+	if (!get_number(top, NLDEV_DEV_INDEX).known || !find_attribute(top, NLDEV_DEV_NAME))
 		return false;
 	struct nldev_device *device = ARRAY_PUSH(reply->devices, reply->device_count);
 
 	device->index = u32_or_zero(top, NLDEV_DEV_INDEX);
-	copy_text(find(top, NLDEV_DEV_NAME), device->name, sizeof(device->name));
-	return parse_table(reply, find(top, NLDEV_SUMMARY), add_count);
+	copy_text(find_attribute(top, NLDEV_DEV_NAME), device->name, sizeof(device->name));
+	return parse_table(reply, find_attribute(top, NLDEV_SUMMARY), add_count);
 }
 
 static bool parse_data(struct nldev_reply *reply, const struct nlmsghdr *message)
@@ -230,17 +235,17 @@ static bool parse_data(struct nldev_reply *reply, const struct nlmsghdr *message
 				       (int)mnl_nlmsg_get_payload_len(message) };
 	struct attribute_index top;
 
-	if (!collect(walk, &top))
+	if (!index_attributes(walk, &top))
 		return false;
-	if (find(&top, NLDEV_SUMMARY))
+	if (find_attribute(&top, NLDEV_SUMMARY))
 		return add_device(reply, &top);
-	return parse_table(reply, find(&top, NLDEV_QP), add_qp) &&
-	       parse_table(reply, find(&top, NLDEV_PD), add_domain) &&
-	       parse_table(reply, find(&top, NLDEV_CTX), add_context) &&
-	       parse_table(reply, find(&top, NLDEV_COUNTERS), add_counter);
+	return parse_table(reply, find_attribute(&top, NLDEV_QP), add_qp) &&
+	       parse_table(reply, find_attribute(&top, NLDEV_PD), add_domain) &&
+	       parse_table(reply, find_attribute(&top, NLDEV_CTX), add_context) &&
+	       parse_table(reply, find_attribute(&top, NLDEV_COUNTERS), add_counter);
 }
 
-static void finish(struct nldev_reply *reply, int error)
+static void end_reply(struct nldev_reply *reply, int error)
 {
 	reply->is_done = true;
 	if (!reply->error)
@@ -248,7 +253,7 @@ static void finish(struct nldev_reply *reply, int error)
 }
 
 /* A failed dump reports inside NLMSG_DONE, which mnl_cb_run() would take for success. */
-static int error_in(const struct nlmsghdr *message)
+static int parse_error(const struct nlmsghdr *message)
 {
 	int status;
 
@@ -265,9 +270,9 @@ static void parse_message(struct nldev_reply *reply, const struct nlmsghdr *mess
 	if (message->nlmsg_seq != reply->sequence)
 		return;
 	if (message->nlmsg_type == NLMSG_DONE || message->nlmsg_type == NLMSG_ERROR)
-		finish(reply, error_in(message));
+		end_reply(reply, parse_error(message));
 	else if (message->nlmsg_type >= NLMSG_MIN_TYPE && !parse_data(reply, message))
-		finish(reply, EBADMSG);
+		end_reply(reply, EBADMSG);
 }
 
 void nldev_parse(struct nldev_reply *reply, const void *bytes, size_t length)
@@ -279,7 +284,7 @@ void nldev_parse(struct nldev_reply *reply, const void *bytes, size_t length)
 		/* mnl_nlmsg_ok() lets a length of 2 GiB or more pass as a negative one. */
 		if (left < sizeof(*message) || message->nlmsg_len < sizeof(*message) ||
 		    message->nlmsg_len > left) {
-			finish(reply, EBADMSG);
+			end_reply(reply, EBADMSG);
 			return;
 		}
 		parse_message(reply, message);

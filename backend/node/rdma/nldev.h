@@ -1,4 +1,7 @@
-/* The kernel's RDMA netlink replies, as a function from bytes to structs. */
+/*
+ * Parses the replies of the kernel's RDMA netlink interface, "nldev", into structs: devices, QPs
+ * (queue pairs), protection domains, contexts and counters. It does no I/O; netlink.h does.
+ */
 #ifndef NODE_RDMA_NLDEV_H
 #define NODE_RDMA_NLDEV_H
 
@@ -48,23 +51,29 @@ enum nldev_attribute {
 };
 
 struct nldev_device {
-	uint32_t index; /* a device that is created again gets a new one */
+	/* A device that is created again gets a new index. */
+	uint32_t index;
 	char name[RDMA_NAME_SIZE];
 	uint64_t qp_count;
 };
 
 struct nldev_qp {
+	/* The QP's number on its device. rqpn is that of its peer, and pdn that of its domain. */
 	uint32_t lqpn;
-	uint32_t port;	 /* 0 before INIT */
-	uint32_t thread; /* that created it; 0 if it has exited or is not visible */
+	/* The port is 0 before the state INIT. */
+	uint32_t port;
+	/* The thread that created it, or 0 if that has exited or is not visible. */
+	uint32_t thread;
+	/* The packet sequence numbers for sending and receiving, which move with traffic. */
 	uint32_t sq_psn, rq_psn;
 	enum qp_state state;
 	const char *type;
 	struct opt_int rqpn, pdn;
-	char kernel_owner[24]; /* empty for a process's QP */
+	/* The kernel module that owns it. This is empty for a process's QP. */
+	char kernel_owner[24];
 };
 
-/* A protection domain or a context. */
+/* A protection domain, which holds QPs, or a context, which holds domains. */
 struct nldev_parent {
 	uint32_t number;
 	uint32_t thread;
@@ -76,11 +85,12 @@ struct nldev_counter {
 	struct opt_int value;
 };
 
-/* Start with only the sequence number set. */
+/* All that one request has returned so far. To start one, set `sequence` and zero the rest. */
 struct nldev_reply {
 	uint32_t sequence;
 	bool is_done;
-	int error; /* an errno; E2BIG past LIMIT_QPS */
+	/* This is an errno value, or 0. It is E2BIG past LIMIT_QPS. */
+	int error;
 	struct nldev_device *devices;
 	size_t device_count;
 	struct nldev_qp *qps;

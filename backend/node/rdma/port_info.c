@@ -6,7 +6,7 @@
 #include "base/files.h"
 #include "qos/text.h"
 
-/* Higher is likelier to reach another node. */
+/* A GID with a higher rank is likelier to reach another node. */
 static int gid_rank(const struct in6_addr *gid)
 {
 	if (IN6_IS_ADDR_UNSPECIFIED(gid))
@@ -27,7 +27,7 @@ bool port_info_offer_gid(struct port_info *facts, const struct in6_addr *gid, ui
 	return true;
 }
 
-/* Leaves @text empty on failure. */
+/* Reads a file of one line into @text, which is left empty on failure. */
 static char *read_word(int folder_fd, char *text, size_t size, const char *path)
 {
 	char raw[64];
@@ -60,7 +60,7 @@ static void read_gids(struct port_info *facts, int port_fd)
 	closedir(folder);
 }
 
-/* "100 Gb/sec (4X EDR)" */
+/* The file holds a line like "100 Gb/sec (4X EDR)". */
 static struct opt_real read_rate(int port_fd)
 {
 	char text[64];

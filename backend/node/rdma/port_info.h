@@ -1,4 +1,7 @@
-/* What rarely changes about a port, from libibverbs or from sysfs. */
+/*
+ * The properties of an RDMA port that rarely change, such as its speed and its GID (its address on
+ * the fabric). The verbs helper gets them from libibverbs; this file fills the gaps from sysfs.
+ */
 #ifndef NODE_RDMA_PORT_INFO_H
 #define NODE_RDMA_PORT_INFO_H
 
@@ -7,7 +10,7 @@
 
 #include "qos/optional.h"
 
-/* Text is empty when unknown. */
+/* A text is empty if it is unknown. */
 struct port_info {
 	char link_layer[16];
 	struct opt_real rate_gbps;
@@ -17,7 +20,10 @@ struct port_info {
 	struct opt_int gid_index;
 };
 
-/* Takes a RoCE v2 GID if it is the best so far. Its index says nothing about its kind. */
+/*
+ * Stores a RoCE v2 GID if it is the likeliest so far to reach another node, and returns whether it
+ * did. A GID's index says nothing about its kind, so offer them all.
+ */
 bool port_info_offer_gid(struct port_info *facts, const struct in6_addr *gid, uint32_t index);
 
 /* Fills what is still unknown from @port_fd, the port's folder in sysfs. */

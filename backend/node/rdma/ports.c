@@ -11,22 +11,27 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 
-/* Opening a device costs firmware commands, so only a change of state brings this forward. */
-#define FACTS_LIFE_NS (30 * NS_PER_S)
+/*
+ * A port's info is read again this often, or sooner if its state changes. Opening a device costs
+ * firmware commands.
+ */
+#define INFO_INTERVAL_NS (30 * NS_PER_S)
 
 struct tracked_port {
 	char device[NAME_MAX + 1];
 	int number;
-	ino_t inode; /* tells a device that was created again */
+	/* The inode of its folder changes if the device is created again. */
+	ino_t inode;
 	char state[16];
 	struct port_info facts;
 	bool has_addresses;
-	int64_t facts_due_ns;
-	struct opt_int device_index; /* netlink's; unknown if that gives no counters */
+	int64_t info_due_ns;
+	/* The device's index in netlink. It is unknown if netlink gives no counters. */
+	struct opt_int device_index;
 	struct port_counters counters;
 };
 
-/* One call of ports_read(). */
+/* The state of one call of ports_read(), which runs the verbs helper at most once. */
 struct ports_pass {
 	int64_t now_ns;
 	bool wants_addresses, has_queried_verbs;
@@ -71,7 +76,7 @@ static void list_devices(struct port_reader *ports)
 	array_sort(ports->known, ports->known_count, sizeof(struct tracked_port), compare_ports);
 }
 
-/* "4: ACTIVE" */
+/* The file holds a line like "4: ACTIVE". */
 static void read_state(struct tracked_port *port, int port_fd)
 {
 	char text[64];
@@ -94,7 +99,7 @@ static struct opt_int find_device_index(struct port_reader *ports, const char *n
 	return index;
 }
 
-/* Netlink gives the hardware's in one call, and also where a container's sysfs has none. */
+/* Netlink gives all hardware counters in one call, even where a container's sysfs has none. */
 static void read_counters(struct port_reader *ports, struct tracked_port *port, int port_fd,
 			  int64_t now_ns)
 {
@@ -113,8 +118,8 @@ static void read_counters(struct port_reader *ports, struct tracked_port *port, 
 	nldev_clear(&reply);
 }
 
-static void read_facts(struct port_reader *ports, struct tracked_port *port, int port_fd,
-		       struct ports_pass *pass)
+static void read_port_info(struct port_reader *ports, struct tracked_port *port, int port_fd,
+			   struct ports_pass *pass)
 {
 	if (ports->is_live && pass->wants_addresses && !pass->has_queried_verbs) {
 		pass->verbs = verbs_client_query_ports();
@@ -124,13 +129,17 @@ static void read_facts(struct port_reader *ports, struct tracked_port *port, int
 	port_info_complete(&port->facts, port_fd, pass->wants_addresses);
 	port->has_addresses = pass->wants_addresses;
 	port->device_index = find_device_index(ports, port->device);
-	/* A survey opens every NIC, so an early reading must not put this port out of step. */
-	if (pass->now_ns >= port->facts_due_ns)
-		port->facts_due_ns = pass->now_ns + FACTS_LIFE_NS;
+	/*
+	 * The helper opens every NIC, so all ports should fall due together. An early read of this
+	 * port therefore leaves its schedule alone.
+	 */
+	if (pass->now_ns >= port->info_due_ns)
+		port->info_due_ns = pass->now_ns + INFO_INTERVAL_NS;
 }
 
-static void refresh(struct port_reader *ports, struct tracked_port *port,
-		    struct tracked_port *before, struct ports_pass *pass)
+/* Reads @port. @before is the same port in the last pass, or NULL; its history is taken over. */
+static void refresh_port(struct port_reader *ports, struct tracked_port *port,
+			 struct tracked_port *before, struct ports_pass *pass)
 {
 	int port_fd =
 		files_open(ports->root_fd, RDMA_SYSFS "/%s/ports/%d", port->device, port->number);
@@ -141,13 +150,13 @@ static void refresh(struct port_reader *ports, struct tracked_port *port,
 	}
 	read_state(port, port_fd);
 	if (!before || !text_equal(before->state, port->state) ||
-	    pass->now_ns >= port->facts_due_ns || (pass->wants_addresses && !port->has_addresses))
-		read_facts(ports, port, port_fd, pass);
+	    pass->now_ns >= port->info_due_ns || (pass->wants_addresses && !port->has_addresses))
+		read_port_info(ports, port, port_fd, pass);
 	read_counters(ports, port, port_fd, pass->now_ns);
 	files_close(&port_fd);
 }
 
-static void forget(struct port_reader *ports)
+static void free_known_ports(struct port_reader *ports)
 {
 	for_each(port, ports->known, ports->known_count)
 		counters_clear(&port->counters);
@@ -159,7 +168,7 @@ static const char *text_if_any(struct arena *arena, const char *text)
 	return text[0] ? arena_text(arena, text) : NULL;
 }
 
-static void publish(const struct tracked_port *port, struct ports_result *result)
+static void publish_port(const struct tracked_port *port, struct ports_result *result)
 {
 	const struct port_info *facts = &port->facts;
 	struct arena *arena = &result->arena;
@@ -191,20 +200,20 @@ struct ports_result ports_read(struct port_reader *ports, int64_t now_ns, bool w
 	ports->known_count = 0;
 	list_devices(ports);
 	for_each(port, ports->known, ports->known_count) {
-		refresh(ports, port,
-			array_search(port, old.known, old.known_count, sizeof(*port),
-				     compare_ports),
-			&pass);
-		publish(port, &result);
+		refresh_port(ports, port,
+			     array_search(port, old.known, old.known_count, sizeof(*port),
+					  compare_ports),
+			     &pass);
+		publish_port(port, &result);
 	}
-	forget(&old);
+	free_known_ports(&old);
 	free(pass.verbs.ports);
 	return result;
 }
 
 void ports_close(struct port_reader *ports)
 {
-	forget(ports);
+	free_known_ports(ports);
 	netlink_close(&ports->netlink);
 	files_close(&ports->root_fd);
 }

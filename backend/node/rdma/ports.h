@@ -1,4 +1,7 @@
-/* Lists the RDMA ports, and follows them as devices come and go. */
+/*
+ * Lists the RDMA ports in sysfs, with their state, properties and counters, and follows them as
+ * devices come and go. A read asks the NICs' firmware, so it runs on the worker "rdma-ports".
+ */
 #ifndef NODE_RDMA_PORTS_H
 #define NODE_RDMA_PORTS_H
 
@@ -9,11 +12,12 @@
 
 struct ports_result {
 	struct arena arena;
-	struct rdma_port *ports; /* by device and number */
+	/* The ports are sorted by device and number. */
+	struct rdma_port *ports;
 	size_t port_count;
 };
 
-/* Set root_fd, which it then owns, and is_live; zero the rest. */
+/* To start a reader, set root_fd, which it then owns, and is_live. Zero the rest. */
 struct port_reader {
 	int root_fd;
 	bool is_live;
@@ -22,7 +26,10 @@ struct port_reader {
 	size_t known_count;
 };
 
-/* The caller clears the result's arena. The addresses are the GID, netdev and MTU. */
+/*
+ * Reads every port. The caller clears the result's arena. @wants_addresses adds the GID, netdev and
+ * MTU, for which the verbs helper has to open each NIC.
+ */
 struct ports_result ports_read(struct port_reader *ports, int64_t now_ns, bool wants_addresses);
 void ports_close(struct port_reader *ports);
 

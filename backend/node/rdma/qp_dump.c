@@ -11,7 +11,7 @@
 #include "qos/memory.h"
 #include "snapshot/draft.h"
 
-static void forget_tables(struct qp_dump *dump)
+static void free_tables(struct qp_dump *dump)
 {
 	for_each(table, dump->tables, dump->table_count)
 		free(table->qps);
@@ -20,7 +20,7 @@ static void forget_tables(struct qp_dump *dump)
 	dump->table_count = 0;
 }
 
-static void follow_devices(struct qp_dump *dump, const struct nldev_reply *listing)
+static void update_device_list(struct qp_dump *dump, const struct nldev_reply *listing)
 {
 	struct qp_table *tables = NULL;
 	size_t count = 0;
@@ -36,12 +36,12 @@ static void follow_devices(struct qp_dump *dump, const struct nldev_reply *listi
 		}
 		table->device = *device;
 	}
-	forget_tables(dump);
+	free_tables(dump);
 	dump->tables = tables;
 	dump->table_count = count;
 }
 
-static void explain(struct qp_dump_result *result, const char *subject, int error)
+static void set_problem(struct qp_dump_result *result, const char *subject, int error)
 {
 	if (error == E2BIG)
 		result->problem = arena_format(&result->arena,
@@ -68,7 +68,7 @@ static void dump_device(struct qp_dump *dump, struct qp_table *table, struct qp_
 	if (netlink_dump(&dump->netlink, NLDEV_RES_QP_GET, &table->device, &reply))
 		qp_table_update(table, &reply, &owners);
 	else
-		explain(result, table->device.name, reply.error);
+		set_problem(result, table->device.name, reply.error);
 	qp_owner_finder_clear(&owners);
 	nldev_clear(&reply);
 }
@@ -88,19 +88,19 @@ static void dump_devices(struct qp_dump *dump, struct qp_dump_result *result)
 	struct nldev_reply listing;
 
 	if (!netlink_dump(&dump->netlink, NLDEV_RES_GET, NULL, &listing)) {
-		explain(result, "this node", listing.error);
+		set_problem(result, "this node", listing.error);
 	} else if (is_past_limit(&listing)) {
-		explain(result, "this node", E2BIG);
-		forget_tables(dump);
+		set_problem(result, "this node", E2BIG);
+		free_tables(dump);
 	} else {
-		follow_devices(dump, &listing);
+		update_device_list(dump, &listing);
 		for_each(table, dump->tables, dump->table_count)
 			dump_device(dump, table, result);
 	}
 	nldev_clear(&listing);
 }
 
-static void publish(struct qp_table *table, struct qp_dump_result *result)
+static void publish_qps(struct qp_table *table, struct qp_dump_result *result)
 {
 	struct arena *arena = &result->arena;
 	const char *device = arena_text(arena, table->device.name);
@@ -128,7 +128,7 @@ static void publish(struct qp_table *table, struct qp_dump_result *result)
 	}
 }
 
-static void name_owners(int root_fd, struct arena *arena, struct rdma *rdma)
+static void add_owner_names(int root_fd, struct arena *arena, struct rdma *rdma)
 {
 	int64_t last = 0;
 
@@ -156,17 +156,17 @@ struct qp_dump_result qp_dump_run(struct qp_dump *dump)
 		total += table->qp_count;
 	result.all.qps = arena_array(&result.arena, total, sizeof(struct qp));
 	for_each(table, dump->tables, dump->table_count)
-		publish(table, &result);
+		publish_qps(table, &result);
 	draft_sort_qps(&result.all);
 	draft_sort_qps(&result.failed);
-	name_owners(dump->root_fd, &result.arena, &result.all);
+	add_owner_names(dump->root_fd, &result.arena, &result.all);
 	result.duration_ns = clock_now_ns(&system_clock) - began_ns;
 	return result;
 }
 
 void qp_dump_close(struct qp_dump *dump)
 {
-	forget_tables(dump);
+	free_tables(dump);
 	netlink_close(&dump->netlink);
 	files_close(&dump->root_fd);
 }

@@ -1,4 +1,7 @@
-/* Reads the QPs of every device. It can take seconds: each QP costs a firmware command. */
+/*
+ * Lists the QPs (queue pairs) of every RDMA device over netlink, with the process that owns each.
+ * That can take seconds, as each QP costs a firmware command, so it runs on the worker "rdma-qps".
+ */
 #ifndef NODE_RDMA_QP_DUMP_H
 #define NODE_RDMA_QP_DUMP_H
 
@@ -8,13 +11,16 @@
 
 struct qp_dump_result {
 	struct arena arena;
-	struct rdma all;     /* only its QPs and their owners are set */
-	struct rdma failed;  /* those that entered ERR since the dump before */
-	const char *problem; /* why some are old or missing; NULL if none are */
+	/* Only the QPs and their owners are set in this. */
+	struct rdma all;
+	/* These QPs have entered the state ERR since the dump before. */
+	struct rdma failed;
+	/* This says why some QPs are old or missing, and is NULL if none are. */
+	const char *problem;
 	int64_t duration_ns;
 };
 
-/* Set root_fd, which it then owns, and zero the rest. */
+/* What is kept from dump to dump. To start, set root_fd, which it then owns, and zero the rest. */
 struct qp_dump {
 	int root_fd;
 	struct netlink netlink;
@@ -22,7 +28,7 @@ struct qp_dump {
 	size_t table_count;
 };
 
-/* The caller clears the result's arena. */
+/* Dumps all devices. The caller clears the result's arena. */
 struct qp_dump_result qp_dump_run(struct qp_dump *dump);
 void qp_dump_close(struct qp_dump *dump);
 

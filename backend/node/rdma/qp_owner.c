@@ -26,9 +26,9 @@ static int compare_parents(const void *one, const void *other)
 }
 
 /* A table is dumped only once a QP needs it. If that fails, owners stay unknown. */
-static const struct nldev_parent *find(struct qp_owner_finder *owners,
-				       struct qp_parent_table *table, enum nldev_command command,
-				       struct opt_int number)
+static const struct nldev_parent *find_parent(struct qp_owner_finder *owners,
+					      struct qp_parent_table *table,
+					      enum nldev_command command, struct opt_int number)
 {
 	struct nldev_parent key = { .number = (uint32_t)number.value };
 	struct nldev_reply *reply = &table->reply;
@@ -51,7 +51,7 @@ pid_t qp_owner_find(struct qp_owner_finder *owners, const struct nldev_qp *qp)
 	if (process || qp->kernel_owner[0])
 		return process;
 	const struct nldev_parent *domain =
-		find(owners, &owners->domains, NLDEV_RES_PD_GET, qp->pdn);
+		find_parent(owners, &owners->domains, NLDEV_RES_PD_GET, qp->pdn);
 
 	if (!domain)
 		return 0;
@@ -59,7 +59,7 @@ pid_t qp_owner_find(struct qp_owner_finder *owners, const struct nldev_qp *qp)
 	if (process)
 		return process;
 	const struct nldev_parent *context =
-		find(owners, &owners->contexts, NLDEV_RES_CTX_GET, domain->context);
+		find_parent(owners, &owners->contexts, NLDEV_RES_CTX_GET, domain->context);
 
 	return context ? qp_owner_of_thread(owners, context->thread) : 0;
 }

@@ -1,4 +1,8 @@
-/* Finds the process behind a QP. The kernel names only the thread that created it. */
+/*
+ * Finds the process behind a QP (queue pair). The kernel names only the thread that created it. If
+ * that thread has exited, we try the one that created the QP's protection domain, and then the one
+ * that created the domain's context. It runs on the worker that dumps the QPs.
+ */
 #ifndef NODE_RDMA_QP_OWNER_H
 #define NODE_RDMA_QP_OWNER_H
 
@@ -8,12 +12,16 @@
 
 #define QP_OWNER_CACHE_SLOTS 1021
 
+/* A device's domains or contexts, which are dumped when a QP first needs them. */
 struct qp_parent_table {
 	bool is_fetched;
 	struct nldev_reply reply;
 };
 
-/* For one dump of one device, since thread ids are reused. Set the first three members. */
+/*
+ * A finder serves one dump of one device, since thread ids are reused. To start one, set root_fd,
+ * netlink and device, and zero the rest.
+ */
 struct qp_owner_finder {
 	int root_fd;
 	struct netlink *netlink;
@@ -25,7 +33,7 @@ struct qp_owner_finder {
 	} cache[QP_OWNER_CACHE_SLOTS];
 };
 
-/* Both return 0 if there is none to be found. */
+/* Both return the process's pid, or 0 if it cannot be found. */
 pid_t qp_owner_of_thread(struct qp_owner_finder *owners, uint32_t thread);
 pid_t qp_owner_find(struct qp_owner_finder *owners, const struct nldev_qp *qp);
 

@@ -17,8 +17,9 @@ static int compare_qps(const void *one, const void *other)
 	return COMPARE(key_of(one), key_of(other));
 }
 
-static struct tracked_qp follow(const struct nldev_qp *qp, const struct tracked_qp *before,
-				struct qp_owner_finder *owners)
+/* Compares @qp with @before, the QP that had its number in the last dump, or NULL. */
+static struct tracked_qp track_qp(const struct nldev_qp *qp, const struct tracked_qp *before,
+				  struct qp_owner_finder *owners)
 {
 	struct tracked_qp now = {
 		.seen = *qp,
@@ -41,9 +42,11 @@ static struct tracked_qp follow(const struct nldev_qp *qp, const struct tracked_
 	return now;
 }
 
-/* A dump resumes by position, so QPs destroyed during it hide live ones: one absence is no proof.
+/*
+ * The kernel resumes a dump by position, so QPs destroyed during it hide live ones. A QP is
+ * therefore dropped only when two dumps in a row lack it.
  */
-static void keep_once(struct qp_table *table, const struct tracked_qp *missing)
+static void keep_missing_once(struct qp_table *table, const struct tracked_qp *missing)
 {
 	if (!missing->was_missed)
 		table->qps[table->qp_count++] = (struct tracked_qp){
@@ -68,12 +71,12 @@ void qp_table_update(struct qp_table *table, struct nldev_reply *dump,
 		if (qp > dump->qps && key_of(qp) == key_of(qp - 1))
 			continue;
 		while (next < old.qp_count && key_of(&old.qps[next].seen) < key_of(qp))
-			keep_once(table, &old.qps[next++]);
+			keep_missing_once(table, &old.qps[next++]);
 		if (next < old.qp_count && key_of(&old.qps[next].seen) == key_of(qp))
 			before = &old.qps[next++];
-		table->qps[table->qp_count++] = follow(qp, before, owners);
+		table->qps[table->qp_count++] = track_qp(qp, before, owners);
 	}
 	while (next < old.qp_count)
-		keep_once(table, &old.qps[next++]);
+		keep_missing_once(table, &old.qps[next++]);
 	free(old.qps);
 }

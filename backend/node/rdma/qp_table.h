@@ -1,4 +1,7 @@
-/* One device's QPs, followed from dump to dump. */
+/*
+ * Follows one RDMA device's QPs (queue pairs) from dump to dump, to tell which have carried
+ * traffic, which have just failed and which have gone. It runs on the worker that dumps them.
+ */
 #ifndef NODE_RDMA_QP_TABLE_H
 #define NODE_RDMA_QP_TABLE_H
 
@@ -6,19 +9,24 @@
 
 struct tracked_qp {
 	struct nldev_qp seen;
-	pid_t process; /* 0 if unknown */
+	/* The owner is 0 if it is unknown. */
+	pid_t process;
+	/* Whether it has sent or received anything since the dump before. */
 	struct opt_bool moved;
-	bool was_missed; /* by the last dump */
-	bool has_failed; /* it entered ERR since the dump before */
+	/* Whether the last dump lacked it. */
+	bool was_missed;
+	/* Whether it has entered the state ERR since the dump before. */
+	bool has_failed;
 };
 
 struct qp_table {
 	struct nldev_device device;
-	struct tracked_qp *qps; /* by number; release with free() */
+	/* The QPs are sorted by number. Release them with free(). */
+	struct tracked_qp *qps;
 	size_t qp_count;
 };
 
-/* Takes in a whole dump, and sorts it. */
+/* Replaces the table's QPs by those of a complete @dump, which it sorts in place. */
 void qp_table_update(struct qp_table *table, struct nldev_reply *dump,
 		     struct qp_owner_finder *owners);
 

@@ -16,10 +16,14 @@
 
 #define PORTS_STATUS "rdma"
 #define QPS_STATUS "qps"
-/* A dump uses the firmware channel through which jobs connect, so it mostly rests. */
+/*
+ * A dump uses the firmware channel through which jobs connect. So dumps are at least this far
+ * apart, and at least DUMP_INTERVAL_FACTOR times as far as the last one took.
+ */
 #define SHORTEST_DUMP_INTERVAL_NS (2 * NS_PER_S)
 #define DUMP_INTERVAL_FACTOR 20
 
+/* The states of the two workers. The sampler touches them only between runs. */
 struct ports_work {
 	struct port_reader ports;
 	int64_t now_ns;
@@ -38,6 +42,7 @@ struct rdma_source {
 	struct reading ports_reading, qps_reading;
 	struct ports_work *ports_work;
 	struct qps_work *qps_work;
+	/* The sampler's own: the results of the last finished runs. */
 	struct ports_result ports;
 	struct qp_dump_result qps;
 	struct qp_state_count tallies[QP_STATES];
@@ -49,14 +54,14 @@ static struct rdma_source *self_of(struct source *source)
 	return CONTAINER_OF(source, struct rdma_source, source);
 }
 
-static void run_ports(void *state)
+static void read_ports_on_worker(void *state)
 {
 	struct ports_work *work = state;
 
 	work->result = ports_read(&work->ports, work->now_ns, work->wants_addresses);
 }
 
-static void release_ports(void *state)
+static void free_ports_work(void *state)
 {
 	struct ports_work *work = state;
 
@@ -77,14 +82,14 @@ static void adopt_ports(struct source *source)
 	self->ports_work->result = (struct ports_result){ 0 };
 }
 
-static void run_qps(void *state)
+static void dump_qps_on_worker(void *state)
 {
 	struct qps_work *work = state;
 
 	work->result = qp_dump_run(&work->dump);
 }
 
-static void release_qps(void *state)
+static void free_qps_work(void *state)
 {
 	struct qps_work *work = state;
 
@@ -148,15 +153,16 @@ static bool may_hide_devices(int root_fd)
 	return false;
 }
 
-static bool is_dump_due(struct rdma_source *self, const struct sample_request *round)
+static bool is_dump_due(struct rdma_source *self, const struct sample_request *request)
 {
 	/* The first call takes in a dump that has just ended, and with it its duration. */
 	return self->context->is_live &&
-	       reading_is_due(&self->qps_reading, round, SHORTEST_DUMP_INTERVAL_NS) &&
-	       reading_is_due(&self->qps_reading, round,
+	       reading_is_due(&self->qps_reading, request, SHORTEST_DUMP_INTERVAL_NS) &&
+	       reading_is_due(&self->qps_reading, request,
 			      DUMP_INTERVAL_FACTOR * self->qps.duration_ns);
 }
 
+/* Returns which QPs or owners the kernel hides even from a successful dump, or NULL. */
 static const char *visibility_remark(const struct rdma_source *self)
 {
 	if (self->context->is_live && !self->in_host_namespace)
@@ -168,30 +174,30 @@ static const char *visibility_remark(const struct rdma_source *self)
 	return NULL;
 }
 
-/* Returns whether the list is whole. */
-static bool describe_qps(const struct rdma_source *self, struct snapshot *draft,
-			 const struct sample_request *round)
+/* Sets the status "qps", and returns whether the list of QPs is complete and current. */
+static bool publish_qps_status(const struct rdma_source *self, struct snapshot *draft,
+			       const struct sample_request *request)
 {
 	const char *problem = self->qps.problem;
 	enum source_state state = self->qps.all.qp_count ? SOURCE_STALE : SOURCE_UNAVAILABLE;
 
 	if (self->context->is_live &&
-	    reading_is_late(&self->qps_reading, round, self->qps.duration_ns))
+	    reading_is_late(&self->qps_reading, request, self->qps.duration_ns))
 		problem = "still listing the QPs; if this lasts, look for NIC errors in dmesg";
 	draft_set_source(draft, QPS_STATUS, problem ? state : SOURCE_OK,
-			 reading_age_ms(&self->qps_reading, round),
+			 reading_age_ms(&self->qps_reading, request),
 			 problem ? problem : visibility_remark(self));
 	return !problem;
 }
 
-static void describe_ports(const struct rdma_source *self, struct snapshot *draft,
-			   const struct sample_request *round)
+static void publish_ports_status(const struct rdma_source *self, struct snapshot *draft,
+				 const struct sample_request *request)
 {
 	const struct reading *reading = &self->ports_reading;
 	enum source_state state = reading->has_result ? SOURCE_STALE : SOURCE_UNAVAILABLE;
 	const char *problem = NULL;
 
-	if (reading_is_late(reading, round, 0)) {
+	if (reading_is_late(reading, request, 0)) {
 		problem =
 			"still reading the RDMA ports; if this lasts, look for NIC errors in dmesg";
 	} else if (!self->ports.port_count) {
@@ -199,34 +205,35 @@ static void describe_ports(const struct rdma_source *self, struct snapshot *draf
 		problem = "no RDMA device has a readable port; check " RDMA_SYSFS "/*/ports";
 	}
 	draft_set_source(draft, PORTS_STATUS, problem ? state : SOURCE_OK,
-			 reading_age_ms(reading, round), problem);
+			 reading_age_ms(reading, request), problem);
 }
 
 /* Asking for them opens each NIC, so it is done only where they can be seen. */
 static bool wants_addresses(const struct source_context *context,
-			    const struct sample_request *round)
+			    const struct sample_request *request)
 {
-	return round->details & DETAIL_PORTS || !context->is_live || context->settings->json ||
+	return request->details & DETAIL_PORTS || !context->is_live || context->settings->json ||
 	       context->settings->record;
 }
 
-static void read_ports(struct rdma_source *self, const struct sample_request *round,
-		       bool has_device)
+static void refresh_ports(struct rdma_source *self, const struct sample_request *request,
+			  bool has_device)
 {
-	bool wants = wants_addresses(self->context, round);
+	bool wants = wants_addresses(self->context, request);
 
 	/* After the last device has gone, one more run reports that. */
-	if (!reading_is_due(&self->ports_reading, round,
+	if (!reading_is_due(&self->ports_reading, request,
 			    wants && !self->ports_work->wants_addresses ? 0
 									: READING_SHORTEST_NS) ||
 	    (!has_device && !self->ports.port_count))
 		return;
-	self->ports_work->now_ns = round->now_ns;
+	self->ports_work->now_ns = request->now_ns;
 	self->ports_work->wants_addresses = wants;
-	reading_begin(&self->ports_reading, round);
+	reading_begin(&self->ports_reading, request);
 }
 
-static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
+static void fill_snapshot(struct source *source, struct snapshot *draft,
+			  const struct sample_request *request)
 {
 	struct rdma_source *self = self_of(source);
 	const char *absence = rdma_source_absence_reason(self->context->root_fd,
@@ -234,23 +241,23 @@ static void fill(struct source *source, struct snapshot *draft, const struct sam
 	bool wants_ports = self->context->mode != MONITOR_ACT;
 
 	if (wants_ports)
-		read_ports(self, round, !absence);
+		refresh_ports(self, request, !absence);
 	if (absence) {
 		draft_set_source(draft, PORTS_STATUS, SOURCE_UNAVAILABLE, (struct opt_int){ 0 },
 				 absence);
 		draft->rdma.qps_incomplete = may_hide_devices(self->context->root_fd);
 		return;
 	}
-	if (is_dump_due(self, round))
-		reading_begin(&self->qps_reading, round);
+	if (is_dump_due(self, request))
+		reading_begin(&self->qps_reading, request);
 	if (wants_ports)
-		describe_ports(self, draft, round);
+		publish_ports_status(self, draft, request);
 
 	struct rdma rdma = self->qps.all;
 
 	rdma.ports = self->ports.ports;
 	rdma.port_count = self->ports.port_count;
-	rdma.qps_incomplete = !describe_qps(self, draft, round);
+	rdma.qps_incomplete = !publish_qps_status(self, draft, request);
 	if (rdma.qp_count || !rdma.qps_incomplete) {
 		rdma.tallies = &self->tallies[QP_RESET];
 		rdma.tally_count = QP_STATES - QP_RESET;
@@ -274,21 +281,22 @@ struct source *rdma_source_open(const struct source_context *context)
 {
 	struct rdma_source *self = memory_alloc(1, sizeof(*self));
 
-	self->source = (struct source){ .fill = fill, .close = close_source };
+	self->source = (struct source){ .fill = fill_snapshot, .close = close_source };
 	self->context = context;
 	self->in_host_namespace = procfs_in_host_pid_namespace();
 	self->ports_work = memory_alloc(1, sizeof(*self->ports_work));
 	self->ports_work->ports.root_fd = files_open(context->root_fd, ".");
 	self->ports_work->ports.is_live = context->is_live;
 	self->ports_reading = (struct reading){
-		.worker = worker_new("rdma-ports", run_ports, release_ports, self->ports_work),
+		.worker = worker_new("rdma-ports", read_ports_on_worker, free_ports_work,
+				     self->ports_work),
 		.adopt = adopt_ports,
 		.source = &self->source,
 	};
 	self->qps_work = memory_alloc(1, sizeof(*self->qps_work));
 	self->qps_work->dump.root_fd = files_open(context->root_fd, ".");
 	self->qps_reading = (struct reading){
-		.worker = worker_new("rdma-qps", run_qps, release_qps, self->qps_work),
+		.worker = worker_new("rdma-qps", dump_qps_on_worker, free_qps_work, self->qps_work),
 		.adopt = adopt_qps,
 		.source = &self->source,
 	};

@@ -18,7 +18,8 @@
 #define ABSOLUTE_ZERO (-273150)
 
 static const struct {
-	const char *names[2]; /* the first that exists */
+	/* The first of these files that exists is used. */
+	const char *names[2];
 	bool is_hwmon, wakes_card;
 	int64_t min, max;
 } sensor_files[SENSORS] = {
@@ -27,7 +28,7 @@ static const struct {
 	[SENSOR_BUSY] = { { "gpu_busy_percent" }, false, true, 0, 100 },
 	[SENSOR_POWER] = { { "power1_average", "power1_input" }, true, true, 0, INT64_MAX },
 	[SENSOR_POWER_CAP] = { { "power1_cap" }, true, true, 1, INT64_MAX },
-	/* The junction is what throttles; older chips have only the edge. */
+	/* The junction temperature is what throttles; older chips have only the edge's. */
 	[SENSOR_TEMPERATURE] = { { "temp2_input", "temp1_input" },
 				 true,
 				 true,
@@ -35,7 +36,7 @@ static const struct {
 				 INT64_MAX },
 };
 
-/* The PCI address of an entry of sys/class/drm, if it is a card that amdgpu drives. */
+/* Reads the PCI address of an entry of sys/class/drm. False unless it is an amdgpu card. */
 static bool read_address(int class_fd, const char *entry, char pci[CARD_PCI_SIZE])
 {
 	static const char key[] = "PCI_SLOT_NAME=";
@@ -76,7 +77,7 @@ struct card_identity *card_discover(int root_fd, size_t *count)
 }
 
 /* A partition's render node has no sensors, so the card is found by its address. */
-static int open_folder(int root_fd, const char *pci)
+static int open_card_folder(int root_fd, const char *pci)
 {
 	int fd = files_open(root_fd, "sys/bus/pci/devices/%s", pci);
 	DIR *folder = fd < 0 ? files_open_folder(root_fd, DRM_SYSFS) : NULL;
@@ -105,7 +106,10 @@ static int open_hwmon(int card_fd)
 	return fd;
 }
 
-/* One system call, since a second read would ask the firmware again. NULL on failure. */
+/*
+ * Reads a file with one system call, since a second would ask the firmware again. Returns the
+ * trimmed text, or NULL.
+ */
 static char *read_value(struct card *card, int fd, char *text, size_t size)
 {
 	ssize_t length = fd < 0 ? 0 : pread(fd, text, size - 1, 0);
@@ -140,7 +144,7 @@ static void read_identity(struct card_values *values, int card_fd)
 
 static void open_files(struct card *card, int root_fd)
 {
-	int card_fd = open_folder(root_fd, card->values.identity.pci);
+	int card_fd = open_card_folder(root_fd, card->values.identity.pci);
 	int hwmon_fd = open_hwmon(card_fd);
 
 	card_close(card);
@@ -174,8 +178,8 @@ static struct opt_int read_sensor(struct card *card, enum sensor sensor)
 	return known_int(value);
 }
 
-/* After the first time, it is asked only for what it has been seen to know. */
-static void ask_libdrm(struct card *card, int root_fd, unsigned missing)
+/* After the first call, libdrm is asked only for the sensors that it has been seen to know. */
+static void read_missing_from_libdrm(struct card *card, int root_fd, unsigned missing)
 {
 	struct card_values *values = &card->values;
 
@@ -206,7 +210,7 @@ void card_read(struct card *card, int root_fd, bool is_live, int64_t now_ns)
 	if (reopens && (missing || card->values.is_asleep))
 		card->reopen_ns = now_ns + REOPEN_NS;
 	if (is_live && !card->values.is_asleep)
-		ask_libdrm(card, root_fd, missing);
+		read_missing_from_libdrm(card, root_fd, missing);
 }
 
 void card_close(struct card *card)

@@ -1,4 +1,8 @@
-/* One physical card's name and sensors. */
+/*
+ * Reads one physical card's name and sensors from amdgpu's sysfs files, and from libdrm where a
+ * file is missing. A read asks the card's firmware and can block, so card_read() belongs on the
+ * sensors worker. A card in runtime suspend is not woken.
+ */
 #ifndef NODE_SENSORS_CARD_H
 #define NODE_SENSORS_CARD_H
 
@@ -9,7 +13,7 @@
 #define CARD_PCI_SIZE 24
 #define CARD_NAME_SIZE 64
 
-/* In sysfs's units: bytes, percent, microwatts and millidegrees. */
+/* The values are in sysfs's units: bytes, percent, microwatts and millidegrees. */
 enum sensor {
 	SENSOR_VRAM_TOTAL,
 	SENSOR_VRAM_USED,
@@ -20,30 +24,38 @@ enum sensor {
 	SENSORS
 };
 
-/* Of its first KFD node. Partitioning the card anew changes gpu_id. */
+/*
+ * Identifies a card. gpu_id and render_minor are those of its first KFD node, so gpu_id changes
+ * when the card is partitioned anew.
+ */
 struct card_identity {
 	char pci[CARD_PCI_SIZE];
 	struct opt_int gpu_id, render_minor;
+	/* Whether the KFD source has no product name for it. */
 	bool wants_name;
 };
 
 struct card_values {
 	struct card_identity identity;
-	char name[CARD_NAME_SIZE]; /* empty if unknown */
+	/* The name is empty if it is unknown. */
+	char name[CARD_NAME_SIZE];
 	bool is_partitioned, is_asleep;
 	struct opt_int sensors[SENSORS];
 };
 
-/* Set values.identity, and zero the rest. */
+/* A card with its open files. To start one, set values.identity and zero the rest. */
 struct card {
 	struct card_values values;
 	bool is_open;
+	/* When the files are next opened afresh. */
 	int64_t reopen_ns;
 	int sensor_fds[SENSORS], power_state_fd;
 	bool has_asked_libdrm;
-	unsigned libdrm_sensors; /* a bit for each that only libdrm gives */
+	/* This has the bit 1 << sensor for each sensor that only libdrm gives. */
+	unsigned libdrm_sensors;
 };
 
+/* Updates card->values, and keeps the files open for the next call. */
 void card_read(struct card *card, int root_fd, bool is_live, int64_t now_ns);
 void card_close(struct card *card);
 

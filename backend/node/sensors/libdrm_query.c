@@ -19,7 +19,7 @@ static struct opt_int query_sensor(amdgpu_device_handle device, unsigned type, i
 	return known_int(value * scale);
 }
 
-static struct opt_int query(amdgpu_device_handle device, enum sensor sensor)
+static struct opt_int query_value(amdgpu_device_handle device, enum sensor sensor)
 {
 	struct drm_amdgpu_memory_info memory;
 
@@ -52,7 +52,7 @@ static unsigned query_all(amdgpu_device_handle device, unsigned sensors, struct 
 	for (enum sensor sensor = 0; sensor < SENSORS; sensor++) {
 		if (!(sensors & 1U << sensor))
 			continue;
-		values->sensors[sensor] = query(device, sensor);
+		values->sensors[sensor] = query_value(device, sensor);
 		if (values->sensors[sensor].known)
 			answered |= 1U << sensor;
 	}

@@ -1,4 +1,7 @@
-/* Asks libdrm what sysfs does not tell. */
+/*
+ * Asks libdrm for a card's name and for the sensors that sysfs lacks. This can block, so it runs on
+ * the sensors worker.
+ */
 #ifndef NODE_SENSORS_LIBDRM_QUERY_H
 #define NODE_SENSORS_LIBDRM_QUERY_H
 

@@ -12,6 +12,7 @@
 
 #define STATUS_NAME "sensors"
 
+/* The worker's state. The sampler touches it only between runs. */
 struct sensors_work {
 	int root_fd;
 	bool is_live;
@@ -25,6 +26,7 @@ struct sensors_source {
 	const struct source_context *context;
 	struct reading reading;
 	struct sensors_work *work;
+	/* The sampler's copy of what the last finished run read. */
 	struct card_values *values;
 	size_t value_count;
 };
@@ -34,7 +36,7 @@ static struct sensors_source *self_of(struct source *source)
 	return CONTAINER_OF(source, struct sensors_source, source);
 }
 
-static void run(void *state)
+static void read_cards(void *state)
 {
 	struct sensors_work *work = state;
 
@@ -49,7 +51,7 @@ static void close_cards(struct sensors_work *work)
 	free(work->cards);
 }
 
-static void release(void *state)
+static void free_work(void *state)
 {
 	struct sensors_work *work = state;
 
@@ -67,7 +69,7 @@ static void adopt(struct source *source)
 		*ARRAY_PUSH(self->values, self->value_count) = card->values;
 }
 
-static size_t nodes_at(const struct gpu *gpus, size_t count, const char *pci)
+static size_t count_nodes_at(const struct gpu *gpus, size_t count, const char *pci)
 {
 	size_t nodes = 0;
 
@@ -82,8 +84,8 @@ static bool lacks_name(const struct gpu *gpu)
 	return !gpu->name || text_equal(gpu->name, gpu->gfx);
 }
 
-/* Takes over the card's open files, if the last run had the same card. */
-static struct card card_for(struct sensors_work *work, const struct gpu *gpu)
+/* Returns the card of @gpu. If the last run had the same card, its open files are taken over. */
+static struct card make_card(struct sensors_work *work, const struct gpu *gpu)
 {
 	struct card card = { 0 };
 	struct card_identity *identity = &card.values.identity;
@@ -103,14 +105,14 @@ static struct card card_for(struct sensors_work *work, const struct gpu *gpu)
 	return card;
 }
 
-static void follow_cards(struct sensors_work *work, const struct snapshot *draft)
+static void update_card_list(struct sensors_work *work, const struct snapshot *draft)
 {
 	struct card *cards = NULL;
 	size_t count = 0;
 
 	for_each(gpu, draft->gpus, draft->gpu_count)
-		if (gpu->pci && !nodes_at(draft->gpus, (size_t)(gpu - draft->gpus), gpu->pci))
-			*ARRAY_PUSH(cards, count) = card_for(work, gpu);
+		if (gpu->pci && !count_nodes_at(draft->gpus, (size_t)(gpu - draft->gpus), gpu->pci))
+			*ARRAY_PUSH(cards, count) = make_card(work, gpu);
 	close_cards(work);
 	work->cards = cards;
 	work->card_count = count;
@@ -135,7 +137,7 @@ static void list_cards_as_gpus(int root_fd, struct snapshot *draft)
 }
 
 /* "AMD Instinct MI300X OAM" becomes "MI300X". */
-static const char *short_name(struct arena *arena, const char *name)
+static const char *shorten_name(struct arena *arena, const char *name)
 {
 	static const char *const prefixes[] = { "AMD ", "Instinct " };
 
@@ -148,26 +150,29 @@ static const char *short_name(struct arena *arena, const char *name)
 			    name);
 }
 
-static struct opt_real scaled(struct opt_int sensor, double divisor)
+static struct opt_real scale_sensor(struct opt_int sensor, double divisor)
 {
 	return (struct opt_real){ sensor.known, (double)sensor.value / divisor };
 }
 
-static void apply(struct snapshot *draft, struct gpu *gpu, const struct card_values *values)
+static void publish_card(struct snapshot *draft, struct gpu *gpu, const struct card_values *values)
 {
 	const struct opt_int *sensors = values->sensors;
 
 	if (lacks_name(gpu) && values->name[0])
-		gpu->name = short_name(draft->arena, values->name);
+		gpu->name = shorten_name(draft->arena, values->name);
 	gpu->card_vram_total_bytes = sensors[SENSOR_VRAM_TOTAL];
 	gpu->card_vram_used_bytes = sensors[SENSOR_VRAM_USED];
 	gpu->busy_percent = sensors[SENSOR_BUSY];
-	gpu->power_watts = scaled(sensors[SENSOR_POWER], 1e6);
-	gpu->power_cap_watts = scaled(sensors[SENSOR_POWER_CAP], 1e6);
-	gpu->temperature_celsius = scaled(sensors[SENSOR_TEMPERATURE], 1e3);
-	/* A container may see only one partition of a card. */
+	gpu->power_watts = scale_sensor(sensors[SENSOR_POWER], 1e6);
+	gpu->power_cap_watts = scale_sensor(sensors[SENSOR_POWER_CAP], 1e6);
+	gpu->temperature_celsius = scale_sensor(sensors[SENSOR_TEMPERATURE], 1e3);
+	/*
+	 * A card's VRAM is a GPU's only if the card is not partitioned. Counting its nodes is not
+	 * enough, since a container may see only one of them.
+	 */
 	if (values->is_partitioned || gpu->partition.value > 0 ||
-	    nodes_at(draft->gpus, draft->gpu_count, gpu->pci) > 1)
+	    count_nodes_at(draft->gpus, draft->gpu_count, gpu->pci) > 1)
 		return;
 	if (sensors[SENSOR_VRAM_USED].known)
 		gpu->vram_used_bytes = sensors[SENSOR_VRAM_USED];
@@ -175,7 +180,7 @@ static void apply(struct snapshot *draft, struct gpu *gpu, const struct card_val
 		gpu->vram_total_bytes = sensors[SENSOR_VRAM_TOTAL];
 }
 
-static bool has_answered(const struct card_values *values)
+static bool has_any_value(const struct card_values *values)
 {
 	for_each(sensor, values->sensors, SENSORS)
 		if (sensor->known)
@@ -183,8 +188,8 @@ static bool has_answered(const struct card_values *values)
 	return false;
 }
 
-static void describe(const struct sensors_source *self, struct snapshot *draft,
-		     const struct sample_request *round)
+static void publish_status(const struct sensors_source *self, struct snapshot *draft,
+			   const struct sample_request *request)
 {
 	enum source_state state = SOURCE_UNAVAILABLE;
 	const char *reason = self->value_count ? NULL : "there is no GPU to read sensors from";
@@ -192,26 +197,28 @@ static void describe(const struct sensors_source *self, struct snapshot *draft,
 	for_each(values, self->values, self->value_count) {
 		const char *pci = values->identity.pci;
 
-		if (values->is_asleep || has_answered(values))
+		if (values->is_asleep || has_any_value(values))
 			state = SOURCE_OK;
 		if (values->is_asleep && !reason)
 			reason =
 				arena_format(draft->arena,
 					     "GPU %s is asleep, and reading it would wake it", pci);
-		else if (!values->is_asleep && !has_answered(values))
+		else if (!values->is_asleep && !has_any_value(values))
 			reason = arena_format(draft->arena,
 					      "no sensor of GPU %s can be read; they belong in "
 					      "sys/bus/pci/devices/%s",
 					      pci, pci);
 	}
-	if (reading_is_late(&self->reading, round, 0)) {
+	if (reading_is_late(&self->reading, request, 0)) {
 		state = self->reading.has_result ? SOURCE_STALE : SOURCE_UNAVAILABLE;
 		reason = "still reading the sensors; if this lasts, look for a GPU reset in dmesg";
 	}
-	draft_set_source(draft, STATUS_NAME, state, reading_age_ms(&self->reading, round), reason);
+	draft_set_source(draft, STATUS_NAME, state, reading_age_ms(&self->reading, request),
+			 reason);
 }
 
-static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
+static void fill_snapshot(struct source *source, struct snapshot *draft,
+			  const struct sample_request *request)
 {
 	struct sensors_source *self = self_of(source);
 	struct reading *reading = &self->reading;
@@ -220,16 +227,16 @@ static void fill(struct source *source, struct snapshot *draft, const struct sam
 		return;
 	if (!draft->gpu_count && !self->context->is_live)
 		list_cards_as_gpus(self->context->root_fd, draft);
-	if (reading_is_due(reading, round, READING_SHORTEST_NS)) {
-		follow_cards(self->work, draft);
-		self->work->now_ns = round->now_ns;
-		reading_begin(reading, round);
+	if (reading_is_due(reading, request, READING_SHORTEST_NS)) {
+		update_card_list(self->work, draft);
+		self->work->now_ns = request->now_ns;
+		reading_begin(reading, request);
 	}
 	for_each(values, self->values, self->value_count)
 		for_each(gpu, draft->gpus, draft->gpu_count)
 			if (text_equal(gpu->pci, values->identity.pci))
-				apply(draft, gpu, values);
-	describe(self, draft, round);
+				publish_card(draft, gpu, values);
+	publish_status(self, draft, request);
 }
 
 static void close_source(struct source *source)
@@ -247,13 +254,13 @@ struct source *sensors_source_open(const struct source_context *context)
 
 	if (context->is_live)
 		stderr_filter_install();
-	self->source = (struct source){ .fill = fill, .close = close_source };
+	self->source = (struct source){ .fill = fill_snapshot, .close = close_source };
 	self->context = context;
 	self->work = memory_alloc(1, sizeof(*self->work));
 	self->work->root_fd = files_open(context->root_fd, ".");
 	self->work->is_live = context->is_live;
 	self->reading = (struct reading){
-		.worker = worker_new("sensors", run, release, self->work),
+		.worker = worker_new("sensors", read_cards, free_work, self->work),
 		.adopt = adopt,
 		.source = &self->source,
 	};

@@ -39,7 +39,7 @@ static int set_up(void **state)
 	};
 	own->process = (struct kfd_process){ stat.id, .queues = &own->queue, .queue_count = 1 };
 	own->kfd = (struct kfd_state){ .context = &own->context,
-				       .round.timeout_ns = 60 * NS_PER_S,
+				       .request.timeout_ns = 60 * NS_PER_S,
 				       .table = { .processes = &own->process, .count = 1 } };
 	own->reader.ops = &activity_reader_ops;
 	return 0;
