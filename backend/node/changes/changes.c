@@ -96,7 +96,7 @@ static struct reported_state *compare_processes(const struct changes_source *sel
 						const struct snapshot *now, int64_t now_ns)
 {
 	const struct snapshot *before = self->before;
-	struct reported_state *all = memory_alloc(now->process_count + 1, sizeof(*all));
+	struct reported_state *all = memory_alloc(now->process_count, sizeof(*all));
 
 	for (size_t i = 0; before && i < before->process_count; i++)
 		if (!find_same_process(now, &before->processes[i]))

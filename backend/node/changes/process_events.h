@@ -8,9 +8,8 @@
 
 #include "snapshot/events.h"
 
-#define PROCESS_EVENT_QUIET_NS                                                                     \
 /* The least time between two events about a process's queues, or about its evictions. */
-(10 * NS_PER_S)
+#define PROCESS_EVENT_QUIET_NS (10 * NS_PER_S)
 /* A stall is reported once it has lasted this long. */
 #define PROCESS_EVENT_STALL_NS (10 * NS_PER_S)
 /*
@@ -19,8 +18,8 @@
  */
 #define PROCESS_EVENT_OFF_RUNLIST_NS (2 * NS_PER_S)
 
-	/* A summary of a process's queues. The fingerprint changes when any of them does. */
-	struct queue_set {
+/* A summary of a process's queues. The fingerprint changes when any of them does. */
+struct queue_set {
 	size_t compute, sdma;
 	uint64_t fingerprint;
 };

@@ -5,7 +5,6 @@
  * kfd_reader.h says on which thread each step runs.
  */
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -60,7 +59,8 @@ static void *create_activity_read(const struct kfd_state *kfd)
 {
 	struct activity_read *self = memory_alloc(1, sizeof(*self));
 
-	self->root_fd = fcntl(kfd->context->root_fd, F_DUPFD_CLOEXEC, 0);
+	(void)kfd;
+	self->root_fd = -1;
 	return self;
 }
 
@@ -68,6 +68,7 @@ static void list_queues_to_sample(void *state, struct kfd_state *kfd)
 {
 	struct activity_read *self = state;
 
+	files_ensure_dup(&self->root_fd, kfd->context->root_fd);
 	self->version = kfd->table.version;
 	self->sample_count = 0;
 	for_each(process, kfd->table.processes, kfd->table.count)
@@ -209,6 +210,10 @@ static void free_activity_read(void *state)
 }
 
 const struct kfd_reader_ops activity_reader_ops = {
-	"activity",	  create_activity_read, list_queues_to_sample,
-	read_all_indices, apply_samples,	free_activity_read
+	.name = "activity",
+	.create = create_activity_read,
+	.prepare = list_queues_to_sample,
+	.run = read_all_indices,
+	.apply = apply_samples,
+	.release = free_activity_read,
 };

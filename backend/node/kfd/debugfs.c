@@ -1,7 +1,6 @@
 #include "node/kfd/debugfs.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <linux/magic.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -15,10 +14,16 @@ void debugfs_init(struct debugfs_file *file, const char *name, const struct sour
 {
 	*file = (struct debugfs_file){
 		.name = name,
-		.root_fd = fcntl(context->root_fd, F_DUPFD_CLOEXEC, 0),
+		.root_fd = -1,
 		.is_live = context->is_live,
 		.fd = -1,
 	};
+	debugfs_ensure_root(file, context->root_fd);
+}
+
+void debugfs_ensure_root(struct debugfs_file *file, int root_fd)
+{
+	files_ensure_dup(&file->root_fd, root_fd);
 }
 
 void debugfs_close(struct debugfs_file *file)

@@ -25,6 +25,11 @@ struct debugfs_file {
 /* Prepares @file without opening it. @name must outlive it. */
 void debugfs_init(struct debugfs_file *file, const char *name,
 		  const struct source_context *context);
+/*
+ * Duplicates @root_fd again if that failed before, as it does while descriptors are short. An owner
+ * that reads more than once calls this before each read, on the thread that owns @root_fd.
+ */
+void debugfs_ensure_root(struct debugfs_file *file, int root_fd);
 void debugfs_close(struct debugfs_file *file);
 
 /* Opens the file, unless it is open. On failure, @status says why. */

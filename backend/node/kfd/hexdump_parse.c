@@ -45,13 +45,6 @@ static inline bool is_blank(char letter)
 	return letter == ' ' || letter == '\t';
 }
 
-static inline const char *skip_blanks(const char *text)
-{
-	while (is_blank(*text))
-		text++;
-	return text;
-}
-
 static void report_lost_line(struct hexdump *dump, const char *line, const char *why)
 {
 	hexdump_set_problem(dump, "line %zu %s", dump->lines.number, why);
@@ -70,13 +63,13 @@ static void parse_words(struct hexdump *dump, uint32_t offset, const char *text,
 		count = HEXDUMP_LINE_WORDS;
 		text = end;
 	}
-	for (text = skip_blanks(text); count < HEXDUMP_LINE_WORDS && end - text >= WORD_DIGITS;
+	for (text = text_skip_blanks(text); count < HEXDUMP_LINE_WORDS && end - text >= WORD_DIGITS;
 	     count++) {
 		const char *next = text + WORD_DIGITS;
 
 		if ((next < end && !is_blank(*next)) || !parse_word(text, &words[count]))
 			break;
-		text = skip_blanks(next);
+		text = text_skip_blanks(next);
 	}
 	if (count && !dump->grammar->on_words(dump, offset, words, count))
 		report_lost_line(dump, "", "does not follow from the line before");
@@ -86,7 +79,7 @@ static void parse_words(struct hexdump *dump, uint32_t offset, const char *text,
 
 static void parse_text(struct hexdump *dump, char *line, const char *end)
 {
-	const char *text = skip_blanks(line);
+	const char *text = text_skip_blanks(line);
 	uint32_t offset;
 
 	dump->has_text |= text < end;
@@ -96,14 +89,6 @@ static void parse_text(struct hexdump *dump, char *line, const char *end)
 		dump->has_heading = true;
 	else if (text < end && dump->has_heading)
 		report_lost_line(dump, text, "is not understood");
-}
-
-/* A dump that was copied from a web page has no-break spaces. */
-static void replace_hard_spaces(char *text, const char *end)
-{
-	for (; (text = memchr(text, '\xc2', (size_t)(end - text))); text++)
-		if (text[1] == '\xa0')
-			text[0] = text[1] = ' ';
 }
 
 static void parse_line(void *context, char *line, size_t length)
@@ -119,23 +104,19 @@ static void parse_line(void *context, char *line, size_t length)
 		dump->grammar->on_gap(dump, "");
 		return;
 	}
-	const char *end = line + length;
-
-	replace_hard_spaces(line, end);
-	/* A lone carriage return ends a line too. */
-	for (char *cut; !dump->is_stopped && (cut = memchr(line, '\r', (size_t)(end - line)));
-	     line = cut + 1) {
-		*cut = '\0';
-		parse_text(dump, line, cut);
-	}
-	if (!dump->is_stopped)
-		parse_text(dump, line, end);
+	parse_text(dump, line, line + length);
 }
 
 void hexdump_begin(struct hexdump *dump, const struct hexdump_grammar *grammar)
 {
+	/* A dump that was copied from a web page has no-break spaces, and may have odd line ends.
+	 */
 	*dump = (struct hexdump){
-		.lines = { .handle = parse_line, .context = dump, .limit = LIMIT_LINE_BYTES },
+		.lines = { .handle = parse_line,
+			   .context = dump,
+			   .limit = LIMIT_LINE_BYTES,
+			   .cr_ends_line = true,
+			   .replaces_no_break_spaces = true },
 		.grammar = grammar,
 	};
 }
@@ -188,7 +169,7 @@ const char *hexdump_match(const char *line, const char *pattern, uint32_t *numbe
 {
 	for (; line && *pattern; pattern++) {
 		if (*pattern == ' ')
-			line = skip_blanks(line);
+			line = text_skip_blanks(line);
 		else if (*pattern == '%')
 			line = match_number(line, *++pattern == 'x' ? 16 : 10, numbers++);
 		else if (tolower((unsigned char)*line++) != tolower((unsigned char)*pattern))

@@ -20,6 +20,13 @@ static void *create_hqds_read(const struct kfd_state *kfd)
 	return self;
 }
 
+static void prepare_hqds_read(void *state, struct kfd_state *kfd)
+{
+	struct hqds_read *self = state;
+
+	debugfs_ensure_root(&self->file, kfd->context->root_fd);
+}
+
 static void read_hqds(void *state, struct read_status *status)
 {
 	struct hqds_read *self = state;
@@ -48,5 +55,11 @@ static void free_hqds_read(void *state)
 	free(self);
 }
 
-const struct kfd_reader_ops hqds_reader_ops = { "hqds",	   create_hqds_read, NULL,
-						read_hqds, apply_hqds,	     free_hqds_read };
+const struct kfd_reader_ops hqds_reader_ops = {
+	.name = "hqds",
+	.create = create_hqds_read,
+	.prepare = prepare_hqds_read,
+	.run = read_hqds,
+	.apply = apply_hqds,
+	.release = free_hqds_read,
+};

@@ -193,7 +193,7 @@ static struct opt_bool is_scheduled_under_mes(const struct kfd_queue *queue, boo
 
 static void join_gpu_slots(struct kfd_state *kfd, struct hqds_node *node)
 {
-	struct queue_ring *rings = memory_alloc(node->slot_count + 1, sizeof(*rings));
+	struct queue_ring *rings = memory_alloc(node->slot_count, sizeof(*rings));
 	bool is_mes = uses_mes(kfd, node->gpu_id), has_room = false;
 
 	for_each(slot, node->slots, node->slot_count) {

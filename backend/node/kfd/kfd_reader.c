@@ -2,106 +2,112 @@
 
 #include <stdlib.h>
 
-#include "base/worker.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"
 
-/* A run that misses its round by less than this is not worth a warning. */
+/* A run that has been in progress for less than this is not worth a warning. */
 #define OVERDUE_NS (2 * NS_PER_S)
 
+/* The state of the async_read: that of one kind of read, with room for the run's status. */
 struct kfd_reader_task {
 	const struct kfd_reader_ops *ops;
 	void *state;
 	struct read_status status;
-	int64_t took_ns;
 };
 
-static void run_task(void *argument)
+static void run_task(void *state)
 {
-	struct kfd_reader_task *task = argument;
-	int64_t began_ns = clock_now_ns(&system_clock);
+	struct kfd_reader_task *task = state;
 
 	task->status = (struct read_status){ 0 };
 	task->ops->run(task->state, &task->status);
-	task->took_ns = clock_now_ns(&system_clock) - began_ns;
 }
 
-static void release_task(void *argument)
+static void free_task(void *state)
 {
-	struct kfd_reader_task *task = argument;
+	struct kfd_reader_task *task = state;
 
 	task->ops->release(task->state);
 	free(task);
 }
 
-static void collect(struct kfd_reader *reader, struct kfd_state *kfd, int64_t timeout_ns)
+static void collect_task(void *owner)
 {
-	if (!reader->is_pending || !worker_wait(reader->worker, timeout_ns))
-		return;
-	reader->is_pending = false;
-	reader->status = reader->task->status;
-	reader->took_ns = reader->task->took_ns;
+	struct kfd_reader *reader = owner;
+	const struct kfd_reader_task *task = reader->read.state;
+
+	reader->status = task->status;
 	if (reader->status.is_read)
-		reader->read_ns = reader->began_ns;
-	reader->ops->apply(reader->task->state, kfd, &reader->status);
+		reader->success_ns = known_int(reader->read.result_ns);
+	reader->ops->apply(task->state, reader->kfd, &reader->status);
 }
 
-void kfd_reader_collect(struct kfd_reader *reader, struct kfd_state *kfd)
+void kfd_reader_init(struct kfd_reader *reader, const struct kfd_reader_ops *ops,
+		     struct kfd_state *kfd)
 {
-	collect(reader, kfd, 0);
+	*reader = (struct kfd_reader){
+		.ops = ops,
+		.kfd = kfd,
+		.async_ops = { .thread_name = ops->name,
+			       .run = run_task,
+			       .collect = collect_task,
+			       .release = free_task },
+	};
 }
 
-void kfd_reader_run(struct kfd_reader *reader, struct kfd_state *kfd)
+void kfd_reader_collect(struct kfd_reader *reader)
 {
-	const struct kfd_reader_ops *ops = reader->ops;
+	async_read_collect(&reader->read, 0);
+}
 
-	if (reader->is_pending)
+void kfd_reader_run(struct kfd_reader *reader)
+{
+	struct kfd_reader_task *task = reader->read.state;
+	struct kfd_state *kfd = reader->kfd;
+
+	if (reader->read.is_running)
 		return;
-	if (!reader->task) {
-		reader->task = memory_alloc(1, sizeof(*reader->task));
-		*reader->task = (struct kfd_reader_task){ .ops = ops, .state = ops->create(kfd) };
-		reader->worker = worker_new(ops->name, run_task, release_task, reader->task);
+	if (!task) {
+		task = memory_alloc(1, sizeof(*task));
+		task->ops = reader->ops;
+		task->state = reader->ops->create(kfd);
+		async_read_init(&reader->read, &reader->async_ops, task, reader);
 	}
-	if (ops->prepare)
-		ops->prepare(reader->task->state, kfd);
-	reader->is_pending = true;
-	reader->began_ns = known_int(kfd->request.now_ns);
-	worker_begin(reader->worker);
-	collect(reader, kfd, kfd->request.timeout_ns);
+	reader->ops->prepare(task->state, kfd);
+	async_read_begin(&reader->read, kfd->request.now_ns, kfd->request.timeout_ns);
 }
 
-bool kfd_reader_is_due(const struct kfd_reader *reader, int64_t now_ns, int percent,
-		       int64_t shortest_ns)
+bool kfd_reader_is_due(const struct kfd_reader *reader, int percent, int64_t shortest_ns)
 {
-	return !reader->began_ns.known ||
-	       now_ns - reader->began_ns.value >= MAX(reader->took_ns * 100 / percent, shortest_ns);
+	const struct async_read *read = &reader->read;
+	int64_t interval_ns = MAX(read->duration_ns * 100 / percent, shortest_ns);
+
+	return !read->has_begun || reader->kfd->request.now_ns - read->began_ns >= interval_ns;
 }
 
-void kfd_reader_report(const struct kfd_reader *reader, struct snapshot *draft, int64_t now_ns,
-		       bool keeps_data)
+void kfd_reader_report(const struct kfd_reader *reader, struct snapshot *draft, bool keeps_data)
 {
-	int64_t waited_ns = now_ns - reader->began_ns.value;
-	bool has_data = reader->status.is_read || (keeps_data && reader->read_ns.known);
-	enum source_state argument = has_data ? SOURCE_STALE : SOURCE_UNAVAILABLE;
-	struct opt_int age_ms = { has_data, (now_ns - reader->read_ns.value) / NS_PER_MS };
+	int64_t now_ns = reader->kfd->request.now_ns, waited_ns = now_ns - reader->read.began_ns;
+	bool has_data = reader->status.is_read || (keeps_data && reader->success_ns.known);
+	enum source_state state = has_data ? SOURCE_STALE : SOURCE_UNAVAILABLE;
+	struct opt_int age_ms = { has_data, (now_ns - reader->success_ns.value) / NS_PER_MS };
 	const char *reason = reader->status.reason;
 	char text[160];
 
-	if (reader->is_pending && waited_ns >= OVERDUE_NS)
+	if (reader->read.is_running && waited_ns >= OVERDUE_NS)
 		reason = text_format(text, sizeof(text),
 				     "a read has been blocked in the kernel for %s; "
 				     "look for a hung GPU or process in dmesg",
 				     units_duration(waited_ns).text);
 	else if (reader->status.is_read)
-		argument = SOURCE_OK;
+		state = SOURCE_OK;
 	else if (!reason[0])
 		reason = "the first read has not ended yet";
-	draft_set_source(draft, reader->ops->name, argument, age_ms, reason[0] ? reason : NULL);
+	draft_set_source(draft, reader->ops->name, state, age_ms, reason[0] ? reason : NULL);
 }
 
 void kfd_reader_close(struct kfd_reader *reader)
 {
-	if (reader->worker)
-		worker_abandon(reader->worker);
+	async_read_close(&reader->read);
 }

@@ -82,16 +82,16 @@ static bool mqds_is_due(const struct kfd_source *self)
 	int64_t now_ns = kfd->request.now_ns;
 	bool has_changed = kfd->table.version != kfd->mqds_version;
 
-	if (has_changed && kfd->context->mode == MONITOR_REPORT)
+	if (has_changed && kfd->context->flags.is_report)
 		return self->pass_count <= FIRST_REPORT_PASSES ||
-		       kfd_reader_is_due(reader, now_ns, WANTED_PERCENT, 0);
+		       kfd_reader_is_due(reader, WANTED_PERCENT, 0);
 	if (kfd->request.details & DETAIL_MQDS ||
 	    (has_changed && now_ns - self->changed_ns >= SETTLED_NS))
-		return kfd_reader_is_due(reader, now_ns, WANTED_PERCENT, SETTLED_NS);
+		return kfd_reader_is_due(reader, WANTED_PERCENT, SETTLED_NS);
 	/* Without sysfs, only mqds can show that the queues have changed. */
 	bool is_wanted = has_changed || !reader->status.is_read || !kfd->table.is_listed;
 
-	return kfd_reader_is_due(reader, now_ns, BACKGROUND_PERCENT,
+	return kfd_reader_is_due(reader, BACKGROUND_PERCENT,
 				 is_wanted ? MQDS_RETRY_NS : MQDS_INTERVAL_NS);
 }
 
@@ -104,18 +104,18 @@ static void refresh_mqds(struct kfd_source *self, struct snapshot *draft)
 				 "not read, because of --mqds never");
 		return;
 	}
-	kfd_reader_collect(&self->mqds_reader, kfd);
+	kfd_reader_collect(&self->mqds_reader);
 	if (mqds_is_due(self))
-		kfd_reader_run(&self->mqds_reader, kfd);
-	kfd_reader_report(&self->mqds_reader, draft, kfd->request.now_ns, true);
+		kfd_reader_run(&self->mqds_reader);
+	kfd_reader_report(&self->mqds_reader, draft, true);
 }
 
 static void refresh_rls(struct kfd_source *self, struct snapshot *draft)
 {
 	self->kfd.rls_is_new = false;
-	kfd_reader_collect(&self->rls_reader, &self->kfd);
-	kfd_reader_run(&self->rls_reader, &self->kfd);
-	kfd_reader_report(&self->rls_reader, draft, self->kfd.request.now_ns, false);
+	kfd_reader_collect(&self->rls_reader);
+	kfd_reader_run(&self->rls_reader);
+	kfd_reader_report(&self->rls_reader, draft, false);
 }
 
 /*
@@ -129,13 +129,12 @@ static void refresh_hqds(struct kfd_source *self, struct snapshot *draft)
 	bool is_shown = kfd->request.details & DETAIL_HQDS ||
 			(kfd->request.details & DETAIL_MQDS && join_needs_slots(kfd));
 
-	kfd_reader_collect(&self->hqds_reader, kfd);
-	if (is_shown ? kfd_reader_is_due(&self->hqds_reader, kfd->request.now_ns, WANTED_PERCENT,
-					 SETTLED_NS)
-		     : !is_live && !self->hqds_reader.began_ns.known)
-		kfd_reader_run(&self->hqds_reader, kfd);
+	kfd_reader_collect(&self->hqds_reader);
+	if (is_shown ? kfd_reader_is_due(&self->hqds_reader, WANTED_PERCENT, SETTLED_NS)
+		     : !is_live && !self->hqds_reader.read.has_begun)
+		kfd_reader_run(&self->hqds_reader);
 	if (is_shown || !is_live)
-		kfd_reader_report(&self->hqds_reader, draft, kfd->request.now_ns, false);
+		kfd_reader_report(&self->hqds_reader, draft, false);
 	else
 		hqds_free(&kfd->hqds);
 }
@@ -175,14 +174,14 @@ static void refresh_activity(struct kfd_source *self, struct snapshot *draft)
 {
 	const char *obstacle = find_activity_obstacle(self, draft);
 
-	kfd_reader_collect(&self->activity_reader, &self->kfd);
+	kfd_reader_collect(&self->activity_reader);
 	if (obstacle) {
 		draft_set_source(draft, "activity", SOURCE_UNAVAILABLE, (struct opt_int){ 0 },
 				 obstacle);
 		return;
 	}
-	kfd_reader_run(&self->activity_reader, &self->kfd);
-	kfd_reader_report(&self->activity_reader, draft, self->kfd.request.now_ns, false);
+	kfd_reader_run(&self->activity_reader);
+	kfd_reader_report(&self->activity_reader, draft, false);
 }
 
 static void fill_snapshot(struct source *source, struct snapshot *draft,
@@ -194,7 +193,7 @@ static void fill_snapshot(struct source *source, struct snapshot *draft,
 	kfd->request = *request;
 	self->pass_count++;
 	read_sysfs(self, draft);
-	if (kfd->context->mode != MONITOR_ACT) {
+	if (!kfd->context->flags.skips_measurements) {
 		refresh_rls(self, draft);
 		refresh_hqds(self, draft);
 		/* The GPUs are needed before mqds too, since an MQD's layout depends on its GPU. */
@@ -259,10 +258,10 @@ struct source *kfd_source_open(const struct source_context *context, struct erro
 	struct kfd_source *self = memory_alloc(1, sizeof(*self));
 
 	self->source = (struct source){ .fill = fill_snapshot, .close = close_source };
-	self->rls_reader.ops = &rls_reader_ops;
-	self->hqds_reader.ops = &hqds_reader_ops;
-	self->mqds_reader.ops = &mqds_reader_ops;
-	self->activity_reader.ops = &activity_reader_ops;
+	kfd_reader_init(&self->rls_reader, &rls_reader_ops, &self->kfd);
+	kfd_reader_init(&self->hqds_reader, &hqds_reader_ops, &self->kfd);
+	kfd_reader_init(&self->mqds_reader, &mqds_reader_ops, &self->kfd);
+	kfd_reader_init(&self->activity_reader, &activity_reader_ops, &self->kfd);
 	self->kfd.context = context;
 	self->kfd.table = (struct process_table){
 		.root_fd = context->root_fd,

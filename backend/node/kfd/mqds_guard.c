@@ -16,6 +16,12 @@ void mqds_guard_init(struct mqds_guard *self, const struct source_context *conte
 	self->table = (struct process_table){ .root_fd = self->rls_file.root_fd, .is_live = true };
 }
 
+void mqds_guard_ensure_root(struct mqds_guard *self, int root_fd)
+{
+	debugfs_ensure_root(&self->rls_file, root_fd);
+	self->table.root_fd = self->rls_file.root_fd;
+}
+
 void mqds_guard_free(struct mqds_guard *self)
 {
 	process_table_free(&self->table);

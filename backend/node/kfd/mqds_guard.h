@@ -18,6 +18,8 @@ struct mqds_guard {
 };
 
 void mqds_guard_init(struct mqds_guard *self, const struct source_context *context);
+/* Calls debugfs_ensure_root() for the guard's own files. Call it before each later check. */
+void mqds_guard_ensure_root(struct mqds_guard *self, int root_fd);
 void mqds_guard_free(struct mqds_guard *self);
 
 /* Returns whether mqds may be read at once. If not, @status says why. */

@@ -31,7 +31,7 @@ static void *create_mqds_read(const struct kfd_state *kfd)
 
 	debugfs_init(&self->file, "mqds", kfd->context);
 	mqds_guard_init(&self->guard, kfd->context);
-	self->after = (struct process_table){ .root_fd = self->file.root_fd, .is_live = true };
+	self->after = (struct process_table){ .is_live = true };
 	process_table_seed(&self->guard.table, &kfd->table);
 	process_table_seed(&self->after, &kfd->table);
 	return self;
@@ -41,6 +41,9 @@ static void prepare_mqds_read(void *state, struct kfd_state *kfd)
 {
 	struct mqds_read *self = state;
 
+	debugfs_ensure_root(&self->file, kfd->context->root_fd);
+	mqds_guard_ensure_root(&self->guard, kfd->context->root_fd);
+	self->after.root_fd = self->file.root_fd;
 	self->now_ns = kfd->request.now_ns;
 	self->version = kfd->mqds_version = kfd->table.version;
 }
@@ -108,7 +111,7 @@ static void set_queues_from_dump(const struct mqds_read *self, struct kfd_state 
 	process->is_dumped = true;
 	if (count != process->queue_count) {
 		kfd_process_drop_queues(process);
-		process->queues = memory_alloc(count + 1, sizeof(struct kfd_queue));
+		process->queues = memory_alloc(count, sizeof(struct kfd_queue));
 		process->queue_count = count;
 		kfd->table.version++;
 	}
@@ -189,7 +192,7 @@ static void pair_by_shape(const struct mqds_read *self, const struct kfd_state *
 static void add_unlisted_processes(const struct mqds_read *self, struct kfd_state *kfd)
 {
 	bool adds_them = !self->file.is_kernels || !kfd->table.is_listed;
-	pid_t *pids = memory_alloc(self->mqds.count + 1, sizeof(*pids));
+	pid_t *pids = memory_alloc(self->mqds.count, sizeof(*pids));
 	size_t count = 0;
 
 	for_each(process, self->mqds.processes, adds_them ? self->mqds.count : 0)
@@ -238,5 +241,11 @@ static void free_mqds_read(void *state)
 	free(self);
 }
 
-const struct kfd_reader_ops mqds_reader_ops = { "mqds",	   create_mqds_read, prepare_mqds_read,
-						read_mqds, apply_mqds,	     free_mqds_read };
+const struct kfd_reader_ops mqds_reader_ops = {
+	.name = "mqds",
+	.create = create_mqds_read,
+	.prepare = prepare_mqds_read,
+	.run = read_mqds,
+	.apply = apply_mqds,
+	.release = free_mqds_read,
+};

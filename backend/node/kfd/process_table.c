@@ -134,7 +134,7 @@ static bool has_same_queues(const struct kfd_process *process, const struct list
 static void merge_queues(struct process_table *table, struct kfd_process *process, int queues_fd,
 			 const struct listed_queue *list, size_t count)
 {
-	struct kfd_queue *merged = memory_alloc(count + 1, sizeof(*merged)), *old = process->queues;
+	struct kfd_queue *merged = memory_alloc(count, sizeof(*merged)), *old = process->queues;
 	size_t kept = 0, carried = 0, at = 0;
 
 	for_each(listed, list, count) {

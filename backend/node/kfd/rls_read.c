@@ -41,6 +41,7 @@ static void prepare_rls_read(void *state, struct kfd_state *kfd)
 {
 	struct rls_read *self = state;
 
+	debugfs_ensure_root(&self->file, kfd->context->root_fd);
 	if (self->version != kfd->table.version)
 		pasid_owners_prepare(&self->owners, &kfd->table);
 	self->version = kfd->table.version;
@@ -100,5 +101,11 @@ static void free_rls_read(void *state)
 	free(self);
 }
 
-const struct kfd_reader_ops rls_reader_ops = { "rls",	 create_rls_read, prepare_rls_read,
-					       read_rls, apply_rls,	  free_rls_read };
+const struct kfd_reader_ops rls_reader_ops = {
+	.name = "rls",
+	.create = create_rls_read,
+	.prepare = prepare_rls_read,
+	.run = read_rls,
+	.apply = apply_rls,
+	.release = free_rls_read,
+};

@@ -5,12 +5,11 @@
 #include <stdlib.h>
 
 #include "base/procfs.h"
-#include "hold/protocol/types.h"
+#include "hold/protocol/holder_identity.h"
 #include "node/process/job_label.h"
 #include "node/process/launchers.h"
 #include "node/process/proc_cache.h"
 #include "qos/memory.h"
-#include "qos/text.h"
 
 #define SOURCE_NAME "identity"
 /* The source counts as stale once its lookups have taken this long. */
@@ -20,9 +19,7 @@ struct identity_source {
 	struct source source;
 	bool is_live, in_other_namespace;
 	struct proc_cache cache;
-	struct proc_lookup_batch *lookups;
-	/* When the last batch of lookups began. */
-	int64_t asked_ns;
+	struct async_read lookups;
 };
 
 static void publish_identity(struct arena *arena, struct process *process,
@@ -62,21 +59,20 @@ static bool is_left_out(const struct identity_source *self, const struct process
 		return false;
 	if (!entry)
 		return self->is_live && kill(process->id.pid, 0) != 0 && errno == ESRCH;
-	return text_equal(entry->name, HOLD_PROGRAM) && entry->uid.known && entry->uid.value == 0;
+	return entry->uid.known && holder_identity_matches(entry->name, (uint64_t)entry->uid.value);
 }
 
 /* Applies the finished lookups and begins the next. Returns whether none is outstanding. */
 static bool run_lookups(struct identity_source *self, const struct sample_request *request)
 {
-	bool is_idle = proc_lookup_wait(self->lookups, 0);
+	bool is_idle = async_read_collect(&self->lookups, 0);
 
-	proc_cache_apply_lookups(&self->cache, self->lookups);
+	proc_cache_apply_lookups(&self->cache, &self->lookups);
 	if (!is_idle)
 		return false;
-	self->asked_ns = request->now_ns;
-	proc_cache_request_lookups(&self->cache, self->lookups);
-	is_idle = proc_lookup_wait(self->lookups, request->timeout_ns);
-	proc_cache_apply_lookups(&self->cache, self->lookups);
+	proc_cache_request_lookups(&self->cache, &self->lookups, request->now_ns);
+	is_idle = async_read_collect(&self->lookups, request->timeout_ns);
+	proc_cache_apply_lookups(&self->cache, &self->lookups);
 	return is_idle;
 }
 
@@ -96,7 +92,7 @@ static void fill_snapshot(struct source *source, struct snapshot *draft,
 	for_each(process, draft->processes, draft->process_count)
 		proc_cache_visit(&self->cache, process->id, request->now_ns);
 	bool has_caught_up = run_lookups(self, request);
-	int64_t age_ns = has_caught_up ? 0 : request->now_ns - self->asked_ns;
+	int64_t age_ns = has_caught_up ? 0 : request->now_ns - self->lookups.began_ns;
 
 	for_each(process, draft->processes, draft->process_count) {
 		const struct proc_entry *entry =
@@ -128,7 +124,7 @@ static void close_source(struct source *source)
 {
 	struct identity_source *self = CONTAINER_OF(source, struct identity_source, source);
 
-	proc_lookup_free(self->lookups);
+	async_read_close(&self->lookups);
 	proc_cache_clear(&self->cache);
 	free(self);
 }
@@ -141,6 +137,6 @@ struct source *identity_source_open(const struct source_context *context)
 	self->is_live = context->is_live;
 	self->in_other_namespace = context->is_live && !procfs_in_host_pid_namespace();
 	self->cache.root_fd = context->root_fd;
-	self->lookups = proc_lookup_new(context->root_fd);
+	proc_lookup_init(&self->lookups);
 	return &self->source;
 }

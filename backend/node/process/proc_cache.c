@@ -122,7 +122,8 @@ void proc_cache_clear(struct proc_cache *cache)
 	proc_cache_sweep(cache);
 }
 
-void proc_cache_request_lookups(struct proc_cache *cache, struct proc_lookup_batch *lookups)
+void proc_cache_request_lookups(struct proc_cache *cache, struct async_read *lookups,
+				int64_t now_ns)
 {
 	struct proc_lookup *batch = NULL;
 	size_t count = 0;
@@ -135,10 +136,10 @@ void proc_cache_request_lookups(struct proc_cache *cache, struct proc_lookup_bat
 			each->wants_lookup = false;
 		}
 	}
-	proc_lookup_begin(lookups, batch, count);
+	proc_lookup_begin(lookups, cache->root_fd, batch, count, now_ns);
 }
 
-void proc_cache_apply_lookups(struct proc_cache *cache, struct proc_lookup_batch *lookups)
+void proc_cache_apply_lookups(struct proc_cache *cache, const struct async_read *lookups)
 {
 	size_t commands, users;
 	const struct proc_lookup *batch = proc_lookup_results(lookups, &commands, &users);

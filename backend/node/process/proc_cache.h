@@ -41,8 +41,9 @@ void proc_cache_sweep(struct proc_cache *cache);
 void proc_cache_clear(struct proc_cache *cache);
 
 /* Starts the lookup of the commands and users that are due. @lookups must be idle. */
-void proc_cache_request_lookups(struct proc_cache *cache, struct proc_lookup_batch *lookups);
+void proc_cache_request_lookups(struct proc_cache *cache, struct async_read *lookups,
+				int64_t now_ns);
 /* Stores what @lookups has found so far, even if it is still running. */
-void proc_cache_apply_lookups(struct proc_cache *cache, struct proc_lookup_batch *lookups);
+void proc_cache_apply_lookups(struct proc_cache *cache, const struct async_read *lookups);
 
 #endif

@@ -1,22 +1,22 @@
 #include "node/process/proc_lookup.h"
 
-#include <fcntl.h>
 #include <pwd.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/files.h"
-#include "base/worker.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 
 #define COMMAND_SIZE 4096
 
+/* The worker's state. */
 struct proc_lookup_batch {
-	struct worker *worker;
 	int root_fd;
 	struct proc_lookup *batch;
 	size_t count;
+	/* The worker raises each count after it has stored a result, which publishes that result.
+	 */
 	atomic_size_t commands, users;
 };
 
@@ -50,7 +50,7 @@ static char *find_user(const struct proc_lookup *batch, size_t index)
 }
 
 /* Commands come first, so that a dead directory server costs only the names. */
-static void run(void *state)
+static void look_up_batch(void *state)
 {
 	struct proc_lookup_batch *lookups = state;
 
@@ -61,7 +61,7 @@ static void run(void *state)
 		lookups->batch[i].user = find_user(lookups->batch, i);
 }
 
-static void forget_batch(struct proc_lookup_batch *lookups)
+static void free_batch(struct proc_lookup_batch *lookups)
 {
 	for_each(lookup, lookups->batch, lookups->count) {
 		free(lookup->command);
@@ -71,46 +71,47 @@ static void forget_batch(struct proc_lookup_batch *lookups)
 	lookups->commands = lookups->users = 0;
 }
 
-static void release(void *state)
+static void free_lookups(void *state)
 {
 	struct proc_lookup_batch *lookups = state;
 
-	forget_batch(lookups);
+	free_batch(lookups);
 	files_close(&lookups->root_fd);
 	free(lookups);
 }
 
-struct proc_lookup_batch *proc_lookup_new(int root_fd)
+void proc_lookup_init(struct async_read *read)
 {
+	static const struct async_read_ops ops = {
+		.thread_name = "identity",
+		.run = look_up_batch,
+		.release = free_lookups,
+	};
 	struct proc_lookup_batch *lookups = memory_alloc(1, sizeof(*lookups));
 
-	lookups->root_fd = fcntl(root_fd, F_DUPFD_CLOEXEC, 0);
-	lookups->worker = worker_new("identity", run, release, lookups);
-	return lookups;
+	lookups->root_fd = -1;
+	async_read_init(read, &ops, lookups, NULL);
 }
 
-void proc_lookup_free(struct proc_lookup_batch *lookups)
+void proc_lookup_begin(struct async_read *read, int root_fd, struct proc_lookup *batch,
+		       size_t count, int64_t now_ns)
 {
-	worker_abandon(lookups->worker);
-}
+	struct proc_lookup_batch *lookups = read->state;
 
-void proc_lookup_begin(struct proc_lookup_batch *lookups, struct proc_lookup *batch, size_t count)
-{
-	forget_batch(lookups);
+	free_batch(lookups);
 	lookups->batch = batch;
 	lookups->count = count;
-	if (count)
-		worker_begin(lookups->worker);
+	if (!count)
+		return;
+	files_ensure_dup(&lookups->root_fd, root_fd);
+	async_read_begin(read, now_ns, 0);
 }
 
-bool proc_lookup_wait(struct proc_lookup_batch *lookups, int64_t timeout_ns)
-{
-	return worker_wait(lookups->worker, timeout_ns);
-}
-
-const struct proc_lookup *proc_lookup_results(struct proc_lookup_batch *lookups, size_t *commands,
+const struct proc_lookup *proc_lookup_results(const struct async_read *read, size_t *commands,
 					      size_t *users)
 {
+	struct proc_lookup_batch *lookups = read->state;
+
 	*users = lookups->users;
 	*commands = lookups->commands;
 	return lookups->batch;

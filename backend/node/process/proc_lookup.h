@@ -1,33 +1,39 @@
 /*
- * The part of an identity that can block: a command line waits for its process's memory lock, and
- * a user name for a directory server. A worker reads them in batches.
+ * Looks up the parts of a process's identity that can block: reading a command line waits for the
+ * process's memory lock, and a user name may wait for a directory server. The worker "identity"
+ * reads them in batches. Unlike other reads, a batch can be used before it is finished, so that
+ * one stuck lookup does not withhold the results before it.
  */
 #ifndef NODE_PROCESS_PROC_LOOKUP_H
 #define NODE_PROCESS_PROC_LOOKUP_H
 
 #include <stddef.h>
 
-#include "qos/optional.h"
+#include "base/async_read.h"
 #include "qos/process_id.h"
 
+/* The caller sets id and uid, and the worker sets command and user. */
 struct proc_lookup {
 	struct process_id id;
 	struct opt_int uid;
-	char *command; /* NULL if it cannot be read */
-	char *user;    /* the number, if it has no name */
+	/* This is NULL if the command line cannot be read. */
+	char *command;
+	/* This is the uid as text if the user has no name. */
+	char *user;
 };
 
-struct proc_lookup_batch *proc_lookup_new(int root_fd);
-/* Never waits. */
-void proc_lookup_free(struct proc_lookup_batch *lookups);
+/* Sets up @read for lookups. Wait with async_read_collect(), and end it with async_read_close(). */
+void proc_lookup_init(struct async_read *read);
 
-/* Takes over @batch, a heap array, and forgets the last one, which must be finished. */
-void proc_lookup_begin(struct proc_lookup_batch *lookups, struct proc_lookup *batch, size_t count);
-/* Whether the batch is finished. */
-bool proc_lookup_wait(struct proc_lookup_batch *lookups, int64_t timeout_ns);
+/* Frees the last batch and begins @batch, a heap array that it takes over. @read must be idle. */
+void proc_lookup_begin(struct async_read *read, int root_fd, struct proc_lookup *batch,
+		       size_t count, int64_t now_ns);
 
-/* How many of the batch have their command, and how many their user, so far. */
-const struct proc_lookup *proc_lookup_results(struct proc_lookup_batch *lookups, size_t *commands,
+/*
+ * Returns the current batch, of which the first *@commands have their command so far, and the first
+ * *@users their user. Only those members may be read while the batch is running.
+ */
+const struct proc_lookup *proc_lookup_results(const struct async_read *read, size_t *commands,
 					      size_t *users);
 
 #endif

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "qos/memory.h"
+#include "qos/strbuf.h"
 #include "qos/text.h"
 
 static const struct rdma_port *find_port(const struct ports_result *ports,
@@ -38,15 +39,14 @@ void rdma_events_compare_ports(struct events *events, const struct ports_result 
 
 static void report_failure(struct events *events, const struct qp *first, size_t count)
 {
-	char others[48] = "", owner[32] = "";
+	struct strbuf subject = strbuf_format("QP %" PRId64 " on %s", first->lqpn, first->device);
 
 	if (count > 1)
-		text_format(others, sizeof(others), " and %zu more", count - 1);
+		strbuf_append(&subject, " and %zu more", count - 1);
 	if (first->pid.known)
-		text_format(owner, sizeof(owner), " of process %" PRId64, first->pid.value);
-	events_add(events, EVENT_WARNING, "qp-error", (pid_t)first->pid.value,
-		   "QP %" PRId64 " on %s%s%s entered ERR", first->lqpn, first->device, others,
-		   owner);
+		strbuf_append(&subject, " of process %" PRId64, first->pid.value);
+	events_add(events, EVENT_WARNING, "qp-error", (pid_t)first->pid.value, "%s entered ERR",
+		   subject.text);
 }
 
 void rdma_events_report_failed_qps(struct events *events, const struct rdma *failed)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/async_read.h"
 #include "base/files.h"
 #include "base/procfs.h"
 #include "node/rdma/affinity.h"
@@ -11,7 +12,6 @@
 #include "node/rdma/qp_dump.h"
 #include "node/rdma/rdma_events.h"
 #include "qos/text.h"
-#include "snapshot/reading.h"
 #include "snapshot/schema.h"
 
 #define PORTS_STATUS "rdma"
@@ -39,7 +39,7 @@ struct qps_work {
 struct rdma_source {
 	struct source source;
 	const struct source_context *context;
-	struct reading ports_reading, qps_reading;
+	struct async_read ports_read, qps_read;
 	struct ports_work *ports_work;
 	struct qps_work *qps_work;
 	/* The sampler's own: the results of the last finished runs. */
@@ -70,11 +70,11 @@ static void free_ports_work(void *state)
 	free(work);
 }
 
-static void adopt_ports(struct source *source)
+static void collect_ports(void *owner)
 {
-	struct rdma_source *self = self_of(source);
+	struct rdma_source *self = owner;
 
-	if (self->ports_reading.has_result)
+	if (self->ports_read.has_result)
 		rdma_events_compare_ports(self->context->events, &self->ports,
 					  &self->ports_work->result);
 	arena_clear(&self->ports.arena);
@@ -98,14 +98,14 @@ static void free_qps_work(void *state)
 	free(work);
 }
 
-static void adopt_qps(struct source *source)
+static void collect_qps(void *owner)
 {
-	struct rdma_source *self = self_of(source);
+	struct rdma_source *self = owner;
 
 	arena_clear(&self->qps.arena);
 	self->qps = self->qps_work->result;
 	self->qps_work->result = (struct qp_dump_result){ 0 };
-	if (self->qps_reading.has_result && self->context->mode != MONITOR_ACT)
+	if (self->qps_read.has_result && !self->context->flags.skips_measurements)
 		rdma_events_report_failed_qps(self->context->events, &self->qps.failed);
 	for (enum qp_state state = 0; state < QP_STATES; state++)
 		self->tallies[state] =
@@ -155,11 +155,12 @@ static bool may_hide_devices(int root_fd)
 
 static bool is_dump_due(struct rdma_source *self, const struct sample_request *request)
 {
-	/* The first call takes in a dump that has just ended, and with it its duration. */
-	return self->context->is_live &&
-	       reading_is_due(&self->qps_reading, request, SHORTEST_DUMP_INTERVAL_NS) &&
-	       reading_is_due(&self->qps_reading, request,
-			      DUMP_INTERVAL_FACTOR * self->qps.duration_ns);
+	/* The interval depends on the last dump's duration, so that dump is collected first. */
+	if (!self->context->is_live || !async_read_collect(&self->qps_read, 0))
+		return false;
+	return async_read_is_due(
+		&self->qps_read, request->now_ns,
+		MAX(SHORTEST_DUMP_INTERVAL_NS, DUMP_INTERVAL_FACTOR * self->qps.duration_ns));
 }
 
 /* Returns which QPs or owners the kernel hides even from a successful dump, or NULL. */
@@ -182,10 +183,10 @@ static bool publish_qps_status(const struct rdma_source *self, struct snapshot *
 	enum source_state state = self->qps.all.qp_count ? SOURCE_STALE : SOURCE_UNAVAILABLE;
 
 	if (self->context->is_live &&
-	    reading_is_late(&self->qps_reading, request, self->qps.duration_ns))
+	    async_read_is_late(&self->qps_read, request->now_ns, self->qps.duration_ns))
 		problem = "still listing the QPs; if this lasts, look for NIC errors in dmesg";
 	draft_set_source(draft, QPS_STATUS, problem ? state : SOURCE_OK,
-			 reading_age_ms(&self->qps_reading, request),
+			 async_read_age_ms(&self->qps_read, request->now_ns),
 			 problem ? problem : visibility_remark(self));
 	return !problem;
 }
@@ -193,11 +194,11 @@ static bool publish_qps_status(const struct rdma_source *self, struct snapshot *
 static void publish_ports_status(const struct rdma_source *self, struct snapshot *draft,
 				 const struct sample_request *request)
 {
-	const struct reading *reading = &self->ports_reading;
-	enum source_state state = reading->has_result ? SOURCE_STALE : SOURCE_UNAVAILABLE;
+	const struct async_read *read = &self->ports_read;
+	enum source_state state = read->has_result ? SOURCE_STALE : SOURCE_UNAVAILABLE;
 	const char *problem = NULL;
 
-	if (reading_is_late(reading, request, 0)) {
+	if (async_read_is_late(read, request->now_ns, 0)) {
 		problem =
 			"still reading the RDMA ports; if this lasts, look for NIC errors in dmesg";
 	} else if (!self->ports.port_count) {
@@ -205,10 +206,10 @@ static void publish_ports_status(const struct rdma_source *self, struct snapshot
 		problem = "no RDMA device has a readable port; check " RDMA_SYSFS "/*/ports";
 	}
 	draft_set_source(draft, PORTS_STATUS, problem ? state : SOURCE_OK,
-			 reading_age_ms(reading, request), problem);
+			 async_read_age_ms(read, request->now_ns), problem);
 }
 
-/* Asking for them opens each NIC, so it is done only where they can be seen. */
+/* Asking for addresses opens each NIC, so it is done only where they can be seen. */
 static bool wants_addresses(const struct source_context *context,
 			    const struct sample_request *request)
 {
@@ -221,15 +222,20 @@ static void refresh_ports(struct rdma_source *self, const struct sample_request 
 {
 	bool wants = wants_addresses(self->context, request);
 
+	if (!async_read_collect(&self->ports_read, 0))
+		return;
+	/* Addresses that have just come on screen are read at once. */
+	int64_t interval_ns =
+		wants && !self->ports_work->wants_addresses ? 0 : SOURCE_MIN_INTERVAL_NS;
+
 	/* After the last device has gone, one more run reports that. */
-	if (!reading_is_due(&self->ports_reading, request,
-			    wants && !self->ports_work->wants_addresses ? 0
-									: READING_SHORTEST_NS) ||
-	    (!has_device && !self->ports.port_count))
+	if (!async_read_is_due(&self->ports_read, request->now_ns, interval_ns) ||
+	    (!has_device && !self->ports.port_count) ||
+	    !files_ensure_dup(&self->ports_work->ports.root_fd, self->context->root_fd))
 		return;
 	self->ports_work->now_ns = request->now_ns;
 	self->ports_work->wants_addresses = wants;
-	reading_begin(&self->ports_reading, request);
+	async_read_begin(&self->ports_read, request->now_ns, request->timeout_ns);
 }
 
 static void fill_snapshot(struct source *source, struct snapshot *draft,
@@ -238,7 +244,7 @@ static void fill_snapshot(struct source *source, struct snapshot *draft,
 	struct rdma_source *self = self_of(source);
 	const char *absence = rdma_source_absence_reason(self->context->root_fd,
 							 self->context->is_live, draft->arena);
-	bool wants_ports = self->context->mode != MONITOR_ACT;
+	bool wants_ports = !self->context->flags.skips_measurements;
 
 	if (wants_ports)
 		refresh_ports(self, request, !absence);
@@ -248,8 +254,9 @@ static void fill_snapshot(struct source *source, struct snapshot *draft,
 		draft->rdma.qps_incomplete = may_hide_devices(self->context->root_fd);
 		return;
 	}
-	if (is_dump_due(self, request))
-		reading_begin(&self->qps_reading, request);
+	if (is_dump_due(self, request) &&
+	    files_ensure_dup(&self->qps_work->dump.root_fd, self->context->root_fd))
+		async_read_begin(&self->qps_read, request->now_ns, request->timeout_ns);
 	if (wants_ports)
 		publish_ports_status(self, draft, request);
 
@@ -270,12 +277,26 @@ static void close_source(struct source *source)
 {
 	struct rdma_source *self = self_of(source);
 
-	worker_abandon(self->ports_reading.worker);
-	worker_abandon(self->qps_reading.worker);
+	async_read_close(&self->ports_read);
+	async_read_close(&self->qps_read);
 	arena_clear(&self->ports.arena);
 	arena_clear(&self->qps.arena);
 	free(self);
 }
+
+static const struct async_read_ops ports_ops = {
+	.thread_name = "rdma-ports",
+	.run = read_ports_on_worker,
+	.collect = collect_ports,
+	.release = free_ports_work,
+};
+
+static const struct async_read_ops qps_ops = {
+	.thread_name = "rdma-qps",
+	.run = dump_qps_on_worker,
+	.collect = collect_qps,
+	.release = free_qps_work,
+};
 
 struct source *rdma_source_open(const struct source_context *context)
 {
@@ -285,24 +306,15 @@ struct source *rdma_source_open(const struct source_context *context)
 	self->context = context;
 	self->in_host_namespace = procfs_in_host_pid_namespace();
 	self->ports_work = memory_alloc(1, sizeof(*self->ports_work));
-	self->ports_work->ports.root_fd = files_open(context->root_fd, ".");
+	self->ports_work->ports.root_fd = -1;
 	self->ports_work->ports.is_live = context->is_live;
-	self->ports_reading = (struct reading){
-		.worker = worker_new("rdma-ports", read_ports_on_worker, free_ports_work,
-				     self->ports_work),
-		.adopt = adopt_ports,
-		.source = &self->source,
-	};
+	async_read_init(&self->ports_read, &ports_ops, self->ports_work, self);
 	self->qps_work = memory_alloc(1, sizeof(*self->qps_work));
-	self->qps_work->dump.root_fd = files_open(context->root_fd, ".");
-	self->qps_reading = (struct reading){
-		.worker = worker_new("rdma-qps", dump_qps_on_worker, free_qps_work, self->qps_work),
-		.adopt = adopt_qps,
-		.source = &self->source,
-	};
+	self->qps_work->dump.root_fd = -1;
+	async_read_init(&self->qps_read, &qps_ops, self->qps_work, self);
 	if (!context->is_live) {
 		self->qps_work->result = captured_qps_read(context->root_fd);
-		adopt_qps(&self->source);
+		collect_qps(self);
 	}
 	return &self->source;
 }

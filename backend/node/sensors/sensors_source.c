@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/async_read.h"
 #include "base/files.h"
 #include "base/stderr_filter.h"
 #include "node/sensors/card.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "snapshot/reading.h"
 
 #define STATUS_NAME "sensors"
 
@@ -24,7 +24,7 @@ struct sensors_work {
 struct sensors_source {
 	struct source source;
 	const struct source_context *context;
-	struct reading reading;
+	struct async_read read;
 	struct sensors_work *work;
 	/* The sampler's copy of what the last finished run read. */
 	struct card_values *values;
@@ -60,9 +60,9 @@ static void free_work(void *state)
 	free(work);
 }
 
-static void adopt(struct source *source)
+static void collect_values(void *owner)
 {
-	struct sensors_source *self = self_of(source);
+	struct sensors_source *self = owner;
 
 	self->value_count = 0;
 	for_each(card, self->work->cards, self->work->card_count)
@@ -209,11 +209,11 @@ static void publish_status(const struct sensors_source *self, struct snapshot *d
 					      "sys/bus/pci/devices/%s",
 					      pci, pci);
 	}
-	if (reading_is_late(&self->reading, request, 0)) {
-		state = self->reading.has_result ? SOURCE_STALE : SOURCE_UNAVAILABLE;
+	if (async_read_is_late(&self->read, request->now_ns, 0)) {
+		state = self->read.has_result ? SOURCE_STALE : SOURCE_UNAVAILABLE;
 		reason = "still reading the sensors; if this lasts, look for a GPU reset in dmesg";
 	}
-	draft_set_source(draft, STATUS_NAME, state, reading_age_ms(&self->reading, request),
+	draft_set_source(draft, STATUS_NAME, state, async_read_age_ms(&self->read, request->now_ns),
 			 reason);
 }
 
@@ -221,16 +221,16 @@ static void fill_snapshot(struct source *source, struct snapshot *draft,
 			  const struct sample_request *request)
 {
 	struct sensors_source *self = self_of(source);
-	struct reading *reading = &self->reading;
 
-	if (self->context->mode == MONITOR_ACT)
+	if (self->context->flags.skips_measurements)
 		return;
 	if (!draft->gpu_count && !self->context->is_live)
 		list_cards_as_gpus(self->context->root_fd, draft);
-	if (reading_is_due(reading, request, READING_SHORTEST_NS)) {
+	if (async_read_is_due(&self->read, request->now_ns, SOURCE_MIN_INTERVAL_NS) &&
+	    files_ensure_dup(&self->work->root_fd, self->context->root_fd)) {
 		update_card_list(self->work, draft);
 		self->work->now_ns = request->now_ns;
-		reading_begin(reading, request);
+		async_read_begin(&self->read, request->now_ns, request->timeout_ns);
 	}
 	for_each(values, self->values, self->value_count)
 		for_each(gpu, draft->gpus, draft->gpu_count)
@@ -243,13 +243,19 @@ static void close_source(struct source *source)
 {
 	struct sensors_source *self = self_of(source);
 
-	worker_abandon(self->reading.worker);
+	async_read_close(&self->read);
 	free(self->values);
 	free(self);
 }
 
 struct source *sensors_source_open(const struct source_context *context)
 {
+	static const struct async_read_ops ops = {
+		.thread_name = "sensors",
+		.run = read_cards,
+		.collect = collect_values,
+		.release = free_work,
+	};
 	struct sensors_source *self = memory_alloc(1, sizeof(*self));
 
 	if (context->is_live)
@@ -257,12 +263,8 @@ struct source *sensors_source_open(const struct source_context *context)
 	self->source = (struct source){ .fill = fill_snapshot, .close = close_source };
 	self->context = context;
 	self->work = memory_alloc(1, sizeof(*self->work));
-	self->work->root_fd = files_open(context->root_fd, ".");
+	self->work->root_fd = -1;
 	self->work->is_live = context->is_live;
-	self->reading = (struct reading){
-		.worker = worker_new("sensors", read_cards, free_work, self->work),
-		.adopt = adopt,
-		.source = &self->source,
-	};
+	async_read_init(&self->read, &ops, self->work, self);
 	return &self->source;
 }

@@ -1,4 +1,4 @@
-/* Which differences between snapshots become events, and how soon. */
+/* Tests which differences between snapshots become events, and how soon. */
 #include "node/changes/changes.h"
 #include "qos/text.h"
 #include "snapshot/events.h"
@@ -10,8 +10,8 @@ static struct queue queues[2] = { { .type = QUEUE_COMPUTE }, { .type = QUEUE_SDM
 static struct process process;
 static char last_text[256];
 
-/* The kinds of the events of a snapshot at that time, with the process or without. */
-static const char *kinds_at(int64_t seconds, bool is_present)
+/* Samples at that time, with the process or without, and returns the kinds of the events. */
+static const char *sample_event_kinds(int64_t seconds, bool is_present)
 {
 	static char kinds[256];
 	struct snapshot *draft = draft_new();
@@ -37,7 +37,7 @@ static int set_up(void **state)
 	process = (struct process){
 		{ 7, 1 }, .state = PROCESS_BUSY, .queues = queues, .queue_count = 1
 	};
-	assert_string_equal(kinds_at(0, true), "");
+	assert_string_equal(sample_event_kinds(0, true), "");
 	return 0;
 }
 
@@ -53,75 +53,73 @@ TEST(a_reused_pid_is_another_process_and_starts_with_its_first_queue)
 {
 	process.id.start_time++;
 	process.queue_count = 0;
-	assert_string_equal(kinds_at(1, true), "process-ended");
+	assert_string_equal(sample_event_kinds(1, true), "process-ended");
 	process.queue_count = 1;
-	assert_string_equal(kinds_at(2, true), "process-started");
-	assert_string_equal(kinds_at(3, false), "process-ended");
+	assert_string_equal(sample_event_kinds(2, true), "process-started");
+	assert_string_equal(sample_event_kinds(3, false), "process-ended");
 }
 
-TEST(churning_queues_are_told_late_but_not_lost)
+TEST(churning_queues_are_reported_late_but_not_lost)
 {
 	process.queue_count = 2;
-	assert_string_equal(kinds_at(1, true), "queues-changed");
+	assert_string_equal(sample_event_kinds(1, true), "queues-changed");
 	process.queue_count = 1;
-	assert_string_equal(kinds_at(2, true), "");
-	assert_string_equal(kinds_at(11, true), "queues-changed");
-	assert_string_equal(kinds_at(30, true), "");
+	assert_string_equal(sample_event_kinds(2, true), "");
+	assert_string_equal(sample_event_kinds(11, true), "queues-changed");
+	assert_string_equal(sample_event_kinds(30, true), "");
 }
 
-TEST(only_trouble_that_lasts_is_told)
+TEST(only_a_lasting_stall_is_reported)
 {
 	process.state = PROCESS_OFF_RUNLIST;
-	assert_string_equal(kinds_at(1, true), "");
+	assert_string_equal(sample_event_kinds(1, true), "");
 	process.state = PROCESS_STALLED;
-	assert_string_equal(kinds_at(5, true), "");
-	assert_string_equal(kinds_at(15, true), "stalled");
-	assert_string_equal(kinds_at(30, true), "");
+	assert_string_equal(sample_event_kinds(5, true), "");
+	assert_string_equal(sample_event_kinds(15, true), "stalled");
+	assert_string_equal(sample_event_kinds(30, true), "");
 	process.state = PROCESS_BUSY;
-	assert_string_equal(kinds_at(31, true), "recovered");
+	assert_string_equal(sample_event_kinds(31, true), "recovered");
 }
 
 TEST(a_stall_rules_out_an_eviction_only_if_the_runlist_is_known)
 {
 	process.state = PROCESS_STALLED;
-	kinds_at(1, true);
-	assert_string_equal(kinds_at(11, true), "stalled");
+	sample_event_kinds(1, true);
+	assert_string_equal(sample_event_kinds(11, true), "stalled");
 	assert_contains(last_text, "or an eviction");
 	process.state = PROCESS_OFF_RUNLIST;
-	kinds_at(12, true);
-	assert_string_equal(kinds_at(14, true), "off-runlist");
+	sample_event_kinds(12, true);
+	assert_string_equal(sample_event_kinds(14, true), "off-runlist");
 	process.state = PROCESS_STALLED;
-	kinds_at(15, true);
-	assert_string_equal(kinds_at(30, true), "");
+	sample_event_kinds(15, true);
+	assert_string_equal(sample_event_kinds(30, true), "");
 	queues[0].in_runlist = known_bool(true);
-	kinds_at(31, true);
-	assert_string_equal(kinds_at(41, true), "stalled");
+	sample_event_kinds(31, true);
+	assert_string_equal(sample_event_kinds(41, true), "stalled");
 	assert_contains(last_text, "a barrier or a hang");
 	queues[0].in_runlist.known = false;
 }
 
-TEST(a_governors_hold_is_no_news_but_a_scripts_is)
+TEST(a_scripts_hold_is_reported_but_not_a_governors)
 {
 	struct hold hold = { .kind = "governor" };
 
 	process.hold = &hold;
-	assert_string_equal(kinds_at(1, true), "");
+	assert_string_equal(sample_event_kinds(1, true), "");
 	hold.kind = "script";
-	assert_string_equal(kinds_at(2, true), "held-elsewhere");
+	assert_string_equal(sample_event_kinds(2, true), "held-elsewhere");
 	process.hold = NULL;
-	assert_string_equal(kinds_at(3, true), "released-elsewhere");
+	assert_string_equal(sample_event_kinds(3, true), "released-elsewhere");
 }
-
-#define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		CASE(a_reused_pid_is_another_process_and_starts_with_its_first_queue),
-		CASE(churning_queues_are_told_late_but_not_lost),
-		CASE(only_trouble_that_lasts_is_told),
-		CASE(a_stall_rules_out_an_eviction_only_if_the_runlist_is_known),
-		CASE(a_governors_hold_is_no_news_but_a_scripts_is),
+		WITH_FIXTURE(a_reused_pid_is_another_process_and_starts_with_its_first_queue),
+		WITH_FIXTURE(churning_queues_are_reported_late_but_not_lost),
+		WITH_FIXTURE(only_a_lasting_stall_is_reported),
+		WITH_FIXTURE(a_stall_rules_out_an_eviction_only_if_the_runlist_is_known),
+		WITH_FIXTURE(a_scripts_hold_is_reported_but_not_a_governors),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

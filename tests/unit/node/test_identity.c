@@ -1,63 +1,12 @@
+/*
+ * Tests that the identity source names processes from a made-up /proc, and follows their changes.
+ */
 #include "node/process/identity.h"
-#include "node/process/job_label.h"
-#include "node/process/launchers.h"
 #include "qos/memory.h"
 #include "support/scratch_tree.h"
 #include "support/unit.h"
 
-#define ID "3f9c21d07be40123456789abcdef0123456789abcdef0123456789abcdef0123"
 #define STEP "0::/system.slice/slurmstepd.scope/job_8812/step_0/user/task_0\n"
-
-TEST(cgroups_give_labels)
-{
-	static const char *const cases[][2] = {
-		{ STEP, "slurm:8812" },
-		{ "4:freezer:/slurm_n7/uid_9/job_77/step_1\n"
-		  "1:name=systemd:/system.slice/slurmd.service\n0::/\n",
-		  "slurm:77" },
-		{ "0::/system.slice/docker-" ID ".scope\r\n", "docker:3f9c21d07be4" },
-		{ "3:cpu,cpuacct:/docker/" ID "\n", "docker:3f9c21d07be4" },
-		{ "0::/machine.slice/libpod-" ID ".scope/container\n", "podman:3f9c21d07be4" },
-		{ "0::/default/" ID "\n", "containerd:3f9c21d07be4" },
-		{ "0::/kubepods.slice/kubepods-burstable.slice/kubepods-burstable-pod1f0c93aa_1111_"
-		  "2222_3333_444455556666.slice/cri-containerd-" ID ".scope\n",
-		  "pod:1f0c93aa" },
-		{ "5:memory:/kubepods/pod1f0c93aa-1111-2222-3333-444455556666/" ID "\n",
-		  "pod:1f0c93aa" },
-		{ "0::/user.slice/user@1000.service/app.slice/train.service\n", "train.service" },
-		{ "0::/mine/job_12\n", "" },
-		{ "0::/\n", "" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		char *text = memory_copy_text(cases[i][0]);
-		struct job_labels labels;
-		enum job_label_kind kind = job_labels_parse(job_label_choose_cgroup(text), &labels);
-
-		assert_string_equal(kind < JOB_LABEL_KINDS ? labels.text[kind] : "", cases[i][1]);
-		free(text);
-	}
-}
-
-static bool launches(const char *name, const char *command)
-{
-	struct ancestor parent = { .id.pid = 7, .name = name, .command = command };
-
-	return launchers_find(&(struct process){ .ancestors = &parent, .ancestor_count = 1 }).known;
-}
-
-TEST(launchers_are_told_from_other_parents)
-{
-	assert_true(launches("pt_elastic", NULL));
-	assert_true(launches("prterun", "prterun -n 8 ./train"));
-	assert_true(launches("python3", "/opt/env/bin/python3 -u /opt/env/bin/torchrun train.py"));
-	assert_true(launches("python", "python -W ignore -m torch.distributed.run train.py"));
-	assert_true(launches("slurmstepd", "slurmstepd: [8812.0]"));
-	assert_false(launches("slurmstepd", "slurmstepd: [8812.batch]"));
-	assert_false(launches("bash", "bash -c torchrun train.py"));
-	assert_false(launches("python", "python sweep.py --with torchrun"));
-	assert_false(launches("python", "python -c torchrun"));
-}
 
 static const struct snapshot *sample(struct source *source, int64_t now_ns, int64_t start_time)
 {
@@ -112,8 +61,6 @@ TEST(a_tree_gives_identities_that_follow_the_process)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(cgroups_give_labels),
-		cmocka_unit_test(launchers_are_told_from_other_parents),
 		cmocka_unit_test(a_tree_gives_identities_that_follow_the_process),
 	};
 

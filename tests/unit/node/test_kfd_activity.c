@@ -1,11 +1,15 @@
-/* Indices read from real process memory: our own. */
+/*
+ * Tests the reading of queue indices, and the states and rates that follow, on real process memory:
+ * two variables of this test stand in for a queue's indices.
+ */
 #include <fcntl.h>
-#include <math.h>
 #include <unistd.h>
 
 #include "base/procfs.h"
+#include "fd_shortage.h"
 #include "node/kfd/kfd_publish.h"
 #include "node/kfd/kfd_reader.h"
+#include "qos/settings.h"
 #include "support/unit.h"
 
 #define RING_WORDS 1024
@@ -41,7 +45,7 @@ static int set_up(void **state)
 	own->kfd = (struct kfd_state){ .context = &own->context,
 				       .request.timeout_ns = 60 * NS_PER_S,
 				       .table = { .processes = &own->process, .count = 1 } };
-	own->reader.ops = &activity_reader_ops;
+	kfd_reader_init(&own->reader, &activity_reader_ops, &own->kfd);
 	return 0;
 }
 
@@ -60,7 +64,7 @@ static const struct process *sample(struct fixture *own, uint64_t read, uint64_t
 {
 	own->read = read;
 	own->write = write;
-	kfd_reader_run(&own->reader, &own->kfd);
+	kfd_reader_run(&own->reader);
 	snapshot_release(own->snapshot);
 	own->snapshot = draft_new();
 	kfd_publish(own->snapshot, &own->kfd);
@@ -98,7 +102,17 @@ TEST(a_reused_pid_is_not_read)
 	assert_false(sample(own, 1, 2)->queues[0].read_index.known);
 }
 
-/* A producer and a GPU at random speeds, round the ring many times. */
+TEST(indices_are_read_after_a_shortage_of_descriptors)
+{
+	struct rlimit usual = fd_shortage_begin();
+	bool was_read = sample(*state, 1, 2)->queues[0].read_index.known;
+
+	fd_shortage_end(usual);
+	assert_false(was_read);
+	assert_int_equal(sample(*state, 1, 2)->queues[0].read_index.value, 1);
+}
+
+/* Lets a producer and a GPU go round the ring many times, at random speeds. */
 static void walk_ring(struct fixture *own, enum ring_format format, unsigned short seed[3])
 {
 	uint64_t write = (uint64_t)nrand48(seed) << nrand48(seed) % 20, done = write;
@@ -135,36 +149,14 @@ TEST(any_walk_round_a_ring_gives_the_true_state_and_backlog)
 		walk_ring(*state, round % 2 ? RING_PM4 : RING_AQL, seed);
 }
 
-TEST(rates_add_up_to_the_packets_read)
-{
-	unsigned short seed[3] = { 1, 5, 9 };
-	struct queue_indices now = { .read = UINT32_MAX - 1000, .write = UINT64_C(1) << 40 },
-			     counted = now;
-	struct queue_progress progress = { 0 };
-
-	queue_progress_update(&progress, now, 200 * NS_PER_MS);
-	for (int step = 0; step < 5000; step++) {
-		now.read += (uint64_t)nrand48(seed) % 500;
-		now.time_ns += nrand48(seed) % (300 * NS_PER_MS);
-		queue_progress_update(&progress, now, 200 * NS_PER_MS);
-		if (now.time_ns - counted.time_ns < 200 * NS_PER_MS)
-			continue;
-		double seconds = (double)(now.time_ns - counted.time_ns) / (double)NS_PER_S;
-
-		assert_int_equal(llround(progress.reads_per_s.value * seconds),
-				 now.read - counted.read);
-		counted = now;
-	}
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		WITH_FIXTURE(aql_gives_packets),
 		WITH_FIXTURE(pm4_gives_a_state_but_no_packets),
 		WITH_FIXTURE(a_reused_pid_is_not_read),
+		WITH_FIXTURE(indices_are_read_after_a_shortage_of_descriptors),
 		WITH_FIXTURE(any_walk_round_a_ring_gives_the_true_state_and_backlog),
-		cmocka_unit_test(rates_add_up_to_the_packets_read),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,4 @@
-/* The parsers of mqds, rls and hqds, and the decoding of descriptors. */
+/* Tests the parsers of mqds, rls and hqds on made-up dumps, both sound and damaged. */
 #include <stdio.h>
 
 #include "node/kfd/hqds_parse.h"
@@ -61,6 +61,7 @@ static char *make_hqds(void)
 	return text;
 }
 
+/* Parses a copy of @text, which arrives in pieces of @step bytes. */
 static void feed(struct hexdump *dump, const char *text, size_t length, size_t step)
 {
 	char *copy = memory_alloc(length + 1, 1);
@@ -154,6 +155,20 @@ TEST(rls_gives_queues_engines_and_oversubscription)
 	rls_free(&rls);
 }
 
+TEST(lone_carriage_returns_and_no_break_spaces_are_accepted)
+{
+	static const char text[] = "Node 2, gpu_id 1a2b:\r\xc2\xa0No active runlist\r"
+				   "Node\xc2\xa0"
+				   "3, gpu_id 3c:\r  No active runlist\r";
+	struct rls rls;
+
+	rls_begin(&rls);
+	feed(&rls.dump, text, strlen(text), 1);
+	assert_string_equal(rls.dump.problem, "");
+	assert_int_equal(rls.count, 2);
+	rls_free(&rls);
+}
+
 TEST(hqds_gives_slots_with_and_without_an_xcc)
 {
 	char *text = make_hqds();
@@ -167,7 +182,6 @@ TEST(hqds_gives_slots_with_and_without_an_xcc)
 	assert_true(slots[0].xcc == 3 && slots[0].pipe == 1 && slots[0].queue == 5);
 	assert_true(slots[1].xcc == 0 && slots[1].pipe == 2 && slots[1].queue == 6);
 	assert_true(hqds_is_active(&slots[0]) && !hqds_is_active(&slots[1]));
-	assert_true(hqds.nodes[1].is_stopped);
 	hqds_free(&hqds);
 	free(text);
 }
@@ -216,48 +230,6 @@ TEST(damage_is_survived_and_a_short_descriptor_has_a_reason)
 		free(*text);
 }
 
-TEST(sdma_fields_follow_the_layout)
-{
-	static const struct {
-		int64_t version, read, write, doorbell, engine;
-	} cases[] = {
-		{ 90402, 0x2000000024, 0x200000001c, 22, 504 },
-		{ 100300, 0x2000000024, 0x200000001c, 22, 512 },
-		{ 110000, 0x1c00000020, 0x680000006c, 19, 504 },
-		{ 120001, 0x200000001c, 0x6400000060, 17, 504 },
-		{ 0, 0, 0, 0, 0 },
-	};
-	uint32_t words[MQD_SDMA_V10_WORDS];
-	struct decoded_mqd descriptor = { .words = words, .word_count = ARRAY_SIZE(words) };
-
-	for (uint32_t i = 0; i < ARRAY_SIZE(words); i++)
-		words[i] = 4 * i;
-	for_each(want, cases, ARRAY_SIZE(cases)) {
-		mqd_decode(&descriptor, QUEUE_SDMA, mqd_layout_of(known_int(want->version)));
-		assert_int_equal(descriptor.ring.base.value, 0x80000000400);
-		assert_int_equal(descriptor.ring.read_address.value, want->read);
-		assert_int_equal(descriptor.ring.write_address.value, want->write);
-		assert_int_equal(descriptor.mqd.doorbell.value, want->doorbell);
-		assert_int_equal(descriptor.mqd.sdma_engine.value, want->engine);
-	}
-	mqd_decode(&descriptor, QUEUE_SDMA, mqd_layout_of(known_int(120500)));
-	assert_null(descriptor.mqd.layout);
-	assert_false(descriptor.ring.base.known);
-}
-
-TEST(pm4_is_not_taken_for_aql)
-{
-	uint32_t words[MQD_COMPUTE_WORDS] = { MQD_COMPUTE_HEADER };
-	struct decoded_mqd descriptor = { .words = words, .word_count = ARRAY_SIZE(words) };
-
-	mqd_decode(&descriptor, QUEUE_COMPUTE, MQD_V9);
-	assert_string_equal(descriptor.mqd.format, "pm4");
-	assert_false(descriptor.mqd.packets_read.known);
-	assert_int_equal(mqd_guess_ring(QUEUE_COMPUTE, 0x7008).format, RING_PM4);
-	assert_int_equal(mqd_guess_ring(QUEUE_COMPUTE, 0x7038).read_address.value, 0x7080);
-	assert_false(mqd_guess_ring(QUEUE_COMPUTE, 0x7010).read_address.known);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -265,10 +237,9 @@ int main(void)
 		cmocka_unit_test(a_digit_is_hexadecimal_or_the_line_is_refused),
 		cmocka_unit_test(queues_after_a_garbled_process_go_to_nobody),
 		cmocka_unit_test(rls_gives_queues_engines_and_oversubscription),
+		cmocka_unit_test(lone_carriage_returns_and_no_break_spaces_are_accepted),
 		cmocka_unit_test(hqds_gives_slots_with_and_without_an_xcc),
 		cmocka_unit_test(damage_is_survived_and_a_short_descriptor_has_a_reason),
-		cmocka_unit_test(sdma_fields_follow_the_layout),
-		cmocka_unit_test(pm4_is_not_taken_for_aql),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,4 @@
-/* What is kept of a descriptor between reads. */
+/* Tests that the cache of a queue's MQD gives back its words, and remembers their last change. */
 #include "node/kfd/mqd_cache.h"
 #include "node/kfd/mqd_export.h"
 #include "qos/clock.h"

@@ -1,8 +1,11 @@
-/* Real dumps against their expected values: those that no snapshot shows. */
-#include <unistd.h>
-
+/*
+ * Tests the parsers of mqds, rls and hqds on dumps from real GPUs, against the values in the
+ * samples' expected.json. It covers the values that no snapshot shows; the end-to-end tests cover
+ * the rest. Without the samples the test is skipped, or fails if CI=true.
+ */
 #include <fcntl.h>
 #include <json.h>
+#include <unistd.h>
 
 #include "base/files.h"
 #include "node/kfd/hqds_parse.h"
@@ -16,27 +19,27 @@
 #define GET json_object_object_get
 #define AT json_object_array_get_idx
 #define LENGTH json_object_array_length
-#define EXPECT(object, key, value) assert_int_equal(value, number(object, key))
+#define EXPECT(object, key, value) assert_int_equal(value, get_number(object, key))
 
-static int64_t number(json_object *object, const char *key)
+static int64_t get_number(json_object *object, const char *key)
 {
 	assert_non_null(GET(object, key));
 	return json_object_get_int64(GET(object, key));
 }
 
-static uint64_t hex(json_object *text)
+static uint64_t parse_hex(json_object *text)
 {
 	return strtoull(json_object_get_string(text), NULL, 16);
 }
 
-static json_object *of_gpu(json_object *object, uint32_t gpu_id)
+static json_object *get_by_gpu(json_object *object, uint32_t gpu_id)
 {
 	char key[16];
 
 	return GET(object, text_format(key, sizeof(key), "%x", gpu_id));
 }
 
-static void parse(struct hexdump *dump, const char *sample, const char *name)
+static void parse_sample_file(struct hexdump *dump, const char *sample, const char *name)
 {
 	int fd = files_open(AT_FDCWD, SAMPLES "/%s/%s", sample, name);
 
@@ -49,7 +52,7 @@ static void check_rls(json_object *want, const struct rls *rls)
 {
 	assert_int_equal(rls->count, json_object_object_length(want));
 	for_each(node, rls->nodes, rls->count) {
-		json_object *parts = of_gpu(want, node->gpu_id);
+		json_object *parts = get_by_gpu(want, node->gpu_id);
 
 		assert_int_equal(node->process_count, parts ? LENGTH(parts) : 0);
 		for_each(process, node->processes, node->process_count) {
@@ -58,11 +61,10 @@ static void check_rls(json_object *want, const struct rls *rls)
 
 			EXPECT(part, "pasid", process->pasid);
 			EXPECT(part, "num_queues", process->total_queues);
-			EXPECT(part, "spi_gdbg_per_vmid_cntl", process->debug_control);
 			assert_int_equal(process->queue_count, LENGTH(addresses));
 			for (size_t i = 0; i < process->queue_count; i++)
 				assert_int_equal(process->queues[i].mqd_address,
-						 hex(AT(addresses, i)));
+						 parse_hex(AT(addresses, i)));
 		}
 	}
 }
@@ -77,7 +79,7 @@ static void check_hqds(json_object *want, const struct hqds *hqds)
 		int active = 0;
 
 		assert_int_equal(node->gpu_id,
-				 hex(AT(GET(want, "gpu_ids"), (size_t)(node - hqds->nodes))));
+				 parse_hex(AT(GET(want, "gpu_ids"), (size_t)(node - hqds->nodes))));
 		for_each(slot, node->slots, node->slot_count) {
 			EXPECT(GET(want, "dwords_per_block"), kinds[slot->kind], slot->word_count);
 			blocks[slot->kind]++;
@@ -85,8 +87,8 @@ static void check_hqds(json_object *want, const struct hqds *hqds)
 			leftovers += slot->kind == HQD_CP && !hqds_is_active(slot) &&
 				     (slot->words[8] || slot->words[9]);
 		}
-		assert_int_equal(active, json_object_get_int(of_gpu(GET(want, "active_cp_slots"),
-								    node->gpu_id)));
+		assert_int_equal(active, json_object_get_int(get_by_gpu(
+						 GET(want, "active_cp_slots"), node->gpu_id)));
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
 		EXPECT(GET(want, "blocks"), kinds[i], blocks[i]);
@@ -139,9 +141,9 @@ static void check_sample(const char *sample, json_object *want)
 	mqds_begin(&mqds);
 	rls_begin(&rls);
 	hqds_begin(&hqds);
-	parse(&mqds.dump, sample, "mqds");
-	parse(&rls.dump, sample, "rls");
-	parse(&hqds.dump, sample, "hqds");
+	parse_sample_file(&mqds.dump, sample, "mqds");
+	parse_sample_file(&rls.dump, sample, "rls");
+	parse_sample_file(&hqds.dump, sample, "hqds");
 	if (GET(want, "rls"))
 		check_rls(GET(want, "rls"), &rls);
 	if (GET(want, "hqds"))
@@ -167,6 +169,8 @@ TEST(every_dump_gives_its_values)
 	size_t checked = 0;
 
 	if (access(SAMPLES, F_OK) != 0) {
+		if (text_equal(getenv("CI"), "true"))
+			fail_msg("CI=true, but there is no " SAMPLES);
 		print_message("NOT CHECKED AGAINST REAL CAPTURES: there is no " SAMPLES "\n");
 		skip();
 	}

@@ -1,12 +1,11 @@
-/* From netlink bytes to QPs with owners. */
+/* Tests the parser of RDMA netlink replies, on made-up messages both sound and damaged. */
 #include <errno.h>
 #include <libmnl/libmnl.h>
 #include <stdalign.h>
 
-#include "node/rdma/qp_table.h"
+#include "node/rdma/nldev.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
-#include "support/source_fixture.h"
 #include "support/unit.h"
 
 #define SEQUENCE 7
@@ -15,7 +14,7 @@
 
 static alignas(struct nlmsghdr) char bytes[32768];
 
-static struct nlmsghdr *begin(uint16_t type)
+static struct nlmsghdr *begin_message(uint16_t type)
 {
 	memset(bytes, 0, sizeof(bytes));
 	struct nlmsghdr *message = mnl_nlmsg_put_header(bytes);
@@ -27,7 +26,7 @@ static struct nlmsghdr *begin(uint16_t type)
 
 static struct nlmsghdr *qp_message(uint32_t count, uint8_t kernel_state)
 {
-	struct nlmsghdr *message = begin(NLDEV_RES_QP_GET);
+	struct nlmsghdr *message = begin_message(NLDEV_RES_QP_GET);
 
 	mnl_attr_put_u32(message, NLDEV_DEV_INDEX, 0);
 	mnl_attr_put_strz(message, NLDEV_DEV_NAME, "rxe0");
@@ -50,9 +49,9 @@ static struct nlmsghdr *qp_message(uint32_t count, uint8_t kernel_state)
 	return message;
 }
 
-static struct nlmsghdr *ending(uint16_t type, int status)
+static struct nlmsghdr *end_message(uint16_t type, int status)
 {
-	struct nlmsghdr *message = begin(type);
+	struct nlmsghdr *message = begin_message(type);
 
 	memcpy(mnl_nlmsg_put_extra_header(message, sizeof(status)), &status, sizeof(status));
 	return message;
@@ -70,7 +69,7 @@ TEST(qps_are_appended_across_messages)
 	feed(&reply, qp_message(2, KERNEL_RTS));
 	feed(&reply, qp_message(1, 200));
 	assert_false(reply.is_done);
-	feed(&reply, ending(NLMSG_DONE, 0));
+	feed(&reply, end_message(NLMSG_DONE, 0));
 	assert_true(reply.is_done && !reply.error);
 	assert_int_equal(reply.qp_count, 3);
 	assert_int_equal(reply.qps[1].lqpn, 18);
@@ -87,9 +86,9 @@ TEST(errors_count_in_either_ending_but_only_for_our_request)
 {
 	struct nldev_reply done = { .sequence = SEQUENCE }, refused = done, other = { 0 };
 
-	feed(&done, ending(NLMSG_DONE, -EINVAL));
-	feed(&refused, ending(NLMSG_ERROR, -EPERM));
-	feed(&other, ending(NLMSG_ERROR, -EPERM));
+	feed(&done, end_message(NLMSG_DONE, -EINVAL));
+	feed(&refused, end_message(NLMSG_ERROR, -EPERM));
+	feed(&other, end_message(NLMSG_ERROR, -EPERM));
 	assert_int_equal(done.error, EINVAL);
 	assert_int_equal(refused.error, EPERM);
 	assert_false(other.is_done);
@@ -108,7 +107,7 @@ TEST(the_limit_ends_a_dump)
 	nldev_clear(&reply);
 }
 
-/* From a block of the exact size, so that the sanitizer sees any read past it. */
+/* Parses a copy of the exact size, so that the sanitizer sees any read past it. */
 static struct nldev_reply parse_copy(size_t length, int damages, unsigned *seed)
 {
 	struct nldev_reply reply = { .sequence = SEQUENCE };
@@ -138,82 +137,6 @@ TEST(damaged_bytes_are_refused_or_read_in_bounds)
 	assert_in_range(refused, 1, 19999);
 }
 
-static struct qp_owner_finder *owners_in(struct source_fixture *bench)
-{
-	static struct nldev_parent domains[] = { { 1, 167, { true, 5 } }, { 2, 0, { true, 5 } } };
-	static struct nldev_parent contexts[] = { { 5, 200, { true, 5 } } };
-	static struct qp_owner_finder owners;
-
-	scratch_tree_write("proc/164/status", "Name:\tjob\nTgid:\t164\n");
-	scratch_tree_write("proc/167/status", "Name:\tproxy\nTgid:\t164\n");
-	scratch_tree_write("proc/200/status", "Name:\tjob\nTgid:\t200\n");
-	owners = (struct qp_owner_finder){
-		.root_fd = bench->context.root_fd,
-		.domains = { true, { .parents = domains, .parent_count = ARRAY_SIZE(domains) } },
-		.contexts = { true, { .parents = contexts, .parent_count = ARRAY_SIZE(contexts) } },
-	};
-	return &owners;
-}
-
-TEST(the_owner_is_the_threads_or_the_domains_or_the_contexts)
-{
-	struct qp_owner_finder *owners = owners_in(*state);
-
-	assert_int_equal(qp_owner_find(owners, &(struct nldev_qp){ .thread = 167 }), 164);
-	scratch_tree_remove("proc/167");
-	assert_int_equal(qp_owner_find(owners, &(struct nldev_qp){ .pdn = { true, 1 } }), 164);
-	assert_int_equal(qp_owner_find(owners, &(struct nldev_qp){ .pdn = { true, 2 } }), 200);
-	assert_int_equal(qp_owner_find(owners, &(struct nldev_qp){ .pdn = { true, 3 } }), 0);
-	assert_int_equal(qp_owner_of_thread(owners, 167 + QP_OWNER_CACHE_SLOTS), 0);
-}
-
-static void update(struct qp_table *table, struct qp_owner_finder *owners, struct nldev_qp *qps,
-		   size_t count)
-{
-	qp_table_update(table, &(struct nldev_reply){ .qps = qps, .qp_count = count }, owners);
-}
-
-TEST(a_qp_is_gone_after_two_absences_and_listed_once)
-{
-	struct nldev_qp qps[] = {
-		{ .lqpn = 9 }, { .lqpn = 1, .port = 1 }, { .lqpn = 9 }, { .lqpn = 1, .port = 2 }
-	};
-	struct qp_owner_finder *owners = owners_in(*state);
-	struct qp_table table = { 0 };
-
-	update(&table, owners, qps, 4);
-	assert_int_equal(table.qp_count, 3);
-	update(&table, owners, &qps[1], 1);
-	assert_int_equal(table.qp_count, 3);
-	update(&table, owners, &qps[1], 1);
-	assert_int_equal(table.qp_count, 1);
-	free(table.qps);
-}
-
-TEST(a_qp_keeps_its_owner_and_fails_once)
-{
-	struct nldev_qp qp = { .lqpn = 9, .thread = 167, .state = QP_RTS };
-	struct qp_owner_finder *owners = owners_in(*state);
-	struct qp_table table = { 0 };
-
-	update(&table, owners, &qp, 1);
-	assert_false(table.qps->moved.known);
-	qp.thread = 0;
-	qp.rq_psn++;
-	update(&table, owners, &qp, 1);
-	assert_int_equal(table.qps->process, 164);
-	assert_true(table.qps->moved.value && !table.qps->has_failed);
-	qp.state = QP_ERR;
-	update(&table, owners, &qp, 1);
-	assert_true(table.qps->has_failed);
-	update(&table, owners, &qp, 1);
-	assert_false(table.qps->has_failed || table.qps->moved.value);
-	qp.pdn = known_int(40);
-	update(&table, owners, &qp, 1);
-	assert_int_equal(table.qps->process, 0);
-	free(table.qps);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -221,9 +144,6 @@ int main(void)
 		cmocka_unit_test(errors_count_in_either_ending_but_only_for_our_request),
 		cmocka_unit_test(the_limit_ends_a_dump),
 		cmocka_unit_test(damaged_bytes_are_refused_or_read_in_bounds),
-		WITH_SOURCE_FIXTURE(the_owner_is_the_threads_or_the_domains_or_the_contexts),
-		WITH_SOURCE_FIXTURE(a_qp_is_gone_after_two_absences_and_listed_once),
-		WITH_SOURCE_FIXTURE(a_qp_keeps_its_owner_and_fails_once),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,3 +1,4 @@
+/* Tests the RDMA source's ports on a made-up sysfs: GIDs, events, counters and nearest GPUs. */
 #include "node/rdma/rdma_source.h"
 #include "qos/memory.h"
 #include "support/source_fixture.h"
@@ -7,18 +8,18 @@
 
 static struct source_fixture *with_port(void **state)
 {
-	struct source_fixture *bench = *state;
+	struct source_fixture *fixture = *state;
 
 	scratch_tree_write(PORT "state", "4: ACTIVE\r\n");
 	scratch_tree_write(PORT "link_layer", "Ethernet\n");
 	scratch_tree_write(PORT "rate", "2.5 Gb/sec (1X SDR)\n");
-	bench->source = rdma_source_open(&bench->context);
-	return bench;
+	fixture->source = rdma_source_open(&fixture->context);
+	return fixture;
 }
 
 TEST(the_gid_is_chosen_by_its_kind)
 {
-	struct source_fixture *bench = with_port(state);
+	struct source_fixture *fixture = with_port(state);
 
 	scratch_tree_write(PORT "gids/1", "fe80:0000:0000:0000:0000:0000:0000:0001\n");
 	scratch_tree_write(PORT "gid_attrs/types/1", "RoCE v2\n");
@@ -27,7 +28,7 @@ TEST(the_gid_is_chosen_by_its_kind)
 	scratch_tree_write(PORT "gids/3", "0000:0000:0000:0000:0000:ffff:c000:0201\n");
 	scratch_tree_write(PORT "gid_attrs/types/3", "RoCE v2\n");
 	scratch_tree_write(PORT "gid_attrs/ndevs/3", "eth\033\n");
-	const struct rdma_port *port = source_fixture_sample(bench, NULL, 0)->rdma.ports;
+	const struct rdma_port *port = source_fixture_sample(fixture, NULL, 0)->rdma.ports;
 
 	assert_string_equal(port->state, "ACTIVE");
 	assert_true(port->rate_gbps.value == 2.5);
@@ -38,10 +39,10 @@ TEST(the_gid_is_chosen_by_its_kind)
 
 TEST(a_garbled_port_is_unknown_and_sorts_by_number)
 {
-	struct source_fixture *bench = with_port(state);
+	struct source_fixture *fixture = with_port(state);
 
 	scratch_tree_write("sys/class/infiniband/mlx5_10/ports/1/rate", "fast Gb/sec");
-	const struct rdma *rdma = &source_fixture_sample(bench, NULL, 0)->rdma;
+	const struct rdma *rdma = &source_fixture_sample(fixture, NULL, 0)->rdma;
 
 	assert_int_equal(rdma->port_count, 2);
 	assert_string_equal(rdma->ports[1].device, "mlx5_10");
@@ -51,35 +52,35 @@ TEST(a_garbled_port_is_unknown_and_sorts_by_number)
 
 TEST(ports_that_change_are_events)
 {
-	struct source_fixture *bench = with_port(state);
+	struct source_fixture *fixture = with_port(state);
 
-	assert_int_equal(source_fixture_sample(bench, NULL, 0)->event_count, 0);
+	assert_int_equal(source_fixture_sample(fixture, NULL, 0)->event_count, 0);
 	scratch_tree_write(PORT "state", "1: DOWN\n");
-	assert_contains(source_fixture_sample(bench, NULL, 0)->events->text, "mlx5_2/1 is DOWN");
-	assert_int_equal(source_fixture_sample(bench, NULL, 0)->event_count, 0);
+	assert_contains(source_fixture_sample(fixture, NULL, 0)->events->text, "mlx5_2/1 is DOWN");
+	assert_int_equal(source_fixture_sample(fixture, NULL, 0)->event_count, 0);
 	scratch_tree_write(PORT "state", "4: ACTIVE\n");
-	assert_string_equal(source_fixture_sample(bench, NULL, 0)->events->kind, "port-up");
+	assert_string_equal(source_fixture_sample(fixture, NULL, 0)->events->kind, "port-up");
 	scratch_tree_remove("sys");
-	assert_contains(source_fixture_sample(bench, NULL, 0)->events->text, "is gone");
-	assert_contains(snapshot_source(bench->last, "rdma")->reason, "no RDMA device");
-	assert_false(bench->last->rdma.port_count || bench->last->rdma.qps_incomplete);
+	assert_contains(source_fixture_sample(fixture, NULL, 0)->events->text, "is gone");
+	assert_contains(snapshot_source(fixture->last, "rdma")->reason, "no RDMA device");
+	assert_false(fixture->last->rdma.port_count || fixture->last->rdma.qps_incomplete);
 	scratch_tree_write("sys/class/infiniband", "no folder");
-	assert_true(source_fixture_sample(bench, NULL, 0)->rdma.qps_incomplete);
-	assert_contains(snapshot_source(bench->last, "rdma")->reason, "cannot list");
+	assert_true(source_fixture_sample(fixture, NULL, 0)->rdma.qps_incomplete);
+	assert_contains(snapshot_source(fixture->last, "rdma")->reason, "cannot list");
 }
 
 TEST(a_port_that_changed_is_next_read_with_the_others)
 {
-	struct source_fixture *bench = with_port(state);
+	struct source_fixture *fixture = with_port(state);
 
-	source_fixture_sample(bench, NULL, 0);
-	bench->now_ns += 20 * NS_PER_S;
+	source_fixture_sample(fixture, NULL, 0);
+	fixture->now_ns += 20 * NS_PER_S;
 	scratch_tree_write(PORT "state", "1: DOWN\n");
-	source_fixture_sample(bench, NULL, 0);
+	source_fixture_sample(fixture, NULL, 0);
 	scratch_tree_write(PORT "rate", "400 Gb/sec (4X NDR)\n");
-	assert_true(source_fixture_sample(bench, NULL, 0)->rdma.ports->rate_gbps.value == 2.5);
-	bench->now_ns += 10 * NS_PER_S;
-	assert_true(source_fixture_sample(bench, NULL, 0)->rdma.ports->rate_gbps.value == 400);
+	assert_true(source_fixture_sample(fixture, NULL, 0)->rdma.ports->rate_gbps.value == 2.5);
+	fixture->now_ns += 10 * NS_PER_S;
+	assert_true(source_fixture_sample(fixture, NULL, 0)->rdma.ports->rate_gbps.value == 400);
 }
 
 static const struct rdma_counter *counter_named(const struct rdma_port *port, const char *name)
@@ -101,24 +102,24 @@ static void write_counters(const char *value)
 
 TEST(counters_become_rates_with_a_severity)
 {
-	struct source_fixture *bench = with_port(state);
+	struct source_fixture *fixture = with_port(state);
 
 	write_counters("100\n");
 	scratch_tree_write(PORT "counters/symbol_error", "N/A (no PMA)\n");
-	const struct rdma_port *port = source_fixture_sample(bench, NULL, 0)->rdma.ports;
+	const struct rdma_port *port = source_fixture_sample(fixture, NULL, 0)->rdma.ports;
 
 	assert_false(port->tx_bytes_per_s.known || counter_named(port, "lifespan"));
 	assert_false(counter_named(port, "symbol_error")->value.known);
 	assert_int_equal(counter_named(port, "local_ack_timeout_err")->severity, SEVERITY_NONE);
 	write_counters("150\n");
-	port = source_fixture_sample(bench, NULL, 0)->rdma.ports;
+	port = source_fixture_sample(fixture, NULL, 0)->rdma.ports;
 	assert_true(port->tx_bytes_per_s.value == 200 && !port->rx_bytes_per_s.known);
 	assert_true(counter_named(port, "brand_new")->per_s.value == 50);
 	assert_false(counter_named(port, "active_qps")->per_s.known);
 	assert_int_equal(counter_named(port, "local_ack_timeout_err")->severity, SEVERITY_WARNING);
 	write_counters("3\n");
-	bench->now_ns += 10 * NS_PER_S;
-	port = source_fixture_sample(bench, NULL, 0)->rdma.ports;
+	fixture->now_ns += 10 * NS_PER_S;
+	port = source_fixture_sample(fixture, NULL, 0)->rdma.ports;
 	assert_false(port->tx_bytes_per_s.known);
 	assert_int_equal(counter_named(port, "local_ack_timeout_err")->severity, SEVERITY_NONE);
 }
@@ -129,7 +130,7 @@ TEST(the_nearest_gpus_share_the_most_with_the_nic)
 				    { .index = 1, .pci = "numa" },
 				    { .index = 2, .pci = "bench" },
 				    { .index = 3, .pci = "switch" } };
-	struct source_fixture *bench = *state;
+	struct source_fixture *fixture = *state;
 
 	scratch_tree_write("sys/devices/pci0:0/a/nic/infiniband/ib0/ports/1/state", "4: ACTIVE");
 	scratch_tree_write("sys/devices/pci0:0/a/nic/infiniband/ib0/device/numa_node", "1\n");
@@ -140,11 +141,11 @@ TEST(the_nearest_gpus_share_the_most_with_the_nic)
 	scratch_tree_link("sys/bus/pci/devices/numa", "../../../devices/pci0:00/numa");
 	scratch_tree_link("sys/bus/pci/devices/bench", "../../../devices/pci0:0/ab/bench");
 	scratch_tree_link("sys/bus/pci/devices/switch", "../../../devices/pci0:0/a/switch");
-	bench->source = rdma_source_open(&bench->context);
-	assert_int_equal(source_fixture_sample(bench, gpus, 1)->rdma.ports->nearest_gpu_count, 0);
+	fixture->source = rdma_source_open(&fixture->context);
+	assert_int_equal(source_fixture_sample(fixture, gpus, 1)->rdma.ports->nearest_gpu_count, 0);
 	for (size_t last = DISTANCE_NUMA_NODE; last <= DISTANCE_SWITCH; last++) {
 		const struct rdma_port *port =
-			source_fixture_sample(bench, gpus, last + 1)->rdma.ports;
+			source_fixture_sample(fixture, gpus, last + 1)->rdma.ports;
 
 		assert_int_equal(port->nearest_gpu_count, 1);
 		assert_int_equal(port->nearest_gpus->index, last);
