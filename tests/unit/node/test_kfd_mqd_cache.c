@@ -11,8 +11,9 @@
 static struct decoded_mqd make_descriptor(uint32_t *words, size_t count, unsigned *seed)
 {
 	int zero_percent = rand_r(seed) % 101;
+	size_t total = COPIES * count;
 
-	for_each(word, words, COPIES * count)
+	for_each(word, words, total)
 		*word = rand_r(seed) % 100 < zero_percent ? 0 : (uint32_t)rand_r(seed) * 2 + 1;
 	return (struct decoded_mqd){ .words = words, .word_count = count, .copies = COPIES };
 }
