@@ -90,5 +90,5 @@ include backend/helpers/kmt/kmt.mk
 deps:
 	contrib/deps build test
 
-include contrib/packaging/packaging.mk
+include contrib/packaging/packaging.mk contrib/screenshot/screenshot.mk
 -include tests/tests.mk tests/soak/soak.mk tests/lint.mk tests/fuzz/fuzz.mk
