@@ -1,5 +1,6 @@
 """Fixtures for every suite."""
 import contextlib
+import os
 import signal
 
 import pytest
@@ -13,6 +14,23 @@ def pytest_configure():
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)
+
+
+def fail_if_skipped_in_ci(report):
+    """Nobody reads the output of a CI run that passes, so with CI=true a skip is a failure."""
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI") == "true":
+        _, _, reason = report.longrepr
+        report.outcome, report.longrepr = "failed", f"CI=true allows no skip. {reason}"
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    fail_if_skipped_in_ci((yield).get_result())
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    fail_if_skipped_in_ci((yield).get_result())
 
 
 @pytest.fixture

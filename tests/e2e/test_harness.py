@@ -1,9 +1,11 @@
 """The harness can tell what the other tests rely on it to tell."""
+import shutil
 import signal
+import sys
 
 import pytest
 
-from support import Host, stays_true, wait_until
+from support import TOP, Host, stays_true, wait_until
 from support.host import SANITIZER_STATUS
 
 ECHO_SIZE = 'while read -r line; do echo "$line is $(stty size)"; done; exit 7'
@@ -55,3 +57,22 @@ def test_a_sanitizer_report_fails_the_test():
     host.sh(f"exit {SANITIZER_STATUS}", status=None)
     with pytest.raises(AssertionError, match="a sanitizer reported"):
         host.close()
+
+
+@pytest.mark.parametrize("source, reason", [
+    ("def test_it(samples): pass", "NOT CHECKED AGAINST REAL CAPTURES"),
+    ("def test_it(): pytest.skip('no tool')", "no tool"),
+    ("@pytest.mark.skipif(True, reason='no tool')\ndef test_it(): pass", "no tool"),
+    ("pytest.importorskip('no_such_module')", "no_such_module"),
+], ids=["samples", "call", "marker", "import"])
+def test_a_skip_is_a_failure_only_in_ci(host, tmp_path, source, reason):
+    """Runs pytest on a copy of the harness, which has no samples beside it."""
+    folder = tmp_path / "clone/tests"
+    shutil.copytree(TOP / "tests/support", folder / "support")
+    shutil.copy(TOP / "tests/conftest.py", folder)
+    (folder / "test_skips.py").write_text(f"import pytest\n{source}\n")
+    (folder / "test_passes.py").write_text("def test_it(): pass\n")
+    command = (sys.executable, "-m", "pytest", "--continue-on-collection-errors")
+    assert "1 passed, 1 skipped" in host.run(*command, cwd=folder, env={"CI": ""}).stdout
+    report = host.run(*command, cwd=folder, env={"CI": "true"}, status=1).stdout
+    assert "CI=true allows no skip" in report and reason in report

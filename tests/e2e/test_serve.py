@@ -175,7 +175,7 @@ def test_the_governor_command_explains_itself(gputop, arguments, status, saying)
 
 def test_systemd_accepts_the_unit(gputop, host):
     if not shutil.which("systemd-analyze"):
-        pytest.skip("THE UNIT IS NOT CHECKED: there is no systemd-analyze")
+        pytest.skip("THE UNIT IS NOT CHECKED: there is no systemd-analyze; run 'contrib/deps ci'")
     unit = f"{host.new_folder()}/gputop-qos.service"
     text = host.read(TOP / "contrib/systemd/gputop-qos.service")
     host.write(unit, text.replace("/usr/bin/gputop-qos", gputop.path))

@@ -1,10 +1,7 @@
 """`serve` on the real driver, with the consoles and commands that share its node."""
 import json
-import os
 import re
 import signal
-
-import pytest
 
 from support import TOP, wait_until
 
@@ -152,8 +149,6 @@ def test_a_fifo_is_left_to_serve(guest):
     reader.wait_for('"count":7,')
 
 
-@pytest.mark.skipif(not os.access("/usr/bin/setpriv", os.X_OK),
-                    reason="THE UNIT'S CAPABILITIES ARE NOT CHECKED: there is no setpriv")
 def test_the_units_capabilities_are_enough(guest, ptrace_rule):
     unit = (TOP / "contrib/systemd/gputop-qos.service").read_text()
     kept = "".join(f",+{name.lower()}" for name in re.findall(r"\bCAP_(\w+)", unit))
