@@ -1,4 +1,4 @@
-"""Fixtures for every suite."""
+"""Fixtures and pytest hooks that every Python suite uses. docs/testing.md describes them."""
 import contextlib
 import os
 import signal
@@ -10,7 +10,10 @@ from support.paths import SAMPLES
 
 
 def pytest_configure():
-    """Under nohup or `&`, our children would inherit ignored signals. A handler ends at exec."""
+    """Stops child processes from inheriting the ignored signals of nohup or a background job.
+
+    An ignored signal stays ignored across exec, whereas a handler is reset to the default.
+    """
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)
@@ -43,7 +46,7 @@ def host():
 
 @pytest.fixture
 def terminal(host):
-    """terminal(*argv, size=(80, 24), env=None) runs a program in tmux on this machine."""
+    """Gives a function, terminal(*argv, size=(80, 24), env=None), that runs a program in tmux."""
     with contextlib.ExitStack() as terminals:
         yield lambda *argv, **options: terminals.enter_context(
             contextlib.closing(Terminal(host, *argv, **options)))
@@ -51,7 +54,7 @@ def terminal(host):
 
 @pytest.fixture(scope="session")
 def samples():
-    """The folder of other people's captures, which is no part of the project."""
+    """Gives the folder of real captures made by other people, which lies outside the project."""
     if not SAMPLES.is_dir():
         pytest.skip(f"NOT CHECKED AGAINST REAL CAPTURES: there is no {SAMPLES}")
     return SAMPLES

@@ -1,4 +1,4 @@
-"""The console's cost in the rig, beside htop, btop and rocm-smi."""
+"""Measures the console's CPU time, memory and delays in the rig, beside htop, btop and rocm-smi."""
 import re
 import time
 from statistics import median
@@ -22,7 +22,7 @@ def add_sleepers(guest, count):
 
 @pytest.fixture
 def node(guest):
-    """8 jobs of 7 queues, and 300 other processes. Few, long packets spare the emulator."""
+    """Starts 8 jobs of 7 queues, and 300 other processes. Long packets keep the emulator cheap."""
     guest.sh("mkdir -p /tmp/.config/btop; echo 'update_ms = 1000' >/tmp/.config/btop/btop.conf")
     add_sleepers(guest, 300)
     return [guest.job("--gpus", gpu, "--queues", 5, "--sdma", 2, "--packet-ms", 100, "--depth", 2)
@@ -30,7 +30,7 @@ def node(guest):
 
 
 def cpu_ms(guest, pid):
-    """Of all its threads and children, those that have ended included."""
+    """Returns the CPU time of all its threads and children, including those that have ended."""
     fields = guest.read(f"/proc/{pid}/stat").rpartition(")")[2].split()
     return sum(map(int, fields[11:15])) * 10
 
@@ -40,7 +40,7 @@ def reads(guest, pid):
 
 
 def per_refresh(guest, terminals):
-    """Each terminal's CPU time, and its read calls, which the host's speed does not sway."""
+    """Returns each terminal's CPU time, and its read calls, which host load cannot skew."""
     def totals():
         return [[measure(guest, each.pid) for each in terminals] for measure in (cpu_ms, reads)]
 
@@ -55,7 +55,7 @@ def resident_mib(guest, pid):
     return int(guest.process_status(pid)["VmRSS"].split()[0]) / 1024
 
 
-def test_cpu_memory_and_cycles(guest, node, figure):
+def test_cpu_memory_and_runlist_cycles(guest, node, figure):
     cycles_before = [guest.cycles(gpu) for gpu in range(8)]
     terminals = [guest.terminal(*argv, size=(160, 48))
                  for argv in (["gputop-qos"], ["htop", "-d", 10], BTOP)]
@@ -94,7 +94,7 @@ def test_cpu_memory_and_cycles(guest, node, figure):
            "2 MiB", "rig")
 
 
-def test_start_and_snapshot(guest, node, figure):
+def test_start_up_and_snapshot_time(guest, node, figure):
     def first_row(*argv):
         return lambda: stopwatch(guest, "shows", "gpu-job", *argv, env=SCREEN)["wall_ms"]
 
@@ -115,7 +115,7 @@ def test_start_and_snapshot(guest, node, figure):
            f"{theirs / ours:.1f} ({theirs:.0f} and {ours:.0f} ms)", "at least 10", "rig")
 
 
-def test_keys(guest, node, figure):
+def test_key_to_redraw_time(guest, node, figure):
     times = stopwatch(guest, "keys", "gpu-job", "mqds", "gputop-qos", env=SCREEN)
     working, idle = median(times["working_ms"]), median(times["idle_ms"])
     figure("Key to redraw while `mqds` is being read / idle",

@@ -1,4 +1,7 @@
-"""The gate's own cost: the real daemon and the real holder, with a driver that costs nothing."""
+"""Measures the gate's own cost on this machine.
+
+It uses the real `serve` and the real holder, with programs/null-driver.c in place of the driver.
+"""
 import bisect
 import json
 import os
@@ -17,7 +20,7 @@ REQUESTS = 400
 STREAMS, TOKENS, BATCHES = 250, 38, 200
 WHERE = "this machine"
 LOAD = BUILD / "tests/programs/gate-load"
-# In mounts of its own, so that the daemon sees the made-up GPU and nothing else sees the daemon.
+# The daemon gets its own mounts, so that it sees the fake GPU and nothing else sees the daemon.
 ISOLATED = ["unshare", "--mount", "sh", "-ec",
             'mount --bind "$0/class" /sys/class; mount --bind "$0/run" /run; exec "$@"']
 SINK = """
@@ -47,9 +50,9 @@ def make_gpu(kfd, pids):
 
 @pytest.fixture
 def node(gputop, host):
-    """The /run of a `serve` that governs one job."""
+    """Starts a `serve` that governs one job, and gives the folder that it sees as /run."""
     if os.geteuid() != 0 or host.run("unshare", "--mount", "true", status=None).status:
-        pytest.skip("THE GATE WAS NOT MEASURED NATIVELY: a holder takes root, and mounts")
+        pytest.skip("THE GATE WAS NOT MEASURED NATIVELY: it needs root and a mount namespace")
     folder = Path(host.new_folder())
     online, offline = host.start("sleep", "infinity"), host.start("sleep", "infinity")
     make_gpu(folder / "class/kfd/kfd", [online.pid, offline.pid])
@@ -73,7 +76,7 @@ def numbers(text):
     return [int(line) for line in text.split()]
 
 
-def test_begin_to_suspend(node, host, figure):
+def test_begin_to_suspend_time(node, host, figure):
     begins = numbers(host.run(LOAD, "begins", node / "gputop-qos/gate.sock", REQUESTS).stdout)
     floor = statistics.median(numbers(host.run(LOAD, "floor", REQUESTS).stdout)) / 1000
     calls = numbers((node / "suspend-times").read_text()) + [float("inf")]
@@ -99,15 +102,15 @@ def lines_per_second(path):
     return BATCHES * len(verbs) * STREAMS / seconds
 
 
-def test_lines_a_second(node, host, figure):
+def test_gate_lines_per_second(node, host, figure):
     rate = lines_per_second(node / "gputop-qos/gate.sock")
     host.start(sys.executable, "-c", SINK, node / "sink").wait_for("ready")
     floor = lines_per_second(node / "sink")
 
-    def all_were_taken():
+    def all_were_counted():
         last = json.loads((node / "recording").read_text().split("\n")[-2])
         return any(series["count"] == STREAMS * BATCHES for series in last["latency"])
 
-    wait_until(all_were_taken, "every request's latency")
+    wait_until(all_were_counted, "every request's latency")
     figure("Gate lines a second", f"{round(rate, -4):,.0f}", ">= 100,000", WHERE)
     figure("The same, against a reader that discards them", rate / floor, None, WHERE)

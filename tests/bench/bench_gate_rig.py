@@ -1,4 +1,7 @@
-"""Gated requests beside a saturating offline job, on the real driver. No figure is hardware's."""
+"""Measures gated requests beside an offline job that saturates the GPU, on the real driver.
+
+The GPU is emulated, so no figure says anything about real hardware.
+"""
 import statistics
 import time
 
@@ -8,14 +11,14 @@ REQUEST_MS, PAUSE_MS, PACKET_MS = 20, 40, 10
 
 
 def measure(online, offline, count):
-    """The latencies of the next requests, and the ms of offline work done for each of them."""
+    """Returns the next latencies, and the offline work done as a share of the idle time."""
     def mark():
         return len(online.latencies()), offline.progress() if offline else 0
 
     online.next_latencies(WARM_UP)
     first, packets_before = mark()
     started = time.monotonic()
-    # Looking costs the emulated guest time, so it is left alone for most of the run.
+    # Polling slows the emulated guest, so the test sleeps through most of the run.
     time.sleep(count * (REQUEST_MS + PAUSE_MS) / 1000)
     online.wait_until(lambda: len(online.latencies()) >= first + count, "the requests", 600)
     last, packets = mark()

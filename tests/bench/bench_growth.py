@@ -1,7 +1,7 @@
-"""Parsing speed, growth with the input, and memory over time."""
+"""Measures parsing speed, how cost grows with the input, and memory use over a long run."""
 import pytest
 
-from bench.measuring import PATIENCE, PROGRAMS, side_by_side, stopwatch
+from bench.measuring import TIMEOUT, PROGRAMS, side_by_side, stopwatch
 from support import inputs
 
 HERE = "this machine"
@@ -69,12 +69,12 @@ def test_growth_with_qps(guest, figure):
     maker.stop()
     maker = guest.start("qp-maker", stdin="pipe")
     maker.send("many\n")
-    maker.wait_for("many", timeout=PATIENCE)
+    maker.wait_for("many", timeout=TIMEOUT)
     report_growth(figure, "QPs (1,000 to 10,000)", small, snapshots(), "rig", rounds=3)
 
 
 def test_memory_over_a_million_refreshes(host, figure):
     kib = [int(line) for line in
-           host.run(PROGRAMS / "refresher", 1_000_000, timeout=4 * PATIENCE).stdout.split()]
+           host.run(PROGRAMS / "refresher", 1_000_000, timeout=4 * TIMEOUT).stdout.split()]
     figure("Resident memory after a million refreshes / after 100,000",
            f"{kib[-1] / kib[0]:.2f} ({kib[-1]} and {kib[0]} KiB)", "1", HERE)

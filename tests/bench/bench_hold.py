@@ -1,4 +1,4 @@
-"""A suspend through an attached holder, beside the bare ioctl."""
+"""Measures a suspend through an attached holder against the bare ioctl, in the rig."""
 from statistics import median
 
 from kernel.holding import Claimant, wait_no_holders
@@ -7,7 +7,7 @@ TOGGLES, ROUNDS = 40, 5
 
 
 def through_holder(guest, job):
-    """Paced inside the guest like bare-toggle, so that the harness disturbs neither."""
+    """Times the suspends. They are paced in the guest, so the harness does not disturb them."""
     claimant = Claimant(guest, [job], "--governor").place().send(f"cycle {TOGGLES}")
     claimant.process.wait_until(lambda: len(claimant.unread()) == 2 * TOGGLES, "the toggles")
     times = []
@@ -19,7 +19,7 @@ def through_holder(guest, job):
     return times
 
 
-def test_suspend(guest, figure):
+def test_suspend_time(guest, figure):
     job = guest.job("--queues", 5, "--sdma", 2).wait_running()
     guest.set_knob("rig_preempt_delay_us", 2000)
     bare, held = [], []

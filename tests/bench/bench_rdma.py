@@ -1,16 +1,19 @@
-"""The QP dump against rdma(8), and the probe against ib_send_lat. Both sides take turns."""
+"""Measures the QP dump against rdma(8), and `rdma-probe` against ib_send_lat, in the rig.
+
+Each pair runs alternately, so that both see the same noise.
+"""
 import re
 import time
 from statistics import median
 
-from kernel.test_rdma import Maker, start_perftest
+from kernel.test_rdma import QpMaker, start_perftest
 from kernel.test_rdma_probe import ADDRESS, listen, passed, start
 
 QPS, ROUNDS, TRIPS, SIZE = 10000, 5, 200, 64
 
 
 def test_rdma_dump(guest, figure):
-    Maker(guest).do("many")
+    QpMaker(guest).do("many")
     timer = guest.start("qp-dump-timer", stdin="pipe")
     ours, bare, theirs = [], [], []
     for turn in range(ROUNDS):
@@ -28,7 +31,7 @@ def test_rdma_dump(guest, figure):
 
 
 def key_times_ms(guest):
-    """From a key to its effect as tmux shows it, in the RDMA view, over several dumps."""
+    """Times a key in the RDMA view until tmux shows its effect, across several QP dumps."""
     console = guest.terminal("gputop-qos")
     console.wait_for("RDMA")
     console.go_to_view("RDMA")
@@ -50,7 +53,7 @@ def key_times_ms(guest):
 
 def test_rdma_keys(guest, figure):
     few = key_times_ms(guest)
-    Maker(guest).do("many")
+    QpMaker(guest).do("many")
     many = key_times_ms(guest)
     figure("A key in the RDMA view with 10,000 QPs, against none",
            f"median {median(many):.0f} ms against {median(few):.0f}; "

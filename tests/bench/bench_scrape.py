@@ -1,4 +1,4 @@
-"""What reading a metrics page costs, beside awk splitting the same lines."""
+"""Measures the CPU time of reading a metrics page, against awk splitting the same lines."""
 import resource
 
 from e2e.latency_views import SNAPSHOT, view
@@ -11,7 +11,7 @@ ROUNDS = 3
 
 
 def cpu_seconds(host, *argv):
-    """The least of a few runs, and the last one's result."""
+    """Returns the least CPU time of a few runs, and the last run's result."""
     times = []
     for _ in range(ROUNDS):
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -21,7 +21,7 @@ def cpu_seconds(host, *argv):
     return min(times), result
 
 
-def test_a_page_at_the_limit(host, tmp_path, figure):
+def test_cpu_time_of_a_page_at_the_size_limit(host, tmp_path, figure):
     path, seconds = tmp_path / "page", {}
     block = histogram("vllm:time_to_first_token_seconds", [0.2], 'engine="ENGINE",model_name="m"')
     for mib in (8, 32):

@@ -1,4 +1,7 @@
-"""Benchmarks report figures beside their targets; they fail only if they cannot measure."""
+"""Provides the `figure` fixture, and prints the table of figures after `make bench`.
+
+A benchmark reports its figures beside their targets, and fails only if it cannot measure.
+"""
 import pytest
 
 from e2e.conftest import gputop  # noqa: F401
@@ -10,7 +13,7 @@ FIGURES = []
 
 @pytest.fixture
 def figure():
-    """figure(measure, value, target, where): `where` is "rig", "model" or "this machine"."""
+    """Gives figure(measure, value, target, where); `where` is "rig", "model" or "this machine"."""
     def add(measure, value, target, where):
         FIGURES.append((measure, f"{value:.3g}" if isinstance(value, float) else value,
                         target or "", where))

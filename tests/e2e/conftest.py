@@ -1,4 +1,4 @@
-"""The real binary on this machine."""
+"""Provides the `gputop` fixture, which runs the binary under test on this machine."""
 import os
 from pathlib import Path
 
@@ -8,11 +8,13 @@ from support import BUILD
 
 
 class Gputop:
+    """Offers the calls of `host` and `terminal` with the binary under test as the program."""
+
     def __init__(self, path, host, terminal):
         self.path, self._host, self._terminal = path, host, terminal
 
     def __call__(self, *arguments, **options):
-        """Runs it to its end, and fails unless it has status=0 (None: any)."""
+        """Runs it to its end, and fails unless it exits with `status` (default 0; None: any)."""
         __tracebackhide__ = True
         return self._host.run(self.path, *arguments, **options)
 

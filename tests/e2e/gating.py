@@ -1,4 +1,4 @@
-"""What the tests of the gate and of its clients share."""
+"""Starts a demo `serve` with a gate socket, and connects to it, for the tests of the gate."""
 import json
 import re
 import socket
@@ -7,7 +7,7 @@ from support.waiting import DEADLINE
 
 
 class Daemon:
-    """A demo `serve` with a gate, watched through its recording."""
+    """A demo `serve` with a gate. Tests read its state from the last line of its recording."""
 
     def __init__(self, gputop, host, *options, path=None, wrapper=()):
         folder = host.new_folder()
@@ -30,7 +30,7 @@ class Daemon:
         return self.snapshot()["sources"]["gate"]["reason"]
 
     def wait_status(self, pattern):
-        """The whole of sources.gate's text must match."""
+        """Waits until the gate's status text in the snapshot matches the whole pattern."""
         __tracebackhide__ = True
         try:
             self.process.wait_until(lambda: re.fullmatch(pattern, self.status()), repr(pattern))
@@ -50,6 +50,8 @@ class Daemon:
 
 
 class Client:
+    """A raw connection to the gate, for sending lines of its protocol."""
+
     def __init__(self, path):
         self.socket = socket.socket(socket.AF_UNIX)
         self.socket.connect(path)

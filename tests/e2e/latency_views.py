@@ -1,4 +1,4 @@
-"""What snapshot --json says of one latency source."""
+"""Reads one latency source's series and status from the output of `snapshot --json`."""
 import json
 from pathlib import Path
 
@@ -6,30 +6,33 @@ SNAPSHOT = ("--demo", "snapshot", "--json")
 
 
 def view(snapshot, name):
-    """Its series by metric, and its status."""
+    """Returns that source's series, by metric, and its status."""
     series = {one["metric"]: one for one in snapshot["latency"] if one["source"] == str(name)}
     return series, snapshot["sources"][f"latency:{name}"]
 
 
 def read(gputop, name, *arguments, **options):
+    """Takes one snapshot with that latency source, and returns its view()."""
     return view(gputop(*SNAPSHOT, "--latency", name, *arguments, **options).json(), name)
 
 
 class Follower:
+    """A running `snapshot --json` that follows one latency source."""
+
     def __init__(self, gputop, name, *arguments):
         self.name = name
         self.process = gputop.start(*SNAPSHOT, "-n", 9999, "-d", 0.1, "--window", "1h",
                                     "--latency", name, *arguments)
 
     def wait_for_helper(self):
-        """The pid of its gputop-qos-net."""
+        """Returns the pid of its gputop-qos-net child."""
         def children():
             lists = Path(f"/proc/{self.process.pid}/task").glob("*/children")
             return [int(pid) for path in lists for pid in path.read_text().split()]
         return self.process.wait_until(children, "a helper")[0]
 
     def until(self, condition, what):
-        """Returns the first view of the newest snapshot that meets condition(series, source)."""
+        """Waits until the newest snapshot's view() meets condition(series, source); returns it."""
         def seen():
             for line in self.process.stdout.split("\n")[-2:-1]:
                 newest = view(json.loads(line), self.name)

@@ -1,11 +1,11 @@
-"""What the tests of `serve` share."""
+"""Starts a demo `serve` with an HTTP listener, and fetches its /metrics page."""
 import http.client
 import re
 from urllib.parse import urlsplit
 
 
 def fetch(url, method="GET"):
-    """The status, the headers and the body; through no proxy."""
+    """Returns the status, the headers and the body. It uses no proxy."""
     parts = urlsplit(url)
     connection = http.client.HTTPConnection(parts.hostname, parts.port, timeout=60)
     try:
@@ -27,7 +27,7 @@ class Daemon:
         self.process.wait_for("ready:")
 
     def series(self):
-        """The page's values, by name without the prefix but with the labels."""
+        """Returns the page's values, keyed by name and labels, without the gputop_qos_ prefix."""
         status, _, page = fetch(self.url)
         lines = page.splitlines() if status == 200 else []
         pairs = (line.rsplit(" ", 1) for line in lines if not line.startswith("#"))

@@ -1,4 +1,4 @@
-"""Options, help and usage errors."""
+"""Checks option parsing, help, usage errors and failures to write the output."""
 
 import json
 
@@ -29,7 +29,7 @@ def test_a_usage_error_names_the_cause(gputop, arguments, message):
     assert result.stdout == ""
 
 
-def test_a_hostile_argument_stays_text(gputop):
+def test_escape_sequences_in_an_argument_are_not_echoed(gputop):
     assert "\x1b" not in gputop("\x1b[2Jclear", status=2).stderr
 
 
@@ -39,13 +39,13 @@ def test_options_go_before_or_after_the_command(gputop):
         assert (snapshot["schema"], snapshot["simulated"], len(snapshot["gpus"])) == (1, True, 8)
 
 
-def test_a_count_gives_one_object_a_line(gputop):
+def test_count_prints_one_json_object_per_line(gputop):
     lines = gputop("--demo", "snapshot", "--json", "-n", 3, "-d", "0.05").stdout.splitlines()
     times = [json.loads(line)["time"] for line in lines]
     assert len(times) == 3 and times == sorted(set(times))
 
 
-def test_help_and_version(gputop):
+def test_help_and_version_are_printed(gputop):
     assert "--json" in gputop("snapshot", "--help").stdout
     assert "--online MATCH" in gputop("-h").stdout
     assert gputop("--version").stdout.startswith("gputop-qos 0.")
@@ -56,7 +56,7 @@ def test_a_full_disk_is_a_failure(gputop, host):
     assert "cannot write the output: No space left on device" in result.stderr
 
 
-def test_a_reader_that_has_had_enough_is_no_failure(gputop, host):
+def test_a_closed_pipe_is_not_a_failure(gputop, host):
     result = host.run("bash", "-o", "pipefail", "-c",
                       f"{gputop.path} --demo snapshot --json -n 1000 -d 0.01 | head -c 1")
     assert (result.stdout, result.stderr) == ("{", "")

@@ -1,4 +1,4 @@
-"""The console in tmux, on the demo and on a captured tree."""
+"""Checks the console's main view, keys and terminal handling in tmux."""
 import re
 import signal
 from pathlib import Path
@@ -75,7 +75,7 @@ def test_the_countdown_ticks_between_refreshes_and_e_renews_it(demo):
     console.wait_for(re.compile(r"HELD (10:00|9:5[89])"))
 
 
-def test_online_is_refused(demo):
+def test_suspending_an_online_job_is_refused(demo):
     console = demo()
     assert "Suspend" not in console.screen()
     console.press("s", "y")
@@ -83,7 +83,7 @@ def test_online_is_refused(demo):
     stays_true(lambda: "HELD" not in console.screen(), seconds=0.3)
 
 
-def test_a_job_without_a_role_needs_a_y(demo):
+def test_suspending_a_job_without_a_role_needs_confirmation(demo):
     console = demo()
     select(console, NO_ROLE)
     console.press("s")
@@ -111,7 +111,7 @@ def test_a_job_unfolds_and_capital_s_holds_one_rank(demo):
     console.wait_for_absence("HELD")
 
 
-def test_filter_and_sort(demo):
+def test_rows_can_be_filtered_and_sorted(demo):
     console = demo()
     console.type("/EMBED")
     console.wait_for_absence(row(ONLINE))
@@ -124,7 +124,7 @@ def test_filter_and_sort(demo):
     console.wait_for(row(43310, mark=">"))
 
 
-def test_the_mouse_selects(demo):
+def test_a_mouse_click_selects_a_row(demo):
     console = demo(env={"TERM": "xterm-256color"})
     y = next(y for y, line in enumerate(console.lines(), 1) if str(NO_ROLE) in line)
     console.type(f"\033[<0;10;{y}M\033[<0;10;{y}m")
@@ -161,7 +161,7 @@ def test_readonly_does_not_act(demo):
     assert "HELD" not in console.screen()
 
 
-def test_resizing(demo):
+def test_the_console_redraws_after_any_resize(demo):
     console = demo()
     for size in ((1, 1), (200, 2), (3, 60), (20, 5)):
         console.resize(*size)
@@ -172,13 +172,13 @@ def test_resizing(demo):
 
 
 @pytest.mark.parametrize("arguments, env", [(["--ascii"], {}), ([], {"LC_ALL": "C"})])
-def test_ascii(demo, arguments, env):
+def test_the_ascii_option_and_the_c_locale_draw_only_ascii(demo, arguments, env):
     console = demo(*arguments, env=env)
     console.wait_for("0|")
     assert console.screen().isascii()
 
 
-def test_no_color(demo):
+def test_no_color_turns_colours_off(demo):
     color = re.compile(r"\033\[(\d+;)*[34][0-8][;m]")
     assert color.search(demo().screen(colors=True))
     assert not color.search(demo(env={"NO_COLOR": "1"}).screen(colors=True))
@@ -193,13 +193,13 @@ def test_the_terminal_is_restored(demo, ending, status):
     assert_restored(console)
 
 
-def test_it_quits_when_the_terminal_goes(demo):
+def test_the_console_quits_when_its_terminal_closes(demo):
     console = demo()
     console.hang_up(sighup=False)
     assert console.wait_exit() == 0
 
 
-def test_ctrl_z_and_fg(gputop, terminal):
+def test_ctrl_z_restores_the_terminal_and_fg_redraws(gputop, terminal):
     shell = terminal("sh", "-i")
     shell.type(f"{gputop.path} --demo\n")
     shell.wait_for("q Quit")
@@ -216,7 +216,7 @@ def test_ctrl_z_and_fg(gputop, terminal):
     assert shell.wait_exit() == 0
 
 
-def test_keys_work_while_latency_comes_down_a_pipe(gputop, terminal, tree):
+def test_keys_work_while_latency_is_read_from_stdin(gputop, terminal, tree):
     console = terminal("sh", "-c", f"echo 250 | {gputop.path} --root {tree} --latency -")
     console.wait_for(re.compile(r"p50 2\d\d ms"))
     console.press("q")
@@ -257,7 +257,7 @@ def tree(host):
     return root
 
 
-def test_a_capture_shows_what_it_can_and_strange_names_stay_text(gputop, tree):
+def test_a_partial_capture_is_shown_and_control_characters_are_replaced(gputop, tree):
     console = gputop.terminal("--root", tree, size=(140, 40))
     line = console.wait_for("訓練")
     assert re.search(r"700 .* 1 +0 +\? +\? .*\[2J.*2;title.%s%n end", line)

@@ -1,4 +1,4 @@
-"""The C header and the Python module, against the real gate."""
+"""Checks the gate's two clients, the C header and the Python module, against the real gate."""
 import asyncio
 import importlib
 import re
@@ -37,15 +37,17 @@ def command(request, tmp_path_factory):
 
 
 class Service:
+    """A running programs/gate_client, in C or Python. do() sends a command and waits for it."""
+
     def __init__(self, host, command, path):
         self.process = host.start(*command, env=environment(path), stdin="pipe")
-        self._orders = 0
+        self._sent = 0
 
     def do(self, verb, count=0):
         __tracebackhide__ = True
-        self._orders += 1
+        self._sent += 1
         self.process.send(f"{verb} {count}\n")
-        self.process.wait_until(lambda: self.process.stdout.count("done") == self._orders, verb)
+        self.process.wait_until(lambda: self.process.stdout.count("done") == self._sent, verb)
         return self
 
     def finish(self):
@@ -71,7 +73,7 @@ def test_the_manuals_examples_each_report_a_request(gputop, host, tmp_path):
     daemon.wait_counts(request=2, ttft=2, tpot=2)
 
 
-def test_the_manuals_demo_takes_a_client(gputop, host, terminal, command):
+def test_the_manuals_demo_accepts_a_client(gputop, host, terminal, command):
     folder = host.new_folder()
     _, *options = display_with("gputop-qos-gate.7", "--demo").splitlines()[0].split()
     console = terminal("env", "-C", folder, gputop.path, *options, size=(160, 50))
@@ -80,7 +82,7 @@ def test_the_manuals_demo_takes_a_client(gputop, host, terminal, command):
     console.wait_for("HELD")
 
 
-def test_a_client_outlasts_an_absent_a_stopped_and_a_restarted_gate(gputop, host, command):
+def test_a_client_survives_an_absent_a_stopped_and_a_restarted_gate(gputop, host, command):
     path = f"{host.new_folder()}/gate.sock"
     service = Service(host, command, path).do("stream", 3).do("begin")
     daemon = Daemon(gputop, host, path=path)
@@ -108,7 +110,7 @@ def test_a_client_outlasts_an_absent_a_stopped_and_a_restarted_gate(gputop, host
     service.do("end").do("stream", 3).finish()
 
 
-def test_lines_that_had_to_wait_arrive_whole(gputop, host, command):
+def test_buffered_lines_arrive_intact(gputop, host, command):
     daemon = Daemon(gputop, host)
     service = Service(host, command, daemon.path).do("begin")
     daemon.wait_status("1 client, 1 in flight")
@@ -133,7 +135,7 @@ def test_threads_share_a_connection_and_a_child_makes_its_own(gputop, host, comm
     daemon.wait_status("0 clients, 0 in flight")
 
 
-def test_the_middleware_under_uvicorn(gputop, host):
+def test_the_middleware_reports_requests_and_tokens_under_uvicorn(gputop, host):
     daemon = Daemon(gputop, host)
     server = host.start(sys.executable, "-m", "uvicorn", "gated_app:app", "--port", 0,
                         env=environment(daemon.path))
@@ -165,7 +167,7 @@ def test_the_middleware_under_uvicorn(gputop, host):
     daemon.wait_counts(request=1, ttft=1, tpot=1)
 
 
-def test_the_middleware_renews_a_silent_request_and_knows_its_root(host, monkeypatch):
+def test_the_middleware_renews_a_silent_request_and_honours_root_path(host, monkeypatch):
     monkeypatch.syspath_prepend(TOP / "contrib/python")
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     module = importlib.import_module("gputop_qos_gate")
@@ -175,7 +177,7 @@ def test_the_middleware_renews_a_silent_request_and_knows_its_root(host, monkeyp
     async def run():
         lines = asyncio.Queue()
 
-        async def take(reader, writer):
+        async def collect_lines(reader, writer):
             async for line in reader:
                 lines.put_nowait(line)
             writer.close()
@@ -184,7 +186,7 @@ def test_the_middleware_renews_a_silent_request_and_knows_its_root(host, monkeyp
             if scope["path"] == "/api/healthy":
                 assert [await lines.get() for _ in range(3)] == [b"begin 1\n"] * 3
 
-        async with await asyncio.start_unix_server(take, path):
+        async with await asyncio.start_unix_server(collect_lines, path):
             middleware = module.GateMiddleware(app, module.Gate(path))
             for asked in "/api/metrics/", "/health", "/api/healthy":
                 await middleware({"type": "http", "path": asked, "root_path": "/api"}, None, None)

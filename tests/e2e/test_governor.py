@@ -1,8 +1,8 @@
-"""The governor on the screen, against the demo."""
+"""Checks how the console shows the governor and turns it on and off, on the simulated node."""
 import re
 
 
-def test_g_turns_it_on_and_off_and_a_resume_overrides_it(gputop):
+def test_g_toggles_the_governor_and_a_resume_overrides_it(gputop):
     console = gputop.terminal("--demo", "-d", "0.2", size=(120, 40))
     console.wait_for("governor off")
     console.press("g")
@@ -18,12 +18,12 @@ def test_g_turns_it_on_and_off_and_a_resume_overrides_it(gputop):
     assert console.wait_exit() == 0
 
 
-def test_a_duty_cycle_says_that_it_is_best_effort(gputop):
+def test_the_duty_policy_is_labelled_best_effort(gputop):
     console = gputop.terminal("--demo", "--governor", "duty", "--slo", "p99<60ms", size=(80, 24))
     console.wait_for(re.compile(r"Governor duty .* best effort"))
 
 
-def test_readonly_keeps_it_off(gputop):
+def test_readonly_keeps_the_governor_off(gputop):
     console = gputop.terminal("--demo", "--readonly", "--governor", "auto", size=(120, 40))
     console.wait_for("cannot start the governor")
     console.press("g")

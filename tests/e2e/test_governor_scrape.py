@@ -1,4 +1,4 @@
-"""The live governor of a demo `serve`, led by a server's metrics page alone."""
+"""Checks the governor of a demo `serve` whose only signal is a server's metrics page."""
 import itertools
 
 import pytest
@@ -18,9 +18,9 @@ class Service(MetricsServer):
         super().__init__()
         self.in_flight, self.ttft, self.step = None, None, 0
         self._latencies, self._tokens = [], itertools.accumulate(iter(lambda: self.step, None))
-        self.page = self._answer
+        self.page = self._write_page
 
-    def _answer(self, handler):
+    def _write_page(self, handler):
         ttft, in_flight = self.ttft, self.in_flight
         self._latencies += [ttft] if ttft else []
         page = histogram(TTFT, self._latencies)
@@ -47,7 +47,7 @@ def wait_decision(daemon, acting, reason, held):
                 and reason in now["governor"]["reason"], f"{acting}: {reason}")
 
 
-def test_a_gauge_holds_while_requests_are_in_flight_and_lets_go_when_lost(gputop, host, service):
+def test_the_gauge_policy_holds_during_requests_until_scrapes_fail(gputop, host, service):
     service.in_flight = 0
     daemon = Daemon(gputop, host, "--latency", service.url)
     for _ in range(2):
@@ -63,7 +63,7 @@ def test_a_gauge_holds_while_requests_are_in_flight_and_lets_go_when_lost(gputop
     daemon.process.wait_for("offline work runs unchecked")
 
 
-def test_a_token_counter_paces_and_a_gate_client_takes_over(gputop, host, service):
+def test_a_token_counter_sets_the_pace_until_a_gate_client_connects(gputop, host, service):
     service.in_flight, service.step = 1, 1000
     daemon = Daemon(gputop, host, "--latency", service.url, "--slo", "tpot:p99<10s")
     wait_decision(daemon, "gauge", "tokens are on pace", held=False)

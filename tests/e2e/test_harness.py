@@ -1,4 +1,4 @@
-"""The harness can tell what the other tests rely on it to tell."""
+"""Checks the harness itself on the host: terminals, sanitizer reports and skips in CI."""
 import shutil
 import signal
 import sys
@@ -11,7 +11,7 @@ from support.host import SANITIZER_STATUS
 ECHO_SIZE = 'while read -r line; do echo "$line is $(stty size)"; done; exit 7'
 
 
-def test_terminal_keys_size_and_status(terminal):
+def test_terminal_passes_keys_and_size_and_reports_the_status(terminal):
     shell = terminal("sh", "-c", ECHO_SIZE, size=(100, 30))
     text = "-größe '$HOME' \"~\" #{pid} %end;"
     shell.type(text)
@@ -46,7 +46,7 @@ def test_terminal_leaves_a_stopped_program_stopped(host, terminal):
     stays_true(stopped, seconds=0.2)
 
 
-def test_terminal_hangs_up(terminal):
+def test_terminal_hang_up_sends_sighup(terminal):
     sleeper = terminal("sleep", 1000)
     sleeper.hang_up()
     assert sleeper.wait_exit() == 128 + signal.SIGHUP

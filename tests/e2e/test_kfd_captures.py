@@ -1,4 +1,4 @@
-"""Captured trees: other people's against their expected values, and small ones of our own."""
+"""Checks that --root decodes captured KFD files: real samples, and small trees written here."""
 import json
 import tarfile
 
@@ -8,7 +8,7 @@ KFD = "sys/class/kfd/kfd"
 MQDS = "sys/kernel/debug/kfd/mqds"
 
 
-def take(gputop, root, *options):
+def read_snapshot(gputop, root, *options):
     return gputop("--root", root, "snapshot", "--json", *options).json()
 
 
@@ -19,7 +19,7 @@ def expectations(samples, folder):
     return found.items()
 
 
-def in_expected_terms(queue):
+def to_expected_json_keys(queue):
     mqd = queue["mqd"]
     return {"type": queue["type"], "gpu_id": f"{queue['gpu_id']:x}", "blocks": mqd["copies"],
             "mqd_addr": mqd["address"], "ring_base": queue["ring_base"],
@@ -29,25 +29,26 @@ def in_expected_terms(queue):
             "mqd_wptr": mqd["wptr"], "in_runlist": queue["in_runlist"]}
 
 
-def test_real_dumps(gputop, samples):
+def test_real_debugfs_dumps_decode_to_the_expected_values(gputop, samples):
     for name, expected in expectations(samples, "debugfs/"):
-        snapshot = take(gputop, samples / name)
+        snapshot = read_snapshot(gputop, samples / name)
         processes = sorted(expected["mqds"]["processes"], key=lambda process: process["pid"])
         assert [p["pid"] for p in snapshot["processes"]] == [p["pid"] for p in processes]
         for process, wanted in zip(snapshot["processes"], processes):
             assert len(process["queues"]) == len(wanted["queues"])
-            for queue, values in zip(map(in_expected_terms, process["queues"]), wanted["queues"]):
+            queues = map(to_expected_json_keys, process["queues"])
+            for queue, values in zip(queues, wanted["queues"]):
                 assert queue == {key: values.get(key, queue[key]) for key in queue}
         gpu_ids = expected.get("hqds", {}).get("gpu_ids") or list(expected["mqds"]["queues_by_gpu"])
         assert [f"{gpu['gpu_id']:x}" for gpu in snapshot["gpus"]] == gpu_ids
         assert ("cut off" in (snapshot["sources"]["mqds"]["reason"] or "")) == ("cut" in name)
 
 
-def test_real_topologies(gputop, samples, tmp_path):
+def test_real_topologies_decode_to_the_expected_values(gputop, samples, tmp_path):
     for name, expected in expectations(samples, "topology/"):
         with tarfile.open(samples / name) as archive:
             archive.extractall(tmp_path / name)
-        gpus = take(gputop, tmp_path / name)["gpus"]
+        gpus = read_snapshot(gputop, tmp_path / name)["gpus"]
         if "gpus" not in expected:
             continue
         keys = {"node": "node", "gpu_id": "gpu_id", "gfx": "gfx", "device_id": "device_id",
@@ -87,7 +88,7 @@ def test_sysfs_gives_the_dumped_queues_their_ids(gputop, tmp_path):
     write(tmp_path, {**node_files(1, 42), MQDS: DUMP, f"{KFD}/proc/7/vram_42": "4096\n"})
     for queue, size in ((0, 1 << 20), (1, 4096)):
         write(tmp_path / KFD / f"proc/7/queues/{queue}", {"gpuid": 42, "type": 0, "size": size})
-    process, = take(gputop, tmp_path)["processes"]
+    process, = read_snapshot(gputop, tmp_path)["processes"]
     assert process["vram_bytes"] == 4096
     assert [(queue["id"], queue["ring_base"], queue["mqd"]["layout"])
             for queue in process["queues"]] == [(0, "0x2000", "v9"), (1, "0x1000", "v9")]
@@ -99,7 +100,7 @@ def test_sysfs_gives_the_dumped_queues_their_ids(gputop, tmp_path):
     DUMP.replace(" ", "\xa0")], ids=["windows", "title", "upper", "tabs", "cr", "web"])
 def test_a_dump_reads_the_same_however_it_was_saved(gputop, tmp_path, saved):
     write(tmp_path, {f"clean/{MQDS}": DUMP, f"saved/{MQDS}": saved})
-    clean, other = take(gputop, tmp_path / "clean"), take(gputop, tmp_path / "saved")
+    clean, other = (read_snapshot(gputop, tmp_path / name) for name in ("clean", "saved"))
     assert other["processes"] == clean["processes"] and len(clean["processes"][0]["queues"]) == 2
     assert other["sources"]["mqds"]["reason"] is None
 
@@ -110,9 +111,9 @@ def test_a_dump_reads_the_same_however_it_was_saved(gputop, tmp_path, saved):
     (DUMP + "  SDMA queue on device 2a\n" * 1024, 1, "limit of 1024 queues"),
     ("".join(f"Process {pid} PASID 1:\n" for pid in range(1, 5000)), 4096, "limit of 4096"),
 ], ids=["cut", "utf-16", "line", "queues", "processes"])
-def test_a_bad_dump_gives_what_it_can_and_a_reason(gputop, tmp_path, text, processes, reason):
+def test_a_bad_dump_is_read_in_part_with_a_reason(gputop, tmp_path, text, processes, reason):
     write(tmp_path, {MQDS: text})
-    snapshot = take(gputop, tmp_path)
+    snapshot = read_snapshot(gputop, tmp_path)
     assert len(snapshot["processes"]) == processes
     assert reason in snapshot["sources"]["mqds"]["reason"]
 

@@ -1,4 +1,4 @@
-"""--latency, through snapshot --json."""
+"""Checks --latency with files, pipes and FIFOs, through the output of `snapshot --json`."""
 import os
 import signal
 
@@ -27,7 +27,7 @@ def test_a_saved_file_is_read_whole(gputop, tmp_path):
 
 
 @pytest.mark.parametrize("text", ["1\r3\r", '{"latency_ms": 1},\n{"latency_ms": 3},\n'])
-def test_other_line_endings(gputop, text):
+def test_lines_may_end_in_cr_or_a_comma(gputop, text):
     series = read(gputop, "-", input=text)[0]["request"]
     assert (series["count"], series["mean_ms"], series["bad_lines"]) == (2, 2, 0)
 
@@ -55,7 +55,7 @@ def test_a_file_is_followed_through_rotation_and_truncation(gputop, tmp_path):
     expect(5, 30)
 
 
-def test_a_fifo_outlives_its_writers(gputop, tmp_path):
+def test_a_fifo_is_read_across_several_writers(gputop, tmp_path):
     path = tmp_path / "fifo"
     os.mkfifo(path)
     expect = follow(gputop, path)
@@ -76,7 +76,7 @@ def test_a_bad_regex_is_a_usage_error(gputop, regex):
     assert "--latency-regex" in result.stderr
 
 
-def test_a_regex_takes_no_part_of_a_number(gputop):
+def test_a_regex_that_captures_part_of_a_number_gives_a_bad_line(gputop):
     series, source = read(gputop, "-", "--latency-regex", "ttft_s:([0-9.]+) taken",
                           input="1,250 taken\n-4 taken\n0.5 taken\n")
     assert [series["ttft"][key] for key in ("count", "mean_ms", "bad_lines")] == [1, 500, 2]
@@ -90,27 +90,27 @@ def test_a_regex_takes_no_part_of_a_number(gputop):
      {"request": 30535.63, "ttft": 6265.2}),
     ("vllm-0.18.1rc1", [], {"request": None}),
 ])
-def test_real_logs(gputop, samples, log, regexes, expected):
+def test_real_server_logs_give_the_expected_means(gputop, samples, log, regexes, expected):
     options = [f"--latency-regex={regex}" for regex in regexes]
     series = read(gputop, samples / f"metrics/logs/{log}.log", *options)[0]
     means = {metric: one["mean_ms"] for metric, one in series.items()}
     assert means == pytest.approx(expected, abs=1e-3)
 
 
-def test_a_fifo_keeps_a_reader_when_we_are_killed(gputop, host, tmp_path):
+def test_a_fifo_keeps_a_reader_after_the_program_is_killed(gputop, host, tmp_path):
     path = tmp_path / "fifo"
     os.mkfifo(path)
     first = Follower(gputop, path)
     first.until_count("request", 0)
-    keeper = first.wait_for_helper()
+    first_helper = first.wait_for_helper()
     with open(path, "w", buffering=1) as service:
         first.process.stop(signal.SIGKILL)
         service.write("#" * 500000 + "\n")
         second = Follower(gputop, path)
-        successor = second.wait_for_helper()
-        host.wait_gone(keeper)
+        second_helper = second.wait_for_helper()
+        host.wait_gone(first_helper)
         service.write("\n5\n")
         second.until_count("request", 1)
         second.process.stop()
         service.write("#" * 500000 + "\n")
-    host.wait_gone(successor)
+    host.wait_gone(second_helper)

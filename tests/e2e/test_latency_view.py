@@ -1,4 +1,4 @@
-"""SLOs, the Latency view and the L key."""
+"""Checks how SLOs are evaluated and shown, the Latency view, and the L key that adds a source."""
 import re
 
 import pytest
@@ -70,13 +70,13 @@ def test_a_source_is_added_at_run_time(gputop, tmp_path):
     ("p90<250ms", False, 75, None),
     ("p99<9s", True, 100, None),
 ])
-def test_buckets_decide_only_what_they_can(gputop, tmp_path, slo, met, attainment, note):
+def test_coarse_buckets_leave_an_slo_unknown(gputop, tmp_path, slo, met, attainment, note):
     (tmp_path / "page").write_text(histogram("tgi_request_duration", [0.01, 0.09, 0.2, 0.3]))
     [status] = read(gputop, f"file://{tmp_path}/page", "--slo", slo)[0]["request"]["slos"]
     assert (status["met"], status["attainment_percent"], status["note"]) == (met, attainment, note)
 
 
-def test_lines_give_exact_attainment(gputop):
+def test_individual_samples_give_exact_attainment(gputop):
     series = read(gputop, "-", "--slo", "P95 <= 95 ms", "--slo", "request:p96<95ms",
                   input="".join(f"{ms}\n" for ms in range(1, 101)))[0]["request"]
     assert [(one["met"], one["attainment_percent"], one["value_ms"]) for one in series["slos"]] \

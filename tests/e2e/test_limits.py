@@ -1,4 +1,7 @@
-"""Each limit, from both sides, in the optimised build under a cap on memory and processor time."""
+"""Checks each input limit with a size that fits and one that does not.
+
+The tests run the optimised build, under a cap on memory and processor time.
+"""
 import contextlib
 import json
 import resource
@@ -13,7 +16,7 @@ from support.paths import TOP
 from .gating import Daemon
 
 CAPS = ("prlimit", f"--data={512 << 20}", "--cpu=20")
-MOST_QPS = 262144
+MAX_QPS = 262144
 
 
 @pytest.fixture
@@ -24,7 +27,7 @@ def capped(host):
 
 @pytest.fixture
 def daemon(host):
-    """It starts with the usual limit on descriptors, which it must raise by itself."""
+    """Starts `serve` with the usual limit of 1024 descriptors, which it must raise by itself."""
     optimised = SimpleNamespace(path=BUILD / "gputop-qos")
     daemon = Daemon(optimised, host, wrapper=[*CAPS, "--nofile=1024:"])
     yield daemon
@@ -68,7 +71,7 @@ def test_a_metrics_page_is_read_up_to_the_limit(capped, tmp_path):
     assert "32 MiB" in reasons(capped(*arguments).json())
 
 
-def test_an_overlong_line_loses_only_itself(capped, tmp_path):
+def test_an_overlong_line_is_dropped_and_the_next_is_read(capped, tmp_path):
     inputs.topology_tree(tmp_path, 1)
     log = tmp_path / "latency.log"
     log.write_text("5".rjust(64 << 10) + "\n" + "7".rjust(8 << 20) + "\n9\n")
@@ -93,11 +96,11 @@ def test_the_kernels_qps_are_read_up_to_the_limit(host, tmp_path):
     subprocess.run(["cc", "-D_GNU_SOURCE", f"-I{TOP}/include", f"-I{TOP}/backend", "-o", program,
                     TOP / "tests/e2e/programs/qp_flood.c", BUILD / "libgputop-qos.a", "-lmnl",
                     "-ljson-c", "-lm", "-pthread"], check=True)
-    full = host.run(*CAPS, program, MOST_QPS, MOST_QPS).json()
-    assert len(full["rdma"]["qps"]) == MOST_QPS and not reasons(full)
+    full = host.run(*CAPS, program, MAX_QPS, MAX_QPS).json()
+    assert len(full["rdma"]["qps"]) == MAX_QPS and not reasons(full)
     # In the second case a job makes more QPs between the summary and the dump, without end.
-    for announced, sent in (MOST_QPS + 1, MOST_QPS + 1), (1, 2**31):
-        assert f"limit of {MOST_QPS}" in reasons(host.run(*CAPS, program, announced, sent).json())
+    for announced, sent in (MAX_QPS + 1, MAX_QPS + 1), (1, 2**31):
+        assert f"limit of {MAX_QPS}" in reasons(host.run(*CAPS, program, announced, sent).json())
 
 
 def test_a_captures_qps_are_read_up_to_the_limit(capped, tmp_path):
@@ -106,12 +109,12 @@ def test_a_captures_qps_are_read_up_to_the_limit(capped, tmp_path):
     port.mkdir(parents=True)
     (port / "state").write_text("4: ACTIVE\n")
     qps = [{"device": "mlx5_0", "port": 1, "lqpn": number, "rqpn": number, "type": "RC",
-            "state": "RTS", "pid": 7} for number in range(MOST_QPS)]
+            "state": "RTS", "pid": 7} for number in range(MAX_QPS)]
     (tmp_path / "snapshot.json").write_text(json.dumps({"schema": 1, "rdma": {"qps": qps}}))
-    assert len(capped("--root", tmp_path).json()["rdma"]["qps"]) == MOST_QPS
+    assert len(capped("--root", tmp_path).json()["rdma"]["qps"]) == MAX_QPS
 
 
-def test_the_gate_takes_lines_and_requests_up_to_its_limits(daemon):
+def test_the_gate_accepts_lines_and_requests_up_to_its_limits(daemon):
     client = daemon.connect().send(f"begin {'x' * 250}\n")
     daemon.wait_status("1 client, 1 in flight")
     assert "limit of 256 bytes" in client.send("y" * 257).reply()
@@ -122,7 +125,7 @@ def test_the_gate_takes_lines_and_requests_up_to_its_limits(daemon):
     daemon.wait_status("1 client, 65536 in flight, .*")
 
 
-def test_the_gate_takes_connections_up_to_its_limit(daemon):
+def test_the_gate_accepts_connections_up_to_its_limit(daemon):
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 2048)), hard))
     with contextlib.ExitStack() as stack:

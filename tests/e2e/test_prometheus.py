@@ -1,4 +1,4 @@
-"""The page and the alert rules, under the real Prometheus."""
+"""Checks the /metrics page and the alert rules with the real Prometheus and promtool."""
 import json
 import re
 import shutil
@@ -83,7 +83,7 @@ def test_promtool_accepts_the_rules_and_each_has_a_test(host):
             == re.findall(r"alertname: (\w+)", tests.read_text()))
 
 
-def test_the_rules_and_the_docs_name_what_the_page_has(gputop):
+def test_the_rules_and_the_docs_name_the_metrics_on_the_page(gputop):
     daemon, families = Daemon(gputop, *SLO), set()
     in_rules = set(re.findall(r"gputop_qos_(\w+?)(?:_bucket)?\b", RULES.read_text()))
     table = (TOP / "docs/fleet.md").read_text().split("## Metrics")[1].split("\n## ")[0]

@@ -1,4 +1,4 @@
-"""The RDMA and Ports views in tmux, and what rdma-probe refuses before it opens a device."""
+"""Checks the RDMA and Ports views in tmux, and the usage errors of `rdma-probe`."""
 import re
 import signal
 import subprocess
@@ -55,14 +55,14 @@ def test_the_filter_finds_a_qp_by_either_number(view):
         console.wait_for("slurm:8812")
 
 
-def test_a_held_job_stops_its_qps_and_is_told_of(view):
+def test_a_held_job_shows_idle_qps_and_a_warning(view):
     console = view("--demo", "--max-hold", "10m")
     console.wait_for(line(TRAINING, "4 RTS +4/4"))
     console.press("Down", "s")
     console.wait_for(line(f">. {TRAINING}", "HELD", "4 RTS +0/4"))
     warning = f"{TRAINING} is held with 4 connected QPs: other nodes will wait"
     console.wait_for(warning)
-    console.go_to_view("demo")  # the main view has no name, so the host comes first
+    console.go_to_view("demo")  # The main view's title is the host name.
     console.wait_for(warning)
 
 
@@ -107,11 +107,11 @@ def test_the_probe_refuses_bad_usage(gputop, arguments, cause):
     assert cause in result.stderr and result.stdout == ""
 
 
-def test_a_survey_that_hangs_ends_itself(tmp_path):
+def test_a_port_query_that_hangs_is_ended_by_its_alarm(tmp_path):
     plug_in = tmp_path / "hung.so"
     subprocess.run(["cc", "-shared", "-fPIC", "-o", plug_in,
                     TOP / "tests/e2e/programs/hung_verbs.c"], check=True)
-    survey = subprocess.run(
+    helper = subprocess.run(
         [BUILD / "gputop-qos-verbs", "survey"], env={"LD_PRELOAD": str(plug_in)}, timeout=60,
         preexec_fn=lambda: signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals()))
-    assert survey.returncode == -signal.SIGALRM
+    assert helper.returncode == -signal.SIGALRM

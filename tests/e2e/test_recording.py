@@ -1,4 +1,4 @@
-"""--record and --replay."""
+"""Checks that --record writes snapshots to a file and that --replay plays them back."""
 
 import json
 import re
@@ -25,7 +25,7 @@ def replay(gputop, path, **options):
 
 @pytest.fixture
 def day(tmp_path):
-    """A snapshot for every second of a day; process 7 is named after the second."""
+    """Writes a recording with a snapshot for each second of a day. Process 7 is named after it."""
     path, start = tmp_path / "day.jsonl", datetime(2026, 3, 1, 12)
     with path.open("w") as file:
         for second in range(86400):
@@ -55,7 +55,7 @@ def test_a_cut_recording_replays_up_to_the_cut_and_can_be_added_to(gputop, tmp_p
     assert replay(gputop, path).stdout.splitlines() == lines[:2] + added
 
 
-def test_snapshots_that_share_a_line_are_not_dropped_in_silence(gputop, tmp_path):
+def test_snapshots_that_share_a_line_are_reported(gputop, tmp_path):
     path = tmp_path / "night.jsonl"
     printed = record(gputop, path, 2).stdout
     path.write_text(printed.replace("\n", " \r\n"))
@@ -73,7 +73,7 @@ def test_a_full_disk_fails_and_keeps_what_fitted(gputop, host, tmp_path):
     assert len(replay(gputop, path).stdout.splitlines()) == 2
 
 
-def test_a_full_recording_moves_aside(gputop, tmp_path):
+def test_a_recording_at_its_size_limit_is_rotated(gputop, tmp_path):
     path, older = tmp_path / "night.jsonl", tmp_path / "night.jsonl.1"
     printed = record(gputop, path, 40, "--record-limit", 1).stdout
     assert max(path.stat().st_size, older.stat().st_size) <= 1 << 20
@@ -109,7 +109,7 @@ def test_another_kind_of_file_is_refused(gputop, tmp_path, content, cause):
     assert cause in replay(gputop, tmp_path / "file", status=1).stderr
 
 
-def test_a_recording_never_acts(gputop, day):
+def test_a_replay_refuses_to_suspend(gputop, day):
     assert "leave out --replay" in gputop("--replay", day, "suspend", 7, status=3).stderr
     console = gputop.terminal("--replay", day)
     console.wait_for("at-")
@@ -117,7 +117,7 @@ def test_a_recording_never_acts(gputop, day):
     console.wait_for("recording")
 
 
-def test_play_pause_step_and_seek_in_a_day(gputop, day):
+def test_a_day_long_replay_can_be_paused_stepped_and_searched(gputop, day):
     def go_to(text):
         console.press("t")
         console.type(text)
@@ -161,7 +161,7 @@ def test_n_goes_from_event_to_event(gputop, tmp_path):
         console.wait_for(wanted)
 
 
-def test_a_long_search_for_an_event_goes_in_stages(gputop, day):
+def test_a_long_search_for_an_event_stops_part_way(gputop, day):
     console = gputop.terminal("--replay", day)
     console.wait_for("at-")
     console.press("n")
@@ -171,7 +171,7 @@ def test_a_long_search_for_an_event_goes_in_stages(gputop, day):
     assert "at-1800-s" not in console.screen()
 
 
-def test_a_recording_says_why_it_lacks_the_slots(gputop, tmp_path):
+def test_a_replay_says_why_it_has_no_hardware_slots(gputop, tmp_path):
     record(gputop, tmp_path / "night", 1)
     console = gputop.terminal("--replay", tmp_path / "night")
     console.wait_for("41207")
@@ -195,7 +195,7 @@ def test_the_console_records_its_events(gputop, tmp_path):
 
 
 @pytest.mark.parametrize("key, kind, stays_held", [("q", "resumed", False), ("Q", "left", True)])
-def test_a_recording_tells_what_quitting_did_to_a_hold(gputop, tmp_path, key, kind, stays_held):
+def test_the_effect_of_quitting_on_a_hold_is_recorded(gputop, tmp_path, key, kind, stays_held):
     path = tmp_path / "night.jsonl"
     console = gputop.terminal("--demo", "--record", path)
     console.wait_for("42100")
@@ -209,7 +209,7 @@ def test_a_recording_tells_what_quitting_did_to_a_hold(gputop, tmp_path, key, ki
     assert [rank["state"] == "held" for rank in ranks] == [stays_held] * 4
 
 
-def test_a_recording_does_not_end_on_the_governors_holds(gputop, tmp_path):
+def test_the_last_snapshot_of_serve_shows_no_governor_hold(gputop, tmp_path):
     path = tmp_path / "night.jsonl"
     serve = gputop.start("--demo", "serve", "--governor", "duty", "--record", path)
     wait_until(lambda: path.exists() and '"state":"held"' in path.read_text(), "a hold")
@@ -220,23 +220,23 @@ def test_a_recording_does_not_end_on_the_governors_holds(gputop, tmp_path):
     assert not any(process["hold"] for process in last["processes"])
 
 
-@pytest.mark.parametrize("meddle", [
+@pytest.mark.parametrize("remove", [
     lambda path: path.unlink(),
     lambda path: path.rename(path.with_suffix(".old")),
 ], ids=["deleted", "rotated"])
-def test_a_recording_that_is_taken_away_starts_anew(gputop, tmp_path, meddle):
+def test_a_deleted_or_renamed_recording_is_created_again(gputop, tmp_path, remove):
     path = tmp_path / "night.jsonl"
 
     def has_a_snapshot():
         return path.exists() and b"\n" in path.read_bytes()
     gputop.terminal("--demo", "-d", "0.1", "--record", path)
     wait_until(has_a_snapshot, "the recording")
-    meddle(path)
+    remove(path)
     wait_until(has_a_snapshot, "a new recording")
     assert path.stat().st_mode & 0o777 == 0o600
 
 
-def test_the_configured_recording_keeps_nothing_from_starting(gputop, tmp_path):
+def test_a_recording_in_the_configuration_never_prevents_a_start(gputop, tmp_path):
     path, config = tmp_path / "night.jsonl", tmp_path / "conf"
 
     def sources(*node):

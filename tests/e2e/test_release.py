@@ -6,7 +6,7 @@ import pytest
 
 from support import release
 
-# These tell when the capture was opened, or are advice whose wording may improve.
+# These keys depend on when the capture was opened, or are advice whose wording may improve.
 UNPINNED_IN_CAPTURE = {"time", "age_ms", "reason"}
 # A command line may have only one of these.
 NODE_OPTIONS = {"--demo", "--root", "--replay"}
@@ -23,7 +23,7 @@ def folder(commit, host):
 
 
 def lost_values(old, new, ignored=(), path=""):
-    """What `old` shows and `new` does not. New keys, list items and values for nulls are fine."""
+    """Lists what `old` has and `new` lacks. `new` may add keys, items and values for nulls."""
     if isinstance(old, dict) and isinstance(new, dict):
         lost = [f"{path}.{key} is gone" for key in old if key not in new]
         for key in old:

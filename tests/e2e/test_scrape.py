@@ -1,4 +1,4 @@
-"""--latency with a URL."""
+"""Checks --latency with the URL of a Prometheus page, against a server on loopback."""
 import base64
 import os
 import re
@@ -23,7 +23,7 @@ def server():
         yield server
 
 
-def test_a_lone_snapshot_covers_the_whole_page(gputop, server):
+def test_a_single_snapshot_counts_everything_on_the_page(gputop, server):
     series, source = read(gputop, server.url, "--slo", "ttft:p50<250ms")
     ttft = series["ttft"]
     assert (source["state"], source["reason"], list(series)) == ("ok", None, ["ttft"])
@@ -47,13 +47,13 @@ def test_following_counts_only_what_is_new(gputop, server):
     assert follower.until_count("ttft", 2)["mean_ms"] == pytest.approx(100)
 
 
-def endless(handler):
+def endless_reply(handler):
     handler.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
     while True:
         handler.wfile.write(b"#" * 60000 + b"\n")
 
 
-def answer(data):
+def raw_reply(data):
     return lambda handler: handler.wfile.write(data)
 
 
@@ -64,19 +64,20 @@ def answer(data):
     (200, "", "empty"),
     (200, "<html>\n\x1b[2J</html>", "not a Prometheus page"),
     (200, "rpc_seconds_sum 1\nrpc_seconds_count 1\n", "--latency-metric rpc_seconds"),
-    (200, answer(b"\x00\xffnonsense\r\n\r\n"), "check the URL"),
-    (200, answer(b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\na 1\n"), "remaining|missing"),
-    (200, answer(b"HTTP/1.1 200 OK\r\nContent-Length: 99999999\r\n\r\n"), "32 MiB"),
-    (200, endless, "32 MiB"),
+    (200, raw_reply(b"\x00\xffnonsense\r\n\r\n"), "check the URL"),
+    (200, raw_reply(b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\na 1\n"),
+     "remaining|missing"),
+    (200, raw_reply(b"HTTP/1.1 200 OK\r\nContent-Length: 99999999\r\n\r\n"), "32 MiB"),
+    (200, endless_reply, "32 MiB"),
 ])
-def test_a_bad_answer_is_stale_with_the_reason(gputop, server, status, page, reason):
+def test_a_bad_reply_makes_the_source_stale_with_the_reason(gputop, server, status, page, reason):
     server.status, server.page = status, page
     series, source = read(gputop, server.url)
     assert source["state"] == "stale" and re.search(reason, source["reason"])
     assert (series["request"]["mean_ms"], len(server.requests)) == (None, 1)
 
 
-def test_a_server_that_is_down(gputop):
+def test_a_server_that_is_down_makes_the_source_stale(gputop):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         source = read(gputop, f"http://127.0.0.1:{closed.getsockname()[1]}/metrics")[1]
@@ -96,7 +97,7 @@ def test_a_hung_server_blocks_no_key_and_recovers(gputop, server):
     assert follower.until_state("ok")[0]["ttft"]["in_flight"] == 5
 
 
-def test_the_helper_has_no_privilege_is_restarted_and_ends_with_us(gputop, host, server):
+def test_the_helper_has_no_privilege_is_restarted_and_ends_with_its_parent(gputop, host, server):
     follower = Follower(gputop, server.url)
     follower.until_state("ok")
     first = follower.wait_for_helper()
@@ -166,12 +167,12 @@ def test_tls_is_verified(gputop, host, tmp_path):
     ("--slo", "e2e:p99<1s", "ttft"),
     ("--slo", "p100<1s", "percentile"),
 ])
-def test_bad_options(gputop, option, value, reason):
+def test_bad_latency_and_slo_options_are_usage_errors(gputop, option, value, reason):
     error = gputop(*SNAPSHOT, option, value, status=2).stderr
     assert option in error and reason in error
 
 
-def test_the_governor_sets_the_pace_of_scrapes(gputop, server):
+def test_the_governor_scrapes_more_often_than_the_refresh(gputop, server):
     daemon = gputop.start("--demo", "serve", "--governor", "gauge", "-d", "60s",
                           "--latency", server.url)
     daemon.wait_until(lambda: len(server.requests) > 20, "pages more often than each refresh")

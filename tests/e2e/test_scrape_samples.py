@@ -1,4 +1,4 @@
-"""Other people's metrics pages, against values that were computed independently."""
+"""Checks real servers' metrics pages against values that were computed independently."""
 import json
 import tarfile
 
@@ -30,7 +30,7 @@ def pages(samples, expected):
         yield path.resolve(), expected.get(str(key)) or expected[str(key.parent)]["files"][key.name]
 
 
-def check(series, histogram):
+def assert_matches(series, histogram):
     mean = histogram["sum"] / histogram["count"] if histogram["count"] else None
     wanted = [None if s is None else s * 1000 for s in (mean, histogram["p50"], histogram["p99"])]
     assert (series["family"], series["count"]) == (histogram["name"], histogram["count"])
@@ -44,7 +44,7 @@ def test_known_servers_need_only_their_url(gputop, samples, expected):
         series = read(gputop, f"file://{path}")[0]
         for histogram in page["histograms"]:
             if histogram["name"] in RECOGNISED:
-                check(series[RECOGNISED[histogram["name"]]], histogram)
+                assert_matches(series[RECOGNISED[histogram["name"]]], histogram)
                 checked += 1
         if path.parent.name in FOLDERS:
             assert series["ttft"]["in_flight"] == sum(page["values"].values())
@@ -63,13 +63,13 @@ def test_every_other_histogram_can_be_named(gputop, samples, expected):
                        for metric, one in chosen.items()]
             series = read(gputop, f"file://{path}", *options)[0]
             for metric, histogram in chosen.items():
-                check(series[metric], histogram)
+                assert_matches(series[metric], histogram)
                 checked += 1
     assert checked >= 45
 
 
 @pytest.mark.parametrize("folder", FOLDERS)
-def test_windows_are_end_minus_start(gputop, samples, expected, tmp_path, folder):
+def test_a_window_is_the_difference_between_two_pages(gputop, samples, expected, tmp_path, folder):
     link = tmp_path / "page"
 
     def show(name):
@@ -83,8 +83,8 @@ def test_windows_are_end_minus_start(gputop, samples, expected, tmp_path, folder
         show(f"{window}_end.prom")
         for histogram in histograms:
             if histogram["name"] in RECOGNISED:
-                check(follower.until_count(RECOGNISED[histogram["name"]], histogram["count"]),
-                      histogram)
+                series = follower.until_count(RECOGNISED[histogram["name"]], histogram["count"])
+                assert_matches(series, histogram)
         follower.process.stop()
 
 
@@ -94,7 +94,7 @@ def test_windows_are_end_minus_start(gputop, samples, expected, tmp_path, folder
      (621327, 36737.955 / 621327, 0.054, 0.132)),
     ("llamacpp-inf", [], "tpot", (1, 0, None, None)),
 ])
-def test_pages_without_buckets(gputop, samples, name, options, metric, figures):
+def test_pages_without_buckets_are_read(gputop, samples, name, options, metric, figures):
     series, source = read(gputop, f"file://{samples.resolve()}/metrics/{name}.prom", *options)
     assert (source["state"], source["reason"]) == ("ok", None)
     assert [series[metric][key] for key in ("count", "mean_ms", "p50_ms", "p99_ms")] \

@@ -1,4 +1,4 @@
-"""`serve` on the demo: its life, its log and its listener."""
+"""Checks `serve` on the simulated node: start and shutdown, its log and its HTTP listener."""
 import contextlib
 import fcntl
 import json
@@ -27,7 +27,7 @@ def sockets_of(pid):
 
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
-def test_a_signal_ends_it_cleanly(gputop, host, ending):
+def test_a_signal_ends_serve_cleanly(gputop, host, ending):
     daemon = Daemon(gputop)
     [helper] = helpers_of(daemon.process)
     assert daemon.process.stop(ending) == 0
@@ -44,7 +44,7 @@ def test_the_demo_opens_no_socket_and_no_file_unasked(gputop):
                 if os.readlink(link).startswith(("/run/", "/var/lib/"))]
 
 
-def test_the_governor_is_on_unless_told_otherwise(gputop):
+def test_the_governor_is_on_by_default(gputop):
     on, off = Daemon(gputop), Daemon(gputop, "--governor", "off")
     on.wait_series("governor_held_seconds_total")
     assert on.wait_series("toggle_duration_seconds_count")['governor_state{state="off"}'] == 0
@@ -70,7 +70,7 @@ def test_only_the_page_is_served_and_only_for_reading(gputop):
     assert fetch(daemon.url + "/more")[0] == 404
 
 
-def test_rubbish_and_idle_clients_do_not_stop_a_scrape(gputop):
+def test_malformed_and_idle_clients_do_not_stop_a_scrape(gputop):
     daemon = Daemon(gputop)
     address = ("127.0.0.1", urlsplit(daemon.url).port)
     with contextlib.ExitStack() as clients:
@@ -79,7 +79,7 @@ def test_rubbish_and_idle_clients_do_not_stop_a_scrape(gputop):
         assert fetch(daemon.url)[0] == 200
 
 
-def test_ipv6(gputop):
+def test_the_page_is_served_over_ipv6(gputop):
     try:
         socket.create_server(("::1", 0), family=socket.AF_INET6).close()
     except OSError:
@@ -124,7 +124,7 @@ def test_a_stale_page_is_not_served(gputop):
     daemon.wait_series("simulated")
 
 
-def test_systemd_hears_that_it_is_ready_alive_and_stopping(gputop, host):
+def test_systemd_gets_ready_watchdog_and_stopping_notifications(gputop, host):
     path = f"{host.new_folder()}/notify"
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
         systemd.bind(path)
@@ -154,7 +154,7 @@ def test_a_log_that_nobody_reads_stalls_nothing(gputop, host):
         assert process.stop() == 0
 
 
-def test_a_recording_that_fails_does_not_stop_it(gputop, host):
+def test_a_failed_recording_does_not_stop_serve(gputop, host):
     path = Path(host.new_folder()) / "missing/record"
     daemon = Daemon(gputop, "--record", path)
     daemon.process.wait_for("recording-failed")
@@ -163,14 +163,14 @@ def test_a_recording_that_fails_does_not_stop_it(gputop, host):
     assert wait_until(lambda: recorded(path), "a recording")[0]["simulated"]
 
 
-@pytest.mark.parametrize("arguments, status, saying", [
+@pytest.mark.parametrize("arguments, status, message", [
     (["of"], 2, "give on, off or status"),
     (["off", "12x"], 2, "is not a PID"),
     (["off", "0"], 2, "is not a PID"),
     (["off"], 3, "only a live node's governor"),
 ])
-def test_the_governor_command_explains_itself(gputop, arguments, status, saying):
-    assert saying in gputop("--demo", "governor", *arguments, status=status).stderr
+def test_the_governor_command_refuses_bad_arguments(gputop, arguments, status, message):
+    assert message in gputop("--demo", "governor", *arguments, status=status).stderr
 
 
 def test_systemd_accepts_the_unit(gputop, host):

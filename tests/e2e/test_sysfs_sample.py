@@ -1,4 +1,4 @@
-"""Sensors and RDMA ports from another project's sysfs tree."""
+"""Checks that sensors and RDMA ports are read from another project's sample of sysfs."""
 import json
 
 SAMPLE = "topology/drm-infiniband.tar.gz"

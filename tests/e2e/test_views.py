@@ -1,11 +1,11 @@
-"""The Queues, Hardware and Events views in tmux: on the demo, and on captured trees."""
+"""Checks the Queues, Hardware and Events views in tmux, on the demo and on captured trees."""
 import json
 import re
 import shutil
 
 import pytest
 
-from .test_kfd_captures import DUMP, KFD, MQDS, expectations, node_files, take, write
+from .test_kfd_captures import DUMP, KFD, MQDS, expectations, node_files, read_snapshot, write
 
 
 def line(pattern):
@@ -115,22 +115,23 @@ def test_a_process_whose_queues_cannot_be_read_is_unknown(gputop, tmp_path):
     write(tmp_path, {**node_files(1, 42), f"{KFD}/proc/7/queues": "not a folder",
                      f"{KFD}/proc/8/queues/0/gpuid": 42})
     (tmp_path / KFD / "proc/9/queues").mkdir(parents=True)
-    snapshot = take(gputop, tmp_path)
+    snapshot = read_snapshot(gputop, tmp_path)
     assert [(process["state"], process["backlog_packets"]) for process in snapshot["processes"]
             ] == [("unknown", None), ("unknown", None), ("idle", 0)]
     assert snapshot["gpus"][0]["compute_queues"] is None
 
 
-def test_every_active_slot_of_the_real_dumps_finds_its_owner(gputop, samples):
+def test_every_active_slot_of_the_real_dumps_has_its_owner(gputop, samples):
     for name, expected in expectations(samples, "debugfs/"):
-        slots = [slot for gpu in take(gputop, samples / name)["gpus"] for slot in gpu["slots"]]
+        gpus = read_snapshot(gputop, samples / name)["gpus"]
+        slots = [slot for gpu in gpus for slot in gpu["slots"]]
         wanted = [process["pid"] for process in expected["mqds"]["processes"]
                   for queue in process["queues"] for _ in range(queue.get("hqd_slots") or 0)]
         assert sorted(slot["pid"] for slot in slots if slot["active"]) == sorted(wanted)
         assert bool(slots) == ("hqds" in expected)
 
 
-def test_ordinary_json_has_neither_words_nor_slots(gputop):
+def test_ordinary_json_omits_mqd_words_and_hardware_slots(gputop):
     text = gputop("--demo", "snapshot", "--json").stdout
     assert json.loads(text)["processes"][0]["queues"][0]["mqd"]["cu_masked"] is False
     assert '"words"' not in text and '"pipe"' not in text

@@ -1,4 +1,8 @@
-"""The real driver: one guest at a time, shared by the tests that want the same hardware."""
+"""Provides the `guest` fixture and its relatives, for tests on the real driver.
+
+One guest runs at a time. Tests are sorted by the hardware that they ask for, and those that ask for
+the same share a boot.
+"""
 import pytest
 
 from support.guest import Boot, Guest
@@ -17,6 +21,8 @@ def pytest_collection_modifyitems(items):
 
 
 class Guests:
+    """Keeps the running guest, and replaces it when a test needs other hardware or a fresh boot."""
+
     def __init__(self):
         self._current = None
 
@@ -56,7 +62,7 @@ def ptrace_rule(request, guest):
 
 @pytest.fixture(scope="session")
 def rocm():
-    """The folder of AMD's runtime, which the guest sees at the same path."""
+    """Gives the folder of AMD's runtime, which the guest sees at the same path."""
     folder = rocm_folder()
     if not folder:
         pytest.skip("NOT CHECKED WITH AMD'S RUNTIME: run 'make deps-rocm', or set ROCM_PATH")
@@ -65,5 +71,5 @@ def rocm():
 
 @pytest.fixture
 def rocr_job(rocm, guest):
-    """Like guest.job(), on AMD's runtime."""
+    """Gives a function that works like guest.job(), but starts a job on AMD's runtime."""
     return lambda *arguments, **options: guest.job(*arguments, program="rocr-job", **options)

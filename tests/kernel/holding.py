@@ -1,11 +1,14 @@
-"""What the tests of holds share."""
+"""Helpers for the tests of holds: they place claims, find holders and capture syslog."""
 import json
 
 from support import wait_until
 
 HOLDER = "gputop-qos-hold"
-MENDER = "gputop-qos-mend"
+# The process name of a holder's parent, which repairs the job if the holder dies.
+SUPERVISOR = "gputop-qos-mend"
 CONTROL_FOLDER = "/run/gputop-qos-control"
+# The ioctl numbers that /proc/PID/syscall shows while a job is blocked in these KFD calls.
+RUNTIME_ENABLE_IOCTL, DESTROY_QUEUE_IOCTL = "0xc0104b25", "0xc0084b03"
 SYSLOG = """
 import socket
 server = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
@@ -17,7 +20,7 @@ while True:
 
 
 def start_syslog(guest):
-    """A process whose output is what syslog is sent."""
+    """Starts a process that prints each message sent to syslog, and returns it."""
     log = guest.start("/usr/bin/python3", "-S", "-c", SYSLOG)
     log.wait_for("listening")
     return log
@@ -28,7 +31,7 @@ def children_of(guest, pid):
 
 
 def hold(guest, job, *options, outcome="placed"):
-    """Leaves a claim standing by itself, as `suspend` does, and returns the event."""
+    """Places a claim that outlasts its client, as `suspend` does, and returns the event."""
     script = Claimant(guest, [job], "--untied", *options)
     event = script.send("place").expect(outcome)
     script.process.stop()
@@ -40,7 +43,7 @@ def tracer_of(job):
 
 
 def wait_released(*jobs):
-    """Each runs, and has no holder."""
+    """Waits until each job has no holder and is running."""
     __tracebackhide__ = True
     for job in jobs:
         job.wait_until(lambda: not tracer_of(job), "its holder to leave")
@@ -52,6 +55,12 @@ def wait_no_holders(guest):
     wait_until(lambda: not any(map(guest.is_alive, guest.pids(HOLDER))), "every holder to exit")
 
 
+def wait_in_ioctl(job, number):
+    """Waits until the job's main thread is inside that ioctl."""
+    __tracebackhide__ = True
+    wait_until(lambda: number in job.machine.read(f"/proc/{job.pid}/syscall"), f"ioctl {number}")
+
+
 class Claimant:
     """Drives the holders' client directly, through programs/claimant.c."""
 
@@ -59,20 +68,20 @@ class Claimant:
         pids = [getattr(job, "pid", job) for job in jobs]
         self.process = guest.start(*wrapper, "claimant", *options, *pids, stdin="pipe",
                                    **start_options)
-        self._taken = 0
+        self._lines_read = 0
 
     def send(self, *commands):
         self.process.send("".join(f"{command}\n" for command in commands))
         return self
 
     def unread(self):
-        return self.process.stdout.split("\n")[self._taken:-1]
+        return self.process.stdout.split("\n")[self._lines_read:-1]
 
     def expect(self, kind, **fields):
         """Returns the next event, which must be of that kind and have those fields."""
         __tracebackhide__ = True
         event = json.loads(self.process.wait_until(self.unread, f"an event ({kind})")[0])
-        self._taken += 1
+        self._lines_read += 1
         assert event == {**event, "type": kind, **fields}
         return event
 

@@ -1,4 +1,4 @@
-"""The programs in the guest, with gputop-qos-kmt built against each form of libhsakmt."""
+"""Builds gputop-qos-kmt with libhsakmt 6, an older one or none, and installs it in the guest."""
 import os
 import subprocess
 
@@ -15,7 +15,7 @@ def build(kind, *variables):
 
 
 def install(guest, kind, *variables):
-    """Returns the path of a gputop-qos that has that child beside it."""
+    """Returns the path of a gputop-qos that has that build of gputop-qos-kmt beside it."""
     folder = guest.new_folder()
     programs = ("gputop-qos", "gputop-qos-hold", "gputop-qos-verbs")
     guest.run("cp", *(f"{BINARIES}/{program}" for program in programs), folder)
@@ -28,7 +28,7 @@ def with_version_6(guest, rocm):
 
 
 def with_debians(guest):
-    """The distribution's, through pkg-config: 5.2.3 on Debian 12."""
+    """Uses the distribution's libhsakmt, found through pkg-config: 5.2.3 on Debian 12."""
     return install(guest, "old", "ROCM_PATH=", "ROCM_DEFAULT=")
 
 

@@ -1,4 +1,7 @@
-/* Linked into a holder with --wrap=ioctl: SUSPEND reports success and does nothing. */
+/*
+ * Makes a holder whose suspend call reports success and does nothing, so that test_selftest.py can
+ * check that `selftest` notices. It is linked into the holder with --wrap=ioctl.
+ */
 #include "node/kfd/kfd_abi.h"
 
 int __real_ioctl(int fd, unsigned long request, void *argument);

@@ -1,4 +1,4 @@
-"""`capture`, against what the live node shows."""
+"""Checks that `capture` saves what the live node shows, and where it refuses to write."""
 import json
 
 import pytest
@@ -6,7 +6,7 @@ import pytest
 from support import wait_until
 
 SUDO = {"SUDO_USER": "nobody", "SUDO_UID": "65534", "SUDO_GID": "65534"}
-# What takes two readings, the process's memory or the verbs library.
+# A capture lacks these keys: they need two readings, the process's memory or the verbs library.
 LIVE_ONLY = {"state", "state_ms", "packets_per_s", "backlog_packets", "read_index", "write_index",
              "age_ms", "per_s", "tx_bytes_per_s", "rx_bytes_per_s", "tx_packets_per_s",
              "rx_packets_per_s", "mtu_bytes", "moved", "fill_percent", "changed_ms"}
@@ -14,11 +14,11 @@ LIVE_ONLY = {"state", "state_ms", "packets_per_s", "backlog_packets", "read_inde
 NOT_COMPARED = LIVE_ONLY | {"slots", "runlist", "dumps"}
 
 
-def lasting(value):
+def comparable(value):
     if isinstance(value, list):
-        return [lasting(item) for item in value]
+        return [comparable(item) for item in value]
     if isinstance(value, dict):
-        return {key: lasting(item) for key, item in value.items() if key not in NOT_COMPARED}
+        return {key: comparable(item) for key, item in value.items() if key not in NOT_COMPARED}
     return value
 
 
@@ -27,7 +27,7 @@ def snapshot(guest, *options):
 
 
 def launch_rank(guest):
-    """An idle rank under a launcher that only its command line gives away."""
+    """Starts an idle rank under a launcher that can be recognised only by its command line."""
     folder, cgroup = guest.new_folder(), "/sys/fs/cgroup/train.service"
     guest.mkdir(cgroup)
     guest.run("cp", "/bin/sh", f"{folder}/python3")
@@ -47,7 +47,7 @@ def test_a_capture_shows_what_the_node_showed(guest):
     saved = snapshot(guest, "--root", "/tmp/saved")
 
     for key in "host", "gpus", "processes", "rdma":
-        assert lasting(saved[key]) == lasting(live[key]), key
+        assert comparable(saved[key]) == comparable(live[key]), key
     assert saved["rdma"]["ports"][0]["state"] == "ACTIVE"
     port, = json.loads(guest.read("/tmp/saved/snapshot.json"))["rdma"]["ports"]
     assert (port["gid"], port["mtu_bytes"]) == ("::ffff:192.0.2.1", 1024)
@@ -79,13 +79,13 @@ def test_the_guard_leaves_mqds_out_and_the_rest_is_saved(guest):
     assert "--mqds never" in guest.gputop("capture", "--mqds", "never", "/tmp/never").stderr
 
 
-def test_without_root_it_saves_what_it_may(guest):
+def test_without_root_the_readable_files_are_saved(guest):
     folder = f"{guest.new_folder()}/saved"
     assert "sudo" in guest.gputop("capture", folder, user="nobody").stderr
     assert len(snapshot(guest, "--root", folder)["gpus"]) == 2
 
 
-def test_it_belongs_to_the_user_behind_sudo(guest):
+def test_a_capture_belongs_to_the_user_who_ran_sudo(guest):
     folder = f"{guest.new_folder()}/saved"
     guest.gputop("capture", folder, env=SUDO)
     owners = guest.run("find", folder, "-printf", r"%U:%G %y %m\n").stdout.splitlines()
@@ -98,16 +98,16 @@ def test_it_belongs_to_the_user_behind_sudo(guest):
         assert not guest.run("find", path, "-mindepth", 1, "!", "-type", "l", "-perm", "/77").stdout
 
 
-@pytest.mark.parametrize("name, saying", [
+@pytest.mark.parametrize("name, message", [
     ("link", "symbolic link"), ("link/", "symbolic link"), ("dangling", "symbolic link"),
     ("full", "not empty"), ("full/file", "a file"), ("theirs", "another user"),
     ("like-dev-shm", "anyone may write"), ("no/such", "No such file")])
-def test_an_unfit_folder_is_left_alone(guest, name, saying):
+def test_an_unsafe_folder_is_refused_and_left_unchanged(guest, name, message):
     top = guest.new_folder()
     guest.sh(f"cd {top} && mkdir empty full theirs && touch full/file && chown 7 theirs && "
              "ln -s empty link && ln -s nowhere dangling && mkdir -m 1777 like-dev-shm")
     before = guest.run("find", top, "-ls").stdout
-    assert saying in guest.gputop("capture", f"{top}/{name}", status=3).stderr
+    assert message in guest.gputop("capture", f"{top}/{name}", status=3).stderr
     assert guest.run("find", top, "-ls").stdout == before
 
 

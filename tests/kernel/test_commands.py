@@ -1,4 +1,4 @@
-"""`suspend` and `resume` on the real driver."""
+"""Checks `suspend` and `resume` on the real driver, and each case that they refuse."""
 import re
 import signal
 
@@ -14,11 +14,12 @@ def processes(guest, *options):
             for process in guest.gputop("snapshot", "--json", *options).json()["processes"]}
 
 
-def refused(guest, *arguments, saying, status=3, wrapper=(), **options):
+def refused(guest, *arguments, message, status=3, wrapper=(), **options):
+    """Runs the command, and checks that it fails with a cause and a fix and preempts no GPU."""
     __tracebackhide__ = True
     before = [guest.cycles(gpu) for gpu in guest.gpus]
     result = guest.run(*wrapper, "gputop-qos", *arguments, status=status, **options)
-    assert saying in result.stderr and "; " in result.stderr and not result.stdout
+    assert message in result.stderr and "; " in result.stderr and not result.stdout
     assert [guest.cycles(gpu) for gpu in guest.gpus] == before
 
 
@@ -32,7 +33,7 @@ def launch_ranks(guest, *names):
                       for gpu in range(len(names))]
 
 
-def test_suspend_and_resume(guest, ptrace_rule):
+def test_suspend_stops_a_job_and_resume_continues_it(guest, ptrace_rule):
     job = guest.job("--gpus", "0,1", "--queues", 2, "--sdma", 1).wait_running()
     said = guest.gputop("suspend", job.pid, env={"SUDO_USER": "operator"}).stdout
     assert re.fullmatch(rf"suspended {job.pid} gpu-job: 6 queues in .*s, for up to 5 min\n", said)
@@ -59,7 +60,7 @@ def test_a_hold_ends_on_time(guest):
     job.wait_running()
 
 
-def test_several_jobs_are_held_and_resumed_apart(guest):
+def test_several_jobs_are_held_and_resumed_independently(guest):
     one, other = guest.job().wait_running(), guest.job().wait_running()
     guest.gputop("suspend", one.pid, other.pid)
     guest.gputop("suspend", other.pid)
@@ -74,7 +75,7 @@ def test_several_jobs_are_held_and_resumed_apart(guest):
 
 def test_several_jobs_are_held_together_or_not_at_all(guest):
     good, old = guest.job().wait_running(), guest.job("--no-runtime-enable").wait_running()
-    refused(guest, "suspend", good.pid, 4000000, saying="there is no process")
+    refused(guest, "suspend", good.pid, 4000000, message="there is no process")
     assert "ROCm 5.7" in guest.gputop("suspend", good.pid, old.pid, status=1).stderr
     good.wait_running()
     old.wait_running()
@@ -87,14 +88,14 @@ def test_a_mistyped_user_is_pointed_out(guest):
         "there is no such user:nobdoy"]
 
 
-def test_ranks_are_one_job(guest):
+def test_the_ranks_of_one_launcher_are_treated_as_one_job(guest):
     launcher, ranks = launch_ranks(guest, "trainer", "server")
     assert {process["launcher_pid"] for process in processes(guest).values()} == {launcher.pid}
-    refused(guest, "suspend", launcher.pid, saying=f"its descendant {min(ranks)}")
-    refused(guest, "suspend", ranks[0], "--for", "31s", saying="several ranks")
-    refused(guest, "suspend", ranks[0], "--online", f"pid:{launcher.pid}", saying="it is online")
+    refused(guest, "suspend", launcher.pid, message=f"its descendant {min(ranks)}")
+    refused(guest, "suspend", ranks[0], "--for", "31s", message="several ranks")
+    refused(guest, "suspend", ranks[0], "--online", f"pid:{launcher.pid}", message="it is online")
     refused(guest, "suspend", ranks[0], "--only", "--online", "name:server",
-            saying=f"{ranks[1]} server of the same job is online")
+            message=f"{ranks[1]} server of the same job is online")
 
     guest.gputop("suspend", ranks[0], "--only", "--max-hold", "none")
     assert {queue.pid for queue in guest.hardware_queues()} == {ranks[1]}
@@ -140,7 +141,7 @@ def test_a_running_console_protects_its_online_jobs(guest):
     console = guest.terminal("gputop-qos", "--online", "name:server")
     console.wait_for(str(job.pid))
     refused(guest, "suspend", job.pid, "--offline", f"pid:{job.pid}",
-            saying=f"name:server, set by console {console.pid}")
+            message=f"name:server, set by console {console.pid}")
     console.signal(signal.SIGKILL)
     console.wait_exit()
     assert any(name.endswith(".roles") for name in guest.listdir(CONTROL_FOLDER))
@@ -168,7 +169,7 @@ def test_a_console_and_a_script_share_a_hold(guest):
 def test_bad_input_touches_nothing(guest):
     job, bystander = guest.job().wait_running(), guest.start("sleep", 1000)
     idle = guest.job("--queues", 0)
-    for arguments, saying in [
+    for arguments, message in [
         ([4000000], "there is no process 4000000"),
         ([bystander.pid], "is not a GPU process"),
         ([idle.pid], "has no GPU queues"),
@@ -179,16 +180,16 @@ def test_bad_input_touches_nothing(guest):
         ([job.pid, "--online", "cmd:^gpu-job"], "it is online (cmd:^gpu-job)"),
         ([job.pid, "--online", "user:root"], "it is online (user:root)"),
     ]:
-        refused(guest, "suspend", *arguments, saying=saying)
-    refused(guest, "suspend", 1, "--online", "pid:4000000", saying="no process fits pid:4000000")
-    refused(guest, "suspend", "trainer", status=2, saying="is not a pid")
-    refused(guest, "suspend", job.pid, "--online", "vllm", status=2, saying="name:GLOB")
-    refused(guest, "suspend", wrapper=["sh", "-c", 'exec "$@" $$', "-"], saying="itself")
-    refused(guest, "suspend", job.pid, "--", "true", env={"SUDO_UID": "x"}, saying="SUDO_UID")
+        refused(guest, "suspend", *arguments, message=message)
+    refused(guest, "suspend", 1, "--online", "pid:4000000", message="no process fits pid:4000000")
+    refused(guest, "suspend", "trainer", status=2, message="is not a pid")
+    refused(guest, "suspend", job.pid, "--online", "vllm", status=2, message="name:GLOB")
+    refused(guest, "suspend", wrapper=["sh", "-c", 'exec "$@" $$', "-"], message="itself")
+    refused(guest, "suspend", job.pid, "--", "true", env={"SUDO_UID": "x"}, message="SUDO_UID")
     for verb in "suspend", "resume":
-        refused(guest, verb, job.pid, user="nobody", saying="run with sudo")
+        refused(guest, verb, job.pid, user="nobody", message="run with sudo")
         refused(guest, verb, job.pid, wrapper=["unshare", "--pid", "--fork", "--mount-proc"],
-                saying="pid namespace")
+                message="pid namespace")
     job.wait_running()
 
 
@@ -197,14 +198,14 @@ def test_an_unsafe_driver_setting_is_refused(guest, name, value):
     job, stand_in = guest.job().wait_running(), f"{guest.new_folder()}/value"
     guest.write(stand_in, f"{value}\n")
     guest.run("mount", "--bind", stand_in, f"/sys/module/amdgpu/parameters/{name}")
-    refused(guest, "suspend", job.pid, saying=f"{name}={value}")
+    refused(guest, "suspend", job.pid, message=f"{name}={value}")
 
 
 def test_a_foreign_tracer_is_named(guest):
     job = guest.job().wait_running()
     tracer = guest.start("plain-tracer", job.pid)
     tracer.wait_for("attached")
-    refused(guest, "suspend", job.pid, saying=f"traced by plain-tracer (pid {tracer.pid})")
+    refused(guest, "suspend", job.pid, message=f"traced by plain-tracer (pid {tracer.pid})")
 
 
 def test_syslog_says_who_did_what(guest):

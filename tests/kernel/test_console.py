@@ -1,4 +1,4 @@
-"""The console's key on the real driver."""
+"""Checks that the console's s key suspends and resumes a job on the real driver."""
 import re
 import signal
 import statistics
@@ -9,7 +9,7 @@ REQUESTS = 15
 
 
 def open_console(guest, job, *options):
-    """With that job selected."""
+    """Opens a console with that job selected."""
     console = guest.terminal("gputop-qos", *options, size=(120, 40))
     console.wait_for(re.compile(rf"^. *{job.pid} ", re.M))
     console.type(f"/{job.pid}")

@@ -1,11 +1,11 @@
-"""`doctor` on the real driver."""
+"""Checks what `doctor` reports on the real driver, on a sound node and on broken ones."""
 import pytest
 
 from . import kmt_builds
 from .holding import HOLDER, tracer_of
 
 
-def examine(guest, *arguments, program="gputop-qos", wrapper=(), status=0, **options):
+def run_doctor(guest, *arguments, program="gputop-qos", wrapper=(), status=0, **options):
     report = guest.run(*wrapper, program, "doctor", "--json", *arguments, status=status,
                        **options).json()
     assert report["ok"] == (status == 0)
@@ -21,7 +21,7 @@ def expect(checks, name, state, finding="", fix=None):
 
 def test_a_sound_node_passes_every_check(guest, rocm):
     job = guest.job("--gpus", "0,1", "--sdma", 1).wait_running()
-    checks = examine(guest, job.pid, program=kmt_builds.with_version_6(guest, rocm))
+    checks = run_doctor(guest, job.pid, program=kmt_builds.with_version_6(guest, rocm))
     assert [check for check in checks.values() if check["state"] != "ok"] == []
     expect(checks, "kfd-version", "ok", "KFD 1.17")
     expect(checks, "libhsakmt", "ok", "the same 2 GPUs")
@@ -29,10 +29,10 @@ def test_a_sound_node_passes_every_check(guest, rocm):
     assert not tracer_of(job) and not guest.pids(HOLDER) and not guest.pids("gputop-qos-kmt")
 
 
-def test_the_driver_is_asked_with_any_library_or_none(guest):
-    old = examine(guest, program=kmt_builds.with_debians(guest))
+def test_the_kfd_version_is_read_with_any_libhsakmt_or_none(guest):
+    old = run_doctor(guest, program=kmt_builds.with_debians(guest))
     expect(old, "libhsakmt", "warning", "the same GPUs", "ROCm 6")
-    absent = examine(guest, program=kmt_builds.without_library(guest))
+    absent = run_doctor(guest, program=kmt_builds.without_library(guest))
     expect(absent, "libhsakmt", "unknown", "built without", "ROCm 6")
     for checks in old, absent:
         expect(checks, "kfd-version", "ok", "KFD 1.17")
@@ -40,14 +40,14 @@ def test_the_driver_is_asked_with_any_library_or_none(guest):
 
 def test_missing_rights_are_named(guest):
     job = guest.job().wait_running()
-    checks = examine(guest, job.pid, user="nobody", status=1)
+    checks = run_doctor(guest, job.pid, user="nobody", status=1)
     expect(checks, "root", "failed", fix="sudo")
     expect(checks, "debugfs", "warning", fix="sudo")
     expect(checks, "gpus", "ok", "2 x MI308X")
-    checks = examine(guest, wrapper=["setpriv", "--bounding-set", "-sys_ptrace"], status=1)
+    checks = run_doctor(guest, wrapper=["setpriv", "--bounding-set", "-sys_ptrace"], status=1)
     expect(checks, "ptrace", "failed", "CAP_SYS_PTRACE", "--cap-add")
-    checks = examine(guest, job.pid, wrapper=["unshare", "--pid", "--fork", "--mount-proc"],
-                     status=1)
+    checks = run_doctor(guest, job.pid, wrapper=["unshare", "--pid", "--fork", "--mount-proc"],
+                        status=1)
     expect(checks, "pid-namespace", "failed", fix="--pid=host")
     expect(checks, "process", "unknown")
 
@@ -61,7 +61,7 @@ def test_settings_that_forbid_suspending_fail(guest):
         guest.run("mount", "--bind", stand_in, path)
     alone = guest.new_folder()
     guest.sh(f'cp "$(command -v gputop-qos)" {alone}')
-    checks = examine(guest, program=f"{alone}/gputop-qos", status=1)
+    checks = run_doctor(guest, program=f"{alone}/gputop-qos", status=1)
     expect(checks, "scheduler", "failed", fix="sched_policy=0")
     expect(checks, "cwsr", "failed", fix="cwsr_enable=1")
     expect(checks, "ptrace", "failed", "ptrace_scope is 3", "reboot")
@@ -71,28 +71,29 @@ def test_settings_that_forbid_suspending_fail(guest):
 
 def test_a_crowded_gpu_and_dangerous_queues_are_warnings(guest):
     guest.job("--queues", 25, "--depth", 0, "--sdma-first", "--xgmi", 36)
-    checks = examine(guest)
+    checks = run_doctor(guest)
     expect(checks, "oversubscription", "warning", "25 compute queues, 24 slots", "fewer")
     expect(checks, "mqds", "warning", "could crash the kernel")
 
 
-def test_what_keeps_one_process_from_being_held(guest):
+def test_the_role_hold_and_tracer_of_one_process_are_checked(guest):
     job = guest.job("--name", "server").wait_running()
-    expect(examine(guest, job.pid, "--online", "name:server", status=1), "role", "failed", "online")
+    checks = run_doctor(guest, job.pid, "--online", "name:server", status=1)
+    expect(checks, "role", "failed", "online")
     guest.gputop("suspend", job.pid)
-    checks = examine(guest, job.pid)
+    checks = run_doctor(guest, job.pid)
     expect(checks, "state", "warning", "held by root", f"resume {job.pid}")
     expect(checks, "tracer", "ok")
     job.assert_still()
     guest.gputop("resume", job.pid)
     guest.start("plain-tracer", job.pid)
     job.wait_until(lambda: tracer_of(job), "the tracer")
-    expect(examine(guest, job.pid, status=1), "tracer", "failed", "plain-tracer", "detach")
+    expect(run_doctor(guest, job.pid, status=1), "tracer", "failed", "plain-tracer", "detach")
 
 
-@pytest.mark.parametrize("pid, saying", [(1, "init"), (2, "not a GPU process"),
-                                         (4000000, "no process")])
-def test_a_wrong_pid_fails(guest, pid, saying):
-    checks = examine(guest, pid, status=1)
-    expect(checks, "process", "failed", saying)
+@pytest.mark.parametrize("pid, message", [(1, "init"), (2, "not a GPU process"),
+                                          (4000000, "no process")])
+def test_a_wrong_pid_fails(guest, pid, message):
+    checks = run_doctor(guest, pid, status=1)
+    expect(checks, "process", "failed", message)
     assert "role" not in checks

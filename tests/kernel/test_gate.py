@@ -1,4 +1,4 @@
-"""The gate in front of the real driver, and the roles that come of it."""
+"""Checks the gate on the real driver: its replies, and the roles that its clients get."""
 import stat
 
 from support import wait_until
@@ -20,16 +20,16 @@ def start_serve(guest, *options):
     return serve
 
 
-class Talker:
+class GateClient:
     def __init__(self, guest, *wrapper, **options):
         self.process = guest.start(*wrapper, "gate-talk", GATE, stdin="pipe", **options)
-        self._taken = 0
+        self._lines_read = 0
 
     def ask(self, line):
         self.process.send(f"{line}\n")
         replies = self.process.wait_until(
-            lambda: self.process.stdout.split("\n")[self._taken:-1], "a reply")
-        self._taken += 1
+            lambda: self.process.stdout.split("\n")[self._lines_read:-1], "a reply")
+        self._lines_read += 1
         return replies[0]
 
 
@@ -41,18 +41,18 @@ def test_ok_means_that_the_offline_queues_are_off_the_gpu(guest):
     mode, group = guest.run("stat", "-c", "%f %G", GATE).stdout.split()
     assert (int(mode, 16), group) == (stat.S_IFSOCK | 0o660, "nogroup")
 
-    talker = Talker(guest, user="nobody")
-    wait_until(lambda: talker.ask("begin 1 wait") == "ok", "the first hold")
+    client = GateClient(guest, user="nobody")
+    wait_until(lambda: client.ask("begin 1 wait") == "ok", "the first hold")
     offline.assert_still()
     threads = guest.sh(f"cut -d ' ' -f 2,19 /proc/{serve.pid}/task/*/stat").stdout.splitlines()
     assert {"(control) -10", "(sampler) 0", "(gate-peers) 0"} <= set(threads)
     guest.set_knob("rig_preempt_delay_us", 50000)
-    talker.process.send("end 1\n")
+    client.process.send("end 1\n")
     offline.wait_running()
-    assert talker.ask("begin 2 wait") == "ok"
+    assert client.ask("begin 2 wait") == "ok"
     assert not offline.hardware_queues()
 
-    talker.process.stop()
+    client.process.stop()
     offline.wait_running()
     assert serve.stop() == 0
     wait_released(offline)
@@ -79,7 +79,7 @@ def test_a_peer_in_a_container_becomes_online_and_an_offline_one_is_refused(gues
     wait_released(offline)
 
 
-def test_the_nodes_file_protects_whatever_config_names(guest):
+def test_online_rules_in_etc_apply_even_with_another_config(guest):
     job = guest.job("--name", "service").wait_running()
     guest.make_writable("/etc")
     suspend = ("suspend", "--config", "/dev/null", job.pid)

@@ -1,4 +1,4 @@
-"""The harness can tell what the other tests rely on it to tell."""
+"""Checks the harness itself in the guest: commands, files, jobs, cleaning up and crashes."""
 import re
 import signal
 
@@ -7,7 +7,7 @@ import pytest
 from support import GuestCrashed, wait_until
 
 
-def test_commands_and_files(guest):
+def test_commands_run_and_files_are_transferred(guest):
     result = guest.sh("cat; id -u >&2; exit 3", input="héllo", user="nobody", status=3)
     assert (result.stdout, result.stderr) == ("héllo", "65534\n")
     with pytest.raises(FileNotFoundError):
@@ -47,7 +47,7 @@ def test_ptrace_rules_differ(guest, ptrace_rule):
     assert (result.status == 0) == (ptrace_rule == "mainline")
 
 
-def test_reset_leaves_nothing(guest):
+def test_reset_removes_processes_files_cgroups_and_knobs(guest):
     job = guest.job()
     guest.sh("setsid sleep 1000 &")
     orphan, = wait_until(lambda: guest.pids("sleep"))
@@ -65,7 +65,7 @@ def test_reset_leaves_nothing(guest):
     assert guest.reusable
 
 
-def test_terminal(guest):
+def test_a_terminal_passes_keys_and_hangs_up(guest):
     terminal = guest.terminal("sh", "-c", "while read x; do echo $x: $(stty size); done")
     terminal.press("a", "Enter")
     assert terminal.wait_for(re.compile(r"a: (\d+) (\d+)")).groups() == ("24", "80")

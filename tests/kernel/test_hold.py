@@ -1,4 +1,4 @@
-"""Holds on the real driver, as a script makes them: left to stand by themselves."""
+"""Checks holds on the real driver that outlast the process that placed them, as after `suspend`."""
 import signal
 
 import pytest
@@ -34,7 +34,7 @@ def test_many_queues_on_several_gpus_are_all_held(guest):
 
 def test_a_gpu_that_hangs_fails_the_whole_hold(guest):
     job = guest.job(*MANY_QUEUES)
-    # Attached beforehand, so that it is the suspension that meets the hang.
+    # The holder attaches beforehand, so that the hang hits the suspend and not the attach.
     Claimant(guest, [job], "--governor").place()
     guest.set_knob("queue_preemption_timeout_ms", 500)
     guest.set_knob("rig_hung_gpus", 0b10)
@@ -55,7 +55,7 @@ def test_the_deadline_ends_a_hold(guest):
 
 
 @pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP])
-def test_a_killed_or_stopped_holder_lets_go(guest, fault):
+def test_the_job_resumes_when_its_holder_is_killed_or_stopped(guest, fault):
     job = guest.job("--queues", 2)
     hold(guest, job)
     guest.kill(tracer_of(job), fault)
@@ -79,7 +79,7 @@ def test_a_held_job_that_reaches_its_end_exits_cleanly(guest):
     wait_no_holders(guest)
 
 
-def test_queues_come_and_go_while_held(guest):
+def test_queues_can_be_created_and_destroyed_while_held(guest):
     job = guest.job("--queues", 2)
     hold(guest, job)
     job.signal(signal.SIGUSR1)

@@ -1,11 +1,15 @@
-"""The holder and its client on the real driver, below the commands."""
+"""Checks the holder and its client library on the real driver, without the commands above them.
+
+A claim is one client's request to keep a job suspended. programs/claimant.c places the claims.
+"""
 import signal
 
 import pytest
 
 from support import stays_true, wait_until
 
-from .holding import CONTROL_FOLDER, HOLDER, Claimant, tracer_of, wait_no_holders, wait_released
+from .holding import (CONTROL_FOLDER, DESTROY_QUEUE_IOCTL, HOLDER, RUNTIME_ENABLE_IOCTL, Claimant,
+                      tracer_of, wait_in_ioctl, wait_no_holders, wait_released)
 
 pytestmark = pytest.mark.usefixtures("ptrace_rule")
 MINUTE_MS = 60000
@@ -16,7 +20,7 @@ def start_ranks(guest, count=3):
     return [job.wait_ready() for job in jobs]
 
 
-def test_queues_stay_suspended_while_any_claim_stands(guest):
+def test_queues_stay_suspended_while_any_claim_is_active(guest):
     job = guest.job("--queues", 2, "--sdma", 1)
     first, second = Claimant(guest, [job]).place(), Claimant(guest, [job]).place()
     assert first.placed["queues"] == second.placed["queues"] == 3
@@ -64,7 +68,7 @@ def test_a_toggle_costs_one_cycle_and_none_on_other_gpus(guest):
     job.wait_running()
 
 
-def test_toggles_made_during_one_merge(guest):
+def test_toggles_requested_during_another_are_merged(guest):
     job = guest.job()
     governor = Claimant(guest, [job], "--governor").place()
     governor.send("suspend", "run", "suspend", "run")
@@ -105,13 +109,13 @@ def test_a_holder_lingers_only_while_its_claimant_lives(guest):
     wait_released(*jobs)
 
 
-def test_lingering_ends(guest):
+def test_a_holder_exits_when_its_linger_time_ends(guest):
     job = guest.job()
     Claimant(guest, [job], "--linger-ms", 300).place().send("drop").expect("ended")
     wait_released(job)
 
 
-def test_a_claim_can_be_renewed_and_left_behind(guest):
+def test_a_claim_can_be_renewed_and_made_to_outlast_its_client(guest):
     jobs = start_ranks(guest, 2)
     console = Claimant(guest, jobs, "--limit-ms", 10 * MINUTE_MS).place()
     assert console.send("renew").expect("changed")["deadline_ns"] > console.placed["deadline_ns"]
@@ -123,7 +127,7 @@ def test_a_claim_can_be_renewed_and_left_behind(guest):
 
 
 @pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP, signal.SIGTERM])
-def test_ranks_watch_each_other_once_the_claimant_is_gone(guest, fault):
+def test_all_ranks_resume_when_one_holder_fails_after_the_claimant_exits(guest, fault):
     jobs = start_ranks(guest, 4)
     script = Claimant(guest, jobs, "--untied").place()
     script.process.stop(signal.SIGKILL)
@@ -165,7 +169,7 @@ def test_a_rank_that_cannot_be_attached_fails_the_job(guest):
     wait_released(job, old)
 
 
-def test_a_detached_debugger_keeps_its_process(guest):
+def test_a_process_that_a_detached_debugger_suspended_is_refused(guest):
     job = guest.job()
     debugger = guest.start("rig-debugger", job.pid, "seize", "enable", "snapshot", "suspend",
                            "detach", "pause")
@@ -205,13 +209,13 @@ def test_release_needs_neither_the_socket_nor_the_claimant(guest):
     owner.expect("ended")
 
 
-def test_release_kills_a_holder_that_will_not_leave_and_no_other_tracer(guest):
+def test_release_kills_a_holder_that_ignores_sigterm_and_no_other_tracer(guest):
     held, debugged = start_ranks(guest, 2)
     guest.sh(f'cp "$(command -v rig-debugger)" /tmp/{HOLDER}')
-    deaf = guest.start("sh", "-c", f"trap '' TERM; exec /tmp/{HOLDER} {held.pid} "
-                       "seize enable acknowledge snapshot suspend pause")
+    stuck_holder = guest.start("sh", "-c", f"trap '' TERM; exec /tmp/{HOLDER} {held.pid} "
+                               "seize enable acknowledge snapshot suspend pause")
     debugger = guest.start("rig-debugger", debugged.pid, "seize", "pause")
-    for tracer in deaf, debugger:
+    for tracer in stuck_holder, debugger:
         tracer.wait_for("paused")
     operator = Claimant(guest, [held, debugged]).send("release")
     operator.expect("released", held=1, killed=1, message="")
@@ -226,20 +230,20 @@ def test_release_frees_a_job_that_a_dead_debugger_left_waiting(guest):
     debugger.wait_for("paused")
     job.signal(signal.SIGTERM)
     job.wait_for("disabling runtime")
-    wait_until(lambda: "0xc0104b25" in guest.read(f"/proc/{job.pid}/syscall"), "the handshake")
+    wait_in_ioctl(job, RUNTIME_ENABLE_IOCTL)
     debugger.stop(signal.SIGKILL)
     stays_true(job.alive, "the job hangs", 0.3)
     Claimant(guest, [job]).send("release").expect("released", held=0, repaired=1, message="")
     assert job.wait() == 0
 
 
-def test_release_frees_a_destroy_that_a_hung_gpu_left_asleep(guest):
+def test_release_wakes_a_queue_destroy_that_a_hung_gpu_left_blocked(guest):
     job = guest.job("--queues", 2)
     debugger = guest.start("rig-debugger", job.pid, "seize", "enable", "snapshot", "suspend",
                            "detach", "pause")
     debugger.wait_for("paused")
     job.signal(signal.SIGUSR2)
-    wait_until(lambda: "0xc0084b03" in guest.read(f"/proc/{job.pid}/syscall"), "the destroy")
+    wait_in_ioctl(job, DESTROY_QUEUE_IOCTL)
     guest.job()
     guest.set_knob("queue_preemption_timeout_ms", 500)
     guest.set_knob("rig_hung_gpus", 1)
@@ -251,7 +255,7 @@ def test_release_frees_a_destroy_that_a_hung_gpu_left_asleep(guest):
     assert job.stop() == 0
 
 
-def test_a_destroy_returns_though_the_gpu_hangs_as_it_is_let_go(guest):
+def test_a_queue_destroy_returns_though_the_gpu_hangs_during_its_resume(guest):
     job, _ = guest.job("--queues", 2), guest.job()
     claimant = Claimant(guest, [job], "--untied").place()
     claimant.process.stop(signal.SIGKILL)

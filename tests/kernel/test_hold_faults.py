@@ -1,15 +1,15 @@
-"""What a held job, its holder and its GPU can do to a hold that `suspend` left standing."""
+"""Checks that a job survives faults during a hold: in the job, in its holder and in the GPU."""
 import signal
 
 import pytest
 
 from support import stays_true, wait_until
 
-from .holding import (MENDER, Claimant, children_of, hold, start_syslog, tracer_of,
+from .holding import (SUPERVISOR, Claimant, children_of, hold, start_syslog, tracer_of,
                       wait_no_holders, wait_released)
 
 pytestmark = pytest.mark.usefixtures("ptrace_rule")
-# See `gpu-job --help`.
+# These signals make gpu-job print a dot, fork, exec, end its main thread and fault.
 COUNT, FORK, EXEC, END_THREAD, FAULT = range(signal.SIGRTMIN, signal.SIGRTMIN + 5)
 
 
@@ -37,13 +37,13 @@ def make_cgroup(guest, *pids, root="/sys/fs/cgroup"):
 
 
 def make_v1_freezer(guest):
-    """At the usual place, over the guest's own cgroup v2."""
+    """Mounts a v1 freezer at the usual place, over cgroup v2, and returns a cgroup in it."""
     guest.sh("mount -t tmpfs none /sys/fs/cgroup; mkdir /sys/fs/cgroup/freezer;"
              "mount -t cgroup -o freezer none /sys/fs/cgroup/freezer")
     return make_cgroup(guest, root="/sys/fs/cgroup/freezer")
 
 
-def test_a_signal_on_its_way_survives_the_holder(guest):
+def test_a_pending_signal_is_delivered_after_a_stopped_holder_dies(guest):
     job = held_job(guest)
     holder = tracer_of(job)
     guest.kill(holder, signal.SIGSTOP)
@@ -52,7 +52,7 @@ def test_a_signal_on_its_way_survives_the_holder(guest):
     guest.wait_gone(holder)
 
 
-def test_no_signal_of_a_storm_is_lost_though_the_holder_is_killed_in_it(guest):
+def test_no_signal_is_lost_when_the_holder_is_killed_during_a_burst(guest):
     job = held_job(guest)
     burst = f"for i in $(seq 500); do kill -{COUNT} {job.pid}; done"
     guest.sh(burst)
@@ -64,9 +64,10 @@ def test_no_signal_of_a_storm_is_lost_though_the_holder_is_killed_in_it(guest):
 
 
 @pytest.mark.parametrize("control", ["cgroup.freeze", "cgroup.kill"])
-def test_freezing_or_killing_the_holders_cgroup_lets_go(guest, control):
+def test_the_job_resumes_when_the_holders_cgroup_is_frozen_or_killed(guest, control):
     job = held_job(guest)
-    guest.write(f"{make_cgroup(guest, tracer_of(job), *guest.pids(MENDER))}/{control}", 1)
+    cgroup = make_cgroup(guest, tracer_of(job), *guest.pids(SUPERVISOR))
+    guest.write(f"{cgroup}/{control}", 1)
     wait_released(job)
 
 
@@ -168,7 +169,7 @@ def test_queues_run_once_eviction_and_hold_have_both_ended(guest, last):
     wait_released(job)
 
 
-def test_a_vm_fault_spares_a_neighbours_hold_and_an_attached_jobs_exit(guest):
+def test_a_job_with_a_vm_fault_can_exit_and_another_job_stays_held(guest):
     job, neighbour = held_job(guest), guest.job().wait_running()
     Claimant(guest, [neighbour], "--governor").place()
     guest.set_knob("rig_vm_fault", neighbour.pid)
@@ -198,8 +199,11 @@ def test_a_job_can_exit_after_a_reset_during_its_hold(guest):
     wait_no_holders(guest)
 
 
-def test_a_destroy_returns_when_a_lone_holder_dies_as_the_gpu_hangs(guest):
-    """The driver then skips the wake-up. A stopped holder cannot let the destroy through first."""
+def test_a_queue_destroy_returns_when_the_holder_dies_as_the_gpu_hangs(guest):
+    """When the GPU hangs as the holder dies, the driver does not wake the blocked destroy.
+
+    The test stops the holder, so that it cannot resume that queue before its watchdog kills it.
+    """
     job, _ = held_job(guest, "--queues", 2, "--signal-thread"), guest.job()
     guest.set_knob("queue_preemption_timeout_ms", 500)
     guest.kill(tracer_of(job), signal.SIGSTOP)
@@ -212,7 +216,7 @@ def test_a_destroy_returns_when_a_lone_holder_dies_as_the_gpu_hangs(guest):
 
 
 def test_a_job_exits_when_holder_and_command_die_as_its_runtime_shuts_down(guest):
-    """The job's call waits for the driver's lock, which the holder has for a slow ENABLE."""
+    """The job's call waits for the driver's lock, which the holder keeps during a slow ENABLE."""
     log = start_syslog(guest)
     for gpu in guest.gpus:
         guest.job("--gpus", gpu)

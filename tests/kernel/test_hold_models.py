@@ -1,4 +1,4 @@
-"""Holds on AMD's own runtime, and on the other kinds of GPU."""
+"""Checks holds on a job that uses AMD's own runtime, and on MES and partitioned GPUs."""
 import signal
 
 import pytest
@@ -11,11 +11,11 @@ pytestmark = pytest.mark.usefixtures("ptrace_rule")
 
 
 def wait_state(guest, job, state):
-    def look():
+    def process_in_state():
         listed = guest.gputop("snapshot", "--json").json()["processes"]
         return next((process for process in listed
                      if process["pid"] == job.pid and process["state"] == state), None)
-    return wait_until(look, f"{job} to show as {state}")
+    return wait_until(process_in_state, f"{job} to show as {state}")
 
 
 def test_amds_runtime_is_held_continues_and_exits_cleanly(guest, rocr_job):

@@ -1,4 +1,4 @@
-"""Whole jobs, and several operators at once, through the console and the commands."""
+"""Checks holds on jobs with several ranks, and several operators who act at the same time."""
 import re
 import signal
 import statistics
@@ -8,7 +8,8 @@ import pytest
 from support import wait_until
 from support.job import Job
 
-from .holding import children_of, start_syslog, tracer_of, wait_no_holders, wait_released
+from .holding import (RUNTIME_ENABLE_IOCTL, children_of, start_syslog, tracer_of, wait_in_ioctl,
+                      wait_no_holders, wait_released)
 from .test_console import open_console
 
 CONTAINER = "c0ffee" * 10 + "beef"
@@ -21,7 +22,7 @@ wait
 
 
 class Rank:
-    """Stands for a launcher's child, as much as Job needs."""
+    """A launcher's child, with as much of a process's interface as Job needs."""
 
     def __init__(self, launcher, pid, stdout_path):
         self.machine, self.wait_until = launcher.machine, launcher.wait_until
@@ -64,7 +65,7 @@ def median_latency(workers):
 
 
 @pytest.mark.guest(model="mi300x", gpus=8)
-def test_eight_ranks_make_way_for_a_service_in_a_container(guest, ptrace_rule):
+def test_holding_eight_ranks_halves_the_latency_of_a_container(guest, ptrace_rule):
     workers = launch(guest, "server", 8, "--online --packet-ms 100 --think-ms 200",
                      f"system.slice/docker-{CONTAINER}.scope",
                      wrapper=("unshare", "--pid", "--fork", "--mount-proc"))
@@ -130,7 +131,7 @@ def open_as(guest, user, job, *options):
 def test_two_operators_pressing_s_together_leave_the_job_held(guest, ptrace_rule):
     job = guest.job()
     consoles = [open_as(guest, user, job) for user in ("first", "second")]
-    # Each finds its key waiting, with the running job still on its screen.
+    # The consoles are stopped, so that each reads its key while it still shows the job running.
     for console in consoles:
         console.signal(signal.SIGSTOP)
     for console in consoles:
@@ -151,14 +152,14 @@ def test_two_operators_pressing_s_together_leave_the_job_held(guest, ptrace_rule
 def test_every_console_shows_every_hold(guest):
     keyed, scripted = guest.job(), guest.job()
     owner = open_as(guest, "first", keyed)
-    onlooker = guest.terminal("gputop-qos", "--readonly", size=(160, 40))
+    observer = guest.terminal("gputop-qos", "--readonly", size=(160, 40))
     owner.press("s")
     guest.gputop("suspend", scripted.pid, "--for", "3m", env={"SUDO_USER": "second"})
     for job, who in (keyed, "first"), (scripted, "second"):
-        onlooker.wait_for(re.compile(rf"^. *{job.pid} .*HELD \d:\d\d +by {who}: ", re.M))
+        observer.wait_for(re.compile(rf"^. *{job.pid} .*HELD \d:\d\d +by {who}: ", re.M))
 
 
-def test_resume_all_needs_neither_a_wedged_console_nor_its_holder(guest, ptrace_rule):
+def test_resume_all_works_despite_a_stopped_console_and_holder(guest, ptrace_rule):
     job, other = guest.job(), guest.job()
     console = open_as(guest, "first", job)
     console.press("s")
@@ -178,28 +179,28 @@ def test_resume_all_repairs_a_stuck_job(guest, ptrace_rule):
     debugger = guest.start("rig-debugger", job.pid, "seize", "enable", "detach", "pause")
     debugger.wait_for("paused")
     job.signal(signal.SIGTERM)
-    wait_until(lambda: "0xc0104b25" in guest.read(f"/proc/{job.pid}/syscall"), "the handshake")
+    wait_in_ioctl(job, RUNTIME_ENABLE_IOCTL)
     debugger.stop(signal.SIGKILL)
     assert f"repaired {job.pid}" in guest.gputop("resume", "--all").stdout
     assert job.wait() == 0
 
 
-def test_a_confirmation_cannot_hit_the_next_owner_of_a_pid(guest):
+def test_a_confirmation_does_not_suspend_a_process_that_reused_the_pid(guest):
     job = guest.job()
     console = open_console(guest, job)
     console.press("s")
     console.wait_for(f"Suspend {job.pid} ")
     assert job.stop() == 0
-    heir = start_with_pid(guest, job.pid)
+    new_job = start_with_pid(guest, job.pid)
     before = guest.cycles()
     console.press("y")
     console.wait_for(f"there is no process {job.pid}")
-    assert not tracer_of(heir) and guest.cycles() == before
-    heir.wait_running()
+    assert not tracer_of(new_job) and guest.cycles() == before
+    new_job.wait_running()
 
 
 def start_with_pid(guest, pid):
-    """A kernel thread can take the pid first."""
+    """Starts a job with that pid. It retries, because a kernel thread can get the pid first."""
     def attempt():
         guest.write("/proc/sys/kernel/ns_last_pid", pid - 1)
         job = guest.job()

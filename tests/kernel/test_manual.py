@@ -1,4 +1,4 @@
-"""The man pages' examples, as they are written, on the real driver."""
+"""Runs the man pages' examples, as they are written, on the real driver."""
 import re
 
 from support import inputs
@@ -10,7 +10,7 @@ PAGE = "file:///tmp/page.prom"
 
 
 def as_script(example, pid):
-    """The first of two nodes runs in the background."""
+    """Turns an example into a script. In an example for two nodes, node1 runs in the background."""
     script = re.sub(r"^node1\$ (.*)", r"\1 >peer 2>&1 & until [ -s peer ]; do sleep 0.1; done",
                     example, flags=re.M)
     return PROMPT.sub("", script).replace(EXAMPLE_PID, str(pid)).replace(EXAMPLE_URL, PAGE)
@@ -31,7 +31,7 @@ def test_every_example_runs(guest):
     job.wait_running()
 
 
-def test_the_example_configuration_is_obeyed(guest):
+def test_the_example_configuration_takes_effect(guest):
     job = guest.job()
     guest.write("/tmp/page.prom", inputs.metrics_page(1))
     guest.write("/tmp/conf", displays("gputop-qos.conf.5")[0].replace(EXAMPLE_URL, PAGE))

@@ -1,4 +1,4 @@
-"""Ports and QPs on soft-RoCE, against rdma(8) and sysfs."""
+"""Checks the RDMA ports and queue pairs (QPs) shown on soft-RoCE against rdma(8) and sysfs."""
 import json
 import re
 
@@ -9,7 +9,9 @@ from support import wait_until
 STATES = ["RESET", "INIT", "RTR", "RTS", "ERR"]
 
 
-class Maker:
+class QpMaker:
+    """A running programs/qp-maker, which makes QPs on command."""
+
     def __init__(self, guest):
         self.process = guest.start("qp-maker", stdin="pipe")
         self.pid = self.process.pid
@@ -20,17 +22,17 @@ class Maker:
         return int(self.process.wait_for(re.compile(rf"^{command}: (\d+)\n", re.M))[1])
 
 
-class Watch:
-    """A running `snapshot`, whose lines are taken in order."""
+class SnapshotStream:
+    """A running `snapshot --json`, whose snapshots the test reads in order."""
 
     def __init__(self, guest):
         self.process = guest.start("gputop-qos", "snapshot", "--json", "-n", 9999, "-d", 0.3)
-        self.taken = 0
+        self.lines_read = 0
 
     def until(self, condition, what):
         def found():
-            for line in self.process.stdout.split("\n")[self.taken:-1]:
-                self.taken += 1
+            for line in self.process.stdout.split("\n")[self.lines_read:-1]:
+                self.lines_read += 1
                 if condition(json.loads(line)):
                     return json.loads(line)
             return None
@@ -46,7 +48,7 @@ class Watch:
 
 @pytest.fixture
 def maker(guest):
-    return Maker(guest)
+    return QpMaker(guest)
 
 
 def snapshot(guest, **options):
@@ -96,7 +98,7 @@ def test_ten_thousand_qps_are_all_attributed(guest, maker):
 
 
 @pytest.mark.parametrize("has_provider", [True, False])
-def test_the_port_is_described(guest, has_provider):
+def test_the_ports_attributes_are_shown(guest, has_provider):
     if not has_provider:
         # libibverbs then warns that it cannot load this one.
         guest.sh("mount -t tmpfs none /etc/libibverbs.d; "
@@ -112,7 +114,7 @@ def test_the_port_is_described(guest, has_provider):
     assert {key: port[key] for key in expected} == expected
 
 
-def test_without_the_verbs_helper_sysfs_describes_the_port(guest):
+def test_without_the_verbs_helper_the_port_is_read_from_sysfs(guest):
     guest.sh('cp "$(command -v gputop-qos)" /tmp/')
     port, = guest.run("/tmp/gputop-qos", "snapshot", "--json").json()["rdma"]["ports"]
     assert (port["gid"], port["mtu_bytes"]) == ("::ffff:192.0.2.1", None)
@@ -122,17 +124,17 @@ def test_without_the_verbs_helper_sysfs_describes_the_port(guest):
     assert "gputop-qos-verbs is neither" in doctor.stdout
 
 
-def test_a_qp_is_followed_through_its_life(guest, maker):
+def test_a_qps_traffic_error_and_removal_are_shown(guest, maker):
     lqpn = maker.do("RTS")
-    watch = Watch(guest)
-    watch.until(lambda shot: qps_of(shot)[lqpn]["moved"] is False, "an idle QP")
+    stream = SnapshotStream(guest)
+    stream.until(lambda shot: qps_of(shot)[lqpn]["moved"] is False, "an idle QP")
     maker.do("send")
-    watch.until(lambda shot: qps_of(shot)[lqpn]["moved"], "the QP to move")
+    stream.until(lambda shot: qps_of(shot)[lqpn]["moved"], "the QP to move")
     maker.do("unready")
-    event = watch.event("qp-error")
+    event = stream.event("qp-error")
     assert event["pid"] == maker.pid and f"QP {lqpn} on rxe0" in event["text"]
     maker.process.stop()
-    last = watch.until(lambda shot: lqpn not in qps_of(shot), "the QP to go")
+    last = stream.until(lambda shot: lqpn not in qps_of(shot), "the QP to go")
     assert {"state": "ERR", "count": 0, "peak": 1} in last["rdma"]["tallies"]
 
 
@@ -141,14 +143,14 @@ def test_counters_show_traffic_and_exhausted_retries(guest, maker):
         return {counter["name"]: counter for counter in shot["rdma"]["ports"][0]["counters"]}
 
     maker.do("RTS")
-    # Netlink must then be where they come from.
+    # With sysfs's counters hidden, they can only come from netlink.
     guest.sh("mount -t tmpfs none /sys/class/infiniband/rxe0/ports/1/hw_counters")
-    watch = Watch(guest)
-    watch.until(lambda shot: shot["rdma"]["ports"][0]["tx_packets_per_s"] == 0, "an idle port")
+    stream = SnapshotStream(guest)
+    stream.until(lambda shot: shot["rdma"]["ports"][0]["tx_packets_per_s"] == 0, "an idle port")
     maker.do("send")
-    watch.until(lambda shot: shot["rdma"]["ports"][0]["tx_packets_per_s"], "traffic")
+    stream.until(lambda shot: shot["rdma"]["ports"][0]["tx_packets_per_s"], "traffic")
     maker.do("unready")
-    alarmed = watch.until(
+    alarmed = stream.until(
         lambda shot: counters(shot)["retry_rnr_exceeded_err"]["severity"] == "alarm", "an alarm")
     assert counters(alarmed)["rcvd_rnr_err"]["severity"] == "warning"
     theirs, = guest.run("rdma", "-j", "statistic", "show", "link", "rxe0/1").json()
@@ -165,7 +167,7 @@ def test_the_traffic_of_ib_write_bw_agrees_with_the_rdma_tool(guest):
 
     server, client = start_perftest(guest, "ib_write_bw", "-q", 2, "-s", 4096, "-t", 4, "-D", 600)
     before = sent()
-    shot = Watch(guest).until(is_moving, "four QPs to move")
+    shot = SnapshotStream(guest).until(is_moving, "four QPs to move")
     theirs = guest.run("rdma", "-j", "res", "show", "qp").json()
     keys = "lqpn", "rqpn", "type", "state", "pid"
     assert ({tuple(qp[key] for key in keys) for qp in shot["rdma"]["qps"]}
@@ -197,17 +199,17 @@ def test_the_view_shows_what_the_rdma_tool_does(guest, maker):
 
 def test_a_device_removed_and_created_again_is_followed(guest):
     guest.discard()
-    watch = Watch(guest)
-    watch.until(lambda shot: shot["rdma"]["ports"], "the port")
+    stream = SnapshotStream(guest)
+    stream.until(lambda shot: shot["rdma"]["ports"], "the port")
     guest.run("rdma", "link", "delete", "rxe0")
-    assert "rxe0/1" in watch.event("port-down")["text"]
-    gone = watch.until(lambda shot: shot["sources"]["rdma"]["state"] == "unavailable", "no RDMA")
+    assert "rxe0/1" in stream.event("port-down")["text"]
+    gone = stream.until(lambda shot: shot["sources"]["rdma"]["state"] == "unavailable", "no RDMA")
     assert "no RDMA device" in gone["sources"]["rdma"]["reason"]
     assert gone["rdma"]["ports"] == gone["rdma"]["qps"] == []
     guest.run("rdma", "link", "add", "rxe0", "type", "rxe", "netdev", "dummy0")
-    watch.event("port-up")
-    maker = Maker(guest)
+    stream.event("port-up")
+    maker = QpMaker(guest)
     lqpn = maker.do("RTS")
-    back = watch.until(lambda shot: lqpn in qps_of(shot), "the new device's QP")
+    back = stream.until(lambda shot: lqpn in qps_of(shot), "the new device's QP")
     assert qps_of(back)[lqpn]["pid"] == maker.pid and len(back["rdma"]["qps"]) == 2
     assert back["rdma"]["ports"][0]["gid"] == "::ffff:192.0.2.1"

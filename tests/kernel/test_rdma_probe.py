@@ -1,4 +1,4 @@
-"""rdma-probe on soft-RoCE: alone, against itself, and against peers that misbehave."""
+"""Checks `rdma-probe` on soft-RoCE: in loopback, between two probes, and against bad peers."""
 import ipaddress
 import signal
 import struct
@@ -55,7 +55,7 @@ def packets_received(guest, device="rxe0"):
 
 
 def offer(qps=1, size=64, trips=1000, version=1):
-    """Of a peer whose QPs do not exist."""
+    """Returns the handshake message of a peer whose QPs do not exist."""
     gid = ipaddress.IPv6Address(f"::ffff:{ADDRESS}").packed
     return (struct.pack(">4sHBBIII", b"GQRP", version, 2, 3, qps, size, trips)
             + b"".join(struct.pack(">IIH16s", 0xf00000 + i, 7, 0, gid) for i in range(qps)))
@@ -68,7 +68,7 @@ def fake_client(guest, data, then):
 
 
 def fake_server(guest, data):
-    """Says that much, and stays."""
+    """Starts a server that sends those bytes and then keeps the connection open."""
     guest.write("/tmp/offer", data)
     guest.start("/run/rig/busybox", "nc", "-l", "-p", PORT, "-e", "sh", "-c",
                 "cat /tmp/offer; cat >/dev/null")
@@ -76,7 +76,7 @@ def fake_server(guest, data):
 
 
 @pytest.mark.parametrize("qps, size", SHAPES)
-def test_loopback(guest, qps, size):
+def test_loopback_measures_every_qp(guest, qps, size):
     before = packets_received(guest)
     report = passed(start(guest, "--qps", qps, "--size", size, "--round-trips", TRIPS))
     assert_measured(report, qps, size)
@@ -86,7 +86,7 @@ def test_loopback(guest, qps, size):
 
 
 @pytest.mark.parametrize("qps, size", SHAPES)
-def test_client_and_server(guest, qps, size):
+def test_a_client_and_a_server_measure_every_qp(guest, qps, size):
     server = listen(guest, "--qps", qps)
     client = passed(
         start(guest, "--connect", ADDRESS, "--qps", qps, "--size", size, "--round-trips", TRIPS))
@@ -121,7 +121,7 @@ def test_a_low_limit_on_locked_memory_is_named(guest):
     failed(probe, "resources", "ulimit -l")
 
 
-def test_nobody_listens_and_the_port_is_taken(guest):
+def test_a_refused_connection_and_a_busy_port_are_reported(guest):
     failed(start(guest, "--connect", ADDRESS), "exchange", "Connection refused")
     listen(guest)
     failed(start(guest, "--listen", ADDRESS), "exchange", "Address already in use")
@@ -184,7 +184,7 @@ def test_a_signal_ends_both_sides_and_keeps_what_was_measured(guest):
     assert guest.run("rdma", "resource").stdout == resources
 
 
-def test_two_devices_with_unequal_mtus(guest):
+def test_two_devices_with_unequal_mtus_use_the_smaller(guest):
     guest.discard()
     guest.sh("""
         ip link add near mtu 9000 type veth peer name far mtu 1500

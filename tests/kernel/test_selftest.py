@@ -1,4 +1,4 @@
-"""`selftest` on the real driver, with libhsakmt 6, with an older one and with none."""
+"""Checks `selftest` on the real driver, with libhsakmt 6, with an older one and with none."""
 import os
 import re
 import signal
@@ -13,7 +13,7 @@ from . import kmt_builds
 from .holding import CONTROL_FOLDER, HOLDER, tracer_of
 
 CHILD = "gputop-qos-kmt"
-PROOFS = ["queues", "attached", "stopped", "resumed", "toggled", "holder-killed", "exit-while-held"]
+CHECKS = ["queues", "attached", "stopped", "resumed", "toggled", "holder-killed", "exit-while-held"]
 
 
 @pytest.fixture
@@ -22,7 +22,7 @@ def program(guest, rocm):
 
 
 def lines_of(report):
-    """Each line's state and text, by name."""
+    """Returns each line's state and text, by name."""
     unwrapped = re.sub(r"\n +", " ", report)
     return {name: (state, text) for state, name, text
             in re.findall(r"^(ok|warning|unknown|FAILED) +(\S+) +(.*)", unwrapped, re.M)}
@@ -30,7 +30,7 @@ def lines_of(report):
 
 def assert_passed(report):
     lines = lines_of(report)
-    assert [lines[name][0] for name in PROOFS] == ["ok"] * len(PROOFS), report
+    assert [lines[name][0] for name in CHECKS] == ["ok"] * len(CHECKS), report
     for name in "suspend-time", "resume-time", "bystander-stall":
         assert re.match(r"p50 [1-9][\d.]* \S+, p99 [1-9]", lines[name][1]), report
     assert max(map(len, report.splitlines())) <= 80
@@ -47,7 +47,7 @@ def wait_clean(guest):
     wait_until(lambda: not leftovers(guest), "the selftest to leave nothing behind")
 
 
-def test_it_passes_under_either_ptrace_rule(guest, program, ptrace_rule):
+def test_selftest_passes_under_either_ptrace_rule(guest, program, ptrace_rule):
     before = [guest.cycles(gpu) for gpu in guest.gpus]
     lines = assert_passed(guest.run(program, "selftest", "--gpu", 1).stdout)
     assert ("original" if ptrace_rule == "strict" else "newer") in lines["ptrace-rule"][1]
@@ -58,7 +58,7 @@ def test_it_passes_under_either_ptrace_rule(guest, program, ptrace_rule):
     wait_clean(guest)
 
 
-def test_it_asks_before_disturbing_other_jobs(guest, program):
+def test_selftest_asks_before_disturbing_other_jobs(guest, program):
     job = guest.job("--name", "trainer", "--gpus", 1).wait_running()
     before = guest.cycles(1)
     refused = guest.run(program, "selftest", status=3)
@@ -81,7 +81,7 @@ def test_it_asks_before_disturbing_other_jobs(guest, program):
     wait_clean(guest)
 
 
-def test_a_governor_leaves_its_processes_alone(guest, program):
+def test_a_governor_leaves_selftests_processes_alone(guest, program):
     service = guest.job().wait_running()
     serve = guest.start(program, "serve", "--offline", "user:root", "--online",
                         f"pid:{service.pid}", "--governor", "duty")
@@ -92,18 +92,18 @@ def test_a_governor_leaves_its_processes_alone(guest, program):
     assert not [name for name in guest.listdir(CONTROL_FOLDER) if name.endswith(".roles")]
 
 
-def test_killing_it_leaves_nothing_behind(guest, program):
+def test_killing_selftest_leaves_nothing_behind(guest, program):
     selftest = guest.start(program, "selftest")
     selftest.wait_for("stopped")
     selftest.signal(signal.SIGKILL)
     wait_clean(guest)
 
 
-def test_a_suspension_that_does_not_hold_fails_it(guest, program, tmp_path):
+def test_a_suspend_that_has_no_effect_fails_selftest(guest, program, tmp_path):
     objects = [BUILD / f"obj/backend/helpers/hold/{source.stem}.o"
                for source in TOP.glob("backend/helpers/hold/*.c")]
     subprocess.run(["cc", f"-I{TOP}/backend", "-Wl,--wrap=ioctl", "-o", tmp_path / HOLDER,
-                    TOP / "tests/kernel/lying_driver.c", *objects, BUILD / "libgputop-qos.a"],
+                    TOP / "tests/kernel/noop_suspend.c", *objects, BUILD / "libgputop-qos.a"],
                    check=True)
     guest.write(f"{os.path.dirname(program)}/{HOLDER}", (tmp_path / HOLDER).read_bytes(), 0o755)
     state, text = lines_of(guest.run(program, "selftest", status=1).stdout)["stopped"]
@@ -111,7 +111,7 @@ def test_a_suspension_that_does_not_hold_fails_it(guest, program, tmp_path):
     wait_clean(guest)
 
 
-def test_a_target_that_dies_fails_it(guest, program):
+def test_a_target_that_dies_fails_selftest(guest, program):
     guest.job("--gpus", 1)
     selftest = guest.start(program, "selftest", "--yes")
     guest.kill(int(selftest.wait_for(re.compile(r"a target \(pid (\d+)\)"))[1]))
@@ -119,13 +119,13 @@ def test_a_target_that_dies_fails_it(guest, program):
     assert "FAILED" in result.stdout and "Passed" not in result.stdout
 
 
-@pytest.mark.parametrize("install, saying", [(kmt_builds.with_debians, "an older one"),
-                                             (kmt_builds.without_library, "has none")])
-def test_it_says_which_library_it_needs(guest, install, saying):
+@pytest.mark.parametrize("install, message", [(kmt_builds.with_debians, "an older one"),
+                                              (kmt_builds.without_library, "has none")])
+def test_selftest_says_which_library_it_needs(guest, install, message):
     job = guest.job().wait_running()
     before = guest.cycles()
     error = guest.run(install(guest), "selftest", "--yes", status=3).stderr
-    assert saying in error and "libhsakmt 6" in error and "ROCM_PATH" in error
+    assert message in error and "libhsakmt 6" in error and "ROCM_PATH" in error
     assert (guest.cycles() - before).unmaps == 0 and job.alive()
 
 
@@ -136,5 +136,5 @@ def test_bad_requests_touch_nothing(guest):
 
 
 @pytest.mark.guest(model="gfx1100")
-def test_it_passes_under_mes(guest, program):
+def test_selftest_passes_under_mes(guest, program):
     assert "scheduler mes" in assert_passed(guest.run(program, "selftest").stdout)["gpu"][1]

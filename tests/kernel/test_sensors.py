@@ -1,4 +1,4 @@
-"""GPU sensors, against the fake card's files."""
+"""Checks the GPU sensors in a snapshot against the fake card's sysfs files."""
 import pytest
 
 from support import wait_until
@@ -24,7 +24,7 @@ def read_gpus(guest):
 
 
 def agreeing_gpus(guest):
-    """Starts a job on GPU 0. Its load takes a moment to settle."""
+    """Starts a job on GPU 0, and returns the GPUs once the load has settled and sysfs agrees."""
     guest.job("--gpus", 0, "--vram", 64).wait_running()
     gpus = []
 

@@ -1,12 +1,11 @@
-"""`serve` on the real driver, with the consoles and commands that share its node."""
+"""Checks `serve` on the real driver, with the consoles and commands that share its node."""
 import json
 import re
 import signal
 
 from support import TOP, wait_until
 
-from .holding import CONTROL_FOLDER, tracer_of, wait_released
-from .holding import SYSLOG
+from .holding import CONTROL_FOLDER, SYSLOG, tracer_of, wait_released
 
 GATE = "/run/gputop-qos/gate.sock"
 OPERATOR = {"SUDO_USER": "operator"}
@@ -25,11 +24,11 @@ class Node:
         self.online = guest.job("--online", "--think-ms", 100, "--gate", GATE, user=1002)
         self.wait_governed()
 
-    def steer(self, *arguments, **options):
+    def run_governor(self, *arguments, **options):
         return self.guest.gputop("governor", *arguments, env=OPERATOR, **options)
 
     def status(self):
-        return self.steer("status", "--json").json()
+        return self.run_governor("status", "--json").json()
 
     def wait_governed(self):
         before = self.status()["toggles"]
@@ -37,25 +36,25 @@ class Node:
         assert tracer_of(self.offline)
 
 
-def test_the_command_steers_serve_and_syslog_says_who(guest):
+def test_the_governor_command_controls_serve_and_syslog_names_the_user(guest):
     assert "no governor runs" in guest.gputop("governor", "status", status=1).stderr
     syslog = guest.start("/usr/bin/python3", "-c", SYSLOG)
     syslog.wait_for("listening")
     node = Node(guest)
     job = node.offline
-    assert f"{job.pid} train: governed" in node.steer("status").stdout
-    assert "use sudo" in node.steer("off", user="nobody", status=3).stderr
-    assert "--readonly" in node.steer("off", "--readonly", status=3).stderr
-    assert "is not a GPU process" in node.steer("status", 1, status=3).stderr
-    assert "train" not in node.steer("status", node.online.pid).stdout
+    assert f"{job.pid} train: governed" in node.run_governor("status").stdout
+    assert "use sudo" in node.run_governor("off", user="nobody", status=3).stderr
+    assert "--readonly" in node.run_governor("off", "--readonly", status=3).stderr
+    assert "is not a GPU process" in node.run_governor("status", 1, status=3).stderr
+    assert "train" not in node.run_governor("status", node.online.pid).stdout
     second = guest.gputop("serve", status=3).stderr
     assert f"gputop-qos serve (pid {node.serve.pid}) already runs" in second
 
     for which in ([], [job.pid]):
-        node.steer("off", *which)
+        node.run_governor("off", *which)
         wait_released(job)
         assert (node.status()["state"] == "off") == (not which)
-        node.steer("on", *which)
+        node.run_governor("on", *which)
         node.wait_governed()
     syslog.wait_for(f"operator turned the governor off for {job.pid}")
     node.serve.wait_for("operator turned the governor on")
@@ -75,7 +74,7 @@ def test_a_console_shows_serve_and_overrides_it(guest):
     [series] = [series for series in snapshot["latency"] if series["metric"] == "request"]
     assert series["source"] == "gate" and series["count"] > 0
 
-    # As if both had read one configuration file.
+    # The console gets the options of serve, as if both had read one configuration file.
     console = guest.terminal("gputop-qos", "--governor", "auto", "--gate-group", 1002,
                              size=(120, 40))
     console.wait_for(re.compile(r"governor (auto|gate|pace)"))
@@ -86,7 +85,7 @@ def test_a_console_shows_serve_and_overrides_it(guest):
     console.press("g")
     node.wait_governed()
     console.press("R", "y")  # It asks only if the job is held at that moment.
-    wait_until(lambda: "left alone" in node.steer("status").stdout, "the governor to yield")
+    wait_until(lambda: "left alone" in node.run_governor("status").stdout, "the override")
     wait_released(node.offline)
     node.serve.stop()
     console.wait_for("no longer runs the governor")
@@ -97,10 +96,10 @@ def test_a_console_shows_serve_and_overrides_it(guest):
         "snapshot", "--json").json()["latency"]}, "the new serve to have the gate")
 
 
-def test_a_stopped_serve_keeps_nothing_held_and_a_killed_one_frees_the_node(guest):
+def test_a_stopped_serve_keeps_nothing_held_and_a_killed_one_frees_its_lock(guest):
     node = Node(guest)
     node.serve.signal(signal.SIGSTOP)
-    said = node.steer("off", status=1).stderr
+    said = node.run_governor("off", status=1).stderr
     assert f"(pid {node.serve.pid}) has not answered in 5 s" in said
     guest.gputop("resume", "--all")
     wait_released(node.offline)
@@ -110,11 +109,11 @@ def test_a_stopped_serve_keeps_nothing_held_and_a_killed_one_frees_the_node(gues
     node.serve.signal(signal.SIGCONT)
     assert node.status()["state"] != "off"
     node.serve.stop(signal.SIGKILL)
-    assert "no governor runs" in node.steer("status", status=1).stderr
+    assert "no governor runs" in node.run_governor("status", status=1).stderr
     guest.start("gputop-qos", "serve").wait_for("ready:")
 
 
-def test_a_console_has_the_node_only_while_it_governs(guest):
+def test_a_console_has_the_governor_lock_only_while_it_governs(guest):
     console = guest.terminal("gputop-qos", "--governor", "auto", size=(120, 40))
     console.wait_for("turned the governor on")
     assert "a gputop-qos console (pid" in guest.gputop("serve", status=3).stderr
@@ -132,11 +131,11 @@ def test_a_console_that_came_first_leaves_the_gate_to_serve(guest):
                         "--record", "/tmp/record")
     serve.wait_for(f"governing {job.pid}")
     wait_until(lambda: guest.gputop("governor", "status", "--json").json()["toggles"] > 1,
-               "serve to hear the service")
+               "serve to get the gate's requests")
     assert console.status() is None
 
 
-def test_a_fifo_is_left_to_serve(guest):
+def test_snapshot_does_not_open_a_fifo_that_serve_reads(guest):
     fifo = f"{guest.new_folder()}/latency"
     guest.run("mkfifo", fifo)
     guest.start("gputop-qos", "serve", "--latency", fifo, "--window", "10m",

@@ -1,4 +1,8 @@
-"""`snapshot --json` against what the fake hardware sees."""
+"""Checks the queues and activity in `snapshot --json` against the fake hardware's own view.
+
+The "guard" in these tests is the check that skips debugfs's mqds file when reading it could crash
+the kernel.
+"""
 import json
 import signal
 import time
@@ -11,7 +15,7 @@ MI300X = pytest.mark.guest(model="mi300x", gpus=8)
 MES = pytest.mark.guest(model="gfx1100")
 
 
-def take(guest, *options, **keywords):
+def read_snapshot(guest, *options, **keywords):
     return guest.gputop("snapshot", "--json", *options, **keywords).json()
 
 
@@ -20,11 +24,11 @@ def process_of(snapshot, job):
 
 
 def wait_state(guest, job, state, *options):
-    """A starved guest can stand still for a whole interval, so one look may not do."""
-    def look():
-        snapshot = take(guest, *options)
+    """Retries, because on a loaded host the guest can pause for a whole sampling interval."""
+    def snapshot_in_state():
+        snapshot = read_snapshot(guest, *options)
         return process_of(snapshot, job)["state"] == state and snapshot
-    return wait_until(look, f"{job} to be {state}")
+    return wait_until(snapshot_in_state, f"{job} to be {state}")
 
 
 def assert_rings_agree(snapshot, job):
@@ -40,7 +44,7 @@ def test_every_queue_and_ring_agrees_with_the_hardware(guest):
     jobs = [guest.job("--gpus", "0,1", "--queues", 3, "--sdma", 2, "--vram", 64).wait_running(),
             guest.job("--gpus", 1, "--depth", 0)]
     before = {queue.ring: queue for queue in jobs[0].hardware_queues()}
-    snapshot = take(guest)
+    snapshot = read_snapshot(guest)
     after = {queue.ring: queue for queue in jobs[0].hardware_queues()}
 
     for name in ("topology", "kfd", "mqds", "rls", "activity"):
@@ -63,14 +67,14 @@ def test_every_queue_and_ring_agrees_with_the_hardware(guest):
 
 
 @pytest.mark.parametrize("mqds", ["auto", "never"])
-def test_busy_idle_and_stalled_are_told_apart(guest, mqds):
+def test_busy_idle_and_stalled_are_distinguished(guest, mqds):
     busy = guest.job("--queues", 2, "--packet-ms", 10).wait_running()
     idle = guest.job("--depth", 0)
     stalled = guest.job("--gpus", 1, "--packet-ms", 1000000, "--depth", 3)
 
     def rate_agrees():
         began, done = time.monotonic(), busy.progress()
-        snapshot = take(guest, "--mqds", mqds)
+        snapshot = read_snapshot(guest, "--mqds", mqds)
         rate = (busy.progress() - done) / (time.monotonic() - began)
         shown = process_of(snapshot, busy)["packets_per_s"]
         return rate and shown == pytest.approx(rate, rel=0.15) and snapshot
@@ -133,9 +137,9 @@ def test_an_evicted_job_is_off_the_runlist(guest, mqds):
     assert [queue["in_runlist"] for queue in process_of(snapshot, job)["queues"]] == [False] * 2
 
 
-def test_oversubscription_shows(guest):
+def test_oversubscription_is_shown(guest):
     guest.job("--queues", 25, "--depth", 0)
-    assert [gpu["oversubscribed"] for gpu in take(guest)["gpus"]] == [True, False]
+    assert [gpu["oversubscribed"] for gpu in read_snapshot(guest)["gpus"]] == [True, False]
 
 
 def check_guard(guest, queues, is_safe):
@@ -161,12 +165,12 @@ def test_the_guard_is_exact_on_mi308x(guest, count, is_safe):
     check_guard(guest, ("--xgmi", count), is_safe)
 
 
-def test_the_guard_holds_off_the_runlist_and_under_another_root(guest):
+def test_the_guard_also_covers_evicted_jobs_and_the_root_option(guest):
     job = guest.job("--sdma-first", "--xgmi", 36).wait_running()
-    assert "skipped" in take(guest, "--root", "/")["sources"]["mqds"]["reason"]
+    assert "skipped" in read_snapshot(guest, "--root", "/")["sources"]["mqds"]["reason"]
     guest.write("/sys/module/amdgpu/parameters/rig_evict", job.pid)
     job.wait_still()
-    snapshot = take(guest)
+    snapshot = read_snapshot(guest)
     guest.write("/sys/module/amdgpu/parameters/rig_restore", job.pid)
     assert "skipped" in snapshot["sources"]["mqds"]["reason"]
 
@@ -181,7 +185,7 @@ def test_the_guard_is_exact_on_mi300x(guest, engines, is_safe):
 def test_an_ordinary_multi_gpu_job_is_decoded(guest):
     job = guest.job("--gpus", "0,1,2,3,4,5,6,7", "--queues", 2, "--sdma", 2, "--sdma-first",
                     "--sdma-engines", "2,4,6,8,10,12,14", "--depth", 0)
-    snapshot = take(guest)
+    snapshot = read_snapshot(guest)
     assert_rings_agree(snapshot, job)
     queues = process_of(snapshot, job)["queues"]
     assert {(queue["mqd"]["format"], queue["mqd"]["copies"], queue["mqd"]["queue_priority"])
@@ -190,7 +194,7 @@ def test_an_ordinary_multi_gpu_job_is_decoded(guest):
 
 
 @MES
-def test_activity_under_mes(guest):
+def test_activity_is_shown_under_mes(guest):
     busy, idle = guest.job("--sdma", 1).wait_running(), guest.job("--sdma", 1, "--depth", 0)
     snapshot = wait_state(guest, busy, "busy")
     assert {gpu["scheduler"] for gpu in snapshot["gpus"]} == {"mes"}
@@ -201,7 +205,7 @@ def test_activity_under_mes(guest):
         assert queue["write_index"] > 0
 
 
-def test_amds_runtime_shows_activity_either_way(guest, rocr_job):
+def test_amds_runtime_shows_activity_with_and_without_mqds(guest, rocr_job):
     job = rocr_job().wait_running()
     assert_rings_agree(wait_state(guest, job, "busy"), job)
     assert process_of(wait_state(guest, job, "busy", "--mqds", "never"), job)["packets_per_s"] > 0
@@ -217,24 +221,24 @@ def assert_only_sysfs(snapshot, job, fix):
         assert fix in snapshot["sources"][name]["reason"]
 
 
-def test_without_root(guest):
+def test_without_root_only_sysfs_is_read(guest):
     job = guest.job("--sdma", 1, "--vram", 8)
-    assert_only_sysfs(take(guest, user="nobody"), job, "sudo")
+    assert_only_sysfs(read_snapshot(guest, user="nobody"), job, "sudo")
 
 
-def take_without(guest, folder):
+def read_snapshot_without(guest, folder):
     return guest.run("unshare", "-m", "sh", "-ec",
                      f"mount -t tmpfs none {folder}; gputop-qos snapshot --json").json()
 
 
-def test_without_debugfs(guest):
+def test_without_debugfs_only_sysfs_is_read(guest):
     job = guest.job("--sdma", 1, "--vram", 8)
-    assert_only_sysfs(take_without(guest, "/sys/kernel/debug"), job, "mount -t debugfs")
+    assert_only_sysfs(read_snapshot_without(guest, "/sys/kernel/debug"), job, "mount -t debugfs")
 
 
-def test_without_sysfs_the_guard_stays_shut(guest):
+def test_without_sysfs_the_guard_skips_mqds(guest):
     guest.job("--sdma-first", "--xgmi", 36)
-    snapshot = take_without(guest, "/sys/class/kfd")
+    snapshot = read_snapshot_without(guest, "/sys/class/kfd")
     assert len(snapshot["gpus"]) == 2
     assert "sysfs does not show" in snapshot["sources"]["mqds"]["reason"]
 

@@ -1,4 +1,4 @@
-"""The Queues, Hardware and Events views against what the fake hardware sees."""
+"""Checks the Queues, Hardware and Events views against the fake hardware's own view."""
 import re
 import signal
 
@@ -81,7 +81,7 @@ def test_oversubscription_is_explained(guest):
     open_view(guest, "Hardware").wait_for("GPU 0 is oversubscribed: 25 queues take turns in 24")
 
 
-def test_a_jobs_life_is_in_the_events(guest):
+def test_a_jobs_start_changes_and_end_are_events(guest):
     console = open_view(guest, "Events")
     job = guest.job().wait_running()
     console.wait_for(line(rf"process-started +{job.pid} "))
@@ -101,8 +101,8 @@ def test_a_jobs_life_is_in_the_events(guest):
     console.wait_for(line(rf"process-ended +{job.pid} "))
 
 
-def test_mqds_always_reads_what_the_guard_cannot_vouch_for(guest):
-    """These slots are safe, but an evicted job's are missing from the runlist."""
+def test_mqds_always_reads_the_file_when_the_guard_would_skip_it(guest):
+    """The job's SDMA slots are safe, but the guard cannot see them while the job is evicted."""
     job = guest.job("--sdma-first", "--xgmi", 1).wait_running()
     guest.write("/sys/module/amdgpu/parameters/rig_evict", job.pid)
     try:
@@ -117,7 +117,7 @@ def test_mqds_always_reads_what_the_guard_cannot_vouch_for(guest):
 
 
 @pytest.mark.guest(model="gfx1100")
-def test_under_mes_an_eviction_out_of_sight_is_a_stall_that_keeps_its_time(guest):
+def test_under_mes_an_eviction_shows_as_a_stall_outside_the_hardware_view(guest):
     job = guest.job().wait_running()
     console = open_view(guest, "Hardware")
     console.wait_for(line(rf" {job.pid} .* busy"))

@@ -1,4 +1,4 @@
-"""From a clone of the last commit to an installed program that holds a job."""
+"""Builds, installs and packages a clone of the last commit, and checks that the results work."""
 import os
 import subprocess
 import tempfile
@@ -22,7 +22,7 @@ def run(*argv, cwd=None):
 
 @pytest.fixture(scope="module")
 def scratch():
-    """Not under /tmp, where the guest has its own."""
+    """Gives a folder with the clone. It is in build/, as the guest has its own /tmp."""
     BUILD.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=BUILD.absolute()) as folder:
         run("git", "clone", "-q", TOP.as_uri(), Path(folder, "clone"))
@@ -67,7 +67,7 @@ def test_the_debian_package_holds_a_job(deb, guest):
     check_demo_and_hold(guest, "/usr/bin/gputop-qos")
 
 
-def test_the_debian_package_is_clean(deb):
+def test_the_debian_package_passes_lintian(deb):
     run("lintian", "--allow-root", "--fail-on", "error,warning", deb)
 
 
@@ -91,7 +91,7 @@ def test_programs_are_hardened(installed):
     ("sus", "suspend"), ("snapshot --js", "--json"), ("--mqds n", "never"),
     ("governor s", "status"),
 ])
-def test_completion(installed, words, offered):
+def test_bash_completion_offers_commands_options_and_values(installed, words, offered):
     script = f"""PATH={installed}/bin:$PATH; . {installed}/share/bash-completion/completions/*
         COMP_WORDS=(gputop-qos {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
         _gputop_qos gputop-qos "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}"; echo "${{COMPREPLY[@]}}"

@@ -1,4 +1,7 @@
-"""What the tests share. docs/testing.md describes it."""
+"""The harness of the Python tests: it runs commands on the host and in the rig's guest.
+
+docs/testing.md describes the calls.
+"""
 from .guest import Guest, GuestCrashed
 from .host import Host
 from .machine import Result

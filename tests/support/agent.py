@@ -1,4 +1,7 @@
-"""One boot of the rig, and the line to its agent. tests/rig/agent has the other end."""
+"""Boots the rig and sends requests to rig-agent, the program that acts for tests in the guest.
+
+tests/rig/agent/message.h describes the wire format. Tests use guest.py, which is built on this.
+"""
 import contextlib
 import os
 import re
@@ -15,7 +18,7 @@ from .machine import decode, encode
 from .paths import RIG, TOP
 from .waiting import DEADLINE
 
-TROUBLE = re.compile(r"\] (BUG:|WARNING:|Oops|Kernel panic)")
+KERNEL_CRASH = re.compile(r"\] (BUG:|WARNING:|Oops|Kernel panic)")
 BOOT_DEADLINE = 5 * DEADLINE
 REPLY_DEADLINE = 2 * DEADLINE
 
@@ -25,6 +28,8 @@ class GuestCrashed(AssertionError):
 
 
 class Agent:
+    """One boot of the rig, with the socket to its agent. After a failure, `crash` says why."""
+
     def __init__(self, run_options):
         self._folder = Path(tempfile.mkdtemp(prefix="gputop-guest."))
         self._lock = threading.Lock()
@@ -46,7 +51,7 @@ class Agent:
                 [RIG / "run", "--timeout", "0", "--read-only", "--channel", folder / "channel",
                  "--console", folder / "console", *run_options, "--", "rig-agent"],
                 cwd=TOP, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
-            # No deadline yet: the rig may be building, or waiting for other guests to end.
+            # This wait has no deadline, because the rig may be building or waiting for a slot.
             while not self._socket:
                 if self._rig.poll() is not None:
                     self._fail("the rig did not start")
@@ -56,26 +61,26 @@ class Agent:
         self._exchange(b"")
         self._socket.settimeout(REPLY_DEADLINE)
 
-    def _text(self, name):
+    def _read_log(self, name):
         path = self._folder / name
         return decode(path.read_bytes()).replace("\r", "") if path.exists() else ""
 
     def console(self):
-        return self._text("console")
+        return self._read_log("console")
 
     def _fail(self, reason):
         console = self.console()
-        trouble = TROUBLE.search(console)
-        if trouble:
-            start = console.rfind("\n", 0, trouble.start()) + 1
+        crash_line = KERNEL_CRASH.search(console)
+        if crash_line:
+            start = console.rfind("\n", 0, crash_line.start()) + 1
             report = console[start:start + 6000].partition("</TASK>")[0]
             self.crash = f"the guest's kernel crashed or warned:\n{report}"
         else:
-            self.crash = f"{reason}\n{self._text('log')[-3000:]}\n{console[-3000:]}"
+            self.crash = f"{reason}\n{self._read_log('log')[-3000:]}\n{console[-3000:]}"
         raise GuestCrashed(self.crash) from None
 
     def check_console(self):
-        if TROUBLE.search(self.console()):
+        if KERNEL_CRASH.search(self.console()):
             self._fail("")
 
     def _receive(self, size):
@@ -83,7 +88,7 @@ class Agent:
         while len(data) < size:
             part = self._socket.recv(size - len(data))
             if not part:
-                raise ConnectionError("the line closed")
+                raise ConnectionError("the connection closed")
             data += part
         return bytes(data)
 
@@ -102,7 +107,7 @@ class Agent:
         return error, reply
 
     def call(self, *fields, subject=None):
-        """Returns the reply's bytes, or raises the OSError that the agent met."""
+        """Returns the reply's bytes, or raises the OSError that occurred in the guest."""
         body = b"".join(struct.pack("<I", len(field)) + field + b"\0"
                         for field in map(encode, fields))
         error, reply = self._exchange(struct.pack("<I", len(body)) + body)
@@ -120,11 +125,14 @@ class Agent:
 
 
 def boot_agent(run_options):
-    """QEMU now and then loses a race with the kernel's patching of its own code during boot."""
+    """Boots the rig, and retries once after a known crash that is not the fault of any test.
+
+    QEMU occasionally loses a race with the kernel's patching of its own code during boot.
+    """
     try:
         return Agent(run_options)
     except GuestCrashed as crash:
         if "Oops: int3" not in str(crash):
             raise
-        warnings.warn("booting again: the emulator tripped before any test had run")
+        warnings.warn("booting again: the guest crashed under emulation before any test had run")
         return Agent(run_options)

@@ -1,4 +1,7 @@
-"""The rig's guest, driven from the host."""
+"""The `guest` fixture's class: runs commands, reads files and controls the rig's fake GPUs.
+
+The tests run on the host, and each call here becomes requests to the agent in the guest.
+"""
 import contextlib
 import itertools
 import os
@@ -47,6 +50,8 @@ class Boot(NamedTuple):
 
 
 class HardwareQueue(NamedTuple):
+    """One queue that the fake hardware has mapped. `done` and `submitted` show its progress."""
+
     gpu: int
     pid: int
     type: str
@@ -56,6 +61,8 @@ class HardwareQueue(NamedTuple):
 
 
 class Cycles(NamedTuple):
+    """A GPU's counts of runlist preemptions, runlists started and resets."""
+
     unmaps: int
     runlists: int
     resets: int
@@ -65,14 +72,16 @@ class Cycles(NamedTuple):
 
 
 class GuestProcess(Process):
+    """A process in the guest, which the agent started."""
+
     def __init__(self, guest, argv, reply, stdout_path, stderr_path):
         self._handle, pid, self._pipe = map(int, reply.split())
         self._status = None
         super().__init__(guest, argv, pid, stdout_path, stderr_path)
 
-    def poll(self, patience=0):
+    def poll(self, timeout=0):
         if self._status is None:
-            reply = self.machine.agent.call("wait", self._handle, int(patience * 1000))
+            reply = self.machine.agent.call("wait", self._handle, int(timeout * 1000))
             self._status = int(reply) if reply else None
         return self._status
 
@@ -86,6 +95,8 @@ class GuestProcess(Process):
 
 
 class Guest(Machine):
+    """One booted guest. Tests share it, and reset() cleans it between them."""
+
     def __init__(self, boot=Boot()):
         self.boot = boot
         self.reusable = True
@@ -102,7 +113,7 @@ class Guest(Machine):
     def _prepare(self):
         self.mkdir(OUTPUT)
         self.mkdir(BINARIES)
-        # Copies, so that they start quickly, belong to root and outlast a rebuild.
+        # The programs are copied so that they start quickly, belong to root and survive a rebuild.
         for path in [*BUILD.glob("*"), *BUILD.glob("tests/programs/*")]:
             if path.is_file() and os.access(path, os.X_OK):
                 self.write(f"{BINARIES}/{path.name}", path.read_bytes(), mode=0o755)
@@ -152,7 +163,7 @@ class Guest(Machine):
         self.agent.call("kill", pid, int(number))
 
     def pids(self, name):
-        """The live processes with that name, of which the kernel keeps 15 bytes."""
+        """Returns the live processes with that name, of which the kernel keeps 15 bytes."""
         return [pid for pid in self._descendants()
                 if self.process_status(pid).get("Name") == name[:15] and self.is_alive(pid)]
 
@@ -178,13 +189,13 @@ class Guest(Machine):
         return False
 
     def mkdir(self, path):
-        """Makes the parents too. Under /sys/fs/cgroup, it makes a cgroup."""
+        """Makes a folder and its parents. Under /sys/fs/cgroup, that makes a cgroup."""
         if not self.exists(path):
             self.mkdir(os.path.dirname(path))
             self.agent.call("mkdir", path, 0o755)
 
     def new_folder(self):
-        """One that any user can write to."""
+        """Makes a folder that any user can write to, and returns its path."""
         folder = f"{OUTPUT}/{next(self._numbers)}"
         self.agent.call("mkdir", folder, 0o1777)
         return folder
@@ -198,7 +209,7 @@ class Guest(Machine):
                       f"lowerdir={folder},upperdir={layers}/upper,workdir={layers}/work")
 
     def hardware_queues(self, gpu=None, pid=None):
-        """What the fake hardware has mapped, on one KFD node or on all."""
+        """Returns the queues that the fake hardware has mapped, on one KFD node or on all."""
         pattern = r"pid=(\d+) type=(\w+) ring=(\w+) done=(\d+) submitted=(\d+)"
         return [HardwareQueue(index, int(owner), kind, int(ring, 16), int(done), int(submitted))
                 for index in (self.gpus if gpu is None else [gpu])
@@ -207,7 +218,7 @@ class Guest(Machine):
                 if pid in (None, int(owner))]
 
     def cycles(self, gpu=0):
-        """Preemptions, runlists and resets since boot. Subtract two for a difference."""
+        """Returns the counts since boot. Subtract two results to get a difference."""
         return Cycles(*(int(self.read(f"{HARDWARE}/gpu{gpu}/{name}")) for name in Cycles._fields))
 
     def knob(self, name):
@@ -220,12 +231,12 @@ class Guest(Machine):
         return self._busybox("dmesg").stdout
 
     def discard(self):
-        """Gives the next test a fresh boot. For changes that reset() does not undo."""
+        """Gives the next test a fresh boot. Call it after a change that reset() does not undo."""
         self.reusable = False
 
     @contextlib.contextmanager
     def expect_crash(self, pattern):
-        """The block must crash the kernel, with a report that matches."""
+        """Fails unless the block crashes the kernel with a report that matches the pattern."""
         self.discard()
         try:
             yield

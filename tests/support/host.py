@@ -1,4 +1,4 @@
-"""Commands on the machine that runs the tests."""
+"""The `host` fixture's class: runs commands on the machine that runs the tests."""
 import contextlib
 import os
 import shutil
@@ -15,13 +15,15 @@ UNWANTED_VARIABLES = ("NO_COLOR", "TMUX", "TMUX_PANE", "COLUMNS", "LINES", "LC_A
 
 
 class HostProcess(Process):
+    """A process on the host, started through subprocess."""
+
     def __init__(self, host, popen, stdout_path, stderr_path):
         super().__init__(host, popen.args, popen.pid, stdout_path, stderr_path)
         self._popen = popen
 
-    def poll(self, patience=0):
+    def poll(self, timeout=0):
         with contextlib.suppress(subprocess.TimeoutExpired):
-            return self._popen.wait(patience)
+            return self._popen.wait(timeout)
         return None
 
     def send(self, data):
@@ -35,7 +37,7 @@ class HostProcess(Process):
 
 
 class Host(Machine):
-    """close() ends what was started, and fails if a sanitizer reported anything."""
+    """Starts commands for one test. close() ends them, and fails on a sanitizer's report."""
 
     def __init__(self):
         # Not pytest's tmp_path, which can be too long for a socket.
@@ -48,7 +50,7 @@ class Host(Machine):
                         UBSAN_OPTIONS=f"{sanitizer}:halt_on_error=1:print_stacktrace=1")
 
     def start(self, *argv, env=None, cwd=None, input=None, stdin=None, stdout=None):
-        """See Guest.start()."""
+        """Starts a command. Guest.start() describes the options."""
         folder = Path(self.new_folder())
         stdout_path, stderr_path = stdout or folder / "stdout", folder / "stderr"
         if input is not None:

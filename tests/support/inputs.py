@@ -1,4 +1,4 @@
-"""Inputs of any size, for the tests of limits and the benchmarks of growth."""
+"""Generates inputs of any size, for the tests of limits and the benchmarks of growth."""
 
 GPU_ID = 0xf7bc
 KFD = "sys/class/kfd/kfd"
@@ -9,22 +9,23 @@ def _write(path, text):
     path.write_text(text)
 
 
-def descriptor(words=512):
+def mqd_hexdump(words=512):
     values = [0xc0310800] + [number * 0x01010101 % 2**32 for number in range(1, words)]
     return "".join(f"    {at * 4:08x}: " + " ".join(f"{value:08x}" for value in values[at:at + 8])
                    + "\n" for at in range(0, words, 8))
 
 
 def mqds_tree(root, processes, queues, words=512):
-    """A tree with nothing but an `mqds`, whose path it returns."""
+    """Writes a captured tree that has only debugfs's `mqds` file, and returns that file's path."""
     path = root / "sys/kernel/debug/kfd/mqds"
-    queue = f"  Compute queue on device {GPU_ID:x}\n{descriptor(words)}"
+    queue = f"  Compute queue on device {GPU_ID:x}\n{mqd_hexdump(words)}"
     _write(path, "".join(f"Process {1000 + number} PASID 0x{0x8000 + number:x}:\n" + queue * queues
                          for number in range(processes)))
     return path
 
 
 def topology_tree(root, gpus):
+    """Writes the sysfs topology of that many GPUs under `root`."""
     for node in range(gpus):
         folder = root / KFD / f"topology/nodes/{node}"
         _write(folder / "gpu_id", f"{node + 1}\n")
@@ -33,7 +34,7 @@ def topology_tree(root, gpus):
 
 
 def metrics_page(models):
-    """vLLM's first-token histogram for that many models: 10 requests each."""
+    """Returns vLLM's first-token histogram for that many models, with 10 requests each."""
     name = "vllm:time_to_first_token_seconds"
     bounds = [*(f"{step / 10}" for step in range(1, 10)), "+Inf"]
     lines = [f"# TYPE {name} histogram"]

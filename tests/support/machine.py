@@ -1,4 +1,4 @@
-"""What the host and the guest have in common."""
+"""The base classes that give the host and the guest the same calls for commands and files."""
 import contextlib
 import json
 import shlex
@@ -41,7 +41,7 @@ def encode(data):
 
 
 class Process:
-    """A running command. Each machine adds poll(), send() and close_stdin()."""
+    """A running command. Subclasses add poll(), send() and close_stdin()."""
 
     def __init__(self, machine, argv, pid, stdout_path, stderr_path):
         self.machine, self.argv, self.pid = machine, argv, pid
@@ -73,7 +73,7 @@ class Process:
     def wait(self, timeout=DEADLINE):
         """Returns the exit status, or minus the signal."""
         __tracebackhide__ = True
-        wait_until(lambda: self.poll(patience=0.2) is not None,
+        wait_until(lambda: self.poll(timeout=0.2) is not None,
                    lambda: f"{self} to end; its output:\n{self.output[-4000:]}", timeout)
         return self.poll()
 
@@ -89,7 +89,7 @@ class Process:
         return self.wait()
 
     def wait_until(self, condition, what, timeout=DEADLINE):
-        """Like wait_until(), but fails at once if the process ends first."""
+        """Calls waiting.wait_until(), but fails at once if the process ends first."""
         __tracebackhide__ = True
 
         def met():
@@ -107,7 +107,7 @@ class Process:
 
 
 def find(wanted, text):
-    """The match of a compiled pattern, or the first line that holds a string, or None."""
+    """Returns the match of a compiled pattern, or the first line that has a string, or None."""
     if not isinstance(wanted, str):
         return wanted.search(text)
     start = text.find(wanted)
@@ -118,7 +118,7 @@ def find(wanted, text):
 
 
 class Machine:
-    """Each machine adds start(), kill(), read_bytes(), write(), exists() and new_folder()."""
+    """Subclasses add start(), kill(), read_bytes(), write(), exists() and new_folder()."""
 
     def run(self, *argv, status=0, timeout=DEADLINE, **options):
         """Runs a command to its end, and fails unless it has that status (None: any)."""
@@ -133,7 +133,7 @@ class Machine:
         return decode(self.read_bytes(path))
 
     def process_status(self, pid):
-        """The fields of /proc/PID/status, or {} if there is no such process."""
+        """Returns the fields of /proc/PID/status, or {} if there is no such process."""
         try:
             lines = self.read(f"/proc/{pid}/status").splitlines()
         except (FileNotFoundError, ProcessLookupError):

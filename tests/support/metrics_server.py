@@ -1,4 +1,4 @@
-"""A stand-in for an inference server's /metrics, on loopback."""
+"""An HTTP server on loopback that stands in for an inference server's /metrics page."""
 import contextlib
 import http.server
 import ssl
@@ -8,7 +8,7 @@ BOUNDS = (0.1, 0.25, 0.5, "+Inf")
 
 
 def histogram(name, seconds, labels='engine="0"'):
-    """The lines of a histogram that has counted those latencies."""
+    """Returns the Prometheus text of a histogram that has counted those latencies."""
     lines = [f'{name}_bucket{{{labels},le="{bound}"}} {sum(s <= float(bound) for s in seconds)}'
              for bound in BOUNDS]
     lines += [f"{name}_sum{{{labels}}} {sum(seconds)}", f"{name}_count{{{labels}}} {len(seconds)}"]
@@ -43,7 +43,11 @@ class _Handler(http.server.BaseHTTPRequestHandler):
 
 
 class MetricsServer:
-    """Set `page` (text, or a function of the handler) and `status`; clear `answering` to hang."""
+    """Serves `page` with `status`, and records the headers of each request in `requests`.
+
+    `page` is text, or a function that writes the reply to the handler it is given. While the
+    `answering` event is clear, the server hangs.
+    """
 
     def __init__(self, certificate=None):
         self.page, self.status, self.requests = "", 200, []

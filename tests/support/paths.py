@@ -1,4 +1,4 @@
-"""Where things are on the host."""
+"""The paths of the checkout, the build, the rig and the samples on the host."""
 import os
 import subprocess
 from pathlib import Path
@@ -10,12 +10,12 @@ SAMPLES = TOP.parent / "shared/samples"
 
 
 def rig_setting(name):
-    """A variable of the rig's scripts, such as `cache`."""
+    """Returns a variable that tests/rig/common sets, such as `cache`."""
     return subprocess.check_output(
         ["bash", "-c", '. "$0" && printf %s "${!1}"', RIG / "common", name], text=True)
 
 
 def rocm_folder():
-    """The ROCr installation that the rig uses, or None."""
+    """Returns the ROCr installation that the rig uses, or None."""
     folder = rig_setting("rocm")
     return Path(folder) if folder else None

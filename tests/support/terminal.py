@@ -1,4 +1,7 @@
-"""A program on a terminal, in a tmux server of its own, on the host or in the guest."""
+"""Runs a program in a tmux server of its own, so that a test can press keys and read its screen.
+
+It works on the host and in the guest.
+"""
 import contextlib
 import re
 import signal
@@ -26,17 +29,16 @@ trap - HUP
 while read -r line; do :; done
 """
 
-# How tmux's control mode frames its answer to one of our commands.
-ANSWER = re.compile(rb"^%begin (\d+ \d+ 1)\n(.*?)^%(end|error) \1\n", re.M | re.S)
+# tmux's control mode puts its reply to each of our commands between these two lines.
+TMUX_REPLY = re.compile(rb"^%begin (\d+ \d+ 1)\n(.*?)^%(end|error) \1\n", re.M | re.S)
 SPECIAL = re.compile(rb'[\x00-\x1f\x7f"$~\\]')
 
 
-def _quoted(word):
-    """For a line in control mode."""
+def _quote_for_control_mode(word):
     return b'"%s"' % SPECIAL.sub(lambda match: b"\\%03o" % match[0][0], encode(word))
 
 
-def _literal(word):
+def _escape_semicolon(word):
     """On tmux's command line, a final semicolon would end the command."""
     word = str(word)
     return word[:-1] + "\\;" if word.endswith(";") else word
@@ -52,15 +54,17 @@ class Terminal:
         machine.write(f"{folder}/wrapper", WRAPPER)
         variables = [f"{name}={value}" for name, value in (env or {}).items()]
         command = ["env", *variables, *argv] if variables else argv
-        # One client that stays: under emulation, starting one takes a quarter of a second.
+        # All commands go through one client, because starting one takes 0.25 s under emulation.
         self._client = machine.start(
             "tmux", "-u", "-C", "-S", f"{folder}/socket", "-f", f"{folder}/tmux.conf",
             "new-session", "-f", "no-output", "-x", size[0], "-y", size[1],
-            "sh", f"{folder}/wrapper", folder, *map(_literal, command), stdin="pipe", **options)
+            "sh", f"{folder}/wrapper", folder, *map(_escape_semicolon, command),
+            stdin="pipe", **options)
         self._consumed = 0
-        self.pid = int(self._client.wait_until(lambda: self._note("pid"), f"{argv} to start"))
+        self.pid = int(self._client.wait_until(lambda: self._read_wrapper_file("pid"),
+                                               f"{argv} to start"))
 
-    def _note(self, name):
+    def _read_wrapper_file(self, name):
         try:
             return self.machine.read(f"{self._folder}/{name}").strip()
         except FileNotFoundError:
@@ -68,32 +72,32 @@ class Terminal:
 
     def tmux(self, *command):
         """Runs any tmux command on this terminal's server, and returns what it prints."""
-        self._client.send(b" ".join(map(_quoted, command)) + b"\n")
-        answer = self._client.wait_until(self._next_answer, f"an answer to {command}")
-        self._consumed += answer.end()
-        if answer[3] == b"error":
-            raise AssertionError(f"tmux {command}: {decode(answer[2])}")
-        return decode(answer[2])
+        self._client.send(b" ".join(map(_quote_for_control_mode, command)) + b"\n")
+        reply = self._client.wait_until(self._next_reply, f"a reply to {command}")
+        self._consumed += reply.end()
+        if reply[3] == b"error":
+            raise AssertionError(f"tmux {command}: {decode(reply[2])}")
+        return decode(reply[2])
 
-    def _next_answer(self):
-        return ANSWER.search(self.machine.read_bytes(self._client.stdout_path, self._consumed))
+    def _next_reply(self):
+        return TMUX_REPLY.search(self.machine.read_bytes(self._client.stdout_path, self._consumed))
 
     def press(self, *keys):
-        """Keys by tmux's names: "s", "Enter", "Escape", "Down", "F6", "C-c", "BSpace"."""
+        """Presses keys by tmux's names: "s", "Enter", "Escape", "Down", "F6", "C-c", "BSpace"."""
         self.tmux("send-keys", "--", *keys)
 
     def type(self, text):
         self.tmux("send-keys", "-l", "--", text)
 
     def screen(self, colors=False):
-        """The text on screen; with `colors`, its escape sequences too."""
+        """Returns the text on screen; with `colors`, its escape sequences too."""
         return self.tmux("capture-pane", "-p", *(["-e"] if colors else []))
 
     def lines(self):
         return self.screen().splitlines()
 
     def show(self, variable):
-        """A tmux format variable, such as alternate_on, cursor_flag or pane_tty."""
+        """Returns a tmux format variable, such as alternate_on, cursor_flag or pane_tty."""
         return self.tmux("display-message", "-p", f"#{{{variable}}}").strip()
 
     def wait_until(self, condition, what="a condition", timeout=DEADLINE):
@@ -106,15 +110,16 @@ class Terminal:
             status = self.status()
             return condition(self.screen()) or status is not None
 
-        def describe():
+        def format_failure():
             ended = "" if status is None else f", but the program ended with status {status}"
             return f"{what}{ended}; the screen:\n{self.screen()}"
 
-        value = wait_until(met, describe, timeout)
+        value = wait_until(met, format_failure, timeout)
         if status is None:
             return value
         # Its last output may still be on the way to tmux.
-        return wait_until(lambda: condition(self.screen()), describe, min(timeout, DEADLINE / 10))
+        return wait_until(lambda: condition(self.screen()), format_failure,
+                          min(timeout, DEADLINE / 10))
 
     def wait_for(self, wanted, timeout=DEADLINE):
         """Waits for text and returns its line, or for a compiled pattern and returns the match."""
@@ -156,8 +161,8 @@ class Terminal:
                 self.signal(signal.SIGHUP)
 
     def status(self):
-        """The exit status, 128 + N after signal N, or None while the program runs."""
-        status = self._note("status")
+        """Returns the exit status, 128 + N after signal N, or None while the program runs."""
+        status = self._read_wrapper_file("status")
         return int(status) if status else None
 
     def wait_exit(self, timeout=DEADLINE):

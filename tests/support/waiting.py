@@ -1,4 +1,4 @@
-"""Waiting for a condition, on a machine that may be heavily loaded."""
+"""Waits for a condition with a deadline, so that tests pass on a heavily loaded machine too."""
 import os
 import time
 
@@ -6,7 +6,7 @@ DEADLINE = float(os.environ.get("GPUTOP_TEST_DEADLINE", 60))
 FIRST_PAUSE, LONGEST_PAUSE = 0.01, 0.25
 
 
-def _describe(what, condition):
+def _format_condition(what, condition):
     if what is None:
         code = getattr(condition, "__code__", None)
         return f"the condition at {code.co_filename}:{code.co_firstlineno}" if code else condition
@@ -24,7 +24,7 @@ def wait_until(condition, what=None, timeout=DEADLINE):
         if value:
             return value
         if last_chance:
-            raise AssertionError(f"waited {timeout:g} s for {_describe(what, condition)}")
+            raise AssertionError(f"waited {timeout:g} s for {_format_condition(what, condition)}")
         time.sleep(pause)
         pause = min(pause * 1.5, LONGEST_PAUSE)
 
@@ -36,7 +36,7 @@ def stays_true(condition, what=None, seconds=1.0):
     while True:
         last_check = time.monotonic() >= deadline
         if not condition():
-            raise AssertionError(f"did not stay true: {_describe(what, condition)}")
+            raise AssertionError(f"did not stay true: {_format_condition(what, condition)}")
         if last_check:
             return
         time.sleep(min(seconds / 5, LONGEST_PAUSE))

@@ -1,4 +1,7 @@
-/* Calls the C client as its input says, as gate_client.py does the other. Also valid C++. */
+/*
+ * Drives the C gate client for test_gate_clients.py, with one "VERB COUNT" per input line.
+ * gate_client.py accepts the same lines. The test also compiles this file as C++.
+ */
 #include "gputop_qos_gate.h"
 
 #include <sys/wait.h>
@@ -66,7 +69,7 @@ int main(void)
 			stream(NULL);
 		else if (strcmp(verb, "threads") == 0)
 			stream_in_threads(kept);
-		else if (fork() != 0) /* the child takes over */
+		else if (fork() != 0) /* The child reads the remaining lines. */
 			return wait(NULL) < 0;
 		puts("done");
 		fflush(stdout);

@@ -1,4 +1,7 @@
-"""Calls the Python client as its input says, as gate_client.c does the other."""
+"""Drives the Python gate client for test_gate_clients.py, with one "VERB COUNT" per input line.
+
+gate_client.c accepts the same lines and drives the C client.
+"""
 import os
 import signal
 import sys
@@ -42,6 +45,6 @@ for verb, count in map(str.split, sys.stdin):
         stream(int(count))
     elif verb == "threads":
         stream_in_threads(int(count), kept)
-    elif os.fork() != 0:  # the child takes over
+    elif os.fork() != 0:  # The child reads the remaining lines.
         os._exit(os.wait()[1] != 0)
     print("done", flush=True)

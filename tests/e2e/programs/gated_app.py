@@ -1,4 +1,7 @@
-"""A stand-in for vLLM's server, with the middleware added as its --middleware does."""
+"""An ASGI application that stands in for vLLM's server in test_gate_clients.py.
+
+It adds the gate's middleware in the same way as vLLM's --middleware option.
+"""
 import asyncio
 import importlib
 
@@ -34,6 +37,6 @@ async def pass_on(request, call_next):
 
 app = Starlette(routes=[Route("/metrics", plain), Route("/health", plain), Route("/plain", plain),
                         Route("/chat", chat), Route("/broken", broken)])
-# This kind sends even a finished reply on in pieces.
+# BaseHTTPMiddleware forwards even a complete reply in pieces, which must not count as tokens.
 app.add_middleware(BaseHTTPMiddleware, dispatch=pass_on)
 app.add_middleware(importlib.import_module("gputop_qos_gate").GateMiddleware)

@@ -1,4 +1,4 @@
-/* Preloaded, it stands in for a vendor's plug-in that never returns. */
+/* A library for LD_PRELOAD that stands in for a vendor's verbs plug-in that never returns. */
 #include <infiniband/verbs.h>
 #include <unistd.h>
 
