@@ -1,6 +1,6 @@
 /*
- * A whole tree for --root, through every source. A form feed parts its files, in the order of the
- * table; a short input leaves the rest empty.
+ * Fuzzes every source at once, on a whole tree for --root. Form feeds split the input into the
+ * files of `paths`, in that order; a short input leaves the rest empty.
  */
 #include "cli/options.h"
 #include "fuzz.h"

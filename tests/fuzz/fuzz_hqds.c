@@ -1,3 +1,4 @@
+/* Fuzzes the parser of KFD's `hqds` file, which holds the registers of the hardware queue slots. */
 #include "fuzz.h"
 #include "node/kfd/hqds_parse.h"
 

@@ -1,3 +1,4 @@
+/* Fuzzes the parser of KFD's `mqds` file, and decodes each MQD that it finds in every layout. */
 #include "fuzz.h"
 #include "node/kfd/mqd_decode.h"
 #include "node/kfd/mqds_parse.h"

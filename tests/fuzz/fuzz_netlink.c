@@ -1,3 +1,4 @@
+/* Fuzzes the parser of the kernel's RDMA netlink replies. */
 #include "fuzz.h"
 #include "node/rdma/nldev.h"
 #include "qos/memory.h"

@@ -1,4 +1,4 @@
-/* The input is every file that we read under /proc/PID. */
+/* Fuzzes the readers of /proc/PID. The input is the contents of every file that they read there. */
 #include "base/procfs.h"
 #include "fuzz.h"
 #include "latency/discover/listener_search.h"

@@ -1,3 +1,4 @@
+/* Fuzzes the parser of KFD's `rls` file, which holds the runlists. */
 #include "fuzz.h"
 #include "node/kfd/rls_parse.h"
 

@@ -1,4 +1,4 @@
-/* The input is every file of two GPU nodes. */
+/* Fuzzes the reader of KFD's topology. The input is the contents of every file of two GPU nodes. */
 #include "fuzz.h"
 #include "node/kfd/topology.h"
 #include "qos/memory.h"

@@ -16,14 +16,16 @@
 
 struct hexdump;
 
+/* The callbacks through which the parser of one file gets its lines. */
 struct hexdump_grammar {
 	/* Gets a trimmed line that holds no words, and returns whether it knows that heading. */
 	bool (*on_heading)(struct hexdump *dump, const char *line);
 	/* Gets at least one word, and returns whether words at @offset belong at this point. */
 	bool (*on_words)(struct hexdump *dump, uint32_t offset, const uint32_t *words,
 			 size_t count);
-	/* Is told that text was lost, so the next words belong to nothing. @line may be empty. */
+	/* Learns that text was lost, so the next words belong to nothing. @line may be empty. */
 	void (*on_gap)(struct hexdump *dump, const char *line);
+	/* Finishes whatever was in progress when the text ends. */
 	void (*on_end)(struct hexdump *dump);
 };
 
@@ -31,11 +33,13 @@ struct hexdump_grammar {
 struct hexdump {
 	struct lines lines;
 	const struct hexdump_grammar *grammar;
+	/* Whether any text, and any known heading, was seen; and whether a limit was passed. */
 	bool has_text, has_heading, is_stopped;
 	/* This describes the first problem, and is empty for a sound dump. */
 	char problem[200];
 };
 
+/* Starts a parse. @dump must not move until hexdump_end() has parsed the last line. */
 void hexdump_begin(struct hexdump *dump, const struct hexdump_grammar *grammar);
 void hexdump_end(struct hexdump *dump);
 

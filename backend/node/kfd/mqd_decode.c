@@ -32,7 +32,8 @@
  */
 struct mqd_field {
 	size_t member;
-	const char *path; /* "mqd.rptr" */
+	/* The member's name, such as "mqd.rptr". */
+	const char *path;
 	uint64_t mask;
 	int shift;
 	/* These are word numbers, and 0 stands for none. */

@@ -40,18 +40,21 @@ struct queue_ring {
 	struct opt_int read_address, write_address;
 };
 
+/* One queue's MQD: the raw words, and the fields that mqd_decode() finds in them. */
 struct decoded_mqd {
 	/* There is a copy for each XCC, one after another, each of word_count words. */
 	uint32_t *words;
 	/* The words as they were before they last changed, or NULL. */
 	uint32_t *words_before;
 	size_t word_count, copies;
+	/* When the words were read, and when they were last seen to change. */
 	int64_t read_ns;
 	struct opt_int changed_ns;
 	struct mqd mqd;
 	struct queue_ring ring;
 };
 
+/* Returns the layout of a GPU's MQDs, which is MQD_COMMON if its version is unknown. */
 enum mqd_layout mqd_layout_of(struct opt_int gfx_target_version);
 
 /* Sets descriptor->mqd and ->ring from the first copy. Fields past its end stay unknown. */

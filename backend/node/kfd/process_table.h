@@ -1,7 +1,7 @@
 /*
- * The table of the processes that use KFD, and of their queues. This file lists them from
- * /sys/class/kfd/kfd/proc, which takes no lock that a hung GPU could hold. The readers of mqds, rls
- * and process memory then add what they learn to the same structs. A table has no lock: the sampler
+ * The table of the processes that use KFD (AMD's compute driver), and of their queues. This file
+ * lists them from /sys/class/kfd/kfd/proc. The readers of the debugfs files mqds and rls, and of
+ * process memory, then add what they learn to the same structs. A table has no lock: the sampler
  * owns one, and the worker that reads mqds has its own.
  */
 #ifndef NODE_KFD_PROCESS_TABLE_H
@@ -64,6 +64,7 @@ struct kfd_process {
 	int64_t vram_scan_ns;
 	struct opt_int evicted_ms;
 
+	/* The state in the last snapshot, and since when the process has been in it. */
 	enum process_state state;
 	struct opt_int state_since_ns;
 };
@@ -71,6 +72,7 @@ struct kfd_process {
 /* To start a table, set root_fd, is_live and knows_pids, and zero the rest. */
 struct process_table {
 	int root_fd;
+	/* This is false for a captured tree. */
 	bool is_live;
 	/* Whether /proc numbers processes as KFD does, which is not so in another pid namespace. */
 	bool knows_pids;
@@ -83,6 +85,7 @@ struct process_table {
 	 * valid for as long as it does not.
 	 */
 	uint64_t version;
+	/* Whether the last update could list the processes in sysfs. */
 	bool is_listed;
 	/* This says why sysfs could not be listed, or what is missing from the table. */
 	char problem[256];
@@ -92,7 +95,10 @@ struct process_table {
 
 /* Brings the table up to date with sysfs. */
 void process_table_update(struct process_table *table);
-/* Copies what sysfs told @from into an empty table, whose first update then reads only news. */
+/*
+ * Copies what sysfs told @from into an empty table, so that its first update has to read only the
+ * queues that are new.
+ */
 void process_table_seed(struct process_table *table, const struct process_table *from);
 void process_table_free(struct process_table *table);
 
@@ -104,6 +110,7 @@ void process_table_set_unlisted(struct process_table *table, const pid_t *pids, 
 
 /* Releases what the queue owns, and zeroes it. */
 void kfd_queue_clear(struct kfd_queue *queue);
+/* Frees all queues of the process. The caller must advance the table's version. */
 void kfd_process_drop_queues(struct kfd_process *process);
 
 /* Sets the queue's ring. If its indices are now elsewhere, their history is forgotten. */
@@ -111,6 +118,7 @@ void kfd_queue_set_ring(struct kfd_queue *queue, const struct queue_ring *ring);
 /* Returns whether enough is known of the ring to read its indices from process memory. */
 bool kfd_queue_has_index_addresses(const struct kfd_queue *queue);
 
+/* Returns how many queues of that type the process has on that GPU. */
 size_t kfd_process_count_queues(const struct kfd_process *process, uint32_t gpu_id,
 				enum queue_type type);
 

@@ -55,6 +55,7 @@ struct progress_tally {
 /* Adds one queue to @tally. */
 void queue_progress_count(struct progress_tally *tally, enum progress_state state,
 			  struct opt_bool in_runlist);
+/* Returns the state of a process with those queues. docs/kfd.md has the rules as a table. */
 enum process_state queue_progress_process_state(const struct progress_tally *tally);
 
 #endif

@@ -7,6 +7,7 @@
 
 #include "node/kfd/process_table.h"
 
+/* Reads the files that are due at @now_ns, for every process of @table. */
 void vram_update(struct process_table *table, int64_t now_ns);
 /* Closes and frees what vram_update() keeps for a process that leaves the table. */
 void vram_forget(struct process_table *table, struct kfd_process *process);

@@ -38,6 +38,7 @@ const struct proc_entry *proc_cache_visit(struct proc_cache *cache, struct proce
 					  int64_t now_ns);
 /* Forgets all that was not visited since the last sweep. */
 void proc_cache_sweep(struct proc_cache *cache);
+/* Frees every entry. */
 void proc_cache_clear(struct proc_cache *cache);
 
 /* Starts the lookup of the commands and users that are due. @lookups must be idle. */

@@ -37,6 +37,7 @@ struct qp_owner_finder {
 pid_t qp_owner_of_thread(struct qp_owner_finder *owners, uint32_t thread);
 pid_t qp_owner_find(struct qp_owner_finder *owners, const struct nldev_qp *qp);
 
+/* Frees the tables that the finder has dumped. */
 void qp_owner_finder_clear(struct qp_owner_finder *owners);
 
 #endif

@@ -1,4 +1,7 @@
-/* parse-mqds FILE: parses it as the console does, and prints the number of queues. */
+/*
+ * parse-mqds FILE: parses a copy of KFD's `mqds` as the console does, and prints the number of
+ * queues. The benchmark test_parsing_mqds times it.
+ */
 #include <err.h>
 #include <fcntl.h>
 #include <stdio.h>
