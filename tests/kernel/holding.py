@@ -32,9 +32,9 @@ def children_of(guest, pid):
 
 def hold(guest, job, *options, outcome="placed"):
     """Places a claim that outlasts its client, as `suspend` does, and returns the event."""
-    script = Claimant(guest, [job], "--untied", *options)
+    script = Claimant(guest, [job], *options)
     event = script.send("place").expect(outcome)
-    script.process.stop()
+    script.leave()
     return event
 
 
@@ -89,6 +89,12 @@ class Claimant:
         __tracebackhide__ = True
         self.placed = self.send("place").expect("placed")
         return self
+
+    def leave(self):
+        """Exits as `suspend` does, so that a placed claim stays in force without it."""
+        __tracebackhide__ = True
+        self.send("leave").process.close_stdin()
+        assert self.process.wait() == 0
 
     def status(self):
         __tracebackhide__ = True

@@ -86,7 +86,7 @@ def test_ranks_get_their_minimum_run_together_without_the_governor(guest):
     for job in jobs:
         job.wait_running()
     governor.process.signal(signal.SIGCONT)
-    governor.expect("changed", suspended=0, resting=1)
+    governor.expect("changed", suspended=0, in_min_run=1)
 
     Claimant(guest, jobs).place()
     jobs[0].assert_still()
@@ -119,18 +119,16 @@ def test_a_claim_can_be_renewed_and_made_to_outlast_its_client(guest):
     jobs = start_ranks(guest, 2)
     console = Claimant(guest, jobs, "--limit-ms", 10 * MINUTE_MS).place()
     assert console.send("renew").expect("changed")["deadline_ns"] > console.placed["deadline_ns"]
-    console.send("leave").process.close_stdin()
-    assert console.process.wait() == 0
+    console.leave()
     for job in jobs:
         job.assert_still()
-    assert [claim["tied"] for claim in Claimant(guest, jobs).status()["claims"]] == [0]
+    assert [claim["ends_with_client"] for claim in Claimant(guest, jobs).status()["claims"]] == [0]
 
 
 @pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP, signal.SIGTERM])
 def test_all_ranks_resume_when_one_holder_fails_after_the_claimant_exits(guest, fault):
     jobs = start_ranks(guest, 4)
-    script = Claimant(guest, jobs, "--untied").place()
-    script.process.stop(signal.SIGKILL)
+    Claimant(guest, jobs).place().leave()
     jobs[3].assert_still()
     guest.kill(tracer_of(jobs[1]), fault)
     wait_released(*jobs)
@@ -257,8 +255,7 @@ def test_release_wakes_a_queue_destroy_that_a_hung_gpu_left_blocked(guest):
 
 def test_a_queue_destroy_returns_though_the_gpu_hangs_during_its_resume(guest):
     job, _ = guest.job("--queues", 2), guest.job()
-    claimant = Claimant(guest, [job], "--untied").place()
-    claimant.process.stop(signal.SIGKILL)
+    Claimant(guest, [job]).place().leave()
     guest.set_knob("queue_preemption_timeout_ms", 500)
     guest.set_knob("rig_hung_gpus", 1)
     job.signal(signal.SIGUSR2)

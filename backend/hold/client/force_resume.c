@@ -3,167 +3,226 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "hold/client/holder_process.h"
 #include "hold/client/repair_request.h"
 #include "hold/protocol/error_text.h"
 #include "qos/memory.h"
 
-/* Looking at the tracer works on every kernel, and shows the very thing that we wait for. */
-#define LOOK_NS (5 * NS_PER_MS)
+/* We poll for the holder's end, since that works on every kernel and needs no descriptor. */
+#define POLL_INTERVAL_NS (5 * NS_PER_MS)
 #define KILL_AFTER_NS (3 * NS_PER_S)
 #define GIVE_UP_AFTER_NS (30 * NS_PER_S)
-#define MAX_RESCUES 16
+#define MAX_REPAIRS 16 /* at one time: each is a process and a descriptor */
 
 enum resume_stage {
-	STAGE_LEAVING,
-	STAGE_LEFT,
-	STAGE_RESCUE,
+	STAGE_NEW,
+	STAGE_LEAVING, /* its holder has been signalled */
+	STAGE_LEFT,    /* it has no holder, and waits for its turn to be repaired */
+	STAGE_REPAIR,
 	STAGE_DONE
 };
 
-struct resume_entry {
+/* How far the resume of one process has come. */
+struct resume_progress {
 	enum resume_stage stage;
 	struct process_id process, holder;
-	struct repair_request repair;
 	bool killed;
 	int64_t took_ns;
 	struct hold_outcome outcome;
+};
+
+/* One pass over the holders, on the launcher's worker, which gets its own copy of the progress. */
+struct resume_poll {
+	struct launcher_task task;
+	int64_t elapsed_ns;
+	size_t count;
+	struct resume_progress processes[];
+};
+
+struct resume_entry {
+	struct resume_progress progress;
+	struct repair_request repair;
 	char message[HOLD_ERROR_TEXT_SIZE];
 };
 
 struct force_resume {
-	struct force_resume **list, *next;
+	LIST_ENTRY(force_resume) link;
 	struct holder_launcher *launcher;
 	struct resume_entry *entries;
 	size_t count;
 	int64_t start_ns;
-	struct loop_timer timer;
+	struct launcher_task *poll_task;
+	struct loop_timer poll_timer;
 	holders_released_fn *done;
 	void *context;
 };
 
-static void ask_to_leave(struct force_resume *release, struct resume_entry *entry)
+static void ask_holder_to_leave(struct resume_progress *progress, int root_fd)
 {
-	/* A process that is gone has no hold, and one under a foreign tracer none of ours. */
-	if (holder_process_find(release->launcher, entry->process, &entry->holder).cause) {
-		entry->stage = STAGE_DONE;
-	} else if (entry->holder.pid) {
-		holder_process_signal(release->launcher, entry->holder, SIGTERM);
-		holder_process_signal(release->launcher, entry->holder, SIGCONT);
+	/* A process that is gone has no hold, and one under a foreign tracer has none of ours. */
+	if (holder_process_find(root_fd, progress->process, &progress->holder).cause) {
+		progress->stage = STAGE_DONE;
+	} else if (progress->holder.pid) {
+		holder_process_signal(root_fd, progress->holder, SIGTERM);
+		holder_process_signal(root_fd, progress->holder, SIGCONT);
+		progress->stage = STAGE_LEAVING;
 	} else {
-		entry->stage = STAGE_LEFT;
+		progress->stage = STAGE_LEFT;
 	}
 }
 
-static void watch_holder(struct force_resume *release, struct resume_entry *entry)
+static void check_holder_left(struct resume_progress *progress, int root_fd, int64_t elapsed_ns)
 {
 	struct process_id holder;
 
-	holder_process_find(release->launcher, entry->process, &holder);
-	entry->took_ns = loop_now_ns(release->launcher->loop) - release->start_ns;
-	if (!process_id_equal(holder, entry->holder)) {
-		entry->stage = STAGE_LEFT;
-	} else if (entry->took_ns >= GIVE_UP_AFTER_NS) {
-		entry->outcome = hold_outcome(HOLD_UNKILLABLE, holder.pid);
-		entry->stage = STAGE_DONE;
-	} else if (entry->took_ns >= KILL_AFTER_NS && !entry->killed) {
-		holder_process_signal(release->launcher, holder, SIGKILL);
-		entry->killed = true;
+	holder_process_find(root_fd, progress->process, &holder);
+	progress->took_ns = elapsed_ns;
+	if (!process_id_equal(holder, progress->holder)) {
+		progress->stage = STAGE_LEFT;
+	} else if (elapsed_ns >= GIVE_UP_AFTER_NS) {
+		progress->outcome = hold_outcome(HOLD_UNKILLABLE, holder.pid);
+		progress->stage = STAGE_DONE;
+	} else if (elapsed_ns >= KILL_AFTER_NS && !progress->killed) {
+		holder_process_signal(root_fd, holder, SIGKILL);
+		progress->killed = true;
 	}
 }
 
-static void report(struct force_resume *release)
+/* Runs on the launcher's worker. */
+static void poll_holders(struct launcher_task *task, int root_fd)
 {
-	struct holders_released *results = memory_alloc(release->count + 1, sizeof(*results));
+	struct resume_poll *poll = CONTAINER_OF(task, struct resume_poll, task);
 
-	for (size_t i = 0; i < release->count; i++) {
-		struct resume_entry *entry = &release->entries[i];
+	task->outcome = holder_process_check_caller();
+	if (task->outcome.cause)
+		return;
+	for_each(progress, poll->processes, poll->count) {
+		if (progress->stage == STAGE_NEW)
+			ask_holder_to_leave(progress, root_fd);
+		else if (progress->stage == STAGE_LEAVING)
+			check_holder_left(progress, root_fd, poll->elapsed_ns);
+	}
+}
+
+static void report_results(struct force_resume *resume)
+{
+	struct holders_released *results = memory_alloc(resume->count, sizeof(*results));
+
+	for (size_t i = 0; i < resume->count; i++) {
+		struct resume_entry *entry = &resume->entries[i];
+		const struct resume_progress *progress = &entry->progress;
 
 		results[i] = (struct holders_released){
-			.pid = entry->process.pid,
-			.held = entry->holder.pid != 0,
-			.killed = entry->killed,
+			.pid = progress->process.pid,
+			.held = progress->holder.pid != 0,
+			.killed = progress->killed,
 			.repaired = entry->repair.repaired,
-			.cause = entry->outcome.cause,
-			.message =
-				hold_error_text(entry->outcome, entry->process.pid, entry->message),
-			.took_ns = entry->took_ns,
+			.cause = progress->outcome.cause,
+			.message = hold_error_text(progress->outcome, progress->process.pid,
+						   entry->message),
+			.took_ns = progress->took_ns,
 		};
 	}
-	release->done(release->context, results, release->count);
+	resume->done(resume->context, results, resume->count);
 	free(results);
-	force_resume_free(release);
+	force_resume_free(resume);
 }
 
-static void advance(void *context)
+/* Starts the repairs that are due, and reports once every process is done. */
+static void advance_repairs(void *context)
 {
-	struct force_resume *release = context;
-	struct loop *loop = release->launcher->loop;
-	size_t rescues = 0, done = 0;
+	struct force_resume *resume = context;
+	size_t repairs = 0, done = 0;
 
-	for_each(entry, release->entries, release->count)
-		rescues += entry->repair.running;
-	for_each(entry, release->entries, release->count) {
-		if (entry->stage == STAGE_LEAVING)
-			watch_holder(release, entry);
-		if (entry->stage == STAGE_LEFT && rescues++ < MAX_RESCUES) {
-			repair_request_start(&entry->repair, release->launcher, entry->process,
-					     advance, release);
-			entry->stage = STAGE_RESCUE;
+	for_each(entry, resume->entries, resume->count)
+		repairs += entry->repair.running;
+	for_each(entry, resume->entries, resume->count) {
+		struct resume_progress *progress = &entry->progress;
+
+		if (progress->stage == STAGE_LEFT && repairs++ < MAX_REPAIRS) {
+			repair_request_start(&entry->repair, resume->launcher, progress->process,
+					     advance_repairs, resume);
+			progress->stage = STAGE_REPAIR;
 		}
-		if (entry->stage == STAGE_RESCUE && !entry->repair.running) {
-			entry->outcome = entry->repair.outcome;
-			entry->stage = STAGE_DONE;
+		if (progress->stage == STAGE_REPAIR && !entry->repair.running) {
+			progress->outcome = entry->repair.outcome;
+			progress->stage = STAGE_DONE;
 		}
-		done += entry->stage == STAGE_DONE;
+		done += progress->stage == STAGE_DONE;
 	}
-	if (done == release->count)
-		report(release);
-	else
-		loop_arm(loop, &release->timer, loop_now_ns(loop) + LOOK_NS);
+	if (done == resume->count)
+		report_results(resume);
 }
 
-void force_resume_start(struct force_resume **list, struct holder_launcher *launcher,
+static void on_poll_result(void *owner, struct launcher_task *task)
+{
+	struct resume_poll *poll = CONTAINER_OF(task, struct resume_poll, task);
+	struct force_resume *resume = owner;
+	struct loop *loop = resume->launcher->loop;
+
+	resume->poll_task = NULL;
+	for (size_t i = 0; i < resume->count; i++) {
+		struct resume_progress *progress = &resume->entries[i].progress;
+
+		/* The later stages belong to the loop, so the worker's copy of them is stale. */
+		if (progress->stage > STAGE_LEAVING)
+			continue;
+		*progress = poll->processes[i];
+		if (task->outcome.cause) {
+			progress->outcome = task->outcome;
+			progress->stage = STAGE_DONE;
+		}
+		if (progress->stage == STAGE_LEAVING)
+			loop_arm(loop, &resume->poll_timer, loop_now_ns(loop) + POLL_INTERVAL_NS);
+	}
+	advance_repairs(resume);
+}
+
+static void begin_poll(void *context)
+{
+	struct force_resume *resume = context;
+	struct resume_poll *poll =
+		memory_alloc(1, sizeof(*poll) + resume->count * sizeof(*poll->processes));
+
+	poll->task = (struct launcher_task){ .run = poll_holders,
+					     .finish = on_poll_result,
+					     .owner = resume };
+	poll->elapsed_ns = loop_now_ns(resume->launcher->loop) - resume->start_ns;
+	poll->count = resume->count;
+	for (size_t i = 0; i < resume->count; i++)
+		poll->processes[i] = resume->entries[i].progress;
+	resume->poll_task = &poll->task;
+	holder_launcher_submit(resume->launcher, &poll->task);
+}
+
+void force_resume_start(struct force_resume_list *list, struct holder_launcher *launcher,
 			const struct process_id *processes, size_t count, holders_released_fn *done,
 			void *context)
 {
-	struct force_resume *release = memory_alloc(1, sizeof(*release));
-	struct hold_outcome refusal = holder_process_check_caller();
+	struct force_resume *resume = memory_alloc(1, sizeof(*resume));
 
-	*release = (struct force_resume){
-		.list = list,
-		.next = *list,
+	*resume = (struct force_resume){
 		.launcher = launcher,
-		.entries = memory_alloc(count + 1, sizeof(*release->entries)),
+		.entries = memory_alloc(count, sizeof(*resume->entries)),
 		.count = count,
 		.start_ns = loop_now_ns(launcher->loop),
-		.timer = { .handle = advance, .context = release },
+		.poll_timer = { .handle = begin_poll, .context = resume },
 		.done = done,
 		.context = context,
 	};
-	*list = release;
-	for (size_t i = 0; i < count; i++) {
-		struct resume_entry *entry = &release->entries[i];
-
-		entry->process = processes[i];
-		entry->outcome = refusal;
-		if (refusal.cause)
-			entry->stage = STAGE_DONE;
-		else
-			ask_to_leave(release, entry);
-	}
-	loop_arm(launcher->loop, &release->timer, 0);
+	LIST_INSERT_HEAD(list, resume, link);
+	for (size_t i = 0; i < count; i++)
+		resume->entries[i].progress.process = processes[i];
+	begin_poll(resume);
 }
 
-void force_resume_free(struct force_resume *release)
+void force_resume_free(struct force_resume *resume)
 {
-	struct force_resume **link = release->list;
-
-	while (*link != release)
-		link = &(*link)->next;
-	*link = release->next;
-	for_each(entry, release->entries, release->count)
+	LIST_REMOVE(resume, link);
+	holder_launcher_cancel(&resume->poll_task);
+	for_each(entry, resume->entries, resume->count)
 		repair_request_forget(&entry->repair);
-	loop_arm(release->launcher->loop, &release->timer, TIME_NEVER);
-	free(release->entries);
-	free(release);
+	loop_arm(resume->launcher->loop, &resume->poll_timer, TIME_NEVER);
+	free(resume->entries);
+	free(resume);
 }

@@ -4,195 +4,222 @@
 #include <poll.h>
 
 #include "base/files.h"
+#include "hold/client/holder_process.h"
 #include "hold/protocol/hold_socket.h"
+#include "qos/memory.h"
 
 /* A holder that has no socket is starting or leaving, and may do either inside a slow call. */
-#define ELECTION_NS (15 * NS_PER_S)
-#define RETRY_NS (5 * NS_PER_MS)
+#define CONNECT_TIMEOUT_NS (15 * NS_PER_S)
+#define RETRY_INTERVAL_NS (5 * NS_PER_MS)
 #define MAX_STARTS 8
 
-static void receive(void *context);
-
-static void end(struct holder_conn *rank, struct hold_outcome outcome)
+/* Keeps the first cause, since later ones are its consequences. */
+static void end_claim(struct holder_conn *conn, struct hold_outcome outcome)
 {
-	if (!rank->outcome.cause)
-		rank->outcome = outcome;
-	rank->waiting = false;
+	if (!conn->outcome.cause)
+		conn->outcome = outcome;
+	conn->unanswered = 0;
 }
 
-static void retry_or_end(struct holder_conn *rank, struct hold_outcome outcome)
+static void retry_or_end(struct holder_conn *conn, struct hold_outcome outcome)
 {
-	int64_t now_ns = loop_now_ns(rank->launcher->loop);
+	int64_t now_ns = loop_now_ns(conn->launcher->loop);
 
-	holder_process_hang_up(rank->launcher, &rank->fd);
-	if (rank->ending)
-		end(rank, hold_outcome(HOLD_DROPPED, 0));
-	else if (now_ns >= rank->give_up_ns || rank->starts >= MAX_STARTS)
-		end(rank, outcome);
+	holder_launcher_hang_up(conn->launcher, &conn->fd);
+	if (conn->dropped)
+		end_claim(conn, hold_outcome(HOLD_DROPPED, 0));
+	else if (now_ns >= conn->give_up_ns || conn->starts >= MAX_STARTS)
+		end_claim(conn, outcome);
 	else
-		loop_arm(rank->launcher->loop, &rank->retry, now_ns + RETRY_NS);
+		loop_arm(conn->launcher->loop, &conn->retry_timer, now_ns + RETRY_INTERVAL_NS);
 }
 
-/* Returns 0 or -errno. The socket must be the tracer's own. */
-static int join(struct holder_conn *rank, pid_t holder)
+/* Whether no holder has accepted the claim yet, so that it is safe to try another. */
+static bool is_connecting(const struct holder_conn *conn)
 {
-	int fd = hold_socket_connect(rank->claim.process.pid), error;
-
-	if (fd < 0)
-		return fd;
-	error = hold_socket_peer(fd) == holder ? hold_socket_send(fd, &rank->claim) : -ECONNREFUSED;
-	if (error)
-		files_close(&fd);
-	rank->fd = fd;
-	return error;
+	return conn->unanswered && conn->last_request == MESSAGE_CLAIM;
 }
 
-static void elect(struct holder_conn *rank)
-{
-	struct process_id holder;
-	struct hold_outcome outcome =
-		holder_process_find(rank->launcher, rank->claim.process, &holder);
-
-	if (holder.pid) {
-		int error = join(rank, holder.pid);
-
-		if (error)
-			outcome = hold_outcome(HOLD_NO_SOCKET, -error);
-		if (error && error != -EPERM) {
-			retry_or_end(rank, outcome);
-			return;
-		}
-	} else if (!outcome.cause) {
-		rank->starts++;
-		outcome = holder_process_start(rank->launcher, rank->claim.process, &rank->claim,
-					       &rank->fd);
-	}
-	if (outcome.cause)
-		end(rank, outcome);
-	else
-		loop_watch(rank->launcher->loop, rank->fd, POLLIN, receive, rank);
-}
-
-static void retry(void *context)
-{
-	struct holder_conn *rank = context;
-
-	elect(rank);
-	rank->changed(rank->context);
-}
-
-static bool is_electing(const struct holder_conn *rank)
-{
-	return rank->waiting && rank->request == MESSAGE_CLAIM;
-}
-
-static void take_end(struct holder_conn *rank, const struct message *message)
+static void handle_ended(struct holder_conn *conn, const struct message *message)
 {
 	enum hold_cause cause = message->outcome.cause;
 
-	/* Our holder lost a race; a bare denial may mean that the winner has already left. */
-	if (is_electing(rank) && (cause == HOLD_TRACED || cause == HOLD_PTRACE_DENIED)) {
-		retry_or_end(rank, message->outcome);
+	/* Our holder lost a race to another one. A bare denial may mean that the winner has left.
+	 */
+	if (is_connecting(conn) && (cause == HOLD_TRACED || cause == HOLD_PTRACE_DENIED)) {
+		retry_or_end(conn, message->outcome);
 		return;
 	}
-	rank->touched |= rank->request == MESSAGE_ATTACH && message->touched;
-	rank->answer = *message;
-	end(rank, cause ? message->outcome : hold_outcome(HOLD_OTHER_VERSION, 0));
+	conn->touched |= conn->last_request == MESSAGE_ATTACH && message->touched;
+	conn->reply = *message;
+	end_claim(conn, cause ? message->outcome : hold_outcome(HOLD_OTHER_VERSION, 0));
 }
 
-static void take_hangup(struct holder_conn *rank)
+static void handle_hangup(struct holder_conn *conn)
 {
-	if (is_electing(rank)) {
-		retry_or_end(rank, hold_outcome(HOLD_HOLDER_DIED, 0));
+	if (is_connecting(conn)) {
+		retry_or_end(conn, hold_outcome(HOLD_HOLDER_DIED, 0));
 		return;
 	}
-	holder_process_hang_up(rank->launcher, &rank->fd);
-	rank->touched |= rank->request == MESSAGE_ATTACH && !rank->outcome.cause;
-	end(rank, hold_outcome(HOLD_HOLDER_DIED, 0));
-	if (rank->outcome.cause == HOLD_HOLDER_DIED || rank->outcome.cause == HOLD_PREEMPTION)
-		repair_request_start(&rank->repair, rank->launcher, rank->claim.process,
-				     rank->changed, rank->context);
+	holder_launcher_hang_up(conn->launcher, &conn->fd);
+	conn->touched |= conn->last_request == MESSAGE_ATTACH && !conn->outcome.cause;
+	end_claim(conn, hold_outcome(HOLD_HOLDER_DIED, 0));
+	/* These two endings can leave a thread of the job asleep in the driver. */
+	if (conn->outcome.cause == HOLD_HOLDER_DIED || conn->outcome.cause == HOLD_PREEMPTION)
+		repair_request_start(&conn->repair, conn->launcher, conn->claim.process,
+				     conn->changed, conn->context);
 }
 
-static void receive(void *context)
+static void receive_message(void *context)
 {
-	struct holder_conn *rank = context;
+	struct holder_conn *conn = context;
 	struct message message;
-	int error = hold_socket_receive(rank->fd, &message);
+	int error = hold_socket_receive(conn->fd, &message);
 
 	if (error == -EAGAIN)
 		return;
 	if (error == -EPIPE) {
-		take_hangup(rank);
+		handle_hangup(conn);
 	} else if (error) {
-		end(rank, hold_outcome(HOLD_OTHER_VERSION, 0));
-		holder_process_hang_up(rank->launcher, &rank->fd);
+		end_claim(conn, hold_outcome(HOLD_OTHER_VERSION, 0));
+		holder_launcher_hang_up(conn->launcher, &conn->fd);
 	} else if (message.type == MESSAGE_ENDED) {
-		take_end(rank, &message);
+		handle_ended(conn, &message);
 	} else {
-		rank->answer = message;
-		rank->waiting &= message.type != MESSAGE_DONE;
-		rank->touched |= rank->request == MESSAGE_ATTACH;
+		conn->reply = message;
+		if (message.type == MESSAGE_DONE && conn->unanswered)
+			conn->unanswered--;
+		conn->touched |= conn->last_request == MESSAGE_ATTACH;
 	}
-	rank->changed(rank->context);
+	conn->changed(conn->context);
 }
 
-void holder_conn_open(struct holder_conn *rank, struct holder_launcher *launcher,
+/* Sends the claim to a running holder, after checking that the socket is that holder's own. */
+static struct hold_outcome join_holder(const struct message *claim, pid_t holder, int *fd)
+{
+	int error;
+
+	*fd = hold_socket_connect(claim->process.pid);
+	if (*fd < 0)
+		return hold_outcome(HOLD_NO_SOCKET, -*fd);
+	error = hold_socket_peer(*fd) == holder ? hold_socket_send(*fd, claim) : -ECONNREFUSED;
+	if (error)
+		files_close(fd);
+	return hold_outcome(error ? HOLD_NO_SOCKET : HOLD_OK, -error);
+}
+
+/* Runs on the launcher's worker. */
+static void join_or_start_holder(struct launcher_task *task, int root_fd)
+{
+	struct process_id holder;
+
+	task->outcome = holder_process_check_caller();
+	if (!task->outcome.cause)
+		task->outcome = holder_process_find(root_fd, task->claim.process, &holder);
+	if (task->outcome.cause)
+		return;
+	if (holder.pid)
+		task->outcome = join_holder(&task->claim, holder.pid, &task->fd);
+	else
+		task->outcome = holder_process_start(task->claim.process, &task->claim, &task->fd,
+						     &task->child);
+}
+
+static void on_connect_result(void *owner, struct launcher_task *task)
+{
+	struct holder_conn *conn = owner;
+
+	conn->connect_task = NULL;
+	conn->starts += task->child != 0;
+	/* EPERM means an unsafe control folder, which waiting will not cure. */
+	if (task->outcome.cause == HOLD_NO_SOCKET && task->outcome.detail != EPERM) {
+		retry_or_end(conn, task->outcome);
+	} else if (task->outcome.cause) {
+		end_claim(conn, task->outcome);
+	} else {
+		conn->fd = task->fd;
+		task->fd = -1;
+		loop_watch(conn->launcher->loop, conn->fd, POLLIN, receive_message, conn);
+		if (conn->dropped)
+			holder_conn_drop(conn, false);
+	}
+	conn->changed(conn->context);
+}
+
+static void begin_connect(void *context)
+{
+	struct holder_conn *conn = context;
+
+	conn->connect_task = memory_alloc(1, sizeof(*conn->connect_task));
+	*conn->connect_task = (struct launcher_task){
+		.run = join_or_start_holder,
+		.finish = on_connect_result,
+		.owner = conn,
+		.claim = conn->claim,
+	};
+	holder_launcher_submit(conn->launcher, conn->connect_task);
+}
+
+void holder_conn_open(struct holder_conn *conn, struct holder_launcher *launcher,
 		      const struct message *claim, loop_handler *changed, void *context)
 {
-	*rank = (struct holder_conn){
+	*conn = (struct holder_conn){
 		.claim = *claim,
-		.waiting = true,
+		.unanswered = 1,
 		.launcher = launcher,
 		.changed = changed,
 		.context = context,
 		.fd = -1,
-		.request = MESSAGE_CLAIM,
-		.give_up_ns = loop_now_ns(launcher->loop) + ELECTION_NS,
-		.retry = { .handle = retry, .context = rank },
+		.last_request = MESSAGE_CLAIM,
+		.give_up_ns = loop_now_ns(launcher->loop) + CONNECT_TIMEOUT_NS,
+		.retry_timer = { .handle = begin_connect, .context = conn },
 	};
-	elect(rank);
+	begin_connect(conn);
 }
 
-/* With one request at a time a send fails only if the holder is gone, which receiving shows. */
-void holder_conn_send(struct holder_conn *rank, const struct message *request)
+/*
+ * No more than two requests are ever unanswered, so the socket has room. A send therefore fails
+ * only if the holder is gone, which receiving shows.
+ */
+void holder_conn_send(struct holder_conn *conn, const struct message *request)
 {
-	rank->request = request->type;
-	rank->waiting = true;
-	if (rank->fd >= 0)
-		hold_socket_send(rank->fd, request);
+	conn->last_request = request->type;
+	conn->unanswered++;
+	if (conn->fd >= 0)
+		hold_socket_send(conn->fd, request);
 }
 
-void holder_conn_drop(struct holder_conn *rank, bool linger)
+void holder_conn_drop(struct holder_conn *conn, bool linger)
 {
-	rank->ending = true;
-	loop_arm(rank->launcher->loop, &rank->retry, TIME_NEVER);
-	if (rank->fd >= 0)
-		hold_socket_send(rank->fd,
+	conn->dropped = true;
+	loop_arm(conn->launcher->loop, &conn->retry_timer, TIME_NEVER);
+	if (conn->fd >= 0)
+		hold_socket_send(conn->fd,
 				 &(struct message){ .type = MESSAGE_DROP, .linger = linger });
-	else
-		end(rank, hold_outcome(HOLD_DROPPED, 0));
+	else if (!conn->connect_task)
+		end_claim(conn, hold_outcome(HOLD_DROPPED, 0));
 }
 
-bool holder_conn_is_settled(const struct holder_conn *rank, bool may_linger)
+bool holder_conn_is_settled(const struct holder_conn *conn, bool may_linger)
 {
-	enum hold_cause cause = rank->outcome.cause;
+	enum hold_cause cause = conn->outcome.cause;
 
 	if (may_linger && (cause == HOLD_DROPPED || cause == HOLD_DEADLINE || cause == HOLD_PEER))
 		return true;
-	return cause && rank->fd < 0 && !rank->repair.running;
+	return cause && conn->fd < 0 && !conn->repair.running;
 }
 
-bool holder_conn_is_connected(const struct holder_conn *rank)
+bool holder_conn_is_connected(const struct holder_conn *conn)
 {
-	return rank->fd >= 0;
+	return conn->fd >= 0;
 }
 
-void holder_conn_close(struct holder_conn *rank)
+void holder_conn_close(struct holder_conn *conn)
 {
-	rank->touched |= rank->request == MESSAGE_ATTACH && rank->waiting;
-	end(rank, hold_outcome(HOLD_NO_ANSWER, 0));
-	loop_arm(rank->launcher->loop, &rank->retry, TIME_NEVER);
-	holder_process_hang_up(rank->launcher, &rank->fd);
-	repair_request_forget(&rank->repair);
+	conn->touched |= conn->last_request == MESSAGE_ATTACH && conn->unanswered;
+	end_claim(conn, hold_outcome(HOLD_NO_ANSWER, 0));
+	loop_arm(conn->launcher->loop, &conn->retry_timer, TIME_NEVER);
+	holder_launcher_cancel(&conn->connect_task);
+	holder_launcher_hang_up(conn->launcher, &conn->fd);
+	repair_request_forget(&conn->repair);
 }

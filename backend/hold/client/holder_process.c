@@ -1,65 +1,28 @@
 #include "hold/client/holder_process.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/child.h"
 #include "base/files.h"
 #include "base/helper_path.h"
-#include "base/helper_spawn.h"
-#include "base/procfs.h"
 #include "hold/protocol/hold_socket.h"
-#include "qos/memory.h"
+#include "hold/protocol/holder_identity.h"
 
-#define REAP_NS (20 * NS_PER_MS)
+_Static_assert(HOLD_SOCKET_FIRST_FD == CHILD_SOCKET_FD, "where a holder finds its first claimant");
 
-_Static_assert(HOLD_SOCKET_FIRST_FD == HELPER_FIRST_FD, "where a holder finds its first claimant");
-
-/* The same on every architecture, and unknown to old headers. */
+/* Old headers lack these numbers, which are the same on every architecture. */
 #ifndef SYS_pidfd_open
 #define SYS_pidfd_open 434
 #endif
 #ifndef SYS_pidfd_send_signal
 #define SYS_pidfd_send_signal 424
 #endif
-
-static void reap(void *context)
-{
-	struct holder_launcher *launcher = context;
-	size_t left = 0;
-
-	for_each(child, launcher->children, launcher->child_count)
-		if (waitpid(*child, NULL, WNOHANG) == 0)
-			launcher->children[left++] = *child;
-	launcher->child_count = left;
-	if (left)
-		loop_arm(launcher->loop, &launcher->reaper, loop_now_ns(launcher->loop) + REAP_NS);
-}
-
-void holder_process_init(struct holder_launcher *launcher, struct loop *loop)
-{
-	*launcher = (struct holder_launcher){
-		.loop = loop,
-		.root_fd = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC),
-		.reaper = { .handle = reap, .context = launcher },
-	};
-}
-
-void holder_process_finish(struct holder_launcher *launcher)
-{
-	reap(launcher);
-	loop_arm(launcher->loop, &launcher->reaper, TIME_NEVER);
-	free(launcher->children);
-	files_close(&launcher->root_fd);
-}
 
 struct hold_outcome holder_process_check_caller(void)
 {
@@ -68,50 +31,41 @@ struct hold_outcome holder_process_check_caller(void)
 	return hold_outcome(procfs_in_host_pid_namespace() ? HOLD_OK : HOLD_PID_NAMESPACE, 0);
 }
 
-struct hold_outcome holder_process_find(const struct holder_launcher *launcher,
-					struct process_id process, struct process_id *holder)
+struct hold_outcome holder_process_find(int root_fd, struct process_id process,
+					struct process_id *holder)
 {
-	struct procfs_stat stat;
-	uint64_t tracer, user;
+	struct procfs_stat tracer;
+	enum tracer_kind kind = holder_identity_find_tracer(root_fd, process.pid, &tracer);
 
 	*holder = (struct process_id){ 0 };
-	if (!procfs_read_status(launcher->root_fd, process.pid, "TracerPid", 10, &tracer) ||
-	    (tracer && !procfs_is_same_process(launcher->root_fd, process)))
-		return hold_outcome(HOLD_NO_PROCESS, 0);
-	if (!tracer || !procfs_read_stat(launcher->root_fd, (pid_t)tracer, &stat) ||
-	    !procfs_read_status(launcher->root_fd, (pid_t)tracer, "Uid", 10, &user))
+	/* With no tracer nothing is signalled or joined, so the pid's owner does not matter yet. */
+	if (kind == TRACER_NONE)
 		return hold_outcome(HOLD_OK, 0);
-	/* Anyone can take the name. */
-	if (user || strcmp(stat.name, HOLD_PROGRAM) != 0)
-		return hold_outcome(HOLD_TRACED, (int)tracer);
-	*holder = stat.id;
+	if (kind == TRACER_UNKNOWN || !procfs_is_same_process(root_fd, process))
+		return hold_outcome(HOLD_NO_PROCESS, 0);
+	if (kind == TRACER_FOREIGN)
+		return hold_outcome(HOLD_TRACED, tracer.id.pid);
+	*holder = tracer.id;
 	return hold_outcome(HOLD_OK, 0);
 }
 
-static struct hold_outcome run(struct holder_launcher *launcher, char *mode,
-			       struct process_id process, int fd)
+static struct hold_outcome spawn_holder(char *mode, struct process_id process, int fd, pid_t *child)
 {
 	char path[PATH_MAX], pid[16], start_time[24];
 	struct error missing;
-	pid_t child;
 	int error;
 
 	if (!helper_path(HOLD_PROGRAM, path, &missing))
 		return hold_outcome(HOLD_NO_PROGRAM, ENOENT);
 	snprintf(pid, sizeof(pid), "%d", process.pid);
 	snprintf(start_time, sizeof(start_time), "%" PRId64, process.start_time);
-	error = helper_spawn(path, (char *[]){ HOLD_PROGRAM, mode, pid, start_time, NULL }, &fd, 1,
-			     &child);
-	if (error)
-		return hold_outcome(HOLD_NO_PROGRAM, error);
-	*ARRAY_PUSH(launcher->children, launcher->child_count) = child;
-	reap(launcher);
-	return hold_outcome(HOLD_OK, 0);
+	error = child_spawn(path, (char *[]){ HOLD_PROGRAM, mode, pid, start_time, NULL }, fd,
+			    child);
+	return hold_outcome(error ? HOLD_NO_PROGRAM : HOLD_OK, error);
 }
 
-struct hold_outcome holder_process_start(struct holder_launcher *launcher,
-					 struct process_id process, const struct message *claim,
-					 int *fd)
+struct hold_outcome holder_process_start(struct process_id process, const struct message *claim,
+					 int *fd, pid_t *child)
 {
 	struct hold_outcome outcome;
 	int pair[2], error;
@@ -120,7 +74,7 @@ struct hold_outcome holder_process_start(struct holder_launcher *launcher,
 		return hold_outcome(HOLD_SYSTEM_ERROR, errno);
 	error = claim ? hold_socket_send(pair[0], claim) : 0;
 	outcome = error ? hold_outcome(HOLD_SYSTEM_ERROR, -error)
-			: run(launcher, claim ? "hold" : "repair", process, pair[1]);
+			: spawn_holder(claim ? "hold" : "repair", process, pair[1], child);
 	close(pair[1]);
 	*fd = pair[0];
 	if (outcome.cause)
@@ -128,22 +82,14 @@ struct hold_outcome holder_process_start(struct holder_launcher *launcher,
 	return outcome;
 }
 
-void holder_process_signal(const struct holder_launcher *launcher, struct process_id holder,
-			   int signal)
+void holder_process_signal(int root_fd, struct process_id holder, int signal)
 {
 	/* A pidfd, where the kernel has them, closes the gap between the check and the signal. */
 	int pidfd = (int)syscall(SYS_pidfd_open, holder.pid, 0);
 
-	if (procfs_is_same_process(launcher->root_fd, holder) &&
+	if (procfs_is_same_process(root_fd, holder) &&
 	    (pidfd < 0 ||
 	     (syscall(SYS_pidfd_send_signal, pidfd, signal, NULL, 0) && errno != ESRCH)))
 		kill(holder.pid, signal);
 	files_close(&pidfd);
-}
-
-void holder_process_hang_up(const struct holder_launcher *launcher, int *fd)
-{
-	if (*fd >= 0)
-		loop_unwatch(launcher->loop, *fd);
-	files_close(fd);
 }

@@ -1,44 +1,31 @@
-/* Finding, starting and signalling gputop-qos-hold. */
+/*
+ * Finds, starts and signals holder processes (gputop-qos-hold). These functions read /proc or start
+ * a program, so they may block: the control thread runs them through holder_launcher.h.
+ */
 #ifndef HOLD_CLIENT_HOLDER_PROCESS_H
 #define HOLD_CLIENT_HOLDER_PROCESS_H
 
-#include <stddef.h>
-
-#include "base/loop.h"
 #include "hold/protocol/message.h"
 
-struct holder_launcher {
-	struct loop *loop;
-	int root_fd;
-	pid_t *children; /* which exit as soon as they have detached a holder */
-	size_t child_count;
-	struct loop_timer reaper;
-};
-
-void holder_process_init(struct holder_launcher *launcher, struct loop *loop);
-void holder_process_finish(struct holder_launcher *launcher);
-
-/* Whether this process is in a position to act at all. */
+/* Returns HOLD_OK if this program may hold at all: it is root, in the host's pid namespace. */
 struct hold_outcome holder_process_check_caller(void);
 
 /*
- * Who traces the process: HOLD_OK with its holder, whose pid is 0 if there is none; HOLD_TRACED; or
- * HOLD_NO_PROCESS. The start time is compared only if there is a tracer. From any thread.
+ * Finds the holder of @process, which is its tracer. Returns HOLD_OK, with a @holder whose pid is 0
+ * if there is none; HOLD_TRACED for another tracer; or HOLD_NO_PROCESS. @root_fd is "/".
  */
-struct hold_outcome holder_process_find(const struct holder_launcher *launcher,
-					struct process_id process, struct process_id *holder);
+struct hold_outcome holder_process_find(int root_fd, struct process_id process,
+					struct process_id *holder);
 
-/* Sets *@fd to a connection to a new holder, on which @claim waits. Without one, it only repairs.
+/*
+ * Starts a holder for @process, with @claim already waiting on its connection. If @claim is NULL,
+ * the new process only repairs @process. On success *@fd is our end of the connection, and *@child
+ * is a process that exits as soon as it has detached the holder, and that the caller must reap.
  */
-struct hold_outcome holder_process_start(struct holder_launcher *launcher,
-					 struct process_id process, const struct message *claim,
-					 int *fd);
+struct hold_outcome holder_process_start(struct process_id process, const struct message *claim,
+					 int *fd, pid_t *child);
 
-/* Does nothing if that holder is gone. */
-void holder_process_signal(const struct holder_launcher *launcher, struct process_id holder,
-			   int signal);
-
-/* Unwatches and closes *@fd unless it is negative, and makes it so. */
-void holder_process_hang_up(const struct holder_launcher *launcher, int *fd);
+/* Signals @holder, and never a later process that has been given its pid. */
+void holder_process_signal(int root_fd, struct process_id holder, int signal);
 
 #endif

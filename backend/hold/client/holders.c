@@ -1,21 +1,27 @@
+/* The real implementation of holders.h: it passes each call to a job_claim or a force_resume. */
 #include "hold/client/holders.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "hold/client/force_resume.h"
+#include "hold/client/holder_process.h"
 #include "hold/client/job_claim.h"
 #include "hold/protocol/hold_socket.h"
 #include "qos/memory.h"
 
-/* An id is our pid and a serial number: unique on the node, and exact as a JSON number. */
+/* A claim's id is our pid and a serial number: unique on the node, and exact as a JSON number. */
 #define SERIAL_BITS 31
 
 struct holders_client {
 	struct holders holders;
-	struct holder_launcher launcher;
-	struct job_claim *claims;
-	struct force_resume *releases;
+	int root_fd;
+	/* Resumes have a worker of their own, so that one never waits behind a holder's start. */
+	struct holder_launcher claim_launcher, resume_launcher;
+	struct job_claim_list claims;
+	struct force_resume_list resumes;
 	uint64_t serial;
 };
 
@@ -24,95 +30,103 @@ static struct holders_client *client_of(struct holders *holders)
 	return CONTAINER_OF(holders, struct holders_client, holders);
 }
 
-static uint64_t place(struct holders *holders, const struct holders_request *request)
+static uint64_t place_claim(struct holders *holders, const struct holders_request *request)
 {
 	struct holders_client *client = client_of(holders);
 	uint64_t id = (uint64_t)getpid() << SERIAL_BITS | client->serial++ % (1ULL << SERIAL_BITS);
 
-	job_claim_start(&client->claims, &client->launcher, id, request);
+	job_claim_start(&client->claims, &client->claim_launcher, id, request);
 	return id;
 }
 
-static void toggle(struct holders *holders, uint64_t claim, bool suspend)
+/* Callers name a claim by its id, not by a pointer, because a claim can end at any moment. */
+static void call_if_live(struct holders *holders, uint64_t id, void (*call)(struct job_claim *job))
 {
-	struct job_claim *job = job_claim_find(client_of(holders)->claims, claim);
+	struct job_claim *job = job_claim_find(&client_of(holders)->claims, id);
+
+	if (job)
+		call(job);
+}
+
+static void toggle_claim(struct holders *holders, uint64_t id, bool suspend)
+{
+	struct job_claim *job = job_claim_find(&client_of(holders)->claims, id);
 
 	if (job)
 		job_claim_toggle(job, suspend);
 }
 
-static void apply(struct holders *holders, uint64_t claim, void (*action)(struct job_claim *job))
+static void renew_claim(struct holders *holders, uint64_t id)
 {
-	struct job_claim *job = job_claim_find(client_of(holders)->claims, claim);
-
-	if (job)
-		action(job);
+	call_if_live(holders, id, job_claim_renew);
 }
 
-static void renew(struct holders *holders, uint64_t claim)
+static void drop_claim(struct holders *holders, uint64_t id)
 {
-	apply(holders, claim, job_claim_renew);
+	call_if_live(holders, id, job_claim_drop);
 }
 
-static void drop(struct holders *holders, uint64_t claim)
+static void leave_claim(struct holders *holders, uint64_t id)
 {
-	apply(holders, claim, job_claim_drop);
+	call_if_live(holders, id, job_claim_leave);
 }
 
-static void leave(struct holders *holders, uint64_t claim)
-{
-	apply(holders, claim, job_claim_leave);
-}
-
-static bool inspect(struct holders *holders, const struct process_id *process,
-		    struct hold_status *status)
+static bool inspect_process(struct holders *holders, const struct process_id *process,
+			    struct hold_status *status)
 {
 	struct process_id holder;
 
-	holder_process_find(&client_of(holders)->launcher, *process, &holder);
+	holder_process_find(client_of(holders)->root_fd, *process, &holder);
+	/* A status file that names another holder was left behind by one that was killed. */
 	if (!holder.pid || !hold_socket_read_status(process->pid, status) ||
 	    status->holder != holder.pid)
 		*status = (struct hold_status){ .holder = holder.pid };
 	return holder.pid != 0;
 }
 
-static void release(struct holders *holders, const struct process_id *processes, size_t count,
-		    holders_released_fn *done, void *context)
+static void release_processes(struct holders *holders, const struct process_id *processes,
+			      size_t count, holders_released_fn *done, void *context)
 {
 	struct holders_client *client = client_of(holders);
 
-	force_resume_start(&client->releases, &client->launcher, processes, count, done, context);
+	force_resume_start(&client->resumes, &client->resume_launcher, processes, count, done,
+			   context);
 }
 
-static void destroy(struct holders *holders)
+static void destroy_client(struct holders *holders)
 {
 	struct holders_client *client = client_of(holders);
 
-	while (client->claims)
-		job_claim_free(client->claims);
-	while (client->releases)
-		force_resume_free(client->releases);
-	holder_process_finish(&client->launcher);
+	while (!LIST_EMPTY(&client->claims))
+		job_claim_free(LIST_FIRST(&client->claims));
+	while (!LIST_EMPTY(&client->resumes))
+		force_resume_free(LIST_FIRST(&client->resumes));
+	holder_launcher_close(&client->resume_launcher);
+	holder_launcher_close(&client->claim_launcher);
+	files_close(&client->root_fd);
 	free(client);
 }
 
 struct holders *holders_create(struct loop *loop)
 {
 	static const struct holders_ops ops = {
-		.place = place,
-		.toggle = toggle,
-		.renew = renew,
-		.drop = drop,
-		.leave = leave,
-		.inspect = inspect,
-		.release = release,
-		.destroy = destroy,
+		.place = place_claim,
+		.toggle = toggle_claim,
+		.renew = renew_claim,
+		.drop = drop_claim,
+		.leave = leave_claim,
+		.inspect = inspect_process,
+		.release = release_processes,
+		.destroy = destroy_client,
 	};
 	struct holders_client *client = memory_alloc(1, sizeof(*client));
 
 	client->holders.ops = &ops;
-	/* A claim can outlive its claimant, whose pid may now be ours. */
+	client->root_fd = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
+	/* A claim can outlive its claimant, whose pid may now be ours, so serials must not repeat.
+	 */
 	client->serial = (uint64_t)(loop_now_ns(loop) / NS_PER_US);
-	holder_process_init(&client->launcher, loop);
+	holder_launcher_init(&client->claim_launcher, loop, client->root_fd);
+	holder_launcher_init(&client->resume_launcher, loop, client->root_fd);
 	return &client->holders;
 }

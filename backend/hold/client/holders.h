@@ -1,8 +1,10 @@
 /*
- * Holding jobs: what the control layer asks of the holders, real or simulated.
+ * The interface through which the control layer suspends and resumes jobs. holders.c implements it
+ * with real holder processes; the demo and the unit tests have simulated ones.
  *
- * But for inspect(), operations belong to the loop's thread. None blocks or calls back before it
- * returns, and a callback may call any of them except destroy(). An id that has ended is ignored.
+ * Every operation except inspect() belongs to the loop's thread. None of those blocks, or calls
+ * back before it returns, and a callback may call any of them except destroy(). An operation on a
+ * claim that has ended does nothing.
  */
 #ifndef HOLD_CLIENT_HOLDERS_H
 #define HOLD_CLIENT_HOLDERS_H
@@ -17,7 +19,10 @@ struct holders;
 struct loop;
 struct process_id;
 
-/* A claim gives REFUSED; or FAILED; or PLACED, any number of CHANGED, and ENDED. */
+/*
+ * A claim that cannot be placed gives one event, REFUSED or FAILED. Any other gives PLACED, then
+ * any number of CHANGED, and last ENDED.
+ */
 enum holders_event_type {
 	HOLDERS_REFUSED, /* nothing was touched: exit status 3 */
 	HOLDERS_FAILED,	 /* touched, and released again: exit status 1 */
@@ -30,12 +35,12 @@ struct holders_event {
 	enum holders_event_type type;
 	uint64_t claim;
 	bool suspended;	     /* this claim is keeping every queue off the GPU */
-	bool in_min_run;     /* it asks to, but the job is having its minimum run */
+	bool in_min_run;     /* the claim asks for that, but the job is having its minimum run */
 	uint32_t queues;     /* of all the processes */
 	int64_t took_ns;     /* since place(), toggle() or drop(); 0 if none of them led here */
 	int64_t driver_ns;   /* of that, the slowest process's suspend or resume call */
 	int64_t deadline_ns; /* on the monotonic clock, or HOLD_NO_LIMIT */
-	/* REFUSED, FAILED and ENDED: */
+	/* Only for REFUSED, FAILED and ENDED: */
 	enum hold_cause cause;
 	pid_t pid;	     /* the process that the cause is about */
 	const char *message; /* the cause and any fix, in words; lasts for the call */
@@ -45,17 +50,16 @@ struct holders_request {
 	const struct process_id *processes; /* one job, held in step; copied */
 	size_t count;
 	struct hold_terms terms;
-	bool untied;  /* outlives this process, up to the limit; not for the governor */
 	bool running; /* governor only: attach, and suspend nothing until toggle() */
 	void (*notify)(void *context, const struct holders_event *event);
 	void *context;
 };
 
-/* What release() did for one process. Not held is no failure. */
+/* What release() did for one process. Finding that it was not held is not a failure. */
 struct holders_released {
 	pid_t pid;
 	bool held;	       /* it had a holder, suspending or idle */
-	bool killed;	       /* which did not leave when asked */
+	bool killed;	       /* the holder did not leave when asked, so it was killed */
 	bool repaired;	       /* it was stuck in the driver and has been freed */
 	enum hold_cause cause; /* HOLD_OK unless it failed */
 	const char *message;   /* if it failed; lasts for the call */
@@ -66,9 +70,12 @@ typedef void holders_released_fn(void *context, const struct holders_released *r
 				 size_t count);
 
 struct holders_ops {
-	/* Returns the claim's id, as inspect() shows it; never 0. */
+	/* Begins to place a claim, and returns its id, which is never 0. */
 	uint64_t (*place)(struct holders *holders, const struct holders_request *request);
-	/* For a placed governor claim. Calls made while one is under way merge: the last wins. */
+	/*
+	 * Suspends or resumes the job under a governor's claim. A suspend of a running job is sent
+	 * at once. Other calls that come while one is under way are merged, and the last one wins.
+	 */
 	void (*toggle)(struct holders *holders, uint64_t claim, bool suspend);
 	/* Starts a placed claim's limit afresh. */
 	void (*renew)(struct holders *holders, uint64_t claim);
@@ -76,13 +83,14 @@ struct holders_ops {
 	void (*drop)(struct holders *holders, uint64_t claim);
 	/*
 	 * Forgets a claim: no more events, and the caller may exit at once. A placed manual claim
-	 * stands until its deadline; any other ends.
+	 * stays in force until its deadline. Any other claim ends.
 	 */
 	void (*leave)(struct holders *holders, uint64_t claim);
 	/*
-	 * Whether the process has a holder, and everybody's claims on it. From any thread; reads
-	 * two small files and never waits for the holder. If the claims cannot be read (not root,
-	 * or the holder is only starting), status has the holder's pid and nothing else.
+	 * Returns whether the process has a holder, and fills in everybody's claims on it. It reads
+	 * small files, so it is for any thread but the loop's, and it never waits for the holder.
+	 * If the claims cannot be read (we are not root, or the holder is only starting), @status
+	 * has the holder's pid and nothing else.
 	 */
 	bool (*inspect)(struct holders *holders, const struct process_id *process,
 			struct hold_status *status);
@@ -92,7 +100,7 @@ struct holders_ops {
 	 */
 	void (*release)(struct holders *holders, const struct process_id *processes, size_t count,
 			holders_released_fn *done, void *context);
-	/* Tied claims end, without events. */
+	/* Frees this object. The claims that we have not left end, without events. */
 	void (*destroy)(struct holders *holders);
 };
 
@@ -101,7 +109,7 @@ struct holders {
 	const struct holders_ops *ops;
 };
 
-/* The real ones. Touches nothing until asked. */
+/* Creates the client of the real holders. It starts no thread or process until it is used. */
 struct holders *holders_create(struct loop *loop);
 
 #endif

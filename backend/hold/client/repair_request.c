@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <poll.h>
 
+#include "hold/client/holder_process.h"
 #include "hold/protocol/hold_socket.h"
+#include "qos/memory.h"
 
 #define TIMEOUT_NS (30 * NS_PER_S)
 
@@ -11,12 +13,13 @@ void repair_request_forget(struct repair_request *repair)
 {
 	if (!repair->running)
 		return;
-	holder_process_hang_up(repair->launcher, &repair->fd);
-	loop_arm(repair->launcher->loop, &repair->timer, TIME_NEVER);
+	holder_launcher_cancel(&repair->start_task);
+	holder_launcher_hang_up(repair->launcher, &repair->fd);
+	loop_arm(repair->launcher->loop, &repair->timeout, TIME_NEVER);
 	repair->running = false;
 }
 
-static void finish(void *context)
+static void finish_repair(void *context)
 {
 	struct repair_request *repair = context;
 
@@ -24,8 +27,8 @@ static void finish(void *context)
 	repair->done(repair->context);
 }
 
-/* A repair takes effect as the program exits, so its hangup is the end. */
-static void receive(void *context)
+/* A repair takes effect only as the repairing process exits, so we wait for its hangup. */
+static void receive_result(void *context)
 {
 	struct repair_request *repair = context;
 	struct message message;
@@ -37,28 +40,52 @@ static void receive(void *context)
 	} else if (error == -EBADMSG) {
 		repair->outcome = hold_outcome(HOLD_OTHER_VERSION, 0);
 	} else if (error == -EPIPE) {
-		finish(repair);
+		finish_repair(repair);
 	}
+}
+
+static void start_repair_process(struct launcher_task *task, int root_fd)
+{
+	(void)root_fd;
+	task->outcome = holder_process_start(task->claim.process, NULL, &task->fd, &task->child);
+}
+
+static void on_started(void *owner, struct launcher_task *task)
+{
+	struct repair_request *repair = owner;
+
+	repair->start_task = NULL;
+	if (task->outcome.cause) {
+		repair->outcome = task->outcome;
+		finish_repair(repair);
+		return;
+	}
+	repair->fd = task->fd;
+	task->fd = -1;
+	loop_watch(repair->launcher->loop, repair->fd, POLLIN, receive_result, repair);
 }
 
 void repair_request_start(struct repair_request *repair, struct holder_launcher *launcher,
 			  struct process_id process, loop_handler *done, void *context)
 {
-	int64_t due_ns = loop_now_ns(launcher->loop);
+	struct launcher_task *task = memory_alloc(1, sizeof(*task));
 
+	*task = (struct launcher_task){
+		.run = start_repair_process,
+		.finish = on_started,
+		.owner = repair,
+		.claim.process = process,
+	};
 	*repair = (struct repair_request){
 		.running = true,
+		.outcome = hold_outcome(HOLD_NO_ANSWER, 0),
 		.launcher = launcher,
+		.start_task = task,
 		.fd = -1,
-		.timer = { .handle = finish, .context = repair },
+		.timeout = { .handle = finish_repair, .context = repair },
 		.done = done,
 		.context = context,
 	};
-	repair->outcome = holder_process_start(launcher, process, NULL, &repair->fd);
-	if (!repair->outcome.cause) {
-		repair->outcome = hold_outcome(HOLD_NO_ANSWER, 0);
-		loop_watch(launcher->loop, repair->fd, POLLIN, receive, repair);
-		due_ns += TIMEOUT_NS;
-	}
-	loop_arm(launcher->loop, &repair->timer, due_ns);
+	loop_arm(launcher->loop, &repair->timeout, loop_now_ns(launcher->loop) + TIMEOUT_NS);
+	holder_launcher_submit(launcher, task);
 }

@@ -4,10 +4,13 @@
 
 #include "qos/memory.h"
 
-/* Ranks pass on the start of a forced run; one heard this soon after our own is its echo. */
+/*
+ * Each rank tells its neighbours when it begins a forced run. Such a message that arrives this soon
+ * after our own run has ended is about that same run, and must not start another.
+ */
 #define ECHO_NS NS_PER_S
 
-static int64_t after(int64_t time_ns, int64_t span_ns)
+static int64_t add_saturating(int64_t time_ns, int64_t span_ns)
 {
 	return time_ns > HOLD_NO_LIMIT - span_ns ? HOLD_NO_LIMIT : time_ns + span_ns;
 }
@@ -22,7 +25,7 @@ bool claims_is_live(const struct claim *claim)
 	return claim->phase >= CLAIM_SEIZED && claim->phase <= CLAIM_ACTIVE;
 }
 
-static int64_t min_run(const struct claims *claims)
+static int64_t longest_min_run(const struct claims *claims)
 {
 	int64_t longest = 0;
 
@@ -33,6 +36,7 @@ static int64_t min_run(const struct claims *claims)
 	return longest;
 }
 
+/* Adds the run that has just ended to the job's running time. */
 static void count_run(struct claims_runs *runs, int64_t min_run_ns, int64_t now_ns)
 {
 	int64_t run_ns = now_ns - runs->running_since_ns;
@@ -46,11 +50,14 @@ static void count_run(struct claims_runs *runs, int64_t min_run_ns, int64_t now_
 	runs->partial_run_ns = 0;
 }
 
-/* A forced run starts as the oldest counted run leaves the period, and is never cut up. */
-static void update_rest(struct claims *claims, int64_t now_ns)
+/*
+ * A forced run begins when a whole period has passed since the job last had its minimum. It ends
+ * once the job has run that long without a break.
+ */
+static void update_forced_run(struct claims *claims, int64_t now_ns)
 {
 	struct claims_runs *runs = &claims->runs;
-	int64_t min_run_ns = min_run(claims);
+	int64_t min_run_ns = longest_min_run(claims);
 
 	if (!min_run_ns || (!claims->suspended && now_ns - runs->running_since_ns >= min_run_ns)) {
 		if (claims->in_min_run)
@@ -61,13 +68,13 @@ static void update_rest(struct claims *claims, int64_t now_ns)
 	}
 }
 
-static void end(struct claim *claim, enum hold_cause cause, bool may_linger, int64_t now_ns)
+static void end_claim(struct claim *claim, enum hold_cause cause, bool may_linger, int64_t now_ns)
 {
 	claim->lingers = may_linger && claim->phase == CLAIM_ACTIVE && claim->connected &&
 			 claim->terms.linger_ns > 0;
 	claim->phase = CLAIM_ENDED;
 	claim->cause = cause;
-	claim->deadline_ns = after(now_ns, claim->terms.linger_ns);
+	claim->deadline_ns = add_saturating(now_ns, claim->terms.linger_ns);
 }
 
 static void stop_lingering(struct claim *claim)
@@ -77,14 +84,14 @@ static void stop_lingering(struct claim *claim)
 		claim->phase = CLAIM_FREE;
 }
 
-static void expire(struct claim *claim, int64_t now_ns)
+static void expire_claim(struct claim *claim, int64_t now_ns)
 {
 	if (now_ns < claim->deadline_ns)
 		return;
 	if (claim->phase == CLAIM_ACTIVE)
-		end(claim, HOLD_DEADLINE, true, now_ns);
+		end_claim(claim, HOLD_DEADLINE, true, now_ns);
 	else if (claims_is_live(claim))
-		end(claim, HOLD_ABANDONED, false, now_ns);
+		end_claim(claim, HOLD_ABANDONED, false, now_ns);
 	else
 		stop_lingering(claim);
 }
@@ -95,7 +102,7 @@ bool claims_terms_are_valid(const struct hold_terms *terms)
 	       terms->min_run_ns >= 0 && terms->min_run_ns < HOLD_MIN_RUN_PERIOD_NS;
 }
 
-static bool place(struct claims *claims, const struct claims_event *event, int64_t now_ns)
+static bool place_claim(struct claims *claims, const struct claims_event *event, int64_t now_ns)
 {
 	struct claim *claim = &claims->slots[event->slot];
 
@@ -109,21 +116,21 @@ static bool place(struct claims *claims, const struct claims_event *event, int64
 		.terms = event->terms,
 		.connected = true,
 		.ends_with_client = true,
-		.deadline_ns = after(now_ns, CLAIMS_STEP_NS),
+		.deadline_ns = add_saturating(now_ns, CLAIMS_STEP_NS),
 	};
 	return true;
 }
 
-static bool attach(struct claim *claim, int64_t now_ns)
+static bool attach_claim(struct claim *claim, int64_t now_ns)
 {
 	if (claim->phase != CLAIM_SEIZED)
 		return false;
 	claim->phase = CLAIM_ATTACHED;
-	claim->deadline_ns = after(now_ns, CLAIMS_STEP_NS);
+	claim->deadline_ns = add_saturating(now_ns, CLAIMS_STEP_NS);
 	return true;
 }
 
-static bool stand(struct claim *claim, bool suspending, int64_t now_ns)
+static bool activate_claim(struct claim *claim, bool suspending, int64_t now_ns)
 {
 	if ((claim->phase != CLAIM_ATTACHED && claim->phase != CLAIM_ACTIVE) ||
 	    (!suspending && !is_governor(claim)))
@@ -131,7 +138,7 @@ static bool stand(struct claim *claim, bool suspending, int64_t now_ns)
 	if (claim->phase == CLAIM_ATTACHED) {
 		claim->phase = CLAIM_ACTIVE;
 		claim->since_ns = now_ns;
-		claim->deadline_ns = after(now_ns, claim->terms.limit_ns);
+		claim->deadline_ns = add_saturating(now_ns, claim->terms.limit_ns);
 	}
 	if (suspending && !claim->suspending)
 		claim->since_ns = now_ns;
@@ -139,15 +146,15 @@ static bool stand(struct claim *claim, bool suspending, int64_t now_ns)
 	return true;
 }
 
-static bool renew(struct claim *claim, int64_t now_ns)
+static bool renew_claim(struct claim *claim, int64_t now_ns)
 {
 	if (claim->phase != CLAIM_ACTIVE)
 		return false;
-	claim->deadline_ns = after(now_ns, claim->terms.limit_ns);
+	claim->deadline_ns = add_saturating(now_ns, claim->terms.limit_ns);
 	return true;
 }
 
-static bool untie(struct claim *claim)
+static bool persist_claim(struct claim *claim)
 {
 	if (claim->phase != CLAIM_ACTIVE || is_governor(claim))
 		return false;
@@ -155,10 +162,11 @@ static bool untie(struct claim *claim)
 	return true;
 }
 
-static bool finish(struct claim *claim, enum hold_cause cause, bool may_linger, int64_t now_ns)
+static bool finish_claim(struct claim *claim, enum hold_cause cause, bool may_linger,
+			 int64_t now_ns)
 {
 	if (claims_is_live(claim))
-		end(claim, cause, may_linger, now_ns);
+		end_claim(claim, cause, may_linger, now_ns);
 	else if (!may_linger)
 		stop_lingering(claim);
 	return true;
@@ -169,10 +177,10 @@ static bool hang_up(struct claim *claim, int64_t now_ns)
 	claim->connected = false;
 	if (claim->phase == CLAIM_ACTIVE && !claim->ends_with_client)
 		return true;
-	return finish(claim, HOLD_ABANDONED, false, now_ns);
+	return finish_claim(claim, HOLD_ABANDONED, false, now_ns);
 }
 
-static bool told(struct claim *claim)
+static bool mark_end_reported(struct claim *claim)
 {
 	if (claim->phase != CLAIM_ENDED)
 		return false;
@@ -180,37 +188,39 @@ static bool told(struct claim *claim)
 	return true;
 }
 
-static bool step_slot(struct claims *claims, const struct claims_event *event, int64_t now_ns)
+static bool apply_slot_event(struct claims *claims, const struct claims_event *event,
+			     int64_t now_ns)
 {
 	struct claim *claim = &claims->slots[event->slot];
 
 	switch (event->type) {
 	case CLAIMS_PLACE:
-		return place(claims, event, now_ns);
+		return place_claim(claims, event, now_ns);
 	case CLAIMS_ATTACH:
-		return attach(claim, now_ns);
+		return attach_claim(claim, now_ns);
 	case CLAIMS_SUSPEND:
 	case CLAIMS_RUN:
-		return stand(claim, event->type == CLAIMS_SUSPEND, now_ns);
+		return activate_claim(claim, event->type == CLAIMS_SUSPEND, now_ns);
 	case CLAIMS_RENEW:
-		return renew(claim, now_ns);
+		return renew_claim(claim, now_ns);
 	case CLAIMS_PERSIST:
-		return untie(claim);
+		return persist_claim(claim);
 	case CLAIMS_DROP:
 	case CLAIMS_DROP_AND_LINGER:
-		return finish(claim, HOLD_DROPPED, event->type == CLAIMS_DROP_AND_LINGER, now_ns);
+		return finish_claim(claim, HOLD_DROPPED, event->type == CLAIMS_DROP_AND_LINGER,
+				    now_ns);
 	case CLAIMS_HANG_UP:
 		return hang_up(claim, now_ns);
 	case CLAIMS_PEER_ENDED:
-		return finish(claim, HOLD_PEER, true, now_ns);
+		return finish_claim(claim, HOLD_PEER, true, now_ns);
 	case CLAIMS_END_REPORTED:
-		return told(claim);
+		return mark_end_reported(claim);
 	default:
 		return false;
 	}
 }
 
-static bool step(struct claims *claims, const struct claims_event *event, int64_t now_ns)
+static bool apply_event(struct claims *claims, const struct claims_event *event, int64_t now_ns)
 {
 	switch (event->type) {
 	case CLAIMS_TICK:
@@ -221,7 +231,7 @@ static bool step(struct claims *claims, const struct claims_event *event, int64_
 		return true;
 	case CLAIMS_QUEUES_SUSPENDED:
 		if (!claims->suspended)
-			count_run(&claims->runs, min_run(claims), now_ns);
+			count_run(&claims->runs, longest_min_run(claims), now_ns);
 		claims->suspended = true;
 		return true;
 	case CLAIMS_QUEUES_RESUMED:
@@ -231,7 +241,7 @@ static bool step(struct claims *claims, const struct claims_event *event, int64_
 		return true;
 	default:
 		return event->slot >= 0 && event->slot < HOLD_MAX_CLAIMS &&
-		       step_slot(claims, event, now_ns);
+		       apply_slot_event(claims, event, now_ns);
 	}
 }
 
@@ -249,9 +259,9 @@ bool claims_step(struct claims *claims, const struct claims_event *event, int64_
 	bool allowed;
 
 	for (int slot = 0; slot < HOLD_MAX_CLAIMS; slot++)
-		expire(&claims->slots[slot], now_ns);
-	allowed = step(claims, event, now_ns);
-	update_rest(claims, now_ns);
+		expire_claim(&claims->slots[slot], now_ns);
+	allowed = apply_event(claims, event, now_ns);
+	update_forced_run(claims, now_ns);
 	return allowed;
 }
 
@@ -315,9 +325,9 @@ uint8_t claims_grace(const struct claims *claims)
 	return longest;
 }
 
-static int64_t next_rest_change(const struct claims *claims)
+static int64_t next_forced_run_change(const struct claims *claims)
 {
-	int64_t min_run_ns = min_run(claims);
+	int64_t min_run_ns = longest_min_run(claims);
 
 	if (claims->in_min_run && !claims->suspended)
 		return claims->runs.running_since_ns + min_run_ns;
@@ -328,7 +338,7 @@ static int64_t next_rest_change(const struct claims *claims)
 
 int64_t claims_next_ns(const struct claims *claims)
 {
-	int64_t next_ns = next_rest_change(claims);
+	int64_t next_ns = next_forced_run_change(claims);
 
 	for_each(claim, claims->slots, HOLD_MAX_CLAIMS)
 		if (need_of(claims, claim) != CLAIMS_NEED_NOTHING && claim->deadline_ns < next_ns)

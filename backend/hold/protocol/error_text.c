@@ -7,10 +7,11 @@
 #include "hold/protocol/hold_socket.h"
 #include "qos/memory.h"
 
+/* Values of the driver's runtime state. */
 #define RUNTIME_NOT_LOADED 0
 #define RUNTIME_BUSY 2
 
-/* {pid} is the process; {number}, {error} and {signal} are readings of the detail. */
+/* {pid} is the process. {number}, {error} and {signal} show the outcome's detail as one. */
 static const char *const wordings[HOLD_CAUSE_COUNT] = {
 	[HOLD_OK] = "",
 	[HOLD_DROPPED] = "the claim was dropped",
@@ -72,7 +73,7 @@ static const char *const wordings[HOLD_CAUSE_COUNT] = {
 				    "them with --only",
 };
 
-/* Details that call for a fix of their own. */
+/* Some details have a fix of their own, and these wordings replace the general one. */
 static const struct {
 	struct hold_outcome outcome;
 	const char *wording;

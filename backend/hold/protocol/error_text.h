@@ -1,3 +1,4 @@
+/* Puts the reason why a claim was refused or has ended into words for the operator. */
 #ifndef HOLD_PROTOCOL_ERROR_TEXT_H
 #define HOLD_PROTOCOL_ERROR_TEXT_H
 
@@ -5,7 +6,7 @@
 
 #define HOLD_ERROR_TEXT_SIZE 320
 
-/* The outcome for that process as "cause; fix", or "" for HOLD_OK. Returns @text. */
+/* Writes "cause; fix" for process @pid, or "" for HOLD_OK, and returns @text. */
 const char *hold_error_text(struct hold_outcome outcome, pid_t pid,
 			    char text[HOLD_ERROR_TEXT_SIZE]);
 

@@ -11,9 +11,9 @@
 
 #define SOCKET_FLAGS (SOCK_NONBLOCK | SOCK_CLOEXEC)
 #define BACKLOG 64
-#define TORN_READS 3
+#define STATUS_READ_TRIES 3 /* a read can overlap a write */
 
-/* A socket address doubles as the buffer for either path. */
+/* Returns the path of the socket or of the status file. Both fit in a socket address. */
 static struct sockaddr_un address_of(pid_t process, const char *suffix)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
@@ -35,7 +35,7 @@ static int check_folder(void)
 
 	if (lstat(CONTROL_FOLDER, &folder))
 		return -errno;
-	return S_ISDIR(folder.st_mode) && !folder.st_uid && !(folder.st_mode & 077) ? 0 : -EPERM;
+	return files_is_private_folder(&folder, 0) ? 0 : -EPERM;
 }
 
 int hold_socket_make_folder(void)
@@ -140,7 +140,7 @@ bool hold_socket_read_status(pid_t process, struct hold_status *status)
 	fd = open(address.sun_path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	if (fd < 0)
 		return false;
-	for (int i = 0; i < TORN_READS && !whole; i++) {
+	for (int i = 0; i < STATUS_READ_TRIES && !whole; i++) {
 		ssize_t size = pread(fd, bytes, sizeof(bytes), 0);
 
 		whole = size > 0 && message_decode_status(bytes, (size_t)size, status);
@@ -162,7 +162,8 @@ int hold_socket_receive(int fd, struct message *message)
 	uint8_t bytes[MESSAGE_MAX_BYTES];
 	ssize_t size = recv(fd, bytes, sizeof(bytes), MSG_DONTWAIT);
 
-	/* A peer that left with mail unread raises this once, ahead of its own last words. */
+	/* If the peer exited with our messages unread, this error comes once, before its last ones.
+	 */
 	if (size < 0 && errno == ECONNRESET)
 		size = recv(fd, bytes, sizeof(bytes), MSG_DONTWAIT);
 	if (size <= 0)

@@ -5,7 +5,7 @@
 /* "GQH" and the version, which changes with any layout below. */
 #define MAGIC UINT32_C(0x01485147)
 
-/* One walk over the fields serves both directions, so that they cannot drift apart. */
+/* The same functions encode and decode each field, so that the two cannot drift apart. */
 struct codec {
 	const uint8_t *in; /* NULL when encoding */
 	uint8_t *out;
@@ -28,7 +28,7 @@ static uint8_t codec_byte(struct codec *codec, uint8_t byte)
 	return byte;
 }
 
-/* Little-endian. Returns the value written or read, or 0 if it is above max. */
+/* Writes or reads a little-endian number and returns it. One above @max marks the data bad. */
 static uint64_t codec_number(struct codec *codec, uint64_t value, unsigned bytes, uint64_t max)
 {
 	uint64_t result = 0;
@@ -75,6 +75,7 @@ static void codec_time(struct codec *codec, int64_t *value)
 	*value = (int64_t)codec_number(codec, (uint64_t)*value, 8, INT64_MAX);
 }
 
+/* The name is padded with NULs, and a decoder refuses anything else after its end. */
 static void codec_who(struct codec *codec, char who[HOLD_WHO_SIZE])
 {
 	bool ended = false;

@@ -1,4 +1,8 @@
-/* The bytes that holders and claimants exchange. docs/holder.md has the order of messages. */
+/*
+ * The wire format of the messages between holders and claimants, and of a holder's status file.
+ * Later releases must still read it. docs/holder.md gives the order of the messages. The comment
+ * beside each type names the members of struct message that it uses.
+ */
 #ifndef HOLD_PROTOCOL_MESSAGE_H
 #define HOLD_PROTOCOL_MESSAGE_H
 
@@ -20,11 +24,11 @@ enum message_type {
 	MESSAGE_PERSIST,
 	MESSAGE_DROP, /* linger; answered by ENDED */
 	/* Between the holders of a job: */
-	MESSAGE_WATCH, /* claim */
-	MESSAGE_MIN_RUN,
+	MESSAGE_WATCH,	 /* claim */
+	MESSAGE_MIN_RUN, /* the sender has begun a forced run */
 	/* To a claimant: */
 	MESSAGE_DONE,	  /* suspended, resting, queues, driver_ns, deadline_ns */
-	MESSAGE_NOTICE,	  /* the same, unasked */
+	MESSAGE_NOTICE,	  /* as DONE, but not a reply: a minimum run began or ended */
 	MESSAGE_ENDED,	  /* outcome, touched, queues, driver_ns */
 	MESSAGE_REPAIRED, /* outcome, touched */
 	MESSAGE_TYPE_COUNT,
@@ -42,11 +46,14 @@ struct message {
 	struct hold_outcome outcome;
 };
 
-/* Encoders return the size. Decoders refuse all that no encoder of this version makes. */
+/* The encoders return the size. The decoders refuse any bytes that no encoder could have made. */
 size_t message_encode(const struct message *message, uint8_t bytes[MESSAGE_MAX_BYTES]);
 bool message_decode(const uint8_t *bytes, size_t size, struct message *message);
 
-/* A status is read while it may be rewritten: it has a checksum, and may have bytes after it. */
+/*
+ * A reader can catch the status file half rewritten, so a status has a checksum. It may be followed
+ * by the remains of a longer one.
+ */
 size_t message_encode_status(const struct hold_status *status,
 			     uint8_t bytes[MESSAGE_STATUS_MAX_BYTES]);
 bool message_decode_status(const uint8_t *bytes, size_t size, struct hold_status *status);

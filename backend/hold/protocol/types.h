@@ -1,4 +1,8 @@
-/* What a holder and its claimants both speak of: the terms of a claim, and why one ends. */
+/*
+ * The types that a holder and its clients share. A holder is the helper process that keeps one
+ * process's GPU queues suspended. A claim is one client's request that it do so, and that client
+ * is the claimant: a console, a `suspend` command or the governor.
+ */
 #ifndef HOLD_PROTOCOL_TYPES_H
 #define HOLD_PROTOCOL_TYPES_H
 
@@ -12,8 +16,12 @@
 #define HOLD_MAX_CLAIMS 16 /* on one process */
 #define HOLD_WHO_SIZE 33
 #define HOLD_NO_LIMIT TIME_NEVER
+/* A governed job gets its minimum run once in every period of this length. */
 #define HOLD_MIN_RUN_PERIOD_NS (30 * NS_PER_S)
+/* The longest that a holder may spend in one driver call before its watchdog kills it. */
+#define HOLD_WATCHDOG_LONG_NS (12 * NS_PER_S)
 
+/* Who makes a claim. */
 enum hold_kind {
 	HOLD_KIND_CONSOLE,
 	HOLD_KIND_SCRIPT,
@@ -21,27 +29,29 @@ enum hold_kind {
 	HOLD_KIND_COUNT,
 };
 
+/* What a claimant asks for. */
 struct hold_terms {
 	enum hold_kind kind;
 	char who[HOLD_WHO_SIZE]; /* the user behind sudo */
-	int64_t limit_ns;	 /* from placing or renewal; above 0, or HOLD_NO_LIMIT */
+	int64_t limit_ns;	 /* time from placing or renewal to the end; or HOLD_NO_LIMIT */
 	int64_t linger_ns;	 /* stay attached this long afterwards, while the claimant lives */
-	int64_t min_run_ns;	 /* governor only: in every period, and shorter than one */
-	uint8_t grace;
+	int64_t min_run_ns;	 /* governor only: running time that the job gets in each period */
+	uint8_t grace;		 /* thousands of GPU cycles that waves get before they are saved */
 };
 
-/* A claim as onlookers see it. Times are on the monotonic clock. */
+/* A claim as the status file shows it. Times are on the monotonic clock. */
 struct hold_claim {
 	uint64_t id;
 	enum hold_kind kind;
 	char who[HOLD_WHO_SIZE];
 	pid_t claimant;
-	bool ends_with_client; /* ends with its claimant */
+	bool ends_with_client; /* false once the claimant has asked it to persist */
 	bool suspending;       /* false for a governor that is letting the job run */
 	int64_t since_ns;
 	int64_t deadline_ns; /* or HOLD_NO_LIMIT */
 };
 
+/* What a holder writes to its status file. */
 struct hold_status {
 	pid_t holder;
 	bool suspended; /* false: attached and idle */
@@ -50,7 +60,10 @@ struct hold_status {
 	struct hold_claim claims[HOLD_MAX_CLAIMS];
 };
 
-/* The values travel between programs: add at the end. A cause's detail is in brackets. */
+/*
+ * Why a claim was refused or has ended. These values are sent between programs, so add new ones at
+ * the end. Brackets say what hold_outcome.detail holds. error_text.c has the wording of each.
+ */
 enum hold_cause {
 	HOLD_OK,
 	HOLD_DROPPED,

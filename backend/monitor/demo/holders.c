@@ -1,5 +1,10 @@
-/* Simulated holders. They keep claims with the real holder's logic, and call no driver. */
+/*
+ * The demo's implementation of hold/client/holders.h. It keeps each simulated process's claims with
+ * the real holder's state machine, starts no process and calls no driver. Each operation is
+ * answered after a made-up preemption time.
+ */
 #include <stdlib.h>
+#include <sys/queue.h>
 #include <unistd.h>
 
 #include "hold/protocol/error_text.h"
@@ -16,13 +21,13 @@ struct demo_claim {
 	enum hold_cause refusal, release_cause;
 	bool placed, suspended;
 	int64_t asked_ns; /* of a call that has yet to be answered, or 0 */
-	struct demo_claim *next;
+	LIST_ENTRY(demo_claim) link;
 };
 
 struct demo_holders {
 	struct holders holders;
 	struct demo *demo;
-	struct demo_claim *claims;
+	LIST_HEAD(, demo_claim) claims;
 	uint64_t last_id;
 	struct loop_timer timer;
 };
@@ -66,7 +71,7 @@ static void step_ranks(struct demo_holders *self, const struct demo_claim *claim
 	pthread_mutex_unlock(&self->demo->lock);
 }
 
-static void settle_soon(struct demo_holders *self)
+static void apply_claims_soon(struct demo_holders *self)
 {
 	int64_t due_ns = loop_now_ns(self->demo->loop) + PREEMPTION_NS;
 
@@ -74,24 +79,26 @@ static void settle_soon(struct demo_holders *self)
 		loop_arm(self->demo->loop, &self->timer, due_ns);
 }
 
-static struct demo_claim *ask(struct holders *holders, uint64_t id, enum claims_event_type type)
+static struct demo_claim *apply_request(struct holders *holders, uint64_t id,
+					enum claims_event_type type)
 {
 	struct demo_holders *self = self_of(holders);
-	struct demo_claim *claim = self->claims;
+	struct demo_claim *claim;
 
-	while (claim && claim->id != id)
-		claim = claim->next;
+	LIST_FOREACH(claim, &self->claims, link)
+		if (claim->id == id)
+			break;
 	if (!claim)
 		return NULL;
 	claim->asked_ns = loop_now_ns(self->demo->loop);
 	step_ranks(self, claim, type);
-	settle_soon(self);
+	apply_claims_soon(self);
 	return claim;
 }
 
-/* Fills in how the claim stands, and returns why it no longer does, if so. */
-static enum hold_cause survey(struct demo_holders *self, const struct demo_claim *claim,
-			      struct holders_event *event)
+/* Fills in the claim's present state. Returns why it has ended, or HOLD_OK if it has not. */
+static enum hold_cause read_claim_state(struct demo_holders *self, const struct demo_claim *claim,
+					struct holders_event *event)
 {
 	if (claim->refusal || claim->release_cause)
 		return claim->refusal ? claim->refusal : claim->release_cause;
@@ -113,13 +120,13 @@ static enum hold_cause survey(struct demo_holders *self, const struct demo_claim
 	return HOLD_OK;
 }
 
-/* Tells the claimant what has changed. Returns whether the claim still stands. */
-static bool report(struct demo_holders *self, struct demo_claim *claim, int64_t now_ns)
+/* Tells the claimant what has changed. Returns whether the claim is still in force. */
+static bool report_claim(struct demo_holders *self, struct demo_claim *claim, int64_t now_ns)
 {
 	struct holders_event event = { .claim = claim->id, .pid = claim->processes[0].pid };
 	char message[HOLD_ERROR_TEXT_SIZE];
 
-	event.cause = survey(self, claim, &event);
+	event.cause = read_claim_state(self, claim, &event);
 	if (!event.cause && !claim->asked_ns && event.suspended == claim->suspended)
 		return true;
 	if (event.cause) {
@@ -141,18 +148,15 @@ static bool report(struct demo_holders *self, struct demo_claim *claim, int64_t 
 	return !event.cause;
 }
 
-static void forget(struct demo_holders *self, struct demo_claim *claim)
+static void free_claim(struct demo_claim *claim)
 {
-	struct demo_claim **link = &self->claims;
-
-	while (*link != claim)
-		link = &(*link)->next;
-	*link = claim->next;
+	LIST_REMOVE(claim, link);
 	free(claim->processes);
 	free(claim);
 }
 
-static void settle(void *context)
+/* Brings the simulated queues in line with the claims, and reports to the claimants. */
+static void apply_claims(void *context)
 {
 	struct demo_holders *self = context;
 	struct demo *demo = self->demo;
@@ -166,17 +170,18 @@ static void settle(void *context)
 	pthread_mutex_unlock(&demo->lock);
 	demo_service_change_speed(demo, now_ns);
 	loop_arm(demo->loop, &self->timer, next_ns);
-	for (struct demo_claim *claim = self->claims, *next; claim; claim = next) {
-		next = claim->next;
-		/* A callback has just asked something of it: the next pass answers. */
-		if (claim->asked_ns > now_ns || report(self, claim, now_ns))
+	for (struct demo_claim *claim = LIST_FIRST(&self->claims), *next; claim; claim = next) {
+		next = LIST_NEXT(claim, link);
+		/* If a callback has just made a new request on this claim, the next pass replies.
+		 */
+		if (claim->asked_ns > now_ns || report_claim(self, claim, now_ns))
 			continue;
-		forget(self, claim);
-		settle_soon(self);
+		free_claim(claim);
+		apply_claims_soon(self);
 	}
 }
 
-static uint64_t place(struct holders *holders, const struct holders_request *request)
+static uint64_t place_claim(struct holders *holders, const struct holders_request *request)
 {
 	struct demo_holders *self = self_of(holders);
 	struct demo_claim *claim = memory_alloc(1, sizeof(*claim));
@@ -185,9 +190,8 @@ static uint64_t place(struct holders *holders, const struct holders_request *req
 		.id = ++self->last_id,
 		.request = *request,
 		.processes = memory_alloc(request->count, sizeof(*claim->processes)),
-		.next = self->claims,
 	};
-	self->claims = claim;
+	LIST_INSERT_HEAD(&self->claims, claim, link);
 	for (size_t i = 0; i < request->count; i++) {
 		const struct demo_process *process =
 			demo_node_find(self->demo, request->processes[i]);
@@ -200,30 +204,28 @@ static uint64_t place(struct holders *holders, const struct holders_request *req
 		step_ranks(self, claim, CLAIMS_PLACE);
 		step_ranks(self, claim, CLAIMS_ATTACH);
 	}
-	ask(holders, claim->id, request->running ? CLAIMS_RUN : CLAIMS_SUSPEND);
-	if (request->untied)
-		step_ranks(self, claim, CLAIMS_PERSIST);
+	apply_request(holders, claim->id, request->running ? CLAIMS_RUN : CLAIMS_SUSPEND);
 	return claim->id;
 }
 
-static void toggle(struct holders *holders, uint64_t id, bool suspend)
+static void toggle_claim(struct holders *holders, uint64_t id, bool suspend)
 {
-	ask(holders, id, suspend ? CLAIMS_SUSPEND : CLAIMS_RUN);
+	apply_request(holders, id, suspend ? CLAIMS_SUSPEND : CLAIMS_RUN);
 }
 
-static void renew(struct holders *holders, uint64_t id)
+static void renew_claim(struct holders *holders, uint64_t id)
 {
-	ask(holders, id, CLAIMS_RENEW);
+	apply_request(holders, id, CLAIMS_RENEW);
 }
 
-static void drop(struct holders *holders, uint64_t id)
+static void drop_claim(struct holders *holders, uint64_t id)
 {
-	ask(holders, id, CLAIMS_DROP_AND_LINGER);
+	apply_request(holders, id, CLAIMS_DROP_AND_LINGER);
 }
 
-static void leave(struct holders *holders, uint64_t id)
+static void leave_claim(struct holders *holders, uint64_t id)
 {
-	struct demo_claim *claim = ask(holders, id, CLAIMS_PERSIST);
+	struct demo_claim *claim = apply_request(holders, id, CLAIMS_PERSIST);
 
 	if (!claim)
 		return;
@@ -231,8 +233,8 @@ static void leave(struct holders *holders, uint64_t id)
 	step_ranks(self_of(holders), claim, CLAIMS_HANG_UP);
 }
 
-static bool inspect(struct holders *holders, const struct process_id *id,
-		    struct hold_status *status)
+static bool inspect_process(struct holders *holders, const struct process_id *id,
+			    struct hold_status *status)
 {
 	struct demo *demo = self_of(holders)->demo;
 	const struct demo_process *process = demo_node_find(demo, *id);
@@ -262,8 +264,9 @@ static void announce_release(void *context)
 static bool end_all_claims(struct demo_holders *self, struct demo_process *process)
 {
 	bool had_holder = claims_need(&process->claims) != CLAIMS_NEED_NOTHING;
+	struct demo_claim *claim;
 
-	for (struct demo_claim *claim = self->claims; claim; claim = claim->next)
+	LIST_FOREACH(claim, &self->claims, link)
 		if (claims_find(&process->claims, claim->id) >= 0)
 			claim->release_cause = HOLD_RELEASED;
 	pthread_mutex_lock(&self->demo->lock);
@@ -294,29 +297,38 @@ static void release_holds(struct holders *holders, const struct process_id *proc
 			.took_ns = PREEMPTION_NS,
 		};
 	}
-	settle_soon(self);
+	apply_claims_soon(self);
 	loop_post(self->demo->loop, announce_release, release);
 }
 
-static void destroy(struct holders *holders)
+static void destroy_holders(struct holders *holders)
 {
 	struct demo_holders *self = self_of(holders);
 
 	loop_arm(self->demo->loop, &self->timer, TIME_NEVER);
-	while (self->claims)
-		forget(self, self->claims);
+	for (struct demo_claim *claim = LIST_FIRST(&self->claims), *next; claim; claim = next) {
+		next = LIST_NEXT(claim, link);
+		free_claim(claim);
+	}
 	free(self);
 }
 
 struct holders *demo_holders_create(struct demo *demo)
 {
 	static const struct holders_ops ops = {
-		place, toggle, renew, drop, leave, inspect, release_holds, destroy,
+		.place = place_claim,
+		.toggle = toggle_claim,
+		.renew = renew_claim,
+		.drop = drop_claim,
+		.leave = leave_claim,
+		.inspect = inspect_process,
+		.release = release_holds,
+		.destroy = destroy_holders,
 	};
 	struct demo_holders *self = memory_alloc(1, sizeof(*self));
 
 	self->holders.ops = &ops;
 	self->demo = demo;
-	self->timer = (struct loop_timer){ .handle = settle, .context = self };
+	self->timer = (struct loop_timer){ .handle = apply_claims, .context = self };
 	return &self->holders;
 }

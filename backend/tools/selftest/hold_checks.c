@@ -1,4 +1,5 @@
 /* What must hold before anyone suspends a real job. Each is judged by the GPU's own writes. */
+#include "base/files.h"
 #include "hold/client/holder_process.h"
 #include "qos/units.h"
 #include "tools/selftest/steps.h"
@@ -66,13 +67,12 @@ struct finding hold_checks_resumed(struct selftest_fixture *fixture)
 static bool kill_holder(struct selftest_fixture *fixture)
 {
 	struct process_id holder;
-	struct holder_launcher program;
+	int root_fd = files_open(AT_FDCWD, "/");
 
-	holder_process_init(&program, fixture->loop);
-	holder_process_find(&program, fixture->target_id, &holder);
+	holder_process_find(root_fd, fixture->target_id, &holder);
 	if (holder.pid)
-		holder_process_signal(&program, holder, SIGKILL);
-	holder_process_finish(&program);
+		holder_process_signal(root_fd, holder, SIGKILL);
+	files_close(&root_fd);
 	return holder.pid || error_set(&fixture->error, STATUS_FAILED,
 				       "the target has no holder any more; run selftest again");
 }

@@ -53,7 +53,7 @@ static void print_event(void *context, const struct holders_event *event)
 	static const char *const types[] = { "refused", "failed", "placed", "changed", "ended" };
 
 	(void)context;
-	printf("{\"type\": \"%s\", \"suspended\": %d, \"resting\": %d, \"queues\": %u, "
+	printf("{\"type\": \"%s\", \"suspended\": %d, \"in_min_run\": %d, \"queues\": %u, "
 	       "\"took_ns\": %" PRId64 ", \"driver_ns\": %" PRId64 ", \"deadline_ns\": %" PRId64
 	       ", \"pid\": %d, \"message\": \"%s\"}\n",
 	       types[event->type], event->suspended, event->in_min_run, event->queues,
@@ -80,7 +80,8 @@ static void print_status(void)
 	printf("{\"type\": \"status\", \"holder\": %d, \"suspended\": %d, \"claims\": [",
 	       status.holder, status.suspended);
 	for_each(shown, status.claims, status.claim_count)
-		printf("%s{\"own\": %d, \"who\": \"%s\", \"kind\": %d, \"claimant\": %d, \"tied\": "
+		printf("%s{\"own\": %d, \"who\": \"%s\", \"kind\": %d, \"claimant\": %d, "
+		       "\"ends_with_client\": "
 		       "%d}",
 		       shown == status.claims ? "" : ", ", shown->id == claim, shown->who,
 		       shown->kind, shown->claimant, shown->ends_with_client);
@@ -88,7 +89,7 @@ static void print_status(void)
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the type is line_handler's
-static void obey(void *context, char *line, size_t length)
+static void run_command(void *context, char *line, size_t length)
 {
 	(void)context;
 	(void)length;
@@ -126,7 +127,6 @@ static void parse_options(int argc, char **argv)
 {
 	static const struct option options[] = {
 		{ "governor", no_argument, NULL, 'g' },
-		{ "untied", no_argument, NULL, 'u' },
 		{ "limit-ms", required_argument, NULL, 'l' },
 		{ "linger-ms", required_argument, NULL, 'i' },
 		{ "min-run-ms", required_argument, NULL, 'm' },
@@ -138,8 +138,6 @@ static void parse_options(int argc, char **argv)
 
 		if (option == 'g')
 			request.terms.kind = HOLD_KIND_GOVERNOR;
-		else if (option == 'u')
-			request.untied = true;
 		else if (option == 'l')
 			request.terms.limit_ns = ns;
 		else if (option == 'i')
@@ -167,7 +165,7 @@ static struct process_id parse_process(int root_fd, const char *text)
 
 int main(int argc, char **argv)
 {
-	struct lines commands = { .handle = obey, .limit = 256 };
+	struct lines commands = { .handle = run_command, .limit = 256 };
 	int root_fd = files_open(AT_FDCWD, "/");
 
 	parse_options(argc, argv);
