@@ -1,4 +1,4 @@
-/* The input is read as it is, and as changes to a sound message and status. */
+/* Fuzzes the decoders of the holder: with the input itself, and with valid data changed by it. */
 #include "fuzz.h"
 #include "hold/protocol/message.h"
 

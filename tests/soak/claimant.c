@@ -31,7 +31,7 @@ static void await_governors_turn(void)
 		err(EXIT_FAILURE, "waiting for the other lanes' daemons");
 }
 
-static struct child start_daemon(const struct round *round)
+static struct soak_child start_daemon(const struct round *round)
 {
 	char offline[32], *min_run = round->plan->needs_limit ? "29s" : "250ms";
 
@@ -95,7 +95,7 @@ void claimant_toggle(struct round *round)
 		dprintf(round->terminal_fd, "sy");
 }
 
-void claimant_prompt(struct round *round)
+void claimant_request_hold(struct round *round)
 {
 	int64_t now_ns = clock_now_ns(&system_clock);
 

@@ -1,4 +1,4 @@
-/* The product, run as an operator runs it. */
+/* Runs gputop-qos in a round as an operator would: as a command, a console or a daemon. */
 #ifndef SOAK_CLAIMANT_H
 #define SOAK_CLAIMANT_H
 
@@ -8,7 +8,7 @@ void claimant_start(struct round *round);
 /* Keeps a console's terminal from filling up. */
 void claimant_drain(struct round *round);
 /* Has a console or daemon ask for the hold. To be repeated, since it may not be ready yet. */
-void claimant_prompt(struct round *round);
+void claimant_request_hold(struct round *round);
 /* Has a console or daemon begin to resume, or to suspend again. */
 void claimant_toggle(struct round *round);
 void claimant_end(struct round *round);

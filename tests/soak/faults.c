@@ -20,7 +20,7 @@ static bool send_counted(struct rank *rank, int signal, unsigned count)
 	return true;
 }
 
-/* With signals in flight, since a holder's end is when one could be lost. */
+/* Sends the job a burst of signals first, since a holder's end is when one could be lost. */
 static bool signal_holder(struct round *round, struct rank *rank, int signal)
 {
 	pid_t holder = node_has_ended(&rank->process) ? 0 : node_tracer(rank->process.pid);
@@ -47,7 +47,7 @@ static bool end_job(struct rank *rank, int signal)
 	return node_signal(&rank->process, signal);
 }
 
-static bool strike_job(struct rank *rank, const struct step *step)
+static bool inject_job_fault(struct rank *rank, const struct step *step)
 {
 	bool accepted;
 
@@ -101,8 +101,8 @@ bool faults_inject(struct round *round, const struct step *step)
 	case FAULT_HANG_UP_CLAIMANT:
 		return node_signal(&round->claimant, SIGHUP);
 	case FAULT_RESUME:
-	case FAULT_RIVAL:
-		claimant_run_command(round, step->fault == FAULT_RIVAL, rank->process.pid);
+	case FAULT_SECOND_SUSPEND:
+		claimant_run_command(round, step->fault == FAULT_SECOND_SUSPEND, rank->process.pid);
 		return true;
 	case FAULT_AIM_AT_BYSTANDER:
 		claimant_run_command(round, true, round->lane->bystander);
@@ -111,11 +111,11 @@ bool faults_inject(struct round *round, const struct step *step)
 		round->has_hung_gpu = true;
 		return node_set_knob("rig_hung_gpus", 1L << round->lane->gpu);
 	default:
-		return !rank->ending_signal && strike_job(rank, step);
+		return !rank->ending_signal && inject_job_fault(rank, step);
 	}
 }
 
-void faults_lift(struct round *round)
+void faults_undo(struct round *round)
 {
 	for_each(rank, round->ranks, round->plan->ranks)
 		for (; rank->evictions && !rank->ending_signal; rank->evictions--)

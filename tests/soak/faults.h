@@ -1,11 +1,12 @@
+/* Injects the faults of a round's plan into the holder, the claimant, the job or the GPU. */
 #ifndef SOAK_FAULTS_H
 #define SOAK_FAULTS_H
 
 #include "round.h"
 
-/* False if its victim is not there. */
+/* Injects one fault. Returns false if the process that it is aimed at is not there. */
 bool faults_inject(struct round *round, const struct step *step);
-/* Ends those that would keep a job off the GPU with no holder too. */
-void faults_lift(struct round *round);
+/* Undoes evictions, which would keep a job off the GPU even with no holder. */
+void faults_undo(struct round *round);
 
 #endif

@@ -1,4 +1,8 @@
-/* soak: plays seeded rounds of faults against the programs on PATH. Runs in the rig's guest. */
+/*
+ * The soak test, which runs in the rig's guest. Each round holds a job with the programs on PATH,
+ * injects seeded random faults, and checks that the job came through. Several rounds run at once,
+ * each in a process of its own (a lane). docs/holder.md describes the faults and the checks.
+ */
 #include <err.h>
 #include <ftw.h>
 #include <stdio.h>
@@ -21,7 +25,7 @@
 #define FOLDER_DEPTH 4
 
 static const char usage[] = "usage: soak [-s SEED] [-f FIRST] [-n ROUNDS] [-l LANES] "
-			    "[-p PATIENCE_SECONDS] [-x (stop at a failure)]";
+			    "[-p TIMEOUT_SECONDS] [-x (stop at a failure)]";
 
 static const char *const verdict_names[VERDICT_COUNT] = {
 	"passed",	"rounds broken",	   "jobs frozen", "jobs hung", "jobs killed",
@@ -29,11 +33,11 @@ static const char *const verdict_names[VERDICT_COUNT] = {
 };
 
 static struct {
-	int64_t seed, first, rounds, lanes, patience_s;
+	int64_t seed, first, rounds, lanes, timeout_s;
 	bool stops_at_failure;
-} options = { .seed = 1, .rounds = 1000, .lanes = 4, .patience_s = 60 };
+} options = { .seed = 1, .rounds = 1000, .lanes = 4, .timeout_s = 60 };
 
-static struct tally *tally;
+static struct totals *totals;
 
 static void parse_options(int argc, char **argv)
 {
@@ -41,7 +45,7 @@ static void parse_options(int argc, char **argv)
 					    ['f'] = &options.first,
 					    ['n'] = &options.rounds,
 					    ['l'] = &options.lanes,
-					    ['p'] = &options.patience_s };
+					    ['p'] = &options.timeout_s };
 
 	for (int option; (option = getopt(argc, argv, "s:f:n:l:p:x")) != -1;) {
 		if (option == 'x')
@@ -58,7 +62,7 @@ static unsigned failures(void)
 	unsigned count = 0;
 
 	for (int verdict = VERDICT_BROKEN; verdict < VERDICT_COUNT; verdict++)
-		count += tally->verdicts[verdict];
+		count += totals->verdicts[verdict];
 	return count;
 }
 
@@ -82,7 +86,7 @@ static int remove_entry(const char *path, const struct stat *stat, int type, str
 	return remove(path);
 }
 
-static void play(const struct plan *plan, const struct lane *lane)
+static void play_round(const struct plan *plan, const struct lane *lane)
 {
 	char folder[16];
 	int status, verdict = VERDICT_BROKEN;
@@ -97,8 +101,8 @@ static void play(const struct plan *plan, const struct lane *lane)
 	if (waitpid(pid, &status, 0) == pid && WIFEXITED(status) &&
 	    WEXITSTATUS(status) < VERDICT_COUNT)
 		verdict = WEXITSTATUS(status);
-	tally->verdicts[verdict]++;
-	tally->ways[plan->way]++;
+	totals->verdicts[verdict]++;
+	totals->ways[plan->way]++;
 	if (verdict)
 		printf("FAILED (%s); replay: make soak SEED=%d FIRST=%u ROUNDS=1\n",
 		       verdict_names[verdict], (int)options.seed, plan->number);
@@ -106,10 +110,10 @@ static void play(const struct plan *plan, const struct lane *lane)
 }
 
 /* Nothing can open the driver while the last round's reset is under way. */
-static struct child start_bystander(const struct lane *lane)
+static struct soak_child start_bystander(const struct lane *lane)
 {
 	int64_t give_up_ns = clock_now_ns(&system_clock) + lane->timeout_ns;
-	struct child bystander = { 0 };
+	struct soak_child bystander = { 0 };
 
 	while (!bystander.pid || !node_mapped_queues(lane->gpu, bystander.pid)) {
 		if (clock_now_ns(&system_clock) > give_up_ns)
@@ -124,13 +128,13 @@ static struct child start_bystander(const struct lane *lane)
 static _Noreturn void run_lane(unsigned index, const struct plan *plans, size_t count)
 {
 	struct lane lane = { .gpu = index % MAX(node_gpu_count(), 1U),
-			     .timeout_ns = options.patience_s * NS_PER_S,
-			     .tally = tally };
-	struct child bystander = start_bystander(&lane);
+			     .timeout_ns = options.timeout_s * NS_PER_S,
+			     .totals = totals };
+	struct soak_child bystander = start_bystander(&lane);
 
 	lane.bystander = bystander.pid;
-	for (unsigned next; !must_stop() && (next = tally->next++) < count;)
-		play(&plans[next], &lane);
+	for (unsigned next; !must_stop() && (next = totals->next++) < count;)
+		play_round(&plans[next], &lane);
 	node_discard(&bystander);
 	exit(STATUS_DONE);
 }
@@ -139,12 +143,12 @@ static void run_lanes(const struct plan *plans, size_t count)
 {
 	int status;
 
-	tally->next = 0;
+	totals->next = 0;
 	for (unsigned lane = 0; lane < MIN(count, (size_t)options.lanes) && !must_stop(); lane++)
 		if (!must_fork())
 			run_lane(lane, plans, count);
 	while (wait(&status) > 0)
-		tally->verdicts[VERDICT_BROKEN] += status != 0;
+		totals->verdicts[VERDICT_BROKEN] += status != 0;
 }
 
 static void run_batch(int64_t first, int64_t end, bool strict_ptrace)
@@ -173,14 +177,14 @@ static void run_batch(int64_t first, int64_t end, bool strict_ptrace)
 static void report(void)
 {
 	for (int way = 0; way < WAY_COUNT; way++)
-		printf("%7u rounds through %s\n", tally->ways[way], plan_way_names[way]);
+		printf("%7u rounds through %s\n", totals->ways[way], plan_way_names[way]);
 	printf("%7u rounds seen with a holder\n%7u rounds seen held\n%7u signals sent\n\n",
-	       tally->seized, tally->held, tally->signals);
+	       totals->seized, totals->held, totals->signals);
 	for (int fault = 0; fault < FAULT_COUNT; fault++)
-		printf("%7u x %s\n", tally->faults[fault], plan_fault_name((enum fault)fault));
+		printf("%7u x %s\n", totals->faults[fault], plan_fault_name((enum fault)fault));
 	putchar('\n');
 	for (int verdict = 0; verdict < VERDICT_COUNT; verdict++)
-		printf("%7u %s\n", tally->verdicts[verdict], verdict_names[verdict]);
+		printf("%7u %s\n", totals->verdicts[verdict], verdict_names[verdict]);
 }
 
 int main(int argc, char **argv)
@@ -191,9 +195,9 @@ int main(int argc, char **argv)
 	parse_options(argc, argv);
 	if (!node_gpu_count())
 		errx(STATUS_REFUSED, "this is not the rig's guest; run `make soak`");
-	tally = mmap(NULL, sizeof(*tally), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
-		     0);
-	if (tally == MAP_FAILED || !mkdtemp(folder) || chdir(folder))
+	totals = mmap(NULL, sizeof(*totals), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
+		      0);
+	if (totals == MAP_FAILED || !mkdtemp(folder) || chdir(folder))
 		err(STATUS_FAILED, "setting up");
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	setenv("TERM", "xterm", 1);
@@ -202,10 +206,10 @@ int main(int argc, char **argv)
 		run_batch(first, MIN(first + BATCH, end), false);
 		run_batch(first, MIN(first + BATCH, end), true);
 		printf("seed %d: %u passed, %u failed, %d s\n", (int)options.seed,
-		       tally->verdicts[VERDICT_PASSED], failures(),
+		       totals->verdicts[VERDICT_PASSED], failures(),
 		       (int)((clock_now_ns(&system_clock) - start_ns) / NS_PER_S));
 	}
 	report();
-	return tally->verdicts[VERDICT_PASSED] == options.rounds && !failures() ? STATUS_DONE
-										: STATUS_FAILED;
+	return totals->verdicts[VERDICT_PASSED] == options.rounds && !failures() ? STATUS_DONE
+										 : STATUS_FAILED;
 }

@@ -33,8 +33,8 @@ static int root_fd(void)
 	return fd;
 }
 
-static _Noreturn void become(char *const *arguments, const char *input, const char *output,
-			     const char *errors)
+static _Noreturn void exec_in_new_session(char *const *arguments, const char *input,
+					  const char *output, const char *errors)
 {
 	const char *paths[] = { input, output, errors };
 
@@ -46,24 +46,24 @@ static _Noreturn void become(char *const *arguments, const char *input, const ch
 	_exit(STATUS_NOT_RUN);
 }
 
-static struct child start(char *const *arguments, const char *input, const char *output,
-			  const char *errors)
+static struct soak_child start(char *const *arguments, const char *input, const char *output,
+			       const char *errors)
 {
 	pid_t pid = fork();
 
 	if (pid < 0)
 		err(EXIT_FAILURE, "starting %s", arguments[0]);
 	if (!pid)
-		become(arguments, input, output, errors);
-	return (struct child){ .pid = pid };
+		exec_in_new_session(arguments, input, output, errors);
+	return (struct soak_child){ .pid = pid };
 }
 
-struct child node_start(char *const *arguments, const char *output, const char *errors)
+struct soak_child node_start(char *const *arguments, const char *output, const char *errors)
 {
 	return start(arguments, "/dev/null", output, errors);
 }
 
-struct child node_start_on_terminal(char *const *arguments, int *terminal_fd)
+struct soak_child node_start_on_terminal(char *const *arguments, int *terminal_fd)
 {
 	struct winsize size = { .ws_row = 24, .ws_col = 80 };
 	int fd = posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
@@ -75,7 +75,7 @@ struct child node_start_on_terminal(char *const *arguments, int *terminal_fd)
 	return start(arguments, path, path, path);
 }
 
-struct child node_start_bystander(unsigned gpu, pid_t pid)
+struct soak_child node_start_bystander(unsigned gpu, pid_t pid)
 {
 	struct clone_request request = { .exit_signal = SIGCHLD,
 					 .pids = pid ? (uintptr_t)&pid : 0,
@@ -88,23 +88,23 @@ struct child node_start_bystander(unsigned gpu, pid_t pid)
 	snprintf(index, sizeof(index), "%u", gpu);
 	child = syscall(CLONE3, &request, sizeof(request));
 	if (!child)
-		become(arguments, "/dev/null", "/dev/null", "/dev/null");
-	return (struct child){ .pid = child < 0 ? 0 : (pid_t)child };
+		exec_in_new_session(arguments, "/dev/null", "/dev/null", "/dev/null");
+	return (struct soak_child){ .pid = child < 0 ? 0 : (pid_t)child };
 }
 
-bool node_has_ended(struct child *child)
+bool node_has_ended(struct soak_child *child)
 {
 	if (child->pid && !child->has_ended)
 		child->has_ended = waitpid(child->pid, &child->status, WNOHANG) == child->pid;
 	return !child->pid || child->has_ended;
 }
 
-bool node_signal(struct child *child, int signal)
+bool node_signal(struct soak_child *child, int signal)
 {
 	return !node_has_ended(child) && kill(child->pid, signal) == 0;
 }
 
-void node_discard(struct child *child)
+void node_discard(struct soak_child *child)
 {
 	bool is_traced = !node_has_ended(child) && node_tracer(child->pid);
 

@@ -9,23 +9,23 @@
 
 #define NODE_BYSTANDER "bystander"
 
-struct child {
+struct soak_child {
 	pid_t pid; /* 0 if it was never started */
 	bool has_ended;
 	int status; /* as from waitpid() */
 };
 
 /* Starts a program from PATH in a session of its own. */
-struct child node_start(char *const *arguments, const char *output, const char *errors);
+struct soak_child node_start(char *const *arguments, const char *output, const char *errors);
 /* On a new terminal, whose other end is returned. */
-struct child node_start_on_terminal(char *const *arguments, int *terminal_fd);
+struct soak_child node_start_on_terminal(char *const *arguments, int *terminal_fd);
 /* A GPU process that must never be touched. With @pid, under that pid, if it is free. */
-struct child node_start_bystander(unsigned gpu, pid_t pid);
-bool node_has_ended(struct child *child);
+struct soak_child node_start_bystander(unsigned gpu, pid_t pid);
+bool node_has_ended(struct soak_child *child);
 /* False if it has ended. */
-bool node_signal(struct child *child, int signal);
+bool node_signal(struct soak_child *child, int signal);
 /* Kills its process group, and waits for it to end unless a tracer is in the way. */
-void node_discard(struct child *child);
+void node_discard(struct soak_child *child);
 
 pid_t node_tracer(pid_t pid);
 /* A start time of 0 if there is no such process, or only its zombie. */

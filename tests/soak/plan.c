@@ -11,7 +11,7 @@ const char *const plan_way_names[WAY_COUNT] = { "suspend", "suspend -- COMMAND",
 						"serve" };
 
 static const unsigned way_weights[WAY_COUNT] = { 37, 37, 16, 10 };
-static const unsigned cue_weights[CUE_COUNT] = { 1, 5, 4 };
+static const unsigned trigger_weights[TRIGGER_COUNT] = { 1, 5, 4 };
 
 static const struct {
 	const char *name;
@@ -24,7 +24,7 @@ static const struct {
 	[FAULT_STOP_CLAIMANT] = { "stop claimant", 10 },
 	[FAULT_HANG_UP_CLAIMANT] = { "hang up claimant", 5 },
 	[FAULT_RESUME] = { "resume", 6 },
-	[FAULT_RIVAL] = { "second suspend", 6 },
+	[FAULT_SECOND_SUSPEND] = { "second suspend", 6 },
 	[FAULT_AIM_AT_BYSTANDER] = { "suspend bystander", 2 },
 	[FAULT_HANG_GPU] = { "hang scheduler", 1 },
 	[FAULT_SIGNALS] = { "signal job", 20 },
@@ -40,7 +40,7 @@ static const struct {
 };
 
 /* SplitMix64, so that a seed means the same with every C library. */
-static unsigned below(uint64_t *state, unsigned limit)
+static unsigned random_below(uint64_t *state, unsigned limit)
 {
 	uint64_t value = *state += 0x9e3779b97f4a7c15;
 
@@ -55,21 +55,22 @@ static unsigned choose(uint64_t *state, const unsigned *weights, size_t count)
 
 	for_each(weight, weights, count)
 		total += *weight;
-	for (unsigned left = below(state, total); left >= weights[choice]; choice++)
+	for (unsigned left = random_below(state, total); left >= weights[choice]; choice++)
 		left -= weights[choice];
 	return choice;
 }
 
 static struct step make_step(uint64_t *state, unsigned ranks)
 {
-	unsigned weights[FAULT_COUNT], octave = SHORTEST_DELAY_US << below(state, DELAY_OCTAVES);
+	unsigned weights[FAULT_COUNT],
+		octave = SHORTEST_DELAY_US << random_below(state, DELAY_OCTAVES);
 	struct step step;
 
 	for (size_t i = 0; i < FAULT_COUNT; i++)
 		weights[i] = faults[i].weight;
 	step.fault = (enum fault)choose(state, weights, FAULT_COUNT);
-	step.delay_us = octave + below(state, octave);
-	step.rank = below(state, ranks);
+	step.delay_us = octave + random_below(state, octave);
+	step.rank = random_below(state, ranks);
 	return step;
 }
 
@@ -98,14 +99,14 @@ struct plan plan_make(uint64_t seed, unsigned number)
 	struct plan plan = { .number = number, .strict_ptrace = number % 2 };
 
 	plan.way = (enum way)choose(&state, way_weights, WAY_COUNT);
-	plan.cue = (enum cue)choose(&state, cue_weights, CUE_COUNT);
-	plan.ranks = below(&state, 5) ? 1 : PLAN_MAX_RANKS;
-	plan.churns = !below(&state, 16);
-	plan.ends_politely = below(&state, 2);
-	plan.step_count = 1 + below(&state, PLAN_MAX_STEPS);
+	plan.trigger = (enum trigger)choose(&state, trigger_weights, TRIGGER_COUNT);
+	plan.ranks = random_below(&state, 5) ? 1 : PLAN_MAX_RANKS;
+	plan.churns = !random_below(&state, 16);
+	plan.ends_politely = random_below(&state, 2);
+	plan.step_count = 1 + random_below(&state, PLAN_MAX_STEPS);
 	for_each(step, plan.steps, plan.step_count)
 		*step = make_step(&state, plan.ranks);
-	plan.toggles = plan.way >= WAY_CONSOLE && below(&state, 2);
+	plan.toggles = plan.way >= WAY_CONSOLE && random_below(&state, 2);
 	plan.needs_limit = needs_limit(&plan);
 	return plan;
 }
@@ -115,15 +116,15 @@ const char *plan_fault_name(enum fault fault)
 	return faults[fault].name;
 }
 
-const char *plan_describe(const struct plan *plan, char *text, size_t size)
+const char *plan_format(const struct plan *plan, char *text, size_t size)
 {
-	static const char *const cues[CUE_COUNT] = { "started", "seized", "held" };
+	static const char *const triggers[TRIGGER_COUNT] = { "started", "seized", "held" };
 
 	text_format(text, size, "%s, %s rule, %u rank%s%s%s%s; once %s", plan_way_names[plan->way],
 		    plan->strict_ptrace ? "strict" : "mainline", plan->ranks,
 		    text_plural(plan->ranks), plan->churns ? ", churning" : "",
 		    plan->toggles ? ", toggling" : "", plan->needs_limit ? ", short limit" : "",
-		    cues[plan->cue]);
+		    triggers[plan->trigger]);
 	for_each(step, plan->steps, plan->step_count)
 		text_append(text, size, ", +%u us %s [%u]", step->delay_us,
 			    plan_fault_name(step->fault), step->rank);

@@ -9,6 +9,7 @@
 #define PLAN_MAX_STEPS 6
 #define PLAN_MAX_RANKS 2
 
+/* How the hold is made. */
 enum way {
 	WAY_SUSPEND,
 	WAY_COMMAND,
@@ -25,7 +26,7 @@ enum fault {
 	FAULT_STOP_CLAIMANT,
 	FAULT_HANG_UP_CLAIMANT,
 	FAULT_RESUME,
-	FAULT_RIVAL,
+	FAULT_SECOND_SUSPEND,
 	FAULT_AIM_AT_BYSTANDER,
 	FAULT_HANG_GPU,
 	/* From here on they need the job: */
@@ -43,11 +44,12 @@ enum fault {
 	FAULT_COUNT,
 };
 
-enum cue {
-	CUE_STARTED, /* the claimant */
-	CUE_SEIZED,
-	CUE_HELD,
-	CUE_COUNT,
+/* What must have happened before the first fault is injected. */
+enum trigger {
+	TRIGGER_STARTED, /* the claimant has been started */
+	TRIGGER_SEIZED,
+	TRIGGER_HELD,
+	TRIGGER_COUNT,
 };
 
 struct step {
@@ -58,9 +60,9 @@ struct step {
 struct plan {
 	unsigned number, ranks;
 	enum way way;
-	enum cue cue; /* what the first step waits for */
+	enum trigger trigger; /* what the first step waits for */
 	bool strict_ptrace, churns;
-	bool toggles; /* a console or daemon, before each step */
+	bool toggles; /* a console or daemon toggles the hold before each step */
 	bool ends_politely;
 	bool needs_limit; /* nothing else is sure to end the hold */
 	size_t step_count;
@@ -72,6 +74,6 @@ extern const char *const plan_way_names[WAY_COUNT];
 struct plan plan_make(uint64_t seed, unsigned number);
 bool plan_has(const struct plan *plan, enum fault fault);
 const char *plan_fault_name(enum fault fault);
-const char *plan_describe(const struct plan *plan, char *text, size_t size);
+const char *plan_format(const struct plan *plan, char *text, size_t size);
 
 #endif

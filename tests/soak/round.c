@@ -17,7 +17,7 @@
 #include "qos/memory.h"
 
 #define LOOK_US 40000
-#define CUE_LOOK_US 8000
+#define TRIGGER_LOOK_US 8000
 /* A hold with a short limit can come and go between two looks. */
 #define HELD_TIMEOUT_NS (3 * NS_PER_S)
 
@@ -34,15 +34,15 @@ static _Noreturn void finish(struct round *round, enum verdict verdict)
 		if (!is_gone(*holder))
 			kill(holder->pid, SIGKILL);
 	node_discard(&round->claimant);
-	node_discard(&round->heir);
+	node_discard(&round->pid_successor);
 	for_each(command, round->commands, round->command_count)
 		node_discard(command);
 	for_each(rank, round->ranks, round->plan->ranks) {
-		round->lane->tally->signals += rank->signals;
+		round->lane->totals->signals += rank->signals;
 		node_discard(&rank->process);
 	}
-	round->lane->tally->seized += round->was_seized;
-	round->lane->tally->held += round->was_held;
+	round->lane->totals->seized += round->was_seized;
+	round->lane->totals->held += round->was_held;
 	exit((int)verdict);
 }
 
@@ -51,7 +51,7 @@ static _Noreturn void fail(struct round *round, enum verdict verdict, const char
 	char text[8192];
 
 	printf("round %u: %s\n  %s\n", round->plan->number, what,
-	       plan_describe(round->plan, text, sizeof(text)));
+	       plan_format(round->plan, text, sizeof(text)));
 	for_each(rank, round->ranks, round->plan->ranks) {
 		pid_t pid = rank->process.pid;
 
@@ -72,12 +72,13 @@ static void watch_bystanders(struct round *round)
 {
 	struct rank *first = &round->ranks[0];
 
-	if (first->ending_signal == SIGKILL && !round->heir.pid && !round->has_hung_gpu &&
+	if (first->ending_signal == SIGKILL && !round->pid_successor.pid && !round->has_hung_gpu &&
 	    node_has_ended(&first->process))
-		round->heir = node_start_bystander(round->lane->gpu, first->process.pid);
+		round->pid_successor = node_start_bystander(round->lane->gpu, first->process.pid);
 	if (node_tracer(round->lane->bystander))
 		fail(round, VERDICT_WRONG_PROCESS, "the bystander is traced");
-	if (round->heir.pid && (node_has_ended(&round->heir) || node_tracer(round->heir.pid)))
+	if (round->pid_successor.pid &&
+	    (node_has_ended(&round->pid_successor) || node_tracer(round->pid_successor.pid)))
 		fail(round, VERDICT_WRONG_PROCESS, "the next owner of the job's pid was hit");
 }
 
@@ -113,7 +114,7 @@ static void start_rank(struct round *round, struct rank *rank)
 		 rank != round->ranks);
 	snprintf(rank->signals_path, sizeof(rank->signals_path), "signals%d", rank != round->ranks);
 	rank->process = node_start(arguments, rank->signals_path, ROUND_LOG);
-	/* It never rests, and the races that it is for need it to be preempted. */
+	/* A churning job never sleeps, and the races that it provokes need it to be preempted. */
 	if (churn)
 		setpriority(PRIO_PROCESS, (id_t)rank->process.pid, PRIO_MAX - 1);
 	snprintf(rank->pid, sizeof(rank->pid), "%d", rank->process.pid);
@@ -126,7 +127,7 @@ static bool is_ready(struct round *round, struct rank *rank)
 	return access(rank->progress_path, F_OK) == 0;
 }
 
-static void look_at_hold(struct round *round)
+static void observe_hold(struct round *round)
 {
 	struct rank *rank = &round->ranks[0];
 
@@ -140,30 +141,30 @@ static void look_at_hold(struct round *round)
 			  !node_mapped_queues(round->lane->gpu, rank->process.pid);
 }
 
-static void await_cue(struct round *round)
+static void await_trigger(struct round *round)
 {
 	int64_t give_up_ns = clock_now_ns(&system_clock) + round->lane->timeout_ns;
 
-	while (round->plan->cue != CUE_STARTED && !round->was_held) {
+	while (round->plan->trigger != TRIGGER_STARTED && !round->was_held) {
 		bool has_ended = node_has_ended(&round->claimant);
 		int64_t now_ns = clock_now_ns(&system_clock);
 
 		claimant_drain(round);
-		look_at_hold(round);
+		observe_hold(round);
 		if (has_ended && round->claimant.status)
 			fail(round, VERDICT_BROKEN, "the hold failed before any fault");
 		if (!round->was_seized || round->plan->way == WAY_SERVE)
-			claimant_prompt(round);
+			claimant_request_hold(round);
 		if (round->was_seized) {
 			give_up_ns = MIN(give_up_ns, now_ns + HELD_TIMEOUT_NS);
-			if (round->plan->cue == CUE_SEIZED || now_ns > give_up_ns)
+			if (round->plan->trigger == TRIGGER_SEIZED || now_ns > give_up_ns)
 				return;
 		} else if (has_ended) {
 			return;
 		} else if (now_ns > give_up_ns) {
 			fail(round, VERDICT_BROKEN, "no holder came");
 		}
-		usleep(CUE_LOOK_US);
+		usleep(TRIGGER_LOOK_US);
 	}
 }
 
@@ -220,7 +221,7 @@ static bool is_untraced(struct round *round, struct rank *rank)
 	return node_has_ended(&rank->process) || !node_tracer(rank->process.pid);
 }
 
-static bool has_ended_well(struct round *round, struct child *program)
+static bool has_ended_well(struct round *round, struct soak_child *program)
 {
 	if (!node_has_ended(program))
 		return false;
@@ -254,7 +255,7 @@ static void await_clean_exit(struct round *round, struct rank *rank)
 }
 
 /* Nothing here runs `resume`: the job must come free by itself. */
-static void judge(struct round *round)
+static void check_recovery(struct round *round)
 {
 	const struct plan *plan = round->plan;
 
@@ -297,17 +298,17 @@ void round_play(const struct plan *plan, const struct lane *lane)
 	for_each(rank, round.ranks, plan->ranks)
 		await(&round, rank, is_ready, VERDICT_BROKEN, "the job makes no queues");
 	claimant_start(&round);
-	await_cue(&round);
+	await_trigger(&round);
 	for_each(step, plan->steps, plan->step_count) {
 		if (plan->toggles)
 			claimant_toggle(&round);
 		usleep(step->delay_us);
-		look_at_hold(&round);
-		lane->tally->faults[step->fault] += faults_inject(&round, step);
+		observe_hold(&round);
+		lane->totals->faults[step->fault] += faults_inject(&round, step);
 		watch_bystanders(&round);
 	}
-	faults_lift(&round);
-	judge(&round);
+	faults_undo(&round);
+	check_recovery(&round);
 	await(&round, NULL, bystander_is_on, VERDICT_WRONG_PROCESS, "the bystander is off the GPU");
 	finish(&round, VERDICT_PASSED);
 }

@@ -21,22 +21,23 @@ enum verdict {
 	VERDICT_COUNT,
 };
 
-/* Shared by all lanes. Faults count only if their victim was there. */
-struct tally {
+/* The counts of the whole run, in memory that all lanes share. */
+struct totals {
 	atomic_uint verdicts[VERDICT_COUNT], ways[WAY_COUNT], faults[FAULT_COUNT];
 	atomic_uint seized, held, signals;
 	atomic_uint next; /* round to be taken */
 };
 
+/* One of the processes that play rounds at the same time, with its own online bystander. */
 struct lane {
 	unsigned gpu;
 	pid_t bystander;
 	int64_t timeout_ns;
-	struct tally *tally;
+	struct totals *totals;
 };
 
 struct rank {
-	struct child process;
+	struct soak_child process;
 	char pid[16], progress_path[16], signals_path[16];
 	unsigned signals, evictions;
 	bool lost_a_queue, has_faulted;
@@ -49,7 +50,7 @@ struct round {
 	const struct lane *lane;
 	char name[16];
 	struct rank ranks[PLAN_MAX_RANKS];
-	struct child claimant, commands[PLAN_MAX_STEPS], heir;
+	struct soak_child claimant, commands[PLAN_MAX_STEPS], pid_successor;
 	size_t command_count;
 	struct process_id stopped_holders[PLAN_MAX_STEPS];
 	size_t stopped_count;
@@ -59,7 +60,7 @@ struct round {
 	int64_t next_key_ns;
 };
 
-/* Plays it in the current folder, and exits with the verdict. */
+/* Plays the round in the current folder, and exits with the verdict. */
 _Noreturn void round_play(const struct plan *plan, const struct lane *lane);
 
 #endif

@@ -6,9 +6,9 @@ SEED ?= 1
 FIRST ?= 0
 ROUNDS ?= 1000
 LANES ?= 4
-PATIENCE ?= 60
+TIMEOUT ?= 60
 SOAK := $(PROGRAM_BUILD)/soak
-SOAK_OPTIONS = -s $(SEED) -f $(FIRST) -n $(ROUNDS) -l $(LANES) -p $(PATIENCE)
+SOAK_OPTIONS = -s $(SEED) -f $(FIRST) -n $(ROUNDS) -l $(LANES) -p $(TIMEOUT)
 
 $(SOAK): $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/soak/*.c)) $(LIB)
 	@mkdir -p $(@D)

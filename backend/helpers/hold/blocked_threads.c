@@ -10,7 +10,7 @@
 #include "helpers/hold/watchdog.h"
 #include "node/kfd/kfd_abi.h"
 
-#define THREADS_PER_LEASE 64
+#define THREADS_PER_RENEWAL 64
 
 static uint32_t read_queue_id(pid_t pid, uintptr_t address)
 {
@@ -61,7 +61,7 @@ size_t blocked_threads_find(pid_t pid, struct blocked_call calls[BLOCKED_MAX])
 		calls[count] = (struct blocked_call){ .thread = (pid_t)thread,
 						      .queue = BLOCKED_UNKNOWN_QUEUE };
 		count += read_call(dirfd(tasks), pid, &calls[count]);
-		if (++seen % THREADS_PER_LEASE == 0)
+		if (++seen % THREADS_PER_RENEWAL == 0)
 			watchdog_renew();
 	}
 	closedir(tasks);

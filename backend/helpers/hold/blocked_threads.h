@@ -1,4 +1,7 @@
-/* Finds the threads that wait in the driver because of a debugger. No event announces them. */
+/*
+ * Finds the job's threads that wait in the driver because of a debugger: in a queue destroy, or in
+ * the runtime's start or shutdown. No event announces them, so this reads /proc.
+ */
 #ifndef HELPERS_HOLD_BLOCKED_THREADS_H
 #define HELPERS_HOLD_BLOCKED_THREADS_H
 
@@ -15,7 +18,8 @@ struct blocked_call {
 	uint32_t queue;	  /* the one being destroyed */
 };
 
-/* Returns how many. A call that is merely under way is listed too. */
+/* Fills in @calls and returns their number. A call that is under way and not stuck is listed too.
+ */
 size_t blocked_threads_find(pid_t pid, struct blocked_call calls[BLOCKED_MAX]);
 
 #endif

@@ -6,14 +6,14 @@
 #include "hold/protocol/hold_socket.h"
 #include "qos/memory.h"
 
-static bool step(struct connections *connections, enum claims_event_type type, int slot,
-		 int64_t now_ns)
+static bool apply_event(struct connections *connections, enum claims_event_type type, int slot,
+			int64_t now_ns)
 {
 	return claims_step(connections->claims,
 			   &(struct claims_event){ .type = type, .slot = slot }, now_ns);
 }
 
-static void close_link(struct connection *connection)
+static void close_connection(struct connection *connection)
 {
 	close(connection->fd);
 	connection->role = CONNECTION_CLOSED;
@@ -37,14 +37,14 @@ struct connection *connections_add(struct connections *connections, int fd)
 static void hang_up(struct connections *connections, struct connection *connection, int64_t now_ns)
 {
 	if (connection->role == CONNECTION_CLAIMANT)
-		step(connections, CLAIMS_HANG_UP, connection->slot, now_ns);
+		apply_event(connections, CLAIMS_HANG_UP, connection->slot, now_ns);
 	else if (connection->role == CONNECTION_PEER)
-		step(connections, CLAIMS_PEER_ENDED, connection->slot, now_ns);
-	close_link(connection);
+		apply_event(connections, CLAIMS_PEER_ENDED, connection->slot, now_ns);
+	close_connection(connection);
 }
 
-static enum hold_cause place(struct connections *connections, struct connection *connection,
-			     const struct message *message, int64_t now_ns)
+static enum hold_cause place_claim(struct connections *connections, struct connection *connection,
+				   const struct message *message, int64_t now_ns)
 {
 	struct claims_event event = {
 		.type = CLAIMS_PLACE,
@@ -62,18 +62,19 @@ static enum hold_cause place(struct connections *connections, struct connection 
 		return HOLD_BAD_REQUEST;
 	for_each(former, connections->all, CONNECTIONS_MAX)
 		if (former->role >= CONNECTION_CLAIMANT && former->slot == event.slot)
-			close_link(former);
+			close_connection(former);
 	connection->role = CONNECTION_CLAIMANT;
 	connection->slot = event.slot;
-	connection->owed = true;
+	connection->needs_reply = true;
 	return HOLD_OK;
 }
 
-static enum hold_cause greet(struct connections *connections, struct connection *connection,
-			     const struct message *message, int64_t now_ns)
+static enum hold_cause handle_first_message(struct connections *connections,
+					    struct connection *connection,
+					    const struct message *message, int64_t now_ns)
 {
 	if (message->type == MESSAGE_CLAIM)
-		return place(connections, connection, message, now_ns);
+		return place_claim(connections, connection, message, now_ns);
 	connection->slot = claims_find(connections->claims, message->claim);
 	if (message->type != MESSAGE_WATCH || connection->slot < 0)
 		return HOLD_BAD_REQUEST;
@@ -81,8 +82,8 @@ static enum hold_cause greet(struct connections *connections, struct connection 
 	return HOLD_OK;
 }
 
-/* Each rank watches the next, which closes the ring. */
-static bool watch_next(struct connections *connections, int slot, pid_t next)
+/* Connects to the next rank's holder. All the ranks do so, which joins them in a ring. */
+static bool watch_next_rank(struct connections *connections, int slot, pid_t next)
 {
 	struct message watch = { .type = MESSAGE_WATCH,
 				 .claim = connections->claims->slots[slot].id };
@@ -96,7 +97,7 @@ static bool watch_next(struct connections *connections, int slot, pid_t next)
 	return hold_socket_send(fd, &watch) == 0;
 }
 
-static bool event_for(const struct message *message, enum claims_event_type *type)
+static bool event_for_request(const struct message *message, enum claims_event_type *type)
 {
 	static const enum claims_event_type types[] = {
 		[MESSAGE_ATTACH] = CLAIMS_ATTACH,   [MESSAGE_SUSPEND] = CLAIMS_SUSPEND,
@@ -112,35 +113,37 @@ static bool event_for(const struct message *message, enum claims_event_type *typ
 	return true;
 }
 
-static enum hold_cause obey(struct connections *connections, struct connection *connection,
-			    const struct message *message, int64_t now_ns)
+static enum hold_cause handle_request(struct connections *connections,
+				      struct connection *connection, const struct message *message,
+				      int64_t now_ns)
 {
 	enum claims_event_type type;
 
-	if (!event_for(message, &type))
+	if (!event_for_request(message, &type))
 		return HOLD_BAD_REQUEST;
-	/* A request can cross the end of its claim, and then that is the answer. */
-	if (!step(connections, type, connection->slot, now_ns))
+	/* If the claim ended while the request was on its way, the ENDED message is the reply. */
+	if (!apply_event(connections, type, connection->slot, now_ns))
 		return claims_is_live(&connections->claims->slots[connection->slot])
 			       ? HOLD_BAD_REQUEST
 			       : HOLD_OK;
 	if (type == CLAIMS_ATTACH && message->process.pid &&
-	    !watch_next(connections, connection->slot, message->process.pid))
-		step(connections, CLAIMS_PEER_ENDED, connection->slot, now_ns);
-	connection->owed = true;
+	    !watch_next_rank(connections, connection->slot, message->process.pid))
+		apply_event(connections, CLAIMS_PEER_ENDED, connection->slot, now_ns);
+	connection->needs_reply = true;
 	return HOLD_OK;
 }
 
-static enum hold_cause handle(struct connections *connections, struct connection *connection,
-			      const struct message *message, int64_t now_ns)
+static enum hold_cause handle_message(struct connections *connections,
+				      struct connection *connection, const struct message *message,
+				      int64_t now_ns)
 {
 	if (connection->role == CONNECTION_NEW)
-		return greet(connections, connection, message, now_ns);
+		return handle_first_message(connections, connection, message, now_ns);
 	if (connection->role == CONNECTION_CLAIMANT)
-		return obey(connections, connection, message, now_ns);
+		return handle_request(connections, connection, message, now_ns);
 	if (message->type != MESSAGE_MIN_RUN)
 		return HOLD_PEER;
-	step(connections, CLAIMS_PEER_MIN_RUN, connection->slot, now_ns);
+	apply_event(connections, CLAIMS_PEER_MIN_RUN, connection->slot, now_ns);
 	return HOLD_OK;
 }
 
@@ -153,8 +156,9 @@ void connections_receive(struct connections *connections, struct connection *con
 	if (error == -EAGAIN)
 		return;
 	if (error != -EPIPE) {
-		refusal.outcome.cause = error ? HOLD_OTHER_VERSION
-					      : handle(connections, connection, &message, now_ns);
+		refusal.outcome.cause =
+			error ? HOLD_OTHER_VERSION
+			      : handle_message(connections, connection, &message, now_ns);
 		if (!refusal.outcome.cause)
 			return;
 		hold_socket_send(connection->fd, &refusal);
@@ -170,7 +174,7 @@ void connections_notify_peers(struct connections *connections, bool all_end)
 		if (connection->role != CONNECTION_PEER)
 			continue;
 		if (all_end || !claims_is_live(&claims->slots[connection->slot])) {
-			close_link(connection);
+			close_connection(connection);
 			continue;
 		}
 		/* Ranks that ran at different times would never finish a collective. */
@@ -183,8 +187,8 @@ void connections_notify_peers(struct connections *connections, bool all_end)
 }
 
 /* A send fails only if the claimant is gone, which receiving shows, or has long stopped reading. */
-static void tell_claimant(struct connections *connections, struct connection *connection,
-			  struct message message)
+static void reply_to_claimant(struct connections *connections, struct connection *connection,
+			      struct message message)
 {
 	const struct claim *claim = &connections->claims->slots[connection->slot];
 	bool asks = claim->phase == CLAIM_ACTIVE && claim->suspending;
@@ -196,33 +200,34 @@ static void tell_claimant(struct connections *connections, struct connection *co
 		hold_socket_send(connection->fd, &message);
 		return;
 	}
-	message.type = connection->owed ? MESSAGE_DONE : MESSAGE_NOTICE;
+	message.type = connection->needs_reply ? MESSAGE_DONE : MESSAGE_NOTICE;
 	message.suspended = asks && connections->claims->suspended;
 	message.in_min_run = asks && !connections->claims->suspended;
 	message.deadline_ns = claim->deadline_ns;
 	if (claims_is_live(claim) &&
-	    (connection->owed || message.in_min_run != connection->reported_min_run))
+	    (connection->needs_reply || message.in_min_run != connection->reported_min_run))
 		hold_socket_send(connection->fd, &message);
-	connection->owed = false;
+	connection->needs_reply = false;
 	connection->reported_min_run = message.in_min_run;
 }
 
-void connections_reply_to_claimants(struct connections *connections, const struct message *facts,
+void connections_reply_to_claimants(struct connections *connections, const struct message *state,
 				    int64_t now_ns)
 {
 	const struct claim *slots = connections->claims->slots;
 
 	for_each(connection, connections->all, CONNECTIONS_MAX)
 		if (connection->role == CONNECTION_CLAIMANT)
-			tell_claimant(connections, connection, *facts);
+			reply_to_claimant(connections, connection, *state);
 	for (int slot = 0; slot < HOLD_MAX_CLAIMS; slot++)
 		if (slots[slot].phase == CLAIM_ENDED)
-			step(connections, CLAIMS_END_REPORTED, slot, now_ns);
-	/* A holder that is leaving hangs up by exiting, so that the hangup means "detached". */
-	if (facts->outcome.cause || claims_need(connections->claims) == CLAIMS_NEED_NOTHING)
+			apply_event(connections, CLAIMS_END_REPORTED, slot, now_ns);
+	/* A leaving holder hangs up only by exiting, so a claimant can take a hangup for
+	 * "detached". */
+	if (state->outcome.cause || claims_need(connections->claims) == CLAIMS_NEED_NOTHING)
 		return;
 	for_each(connection, connections->all, CONNECTIONS_MAX)
 		if (connection->role == CONNECTION_CLAIMANT &&
 		    slots[connection->slot].phase == CLAIM_FREE)
-			close_link(connection);
+			close_connection(connection);
 }

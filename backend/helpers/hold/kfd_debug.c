@@ -8,7 +8,10 @@
 #include "base/files.h"
 #include "helpers/hold/watchdog.h"
 
-/* The runtime uses one at each start and shutdown, and waits for ever if there is none. */
+/*
+ * While debugging is on, the job's runtime waits for an acknowledgement at each start and shutdown,
+ * even if the debugger has died. The driver counts them, so we send this many in advance.
+ */
 #define ACKNOWLEDGEMENTS 4
 #define DEBUGGED_LOOKS 10
 #define DEBUGGED_PAUSE_MS 20
@@ -24,7 +27,7 @@ bool kfd_debug_has_queues(pid_t pid)
 	return any;
 }
 
-static int call(struct kfd_debug *driver, enum kfd_debug_op op, struct kfd_debug_args *args)
+static int debug_ioctl(struct kfd_debug *driver, enum kfd_debug_op op, struct kfd_debug_args *args)
 {
 	int result;
 
@@ -34,13 +37,13 @@ static int call(struct kfd_debug *driver, enum kfd_debug_op op, struct kfd_debug
 	return result < 0 ? -errno : result;
 }
 
-static int call_preempting(struct kfd_debug *driver, enum kfd_debug_op op,
-			   struct kfd_debug_args *args)
+static int preempting_ioctl(struct kfd_debug *driver, enum kfd_debug_op op,
+			    struct kfd_debug_args *args)
 {
 	int result;
 
 	watchdog_extend();
-	result = call(driver, op, args);
+	result = debug_ioctl(driver, op, args);
 	watchdog_renew();
 	return result;
 }
@@ -67,7 +70,7 @@ static struct hold_outcome check_not_debugged(struct kfd_debug *driver)
 {
 	for (int look = 0; look < DEBUGGED_LOOKS; look++) {
 		struct kfd_debug_args args = { 0 };
-		int result = call(driver, KFD_OP_QUERY_EVENT, &args);
+		int result = debug_ioctl(driver, KFD_OP_QUERY_EVENT, &args);
 
 		if (result == -EINVAL)
 			return hold_outcome(HOLD_OK, 0);
@@ -78,11 +81,11 @@ static struct hold_outcome check_not_debugged(struct kfd_debug *driver)
 	return hold_outcome(HOLD_DEBUGGED, 0);
 }
 
-static int acknowledge(struct kfd_debug *driver)
+static int acknowledge_runtime_event(struct kfd_debug *driver)
 {
 	struct kfd_debug_args args = { .event.events = KFD_EVENT_RUNTIME };
 
-	return call(driver, KFD_OP_SEND_RUNTIME_EVENT, &args);
+	return debug_ioctl(driver, KFD_OP_SEND_RUNTIME_EVENT, &args);
 }
 
 /*
@@ -90,7 +93,7 @@ static int acknowledge(struct kfd_debug *driver)
  * DISABLE in between crashes the kernel. The job itself writes to notify_fd, so only /dev/null is
  * safe there.
  */
-static int enable(struct kfd_debug *driver, int null_fd)
+static int enable_debugging(struct kfd_debug *driver, int null_fd)
 {
 	struct kfd_runtime_info runtime = { 0 };
 	struct kfd_debug_args args = { .enable = { .events = KFD_EVENT_RUNTIME,
@@ -101,9 +104,9 @@ static int enable(struct kfd_debug *driver, int null_fd)
 
 	driver->enabled = true;
 	watchdog_extend();
-	result = call(driver, KFD_OP_ENABLE, &args);
+	result = debug_ioctl(driver, KFD_OP_ENABLE, &args);
 	for (int i = 0; i < ACKNOWLEDGEMENTS && !result; i++)
-		result = acknowledge(driver);
+		result = acknowledge_runtime_event(driver);
 	watchdog_renew();
 	driver->runtime_state = runtime.state;
 	return result;
@@ -123,7 +126,7 @@ struct hold_outcome kfd_debug_enable(struct kfd_debug *driver, pid_t pid)
 	null_fd = open("/dev/null", O_WRONLY | O_CLOEXEC);
 	if (null_fd < 0)
 		return hold_outcome(HOLD_SYSTEM_ERROR, errno);
-	result = enable(driver, null_fd);
+	result = enable_debugging(driver, null_fd);
 	close(null_fd);
 	return result ? kfd_debug_failure(result) : outcome;
 }
@@ -133,20 +136,20 @@ void kfd_debug_disable(struct kfd_debug *driver)
 	struct kfd_debug_args args = { 0 };
 
 	if (driver->enabled)
-		call_preempting(driver, KFD_OP_DISABLE, &args);
+		preempting_ioctl(driver, KFD_OP_DISABLE, &args);
 	driver->enabled = false;
 }
 
 int kfd_debug_runtime_changed(struct kfd_debug *driver)
 {
 	struct kfd_debug_args args = { .event.events = KFD_EVENT_RUNTIME };
-	int result = call(driver, KFD_OP_QUERY_EVENT, &args);
+	int result = debug_ioctl(driver, KFD_OP_QUERY_EVENT, &args);
 
 	if (result)
 		return result == -EAGAIN ? 0 : result;
 	if (!(args.event.events & KFD_EVENT_RUNTIME))
 		return 0;
-	acknowledge(driver);
+	acknowledge_runtime_event(driver);
 	return 1;
 }
 
@@ -156,7 +159,7 @@ int kfd_debug_snapshot(struct kfd_debug *driver, struct kfd_queue_entry entries[
 						     .entries = (uintptr_t)entries,
 						     .count = KFD_MAX_QUEUES,
 						     .entry_size = sizeof(*entries) } };
-	int result = call(driver, KFD_OP_QUEUE_SNAPSHOT, &args);
+	int result = debug_ioctl(driver, KFD_OP_QUEUE_SNAPSHOT, &args);
 
 	if (result)
 		return result;
@@ -170,7 +173,7 @@ int kfd_debug_suspend(struct kfd_debug *driver, uint32_t *ids, uint32_t count, u
 		.suspend = { .ids = (uintptr_t)ids, .count = count, .grace = grace },
 	};
 
-	return call_preempting(driver, KFD_OP_SUSPEND, &args);
+	return preempting_ioctl(driver, KFD_OP_SUSPEND, &args);
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the driver writes to ids
@@ -178,5 +181,5 @@ int kfd_debug_resume(struct kfd_debug *driver, uint32_t *ids, uint32_t count)
 {
 	struct kfd_debug_args args = { .resume = { .ids = (uintptr_t)ids, .count = count } };
 
-	return call_preempting(driver, KFD_OP_RESUME, &args);
+	return preempting_ioctl(driver, KFD_OP_RESUME, &args);
 }

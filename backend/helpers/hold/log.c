@@ -7,7 +7,7 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 
-static void log_orphan(const struct claim *claim, pid_t pid, struct hold_outcome outcome)
+static void log_unattended_end(const struct claim *claim, pid_t pid, struct hold_outcome outcome)
 {
 	int64_t held_ms = (clock_now_ns(&system_clock) - claim->since_ns) / NS_PER_MS;
 	char why[HOLD_ERROR_TEXT_SIZE];
@@ -21,16 +21,16 @@ static void log_orphan(const struct claim *claim, pid_t pid, struct hold_outcome
 		    claim->terms.who, pid, held_ms / MS_PER_S, (int)(held_ms % MS_PER_S), why);
 }
 
-/* Of a job's ranks, the one that knows the cause speaks. */
-void log_orphans(const struct claims *claims, pid_t pid, struct hold_outcome outcome)
+/* A claim that ended with HOLD_PEER is logged by the other rank's holder, which knows why. */
+void log_unattended_ends(const struct claims *claims, pid_t pid, struct hold_outcome outcome)
 {
 	for_each(claim, claims->slots, HOLD_MAX_CLAIMS) {
 		if (claim->connected || !claim->since_ns)
 			continue;
 		if (claim->phase == CLAIM_ENDED && claim->cause != HOLD_PEER)
-			log_orphan(claim, pid, hold_outcome(claim->cause, 0));
+			log_unattended_end(claim, pid, hold_outcome(claim->cause, 0));
 		else if (claim->phase == CLAIM_ACTIVE && outcome.cause)
-			log_orphan(claim, pid, outcome);
+			log_unattended_end(claim, pid, outcome);
 	}
 }
 

@@ -1,4 +1,9 @@
-/* gputop-qos-hold: keeps one process's GPU queues suspended. Its end is the resume. */
+/*
+ * gputop-qos-hold, the holder: it keeps one process's GPU queues suspended. The kernel resumes them
+ * when the holder ends, for whatever reason, which is why it is a small process of its own. gputop-
+ * qos starts it as `gputop-qos-hold hold|repair PID START_TIME`, with a socket to itself as
+ * descriptor 3.
+ */
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -18,7 +23,8 @@
 #include "qos/error.h"
 #include "qos/text.h"
 
-/* The job's signals wait for us, and the lease kills a holder that is starved. */
+/* The holder must get the CPU: the job's signals wait for it, and its watchdog kills it if starved.
+ */
 #define NICENESS (-10)
 
 static bool parse_arguments(int argc, char **argv, struct process_id *process, bool *repair)
@@ -40,7 +46,8 @@ static bool has_claimant(void)
 	return fstat(HOLD_SOCKET_FIRST_FD, &first) == 0 && S_ISSOCK(first.st_mode);
 }
 
-/* Under cgroup v1 a frozen process cannot even be killed, which would defeat lease and deadline. */
+/* Under cgroup v1 a frozen process cannot even be killed, which would defeat watchdog and deadline.
+ */
 static void leave_freezer(void)
 {
 	int fd = open("/sys/fs/cgroup/freezer/cgroup.procs", O_WRONLY | O_CLOEXEC);
@@ -50,8 +57,8 @@ static void leave_freezer(void)
 	files_close(&fd);
 }
 
-/* Whoever started us has a child that exits at once, and so no zombie later. */
-static bool detach(void)
+/* Forks, and the parent exits at once, so that our caller reaps it now and has no zombie later. */
+static bool detach_from_caller(void)
 {
 	sigset_t all;
 	pid_t child;
@@ -70,7 +77,7 @@ static bool detach(void)
 	return true;
 }
 
-static struct hold_outcome prepare(struct hold_target *target, bool repair)
+static struct hold_outcome prepare_process(struct hold_target *target, bool repair)
 {
 	int error;
 
@@ -80,7 +87,7 @@ static struct hold_outcome prepare(struct hold_target *target, bool repair)
 		return hold_outcome(HOLD_PID_NAMESPACE, 0);
 	if (target->process.pid <= 1 || !target->process.start_time)
 		return hold_outcome(HOLD_BAD_REQUEST, 0);
-	if (!detach())
+	if (!detach_from_caller())
 		return hold_outcome(HOLD_SYSTEM_ERROR, errno);
 	target->root_fd = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
 	if (target->root_fd < 0)
@@ -91,7 +98,7 @@ static struct hold_outcome prepare(struct hold_target *target, bool repair)
 	return hold_outcome(error ? HOLD_SYSTEM_ERROR : HOLD_OK, error);
 }
 
-static struct hold_outcome hold(struct hold_target *target)
+static struct hold_outcome hold_target(struct hold_target *target)
 {
 	struct hold_outcome outcome;
 
@@ -113,11 +120,11 @@ int main(int argc, char **argv)
 		return STATUS_USAGE;
 	}
 	last = (struct message){ .type = repair ? MESSAGE_REPAIRED : MESSAGE_ENDED,
-				 .outcome = prepare(&target, repair) };
+				 .outcome = prepare_process(&target, repair) };
 	if (!last.outcome.cause)
 		last.outcome =
 			repair ? repair_process(target.root_fd, target.process, &last.touched)
-			       : hold(&target);
+			       : hold_target(&target);
 	if (repair || last.outcome.cause)
 		hold_socket_send(HOLD_SOCKET_FIRST_FD, &last);
 	return last.outcome.cause ? STATUS_FAILED : STATUS_DONE;

@@ -11,13 +11,14 @@
 #include "helpers/hold/watchdog.h"
 #include "hold/protocol/hold_socket.h"
 #include "qos/memory.h"
+#include "qos/signals.h"
 
-#define LONGEST_WAIT_NS (250 * NS_PER_MS) /* well within the lease */
+#define LONGEST_WAIT_NS (250 * NS_PER_MS) /* well within the watchdog's 2 s */
 
 enum {
 	POLL_SIGNALS,
 	POLL_LISTENER,
-	POLL_LINKS
+	POLL_CONNECTIONS
 };
 
 struct holder {
@@ -29,7 +30,7 @@ struct holder {
 	int64_t now_ns;
 };
 
-static void step(struct holder *holder, enum claims_event_type type)
+static void apply_event(struct holder *holder, enum claims_event_type type)
 {
 	holder->now_ns = clock_now_ns(&system_clock);
 	claims_step(&holder->claims, &(struct claims_event){ .type = type }, holder->now_ns);
@@ -38,12 +39,8 @@ static void step(struct holder *holder, enum claims_event_type type)
 static struct hold_outcome open_descriptors(struct holder *holder)
 {
 	static const int wanted[] = { SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGQUIT };
-	sigset_t signals;
 
-	sigemptyset(&signals);
-	for_each(signal, wanted, ARRAY_SIZE(wanted))
-		sigaddset(&signals, *signal);
-	holder->signal_fd = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
+	holder->signal_fd = signals_open_fd(wanted, ARRAY_SIZE(wanted), NULL);
 	if (holder->signal_fd < 0)
 		return hold_outcome(HOLD_SYSTEM_ERROR, errno);
 	holder->listener_fd = hold_socket_listen(holder->target->process.pid);
@@ -55,12 +52,12 @@ static struct hold_outcome open_descriptors(struct holder *holder)
 	return hold_outcome(HOLD_OK, 0);
 }
 
-static struct hold_outcome take_signal(struct holder *holder)
+/* SIGCHLD means that the traced job has stopped for a signal. Any other asks us to let go. */
+static struct hold_outcome handle_signal(struct holder *holder)
 {
 	struct signalfd_siginfo signal;
 
-	if (read(holder->signal_fd, &signal, sizeof(signal)) == sizeof(signal) &&
-	    signal.ssi_signo != SIGCHLD)
+	if (signals_read(holder->signal_fd, &signal) && signal.ssi_signo != SIGCHLD)
 		return hold_outcome(HOLD_RELEASED, (int)signal.ssi_signo);
 	return tracer_forward(holder->target->root_fd, holder->target->process.pid);
 }
@@ -70,18 +67,18 @@ static int timeout_ms(const struct holder *holder)
 	int64_t due_ns = MIN(claims_next_ns(&holder->claims), holder->now_ns + LONGEST_WAIT_NS);
 
 	if (holder->target->attached)
-		due_ns = MIN(due_ns, holder->target->next_pass_ns);
+		due_ns = MIN(due_ns, holder->target->next_poll_ns);
 	return clock_timeout_ms(&system_clock, due_ns);
 }
 
-static struct hold_outcome take_events(struct holder *holder)
+static struct hold_outcome wait_for_events(struct holder *holder)
 {
-	struct pollfd polled[POLL_LINKS + CONNECTIONS_MAX] = {
+	struct pollfd polled[POLL_CONNECTIONS + CONNECTIONS_MAX] = {
 		[POLL_SIGNALS] = { .fd = holder->signal_fd, .events = POLLIN },
 		[POLL_LISTENER] = { .fd = holder->listener_fd, .events = POLLIN },
 	};
-	struct connection *connections[POLL_LINKS + CONNECTIONS_MAX];
-	nfds_t count = POLL_LINKS;
+	struct connection *connections[POLL_CONNECTIONS + CONNECTIONS_MAX];
+	nfds_t count = POLL_CONNECTIONS;
 	int fd;
 
 	for_each(connection, holder->connections.all, CONNECTIONS_MAX) {
@@ -94,23 +91,27 @@ static struct hold_outcome take_events(struct holder *holder)
 	if (poll(polled, count, timeout_ms(holder)) < 0 && errno != EINTR)
 		return hold_outcome(HOLD_SYSTEM_ERROR, errno);
 	holder->now_ns = clock_now_ns(&system_clock);
-	for (nfds_t i = POLL_LINKS; i < count; i++)
+	for (nfds_t i = POLL_CONNECTIONS; i < count; i++)
 		if (polled[i].revents && connections[i]->role != CONNECTION_CLOSED)
 			connections_receive(&holder->connections, connections[i], holder->now_ns);
 	if (polled[POLL_LISTENER].revents && (fd = hold_socket_accept(holder->listener_fd)) >= 0)
 		connections_add(&holder->connections, fd);
-	return polled[POLL_SIGNALS].revents ? take_signal(holder) : hold_outcome(HOLD_OK, 0);
+	return polled[POLL_SIGNALS].revents ? handle_signal(holder) : hold_outcome(HOLD_OK, 0);
 }
 
-/* One call at a time, since claims can run out during a slow one. */
-static struct hold_outcome meet_claims(struct holder *holder)
+/*
+ * Attaches, suspends or resumes until the queues are as the claims need them. The claims are
+ * consulted again after each driver call, since one can expire during a slow call.
+ */
+static struct hold_outcome apply_claims(struct holder *holder)
 {
 	struct hold_target *target = holder->target;
 	struct hold_outcome outcome = hold_outcome(HOLD_OK, 0);
 
 	target->queues.driver_ns = 0;
 	while (!outcome.cause) {
-		step(holder, target->suspended ? CLAIMS_QUEUES_SUSPENDED : CLAIMS_QUEUES_RESUMED);
+		apply_event(holder,
+			    target->suspended ? CLAIMS_QUEUES_SUSPENDED : CLAIMS_QUEUES_RESUMED);
 		connections_notify_peers(&holder->connections, false);
 
 		enum claims_need need = claims_need(&holder->claims);
@@ -129,7 +130,7 @@ static struct hold_outcome meet_claims(struct holder *holder)
 	return outcome;
 }
 
-static void publish(const struct holder *holder)
+static void write_status(const struct holder *holder)
 {
 	struct hold_status status = { .holder = holder->pid,
 				      .queues = holder->target->queues.count };
@@ -138,33 +139,33 @@ static void publish(const struct holder *holder)
 	hold_socket_write_status(holder->status_fd, &status);
 }
 
-static void answer(struct holder *holder, struct hold_outcome outcome)
+static void reply_to_claimants(struct holder *holder, struct hold_outcome outcome)
 {
-	struct message facts = {
+	struct message state = {
 		.outcome = outcome,
 		.touched = holder->target->touched,
 		.queues = holder->target->queues.count,
 		.driver_ns = holder->target->queues.driver_ns,
 	};
 
-	log_orphans(&holder->claims, holder->target->process.pid, outcome);
-	connections_reply_to_claimants(&holder->connections, &facts, holder->now_ns);
+	log_unattended_ends(&holder->claims, holder->target->process.pid, outcome);
+	connections_reply_to_claimants(&holder->connections, &state, holder->now_ns);
 }
 
-static struct hold_outcome serve(struct holder *holder)
+static struct hold_outcome run_until_released(struct holder *holder)
 {
 	struct hold_target *target = holder->target;
-	struct hold_outcome outcome = meet_claims(holder);
+	struct hold_outcome outcome = apply_claims(holder);
 
 	while (!outcome.cause && claims_need(&holder->claims) != CLAIMS_NEED_NOTHING) {
-		publish(holder);
-		answer(holder, outcome);
-		if (target->attached && holder->now_ns >= target->next_pass_ns)
-			outcome = target_pass(target, holder->now_ns);
+		write_status(holder);
+		reply_to_claimants(holder, outcome);
+		if (target->attached && holder->now_ns >= target->next_poll_ns)
+			outcome = target_poll(target, holder->now_ns);
 		if (!outcome.cause)
-			outcome = take_events(holder);
+			outcome = wait_for_events(holder);
 		if (!outcome.cause)
-			outcome = meet_claims(holder);
+			outcome = apply_claims(holder);
 	}
 	return outcome;
 }
@@ -186,12 +187,12 @@ struct hold_outcome main_loop_run(struct hold_target *target, int first_fd)
 	first = connections_add(&holder.connections, first_fd);
 	if (first)
 		connections_receive(&holder.connections, first, holder.now_ns);
-	outcome = serve(&holder);
+	outcome = run_until_released(&holder);
 
 	close(holder.listener_fd);
 	connections_notify_peers(&holder.connections, true);
 	target_release(target);
 	hold_socket_remove(target->process.pid);
-	answer(&holder, outcome);
+	reply_to_claimants(&holder, outcome);
 	return hold_outcome(HOLD_OK, 0);
 }

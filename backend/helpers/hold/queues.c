@@ -13,7 +13,7 @@ enum held_queue_state {
 #define BIT(state) (1U << (state))
 #define ID_MASK (KFD_MAX_QUEUES - 1)
 
-struct hold_outcome queues_look(struct held_queues *queues)
+struct hold_outcome queues_refresh(struct held_queues *queues)
 {
 	static struct kfd_queue_entry entries[KFD_MAX_QUEUES];
 	uint8_t states[KFD_MAX_QUEUES] = { QUEUE_ABSENT };
@@ -37,8 +37,8 @@ struct hold_outcome queues_look(struct held_queues *queues)
 	return hold_outcome(HOLD_OK, 0);
 }
 
-static uint32_t list(const struct held_queues *queues, unsigned states,
-		     uint32_t ids[KFD_MAX_QUEUES])
+static uint32_t list_ids(const struct held_queues *queues, unsigned states,
+			 uint32_t ids[KFD_MAX_QUEUES])
 {
 	uint32_t count = 0;
 
@@ -50,8 +50,11 @@ static uint32_t list(const struct held_queues *queues, unsigned states,
 	return count;
 }
 
-/* A failed preemption is no errno: it shows in the ids, or as a count that they do not explain. */
-static struct hold_outcome judge(int done, const uint32_t *ids, uint32_t count)
+/*
+ * The driver gives no errno for a failed preemption. It sets an error bit in the ids, or returns a
+ * count that is lower than the number of ids that it accepted.
+ */
+static struct hold_outcome check_result(int done, const uint32_t *ids, uint32_t count)
 {
 	int accepted = 0;
 
@@ -66,16 +69,16 @@ static struct hold_outcome judge(int done, const uint32_t *ids, uint32_t count)
 }
 
 /*
- * The driver passes over a queue that is gone, is new since the look, or is being destroyed. The
- * next call gets the new ones, and only one that we once suspended can be slow to be destroyed.
- * Any other that is still there would run on unnoticed.
+ * The driver skips a queue that is gone, is new since our last refresh, or is being destroyed. The
+ * next call catches the new ones, and only a queue that we once suspended can be slow to be
+ * destroyed. Any other skipped queue that still exists would run on unnoticed, so the hold fails.
  */
 static struct hold_outcome check_refused(struct held_queues *queues)
 {
 	uint32_t ids[KFD_MAX_QUEUES];
-	struct hold_outcome outcome = queues_look(queues);
+	struct hold_outcome outcome = queues_refresh(queues);
 
-	if (!outcome.cause && list(queues, BIT(QUEUE_REFUSED), ids))
+	if (!outcome.cause && list_ids(queues, BIT(QUEUE_REFUSED), ids))
 		return hold_outcome(HOLD_QUEUE_REFUSED, (int)ids[0]);
 	return outcome;
 }
@@ -83,15 +86,15 @@ static struct hold_outcome check_refused(struct held_queues *queues)
 struct hold_outcome queues_suspend(struct held_queues *queues, uint8_t grace)
 {
 	uint32_t ids[KFD_MAX_QUEUES], count;
-	struct hold_outcome outcome = queues_look(queues);
+	struct hold_outcome outcome = queues_refresh(queues);
 	bool refused = false;
 	int64_t start_ns;
 
-	count = list(queues, BIT(QUEUE_FRESH) | BIT(QUEUE_RESUMED), ids);
+	count = list_ids(queues, BIT(QUEUE_FRESH) | BIT(QUEUE_RESUMED), ids);
 	if (outcome.cause || !count)
 		return outcome;
 	start_ns = clock_now_ns(&system_clock);
-	outcome = judge(kfd_debug_suspend(&queues->driver, ids, count, grace), ids, count);
+	outcome = check_result(kfd_debug_suspend(&queues->driver, ids, count, grace), ids, count);
 	queues->driver_ns = clock_now_ns(&system_clock) - start_ns;
 	for (uint32_t i = 0; i < count; i++) {
 		uint8_t *state = &queues->states[ids[i] & ID_MASK];
@@ -105,11 +108,11 @@ struct hold_outcome queues_suspend(struct held_queues *queues, uint8_t grace)
 	return refused && !outcome.cause ? check_refused(queues) : outcome;
 }
 
-static struct hold_outcome resume(struct held_queues *queues, uint32_t *ids, uint32_t count)
+static struct hold_outcome resume_ids(struct held_queues *queues, uint32_t *ids, uint32_t count)
 {
 	int64_t start_ns = clock_now_ns(&system_clock);
 	struct hold_outcome outcome =
-		judge(kfd_debug_resume(&queues->driver, ids, count), ids, count);
+		check_result(kfd_debug_resume(&queues->driver, ids, count), ids, count);
 
 	queues->driver_ns = clock_now_ns(&system_clock) - start_ns;
 	for (uint32_t i = 0; i < count; i++)
@@ -121,10 +124,11 @@ static struct hold_outcome resume(struct held_queues *queues, uint32_t *ids, uin
 struct hold_outcome queues_resume(struct held_queues *queues)
 {
 	uint32_t ids[KFD_MAX_QUEUES];
-	/* Fresh ones too: the driver can flag a queue as new again after we have suspended it. */
-	uint32_t count = list(queues, BIT(QUEUE_SUSPENDED) | BIT(QUEUE_FRESH), ids);
+	/* Fresh queues are included because the driver can flag a queue as new again after we have
+	 * suspended it. */
+	uint32_t count = list_ids(queues, BIT(QUEUE_SUSPENDED) | BIT(QUEUE_FRESH), ids);
 
-	return count ? resume(queues, ids, count) : hold_outcome(HOLD_OK, 0);
+	return count ? resume_ids(queues, ids, count) : hold_outcome(HOLD_OK, 0);
 }
 
 bool queues_is_suspended(const struct held_queues *queues, uint32_t id)
@@ -134,5 +138,5 @@ bool queues_is_suspended(const struct held_queues *queues, uint32_t id)
 
 struct hold_outcome queues_resume_one(struct held_queues *queues, uint32_t id)
 {
-	return resume(queues, &id, 1);
+	return resume_ids(queues, &id, 1);
 }

@@ -1,4 +1,7 @@
-/* Which of a process's queues are suspended, so that no call preempts the GPU for nothing. */
+/*
+ * Tracks which of the held process's queues are suspended. Every suspend or resume call preempts
+ * all work on the GPU, so one is made only for queues that need it.
+ */
 #ifndef HELPERS_HOLD_QUEUES_H
 #define HELPERS_HOLD_QUEUES_H
 
@@ -7,16 +10,17 @@
 struct held_queues {
 	struct kfd_debug driver;
 	uint8_t states[KFD_MAX_QUEUES]; /* by id */
-	uint32_t count;			/* at the last look */
+	uint32_t count;			/* as of the last queues_refresh() */
 	int64_t driver_ns;		/* the length of the last suspend or resume call */
 };
 
-struct hold_outcome queues_look(struct held_queues *queues);
-/* Looks, and suspends every queue that is running. Preempts only if there is one. */
+/* Gets the list of queues from the driver, which preempts nothing. */
+struct hold_outcome queues_refresh(struct held_queues *queues);
+/* Refreshes the list, and suspends every queue that is running. Preempts only if there is one. */
 struct hold_outcome queues_suspend(struct held_queues *queues, uint8_t grace);
 struct hold_outcome queues_resume(struct held_queues *queues);
 bool queues_is_suspended(const struct held_queues *queues, uint32_t id);
-/* Preempts even if the queue is not suspended. */
+/* Resumes one queue. This preempts the GPU even if the queue is not suspended. */
 struct hold_outcome queues_resume_one(struct held_queues *queues, uint32_t id);
 
 #endif

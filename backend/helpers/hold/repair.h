@@ -1,3 +1,8 @@
+/*
+ * Frees a job that a dead holder left stuck. A holder that is killed inside ENABLE has not
+ * acknowledged the runtime's shutdown, and a failed preemption does not wake a thread that is
+ * destroying a queue. Either thread would sleep for ever.
+ */
 #ifndef HELPERS_HOLD_REPAIR_H
 #define HELPERS_HOLD_REPAIR_H
 

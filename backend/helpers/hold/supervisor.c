@@ -12,13 +12,13 @@
 #include "hold/protocol/hold_socket.h"
 #include "qos/error.h"
 
-/* Not the holder's, so that killing holders by name spares it. */
-#define MENDER_NAME "gputop-qos-mend"
+/* The name differs from the holder's, so that killing holders by name spares the supervisor. */
+#define SUPERVISOR_NAME "gputop-qos-mend"
 /* A thread that is on its way to sleep in the driver does not show at once. */
 #define LOOKS_AFTER_DEATH 3
 #define LOOK_PAUSE_MS 500
 
-static void mend(int root_fd, struct process_id process, int looks)
+static void repair_after_holder(int root_fd, struct process_id process, int looks)
 {
 	struct hold_outcome outcome = hold_outcome(HOLD_OK, 0);
 	bool repaired = false;
@@ -43,7 +43,7 @@ int supervisor_start(int root_fd, struct process_id process)
 	if (holder <= 0)
 		return holder ? errno : 0;
 	close(HOLD_SOCKET_FIRST_FD);
-	prctl(PR_SET_NAME, MENDER_NAME);
+	prctl(PR_SET_NAME, SUPERVISOR_NAME);
 	if (waitpid(holder, &status, 0) != holder || watchdog_start())
 		_exit(STATUS_FAILED);
 	if (WIFSIGNALED(status))
@@ -52,6 +52,6 @@ int supervisor_start(int root_fd, struct process_id process)
 	prctl(PR_SET_NAME, HOLD_PROGRAM);
 	/* A holder that exits with a failure never attached. */
 	if (WIFSIGNALED(status) || WEXITSTATUS(status) == STATUS_DONE)
-		mend(root_fd, process, WIFSIGNALED(status) ? LOOKS_AFTER_DEATH : 1);
+		repair_after_holder(root_fd, process, WIFSIGNALED(status) ? LOOKS_AFTER_DEATH : 1);
 	_exit(STATUS_DONE);
 }

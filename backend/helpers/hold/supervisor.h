@@ -1,10 +1,16 @@
-/* The holder's parent, which repairs the job when the holder ends with no claimant to do so. */
+/*
+ * The holder's parent process, gputop-qos-mend. It sleeps until the holder ends and then repairs
+ * the job, because by then the claimant may be dead, stopped or long gone.
+ */
 #ifndef HELPERS_HOLD_SUPERVISOR_H
 #define HELPERS_HOLD_SUPERVISOR_H
 
 #include "qos/process_id.h"
 
-/* Returns 0 in a new process, which is to be the holder, or an errno value in the caller. */
+/*
+ * Forks. The child returns 0 and goes on as the holder, and the parent never returns. If the fork
+ * fails, this returns an errno value.
+ */
 int supervisor_start(int root_fd, struct process_id process);
 
 #endif

@@ -6,8 +6,8 @@
 #include "helpers/hold/tracer.h"
 #include "qos/memory.h"
 
-#define HELD_PASS_NS (20 * NS_PER_MS)
-#define IDLE_PASS_NS (250 * NS_PER_MS)
+#define HELD_POLL_NS (20 * NS_PER_MS)
+#define IDLE_POLL_NS (250 * NS_PER_MS)
 #define SCAN_NS (250 * NS_PER_MS)
 #define SCAN_REST_FACTOR 50 /* scanning takes 2% of the time at most */
 #define EAGER_NS (200 * NS_PER_MS)
@@ -38,11 +38,12 @@ struct hold_outcome target_attach(struct hold_target *target)
 	if (driver->runtime_state != KFD_RUNTIME_USABLE)
 		return hold_outcome(HOLD_RUNTIME_STATE, (int)driver->runtime_state);
 	target->attached = true;
-	return queues_look(&target->queues);
+	return queues_refresh(&target->queues);
 }
 
 /* Once the runtime has shut down, the driver answers a toggle with a bare EPERM. */
-static struct hold_outcome explained(struct hold_target *target, struct hold_outcome outcome)
+static struct hold_outcome refine_driver_error(struct hold_target *target,
+					       struct hold_outcome outcome)
 {
 	if (outcome.cause == HOLD_DRIVER_ERROR &&
 	    kfd_debug_runtime_changed(&target->queues.driver) > 0)
@@ -54,21 +55,24 @@ struct hold_outcome target_suspend(struct hold_target *target, uint8_t grace, in
 {
 	target->suspended = true;
 	target->grace = grace;
-	target->next_pass_ns = MIN(target->next_pass_ns, now_ns + HELD_PASS_NS);
+	target->next_poll_ns = MIN(target->next_poll_ns, now_ns + HELD_POLL_NS);
 	target->next_scan_ns = MAX(target->next_scan_ns, now_ns + SCAN_NS);
-	return explained(target, queues_suspend(&target->queues, grace));
+	return refine_driver_error(target, queues_suspend(&target->queues, grace));
 }
 
 struct hold_outcome target_resume(struct hold_target *target)
 {
-	struct hold_outcome outcome = explained(target, queues_resume(&target->queues));
+	struct hold_outcome outcome = refine_driver_error(target, queues_resume(&target->queues));
 
 	target->suspended = outcome.cause != HOLD_OK;
 	return outcome;
 }
 
-/* Destroying a suspended queue blocks. A job that destroys one is likely to go on to the next. */
-static struct hold_outcome free_destroys(struct hold_target *target, int64_t now_ns)
+/*
+ * A thread that destroys a suspended queue blocks, so we resume that one queue. A job that destroys
+ * one queue is likely to go on to the next, so we then look more often for a while.
+ */
+static struct hold_outcome unblock_destroys(struct hold_target *target, int64_t now_ns)
 {
 	struct blocked_call calls[BLOCKED_MAX];
 	int64_t start_ns = clock_now_ns(&system_clock);
@@ -93,24 +97,26 @@ static struct hold_outcome free_destroys(struct hold_target *target, int64_t now
 	return hold_outcome(HOLD_OK, 0);
 }
 
-struct hold_outcome target_pass(struct hold_target *target, int64_t now_ns)
+struct hold_outcome target_poll(struct hold_target *target, int64_t now_ns)
 {
 	int changed = kfd_debug_runtime_changed(&target->queues.driver);
 	struct hold_outcome outcome;
 
-	target->next_pass_ns = now_ns + (target->suspended ? HELD_PASS_NS : IDLE_PASS_NS);
+	target->next_poll_ns = now_ns + (target->suspended ? HELD_POLL_NS : IDLE_POLL_NS);
 	if (changed)
 		return changed < 0 ? kfd_debug_failure(changed)
 				   : hold_outcome(HOLD_RUNTIME_STOPPED, 0);
 	if (!target->suspended)
-		return queues_look(&target->queues);
+		return queues_refresh(&target->queues);
 	outcome = queues_suspend(&target->queues, target->grace);
 	if (!outcome.cause && (now_ns >= target->next_scan_ns || now_ns < target->eager_until_ns))
-		outcome = free_destroys(target, now_ns);
-	return explained(target, outcome);
+		outcome = unblock_destroys(target, now_ns);
+	return refine_driver_error(target, outcome);
 }
 
-/* The driver wakes a blocked destroy only after a preemption that worked; DISABLE tries but once.
+/*
+ * The driver wakes a blocked destroy only after a preemption that worked, and DISABLE tries only
+ * once. So before detaching we repeat the resume of each such queue until it works.
  */
 static void wake_destroys(struct hold_target *target)
 {

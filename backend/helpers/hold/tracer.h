@@ -1,4 +1,7 @@
-/* Being a process's tracer, as the driver demands, while disturbing it as little as can be. */
+/*
+ * Traces the held process with ptrace. The driver takes debug calls only from a process's tracer,
+ * and a tracer must pass on every signal that the process gets.
+ */
 #ifndef HELPERS_HOLD_TRACER_H
 #define HELPERS_HOLD_TRACER_H
 
@@ -9,7 +12,7 @@
  */
 struct hold_outcome tracer_seize(int root_fd, struct process_id process);
 
-/* Passes on a signal that has stopped the process, if any. Not HOLD_OK if the hold must end. */
+/* Passes on a signal that has stopped the process, if any. Returns why the hold must end. */
 struct hold_outcome tracer_forward(int root_fd, pid_t pid);
 
 #endif

@@ -7,13 +7,15 @@
 #include <time.h>
 #include <unistd.h>
 
-#define SHORT_SECONDS 2
-#define LONG_SECONDS 12
+#include "hold/protocol/types.h"
 
-/* By system call, since before glibc 2.34 the wrappers need librt and libpthread. */
+#define SHORT_SECONDS 2
+#define LONG_SECONDS (HOLD_WATCHDOG_LONG_NS / NS_PER_S)
+
+/* We use the raw system calls, since before glibc 2.34 their wrappers need librt and libpthread. */
 static int timer;
 
-static void arm(time_t seconds)
+static void arm_timer(time_t seconds)
 {
 	struct itimerspec expiry = { .it_value.tv_sec = seconds };
 
@@ -33,10 +35,10 @@ int watchdog_start(void)
 
 void watchdog_renew(void)
 {
-	arm(SHORT_SECONDS);
+	arm_timer(SHORT_SECONDS);
 }
 
 void watchdog_extend(void)
 {
-	arm(LONG_SECONDS);
+	arm_timer(LONG_SECONDS);
 }

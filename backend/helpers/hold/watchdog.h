@@ -5,10 +5,11 @@
 #ifndef HELPERS_HOLD_WATCHDOG_H
 #define HELPERS_HOLD_WATCHDOG_H
 
-/* Returns 0 or an errno value. */
+/* Creates the timer and arms it. Returns 0 or an errno value. */
 int watchdog_start(void);
+/* Gives the holder 2 s more. */
 void watchdog_renew(void);
-/* Before a call that preempts, which the driver lets take 9 s. */
+/* Gives it 12 s, for a call that preempts: the driver lets a preemption take 9 s. */
 void watchdog_extend(void);
 
 #endif

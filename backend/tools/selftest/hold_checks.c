@@ -1,4 +1,6 @@
 /* What must hold before anyone suspends a real job. Each is judged by the GPU's own writes. */
+#include <fcntl.h>
+
 #include "base/files.h"
 #include "hold/client/holder_process.h"
 #include "qos/units.h"

@@ -1,3 +1,4 @@
+/* The state machine of the claims on one process, driven on a manual clock. */
 #include "hold/protocol/claims.h"
 #include "qos/memory.h"
 #include "support/unit.h"
@@ -102,7 +103,7 @@ TEST(a_stalled_claimant_is_abandoned)
 	assert_ended(0, HOLD_ABANDONED);
 }
 
-TEST(unsound_terms_and_a_full_table_are_refused)
+TEST(invalid_terms_and_a_full_table_are_refused)
 {
 	assert_false(place(0, (struct hold_terms){ .limit_ns = 0 }));
 	assert_false(place(0, (struct hold_terms){ .limit_ns = S, .linger_ns = -1 }));
@@ -129,22 +130,22 @@ TEST(the_limit_counts_from_the_last_renewal)
 	assert_ended(slot, HOLD_DEADLINE);
 }
 
-TEST(only_an_untied_claim_outlives_its_claimant)
+TEST(only_a_persistent_claim_outlives_its_claimant)
 {
-	int ends_with_client = hold(console), untied = hold(console), governing = hold(governor);
+	int ordinary = hold(console), persistent = hold(console), governing = hold(governor);
 	struct hold_status status;
 
-	assert_true(step(CLAIMS_PERSIST, untied));
+	assert_true(step(CLAIMS_PERSIST, persistent));
 	assert_false(step(CLAIMS_PERSIST, governing));
 	for (int slot = 0; slot < 3; slot++)
 		step(CLAIMS_HANG_UP, slot);
-	assert_ended(ends_with_client, HOLD_ABANDONED);
+	assert_ended(ordinary, HOLD_ABANDONED);
 	assert_ended(governing, HOLD_ABANDONED);
 	claims_fill_status(&claims, &status);
 	assert_true(status.suspended && status.claim_count == 1 &&
 		    !status.claims[0].ends_with_client);
 	assert_int_equal(status.claims[0].deadline_ns - status.claims[0].since_ns, 300 * S);
-	step(CLAIMS_PEER_ENDED, untied);
+	step(CLAIMS_PEER_ENDED, persistent);
 	assert_need(NOTHING);
 }
 
@@ -288,9 +289,9 @@ int main(void)
 #define AFTER_RESET(name) cmocka_unit_test_setup(name, reset)
 		AFTER_RESET(a_claim_goes_one_step_at_a_time),
 		AFTER_RESET(a_stalled_claimant_is_abandoned),
-		AFTER_RESET(unsound_terms_and_a_full_table_are_refused),
+		AFTER_RESET(invalid_terms_and_a_full_table_are_refused),
 		AFTER_RESET(the_limit_counts_from_the_last_renewal),
-		AFTER_RESET(only_an_untied_claim_outlives_its_claimant),
+		AFTER_RESET(only_a_persistent_claim_outlives_its_claimant),
 		AFTER_RESET(lingering_ends_with_time_or_the_claimant),
 		AFTER_RESET(the_minimum_run_overrides_the_governor_but_not_the_operator),
 		AFTER_RESET(a_job_that_runs_enough_is_never_forced_to),

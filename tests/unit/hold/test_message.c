@@ -1,3 +1,4 @@
+/* The wire format of the holder, and the error text of each cause. */
 #include "hold/protocol/error_text.h"
 #include "hold/protocol/message.h"
 #include "support/unit.h"
@@ -16,7 +17,7 @@ static const struct message full = {
 	.outcome = { HOLD_TRACED, 77 },
 };
 
-TEST(a_message_survives_the_trip)
+TEST(a_message_decodes_to_what_was_encoded)
 {
 	uint8_t bytes[MESSAGE_MAX_BYTES];
 	struct message back;
@@ -93,7 +94,7 @@ TEST(a_status_is_read_whole_or_not_at_all)
 	}
 }
 
-TEST(every_cause_has_words)
+TEST(every_cause_has_an_error_text)
 {
 	char text[HOLD_ERROR_TEXT_SIZE];
 
@@ -111,11 +112,11 @@ TEST(every_cause_has_words)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(a_message_survives_the_trip),
+		cmocka_unit_test(a_message_decodes_to_what_was_encoded),
 		cmocka_unit_test(only_the_exact_size_and_version_are_read),
 		cmocka_unit_test(whatever_decodes_is_what_an_encoder_makes),
 		cmocka_unit_test(a_status_is_read_whole_or_not_at_all),
-		cmocka_unit_test(every_cause_has_words),
+		cmocka_unit_test(every_cause_has_an_error_text),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,4 @@
-/* Holders that answer only when the test lets them. */
+/* An implementation of hold/client/holders.h that records calls, and replies when the test says. */
 #ifndef SUPPORT_FAKE_HOLDERS_H
 #define SUPPORT_FAKE_HOLDERS_H
 
@@ -13,7 +13,7 @@ struct fake_claim {
 	int places, toggles, renewals;
 };
 
-/* A claim's id and place are its first process's pid. */
+/* A claim's id, and its index here, is the pid of its first process. */
 extern struct fake_claim fake_claims[FAKE_HOLDERS_PIDS];
 
 /* Forgets every claim. */
