@@ -145,7 +145,7 @@ static bool has_observed(const struct latency *latency, const struct snapshot *d
 
 /* Each input is listed as "latency:NAME", and "latency" is as good as the best of all. */
 static struct input_health report_inputs(const struct latency *latency, struct snapshot *draft,
-					 const struct sample_request *round)
+					 const struct sample_request *request)
 {
 	struct input_health best = {
 		.reason = "no latency source; add --latency with the service's /metrics URL or a "
@@ -154,7 +154,7 @@ static struct input_health report_inputs(const struct latency *latency, struct s
 
 	for_each(listed, latency->inputs, latency->input_count) {
 		struct latency_input *input = listed->input;
-		struct input_health health = input->report(input, draft, round);
+		struct input_health health = input->report(input, draft, request);
 
 		set_source(draft, arena_format(draft->arena, SOURCE_NAME ":%s", input->name),
 			   &health);
@@ -179,22 +179,23 @@ static void remark_on_objectives(const struct latency *latency, struct snapshot 
 					      slo_format(slo).text));
 }
 
-static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
+static void fill(struct source *source, struct snapshot *draft,
+		 const struct sample_request *request)
 {
 	struct latency *latency = CONTAINER_OF(source, struct latency, source);
 	const struct input_context *context = &latency->context;
 
 	add_wanted(latency);
-	collect(latency, round->timeout_ns);
-	store_report(context->store, round->now_ns, &latency->slo_tracker, draft);
-	struct input_health best = report_inputs(latency, draft, round);
+	collect(latency, request->timeout_ns);
+	store_report(context->store, request->now_ns, &latency->slo_tracker, draft);
+	struct input_health best = report_inputs(latency, draft, request);
 
 	set_source(draft, SOURCE_NAME, &best);
 	if (best.state == SOURCE_OK)
 		remark_on_objectives(latency, draft);
 	if (!context->covers_all)
 		slo_tracker_announce(&latency->slo_tracker, draft, context->source->events,
-				     round->now_ns);
+				     request->now_ns);
 }
 
 static void close_latency(struct source *source)
@@ -220,7 +221,7 @@ struct latency *latency_open(const struct source_context *context,
 {
 	const struct settings *settings = context->settings;
 	struct latency *latency = memory_alloc(1, sizeof(*latency));
-	bool covers_all = context->mode == MONITOR_REPORT && settings->count <= 1;
+	bool covers_all = context->flags.is_report && settings->count <= 1;
 
 	pthread_mutex_init(&latency->lock, NULL);
 	latency->source = (struct source){ fill, close_latency };
@@ -240,13 +241,12 @@ struct latency *latency_open(const struct source_context *context,
 	return NULL;
 }
 
-void latency_connect(struct latency *latency, struct control *control, struct governor *governor)
+void latency_set_listener(struct latency *latency, const struct latency_listener *listener)
 {
-	latency->context.control = control;
-	latency->context.governor = governor;
+	latency->context.listener = listener ? *listener : (struct latency_listener){ 0 };
 	for_each(listed, latency->inputs, latency->input_count)
-		if (listed->input->reconnect)
-			listed->input->reconnect(listed->input);
+		if (listed->input->update_listener)
+			listed->input->update_listener(listed->input);
 }
 
 struct source *latency_source(struct latency *latency)

@@ -3,17 +3,14 @@
 #define LATENCY_LATENCY_H
 
 #include "latency/store/hold_history.h"
+#include "latency/store/listener.h"
 #include "snapshot/source.h"
 
 /* @spans must outlive it. */
 struct latency *latency_open(const struct source_context *context,
 			     struct hold_history *hold_history, struct error *error);
 
-struct control;
-struct governor;
-
-/* Between rounds: who is told of the processes behind a URL, and of each page. NULL for nobody. */
-void latency_connect(struct latency *latency, struct control *control, struct governor *governor);
+void latency_set_listener(struct latency *latency, const struct latency_listener *listener);
 
 /* From any thread: one more --latency SOURCE. The outcome is an event. */
 void latency_add_input(struct latency *latency, const char *text);

@@ -8,6 +8,7 @@
 
 #include "base/files.h"
 #include "control/actions/control.h"
+#include "control/actions/inference.h"
 #include "control/admin/admin.h"
 #include "control/gate/gate.h"
 #include "control/governor/governor.h"
@@ -142,6 +143,45 @@ static bool open_admin(struct wiring *wiring, struct error *error)
 	return wiring->admin != NULL;
 }
 
+static void report_scrape(void *context, const char *source, struct opt_int in_flight,
+			  struct opt_real tokens)
+{
+	const struct wiring *wiring = context;
+
+	governor_report_scrape(wiring->governor, source,
+			       (struct scrape_counts){ in_flight, tokens });
+}
+
+static int64_t get_scrape_interval_ns(void *context)
+{
+	const struct wiring *wiring = context;
+
+	return governor_scrape_interval_ns(wiring->governor);
+}
+
+/* Control has given @draft its roles already, so they are decided again with the new servers. */
+static void mark_servers_online(void *context, const char *source, const struct process_id *servers,
+				size_t count, struct snapshot *draft)
+{
+	const struct wiring *wiring = context;
+
+	control_infer_online(wiring->control, source, servers, count);
+	for_each(process, draft->processes, draft->process_count)
+		process->role = control_judge(wiring->control, process).role;
+}
+
+static void set_latency_listener(struct wiring *wiring)
+{
+	struct latency_listener listener = {
+		.context = wiring,
+		.scraped = wiring->governor ? report_scrape : NULL,
+		.wanted_interval_ns = wiring->governor ? get_scrape_interval_ns : NULL,
+		.servers_found = wiring->control ? mark_servers_online : NULL,
+	};
+
+	latency_set_listener(wiring->latency, &listener);
+}
+
 /* This source follows control's, which records when offline work was held. */
 static bool open_latency(struct wiring *wiring, struct error *error)
 {
@@ -149,7 +189,7 @@ static bool open_latency(struct wiring *wiring, struct error *error)
 		return true;
 	wiring->latency = latency_open(&wiring->context, wiring->hold_history, error);
 	if (wiring->latency)
-		latency_connect(wiring->latency, wiring->control, wiring->governor);
+		set_latency_listener(wiring);
 	if (wiring->latency && wiring->demo)
 		demo_service_start(wiring->demo, wiring->governor, wiring->latency);
 	return wiring->latency && add_source(wiring, latency_source(wiring->latency));
@@ -213,7 +253,7 @@ void wiring_close(struct wiring *wiring)
 {
 	/* Scrapers have threads of their own, which would go on posting to the governor. */
 	if (wiring->latency)
-		latency_connect(wiring->latency, NULL, NULL);
+		latency_set_listener(wiring->latency, NULL);
 	/* Calls that are still posted to the loop point at the parts, so they run first. */
 	loop_flush(wiring->loop);
 	if (wiring->demo)

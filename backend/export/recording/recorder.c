@@ -145,12 +145,13 @@ bool recorder_flush(struct recorder *recorder, struct error *error)
 	return recorder->trouble.status == STATUS_DONE;
 }
 
-static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
+static void fill(struct source *source, struct snapshot *draft,
+		 const struct sample_request *request)
 {
 	struct recorder *recorder = CONTAINER_OF(source, struct recorder, source);
 	const char *reason = NULL;
 
-	(void)round;
+	(void)request;
 	if (!recorder->worker) {
 		if (recorder->is_failing)
 			draft_set_source(draft, "recording", SOURCE_UNAVAILABLE,
@@ -169,7 +170,7 @@ static void fill(struct source *source, struct snapshot *draft, const struct sam
 static void add_epilogue(struct recorder *recorder)
 {
 	/* A report's recording is exactly what it printed. */
-	if (!recorder->last || recorder->context->mode == MONITOR_REPORT)
+	if (!recorder->last || recorder->context->flags.is_report)
 		return;
 	const struct snapshot *final = final_snapshot_build(recorder->last, recorder->context);
 
@@ -206,7 +207,7 @@ struct recorder *recorder_open(const struct source_context *context, struct erro
 		.fd = -1,
 	};
 	/* A daemon has more to do than record: it tries again with each snapshot. */
-	if (context->mode == MONITOR_SERVE ||
+	if (context->flags.retries_recording ||
 	    file_writer_open(&writer->output, &recorder->trouble)) {
 		recorder->writer = writer;
 		recorder->worker = worker_new("recorder", write_batch, release_writer, writer);

@@ -83,13 +83,13 @@ static void collect(struct latency_input *input, int64_t deadline_ns)
 }
 
 static struct input_health report(struct latency_input *input, struct snapshot *draft,
-				  const struct sample_request *round)
+				  const struct sample_request *request)
 {
 	const struct log_input *lines = CONTAINER_OF(input, struct log_input, input);
 	struct log_reader_status status = log_reader_status(lines->reader);
 	const char *name = arena_text(draft->arena, lines->path);
 
-	(void)round;
+	(void)request;
 	for_each(series, draft->latency, draft->latency_count)
 		if (text_equal(series->source, name))
 			series->bad_lines = status.bad_lines;

@@ -297,7 +297,7 @@ struct log_reader *log_reader_open(const struct source_context *context, const c
 
 	reader->path = memory_copy_text(path);
 	reader->reads_to_end = reads_to_end;
-	reader->counts_last_line = context->mode == MONITOR_REPORT;
+	reader->counts_last_line = context->flags.is_report;
 	reader->tail = (struct tail){ .path = reader->path, .fd = -1 };
 	reader->lines = (struct lines){ .handle = handle_line,
 					.context = reader,

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/thread.h"
-#include "control/governor/governor.h"
 #include "latency/scrape/fetcher.h"
 #include "qos/memory.h"
 #include "qos/text.h"
@@ -26,7 +25,7 @@ struct scraper {
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
 	const struct clock *clock; /* NULL once closed */
-	struct governor *governor;
+	struct latency_listener listener;
 	bool is_asked, is_awaited;
 	int64_t began_ns, took_ns; /* of the last attempt, on the system clock */
 	struct scraper_status status;
@@ -92,9 +91,9 @@ static void publish(struct scraper *scraper, struct scrape_result *outcome)
 	status->resets += facts->was_reset;
 	keep_increases(scraper, outcome->increases, status->read_ns.value);
 	scraper->baseline_ns = began_ns;
-	if (scraper->governor)
-		governor_report_scrape(scraper->governor, scraper->fetcher.url.shown,
-				       (struct scrape_counts){ facts->in_flight, facts->tokens });
+	if (scraper->listener.scraped)
+		scraper->listener.scraped(scraper->listener.context, scraper->fetcher.url.shown,
+					  facts->in_flight, facts->tokens);
 }
 
 static void scrape(struct scraper *scraper)
@@ -122,9 +121,10 @@ static int64_t due_ns(const struct scraper *scraper)
 
 	if (scraper->is_asked)
 		return 0;
-	if (!scraper->governor || (status->read_ns.known && !status->facts.in_flight.known))
+	if (!scraper->listener.wanted_interval_ns ||
+	    (status->read_ns.known && !status->facts.in_flight.known))
 		return TIME_NEVER;
-	int64_t interval_ns = governor_scrape_interval_ns(scraper->governor);
+	int64_t interval_ns = scraper->listener.wanted_interval_ns(scraper->listener.context);
 
 	if (interval_ns == TIME_NEVER)
 		return TIME_NEVER;
@@ -205,10 +205,10 @@ void scraper_close(struct scraper *scraper)
 	pthread_mutex_unlock(&scraper->lock);
 }
 
-void scraper_report_to(struct scraper *scraper, struct governor *governor)
+void scraper_set_listener(struct scraper *scraper, const struct latency_listener *listener)
 {
 	pthread_mutex_lock(&scraper->lock);
-	scraper->governor = governor;
+	scraper->listener = *listener;
 	pthread_mutex_unlock(&scraper->lock);
 }
 

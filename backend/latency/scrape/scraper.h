@@ -4,10 +4,9 @@
 
 #include "latency/scrape/counter_deltas.h"
 #include "latency/scrape/url.h"
+#include "latency/store/listener.h"
 #include "latency/store/series.h"
 #include "snapshot/source.h"
-
-struct governor;
 
 struct scraper_status {
 	struct scraped_page facts; /* of the last good page */
@@ -31,7 +30,7 @@ struct scraper *scraper_open(const struct source_context *context, const struct 
 void scraper_close(struct scraper *scraper);
 
 /* From then on that governor alone, which may be NULL, is told of each page. */
-void scraper_report_to(struct scraper *scraper, struct governor *governor);
+void scraper_set_listener(struct scraper *scraper, const struct latency_listener *listener);
 
 /* Has it fetch a page, unless it just did. */
 void scraper_request_page(struct scraper *scraper);

@@ -37,9 +37,9 @@ static void begin(struct latency_input *input)
 	scraper_request_page(url_input_of(input)->scraper);
 }
 
-static void reconnect(struct latency_input *input)
+static void update_listener(struct latency_input *input)
 {
-	scraper_report_to(url_input_of(input)->scraper, url_input_of(input)->context->governor);
+	scraper_set_listener(url_input_of(input)->scraper, &url_input_of(input)->context->listener);
 }
 
 /* Counts enter the store only here, when the spans are up to date. */
@@ -125,12 +125,12 @@ static bool is_fresh(const struct url_input *page, int64_t now_ns, char *reason,
 }
 
 static void locate(struct url_input *page, struct snapshot *draft,
-		   const struct sample_request *round, char *reason, size_t size)
+		   const struct sample_request *request, char *reason, size_t size)
 {
-	if (!page->owner || !page->context->control)
+	if (!page->owner || !page->context->listener.servers_found)
 		return;
-	struct opt_bool has_servers = url_owner_update(page->owner, page->context->control,
-						       &page->status.peer, draft, round);
+	struct opt_bool has_servers = url_owner_update(page->owner, &page->context->listener,
+						       &page->status.peer, draft, request);
 
 	if (has_servers.known && !has_servers.value && !page->status.failure[0])
 		text_append(reason, size,
@@ -140,7 +140,7 @@ static void locate(struct url_input *page, struct snapshot *draft,
 }
 
 static struct input_health report(struct latency_input *input, struct snapshot *draft,
-				  const struct sample_request *round)
+				  const struct sample_request *request)
 {
 	struct url_input *page = url_input_of(input);
 	const struct scraper_status *status = &page->status;
@@ -155,7 +155,7 @@ static struct input_health report(struct latency_input *input, struct snapshot *
 		health.state = SOURCE_OK;
 	if (status->read_ns.known)
 		health.age_ms = known_int((now_ns - status->read_ns.value) / NS_PER_MS);
-	locate(page, draft, round, reason, sizeof(reason));
+	locate(page, draft, request, reason, sizeof(reason));
 	if (reason[0])
 		text_format(health.reason, sizeof(health.reason), "%.200s: %s", page->name, reason);
 	for_each(series, draft->latency, draft->latency_count)
@@ -189,8 +189,8 @@ struct latency_input *url_input_open(const struct input_context *context, const 
 	if (context->source->is_live && !url->is_file)
 		page->owner = url_owner_new(context->source, page->name);
 	page->input = (struct latency_input){ page->name, begin,       collect,
-					      report,	  close_input, reconnect };
-	reconnect(&page->input);
+					      report,	  close_input, update_listener };
+	update_listener(&page->input);
 	store_declare(context->store, page->name);
 	return &page->input;
 }

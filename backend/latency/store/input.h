@@ -2,6 +2,7 @@
 #ifndef LATENCY_STORE_INPUT_H
 #define LATENCY_STORE_INPUT_H
 
+#include "latency/store/listener.h"
 #include "latency/store/store.h"
 #include "snapshot/source.h"
 
@@ -9,9 +10,8 @@
 struct input_context {
 	const struct source_context *source;
 	struct store *store;
-	bool covers_all;	   /* for a lone snapshot, which has no window */
-	struct control *control;   /* may be NULL */
-	struct governor *governor; /* may be NULL */
+	bool covers_all; /* for a lone snapshot, which has no window */
+	struct latency_listener listener;
 };
 
 struct input_health {
@@ -28,9 +28,9 @@ struct latency_input {
 	void (*collect)(struct latency_input *input, int64_t deadline_ns);
 	/* Completes its series in @draft. */
 	struct input_health (*report)(struct latency_input *input, struct snapshot *draft,
-				      const struct sample_request *round);
+				      const struct sample_request *request);
 	void (*close)(struct latency_input *input);
-	void (*reconnect)(struct latency_input *input); /* to another governor; may be NULL */
+	void (*update_listener)(struct latency_input *input); /* to another governor; may be NULL */
 };
 
 struct url;
