@@ -9,6 +9,7 @@
 #include "cli/arguments.h"
 #include "cli/output.h"
 #include "cli/usage.h"
+#include "commands/commands.h"
 #include "qos/config.h"
 
 /* Otherwise a file that we open could take a closed stream's number, and get its output. */
@@ -55,7 +56,7 @@ static int run(struct arguments *arguments, struct settings *settings, struct er
 	if (!arguments_apply(arguments, settings, error))
 		return (int)error->status;
 	if (settings->help) {
-		usage_print(arguments->command);
+		usage_print(commands, arguments->command);
 		return STATUS_DONE;
 	}
 	if (settings->version) {
@@ -107,7 +108,7 @@ int main(int argc, char **argv)
 	setlocale(LC_CTYPE, "");
 	signal(SIGPIPE, SIG_IGN);
 	options_set_defaults(&settings);
-	if (arguments_parse(&arguments, argc, argv, &error))
+	if (arguments_parse(&arguments, commands, argc, argv, &error))
 		status = run(&arguments, &settings, &error);
 	if (status == STATUS_DONE && !flush_output(&error))
 		status = STATUS_FAILED;

@@ -1,5 +1,6 @@
 /* Each line is one argument. No command is run. */
 #include "cli/arguments.h"
+#include "commands/commands.h"
 #include "fuzz.h"
 #include "qos/memory.h"
 
@@ -14,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	while (rest && count + 1 < ARRAY_SIZE(words))
 		words[count++] = strsep(&rest, "\n");
 	options_set_defaults(&settings);
-	if (!arguments_parse(&arguments, (int)count, words, &error) ||
+	if (!arguments_parse(&arguments, commands, (int)count, words, &error) ||
 	    !arguments_apply(&arguments, &settings, &error))
 		assert(error.status == STATUS_USAGE && error.text[0]);
 	fuzz_check_clean(error.text);

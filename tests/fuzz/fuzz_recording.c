@@ -1,9 +1,9 @@
 /* Plays the input in the console, since a recording can claim anything about a node. */
 #include "cli/options.h"
-#include "console/console.h"
 #include "fuzz.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
+#include "screen/screen.h"
 
 static void play(struct console *console, bool is_large)
 {
@@ -35,7 +35,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 	}
 	options_set_defaults(&settings);
 	struct console *console =
-		console_new(&settings, (struct console_backend){ .player = player });
+		console_new(&settings, (struct console_backend){ .player = player }, views);
 
 	play(console, size % 2);
 	console_free(console);

@@ -65,7 +65,7 @@ static bool choose_command(struct arguments *arguments, const char *name, struct
 {
 	const char *nearest = NULL;
 
-	for (const struct command *const *command = commands; *command; command++) {
+	for (const struct command *const *command = arguments->commands; *command; command++) {
 		if (strcmp(name, (*command)->name) == 0)
 			arguments->command = *command;
 		if (text_distance(name, (*command)->name) <= 2)
@@ -128,12 +128,13 @@ static bool check_against_command(const struct arguments *arguments, struct erro
 	return true;
 }
 
-bool arguments_parse(struct arguments *arguments, int argc, char **argv, struct error *error)
+bool arguments_parse(struct arguments *arguments, const struct command *const *commands, int argc,
+		     char **argv, struct error *error)
 {
 	struct getopt_tables tables = { 0 };
 	bool is_valid = true;
 
-	*arguments = (struct arguments){ 0 };
+	*arguments = (struct arguments){ .commands = commands };
 	build_tables(&tables);
 	optind = 0;
 	for (int next = 1; is_valid && next < argc; next = optind) {

@@ -2,8 +2,8 @@
 #ifndef CLI_ARGUMENTS_H
 #define CLI_ARGUMENTS_H
 
+#include "cli/command.h"
 #include "cli/options.h"
-#include "commands/commands.h"
 
 struct given_option {
 	const struct option_row *row;
@@ -11,6 +11,7 @@ struct given_option {
 };
 
 struct arguments {
+	const struct command *const *commands;
 	const struct command *command;
 	struct invocation invocation; /* all but its settings */
 	struct given_option *options;
@@ -18,7 +19,8 @@ struct arguments {
 };
 
 /* Points into @argv. Call arguments_release() whether it succeeds or not. */
-bool arguments_parse(struct arguments *arguments, int argc, char **argv, struct error *error);
+bool arguments_parse(struct arguments *arguments, const struct command *const *commands, int argc,
+		     char **argv, struct error *error);
 void arguments_release(struct arguments *arguments);
 
 /* Sets the options that were given, over whatever @settings holds. */

@@ -12,7 +12,7 @@ static void print(void *context, const struct event *event)
 		invocation->settings->demo ? "SIMULATED: " : "", event->text);
 }
 
-struct oneshot_request output_script_request(const struct invocation *invocation)
+struct oneshot_request output_oneshot_request(const struct invocation *invocation)
 {
 	return (struct oneshot_request){
 		.settings = invocation->settings,

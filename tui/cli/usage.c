@@ -36,7 +36,7 @@ static void print_options(const char *title, const struct command *command, bool
 	}
 }
 
-static void print_commands(void)
+static void print_commands(const struct command *const *commands)
 {
 	puts("\nCommands (gputop-qos COMMAND --help says more):");
 	for (const struct command *const *command = commands + 1; *command; command++)
@@ -44,11 +44,11 @@ static void print_commands(void)
 		       (*command)->summary);
 }
 
-void usage_print(const struct command *command)
+void usage_print(const struct command *const *commands, const struct command *command)
 {
 	if (command == commands[0]) {
 		printf("Usage: gputop-qos [OPTION]... [COMMAND]\n%s\n", command->summary);
-		print_commands();
+		print_commands(commands);
 	} else {
 		printf("Usage: gputop-qos %s %s\n%s\n", command->name, command->usage,
 		       command->summary);

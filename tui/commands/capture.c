@@ -31,7 +31,7 @@ static void print_summary(const struct capture_request *request,
 	printf("See it with: gputop-qos --root %s\n", folder);
 }
 
-static int run(const struct invocation *invocation, struct error *error)
+static int run_capture(const struct invocation *invocation, struct error *error)
 {
 	struct capture_request request = { .settings = invocation->settings, .warn = warn };
 	struct capture_summary summary;
@@ -53,5 +53,5 @@ const struct command capture_command = {
 	.usage = "[--command-lines] DIR",
 	.summary = "Save what the console reads, for --root and bug reports.",
 	.max_operands = 1,
-	.run = run,
+	.run = run_capture,
 };

@@ -30,7 +30,7 @@ static bool check_keyboard_is_free(const struct settings *settings, struct error
 	return true;
 }
 
-static int run(const struct invocation *invocation, struct error *error)
+static int run_console(const struct invocation *invocation, struct error *error)
 {
 	const struct settings *settings = invocation->settings;
 	struct error no_screen;
@@ -64,5 +64,5 @@ const struct command console_command = {
 	.usage = "",
 	.summary = "Watch the GPUs, and suspend or resume an offline job with one key.",
 	.replays = true,
-	.run = run,
+	.run = run_console,
 };

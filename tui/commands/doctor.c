@@ -50,7 +50,7 @@ static void print_json(const struct doctor_report *report)
 	free(json);
 }
 
-static int run(const struct invocation *invocation, struct error *error)
+static int run_doctor(const struct invocation *invocation, struct error *error)
 {
 	struct doctor_request request = { .settings = invocation->settings };
 	struct error config_problem;
@@ -83,5 +83,5 @@ const struct command doctor_command = {
 	.summary = "Check this node, or one process, and say how to fix what fails.",
 	.max_operands = 1,
 	.survives_bad_config = true,
-	.run = run,
+	.run = run_doctor,
 };

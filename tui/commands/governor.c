@@ -61,7 +61,7 @@ static void print(const struct governor_status *governor, pid_t pid)
 		printf("job       %d: not governed\n", pid);
 }
 
-static int run(const struct invocation *invocation, struct error *error)
+static int run_governor(const struct invocation *invocation, struct error *error)
 {
 	enum admin_verb verb = ADMIN_STATUS;
 	pid_t pid = 0;
@@ -91,5 +91,5 @@ const struct command governor_command = {
 	.summary = "Steer the governor of a running serve or console, or for one job.",
 	.max_operands = 2,
 	.survives_bad_config = true,
-	.run = run,
+	.run = run_governor,
 };

@@ -1,7 +1,7 @@
 #include "commands/commands.h"
 #include "qos/probe.h"
 
-static int run(const struct invocation *invocation, struct error *error)
+static int run_rdma_probe(const struct invocation *invocation, struct error *error)
 {
 	const struct settings *settings = invocation->settings;
 
@@ -18,5 +18,5 @@ const struct command rdma_probe_command = {
 	.usage = "[--json] [--qps N] [--size BYTES] [--listen ADDRESS | --connect HOST]",
 	.summary = "Check an RDMA path with timed, verified echoes; loopback by default.",
 	.ignores_config = true,
-	.run = run,
+	.run = run_rdma_probe,
 };

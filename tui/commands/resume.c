@@ -2,9 +2,9 @@
 #include "commands/commands.h"
 #include "qos/limits.h"
 
-static int run(const struct invocation *invocation, struct error *error)
+static int run_resume(const struct invocation *invocation, struct error *error)
 {
-	struct oneshot_request request = output_script_request(invocation);
+	struct oneshot_request request = output_oneshot_request(invocation);
 
 	if (invocation->settings->all == !request.pid_count)
 		return oneshot_resume(&request, error);
@@ -18,5 +18,5 @@ const struct command resume_command = {
 	.summary = "End holds, whoever made them, and repair a stuck job.",
 	.max_operands = LIMIT_PROCESSES,
 	.survives_bad_config = true,
-	.run = run,
+	.run = run_resume,
 };

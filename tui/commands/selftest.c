@@ -35,7 +35,7 @@ static void report(void *context, const struct check *check)
 	fflush(stdout);
 }
 
-static int run(const struct invocation *invocation, struct error *error)
+static int run_selftest(const struct invocation *invocation, struct error *error)
 {
 	const struct selftest_request request = {
 		.settings = invocation->settings,
@@ -54,5 +54,5 @@ const struct command selftest_command = {
 	.name = "selftest",
 	.usage = "[--gpu N] [--yes]",
 	.summary = "Suspend and resume a throwaway GPU process, and time it.",
-	.run = run,
+	.run = run_selftest,
 };

@@ -1,9 +1,6 @@
 #include <errno.h>
 #include <poll.h>
-#include <signal.h>
 #include <string.h>
-#include <sys/signalfd.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "commands/commands.h"
@@ -11,11 +8,10 @@
 #include "qos/exporter.h"
 #include "qos/memory.h"
 #include "qos/monitor.h"
+#include "qos/signals.h"
 #include "qos/systemd.h"
 #include "qos/text.h"
 
-#define STATE_FOLDER "/var/lib/gputop-qos"
-#define RECORD_LIMIT_MIB 256
 #define SHUTDOWN_SECONDS 20
 #define TICK_NS NS_PER_S
 /* A snapshot is too old after this many refreshes, and some slack for a busy node. */
@@ -23,8 +19,8 @@
 #define SLACK_NS (5 * NS_PER_S)
 
 struct serve_state {
-	struct settings settings;
-	struct stderr_log *logbook;
+	const struct settings *settings;
+	struct stderr_log *log;
 	struct monitor *monitor;
 	struct exporter *exporter; /* NULL without --listen */
 	int signal_fd, monitor_fd;
@@ -33,37 +29,6 @@ struct serve_state {
 	int64_t watchdog_interval_ns, watchdog_due_ns;
 };
 
-/* The copy shares its text with the original, and is never released. */
-static struct settings with_defaults(const struct settings *given)
-{
-	static char default_record[] = STATE_FOLDER "/recording.jsonl";
-	struct settings settings = *given;
-
-	if (!settings.record && !settings.demo && !settings.root && geteuid() == 0) {
-		/* If this fails, the recorder says so. */
-		mkdir(STATE_FOLDER, 0700);
-		settings.record = default_record;
-	}
-	if (!settings.record_limit_mib)
-		settings.record_limit_mib = RECORD_LIMIT_MIB;
-	return settings;
-}
-
-/* One that is ignored, as under nohup, stays so. */
-static int watch_signals(void)
-{
-	static const int endings[] = { SIGTERM, SIGINT, SIGHUP };
-	struct sigaction action;
-	sigset_t set;
-
-	sigemptyset(&set);
-	for_each(number, endings, ARRAY_SIZE(endings))
-		if (sigaction(*number, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-			sigaddset(&set, *number);
-	pthread_sigmask(SIG_BLOCK, &set, NULL);
-	return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
-}
-
 static void log_source_changes(const struct serve_state *server, const struct snapshot *snapshot)
 {
 	for_each(source, snapshot->sources, snapshot->source_count) {
@@ -71,7 +36,7 @@ static void log_source_changes(const struct serve_state *server, const struct sn
 			server->snapshot ? snapshot_source(server->snapshot, source->name) : NULL;
 
 		if (source->state != (before ? before->state : SOURCE_OK))
-			stderr_log_printf(server->logbook,
+			stderr_log_printf(server->log,
 					  source->state == SOURCE_OK ? EVENT_INFO : EVENT_WARNING,
 					  "source", "%s is %s%s%s", source->name,
 					  enum_word(&source_state_names, source->state),
@@ -83,9 +48,9 @@ static void log_source_changes(const struct serve_state *server, const struct sn
 static void announce(const struct serve_state *server, const struct snapshot *snapshot)
 {
 	if (server->exporter)
-		stderr_log_printf(server->logbook, EVENT_INFO, "listening", "%s",
+		stderr_log_printf(server->log, EVENT_INFO, "listening", "%s",
 				  exporter_url(server->exporter));
-	stderr_log_printf(server->logbook, EVENT_INFO, "ready",
+	stderr_log_printf(server->log, EVENT_INFO, "ready",
 			  "gputop-qos " VERSION ", pid %d, %zu GPU%s, governor %s", getpid(),
 			  snapshot->gpu_count, text_plural(snapshot->gpu_count),
 			  snapshot->governor ? snapshot->governor->policy : "off");
@@ -99,14 +64,14 @@ static void take_snapshot(struct serve_state *server)
 	if (!snapshot)
 		return;
 	server->stale_ns = clock_now_ns(&system_clock) +
-			   MISSED_REFRESHES * server->settings.refresh_ns + SLACK_NS;
+			   MISSED_REFRESHES * server->settings->refresh_ns + SLACK_NS;
 	if (server->exporter)
 		exporter_publish(server->exporter, snapshot, server->stale_ns);
 	if (!server->snapshot)
 		announce(server, snapshot);
 	log_source_changes(server, snapshot);
 	for_each(event, snapshot->events, snapshot->event_count)
-		stderr_log_event(server->logbook, event);
+		stderr_log_event(server->log, event);
 	snapshot_release(server->snapshot);
 	server->snapshot = snapshot;
 }
@@ -136,7 +101,7 @@ static int serve(struct serve_state *server)
 	server->monitor_fd = monitor_start(server->monitor);
 	server->watchdog_interval_ns = sd_notify_watchdog_interval_ns();
 	server->watchdog_due_ns = server->watchdog_interval_ns == TIME_NEVER ? TIME_NEVER : 0;
-	while (read(server->signal_fd, &received, sizeof(received)) != sizeof(received)) {
+	while (!signals_read(server->signal_fd, &received)) {
 		struct pollfd fds[] = { { server->signal_fd, POLLIN, 0 },
 					{ server->monitor_fd, POLLIN, 0 } };
 		int64_t due_ns =
@@ -146,7 +111,7 @@ static int serve(struct serve_state *server)
 		take_snapshot(server);
 		feed_watchdog(server);
 		if (server->exporter && !exporter_supervise(server->exporter, &trouble))
-			stderr_log_printf(server->logbook, EVENT_WARNING, "metrics",
+			stderr_log_printf(server->log, EVENT_WARNING, "metrics",
 					  "%s; starting it again", trouble.text);
 	}
 	return (int)received.ssi_signo;
@@ -155,10 +120,10 @@ static int serve(struct serve_state *server)
 /* The monitor comes first, so that a second serve hears who runs, and not of a busy port. */
 static bool open_parts(struct serve_state *server, struct error *error)
 {
-	const struct settings *settings = &server->settings;
+	const struct settings *settings = server->settings;
 
-	server->logbook = stderr_log_open(STDERR_FILENO, settings->demo, error);
-	if (server->logbook)
+	server->log = stderr_log_open(STDERR_FILENO, settings->demo, error);
+	if (server->log)
 		server->monitor = monitor_open(settings, MONITOR_SERVE, &system_clock, error);
 	if (server->monitor && settings->listen)
 		server->exporter = exporter_open(settings->listen, error);
@@ -171,16 +136,16 @@ static void close_parts(struct serve_state *server)
 		monitor_close(server->monitor);
 	exporter_close(server->exporter);
 	snapshot_release(server->snapshot);
-	if (server->logbook)
-		stderr_log_close(server->logbook);
+	if (server->log)
+		stderr_log_close(server->log);
 	close(server->signal_fd);
 }
 
-static int run(const struct invocation *invocation, struct error *error)
+static int run_serve(const struct invocation *invocation, struct error *error)
 {
-	struct serve_state server = { .settings = with_defaults(invocation->settings) };
+	struct serve_state server = { .settings = invocation->settings };
 
-	server.signal_fd = watch_signals();
+	server.signal_fd = signals_open_stop_fd();
 	if (server.signal_fd < 0) {
 		error_set(error, STATUS_FAILED, "cannot watch signals: %s", strerror(errno));
 		return STATUS_FAILED;
@@ -190,7 +155,7 @@ static int run(const struct invocation *invocation, struct error *error)
 	if (is_open) {
 		int ending = serve(&server);
 
-		stderr_log_printf(server.logbook, EVENT_INFO, "stopping",
+		stderr_log_printf(server.log, EVENT_INFO, "stopping",
 				  "%s; the governor's holds end now", strsignal(ending));
 		sd_notify_send("STOPPING=1");
 	}
@@ -204,5 +169,5 @@ const struct command serve_command = {
 	.name = "serve",
 	.usage = "[--listen ADDRESS:PORT] [--dry-run]",
 	.summary = "Run the governor, the gate, /metrics and a recording, without a screen.",
-	.run = run,
+	.run = run_serve,
 };

@@ -35,7 +35,7 @@ static void print_report(const struct simulation *result)
 	print_metric("Whole request", &result->request);
 }
 
-static int run(const struct invocation *invocation, struct error *error)
+static int run_simulate(const struct invocation *invocation, struct error *error)
 {
 	struct simulation result;
 
@@ -56,5 +56,5 @@ const struct command simulate_command = {
 	.name = "simulate",
 	.usage = "--trace FILE [--every N] [--policy POLICY] [--json]",
 	.summary = "Replay request arrivals against the governor in a modelled GPU.",
-	.run = run,
+	.run = run_simulate,
 };

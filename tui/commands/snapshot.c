@@ -83,7 +83,7 @@ static int print_sampled(const struct settings *settings, struct error *error)
 	return is_recorded ? STATUS_DONE : (int)error->status;
 }
 
-static int run(const struct invocation *invocation, struct error *error)
+static int run_snapshot(const struct invocation *invocation, struct error *error)
 {
 	const struct settings *settings = invocation->settings;
 
@@ -95,5 +95,5 @@ const struct command snapshot_command = {
 	.usage = "[--json] [-n COUNT]",
 	.summary = "Print the state of the node, as a table or as JSON.",
 	.replays = true,
-	.run = run,
+	.run = run_snapshot,
 };

@@ -2,9 +2,9 @@
 #include "commands/commands.h"
 #include "qos/limits.h"
 
-static int run(const struct invocation *invocation, struct error *error)
+static int run_suspend(const struct invocation *invocation, struct error *error)
 {
-	struct oneshot_request request = output_script_request(invocation);
+	struct oneshot_request request = output_oneshot_request(invocation);
 
 	if (request.pid_count)
 		return oneshot_suspend(&request, invocation->program, error);
@@ -19,5 +19,5 @@ const struct command suspend_command = {
 	.summary = "Take each job's queues off the GPU, for a time or while COMMAND runs.",
 	.max_operands = LIMIT_PROCESSES,
 	.takes_program = true,
-	.run = run,
+	.run = run_suspend,
 };

@@ -2,9 +2,6 @@
 
 #include <stdlib.h>
 
-#include "keys/keys.h"
-#include "keys/replay_keys.h"
-#include "panels/panels.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 
@@ -12,38 +9,45 @@
 /* A key that is held down says its piece once in this time. */
 #define SAY_AGAIN_MS 3000
 
-struct console *console_new(const struct settings *settings, struct console_backend backend)
+struct console *console_new(const struct settings *settings, struct console_backend backend,
+			    const struct view *const *views)
 {
 	struct console *console = memory_alloc(1, sizeof(*console));
 
 	console->settings = settings;
 	console->backend = backend;
-	console->is_stale = true;
+	console->views = views;
+	console->needs_redraw = true;
 	history_init(&console->history, MAX(settings->refresh_ns / NS_PER_MS, MS_PER_S));
 	for (size_t id = 0; id < VIEW_COUNT; id++)
-		console->view_states[id] = views[id]->create();
+		console->view_states[id] = console->views[id]->create();
 	return console;
 }
 
 void console_free(struct console *console)
 {
 	for (size_t id = 0; id < VIEW_COUNT; id++)
-		views[id]->destroy(console->view_states[id]);
+		console->views[id]->destroy(console->view_states[id]);
 	history_release(&console->history);
 	rows_release(&console->rows);
 	snapshot_release(console->snapshot);
-	free(console->plan);
+	free(console->pending_actions);
 	free(console);
+}
+
+enum view_id console_view_id(const struct console *console)
+{
+	return console->view_stack[console->view_depth];
 }
 
 const struct view *console_view(const struct console *console)
 {
-	return views[console->trail[console->depth]];
+	return console->views[console_view_id(console)];
 }
 
 void *console_view_state(const struct console *console)
 {
-	return console->view_states[console->trail[console->depth]];
+	return console->view_states[console_view_id(console)];
 }
 
 struct list *console_list(const struct console *console)
@@ -60,33 +64,34 @@ const struct process_row *console_target(const struct console *console)
 	return view->target ? view->target(console, console_view_state(console)) : NULL;
 }
 
-static void update_view(struct console *console)
+void console_update_view(struct console *console)
 {
 	if (console->snapshot && console_view(console)->update)
 		console_view(console)->update(console, console_view_state(console));
-	console->is_stale = true;
+	console->needs_redraw = true;
 }
 
 void console_open_view(struct console *console, enum view_id id)
 {
 	size_t depth = 0;
 
-	while (!views[id]->is_on_tab && depth <= console->depth && console->trail[depth] != id)
+	while (!console->views[id]->is_on_tab && depth <= console->view_depth &&
+	       console->view_stack[depth] != id)
 		depth++;
-	console->depth = depth;
-	console->trail[depth] = id;
-	if (!views[id]->is_on_tab) {
-		views[id]->destroy(console->view_states[id]);
-		console->view_states[id] = views[id]->create();
+	console->view_depth = depth;
+	console->view_stack[depth] = id;
+	if (!console->views[id]->is_on_tab) {
+		console->views[id]->destroy(console->view_states[id]);
+		console->view_states[id] = console->views[id]->create();
 	}
-	update_view(console);
+	console_update_view(console);
 }
 
 void console_go_back(struct console *console)
 {
-	if (console->depth)
-		console->depth--;
-	update_view(console);
+	if (console->view_depth)
+		console->view_depth--;
+	console_update_view(console);
 }
 
 void console_add_event(struct console *console, enum event_level level, const char *format, ...)
@@ -112,10 +117,10 @@ void console_set_snapshot(struct console *console, const struct snapshot *snapsh
 	console->awaits_outcome &= !snapshot->event_count;
 	rows_build(&console->rows, snapshot);
 	history_add(&console->history, snapshot);
-	update_view(console);
+	console_update_view(console);
 }
 
-static int64_t starved_from_ns(const struct console *console)
+int64_t console_overdue_from_ns(const struct console *console)
 {
 	return console->received_ns + console->settings->refresh_ns + LATE_SNAPSHOT_NS;
 }
@@ -123,34 +128,7 @@ static int64_t starved_from_ns(const struct console *console)
 bool console_snapshot_is_overdue(const struct console *console)
 {
 	return console->snapshot && !console->backend.player &&
-	       console->now_ns >= starved_from_ns(console);
-}
-
-/* When a number on screen next changes by the passing of time alone. */
-static int64_t next_tick_ns(const struct console *console)
-{
-	int64_t age_ms = console->rows.age_ms, wait_ms = MS_PER_S - age_ms % MS_PER_S;
-	bool is_counting = console_snapshot_is_overdue(console);
-
-	if (console->backend.player)
-		return player_due_ns(console->backend.player);
-	if (!console->snapshot)
-		return TIME_NEVER;
-	for_each(row, console->rows.items, console->rows.count) {
-		struct opt_int left_ms = rows_left_ms(row);
-
-		if (left_ms.known && left_ms.value) {
-			wait_ms = (left_ms.value - 1) % MS_PER_S + 1;
-			is_counting = true;
-		}
-	}
-	return is_counting ? console->received_ns + (age_ms + wait_ms) * NS_PER_MS
-			   : starved_from_ns(console);
-}
-
-int64_t screen_due_ns(const struct console *console)
-{
-	return MIN(next_tick_ns(console), key_repeat_due_ns(&console->repeat));
+	       console->now_ns >= console_overdue_from_ns(console);
 }
 
 bool console_wants_snapshot(const struct console *console)
@@ -158,68 +136,46 @@ bool console_wants_snapshot(const struct console *console)
 	return !console->repeat.is_waiting;
 }
 
-static void run_key(struct console *console, const struct key_binding *key,
-		    struct input_event input)
+bool console_can_act(const struct console *console)
 {
-	if (key && (console->snapshot || key->flags & BINDING_BEFORE_SNAPSHOT))
-		key->run(console, input);
-	console->is_stale = true;
+	return !console->settings->readonly && !console->settings->root && !console->backend.player;
 }
 
-/* A second press counts only if the operator can have seen what the first did. */
-static void run_waiting_key(struct console *console, int64_t now_ns)
+bool console_check_can_act(struct console *console)
 {
-	struct input_event input = { .key = key_repeat_pop_due(&console->repeat, now_ns) };
-
-	if (input.key && !console->awaits_outcome)
-		run_key(console, keys_find(input.key), input);
-}
-
-void screen_advance(struct console *console, int64_t now_ns)
-{
-	console->is_stale |= now_ns >= next_tick_ns(console);
-	console->now_ns = now_ns;
 	if (console->backend.player)
-		replay_advance(console);
-	else
-		console->rows.age_ms = (now_ns - console->received_ns) / NS_PER_MS;
-	run_waiting_key(console, now_ns);
+		console_add_event(console, EVENT_WARNING,
+				  "read-only: this is a recording, not a node");
+	else if (console->settings->root)
+		console_add_event(console, EVENT_WARNING,
+				  "read-only: --root shows a capture, not a node");
+	else if (console->settings->readonly)
+		console_add_event(console, EVENT_WARNING,
+				  "read-only: start without --readonly to act");
+	console->pending_count = 0;
+	return console_can_act(console);
 }
 
-static void answer_prompt(struct console *console, struct input_event input)
+struct queue_row_context console_queue_context(const struct console *console)
 {
-	enum prompt_outcome outcome = prompt_input(&console->prompt, input);
-
-	if (outcome != PROMPT_WAITING)
-		console->answer(console, outcome);
-	console->is_stale = true;
+	return (struct queue_row_context){ console->snapshot, &console->history,
+					   console->settings->ascii };
 }
 
-void screen_handle_input(struct console *console, struct input_event input)
+void console_inspect_queue(struct console *console, const struct queue_row *row)
 {
-	if (input.key == INPUT_CLICK && input.y == console->key_bar.y && !console->prompt.kind)
-		input.key = key_bar_key_at(console, input.x);
-	const struct key_binding *key = keys_find(input.key);
-
-	if (input.key != console->repeat.key) {
-		run_waiting_key(console, TIME_NEVER);
-		console->repeat = (struct key_repeat){ 0 };
-	}
-	if (console->prompt.kind)
-		answer_prompt(console, input);
-	else if (key && !input.pasted &&
-		 (!(key->flags & BINDING_NO_REPEAT) ||
-		  key_repeat_press(&console->repeat, input.key, console->now_ns)))
-		run_key(console, key, input);
+	console->inspected = row->process->id;
+	console->inspected_queue = queue_rows_key(row->process, row->queue);
+	console_open_view(console, VIEW_MQD);
 }
 
-void screen_draw(struct console *console, struct canvas *canvas)
+const struct queue *console_inspected_queue(const struct console *console)
 {
-	const struct panel *const waiting[] = { &header_panel, NULL };
+	const struct process_row *row = rows_find(&console->rows, console->inspected);
 
-	console->key_bar = (struct rect){ .y = -1 };
-	if (console_view(console)->updates_at_each_draw)
-		update_view(console);
-	panels_draw(console->snapshot ? console_view(console)->panels : waiting, console, canvas);
-	console->is_stale = false;
+	if (row)
+		for_each(queue, row->process->queues, row->process->queue_count)
+			if (queue_rows_key(row->process, queue) == console->inspected_queue)
+				return queue;
+	return NULL;
 }

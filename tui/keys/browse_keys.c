@@ -73,7 +73,7 @@ void browse_back(struct console *console, struct input_event input)
 	(void)input;
 	if (list && list->filter[0])
 		list_set_filter(list, "");
-	else if (console->depth)
+	else if (console->view_depth)
 		console_go_back(console);
 	else if (list)
 		list_clear_tags(list);
@@ -85,18 +85,18 @@ const char *browse_back_label(const struct console *console)
 
 	if (list && list->filter[0])
 		return "Unfilter";
-	if (console->depth)
+	if (console->view_depth)
 		return "Back";
 	return list && list_tagged_count(list) ? "Untag" : NULL;
 }
 
 static enum view_id next_view(const struct console *console, bool backwards)
 {
-	enum view_id id = console->trail[0];
+	enum view_id id = console->view_stack[0];
 
 	do
 		id = (id + (backwards ? VIEW_COUNT - 1 : 1)) % VIEW_COUNT;
-	while (!views[id]->is_on_tab);
+	while (!console->views[id]->is_on_tab);
 	return id;
 }
 
@@ -114,7 +114,7 @@ const char *browse_next_view_label(const struct console *console)
 		return console_view(console)->switch_label(console_view_state(console));
 	if (console_view(console)->switch_list)
 		return "Other list";
-	return next_view(console, false) != console->trail[0] ? "View" : NULL;
+	return next_view(console, false) != console->view_stack[0] ? "View" : NULL;
 }
 
 static bool has_table(const struct console *console)
@@ -136,7 +136,7 @@ void browse_filter(struct console *console, struct input_event input)
 	prompt_open(&console->prompt, PROMPT_TEXT, "Filter:");
 	text_format(console->prompt.text, sizeof(console->prompt.text), "%s",
 		    console_list(console)->filter);
-	console->answer = answer_filter;
+	console->on_prompt_result = answer_filter;
 }
 
 const char *browse_filter_label(const struct console *console)
@@ -167,7 +167,7 @@ void browse_sort(struct console *console, struct input_event input)
 			prompt->choice = prompt->choice_count;
 		prompt->choices[prompt->choice_count++] = column->title;
 	}
-	console->answer = answer_sort;
+	console->on_prompt_result = answer_sort;
 }
 
 const char *browse_sort_label(const struct console *console)
@@ -192,20 +192,20 @@ const char *browse_tag_label(const struct console *console)
 void browse_next_metric(struct console *console, struct input_event input)
 {
 	(void)input;
-	console->charted++;
+	console->chart_offset++;
 }
 
 const char *browse_next_metric_label(const struct console *console)
 {
-	bool has_chart = console_view(console) == views[VIEW_PROCESSES] ||
-			 console_view(console) == views[VIEW_LATENCY];
+	bool has_chart = console_view_id(console) == VIEW_PROCESSES ||
+			 console_view_id(console) == VIEW_LATENCY;
 
 	return has_chart && console->snapshot->latency_count > 1 ? "Metric" : NULL;
 }
 
 static void toggle_view(struct console *console, enum view_id id)
 {
-	if (console_view(console) == views[id])
+	if (console_view_id(console) == id)
 		console_go_back(console);
 	else
 		console_open_view(console, id);
@@ -219,7 +219,7 @@ void browse_ports(struct console *console, struct input_event input)
 
 const char *browse_ports_label(const struct console *console)
 {
-	return console_view(console) == views[VIEW_RDMA] ? "Counters" : NULL;
+	return console_view_id(console) == VIEW_RDMA ? "Counters" : NULL;
 }
 
 void browse_sources(struct console *console, struct input_event input)
@@ -233,7 +233,7 @@ const char *browse_sources_label(const struct console *console)
 	const struct snapshot *snapshot = console->snapshot;
 
 	for_each(source, snapshot->sources, snapshot->source_count)
-		if (!console->depth && format_source_has_notice(snapshot, source))
+		if (!console->view_depth && format_source_has_notice(snapshot, source))
 			return "Sources";
 	return NULL;
 }
@@ -246,5 +246,5 @@ void browse_help(struct console *console, struct input_event input)
 
 const char *browse_help_label(const struct console *console)
 {
-	return console_view(console) == views[VIEW_HELP] ? NULL : "Help";
+	return console_view_id(console) == VIEW_HELP ? NULL : "Help";
 }

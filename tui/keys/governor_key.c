@@ -1,14 +1,5 @@
 #include "keys/governor_key.h"
 
-#include "keys/hold_keys.h"
-#include "qos/text.h"
-
-const struct governor_status *rows_active_governor(const struct snapshot *snapshot)
-{
-	return snapshot->governor && snapshot->governor->state != GOVERNOR_OFF ? snapshot->governor
-									       : NULL;
-}
-
 void governor_key_toggle(struct console *console, struct input_event input)
 {
 	struct action action = {
@@ -28,18 +19,4 @@ const char *governor_key_label(const struct console *console)
 	if (!console_can_act(console) || !console->snapshot)
 		return NULL;
 	return rows_active_governor(console->snapshot) ? "Manual" : "Govern";
-}
-
-struct phrase format_governed_job(const struct governed_job *job)
-{
-	struct phrase phrase;
-
-	text_format(phrase.text, sizeof(phrase.text), "%s: %s", format_or_unknown(job->title),
-		    job->governed ? "governed" : "not governed");
-	if (job->kept_percent.known)
-		text_append(phrase.text, sizeof(phrase.text), ", kept %.0f%%",
-			    job->kept_percent.value);
-	if (job->reason)
-		text_append(phrase.text, sizeof(phrase.text), "; %s", job->reason);
-	return phrase;
 }

@@ -16,11 +16,6 @@ struct key_targets {
 	bool any_held;
 };
 
-bool console_can_act(const struct console *console)
-{
-	return !console->settings->readonly && !console->settings->root && !console->backend.player;
-}
-
 static void log_refusal(struct console *console, const struct process_row *row)
 {
 	if (row)
@@ -28,21 +23,6 @@ static void log_refusal(struct console *console, const struct process_row *row)
 				     &(struct action){ .kind = ACTION_LOG_REFUSAL,
 						       .target = row->process->id,
 						       .confirmed = true });
-}
-
-bool console_check_can_act(struct console *console)
-{
-	if (console->backend.player)
-		console_add_event(console, EVENT_WARNING,
-				  "read-only: this is a recording, not a node");
-	else if (console->settings->root)
-		console_add_event(console, EVENT_WARNING,
-				  "read-only: --root shows a capture, not a node");
-	else if (console->settings->readonly)
-		console_add_event(console, EVENT_WARNING,
-				  "read-only: start without --readonly to act");
-	console->plan_count = 0;
-	return console_can_act(console);
 }
 
 static void add_target(struct key_targets *targets, const struct process_row *row)
@@ -97,7 +77,7 @@ static struct key_targets need_targets(struct console *console, bool whole_jobs)
 static struct action *plan(struct console *console, enum action_kind kind,
 			   const struct process_row *row)
 {
-	struct action *action = ARRAY_PUSH(console->plan, console->plan_count);
+	struct action *action = ARRAY_PUSH(console->pending_actions, console->pending_count);
 
 	action->kind = kind;
 	if (row)
@@ -107,17 +87,17 @@ static struct action *plan(struct console *console, enum action_kind kind,
 
 static void carry_out(struct console *console)
 {
-	for_each(action, console->plan, console->plan_count)
+	for_each(action, console->pending_actions, console->pending_count)
 		console->backend.act(console->backend.context, action);
-	console->awaits_outcome = console->plan_count > 0;
-	console->plan_count = 0;
+	console->awaits_outcome = console->pending_count > 0;
+	console->pending_count = 0;
 }
 
 static void answer_plan(struct console *console, enum prompt_outcome outcome)
 {
 	if (outcome != PROMPT_ACCEPTED)
 		return;
-	for_each(action, console->plan, console->plan_count)
+	for_each(action, console->pending_actions, console->pending_count)
 		action->confirmed = true;
 	carry_out(console);
 }
@@ -131,28 +111,25 @@ static const struct process_row *held_rank(const struct process_row *row)
 	return row;
 }
 
-static void name_target(struct phrase *names, const struct process_row *row, bool resumes)
+static void name_target(struct strbuf *names, const struct process_row *row, bool resumes)
 {
-	size_t size = sizeof(names->text);
 	int qps = rows_connected_qps(row);
 
-	text_append(names->text, size, "%s%s (", names->text[0] ? ", " : "",
-		    format_process(row->process).text);
+	strbuf_append_item(names, ", ", "%s (", format_process(row->process).text);
 	if (resumes)
-		text_append(names->text, size, "held by %s",
-			    format_or_unknown(row->others_hold->by));
+		strbuf_append(names, "held by %s", format_or_unknown(row->others_hold->by));
 	else
-		text_append(names->text, size, "no role");
+		strbuf_append(names, "no role");
 	if (row->ranks > 1)
-		text_append(names->text, size, "; all %d ranks", row->ranks);
+		strbuf_append(names, "; all %d ranks", row->ranks);
 	else if (row->job != row)
-		text_append(names->text, size, "; one of %d ranks", row->job->ranks);
+		strbuf_append(names, "; one of %d ranks", row->job->ranks);
 	if (qps && !resumes)
-		text_append(names->text, size, "; %d connected QP%s, so other nodes will wait", qps,
-			    text_plural((size_t)qps));
+		strbuf_append(names, "; %d connected QP%s, so other nodes will wait", qps,
+			      text_plural((size_t)qps));
 	else if (!resumes && row->rows->snapshot->rdma.qps_incomplete)
-		text_append(names->text, size, "; its QPs are unknown, so other nodes may wait");
-	text_append(names->text, size, ")");
+		strbuf_append(names, "; its QPs are unknown, so other nodes may wait");
+	strbuf_append(names, ")");
 }
 
 static bool refuses_to_suspend(struct console *console, const struct process_row *row, bool only)
@@ -176,7 +153,7 @@ static bool refuses_to_suspend(struct console *console, const struct process_row
 static void toggle(struct console *console, const struct key_targets *targets, bool only)
 {
 	bool resumes = targets->any_held;
-	struct phrase names = { "" };
+	struct strbuf names = { 0 };
 	size_t doubtful = 0;
 
 	for_each(target, targets->rows, targets->count) {
@@ -196,13 +173,13 @@ static void toggle(struct console *console, const struct key_targets *targets, b
 		carry_out(console);
 		return;
 	}
-	size_t unnamed = console->plan_count - MIN(doubtful, MOST_NAMED_TARGETS);
+	size_t unnamed = console->pending_count - MIN(doubtful, MOST_NAMED_TARGETS);
 
 	if (unnamed)
-		text_append(names.text, sizeof(names.text), " and %zu more", unnamed);
+		strbuf_append(&names, " and %zu more", unnamed);
 	prompt_open(&console->prompt, PROMPT_CONFIRM, "%s %s?", resumes ? "Resume" : "Suspend",
 		    names.text);
-	console->answer = answer_plan;
+	console->on_prompt_result = answer_plan;
 }
 
 void hold_keys_toggle_job(struct console *console, struct input_event input)
@@ -235,7 +212,7 @@ void hold_keys_resume_all(struct console *console, struct input_event input)
 				    "Resume every job, even %s (held by %s)?",
 				    format_process(row->process).text,
 				    format_or_unknown(row->others_hold->by));
-			console->answer = answer_plan;
+			console->on_prompt_result = answer_plan;
 			return;
 		}
 	}
@@ -250,7 +227,7 @@ void hold_keys_extend(struct console *console, struct input_event input)
 	for_each(row, targets.rows, targets.count)
 		if ((*row)->held_by_us)
 			plan(console, ACTION_EXTEND, held_rank(*row));
-	if (targets.count && !console->plan_count)
+	if (targets.count && !console->pending_count)
 		console_add_event(console, EVENT_WARNING,
 				  "this console has no hold on %s to extend",
 				  format_process(targets.rows[0]->process).text);
@@ -262,7 +239,7 @@ static void answer_role(struct console *console, enum prompt_outcome outcome)
 {
 	if (outcome != PROMPT_ACCEPTED)
 		return;
-	for_each(action, console->plan, console->plan_count)
+	for_each(action, console->pending_actions, console->pending_count)
 		action->role = offered_roles[console->prompt.choice];
 	carry_out(console);
 }
@@ -281,15 +258,15 @@ void hold_keys_choose_role(struct console *console, struct input_event input)
 				true;
 	prompt_open(prompt, PROMPT_CHOICE, "Role of %s",
 		    format_process(targets.rows[0]->process).text);
-	if (console->plan_count > 1)
+	if (console->pending_count > 1)
 		text_append(prompt->question, sizeof(prompt->question), " and %zu more",
-			    console->plan_count - 1);
+			    console->pending_count - 1);
 	for_each(role, offered_roles, ARRAY_SIZE(offered_roles)) {
 		if (*role == ROLE_ONLINE && targets.rows[0]->role == ROLE_ONLINE)
 			prompt->choice = prompt->choice_count;
 		prompt->choices[prompt->choice_count++] = enum_word(&role_names, *role);
 	}
-	console->answer = answer_role;
+	console->on_prompt_result = answer_role;
 	free(targets.rows);
 }
 

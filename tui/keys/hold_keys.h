@@ -17,8 +17,4 @@ const char *hold_keys_resume_all_label(const struct console *console);
 const char *hold_keys_extend_label(const struct console *console);
 const char *hold_keys_role_label(const struct console *console);
 
-bool console_can_act(const struct console *console);
-/* The same, but it says why not. */
-bool console_check_can_act(struct console *console);
-
 #endif

@@ -21,13 +21,13 @@ void latency_key_prompt(struct console *console, struct input_event input)
 		return;
 	}
 	prompt_open(&console->prompt, PROMPT_TEXT, "Latency URL or file:");
-	console->answer = answer;
+	console->on_prompt_result = answer;
 }
 
 const char *latency_key_label(const struct console *console)
 {
 	bool is_wanted =
-		!console->snapshot->latency_count || console_view(console) == &latency_view;
+		!console->snapshot->latency_count || console_view_id(console) == VIEW_LATENCY;
 
 	return is_wanted && !console->settings->replay ? "Add latency" : NULL;
 }

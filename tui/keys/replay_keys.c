@@ -16,7 +16,7 @@
 void replay_advance(struct console *console)
 {
 	struct player *player = console->backend.player;
-	struct player_status before = console->played;
+	struct player_status before = console->playback;
 
 	if (player_status(player).jumps != before.jumps) {
 		history_release(&console->history);
@@ -24,11 +24,11 @@ void replay_advance(struct console *console)
 	}
 	for (const struct snapshot *next; (next = player_next(player, console->now_ns));)
 		console_set_snapshot(console, next);
-	console->played = player_status(player);
-	if (console->played.damaged_lines > before.damaged_lines)
+	console->playback = player_status(player);
+	if (console->playback.damaged_lines > before.damaged_lines)
 		console_add_event(console, EVENT_WARNING,
 				  "passed over a damaged line of the recording: %s",
-				  console->played.damage);
+				  console->playback.damage);
 }
 
 static struct player *player_of(struct console *console)
@@ -72,7 +72,7 @@ void replay_skip(struct console *console, struct input_event input)
 	seek(console, from_ms + direction * distance_ms);
 	/* Back into a gap in the recording leads to where we were. */
 	if (direction < 0 && console->snapshot->time_ms == from_ms) {
-		bool was_paused = console->played.is_paused;
+		bool was_paused = console->playback.is_paused;
 
 		player_step(console->backend.player, false);
 		player_pause(console->backend.player, was_paused);
@@ -116,21 +116,21 @@ static bool parse_local_time(const char *text, const char *format, int64_t day_m
 /* A time of day is on the day on screen, unless only another day of the recording has it. */
 static bool parse_time(const struct console *console, const char *text, int64_t *time_ms)
 {
-	const struct player_status *played = &console->played;
-	const int64_t days_ms[] = { console->snapshot->time_ms, played->first_ms, played->last_ms,
-				    console->snapshot->time_ms };
+	const struct player_status *playback = &console->playback;
+	const int64_t days_ms[] = { console->snapshot->time_ms, playback->first_ms,
+				    playback->last_ms, console->snapshot->time_ms };
 	struct error ignored;
 
 	if (units_parse_duration(text, time_ms, &ignored)) {
-		*time_ms = played->first_ms + *time_ms / NS_PER_MS;
+		*time_ms = playback->first_ms + *time_ms / NS_PER_MS;
 		return true;
 	}
-	if (parse_local_time(text, "%Y-%m-%d %H:%M", played->first_ms, time_ms))
+	if (parse_local_time(text, "%Y-%m-%d %H:%M", playback->first_ms, time_ms))
 		return true;
 	for_each(day_ms, days_ms, ARRAY_SIZE(days_ms)) {
 		if (!parse_local_time(text, "%H:%M", *day_ms, time_ms))
 			return false;
-		if (*time_ms >= played->first_ms && *time_ms <= played->last_ms)
+		if (*time_ms >= playback->first_ms && *time_ms <= playback->last_ms)
 			break;
 	}
 	return true;
@@ -148,7 +148,7 @@ static void answer_go_to(struct console *console, enum prompt_outcome outcome)
 				  console->prompt.text);
 		return;
 	}
-	int64_t first_ms = console->played.first_ms, last_ms = console->played.last_ms;
+	int64_t first_ms = console->playback.first_ms, last_ms = console->playback.last_ms;
 
 	seek(console, time_ms);
 	if (time_ms < first_ms - first_ms % MS_PER_S || time_ms > last_ms)
@@ -164,12 +164,12 @@ void replay_go_to(struct console *console, struct input_event input)
 	if (!player_of(console))
 		return;
 	prompt_open(&console->prompt, PROMPT_TEXT, "Go to (14:05, or 90m from the start):");
-	console->answer = answer_go_to;
+	console->on_prompt_result = answer_go_to;
 }
 
 const char *replay_pause_label(const struct console *console)
 {
-	if (!console->backend.player || console->played.is_at_end)
+	if (!console->backend.player || console->playback.is_at_end)
 		return NULL;
 	return player_status(console->backend.player).is_paused ? "Play" : "Pause";
 }

@@ -49,12 +49,12 @@ static int urgent_rows(const struct console *console, int width)
 	return 1;
 }
 
-static struct height_request wish(const struct console *console, int width)
+static struct height_request measure_events_panel(const struct console *console, int width)
 {
 	return (struct height_request){ { 1, urgent_rows(console, width), 2, ROOMY_ROWS } };
 }
 
-static struct height_request wish_last(const struct console *console, int width)
+static struct height_request measure_last(const struct console *console, int width)
 {
 	const struct event *newest = newest_event(console);
 
@@ -85,7 +85,7 @@ static void draw_events(const struct console *console, struct canvas *canvas, st
 	}
 }
 
-static void draw(struct console *console, struct canvas *canvas, struct rect area)
+static void draw_events_panel(struct console *console, struct canvas *canvas, struct rect area)
 {
 	struct pen pen = pen_at(canvas, area, 0);
 
@@ -100,5 +100,5 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 	draw_events(console, canvas, area);
 }
 
-const struct panel events_panel = { wish, draw, .priority = 6 };
-const struct panel last_event_panel = { wish_last, draw, .priority = 6 };
+const struct panel events_panel = { measure_events_panel, draw_events_panel, .priority = 6 };
+const struct panel last_event_panel = { measure_last, draw_events_panel, .priority = 6 };

@@ -1,7 +1,7 @@
 /* What the governor is doing, why, and at what cost. It takes no room while that is off. */
-#include "keys/governor_key.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
+#include "tables/format.h"
 
 #define INDENT 3
 #define MOST_JOB_ROWS 4
@@ -25,7 +25,7 @@ static int count_ungoverned(const struct governor_status *governor)
 	return count;
 }
 
-static struct height_request wish(const struct console *console, int width)
+static struct height_request measure_governor_panel(const struct console *console, int width)
 {
 	const struct governor_status *governor = rows_active_governor(console->snapshot);
 
@@ -71,7 +71,7 @@ static void draw_state(const struct governor_status *governor, struct pen *pen)
 		pen_format(pen, STYLE_PLAIN, ": %s", governor->reason);
 }
 
-static void draw(struct console *console, struct canvas *canvas, struct rect area)
+static void draw_governor_panel(struct console *console, struct canvas *canvas, struct rect area)
 {
 	const struct governor_status *governor = rows_active_governor(console->snapshot);
 	struct pen pen = pen_at(canvas, area, 0);
@@ -96,4 +96,4 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 	}
 }
 
-const struct panel governor_panel = { wish, draw, .priority = 6 };
+const struct panel governor_panel = { measure_governor_panel, draw_governor_panel, .priority = 6 };

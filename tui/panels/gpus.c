@@ -66,7 +66,7 @@ static int rows_for(const struct console *console, int blocks)
 	return (count_cards(&console->rows) + MAX(blocks, 1) - 1) / MAX(blocks, 1);
 }
 
-static struct height_request wish(const struct console *console, int width)
+static struct height_request measure_gpus_panel(const struct console *console, int width)
 {
 	int count = count_cards(&console->rows), partitions = most_partitions(&console->rows);
 	int tight = rows_for(console, width / NARROWEST_BLOCK);
@@ -229,7 +229,7 @@ static void draw_dense(const struct rows *rows, struct canvas *canvas, struct re
 	}
 }
 
-static void draw(struct console *console, struct canvas *canvas, struct rect area)
+static void draw_gpus_panel(struct console *console, struct canvas *canvas, struct rect area)
 {
 	int count = count_cards(&console->rows), rows = MAX(area.height - 1, 1), i = 0;
 	int blocks = MAX(MIN((count + rows - 1) / rows, area.width / NARROWEST_BLOCK), 1);
@@ -253,4 +253,4 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 	}
 }
 
-const struct panel gpus_panel = { wish, draw, .priority = 4 };
+const struct panel gpus_panel = { measure_gpus_panel, draw_gpus_panel, .priority = 4 };

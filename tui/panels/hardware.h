@@ -7,7 +7,7 @@
 
 struct height_request slots_measure(const struct gpu_row *gpus, const char *why_none, int width);
 void slots_draw(const struct snapshot *snapshot, const struct gpu_row *gpus,
-		const struct gpu_users *tenants, const char *why_none, struct canvas *canvas,
+		const struct gpu_users *users, const char *why_none, struct canvas *canvas,
 		struct rect area);
 
 struct height_request sensors_measure(const struct gpu_row *gpus, int width);

@@ -1,11 +1,9 @@
-#include "keys/governor_key.h"
-#include "keys/hold_keys.h"
 #include "keys/replay_keys.h"
 #include "panels/panels.h"
 #include "tables/columns.h"
 #include "tables/format.h"
 
-static struct height_request wish(const struct console *console, int width)
+static struct height_request measure_header_panel(const struct console *console, int width)
 {
 	(void)console;
 	(void)width;
@@ -35,7 +33,7 @@ static void draw_alerts(const struct console *console, struct pen *pen)
 }
 
 /* What matters most is placed first, and the rest where there is room. */
-static void draw(struct console *console, struct canvas *canvas, struct rect area)
+static void draw_header_panel(struct console *console, struct canvas *canvas, struct rect area)
 {
 	const struct snapshot *snapshot = console->snapshot;
 	bool is_simulated = console->settings->demo || (snapshot && snapshot->simulated);
@@ -61,7 +59,7 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 	if (governor)
 		pen_try_right(&pen, governor->alarm ? STYLE_ERROR : STYLE_ACCENT, "  governor %s%s",
 			      format_or_unknown(governor->policy), governor->alarm ? " !" : "");
-	if (console_view(console) != views[VIEW_PROCESSES])
+	if (console_view_id(console) != VIEW_PROCESSES)
 		pen_try(&pen, STYLE_TITLE, " %s ", console_view(console)->name);
 	if (console->backend.player)
 		pen_try(&pen, STYLE_PLAIN, " %s ", format_date(snapshot->time_ms).text);
@@ -72,4 +70,4 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 		pen_try_right(&pen, STYLE_FAINT, "  governor off");
 }
 
-const struct panel header_panel = { wish, draw, .priority = 9 };
+const struct panel header_panel = { measure_header_panel, draw_header_panel, .priority = 9 };

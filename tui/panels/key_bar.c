@@ -5,7 +5,7 @@
 #include "panels/panels.h"
 #include "qos/memory.h"
 
-static struct height_request wish(const struct console *console, int width)
+static struct height_request measure_key_bar_panel(const struct console *console, int width)
 {
 	return (struct height_request){
 		{ console->prompt.kind ? prompt_height(&console->prompt, width) : 1 }
@@ -60,7 +60,7 @@ int key_bar_key_at(const struct console *console, int x)
 	return 0;
 }
 
-static void draw(struct console *console, struct canvas *canvas, struct rect area)
+static void draw_key_bar_panel(struct console *console, struct canvas *canvas, struct rect area)
 {
 	struct pen pen = pen_at(canvas, area, 0);
 
@@ -80,4 +80,4 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 	pen_repeat(&pen, STYLE_SELECTED, " ", pen_room(&pen));
 }
 
-const struct panel key_bar_panel = { wish, draw, .priority = 8 };
+const struct panel key_bar_panel = { measure_key_bar_panel, draw_key_bar_panel, .priority = 8 };

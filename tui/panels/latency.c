@@ -1,6 +1,7 @@
 /* The online service's latency: now, with offline work running and held, and over time. */
 #include "panels/latency_draw.h"
 #include "qos/memory.h"
+#include "tables/columns.h"
 #include "tables/format.h"
 
 #define TITLE " Latency  "
@@ -9,7 +10,7 @@
 #define USEFUL_CHART_ROWS 3
 #define ROOMY_CHART_ROWS 16
 
-static struct height_request wish(const struct console *console, int width)
+static struct height_request measure_latency_panel(const struct console *console, int width)
 {
 	const struct snapshot *snapshot = console->snapshot;
 	int others = (int)snapshot->latency_count - 1;
@@ -35,7 +36,7 @@ static void draw_figures(const struct latency_series *series, struct pen *pen, e
 	latency_draw_counts(series, pen);
 }
 
-static void draw(struct console *console, struct canvas *canvas, struct rect area)
+static void draw_latency_panel(struct console *console, struct canvas *canvas, struct rect area)
 {
 	const struct snapshot *snapshot = console->snapshot;
 	struct pen pen = pen_at(canvas, area, 0);
@@ -69,4 +70,4 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 	}
 }
 
-const struct panel latency_panel = { wish, draw, .priority = 3 };
+const struct panel latency_panel = { measure_latency_panel, draw_latency_panel, .priority = 3 };

@@ -5,6 +5,7 @@
 
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "tables/columns.h"
 #include "tables/format.h"
 #include "widgets/chart.h"
 
@@ -20,35 +21,30 @@ size_t latency_draw_charted_index(const struct console *console)
 
 	while (first < snapshot->latency_count && !snapshot->latency[first].slo_count)
 		first++;
-	return (first + console->charted) % MAX(snapshot->latency_count, 1);
+	return (first + console->chart_offset) % MAX(snapshot->latency_count, 1);
 }
 
 /* A server goes by its host and port, and a file by its last name. */
-static struct phrase short_name(const char *source, int room)
+static struct strbuf short_name(const char *source, int room)
 {
 	const char *host = text_after(source, "http://"), *last = strrchr(source, '/');
 	bool is_long = canvas_text_width(source) > room / 2;
-	struct phrase name;
 
 	host = host ? host : text_after(source, "https://");
 	if (host)
-		text_format(name.text, sizeof(name.text), "%.*s",
-			    (int)strcspn(host, is_long ? "/" : ""), host);
-	else
-		text_format(name.text, sizeof(name.text), "%s",
-			    is_long && last && last[1] ? last + 1 : source);
-	return name;
+		return strbuf_format("%.*s", (int)strcspn(host, is_long ? "/" : ""), host);
+	return strbuf_format("%s", is_long && last && last[1] ? last + 1 : source);
 }
 
 void latency_draw_figures(const struct latency_series *series, struct pen *pen, enum style style,
 			  int spared)
 {
-	struct phrase figures = format_percentiles(&series->window);
+	struct strbuf figures = format_percentiles(&series->window);
 	const char *metric = enum_word(&metric_names, series->metric);
 	int room = pen_room(pen) - canvas_text_width(figures.text) - (int)strlen(metric) - 3;
 
 	room = MAX(room - spared, MIN(room, SHORTEST_NAME_CELLS));
-	struct phrase name = short_name(format_or_unknown(series->source), room);
+	struct strbuf name = short_name(format_or_unknown(series->source), room);
 
 	pen_field(pen, STYLE_PLAIN, name.text, MIN(canvas_text_width(name.text), room), false);
 	pen_format(pen, STYLE_PLAIN, " %s  ", metric);

@@ -10,9 +10,9 @@ struct height_request mqd_measure(const struct queue *queue, int width)
 {
 	if (!queue || !queue->mqd)
 		return (struct height_request){ { queue != NULL, queue ? ROWS_FOR_A_REASON : 0 } };
-	struct field_grid facts = { &mqd_columns, .item = queue->mqd };
+	struct field_grid grid = { &mqd_columns, .item = queue->mqd };
 
-	return (struct height_request){ { 1, 1 + field_grid_height(&facts, width) } };
+	return (struct height_request){ { 1, 1 + field_grid_height(&grid, width) } };
 }
 
 void mqd_draw_age(struct pen *pen, const struct mqd *mqd)

@@ -10,7 +10,7 @@ void panels_draw(const struct panel *const *panels, struct console *console, str
 
 	for (; panels[count]; count++)
 		slots[count] =
-			(struct layout_slot){ panels[count]->wish(console, canvas->width),
+			(struct layout_slot){ panels[count]->measure(console, canvas->width),
 					      panels[count]->priority, panels[count]->fills };
 	layout_stack(slots, count, (struct rect){ 0, 0, canvas->width, canvas->height }, places);
 	for (size_t i = 0; i < count; i++)

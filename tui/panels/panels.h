@@ -7,7 +7,7 @@
 #include "widgets/pen.h"
 
 struct panel {
-	struct height_request (*wish)(const struct console *console, int width);
+	struct height_request (*measure)(const struct console *console, int width);
 	/* Called only with at least one row. */
 	void (*draw)(struct console *console, struct canvas *canvas, struct rect area);
 	int priority; /* on a short screen, the lowest goes first */

@@ -7,21 +7,20 @@
 
 #define LONGEST_COMMAND_ROWS 6
 
-static struct phrase describe(const struct process_row *row)
+static struct strbuf describe(const struct process_row *row)
 {
-	struct phrase phrase = { "" };
+	struct strbuf line = { 0 };
 	struct column_field field;
 
 	for_each(column, process_columns.columns, process_columns.count) {
 		column_get(column, row, &field);
 		if (column->flags & COLUMN_SEARCHED && !(column->flags & COLUMN_TREE))
-			text_append(phrase.text, sizeof(phrase.text), "%s %s  ", column->title,
-				    field.text);
+			strbuf_append(&line, "%s %s  ", column->title, field.text);
 	}
-	return phrase;
+	return line;
 }
 
-static struct height_request wish(const struct console *console, int width)
+static struct height_request measure_process_summary_panel(const struct console *console, int width)
 {
 	const struct process_row *row = console_target(console);
 
@@ -34,7 +33,8 @@ static struct height_request wish(const struct console *console, int width)
 					  facts + MIN(command, LONGEST_COMMAND_ROWS) } };
 }
 
-static void draw(struct console *console, struct canvas *canvas, struct rect area)
+static void draw_process_summary_panel(struct console *console, struct canvas *canvas,
+				       struct rect area)
 {
 	const struct process_row *row = console_target(console);
 	struct pen pen = pen_at(canvas, area, 0);
@@ -57,4 +57,5 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 		      format_command(row->process));
 }
 
-const struct panel process_summary_panel = { wish, draw, .priority = 5 };
+const struct panel process_summary_panel = { measure_process_summary_panel,
+					     draw_process_summary_panel, .priority = 5 };

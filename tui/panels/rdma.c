@@ -4,7 +4,7 @@
 #include "qos/text.h"
 #include "tables/format.h"
 
-static struct height_request wish(const struct console *console, int width)
+static struct height_request measure_rdma_panel(const struct console *console, int width)
 {
 	(void)width;
 	return (struct height_request){ { console->rows.knows_qps ||
@@ -28,7 +28,7 @@ static size_t draw_ports(const struct rdma *rdma, struct pen *pen, bool active)
 	return left_out;
 }
 
-static void draw(struct console *console, struct canvas *canvas, struct rect area)
+static void draw_rdma_panel(struct console *console, struct canvas *canvas, struct rect area)
 {
 	const struct rdma *rdma = &console->snapshot->rdma;
 	struct pen pen = pen_at(canvas, area, 0);
@@ -49,4 +49,4 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 		pen_try(&pen, STYLE_FAINT, "  +%zu port%s", left_out, text_plural(left_out));
 }
 
-const struct panel rdma_panel = { wish, draw, .priority = 2 };
+const struct panel rdma_panel = { measure_rdma_panel, draw_rdma_panel, .priority = 2 };

@@ -36,7 +36,7 @@ static void label_celsius(double value, char *text, size_t size)
 static const struct {
 	const char *title;
 	void (*label)(double value, char *text, size_t size);
-} gauges[GPU_SENSOR_COUNT] = {
+} sensors[GPU_SENSOR_COUNT] = {
 	[GPU_SENSOR_BUSY] = { "Load", label_percent },
 	[GPU_SENSOR_VRAM] = { "VRAM", label_bytes },
 	[GPU_SENSOR_POWER] = { "Power", label_watts },
@@ -44,12 +44,12 @@ static const struct {
 };
 
 /* 0 if there is no known limit. */
-static double top_of(const struct gpu *gpu, enum gpu_sensor gauge)
+static double top_of(const struct gpu *gpu, enum gpu_sensor sensor)
 {
 	const double tops[GPU_SENSOR_COUNT] = { 100, (double)gpu->vram_total_bytes.value,
 						gpu->power_cap_watts.value, HOTTEST_CELSIUS };
 
-	return tops[gauge];
+	return tops[sensor];
 }
 
 static int count_across(int width)
@@ -65,10 +65,10 @@ struct height_request sensors_measure(const struct gpu_row *gpus, int width)
 }
 
 static void draw_gauge(const struct history *history, const struct gpu_row *gpus,
-		       enum gpu_sensor gauge, struct canvas *canvas, struct rect area)
+		       enum gpu_sensor sensor, struct canvas *canvas, struct rect area)
 {
-	const struct history_series *track = history_gpu(history, gpus, gauge);
-	struct opt_real now = history_read_sensor(&gpus->gpu, gauge);
+	const struct history_series *track = history_gpu(history, gpus, sensor);
+	struct opt_real now = history_read_sensor(&gpus->gpu, sensor);
 	struct pen pen = pen_at(canvas, area, 0);
 	struct chart_point points[HISTORY_BINS];
 	double values[HISTORY_BINS];
@@ -79,23 +79,23 @@ static void draw_gauge(const struct history *history, const struct gpu_row *gpus
 		points[age] = (struct chart_point){ .value = values[age], .inner = values[age] };
 	}
 	if (now.known)
-		gauges[gauge].label(now.value, text, sizeof(text));
-	pen_format(&pen, STYLE_TITLE, " %s ", gauges[gauge].title);
+		sensors[sensor].label(now.value, text, sizeof(text));
+	pen_format(&pen, STYLE_TITLE, " %s ", sensors[sensor].title);
 	pen_text(&pen, STYLE_STRONG, text);
 	if (area.height < LEAST_CHART_ROWS) {
 		pen_repeat(&pen, STYLE_PLAIN, " ", area.x + TITLE_CELLS - pen.x);
 		chart_sparkline(&pen, STYLE_ACCENT, values, MIN(pen_room(&pen), HISTORY_BINS),
-				top_of(&gpus->gpu, gauge));
+				top_of(&gpus->gpu, sensor));
 		return;
 	}
-	if (gpus->is_partition && gauge != GPU_SENSOR_VRAM)
+	if (gpus->is_partition && sensor != GPU_SENSOR_VRAM)
 		pen_try(&pen, STYLE_FAINT, " of the card");
 	pen_rule(&pen);
 	chart_draw(&(struct chart){ .points = points,
 				    .count = MIN(area.width, HISTORY_BINS),
 				    .point_ms = history->bin_ms,
-				    .label = gauges[gauge].label,
-				    .full_scale = top_of(&gpus->gpu, gauge) },
+				    .label = sensors[sensor].label,
+				    .full_scale = top_of(&gpus->gpu, sensor) },
 		   canvas, canvas_inset(area, 0, 1));
 }
 

@@ -34,31 +34,29 @@ static int count_xccs(const struct gpu_row *gpus)
 	return xccs;
 }
 
-static struct phrase describe_excess(const struct gpu_row *gpus)
+static struct strbuf format_excess(const struct gpu_row *gpus)
 {
 	size_t count;
 	const struct gpu_row *members = gpu_rows_members(gpus, &count);
-	struct phrase phrase = { "" };
+	struct strbuf line = { 0 };
 
 	for_each(member, members, count) {
 		const struct gpu *gpu = &member->gpu;
-		size_t size = sizeof(phrase.text);
 
 		if (!gpu->oversubscribed.value)
 			continue;
-		text_append(phrase.text, size, "GPU %d is oversubscribed", gpu->index);
+		strbuf_append(&line, "GPU %d is oversubscribed", gpu->index);
 		if (gpu->queue_slots.known && gpu->compute_queues.value > gpu->queue_slots.value)
-			text_append(phrase.text, size,
-				    ": %" PRId64 " queues take turns in %" PRId64 " slots",
-				    gpu->compute_queues.value, gpu->queue_slots.value);
+			strbuf_append(&line, ": %" PRId64 " queues take turns in %" PRId64 " slots",
+				      gpu->compute_queues.value, gpu->queue_slots.value);
 		else if (gpu->process_slots.known &&
 			 gpu->processes.value > gpu->process_slots.value)
-			text_append(phrase.text, size,
-				    ": %" PRId64 " processes take turns, %" PRId64 " at a time",
-				    gpu->processes.value, gpu->process_slots.value);
-		text_append(phrase.text, size, ". ");
+			strbuf_append(&line,
+				      ": %" PRId64 " processes take turns, %" PRId64 " at a time",
+				      gpu->processes.value, gpu->process_slots.value);
+		strbuf_append(&line, ". ");
 	}
-	return phrase;
+	return line;
 }
 
 struct height_request slots_measure(const struct gpu_row *gpus, const char *why_none, int width)
@@ -106,10 +104,10 @@ static void draw_heading(const struct gpu_slot *slots, size_t count, struct canv
 	}
 }
 
-static void draw_slot(const struct gpu_slot *slot, const struct gpu_users *tenants, int cells,
+static void draw_slot(const struct gpu_slot *slot, const struct gpu_users *users, int cells,
 		      struct pen *pen)
 {
-	const struct gpu_user *owner = gpu_users_find(tenants, slot);
+	const struct gpu_user *owner = gpu_users_find(users, slot);
 	char text[24] = COLUMN_UNKNOWN;
 
 	if (!slot->active) {
@@ -124,7 +122,7 @@ static void draw_slot(const struct gpu_slot *slot, const struct gpu_users *tenan
 		  false);
 }
 
-static void draw_line(const struct gpu_slot *slots, size_t count, const struct gpu_users *tenants,
+static void draw_line(const struct gpu_slot *slots, size_t count, const struct gpu_users *users,
 		      struct pen pen)
 {
 	int cells = fit_cells(slots, count, pen_room(&pen));
@@ -134,11 +132,11 @@ static void draw_line(const struct gpu_slot *slots, size_t count, const struct g
 		  LABEL_CELLS, false);
 	for (size_t i = 0; i < count; i++) {
 		pen_repeat(&pen, STYLE_FAINT, pen.canvas->symbols->divider, starts_pipe(slots, i));
-		draw_slot(&slots[i], tenants, cells, &pen);
+		draw_slot(&slots[i], users, cells, &pen);
 	}
 }
 
-static void draw_grid(const struct gpu_row *gpus, const struct gpu_users *tenants,
+static void draw_grid(const struct gpu_row *gpus, const struct gpu_users *users,
 		      struct canvas *canvas, struct rect area)
 {
 	size_t count;
@@ -151,14 +149,14 @@ static void draw_grid(const struct gpu_row *gpus, const struct gpu_users *tenant
 		for (size_t at = 0; at < gpu->slot_count; at += count_line(gpu, at)) {
 			if (row == HEADING_ROWS)
 				draw_heading(gpu->slots, count_line(gpu, at), canvas, area);
-			draw_line(gpu->slots + at, count_line(gpu, at), tenants,
+			draw_line(gpu->slots + at, count_line(gpu, at), users,
 				  pen_at(canvas, area, row++));
 		}
 	}
 }
 
 void slots_draw(const struct snapshot *snapshot, const struct gpu_row *gpus,
-		const struct gpu_users *tenants, const char *why_none, struct canvas *canvas,
+		const struct gpu_users *users, const char *why_none, struct canvas *canvas,
 		struct rect area)
 {
 	const struct source_status *source = snapshot_source(snapshot, "hqds");
@@ -177,9 +175,9 @@ void slots_draw(const struct snapshot *snapshot, const struct gpu_row *gpus,
 	else if (xccs)
 		pen_try(&pen, STYLE_FAINT, "  a letter is a mapped queue, busy or not");
 	pen_rule(&pen);
-	pen_text(&warning, STYLE_ERROR, describe_excess(gpus).text);
+	pen_text(&warning, STYLE_ERROR, format_excess(gpus).text);
 	if (xccs)
-		draw_grid(gpus, tenants, canvas, body);
+		draw_grid(gpus, users, canvas, body);
 	else
 		pen_paragraph(canvas, canvas_inset(body, 1, 0), STYLE_WARNING, why_none);
 }

@@ -20,14 +20,14 @@ static int count_notices(const struct snapshot *snapshot, int width, int *rows)
 	return count;
 }
 
-static struct height_request wish(const struct console *console, int width)
+static struct height_request measure_sources_panel(const struct console *console, int width)
 {
 	int rows, count = count_notices(console->snapshot, width, &rows);
 
 	return (struct height_request){ { count > 0, MIN(rows, USEFUL_ROWS), rows } };
 }
 
-static void draw(struct console *console, struct canvas *canvas, struct rect area)
+static void draw_sources_panel(struct console *console, struct canvas *canvas, struct rect area)
 {
 	const struct snapshot *snapshot = console->snapshot;
 	int rows, left = count_notices(snapshot, area.width, &rows), row = 0;
@@ -58,4 +58,4 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 	}
 }
 
-const struct panel sources_panel = { wish, draw, .priority = 5 };
+const struct panel sources_panel = { measure_sources_panel, draw_sources_panel, .priority = 5 };

@@ -11,7 +11,7 @@ static bool is_awaited(const struct process_row *row)
 	return row->job == row && qp_rows_keeps_peers_waiting(row);
 }
 
-static struct height_request wish(const struct console *console, int width)
+static struct height_request measure_waiting_peers_panel(const struct console *console, int width)
 {
 	bool any_held = false;
 	int count = 0;
@@ -34,7 +34,8 @@ static void draw_job(struct pen pen, const struct process_row *row)
 		   row->held_ranks ? "will wait" : "may be waiting");
 }
 
-static void draw(struct console *console, struct canvas *canvas, struct rect area)
+static void draw_waiting_peers_panel(struct console *console, struct canvas *canvas,
+				     struct rect area)
 {
 	int used = 0;
 
@@ -45,4 +46,5 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 				draw_job(pen_at(canvas, area, used++), row);
 }
 
-const struct panel waiting_peers_panel = { wish, draw, .priority = 3 };
+const struct panel waiting_peers_panel = { measure_waiting_peers_panel, draw_waiting_peers_panel,
+					   .priority = 3 };

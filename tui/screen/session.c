@@ -6,11 +6,11 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "console/console.h"
 #include "qos/memory.h"
+#include "qos/signals.h"
+#include "screen/screen.h"
 #include "screen/terminal.h"
 
 static const int watched_signals[] = {
@@ -33,15 +33,11 @@ static void do_nothing(int number)
 /* With a handler in place, curses installs none of its own. */
 static int watch_signals(sigset_t *before)
 {
-	sigset_t set;
+	int fd = signals_open_fd(watched_signals, ARRAY_SIZE(watched_signals), before);
 
-	sigemptyset(&set);
-	for_each(number, watched_signals, ARRAY_SIZE(watched_signals))
-		sigaddset(&set, *number);
-	pthread_sigmask(SIG_BLOCK, &set, before);
 	for_each(number, watched_signals, ARRAY_SIZE(watched_signals))
 		signal(*number, do_nothing);
-	return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+	return fd;
 }
 
 /* So that a second Ctrl-C ends a shutdown that hangs. Holders see to the jobs then. */
@@ -71,12 +67,12 @@ static void read_signals(struct console_session *session)
 {
 	struct signalfd_siginfo info;
 
-	while (read(session->signal_fd, &info, sizeof(info)) == sizeof(info)) {
+	while (signals_read(session->signal_fd, &info)) {
 		if (info.ssi_signo == SIGTSTP)
 			stop_until_continued();
 		else if (info.ssi_signo != SIGWINCH && info.ssi_signo != SIGCONT)
 			session->console->has_quit = true;
-		session->console->is_stale = session->console->wants_repaint = true;
+		session->console->needs_redraw = session->console->wants_repaint = true;
 	}
 }
 
@@ -139,12 +135,13 @@ static void act(void *monitor, const struct action *action)
 static void run(struct console_session *session, const struct settings *settings)
 {
 	struct console *console = console_new(
-		settings, (struct console_backend){ act, session->monitor, session->player });
+		settings, (struct console_backend){ act, session->monitor, session->player },
+		views);
 
 	session->console = console;
 	session->monitor_fd = session->monitor ? monitor_start(session->monitor) : -1;
 	while (!console->has_quit) {
-		if (console->is_stale)
+		if (console->needs_redraw)
 			draw(session);
 		run_once(session);
 	}

@@ -15,3 +15,16 @@ const struct column_group column_groups[] = {
 	{ "Events", &event_columns },
 };
 const size_t column_group_count = ARRAY_SIZE(column_groups);
+
+const struct slo_status *columns_worst_slo(const struct latency_series *series)
+{
+	const struct slo_status *worst = series->slo_count ? series->slos : NULL;
+
+	for_each(slo, series->slos, series->slo_count) {
+		if (slo->met.known && !slo->met.value)
+			return slo;
+		if (!slo->met.known && worst->met.known)
+			worst = slo;
+	}
+	return worst;
+}

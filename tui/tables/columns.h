@@ -52,4 +52,6 @@ enum style columns_severity_style(enum counter_severity severity);
 const struct rdma_counter *columns_worst_counter(const struct rdma_port *port);
 const char *columns_counter_meaning(enum counter_kind kind);
 
+const struct slo_status *columns_worst_slo(const struct latency_series *series);
+
 #endif

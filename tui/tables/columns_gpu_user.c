@@ -10,11 +10,11 @@ static const struct gpu_user *tenant_of(const void *item)
 
 static void get_mark(const void *item, struct column_field *field)
 {
-	const struct gpu_user *tenant = item;
+	const struct gpu_user *user = item;
 
-	column_set(field, 0, "%c", tenant->mark);
-	if (tenant->row)
-		field->style = columns_role_style(tenant->row->role);
+	column_set(field, 0, "%c", user->mark);
+	if (user->row)
+		field->style = columns_role_style(user->row->role);
 }
 
 static void get_pid(const void *item, struct column_field *field)
@@ -34,20 +34,20 @@ static void get_pasid(const void *item, struct column_field *field)
 		column_set_hex(field, known_int(tenant_of(item)->entry->pasid));
 }
 
-static void set_runnable(const struct gpu_user *tenant, enum queue_type type,
+static void set_runnable(const struct gpu_user *user, enum queue_type type,
 			 struct column_field *field)
 {
 	int all = 0, runnable = 0;
 	bool is_known = true;
 
-	if (!tenant->row) {
-		runnable = type == QUEUE_SDMA ? tenant->entry->sdma_queues
-					      : tenant->entry->compute_queues;
+	if (!user->row) {
+		runnable =
+			type == QUEUE_SDMA ? user->entry->sdma_queues : user->entry->compute_queues;
 		column_set(field, runnable, "%d/" COLUMN_UNKNOWN, runnable);
 		return;
 	}
-	for_each(queue, tenant->row->process->queues, tenant->row->process->queue_count) {
-		if (queue->type != type || queue->gpu_id.value != tenant->gpu->gpu_id.value)
+	for_each(queue, user->row->process->queues, user->row->process->queue_count) {
+		if (queue->type != type || queue->gpu_id.value != user->gpu->gpu_id.value)
 			continue;
 		all++;
 		runnable += queue->in_runlist.value;
@@ -72,12 +72,12 @@ static void get_sdma(const void *item, struct column_field *field)
 
 static void get_slots(const void *item, struct column_field *field)
 {
-	const struct gpu_user *tenant = item;
-	struct opt_int count = { tenant->row && tenant->gpu->slot_count, 0 };
+	const struct gpu_user *user = item;
+	struct opt_int count = { user->row && user->gpu->slot_count, 0 };
 	bool has_stranger = false;
 
-	for_each(slot, tenant->gpu->slots, count.known ? tenant->gpu->slot_count : 0) {
-		count.value += slot->pid.known && slot->pid.value == tenant->row->process->id.pid;
+	for_each(slot, user->gpu->slots, count.known ? user->gpu->slot_count : 0) {
+		count.value += slot->pid.known && slot->pid.value == user->row->process->id.pid;
 		has_stranger |= slot->active && !slot->pid.known;
 	}
 	count.known &= count.value || !has_stranger;

@@ -119,7 +119,7 @@ static void get_qps(const void *item, struct column_field *field)
 		column_set_none(field);
 }
 
-static void describe_hold(const struct process_row *row, struct column_field *field)
+static void format_hold(const struct process_row *row, struct column_field *field)
 {
 	struct opt_int left_ms = rows_left_ms(row);
 
@@ -143,7 +143,7 @@ void columns_process_state(const void *item, struct column_field *field)
 
 	field->style = styles[row->state];
 	if (row->held_ranks)
-		describe_hold(row, field);
+		format_hold(row, field);
 	else if (row->state == PROCESS_STALLED && row->state_ms.known)
 		column_set(field, 0, "stalled %s", format_age(row->state_ms.value).text);
 	else if (row->state != PROCESS_UNKNOWN)

@@ -61,7 +61,7 @@ static void get_runlist(const void *item, struct column_field *field)
 static void get_gpu(const void *item, struct column_field *field)
 {
 	const struct queue_row *row = item;
-	const struct gpu *gpu = snapshot_gpu(row->console->snapshot, row->queue->gpu_id);
+	const struct gpu *gpu = snapshot_gpu(row->context->snapshot, row->queue->gpu_id);
 
 	if (gpu)
 		column_set_int(field, known_int(gpu->index));
@@ -101,7 +101,7 @@ static void get_fill(const void *item, struct column_field *field)
 static void get_history(const void *item, struct column_field *field)
 {
 	const struct queue_row *row = item;
-	const struct history *history = &row->console->history;
+	const struct history *history = row->context->history;
 	const struct history_series *track = history_queue(history, row->process, row->queue);
 	double values[HISTORY_CELLS];
 
@@ -112,8 +112,8 @@ static void get_history(const void *item, struct column_field *field)
 	for (int age = 0; age < HISTORY_CELLS; age++)
 		values[age] = history_value(history, track, age);
 	column_set(field, row->queue->packets_per_s.value, "%s", "");
-	chart_format_sparkline(field->text, sizeof(field->text),
-			       theme_symbols(row->console->settings->ascii), values, HISTORY_CELLS);
+	chart_format_sparkline(field->text, sizeof(field->text), theme_symbols(row->context->ascii),
+			       values, HISTORY_CELLS);
 	field->style = STYLE_ACCENT;
 }
 

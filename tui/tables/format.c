@@ -80,7 +80,7 @@ struct quantity format_latency(struct opt_real ms)
 	return units_duration((int64_t)(fmin(fmax(ms.value, 0), LONGEST_MS) * NS_PER_MS));
 }
 
-struct phrase format_node(const struct snapshot *snapshot)
+struct strbuf format_node(const struct snapshot *snapshot)
 {
 	static const char *const schedulers[] = {
 		[SCHEDULER_UNKNOWN] = "",
@@ -88,11 +88,11 @@ struct phrase format_node(const struct snapshot *snapshot)
 		[SCHEDULER_MES] = "  MES",
 		[SCHEDULER_NONE] = "  no scheduler",
 	};
-	struct phrase phrase = { "" };
+	struct strbuf line = { 0 };
 	size_t cards = 0;
 
 	if (!snapshot->gpu_count)
-		return phrase;
+		return line;
 	const char *name = snapshot->gpus[0].name;
 	enum scheduler scheduler = snapshot->gpus[0].scheduler;
 
@@ -101,33 +101,30 @@ struct phrase format_node(const struct snapshot *snapshot)
 		name = text_equal(name, gpu->name) ? name : NULL;
 		scheduler = scheduler == gpu->scheduler ? scheduler : SCHEDULER_UNKNOWN;
 	}
-	text_format(phrase.text, sizeof(phrase.text), "%zu x %s", cards, name ? name : "GPU");
+	line = strbuf_format("%zu x %s", cards, name ? name : "GPU");
 	if (cards < snapshot->gpu_count)
-		text_append(phrase.text, sizeof(phrase.text), " as %zu", snapshot->gpu_count);
-	text_append(phrase.text, sizeof(phrase.text), "%s", schedulers[scheduler]);
-	return phrase;
+		strbuf_append(&line, " as %zu", snapshot->gpu_count);
+	strbuf_append(&line, "%s", schedulers[scheduler]);
+	return line;
 }
 
-struct phrase format_process(const struct process *process)
+struct strbuf format_process(const struct process *process)
 {
 	char start[256];
 	const char *rest =
 		canvas_wrap(format_command(process), NAMED_COMMAND_CELLS, start, sizeof(start));
-	struct phrase phrase;
 
-	text_format(phrase.text, sizeof(phrase.text), "%d %s%s", process->id.pid, start,
-		    *rest ? "..." : "");
-	return phrase;
+	return strbuf_format("%d %s%s", process->id.pid, start, *rest ? "..." : "");
 }
 
-struct phrase format_queue(const struct process *process, const struct queue *queue)
+struct strbuf format_queue(const struct process *process, const struct queue *queue)
 {
-	struct phrase phrase = { "A queue" };
+	struct strbuf line = strbuf_format("A queue");
 
 	if (queue->id.known)
-		text_format(phrase.text, sizeof(phrase.text), "Queue %" PRId64, queue->id.value);
-	text_append(phrase.text, sizeof(phrase.text), " of %s", format_process(process).text);
-	return phrase;
+		line = strbuf_format("Queue %" PRId64, queue->id.value);
+	strbuf_append(&line, " of %s", format_process(process).text);
+	return line;
 }
 
 const char *format_source_reason(const struct snapshot *snapshot, const char *source_name)
@@ -146,74 +143,53 @@ const char *format_empty_list(const struct snapshot *snapshot, const char *none)
 		       : none;
 }
 
-struct phrase format_percentiles(const struct latency_stats *stats)
+struct strbuf format_percentiles(const struct latency_stats *stats)
 {
-	struct phrase phrase;
-
 	if (stats->mean_ms.known && !stats->p50_ms.known && !stats->p99_ms.known)
-		text_format(phrase.text, sizeof(phrase.text), "mean %s",
-			    format_latency(stats->mean_ms).text);
-	else
-		text_format(phrase.text, sizeof(phrase.text), "p50 %s  p99 %s",
-			    format_latency(stats->p50_ms).text, format_latency(stats->p99_ms).text);
-	return phrase;
+		return strbuf_format("mean %s", format_latency(stats->mean_ms).text);
+	return strbuf_format("p50 %s  p99 %s", format_latency(stats->p50_ms).text,
+			     format_latency(stats->p99_ms).text);
 }
 
-struct phrase format_slo(const struct slo_status *slo)
+struct strbuf format_slo(const struct slo_status *slo)
 {
 	const char *verdict = slo->met.value ? "met" : "MISSED";
-	struct phrase phrase;
 
-	text_format(phrase.text, sizeof(phrase.text), "SLO %s %s",
-		    format_or_unknown(slo->objective), slo->met.known ? verdict : "unknown");
-	return phrase;
+	return strbuf_format("SLO %s %s", format_or_unknown(slo->objective),
+			     slo->met.known ? verdict : "unknown");
 }
 
-const struct slo_status *columns_worst_slo(const struct latency_series *series)
+struct strbuf format_port_name(const char *device, int64_t port)
 {
-	const struct slo_status *worst = series->slo_count ? series->slos : NULL;
+	struct strbuf line = strbuf_format("%s", format_or_unknown(device));
 
-	for_each(slo, series->slos, series->slo_count) {
-		if (slo->met.known && !slo->met.value)
-			return slo;
-		if (!slo->met.known && worst->met.known)
-			worst = slo;
-	}
-	return worst;
-}
-
-struct phrase format_port_name(const char *device, int64_t port)
-{
-	struct phrase phrase;
-
-	text_format(phrase.text, sizeof(phrase.text), "%s", format_or_unknown(device));
 	if (port > 1)
-		text_append(phrase.text, sizeof(phrase.text), "/%d", (int)port);
-	return phrase;
+		strbuf_append(&line, "/%d", (int)port);
+	return line;
 }
 
-struct phrase format_port(const struct rdma_port *port)
+struct strbuf format_port(const struct rdma_port *port)
 {
-	struct phrase phrase = format_port_name(port->device, port->port);
+	struct strbuf line = format_port_name(port->device, port->port);
 
-	text_append(phrase.text, sizeof(phrase.text), " %s", format_or_unknown(port->state));
+	strbuf_append(&line, " %s", format_or_unknown(port->state));
 	if (port->rate_gbps.known)
-		text_append(phrase.text, sizeof(phrase.text), " %gG", port->rate_gbps.value);
-	return phrase;
+		strbuf_append(&line, " %gG", port->rate_gbps.value);
+	return line;
 }
 
-struct phrase format_qp_counts(const struct rdma *rdma)
+struct strbuf format_qp_counts(const struct rdma *rdma)
 {
 	size_t counts[QP_STATES] = { 0 };
-	struct phrase phrase = { "QPs" };
+	struct strbuf line = strbuf_format("QPs");
 
 	for_each(qp, rdma->qps, rdma->qp_count)
 		counts[qp->state]++;
 	for (unsigned state = 0; state < QP_STATES; state++)
 		if (counts[state] || state == QP_RTS || state == QP_ERR)
-			text_append(phrase.text, sizeof(phrase.text), " %zu %s", counts[state],
-				    format_or_unknown(enum_word(&qp_state_names, state)));
-	return phrase;
+			strbuf_append(&line, " %zu %s", counts[state],
+				      format_or_unknown(enum_word(&qp_state_names, state)));
+	return line;
 }
 
 static const char *reason_without_name(const struct source_status *source)
@@ -223,20 +199,17 @@ static const char *reason_without_name(const struct source_status *source)
 	return rest && text_after(rest, ": ") ? rest + 2 : source->reason;
 }
 
-struct phrase format_source(const struct source_status *source)
+struct strbuf format_source(const struct source_status *source)
 {
-	struct phrase phrase;
+	struct strbuf line = strbuf_format("%s", format_or_unknown(source->name));
 
-	text_format(phrase.text, sizeof(phrase.text), "%s", format_or_unknown(source->name));
 	if (source->state != SOURCE_OK || !source->reason)
-		text_append(phrase.text, sizeof(phrase.text), " %s",
-			    enum_word(&source_state_names, source->state));
+		strbuf_append(&line, " %s", enum_word(&source_state_names, source->state));
 	if (source->state == SOURCE_STALE && source->age_ms.known)
-		text_append(phrase.text, sizeof(phrase.text), " for %s",
-			    units_stopwatch(source->age_ms.value).text);
+		strbuf_append(&line, " for %s", units_stopwatch(source->age_ms.value).text);
 	if (source->reason)
-		text_append(phrase.text, sizeof(phrase.text), ": %s", reason_without_name(source));
-	return phrase;
+		strbuf_append(&line, ": %s", reason_without_name(source));
+	return line;
 }
 
 const char *format_no_latency(const struct snapshot *snapshot)
@@ -251,4 +224,16 @@ bool format_source_has_notice(const struct snapshot *snapshot, const struct sour
 	if (!snapshot->latency_count && source->reason == format_no_latency(snapshot))
 		return false;
 	return source->state != SOURCE_OK || source->reason;
+}
+
+struct strbuf format_governed_job(const struct governed_job *job)
+{
+	struct strbuf line = strbuf_format("%s: %s", format_or_unknown(job->title),
+					   job->governed ? "governed" : "not governed");
+
+	if (job->kept_percent.known)
+		strbuf_append(&line, ", kept %.0f%%", job->kept_percent.value);
+	if (job->reason)
+		strbuf_append(&line, "; %s", job->reason);
+	return line;
 }

@@ -2,12 +2,9 @@
 #ifndef TABLES_FORMAT_H
 #define TABLES_FORMAT_H
 
+#include "qos/strbuf.h"
 #include "qos/units.h"
 #include "tables/gpu_rows.h"
-
-struct phrase {
-	char text[768];
-};
 
 /* "?" for NULL. */
 const char *format_or_unknown(const char *text);
@@ -20,19 +17,17 @@ struct quantity format_age(int64_t age_ms);		     /* "42s", "17m", "3h": three c
 struct quantity format_gpu_range(const struct gpu_row *row); /* "3", "8-15" */
 struct quantity format_latency(struct opt_real ms);
 
-struct phrase format_node(const struct snapshot *snapshot);	     /* "8 x MI308X  CPSCH" */
-struct phrase format_process(const struct process *process);	     /* "41207 python train.py" */
-struct phrase format_percentiles(const struct latency_stats *stats); /* "p50 4 ms  p99 9 ms" */
-struct phrase format_port_name(const char *device, int64_t port);    /* "mlx5_0", "mlx4_0/2" */
-struct phrase format_port(const struct rdma_port *port);	     /* "mlx5_0 ACTIVE 400G" */
-struct phrase format_qp_counts(const struct rdma *rdma);	     /* "QPs 64 RTS 0 ERR" */
-struct phrase format_source(const struct source_status *source);     /* with its reason and fix */
+struct strbuf format_node(const struct snapshot *snapshot);	     /* "8 x MI308X  CPSCH" */
+struct strbuf format_process(const struct process *process);	     /* "41207 python train.py" */
+struct strbuf format_percentiles(const struct latency_stats *stats); /* "p50 4 ms  p99 9 ms" */
+struct strbuf format_port_name(const char *device, int64_t port);    /* "mlx5_0", "mlx4_0/2" */
+struct strbuf format_port(const struct rdma_port *port);	     /* "mlx5_0 ACTIVE 400G" */
+struct strbuf format_qp_counts(const struct rdma *rdma);	     /* "QPs 64 RTS 0 ERR" */
+struct strbuf format_source(const struct source_status *source);     /* with its reason and fix */
 
-struct phrase format_slo(const struct slo_status *slo); /* "SLO p99<80ms met" */
-/* The one to show where there is room for one; NULL if it has none. */
-const struct slo_status *columns_worst_slo(const struct latency_series *series);
+struct strbuf format_slo(const struct slo_status *slo); /* "SLO p99<80ms met" */
 /* "Queue 3 of 41207 python train.py" */
-struct phrase format_queue(const struct process *process, const struct queue *queue);
+struct strbuf format_queue(const struct process *process, const struct queue *queue);
 /* For an empty list of processes or queues: @none, unless that is not known. */
 const char *format_empty_list(const struct snapshot *snapshot, const char *none);
 /* Why something that comes from that source is missing. */
@@ -42,5 +37,7 @@ const char *format_source_reason(const struct snapshot *snapshot, const char *so
 const char *format_no_latency(const struct snapshot *snapshot);
 /* Whether @source has a problem or a remark that format_no_latency() does not already tell. */
 bool format_source_has_notice(const struct snapshot *snapshot, const struct source_status *source);
+
+struct strbuf format_governed_job(const struct governed_job *job);
 
 #endif

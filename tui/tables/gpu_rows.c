@@ -41,7 +41,7 @@ static size_t add_card(struct gpu_row *rows, const struct gpu *first, size_t lef
 
 struct gpu_row *gpu_rows_build(const struct snapshot *snapshot, size_t *count)
 {
-	struct gpu_row *rows = memory_alloc(2 * snapshot->gpu_count + 1, sizeof(*rows));
+	struct gpu_row *rows = memory_alloc(2 * snapshot->gpu_count, sizeof(*rows));
 
 	*count = 0;
 	for (size_t i = 0; i < snapshot->gpu_count; i++) {

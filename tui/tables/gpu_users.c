@@ -20,29 +20,29 @@ static const struct process_row *row_of(const struct rows *rows, struct opt_int 
 	return process ? rows_find(rows, process->id) : NULL;
 }
 
-static void add_gpu(struct gpu_users *tenants, const struct rows *rows, const struct gpu *gpu)
+static void add_gpu(struct gpu_users *users, const struct rows *rows, const struct gpu *gpu)
 {
 	for_each(entry, gpu->runlist, gpu->runlist_count)
-		*ARRAY_PUSH(tenants->items, tenants->count) =
+		*ARRAY_PUSH(users->items, users->count) =
 			(struct gpu_user){ gpu, row_of(rows, entry->pid), entry, '?' };
 	for_each(row, rows->items, rows->count)
 		if (row->ranks == 1 && gpu->index >= 0 && gpu->index < LIMIT_GPUS &&
 		    row->gpus[gpu->index] && !entry_of(gpu, row->process))
-			*ARRAY_PUSH(tenants->items, tenants->count) =
+			*ARRAY_PUSH(users->items, users->count) =
 				(struct gpu_user){ gpu, row, NULL, '?' };
 }
 
 /* In the order of the processes, which a rebuilt runlist or a hold does not change. */
-static void give_marks(struct gpu_users *tenants, const struct rows *rows)
+static void give_marks(struct gpu_users *users, const struct rows *rows)
 {
 	const char *marks = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz+";
 
 	for_each(row, rows->items, rows->count) {
 		bool is_used = false;
 
-		for_each(tenant, tenants->items, tenants->count) {
-			if (tenant->row == row) {
-				tenant->mark = *marks;
+		for_each(user, users->items, users->count) {
+			if (user->row == row) {
+				user->mark = *marks;
 				is_used = true;
 			}
 		}
@@ -50,37 +50,36 @@ static void give_marks(struct gpu_users *tenants, const struct rows *rows)
 	}
 }
 
-void gpu_users_fill(struct gpu_users *tenants, const struct rows *rows, const struct gpu_row *gpus)
+void gpu_users_fill(struct gpu_users *users, const struct rows *rows, const struct gpu_row *gpus)
 {
 	size_t count = 0;
 	const struct gpu_row *members = gpus ? gpu_rows_members(gpus, &count) : NULL;
 
-	tenants->count = 0;
+	users->count = 0;
 	for_each(member, members, count)
-		add_gpu(tenants, rows, &member->gpu);
-	give_marks(tenants, rows);
-	list_clear(&tenants->list);
-	for_each(tenant, tenants->items, tenants->count)
-		list_add(&tenants->list, tenant,
-			 tenant->row ? (struct list_id){ (int64_t)tenant->row->process->id.pid *
-									 LIMIT_GPUS +
-								 tenant->gpu->index,
-							 tenant->row->process->id.start_time }
-				     : (struct list_id){ -1, tenant - tenants->items });
-	list_arrange(&tenants->list);
+		add_gpu(users, rows, &member->gpu);
+	give_marks(users, rows);
+	list_clear(&users->list);
+	for_each(user, users->items, users->count)
+		list_add(&users->list, user,
+			 user->row ? (struct list_id){ (int64_t)user->row->process->id.pid *
+								       LIMIT_GPUS +
+							       user->gpu->index,
+						       user->row->process->id.start_time }
+				   : (struct list_id){ -1, user - users->items });
+	list_arrange(&users->list);
 }
 
-void gpu_users_release(struct gpu_users *tenants)
+void gpu_users_release(struct gpu_users *users)
 {
-	list_release(&tenants->list);
-	free(tenants->items);
+	list_release(&users->list);
+	free(users->items);
 }
 
-const struct gpu_user *gpu_users_find(const struct gpu_users *tenants, const struct gpu_slot *slot)
+const struct gpu_user *gpu_users_find(const struct gpu_users *users, const struct gpu_slot *slot)
 {
-	for_each(tenant, tenants->items, tenants->count)
-		if (tenant->row && slot->pid.known &&
-		    tenant->row->process->id.pid == slot->pid.value)
-			return tenant;
+	for_each(user, users->items, users->count)
+		if (user->row && slot->pid.known && user->row->process->id.pid == slot->pid.value)
+			return user;
 	return NULL;
 }

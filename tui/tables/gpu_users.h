@@ -20,10 +20,10 @@ struct gpu_users {
 };
 
 /* @gpus may be NULL. */
-void gpu_users_fill(struct gpu_users *tenants, const struct rows *rows, const struct gpu_row *gpus);
-void gpu_users_release(struct gpu_users *tenants);
+void gpu_users_fill(struct gpu_users *users, const struct rows *rows, const struct gpu_row *gpus);
+void gpu_users_release(struct gpu_users *users);
 
 /* The one whose queue is in the slot; NULL if that is not known. */
-const struct gpu_user *gpu_users_find(const struct gpu_users *tenants, const struct gpu_slot *slot);
+const struct gpu_user *gpu_users_find(const struct gpu_users *users, const struct gpu_slot *slot);
 
 #endif

@@ -108,14 +108,14 @@ static void record(struct history *history, const char *name, struct opt_real va
 
 /* By address and id, since indices shift when a GPU comes or goes. Partitions share all but VRAM.
  */
-static struct series_name gauge_name(const struct gpu_row *row, enum gpu_sensor gauge)
+static struct series_name gauge_name(const struct gpu_row *row, enum gpu_sensor sensor)
 {
 	const struct gpu *gpu = &row->gpu;
 	struct series_name name;
 
-	text_format(name.text, sizeof(name.text), "gauge %d %s", (int)gauge,
+	text_format(name.text, sizeof(name.text), "gauge %d %s", (int)sensor,
 		    gpu->pci ? gpu->pci : "");
-	if (!gpu->pci || (row->is_partition && gauge == GPU_SENSOR_VRAM))
+	if (!gpu->pci || (row->is_partition && sensor == GPU_SENSOR_VRAM))
 		text_append(name.text, sizeof(name.text), " %d %" PRId64, gpu->node,
 			    gpu->gpu_id.value);
 	return name;
@@ -131,12 +131,12 @@ static struct series_name queue_name(const struct process *process, const struct
 	return name;
 }
 
-struct opt_real history_read_sensor(const struct gpu *gpu, enum gpu_sensor gauge)
+struct opt_real history_read_sensor(const struct gpu *gpu, enum gpu_sensor sensor)
 {
-	struct opt_int whole = gauge == GPU_SENSOR_BUSY ? gpu->busy_percent : gpu->vram_used_bytes;
+	struct opt_int whole = sensor == GPU_SENSOR_BUSY ? gpu->busy_percent : gpu->vram_used_bytes;
 
-	if (gauge == GPU_SENSOR_POWER || gauge == GPU_SENSOR_TEMPERATURE)
-		return gauge == GPU_SENSOR_POWER ? gpu->power_watts : gpu->temperature_celsius;
+	if (sensor == GPU_SENSOR_POWER || sensor == GPU_SENSOR_TEMPERATURE)
+		return sensor == GPU_SENSOR_POWER ? gpu->power_watts : gpu->temperature_celsius;
 	return (struct opt_real){ whole.known, (double)whole.value };
 }
 
@@ -146,10 +146,10 @@ static void record_gpus(struct history *history, const struct snapshot *snapshot
 	struct gpu_row *rows = gpu_rows_build(snapshot, &count);
 
 	for_each(row, rows, count)
-		for (enum gpu_sensor gauge = 0; gauge < GPU_SENSOR_COUNT; gauge++)
-			if (!row->is_partition || gauge == GPU_SENSOR_VRAM)
-				record(history, gauge_name(row, gauge).text,
-				       history_read_sensor(&row->gpu, gauge));
+		for (enum gpu_sensor sensor = 0; sensor < GPU_SENSOR_COUNT; sensor++)
+			if (!row->is_partition || sensor == GPU_SENSOR_VRAM)
+				record(history, gauge_name(row, sensor).text,
+				       history_read_sensor(&row->gpu, sensor));
 	free(rows);
 }
 
@@ -232,9 +232,9 @@ const struct event *history_event(const struct history *history, size_t age)
 }
 
 const struct history_series *history_gpu(const struct history *history, const struct gpu_row *row,
-					 enum gpu_sensor gauge)
+					 enum gpu_sensor sensor)
 {
-	return find_track(history, gauge_name(row, gauge).text);
+	return find_track(history, gauge_name(row, sensor).text);
 }
 
 const struct history_series *history_queue(const struct history *history,

@@ -44,11 +44,11 @@ void history_add_event(struct history *history, const struct event *event);
 /* Age 0 is the newest. NULL past the oldest. */
 const struct event *history_event(const struct history *history, size_t age);
 
-struct opt_real history_read_sensor(const struct gpu *gpu, enum gpu_sensor gauge);
+struct opt_real history_read_sensor(const struct gpu *gpu, enum gpu_sensor sensor);
 
 /* Each is NULL if nothing is known. */
 const struct history_series *history_gpu(const struct history *history, const struct gpu_row *row,
-					 enum gpu_sensor gauge);
+					 enum gpu_sensor sensor);
 const struct history_series *history_queue(const struct history *history,
 					   const struct process *process,
 					   const struct queue *queue);

@@ -116,6 +116,8 @@ static int compare_by_job(const void *left, const void *right)
 	const struct process *other = *(const struct process *const *)right;
 	int order = COMPARE(leader_of(one), leader_of(other));
 
+	if (!order)
+		order = COMPARE(one->launcher_pid.known, other->launcher_pid.known);
 	return order ? order : COMPARE(one->id.pid, other->id.pid);
 }
 
@@ -144,7 +146,7 @@ void rows_build(struct rows *rows, const struct snapshot *snapshot)
 		sorted[i] = &snapshot->processes[i];
 	array_sort(sorted, count, sizeof(const struct process *), compare_by_job);
 	for (size_t first = 0, end = 0; first < count; first = end) {
-		while (end < count && leader_of(sorted[end]) == leader_of(sorted[first]))
+		while (end < count && process_in_same_job(sorted[first], sorted[end]))
 			end++;
 		add_job(rows, sorted + first, end - first);
 	}
@@ -196,4 +198,10 @@ int rows_held_count(const struct rows *rows)
 		if (row->ranks == 1)
 			count += row->held_ranks;
 	return count;
+}
+
+const struct governor_status *rows_active_governor(const struct snapshot *snapshot)
+{
+	return snapshot->governor && snapshot->governor->state != GOVERNOR_OFF ? snapshot->governor
+									       : NULL;
 }

@@ -51,4 +51,6 @@ int rows_connected_qps(const struct process_row *row);
 /* Processes, not rows. */
 int rows_held_count(const struct rows *rows);
 
+const struct governor_status *rows_active_governor(const struct snapshot *snapshot);
+
 #endif

@@ -8,7 +8,7 @@
 
 #define DETAIL_ROWS 4
 
-static void *create(void)
+static void *create_events_state(void)
 {
 	struct list *list = memory_alloc(1, sizeof(*list));
 
@@ -16,14 +16,14 @@ static void *create(void)
 	return list;
 }
 
-static void destroy(void *list)
+static void destroy_events_state(void *list)
 {
 	list_release(list);
 	free(list);
 }
 
 /* At the top, the selection stays with the newest; anywhere else, with its event. */
-static void update(const struct console *console, void *state)
+static void update_events_view(const struct console *console, void *state)
 {
 	const struct history *history = &console->history;
 	struct list *list = state;
@@ -43,7 +43,7 @@ static struct list *get_list(void *list)
 	return list;
 }
 
-static struct height_request wish_list(const struct console *console, int width)
+static struct height_request measure_list(const struct console *console, int width)
 {
 	(void)console;
 	(void)width;
@@ -58,7 +58,7 @@ static void draw_list(struct console *console, struct canvas *canvas, struct rec
 		  "as do holds, stalls, evictions, QP errors and SLO breaches.");
 }
 
-static struct height_request wish_detail(const struct console *console, int width)
+static struct height_request measure_detail(const struct console *console, int width)
 {
 	const struct list_row *row = list_selected(console_list(console));
 
@@ -82,8 +82,8 @@ static void draw_detail(struct console *console, struct canvas *canvas, struct r
 		      format_or_unknown(event->text));
 }
 
-static const struct panel list_panel = { wish_list, draw_list, .priority = 7, .fills = true };
-static const struct panel detail_panel = { wish_detail, draw_detail, .priority = 4 };
+static const struct panel list_panel = { measure_list, draw_list, .priority = 7, .fills = true };
+static const struct panel detail_panel = { measure_detail, draw_detail, .priority = 4 };
 static const struct panel *const panels[] = { &header_panel, &list_panel, &detail_panel,
 					      &key_bar_panel, NULL };
 
@@ -92,8 +92,8 @@ const struct view events_view = {
 	.panels = panels,
 	.is_on_tab = true,
 	.updates_at_each_draw = true,
-	.create = create,
-	.destroy = destroy,
-	.update = update,
+	.create = create_events_state,
+	.destroy = destroy_events_state,
+	.update = update_events_view,
 	.list = get_list,
 };

@@ -13,24 +13,24 @@
 struct hardware_view_state {
 	struct list gpus;
 	const struct gpu_row *shown; /* NULL if none is selected, or it has gone */
-	struct gpu_users tenants;
+	struct gpu_users users;
 };
 
-static void *create(void)
+static void *create_hardware_state(void)
 {
 	struct hardware_view_state *state = memory_alloc(1, sizeof(*state));
 
 	state->gpus.table = &hardware_columns;
-	state->tenants.list.table = &gpu_user_columns;
+	state->users.list.table = &gpu_user_columns;
 	return state;
 }
 
-static void destroy(void *context)
+static void destroy_hardware_state(void *context)
 {
 	struct hardware_view_state *state = context;
 
 	list_release(&state->gpus);
-	gpu_users_release(&state->tenants);
+	gpu_users_release(&state->users);
 	free(state);
 }
 
@@ -48,7 +48,7 @@ static void update_all(const struct console *console, void *context)
 	if (!list_selected(list))
 		list_select(list, list->cursor);
 	state->shown = list_selected(list) ? list_selected(list)->item : NULL;
-	gpu_users_fill(&state->tenants, &console->rows, state->shown);
+	gpu_users_fill(&state->users, &console->rows, state->shown);
 }
 
 static void update_one(const struct console *console, void *context)
@@ -59,7 +59,7 @@ static void update_one(const struct console *console, void *context)
 	for_each(row, console->rows.gpus, console->rows.gpu_count)
 		if (!row->partitions && row->gpu.index == console->inspected_gpu)
 			state->shown = row;
-	gpu_users_fill(&state->tenants, &console->rows, state->shown);
+	gpu_users_fill(&state->users, &console->rows, state->shown);
 }
 
 static struct list *get_gpus(void *state)
@@ -69,7 +69,7 @@ static struct list *get_gpus(void *state)
 
 static struct list *get_tenants(void *state)
 {
-	return &((struct hardware_view_state *)state)->tenants.list;
+	return &((struct hardware_view_state *)state)->users.list;
 }
 
 static void enter_gpu(struct console *console, void *state)
@@ -93,7 +93,7 @@ static const char *enter_gpu_label(void *state)
 	return row ? "Runlist" : NULL;
 }
 
-static const struct process_row *target(const struct console *console, void *state)
+static const struct process_row *get_target_process(const struct console *console, void *state)
 {
 	const struct list_row *row = list_selected(get_tenants(state));
 
@@ -103,13 +103,13 @@ static const struct process_row *target(const struct console *console, void *sta
 
 static void enter_tenant(struct console *console, void *state)
 {
-	console->inspected = target(console, state)->process->id;
+	console->inspected = get_target_process(console, state)->process->id;
 	console_open_view(console, VIEW_PROCESS);
 }
 
 static const char *enter_tenant_label(void *state)
 {
-	return target(NULL, state) ? "Queues" : NULL;
+	return get_target_process(NULL, state) ? "Queues" : NULL;
 }
 
 static const struct hardware_view_state *state_of(const struct console *console)
@@ -117,13 +117,13 @@ static const struct hardware_view_state *state_of(const struct console *console)
 	return console_view_state(console);
 }
 
-static struct height_request wish_gpus(const struct console *console, int width)
+static struct height_request measure_gpus(const struct console *console, int width)
 {
-	struct height_request wish = panels_measure_list(console_list(console), USEFUL_GPUS);
+	struct height_request request = panels_measure_list(console_list(console), USEFUL_GPUS);
 
 	(void)width;
-	wish.rows[TIER_WHOLE] = MIN(wish.rows[TIER_WHOLE], ROOMY_GPUS);
-	return wish;
+	request.rows[TIER_WHOLE] = MIN(request.rows[TIER_WHOLE], ROOMY_GPUS);
+	return request;
 }
 
 static void draw_gpus(struct console *console, struct canvas *canvas, struct rect area)
@@ -138,29 +138,29 @@ static const char *why_no_slots(const struct console *console)
 	return format_source_reason(console->snapshot, "hqds");
 }
 
-static struct height_request wish_slots(const struct console *console, int width)
+static struct height_request measure_slots(const struct console *console, int width)
 {
 	return slots_measure(state_of(console)->shown, why_no_slots(console), width);
 }
 
 static void draw_slots(struct console *console, struct canvas *canvas, struct rect area)
 {
-	slots_draw(console->snapshot, state_of(console)->shown, &state_of(console)->tenants,
+	slots_draw(console->snapshot, state_of(console)->shown, &state_of(console)->users,
 		   why_no_slots(console), canvas, area);
 }
 
-static struct height_request wish_runlist(const struct console *console, int width)
+static struct height_request measure_runlist(const struct console *console, int width)
 {
-	struct height_request wish =
-		panels_measure_list(&state_of(console)->tenants.list, USEFUL_TENANTS);
+	struct height_request request =
+		panels_measure_list(&state_of(console)->users.list, USEFUL_TENANTS);
 
 	(void)width;
-	for_each(rows, wish.rows, TIER_COUNT)
+	for_each(rows, request.rows, TIER_COUNT)
 		++*rows;
-	return wish;
+	return request;
 }
 
-static const char *describe_runlist(const struct snapshot *snapshot, const struct gpu_row *gpus)
+static const char *format_runlist(const struct snapshot *snapshot, const struct gpu_row *gpus)
 {
 	if (gpus->gpu.scheduler == SCHEDULER_MES)
 		return "none: MES takes queues one by one";
@@ -181,20 +181,20 @@ static void draw_runlist(struct console *console, struct canvas *canvas, struct 
 	struct pen pen = pen_at(canvas, area, 0);
 
 	if (!shown) {
-		if (console->depth)
+		if (console->view_depth)
 			pen_format(&pen, STYLE_WARNING, " GPU %d has gone.",
 				   console->inspected_gpu);
 		return;
 	}
 	pen_text(&pen, STYLE_TITLE, " Runlist  ");
-	pen_text(&pen, STYLE_FAINT, describe_runlist(console->snapshot, shown));
+	pen_text(&pen, STYLE_FAINT, format_runlist(console->snapshot, shown));
 	pen_rule(&pen);
 	list_draw(list, canvas, canvas_inset(area, 0, 1), list == console_list(console),
 		  shown->gpu.compute_queues.known ? "No process has queues here."
 						  : "Its queues are unknown; i says why.");
 }
 
-static struct height_request wish_sensors(const struct console *console, int width)
+static struct height_request measure_sensors(const struct console *console, int width)
 {
 	return sensors_measure(state_of(console)->shown, width);
 }
@@ -204,10 +204,10 @@ static void draw_sensors(struct console *console, struct canvas *canvas, struct 
 	sensors_draw(&console->history, state_of(console)->shown, canvas, area);
 }
 
-static const struct panel list_panel = { wish_gpus, draw_gpus, .priority = 4 };
-static const struct panel slots_panel = { wish_slots, draw_slots, .priority = 6 };
-static const struct panel runlist_panel = { wish_runlist, draw_runlist, .priority = 5 };
-static const struct panel sensors_panel = { wish_sensors, draw_sensors, .priority = 3,
+static const struct panel list_panel = { measure_gpus, draw_gpus, .priority = 4 };
+static const struct panel slots_panel = { measure_slots, draw_slots, .priority = 6 };
+static const struct panel runlist_panel = { measure_runlist, draw_runlist, .priority = 5 };
+static const struct panel sensors_panel = { measure_sensors, draw_sensors, .priority = 3,
 					    .fills = true };
 
 static const struct panel *const all_panels[] = {
@@ -226,8 +226,8 @@ const struct view hardware_view = {
 	.is_on_tab = true,
 	.updates_at_each_draw = true,
 	.details = DETAIL_HQDS,
-	.create = create,
-	.destroy = destroy,
+	.create = create_hardware_state,
+	.destroy = destroy_hardware_state,
 	.update = update_all,
 	.list = get_gpus,
 	.enter = enter_gpu,
@@ -238,11 +238,11 @@ const struct view gpu_view = {
 	.name = "GPU",
 	.panels = one_panels,
 	.details = DETAIL_HQDS,
-	.create = create,
-	.destroy = destroy,
+	.create = create_hardware_state,
+	.destroy = destroy_hardware_state,
 	.update = update_one,
 	.list = get_tenants,
-	.target = target,
+	.target = get_target_process,
 	.enter = enter_tenant,
 	.enter_label = enter_tenant_label,
 };

@@ -13,7 +13,7 @@ static void add_columns(struct text_page *page, const char *heading,
 		text_page_add(page, STYLE_PLAIN, column->title, column->help);
 }
 
-static void draw(struct console *console, struct canvas *canvas, struct rect area)
+static void draw_help_view(struct console *console, struct canvas *canvas, struct rect area)
 {
 	struct text_page *page = text_page_begin(console_view_state(console), area.width);
 
@@ -25,7 +25,8 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 	text_page_draw(page, canvas, area);
 }
 
-static const struct panel page_panel = { text_page_measure, draw, .priority = 7, .fills = true };
+static const struct panel page_panel = { text_page_measure, draw_help_view, .priority = 7,
+					 .fills = true };
 static const struct panel *const panels[] = { &header_panel, &page_panel, &key_bar_panel, NULL };
 
 const struct view help_view = {

@@ -5,6 +5,7 @@
 #include "panels/latency_draw.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "tables/columns.h"
 #include "tables/format.h"
 #include "widgets/chart.h"
 
@@ -115,7 +116,7 @@ static void draw_block(const struct console *console, const struct latency_serie
 	latency_draw_chart(&console->history, series, canvas, area);
 }
 
-static struct height_request wish(const struct console *console, int width)
+static struct height_request measure_latency_view(const struct console *console, int width)
 {
 	int count = MAX((int)MIN(console->snapshot->latency_count, 64), 1);
 
@@ -124,7 +125,7 @@ static struct height_request wish(const struct console *console, int width)
 					  LEAST_BLOCK_ROWS * count } };
 }
 
-static void draw(struct console *console, struct canvas *canvas, struct rect area)
+static void draw_latency_view(struct console *console, struct canvas *canvas, struct rect area)
 {
 	const struct snapshot *snapshot = console->snapshot;
 	size_t count = snapshot->latency_count;
@@ -153,12 +154,13 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 	}
 }
 
-static void *create(void)
+static void *create_latency_state(void)
 {
 	return NULL;
 }
 
-static const struct panel blocks_panel = { wish, draw, .priority = 7, .fills = true };
+static const struct panel blocks_panel = { measure_latency_view, draw_latency_view, .priority = 7,
+					   .fills = true };
 static const struct panel *const panels[] = {
 	&header_panel, &blocks_panel, &sources_panel, &events_panel, &key_bar_panel, NULL,
 };
@@ -167,6 +169,6 @@ const struct view latency_view = {
 	.name = "Latency",
 	.panels = panels,
 	.is_on_tab = true,
-	.create = create,
+	.create = create_latency_state,
 	.destroy = free,
 };

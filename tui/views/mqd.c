@@ -11,6 +11,7 @@
 
 #define LINE_WORDS 8
 #define LONGEST_CHANGE_ROWS 6
+#define LONGEST_CHANGE_BYTES 767
 
 struct mqd_word_line {
 	const struct mqd_view_state *state;
@@ -91,7 +92,7 @@ static const struct column columns[] = {
 // clang-format on
 static const struct column_table table = { columns, ARRAY_SIZE(columns) };
 
-static void *create(void)
+static void *create_mqd_state(void)
 {
 	struct mqd_view_state *state = memory_alloc(1, sizeof(*state));
 
@@ -99,7 +100,7 @@ static void *create(void)
 	return state;
 }
 
-static void destroy(void *context)
+static void destroy_mqd_state(void *context)
 {
 	struct mqd_view_state *state = context;
 
@@ -115,11 +116,11 @@ static const struct mqd *mqd_of(const struct mqd_view_state *state)
 	return state->queue ? state->queue->mqd : NULL;
 }
 
-static void update(const struct console *console, void *context)
+static void update_mqd_view(const struct console *console, void *context)
 {
 	struct mqd_view_state *state = context;
 
-	state->queue = queue_rows_inspected(console);
+	state->queue = console_inspected_queue(console);
 	free(state->now.words);
 	free(state->before.words);
 	state->now = state->before = (struct mqd_copy){ 0 };
@@ -155,7 +156,7 @@ static const char *next_xcc_label(void *state)
 	return mqd_of(state) && mqd_of(state)->dump_count > 1 ? "Next XCC" : NULL;
 }
 
-static const struct process_row *target(const struct console *console, void *state)
+static const struct process_row *get_target_process(const struct console *console, void *state)
 {
 	(void)state;
 	return rows_find(&console->rows, console->inspected);
@@ -168,12 +169,12 @@ static struct field_grid field_grid_of(const struct mqd_view_state *state)
 				    .before = state->before.words ? &state->before.mqd : NULL };
 }
 
-static struct height_request wish_fields(const struct console *console, int width)
+static struct height_request measure_fields(const struct console *console, int width)
 {
 	const struct mqd_view_state *state = console_view_state(console);
-	struct field_grid facts = field_grid_of(state);
+	struct field_grid grid = field_grid_of(state);
 
-	return (struct height_request){ { 2, mqd_of(state) ? 2 + field_grid_height(&facts, width)
+	return (struct height_request){ { 2, mqd_of(state) ? 2 + field_grid_height(&grid, width)
 							   : 5 } };
 }
 
@@ -194,7 +195,7 @@ static void draw_fields(struct console *console, struct canvas *canvas, struct r
 {
 	const struct mqd_view_state *state = console_view_state(console);
 	struct pen pen = pen_at(canvas, area, 0);
-	struct field_grid facts = field_grid_of(state);
+	struct field_grid grid = field_grid_of(state);
 
 	if (!state->queue) {
 		pen_format(&pen, STYLE_WARNING, " That queue of process %d has gone.",
@@ -211,53 +212,52 @@ static void draw_fields(struct console *console, struct canvas *canvas, struct r
 	pen = pen_at(canvas, canvas_inset(area, 1, 0), 1);
 	draw_xccs(state, &pen);
 	mqd_draw_age(&pen, mqd_of(state));
-	field_grid_draw(&facts, canvas, canvas_inset(area, 0, 2));
+	field_grid_draw(&grid, canvas, canvas_inset(area, 0, 2));
 }
 
-static struct phrase describe_cu_mask(const struct mqd_view_state *state)
+static struct strbuf format_cu_mask(const struct mqd_view_state *state)
 {
-	struct phrase phrase = { "" };
+	struct strbuf line = { 0 };
 
 	for (size_t word = 0; word < state->now.word_count; word++)
 		if (text_equal(name_of(state, word), MQD_CU_MASK_NAME))
-			text_append(phrase.text, sizeof(phrase.text), "%s %08x",
-				    phrase.text[0] ? "" : "CU mask by shader engine:",
-				    state->now.words[word]);
-	return phrase;
+			strbuf_append(&line, "%s %08x",
+				      line.text[0] ? "" : "CU mask by shader engine:",
+				      state->now.words[word]);
+	return line;
 }
 
 /* The firmware writes a descriptor when its queue leaves a slot, so neither case tells of work. */
-static struct phrase describe_changes(const struct mqd_view_state *state)
+static struct strbuf format_changes(const struct mqd_view_state *state)
 {
-	struct phrase phrase = { "" };
-	size_t size = sizeof(phrase.text), count = 0;
+	struct strbuf line = { 0 };
+	size_t count = 0;
 
 	if (!state->now.words)
-		return phrase;
+		return line;
 	if (!state->before.words)
-		return (struct phrase){
-			"No change seen; a busy queue too can keep its MQD for hours."
-		};
-	text_format(phrase.text, size, "Changed %s ago, by a context switch:",
-		    units_stopwatch(mqd_of(state)->changed_ms.value).text);
+		return strbuf_format(
+			"No change seen; a busy queue too can keep its MQD for hours.");
+	line = strbuf_format("Changed %s ago, by a context switch:",
+			     units_stopwatch(mqd_of(state)->changed_ms.value).text);
 	for (size_t word = 0; word < state->now.word_count; word++) {
 		const char *name = name_of(state, word);
 
 		if (has_changed(state, word))
-			text_append(phrase.text, size, "%s %zu%s%s %x>%x", count++ ? "," : "", word,
-				    name ? " " : "", name ? name : "", state->before.words[word],
-				    state->now.words[word]);
+			strbuf_append(&line, "%s %zu%s%s %x>%x", count++ ? "," : "", word,
+				      name ? " " : "", name ? name : "", state->before.words[word],
+				      state->now.words[word]);
 	}
 	if (!count)
-		text_append(phrase.text, size, " only on other XCCs");
-	return phrase;
+		strbuf_append(&line, " only on other XCCs");
+	return strbuf_format("%.*s", LONGEST_CHANGE_BYTES, line.text);
 }
 
-static struct height_request wish_notes(const struct console *console, int width)
+static struct height_request measure_notes(const struct console *console, int width)
 {
 	const struct mqd_view_state *state = console_view_state(console);
-	int mask = canvas_wrapped_height(describe_cu_mask(state).text, width - 1);
-	int changes = canvas_wrapped_height(describe_changes(state).text, width - 1);
+	int mask = canvas_wrapped_height(format_cu_mask(state).text, width - 1);
+	int changes = canvas_wrapped_height(format_changes(state).text, width - 1);
 
 	return (struct height_request){ { 0, mask + MIN(changes, 2),
 					  mask + MIN(changes, LONGEST_CHANGE_ROWS) } };
@@ -267,14 +267,14 @@ static void draw_notes(struct console *console, struct canvas *canvas, struct re
 {
 	const struct mqd_view_state *state = console_view_state(console);
 	int used = pen_paragraph(canvas, canvas_inset(area, 1, 0), STYLE_PLAIN,
-				 describe_cu_mask(state).text);
+				 format_cu_mask(state).text);
 
 	pen_paragraph(canvas, canvas_inset(area, 1, used),
 		      state->before.words ? STYLE_WARNING : STYLE_FAINT,
-		      describe_changes(state).text);
+		      format_changes(state).text);
 }
 
-static struct height_request wish_words(const struct console *console, int width)
+static struct height_request measure_words(const struct console *console, int width)
 {
 	(void)console;
 	(void)width;
@@ -297,9 +297,9 @@ static void draw_words(struct console *console, struct canvas *canvas, struct re
 					  : "Reading...");
 }
 
-static const struct panel fields_panel = { wish_fields, draw_fields, .priority = 7 };
-static const struct panel notes_panel = { wish_notes, draw_notes, .priority = 4 };
-static const struct panel words_panel = { wish_words, draw_words, .priority = 5, .fills = true };
+static const struct panel fields_panel = { measure_fields, draw_fields, .priority = 7 };
+static const struct panel notes_panel = { measure_notes, draw_notes, .priority = 4 };
+static const struct panel words_panel = { measure_words, draw_words, .priority = 5, .fills = true };
 
 static const struct panel *const panels[] = {
 	&header_panel,	   &fields_panel,  &notes_panel, &words_panel,
@@ -311,11 +311,11 @@ const struct view mqd_view = {
 	.panels = panels,
 	.updates_at_each_draw = true,
 	.details = DETAIL_MQDS | DETAIL_WORDS,
-	.create = create,
-	.destroy = destroy,
-	.update = update,
+	.create = create_mqd_state,
+	.destroy = destroy_mqd_state,
+	.update = update_mqd_view,
 	.list = get_list,
 	.switch_list = next_xcc,
 	.switch_label = next_xcc_label,
-	.target = target,
+	.target = get_target_process,
 };

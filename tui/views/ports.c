@@ -15,7 +15,7 @@ struct ports_view_state {
 	size_t row_count;
 };
 
-static void *create(void)
+static void *create_ports_state(void)
 {
 	struct ports_view_state *state = memory_alloc(1, sizeof(*state));
 
@@ -23,7 +23,7 @@ static void *create(void)
 	return state;
 }
 
-static void destroy(void *context)
+static void destroy_ports_state(void *context)
 {
 	struct ports_view_state *state = context;
 
@@ -63,7 +63,7 @@ static void open_worst_port(struct list *list, const struct rdma *rdma)
 	list_set_unfolded(list, true);
 }
 
-static void update(const struct console *console, void *context)
+static void update_ports_view(const struct console *console, void *context)
 {
 	const struct rdma *rdma = &console->snapshot->rdma;
 	struct ports_view_state *state = context;
@@ -87,7 +87,7 @@ static struct list *get_list(void *state)
 	return &((struct ports_view_state *)state)->list;
 }
 
-static const char *enter_label(void *state)
+static const char *get_enter_label(void *state)
 {
 	const struct list_row *row = list_selected(get_list(state));
 
@@ -96,46 +96,45 @@ static const char *enter_label(void *state)
 	return row->is_unfolded ? "Fold" : "Counters";
 }
 
-static struct phrase describe_selected_port(const struct console *console)
+static struct strbuf format_selected_port(const struct console *console)
 {
 	const struct list_row *row = list_selected(console_list(console));
-	struct phrase phrase = { "" };
-	size_t size = sizeof(phrase.text);
+	struct strbuf line = { 0 };
 	struct column_field field;
 
 	if (!row)
-		return phrase;
+		return line;
 	const struct rdma_port *port = ((const struct counter_row *)row->item)->port;
 
 	for_each(column, port_columns.columns, port_columns.count) {
 		column_get(column, port, &field);
-		text_append(phrase.text, size, "%s %s  ", column->title, field.text);
+		strbuf_append(&line, "%s %s  ", column->title, field.text);
 	}
 	if (port->gid_index.known)
-		text_append(phrase.text, size, "INDEX %" PRId64 "  ", port->gid_index.value);
+		strbuf_append(&line, "INDEX %" PRId64 "  ", port->gid_index.value);
 	if (port->mtu_bytes.known)
-		text_append(phrase.text, size, "MTU %" PRId64 "  ", port->mtu_bytes.value);
+		strbuf_append(&line, "MTU %" PRId64 "  ", port->mtu_bytes.value);
 	if (port->nearest_gpu_count)
-		text_append(phrase.text, size, "GPUS SHARE %s",
-			    format_or_unknown(
-				    enum_word(&gpu_distance_names, port->nearest_gpus->shares)));
-	return phrase;
+		strbuf_append(&line, "GPUS SHARE %s",
+			      format_or_unknown(
+				      enum_word(&gpu_distance_names, port->nearest_gpus->shares)));
+	return line;
 }
 
-static struct height_request wish_facts(const struct console *console, int width)
+static struct height_request measure_facts(const struct console *console, int width)
 {
 	return (struct height_request){
-		{ 1, canvas_wrapped_height(describe_selected_port(console).text, width - 1) }
+		{ 1, canvas_wrapped_height(format_selected_port(console).text, width - 1) }
 	};
 }
 
 static void draw_facts(struct console *console, struct canvas *canvas, struct rect area)
 {
 	pen_paragraph(canvas, canvas_inset(area, 1, 0), STYLE_PLAIN,
-		      describe_selected_port(console).text);
+		      format_selected_port(console).text);
 }
 
-static struct height_request wish_counters(const struct console *console, int width)
+static struct height_request measure_counters(const struct console *console, int width)
 {
 	(void)width;
 	return panels_measure_list(console_list(console), 8);
@@ -146,8 +145,8 @@ static void draw_counters(struct console *console, struct canvas *canvas, struct
 	list_draw(console_list(console), canvas, area, true, "No RDMA port is known; i says why.");
 }
 
-static const struct panel port_details_panel = { wish_facts, draw_facts, .priority = 6 };
-static const struct panel counters_panel = { wish_counters, draw_counters, .priority = 7,
+static const struct panel port_details_panel = { measure_facts, draw_facts, .priority = 6 };
+static const struct panel counters_panel = { measure_counters, draw_counters, .priority = 7,
 					     .fills = true };
 
 static const struct panel *const panels[] = {
@@ -158,10 +157,10 @@ const struct view ports_view = {
 	.name = "Ports",
 	.details = DETAIL_PORTS,
 	.panels = panels,
-	.create = create,
-	.destroy = destroy,
-	.update = update,
+	.create = create_ports_state,
+	.destroy = destroy_ports_state,
+	.update = update_ports_view,
 	.list = get_list,
 	.enter = browse_toggle_group,
-	.enter_label = enter_label,
+	.enter_label = get_enter_label,
 };

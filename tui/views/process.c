@@ -3,7 +3,6 @@
 
 #include "panels/panels.h"
 #include "qos/memory.h"
-#include "qos/monitor.h"
 #include "qos/text.h"
 #include "tables/columns.h"
 #include "tables/format.h"
@@ -15,7 +14,7 @@ struct process_view_state {
 	bool is_on_qps;
 };
 
-static void *create(void)
+static void *create_process_state(void)
 {
 	struct process_view_state *state = memory_alloc(1, sizeof(*state));
 
@@ -24,7 +23,7 @@ static void *create(void)
 	return state;
 }
 
-static void destroy(void *context)
+static void destroy_process_state(void *context)
 {
 	struct process_view_state *state = context;
 
@@ -33,7 +32,7 @@ static void destroy(void *context)
 	free(state);
 }
 
-static const struct process_row *target(const struct console *console, void *state)
+static const struct process_row *get_target_process(const struct console *console, void *state)
 {
 	(void)state;
 	return rows_find(&console->rows, console->inspected);
@@ -51,12 +50,13 @@ static void add_qps(struct process_view_state *state, const struct rdma *rdma, p
 	}
 }
 
-static void update(const struct console *console, void *context)
+static void update_process_view(const struct console *console, void *context)
 {
 	struct process_view_state *state = context;
-	const struct process_row *row = target(console, state);
+	const struct process_row *row = get_target_process(console, state);
 
-	queue_rows_fill(&state->queues, console, row ? row->process : NULL, row != NULL);
+	queue_rows_fill(&state->queues, console_queue_context(console), row ? row->process : NULL,
+			row != NULL);
 	list_clear(&state->qps);
 	if (row)
 		add_qps(state, &console->snapshot->rdma, row->process->id.pid);
@@ -78,19 +78,20 @@ static void switch_list(void *context)
 	state->is_on_qps = !state->is_on_qps && state->qps.all_count;
 }
 
-static void enter(struct console *console, void *state)
+static void open_selected_row(struct console *console, void *state)
 {
-	queue_rows_inspect(&((struct process_view_state *)state)->queues, console);
+	console_inspect_queue(console,
+			      queue_rows_selected(&((struct process_view_state *)state)->queues));
 }
 
-static const char *enter_label(void *context)
+static const char *get_enter_label(void *context)
 {
 	const struct process_view_state *state = context;
 
 	return !state->is_on_qps && queue_rows_selected(&state->queues) ? "MQD" : NULL;
 }
 
-static struct height_request wish_queues(const struct console *console, int width)
+static struct height_request measure_queues(const struct console *console, int width)
 {
 	const struct process_view_state *state = console_view_state(console);
 
@@ -113,7 +114,7 @@ static const struct queue *selected_queue(const struct console *console)
 	return row ? row->queue : NULL;
 }
 
-static struct height_request wish_mqd(const struct console *console, int width)
+static struct height_request measure_mqd(const struct console *console, int width)
 {
 	return mqd_measure(selected_queue(console), width);
 }
@@ -123,7 +124,7 @@ static void draw_mqd(struct console *console, struct canvas *canvas, struct rect
 	mqd_draw(console->snapshot, selected_queue(console), canvas, area);
 }
 
-static struct height_request wish_qps(const struct console *console, int width)
+static struct height_request measure_qps(const struct console *console, int width)
 {
 	const struct process_view_state *state = console_view_state(console);
 
@@ -140,9 +141,9 @@ static void draw_qps(struct console *console, struct canvas *canvas, struct rect
 					  : "Its RDMA queue pairs are unknown; i says why.");
 }
 
-static const struct panel queues_panel = { wish_queues, draw_queues, .priority = 7 };
-static const struct panel mqd_panel = { wish_mqd, draw_mqd, .priority = 4 };
-static const struct panel qps_panel = { wish_qps, draw_qps, .priority = 3, .fills = true };
+static const struct panel queues_panel = { measure_queues, draw_queues, .priority = 7 };
+static const struct panel mqd_panel = { measure_mqd, draw_mqd, .priority = 4 };
+static const struct panel qps_panel = { measure_qps, draw_qps, .priority = 3, .fills = true };
 
 static const struct panel *const panels[] = {
 	&header_panel, &process_summary_panel, &queues_panel,  &mqd_panel,
@@ -153,12 +154,12 @@ const struct view process_view = {
 	.name = "Process",
 	.panels = panels,
 	.details = DETAIL_MQDS,
-	.create = create,
-	.destroy = destroy,
-	.update = update,
+	.create = create_process_state,
+	.destroy = destroy_process_state,
+	.update = update_process_view,
 	.list = get_list,
 	.switch_list = switch_list,
-	.target = target,
-	.enter = enter,
-	.enter_label = enter_label,
+	.target = get_target_process,
+	.enter = open_selected_row,
+	.enter_label = get_enter_label,
 };

@@ -5,7 +5,7 @@
 #include "qos/memory.h"
 #include "tables/columns.h"
 
-static void *create(void)
+static void *create_processes_state(void)
 {
 	struct list *list = memory_alloc(1, sizeof(*list));
 
@@ -14,13 +14,13 @@ static void *create(void)
 	return list;
 }
 
-static void destroy(void *list)
+static void destroy_processes_state(void *list)
 {
 	list_release(list);
 	free(list);
 }
 
-static void update(const struct console *console, void *list)
+static void update_processes_view(const struct console *console, void *list)
 {
 	list_clear(list);
 	for_each(row, console->rows.items, console->rows.count) {
@@ -39,13 +39,13 @@ static struct list *get_list(void *list)
 	return list;
 }
 
-static const struct process_row *target(const struct console *console, void *list)
+static const struct process_row *get_target_process(const struct console *console, void *list)
 {
 	(void)console;
 	return list_selected(list) ? list_selected(list)->item : NULL;
 }
 
-static void enter(struct console *console, void *list)
+static void open_selected_row(struct console *console, void *list)
 {
 	const struct list_row *row = list_selected(list);
 
@@ -53,11 +53,11 @@ static void enter(struct console *console, void *list)
 		list_set_unfolded(list, !row->is_unfolded);
 		return;
 	}
-	console->inspected = target(console, list)->process->id;
+	console->inspected = get_target_process(console, list)->process->id;
 	console_open_view(console, VIEW_PROCESS);
 }
 
-static const char *enter_label(void *list)
+static const char *get_enter_label(void *list)
 {
 	const struct list_row *row = list_selected(list);
 
@@ -77,11 +77,11 @@ const struct view processes_view = {
 	.panels = panels,
 	.is_on_tab = true,
 	.has_tags = true,
-	.create = create,
-	.destroy = destroy,
-	.update = update,
+	.create = create_processes_state,
+	.destroy = destroy_processes_state,
+	.update = update_processes_view,
 	.list = get_list,
-	.target = target,
-	.enter = enter,
-	.enter_label = enter_label,
+	.target = get_target_process,
+	.enter = open_selected_row,
+	.enter_label = get_enter_label,
 };

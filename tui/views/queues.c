@@ -13,7 +13,7 @@
 #define WIDE_DETAIL_ROWS 2
 #define WIDE_CELLS 130
 
-static void *create(void)
+static void *create_queues_state(void)
 {
 	struct queue_rows *rows = memory_alloc(1, sizeof(*rows));
 
@@ -21,15 +21,15 @@ static void *create(void)
 	return rows;
 }
 
-static void destroy(void *rows)
+static void destroy_queues_state(void *rows)
 {
 	queue_rows_release(rows);
 	free(rows);
 }
 
-static void update(const struct console *console, void *rows)
+static void update_queues_view(const struct console *console, void *rows)
 {
-	queue_rows_fill(rows, console, console->snapshot->processes,
+	queue_rows_fill(rows, console_queue_context(console), console->snapshot->processes,
 			console->snapshot->process_count);
 }
 
@@ -38,24 +38,24 @@ static struct list *get_list(void *rows)
 	return &((struct queue_rows *)rows)->list;
 }
 
-static const struct process_row *target(const struct console *console, void *rows)
+static const struct process_row *get_target_process(const struct console *console, void *rows)
 {
 	const struct queue_row *row = queue_rows_selected(rows);
 
 	return row ? rows_find(&console->rows, row->process->id) : NULL;
 }
 
-static void enter(struct console *console, void *rows)
+static void open_selected_row(struct console *console, void *rows)
 {
-	queue_rows_inspect(rows, console);
+	console_inspect_queue(console, queue_rows_selected(rows));
 }
 
-static const char *enter_label(void *rows)
+static const char *get_enter_label(void *rows)
 {
 	return queue_rows_selected(rows) ? "MQD" : NULL;
 }
 
-static struct height_request wish_list(const struct console *console, int width)
+static struct height_request measure_list(const struct console *console, int width)
 {
 	(void)console;
 	(void)width;
@@ -68,7 +68,7 @@ static void draw_list(struct console *console, struct canvas *canvas, struct rec
 		  format_empty_list(console->snapshot, "No queues were found."));
 }
 
-static struct height_request wish_detail(const struct console *console, int width)
+static struct height_request measure_detail(const struct console *console, int width)
 {
 	(void)console;
 	return (struct height_request){ { 0,
@@ -83,23 +83,23 @@ static void draw_detail(struct console *console, struct canvas *canvas, struct r
 
 	if (!row)
 		return;
-	struct field_grid facts = { &all_queue_columns, row,
-				    .widths = console_list(console)->widths };
+	struct field_grid grid = { &all_queue_columns, row,
+				   .widths = console_list(console)->widths };
 
 	pen_format(&pen, STYLE_TITLE, " %s", format_queue(row->process, row->queue).text);
 	columns_process_state(console_target(console), &state);
 	if (state.known)
 		pen_try(&pen, state.style, "  %s", state.text);
 	pen_rule(&pen);
-	field_grid_draw(&facts, canvas, canvas_inset(area, 0, 1));
+	field_grid_draw(&grid, canvas, canvas_inset(area, 0, 1));
 	if (!row->queue->mqd)
 		pen_paragraph(canvas,
-			      canvas_inset(area, 1, 1 + field_grid_height(&facts, area.width)),
+			      canvas_inset(area, 1, 1 + field_grid_height(&grid, area.width)),
 			      STYLE_WARNING, format_source_reason(console->snapshot, "mqds"));
 }
 
-static const struct panel list_panel = { wish_list, draw_list, .priority = 7, .fills = true };
-static const struct panel detail_panel = { wish_detail, draw_detail, .priority = 4 };
+static const struct panel list_panel = { measure_list, draw_list, .priority = 7, .fills = true };
+static const struct panel detail_panel = { measure_detail, draw_detail, .priority = 4 };
 
 static const struct panel *const panels[] = {
 	&header_panel, &list_panel, &detail_panel, &last_event_panel, &key_bar_panel, NULL,
@@ -110,11 +110,11 @@ const struct view queues_view = {
 	.panels = panels,
 	.is_on_tab = true,
 	.details = DETAIL_MQDS,
-	.create = create,
-	.destroy = destroy,
-	.update = update,
+	.create = create_queues_state,
+	.destroy = destroy_queues_state,
+	.update = update_queues_view,
 	.list = get_list,
-	.target = target,
-	.enter = enter,
-	.enter_label = enter_label,
+	.target = get_target_process,
+	.enter = open_selected_row,
+	.enter_label = get_enter_label,
 };

@@ -20,7 +20,7 @@ struct rdma_view_state {
 	struct qp_rows qp_rows;
 };
 
-static void *create(void)
+static void *create_rdma_state(void)
 {
 	struct rdma_view_state *state = memory_alloc(1, sizeof(*state));
 
@@ -29,7 +29,7 @@ static void *create(void)
 	return state;
 }
 
-static void destroy(void *context)
+static void destroy_rdma_state(void *context)
 {
 	struct rdma_view_state *state = context;
 
@@ -40,7 +40,7 @@ static void destroy(void *context)
 }
 
 /* Ports that are down come first, since not all may fit. */
-static void update(const struct console *console, void *context)
+static void update_rdma_view(const struct console *console, void *context)
 {
 	const struct rdma *rdma = &console->snapshot->rdma;
 	struct rdma_view_state *state = context;
@@ -60,7 +60,7 @@ static struct list *get_list(void *state)
 	return &((struct rdma_view_state *)state)->qps;
 }
 
-static const struct process_row *target(const struct console *console, void *state)
+static const struct process_row *get_target_process(const struct console *console, void *state)
 {
 	const struct list_row *row = list_selected(get_list(state));
 
@@ -68,7 +68,7 @@ static const struct process_row *target(const struct console *console, void *sta
 	return row ? ((const struct qp_row *)row->item)->sum->row : NULL;
 }
 
-static const char *enter_label(void *state)
+static const char *get_enter_label(void *state)
 {
 	const struct list_row *row = list_selected(get_list(state));
 
@@ -77,7 +77,7 @@ static const char *enter_label(void *state)
 	return row->is_unfolded ? "Fold" : "QPs";
 }
 
-static struct height_request wish_ports(const struct console *console, int width)
+static struct height_request measure_ports(const struct console *console, int width)
 {
 	const struct rdma_view_state *state = console_view_state(console);
 
@@ -103,7 +103,7 @@ static int count_rising(const struct rdma *rdma, enum counter_severity least)
 }
 
 /* Congestion is everyday life, and gets only the rows that nothing else wants. */
-static struct height_request wish_rising(const struct console *console, int width)
+static struct height_request measure_rising(const struct console *console, int width)
 {
 	int grave = count_rising(&console->snapshot->rdma, SEVERITY_WARNING);
 	int all = count_rising(&console->snapshot->rdma, SEVERITY_INFO);
@@ -147,32 +147,30 @@ static void draw_rising(struct console *console, struct canvas *canvas, struct r
 	}
 }
 
-static struct phrase describe_tallies(const struct snapshot *snapshot)
+static struct strbuf format_tallies(const struct snapshot *snapshot)
 {
 	const struct source_status *source = snapshot_source(snapshot, "qps");
-	struct phrase phrase = { "" };
-	size_t size = sizeof(phrase.text);
+	struct strbuf line = { 0 };
 
 	for_each(tally, snapshot->rdma.tallies, snapshot->rdma.tally_count)
 		if (tally->peak || tally->state == QP_RTS || tally->state == QP_ERR)
-			text_append(phrase.text, size, "%s %" PRId64 " (peak %" PRId64 ")  ",
-				    format_or_unknown(enum_word(&qp_state_names, tally->state)),
-				    tally->count, tally->peak);
-	if (!phrase.text[0])
-		text_format(phrase.text, size, COLUMN_UNKNOWN);
+			strbuf_append(&line, "%s %" PRId64 " (peak %" PRId64 ")  ",
+				      format_or_unknown(enum_word(&qp_state_names, tally->state)),
+				      tally->count, tally->peak);
+	if (!line.text[0])
+		line = strbuf_format(COLUMN_UNKNOWN);
 	else if (source && source->age_ms.known)
-		text_append(phrase.text, size, "read %s ago",
-			    units_stopwatch(source->age_ms.value).text);
-	return phrase;
+		strbuf_append(&line, "read %s ago", units_stopwatch(source->age_ms.value).text);
+	return line;
 }
 
 #define TALLY_TITLE " QPs  "
 #define TALLY_INDENT ((int)sizeof(TALLY_TITLE) - 1)
 
-static struct height_request wish_tallies(const struct console *console, int width)
+static struct height_request measure_tallies(const struct console *console, int width)
 {
 	return (struct height_request){ { 1, canvas_wrapped_height(
-						     describe_tallies(console->snapshot).text,
+						     format_tallies(console->snapshot).text,
 						     width - TALLY_INDENT) } };
 }
 
@@ -182,10 +180,10 @@ static void draw_tallies(struct console *console, struct canvas *canvas, struct 
 
 	pen_text(&pen, STYLE_TITLE, TALLY_TITLE);
 	pen_paragraph(canvas, canvas_inset(area, TALLY_INDENT, 0), STYLE_PLAIN,
-		      describe_tallies(console->snapshot).text);
+		      format_tallies(console->snapshot).text);
 }
 
-static struct height_request wish_qps(const struct console *console, int width)
+static struct height_request measure_qps(const struct console *console, int width)
 {
 	(void)width;
 	return panels_measure_list(console_list(console), USEFUL_QPS);
@@ -198,44 +196,43 @@ static void draw_qps(struct console *console, struct canvas *canvas, struct rect
 }
 
 /* Why QPs are missing, or else which ones may be. */
-static enum style describe_gaps(const struct snapshot *snapshot, struct phrase *phrase)
+static enum style format_gaps(const struct snapshot *snapshot, struct strbuf *line)
 {
 	const struct source_status *ports = snapshot_source(snapshot, "rdma");
 	const struct source_status *qps = snapshot_source(snapshot, "qps");
 	const struct source_status *source = ports && ports->reason ? ports : qps;
 
 	if (source && source->reason) {
-		*phrase = format_source(source);
+		*line = format_source(source);
 		return source->state == SOURCE_OK ? STYLE_FAINT : STYLE_WARNING;
 	}
-	*phrase = (struct phrase){
-		"Invisible: DEVX QPs (UCX), and NICs moved to other network namespaces."
-	};
+	*line = strbuf_format(
+		"Invisible: DEVX QPs (UCX), and NICs moved to other network namespaces.");
 	return STYLE_FAINT;
 }
 
-static struct height_request wish_gaps(const struct console *console, int width)
+static struct height_request measure_gaps(const struct console *console, int width)
 {
-	struct phrase phrase;
-	bool is_grave = describe_gaps(console->snapshot, &phrase) == STYLE_WARNING;
-	int rows = canvas_wrapped_height(phrase.text, width - 1);
+	struct strbuf line;
+	bool is_grave = format_gaps(console->snapshot, &line) == STYLE_WARNING;
+	int rows = canvas_wrapped_height(line.text, width - 1);
 
 	return (struct height_request){ { 1, is_grave ? rows : 1, rows } };
 }
 
 static void draw_gaps(struct console *console, struct canvas *canvas, struct rect area)
 {
-	struct phrase phrase;
-	enum style style = describe_gaps(console->snapshot, &phrase);
+	struct strbuf line;
+	enum style style = format_gaps(console->snapshot, &line);
 
-	pen_paragraph(canvas, canvas_inset(area, 1, 0), style, phrase.text);
+	pen_paragraph(canvas, canvas_inset(area, 1, 0), style, line.text);
 }
 
-static const struct panel ports_panel = { wish_ports, draw_ports, .priority = 6 };
-static const struct panel rising_panel = { wish_rising, draw_rising, .priority = 5 };
-static const struct panel tallies_panel = { wish_tallies, draw_tallies, .priority = 4 };
-static const struct panel qps_panel = { wish_qps, draw_qps, .priority = 7, .fills = true };
-static const struct panel gaps_panel = { wish_gaps, draw_gaps, .priority = 2 };
+static const struct panel ports_panel = { measure_ports, draw_ports, .priority = 6 };
+static const struct panel rising_panel = { measure_rising, draw_rising, .priority = 5 };
+static const struct panel tallies_panel = { measure_tallies, draw_tallies, .priority = 4 };
+static const struct panel qps_panel = { measure_qps, draw_qps, .priority = 7, .fills = true };
+static const struct panel gaps_panel = { measure_gaps, draw_gaps, .priority = 2 };
 
 static const struct panel *const panels[] = {
 	&header_panel,	      &ports_panel, &rising_panel, &tallies_panel, &qps_panel,
@@ -247,11 +244,11 @@ const struct view rdma_view = {
 	.details = DETAIL_PORTS,
 	.panels = panels,
 	.is_on_tab = true,
-	.create = create,
-	.destroy = destroy,
-	.update = update,
+	.create = create_rdma_state,
+	.destroy = destroy_rdma_state,
+	.update = update_rdma_view,
 	.list = get_list,
-	.target = target,
+	.target = get_target_process,
 	.enter = browse_toggle_group,
-	.enter_label = enter_label,
+	.enter_label = get_enter_label,
 };

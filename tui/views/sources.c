@@ -1,7 +1,7 @@
 /* Every source of data, with nothing cut. */
-#include "keys/governor_key.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
+#include "tables/format.h"
 #include "views/text_page.h"
 
 static void add_governor(struct text_page *page, const struct governor_status *governor)
@@ -15,7 +15,7 @@ static void add_governor(struct text_page *page, const struct governor_status *g
 			      format_governed_job(job).text);
 }
 
-static void draw(struct console *console, struct canvas *canvas, struct rect area)
+static void draw_sources_view(struct console *console, struct canvas *canvas, struct rect area)
 {
 	struct text_page *page = text_page_begin(console_view_state(console), area.width);
 
@@ -28,7 +28,8 @@ static void draw(struct console *console, struct canvas *canvas, struct rect are
 	text_page_draw(page, canvas, area);
 }
 
-static const struct panel page_panel = { text_page_measure, draw, .priority = 7, .fills = true };
+static const struct panel page_panel = { text_page_measure, draw_sources_view, .priority = 7,
+					 .fills = true };
 static const struct panel *const panels[] = { &header_panel, &page_panel, &key_bar_panel, NULL };
 
 const struct view sources_view = {

@@ -12,36 +12,36 @@ static int field_grid_per_row(int width)
 	return MAX((width - 1) / FACT_CELLS, 1);
 }
 
-static bool get_fact(const struct field_grid *facts, size_t index, struct column_field *field)
+static bool get_fact(const struct field_grid *grid, size_t index, struct column_field *field)
 {
-	if (facts->widths && facts->widths[index])
+	if (grid->widths && grid->widths[index])
 		return false;
-	column_get(&facts->table->columns[index], facts->item, field);
+	column_get(&grid->table->columns[index], grid->item, field);
 	return field->known && strcmp(field->text, COLUMN_NONE) != 0;
 }
 
-int field_grid_height(const struct field_grid *facts, int width)
+int field_grid_height(const struct field_grid *grid, int width)
 {
 	int across = field_grid_per_row(width), count = 0;
 	struct column_field field;
 
-	for (size_t i = 0; i < facts->table->count; i++)
-		count += get_fact(facts, i, &field);
+	for (size_t i = 0; i < grid->table->count; i++)
+		count += get_fact(grid, i, &field);
 	return (count + across - 1) / across;
 }
 
-void field_grid_draw(const struct field_grid *facts, struct canvas *canvas, struct rect area)
+void field_grid_draw(const struct field_grid *grid, struct canvas *canvas, struct rect area)
 {
 	int across = field_grid_per_row(area.width), shown = 0;
 	struct column_field field, earlier;
 
-	for (size_t i = 0; i < facts->table->count; i++) {
-		const struct column *column = &facts->table->columns[i];
+	for (size_t i = 0; i < grid->table->count; i++) {
+		const struct column *column = &grid->table->columns[i];
 		struct rect place = canvas_inset(area, 1 + shown % across * FACT_CELLS, 0);
 
-		if (!get_fact(facts, i, &field))
+		if (!get_fact(grid, i, &field))
 			continue;
-		column_get(column, facts->before ? facts->before : facts->item, &earlier);
+		column_get(column, grid->before ? grid->before : grid->item, &earlier);
 		place.width = MIN(place.width, FACT_CELLS - 1);
 		struct pen pen = pen_at(canvas, place, shown++ / across);
 

@@ -12,7 +12,7 @@ struct field_grid {
 	const int *widths;  /* if not NULL, the columns that have a width here are left out too */
 };
 
-int field_grid_height(const struct field_grid *facts, int width);
-void field_grid_draw(const struct field_grid *facts, struct canvas *canvas, struct rect area);
+int field_grid_height(const struct field_grid *grid, int width);
+void field_grid_draw(const struct field_grid *grid, struct canvas *canvas, struct rect area);
 
 #endif

@@ -23,7 +23,7 @@ void layout_stack(const struct layout_slot *slots, size_t count, struct rect are
 	order_by_priority(slots, count, order);
 	for (int tier = 0; tier < TIER_COUNT; tier++) {
 		for_each(index, order, count) {
-			int more = MIN(slots[*index].wish.rows[tier] - heights[*index], spare);
+			int more = MIN(slots[*index].request.rows[tier] - heights[*index], spare);
 
 			heights[*index] += MAX(more, 0);
 			spare -= MAX(more, 0);

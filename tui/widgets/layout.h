@@ -20,7 +20,7 @@ struct height_request {
 };
 
 struct layout_slot {
-	struct height_request wish;
+	struct height_request request;
 	int priority; /* the highest is served first */
 	bool fills;   /* takes what nobody wants */
 };

@@ -11,9 +11,9 @@
 #include "base/files.h"
 #include "base/procfs.h"
 #include "cli/options.h"
-#include "console/console.h"
 #include "qos/monitor.h"
 #include "qos/text.h"
+#include "screen/screen.h"
 
 #define REFRESHES_PER_DRAWING 100
 #define REFRESHES_PER_HOLD 1000
@@ -43,7 +43,7 @@ int main(int argc, char **argv)
 	options_set_defaults(&settings);
 	settings.demo = true;
 	struct monitor *monitor = monitor_open(&settings, MONITOR_CONSOLE, &clock.clock, &error);
-	struct console *console = console_new(&settings, (struct console_backend){ 0 });
+	struct console *console = console_new(&settings, (struct console_backend){ 0 }, views);
 
 	for (int64_t refresh = 1; refresh <= count; refresh++) {
 		clock.now_ns += NS_PER_S;

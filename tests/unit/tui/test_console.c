@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "console/console.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "screen/screen.h"
 #include "snapshot/draft.h"
 #include "support/unit.h"
 
@@ -127,7 +127,7 @@ static int set_up(void **state)
 {
 	(void)state;
 	action_count = 0;
-	console = console_new(&settings, (struct console_backend){ .act = note_action });
+	console = console_new(&settings, (struct console_backend){ .act = note_action }, views);
 	console_set_snapshot(console, node());
 	return 0;
 }
@@ -224,12 +224,12 @@ TEST(only_a_countdown_redraws_between_snapshots)
 {
 	assert_false(shows(L"HELD"));
 	pass(3000);
-	assert_false(console->is_stale);
+	assert_false(console->needs_redraw);
 	show_held(&our_hold);
 	assert_true(shows(L"HELD 0:30"));
 	assert_int_equal(screen_due_ns(console), console->now_ns + NS_PER_S);
 	pass(1000);
-	assert_true(console->is_stale);
+	assert_true(console->needs_redraw);
 	assert_true(shows(L"HELD 0:29"));
 	pass(20000);
 	assert_true(shows(L"10 resumes in 0:09"));

@@ -17,7 +17,7 @@ static size_t make_slots(struct layout_slot slots[LAYOUT_MAX_SLOTS])
 	for_each(slot, slots, count) {
 		*slot = (struct layout_slot){ .priority = below(4), .fills = !below(8) };
 		for (int tier = 0; tier < TIER_COUNT; tier++)
-			slot->wish.rows[tier] = below(4) ? below(3 + 4 * tier) : 0;
+			slot->request.rows[tier] = below(4) ? below(3 + 4 * tier) : 0;
 	}
 	return count;
 }
@@ -28,7 +28,7 @@ static int wished(const struct layout_slot *slot, int last_tier)
 	int rows = 0;
 
 	for (int tier = 0; tier <= last_tier; tier++)
-		rows = MAX(rows, slot->wish.rows[tier]);
+		rows = MAX(rows, slot->request.rows[tier]);
 	return rows;
 }
 

@@ -2,9 +2,9 @@
 #include <locale.h>
 #include <math.h>
 
-#include "console/console.h"
 #include "node/kfd/mqd_export.h"
 #include "qos/memory.h"
+#include "screen/screen.h"
 #include "snapshot/draft.h"
 #include "support/unit.h"
 
@@ -30,7 +30,7 @@ static void sweep(struct console *console)
 /* The sanitizers catch a cell outside the canvas, and what is left of a snapshot that has gone. */
 static void sweep_views(const struct settings *settings, const struct snapshot *snapshot)
 {
-	struct console *console = console_new(settings, (struct console_backend){ 0 });
+	struct console *console = console_new(settings, (struct console_backend){ 0 }, views);
 
 	console->inspected = snapshot->processes[0].id;
 	for (enum view_id id = 0; id < VIEW_COUNT; id++) {
