@@ -1,3 +1,7 @@
+/*
+ * The entry point of gputop-qos. It parses the command line, merges it with the configuration file,
+ * and runs one subcommand from commands/. It also prints that command's error, if there is one.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <locale.h>
@@ -12,7 +16,10 @@
 #include "commands/commands.h"
 #include "qos/config.h"
 
-/* Otherwise a file that we open could take a closed stream's number, and get its output. */
+/*
+ * Opens /dev/null in place of a closed stdin, stdout or stderr. Otherwise a file that we open later
+ * could get that descriptor's number, and receive the stream's output.
+ */
 static void fill_closed_streams(void)
 {
 	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
@@ -20,7 +27,10 @@ static void fill_closed_streams(void)
 			open("/dev/null", O_RDWR);
 }
 
-/* The demo keeps clear of this machine's file, and one that we may not read is left out. */
+/*
+ * Returns the configuration file to read, or NULL for none. The demo ignores this machine's file.
+ * If the default file exists but we may not read it, we warn and go on.
+ */
 static const char *choose_config(const struct settings *given)
 {
 	if (given->config || given->demo)
@@ -33,9 +43,9 @@ static const char *choose_config(const struct settings *given)
 	return NULL;
 }
 
-/* Replaces @settings with the file's, and the command line's on top of those. */
-static bool add_config(const struct arguments *arguments, struct settings *settings,
-		       struct error *error)
+/* Replaces @settings with the values of the configuration file, overridden by the command line. */
+static bool merge_config(const struct arguments *arguments, struct settings *settings,
+			 struct error *error)
 {
 	const char *path = choose_config(settings);
 	struct settings merged;
@@ -51,7 +61,7 @@ static bool add_config(const struct arguments *arguments, struct settings *setti
 	return true;
 }
 
-static int run(struct arguments *arguments, struct settings *settings, struct error *error)
+static int run_command(struct arguments *arguments, struct settings *settings, struct error *error)
 {
 	if (!arguments_apply(arguments, settings, error))
 		return (int)error->status;
@@ -69,13 +79,15 @@ static int run(struct arguments *arguments, struct settings *settings, struct er
 			  arguments->command->name);
 		return STATUS_REFUSED;
 	}
-	/* Before the file is read: its `record` is meant for the live node. */
+	/*
+	 * This check precedes the configuration file, whose `record` key is no error with --replay.
+	 */
 	if (settings->replay && settings->record) {
 		error_set(error, STATUS_USAGE,
 			  "--replay records nothing; leave out --record, or copy the file");
 		return STATUS_USAGE;
 	}
-	if (!arguments->command->ignores_config && !add_config(arguments, settings, error)) {
+	if (!arguments->command->ignores_config && !merge_config(arguments, settings, error)) {
 		if (!arguments->command->survives_bad_config)
 			return (int)error->status;
 		fprintf(stderr, "gputop-qos: going on without the configuration: %s\n",
@@ -86,7 +98,7 @@ static int run(struct arguments *arguments, struct settings *settings, struct er
 	return arguments->command->run(&arguments->invocation, error);
 }
 
-/* A reader that has had enough, such as head, is no failure. */
+/* EPIPE is not a failure: it only means that a reader such as head has read enough. */
 static bool flush_output(struct error *error)
 {
 	int failure = output_flush();
@@ -104,12 +116,14 @@ int main(int argc, char **argv)
 	int status = STATUS_USAGE;
 
 	fill_closed_streams();
-	/* Only the character set: numbers keep their decimal point in every locale. */
+	/*
+	 * Only the character set follows the locale, so that numbers always have a decimal point.
+	 */
 	setlocale(LC_CTYPE, "");
 	signal(SIGPIPE, SIG_IGN);
 	options_set_defaults(&settings);
 	if (arguments_parse(&arguments, commands, argc, argv, &error))
-		status = run(&arguments, &settings, &error);
+		status = run_command(&arguments, &settings, &error);
 	if (status == STATUS_DONE && !flush_output(&error))
 		status = STATUS_FAILED;
 	if (status != STATUS_DONE && error.text[0])

@@ -7,7 +7,9 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 
-#define OPERAND 1 /* what getopt returns for one, given a leading '-' */
+/* getopt returns this for an operand, because its string of letters starts with '-'. */
+#define OPERAND 1
+/* For a long option, getopt returns this plus the option's index in option_rows. */
 #define FIRST_LONG_OPTION 256
 #define SEE_HELP "see gputop-qos --help"
 
@@ -17,7 +19,7 @@ struct getopt_tables {
 	char letters[64];
 };
 
-static void build_tables(struct getopt_tables *tables)
+static void build_getopt_tables(struct getopt_tables *tables)
 {
 	text_format(tables->letters, sizeof(tables->letters), "-:");
 	for (const struct option_row *row = option_rows; row->name; row++) {
@@ -35,7 +37,7 @@ static void build_tables(struct getopt_tables *tables)
 	(void)ARRAY_PUSH(tables->names, tables->count);
 }
 
-static const struct option_row *row_of(int code)
+static const struct option_row *find_option_row(int code)
 {
 	if (code >= FIRST_LONG_OPTION)
 		return &option_rows[code - FIRST_LONG_OPTION];
@@ -79,7 +81,10 @@ static bool choose_command(struct arguments *arguments, const char *name, struct
 	return error_set(error, STATUS_USAGE, "unknown command '%.60s'; " SEE_HELP, name);
 }
 
-/* getopt accepts abbreviations, which a later option could make ambiguous; so we do not. */
+/*
+ * We refuse the abbreviations that getopt accepts, because an option that is added later could make
+ * one ambiguous and break a script.
+ */
 static bool is_spelled_out(const char *word, const struct option_row *row)
 {
 	const char *name = text_after(word, "--");
@@ -87,10 +92,11 @@ static bool is_spelled_out(const char *word, const struct option_row *row)
 	return !name || text_after(name, row->name);
 }
 
-static bool take(struct arguments *arguments, int code, char *word, struct error *error)
+/* Handles one result of getopt: @code is what it returned for the argument @word. */
+static bool handle_argument(struct arguments *arguments, int code, char *word, struct error *error)
 {
 	struct invocation *invocation = &arguments->invocation;
-	const struct option_row *row = row_of(code == ':' ? optopt : code);
+	const struct option_row *row = find_option_row(code == ':' ? optopt : code);
 
 	if (code == OPERAND && !arguments->command)
 		return choose_command(arguments, word, error);
@@ -135,7 +141,7 @@ bool arguments_parse(struct arguments *arguments, const struct command *const *c
 	bool is_valid = true;
 
 	*arguments = (struct arguments){ .commands = commands };
-	build_tables(&tables);
+	build_getopt_tables(&tables);
 	optind = 0;
 	for (int next = 1; is_valid && next < argc; next = optind) {
 		int code = getopt_long(argc, argv, tables.letters, tables.names, NULL);
@@ -144,7 +150,7 @@ bool arguments_parse(struct arguments *arguments, const struct command *const *c
 			arguments->invocation.program = argv + optind;
 			break;
 		}
-		is_valid = take(arguments, code, argv[next], error);
+		is_valid = handle_argument(arguments, code, argv[next], error);
 	}
 	free(tables.names);
 	if (!arguments->command)

@@ -9,7 +9,10 @@
 #define NAME_WIDTH 17
 #define TEXT_WIDTH (80 - STATE_WIDTH - NAME_WIDTH)
 
-/* Breaks at spaces only, so that a path can be copied whole. */
+/*
+ * Returns the length of the next line. It breaks only at spaces, so that a path can be copied
+ * whole.
+ */
 static size_t measure_line(const char *text)
 {
 	if (strlen(text) <= TEXT_WIDTH)

@@ -1,9 +1,10 @@
+/* Prints the results of `doctor` and `selftest`, as a table with one entry for each check. */
 #ifndef CLI_CHECKLIST_H
 #define CLI_CHECKLIST_H
 
 #include "qos/check.h"
 
-/* State, name, finding and fix, wrapped to 80 columns. */
+/* Prints the check's state, name, finding and fix on stdout, wrapped to 80 columns. */
 void checklist_print(const struct check *check);
 
 #endif

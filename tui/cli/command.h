@@ -1,25 +1,31 @@
+/* The interface between main() and a subcommand. The subcommands themselves are in commands/. */
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
 #include "qos/error.h"
 #include "qos/settings.h"
 
+/*
+ * An invocation is what main() passes to a subcommand: the settings, and the words that are not
+ * options.
+ */
 struct invocation {
 	const struct settings *settings;
 	char **operands;
 	size_t operand_count;
-	char **program; /* what follows "--", ending in NULL; NULL if there is none */
+	char **program; /* the words after "--", ending in NULL; NULL without "--" */
 };
 
 struct command {
 	const char *name;
-	const char *usage; /* what follows the name */
+	const char *usage; /* what follows the name in the help */
 	const char *summary;
 	size_t max_operands;
-	bool takes_program;
-	bool replays;
-	bool ignores_config;
-	bool survives_bad_config; /* a typing error there must not keep a job held */
+	bool takes_program;  /* it accepts "-- COMMAND..." */
+	bool replays;	     /* it accepts --replay */
+	bool ignores_config; /* the configuration file is not read for it */
+	/* It runs despite an error in the configuration file, which must never keep a job held. */
+	bool survives_bad_config;
 	/* Returns the exit status. If it also sets @error, main() prints that. */
 	int (*run)(const struct invocation *invocation, struct error *error);
 };

@@ -12,12 +12,12 @@
 
 #define MOST_TYPING_ERRORS 3
 
-static void *place_of(struct settings *settings, const struct option_row *row)
+static void *locate_setting(struct settings *settings, const struct option_row *row)
 {
 	return (char *)settings + row->offset;
 }
 
-/* The place of @word among @words, ignoring case; -1 if it is not there. */
+/* Returns the index of @word in the list @words, ignoring case, or -1 if it is not there. */
 static int find_word(const char *words, const char *separator, const char *word)
 {
 	for (int place = 0;; place++) {
@@ -89,7 +89,7 @@ static bool set_duration(int64_t *duration_ns, const struct option_row *row, con
 bool options_set(struct settings *settings, const struct option_row *row, const char *text,
 		 struct error *error)
 {
-	void *place = place_of(settings, row);
+	void *place = locate_setting(settings, row);
 	struct text_list *list = place;
 
 	if (row->type == OPTION_FLAG)
@@ -128,7 +128,7 @@ void options_set_defaults(struct settings *settings)
 void options_release(struct settings *settings)
 {
 	for (const struct option_row *row = option_rows; row->name; row++) {
-		void *place = place_of(settings, row);
+		void *place = locate_setting(settings, row);
 		struct text_list *list = place;
 
 		if (row->type == OPTION_TEXT)

@@ -1,10 +1,14 @@
-/* Options from the configuration file. */
+/*
+ * Applies the configuration file's entries to the settings. The backend (qos/config.h) splits the
+ * file into keys and values; this file looks each key up in the table of options.
+ */
 #include <string.h>
 
 #include "cli/options.h"
 #include "qos/config.h"
 #include "qos/text.h"
 
+/* The file is for the two commands that keep running, so it has only their options. */
 bool options_is_config_key(const struct option_row *row)
 {
 	return !row->command_line_only &&
@@ -34,7 +38,8 @@ static bool is_named(const struct option_row *row, const char *key)
 	return strcmp(row->name, key) == 0 || (row->letter && key[0] == row->letter && !key[1]);
 }
 
-static bool take_entry(void *settings, const struct config_entry *entry, struct error *error)
+static bool apply_config_entry(void *settings, const struct config_entry *entry,
+			       struct error *error)
 {
 	const struct option_row *row = option_rows;
 
@@ -54,5 +59,5 @@ static bool take_entry(void *settings, const struct config_entry *entry, struct 
 
 bool options_read_config(struct settings *settings, const char *path, struct error *error)
 {
-	return config_read(path, take_entry, settings, error);
+	return config_read(path, apply_config_entry, settings, error);
 }

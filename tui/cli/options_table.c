@@ -1,3 +1,7 @@
+/*
+ * The table of all options; cli/options.h explains a row. --help lists them in this order. A unit
+ * test fails if one is missing from the man pages.
+ */
 #include "cli/options.h"
 #include "qos/clock.h"
 #include "qos/config.h"

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-static void print(void *context, const struct event *event)
+static void print_event(void *context, const struct event *event)
 {
 	const struct invocation *invocation = context;
 	FILE *stream = event->level == EVENT_INFO && !invocation->program ? stdout : stderr;
@@ -18,7 +18,7 @@ struct oneshot_request output_oneshot_request(const struct invocation *invocatio
 		.settings = invocation->settings,
 		.pids = invocation->operands,
 		.pid_count = invocation->operand_count,
-		.report = print,
+		.report = print_event,
 		.context = (void *)invocation,
 	};
 }

@@ -24,6 +24,7 @@ static void print_option(const struct option_row *row)
 	putchar('\n');
 }
 
+/* Prints the options that every command has if @common is set, and else @command's own. */
 static void print_options(const char *title, const struct command *command, bool common)
 {
 	for (const struct option_row *row = option_rows; row->name; row++) {

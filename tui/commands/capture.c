@@ -1,3 +1,7 @@
+/*
+ * `gputop-qos capture DIR` saves the kernel files that the console reads, so that `--root DIR` can
+ * show this node elsewhere. The backend does the copying; this file prints what was saved.
+ */
 #include "qos/capture.h"
 
 #include <limits.h>
@@ -7,7 +11,7 @@
 #include "qos/text.h"
 #include "qos/units.h"
 
-static void warn(const char *text)
+static void print_omission(const char *text)
 {
 	fprintf(stderr, "gputop-qos: left out %s\n", text);
 }
@@ -33,7 +37,8 @@ static void print_summary(const struct capture_request *request,
 
 static int run_capture(const struct invocation *invocation, struct error *error)
 {
-	struct capture_request request = { .settings = invocation->settings, .warn = warn };
+	struct capture_request request = { .settings = invocation->settings,
+					   .warn = print_omission };
 	struct capture_summary summary;
 
 	if (!invocation->operand_count) {

@@ -1,4 +1,7 @@
-/* The subcommands. Each is a file in this folder and a row in the table of commands.c. */
+/*
+ * The subcommands. Each is a file in this folder, and an entry in the table in commands.c. A
+ * command checks its operands, calls the backend through include/qos/, and prints the result.
+ */
 #ifndef COMMANDS_COMMANDS_H
 #define COMMANDS_COMMANDS_H
 
@@ -8,7 +11,7 @@ extern const struct command console_command, snapshot_command, suspend_command, 
 	serve_command, governor_command, rdma_probe_command, simulate_command, doctor_command,
 	selftest_command, capture_command;
 
-/* Ends in NULL. The first is the console, which needs no name. */
+/* The table ends in NULL. Its first entry is the console, which runs when no command is named. */
 extern const struct command *const commands[];
 
 #endif

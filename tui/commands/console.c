@@ -1,3 +1,7 @@
+/*
+ * The default command, the interactive console. It opens the monitor, or a recording's player under
+ * --replay, and hands it to screen/session.c. Without a terminal it prints one snapshot instead.
+ */
 #include <stdio.h>
 #include <unistd.h>
 
@@ -8,7 +12,9 @@
 #include "screen/session.h"
 #include "screen/terminal.h"
 
-static int print_once(const struct invocation *invocation, const char *why, struct error *error)
+/* Runs the `snapshot` command in place of the console, and then says @why on stderr. */
+static int print_one_snapshot(const struct invocation *invocation, const char *why,
+			      struct error *error)
 {
 	int status = snapshot_command.run(invocation, error);
 
@@ -40,7 +46,7 @@ static int run_console(const struct invocation *invocation, struct error *error)
 	int input_fd = terminal_find(&no_screen);
 
 	if (input_fd < 0)
-		return print_once(invocation, no_screen.text, error);
+		return print_one_snapshot(invocation, no_screen.text, error);
 	struct player *player = settings->replay ? player_open(settings->replay, error) : NULL;
 	struct monitor *monitor =
 		settings->replay ? NULL

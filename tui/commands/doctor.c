@@ -1,3 +1,7 @@
+/*
+ * `gputop-qos doctor [PID]` checks whether this node, or one process, is ready for suspending. The
+ * backend runs the checks; this file prints them as a table or as JSON.
+ */
 #include "qos/doctor.h"
 
 #include <limits.h>
@@ -12,7 +16,11 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 
-static void examine_config(struct doctor_request *request, struct error *problem)
+/*
+ * Reads the configuration file again, so that an error in it becomes a finding of the report. The
+ * backend cannot do that, because the table of options is in tui/.
+ */
+static void check_config_file(struct doctor_request *request, struct error *problem)
 {
 	const struct settings *settings = request->settings;
 	struct settings scratch;
@@ -68,7 +76,7 @@ static int run_doctor(const struct invocation *invocation, struct error *error)
 		return STATUS_USAGE;
 	}
 	request.pid = (int)pid;
-	examine_config(&request, &config_problem);
+	check_config_file(&request, &config_problem);
 	struct doctor_report report = doctor_run(&request);
 	int status = report.ok ? STATUS_DONE : STATUS_FAILED;
 

@@ -1,3 +1,7 @@
+/*
+ * `gputop-qos governor on|off|status [PID]` sends a request to the process that runs the node's
+ * governor (`serve` or a console), over its admin socket, and prints the status that comes back.
+ */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,8 +13,8 @@
 #include "qos/text.h"
 #include "qos/units.h"
 
-static bool parse(const struct invocation *invocation, enum admin_verb *verb, pid_t *pid,
-		  struct error *error)
+static bool parse_operands(const struct invocation *invocation, enum admin_verb *verb, pid_t *pid,
+			   struct error *error)
 {
 	const char *word = invocation->operand_count ? invocation->operands[0] : "status";
 	int64_t number = 0;
@@ -35,7 +39,7 @@ static void print_job(const struct governed_job *job)
 	printf("%s%s\n", job->reason ? "; " : "", job->reason ? job->reason : "");
 }
 
-static void print(const struct governor_status *governor, pid_t pid)
+static void print_status(const struct governor_status *governor, pid_t pid)
 {
 	printf("governor  %s, in process %d%s\n", governor->state == GOVERNOR_OFF ? "off" : "on",
 	       governor->pid, governor->dry_run ? " (dry run)" : "");
@@ -66,22 +70,22 @@ static int run_governor(const struct invocation *invocation, struct error *error
 	enum admin_verb verb = ADMIN_STATUS;
 	pid_t pid = 0;
 
-	if (!parse(invocation, &verb, &pid, error))
+	if (!parse_operands(invocation, &verb, &pid, error))
 		return (int)error->status;
-	const struct snapshot *answer =
+	const struct snapshot *reply =
 		admin_client_run_command(invocation->settings, verb, pid, error);
 
-	if (!answer)
+	if (!reply)
 		return (int)error->status;
 	if (invocation->settings->json) {
-		char *json = admin_status_to_json(answer->governor);
+		char *json = admin_status_to_json(reply->governor);
 
 		puts(json);
 		free(json);
 	} else {
-		print(answer->governor, pid);
+		print_status(reply->governor, pid);
 	}
-	snapshot_release(answer);
+	snapshot_release(reply);
 	return STATUS_DONE;
 }
 

@@ -1,3 +1,7 @@
+/*
+ * `gputop-qos resume PID... | --all` ends holds, whoever made them. It is the way out of trouble,
+ * so it runs even if the configuration file has errors.
+ */
 #include "cli/output.h"
 #include "commands/commands.h"
 #include "qos/limits.h"

@@ -1,3 +1,8 @@
+/*
+ * `gputop-qos selftest` suspends and resumes a GPU process that it starts for the purpose. The
+ * backend runs the test; this file asks for consent if other jobs are on the GPUs, and prints each
+ * step.
+ */
 #include "qos/selftest.h"
 
 #include <stdio.h>
@@ -8,7 +13,7 @@
 #include "commands/commands.h"
 #include "qos/text.h"
 
-static bool confirm(void *context, const char *warning, struct error *error)
+static bool ask_consent(void *context, const char *warning, struct error *error)
 {
 	const struct settings *settings = context;
 	char line[64] = "";
@@ -22,13 +27,13 @@ static bool confirm(void *context, const char *warning, struct error *error)
 				 "give --yes");
 	fputs("Go ahead? [y/N] ", stderr);
 	fflush(stderr);
-	const char *answer = fgets(line, sizeof(line), stdin) ? text_trim(line) : "";
+	const char *reply = fgets(line, sizeof(line), stdin) ? text_trim(line) : "";
 
-	return strcasecmp(answer, "y") == 0 || strcasecmp(answer, "yes") == 0 ||
+	return strcasecmp(reply, "y") == 0 || strcasecmp(reply, "yes") == 0 ||
 	       error_set(error, STATUS_REFUSED, "called off; nothing was touched");
 }
 
-static void report(void *context, const struct check *check)
+static void print_check(void *context, const struct check *check)
 {
 	(void)context;
 	checklist_print(check);
@@ -39,8 +44,8 @@ static int run_selftest(const struct invocation *invocation, struct error *error
 {
 	const struct selftest_request request = {
 		.settings = invocation->settings,
-		.confirm = confirm,
-		.report = report,
+		.confirm = ask_consent,
+		.report = print_check,
 		.context = (void *)invocation->settings,
 	};
 

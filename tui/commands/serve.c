@@ -1,3 +1,8 @@
+/*
+ * `gputop-qos serve` is the daemon. The monitor's threads sample the node and run the governor and
+ * the gate. The main thread, here, passes each snapshot on to the metrics exporter, writes its
+ * events to the log on stderr, keeps systemd informed, and waits for a signal to stop.
+ */
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
@@ -13,8 +18,9 @@
 #include "qos/text.h"
 
 #define SHUTDOWN_SECONDS 20
+/* The loop wakes at least this often, to check that the metrics helper is alive. */
 #define TICK_NS NS_PER_S
-/* A snapshot is too old after this many refreshes, and some slack for a busy node. */
+/* A snapshot is stale after this many refreshes, plus some slack for a busy node. */
 #define MISSED_REFRESHES 3
 #define SLACK_NS (5 * NS_PER_S)
 
@@ -24,11 +30,12 @@ struct serve_state {
 	struct monitor *monitor;
 	struct exporter *exporter; /* NULL without --listen */
 	int signal_fd, monitor_fd;
-	const struct snapshot *snapshot;
-	int64_t stale_ns;
+	const struct snapshot *snapshot; /* the newest; NULL until the first */
+	int64_t stale_ns;		 /* when that snapshot becomes stale */
 	int64_t watchdog_interval_ns, watchdog_due_ns;
 };
 
+/* Logs each source of data whose state differs from that in the snapshot before. */
 static void log_source_changes(const struct serve_state *server, const struct snapshot *snapshot)
 {
 	for_each(source, snapshot->sources, snapshot->source_count) {
@@ -45,7 +52,7 @@ static void log_source_changes(const struct serve_state *server, const struct sn
 	}
 }
 
-static void announce(const struct serve_state *server, const struct snapshot *snapshot)
+static void announce_ready(const struct serve_state *server, const struct snapshot *snapshot)
 {
 	if (server->exporter)
 		stderr_log_printf(server->log, EVENT_INFO, "listening", "%s",
@@ -57,7 +64,7 @@ static void announce(const struct serve_state *server, const struct snapshot *sn
 	sd_notify_send("READY=1");
 }
 
-static void take_snapshot(struct serve_state *server)
+static void handle_next_snapshot(struct serve_state *server)
 {
 	const struct snapshot *snapshot = monitor_next_snapshot(server->monitor);
 
@@ -68,7 +75,7 @@ static void take_snapshot(struct serve_state *server)
 	if (server->exporter)
 		exporter_publish(server->exporter, snapshot, server->stale_ns);
 	if (!server->snapshot)
-		announce(server, snapshot);
+		announce_ready(server, snapshot);
 	log_source_changes(server, snapshot);
 	for_each(event, snapshot->events, snapshot->event_count)
 		stderr_log_event(server->log, event);
@@ -76,7 +83,10 @@ static void take_snapshot(struct serve_state *server)
 	server->snapshot = snapshot;
 }
 
-/* Only while both the sampler and the governor's thread get on. */
+/*
+ * Tells systemd that we are alive, but only while both the sampler and the control thread make
+ * progress. If either hangs, systemd restarts us.
+ */
 static void feed_watchdog(struct serve_state *server)
 {
 	int64_t now_ns = clock_now_ns(&system_clock);
@@ -92,11 +102,11 @@ static void feed_watchdog(struct serve_state *server)
 		sd_notify_send("WATCHDOG=1");
 }
 
-/* Returns the signal that ended it. */
-static int serve(struct serve_state *server)
+/* Runs the main loop, and returns the number of the signal that ended it. */
+static int serve_until_signal(struct serve_state *server)
 {
 	struct signalfd_siginfo received;
-	struct error trouble;
+	struct error exporter_error;
 
 	server->monitor_fd = monitor_start(server->monitor);
 	server->watchdog_interval_ns = sd_notify_watchdog_interval_ns();
@@ -108,16 +118,19 @@ static int serve(struct serve_state *server)
 			MIN(server->watchdog_due_ns, clock_now_ns(&system_clock) + TICK_NS);
 
 		poll(fds, ARRAY_SIZE(fds), clock_timeout_ms(&system_clock, due_ns));
-		take_snapshot(server);
+		handle_next_snapshot(server);
 		feed_watchdog(server);
-		if (server->exporter && !exporter_supervise(server->exporter, &trouble))
+		if (server->exporter && !exporter_supervise(server->exporter, &exporter_error))
 			stderr_log_printf(server->log, EVENT_WARNING, "metrics",
-					  "%s; starting it again", trouble.text);
+					  "%s; starting it again", exporter_error.text);
 	}
 	return (int)received.ssi_signo;
 }
 
-/* The monitor comes first, so that a second serve hears who runs, and not of a busy port. */
+/*
+ * The monitor opens before the exporter, so that a second `serve` reports which process already
+ * runs, and not that the port is busy.
+ */
 static bool open_parts(struct serve_state *server, struct error *error)
 {
 	const struct settings *settings = server->settings;
@@ -153,13 +166,16 @@ static int run_serve(const struct invocation *invocation, struct error *error)
 	bool is_open = open_parts(&server, error);
 
 	if (is_open) {
-		int ending = serve(&server);
+		int signal_number = serve_until_signal(&server);
 
 		stderr_log_printf(server.log, EVENT_INFO, "stopping",
-				  "%s; the governor's holds end now", strsignal(ending));
+				  "%s; the governor's holds end now", strsignal(signal_number));
 		sd_notify_send("STOPPING=1");
 	}
-	/* This ends a shutdown that hangs. The holders see to the jobs then. */
+	/*
+	 * SIGALRM kills us if the shutdown hangs. The holders then notice that we have gone, and
+	 * resume the jobs.
+	 */
 	alarm(SHUTDOWN_SECONDS);
 	close_parts(&server);
 	return is_open ? STATUS_DONE : (int)error->status;

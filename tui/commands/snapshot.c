@@ -1,3 +1,7 @@
+/*
+ * `gputop-qos snapshot` prints the state of the node, once or several times, as text tables or as
+ * JSON. It samples on the main thread, or reads a recording under --replay.
+ */
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,7 +14,9 @@
 #include "qos/text.h"
 #include "tables/plain_text.h"
 
-/* Between the unprinted sample that rates start from and the first printed one. */
+/*
+ * Rates need two samples, so an unprinted one is taken this long before the first that is printed.
+ */
 #define RATE_INTERVAL_NS (500 * NS_PER_MS)
 
 static void sleep_until(int64_t deadline_ns)
@@ -19,7 +25,7 @@ static void sleep_until(int64_t deadline_ns)
 		poll(NULL, 0, clock_timeout_ms(&system_clock, deadline_ns));
 }
 
-static void print(const struct snapshot *snapshot, const struct settings *settings)
+static void print_snapshot(const struct snapshot *snapshot, const struct settings *settings)
 {
 	if (!settings->json) {
 		plain_text_print(snapshot, stdout);
@@ -44,7 +50,7 @@ static int print_recorded(const struct settings *settings, struct error *error)
 		return (int)error->status;
 	for (int left = MAX(settings->count, 1);
 	     left > 0 && !output_flush() && (snapshot = player_next(player, TIME_NEVER)); left--) {
-		print(snapshot, settings);
+		print_snapshot(snapshot, settings);
 		snapshot_release(snapshot);
 	}
 	struct player_status status = player_status(player);
@@ -72,7 +78,7 @@ static int print_sampled(const struct settings *settings, struct error *error)
 		due_ns = clock_now_ns(&system_clock) + settings->refresh_ns;
 		const struct snapshot *snapshot = monitor_sample(monitor);
 
-		print(snapshot, settings);
+		print_snapshot(snapshot, settings);
 		snapshot_release(snapshot);
 		if (output_flush())
 			break;

@@ -1,3 +1,7 @@
+/*
+ * `gputop-qos suspend PID...` holds jobs, for a time or while a command runs. The backend does the
+ * work (qos/oneshot.h), and cli/output.c prints its events.
+ */
 #include "cli/output.h"
 #include "commands/commands.h"
 #include "qos/limits.h"

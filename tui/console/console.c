@@ -5,9 +5,13 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 
+/* A snapshot is overdue when it is this much later than the refresh time. */
 #define LATE_SNAPSHOT_NS (5 * NS_PER_S)
-/* A key that is held down says its piece once in this time. */
-#define SAY_AGAIN_MS 3000
+/*
+ * The same message is shown only once in this time, so that a key held down does not flood the
+ * events.
+ */
+#define REPEAT_MESSAGE_MS 3000
 
 struct console *console_new(const struct settings *settings, struct console_backend backend,
 			    const struct view *const *views)
@@ -105,7 +109,8 @@ void console_add_event(struct console *console, enum event_level level, const ch
 	text_vformat(text, sizeof(text), format, arguments);
 	va_end(arguments);
 	event.time_ms = console->snapshot->time_ms + console->rows.age_ms;
-	if (!last || !text_equal(last->text, text) || event.time_ms - last->time_ms >= SAY_AGAIN_MS)
+	if (!last || !text_equal(last->text, text) ||
+	    event.time_ms - last->time_ms >= REPEAT_MESSAGE_MS)
 		history_add_event(&console->history, &event);
 }
 

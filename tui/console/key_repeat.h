@@ -1,7 +1,8 @@
 /*
- * Tells a key that is held down from one that is pressed again. Terminals send both alike, and the
- * first repeat comes as late as a quick second press would. Only what follows gives it away, so a
- * second press waits a moment, and is dropped if a third is on its heels.
+ * Distinguishes a key that is held down from one that is pressed twice, so that holding s does not
+ * suspend and resume a job over and over. A terminal sends the same bytes for both, and the first
+ * auto-repeat comes about as late as a quick second press. So a second press is delayed for a
+ * moment, and is dropped if a third follows within that moment.
  */
 #ifndef CONSOLE_KEY_REPEAT_H
 #define CONSOLE_KEY_REPEAT_H
@@ -10,21 +11,24 @@
 
 #include "qos/clock.h"
 
-#define KEY_REPEAT_LONGEST_DELAY_NS (1100 * NS_PER_MS) /* before a keyboard starts to repeat */
-#define KEY_REPEAT_WAIT_NS (160 * NS_PER_MS)	       /* longer than between two repeats */
-#define KEY_REPEAT_RELEASE_NS (400 * NS_PER_MS)	       /* allows for a network that stutters */
+/* No keyboard waits longer than this before it starts to repeat, so a later press is a new one. */
+#define KEY_REPEAT_LONGEST_DELAY_NS (1100 * NS_PER_MS)
+/* A second press is delayed by this, which is longer than the time between two auto-repeats. */
+#define KEY_REPEAT_WAIT_NS (160 * NS_PER_MS)
+/* A repeating key counts as released after this much silence, which allows for a slow network. */
+#define KEY_REPEAT_RELEASE_NS (400 * NS_PER_MS)
 
 struct key_repeat {
 	int key;
 	int64_t last_ns;
-	bool is_waiting, is_repeating;
+	bool is_waiting, is_repeating; /* a second press is delayed; the key is being held down */
 };
 
-/* True if the press counts at once. */
+/* Notes a press, and returns true if it should act at once. */
 bool key_repeat_press(struct key_repeat *repeat, int key, int64_t now_ns);
-/* When the press that waits will count; TIME_NEVER if there is none. */
+/* Returns when the delayed press should act, or TIME_NEVER if there is none. */
 int64_t key_repeat_due_ns(const struct key_repeat *repeat);
-/* Returns the key whose wait is over, once, or else 0. */
+/* Returns the key of a delayed press whose time has come, only once, and else 0. */
 int key_repeat_pop_due(struct key_repeat *repeat, int64_t now_ns);
 
 #endif

@@ -1,3 +1,7 @@
+/*
+ * The interface of a view, which is one whole screen of the console: a stack of panels, a private
+ * state, and callbacks through which the keys work on it. The views themselves are in views/.
+ */
 #ifndef CONSOLE_VIEW_H
 #define CONSOLE_VIEW_H
 
@@ -8,7 +12,7 @@ struct console;
 struct panel;
 struct process_row;
 
-/* Tab goes through them in this order. */
+/* Tab cycles through the views that have is_on_tab set, in this order. */
 enum view_id {
 	VIEW_PROCESSES,
 	VIEW_QUEUES,
@@ -26,24 +30,30 @@ enum view_id {
 };
 
 struct view {
-	const char *name;
+	const char *name;		   /* shown in the header */
 	const struct panel *const *panels; /* from the top down; ends in NULL */
-	bool is_on_tab; /* others open on top of one, with a fresh state, and Esc leaves them */
-	bool has_tags;	/* its list's items are process rows */
-	bool updates_at_each_draw; /* for what follows the keys too */
-	unsigned details;	   /* enum detail: what the monitor reads while it is on screen */
-	void *(*create)(void);
+	bool is_on_tab; /* Tab reaches it; other views open on top, and Esc closes them */
+	bool has_tags;	/* Space tags rows, so its list's items must be struct process_row */
+	bool updates_at_each_draw; /* its rows depend on keys too, not only on the snapshot */
+	unsigned details;      /* bits of enum detail: costly data to read while it is on screen */
+	void *(*create)(void); /* returns the state that the other callbacks get */
 	void (*destroy)(void *state);
 
-	/* The rest may be NULL. */
-	/* At each snapshot while it is on screen, and when it comes on screen. */
+	/* Each callback from here on may be NULL. */
+	/* Rebuilds the rows, when the view comes on screen and at each snapshot after that. */
 	void (*update)(const struct console *console, void *state);
+	/* Returns the list that the arrow keys move in. */
 	struct list *(*list)(void *state);
+	/* If set, Tab calls this and does not leave the view. */
 	void (*switch_list)(void *state);
-	const char *(*switch_label)(void *state); /* if what Tab switches is no list */
+	/* Returns the key bar's label for Tab, in place of "Other list". */
+	const char *(*switch_label)(void *state);
+	/* Returns the process or job that keys such as s act on, or NULL. */
 	const struct process_row *(*target)(const struct console *console, void *state);
+	/* Handles Enter. It is called only while enter_label() returns a label. */
 	void (*enter)(struct console *console, void *state);
-	const char *(*enter_label)(void *state); /* NULL while Enter does nothing */
+	/* Returns the key bar's label for Enter, or NULL while Enter does nothing. */
+	const char *(*enter_label)(void *state);
 };
 
 #endif

@@ -6,7 +6,7 @@
 
 #define WHEEL_ROWS 3
 
-static int rows_to_move(const struct list *list, int key)
+static int count_rows_to_move(const struct list *list, int key)
 {
 	switch (key) {
 	case INPUT_UP:
@@ -35,7 +35,7 @@ void browse_move(struct console *console, struct input_event input)
 	if (list && input.key == INPUT_CLICK)
 		list_click(list, input.x, input.y);
 	else if (list)
-		list_move(list, rows_to_move(list, input.key));
+		list_move(list, count_rows_to_move(list, input.key));
 }
 
 void browse_fold(struct console *console, struct input_event input)
@@ -90,7 +90,7 @@ const char *browse_back_label(const struct console *console)
 	return list && list_tagged_count(list) ? "Untag" : NULL;
 }
 
-static enum view_id next_view(const struct console *console, bool backwards)
+static enum view_id find_next_view(const struct console *console, bool backwards)
 {
 	enum view_id id = console->view_stack[0];
 
@@ -105,7 +105,7 @@ void browse_next_view(struct console *console, struct input_event input)
 	if (console_view(console)->switch_list)
 		console_view(console)->switch_list(console_view_state(console));
 	else
-		console_open_view(console, next_view(console, input.key == INPUT_BACK_TAB));
+		console_open_view(console, find_next_view(console, input.key == INPUT_BACK_TAB));
 }
 
 const char *browse_next_view_label(const struct console *console)
@@ -114,7 +114,7 @@ const char *browse_next_view_label(const struct console *console)
 		return console_view(console)->switch_label(console_view_state(console));
 	if (console_view(console)->switch_list)
 		return "Other list";
-	return next_view(console, false) != console->view_stack[0] ? "View" : NULL;
+	return find_next_view(console, false) != console->view_stack[0] ? "View" : NULL;
 }
 
 static bool has_table(const struct console *console)
@@ -122,7 +122,8 @@ static bool has_table(const struct console *console)
 	return console_list(console) && !console_list(console)->is_text;
 }
 
-static void answer_filter(struct console *console, enum prompt_outcome outcome)
+/* This runs after every edit too, so the list is filtered as the operator types. */
+static void handle_filter_result(struct console *console, enum prompt_outcome outcome)
 {
 	list_set_filter(console_list(console),
 			outcome == PROMPT_CANCELLED ? "" : console->prompt.text);
@@ -136,7 +137,7 @@ void browse_filter(struct console *console, struct input_event input)
 	prompt_open(&console->prompt, PROMPT_TEXT, "Filter:");
 	text_format(console->prompt.text, sizeof(console->prompt.text), "%s",
 		    console_list(console)->filter);
-	console->on_prompt_result = answer_filter;
+	console->on_prompt_result = handle_filter_result;
 }
 
 const char *browse_filter_label(const struct console *console)
@@ -144,7 +145,7 @@ const char *browse_filter_label(const struct console *console)
 	return console_list(console) ? "Filter" : NULL;
 }
 
-static void answer_sort(struct console *console, enum prompt_outcome outcome)
+static void handle_sort_result(struct console *console, enum prompt_outcome outcome)
 {
 	struct list *list = console_list(console);
 
@@ -167,7 +168,7 @@ void browse_sort(struct console *console, struct input_event input)
 			prompt->choice = prompt->choice_count;
 		prompt->choices[prompt->choice_count++] = column->title;
 	}
-	console->on_prompt_result = answer_sort;
+	console->on_prompt_result = handle_sort_result;
 }
 
 const char *browse_sort_label(const struct console *console)
@@ -203,6 +204,7 @@ const char *browse_next_metric_label(const struct console *console)
 	return has_chart && console->snapshot->latency_count > 1 ? "Metric" : NULL;
 }
 
+/* Opens the view, or closes it if it is on screen, so that one key does both. */
 static void toggle_view(struct console *console, enum view_id id)
 {
 	if (console_view_id(console) == id)

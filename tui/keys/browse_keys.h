@@ -1,4 +1,7 @@
-/* The keys that only change what is shown. */
+/*
+ * The handlers of the keys that only change what is shown: moving, folding, filtering, sorting,
+ * tagging and changing the view. keys.c binds them to keys, and has the help text of each.
+ */
 #ifndef KEYS_BROWSE_KEYS_H
 #define KEYS_BROWSE_KEYS_H
 
@@ -17,10 +20,12 @@ void browse_ports(struct console *console, struct input_event input);
 void browse_sources(struct console *console, struct input_event input);
 void browse_help(struct console *console, struct input_event input);
 
-/* For a view in which Enter folds and unfolds the selected group. */
+/*
+ * A view can use this as its `enter` callback, so that Enter folds and unfolds the selected group.
+ */
 void browse_toggle_group(struct console *console, void *state);
 
-/* For the key bar; NULL where the key would do nothing. */
+/* Each of these returns a key's label for the key bar, or NULL where the key would do nothing. */
 const char *browse_enter_label(const struct console *console);
 const char *browse_back_label(const struct console *console);
 const char *browse_next_view_label(const struct console *console);

@@ -1,3 +1,4 @@
+/* The handler of the g key, which turns the governor on or off, and its label in the key bar. */
 #ifndef KEYS_GOVERNOR_KEY_H
 #define KEYS_GOVERNOR_KEY_H
 

@@ -6,16 +6,23 @@
 #include "qos/text.h"
 #include "tables/format.h"
 
+/* A question names at most this many jobs, and only counts the others. */
 #define MOST_NAMED_TARGETS 3
 
+/* The prompt for a role offers these, in this order. */
 static const enum role offered_roles[] = { ROLE_OFFLINE, ROLE_ONLINE, ROLE_NONE };
 
+/* The targets are the rows that a key acts on. */
 struct key_targets {
 	const struct process_row **rows;
 	size_t count;
 	bool any_held;
 };
 
+/*
+ * Has the backend record that an action on @row was refused here, so that the audit log is
+ * complete.
+ */
 static void log_refusal(struct console *console, const struct process_row *row)
 {
 	if (row)
@@ -25,6 +32,9 @@ static void log_refusal(struct console *console, const struct process_row *row)
 						       .confirmed = true });
 }
 
+/*
+ * Tagged ranks of one job are adjacent, so comparing with the last target adds the job only once.
+ */
 static void add_target(struct key_targets *targets, const struct process_row *row)
 {
 	if (targets->count && targets->rows[targets->count - 1] == row)
@@ -38,7 +48,10 @@ static bool has_tags(const struct console *console)
 	return console_view(console)->has_tags && list_tagged_count(console_list(console));
 }
 
-/* The tagged rows, or else the selected one. Free its rows. */
+/*
+ * Returns the tagged rows, or else the selected one. With @whole_jobs, each rank is replaced by its
+ * job. The caller frees the result's @rows.
+ */
 static struct key_targets find_targets(const struct console *console, bool whole_jobs)
 {
 	const struct process_row *selected = console_target(console);
@@ -59,7 +72,11 @@ static struct key_targets find_targets(const struct console *console, bool whole
 	return targets;
 }
 
-static struct key_targets need_targets(struct console *console, bool whole_jobs)
+/*
+ * Works like find_targets(), but returns none if the console is read-only, and says why there are
+ * none.
+ */
+static struct key_targets require_targets(struct console *console, bool whole_jobs)
 {
 	if (!console_check_can_act(console)) {
 		if (!console->backend.player)
@@ -74,8 +91,8 @@ static struct key_targets need_targets(struct console *console, bool whole_jobs)
 	return targets;
 }
 
-static struct action *plan(struct console *console, enum action_kind kind,
-			   const struct process_row *row)
+static struct action *add_pending_action(struct console *console, enum action_kind kind,
+					 const struct process_row *row)
 {
 	struct action *action = ARRAY_PUSH(console->pending_actions, console->pending_count);
 
@@ -85,7 +102,7 @@ static struct action *plan(struct console *console, enum action_kind kind,
 	return action;
 }
 
-static void carry_out(struct console *console)
+static void send_pending_actions(struct console *console)
 {
 	for_each(action, console->pending_actions, console->pending_count)
 		console->backend.act(console->backend.context, action);
@@ -93,17 +110,19 @@ static void carry_out(struct console *console)
 	console->pending_count = 0;
 }
 
-static void answer_plan(struct console *console, enum prompt_outcome outcome)
+static void handle_confirm_result(struct console *console, enum prompt_outcome outcome)
 {
 	if (outcome != PROMPT_ACCEPTED)
 		return;
 	for_each(action, console->pending_actions, console->pending_count)
 		action->confirmed = true;
-	carry_out(console);
+	send_pending_actions(console);
 }
 
-/* A job that is held in part is named by a rank that is held. */
-static const struct process_row *held_rank(const struct process_row *row)
+/*
+ * Returns a held rank of a job, or else @row. An action on a partly held job must name a held rank.
+ */
+static const struct process_row *find_held_rank(const struct process_row *row)
 {
 	for (int rank = 1; row->ranks > 1 && rank <= row->ranks; rank++)
 		if (row[rank].held_ranks)
@@ -111,7 +130,8 @@ static const struct process_row *held_rank(const struct process_row *row)
 	return row;
 }
 
-static void name_target(struct strbuf *names, const struct process_row *row, bool resumes)
+/* Adds a job to the text of a question, with the facts that the operator needs to answer it. */
+static void append_target_name(struct strbuf *names, const struct process_row *row, bool resumes)
 {
 	int qps = rows_connected_qps(row);
 
@@ -132,6 +152,7 @@ static void name_target(struct strbuf *names, const struct process_row *row, boo
 	strbuf_append(names, ")");
 }
 
+/* Returns true, and shows why, if @row must not be suspended. @only is set for the S key. */
 static bool refuses_to_suspend(struct console *console, const struct process_row *row, bool only)
 {
 	if (row->role == ROLE_ONLINE) {
@@ -149,12 +170,16 @@ static bool refuses_to_suspend(struct console *console, const struct process_row
 	return true;
 }
 
-/* If any target is held, the key resumes: a mixed choice never suspends by surprise. */
-static void toggle(struct console *console, const struct key_targets *targets, bool only)
+/*
+ * Suspends or resumes the targets. If any of them is held, it only resumes, so that a mixed
+ * selection never suspends a job by surprise. It asks before it suspends a job that is not marked
+ * offline, and before it ends someone else's hold.
+ */
+static void toggle_holds(struct console *console, const struct key_targets *targets, bool only)
 {
 	bool resumes = targets->any_held;
 	struct strbuf names = { 0 };
-	size_t doubtful = 0;
+	size_t to_confirm = 0;
 
 	for_each(target, targets->rows, targets->count) {
 		const struct process_row *row = *target;
@@ -163,40 +188,41 @@ static void toggle(struct console *console, const struct key_targets *targets, b
 			continue;
 		if (!resumes && refuses_to_suspend(console, row, only))
 			return;
-		plan(console, resumes ? ACTION_RESUME : ACTION_SUSPEND, held_rank(row))->only =
-			only && row->ranks == 1;
+		add_pending_action(console, resumes ? ACTION_RESUME : ACTION_SUSPEND,
+				   find_held_rank(row))
+			->only = only && row->ranks == 1;
 		if ((resumes ? row->others_hold != NULL : row->role != ROLE_OFFLINE) &&
-		    doubtful++ < MOST_NAMED_TARGETS)
-			name_target(&names, row, resumes);
+		    to_confirm++ < MOST_NAMED_TARGETS)
+			append_target_name(&names, row, resumes);
 	}
-	if (!doubtful) {
-		carry_out(console);
+	if (!to_confirm) {
+		send_pending_actions(console);
 		return;
 	}
-	size_t unnamed = console->pending_count - MIN(doubtful, MOST_NAMED_TARGETS);
+	size_t unnamed = console->pending_count - MIN(to_confirm, MOST_NAMED_TARGETS);
 
 	if (unnamed)
 		strbuf_append(&names, " and %zu more", unnamed);
 	prompt_open(&console->prompt, PROMPT_CONFIRM, "%s %s?", resumes ? "Resume" : "Suspend",
 		    names.text);
-	console->on_prompt_result = answer_plan;
+	console->on_prompt_result = handle_confirm_result;
 }
 
 void hold_keys_toggle_job(struct console *console, struct input_event input)
 {
-	struct key_targets targets = need_targets(console, true);
+	struct key_targets targets = require_targets(console, true);
 
 	(void)input;
-	toggle(console, &targets, false);
+	toggle_holds(console, &targets, false);
 	free(targets.rows);
 }
 
 void hold_keys_toggle_process(struct console *console, struct input_event input)
 {
-	struct key_targets targets = need_targets(console, false);
+	struct key_targets targets = require_targets(console, false);
 
 	(void)input;
-	toggle(console, &targets, true);
+	toggle_holds(console, &targets, true);
 	free(targets.rows);
 }
 
@@ -205,48 +231,48 @@ void hold_keys_resume_all(struct console *console, struct input_event input)
 	(void)input;
 	if (!console_check_can_act(console))
 		return;
-	plan(console, ACTION_RESUME_ALL, NULL);
+	add_pending_action(console, ACTION_RESUME_ALL, NULL);
 	for_each(row, console->rows.items, console->rows.count) {
 		if (row->others_hold) {
 			prompt_open(&console->prompt, PROMPT_CONFIRM,
 				    "Resume every job, even %s (held by %s)?",
 				    format_process(row->process).text,
 				    format_or_unknown(row->others_hold->by));
-			console->on_prompt_result = answer_plan;
+			console->on_prompt_result = handle_confirm_result;
 			return;
 		}
 	}
-	carry_out(console);
+	send_pending_actions(console);
 }
 
 void hold_keys_extend(struct console *console, struct input_event input)
 {
-	struct key_targets targets = need_targets(console, true);
+	struct key_targets targets = require_targets(console, true);
 
 	(void)input;
 	for_each(row, targets.rows, targets.count)
 		if ((*row)->held_by_us)
-			plan(console, ACTION_EXTEND, held_rank(*row));
+			add_pending_action(console, ACTION_EXTEND, find_held_rank(*row));
 	if (targets.count && !console->pending_count)
 		console_add_event(console, EVENT_WARNING,
 				  "this console has no hold on %s to extend",
 				  format_process(targets.rows[0]->process).text);
-	carry_out(console);
+	send_pending_actions(console);
 	free(targets.rows);
 }
 
-static void answer_role(struct console *console, enum prompt_outcome outcome)
+static void handle_role_result(struct console *console, enum prompt_outcome outcome)
 {
 	if (outcome != PROMPT_ACCEPTED)
 		return;
 	for_each(action, console->pending_actions, console->pending_count)
 		action->role = offered_roles[console->prompt.choice];
-	carry_out(console);
+	send_pending_actions(console);
 }
 
 void hold_keys_choose_role(struct console *console, struct input_event input)
 {
-	struct key_targets targets = need_targets(console, false);
+	struct key_targets targets = require_targets(console, false);
 	struct prompt *prompt = &console->prompt;
 
 	(void)input;
@@ -254,8 +280,9 @@ void hold_keys_choose_role(struct console *console, struct input_event input)
 		return;
 	for_each(row, targets.rows, targets.count)
 		for (int rank = 0; rank < (*row)->ranks; rank++)
-			plan(console, ACTION_SET_ROLE, *row + rank + ((*row)->ranks > 1))->only =
-				true;
+			add_pending_action(console, ACTION_SET_ROLE,
+					   *row + rank + ((*row)->ranks > 1))
+				->only = true;
 	prompt_open(prompt, PROMPT_CHOICE, "Role of %s",
 		    format_process(targets.rows[0]->process).text);
 	if (console->pending_count > 1)
@@ -266,7 +293,7 @@ void hold_keys_choose_role(struct console *console, struct input_event input)
 			prompt->choice = prompt->choice_count;
 		prompt->choices[prompt->choice_count++] = enum_word(&role_names, *role);
 	}
-	console->on_prompt_result = answer_role;
+	console->on_prompt_result = handle_role_result;
 	free(targets.rows);
 }
 
@@ -279,8 +306,8 @@ void hold_keys_leave_and_quit(struct console *console, struct input_event input)
 	for_each(row, console->rows.items, console->rows.count)
 		console->leaves_holds |= row->held_by_us && row->ranks == 1 &&
 					 !text_equal(row->process->hold->kind, "governor");
-	plan(console, ACTION_LEAVE_HOLDS, NULL);
-	carry_out(console);
+	add_pending_action(console, ACTION_LEAVE_HOLDS, NULL);
+	send_pending_actions(console);
 }
 
 const char *hold_keys_toggle_label(const struct console *console)

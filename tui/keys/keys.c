@@ -7,19 +7,19 @@
 #include "keys/replay_keys.h"
 #include "qos/memory.h"
 
-static void quit(struct console *console, struct input_event input)
+static void request_quit(struct console *console, struct input_event input)
 {
 	(void)input;
 	console->has_quit = true;
 }
 
-static const char *quit_label(const struct console *console)
+static const char *get_quit_label(const struct console *console)
 {
 	(void)console;
 	return "Quit";
 }
 
-static void repaint(struct console *console, struct input_event input)
+static void request_repaint(struct console *console, struct input_event input)
 {
 	(void)input;
 	console->wants_repaint = true;
@@ -76,10 +76,10 @@ const struct key_binding keys[] = {
 	{ { 't' }, "t", "Go to a time in a recording", replay_go_to, replay_go_to_label, 6, 0 },
 	{ { INPUT_CLICK, INPUT_WHEEL_UP, INPUT_WHEEL_DOWN }, "Mouse",
 	  "Click a row, a heading, a choice or the key bar; the wheel moves", .run = browse_move },
-	{ { INPUT_CONTROL_L }, "Ctrl-L", "Redraw the screen", .run = repaint },
+	{ { INPUT_CONTROL_L }, "Ctrl-L", "Redraw the screen", .run = request_repaint },
 	{ { '?', INPUT_F1, 'h' }, "? F1 h", "Show this help", browse_help, browse_help_label, 8, 0 },
 	{ { 'q', INPUT_F10 }, "q F10", "Quit, and end this console's holds",
-	  quit, quit_label, 8, BINDING_BEFORE_SNAPSHOT },
+	  request_quit, get_quit_label, 8, BINDING_BEFORE_SNAPSHOT },
 	{ { 'Q' }, "Q", "Quit, and leave this console's holds until their deadlines",
 	  .run = hold_keys_leave_and_quit },
 };

@@ -2,7 +2,7 @@
 
 #include "qos/text.h"
 
-static void answer(struct console *console, enum prompt_outcome outcome)
+static void handle_source_result(struct console *console, enum prompt_outcome outcome)
 {
 	if (outcome != PROMPT_ACCEPTED)
 		return;
@@ -21,7 +21,7 @@ void latency_key_prompt(struct console *console, struct input_event input)
 		return;
 	}
 	prompt_open(&console->prompt, PROMPT_TEXT, "Latency URL or file:");
-	console->on_prompt_result = answer;
+	console->on_prompt_result = handle_source_result;
 }
 
 const char *latency_key_label(const struct console *console)

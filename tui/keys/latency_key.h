@@ -1,4 +1,7 @@
-/* The key that adds a latency source. */
+/*
+ * The handler of the L key, which asks for a URL or file and adds it as a source of latencies, and
+ * its label in the key bar.
+ */
 #ifndef KEYS_LATENCY_KEY_H
 #define KEYS_LATENCY_KEY_H
 

@@ -31,7 +31,8 @@ void replay_advance(struct console *console)
 				  console->playback.damage);
 }
 
-static struct player *player_of(struct console *console)
+/* Returns the player. On a live node it shows a hint, and returns NULL. */
+static struct player *require_player(struct console *console)
 {
 	if (!console->backend.player)
 		console_add_event(console, EVENT_INFO, "that key steers a recording; see --replay");
@@ -41,20 +42,20 @@ static struct player *player_of(struct console *console)
 void replay_pause(struct console *console, struct input_event input)
 {
 	(void)input;
-	if (player_of(console))
+	if (require_player(console))
 		player_pause(console->backend.player,
 			     !player_status(console->backend.player).is_paused);
 }
 
 void replay_step(struct console *console, struct input_event input)
 {
-	if (!player_of(console))
+	if (!require_player(console))
 		return;
 	player_step(console->backend.player, input.key == '.');
 	replay_advance(console);
 }
 
-static void seek(struct console *console, int64_t time_ms)
+static void seek_to_time(struct console *console, int64_t time_ms)
 {
 	player_seek(console->backend.player, time_ms);
 	replay_advance(console);
@@ -65,12 +66,15 @@ void replay_skip(struct console *console, struct input_event input)
 	int64_t distance_ms = input.key == '[' || input.key == ']' ? SKIP_MS : LONG_SKIP_MS;
 	int direction = input.key == ']' || input.key == '}' ? 1 : -1;
 
-	if (!player_of(console))
+	if (!require_player(console))
 		return;
 	int64_t from_ms = console->snapshot->time_ms;
 
-	seek(console, from_ms + direction * distance_ms);
-	/* Back into a gap in the recording leads to where we were. */
+	seek_to_time(console, from_ms + direction * distance_ms);
+	/*
+	 * A seek into a gap of the recording lands on the snapshot after the gap, which is where we
+	 * were. Step back by one snapshot instead, so that the key still makes progress.
+	 */
 	if (direction < 0 && console->snapshot->time_ms == from_ms) {
 		bool was_paused = console->playback.is_paused;
 
@@ -84,7 +88,7 @@ void replay_next_event(struct console *console, struct input_event input)
 {
 	bool forward = input.key == 'n';
 
-	if (!player_of(console))
+	if (!require_player(console))
 		return;
 	enum player_search outcome = player_seek_event(console->backend.player, forward);
 
@@ -97,6 +101,10 @@ void replay_next_event(struct console *console, struct input_event input)
 				  input.key);
 }
 
+/*
+ * Parses @text by @format, with optional seconds. What the format lacks comes from the day of
+ * @day_ms.
+ */
 static bool parse_local_time(const char *text, const char *format, int64_t day_ms, int64_t *time_ms)
 {
 	time_t day = day_ms / MS_PER_S;
@@ -113,7 +121,10 @@ static bool parse_local_time(const char *text, const char *format, int64_t day_m
 	return rest && !*rest;
 }
 
-/* A time of day is on the day on screen, unless only another day of the recording has it. */
+/*
+ * Accepts a duration from the start, a date and time, or a time of day. A time of day is on the day
+ * on screen, unless the recording covers that time only on its first or last day.
+ */
 static bool parse_time(const struct console *console, const char *text, int64_t *time_ms)
 {
 	const struct player_status *playback = &console->playback;
@@ -136,7 +147,7 @@ static bool parse_time(const struct console *console, const char *text, int64_t 
 	return true;
 }
 
-static void answer_go_to(struct console *console, enum prompt_outcome outcome)
+static void handle_go_to_result(struct console *console, enum prompt_outcome outcome)
 {
 	int64_t time_ms;
 
@@ -150,7 +161,7 @@ static void answer_go_to(struct console *console, enum prompt_outcome outcome)
 	}
 	int64_t first_ms = console->playback.first_ms, last_ms = console->playback.last_ms;
 
-	seek(console, time_ms);
+	seek_to_time(console, time_ms);
 	if (time_ms < first_ms - first_ms % MS_PER_S || time_ms > last_ms)
 		console_add_event(console, EVENT_WARNING,
 				  "the recording runs only from %s %s to %s %s",
@@ -161,10 +172,10 @@ static void answer_go_to(struct console *console, enum prompt_outcome outcome)
 void replay_go_to(struct console *console, struct input_event input)
 {
 	(void)input;
-	if (!player_of(console))
+	if (!require_player(console))
 		return;
 	prompt_open(&console->prompt, PROMPT_TEXT, "Go to (14:05, or 90m from the start):");
-	console->on_prompt_result = answer_go_to;
+	console->on_prompt_result = handle_go_to_result;
 }
 
 const char *replay_pause_label(const struct console *console)

@@ -1,4 +1,7 @@
-/* The latest events, the newest at the bottom. */
+/*
+ * The panel of the latest events, with the newest at the bottom. It leaves out routine events,
+ * which only the Events view lists.
+ */
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "tables/columns.h"
@@ -7,17 +10,19 @@
 #define TIME_CELLS 10
 #define LONGEST_EVENT_ROWS 4
 #define ROOMY_ROWS 8
-/* A problem gets the rows for its whole text, before the chart does, for this long. */
+/* For this long after a warning or error, its whole text has priority over the latency chart. */
 #define URGENT_MS 30000
 
-static int rows_of(const struct event *event, int width)
+static int count_event_rows(const struct event *event, int width)
 {
 	return MAX(MIN(canvas_wrapped_height(event->text, width - TIME_CELLS), LONGEST_EVENT_ROWS),
 		   1);
 }
 
-/* Goes from @age to the next older event that is not routine; the Events view has those. */
-static const struct event *next_event(const struct console *console, size_t *age)
+/*
+ * Returns the newest event from *@age back that is not routine, or NULL, and moves *@age past it.
+ */
+static const struct event *find_next_event(const struct console *console, size_t *age)
 {
 	const struct event *event;
 
@@ -27,22 +32,25 @@ static const struct event *next_event(const struct console *console, size_t *age
 	return event;
 }
 
-static const struct event *newest_event(const struct console *console)
+static const struct event *find_newest_event(const struct console *console)
 {
-	return next_event(console, &(size_t){ 0 });
+	return find_next_event(console, &(size_t){ 0 });
 }
 
-/* A failure is not pushed out by the lesser news that comes with it. */
-static int urgent_rows(const struct console *console, int width)
+/*
+ * Returns the rows that are needed to show a recent warning or error, or 1 if there is none. Events
+ * that followed it within a second are counted too, so that they do not push it off the screen.
+ */
+static int count_urgent_rows(const struct console *console, int width)
 {
-	const struct event *newest = newest_event(console), *event;
+	const struct event *newest = find_newest_event(console), *event;
 	int rows = 0;
 
-	for (size_t age = 0; (event = next_event(console, &age));) {
+	for (size_t age = 0; (event = find_next_event(console, &age));) {
 		if (rows >= LONGEST_EVENT_ROWS || newest->time_ms - event->time_ms > MS_PER_S ||
 		    console->snapshot->time_ms - event->time_ms > URGENT_MS)
 			break;
-		rows += rows_of(event, width);
+		rows += count_event_rows(event, width);
 		if (event->level != EVENT_INFO)
 			return rows;
 	}
@@ -51,28 +59,28 @@ static int urgent_rows(const struct console *console, int width)
 
 static struct height_request measure_events_panel(const struct console *console, int width)
 {
-	return (struct height_request){ { 1, urgent_rows(console, width), 2, ROOMY_ROWS } };
+	return (struct height_request){ { 1, count_urgent_rows(console, width), 2, ROOMY_ROWS } };
 }
 
-static struct height_request measure_last(const struct console *console, int width)
+static struct height_request measure_last_event_panel(const struct console *console, int width)
 {
-	const struct event *newest = newest_event(console);
+	const struct event *newest = find_newest_event(console);
 
 	if (!newest || console->snapshot->time_ms - newest->time_ms > URGENT_MS)
 		return (struct height_request){ { 0 } };
-	return (struct height_request){ { 1, urgent_rows(console, width) } };
+	return (struct height_request){ { 1, count_urgent_rows(console, width) } };
 }
 
 static void draw_events(const struct console *console, struct canvas *canvas, struct rect area)
 {
-	const struct event *newest = newest_event(console), *event;
+	const struct event *newest = find_newest_event(console), *event;
 	int used = 0;
 
-	for (size_t age = 0; used < area.height && (event = next_event(console, &age));)
-		used += rows_of(event, area.width);
+	for (size_t age = 0; used < area.height && (event = find_next_event(console, &age));)
+		used += count_event_rows(event, area.width);
 	area.height = MIN(area.height, used);
-	for (size_t age = 0; area.height && (event = next_event(console, &age));) {
-		int rows = MIN(rows_of(event, area.width), area.height);
+	for (size_t age = 0; area.height && (event = find_next_event(console, &age));) {
+		int rows = MIN(count_event_rows(event, area.width), area.height);
 		struct rect place = canvas_inset(area, 0, area.height - rows);
 		struct pen pen = pen_at(canvas, place, 0);
 		enum style style = columns_event_style(event->level);
@@ -89,9 +97,9 @@ static void draw_events_panel(struct console *console, struct canvas *canvas, st
 {
 	struct pen pen = pen_at(canvas, area, 0);
 
-	if (area.height > LONGEST_EVENT_ROWS + 1 || !newest_event(console)) {
+	if (area.height > LONGEST_EVENT_ROWS + 1 || !find_newest_event(console)) {
 		pen_text(&pen, STYLE_TITLE, " Events");
-		if (!newest_event(console))
+		if (!find_newest_event(console))
 			pen_text(&pen, STYLE_FAINT, "   none yet");
 		if (area.height > LONGEST_EVENT_ROWS + 1)
 			pen_rule(&pen);
@@ -101,4 +109,5 @@ static void draw_events_panel(struct console *console, struct canvas *canvas, st
 }
 
 const struct panel events_panel = { measure_events_panel, draw_events_panel, .priority = 6 };
-const struct panel last_event_panel = { measure_last, draw_events_panel, .priority = 6 };
+const struct panel last_event_panel = { measure_last_event_panel, draw_events_panel,
+					.priority = 6 };

@@ -1,4 +1,7 @@
-/* What the governor is doing, why, and at what cost. It takes no room while that is off. */
+/*
+ * The main screen's panel that shows what the governor is doing, why, and what that costs, with its
+ * alarm and its jobs. It takes no rows while the governor is off.
+ */
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "tables/format.h"
@@ -40,7 +43,10 @@ static struct height_request measure_governor_panel(const struct console *consol
 					  rows + (int)MIN(governor->job_count, MOST_JOB_ROWS) } };
 }
 
-/* The costs keep their place while the reason changes, and give way on a narrow screen. */
+/*
+ * The costs are aligned right, so that they stay put when the reason changes. A narrow screen gets
+ * fewer.
+ */
 static void draw_costs(const struct governor_status *governor, struct pen *pen)
 {
 	const int reason_cells = 40, toggle_cells = 26;
@@ -84,7 +90,7 @@ static void draw_governor_panel(struct console *console, struct canvas *canvas, 
 		row += pen_paragraph(canvas, canvas_inset(area, INDENT, row), STYLE_ERROR,
 				     governor->alarm);
 	}
-	/* Those that it leaves alone come first. */
+	/* The jobs that are not governed come first, because they are the surprise. */
 	for (int governed = 0; governed <= 1; governed++) {
 		for_each(job, governor->jobs, governor->job_count) {
 			if (job->governed != governed || row >= area.height)

@@ -1,4 +1,8 @@
-/* The cards, in as many blocks side by side as it takes. A card's partitions are on its line. */
+/*
+ * The main screen's panel of GPUs. Each card has one line, which also shows its partitions. If
+ * there are more cards than rows, they are put in several blocks side by side, and if even that is
+ * too little, only their load is shown.
+ */
 #include <inttypes.h>
 #include <math.h>
 
@@ -9,6 +13,10 @@
 #include "tables/format.h"
 #include "widgets/chart.h"
 
+/*
+ * A block needs the first of these widths, in cells, and has room for a load meter from the second
+ * on.
+ */
 #define NARROWEST_BLOCK 26
 #define COMFORTABLE_BLOCK 39
 #define USEFUL_ROWS 4
@@ -16,22 +24,27 @@
 #define LEAST_METER 6
 #define WIDEST_METER 20
 #define LEAST_SPARKLINE 10
+/* This is the index in gpu_columns of BUSY, which is drawn with a meter. */
 #define BUSY_COLUMN 1
 #define NEARLY_FULL 0.9
-/* The card's own columns need this much beside partitions of 11, 3 and 1 cells. */
+/*
+ * A partition takes ROOMY_PARTITION cells, PLAIN_PARTITION cells or 1 cell. Each of those forms is
+ * used only if it leaves the card's own columns ROOMY_CARD, PLAIN_CARD or TIGHT_CARD cells.
+ */
 #define ROOMY_CARD 54
 #define PLAIN_CARD 46
 #define TIGHT_CARD 31
 #define ROOMY_PARTITION 11
 #define PLAIN_PARTITION 3
 #define PARTITION_METER 4
+/* A card's number and load take this many cells in draw_dense(). */
 #define DENSE_CARD 10
 
-/* In cells. */
+/* This is the layout of one block. Every member is a width in cells, and 0 leaves that part out. */
 struct gpu_block {
 	int widths[COLUMN_MAX];
 	int meter, sparkline;
-	int partition, partitions; /* one, and all of a card */
+	int partition, partitions; /* of one partition; of all the partitions of a card */
 };
 
 static int count_cards(const struct rows *rows)
@@ -43,7 +56,7 @@ static int count_cards(const struct rows *rows)
 	return count;
 }
 
-static int most_partitions(const struct rows *rows)
+static int count_most_partitions(const struct rows *rows)
 {
 	int most = 0;
 
@@ -52,7 +65,8 @@ static int most_partitions(const struct rows *rows)
 	return most;
 }
 
-static int fit_partition(int count, int width)
+/* Returns the cells for each of @count partitions in a block of @width, or 0 if they do not fit. */
+static int choose_partition_width(int count, int width)
 {
 	if (width >= ROOMY_CARD + count * ROOMY_PARTITION)
 		return ROOMY_PARTITION;
@@ -61,35 +75,39 @@ static int fit_partition(int count, int width)
 	return width >= TIGHT_CARD + count;
 }
 
-static int rows_for(const struct console *console, int blocks)
+static int count_block_rows(const struct console *console, int blocks)
 {
 	return (count_cards(&console->rows) + MAX(blocks, 1) - 1) / MAX(blocks, 1);
 }
 
 static struct height_request measure_gpus_panel(const struct console *console, int width)
 {
-	int count = count_cards(&console->rows), partitions = most_partitions(&console->rows);
-	int tight = rows_for(console, width / NARROWEST_BLOCK);
-	int easy = MAX(rows_for(console, width / COMFORTABLE_BLOCK), MIN(count, USEFUL_ROWS));
+	int count = count_cards(&console->rows), partitions = count_most_partitions(&console->rows);
+	int tight = count_block_rows(console, width / NARROWEST_BLOCK);
+	int easy =
+		MAX(count_block_rows(console, width / COMFORTABLE_BLOCK), MIN(count, USEFUL_ROWS));
 
 	if (!count)
 		return (struct height_request){ { 0 } };
 	if (partitions && count <= ROOMY_ROWS)
 		return (struct height_request){
 			{ 2, 1 + MIN(count, USEFUL_ROWS),
-			  1 + (fit_partition(partitions, width) == ROOMY_PARTITION ? count : easy),
+			  1 + (choose_partition_width(partitions, width) == ROOMY_PARTITION ? count
+											    : easy),
 			  1 + count }
 		};
-	return (struct height_request){ { 2, 1 + MIN(easy, USEFUL_ROWS), 1 + tight,
-					  1 + MAX(easy, count <= ROOMY_ROWS ? rows_for(console, 2)
-									    : 0) } };
+	return (struct height_request){
+		{ 2, 1 + MIN(easy, USEFUL_ROWS), 1 + tight,
+		  1 + MAX(easy, count <= ROOMY_ROWS ? count_block_rows(console, 2) : 0) }
+	};
 }
 
 static struct gpu_block plan_block(const struct rows *rows, int width)
 {
-	struct gpu_block block = { .partition = fit_partition(most_partitions(rows), width) };
+	struct gpu_block block = { .partition = choose_partition_width(count_most_partitions(rows),
+								       width) };
 
-	block.partitions = block.partition * most_partitions(rows);
+	block.partitions = block.partition * count_most_partitions(rows);
 	width -= block.partitions;
 	block.meter = width >= COMFORTABLE_BLOCK ? LEAST_METER : 0;
 	int wanted[COLUMN_MAX] = { 0 };
@@ -97,7 +115,10 @@ static struct gpu_block plan_block(const struct rows *rows, int width)
 	struct column_table table = gpu_columns;
 	struct column_field field;
 
-	/* The header names the model, and history is worth more than the address. */
+	/*
+	 * A narrow block drops NAME and PCI: the header already names the model, and the load's
+	 * history is worth more than the address.
+	 */
 	if (width < 3 * COMFORTABLE_BLOCK)
 		table.count -= 2;
 	for_each(row, rows->gpus, rows->gpu_count) {
@@ -143,7 +164,7 @@ static void draw_heading(const struct gpu_block *block, struct pen pen)
 	pen_field(&pen, STYLE_TITLE, "BUSY HISTORY", block->sparkline, false);
 }
 
-static double share_of(struct opt_int part, struct opt_int whole)
+static double compute_fraction(struct opt_int part, struct opt_int whole)
 {
 	return part.known && whole.value > 0 ? (double)part.value / (double)whole.value : NAN;
 }
@@ -156,7 +177,8 @@ static void draw_partition(const struct gpu *gpu, int cells, struct pen *pen)
 
 	if (cells == ROOMY_PARTITION) {
 		pen_format(pen, STYLE_ACCENT, "%3d ", gpu->index);
-		chart_meter(pen, STYLE_GOOD, share_of(gpu->vram_used_bytes, gpu->vram_total_bytes),
+		chart_meter(pen, STYLE_GOOD,
+			    compute_fraction(gpu->vram_used_bytes, gpu->vram_total_bytes),
 			    PARTITION_METER);
 	}
 	if (queues.known)
@@ -172,8 +194,8 @@ static void draw_partition(const struct gpu *gpu, int cells, struct pen *pen)
 static void draw_card(const struct history *history, const struct gpu_row *row,
 		      const struct gpu_block *block, struct pen pen)
 {
-	const struct history_series *track = history_gpu(history, row, GPU_SENSOR_BUSY);
-	double busy = share_of(row->gpu.busy_percent, known_int(100));
+	const struct history_series *series = history_gpu(history, row, GPU_SENSOR_BUSY);
+	double busy = compute_fraction(row->gpu.busy_percent, known_int(100));
 	double values[HISTORY_BINS];
 	struct column_field field;
 
@@ -197,11 +219,14 @@ static void draw_card(const struct history *history, const struct gpu_row *row,
 		draw_partition(&row[i].gpu, block->partition, &pen);
 	pen_repeat(&pen, STYLE_PLAIN, " ", block->partitions - block->partition * row->partitions);
 	for (int age = 0; age < block->sparkline; age++)
-		values[age] = history_value(history, track, age);
+		values[age] = history_value(history, series, age);
 	chart_sparkline(&pen, STYLE_ACCENT, values, block->sparkline, 100);
 }
 
-/* Where not every card can have a line: its number and load, or only a bar. */
+/*
+ * Draws the panel when the cards cannot have a line each: each one's number and load, or only a
+ * bar.
+ */
 static void draw_dense(const struct rows *rows, struct canvas *canvas, struct rect area)
 {
 	struct pen pen = pen_at(canvas, area, 0);
@@ -211,7 +236,7 @@ static void draw_dense(const struct rows *rows, struct canvas *canvas, struct re
 
 	pen_field(&pen, STYLE_TITLE, " BUSY", indent, false);
 	for_each(card, rows->gpus, rows->gpu_count) {
-		double share = share_of(card->gpu.busy_percent, known_int(100));
+		double share = compute_fraction(card->gpu.busy_percent, known_int(100));
 
 		if (card->is_partition)
 			continue;

@@ -1,10 +1,15 @@
-/* Parts of the hardware views, which know the GPU or card to show. @gpus may be NULL. */
+/*
+ * The Slots and Sensors panels, in slots.c and sensors.c. views/hardware.c wraps them, because only
+ * the view knows which GPU is meant. @gpus is the row of that GPU, or of a card with its
+ * partitions. If it is NULL, the measure functions ask for no rows.
+ */
 #ifndef PANELS_HARDWARE_H
 #define PANELS_HARDWARE_H
 
 #include "panels/panels.h"
 #include "tables/gpu_users.h"
 
+/* @why_none is the text to show if the slots have not been read. */
 struct height_request slots_measure(const struct gpu_row *gpus, const char *why_none, int width);
 void slots_draw(const struct snapshot *snapshot, const struct gpu_row *gpus,
 		const struct gpu_users *users, const char *why_none, struct canvas *canvas,

@@ -1,3 +1,7 @@
+/*
+ * The top line of every view: the program, the node and the time, with alerts such as a hold that
+ * is about to end, a filter, or data that has stopped coming.
+ */
 #include "keys/replay_keys.h"
 #include "panels/panels.h"
 #include "tables/columns.h"
@@ -32,7 +36,10 @@ static void draw_alerts(const struct console *console, struct pen *pen)
 		pen_try_right(pen, STYLE_WARNING, "  read-only");
 }
 
-/* What matters most is placed first, and the rest where there is room. */
+/*
+ * The items are written in the order of their importance, so a narrow screen loses the least
+ * important.
+ */
 static void draw_header_panel(struct console *console, struct canvas *canvas, struct rect area)
 {
 	const struct snapshot *snapshot = console->snapshot;

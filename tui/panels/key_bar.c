@@ -1,4 +1,7 @@
-/* The keys that would do something now, or the prompt that is open. */
+/*
+ * The bottom line of every view. It lists the keys that would do something now, or shows the prompt
+ * while one is open.
+ */
 #include <string.h>
 
 #include "keys/keys.h"
@@ -12,26 +15,30 @@ static struct height_request measure_key_bar_panel(const struct console *console
 	};
 }
 
-static int name_cells(const struct key_binding *key)
+static int measure_key_name(const struct key_binding *key)
 {
 	return (int)strcspn(key->names, " ");
 }
 
-static int cells_of(const struct console *console, const struct key_binding *key)
+/* Returns the cells that the key and its label take, or 0 if it has no label at present. */
+static int measure_key(const struct console *console, const struct key_binding *key)
 {
 	const char *label = key->label ? key->label(console) : NULL;
 
-	return label ? name_cells(key) + (int)strlen(label) + 3 : 0;
+	return label ? measure_key_name(key) + (int)strlen(label) + 3 : 0;
 }
 
-/* Keys get a place by priority, then in order. This is the first that gets none; NULL if all do. */
-static const struct key_binding *first_left_out(const struct console *console)
+/*
+ * Keys get room by priority, and then in the table's order. This returns the first one that does
+ * not fit, or NULL if all do.
+ */
+static const struct key_binding *find_first_left_out(const struct console *console)
 {
 	int room = console->key_bar.width;
 
 	for (int priority = KEYS_TOP_PRIORITY; priority >= 0; priority--) {
 		for_each(key, keys, key_binding_count) {
-			room -= key->priority == priority ? cells_of(console, key) : 0;
+			room -= key->priority == priority ? measure_key(console, key) : 0;
 			if (room < 0)
 				return key;
 		}
@@ -39,21 +46,21 @@ static const struct key_binding *first_left_out(const struct console *console)
 	return NULL;
 }
 
-static int shown_cells(const struct console *console, const struct key_binding *key,
-		       const struct key_binding *left_out)
+static int measure_shown_key(const struct console *console, const struct key_binding *key,
+			     const struct key_binding *left_out)
 {
 	bool is_shown = !left_out || key->priority > left_out->priority ||
 			(key->priority == left_out->priority && key < left_out);
 
-	return is_shown ? cells_of(console, key) : 0;
+	return is_shown ? measure_key(console, key) : 0;
 }
 
 int key_bar_key_at(const struct console *console, int x)
 {
-	const struct key_binding *left_out = first_left_out(console);
+	const struct key_binding *left_out = find_first_left_out(console);
 
 	for_each(key, keys, key_binding_count) {
-		x -= shown_cells(console, key, left_out);
+		x -= measure_shown_key(console, key, left_out);
 		if (x < 0)
 			return key->codes[0];
 	}
@@ -69,12 +76,12 @@ static void draw_key_bar_panel(struct console *console, struct canvas *canvas, s
 		return;
 	}
 	console->key_bar = area;
-	const struct key_binding *left_out = first_left_out(console);
+	const struct key_binding *left_out = find_first_left_out(console);
 
 	for_each(key, keys, key_binding_count) {
-		if (!shown_cells(console, key, left_out))
+		if (!measure_shown_key(console, key, left_out))
 			continue;
-		pen_format(&pen, STYLE_STRONG, " %.*s ", name_cells(key), key->names);
+		pen_format(&pen, STYLE_STRONG, " %.*s ", measure_key_name(key), key->names);
 		pen_format(&pen, STYLE_SELECTED, "%s ", key->label(console));
 	}
 	pen_repeat(&pen, STYLE_SELECTED, " ", pen_room(&pen));

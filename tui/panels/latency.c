@@ -1,4 +1,8 @@
-/* The online service's latency: now, with offline work running and held, and over time. */
+/*
+ * The main screen's panel of the online service's latency. For one series, it shows the
+ * percentiles, compares them with offline work running and held, and draws a chart. Other series
+ * get a line each if there is room.
+ */
 #include "panels/latency_draw.h"
 #include "qos/memory.h"
 #include "tables/columns.h"

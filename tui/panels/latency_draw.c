@@ -9,8 +9,10 @@
 #include "tables/format.h"
 #include "widgets/chart.h"
 
+/* The gain from holding is pointed out only if latency differs by at least this factor. */
 #define NOTABLE_RATIO 1.2
 #define SHORTEST_NAME_CELLS 8
+/* The comparison shows the p50 from this width on, and the mean too from MEANS_CELLS on. */
 #define PERCENTILES_CELLS 80
 #define MEANS_CELLS 120
 
@@ -24,8 +26,11 @@ size_t latency_draw_charted_index(const struct console *console)
 	return (first + console->chart_offset) % MAX(snapshot->latency_count, 1);
 }
 
-/* A server goes by its host and port, and a file by its last name. */
-static struct strbuf short_name(const char *source, int room)
+/*
+ * Drops a URL's scheme. If the name would take more than half of @room, a URL is cut to its host
+ * and port, and a path to its last part.
+ */
+static struct strbuf shorten_source_name(const char *source, int room)
 {
 	const char *host = text_after(source, "http://"), *last = strrchr(source, '/');
 	bool is_long = canvas_text_width(source) > room / 2;
@@ -44,7 +49,7 @@ void latency_draw_figures(const struct latency_series *series, struct pen *pen, 
 	int room = pen_room(pen) - canvas_text_width(figures.text) - (int)strlen(metric) - 3;
 
 	room = MAX(room - spared, MIN(room, SHORTEST_NAME_CELLS));
-	struct strbuf name = short_name(format_or_unknown(series->source), room);
+	struct strbuf name = shorten_source_name(format_or_unknown(series->source), room);
 
 	pen_field(pen, STYLE_PLAIN, name.text, MIN(canvas_text_width(name.text), room), false);
 	pen_format(pen, STYLE_PLAIN, " %s  ", metric);
@@ -72,8 +77,8 @@ enum style latency_draw_slo_style(const struct slo_status *slo)
 	return slo->met.value ? STYLE_GOOD : STYLE_ERROR;
 }
 
-static void draw_side(struct pen *pen, const char *name, const struct latency_stats *stats,
-		      enum style style, int room)
+static void draw_comparison_side(struct pen *pen, const char *name,
+				 const struct latency_stats *stats, enum style style, int room)
 {
 	pen_format(pen, STYLE_PLAIN, " offline %s ", name);
 	if (!stats->count)
@@ -94,14 +99,16 @@ static bool draw_gain(struct pen *pen, const char *name, struct opt_real running
 	       pen_try(pen, STYLE_STRONG, "  %s %.1fx lower", name, running.value / held.value);
 }
 
-/* Coarse buckets can hide from the p99 what the mean shows. */
+/*
+ * If the p99 shows no gain, the mean is tried, because a histogram's coarse buckets can hide one.
+ */
 void latency_draw_comparison(const struct latency_series *series, struct pen pen)
 {
 	int room = pen_room(&pen);
 
-	draw_side(&pen, "running", &series->running, STYLE_WARNING, room);
+	draw_comparison_side(&pen, "running", &series->running, STYLE_WARNING, room);
 	pen_format(&pen, STYLE_FAINT, " %s", pen.canvas->symbols->divider);
-	draw_side(&pen, "held", &series->held, STYLE_GOOD, room);
+	draw_comparison_side(&pen, "held", &series->held, STYLE_GOOD, room);
 	if (!draw_gain(&pen, "p99", series->running.p99_ms, series->held.p99_ms))
 		draw_gain(&pen, "mean", series->running.mean_ms, series->held.mean_ms);
 }
@@ -117,7 +124,7 @@ void latency_draw_legend(struct pen *pen)
 	}
 }
 
-static void label(double ms, char *text, size_t size)
+static void format_axis_label(double ms, char *text, size_t size)
 {
 	text_format(text, size, "%s", format_latency(known_real(ms)).text);
 }
@@ -129,10 +136,12 @@ void latency_draw_chart(const struct history *history, const struct latency_seri
 	const struct history_series *p99 = history_latency(history, series, 99);
 	const struct slo_status *slo = columns_worst_slo(series);
 	struct chart_point points[HISTORY_BINS];
-	struct chart chart = {
-		points, MIN(area.width, HISTORY_BINS),		history->bin_ms,
-		label,	.limit = slo ? slo->limit_ms.value : 0, .limit_name = "SLO"
-	};
+	struct chart chart = { points,
+			       MIN(area.width, HISTORY_BINS),
+			       history->bin_ms,
+			       format_axis_label,
+			       .limit = slo ? slo->limit_ms.value : 0,
+			       .limit_name = "SLO" };
 
 	for (int age = 0; age < chart.count; age++)
 		points[age] = (struct chart_point){ history_value(history, p99, age),

@@ -1,4 +1,7 @@
-/* A queue's decoded descriptor, as a grid of the fields that it has. */
+/*
+ * Draws a queue's MQD (the descriptor in which the firmware saves its state) as a grid of decoded
+ * fields, or the reason why it could not be read. The Process and MQD views use it.
+ */
 #include "panels/panels.h"
 #include "tables/columns.h"
 #include "tables/format.h"

@@ -1,4 +1,9 @@
-/* The bands that views stack up. Each is a file in this folder. */
+/*
+ * A panel is a horizontal band of the screen, and a view (views/) is a stack of them. Each panel
+ * says how many rows it would like, widgets/layout.h divides the screen, and each then draws in the
+ * area that it got. This folder has the panels that the main screen or several views use, one to a
+ * file.
+ */
 #ifndef PANELS_PANELS_H
 #define PANELS_PANELS_H
 
@@ -7,11 +12,12 @@
 #include "widgets/pen.h"
 
 struct panel {
+	/* Returns the heights that the panel would like on a screen of @width cells. */
 	struct height_request (*measure)(const struct console *console, int width);
-	/* Called only with at least one row. */
+	/* Draws the panel. It is called only if the panel got at least one row. */
 	void (*draw)(struct console *console, struct canvas *canvas, struct rect area);
-	int priority; /* on a short screen, the lowest goes first */
-	bool fills;   /* takes the rows that are left over */
+	int priority; /* on a short screen, the lowest loses its rows first */
+	bool fills;   /* it also gets the rows that are left over */
 };
 
 extern const struct panel header_panel, gpus_panel, processes_panel, latency_panel, rdma_panel,
@@ -19,18 +25,25 @@ extern const struct panel header_panel, gpus_panel, processes_panel, latency_pan
 extern const struct panel governor_panel;
 extern const struct panel waiting_peers_panel;
 
-/* Only what has just happened, for views that need their rows. */
+/*
+ * This variant of events_panel takes rows only after a recent event, for views that are short of
+ * room.
+ */
 extern const struct panel last_event_panel;
 
-/* @panels ends in NULL. */
+/* Lays out and draws @panels, which ends in NULL, on the whole canvas. */
 void panels_draw(const struct panel *const *panels, struct console *console, struct canvas *canvas);
-/* For a list that is of use once it shows @useful rows. */
+/* Returns the heights for a list with a heading, which is useful once it shows @useful rows. */
 struct height_request panels_measure_list(const struct list *list, int useful);
 
-/* 0 if no key is there. */
+/* Returns the code of the key that the key bar shows at column @x, or 0 if there is none. */
 int key_bar_key_at(const struct console *console, int x);
 
-/* For a view's own panel, since the view knows the queue. @queue may be NULL. */
+/*
+ * These measure and draw a queue's MQD. A view wraps them in a panel of its own, because only the
+ * view knows which queue is meant. mqd_measure() accepts NULL for @queue, and then asks for no
+ * rows.
+ */
 struct height_request mqd_measure(const struct queue *queue, int width);
 void mqd_draw_age(struct pen *pen, const struct mqd *mqd);
 void mqd_draw(const struct snapshot *snapshot, const struct queue *queue, struct canvas *canvas,

@@ -1,4 +1,7 @@
-/* Who the inspected process is, and what holds it. */
+/*
+ * The top panel of the Process view: the process's user, role, job and state, who holds it, and its
+ * command line.
+ */
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "qos/text.h"
@@ -7,7 +10,8 @@
 
 #define LONGEST_COMMAND_ROWS 6
 
-static struct strbuf describe(const struct process_row *row)
+/* Joins the process list's searchable columns, except the command, into "TITLE value" pairs. */
+static struct strbuf format_identity(const struct process_row *row)
 {
 	struct strbuf line = { 0 };
 	struct column_field field;
@@ -26,11 +30,12 @@ static struct height_request measure_process_summary_panel(const struct console 
 
 	if (!row)
 		return (struct height_request){ { 1 } };
-	int facts = canvas_wrapped_height(describe(row).text, width - 1) + row->held_ranks;
+	int identity_rows =
+		canvas_wrapped_height(format_identity(row).text, width - 1) + row->held_ranks;
 	int command = canvas_wrapped_height(format_command(row->process), width - 1);
 
-	return (struct height_request){ { 1, facts + 1, 0,
-					  facts + MIN(command, LONGEST_COMMAND_ROWS) } };
+	return (struct height_request){ { 1, identity_rows + 1, 0,
+					  identity_rows + MIN(command, LONGEST_COMMAND_ROWS) } };
 }
 
 static void draw_process_summary_panel(struct console *console, struct canvas *canvas,
@@ -45,7 +50,8 @@ static void draw_process_summary_panel(struct console *console, struct canvas *c
 		return;
 	}
 	int used = pen_paragraph(canvas, canvas_inset(area, 1, 0),
-				 row->held_ranks ? STYLE_HELD : STYLE_PLAIN, describe(row).text);
+				 row->held_ranks ? STYLE_HELD : STYLE_PLAIN,
+				 format_identity(row).text);
 	const struct hold *hold = row->process->hold;
 
 	if (hold) {

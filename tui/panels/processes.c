@@ -1,10 +1,17 @@
+/*
+ * The main screen's list of GPU processes. views/processes.c fills the list; this file sizes and
+ * draws it.
+ */
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "tables/format.h"
 
 #define USEFUL_ROWS 8
 
-/* Sized for the jobs that the filter hides too, so that typing one moves nothing. */
+/*
+ * The height also counts jobs that the filter hides, so that the layout stays still while one is
+ * typed.
+ */
 static struct height_request measure_processes_panel(const struct console *console, int width)
 {
 	struct height_request request = panels_measure_list(console_list(console), USEFUL_ROWS);

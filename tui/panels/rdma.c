@@ -1,4 +1,7 @@
-/* One line: the QPs by state, then the ports, those that are down first. */
+/*
+ * The main screen's line about RDMA: the number of queue pairs in each state, and then the ports,
+ * with those that are down first.
+ */
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "qos/text.h"
@@ -16,7 +19,7 @@ static bool is_active(const struct rdma_port *port)
 	return text_equal(port->state, "ACTIVE");
 }
 
-/* Returns how many did not fit. */
+/* Draws the ports that are @active, or those that are not. Returns how many of them did not fit. */
 static size_t draw_ports(const struct rdma *rdma, struct pen *pen, bool active)
 {
 	size_t left_out = 0;

@@ -1,4 +1,8 @@
-/* The hardware's queue slots: a line for each XCC, a group of cells for each pipe. */
+/*
+ * Draws which process's queue is in each of a GPU's hardware queue slots, as read from the driver's
+ * `hqds` file. Each XCC (compute die) has a line, on which the slots are grouped by pipe. A slot
+ * shows its process's letter from the Runlist panel. panels/hardware.h declares the functions.
+ */
 #include <inttypes.h>
 
 #include "panels/hardware.h"
@@ -9,11 +13,12 @@
 
 #define LABEL_CELLS 7
 #define HEADING_ROWS 2
+/* A slot that is this wide shows the queue's id after the letter. */
 #define CELLS_WITH_QUEUE_ID 4
 #define WIDEST_CELL 5
 
-/* The slots from @first on that are on its XCC. */
-static size_t count_line(const struct gpu *gpu, size_t first)
+/* Counts the slots from index @first on that are on the same XCC as that one. */
+static size_t count_xcc_slots(const struct gpu *gpu, size_t first)
 {
 	size_t end = first;
 
@@ -29,12 +34,13 @@ static int count_xccs(const struct gpu_row *gpus)
 	int xccs = 0;
 
 	for_each(member, members, count)
-		for (size_t at = 0; at < member->gpu.slot_count; at += count_line(&member->gpu, at))
+		for (size_t at = 0; at < member->gpu.slot_count;
+		     at += count_xcc_slots(&member->gpu, at))
 			xccs++;
 	return xccs;
 }
 
-static struct strbuf format_excess(const struct gpu_row *gpus)
+static struct strbuf format_oversubscription(const struct gpu_row *gpus)
 {
 	size_t count;
 	const struct gpu_row *members = gpu_rows_members(gpus, &count);
@@ -77,7 +83,7 @@ static bool starts_pipe(const struct gpu_slot *slots, size_t index)
 	return !index || slots[index].pipe != slots[index - 1].pipe;
 }
 
-static int fit_cells(const struct gpu_slot *slots, size_t count, int width)
+static int choose_slot_width(const struct gpu_slot *slots, size_t count, int width)
 {
 	for (size_t i = 0; i < count; i++)
 		width -= starts_pipe(slots, i);
@@ -88,7 +94,7 @@ static void draw_heading(const struct gpu_slot *slots, size_t count, struct canv
 			 struct rect area)
 {
 	struct pen pipes = pen_at(canvas, area, 0), queues = pen_at(canvas, area, 1);
-	int cells = fit_cells(slots, count, area.width);
+	int cells = choose_slot_width(slots, count, area.width);
 	char text[24];
 
 	pen_field(&queues, STYLE_FAINT, " queue", LABEL_CELLS, false);
@@ -122,10 +128,10 @@ static void draw_slot(const struct gpu_slot *slot, const struct gpu_users *users
 		  false);
 }
 
-static void draw_line(const struct gpu_slot *slots, size_t count, const struct gpu_users *users,
-		      struct pen pen)
+static void draw_xcc_line(const struct gpu_slot *slots, size_t count, const struct gpu_users *users,
+			  struct pen pen)
 {
-	int cells = fit_cells(slots, count, pen_room(&pen));
+	int cells = choose_slot_width(slots, count, pen_room(&pen));
 	char text[24];
 
 	pen_field(&pen, STYLE_PLAIN, text_format(text, sizeof(text), " XCC %d", slots->xcc),
@@ -146,11 +152,11 @@ static void draw_grid(const struct gpu_row *gpus, const struct gpu_users *users,
 	for_each(member, members, count) {
 		const struct gpu *gpu = &member->gpu;
 
-		for (size_t at = 0; at < gpu->slot_count; at += count_line(gpu, at)) {
+		for (size_t at = 0; at < gpu->slot_count; at += count_xcc_slots(gpu, at)) {
 			if (row == HEADING_ROWS)
-				draw_heading(gpu->slots, count_line(gpu, at), canvas, area);
-			draw_line(gpu->slots + at, count_line(gpu, at), users,
-				  pen_at(canvas, area, row++));
+				draw_heading(gpu->slots, count_xcc_slots(gpu, at), canvas, area);
+			draw_xcc_line(gpu->slots + at, count_xcc_slots(gpu, at), users,
+				      pen_at(canvas, area, row++));
 		}
 	}
 }
@@ -175,7 +181,7 @@ void slots_draw(const struct snapshot *snapshot, const struct gpu_row *gpus,
 	else if (xccs)
 		pen_try(&pen, STYLE_FAINT, "  a letter is a mapped queue, busy or not");
 	pen_rule(&pen);
-	pen_text(&warning, STYLE_ERROR, format_excess(gpus).text);
+	pen_text(&warning, STYLE_ERROR, format_oversubscription(gpus).text);
 	if (xccs)
 		draw_grid(gpus, users, canvas, body);
 	else

@@ -1,4 +1,8 @@
-/* What is missing or stale, why, and the fix. It takes no room while all is well. */
+/*
+ * The panel that lists the sources of data that are unavailable or stale, each with the cause and
+ * the fix. It takes no rows while all is well. If there are too few rows, the last one only names
+ * the rest.
+ */
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "tables/format.h"
@@ -6,6 +10,9 @@
 #define INDENT 3
 #define USEFUL_ROWS 3
 
+/*
+ * Returns the number of sources to list, and sets *@rows to the rows that their whole texts need.
+ */
 static int count_notices(const struct snapshot *snapshot, int width, int *rows)
 {
 	int count = 0;
@@ -36,7 +43,7 @@ static void draw_sources_panel(struct console *console, struct canvas *canvas, s
 
 	if (is_short)
 		pen_text(&rest, STYLE_WARNING, " ! i explains:");
-	/* The worst come first. */
+	/* The states are numbered from worst to best, so the worst sources come first. */
 	for (unsigned state = SOURCE_UNAVAILABLE; state <= SOURCE_OK; state++) {
 		enum style style = state == SOURCE_OK ? STYLE_FAINT : STYLE_WARNING;
 

@@ -1,4 +1,7 @@
-/* The jobs that other nodes are waiting for, those that are held first. */
+/*
+ * The panel that warns of jobs that other nodes are waiting for: jobs with connected RDMA queue
+ * pairs whose GPU work is held or stalled. Held jobs come first.
+ */
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "qos/text.h"

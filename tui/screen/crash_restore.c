@@ -19,13 +19,13 @@ static const int fatal_signals[] = { SIGSEGV, SIGBUS,  SIGFPE,	SIGILL,	 SIGABRT,
 
 static struct {
 	atomic_bool is_armed;
-	int fd, null_fd, stderr_fd, kept_fd;
+	int fd, null_fd, stderr_fd, kept_fd; /* the terminal; /dev/null; the real stderr; a memfd */
 	struct termios modes;
 	char sequence[512];
-	struct sigaction actions[NSIG];
+	struct sigaction actions[NSIG]; /* the handlers that ours replaced */
 } saved;
 
-static void release_stderr(void)
+static void flush_collected_stderr(void)
 {
 	char block[512];
 	ssize_t length;
@@ -41,21 +41,22 @@ static void release_stderr(void)
 	saved.kept_fd = -1;
 }
 
-/* Only calls that are safe in a signal handler. */
-static void put_back(void)
+/* This runs in a signal handler too, so it makes only async-signal-safe calls. */
+static void restore_terminal(void)
 {
 	if (!atomic_exchange(&saved.is_armed, false))
 		return;
-	/* The screen's thread may still be drawing. */
+	/* The main thread may still be drawing, so its output is sent to /dev/null from now on. */
 	dup2(saved.null_fd, saved.fd);
 	if (write(STDOUT_FILENO, saved.sequence, strlen(saved.sequence)) >= 0)
 		tcsetattr(STDOUT_FILENO, TCSANOW, &saved.modes);
-	release_stderr();
+	flush_collected_stderr();
 }
 
-static void handle_fatal(int number)
+/* Restores the terminal, and then lets the signal do what it would have done without us. */
+static void handle_fatal_signal(int number)
 {
-	put_back();
+	restore_terminal();
 	sigaction(number, &saved.actions[number], NULL);
 	raise(number);
 }
@@ -63,7 +64,7 @@ static void handle_fatal(int number)
 void crash_restore_prepare(int fd)
 {
 	static char stack[64 * KIB];
-	struct sigaction action = { .sa_handler = handle_fatal, .sa_flags = SA_ONSTACK };
+	struct sigaction action = { .sa_handler = handle_fatal_signal, .sa_flags = SA_ONSTACK };
 	stack_t current;
 
 	saved.fd = fd;
@@ -77,7 +78,7 @@ void crash_restore_prepare(int fd)
 		if (sigaction(*number, NULL, &saved.actions[*number]) == 0 &&
 		    saved.actions[*number].sa_handler != SIG_IGN)
 			sigaction(*number, &action, NULL);
-	atexit(put_back);
+	atexit(restore_terminal);
 }
 
 void crash_restore_arm(const char *sequence)
@@ -93,5 +94,5 @@ void crash_restore_arm(const char *sequence)
 void crash_restore_disarm(void)
 {
 	if (atomic_exchange(&saved.is_armed, false))
-		release_stderr();
+		flush_collected_stderr();
 }

@@ -5,8 +5,11 @@
 #include "panels/panels.h"
 #include "qos/memory.h"
 
-/* When a number on screen next changes by the passing of time alone. */
-static int64_t next_tick_ns(const struct console *console)
+/*
+ * Returns when the screen next changes without a key or a new snapshot: a countdown ticks, the
+ * snapshot becomes overdue, or a recording's next snapshot is due.
+ */
+static int64_t find_next_tick_ns(const struct console *console)
 {
 	int64_t age_ms = console->rows.age_ms, wait_ms = MS_PER_S - age_ms % MS_PER_S;
 	bool is_counting = console_snapshot_is_overdue(console);
@@ -29,7 +32,7 @@ static int64_t next_tick_ns(const struct console *console)
 
 int64_t screen_due_ns(const struct console *console)
 {
-	return MIN(next_tick_ns(console), key_repeat_due_ns(&console->repeat));
+	return MIN(find_next_tick_ns(console), key_repeat_due_ns(&console->repeat));
 }
 
 static void run_key(struct console *console, const struct key_binding *key,
@@ -40,8 +43,11 @@ static void run_key(struct console *console, const struct key_binding *key,
 	console->needs_redraw = true;
 }
 
-/* A second press counts only if the operator can have seen what the first did. */
-static void run_waiting_key(struct console *console, int64_t now_ns)
+/*
+ * Runs a second press whose delay is over. It is dropped if the result of the first press is not on
+ * screen yet, because the operator cannot have known what it would do.
+ */
+static void run_delayed_key(struct console *console, int64_t now_ns)
 {
 	struct input_event input = { .key = key_repeat_pop_due(&console->repeat, now_ns) };
 
@@ -51,16 +57,16 @@ static void run_waiting_key(struct console *console, int64_t now_ns)
 
 void screen_advance(struct console *console, int64_t now_ns)
 {
-	console->needs_redraw |= now_ns >= next_tick_ns(console);
+	console->needs_redraw |= now_ns >= find_next_tick_ns(console);
 	console->now_ns = now_ns;
 	if (console->backend.player)
 		replay_advance(console);
 	else
 		console->rows.age_ms = (now_ns - console->received_ns) / NS_PER_MS;
-	run_waiting_key(console, now_ns);
+	run_delayed_key(console, now_ns);
 }
 
-static void answer_prompt(struct console *console, struct input_event input)
+static void handle_prompt_input(struct console *console, struct input_event input)
 {
 	enum prompt_outcome outcome = prompt_input(&console->prompt, input);
 
@@ -76,11 +82,11 @@ void screen_handle_input(struct console *console, struct input_event input)
 	const struct key_binding *key = keys_find(input.key);
 
 	if (input.key != console->repeat.key) {
-		run_waiting_key(console, TIME_NEVER);
+		run_delayed_key(console, TIME_NEVER);
 		console->repeat = (struct key_repeat){ 0 };
 	}
 	if (console->prompt.kind)
-		answer_prompt(console, input);
+		handle_prompt_input(console, input);
 	else if (key && !input.pasted &&
 		 (!(key->flags & BINDING_NO_REPEAT) ||
 		  key_repeat_press(&console->repeat, input.key, console->now_ns)))

@@ -25,22 +25,28 @@ struct console_session {
 	int input_fd, signal_fd, monitor_fd;
 };
 
-static void do_nothing(int number)
+static void ignore_signal(int number)
 {
 	(void)number;
 }
 
-/* With a handler in place, curses installs none of its own. */
+/*
+ * Returns a signalfd. Each signal also gets an empty handler, because curses would otherwise
+ * install handlers of its own.
+ */
 static int watch_signals(sigset_t *before)
 {
 	int fd = signals_open_fd(watched_signals, ARRAY_SIZE(watched_signals), before);
 
 	for_each(number, watched_signals, ARRAY_SIZE(watched_signals))
-		signal(*number, do_nothing);
+		signal(*number, ignore_signal);
 	return fd;
 }
 
-/* So that a second Ctrl-C ends a shutdown that hangs. Holders see to the jobs then. */
+/*
+ * Makes SIGINT and SIGTERM fatal again, so that a second Ctrl-C ends a shutdown that hangs. The
+ * holders then notice that we have gone, and resume the jobs.
+ */
 static void unwatch_signals(int fd, const sigset_t *before)
 {
 	pthread_sigmask(SIG_SETMASK, before, NULL);
@@ -49,6 +55,7 @@ static void unwatch_signals(int fd, const sigset_t *before)
 	close(fd);
 }
 
+/* Handles Ctrl-Z: restores the terminal, and then really stops the process until `fg`. */
 static void stop_until_continued(void)
 {
 	sigset_t stop;
@@ -60,7 +67,7 @@ static void stop_until_continued(void)
 	raise(SIGTSTP);
 	pthread_sigmask(SIG_UNBLOCK, &stop, NULL);
 	pthread_sigmask(SIG_BLOCK, &stop, NULL);
-	signal(SIGTSTP, do_nothing);
+	signal(SIGTSTP, ignore_signal);
 }
 
 static void read_signals(struct console_session *session)
@@ -82,7 +89,7 @@ static void read_keys(struct console_session *session, short events)
 	struct input_event input;
 	int unread = 0;
 
-	/* Readable with nothing to read is the end of the input. */
+	/* A terminal that is readable but has no bytes has been hung up. */
 	if (events & ~POLLIN || ioctl(session->input_fd, FIONREAD, &unread) < 0 || !unread)
 		console->has_quit = true;
 	while (!console->has_quit && terminal_read(&input))
@@ -90,7 +97,7 @@ static void read_keys(struct console_session *session, short events)
 			screen_handle_input(console, input);
 }
 
-static void draw(struct console_session *session)
+static void redraw_terminal(struct console_session *session)
 {
 	struct console *console = session->console;
 	int width, height;
@@ -105,8 +112,8 @@ static void draw(struct console_session *session)
 				   console->inspected.pid);
 }
 
-/* Keys come before the next snapshot, so that they act on what was on screen. */
-static void run_once(struct console_session *session)
+/* Keys are handled before a new snapshot, so that they act on what the operator saw. */
+static void poll_and_dispatch(struct console_session *session)
 {
 	struct console *console = session->console;
 	struct pollfd fds[] = {
@@ -127,23 +134,23 @@ static void run_once(struct console_session *session)
 		read_signals(session);
 }
 
-static void act(void *monitor, const struct action *action)
+static void send_action(void *monitor, const struct action *action)
 {
 	monitor_act(monitor, action);
 }
 
-static void run(struct console_session *session, const struct settings *settings)
+static void run_console(struct console_session *session, const struct settings *settings)
 {
 	struct console *console = console_new(
-		settings, (struct console_backend){ act, session->monitor, session->player },
-		views);
+		settings,
+		(struct console_backend){ send_action, session->monitor, session->player }, views);
 
 	session->console = console;
 	session->monitor_fd = session->monitor ? monitor_start(session->monitor) : -1;
 	while (!console->has_quit) {
 		if (console->needs_redraw)
-			draw(session);
-		run_once(session);
+			redraw_terminal(session);
+		poll_and_dispatch(session);
 	}
 	terminal_close();
 	if (console->leaves_holds && !settings->demo)
@@ -166,7 +173,7 @@ bool session_run(const struct settings *settings, struct monitor *monitor, struc
 	bool is_open = terminal_open(input_fd, error);
 
 	if (is_open)
-		run(&session, settings);
+		run_console(&session, settings);
 	unwatch_signals(session.signal_fd, &before);
 	return is_open;
 }

@@ -11,11 +11,15 @@
 #include "qos/memory.h"
 #include "screen/crash_restore.h"
 
-/* Last, because it defines common words as macros. */
+/* term.h comes last, because it defines common words such as `lines` as macros. */
 #include <term.h>
 
 #define ESCAPE_DELAY_MS 50
+/* A terminal that claims more rows or columns is treated as this large, to bound our memory. */
 #define LARGEST_SIDE 2000
+/*
+ * In bracketed paste mode the terminal marks pasted text, so that it is never taken for commands.
+ */
 #define PASTE_ON "\033[?2004h"
 #define PASTE_OFF "\033[?2004l"
 #define MOUSE_OFF "\033[?1006;1000l"
@@ -33,7 +37,8 @@ static struct {
 	bool is_entered, is_pasting, speaks_xterm;
 } tty;
 
-static const char *capability(const char *name)
+/* Returns a terminfo string, or "" if it is missing or has padding, which only curses can send. */
+static const char *get_capability(const char *name)
 {
 	const char *value = tigetstr(name);
 
@@ -74,7 +79,9 @@ static void set_up_styles(void)
 	const char *no_color = getenv("NO_COLOR");
 	bool has_color = !(no_color && *no_color) && has_colors() && start_color() == OK &&
 			 use_default_colors() == OK;
-	/* Direct-colour terminals take numbers past 7 for RGB. */
+	/*
+	 * A direct-colour terminal reads colour numbers above 7 as RGB, so only 8 are used there.
+	 */
 	int colors = COLORS > 256 ? 8 : COLORS;
 
 	for (enum style style = 0; style < STYLE_COUNT; style++) {
@@ -98,19 +105,21 @@ static void send_xterm(const char *sequence)
 	}
 }
 
-static void enter(void)
+/* Turns on bracketed paste, and gives crash_restore.c the bytes that undo all of our modes. */
+static void enter_screen_mode(void)
 {
 	char undo[512];
 
 	snprintf(undo, sizeof(undo), "%s%s%s%s%s", tty.speaks_xterm ? MOUSE_OFF PASTE_OFF : "",
-		 capability("sgr0"), capability("cnorm"), capability("rmkx"), capability("rmcup"));
+		 get_capability("sgr0"), get_capability("cnorm"), get_capability("rmkx"),
+		 get_capability("rmcup"));
 	crash_restore_arm(undo);
 	send_xterm(PASTE_ON);
 	tty.is_entered = true;
 	tty.is_pasting = false;
 }
 
-/* Ctrl-S is too close to s to be allowed to freeze the screen. */
+/* Ctrl-S would freeze the screen, and it is an easy slip for the s key. */
 static void turn_off_flow_control(int fd)
 {
 	struct termios modes;
@@ -122,7 +131,10 @@ static void turn_off_flow_control(int fd)
 	}
 }
 
-/* TERM is often a near miss, and terminals differ most in Home and End. */
+/*
+ * Adds sequences that terminfo may lack. TERM often names a slightly different terminal, and
+ * terminals differ most in Home and End.
+ */
 static void define_more_keys(void)
 {
 	static const struct {
@@ -156,8 +168,8 @@ bool terminal_open(int input_fd, struct error *error)
 	}
 	if (!tty.screen)
 		return error_set(error, STATUS_FAILED, "cannot set up the terminal; check TERM");
-	tty.speaks_xterm = *capability("kmous");
-	enter();
+	tty.speaks_xterm = *get_capability("kmous");
+	enter_screen_mode();
 	cbreak();
 	noecho();
 	turn_off_flow_control(output_fd);
@@ -197,9 +209,9 @@ void terminal_measure(int *width, int *height)
 	struct winsize size;
 
 	if (!tty.is_entered) {
-		/* From the background, this stops us until the terminal is ours again. */
+		/* If we are a background job, this call stops us until we are in the foreground. */
 		tcdrain(STDOUT_FILENO);
-		enter();
+		enter_screen_mode();
 		refresh();
 		keypad(stdscr, true);
 	}
@@ -249,7 +261,7 @@ static int read_mouse(struct input_event *input)
 	return event.bstate & BUTTON1_RELEASED ? INPUT_CLICK : 0;
 }
 
-static int translate(int code, struct input_event *input)
+static int translate_key_code(int code, struct input_event *input)
 {
 	static const int known[][2] = {
 		{ KEY_UP, INPUT_UP },	      { KEY_DOWN, INPUT_DOWN },
@@ -270,7 +282,10 @@ static int translate(int code, struct input_event *input)
 	return code == KEY_MOUSE ? read_mouse(input) : 0;
 }
 
-/* Swallows a key that terminfo does not know: F4, say, ends in S, which would suspend. */
+/*
+ * Returns INPUT_ESCAPE for the Esc key. It discards an escape sequence that terminfo does not know,
+ * and returns 0: F4's sequence, for example, ends in S, which would suspend a process.
+ */
 static int read_after_escape(void)
 {
 	int next = getch();
@@ -295,7 +310,7 @@ bool terminal_read(struct input_event *input)
 		return false;
 	*input = (struct input_event){ .pasted = tty.is_pasting };
 	if (kind == KEY_CODE_YES)
-		input->key = translate((int)code, input);
+		input->key = translate_key_code((int)code, input);
 	else if (code == INPUT_ESCAPE)
 		input->key = read_after_escape();
 	else if (code < INPUT_UP)

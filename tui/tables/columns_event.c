@@ -1,8 +1,9 @@
+/* The columns of the Events view. Each item is a struct event. */
 #include "qos/memory.h"
 #include "tables/columns.h"
 #include "tables/format.h"
 
-static const struct event *event_of(const void *item)
+static const struct event *as_event(const void *item)
 {
 	return item;
 }
@@ -16,7 +17,7 @@ enum style columns_event_style(enum event_level level)
 
 static void get_time(const void *item, struct column_field *field)
 {
-	int64_t time_ms = event_of(item)->time_ms;
+	int64_t time_ms = as_event(item)->time_ms;
 
 	column_set(field, (double)time_ms, "%s", format_clock(time_ms).text);
 	field->style = STYLE_FAINT;
@@ -24,7 +25,7 @@ static void get_time(const void *item, struct column_field *field)
 
 static void get_level(const void *item, struct column_field *field)
 {
-	enum event_level level = event_of(item)->level;
+	enum event_level level = as_event(item)->level;
 
 	column_set(field, level, "%s", enum_word(&event_level_names, level));
 	field->style = columns_event_style(level);
@@ -32,19 +33,19 @@ static void get_level(const void *item, struct column_field *field)
 
 static void get_kind(const void *item, struct column_field *field)
 {
-	column_set_text(field, event_of(item)->kind);
+	column_set_text(field, as_event(item)->kind);
 }
 
 static void get_pid(const void *item, struct column_field *field)
 {
 	column_set_none(field);
-	column_set_int(field, event_of(item)->pid);
+	column_set_int(field, as_event(item)->pid);
 }
 
 static void get_text(const void *item, struct column_field *field)
 {
-	column_set_text(field, event_of(item)->text);
-	field->style = columns_event_style(event_of(item)->level);
+	column_set_text(field, as_event(item)->text);
+	field->style = columns_event_style(as_event(item)->level);
 }
 
 static const struct column columns[] = {

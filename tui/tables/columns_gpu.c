@@ -1,27 +1,36 @@
+/*
+ * The columns of a GPU, for the main screen, the Hardware view and `snapshot`. Each item is a
+ * struct gpu_row: a whole card, or one partition of a card.
+ */
 #include <inttypes.h>
 
 #include "qos/memory.h"
 #include "tables/columns.h"
 #include "tables/format.h"
 
+/* The main screen and `snapshot` show only this many columns, from the start of the table. */
 #define OVERVIEW_COLUMNS 8
 
-static const struct gpu *gpu_of(const void *item)
+static const struct gpu *as_gpu(const void *item)
 {
 	return &((const struct gpu_row *)item)->gpu;
 }
 
-/* What is true of the whole card stands once, in its row. */
-static bool is_left_to_card(const void *item, struct column_field *field)
+/*
+ * A value of the whole card appears only in the card's row. In a partition's row this blanks the
+ * field and returns true.
+ */
+static bool blank_if_partition(const void *item, struct column_field *field)
 {
 	if (((const struct gpu_row *)item)->is_partition)
 		column_set_text(field, "");
 	return field->known;
 }
 
-static void set_share(struct column_field *field,
-		      void (*set)(struct column_field *field, struct opt_int value),
-		      struct opt_int part, struct opt_int whole)
+/* Sets the field to "part/whole", with each number formatted by @set. */
+static void set_used_of_total(struct column_field *field,
+			      void (*set)(struct column_field *field, struct opt_int value),
+			      struct opt_int part, struct opt_int whole)
 {
 	struct column_field top = { .text = COLUMN_UNKNOWN }, bottom = top;
 
@@ -33,7 +42,7 @@ static void set_share(struct column_field *field,
 
 static void get_index(const void *item, struct column_field *field)
 {
-	column_set(field, gpu_of(item)->index, "%s", format_gpu_range(item).text);
+	column_set(field, as_gpu(item)->index, "%s", format_gpu_range(item).text);
 }
 
 static void get_name(const void *item, struct column_field *field)
@@ -48,46 +57,46 @@ static void get_name(const void *item, struct column_field *field)
 
 static void get_pci(const void *item, struct column_field *field)
 {
-	if (!is_left_to_card(item, field))
-		column_set_text(field, gpu_of(item)->pci);
+	if (!blank_if_partition(item, field))
+		column_set_text(field, as_gpu(item)->pci);
 }
 
 static void get_busy(const void *item, struct column_field *field)
 {
-	struct opt_int busy = gpu_of(item)->busy_percent;
+	struct opt_int busy = as_gpu(item)->busy_percent;
 
-	if (!is_left_to_card(item, field) && busy.known)
+	if (!blank_if_partition(item, field) && busy.known)
 		column_set(field, (double)busy.value, "%" PRId64 "%%", busy.value);
 }
 
 static void get_vram(const void *item, struct column_field *field)
 {
-	set_share(field, column_set_bytes, gpu_of(item)->vram_used_bytes,
-		  gpu_of(item)->vram_total_bytes);
+	set_used_of_total(field, column_set_bytes, as_gpu(item)->vram_used_bytes,
+			  as_gpu(item)->vram_total_bytes);
 }
 
 static void get_queues(const void *item, struct column_field *field)
 {
-	const struct gpu *gpu = gpu_of(item);
+	const struct gpu *gpu = as_gpu(item);
 
-	set_share(field, column_set_int, gpu->compute_queues, gpu->queue_slots);
+	set_used_of_total(field, column_set_int, gpu->compute_queues, gpu->queue_slots);
 	if (gpu->oversubscribed.known && gpu->oversubscribed.value)
 		field->style = STYLE_ERROR;
 }
 
 static void get_power(const void *item, struct column_field *field)
 {
-	struct opt_real watts = gpu_of(item)->power_watts;
+	struct opt_real watts = as_gpu(item)->power_watts;
 
-	if (!is_left_to_card(item, field) && watts.known)
+	if (!blank_if_partition(item, field) && watts.known)
 		column_set(field, watts.value, "%.0fW", watts.value);
 }
 
 static void get_temperature(const void *item, struct column_field *field)
 {
-	struct opt_real celsius = gpu_of(item)->temperature_celsius;
+	struct opt_real celsius = as_gpu(item)->temperature_celsius;
 
-	if (!is_left_to_card(item, field) && celsius.known)
+	if (!blank_if_partition(item, field) && celsius.known)
 		column_set(field, celsius.value, "%.0fC", celsius.value);
 }
 
@@ -95,27 +104,28 @@ static void get_scheduler(const void *item, struct column_field *field)
 {
 	static const char *const names[] = { NULL, "CPSCH", "MES", "none" };
 
-	column_set_text(field, names[gpu_of(item)->scheduler]);
+	column_set_text(field, names[as_gpu(item)->scheduler]);
 }
 
 static void get_processes(const void *item, struct column_field *field)
 {
-	set_share(field, column_set_int, gpu_of(item)->processes, gpu_of(item)->process_slots);
+	set_used_of_total(field, column_set_int, as_gpu(item)->processes,
+			  as_gpu(item)->process_slots);
 }
 
 static void get_gfx(const void *item, struct column_field *field)
 {
-	column_set_text(field, gpu_of(item)->gfx);
+	column_set_text(field, as_gpu(item)->gfx);
 }
 
 static void get_xccs(const void *item, struct column_field *field)
 {
-	column_set_int(field, gpu_of(item)->xccs);
+	column_set_int(field, as_gpu(item)->xccs);
 }
 
 static void get_cus(const void *item, struct column_field *field)
 {
-	column_set_int(field, gpu_of(item)->cus);
+	column_set_int(field, as_gpu(item)->cus);
 }
 
 static const struct column columns[] = {

@@ -1,9 +1,13 @@
+/*
+ * The columns of the Runlist panel in the Hardware and GPU views. Each item is a struct gpu_user:
+ * one process on one GPU.
+ */
 #include "qos/memory.h"
 #include "tables/columns.h"
 #include "tables/format.h"
 #include "tables/gpu_users.h"
 
-static const struct gpu_user *tenant_of(const void *item)
+static const struct gpu_user *as_gpu_user(const void *item)
 {
 	return item;
 }
@@ -19,21 +23,25 @@ static void get_mark(const void *item, struct column_field *field)
 
 static void get_pid(const void *item, struct column_field *field)
 {
-	if (tenant_of(item)->row)
-		column_set_int(field, known_int(tenant_of(item)->row->process->id.pid));
+	if (as_gpu_user(item)->row)
+		column_set_int(field, known_int(as_gpu_user(item)->row->process->id.pid));
 }
 
 static void get_gpu(const void *item, struct column_field *field)
 {
-	column_set_int(field, known_int(tenant_of(item)->gpu->index));
+	column_set_int(field, known_int(as_gpu_user(item)->gpu->index));
 }
 
 static void get_pasid(const void *item, struct column_field *field)
 {
-	if (tenant_of(item)->entry)
-		column_set_hex(field, known_int(tenant_of(item)->entry->pasid));
+	if (as_gpu_user(item)->entry)
+		column_set_hex(field, known_int(as_gpu_user(item)->entry->pasid));
 }
 
+/*
+ * Sets the field to "runnable/all": the process's queues of that @type on this GPU that are in the
+ * runlist, and all of them.
+ */
 static void set_runnable(const struct gpu_user *user, enum queue_type type,
 			 struct column_field *field)
 {
@@ -70,30 +78,34 @@ static void get_sdma(const void *item, struct column_field *field)
 	set_runnable(item, QUEUE_SDMA, field);
 }
 
+/*
+ * A count of 0 is shown as unknown if some active slot's owner is unknown, since it may be this
+ * one.
+ */
 static void get_slots(const void *item, struct column_field *field)
 {
 	const struct gpu_user *user = item;
 	struct opt_int count = { user->row && user->gpu->slot_count, 0 };
-	bool has_stranger = false;
+	bool has_unknown_owner = false;
 
 	for_each(slot, user->gpu->slots, count.known ? user->gpu->slot_count : 0) {
 		count.value += slot->pid.known && slot->pid.value == user->row->process->id.pid;
-		has_stranger |= slot->active && !slot->pid.known;
+		has_unknown_owner |= slot->active && !slot->pid.known;
 	}
-	count.known &= count.value || !has_stranger;
+	count.known &= count.value || !has_unknown_owner;
 	column_set_int(field, count);
 }
 
 static void get_state(const void *item, struct column_field *field)
 {
-	if (tenant_of(item)->row)
-		columns_process_state(tenant_of(item)->row, field);
+	if (as_gpu_user(item)->row)
+		columns_process_state(as_gpu_user(item)->row, field);
 }
 
 static void get_command(const void *item, struct column_field *field)
 {
-	if (tenant_of(item)->row)
-		column_set_text(field, format_command(tenant_of(item)->row->process));
+	if (as_gpu_user(item)->row)
+		column_set_text(field, format_command(as_gpu_user(item)->row->process));
 }
 
 static const struct column columns[] = {

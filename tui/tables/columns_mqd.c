@@ -1,118 +1,123 @@
+/*
+ * The decoded fields of an MQD (memory queue descriptor), in which the GPU's firmware saves a
+ * queue's state. Each item is a struct mqd. They are drawn as a grid (widgets/field_grid.h), so
+ * they need no widths or priorities.
+ */
 #include <inttypes.h>
 
 #include "qos/memory.h"
 #include "tables/columns.h"
 
-static void set_size(struct column_field *field, struct opt_int x, struct opt_int y,
-		     struct opt_int z)
+static void set_dimensions(struct column_field *field, struct opt_int x, struct opt_int y,
+			   struct opt_int z)
 {
 	if (x.known && y.known && z.known)
 		column_set(field, (double)x.value, "%" PRId64 "x%" PRId64 "x%" PRId64, x.value,
 			   y.value, z.value);
 }
 
-static const struct mqd *mqd_of(const void *item)
+static const struct mqd *as_mqd(const void *item)
 {
 	return item;
 }
 
 static void get_layout(const void *item, struct column_field *field)
 {
-	column_set_text(field, mqd_of(item)->layout);
+	column_set_text(field, as_mqd(item)->layout);
 }
 
 static void get_format(const void *item, struct column_field *field)
 {
-	column_set_text(field, mqd_of(item)->format);
+	column_set_text(field, as_mqd(item)->format);
 }
 
 static void get_address(const void *item, struct column_field *field)
 {
-	column_set_hex(field, mqd_of(item)->address);
+	column_set_hex(field, as_mqd(item)->address);
 }
 
 static void get_active(const void *item, struct column_field *field)
 {
-	column_set_bool(field, mqd_of(item)->active);
+	column_set_bool(field, as_mqd(item)->active);
 }
 
 static void get_vmid(const void *item, struct column_field *field)
 {
-	column_set_int(field, mqd_of(item)->vmid);
+	column_set_int(field, as_mqd(item)->vmid);
 }
 
 static void get_pipe_priority(const void *item, struct column_field *field)
 {
-	column_set_int(field, mqd_of(item)->pipe_priority);
+	column_set_int(field, as_mqd(item)->pipe_priority);
 }
 
 static void get_queue_priority(const void *item, struct column_field *field)
 {
-	column_set_int(field, mqd_of(item)->queue_priority);
+	column_set_int(field, as_mqd(item)->queue_priority);
 }
 
 static void get_doorbell(const void *item, struct column_field *field)
 {
-	column_set_hex(field, mqd_of(item)->doorbell);
+	column_set_hex(field, as_mqd(item)->doorbell);
 }
 
 static void get_rptr(const void *item, struct column_field *field)
 {
-	column_set_int(field, mqd_of(item)->rptr);
+	column_set_int(field, as_mqd(item)->rptr);
 }
 
 static void get_wptr(const void *item, struct column_field *field)
 {
-	column_set_int(field, mqd_of(item)->wptr);
+	column_set_int(field, as_mqd(item)->wptr);
 }
 
 static void get_packets_read(const void *item, struct column_field *field)
 {
-	column_set_int(field, mqd_of(item)->packets_read);
+	column_set_int(field, as_mqd(item)->packets_read);
 }
 
 static void get_save_area(const void *item, struct column_field *field)
 {
-	column_set_hex(field, mqd_of(item)->save_area);
+	column_set_hex(field, as_mqd(item)->save_area);
 }
 
 static void get_save_size(const void *item, struct column_field *field)
 {
-	column_set_bytes(field, mqd_of(item)->save_area_bytes);
+	column_set_bytes(field, as_mqd(item)->save_area_bytes);
 }
 
 static void get_engine(const void *item, struct column_field *field)
 {
-	column_set_int(field, mqd_of(item)->sdma_engine);
+	column_set_int(field, as_mqd(item)->sdma_engine);
 }
 
 static void get_slot(const void *item, struct column_field *field)
 {
-	column_set_int(field, mqd_of(item)->sdma_slot);
+	column_set_int(field, as_mqd(item)->sdma_slot);
 }
 
 static void get_kernel(const void *item, struct column_field *field)
 {
-	column_set_hex(field, mqd_of(item)->kernel_address);
+	column_set_hex(field, as_mqd(item)->kernel_address);
 }
 
 static void get_copies(const void *item, struct column_field *field)
 {
-	column_set_int(field, known_int(mqd_of(item)->copies));
+	column_set_int(field, known_int(as_mqd(item)->copies));
 }
 
 void columns_mqd_grid(const void *item, struct column_field *field)
 {
 	const struct mqd *mqd = item;
 
-	set_size(field, mqd->grid_x, mqd->grid_y, mqd->grid_z);
+	set_dimensions(field, mqd->grid_x, mqd->grid_y, mqd->grid_z);
 }
 
 static void get_workgroup(const void *item, struct column_field *field)
 {
 	const struct mqd *mqd = item;
 
-	set_size(field, mqd->workgroup_x, mqd->workgroup_y, mqd->workgroup_z);
+	set_dimensions(field, mqd->workgroup_x, mqd->workgroup_y, mqd->workgroup_z);
 }
 
 void columns_mqd_cu_mask(const void *item, struct column_field *field)
@@ -127,23 +132,23 @@ void columns_mqd_cu_mask(const void *item, struct column_field *field)
 
 static void get_read_address(const void *item, struct column_field *field)
 {
-	column_set_hex(field, mqd_of(item)->read_address);
+	column_set_hex(field, as_mqd(item)->read_address);
 }
 
 static void get_write_address(const void *item, struct column_field *field)
 {
-	column_set_hex(field, mqd_of(item)->write_address);
+	column_set_hex(field, as_mqd(item)->write_address);
 }
 
 static void get_saved_waves(const void *item, struct column_field *field)
 {
-	column_set_bytes(field, mqd_of(item)->saved_wave_bytes);
+	column_set_bytes(field, as_mqd(item)->saved_wave_bytes);
 }
 
 static void get_error(const void *item, struct column_field *field)
 {
-	if (mqd_of(item)->error.value)
-		column_set_hex(field, mqd_of(item)->error);
+	if (as_mqd(item)->error.value)
+		column_set_hex(field, as_mqd(item)->error);
 	field->style = STYLE_ERROR;
 }
 

@@ -1,4 +1,7 @@
-/* RDMA ports and their counters. */
+/*
+ * Two tables: RDMA ports (items are struct rdma_port) for the RDMA view, and their hardware
+ * counters (struct counter_row) for the Ports view.
+ */
 #include "qos/limits.h"
 #include "qos/memory.h"
 #include "qos/text.h"
@@ -28,25 +31,25 @@ const struct rdma_counter *columns_worst_counter(const struct rdma_port *port)
 	return worst;
 }
 
-static const struct rdma_port *port_of(const void *item)
+static const struct rdma_port *as_port(const void *item)
 {
 	return item;
 }
 
 static void get_name(const void *item, struct column_field *field)
 {
-	column_set_text(field, format_port_name(port_of(item)->device, port_of(item)->port).text);
+	column_set_text(field, format_port_name(as_port(item)->device, as_port(item)->port).text);
 }
 
 static void get_state(const void *item, struct column_field *field)
 {
-	column_set_text(field, port_of(item)->state);
-	field->style = text_equal(port_of(item)->state, "ACTIVE") ? STYLE_GOOD : STYLE_ERROR;
+	column_set_text(field, as_port(item)->state);
+	field->style = text_equal(as_port(item)->state, "ACTIVE") ? STYLE_GOOD : STYLE_ERROR;
 }
 
 static void get_rate(const void *item, struct column_field *field)
 {
-	struct opt_real gbps = port_of(item)->rate_gbps;
+	struct opt_real gbps = as_port(item)->rate_gbps;
 
 	if (gbps.known)
 		column_set(field, gbps.value, "%gG", gbps.value);
@@ -54,9 +57,10 @@ static void get_rate(const void *item, struct column_field *field)
 
 static void get_link(const void *item, struct column_field *field)
 {
-	column_set_text(field, port_of(item)->link_layer);
+	column_set_text(field, as_port(item)->link_layer);
 }
 
+/* An InfiniBand port has no such value, so it shows "-" rather than unknown. */
 static void set_ethernet_text(const struct rdma_port *port, const char *text,
 			      struct column_field *field)
 {
@@ -68,25 +72,25 @@ static void set_ethernet_text(const struct rdma_port *port, const char *text,
 
 static void get_netdev(const void *item, struct column_field *field)
 {
-	set_ethernet_text(item, port_of(item)->netdev, field);
+	set_ethernet_text(item, as_port(item)->netdev, field);
 }
 
 static void get_gid(const void *item, struct column_field *field)
 {
-	set_ethernet_text(item, port_of(item)->gid, field);
+	set_ethernet_text(item, as_port(item)->gid, field);
 }
 
 static void get_gpus(const void *item, struct column_field *field)
 {
 	bool is_near[LIMIT_GPUS] = { 0 };
 
-	for_each(gpu, port_of(item)->nearest_gpus, port_of(item)->nearest_gpu_count)
+	for_each(gpu, as_port(item)->nearest_gpus, as_port(item)->nearest_gpu_count)
 		if (gpu->index >= 0 && gpu->index < LIMIT_GPUS)
 			is_near[gpu->index] = true;
 	columns_set_gpus(field, is_near);
 }
 
-/* Soft-RoCE counts no bytes. */
+/* Shows Gb/s, or packets a second for a device that counts no bytes, such as Soft-RoCE. */
 static void set_throughput(struct opt_real bytes, struct opt_real packets,
 			   struct column_field *field)
 {
@@ -100,12 +104,12 @@ static void set_throughput(struct opt_real bytes, struct opt_real packets,
 
 static void get_sent(const void *item, struct column_field *field)
 {
-	set_throughput(port_of(item)->tx_bytes_per_s, port_of(item)->tx_packets_per_s, field);
+	set_throughput(as_port(item)->tx_bytes_per_s, as_port(item)->tx_packets_per_s, field);
 }
 
 static void get_received(const void *item, struct column_field *field)
 {
-	set_throughput(port_of(item)->rx_bytes_per_s, port_of(item)->rx_packets_per_s, field);
+	set_throughput(as_port(item)->rx_bytes_per_s, as_port(item)->rx_packets_per_s, field);
 }
 
 static void get_signal(const void *item, struct column_field *field)
@@ -117,7 +121,7 @@ static void get_signal(const void *item, struct column_field *field)
 		field->style = columns_severity_style(worst->severity);
 		return;
 	}
-	for_each(counter, port_of(item)->counters, port_of(item)->counter_count)
+	for_each(counter, as_port(item)->counters, as_port(item)->counter_count)
 		if (counter->per_s.known && rdma_severity_of(counter->kind))
 			column_set_none(field);
 }
@@ -152,8 +156,11 @@ const char *columns_counter_meaning(enum counter_kind kind)
 	return meanings[kind];
 }
 
-/* A port's own row shows its worst counter's kind and severity, and nothing else. */
-static const struct rdma_counter *telling_counter(const void *item, struct column_field *field)
+/*
+ * Blanks @field, and returns the row's counter. For a port's own row, it returns the port's worst
+ * counter, or NULL if all is well.
+ */
+static const struct rdma_counter *choose_shown_counter(const void *item, struct column_field *field)
 {
 	const struct counter_row *row = item;
 
@@ -191,7 +198,7 @@ static void get_total(const void *item, struct column_field *field)
 
 static void get_kind(const void *item, struct column_field *field)
 {
-	const struct rdma_counter *counter = telling_counter(item, field);
+	const struct rdma_counter *counter = choose_shown_counter(item, field);
 
 	if (counter)
 		column_set_text(field, enum_word(&counter_kind_names, counter->kind));
@@ -199,7 +206,7 @@ static void get_kind(const void *item, struct column_field *field)
 
 static void get_severity(const void *item, struct column_field *field)
 {
-	const struct rdma_counter *counter = telling_counter(item, field);
+	const struct rdma_counter *counter = choose_shown_counter(item, field);
 
 	if (counter && counter->severity) {
 		column_set(field, counter->severity, "%s",
@@ -210,7 +217,7 @@ static void get_severity(const void *item, struct column_field *field)
 
 static void get_meaning(const void *item, struct column_field *field)
 {
-	const struct rdma_counter *counter = telling_counter(item, field);
+	const struct rdma_counter *counter = choose_shown_counter(item, field);
 
 	if (counter) {
 		column_set_text(field, columns_counter_meaning(counter->kind));

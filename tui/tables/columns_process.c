@@ -1,22 +1,26 @@
+/*
+ * The columns of the process list, on the main screen and in `snapshot`. Each item is a struct
+ * process_row: one process, or a job of several ranks.
+ */
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "tables/columns.h"
 #include "tables/format.h"
 #include "tables/rows.h"
 
-static const struct process_row *row_of(const void *item)
+static const struct process_row *as_process_row(const void *item)
 {
 	return item;
 }
 
 static void get_pid(const void *item, struct column_field *field)
 {
-	column_set_int(field, known_int(row_of(item)->process->id.pid));
+	column_set_int(field, known_int(as_process_row(item)->process->id.pid));
 }
 
 static void get_user(const void *item, struct column_field *field)
 {
-	column_set_text(field, row_of(item)->process->user);
+	column_set_text(field, as_process_row(item)->process->user);
 }
 
 enum style columns_role_style(enum role role)
@@ -28,7 +32,7 @@ enum style columns_role_style(enum role role)
 
 static void get_role(const void *item, struct column_field *field)
 {
-	enum role role = row_of(item)->role;
+	enum role role = as_process_row(item)->role;
 
 	if (role == ROLE_NONE) {
 		column_set_none(field);
@@ -41,7 +45,7 @@ static void get_role(const void *item, struct column_field *field)
 
 static void get_job(const void *item, struct column_field *field)
 {
-	const struct process *process = row_of(item)->process;
+	const struct process *process = as_process_row(item)->process;
 
 	if (process->job)
 		column_set_text(field, process->job);
@@ -80,27 +84,27 @@ static void get_gpus(const void *item, struct column_field *field)
 
 static void get_compute_queues(const void *item, struct column_field *field)
 {
-	column_set_int(field, row_of(item)->compute_queues);
+	column_set_int(field, as_process_row(item)->compute_queues);
 }
 
 static void get_sdma_queues(const void *item, struct column_field *field)
 {
-	column_set_int(field, row_of(item)->sdma_queues);
+	column_set_int(field, as_process_row(item)->sdma_queues);
 }
 
 static void get_rate(const void *item, struct column_field *field)
 {
-	column_set_count(field, row_of(item)->packets_per_s);
+	column_set_count(field, as_process_row(item)->packets_per_s);
 }
 
 static void get_backlog(const void *item, struct column_field *field)
 {
-	column_set_int(field, row_of(item)->backlog_packets);
+	column_set_int(field, as_process_row(item)->backlog_packets);
 }
 
 static void get_vram(const void *item, struct column_field *field)
 {
-	column_set_bytes(field, row_of(item)->vram_bytes);
+	column_set_bytes(field, as_process_row(item)->vram_bytes);
 }
 
 static void get_qps(const void *item, struct column_field *field)
@@ -119,7 +123,8 @@ static void get_qps(const void *item, struct column_field *field)
 		column_set_none(field);
 }
 
-static void format_hold(const struct process_row *row, struct column_field *field)
+/* Shows "HELD" with the time left, or with the number of held ranks if only some are held. */
+static void set_held_state(const struct process_row *row, struct column_field *field)
 {
 	struct opt_int left_ms = rows_left_ms(row);
 
@@ -143,12 +148,15 @@ void columns_process_state(const void *item, struct column_field *field)
 
 	field->style = styles[row->state];
 	if (row->held_ranks)
-		format_hold(row, field);
+		set_held_state(row, field);
 	else if (row->state == PROCESS_STALLED && row->state_ms.known)
 		column_set(field, 0, "stalled %s", format_age(row->state_ms.value).text);
 	else if (row->state != PROCESS_UNKNOWN)
 		column_set_text(field, enum_word(&process_state_names, row->state));
-	/* The most urgent first; of stalls, the longest. */
+	/*
+	 * The most urgent state sorts first. Among stalls, a fraction below 1 puts the longest
+	 * first.
+	 */
 	field->order = -rows_urgency(row->state);
 	if (row->state == PROCESS_STALLED)
 		field->order -= 1 - 1 / (1 + (double)MAX(row->state_ms.value, 0));

@@ -1,3 +1,7 @@
+/*
+ * The columns of the RDMA queue pairs (QPs) of one process, in the Process view. Each item is a
+ * struct qp.
+ */
 #include "qos/memory.h"
 #include "tables/columns.h"
 
@@ -12,45 +16,45 @@ enum style columns_qp_style(enum qp_state state)
 	return state == QP_RTS ? STYLE_PLAIN : STYLE_WARNING;
 }
 
-static const struct qp *qp_of(const void *item)
+static const struct qp *as_qp(const void *item)
 {
 	return item;
 }
 
 static void get_device(const void *item, struct column_field *field)
 {
-	column_set_text(field, qp_of(item)->device);
+	column_set_text(field, as_qp(item)->device);
 }
 
 static void get_port(const void *item, struct column_field *field)
 {
-	column_set_int(field, qp_of(item)->port);
+	column_set_int(field, as_qp(item)->port);
 }
 
 static void get_rqpn(const void *item, struct column_field *field)
 {
-	column_set_int(field, qp_of(item)->rqpn);
+	column_set_int(field, as_qp(item)->rqpn);
 }
 
 static void get_type(const void *item, struct column_field *field)
 {
-	column_set_text(field, qp_of(item)->type);
+	column_set_text(field, as_qp(item)->type);
 }
 
 static void get_lqpn(const void *item, struct column_field *field)
 {
-	column_set_int(field, known_int(qp_of(item)->lqpn));
+	column_set_int(field, known_int(as_qp(item)->lqpn));
 }
 
 static void get_state(const void *item, struct column_field *field)
 {
-	column_set_text(field, enum_word(&qp_state_names, qp_of(item)->state));
-	field->style = columns_qp_style(qp_of(item)->state);
+	column_set_text(field, enum_word(&qp_state_names, as_qp(item)->state));
+	field->style = columns_qp_style(as_qp(item)->state);
 }
 
 static void get_moved(const void *item, struct column_field *field)
 {
-	column_set_bool(field, qp_of(item)->moved);
+	column_set_bool(field, as_qp(item)->moved);
 }
 
 static const struct column columns[] = {

@@ -1,4 +1,8 @@
-/* The RDMA view's list, whose rows are QPs and the sums of their processes and jobs. */
+/*
+ * The columns of the RDMA view's list. Each item is a struct qp_row: either one queue pair (QP), or
+ * the sum of the QPs of a process or a job. Most columns apply to only one of the two kinds, and
+ * take their value from the table of QPs or of processes.
+ */
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "tables/columns.h"
@@ -11,29 +15,30 @@ static void set_blank(struct column_field *field)
 	field->known = true;
 }
 
-/* What another table shows of @item under that title. */
-static void borrow(const struct column_table *table, const char *title, const void *item,
-		   struct column_field *field)
+/* Fills @field by running the getter of the column of @table that has that @title. */
+static void get_from_table(const struct column_table *table, const char *title, const void *item,
+			   struct column_field *field)
 {
 	for_each(column, table->columns, table->count)
 		if (text_equal(column->title, title))
 			column->get(item, field);
 }
 
-static void get_of_qp(const struct qp_row *row, const char *title, struct column_field *field)
+static void get_qp_column(const struct qp_row *row, const char *title, struct column_field *field)
 {
 	if (row->qp)
-		borrow(&qp_columns, title, row->qp, field);
+		get_from_table(&qp_columns, title, row->qp, field);
 	else
 		set_blank(field);
 }
 
-static void get_of_process(const struct qp_row *row, const char *title, struct column_field *field)
+static void get_process_column(const struct qp_row *row, const char *title,
+			       struct column_field *field)
 {
 	if (row->qp)
 		set_blank(field);
 	else if (row->sum->row)
-		borrow(&process_columns, title, row->sum->row, field);
+		get_from_table(&process_columns, title, row->sum->row, field);
 	else
 		column_set_none(field);
 }
@@ -57,7 +62,7 @@ static void get_job(const void *item, struct column_field *field)
 	const struct qp_row *row = item;
 
 	if (row->qp || (row->sum->row && row->sum->row->process->job))
-		get_of_process(row, "JOB", field);
+		get_process_column(row, "JOB", field);
 	else
 		column_set_text(field,
 				row->sum->row ? row->sum->row->process->name : row->sum->name);
@@ -65,22 +70,22 @@ static void get_job(const void *item, struct column_field *field)
 
 static void get_work(const void *item, struct column_field *field)
 {
-	get_of_process(item, "STATE", field);
+	get_process_column(item, "STATE", field);
 }
 
 static void get_lqpn(const void *item, struct column_field *field)
 {
-	get_of_qp(item, "LQPN", field);
+	get_qp_column(item, "LQPN", field);
 }
 
 static void get_rqpn(const void *item, struct column_field *field)
 {
-	get_of_qp(item, "RQPN", field);
+	get_qp_column(item, "RQPN", field);
 }
 
 static void get_type(const void *item, struct column_field *field)
 {
-	get_of_qp(item, "TYPE", field);
+	get_qp_column(item, "TYPE", field);
 }
 
 static void get_state(const void *item, struct column_field *field)
@@ -88,7 +93,7 @@ static void get_state(const void *item, struct column_field *field)
 	const struct qp_row *row = item;
 
 	if (row->qp) {
-		get_of_qp(row, "STATE", field);
+		get_qp_column(row, "STATE", field);
 		return;
 	}
 	set_blank(field);
@@ -109,7 +114,7 @@ static void get_moved(const void *item, struct column_field *field)
 	const struct qp_row *row = item;
 
 	if (row->qp)
-		get_of_qp(row, "MOVED", field);
+		get_qp_column(row, "MOVED", field);
 	else if (row->sum->compared)
 		column_set(field, row->sum->moved, "%d/%d", row->sum->moved, row->sum->count);
 }
@@ -131,7 +136,7 @@ static void get_command(const void *item, struct column_field *field)
 	if (row->qp && row->qp->kernel_owner)
 		column_set_text(field, row->qp->kernel_owner);
 	else if (row->qp || row->sum->row)
-		get_of_process(row, "COMMAND", field);
+		get_process_column(row, "COMMAND", field);
 	else
 		column_set_text(field, row->sum->name);
 }

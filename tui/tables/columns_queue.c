@@ -1,61 +1,67 @@
+/*
+ * The columns of GPU queues, for the Queues view and the Process view. Each item is a struct
+ * queue_row. Columns about packets or dispatches show "-" for an SDMA (copy) queue, which has
+ * neither.
+ */
 #include "qos/memory.h"
 #include "tables/columns.h"
 #include "tables/queue_rows.h"
 #include "widgets/chart.h"
 
 #define HISTORY_CELLS 8
+/* This many columns at the start name the process, and the Process view leaves them out. */
 #define PROCESS_COLUMNS 2
 
-static const struct queue *queue_of(const void *item)
+static const struct queue *as_queue(const void *item)
 {
 	return ((const struct queue_row *)item)->queue;
 }
 
 static void get_id(const void *item, struct column_field *field)
 {
-	column_set_int(field, queue_of(item)->id);
+	column_set_int(field, as_queue(item)->id);
 }
 
 static void get_ring(const void *item, struct column_field *field)
 {
-	column_set_hex(field, queue_of(item)->ring_base);
+	column_set_hex(field, as_queue(item)->ring_base);
 }
 
 static void get_size(const void *item, struct column_field *field)
 {
-	column_set_bytes(field, queue_of(item)->ring_bytes);
+	column_set_bytes(field, as_queue(item)->ring_bytes);
 }
 
 static void get_read(const void *item, struct column_field *field)
 {
-	column_set_int(field, queue_of(item)->read_index);
+	column_set_int(field, as_queue(item)->read_index);
 }
 
 static void get_write(const void *item, struct column_field *field)
 {
-	column_set_int(field, queue_of(item)->write_index);
+	column_set_int(field, as_queue(item)->write_index);
 }
 
 static void get_rate(const void *item, struct column_field *field)
 {
-	if (queue_of(item)->type == QUEUE_SDMA)
+	if (as_queue(item)->type == QUEUE_SDMA)
 		column_set_none(field);
 	else
-		column_set_count(field, queue_of(item)->packets_per_s);
+		column_set_count(field, as_queue(item)->packets_per_s);
 }
 
 static void get_backlog(const void *item, struct column_field *field)
 {
-	if (queue_of(item)->type == QUEUE_SDMA)
+	if (as_queue(item)->type == QUEUE_SDMA)
 		column_set_none(field);
 	else
-		column_set_int(field, queue_of(item)->backlog_packets);
+		column_set_int(field, as_queue(item)->backlog_packets);
 }
 
 static void get_runlist(const void *item, struct column_field *field)
 {
-	column_set_bool(field, queue_of(item)->in_runlist);
-	field->style = queue_of(item)->in_runlist.value ? STYLE_PLAIN : STYLE_WARNING;
+	column_set_bool(field, as_queue(item)->in_runlist);
+	field->style = as_queue(item)->in_runlist.value ? STYLE_PLAIN : STYLE_WARNING;
 }
 
 static void get_gpu(const void *item, struct column_field *field)
@@ -69,7 +75,7 @@ static void get_gpu(const void *item, struct column_field *field)
 
 static void get_type(const void *item, struct column_field *field)
 {
-	column_set_text(field, enum_word(&queue_type_names, queue_of(item)->type));
+	column_set_text(field, enum_word(&queue_type_names, as_queue(item)->type));
 }
 
 static void get_pid(const void *item, struct column_field *field)
@@ -86,10 +92,10 @@ static void get_name(const void *item, struct column_field *field)
 	field->alias = process->command;
 }
 
-/* Rings are large, so any work at all shows. */
+/* Rings are large, so a little waiting work is shown as "<1%" and not rounded to zero. */
 static void get_fill(const void *item, struct column_field *field)
 {
-	struct opt_real fill = queue_of(item)->fill_percent;
+	struct opt_real fill = as_queue(item)->fill_percent;
 
 	if (fill.known && fill.value > 0 && fill.value < 1)
 		column_set(field, fill.value, "<1%%");
@@ -102,33 +108,36 @@ static void get_history(const void *item, struct column_field *field)
 {
 	const struct queue_row *row = item;
 	const struct history *history = row->context->history;
-	const struct history_series *track = history_queue(history, row->process, row->queue);
+	const struct history_series *series = history_queue(history, row->process, row->queue);
 	double values[HISTORY_CELLS];
 
 	if (row->queue->type == QUEUE_SDMA)
 		column_set_none(field);
-	if (!track)
+	if (!series)
 		return;
 	for (int age = 0; age < HISTORY_CELLS; age++)
-		values[age] = history_value(history, track, age);
+		values[age] = history_value(history, series, age);
 	column_set(field, row->queue->packets_per_s.value, "%s", "");
 	chart_format_sparkline(field->text, sizeof(field->text), theme_symbols(row->context->ascii),
 			       values, HISTORY_CELLS);
 	field->style = STYLE_ACCENT;
 }
 
-/* NULL if the field is settled without it: a copy queue has no such thing. */
-static const struct mqd *compute_mqd(const void *item, struct column_field *field)
+/*
+ * Returns a compute queue's MQD, or NULL if it is unknown. For a copy queue, it sets the field to
+ * "-" and returns NULL.
+ */
+static const struct mqd *find_compute_mqd(const void *item, struct column_field *field)
 {
-	if (queue_of(item)->type != QUEUE_SDMA)
-		return queue_of(item)->mqd;
+	if (as_queue(item)->type != QUEUE_SDMA)
+		return as_queue(item)->mqd;
 	column_set_none(field);
 	return NULL;
 }
 
 static void get_priority(const void *item, struct column_field *field)
 {
-	const struct mqd *mqd = compute_mqd(item, field);
+	const struct mqd *mqd = find_compute_mqd(item, field);
 
 	if (mqd)
 		column_set_int(field, mqd->queue_priority);
@@ -136,13 +145,13 @@ static void get_priority(const void *item, struct column_field *field)
 
 static void get_doorbell(const void *item, struct column_field *field)
 {
-	if (queue_of(item)->mqd)
-		column_set_hex(field, queue_of(item)->mqd->doorbell);
+	if (as_queue(item)->mqd)
+		column_set_hex(field, as_queue(item)->mqd->doorbell);
 }
 
 static void get_cu_mask(const void *item, struct column_field *field)
 {
-	const struct mqd *mqd = compute_mqd(item, field);
+	const struct mqd *mqd = find_compute_mqd(item, field);
 
 	if (mqd)
 		columns_mqd_cu_mask(mqd, field);
@@ -150,7 +159,7 @@ static void get_cu_mask(const void *item, struct column_field *field)
 
 static void get_save_area(const void *item, struct column_field *field)
 {
-	const struct mqd *mqd = compute_mqd(item, field);
+	const struct mqd *mqd = find_compute_mqd(item, field);
 
 	if (mqd)
 		column_set_hex(field, mqd->save_area);
@@ -158,7 +167,7 @@ static void get_save_area(const void *item, struct column_field *field)
 
 static void get_dispatch(const void *item, struct column_field *field)
 {
-	const struct mqd *mqd = compute_mqd(item, field);
+	const struct mqd *mqd = find_compute_mqd(item, field);
 
 	if (mqd && mqd->layout && !mqd->grid_x.known)
 		column_set_none(field);

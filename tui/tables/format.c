@@ -10,7 +10,9 @@
 #include "widgets/canvas.h"
 #include "widgets/column.h"
 
+/* A message that names a process quotes at most this much of its command line. */
 #define NAMED_COMMAND_CELLS 40
+/* Latencies are capped at this, so that a damaged value cannot overflow in nanoseconds. */
 #define LONGEST_MS 1e12
 
 const char *format_or_unknown(const char *text)
@@ -44,7 +46,7 @@ struct quantity format_date(int64_t time_ms)
 	return date;
 }
 
-/* Rounded up, so that 0:00 is the end. */
+/* The time is rounded up, so that 0:00 appears only when it has run out. */
 struct quantity format_countdown(int64_t left_ms)
 {
 	return units_stopwatch(MIN(left_ms, INT64_MAX - MS_PER_S) + MS_PER_S - 1);
@@ -192,7 +194,8 @@ struct strbuf format_qp_counts(const struct rdma *rdma)
 	return line;
 }
 
-static const char *reason_without_name(const struct source_status *source)
+/* Returns the source's reason without a leading "NAME: ", which the caller has already written. */
+static const char *strip_source_name(const struct source_status *source)
 {
 	const char *rest = text_after(source->reason, format_or_unknown(source->name));
 
@@ -208,7 +211,7 @@ struct strbuf format_source(const struct source_status *source)
 	if (source->state == SOURCE_STALE && source->age_ms.known)
 		strbuf_append(&line, " for %s", units_stopwatch(source->age_ms.value).text);
 	if (source->reason)
-		strbuf_append(&line, ": %s", reason_without_name(source));
+		strbuf_append(&line, ": %s", strip_source_name(source));
 	return line;
 }
 

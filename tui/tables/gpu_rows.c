@@ -16,7 +16,10 @@ static void add_partition(struct gpu *card, const struct gpu *part)
 		card->oversubscribed = part->oversubscribed;
 }
 
-/* Returns how many rows it wrote. */
+/*
+ * Writes the rows of the card that @first is on, and returns their number. Its other partitions are
+ * among the @left GPUs from @first on.
+ */
 static size_t add_card(struct gpu_row *rows, const struct gpu *first, size_t left)
 {
 	struct gpu_row card = { *first, first->index, 0, false };

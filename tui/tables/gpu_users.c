@@ -4,7 +4,8 @@
 
 #include "qos/memory.h"
 
-static const struct runlist_entry *entry_of(const struct gpu *gpu, const struct process *process)
+static const struct runlist_entry *find_runlist_entry(const struct gpu *gpu,
+						      const struct process *process)
 {
 	for_each(entry, gpu->runlist, gpu->runlist_count)
 		if (entry->pid.known && entry->pid.value == process->id.pid)
@@ -12,7 +13,7 @@ static const struct runlist_entry *entry_of(const struct gpu *gpu, const struct 
 	return NULL;
 }
 
-static const struct process_row *row_of(const struct rows *rows, struct opt_int pid)
+static const struct process_row *find_process_row(const struct rows *rows, struct opt_int pid)
 {
 	const struct process *process =
 		pid.known ? snapshot_process(rows->snapshot, (pid_t)pid.value) : NULL;
@@ -24,16 +25,19 @@ static void add_gpu(struct gpu_users *users, const struct rows *rows, const stru
 {
 	for_each(entry, gpu->runlist, gpu->runlist_count)
 		*ARRAY_PUSH(users->items, users->count) =
-			(struct gpu_user){ gpu, row_of(rows, entry->pid), entry, '?' };
+			(struct gpu_user){ gpu, find_process_row(rows, entry->pid), entry, '?' };
 	for_each(row, rows->items, rows->count)
 		if (row->ranks == 1 && gpu->index >= 0 && gpu->index < LIMIT_GPUS &&
-		    row->gpus[gpu->index] && !entry_of(gpu, row->process))
+		    row->gpus[gpu->index] && !find_runlist_entry(gpu, row->process))
 			*ARRAY_PUSH(users->items, users->count) =
 				(struct gpu_user){ gpu, row, NULL, '?' };
 }
 
-/* In the order of the processes, which a rebuilt runlist or a hold does not change. */
-static void give_marks(struct gpu_users *users, const struct rows *rows)
+/*
+ * Letters are assigned in the order of the process list, so they stay the same when a hold reorders
+ * the runlist. Once the letters run out, every further process gets '+'.
+ */
+static void assign_marks(struct gpu_users *users, const struct rows *rows)
 {
 	const char *marks = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz+";
 
@@ -58,7 +62,7 @@ void gpu_users_fill(struct gpu_users *users, const struct rows *rows, const stru
 	users->count = 0;
 	for_each(member, members, count)
 		add_gpu(users, rows, &member->gpu);
-	give_marks(users, rows);
+	assign_marks(users, rows);
 	list_clear(&users->list);
 	for_each(user, users->items, users->count)
 		list_add(&users->list, user,

@@ -8,17 +8,23 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 
-#define RUNNING_TRACK "running"
+/* This series is 1 in each bin in which there was a moment with no job held, and else 0. */
+#define RUNNING_SERIES "running"
+/* A gap between snapshots that is this many bins longer than the last one counts as a pause. */
 #define LATE_BINS 5
-/* The rest are kept for GPUs and latency sources that come later. */
-#define TRACKS_OPEN_TO_QUEUES (HISTORY_TRACKS * 3 / 4)
+/*
+ * Queues may use only this many series, so that a GPU or latency source that appears later gets
+ * one.
+ */
+#define SERIES_OPEN_TO_QUEUES (HISTORY_SERIES * 3 / 4)
 
 struct history_series {
 	char *name;
 	int64_t newest_bin;
-	float values[HISTORY_BINS]; /* a ring */
+	float values[HISTORY_BINS]; /* a ring buffer; NAN is unknown */
 };
 
+/* A series is looked up by a name that is made from the identity of what it measures. */
 struct series_name {
 	char text[512];
 };
@@ -29,19 +35,19 @@ void history_init(struct history *history, int64_t bin_ms)
 	history->bin_ms = bin_ms;
 }
 
-static void drop_tracks_before(struct history *history, int64_t bin)
+static void drop_series_before(struct history *history, int64_t bin)
 {
 	size_t kept = 0;
 
-	for_each(track, history->tracks, history->track_count) {
-		if ((*track)->newest_bin >= bin) {
-			history->tracks[kept++] = *track;
+	for_each(series, history->series_list, history->series_count) {
+		if ((*series)->newest_bin >= bin) {
+			history->series_list[kept++] = *series;
 			continue;
 		}
-		free((*track)->name);
-		free(*track);
+		free((*series)->name);
+		free(*series);
 	}
-	history->track_count = kept;
+	history->series_count = kept;
 }
 
 static void release_event(struct event *event)
@@ -52,63 +58,66 @@ static void release_event(struct event *event)
 
 void history_release(struct history *history)
 {
-	drop_tracks_before(history, INT64_MAX);
-	free(history->tracks);
+	drop_series_before(history, INT64_MAX);
+	free(history->series_list);
 	for (size_t i = 0; i < HISTORY_EVENTS; i++)
 		release_event(&history->events[i]);
 }
 
-static int compare_name(const void *name, const void *track)
+static int compare_name(const void *name, const void *series)
 {
-	return strcmp(name, (*(struct history_series *const *)track)->name);
+	return strcmp(name, (*(struct history_series *const *)series)->name);
 }
 
-static struct history_series *find_track(const struct history *history, const char *name)
+static struct history_series *find_series(const struct history *history, const char *name)
 {
-	struct history_series **found = array_search(name, history->tracks, history->track_count,
-						     sizeof(struct history_series *), compare_name);
+	struct history_series **found =
+		array_search(name, history->series_list, history->series_count,
+			     sizeof(struct history_series *), compare_name);
 
 	return found ? *found : NULL;
 }
 
-static struct history_series *add_track(struct history *history, const char *name)
+static struct history_series *add_series(struct history *history, const char *name)
 {
-	struct history_series *track = memory_alloc(1, sizeof(*track));
-	struct history_series **place = ARRAY_PUSH(history->tracks, history->track_count);
+	struct history_series *series = memory_alloc(1, sizeof(*series));
+	struct history_series **place = ARRAY_PUSH(history->series_list, history->series_count);
 
-	track->name = memory_copy_text(name);
-	track->newest_bin = history->bin - HISTORY_BINS;
-	for (; place > history->tracks && compare_name(name, place - 1) < 0; place--)
+	series->name = memory_copy_text(name);
+	series->newest_bin = history->bin - HISTORY_BINS;
+	for (; place > history->series_list && compare_name(name, place - 1) < 0; place--)
 		place[0] = place[-1];
-	*place = track;
-	return track;
+	*place = series;
+	return series;
 }
 
-static size_t slot_of(int64_t bin)
+static size_t get_ring_index(int64_t bin)
 {
 	return (size_t)((uint64_t)bin % HISTORY_BINS);
 }
 
-static void record(struct history *history, const char *name, struct opt_real value)
+static void record_value(struct history *history, const char *name, struct opt_real value)
 {
-	struct history_series *track = find_track(history, name);
+	struct history_series *series = find_series(history, name);
 
-	if (!value.known || (!track && history->track_count == HISTORY_TRACKS))
+	if (!value.known || (!series && history->series_count == HISTORY_SERIES))
 		return;
-	if (!track)
-		track = add_track(history, name);
-	while (track->newest_bin < history->bin)
-		track->values[slot_of(++track->newest_bin)] = NAN;
+	if (!series)
+		series = add_series(history, name);
+	while (series->newest_bin < history->bin)
+		series->values[get_ring_index(++series->newest_bin)] = NAN;
 	for (int age = 0; age < history->span; age++) {
-		float *stored = &track->values[slot_of(history->bin - age)];
+		float *stored = &series->values[get_ring_index(history->bin - age)];
 
 		*stored = fmaxf(*stored, (float)value.value);
 	}
 }
 
-/* By address and id, since indices shift when a GPU comes or goes. Partitions share all but VRAM.
+/*
+ * The name uses the PCI address and the GPU's id, because indices shift when a GPU comes or goes.
+ * The partitions of a card share every sensor but VRAM.
  */
-static struct series_name gauge_name(const struct gpu_row *row, enum gpu_sensor sensor)
+static struct series_name name_sensor_series(const struct gpu_row *row, enum gpu_sensor sensor)
 {
 	const struct gpu *gpu = &row->gpu;
 	struct series_name name;
@@ -121,7 +130,8 @@ static struct series_name gauge_name(const struct gpu_row *row, enum gpu_sensor 
 	return name;
 }
 
-static struct series_name queue_name(const struct process *process, const struct queue *queue)
+static struct series_name name_queue_series(const struct process *process,
+					    const struct queue *queue)
 {
 	struct series_name name;
 
@@ -148,21 +158,21 @@ static void record_gpus(struct history *history, const struct snapshot *snapshot
 	for_each(row, rows, count)
 		for (enum gpu_sensor sensor = 0; sensor < GPU_SENSOR_COUNT; sensor++)
 			if (!row->is_partition || sensor == GPU_SENSOR_VRAM)
-				record(history, gauge_name(row, sensor).text,
-				       history_read_sensor(&row->gpu, sensor));
+				record_value(history, name_sensor_series(row, sensor).text,
+					     history_read_sensor(&row->gpu, sensor));
 	free(rows);
 }
 
 static void record_queue(struct history *history, const struct process *process,
 			 const struct queue *queue)
 {
-	struct series_name name = queue_name(process, queue);
+	struct series_name name = name_queue_series(process, queue);
 
-	if (history->track_count < TRACKS_OPEN_TO_QUEUES || find_track(history, name.text))
-		record(history, name.text, queue->packets_per_s);
+	if (history->series_count < SERIES_OPEN_TO_QUEUES || find_series(history, name.text))
+		record_value(history, name.text, queue->packets_per_s);
 }
 
-static struct series_name latency_name(const struct latency_series *series, int percentile)
+static struct series_name name_latency_series(const struct latency_series *series, int percentile)
 {
 	struct series_name name;
 
@@ -171,29 +181,36 @@ static struct series_name latency_name(const struct latency_series *series, int 
 	return name;
 }
 
-static void advance(struct history *history, int64_t time_ms)
+/* Moves the newest bin to @time_ms, drops series that have aged out, and sets the span. */
+static void advance_to_time(struct history *history, int64_t time_ms)
 {
 	int64_t bin = time_ms / history->bin_ms;
 	bool continues = history->has_begun && bin >= history->bin;
 
-	drop_tracks_before(history, continues ? bin - HISTORY_BINS + 1 : INT64_MAX);
+	drop_series_before(history, continues ? bin - HISTORY_BINS + 1 : INT64_MAX);
 	int64_t gap = continues ? bin - history->bin : 0;
-	/* After Ctrl-Z, say, or where a recording stopped. A slow one has the same gap each time.
+	/*
+	 * Nothing is known about a pause (Ctrl-Z, or a break in a recording), so its bins stay
+	 * empty. A recording with a long refresh time has the same gap every time, which is no
+	 * pause.
 	 */
-	bool was_away = gap > history->gap + LATE_BINS;
+	bool is_after_pause = gap > history->gap + LATE_BINS;
 
-	history->span = was_away ? 1 : (int)MIN(MAX(gap, 1), HISTORY_BINS);
+	history->span = is_after_pause ? 1 : (int)MIN(MAX(gap, 1), HISTORY_BINS);
 	history->gap = gap ? gap : history->gap;
-	history->was_holding &= continues && !was_away;
+	history->was_holding &= continues && !is_after_pause;
 	history->bin = bin;
 	history->has_begun = true;
 }
 
 void history_add(struct history *history, const struct snapshot *snapshot)
 {
-	advance(history, snapshot->time_ms);
-	/* A toggle brings a snapshot at once, so the time before it passed in the earlier state. */
-	record(history, RUNNING_TRACK, known_real(!history->was_holding));
+	advance_to_time(history, snapshot->time_ms);
+	/*
+	 * A suspend or resume causes a snapshot at once, so the time up to this snapshot was spent
+	 * in the state of the one before.
+	 */
+	record_value(history, RUNNING_SERIES, known_real(!history->was_holding));
 	history->was_holding = false;
 	for_each(process, snapshot->processes, snapshot->process_count)
 		history->was_holding |= process->hold != NULL;
@@ -206,9 +223,9 @@ void history_add(struct history *history, const struct snapshot *snapshot)
 		const struct latency_stats *recent = &series->recent;
 		bool has_only_mean = !recent->p50_ms.known && !recent->p99_ms.known;
 
-		record(history, latency_name(series, 50).text, recent->p50_ms);
-		record(history, latency_name(series, 99).text,
-		       has_only_mean ? recent->mean_ms : recent->p99_ms);
+		record_value(history, name_latency_series(series, 50).text, recent->p50_ms);
+		record_value(history, name_latency_series(series, 99).text,
+			     has_only_mean ? recent->mean_ms : recent->p99_ms);
 	}
 	for_each(event, snapshot->events, snapshot->event_count)
 		history_add_event(history, event);
@@ -234,30 +251,31 @@ const struct event *history_event(const struct history *history, size_t age)
 const struct history_series *history_gpu(const struct history *history, const struct gpu_row *row,
 					 enum gpu_sensor sensor)
 {
-	return find_track(history, gauge_name(row, sensor).text);
+	return find_series(history, name_sensor_series(row, sensor).text);
 }
 
 const struct history_series *history_queue(const struct history *history,
 					   const struct process *process, const struct queue *queue)
 {
-	return queue->type == QUEUE_SDMA ? NULL
-					 : find_track(history, queue_name(process, queue).text);
+	return queue->type == QUEUE_SDMA
+		       ? NULL
+		       : find_series(history, name_queue_series(process, queue).text);
 }
 
 const struct history_series *history_latency(const struct history *history,
 					     const struct latency_series *series, int percentile)
 {
-	return find_track(history, latency_name(series, percentile).text);
+	return find_series(history, name_latency_series(series, percentile).text);
 }
 
-double history_value(const struct history *history, const struct history_series *track, int age)
+double history_value(const struct history *history, const struct history_series *series, int age)
 {
-	if (!track || age >= HISTORY_BINS || history->bin - age > track->newest_bin)
+	if (!series || age >= HISTORY_BINS || history->bin - age > series->newest_bin)
 		return NAN;
-	return track->values[slot_of(history->bin - age)];
+	return series->values[get_ring_index(history->bin - age)];
 }
 
 bool history_was_held(const struct history *history, int age)
 {
-	return history_value(history, find_track(history, RUNNING_TRACK), age) == 0;
+	return history_value(history, find_series(history, RUNNING_SERIES), age) == 0;
 }

@@ -1,11 +1,18 @@
-/* What the console remembers of earlier snapshots. All of it is bounded. */
+/*
+ * What the console remembers of earlier snapshots: series of values for its charts, and the latest
+ * events. Time is divided into bins of equal length, and a bin's "age" counts back from the newest,
+ * which is 0. All of it has a fixed limit, so the console's memory does not grow.
+ */
 #ifndef TABLES_HISTORY_H
 #define TABLES_HISTORY_H
 
 #include "tables/gpu_rows.h"
 
+/*
+ * The history keeps at most this many bins of each series, this many series, and this many events.
+ */
 #define HISTORY_BINS 512
-#define HISTORY_TRACKS 4096
+#define HISTORY_SERIES 4096
 #define HISTORY_EVENTS 1000
 
 enum gpu_sensor {
@@ -16,37 +23,42 @@ enum gpu_sensor {
 	GPU_SENSOR_COUNT
 };
 
-/* One quantity over time: the highest value in each bin. */
+/* A series is one quantity over time. Each bin keeps the highest value that fell in it. */
 struct history_series;
 
 struct history {
 	int64_t bin_ms;
-	int64_t bin; /* of the newest snapshot */
-	int span;    /* the bins that it covers */
-	int64_t gap; /* in bins, between the last two snapshots that shared none */
-	bool has_begun, was_holding;
-	struct history_series **tracks; /* by name */
-	size_t track_count;
-	struct event events[HISTORY_EVENTS]; /* a ring */
-	size_t events_added;
+	int64_t bin; /* the bin of the newest snapshot */
+	int span;    /* how many bins, up to @bin, that snapshot's values are written to */
+	int64_t gap; /* the latest non-zero distance between two snapshots, in bins */
+	bool has_begun, was_holding; /* a snapshot has been added; the newest one had a hold */
+	struct history_series **series_list; /* sorted by name */
+	size_t series_count;
+	struct event events[HISTORY_EVENTS]; /* a ring buffer */
+	size_t events_added; /* in all, including those that have been overwritten */
 };
 
 void history_init(struct history *history, int64_t bin_ms);
 void history_release(struct history *history);
 
 /*
- * A snapshot covers the time since the one before, unless that was unusually long. If time runs
- * backwards, tracks start anew.
+ * Records a snapshot's values and events. The values fill the bins since the snapshot before,
+ * unless that was unusually long ago. If time has gone backwards, every series starts again.
  */
 void history_add(struct history *history, const struct snapshot *snapshot);
+/* Stores a copy of @event. */
 void history_add_event(struct history *history, const struct event *event);
 
-/* Age 0 is the newest. NULL past the oldest. */
+/* Returns the event that is @age places before the newest, or NULL if there is none. */
 const struct event *history_event(const struct history *history, size_t age);
 
+/* Returns the sensor's current value in @gpu. */
 struct opt_real history_read_sensor(const struct gpu *gpu, enum gpu_sensor sensor);
 
-/* Each is NULL if nothing is known. */
+/*
+ * These find a series: a GPU's sensor, a queue's packet rate, or a latency's 50th or 99th
+ * percentile. Each returns NULL if no value has been recorded.
+ */
 const struct history_series *history_gpu(const struct history *history, const struct gpu_row *row,
 					 enum gpu_sensor sensor);
 const struct history_series *history_queue(const struct history *history,
@@ -54,9 +66,9 @@ const struct history_series *history_queue(const struct history *history,
 					   const struct queue *queue);
 const struct history_series *history_latency(const struct history *history,
 					     const struct latency_series *series, int percentile);
-/* NAN if unknown. Accepts a NULL track. */
-double history_value(const struct history *history, const struct history_series *track, int age);
-/* Whether something was held throughout that bin. */
+/* Returns the value of @age bins ago, or NAN if it is unknown or the series is NULL. */
+double history_value(const struct history *history, const struct history_series *series, int age);
+/* Returns whether some job was held throughout the bin of that @age. */
 bool history_was_held(const struct history *history, int age);
 
 #endif

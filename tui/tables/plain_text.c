@@ -9,7 +9,7 @@
 #include "tables/rows.h"
 #include "widgets/canvas.h"
 
-/* Through the locale, so that one without UTF-8 gets none. */
+/* Prints through the locale, so that one without UTF-8 gets '?' for what it cannot show. */
 static void print_text(const char *text, FILE *out)
 {
 	wchar_t glyph;
@@ -27,9 +27,9 @@ static void print_line(const char *label, const char *text, FILE *out)
 	fputc('\n', out);
 }
 
-/* A NULL item stands for the heading. */
-static const char *text_of(const struct column *column, const void *item,
-			   struct column_field *field)
+/* Returns the column's text for @item, or its title if @item is NULL. */
+static const char *get_cell_text(const struct column *column, const void *item,
+				 struct column_field *field)
 {
 	if (!item)
 		return column->title;
@@ -37,20 +37,21 @@ static const char *text_of(const struct column *column, const void *item,
 	return field->text;
 }
 
+/* Padding is printed only when more text follows it, so that the last column is not padded. */
 static void print_row(const struct column_table *table, const int *widths, const void *item,
 		      FILE *out)
 {
 	struct column_field field;
-	int owed = 0;
+	int pending_spaces = 0;
 
 	for (size_t i = 0; i < table->count; i++) {
-		const char *text = text_of(&table->columns[i], item, &field);
+		const char *text = get_cell_text(&table->columns[i], item, &field);
 		int padding = widths[i] - canvas_text_width(text);
 		bool to_right = table->columns[i].flags & COLUMN_RIGHT;
 
-		fprintf(out, "%*s", owed + (to_right ? padding : 0), "");
+		fprintf(out, "%*s", pending_spaces + (to_right ? padding : 0), "");
 		print_text(text, out);
-		owed = 2 + (to_right ? 0 : padding);
+		pending_spaces = 2 + (to_right ? 0 : padding);
 	}
 	fputc('\n', out);
 }
@@ -64,7 +65,8 @@ static void print_table(const struct column_table *table, const void **items, si
 	for (size_t i = 0; i < table->count; i++) {
 		widths[i] = canvas_text_width(table->columns[i].title);
 		for_each(item, items, count) {
-			int width = canvas_text_width(text_of(&table->columns[i], *item, &field));
+			int width =
+				canvas_text_width(get_cell_text(&table->columns[i], *item, &field));
 
 			widths[i] = MAX(widths[i], width);
 		}
@@ -75,7 +77,7 @@ static void print_table(const struct column_table *table, const void **items, si
 		print_row(table, widths, *item, out);
 }
 
-/* Each rank has a line of its own, for grep's sake. */
+/* Prints the GPUs and the processes. Each rank has its own line, so that grep finds every PID. */
 static void print_tables(const struct rows *rows, FILE *out)
 {
 	const void **items = memory_alloc(MAX(rows->count, rows->gpu_count), sizeof(void *));

@@ -1,4 +1,7 @@
-/* A snapshot as plain text, from the screen's own columns. No column is dropped. */
+/*
+ * Prints a snapshot as plain text, for `gputop-qos snapshot`. It uses the console's own columns,
+ * but drops none of them, and makes each as wide as its contents.
+ */
 #ifndef TABLES_PLAIN_TEXT_H
 #define TABLES_PLAIN_TEXT_H
 

@@ -5,9 +5,10 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 
+/* Linux pids fit in this many bits. */
 #define PID_BITS 22
 
-/* The minor part of a row's id; a QP's is never negative. */
+/* A sum's row has one of these as the minor part of its list id. A QP's row has 0 or more. */
 enum {
 	ID_PROCESS = -1,
 	ID_JOB = -2,
@@ -18,7 +19,7 @@ struct qp_rows_builder {
 	struct qp_rows *out;
 	const struct rdma *rdma;
 	struct list *list;
-	size_t qps_left; /* a damaged recording can list a process twice */
+	size_t qps_left; /* bounds the rows, as a damaged recording can list a process twice */
 };
 
 bool qp_rows_keeps_peers_waiting(const struct process_row *row)
@@ -28,15 +29,22 @@ bool qp_rows_keeps_peers_waiting(const struct process_row *row)
 		row->state == PROCESS_OFF_RUNLIST);
 }
 
-/* With the start time, so that the selection cannot slip to a process that reuses the pid. */
-static int64_t id_of_owner(const struct qp_sum *sum)
+/*
+ * The id includes the start time, so that the selection cannot move to a process that reuses the
+ * pid.
+ */
+static int64_t make_owner_id(const struct qp_sum *sum)
 {
 	uint64_t start_time = sum->row ? (uint64_t)sum->row->process->id.start_time : 0;
 
 	return (int64_t)(start_time << PID_BITS ^ (uint64_t)sum->pid.value);
 }
 
-static int64_t id_of_qp(const struct qp *qp)
+/*
+ * The id is a hash of the device and the QP's number. QPs 0 and 1 exist on every port of a device,
+ * so for them the port counts too.
+ */
+static int64_t make_qp_id(const struct qp *qp)
 {
 	uint32_t place = (uint32_t)qp->port.value * (qp->lqpn <= 1);
 
@@ -60,7 +68,7 @@ static struct qp_sum *add_sum(struct qp_rows_builder *builder, struct qp_sum fir
 
 	*sum = first;
 	list_add(builder->list, add_row(builder, sum, NULL),
-		 (struct list_id){ id_of_owner(sum), kind });
+		 (struct list_id){ make_owner_id(sum), kind });
 	return sum;
 }
 
@@ -80,10 +88,13 @@ static void add_qp(struct qp_rows_builder *builder, struct qp_sum *sum, const st
 	builder->qps_left--;
 	count_qp(sum, qp);
 	list_add_child(builder->list, add_row(builder, sum, qp),
-		       (struct list_id){ id_of_owner(sum), id_of_qp(qp) });
+		       (struct list_id){ make_owner_id(sum), make_qp_id(qp) });
 }
 
-/* Failed QPs come first, since among thousands they would not be found. */
+/*
+ * Adds a process's sum and its QPs, and counts them in @job unless that is NULL. Failed QPs come
+ * first, because among thousands they would not be found.
+ */
 static void add_process(struct qp_rows_builder *builder, struct qp_sum first, struct qp_sum *job)
 {
 	size_t count;
@@ -104,7 +115,7 @@ static void add_process(struct qp_rows_builder *builder, struct qp_sum first, st
 	}
 }
 
-static struct qp_sum sum_of(const struct process_row *row)
+static struct qp_sum make_empty_sum(const struct process_row *row)
 {
 	return (struct qp_sum){ .row = row, .pid = known_int(row->process->id.pid) };
 }
@@ -118,13 +129,13 @@ static void add_job(struct qp_rows_builder *builder, const struct process_row *j
 	if (!count)
 		return;
 	if (job->ranks == 1) {
-		add_process(builder, sum_of(job), NULL);
+		add_process(builder, make_empty_sum(job), NULL);
 		return;
 	}
-	struct qp_sum *sum = add_sum(builder, sum_of(job), ID_JOB);
+	struct qp_sum *sum = add_sum(builder, make_empty_sum(job), ID_JOB);
 
 	for_each(rank, job + 1, job->ranks)
-		add_process(builder, sum_of(rank), sum);
+		add_process(builder, make_empty_sum(rank), sum);
 }
 
 static void add_jobs(struct qp_rows_builder *builder, const struct rows *rows, bool in_trouble)
@@ -135,7 +146,7 @@ static void add_jobs(struct qp_rows_builder *builder, const struct rows *rows, b
 			add_job(builder, row);
 }
 
-static const char *name_of(const struct rdma *rdma, int64_t pid)
+static const char *find_owner_name(const struct rdma *rdma, int64_t pid)
 {
 	for_each(owner, rdma->owners, rdma->owner_count)
 		if (owner->pid == pid)
@@ -143,12 +154,14 @@ static const char *name_of(const struct rdma *rdma, int64_t pid)
 	return NULL;
 }
 
+/* This relies on the snapshot's QPs being sorted by pid. */
 static bool is_first_of_process(const struct rdma *rdma, const struct qp *qp)
 {
 	return qp->pid.known &&
 	       (qp == rdma->qps || !qp[-1].pid.known || qp[-1].pid.value != qp->pid.value);
 }
 
+/* Adds the processes that have QPs but do not use a GPU. */
 static void add_other_processes(struct qp_rows_builder *builder, const struct snapshot *snapshot)
 {
 	const struct rdma *rdma = builder->rdma;
@@ -158,7 +171,7 @@ static void add_other_processes(struct qp_rows_builder *builder, const struct sn
 		    !snapshot_process(snapshot, (pid_t)qp->pid.value))
 			add_process(builder,
 				    (struct qp_sum){ .pid = qp->pid,
-						     .name = name_of(rdma, qp->pid.value) },
+						     .name = find_owner_name(rdma, qp->pid.value) },
 				    NULL);
 }
 

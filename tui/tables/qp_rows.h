@@ -1,17 +1,22 @@
-/* A snapshot's QPs as the RDMA view lists them: under their process, after their job's sum. */
+/*
+ * Arranges a snapshot's RDMA queue pairs (QPs) into the rows of the RDMA view. Each process has a
+ * row that sums up its QPs, with the QPs folded under it. A job of several ranks has one more row,
+ * before those of its ranks, that sums up all of them.
+ */
 #ifndef TABLES_QP_ROWS_H
 #define TABLES_QP_ROWS_H
 
 #include "tables/rows.h"
 #include "widgets/list.h"
 
+/* A sum holds the totals of the QPs of one owner: a job, a process, the kernel, or "unknown". */
 struct qp_sum {
-	const struct process_row *row; /* a job or a process; NULL if it is not on the GPUs */
+	const struct process_row *row; /* the job or process; NULL if it does not use a GPU */
 	struct opt_int pid;
-	const char *name;
-	const char *device; /* NULL if there are several */
+	const char *name;   /* the owner's name, if @row is NULL */
+	const char *device; /* NULL if its QPs are on several devices */
 	int count, states[QP_STATES];
-	int compared, moved; /* between the last two dumps */
+	int compared, moved; /* QPs seen in the last two readings; those that had traffic */
 };
 
 struct qp_row {
@@ -25,11 +30,17 @@ struct qp_rows {
 	size_t sum_count, count;
 };
 
-/* Refills zeroed or used rows, and @list with them. Jobs in trouble come first. */
+/*
+ * Refills @qp_rows, which is zeroed or was used before, and puts its rows in @list. Jobs that have
+ * a failed QP or keep other nodes waiting come first.
+ */
 void qp_rows_build(struct qp_rows *qp_rows, const struct rows *rows, struct list *list);
 void qp_rows_release(struct qp_rows *qp_rows);
 
-/* Whether other nodes wait for it: it has connected QPs, and its GPU work does not advance. */
+/*
+ * Returns whether other nodes probably wait for @row: it has connected QPs, but its GPU work is
+ * stopped.
+ */
 bool qp_rows_keeps_peers_waiting(const struct process_row *row);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "qos/memory.h"
 
-/* A capture without sysfs has no ids, but its order does not change. */
+/* A capture without sysfs has no queue ids. Its order never changes, so the position serves. */
 uint32_t queue_rows_key(const struct process *process, const struct queue *queue)
 {
 	return queue->id.known ? (uint32_t)queue->id.value : ~(uint32_t)(queue - process->queues);

@@ -21,7 +21,7 @@ static void count_queues(struct process_row *row, const struct snapshot *snapsho
 	row->compute_queues.known = row->sdma_queues.known = is_known;
 }
 
-static struct process_row describe(const struct rows *rows, const struct process *process)
+static struct process_row make_process_row(const struct rows *rows, const struct process *process)
 {
 	const struct hold *hold = process->hold;
 	size_t qp_count;
@@ -60,6 +60,7 @@ int rows_urgency(enum process_state state)
 	return urgency[state];
 }
 
+/* Adds one more rank's values to its job's totals. */
 static void add_rank(struct process_row *job, const struct process_row *rank)
 {
 	job->ranks++;
@@ -93,28 +94,29 @@ static void add_job(struct rows *rows, const struct process *const *ranks, size_
 {
 	struct process_row *job = &rows->items[rows->count++];
 
-	*job = describe(rows, ranks[0]);
+	*job = make_process_row(rows, ranks[0]);
 	job->job = job;
 	for (size_t i = 0; count > 1 && i < count; i++) {
 		struct process_row *rank = &rows->items[rows->count++];
 
-		*rank = describe(rows, ranks[i]);
+		*rank = make_process_row(rows, ranks[i]);
 		rank->job = job;
 		if (i)
 			add_rank(job, rank);
 	}
 }
 
-static int64_t leader_of(const struct process *process)
+static int64_t get_leader_pid(const struct process *process)
 {
 	return process->launcher_pid.known ? process->launcher_pid.value : process->id.pid;
 }
 
+/* This order puts the ranks of each job next to each other. */
 static int compare_by_job(const void *left, const void *right)
 {
 	const struct process *one = *(const struct process *const *)left;
 	const struct process *other = *(const struct process *const *)right;
-	int order = COMPARE(leader_of(one), leader_of(other));
+	int order = COMPARE(get_leader_pid(one), get_leader_pid(other));
 
 	if (!order)
 		order = COMPARE(one->launcher_pid.known, other->launcher_pid.known);

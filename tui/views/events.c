@@ -1,4 +1,7 @@
-/* The events that the console remembers, the newest first. */
+/*
+ * The Events view: every event that the console remembers, newest first, with the whole text of the
+ * selected one below. Its state is just the list.
+ */
 #include <stdlib.h>
 
 #include "panels/panels.h"
@@ -22,7 +25,7 @@ static void destroy_events_state(void *list)
 	free(list);
 }
 
-/* At the top, the selection stays with the newest; anywhere else, with its event. */
+/* A selection in the top row follows the newest event. Anywhere else, it stays on its own event. */
 static void update_events_view(const struct console *console, void *state)
 {
 	const struct history *history = &console->history;

@@ -1,4 +1,8 @@
-/* The GPUs, with the selected one's slots, runlist and history; and those of one GPU alone. */
+/*
+ * Two views that share their state and panels. The Hardware view lists the GPUs, and shows the
+ * selected one's hardware queue slots, runlist and sensors. Enter opens the GPU view, which shows
+ * the same for one GPU, and in which the keys move through the runlist.
+ */
 #include <stdlib.h>
 
 #include "panels/hardware.h"
@@ -7,12 +11,12 @@
 #include "tables/format.h"
 
 #define USEFUL_GPUS 4
-#define USEFUL_TENANTS 3
+#define USEFUL_USERS 3
 #define ROOMY_GPUS 17
 
 struct hardware_view_state {
 	struct list gpus;
-	const struct gpu_row *shown; /* NULL if none is selected, or it has gone */
+	const struct gpu_row *shown; /* the GPU in the lower panels, or NULL if there is none */
 	struct gpu_users users;
 };
 
@@ -34,7 +38,7 @@ static void destroy_hardware_state(void *context)
 	free(state);
 }
 
-static void update_all(const struct console *console, void *context)
+static void update_hardware_view(const struct console *console, void *context)
 {
 	struct hardware_view_state *state = context;
 	struct list *list = &state->gpus;
@@ -44,14 +48,14 @@ static void update_all(const struct console *console, void *context)
 		(row->is_partition ? list_add_child
 				   : list_add)(list, row, (struct list_id){ row->gpu.index, 0 });
 	list_arrange(list);
-	/* No key acts on a GPU, so the selection may slip when its own has gone. */
+	/* No key acts on a GPU, so it is safe to select another when the selected one has gone. */
 	if (!list_selected(list))
 		list_select(list, list->cursor);
 	state->shown = list_selected(list) ? list_selected(list)->item : NULL;
 	gpu_users_fill(&state->users, &console->rows, state->shown);
 }
 
-static void update_one(const struct console *console, void *context)
+static void update_gpu_view(const struct console *console, void *context)
 {
 	struct hardware_view_state *state = context;
 
@@ -62,31 +66,31 @@ static void update_one(const struct console *console, void *context)
 	gpu_users_fill(&state->users, &console->rows, state->shown);
 }
 
-static struct list *get_gpus(void *state)
+static struct list *get_gpu_list(void *state)
 {
 	return &((struct hardware_view_state *)state)->gpus;
 }
 
-static struct list *get_tenants(void *state)
+static struct list *get_user_list(void *state)
 {
 	return &((struct hardware_view_state *)state)->users.list;
 }
 
-static void enter_gpu(struct console *console, void *state)
+static void open_selected_gpu(struct console *console, void *state)
 {
-	const struct list_row *row = list_selected(get_gpus(state));
+	const struct list_row *row = list_selected(get_gpu_list(state));
 
 	if (row->is_group) {
-		list_set_unfolded(get_gpus(state), !row->is_unfolded);
+		list_set_unfolded(get_gpu_list(state), !row->is_unfolded);
 		return;
 	}
 	console->inspected_gpu = ((const struct gpu_row *)row->item)->gpu.index;
 	console_open_view(console, VIEW_GPU);
 }
 
-static const char *enter_gpu_label(void *state)
+static const char *get_gpu_enter_label(void *state)
 {
-	const struct list_row *row = list_selected(get_gpus(state));
+	const struct list_row *row = list_selected(get_gpu_list(state));
 
 	if (row && row->is_group)
 		return row->is_unfolded ? "Fold" : "Partitions";
@@ -95,24 +99,24 @@ static const char *enter_gpu_label(void *state)
 
 static const struct process_row *get_target_process(const struct console *console, void *state)
 {
-	const struct list_row *row = list_selected(get_tenants(state));
+	const struct list_row *row = list_selected(get_user_list(state));
 
 	(void)console;
 	return row ? ((const struct gpu_user *)row->item)->row : NULL;
 }
 
-static void enter_tenant(struct console *console, void *state)
+static void open_selected_user(struct console *console, void *state)
 {
 	console->inspected = get_target_process(console, state)->process->id;
 	console_open_view(console, VIEW_PROCESS);
 }
 
-static const char *enter_tenant_label(void *state)
+static const char *get_user_enter_label(void *state)
 {
 	return get_target_process(NULL, state) ? "Queues" : NULL;
 }
 
-static const struct hardware_view_state *state_of(const struct console *console)
+static const struct hardware_view_state *get_view_state(const struct console *console)
 {
 	return console_view_state(console);
 }
@@ -131,7 +135,7 @@ static void draw_gpus(struct console *console, struct canvas *canvas, struct rec
 	list_draw(console_list(console), canvas, area, true, "No GPUs were found; i says why.");
 }
 
-static const char *why_no_slots(const struct console *console)
+static const char *format_no_slots_reason(const struct console *console)
 {
 	if (console->backend.player && !snapshot_source(console->snapshot, "hqds"))
 		return "A recording has them only while they were on screen.";
@@ -140,19 +144,21 @@ static const char *why_no_slots(const struct console *console)
 
 static struct height_request measure_slots(const struct console *console, int width)
 {
-	return slots_measure(state_of(console)->shown, why_no_slots(console), width);
+	return slots_measure(get_view_state(console)->shown, format_no_slots_reason(console),
+			     width);
 }
 
 static void draw_slots(struct console *console, struct canvas *canvas, struct rect area)
 {
-	slots_draw(console->snapshot, state_of(console)->shown, &state_of(console)->users,
-		   why_no_slots(console), canvas, area);
+	slots_draw(console->snapshot, get_view_state(console)->shown,
+		   &get_view_state(console)->users, format_no_slots_reason(console), canvas, area);
 }
 
+/* The panel needs one row more than its list, for the title. */
 static struct height_request measure_runlist(const struct console *console, int width)
 {
 	struct height_request request =
-		panels_measure_list(&state_of(console)->users.list, USEFUL_TENANTS);
+		panels_measure_list(&get_view_state(console)->users.list, USEFUL_USERS);
 
 	(void)width;
 	for_each(rows, request.rows, TIER_COUNT)
@@ -176,8 +182,8 @@ static const char *format_runlist(const struct snapshot *snapshot, const struct 
 
 static void draw_runlist(struct console *console, struct canvas *canvas, struct rect area)
 {
-	const struct gpu_row *shown = state_of(console)->shown;
-	struct list *list = get_tenants(console_view_state(console));
+	const struct gpu_row *shown = get_view_state(console)->shown;
+	struct list *list = get_user_list(console_view_state(console));
 	struct pen pen = pen_at(canvas, area, 0);
 
 	if (!shown) {
@@ -196,12 +202,12 @@ static void draw_runlist(struct console *console, struct canvas *canvas, struct 
 
 static struct height_request measure_sensors(const struct console *console, int width)
 {
-	return sensors_measure(state_of(console)->shown, width);
+	return sensors_measure(get_view_state(console)->shown, width);
 }
 
 static void draw_sensors(struct console *console, struct canvas *canvas, struct rect area)
 {
-	sensors_draw(&console->history, state_of(console)->shown, canvas, area);
+	sensors_draw(&console->history, get_view_state(console)->shown, canvas, area);
 }
 
 static const struct panel list_panel = { measure_gpus, draw_gpus, .priority = 4 };
@@ -210,39 +216,39 @@ static const struct panel runlist_panel = { measure_runlist, draw_runlist, .prio
 static const struct panel sensors_panel = { measure_sensors, draw_sensors, .priority = 3,
 					    .fills = true };
 
-static const struct panel *const all_panels[] = {
+static const struct panel *const hardware_panels[] = {
 	&header_panel,	&list_panel,	   &slots_panel,   &runlist_panel,
 	&sensors_panel, &last_event_panel, &key_bar_panel, NULL,
 };
 
-static const struct panel *const one_panels[] = {
+static const struct panel *const gpu_panels[] = {
 	&header_panel,	   &slots_panel,   &runlist_panel, &sensors_panel,
 	&last_event_panel, &key_bar_panel, NULL,
 };
 
 const struct view hardware_view = {
 	.name = "Hardware",
-	.panels = all_panels,
+	.panels = hardware_panels,
 	.is_on_tab = true,
 	.updates_at_each_draw = true,
 	.details = DETAIL_HQDS,
 	.create = create_hardware_state,
 	.destroy = destroy_hardware_state,
-	.update = update_all,
-	.list = get_gpus,
-	.enter = enter_gpu,
-	.enter_label = enter_gpu_label,
+	.update = update_hardware_view,
+	.list = get_gpu_list,
+	.enter = open_selected_gpu,
+	.enter_label = get_gpu_enter_label,
 };
 
 const struct view gpu_view = {
 	.name = "GPU",
-	.panels = one_panels,
+	.panels = gpu_panels,
 	.details = DETAIL_HQDS,
 	.create = create_hardware_state,
 	.destroy = destroy_hardware_state,
-	.update = update_one,
-	.list = get_tenants,
+	.update = update_gpu_view,
+	.list = get_user_list,
 	.target = get_target_process,
-	.enter = enter_tenant,
-	.enter_label = enter_tenant_label,
+	.enter = open_selected_user,
+	.enter_label = get_user_enter_label,
 };

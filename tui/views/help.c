@@ -1,4 +1,7 @@
-/* Every key and column, from their tables. */
+/*
+ * The Help view: a page of text that lists every key and every column. It is generated from their
+ * tables, so it cannot fall out of date.
+ */
 #include "keys/keys.h"
 #include "panels/panels.h"
 #include "qos/memory.h"

@@ -1,4 +1,8 @@
-/* Every latency metric: its chart, distribution and SLOs, and running against held. */
+/*
+ * The Latency view. Each latency series has a block, with its percentiles, its SLOs, the comparison
+ * of offline work running and held, a chart over time, and a histogram. The view has no state and
+ * no list.
+ */
 #include <math.h>
 #include <stdlib.h>
 
@@ -18,8 +22,8 @@
 #define BOUND_CELLS 10
 #define SHARE_CELLS 7
 
-/* Rounded down, so that one miss never reads as 100%. */
-static struct quantity percent_text(double percent)
+/* The value is rounded down, so that an SLO with even one miss never reads as 100%. */
+static struct quantity format_percent(double percent)
 {
 	struct quantity result;
 
@@ -35,12 +39,15 @@ static void draw_slo(const struct slo_status *slo, struct pen pen)
 		pen_format(&pen, STYLE_PLAIN, "  at %s", format_latency(slo->value_ms).text);
 	if (slo->attainment_percent.known)
 		pen_format(&pen, STYLE_PLAIN, "  attainment %s",
-			   percent_text(slo->attainment_percent.value).text);
+			   format_percent(slo->attainment_percent.value).text);
 	if (slo->note)
 		pen_format(&pen, STYLE_WARNING, "  %s", slo->note);
 }
 
-/* Neighbours are joined until they fit. Returns their number. */
+/*
+ * Merges neighbouring bins of the histogram into @joined until they fit in @rows, and returns their
+ * number. Counts are capped, so that a damaged recording cannot overflow a sum.
+ */
 static int join_bins(const struct latency_series *series, int rows, struct latency_bin *joined)
 {
 	size_t most = (size_t)MIN(rows, LATENCY_MAX_BINS), count = MIN(series->bin_count, most);
@@ -70,7 +77,7 @@ static void draw_bin(const struct latency_series *series, const struct latency_b
 	chart_meter(&pen, is_over ? STYLE_WARNING : STYLE_ACCENT, (double)bin->count / fullest,
 		    pen_room(&pen) - SHARE_CELLS - 1);
 	pen_field(&pen, STYLE_PLAIN,
-		  bin->count && percent < 0.1 ? "<0.1%" : percent_text(percent).text, SHARE_CELLS,
+		  bin->count && percent < 0.1 ? "<0.1%" : format_percent(percent).text, SHARE_CELLS,
 		  true);
 }
 

@@ -1,4 +1,8 @@
-/* One queue's descriptor, one XCC at a time: its fields, what last changed, and its words. */
+/*
+ * The MQD view shows one queue's descriptor, in which the firmware saves the queue's state: its
+ * decoded fields, what last changed, and a hex dump of its 32-bit words. A GPU keeps one copy for
+ * each XCC (compute die), and Tab goes to the next copy.
+ */
 #include <stdlib.h>
 
 #include "panels/panels.h"
@@ -10,18 +14,20 @@
 #include "widgets/field_grid.h"
 
 #define LINE_WORDS 8
+/* The list of changed words is cut at this many rows, and at this many bytes. */
 #define LONGEST_CHANGE_ROWS 6
 #define LONGEST_CHANGE_BYTES 767
 
+/* This is one row of the hex dump: LINE_WORDS words, starting at index @first. */
 struct mqd_word_line {
 	const struct mqd_view_state *state;
 	size_t first;
 };
 
 struct mqd_view_state {
-	const struct queue *queue; /* NULL once it has gone */
-	size_t xcc;
-	struct mqd_copy now, before;
+	const struct queue *queue;   /* NULL once the queue has gone */
+	size_t xcc;		     /* which copy is shown */
+	struct mqd_copy now, before; /* that copy, and what it was before its last change */
 	struct mqd_word_line *lines;
 	size_t line_count;
 	struct list list;
@@ -33,7 +39,7 @@ static bool has_changed(const struct mqd_view_state *state, size_t word)
 	       state->before.words[word] != state->now.words[word];
 }
 
-static const char *name_of(const struct mqd_view_state *state, size_t word)
+static const char *get_word_name(const struct mqd_view_state *state, size_t word)
 {
 	return mqd_copy_word_name(state->queue, &state->now, word);
 }
@@ -54,7 +60,7 @@ static void set_word(const struct mqd_word_line *line, size_t place, struct colu
 		return;
 	}
 	column_set(field, 0, "%08x", state->now.words[word]);
-	field->alias = name_of(state, word);
+	field->alias = get_word_name(state, word);
 	if (has_changed(state, word))
 		field->style = STYLE_BADGE;
 	else if (!state->now.words[word])
@@ -69,12 +75,13 @@ static void get_names(const void *item, struct column_field *field)
 	field->style = STYLE_FAINT;
 	for (size_t word = line->first;
 	     word < MIN(line->first + LINE_WORDS, line->state->now.word_count); word++)
-		if (name_of(line->state, word))
+		if (get_word_name(line->state, word))
 			text_append(field->text, sizeof(field->text), " %zu %s ", word,
-				    name_of(line->state, word));
+				    get_word_name(line->state, word));
 }
 
 // clang-format off
+/* A getter is not told which column it serves, so each column of words needs one of its own. */
 #define WORD_GETTER(place) \
 	static void get_word_##place(const void *item, struct column_field *field) \
 	{ set_word(item, place, field); }
@@ -111,7 +118,7 @@ static void destroy_mqd_state(void *context)
 	free(state);
 }
 
-static const struct mqd *mqd_of(const struct mqd_view_state *state)
+static const struct mqd *get_mqd(const struct mqd_view_state *state)
 {
 	return state->queue ? state->queue->mqd : NULL;
 }
@@ -124,9 +131,9 @@ static void update_mqd_view(const struct console *console, void *context)
 	free(state->now.words);
 	free(state->before.words);
 	state->now = state->before = (struct mqd_copy){ 0 };
-	if (mqd_of(state) && mqd_of(state)->dump_count) {
-		state->xcc %= mqd_of(state)->dump_count;
-		const struct mqd_dump *dump = &mqd_of(state)->dumps[state->xcc];
+	if (get_mqd(state) && get_mqd(state)->dump_count) {
+		state->xcc %= get_mqd(state)->dump_count;
+		const struct mqd_dump *dump = &get_mqd(state)->dumps[state->xcc];
 
 		state->now = mqd_copy_parse(state->queue, dump->words);
 		state->before = mqd_copy_parse(state->queue, dump->words_before);
@@ -146,14 +153,14 @@ static struct list *get_list(void *state)
 	return &((struct mqd_view_state *)state)->list;
 }
 
-static void next_xcc(void *state)
+static void select_next_xcc(void *state)
 {
 	((struct mqd_view_state *)state)->xcc++;
 }
 
-static const char *next_xcc_label(void *state)
+static const char *get_next_xcc_label(void *state)
 {
-	return mqd_of(state) && mqd_of(state)->dump_count > 1 ? "Next XCC" : NULL;
+	return get_mqd(state) && get_mqd(state)->dump_count > 1 ? "Next XCC" : NULL;
 }
 
 static const struct process_row *get_target_process(const struct console *console, void *state)
@@ -162,25 +169,25 @@ static const struct process_row *get_target_process(const struct console *consol
 	return rows_find(&console->rows, console->inspected);
 }
 
-static struct field_grid field_grid_of(const struct mqd_view_state *state)
+static struct field_grid make_field_grid(const struct mqd_view_state *state)
 {
 	return (struct field_grid){ &mqd_columns,
-				    state->now.words ? &state->now.mqd : mqd_of(state),
+				    state->now.words ? &state->now.mqd : get_mqd(state),
 				    .before = state->before.words ? &state->before.mqd : NULL };
 }
 
 static struct height_request measure_fields(const struct console *console, int width)
 {
 	const struct mqd_view_state *state = console_view_state(console);
-	struct field_grid grid = field_grid_of(state);
+	struct field_grid grid = make_field_grid(state);
 
-	return (struct height_request){ { 2, mqd_of(state) ? 2 + field_grid_height(&grid, width)
-							   : 5 } };
+	return (struct height_request){ { 2, get_mqd(state) ? 2 + field_grid_height(&grid, width)
+							    : 5 } };
 }
 
 static void draw_xccs(const struct mqd_view_state *state, struct pen *pen)
 {
-	size_t count = mqd_of(state)->dump_count;
+	size_t count = get_mqd(state)->dump_count;
 
 	if (count < 2)
 		return;
@@ -195,7 +202,7 @@ static void draw_fields(struct console *console, struct canvas *canvas, struct r
 {
 	const struct mqd_view_state *state = console_view_state(console);
 	struct pen pen = pen_at(canvas, area, 0);
-	struct field_grid grid = field_grid_of(state);
+	struct field_grid grid = make_field_grid(state);
 
 	if (!state->queue) {
 		pen_format(&pen, STYLE_WARNING, " That queue of process %d has gone.",
@@ -205,13 +212,13 @@ static void draw_fields(struct console *console, struct canvas *canvas, struct r
 	pen_format(&pen, STYLE_TITLE, " %s",
 		   format_queue(console_target(console)->process, state->queue).text);
 	pen_rule(&pen);
-	if (!mqd_of(state)) {
+	if (!get_mqd(state)) {
 		mqd_draw(console->snapshot, state->queue, canvas, canvas_inset(area, 0, 1));
 		return;
 	}
 	pen = pen_at(canvas, canvas_inset(area, 1, 0), 1);
 	draw_xccs(state, &pen);
-	mqd_draw_age(&pen, mqd_of(state));
+	mqd_draw_age(&pen, get_mqd(state));
 	field_grid_draw(&grid, canvas, canvas_inset(area, 0, 2));
 }
 
@@ -220,14 +227,17 @@ static struct strbuf format_cu_mask(const struct mqd_view_state *state)
 	struct strbuf line = { 0 };
 
 	for (size_t word = 0; word < state->now.word_count; word++)
-		if (text_equal(name_of(state, word), MQD_CU_MASK_NAME))
+		if (text_equal(get_word_name(state, word), MQD_CU_MASK_NAME))
 			strbuf_append(&line, "%s %08x",
 				      line.text[0] ? "" : "CU mask by shader engine:",
 				      state->now.words[word]);
 	return line;
 }
 
-/* The firmware writes a descriptor when its queue leaves a slot, so neither case tells of work. */
+/*
+ * The firmware rewrites an MQD only when its queue leaves a hardware slot. So neither a change nor
+ * the lack of one shows whether the queue is working, and the text says so.
+ */
 static struct strbuf format_changes(const struct mqd_view_state *state)
 {
 	struct strbuf line = { 0 };
@@ -239,9 +249,9 @@ static struct strbuf format_changes(const struct mqd_view_state *state)
 		return strbuf_format(
 			"No change seen; a busy queue too can keep its MQD for hours.");
 	line = strbuf_format("Changed %s ago, by a context switch:",
-			     units_stopwatch(mqd_of(state)->changed_ms.value).text);
+			     units_stopwatch(get_mqd(state)->changed_ms.value).text);
 	for (size_t word = 0; word < state->now.word_count; word++) {
-		const char *name = name_of(state, word);
+		const char *name = get_word_name(state, word);
 
 		if (has_changed(state, word))
 			strbuf_append(&line, "%s %zu%s%s %x>%x", count++ ? "," : "", word,
@@ -286,7 +296,7 @@ static void draw_words(struct console *console, struct canvas *canvas, struct re
 	struct mqd_view_state *state = console_view_state(console);
 	struct pen pen = pen_at(canvas, area, 0);
 
-	if (!mqd_of(state))
+	if (!get_mqd(state))
 		return;
 	pen_text(&pen, STYLE_TITLE, " Words");
 	if (state->now.words)
@@ -315,7 +325,7 @@ const struct view mqd_view = {
 	.destroy = destroy_mqd_state,
 	.update = update_mqd_view,
 	.list = get_list,
-	.switch_list = next_xcc,
-	.switch_label = next_xcc_label,
+	.switch_list = select_next_xcc,
+	.switch_label = get_next_xcc_label,
 	.target = get_target_process,
 };

@@ -1,4 +1,7 @@
-/* Every RDMA port in full, with all of its counters. */
+/*
+ * The Ports view, which the c key opens: every RDMA port, with all of its hardware counters folded
+ * under it, and the details of the selected port below.
+ */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -32,7 +35,10 @@ static void destroy_ports_state(void *context)
 	free(state);
 }
 
-/* The kinds that mean most come first. A rise does not move a row. */
+/*
+ * Adds a port and its counters, with the most serious kinds first. The order does not depend on the
+ * values, so rows do not move when a counter rises.
+ */
 static void add_port(struct ports_view_state *state, const struct rdma_port *port, int64_t id)
 {
 	state->rows[state->row_count] = (struct counter_row){ port, NULL };
@@ -48,6 +54,7 @@ static void add_port(struct ports_view_state *state, const struct rdma_port *por
 	}
 }
 
+/* Selects and unfolds the port with the most severe counter. All ports must still be folded. */
 static void open_worst_port(struct list *list, const struct rdma *rdma)
 {
 	enum counter_severity severity = SEVERITY_NONE;
@@ -121,14 +128,14 @@ static struct strbuf format_selected_port(const struct console *console)
 	return line;
 }
 
-static struct height_request measure_facts(const struct console *console, int width)
+static struct height_request measure_port_details(const struct console *console, int width)
 {
 	return (struct height_request){
 		{ 1, canvas_wrapped_height(format_selected_port(console).text, width - 1) }
 	};
 }
 
-static void draw_facts(struct console *console, struct canvas *canvas, struct rect area)
+static void draw_port_details(struct console *console, struct canvas *canvas, struct rect area)
 {
 	pen_paragraph(canvas, canvas_inset(area, 1, 0), STYLE_PLAIN,
 		      format_selected_port(console).text);
@@ -145,7 +152,8 @@ static void draw_counters(struct console *console, struct canvas *canvas, struct
 	list_draw(console_list(console), canvas, area, true, "No RDMA port is known; i says why.");
 }
 
-static const struct panel port_details_panel = { measure_facts, draw_facts, .priority = 6 };
+static const struct panel port_details_panel = { measure_port_details, draw_port_details,
+						 .priority = 6 };
 static const struct panel counters_panel = { measure_counters, draw_counters, .priority = 7,
 					     .fills = true };
 

@@ -1,4 +1,7 @@
-/* One process: its queues, the selected queue's MQD, and its QPs. */
+/*
+ * The Process view, which Enter opens on a process: who it is, its queues, the selected queue's
+ * MQD, and its RDMA queue pairs. Tab moves between the two lists.
+ */
 #include <stdlib.h>
 
 #include "panels/panels.h"
@@ -11,7 +14,7 @@
 struct process_view_state {
 	struct queue_rows queues;
 	struct list qps;
-	bool is_on_qps;
+	bool is_on_qps; /* the keys move in the list of QPs, not of queues */
 };
 
 static void *create_process_state(void)
@@ -38,6 +41,7 @@ static const struct process_row *get_target_process(const struct console *consol
 	return rows_find(&console->rows, console->inspected);
 }
 
+/* QP numbers are unique only within a device, so a row's id also counts the devices. */
 static void add_qps(struct process_view_state *state, const struct rdma *rdma, pid_t pid)
 {
 	size_t count;
@@ -106,7 +110,7 @@ static void draw_queues(struct console *console, struct canvas *canvas, struct r
 	list_draw(&state->queues.list, canvas, area, !state->is_on_qps, "No queues are known.");
 }
 
-static const struct queue *selected_queue(const struct console *console)
+static const struct queue *get_selected_queue(const struct console *console)
 {
 	const struct process_view_state *state = console_view_state(console);
 	const struct queue_row *row = queue_rows_selected(&state->queues);
@@ -116,12 +120,12 @@ static const struct queue *selected_queue(const struct console *console)
 
 static struct height_request measure_mqd(const struct console *console, int width)
 {
-	return mqd_measure(selected_queue(console), width);
+	return mqd_measure(get_selected_queue(console), width);
 }
 
 static void draw_mqd(struct console *console, struct canvas *canvas, struct rect area)
 {
-	mqd_draw(console->snapshot, selected_queue(console), canvas, area);
+	mqd_draw(console->snapshot, get_selected_queue(console), canvas, area);
 }
 
 static struct height_request measure_qps(const struct console *console, int width)

@@ -1,4 +1,7 @@
-/* The main screen. */
+/*
+ * The Processes view, which is the main screen. This file fills the list of jobs and their ranks,
+ * which is the view's state, and stacks the panels from panels/ around it.
+ */
 #include <stdlib.h>
 
 #include "panels/panels.h"

@@ -1,4 +1,7 @@
-/* Every queue of the node. Below them is what the columns leave out of the selected one. */
+/*
+ * The Queues view: every GPU queue on the node. A panel below the list shows the selected queue's
+ * values for the columns that did not fit.
+ */
 #include <stdlib.h>
 
 #include "panels/panels.h"
@@ -8,7 +11,7 @@
 #include "tables/queue_rows.h"
 #include "widgets/field_grid.h"
 
-/* Fixed, so that the list does not jump as the selection moves. */
+/* The lower panel has a fixed height, so that the list does not jump as the selection moves. */
 #define DETAIL_ROWS 4
 #define WIDE_DETAIL_ROWS 2
 #define WIDE_CELLS 130

@@ -1,4 +1,7 @@
-/* The ports, what is going wrong on them, and the QPs of each job and process. */
+/*
+ * The RDMA view: the ports, the counters that are rising on them, the number of queue pairs (QPs)
+ * in each state, and a list of the QPs of each job and process. The keys move in that list.
+ */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -39,7 +42,7 @@ static void destroy_rdma_state(void *context)
 	free(state);
 }
 
-/* Ports that are down come first, since not all may fit. */
+/* Ports that are down come first, because not all ports may fit. */
 static void update_rdma_view(const struct console *console, void *context)
 {
 	const struct rdma *rdma = &console->snapshot->rdma;
@@ -92,7 +95,7 @@ static void draw_ports(struct console *console, struct canvas *canvas, struct re
 	list_draw(&state->ports, canvas, area, false, "No RDMA port is known.");
 }
 
-static int count_rising(const struct rdma *rdma, enum counter_severity least)
+static int count_rising_counters(const struct rdma *rdma, enum counter_severity least)
 {
 	int count = 0;
 
@@ -102,14 +105,17 @@ static int count_rising(const struct rdma *rdma, enum counter_severity least)
 	return count;
 }
 
-/* Congestion is everyday life, and gets only the rows that nothing else wants. */
-static struct height_request measure_rising(const struct console *console, int width)
+/*
+ * Counters of the lowest severity, such as congestion, rise in normal use. They get only spare
+ * rows.
+ */
+static struct height_request measure_rising_counters(const struct console *console, int width)
 {
-	int grave = count_rising(&console->snapshot->rdma, SEVERITY_WARNING);
-	int all = count_rising(&console->snapshot->rdma, SEVERITY_INFO);
+	int serious = count_rising_counters(&console->snapshot->rdma, SEVERITY_WARNING);
+	int all = count_rising_counters(&console->snapshot->rdma, SEVERITY_INFO);
 
 	(void)width;
-	return (struct height_request){ { grave > 0, MIN(grave, USEFUL_COUNTERS), 0,
+	return (struct height_request){ { serious > 0, MIN(serious, USEFUL_COUNTERS), 0,
 					  MIN(all, MOST_COUNTERS) } };
 }
 
@@ -127,10 +133,10 @@ static void draw_counter(struct pen *pen, const struct rdma_port *port,
 	pen_try(pen, STYLE_PLAIN, ": %s", columns_counter_meaning(counter->kind));
 }
 
-static void draw_rising(struct console *console, struct canvas *canvas, struct rect area)
+static void draw_rising_counters(struct console *console, struct canvas *canvas, struct rect area)
 {
 	const struct rdma *rdma = &console->snapshot->rdma;
-	int left_out = count_rising(rdma, SEVERITY_INFO) - area.height, row = 0;
+	int left_out = count_rising_counters(rdma, SEVERITY_INFO) - area.height, row = 0;
 
 	for (unsigned severity = SEVERITY_ALARM; severity > SEVERITY_NONE; severity--) {
 		for_each(port, rdma->ports, rdma->port_count) {
@@ -147,7 +153,7 @@ static void draw_rising(struct console *console, struct canvas *canvas, struct r
 	}
 }
 
-static struct strbuf format_tallies(const struct snapshot *snapshot)
+static struct strbuf format_state_counts(const struct snapshot *snapshot)
 {
 	const struct source_status *source = snapshot_source(snapshot, "qps");
 	struct strbuf line = { 0 };
@@ -164,23 +170,23 @@ static struct strbuf format_tallies(const struct snapshot *snapshot)
 	return line;
 }
 
-#define TALLY_TITLE " QPs  "
-#define TALLY_INDENT ((int)sizeof(TALLY_TITLE) - 1)
+#define STATE_COUNTS_TITLE " QPs  "
+#define STATE_COUNTS_INDENT ((int)sizeof(STATE_COUNTS_TITLE) - 1)
 
-static struct height_request measure_tallies(const struct console *console, int width)
+static struct height_request measure_state_counts(const struct console *console, int width)
 {
 	return (struct height_request){ { 1, canvas_wrapped_height(
-						     format_tallies(console->snapshot).text,
-						     width - TALLY_INDENT) } };
+						     format_state_counts(console->snapshot).text,
+						     width - STATE_COUNTS_INDENT) } };
 }
 
-static void draw_tallies(struct console *console, struct canvas *canvas, struct rect area)
+static void draw_state_counts(struct console *console, struct canvas *canvas, struct rect area)
 {
 	struct pen pen = pen_at(canvas, area, 0);
 
-	pen_text(&pen, STYLE_TITLE, TALLY_TITLE);
-	pen_paragraph(canvas, canvas_inset(area, TALLY_INDENT, 0), STYLE_PLAIN,
-		      format_tallies(console->snapshot).text);
+	pen_text(&pen, STYLE_TITLE, STATE_COUNTS_TITLE);
+	pen_paragraph(canvas, canvas_inset(area, STATE_COUNTS_INDENT, 0), STYLE_PLAIN,
+		      format_state_counts(console->snapshot).text);
 }
 
 static struct height_request measure_qps(const struct console *console, int width)
@@ -195,8 +201,11 @@ static void draw_qps(struct console *console, struct canvas *canvas, struct rect
 		  console->rows.knows_qps ? "No QPs are visible." : "The QPs are unknown.");
 }
 
-/* Why QPs are missing, or else which ones may be. */
-static enum style format_gaps(const struct snapshot *snapshot, struct strbuf *line)
+/*
+ * Sets @line to why QPs could not be read, or else to the kinds that we can never see. Returns its
+ * style.
+ */
+static enum style format_missing_qps(const struct snapshot *snapshot, struct strbuf *line)
 {
 	const struct source_status *ports = snapshot_source(snapshot, "rdma");
 	const struct source_status *qps = snapshot_source(snapshot, "qps");
@@ -211,32 +220,35 @@ static enum style format_gaps(const struct snapshot *snapshot, struct strbuf *li
 	return STYLE_FAINT;
 }
 
-static struct height_request measure_gaps(const struct console *console, int width)
+static struct height_request measure_missing_qps(const struct console *console, int width)
 {
 	struct strbuf line;
-	bool is_grave = format_gaps(console->snapshot, &line) == STYLE_WARNING;
+	bool is_serious = format_missing_qps(console->snapshot, &line) == STYLE_WARNING;
 	int rows = canvas_wrapped_height(line.text, width - 1);
 
-	return (struct height_request){ { 1, is_grave ? rows : 1, rows } };
+	return (struct height_request){ { 1, is_serious ? rows : 1, rows } };
 }
 
-static void draw_gaps(struct console *console, struct canvas *canvas, struct rect area)
+static void draw_missing_qps(struct console *console, struct canvas *canvas, struct rect area)
 {
 	struct strbuf line;
-	enum style style = format_gaps(console->snapshot, &line);
+	enum style style = format_missing_qps(console->snapshot, &line);
 
 	pen_paragraph(canvas, canvas_inset(area, 1, 0), style, line.text);
 }
 
 static const struct panel ports_panel = { measure_ports, draw_ports, .priority = 6 };
-static const struct panel rising_panel = { measure_rising, draw_rising, .priority = 5 };
-static const struct panel tallies_panel = { measure_tallies, draw_tallies, .priority = 4 };
+static const struct panel rising_panel = { measure_rising_counters, draw_rising_counters,
+					   .priority = 5 };
+static const struct panel state_counts_panel = { measure_state_counts, draw_state_counts,
+						 .priority = 4 };
 static const struct panel qps_panel = { measure_qps, draw_qps, .priority = 7, .fills = true };
-static const struct panel gaps_panel = { measure_gaps, draw_gaps, .priority = 2 };
+static const struct panel missing_qps_panel = { measure_missing_qps, draw_missing_qps,
+						.priority = 2 };
 
 static const struct panel *const panels[] = {
-	&header_panel,	      &ports_panel, &rising_panel, &tallies_panel, &qps_panel,
-	&waiting_peers_panel, &gaps_panel,  &events_panel, &key_bar_panel, NULL,
+	&header_panel,	      &ports_panel,	  &rising_panel, &state_counts_panel, &qps_panel,
+	&waiting_peers_panel, &missing_qps_panel, &events_panel, &key_bar_panel,      NULL,
 };
 
 const struct view rdma_view = {

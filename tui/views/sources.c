@@ -1,4 +1,7 @@
-/* Every source of data, with nothing cut. */
+/*
+ * The Sources view, which the i key opens: a page with the state of every source of data and of the
+ * governor. It has the whole of each message, which the panels may have had to cut.
+ */
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "tables/format.h"

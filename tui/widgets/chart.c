@@ -8,7 +8,7 @@
 
 #define ROWS_FOR_TIME_AXIS 6
 #define CELLS_PER_TIME_LABEL 30
-/* A limit further above the points would flatten them. */
+/* A limit above this multiple of the highest point is not drawn: it would flatten the bars. */
 #define FARTHEST_LIMIT 8
 
 double chart_ceiling(double value)
@@ -25,8 +25,11 @@ double chart_ceiling(double value)
 	return 10 * scale;
 }
 
-/* In eighths of a cell. Any known value shows, so that zero differs from unknown. */
-static int bar_height(double value, double top, int rows)
+/*
+ * Returns a bar's height in eighths of a cell. It is at least 1 for any known value, so that zero
+ * looks different from unknown.
+ */
+static int measure_bar(double value, double top, int rows)
 {
 	if (isnan(value))
 		return 0;
@@ -37,8 +40,8 @@ static void draw_cell(struct pen *pen, const struct chart_point *point, double t
 		      int rows_below)
 {
 	const struct theme_symbols *symbols = pen->canvas->symbols;
-	int level = bar_height(point->value, top, rows) - rows_below * THEME_LEVELS;
-	int inner = bar_height(point->inner, top, rows) - rows_below * THEME_LEVELS;
+	int level = measure_bar(point->value, top, rows) - rows_below * THEME_LEVELS;
+	int inner = measure_bar(point->inner, top, rows) - rows_below * THEME_LEVELS;
 	enum style style = inner * 2 >= MIN(level, THEME_LEVELS) ? STYLE_ACCENT : STYLE_WARNING;
 
 	if (level <= 0)
@@ -60,7 +63,10 @@ static void draw_time_axis(const struct chart *chart, struct pen pen)
 	}
 }
 
-/* The line passes behind the bars, and is dashed where it would hide the shade. */
+/*
+ * Draws the limit's line behind the bars. It is dashed across shaded cells, so that the shading
+ * still shows.
+ */
 static void draw_limit(const struct chart *chart, struct pen pen)
 {
 	const struct theme_symbols *symbols = pen.canvas->symbols;
@@ -129,7 +135,7 @@ void chart_sparkline(struct pen *pen, enum style style, const double *values, in
 {
 	top = top > 0 ? top : choose_top(values, count);
 	for (int i = count - 1; i >= 0; i--)
-		pen_text(pen, style, pen->canvas->symbols->levels[bar_height(values[i], top, 1)]);
+		pen_text(pen, style, pen->canvas->symbols->levels[measure_bar(values[i], top, 1)]);
 }
 
 void chart_format_sparkline(char *text, size_t size, const struct theme_symbols *symbols,
@@ -139,7 +145,7 @@ void chart_format_sparkline(char *text, size_t size, const struct theme_symbols 
 
 	text[0] = '\0';
 	for (int i = count - 1; i >= 0; i--)
-		text_append(text, size, "%s", symbols->levels[bar_height(values[i], top, 1)]);
+		text_append(text, size, "%s", symbols->levels[measure_bar(values[i], top, 1)]);
 }
 
 void chart_meter(struct pen *pen, enum style style, double fraction, int width)

@@ -69,7 +69,10 @@ void column_set_bool(struct column_field *field, struct opt_bool value)
 		column_set(field, value.value, "%s", value.value ? "yes" : "no");
 }
 
-/* Doubled, to leave a place just below the highest. */
+/*
+ * Decides the order in which columns are dropped. Priorities are doubled, which leaves a free rank
+ * just below the highest for @favoured.
+ */
 static void rank_columns(const struct column_table *table, const struct column *favoured,
 			 const int *wanted, int *ranks)
 {
@@ -85,8 +88,8 @@ static void rank_columns(const struct column_table *table, const struct column *
 		ranks[favoured - table->columns] = highest - 1;
 }
 
-/* Returns the cells that this frees; 0 if only one column is left. */
-static int drop_one(const struct column_table *table, const int *ranks, int *widths)
+/* Returns the number of cells that this frees, or 0 if only one column is left. */
+static int drop_lowest_column(const struct column_table *table, const int *ranks, int *widths)
 {
 	size_t least = 0, shown = 0;
 
@@ -116,7 +119,7 @@ void column_fit(const struct column_table *table, const struct column *favoured,
 		spare -= widths[i] + 1;
 	}
 	for (int freed = 1; spare < 0 && freed; spare += freed)
-		freed = drop_one(table, ranks, widths);
+		freed = drop_lowest_column(table, ranks, widths);
 	for (int before = 0; spare > 0 && spare != before;) {
 		before = spare;
 		for (size_t i = 0; i < table->count && spare > 0; i++) {

@@ -1,4 +1,8 @@
-/* A column's getter feeds drawing, sorting, filtering and the plain table alike. */
+/*
+ * The definition of a table's column. Each column has a getter, which turns one item (a process,
+ * say) into a field: text, a style and a sort key. Drawing, sorting, filtering and the plain text
+ * output all call that getter, so they always agree. The columns themselves are in tables/.
+ */
 #ifndef WIDGETS_COLUMN_H
 #define WIDGETS_COLUMN_H
 
@@ -8,36 +12,37 @@
 #include "qos/optional.h"
 #include "widgets/theme.h"
 
+/* A table has at most this many columns. */
 #define COLUMN_MAX 32
 #define COLUMN_UNKNOWN "?"
 #define COLUMN_NONE "-"
 
-/* Starts out unknown. */
+/* A field is the value of one column for one item. It is unknown until a getter sets it. */
 struct column_field {
 	char text[512];
 	enum style style;
 	bool known;
-	double order;	   /* sorts before the text does */
+	double order;	   /* the sort key; the text breaks ties */
 	const char *alias; /* more text for the filter to search */
 };
 
 enum column_flag {
-	COLUMN_RIGHT = 1 << 0,	  /* aligned so */
+	COLUMN_RIGHT = 1 << 0,	  /* is aligned to the right */
 	COLUMN_AMOUNT = 1 << 1,	  /* sorts largest first */
-	COLUMN_ELASTIC = 1 << 2,  /* may be cut down to its width */
-	COLUMN_SEARCHED = 1 << 3, /* by the filter */
-	COLUMN_TREE = 1 << 4,	  /* shows what folds */
-	COLUMN_SPARSE = 1 << 5,	  /* the first to go while it holds only - and ? */
+	COLUMN_ELASTIC = 1 << 2,  /* long text may be cut to the column's minimum width */
+	COLUMN_SEARCHED = 1 << 3, /* the filter searches its text */
+	COLUMN_TREE = 1 << 4,	  /* shows the symbol for a folded or unfolded group */
+	COLUMN_SPARSE = 1 << 5,	  /* is dropped first while it holds only "-" and "?" */
 };
 #define COLUMN_NUMBER (COLUMN_RIGHT | COLUMN_AMOUNT)
 
 struct column {
 	const char *title;
-	int width;    /* at least */
-	int priority; /* on a narrow screen, the lowest goes first */
+	int width;    /* the minimum, in cells */
+	int priority; /* on a narrow screen, the lowest is dropped first */
 	unsigned flags;
 	void (*get)(const void *item, struct column_field *field);
-	const char *help;
+	const char *help; /* is shown in the Help view */
 };
 
 struct column_table {
@@ -45,9 +50,13 @@ struct column_table {
 	size_t count;
 };
 
+/* Fills @field with the column's value for @item. An unknown value is a faint "?". */
 void column_get(const struct column *column, const void *item, struct column_field *field);
 
-/* For getters. Those that take an optional value or NULL leave the field unknown. */
+/*
+ * Getters fill a field with these functions. Given NULL or an unknown value, they leave the field
+ * as it was. column_set_none() writes "-", which means that there is no such value.
+ */
 PRINTF_LIKE(3) void column_set(struct column_field *field, double order, const char *format, ...);
 void column_set_text(struct column_field *field, const char *text);
 void column_set_none(struct column_field *field);
@@ -58,8 +67,9 @@ void column_set_count(struct column_field *field, struct opt_real value);
 void column_set_bool(struct column_field *field, struct opt_bool value);
 
 /*
- * Shares @room among columns whose contents are @wanted cells wide, one cell apart. A column that
- * is dropped gets a width of 0. @favoured, which may be NULL, is dropped only before the main one.
+ * Divides @room cells among the columns, with one cell between neighbours. wanted[i] is the width
+ * of column i's contents. widths[i] is set to what it gets, or to 0 if it is dropped. @favoured,
+ * which may be NULL, is kept longer than all but the column of the highest priority.
  */
 void column_fit(const struct column_table *table, const struct column *favoured, const int *wanted,
 		int room, int *widths);

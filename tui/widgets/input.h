@@ -1,10 +1,13 @@
-/* What the operator did at the terminal. */
+/*
+ * A key press or a mouse action, in a form that does not depend on curses. screen/terminal.c
+ * produces these, and the key bindings and prompts consume them.
+ */
 #ifndef WIDGETS_INPUT_H
 #define WIDGETS_INPUT_H
 
 #include <stdbool.h>
 
-/* A character is its code point; the other keys come after Unicode's last. */
+/* A character's code is its Unicode code point. The other keys are numbered after the last one. */
 enum {
 	INPUT_TAB = '\t',
 	INPUT_ENTER = '\n',
@@ -32,8 +35,8 @@ enum {
 
 struct input_event {
 	int key;
-	int x, y; /* of a click */
-	bool pasted;
+	int x, y;    /* the cell that was clicked */
+	bool pasted; /* it came from a paste, so it must not run a key's command */
 };
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "qos/memory.h"
 
+/* Fills @order with the slots' indices, highest priority first. Ties keep their order. */
 static void order_by_priority(const struct layout_slot *slots, size_t count, size_t *order)
 {
 	for (size_t i = 0; i < count; i++) {

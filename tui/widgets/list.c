@@ -42,22 +42,22 @@ void list_add_child(struct list *list, const void *item, struct list_id id)
 	child->top_position = top;
 }
 
-static bool same_id(struct list_id one, struct list_id other)
+static bool is_same_id(struct list_id one, struct list_id other)
 {
 	return one.major == other.major && one.minor == other.minor;
 }
 
-static struct list_row_state *find_mark(const struct list *list, const struct list_row *row)
+static struct list_row_state *find_row_state(const struct list *list, const struct list_row *row)
 {
 	for_each(mark, list->marks, list->mark_count)
-		if (same_id(mark->id, row->id) && mark->is_group == row->is_group)
+		if (is_same_id(mark->id, row->id) && mark->is_group == row->is_group)
 			return mark;
 	return NULL;
 }
 
-static struct list_row_state *make_mark(struct list *list, const struct list_row *row)
+static struct list_row_state *ensure_row_state(struct list *list, const struct list_row *row)
 {
-	struct list_row_state *mark = find_mark(list, row);
+	struct list_row_state *mark = find_row_state(list, row);
 
 	if (!mark) {
 		mark = ARRAY_PUSH(list->marks, list->mark_count);
@@ -66,13 +66,16 @@ static struct list_row_state *make_mark(struct list *list, const struct list_row
 	return mark;
 }
 
-/* Also forgets the marks of items that have gone. */
-static void apply_marks(struct list *list)
+/*
+ * Copies the remembered tags and folding to the new rows, and forgets those of items that have
+ * gone.
+ */
+static void apply_row_states(struct list *list)
 {
 	size_t kept = 0;
 
 	for_each(row, list->all, list->all_count) {
-		struct list_row_state *mark = find_mark(list, row);
+		struct list_row_state *mark = find_row_state(list, row);
 
 		row->is_tagged = mark && mark->is_tagged;
 		row->is_unfolded = mark && mark->is_unfolded;
@@ -88,7 +91,7 @@ static void apply_marks(struct list *list)
 	list->mark_count = kept;
 }
 
-static bool matches(const struct list *list, const void *item)
+static bool matches_filter(const struct list *list, const void *item)
 {
 	struct column_field field;
 
@@ -105,23 +108,26 @@ static bool matches(const struct list *list, const void *item)
 	return false;
 }
 
-/* A group that is shown only for the sake of some children is opened, to show them. */
-static void show_family(struct list *list, struct list_row *top)
+/*
+ * Adds a top-level row and its children to the shown rows, as far as the filter and the folding
+ * allow. If only some children match the filter, the group is unfolded to show them.
+ */
+static void add_shown_rows(struct list *list, struct list_row *top)
 {
 	struct list_row *end = list->all + list->all_count;
-	bool is_match = matches(list, top->item);
+	bool is_match = matches_filter(list, top->item);
 	size_t first = list->count;
 
 	top->is_unfolded |= !is_match;
 	*ARRAY_PUSH(list->rows, list->count) = *top;
 	for (struct list_row *child = top + 1; child < end && child->is_child; child++)
-		if (top->is_unfolded && (is_match || matches(list, child->item)))
+		if (top->is_unfolded && (is_match || matches_filter(list, child->item)))
 			*ARRAY_PUSH(list->rows, list->count) = *child;
 	if (!is_match && list->count == first + 1)
 		list->count = first;
 }
 
-/* Unknown comes last in either direction. */
+/* An unknown value sorts last in either direction. */
 static int compare_items(const struct list *list, const void *left, const void *right)
 {
 	struct column_field one, other;
@@ -137,6 +143,7 @@ static int compare_items(const struct list *list, const void *left, const void *
 	return list->descending ? -order : order;
 }
 
+/* Groups are ordered by their top rows, and children stay under their own group. */
 static int compare_rows(const void *left, const void *right, void *list)
 {
 	const struct list_row *one = left, *other = right;
@@ -149,17 +156,20 @@ static int compare_rows(const void *left, const void *right, void *list)
 	return order ? order : COMPARE(one->position, other->position);
 }
 
-/* The row itself, or else the group that it has joined or the item that is left of its group. */
+/*
+ * Returns the index of the row that was selected before the refill, or -1 if it has gone. If it has
+ * joined a folded group, or its group has shrunk to one item, that row stands in for it.
+ */
 static int find_chosen(const struct list *list)
 {
 	size_t top_position = SIZE_MAX;
 	int nearest = -1;
 
 	for_each(row, list->all, list->all_count)
-		if (same_id(row->id, list->chosen.id))
+		if (is_same_id(row->id, list->chosen.id))
 			top_position = row->top_position;
 	for_each(row, list->rows, list->count) {
-		if (same_id(row->id, list->chosen.id) && row->is_group == list->chosen.is_group)
+		if (is_same_id(row->id, list->chosen.id) && row->is_group == list->chosen.is_group)
 			return (int)(row - list->rows);
 		if (row->position == top_position)
 			nearest = (int)(row - list->rows);
@@ -169,11 +179,11 @@ static int find_chosen(const struct list *list)
 
 void list_arrange(struct list *list)
 {
-	apply_marks(list);
+	apply_row_states(list);
 	list->count = 0;
 	for_each(row, list->all, list->all_count)
 		if (!row->is_child)
-			show_family(list, row);
+			add_shown_rows(list, row);
 	if (list->sort && list->count > 1)
 		qsort_r(list->rows, list->count, sizeof(*list->rows), compare_rows, list);
 	int index = list->has_chosen ? find_chosen(list) : 0;
@@ -218,8 +228,8 @@ void list_set_filter(struct list *list, const char *filter)
 {
 	text_format(list->filter, sizeof(list->filter), "%s", filter);
 	list_arrange(list);
-	if (!list->is_selected || (filter[0] && !matches(list, list_selected(list)->item)))
-		list_select(list, list->count > 1 && !matches(list, list->rows[0].item));
+	if (!list->is_selected || (filter[0] && !matches_filter(list, list_selected(list)->item)))
+		list_select(list, list->count > 1 && !matches_filter(list, list->rows[0].item));
 }
 
 void list_sort_by(struct list *list, const struct column *column)
@@ -234,7 +244,7 @@ void list_set_unfolded(struct list *list, bool is_unfolded)
 	const struct list_row *row = list_selected(list);
 
 	if (row && (row->is_group || row->is_child)) {
-		make_mark(list, &list->all[row->top_position])->is_unfolded = is_unfolded;
+		ensure_row_state(list, &list->all[row->top_position])->is_unfolded = is_unfolded;
 		list_arrange(list);
 	}
 }
@@ -244,7 +254,7 @@ void list_toggle_tag(struct list *list)
 	const struct list_row *row = list_selected(list);
 
 	if (row) {
-		make_mark(list, row)->is_tagged = !row->is_tagged;
+		ensure_row_state(list, row)->is_tagged = !row->is_tagged;
 		list_arrange(list);
 	}
 }

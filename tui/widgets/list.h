@@ -1,4 +1,10 @@
-/* Every list on screen: scrolling, selection by identity, filter, sort, folding, tags and mouse. */
+/*
+ * The widget behind every list on screen. It scrolls, filters, sorts, folds groups, tags rows and
+ * takes mouse clicks. The owner refills it from each snapshot. The selection follows an item's id
+ * and not its position, so that a key never acts on a process that has moved under the cursor.
+ *
+ * list.c keeps the state, and list_draw.c draws it.
+ */
 #ifndef WIDGETS_LIST_H
 #define WIDGETS_LIST_H
 
@@ -9,7 +15,7 @@
 
 #define LIST_FILTER_BYTES 128
 
-/* Names an item across refreshes. A group may share its id with one of its children. */
+/* An id identifies an item across refills. A group may have the same id as one of its children. */
 struct list_id {
 	int64_t major, minor;
 };
@@ -17,65 +23,80 @@ struct list_id {
 struct list_row {
 	const void *item;
 	struct list_id id;
-	const void *top_item; /* its group's, or its own */
-	size_t position, top_position;
+	const void *top_item;	       /* the item of its group if it is a child, else its own */
+	size_t position, top_position; /* the indices in list.all of this row and of top_item's */
 	bool is_group, is_child, is_tagged, is_unfolded;
 };
 
-/* What is remembered of a row that is not in its first state. */
+/* The list keeps one of these, across refills, for each row that is tagged or unfolded. */
 struct list_row_state {
 	struct list_id id;
 	bool is_group, is_tagged, is_unfolded, is_present;
 };
 
-/* Zero it, and set the first members. */
+/* To set one up, zero it and set @table; @sort and @is_text are optional. */
 struct list {
 	const struct column_table *table;
-	const struct column *sort; /* NULL for the order of adding */
+	const struct column *sort; /* NULL keeps the order in which items were added */
 	bool descending;
-	bool is_text; /* no heading and no selection; the keys scroll */
+	bool is_text; /* it has no heading and no selection, and the arrow keys scroll it */
 	char filter[LIST_FILTER_BYTES];
 
-	struct list_row *all, *rows; /* as added; as shown */
+	struct list_row *all, *rows; /* every row as added; the rows shown, in their order */
 	size_t all_count, count;
 	struct list_row_state *marks;
 	size_t mark_count;
-	struct list_row chosen; /* only its identity counts */
-	bool has_chosen, is_selected;
-	int cursor, top;
+	struct list_row chosen; /* the row last selected; only its id and is_group stay valid */
+	bool has_chosen, is_selected; /* is_selected is false while that row is missing */
+	int cursor, top; /* the indices in @rows of the selection and of the first row on screen */
 
-	/* From the last drawing. */
+	/* list_draw() sets these, for paging and mouse clicks. */
 	struct rect area;
 	int wanted[COLUMN_MAX], widths[COLUMN_MAX];
 };
 
 void list_release(struct list *list);
 
-/* To refill it: list_clear(), add all items, list_arrange(). Items must last until the next. */
+/*
+ * To refill a list, call list_clear(), add every item, and call list_arrange(), which filters,
+ * sorts and finds the selection again. The items must stay valid until the next refill.
+ */
 void list_clear(struct list *list);
 void list_add(struct list *list, const void *item, struct list_id id);
-/* Makes a group of the item that list_add() took last. */
+/* Adds a row under the one that list_add() added last, which thereby becomes a group. */
 void list_add_child(struct list *list, const void *item, struct list_id id);
 void list_arrange(struct list *list);
 
-/* NULL once the chosen item has gone: the selection never slips to another by itself. */
+/*
+ * Returns the selected row, or NULL if its item has gone. The selection never moves to another item
+ * by itself.
+ */
 const struct list_row *list_selected(const struct list *list);
+/* Counts the tagged rows among those that the filter and the folding leave shown. */
 size_t list_tagged_count(const struct list *list);
 
+/* Selects the row at @index, or the nearest one. */
 void list_select(struct list *list, int index);
+/* Moves the selection, or scrolls a text list, by @rows. A negative number goes up. */
 void list_move(struct list *list, int rows);
+/* Shows only the rows that have @filter in a searched column, ignoring case. */
 void list_set_filter(struct list *list, const char *filter);
-/* The column that it is already sorted by turns the order round. */
+/* Sorts by @column. If the list is already sorted by it, the order is reversed. */
 void list_sort_by(struct list *list, const struct column *column);
+/* Folds or unfolds the group that is selected, or that holds the selected row. */
 void list_set_unfolded(struct list *list, bool is_unfolded);
 void list_toggle_tag(struct list *list);
 void list_clear_tags(struct list *list);
 
-/* In list_draw.c. @empty is shown in place of no rows. */
+/*
+ * Draws the list in @area, or the text @empty if it has no rows. The selection is highlighted only
+ * if @has_focus is set.
+ */
 void list_draw(struct list *list, struct canvas *canvas, struct rect area, bool has_focus,
 	       const char *empty);
+/* Returns how many rows fitted when the list was last drawn. */
 int list_page_rows(const struct list *list);
-/* Selects a row, or sorts by a heading. */
+/* Handles a click at a cell of the canvas: a row is selected, and a heading sorts by its column. */
 void list_click(struct list *list, int x, int y);
 
 #endif

@@ -1,21 +1,22 @@
-/* The side of a list that knows where things are on screen. */
+/* Draws a list (widgets/list.h), and maps mouse clicks to its rows and columns. */
 #include <string.h>
 
 #include "qos/memory.h"
 #include "widgets/list.h"
 #include "widgets/pen.h"
 
+/* The gutter is the leftmost cell of each row, which shows ">" or a tag's "*". */
 #define GUTTER 1
 #define TREE_CELLS 2
 
-static int heading_rows(const struct list *list)
+static int count_heading_rows(const struct list *list)
 {
 	return !list->is_text && list->area.height > 1;
 }
 
 int list_page_rows(const struct list *list)
 {
-	return MAX(list->area.height - heading_rows(list), 1);
+	return MAX(list->area.height - count_heading_rows(list), 1);
 }
 
 static void scroll_to_cursor(struct list *list)
@@ -27,8 +28,8 @@ static void scroll_to_cursor(struct list *list)
 	list->top = MAX(MIN(list->top, (int)list->count - page), 0);
 }
 
-static const char *tree_symbol(const struct list_row *row, const struct column *column,
-			       const struct theme_symbols *symbols)
+static const char *choose_tree_symbol(const struct list_row *row, const struct column *column,
+				      const struct theme_symbols *symbols)
 {
 	if (!(column->flags & COLUMN_TREE))
 		return NULL;
@@ -38,7 +39,7 @@ static const char *tree_symbol(const struct list_row *row, const struct column *
 }
 
 /* Columns only ever widen, so that they do not jump about as values change. */
-static void measure(struct list *list, const struct list_row *row)
+static void measure_row(struct list *list, const struct list_row *row)
 {
 	struct column_field field;
 
@@ -53,7 +54,7 @@ static void measure(struct list *list, const struct list_row *row)
 	}
 }
 
-/* Returns whether it says how many rows there are. */
+/* Returns whether the position ("3/40") was drawn, which tells that there are more rows. */
 static bool draw_heading(const struct list *list, struct pen pen)
 {
 	const struct theme_symbols *symbols = pen.canvas->symbols;
@@ -91,7 +92,7 @@ static void draw_row(const struct list *list, const struct list_row *row, struct
 	pen_repeat(&pen, base, row->is_tagged ? "*" : is_selected ? ">" : " ", GUTTER);
 	for (size_t i = 0; i < list->table->count; i++) {
 		const struct column *column = &list->table->columns[i];
-		const char *symbol = tree_symbol(row, column, pen.canvas->symbols);
+		const char *symbol = choose_tree_symbol(row, column, pen.canvas->symbols);
 
 		if (!list->widths[i])
 			continue;
@@ -106,6 +107,7 @@ static void draw_row(const struct list *list, const struct list_row *row, struct
 	pen_repeat(&pen, base, " ", pen_room(&pen));
 }
 
+/* Puts an arrow in the last row's gutter, for when the heading has no room for the position. */
 static void mark_more_below(const struct list *list, struct pen pen, int index)
 {
 	if (index != list->cursor && !list->rows[index].is_tagged)
@@ -117,13 +119,13 @@ void list_draw(struct list *list, struct canvas *canvas, struct rect area, bool 
 {
 	list->area = area;
 	scroll_to_cursor(list);
-	struct rect body = canvas_inset(area, 0, heading_rows(list));
+	struct rect body = canvas_inset(area, 0, count_heading_rows(list));
 	int shown = MIN(body.height, (int)list->count - list->top);
 
 	for (int i = 0; i < shown; i++)
-		measure(list, &list->rows[list->top + i]);
+		measure_row(list, &list->rows[list->top + i]);
 	column_fit(list->table, list->sort, list->wanted, area.width - GUTTER, list->widths);
-	bool lacks_count = heading_rows(list) && !draw_heading(list, pen_at(canvas, area, 0));
+	bool lacks_count = count_heading_rows(list) && !draw_heading(list, pen_at(canvas, area, 0));
 
 	for (int i = 0; i < shown; i++) {
 		const struct list_row *row = &list->rows[list->top + i];
@@ -139,7 +141,7 @@ void list_draw(struct list *list, struct canvas *canvas, struct rect area, bool 
 					      : empty);
 }
 
-static const struct column *column_at(const struct list *list, int x)
+static const struct column *find_column_at(const struct list *list, int x)
 {
 	int end = list->area.x + GUTTER;
 
@@ -153,12 +155,12 @@ static const struct column *column_at(const struct list *list, int x)
 
 void list_click(struct list *list, int x, int y)
 {
-	int row = y - list->area.y - heading_rows(list);
+	int row = y - list->area.y - count_heading_rows(list);
 
 	if (y < list->area.y || row >= list_page_rows(list))
 		return;
-	if (row < 0 && column_at(list, x))
-		list_sort_by(list, column_at(list, x));
+	if (row < 0 && find_column_at(list, x))
+		list_sort_by(list, find_column_at(list, x));
 	else if (row >= 0 && list->top + row < (int)list->count)
 		list_select(list, list->top + row);
 }

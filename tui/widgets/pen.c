@@ -13,7 +13,8 @@ struct pen pen_at(struct canvas *canvas, struct rect area, int row)
 	return (struct pen){ canvas, area.x, area.y + row, is_inside ? MAX(end, area.x) : area.x };
 }
 
-static void put(struct pen *pen, enum style style, const char *text, int end)
+/* Writes @text up to column @end. A combining character joins the cell before it. */
+static void write_glyphs(struct pen *pen, enum style style, const char *text, int end)
 {
 	struct canvas_cell *last = NULL;
 
@@ -39,11 +40,11 @@ static void put(struct pen *pen, enum style style, const char *text, int end)
 void pen_text(struct pen *pen, enum style style, const char *text)
 {
 	if (canvas_text_width(text) <= pen_room(pen)) {
-		put(pen, style, text, pen->end);
+		write_glyphs(pen, style, text, pen->end);
 		return;
 	}
-	put(pen, style, text, pen->end - 1);
-	put(pen, style, pen->canvas->symbols->cut, pen->end);
+	write_glyphs(pen, style, text, pen->end - 1);
+	write_glyphs(pen, style, pen->canvas->symbols->cut, pen->end);
 	pen_repeat(pen, style, " ", pen_room(pen));
 }
 
@@ -67,7 +68,7 @@ bool pen_try(struct pen *pen, enum style style, const char *format, ...)
 	va_end(arguments);
 	if (canvas_text_width(text) > pen_room(pen))
 		return false;
-	put(pen, style, text, pen->end);
+	write_glyphs(pen, style, text, pen->end);
 	return true;
 }
 
@@ -83,14 +84,14 @@ bool pen_try_right(struct pen *pen, enum style style, const char *format, ...)
 	if (right.x < pen->x)
 		return false;
 	pen->end = right.x;
-	put(&right, style, text, right.end);
+	write_glyphs(&right, style, text, right.end);
 	return true;
 }
 
 void pen_repeat(struct pen *pen, enum style style, const char *symbol, int count)
 {
 	for (count = MIN(count, pen_room(pen)); count > 0; count--)
-		put(pen, style, symbol, pen->end);
+		write_glyphs(pen, style, symbol, pen->end);
 }
 
 void pen_field(struct pen *pen, enum style style, const char *text, int width, bool to_right)

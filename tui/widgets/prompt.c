@@ -20,8 +20,8 @@ void prompt_open(struct prompt *prompt, enum prompt_kind kind, const char *forma
 		text_append(prompt->question, sizeof(prompt->question), " [y/N]");
 }
 
-/* Other keys do nothing, since the key that asked may still be repeating. */
-static enum prompt_outcome confirm(int key)
+/* Any other key is ignored, because the key that opened the prompt may still be repeating. */
+static enum prompt_outcome handle_confirm_key(int key)
 {
 	if (key == 'y' || key == 'Y')
 		return PROMPT_ACCEPTED;
@@ -30,7 +30,7 @@ static enum prompt_outcome confirm(int key)
 	return PROMPT_WAITING;
 }
 
-static enum prompt_outcome edit(struct prompt *prompt, int key)
+static enum prompt_outcome handle_text_key(struct prompt *prompt, int key)
 {
 	size_t length = strlen(prompt->text);
 
@@ -51,7 +51,7 @@ static enum prompt_outcome edit(struct prompt *prompt, int key)
 	return PROMPT_EDITED;
 }
 
-/* Where a choice goes, below the question. */
+/* Returns the rectangle of the choice at @index, relative to the prompt's area. */
 static struct rect place_choice(const struct prompt *prompt, int index, int width)
 {
 	struct rect place = { .y = 1, .height = 1 };
@@ -82,7 +82,7 @@ static enum prompt_outcome click_choice(struct prompt *prompt, struct input_even
 	return PROMPT_WAITING;
 }
 
-/* To the next choice that starts with it, if there is one. */
+/* Highlights the next choice that starts with the letter @key, and returns whether there is one. */
 static bool go_to_letter(struct prompt *prompt, int key)
 {
 	for (int step = 1; key < CHAR_MAX && step <= prompt->choice_count; step++) {
@@ -96,7 +96,7 @@ static bool go_to_letter(struct prompt *prompt, int key)
 	return false;
 }
 
-static enum prompt_outcome choose(struct prompt *prompt, struct input_event input)
+static enum prompt_outcome handle_choice_key(struct prompt *prompt, struct input_event input)
 {
 	int count = prompt->choice_count, key = input.key;
 
@@ -124,11 +124,11 @@ enum prompt_outcome prompt_input(struct prompt *prompt, struct input_event input
 	if (input.key == INPUT_ESCAPE)
 		outcome = PROMPT_CANCELLED;
 	else if (prompt->kind == PROMPT_CONFIRM)
-		outcome = confirm(input.key);
+		outcome = handle_confirm_key(input.key);
 	else if (prompt->kind == PROMPT_TEXT)
-		outcome = edit(prompt, input.key);
+		outcome = handle_text_key(prompt, input.key);
 	else
-		outcome = choose(prompt, input);
+		outcome = handle_choice_key(prompt, input);
 	if (outcome == PROMPT_ACCEPTED || outcome == PROMPT_CANCELLED)
 		prompt->kind = PROMPT_CLOSED;
 	return outcome;

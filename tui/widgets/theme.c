@@ -15,7 +15,10 @@ enum {
 	CYAN
 };
 
-/* Text keeps the terminal's background, so its colours are mid-tones that suit dark and light. */
+/*
+ * Text keeps the terminal's own background, so its colours are mid-tones that can be read on both
+ * dark and light. "Basic" is for terminals with 8 colours, and "rich" for those with 256.
+ */
 static const struct {
 	short basic, rich, basic_background, rich_background;
 	unsigned with_color, without_color;
@@ -36,7 +39,7 @@ static const struct {
 	[STYLE_BADGE] = { BLACK, 16, YELLOW, 214, 0, EMPHASIS_BOLD | EMPHASIS_REVERSE },
 };
 
-/* COLORFGBG is "foreground;background", where a terminal sets it. */
+/* Some terminals set COLORFGBG to "foreground;background". Colours 7 and 15 are white. */
 static bool has_light_background(void)
 {
 	const char *colors = getenv("COLORFGBG"),
@@ -45,8 +48,11 @@ static bool has_light_background(void)
 	return background && (strcmp(background, ";7") == 0 || strcmp(background, ";15") == 0);
 }
 
-/* The basic colours have no mid-tones, and green, yellow and cyan are faint on white. */
-static short basic_color(enum style style)
+/*
+ * The 8 basic colours have no mid-tones. Green, yellow and cyan are hard to read on white, so
+ * darker colours replace them there.
+ */
+static short choose_basic_color(enum style style)
 {
 	static const short on_light[] = { BLACK, RED, BLUE, RED, BLUE, MAGENTA, BLUE };
 
@@ -62,7 +68,7 @@ struct style_attributes theme_attributes(enum style style, int colors)
 						  palette[style].rich_background,
 						  palette[style].with_color };
 	if (colors >= 8 && palette[style].basic != NONE)
-		return (struct style_attributes){ basic_color(style),
+		return (struct style_attributes){ choose_basic_color(style),
 						  palette[style].basic_background,
 						  palette[style].with_color };
 	return (struct style_attributes){ NONE, NONE, palette[style].without_color };
@@ -76,13 +82,13 @@ bool theme_is_utf8(void)
 const struct theme_symbols *theme_symbols(bool ascii)
 {
 	// clang-format off
-	static const struct theme_symbols drawn = {
+	static const struct theme_symbols unicode = {
 		.levels = { " ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" },
 		.meter_full = "■", .meter_empty = "·", .shade = "░",
 		.rule = "─", .divider = "│", .axis = "┤", .cut = "…",
 		.ascending = "▲", .descending = "▼", .folded = "▸", .unfolded = "▾", .branch = "└",
 	};
-	static const struct theme_symbols typed = {
+	static const struct theme_symbols ascii_only = {
 		.levels = { " ", "_", ".", ".", ":", ":", ":", "#", "#" },
 		.meter_full = "#", .meter_empty = ".", .shade = "/",
 		.rule = "-", .divider = "|", .axis = "|", .cut = "~",
@@ -90,5 +96,5 @@ const struct theme_symbols *theme_symbols(bool ascii)
 	};
 	// clang-format on
 
-	return ascii || !theme_is_utf8() ? &typed : &drawn;
+	return ascii || !theme_is_utf8() ? &ascii_only : &unicode;
 }

@@ -1,4 +1,7 @@
-/* How things look: styles by meaning, and the symbols that drawing uses. */
+/*
+ * The colours and symbols of the screen. Drawing code names a style by its meaning, and this file
+ * maps it to what the terminal can show: 256 colours, 8 or none, and UTF-8 or ASCII.
+ */
 #ifndef WIDGETS_THEME_H
 #define WIDGETS_THEME_H
 
@@ -13,12 +16,12 @@ enum style {
 	STYLE_ACCENT,
 	STYLE_WARNING,
 	STYLE_ERROR,
-	STYLE_HELD,
+	STYLE_HELD, /* a job that is suspended */
 	STYLE_TAGGED,
 	STYLE_HEADING,
-	STYLE_SORTED,
+	STYLE_SORTED, /* the heading of the column that a list is sorted by */
 	STYLE_SELECTED,
-	STYLE_BADGE,
+	STYLE_BADGE, /* dark on yellow, for what must not be overlooked */
 	STYLE_COUNT
 };
 
@@ -33,15 +36,15 @@ enum emphasis {
 
 struct style_attributes {
 	short foreground, background;
-	unsigned emphasis;
+	unsigned emphasis; /* bits of enum emphasis */
 };
 
-/* For a terminal with that many colours; 0 for none. */
+/* Returns how @style looks on a terminal that has @colors colours, which may be 0. */
 struct style_attributes theme_attributes(enum style style, int colors);
 
 #define THEME_LEVELS 8
 
-/* Each is one cell wide. */
+/* Each symbol is one cell wide. */
 struct theme_symbols {
 	const char *levels[THEME_LEVELS + 1]; /* a cell filled from below, in eighths */
 	const char *meter_full, *meter_empty, *shade;
@@ -49,6 +52,7 @@ struct theme_symbols {
 	const char *ascending, *descending, *folded, *unfolded, *branch;
 };
 
+/* Returns the ASCII symbols if @ascii is set or the locale is not UTF-8, else the Unicode ones. */
 const struct theme_symbols *theme_symbols(bool ascii);
 bool theme_is_utf8(void);
 

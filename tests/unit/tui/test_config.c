@@ -1,3 +1,6 @@
+/*
+ * Tests reading the configuration file: the forms that people write, and the errors for bad ones.
+ */
 #include "support/unit.h"
 
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* The console's keys and picture, on snapshots built by hand and a clock moved by hand. */
+/* Tests the console's keys and what it draws, on snapshots and a clock that the tests control. */
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +25,7 @@ static size_t action_count;
 static struct hold our_hold = { "ann", "console", true, 1, .left_ms = { true, 30000 } };
 static struct hold their_hold = { "bob", "script", false, .claims = 1 };
 
-static void note_action(void *context, const struct action *action)
+static void record_action(void *context, const struct action *action)
 {
 	(void)context;
 	assert_true(action_count < ARRAY_SIZE(actions));
@@ -49,7 +49,7 @@ static void add_process(struct snapshot *draft, pid_t pid, enum role role)
 	};
 }
 
-static struct snapshot *node(void)
+static struct snapshot *make_node_snapshot(void)
 {
 	static struct event event = { .text = "something happened" };
 	static struct gpu gpus[9];
@@ -73,13 +73,13 @@ static struct snapshot *node(void)
 
 static void show_held(struct hold *hold)
 {
-	struct snapshot *draft = node();
+	struct snapshot *draft = make_node_snapshot();
 
 	draft->processes[0].hold = hold;
 	console_set_snapshot(console, draft);
 }
 
-static void pass(int64_t ms)
+static void advance_ms(int64_t ms)
 {
 	screen_advance(console, console->now_ns + ms * NS_PER_MS);
 }
@@ -95,6 +95,7 @@ static void type(const char *keys)
 		press(*keys++);
 }
 
+/* Draws the console at that size, and returns whether @wanted is on the screen. */
 static bool shows_at(int width, int height, const wchar_t *wanted)
 {
 	wchar_t *text = memory_alloc((size_t)width * (size_t)height + 1, sizeof(wchar_t));
@@ -127,8 +128,8 @@ static int set_up(void **state)
 {
 	(void)state;
 	action_count = 0;
-	console = console_new(&settings, (struct console_backend){ .act = note_action }, views);
-	console_set_snapshot(console, node());
+	console = console_new(&settings, (struct console_backend){ .act = record_action }, views);
+	console_set_snapshot(console, make_node_snapshot());
 	return 0;
 }
 
@@ -144,21 +145,21 @@ TEST(a_key_held_down_acts_once)
 {
 	press('s');
 	show_held(&our_hold);
-	pass(500);
+	advance_ms(500);
 	for (int i = 0; i < 100; i++) {
 		press('s');
-		pass(i % 20 == 19 ? 250 : 33);
+		advance_ms(i % 20 == 19 ? 250 : 33);
 	}
-	pass(2000);
+	advance_ms(2000);
 	assert_last_action(1, ACTION_SUSPEND, OFFLINE, false);
 }
 
 TEST(a_second_press_counts_once_the_result_is_shown)
 {
 	press('s');
-	pass(200);
+	advance_ms(200);
 	press('s');
-	pass(200);
+	advance_ms(200);
 	assert_int_equal(action_count, 1);
 	show_held(&our_hold);
 	press('s');
@@ -169,7 +170,7 @@ TEST(a_second_press_counts_once_the_result_is_shown)
 
 TEST(a_question_stays_with_the_process_that_it_names)
 {
-	struct snapshot *later = node();
+	struct snapshot *later = make_node_snapshot();
 
 	type("/30\nsss");
 	assert_int_equal(action_count, 0);
@@ -179,10 +180,10 @@ TEST(a_question_stays_with_the_process_that_it_names)
 	assert_last_action(1, ACTION_SUSPEND, NO_ROLE, true);
 }
 
-TEST(a_question_tells_of_ranks_and_qps)
+TEST(a_question_mentions_ranks_and_qps)
 {
 	static struct qp qp = { .state = QP_RTS, .pid = { true, RANK_1 } };
-	struct snapshot *draft = node();
+	struct snapshot *draft = make_node_snapshot();
 
 	draft->rdma = (struct rdma){ .qps = &qp, .qp_count = 1 };
 	console_set_snapshot(console, draft);
@@ -210,7 +211,7 @@ TEST(one_online_target_refuses_all_that_are_tagged)
 
 TEST(the_selection_never_slips_to_another_process)
 {
-	struct snapshot *later = node();
+	struct snapshot *later = make_node_snapshot();
 
 	later->processes[0].id.start_time = 2;
 	console_set_snapshot(console, later);
@@ -223,15 +224,15 @@ TEST(the_selection_never_slips_to_another_process)
 TEST(only_a_countdown_redraws_between_snapshots)
 {
 	assert_false(shows(L"HELD"));
-	pass(3000);
+	advance_ms(3000);
 	assert_false(console->needs_redraw);
 	show_held(&our_hold);
 	assert_true(shows(L"HELD 0:30"));
 	assert_int_equal(screen_due_ns(console), console->now_ns + NS_PER_S);
-	pass(1000);
+	advance_ms(1000);
 	assert_true(console->needs_redraw);
 	assert_true(shows(L"HELD 0:29"));
-	pass(20000);
+	advance_ms(20000);
 	assert_true(shows(L"10 resumes in 0:09"));
 	assert_true(shows(L"no new data for 0:21"));
 }
@@ -243,14 +244,14 @@ TEST(a_refusal_is_said_again_later_but_not_for_a_held_key)
 
 	type("pp");
 	assert_int_equal(console->history.events_added, said);
-	pass(60000);
+	advance_ms(60000);
 	type("p");
 	assert_int_equal(console->history.events_added, said + 1);
 }
 
 TEST(columns_with_nothing_in_them_make_way_and_the_sorted_one_stays)
 {
-	struct snapshot *later = node();
+	struct snapshot *later = make_node_snapshot();
 
 	assert_true(shows_at(80, 24, L"SDMA PKT/S BACKLOG") && !shows_at(80, 24, L"JOB"));
 	later->processes[0].job = "slurm:1234567";
@@ -262,7 +263,7 @@ TEST(columns_with_nothing_in_them_make_way_and_the_sorted_one_stays)
 
 TEST(sorting_by_state_puts_the_longest_stall_first)
 {
-	struct snapshot *later = node();
+	struct snapshot *later = make_node_snapshot();
 
 	later->processes[1].state = later->processes[2].state = PROCESS_STALLED;
 	later->processes[1].state_ms = known_int(9000);
@@ -316,7 +317,7 @@ TEST(processes_that_cannot_be_listed_are_not_said_to_be_none)
 	assert_true(shows(L"cannot be listed"));
 }
 
-/* The sanitizers catch a cell outside the canvas. */
+/* This also relies on the sanitizers, which catch a write outside the canvas. */
 TEST(every_view_draws_at_any_size)
 {
 	static const char *const steps[] = { "", "\n", "?", "\033\033i", "\033>", "\033/30\ns" };
@@ -338,7 +339,7 @@ int main(void)
 		CASE(a_key_held_down_acts_once),
 		CASE(a_second_press_counts_once_the_result_is_shown),
 		CASE(a_question_stays_with_the_process_that_it_names),
-		CASE(a_question_tells_of_ranks_and_qps),
+		CASE(a_question_mentions_ranks_and_qps),
 		CASE(someone_elses_hold_needs_a_y),
 		CASE(one_online_target_refuses_all_that_are_tagged),
 		CASE(the_selection_never_slips_to_another_process),

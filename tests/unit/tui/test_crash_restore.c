@@ -1,4 +1,6 @@
-/* The terminal is put back when another thread ends the program. */
+/*
+ * Tests that the terminal is restored when another thread exits or crashes while the screen is up.
+ */
 #include <err.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -32,7 +34,10 @@ static void run_on_terminal(int fd, void *crashes)
 	_exit(0);
 }
 
-/* Returns the wait status. */
+/*
+ * Runs a child that fails on a pseudo-terminal, and asserts that the terminal's modes were
+ * restored. It fills @output with what the child wrote, and returns its wait status.
+ */
 static int check_restored(void *crashes, char *output, size_t size)
 {
 	int master = posix_openpt(O_RDWR | O_NOCTTY), status;

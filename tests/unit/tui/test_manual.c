@@ -1,4 +1,6 @@
-/* The man pages against the tables of keys, columns, options, commands and JSON keys. */
+/*
+ * Tests that the man pages list every key, column, option, command, configuration key and JSON key.
+ */
 #include "support/unit.h"
 
 #include <fcntl.h>
@@ -15,8 +17,10 @@
 static char entries[256 * KIB];
 static int missing;
 
-/* Keeps the lines of one section that start with @macro, as words between single spaces. */
-static void load(const char *page, const char *section, const char *macro)
+/*
+ * Fills `entries` with the lines of one section of a page that start with @macro, joined by spaces.
+ */
+static void load_manual_entries(const char *page, const char *section, const char *macro)
 {
 	static char text[sizeof(entries)];
 	bool is_inside = false;
@@ -35,7 +39,7 @@ static void load(const char *page, const char *section, const char *macro)
 		memmove(escape, escape + 2, strlen(escape + 1));
 }
 
-PRINTF_LIKE(1) static void expect(const char *format, ...)
+PRINTF_LIKE(1) static void expect_entry(const char *format, ...)
 {
 	char words[128] = " ";
 	va_list arguments;
@@ -51,46 +55,46 @@ PRINTF_LIKE(1) static void expect(const char *format, ...)
 
 TEST(every_key)
 {
-	load("gputop-qos.8", "KEYS", ".It Ic");
+	load_manual_entries("gputop-qos.8", "KEYS", ".It Ic");
 	for_each(key, keys, key_binding_count)
-		expect("Ic %s", key->names);
+		expect_entry("Ic %s", key->names);
 	assert_int_equal(missing, 0);
 }
 
 TEST(every_column)
 {
-	load("gputop-qos.8", "COLUMNS", ".It Sy");
+	load_manual_entries("gputop-qos.8", "COLUMNS", ".It Sy");
 	for_each(group, column_groups, column_group_count)
 		for_each(column, group->table->columns, group->table->count)
-			expect("%s", column->title);
+			expect_entry("%s", column->title);
 	assert_int_equal(missing, 0);
 }
 
 TEST(every_option)
 {
-	load("gputop-qos.8", "OPTIONS", ".It Fl");
+	load_manual_entries("gputop-qos.8", "OPTIONS", ".It Fl");
 	for (const struct option_row *row = option_rows; row->name; row++) {
-		expect("Fl -%s", row->name);
+		expect_entry("Fl -%s", row->name);
 		if (row->letter)
-			expect("Fl %c", row->letter);
+			expect_entry("Fl %c", row->letter);
 	}
 	assert_int_equal(missing, 0);
 }
 
 TEST(every_command)
 {
-	load("gputop-qos.8", "COMMANDS", ".It Cm");
+	load_manual_entries("gputop-qos.8", "COMMANDS", ".It Cm");
 	for (const struct command *const *command = commands + 1; *command; command++)
-		expect("Cm %s", (*command)->name);
+		expect_entry("Cm %s", (*command)->name);
 	assert_int_equal(missing, 0);
 }
 
 TEST(every_configuration_key)
 {
-	load("gputop-qos.conf.5", "KEYS", ".It Ic");
+	load_manual_entries("gputop-qos.conf.5", "KEYS", ".It Ic");
 	for (const struct option_row *row = option_rows; row->name; row++)
 		if (options_is_config_key(row))
-			expect("Ic %s", row->name);
+			expect_entry("Ic %s", row->name);
 	assert_int_equal(missing, 0);
 }
 
@@ -98,7 +102,7 @@ static void expect_members(const struct schema *schema)
 {
 	for_each(field, schema->fields, schema->field_count) {
 		if (field->type != FIELD_INLINE)
-			expect("%s", field->key);
+			expect_entry("%s", field->key);
 		if (field->schema)
 			expect_members(field->schema);
 	}
@@ -106,7 +110,7 @@ static void expect_members(const struct schema *schema)
 
 TEST(every_json_key)
 {
-	load("gputop-qos-json.7", "SNAPSHOT", ".");
+	load_manual_entries("gputop-qos-json.7", "SNAPSHOT", ".");
 	expect_members(&snapshot_schema);
 	assert_int_equal(missing, 0);
 }
