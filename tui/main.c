@@ -61,6 +61,15 @@ static bool merge_config(const struct arguments *arguments, struct settings *set
 	return true;
 }
 
+/*
+ * `resume --all` is the panic button. It does not read the configuration file, so that neither a
+ * slow file system nor a costly regex in the file can delay it.
+ */
+static bool needs_config(const struct command *command, const struct settings *settings)
+{
+	return !command->ignores_config && !(command == &resume_command && settings->all);
+}
+
 static int run_command(struct arguments *arguments, struct settings *settings, struct error *error)
 {
 	if (!arguments_apply(arguments, settings, error))
@@ -87,7 +96,8 @@ static int run_command(struct arguments *arguments, struct settings *settings, s
 			  "--replay records nothing; leave out --record, or copy the file");
 		return STATUS_USAGE;
 	}
-	if (!arguments->command->ignores_config && !merge_config(arguments, settings, error)) {
+	if (needs_config(arguments->command, settings) &&
+	    !merge_config(arguments, settings, error)) {
 		if (!arguments->command->survives_bad_config)
 			return (int)error->status;
 		fprintf(stderr, "gputop-qos: going on without the configuration: %s\n",

@@ -69,7 +69,7 @@ def test_several_jobs_are_held_and_resumed_independently(guest):
     one.wait_running()
     other.assert_still()
     guest.write("/tmp/broken.conf", "online = a mistake\n")
-    assert "going on" in guest.gputop("resume", "--all", "--config", "/tmp/broken.conf").stderr
+    assert "going on" in guest.gputop("resume", other.pid, "--config", "/tmp/broken.conf").stderr
     other.wait_running()
 
 
