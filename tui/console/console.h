@@ -34,7 +34,8 @@ struct console {
 	struct console_backend backend;
 
 	const struct snapshot *snapshot; /* NULL until the first one arrives */
-	int64_t received_ns, now_ns; /* when it arrived; the time of the last screen_advance() */
+	int64_t received_ns;		 /* when that snapshot arrived */
+	int64_t now_ns;			 /* the time given to the last screen_advance() */
 	struct rows rows;
 	struct history history;
 	struct player_status playback; /* the position in the recording, if one is played */
@@ -62,7 +63,8 @@ struct console {
 	struct rect key_bar; /* where it was last drawn, for mouse clicks */
 	bool needs_redraw;   /* something that is on screen has changed */
 	bool wants_repaint;  /* the terminal may be garbled, so every cell must be sent again */
-	bool has_quit, leaves_holds; /* leaves_holds: Q left holds that will outlast us */
+	bool has_quit;
+	bool leaves_holds; /* Q was pressed while we had holds, which will outlast us */
 };
 
 /* Creates a console that shows the first view. @settings and @views must outlive it. */

@@ -21,7 +21,8 @@
 struct key_repeat {
 	int key;
 	int64_t last_ns;
-	bool is_waiting, is_repeating; /* a second press is delayed; the key is being held down */
+	bool is_waiting;   /* a second press is being delayed */
+	bool is_repeating; /* the key is being held down */
 };
 
 /* Notes a press, and returns true if it should act at once. */

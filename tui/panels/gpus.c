@@ -44,7 +44,8 @@
 struct gpu_block {
 	int widths[COLUMN_MAX];
 	int meter, sparkline;
-	int partition, partitions; /* of one partition; of all the partitions of a card */
+	int partition;	/* the width of one partition */
+	int partitions; /* the width of all the partitions of a card */
 };
 
 static int count_cards(const struct rows *rows)

@@ -19,7 +19,10 @@ static const int fatal_signals[] = { SIGSEGV, SIGBUS,  SIGFPE,	SIGILL,	 SIGABRT,
 
 static struct {
 	atomic_bool is_armed;
-	int fd, null_fd, stderr_fd, kept_fd; /* the terminal; /dev/null; the real stderr; a memfd */
+	int fd; /* the descriptor that curses writes to */
+	int null_fd;
+	int stderr_fd; /* a copy of the real stderr */
+	int kept_fd;   /* the memfd that collects stderr, or -1 */
 	struct termios modes;
 	char sequence[512];
 	struct sigaction actions[NSIG]; /* the handlers that ours replaced */

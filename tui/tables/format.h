@@ -14,6 +14,7 @@ const char *format_or_unknown(const char *text);
 /* Returns the process's command line, or its name if that is unknown. */
 const char *format_command(const struct process *process);
 
+/* The comment on each of these is an example of its result. */
 struct quantity format_clock(int64_t time_ms);		     /* "14:05:30", in local time */
 struct quantity format_date(int64_t time_ms);		     /* "2026-03-01", in local time */
 struct quantity format_countdown(int64_t left_ms);	     /* "0:23" */
@@ -27,11 +28,11 @@ struct strbuf format_percentiles(const struct latency_stats *stats); /* "p50 4 m
 struct strbuf format_port_name(const char *device, int64_t port);    /* "mlx5_0", "mlx4_0/2" */
 struct strbuf format_port(const struct rdma_port *port);	     /* "mlx5_0 ACTIVE 400G" */
 struct strbuf format_qp_counts(const struct rdma *rdma);	     /* "QPs 64 RTS 0 ERR" */
-/* "rls stale for 0:05: cause; fix". */
+/* Returns the source's state and reason, such as "rls stale for 0:05: cause; fix". */
 struct strbuf format_source(const struct source_status *source);
 
 struct strbuf format_slo(const struct slo_status *slo); /* "SLO p99<80ms met" */
-/* "Queue 3 of 41207 python train.py". */
+/* Returns a title such as "Queue 3 of 41207 python train.py". */
 struct strbuf format_queue(const struct process *process, const struct queue *queue);
 /*
  * Returns the text for an empty list of processes or queues: @none, unless the list is empty only

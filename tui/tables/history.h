@@ -8,9 +8,7 @@
 
 #include "tables/gpu_rows.h"
 
-/*
- * The history keeps at most this many bins of each series, this many series, and this many events.
- */
+/* These limit the bins of each series, the number of series, and the number of events. */
 #define HISTORY_BINS 512
 #define HISTORY_SERIES 4096
 #define HISTORY_EVENTS 1000
@@ -28,10 +26,11 @@ struct history_series;
 
 struct history {
 	int64_t bin_ms;
-	int64_t bin; /* the bin of the newest snapshot */
-	int span;    /* how many bins, up to @bin, that snapshot's values are written to */
-	int64_t gap; /* the latest non-zero distance between two snapshots, in bins */
-	bool has_begun, was_holding; /* a snapshot has been added; the newest one had a hold */
+	int64_t bin;	  /* the bin of the newest snapshot */
+	int span;	  /* how many bins, up to @bin, that snapshot's values are written to */
+	int64_t gap;	  /* the latest non-zero distance between two snapshots, in bins */
+	bool has_begun;	  /* a snapshot has been added */
+	bool was_holding; /* some job was held in the newest snapshot */
 	struct history_series **series_list; /* sorted by name */
 	size_t series_count;
 	struct event events[HISTORY_EVENTS]; /* a ring buffer */

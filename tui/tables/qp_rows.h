@@ -16,7 +16,8 @@ struct qp_sum {
 	const char *name;   /* the owner's name, if @row is NULL */
 	const char *device; /* NULL if its QPs are on several devices */
 	int count, states[QP_STATES];
-	int compared, moved; /* QPs seen in the last two readings; those that had traffic */
+	int compared; /* the QPs that were in both of the last two readings */
+	int moved;    /* those of them that sent or received in between */
 };
 
 struct qp_row {

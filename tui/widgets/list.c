@@ -10,7 +10,7 @@ void list_release(struct list *list)
 {
 	free(list->all);
 	free(list->rows);
-	free(list->marks);
+	free(list->row_states);
 }
 
 void list_clear(struct list *list)
@@ -49,21 +49,21 @@ static bool is_same_id(struct list_id one, struct list_id other)
 
 static struct list_row_state *find_row_state(const struct list *list, const struct list_row *row)
 {
-	for_each(mark, list->marks, list->mark_count)
-		if (is_same_id(mark->id, row->id) && mark->is_group == row->is_group)
-			return mark;
+	for_each(state, list->row_states, list->row_state_count)
+		if (is_same_id(state->id, row->id) && state->is_group == row->is_group)
+			return state;
 	return NULL;
 }
 
 static struct list_row_state *ensure_row_state(struct list *list, const struct list_row *row)
 {
-	struct list_row_state *mark = find_row_state(list, row);
+	struct list_row_state *state = find_row_state(list, row);
 
-	if (!mark) {
-		mark = ARRAY_PUSH(list->marks, list->mark_count);
-		*mark = (struct list_row_state){ .id = row->id, .is_group = row->is_group };
+	if (!state) {
+		state = ARRAY_PUSH(list->row_states, list->row_state_count);
+		*state = (struct list_row_state){ .id = row->id, .is_group = row->is_group };
 	}
-	return mark;
+	return state;
 }
 
 /*
@@ -75,20 +75,20 @@ static void apply_row_states(struct list *list)
 	size_t kept = 0;
 
 	for_each(row, list->all, list->all_count) {
-		struct list_row_state *mark = find_row_state(list, row);
+		struct list_row_state *state = find_row_state(list, row);
 
-		row->is_tagged = mark && mark->is_tagged;
-		row->is_unfolded = mark && mark->is_unfolded;
-		if (mark)
-			mark->is_present = row->is_tagged || row->is_unfolded;
+		row->is_tagged = state && state->is_tagged;
+		row->is_unfolded = state && state->is_unfolded;
+		if (state)
+			state->is_present = row->is_tagged || row->is_unfolded;
 	}
-	for_each(mark, list->marks, list->mark_count) {
-		if (mark->is_present) {
-			mark->is_present = false;
-			list->marks[kept++] = *mark;
+	for_each(state, list->row_states, list->row_state_count) {
+		if (state->is_present) {
+			state->is_present = false;
+			list->row_states[kept++] = *state;
 		}
 	}
-	list->mark_count = kept;
+	list->row_state_count = kept;
 }
 
 static bool matches_filter(const struct list *list, const void *item)
@@ -261,7 +261,7 @@ void list_toggle_tag(struct list *list)
 
 void list_clear_tags(struct list *list)
 {
-	for_each(mark, list->marks, list->mark_count)
-		mark->is_tagged = false;
+	for_each(state, list->row_states, list->row_state_count)
+		state->is_tagged = false;
 	list_arrange(list);
 }

@@ -31,7 +31,8 @@ struct list_row {
 /* The list keeps one of these, across refills, for each row that is tagged or unfolded. */
 struct list_row_state {
 	struct list_id id;
-	bool is_group, is_tagged, is_unfolded, is_present;
+	bool is_group, is_tagged, is_unfolded;
+	bool is_present; /* set during a refill if the row is still there */
 };
 
 /* To set one up, zero it and set @table; @sort and @is_text are optional. */
@@ -42,13 +43,16 @@ struct list {
 	bool is_text; /* it has no heading and no selection, and the arrow keys scroll it */
 	char filter[LIST_FILTER_BYTES];
 
-	struct list_row *all, *rows; /* every row as added; the rows shown, in their order */
+	struct list_row *all;  /* every row, in the order of adding */
+	struct list_row *rows; /* the rows that are shown, in their order */
 	size_t all_count, count;
-	struct list_row_state *marks;
-	size_t mark_count;
+	struct list_row_state *row_states;
+	size_t row_state_count;
 	struct list_row chosen; /* the row last selected; only its id and is_group stay valid */
-	bool has_chosen, is_selected; /* is_selected is false while that row is missing */
-	int cursor, top; /* the indices in @rows of the selection and of the first row on screen */
+	bool has_chosen;
+	bool is_selected; /* false while the chosen row is missing */
+	int cursor;	  /* the index in @rows of the selection */
+	int top;	  /* the index in @rows of the first row on screen */
 
 	/* list_draw() sets these, for paging and mouse clicks. */
 	struct rect area;

@@ -10,7 +10,8 @@
 
 struct pen {
 	struct canvas *canvas;
-	int x, y, end; /* the next cell to write; the first column that may not be written */
+	int x, y; /* the next cell to write */
+	int end;  /* the first column that may not be written */
 };
 
 /* Returns a pen at the start of @row of @area. If that row is outside, the pen writes nothing. */
