@@ -41,8 +41,8 @@ static bool read_match(const char *text, struct error *error)
 	struct match *again = match_parse(match_text(match), -1, error);
 
 	assert(again && text_equal(match_text(again), match_text(match)));
-	match_free(again);
-	match_free(match);
+	match_release(again);
+	match_release(match);
 	return true;
 }
 

@@ -7,9 +7,10 @@
 #include "qos/text.h"
 
 #define KEY "online"
+/* A key this close to "online" is an error, since ignoring it would leave a service unprotected. */
 #define TYPO_EDITS 2
 
-static bool take_entry(void *rules, const struct config_entry *entry, struct error *error)
+static bool add_rule_for_entry(void *rules, const struct config_entry *entry, struct error *error)
 {
 	if (text_equal(entry->key, "offline") || text_distance(entry->key, KEY) > TYPO_EDITS)
 		return true;
@@ -34,7 +35,7 @@ bool config_rules_read(int root_fd, struct rules *rules, struct error *error)
 	int fd = files_open(root_fd, "%s", &CONFIG_PATH[1]);
 
 	if ((fd < 0 && errno == ENOENT) ||
-	    config_read_fd(fd, CONFIG_PATH, take_entry, rules, error))
+	    config_read_fd(fd, CONFIG_PATH, add_rule_for_entry, rules, error))
 		return true;
 	error->status = STATUS_REFUSED;
 	return error_prefix(error, "cannot tell what is online");

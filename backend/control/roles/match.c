@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <pwd.h>
 #include <regex.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +18,7 @@
 #include "qos/text.h"
 
 #define MAX_LENGTH 1024
-#define KERNEL_NAME_LENGTH 15
+#define KERNEL_NAME_LENGTH 15 /* TASK_COMM_LEN, less the NUL */
 
 enum match_kind {
 	KIND_PID,
@@ -31,15 +32,16 @@ enum match_kind {
 static const char *const prefixes[KINDS] = { "pid:", "name:", "cmd:", "user:", "cgroup:", "job:" };
 
 struct match {
+	atomic_uint references;
 	enum match_kind kind;
 	char text[MAX_LENGTH + 1];
-	char *pattern; /* within text */
-	struct process_id id;
-	struct opt_int uid;
-	regex_t regex;
+	char *pattern; /* the part of `text` after the colon */
+	struct process_id id; /* for pid: */
+	struct opt_int uid; /* for user: with a number */
+	regex_t regex; /* for cmd: */
 };
 
-static void name_process(struct match *match)
+static void format_pid_text(struct match *match)
 {
 	text_format(match->text, sizeof(match->text), "pid:%d", match->id.pid);
 	if (match->id.start_time)
@@ -58,7 +60,7 @@ static bool parse_pid(struct match *match, int root_fd, struct error *error)
 	match->id.pid = (pid_t)pid;
 	if (!ticks && root_fd >= 0 && procfs_read_stat(root_fd, match->id.pid, &stat))
 		match->id.start_time = stat.id.start_time;
-	name_process(match);
+	format_pid_text(match);
 	return true;
 }
 
@@ -104,7 +106,7 @@ static bool parse_pattern(struct match *match, int root_fd, struct error *error)
 	}
 }
 
-static bool parse(struct match *match, const char *text, int root_fd, struct error *error)
+static bool parse_text(struct match *match, const char *text, int root_fd, struct error *error)
 {
 	if (strlen(text) > MAX_LENGTH || strpbrk(text, "\r\n"))
 		return error_set(error, STATUS_USAGE,
@@ -128,23 +130,25 @@ struct match *match_parse(const char *text, int root_fd, struct error *error)
 {
 	struct match *match = memory_alloc(1, sizeof(*match));
 
-	if (parse(match, text, root_fd, error))
+	match->references = 1;
+	if (parse_text(match, text, root_fd, error))
 		return match;
 	free(match);
 	return NULL;
 }
 
-static bool parses(const char *text)
+static bool is_valid_match(const char *text)
 {
 	struct error ignored;
 	struct match *match = match_parse(text, -1, &ignored);
 
 	if (!match)
 		return false;
-	match_free(match);
+	match_release(match);
 	return true;
 }
 
+/* A list would be read as one pattern that matches nothing, and so would protect nothing. */
 static bool looks_like_a_list(const char *text)
 {
 	bool is_regex = strncasecmp(text, prefixes[KIND_CMD], strlen(prefixes[KIND_CMD])) == 0;
@@ -152,7 +156,7 @@ static bool looks_like_a_list(const char *text)
 	if (!is_regex && strchr(text, ','))
 		return true;
 	for (const char *at = text; (at = strpbrk(at, is_regex ? ",\"'" : " \t;|\"'")); at++)
-		if (parses(at + 1 + strspn(at + 1, " \t")))
+		if (is_valid_match(at + 1 + strspn(at + 1, " \t")))
 			return true;
 	return false;
 }
@@ -179,7 +183,7 @@ bool match_check(const char *text, struct error *error)
 
 	if (!match)
 		return false;
-	match_free(match);
+	match_release(match);
 	return true;
 }
 
@@ -187,14 +191,23 @@ struct match *match_of_process(struct process_id id)
 {
 	struct match *match = memory_alloc(1, sizeof(*match));
 
+	match->references = 1;
 	match->kind = KIND_PID;
 	match->id = id;
-	name_process(match);
+	format_pid_text(match);
 	return match;
 }
 
-void match_free(struct match *match)
+struct match *match_retain(struct match *match)
 {
+	match->references++;
+	return match;
+}
+
+void match_release(struct match *match)
+{
+	if (--match->references)
+		return;
 	if (match->kind == KIND_CMD)
 		regfree(&match->regex);
 	free(match);
@@ -215,12 +228,12 @@ bool match_is_unbound_pid(const struct match *match)
 	return match->kind == KIND_PID && !match->id.start_time;
 }
 
-static bool fits_glob(const struct match *match, const char *text)
+static bool matches_glob(const struct match *match, const char *text)
 {
 	return text && text[0] && fnmatch(match->pattern, text, 0) == 0;
 }
 
-static bool fits_regex(const struct match *match, const char *text)
+static bool matches_regex(const struct match *match, const char *text)
 {
 	char subject[LIMIT_REGEX_SUBJECT_BYTES + 1];
 
@@ -231,7 +244,7 @@ static bool fits_regex(const struct match *match, const char *text)
 }
 
 /* A pattern that does not start at the root may start at any folder. */
-static bool fits_cgroup(const struct match *match, const char *path)
+static bool matches_cgroup(const struct match *match, const char *path)
 {
 	for (; path; path = strchr(path + 1, '/')) {
 		if (!path[0])
@@ -245,27 +258,27 @@ static bool fits_cgroup(const struct match *match, const char *path)
 	return false;
 }
 
-static bool fits_job(const struct match *match, const struct process *process)
+static bool matches_job(const struct match *match, const struct process *process)
 {
 	struct job_labels labels;
 
 	job_labels_parse(process->cgroup ? process->cgroup : "", &labels);
 	for (int kind = 0; kind < JOB_LABEL_KINDS; kind++)
-		if (fits_glob(match, labels.text[kind]))
+		if (matches_glob(match, labels.text[kind]))
 			return true;
-	return fits_glob(match, process->job);
+	return matches_glob(match, process->job);
 }
 
-static bool fits(const struct match *match, const struct ancestor *one)
+static bool matches_process(const struct match *match, const struct ancestor *one)
 {
 	switch (match->kind) {
 	case KIND_PID:
 		return one->id.pid == match->id.pid &&
 		       (!match->id.start_time || one->id.start_time == match->id.start_time);
 	case KIND_NAME:
-		return fits_glob(match, one->name);
+		return matches_glob(match, one->name);
 	case KIND_CMD:
-		return fits_regex(match, one->command);
+		return matches_regex(match, one->command);
 	default:
 		return text_equal(one->user, match->pattern) ||
 		       (match->uid.known && one->uid.known && one->uid.value == match->uid.value);
@@ -281,21 +294,21 @@ bool match_is_unknown_user(const struct match *match)
 	       getpwnam_r(match->pattern, &entry, buffer, sizeof(buffer), &found) == 0 && !found;
 }
 
-static bool is_unread(const struct match *match, const struct ancestor *one)
+static bool lacks_needed_field(const struct match *match, const struct ancestor *one)
 {
 	if (match->kind == KIND_CMD)
 		return !one->command;
 	return match->kind == KIND_USER && !match->uid.known && one->uid.known && !one->user;
 }
 
-static bool any_in_line(const struct match *match, const struct process *process,
+static bool test_self_and_ancestors(const struct match *match, const struct process *process,
 			bool (*test)(const struct match *match, const struct ancestor *one))
 {
 	struct ancestor self = { process->id, process->name, process->command, process->user,
 				 process->uid };
 
 	for_each(ancestor, process->ancestors, process->ancestor_count) {
-		/* Everything descends from some process of root's. */
+		/* Everything descends from a process of root's, so user:root would match all. */
 		if (match->kind == KIND_USER && ancestor->uid.value == 0)
 			continue;
 		if (test(match, ancestor))
@@ -307,13 +320,13 @@ static bool any_in_line(const struct match *match, const struct process *process
 bool match_covers(const struct match *match, const struct process *process)
 {
 	if (match->kind == KIND_CGROUP)
-		return fits_cgroup(match, process->cgroup);
+		return matches_cgroup(match, process->cgroup);
 	if (match->kind == KIND_JOB)
-		return fits_job(match, process);
-	return any_in_line(match, process, fits);
+		return matches_job(match, process);
+	return test_self_and_ancestors(match, process, matches_process);
 }
 
 bool match_is_undecided(const struct match *match, const struct process *process)
 {
-	return any_in_line(match, process, is_unread);
+	return test_self_and_ancestors(match, process, lacks_needed_field);
 }

@@ -1,4 +1,8 @@
-/* A MATCH: pid:N, name:GLOB, cmd:REGEX, user:NAME, cgroup:GLOB or job:GLOB. */
+/*
+ * A MATCH is the pattern with which --online and --offline name processes: pid:N, name:GLOB,
+ * cmd:REGEX, user:NAME, cgroup:GLOB or job:GLOB. This file parses one, and tests processes against
+ * it. A parsed match never changes and is reference-counted, so threads can share it.
+ */
 #ifndef CONTROL_ROLES_MATCH_H
 #define CONTROL_ROLES_MATCH_H
 
@@ -6,29 +10,33 @@
 #include "qos/process.h"
 
 /*
- * "pid:N@TICKS" names a process by its start time too. A plain pid is bound in this way to the
- * process that has it under @root_fd, if any, so that its next owner gets no role.
+ * Returns a match with one reference, or NULL. "pid:N@TICKS" names a process by its start time too.
+ * A plain pid is bound in that way to the process that has it under @root_fd (which may be -1), so
+ * that a later process with the same pid gets no role.
  */
 struct match *match_parse(const char *text, int root_fd, struct error *error);
-/* For what a person wrote: refuses what match_check() does, and binds no pid. */
+/* Parses what a person wrote. It also refuses text that looks like a list, and binds no pid. */
 struct match *match_parse_user_input(const char *text, struct error *error);
+/* Returns the match "pid:N@TICKS" for that process. */
 struct match *match_of_process(struct process_id id);
-void match_free(struct match *match);
+struct match *match_retain(struct match *match);
+void match_release(struct match *match);
 
-/* Parses to the same match. */
+/* Returns text that parses to the same match. */
 const char *match_text(const struct match *match);
 
+/* Returns whether the match names exactly that process, by its pid and start time. */
 bool match_is_process(const struct match *match, struct process_id id);
 
-/* A pid that no process had when it was parsed. */
+/* Returns whether the match is a pid that no process had when it was parsed. */
 bool match_is_unbound_pid(const struct match *match);
 
-/* A user name that this machine does not know. The lookup can be slow. */
+/* Returns whether the match is a user name that this machine lacks. The lookup can be slow. */
 bool match_is_unknown_user(const struct match *match);
 
-/* Descendants of what matches are included. */
+/* Returns whether @process or one of its ancestors matches. A regex can take seconds. */
 bool match_covers(const struct match *match, const struct process *process);
-/* Whether a command or user name that has not been read could change that answer. */
+/* Returns whether a command or user name that is still unread could change match_covers(). */
 bool match_is_undecided(const struct match *match, const struct process *process);
 
 #endif

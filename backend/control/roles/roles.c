@@ -1,227 +1,291 @@
 #include "control/roles/roles.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/procfs.h"
 #include "control/roles/config_rules.h"
 #include "control/roles/shared_rules.h"
 #include "qos/memory.h"
-#include "qos/text.h"
 #include "snapshot/events.h"
 
+/* The locks are taken in the order of their declaration. No regex is matched under any of them. */
 struct roles {
-	const struct source_context *context;
+	atomic_uint references;
+	int root_fd; /* our own copy, or -1 if the node's files are not used */
 	struct process_id self;
-	bool is_shared;
-	pthread_mutex_t refresh_lock; /* keeps an older reading from replacing a newer one */
-	pthread_mutex_t lock;
-	struct rules own, others, node_file;
+
+	/* This is held while the files are read, so that an older reading cannot replace a newer. */
+	pthread_mutex_t refresh_lock;
+
+	/* This is held to build the next set and to publish it. It guards the next two members. */
+	pthread_mutex_t edit_lock;
+	bool publishes;	       /* false after the close */
+	struct events *events; /* valid while `publishes` is true */
+
+	/* This is held only to replace or to retain `set`. Replacing it needs edit_lock as well. */
+	pthread_mutex_t set_lock;
+	struct rule_set *set;
+	_Atomic uint64_t version;
 };
 
-static bool publishes(const struct roles *roles)
+/* Takes over @rules, and returns whether they differ from the old ones. It needs edit_lock. */
+static bool replace_layer(struct roles *roles, enum rule_layer layer, struct rules rules)
 {
-	return roles->is_shared &&
-	       (roles->context->mode == MONITOR_CONSOLE || roles->context->mode == MONITOR_SERVE);
+	struct rule_set *old = roles->set;
+
+	if (rules_equal(&old->layers[layer], &rules)) {
+		rules_clear(&rules);
+		return false;
+	}
+	struct rule_set *next = rule_set_with_layer(old, layer, rules);
+
+	pthread_mutex_lock(&roles->set_lock);
+	roles->set = next;
+	roles->version = next->version;
+	pthread_mutex_unlock(&roles->set_lock);
+	rule_set_release(old);
+	return true;
 }
 
-static void publish(struct roles *roles)
+/* Writes this program's rules to /run. It needs edit_lock. */
+static void publish_own_rules(struct roles *roles)
 {
 	struct error error;
 
-	if (publishes(roles) &&
-	    !shared_rules_publish(roles->context->root_fd, roles->self, &roles->own, &error))
-		events_add(roles->context->events, EVENT_WARNING, "role", 0, "%s", error.text);
+	if (roles->publishes && !shared_rules_publish(roles->root_fd, roles->self,
+						      &roles->set->layers[RULES_OWN], &error))
+		events_add(roles->events, EVENT_WARNING, "role", 0, "%s", error.text);
 }
 
-static bool configure(struct roles *roles, const struct text_list *texts,
-		      enum rule_precedence precedence, struct error *error)
+/* Adds a rule for each MATCH in @texts, and warns of those that can match nothing on this node. */
+static bool parse_option(const struct roles *roles, const struct text_list *texts,
+			 enum rule_precedence precedence, struct rules *rules, struct error *error)
 {
-	int root_fd = roles->is_shared ? roles->context->root_fd : -1;
-
 	for_each(text, texts->items, texts->count) {
-		struct match *match = match_parse(*text, root_fd, error);
+		struct match *match = match_parse(*text, roles->root_fd, error);
 
 		if (!match)
 			return error_prefix(error, "--%s '%.60s'",
 					    precedence == PRECEDENCE_ONLINE ? "online" : "offline",
 					    *text);
-		if (roles->is_shared && match_is_unbound_pid(match))
-			events_add(roles->context->events, EVENT_WARNING, "role", 0,
+		if (roles->root_fd >= 0 && match_is_unbound_pid(match))
+			events_add(roles->events, EVENT_WARNING, "role", 0,
 				   "no process fits %s; check the number", match_text(match));
-		if (roles->is_shared && match_is_unknown_user(match))
-			events_add(roles->context->events, EVENT_WARNING, "role", 0,
+		if (roles->root_fd >= 0 && match_is_unknown_user(match))
+			events_add(roles->events, EVENT_WARNING, "role", 0,
 				   "there is no such %s; check the name, or give the uid",
 				   match_text(match));
-		rules_add(&roles->own, (struct rule){ .precedence = precedence, .match = match });
+		rules_add(rules, (struct rule){ .precedence = precedence, .match = match });
 	}
+	return true;
+}
+
+static bool add_rules_from_settings(struct roles *roles, const struct settings *settings,
+				    struct error *error)
+{
+	struct rules own = { 0 };
+
+	if (!parse_option(roles, &settings->online, PRECEDENCE_ONLINE, &own, error) ||
+	    !parse_option(roles, &settings->offline, PRECEDENCE_OFFLINE, &own, error)) {
+		rules_clear(&own);
+		return false;
+	}
+	pthread_mutex_lock(&roles->edit_lock);
+	if (replace_layer(roles, RULES_OWN, own))
+		publish_own_rules(roles);
+	pthread_mutex_unlock(&roles->edit_lock);
+	return true;
+}
+
+static bool use_node_files(struct roles *roles, const struct source_context *context,
+			   struct error *error)
+{
+	struct procfs_stat stat;
+
+	roles->root_fd = fcntl(context->root_fd, F_DUPFD_CLOEXEC, 0);
+	if (roles->root_fd < 0)
+		return error_set(error, STATUS_FAILED, "cannot open the node's roles: %s",
+				 strerror(errno));
+	if (procfs_read_stat(roles->root_fd, getpid(), &stat))
+		roles->self = stat.id;
+	roles->publishes = context->flags.publishes_roles;
 	return true;
 }
 
 struct roles *roles_open(const struct source_context *context, bool is_shared, struct error *error)
 {
 	struct roles *roles = memory_alloc(1, sizeof(*roles));
-	struct procfs_stat stat;
 
-	roles->context = context;
-	roles->is_shared = is_shared;
-	pthread_mutex_init(&roles->lock, NULL);
+	roles->references = 1;
+	roles->root_fd = -1;
+	roles->events = context->events;
+	roles->set = rule_set_new();
 	pthread_mutex_init(&roles->refresh_lock, NULL);
-	if (is_shared && procfs_read_stat(context->root_fd, getpid(), &stat))
-		roles->self = stat.id;
-	/* A mistake in the configuration must not keep a job held. */
-	if (context->mode == MONITOR_RESCUE)
+	pthread_mutex_init(&roles->edit_lock, NULL);
+	pthread_mutex_init(&roles->set_lock, NULL);
+	if (context->flags.ignores_roles ||
+	    ((!is_shared || use_node_files(roles, context, error)) &&
+	     add_rules_from_settings(roles, context->settings, error)))
 		return roles;
-	if (!configure(roles, &context->settings->online, PRECEDENCE_ONLINE, error) ||
-	    !configure(roles, &context->settings->offline, PRECEDENCE_OFFLINE, error)) {
-		roles_close(roles);
-		return NULL;
-	}
-	if (roles->own.count)
-		publish(roles);
-	return roles;
+	roles_close(roles);
+	return NULL;
 }
 
 void roles_close(struct roles *roles)
 {
-	if (publishes(roles))
-		shared_rules_withdraw(roles->context->root_fd, roles->self);
-	rules_clear(&roles->own);
-	rules_clear(&roles->others);
-	rules_clear(&roles->node_file);
-	pthread_mutex_destroy(&roles->lock);
+	pthread_mutex_lock(&roles->edit_lock);
+	if (roles->publishes)
+		shared_rules_withdraw(roles->root_fd, roles->self);
+	roles->publishes = false;
+	pthread_mutex_unlock(&roles->edit_lock);
+	roles_release(roles);
+}
+
+struct roles *roles_retain(struct roles *roles)
+{
+	roles->references++;
+	return roles;
+}
+
+void roles_release(struct roles *roles)
+{
+	if (--roles->references)
+		return;
+	rule_set_release(roles->set);
+	files_close(&roles->root_fd);
 	pthread_mutex_destroy(&roles->refresh_lock);
+	pthread_mutex_destroy(&roles->edit_lock);
+	pthread_mutex_destroy(&roles->set_lock);
 	free(roles);
 }
 
-static void replace(struct roles *roles, struct rules *rules, struct rules fresh)
+uint64_t roles_version(const struct roles *roles)
 {
-	pthread_mutex_lock(&roles->lock);
-	struct rules old = *rules;
+	return roles->version;
+}
 
-	*rules = fresh;
-	pthread_mutex_unlock(&roles->lock);
-	rules_clear(&old);
+struct rule_set *roles_current_set(struct roles *roles)
+{
+	pthread_mutex_lock(&roles->set_lock);
+	struct rule_set *set = rule_set_retain(roles->set);
+
+	pthread_mutex_unlock(&roles->set_lock);
+	return set;
 }
 
 bool roles_refresh(struct roles *roles, struct error *error)
 {
-	struct rules others = { 0 }, node_file = { 0 };
-	int root_fd = roles->context->root_fd;
+	struct rules shared = { 0 }, config = { 0 };
 
-	if (!roles->is_shared)
+	if (roles->root_fd < 0)
 		return true;
 	pthread_mutex_lock(&roles->refresh_lock);
-	bool has_others = shared_rules_read_all(root_fd, roles->self, &others, error);
-	bool has_file = config_rules_read(root_fd, &node_file, error);
+	bool has_shared = shared_rules_read_all(roles->root_fd, roles->self, &shared, error);
+	bool has_config = config_rules_read(roles->root_fd, &config, error);
 
-	replace(roles, &roles->others, others);
-	/* While the file is broken, what it last said goes on protecting. */
-	if (has_file)
-		replace(roles, &roles->node_file, node_file);
+	pthread_mutex_lock(&roles->edit_lock);
+	replace_layer(roles, RULES_SHARED, shared);
+	/* While the configuration file is broken, its last good rules go on protecting. */
+	if (has_config)
+		replace_layer(roles, RULES_CONFIG, config);
 	else
-		rules_clear(&node_file);
+		rules_clear(&config);
+	pthread_mutex_unlock(&roles->edit_lock);
 	pthread_mutex_unlock(&roles->refresh_lock);
-	return has_others && has_file;
+	return has_shared && has_config;
+}
+
+struct role_decision roles_decide(struct roles *roles, const struct process *process)
+{
+	struct rule_set *set = roles_current_set(roles);
+	struct role_decision decision = rule_set_decide(set, process);
+
+	rule_set_release(set);
+	return decision;
+}
+
+uint64_t roles_assign(struct roles *roles, struct snapshot *draft)
+{
+	struct rule_set *set = roles_current_set(roles);
+	uint64_t version = set->version;
+
+	for_each(process, draft->processes, draft->process_count)
+		process->role = rule_set_decide(set, process).role;
+	rule_set_release(set);
+	return version;
 }
 
 void roles_infer(struct roles *roles, const char *origin, const struct process_id *processes,
 		 size_t count)
 {
-	pthread_mutex_lock(&roles->lock);
-	if (rules_infer(&roles->own, origin, processes, count))
-		publish(roles);
-	pthread_mutex_unlock(&roles->lock);
+	pthread_mutex_lock(&roles->edit_lock);
+	struct rules own = rules_copy(&roles->set->layers[RULES_OWN]);
+
+	rules_infer(&own, origin, processes, count);
+	if (replace_layer(roles, RULES_OWN, own))
+		publish_own_rules(roles);
+	pthread_mutex_unlock(&roles->edit_lock);
 }
 
-static const struct rule *decide(const struct roles *roles, const struct process *process)
+/*
+ * Returns the role that @process would have if the operator had never set one for it. *@is_fixed
+ * says whether a rule makes it online that the operator cannot override.
+ */
+static struct role_decision decide_without_manual_rule(struct roles *roles,
+						       const struct process *process,
+						       bool *is_fixed)
 {
-	const struct rule *best = rules_decide(&roles->own, process, NULL);
+	struct rule_set *current = roles_current_set(roles);
+	struct rules own = rules_copy(&current->layers[RULES_OWN]);
 
-	best = rules_decide(&roles->node_file, process, best);
-	return rules_decide(&roles->others, process, best);
+	rules_remove_manual(&own, process->id);
+	struct rule_set *trial = rule_set_with_layer(current, RULES_OWN, own);
+	const struct rule *rule = rule_set_find_rule(trial, process);
+	struct role_decision decision = rule_set_decide(trial, process);
+
+	*is_fixed = rule && rule->precedence == PRECEDENCE_ONLINE;
+	rule_set_release(trial);
+	rule_set_release(current);
+	return decision;
 }
 
-static struct role_decision verdict_of(const struct rule *rule)
+bool roles_set(struct roles *roles, const struct process *process, enum role role,
+	       struct error *error)
 {
-	struct role_decision verdict = { .role = ROLE_NONE };
-
-	if (!rule || rule->precedence == PRECEDENCE_CLEARED)
-		return verdict;
-	const char *text = match_text(rule->match);
-	size_t length = text_after(text, "pid:") ? strcspn(text, "@") : 100;
-
-	verdict.role = rule->precedence == PRECEDENCE_OFFLINE ? ROLE_OFFLINE : ROLE_ONLINE;
-	text_format(verdict.reason, sizeof(verdict.reason), "%.*s", (int)length, text);
-	if (rule->origin)
-		text_append(verdict.reason, sizeof(verdict.reason), ", inferred from %s",
-			    rule->origin);
-	else if (rule->precedence == PRECEDENCE_INFERRED_ONLINE)
-		text_append(verdict.reason, sizeof(verdict.reason), ", inferred by gputop-qos %d",
-			    rule->publisher);
-	else if (rule->publisher)
-		text_append(verdict.reason, sizeof(verdict.reason), ", set by console %d",
-			    rule->publisher);
-	return verdict;
-}
-
-struct role_decision roles_decide(struct roles *roles, const struct process *process)
-{
-	pthread_mutex_lock(&roles->lock);
-	struct role_decision verdict = verdict_of(decide(roles, process));
-
-	verdict.is_undecided = rules_are_undecided(&roles->own, process) ||
-			       rules_are_undecided(&roles->node_file, process) ||
-			       rules_are_undecided(&roles->others, process);
-	pthread_mutex_unlock(&roles->lock);
-	return verdict;
-}
-
-static bool set(struct roles *roles, const struct process *process, enum role role,
-		struct error *error)
-{
-	static const enum rule_precedence weights[] = {
+	static const enum rule_precedence precedences[] = {
 		[ROLE_NONE] = PRECEDENCE_CLEARED,
 		[ROLE_ONLINE] = PRECEDENCE_ONLINE,
 		[ROLE_OFFLINE] = PRECEDENCE_OFFLINE,
 	};
+	bool is_fixed;
 
 	if (process->id.start_time <= 0)
 		return error_set(error, STATUS_REFUSED,
 				 "process %d is not in /proc; give it a role with --online or "
 				 "--offline",
 				 process->id.pid);
-	struct match *match = match_of_process(process->id);
+	struct role_decision otherwise = decide_without_manual_rule(roles, process, &is_fixed);
+	bool is_refused = is_fixed && role != ROLE_ONLINE;
 
-	rules_remove(&roles->own, match_text(match));
-	const struct rule *rule = decide(roles, process);
-	struct role_decision verdict = verdict_of(rule);
+	pthread_mutex_lock(&roles->edit_lock);
+	struct rules own = rules_copy(&roles->set->layers[RULES_OWN]);
 
-	if (role != ROLE_ONLINE && rule && rule->precedence == PRECEDENCE_ONLINE) {
-		match_free(match);
-		return error_set(error, STATUS_REFUSED,
-				 "process %d is configured as online (%s); change that where it "
-				 "is set",
-				 process->id.pid, verdict.reason);
-	}
-	if (role == ROLE_NONE && verdict.role == ROLE_NONE)
-		match_free(match);
-	else
-		rules_add(&roles->own, (struct rule){ .precedence = weights[role],
-						      .match = match,
-						      .by_hand = true });
-	return true;
-}
-
-bool roles_set(struct roles *roles, const struct process *process, enum role role,
-	       struct error *error)
-{
-	pthread_mutex_lock(&roles->lock);
-	bool done = set(roles, process, role, error);
-
-	publish(roles);
-	pthread_mutex_unlock(&roles->lock);
-	return done;
+	rules_remove_manual(&own, process->id);
+	if (!is_refused && (role != ROLE_NONE || otherwise.role != ROLE_NONE))
+		rules_add(&own, (struct rule){ .precedence = precedences[role],
+					       .match = match_of_process(process->id),
+					       .is_manual = true });
+	replace_layer(roles, RULES_OWN, own);
+	publish_own_rules(roles);
+	pthread_mutex_unlock(&roles->edit_lock);
+	return !is_refused ||
+	       error_set(error, STATUS_REFUSED,
+			 "process %d is configured as online (%s); change that where it is set",
+			 process->id.pid, otherwise.reason);
 }

@@ -10,19 +10,19 @@ void rules_add(struct rules *rules, struct rule rule)
 	*ARRAY_PUSH(rules->items, rules->count) = rule;
 }
 
-static void release(struct rule *rule)
+static void release_rule(struct rule *rule)
 {
-	match_free(rule->match);
+	match_release(rule->match);
 	free(rule->origin);
 }
 
-void rules_remove(struct rules *rules, const char *match)
+void rules_remove_manual(struct rules *rules, struct process_id process)
 {
 	size_t kept = 0;
 
 	for_each(rule, rules->items, rules->count) {
-		if (rule->by_hand && text_equal(match_text(rule->match), match))
-			release(rule);
+		if (rule->is_manual && match_is_process(rule->match, process))
+			release_rule(rule);
 		else
 			rules->items[kept++] = *rule;
 	}
@@ -35,10 +35,10 @@ static bool may_be_inferred(struct process_id id)
 	return id.pid > 1 && id.start_time > 0;
 }
 
-bool rules_infer(struct rules *rules, const char *origin, const struct process_id *processes,
+void rules_infer(struct rules *rules, const char *origin, const struct process_id *processes,
 		 size_t count)
 {
-	bool *has_rule = memory_alloc(count + 1, sizeof(*has_rule));
+	bool *has_rule = memory_alloc(count, sizeof(*has_rule));
 	size_t kept = 0;
 
 	for_each(rule, rules->items, rules->count) {
@@ -50,10 +50,8 @@ bool rules_infer(struct rules *rules, const char *origin, const struct process_i
 		if (stays)
 			rules->items[kept++] = *rule;
 		else
-			release(rule);
+			release_rule(rule);
 	}
-	bool has_lost = kept < rules->count;
-
 	rules->count = kept;
 	for (size_t i = 0; i < count; i++)
 		if (!has_rule[i] && may_be_inferred(processes[i]))
@@ -61,15 +59,46 @@ bool rules_infer(struct rules *rules, const char *origin, const struct process_i
 							.match = match_of_process(processes[i]),
 							.origin = memory_copy_text(origin) });
 	free(has_rule);
-	return has_lost || rules->count > kept;
 }
 
 void rules_clear(struct rules *rules)
 {
 	for_each(rule, rules->items, rules->count)
-		release(rule);
+		release_rule(rule);
 	free(rules->items);
 	*rules = (struct rules){ 0 };
+}
+
+struct rules rules_copy(const struct rules *rules)
+{
+	struct rules copy = { 0 };
+
+	for_each(rule, rules->items, rules->count) {
+		struct rule shared = *rule;
+
+		shared.match = match_retain(rule->match);
+		shared.origin = rule->origin ? memory_copy_text(rule->origin) : NULL;
+		rules_add(&copy, shared);
+	}
+	return copy;
+}
+
+static bool rule_equal(const struct rule *one, const struct rule *other)
+{
+	return one->precedence == other->precedence && one->publisher == other->publisher &&
+	       one->is_manual == other->is_manual &&
+	       (one->origin ? text_equal(one->origin, other->origin) : !other->origin) &&
+	       text_equal(match_text(one->match), match_text(other->match));
+}
+
+bool rules_equal(const struct rules *one, const struct rules *other)
+{
+	if (one->count != other->count)
+		return false;
+	for (size_t i = 0; i < one->count; i++)
+		if (!rule_equal(&one->items[i], &other->items[i]))
+			return false;
+	return true;
 }
 
 const struct rule *rules_decide(const struct rules *rules, const struct process *process,

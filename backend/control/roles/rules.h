@@ -1,11 +1,15 @@
-/* Matches with the roles that they give. Of those that cover a process, the weightiest decides. */
+/*
+ * A list of role rules. A rule pairs a MATCH with the role that it gives. Of the rules that cover a
+ * process, the one with the highest precedence decides. A zeroed struct rules is an empty list.
+ */
 #ifndef CONTROL_ROLES_RULES_H
 #define CONTROL_ROLES_RULES_H
 
 #include "control/roles/match.h"
 
+/* The kinds of rule, from the weakest to the strongest. */
 enum rule_precedence {
-	PRECEDENCE_INFERRED_ONLINE,
+	PRECEDENCE_INFERRED_ONLINE, /* the process uses the gate, or serves a --latency URL */
 	PRECEDENCE_OFFLINE,
 	PRECEDENCE_CLEARED, /* the operator took a role away */
 	PRECEDENCE_ONLINE,
@@ -15,9 +19,9 @@ enum rule_precedence {
 struct rule {
 	enum rule_precedence precedence;
 	struct match *match;
-	pid_t publisher; /* 0 for this program's */
-	bool by_hand;	 /* set on the screen, where it can be changed again */
-	char *origin;	 /* of what this program inferred; else NULL */
+	pid_t publisher; /* the program that published the rule, or 0 if it is our own */
+	bool is_manual;	 /* the operator set it on the screen, and can change it there */
+	char *origin;	 /* what this program inferred the rule from, or NULL */
 };
 
 struct rules {
@@ -25,19 +29,24 @@ struct rules {
 	size_t count;
 };
 
-/* Takes over the match and the origin. */
+/* Appends @rule, and takes over its match and its origin. */
 void rules_add(struct rules *rules, struct rule rule);
-/* Removes what was set by hand with that match. */
-void rules_remove(struct rules *rules, const char *match);
-/* Gives @origin exactly those rules. Returns whether that changed anything. */
-bool rules_infer(struct rules *rules, const char *origin, const struct process_id *processes,
+/* Removes the rule that the operator set for that process, if there is one. */
+void rules_remove_manual(struct rules *rules, struct process_id process);
+/* Makes the rules that were inferred from @origin name exactly @processes. */
+void rules_infer(struct rules *rules, const char *origin, const struct process_id *processes,
 		 size_t count);
+/* Frees the rules, and leaves an empty list. */
 void rules_clear(struct rules *rules);
 
-/* @best, which may be NULL, or a weightier rule that covers the process. */
+/* Returns a list of its own with the same rules. The compiled matches are shared. */
+struct rules rules_copy(const struct rules *rules);
+bool rules_equal(const struct rules *one, const struct rules *other);
+
+/* Returns the strongest rule that covers @process if it beats @best (or NULL), and else @best. */
 const struct rule *rules_decide(const struct rules *rules, const struct process *process,
 				const struct rule *best);
-/* Whether an online rule might cover the process, once all of its identity has been read. */
+/* Returns whether an online rule might cover @process once all of its identity has been read. */
 bool rules_are_undecided(const struct rules *rules, const struct process *process);
 
 #endif

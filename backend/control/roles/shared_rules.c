@@ -19,13 +19,14 @@
 #define NAME_SIZE 64
 #define MAX_BYTES (4 * MIB)
 
-static const char *const weight_words[PRECEDENCE_COUNT] = { "inferred", "offline", "cleared",
+static const char *const precedence_words[PRECEDENCE_COUNT] = { "inferred", "offline", "cleared",
 							    "online" };
 
+/* One published file, while it is being read. */
 struct rules_file {
 	struct rules *rules;
 	pid_t publisher;
-	bool garbled;
+	bool is_malformed;
 };
 
 /* Refuses, with EPERM, a folder that someone else could write to. */
@@ -46,7 +47,7 @@ static int open_folder(int root_fd, bool create)
 	return fd;
 }
 
-static bool fail(struct error *error, const char *verb)
+static bool set_folder_error(struct error *error, const char *verb)
 {
 	return error_set(error, STATUS_REFUSED,
 			 "cannot %s roles in " CONTROL_FOLDER
@@ -54,7 +55,7 @@ static bool fail(struct error *error, const char *verb)
 			 verb, strerror(errno));
 }
 
-static char *name_of(struct process_id writer, const char *suffix, char name[NAME_SIZE])
+static char *format_file_name(struct process_id writer, const char *suffix, char name[NAME_SIZE])
 {
 	return text_format(name, NAME_SIZE, "%d-%" PRId64 ".%s", writer.pid, writer.start_time,
 			   suffix);
@@ -67,17 +68,17 @@ bool shared_rules_publish(int root_fd, struct process_id self, const struct rule
 	int folder_fd = open_folder(root_fd, true);
 
 	if (folder_fd < 0)
-		return fail(error, "publish");
-	int fd = openat(folder_fd, name_of(self, "draft", draft),
+		return set_folder_error(error, "publish");
+	int fd = openat(folder_fd, format_file_name(self, "draft", draft),
 			O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
 	bool done = fd >= 0;
 
 	for_each(rule, rules->items, rules->count)
-		done = done && dprintf(fd, "%s %s\n", weight_words[rule->precedence],
+		done = done && dprintf(fd, "%s %s\n", precedence_words[rule->precedence],
 				       match_text(rule->match)) > 0;
-	done = done && renameat(folder_fd, draft, folder_fd, name_of(self, "roles", name)) == 0;
+	done = done && renameat(folder_fd, draft, folder_fd, format_file_name(self, "roles", name)) == 0;
 	if (!done) {
-		fail(error, "publish");
+		set_folder_error(error, "publish");
 		unlinkat(folder_fd, draft, 0);
 	}
 	files_close(&fd);
@@ -91,32 +92,32 @@ void shared_rules_withdraw(int root_fd, struct process_id self)
 	int folder_fd = open_folder(root_fd, false);
 
 	if (folder_fd >= 0)
-		unlinkat(folder_fd, name_of(self, "roles", name), 0);
+		unlinkat(folder_fd, format_file_name(self, "roles", name), 0);
 	files_close(&folder_fd);
 }
 
-static void read_line(void *context, char *line, size_t length)
+static void parse_rule_line(void *context, char *line, size_t length)
 {
-	struct rules_file *reading = context;
-	struct rule rule = { .publisher = reading->publisher };
+	struct rules_file *file = context;
+	struct rule rule = { .publisher = file->publisher };
 	const char *word = strsep(&line, " ");
 	struct error ignored;
 
 	(void)length;
 	while (rule.precedence < PRECEDENCE_COUNT &&
-	       !text_equal(word, weight_words[rule.precedence]))
+	       !text_equal(word, precedence_words[rule.precedence]))
 		rule.precedence++;
 	if (line && rule.precedence < PRECEDENCE_COUNT)
 		rule.match = match_parse(line, -1, &ignored);
 	if (rule.match)
-		rules_add(reading->rules, rule);
+		rules_add(file->rules, rule);
 	else
-		reading->garbled = true;
+		file->is_malformed = true;
 }
 
-static bool read_file(int folder_fd, const char *name, struct rules_file *reading)
+static bool read_file(int folder_fd, const char *name, struct rules_file *file)
 {
-	struct lines lines = { .handle = read_line, .context = reading, .limit = LIMIT_LINE_BYTES };
+	struct lines lines = { .handle = parse_rule_line, .context = file, .limit = LIMIT_LINE_BYTES };
 	int fd = files_open(folder_fd, "%s", name);
 
 	if (fd < 0)
@@ -125,19 +126,19 @@ static bool read_file(int folder_fd, const char *name, struct rules_file *readin
 
 	lines_finish(&lines);
 	close(fd);
-	return is_whole && !reading->garbled;
+	return is_whole && !file->is_malformed;
 }
 
-static bool parse_name(const char *name, struct process_id *writer)
+static bool parse_file_name(const char *name, struct process_id *writer)
 {
 	char expected[NAME_SIZE], *end;
 
 	writer->pid = (pid_t)strtol(name, &end, 10);
 	writer->start_time = *end == '-' ? strtoll(end + 1, NULL, 10) : 0;
-	return text_equal(name, name_of(*writer, "roles", expected));
+	return text_equal(name, format_file_name(*writer, "roles", expected));
 }
 
-/* In doubt, as when descriptors have run out, the writer lives and its rules protect. */
+/* In doubt, as when descriptors have run out, the writer counts as alive, so its rules protect. */
 static bool has_exited(int root_fd, struct process_id writer)
 {
 	struct procfs_stat stat;
@@ -155,13 +156,13 @@ bool shared_rules_read_all(int root_fd, struct process_id self, struct rules *ru
 	bool is_whole = true;
 
 	if (folder_fd < 0)
-		return errno == ENOENT || fail(error, "read");
+		return errno == ENOENT || set_folder_error(error, "read");
 	DIR *folder = memory_require(fdopendir(folder_fd));
 
 	for (struct dirent *entry; (entry = readdir(folder));) {
 		struct process_id writer;
 
-		if (!parse_name(entry->d_name, &writer) || process_id_equal(writer, self))
+		if (!parse_file_name(entry->d_name, &writer) || process_id_equal(writer, self))
 			continue;
 		if (has_exited(root_fd, writer))
 			unlinkat(folder_fd, entry->d_name, 0);

@@ -35,7 +35,7 @@ static void check_matches(const char *const *texts, bool expected)
 		assert_non_null(match);
 		if (match_covers(match, &worker) != expected)
 			fail_msg("%s", *texts);
-		match_free(match);
+		match_release(match);
 	}
 }
 
