@@ -7,8 +7,8 @@
 #include <sys/utsname.h>
 
 #include "base/files.h"
+#include "control/actions/annotate.h"
 #include "control/actions/control.h"
-#include "control/actions/inference.h"
 #include "control/admin/admin.h"
 #include "control/gate/gate.h"
 #include "control/governor/governor.h"
@@ -165,9 +165,8 @@ static void mark_servers_online(void *context, const char *source, const struct 
 {
 	const struct wiring *wiring = context;
 
-	control_infer_online(wiring->control, source, servers, count);
-	for_each(process, draft->processes, draft->process_count)
-		process->role = control_judge(wiring->control, process).role;
+	roles_infer(control_roles(wiring->control), source, servers, count);
+	roles_assign(control_roles(wiring->control), draft);
 }
 
 static void set_latency_listener(struct wiring *wiring)

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "control/actions/control_private.h"
 #include "qos/memory.h"
+#include "qos/strbuf.h"
 #include "qos/text.h"
 
 struct annotate_source {
@@ -11,7 +13,7 @@ struct annotate_source {
 	struct control *control;
 };
 
-/* An untied claim may have been left by an earlier owner of our pid. */
+/* A claim that outlives its client may have been left by an earlier process with our pid. */
 static bool is_ours(const struct hold_claim *claim)
 {
 	return claim->ends_with_client && claim->claimant == getpid();
@@ -25,9 +27,10 @@ const struct hold_claim *annotate_foreign_claim(const struct hold_status *status
 	return NULL;
 }
 
+/* Returns the users whose claims suspend the process, each once, with commas between them. */
 static const char *list_claimants(struct arena *arena, const struct hold_status *status)
 {
-	char names[HOLD_MAX_CLAIMS * (HOLD_WHO_SIZE + 1)] = "";
+	struct strbuf names = { 0 };
 
 	for_each(claim, status->claims, status->claim_count) {
 		bool is_new = claim->suspending;
@@ -35,12 +38,18 @@ static const char *list_claimants(struct arena *arena, const struct hold_status 
 		for (const struct hold_claim *earlier = status->claims; earlier < claim; earlier++)
 			is_new &= !earlier->suspending || !text_equal(earlier->who, claim->who);
 		if (is_new)
-			text_append(names, sizeof(names), "%s%s", names[0] ? "," : "", claim->who);
+			strbuf_append_item(&names, ",", "%s", claim->who);
 	}
-	return arena_text(arena, names);
+	return arena_text(arena, names.text);
 }
 
-static struct hold *sum_up(struct arena *arena, const struct hold_status *status, int64_t now_ns)
+/*
+ * Merges the claims on a process into the one hold that a snapshot shows. Its kind and its time
+ * left are those of the manual claim that ends last, or of a governor's claim if there is no manual
+ * one.
+ */
+static struct hold *summarize_claims(struct arena *arena, const struct hold_status *status,
+				     int64_t now_ns)
 {
 	static const char *const kinds[HOLD_KIND_COUNT] = { "console", "script", "governor" };
 	struct hold *hold = arena_alloc(arena, sizeof(*hold));
@@ -65,13 +74,13 @@ static struct hold *sum_up(struct arena *arena, const struct hold_status *status
 	hold->kind = kinds[longest->kind];
 	hold->queues = known_int(status->queues);
 	hold->held_ms = known_int((now_ns - since_ns) / NS_PER_MS);
-	/* A governor's deadline is only its heartbeat. */
+	/* A governor renews its claim every second, so that deadline says nothing of the end. */
 	if (longest->deadline_ns != HOLD_NO_LIMIT && longest->kind != HOLD_KIND_GOVERNOR)
 		hold->left_ms = known_int(MAX(longest->deadline_ns - now_ns, 0) / NS_PER_MS);
 	return hold;
 }
 
-/* Suspended queues that no claim asks for are being resumed. */
+/* If the queues are suspended but no claim asks for that, they are just being resumed. */
 static bool is_held(const struct hold_status *status)
 {
 	for_each(claim, status->claims, status->claim_count)
@@ -80,8 +89,11 @@ static bool is_held(const struct hold_status *status)
 	return false;
 }
 
-/* Someone else's governor may have toggled any number of times between two looks. */
-static enum offline_state judge_foreign_claims(const struct hold_status *status)
+/*
+ * Returns whether other programs hold the process. With another program's governor that is unknown,
+ * since it may have suspended and resumed the job any number of times between two samples.
+ */
+static enum offline_state foreign_hold_state(const struct hold_status *status)
 {
 	enum offline_state state = OFFLINE_RUNNING;
 
@@ -96,7 +108,7 @@ static enum offline_state judge_foreign_claims(const struct hold_status *status)
 	return state;
 }
 
-/* Returns whether someone else holds the process. */
+/* Sets the hold of @process if it has one, and returns whether other programs hold it. */
 static enum offline_state add_hold(struct control *control, struct snapshot *draft,
 				   struct process *process)
 {
@@ -104,30 +116,33 @@ static enum offline_state add_hold(struct control *control, struct snapshot *dra
 
 	if (!control->holders->ops->inspect(control->holders, &process->id, &status))
 		return OFFLINE_RUNNING;
-	/* Only root can read the claims. For anyone else, the runlist tells an idle holder apart.
+	/*
+	 * Only root can read the claims. For any other user, a process that has a holder counts as
+	 * held if it is off the GPU's runlist.
 	 */
-	bool is_secret = control->context->is_live && geteuid() != 0;
+	bool hides_claims = control->context->is_live && geteuid() != 0;
 
-	if (is_secret ? process->state != PROCESS_OFF_RUNLIST : !is_held(&status))
-		return is_secret && process->state != PROCESS_BUSY ? OFFLINE_UNKNOWN
-								   : judge_foreign_claims(&status);
-	process->hold = sum_up(draft->arena, &status, clock_now_ns(control->context->clock));
+	if (hides_claims ? process->state != PROCESS_OFF_RUNLIST : !is_held(&status))
+		return hides_claims && process->state != PROCESS_BUSY ? OFFLINE_UNKNOWN
+								      : foreign_hold_state(&status);
+	process->hold =
+		summarize_claims(draft->arena, &status, clock_now_ns(control->context->clock));
 	process->state = PROCESS_HELD;
 	process->state_ms = process->hold->held_ms;
-	return is_secret ? OFFLINE_HELD : judge_foreign_claims(&status);
+	return hides_claims ? OFFLINE_HELD : foreign_hold_state(&status);
 }
 
-static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
+static void add_roles_and_holds(struct source *source, struct snapshot *draft,
+				const struct sample_request *request)
 {
 	struct control *control = CONTAINER_OF(source, struct annotate_source, source)->control;
 	enum offline_state others = OFFLINE_RUNNING;
 	struct error error;
 
-	(void)round;
+	(void)request;
 	if (!roles_refresh(control->roles, &error))
 		draft_set_source(draft, "roles", SOURCE_STALE, (struct opt_int){ 0 }, error.text);
-	for_each(process, draft->processes, draft->process_count)
-		process->role = roles_decide(control->roles, process).role;
+	control->sampled_roles_version = roles_assign(control->roles, draft);
 	if (!control->holders)
 		return;
 	for_each(process, draft->processes, draft->process_count) {
@@ -149,6 +164,6 @@ struct source *annotate_source_open(struct control *control)
 {
 	struct annotate_source *self = memory_alloc(1, sizeof(*self));
 
-	*self = (struct annotate_source){ { fill, close_source }, control };
+	*self = (struct annotate_source){ { add_roles_and_holds, close_source }, control };
 	return &self->source;
 }

@@ -7,7 +7,10 @@
 #include "qos/text.h"
 #include "snapshot/events.h"
 
-/* Goes by the environment, since a lookup can hang. Only root's word is taken for it. */
+/*
+ * The name comes from the environment, since looking up a user can hang. Anyone can set a variable,
+ * so on a live node only root's is believed.
+ */
 void audit_init(struct audit *audit, const struct source_context *context)
 {
 	const char *name = getenv(getuid() ? "USER" : "SUDO_USER");
@@ -27,10 +30,10 @@ void audit_syslog(const struct audit *audit, enum event_level level, const char 
 
 	if (audit->context->is_live)
 		syslog_send(priorities[level], "%s (uid %u, %s): %s", audit->who, getuid(),
-			    audit->context->mode == MONITOR_CONSOLE ? "console" : "command", text);
+			    audit->context->flags.is_interactive ? "console" : "command", text);
 }
 
-void audit_event(struct audit *audit, enum event_level level, const char *kind, pid_t pid,
+void audit_event(const struct audit *audit, enum event_level level, const char *kind, pid_t pid,
 		 const char *format, ...)
 {
 	const struct source_context *context = audit->context;
@@ -45,16 +48,14 @@ void audit_event(struct audit *audit, enum event_level level, const char *kind, 
 	audit_syslog(audit, level, text);
 }
 
-bool audit_failure(struct audit *audit, const char *verb, pid_t pid, const struct error *error)
+void audit_failure(const struct audit *audit, const char *verb, pid_t pid,
+		   const struct error *error)
 {
 	const char *kind = error->status == STATUS_REFUSED ? "refused" : "failed";
 
-	if (audit->status != STATUS_FAILED)
-		audit->status = error->status;
 	if (pid)
 		audit_event(audit, EVENT_ERROR, kind, pid, "cannot %s %d: %s", verb, pid,
 			    error->text);
 	else
 		audit_event(audit, EVENT_ERROR, kind, 0, "cannot %s: %s", verb, error->text);
-	return false;
 }

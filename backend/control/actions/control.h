@@ -1,28 +1,75 @@
-/* Decides who may be held and for how long, places this program's claims, and reports on them. */
+/*
+ * Carries out the operator's actions: suspend, resume, extend and set a role. It checks that an
+ * action is allowed, passes it to the holders, and reports the outcome as an event. The governor
+ * and the gate build on it, and reach what they share with it through the accessors below.
+ *
+ * Unless its comment says otherwise, a function belongs to the control thread, which is the one
+ * that runs the loop. Requests wait on that thread, so slow work goes to the planner (planner.h).
+ */
 #ifndef CONTROL_ACTIONS_CONTROL_H
 #define CONTROL_ACTIONS_CONTROL_H
 
 #include "base/loop.h"
+#include "control/actions/audit.h"
+#include "control/roles/roles.h"
 #include "hold/client/holders.h"
 #include "latency/store/hold_history.h"
+#include "qos/action.h"
 #include "snapshot/source.h"
 
-/* Without @holders it refuses to act. @spans may be NULL. Fails on a bad MATCH. */
+/*
+ * Call this before the control thread starts. Without @holders every action is refused.
+ * @hold_history may be NULL. It fails on a bad MATCH in the settings.
+ */
 struct control *control_open(const struct source_context *context, struct loop *loop,
 			     struct holders *holders, struct hold_history *hold_history,
 			     struct error *error);
-/* After the loop's thread has stopped, and before the holders are destroyed. */
+/* Call this after the control thread has stopped, and before the holders are destroyed. */
 void control_close(struct control *control);
 
-/* Fills in roles and holds, so it runs after the processes are known. */
-struct source *annotate_source_open(struct control *control);
-
-/* Told on the loop's thread when an operator resumes a job, held or not. @pid 0 is every job. */
-typedef void control_resume_fn(void *context, pid_t pid);
-void control_watch_resumes(struct control *control, control_resume_fn *tell, void *context);
-
-/* From any thread; the work is done on the loop's. Actions go by the last snapshot observed. */
+/* Hands over a new snapshot, which later actions go by. The thread that made it calls this. */
 void control_observe(struct control *control, const struct snapshot *snapshot);
+/* Queues an action, from any thread. A later action on the same job overrides an earlier one. */
 void control_act(struct control *control, const struct action *action);
+
+/* What these return never changes, so any thread may call them. */
+const struct source_context *control_context(const struct control *control);
+struct loop *control_loop(const struct control *control);
+struct holders *control_holders(const struct control *control); /* NULL for a captured tree */
+struct audit *control_audit(struct control *control);
+struct roles *control_roles(const struct control *control);
+
+/* Returns the newest snapshot, or an empty one before the first. It lasts until the loop goes on.
+ */
+const struct snapshot *control_snapshot(const struct control *control);
+
+/* Refuses if this program may not act at all, as under --readonly or without root. */
+bool control_check_caller(const struct control *control, struct error *error);
+/* Returns @target as the newest snapshot has it, or refuses if it is no GPU process any more. */
+const struct process *control_find_process(const struct control *control, struct process_id target,
+					   struct error *error);
+
+/* Records whether the governor is holding its jobs, for splitting the latencies by that. */
+void control_set_governed_state(struct control *control, enum offline_state state);
+
+/* Queues roles_infer(), and then brings the next snapshot forward. @origin must be a constant. */
+void control_infer_online(struct control *control, const char *origin,
+			  const struct process_id *processes, size_t count);
+
+/* Returns whether a hold plan or a change of role is still to be delivered. */
+bool control_is_planning(const struct control *control);
+
+/* Has @listener called when an operator resumes a job, held or not. A @pid of 0 is every job. */
+typedef void control_resume_fn(void *context, pid_t pid);
+void control_watch_resumes(struct control *control, control_resume_fn *listener, void *context);
+
+/* Has @listener called when an action is refused or fails, or a hold ends without being asked to.
+ */
+typedef void control_failure_fn(void *context, enum status status);
+void control_watch_failures(struct control *control, control_failure_fn *listener, void *context);
+
+/* Raises the event "cannot VERB PID: ...", and calls that listener. @pid may be 0. */
+void control_report_failure(struct control *control, const char *verb, pid_t pid,
+			    const struct error *error);
 
 #endif

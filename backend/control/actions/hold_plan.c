@@ -1,43 +1,37 @@
 #include "control/actions/hold_plan.h"
 
+#include "control/actions/control_private.h"
 #include "control/actions/preflight_facts.h"
 #include "qos/memory.h"
+#include "qos/strbuf.h"
 
-bool control_check_caller(const struct control *control, struct error *error)
-{
-	struct caller_facts facts =
-		preflight_caller_facts(control->context, control->holders != NULL);
+/* After this many the last plan stands, and the next snapshot ends a hold that is wrong by then. */
+#define MAX_ATTEMPTS 3
 
-	return preflight_check_caller(&facts, error);
-}
+struct plan_task {
+	struct planner_task task;
+	struct control *control; /* not for use on the planner thread */
+	struct action action;
+	hold_plan_done_fn *done;
+	void *context;
+	struct hold_plan_result result;
+};
 
-const struct process *control_find_process(const struct control *control, struct process_id target,
-					   struct error *error)
-{
-	struct target_facts facts =
-		preflight_target_facts(control->context, control->snapshot, target);
-
-	return preflight_check_target(&facts, error)
-		       ? snapshot_process(control->snapshot, target.pid)
-		       : NULL;
-}
-
-static bool check_role(struct control *control, const struct process *target,
+/* Refuses if @rank, a process of the same job as @target, is online or may yet turn out to be. */
+static bool check_role(const struct role_decision *decision, const struct process *target,
 		       const struct process *rank, struct error *error)
 {
-	struct role_decision verdict = roles_decide(control->roles, rank);
-
-	if (verdict.role == ROLE_ONLINE && rank == target)
+	if (decision->role == ROLE_ONLINE && rank == target)
 		return error_set(error, STATUS_REFUSED,
 				 "it is online (%s), and online work is never held; choose another "
 				 "process, or change its role",
-				 verdict.reason);
-	if (verdict.role == ROLE_ONLINE)
+				 decision->reason);
+	if (decision->role == ROLE_ONLINE)
 		return error_set(error, STATUS_REFUSED,
 				 "%s of the same job is online (%s) and would stall; start them "
 				 "under separate launchers, or change its role",
-				 job_title(rank, 1).text, verdict.reason);
-	if (verdict.is_undecided)
+				 job_title(rank, 1).text, decision->reason);
+	if (decision->is_undecided)
 		return error_set(error, STATUS_REFUSED,
 				 "the command or user of process %d has not been read yet, so it "
 				 "may be online; try again",
@@ -45,15 +39,15 @@ static bool check_role(struct control *control, const struct process *target,
 	return true;
 }
 
-static bool check_hold(const struct control *control, const struct process *rank,
-		       struct error *error)
+static bool check_can_suspend(const struct planner_input *input, const struct process *rank,
+			      struct error *error)
 {
-	struct hold_facts facts = preflight_hold_facts(control->context, control->snapshot, rank);
+	struct hold_facts facts = preflight_hold_facts(&input->context, input->snapshot, rank);
 
 	return preflight_check_hold(&facts, error);
 }
 
-static bool add_rank(const struct control *control, struct hold_plan *plan,
+static bool add_rank(const struct planner_input *input, struct hold_plan *plan,
 		     const struct process *rank, struct error *error)
 {
 	if (plan->count == HOLDERS_MAX_PROCESSES)
@@ -61,36 +55,163 @@ static bool add_rank(const struct control *control, struct hold_plan *plan,
 				 "the job has more than %d GPU processes; hold some with --only",
 				 HOLDERS_MAX_PROCESSES);
 	plan->processes[plan->count++] = rank->id;
-	return check_hold(control, rank, error);
+	return check_can_suspend(input, rank, error);
 }
 
-bool hold_plan_make(struct control *control, const struct action *action, struct hold_plan *plan,
-		    struct error *error)
+/* Checks every process of @target's job, and fills in all of @plan but its limit. */
+static bool plan_job(const struct planner_input *input, const struct rule_set *rules,
+		     const struct action *action, const struct process *target,
+		     struct hold_plan *plan, struct error *error)
 {
-	const struct snapshot *snapshot = control->snapshot;
-	const struct process *target = control_find_process(control, action->target, error);
+	const struct snapshot *snapshot = input->snapshot;
+	struct role_decision of_target = rule_set_decide(rules, target);
 
-	if (!target || !roles_refresh(control->roles, error) ||
-	    !check_role(control, target, target, error))
+	if (!check_role(&of_target, target, target, error))
 		return false;
-	*plan = (struct hold_plan){ .pid = target->id.pid };
+	*plan = (struct hold_plan){ .pid = target->id.pid, .roles_version = rules->version };
 	for_each(rank, snapshot->processes, snapshot->process_count) {
-		if (!job_includes(target, rank))
+		if (!process_in_same_job(target, rank))
 			continue;
-		if (!check_role(control, target, rank, error))
+		struct role_decision decision =
+			rank == target ? of_target : rule_set_decide(rules, rank);
+
+		if (!check_role(&decision, target, rank, error))
 			return false;
 		/* A launcher or a data loader may have opened the GPU without using it. */
 		if (rank->queue_count && (rank == target || !action->only) &&
-		    !add_rank(control, plan, rank, error))
+		    !add_rank(input, plan, rank, error))
 			return false;
 	}
+	/* No rank has a queue, and this check refuses the target for that. */
 	if (!plan->count)
-		return check_hold(control, target, error);
-	if (!action->confirmed && roles_decide(control->roles, target).role != ROLE_OFFLINE)
+		return check_can_suspend(input, target, error);
+	if (!action->confirmed && of_target.role != ROLE_OFFLINE)
 		return error_set(error, STATUS_REFUSED,
 				 "it has no role; confirm the hold, or mark it offline");
 	plan->title = job_title(target, plan->count + !target->queue_count);
 	plan->stalls_peers = job_has_connected_qps(snapshot, target);
 	plan->may_stall_peers = plan->stalls_peers || snapshot->rdma.qps_incomplete;
-	return job_hold_limit(snapshot, target, control->context->settings, &plan->limit_ns, error);
+	return true;
+}
+
+/* This is the part that runs on the planner thread. */
+static void make_plan(struct planner_task *task, const struct planner_input *input)
+{
+	struct plan_task *self = CONTAINER_OF(task, struct plan_task, task);
+	struct hold_plan_result *result = &self->result;
+	const struct process *target = preflight_find_target(&input->context, input->snapshot,
+							     self->action.target, &result->error);
+
+	result->is_target_gone = !target;
+	if (!target || !roles_refresh(input->roles, &result->error))
+		return;
+	/* If the rules change while a slow regex runs, the job may have become online. */
+	for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+		struct rule_set *rules = roles_current_set(input->roles);
+
+		result->is_allowed = plan_job(input, rules, &self->action, target, &result->plan,
+					      &result->error);
+		rule_set_release(rules);
+		if (!result->is_allowed ||
+		    result->plan.roles_version == roles_version(input->roles))
+			return;
+	}
+}
+
+/* The limit is set on the control thread, since an abandoned planner outlives the settings. */
+static void set_limit(struct plan_task *self, const struct snapshot *snapshot)
+{
+	struct hold_plan_result *result = &self->result;
+
+	if (result->is_allowed)
+		result->is_allowed = job_hold_limit(
+			snapshot, snapshot_process(snapshot, result->plan.pid),
+			self->control->context->settings, &result->plan.limit_ns, &result->error);
+}
+
+static void deliver_plan(struct planner_task *task, const struct planner_input *input)
+{
+	struct plan_task *self = CONTAINER_OF(task, struct plan_task, task);
+
+	set_limit(self, input->snapshot);
+	self->done(self->context, &self->result);
+}
+
+static struct plan_task *new_plan_task(struct control *control, const struct action *action)
+{
+	struct plan_task *self = memory_alloc(1, sizeof(*self));
+
+	self->task.run = make_plan;
+	self->control = control;
+	self->action = *action;
+	return self;
+}
+
+struct planner_task *hold_plan_request(struct control *control, const struct action *action,
+				       hold_plan_done_fn *done, void *context)
+{
+	struct plan_task *self = new_plan_task(control, action);
+
+	self->task.finish = deliver_plan;
+	self->done = done;
+	self->context = context;
+	planner_add(control->planner, &self->task);
+	return &self->task;
+}
+
+void hold_plan_cancel(struct control *control, struct planner_task *request)
+{
+	planner_cancel(control->planner, request);
+}
+
+static void log_refusal(const struct control *control, pid_t pid, const char *reason)
+{
+	audit_syslog(&control->audit, EVENT_ERROR,
+		     strbuf_format("refused to act on %d: %s", pid, reason).text);
+}
+
+static void log_planned_refusal(struct planner_task *task, const struct planner_input *input)
+{
+	struct plan_task *self = CONTAINER_OF(task, struct plan_task, task);
+
+	set_limit(self, input->snapshot);
+	/* If the hold is allowed by now, the role has changed since the console refused. */
+	log_refusal(self->control, self->action.target.pid,
+		    self->result.is_allowed ? "it was online" : self->result.error.text);
+}
+
+/* A refusal is logged even if the operator quits before its exact reason is known. */
+static void log_unplanned_refusal(struct planner_task *task)
+{
+	const struct plan_task *self = CONTAINER_OF(task, struct plan_task, task);
+
+	log_refusal(self->control, self->action.target.pid, "it was online");
+}
+
+void hold_plan_log_refusal(struct control *control, const struct action *action)
+{
+	struct error error;
+
+	if (!control_check_caller(control, &error)) {
+		log_refusal(control, action->target.pid, error.text);
+		return;
+	}
+	struct plan_task *self = new_plan_task(control, action);
+
+	self->task.finish = log_planned_refusal;
+	self->task.abort = log_unplanned_refusal;
+	planner_add(control->planner, &self->task);
+}
+
+bool hold_plan_make(struct control *control, const struct action *action, struct hold_plan *plan,
+		    struct error *error)
+{
+	struct plan_task self = { .control = control, .action = *action };
+
+	make_plan(&self.task,
+		  &(struct planner_input){ *control->context, control->roles, control->snapshot });
+	set_limit(&self, control->snapshot);
+	*plan = self.result.plan;
+	*error = self.result.error;
+	return self.result.is_allowed;
 }

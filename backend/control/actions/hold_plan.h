@@ -1,26 +1,50 @@
-/* Turns the wish to hold a process into the terms of a claim on its job, or into a refusal. */
+/*
+ * Turns the wish to hold a process into a plan for a claim on its whole job, or into a refusal. A
+ * plan reads the node's roles afresh, so that nothing is held that has just been marked online.
+ * That can be slow, so it is made on the planner thread. Making a plan does not touch the job.
+ */
 #ifndef CONTROL_ACTIONS_HOLD_PLAN_H
 #define CONTROL_ACTIONS_HOLD_PLAN_H
 
-#include "control/actions/control_private.h"
+#include "control/actions/control.h"
 #include "control/actions/job.h"
 
+struct planner_task;
+
 struct hold_plan {
-	pid_t pid; /* the one that was named */
+	pid_t pid; /* the process that was named */
 	struct job_title title;
-	struct process_id processes[HOLDERS_MAX_PROCESSES];
+	struct process_id processes[HOLDERS_MAX_PROCESSES]; /* the ranks to hold */
 	size_t count;
-	int64_t limit_ns;
-	bool stalls_peers;
-	bool may_stall_peers; /* also if its QPs are unknown */
+	int64_t limit_ns;	/* how long a manual hold lasts */
+	bool stalls_peers;	/* the job has connected RDMA queue pairs */
+	bool may_stall_peers;	/* it has those, or its queue pairs are unknown */
+	uint64_t roles_version; /* of the rules by which no rank is online */
 };
 
-bool control_check_caller(const struct control *control, struct error *error);
-/* The target in the last snapshot, provided that it is still the same process. */
-const struct process *control_find_process(const struct control *control, struct process_id target,
-					   struct error *error);
+struct hold_plan_result {
+	bool is_allowed;
+	struct hold_plan plan; /* if it is allowed */
+	struct error error;    /* if it is not */
+	bool is_target_gone; /* the error is that the target is not, or no longer, a GPU process */
+};
 
-/* Reads the node's roles afresh, and touches nothing. */
+/* Gets the result on the control thread. @result lasts only for the call. */
+typedef void hold_plan_done_fn(void *context, const struct hold_plan_result *result);
+
+/*
+ * Asks for a plan for @action's target. @done is called once, and never before this returns. The
+ * returned handle is valid until then. Both functions belong to the control thread.
+ */
+struct planner_task *hold_plan_request(struct control *control, const struct action *action,
+				       hold_plan_done_fn *done, void *context);
+/* Withdraws a request whose @done has not been called, so that it never is. */
+void hold_plan_cancel(struct control *control, struct planner_task *request);
+
+/* Writes to syslog why @action, which the console has refused by itself, is not allowed. */
+void hold_plan_log_refusal(struct control *control, const struct action *action);
+
+/* The blocking form, which goes once the governor has stopped using it. */
 bool hold_plan_make(struct control *control, const struct action *action, struct hold_plan *plan,
 		    struct error *error);
 

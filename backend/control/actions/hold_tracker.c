@@ -7,7 +7,7 @@
 void hold_tracker_init(struct hold_tracker *tracker, struct hold_history *hold_history)
 {
 	*tracker = (struct hold_tracker){ .hold_history = hold_history,
-					  .own = OFFLINE_RUNNING,
+					  .manual = OFFLINE_RUNNING,
 					  .governed = OFFLINE_RUNNING };
 	pthread_mutex_init(&tracker->lock, NULL);
 }
@@ -17,17 +17,18 @@ void hold_tracker_finish(struct hold_tracker *tracker)
 	pthread_mutex_destroy(&tracker->lock);
 }
 
-static enum offline_state combine(enum offline_state one, enum offline_state other)
+static enum offline_state combine_states(enum offline_state one, enum offline_state other)
 {
 	if (one == OFFLINE_HELD || other == OFFLINE_HELD)
 		return OFFLINE_HELD;
 	return one == other ? one : OFFLINE_UNKNOWN;
 }
 
-static void update(struct hold_tracker *tracker, bool is_late, int64_t now_ns)
+/* With @is_late, a change may have happened at any time since the last update. */
+static void record_state(struct hold_tracker *tracker, bool is_late, int64_t now_ns)
 {
 	enum offline_state state =
-		combine(combine(tracker->own, tracker->governed), tracker->others);
+		combine_states(combine_states(tracker->manual, tracker->governed), tracker->others);
 
 	now_ns = MAX(now_ns, tracker->certain_ns);
 	if (tracker->hold_history && state != tracker->recorded) {
@@ -43,8 +44,8 @@ static void update(struct hold_tracker *tracker, bool is_late, int64_t now_ns)
 void hold_tracker_set_manual(struct hold_tracker *tracker, enum offline_state state, int64_t now_ns)
 {
 	pthread_mutex_lock(&tracker->lock);
-	tracker->own = state;
-	update(tracker, false, now_ns);
+	tracker->manual = state;
+	record_state(tracker, false, now_ns);
 	pthread_mutex_unlock(&tracker->lock);
 }
 
@@ -53,7 +54,7 @@ void hold_tracker_set_governed(struct hold_tracker *tracker, enum offline_state 
 {
 	pthread_mutex_lock(&tracker->lock);
 	tracker->governed = state;
-	update(tracker, false, now_ns);
+	record_state(tracker, false, now_ns);
 	pthread_mutex_unlock(&tracker->lock);
 }
 
@@ -62,6 +63,6 @@ void hold_tracker_sample_others(struct hold_tracker *tracker, enum offline_state
 {
 	pthread_mutex_lock(&tracker->lock);
 	tracker->others = state;
-	update(tracker, true, now_ns);
+	record_state(tracker, true, now_ns);
 	pthread_mutex_unlock(&tracker->lock);
 }

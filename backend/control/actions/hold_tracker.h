@@ -1,6 +1,9 @@
 /*
- * Works out when any job was held. Our own toggles are known as they happen, and others' only at
- * each look, so the time between two looks that differ is unknown. For any thread.
+ * Works out when any offline job was held, and records that in the hold history, by which latencies
+ * are split into "held" and "running". It combines three inputs. This program's manual holds and
+ * its governor's are reported as they change. Other programs' holds are seen only at each sample,
+ * so the time between two samples that differ is recorded as unknown. Any thread may call these
+ * functions.
  */
 #ifndef CONTROL_ACTIONS_HOLD_TRACKER_H
 #define CONTROL_ACTIONS_HOLD_TRACKER_H
@@ -12,15 +15,16 @@
 struct hold_tracker {
 	pthread_mutex_t lock;
 	struct hold_history *hold_history;
-	enum offline_state own, governed, others, recorded;
-	int64_t certain_ns; /* the record up to here stands */
+	enum offline_state manual, governed, others; /* the three inputs */
+	enum offline_state recorded;		     /* what they last added up to */
+	int64_t certain_ns; /* the time of the last update; the history before it is final */
 };
 
-/* @spans may be NULL. */
+/* @hold_history may be NULL, and then nothing is recorded. */
 void hold_tracker_init(struct hold_tracker *tracker, struct hold_history *hold_history);
 void hold_tracker_finish(struct hold_tracker *tracker);
 
-/* OFFLINE_UNKNOWN while a toggle is under way. */
+/* Each sets one input. The state is OFFLINE_UNKNOWN while a suspend or a resume is under way. */
 void hold_tracker_set_manual(struct hold_tracker *tracker, enum offline_state state,
 			     int64_t now_ns);
 void hold_tracker_set_governed(struct hold_tracker *tracker, enum offline_state state,

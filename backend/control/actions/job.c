@@ -6,15 +6,15 @@
 #include "qos/text.h"
 #include "qos/units.h"
 
+/* The default limit of a hold on a job that nothing else waits for. */
 #define LONE_LIMIT_NS (300 * NS_PER_S)
-/* Half the shortest default timeout of the common collective libraries. */
+/* With ranks or peers, it is half the shortest default timeout of the common collective libraries.
+ */
 #define COUPLED_LIMIT_NS (30 * NS_PER_S)
 
 bool job_includes(const struct process *job, const struct process *process)
 {
-	return job->id.pid == process->id.pid ||
-	       (job->launcher_pid.known && process->launcher_pid.known &&
-		job->launcher_pid.value == process->launcher_pid.value);
+	return process_in_same_job(job, process);
 }
 
 struct job_title job_title(const struct process *process, size_t ranks)
@@ -43,7 +43,7 @@ bool job_has_connected_qps(const struct snapshot *snapshot, const struct process
 	for_each(process, snapshot->processes, snapshot->process_count) {
 		size_t count = 0;
 		const struct qp *qps =
-			job_includes(job, process)
+			process_in_same_job(job, process)
 				? rdma_qps_of(&snapshot->rdma, process->id.pid, &count)
 				: NULL;
 
@@ -59,7 +59,7 @@ static bool has_several_ranks(const struct snapshot *snapshot, const struct proc
 	size_t ranks = 0;
 
 	for_each(process, snapshot->processes, snapshot->process_count)
-		ranks += job_includes(job, process) && process->queue_count;
+		ranks += process_in_same_job(job, process) && process->queue_count;
 	return ranks > 1;
 }
 

@@ -1,4 +1,8 @@
-/* A job: one process, or all the ranks under its launcher. */
+/*
+ * What control needs to know about a job: its title for messages, whether it has RDMA peers, and
+ * how long it may be held. A job is one process, or all the ranks under one launcher. A @job
+ * argument is any one of its processes.
+ */
 #ifndef CONTROL_ACTIONS_JOB_H
 #define CONTROL_ACTIONS_JOB_H
 
@@ -11,12 +15,16 @@ struct job_title {
 
 bool job_includes(const struct process *job, const struct process *process);
 
-/* "41207 python train.py and 3 more ranks". It has no arguments, which can hold secrets. */
+/*
+ * Returns a title such as "41207 python train.py and 3 more ranks". It leaves out the arguments of
+ * the command, which can hold secrets.
+ */
 struct job_title job_title(const struct process *process, size_t ranks);
 
+/* Returns whether a rank has an RDMA queue pair whose peer would wait during a hold. */
 bool job_has_connected_qps(const struct snapshot *snapshot, const struct process *job);
 
-/* How long a manual hold on the job lasts. Refuses a --for that is past --max-hold. */
+/* Sets *@limit_ns to how long a manual hold lasts. It refuses a --for that exceeds --max-hold. */
 bool job_hold_limit(const struct snapshot *snapshot, const struct process *job,
 		    const struct settings *settings, int64_t *limit_ns, struct error *error);
 

@@ -3,69 +3,96 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "control/actions/control_private.h"
 #include "qos/memory.h"
+#include "qos/strbuf.h"
 #include "qos/text.h"
 #include "qos/units.h"
 #include "snapshot/events.h"
 
 /* Attaching and leaving preempt every GPU, so a console stays for the next press of the key. */
 #define CONSOLE_LINGER_NS (60 * NS_PER_S)
+/* A console warns this long before a hold expires, or at two thirds of a short one. */
 #define WARNING_NS (10 * NS_PER_S)
 
 struct manual_hold {
 	struct control *control;
-	struct manual_hold *next;
+	LIST_ENTRY(manual_hold) link;
+	enum manual_hold_stage stage;
+
+	/* These two are set only in MANUAL_HOLD_PLANNING, and the rest only after it. */
+	struct action action;
+	struct planner_task *plan_request;
+
 	struct hold_plan plan;
 	uint64_t claim;
-	enum manual_hold_stage stage;
-	bool was_placed, is_given_up;
-	const char *why; /* it was dropped; NULL if the operator asked */
+	bool was_placed;
+	bool is_given_up; /* resume.c is ending it, and reports that */
+	const char *why;  /* the reason for dropping it; NULL if the operator asked */
 	int64_t placed_ns, deadline_ns;
 	uint32_t queues;
 	struct loop_timer warning;
 };
 
+/* The body may free @hold. */
+#define for_each_hold(hold, control)                                                               \
+	for (struct manual_hold * (hold) = LIST_FIRST(&(control)->manual_holds), *next_hold;       \
+	     (hold) && (next_hold = LIST_NEXT(hold, link), true); (hold) = next_hold)
+
 static bool is_console(const struct control *control)
 {
-	return control->context->mode == MONITOR_CONSOLE;
+	return control->context->flags.is_interactive;
 }
 
 size_t manual_hold_count(const struct control *control, enum manual_hold_stage stage)
 {
 	size_t count = 0;
 
-	for (const struct manual_hold *each = control->manual_holds; each; each = each->next)
-		count += each->stage == stage;
+	for_each_hold(hold, control)
+		count += hold->stage == stage;
 	return count;
 }
 
-static void update_timeline(struct control *control)
+static void update_tracker(struct control *control)
 {
-	enum offline_state state = control->manual_holds ? OFFLINE_UNKNOWN : OFFLINE_RUNNING;
+	enum offline_state state = OFFLINE_RUNNING;
 
 	if (manual_hold_count(control, MANUAL_HOLD_ACTIVE))
 		state = OFFLINE_HELD;
+	else if (manual_hold_count(control, MANUAL_HOLD_PLACING) ||
+		 manual_hold_count(control, MANUAL_HOLD_ENDING))
+		state = OFFLINE_UNKNOWN;
 	hold_tracker_set_manual(&control->tracker, state, loop_now_ns(control->loop));
 }
 
-static void enter(struct manual_hold *hold, enum manual_hold_stage stage)
+static void set_stage(struct manual_hold *hold, enum manual_hold_stage stage)
 {
 	hold->stage = stage;
 	loop_arm(hold->control->loop, &hold->warning, TIME_NEVER);
-	update_timeline(hold->control);
+	update_tracker(hold->control);
 }
 
-static void forget(struct manual_hold *hold)
+static struct manual_hold *add_hold(struct control *control)
+{
+	struct manual_hold *hold = memory_alloc(1, sizeof(*hold));
+
+	hold->control = control;
+	LIST_INSERT_HEAD(&control->manual_holds, hold, link);
+	return hold;
+}
+
+static void free_hold(struct manual_hold *hold)
 {
 	struct control *control = hold->control;
-	struct manual_hold **link = &control->manual_holds;
+	bool was_planning = hold->stage == MANUAL_HOLD_PLANNING;
 
-	while (*link != hold)
-		link = &(*link)->next;
-	*link = hold->next;
+	if (hold->plan_request)
+		hold_plan_cancel(control, hold->plan_request);
+	LIST_REMOVE(hold, link);
 	loop_arm(control->loop, &hold->warning, TIME_NEVER);
 	free(hold);
-	update_timeline(control);
+	if (!was_planning)
+		update_tracker(control);
 }
 
 static struct quantity time_held(const struct manual_hold *hold)
@@ -73,17 +100,14 @@ static struct quantity time_held(const struct manual_hold *hold)
 	return units_duration(loop_now_ns(hold->control->loop) - hold->placed_ns);
 }
 
-static struct job_title limit_of(const struct manual_hold *hold)
+static struct strbuf format_limit(const struct manual_hold *hold)
 {
-	struct job_title limit = { "with no limit" };
-
-	if (hold->plan.limit_ns != HOLD_NO_LIMIT)
-		text_format(limit.text, sizeof(limit.text), "for up to %s",
-			    units_duration(hold->plan.limit_ns).text);
-	return limit;
+	if (hold->plan.limit_ns == HOLD_NO_LIMIT)
+		return strbuf_format("with no limit");
+	return strbuf_format("for up to %s", units_duration(hold->plan.limit_ns).text);
 }
 
-static void warn(void *context)
+static void warn_of_expiry(void *context)
 {
 	struct manual_hold *hold = context;
 	struct control *control = hold->control;
@@ -95,7 +119,7 @@ static void warn(void *context)
 	events_wake(control->context->events);
 }
 
-static void take_standing(struct manual_hold *hold, const struct holders_event *event)
+static void handle_placed_or_changed(struct manual_hold *hold, const struct holders_event *event)
 {
 	struct control *control = hold->control;
 	const struct hold_plan *plan = &hold->plan;
@@ -105,15 +129,16 @@ static void take_standing(struct manual_hold *hold, const struct holders_event *
 		hold->placed_ns = loop_now_ns(control->loop);
 		hold->queues = event->queues;
 		if (hold->stage == MANUAL_HOLD_PLACING)
-			enter(hold, MANUAL_HOLD_ACTIVE);
+			set_stage(hold, MANUAL_HOLD_ACTIVE);
 		audit_event(&control->audit, EVENT_INFO, "suspended", plan->pid,
 			    "suspended %s: %u queue%s in %s, %s%s", plan->title.text, event->queues,
 			    text_plural(event->queues), units_duration(event->took_ns).text,
-			    limit_of(hold).text,
+			    format_limit(hold).text,
 			    plan->stalls_peers ? "; its RDMA peers will wait" : "");
 	} else if (event->deadline_ns != hold->deadline_ns) {
 		audit_event(&control->audit, EVENT_INFO, "extended", plan->pid,
-			    "extended the hold on %s %s", plan->title.text, limit_of(hold).text);
+			    "extended the hold on %s %s", plan->title.text,
+			    format_limit(hold).text);
 	}
 	hold->deadline_ns = event->deadline_ns;
 	if (is_console(control) && hold->stage == MANUAL_HOLD_ACTIVE &&
@@ -122,6 +147,7 @@ static void take_standing(struct manual_hold *hold, const struct holders_event *
 			 event->deadline_ns - MIN(WARNING_NS, plan->limit_ns / 3));
 }
 
+/* Returns whether a claim other than this one keeps the job suspended. */
 static bool is_still_held(const struct manual_hold *hold)
 {
 	struct holders *holders = hold->control->holders;
@@ -142,7 +168,7 @@ static void report_end(struct manual_hold *hold, const struct holders_event *eve
 	pid_t pid = hold->plan.pid;
 
 	if (event->cause != HOLD_DROPPED) {
-		audit->status = STATUS_FAILED;
+		control_notify_failure(hold->control, STATUS_FAILED);
 		audit_event(audit, EVENT_WARNING,
 			    event->cause == HOLD_DEADLINE ? "expired" : "ended", pid,
 			    "the hold on %s ended after %s: %s", title, time_held(hold).text,
@@ -170,40 +196,41 @@ static void report_failure(struct manual_hold *hold, const struct holders_event 
 		  event->cause != HOLD_DROPPED ? event->message
 		  : hold->why		       ? hold->why
 					       : "it was resumed first");
-	audit_failure(&hold->control->audit, "suspend", hold->plan.pid, &error);
+	control_report_failure(hold->control, "suspend", hold->plan.pid, &error);
 }
 
-static void notify(void *context, const struct holders_event *event)
+static void handle_holders_event(void *context, const struct holders_event *event)
 {
 	struct manual_hold *hold = context;
 
 	if (event->type == HOLDERS_PLACED || event->type == HOLDERS_CHANGED) {
-		take_standing(hold, event);
+		handle_placed_or_changed(hold, event);
 		return;
 	}
 	if (event->type != HOLDERS_ENDED)
 		report_failure(hold, event);
 	else if (!hold->is_given_up)
 		report_end(hold, event);
-	forget(hold);
+	free_hold(hold);
 }
 
-static bool covers(const struct manual_hold *hold, struct process_id id)
+/* Returns whether @hold holds @process, or is going to. */
+static bool covers_process(const struct manual_hold *hold, struct process_id process)
 {
-	for_each(process, hold->plan.processes, hold->plan.count)
-		if (process_id_equal(*process, id))
+	for_each(planned, hold->plan.processes, hold->plan.count)
+		if (process_id_equal(*planned, process))
 			return hold->stage != MANUAL_HOLD_ENDING;
 	return false;
 }
 
-static bool is_covered(const struct control *control, const struct hold_plan *plan)
+static bool is_plan_covered(const struct control *control, const struct hold_plan *plan)
 {
 	for_each(process, plan->processes, plan->count) {
-		const struct manual_hold *each = control->manual_holds;
+		bool is_covered = false;
 
-		while (each && !covers(each, *process))
-			each = each->next;
-		if (!each)
+		for_each_hold(hold, control)
+			is_covered |= covers_process(hold, *process);
+		if (!is_covered)
 			return false;
 	}
 	return true;
@@ -211,9 +238,9 @@ static bool is_covered(const struct control *control, const struct hold_plan *pl
 
 void manual_hold_begin(struct control *control, const struct hold_plan *plan)
 {
-	if (is_covered(control, plan))
+	if (is_plan_covered(control, plan))
 		return;
-	struct manual_hold *hold = memory_alloc(1, sizeof(*hold));
+	struct manual_hold *hold = add_hold(control);
 	struct holders_request request = {
 		.processes = plan->processes,
 		.count = plan->count,
@@ -223,95 +250,164 @@ void manual_hold_begin(struct control *control, const struct hold_plan *plan)
 			.linger_ns = is_console(control) ? CONSOLE_LINGER_NS : 0,
 			.grace = (uint8_t)control->context->settings->grace,
 		},
-		.notify = notify,
+		.notify = handle_holders_event,
 		.context = hold,
 	};
 
 	memcpy(request.terms.who, control->audit.who, sizeof(request.terms.who));
-	hold->control = control;
 	hold->plan = *plan;
-	hold->warning = (struct loop_timer){ .handle = warn, .context = hold };
-	hold->next = control->manual_holds;
-	control->manual_holds = hold;
-	enter(hold, MANUAL_HOLD_PLACING);
+	hold->warning = (struct loop_timer){ .handle = warn_of_expiry, .context = hold };
+	set_stage(hold, MANUAL_HOLD_PLACING);
 	hold->claim = control->holders->ops->place(control->holders, &request);
 }
 
-static bool is_on(const struct manual_hold *hold, const struct process *job)
+static void handle_plan(void *context, const struct hold_plan_result *result)
+{
+	struct manual_hold *hold = context;
+
+	if (result->is_allowed)
+		manual_hold_begin(hold->control, &result->plan);
+	else
+		control_report_failure(hold->control, "suspend", hold->action.target.pid,
+				       &result->error);
+	hold->plan_request = NULL;
+	free_hold(hold);
+}
+
+/* The request is listed at once, so that a resume that comes during the planning can call it off.
+ */
+void manual_hold_request(struct control *control, const struct action *action)
+{
+	struct manual_hold *hold = add_hold(control);
+
+	hold->stage = MANUAL_HOLD_PLANNING;
+	hold->action = *action;
+	hold->plan_request = hold_plan_request(control, action, handle_plan, hold);
+}
+
+static void call_off_planning(struct manual_hold *hold, const char *why)
+{
+	struct error error;
+
+	error_set(&error, STATUS_REFUSED, "%s", why ? why : "it was resumed first");
+	control_report_failure(hold->control, "suspend", hold->action.target.pid, &error);
+	free_hold(hold);
+}
+
+/* Returns whether the plan that @hold is waiting for could include @rank. */
+static bool may_be_planned(const struct manual_hold *hold, const struct process *rank)
+{
+	const struct process *target =
+		snapshot_process(hold->control->snapshot, hold->action.target.pid);
+
+	return target && (hold->action.only ? target == rank : process_in_same_job(target, rank));
+}
+
+/* Returns whether @hold is, or is going to be, on a rank of @job. A NULL @job is every job. */
+static bool covers_job(const struct manual_hold *hold, const struct process *job)
 {
 	const struct snapshot *snapshot = hold->control->snapshot;
 
 	if (!job)
 		return hold->stage != MANUAL_HOLD_ENDING;
 	for_each(rank, snapshot->processes, snapshot->process_count)
-		if (job_includes(job, rank) && covers(hold, rank->id))
+		if (process_in_same_job(job, rank) &&
+		    (hold->stage == MANUAL_HOLD_PLANNING ? may_be_planned(hold, rank)
+							 : covers_process(hold, rank->id)))
 			return true;
 	return false;
+}
+
+static void drop_claim(struct manual_hold *hold, const char *why)
+{
+	struct holders *holders = hold->control->holders;
+
+	hold->why = why;
+	set_stage(hold, MANUAL_HOLD_ENDING);
+	holders->ops->drop(holders, hold->claim);
 }
 
 size_t manual_hold_drop(struct control *control, const struct process *job, const char *why)
 {
 	size_t count = 0;
 
-	for (struct manual_hold *each = control->manual_holds; each; each = each->next) {
-		if (!is_on(each, job))
+	for_each_hold(hold, control) {
+		if (!covers_job(hold, job))
 			continue;
-		each->why = why;
-		enter(each, MANUAL_HOLD_ENDING);
-		control->holders->ops->drop(control->holders, each->claim);
+		if (hold->stage == MANUAL_HOLD_PLANNING)
+			call_off_planning(hold, why);
+		else
+			drop_claim(hold, why);
 		count++;
 	}
 	return count;
+}
+
+void manual_hold_drop_online(struct control *control, uint64_t roles_version)
+{
+	const struct snapshot *snapshot = control->snapshot;
+
+	for_each_hold(hold, control) {
+		/* A snapshot made under older rules may show a role that has since been changed. */
+		if (hold->stage == MANUAL_HOLD_PLANNING || roles_version < hold->plan.roles_version)
+			continue;
+		for_each(process, snapshot->processes, snapshot->process_count)
+			if (process->role == ROLE_ONLINE && covers_job(hold, process))
+				drop_claim(hold, "the job is now online");
+	}
 }
 
 size_t manual_hold_renew(struct control *control, const struct process *job)
 {
 	size_t count = 0;
 
-	for (struct manual_hold *each = control->manual_holds; each; each = each->next) {
-		if (each->stage != MANUAL_HOLD_ACTIVE || !is_on(each, job))
+	for_each_hold(hold, control) {
+		if (hold->stage != MANUAL_HOLD_ACTIVE || !covers_job(hold, job))
 			continue;
-		control->holders->ops->renew(control->holders, each->claim);
+		control->holders->ops->renew(control->holders, hold->claim);
 		count++;
 	}
 	return count;
 }
 
-/* One that is still being placed may have no holder to tell yet, so it is called off as well. */
 void manual_hold_give_up(struct control *control, const struct process *job)
 {
-	for (struct manual_hold *each = control->manual_holds; each; each = each->next) {
-		if (!is_on(each, job))
+	for_each_hold(hold, control) {
+		if (!covers_job(hold, job))
 			continue;
-		if (each->stage == MANUAL_HOLD_PLACING)
-			control->holders->ops->drop(control->holders, each->claim);
-		each->is_given_up = true;
-		enter(each, MANUAL_HOLD_ENDING);
+		if (hold->stage == MANUAL_HOLD_PLANNING) {
+			call_off_planning(hold, NULL);
+			continue;
+		}
+		/* A hold that is still being placed may have no holder yet that could be made to
+		 * leave. */
+		if (hold->stage == MANUAL_HOLD_PLACING)
+			control->holders->ops->drop(control->holders, hold->claim);
+		hold->is_given_up = true;
+		set_stage(hold, MANUAL_HOLD_ENDING);
 	}
 }
 
 void manual_hold_leave_all(struct control *control)
 {
-	for (struct manual_hold *each = control->manual_holds, *next; each; each = next) {
-		next = each->next;
-		if (each->stage != MANUAL_HOLD_ACTIVE)
+	for_each_hold(hold, control) {
+		if (hold->stage != MANUAL_HOLD_ACTIVE)
 			continue;
-		control->holders->ops->leave(control->holders, each->claim);
+		control->holders->ops->leave(control->holders, hold->claim);
 		if (is_console(control))
-			audit_event(&control->audit, EVENT_INFO, "left", each->plan.pid,
-				    "left %s held until its deadline", each->plan.title.text);
-		forget(each);
+			audit_event(&control->audit, EVENT_INFO, "left", hold->plan.pid,
+				    "left %s held until its deadline", hold->plan.title.text);
+		free_hold(hold);
 	}
 }
 
 void manual_hold_forget_all(struct control *control)
 {
-	for (struct manual_hold *each = control->manual_holds, *next; each; each = next) {
-		next = each->next;
-		if (each->was_placed)
-			audit_event(&control->audit, EVENT_INFO, "resumed", each->plan.pid,
+	for_each_hold(hold, control) {
+		if (hold->was_placed)
+			audit_event(&control->audit, EVENT_INFO, "resumed", hold->plan.pid,
 				    "ended the hold on %s after %s: gputop-qos quit",
-				    each->plan.title.text, time_held(each).text);
-		forget(each);
+				    hold->plan.title.text, time_held(hold).text);
+		free_hold(hold);
 	}
 }

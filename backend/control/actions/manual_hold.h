@@ -1,30 +1,44 @@
-/* This program's claims, one for each job, from placing to their end. */
+/*
+ * The holds that an operator has asked this program for, one for each job, as opposed to the
+ * governor's. Each is followed from the request to its end, and every step is reported as an event.
+ * All of these functions belong to the control thread.
+ */
 #ifndef CONTROL_ACTIONS_MANUAL_HOLD_H
 #define CONTROL_ACTIONS_MANUAL_HOLD_H
 
 #include "control/actions/hold_plan.h"
 
 enum manual_hold_stage {
-	MANUAL_HOLD_PLACING,
+	MANUAL_HOLD_PLANNING, /* the planner is checking it, and nothing has been touched */
+	MANUAL_HOLD_PLACING,  /* the holders are attaching and suspending */
 	MANUAL_HOLD_ACTIVE,
-	MANUAL_HOLD_ENDING
+	MANUAL_HOLD_ENDING /* the holders have been asked to resume the job */
 };
 
-/* Does nothing new if our claims already cover the plan. The claim ends with this program. */
+/* Carries out ACTION_SUSPEND: has the hold planned, and then places it or reports the refusal. */
+void manual_hold_request(struct control *control, const struct action *action);
+/* Places a hold, unless ours already cover the plan. The hold ends when this program does. */
 void manual_hold_begin(struct control *control, const struct hold_plan *plan);
 
 /*
- * These act on our claims on any rank of @job, or on all of them if it is NULL, and return how
- * many there were.
+ * The next three act on our holds on any rank of @job, or on all of them if it is NULL.
+ *
+ * This one ends them, or calls off those that are not placed yet, and returns how many there were.
+ * @why is for the event, and is NULL if the operator asked.
  */
 size_t manual_hold_drop(struct control *control, const struct process *job, const char *why);
+/* Starts the time limit of the active ones afresh, and returns how many there were. */
 size_t manual_hold_renew(struct control *control, const struct process *job);
-/* Their holders are about to be told to leave, which is reported elsewhere. */
+/* Prepares for resume.c to make their holders leave. It reports that, so their end is silent here.
+ */
 void manual_hold_give_up(struct control *control, const struct process *job);
 
-/* Lets standing claims outlive this program, until their deadlines. */
+/* Ends the holds on jobs that the newest snapshot shows as online, by rules of @roles_version. */
+void manual_hold_drop_online(struct control *control, uint64_t roles_version);
+
+/* Lets the active holds outlive this program, until their deadlines. */
 void manual_hold_leave_all(struct control *control);
-/* For when the holders are destroyed, which ends the claims. */
+/* Frees the holds just before the holders are destroyed, which is what ends them. */
 void manual_hold_forget_all(struct control *control);
 
 size_t manual_hold_count(const struct control *control, enum manual_hold_stage stage);

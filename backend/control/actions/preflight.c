@@ -2,6 +2,7 @@
 
 #include "hold/protocol/error_text.h"
 
+/* Refuses with the words that a holder would use for the same cause. */
 static bool refuse_as_holder(enum hold_cause cause, struct error *error)
 {
 	char text[HOLD_ERROR_TEXT_SIZE];

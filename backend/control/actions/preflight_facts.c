@@ -4,11 +4,13 @@
 
 #include "base/files.h"
 #include "base/procfs.h"
-#include "hold/protocol/types.h"
+#include "hold/protocol/holder_identity.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 
+/* The value of amdgpu's sched_policy under which no queue can be suspended. */
 #define NO_HARDWARE_SCHEDULING 2
+/* The bits of a KFD node's capability that say that its driver and firmware allow debugging. */
 #define DEBUG_TRAP_AND_FIRMWARE 0x20008000
 
 struct caller_facts preflight_caller_facts(const struct source_context *context, bool has_holders)
@@ -48,7 +50,17 @@ struct target_facts preflight_target_facts(const struct source_context *context,
 	};
 }
 
-static bool parameter_is(int root_fd, const char *name, uint64_t wanted)
+const struct process *preflight_find_target(const struct source_context *context,
+					    const struct snapshot *snapshot,
+					    struct process_id target, struct error *error)
+{
+	struct target_facts facts = preflight_target_facts(context, snapshot, target);
+
+	return preflight_check_target(&facts, error) ? snapshot_process(snapshot, target.pid)
+						     : NULL;
+}
+
+static bool module_parameter_is(int root_fd, const char *name, uint64_t wanted)
 {
 	uint64_t value;
 
@@ -56,17 +68,13 @@ static bool parameter_is(int root_fd, const char *name, uint64_t wanted)
 	       value == wanted;
 }
 
-static void find_tracer(int root_fd, struct hold_facts *facts)
+static void find_foreign_tracer(int root_fd, struct hold_facts *facts)
 {
 	struct procfs_stat stat;
-	uint64_t tracer, uid;
 
-	if (!procfs_read_status(root_fd, facts->pid, "TracerPid", 10, &tracer) || !tracer ||
-	    !procfs_read_stat(root_fd, (pid_t)tracer, &stat) ||
-	    !procfs_read_status(root_fd, (pid_t)tracer, "Uid", 10, &uid) ||
-	    (uid == 0 && text_equal(stat.name, HOLD_PROGRAM)))
+	if (holder_identity_find_tracer(root_fd, facts->pid, &stat) != TRACER_FOREIGN)
 		return;
-	facts->tracer = (pid_t)tracer;
+	facts->tracer = stat.id.pid;
 	text_format(facts->tracer_name, sizeof(facts->tracer_name), "%s", stat.name);
 }
 
@@ -84,10 +92,10 @@ struct hold_facts preflight_hold_facts(const struct source_context *context,
 			facts.incapable_gpu = gpu;
 	}
 	if (context->is_live) {
-		facts.lacks_scheduler =
-			parameter_is(context->root_fd, "sched_policy", NO_HARDWARE_SCHEDULING);
-		facts.lacks_cwsr = parameter_is(context->root_fd, "cwsr_enable", 0);
-		find_tracer(context->root_fd, &facts);
+		facts.lacks_scheduler = module_parameter_is(context->root_fd, "sched_policy",
+							    NO_HARDWARE_SCHEDULING);
+		facts.lacks_cwsr = module_parameter_is(context->root_fd, "cwsr_enable", 0);
+		find_foreign_tracer(context->root_fd, &facts);
 	}
 	return facts;
 }

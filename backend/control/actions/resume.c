@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "control/actions/control_private.h"
 #include "control/actions/manual_hold.h"
 #include "qos/memory.h"
 #include "qos/text.h"
@@ -9,18 +10,14 @@
 
 struct pending_resume {
 	struct control *control;
-	struct pending_resume *next;
+	LIST_ENTRY(pending_resume) link;
 	const struct snapshot *snapshot;
 	const struct process *job; /* in that snapshot; NULL for all */
 };
 
-static void forget(struct pending_resume *resume)
+static void free_resume(struct pending_resume *resume)
 {
-	struct pending_resume **link = &resume->control->resumes;
-
-	while (*link != resume)
-		link = &(*link)->next;
-	*link = resume->next;
+	LIST_REMOVE(resume, link);
 	snapshot_release(resume->snapshot);
 	free(resume);
 }
@@ -40,18 +37,18 @@ static void report_resumed(struct audit *audit, const struct process *process,
 		    result->killed ? "; its holder had to be killed" : "");
 }
 
-/* Returns whether there was anything to say. */
-static bool report(struct pending_resume *resume, const struct holders_released *result)
+/* Raises the events for one process, and returns whether there were any. */
+static bool report_result(struct pending_resume *resume, const struct holders_released *result)
 {
 	const struct process *process = snapshot_process(resume->snapshot, result->pid);
 	struct audit *audit = &resume->control->audit;
-	/* Ranks follow each other out, so a holder may be gone before it is told. */
+	/* When one rank's holder leaves the others follow, so this one may have gone already. */
 	bool was_held = result->held || process->hold;
 	struct error error;
 
 	if (result->cause) {
 		error_set(&error, STATUS_FAILED, "%s", result->message);
-		audit_failure(audit, "resume", result->pid, &error);
+		control_report_failure(resume->control, "resume", result->pid, &error);
 	} else if (was_held) {
 		report_resumed(audit, process, result);
 	}
@@ -62,7 +59,7 @@ static bool report(struct pending_resume *resume, const struct holders_released 
 	return result->cause || was_held || result->repaired;
 }
 
-static void finish(void *context, const struct holders_released *results, size_t count)
+static void handle_results(void *context, const struct holders_released *results, size_t count)
 {
 	struct pending_resume *resume = context;
 	struct audit *audit = &resume->control->audit;
@@ -70,49 +67,58 @@ static void finish(void *context, const struct holders_released *results, size_t
 	bool has_reported = false;
 
 	for_each(result, results, count)
-		has_reported |= report(resume, result);
+		has_reported |= report_result(resume, result);
 	if (!has_reported && job)
 		audit_event(audit, EVENT_INFO, "not-held", job->id.pid, "%s is not held",
 			    job_title(job, 1).text);
 	else if (!has_reported)
 		audit_event(audit, EVENT_INFO, "not-held", 0, "nothing is held");
-	forget(resume);
+	free_resume(resume);
 }
 
-static bool is_under_way(const struct control *control, const struct process *job)
+static bool is_being_resumed(const struct control *control, const struct process *job)
 {
-	for (const struct pending_resume *each = control->resumes; each; each = each->next)
-		if (job && each->job && each->snapshot == control->snapshot &&
-		    job_includes(each->job, job))
+	const struct pending_resume *resume;
+
+	LIST_FOREACH(resume, &control->resumes, link)
+		if (job && resume->job && resume->snapshot == control->snapshot &&
+		    process_in_same_job(resume->job, job))
 			return true;
 	return false;
 }
 
 void resume_begin(struct control *control, const struct process *job)
 {
-	if (is_under_way(control, job))
+	/* This comes first, so that even a repeated resume calls off a suspend made in between. */
+	manual_hold_give_up(control, job);
+	if (is_being_resumed(control, job))
 		return;
 	const struct snapshot *snapshot = snapshot_retain(control->snapshot);
 	struct pending_resume *resume = memory_alloc(1, sizeof(*resume));
 	struct process_id *processes = NULL;
 	size_t count = 0;
 
-	*resume = (struct pending_resume){ control, control->resumes, snapshot, job };
-	control->resumes = resume;
+	*resume = (struct pending_resume){ .control = control, .snapshot = snapshot, .job = job };
+	LIST_INSERT_HEAD(&control->resumes, resume, link);
 	for_each(process, snapshot->processes, snapshot->process_count)
-		if (process->id.start_time && (!job || job_includes(job, process)))
+		if (process->id.start_time && (!job || process_in_same_job(job, process)))
 			*ARRAY_PUSH(processes, count) = process->id;
-	manual_hold_give_up(control, job);
-	if (control->tell_resume)
-		control->tell_resume(control->resume_context, job ? job->id.pid : 0);
-	control->holders->ops->release(control->holders, processes, count, finish, resume);
+	if (control->resume_listener)
+		control->resume_listener(control->resume_context, job ? job->id.pid : 0);
+	control->holders->ops->release(control->holders, processes, count, handle_results, resume);
 	free(processes);
+}
+
+bool resume_is_pending(const struct control *control)
+{
+	return !LIST_EMPTY(&control->resumes);
 }
 
 void resume_forget_all(struct control *control)
 {
-	for (struct pending_resume *each = control->resumes, *next; each; each = next) {
-		next = each->next;
-		forget(each);
+	for (struct pending_resume *resume = LIST_FIRST(&control->resumes), *next; resume;
+	     resume = next) {
+		next = LIST_NEXT(resume, link);
+		free_resume(resume);
 	}
 }

@@ -35,10 +35,10 @@ struct match {
 	atomic_uint references;
 	enum match_kind kind;
 	char text[MAX_LENGTH + 1];
-	char *pattern; /* the part of `text` after the colon */
+	char *pattern;	      /* the part of `text` after the colon */
 	struct process_id id; /* for pid: */
-	struct opt_int uid; /* for user: with a number */
-	regex_t regex; /* for cmd: */
+	struct opt_int uid;   /* for user: with a number */
+	regex_t regex;	      /* for cmd: */
 };
 
 static void format_pid_text(struct match *match)
@@ -302,7 +302,8 @@ static bool lacks_needed_field(const struct match *match, const struct ancestor 
 }
 
 static bool test_self_and_ancestors(const struct match *match, const struct process *process,
-			bool (*test)(const struct match *match, const struct ancestor *one))
+				    bool (*test)(const struct match *match,
+						 const struct ancestor *one))
 {
 	struct ancestor self = { process->id, process->name, process->command, process->user,
 				 process->uid };

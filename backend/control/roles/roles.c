@@ -20,7 +20,8 @@ struct roles {
 	int root_fd; /* our own copy, or -1 if the node's files are not used */
 	struct process_id self;
 
-	/* This is held while the files are read, so that an older reading cannot replace a newer. */
+	/* This is held while the files are read, so that an older reading cannot replace a newer.
+	 */
 	pthread_mutex_t refresh_lock;
 
 	/* This is held to build the next set and to publish it. It guards the next two members. */
@@ -237,9 +238,8 @@ void roles_infer(struct roles *roles, const char *origin, const struct process_i
  * Returns the role that @process would have if the operator had never set one for it. *@is_fixed
  * says whether a rule makes it online that the operator cannot override.
  */
-static struct role_decision decide_without_manual_rule(struct roles *roles,
-						       const struct process *process,
-						       bool *is_fixed)
+static struct role_decision
+decide_without_manual_rule(struct roles *roles, const struct process *process, bool *is_fixed)
 {
 	struct rule_set *current = roles_current_set(roles);
 	struct rules own = rules_copy(&current->layers[RULES_OWN]);

@@ -1,7 +1,7 @@
 /*
- * All the role rules that were in force at one moment. A set never changes and is reference-counted,
- * so any thread can match processes against it, which may be slow, without holding a lock. roles.h
- * keeps the current set, and replaces it when a rule changes.
+ * All the role rules that were in force at one moment. A set never changes and is
+ * reference-counted, so any thread can match processes against it, which may be slow, without
+ * holding a lock. roles.h keeps the current set, and replaces it when a rule changes.
  */
 #ifndef CONTROL_ROLES_RULE_SET_H
 #define CONTROL_ROLES_RULE_SET_H

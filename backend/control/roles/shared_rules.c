@@ -20,7 +20,7 @@
 #define MAX_BYTES (4 * MIB)
 
 static const char *const precedence_words[PRECEDENCE_COUNT] = { "inferred", "offline", "cleared",
-							    "online" };
+								"online" };
 
 /* One published file, while it is being read. */
 struct rules_file {
@@ -76,7 +76,8 @@ bool shared_rules_publish(int root_fd, struct process_id self, const struct rule
 	for_each(rule, rules->items, rules->count)
 		done = done && dprintf(fd, "%s %s\n", precedence_words[rule->precedence],
 				       match_text(rule->match)) > 0;
-	done = done && renameat(folder_fd, draft, folder_fd, format_file_name(self, "roles", name)) == 0;
+	done = done &&
+	       renameat(folder_fd, draft, folder_fd, format_file_name(self, "roles", name)) == 0;
 	if (!done) {
 		set_folder_error(error, "publish");
 		unlinkat(folder_fd, draft, 0);
@@ -117,7 +118,9 @@ static void parse_rule_line(void *context, char *line, size_t length)
 
 static bool read_file(int folder_fd, const char *name, struct rules_file *file)
 {
-	struct lines lines = { .handle = parse_rule_line, .context = file, .limit = LIMIT_LINE_BYTES };
+	struct lines lines = { .handle = parse_rule_line,
+			       .context = file,
+			       .limit = LIMIT_LINE_BYTES };
 	int fd = files_open(folder_fd, "%s", name);
 
 	if (fd < 0)

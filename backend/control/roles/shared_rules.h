@@ -1,7 +1,7 @@
 /*
- * Shares role rules between the gputop-qos programs on a node, so that what one console marks online
- * no other program holds. Each console or daemon writes its rules to a file in /run, beside the
- * holders' sockets, one "PRECEDENCE MATCH" a line. The file is named after its writer's pid and
+ * Shares role rules between the gputop-qos programs on a node, so that what one console marks
+ * online no other program holds. Each console or daemon writes its rules to a file in /run, beside
+ * the holders' sockets, one "PRECEDENCE MATCH" a line. The file is named after its writer's pid and
  * start time, and counts only while that process lives.
  */
 #ifndef CONTROL_ROLES_SHARED_RULES_H

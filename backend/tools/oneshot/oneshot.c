@@ -1,4 +1,7 @@
-/* A monitor's parts without its threads: the caller runs the loop. */
+/*
+ * The `suspend` and `resume` commands. They open the same parts as a monitor, but start neither of
+ * its threads: the main thread takes one snapshot, and then runs the loop until the work is done.
+ */
 #include "qos/oneshot.h"
 
 #include <limits.h>
@@ -14,36 +17,57 @@
 #include "snapshot/events.h"
 #include "tools/oneshot/user_command.h"
 
-/* Roles and limits depend on what the sources say. A resume can do without. */
+/*
+ * Roles and limits depend on what the sources say, so `suspend` waits for them even through the 9 s
+ * for which a failing preemption can hold the driver's locks.
+ */
 #define SUSPEND_TIMEOUT_NS (12 * NS_PER_S)
-#define RESUME_TIMEOUT_NS (500 * NS_PER_MS)
+
+/* One pid from the command line. */
+struct oneshot_target {
+	struct oneshot *oneshot;
+	struct process_id id;
+	struct hold_plan *plan; /* for `suspend`, once the hold is known to be allowed */
+};
 
 struct oneshot {
 	const struct oneshot_request *request;
+	struct events *events;
 	struct wiring wiring;
 	struct control *control;
-	struct process_id *targets;
+	struct oneshot_target *targets; /* one for each of request->pids */
+	enum status status;		/* the exit status so far */
 };
+
+/* A failure outweighs a refusal, since a refusal promises that nothing was touched. */
+static void note_failure(void *context, enum status status)
+{
+	struct oneshot *oneshot = context;
+
+	if (oneshot->status != STATUS_FAILED)
+		oneshot->status = status;
+}
 
 static void report_events(struct oneshot *oneshot)
 {
 	struct snapshot *draft = draft_new();
 
-	events_move_to(oneshot->wiring.context.events, draft);
+	events_move_to(oneshot->events, draft);
 	for_each(event, draft->events, draft->event_count)
 		oneshot->request->report(oneshot->request->context, event);
 	snapshot_release(draft);
 }
 
-static void take_turn(struct oneshot *oneshot)
+static void run_loop_once(struct oneshot *oneshot)
 {
 	loop_run_once(oneshot->wiring.loop, TIME_NEVER);
 	report_events(oneshot);
 }
 
-static bool parse_pids(const struct oneshot_request *request, struct process_id *targets,
-		       struct error *error)
+static bool parse_pids(struct oneshot *oneshot, struct error *error)
 {
+	const struct oneshot_request *request = oneshot->request;
+
 	for (size_t i = 0; i < request->pid_count; i++) {
 		int64_t pid;
 
@@ -53,111 +77,139 @@ static bool parse_pids(const struct oneshot_request *request, struct process_id 
 				"'%.60s' is not a pid; give a number from the PID column of "
 				"`gputop-qos snapshot`",
 				request->pids[i]);
-		targets[i].pid = (pid_t)pid;
+		oneshot->targets[i] =
+			(struct oneshot_target){ oneshot, .id = { .pid = (pid_t)pid } };
 	}
 	return true;
 }
 
-static bool open_script(struct oneshot *oneshot, enum monitor_mode mode, struct error *error)
+static bool open_oneshot(struct oneshot *oneshot, enum monitor_mode mode, struct error *error)
 {
-	oneshot->targets = memory_alloc(oneshot->request->pid_count + 1, sizeof(*oneshot->targets));
-	oneshot->wiring.context.events = events_new(&system_clock, NULL, NULL);
-	if (!parse_pids(oneshot->request, oneshot->targets, error) ||
+	oneshot->targets = memory_alloc(oneshot->request->pid_count, sizeof(*oneshot->targets));
+	oneshot->events = events_new(&system_clock, NULL, NULL);
+	if (!parse_pids(oneshot, error) ||
 	    !wiring_open(&oneshot->wiring, oneshot->request->settings, mode, &system_clock,
-			 oneshot->wiring.context.events, error))
+			 oneshot->events, error))
 		return false;
 	oneshot->control = oneshot->wiring.control;
+	control_watch_failures(oneshot->control, note_failure, oneshot);
 	return true;
 }
 
-static void close_script(struct oneshot *oneshot)
+static void close_oneshot(struct oneshot *oneshot)
 {
 	report_events(oneshot);
 	if (oneshot->wiring.loop)
 		wiring_close(&oneshot->wiring);
-	events_free(oneshot->wiring.context.events);
+	events_free(oneshot->events);
+	for_each(target, oneshot->targets, oneshot->request->pid_count)
+		free(target->plan);
 	free(oneshot->targets);
 }
 
-/* Binds each pid to its process before looking, so that a later owner of it is never meant. */
-static bool look(struct oneshot *oneshot, const char *verb, int64_t timeout_ns)
+static bool check_caller(struct oneshot *oneshot, const char *verb)
 {
-	struct wiring *wiring = &oneshot->wiring;
-	struct sample_request round = { .now_ns = loop_now_ns(wiring->loop),
-					.timeout_ns = timeout_ns };
-	struct procfs_stat stat;
 	struct error error;
 
-	if (!control_check_caller(oneshot->control, &error))
-		return audit_failure(&oneshot->control->audit, verb, oneshot->targets[0].pid,
-				     &error);
-	for_each(target, oneshot->targets, oneshot->request->pid_count)
-		if (wiring->context.is_live &&
-		    procfs_read_stat(wiring->context.root_fd, target->pid, &stat))
-			*target = stat.id;
-	struct snapshot *draft = draft_new();
-
-	for_each(source, wiring->sources, wiring->source_count)
-		(*source)->fill(*source, draft, &round);
-	for_each(target, oneshot->targets, oneshot->request->pid_count)
-		if (draft->simulated && snapshot_process(draft, target->pid))
-			*target = snapshot_process(draft, target->pid)->id;
-	snapshot_release(oneshot->control->snapshot);
-	oneshot->control->snapshot = draft;
-	return true;
-}
-
-static void drop_all(struct oneshot *oneshot, const char *why)
-{
-	manual_hold_drop(oneshot->control, NULL, why);
-	while (oneshot->control->manual_holds)
-		take_turn(oneshot);
-}
-
-static bool begin_holds(struct oneshot *oneshot)
-{
-	struct control *control = oneshot->control;
-	size_t count = oneshot->request->pid_count;
-	struct hold_plan *plans = memory_alloc(count, sizeof(*plans));
-	struct action action = { .only = oneshot->request->settings->only, .confirmed = true };
-	struct error error;
-
-	for (size_t i = 0; i < count; i++) {
-		action.target = oneshot->targets[i];
-		if (!hold_plan_make(control, &action, &plans[i], &error))
-			audit_failure(&control->audit, "suspend", action.target.pid, &error);
-	}
-	for (size_t i = 0; i < count && !control->audit.status; i++)
-		manual_hold_begin(control, &plans[i]);
-	free(plans);
-	return !control->audit.status;
-}
-
-/* The claims are tied to us throughout, so our death half way leaves nothing held. */
-static bool hold_all(struct oneshot *oneshot)
-{
-	struct control *control = oneshot->control;
-
-	if (!look(oneshot, "suspend", SUSPEND_TIMEOUT_NS) || !begin_holds(oneshot))
-		return false;
-	while (manual_hold_count(control, MANUAL_HOLD_PLACING) && !control->audit.status)
-		take_turn(oneshot);
-	if (!control->audit.status)
+	if (control_check_caller(oneshot->control, &error))
 		return true;
-	if (manual_hold_count(control, MANUAL_HOLD_ACTIVE))
-		control->audit.status = STATUS_FAILED;
-	drop_all(oneshot, "not every job could be held");
+	control_report_failure(oneshot->control, verb,
+			       oneshot->request->pid_count ? oneshot->targets[0].id.pid : 0,
+			       &error);
 	return false;
 }
 
+/*
+ * Gives control a snapshot. Sampling can take seconds, so each pid is first bound to the start time
+ * of its process: if that exits meanwhile, a new process with the same pid is not touched.
+ */
+static void sample_node(struct oneshot *oneshot, struct sample_request request)
+{
+	struct wiring *wiring = &oneshot->wiring;
+	struct procfs_stat stat;
+
+	for_each(target, oneshot->targets, oneshot->request->pid_count)
+		if (wiring->context.is_live &&
+		    procfs_read_stat(wiring->context.root_fd, target->id.pid, &stat))
+			target->id = stat.id;
+	const struct snapshot *snapshot = wiring_sample(wiring, &request, false);
+
+	/* The demo's processes are not in /proc, so their start times come from the snapshot. */
+	for_each(target, oneshot->targets, oneshot->request->pid_count)
+		if (snapshot->simulated && snapshot_process(snapshot, target->id.pid))
+			target->id = snapshot_process(snapshot, target->id.pid)->id;
+	snapshot_release(snapshot);
+	loop_flush(wiring->loop);
+}
+
+static void store_plan(void *context, const struct hold_plan_result *result)
+{
+	struct oneshot_target *target = context;
+
+	if (!result->is_allowed) {
+		control_report_failure(target->oneshot->control, "suspend", target->id.pid,
+				       &result->error);
+		return;
+	}
+	target->plan = memory_alloc(1, sizeof(*target->plan));
+	*target->plan = result->plan;
+}
+
+/* Plans every hold before any is placed, so that one refusal leaves all the jobs untouched. */
+static bool plan_holds(struct oneshot *oneshot)
+{
+	struct action action = { .only = oneshot->request->settings->only, .confirmed = true };
+
+	for_each(target, oneshot->targets, oneshot->request->pid_count) {
+		action.target = target->id;
+		hold_plan_request(oneshot->control, &action, store_plan, target);
+	}
+	while (control_is_planning(oneshot->control))
+		run_loop_once(oneshot);
+	return oneshot->status == STATUS_DONE;
+}
+
+static void end_holds(struct oneshot *oneshot, const char *why)
+{
+	manual_hold_drop(oneshot->control, NULL, why);
+	while (manual_hold_count(oneshot->control, MANUAL_HOLD_ENDING))
+		run_loop_once(oneshot);
+}
+
+/* Holds every job or none. The holds end with this process, so dying half way leaves none. */
+static bool hold_all(struct oneshot *oneshot)
+{
+	struct control *control = oneshot->control;
+	struct sample_request request = wiring_sample_request(&oneshot->wiring);
+
+	if (!check_caller(oneshot, "suspend"))
+		return false;
+	request.timeout_ns = SUSPEND_TIMEOUT_NS;
+	sample_node(oneshot, request);
+	if (!plan_holds(oneshot))
+		return false;
+	for_each(target, oneshot->targets, oneshot->request->pid_count)
+		manual_hold_begin(control, target->plan);
+	while (manual_hold_count(control, MANUAL_HOLD_PLACING) && oneshot->status == STATUS_DONE)
+		run_loop_once(oneshot);
+	if (oneshot->status == STATUS_DONE)
+		return true;
+	/* If some job was already held, this is no longer a mere refusal. */
+	if (manual_hold_count(control, MANUAL_HOLD_ACTIVE))
+		oneshot->status = STATUS_FAILED;
+	end_holds(oneshot, "not every job could be held");
+	return false;
+}
+
+/* Runs the user's command, ends the holds, and returns the exit status. */
 static int run_while_held(struct oneshot *oneshot, struct user_command *command,
 			  struct error *error)
 {
 	user_command_start(command, oneshot->wiring.loop, error);
 	while (user_command_status(command) < 0)
-		take_turn(oneshot);
-	drop_all(oneshot, NULL);
-	if (!oneshot->control->audit.status)
+		run_loop_once(oneshot);
+	end_holds(oneshot, NULL);
+	if (oneshot->status == STATUS_DONE)
 		return user_command_status(command);
 	error_set(
 		error, STATUS_FAILED,
@@ -167,7 +219,7 @@ static int run_while_held(struct oneshot *oneshot, struct user_command *command,
 	return STATUS_FAILED;
 }
 
-static int suspend(struct oneshot *oneshot, char **program, struct error *error)
+static int suspend_targets(struct oneshot *oneshot, char **program, struct error *error)
 {
 	struct user_command *command = program ? user_command_new(program, error) : NULL;
 	int status = STATUS_DONE;
@@ -175,7 +227,7 @@ static int suspend(struct oneshot *oneshot, char **program, struct error *error)
 	if (program && !command)
 		return (int)error->status;
 	if (!hold_all(oneshot))
-		status = (int)oneshot->control->audit.status;
+		status = (int)oneshot->status;
 	else if (command)
 		status = run_while_held(oneshot, command, error);
 	else
@@ -188,49 +240,55 @@ static int suspend(struct oneshot *oneshot, char **program, struct error *error)
 int oneshot_suspend(const struct oneshot_request *request, char **program, struct error *error)
 {
 	struct oneshot oneshot = { .request = request };
-	int status = open_script(&oneshot, MONITOR_ACT, error) ? suspend(&oneshot, program, error)
-							       : (int)error->status;
+	int status = open_oneshot(&oneshot, MONITOR_ACT, error)
+			     ? suspend_targets(&oneshot, program, error)
+			     : (int)error->status;
 
-	close_script(&oneshot);
+	close_oneshot(&oneshot);
 	return status;
 }
 
-static void resume(struct oneshot *oneshot)
+static void resume_targets(struct oneshot *oneshot)
 {
 	struct control *control = oneshot->control;
-	const struct source_status *roster = snapshot_source(control->snapshot, PID_LIST_SOURCE);
 	struct error error;
 
-	if (roster && roster->state != SOURCE_OK) {
-		error_set(&error, STATUS_FAILED, "%s", roster->reason);
-		audit_failure(&control->audit, "resume", 0, &error);
+	sample_node(oneshot, wiring_sample_request(&oneshot->wiring));
+	const struct source_status *pids =
+		snapshot_source(control_snapshot(control), PID_LIST_SOURCE);
+
+	/* Without the list of GPU processes, "nothing is held" could be untrue. */
+	if (pids && pids->state != SOURCE_OK) {
+		error_set(&error, STATUS_FAILED, "%s", pids->reason);
+		control_report_failure(control, "resume", 0, &error);
 		return;
 	}
 	if (!oneshot->request->pid_count)
 		resume_begin(control, NULL);
 	for_each(target, oneshot->targets, oneshot->request->pid_count) {
-		const struct process *job = control_find_process(control, *target, &error);
+		const struct process *job = control_find_process(control, target->id, &error);
 
 		if (job)
 			resume_begin(control, job);
 		else
-			audit_failure(&control->audit, "resume", target->pid, &error);
+			control_report_failure(control, "resume", target->id.pid, &error);
 	}
-	if (control->audit.status && control->resumes)
-		control->audit.status = STATUS_FAILED;
-	while (control->resumes)
-		take_turn(oneshot);
+	/* If one pid was refused while another is being resumed, this is no longer a mere refusal.
+	 */
+	if (oneshot->status != STATUS_DONE && resume_is_pending(control))
+		oneshot->status = STATUS_FAILED;
+	while (resume_is_pending(control))
+		run_loop_once(oneshot);
 }
 
 int oneshot_resume(const struct oneshot_request *request, struct error *error)
 {
 	struct oneshot oneshot = { .request = request };
-	bool is_open = open_script(&oneshot, MONITOR_RESCUE, error);
 
-	if (is_open && look(&oneshot, "resume", RESUME_TIMEOUT_NS))
-		resume(&oneshot);
-	enum status status = is_open ? oneshot.control->audit.status : error->status;
-
-	close_script(&oneshot);
-	return (int)status;
+	if (!open_oneshot(&oneshot, MONITOR_RESCUE, error))
+		oneshot.status = error->status;
+	else if (check_caller(&oneshot, "resume"))
+		resume_targets(&oneshot);
+	close_oneshot(&oneshot);
+	return (int)oneshot.status;
 }

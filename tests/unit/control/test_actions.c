@@ -24,6 +24,7 @@ static struct {
 } fake;
 
 static struct control_bench bench;
+static struct holders noting_holders;
 
 static uint64_t place(struct holders *holders, const struct holders_request *request)
 {
@@ -103,14 +104,14 @@ static int set_up(void **state)
 {
 	static const struct holders_ops ops = { place, NULL,	renew,	 drop,
 						leave, inspect, release, NULL };
-	static struct holders holders = { &ops };
 	static char *online[] = { "cmd:^vllm" }, *offline[] = { "name:python", "name:vllm" };
 
 	(void)state;
+	noting_holders.ops = &ops;
 	memset(&fake, 0, sizeof(fake));
 	control_bench_open(&bench,
 			   (struct settings){ .online = { online, 1 }, .offline = { offline, 2 } },
-			   &holders);
+			   &noting_holders);
 	add_process(SERVER, "vllm", "vllm serve");
 	add_process(LONE, "python", "python /home/train.py --token secret");
 	add_process(RANK, "python", "python rank.py");
@@ -133,6 +134,7 @@ static const char *news(void)
 	static char text[2048];
 	struct snapshot *draft = draft_new();
 
+	control_bench_settle(&bench);
 	loop_run_once(bench.loop, 0);
 	events_move_to(bench.context.events, draft);
 	text[0] = '\0';
@@ -207,7 +209,8 @@ TEST(refusals_place_nothing)
 	*ARENA_PUSH(bench.node->arena, bench.node->gpus, bench.node->gpu_count) =
 		(struct gpu){ .index = 3, .gpu_id = known_int(5), .capability = known_int(0x8000) };
 	assert_contains(ACT(ACTION_SUSPEND, .target = id_of(LONE)), "GPU 3 lacks");
-	bench.settings.readonly = true;
+	control_bench_close(&bench);
+	control_bench_open(&bench, (struct settings){ .readonly = true }, &noting_holders);
 	assert_contains(ACT(ACTION_RESUME_ALL, .only = false), "--readonly");
 	assert_int_equal(fake.placed, 0);
 	assert_int_equal(fake.released, 0);

@@ -77,7 +77,8 @@ static enum role role_now(struct roles *roles)
 TEST(published_roles_count_by_weight_while_their_writer_lives)
 {
 	struct settings settings = { 0 };
-	struct source_context context = { &settings, .root_fd = scratch_tree_open() };
+	struct source_context context = { &settings, .flags = { .publishes_roles = true },
+					  .root_fd = scratch_tree_open() };
 	struct roles *roles = roles_open(&context, true, &error);
 
 	assert_int_equal(role_now(roles), ROLE_NONE);
@@ -106,7 +107,8 @@ TEST(published_roles_count_by_weight_while_their_writer_lives)
 TEST(a_console_publishes_until_it_closes)
 {
 	struct settings settings = { .online = { (char *[]){ "pid:20" }, 1 } };
-	struct source_context context = { &settings, .root_fd = scratch_tree_open() };
+	struct source_context context = { &settings, .flags = { .publishes_roles = true },
+					  .root_fd = scratch_tree_open() };
 	struct rules seen = { 0 };
 
 	scratch_tree_write("run/present", "");
@@ -138,7 +140,8 @@ static size_t count_published(int root_fd)
 TEST(each_origin_sets_and_withdraws_its_own_inferences)
 {
 	struct settings settings = { 0 };
-	struct source_context context = { &settings, .root_fd = scratch_tree_open() };
+	struct source_context context = { &settings, .flags = { .publishes_roles = true },
+					  .root_fd = scratch_tree_open() };
 
 	scratch_tree_write("run/present", "");
 	scratch_tree_add_process((struct process_id){ getpid(), 5 }, 0, "gputop-qos", "", "");
@@ -166,7 +169,7 @@ TEST(the_nodes_file_is_read_afresh_and_a_broken_one_refuses)
 					      "\nonline\n", "\nonline = cmd:a #b\n",
 					      "\nonline = name:vllm, name:sglang\n" };
 	struct settings settings = { .offline = { (char *[]){ "user:guest" }, 1 } };
-	struct source_context context = { &settings, .mode = MONITOR_ACT,
+	struct source_context context = { &settings,
 					  .events = events_new(&system_clock, NULL, NULL),
 					  .root_fd = scratch_tree_open() };
 	struct roles *roles = roles_open(&context, true, &error);

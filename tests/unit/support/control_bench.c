@@ -1,5 +1,8 @@
 #include "support/control_bench.h"
 
+#include <sched.h>
+
+#include "control/actions/annotate.h"
 #include "snapshot/events.h"
 #include "support/unit.h"
 
@@ -13,7 +16,6 @@ void control_bench_open(struct control_bench *bench, struct settings settings,
 	bench->context = (struct source_context){
 		.settings = &bench->settings,
 		.clock = &bench->manual.clock,
-		.mode = MONITOR_CONSOLE,
 		.flags = { .is_interactive = true },
 		.root_fd = -1,
 		.events = events_new(&bench->manual.clock, unit_ignore, NULL),
@@ -33,6 +35,17 @@ void control_bench_close(struct control_bench *bench)
 	hold_history_free(bench->hold_history);
 	loop_free(bench->loop);
 	events_free(bench->context.events);
+}
+
+void control_bench_settle(struct control_bench *bench)
+{
+	int64_t deadline_ns = clock_now_ns(&system_clock) + 60 * NS_PER_S;
+
+	for (loop_flush(bench->loop); control_is_planning(bench->control);
+	     loop_flush(bench->loop)) {
+		assert_true(clock_now_ns(&system_clock) < deadline_ns);
+		sched_yield();
+	}
 }
 
 void control_bench_observe(struct control_bench *bench)
