@@ -66,7 +66,6 @@ static void stop_control(void *context)
 
 static void free_monitor(struct monitor *monitor)
 {
-	wiring_close(&monitor->wiring);
 	events_free(monitor->wiring.context.events);
 	snapshot_release(monitor->offered);
 	close(monitor->offer_fd);
@@ -85,6 +84,7 @@ struct monitor *monitor_open(const struct settings *settings, enum monitor_mode 
 	monitor->offer_fd = thread_wakeup_open();
 	if (!wiring_open(&monitor->wiring, settings, mode, clock,
 			 events_new(clock, wake_sampler, monitor), error)) {
+		wiring_close(&monitor->wiring, NULL);
 		free_monitor(monitor);
 		return NULL;
 	}
@@ -92,7 +92,7 @@ struct monitor *monitor_open(const struct settings *settings, enum monitor_mode 
 	return monitor;
 }
 
-void monitor_close(struct monitor *monitor)
+static void stop_threads(struct monitor *monitor)
 {
 	pthread_mutex_lock(&monitor->lock);
 	monitor->sampler_stopping = true;
@@ -102,6 +102,29 @@ void monitor_close(struct monitor *monitor)
 		pthread_join(monitor->sampler_thread, NULL);
 	loop_post(monitor->wiring.loop, stop_control, monitor);
 	pthread_join(monitor->control_thread, NULL);
+}
+
+void monitor_close(struct monitor *monitor)
+{
+	stop_threads(monitor);
+	wiring_close(&monitor->wiring, NULL);
+	free_monitor(monitor);
+}
+
+void monitor_close_with_events(struct monitor *monitor,
+			       void (*report)(void *context, const struct event *event),
+			       void *context)
+{
+	struct snapshot *last = draft_new();
+
+	stop_threads(monitor);
+	wiring_close(&monitor->wiring, last);
+	if (monitor->offered)
+		for_each(event, monitor->offered->events, monitor->offered->event_count)
+			report(context, event);
+	for_each(event, last->events, last->event_count)
+		report(context, event);
+	snapshot_release(last);
 	free_monitor(monitor);
 }
 

@@ -173,9 +173,9 @@ static void set_latency_listener(struct wiring *wiring)
 {
 	struct latency_listener listener = {
 		.context = wiring,
-		.scraped = wiring->governor ? report_scrape : NULL,
-		.wanted_interval_ns = wiring->governor ? get_scrape_interval_ns : NULL,
-		.servers_found = wiring->control ? mark_servers_online : NULL,
+		.scraped = report_scrape,
+		.wanted_interval_ns = get_scrape_interval_ns,
+		.servers_found = mark_servers_online,
 	};
 
 	latency_set_listener(wiring->latency, &listener);
@@ -248,13 +248,24 @@ bool wiring_open(struct wiring *wiring, const struct settings *settings, enum mo
 	       (admin_is_following(wiring->admin) || governor_start(wiring->governor, error));
 }
 
-void wiring_close(struct wiring *wiring)
+/* The events are queued again, since the recorder puts them into the recording's last snapshot. */
+static void copy_events(struct events *events, struct snapshot *draft)
+{
+	events_move_to(events, draft);
+	for_each(event, draft->events, draft->event_count)
+		events_add(events, event->level, event->kind, (pid_t)event->pid.value, "%s",
+			   event->text);
+}
+
+void wiring_close(struct wiring *wiring, struct snapshot *last_events)
 {
 	/* Scrapers have threads of their own, which would go on posting to the governor. */
 	if (wiring->latency)
 		latency_set_listener(wiring->latency, NULL);
 	/* Calls that are still posted to the loop point at the parts, so they run first. */
 	loop_flush(wiring->loop);
+	if (wiring->control)
+		control_flush(wiring->control);
 	if (wiring->demo)
 		demo_service_stop(wiring->demo);
 	while (wiring->source_count) {
@@ -272,6 +283,8 @@ void wiring_close(struct wiring *wiring)
 		wiring->holders->ops->destroy(wiring->holders);
 	if (wiring->admin)
 		admin_close(wiring->admin);
+	if (last_events)
+		copy_events(wiring->context.events, last_events);
 	/* The recorder closes late: it records the end of the holds, and may wait for a disk. */
 	if (wiring->recorder)
 		recorder_close(wiring->recorder);

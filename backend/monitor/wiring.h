@@ -32,9 +32,10 @@ bool wiring_open(struct wiring *wiring, const struct settings *settings, enum mo
 		 const struct clock *clock, struct events *events, struct error *error);
 /*
  * Closes the parts, which ends this program's holds. It is needed after a failed wiring_open() too.
- * No thread may be running the loop or sampling.
+ * No thread may be running the loop or sampling. The events that no snapshot has got, including
+ * those of the closing itself, are added to @last_events unless that is NULL.
  */
-void wiring_close(struct wiring *wiring);
+void wiring_close(struct wiring *wiring, struct snapshot *last_events);
 
 /* Returns a request for a sample now, with the timeout that suits the mode and no details. */
 struct sample_request wiring_sample_request(const struct wiring *wiring);

@@ -25,6 +25,13 @@ struct monitor *monitor_open(const struct settings *settings, enum monitor_mode 
 			     const struct clock *clock, struct error *error);
 /* Stops the threads and ends this program's holds. It never waits for a read that hangs. */
 void monitor_close(struct monitor *monitor);
+/*
+ * Closes the monitor, and then passes to @report, oldest first, every event that the caller has not
+ * fetched in a snapshot. That includes the events of the closing itself.
+ */
+void monitor_close_with_events(struct monitor *monitor,
+			       void (*report)(void *context, const struct event *event),
+			       void *context);
 
 /* Takes a snapshot on the calling thread; the caller releases it. Not after monitor_start(). */
 const struct snapshot *monitor_sample(struct monitor *monitor);

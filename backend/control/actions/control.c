@@ -2,19 +2,11 @@
 
 #include <stdlib.h>
 
-#include "control/actions/annotate.h"
 #include "control/actions/control_private.h"
 #include "control/actions/manual_hold.h"
 #include "control/actions/preflight_facts.h"
 #include "control/actions/resume.h"
-#include "control/actions/role_change.h"
 #include "qos/memory.h"
-
-/* An action on its way to the control thread. */
-struct posted_action {
-	struct control *control;
-	struct action action;
-};
 
 /* A snapshot on its way to the control thread. */
 struct posted_snapshot {
@@ -22,113 +14,6 @@ struct posted_snapshot {
 	const struct snapshot *snapshot;
 	uint64_t roles_version; /* of the rules that gave its processes their roles */
 };
-
-/* Finds a claim of another program's that keeps a rank of @job suspended. */
-static bool find_foreign_claim(struct control *control, const struct process *job,
-			       struct hold_claim *claim)
-{
-	for_each(rank, control->snapshot->processes, control->snapshot->process_count) {
-		struct hold_status status;
-
-		if (process_in_same_job(job, rank) &&
-		    control->holders->ops->inspect(control->holders, &rank->id, &status) &&
-		    annotate_foreign_claim(&status)) {
-			*claim = *annotate_foreign_claim(&status);
-			return true;
-		}
-	}
-	return false;
-}
-
-/* Ends our own hold on the job if there is one. Another program's hold takes a confirmation. */
-static bool resume_job(struct control *control, const struct action *action, struct error *error)
-{
-	const struct process *job = control_find_process(control, action->target, error);
-	struct hold_claim claim;
-
-	if (!job)
-		return false;
-	bool is_foreign = find_foreign_claim(control, job, &claim);
-	/* Without its launcher, a process is a job of its own. */
-	struct process alone = { .id = job->id };
-
-	if (!(is_foreign && action->confirmed) &&
-	    manual_hold_drop(control, action->only ? &alone : job, NULL))
-		return true;
-	if (is_foreign && !action->confirmed)
-		return error_set(error, STATUS_REFUSED, "%s holds it; confirm to end that hold",
-				 claim.who);
-	resume_begin(control, job);
-	return true;
-}
-
-static bool extend_hold(struct control *control, const struct action *action, struct error *error)
-{
-	const struct process *job = control_find_process(control, action->target, error);
-
-	if (!job)
-		return false;
-	return manual_hold_renew(control, job) ||
-	       error_set(error, STATUS_REFUSED,
-			 "this console does not hold it; only its own holds can be extended");
-}
-
-/* Returns false if the action is refused at once. Any later outcome is reported when it comes. */
-static bool start_action(struct control *control, const struct action *action, struct error *error)
-{
-	/* These two need no permission: one only logs, and who may not act has no hold to leave. */
-	if (action->kind != ACTION_LOG_REFUSAL && action->kind != ACTION_LEAVE_HOLDS &&
-	    !control_check_caller(control, error))
-		return false;
-	switch (action->kind) {
-	case ACTION_SUSPEND:
-		manual_hold_request(control, action);
-		return true;
-	case ACTION_RESUME:
-		return resume_job(control, action, error);
-	case ACTION_RESUME_ALL:
-		resume_begin(control, NULL);
-		return true;
-	case ACTION_EXTEND:
-		return extend_hold(control, action, error);
-	case ACTION_SET_ROLE:
-		role_change_request(control, action);
-		return true;
-	case ACTION_LEAVE_HOLDS:
-		manual_hold_leave_all(control);
-		return true;
-	case ACTION_LOG_REFUSAL:
-		hold_plan_log_refusal(control, action);
-		return true;
-	default: /* monitor_act() sends the other kinds elsewhere. */
-		return true;
-	}
-}
-
-static void handle_action(void *context)
-{
-	static const char *const verbs[] = {
-		[ACTION_SUSPEND] = "suspend",	       [ACTION_RESUME] = "resume",
-		[ACTION_RESUME_ALL] = "resume",	       [ACTION_EXTEND] = "extend the hold on",
-		[ACTION_SET_ROLE] = "set the role of",
-	};
-	struct posted_action *posted = context;
-	const struct action *action = &posted->action;
-	struct error error;
-
-	if (!start_action(posted->control, action, &error))
-		control_report_failure(posted->control, verbs[action->kind], action->target.pid,
-				       &error);
-	free(posted);
-}
-
-void control_act(struct control *control, const struct action *action)
-{
-	struct posted_action *posted = memory_alloc(1, sizeof(*posted));
-
-	*posted = (struct posted_action){ control, *action };
-	loop_post(control->loop, handle_action, posted);
-}
 
 static void handle_snapshot(void *context)
 {
@@ -182,7 +67,10 @@ const struct snapshot *control_snapshot(const struct control *control)
 
 bool control_check_caller(const struct control *control, struct error *error)
 {
-	return preflight_check_caller(&control->caller, error);
+	struct caller_facts facts = control->caller;
+
+	facts.is_readonly = control->context->settings->readonly;
+	return preflight_check_caller(&facts, error);
 }
 
 const struct process *control_find_process(const struct control *control, struct process_id target,
@@ -198,7 +86,13 @@ void control_set_governed_state(struct control *control, enum offline_state stat
 
 bool control_is_planning(const struct control *control)
 {
-	return !planner_is_idle(control->planner);
+	return !planner_is_idle(control->planner) || !planner_is_idle(control->inspector);
+}
+
+void control_flush(struct control *control)
+{
+	loop_flush(control->loop);
+	planner_drain(control->inspector);
 }
 
 void control_watch_resumes(struct control *control, control_resume_fn *listener, void *context)
@@ -245,9 +139,12 @@ struct control *control_open(const struct source_context *context, struct loop *
 		.holders = holders,
 		.roles = roles,
 		.caller = caller,
-		.planner = planner_open(context, loop, roles, &control->snapshot, error),
 	};
-	if (!control->planner) {
+	control->planner = planner_open("planner", control, error);
+	control->inspector = control->planner ? planner_open("inspector", control, error) : NULL;
+	if (!control->inspector) {
+		if (control->planner)
+			planner_close(control->planner);
 		roles_close(roles);
 		free(control);
 		return NULL;
@@ -261,10 +158,11 @@ struct control *control_open(const struct source_context *context, struct loop *
 void control_close(struct control *control)
 {
 	/* Calls that are still posted to the loop point at @control, so they run first. */
-	loop_flush(control->loop);
+	control_flush(control);
 	manual_hold_forget_all(control);
 	resume_forget_all(control);
 	planner_close(control->planner);
+	planner_close(control->inspector);
 	snapshot_release(control->snapshot);
 	hold_tracker_finish(&control->tracker);
 	roles_close(control->roles);

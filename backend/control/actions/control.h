@@ -4,7 +4,8 @@
  * and the gate build on it, and reach what they share with it through the accessors below.
  *
  * Unless its comment says otherwise, a function belongs to the control thread, which is the one
- * that runs the loop. Requests wait on that thread, so slow work goes to the planner (planner.h).
+ * that runs the loop. Requests wait on that thread, so whatever reads a file or runs a regex goes
+ * to a worker (planner.h).
  */
 #ifndef CONTROL_ACTIONS_CONTROL_H
 #define CONTROL_ACTIONS_CONTROL_H
@@ -24,6 +25,11 @@
 struct control *control_open(const struct source_context *context, struct loop *loop,
 			     struct holders *holders, struct hold_history *hold_history,
 			     struct error *error);
+/*
+ * Starts the actions that are still queued once the control thread has stopped. Call it while the
+ * listeners still exist. It does not wait for the planner thread.
+ */
+void control_flush(struct control *control);
 /* Call this after the control thread has stopped, and before the holders are destroyed. */
 void control_close(struct control *control);
 
@@ -45,7 +51,10 @@ const struct snapshot *control_snapshot(const struct control *control);
 
 /* Refuses if this program may not act at all, as under --readonly or without root. */
 bool control_check_caller(const struct control *control, struct error *error);
-/* Returns @target as the newest snapshot has it, or refuses if it is no GPU process any more. */
+/*
+ * Returns @target as the newest snapshot has it, or refuses if it is no GPU process any more. It
+ * reads /proc, so it is only for one-shot commands, in which no request waits on the loop.
+ */
 const struct process *control_find_process(const struct control *control, struct process_id target,
 					   struct error *error);
 
@@ -56,7 +65,7 @@ void control_set_governed_state(struct control *control, enum offline_state stat
 void control_infer_online(struct control *control, const char *origin,
 			  const struct process_id *processes, size_t count);
 
-/* Returns whether a hold plan or a change of role is still to be delivered. */
+/* Returns whether a worker still has a result to deliver, such as a hold plan. */
 bool control_is_planning(const struct control *control);
 
 /* Has @listener called when an operator resumes a job, held or not. A @pid of 0 is every job. */

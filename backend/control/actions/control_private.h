@@ -17,14 +17,15 @@ struct control {
 	struct roles *roles;
 	struct audit audit;
 	struct hold_tracker tracker;
-	struct caller_facts caller;
+	struct caller_facts caller; /* kept, since finding them out reads /proc */
 
 	/* The sampling thread owns this: the version of the rules behind its latest snapshot. */
 	uint64_t sampled_roles_version;
 
 	/* The control thread owns the rest. */
 	const struct snapshot *snapshot;
-	struct planner *planner;
+	struct planner *planner;   /* for tasks that use roles, which may take any time */
+	struct planner *inspector; /* for tasks that read only /proc and the holders' status */
 	LIST_HEAD(, manual_hold) manual_holds;
 	LIST_HEAD(, pending_resume) resumes;
 	control_resume_fn *resume_listener;

@@ -34,6 +34,22 @@ struct manual_hold {
 	struct loop_timer warning;
 };
 
+/*
+ * A hold that has ended as we asked, and is still to be reported. The event may say "resumed" only
+ * if no other claim holds the job, and finding that out reads files, so it is a task of the
+ * inspector.
+ */
+struct dropped_hold {
+	struct planner_task task;
+	struct control *control;
+	struct hold_plan plan;
+	uint64_t claim;
+	const char *why;
+	uint32_t queues;
+	struct quantity held, took; /* how long the hold lasted, and how long ending it took */
+	bool is_still_held;
+};
+
 /* The body may free @hold. */
 #define for_each_hold(hold, control)                                                               \
 	for (struct manual_hold * (hold) = LIST_FIRST(&(control)->manual_holds), *next_hold;       \
@@ -147,45 +163,65 @@ static void handle_placed_or_changed(struct manual_hold *hold, const struct hold
 			 event->deadline_ns - MIN(WARNING_NS, plan->limit_ns / 3));
 }
 
-/* Returns whether a claim other than this one keeps the job suspended. */
-static bool is_still_held(const struct manual_hold *hold)
+/* Runs on the inspector thread. Control waits for that before it closes, so the holders exist. */
+static void look_for_other_claims(struct planner_task *task, const struct planner_input *input)
 {
-	struct holders *holders = hold->control->holders;
+	struct dropped_hold *dropped = CONTAINER_OF(task, struct dropped_hold, task);
+	struct holders *holders = control_holders(dropped->control);
 	struct hold_status status;
 
-	if (!holders->ops->inspect(holders, &hold->plan.processes[0], &status))
-		return false;
-	for_each(claim, status.claims, status.claim_count)
-		if (claim->suspending && claim->id != hold->claim)
-			return true;
-	return false;
+	(void)input;
+	if (holders->ops->inspect(holders, &dropped->plan.processes[0], &status))
+		for_each(claim, status.claims, status.claim_count)
+			dropped->is_still_held |= claim->suspending && claim->id != dropped->claim;
+}
+
+static void report_dropped(struct planner_task *task, const struct planner_input *input)
+{
+	const struct dropped_hold *dropped = CONTAINER_OF(task, struct dropped_hold, task);
+	const struct audit *audit = &dropped->control->audit;
+	const char *title = dropped->plan.title.text;
+	pid_t pid = dropped->plan.pid;
+
+	(void)input;
+	if (dropped->is_still_held)
+		audit_event(audit, EVENT_WARNING, "dropped", pid,
+			    "ended this hold on %s after %s, but another one stands", title,
+			    dropped->held.text);
+	else if (dropped->why)
+		audit_event(audit, EVENT_WARNING, "resumed", pid, "resumed %s after %s: %s", title,
+			    dropped->held.text, dropped->why);
+	else
+		audit_event(audit, EVENT_INFO, "resumed", pid,
+			    "resumed %s: %u queue%s in %s, after %s", title, dropped->queues,
+			    text_plural(dropped->queues), dropped->took.text, dropped->held.text);
 }
 
 static void report_end(struct manual_hold *hold, const struct holders_event *event)
 {
-	struct audit *audit = &hold->control->audit;
-	const char *title = hold->plan.title.text;
-	pid_t pid = hold->plan.pid;
+	struct control *control = hold->control;
 
 	if (event->cause != HOLD_DROPPED) {
-		control_notify_failure(hold->control, STATUS_FAILED);
-		audit_event(audit, EVENT_WARNING,
-			    event->cause == HOLD_DEADLINE ? "expired" : "ended", pid,
-			    "the hold on %s ended after %s: %s", title, time_held(hold).text,
-			    event->message);
-	} else if (is_still_held(hold)) {
-		audit_event(audit, EVENT_WARNING, "dropped", pid,
-			    "ended this hold on %s after %s, but another one stands", title,
-			    time_held(hold).text);
-	} else if (hold->why) {
-		audit_event(audit, EVENT_WARNING, "resumed", pid, "resumed %s after %s: %s", title,
-			    time_held(hold).text, hold->why);
-	} else {
-		audit_event(audit, EVENT_INFO, "resumed", pid,
-			    "resumed %s: %u queue%s in %s, after %s", title, hold->queues,
-			    text_plural(hold->queues), units_duration(event->took_ns).text,
-			    time_held(hold).text);
+		control_notify_failure(control, STATUS_FAILED);
+		audit_event(&control->audit, EVENT_WARNING,
+			    event->cause == HOLD_DEADLINE ? "expired" : "ended", hold->plan.pid,
+			    "the hold on %s ended after %s: %s", hold->plan.title.text,
+			    time_held(hold).text, event->message);
+		return;
 	}
+	struct dropped_hold *dropped = memory_alloc(1, sizeof(*dropped));
+
+	*dropped = (struct dropped_hold){
+		.task = { .run = look_for_other_claims, .finish = report_dropped },
+		.control = control,
+		.plan = hold->plan,
+		.claim = hold->claim,
+		.why = hold->why,
+		.queues = hold->queues,
+		.held = time_held(hold),
+		.took = units_duration(event->took_ns),
+	};
+	planner_add(control->inspector, &dropped->task);
 }
 
 static void report_failure(struct manual_hold *hold, const struct holders_event *event)

@@ -24,7 +24,7 @@ void manual_hold_begin(struct control *control, const struct hold_plan *plan);
  * The next three act on our holds on any rank of @job, or on all of them if it is NULL.
  *
  * This one ends them, or calls off those that are not placed yet, and returns how many there were.
- * @why is for the event, and is NULL if the operator asked.
+ * @why is a constant for the event, or NULL if the operator asked.
  */
 size_t manual_hold_drop(struct control *control, const struct process *job, const char *why);
 /* Starts the time limit of the active ones afresh, and returns how many there were. */

@@ -12,7 +12,7 @@
 #include "base/files.h"
 #include "qos/memory.h"
 
-/* What the planner thread owns during a run, and frees itself if it has been abandoned. */
+/* What the worker thread owns during a run, and frees itself if it has been abandoned. */
 struct planner_run {
 	struct planner_input input;
 	struct planner_task *task;
@@ -20,8 +20,8 @@ struct planner_run {
 };
 
 struct planner {
-	struct loop *loop;
-	const struct snapshot *const *newest_snapshot;
+	const struct control *control;
+	struct async_read_ops ops;
 	TAILQ_HEAD(, planner_task) waiting;
 	struct async_read worker;
 	struct planner_run *run;
@@ -65,8 +65,8 @@ static void start_next_task(struct planner *planner)
 	TAILQ_REMOVE(&planner->waiting, task, link);
 	planner->running = planner->run->task = task;
 	planner->is_cancelled = false;
-	planner->run->input.snapshot = snapshot_retain(*planner->newest_snapshot);
-	async_read_begin(&planner->worker, loop_now_ns(planner->loop), 0);
+	planner->run->input.snapshot = snapshot_retain(control_snapshot(planner->control));
+	async_read_begin(&planner->worker, loop_now_ns(control_loop(planner->control)), 0);
 }
 
 static void finish_task(void *owner)
@@ -80,16 +80,9 @@ static void finish_task(void *owner)
 	start_next_task(planner);
 }
 
-struct planner *planner_open(const struct source_context *context, struct loop *loop,
-			     struct roles *roles, const struct snapshot *const *snapshot,
-			     struct error *error)
+struct planner *planner_open(const char *name, const struct control *control, struct error *error)
 {
-	static const struct async_read_ops ops = {
-		.thread_name = "planner",
-		.run = run_task,
-		.collect = finish_task,
-		.release = free_run,
-	};
+	const struct source_context *context = control_context(control);
 	int root_fd = context->is_live ? fcntl(context->root_fd, F_DUPFD_CLOEXEC, 0) : -1;
 
 	if (context->is_live && root_fd < 0) {
@@ -98,17 +91,19 @@ struct planner *planner_open(const struct source_context *context, struct loop *
 	}
 	struct planner *planner = memory_alloc(1, sizeof(*planner));
 
-	planner->loop = loop;
-	planner->newest_snapshot = snapshot;
+	planner->control = control;
+	planner->ops = (struct async_read_ops){
+		.thread_name = name, .run = run_task, .collect = finish_task, .release = free_run
+	};
 	TAILQ_INIT(&planner->waiting);
 	planner->run = memory_alloc(1, sizeof(*planner->run));
 	*planner->run = (struct planner_run){
 		.input = { .context = { .root_fd = root_fd, .is_live = context->is_live },
-			   .roles = roles_retain(roles) },
+			   .roles = roles_retain(control_roles(control)) },
 		.niceness = getpriority(PRIO_PROCESS, 0),
 	};
-	async_read_init(&planner->worker, &ops, planner->run, planner);
-	async_read_collect_on_loop(&planner->worker, loop);
+	async_read_init(&planner->worker, &planner->ops, planner->run, planner);
+	async_read_collect_on_loop(&planner->worker, control_loop(control));
 	return planner;
 }
 
@@ -140,6 +135,12 @@ void planner_cancel(struct planner *planner, struct planner_task *task)
 	}
 	TAILQ_REMOVE(&planner->waiting, task, link);
 	free(task);
+}
+
+void planner_drain(struct planner *planner)
+{
+	while (planner->running)
+		async_read_collect(&planner->worker, NS_PER_S);
 }
 
 bool planner_is_idle(const struct planner *planner)

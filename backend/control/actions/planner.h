@@ -1,18 +1,19 @@
 /*
- * The thread that does the control thread's slow work: whatever reads or writes the role files,
- * runs a regular expression, or examines a job in /proc before a hold. The control thread queues
- * tasks, the planner runs them one at a time in that order, and each result is handled back on the
- * control thread. A resume is never a task, so a planner that hangs cannot keep a job held.
+ * A worker thread with a queue of tasks, which keeps file access and regular expressions off the
+ * control thread. The control thread queues tasks, the worker runs them one at a time in that
+ * order, and each result is handled back on the control thread, to which all of these functions
+ * belong.
  *
- * All of these functions belong to the control thread.
+ * Control has two such workers. The "planner" thread plans holds and changes roles, so a user's
+ * regex or a hung file system can block it for any time. The "inspector" thread makes only the few
+ * reads of /proc and /run that a resume needs, so a blocked planner cannot keep a job held.
  */
 #ifndef CONTROL_ACTIONS_PLANNER_H
 #define CONTROL_ACTIONS_PLANNER_H
 
 #include <sys/queue.h>
 
-#include "base/loop.h"
-#include "control/roles/roles.h"
+#include "control/actions/control.h"
 
 /* All that a task may use while it runs. It stays valid even if the planner is closed meanwhile. */
 struct planner_input {
@@ -24,7 +25,7 @@ struct planner_input {
 /* This is the first member of a task's own struct, which is one heap block that the planner frees.
  */
 struct planner_task {
-	/* Runs on the planner thread, and may touch only the task and @input. */
+	/* Runs on the worker thread, and may touch only the task and @input. */
 	void (*run)(struct planner_task *task, const struct planner_input *input);
 	/* Handles the result on the control thread. */
 	void (*finish)(struct planner_task *task, const struct planner_input *input);
@@ -33,10 +34,8 @@ struct planner_task {
 	TAILQ_ENTRY(planner_task) link;
 };
 
-/* *@snapshot is read each time a task starts. The thread starts with the first task. */
-struct planner *planner_open(const struct source_context *context, struct loop *loop,
-			     struct roles *roles, const struct snapshot *const *snapshot,
-			     struct error *error);
+/* The thread, which is called @name, starts with the first task. */
+struct planner *planner_open(const char *name, const struct control *control, struct error *error);
 /* Drops the unfinished tasks, and does not wait for the one that is running. */
 void planner_close(struct planner *planner);
 
@@ -44,6 +43,9 @@ void planner_close(struct planner *planner);
 void planner_add(struct planner *planner, struct planner_task *task);
 /* Makes sure that the finish() of @task, which has not been called yet, never is. */
 void planner_cancel(struct planner *planner, struct planner_task *task);
+
+/* Waits for every task, and finishes each on the calling thread. */
+void planner_drain(struct planner *planner);
 
 /* Returns whether every task has finished. */
 bool planner_is_idle(const struct planner *planner);

@@ -100,7 +100,7 @@ static void close_oneshot(struct oneshot *oneshot)
 {
 	report_events(oneshot);
 	if (oneshot->wiring.loop)
-		wiring_close(&oneshot->wiring);
+		wiring_close(&oneshot->wiring, NULL);
 	events_free(oneshot->events);
 	for_each(target, oneshot->targets, oneshot->request->pid_count)
 		free(target->plan);
@@ -172,7 +172,8 @@ static bool plan_holds(struct oneshot *oneshot)
 static void end_holds(struct oneshot *oneshot, const char *why)
 {
 	manual_hold_drop(oneshot->control, NULL, why);
-	while (manual_hold_count(oneshot->control, MANUAL_HOLD_ENDING))
+	while (manual_hold_count(oneshot->control, MANUAL_HOLD_ENDING) ||
+	       control_is_planning(oneshot->control))
 		run_loop_once(oneshot);
 }
 
