@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "control/admin/admin.h"
 #include "qos/memory.h"
 
 #define STATE_FOLDER "/var/lib/gputop-qos"
@@ -29,9 +30,9 @@ static void remove_fifos_of_governor_owner(struct settings *settings, struct are
 {
 	struct text_list kept = { 0 };
 
-	/* MARK: keep only if (!admin_owner_reads_fifo(*path)) */
 	for_each(path, settings->latency.items, settings->latency.count)
-		*ARENA_PUSH(arena, kept.items, kept.count) = *path;
+		if (!admin_owner_reads_fifo(*path))
+			*ARENA_PUSH(arena, kept.items, kept.count) = *path;
 	settings->latency = kept;
 }
 

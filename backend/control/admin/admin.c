@@ -9,6 +9,7 @@
 #include "control/admin/admin_server.h"
 #include "control/admin/follower.h"
 #include "qos/memory.h"
+#include "qos/strbuf.h"
 #include "qos/text.h"
 #include "qos/units.h"
 
@@ -18,7 +19,6 @@
 struct admin {
 	struct source source;
 	const struct source_context *context;
-	struct settings settings; /* shares all but the list of latency sources */
 	struct audit audit;
 	struct admin_server server;
 	struct governor_watcher watcher;
@@ -76,75 +76,64 @@ static void fill(struct source *source, struct snapshot *draft, const struct sam
 
 	if (admin->follower)
 		admin->follower->fill(admin->follower, draft, round);
-	else if (admin->context->mode == MONITOR_SERVE)
+	else if (admin->context->flags.owns_governor)
 		report_own(admin, draft, round->now_ns);
 }
 
-static void close_source(struct source *source)
+/* Pids name the owner of the governor lock, so it is only of use in the host's pid namespace. */
+static bool can_use_governor_lock(void)
 {
-	struct admin *admin = CONTAINER_OF(source, struct admin, source);
-
-	if (admin->follower)
-		admin->follower->close(admin->follower);
+	return geteuid() == 0 && procfs_in_host_pid_namespace();
 }
 
-static bool is_fifo_of_owner(const char *path)
+static bool is_governed_by_another(void)
+{
+	pid_t owner = governor_lock_find_owner().pid;
+
+	return owner && owner != getpid();
+}
+
+bool admin_owner_reads_fifo(const char *path)
 {
 	struct admin_request request = { .verb = ADMIN_STATUS };
 	struct error ignored;
 	struct stat file;
-	char name[1024];
 
-	if (stat(path, &file) || !S_ISFIFO(file.st_mode))
+	if (!can_use_governor_lock() || !is_governed_by_another() || stat(path, &file) ||
+	    !S_ISFIFO(file.st_mode))
 		return false;
 	const struct snapshot *answer = admin_client_send(&request, OPENING_TIMEOUT_NS, &ignored);
-	bool is_read = answer &&
-		       snapshot_source(answer, text_format(name, sizeof(name), "latency:%s", path));
+	bool is_read = answer && snapshot_source(answer, strbuf_format("latency:%s", path).text);
 
 	snapshot_release(answer);
 	return is_read;
 }
 
-/* Two readers of one FIFO, as from one configuration file, would each get half of its lines. */
-static void leave_fifos_to_owner(struct admin *admin, struct source_context *context)
+static bool join_node(struct admin *admin, const struct source_context *context,
+		      struct error *error)
 {
-	struct text_list kept = { 0 };
-
-	for_each(path, context->settings->latency.items, context->settings->latency.count)
-		if (!is_fifo_of_owner(*path))
-			*ARRAY_PUSH(kept.items, kept.count) = *path;
-	admin->settings = *context->settings;
-	admin->settings.latency = kept;
-	context->settings = &admin->settings;
-}
-
-static bool join_node(struct admin *admin, struct source_context *context, struct error *error)
-{
-	if (context->mode == MONITOR_SERVE)
+	if (context->flags.owns_governor)
 		return admin_server_open(&admin->server, true, error);
-	if (context->mode != MONITOR_CONSOLE && context->mode != MONITOR_REPORT)
+	if (!context->flags.follows_governor)
 		return true;
 	admin->follower = follower_open(context);
 	admin->watcher = (struct governor_watcher){ .starting = console_starts,
 						    .stopped = console_stopped,
 						    .context = admin };
 	governor_watch(admin->server.governor, &admin->watcher);
-	if (admin_is_following(admin))
-		leave_fifos_to_owner(admin, context);
 	return true;
 }
 
-struct admin *admin_open(struct source_context *context, struct loop *loop,
+struct admin *admin_open(const struct source_context *context, struct loop *loop,
 			 struct governor *governor, struct error *error)
 {
 	struct admin *admin = memory_alloc(1, sizeof(*admin));
 
-	admin->source = (struct source){ fill, close_source };
+	admin->source = (struct source){ .fill = fill };
 	admin->context = context;
 	audit_init(&admin->audit, context);
 	admin_server_init(&admin->server, loop, governor);
-	if (!context->is_live || geteuid() != 0 || !procfs_in_host_pid_namespace() ||
-	    join_node(admin, context, error))
+	if (!context->is_live || !can_use_governor_lock() || join_node(admin, context, error))
 		return admin;
 	admin_close(admin);
 	return NULL;
@@ -153,7 +142,8 @@ struct admin *admin_open(struct source_context *context, struct loop *loop,
 void admin_close(struct admin *admin)
 {
 	admin_server_finish(&admin->server);
-	free(admin->settings.latency.items);
+	if (admin->follower)
+		admin->follower->close(admin->follower);
 	free(admin);
 }
 
@@ -164,9 +154,7 @@ struct source *admin_source(struct admin *admin)
 
 bool admin_is_following(const struct admin *admin)
 {
-	pid_t owner = admin->follower ? governor_lock_find_owner().pid : 0;
-
-	return owner && owner != getpid();
+	return admin->follower && is_governed_by_another();
 }
 
 /* A job that is backing off has no claim, whose end would tell the governor. */

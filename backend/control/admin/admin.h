@@ -8,10 +8,12 @@
  * Before the governor's other watchers, and before the latency sources: it may point @context at
  * settings without those that the seat's owner reads. Fails for a second serve.
  */
-struct admin *admin_open(struct source_context *context, struct loop *loop,
+struct admin *admin_open(const struct source_context *context, struct loop *loop,
 			 struct governor *governor, struct error *error);
 /* After the loop's thread has stopped, and after all that reads the settings. */
 void admin_close(struct admin *admin);
+
+bool admin_owner_reads_fifo(const char *path);
 
 /* It runs after the governor's and the latency's. */
 struct source *admin_source(struct admin *admin);

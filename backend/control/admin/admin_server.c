@@ -8,7 +8,6 @@
 
 #include "base/files.h"
 #include "base/memfd_message.h"
-#include "control/actions/job.h"
 #include "control/admin/admin_client.h"
 #include "control/admin/merge_latency.h"
 #include "hold/protocol/hold_socket.h"
@@ -33,7 +32,7 @@ static bool keep_job(const struct snapshot *snapshot, pid_t pid, struct governor
 	for_each(job, status->jobs, status->job_count) {
 		const struct process *first = snapshot_process(snapshot, job->pid);
 
-		if (first && job_includes(first, process))
+		if (first && process_in_same_job(first, process))
 			status->jobs[kept++] = *job;
 	}
 	status->job_count = kept;
@@ -119,11 +118,8 @@ static void admit(void *context)
 	struct admin_server *server = context;
 	int fd = hold_socket_accept(server->node_lock.listener_fd);
 
-	/* Out of descriptors, the listener stays readable, and the loop would spin. */
-	if (fd < 0 && fd != -EAGAIN) {
-		loop_unwatch(server->loop, server->node_lock.listener_fd);
-		loop_arm(server->loop, &server->pause, loop_now_ns(server->loop) + PAUSE_NS);
-	}
+	if (fd < 0 && fd != -EAGAIN)
+		loop_pause_watch(server->loop, server->node_lock.listener_fd, PAUSE_NS);
 	if (fd < 0 || hold_socket_peer(fd) < 0) {
 		files_close(&fd);
 		return;
@@ -134,20 +130,12 @@ static void admit(void *context)
 	loop_watch(server->loop, fd, POLLIN, hear, caller);
 }
 
-static void watch_listener(void *context)
-{
-	struct admin_server *server = context;
-
-	loop_watch(server->loop, server->node_lock.listener_fd, POLLIN, admit, server);
-}
-
 void admin_server_init(struct admin_server *server, struct loop *loop, struct governor *governor)
 {
 	*server = (struct admin_server){
 		.loop = loop,
 		.governor = governor,
 		.node_lock = { -1, -1 },
-		.pause = { .handle = watch_listener, .context = server },
 	};
 	for_each(caller, server->callers, ADMIN_MAX_CONNECTIONS)
 		*caller = (struct admin_connection){ server, -1 };
@@ -166,13 +154,12 @@ bool admin_server_open(struct admin_server *server, bool is_serve, struct error 
 	if (server->node_lock.listener_fd < 0 &&
 	    !governor_lock_acquire(&server->node_lock, is_serve, error))
 		return false;
-	watch_listener(server);
+	loop_watch(server->loop, server->node_lock.listener_fd, POLLIN, admit, server);
 	return true;
 }
 
 void admin_server_close(struct admin_server *server)
 {
-	loop_arm(server->loop, &server->pause, TIME_NEVER);
 	if (server->node_lock.listener_fd >= 0)
 		loop_unwatch(server->loop, server->node_lock.listener_fd);
 	governor_lock_release(&server->node_lock);

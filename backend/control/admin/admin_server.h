@@ -17,7 +17,6 @@ struct admin_server {
 	struct governor *governor;
 	const struct snapshot *snapshot; /* the newest, or NULL */
 	struct governor_lock node_lock;
-	struct loop_timer pause;
 	struct admin_connection callers[ADMIN_MAX_CONNECTIONS];
 	size_t next_evicted;
 };

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/async_read.h"
 #include "control/admin/governor_lock.h"
 #include "control/admin/merge_latency.h"
 #include "snapshot/events.h"
-#include "snapshot/reading.h"
 #include "snapshot/schema.h"
 
 #define TIMEOUT_NS (3 * NS_PER_S)
@@ -22,7 +22,7 @@ struct follower_call {
 struct follower {
 	struct source source;
 	const struct source_context *context;
-	struct reading reading;
+	struct async_read read;
 	struct follower_call *call;
 	struct governor_owner owner;
 	const struct snapshot *answer;
@@ -57,9 +57,9 @@ static void report(const struct follower *follower, const struct follower_call *
 			   "cannot turn the governor %s: %s", word, call->error.text);
 }
 
-static void adopt(struct source *source)
+static void collect_call(void *owner)
 {
-	struct follower *follower = CONTAINER_OF(source, struct follower, source);
+	struct follower *follower = owner;
 	struct follower_call *call = follower->call;
 
 	if (call->request.verb != ADMIN_STATUS)
@@ -75,14 +75,14 @@ static void adopt(struct source *source)
 
 static void ask(struct follower *follower, const struct sample_request *round, bool is_foreign)
 {
-	if (!reading_is_due(&follower->reading, round, 0))
+	if (!async_read_is_due(&follower->read, round->now_ns, 0))
 		return;
 	pthread_mutex_lock(&follower->lock);
 	follower->call->request = follower->next;
 	follower->next = (struct admin_request){ .verb = ADMIN_STATUS };
 	pthread_mutex_unlock(&follower->lock);
 	if (is_foreign || follower->call->request.verb != ADMIN_STATUS)
-		reading_begin(&follower->reading, round);
+		async_read_begin(&follower->read, round->now_ns, round->timeout_ns);
 }
 
 static void show_answer(struct follower *follower, struct snapshot *draft,
@@ -93,7 +93,8 @@ static void show_answer(struct follower *follower, struct snapshot *draft,
 	schema_copy(&governor_schema, draft->arena, draft->governor, answer->governor);
 	merge_latency(draft, answer, answer->time_ms == follower->shown_time_ms);
 	follower->shown_time_ms = answer->time_ms;
-	draft_set_source(draft, ADMIN_SOURCE, SOURCE_OK, reading_age_ms(&follower->reading, round),
+	draft_set_source(draft, ADMIN_SOURCE, SOURCE_OK,
+			 async_read_age_ms(&follower->read, round->now_ns),
 			 arena_format(draft->arena, "run by %s", follower->owner.title));
 }
 
@@ -141,7 +142,7 @@ static void close_mirror(struct source *source)
 {
 	struct follower *follower = CONTAINER_OF(source, struct follower, source);
 
-	worker_abandon(follower->reading.worker);
+	async_read_close(&follower->read);
 	snapshot_release(follower->answer);
 	pthread_mutex_destroy(&follower->lock);
 	free(follower);
@@ -149,16 +150,18 @@ static void close_mirror(struct source *source)
 
 struct source *follower_open(const struct source_context *context)
 {
+	static const struct async_read_ops ops = {
+		.thread_name = "follower",
+		.run = run_call,
+		.collect = collect_call,
+		.release = release_call,
+	};
 	struct follower *follower = memory_alloc(1, sizeof(*follower));
 
 	follower->source = (struct source){ fill, close_mirror };
 	follower->context = context;
 	follower->call = memory_alloc(1, sizeof(*follower->call));
-	follower->reading = (struct reading){
-		.worker = worker_new("steering", run_call, release_call, follower->call),
-		.adopt = adopt,
-		.source = &follower->source,
-	};
+	async_read_init(&follower->read, &ops, follower->call, follower);
 	pthread_mutex_init(&follower->lock, NULL);
 	return &follower->source;
 }

@@ -255,7 +255,7 @@ static void refuse_offline(struct client *client, const char *rule)
 	drop(client);
 }
 
-static void hear_of_peer(void *context, pid_t pid, enum peer_standing standing, const char *rule)
+static void hear_of_peer(void *context, pid_t pid, enum peer_result result, const char *rule)
 {
 	struct gate_clients *clients = context;
 
@@ -263,9 +263,9 @@ static void hear_of_peer(void *context, pid_t pid, enum peer_standing standing, 
 		next = LIST_NEXT(client, link);
 		if (client->pid != pid)
 			continue;
-		if (standing == PEER_OFFLINE)
+		if (result == PEER_OFFLINE)
 			refuse_offline(client, rule);
-		else if (client->phase == PHASE_UNJUDGED && standing == PEER_GONE)
+		else if (client->phase == PHASE_UNJUDGED && result == PEER_GONE)
 			drop(client);
 		else if (client->phase == PHASE_UNJUDGED)
 			admit(client);
@@ -281,8 +281,8 @@ static void add(struct gate_clients *clients, int fd, pid_t pid)
 	replies_init(&client->replies, fd, update_watch);
 	LIST_INSERT_HEAD(&clients->all, client, link);
 	clients->counts->connected++;
-	if (pid)
-		peer_check_ask(clients->peers, pid);
+	if (pid && !peer_check_is_admitted(clients->peers, pid))
+		peer_check_request(clients->peers, pid);
 	else
 		admit(client);
 }
@@ -319,7 +319,7 @@ bool clients_accept(struct gate_clients *clients, int listener_fd)
 
 void clients_review(struct gate_clients *clients)
 {
-	peer_check_review(clients->peers);
+	peer_check_refresh(clients->peers);
 }
 
 /* Returns how many connections there are descriptors for. */
@@ -349,7 +349,7 @@ struct gate_clients *clients_new(const struct gate_parts *parts, struct requests
 
 	*clients = (struct gate_clients){ parts, requests, counts, .epoll_fd = epoll_fd,
 					  .most = most };
-	clients->peers = peer_check_new(parts, hear_of_peer, clients);
+	clients->peers = peer_check_new(parts->control, hear_of_peer, clients);
 	loop_watch(parts->loop, epoll_fd, POLLIN, serve_ready, clients);
 	return clients;
 }

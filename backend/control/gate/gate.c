@@ -89,7 +89,7 @@ static bool give_way(struct gate *gate)
 {
 	const struct source_context *context = gate->parts.context;
 
-	if (!context->is_live || context->mode != MONITOR_CONSOLE)
+	if (!context->is_live || !context->flags.is_interactive)
 		return false;
 	struct governor_owner owner = governor_lock_find_owner();
 
@@ -192,12 +192,12 @@ static bool may_listen(const struct source_context *context)
 {
 	const struct settings *settings = context->settings;
 
-	if (context->mode != MONITOR_CONSOLE && context->mode != MONITOR_SERVE)
+	if (!context->flags.serves_gate)
 		return false;
 	if (settings->gate_socket)
 		return context->is_live || settings->demo;
 	return context->is_live &&
-	       (context->mode == MONITOR_SERVE || (!settings->readonly && geteuid() == 0));
+	       (context->flags.owns_governor || (!settings->readonly && geteuid() == 0));
 }
 
 static bool open_standing(struct gate *gate, struct error *error)
@@ -208,7 +208,7 @@ static bool open_standing(struct gate *gate, struct error *error)
 	bool is_taken = !is_open && trouble.status == STATUS_REFUSED;
 
 	/* A console that waited for the socket would snatch it from a serve that restarts. */
-	if (is_taken && context->mode == MONITOR_CONSOLE) {
+	if (is_taken && context->flags.is_interactive) {
 		events_add(context->events, EVENT_INFO, SOURCE_NAME, 0,
 			   "the gate is left to the program that listens on %s",
 			   gate->listener.address.sun_path);
@@ -234,7 +234,7 @@ static bool prepare(struct gate *gate, struct error *error)
 	if (!gate_socket_init(&gate->listener, settings->gate_socket, settings->gate_group, error))
 		return false;
 	gate->requests = requests_new(parts->loop, parts->governor, parts->latency, SOURCE_NAME);
-	if ((parts->context->mode == MONITOR_SERVE || settings->gate_group ||
+	if ((parts->context->flags.owns_governor || settings->gate_group ||
 	     settings->gate_socket) &&
 	    !open_standing(gate, error))
 		return false;

@@ -5,201 +5,259 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/async_read.h"
 #include "base/files.h"
 #include "base/procfs.h"
-#include "base/thread.h"
-#include "base/worker.h"
-#include "control/actions/inference.h"
 #include "node/process/identity.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
-#include "snapshot/events.h"
 
-#define ORIGIN "the gate"
-/* For a command line or a user name. One that comes later counts at the next review. */
-#define TIMEOUT_NS (200 * NS_PER_MS)
+/* The headers of glibc 2.28 lack this number, which is the same on every architecture of ours. */
+#ifndef SYS_pidfd_open
+#define SYS_pidfd_open 434
+#endif
 
-struct gate_peer {
-	struct process_id id; /* without a start time until /proc has shown it */
-	bool is_asked, is_gone, is_new;
+/* The operator sees the role of a peer as "inferred from the gate". */
+#define ROLE_ORIGIN "the gate"
+/* A lookup waits this long for a command line or a user name. A later one counts next time. */
+#define IDENTITY_TIMEOUT_NS (200 * NS_PER_MS)
+/* Each remembered peer costs a descriptor. Any further ones are looked up at each connection. */
+#define MAX_PIDFDS 128
+
+/* A peer that was found not to be offline. */
+struct admitted_peer {
+	struct process_id id;
+	/*
+	 * This becomes readable when the process exits, which shows that the pid may have a new
+	 * start time without a read of /proc. It is -1 past MAX_PIDFDS, and before Linux 5.3.
+	 */
+	int pidfd;
+	struct role_decision decision;
 };
 
-/* The worker's. */
+/* One peer in a lookup. */
+struct lookup_entry {
+	struct process_id id; /* its start time is 0 until /proc has shown it */
+	bool is_requested;    /* a new connection waits for the result */
+	bool wants_pidfd;
+	/* The worker sets the rest. */
+	bool is_gone, is_new;
+	int pidfd;
+	struct role_decision decision;
+};
+
+/* The state of the worker thread, which owns all that it points to. */
 struct peer_lookup {
-	int root_fd, bell_fd;
+	int root_fd;
+	int niceness; /* the program's own */
+	struct roles *roles;
 	struct source *identity;
-	struct gate_peer *suspects;
+	struct lookup_entry *entries;
 	size_t count;
-	struct snapshot *findings;
 };
 
 struct peer_check {
-	const struct gate_parts *parts;
+	struct control *control;
 	peer_handler *handle;
 	void *context;
-	struct worker *worker;
-	struct peer_lookup *inquiry;
-	bool is_inquiring;
-	pid_t *asked;
-	size_t asked_count;
-	struct process_id *online;
-	size_t online_count;
+	struct async_read read; /* its state is a struct peer_lookup */
+	pid_t *requested;	/* the pids that wait for the next lookup */
+	size_t requested_count;
+	struct admitted_peer *admitted;
+	size_t admitted_count;
 };
 
-static void identify(struct peer_lookup *inquiry, struct gate_peer *suspect)
+/* Reads the peer's start time, and adds the peer to @draft unless it has gone or /proc hides it. */
+static void identify_peer(int root_fd, struct lookup_entry *entry, struct snapshot *draft)
 {
-	struct snapshot *findings = inquiry->findings;
 	struct procfs_stat stat;
 
-	if (!procfs_read_stat(inquiry->root_fd, suspect->id.pid, &stat)) {
-		suspect->is_gone = kill(suspect->id.pid, 0) && errno == ESRCH;
+	/* This comes first, so that while it shows no exit, all that follows was about its process.
+	 */
+	if (entry->wants_pidfd)
+		entry->pidfd = (int)syscall(SYS_pidfd_open, entry->id.pid, 0);
+	if (!procfs_read_stat(root_fd, entry->id.pid, &stat)) {
+		entry->is_gone = kill(entry->id.pid, 0) && errno == ESRCH;
 		return;
 	}
-	suspect->is_new = !process_id_equal(suspect->id, stat.id);
-	suspect->is_gone = suspect->is_new && !suspect->is_asked;
-	suspect->id = stat.id;
-	if (!suspect->is_gone)
-		ARENA_PUSH(findings->arena, findings->processes, findings->process_count)->id =
-			stat.id;
+	entry->is_new = !process_id_equal(entry->id, stat.id);
+	/* A pid that now names another process is of interest only if that one has connected. */
+	entry->is_gone = entry->is_new && !entry->is_requested;
+	entry->id = stat.id;
+	if (!entry->is_gone)
+		ARENA_PUSH(draft->arena, draft->processes, draft->process_count)->id = stat.id;
 }
 
-static void inquire(void *state)
+/* This runs on the worker. A peer that /proc hides cannot be shown to be offline, and so passes. */
+static void run_lookup(void *state)
 {
-	struct peer_lookup *inquiry = state;
-	struct sample_request round = { .now_ns = clock_now_ns(&system_clock),
-					.timeout_ns = TIMEOUT_NS };
+	struct peer_lookup *lookup = state;
+	struct sample_request request = { .now_ns = clock_now_ns(&system_clock),
+					  .timeout_ns = IDENTITY_TIMEOUT_NS };
+	struct snapshot *draft = draft_new();
 
-	snapshot_release(inquiry->findings);
-	inquiry->findings = draft_new();
-	for_each(suspect, inquiry->suspects, inquiry->count)
-		identify(inquiry, suspect);
-	inquiry->identity->fill(inquiry->identity, inquiry->findings, &round);
-	draft_sort_processes(inquiry->findings);
-	thread_wakeup_signal(inquiry->bell_fd);
-}
+	/* The gate raises the control thread's priority, which this thread may have inherited. */
+	setpriority(PRIO_PROCESS, (id_t)syscall(SYS_gettid), lookup->niceness);
+	for_each(entry, lookup->entries, lookup->count)
+		identify_peer(lookup->root_fd, entry, draft);
+	lookup->identity->fill(lookup->identity, draft, &request);
+	draft_sort_processes(draft);
+	for_each(entry, lookup->entries, lookup->count) {
+		const struct process *process = snapshot_process(draft, entry->id.pid);
 
-static void release_inquiry(void *state)
-{
-	struct peer_lookup *inquiry = state;
-
-	inquiry->identity->close(inquiry->identity);
-	snapshot_release(inquiry->findings);
-	files_close(&inquiry->root_fd);
-	close(inquiry->bell_fd);
-	free(inquiry->suspects);
-	free(inquiry);
-}
-
-static struct gate_peer *suspect_of(struct peer_lookup *inquiry, pid_t pid)
-{
-	for_each(suspect, inquiry->suspects, inquiry->count)
-		if (suspect->id.pid == pid)
-			return suspect;
-	return ARRAY_PUSH(inquiry->suspects, inquiry->count);
-}
-
-void peer_check_review(struct peer_check *peers)
-{
-	struct peer_lookup *inquiry = peers->inquiry;
-
-	if (peers->is_inquiring || (!peers->online_count && !peers->asked_count))
-		return;
-	inquiry->count = 0;
-	for_each(id, peers->online, peers->online_count)
-		ARRAY_PUSH(inquiry->suspects, inquiry->count)->id = *id;
-	for_each(pid, peers->asked, peers->asked_count) {
-		struct gate_peer *suspect = suspect_of(inquiry, *pid);
-
-		suspect->id.pid = *pid;
-		suspect->is_asked = true;
+		entry->decision = process ? roles_decide(lookup->roles, process)
+					  : (struct role_decision){ .is_undecided = true };
 	}
-	peers->asked_count = 0;
-	peers->is_inquiring = true;
-	worker_begin(peers->worker);
+	snapshot_release(draft);
 }
 
-void peer_check_ask(struct peer_check *peers, pid_t pid)
+static void free_lookup(void *state)
 {
-	*ARRAY_PUSH(peers->asked, peers->asked_count) = pid;
-	peer_check_review(peers);
+	struct peer_lookup *lookup = state;
+
+	for_each(entry, lookup->entries, lookup->count)
+		files_close(&entry->pidfd);
+	lookup->identity->close(lookup->identity);
+	roles_release(lookup->roles);
+	files_close(&lookup->root_fd);
+	free(lookup->entries);
+	free(lookup);
 }
 
-/* Returns whether it is online. One that /proc hides cannot be shown to be offline. */
-static bool judge(struct peer_check *peers, const struct gate_peer *suspect)
+static struct lookup_entry *add_entry(struct peer_lookup *lookup, struct process_id id)
 {
-	const struct process *process = snapshot_process(peers->inquiry->findings, suspect->id.pid);
-	struct role_decision verdict = { .role = ROLE_NONE };
+	struct lookup_entry *entry = ARRAY_PUSH(lookup->entries, lookup->count);
 
-	if (process)
-		verdict = control_judge(peers->parts->control, process);
-	if (verdict.role == ROLE_OFFLINE)
-		peers->handle(peers->context, suspect->id.pid, PEER_OFFLINE, verdict.reason);
-	else if (suspect->is_asked)
-		peers->handle(peers->context, suspect->id.pid,
-			      suspect->is_gone ? PEER_GONE : PEER_WELCOME, NULL);
-	return verdict.role != ROLE_OFFLINE && !suspect->is_gone && suspect->id.start_time;
+	*entry = (struct lookup_entry){ id, .wants_pidfd = lookup->count <= MAX_PIDFDS,
+					.pidfd = -1 };
+	return entry;
 }
 
-static void conclude(void *context)
+static struct lookup_entry *find_or_add_entry(struct peer_lookup *lookup, pid_t pid)
 {
-	struct peer_check *peers = context;
-	struct peer_lookup *inquiry = peers->inquiry;
+	for_each(entry, lookup->entries, lookup->count)
+		if (entry->id.pid == pid)
+			return entry;
+	return add_entry(lookup, (struct process_id){ .pid = pid });
+}
 
-	/* The bell rings a moment before the worker is idle, and stays rung until then. */
-	if (!peers->is_inquiring || !worker_wait(peers->worker, NS_PER_MS))
+void peer_check_refresh(struct peer_check *check)
+{
+	struct peer_lookup *lookup = check->read.state;
+
+	if (check->read.is_running || (!check->admitted_count && !check->requested_count))
 		return;
-	thread_wakeup_clear(inquiry->bell_fd);
-	size_t count_before = peers->online_count;
-	bool has_news = false;
+	for_each(peer, check->admitted, check->admitted_count)
+		add_entry(lookup, peer->id);
+	for_each(pid, check->requested, check->requested_count)
+		find_or_add_entry(lookup, *pid)->is_requested = true;
+	check->requested_count = 0;
+	async_read_begin(&check->read, loop_now_ns(control_loop(check->control)), 0);
+}
 
-	peers->online_count = 0;
-	for_each(suspect, inquiry->suspects, inquiry->count) {
-		if (!judge(peers, suspect) || peers->online_count == LIMIT_PROCESSES)
+void peer_check_request(struct peer_check *check, pid_t pid)
+{
+	*ARRAY_PUSH(check->requested, check->requested_count) = pid;
+	peer_check_refresh(check);
+}
+
+bool peer_check_is_admitted(const struct peer_check *check, pid_t pid)
+{
+	for_each(peer, check->admitted, check->admitted_count)
+		if (peer->id.pid == pid)
+			return peer->pidfd >= 0 && !peer->decision.is_undecided &&
+			       peer->decision.version ==
+				       roles_version(control_roles(check->control)) &&
+			       poll(&(struct pollfd){ peer->pidfd, POLLIN, 0 }, 1, 0) == 0;
+	return false;
+}
+
+static void clear_admitted(struct peer_check *check)
+{
+	for_each(peer, check->admitted, check->admitted_count)
+		files_close(&peer->pidfd);
+	check->admitted_count = 0;
+}
+
+static void mark_admitted_online(const struct peer_check *check)
+{
+	struct process_id *ids = memory_alloc(check->admitted_count, sizeof(*ids));
+
+	for (size_t i = 0; i < check->admitted_count; i++)
+		ids[i] = check->admitted[i].id;
+	control_infer_online(check->control, ROLE_ORIGIN, ids, check->admitted_count);
+	free(ids);
+}
+
+static void report_result(const struct peer_check *check, const struct lookup_entry *entry)
+{
+	if (entry->decision.role == ROLE_OFFLINE)
+		check->handle(check->context, entry->id.pid, PEER_OFFLINE, entry->decision.reason);
+	else if (entry->is_requested)
+		check->handle(check->context, entry->id.pid,
+			      entry->is_gone ? PEER_GONE : PEER_ADMITTED, NULL);
+}
+
+/* Every lookup covers all admitted peers, so its results replace that list. */
+static void collect_lookup(void *owner)
+{
+	struct peer_check *check = owner;
+	struct peer_lookup *lookup = check->read.state;
+	size_t count_before = check->admitted_count;
+	bool has_new_peer = false;
+
+	clear_admitted(check);
+	for_each(entry, lookup->entries, lookup->count) {
+		report_result(check, entry);
+		if (entry->decision.role == ROLE_OFFLINE || entry->is_gone ||
+		    !entry->id.start_time || check->admitted_count == LIMIT_PROCESSES) {
+			files_close(&entry->pidfd);
 			continue;
-		*ARRAY_PUSH(peers->online, peers->online_count) = suspect->id;
-		has_news |= suspect->is_new;
+		}
+		*ARRAY_PUSH(check->admitted, check->admitted_count) =
+			(struct admitted_peer){ entry->id, entry->pidfd, entry->decision };
+		has_new_peer |= entry->is_new;
 	}
-	if (has_news || peers->online_count != count_before) {
-		control_infer_online(peers->parts->control, ORIGIN, peers->online,
-				     peers->online_count);
-		events_wake(peers->parts->context->events);
-	}
-	peers->is_inquiring = false;
-	if (peers->asked_count)
-		peer_check_review(peers);
+	lookup->count = 0;
+	if (has_new_peer || check->admitted_count != count_before)
+		mark_admitted_online(check);
+	if (check->requested_count)
+		peer_check_refresh(check);
 }
 
-/* Peers are real processes, in the demo too, and the kernel names them in our pid namespace. */
-static struct peer_lookup *open_inquiry(void)
+struct peer_check *peer_check_new(struct control *control, peer_handler *handle, void *context)
 {
-	struct peer_lookup *inquiry = memory_alloc(1, sizeof(*inquiry));
+	static const struct async_read_ops ops = {
+		.thread_name = "gate-peers",
+		.run = run_lookup,
+		.collect = collect_lookup,
+		.release = free_lookup,
+	};
+	struct peer_check *check = memory_alloc(1, sizeof(*check));
+	struct peer_lookup *lookup = memory_alloc(1, sizeof(*lookup));
 
-	inquiry->root_fd = open("/", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	inquiry->bell_fd = thread_wakeup_open();
-	inquiry->identity =
-		identity_source_open(&(struct source_context){ .root_fd = inquiry->root_fd });
-	return inquiry;
+	/* Peers are real processes even in the demo, so the lookup always uses the real /proc. */
+	lookup->root_fd = open("/", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	lookup->niceness = getpriority(PRIO_PROCESS, 0);
+	lookup->roles = roles_retain(control_roles(control));
+	lookup->identity =
+		identity_source_open(&(struct source_context){ .root_fd = lookup->root_fd });
+	*check = (struct peer_check){ .control = control, .handle = handle, .context = context };
+	async_read_init(&check->read, &ops, lookup, check);
+	async_read_collect_on_loop(&check->read, control_loop(control));
+	return check;
 }
 
-struct peer_check *peer_check_new(const struct gate_parts *parts, peer_handler *handle,
-				  void *context)
+void peer_check_free(struct peer_check *check)
 {
-	struct peer_check *peers = memory_alloc(1, sizeof(*peers));
-
-	*peers = (struct peer_check){ parts, handle, context, .inquiry = open_inquiry() };
-	peers->worker = worker_new("gate-peers", inquire, release_inquiry, peers->inquiry);
-	loop_watch(parts->loop, peers->inquiry->bell_fd, POLLIN, conclude, peers);
-	return peers;
-}
-
-void peer_check_free(struct peer_check *peers)
-{
-	loop_unwatch(peers->parts->loop, peers->inquiry->bell_fd);
-	worker_abandon(peers->worker);
-	control_infer_online(peers->parts->control, ORIGIN, NULL, 0);
-	free(peers->asked);
-	free(peers->online);
-	free(peers);
+	async_read_close(&check->read);
+	clear_admitted(check);
+	mark_admitted_online(check);
+	free(check->requested);
+	free(check->admitted);
+	free(check);
 }

@@ -1,30 +1,40 @@
 /*
- * Who is at the other end. A peer that is not offline is online from then until it exits, so that
- * a service keeps its role between connections. /proc is read off the loop's thread.
+ * Checks the role of each peer, which is the process at the other end of a gate connection. An
+ * offline peer is refused, since it could otherwise make the governor suspend other jobs. Any other
+ * peer counts as online from then until it exits, so that a service keeps its role between
+ * connections.
+ *
+ * Finding a role reads /proc and runs the user's regular expressions, so the "gate-peers" thread
+ * does it. These functions, and the handler, belong to the control thread and never wait for it.
  */
 #ifndef CONTROL_GATE_PEER_CHECK_H
 #define CONTROL_GATE_PEER_CHECK_H
 
 #include <sys/types.h>
 
-#include "control/gate/gate.h"
+#include "control/actions/control.h"
 
-enum peer_standing {
-	PEER_WELCOME,
-	PEER_OFFLINE, /* @rule says why */
+enum peer_result {
+	PEER_ADMITTED,
+	PEER_OFFLINE,
 	PEER_GONE
 };
-typedef void peer_handler(void *context, pid_t pid, enum peer_standing standing, const char *rule);
 
-/* All on the loop's thread, where @handle is called too. */
-struct peer_check *peer_check_new(const struct gate_parts *parts, peer_handler *handle,
-				  void *context);
-/* Withdraws their roles. */
-void peer_check_free(struct peer_check *peers);
+/* Gets the result for @pid. With PEER_OFFLINE, @rule names the rule that makes it offline. */
+typedef void peer_handler(void *context, pid_t pid, enum peer_result result, const char *rule);
 
-/* The handler hears of @pid soon. */
-void peer_check_ask(struct peer_check *peers, pid_t pid);
-/* The handler hears of those that have become offline. */
-void peer_check_review(struct peer_check *peers);
+struct peer_check *peer_check_new(struct control *control, peer_handler *handle, void *context);
+/* Withdraws the online role from the peers, and does not wait for a lookup that is running. */
+void peer_check_free(struct peer_check *check);
+
+/*
+ * Returns whether @pid needs no lookup: it is still the very process that was admitted before, and
+ * no role rule has changed since its last check.
+ */
+bool peer_check_is_admitted(const struct peer_check *check, pid_t pid);
+/* Has @pid looked up. The handler gets the result later, and never before this returns. */
+void peer_check_request(struct peer_check *check, pid_t pid);
+/* Has all admitted peers looked up again. The handler is called for those that are now offline. */
+void peer_check_refresh(struct peer_check *check);
 
 #endif

@@ -15,9 +15,10 @@
 
 static void carry_out(struct governor *governor)
 {
-	for_each_job(job, governor) offline_job_apply_decision(job);
+	for_each_job(job, governor)
+		offline_job_apply_decision(job);
 	job_list_record_hold_state(governor);
-	if (governor->settings->dry_run)
+	if (governor_settings(governor)->dry_run)
 		status_log_dry_run(governor);
 }
 
@@ -45,7 +46,7 @@ void governor_feed(struct governor *governor, const struct policy_event *event, 
 		governor->signal_seen_ns = now_ns;
 	/* A tick that comes early does no harm, and most events only put it off. */
 	if (!governor->decision_timer.armed || decision.next_ns < governor->decision_timer.due_ns)
-		loop_arm(governor->control->loop, &governor->decision_timer, decision.next_ns);
+		loop_arm(governor->loop, &governor->decision_timer, decision.next_ns);
 }
 
 static void decide(void *governor)
@@ -59,11 +60,10 @@ static void tick(void *context)
 	struct governor *governor = context;
 	int64_t now_ns = governor_now_ns(governor), span_ns = now_ns - governor->ticked_ns;
 	bool is_informed = now_ns - governor->snapshot_seen_ns <
-			   SNAPSHOT_TIMEOUT_NS + governor->settings->refresh_ns;
+			   SNAPSHOT_TIMEOUT_NS + governor_settings(governor)->refresh_ns;
 
 	decide(governor);
-	for_each_job(job, governor)
-	{
+	for_each_job(job, governor) {
 		offline_job_tick(job, is_informed);
 		held_time_decay(&job->meter, span_ns);
 	}
@@ -75,19 +75,22 @@ static void tick(void *context)
 	toggle_stats_log_summary(governor, false);
 	status_publish(governor);
 	governor->ticked_ns = now_ns;
-	loop_arm(governor->control->loop, &governor->tick_timer, now_ns + TICK_NS);
+	loop_arm(governor->loop, &governor->tick_timer, now_ns + TICK_NS);
 }
 
 static void stop_watchers(struct governor *governor, const struct governor_watcher *end)
 {
-	for (struct governor_watcher *each = governor->watchers; each != end; each = each->next)
+	for (struct governor_watcher *each = STAILQ_FIRST(&governor->watchers); each != end;
+	     each = STAILQ_NEXT(each, link))
 		if (each->stopped)
 			each->stopped(each->context);
 }
 
 static bool start_watchers(struct governor *governor, struct error *error)
 {
-	for (struct governor_watcher *each = governor->watchers; each; each = each->next) {
+	struct governor_watcher *each;
+
+	STAILQ_FOREACH(each, &governor->watchers, link) {
 		if (each->starting && !each->starting(each->context, error)) {
 			stop_watchers(governor, each);
 			return false;
@@ -100,7 +103,8 @@ static bool turn_on(struct governor *governor, struct error *error)
 {
 	int64_t now_ns = governor_now_ns(governor);
 
-	if (!(governor->settings->dry_run || control_check_caller(governor->control, error)) ||
+	if (!(governor_settings(governor)->dry_run ||
+	      control_check_caller(governor->control, error)) ||
 	    !start_watchers(governor, error))
 		return false;
 	governor->is_on = true;
@@ -111,18 +115,19 @@ static bool turn_on(struct governor *governor, struct error *error)
 	governor->policy.duty = (struct policy_duty){ 0 };
 	decide(governor);
 	set_scrape_interval(governor);
-	loop_arm(governor->control->loop, &governor->tick_timer, now_ns + TICK_NS);
+	loop_arm(governor->loop, &governor->tick_timer, now_ns + TICK_NS);
 	return true;
 }
 
 static void wind_down(struct governor *governor)
 {
-	for_each_job(job, governor) offline_job_tick(job, false);
+	for_each_job(job, governor)
+		offline_job_tick(job, false);
 	toggle_stats_log_summary(governor, true);
 	governor->is_on = false;
 	set_scrape_interval(governor);
-	loop_arm(governor->control->loop, &governor->tick_timer, TIME_NEVER);
-	loop_arm(governor->control->loop, &governor->decision_timer, TIME_NEVER);
+	loop_arm(governor->loop, &governor->tick_timer, TIME_NEVER);
+	loop_arm(governor->loop, &governor->decision_timer, TIME_NEVER);
 }
 
 static void take_back(struct offline_job *job)
@@ -141,14 +146,15 @@ static bool steer_all(struct governor *governor, bool on, struct error *error)
 		waiters_reply_if_known(governor);
 		stop_watchers(governor, NULL);
 	}
-	for_each_job(job, governor) take_back(job);
+	for_each_job(job, governor)
+		take_back(job);
 	return true;
 }
 
 static struct offline_job *steer_job(struct governor *governor, bool on, pid_t pid, const char *who,
 				     struct error *error)
 {
-	const struct process *process = snapshot_process(governor->control->snapshot, pid);
+	const struct process *process = snapshot_process(control_snapshot(governor->control), pid);
 	struct offline_job *job = process ? job_list_find(governor, process) : NULL;
 	char reason[96];
 
@@ -176,23 +182,21 @@ bool governor_switch(struct governor *governor, bool on, pid_t pid, const char *
 
 	if (pid ? !job : !steer_all(governor, on, error))
 		return false;
-	audit_event(&governor->control->audit, EVENT_INFO, on ? "governor-on" : "governor-off", pid,
-		    "%s turned the governor %s%s%s", who, on ? "on" : "off", job ? " for " : "",
-		    job ? job->title.text : "");
+	audit_event(control_audit(governor->control), EVENT_INFO,
+		    on ? "governor-on" : "governor-off", pid, "%s turned the governor %s%s%s", who,
+		    on ? "on" : "off", job ? " for " : "", job ? job->title.text : "");
 	job_list_update(governor);
+	governor->has_been_on |= on;
 	status_publish(governor);
-	if (on)
-		governor->has_been_on = true;
 	return true;
 }
 
 void governor_note_resume(struct governor *governor, pid_t pid)
 {
-	const struct process *process = snapshot_process(governor->control->snapshot, pid);
+	const struct process *process = snapshot_process(control_snapshot(governor->control), pid);
 	const struct offline_job *named = process ? job_list_find(governor, process) : NULL;
 
-	for_each_job(job, governor)
-	{
+	for_each_job(job, governor) {
 		/* One that is attached hears of it from its holders. */
 		if ((!pid || job == named) && job->is_present && !job->obstacle &&
 		    job->stage != JOB_ATTACHED)
@@ -207,7 +211,7 @@ bool governor_is_on(const struct governor *governor)
 
 static void steer_by_key(struct governor *governor, bool on)
 {
-	struct audit *audit = &governor->control->audit;
+	struct audit *audit = control_audit(governor->control);
 	struct error error;
 
 	if (!governor_switch(governor, on, 0, audit->who, &error))
@@ -226,29 +230,23 @@ static void act_off(void *governor)
 
 void governor_act(struct governor *governor, const struct action *action)
 {
-	loop_post(governor->control->loop, action->kind == ACTION_GOVERNOR_ON ? act_on : act_off,
-		  governor);
+	loop_post(governor->loop, action->kind == ACTION_GOVERNOR_ON ? act_on : act_off, governor);
 }
 
 void governor_watch(struct governor *governor, struct governor_watcher *watcher)
 {
-	struct governor_watcher **link = &governor->watchers;
-
-	while (*link)
-		link = &(*link)->next;
-	*link = watcher;
-	watcher->next = NULL;
+	STAILQ_INSERT_TAIL(&governor->watchers, watcher, link);
 }
 
 /* A console is of use without its governor, so there a refusal is only an event. */
 bool governor_start(struct governor *governor, struct error *error)
 {
-	enum monitor_mode mode = governor->control->context->mode;
+	const struct run_flags *flags = &control_context(governor->control)->flags;
 
-	if (governor->starts_on && mode == MONITOR_CONSOLE)
+	if (governor->starts_on && flags->is_interactive)
 		steer_by_key(governor, true);
-	return !governor->starts_on || mode != MONITOR_SERVE ||
-	       governor_switch(governor, true, 0, governor->control->audit.who, error);
+	return !governor->starts_on || !flags->owns_governor ||
+	       governor_switch(governor, true, 0, control_audit(governor->control)->who, error);
 }
 
 static bool read_terms(const struct source_context *context, struct policy_config *terms,
@@ -258,7 +256,7 @@ static bool read_terms(const struct source_context *context, struct policy_confi
 	bool can_act = !settings->readonly && !settings->root;
 
 	*terms = (struct policy_config){ .toggle_ns = ASSUMED_TOGGLE_NS };
-	if (context->mode == MONITOR_SERVE && (can_act || settings->dry_run))
+	if (context->flags.owns_governor && (can_act || settings->dry_run))
 		terms->kind = POLICY_AUTO;
 	return (!settings->governor ||
 		policy_config_parse_kind(settings->governor, &terms->kind, error)) &&
@@ -269,19 +267,20 @@ struct governor *governor_open(struct control *control, struct error *error)
 {
 	struct policy_config terms;
 
-	if (!read_terms(control->context, &terms, error))
+	if (!read_terms(control_context(control), &terms, error))
 		return NULL;
 	struct governor *governor = memory_alloc(1, sizeof(*governor));
 
 	governor->control = control;
-	governor->settings = control->context->settings;
+	governor->loop = control_loop(control);
+	STAILQ_INIT(&governor->watchers);
+	TAILQ_INIT(&governor->jobs);
 	governor->starts_on = terms.kind != POLICY_OFF;
 	governor->decision_timer = (struct loop_timer){ .handle = decide, .context = governor };
 	governor->tick_timer = (struct loop_timer){ .handle = tick, .context = governor };
 	if (terms.kind == POLICY_OFF)
 		terms.kind = POLICY_AUTO;
 	policy_init(&governor->policy, &terms);
-	pthread_mutex_init(&governor->lock, NULL);
 	waiters_init(governor);
 	set_scrape_interval(governor);
 	status_publish(governor);
@@ -291,15 +290,15 @@ struct governor *governor_open(struct control *control, struct error *error)
 void governor_close(struct governor *governor)
 {
 	/* The watchers' owners may be gone, and what is still posted points at us. */
-	governor->watchers = NULL;
-	loop_flush(governor->control->loop);
+	STAILQ_INIT(&governor->watchers);
+	loop_flush(governor->loop);
 	if (governor->is_on)
 		wind_down(governor);
 	job_list_free(governor);
-	loop_arm(governor->control->loop, &governor->waiter_timer, TIME_NEVER);
+	loop_arm(governor->loop, &governor->waiter_timer, TIME_NEVER);
 	for_each(name, governor->gauge_names, POLICY_MAX_GAUGES)
 		free(*name);
-	arena_clear(&governor->arena);
-	pthread_mutex_destroy(&governor->lock);
+	snapshot_release(governor->status);
+	snapshot_release(governor->offered_status);
 	free(governor);
 }

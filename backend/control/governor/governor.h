@@ -6,6 +6,8 @@
 #ifndef CONTROL_GOVERNOR_GOVERNOR_H
 #define CONTROL_GOVERNOR_GOVERNOR_H
 
+#include <sys/queue.h>
+
 #include "control/actions/control.h"
 #include "control/governor/signals.h"
 
@@ -27,7 +29,7 @@ struct governor_watcher {
 	bool (*starting)(void *context, struct error *error); /* false keeps it off */
 	void (*stopped)(void *context); /* also when a later watcher kept it off */
 	void *context;
-	struct governor_watcher *next;
+	STAILQ_ENTRY(governor_watcher) link;
 };
 
 /* Watchers are called in the order in which they came, and never by governor_close(). */
@@ -43,7 +45,7 @@ bool governor_switch(struct governor *governor, bool on, pid_t pid, const char *
 void governor_note_resume(struct governor *governor, pid_t pid);
 bool governor_is_on(const struct governor *governor);
 /* From any thread. Never NULL. */
-struct governor_status *governor_status(struct governor *governor, struct arena *arena);
+struct governor_status *governor_status(const struct governor *governor, struct arena *arena);
 /* From any thread: ACTION_GOVERNOR_ON or ACTION_GOVERNOR_OFF. The outcome is an event. */
 void governor_act(struct governor *governor, const struct action *action);
 
@@ -61,7 +63,9 @@ struct governor_waiter {
 	/* @refusal is NULL if the offline queues are off the GPU, or else a line of ASCII. */
 	void (*done)(void *context, const char *refusal);
 	void *context;
-	struct governor_waiter *next, **link;
+	struct governor *governor;
+	int64_t deadline_ns;
+	TAILQ_ENTRY(governor_waiter) link;
 };
 
 /* After a REQUEST_BEGIN. Calls done once, within a second, and perhaps before it returns. */

@@ -56,7 +56,7 @@ void governor_report_scrape(struct governor *governor, const char *source,
 	struct posted_scrape *posted = memory_alloc(1, sizeof(*posted));
 
 	*posted = (struct posted_scrape){ governor, memory_copy_text(source), counts };
-	loop_post(governor->control->loop, take_scrape, posted);
+	loop_post(governor->loop, take_scrape, posted);
 }
 
 int64_t governor_scrape_interval_ns(const struct governor *governor)
@@ -107,12 +107,12 @@ static void observe(void *context)
 	job_list_update(governor);
 	if (!governor->is_on)
 		return;
-	take_latencies(governor, governor->control->snapshot);
+	take_latencies(governor, control_snapshot(governor->control));
 	waiters_reply_if_known(governor);
 	status_publish(governor);
 }
 
 void governor_observe(struct governor *governor)
 {
-	loop_post(governor->control->loop, observe, governor);
+	loop_post(governor->loop, observe, governor);
 }

@@ -59,7 +59,7 @@ static struct job_summary survey_job(const struct snapshot *snapshot, const stru
 	struct job_summary summary = { 0 };
 
 	for_each(rank, snapshot->processes, snapshot->process_count) {
-		if (!job_includes(&job->leader, rank))
+		if (!process_in_same_job(&job->leader, rank))
 			continue;
 		summary.has_online |= rank->role == ROLE_ONLINE;
 		if (!rank->queue_count)
@@ -83,36 +83,37 @@ static const char *find_obstacle(const struct governor *governor, const struct j
 		return "one of its processes is online";
 	if (summary->has_unmarked)
 		return "not all of its ranks are marked offline";
-	if (has_qps && !governor->settings->govern_rdma)
+	if (has_qps && !governor_settings(governor)->govern_rdma)
 		return "it has connected QPs; --govern-rdma includes it";
-	if (governor->control->snapshot->rdma.qps_incomplete && !governor->settings->govern_rdma)
+	if (control_snapshot(governor->control)->rdma.qps_incomplete &&
+	    !governor_settings(governor)->govern_rdma)
 		return "its QPs are unknown; --govern-rdma includes it";
 	return NULL;
 }
 
 struct offline_job *job_list_find(const struct governor *governor, const struct process *process)
 {
-	for_each_job(job, governor) if (job->leader.id.pid == process->id.pid
-						? process_id_equal(job->leader.id, process->id)
-						: job_includes(&job->leader, process)) return job;
+	for_each_job(job, governor)
+		if (job->leader.id.pid == process->id.pid
+			    ? process_id_equal(job->leader.id, process->id)
+			    : process_in_same_job(&job->leader, process))
+			return job;
 	return NULL;
 }
 
-static struct offline_job *adopt(struct governor *governor)
+static struct offline_job *add_job(struct governor *governor)
 {
-	struct offline_job **link = &governor->jobs;
+	struct offline_job *job = memory_alloc(1, sizeof(*job));
 
-	while (*link)
-		link = &(*link)->next;
-	*link = memory_alloc(1, sizeof(**link));
-	(*link)->governor = governor;
-	return *link;
+	job->governor = governor;
+	TAILQ_INSERT_TAIL(&governor->jobs, job, link);
+	return job;
 }
 
 static void review(struct offline_job *job, const struct process *first_rank,
 		   const struct gpu_set *online_gpus)
 {
-	const struct snapshot *snapshot = job->governor->control->snapshot;
+	const struct snapshot *snapshot = control_snapshot(job->governor->control);
 	bool has_qps = job_has_connected_qps(snapshot, first_rank);
 
 	job->is_present = true;
@@ -129,18 +130,18 @@ static void review(struct offline_job *job, const struct process *first_rank,
 			   (has_qps || snapshot->rdma.qps_incomplete) != job->plan.may_stall_peers;
 
 	if (job->stage == JOB_ATTACHED && job->obstacle)
-		audit_event(&job->governor->control->audit, EVENT_INFO, "ungoverned",
+		audit_event(control_audit(job->governor->control), EVENT_INFO, "ungoverned",
 			    first_rank->id.pid, "no longer governing %s: %s", job->title.text,
 			    job->obstacle);
-	if (job->stage != JOB_DETACHED && (job->obstacle || has_changed))
+	if (job->obstacle || (offline_job_has_claim(job) && has_changed))
 		offline_job_detach(job);
-	else if (job->stage == JOB_DETACHED && !job->obstacle && !job->pause)
-		offline_job_attach(job, first_rank);
+	else if (job->stage == JOB_DETACHED && !job->pause)
+		offline_job_attach(job);
 }
 
 static void review_all(struct governor *governor)
 {
-	const struct snapshot *snapshot = governor->control->snapshot;
+	const struct snapshot *snapshot = control_snapshot(governor->control);
 	struct gpu_set online_gpus = { 0 };
 
 	governor->has_online = find_online_gpus(snapshot, &online_gpus);
@@ -150,14 +151,14 @@ static void review_all(struct governor *governor)
 		struct offline_job *job = job_list_find(governor, process);
 
 		if (!job || !job->is_present)
-			review(job ? job : adopt(governor), process, &online_gpus);
+			review(job ? job : add_job(governor), process, &online_gpus);
 	}
 }
 
 /* A pause must outlast a job's spell without queues, and a snapshot that missed it. */
 static bool is_finished(const struct offline_job *job)
 {
-	const struct snapshot *snapshot = job->governor->control->snapshot;
+	const struct snapshot *snapshot = control_snapshot(job->governor->control);
 
 	if (job->is_present || job->stage != JOB_DETACHED)
 		return false;
@@ -167,19 +168,17 @@ static bool is_finished(const struct offline_job *job)
 
 void job_list_update(struct governor *governor)
 {
-	for_each_job(job, governor) job->is_present = false;
+	for_each_job(job, governor)
+		job->is_present = false;
 	if (governor->is_on)
 		review_all(governor);
-	for (struct offline_job **link = &governor->jobs; *link;) {
-		struct offline_job *job = *link;
-
+	for (struct offline_job *job = TAILQ_FIRST(&governor->jobs), *next; job; job = next) {
+		next = TAILQ_NEXT(job, link);
 		if (!job->is_present)
 			offline_job_detach(job);
 		if (is_finished(job)) {
-			*link = job->next;
-			free(job);
-		} else {
-			link = &job->next;
+			TAILQ_REMOVE(&governor->jobs, job, link);
+			offline_job_free(job);
 		}
 	}
 }
@@ -188,8 +187,7 @@ bool job_list_end_pauses(struct governor *governor)
 {
 	bool has_ended = false;
 
-	for_each_job(job, governor)
-	{
+	for_each_job(job, governor) {
 		if (job->pause && governor_now_ns(governor) >= job->pause_end_ns) {
 			job->pause = PAUSE_NONE;
 			has_ended = true;
@@ -202,11 +200,10 @@ void job_list_record_hold_state(struct governor *governor)
 {
 	bool any_held = false, any_running = false, any_changing = false;
 
-	if (governor->settings->dry_run)
+	if (governor_settings(governor)->dry_run)
 		return;
-	for_each_job(job, governor)
-	{
-		if (job->stage == JOB_DETACHED)
+	for_each_job(job, governor) {
+		if (!offline_job_has_claim(job))
 			continue;
 		any_changing |= job->stage != JOB_ATTACHED || !job->is_answered;
 		any_held |= job->suspended;
@@ -214,22 +211,16 @@ void job_list_record_hold_state(struct governor *governor)
 	}
 	enum offline_state state = any_held ? OFFLINE_HELD : OFFLINE_RUNNING;
 
-	hold_tracker_set_governed(&governor->control->tracker,
-				  any_changing || (any_held && any_running) ? OFFLINE_UNKNOWN
-									    : state,
-				  governor_now_ns(governor));
+	if (any_changing || (any_held && any_running))
+		state = OFFLINE_UNKNOWN;
+	control_set_governed_state(governor->control, state);
 }
 
 void job_list_free(struct governor *governor)
 {
-	struct holders *holders = governor->control->holders;
-
-	while (governor->jobs) {
-		struct offline_job *job = governor->jobs;
-
-		if (job->stage != JOB_DETACHED && !governor->settings->dry_run)
-			holders->ops->leave(holders, job->claim);
-		governor->jobs = job->next;
-		free(job);
+	for (struct offline_job *job = TAILQ_FIRST(&governor->jobs), *next; job; job = next) {
+		next = TAILQ_NEXT(job, link);
+		offline_job_free(job);
 	}
+	TAILQ_INIT(&governor->jobs);
 }

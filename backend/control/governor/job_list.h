@@ -5,7 +5,8 @@
 #include "control/governor/offline_job.h"
 
 #define for_each_job(item, governor)                                                               \
-	for (struct offline_job * (item) = (governor)->jobs; (item); (item) = (item)->next)
+	for (struct offline_job * (item) = TAILQ_FIRST(&(governor)->jobs); (item);                 \
+	     (item) = TAILQ_NEXT(item, link))
 
 /* Attaches and detaches, going by the last snapshot. While the governor is off, only the latter. */
 void job_list_update(struct governor *governor);

@@ -1,5 +1,6 @@
 #include "control/governor/offline_job.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "control/governor/job_list.h"
@@ -21,12 +22,12 @@
 
 static struct audit *audit_of(const struct offline_job *job)
 {
-	return &job->governor->control->audit;
+	return control_audit(job->governor->control);
 }
 
 static struct holders *holders_of(const struct offline_job *job)
 {
-	return job->governor->control->holders;
+	return control_holders(job->governor->control);
 }
 
 static void meter(struct offline_job *job)
@@ -53,7 +54,9 @@ void offline_job_detach(struct offline_job *job)
 {
 	if (job->stage == JOB_DETACHED || job->stage == JOB_LEAVING)
 		return;
-	if (job->governor->settings->dry_run) {
+	if (job->stage == JOB_PLANNING)
+		hold_plan_cancel(job->governor->control, job->plan_request);
+	if (job->stage == JOB_PLANNING || governor_settings(job->governor)->dry_run) {
 		enter(job, JOB_DETACHED);
 		return;
 	}
@@ -199,7 +202,7 @@ static void place(struct offline_job *job)
 			.kind = HOLD_KIND_GOVERNOR,
 			.limit_ns = LIMIT_NS,
 			.min_run_ns = job->min_run_ns,
-			.grace = (uint8_t)job->governor->settings->grace,
+			.grace = (uint8_t)governor_settings(job->governor)->grace,
 		},
 		.running = !job->asked_to_suspend,
 		.notify = notify,
@@ -212,31 +215,53 @@ static void place(struct offline_job *job)
 	job->claim = holders_of(job)->ops->place(holders_of(job), &request);
 }
 
-void offline_job_attach(struct offline_job *job, const struct process *first_rank)
+/* The policy's decision is read only now, since it may have changed while the plan was made. */
+static void start_governing(struct offline_job *job, const struct hold_plan *plan)
 {
-	struct governor *governor = job->governor;
-	struct action action = { .kind = ACTION_SUSPEND, .target = first_rank->id };
-	struct error error;
+	const struct settings *settings = governor_settings(job->governor);
 
-	/* The snapshot may be older than the job's end. */
-	if (!control_find_process(governor->control, first_rank->id, &error)) {
-		offline_job_pause(job, PAUSE_BRIEF, BRIEF_PAUSE_NS, error.text);
-		return;
-	}
-	if (!hold_plan_make(governor->control, &action, &job->plan, &error)) {
-		fail(job, error.text);
-		return;
-	}
-	job->min_run_ns = policy_config_min_run_ns(governor->settings, job->plan.count,
-						   job->plan.may_stall_peers);
-	job->asked_to_suspend = governor->policy.decision.suspend;
-	if (!governor->settings->dry_run) {
+	job->plan = *plan;
+	job->min_run_ns = policy_config_min_run_ns(settings, plan->count, plan->may_stall_peers);
+	job->asked_to_suspend = job->governor->policy.decision.suspend;
+	if (!settings->dry_run) {
 		place(job);
 		return;
 	}
 	enter(job, JOB_ATTACHED);
 	job->suspended = job->asked_to_suspend;
 	announce(job, "dry run: would govern");
+}
+
+static void handle_plan(void *context, const struct hold_plan_result *result)
+{
+	struct offline_job *job = context;
+
+	job->stage = JOB_DETACHED;
+	if (result->is_allowed)
+		start_governing(job, &result->plan);
+	else if (result->is_target_gone) /* The job ended after the snapshot, which is no failure.
+					  */
+		offline_job_pause(job, PAUSE_BRIEF, BRIEF_PAUSE_NS, result->error.text);
+	else
+		fail(job, result->error.text);
+	waiters_reply_if_known(job->governor);
+}
+
+void offline_job_attach(struct offline_job *job)
+{
+	struct action action = { .kind = ACTION_SUSPEND, .target = job->leader.id };
+
+	job->stage = JOB_PLANNING;
+	job->plan_request = hold_plan_request(job->governor->control, &action, handle_plan, job);
+}
+
+void offline_job_free(struct offline_job *job)
+{
+	if (job->stage == JOB_PLANNING)
+		hold_plan_cancel(job->governor->control, job->plan_request);
+	if (offline_job_has_claim(job) && !governor_settings(job->governor)->dry_run)
+		holders_of(job)->ops->leave(holders_of(job), job->claim);
+	free(job);
 }
 
 void offline_job_apply_decision(struct offline_job *job)
@@ -247,7 +272,7 @@ void offline_job_apply_decision(struct offline_job *job)
 		return;
 	job->asked_to_suspend = suspend;
 	job->is_answered = false;
-	if (job->governor->settings->dry_run) {
+	if (governor_settings(job->governor)->dry_run) {
 		meter(job);
 		job->suspended = suspend;
 	} else {
@@ -271,7 +296,7 @@ static void watch_collectives(struct offline_job *job)
 void offline_job_tick(struct offline_job *job, bool renews)
 {
 	meter(job);
-	if (job->stage != JOB_ATTACHED || job->governor->settings->dry_run)
+	if (job->stage != JOB_ATTACHED || governor_settings(job->governor)->dry_run)
 		return;
 	watch_collectives(job);
 	if (!renews || job->metered_ns - job->renewed_ns < RENEWAL_NS)

@@ -8,6 +8,7 @@
 
 enum job_stage {
 	JOB_DETACHED,
+	JOB_PLANNING,
 	JOB_ATTACHING,
 	JOB_ATTACHED,
 	JOB_LEAVING,
@@ -24,7 +25,7 @@ enum job_pause {
 
 struct offline_job {
 	struct governor *governor;
-	struct offline_job *next;
+	TAILQ_ENTRY(offline_job) link;
 	/* As of the last snapshot: */
 	struct process leader; /* with nothing but its id and launcher */
 	struct job_title title;
@@ -32,6 +33,7 @@ struct offline_job {
 	const char *obstacle;	   /* to governing it; NULL if there is none */
 
 	enum job_stage stage;
+	struct planner_task *plan_request;
 	uint64_t claim;
 	struct hold_plan plan;
 	int64_t min_run_ns, renewed_ns;
@@ -47,8 +49,14 @@ struct offline_job {
 	bool is_starved; /* so much that its collectives may time out */
 };
 
+static inline bool offline_job_has_claim(const struct offline_job *job)
+{
+	return job->stage != JOB_DETACHED && job->stage != JOB_PLANNING;
+}
+
+void offline_job_free(struct offline_job *job);
 /* Claims @job, or pauses with the reason why it cannot. */
-void offline_job_attach(struct offline_job *job, const struct process *first_rank);
+void offline_job_attach(struct offline_job *job);
 void offline_job_detach(struct offline_job *job);
 /* Detaches too. @span_ns may be TIME_NEVER. */
 void offline_job_pause(struct offline_job *job, enum job_pause pause, int64_t span_ns,

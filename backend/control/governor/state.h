@@ -2,7 +2,7 @@
 #ifndef CONTROL_GOVERNOR_STATE_H
 #define CONTROL_GOVERNOR_STATE_H
 
-#include "control/actions/control_private.h"
+#include "control/actions/control.h"
 #include "control/governor/governor.h"
 #include "control/governor/held_time.h"
 #include "control/governor/policy.h"
@@ -23,9 +23,9 @@ struct summary_baseline {
 
 struct governor {
 	struct control *control;
-	const struct settings *settings;
+	struct loop *loop;
 	bool is_on, starts_on;
-	struct governor_watcher *watchers;
+	STAILQ_HEAD(, governor_watcher) watchers;
 
 	struct policy policy;
 	char *gauge_names[POLICY_MAX_GAUGES];
@@ -33,9 +33,9 @@ struct governor {
 	struct loop_timer decision_timer, tick_timer;
 	int64_t ticked_ns;
 
-	struct offline_job *jobs;
+	TAILQ_HEAD(, offline_job) jobs;
 	bool has_online;
-	struct governor_waiter *waiters;
+	TAILQ_HEAD(, governor_waiter) waiters;
 	struct loop_timer waiter_timer;
 
 	struct held_time meter;
@@ -46,15 +46,19 @@ struct governor {
 	unsigned alarm;			/* the kind that was last raised */
 
 	_Atomic int64_t scrape_interval_ns;
-	atomic_bool has_been_on;
-	pthread_mutex_t lock;
-	struct arena arena;
-	struct governor_status status; /* in that arena */
+	bool has_been_on;
+	const struct snapshot *status;
+	_Atomic(const struct snapshot *) offered_status;
 };
 
 static inline int64_t governor_now_ns(const struct governor *governor)
 {
-	return loop_now_ns(governor->control->loop);
+	return loop_now_ns(governor->loop);
+}
+
+static inline const struct settings *governor_settings(const struct governor *governor)
+{
+	return control_context(governor->control)->settings;
 }
 
 /* Runs the policy on @event and, while the governor is on, carries out its decision. */

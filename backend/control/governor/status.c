@@ -30,6 +30,7 @@ struct governor_alarm {
 struct governor_source {
 	struct source source;
 	struct governor *governor;
+	const struct snapshot *status; /* the last one that the sampler picked up, or NULL */
 };
 
 static const char *const reasons[REASON_COUNT] = {
@@ -106,8 +107,7 @@ static const char *explain_ward(const struct offline_job *job, struct arena *are
 static void list_jobs(const struct governor *governor, struct arena *arena,
 		      struct governor_status *status)
 {
-	for_each_job(job, governor)
-	{
+	for_each_job(job, governor) {
 		if (!job->is_present)
 			continue;
 		struct governed_job *entry = ARENA_PUSH(arena, status->jobs, status->job_count);
@@ -135,8 +135,7 @@ static void describe_idleness(const struct governor *governor, struct governor_s
 		status->reason = "no job is marked offline";
 	else if (!governor->has_online)
 		status->reason = "no GPU process is online";
-	for_each_job(job, governor)
-	{
+	for_each_job(job, governor) {
 		if (is_backing_off(job)) {
 			status->state = GOVERNOR_BACKING_OFF;
 			status->reason = "after failures";
@@ -150,8 +149,7 @@ static void describe_state(const struct governor *governor, struct arena *arena,
 	const struct policy_decision *decision = &governor->policy.decision;
 	bool governs = false, holds = false;
 
-	for_each_job(job, governor)
-	{
+	for_each_job(job, governor) {
 		governs |= job->stage == JOB_ATTACHED;
 		holds |= job->stage == JOB_ATTACHED && !job->in_min_run && decision->suspend;
 	}
@@ -172,8 +170,7 @@ static void describe_state(const struct governor *governor, struct arena *arena,
 
 static const char *explain_misses(const struct governor *governor)
 {
-	for_each_job(job, governor)
-	{
+	for_each_job(job, governor) {
 		if (job->is_present && job->competes && job->stage != JOB_ATTACHED)
 			return "the SLO is missed while an offline job is not governed";
 		if (job->stage == JOB_ATTACHED &&
@@ -189,8 +186,7 @@ static struct governor_alarm find_alarm(const struct governor *governor, struct 
 	int64_t now_ns = governor_now_ns(governor);
 	bool has_jobs = false;
 
-	for_each_job(job, governor)
-	{
+	for_each_job(job, governor) {
 		has_jobs |= job->is_present;
 		if (is_backing_off(job))
 			return (struct governor_alarm){
@@ -216,7 +212,8 @@ static struct governor_alarm find_alarm(const struct governor *governor, struct 
 			ALARM_NO_SIGNAL, arena_format(arena, "offline work runs unchecked; %s",
 						      explain_no_signal(governor))
 		};
-	if (has_jobs && governor->policy.budget.is_unreachable && !governor->settings->dry_run)
+	if (has_jobs && governor->policy.budget.is_unreachable &&
+	    !governor_settings(governor)->dry_run)
 		return (struct governor_alarm){ ALARM_UNREACHABLE, explain_misses(governor) };
 	return (struct governor_alarm){ 0 };
 }
@@ -234,29 +231,31 @@ static void describe(struct governor *governor, struct arena *arena, struct gove
 	describe_state(governor, arena, status);
 	status->alarm = alarm.text;
 	if (alarm.kind && alarm.kind != governor->alarm)
-		audit_event(&governor->control->audit, EVENT_WARNING, "governor-alarm", 0,
+		audit_event(control_audit(governor->control), EVENT_WARNING, "governor-alarm", 0,
 			    "governor: %s", alarm.text);
 	governor->alarm = alarm.kind;
 }
 
 void status_publish(struct governor *governor)
 {
-	struct arena arena = { 0 };
-	struct governor_status status = {
+	struct snapshot *draft = draft_new();
+
+	draft->governor = arena_alloc(draft->arena, sizeof(*draft->governor));
+	*draft->governor = (struct governor_status){
 		.policy = "off",
 		.reason = governor->has_been_on ? "it was turned off" : "it has not been turned on",
 		.pid = getpid(),
-		.dry_run = governor->settings->dry_run,
+		.dry_run = governor_settings(governor)->dry_run,
 	};
-
-	toggle_stats_fill_status(governor, &arena, &status);
+	toggle_stats_fill_status(governor, draft->arena, draft->governor);
 	if (governor->is_on)
-		describe(governor, &arena, &status);
-	pthread_mutex_lock(&governor->lock);
-	arena_clear(&governor->arena);
-	governor->arena = arena;
-	governor->status = status;
-	pthread_mutex_unlock(&governor->lock);
+		describe(governor, draft->arena, draft->governor);
+	snapshot_release(governor->status);
+	governor->status = draft;
+	/* The daemon's snapshots always have a governor, and others only once it has been on. */
+	if (governor->has_been_on || control_context(governor->control)->flags.owns_governor)
+		snapshot_release(
+			atomic_exchange(&governor->offered_status, snapshot_retain(draft)));
 }
 
 /* Says it of each kind once a second at most, so that a busy gate cannot flood the log. */
@@ -267,45 +266,58 @@ void status_log_dry_run(struct governor *governor)
 
 	if (now_ns < governor->next_dry_run_log_ns[decision->suspend])
 		return;
-	for_each_job(job, governor)
-	{
+	for_each_job(job, governor) {
 		if (job->stage != JOB_ATTACHED)
 			continue;
 		governor->next_dry_run_log_ns[decision->suspend] = now_ns + DRY_RUN_LOG_GAP_NS;
-		audit_event(&governor->control->audit, EVENT_INFO, "dry-run", job->leader.id.pid,
-			    "dry run: would %s %s: %s", decision->suspend ? "suspend" : "resume",
-			    job->title.text, reasons[decision->reason]);
+		audit_event(control_audit(governor->control), EVENT_INFO, "dry-run",
+			    job->leader.id.pid, "dry run: would %s %s: %s",
+			    decision->suspend ? "suspend" : "resume", job->title.text,
+			    reasons[decision->reason]);
 	}
 }
 
-struct governor_status *governor_status(struct governor *governor, struct arena *arena)
+static struct governor_status *copy_status(const struct snapshot *published, struct arena *arena)
 {
 	struct governor_status *status = arena_alloc(arena, sizeof(*status));
 
-	pthread_mutex_lock(&governor->lock);
-	schema_copy(&governor_schema, arena, status, &governor->status);
-	pthread_mutex_unlock(&governor->lock);
+	schema_copy(&governor_schema, arena, status, published->governor);
 	return status;
 }
 
-static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
+struct governor_status *governor_status(const struct governor *governor, struct arena *arena)
 {
-	struct governor *governor = CONTAINER_OF(source, struct governor_source, source)->governor;
+	return copy_status(governor->status, arena);
+}
 
-	(void)round;
-	if (governor->has_been_on || governor->control->context->mode == MONITOR_SERVE)
-		draft->governor = governor_status(governor, draft->arena);
+/* This runs on the sampler, which shares nothing with the control thread but offered_status. */
+static void fill_snapshot(struct source *source, struct snapshot *draft,
+			  const struct sample_request *request)
+{
+	struct governor_source *self = CONTAINER_OF(source, struct governor_source, source);
+	const struct snapshot *newer = atomic_exchange(&self->governor->offered_status, NULL);
+
+	(void)request;
+	if (newer) {
+		snapshot_release(self->status);
+		self->status = newer;
+	}
+	if (self->status)
+		draft->governor = copy_status(self->status, draft->arena);
 }
 
 static void close_source(struct source *source)
 {
-	free(CONTAINER_OF(source, struct governor_source, source));
+	struct governor_source *self = CONTAINER_OF(source, struct governor_source, source);
+
+	snapshot_release(self->status);
+	free(self);
 }
 
 struct source *governor_source_open(struct governor *governor)
 {
 	struct governor_source *self = memory_alloc(1, sizeof(*self));
 
-	*self = (struct governor_source){ { fill, close_source }, governor };
+	*self = (struct governor_source){ { fill_snapshot, close_source }, .governor = governor };
 	return &self->source;
 }

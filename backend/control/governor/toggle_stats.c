@@ -72,15 +72,15 @@ void toggle_stats_log_summary(struct governor *governor, bool is_last)
 		(struct summary_baseline){ now_ns, stats->count, stats->sum_ns, governor->meter };
 	if (!governed_ns || !(toggles || held_ns))
 		return;
-	if (!governor->settings->dry_run)
+	if (!governor_settings(governor)->dry_run)
 		text_format(text, sizeof(text), "the governor made %lld toggle%s",
 			    (long long)toggles, text_plural((size_t)toggles));
 	if (toggles)
 		text_append(text, sizeof(text), " of %s on average",
 			    units_duration((stats->sum_ns - before.sum_ns) / toggles).text);
-	audit_event(&governor->control->audit, EVENT_INFO, "governor-summary", 0,
+	audit_event(control_audit(governor->control), EVENT_INFO, "governor-summary", 0,
 		    "%s in the last %s; offline work %s %.0f%% of the time", text,
 		    units_duration(now_ns - before.time_ns).text,
-		    governor->settings->dry_run ? "would have kept" : "kept",
+		    governor_settings(governor)->dry_run ? "would have kept" : "kept",
 		    100 * (1 - (double)held_ns / (double)governed_ns));
 }

@@ -10,12 +10,11 @@ static const char *find_refusal(const struct governor *governor)
 
 	if (!governor->is_on)
 		return "the governor is off";
-	if (governor->settings->dry_run)
+	if (governor_settings(governor)->dry_run)
 		return "this is a dry run";
 	if (acting != POLICY_GATE && acting != POLICY_PACE)
 		return "the governor does not go by the gate";
-	for_each_job(job, governor)
-	{
+	for_each_job(job, governor) {
 		if (!job->is_present)
 			continue;
 		if (!governor->has_online)
@@ -30,69 +29,66 @@ static const char *find_refusal(const struct governor *governor)
 
 static bool is_all_suspended(const struct governor *governor)
 {
-	for_each_job(job, governor) if (job->stage != JOB_DETACHED && job->competes &&
-					!(job->suspended && job->is_answered)) return false;
+	for_each_job(job, governor)
+		if (job->stage != JOB_DETACHED && job->competes &&
+		    !(job->suspended && job->is_answered))
+			return false;
 	return true;
 }
 
-/* An answer may bring a new waiter, who is not owed the same one. */
-static void answer_all(struct governor *governor, const char *refusal)
+/*
+ * Replies to the waiters that are due by @deadline_ns, oldest first. A callback must not add or
+ * cancel a waiter, so the list cannot change under this loop.
+ */
+static void reply_to_waiters(struct governor *governor, int64_t deadline_ns, const char *refusal)
 {
-	struct governor_waiter *owed = governor->waiters;
+	struct governor_waiter *waiter;
 
-	governor->waiters = NULL;
-	loop_arm(governor->control->loop, &governor->waiter_timer, TIME_NEVER);
-	if (owed)
-		owed->link = &owed;
-	while (owed) {
-		struct governor_waiter *waiter = owed;
-
+	while ((waiter = TAILQ_FIRST(&governor->waiters)) && waiter->deadline_ns <= deadline_ns) {
 		governor_cancel_wait(waiter);
 		waiter->done(waiter->context, refusal);
 	}
+	loop_arm(governor->loop, &governor->waiter_timer,
+		 waiter ? waiter->deadline_ns : TIME_NEVER);
 }
 
 void waiters_reply_if_known(struct governor *governor)
 {
-	if (!governor->waiters)
+	if (TAILQ_EMPTY(&governor->waiters))
 		return;
 	const char *refusal = find_refusal(governor);
 
 	if (refusal || is_all_suspended(governor))
-		answer_all(governor, refusal);
+		reply_to_waiters(governor, TIME_NEVER, refusal);
 	else if (!governor->policy.decision.suspend)
-		answer_all(governor, "the request is no longer waiting for the GPU");
+		reply_to_waiters(governor, TIME_NEVER,
+				 "the request is no longer waiting for the GPU");
 }
 
 static void on_timeout(void *governor)
 {
-	answer_all(governor, "the suspend is taking too long");
+	reply_to_waiters(governor, governor_now_ns(governor), "the suspend is taking too long");
 }
 
 void waiters_init(struct governor *governor)
 {
+	TAILQ_INIT(&governor->waiters);
 	governor->waiter_timer = (struct loop_timer){ .handle = on_timeout, .context = governor };
 }
 
 void governor_wait(struct governor *governor, struct governor_waiter *waiter)
 {
-	waiter->next = governor->waiters;
-	waiter->link = &governor->waiters;
-	if (waiter->next)
-		waiter->next->link = &waiter->next;
-	else
-		loop_arm(governor->control->loop, &governor->waiter_timer,
-			 governor_now_ns(governor) + TIMEOUT_NS);
-	governor->waiters = waiter;
+	waiter->governor = governor;
+	waiter->deadline_ns = governor_now_ns(governor) + TIMEOUT_NS;
+	if (TAILQ_EMPTY(&governor->waiters))
+		loop_arm(governor->loop, &governor->waiter_timer, waiter->deadline_ns);
+	TAILQ_INSERT_TAIL(&governor->waiters, waiter, link);
 	waiters_reply_if_known(governor);
 }
 
 void governor_cancel_wait(struct governor_waiter *waiter)
 {
-	if (!waiter->link)
-		return;
-	*waiter->link = waiter->next;
-	if (waiter->next)
-		waiter->next->link = waiter->link;
-	waiter->link = NULL;
+	if (waiter->governor)
+		TAILQ_REMOVE(&waiter->governor->waiters, waiter, link);
+	waiter->governor = NULL;
 }

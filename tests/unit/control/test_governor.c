@@ -29,6 +29,7 @@ static struct error error;
 
 static void answer(void)
 {
+	control_bench_settle(&bench);
 	fake_holders_answer(stall_ns);
 }
 
@@ -36,7 +37,6 @@ static void refresh(void)
 {
 	control_bench_observe(&bench);
 	governor_observe(governor);
-	loop_flush(bench.loop);
 	answer();
 }
 
