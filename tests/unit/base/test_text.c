@@ -1,10 +1,8 @@
+/* Tests cleaning and building text, and parsing numbers: qos/text.h and qos/strbuf.h. */
 #include "support/unit.h"
 
-#include "base/procfs.h"
-#include "qos/clock.h"
-#include "qos/memory.h"
+#include "qos/strbuf.h"
 #include "qos/text.h"
-#include "qos/units.h"
 
 static const char *cleaned(const char *text)
 {
@@ -13,7 +11,7 @@ static const char *cleaned(const char *text)
 	return text_format(buffer, sizeof(buffer), "%s", text);
 }
 
-TEST(cleaning_keeps_text_and_replaces_what_steers_a_terminal)
+TEST(cleaning_keeps_text_and_replaces_terminal_control_codes)
 {
 	assert_string_equal(cleaned("训练 µs \xf0\x9f\x94\xa5"), "训练 µs \xf0\x9f\x94\xa5");
 	assert_string_equal(cleaned("a\x1b[2J\n\x7f"), "a?[2J??");
@@ -26,7 +24,7 @@ TEST(cleaning_random_bytes_twice_changes_nothing_more)
 {
 	unsigned short seed[3] = { 1, 2, 3 };
 
-	for (int round = 0; round < 5000; round++) {
+	for (int attempt = 0; attempt < 5000; attempt++) {
 		char once[24] = "", twice[24];
 
 		for (size_t i = 0; i < sizeof(once) - 1; i++)
@@ -37,7 +35,7 @@ TEST(cleaning_random_bytes_twice_changes_nothing_more)
 	}
 }
 
-TEST(numbers_are_taken_whole_or_not_at_all)
+TEST(numbers_are_parsed_whole_or_not_at_all)
 {
 	uint64_t big;
 	int64_t small;
@@ -53,67 +51,36 @@ TEST(numbers_are_taken_whole_or_not_at_all)
 	assert_int_equal(text_distance("max-hodl", "MAX-HOLD"), 2);
 }
 
-TEST(durations_need_a_unit)
-{
-	static const struct {
-		const char *text;
-		int64_t ns;
-	} good[] = {
-		{ "500ms", 500 * NS_PER_MS },
-		{ "1.5 S", 1500 * NS_PER_MS },
-		{ "1m30s", 90 * NS_PER_S },
-		{ "250µs", 250 * NS_PER_US },
-		{ "0", 0 },
-	};
-	static const char *const bad[] = { "",	    "30",   "-5s",  "5 parsecs", "s",
-					   "1..5s", "1m30", "1e3s", "99999h" };
-	struct error error;
-	int64_t ns;
 
-	for_each(row, good, ARRAY_SIZE(good)) {
-		assert_true(units_parse_duration(row->text, &ns, &error));
-		assert_int_equal(ns, row->ns);
-	}
-	for_each(text, bad, ARRAY_SIZE(bad)) {
-		assert_false(units_parse_duration(*text, &ns, &error));
-		assert_int_equal(error.status, STATUS_USAGE);
-	}
+TEST(a_strbuf_separates_items_and_cleans_them)
+{
+	struct strbuf list = { 0 };
+
+	strbuf_append_item(&list, ", ", "%d", 1);
+	strbuf_append_item(&list, ", ", "%s", "a\xc2\x9b");
+	strbuf_append(&list, ".");
+	assert_string_equal(list.text, "1, a?.");
+	assert_int_equal(list.length, 6);
 }
 
-TEST(quantities_are_short)
+TEST(a_full_strbuf_cuts_off_the_rest)
 {
-	assert_string_equal(units_duration(1900 * NS_PER_US).text, "1.9 ms");
-	assert_string_equal(units_duration(300 * NS_PER_S).text, "5 min");
-	assert_string_equal(units_stopwatch(23400).text, "0:23");
-	assert_string_equal(units_stopwatch(3723000).text, "1:02:03");
-	assert_string_equal(units_bytes(INT64_C(61) << 30).text, "61.0G");
-	assert_string_equal(units_bytes(INT64_C(1023) << 20).text, "1.0G");
-	assert_string_equal(units_count(8412).text, "8412");
-	assert_string_equal(units_count(12345).text, "12.3k");
-}
+	struct strbuf full = strbuf_format("%*s", STRBUF_SIZE - 2, "");
 
-TEST(a_process_name_cannot_forge_its_stat_fields)
-{
-	struct procfs_stat stat;
-
-	assert_true(procfs_parse_stat(
-		"77 (a) R 1 (b) S 42 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 9001 20", &stat));
-	assert_string_equal(stat.name, "a) R 1 (b");
-	assert_int_equal(stat.state, 'S');
-	assert_int_equal(stat.parent, 42);
-	assert_int_equal(stat.id.start_time, 9001);
-	assert_false(procfs_parse_stat("77 (cut) S 42 3", &stat));
+	strbuf_append(&full, "abc");
+	strbuf_append_item(&full, ",", "more");
+	assert_int_equal(full.length, STRBUF_SIZE - 1);
+	assert_string_equal(full.text + STRBUF_SIZE - 3, " a");
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(cleaning_keeps_text_and_replaces_what_steers_a_terminal),
+		cmocka_unit_test(cleaning_keeps_text_and_replaces_terminal_control_codes),
 		cmocka_unit_test(cleaning_random_bytes_twice_changes_nothing_more),
-		cmocka_unit_test(numbers_are_taken_whole_or_not_at_all),
-		cmocka_unit_test(durations_need_a_unit),
-		cmocka_unit_test(quantities_are_short),
-		cmocka_unit_test(a_process_name_cannot_forge_its_stat_fields),
+		cmocka_unit_test(numbers_are_parsed_whole_or_not_at_all),
+		cmocka_unit_test(a_strbuf_separates_items_and_cleans_them),
+		cmocka_unit_test(a_full_strbuf_cuts_off_the_rest),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
