@@ -248,15 +248,6 @@ bool wiring_open(struct wiring *wiring, const struct settings *settings, enum mo
 	       (admin_is_following(wiring->admin) || governor_start(wiring->governor, error));
 }
 
-/* The events are queued again, since the recorder puts them into the recording's last snapshot. */
-static void copy_events(struct events *events, struct snapshot *draft)
-{
-	events_move_to(events, draft);
-	for_each(event, draft->events, draft->event_count)
-		events_add(events, event->level, event->kind, (pid_t)event->pid.value, "%s",
-			   event->text);
-}
-
 void wiring_close(struct wiring *wiring, struct snapshot *last_events)
 {
 	/* Scrapers have threads of their own, which would go on posting to the governor. */
@@ -283,8 +274,9 @@ void wiring_close(struct wiring *wiring, struct snapshot *last_events)
 		wiring->holders->ops->destroy(wiring->holders);
 	if (wiring->admin)
 		admin_close(wiring->admin);
+	/* The events stay queued, since the recorder puts them into its last snapshot. */
 	if (last_events)
-		copy_events(wiring->context.events, last_events);
+		events_copy_to(wiring->context.events, last_events);
 	/* The recorder closes late: it records the end of the holds, and may wait for a disk. */
 	if (wiring->recorder)
 		recorder_close(wiring->recorder);

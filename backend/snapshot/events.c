@@ -6,17 +6,20 @@
 #include "qos/text.h"
 #include "snapshot/schema.h"
 
-/* Reached only if nobody takes snapshots for a long time, as under a stopped terminal. */
+/* The queue gets this long only if no snapshot is made for a long time, as after Ctrl-Z. */
 #define MAX_WAITING_EVENTS 4096
 
 struct events {
 	const struct clock *clock;
 	void (*wake)(void *context);
 	void *context;
+
+	/* The lock guards the members below. Nothing that can block runs under it. */
 	pthread_mutex_t lock;
 	struct arena arena;
 	struct event *waiting;
-	size_t count, left_out;
+	size_t count;
+	size_t left_out; /* events that were dropped because the queue was full */
 };
 
 struct events *events_new(const struct clock *clock, void (*wake)(void *context), void *context)
@@ -65,9 +68,9 @@ void events_wake(struct events *events)
 		events->wake(events->context);
 }
 
-void events_move_to(struct events *events, struct snapshot *draft)
+/* The caller holds the lock. */
+static void append_to_draft(const struct events *events, struct snapshot *draft)
 {
-	pthread_mutex_lock(&events->lock);
 	for_each(event, events->waiting, events->count)
 		schema_copy(&event_schema, draft->arena,
 			    ARENA_PUSH(draft->arena, draft->events, draft->event_count), event);
@@ -79,6 +82,19 @@ void events_move_to(struct events *events, struct snapshot *draft)
 			.text = arena_format(draft->arena, "%zu more events came too fast to keep",
 					     events->left_out),
 		};
+}
+
+void events_copy_to(struct events *events, struct snapshot *draft)
+{
+	pthread_mutex_lock(&events->lock);
+	append_to_draft(events, draft);
+	pthread_mutex_unlock(&events->lock);
+}
+
+void events_move_to(struct events *events, struct snapshot *draft)
+{
+	pthread_mutex_lock(&events->lock);
+	append_to_draft(events, draft);
 	arena_clear(&events->arena);
 	events->waiting = NULL;
 	events->count = events->left_out = 0;
