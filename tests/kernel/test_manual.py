@@ -21,7 +21,8 @@ def test_every_example_runs(guest):
     guest.write("/tmp/page.prom", inputs.metrics_page(1))
     guest.write("/tmp/load-test", "#!/bin/sh\necho 12.5\n", mode=0o755)
     guest.write("/tmp/requests.csv", "arrival_s,input_tokens,output_tokens\n0,300,40\n1,200,30\n")
-    examples = [text for text in displays("gputop-qos.8") if "gputop-qos " in text]
+    examples = [text for page in ("gputop-qos.8", "gputop-qos-rdma.7") for text in displays(page)
+                if "gputop-qos " in text]
     assert len(examples) >= 10
     for example in examples:
         # Without a terminal the console prints once, and ends.

@@ -55,7 +55,7 @@ PRINTF_LIKE(1) static void expect_entry(const char *format, ...)
 
 TEST(every_key)
 {
-	load_manual_entries("gputop-qos.8", "KEYS", ".It Ic");
+	load_manual_entries("gputop-qos-console.7", "KEYS", ".It Ic");
 	for_each(key, keys, key_binding_count)
 		expect_entry("Ic %s", key->names);
 	assert_int_equal(missing, 0);
@@ -63,7 +63,7 @@ TEST(every_key)
 
 TEST(every_column)
 {
-	load_manual_entries("gputop-qos.8", "COLUMNS", ".It Sy");
+	load_manual_entries("gputop-qos-console.7", "COLUMNS", ".It Sy");
 	for_each(group, column_groups, column_group_count)
 		for_each(column, group->table->columns, group->table->count)
 			expect_entry("%s", column->title);
