@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Completion for gputop-qos. Commands and options come from its help, so they are never out of date.
+# Bash completion for gputop-qos. It reads the commands and options from --help.
 
 _gputop_qos_reply() { # COMPGEN-ARGUMENT...
 	mapfile -t COMPREPLY < <(compgen "$@")

@@ -1,4 +1,5 @@
-# One `serve` on each node labelled gputop-qos=on. Set the image, the roles and the SLO first.
+# Runs one `gputop-qos serve` on each node labelled gputop-qos=on.
+# Set the image, the roles and the SLO before you apply it.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -56,7 +57,7 @@ spec:
           image: registry.example.com/gputop-qos:0.1.0
           args: [serve]
           securityContext:
-            # To trace other pods' processes and open every GPU without being allotted one.
+            # It must trace other pods' processes, and open GPUs that it was not allotted.
             privileged: true
             runAsUser: 0
             readOnlyRootFilesystem: true
@@ -99,7 +100,8 @@ spec:
           hostPath:
             path: /sys/kernel/debug
             type: Directory
-        # All of /run: the kubelet would create the control folder with mode 0755, which is refused.
+        # All of /run is mounted, because the kubelet would create the control folder with mode
+        # 0755, which serve refuses.
         - name: run
           hostPath:
             path: /run

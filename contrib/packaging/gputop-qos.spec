@@ -1,3 +1,4 @@
+# The RPM package. `make rpm` builds it, and defines source_version.
 Name:           gputop-qos
 Version:        %{source_version}
 Release:        1%{?dist}

@@ -1,4 +1,4 @@
-# Installation and packages.
+# The rules for `make install`, `make uninstall`, `make deb` and `make rpm`.
 
 .PHONY: install uninstall deb rpm
 
@@ -40,7 +40,7 @@ uninstall:
 		[ ! -d "$$folder" ] || find "$$folder" -type d -empty -delete; \
 	done
 
-# Both are built from a copy of the sources, with the distribution's own flags.
+# The deb and the rpm are built from a copy of the sources, with the distribution's own flags.
 SOURCE_NAME := gputop-qos-$(VERSION)
 PACK_SOURCES = tar -c --exclude=__pycache__ --transform='s|^|$(SOURCE_NAME)/|' \
 	Makefile LICENSE README.md backend contrib docs include man tui
@@ -59,7 +59,7 @@ deb:
 	$(WITHOUT_OUR_MAKE) dpkg-buildpackage --build=binary --no-sign
 	cp $(BUILD)/deb/gputop-qos_$(VERSION)_*.deb $(BUILD)/
 
-# On Debian, rpm knows none of the installed libraries.
+# On Debian, rpm's database has none of the installed libraries, so it gets --nodeps there.
 rpm:
 	@command -v rpmbuild >/dev/null || { echo "rpmbuild is missing; run 'contrib/deps package'" >&2; exit 1; }
 	rm -rf $(BUILD)/rpm && mkdir -p $(BUILD)/rpm/SOURCES

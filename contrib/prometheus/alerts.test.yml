@@ -1,4 +1,4 @@
-# promtool test rules alerts.test.yml
+# Tests of the rules in alerts.yml. Run them with: promtool test rules alerts.test.yml
 # Each alert fires for the instance "bad", and not for "good".
 rule_files: [alerts.yml]
 evaluation_interval: 1m

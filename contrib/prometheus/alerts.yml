@@ -1,4 +1,5 @@
-# For a scrape job named gputop-qos. docs/fleet.md lists the metrics.
+# Prometheus alert rules for `gputop-qos serve`. They assume a scrape job named gputop-qos.
+# docs/fleet.md lists the metrics.
 groups:
   - name: gputop-qos
     rules:

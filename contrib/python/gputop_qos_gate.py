@@ -31,7 +31,7 @@ from typing import Any, Awaitable, Callable, Iterable, MutableMapping
 __all__ = ["DEFAULT_PATH", "IGNORED_PATHS", "Gate", "GateMiddleware", "Request"]
 
 DEFAULT_PATH = "/run/gputop-qos/gate.sock"
-# Monitoring and discovery, which do no work on the GPU.
+# These paths serve monitoring and discovery, which do no work on the GPU.
 IGNORED_PATHS = ("/metrics", "/health", "/healthz", "/livez", "/readyz", "/ping", "/load",
                  "/version", "/v1/models")
 
@@ -68,7 +68,8 @@ class _Connection:
                 sent = self._socket.send(bytes(self._unsent[:4096]), socket.MSG_NOSIGNAL)
                 del self._unsent[:sent]
         except BlockingIOError:
-            # No later line would carry the last end out, and offline work would stay held.
+            # With nothing in flight, no later call would send the buffered "end", and offline work
+            # would stay held. Closing the connection ends its requests instead.
             if not self.in_flight or len(self._unsent) > _MAX_UNSENT_BYTES:
                 self.hang_up()
         except OSError:
@@ -77,14 +78,14 @@ class _Connection:
             self._is_sending = False
 
     def hang_up(self) -> None:
-        """Ends all its requests, even when there is no room to say so."""
+        """Ends all its requests by shutting the socket down, which works even when it is full."""
         self.is_open = False
         self._unsent.clear()
         with contextlib.suppress(OSError):
             self._socket.shutdown(socket.SHUT_WR)
 
     def is_unread(self) -> bool:
-        """Whether gputop-qos has yet to read it to its end."""
+        """Returns whether gputop-qos has yet to read this connection to its end."""
         try:
             self._socket.recv(4096)
         except OSError as error:
@@ -143,8 +144,8 @@ class Gate:
             with contextlib.suppress(OSError):
                 connection.release()
 
-    def _start_afresh(self) -> None:
-        """In the child of a fork, where the lock may be held by a thread that is gone."""
+    def _reset_after_fork(self) -> None:
+        """Runs in the child of a fork, where a thread that no longer exists may hold the lock."""
         self._lock = threading.RLock()
         self._disconnect()
 
@@ -157,21 +158,21 @@ class Request:
         self._has_token = False
 
     def first(self) -> None:
-        """The first token was sent. Only the first call counts."""
+        """Reports that the first token was sent. Only the first call counts."""
         if not self._has_token:
             self.token()
 
     def token(self) -> None:
-        """A token was sent, be it the first or a later one."""
+        """Reports that a token was sent, whether the first or a later one."""
         self._report(b"token" if self._has_token else b"first")
         self._has_token = True
 
     def renew(self) -> None:
-        """A request lapses 60 s after the last call about it. This keeps a silent one in flight."""
+        """Keeps a silent request in flight. Otherwise it lapses 60 s after the last call."""
         self._report(b"begin")
 
     def end(self) -> None:
-        """Only the first call counts."""
+        """Reports that the request has ended. Only the first call counts."""
         with self._gate._lock:
             connection, self._connection = self._connection, None
             if connection and connection.is_open:
@@ -203,29 +204,29 @@ class _Reply:
         self._request, self._send = request, send
         self._may_stream = self._has_events = self._has_streamed = False
         self._renewal: asyncio.TimerHandle | None = None
-        self._plan_renewal()
+        self._schedule_renewal()
 
     async def send(self, message: _Message) -> None:
         if message["type"] == "http.response.start":
-            # They may be any iterable, and the server has yet to read them.
+            # The headers may be an iterator, and the server must still be able to read them.
             message = {**message, "headers": list(message.get("headers", ()))}
-            self._take_headers(message)
+            self._inspect_headers(message)
         await self._send(message)
         if message["type"] == "http.response.body":
-            self._take_body(bytes(message.get("body", b"")), message.get("more_body", False))
+            self._report_tokens(bytes(message.get("body", b"")), message.get("more_body", False))
 
     def end(self) -> None:
         if self._renewal:
             self._renewal.cancel()
         self._request.end()
 
-    def _take_headers(self, message: _Message) -> None:
+    def _inspect_headers(self, message: _Message) -> None:
         headers = {bytes(name).lower(): value for name, value in message["headers"]}
-        # Other middleware can cut a finished reply into pieces, but its length gives it away.
+        # Other middleware can split a complete reply into pieces. A stream has no Content-Length.
         self._may_stream = message["status"] < 300 and b"content-length" not in headers
         self._has_events = b"text/event-stream" in headers.get(b"content-type", b"")
 
-    def _take_body(self, body: bytes, has_more: bool) -> None:
+    def _report_tokens(self, body: bytes, has_more: bool) -> None:
         self._has_streamed |= has_more and self._may_stream
         if self._has_streamed:
             for _ in range(_count_events(body) if self._has_events else bool(body)):
@@ -234,17 +235,17 @@ class _Reply:
         if not has_more:
             self.end()
 
-    def _plan_renewal(self) -> None:
+    def _schedule_renewal(self) -> None:
         with contextlib.suppress(RuntimeError):  # a server that does not run on asyncio
             self._renewal = asyncio.get_running_loop().call_later(_RENEWAL_SECONDS, self._renew)
 
     def _renew(self) -> None:
         self._request.renew()
-        self._plan_renewal()
+        self._schedule_renewal()
 
 
 def _count_events(body: bytes) -> int:
-    """Server-sent events, but for keep-alive comments and OpenAI's closing mark."""
+    """Counts server-sent events, except keep-alive comments and OpenAI's final [DONE]."""
     return sum(line.startswith(b"data:") and line[5:].strip() != b"[DONE]"
                for line in body.splitlines())
 
@@ -283,7 +284,7 @@ class GateMiddleware:
 
 def _after_fork() -> None:
     for gate in _GATES:
-        gate._start_afresh()
+        gate._reset_after_fork()
 
 
 _GATES: weakref.WeakSet[Gate] = weakref.WeakSet()

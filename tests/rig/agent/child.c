@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* The agent's operations on processes: starting, waiting for and signalling them. */
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -60,7 +61,7 @@ static void record_end(pid_t pid, int status)
 	}
 }
 
-static void reap(void)
+static void reap_children(void)
 {
 	struct signalfd_siginfo info;
 	int status;
@@ -77,7 +78,7 @@ void child_reap_until_readable(int descriptor)
 
 	while (!watched[0].revents)
 		if (poll(watched, 2, -1) > 0 && watched[1].revents)
-			reap();
+			reap_children();
 }
 
 static bool redirect(int target, const char *path, int flags)
@@ -97,8 +98,8 @@ static bool redirect_input(const struct launch *launch)
 	       redirect(STDIN_FILENO, launch->input, S_ISFIFO(file.st_mode) ? O_RDWR : O_RDONLY);
 }
 
-/* Returns only on failure. */
-static void execute(const struct launch *launch)
+/* Runs in the forked child, and returns only on failure. */
+static void execute_program(const struct launch *launch)
 {
 	sigset_t none;
 
@@ -119,7 +120,7 @@ static void execute(const struct launch *launch)
 	execvp(launch->arguments[0], launch->arguments);
 }
 
-/* The pipe closes when the program is executed, or else carries errno. */
+/* Forks and executes. The child reports a failure as an errno on a pipe that exec closes. */
 static pid_t spawn(const struct launch *launch)
 {
 	int report[2], error = 0;
@@ -128,7 +129,7 @@ static pid_t spawn(const struct launch *launch)
 		return -1;
 	pid_t pid = fork();
 	if (pid == 0) {
-		execute(launch);
+		execute_program(launch);
 		error = errno;
 		_exit(write(report[1], &error, sizeof(error)) < 0 ? 126 : 127);
 	}
@@ -140,7 +141,7 @@ static pid_t spawn(const struct launch *launch)
 	return error ? -1 : pid;
 }
 
-static int start(struct launch *launch, FILE *reply)
+static int start_child(struct launch *launch, FILE *reply)
 {
 	if (child_count == MAX_CHILDREN)
 		errx(1, "too many children");
@@ -174,7 +175,7 @@ int child_start(struct request *request, FILE *reply)
 	launch.errors = message_text(request);
 	launch.arguments = message_list(request);
 	launch.environment = message_list(request);
-	int result = start(&launch, reply);
+	int result = start_child(&launch, reply);
 
 	free(launch.arguments);
 	free(launch.environment);
@@ -192,7 +193,7 @@ int child_wait(struct request *request, FILE *reply)
 		return -1;
 	}
 	if (!children[index].ended && poll(&watched, 1, milliseconds) > 0)
-		reap();
+		reap_children();
 	if (children[index].ended)
 		fprintf(reply, "%d", children[index].status);
 	return 0;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* The agent's operations on files. They open files without blocking, so a FIFO cannot hang it. */
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Reads the agent's requests and writes its replies, in the format that message.h describes. */
 #include "message.h"
 
 #include <err.h>

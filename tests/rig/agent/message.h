@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: MIT
 /*
- * Messages on standard input, which is a serial port. A request is a 32-bit length and
- * that many bytes of fields: each a 32-bit length, its bytes and a NUL. A reply is a 32-bit
- * errno, a 32-bit length and that many bytes. Numbers inside fields and replies are decimal.
+ * The agent's wire format. It reads requests from standard input, which is a serial port, and
+ * writes its replies to the same port.
+ *
+ * A request is a 32-bit length and that many bytes of fields. Each field is a 32-bit length, its
+ * bytes and a NUL. A reply is a 32-bit errno, a 32-bit length and that many bytes. Numbers inside
+ * fields and replies are decimal text.
  */
 #ifndef MESSAGE_H
 #define MESSAGE_H
@@ -15,16 +18,16 @@ struct request {
 	size_t size, offset;
 };
 
-/* False once the host has gone. The caller frees request->bytes. */
+/* Reads one request, or returns false if the host has gone. The caller frees request->bytes. */
 bool message_receive(struct request *request);
 void message_reply(int error, const char *bytes, size_t size);
 
-/* These take the request's next field. */
+/* Each of these consumes the request's next field. */
 char *message_bytes(struct request *request, size_t *size);
 char *message_text(struct request *request);
 long message_number(struct request *request);
 
-/* Takes a count and that many fields. The caller frees the list, which ends in NULL. */
+/* Consumes a count and that many fields. The caller frees the list, which ends in NULL. */
 char **message_list(struct request *request);
 
 #endif

@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: MIT
-/* rig-debugger PID STEP...: takes debugger steps in turn, and fails if one does. */
+/*
+ * rig-debugger PID STEP...: makes the ptrace and KFD debugger calls that the steps name, in order,
+ * and fails if one does. Tests use it to check the driver without the product's code, and as a
+ * foreign debugger. run_step() lists the steps.
+ */
 #include <err.h>
 #include <fcntl.h>
 #include <linux/kfd_ioctl.h>
@@ -92,17 +96,17 @@ static int suspend(void)
 	return debug_trap(KFD_IOC_DBG_TRAP_SUSPEND_QUEUES, &args) != (int)queue_count;
 }
 
-static int stay(void)
+static int pause_until_killed(void)
 {
 	dprintf(STDOUT_FILENO, "paused\n");
 	return pause();
 }
 
-static void take_step(const char *name)
+static void run_step(const char *name)
 {
 	static const struct {
 		const char *name;
-		int (*take)(void);
+		int (*run)(void);
 	} steps[] = {
 		{ "seize", seize },
 		{ "detach", detach },
@@ -111,13 +115,13 @@ static void take_step(const char *name)
 		{ "acknowledge", acknowledge },
 		{ "snapshot", snapshot },
 		{ "suspend", suspend },
-		{ "pause", stay },
+		{ "pause", pause_until_killed },
 	};
 
 	for (size_t i = 0; i < sizeof(steps) / sizeof(*steps); i++) {
 		if (strcmp(steps[i].name, name) != 0)
 			continue;
-		if (steps[i].take())
+		if (steps[i].run())
 			err(1, "%s", name);
 		return;
 	}
@@ -133,6 +137,6 @@ int main(int argc, char **argv)
 	if (kfd_fd < 0)
 		err(1, "/dev/kfd");
 	for (int i = 2; i < argc; i++)
-		take_step(argv[i]);
+		run_step(argv[i]);
 	return 0;
 }

@@ -4,7 +4,7 @@
 #include <err.h>
 #include <stdlib.h>
 
-unsigned number(const char *text, unsigned long max)
+unsigned parse_number(const char *text, unsigned long max)
 {
 	char *end;
 	unsigned long value = strtoul(text, &end, 10);

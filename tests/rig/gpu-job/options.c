@@ -49,7 +49,7 @@ static uint64_t gpu_mask(char *list)
 	uint64_t mask = 0;
 
 	while (list)
-		mask |= 1ull << number(strsep(&list, ","), MAX_GPUS - 1);
+		mask |= 1ull << parse_number(strsep(&list, ","), MAX_GPUS - 1);
 	return mask;
 }
 
@@ -58,11 +58,12 @@ static void add_engines(struct options *options, char *list)
 	while (list) {
 		if (options->engine_count == MAX_LISTED_ENGINES)
 			errx(EXIT_USAGE, "too many SDMA engines");
-		options->engines[options->engine_count++] = number(strsep(&list, ","), NO_LIMIT);
+		options->engines[options->engine_count++] =
+			parse_number(strsep(&list, ","), NO_LIMIT);
 	}
 }
 
-static const struct option known[] = {
+static const struct option long_options[] = {
 	{ "gpus", required_argument, NULL, 'g' },
 	{ "queues", required_argument, NULL, 'q' },
 	{ "sdma", required_argument, NULL, 's' },
@@ -90,20 +91,20 @@ static const struct option known[] = {
 	{ 0 },
 };
 
-static void apply(struct options *options, int option)
+static void apply_option(struct options *options, int option)
 {
 	switch (option) {
 	case 'g':
 		options->gpu_mask = gpu_mask(optarg);
 		break;
 	case 'q':
-		options->compute_queues = number(optarg, NO_LIMIT);
+		options->compute_queues = parse_number(optarg, NO_LIMIT);
 		break;
 	case 's':
-		options->sdma_queues = number(optarg, NO_LIMIT);
+		options->sdma_queues = parse_number(optarg, NO_LIMIT);
 		break;
 	case 'x':
-		options->xgmi_queues = number(optarg, NO_LIMIT);
+		options->xgmi_queues = parse_number(optarg, NO_LIMIT);
 		break;
 	case 'e':
 		add_engines(options, optarg);
@@ -112,13 +113,13 @@ static void apply(struct options *options, int option)
 		options->sdma_first = true;
 		break;
 	case 'v':
-		options->vram_mib = number(optarg, NO_LIMIT);
+		options->vram_mib = parse_number(optarg, NO_LIMIT);
 		break;
 	case 'p':
-		options->packet_ms = number(optarg, NO_LIMIT);
+		options->packet_ms = parse_number(optarg, NO_LIMIT);
 		break;
 	case 'd':
-		options->depth = number(optarg, QUEUE_PACKETS - 1);
+		options->depth = parse_number(optarg, QUEUE_PACKETS - 1);
 		break;
 	case 'o':
 		options->online = true;
@@ -127,16 +128,16 @@ static void apply(struct options *options, int option)
 		options->churn = true;
 		break;
 	case 'k':
-		options->think_ms = number(optarg, NO_LIMIT);
+		options->think_ms = parse_number(optarg, NO_LIMIT);
 		break;
 	case 'r':
-		options->requests = number(optarg, NO_LIMIT);
+		options->requests = parse_number(optarg, NO_LIMIT);
 		break;
 	case 'G':
 		options->gate = optarg;
 		break;
 	case 'S':
-		options->seconds = number(optarg, NO_LIMIT);
+		options->seconds = parse_number(optarg, NO_LIMIT);
 		break;
 	case 'P':
 		options->progress_file = optarg;
@@ -145,10 +146,10 @@ static void apply(struct options *options, int option)
 		options->name = optarg;
 		break;
 	case 't':
-		options->idle_threads = number(optarg, NO_LIMIT);
+		options->idle_threads = parse_number(optarg, NO_LIMIT);
 		break;
 	case 'D':
-		options->runtime_delay_ms = number(optarg, NO_LIMIT);
+		options->runtime_delay_ms = parse_number(optarg, NO_LIMIT);
 		break;
 	case 'R':
 		options->runtime_enable = false;
@@ -182,8 +183,8 @@ struct options parse_options(int argc, char **argv)
 		.clean_up = true,
 	};
 
-	for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;)
-		apply(&options, option);
+	for (int option; (option = getopt_long(argc, argv, "h", long_options, NULL)) != -1;)
+		apply_option(&options, option);
 	if (optind < argc)
 		errx(EXIT_USAGE, "unexpected argument '%s'", argv[optind]);
 	return options;

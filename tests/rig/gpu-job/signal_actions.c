@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "antics.h"
+#include "signal_actions.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -7,18 +7,19 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum antic {
-	ANTIC_NONE,
-	ANTIC_FORK,
-	ANTIC_EXEC,
-	ANTIC_END_THREAD,
-	ANTIC_FAULT,
-	ANTIC_COUNT,
+/* Each action's signal is SIGRTMIN plus its value. */
+enum signal_action {
+	ACTION_PRINT_DOT,
+	ACTION_FORK,
+	ACTION_EXEC,
+	ACTION_END_THREAD,
+	ACTION_FAULT,
+	ACTION_COUNT,
 };
 
 static sigset_t signals;
 
-/* By system call, since fork() takes locks that the interrupted code may hold. */
+/* This uses the raw system call, because fork() takes locks that the interrupted code may hold. */
 static void fork_and_wait(void)
 {
 	pid_t child = syscall(SYS_fork);
@@ -37,16 +38,16 @@ static void on_signal(int number)
 	int saved_errno = errno;
 
 	switch (number - SIGRTMIN) {
-	case ANTIC_FORK:
+	case ACTION_FORK:
 		fork_and_wait();
 		break;
-	case ANTIC_EXEC:
+	case ACTION_EXEC:
 		execl("/run/rig/busybox", "sleep", "3600", NULL);
 		_exit(1);
-	case ANTIC_END_THREAD:
+	case ACTION_END_THREAD:
 		syscall(SYS_exit, 0);
 		break;
-	case ANTIC_FAULT:
+	case ACTION_FAULT:
 		*nowhere = 0; // NOLINT(clang-analyzer-core.NullDereference)
 		break;
 	default:
@@ -57,20 +58,20 @@ static void on_signal(int number)
 	errno = saved_errno;
 }
 
-void antics_prepare(void)
+void signal_actions_install(void)
 {
 	struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_RESTART };
 
 	sigemptyset(&signals);
-	for (int antic = 0; antic < ANTIC_COUNT; antic++)
-		sigaddset(&signals, SIGRTMIN + antic);
+	for (int offset = 0; offset < ACTION_COUNT; offset++)
+		sigaddset(&signals, SIGRTMIN + offset);
 	action.sa_mask = signals;
-	for (int antic = 0; antic < ANTIC_COUNT; antic++)
-		sigaction(SIGRTMIN + antic, &action, NULL);
+	for (int offset = 0; offset < ACTION_COUNT; offset++)
+		sigaction(SIGRTMIN + offset, &action, NULL);
 	sigprocmask(SIG_BLOCK, &signals, NULL);
 }
 
-void antics_allow(void)
+void signal_actions_unblock(void)
 {
 	pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
 }

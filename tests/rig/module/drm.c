@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The render node: an address space per open file, and AMDGPU_INFO for libdrm. */
+/* Implements the render node: an address space per open file, and libdrm's AMDGPU_INFO queries. */
 #include <drm/drm_drv.h>
 #include <drm/drm_gem.h>
 #include <drm/drm_ioctl.h>
@@ -18,7 +18,7 @@ union info_reply {
 	struct drm_amdgpu_memory_info memory;
 };
 
-static void describe_device(struct amdgpu_device *adev, struct drm_amdgpu_info_device *device)
+static void fill_device_info(struct amdgpu_device *adev, struct drm_amdgpu_info_device *device)
 {
 	device->device_id = adev->pdev->device;
 	device->family = AMDGPU_FAMILY_AI;
@@ -42,7 +42,7 @@ static void describe_device(struct amdgpu_device *adev, struct drm_amdgpu_info_d
 	device->pte_fragment_size = SZ_2M;
 }
 
-static struct drm_amdgpu_heap_info describe_heap(u64 size, u64 used)
+static struct drm_amdgpu_heap_info make_heap_info(u64 size, u64 used)
 {
 	return (struct drm_amdgpu_heap_info){
 		.total_heap_size = size,
@@ -70,7 +70,8 @@ static int read_sensor(struct rig_gpu *gpu, u32 sensor)
 }
 
 /* Returns the size of the reply, which starts out zeroed. */
-static int answer_query(struct rig_gpu *gpu, struct drm_amdgpu_info *info, union info_reply *reply)
+static int handle_info_query(struct rig_gpu *gpu, struct drm_amdgpu_info *info,
+			     union info_reply *reply)
 {
 	u64 vram_used = atomic64_read(&gpu->vram_used);
 	int value;
@@ -82,7 +83,7 @@ static int answer_query(struct rig_gpu *gpu, struct drm_amdgpu_info *info, union
 	case AMDGPU_INFO_READ_MMR_REG:
 		return info->read_mmr_reg.count == 1 ? sizeof(reply->u32) : -EINVAL;
 	case AMDGPU_INFO_DEV_INFO:
-		describe_device(&gpu->adev, &reply->device);
+		fill_device_info(&gpu->adev, &reply->device);
 		return sizeof(reply->device);
 	case AMDGPU_INFO_VRAM_USAGE:
 	case AMDGPU_INFO_VIS_VRAM_USAGE:
@@ -96,9 +97,9 @@ static int answer_query(struct rig_gpu *gpu, struct drm_amdgpu_info *info, union
 		reply->vram_gtt.gtt_size = GTT_BYTES;
 		return sizeof(reply->vram_gtt);
 	case AMDGPU_INFO_MEMORY:
-		reply->memory.vram = describe_heap(RIG_VRAM_BYTES, vram_used);
+		reply->memory.vram = make_heap_info(RIG_VRAM_BYTES, vram_used);
 		reply->memory.cpu_accessible_vram = reply->memory.vram;
-		reply->memory.gtt = describe_heap(GTT_BYTES, 0);
+		reply->memory.gtt = make_heap_info(GTT_BYTES, 0);
 		return sizeof(reply->memory);
 	case AMDGPU_INFO_SENSOR:
 		value = read_sensor(gpu, info->sensor_info.type);
@@ -116,7 +117,7 @@ static int info_ioctl(struct drm_device *ddev, void *data, struct drm_file *file
 	int size;
 
 	memset(&reply, 0, sizeof(reply));
-	size = answer_query(to_rig_gpu(drm_to_adev(ddev)), info, &reply);
+	size = handle_info_query(to_rig_gpu(drm_to_adev(ddev)), info, &reply);
 	if (size < 0)
 		return size;
 	return copy_to_user(u64_to_user_ptr(info->return_pointer), &reply,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The products that the fake GPUs can be. The MI300 shapes are those of real nodes. */
+/* Lists the products that the fake GPUs can imitate. The MI300 figures come from real nodes. */
 #include <linux/moduleparam.h>
 
 #include "rig.h"

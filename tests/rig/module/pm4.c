@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* User PM4 rings: NOP, and WRITE_DATA to memory. */
+/* Executes the packets of user PM4 queues. Only NOP and WRITE_DATA to memory are modelled. */
 #include "rig.h"
 #include "kfd_pm4_headers_ai.h"
 #include "kfd_pm4_opcodes.h"

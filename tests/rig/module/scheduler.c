@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The scheduler firmware (HWS). It sees only the PM4 packets that amdkfd puts
- * on the HIQ, so the runlist alone decides which queues run.
+ * Models the scheduler firmware (HWS), and runs the thread that advances all queues. The firmware
+ * sees only the PM4 packets that amdkfd puts on the HIQ, so the runlist alone decides which queues
+ * run.
  */
 #include <linux/kthread.h>
 #include <linux/moduleparam.h>
@@ -30,7 +31,7 @@ module_param(rig_tick_us, uint, 0444);
 MODULE_PARM_DESC(rig_tick_us, "How often queues advance; a longer tick spares the host's CPU");
 
 static struct task_struct *scheduler_thread;
-static atomic_t kicked;
+static atomic_t doorbell_rung;
 
 /* Returns the packet's length in dwords, or 0 if it is not a valid packet. */
 static unsigned int read_packet(struct rig_gpu *gpu, u64 addr, union pm4_packet *packet)
@@ -85,7 +86,7 @@ static void start_runlist(struct rig_node *node, const struct pm4_mes_runlist *r
 	}
 }
 
-/* Ends the runlist whatever the filter says: amdkfd always sends a whole new one. */
+/* Unmaps every queue and ignores the packet's filter, as amdkfd always sends a whole runlist. */
 static void unmap_queues(struct rig_node *node)
 {
 	struct rig_queue *queue, *next;
@@ -165,7 +166,7 @@ static bool run_hiq(struct rig_node *node)
 static int scheduler_main(void *unused)
 {
 	while (!kthread_should_stop()) {
-		bool busy = atomic_xchg(&kicked, 0);
+		bool busy = atomic_xchg(&doorbell_rung, 0);
 		struct rig_node *node;
 		ktime_t tick = IDLE_TICK_NS;
 
@@ -178,7 +179,7 @@ static int scheduler_main(void *unused)
 		}
 
 		set_current_state(TASK_IDLE);
-		if (busy || atomic_read(&kicked))
+		if (busy || atomic_read(&doorbell_rung))
 			tick = BUSY_TICK_NS;
 		schedule_hrtimeout(&tick, HRTIMER_MODE_REL);
 	}
@@ -186,12 +187,13 @@ static int scheduler_main(void *unused)
 }
 
 /*
- * "Is there a fatal error?" Never. But amdkfd asks just before it rings the HIQ
- * doorbell and while it awaits a fence, so the question serves as the doorbell.
+ * amdkfd calls this to check for a fatal error, of which the model has none. It does so just before
+ * it rings the HIQ doorbell and while it waits for a fence, so the model uses the call in place of
+ * that doorbell, to wake the scheduler thread.
  */
 bool amdgpu_amdkfd_is_fed(struct amdgpu_device *adev)
 {
-	if (!atomic_xchg(&kicked, 1))
+	if (!atomic_xchg(&doorbell_rung, 1))
 		wake_up_process(scheduler_thread);
 	return false;
 }

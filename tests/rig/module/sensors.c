@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A card's sensors, under MI300's hwmon names. The values follow the load. */
+/* Provides a card's sensors under MI300's hwmon names. The made-up values follow the load. */
 #include <linux/hwmon.h>
 #include <linux/units.h>
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The amdgpu files that monitors read under /sys/class/drm/renderD<n>/device. */
+/* Provides the amdgpu files that monitors read under /sys/class/drm/renderD<n>/device. */
 #include "rig.h"
 
 RIG_ATTR(gpu_busy_percent, "%u", rig_busy_percent(gpu));

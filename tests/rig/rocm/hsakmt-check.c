@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* hsakmt-check: has a PM4 queue, made with libhsakmt alone, write to memory. */
+/*
+ * hsakmt-check shows that libhsakmt works on the fake GPUs. It makes a PM4 queue with that library
+ * alone, and has the queue write to memory.
+ */
 #include <err.h>
 #include <hsakmt/hsakmt.h>
 #include <stdint.h>

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: MIT
-/* rocr-job: a job on AMD's own runtime. It needs no shaders, so no compiler either. */
+/*
+ * rocr-job is a test job that uses AMD's own runtime, ROCr, where gpu-job imitates it. It submits
+ * only barrier packets, so it needs no shaders and no GPU compiler.
+ */
 #include <err.h>
 #include <getopt.h>
 #include <hsa/hsa.h>
@@ -45,13 +48,13 @@ static void parse_options(int argc, char **argv)
 	for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
 		switch (option) {
 		case 'g':
-			gpu_index = number(optarg, 1000);
+			gpu_index = parse_number(optarg, 1000);
 			break;
 		case 'q':
-			wanted_queues = number(optarg, MAX_QUEUES);
+			wanted_queues = parse_number(optarg, MAX_QUEUES);
 			break;
 		case 'i':
-			interval_ms = number(optarg, 1000);
+			interval_ms = parse_number(optarg, 1000);
 			break;
 		case 'P':
 			progress_file = optarg;
