@@ -1,27 +1,23 @@
-/* Starts and ends gputop-qos-net, which does all that touches the network, without privilege. */
+/*
+ * Starts and ends gputop-qos-net, the helper that does all that touches the network, without
+ * privilege. It is in base/ because both latency/ and export/ run it.
+ */
 #ifndef BASE_NET_HELPER_H
 #define BASE_NET_HELPER_H
 
-#include "base/helper_spawn.h"
-#include "qos/error.h"
+#include "base/child.h"
 
 #define NET_PROGRAM "gputop-qos-net"
+/* In this mode it keeps a FIFO open after we have gone, so that the writer gets no SIGPIPE. */
 #define NET_DRAIN_MODE "drain"
-/* In the helper: its end of the connection, which blocks, and the descriptor that was passed. */
-#define NET_PARENT_FD HELPER_FIRST_FD
-#define NET_PASSED_FD (HELPER_FIRST_FD + 1)
 
-/* A zeroed one is not running. */
-struct net_helper {
-	pid_t pid;
-	int fd; /* a stream socket that does not block; the helper exits when it is closed */
-};
+/*
+ * Starts it as "gputop-qos-net VERSION MODE [passed]". @passed_fd is something that takes privilege
+ * to open, or -1; the helper gets a copy of it.
+ */
+bool net_helper_start(struct child *helper, const char *mode, int passed_fd, struct error *error);
 
-/* @passed_fd is something that takes privilege to open, or -1. It stays the caller's. */
-bool net_helper_start(struct net_helper *helper, const char *mode, int passed_fd,
-		      struct error *error);
-
-/* Kills and reaps it, if it runs. @ending, unless NULL, says how it had ended by itself. */
-void net_helper_stop(struct net_helper *helper, struct error *ending);
+/* Kills and reaps it, if it runs. Unless @ending is NULL, it is set to how the helper ended. */
+void net_helper_stop(struct child *helper, struct error *ending);
 
 #endif

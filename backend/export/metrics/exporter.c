@@ -18,7 +18,7 @@
 
 struct exporter {
 	struct listen_socket listener;
-	struct net_helper helper;
+	struct child helper;
 	int64_t started_ns, pause_ns; /* one start is at least a pause after the last */
 	char *page;
 	int64_t stale_ns, sent_ns;

@@ -1,36 +1,45 @@
-/* The mode that fetches metrics pages. It follows no redirect and uses no proxy. */
+/*
+ * The helper's `fetch` mode: it gets metrics pages with libcurl for a fetcher in the parent
+ * (latency/scrape/fetcher.c), and passes their bytes on unparsed. It follows no redirect and uses
+ * no proxy, so a token goes only to the server that the operator named.
+ */
 #include <curl/curl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
+#include "base/child_message.h"
+#include "helpers/net/ca_file.h"
 #include "helpers/net/modes.h"
 #include "latency/scrape/fetch_protocol.h"
-#include "latency/scrape/page_parser.h"
+#include "qos/clock.h"
+#include "qos/limits.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 
 #define HTTP_OK 200
-#define LARGEST_CA_BYTES (16 * MIB)
 
 struct fetch_client {
 	int parent_fd;
 	CURL *curl;
-	char cause[CURL_ERROR_SIZE];
+	char cause[CURL_ERROR_SIZE]; /* libcurl's own words for the last failure */
 };
 
-static bool send_frame(int fd, enum fetch_reply_kind kind, const void *bytes, size_t length)
+/* @length is FETCH_CHUNK_BYTES at most. */
+static bool send_reply(int fd, enum fetch_reply_kind kind, const void *bytes, size_t length)
 {
-	struct frame_header header = { kind, (uint32_t)length };
-	struct iovec parts[] = { { &header, sizeof(header) }, { (void *)bytes, length } };
-	struct msghdr message = { .msg_iov = parts, .msg_iovlen = ARRAY_SIZE(parts) };
+	struct fetch_reply reply;
 
-	return sendmsg(fd, &message, 0) == (ssize_t)(sizeof(header) + length);
+	reply.kind = kind;
+	memcpy(reply.bytes, bytes, length);
+	return child_message_send(fd, &reply, FETCH_REPLY_HEADER_BYTES + length);
 }
 
-static long status_of(const struct fetch_client *client)
+static bool send_failure(int fd, const struct error *error)
+{
+	return send_reply(fd, FETCH_REPLY_FAILED, error->text, strlen(error->text));
+}
+
+static long get_http_status(const struct fetch_client *client)
 {
 	long status = 0;
 
@@ -38,36 +47,29 @@ static long status_of(const struct fetch_client *client)
 	return status;
 }
 
-static size_t pass_on(char *bytes, size_t size, size_t count, void *context)
+/* libcurl calls this with each piece of the body. Returning 0 ends the transfer. */
+static size_t forward_body(char *bytes, size_t size, size_t count, void *context)
 {
 	const struct fetch_client *client = context;
 
 	count *= size;
-	if (status_of(client) != HTTP_OK)
+	if (get_http_status(client) != HTTP_OK)
 		return 0;
 	for (size_t sent = 0; sent < count; sent += FETCH_CHUNK_BYTES)
-		if (!send_frame(client->parent_fd, FETCH_REPLY_DATA, bytes + sent,
+		if (!send_reply(client->parent_fd, FETCH_REPLY_DATA, bytes + sent,
 				MIN(count - sent, FETCH_CHUNK_BYTES)))
 			return 0;
 	return count;
 }
 
-/* The file may be for root alone, and old versions of libcurl take only a path. */
-static bool trust_only(CURL *curl, int ca_fd)
+/* Replaces the system's certificate authorities with those in the file @fd. */
+static bool trust_only(CURL *curl, int fd)
 {
-	int copy = memfd_create("certificates", MFD_CLOEXEC);
-	char bytes[FETCH_CHUNK_BYTES], path[32];
-	ssize_t got;
+	char path[32];
 
-	for (size_t total = 0;
-	     total < LARGEST_CA_BYTES && (got = read(ca_fd, bytes, sizeof(bytes))) > 0;
-	     total += (size_t)got)
-		if (write(copy, bytes, (size_t)got) != got)
-			return false;
+	text_format(path, sizeof(path), "/proc/self/fd/%d", fd);
 	curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
-	return curl_easy_setopt(curl, CURLOPT_CAINFO,
-				text_format(path, sizeof(path), "/proc/self/fd/%d", copy)) ==
-	       CURLE_OK;
+	return curl_easy_setopt(curl, CURLOPT_CAINFO, path) == CURLE_OK;
 }
 
 static bool allow_only_http(CURL *curl)
@@ -80,7 +82,7 @@ static bool allow_only_http(CURL *curl)
 #endif
 }
 
-static bool configure(struct fetch_client *client, int ca_fd)
+static bool configure_curl(struct fetch_client *client, int ca_fd)
 {
 	CURL *curl = client->curl;
 
@@ -90,7 +92,7 @@ static bool configure(struct fetch_client *client, int ca_fd)
 	curl_easy_setopt(curl, CURLOPT_MAXFILESIZE, (long)LIMIT_PAGE_BYTES);
 	curl_easy_setopt(curl, CURLOPT_USERAGENT, "gputop-qos/" VERSION);
 	curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, client->cause);
-	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, pass_on);
+	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, forward_body);
 	curl_easy_setopt(curl, CURLOPT_WRITEDATA, client);
 	return allow_only_http(curl) && (ca_fd < 0 || trust_only(curl, ca_fd));
 }
@@ -106,10 +108,11 @@ static const char *fix_for_status(long status)
 	return "see the server's log";
 }
 
-static bool explain(const struct fetch_client *client, CURLcode code, struct error *error)
+/* Returns whether the whole page came. If not, it sets @error to the cause and a fix. */
+static bool check_transfer(const struct fetch_client *client, CURLcode code, struct error *error)
 {
 	const char *cause = client->cause[0] ? client->cause : curl_easy_strerror(code);
-	long status = status_of(client), number = 0;
+	long status = get_http_status(client), number = 0;
 
 	if (status && status != HTTP_OK)
 		return error_set(error, STATUS_FAILED, "HTTP status %ld; %s", status,
@@ -124,8 +127,7 @@ static bool explain(const struct fetch_client *client, CURLcode code, struct err
 			error, STATUS_FAILED,
 			"timed out after %d s; the server is overloaded, hung or unreachable",
 			FETCH_TIMEOUT_S);
-	if (code == CURLE_FILESIZE_EXCEEDED)
-		return page_parser_check_size(UINT64_MAX, error);
+
 	if (code == CURLE_SSL_CACERT_BADFILE)
 		return error_set(error, STATUS_FAILED,
 				 "no certificate to trust; give --latency-ca-file a PEM file");
@@ -137,7 +139,7 @@ static bool explain(const struct fetch_client *client, CURLcode code, struct err
 	       error_set(error, STATUS_FAILED, "%s; check the URL and the server", cause);
 }
 
-static void report_peer(const struct fetch_client *client)
+static void send_peer(const struct fetch_client *client)
 {
 	struct endpoint peer = { 0 };
 	char *address = NULL;
@@ -147,15 +149,26 @@ static void report_peer(const struct fetch_client *client)
 	curl_easy_getinfo(client->curl, CURLINFO_PRIMARY_PORT, &port);
 	peer.port = (uint32_t)port;
 	if (address && port > 0 && endpoint_parse_address(address, &peer.address))
-		send_frame(client->parent_fd, FETCH_REPLY_PEER, &peer, sizeof(peer));
+		send_reply(client->parent_fd, FETCH_REPLY_PEER, &peer, sizeof(peer));
 }
 
-static bool serve(struct fetch_client *client, const struct fetch_request *request)
+static bool send_outcome(const struct fetch_client *client, CURLcode code)
+{
+	struct error error;
+
+	if (check_transfer(client, code, &error))
+		return send_reply(client->parent_fd, FETCH_REPLY_DONE, "", 0);
+	if (code == CURLE_FILESIZE_EXCEEDED && get_http_status(client) <= HTTP_OK)
+		return send_reply(client->parent_fd, FETCH_REPLY_TOO_LARGE, "", 0);
+	return send_failure(client->parent_fd, &error);
+}
+
+/* Answers one request. Returns false if the parent can no longer be reached. */
+static bool fetch_page(struct fetch_client *client, const struct fetch_request *request)
 {
 	struct curl_slist *headers = memory_require(
 		curl_slist_append(NULL, "Accept: text/plain;version=0.0.4,*/*;q=0.1"));
 	char authorization[FETCH_TOKEN_BYTES + 32];
-	struct error error;
 
 	snprintf(authorization, sizeof(authorization), "Authorization: Bearer %s", request->token);
 	if (request->token[0])
@@ -163,29 +176,40 @@ static bool serve(struct fetch_client *client, const struct fetch_request *reque
 	client->cause[0] = '\0';
 	curl_easy_setopt(client->curl, CURLOPT_URL, request->url);
 	curl_easy_setopt(client->curl, CURLOPT_HTTPHEADER, headers);
-	bool is_whole = explain(client, curl_easy_perform(client->curl), &error);
+	CURLcode code = curl_easy_perform(client->curl);
 
 	curl_easy_setopt(client->curl, CURLOPT_HTTPHEADER, NULL);
 	curl_slist_free_all(headers);
-	report_peer(client);
-	return is_whole ? send_frame(client->parent_fd, FETCH_REPLY_DONE, "", 0)
-			: send_frame(client->parent_fd, FETCH_REPLY_FAILED, error.text,
-				     strlen(error.text));
+	send_peer(client);
+	return send_outcome(client, code);
+}
+
+static bool receive_request(int parent_fd, struct fetch_request *request)
+{
+	return child_message_receive(parent_fd, request, sizeof(*request), TIME_NEVER, -1) ==
+	       sizeof(*request);
 }
 
 int fetch_run(int parent_fd, int ca_fd)
 {
 	struct fetch_client client = { .parent_fd = parent_fd };
 	struct fetch_request request;
+	struct error error;
+	int ca_copy_fd = ca_fd < 0 ? -1 : ca_file_copy(ca_fd, &error);
 
+	/* The failure answers the first request. The parent starts a new helper for the next. */
+	if (ca_fd >= 0 && ca_copy_fd < 0) {
+		if (receive_request(parent_fd, &request))
+			send_failure(parent_fd, &error);
+		return STATUS_FAILED;
+	}
 	if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
 		return STATUS_FAILED;
 	client.curl = memory_require(curl_easy_init());
-	bool is_well = configure(&client, ca_fd);
+	bool is_ok = configure_curl(&client, ca_copy_fd);
 
-	while (is_well &&
-	       recv(parent_fd, &request, sizeof(request), MSG_WAITALL) == sizeof(request))
-		is_well = serve(&client, &request);
+	while (is_ok && receive_request(parent_fd, &request))
+		is_ok = fetch_page(&client, &request);
 	curl_easy_cleanup(client.curl);
-	return is_well ? STATUS_DONE : STATUS_FAILED;
+	return is_ok ? STATUS_DONE : STATUS_FAILED;
 }

@@ -1,4 +1,8 @@
-/* gputop-qos-net: speaks HTTP for gputop-qos, so that root never does. */
+/*
+ * gputop-qos-net, the helper that speaks HTTP for gputop-qos so that root never does. This file
+ * gives up all privilege and then runs one of the modes in modes.h. gputop-qos starts it through
+ * base/net_helper.h, as "gputop-qos-net VERSION MODE [passed]".
+ */
 #include <grp.h>
 #include <linux/capability.h>
 #include <poll.h>
@@ -12,13 +16,12 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "base/helper_spawn.h"
 #include "base/net_helper.h"
 #include "base/thread.h"
 #include "helpers/net/modes.h"
 #include "latency/scrape/fetch_protocol.h"
 
-/* For an image without a user database. */
+/* The kernel's usual id for nobody. It is used in an image that has no user database. */
 #define OVERFLOW_ID 65534
 
 static const struct net_mode modes[] = {
@@ -45,15 +48,19 @@ static bool drop_privilege(void)
 
 	if ((getuid() == 0 || geteuid() == 0) && !become_nobody())
 		return false;
-	/* Not dumpable, so that others who run as nobody cannot read a token from our memory. */
+	/* We must not be dumpable, or others who run as nobody could read a token from our memory.
+	 */
 	return syscall(SYS_capset, &header, none) == 0 &&
 	       prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && prctl(PR_SET_DUMPABLE, 0) == 0;
 }
 
-/* PR_SET_PDEATHSIG would follow the thread that started us, and not its process. */
-static void *end_with_parent(void *unused)
+/*
+ * This thread ends the helper when the parent's socket closes. PR_SET_PDEATHSIG cannot do that: it
+ * follows the thread that started us, and not its process.
+ */
+static void *exit_with_parent(void *unused)
 {
-	struct pollfd parent = { .fd = NET_PARENT_FD, .events = POLLRDHUP };
+	struct pollfd parent = { .fd = CHILD_SOCKET_FD, .events = POLLRDHUP };
 
 	(void)unused;
 	while (poll(&parent, 1, -1) <= 0)
@@ -61,27 +68,28 @@ static void *end_with_parent(void *unused)
 	_exit(STATUS_DONE);
 }
 
-static int run(const struct net_mode *mode, bool has_passed)
+static int run_mode(const struct net_mode *mode, bool has_passed_fd)
 {
-	if (chdir("/") || !files_close_above(has_passed ? NET_PASSED_FD : NET_PARENT_FD))
+	if (chdir("/") || !files_close_above(has_passed_fd ? CHILD_PASSED_FD : CHILD_SOCKET_FD))
 		return STATUS_FAILED;
 	if (!drop_privilege())
 		return STATUS_REFUSED;
 	signal(SIGPIPE, SIG_IGN);
-	helper_unblock_signals();
+	child_unblock_signals();
 	if (!mode->outlives_parent)
-		pthread_detach(thread_start("parent", end_with_parent, NULL));
-	return mode->run(NET_PARENT_FD, has_passed ? NET_PASSED_FD : -1);
+		pthread_detach(thread_start("parent", exit_with_parent, NULL));
+	return mode->run(CHILD_SOCKET_FD, has_passed_fd ? CHILD_PASSED_FD : -1);
 }
 
 int main(int argc, char **argv)
 {
 	struct stat parent;
 
-	if (argc >= 2 && fstat(NET_PARENT_FD, &parent) == 0 && S_ISSOCK(parent.st_mode))
+	if (argc > 2 && child_version_matches(argc, argv) && fstat(CHILD_SOCKET_FD, &parent) == 0 &&
+	    S_ISSOCK(parent.st_mode))
 		for (const struct net_mode *mode = modes; mode->name; mode++)
-			if (strcmp(argv[1], mode->name) == 0)
-				return run(mode, argc > 2);
+			if (strcmp(argv[2], mode->name) == 0)
+				return run_mode(mode, argc > 3);
 	fputs(NET_PROGRAM " is started by gputop-qos; see gputop-qos(8)\n", stderr);
 	return STATUS_USAGE;
 }

@@ -29,7 +29,7 @@ struct log_reader {
 	char *path;
 	bool reads_to_end, counts_last_line;
 	struct tail tail;
-	struct net_helper drain;
+	struct child drain;
 	ino_t drained_inode;
 	struct lines lines;
 	struct line_formats formats;

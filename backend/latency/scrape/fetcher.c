@@ -5,10 +5,10 @@
 #include <poll.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/child_message.h"
 #include "base/files.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
@@ -19,7 +19,10 @@
 #define TOKEN_FILE_BYTES (64 * KIB)
 #define BEARER "Bearer "
 
-/* Merely opening a device can have effects, and a FIFO cannot be read twice. */
+/*
+ * Opens @path if it is a regular file: merely opening a device can have effects, and a FIFO cannot
+ * be read twice. @what names the file in an error.
+ */
 static int open_regular(const char *path, const char *what, struct error *error)
 {
 	struct stat status;
@@ -65,7 +68,8 @@ struct token_file {
 	bool is_malformed;
 };
 
-static void take_token_line(void *context, char *line, size_t length)
+/* The file must have exactly one line that is not blank. It may start with "Bearer ". */
+static void parse_token_line(void *context, char *line, size_t length)
 {
 	struct token_file *file = context;
 
@@ -80,11 +84,13 @@ static void take_token_line(void *context, char *line, size_t length)
 	text_format(file->token, FETCH_TOKEN_BYTES, "%s", line);
 }
 
-/* For each page, since tokens are rotated. */
+/* The file is read again for each page, because tokens are rotated. */
 static bool read_token(const char *path, struct fetch_request *request, struct error *error)
 {
 	struct token_file file = { .token = request->token };
-	struct lines lines = { take_token_line, &file, .limit = FETCH_TOKEN_BYTES - 1 };
+	struct lines lines = { .handle = parse_token_line,
+			       .context = &file,
+			       .limit = FETCH_TOKEN_BYTES - 1 };
 	int fd = open_regular(path, "--latency-token-file", error);
 
 	if (fd < 0)
@@ -99,12 +105,12 @@ static bool read_token(const char *path, struct fetch_request *request, struct e
 			 "the token in it");
 }
 
-static bool start_helper(struct fetcher *fetcher, struct error *error)
+static bool ensure_helper(struct fetcher *fetcher, struct error *error)
 {
 	struct pollfd idle = { .fd = fetcher->helper.fd, .events = POLLIN };
 	int ca_fd = -1;
 
-	/* Between pages it is silent, unless it has died. */
+	/* Between pages the helper sends nothing, so a readable socket means that it has died. */
 	if (fetcher->helper.pid && poll(&idle, 1, 0) == 0)
 		return true;
 	fetcher_stop(fetcher);
@@ -119,91 +125,88 @@ static bool start_helper(struct fetcher *fetcher, struct error *error)
 	return has_started;
 }
 
-struct fetch_exchange {
-	struct fetcher *fetcher;
-	int64_t deadline_ns;
-	struct error *error;
+static bool send_request(struct fetcher *fetcher, const struct fetch_request *request,
+			 struct error *error)
+{
+	if (child_message_send(fetcher->helper.fd, request, sizeof(*request)))
+		return true;
+	net_helper_stop(&fetcher->helper, error);
+	return false;
+}
+
+/*
+ * Returns the number of bytes in @reply, or -1 if the helper cannot be used again. The helper talks
+ * to other machines and may have been taken over, so nothing that it sends is trusted.
+ */
+static ssize_t receive_reply(struct fetcher *fetcher, struct fetch_reply *reply,
+			     int64_t deadline_ns, struct error *error)
+{
+	ssize_t length = child_message_receive(fetcher->helper.fd, reply, sizeof(*reply),
+					       deadline_ns, fetcher->cancel_fd);
+
+	if (length >= (ssize_t)FETCH_REPLY_HEADER_BYTES && reply->kind <= FETCH_REPLY_TOO_LARGE)
+		return length - (ssize_t)FETCH_REPLY_HEADER_BYTES;
+	if (length >= 0 || errno == EMSGSIZE)
+		error_set(error, STATUS_FAILED,
+			  NET_PROGRAM " is of another version; install it again");
+	else if (errno == ETIMEDOUT || errno == ECANCELED)
+		error_set(error, STATUS_FAILED,
+			  NET_PROGRAM " did not answer in time, and is started again");
+	else
+		net_helper_stop(&fetcher->helper, error);
+	return -1;
+}
+
+enum fetch_outcome {
+	FETCH_COMPLETE,
+	FETCH_FAILED,	 /* the helper reported a failure, and is ready for another request */
+	FETCH_ABANDONED, /* its answer was not read to the end, so it must be replaced */
 };
 
-static bool wait_for_helper(const struct fetch_exchange *exchange, short events)
+static enum fetch_outcome receive_page(struct fetcher *fetcher, struct page_parser *page,
+				       int64_t deadline_ns, struct error *error)
 {
-	struct pollfd watches[] = {
-		{ .fd = exchange->fetcher->helper.fd, .events = events },
-		{ .fd = exchange->fetcher->cancel_fd, .events = POLLIN },
-	};
-	int timeout_ms = clock_timeout_ms(&system_clock, exchange->deadline_ns);
+	struct fetch_reply reply;
+	ssize_t length;
 
-	if (timeout_ms && poll(watches, ARRAY_SIZE(watches), timeout_ms) && !watches[1].revents)
-		return true;
-	return error_set(exchange->error, STATUS_FAILED,
-			 NET_PROGRAM " did not answer in time, and is started again");
-}
-
-/* Sends with POLLOUT, and receives with POLLIN. */
-static bool transfer(const struct fetch_exchange *exchange, short direction, void *bytes,
-		     size_t count)
-{
-	struct net_helper *helper = &exchange->fetcher->helper;
-
-	for (char *next = bytes, *end = next + count; next < end;) {
-		if (!wait_for_helper(exchange, direction))
-			return false;
-		size_t left = (size_t)(end - next);
-		ssize_t moved = direction == POLLOUT ? send(helper->fd, next, left, MSG_NOSIGNAL)
-						     : recv(helper->fd, next, left, 0);
-
-		if (moved == 0 || (moved < 0 && errno != EAGAIN && errno != EINTR)) {
-			net_helper_stop(helper, exchange->error);
-			return false;
+	while ((length = receive_reply(fetcher, &reply, deadline_ns, error)) >= 0) {
+		switch ((enum fetch_reply_kind)reply.kind) {
+		case FETCH_REPLY_DATA:
+			if (!page_parser_feed(page, reply.bytes, (size_t)length, error))
+				return FETCH_ABANDONED;
+			break;
+		case FETCH_REPLY_PEER:
+			if (length == sizeof(fetcher->peer))
+				memcpy(&fetcher->peer, reply.bytes, sizeof(fetcher->peer));
+			break;
+		case FETCH_REPLY_DONE:
+			return FETCH_COMPLETE;
+		case FETCH_REPLY_FAILED:
+			error_set(error, STATUS_FAILED, "%.*s", (int)length, reply.bytes);
+			return FETCH_FAILED;
+		case FETCH_REPLY_TOO_LARGE:
+			page_parser_check_size(UINT64_MAX, error);
+			return FETCH_FAILED;
 		}
-		next += MAX(moved, 0);
 	}
-	return true;
-}
-
-/* False if the helper cannot be used again. It has met strangers, so it is not trusted. */
-static bool receive(const struct fetch_exchange *exchange, struct page_parser *page, bool *is_whole)
-{
-	char bytes[FETCH_CHUNK_BYTES];
-	struct frame_header frame = { 0 };
-
-	while (frame.kind != FETCH_REPLY_DONE && frame.kind != FETCH_REPLY_FAILED) {
-		if (!transfer(exchange, POLLIN, &frame, sizeof(frame)))
-			return false;
-		if (frame.length > sizeof(bytes) || frame.kind > FETCH_REPLY_FAILED)
-			return error_set(exchange->error, STATUS_FAILED,
-					 NET_PROGRAM " is of another version; install it again");
-		if (!transfer(exchange, POLLIN, bytes, frame.length))
-			return false;
-		if (frame.kind == FETCH_REPLY_PEER && frame.length == sizeof(struct endpoint))
-			memcpy(&exchange->fetcher->peer, bytes, frame.length);
-		if (frame.kind == FETCH_REPLY_DATA &&
-		    !page_parser_feed(page, bytes, frame.length, exchange->error))
-			return false;
-	}
-	*is_whole = frame.kind == FETCH_REPLY_DONE ||
-		    error_set(exchange->error, STATUS_FAILED, "%.*s", (int)frame.length, bytes);
-	return true;
+	return FETCH_ABANDONED;
 }
 
 static bool get_http(struct fetcher *fetcher, struct page_parser *page, struct error *error)
 {
-	struct fetch_exchange exchange = { fetcher, clock_now_ns(&system_clock) + HELPER_TIMEOUT_NS,
-					   error };
+	int64_t deadline_ns = clock_now_ns(&system_clock) + HELPER_TIMEOUT_NS;
 	struct fetch_request request = { 0 };
-	bool is_whole = false;
 
 	memcpy(request.url, fetcher->url.target, strlen(fetcher->url.target));
 	if ((fetcher->token_path && !read_token(fetcher->token_path, &request, error)) ||
-	    !start_helper(fetcher, error))
+	    !ensure_helper(fetcher, error) || !send_request(fetcher, &request, error))
 		return false;
-	bool is_usable = transfer(&exchange, POLLOUT, &request, sizeof(request)) &&
-			 receive(&exchange, page, &is_whole);
+	enum fetch_outcome outcome = receive_page(fetcher, page, deadline_ns, error);
 
-	/* A new helper reads the certificates anew, which may have been renewed. */
-	if (!is_usable || (!is_whole && fetcher->ca_path))
+	/* A failure may be due to a certificate that was renewed, which only a new helper reads. */
+	if (outcome == FETCH_ABANDONED || (outcome == FETCH_FAILED && fetcher->ca_path))
 		fetcher_stop(fetcher);
-	return is_whole;
+	return outcome == FETCH_COMPLETE;
 }
 
 bool fetcher_get(struct fetcher *fetcher, struct page_parser *page, struct error *error)

@@ -11,7 +11,7 @@ struct fetcher {
 	struct url url;
 	char *token_path, *ca_path;
 	int cancel_fd; /* ends a wait by being readable */
-	struct net_helper helper;
+	struct child helper;
 	struct endpoint peer; /* the last that was reached */
 };
 
