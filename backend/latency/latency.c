@@ -7,6 +7,7 @@
 
 #include "latency/scrape/known_metrics.h"
 #include "latency/scrape/url.h"
+#include "latency/store/inbox.h"
 #include "latency/store/input.h"
 #include "latency/store/value_parse.h"
 #include "qos/memory.h"
@@ -24,6 +25,7 @@ struct latency {
 	struct source source;
 	struct input_context context;
 	struct slo_tracker slo_tracker;
+	struct inbox *inbox; /* what latency_observe() was given since the last pass */
 	struct listed_input *inputs;
 	size_t input_count;
 
@@ -187,6 +189,7 @@ static void fill(struct source *source, struct snapshot *draft,
 
 	add_wanted(latency);
 	collect(latency, request->timeout_ns);
+	inbox_deliver(latency->inbox, context->store);
 	store_report(context->store, request->now_ns, &latency->slo_tracker, draft);
 	struct input_health best = report_inputs(latency, draft, request);
 
@@ -211,6 +214,7 @@ static void close_latency(struct source *source)
 	free(latency->wanted.items);
 	free(latency->inputs);
 	slo_tracker_release(&latency->slo_tracker);
+	inbox_free(latency->inbox);
 	store_free(latency->context.store);
 	pthread_mutex_destroy(&latency->lock);
 	free(latency);
@@ -225,6 +229,7 @@ struct latency *latency_open(const struct source_context *context,
 
 	pthread_mutex_init(&latency->lock, NULL);
 	latency->source = (struct source){ fill, close_latency };
+	latency->inbox = inbox_new(hold_history);
 	latency->context = (struct input_context){
 		.source = context,
 		.store = store_new(hold_history, covers_all ? TIME_NEVER : settings->window_ns),
@@ -266,13 +271,10 @@ void latency_observe(struct latency *latency, const char *source, enum metric me
 		     int64_t end_ns, double ms)
 {
 	if (ms >= 0 && ms <= VALUE_LONGEST_MS)
-		store_add(
-			latency->context.store, source, metric,
-			(struct sample_period){ true, end_ns - (int64_t)(ms * NS_PER_MS), end_ns },
-			ms);
+		inbox_add(latency->inbox, source, metric, end_ns, ms);
 }
 
 void latency_observe_in_flight(struct latency *latency, const char *source, int64_t count)
 {
-	store_set_in_flight(latency->context.store, source, count);
+	inbox_set_in_flight(latency->inbox, source, count);
 }

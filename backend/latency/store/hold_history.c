@@ -1,53 +1,85 @@
 #include "latency/store/hold_history.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "qos/memory.h"
 
-/* Over two minutes at 100 toggles a second. What lies before the oldest is unknown. */
+/* This is over two minutes at 100 toggles a second. The state before the oldest is unknown. */
 #define KEPT_CHANGES 16384
 
 struct hold_history_entry {
-	int64_t since_ns;
-	enum offline_state state;
+	_Atomic int64_t since_ns;
+	_Atomic enum offline_state state;
 };
 
-/* A ring in order of time, in which neighbours differ in state. */
+/*
+ * The changes are a ring in order of time, in which neighbours differ in state.
+ *
+ * The control thread records a change at each toggle, and must not wait behind the sampler, which
+ * looks up every sample. So this is a seqlock: a lookup takes no lock, and checks by `version` that
+ * nothing was recorded meanwhile. The members are atomic because it may read them as they change.
+ */
 struct hold_history {
-	pthread_mutex_t lock;
-	size_t first, count;
+	pthread_mutex_t lock; /* held while recording */
+	atomic_uint version;  /* rises before and after recording, so it is odd in between */
+	atomic_size_t first, count;
 	struct hold_history_entry changes[KEPT_CHANGES];
 };
 
 struct hold_history *hold_history_new(void)
 {
-	struct hold_history *hold_history = memory_alloc(1, sizeof(*hold_history));
+	struct hold_history *history = memory_alloc(1, sizeof(*history));
 
-	pthread_mutex_init(&hold_history->lock, NULL);
-	return hold_history;
+	pthread_mutex_init(&history->lock, NULL);
+	return history;
 }
 
-void hold_history_free(struct hold_history *hold_history)
+void hold_history_free(struct hold_history *history)
 {
-	if (hold_history)
-		pthread_mutex_destroy(&hold_history->lock);
-	free(hold_history);
+	if (history)
+		pthread_mutex_destroy(&history->lock);
+	free(history);
 }
 
-static struct hold_history_entry *change_at(struct hold_history *hold_history, size_t index)
+static struct hold_history_entry *change_at(struct hold_history *history, size_t index)
 {
-	return &hold_history->changes[(hold_history->first + index) % KEPT_CHANGES];
+	return &history->changes[(history->first + index) % KEPT_CHANGES];
 }
 
-static size_t changes_until(struct hold_history *hold_history, int64_t time_ns)
+static void append_change(struct hold_history *history, int64_t since_ns, enum offline_state state)
 {
-	size_t low = 0, high = hold_history->count;
+	if (history->count == KEPT_CHANGES) {
+		history->first = (history->first + 1) % KEPT_CHANGES;
+		history->count--;
+	}
+	struct hold_history_entry *change = change_at(history, history->count++);
+
+	change->since_ns = since_ns;
+	change->state = state;
+}
+
+void hold_history_record(struct hold_history *history, int64_t since_ns, enum offline_state state)
+{
+	pthread_mutex_lock(&history->lock);
+	history->version++;
+	while (history->count && change_at(history, history->count - 1)->since_ns >= since_ns)
+		history->count--;
+	if (!history->count || change_at(history, history->count - 1)->state != state)
+		append_change(history, since_ns, state);
+	history->version++;
+	pthread_mutex_unlock(&history->lock);
+}
+
+static size_t count_changes_until(struct hold_history *history, int64_t time_ns)
+{
+	size_t low = 0, high = history->count;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
-		if (change_at(hold_history, middle)->since_ns <= time_ns)
+		if (change_at(history, middle)->since_ns <= time_ns)
 			low = middle + 1;
 		else
 			high = middle;
@@ -55,36 +87,27 @@ static size_t changes_until(struct hold_history *hold_history, int64_t time_ns)
 	return low;
 }
 
-void hold_history_record(struct hold_history *hold_history, int64_t since_ns,
-			 enum offline_state state)
+static enum offline_state look_up_state(struct hold_history *history, int64_t start_ns,
+					int64_t end_ns)
 {
-	pthread_mutex_lock(&hold_history->lock);
-	while (hold_history->count &&
-	       change_at(hold_history, hold_history->count - 1)->since_ns >= since_ns)
-		hold_history->count--;
-	if (!hold_history->count ||
-	    change_at(hold_history, hold_history->count - 1)->state != state) {
-		if (hold_history->count == KEPT_CHANGES) {
-			hold_history->first = (hold_history->first + 1) % KEPT_CHANGES;
-			hold_history->count--;
-		}
-		*change_at(hold_history, hold_history->count++) =
-			(struct hold_history_entry){ since_ns, state };
-	}
-	pthread_mutex_unlock(&hold_history->lock);
+	size_t next = count_changes_until(history, start_ns);
+
+	if (!next || (next < history->count && change_at(history, next)->since_ns < end_ns))
+		return OFFLINE_UNKNOWN;
+	return change_at(history, next - 1)->state;
 }
 
-enum offline_state hold_history_state_during(struct hold_history *hold_history, int64_t start_ns,
+enum offline_state hold_history_state_during(struct hold_history *history, int64_t start_ns,
 					     int64_t end_ns)
 {
-	enum offline_state state = OFFLINE_UNKNOWN;
+	for (;;) {
+		unsigned version = history->version;
+		enum offline_state state = look_up_state(history, start_ns, end_ns);
 
-	pthread_mutex_lock(&hold_history->lock);
-	size_t next = changes_until(hold_history, start_ns);
-
-	if (next &&
-	    (next == hold_history->count || change_at(hold_history, next)->since_ns >= end_ns))
-		state = change_at(hold_history, next - 1)->state;
-	pthread_mutex_unlock(&hold_history->lock);
-	return state;
+		if (version % 2 == 0 && version == history->version)
+			return state;
+		/* Sleep until the writer is done: spinning could keep it off the processor. */
+		pthread_mutex_lock(&history->lock);
+		pthread_mutex_unlock(&history->lock);
+	}
 }

@@ -73,12 +73,9 @@ static struct histogram *histogram_at(const struct series *series, struct series
 	return &slice->histogram;
 }
 
-static struct series_window *window_by_state(struct series *series, int64_t start_ns,
-					     int64_t end_ns)
+/* Returns NULL for OFFLINE_UNKNOWN: such samples count as neither running nor held. */
+static struct series_window *get_window(struct series *series, enum offline_state state)
 {
-	enum offline_state state =
-		hold_history_state_during(series->hold_history, start_ns, end_ns);
-
 	if (state == OFFLINE_UNKNOWN)
 		return NULL;
 	return state == OFFLINE_HELD ? &series->held : &series->running;
@@ -92,16 +89,20 @@ static void add_to(struct series *series, struct series_window *window, int64_t 
 		histogram_add(histogram, ms);
 }
 
-static void settle_pending(struct series *series, int64_t until_ns)
+/* Adds each unclassified sample that ended by @until_ns to `running`, to `held` or to neither. */
+static void classify_samples(struct series *series, int64_t until_ns)
 {
 	size_t kept = 0;
 
 	for_each(sample, series->pending, series->pending_count) {
-		if (sample->end_ns > until_ns)
+		if (sample->end_ns > until_ns) {
 			series->pending[kept++] = *sample;
-		else
-			add_to(series, window_by_state(series, sample->start_ns, sample->end_ns),
-			       sample->end_ns, sample->ms);
+			continue;
+		}
+		enum offline_state state = hold_history_state_during(
+			series->hold_history, sample->start_ns, sample->end_ns);
+
+		add_to(series, get_window(series, state), sample->end_ns, sample->ms);
 	}
 	series->pending_count = kept;
 }
@@ -113,7 +114,7 @@ void series_add(struct series *series, struct sample_period period, double ms)
 		return;
 	histogram_add(&series->recent, ms);
 	if (series->pending_count == MAX_PENDING)
-		settle_pending(series, TIME_NEVER);
+		classify_samples(series, TIME_NEVER);
 	*ARRAY_PUSH(series->pending, series->pending_count) =
 		(struct unclassified_sample){ period.start_ns, period.end_ns, ms };
 }
@@ -127,15 +128,25 @@ static void merge_into(struct series *series, struct series_window *window, int6
 		histogram_merge(histogram, other);
 }
 
+void series_add_classified(struct series *series, enum offline_state state, int64_t end_ns,
+			   const struct histogram *histogram)
+{
+	merge_into(series, &series->all, end_ns, histogram);
+	histogram_merge(&series->recent, histogram);
+	merge_into(series, get_window(series, state), end_ns, histogram);
+}
+
 void series_add_histogram(struct series *series, struct sample_period period,
 			  const struct histogram *histogram)
 {
-	merge_into(series, &series->all, period.end_ns, histogram);
-	if (!period.known)
+	if (!period.known) {
+		merge_into(series, &series->all, period.end_ns, histogram);
 		return;
-	histogram_merge(&series->recent, histogram);
-	merge_into(series, window_by_state(series, period.start_ns, period.end_ns), period.end_ns,
-		   histogram);
+	}
+	enum offline_state state =
+		hold_history_state_during(series->hold_history, period.start_ns, period.end_ns);
+
+	series_add_classified(series, state, period.end_ns, histogram);
 }
 
 static struct histogram total_until(const struct series *series, const struct series_window *window,
@@ -179,7 +190,7 @@ static struct latency_stats last_stats(const struct series *series,
 
 void series_report(struct series *series, int64_t now_ns, struct latency_series *report)
 {
-	settle_pending(series, now_ns);
+	classify_samples(series, now_ns);
 	report->window = stats_until(series, &series->all, now_ns);
 	report->running = last_stats(series, &series->running, now_ns, &report->running_age_ms);
 	report->held = last_stats(series, &series->held, now_ns, &report->held_age_ms);

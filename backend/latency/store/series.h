@@ -19,6 +19,9 @@ void series_add(struct series *series, struct sample_period period, double ms);
 /* Requests that all lay within @period, for which the spans must already be up to date. */
 void series_add_histogram(struct series *series, struct sample_period period,
 			  const struct histogram *histogram);
+/* Adds samples that ended by @end_ns, and during all of which offline work was in @state. */
+void series_add_classified(struct series *series, enum offline_state state, int64_t end_ns,
+			   const struct histogram *histogram);
 
 /* Sets the figures of @report and begins a new `recent`. The spans are good up to @now_ns. */
 void series_report(struct series *series, int64_t now_ns, struct latency_series *report);

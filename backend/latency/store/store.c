@@ -94,6 +94,15 @@ void store_add_histogram(struct store *store, const char *source, enum metric me
 	pthread_mutex_unlock(&store->lock);
 }
 
+void store_add_classified(struct store *store, const char *source, enum metric metric,
+			  enum offline_state state, int64_t end_ns,
+			  const struct histogram *histogram)
+{
+	pthread_mutex_lock(&store->lock);
+	series_add_classified(series_of(store, source, metric), state, end_ns, histogram);
+	pthread_mutex_unlock(&store->lock);
+}
+
 void store_set_in_flight(struct store *store, const char *source, int64_t count)
 {
 	pthread_mutex_lock(&store->lock);
@@ -133,7 +142,7 @@ void store_report(struct store *store, int64_t now_ns, const struct slo_tracker 
 		if (count == count_before)
 			*ARRAY_PUSH(windows, count) = append(draft, entry, METRIC_REQUEST, now_ns);
 	}
-	/* The gate waits for this lock, so the rest is done without it. */
+	/* Log readers wait for this lock, so the rest is done without it. */
 	pthread_mutex_unlock(&store->lock);
 	for (size_t i = 0; i < count; i++) {
 		slo_tracker_evaluate(slo_tracker, &windows[i], &draft->latency[first + i],

@@ -20,6 +20,10 @@ void store_add(struct store *store, const char *source, enum metric metric,
 /* The spans must be up to date for @period. */
 void store_add_histogram(struct store *store, const char *source, enum metric metric,
 			 struct sample_period period, const struct histogram *histogram);
+/* Adds samples that ended by @end_ns, and during all of which offline work was in @state. */
+void store_add_classified(struct store *store, const char *source, enum metric metric,
+			  enum offline_state state, int64_t end_ns,
+			  const struct histogram *histogram);
 void store_set_in_flight(struct store *store, const char *source, int64_t count);
 
 /* Appends to draft->latency. A source without samples appears as an empty `request` series. */
