@@ -50,6 +50,7 @@ void *arena_array(struct arena *arena, size_t count, size_t size)
 
 void *arena_grow(struct arena *arena, void *array, size_t count, size_t size)
 {
+	/* The capacity is the count rounded up to a power of two, so it need not be stored. */
 	if ((count & (count - 1)) != 0) {
 		memset((char *)array + count * size, 0, size);
 		return array;

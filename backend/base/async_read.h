@@ -29,7 +29,9 @@ struct async_read_ops {
 	void (*release)(void *state);
 };
 
-/* The owner may read the members down to duration_ns. The struct must not move once it is set up. */
+/*
+ * The owner may read the members down to duration_ns. The struct must not move once it is set up.
+ */
 struct async_read {
 	void *state;
 	bool has_begun;	     /* some run has been begun, so began_ns is valid */

@@ -23,7 +23,9 @@ static int wait_until_readable(int fd, int64_t deadline_ns, int cancel_fd)
 				    { .fd = cancel_fd, .events = POLLIN } };
 	int timeout_ms = clock_timeout_ms(&system_clock, deadline_ns);
 
-	/* The deadline is checked first, so that a helper that never stops sending still meets it. */
+	/*
+	 * The deadline is checked first, so that a helper that never stops sending still meets it.
+	 */
 	if (!timeout_ms)
 		return ETIMEDOUT;
 	int ready = poll(watches, ARRAY_SIZE(watches), timeout_ms);

@@ -1,3 +1,4 @@
+/* The system clock, and timeouts for poll(): see qos/clock.h. */
 #include "qos/clock.h"
 
 #include <limits.h>

@@ -1,4 +1,9 @@
-/* Not inih, which silently cuts long lines, and values at " ;": a role's regex can have both. */
+/*
+ * Parses the "key = value" lines of the configuration file: see qos/config.h.
+ *
+ * The inih library is not used, because it silently cuts long lines, and cuts values at " ;". A
+ * role's regex can be long and can contain that.
+ */
 #include "qos/config.h"
 
 #include <ctype.h>
@@ -27,6 +32,10 @@ static bool is_comment_or_end(const char *text)
 	return !*text || *text == '#' || *text == ';';
 }
 
+/*
+ * A quoted value ends at the first matching quote that only a comment follows. An unquoted one ends
+ * at " #" or " ;".
+ */
 static bool parse_value(char *text, struct config_entry *entry, struct error *error)
 {
 	if (*text == '"' || *text == '\'') {
@@ -56,7 +65,7 @@ static bool parse_line(struct config_parser *parser, char *line, struct error *e
 	const char *bracket = strchr(line, ']');
 	struct config_entry entry = { 0 };
 
-	/* Sections only help the reader. */
+	/* A heading such as [roles] has no effect: it is there for people. */
 	if (is_comment_or_end(line) || (*line == '[' && bracket && is_comment_or_end(bracket + 1)))
 		return true;
 	if (*line == '[')
@@ -94,7 +103,7 @@ static bool check_line(const char *line, size_t length, struct error *error)
 	return true;
 }
 
-static void take_line(void *context, char *line, size_t length)
+static void handle_line(void *context, char *line, size_t length)
 {
 	struct config_parser *parser = context;
 
@@ -116,7 +125,9 @@ bool config_read_fd(int fd, const char *path, config_handler *handle, void *cont
 {
 	struct config_parser parser = { path, handle, context, .error = error };
 
-	parser.lines = (struct lines){ take_line, &parser, .limit = LIMIT_LINE_BYTES };
+	parser.lines = (struct lines){ .handle = handle_line,
+				       .context = &parser,
+				       .limit = LIMIT_LINE_BYTES };
 	int cause = fd >= 0 && lines_read(&parser.lines, fd, CONFIG_MAX_MIB * MIB) ? 0 : errno;
 
 	files_close(&fd);

@@ -1,3 +1,4 @@
+/* Words a failure for the operator: see qos/error.h. */
 #include "qos/error.h"
 
 #include <stdarg.h>

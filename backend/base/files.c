@@ -8,8 +8,10 @@
 
 #include "qos/text.h"
 
-/* The kernel gives lists of short records a page at a time, so a read well short of one is the
- * last. */
+/*
+ * The kernel hands out a list of short records about a page at a time. So a read that returns much
+ * less than a page is the last one, and no further read is needed to see the end of the file.
+ */
 #define LAST_READ_BYTES 2048
 
 __attribute__((format(printf, 3, 0))) static int

@@ -1,4 +1,8 @@
-/* Small kernel files and folders, relative to an open folder so that a capture can stand in. */
+/*
+ * Reads the small files and the folders of /proc and /sys, and looks after descriptors. Paths are
+ * printf formats, and are relative to an open folder, so that a captured tree (--root) can stand in
+ * for "/". A function that fails sets errno.
+ */
 #ifndef BASE_FILES_H
 #define BASE_FILES_H
 
@@ -9,22 +13,21 @@
 
 #include "qos/error.h"
 
-/* All of these set errno on failure. Paths are printf formats. */
-
-/* Read-only. Never waits, even if a captured tree has a FIFO in a file's place. */
+/* Opens a file for reading. It never waits, even if a captured tree has a FIFO in its place. */
 PRINTF_LIKE(2) int files_open(int folder_fd, const char *format, ...);
+/* Opens a folder for readdir(), or returns NULL. */
 PRINTF_LIKE(2) DIR *files_open_folder(int folder_fd, const char *format, ...);
 
 /* Reads at most @size - 1 bytes and adds a NUL. Returns their number, or -1. */
 PRINTF_LIKE(4)
 ssize_t files_read(int folder_fd, char *buffer, size_t size, const char *format, ...);
-/* Likewise from the start of an open file, which costs far less than opening it again. */
+/* Does what files_read() does from the start of an open file, at far less cost than opening it. */
 ssize_t files_reread(int fd, char *buffer, size_t size);
 
-/* A file that holds one decimal number; EINVAL if it holds anything else. */
+/* Reads a file that holds one decimal number. It fails with EINVAL if it holds anything else. */
 PRINTF_LIKE(3) bool files_read_u64(int folder_fd, uint64_t *value, const char *format, ...);
 
-/* The next entry whose name is a number, such as a pid; NULL at the end. */
+/* Returns the next entry whose name is a number, such as a pid, or NULL at the end. */
 struct dirent *files_next_numbered(DIR *folder, uint32_t *number);
 
 /*
@@ -34,12 +37,17 @@ struct dirent *files_next_numbered(DIR *folder, uint32_t *number);
  */
 bool files_ensure_dup(int *own_fd, int fd);
 
-/* Returns whether @status is that of a folder that belongs to @owner and is closed to all others. */
+/*
+ * Returns whether @status is that of a folder that belongs to @owner and is closed to all others.
+ */
 bool files_is_private_folder(const struct stat *status, uid_t owner);
 
-/* Closes *@fd unless it is negative, and makes it so. Keeps errno. */
+/* Closes *@fd unless it is negative, and sets it to -1. It leaves errno as it was. */
 void files_close(int *fd);
-/* For a helper program: an inherited pipe or socket would keep its other end waiting. */
+/*
+ * Closes every descriptor above @last_kept_fd. A helper program does this first, because an
+ * inherited pipe or socket would keep its other end waiting.
+ */
 bool files_close_above(int last_kept_fd);
 
 #endif

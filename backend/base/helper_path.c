@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool is_in(const char *folder, const char *name, char path[PATH_MAX])
+static bool find_in_folder(const char *folder, const char *name, char path[PATH_MAX])
 {
 	return snprintf(path, PATH_MAX, "%s/%s", folder, name) < PATH_MAX &&
 	       access(path, X_OK) == 0;
@@ -18,7 +18,8 @@ bool helper_path(const char *name, char path[PATH_MAX], struct error *error)
 
 	if (last_slash)
 		*last_slash = '\0';
-	if ((last_slash && is_in(own_folder, name, path)) || is_in(LIBEXECDIR, name, path))
+	if ((last_slash && find_in_folder(own_folder, name, path)) ||
+	    find_in_folder(LIBEXECDIR, name, path))
 		return true;
 	return error_set(error, STATUS_FAILED,
 			 "%s is neither beside this program nor in " LIBEXECDIR

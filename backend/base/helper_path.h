@@ -1,3 +1,4 @@
+/* Locates our installed helper programs, such as gputop-qos-hold, so that they can be started. */
 #ifndef BASE_HELPER_PATH_H
 #define BASE_HELPER_PATH_H
 
@@ -6,8 +7,8 @@
 #include "qos/error.h"
 
 /*
- * Finds one of our helper programs beside the running binary or in the compiled-in folder. The
- * environment has no say, since we run as root.
+ * Looks for @name beside the running binary, and then in the folder that was compiled in
+ * (LIBEXECDIR). PATH and the rest of the environment are ignored, since we run as root.
  */
 bool helper_path(const char *name, char path[PATH_MAX], struct error *error);
 

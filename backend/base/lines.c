@@ -10,14 +10,14 @@
 
 #define READ_BYTES 32768
 
-static void deliver(struct lines *lines, char *line, size_t length)
+static void deliver_line(struct lines *lines, char *line, size_t length)
 {
 	size_t mark = strlen(BYTE_ORDER_MARK);
 
 	while (length && line[length - 1] == '\r')
 		length--;
 	line[length] = '\0';
-	/* Files that were joined have one in the middle too. */
+	/* Files that were joined with cat have a byte order mark on later lines too. */
 	if (length >= mark && memcmp(line, BYTE_ORDER_MARK, mark) == 0) {
 		line += mark;
 		length -= mark;
@@ -28,7 +28,7 @@ static void deliver(struct lines *lines, char *line, size_t length)
 	lines->handle(lines->context, line, length);
 }
 
-static void keep(struct lines *lines, const char *bytes, size_t count)
+static void append_to_partial(struct lines *lines, const char *bytes, size_t count)
 {
 	if (!lines->partial)
 		lines->partial = memory_resize(NULL, lines->limit + 1, 1);
@@ -36,7 +36,8 @@ static void keep(struct lines *lines, const char *bytes, size_t count)
 	lines->partial_length += count;
 }
 
-static void take_piece(struct lines *lines, char *piece, size_t length, bool ends_line)
+/* @piece is a part of one line. If @ends_line is set, its newline follows it in memory. */
+static void add_piece(struct lines *lines, char *piece, size_t length, bool ends_line)
 {
 	if (!lines->skipping && lines->partial_length + length > lines->limit) {
 		lines->skipping = true;
@@ -47,12 +48,12 @@ static void take_piece(struct lines *lines, char *piece, size_t length, bool end
 	if (lines->skipping) {
 		lines->skipping = !ends_line;
 	} else if (!ends_line) {
-		keep(lines, piece, length);
+		append_to_partial(lines, piece, length);
 	} else if (!lines->partial_length) {
-		deliver(lines, piece, length);
+		deliver_line(lines, piece, length);
 	} else {
-		keep(lines, piece, length);
-		deliver(lines, lines->partial, lines->partial_length);
+		append_to_partial(lines, piece, length);
+		deliver_line(lines, lines->partial, lines->partial_length);
 		lines->partial_length = 0;
 	}
 }
@@ -63,7 +64,7 @@ static void split_at_newlines(struct lines *lines, char *bytes, size_t count)
 		char *newline = memchr(bytes, '\n', count);
 		size_t length = newline ? (size_t)(newline - bytes) : count;
 
-		take_piece(lines, bytes, length, newline != NULL);
+		add_piece(lines, bytes, length, newline != NULL);
 		if (!newline)
 			return;
 		bytes += length + 1;
@@ -88,7 +89,7 @@ static size_t continue_cr_run(struct lines *lines, const char *bytes, size_t cou
 
 	lines->pending_crs = 0;
 	while (empty_lines--)
-		deliver(lines, (char[]){ "" }, 0);
+		deliver_line(lines, (char[]){ "" }, 0);
 	return used + (bytes[used] == '\n');
 }
 
@@ -120,7 +121,7 @@ void lines_feed(struct lines *lines, char *bytes, size_t count)
 void lines_finish(struct lines *lines)
 {
 	if (lines->partial_length)
-		deliver(lines, lines->partial, lines->partial_length);
+		deliver_line(lines, lines->partial, lines->partial_length);
 	lines_discard(lines);
 }
 

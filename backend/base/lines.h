@@ -1,4 +1,8 @@
-/* Splits a stream into lines, in constant memory, however its bytes arrive. */
+/*
+ * Splits a stream into lines, in constant memory, whatever the sizes of the pieces in which its
+ * bytes arrive. Log files, metrics pages, the driver's dumps and the gate's clients are all read
+ * through it.
+ */
 #ifndef BASE_LINES_H
 #define BASE_LINES_H
 
@@ -8,8 +12,9 @@
 #include "qos/limits.h"
 
 /*
- * @line ends in a NUL, has no LF, CRLF or byte order mark, and may be changed. It is NULL for a
- * line past the limit, which is reported once, as soon as it is known, and skipped.
+ * A handler gets each line without its LF, CRLF or byte order mark, and with a NUL after it. It may
+ * change the line. For a line that is longer than the limit it is called once, with NULL, as soon
+ * as that is known, and the line is skipped.
  */
 typedef void line_handler(void *context, char *line, size_t length);
 
@@ -31,16 +36,19 @@ struct lines {
 	size_t pending_crs; /* how many CRs in a row the stream ends with, under cr_ends_line */
 };
 
-/* Whole lines are handled in place, so @bytes is changed. */
+/* Handles each line that @bytes completes. Lines are handled in place, so @bytes is changed. */
 void lines_feed(struct lines *lines, char *bytes, size_t count);
 
-/* At the end of the stream: handles a last line that lacks its newline, and starts afresh. */
+/* Ends the stream: it handles a last line that lacks its newline, and frees the buffer. */
 void lines_finish(struct lines *lines);
 
-/* Forgets such a line instead. One of the two must be called, to release the buffer. */
+/* Ends the stream and drops such a line. Every stream must end with this or lines_finish(). */
 void lines_discard(struct lines *lines);
 
-/* Feeds all that is left of @fd. False with errno if a read fails; EFBIG past @max_bytes. */
+/*
+ * Feeds all that is left of @fd, but does not end the stream. It returns false with errno set if a
+ * read fails, and with EFBIG if there is more than @max_bytes.
+ */
 bool lines_read(struct lines *lines, int fd, size_t max_bytes);
 
 #endif

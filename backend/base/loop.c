@@ -19,14 +19,19 @@ struct loop_watcher {
 
 struct loop {
 	const struct clock *clock;
-	/* Side by side. A free place has a negative descriptor, which poll() skips. */
+	/*
+	 * watchers[N] belongs to polled[N]. An unused entry has a negative descriptor, which poll()
+	 * skips.
+	 */
 	struct pollfd *polled;
 	struct loop_watcher *watchers;
 	size_t polled_count, watcher_count;
 	struct loop_timer *timers; /* soonest first */
-	uint64_t timer_pass;
+	uint64_t timer_pass;	   /* counts the calls of run_timers() */
 	struct loop_timer pause_end;
-	int bell_fd;
+
+	/* Other threads use the members below. The lock guards posts and post_count. */
+	int wakeup_fd;
 	pthread_mutex_t posts_lock;
 	struct loop_callback *posts;
 	size_t post_count;
@@ -36,7 +41,7 @@ static void run_posts(void *context)
 {
 	struct loop *loop = context;
 
-	thread_wakeup_clear(loop->bell_fd);
+	thread_wakeup_clear(loop->wakeup_fd);
 	pthread_mutex_lock(&loop->posts_lock);
 	struct loop_callback *posts = loop->posts;
 	size_t count = loop->post_count;
@@ -63,9 +68,9 @@ struct loop *loop_new(const struct clock *clock)
 
 	loop->clock = clock;
 	loop->pause_end = (struct loop_timer){ .handle = resume_paused_watches, .context = loop };
-	loop->bell_fd = thread_wakeup_open();
+	loop->wakeup_fd = thread_wakeup_open();
 	pthread_mutex_init(&loop->posts_lock, NULL);
-	loop_watch(loop, loop->bell_fd, POLLIN, run_posts, loop);
+	loop_watch(loop, loop->wakeup_fd, POLLIN, run_posts, loop);
 	return loop;
 }
 
@@ -82,7 +87,7 @@ void loop_flush(struct loop *loop)
 void loop_free(struct loop *loop)
 {
 	loop_flush(loop);
-	close(loop->bell_fd);
+	close(loop->wakeup_fd);
 	pthread_mutex_destroy(&loop->posts_lock);
 	free(loop->polled);
 	free(loop->watchers);
@@ -94,7 +99,8 @@ int64_t loop_now_ns(const struct loop *loop)
 	return clock_now_ns(loop->clock);
 }
 
-static size_t place_of(const struct loop *loop, int fd)
+/* Returns the index of the watch on @fd, or polled_count if there is none. */
+static size_t find_watch(const struct loop *loop, int fd)
 {
 	size_t place = 0;
 
@@ -106,7 +112,7 @@ static size_t place_of(const struct loop *loop, int fd)
 void loop_watch(struct loop *loop, int fd, short events, loop_handler *handle, void *context)
 {
 	loop_unwatch(loop, fd);
-	size_t place = place_of(loop, -1);
+	size_t place = find_watch(loop, -1);
 
 	if (place == loop->polled_count) {
 		(void)ARRAY_PUSH(loop->polled, loop->polled_count);
@@ -118,7 +124,7 @@ void loop_watch(struct loop *loop, int fd, short events, loop_handler *handle, v
 
 void loop_unwatch(struct loop *loop, int fd)
 {
-	size_t place = place_of(loop, fd);
+	size_t place = find_watch(loop, fd);
 
 	if (place < loop->polled_count)
 		loop->polled[place] = (struct pollfd){ .fd = -1 };
@@ -126,7 +132,7 @@ void loop_unwatch(struct loop *loop, int fd)
 
 void loop_pause_watch(struct loop *loop, int fd, int64_t pause_ns)
 {
-	size_t place = place_of(loop, fd);
+	size_t place = find_watch(loop, fd);
 	int64_t end_ns = loop_now_ns(loop) + pause_ns;
 
 	if (place == loop->polled_count)
@@ -161,12 +167,12 @@ void loop_post(struct loop *loop, loop_handler *handle, void *context)
 {
 	pthread_mutex_lock(&loop->posts_lock);
 	*ARRAY_PUSH(loop->posts, loop->post_count) = (struct loop_callback){ handle, context };
-	thread_wakeup_signal(loop->bell_fd);
+	thread_wakeup_signal(loop->wakeup_fd);
 	pthread_mutex_unlock(&loop->posts_lock);
 }
 
-/* A timer armed in this round waits for the next, so that it cannot starve the descriptors. */
-static struct loop_timer *next_due(const struct loop *loop, int64_t now_ns)
+/* A timer armed in this pass waits for the next one, so that it cannot starve the descriptors. */
+static struct loop_timer *find_due_timer(const struct loop *loop, int64_t now_ns)
 {
 	for (struct loop_timer *timer = loop->timers; timer && timer->due_ns <= now_ns;
 	     timer = timer->next)
@@ -180,7 +186,7 @@ static void run_timers(struct loop *loop)
 	int64_t now_ns = loop_now_ns(loop);
 
 	loop->timer_pass++;
-	for (struct loop_timer *timer; (timer = next_due(loop, now_ns));) {
+	for (struct loop_timer *timer; (timer = find_due_timer(loop, now_ns));) {
 		loop_arm(loop, timer, TIME_NEVER);
 		timer->handle(timer->context);
 	}
@@ -195,6 +201,7 @@ void loop_run_once(struct loop *loop, int64_t deadline_ns)
 
 	for (size_t place = 0; ready > 0 && place < loop->polled_count; place++)
 		if (loop->polled[place].revents)
-			loop->watchers[place].callback.handle(loop->watchers[place].callback.context);
+			loop->watchers[place].callback.handle(
+				loop->watchers[place].callback.context);
 	run_timers(loop);
 }

@@ -1,4 +1,8 @@
-/* A poll loop with timers. All but loop_post() belong to the one thread that runs it. */
+/*
+ * An event loop on poll(): it calls handlers when a descriptor is ready, when a timer is due, and
+ * when another thread has posted a call. The control thread runs one. Only the thread that runs a
+ * loop may call these functions, except for loop_post(), and no handler may block.
+ */
 #ifndef BASE_LOOP_H
 #define BASE_LOOP_H
 
@@ -8,8 +12,9 @@
 
 typedef void loop_handler(void *context);
 
+/* Makes a loop whose timers follow @clock, which must outlive it. */
 struct loop *loop_new(const struct clock *clock);
-/* Runs what is still posted. Watches and timers must have been removed. */
+/* Runs what is still posted, and frees the loop. Watches and timers must have been removed. */
 void loop_free(struct loop *loop);
 
 int64_t loop_now_ns(const struct loop *loop);
@@ -19,7 +24,7 @@ int64_t loop_now_ns(const struct loop *loop);
  * Watching it again replaces the watch. Descriptors must not block: a call can be spurious.
  */
 void loop_watch(struct loop *loop, int fd, short events, loop_handler *handle, void *context);
-/* Safe in any handler, and for a descriptor that is not watched. */
+/* Ends a watch. This is safe in any handler, and for a descriptor that is not watched. */
 void loop_unwatch(struct loop *loop, int fd);
 
 /*
@@ -44,13 +49,13 @@ struct loop_timer {
 	struct loop_timer *next;
 };
 
-/* Fires once. Arming it again moves it, and TIME_NEVER disarms it. */
+/* Has the timer fire once, at @due_ns. Arming it again moves it, and TIME_NEVER disarms it. */
 void loop_arm(struct loop *loop, struct loop_timer *timer, int64_t due_ns);
 
-/* From any thread: has the loop call @handle soon. Posts run in order. */
+/* Has the loop call @handle soon. Any thread may call this. Posted calls run in order. */
 void loop_post(struct loop *loop, loop_handler *handle, void *context);
 
-/* Runs what is posted, and no timer or watch: for closing what posts may point at. */
+/* Runs the posted calls, but no timer or watch. Call it before freeing what they point at. */
 void loop_flush(struct loop *loop);
 
 /* Waits until something is due or @deadline_ns has passed, and handles all that is due. */

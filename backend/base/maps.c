@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "base/lines.h"
 
+/* A line reads "START-END RIGHTS OFFSET DEVICE INODE PATH". */
 enum maps_column {
 	COLUMN_RANGE,
 	COLUMN_RIGHTS,
@@ -19,7 +20,7 @@ struct maps_visit {
 	void *context;
 };
 
-static void take_line(void *context, char *line, size_t length)
+static void parse_line(void *context, char *line, size_t length)
 {
 	const struct maps_visit *visit = context;
 	const char *columns[COLUMNS];
@@ -44,7 +45,8 @@ static void take_line(void *context, char *line, size_t length)
 
 bool maps_read(int root_fd, pid_t pid, maps_visitor *visit, void *context)
 {
-	struct lines lines = { take_line, &(struct maps_visit){ visit, context },
+	struct lines lines = { .handle = parse_line,
+			       .context = &(struct maps_visit){ visit, context },
 			       .limit = 8 * KIB };
 	int fd = files_open(root_fd, "proc/%d/maps", pid);
 	bool is_read = fd >= 0 && lines_read(&lines, fd, LIMIT_DEBUGFS_BYTES);

@@ -1,4 +1,7 @@
-/* Reads /proc/PID/maps. That waits for the process's memory lock, so it belongs on a worker. */
+/*
+ * Reads /proc/PID/maps, the list of a process's memory mappings. Reading it waits for the process's
+ * memory lock, which a hung process may never release, so do it on a worker thread.
+ */
 #ifndef BASE_MAPS_H
 #define BASE_MAPS_H
 
@@ -14,7 +17,7 @@ struct maps_entry {
 
 typedef void maps_visitor(void *context, const struct maps_entry *mapping);
 
-/* Returns whether the whole map was read. */
+/* Calls @visit for each mapping. Returns whether the whole list was read. */
 bool maps_read(int root_fd, pid_t pid, maps_visitor *visit, void *context);
 
 #endif

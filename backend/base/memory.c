@@ -1,3 +1,4 @@
+/* Allocation that cannot fail, and growing, sorting and searching arrays: see qos/memory.h. */
 #include "qos/memory.h"
 
 #include <err.h>
@@ -41,7 +42,7 @@ void array_sort(void *array, size_t count, size_t size, compare_function *compar
 {
 	size_t in_order = 1;
 
-	/* The kernel's lists mostly are, and qsort() would still copy them about. */
+	/* The kernel's lists are mostly in order already, and qsort() would still copy them. */
 	for (char *item = array; in_order < count && compare(item, item + size) <= 0; item += size)
 		in_order++;
 	if (in_order < count)

@@ -7,9 +7,13 @@
 
 #include "base/files.h"
 
+/* These are the numbers of fields of /proc/PID/stat, as proc(5) counts them. */
 #define PARENT_FIELD 4
 #define START_TIME_FIELD 22
-/* PROC_PID_INIT_INO. NSpid cannot tell: under a container's own /proc it shows one number. */
+/*
+ * This is the kernel's PROC_PID_INIT_INO. The NSpid line of the status file cannot be used in its
+ * place: under a container's own /proc it shows one number, as on the host.
+ */
 #define HOST_PID_NAMESPACE_INODE 0xEFFFFFFCU
 
 bool procfs_parse_stat(const char *text, struct procfs_stat *stat)

@@ -1,4 +1,7 @@
-/* What /proc says of one process. @root_fd is "/" or a captured tree. */
+/*
+ * Reads what /proc says about one process. Each @root_fd is "/" or a captured tree. These files do
+ * not wait for the process, as its maps and cmdline do.
+ */
 #ifndef BASE_PROCFS_H
 #define BASE_PROCFS_H
 
@@ -6,6 +9,7 @@
 
 #include "qos/process_id.h"
 
+/* The fields of /proc/PID/stat that we use. */
 struct procfs_stat {
 	struct process_id id;
 	pid_t parent;
@@ -16,13 +20,16 @@ struct procfs_stat {
 bool procfs_parse_stat(const char *text, struct procfs_stat *stat);
 bool procfs_read_stat(int root_fd, pid_t pid, struct procfs_stat *stat);
 
-/* Whether the pid still belongs to that process, be it a zombie. */
+/* Returns whether the pid still belongs to that process, even if it is a zombie by now. */
 bool procfs_is_same_process(int root_fd, struct process_id id);
 
-/* The first number after "KEY:" in the status file of a process or thread. */
+/* Reads the first number after "KEY:" in the status file of a process or thread. */
 bool procfs_read_status(int root_fd, pid_t pid, const char *key, int base, uint64_t *value);
 
-/* KFD lists the host's pids, so in any other pid namespace they name other processes. */
+/*
+ * Returns whether we run in the host's pid namespace. KFD lists the host's pids, so in any other
+ * namespace they name other processes.
+ */
 bool procfs_in_host_pid_namespace(void);
 
 #endif

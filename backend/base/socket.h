@@ -12,7 +12,7 @@
 
 struct socket_address {
 	char host[NI_MAXHOST]; /* without brackets; empty in ":9840" */
-	int port;	/* from 0 to 65535, or SOCKET_NO_PORT */
+	int port;	       /* from 0 to 65535, or SOCKET_NO_PORT */
 };
 
 /* A numeric "HOST:PORT" or "[IPV6]:PORT"; what cannot be found out is "?". */

@@ -5,13 +5,13 @@
 
 #include "qos/memory.h"
 
-static _Thread_local bool is_quiet;
+static _Thread_local bool is_muted;
 static FILE *real_stderr;
 
-static ssize_t pass_on(void *cookie, const char *bytes, size_t count)
+static ssize_t write_unless_muted(void *cookie, const char *bytes, size_t count)
 {
 	(void)cookie;
-	return (ssize_t)(is_quiet ? count : fwrite(bytes, 1, count, real_stderr));
+	return (ssize_t)(is_muted ? count : fwrite(bytes, 1, count, real_stderr));
 }
 
 /* Redirecting descriptor 2 instead would silence the other threads too. */
@@ -19,8 +19,8 @@ void stderr_filter_install(void)
 {
 	if (real_stderr)
 		return;
-	FILE *filter =
-		memory_require(fopencookie(NULL, "w", (cookie_io_functions_t){ .write = pass_on }));
+	FILE *filter = memory_require(
+		fopencookie(NULL, "w", (cookie_io_functions_t){ .write = write_unless_muted }));
 
 	setvbuf(filter, NULL, _IONBF, 0);
 	real_stderr = stderr;
@@ -29,10 +29,10 @@ void stderr_filter_install(void)
 
 void stderr_filter_mute(void)
 {
-	is_quiet = true;
+	is_muted = true;
 }
 
 void stderr_filter_unmute(void)
 {
-	is_quiet = false;
+	is_muted = false;
 }

@@ -1,4 +1,7 @@
-/* libdrm prints warnings to stderr, which would land in the middle of the screen. */
+/*
+ * Lets one thread drop what it prints to stderr. libdrm prints warnings there, which would land in
+ * the middle of the console's screen.
+ */
 #ifndef BASE_STDERR_FILTER_H
 #define BASE_STDERR_FILTER_H
 
@@ -8,7 +11,7 @@
  */
 void stderr_filter_install(void);
 
-/* Between these, what the calling thread prints to stderr is dropped. */
+/* Between these two calls, what the calling thread prints to stderr is dropped. */
 void stderr_filter_mute(void);
 void stderr_filter_unmute(void);
 

@@ -1,4 +1,3 @@
-/* syslog() blocks while the logger's queue is full, and a held job would wait with it. */
 #include "base/syslog.h"
 
 #include <errno.h>
@@ -12,7 +11,7 @@
 #define LINE_SIZE 2048
 
 /* Returns 0 or an errno value. */
-static int deliver(int type, const char *line, size_t size)
+static int send_to_dev_log(int type, const char *line, size_t size)
 {
 	struct sockaddr_un logger = { .sun_family = AF_UNIX, .sun_path = "/dev/log" };
 	int fd = socket(AF_UNIX, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
@@ -35,6 +34,6 @@ void syslog_send(int priority, const char *format, ...)
 	text_vformat(line + used, sizeof(line) - used, format, arguments);
 	va_end(arguments);
 	/* Some loggers listen on a stream, where a NUL ends the line. */
-	if (deliver(SOCK_DGRAM, line, strlen(line)) == EPROTOTYPE)
-		deliver(SOCK_STREAM, line, strlen(line) + 1);
+	if (send_to_dev_log(SOCK_DGRAM, line, strlen(line)) == EPROTOTYPE)
+		send_to_dev_log(SOCK_STREAM, line, strlen(line) + 1);
 }

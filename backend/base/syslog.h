@@ -1,4 +1,7 @@
-/* Lines for syslog, which are dropped rather than waited for. */
+/*
+ * Sends lines to the system log without ever blocking. syslog(3) waits while the logger's queue is
+ * full, and a held job would wait with it, so such lines are dropped here.
+ */
 #ifndef BASE_SYSLOG_H
 #define BASE_SYSLOG_H
 
@@ -6,7 +9,7 @@
 
 #include "qos/text.h"
 
-/* From any thread. The facility is daemon. */
+/* Logs one line with the facility LOG_DAEMON. Any thread may call this. */
 PRINTF_LIKE(2)
 void syslog_send(int priority, const char *format, ...);
 

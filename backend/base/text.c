@@ -1,3 +1,4 @@
+/* Cleans, formats, trims and parses text: see qos/text.h. */
 #include "qos/text.h"
 
 #include <ctype.h>
@@ -12,7 +13,7 @@
 #define LONGEST_COMPARED_WORD 64
 
 /* Returns the length of the UTF-8 sequence at @bytes, or 0 if it is not a valid one. */
-static size_t decode(const unsigned char *bytes, uint32_t *code)
+static size_t decode_utf8(const unsigned char *bytes, uint32_t *code)
 {
 	static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
 	size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
@@ -33,7 +34,8 @@ static size_t decode(const unsigned char *bytes, uint32_t *code)
 	return *code < smallest[length] || *code > 0x10ffff || is_surrogate ? 0 : length;
 }
 
-static bool steers_display(uint32_t code)
+/* These are the C0 and C1 controls, the line separators, and the overrides of text direction. */
+static bool is_control_code(uint32_t code)
 {
 	return code < 0x20 || (code >= 0x7f && code <= 0x9f) ||
 	       (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
@@ -45,9 +47,9 @@ void text_clean(char *text)
 
 	while (*text) {
 		uint32_t code;
-		size_t length = decode((const unsigned char *)text, &code);
+		size_t length = decode_utf8((const unsigned char *)text, &code);
 
-		if (!length || steers_display(code)) {
+		if (!length || is_control_code(code)) {
 			*out++ = '?';
 			text += length ? length : 1;
 			continue;
@@ -159,6 +161,7 @@ bool text_to_real(const char *text, double *value)
 	return end != text && !*end && isfinite(*value);
 }
 
+/* This is the Levenshtein distance, computed one row of the table at a time. */
 size_t text_distance(const char *one, const char *other)
 {
 	size_t width = strnlen(other, LONGEST_COMPARED_WORD);

@@ -70,7 +70,7 @@ void thread_wakeup_signal(int fd)
 
 void thread_wakeup_clear(int fd)
 {
-	eventfd_t rings;
+	eventfd_t count;
 
-	eventfd_read(fd, &rings);
+	eventfd_read(fd, &count);
 }

@@ -1,3 +1,4 @@
+/* Parses durations, and formats durations, sizes and counts: see qos/units.h. */
 #include "qos/units.h"
 
 #include <ctype.h>
@@ -42,7 +43,8 @@ const char *units_scan_time_unit(const char *text, int64_t *unit_ns)
 
 	while (!isascii((unsigned char)text[length]) || isalpha((unsigned char)text[length]))
 		length++;
-	*unit_ns = length && length < sizeof(word) ? units_time_scale(memcpy(word, text, length)) : 0;
+	*unit_ns =
+		length && length < sizeof(word) ? units_time_scale(memcpy(word, text, length)) : 0;
 	return text + length;
 }
 
@@ -89,7 +91,7 @@ bool units_parse_duration(const char *text, int64_t *duration_ns, struct error *
 	return true;
 }
 
-static struct quantity with_unit(int64_t duration_ns, int64_t scale, const char *unit)
+static struct quantity format_in_unit(int64_t duration_ns, int64_t scale, const char *unit)
 {
 	double value = (double)duration_ns / (double)scale;
 	bool wants_decimal = value < 9.95 && duration_ns % scale != 0;
@@ -102,14 +104,14 @@ static struct quantity with_unit(int64_t duration_ns, int64_t scale, const char 
 struct quantity units_duration(int64_t duration_ns)
 {
 	if (duration_ns >= 2 * NS_PER_HOUR)
-		return with_unit(duration_ns, NS_PER_HOUR, "h");
+		return format_in_unit(duration_ns, NS_PER_HOUR, "h");
 	if (duration_ns >= 2 * NS_PER_MINUTE)
-		return with_unit(duration_ns, NS_PER_MINUTE, "min");
+		return format_in_unit(duration_ns, NS_PER_MINUTE, "min");
 	if (duration_ns >= NS_PER_S)
-		return with_unit(duration_ns, NS_PER_S, "s");
+		return format_in_unit(duration_ns, NS_PER_S, "s");
 	if (duration_ns >= NS_PER_MS || duration_ns == 0)
-		return with_unit(duration_ns, NS_PER_MS, "ms");
-	return with_unit(duration_ns, NS_PER_US, "us");
+		return format_in_unit(duration_ns, NS_PER_MS, "ms");
+	return format_in_unit(duration_ns, NS_PER_US, "us");
 }
 
 struct quantity units_stopwatch(int64_t duration_ms)
@@ -126,7 +128,8 @@ struct quantity units_stopwatch(int64_t duration_ms)
 	return result;
 }
 
-static struct quantity scaled(double value, double step, const char *prefixes)
+/* Divides by @step until three digits are enough, and appends the matching letter of @prefixes. */
+static struct quantity format_with_prefix(double value, double step, const char *prefixes)
 {
 	struct quantity result;
 
@@ -142,7 +145,7 @@ struct quantity units_bytes(int64_t bytes)
 	struct quantity result;
 
 	if (bytes >= 1024)
-		return scaled((double)bytes, 1024, "KMGTPE");
+		return format_with_prefix((double)bytes, 1024, "KMGTPE");
 	text_format(result.text, sizeof(result.text), "%" PRId64, bytes);
 	return result;
 }
@@ -153,7 +156,7 @@ struct quantity units_count(double count)
 	struct quantity result;
 
 	if (count >= 9999.5)
-		return scaled(count, 1000, "kMGTPE");
+		return format_with_prefix(count, 1000, "kMGTPE");
 	text_format(result.text, sizeof(result.text), "%.*f", wants_decimal, count);
 	return result;
 }

@@ -32,7 +32,7 @@ static void free_worker(struct worker *worker)
 	free(worker);
 }
 
-/* Is called with the lock held, and drops it during the run. */
+/* The caller holds the lock. It is dropped during the run. */
 static void run_once(struct worker *worker)
 {
 	pthread_mutex_unlock(&worker->lock);

@@ -1,4 +1,8 @@
-/* Building a snapshot. Whatever goes into it is allocated from its arena. */
+/*
+ * A draft is a snapshot that is still being built: the sampler makes an empty one, each source adds
+ * its part, and it is then published and never changed again. Whatever goes into a draft must be
+ * allocated from draft->arena.
+ */
 #ifndef SNAPSHOT_DRAFT_H
 #define SNAPSHOT_DRAFT_H
 
@@ -12,14 +16,14 @@
  */
 #define SOURCE_MIN_INTERVAL_NS (200 * NS_PER_MS)
 
-/* An empty one, with one reference. */
+/* Returns an empty draft with one reference, which snapshot_release() drops. */
 struct snapshot *draft_new(void);
 
 /* Sets or replaces a source's status. @reason is copied, and may be NULL. */
 void draft_set_source(struct snapshot *draft, const char *name, enum source_state state,
 		      struct opt_int age_ms, const char *reason);
 
-/* Puts processes and QPs in the order that snapshot_process() and rdma_qps_of() rely on. */
+/* These put processes and QPs in the order that snapshot_process() and rdma_qps_of() rely on. */
 void draft_sort_processes(struct snapshot *draft);
 void draft_sort_qps(struct rdma *rdma);
 

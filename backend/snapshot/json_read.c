@@ -1,4 +1,8 @@
-/* Keys that we do not know are skipped and missing ones stay unknown, so releases can mix. */
+/*
+ * Parses a snapshot from JSON, as the tables of snapshot/schema.h describe it. Recordings and the
+ * admin socket's replies are read this way. Unknown keys are skipped and missing ones stay unknown,
+ * so that different releases can read each other's snapshots.
+ */
 #include <ctype.h>
 #include <json.h>
 #include <limits.h>
@@ -14,12 +18,12 @@
 #include "snapshot/draft.h"
 #include "snapshot/schema.h"
 
-/* Leaves room to add and scale what a file claims without overflow. */
+/* Larger numbers are not accepted, so that we can add and scale them without overflow. */
 #define LARGEST_INT (INT64_MAX / 4)
 
 struct json_reader {
 	struct arena *arena;
-	const char *bad_key;
+	const char *bad_key; /* the innermost key whose value could not be read */
 };
 
 static bool read_members(struct json_reader *reader, const struct schema *schema, json_object *json,
@@ -49,7 +53,7 @@ static bool read_time(const char *text, int64_t *time_ms)
 }
 
 /* A word from a later release reads as the enum's first value. */
-static unsigned read_word(const struct enum_names *names, const char *text)
+static unsigned read_enum(const struct enum_names *names, const char *text)
 {
 	for (unsigned value = 0; value < names->count; value++)
 		if (names->words[value] && strcasecmp(names->words[value], text) == 0)
@@ -69,7 +73,7 @@ static bool read_string(struct json_reader *reader, const struct schema_field *f
 			return false;
 		*(struct opt_int *)member = known_int((int64_t)address);
 	} else if (field->type == FIELD_ENUM) {
-		*(unsigned *)member = read_word(field->names, text);
+		*(unsigned *)member = read_enum(field->names, text);
 	} else {
 		*(const char **)member = arena_text(reader->arena, text);
 	}
@@ -186,7 +190,7 @@ static bool is_blank(const char *text, size_t length)
 	return true;
 }
 
-static json_object *parse(const char *text, size_t length, struct error *error)
+static json_object *parse_json(const char *text, size_t length, struct error *error)
 {
 	json_tokener *tokener = memory_require(json_tokener_new_ex(LIMIT_JSON_DEPTH));
 	json_object *json = json_tokener_parse_ex(tokener, text, (int)MIN(length, INT_MAX));
@@ -234,7 +238,7 @@ static bool read_snapshot(json_object *json, struct snapshot *draft, struct erro
 
 const struct snapshot *snapshot_from_json(const char *text, size_t length, struct error *error)
 {
-	json_object *json = parse(text, length, error);
+	json_object *json = parse_json(text, length, error);
 
 	if (!json)
 		return NULL;

@@ -1,3 +1,7 @@
+/*
+ * Writes a snapshot, or any struct that a table of snapshot/schema.h describes, as JSON. This is
+ * the output of --json, and each line of a recording. An unknown value is written as null.
+ */
 #include <inttypes.h>
 #include <json.h>
 #include <math.h>
@@ -10,7 +14,7 @@
 static void write_members(json_object *into, const struct schema_field *fields, size_t count,
 			  const char *object, bool with_secrets);
 
-/* In json-c, NULL is null. */
+/* json-c writes a NULL object as null. */
 static json_object *write_text(const char *text)
 {
 	return text ? memory_require(json_object_new_string(text)) : NULL;

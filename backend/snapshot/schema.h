@@ -1,6 +1,7 @@
 /*
- * Describes a struct's members once, for JSON in both directions and for copying. A new member of
- * a snapshot needs one row in the schema_*.c file of its subject.
+ * A schema is a table that describes the members of a struct. One table serves to write the struct
+ * as JSON, to read it back, and to copy it. A new member of a snapshot needs one row in the
+ * schema_*.c file of its subject.
  */
 #ifndef SNAPSHOT_SCHEMA_H
 #define SNAPSHOT_SCHEMA_H
@@ -31,9 +32,10 @@ enum field_type {
 struct schema_field {
 	const char *key;
 	enum field_type type;
-	size_t offset, count_offset;
-	const struct schema *schema;
-	const struct enum_names *names;
+	size_t offset;
+	size_t count_offset;		/* of the size_t that counts a list or map */
+	const struct schema *schema;	/* of a nested struct, or of an element */
+	const struct enum_names *names; /* of an enum */
 };
 
 struct schema {
@@ -42,7 +44,12 @@ struct schema {
 	size_t field_count;
 };
 
-/* The member's C type decides how it is written, so the two cannot disagree. */
+/*
+ * These macros make the rows. FIELD() uses the member's name as the key, and FIELD_NAMED() another;
+ * for both, the member's C type decides how it is written, so the two cannot disagree. FIELD_AS()
+ * states the type, FIELD_WORD() is for an enum, FIELD_STRUCT() for a nested struct, and
+ * FIELD_ARRAY() for a pointer with a count.
+ */
 // clang-format off
 #define TYPE_OF_FIELD(type, member) _Generic(((type *)0)->member, \
 	bool: FIELD_BOOL, int: FIELD_INT, int64_t: FIELD_INT64, const char *: FIELD_TEXT, \
@@ -70,7 +77,7 @@ extern const struct schema snapshot_schema, gpu_schema, process_schema, queue_sc
 /* Copies a struct, and into @arena all that it points to. */
 void schema_copy(const struct schema *schema, struct arena *arena, void *to, const void *from);
 
-/* Any described struct as one line of JSON; release it with free(). */
+/* Returns any described struct as one line of JSON. Release it with free(). */
 char *schema_to_json(const struct schema *schema, const void *object, bool with_secrets);
 
 #endif

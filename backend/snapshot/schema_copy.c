@@ -1,8 +1,9 @@
+/* Makes a deep copy of a struct by walking its table: see schema_copy() in snapshot/schema.h. */
 #include <string.h>
 
 #include "snapshot/schema.h"
 
-static void own_members(const struct schema *schema, struct arena *arena, char *object);
+static void copy_pointees(const struct schema *schema, struct arena *arena, char *object);
 
 static void *copy_array(const struct schema *schema, struct arena *arena, const char *from,
 			size_t count)
@@ -14,7 +15,8 @@ static void *copy_array(const struct schema *schema, struct arena *arena, const 
 	return to;
 }
 
-static void own_member(const struct schema_field *field, struct arena *arena, char *object)
+/* Copies what one member of @object points to into @arena, and points the member at the copy. */
+static void copy_pointee(const struct schema_field *field, struct arena *arena, char *object)
 {
 	void *member = object + field->offset;
 
@@ -25,7 +27,7 @@ static void own_member(const struct schema_field *field, struct arena *arena, ch
 		break;
 	case FIELD_INLINE:
 	case FIELD_OBJECT:
-		own_members(field->schema, arena, member);
+		copy_pointees(field->schema, arena, member);
 		break;
 	case FIELD_POINTER:
 		*(void **)member = copy_array(field->schema, arena, *(void **)member,
@@ -41,14 +43,14 @@ static void own_member(const struct schema_field *field, struct arena *arena, ch
 	}
 }
 
-static void own_members(const struct schema *schema, struct arena *arena, char *object)
+static void copy_pointees(const struct schema *schema, struct arena *arena, char *object)
 {
 	for_each(field, schema->fields, schema->field_count)
-		own_member(field, arena, object);
+		copy_pointee(field, arena, object);
 }
 
 void schema_copy(const struct schema *schema, struct arena *arena, void *to, const void *from)
 {
 	memmove(to, from, schema->size);
-	own_members(schema, arena, to);
+	copy_pointees(schema, arena, to);
 }

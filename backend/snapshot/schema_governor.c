@@ -1,3 +1,7 @@
+/*
+ * The JSON keys and enum words of the governor's status (qos/governor.h), as tables that
+ * snapshot/schema.h explains. Keys and words are public: scripts and recordings depend on them.
+ */
 #include "qos/governor.h"
 #include "snapshot/schema.h"
 

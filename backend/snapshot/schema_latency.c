@@ -1,3 +1,7 @@
+/*
+ * The JSON keys and enum words of a latency series (qos/latency.h), as tables that
+ * snapshot/schema.h explains. Keys and words are public: scripts and recordings depend on them.
+ */
 #include "qos/latency.h"
 #include "snapshot/schema.h"
 

@@ -1,3 +1,7 @@
+/*
+ * The JSON keys and enum words of a GPU process (qos/process.h), as tables that snapshot/schema.h
+ * explains. Keys and words are public: scripts and recordings depend on them.
+ */
 #include "qos/process.h"
 #include "snapshot/schema.h"
 

@@ -1,3 +1,7 @@
+/*
+ * The JSON keys and enum words of a queue and its descriptor (qos/queue.h), as tables that
+ * snapshot/schema.h explains. Keys and words are public: scripts and recordings depend on them.
+ */
 #include "qos/queue.h"
 #include "snapshot/schema.h"
 

@@ -1,3 +1,7 @@
+/*
+ * The JSON keys and enum words of RDMA ports and queue pairs (qos/rdma.h), as tables that
+ * snapshot/schema.h explains. Keys and words are public: scripts and recordings depend on them.
+ */
 #include "qos/rdma.h"
 #include "snapshot/schema.h"
 
@@ -66,18 +70,18 @@ static const struct schema_field owner_fields[] = {
 };
 static const struct schema owner_schema = SCHEMA(struct qp_owner, owner_fields);
 
-static const struct schema_field tally_fields[] = {
+static const struct schema_field state_count_fields[] = {
 	FIELD_WORD(struct qp_state_count, state, qp_state_names),
 	FIELD(struct qp_state_count, count),
 	FIELD(struct qp_state_count, peak),
 };
-static const struct schema tally_schema = SCHEMA(struct qp_state_count, tally_fields);
+static const struct schema state_count_schema = SCHEMA(struct qp_state_count, state_count_fields);
 
 static const struct schema_field rdma_fields[] = {
 	FIELD_ARRAY(FIELD_LIST, struct rdma, ports, port_count, port_schema),
 	FIELD_ARRAY(FIELD_LIST, struct rdma, qps, qp_count, qp_schema),
 	FIELD_ARRAY(FIELD_LIST, struct rdma, owners, owner_count, owner_schema),
-	FIELD_ARRAY(FIELD_LIST, struct rdma, tallies, tally_count, tally_schema),
+	FIELD_ARRAY(FIELD_LIST, struct rdma, tallies, tally_count, state_count_schema),
 	FIELD(struct rdma, qps_incomplete),
 };
 const struct schema rdma_schema = SCHEMA(struct rdma, rdma_fields);

@@ -1,3 +1,8 @@
+/*
+ * The JSON keys and enum words of a whole snapshot, its sources and its events (qos/snapshot.h), as
+ * tables that snapshot/schema.h explains. Keys and words are public: scripts and recordings depend
+ * on them.
+ */
 #include "qos/snapshot.h"
 #include "snapshot/schema.h"
 

@@ -1,3 +1,7 @@
+/*
+ * Creates and frees snapshots, keeps their arrays in order, and looks things up in them. It
+ * implements snapshot/draft.h and the functions of qos/snapshot.h, apart from the JSON ones.
+ */
 #include "snapshot/draft.h"
 
 #include <stdlib.h>
@@ -6,6 +10,7 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 
+/* The snapshot comes first, so that freeing it frees the whole. */
 struct snapshot_allocation {
 	struct snapshot snapshot;
 	struct arena arena;
@@ -103,7 +108,8 @@ void draft_set_source(struct snapshot *draft, const char *name, enum source_stat
 	};
 }
 
-static int64_t owner_of(const struct qp *qp)
+/* Returns -1 for the kernel's own QPs, so that they sort first. */
+static int64_t qp_owner_pid(const struct qp *qp)
 {
 	return qp->pid.known ? qp->pid.value : -1;
 }
@@ -112,8 +118,8 @@ static int compare_qps(const void *left, const void *right)
 {
 	const struct qp *one = left, *other = right;
 
-	if (owner_of(one) != owner_of(other))
-		return COMPARE(owner_of(one), owner_of(other));
+	if (qp_owner_pid(one) != qp_owner_pid(other))
+		return COMPARE(qp_owner_pid(one), qp_owner_pid(other));
 	if (one->device == other->device)
 		return COMPARE(one->lqpn, other->lqpn);
 	int by_device = strcmp(one->device ? one->device : "", other->device ? other->device : "");
@@ -126,14 +132,15 @@ void draft_sort_qps(struct rdma *rdma)
 	array_sort(rdma->qps, rdma->qp_count, sizeof(struct qp), compare_qps);
 }
 
-static size_t first_qp_from(const struct rdma *rdma, int64_t pid)
+/* Returns the index of the first QP whose owner's pid is at least @pid. */
+static size_t find_first_qp(const struct rdma *rdma, int64_t pid)
 {
 	size_t low = 0, high = rdma->qp_count;
 
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
-		if (owner_of(&rdma->qps[middle]) < pid)
+		if (qp_owner_pid(&rdma->qps[middle]) < pid)
 			low = middle + 1;
 		else
 			high = middle;
@@ -143,8 +150,8 @@ static size_t first_qp_from(const struct rdma *rdma, int64_t pid)
 
 const struct qp *rdma_qps_of(const struct rdma *rdma, int64_t pid, size_t *count)
 {
-	size_t first = first_qp_from(rdma, pid);
+	size_t first = find_first_qp(rdma, pid);
 
-	*count = first_qp_from(rdma, pid + 1) - first;
+	*count = find_first_qp(rdma, pid + 1) - first;
 	return *count ? &rdma->qps[first] : NULL;
 }

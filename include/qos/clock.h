@@ -1,15 +1,17 @@
-/* Time is passed in, so that tests and benchmarks can move it by hand. */
+/*
+ * Units of time, and the clock. Code reads the time from a struct clock that it is given, so that
+ * tests and benchmarks can supply one that they move by hand.
+ */
 #ifndef QOS_CLOCK_H
 #define QOS_CLOCK_H
 
-#include <stdatomic.h>
 #include <stdint.h>
 
 #define NS_PER_US INT64_C(1000)
 #define NS_PER_MS INT64_C(1000000)
 #define NS_PER_S INT64_C(1000000000)
 #define MS_PER_S INT64_C(1000)
-/* As a deadline or a limit: none. */
+/* This stands for no deadline, or no limit. */
 #define TIME_NEVER INT64_MAX
 
 struct clock {
@@ -29,7 +31,7 @@ static inline int64_t clock_wall_ms(const struct clock *clock)
 	return clock->wall_ms(clock);
 }
 
-/* The time until @deadline_ns for poll(): rounded up, never negative, -1 for TIME_NEVER. */
+/* Returns the time until @deadline_ns for poll(): rounded up, 0 if past, -1 for TIME_NEVER. */
 int clock_timeout_ms(const struct clock *clock, int64_t deadline_ns);
 
 #endif

@@ -1,4 +1,7 @@
-/* The syntax of the configuration file. What its keys mean is up to the caller. */
+/*
+ * Reads the configuration file, which has a "key = value" on each line. This covers only the
+ * syntax: what a key means is up to the caller.
+ */
 #ifndef QOS_CONFIG_H
 #define QOS_CONFIG_H
 
@@ -9,16 +12,22 @@
 struct config_entry {
 	const char *key;   /* in lower case, with '-' for '_' */
 	const char *value; /* NULL for a key on its own */
-	/* The value is unquoted and was followed by " #" or " ;", which may have been part of it.
+	/*
+	 * The value has no quotes and was cut at " #" or " ;". That was read as the start of a
+	 * comment, but may have been meant as part of the value.
 	 */
 	bool is_ambiguous;
 };
 
+/* A handler gets each entry in turn. It returns false, with @error set, to refuse the file. */
 typedef bool config_handler(void *context, const struct config_entry *entry, struct error *error);
 
-/* Stops at the first error, and puts "FILE:LINE: " in front of it. */
+/* Reads the file. It stops at the first error, and puts "FILE:LINE: " in front of it. */
 bool config_read(const char *path, config_handler *handle, void *context, struct error *error);
-/* Likewise from @fd, which it closes. A negative one stands for the failure in errno. */
+/*
+ * Does what config_read() does from @fd, and closes it. @fd may be the -1 of an open() that has
+ * just failed; errno is then reported.
+ */
 bool config_read_fd(int fd, const char *path, config_handler *handle, void *context,
 		    struct error *error);
 

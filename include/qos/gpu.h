@@ -1,4 +1,8 @@
-/* One KFD GPU node: a whole card, or one compute partition of a card. */
+/*
+ * A GPU in a snapshot. It is one GPU node of KFD, AMD's compute driver: a whole card, or one
+ * compute partition of a card. An XCC is one of a card's compute dies. The runlist is the list of
+ * queues that the driver gives the GPU's scheduler to run.
+ */
 #ifndef QOS_GPU_H
 #define QOS_GPU_H
 
@@ -8,9 +12,9 @@
 
 enum scheduler {
 	SCHEDULER_UNKNOWN,
-	SCHEDULER_CPSCH,
-	SCHEDULER_MES,
-	SCHEDULER_NONE
+	SCHEDULER_CPSCH, /* the command processor's firmware, which is given a runlist */
+	SCHEDULER_MES,	 /* the newer micro engine scheduler, which has no runlist */
+	SCHEDULER_NONE	 /* the driver maps queues itself */
 };
 extern const struct enum_names scheduler_names;
 
@@ -43,17 +47,22 @@ struct gpu {
 	struct opt_int cus, xccs;
 	struct opt_int capability; /* the topology's bits */
 	enum scheduler scheduler;
-	struct opt_int compute_queues; /* that exist on it */
+	struct opt_int compute_queues; /* how many exist on it */
 	struct opt_int queue_slots;    /* compute queues that it runs without time slicing */
-	struct opt_int processes, process_slots; /* likewise, for processes with queues */
+	struct opt_int processes, process_slots; /* processes with queues, and how many fit */
 	struct opt_bool oversubscribed;
 	struct opt_bool has_runlist;
 	struct opt_int vram_total_bytes, vram_used_bytes;
-	/* These describe the whole card, even on a partition. */
+	/*
+	 * The card_*, busy, power and temperature values are the whole card's, even on a partition.
+	 */
 	struct opt_int card_vram_total_bytes, card_vram_used_bytes;
 	struct opt_int busy_percent;
 	struct opt_real power_watts, power_cap_watts, temperature_celsius;
-	/* Only under DETAIL_HQDS, and of a capture. Both are in the driver's order. */
+	/*
+	 * `slots` and `runlist` are filled in only under DETAIL_HQDS, or from a capture. Both are
+	 * in the driver's order.
+	 */
 	struct gpu_slot *slots;
 	size_t slot_count;
 	struct runlist_entry *runlist;

@@ -1,4 +1,7 @@
-/* The online service's latency: one series for each metric of each source. */
+/*
+ * The online service's latency in a snapshot. There is one series for each metric of each source,
+ * such as a log file or a metrics page.
+ */
 #ifndef QOS_LATENCY_H
 #define QOS_LATENCY_H
 
@@ -10,9 +13,9 @@
 #define LATENCY_MAX_BINS 16
 
 enum metric {
-	METRIC_REQUEST,
-	METRIC_TTFT,
-	METRIC_TPOT,
+	METRIC_REQUEST, /* the time of a whole request */
+	METRIC_TTFT,	/* the time to its first token */
+	METRIC_TPOT,	/* the time per output token */
 	METRIC_COUNT
 };
 extern const struct enum_names metric_names;
@@ -22,7 +25,7 @@ struct latency_stats {
 	struct opt_real mean_ms, p50_ms, p99_ms;
 };
 
-/* One SLO, over the window. */
+/* Says how well one service level objective (SLO) is met over the window. */
 struct slo_status {
 	const char *objective; /* "p99<80ms" */
 	struct opt_real percent, limit_ms;
@@ -40,24 +43,25 @@ struct latency_bin {
 struct latency_series {
 	const char *source;
 	enum metric metric;
-	struct latency_stats window;
+	struct latency_stats window; /* of all samples in the sliding window */
 	/*
-	 * These leave out samples of unknown time, and those that span a toggle. Each covers the
-	 * window before its own newest sample, whose age is given.
+	 * `running` has the samples from while the offline jobs ran, and `held` those from while
+	 * one was held. Samples of unknown time, and those that span a suspend or resume, are in
+	 * neither. Each covers the window before its own newest sample, whose age is given.
 	 */
 	struct latency_stats running, held;
 	struct opt_int running_age_ms, held_age_ms;
 	struct latency_stats recent; /* since the snapshot before: one point of a chart */
 	int64_t bad_lines;
 	const char *family;		  /* its name on a metrics page */
-	struct opt_int in_flight, queued; /* of its source; the first includes the second */
+	struct opt_int in_flight, queued; /* requests; in_flight includes the queued ones */
 	struct slo_status *slos;
 	size_t slo_count;
 	struct latency_bin *distribution; /* of the window, rising */
 	size_t bin_count;
 };
 
-/* For the values of --latency and --latency-metric. */
+/* These return whether @text is valid for --latency, --latency-regex and --latency-metric. */
 bool latency_check_source(const char *text, struct error *error);
 bool latency_check_regex(const char *text, struct error *error);
 bool latency_check_metric(const char *text, struct error *error);

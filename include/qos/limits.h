@@ -1,4 +1,7 @@
-/* Input past one of these is refused with a message that names it. The manual lists them. */
+/*
+ * The largest inputs that we accept. Input beyond one of these limits is refused with a message
+ * that names the limit. The manual lists them.
+ */
 #ifndef QOS_LIMITS_H
 #define QOS_LIMITS_H
 

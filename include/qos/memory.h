@@ -17,11 +17,14 @@
 	for (__typeof__((array)[0]) *(item) = (count) ? (array) : NULL;                            \
 	     (item) && (item) < (array) + (count); (item)++)
 
-/* Zeroed; release with free(). */
+/*
+ * These are calloc(), reallocarray() and strdup() that never return NULL, even for a count of 0.
+ * Release the result with free().
+ */
 __attribute__((returns_nonnull)) void *memory_alloc(size_t count, size_t size);
 __attribute__((returns_nonnull)) void *memory_resize(void *block, size_t count, size_t size);
 __attribute__((returns_nonnull)) char *memory_copy_text(const char *text);
-/* Passes on what a library allocated, unless that is NULL. */
+/* Returns @block, which a library has allocated, or ends the program if it is NULL. */
 __attribute__((returns_nonnull)) void *memory_require(void *block);
 
 /*
@@ -32,11 +35,12 @@ __attribute__((returns_nonnull)) void *memory_require(void *block);
 	((array) = memory_grow((array), (count), sizeof(__typeof__(*(array)))), &(array)[(count)++])
 __attribute__((returns_nonnull)) void *memory_grow(void *array, size_t count, size_t size);
 
-/* qsort() and bsearch() that accept an empty NULL array. */
+/* These are qsort() and bsearch(), except that an empty array may be NULL. */
 typedef int compare_function(const void *one, const void *other);
 void array_sort(void *array, size_t count, size_t size, compare_function *compare);
 void *array_search(const void *key, const void *array, size_t count, size_t size,
 		   compare_function *compare);
+/* Gives -1, 0 or 1 for two numbers, as a compare_function must. */
 #define COMPARE(one, other) (((one) > (other)) - ((one) < (other)))
 
 #endif

@@ -1,4 +1,7 @@
-/* Values that may be unknown. Zeroed memory is unknown, so nothing reads as 0 by accident. */
+/*
+ * Values that may be unknown, as most in a snapshot can be, and the words for enum values. Zeroed
+ * memory is unknown, so a value that nobody has read cannot pass for 0.
+ */
 #ifndef QOS_OPTIONAL_H
 #define QOS_OPTIONAL_H
 
@@ -35,7 +38,7 @@ static inline struct opt_bool known_bool(bool value)
 	return (struct opt_bool){ true, value };
 }
 
-/* The sum is unknown if either is, or if it would overflow. */
+/* Adds @more to *@sum. The sum becomes unknown if either is, or if it would overflow. */
 static inline void opt_int_add(struct opt_int *sum, struct opt_int more)
 {
 	sum->known &= more.known && !__builtin_add_overflow(sum->value, more.value, &sum->value);
@@ -47,7 +50,7 @@ struct enum_names {
 	unsigned count;
 };
 
-/* NULL for a value that has no word, which stands for unknown. */
+/* Returns the word for @value, or NULL if it has none, which stands for unknown. */
 static inline const char *enum_word(const struct enum_names *names, unsigned value)
 {
 	return value < names->count ? names->words[value] : (const char *)0;

@@ -1,4 +1,7 @@
-/* One KFD process. */
+/*
+ * A GPU process in a snapshot: one that has opened KFD, AMD's compute driver. Its role says whether
+ * it is the online service, which is protected, or an offline job, which may be suspended.
+ */
 #ifndef QOS_PROCESS_H
 #define QOS_PROCESS_H
 
@@ -16,18 +19,18 @@ enum process_state {
 	PROCESS_UNKNOWN,
 	PROCESS_BUSY,
 	PROCESS_IDLE,
-	PROCESS_STALLED,     /* backlog, but no progress */
-	PROCESS_HELD,	     /* by one of our holders */
-	PROCESS_OFF_RUNLIST, /* by someone else */
+	PROCESS_STALLED,     /* it has packets waiting, but makes no progress */
+	PROCESS_HELD,	     /* one of our holders keeps it suspended */
+	PROCESS_OFF_RUNLIST, /* something else has taken its queues off the GPU */
 };
 extern const struct enum_names process_state_names;
 
-/* The claims that keep a process's queues suspended, summed up. */
+/* A summary of the claims on a process. A claim is one program's request to keep it suspended. */
 struct hold {
 	const char *by;	  /* who claimed; several are joined by commas */
 	const char *kind; /* of the claim that lasts longest: "console", "script" or "governor" */
 	bool ours;	  /* this program placed one of the claims */
-	int claims;
+	int claims;	  /* how many there are */
 	struct opt_int holder_pid;
 	struct opt_int queues;
 	struct opt_int held_ms;
@@ -58,7 +61,7 @@ struct process {
 	struct hold *hold;	 /* NULL unless it is held */
 	struct opt_int vram_bytes;
 	struct opt_int evicted_ms; /* lost to memory evictions that have ended */
-	/* Of its compute queues only. */
+	/* packets_per_s and backlog_packets count its compute queues only. */
 	struct opt_real packets_per_s;
 	struct opt_int backlog_packets;
 	struct queue *queues;

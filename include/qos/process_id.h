@@ -1,3 +1,7 @@
+/*
+ * Names a process in a way that stays right after it has exited. The kernel reuses pids, but a pid
+ * together with its start time names one process for good.
+ */
 #ifndef QOS_PROCESS_ID_H
 #define QOS_PROCESS_ID_H
 
@@ -5,10 +9,10 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* Pids are reused; a pid with its start time names one process for good. */
 struct process_id {
 	pid_t pid;
-	int64_t start_time; /* clock ticks since boot; 0 if unknown, which nothing may act on */
+	/* In clock ticks since boot. It is 0 if unknown, and no action may touch such a process. */
+	int64_t start_time;
 };
 
 static inline bool process_id_equal(struct process_id one, struct process_id other)

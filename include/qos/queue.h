@@ -1,4 +1,9 @@
-/* One user-mode queue of a process. */
+/*
+ * A queue in a snapshot: one ring buffer through which a process submits packets of work to a GPU.
+ * The driver keeps a queue's settings and saved registers in its memory queue descriptor (MQD),
+ * with one copy for each XCC (compute die). SDMA queues copy memory. AQL and PM4 are the two packet
+ * formats of compute queues.
+ */
 #ifndef QOS_QUEUE_H
 #define QOS_QUEUE_H
 
@@ -37,7 +42,9 @@ struct mqd {
 	struct opt_int save_area, save_area_bytes, saved_wave_bytes;
 	struct opt_int error; /* the hardware's bits */
 	struct opt_int sdma_engine, sdma_slot;
-	/* The last dispatch that the firmware saved. */
+	/*
+	 * grid_*, workgroup_* and kernel_address are of the last dispatch that the firmware saved.
+	 */
 	struct opt_int grid_x, grid_y, grid_z;
 	struct opt_int workgroup_x, workgroup_y, workgroup_z;
 	struct opt_int kernel_address;
@@ -58,16 +65,19 @@ struct queue {
 	struct mqd *mqd;			/* NULL if unknown */
 };
 
-/* A dump, made readable. */
+/* One XCC's copy of a descriptor, parsed from a struct mqd_dump and decoded for the MQD view. */
 struct mqd_copy {
 	uint32_t *words; /* release with free() */
 	size_t word_count;
 	struct mqd mqd; /* of this XCC alone */
 };
 
-/* @words is the text of one of the queue's dumps, or NULL for an empty copy. */
+/* Parses @words, the text of one of the queue's dumps. NULL gives an empty copy. */
 struct mqd_copy mqd_copy_parse(const struct queue *queue, const char *words);
-/* The field that starts in that word, such as "rptr"; NULL if we know of none. */
+/*
+ * Returns the name of the field that starts in that word, such as "rptr", or NULL if we know of
+ * none.
+ */
 const char *mqd_copy_word_name(const struct queue *queue, const struct mqd_copy *copy, size_t word);
 #define MQD_CU_MASK_NAME "cu_mask"
 

@@ -1,4 +1,7 @@
-/* RDMA ports and queue pairs. Words are spelled as the rdma(8) tool spells them. */
+/*
+ * RDMA in a snapshot: the network ports, and the queue pairs (QPs), each of which is one end of an
+ * RDMA connection. Words are spelled as the rdma(8) tool spells them.
+ */
 #ifndef QOS_RDMA_H
 #define QOS_RDMA_H
 
@@ -6,7 +9,7 @@
 
 #include "qos/optional.h"
 
-/* Each is the kernel's number plus one. */
+/* Each value is the kernel's number plus one, so that zero can mean unknown. */
 enum qp_state {
 	QP_UNKNOWN,
 	QP_RESET,
@@ -39,7 +42,7 @@ enum counter_severity {
 };
 extern const struct enum_names counter_severity_names;
 
-/* Of a counter of that kind that is rising. */
+/* Returns how serious it is when a counter of that kind is rising. */
 enum counter_severity rdma_severity_of(enum counter_kind kind);
 
 struct rdma_counter {
@@ -50,7 +53,7 @@ struct rdma_counter {
 	struct opt_real per_s; /* unknown for a gauge, at first, and after a reset */
 };
 
-/* What a NIC and a GPU share. */
+/* The closest part of the machine that a NIC and a GPU share. A higher value is closer. */
 enum gpu_distance {
 	DISTANCE_UNKNOWN,
 	DISTANCE_NUMA_NODE,
@@ -99,6 +102,7 @@ struct qp_owner {
 	const char *name;
 };
 
+/* Counts the QPs that are in one state. */
 struct qp_state_count {
 	enum qp_state state;
 	int64_t count;
@@ -117,7 +121,7 @@ struct rdma {
 	bool qps_incomplete; /* there are devices whose QPs could not be read, or not yet */
 };
 
-/* The QPs of one process, which are side by side. */
+/* Returns the first of a process's QPs, which are adjacent, or NULL. *@count is their number. */
 const struct qp *rdma_qps_of(const struct rdma *rdma, int64_t pid, size_t *count);
 
 #endif

@@ -1,7 +1,10 @@
 /*
- * All that is known of the node at one moment, as plain data. A published snapshot never changes,
- * owns all that it points to, and round-trips through JSON. Its text is safe to print. NULL text
- * is unknown, and `sources` says why.
+ * A snapshot is all that is known of the node at one moment, as plain data. The backend produces
+ * one at each refresh, and the screen, the JSON output, the metrics and the recordings are all made
+ * from it.
+ *
+ * A published snapshot never changes, owns all that it points to, and can be written as JSON and
+ * read back. Its text is safe to print. A NULL text is unknown, and `sources` says why.
  */
 #ifndef QOS_SNAPSHOT_H
 #define QOS_SNAPSHOT_H
@@ -15,6 +18,7 @@
 #include "qos/process.h"
 #include "qos/rdma.h"
 
+/* This is the version of the JSON format. Adding a key does not change it. */
 #define SNAPSHOT_SCHEMA 1
 
 enum source_state {
@@ -24,6 +28,7 @@ enum source_state {
 };
 extern const struct enum_names source_state_names;
 
+/* Says whether one source of data, such as the sensors, could be read, and how old its data is. */
 struct source_status {
 	const char *name;
 	enum source_state state;
@@ -38,7 +43,7 @@ enum event_level {
 };
 extern const struct enum_names event_level_names;
 
-/* Kinds that are routine on a healthy node. */
+/* Events of these kinds are routine on a healthy node. */
 #define EVENT_QUEUES_CHANGED "queues-changed"
 #define EVENT_EVICTED "evicted"
 
@@ -72,22 +77,29 @@ struct snapshot {
 	atomic_int references;
 };
 
-/* Any thread may hold a reference. Both accept NULL. */
+/* These take and drop a reference, on any thread. Both accept NULL. */
 const struct snapshot *snapshot_retain(const struct snapshot *snapshot);
 void snapshot_release(const struct snapshot *snapshot);
 
-/* NULL if there is none. */
+/* Each of these lookups returns NULL if there is no match. */
 const struct process *snapshot_process(const struct snapshot *snapshot, pid_t pid);
 const struct gpu *snapshot_gpu(const struct snapshot *snapshot, struct opt_int gpu_id);
 const struct source_status *snapshot_source(const struct snapshot *snapshot, const char *name);
 
-/* One line without its newline; release it with free(). */
+/*
+ * Returns one line of JSON without a newline; release it with free(). Command lines can hold
+ * secrets, so they are left out unless @with_commands is set.
+ */
 char *snapshot_to_json(const struct snapshot *snapshot, bool with_commands);
+/* Parses such a line. Returns a snapshot for the caller to release, or NULL with @error set. */
 const struct snapshot *snapshot_from_json(const char *text, size_t length, struct error *error);
 
-/* Whether it is known of any of its queues that it is on the runlist or off. Under MES, seldom. */
+/*
+ * Returns whether we know, for any queue of @process, if it is on the runlist. Under the MES
+ * scheduler we seldom do.
+ */
 bool process_knows_runlist(const struct process *process);
-/* Such events are many, and only the Events view has them. */
+/* Returns whether @event is of a routine kind. Those are many, so only the Events view has them. */
 bool event_is_routine(const struct event *event);
 
 #endif

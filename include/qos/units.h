@@ -1,4 +1,4 @@
-/* Quantities as people type and read them. */
+/* Parses durations as people type them, and formats durations, sizes and counts to be read. */
 #ifndef QOS_UNITS_H
 #define QOS_UNITS_H
 
@@ -6,12 +6,15 @@
 
 #include "qos/error.h"
 
-/* Returned by value, so that a call can be an argument of printf: units_bytes(n).text */
+/* It is returned by value, so that a call can be an argument of printf: units_bytes(n).text */
 struct quantity {
 	char text[32];
 };
 
-/* Nanoseconds in "ns", "us", "µs", "ms", "s", "m", "h" or a long form, in any case; else 0. */
+/*
+ * Returns the nanoseconds in one "ns", "us", "µs", "ms", "s", "m" or "h", or in a long form such as
+ * "seconds". Case is ignored. It returns 0 for any other word.
+ */
 int64_t units_time_scale(const char *unit);
 
 /*
@@ -23,7 +26,7 @@ const char *units_scan_time_unit(const char *text, int64_t *unit_ns);
 /* Converts @value, which counts units of @unit_ns, to milliseconds. Milliseconds stay exact. */
 double units_to_ms(double value, int64_t unit_ns);
 
-/* "500ms", "1.5 s", "1m30s". A number without a unit is refused, except 0. */
+/* Parses "500ms", "1.5 s" or "1m30s". A number without a unit is refused, except 0. */
 bool units_parse_duration(const char *text, int64_t *duration_ns, struct error *error);
 
 struct quantity units_duration(int64_t duration_ns);  /* "1.9 ms", "30 s", "5 min" */

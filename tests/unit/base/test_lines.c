@@ -12,7 +12,9 @@ static void log_line(void *log, char *line, size_t length)
 	strbuf_append(log, "[%s]", line ? line : "too long");
 }
 
-/* Feeds @stream in pieces of every size, with the options set in @options, and checks each result. */
+/*
+ * Feeds @stream in pieces of every size, with the options set in @options, and checks each result.
+ */
 static void assert_lines(struct lines options, const char *stream, const char *expected,
 			 size_t line_count)
 {

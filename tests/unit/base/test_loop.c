@@ -65,7 +65,6 @@ TEST(a_watch_removed_by_a_handler_is_not_called)
 	close(other.fd);
 }
 
-
 static void count_call(void *count)
 {
 	++*(int *)count;

@@ -13,9 +13,12 @@ TEST(an_address_is_split_into_host_and_port)
 		const char *text, *host;
 		int port;
 	} good[] = {
-		{ "node:80", "node", 80 },	    { "node", "node", SOCKET_NO_PORT },
-		{ ":0", "", 0 },		    { "[::1]:65535", "::1", 65535 },
-		{ "[::1]", "::1", SOCKET_NO_PORT }, { "::1", "::1", SOCKET_NO_PORT },
+		{ "node:80", "node", 80 },
+		{ "node", "node", SOCKET_NO_PORT },
+		{ ":0", "", 0 },
+		{ "[::1]:65535", "::1", 65535 },
+		{ "[::1]", "::1", SOCKET_NO_PORT },
+		{ "::1", "::1", SOCKET_NO_PORT },
 	};
 	static const char *const bad[] = { "node:", "node:65536", "node:-1", "node:http",
 					   "[::1",  "[]:80",	  "[::1]80" };

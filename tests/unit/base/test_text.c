@@ -51,7 +51,6 @@ TEST(numbers_are_parsed_whole_or_not_at_all)
 	assert_int_equal(text_distance("max-hodl", "MAX-HOLD"), 2);
 }
 
-
 TEST(a_strbuf_separates_items_and_cleans_them)
 {
 	struct strbuf list = { 0 };

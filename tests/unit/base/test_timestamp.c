@@ -11,7 +11,8 @@ TEST(a_zone_and_a_fraction_are_applied)
 {
 	struct timespec time;
 
-	assert_true(timestamp_parse("2026-01-31T13:00:00.000000025+01:00", TIMESTAMP_RFC3339, &time));
+	assert_true(
+		timestamp_parse("2026-01-31T13:00:00.000000025+01:00", TIMESTAMP_RFC3339, &time));
 	assert_int_equal(time.tv_sec, NOON_S);
 	assert_int_equal(time.tv_nsec, 25);
 	assert_false(timestamp_parse("2026-01-31T12:00:00Z and more", TIMESTAMP_LOOSE, &time));

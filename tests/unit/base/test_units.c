@@ -45,7 +45,6 @@ TEST(quantities_are_short)
 	assert_string_equal(units_count(12345).text, "12.3k");
 }
 
-
 TEST(a_time_unit_is_one_whole_word)
 {
 	int64_t unit_ns;

@@ -1,3 +1,7 @@
+/*
+ * Tests writing a snapshot as JSON, reading it back and copying it: the tables of
+ * snapshot/schema.h.
+ */
 #include "support/unit.h"
 
 #include "cli/options.h"
@@ -20,7 +24,7 @@ static const struct snapshot *demo_snapshot(void)
 	return snapshot;
 }
 
-static const struct snapshot *parse(const char *text, struct error *error)
+static const struct snapshot *parse_snapshot(const char *text, struct error *error)
 {
 	return snapshot_from_json(text, strlen(text), error);
 }
@@ -35,7 +39,7 @@ TEST(a_snapshot_round_trips_and_copies_whole)
 
 	schema_copy(&snapshot_schema, &arena, &copy, original);
 	snapshot_release(original);
-	const struct snapshot *parsed = parse(json, &error);
+	const struct snapshot *parsed = parse_snapshot(json, &error);
 	char *parsed_json = snapshot_to_json(parsed, true);
 	char *copied_json = snapshot_to_json(&copy, true);
 
@@ -65,11 +69,11 @@ TEST(command_lines_are_exported_only_on_request)
 TEST(what_is_missing_stays_unknown_and_what_is_new_is_skipped)
 {
 	struct error error;
-	const struct snapshot *snapshot =
-		parse("{\"schema\":1,\"time\":\"2026-01-01T01:00:00.5+01:00\",\"later\":[1],"
-		      "\"processes\":[{\"pid\":9,\"name\":\"a\\u001b\",\"state\":\"dozing\"},"
-		      "{\"pid\":3,\"vram_bytes\":0}]}",
-		      &error);
+	const struct snapshot *snapshot = parse_snapshot(
+		"{\"schema\":1,\"time\":\"2026-01-01T01:00:00.5+01:00\",\"later\":[1],"
+		"\"processes\":[{\"pid\":9,\"name\":\"a\\u001b\",\"state\":\"dozing\"},"
+		"{\"pid\":3,\"vram_bytes\":0}]}",
+		&error);
 	char *json = snapshot_to_json(snapshot, false);
 
 	assert_contains(json, "\"time\":\"2026-01-01T00:00:00.500Z\"");
@@ -94,7 +98,7 @@ TEST(bad_json_is_refused_with_the_cause)
 	struct error error;
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		assert_null(parse(cases[i][0], &error));
+		assert_null(parse_snapshot(cases[i][0], &error));
 		assert_contains(error.text, cases[i][1]);
 	}
 }

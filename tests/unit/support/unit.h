@@ -1,4 +1,7 @@
-/* cmocka, with the headers that it needs before it. */
+/*
+ * Every unit test includes this first. It brings in cmocka, with the headers that cmocka needs
+ * before it, and adds a few macros.
+ */
 #ifndef SUPPORT_UNIT_H
 #define SUPPORT_UNIT_H
 
@@ -12,7 +15,7 @@
 #include <cmocka.h>
 
 #define TEST(name) static void name(__attribute__((unused)) void **state)
-/* Between the file's own set_up() and tear_down(). */
+/* Lists a test that runs between the file's own set_up() and tear_down(). */
 #define WITH_FIXTURE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 #define assert_contains(text, part)                                                                \
@@ -23,7 +26,7 @@
 				 whole_text ? whole_text : "(null)");                              \
 	} while (0)
 
-/* For a callback that the test has no use for. */
+/* Does nothing. Pass it as a callback that the test has no use for. */
 static inline void unit_ignore(void *context)
 {
 	(void)context;
