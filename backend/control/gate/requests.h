@@ -2,6 +2,7 @@
 #ifndef CONTROL_GATE_REQUESTS_H
 #define CONTROL_GATE_REQUESTS_H
 
+#include <stdatomic.h>
 #include <sys/queue.h>
 
 #include "base/loop.h"
