@@ -9,17 +9,21 @@
 /* The queue gets this long only if no snapshot is made for a long time, as after Ctrl-Z. */
 #define MAX_WAITING_EVENTS 4096
 
+struct event_queue {
+	struct arena arena; /* holds the events and their texts */
+	struct event *events;
+	size_t count;
+	size_t left_out; /* events that were dropped because the queue was full */
+};
+
 struct events {
 	const struct clock *clock;
 	void (*wake)(void *context);
 	void *context;
 
-	/* The lock guards the members below. Nothing that can block runs under it. */
+	/* The lock guards the queue. The control thread takes it, so it is held only briefly. */
 	pthread_mutex_t lock;
-	struct arena arena;
-	struct event *waiting;
-	size_t count;
-	size_t left_out; /* events that were dropped because the queue was full */
+	struct event_queue queue;
 };
 
 struct events *events_new(const struct clock *clock, void (*wake)(void *context), void *context)
@@ -33,7 +37,7 @@ struct events *events_new(const struct clock *clock, void (*wake)(void *context)
 
 void events_free(struct events *events)
 {
-	arena_clear(&events->arena);
+	arena_clear(&events->queue.arena);
 	pthread_mutex_destroy(&events->lock);
 	free(events);
 }
@@ -41,6 +45,7 @@ void events_free(struct events *events)
 void events_add(struct events *events, enum event_level level, const char *kind, pid_t pid,
 		const char *format, ...)
 {
+	struct event_queue *queue = &events->queue;
 	va_list arguments;
 	char text[1024];
 
@@ -49,16 +54,16 @@ void events_add(struct events *events, enum event_level level, const char *kind,
 	va_end(arguments);
 
 	pthread_mutex_lock(&events->lock);
-	if (events->count < MAX_WAITING_EVENTS)
-		*ARENA_PUSH(&events->arena, events->waiting, events->count) = (struct event){
+	if (queue->count < MAX_WAITING_EVENTS)
+		*ARENA_PUSH(&queue->arena, queue->events, queue->count) = (struct event){
 			.time_ms = clock_wall_ms(events->clock),
 			.level = level,
-			.kind = arena_text(&events->arena, kind),
+			.kind = arena_text(&queue->arena, kind),
 			.pid = { pid != 0, pid },
-			.text = arena_text(&events->arena, text),
+			.text = arena_text(&queue->arena, text),
 		};
 	else
-		events->left_out++;
+		queue->left_out++;
 	pthread_mutex_unlock(&events->lock);
 }
 
@@ -68,35 +73,36 @@ void events_wake(struct events *events)
 		events->wake(events->context);
 }
 
-/* The caller holds the lock. */
-static void append_to_draft(const struct events *events, struct snapshot *draft)
+static void append_to_draft(const struct event_queue *queue, struct snapshot *draft)
 {
-	for_each(event, events->waiting, events->count)
+	for_each(event, queue->events, queue->count)
 		schema_copy(&event_schema, draft->arena,
 			    ARENA_PUSH(draft->arena, draft->events, draft->event_count), event);
-	if (events->left_out)
+	if (queue->left_out)
 		*ARENA_PUSH(draft->arena, draft->events, draft->event_count) = (struct event){
 			.time_ms = draft->time_ms,
 			.level = EVENT_WARNING,
 			.kind = "events-lost",
 			.text = arena_format(draft->arena, "%zu more events came too fast to keep",
-					     events->left_out),
+					     queue->left_out),
 		};
 }
 
 void events_copy_to(struct events *events, struct snapshot *draft)
 {
 	pthread_mutex_lock(&events->lock);
-	append_to_draft(events, draft);
+	append_to_draft(&events->queue, draft);
 	pthread_mutex_unlock(&events->lock);
 }
 
 void events_move_to(struct events *events, struct snapshot *draft)
 {
+	/* The whole queue is taken out first, so that no thread waits while it is copied. */
 	pthread_mutex_lock(&events->lock);
-	append_to_draft(events, draft);
-	arena_clear(&events->arena);
-	events->waiting = NULL;
-	events->count = events->left_out = 0;
+	struct event_queue taken = events->queue;
+
+	events->queue = (struct event_queue){ 0 };
 	pthread_mutex_unlock(&events->lock);
+	append_to_draft(&taken, draft);
+	arena_clear(&taken.arena);
 }

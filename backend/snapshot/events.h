@@ -26,7 +26,7 @@ void events_wake(struct events *events);
 
 /* Appends the waiting events to @draft, and empties the queue. */
 void events_move_to(struct events *events, struct snapshot *draft);
-/* Appends the waiting events to @draft, and leaves them in the queue. */
+/* Appends them, but leaves them queued. It copies under the lock, so it is meant for shutdown. */
 void events_copy_to(struct events *events, struct snapshot *draft);
 
 #endif
