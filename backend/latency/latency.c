@@ -5,10 +5,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "latency/logs/log_input.h"
 #include "latency/scrape/known_metrics.h"
 #include "latency/scrape/url.h"
+#include "latency/scrape/url_input.h"
 #include "latency/store/inbox.h"
-#include "latency/store/input.h"
 #include "latency/store/value_parse.h"
 #include "qos/memory.h"
 #include "qos/text.h"
@@ -17,7 +18,7 @@
 #define SOURCE_NAME "latency"
 
 struct listed_input {
-	char *given; /* it can hold credentials */
+	char *given; /* as the operator wrote it, which can include credentials */
 	struct latency_input *input;
 };
 
@@ -29,8 +30,8 @@ struct latency {
 	struct listed_input *inputs;
 	size_t input_count;
 
-	pthread_mutex_t lock;
-	struct text_list wanted; /* to be added by the next round */
+	pthread_mutex_t lock;	    /* guards `requested` */
+	struct text_list requested; /* from latency_add_input(), for the next pass to open */
 };
 
 bool latency_check_source(const char *text, struct error *error)
@@ -76,12 +77,13 @@ static struct latency_input *open_input(struct latency *latency, const char *tex
 	}
 	if (!url_looks_like_url(text) || !url_parse(text, &url, error))
 		return log_input_open(&latency->context, text, error);
-	/* They differ only in what is hidden. */
+	/* Two URLs that differ only in their hidden credentials still need two names. */
 	if (find_input(latency, url.shown))
 		text_append(url.shown, sizeof(url.shown), "#%zu", latency->input_count + 1);
 	return url_input_open(&latency->context, &url, error);
 }
 
+/* Returns the input for @text, and opens it unless it is open already. */
 static const struct latency_input *add_input(struct latency *latency, const char *text,
 					     struct error *error)
 {
@@ -94,16 +96,16 @@ static const struct latency_input *add_input(struct latency *latency, const char
 	return known ? known : input;
 }
 
-static void add_wanted(struct latency *latency)
+static void add_requested_inputs(struct latency *latency)
 {
 	struct events *events = latency->context.source->events;
 
 	pthread_mutex_lock(&latency->lock);
-	struct text_list wanted = latency->wanted;
+	struct text_list requested = latency->requested;
 
-	latency->wanted = (struct text_list){ 0 };
+	latency->requested = (struct text_list){ 0 };
 	pthread_mutex_unlock(&latency->lock);
-	for_each(text, wanted.items, wanted.count) {
+	for_each(text, requested.items, requested.count) {
 		struct error error;
 		const struct latency_input *input = add_input(latency, *text, &error);
 
@@ -115,16 +117,18 @@ static void add_wanted(struct latency *latency)
 				   "cannot add that latency source: %s", error.text);
 		free(*text);
 	}
-	free(wanted.items);
+	free(requested.items);
 }
 
-static void set_source(struct snapshot *draft, const char *name, const struct input_health *health)
+static void set_source_status(struct snapshot *draft, const char *name,
+			      const struct input_health *health)
 {
 	draft_set_source(draft, name, health->state, health->age_ms,
 			 health->reason[0] ? health->reason : NULL);
 }
 
-static void collect(struct latency *latency, int64_t timeout_ns)
+/* All inputs begin before any is waited for, so that slow servers are read side by side. */
+static void collect_inputs(struct latency *latency, int64_t timeout_ns)
 {
 	int64_t deadline_ns = clock_now_ns(&system_clock) + timeout_ns;
 
@@ -135,7 +139,8 @@ static void collect(struct latency *latency, int64_t timeout_ns)
 		listed->input->collect(listed->input, deadline_ns);
 }
 
-static bool has_observed(const struct latency *latency, const struct snapshot *draft)
+/* Returns whether @draft has series from a source that is not an input, such as the gate. */
+static bool has_observed_source(const struct latency *latency, const struct snapshot *draft)
 {
 	size_t source_count = 0;
 
@@ -145,7 +150,10 @@ static bool has_observed(const struct latency *latency, const struct snapshot *d
 	return source_count > latency->input_count;
 }
 
-/* Each input is listed as "latency:NAME", and "latency" is as good as the best of all. */
+/*
+ * Lists each input in draft->sources as "latency:NAME". Returns the health of the best of them,
+ * which stands for "latency" as a whole.
+ */
 static struct input_health report_inputs(const struct latency *latency, struct snapshot *draft,
 					 const struct sample_request *request)
 {
@@ -158,17 +166,17 @@ static struct input_health report_inputs(const struct latency *latency, struct s
 		struct latency_input *input = listed->input;
 		struct input_health health = input->report(input, draft, request);
 
-		set_source(draft, arena_format(draft->arena, SOURCE_NAME ":%s", input->name),
-			   &health);
+		set_source_status(draft, arena_format(draft->arena, SOURCE_NAME ":%s", input->name),
+				  &health);
 		if (listed == latency->inputs || health.state > best.state)
 			best = health;
 	}
-	if (has_observed(latency, draft) && best.state != SOURCE_OK)
+	if (has_observed_source(latency, draft) && best.state != SOURCE_OK)
 		best = (struct input_health){ .state = SOURCE_OK };
 	return best;
 }
 
-static void remark_on_objectives(const struct latency *latency, struct snapshot *draft)
+static void report_unmeasured_slo(const struct latency *latency, struct snapshot *draft)
 {
 	const struct slo *slo = slo_tracker_find_unmeasured(&latency->slo_tracker, draft);
 
@@ -181,21 +189,21 @@ static void remark_on_objectives(const struct latency *latency, struct snapshot 
 					      slo_format(slo).text));
 }
 
-static void fill(struct source *source, struct snapshot *draft,
-		 const struct sample_request *request)
+static void fill_snapshot(struct source *source, struct snapshot *draft,
+			  const struct sample_request *request)
 {
 	struct latency *latency = CONTAINER_OF(source, struct latency, source);
 	const struct input_context *context = &latency->context;
 
-	add_wanted(latency);
-	collect(latency, request->timeout_ns);
+	add_requested_inputs(latency);
+	collect_inputs(latency, request->timeout_ns);
 	inbox_deliver(latency->inbox, context->store);
 	store_report(context->store, request->now_ns, &latency->slo_tracker, draft);
 	struct input_health best = report_inputs(latency, draft, request);
 
-	set_source(draft, SOURCE_NAME, &best);
+	set_source_status(draft, SOURCE_NAME, &best);
 	if (best.state == SOURCE_OK)
-		remark_on_objectives(latency, draft);
+		report_unmeasured_slo(latency, draft);
 	if (!context->covers_all)
 		slo_tracker_announce(&latency->slo_tracker, draft, context->source->events,
 				     request->now_ns);
@@ -209,9 +217,9 @@ static void close_latency(struct source *source)
 		listed->input->close(listed->input);
 		free(listed->given);
 	}
-	for_each(text, latency->wanted.items, latency->wanted.count)
+	for_each(text, latency->requested.items, latency->requested.count)
 		free(*text);
-	free(latency->wanted.items);
+	free(latency->requested.items);
 	free(latency->inputs);
 	slo_tracker_release(&latency->slo_tracker);
 	inbox_free(latency->inbox);
@@ -228,7 +236,7 @@ struct latency *latency_open(const struct source_context *context,
 	bool covers_all = context->flags.is_report && settings->count <= 1;
 
 	pthread_mutex_init(&latency->lock, NULL);
-	latency->source = (struct source){ fill, close_latency };
+	latency->source = (struct source){ fill_snapshot, close_latency };
 	latency->inbox = inbox_new(hold_history);
 	latency->context = (struct input_context){
 		.source = context,
@@ -262,7 +270,7 @@ struct source *latency_source(struct latency *latency)
 void latency_add_input(struct latency *latency, const char *text)
 {
 	pthread_mutex_lock(&latency->lock);
-	*ARRAY_PUSH(latency->wanted.items, latency->wanted.count) = memory_copy_text(text);
+	*ARRAY_PUSH(latency->requested.items, latency->requested.count) = memory_copy_text(text);
 	pthread_mutex_unlock(&latency->lock);
 	events_wake(latency->context.source->events);
 }

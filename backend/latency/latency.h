@@ -1,4 +1,8 @@
-/* The online service's latency, from the sources of --latency and from whoever observes it. */
+/*
+ * The snapshot source for the online service's latency, and the only entry to this folder for the
+ * monitor and the gate. It owns one input for each --latency SOURCE (logs/ for files and pipes,
+ * scrape/ for URLs), and the store (store/) in which their samples become percentiles.
+ */
 #ifndef LATENCY_LATENCY_H
 #define LATENCY_LATENCY_H
 
@@ -6,21 +10,35 @@
 #include "latency/store/listener.h"
 #include "snapshot/source.h"
 
-/* @spans must outlive it. */
+/* Opens the inputs that the settings name. @context and @hold_history must outlive the result. */
 struct latency *latency_open(const struct source_context *context,
 			     struct hold_history *hold_history, struct error *error);
 
+/*
+ * Copies @listener, or removes the listener if that is NULL. Once this returns, the previous one
+ * is not called again. Call it only while no sampling pass is running.
+ */
 void latency_set_listener(struct latency *latency, const struct latency_listener *listener);
 
-/* From any thread: one more --latency SOURCE. The outcome is an event. */
+/*
+ * Has the next sampling pass open one more --latency SOURCE, and raise an event that says whether
+ * that worked. Any thread may call it.
+ */
 void latency_add_input(struct latency *latency, const char *text);
 
-/* It must run after the source that records the spans. Closing it closes @latency. */
+/*
+ * Returns the source, which must run after the one that brings the hold history up to date.
+ * Closing it closes @latency.
+ */
 struct source *latency_source(struct latency *latency);
 
-/* From any thread, until the close: something that took @ms ended at @end_ns. */
+/*
+ * Adds a latency that our own code measured, as the gate does: something that took @ms ended at
+ * @end_ns. Any thread may call it until the close, and it never waits for a sampling pass.
+ */
 void latency_observe(struct latency *latency, const char *source, enum metric metric,
 		     int64_t end_ns, double ms);
+/* Sets how many requests @source is working on. It never waits for a sampling pass either. */
 void latency_observe_in_flight(struct latency *latency, const char *source, int64_t count);
 
 #endif

@@ -1,10 +1,11 @@
+/* Fuzzes the parser of latency logs that have no --latency-regex. The input is one log. */
 #include <math.h>
 
 #include "fuzz.h"
 #include "latency/logs/line_formats.h"
 #include "qos/memory.h"
 
-static void take_line(void *formats, char *line, size_t length)
+static void check_line(void *formats, char *line, size_t length)
 {
 	struct log_line_values values = { 0 };
 	struct error error = { 0 };
@@ -19,7 +20,7 @@ static void take_line(void *formats, char *line, size_t length)
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
 	struct line_formats formats = { 0 };
-	struct lines lines = { .handle = take_line,
+	struct lines lines = { .handle = check_line,
 			       .context = &formats,
 			       .limit = LIMIT_LINE_BYTES };
 

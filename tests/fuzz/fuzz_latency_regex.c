@@ -1,4 +1,4 @@
-/* Lines of a log, under fixed patterns of --latency-regex. */
+/* Fuzzes the matching of --latency-regex. The input is one line, and the regexes are fixed. */
 #include <math.h>
 
 #include "fuzz.h"

@@ -1,4 +1,7 @@
-/* A form feed parts the pages of one server. */
+/*
+ * Fuzzes the parsing and subtracting of metrics pages. The input is the successive pages of one
+ * server, with a form feed between them.
+ */
 #include <math.h>
 
 #include "fuzz.h"
@@ -6,7 +9,7 @@
 #include "latency/store/distribution.h"
 #include "qos/memory.h"
 
-static void check(struct metric_increase *increase)
+static void check_increase(struct metric_increase *increase)
 {
 	struct latency_stats stats = histogram_stats(&increase->histogram);
 	struct latency_series series = { 0 };
@@ -38,7 +41,7 @@ static void read_page(struct counter_deltas *deltas, const struct known_metrics 
 		counter_deltas_update(deltas, &page, &facts, increases);
 		fuzz_check_clean(facts.remark);
 		for_each(increase, increases, METRIC_COUNT)
-			check(increase);
+			check_increase(increase);
 	}
 	fuzz_check_clean(error.text);
 	page_parser_release(&page);

@@ -1,4 +1,7 @@
-/* Plays the input in the console, since a recording can claim anything about a node. */
+/*
+ * Fuzzes --replay. The input is a recording, which is played in the console through every view,
+ * because a recording can claim anything about a node.
+ */
 #include "cli/options.h"
 #include "fuzz.h"
 #include "qos/clock.h"

@@ -1,3 +1,7 @@
+/*
+ * Passes each metrics page to the helper that serves it (helpers/net/listen.c), and keeps that
+ * helper running. qos/exporter.h describes the calls.
+ */
 #include "qos/exporter.h"
 
 #include <linux/sockios.h>
@@ -12,8 +16,10 @@
 #include "export/metrics/metrics.h"
 #include "qos/clock.h"
 
+/* The pause between two starts of the helper doubles from the first value up to the longest. */
 #define FIRST_PAUSE_NS NS_PER_S
 #define LONGEST_PAUSE_NS (60 * NS_PER_S)
+/* A helper that leaves a page unread for this long is replaced. */
 #define HUNG_NS (20 * NS_PER_S)
 
 struct exporter {
@@ -22,7 +28,7 @@ struct exporter {
 	int64_t started_ns, pause_ns; /* one start is at least a pause after the last */
 	char *page;
 	int64_t stale_ns, sent_ns;
-	bool is_sent;
+	bool is_sent; /* the running helper has been sent `page` */
 };
 
 static bool has_unread_page(const struct exporter *exporter)
@@ -32,7 +38,7 @@ static bool has_unread_page(const struct exporter *exporter)
 	return ioctl(exporter->helper.fd, SIOCOUTQ, &bytes) == 0 && bytes > 0;
 }
 
-/* One at a time, so that pages cannot pile up behind a helper that hangs. */
+/* A page is sent only once the last was read, so that none pile up behind a helper that hangs. */
 static void send_page(struct exporter *exporter)
 {
 	if (!exporter->helper.pid || !exporter->page || exporter->is_sent ||
@@ -86,7 +92,10 @@ void exporter_publish(struct exporter *exporter, const struct snapshot *snapshot
 	send_page(exporter);
 }
 
-/* Nothing that the helper writes is ever read. */
+/*
+ * Stops a helper that has died or hangs, and then returns false. It only looks at the state of the
+ * socket: the helper faces the network, so nothing that it writes is ever read.
+ */
 static bool check_helper(struct exporter *exporter, int64_t now_ns, struct error *trouble)
 {
 	if (poll(&(struct pollfd){ exporter->helper.fd, POLLRDHUP, 0 }, 1, 0) > 0) {
@@ -102,14 +111,14 @@ static bool check_helper(struct exporter *exporter, int64_t now_ns, struct error
 bool exporter_supervise(struct exporter *exporter, struct error *trouble)
 {
 	int64_t now_ns = clock_now_ns(&system_clock), age_ns = now_ns - exporter->started_ns;
-	bool is_well = !exporter->helper.pid || check_helper(exporter, now_ns, trouble);
+	bool is_ok = !exporter->helper.pid || check_helper(exporter, now_ns, trouble);
 
-	if (!is_well && age_ns > LONGEST_PAUSE_NS)
+	if (!is_ok && age_ns > LONGEST_PAUSE_NS)
 		exporter->pause_ns = FIRST_PAUSE_NS;
 	if (!exporter->helper.pid && age_ns >= exporter->pause_ns) {
 		exporter->pause_ns = MIN(2 * exporter->pause_ns, LONGEST_PAUSE_NS);
-		is_well &= start_helper(exporter, trouble);
+		is_ok &= start_helper(exporter, trouble);
 	}
 	send_page(exporter);
-	return is_well;
+	return is_ok;
 }

@@ -1,3 +1,7 @@
+/*
+ * The tables (see page_writer.h) of the Prometheus metrics for the governor, if one runs: its
+ * state, its jobs and its toggles.
+ */
 #include "export/metrics/metrics.h"
 
 static void walk_governor(struct page_writer *page, const struct snapshot *snapshot)
@@ -6,33 +10,29 @@ static void walk_governor(struct page_writer *page, const struct snapshot *snaps
 		page_writer_add_item(page, snapshot->governor, NULL);
 }
 
-static void write_info(struct page_writer *page, const void *item,
-		       const struct metric_labels *labels)
+static void write_info(struct page_writer *page, const void *item, const struct strbuf *labels)
 {
 	const struct governor_status *governor = item;
-	struct metric_labels all = page_writer_label(labels, "policy", governor->policy);
+	struct strbuf all = page_writer_label(labels, "policy", governor->policy);
 
 	all = page_writer_label(&all, "acting", governor->acting);
 	page_writer_add_series(page, "", &all, known_real(1));
 }
 
-static void write_state(struct page_writer *page, const void *item,
-			const struct metric_labels *labels)
+static void write_state(struct page_writer *page, const void *item, const struct strbuf *labels)
 {
 	page_writer_add_states(page, labels, &governor_state_names,
 			       ((const struct governor_status *)item)->state);
 }
 
-static void write_alarm(struct page_writer *page, const void *item,
-			const struct metric_labels *labels)
+static void write_alarm(struct page_writer *page, const void *item, const struct strbuf *labels)
 {
 	const struct governor_status *governor = item;
 
 	page_writer_add_series(page, "", labels, known_real(governor->alarm != NULL));
 }
 
-static void write_governed(struct page_writer *page, const void *item,
-			   const struct metric_labels *labels)
+static void write_governed(struct page_writer *page, const void *item, const struct strbuf *labels)
 {
 	const struct governor_status *governor = item;
 	int count = 0;
@@ -42,12 +42,11 @@ static void write_governed(struct page_writer *page, const void *item,
 	page_writer_add_series(page, "", labels, known_real(count));
 }
 
-static void write_toggles(struct page_writer *page, const void *item,
-			  const struct metric_labels *labels)
+static void write_toggles(struct page_writer *page, const void *item, const struct strbuf *labels)
 {
 	const struct governor_status *governor = item;
 	struct opt_real count = known_real((double)governor->toggles);
-	struct metric_labels all;
+	struct strbuf all;
 
 	for_each(bucket, governor->toggle_buckets, governor->toggle_bucket_count) {
 		all = page_writer_number_label(labels, "le", (double)bucket->le_us / 1e6);

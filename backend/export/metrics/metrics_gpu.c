@@ -1,19 +1,22 @@
+/*
+ * The tables (see page_writer.h) of the Prometheus metrics for each GPU and each card. A card that
+ * is partitioned has several GPUs.
+ */
 #include "export/metrics/metrics.h"
 
 static void walk_gpus(struct page_writer *page, const struct snapshot *snapshot)
 {
 	for_each(gpu, snapshot->gpus, snapshot->gpu_count) {
-		struct metric_labels labels = page_writer_number_label(NULL, "gpu", gpu->index);
+		struct strbuf labels = page_writer_number_label(NULL, "gpu", gpu->index);
 
 		page_writer_add_item(page, gpu, &labels);
 	}
 }
 
-static void write_info(struct page_writer *page, const void *item,
-		       const struct metric_labels *labels)
+static void write_info(struct page_writer *page, const void *item, const struct strbuf *labels)
 {
 	const struct gpu *gpu = item;
-	struct metric_labels all = page_writer_number_label(labels, "card", gpu->card);
+	struct strbuf all = page_writer_number_label(labels, "card", gpu->card);
 
 	all = page_writer_label(&all, "pci", gpu->pci);
 	all = page_writer_label(&all, "name", gpu->name);
@@ -42,11 +45,13 @@ static bool is_first_of_card(const struct snapshot *snapshot, const struct gpu *
 	return true;
 }
 
-/* Once for all partitions, so that a sum over the fleet is true. */
+/*
+ * A card's sensors are written once and not for each partition, so that sums over them are true.
+ */
 static void walk_cards(struct page_writer *page, const struct snapshot *snapshot)
 {
 	for_each(gpu, snapshot->gpus, snapshot->gpu_count) {
-		struct metric_labels labels = page_writer_number_label(NULL, "card", gpu->card);
+		struct strbuf labels = page_writer_number_label(NULL, "card", gpu->card);
 
 		if (is_first_of_card(snapshot, gpu))
 			page_writer_add_item(page, gpu, &labels);

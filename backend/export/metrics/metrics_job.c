@@ -1,4 +1,7 @@
-/* Processes are summed by job and role: a series for each pid would pile up in Prometheus. */
+/*
+ * The tables (see page_writer.h) of the Prometheus metrics for each job. Processes are summed by
+ * job name and role, because a series for each pid would pile up in Prometheus.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -65,7 +68,7 @@ static void write_job(struct page_writer *page, const struct job_metrics_member 
 		      size_t count, const struct rdma *rdma)
 {
 	/* Prometheus keeps the label "job" for itself. */
-	struct metric_labels labels = page_writer_label(NULL, "workload", members->name);
+	struct strbuf labels = page_writer_label(NULL, "workload", members->name);
 	struct job_metrics sum = {
 		.vram_bytes.known = true,
 		.backlog_packets.known = true,
@@ -97,13 +100,12 @@ static void walk_jobs(struct page_writer *page, const struct snapshot *snapshot)
 	free(members);
 }
 
-static void write_processes(struct page_writer *page, const void *item,
-			    const struct metric_labels *labels)
+static void write_processes(struct page_writer *page, const void *item, const struct strbuf *labels)
 {
 	const struct job_metrics *sum = item;
 
 	for (unsigned state = 0; state < STATES; state++) {
-		struct metric_labels all =
+		struct strbuf all =
 			page_writer_label(labels, "state", enum_word(&process_state_names, state));
 
 		page_writer_add_series(page, "", &all, known_real(sum->processes[state]));

@@ -1,8 +1,12 @@
+/*
+ * The tables (see page_writer.h) of the Prometheus metrics for the online service's latency, and
+ * each SLO.
+ */
 #include "export/metrics/metrics.h"
 
-static struct metric_labels labels_of(const struct latency_series *series)
+static struct strbuf labels_of(const struct latency_series *series)
 {
-	struct metric_labels labels = page_writer_label(NULL, "source", series->source);
+	struct strbuf labels = page_writer_label(NULL, "source", series->source);
 
 	return page_writer_label(&labels, "metric", enum_word(&metric_names, series->metric));
 }
@@ -10,7 +14,7 @@ static struct metric_labels labels_of(const struct latency_series *series)
 static void write_stats(struct page_writer *page, const struct latency_series *series,
 			const char *offline, const struct latency_stats *stats)
 {
-	struct metric_labels labels = labels_of(series);
+	struct strbuf labels = labels_of(series);
 
 	labels = page_writer_label(&labels, "offline", offline);
 	page_writer_add_item(page, stats, &labels);
@@ -39,7 +43,7 @@ static void walk_slos(struct page_writer *page, const struct snapshot *snapshot)
 {
 	for_each(series, snapshot->latency, snapshot->latency_count) {
 		for_each(slo, series->slos, series->slo_count) {
-			struct metric_labels labels = labels_of(series);
+			struct strbuf labels = labels_of(series);
 
 			labels = page_writer_label(&labels, "objective", slo->objective);
 			page_writer_add_item(page, slo, &labels);

@@ -1,3 +1,7 @@
+/*
+ * The tables (see page_writer.h) of the Prometheus metrics for the program itself, and the state
+ * of each source of data.
+ */
 #include "export/metrics/metrics.h"
 
 static void walk_node(struct page_writer *page, const struct snapshot *snapshot)
@@ -5,10 +9,9 @@ static void walk_node(struct page_writer *page, const struct snapshot *snapshot)
 	page_writer_add_item(page, snapshot, NULL);
 }
 
-static void write_build(struct page_writer *page, const void *item,
-			const struct metric_labels *labels)
+static void write_build(struct page_writer *page, const void *item, const struct strbuf *labels)
 {
-	struct metric_labels all = page_writer_label(labels, "version", VERSION);
+	struct strbuf all = page_writer_label(labels, "version", VERSION);
 
 	(void)item;
 	page_writer_add_series(page, "", &all, known_real(1));
@@ -26,14 +29,14 @@ const struct metric_group node_metric_group = METRIC_GROUP(walk_node, node_famil
 static void walk_sources(struct page_writer *page, const struct snapshot *snapshot)
 {
 	for_each(source, snapshot->sources, snapshot->source_count) {
-		struct metric_labels labels = page_writer_label(NULL, "source", source->name);
+		struct strbuf labels = page_writer_label(NULL, "source", source->name);
 
 		page_writer_add_item(page, source, &labels);
 	}
 }
 
 static void write_source_state(struct page_writer *page, const void *item,
-			       const struct metric_labels *labels)
+			       const struct strbuf *labels)
 {
 	page_writer_add_states(page, labels, &source_state_names,
 			       ((const struct source_status *)item)->state);

@@ -1,18 +1,21 @@
+/*
+ * The tables (see page_writer.h) of the Prometheus metrics for each RDMA port, and the node's
+ * queue pairs by state.
+ */
 #include "export/metrics/metrics.h"
 #include "qos/text.h"
 
 static void walk_ports(struct page_writer *page, const struct snapshot *snapshot)
 {
 	for_each(port, snapshot->rdma.ports, snapshot->rdma.port_count) {
-		struct metric_labels labels = page_writer_label(NULL, "device", port->device);
+		struct strbuf labels = page_writer_label(NULL, "device", port->device);
 
 		labels = page_writer_number_label(&labels, "port", port->port);
 		page_writer_add_item(page, port, &labels);
 	}
 }
 
-static void write_active(struct page_writer *page, const void *item,
-			 const struct metric_labels *labels)
+static void write_active(struct page_writer *page, const void *item, const struct strbuf *labels)
 {
 	const char *state = ((const struct rdma_port *)item)->state;
 
@@ -20,15 +23,15 @@ static void write_active(struct page_writer *page, const void *item,
 			       (struct opt_real){ state != NULL, text_equal(state, "ACTIVE") });
 }
 
-static void write_troubles(struct page_writer *page, const void *item,
-			   const struct metric_labels *labels)
+static void write_trouble_counters(struct page_writer *page, const void *item,
+				   const struct strbuf *labels)
 {
 	const struct rdma_port *port = item;
 
 	for_each(counter, port->counters, port->counter_count) {
 		if (counter->kind == COUNTER_OTHER || counter->kind == COUNTER_TRAFFIC)
 			continue;
-		struct metric_labels all = page_writer_label(labels, "counter", counter->name);
+		struct strbuf all = page_writer_label(labels, "counter", counter->name);
 
 		all = page_writer_label(&all, "kind",
 					enum_word(&counter_kind_names, counter->kind));
@@ -45,16 +48,15 @@ static const struct exported_family port_families[] = {
 	{ "rdma_port_receive_bytes_per_second", "What it receives.",
 	  MEMBER(struct rdma_port, rx_bytes_per_s) },
 	{ "rdma_port_troubles_total", "The driver's counters of congestion, loss and retries.",
-	  .write = write_troubles },
+	  .write = write_trouble_counters },
 };
 const struct metric_group port_metric_group = METRIC_GROUP(walk_ports, port_families);
 
-static void walk_tallies(struct page_writer *page, const struct snapshot *snapshot)
+static void walk_qp_states(struct page_writer *page, const struct snapshot *snapshot)
 {
 	for_each(tally, snapshot->rdma.tallies, snapshot->rdma.tally_count) {
 		const char *state = enum_word(&qp_state_names, tally->state);
-		struct metric_labels labels =
-			page_writer_label(NULL, "state", state ? state : "unknown");
+		struct strbuf labels = page_writer_label(NULL, "state", state ? state : "unknown");
 
 		page_writer_add_item(page, tally, &labels);
 	}
@@ -64,4 +66,4 @@ static const struct exported_family qp_families[] = {
 	{ "rdma_qps", "The node's queue pairs in each state.",
 	  MEMBER(struct qp_state_count, count) },
 };
-const struct metric_group qp_metric_group = METRIC_GROUP(walk_tallies, qp_families);
+const struct metric_group qp_metric_group = METRIC_GROUP(walk_qp_states, qp_families);

@@ -11,39 +11,37 @@
 struct page_writer {
 	FILE *stream;
 	const struct exported_family *family;
-	void *written; /* a tree of the family's series */
-	size_t count, left_out;
+	void *written;	 /* a tsearch() tree of the family's series so far, to find repeats */
+	size_t count;	 /* series in this family */
+	size_t left_out; /* series on the whole page */
 };
 
-struct metric_labels page_writer_label(const struct metric_labels *labels, const char *name,
-				       const char *value)
+struct strbuf page_writer_label(const struct strbuf *labels, const char *name, const char *value)
 {
-	struct metric_labels more = labels ? *labels : (struct metric_labels){ "" };
+	struct strbuf more = labels ? *labels : (struct strbuf){ 0 };
 	char clean[PAGE_MAX_LABEL_BYTES + 1], escaped[2 * sizeof(clean)], *end = escaped;
 
 	if (!value || !*value)
 		return more;
-	/* Cleaning also takes out newlines, and a character that the limit cut in two. */
+	/* text_format() also replaces newlines, and a character that the limit cut in two. */
 	for (const char *next = text_format(clean, sizeof(clean), "%s", value); *next; next++) {
 		if (*next == '"' || *next == '\\')
 			*end++ = '\\';
 		*end++ = *next;
 	}
 	*end = '\0';
-	text_append(more.text, sizeof(more.text), "%s%s=\"%s\"", more.text[0] ? "," : "", name,
-		    escaped);
+	strbuf_append_item(&more, ",", "%s=\"%s\"", name, escaped);
 	return more;
 }
 
-struct metric_labels page_writer_number_label(const struct metric_labels *labels, const char *name,
-					      double value)
+struct strbuf page_writer_number_label(const struct strbuf *labels, const char *name, double value)
 {
 	char text[32];
 
 	return page_writer_label(labels, name, text_format(text, sizeof(text), "%.12g", value));
 }
 
-static const char *type_of(const struct exported_family *family)
+static const char *get_type_name(const struct exported_family *family)
 {
 	if (family->is_histogram)
 		return "histogram";
@@ -56,11 +54,11 @@ static int compare_names(const void *one, const void *other)
 }
 
 void page_writer_add_series(struct page_writer *page, const char *suffix,
-			    const struct metric_labels *labels, struct opt_real value)
+			    const struct strbuf *labels, struct opt_real value)
 {
 	const struct exported_family *family = page->family;
-	bool has_labels = labels && labels->text[0];
-	char name[sizeof(*labels) + 128];
+	bool has_labels = labels && labels->length;
+	char name[sizeof(labels->text) + 128];
 
 	if (!value.known || !isfinite(value.value))
 		return;
@@ -73,15 +71,15 @@ void page_writer_add_series(struct page_writer *page, const char *suffix,
 	memory_require(tsearch(memory_copy_text(name), &page->written, compare_names));
 	if (!page->count++)
 		fprintf(page->stream, "# HELP " PAGE_PREFIX "%s %s\n# TYPE " PAGE_PREFIX "%s %s\n",
-			family->name, family->help, family->name, type_of(family));
+			family->name, family->help, family->name, get_type_name(family));
 	fprintf(page->stream, "%s %.15g\n", name, value.value);
 }
 
-void page_writer_add_states(struct page_writer *page, const struct metric_labels *labels,
+void page_writer_add_states(struct page_writer *page, const struct strbuf *labels,
 			    const struct enum_names *names, unsigned current)
 {
 	for (unsigned state = 0; state < names->count; state++) {
-		struct metric_labels all = page_writer_label(labels, "state", names->words[state]);
+		struct strbuf all = page_writer_label(labels, "state", names->words[state]);
 
 		page_writer_add_series(page, "", &all, known_real(state == current));
 	}
@@ -110,8 +108,7 @@ static struct opt_real read_member(enum field_type type, const void *member)
 	}
 }
 
-void page_writer_add_item(struct page_writer *page, const void *item,
-			  const struct metric_labels *labels)
+void page_writer_add_item(struct page_writer *page, const void *item, const struct strbuf *labels)
 {
 	const struct exported_family *family = page->family;
 
@@ -125,7 +122,7 @@ void page_writer_add_item(struct page_writer *page, const void *item,
 	page_writer_add_series(page, "", labels, value);
 }
 
-static void move_on(struct page_writer *page, const struct exported_family *family)
+static void begin_family(struct page_writer *page, const struct exported_family *family)
 {
 	tdestroy(page->written, free);
 	page->written = NULL;
@@ -145,12 +142,12 @@ char *page_writer_format(const struct metric_group *const *groups, const struct 
 
 	for (; *groups; groups++) {
 		for_each(family, (*groups)->families, (*groups)->family_count) {
-			move_on(&page, family);
+			begin_family(&page, family);
 			(*groups)->walk(&page, snapshot);
 		}
 	}
-	move_on(&page, &left_out);
+	begin_family(&page, &left_out);
 	page_writer_add_series(&page, "", NULL, known_real((double)page.left_out));
-	move_on(&page, NULL);
+	begin_family(&page, NULL);
 	return memory_require(fclose(page.stream) == 0 ? text : NULL);
 }

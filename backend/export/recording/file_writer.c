@@ -14,10 +14,10 @@
 
 #define PRIVATE_MODE 0600
 
-static bool refuse(const struct file_writer *output, const char *cause, struct error *error)
+static bool refuse_file(const struct file_writer *writer, const char *cause, struct error *error)
 {
 	return error_set(error, STATUS_FAILED, "cannot record to %s: %s; name another file",
-			 output->path, cause);
+			 writer->path, cause);
 }
 
 static bool starts_like_a_recording(int fd)
@@ -30,87 +30,88 @@ static bool starts_like_a_recording(int fd)
 }
 
 /* As root we could be pointed at any file, so only a recording of our own is added to. */
-static bool adopt(struct file_writer *output, struct error *error)
+static bool check_and_lock(struct file_writer *writer, struct error *error)
 {
 	struct stat file;
 	char last = '\n';
 
-	if (fstat(output->fd, &file) != 0 || !S_ISREG(file.st_mode))
-		return refuse(output, "it is not a regular file", error);
+	if (fstat(writer->fd, &file) != 0 || !S_ISREG(file.st_mode))
+		return refuse_file(writer, "it is not a regular file", error);
 	if (file.st_uid != geteuid() || file.st_nlink > 1)
-		return refuse(output, "it belongs to another user, or has several names", error);
-	if (!starts_like_a_recording(output->fd))
-		return refuse(output, "it holds something other than a recording", error);
-	output->is_taken = flock(output->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-	if (output->is_taken)
-		return refuse(output, "another gputop-qos is recording to it", error);
-	fchmod(output->fd, PRIVATE_MODE);
-	output->size = file.st_size;
-	output->ends_mid_line =
+		return refuse_file(writer, "it belongs to another user, or has several names",
+				   error);
+	if (!starts_like_a_recording(writer->fd))
+		return refuse_file(writer, "it holds something other than a recording", error);
+	writer->is_taken = flock(writer->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+	if (writer->is_taken)
+		return refuse_file(writer, "another gputop-qos is recording to it", error);
+	fchmod(writer->fd, PRIVATE_MODE);
+	writer->size = file.st_size;
+	writer->ends_mid_line =
 		file.st_size &&
-		(pread(output->fd, &last, 1, file.st_size - 1) != 1 || last != '\n');
+		(pread(writer->fd, &last, 1, file.st_size - 1) != 1 || last != '\n');
 	return true;
 }
 
-bool file_writer_open(struct file_writer *output, struct error *error)
+bool file_writer_open(struct file_writer *writer, struct error *error)
 {
 	int flags = O_RDWR | O_APPEND | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
 
-	output->fd = open(output->path, flags, PRIVATE_MODE);
-	if (output->fd < 0)
-		return refuse(output, errno == ELOOP ? "it is a symbolic link" : strerror(errno),
-			      error);
-	if (!adopt(output, error))
-		files_close(&output->fd);
-	return output->fd >= 0;
+	writer->fd = open(writer->path, flags, PRIVATE_MODE);
+	if (writer->fd < 0)
+		return refuse_file(
+			writer, errno == ELOOP ? "it is a symbolic link" : strerror(errno), error);
+	if (!check_and_lock(writer, error))
+		files_close(&writer->fd);
+	return writer->fd >= 0;
 }
 
-static bool move_aside(struct file_writer *output, struct error *error)
+static bool rotate_file(struct file_writer *writer, struct error *error)
 {
 	char older[PATH_MAX + 2];
 
-	snprintf(older, sizeof(older), "%s.1", output->path);
-	if (rename(output->path, older) != 0 && errno != ENOENT)
+	snprintf(older, sizeof(older), "%s.1", writer->path);
+	if (rename(writer->path, older) != 0 && errno != ENOENT)
 		return error_set(error, STATUS_FAILED,
 				 "cannot move the full recording to %s: %s; clear the way", older,
 				 strerror(errno));
-	files_close(&output->fd);
-	return file_writer_open(output, error);
+	files_close(&writer->fd);
+	return file_writer_open(writer, error);
 }
 
-/* Deleted to make room, or moved or emptied by logrotate. */
-static bool has_been_meddled_with(const struct file_writer *output)
+/* Returns whether the file was deleted to make room, or moved or emptied, as by logrotate. */
+static bool was_changed_by_others(const struct file_writer *writer)
 {
 	struct stat ours, named;
 
-	if (fstat(output->fd, &ours) != 0)
+	if (fstat(writer->fd, &ours) != 0)
 		return errno == ESTALE;
-	if (lstat(output->path, &named) != 0)
+	if (lstat(writer->path, &named) != 0)
 		return errno == ENOENT;
-	return named.st_ino != ours.st_ino || ours.st_size != output->size;
+	return named.st_ino != ours.st_ino || ours.st_size != writer->size;
 }
 
-bool file_writer_append(struct file_writer *output, const char *line, struct error *error)
+bool file_writer_append(struct file_writer *writer, const char *line, struct error *error)
 {
 	size_t length = strlen(line);
 
-	if (output->fd >= 0 && has_been_meddled_with(output))
-		files_close(&output->fd);
-	if (output->fd < 0 && !file_writer_open(output, error))
+	if (writer->fd >= 0 && was_changed_by_others(writer))
+		files_close(&writer->fd);
+	if (writer->fd < 0 && !file_writer_open(writer, error))
 		return false;
-	if (output->limit_bytes && output->size &&
-	    output->size + (int64_t)length + 2 > output->limit_bytes && !move_aside(output, error))
+	if (writer->limit_bytes && writer->size &&
+	    writer->size + (int64_t)length + 2 > writer->limit_bytes && !rotate_file(writer, error))
 		return false;
-	struct iovec parts[] = { { "\n", output->ends_mid_line },
+	struct iovec parts[] = { { "\n", writer->ends_mid_line },
 				 { (char *)line, length },
 				 { "\n", 1 } };
-	ssize_t written = writev(output->fd, parts, 3);
+	ssize_t written = writev(writer->fd, parts, 3);
 	bool is_whole = written == (ssize_t)(parts[0].iov_len + length + 1);
 
 	if (written > 0) {
-		output->size += written;
-		output->ends_mid_line = !is_whole;
+		writer->size += written;
+		writer->ends_mid_line = !is_whole;
 	}
 	return is_whole || error_set(error, STATUS_FAILED, "cannot write to %s: %s; make room",
-				     output->path, strerror(written < 0 ? errno : ENOSPC));
+				     writer->path, strerror(written < 0 ? errno : ENOSPC));
 }

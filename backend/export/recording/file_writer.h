@@ -1,4 +1,8 @@
-/* A recording that is being written: private, locked, and moved aside when it is full. */
+/*
+ * Appends lines to the file of --record. The file is private to its owner and locked against a
+ * second recorder, and it is renamed to PATH.1 when it is full. Writing can block, so recorder.c
+ * does it on a worker.
+ */
 #ifndef EXPORT_RECORDING_FILE_WRITER_H
 #define EXPORT_RECORDING_FILE_WRITER_H
 
@@ -7,18 +11,19 @@
 
 #include "qos/error.h"
 
-/* Set the first two members, and fd to -1. */
+/* Set `path` and `limit_bytes`, set `fd` to -1, and zero the rest. */
 struct file_writer {
 	char *path;
 	int64_t limit_bytes; /* 0 for none */
 	int fd;
 	int64_t size;
-	bool is_taken; /* another program records to it, so opening failed */
-	bool ends_mid_line;
+	bool is_taken;	    /* another program records to it, so opening failed */
+	bool ends_mid_line; /* the last write was cut short */
 };
 
-bool file_writer_open(struct file_writer *output, struct error *error);
+/* Opens or creates the file. It refuses anything but an empty file or a recording of our own. */
+bool file_writer_open(struct file_writer *writer, struct error *error);
 /* Opens the file if need be. After a failure the next line still starts on a line of its own. */
-bool file_writer_append(struct file_writer *output, const char *line, struct error *error);
+bool file_writer_append(struct file_writer *writer, const char *line, struct error *error);
 
 #endif

@@ -7,7 +7,7 @@
 #include "snapshot/events.h"
 #include "snapshot/schema.h"
 
-static struct snapshot *copy_of(const struct snapshot *snapshot)
+static struct snapshot *copy_snapshot(const struct snapshot *snapshot)
 {
 	struct snapshot *copy = draft_new();
 	struct arena *arena = copy->arena;
@@ -18,13 +18,8 @@ static struct snapshot *copy_of(const struct snapshot *snapshot)
 	return copy;
 }
 
-static bool is_in_job(const struct process *process, const struct process *member)
-{
-	return process == member || (process->launcher_pid.known && member->launcher_pid.known &&
-				     process->launcher_pid.value == member->launcher_pid.value);
-}
-
-static void end_if_only_ours(struct process *process)
+/* A hold that another program also claims outlasts us, so it stays. */
+static void end_hold_if_only_ours(struct process *process)
 {
 	if (!process->hold || !process->hold->ours || process->hold->claims > 1)
 		return;
@@ -36,11 +31,11 @@ static void end_if_only_ours(struct process *process)
 static void end_our_holds(struct snapshot *draft, const struct process *member)
 {
 	for_each(process, draft->processes, draft->process_count)
-		if (is_in_job(process, member))
-			end_if_only_ours(process);
+		if (process_in_same_job(process, member))
+			end_hold_if_only_ours(process);
 }
 
-/* Its holds end with no event of their own. */
+/* Shows our governor as off. Its holds end without a "resumed" event, so they are ended here. */
 static void end_our_governor(struct snapshot *draft)
 {
 	struct governor_status *governor = draft->governor;
@@ -54,13 +49,13 @@ static void end_our_governor(struct snapshot *draft)
 	governor->job_count = 0;
 	for_each(process, draft->processes, draft->process_count)
 		if (process->hold && text_equal(process->hold->kind, "governor"))
-			end_if_only_ours(process);
+			end_hold_if_only_ours(process);
 }
 
 const struct snapshot *final_snapshot_build(const struct snapshot *last,
 					    const struct source_context *context)
 {
-	struct snapshot *draft = copy_of(last);
+	struct snapshot *draft = copy_snapshot(last);
 
 	draft->events = NULL;
 	draft->event_count = 0;

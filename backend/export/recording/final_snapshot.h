@@ -1,10 +1,16 @@
-/* The last line of a recording, for what happens as the program quits and samples no more. */
+/*
+ * Builds the last line of a recording. Holds end and events are raised while the program quits,
+ * after its last sample; without this line a replay would end with those jobs still held.
+ */
 #ifndef EXPORT_RECORDING_FINAL_SNAPSHOT_H
 #define EXPORT_RECORDING_FINAL_SNAPSHOT_H
 
 #include "snapshot/source.h"
 
-/* @last again, with the events that still wait and less the holds that ended. NULL if none. */
+/*
+ * Returns a copy of @last that has the events that are still queued, and lacks the holds that have
+ * ended. Returns NULL if no event is queued.
+ */
 const struct snapshot *final_snapshot_build(const struct snapshot *last,
 					    const struct source_context *context);
 

@@ -1,3 +1,7 @@
+/*
+ * Decides which snapshot of a recording is due when, through pauses, steps and jumps; see
+ * qos/player.h. file_reader.c finds and parses the lines.
+ */
 #include "qos/player.h"
 
 #include <errno.h>
@@ -10,32 +14,34 @@
 #include "qos/clock.h"
 #include "qos/memory.h"
 
+/* A jump first plays up to this many lines, or bytes, before its target, to fill the charts. */
 #define LEAD_IN_LINES 90
 #define LEAD_IN_BYTES (16 << 20)
-/* Where recording stopped for a while, play does not wait it out. */
+/* Where recording stopped for a while, play waits no longer than this. */
 #define LONGEST_GAP_MS (5 * MS_PER_S)
 
 struct player {
 	struct file_reader reader;
 	struct player_status status;
-	struct recorded_line next;
+	struct recorded_line next; /* read ahead; its snapshot is NULL at the end */
+	/* These are the offsets and the recorded time of the line that was returned last. */
 	int64_t shown_start, shown_end, shown_ms;
-	int64_t shown_ns;      /* when it was taken */
-	int64_t hurry_through; /* frames that start up to here are due at once */
+	int64_t shown_ns;    /* when it was returned */
+	int64_t due_through; /* lines that start up to this offset are due at once */
 };
 
-static void load(struct player *player, int64_t offset)
+static void load_next(struct player *player, int64_t offset)
 {
 	snapshot_release(player->next.snapshot);
 	player->next = file_reader_next(&player->reader, offset);
 	player->status.damaged_lines += player->next.damaged_lines;
 }
 
-static int64_t time_of(struct recorded_line frame)
+static int64_t release_and_get_time(struct recorded_line line)
 {
-	int64_t time_ms = frame.snapshot ? frame.snapshot->time_ms : 0;
+	int64_t time_ms = line.snapshot ? line.snapshot->time_ms : 0;
 
-	snapshot_release(frame.snapshot);
+	snapshot_release(line.snapshot);
 	return time_ms;
 }
 
@@ -54,10 +60,11 @@ struct player *player_open(const char *path, struct error *error)
 	struct player *player = memory_alloc(1, sizeof(*player));
 
 	player->reader = reader;
-	player->status.last_ms = time_of(file_reader_previous(&player->reader, reader.size));
-	load(player, 0);
+	player->status.last_ms =
+		release_and_get_time(file_reader_previous(&player->reader, reader.size));
+	load_next(player, 0);
 	player->status.first_ms = player->next.snapshot ? player->next.snapshot->time_ms : 0;
-	player->hurry_through = player->next.start;
+	player->due_through = player->next.start;
 	return player;
 }
 
@@ -70,7 +77,7 @@ void player_close(struct player *player)
 
 int64_t player_due_ns(const struct player *player)
 {
-	if (player->next.snapshot && player->next.start <= player->hurry_through)
+	if (player->next.snapshot && player->next.start <= player->due_through)
 		return 0;
 	if (!player->next.snapshot || player->status.is_paused)
 		return TIME_NEVER;
@@ -89,7 +96,7 @@ const struct snapshot *player_next(struct player *player, int64_t now_ns)
 	player->shown_end = player->next.end;
 	player->shown_ms = snapshot->time_ms;
 	player->shown_ns = now_ns == TIME_NEVER ? 0 : now_ns;
-	load(player, player->next.end);
+	load_next(player, player->next.end);
 	return snapshot;
 }
 
@@ -118,15 +125,15 @@ static void jump_to(struct player *player, struct recorded_line target)
 		from = file_reader_previous_offset(&player->reader, from);
 	player->status.jumps++;
 	player->status.damaged_lines = 0;
-	player->hurry_through = target.start;
-	load(player, from);
+	player->due_through = target.start;
+	load_next(player, from);
 }
 
 void player_step(struct player *player, bool forward)
 {
 	player->status.is_paused = true;
 	if (forward)
-		player->hurry_through = MAX(player->hurry_through, player->next.start);
+		player->due_through = MAX(player->due_through, player->next.start);
 	else
 		jump_to(player, file_reader_previous(&player->reader, player->shown_start));
 }

@@ -10,6 +10,7 @@
 #include "qos/memory.h"
 #include "snapshot/events.h"
 
+/* This many snapshots may wait while the worker is busy. Later ones are dropped. */
 #define MAX_WAITING 64
 #define FLUSH_TIMEOUT_NS (5 * NS_PER_S)
 
@@ -18,14 +19,14 @@ struct snapshot_batch {
 	size_t count;
 };
 
-/* The worker's. */
+/* The worker owns this while it writes a batch, and the sampler at all other times. */
 struct recorder_worker_state {
 	struct file_writer output;
 	bool with_commands;
 	struct snapshot_batch batch;
-	struct error failure; /* the last there was */
-	bool has_just_failed;
-	size_t lost;
+	struct error failure; /* the most recent one */
+	bool has_just_failed; /* the batch's last snapshot was not written */
+	size_t lost;	      /* snapshots that were not written, since the sampler last looked */
 };
 
 struct recorder {
@@ -35,12 +36,12 @@ struct recorder {
 	struct worker *worker; /* NULL if we do without a recording */
 	struct recorder_worker_state *writer;
 	struct snapshot_batch waiting;
-	struct error trouble; /* the last there was */
+	struct error trouble; /* the most recent failure */
 	bool is_failing;
 	size_t lost;
 };
 
-static void clear(struct snapshot_batch *batch)
+static void clear_batch(struct snapshot_batch *batch)
 {
 	for_each(snapshot, batch->snapshots, batch->count)
 		snapshot_release(*snapshot);
@@ -59,20 +60,20 @@ static void write_batch(void *state)
 		writer->lost += writer->has_just_failed;
 		free(line);
 	}
-	clear(&writer->batch);
+	clear_batch(&writer->batch);
 }
 
 static void release_writer(void *state)
 {
 	struct recorder_worker_state *writer = state;
 
-	clear(&writer->batch);
+	clear_batch(&writer->batch);
 	files_close(&writer->output.fd);
 	free(writer->output.path);
 	free(writer);
 }
 
-static void note_trouble(struct recorder *recorder, const struct error *trouble)
+static void report_failure(struct recorder *recorder, const struct error *trouble)
 {
 	if (!recorder->is_failing)
 		events_add(recorder->context->events, EVENT_ERROR, "recording-failed", 0, "%s",
@@ -81,24 +82,26 @@ static void note_trouble(struct recorder *recorder, const struct error *trouble)
 	recorder->trouble = *trouble;
 }
 
-static void note_hang(struct recorder *recorder)
+static void report_slow_disk(struct recorder *recorder)
 {
 	struct error trouble;
 
 	error_set(&trouble, STATUS_FAILED,
 		  "the recording's disk does not keep up; record to a local one");
-	note_trouble(recorder, &trouble);
+	report_failure(recorder, &trouble);
 }
 
-/* Takes in how the last batch went and starts the next. False while the worker is busy. */
-static bool hand_over(struct recorder *recorder, int64_t timeout_ns)
+/*
+ * Collects the last batch's outcome and starts the next. Returns false while the worker is busy.
+ */
+static bool exchange_batch(struct recorder *recorder, int64_t timeout_ns)
 {
 	struct recorder_worker_state *writer = recorder->writer;
 
 	if (!worker_wait(recorder->worker, timeout_ns))
 		return false;
 	if (writer->lost)
-		note_trouble(recorder, &writer->failure);
+		report_failure(recorder, &writer->failure);
 	recorder->is_failing = writer->has_just_failed;
 	recorder->lost += writer->lost;
 	writer->lost = 0;
@@ -120,17 +123,18 @@ void recorder_add(struct recorder *recorder, const struct snapshot *snapshot)
 		recorder->waiting.snapshots[recorder->waiting.count++] = snapshot_retain(snapshot);
 	} else {
 		recorder->lost++;
-		note_hang(recorder);
+		report_slow_disk(recorder);
 	}
-	hand_over(recorder, 0);
+	exchange_batch(recorder, 0);
 }
 
-/* False if the disk hangs. */
-static bool drain(struct recorder *recorder)
+/* Returns false if the disk hangs. */
+static bool wait_until_written(struct recorder *recorder)
 {
-	/* Once for the batch under way, and once for what waited behind it. */
+	/* The first turn waits for the batch under way, and the second for what was queued behind
+	 * it. */
 	for (int batch = 0; batch < 2; batch++)
-		if (!hand_over(recorder, FLUSH_TIMEOUT_NS))
+		if (!exchange_batch(recorder, FLUSH_TIMEOUT_NS))
 			return false;
 	return true;
 }
@@ -139,14 +143,14 @@ bool recorder_flush(struct recorder *recorder, struct error *error)
 {
 	if (!recorder->worker)
 		return true;
-	if (!drain(recorder))
-		note_hang(recorder);
+	if (!wait_until_written(recorder))
+		report_slow_disk(recorder);
 	*error = recorder->trouble;
 	return recorder->trouble.status == STATUS_DONE;
 }
 
-static void fill(struct source *source, struct snapshot *draft,
-		 const struct sample_request *request)
+static void report_status(struct source *source, struct snapshot *draft,
+			  const struct sample_request *request)
 {
 	struct recorder *recorder = CONTAINER_OF(source, struct recorder, source);
 	const char *reason = NULL;
@@ -158,7 +162,7 @@ static void fill(struct source *source, struct snapshot *draft,
 					 (struct opt_int){ 0 }, recorder->trouble.text);
 		return;
 	}
-	hand_over(recorder, 0);
+	exchange_batch(recorder, 0);
 	if (recorder->lost)
 		reason = arena_format(draft->arena, "%zu snapshot%s lost: %s", recorder->lost,
 				      recorder->lost == 1 ? " was" : "s were",
@@ -167,7 +171,7 @@ static void fill(struct source *source, struct snapshot *draft,
 			 (struct opt_int){ 0 }, reason);
 }
 
-static void add_epilogue(struct recorder *recorder)
+static void add_final_snapshot(struct recorder *recorder)
 {
 	/* A report's recording is exactly what it printed. */
 	if (!recorder->last || recorder->context->flags.is_report)
@@ -177,18 +181,18 @@ static void add_epilogue(struct recorder *recorder)
 	if (final) {
 		recorder_add(recorder, final);
 		snapshot_release(final);
-		drain(recorder);
+		wait_until_written(recorder);
 	}
 }
 
 void recorder_close(struct recorder *recorder)
 {
 	if (recorder->worker) {
-		if (drain(recorder))
-			add_epilogue(recorder);
+		if (wait_until_written(recorder))
+			add_final_snapshot(recorder);
 		worker_abandon(recorder->worker);
 	}
-	clear(&recorder->waiting);
+	clear_batch(&recorder->waiting);
 	snapshot_release(recorder->last);
 	free(recorder);
 }
@@ -199,21 +203,22 @@ struct recorder *recorder_open(const struct source_context *context, struct erro
 	struct recorder *recorder = memory_alloc(1, sizeof(*recorder));
 	struct recorder_worker_state *writer = memory_alloc(1, sizeof(*writer));
 
-	*recorder = (struct recorder){ .source = { .fill = fill }, .context = context };
+	*recorder = (struct recorder){ .source = { .fill = report_status }, .context = context };
 	writer->with_commands = settings->command_lines;
 	writer->output = (struct file_writer){
 		.path = memory_copy_text(settings->record),
 		.limit_bytes = settings->record_limit_mib * (int64_t)MIB,
 		.fd = -1,
 	};
-	/* A daemon has more to do than record: it tries again with each snapshot. */
+	/* `serve` must start even if it cannot record, so its worker tries again with each
+	 * snapshot. */
 	if (context->flags.retries_recording ||
 	    file_writer_open(&writer->output, &recorder->trouble)) {
 		recorder->writer = writer;
 		recorder->worker = worker_new("recorder", write_batch, release_writer, writer);
 		return recorder;
 	}
-	/* That serve already records to the node's file is no trouble. */
+	/* It is no failure if another program, usually `serve`, already records to that file. */
 	recorder->is_failing = !writer->output.is_taken;
 	release_writer(writer);
 	if (settings->record_is_configured)

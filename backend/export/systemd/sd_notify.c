@@ -1,3 +1,7 @@
+/*
+ * The protocol of sd_notify(3), by which a service reports to systemd; see qos/systemd.h. It is
+ * one datagram to the socket in $NOTIFY_SOCKET, which is not worth a dependency on libsystemd.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +13,7 @@
 #include "qos/systemd.h"
 #include "qos/text.h"
 
+/* We ping this often within systemd's timeout, so that one late ping is harmless. */
 #define PINGS_PER_TIMEOUT 4
 
 void sd_notify_send(const char *format, ...)
@@ -22,6 +27,7 @@ void sd_notify_send(const char *format, ...)
 	if (!length || length >= sizeof(address.sun_path) || !strchr("/@", path[0]))
 		return;
 	memcpy(address.sun_path, path, length);
+	/* A leading '@' stands for the abstract namespace. */
 	if (path[0] == '@')
 		address.sun_path[0] = '\0';
 	va_start(arguments, format);

@@ -1,4 +1,8 @@
-/* The queue is a pipe of our own: unlike the inherited descriptor, it may be made non-blocking. */
+/*
+ * The log of `serve`; see qos/systemd.h. Lines are queued in a pipe of our own, and a thread
+ * copies them from there to stderr. The pipe can be made non-blocking, which stderr cannot,
+ * because other programs share it.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -9,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/thread.h"
+#include "base/timestamp.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/systemd.h"
@@ -17,7 +22,7 @@
 struct stderr_log {
 	int out_fd, queue[2];
 	bool is_simulated;
-	size_t lost;
+	size_t lost; /* lines that were dropped and not yet reported */
 	pthread_t thread;
 };
 
@@ -37,7 +42,7 @@ static void write_all(int fd, const char *bytes, size_t count)
 	}
 }
 
-static void *copy_out(void *argument)
+static void *copy_queue_to_output(void *argument)
 {
 	const struct stderr_log *log = argument;
 	char bytes[PIPE_BUF];
@@ -58,7 +63,7 @@ struct stderr_log *stderr_log_open(int fd, bool is_simulated, struct error *erro
 		return NULL;
 	}
 	fcntl(log->queue[1], F_SETFL, O_NONBLOCK);
-	log->thread = thread_start("logbook", copy_out, log);
+	log->thread = thread_start("logbook", copy_queue_to_output, log);
 	return log;
 }
 
@@ -69,7 +74,7 @@ void stderr_log_close(struct stderr_log *log)
 	close(log->queue[1]);
 	clock_gettime(CLOCK_REALTIME, &deadline);
 	deadline.tv_sec++;
-	/* A thread that is stuck in a write keeps what it uses. */
+	/* A thread that is stuck in a write still uses the log, so that is not freed. */
 	if (pthread_timedjoin_np(log->thread, NULL, &deadline)) {
 		pthread_detach(log->thread);
 		return;
@@ -79,15 +84,11 @@ void stderr_log_close(struct stderr_log *log)
 }
 
 /* A line of up to PIPE_BUF bytes enters the pipe whole or not at all. */
-static bool enqueue(const struct stderr_log *log, const struct event *event)
+static bool queue_line(const struct stderr_log *log, const struct event *event)
 {
-	time_t seconds = event->time_ms / MS_PER_S;
-	char line[PIPE_BUF] = "";
-	struct tm parts;
+	char line[PIPE_BUF];
 
-	if (gmtime_r(&seconds, &parts))
-		strftime(line, sizeof(line), "%FT%T", &parts);
-	text_append(line, sizeof(line), ".%03dZ %s%s %s: %s", (int)(event->time_ms % MS_PER_S),
+	text_format(line, sizeof(line), "%s %s%s %s: %s", timestamp_format(event->time_ms).text,
 		    log->is_simulated ? "SIMULATED " : "",
 		    enum_word(&event_level_names, event->level), event->kind, event->text);
 	size_t length = strlen(line);
@@ -103,9 +104,9 @@ void stderr_log_event(struct stderr_log *log, const struct event *event)
 
 	text_format(text, sizeof(text), "%zu line%s dropped, because the log was not being read",
 		    log->lost, text_plural(log->lost));
-	if (log->lost && enqueue(log, &loss))
+	if (log->lost && queue_line(log, &loss))
 		log->lost = 0;
-	if (log->lost || !enqueue(log, event))
+	if (log->lost || !queue_line(log, event))
 		log->lost++;
 }
 

@@ -1,7 +1,9 @@
 /*
- * The mode that keeps a FIFO open after gputop-qos has gone, however it went, since a service that
- * writes to a FIFO without a reader gets SIGPIPE. A shared lock marks a gputop-qos that still
- * reads.
+ * The helper's `drain` mode: it keeps a latency FIFO open after gputop-qos has gone, however it
+ * went, because a service that writes to a FIFO without a reader gets SIGPIPE.
+ *
+ * While its parent lives and reads, each such helper holds a shared lock on the FIFO. So a
+ * draining helper can tell that a new gputop-qos has taken over, and exits.
  */
 #include <errno.h>
 #include <poll.h>
@@ -11,9 +13,12 @@
 #include "helpers/net/modes.h"
 #include "qos/error.h"
 
-#define LOOK_INTERVAL_MS 200
+#define POLL_INTERVAL_MS 200
 #define READ_BYTES 65536
 
+/*
+ * Holds the shared lock until the parent has gone. If the lock is busy, it tries each millisecond.
+ */
 static void wait_for_parent(int parent_fd, int fifo_fd)
 {
 	struct pollfd parent = { .fd = parent_fd, .events = POLLRDHUP };
@@ -42,7 +47,7 @@ int drain_run(int parent_fd, int fifo_fd)
 
 		if (got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR))
 			break;
-		poll(&fifo, 1, LOOK_INTERVAL_MS);
+		poll(&fifo, 1, POLL_INTERVAL_MS);
 	}
 	return STATUS_DONE;
 }

@@ -1,4 +1,9 @@
-/* Serves the newest page that the parent sent, until the time that came with it. */
+/*
+ * The helper's `listen` mode: an HTTP server for `serve --listen`. The parent
+ * (export/metrics/exporter.c) sends each finished page as a file in memory, with the time at which
+ * it goes stale as the message's number. This serves the newest page until that time, and 503
+ * after it.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <microhttpd.h>
@@ -49,7 +54,7 @@ static http_result send_text(struct MHD_Connection *connection, unsigned code, c
 							     MHD_RESPMEM_PERSISTENT));
 }
 
-/* A slow client keeps the page that it began with. */
+/* Each response has its own descriptor, so a slow client keeps the page that it began with. */
 static http_result send_page(struct MHD_Connection *connection, const struct memfd_message *page)
 {
 	int fd = fcntl(page->fd, F_DUPFD_CLOEXEC, 0);
@@ -61,9 +66,9 @@ static http_result send_page(struct MHD_Connection *connection, const struct mem
 }
 
 /* NOLINTBEGIN(readability-non-const-parameter): the library's signature */
-static http_result answer(void *context, struct MHD_Connection *connection, const char *path,
-			  const char *method, const char *version, const char *body,
-			  size_t *body_size, void **request)
+static http_result handle_request(void *context, struct MHD_Connection *connection,
+				  const char *path, const char *method, const char *version,
+				  const char *body, size_t *body_size, void **request)
 {
 	const struct memfd_message *page = context;
 
@@ -82,8 +87,8 @@ static http_result answer(void *context, struct MHD_Connection *connection, cons
 }
 /* NOLINTEND(readability-non-const-parameter) */
 
-/* False once the parent is gone. */
-static bool take_pages(int parent_fd, struct memfd_message *page)
+/* Replaces @page with the newest that has arrived. Returns false once the parent has gone. */
+static bool receive_pages(int parent_fd, struct memfd_message *page)
 {
 	for (struct memfd_message newer; memfd_message_receive(parent_fd, &newer); *page = newer)
 		files_close(&page->fd);
@@ -107,7 +112,7 @@ int listen_run(int parent_fd, int listener_fd)
 {
 	struct memfd_message page = { .fd = -1 };
 	// clang-format off
-	struct MHD_Daemon *daemon = MHD_start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, answer, &page,
+	struct MHD_Daemon *daemon = MHD_start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, handle_request, &page,
 		MHD_OPTION_LISTEN_SOCKET, listener_fd,
 		MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
 		MHD_OPTION_PER_IP_CONNECTION_LIMIT, MAX_CONNECTIONS_PER_ADDRESS,
@@ -120,7 +125,7 @@ int listen_run(int parent_fd, int listener_fd)
 		return STATUS_FAILED;
 	/* Early callers wait in the backlog for the first page, and are spared a 503. */
 	poll(&(struct pollfd){ parent_fd, POLLIN, 0 }, 1, IDLE_SECONDS * MS_PER_S);
-	while (take_pages(parent_fd, &page) && MHD_run(daemon) == MHD_YES)
+	while (receive_pages(parent_fd, &page) && MHD_run(daemon) == MHD_YES)
 		wait_for_work(daemon, parent_fd);
 	/* Stopping the daemon could shut down the socket, which the next helper needs. */
 	_exit(STATUS_FAILED);

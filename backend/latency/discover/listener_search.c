@@ -10,13 +10,16 @@
 #include "qos/text.h"
 
 #define CHILDREN_BYTES 32768
-/* As the kernel cuts it. Its router listens, and its shards, the router's siblings, compute. */
+/*
+ * This is the name of Text Generation Inference's launcher, as the kernel cuts it. One of its
+ * children listens and the others use the GPU, so the launcher counts as the server.
+ */
 #define TGI_LAUNCHER "text-generation"
 
 struct listener_search {
 	int root_fd;
 	const struct process_ids *candidates;
-	uint64_t *networks; /* of each candidate */
+	uint64_t *networks; /* the network namespace of each candidate; 0 if unknown */
 	uint64_t own_network;
 	struct process_ids found;
 };
@@ -51,7 +54,7 @@ static bool is_named(int root_fd, pid_t pid, const char *name)
 	return procfs_read_stat(root_fd, pid, &stat) && strcmp(stat.name, name) == 0;
 }
 
-static bool serves(int root_fd, pid_t pid, const struct listener_inodes *listeners)
+static bool is_server(int root_fd, pid_t pid, const struct listener_inodes *listeners)
 {
 	struct child_pids children = { 0 };
 	bool owns = proc_net_owns_listener(root_fd, pid, listeners);
@@ -64,11 +67,12 @@ static bool serves(int root_fd, pid_t pid, const struct listener_inodes *listene
 	return owns;
 }
 
-/* The host's init holds the sockets of whatever it activates. */
+/* Pid 1 is left out: it holds the sockets of every service that it activates. */
 static void add_owners(struct listener_search *search, const struct listener_inodes *listeners)
 {
 	for_each(id, search->candidates->items, search->candidates->count)
-		if (listeners->count && id->pid != 1 && serves(search->root_fd, id->pid, listeners))
+		if (listeners->count && id->pid != 1 &&
+		    is_server(search->root_fd, id->pid, listeners))
 			*ARRAY_PUSH(search->found.items, search->found.count) = *id;
 }
 
@@ -82,6 +86,10 @@ static bool is_first_in_container(const struct listener_search *search, size_t i
 	return network && network != search->own_network;
 }
 
+/*
+ * Searches each network namespace of the candidates, other than ours, that has the address of
+ * @peer.
+ */
 static void search_containers(struct listener_search *search, const struct endpoint *peer)
 {
 	for (size_t i = 0; i < search->candidates->count; i++) {
@@ -98,6 +106,7 @@ static void search_containers(struct listener_search *search, const struct endpo
 	}
 }
 
+/* Reads from a docker-proxy's command line where it forwards its connections to. */
 static bool read_proxy_target(int root_fd, pid_t proxy, struct endpoint *target)
 {
 	char words[1024];
@@ -116,7 +125,10 @@ static bool read_proxy_target(int root_fd, pid_t proxy, struct endpoint *target)
 	return has_address && target->port;
 }
 
-/* The proxy is a child of dockerd, whose parent is init or another ancestor of the container. */
+/*
+ * Follows a published port to its container, if a docker-proxy owns one of @listeners. The proxy
+ * is a child of dockerd, whose parent is init or another ancestor of the container.
+ */
 static void search_proxies(struct listener_search *search, const struct listener_inodes *listeners)
 {
 	int root_fd = search->root_fd;
@@ -146,7 +158,7 @@ struct process_ids listener_search_run(int root_fd, pid_t self, const struct end
 	struct listener_search search = {
 		.root_fd = root_fd,
 		.candidates = candidates,
-		.networks = memory_alloc(candidates->count + 1, sizeof(uint64_t)),
+		.networks = memory_alloc(candidates->count, sizeof(uint64_t)),
 		.own_network = proc_net_namespace(root_fd, self),
 	};
 	bool has_containers = false;

@@ -1,4 +1,7 @@
-/* Which of the GPU processes and their ancestors serve an address. It never walks all of /proc. */
+/*
+ * Finds which of the GPU processes and their ancestors listen on a TCP address, for url_owner.c.
+ * It never walks all of /proc, but what it reads can block, so it runs on a worker.
+ */
 #ifndef LATENCY_DISCOVER_LISTENER_SEARCH_H
 #define LATENCY_DISCOVER_LISTENER_SEARCH_H
 
@@ -13,8 +16,8 @@ struct process_ids {
 };
 
 /*
- * The @candidates that listen at @peer as process @self sees it: directly, at a container's own
- * address, or through docker-proxy.
+ * Returns the @candidates that a connection from process @self to @peer would reach: directly, at
+ * a container's own address, or through docker-proxy. @root_fd is "/" or a stand-in for it.
  */
 struct process_ids listener_search_run(int root_fd, pid_t self, const struct endpoint *peer,
 				       const struct process_ids *candidates);

@@ -23,27 +23,31 @@ enum tcp_column {
 struct proc_net_scan {
 	struct endpoint wanted;
 	struct listener_inodes listeners;
-	struct in6_addr leaf; /* of the routing tree, whose kinds follow on the next lines */
-	bool is_over;
+	struct in6_addr leaf; /* in fib_trie, the address that the following lines describe */
+	bool is_done;
 };
 
-/* Stops early, since a busy server's table of connections is long and costly to print. */
+/*
+ * Passes the lines of /proc/PID/net/@name to @handle until that sets is_done. Stopping early
+ * matters, because a busy server's table of connections is long and costly for the kernel to
+ * print.
+ */
 static void scan_table(int root_fd, pid_t pid, const char *name, line_handler *handle,
 		       struct proc_net_scan *scan)
 {
-	struct lines lines = { handle, scan, .limit = READ_BYTES };
+	struct lines lines = { .handle = handle, .context = scan, .limit = READ_BYTES };
 	int fd = files_open(root_fd, "proc/%d/net/%s", pid, name);
 	char bytes[READ_BYTES];
 	ssize_t got;
 
-	scan->is_over = false;
-	while (fd >= 0 && !scan->is_over && (got = read(fd, bytes, sizeof(bytes))) > 0)
+	scan->is_done = false;
+	while (fd >= 0 && !scan->is_done && (got = read(fd, bytes, sizeof(bytes))) > 0)
 		lines_feed(&lines, bytes, (size_t)got);
 	lines_discard(&lines);
 	files_close(&fd);
 }
 
-/* "net:[4026531840]" */
+/* Returns the number in a link such as "net:[4026531840]", or 0. */
 static uint64_t read_inode_link(int folder_fd, const char *path, const char *prefix)
 {
 	char target[64] = "";
@@ -62,8 +66,8 @@ uint64_t proc_net_namespace(int root_fd, pid_t pid)
 			       "net:[");
 }
 
-/* As many 32-bit words as @text holds in hexadecimal, up to four. */
-static size_t read_words(const char *text, struct in6_addr *address)
+/* Parses up to four 32-bit words in hexadecimal, and returns how many there were. */
+static size_t parse_hex_address(const char *text, struct in6_addr *address)
 {
 	size_t count = MIN(strspn(text, "0123456789abcdefABCDEF") / WORD_DIGITS, 4);
 
@@ -76,27 +80,27 @@ static size_t read_words(const char *text, struct in6_addr *address)
 	return count;
 }
 
-static void take_route(void *context, char *line, size_t length)
+static void parse_fib_trie_line(void *context, char *line, size_t length)
 {
 	struct proc_net_scan *scan = context;
 	const char *text = length ? text_trim(line) : "", *leaf = text_after(text, "|-- ");
 
 	if (leaf)
 		endpoint_parse_address(leaf, &scan->leaf);
-	scan->is_over |= text_after(text, "/32 host LOCAL") &&
+	scan->is_done |= text_after(text, "/32 host LOCAL") &&
 			 IN6_ARE_ADDR_EQUAL(&scan->leaf, &scan->wanted.address);
 }
 
-static void take_ipv6_address(void *context, char *line, size_t length)
+static void parse_if_inet6_line(void *context, char *line, size_t length)
 {
 	struct proc_net_scan *scan = context;
 	struct in6_addr address;
 
-	if (!length || read_words(line, &address) != 4)
+	if (!length || parse_hex_address(line, &address) != 4)
 		return;
 	for_each(word, address.s6_addr32, 4)
 		*word = htonl(*word);
-	scan->is_over |= IN6_ARE_ADDR_EQUAL(&address, &scan->wanted.address);
+	scan->is_done |= IN6_ARE_ADDR_EQUAL(&address, &scan->wanted.address);
 }
 
 bool proc_net_has_address(int root_fd, pid_t pid, const struct in6_addr *address)
@@ -104,13 +108,13 @@ bool proc_net_has_address(int root_fd, pid_t pid, const struct in6_addr *address
 	struct proc_net_scan scan = { .wanted.address = *address };
 
 	if (IN6_IS_ADDR_V4MAPPED(address))
-		scan_table(root_fd, pid, "fib_trie", take_route, &scan);
+		scan_table(root_fd, pid, "fib_trie", parse_fib_trie_line, &scan);
 	else
-		scan_table(root_fd, pid, "if_inet6", take_ipv6_address, &scan);
-	return scan.is_over;
+		scan_table(root_fd, pid, "if_inet6", parse_if_inet6_line, &scan);
+	return scan.is_done;
 }
 
-static void take_socket(void *context, char *line, size_t length)
+static void parse_tcp_line(void *context, char *line, size_t length)
 {
 	struct proc_net_scan *scan = context;
 	char *columns[TCP_COLUMNS], *rest = NULL;
@@ -126,10 +130,10 @@ static void take_socket(void *context, char *line, size_t length)
 	if (!port)
 		return;
 	/* The kernel lists all listening sockets first. */
-	scan->is_over |= strcmp(columns[TCP_STATE], STATE_LISTEN) != 0;
-	if (read_words(columns[TCP_LOCAL], &bound) == 1)
+	scan->is_done |= strcmp(columns[TCP_STATE], STATE_LISTEN) != 0;
+	if (parse_hex_address(columns[TCP_LOCAL], &bound) == 1)
 		bound = endpoint_map_ipv4(bound.s6_addr32[0]);
-	if (!scan->is_over && strtoul(port + 1, NULL, 16) == scan->wanted.port &&
+	if (!scan->is_done && strtoul(port + 1, NULL, 16) == scan->wanted.port &&
 	    endpoint_accepts(&bound, &scan->wanted.address))
 		*ARRAY_PUSH(scan->listeners.inodes, scan->listeners.count) =
 			strtoull(columns[TCP_INODE], NULL, 10);
@@ -141,10 +145,10 @@ struct listener_inodes proc_net_find_listeners(int root_fd, pid_t pid,
 	struct proc_net_scan scan = { .wanted = *endpoint };
 
 	if (IN6_IS_ADDR_V4MAPPED(&endpoint->address))
-		scan_table(root_fd, pid, "tcp", take_socket, &scan);
+		scan_table(root_fd, pid, "tcp", parse_tcp_line, &scan);
 	/* An IPv4 socket is preferred to an IPv6 one that would take the connection too. */
 	if (!scan.listeners.count)
-		scan_table(root_fd, pid, "tcp6", take_socket, &scan);
+		scan_table(root_fd, pid, "tcp6", parse_tcp_line, &scan);
 	return scan.listeners;
 }
 

@@ -1,4 +1,7 @@
-/* What /proc says of a process's network. @root_fd is "/" or a stand-in for it. */
+/*
+ * Reads a process's addresses and listening TCP sockets from /proc/PID/net, for listener_search.c.
+ * @root_fd is "/" or a stand-in for it. A file that cannot be read counts as empty.
+ */
 #ifndef LATENCY_DISCOVER_PROC_NET_H
 #define LATENCY_DISCOVER_PROC_NET_H
 
@@ -13,15 +16,16 @@ struct listener_inodes {
 	size_t count;
 };
 
-/* Names the network namespace of @pid; 0 if unknown. */
+/* Returns the inode of @pid's network namespace, or 0 if that is unknown. */
 uint64_t proc_net_namespace(int root_fd, pid_t pid);
 
-/* These two are about the network namespace of @pid. */
+/* Returns whether an interface in @pid's network namespace has @address. */
 bool proc_net_has_address(int root_fd, pid_t pid, const struct in6_addr *address);
+/* Returns the sockets in @pid's network namespace that would accept a connection to @endpoint. */
 struct listener_inodes proc_net_find_listeners(int root_fd, pid_t pid,
 					       const struct endpoint *endpoint);
 
-/* Whether @pid has one of them open. */
+/* Returns whether @pid has one of @listeners open. */
 bool proc_net_owns_listener(int root_fd, pid_t pid, const struct listener_inodes *listeners);
 
 #endif

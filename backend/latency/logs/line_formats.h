@@ -1,4 +1,8 @@
-/* The forms in which a line gives the latency of one request. */
+/*
+ * Finds the latency of one request in a line of a log, when no --latency-regex was given. It knows
+ * three formats: a JSON object, text with named values ("latency: 12 ms"), and a bare number,
+ * which may stand under a column heading. log_reader.c calls it for each line.
+ */
 #ifndef LATENCY_LOGS_LINE_FORMATS_H
 #define LATENCY_LOGS_LINE_FORMATS_H
 
@@ -6,9 +10,9 @@
 #include "qos/error.h"
 
 enum log_line_kind {
-	LOG_LINE_VALUES,
+	LOG_LINE_VALUES,    /* it gives at least one latency */
 	LOG_LINE_EMPTY,	    /* blank, a comment or a heading */
-	LOG_LINE_UNRELATED, /* about something else */
+	LOG_LINE_UNRELATED, /* it is about something else */
 	LOG_LINE_INVALID,   /* its latency is impossible or ambiguous */
 };
 
@@ -16,13 +20,14 @@ struct log_line_values {
 	struct opt_real ms[METRIC_COUNT];
 };
 
-/* What earlier lines said. Zeroed at first. */
+/* What the earlier lines of the same log said. Zero it before the first line. */
 struct line_formats {
-	struct field_name heading; /* for bare numbers */
-	bool has_values;
+	struct field_name
+		heading; /* the last heading, which gives bare numbers a metric and unit */
+	bool has_values; /* some line has given a latency */
 };
 
-/* @line is changed. A foreign or refused one sets @error. */
+/* Parses @line, and changes it. For an unrelated or invalid line, @error says why. */
 enum log_line_kind line_formats_parse(struct line_formats *formats, char *line,
 				      struct log_line_values *values, struct error *error);
 

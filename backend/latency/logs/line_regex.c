@@ -29,7 +29,7 @@ struct line_regex_set {
 	struct line_regex items[];
 };
 
-static bool compile(struct line_regex *pattern, const char *spec, struct error *error)
+static bool compile_regex(struct line_regex *pattern, const char *spec, struct error *error)
 {
 	struct field_name prefix = { .metric = METRIC_REQUEST, .unit_ns = NS_PER_MS };
 	const char *regex = field_name_parse_prefix(spec, &prefix);
@@ -37,7 +37,7 @@ static bool compile(struct line_regex *pattern, const char *spec, struct error *
 
 	pattern->metric = prefix.metric;
 	pattern->unit_ns = prefix.unit_ns;
-	/* The library would take it for the letter, and never match. */
+	/* regcomp() would read \d as the letter d, and the regex would silently never match. */
 	if (strstr(regex, "\\d"))
 		return error_set(error, STATUS_USAGE, "POSIX has no \\d; write [0-9]");
 	int code = regcomp(&pattern->regex, regex, REG_EXTENDED);
@@ -57,7 +57,7 @@ bool latency_check_regex(const char *text, struct error *error)
 {
 	struct line_regex pattern;
 
-	if (!compile(&pattern, text, error))
+	if (!compile_regex(&pattern, text, error))
 		return error_prefix(error, "'%.100s'", text);
 	regfree(&pattern.regex);
 	return true;
@@ -69,7 +69,7 @@ struct line_regex_set *line_regex_compile(const struct text_list *specs, struct 
 		memory_alloc(1, sizeof(*patterns) + specs->count * sizeof(struct line_regex));
 
 	for_each(spec, specs->items, specs->count) {
-		if (!compile(&patterns->items[patterns->count], *spec, error)) {
+		if (!compile_regex(&patterns->items[patterns->count], *spec, error)) {
 			error_prefix(error, "--latency-regex '%.100s'", *spec);
 			line_regex_free(patterns);
 			return NULL;
@@ -88,7 +88,10 @@ void line_regex_free(struct line_regex_set *patterns)
 	free(patterns);
 }
 
-/* As "([0-9]+) ms" does in "1,250 ms". A mark that the regex itself matches is meant. */
+/*
+ * Returns whether the value is only part of a longer number, as when "([0-9]+) ms" matches in
+ * "1,250 ms". A separator that the regex itself matches is taken to be intended.
+ */
 static bool splits_number(const char *line, const regmatch_t *groups)
 {
 	regoff_t start = groups[GROUP_VALUE].rm_so, end = groups[GROUP_VALUE].rm_eo;
@@ -106,8 +109,8 @@ static bool splits_number(const char *line, const regmatch_t *groups)
 		value_continues_number(line + start - 1));
 }
 
-static bool read_match(const struct line_regex *pattern, const char *line, const regmatch_t *groups,
-		       double *ms, struct error *error)
+static bool parse_match(const struct line_regex *pattern, const char *line,
+			const regmatch_t *groups, double *ms, struct error *error)
 {
 	regmatch_t value = groups[GROUP_VALUE], unit = groups[GROUP_UNIT];
 	char text[2 * LIMIT_REGEX_SUBJECT_BYTES];
@@ -135,7 +138,7 @@ enum log_line_kind line_regex_parse(const struct line_regex_set *patterns, const
 	enum log_line_kind kind = LOG_LINE_UNRELATED;
 
 	*values = (struct log_line_values){ 0 };
-	if (!line[strspn(line, " \t")])
+	if (!*text_skip_blanks(line))
 		return LOG_LINE_EMPTY;
 	memcpy(subject, line, length);
 	for_each(pattern, patterns->items, patterns->count) {
@@ -145,10 +148,11 @@ enum log_line_kind line_regex_parse(const struct line_regex_set *patterns, const
 		if (value->known ||
 		    regexec(&pattern->regex, subject, GROUP_COUNT, groups, is_cut ? REG_NOTEOL : 0))
 			continue;
+		/* A match that reaches the cut may have lost the end of its number. */
 		if (groups[GROUP_VALUE].rm_so < 0 ||
 		    (is_cut && (size_t)groups[GROUP_ALL].rm_eo == length))
 			continue;
-		value->known = read_match(pattern, line, groups, &value->value, error);
+		value->known = parse_match(pattern, line, groups, &value->value, error);
 		if (!value->known)
 			return LOG_LINE_INVALID;
 		kind = LOG_LINE_VALUES;

@@ -1,10 +1,10 @@
-/* A file, FIFO or pipe of lines, as an input. */
+#include "latency/logs/log_input.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "latency/logs/log_reader.h"
-#include "latency/store/input.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"
@@ -14,13 +14,16 @@ struct log_input {
 	const struct input_context *context;
 	char *path;
 	struct log_reader *reader;
-	bool is_slow; /* it has outlasted our patience, and is not waited for again */
+	bool is_slow; /* it once used up a whole timeout, so it is not waited for again */
 };
 
-/* Appends what is wrong, apart from lines that were not understood. */
-static enum source_state judge(const struct input_context *context,
-			       const struct log_reader_status *status, int64_t silence_ns,
-			       char *reason, size_t size)
+/*
+ * Returns the log's state, and appends to @reason what is wrong, apart from lines that were not
+ * understood. @silence_ns is the time since the last good line.
+ */
+static enum source_state check_status(const struct input_context *context,
+				      const struct log_reader_status *status, int64_t silence_ns,
+				      char *reason, size_t size)
 {
 	const char *problem = NULL;
 
@@ -51,8 +54,8 @@ static enum source_state judge(const struct input_context *context,
 	return SOURCE_STALE;
 }
 
-static struct input_health describe(const struct input_context *context, const char *path,
-				    const struct log_reader_status *status)
+static struct input_health format_health(const struct input_context *context, const char *path,
+					 const struct log_reader_status *status)
 {
 	int64_t silence_ns = clock_now_ns(context->source->clock) - status->newest.end_ns;
 	struct input_health health = { .age_ms = { status->newest.known, silence_ns / NS_PER_MS } };
@@ -60,7 +63,7 @@ static struct input_health describe(const struct input_context *context, const c
 	size_t size = sizeof(health.reason);
 
 	text_format(reason, size, "%.200s: ", strcmp(path, "-") ? path : "standard input");
-	health.state = judge(context, status, silence_ns, reason, size);
+	health.state = check_status(context, status, silence_ns, reason, size);
 	if (status->bad_lines)
 		text_append(reason, size, "%s%" PRId64 " line%s not understood, such as %s",
 			    health.state == SOURCE_OK ? "" : "; ", status->bad_lines,
@@ -70,39 +73,39 @@ static struct input_health describe(const struct input_context *context, const c
 	return health;
 }
 
-static void collect(struct latency_input *input, int64_t deadline_ns)
+static void wait_for_reader(struct latency_input *input, int64_t deadline_ns)
 {
-	struct log_input *lines = CONTAINER_OF(input, struct log_input, input);
+	struct log_input *log_input = CONTAINER_OF(input, struct log_input, input);
 
-	if (lines->is_slow)
+	if (log_input->is_slow)
 		return;
 	bool had_time = clock_now_ns(&system_clock) < deadline_ns;
 
-	log_reader_catch_up(lines->reader, deadline_ns);
-	lines->is_slow = had_time && clock_now_ns(&system_clock) >= deadline_ns;
+	log_reader_catch_up(log_input->reader, deadline_ns);
+	log_input->is_slow = had_time && clock_now_ns(&system_clock) >= deadline_ns;
 }
 
-static struct input_health report(struct latency_input *input, struct snapshot *draft,
-				  const struct sample_request *request)
+static struct input_health report_health(struct latency_input *input, struct snapshot *draft,
+					 const struct sample_request *request)
 {
-	const struct log_input *lines = CONTAINER_OF(input, struct log_input, input);
-	struct log_reader_status status = log_reader_status(lines->reader);
-	const char *name = arena_text(draft->arena, lines->path);
+	const struct log_input *log_input = CONTAINER_OF(input, struct log_input, input);
+	struct log_reader_status status = log_reader_status(log_input->reader);
+	const char *name = arena_text(draft->arena, log_input->path);
 
 	(void)request;
 	for_each(series, draft->latency, draft->latency_count)
 		if (text_equal(series->source, name))
 			series->bad_lines = status.bad_lines;
-	return describe(lines->context, lines->path, &status);
+	return format_health(log_input->context, log_input->path, &status);
 }
 
 static void close_input(struct latency_input *input)
 {
-	struct log_input *lines = CONTAINER_OF(input, struct log_input, input);
+	struct log_input *log_input = CONTAINER_OF(input, struct log_input, input);
 
-	log_reader_close(lines->reader);
-	free(lines->path);
-	free(lines);
+	log_reader_close(log_input->reader);
+	free(log_input->path);
+	free(log_input);
 }
 
 struct latency_input *log_input_open(const struct input_context *context, const char *path,
@@ -113,12 +116,14 @@ struct latency_input *log_input_open(const struct input_context *context, const 
 
 	if (!reader)
 		return NULL;
-	struct log_input *lines = memory_alloc(1, sizeof(*lines));
+	struct log_input *log_input = memory_alloc(1, sizeof(*log_input));
 
-	lines->context = context;
-	lines->path = memory_copy_text(path);
-	lines->reader = reader;
-	lines->input = (struct latency_input){ lines->path, .collect = collect, .report = report,
-					       .close = close_input };
-	return &lines->input;
+	log_input->context = context;
+	log_input->path = memory_copy_text(path);
+	log_input->reader = reader;
+	log_input->input = (struct latency_input){ .name = log_input->path,
+						   .collect = wait_for_reader,
+						   .report = report_health,
+						   .close = close_input };
+	return &log_input->input;
 }

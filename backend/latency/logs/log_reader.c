@@ -17,44 +17,59 @@
 
 #define READ_BYTES (64 * KIB)
 #define QUOTED_BYTES 40
-/* What a pipe delivers this soon was waiting for us, or is being replayed. */
+/*
+ * What a pipe delivers this soon after we open it is old: it was waiting, or is being replayed.
+ */
 #define PIPE_BACKLOG_NS (250 * NS_PER_MS)
-/* A pipe wakes us at once, so a longer silence means that we were stopped. */
+/*
+ * Data in a pipe wakes us at once, so it can have waited only if we were stopped for this long.
+ */
 #define PIPE_OVERSLEPT_NS NS_PER_S
-/* A file that turns up with contents older than this was moved here. */
+/*
+ * A new file that was last written more than this many seconds ago was moved here with old lines.
+ */
 #define OLD_FILE_S 2
 
 struct log_reader {
-	/* The thread's own. */
+	/* Only the reader's thread uses these. */
 	char *path;
-	bool reads_to_end, counts_last_line;
+	bool reads_to_end;
+	bool counts_last_line; /* a file's last line counts even if it lacks its newline */
 	struct tail tail;
-	struct child drain;
+	struct child drain; /* see protect_fifo_writers() */
 	ino_t drained_inode;
 	struct lines lines;
 	struct line_formats formats;
-	struct line_regex_set *patterns;
-	bool in_backlog; /* the lines at hand are of unknown time */
-	bool in_new_file, in_hole, after_return, has_refused;
-	int64_t opened_ns, idle_ns; /* on the system clock */
-	int64_t delay_ns;	    /* how long the lines at hand may have waited */
+	struct line_regex_set *patterns; /* NULL without --latency-regex */
+	bool in_backlog;  /* the lines at hand were there before us, so their time is unknown */
+	bool in_new_file; /* nothing has been read from this file yet */
+	bool in_hole;	  /* nothing but NULs has been read since the file's start */
+	bool has_invalid_line;
+	int64_t opened_ns; /* on the system clock, as is idle_ns */
+	int64_t idle_ns;   /* when there was last nothing more to read */
+	int64_t delay_ns;  /* how long the lines at hand may have waited */
 	char bytes[READ_BYTES];
 
-	int bell_fd;
-	pthread_mutex_t lock;
+	int wakeup_fd;
+	pthread_mutex_t lock; /* guards all that follows */
 	pthread_cond_t changed;
 	struct store *store; /* NULL once closed */
 	const struct clock *clock;
-	uint64_t asked, answered;
+	/* These count the calls of log_reader_catch_up(), and those that the thread has satisfied.
+	 */
+	uint64_t catch_ups_requested, catch_ups_done;
 	struct log_reader_status status;
 };
 
-static void keep_values(struct log_reader *reader, const struct log_line_values *values)
+static void store_values(struct log_reader *reader, const struct log_line_values *values)
 {
 	int64_t now_ns = clock_now_ns(reader->clock);
 	double longest_ms = 0;
 
-	/* A line is written when its request ends, which can be long after the first token. */
+	/*
+	 * A line is written when its request ends, which can be long after the first token. So all
+	 * its values get the period of the longest.
+	 */
 	for_each(value, values->ms, METRIC_COUNT)
 		longest_ms = MAX(longest_ms, value->known ? value->value : 0);
 	struct sample_period period = {
@@ -72,21 +87,21 @@ static void keep_values(struct log_reader *reader, const struct log_line_values 
 	reader->status.newest = period;
 }
 
-/* The first such line is the example, but a refused one says more than a foreign one. */
-static void keep_bad_line(struct log_reader *reader, enum log_line_kind kind, const char *start,
-			  const struct error *error)
+/* The first bad line is kept as the example, but an invalid one replaces an unrelated one. */
+static void count_bad_line(struct log_reader *reader, enum log_line_kind kind, const char *start,
+			   const struct error *error)
 {
 	struct log_reader_status *status = &reader->status;
 
-	if (!status->bad_lines++ || (kind == LOG_LINE_INVALID && !reader->has_refused))
+	if (!status->bad_lines++ || (kind == LOG_LINE_INVALID && !reader->has_invalid_line))
 		text_format(status->bad_line, sizeof(status->bad_line), "line %zu '%.*s%s': %s",
 			    reader->lines.number, QUOTED_BYTES, start,
 			    strlen(start) > QUOTED_BYTES ? "..." : "", error->text);
-	reader->has_refused |= kind == LOG_LINE_INVALID;
+	reader->has_invalid_line |= kind == LOG_LINE_INVALID;
 }
 
-static enum log_line_kind parse(struct log_reader *reader, char *line, size_t length,
-				struct log_line_values *values, struct error *error)
+static enum log_line_kind parse_line(struct log_reader *reader, char *line, size_t length,
+				     struct log_line_values *values, struct error *error)
 {
 	if (!line) {
 		error_set(error, STATUS_FAILED,
@@ -112,30 +127,17 @@ static void handle_line(void *context, char *line, size_t length)
 
 	if (line)
 		memcpy(start, line, MIN(length, sizeof(start) - 1));
-	enum log_line_kind kind = parse(reader, line, length, &values, &error);
+	enum log_line_kind kind = parse_line(reader, line, length, &values, &error);
 
 	pthread_mutex_lock(&reader->lock);
 	if (kind == LOG_LINE_VALUES && reader->store)
-		keep_values(reader, &values);
+		store_values(reader, &values);
 	else if (kind == LOG_LINE_UNRELATED || kind == LOG_LINE_INVALID)
-		keep_bad_line(reader, kind, start, &error);
+		count_bad_line(reader, kind, start, &error);
 	pthread_mutex_unlock(&reader->lock);
 }
 
-/* Old spreadsheets and progress bars end lines with CR alone. */
-static void end_lines_at_returns(struct log_reader *reader, size_t count)
-{
-	char *bytes = reader->bytes, newline = '\n';
-
-	if (reader->after_return && bytes[0] != '\n' && bytes[0] != '\r')
-		lines_feed(&reader->lines, &newline, 1);
-	for (size_t i = 1; i < count; i++)
-		if (bytes[i - 1] == '\r' && bytes[i] != '\n' && bytes[i] != '\r')
-			bytes[i - 1] = '\n';
-	reader->after_return = bytes[count - 1] == '\r';
-}
-
-static void feed(struct log_reader *reader, size_t count)
+static void feed_bytes(struct log_reader *reader, size_t count)
 {
 	const struct tail *tail = &reader->tail;
 	size_t hole = 0;
@@ -151,7 +153,7 @@ static void feed(struct log_reader *reader, size_t count)
 	while (reader->in_hole && hole < count && !reader->bytes[hole])
 		hole++;
 	reader->in_hole &= hole == count;
-	end_lines_at_returns(reader, count);
+
 	lines_feed(&reader->lines, reader->bytes + hole, count - hole);
 }
 
@@ -160,7 +162,7 @@ static void count_last_line(struct log_reader *reader)
 	bool has_rest = reader->lines.partial_length || reader->lines.skipping;
 
 	lines_finish(&reader->lines);
-	/* Should the line be completed later, its rest is not another number. */
+	/* If the line is completed later, its rest must not be read as another number. */
 	reader->lines.skipping = has_rest;
 }
 
@@ -177,7 +179,7 @@ static bool backlog_is_over(const struct log_reader *reader, enum tail_event eve
 static bool handle_event(struct log_reader *reader, enum tail_event event, size_t count)
 {
 	if (event == TAIL_DATA) {
-		feed(reader, count);
+		feed_bytes(reader, count);
 		return false;
 	}
 	if (event == TAIL_TRUNCATED)
@@ -200,8 +202,8 @@ static bool handle_event(struct log_reader *reader, enum tail_event event, size_
 	return true;
 }
 
-static void publish(struct log_reader *reader, enum tail_event event, uint64_t question,
-		    const struct error *error)
+static void publish_status(struct log_reader *reader, enum tail_event event, uint64_t catch_up,
+			   const struct error *error)
 {
 	struct log_reader_status *status = &reader->status;
 
@@ -211,28 +213,35 @@ static void publish(struct log_reader *reader, enum tail_event event, uint64_t q
 	status->has_ended = event == TAIL_END;
 	if (!reader->in_backlog) {
 		status->is_caught_up = true;
-		reader->answered = question;
+		reader->catch_ups_done = catch_up;
 		pthread_cond_broadcast(&reader->changed);
 	}
 	pthread_mutex_unlock(&reader->lock);
 }
 
-/* Returns false once closed. */
-static bool take_question(struct log_reader *reader, uint64_t *question)
+/*
+ * Sets *@catch_up to the request that reading to the end will satisfy. Returns false once the
+ * reader is closed, which it waits for if the log has ended.
+ */
+static bool begin_read(struct log_reader *reader, uint64_t *catch_up)
 {
-	thread_wakeup_clear(reader->bell_fd);
+	thread_wakeup_clear(reader->wakeup_fd);
 	pthread_mutex_lock(&reader->lock);
 	while (reader->store && reader->status.has_ended)
 		thread_wait_until(&reader->changed, &reader->lock, TIME_NEVER);
 	bool is_open = reader->store != NULL;
 
-	*question = reader->asked;
+	*catch_up = reader->catch_ups_requested;
 	pthread_mutex_unlock(&reader->lock);
 	return is_open;
 }
 
-/* Without the helper the FIFO is read all the same. It needs a description of its own, to lock. */
-static void protect_writers(struct log_reader *reader)
+/*
+ * Starts a helper that keeps a FIFO open after we have gone, so that the service gets no SIGPIPE
+ * (helpers/net/drain.c). The helper locks the FIFO, so it needs an open file description of its
+ * own. If it cannot start, the FIFO is read all the same.
+ */
+static void protect_fifo_writers(struct log_reader *reader)
 {
 	const struct tail *tail = &reader->tail;
 	struct error error;
@@ -249,38 +258,39 @@ static void protect_writers(struct log_reader *reader)
 	files_close(&fd);
 }
 
-static void release(struct log_reader *reader)
+static void free_reader(struct log_reader *reader)
 {
+	/* The helper is not stopped: the closed socket tells it to begin draining. */
 	if (reader->drain.pid)
 		close(reader->drain.fd);
 	tail_close(&reader->tail);
 	lines_discard(&reader->lines);
 	line_regex_free(reader->patterns);
-	close(reader->bell_fd);
+	close(reader->wakeup_fd);
 	pthread_cond_destroy(&reader->changed);
 	pthread_mutex_destroy(&reader->lock);
 	free(reader->path);
 	free(reader);
 }
 
-static void *run(void *argument)
+static void *run_reader(void *argument)
 {
 	struct log_reader *reader = argument;
-	uint64_t question;
+	uint64_t catch_up;
 
-	while (take_question(reader, &question)) {
+	while (begin_read(reader, &catch_up)) {
 		struct error error;
 		size_t count = 0;
 		enum tail_event event =
 			tail_read(&reader->tail, reader->bytes, READ_BYTES, &count, &error);
 
-		protect_writers(reader);
+		protect_fifo_writers(reader);
 		if (!handle_event(reader, event, count))
 			continue;
-		publish(reader, event, question, &error);
-		tail_wait(event == TAIL_FAILED ? NULL : &reader->tail, reader->bell_fd);
+		publish_status(reader, event, catch_up, &error);
+		tail_wait(event == TAIL_FAILED ? NULL : &reader->tail, reader->wakeup_fd);
 	}
-	release(reader);
+	free_reader(reader);
 	return NULL;
 }
 
@@ -301,17 +311,18 @@ struct log_reader *log_reader_open(const struct source_context *context, const c
 	reader->tail = (struct tail){ .path = reader->path, .fd = -1 };
 	reader->lines = (struct lines){ .handle = handle_line,
 					.context = reader,
-					.limit = LIMIT_LINE_BYTES };
+					.limit = LIMIT_LINE_BYTES,
+					.cr_ends_line = true };
 	reader->patterns = patterns;
 	reader->in_backlog = reader->in_new_file = reader->in_hole = true;
 	reader->opened_ns = reader->idle_ns = clock_now_ns(&system_clock);
-	reader->bell_fd = thread_wakeup_open();
+	reader->wakeup_fd = thread_wakeup_open();
 	pthread_mutex_init(&reader->lock, NULL);
 	thread_init_condition(&reader->changed);
 	reader->store = store;
 	reader->clock = context->clock;
 	store_declare(store, path);
-	pthread_detach(thread_start("latency", run, reader));
+	pthread_detach(thread_start("latency", run_reader, reader));
 	return reader;
 }
 
@@ -319,7 +330,7 @@ void log_reader_close(struct log_reader *reader)
 {
 	pthread_mutex_lock(&reader->lock);
 	reader->store = NULL;
-	thread_wakeup_signal(reader->bell_fd);
+	thread_wakeup_signal(reader->wakeup_fd);
 	pthread_cond_broadcast(&reader->changed);
 	pthread_mutex_unlock(&reader->lock);
 }
@@ -327,9 +338,9 @@ void log_reader_close(struct log_reader *reader)
 void log_reader_catch_up(struct log_reader *reader, int64_t deadline_ns)
 {
 	pthread_mutex_lock(&reader->lock);
-	reader->asked++;
-	thread_wakeup_signal(reader->bell_fd);
-	while (reader->answered != reader->asked && !reader->status.has_ended &&
+	reader->catch_ups_requested++;
+	thread_wakeup_signal(reader->wakeup_fd);
+	while (reader->catch_ups_done != reader->catch_ups_requested && !reader->status.has_ended &&
 	       thread_wait_until(&reader->changed, &reader->lock, deadline_ns))
 		;
 	pthread_mutex_unlock(&reader->lock);

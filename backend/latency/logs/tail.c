@@ -11,15 +11,15 @@
 #include "base/files.h"
 #include "qos/memory.h"
 
-/* Looking works on network file systems, where inotify does not. */
-#define LOOK_INTERVAL_MS 50
+/* A file is polled, because inotify does not work on network file systems. */
+#define POLL_INTERVAL_MS 50
 
 void tail_close(struct tail *tail)
 {
 	files_close(&tail->fd);
 }
 
-static bool fail(struct error *error, const char *action)
+static bool fail_with_errno(struct error *error, const char *action)
 {
 	const char *fix = "check the path and its file system";
 
@@ -31,7 +31,7 @@ static bool fail(struct error *error, const char *action)
 			 fix);
 }
 
-static enum tail_kind kind_of(int fd, const struct stat *status)
+static enum tail_kind detect_kind(int fd, const struct stat *status)
 {
 	struct statfs system;
 
@@ -44,28 +44,31 @@ static enum tail_kind kind_of(int fd, const struct stat *status)
 static bool open_path(struct tail *tail, struct error *error)
 {
 	struct tail next = { .path = tail->path };
-	bool is_input = strcmp(tail->path, "-") == 0;
+	bool is_stdin = strcmp(tail->path, "-") == 0;
 
 	/* Merely opening a device can have effects. */
-	if (!is_input && stat(tail->path, &next.opened) == 0 && !S_ISREG(next.opened.st_mode) &&
+	if (!is_stdin && stat(tail->path, &next.opened) == 0 && !S_ISREG(next.opened.st_mode) &&
 	    !S_ISFIFO(next.opened.st_mode)) {
 		tail_close(tail);
 		return error_set(error, STATUS_FAILED, "it is a %s; name a file or a FIFO",
 				 S_ISDIR(next.opened.st_mode) ? "folder" : "device or socket");
 	}
-	next.fd = is_input ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
+	next.fd = is_stdin ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
 			   : files_open(AT_FDCWD, "%s", tail->path);
 	tail_close(tail);
 	if (next.fd < 0 || fstat(next.fd, &next.opened) != 0) {
 		files_close(&next.fd);
-		return fail(error, "open");
+		return fail_with_errno(error, "open");
 	}
-	next.kind = is_input ? TAIL_STREAM : kind_of(next.fd, &next.opened);
+	next.kind = is_stdin ? TAIL_STREAM : detect_kind(next.fd, &next.opened);
 	*tail = next;
 	return true;
 }
 
-/* A service writes to a rotated file until it reopens its log, so an empty successor waits. */
+/*
+ * Returns whether the path now names another file. An empty one does not count yet, because a
+ * service goes on writing to the rotated file until it reopens its log.
+ */
 static bool has_successor(const struct tail *tail)
 {
 	struct stat now;
@@ -87,7 +90,7 @@ static bool was_truncated(const struct tail *tail)
 			    memcmp(bytes, tail->last_bytes, tail->last_count) != 0);
 }
 
-static void advance(struct tail *tail, const char *bytes, size_t count)
+static void advance_offset(struct tail *tail, const char *bytes, size_t count)
 {
 	size_t added = MIN(count, sizeof(tail->last_bytes));
 	size_t kept = MIN(tail->last_count, sizeof(tail->last_bytes) - added);
@@ -121,17 +124,17 @@ enum tail_event tail_read(struct tail *tail, char *bytes, size_t size, size_t *c
 		tail->last_count = 0;
 		return TAIL_TRUNCATED;
 	}
-	/* Asked first, so that the old file's last lines are not lost. */
+	/* This is checked before the read, so that the old file's last lines are not lost. */
 	bool is_replaced = has_successor(tail);
 	ssize_t got = read_some(tail, bytes, size);
 
 	if (got > 0) {
 		*count = (size_t)got;
-		advance(tail, bytes, *count);
+		advance_offset(tail, bytes, *count);
 		return TAIL_DATA;
 	}
 	if (!is_replaced && got < 0 && errno != EAGAIN && errno != EINTR) {
-		fail(error, "read");
+		fail_with_errno(error, "read");
 		return TAIL_FAILED;
 	}
 	if (got == 0 && tail->kind == TAIL_STREAM)
@@ -143,12 +146,12 @@ enum tail_event tail_read(struct tail *tail, char *bytes, size_t size, size_t *c
 	return is_replaced ? TAIL_RESTART : TAIL_BREAK;
 }
 
-void tail_wait(const struct tail *tail, int bell_fd)
+void tail_wait(const struct tail *tail, int wakeup_fd)
 {
 	struct pollfd watches[] = {
-		{ .fd = bell_fd, .events = POLLIN },
+		{ .fd = wakeup_fd, .events = POLLIN },
 		{ .fd = !tail || tail->kind == TAIL_FILE ? -1 : tail->fd, .events = POLLIN },
 	};
 
-	poll(watches, ARRAY_SIZE(watches), LOOK_INTERVAL_MS);
+	poll(watches, ARRAY_SIZE(watches), POLL_INTERVAL_MS);
 }

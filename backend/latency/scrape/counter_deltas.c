@@ -7,24 +7,32 @@
 #include "latency/scrape/series_counters.h"
 #include "latency/store/value_parse.h"
 #include "qos/memory.h"
+#include "qos/strbuf.h"
 #include "qos/text.h"
+#include "qos/units.h"
 
-/* A label set that is missing from one page must not count from zero when it is back. */
-#define KEPT_ABSENT_TALLIES 4096
+/*
+ * Up to this many series are remembered while the page lacks them, so that one that comes back is
+ * not counted from zero again.
+ */
+#define KEPT_ABSENT_SERIES 4096
 /* Without buckets, the slowest request is taken to be at most this many times the mean. */
 #define SLOWEST_TO_MEAN 10
+/* A number of requests is capped at this, so that it converts to an integer safely. */
 #define LARGEST_GAUGE 1e9
 
 struct page_update {
 	const struct page_parser *page;
 	struct counter_deltas *before, after;
-	bool *is_present; /* for each tally of before */
+	bool *is_present; /* for each series in `before`: this page has it too */
 	struct scraped_page *facts;
 	struct metric_increase *increases;
-	const struct metric_family *chosen[METRIC_COUNT];
+	struct strbuf remarks;
+	const struct metric_family *chosen[METRIC_COUNT]; /* the first that the page has */
 };
 
-static struct opt_real total_of(const struct page_parser *page, enum family_purpose purpose)
+/* Sums all label sets of the first family on the page that has @purpose. */
+static struct opt_real sum_first_family(const struct page_parser *page, enum family_purpose purpose)
 {
 	const struct page_row *first = NULL;
 	double total = 0;
@@ -40,15 +48,15 @@ static struct opt_real total_of(const struct page_parser *page, enum family_purp
 
 static void read_load(const struct page_parser *page, struct scraped_page *facts)
 {
-	struct opt_real running = total_of(page, PURPOSE_RUNNING);
-	struct opt_real queued = total_of(page, PURPOSE_QUEUED);
+	struct opt_real running = sum_first_family(page, PURPOSE_RUNNING);
+	struct opt_real queued = sum_first_family(page, PURPOSE_QUEUED);
 
 	if (queued.known)
 		facts->queued = known_int((int64_t)fmin(queued.value, LARGEST_GAUGE));
 	if (running.known)
 		facts->in_flight = known_int((int64_t)fmin(running.value, LARGEST_GAUGE) +
 					     facts->queued.value);
-	facts->tokens = total_of(page, PURPOSE_TOKENS);
+	facts->tokens = sum_first_family(page, PURPOSE_TOKENS);
 }
 
 static void note_quantile(struct scraped_metric *facts, double share, double ms)
@@ -65,21 +73,23 @@ static void note_quantile(struct scraped_metric *facts, double share, double ms)
 		facts->quantiles[facts->quantile_count++] = (struct summary_quantile){ share, ms };
 }
 
-static void note_shape(struct scraped_metric *facts, const struct metric_family *family,
-		       const struct page_row *rows, size_t count)
+static void note_quantiles_and_bounds(struct scraped_metric *facts,
+				      const struct metric_family *family,
+				      const struct page_row *rows, size_t count)
 {
 	for_each(row, rows, count) {
 		if (row->part == PART_QUANTILE)
-			note_quantile(facts, row->key,
-				      series_counters_to_ms(row->value, family->unit_ns));
+			note_quantile(facts, row->key, units_to_ms(row->value, family->unit_ns));
 		if (row->part == PART_BUCKET && row->key > 0 && !facts->finest_ms.known)
-			facts->finest_ms =
-				known_real(series_counters_to_ms(row->key, family->unit_ns));
+			facts->finest_ms = known_real(units_to_ms(row->key, family->unit_ns));
 	}
 }
 
-/* Every family's counters are kept, since another may be the first on a later page. */
-static void take_label_set(struct page_update *update, const struct page_row *rows, size_t count)
+/*
+ * Only the chosen family adds to the increases, but every family's counters are remembered,
+ * because a later page may lack the chosen one.
+ */
+static void update_series(struct page_update *update, const struct page_row *rows, size_t count)
 {
 	const struct metric_family *family = &update->page->known->families[rows->family];
 	struct series_counters now;
@@ -97,7 +107,8 @@ static void take_label_set(struct page_update *update, const struct page_row *ro
 	if (!update->chosen[family->purpose])
 		update->chosen[family->purpose] = family;
 	if (update->chosen[family->purpose] == family) {
-		note_shape(&update->facts->metrics[family->purpose], family, rows, count);
+		note_quantiles_and_bounds(&update->facts->metrics[family->purpose], family, rows,
+					  count);
 		update->facts->was_reset |= !follows;
 		if (follows)
 			series_counters_add_increase(&now, before,
@@ -109,7 +120,7 @@ static void take_label_set(struct page_update *update, const struct page_row *ro
 	*ARRAY_PUSH(update->after.series, update->after.count) = now;
 }
 
-static void take_label_sets(struct page_update *update)
+static void update_all_series(struct page_update *update)
 {
 	const struct page_row *rows = update->page->rows;
 
@@ -117,17 +128,18 @@ static void take_label_sets(struct page_update *update)
 		while (end < update->page->row_count && rows[end].family == rows[first].family &&
 		       rows[end].labels == rows[first].labels)
 			end++;
-		take_label_set(update, rows + first, end - first);
+		update_series(update, rows + first, end - first);
 	}
 }
 
-static void keep_absent(struct page_update *update)
+/* Makes this page's counters the remembered ones, together with those that it lacks. */
+static void replace_counters(struct page_update *update)
 {
 	struct counter_deltas *before = update->before, *after = &update->after;
 	size_t kept = 0;
 
 	for (size_t i = 0; i < before->count; i++) {
-		if (update->is_present[i] || kept++ >= KEPT_ABSENT_TALLIES)
+		if (update->is_present[i] || kept++ >= KEPT_ABSENT_SERIES)
 			series_counters_release(&before->series[i]);
 		else
 			*ARRAY_PUSH(after->series, after->count) = before->series[i];
@@ -138,7 +150,10 @@ static void keep_absent(struct page_update *update)
 	*before = *after;
 }
 
-/* fmin() passes over a sum that is unknown. */
+/*
+ * Estimates the slowest request: the bound of the last bucket in use, but no more than the sum.
+ * fmin() ignores a sum that is unknown (NaN).
+ */
 static double slowest_ms(const struct histogram *histogram)
 {
 	double slowest = SLOWEST_TO_MEAN * histogram->sum_ms / (double)MAX(histogram->count, 1);
@@ -151,6 +166,10 @@ static double slowest_ms(const struct histogram *histogram)
 	return fmin(slowest, histogram->sum_ms);
 }
 
+/*
+ * Returns how long before they were counted the new samples of @metric can have begun. A toggle
+ * within that time makes them count as neither running nor held.
+ */
 static double reach_ms(const struct page_update *update, enum metric metric)
 {
 	const struct histogram *own = &update->increases[metric].histogram;
@@ -162,50 +181,40 @@ static double reach_ms(const struct page_update *update, enum metric metric)
 	return fmax(fmin(reach, VALUE_LONGEST_MS), 0);
 }
 
-PRINTF_LIKE(2) static void remark(struct scraped_page *facts, const char *format, ...)
-{
-	char text[sizeof(facts->remark)];
-	va_list arguments;
-
-	va_start(arguments, format);
-	text_vformat(text, sizeof(text), format, arguments);
-	va_end(arguments);
-	text_append(facts->remark, sizeof(facts->remark), "%s%s", facts->remark[0] ? "; " : "",
-		    text);
-}
-
-static void remark_on_named(const struct page_update *update, const struct metric_family *family)
+static void remark_on_named_family(struct page_update *update, const struct metric_family *family)
 {
 	const struct metric_family *chosen = update->chosen[family->purpose];
 
 	if (!chosen || !chosen->is_named)
-		remark(update->facts,
-		       "it has no histogram, summary or pair %s yet; check --latency-metric",
-		       family->name);
+		strbuf_append_item(
+			&update->remarks, "; ",
+			"it has no histogram, summary or pair %s yet; check --latency-metric",
+			family->name);
 	else if (chosen == family && family->has_assumed_unit)
-		remark(update->facts,
-		       "%s is taken to be in seconds; give its unit, as in --latency-metric "
-		       "%s_ms:NAME",
-		       family->name, enum_word(&metric_names, family->purpose));
+		strbuf_append_item(
+			&update->remarks, "; ",
+			"%s is taken to be in seconds; give its unit, as in --latency-metric "
+			"%s_ms:NAME",
+			family->name, enum_word(&metric_names, family->purpose));
 }
 
-static void add_remarks(const struct page_update *update)
+static void add_remarks(struct page_update *update)
 {
 	const struct page_parser *page = update->page;
 	struct scraped_page *facts = update->facts;
 
 	for_each(family, page->known->families, page->known->count)
 		if (family->is_named)
-			remark_on_named(update, family);
-	if (!facts->has_latency && !facts->remark[0])
-		remark(facts,
-		       "it has no latency of vLLM, SGLang, TGI, Triton or llama.cpp yet; wait for "
-		       "a "
-		       "request, or add --latency-metric %s",
-		       page->suggestion[0] ? page->suggestion : "NAME");
+			remark_on_named_family(update, family);
+	if (!facts->has_latency && !update->remarks.length)
+		strbuf_append_item(&update->remarks, "; ",
+				   "it has no latency of vLLM, SGLang, TGI, Triton or llama.cpp "
+				   "yet; wait for a request, or add --latency-metric %s",
+				   page->suggestion[0] ? page->suggestion : "NAME");
 	if (page->bad_lines)
-		remark(facts, "%zu line%s not understood, such as %s", page->bad_lines,
-		       text_plural(page->bad_lines), page->bad_line);
+		strbuf_append_item(&update->remarks, "; ", "%zu line%s not understood, such as %s",
+				   page->bad_lines, text_plural(page->bad_lines), page->bad_line);
+	text_format(facts->remark, sizeof(facts->remark), "%s", update->remarks.text);
 }
 
 void counter_deltas_update(struct counter_deltas *deltas, const struct page_parser *page,
@@ -215,7 +224,7 @@ void counter_deltas_update(struct counter_deltas *deltas, const struct page_pars
 	struct page_update update = {
 		.page = page,
 		.before = deltas,
-		.is_present = memory_alloc(deltas->count + 1, sizeof(bool)),
+		.is_present = memory_alloc(deltas->count, sizeof(bool)),
 		.facts = facts,
 		.increases = increases,
 	};
@@ -223,8 +232,8 @@ void counter_deltas_update(struct counter_deltas *deltas, const struct page_pars
 	*facts = (struct scraped_page){ .bad_lines = (int64_t)page->bad_lines };
 	memset(increases, 0, METRIC_COUNT * sizeof(*increases));
 	read_load(page, facts);
-	take_label_sets(&update);
-	keep_absent(&update);
+	update_all_series(&update);
+	replace_counters(&update);
 	free(update.is_present);
 	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
 		if (!update.chosen[metric])

@@ -6,17 +6,11 @@
 #include <string.h>
 
 #include "qos/memory.h"
+#include "qos/text.h"
 
 static bool is_blank(char character)
 {
 	return character == ' ' || character == '\t';
-}
-
-static char *skip_blanks(char *text)
-{
-	while (is_blank(*text))
-		text++;
-	return text;
 }
 
 static bool starts_name(char character)
@@ -34,7 +28,7 @@ static char *skip_name(char *text)
 }
 
 /* Undoes the escapes in place. Returns what follows the closing quote, or NULL. */
-static char *take_quoted(char *text)
+static char *parse_quoted(char *text)
 {
 	char *out = text;
 
@@ -51,39 +45,39 @@ static char *take_quoted(char *text)
 	return text + 1;
 }
 
-static char *take_label(char *name, struct exposition_label *label)
+static char *parse_label(char *name, struct exposition_label *label)
 {
-	char *name_end = skip_name(name), *equals = skip_blanks(name_end);
+	char *name_end = skip_name(name), *equals = text_skip_blanks(name_end);
 
 	if (name_end == name || *equals != '=')
 		return NULL;
-	char *quote = skip_blanks(equals + 1);
+	char *quote = text_skip_blanks(equals + 1);
 
 	*name_end = '\0';
 	*label = (struct exposition_label){ name, quote + 1 };
-	return *quote == '"' ? take_quoted(quote + 1) : NULL;
+	return *quote == '"' ? parse_quoted(quote + 1) : NULL;
 }
 
-static const char *take_labels(char **rest, struct exposition_sample *sample)
+static const char *parse_labels(char **rest, struct exposition_sample *sample)
 {
-	char *text = skip_blanks(*rest);
+	char *text = text_skip_blanks(*rest);
 
 	while (*text != '}') {
 		if (sample->label_count == EXPOSITION_MAX_LABELS)
 			return "it has more than the limit of 64 labels";
-		text = take_label(text, &sample->labels[sample->label_count++]);
-		text = text ? skip_blanks(text) : NULL;
+		text = parse_label(text, &sample->labels[sample->label_count++]);
+		text = text ? text_skip_blanks(text) : NULL;
 		if (!text || (*text != ',' && *text != '}'))
 			return "its labels are not written as {name=\"value\",...}";
-		text = skip_blanks(text + (*text == ','));
+		text = text_skip_blanks(text + (*text == ','));
 	}
 	*rest = text + 1;
 	return NULL;
 }
 
-static const char *take_series(char **rest, struct exposition_sample *sample)
+static const char *parse_name_and_labels(char **rest, struct exposition_sample *sample)
 {
-	char *name = *rest, *end = skip_name(name), *brace = skip_blanks(end);
+	char *name = *rest, *end = skip_name(name), *brace = text_skip_blanks(end);
 
 	sample->name = name;
 	sample->name_length = (size_t)(end - name);
@@ -91,11 +85,11 @@ static const char *take_series(char **rest, struct exposition_sample *sample)
 	if (end == name || (*end && *end != '{' && !is_blank(*end)))
 		return "it does not start with the name of a metric";
 	*rest = *brace == '{' ? brace + 1 : end;
-	return *brace == '{' ? take_labels(rest, sample) : NULL;
+	return *brace == '{' ? parse_labels(rest, sample) : NULL;
 }
 
 /* Returns what follows the number and its blanks, or NULL. */
-static char *take_number(const char *text, double *value)
+static char *parse_number(const char *text, double *value)
 {
 	const char *digits = text + (*text == '+' || *text == '-');
 	char *end;
@@ -104,12 +98,12 @@ static char *take_number(const char *text, double *value)
 	if (end == text || (*end && !is_blank(*end)) ||
 	    (digits[0] == '0' && (digits[1] == 'x' || digits[1] == 'X')))
 		return NULL;
-	return skip_blanks(end);
+	return text_skip_blanks(end);
 }
 
 const char *exposition_parse(char *line, size_t length, struct exposition_sample *sample)
 {
-	char *rest = skip_blanks(line);
+	char *rest = text_skip_blanks(line);
 	double timestamp;
 
 	sample->name_length = 0;
@@ -117,25 +111,25 @@ const char *exposition_parse(char *line, size_t length, struct exposition_sample
 		return NULL;
 	if (memchr(line, '\0', length))
 		return "it is binary or UTF-16";
-	const char *fault = take_series(&rest, sample);
+	const char *fault = parse_name_and_labels(&rest, sample);
 
 	if (fault)
 		return fault;
-	rest = take_number(skip_blanks(rest), &sample->value);
+	rest = parse_number(text_skip_blanks(rest), &sample->value);
 	if (!rest)
 		return "its value is not a number such as 12.5";
 	if (*rest && *rest != '#')
-		rest = take_number(rest, &timestamp);
+		rest = parse_number(rest, &timestamp);
 	/* An exemplar follows a '#'. */
 	return rest && (!*rest || *rest == '#') ? NULL : "more than a timestamp follows its value";
 }
 
 const char *exposition_parse_series(char *text, struct exposition_sample *sample)
 {
-	char *rest = skip_blanks(text);
-	const char *fault = take_series(&rest, sample);
+	char *rest = text_skip_blanks(text);
+	const char *fault = parse_name_and_labels(&rest, sample);
 
-	return fault || !*skip_blanks(rest) ? fault : "more than labels follows its name";
+	return fault || !*text_skip_blanks(rest) ? fault : "more than labels follows its name";
 }
 
 const char *exposition_label(const struct exposition_sample *sample, const char *name)
@@ -150,7 +144,7 @@ double exposition_label_number(const struct exposition_sample *sample, const cha
 {
 	const char *text = exposition_label(sample, name);
 	double value = NAN;
-	const char *rest = text ? take_number(text, &value) : NULL;
+	const char *rest = text ? parse_number(text, &value) : NULL;
 
 	return rest && !*rest ? value : NAN;
 }

@@ -1,4 +1,8 @@
-/* Gets one page: from a file, or through gputop-qos-net, which it starts as often as needed. */
+/*
+ * Gets the bytes of one metrics page for a scraper: from a file, or over HTTP through the
+ * unprivileged helper gputop-qos-net. The helper is kept between pages, and started again when it
+ * has died or hangs. Only the scraper's thread uses a fetcher.
+ */
 #ifndef LATENCY_SCRAPE_FETCHER_H
 #define LATENCY_SCRAPE_FETCHER_H
 
@@ -6,17 +10,20 @@
 #include "latency/scrape/page_parser.h"
 #include "latency/scrape/url.h"
 
-/* Set the first four members, and zero the rest. The two paths may be NULL. */
+/* Set `url`, `token_path`, `ca_path` and `cancel_fd`, and zero the rest. */
 struct fetcher {
 	struct url url;
-	char *token_path, *ca_path;
-	int cancel_fd; /* ends a wait by being readable */
+	char *token_path, *ca_path; /* either may be NULL */
+	int cancel_fd; /* another thread makes it readable to end a wait for the helper */
 	struct child helper;
-	struct endpoint peer; /* the last that was reached */
+	struct endpoint peer; /* the server that was last reached */
 };
 
-/* Feeds @page. It blocks: for a few seconds at most, unless a file system hangs. */
+/*
+ * Feeds the whole page to @page. It blocks for a few seconds at most, unless a file system hangs.
+ */
 bool fetcher_get(struct fetcher *fetcher, struct page_parser *page, struct error *error);
+/* Ends the helper, if one runs. The fetcher can still be used. */
 void fetcher_stop(struct fetcher *fetcher);
 
 #endif

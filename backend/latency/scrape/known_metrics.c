@@ -29,7 +29,7 @@ static const struct metric_family known_families[] = {
 	{ PURPOSE_TPOT, .name = "sglang:time_per_output_token_seconds" },
 	{ PURPOSE_RUNNING, .name = "sglang:num_running_reqs" },
 	{ PURPOSE_QUEUED, .name = "sglang:num_queue_reqs" },
-	/* Its generation_tokens_total leaves out the requests that are still running. */
+	/* SGLang's generation_tokens_total leaves out the requests that are still running. */
 	{ PURPOSE_TOKENS, .name = "sglang:inter_token_latency_seconds_count" },
 
 	{ PURPOSE_REQUEST, .name = "tgi_request_duration" },
@@ -70,7 +70,7 @@ int64_t known_metrics_unit_of(const char *name)
 	return found_ns;
 }
 
-static void add(struct known_metrics *known, struct metric_family family)
+static void add_family(struct known_metrics *known, struct metric_family family)
 {
 	family.name_length = strlen(family.name);
 	family.count_name_length = family.count_name ? strlen(family.count_name) : 0;
@@ -83,7 +83,7 @@ static void add(struct known_metrics *known, struct metric_family family)
 	*ARENA_PUSH(known->arena, known->families, known->count) = family;
 }
 
-/* People copy the name from a line of the page. */
+/* People copy a name from a line of the page, so a "_sum" or the like at its end is ignored. */
 static size_t length_without_suffix(const struct exposition_sample *series)
 {
 	for_each(suffix, suffixes, ARRAY_SIZE(suffixes)) {
@@ -96,7 +96,8 @@ static size_t length_without_suffix(const struct exposition_sample *series)
 	return series->name_length;
 }
 
-static const char *take_names(struct arena *arena, char *text, struct metric_family *family)
+/* Parses NAME[/COUNT_NAME][{LABELS}] into @family. Returns what is wrong with it, or NULL. */
+static const char *parse_names(struct arena *arena, char *text, struct metric_family *family)
 {
 	struct exposition_sample *series = arena_alloc(arena, sizeof(*series));
 	char *slash = text + strcspn(text, "/{");
@@ -119,7 +120,7 @@ static const char *take_names(struct arena *arena, char *text, struct metric_fam
 	return fault;
 }
 
-static bool add_named(struct known_metrics *known, const char *spec, struct error *error)
+static bool add_named_family(struct known_metrics *known, const char *spec, struct error *error)
 {
 	struct field_name prefix = { .metric = METRIC_REQUEST };
 	const char *names = field_name_parse_prefix(spec, &prefix);
@@ -128,14 +129,14 @@ static bool add_named(struct known_metrics *known, const char *spec, struct erro
 					.is_named = true };
 	char *text = memcpy(arena_alloc(known->arena, strlen(names) + 1), names, strlen(names));
 	const char *fault = strlen(spec) > LONGEST_SPEC ? "it is too long"
-							: take_names(known->arena, text, &family);
+							: parse_names(known->arena, text, &family);
 
 	if (fault)
 		return error_set(error, STATUS_USAGE,
 				 "'%.80s': %s; write [METRIC:]NAME, NAME{label=\"value\"} or "
 				 "SUM_NAME/COUNT_NAME",
 				 spec, fault);
-	add(known, family);
+	add_family(known, family);
 	return true;
 }
 
@@ -145,13 +146,13 @@ struct known_metrics *known_metrics_new(const struct text_list *specs, struct er
 
 	known->arena = memory_alloc(1, sizeof(*known->arena));
 	for_each(spec, specs->items, specs->count) {
-		if (!add_named(known, *spec, error)) {
+		if (!add_named_family(known, *spec, error)) {
 			known_metrics_free(known);
 			return NULL;
 		}
 	}
 	for_each(family, known_families, ARRAY_SIZE(known_families))
-		add(known, *family);
+		add_family(known, *family);
 	return known;
 }
 
@@ -164,7 +165,9 @@ void known_metrics_free(struct known_metrics *known)
 	free(known);
 }
 
-/* Some versions and relays write "sglang_" for "sglang:". */
+/*
+ * A ':' in @name also matches '_', because some versions and relays write "sglang_" for "sglang:".
+ */
 static bool starts_with(const struct exposition_sample *sample, const char *name, size_t length)
 {
 	if (sample->name_length < length)

@@ -1,4 +1,10 @@
-/* Which families of a page hold what we want: those that were named, then those of known servers.
+/*
+ * The list of the Prometheus metric families that hold latency or load: first those that the
+ * operator named with --latency-metric, then those of vLLM, SGLang, TGI, Triton and llama.cpp. The
+ * page parser keeps only the samples that match one.
+ *
+ * A family is a histogram, a summary, a single value, or a pair: two counters with unrelated
+ * names, of which one sums the time and the other counts the requests.
  */
 #ifndef LATENCY_SCRAPE_KNOWN_METRICS_H
 #define LATENCY_SCRAPE_KNOWN_METRICS_H
@@ -8,26 +14,27 @@
 #include "qos/latency.h"
 #include "qos/settings.h"
 
-/* What a family is read for. The first ones are those of enum metric. */
+/* What a family is read for. The three latencies have the values of enum metric. */
 enum family_purpose {
 	PURPOSE_REQUEST = METRIC_REQUEST,
 	PURPOSE_TTFT = METRIC_TTFT,
 	PURPOSE_TPOT = METRIC_TPOT,
-	PURPOSE_RUNNING = METRIC_COUNT,
-	PURPOSE_QUEUED,
-	PURPOSE_TOKENS,
+	PURPOSE_RUNNING = METRIC_COUNT, /* the requests that are being served */
+	PURPOSE_QUEUED,			/* the requests that wait */
+	PURPOSE_TOKENS,			/* all tokens generated so far */
 };
 
 struct metric_family {
 	enum family_purpose purpose;
-	const char *name;	/* of a histogram, a summary or a single value; or a pair's sum */
-	const char *count_name; /* of a pair */
+	const char *name;	/* for a pair, the name of its sum */
+	const char *count_name; /* NULL unless it is a pair */
 	int64_t unit_ns;
-	bool is_counted_late; /* when its request ends, however long that took */
+	bool is_counted_late; /* a value is counted only when its whole request ends */
 
-	/* The rest is for the catalog to set. */
+	/* known_metrics_new() sets the members below. */
 	size_t name_length, count_name_length;
-	bool is_named, has_assumed_unit;
+	bool is_named;				/* by --latency-metric */
+	bool has_assumed_unit;			/* nothing gave its unit, so seconds are assumed */
 	const struct exposition_sample *filter; /* labels that a sample must have; may be NULL */
 };
 
@@ -38,7 +45,7 @@ struct known_metrics {
 	struct arena *arena;
 };
 
-/* Each of @specs is [METRIC[_UNIT]:]NAME[/COUNT_NAME][{LABEL="VALUE",...}]. */
+/* Builds the list. Each of @specs is [METRIC[_UNIT]:]NAME[/COUNT_NAME][{LABEL="VALUE",...}]. */
 struct known_metrics *known_metrics_new(const struct text_list *specs, struct error *error);
 void known_metrics_free(struct known_metrics *known);
 
@@ -51,10 +58,11 @@ enum family_part {
 	PART_QUANTILE,
 };
 
+/* Returns which part of @family @sample is, or PART_NONE if it does not belong to it. */
 enum family_part known_metrics_match(const struct metric_family *family,
 				     const struct exposition_sample *sample);
 
-/* The time unit that a name spells out, or 0. */
+/* Returns the time unit that a name spells out, as "..._seconds_total" does, or 0. */
 int64_t known_metrics_unit_of(const char *name);
 
 #endif

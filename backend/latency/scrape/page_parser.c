@@ -7,7 +7,7 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 
-/* It must stay finite in any unit. */
+/* A bucket's bound may not be larger than this, so that it stays finite in any unit. */
 #define LARGEST_BOUND 1e100
 #define ROWS_PER_BIN 32
 #define FNV_START UINT64_C(0xcbf29ce484222325)
@@ -21,7 +21,10 @@ static uint64_t hash_text(uint64_t hash, const char *text)
 	return hash ^ (hash >> 29);
 }
 
-/* The order of labels does not matter, and an empty one is an absent one. */
+/*
+ * Hashes all labels but @left_out. As in Prometheus, their order does not matter, and an empty
+ * label equals an absent one.
+ */
 static uint64_t hash_labels(const struct exposition_sample *sample, const char *left_out)
 {
 	uint64_t total = 0;
@@ -57,7 +60,8 @@ static const char *add_row(struct page_parser *page, const struct exposition_sam
 	return NULL;
 }
 
-static void suggest(struct page_parser *page, const struct exposition_sample *sample)
+/* Remembers the first family that looks like a latency, other than the Go runtime's. */
+static void note_suggestion(struct page_parser *page, const struct exposition_sample *sample)
 {
 	size_t length = sample->name_length - MIN(sample->name_length, strlen("_sum"));
 	char *name = page->suggestion;
@@ -71,7 +75,8 @@ static void suggest(struct page_parser *page, const struct exposition_sample *sa
 		name[0] = '\0';
 }
 
-static const char *take_line(struct page_parser *page, char *line, size_t length)
+/* Returns what is wrong with the line, or NULL. */
+static const char *parse_line(struct page_parser *page, char *line, size_t length)
 {
 	struct exposition_sample sample;
 	const char *fault = line ? exposition_parse(line, length, &sample)
@@ -80,7 +85,7 @@ static const char *take_line(struct page_parser *page, char *line, size_t length
 	if (fault || !sample.name_length)
 		return fault;
 	page->samples++;
-	suggest(page, &sample);
+	note_suggestion(page, &sample);
 	for_each(family, page->known->families, page->known->count) {
 		enum family_part part = known_metrics_match(family, &sample);
 
@@ -92,14 +97,17 @@ static const char *take_line(struct page_parser *page, char *line, size_t length
 
 static void count_line(struct page_parser *page, char *line, size_t length)
 {
-	const char *fault = take_line(page, line, length);
+	const char *fault = parse_line(page, line, length);
 
 	if (fault && !page->bad_lines++)
 		text_format(page->bad_line, sizeof(page->bad_line), "line %zu: %s",
 			    page->lines.number, fault);
 }
 
-/* A page whose lines end in CR alone arrives as its first line. */
+/*
+ * A page whose lines end in CR alone arrives as one first line, which is split here. The option
+ * cr_ends_line would also split at a CR inside a label's value, which the format allows.
+ */
 static void handle_line(void *context, char *line, size_t length)
 {
 	struct page_parser *page = context;
@@ -163,7 +171,11 @@ static size_t bin_of(const struct page_row *row, size_t bins_per_family)
 	       (size_t)((row->labels >> 32) * bins_per_family >> 32);
 }
 
-/* Linear, unlike one qsort(): the labels' hashes spread the rows over small bins, in order. */
+/*
+ * This is a bucket sort: the labels' hashes spread the rows evenly over small bins that are
+ * already in order, so it takes linear time, unlike one qsort(). It serves the benchmark of a 32
+ * MiB page, test_a_page_at_the_limit in tests/bench/bench_scrape.py.
+ */
 static void sort_rows(struct page_parser *page)
 {
 	size_t bins_per_family = page->row_count / ROWS_PER_BIN + 1;
@@ -184,7 +196,7 @@ static void sort_rows(struct page_parser *page)
 	page->rows = sorted;
 }
 
-/* The later of two counts, as in a file to which pages were appended. */
+/* Of two rows for one series, the later is kept, as suits a file to which pages were appended. */
 static void drop_repeats(struct page_parser *page)
 {
 	size_t kept = 0;

@@ -10,23 +10,26 @@
 
 /* A server that took longer than this is not waited for. */
 #define SLOW_NS NS_PER_S
+/* After a failure, the listener gets no new attempt sooner than this. */
 #define RETRY_NS (250 * NS_PER_MS)
 
 struct scraper {
-	/* The thread's own. */
+	/* Only the scraper's thread changes these. */
 	struct fetcher fetcher;
 	struct known_metrics *known;
 	struct counter_deltas deltas;
 	bool covers_all;
 	int64_t refresh_ns;
-	int64_t longest_gap_ns; /* what was counted over a longer time is not of this window */
-	struct opt_int baseline_ns;
+	/* If two pages are further apart than this, what lies between is too old for the window. */
+	int64_t longest_gap_ns;
+	struct opt_int baseline_ns; /* when the fetch of the last good page began */
 
-	pthread_mutex_t lock;
+	pthread_mutex_t lock; /* guards all that follows, and is not held during a fetch */
 	pthread_cond_t changed;
 	const struct clock *clock; /* NULL once closed */
 	struct latency_listener listener;
-	bool is_asked, is_awaited;
+	bool is_requested; /* the sampler wants a page, and its fetch has not begun */
+	bool is_awaited;   /* this sampling pass made that request, so it may wait for the page */
 	int64_t began_ns, took_ns; /* of the last attempt, on the system clock */
 	struct scraper_status status;
 	struct scraper_batch *batches;
@@ -40,20 +43,20 @@ struct scrape_result {
 	struct metric_increase increases[METRIC_COUNT];
 };
 
-static void fetch(struct scraper *scraper, struct scrape_result *outcome)
+static void read_page(struct scraper *scraper, struct scrape_result *result)
 {
 	struct page_parser page;
 
 	page_parser_start(&page, scraper->known);
-	outcome->is_good = fetcher_get(&scraper->fetcher, &page, &outcome->error) &&
-			   page_parser_finish(&page, &outcome->error);
-	if (outcome->is_good)
-		counter_deltas_update(&scraper->deltas, &page, &outcome->facts, outcome->increases);
+	result->is_good = fetcher_get(&scraper->fetcher, &page, &result->error) &&
+			  page_parser_finish(&page, &result->error);
+	if (result->is_good)
+		counter_deltas_update(&scraper->deltas, &page, &result->facts, result->increases);
 	page_parser_release(&page);
 }
 
-static void keep_increases(struct scraper *scraper, struct metric_increase *increases,
-			   int64_t now_ns)
+static void queue_increases(struct scraper *scraper, struct metric_increase *increases,
+			    int64_t now_ns)
 {
 	struct opt_int since_ns = scraper->baseline_ns;
 
@@ -74,52 +77,57 @@ static void keep_increases(struct scraper *scraper, struct metric_increase *incr
 	}
 }
 
-static void publish(struct scraper *scraper, struct scrape_result *outcome)
+static void publish_result(struct scraper *scraper, struct scrape_result *result)
 {
 	struct scraper_status *status = &scraper->status;
-	const struct scraped_page *facts = &outcome->facts;
+	const struct scraped_page *facts = &result->facts;
 	struct opt_int began_ns = status->busy_ns;
 
 	status->busy_ns = (struct opt_int){ 0 };
 	status->peer = scraper->fetcher.peer;
 	text_format(status->failure, sizeof(status->failure), "%s",
-		    outcome->is_good ? "" : outcome->error.text);
-	if (!outcome->is_good)
+		    result->is_good ? "" : result->error.text);
+	if (!result->is_good)
 		return;
 	status->facts = *facts;
 	status->read_ns = known_int(clock_now_ns(scraper->clock));
 	status->resets += facts->was_reset;
-	keep_increases(scraper, outcome->increases, status->read_ns.value);
+	queue_increases(scraper, result->increases, status->read_ns.value);
 	scraper->baseline_ns = began_ns;
 	if (scraper->listener.scraped)
 		scraper->listener.scraped(scraper->listener.context, scraper->fetcher.url.shown,
 					  facts->in_flight, facts->tokens);
 }
 
-static void scrape(struct scraper *scraper)
+/* The caller holds the lock, which this releases during the fetch. */
+static void scrape_once(struct scraper *scraper)
 {
-	struct scrape_result outcome = { 0 };
+	struct scrape_result result = { 0 };
 
-	scraper->is_asked = false;
+	scraper->is_requested = false;
 	scraper->began_ns = clock_now_ns(&system_clock);
 	scraper->status.busy_ns = known_int(clock_now_ns(scraper->clock));
 	pthread_mutex_unlock(&scraper->lock);
-	fetch(scraper, &outcome);
+	read_page(scraper, &result);
 	pthread_mutex_lock(&scraper->lock);
 	scraper->took_ns = clock_now_ns(&system_clock) - scraper->began_ns;
 	if (scraper->clock)
-		publish(scraper, &outcome);
-	for_each(increase, outcome.increases, METRIC_COUNT)
+		publish_result(scraper, &result);
+	for_each(increase, result.increases, METRIC_COUNT)
 		histogram_clear(&increase->histogram);
 	pthread_cond_broadcast(&scraper->changed);
 }
 
-/* However often the governor wants pages, the server rests for as long as it took over one. */
-static int64_t due_ns(const struct scraper *scraper)
+/*
+ * Returns when to fetch next. However often the listener wants pages, the server is left alone for
+ * as long as it took over the last one. A page that does not give the requests in flight is of no
+ * use to the listener.
+ */
+static int64_t next_fetch_ns(const struct scraper *scraper)
 {
 	const struct scraper_status *status = &scraper->status;
 
-	if (scraper->is_asked)
+	if (scraper->is_requested)
 		return 0;
 	if (!scraper->listener.wanted_interval_ns ||
 	    (status->read_ns.known && !status->facts.in_flight.known))
@@ -132,7 +140,7 @@ static int64_t due_ns(const struct scraper *scraper)
 	       MAX(MAX(interval_ns, 2 * scraper->took_ns), status->failure[0] ? RETRY_NS : 0);
 }
 
-static void release(struct scraper *scraper)
+static void free_scraper(struct scraper *scraper)
 {
 	fetcher_stop(&scraper->fetcher);
 	free(scraper->fetcher.token_path);
@@ -148,21 +156,21 @@ static void release(struct scraper *scraper)
 	free(scraper);
 }
 
-static void *run(void *argument)
+static void *run_scraper(void *argument)
 {
 	struct scraper *scraper = argument;
 
 	pthread_mutex_lock(&scraper->lock);
 	while (scraper->clock) {
-		int64_t next_ns = due_ns(scraper);
+		int64_t next_ns = next_fetch_ns(scraper);
 
 		if (next_ns <= clock_now_ns(&system_clock))
-			scrape(scraper);
+			scrape_once(scraper);
 		else
 			thread_wait_until(&scraper->changed, &scraper->lock, next_ns);
 	}
 	pthread_mutex_unlock(&scraper->lock);
-	release(scraper);
+	free_scraper(scraper);
 	return NULL;
 }
 
@@ -192,7 +200,7 @@ struct scraper *scraper_open(const struct source_context *context, const struct 
 	scraper->clock = context->clock;
 	pthread_mutex_init(&scraper->lock, NULL);
 	thread_init_condition(&scraper->changed);
-	pthread_detach(thread_start("scraper", run, scraper));
+	pthread_detach(thread_start("scraper", run_scraper, scraper));
 	return scraper;
 }
 
@@ -219,8 +227,8 @@ void scraper_request_page(struct scraper *scraper)
 	bool is_due =
 		!scraper->began_ns || (!scraper->covers_all && since_ns >= scraper->refresh_ns / 2);
 
-	scraper->is_awaited = is_due && !scraper->is_asked && !scraper->status.busy_ns.known;
-	scraper->is_asked |= scraper->is_awaited;
+	scraper->is_awaited = is_due && !scraper->is_requested && !scraper->status.busy_ns.known;
+	scraper->is_requested |= scraper->is_awaited;
 	pthread_cond_broadcast(&scraper->changed);
 	pthread_mutex_unlock(&scraper->lock);
 }
@@ -231,7 +239,7 @@ void scraper_wait(struct scraper *scraper, int64_t deadline_ns)
 	int64_t timeout_ns = MIN(deadline_ns - clock_now_ns(&system_clock), SLOW_NS);
 
 	if (scraper->is_awaited && scraper->took_ns < timeout_ns)
-		while ((scraper->is_asked || scraper->status.busy_ns.known) &&
+		while ((scraper->is_requested || scraper->status.busy_ns.known) &&
 		       thread_wait_until(&scraper->changed, &scraper->lock, deadline_ns))
 			;
 	pthread_mutex_unlock(&scraper->lock);

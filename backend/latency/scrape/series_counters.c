@@ -3,16 +3,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "qos/clock.h"
 #include "qos/memory.h"
+#include "qos/units.h"
 
-/* More is no count of requests, and could overflow a window's. */
+/* A larger number cannot be a count of requests, and could overflow a window's count. */
 #define LARGEST_COUNT 1e12
-
-double series_counters_to_ms(double value, int64_t unit_ns)
-{
-	return unit_ns == NS_PER_MS ? value : value * (double)unit_ns / NS_PER_MS;
-}
 
 bool series_counters_read(struct series_counters *counters, const struct page_row *rows,
 			  size_t count, int64_t unit_ns)
@@ -24,13 +19,12 @@ bool series_counters_read(struct series_counters *counters, const struct page_ro
 	for_each(row, rows, count) {
 		has_sum |= row->part == PART_SUM;
 		if (row->part == PART_SUM && row->value >= 0)
-			counters->sum_ms = series_counters_to_ms(row->value, unit_ns);
+			counters->sum_ms = units_to_ms(row->value, unit_ns);
 		if (row->part == PART_COUNT || (row->part == PART_BUCKET && row->key == INFINITY))
 			counters->count = floor(row->value);
 		if (row->part == PART_BUCKET)
 			*ARRAY_PUSH(counters->buckets, counters->bucket_count) =
-				(struct bucket){ series_counters_to_ms(row->key, unit_ns),
-						 row->value };
+				(struct bucket){ units_to_ms(row->key, unit_ns), row->value };
 	}
 	bool has_shape = counters->bucket_count
 				 ? counters->buckets[counters->bucket_count - 1].bound == INFINITY
@@ -73,7 +67,7 @@ bool series_counters_follows(const struct series_counters *now,
 void series_counters_add_increase(const struct series_counters *now,
 				  const struct series_counters *before, struct histogram *histogram)
 {
-	struct bucket *buckets = memory_alloc(now->bucket_count + 1, sizeof(*buckets));
+	struct bucket *buckets = memory_alloc(now->bucket_count, sizeof(*buckets));
 	double count = now->count - (before ? before->count : 0), below = 0;
 
 	/* A page that was written while counting went on can have buckets that disagree. */

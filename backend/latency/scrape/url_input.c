@@ -1,4 +1,5 @@
-/* A Prometheus page, as an input. */
+#include "latency/scrape/url_input.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -6,15 +7,16 @@
 
 #include "latency/discover/url_owner.h"
 #include "latency/scrape/scraper.h"
-#include "latency/store/input.h"
 #include "latency/store/slo_tracker.h"
 #include "qos/memory.h"
+#include "qos/strbuf.h"
 #include "qos/text.h"
 #include "qos/units.h"
 #include "snapshot/events.h"
 
-/* A page that takes longer is late, though it may still come. */
+/* A page that takes longer than this makes the figures stale, though it may still come. */
 #define LATE_NS NS_PER_S
+/* A summary's quantile matches a percentile if they differ by less than this. */
 #define SAME_SHARE 1e-9
 
 struct url_input {
@@ -32,7 +34,7 @@ static struct url_input *url_input_of(struct latency_input *input)
 	return CONTAINER_OF(input, struct url_input, input);
 }
 
-static void begin(struct latency_input *input)
+static void request_page(struct latency_input *input)
 {
 	scraper_request_page(url_input_of(input)->scraper);
 }
@@ -42,8 +44,11 @@ static void update_listener(struct latency_input *input)
 	scraper_set_listener(url_input_of(input)->scraper, &url_input_of(input)->context->listener);
 }
 
-/* Counts enter the store only here, when the spans are up to date. */
-static void collect(struct latency_input *input, int64_t deadline_ns)
+/*
+ * The scraper's thread does not fill the store itself, because the hold history is up to date only
+ * during a sampling pass.
+ */
+static void collect_counts(struct latency_input *input, int64_t deadline_ns)
 {
 	struct url_input *page = url_input_of(input);
 	struct store *store = page->context->store;
@@ -77,6 +82,7 @@ static struct opt_real summary_percentile(const struct scraped_metric *facts, do
 	return (struct opt_real){ 0 };
 }
 
+/* A Prometheus summary has no buckets, so its percentiles are the server's own. */
 static void use_summary(const struct scraped_metric *facts, struct latency_stats *stats)
 {
 	if (stats->count && !stats->p50_ms.known) {
@@ -85,8 +91,9 @@ static void use_summary(const struct scraped_metric *facts, struct latency_stats
 	}
 }
 
-static void complete(const struct scraped_page *page, bool is_fresh, struct latency_series *series,
-		     struct arena *arena)
+/* Adds to @series what the last page said and the store does not keep. */
+static void complete_series(const struct scraped_page *page, bool is_fresh,
+			    struct latency_series *series, struct arena *arena)
 {
 	const struct scraped_metric *facts = &page->metrics[series->metric];
 
@@ -106,26 +113,26 @@ static void complete(const struct scraped_page *page, bool is_fresh, struct late
 	}
 }
 
-/* Appends why the figures are not current, if they are not. */
-static bool is_fresh(const struct url_input *page, int64_t now_ns, char *reason, size_t size)
+/* Returns whether the figures are current. If they are not, it appends why to @reason. */
+static bool check_freshness(const struct url_input *page, int64_t now_ns, struct strbuf *reason)
 {
 	const struct scraper_status *status = &page->status;
 	int64_t waited_ns = status->busy_ns.known ? now_ns - status->busy_ns.value : 0;
 
 	if (status->failure[0])
-		text_append(reason, size, "%s", status->failure);
+		strbuf_append(reason, "%s", status->failure);
 	else if (waited_ns > LATE_NS)
-		text_append(reason, size, "no answer for %s; the server is slow or unreachable",
-			    units_duration(waited_ns).text);
+		strbuf_append(reason, "no answer for %s; the server is slow or unreachable",
+			      units_duration(waited_ns).text);
 	else if (!status->read_ns.known)
-		text_append(reason, size, "waiting for the first page");
+		strbuf_append(reason, "waiting for the first page");
 	else
 		return true;
 	return false;
 }
 
-static void locate(struct url_input *page, struct snapshot *draft,
-		   const struct sample_request *request, char *reason, size_t size)
+static void update_owner(struct url_input *page, struct snapshot *draft,
+			 const struct sample_request *request, struct strbuf *reason)
 {
 	if (!page->owner || !page->context->listener.servers_found)
 		return;
@@ -133,34 +140,35 @@ static void locate(struct url_input *page, struct snapshot *draft,
 						       &page->status.peer, draft, request);
 
 	if (has_servers.known && !has_servers.value && !page->status.failure[0])
-		text_append(reason, size,
-			    "%sno GPU process of this node was found behind it; %sname the service "
-			    "with --online",
-			    reason[0] ? "; " : "", geteuid() ? "run as root, or " : "");
+		strbuf_append_item(reason, "; ",
+				   "no GPU process of this node was found behind it; %sname the "
+				   "service with --online",
+				   geteuid() ? "run as root, or " : "");
 }
 
-static struct input_health report(struct latency_input *input, struct snapshot *draft,
-				  const struct sample_request *request)
+static struct input_health report_health(struct latency_input *input, struct snapshot *draft,
+					 const struct sample_request *request)
 {
 	struct url_input *page = url_input_of(input);
 	const struct scraper_status *status = &page->status;
 	int64_t now_ns = clock_now_ns(page->context->source->clock);
 	struct input_health health = { .state = SOURCE_STALE };
-	char reason[1280] = "";
-	bool is_current = is_fresh(page, now_ns, reason, sizeof(reason));
+	struct strbuf reason = { 0 };
+	bool is_current = check_freshness(page, now_ns, &reason);
 
 	if (is_current)
-		text_format(reason, sizeof(reason), "%s", status->facts.remark);
+		strbuf_append(&reason, "%s", status->facts.remark);
 	if (is_current && status->facts.has_latency)
 		health.state = SOURCE_OK;
 	if (status->read_ns.known)
 		health.age_ms = known_int((now_ns - status->read_ns.value) / NS_PER_MS);
-	locate(page, draft, request, reason, sizeof(reason));
-	if (reason[0])
-		text_format(health.reason, sizeof(health.reason), "%.200s: %s", page->name, reason);
+	update_owner(page, draft, request, &reason);
+	if (reason.length)
+		text_format(health.reason, sizeof(health.reason), "%.200s: %s", page->name,
+			    reason.text);
 	for_each(series, draft->latency, draft->latency_count)
 		if (text_equal(series->source, page->name))
-			complete(&status->facts, is_current, series, draft->arena);
+			complete_series(&status->facts, is_current, series, draft->arena);
 	return health;
 }
 
@@ -188,8 +196,14 @@ struct latency_input *url_input_open(const struct input_context *context, const 
 	page->scraper = scraper;
 	if (context->source->is_live && !url->is_file)
 		page->owner = url_owner_new(context->source, page->name);
-	page->input = (struct latency_input){ page->name, begin,       collect,
-					      report,	  close_input, update_listener };
+	page->input = (struct latency_input){
+		.name = page->name,
+		.begin = request_page,
+		.collect = collect_counts,
+		.report = report_health,
+		.close = close_input,
+		.update_listener = update_listener,
+	};
 	update_listener(&page->input);
 	store_declare(context->store, page->name);
 	return &page->input;

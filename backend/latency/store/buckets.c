@@ -4,7 +4,9 @@
 
 #include "qos/memory.h"
 
-/* A bound has been through decimal text and a change of unit. */
+/*
+ * Bounds this close, relatively, are equal: decimal text and a change of unit have rounded them.
+ */
 #define SAME_BOUND 1e-9
 
 struct opt_real buckets_quantile(const struct bucket *buckets, size_t count, double quantile)

@@ -5,9 +5,10 @@
 
 #include "qos/memory.h"
 
+/* The first bound is 10 to this power, in milliseconds. */
 #define FIRST_DECADE (-3)
 
-/* Cumulative counts at round bounds, from below the least sample to the greatest. */
+/* Returns cumulative counts at round bounds, from 1 us up to the greatest sample. */
 static struct bucket *count_samples(const struct histogram *window, size_t *count)
 {
 	static const double steps[] = { 1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8 };
@@ -27,6 +28,7 @@ static struct bucket *count_samples(const struct histogram *window, size_t *coun
 	return buckets;
 }
 
+/* Drops the empty buckets at both ends, and joins neighbours to fit LATENCY_MAX_BINS. */
 static void add_bins(const struct bucket *buckets, size_t count, struct latency_series *series,
 		     struct arena *arena)
 {

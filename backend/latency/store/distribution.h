@@ -1,3 +1,4 @@
+/* Reduces a histogram to the few bins that the latency view draws as a bar chart. */
 #ifndef LATENCY_STORE_DISTRIBUTION_H
 #define LATENCY_STORE_DISTRIBUTION_H
 

@@ -8,13 +8,13 @@
 #include "qos/text.h"
 #include "qos/units.h"
 
-#define LONGEST_LABEL 64
+#define LONGEST_NAME 64
 
 static const struct {
 	enum field_name_rank rank;
 	enum metric metric;
 	const char *names[10];
-} known_labels[] = {
+} known_names[] = {
 	{ FIELD_NAME_PRECISE,
 	  METRIC_REQUEST,
 	  { "latency", "request_latency", "total_latency", "e2e", "e2el", "e2e_latency",
@@ -30,7 +30,7 @@ static const struct {
 	{ FIELD_NAME_VAGUE, METRIC_TPOT, { "itl", "inter_token_latency" } },
 };
 
-/* Lower case, with one '_' between words. @words has room for twice @length. */
+/* Writes @text in lower case, with one '_' between words. @words has room for twice @length. */
 static void split_words(const unsigned char *text, size_t length, char *words)
 {
 	bool is_new_word = false;
@@ -49,12 +49,13 @@ static void split_words(const unsigned char *text, size_t length, char *words)
 	*end = '\0';
 }
 
+/* Removes a last word such as "_ms" or "_in_ms", and returns that unit, or 0. */
 static int64_t cut_unit(char *words)
 {
 	char *last = strrchr(words, '_');
 	int64_t unit_ns = units_time_scale(last ? last + 1 : words);
 
-	/* "latency_min" is a minimum. */
+	/* Units above a second are not accepted, because "latency_min" is a minimum. */
 	if (!unit_ns || unit_ns > NS_PER_S)
 		return 0;
 	if (last)
@@ -67,14 +68,14 @@ static int64_t cut_unit(char *words)
 
 struct field_name field_name_parse(const char *text, size_t length)
 {
-	char words[2 * LONGEST_LABEL + 1];
+	char words[2 * LONGEST_NAME + 1];
 
-	if (length > LONGEST_LABEL)
+	if (length > LONGEST_NAME)
 		return (struct field_name){ 0 };
 	split_words((const unsigned char *)text, length, words);
 	int64_t unit_ns = cut_unit(words);
 
-	for_each(known, known_labels, ARRAY_SIZE(known_labels))
+	for_each(known, known_names, ARRAY_SIZE(known_names))
 		for (const char *const *name = known->names; *name; name++)
 			if (strcmp(words, *name) == 0)
 				return (struct field_name){ known->rank, known->metric, unit_ns };

@@ -4,9 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/percentile.h"
 #include "qos/memory.h"
 
-/* The middle of a step is within 1/128 of all its values. */
+/* Each octave has this many steps, so the middle of a step is within 1/128 of all its values. */
 #define STEPS 64
 /* The first octave starts at 2^-21 ms, and its first step also takes all below that. */
 #define FIRST_EXPONENT (-20)
@@ -32,7 +33,7 @@ static double middle_of_step(int index, int step)
 	return index || step ? ldexp(1 + (step + 0.5) / STEPS, index + FIRST_EXPONENT - 1) : 0;
 }
 
-static void give_up_samples(struct histogram *histogram)
+static void switch_to_octaves(struct histogram *histogram)
 {
 	if (histogram->octaves)
 		return;
@@ -44,17 +45,18 @@ static void give_up_samples(struct histogram *histogram)
 	histogram->sample_count = 0;
 }
 
-static void place(struct histogram *histogram, double ms)
+static void keep_or_count(struct histogram *histogram, double ms)
 {
 	if (histogram->sample_count == HISTOGRAM_EXACT_SAMPLES)
-		give_up_samples(histogram);
+		switch_to_octaves(histogram);
 	if (histogram->octaves)
 		count_in_step(histogram, ms);
 	else
 		*ARRAY_PUSH(histogram->samples, histogram->sample_count) = ms;
 }
 
-static void note_raw(struct histogram *histogram, int64_t count, double min_ms, double max_ms)
+static void extend_raw_range(struct histogram *histogram, int64_t count, double min_ms,
+			     double max_ms)
 {
 	histogram->min_ms = histogram->raw_count ? fmin(histogram->min_ms, min_ms) : min_ms;
 	histogram->max_ms = fmax(histogram->max_ms, max_ms);
@@ -65,8 +67,8 @@ void histogram_add(struct histogram *histogram, double ms)
 {
 	histogram->count++;
 	histogram->sum_ms += ms;
-	note_raw(histogram, 1, ms, ms);
-	place(histogram, ms);
+	extend_raw_range(histogram, 1, ms, ms);
+	keep_or_count(histogram, ms);
 }
 
 static bool has_bounds(const struct histogram *histogram, const struct bucket *buckets,
@@ -102,12 +104,12 @@ void histogram_merge(struct histogram *histogram, const struct histogram *other)
 			      other->bucket_count);
 	if (!other->raw_count)
 		return;
-	note_raw(histogram, other->raw_count, other->min_ms, other->max_ms);
+	extend_raw_range(histogram, other->raw_count, other->min_ms, other->max_ms);
 	for_each(sample, other->samples, other->sample_count)
-		place(histogram, *sample);
+		keep_or_count(histogram, *sample);
 	if (!other->octaves)
 		return;
-	give_up_samples(histogram);
+	switch_to_octaves(histogram);
 	for (int index = 0; index < HISTOGRAM_OCTAVES; index++)
 		for (int step = 0; other->octaves[index] && step < STEPS; step++)
 			octave_at(histogram, index)[step] += other->octaves[index][step];
@@ -136,8 +138,7 @@ struct opt_real histogram_percentile(struct histogram *histogram, double percent
 		return buckets_quantile(histogram->buckets, histogram->bucket_count, percent / 100);
 	if (histogram->raw_count != histogram->count)
 		return (struct opt_real){ 0 };
-	/* The small term keeps rounding from raising a whole rank, as of 99.9% of 1000. */
-	int64_t rank = MAX((int64_t)ceil(percent * (double)histogram->count / 100 - 1e-9), 1);
+	int64_t rank = percentile_rank(percent, histogram->count);
 
 	if (histogram->octaves) {
 		double estimate = estimate_rank(histogram, rank);
@@ -145,7 +146,7 @@ struct opt_real histogram_percentile(struct histogram *histogram, double percent
 		return known_real(fmin(fmax(estimate, histogram->min_ms), histogram->max_ms));
 	}
 	array_sort(histogram->samples, histogram->sample_count, sizeof(double), compare_samples);
-	return known_real(histogram->samples[MIN(rank, histogram->count) - 1]);
+	return known_real(histogram->samples[rank - 1]);
 }
 
 static int64_t count_up_to(const struct histogram *histogram, double ms)

@@ -1,4 +1,8 @@
-/* One --latency SOURCE. An implementation embeds this in its own struct. */
+/*
+ * The interface between latency.c and one --latency SOURCE. There are two implementations,
+ * logs/log_input.c and scrape/url_input.c, and each embeds struct latency_input in its own struct.
+ * Only the sampler's thread calls an input.
+ */
 #ifndef LATENCY_STORE_INPUT_H
 #define LATENCY_STORE_INPUT_H
 
@@ -6,38 +10,37 @@
 #include "latency/store/store.h"
 #include "snapshot/source.h"
 
-/* Outlives every input. */
+/* What all inputs share. It outlives them. */
 struct input_context {
 	const struct source_context *source;
 	struct store *store;
-	bool covers_all; /* for a lone snapshot, which has no window */
+	/* Only one snapshot will be taken, so it has no window and counts all that an input has. */
+	bool covers_all;
 	struct latency_listener listener;
 };
 
+/* An input's entry in the snapshot's list of sources. */
 struct input_health {
 	enum source_state state;
 	struct opt_int age_ms;
 	char reason[1536];
 };
 
-/* In each round, all inputs take each of the first three steps before any takes the next. */
+/*
+ * A sampling pass calls begin() on all inputs, then collect() on all, and then report() on all.
+ */
 struct latency_input {
 	const char *name;
-	void (*begin)(struct latency_input *input); /* may be NULL */
+	/* Starts fetching new data, without waiting for it. It may be NULL. */
+	void (*begin)(struct latency_input *input);
 	/* Brings the store up to date, waiting until @deadline_ns on the system clock at most. */
 	void (*collect)(struct latency_input *input, int64_t deadline_ns);
-	/* Completes its series in @draft. */
+	/* Adds what the store does not know to this input's series in @draft. */
 	struct input_health (*report)(struct latency_input *input, struct snapshot *draft,
 				      const struct sample_request *request);
 	void (*close)(struct latency_input *input);
-	void (*update_listener)(struct latency_input *input); /* to another governor; may be NULL */
+	/* Takes note that the context's listener has changed. It may be NULL. */
+	void (*update_listener)(struct latency_input *input);
 };
-
-struct url;
-
-struct latency_input *log_input_open(const struct input_context *context, const char *path,
-				     struct error *error);
-struct latency_input *url_input_open(const struct input_context *context, const struct url *url,
-				     struct error *error);
 
 #endif

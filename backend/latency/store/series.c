@@ -7,13 +7,15 @@
 
 /* A window slides in this many steps, so a sample stays for up to one step too long. */
 #define SLICES 60
-#define MAX_PENDING 131072
+/* Once this many samples wait, they are classified early, to bound the memory. */
+#define MAX_UNCLASSIFIED 131072
 
 struct series_slice {
-	int64_t number;
+	int64_t number; /* the time of its samples, divided by slice_ns */
 	struct histogram histogram;
 };
 
+/* A ring of slices, each of which is reused once its time has left the window. */
 struct series_window {
 	int64_t newest_ns;
 	struct series_slice slices[SLICES + 1];
@@ -28,10 +30,13 @@ struct series {
 	struct hold_history *hold_history;
 	int64_t slice_ns;
 	struct series_window all, running, held;
-	struct histogram recent;
-	/* Someone else's hold is noticed late, so these wait to be told running from held. */
-	struct unclassified_sample *pending;
-	size_t pending_count;
+	struct histogram recent; /* the samples since the last report */
+	/*
+	 * These samples are not yet in `running` or `held`. They wait for the next report, because
+	 * another program's hold is noticed only then.
+	 */
+	struct unclassified_sample *unclassified;
+	size_t unclassified_count;
 };
 
 struct series *series_new(struct hold_history *hold_history, int64_t window_ns)
@@ -51,13 +56,13 @@ void series_free(struct series *series)
 		histogram_clear(&series->held.slices[i].histogram);
 	}
 	histogram_clear(&series->recent);
-	free(series->pending);
+	free(series->unclassified);
 	free(series);
 }
 
-/* NULL without a @window, or for a time that has left it. */
-static struct histogram *histogram_at(const struct series *series, struct series_window *window,
-				      int64_t time_ns)
+/* Returns NULL if @window is NULL, or if @time_ns has left it. */
+static struct histogram *get_slice_histogram(const struct series *series,
+					     struct series_window *window, int64_t time_ns)
 {
 	if (!window)
 		return NULL;
@@ -81,9 +86,10 @@ static struct series_window *get_window(struct series *series, enum offline_stat
 	return state == OFFLINE_HELD ? &series->held : &series->running;
 }
 
-static void add_to(struct series *series, struct series_window *window, int64_t time_ns, double ms)
+static void add_to_window(struct series *series, struct series_window *window, int64_t time_ns,
+			  double ms)
 {
-	struct histogram *histogram = histogram_at(series, window, time_ns);
+	struct histogram *histogram = get_slice_histogram(series, window, time_ns);
 
 	if (histogram)
 		histogram_add(histogram, ms);
@@ -94,35 +100,36 @@ static void classify_samples(struct series *series, int64_t until_ns)
 {
 	size_t kept = 0;
 
-	for_each(sample, series->pending, series->pending_count) {
+	for_each(sample, series->unclassified, series->unclassified_count) {
 		if (sample->end_ns > until_ns) {
-			series->pending[kept++] = *sample;
+			series->unclassified[kept++] = *sample;
 			continue;
 		}
 		enum offline_state state = hold_history_state_during(
 			series->hold_history, sample->start_ns, sample->end_ns);
 
-		add_to(series, get_window(series, state), sample->end_ns, sample->ms);
+		add_to_window(series, get_window(series, state), sample->end_ns, sample->ms);
 	}
-	series->pending_count = kept;
+	series->unclassified_count = kept;
 }
 
 void series_add(struct series *series, struct sample_period period, double ms)
 {
-	add_to(series, &series->all, period.end_ns, ms);
+	add_to_window(series, &series->all, period.end_ns, ms);
 	if (!period.known)
 		return;
 	histogram_add(&series->recent, ms);
-	if (series->pending_count == MAX_PENDING)
+	if (series->unclassified_count == MAX_UNCLASSIFIED)
 		classify_samples(series, TIME_NEVER);
-	*ARRAY_PUSH(series->pending, series->pending_count) =
+	*ARRAY_PUSH(series->unclassified, series->unclassified_count) =
 		(struct unclassified_sample){ period.start_ns, period.end_ns, ms };
 }
 
-static void merge_into(struct series *series, struct series_window *window, int64_t time_ns,
-		       const struct histogram *other)
+static void merge_into_window(struct series *series, struct series_window *window, int64_t time_ns,
+			      const struct histogram *other)
 {
-	struct histogram *histogram = other->count ? histogram_at(series, window, time_ns) : NULL;
+	struct histogram *histogram =
+		other->count ? get_slice_histogram(series, window, time_ns) : NULL;
 
 	if (histogram)
 		histogram_merge(histogram, other);
@@ -131,16 +138,16 @@ static void merge_into(struct series *series, struct series_window *window, int6
 void series_add_classified(struct series *series, enum offline_state state, int64_t end_ns,
 			   const struct histogram *histogram)
 {
-	merge_into(series, &series->all, end_ns, histogram);
+	merge_into_window(series, &series->all, end_ns, histogram);
 	histogram_merge(&series->recent, histogram);
-	merge_into(series, get_window(series, state), end_ns, histogram);
+	merge_into_window(series, get_window(series, state), end_ns, histogram);
 }
 
 void series_add_histogram(struct series *series, struct sample_period period,
 			  const struct histogram *histogram)
 {
 	if (!period.known) {
-		merge_into(series, &series->all, period.end_ns, histogram);
+		merge_into_window(series, &series->all, period.end_ns, histogram);
 		return;
 	}
 	enum offline_state state =
@@ -149,8 +156,8 @@ void series_add_histogram(struct series *series, struct sample_period period,
 	series_add_classified(series, state, period.end_ns, histogram);
 }
 
-static struct histogram total_until(const struct series *series, const struct series_window *window,
-				    int64_t end_ns)
+static struct histogram merge_slices(const struct series *series,
+				     const struct series_window *window, int64_t end_ns)
 {
 	struct histogram total = { 0 };
 
@@ -162,25 +169,28 @@ static struct histogram total_until(const struct series *series, const struct se
 
 struct histogram series_window(const struct series *series, int64_t now_ns)
 {
-	return total_until(series, &series->all, now_ns);
+	return merge_slices(series, &series->all, now_ns);
 }
 
-static struct latency_stats stats_until(const struct series *series,
-					const struct series_window *window, int64_t end_ns)
+static struct latency_stats compute_stats(const struct series *series,
+					  const struct series_window *window, int64_t end_ns)
 {
-	struct histogram total = total_until(series, window, end_ns);
+	struct histogram total = merge_slices(series, window, end_ns);
 	struct latency_stats stats = histogram_stats(&total);
 
 	histogram_clear(&total);
 	return stats;
 }
 
-/* The window ends at its own newest sample, so that one state's figures outlast the other state. */
-static struct latency_stats last_stats(const struct series *series,
-				       const struct series_window *window, int64_t now_ns,
-				       struct opt_int *age_ms)
+/*
+ * Here the window ends at its own newest sample, and not now. So the figures for `running` stay on
+ * screen throughout a long hold, and those for `held` after it.
+ */
+static struct latency_stats compute_last_stats(const struct series *series,
+					       const struct series_window *window, int64_t now_ns,
+					       struct opt_int *age_ms)
 {
-	struct latency_stats stats = stats_until(series, window, window->newest_ns);
+	struct latency_stats stats = compute_stats(series, window, window->newest_ns);
 
 	*age_ms = (struct opt_int){ 0 };
 	if (stats.count)
@@ -191,9 +201,10 @@ static struct latency_stats last_stats(const struct series *series,
 void series_report(struct series *series, int64_t now_ns, struct latency_series *report)
 {
 	classify_samples(series, now_ns);
-	report->window = stats_until(series, &series->all, now_ns);
-	report->running = last_stats(series, &series->running, now_ns, &report->running_age_ms);
-	report->held = last_stats(series, &series->held, now_ns, &report->held_age_ms);
+	report->window = compute_stats(series, &series->all, now_ns);
+	report->running =
+		compute_last_stats(series, &series->running, now_ns, &report->running_age_ms);
+	report->held = compute_last_stats(series, &series->held, now_ns, &report->held_age_ms);
 	report->recent = histogram_stats(&series->recent);
 	histogram_clear(&series->recent);
 }

@@ -1,11 +1,18 @@
-/* One metric of one source over time. It has no lock of its own. */
+/*
+ * The latency samples of one metric of one source. It keeps three sliding windows: of all samples,
+ * of those taken while offline work was running, and of those taken while it was held. It has no
+ * lock; the store's lock guards it.
+ */
 #ifndef LATENCY_STORE_SERIES_H
 #define LATENCY_STORE_SERIES_H
 
 #include "latency/store/histogram.h"
 #include "latency/store/hold_history.h"
 
-/* The time within which something happened. If that is not known, end_ns is when it was read. */
+/*
+ * The time within which a request ran. If that is not known, as for old lines in a log, only
+ * end_ns is set, to when we read the sample.
+ */
 struct sample_period {
 	bool known;
 	int64_t start_ns, end_ns;
@@ -15,18 +22,22 @@ struct sample_period {
 struct series *series_new(struct hold_history *hold_history, int64_t window_ns);
 void series_free(struct series *series);
 
+/* Adds one sample. Whether offline work was held is decided later, in series_report(). */
 void series_add(struct series *series, struct sample_period period, double ms);
-/* Requests that all lay within @period, for which the spans must already be up to date. */
+/* Adds samples that all lay within @period, for which the hold history must be up to date. */
 void series_add_histogram(struct series *series, struct sample_period period,
 			  const struct histogram *histogram);
 /* Adds samples that ended by @end_ns, and during all of which offline work was in @state. */
 void series_add_classified(struct series *series, enum offline_state state, int64_t end_ns,
 			   const struct histogram *histogram);
 
-/* Sets the figures of @report and begins a new `recent`. The spans are good up to @now_ns. */
+/*
+ * Sets the statistics in @report, and starts `recent` afresh. The hold history must be up to date
+ * as far as @now_ns.
+ */
 void series_report(struct series *series, int64_t now_ns, struct latency_series *report);
 
-/* All that is in the window. Release it with histogram_clear(). */
+/* Returns all samples in the window. Release the result with histogram_clear(). */
 struct histogram series_window(const struct series *series, int64_t now_ns);
 
 #endif

@@ -1,3 +1,4 @@
+/* Parses and formats the objectives of --slo; see qos/slo.h. slo_tracker.c evaluates them. */
 #include "qos/slo.h"
 
 #include <ctype.h>
@@ -11,7 +12,7 @@
 
 #define LONGEST_SPEC 96
 
-static bool refuse(const char *text, const char *cause, struct error *error)
+static bool refuse_spec(const char *text, const char *cause, struct error *error)
 {
 	return error_set(error, STATUS_USAGE,
 			 "'%.60s' %s; write [METRIC:]pNN<DURATION in quotes, such as "
@@ -38,13 +39,13 @@ bool slo_parse(const char *text, struct slo *slo, struct error *error)
 	char spec[LONGEST_SPEC + 1], *percent = spec;
 
 	if (strlen(text) > LONGEST_SPEC)
-		return refuse(text, "is too long", error);
+		return refuse_spec(text, "is too long", error);
 	for (size_t i = 0; i <= strlen(text); i++)
 		spec[i] = (char)tolower((unsigned char)text[i]);
 	char *limit = strchr(spec, '<');
 
 	if (!limit)
-		return refuse(text, "has no limit", error);
+		return refuse_spec(text, "has no limit", error);
 	*limit++ = '\0';
 	char *colon = strchr(spec, ':');
 
@@ -53,14 +54,15 @@ bool slo_parse(const char *text, struct slo *slo, struct error *error)
 		*colon = '\0';
 		percent = colon + 1;
 		if (!find_metric(text_trim(spec), &slo->metric))
-			return refuse(text, "names a metric other than request, ttft or tpot",
-				      error);
+			return refuse_spec(text, "names a metric other than request, ttft or tpot",
+					   error);
 	}
 	if (!parse_percent(text_trim(percent), &slo->percent))
-		return refuse(text, "needs a percentile above 0 and below 100, as in p99.9", error);
+		return refuse_spec(text, "needs a percentile above 0 and below 100, as in p99.9",
+				   error);
 	if (!units_parse_duration(text_trim(limit + (*limit == '=')), &slo->limit_ns, error))
 		return false;
-	return slo->limit_ns > 0 || refuse(text, "has a limit of zero", error);
+	return slo->limit_ns > 0 || refuse_spec(text, "has a limit of zero", error);
 }
 
 bool slo_check(const char *text, struct error *error)
@@ -70,7 +72,7 @@ bool slo_check(const char *text, struct error *error)
 	return slo_parse(text, &slo, error);
 }
 
-static bool is_among(const struct slo *slo, const struct slo *slos, size_t count)
+static bool contains_slo(const struct slo *slo, const struct slo *slos, size_t count)
 {
 	for_each(other, slos, count)
 		if (other->metric == slo->metric && other->percent == slo->percent &&
@@ -92,7 +94,7 @@ bool slo_parse_all(const struct text_list *specs, struct slo **slos, size_t *cou
 			free(parsed);
 			return error_prefix(error, "--slo");
 		}
-		if (!is_among(&slo, parsed, parsed_count))
+		if (!contains_slo(&slo, parsed, parsed_count))
 			*ARRAY_PUSH(parsed, parsed_count) = slo;
 	}
 	*slos = parsed;
@@ -100,13 +102,11 @@ bool slo_parse_all(const struct text_list *specs, struct slo **slos, size_t *cou
 	return true;
 }
 
-struct slo_text slo_format(const struct slo *slo)
+struct strbuf slo_format(const struct slo *slo)
 {
 	bool in_seconds = slo->limit_ns >= NS_PER_S;
-	struct slo_text result;
 
-	text_format(result.text, sizeof(result.text), "p%.9g<%.9g%s", slo->percent,
-		    (double)slo->limit_ns / (double)(in_seconds ? NS_PER_S : NS_PER_MS),
-		    in_seconds ? "s" : "ms");
-	return result;
+	return strbuf_format("p%.9g<%.9g%s", slo->percent,
+			     (double)slo->limit_ns / (double)(in_seconds ? NS_PER_S : NS_PER_MS),
+			     in_seconds ? "s" : "ms");
 }

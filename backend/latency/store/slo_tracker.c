@@ -10,6 +10,7 @@
 #include "snapshot/events.h"
 
 #define QUIET_NS (5 * NS_PER_S)
+/* A value is capped at this for an event, so that its nanoseconds fit in 64 bits. */
 #define LONGEST_MS 1e12
 
 /* What was last announced of one SLO of one series. */
@@ -19,16 +20,19 @@ struct slo_announcement {
 	int64_t quiet_until_ns;
 };
 
-void slo_tracker_release(struct slo_tracker *slo_tracker)
+void slo_tracker_release(struct slo_tracker *tracker)
 {
-	for_each(standing, slo_tracker->standings, slo_tracker->standing_count)
-		free(standing->subject);
-	free(slo_tracker->standings);
-	free(slo_tracker->slos);
+	for_each(last, tracker->announcements, tracker->announcement_count)
+		free(last->subject);
+	free(tracker->announcements);
+	free(tracker->slos);
 }
 
-/* Buckets settle it only if all that they leave open would give the same answer. */
-static void judge(struct slo_status *status, struct histogram *window)
+/*
+ * If the limit lies inside a server's bucket, the share of requests within it is known only as a
+ * range. The SLO is then decided only if both ends of that range agree.
+ */
+static void evaluate_slo(struct slo_status *status, struct histogram *window)
 {
 	struct share_bounds share = histogram_share(window, status->limit_ms.value);
 	double needed = status->percent.value / 100 - 1e-12;
@@ -46,10 +50,10 @@ static void judge(struct slo_status *status, struct histogram *window)
 		status->note = SLO_NOTE_TOO_FINE;
 }
 
-void slo_tracker_evaluate(const struct slo_tracker *slo_tracker, struct histogram *window,
+void slo_tracker_evaluate(const struct slo_tracker *tracker, struct histogram *window,
 			  struct latency_series *series, struct arena *arena)
 {
-	for_each(slo, slo_tracker->slos, slo_tracker->count) {
+	for_each(slo, tracker->slos, tracker->count) {
 		if (slo->metric != series->metric)
 			continue;
 		struct slo_status *status = ARENA_PUSH(arena, series->slos, series->slo_count);
@@ -57,7 +61,7 @@ void slo_tracker_evaluate(const struct slo_tracker *slo_tracker, struct histogra
 		status->objective = arena_text(arena, slo_format(slo).text);
 		status->percent = known_real(slo->percent);
 		status->limit_ms = known_real((double)slo->limit_ns / NS_PER_MS);
-		judge(status, window);
+		evaluate_slo(status, window);
 	}
 }
 
@@ -68,56 +72,57 @@ void slo_tracker_use_summary(struct slo_status *status, struct opt_real value_ms
 	status->note = value_ms.known ? NULL : "the source's summary lacks that percentile";
 }
 
-static struct slo_announcement *standing_of(struct slo_tracker *slo_tracker, const char *subject)
+static struct slo_announcement *find_or_add_announcement(struct slo_tracker *tracker,
+							 const char *subject)
 {
-	for_each(standing, slo_tracker->standings, slo_tracker->standing_count)
-		if (strcmp(standing->subject, subject) == 0)
-			return standing;
+	for_each(last, tracker->announcements, tracker->announcement_count)
+		if (strcmp(last->subject, subject) == 0)
+			return last;
 	struct slo_announcement *added =
-		ARRAY_PUSH(slo_tracker->standings, slo_tracker->standing_count);
+		ARRAY_PUSH(tracker->announcements, tracker->announcement_count);
 
 	added->subject = memory_copy_text(subject);
 	return added;
 }
 
-static void announce(struct slo_tracker *slo_tracker, const struct latency_series *series,
-		     const struct slo_status *status, struct events *events, int64_t now_ns)
+static void announce_change(struct slo_tracker *tracker, const struct latency_series *series,
+			    const struct slo_status *status, struct events *events, int64_t now_ns)
 {
 	char subject[400];
-	struct slo_announcement *standing =
-		standing_of(slo_tracker, text_format(subject, sizeof(subject), "%s %s of %s",
-						     enum_word(&metric_names, series->metric),
-						     status->objective, series->source));
+	struct slo_announcement *last = find_or_add_announcement(
+		tracker, text_format(subject, sizeof(subject), "%s %s of %s",
+				     enum_word(&metric_names, series->metric), status->objective,
+				     series->source));
 	bool is_breached = !status->met.value;
 	int64_t value_ns = (int64_t)(fmin(status->value_ms.value, LONGEST_MS) * NS_PER_MS);
 
-	if (is_breached == standing->is_breached || now_ns < standing->quiet_until_ns)
+	if (is_breached == last->is_breached || now_ns < last->quiet_until_ns)
 		return;
-	standing->is_breached = is_breached;
-	standing->quiet_until_ns = now_ns + QUIET_NS;
+	last->is_breached = is_breached;
+	last->quiet_until_ns = now_ns + QUIET_NS;
 	events_add(events, is_breached ? EVENT_WARNING : EVENT_INFO,
 		   is_breached ? "slo-breach" : "slo-recovery", 0, "SLO %s is %s: p%.9g is %s",
 		   subject, is_breached ? "missed" : "met again", status->percent.value,
 		   units_duration(value_ns).text);
 }
 
-void slo_tracker_announce(struct slo_tracker *slo_tracker, const struct snapshot *draft,
+void slo_tracker_announce(struct slo_tracker *tracker, const struct snapshot *draft,
 			  struct events *events, int64_t now_ns)
 {
 	for_each(series, draft->latency, draft->latency_count)
 		for_each(status, series->slos, series->slo_count)
 			if (status->met.known)
-				announce(slo_tracker, series, status, events, now_ns);
+				announce_change(tracker, series, status, events, now_ns);
 }
 
-const struct slo *slo_tracker_find_unmeasured(const struct slo_tracker *slo_tracker,
+const struct slo *slo_tracker_find_unmeasured(const struct slo_tracker *tracker,
 					      const struct snapshot *draft)
 {
 	bool is_measured[METRIC_COUNT] = { 0 };
 
 	for_each(series, draft->latency, draft->latency_count)
 		is_measured[series->metric] = true;
-	for_each(slo, slo_tracker->slos, slo_tracker->count)
+	for_each(slo, tracker->slos, tracker->count)
 		if (!is_measured[slo->metric])
 			return slo;
 	return NULL;

@@ -44,7 +44,7 @@ void store_free(struct store *store)
 	free(store);
 }
 
-static struct store_source *entry_of(struct store *store, const char *source)
+static struct store_source *find_or_add_source(struct store *store, const char *source)
 {
 	for_each(entry, store->entries, store->entry_count)
 		if (strcmp(entry->source, source) == 0)
@@ -58,13 +58,14 @@ static struct store_source *entry_of(struct store *store, const char *source)
 void store_declare(struct store *store, const char *source)
 {
 	pthread_mutex_lock(&store->lock);
-	entry_of(store, source);
+	find_or_add_source(store, source);
 	pthread_mutex_unlock(&store->lock);
 }
 
-static struct series *series_of(struct store *store, const char *source, enum metric metric)
+static struct series *find_or_add_series(struct store *store, const char *source,
+					 enum metric metric)
 {
-	struct series **series = &entry_of(store, source)->series[metric];
+	struct series **series = &find_or_add_source(store, source)->series[metric];
 
 	if (!*series)
 		*series = series_new(store->hold_history, store->window_ns);
@@ -74,7 +75,7 @@ static struct series *series_of(struct store *store, const char *source, enum me
 void store_declare_metric(struct store *store, const char *source, enum metric metric)
 {
 	pthread_mutex_lock(&store->lock);
-	series_of(store, source, metric);
+	find_or_add_series(store, source, metric);
 	pthread_mutex_unlock(&store->lock);
 }
 
@@ -82,7 +83,7 @@ void store_add(struct store *store, const char *source, enum metric metric,
 	       struct sample_period period, double ms)
 {
 	pthread_mutex_lock(&store->lock);
-	series_add(series_of(store, source, metric), period, ms);
+	series_add(find_or_add_series(store, source, metric), period, ms);
 	pthread_mutex_unlock(&store->lock);
 }
 
@@ -90,7 +91,7 @@ void store_add_histogram(struct store *store, const char *source, enum metric me
 			 struct sample_period period, const struct histogram *histogram)
 {
 	pthread_mutex_lock(&store->lock);
-	series_add_histogram(series_of(store, source, metric), period, histogram);
+	series_add_histogram(find_or_add_series(store, source, metric), period, histogram);
 	pthread_mutex_unlock(&store->lock);
 }
 
@@ -99,20 +100,20 @@ void store_add_classified(struct store *store, const char *source, enum metric m
 			  const struct histogram *histogram)
 {
 	pthread_mutex_lock(&store->lock);
-	series_add_classified(series_of(store, source, metric), state, end_ns, histogram);
+	series_add_classified(find_or_add_series(store, source, metric), state, end_ns, histogram);
 	pthread_mutex_unlock(&store->lock);
 }
 
 void store_set_in_flight(struct store *store, const char *source, int64_t count)
 {
 	pthread_mutex_lock(&store->lock);
-	entry_of(store, source)->in_flight = known_int(count);
+	find_or_add_source(store, source)->in_flight = known_int(count);
 	pthread_mutex_unlock(&store->lock);
 }
 
-/* Returns what is in its window. */
-static struct histogram append(struct snapshot *draft, const struct store_source *entry,
-			       enum metric metric, int64_t now_ns)
+/* Appends one series to @draft. Returns the samples in its window, for the caller to clear. */
+static struct histogram append_series(struct snapshot *draft, const struct store_source *entry,
+				      enum metric metric, int64_t now_ns)
 {
 	struct latency_series *report =
 		ARENA_PUSH(draft->arena, draft->latency, draft->latency_count);
@@ -138,9 +139,11 @@ void store_report(struct store *store, int64_t now_ns, const struct slo_tracker 
 
 		for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
 			if (entry->series[metric])
-				*ARRAY_PUSH(windows, count) = append(draft, entry, metric, now_ns);
+				*ARRAY_PUSH(windows, count) =
+					append_series(draft, entry, metric, now_ns);
 		if (count == count_before)
-			*ARRAY_PUSH(windows, count) = append(draft, entry, METRIC_REQUEST, now_ns);
+			*ARRAY_PUSH(windows, count) =
+				append_series(draft, entry, METRIC_REQUEST, now_ns);
 	}
 	/* Log readers wait for this lock, so the rest is done without it. */
 	pthread_mutex_unlock(&store->lock);

@@ -1,4 +1,7 @@
-/* One latency as it is written: "12.5", "0.0125 s", "49µs", "1m30s". */
+/*
+ * Parses one latency as logs write it: "12.5", "0.0125 s", "49µs", "1m30s". It refuses what could
+ * be misread, such as "1,250", because a wrong latency would mislead the governor.
+ */
 #ifndef LATENCY_STORE_VALUE_PARSE_H
 #define LATENCY_STORE_VALUE_PARSE_H
 
@@ -7,25 +10,27 @@
 
 #include "qos/error.h"
 
-/* A latency longer than a year is some other number. */
+/* A value of more than a year is refused: it must be some other number, such as a timestamp. */
 #define VALUE_LONGEST_MS (365 * 24 * 3600e3)
 
-/* Whether @text starts with what is meant as a number, be it one that we refuse. */
+/* Returns whether @text starts like a number, even one that we refuse, such as "-3" or "nan". */
 bool value_starts_with_number(const char *text);
 
-/* Whether @text starts with a mark and a digit, which would continue a number before it. */
+/* Returns whether @text starts with a separator and a digit, as ",250" in "1,250" does. */
 bool value_continues_number(const char *text);
 
-/* The length of the blanks and the unit at the start of @text; 0 if there is no unit. */
+/*
+ * Returns the length of the blanks and the time unit at the start of @text, or 0 without a unit.
+ */
 size_t value_unit_length(const char *text);
 
 /*
- * Reads the start of @text and returns what follows, or NULL. A bare number is in @unit_ns, and
- * refused if that is 0.
+ * Parses the latency at the start of @text into *@ms. Returns what follows it, or NULL. A number
+ * without a unit counts in @unit_ns, and is refused if that is 0.
  */
 const char *value_parse_prefix(const char *text, int64_t unit_ns, double *ms, struct error *error);
 
-/* Likewise, but nothing may follow. */
+/* Does as value_parse_prefix(), but fails if anything other than blanks follows the latency. */
 bool value_parse(const char *text, int64_t unit_ns, double *ms, struct error *error);
 
 #endif

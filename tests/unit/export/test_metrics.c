@@ -1,3 +1,4 @@
+/* Tests the Prometheus page that is made from a snapshot: its values, labels and limits. */
 #include "support/unit.h"
 
 #include "export/metrics/metrics.h"
@@ -16,7 +17,7 @@ static struct process *add_process(struct snapshot *draft, const char *job, stru
 	return process;
 }
 
-static char *page_of(struct snapshot *draft)
+static char *format_and_release(struct snapshot *draft)
 {
 	char *page = metrics_format_page(draft);
 
@@ -24,7 +25,7 @@ static char *page_of(struct snapshot *draft)
 	return page;
 }
 
-static size_t count_of(const char *page, const char *part)
+static size_t count_lines_starting(const char *page, const char *part)
 {
 	size_t count = 0;
 
@@ -43,10 +44,10 @@ TEST(unknown_is_absent_and_a_card_counts_once)
 
 	draft->gpus = gpus;
 	draft->gpu_count = ARRAY_SIZE(gpus);
-	char *page = page_of(draft);
+	char *page = format_and_release(draft);
 
 	assert_contains(page, "\ngputop_qos_gpu_vram_used_bytes{gpu=\"0\"} 0\n");
-	assert_int_equal(count_of(page, "gputop_qos_gpu_vram_used_bytes"), 1);
+	assert_int_equal(count_lines_starting(page, "gputop_qos_gpu_vram_used_bytes"), 1);
 	assert_contains(page, "\ngputop_qos_card_power_watts{card=\"0\"} 412.5\n");
 	assert_contains(page, "\ngputop_qos_series_left_out 0\n");
 	assert_null(strstr(page, "busy_ratio"));
@@ -63,10 +64,10 @@ TEST(ranks_are_summed_unless_a_part_is_unknown)
 	add_process(draft, "partial", known_int(5));
 	add_process(draft, "whole", known_int(1));
 	add_process(draft, "partial", (struct opt_int){ 0 });
-	char *page = page_of(draft);
+	char *page = format_and_release(draft);
 
 	assert_contains(page, "job_vram_bytes{workload=\"whole\",role=\"offline\"} 206158430209\n");
-	assert_int_equal(count_of(page, "gputop_qos_job_vram_bytes"), 1);
+	assert_int_equal(count_lines_starting(page, "gputop_qos_job_vram_bytes"), 1);
 	assert_contains(page, "job_hold_age_seconds{workload=\"whole\",role=\"offline\"} 1.5\n");
 	assert_contains(page, "job_held{workload=\"partial\",role=\"offline\"} 0\n");
 	assert_null(strstr(page, "qps_in_error"));
@@ -79,10 +80,10 @@ TEST(labels_are_escaped_and_never_repeat_a_series)
 
 	add_process(draft, "a\"} 1\n\\", known_int(1));
 	add_process(draft, "a\"} 1\r\\", known_int(2));
-	char *page = page_of(draft);
+	char *page = format_and_release(draft);
 
 	assert_contains(page, "job_vram_bytes{workload=\"a\\\"} 1?\\\\\",role=\"offline\"} 1\n");
-	assert_int_equal(count_of(page, "gputop_qos_job_vram_bytes"), 1);
+	assert_int_equal(count_lines_starting(page, "gputop_qos_job_vram_bytes"), 1);
 	assert_null(strstr(page, "series_left_out 0"));
 	free(page);
 }
@@ -93,7 +94,7 @@ TEST(a_long_label_is_cut_between_characters)
 
 	memset(text, 'x', PAGE_MAX_LABEL_BYTES - 1);
 	memcpy(text + PAGE_MAX_LABEL_BYTES - 1, "\xc3\xa9", 3);
-	struct metric_labels labels = page_writer_label(NULL, "a", text);
+	struct strbuf labels = page_writer_label(NULL, "a", text);
 
 	assert_string_equal(labels.text + strlen(labels.text) - 3, "x?\"");
 }
@@ -104,10 +105,10 @@ TEST(the_number_of_series_is_bounded)
 
 	for (int job = 0; job < 2 * PAGE_MAX_SERIES; job++)
 		add_process(draft, arena_format(draft->arena, "job%d", job), known_int(1));
-	char *page = page_of(draft);
+	char *page = format_and_release(draft);
 
-	assert_int_equal(count_of(page, "gputop_qos_job_vram_bytes"), PAGE_MAX_SERIES);
-	assert_int_equal(count_of(page, "gputop_qos_job_processes"), PAGE_MAX_SERIES);
+	assert_int_equal(count_lines_starting(page, "gputop_qos_job_vram_bytes"), PAGE_MAX_SERIES);
+	assert_int_equal(count_lines_starting(page, "gputop_qos_job_processes"), PAGE_MAX_SERIES);
 	assert_null(strstr(page, "series_left_out 0"));
 	free(page);
 }
@@ -123,7 +124,7 @@ TEST(toggles_are_a_histogram_in_seconds)
 		.toggle_buckets = buckets,
 		.toggle_bucket_count = ARRAY_SIZE(buckets),
 	};
-	char *page = page_of(draft);
+	char *page = format_and_release(draft);
 
 	assert_contains(page, "# TYPE gputop_qos_toggle_duration_seconds histogram\n"
 			      "gputop_qos_toggle_duration_seconds_bucket{le=\"0.00025\"} 1\n"

@@ -1,4 +1,7 @@
-/* On this machine's /proc. Containers are tested in the rig. */
+/*
+ * Tests the search for the process that listens on an address, with a socket of its own and this
+ * machine's /proc. Containers are tested in the rig.
+ */
 #include <fcntl.h>
 #include <sys/socket.h>
 #include <unistd.h>
