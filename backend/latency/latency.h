@@ -1,7 +1,7 @@
 /*
- * The snapshot source for the online service's latency, and the only entry to this folder for the
- * monitor and the gate. It owns one input for each --latency SOURCE (logs/ for files and pipes,
- * scrape/ for URLs), and the store (store/) in which their samples become percentiles.
+ * The snapshot source for the online service's latency, through which the monitor and the gate use
+ * this folder. It owns one input for each --latency SOURCE (logs/ for files and pipes, scrape/ for
+ * URLs), and the store (store/) in which their samples become percentiles.
  */
 #ifndef LATENCY_LATENCY_H
 #define LATENCY_LATENCY_H

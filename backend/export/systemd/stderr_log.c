@@ -63,7 +63,7 @@ struct stderr_log *stderr_log_open(int fd, bool is_simulated, struct error *erro
 		return NULL;
 	}
 	fcntl(log->queue[1], F_SETFL, O_NONBLOCK);
-	log->thread = thread_start("logbook", copy_queue_to_output, log);
+	log->thread = thread_start("stderr-log", copy_queue_to_output, log);
 	return log;
 }
 

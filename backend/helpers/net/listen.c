@@ -112,7 +112,8 @@ int listen_run(int parent_fd, int listener_fd)
 {
 	struct memfd_message page = { .fd = -1 };
 	// clang-format off
-	struct MHD_Daemon *daemon = MHD_start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, handle_request, &page,
+	struct MHD_Daemon *daemon = MHD_start_daemon(MHD_USE_EPOLL, 0, NULL, NULL,
+		handle_request, &page,
 		MHD_OPTION_LISTEN_SOCKET, listener_fd,
 		MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS,
 		MHD_OPTION_PER_IP_CONNECTION_LIMIT, MAX_CONNECTIONS_PER_ADDRESS,

@@ -55,8 +55,7 @@ struct log_reader {
 	pthread_cond_t changed;
 	struct store *store; /* NULL once closed */
 	const struct clock *clock;
-	/* These count the calls of log_reader_catch_up(), and those that the thread has satisfied.
-	 */
+	/* These count the calls of log_reader_catch_up(): all, and the satisfied ones. */
 	uint64_t catch_ups_requested, catch_ups_done;
 	struct log_reader_status status;
 };
@@ -322,7 +321,7 @@ struct log_reader *log_reader_open(const struct source_context *context, const c
 	reader->store = store;
 	reader->clock = context->clock;
 	store_declare(store, path);
-	pthread_detach(thread_start("latency", run_reader, reader));
+	pthread_detach(thread_start("log-reader", run_reader, reader));
 	return reader;
 }
 

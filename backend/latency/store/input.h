@@ -26,9 +26,7 @@ struct input_health {
 	char reason[1536];
 };
 
-/*
- * A sampling pass calls begin() on all inputs, then collect() on all, and then report() on all.
- */
+/* A sampling pass calls begin() on all inputs, then collect() on all, then report() on all. */
 struct latency_input {
 	const char *name;
 	/* Starts fetching new data, without waiting for it. It may be NULL. */
