@@ -13,6 +13,7 @@ enum {
 	OFFLINE = 10,
 	ONLINE = 20,
 	NO_ROLE = 30,
+	LAUNCHER = 39,
 	RANK_0 = 40,
 	RANK_1 = 41
 };
@@ -43,7 +44,7 @@ static void add_process(struct snapshot *draft, pid_t pid, enum role role)
 		.command = "訓練 --rate 1 データセット",
 		.role = role,
 		.state = PROCESS_BUSY,
-		.launcher_pid = { pid >= RANK_0, 39 },
+		.launcher_pid = { pid >= RANK_0, LAUNCHER },
 		.queues = &queue,
 		.queue_count = 1,
 	};
@@ -193,6 +194,19 @@ TEST(a_question_mentions_ranks_and_qps)
 	assert_int_equal(action_count, 0);
 }
 
+/* A hold on the ranks does not cover their launcher, so the list must not show them as one job. */
+TEST(a_launcher_on_the_gpu_is_not_listed_as_one_of_its_ranks)
+{
+	struct snapshot *draft = make_node_snapshot();
+
+	draft->processes[2].id.pid = LAUNCHER;
+	console_set_snapshot(console, draft);
+	assert_int_equal(rows_find(&console->rows, (struct process_id){ LAUNCHER, 1 })->job->ranks,
+			 1);
+	assert_int_equal(rows_find(&console->rows, (struct process_id){ RANK_0, 1 })->job->ranks,
+			 2);
+}
+
 TEST(someone_elses_hold_needs_a_y)
 {
 	show_held(&their_hold);
@@ -340,6 +354,7 @@ int main(void)
 		CASE(a_second_press_counts_once_the_result_is_shown),
 		CASE(a_question_stays_with_the_process_that_it_names),
 		CASE(a_question_mentions_ranks_and_qps),
+		CASE(a_launcher_on_the_gpu_is_not_listed_as_one_of_its_ranks),
 		CASE(someone_elses_hold_needs_a_y),
 		CASE(one_online_target_refuses_all_that_are_tagged),
 		CASE(the_selection_never_slips_to_another_process),
