@@ -143,10 +143,17 @@ static bool open_parts(struct serve_state *server, struct error *error)
 	return server->monitor && (server->exporter || !settings->listen);
 }
 
+static void log_event(void *log, const struct event *event)
+{
+	stderr_log_event(log, event);
+}
+
+/* The log closes last, because closing the monitor raises events, such as the governor's summary.
+ */
 static void close_parts(struct serve_state *server)
 {
 	if (server->monitor)
-		monitor_close(server->monitor);
+		monitor_close_with_events(server->monitor, log_event, server->log);
 	exporter_close(server->exporter);
 	snapshot_release(server->snapshot);
 	if (server->log)
