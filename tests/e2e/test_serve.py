@@ -33,7 +33,8 @@ def test_a_signal_ends_serve_cleanly(gputop, host, ending):
     assert daemon.process.stop(ending) == 0
     assert not host.is_alive(helper) and not daemon.process.stdout
     lines = daemon.process.stderr.splitlines()
-    assert all(" SIMULATED " in line for line in lines) and any("stopping:" in line for line in lines)
+    assert all(" SIMULATED " in line for line in lines)
+    assert any("stopping:" in line for line in lines)
 
 
 def test_the_demo_opens_no_socket_and_no_file_unasked(gputop):
