@@ -12,8 +12,7 @@
 
 struct slo {
 	enum metric metric;
-	double percent; /* the share of requests that must be within the limit; above 0, below 100
-			 */
+	double percent; /* of the requests must be within the limit; above 0 and below 100 */
 	int64_t limit_ns;
 };
 

@@ -48,8 +48,7 @@ static bool drop_privilege(void)
 
 	if ((getuid() == 0 || geteuid() == 0) && !become_nobody())
 		return false;
-	/* We must not be dumpable, or others who run as nobody could read a token from our memory.
-	 */
+	/* If we were dumpable, others who run as nobody could read a token from our memory. */
 	return syscall(SYS_capset, &header, none) == 0 &&
 	       prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && prctl(PR_SET_DUMPABLE, 0) == 0;
 }

@@ -34,8 +34,7 @@ struct tail {
 	enum tail_kind kind;
 	struct stat opened;
 	off_t offset;
-	/* If these are no longer just before `offset`, the file was truncated and has grown again.
-	 */
+	/* If these no longer precede `offset`, the file was truncated and has grown again. */
 	char last_bytes[64];
 	size_t last_count;
 };
