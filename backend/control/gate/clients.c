@@ -277,7 +277,9 @@ static void add(struct gate_clients *clients, int fd, pid_t pid)
 	struct client *client = memory_alloc(1, sizeof(*client));
 
 	*client = (struct client){ .clients = clients, .fd = fd, .pid = pid };
-	client->lines = (struct lines){ take_line, client, .limit = LIMIT_GATE_LINE_BYTES };
+	client->lines = (struct lines){ .handle = take_line,
+					.context = client,
+					.limit = LIMIT_GATE_LINE_BYTES };
 	replies_init(&client->replies, fd, update_watch);
 	LIST_INSERT_HEAD(&clients->all, client, link);
 	clients->counts->connected++;
@@ -317,7 +319,7 @@ bool clients_accept(struct gate_clients *clients, int listener_fd)
 	return true;
 }
 
-void clients_review(struct gate_clients *clients)
+void clients_recheck_roles(struct gate_clients *clients)
 {
 	peer_check_refresh(clients->peers);
 }

@@ -20,6 +20,6 @@ void clients_free(struct gate_clients *clients);
 bool clients_accept(struct gate_clients *clients, int listener_fd);
 
 /* About once a second: sends away those that have become offline. */
-void clients_review(struct gate_clients *clients);
+void clients_recheck_roles(struct gate_clients *clients);
 
 #endif

@@ -2,54 +2,72 @@
 
 #include <errno.h>
 #include <poll.h>
-#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/async_read.h"
 #include "control/admin/governor_lock.h"
 #include "control/gate/clients.h"
 #include "control/gate/gate_socket.h"
 #include "control/governor/governor.h"
 #include "qos/memory.h"
+#include "qos/strbuf.h"
 #include "qos/text.h"
 #include "snapshot/events.h"
 
 #define SOURCE_NAME "gate"
 #define UPKEEP_NS NS_PER_S
+#define ACCEPT_PAUSE_NS NS_PER_S
+
+/* What the "gate-upkeep" thread looks up each second, so that the control thread uses no file. */
+struct upkeep_check {
+	struct gate_socket listener; /* a copy, whose descriptors are not used */
+	bool looks_for_owner;
+	bool is_reachable;
+	pid_t owner; /* of the governor lock, or 0 */
+};
+
+/* What the snapshot's source "gate" shows, apart from the counters. */
+struct gate_status {
+	bool is_open;
+	struct error trouble; /* why it cannot listen; without text while it does */
+};
 
 struct gate {
 	struct source source;
 	struct gate_parts parts;
 	struct governor_watcher watcher;
 	struct loop_timer upkeep;
+	struct async_read check; /* its state is a struct upkeep_check */
 	struct gate_socket listener;
 	struct requests *requests;
-	struct gate_clients *clients; /* NULL while the gate is shut */
+	struct gate_clients *clients; /* NULL while the gate is closed */
 	struct client_counts counts;
-	bool is_standing; /* open whether the governor is on or not */
-	pid_t neighbour;  /* a governor that was there first, and has another socket */
+	bool is_permanent;   /* it stays open while the governor is off */
+	pid_t earlier_owner; /* a governor that was there before us, and uses another socket */
 
-	pthread_mutex_t lock; /* the sampler reads what follows */
-	bool is_shown;
-	struct error trouble; /* without text while it listens */
+	struct gate_status status; /* the control thread's */
+	_Atomic(struct gate_status *)
+		offered_status;		 /* a copy on its way to the sampler, or NULL */
+	struct gate_status shown_status; /* the sampler's */
 };
 
-static void show(struct gate *gate, bool is_shown, const struct error *trouble)
+static void publish_status(struct gate *gate, bool is_open, const struct error *trouble)
 {
-	pthread_mutex_lock(&gate->lock);
-	gate->is_shown = is_shown;
-	gate->trouble = *trouble;
-	pthread_mutex_unlock(&gate->lock);
+	struct gate_status *copy = memory_alloc(1, sizeof(*copy));
+
+	*copy = gate->status = (struct gate_status){ is_open, *trouble };
+	free(atomic_exchange(&gate->offered_status, copy));
 }
 
-/* Without descriptors the socket would stay readable, so it rests until the next upkeep. */
 static void accept_clients(void *context)
 {
 	struct gate *gate = context;
 
 	if (!clients_accept(gate->clients, gate->listener.fd))
-		loop_unwatch(gate->parts.loop, gate->listener.fd);
+		loop_pause_watch(gate->parts.loop, gate->listener.fd, ACCEPT_PAUSE_NS);
 }
 
 static void stop_listening(struct gate *gate)
@@ -74,120 +92,173 @@ static bool start_listening(struct gate *gate, struct error *error)
 	return true;
 }
 
-static void shut(struct gate *gate)
+/* Stops listening, and drops every client. */
+static void close_gate(struct gate *gate)
 {
 	loop_arm(gate->parts.loop, &gate->upkeep, TIME_NEVER);
 	stop_listening(gate);
 	if (gate->clients)
 		clients_free(gate->clients);
 	gate->clients = NULL;
-	show(gate, false, &(struct error){ 0 });
+	publish_status(gate, false, &(struct error){ 0 });
+}
+
+/* Only a console leaves the gate to a program that has become the node's governor. */
+static bool may_hand_over(const struct gate *gate)
+{
+	return gate->parts.context->is_live && gate->parts.context->flags.is_interactive;
+}
+
+static bool is_new_owner(const struct gate *gate, pid_t owner)
+{
+	return owner && owner != getpid() && owner != gate->earlier_owner;
 }
 
 /* Clients that stayed with a console would hide their requests from the node's governor. */
-static bool give_way(struct gate *gate)
+static bool hand_over_to_new_owner(struct gate *gate)
 {
-	const struct source_context *context = gate->parts.context;
-
-	if (!context->is_live || !context->flags.is_interactive)
+	if (!may_hand_over(gate))
 		return false;
 	struct governor_owner owner = governor_lock_find_owner();
 
-	if (!owner.pid || owner.pid == getpid() || owner.pid == gate->neighbour)
+	if (!is_new_owner(gate, owner.pid))
 		return false;
-	events_add(context->events, EVENT_INFO, SOURCE_NAME, 0, "the gate is left to %s",
-		   owner.title);
-	gate->is_standing = false;
-	shut(gate);
+	events_add(gate->parts.context->events, EVENT_INFO, SOURCE_NAME, 0,
+		   "the gate is left to %s", owner.title);
+	gate->is_permanent = false;
+	close_gate(gate);
 	return true;
 }
 
-/* Listens, also after its file was removed or its rival has left. */
-static void keep_up(void *context)
+/*
+ * Opens the socket unless it is in order. This also recovers after its file was removed, or after
+ * another program that listened there has left. It is the one place where the control thread uses
+ * the file system, which it does only while no client can connect.
+ */
+static void ensure_listening(struct gate *gate)
 {
-	struct gate *gate = context;
 	struct loop *loop = gate->parts.loop;
 	struct error trouble = { 0 };
 
-	if (give_way(gate))
+	if (hand_over_to_new_owner(gate))
 		return;
 	if (gate->listener.fd >= 0 && !gate_socket_is_reachable(&gate->listener))
 		stop_listening(gate);
 	if (gate->listener.fd >= 0 || start_listening(gate, &trouble))
 		loop_watch(loop, gate->listener.fd, POLLIN, accept_clients, gate);
-	else if (!text_equal(trouble.text, gate->trouble.text))
+	else if (!text_equal(trouble.text, gate->status.trouble.text))
 		events_add(gate->parts.context->events, EVENT_WARNING, SOURCE_NAME, 0, "%s",
 			   trouble.text);
-	show(gate, true, &trouble);
-	if (gate->clients)
-		clients_review(gate->clients);
+	publish_status(gate, true, &trouble);
 	loop_arm(loop, &gate->upkeep, loop_now_ns(loop) + UPKEEP_NS);
 }
 
+/* This runs on the worker. */
+static void run_check(void *state)
+{
+	struct upkeep_check *check = state;
+
+	check->is_reachable = gate_socket_is_reachable(&check->listener);
+	check->owner = check->looks_for_owner ? governor_lock_find_owner().pid : 0;
+}
+
+/* The result may be about an earlier socket, so ensure_listening() looks again before it acts. */
+static void collect_check(void *owner)
+{
+	struct gate *gate = owner;
+	const struct upkeep_check *check = gate->check.state;
+
+	if (gate->status.is_open && (!check->is_reachable || is_new_owner(gate, check->owner)))
+		ensure_listening(gate);
+}
+
+/* Runs each second while the gate is open: checks the peers' roles, and the socket's file. */
+static void run_upkeep(void *context)
+{
+	struct gate *gate = context;
+	struct upkeep_check *check = gate->check.state;
+	int64_t now_ns = loop_now_ns(gate->parts.loop);
+
+	loop_arm(gate->parts.loop, &gate->upkeep, now_ns + UPKEEP_NS);
+	if (gate->clients)
+		clients_recheck_roles(gate->clients);
+	if (gate->listener.fd < 0) {
+		ensure_listening(gate);
+	} else if (!gate->check.is_running) {
+		*check = (struct upkeep_check){ gate->listener,
+						.looks_for_owner = may_hand_over(gate) };
+		async_read_begin(&gate->check, now_ns, 0);
+	}
+}
+
 /* The governor has other signals, so a gate that cannot open does not keep it off. */
-static bool follow_start(void *context, struct error *error)
+static bool on_governor_start(void *context, struct error *error)
 {
 	(void)error;
-	keep_up(context);
+	ensure_listening(context);
 	return true;
 }
 
-static void follow_stop(void *context)
+static void on_governor_stop(void *context)
 {
 	struct gate *gate = context;
 
-	if (!gate->is_standing)
-		shut(gate);
+	if (!gate->is_permanent)
+		close_gate(gate);
 }
 
-static void append_count(char *text, size_t size, size_t count, const char *noun, const char *rest)
+static void append_count(struct strbuf *text, size_t count, const char *noun, const char *rest)
 {
 	if (count)
-		text_append(text, size, ", %zu %s%s %s", count, noun, text_plural(count), rest);
+		strbuf_append(text, ", %zu %s%s %s", count, noun, text_plural(count), rest);
 }
 
-static char *describe(const struct gate *gate, char *text, size_t size)
+static struct strbuf format_counts(const struct gate *gate)
 {
 	const struct request_counts *requests = requests_counts(gate->requests);
 	size_t connected = gate->counts.connected, in_flight = requests->in_flight;
+	struct strbuf text = strbuf_format("%zu client%s, %zu in flight", connected,
+					   text_plural(connected), in_flight);
 
-	text_format(text, size, "%zu client%s, %zu in flight", connected, text_plural(connected),
-		    in_flight);
-	append_count(text, size, requests->lapsed, "request", "lapsed");
-	append_count(text, size, gate->counts.malformed_lines, "line", "not understood");
-	append_count(text, size, gate->counts.ignored_lines, "line", "ignored");
-	append_count(text, size, gate->counts.refused, "connection", "refused");
+	append_count(&text, requests->lapsed, "request", "lapsed");
+	append_count(&text, gate->counts.malformed_lines, "line", "not understood");
+	append_count(&text, gate->counts.ignored_lines, "line", "ignored");
+	append_count(&text, gate->counts.refused, "connection", "refused");
 	return text;
 }
 
-static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
+/* This runs on the sampler, which shares only atomic variables with the control thread. */
+static void fill_snapshot(struct source *source, struct snapshot *draft,
+			  const struct sample_request *request)
 {
 	struct gate *gate = CONTAINER_OF(source, struct gate, source);
-	char text[256];
+	struct gate_status *newer = atomic_exchange(&gate->offered_status, NULL);
 
-	(void)round;
-	pthread_mutex_lock(&gate->lock);
-	if (gate->trouble.text[0])
+	(void)request;
+	if (newer)
+		gate->shown_status = *newer;
+	free(newer);
+	if (gate->shown_status.trouble.text[0])
 		draft_set_source(draft, SOURCE_NAME, SOURCE_UNAVAILABLE, (struct opt_int){ 0 },
-				 gate->trouble.text);
-	else if (gate->is_shown)
+				 gate->shown_status.trouble.text);
+	else if (gate->shown_status.is_open)
 		draft_set_source(draft, SOURCE_NAME, SOURCE_OK, known_int(0),
-				 describe(gate, text, sizeof(text)));
-	pthread_mutex_unlock(&gate->lock);
+				 format_counts(gate).text);
 }
 
 static void close_source(struct source *source)
 {
 	struct gate *gate = CONTAINER_OF(source, struct gate, source);
 
-	shut(gate);
+	close_gate(gate);
 	if (gate->requests)
 		requests_free(gate->requests);
-	pthread_mutex_destroy(&gate->lock);
+	async_read_close(&gate->check);
+	free(gate->offered_status);
 	free(gate);
 }
 
-/* The node's own socket is for a program that could govern the node. */
+/* Only a program that could govern the node may use the node's default socket. */
 static bool may_listen(const struct source_context *context)
 {
 	const struct settings *settings = context->settings;
@@ -200,19 +271,23 @@ static bool may_listen(const struct source_context *context)
 	       (context->flags.owns_governor || (!settings->readonly && geteuid() == 0));
 }
 
-static bool open_standing(struct gate *gate, struct error *error)
+/*
+ * Opens the gate at start-up, to stay open while the governor is off. It fails only if a
+ * --gate-socket was given and cannot be used. After other failures the upkeep tries again.
+ */
+static bool open_permanently(struct gate *gate, struct error *error)
 {
 	const struct source_context *context = gate->parts.context;
 	struct error trouble = { 0 };
 	bool is_open = start_listening(gate, &trouble);
 	bool is_taken = !is_open && trouble.status == STATUS_REFUSED;
 
-	/* A console that waited for the socket would snatch it from a serve that restarts. */
+	/* A console that waited for the socket would take it from a serve that restarts. */
 	if (is_taken && context->flags.is_interactive) {
 		events_add(context->events, EVENT_INFO, SOURCE_NAME, 0,
 			   "the gate is left to the program that listens on %s",
 			   gate->listener.address.sun_path);
-		shut(gate);
+		close_gate(gate);
 		return true;
 	}
 	if (!is_open && !is_taken && context->settings->gate_socket) {
@@ -220,13 +295,13 @@ static bool open_standing(struct gate *gate, struct error *error)
 		return false;
 	}
 	if (context->is_live && context->settings->gate_socket)
-		gate->neighbour = governor_lock_find_owner().pid;
-	gate->is_standing = true;
-	keep_up(gate);
+		gate->earlier_owner = governor_lock_find_owner().pid;
+	gate->is_permanent = true;
+	ensure_listening(gate);
 	return true;
 }
 
-static bool prepare(struct gate *gate, struct error *error)
+static bool set_up_gate(struct gate *gate, struct error *error)
 {
 	const struct gate_parts *parts = &gate->parts;
 	const struct settings *settings = parts->context->settings;
@@ -236,7 +311,7 @@ static bool prepare(struct gate *gate, struct error *error)
 	gate->requests = requests_new(parts->loop, parts->governor, parts->latency, SOURCE_NAME);
 	if ((parts->context->flags.owns_governor || settings->gate_group ||
 	     settings->gate_socket) &&
-	    !open_standing(gate, error))
+	    !open_permanently(gate, error))
 		return false;
 	governor_watch(parts->governor, &gate->watcher);
 	return true;
@@ -244,17 +319,26 @@ static bool prepare(struct gate *gate, struct error *error)
 
 struct source *gate_source_open(struct gate_parts parts, struct error *error)
 {
+	static const struct async_read_ops ops = {
+		.thread_name = "gate-upkeep",
+		.run = run_check,
+		.collect = collect_check,
+		.release = free,
+	};
 	struct gate *gate = memory_alloc(1, sizeof(*gate));
 
 	*gate = (struct gate){
-		.source = { fill, close_source },
+		.source = { fill_snapshot, close_source },
 		.parts = parts,
-		.watcher = { .starting = follow_start, .stopped = follow_stop, .context = gate },
-		.upkeep = { .handle = keep_up, .context = gate },
+		.watcher = { .starting = on_governor_start,
+			     .stopped = on_governor_stop,
+			     .context = gate },
+		.upkeep = { .handle = run_upkeep, .context = gate },
 		.listener = { .fd = -1, .file_fd = -1 },
 	};
-	pthread_mutex_init(&gate->lock, NULL);
-	if (!may_listen(parts.context) || prepare(gate, error))
+	async_read_init(&gate->check, &ops, memory_alloc(1, sizeof(struct upkeep_check)), gate);
+	async_read_collect_on_loop(&gate->check, parts.loop);
+	if (!may_listen(parts.context) || set_up_gate(gate, error))
 		return &gate->source;
 	close_source(&gate->source);
 	return NULL;

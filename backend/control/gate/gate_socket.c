@@ -39,7 +39,9 @@ static bool find_group(const char *text, gid_t *group, struct error *error)
 bool gate_socket_init(struct gate_socket *listener, const char *path, const char *group,
 		      struct error *error)
 {
-	*listener = (struct gate_socket){ { .sun_family = AF_UNIX }, OUR_GROUP, -1, -1 };
+	*listener = (struct gate_socket){
+		.address.sun_family = AF_UNIX, .group = OUR_GROUP, .fd = -1, .file_fd = -1
+	};
 	path = path ? path : GATE_SOCKET_DEFAULT_PATH;
 	if (strlen(path) >= sizeof(listener->address.sun_path))
 		return error_set(error, STATUS_USAGE,
@@ -116,6 +118,8 @@ static bool bind_file(struct gate_socket *listener)
 	listener->file_fd = open(listener->address.sun_path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
 	if (listener->file_fd < 0 || fstat(listener->file_fd, &file))
 		return false;
+	listener->device = file.st_dev;
+	listener->inode = file.st_ino;
 	if (S_ISSOCK(file.st_mode) && file.st_uid == geteuid())
 		return true;
 	files_close(&listener->file_fd);
@@ -152,11 +156,10 @@ bool gate_socket_open(struct gate_socket *listener, struct error *error)
 
 bool gate_socket_is_reachable(const struct gate_socket *listener)
 {
-	struct stat ours, there;
+	struct stat there;
 
-	return fstat(listener->file_fd, &ours) == 0 &&
-	       lstat(listener->address.sun_path, &there) == 0 && ours.st_dev == there.st_dev &&
-	       ours.st_ino == there.st_ino;
+	return lstat(listener->address.sun_path, &there) == 0 && there.st_dev == listener->device &&
+	       there.st_ino == listener->inode;
 }
 
 void gate_socket_close(struct gate_socket *listener)

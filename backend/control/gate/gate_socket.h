@@ -1,4 +1,7 @@
-/* The gate's socket as a file: its folder, its group and mode, and whose it is. */
+/*
+ * Creates and removes the gate's listening socket as a file: its folder, its group and its mode. It
+ * takes care never to remove a file that is not ours, or a socket on which another program listens.
+ */
 #ifndef CONTROL_GATE_GATE_SOCKET_H
 #define CONTROL_GATE_GATE_SOCKET_H
 
@@ -12,19 +15,22 @@
 struct gate_socket {
 	struct sockaddr_un address;
 	gid_t group;
-	int fd;	     /* negative while it does not listen */
-	int file_fd; /* pins the file, so that another cannot take its inode number */
+	int fd; /* negative while it does not listen */
+	/* The file that bind() made. file_fd keeps it open, so no other file can get its inode. */
+	int file_fd;
+	dev_t device;
+	ino_t inode;
 };
 
-/* Touches no file. Either text may be NULL for the default. */
+/* Checks @path and looks up @group, either of which may be NULL for the default. */
 bool gate_socket_init(struct gate_socket *listener, const char *path, const char *group,
 		      struct error *error);
 
-/* Replaces a dead socket, and nothing else. STATUS_REFUSED means that a live one is there. */
+/* Starts to listen. It replaces a dead socket, and fails with STATUS_REFUSED on a live one. */
 bool gate_socket_open(struct gate_socket *listener, struct error *error);
-/* Whether the path still leads to it. */
+/* Returns whether the path still leads to our file. A worker may call this on a copy. */
 bool gate_socket_is_reachable(const struct gate_socket *listener);
-/* Leaves the folder, which containers have mounted. Safe if it does not listen. */
+/* Removes the socket, if it is open, but leaves its folder, which containers have mounted. */
 void gate_socket_close(struct gate_socket *listener);
 
 #endif

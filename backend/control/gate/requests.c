@@ -11,18 +11,17 @@
 #define BUCKET_BITS 14
 #define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15)
 
-struct request {
-	LIST_ENTRY(request) in_bucket, in_owner;
-	TAILQ_ENTRY(request) by_age;
+struct gate_request {
+	LIST_ENTRY(gate_request) in_bucket, in_owner;
+	TAILQ_ENTRY(gate_request) by_age;
 	const struct request_owner *owner;
-	struct request_progress progress; /* the governor's */
-	int64_t begin_ns, first_token_ns, last_token_ns, heard_ns;
-	int64_t tokens;
+	struct request_progress progress;
+	int64_t heard_ns; /* when its last line came, which starts its lease afresh */
 	size_t id_length;
 	char id[];
 };
 
-LIST_HEAD(bucket, request);
+LIST_HEAD(request_bucket, gate_request);
 
 struct requests {
 	struct loop *loop;
@@ -32,13 +31,14 @@ struct requests {
 	size_t owner_count;
 	struct request_counts counts;
 	struct loop_timer lease_timer;
-	TAILQ_HEAD(, request) by_age; /* the longest silent first */
-	struct bucket buckets[1 << BUCKET_BITS];
+	TAILQ_HEAD(, gate_request) by_age; /* the longest silent first */
+	struct request_bucket buckets[1 << BUCKET_BITS];
 };
 
 /* Seeded with the reporter's address, so that a client cannot prepare IDs that collide. */
-static struct bucket *bucket_of(struct requests *requests, const struct request_owner *owner,
-				const struct gate_line *line)
+static struct request_bucket *bucket_of(struct requests *requests,
+					const struct request_owner *owner,
+					const struct gate_line *line)
 {
 	uint64_t hash = (uintptr_t)owner * HASH_MULTIPLIER;
 
@@ -47,10 +47,10 @@ static struct bucket *bucket_of(struct requests *requests, const struct request_
 	return &requests->buckets[hash >> (64 - BUCKET_BITS)];
 }
 
-static struct request *find(const struct bucket *bucket, const struct request_owner *owner,
-			    const struct gate_line *line)
+static struct gate_request *find(const struct request_bucket *bucket,
+				 const struct request_owner *owner, const struct gate_line *line)
 {
-	struct request *request = LIST_FIRST(bucket);
+	struct gate_request *request = LIST_FIRST(bucket);
 
 	while (request && (request->owner != owner || request->id_length != line->id_length ||
 			   memcmp(request->id, line->id, line->id_length) != 0))
@@ -58,17 +58,19 @@ static struct request *find(const struct bucket *bucket, const struct request_ow
 	return request;
 }
 
-static void tell(struct requests *requests, struct request *request, enum request_step step)
+/* The governor gets the present time, since its timers go by the loop's clock and not by @at_ns. */
+static void record_step(struct requests *requests, struct gate_request *request,
+			enum request_step step, int64_t at_ns)
 {
+	request_progress_record(&request->progress, step, at_ns);
 	if (requests->governor)
 		governor_report_request(requests->governor, &request->progress, step,
 					loop_now_ns(requests->loop));
 }
 
-static void observe(struct requests *requests, enum metric metric, int64_t end_ns, int64_t took_ns)
+static void observe(struct requests *requests, enum metric metric, int64_t end_ns, double took_ns)
 {
-	latency_observe(requests->latency, requests->source, metric, end_ns,
-			(double)took_ns / NS_PER_MS);
+	latency_observe(requests->latency, requests->source, metric, end_ns, took_ns / NS_PER_MS);
 }
 
 static void set_in_flight(struct requests *requests, size_t count)
@@ -77,12 +79,12 @@ static void set_in_flight(struct requests *requests, size_t count)
 	latency_observe_in_flight(requests->latency, requests->source, (int64_t)count);
 }
 
-static void forget(struct requests *requests, struct request *request, enum request_step step)
+static void forget(struct requests *requests, struct gate_request *request, enum request_step step)
 {
 	LIST_REMOVE(request, in_bucket);
 	LIST_REMOVE(request, in_owner);
 	TAILQ_REMOVE(&requests->by_age, request, by_age);
-	tell(requests, request, step);
+	record_step(requests, request, step, request->heard_ns);
 	set_in_flight(requests, requests->counts.in_flight - 1);
 	free(request);
 }
@@ -92,10 +94,10 @@ static void end_leases(void *context)
 {
 	struct requests *requests = context;
 	int64_t now_ns = loop_now_ns(requests->loop);
-	struct request *oldest = TAILQ_FIRST(&requests->by_age);
+	struct gate_request *oldest = TAILQ_FIRST(&requests->by_age);
 
 	while (oldest && now_ns - oldest->heard_ns >= REQUESTS_LEASE_NS) {
-		struct request *next = TAILQ_NEXT(oldest, by_age);
+		struct gate_request *next = TAILQ_NEXT(oldest, by_age);
 
 		forget(requests, oldest, REQUEST_LAPSED);
 		requests->counts.lapsed++;
@@ -106,57 +108,56 @@ static void end_leases(void *context)
 			 oldest->heard_ns + REQUESTS_LEASE_NS);
 }
 
-static void begin(struct requests *requests, struct request_owner *owner, struct bucket *bucket,
-		  const struct gate_line *line, int64_t at_ns)
+static void begin(struct requests *requests, struct request_owner *owner,
+		  struct request_bucket *bucket, const struct gate_line *line, int64_t at_ns)
 {
-	struct request *request = memory_alloc(1, sizeof(*request) + line->id_length);
+	struct gate_request *request = memory_alloc(1, sizeof(*request) + line->id_length);
 
 	request->owner = owner;
-	request->begin_ns = request->heard_ns = at_ns;
+	request->heard_ns = at_ns;
 	request->id_length = line->id_length;
 	memcpy(request->id, line->id, line->id_length);
 	LIST_INSERT_HEAD(bucket, request, in_bucket);
 	LIST_INSERT_HEAD(&owner->requests, request, in_owner);
 	TAILQ_INSERT_TAIL(&requests->by_age, request, by_age);
-	tell(requests, request, REQUEST_BEGIN);
+	record_step(requests, request, REQUEST_BEGIN, at_ns);
 	set_in_flight(requests, requests->counts.in_flight + 1);
 	if (!requests->lease_timer.armed)
 		loop_arm(requests->loop, &requests->lease_timer, at_ns + REQUESTS_LEASE_NS);
 }
 
-static void renew(struct requests *requests, struct request *request, int64_t at_ns)
+static void renew(struct requests *requests, struct gate_request *request, int64_t at_ns)
 {
 	request->heard_ns = at_ns;
 	TAILQ_REMOVE(&requests->by_age, request, by_age);
 	TAILQ_INSERT_TAIL(&requests->by_age, request, by_age);
 }
 
-static void add_token(struct requests *requests, struct request *request, int64_t at_ns)
+static void add_token(struct requests *requests, struct gate_request *request, int64_t at_ns)
 {
-	request->last_token_ns = at_ns;
-	if (request->tokens++) {
-		tell(requests, request, REQUEST_TOKEN);
-		return;
-	}
-	request->first_token_ns = at_ns;
-	tell(requests, request, REQUEST_FIRST);
-	observe(requests, METRIC_TTFT, at_ns, at_ns - request->begin_ns);
+	bool is_first = !request->progress.tokens;
+
+	record_step(requests, request, is_first ? REQUEST_FIRST : REQUEST_TOKEN, at_ns);
+	if (is_first)
+		observe(requests, METRIC_TTFT, at_ns, (double)(at_ns - request->progress.begin_ns));
 }
 
-static void end(struct requests *requests, struct request *request, int64_t at_ns)
+static void end_request(struct requests *requests, struct gate_request *request, int64_t at_ns)
 {
-	observe(requests, METRIC_REQUEST, at_ns, at_ns - request->begin_ns);
-	if (request->tokens > 1)
-		observe(requests, METRIC_TPOT, request->last_token_ns,
-			(request->last_token_ns - request->first_token_ns) / (request->tokens - 1));
+	const struct request_progress *progress = &request->progress;
+
+	observe(requests, METRIC_REQUEST, at_ns, (double)(at_ns - progress->begin_ns));
+	if (progress->tokens > 1)
+		observe(requests, METRIC_TPOT, progress->last_ns,
+			request_progress_tpot_ns(progress));
 	forget(requests, request, REQUEST_END);
 }
 
 enum step_outcome requests_step(struct requests *requests, struct request_owner *owner,
 				const struct gate_line *line, int64_t at_ns)
 {
-	struct bucket *bucket = bucket_of(requests, owner, line);
-	struct request *request = find(bucket, owner, line);
+	struct request_bucket *bucket = bucket_of(requests, owner, line);
+	struct gate_request *request = find(bucket, owner, line);
 
 	if (!request && line->step != REQUEST_BEGIN)
 		return STEP_UNKNOWN_ID;
@@ -165,7 +166,7 @@ enum step_outcome requests_step(struct requests *requests, struct request_owner 
 	if (!request) {
 		begin(requests, owner, bucket, line, at_ns);
 	} else if (line->step == REQUEST_END) {
-		end(requests, request, at_ns);
+		end_request(requests, request, at_ns);
 	} else {
 		renew(requests, request, at_ns);
 		if (line->step != REQUEST_BEGIN)
@@ -183,7 +184,7 @@ void requests_add_owner(struct requests *requests, struct request_owner *owner)
 
 void requests_remove_owner(struct requests *requests, struct request_owner *owner)
 {
-	for (struct request *each = LIST_FIRST(&owner->requests), *next; each; each = next) {
+	for (struct gate_request *each = LIST_FIRST(&owner->requests), *next; each; each = next) {
 		next = LIST_NEXT(each, in_owner);
 		forget(requests, each, REQUEST_LAPSED);
 	}

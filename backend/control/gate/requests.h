@@ -15,7 +15,7 @@ struct latency;
 
 /* Whoever reports requests, under IDs of its own. */
 struct request_owner {
-	LIST_HEAD(, request) requests;
+	LIST_HEAD(, gate_request) requests;
 };
 
 /* Any thread may read these. */

@@ -55,7 +55,7 @@ void governor_gate_connected(struct governor *governor, bool has_clients);
  * @request lives in the caller from its REQUEST_BEGIN to its REQUEST_END or REQUEST_LAPSED.
  * A suspend is on its way to the holders before this returns.
  */
-void governor_report_request(struct governor *governor, struct request_progress *request,
+void governor_report_request(struct governor *governor, const struct request_progress *request,
 			     enum request_step step, int64_t now_ns);
 
 /* Lives in its owner, who sets the first two members and zeroes the rest. */

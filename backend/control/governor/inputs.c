@@ -22,7 +22,7 @@ void governor_gate_connected(struct governor *governor, bool has_clients)
 	governor_feed(governor, &event, governor_now_ns(governor));
 }
 
-void governor_report_request(struct governor *governor, struct request_progress *request,
+void governor_report_request(struct governor *governor, const struct request_progress *request,
 			     enum request_step step, int64_t now_ns)
 {
 	governor_feed(governor,

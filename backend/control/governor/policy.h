@@ -50,7 +50,7 @@ enum policy_event_type {
 
 struct policy_event {
 	enum policy_event_type type;
-	struct request_progress *request;
+	const struct request_progress *request;
 	enum request_step step;
 	size_t gauge; /* below POLICY_MAX_GAUGES */
 	struct scrape_counts counts;

@@ -8,28 +8,26 @@ static int64_t pace_ns(const struct policy_config *terms)
 	return terms->limits_ns[METRIC_TPOT] / 100 * PACE_PERCENT;
 }
 
-/* An engine step gives each stream one token, so each token stands for its share of a step. */
-static void take_token(struct policy_gate *gate, const struct policy_config *terms,
-		       struct request_progress *request, int64_t now_ns)
+/* An engine step gives each decoding request one token, so a token counts for its share of a step.
+ */
+static void count_token(struct policy_gate *gate, const struct policy_config *terms,
+			const struct request_progress *request, int64_t now_ns)
 {
-	if (request->tokens++) {
-		token_lag_add(&gate->lag,
-			      (now_ns - request->last_ns - pace_ns(terms)) / gate->decoding);
-	} else {
-		request->first_ns = now_ns;
+	if (request->tokens == 1)
 		gate->decoding++;
-	}
-	request->last_ns = gate->token_ns = now_ns;
+	else
+		token_lag_add(&gate->lag, (request->gap_ns - pace_ns(terms)) / gate->decoding);
+	gate->token_ns = now_ns;
 }
 
 void policy_gate_step(struct policy_gate *gate, const struct policy_config *terms,
-		      struct request_progress *request, enum request_step step, int64_t now_ns)
+		      const struct request_progress *request, enum request_step step,
+		      int64_t now_ns)
 {
 	if (step == REQUEST_BEGIN) {
-		*request = (struct request_progress){ .begin_ns = now_ns };
 		gate->in_flight++;
 	} else if (step == REQUEST_FIRST || step == REQUEST_TOKEN) {
-		take_token(gate, terms, request, now_ns);
+		count_token(gate, terms, request, now_ns);
 	} else {
 		gate->decoding -= request->tokens > 0;
 		if (!--gate->in_flight)
@@ -52,6 +50,5 @@ bool policy_gate_is_miss(const struct policy_config *terms, const struct request
 	       policy_config_slo_ratio(terms, METRIC_TTFT, (double)(first_ns - request->begin_ns)) >
 		       1 ||
 	       (request->tokens > 1 &&
-		policy_config_slo_ratio(terms, METRIC_TPOT, (double)(request->last_ns - first_ns)) >
-			(double)(request->tokens - 1));
+		policy_config_slo_ratio(terms, METRIC_TPOT, request_progress_tpot_ns(request)) > 1);
 }

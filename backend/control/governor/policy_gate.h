@@ -13,7 +13,8 @@ struct policy_gate {
 };
 
 void policy_gate_step(struct policy_gate *gate, const struct policy_config *terms,
-		      struct request_progress *request, enum request_step step, int64_t now_ns);
+		      const struct request_progress *request, enum request_step step,
+		      int64_t now_ns);
 
 /* When it will be late unless a token comes first. */
 int64_t policy_gate_overdue_ns(const struct policy_gate *gate, const struct policy_config *terms);

@@ -1,4 +1,7 @@
-/* What the online service tells the governor. */
+/*
+ * What the online service reports to the governor: the steps of single requests, which come through
+ * the gate, and the counts that are scraped from a metrics page.
+ */
 #ifndef CONTROL_GOVERNOR_SIGNALS_H
 #define CONTROL_GOVERNOR_SIGNALS_H
 
@@ -6,22 +9,46 @@
 
 enum request_step {
 	REQUEST_BEGIN,
-	REQUEST_FIRST, /* the first token. These two are told apart by their order alone */
+	/* The next two both report a token. Whichever comes first counts as the first token. */
+	REQUEST_FIRST,
 	REQUEST_TOKEN,
 	REQUEST_END,
-	REQUEST_LAPSED, /* its lease or its connection ended, so its latency says nothing */
+	REQUEST_LAPSED, /* its lease or its connection ended, so its latency means nothing */
 };
 
-/* One request in flight. The governor fills it in. */
+/* The times of one request. Whoever keeps the request updates this, and the policy reads it. */
 struct request_progress {
-	int64_t begin_ns, first_ns, last_ns;
+	int64_t begin_ns;
+	int64_t first_ns, last_ns; /* of its first and its latest token, once it has one */
+	int64_t gap_ns;		   /* between its latest two tokens, once it has two */
 	int64_t tokens;
 };
 
-/* As one metrics page has them. */
+/* Records that @request made @step at @at_ns. Call this before the policy is told of the step. */
+static inline void request_progress_record(struct request_progress *request, enum request_step step,
+					   int64_t at_ns)
+{
+	if (step == REQUEST_BEGIN) {
+		*request = (struct request_progress){ .begin_ns = at_ns };
+	} else if (step == REQUEST_FIRST || step == REQUEST_TOKEN) {
+		if (request->tokens++)
+			request->gap_ns = at_ns - request->last_ns;
+		else
+			request->first_ns = at_ns;
+		request->last_ns = at_ns;
+	}
+}
+
+/* Returns the mean time per token after the first. @request must have two tokens or more. */
+static inline double request_progress_tpot_ns(const struct request_progress *request)
+{
+	return (double)(request->last_ns - request->first_ns) / (double)(request->tokens - 1);
+}
+
+/* What one scrape of a metrics page found. */
 struct scrape_counts {
-	struct opt_int in_flight; /* running and queued */
-	struct opt_real tokens;	  /* a counter of generated tokens, which may be reset */
+	struct opt_int in_flight; /* the running and the queued requests together */
+	struct opt_real tokens;	  /* a counter of generated tokens, which a restart resets */
 };
 
 #endif

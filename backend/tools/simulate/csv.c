@@ -4,9 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include <time.h>
 
+#include "base/timestamp.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/text.h"
@@ -14,7 +13,9 @@
 #define NUMBER_SIZE 64
 #define DIGITS "0123456789"
 #define NARROW_SPACE "\xe2\x80\xaf"
-#define LAST_YEAR 2200
+/* Dates from 1970, in any zone, to the end of 2200 are accepted. They fit into nanoseconds. */
+#define EARLIEST_S (-24 * INT64_C(3600))
+#define LATEST_S INT64_C(7289654400)
 
 char csv_find_separator(const char *line)
 {
@@ -109,38 +110,13 @@ enum cell_result csv_read_real(const char *text, bool has_decimal_commas, double
 	return read_number(text, comma_is_last ? ',' : '.', value) ? CELL_GOOD : CELL_BAD;
 }
 
-static bool read_zone(const char *text, int64_t *offset_s)
-{
-	struct tm zone = { 0 };
-
-	text += strspn(text, " ");
-	*offset_s = 0;
-	if (!text[0] || strcasecmp(text, "UTC") == 0)
-		return true;
-	const char *end = strptime(text, "%z", &zone);
-
-	*offset_s = zone.tm_gmtoff;
-	return end && !end[0];
-}
-
 bool csv_read_timestamp(const char *text, int64_t *time_ns)
 {
-	static const char *const formats[] = { "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S",
-					       "%Y/%m/%d %H:%M:%S" };
-	struct tm time = { 0 };
-	const char *rest = NULL;
-	int64_t fraction_ns = 0, offset_s;
+	struct timespec time;
 
-	for_each(format, formats, ARRAY_SIZE(formats))
-		if (!rest)
-			rest = strptime(text, *format, &time);
-	if (!rest || time.tm_year < 70 || time.tm_year > LAST_YEAR - 1900)
+	if (!timestamp_parse(text, TIMESTAMP_LOOSE, &time) || time.tv_sec < EARLIEST_S ||
+	    time.tv_sec >= LATEST_S)
 		return false;
-	if (*rest == '.' || *rest == ',')
-		for (int64_t scale = NS_PER_S / 10; isdigit((unsigned char)*++rest); scale /= 10)
-			fraction_ns += (*rest - '0') * scale;
-	if (!read_zone(rest, &offset_s))
-		return false;
-	*time_ns = (timegm(&time) - offset_s) * NS_PER_S + fraction_ns;
+	*time_ns = time.tv_sec * NS_PER_S + time.tv_nsec;
 	return true;
 }

@@ -35,34 +35,28 @@ static void feed(struct model *model, struct policy_event event)
 	policy_step(&model->policy, &event, model->now_ns);
 }
 
-static void note_latency(struct model *model, enum metric metric, int64_t span_ns, int64_t parts)
+static void note_latency(struct model *model, enum metric metric, double latency_ns)
 {
-	double ratio = policy_config_slo_ratio(&model->setup->terms, metric,
-					       (double)span_ns / (double)parts);
+	double ratio = policy_config_slo_ratio(&model->setup->terms, metric, latency_ns);
 
 	model->latencies.worst_ratio = MAX(model->latencies.worst_ratio, ratio);
 }
 
-/* Keeps the request's times as the governor would behind a gate, and the server's own figures. */
-static void measure(struct model *model, struct request_progress *request, enum request_step step)
+/* Gathers what a server without a gate would publish: its token counter and its latencies. */
+static void update_server_metrics(struct model *model, const struct request_progress *request,
+				  enum request_step step)
 {
-	if (step == REQUEST_BEGIN) {
-		request->begin_ns = model->now_ns;
-	} else if (step != REQUEST_END) {
-		request->first_ns = request->tokens++ ? request->first_ns : model->now_ns;
-		request->last_ns = model->now_ns;
-		model->tokens++;
-	} else {
-		note_latency(model, METRIC_REQUEST, request->last_ns - request->begin_ns, 1);
-		if (request->tokens > 1)
-			note_latency(model, METRIC_TPOT, request->last_ns - request->first_ns,
-				     request->tokens - 1);
-		model->latencies.counted.requests++;
-		model->latencies.counted.misses +=
-			policy_gate_is_miss(&model->setup->terms, request, model->now_ns);
-	}
+	model->tokens += step == REQUEST_FIRST || step == REQUEST_TOKEN;
 	if (step == REQUEST_FIRST)
-		note_latency(model, METRIC_TTFT, request->first_ns - request->begin_ns, 1);
+		note_latency(model, METRIC_TTFT, (double)(request->first_ns - request->begin_ns));
+	if (step != REQUEST_END)
+		return;
+	note_latency(model, METRIC_REQUEST, (double)(request->last_ns - request->begin_ns));
+	if (request->tokens > 1)
+		note_latency(model, METRIC_TPOT, request_progress_tpot_ns(request));
+	model->latencies.counted.requests++;
+	model->latencies.counted.misses +=
+		policy_gate_is_miss(&model->setup->terms, request, model->now_ns);
 }
 
 static void report(void *context, size_t index, enum request_step step)
@@ -70,11 +64,12 @@ static void report(void *context, size_t index, enum request_step step)
 	struct model *model = context;
 	struct request_progress *request = &model->outcome.requests[index];
 
+	request_progress_record(request, step, model->now_ns);
 	if (has_gate(model))
 		feed(model,
 		     (struct policy_event){ POLICY_REQUEST, .request = request, .step = step });
 	else
-		measure(model, request, step);
+		update_server_metrics(model, request, step);
 }
 
 static void scrape(struct model *model)

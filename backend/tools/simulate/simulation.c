@@ -8,6 +8,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "base/percentile.h"
 #include "control/governor/policy_gate.h"
 #include "qos/text.h"
 #include "snapshot/schema.h"
@@ -94,12 +95,11 @@ static struct opt_real find_p99_ms(const struct request_progress *requests, size
 		else if (metric == METRIC_TTFT)
 			values[used++] = (double)(request->first_ns - request->begin_ns);
 		else if (request->tokens > 1)
-			values[used++] = (double)(request->last_ns - request->first_ns) /
-					 (double)(request->tokens - 1);
+			values[used++] = request_progress_tpot_ns(request);
 	}
 	array_sort(values, used, sizeof(*values), compare_reals);
 	if (used)
-		p99_ms = known_real(values[used - 1 - used / 100] / NS_PER_MS);
+		p99_ms = known_real(values[percentile_rank(99, (int64_t)used) - 1] / NS_PER_MS);
 	free(values);
 	return p99_ms;
 }

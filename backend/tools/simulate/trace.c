@@ -23,6 +23,7 @@
 #define LATEST_NS 4e18
 #define READ_BYTES 32768
 #define NAME_SIZE 64
+#define DOS_END_OF_FILE '\x1a'
 #define WANTED_HEADER "arrival_s,input_tokens,output_tokens"
 
 enum trace_column {
@@ -46,7 +47,7 @@ struct trace_reader {
 	struct trace *trace;
 	struct error *error;
 	bool has_failed, has_layout;
-	bool is_utf16, after_cr;
+	bool is_utf16;
 	char separator;
 	size_t places[COLUMNS], width;
 	int64_t time_scale;
@@ -215,7 +216,7 @@ static bool take_opening(struct trace_reader *reader, const struct csv_cells *ce
 /* A spreadsheet's "#N/A" or "#####" in a row's first cell starts no comment. */
 static bool is_comment_line(const struct trace_reader *reader, const char *line)
 {
-	const char *start = line + strspn(line, " \t");
+	const char *start = text_skip_blanks(line);
 	size_t length = strspn(start, "#ABCDEFGHIJKLMNOPQRSTUVWXYZ/0!?");
 
 	if (start[0] != '#')
@@ -266,11 +267,8 @@ static size_t normalize(struct trace_reader *reader, char *bytes, size_t count)
 	for (size_t i = 0; i < count; i++) {
 		char byte = bytes[i];
 
-		if (byte == '\x1a' || (reader->is_utf16 && (!byte || (byte & 0x80))))
-			continue;
-		if (byte != '\n' || !reader->after_cr)
-			bytes[length++] = (char)(byte == '\r' ? '\n' : byte);
-		reader->after_cr = byte == '\r';
+		if (byte != DOS_END_OF_FILE && !(reader->is_utf16 && (!byte || (byte & 0x80))))
+			bytes[length++] = byte;
 	}
 	return length;
 }
@@ -334,7 +332,10 @@ static bool arrange(struct trace *trace, struct error *error)
 bool trace_read(int fd, struct trace *trace, struct error *error)
 {
 	struct trace_reader reader = {
-		.lines = { .handle = take_line, .context = &reader, .limit = LIMIT_LINE_BYTES },
+		.lines = { .handle = take_line,
+			   .context = &reader,
+			   .limit = LIMIT_LINE_BYTES,
+			   .cr_ends_line = true },
 		.trace = trace,
 		.error = error,
 		.places = { COLUMN_TIME, COLUMN_INPUT, COLUMN_OUTPUT },

@@ -20,13 +20,15 @@ __typeof__(governor_gate_connected) __wrap_governor_gate_connected;
 __typeof__(latency_observe) __wrap_latency_observe;
 __typeof__(latency_observe_in_flight) __wrap_latency_observe_in_flight;
 
-void __wrap_governor_report_request(struct governor *governor, struct request_progress *request,
-				    enum request_step step, int64_t now_ns)
+void __wrap_governor_report_request(struct governor *governor,
+				    const struct request_progress *request, enum request_step step,
+				    int64_t now_ns)
 {
 	static const char *const words[] = { "begin", "first", "token", "end", "lapsed" };
 
 	(void)governor;
-	request->last_ns = now_ns;
+	(void)request;
+	(void)now_ns;
 	if (strlen(heard) < sizeof(heard) / 2)
 		text_append(heard, sizeof(heard), "%s ", words[step]);
 }

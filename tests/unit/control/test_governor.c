@@ -74,6 +74,7 @@ static void add_process(pid_t pid, const char *name, size_t gpu)
 
 static void request(enum request_step step)
 {
+	request_progress_record(&progress, step, bench.manual.now_ns);
 	governor_report_request(governor, &progress, step, bench.manual.now_ns);
 }
 

@@ -48,6 +48,7 @@ static void pass(int64_t span_ns)
 static void request(int64_t after_ns, int index, enum request_step step)
 {
 	pass(after_ns);
+	request_progress_record(&requests[index], step, now_ns);
 	FEED(POLICY_REQUEST, .request = &requests[index], .step = step);
 }
 
