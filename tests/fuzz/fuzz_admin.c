@@ -1,3 +1,4 @@
+/* Fuzzes the parsers of the admin socket's requests and notices. */
 #include "control/admin/admin_client.h"
 #include "fuzz.h"
 

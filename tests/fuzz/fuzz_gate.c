@@ -1,7 +1,8 @@
+/* Fuzzes the splitting and parsing of the lines that a gate client sends. */
 #include "control/gate/gate_line.h"
 #include "fuzz.h"
 
-static void take_line(void *context, char *text, size_t length)
+static void check_line(void *context, char *text, size_t length)
 {
 	struct gate_line line;
 
@@ -14,7 +15,7 @@ static void take_line(void *context, char *text, size_t length)
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-	struct lines lines = { .handle = take_line, .limit = LIMIT_GATE_LINE_BYTES };
+	struct lines lines = { .handle = check_line, .limit = LIMIT_GATE_LINE_BYTES };
 
 	fuzz_feed(&lines, bytes, size);
 	lines_finish(&lines);

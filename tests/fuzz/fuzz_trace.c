@@ -1,3 +1,4 @@
+/* Fuzzes the simulator's reader of CSV traces. */
 #include <fcntl.h>
 #include <unistd.h>
 

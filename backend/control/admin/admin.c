@@ -13,6 +13,7 @@
 #include "qos/text.h"
 #include "qos/units.h"
 
+/* The control thread counts as stuck once it has left a snapshot waiting for this long. */
 #define STUCK_NS (15 * NS_PER_S)
 #define OPENING_TIMEOUT_NS (2 * NS_PER_S)
 
@@ -22,22 +23,23 @@ struct admin {
 	struct audit audit;
 	struct admin_server server;
 	struct governor_watcher watcher;
-	struct source *follower; /* NULL for serve, and where there is no node to share */
-	_Atomic(const struct snapshot *) posted; /* on its way to the loop */
+	struct source *follower; /* NULL unless this program may follow a live governor */
+	_Atomic(const struct snapshot *) posted; /* the snapshot that the loop has yet to get */
 	int64_t posted_ns;
 };
 
-static bool console_starts(void *context, struct error *error)
+/* A console has the governor lock only while its governor is on. */
+static bool on_governor_start(void *context, struct error *error)
 {
 	return admin_server_open(&((struct admin *)context)->server, false, error);
 }
 
-static void console_stopped(void *context)
+static void on_governor_stop(void *context)
 {
 	admin_server_close(&((struct admin *)context)->server);
 }
 
-static void take_snapshot(void *context)
+static void receive_snapshot(void *context)
 {
 	struct admin *admin = context;
 
@@ -53,11 +55,13 @@ void admin_observe(struct admin *admin, const struct snapshot *snapshot)
 	if (unread)
 		return;
 	admin->posted_ns = clock_now_ns(admin->context->clock);
-	loop_post(admin->server.loop, take_snapshot, admin);
+	loop_post(admin->server.loop, receive_snapshot, admin);
 }
 
-/* A snapshot that the loop has not picked up shows that it is stuck. */
-static void report_own(struct admin *admin, struct snapshot *draft, int64_t now_ns)
+/*
+ * Reports the source as stale if the control thread is stuck, which the daemon's watchdog acts on.
+ */
+static void report_control_thread(struct admin *admin, struct snapshot *draft, int64_t now_ns)
 {
 	int64_t waited_ns = admin->posted ? MAX(now_ns - admin->posted_ns, 0) : 0;
 	const char *reason = NULL;
@@ -70,17 +74,18 @@ static void report_own(struct admin *admin, struct snapshot *draft, int64_t now_
 			 known_int(waited_ns / NS_PER_MS), reason);
 }
 
-static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
+static void fill_snapshot(struct source *source, struct snapshot *draft,
+			  const struct sample_request *request)
 {
 	struct admin *admin = CONTAINER_OF(source, struct admin, source);
 
 	if (admin->follower)
-		admin->follower->fill(admin->follower, draft, round);
+		admin->follower->fill(admin->follower, draft, request);
 	else if (admin->context->flags.owns_governor)
-		report_own(admin, draft, round->now_ns);
+		report_control_thread(admin, draft, request->now_ns);
 }
 
-/* Pids name the owner of the governor lock, so it is only of use in the host's pid namespace. */
+/* The lock names its owner by pid, so it is of use only in the host's pid namespace. */
 static bool can_use_governor_lock(void)
 {
 	return geteuid() == 0 && procfs_in_host_pid_namespace();
@@ -109,16 +114,16 @@ bool admin_owner_reads_fifo(const char *path)
 	return is_read;
 }
 
-static bool join_node(struct admin *admin, const struct source_context *context,
-		      struct error *error)
+static bool serve_or_follow(struct admin *admin, const struct source_context *context,
+			    struct error *error)
 {
 	if (context->flags.owns_governor)
 		return admin_server_open(&admin->server, true, error);
 	if (!context->flags.follows_governor)
 		return true;
 	admin->follower = follower_open(context);
-	admin->watcher = (struct governor_watcher){ .starting = console_starts,
-						    .stopped = console_stopped,
+	admin->watcher = (struct governor_watcher){ .starting = on_governor_start,
+						    .stopped = on_governor_stop,
 						    .context = admin };
 	governor_watch(admin->server.governor, &admin->watcher);
 	return true;
@@ -129,11 +134,11 @@ struct admin *admin_open(const struct source_context *context, struct loop *loop
 {
 	struct admin *admin = memory_alloc(1, sizeof(*admin));
 
-	admin->source = (struct source){ .fill = fill };
+	admin->source = (struct source){ .fill = fill_snapshot };
 	admin->context = context;
 	audit_init(&admin->audit, context);
 	admin_server_init(&admin->server, loop, governor);
-	if (!context->is_live || !can_use_governor_lock() || join_node(admin, context, error))
+	if (!context->is_live || !can_use_governor_lock() || serve_or_follow(admin, context, error))
 		return admin;
 	admin_close(admin);
 	return NULL;
@@ -157,7 +162,7 @@ bool admin_is_following(const struct admin *admin)
 	return admin->follower && is_governed_by_another();
 }
 
-/* A job that is backing off has no claim, whose end would tell the governor. */
+/* The holders report a resume only for a job with a claim, and one that is paused has none. */
 void admin_note_resume(void *context, pid_t pid)
 {
 	struct admin *admin = context;
@@ -168,7 +173,7 @@ void admin_note_resume(void *context, pid_t pid)
 		admin_client_send_notice(pid);
 }
 
-/* Our own governor is the one to refuse under --readonly. */
+/* Under --readonly the action goes to our own governor, which refuses it. */
 void admin_act(struct admin *admin, const struct action *action)
 {
 	struct admin_request request = {

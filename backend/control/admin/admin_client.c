@@ -46,9 +46,9 @@ bool admin_request_parse(char *text, struct admin_request *request)
 	return true;
 }
 
-/* Returns 0 or an errno value. */
-static int exchange(int fd, const struct admin_request *request, int64_t deadline_ns,
-		    struct memfd_message *answer)
+/* Returns 0 or an errno value, which is EAGAIN if the deadline has passed. */
+static int send_and_receive(int fd, const struct admin_request *request, int64_t deadline_ns,
+			    struct memfd_message *reply)
 {
 	char text[ADMIN_REQUEST_MAX_BYTES];
 
@@ -58,7 +58,7 @@ static int exchange(int fd, const struct admin_request *request, int64_t deadlin
 		    request->who);
 	if (send(fd, text, strlen(text), MSG_NOSIGNAL) < 0)
 		return errno;
-	while (!memfd_message_receive(fd, answer)) {
+	while (!memfd_message_receive(fd, reply)) {
 		if (errno != EAGAIN)
 			return errno;
 		if (clock_now_ns(&system_clock) >= deadline_ns)
@@ -69,7 +69,7 @@ static int exchange(int fd, const struct admin_request *request, int64_t deadlin
 	return 0;
 }
 
-static void explain(int cause, int64_t timeout_ns, struct error *error)
+static void set_connection_error(int cause, int64_t timeout_ns, struct error *error)
 {
 	struct governor_owner owner = governor_lock_find_owner();
 
@@ -87,19 +87,19 @@ static void explain(int cause, int64_t timeout_ns, struct error *error)
 			  owner.title, strerror(cause));
 }
 
-static const struct snapshot *read_answer(const struct memfd_message *answer, struct error *error)
+static const struct snapshot *parse_reply(const struct memfd_message *reply, struct error *error)
 {
-	char *text = memory_alloc(answer->size + 1, 1);
+	char *text = memory_alloc(reply->size + 1, 1);
 	const struct snapshot *snapshot = NULL;
 
-	files_reread(answer->fd, text, answer->size + 1);
-	if (answer->number)
-		error_set(error, answer->number == STATUS_REFUSED ? STATUS_REFUSED : STATUS_FAILED,
+	files_reread(reply->fd, text, reply->size + 1);
+	if (reply->number)
+		error_set(error, reply->number == STATUS_REFUSED ? STATUS_REFUSED : STATUS_FAILED,
 			  "%s", text);
 	else
 		snapshot = snapshot_from_json(text, strlen(text), error);
 	free(text);
-	if (answer->number || (snapshot && snapshot->governor))
+	if (reply->number || (snapshot && snapshot->governor))
 		return snapshot;
 	snapshot_release(snapshot);
 	error_set(error, STATUS_FAILED,
@@ -110,20 +110,20 @@ static const struct snapshot *read_answer(const struct memfd_message *answer, st
 const struct snapshot *admin_client_send(const struct admin_request *request, int64_t timeout_ns,
 					 struct error *error)
 {
-	struct memfd_message answer = { .fd = -1 };
+	struct memfd_message reply = { .fd = -1 };
 	int fd = governor_lock_connect();
-	int cause =
-		fd < 0 ? -fd
-		       : exchange(fd, request, clock_now_ns(&system_clock) + timeout_ns, &answer);
+	int cause = fd < 0 ? -fd
+			   : send_and_receive(fd, request, clock_now_ns(&system_clock) + timeout_ns,
+					      &reply);
 
 	files_close(&fd);
 	if (cause) {
-		explain(cause, timeout_ns, error);
+		set_connection_error(cause, timeout_ns, error);
 		return NULL;
 	}
-	const struct snapshot *snapshot = read_answer(&answer, error);
+	const struct snapshot *snapshot = parse_reply(&reply, error);
 
-	files_close(&answer.fd);
+	files_close(&reply.fd);
 	return snapshot;
 }
 

@@ -13,16 +13,18 @@
 #include "hold/protocol/hold_socket.h"
 #include "qos/memory.h"
 
-#define PAUSE_NS (100 * NS_PER_MS)
+#define ACCEPT_PAUSE_NS (100 * NS_PER_MS)
 
-static void hang_up(struct admin_connection *caller)
+static void close_connection(struct admin_connection *connection)
 {
-	if (caller->fd >= 0)
-		loop_unwatch(caller->server->loop, caller->fd);
-	files_close(&caller->fd);
+	if (connection->fd >= 0)
+		loop_unwatch(connection->server->loop, connection->fd);
+	files_close(&connection->fd);
 }
 
-static bool keep_job(const struct snapshot *snapshot, pid_t pid, struct governor_status *status)
+/* Removes all jobs but that of @pid from @status. Returns false if @pid is no GPU process. */
+static bool keep_only_job(const struct snapshot *snapshot, pid_t pid,
+			  struct governor_status *status)
 {
 	const struct process *process = snapshot ? snapshot_process(snapshot, pid) : NULL;
 	size_t kept = 0;
@@ -39,95 +41,96 @@ static bool keep_job(const struct snapshot *snapshot, pid_t pid, struct governor
 	return true;
 }
 
-/* JSON, to be released with free(). */
-static char *carry_out(struct admin_server *server, const struct admin_request *request,
-		       struct error *error)
+/* Returns the reply as JSON, which the caller frees, or NULL with @error set. */
+static char *run_request(struct admin_server *server, const struct admin_request *request,
+			 struct error *error)
 {
 	if (request->verb != ADMIN_STATUS &&
 	    !governor_switch(server->governor, request->verb == ADMIN_ON, request->pid,
 			     request->who, error))
 		return NULL;
-	struct snapshot *digest = draft_new();
+	struct snapshot *reply = draft_new();
 	char *json = NULL;
 
 	if (server->snapshot)
-		merge_latency(digest, server->snapshot, false);
-	digest->governor = governor_status(server->governor, digest->arena);
-	if (!request->pid || keep_job(server->snapshot, request->pid, digest->governor))
-		json = snapshot_to_json(digest, false);
+		merge_latency(reply, server->snapshot, false);
+	reply->governor = governor_status(server->governor, reply->arena);
+	if (!request->pid || keep_only_job(server->snapshot, request->pid, reply->governor))
+		json = snapshot_to_json(reply, false);
 	else
 		error_set(error, STATUS_REFUSED,
 			  "%d is not a GPU process; `gputop-qos snapshot` lists them",
 			  request->pid);
-	snapshot_release(digest);
+	snapshot_release(reply);
 	return json;
 }
 
-static void answer(struct admin_connection *caller, char *text)
+static void reply_to_request(struct admin_connection *connection, char *text)
 {
 	struct admin_request request;
 	struct error error = { 0 };
 	char *json = NULL;
 
 	if (admin_request_parse(text, &request))
-		json = carry_out(caller->server, &request, &error);
+		json = run_request(connection->server, &request, &error);
 	else
 		error_set(&error, STATUS_REFUSED,
 			  "the request is not understood; use the same version of gputop-qos");
-	memfd_message_send(caller->fd, json ? STATUS_DONE : error.status, json ? json : error.text);
+	memfd_message_send(connection->fd, json ? STATUS_DONE : error.status,
+			   json ? json : error.text);
 	free(json);
 }
 
-/* Whoever gave up was told that it failed, so it must not take effect later. */
+/* A client that has hung up has told its user of a failure, so its request must not take effect. */
 static bool has_given_up(int fd)
 {
 	return poll(&(struct pollfd){ fd, POLLRDHUP, 0 }, 1, 0) > 0;
 }
 
-static void hear(void *context)
+static void receive_request(void *context)
 {
-	struct admin_connection *caller = context;
+	struct admin_connection *connection = context;
 	char text[ADMIN_REQUEST_MAX_BYTES + 1] = "";
-	ssize_t size = recv(caller->fd, text, ADMIN_REQUEST_MAX_BYTES, 0);
+	ssize_t size = recv(connection->fd, text, ADMIN_REQUEST_MAX_BYTES, 0);
 	pid_t resumed;
 
 	if (size < 0 && errno == EAGAIN)
 		return;
 	if (admin_notice_parse(text, &resumed))
-		governor_note_resume(caller->server->governor, resumed);
-	else if (size > 0 && !has_given_up(caller->fd))
-		answer(caller, text);
-	hang_up(caller);
+		governor_note_resume(connection->server->governor, resumed);
+	else if (size > 0 && !has_given_up(connection->fd))
+		reply_to_request(connection, text);
+	close_connection(connection);
 }
 
-/* Silent callers cannot keep others out: they lose their places in turn. */
-static struct admin_connection *find_place(struct admin_server *server)
+/* If all slots are taken, one connection is closed, so that silent ones cannot keep others out. */
+static struct admin_connection *find_slot(struct admin_server *server)
 {
-	for_each(caller, server->callers, ADMIN_MAX_CONNECTIONS)
-		if (caller->fd < 0)
-			return caller;
+	for_each(connection, server->connections, ADMIN_MAX_CONNECTIONS)
+		if (connection->fd < 0)
+			return connection;
 	struct admin_connection *evicted =
-		&server->callers[server->next_evicted++ % ADMIN_MAX_CONNECTIONS];
+		&server->connections[server->next_evicted++ % ADMIN_MAX_CONNECTIONS];
 
-	hang_up(evicted);
+	close_connection(evicted);
 	return evicted;
 }
 
-static void admit(void *context)
+static void accept_connection(void *context)
 {
 	struct admin_server *server = context;
 	int fd = hold_socket_accept(server->node_lock.listener_fd);
 
 	if (fd < 0 && fd != -EAGAIN)
-		loop_pause_watch(server->loop, server->node_lock.listener_fd, PAUSE_NS);
+		loop_pause_watch(server->loop, server->node_lock.listener_fd, ACCEPT_PAUSE_NS);
 	if (fd < 0 || hold_socket_peer(fd) < 0) {
 		files_close(&fd);
 		return;
 	}
-	struct admin_connection *caller = find_place(server);
+	struct admin_connection *connection = find_slot(server);
 
-	caller->fd = fd;
-	loop_watch(server->loop, fd, POLLIN, hear, caller);
+	connection->fd = fd;
+	loop_watch(server->loop, fd, POLLIN, receive_request, connection);
 }
 
 void admin_server_init(struct admin_server *server, struct loop *loop, struct governor *governor)
@@ -137,15 +140,15 @@ void admin_server_init(struct admin_server *server, struct loop *loop, struct go
 		.governor = governor,
 		.node_lock = { -1, -1 },
 	};
-	for_each(caller, server->callers, ADMIN_MAX_CONNECTIONS)
-		*caller = (struct admin_connection){ server, -1 };
+	for_each(connection, server->connections, ADMIN_MAX_CONNECTIONS)
+		*connection = (struct admin_connection){ server, -1 };
 }
 
 void admin_server_finish(struct admin_server *server)
 {
 	admin_server_close(server);
-	for_each(caller, server->callers, ADMIN_MAX_CONNECTIONS)
-		hang_up(caller);
+	for_each(connection, server->connections, ADMIN_MAX_CONNECTIONS)
+		close_connection(connection);
 	snapshot_release(server->snapshot);
 }
 
@@ -154,7 +157,7 @@ bool admin_server_open(struct admin_server *server, bool is_serve, struct error 
 	if (server->node_lock.listener_fd < 0 &&
 	    !governor_lock_acquire(&server->node_lock, is_serve, error))
 		return false;
-	loop_watch(server->loop, server->node_lock.listener_fd, POLLIN, admit, server);
+	loop_watch(server->loop, server->node_lock.listener_fd, POLLIN, accept_connection, server);
 	return true;
 }
 

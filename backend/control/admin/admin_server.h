@@ -1,4 +1,10 @@
-/* Answers requests while this program has the seat. It belongs to the control loop's thread. */
+/*
+ * The server's end of the admin socket, on which root can ask for the governor's status and turn it
+ * on or off. It listens while this program has the governor lock. admin_client.h gives the
+ * protocol.
+ *
+ * It runs on the control thread. Its sockets never block, and it replies from what is in memory.
+ */
 #ifndef CONTROL_ADMIN_ADMIN_SERVER_H
 #define CONTROL_ADMIN_ADMIN_SERVER_H
 
@@ -9,24 +15,27 @@
 
 struct admin_connection {
 	struct admin_server *server;
-	int fd; /* -1 for a free place */
+	int fd; /* -1 for a free slot */
 };
 
 struct admin_server {
 	struct loop *loop;
 	struct governor *governor;
-	const struct snapshot *snapshot; /* the newest, or NULL */
+	const struct snapshot
+		*snapshot; /* a reference to the newest one, or NULL; admin.c sets it */
 	struct governor_lock node_lock;
-	struct admin_connection callers[ADMIN_MAX_CONNECTIONS];
-	size_t next_evicted;
+	struct admin_connection connections[ADMIN_MAX_CONNECTIONS];
+	size_t next_evicted; /* counts up, to choose which connection makes way for a new one */
 };
 
+/* Sets up a server that does not listen yet. */
 void admin_server_init(struct admin_server *server, struct loop *loop, struct governor *governor);
+/* Closes the server and all its connections. */
 void admin_server_finish(struct admin_server *server);
 
-/* Takes the seat, unless it has it. */
+/* Acquires the governor lock, unless it has it already, and listens. */
 bool admin_server_open(struct admin_server *server, bool is_serve, struct error *error);
-/* Leaves the seat. Those who are connected still get their answers. */
+/* Releases the lock and stops listening. Clients that are connected still get their replies. */
 void admin_server_close(struct admin_server *server);
 
 #endif

@@ -12,10 +12,10 @@
 
 #define TIMEOUT_NS (3 * NS_PER_S)
 
-/* The worker's. */
+/* The state of the worker thread: one request and its outcome. */
 struct follower_call {
 	struct admin_request request;
-	const struct snapshot *answer;
+	const struct snapshot *reply;
 	struct error error;
 };
 
@@ -25,10 +25,10 @@ struct follower {
 	struct async_read read;
 	struct follower_call *call;
 	struct governor_owner owner;
-	const struct snapshot *answer;
-	struct error silence; /* why there is none */
-	int64_t shown_time_ms;
-	pthread_mutex_t lock;
+	const struct snapshot *reply; /* the latest one, or NULL */
+	struct error failure;	      /* why there is no reply */
+	int64_t shown_time_ms;	      /* the time of the reply that the last snapshot showed */
+	pthread_mutex_t lock;	      /* guards `next` between the main thread and the sampler */
 	struct admin_request next;
 };
 
@@ -36,20 +36,20 @@ static void run_call(void *state)
 {
 	struct follower_call *call = state;
 
-	call->answer = admin_client_send(&call->request, TIMEOUT_NS, &call->error);
+	call->reply = admin_client_send(&call->request, TIMEOUT_NS, &call->error);
 }
 
 static void release_call(void *state)
 {
-	snapshot_release(((struct follower_call *)state)->answer);
+	snapshot_release(((struct follower_call *)state)->reply);
 	free(state);
 }
 
-static void report(const struct follower *follower, const struct follower_call *call)
+static void report_switch(const struct follower *follower, const struct follower_call *call)
 {
 	const char *word = call->request.verb == ADMIN_ON ? "on" : "off";
 
-	if (call->answer)
+	if (call->reply)
 		events_add(follower->context->events, EVENT_INFO, "governor", call->request.pid,
 			   "turned %s the governor of %s", word, follower->owner.title);
 	else
@@ -63,45 +63,48 @@ static void collect_call(void *owner)
 	struct follower_call *call = follower->call;
 
 	if (call->request.verb != ADMIN_STATUS)
-		report(follower, call);
-	/* A refusal is no silence. */
-	if (call->request.verb != ADMIN_STATUS && !call->answer)
+		report_switch(follower, call);
+	/* A failed on or off keeps the last status, so that the governor is not shown as
+	 * unreachable. */
+	if (call->request.verb != ADMIN_STATUS && !call->reply)
 		return;
-	snapshot_release(follower->answer);
-	follower->answer = call->answer;
-	follower->silence = call->error;
-	call->answer = NULL;
+	snapshot_release(follower->reply);
+	follower->reply = call->reply;
+	follower->failure = call->error;
+	call->reply = NULL;
 }
 
-static void ask(struct follower *follower, const struct sample_request *round, bool is_foreign)
+/* Sends the queued on or off, or else asks for the status, unless a call is still running. */
+static void begin_call(struct follower *follower, const struct sample_request *sample,
+		       bool has_owner)
 {
-	if (!async_read_is_due(&follower->read, round->now_ns, 0))
+	if (!async_read_is_due(&follower->read, sample->now_ns, 0))
 		return;
 	pthread_mutex_lock(&follower->lock);
 	follower->call->request = follower->next;
 	follower->next = (struct admin_request){ .verb = ADMIN_STATUS };
 	pthread_mutex_unlock(&follower->lock);
-	if (is_foreign || follower->call->request.verb != ADMIN_STATUS)
-		async_read_begin(&follower->read, round->now_ns, round->timeout_ns);
+	if (has_owner || follower->call->request.verb != ADMIN_STATUS)
+		async_read_begin(&follower->read, sample->now_ns, sample->timeout_ns);
 }
 
-static void show_answer(struct follower *follower, struct snapshot *draft,
-			const struct sample_request *round)
+static void show_reply(struct follower *follower, struct snapshot *draft,
+		       const struct sample_request *sample)
 {
-	const struct snapshot *answer = follower->answer;
+	const struct snapshot *reply = follower->reply;
 
-	schema_copy(&governor_schema, draft->arena, draft->governor, answer->governor);
-	merge_latency(draft, answer, answer->time_ms == follower->shown_time_ms);
-	follower->shown_time_ms = answer->time_ms;
+	schema_copy(&governor_schema, draft->arena, draft->governor, reply->governor);
+	merge_latency(draft, reply, reply->time_ms == follower->shown_time_ms);
+	follower->shown_time_ms = reply->time_ms;
 	draft_set_source(draft, ADMIN_SOURCE, SOURCE_OK,
-			 async_read_age_ms(&follower->read, round->now_ns),
+			 async_read_age_ms(&follower->read, sample->now_ns),
 			 arena_format(draft->arena, "run by %s", follower->owner.title));
 }
 
-static void show_silence(const struct follower *follower, struct snapshot *draft)
+static void show_no_reply(const struct follower *follower, struct snapshot *draft)
 {
 	const char *alarm =
-		follower->silence.text[0] ? arena_text(draft->arena, follower->silence.text) : NULL;
+		follower->failure.text[0] ? arena_text(draft->arena, follower->failure.text) : NULL;
 
 	*draft->governor = (struct governor_status){
 		.policy = "unknown",
@@ -114,7 +117,8 @@ static void show_silence(const struct follower *follower, struct snapshot *draft
 			 alarm ? alarm : draft->governor->reason);
 }
 
-static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
+static void fill_snapshot(struct source *source, struct snapshot *draft,
+			  const struct sample_request *sample)
 {
 	struct follower *follower = CONTAINER_OF(source, struct follower, source);
 	struct governor_owner owner = governor_lock_find_owner();
@@ -126,24 +130,24 @@ static void fill(struct source *source, struct snapshot *draft, const struct sam
 			events_add(follower->context->events, EVENT_WARNING, "governor", 0,
 				   "%s no longer runs the governor", follower->owner.title);
 		follower->owner = owner;
-		follower->silence = (struct error){ 0 };
+		follower->failure = (struct error){ 0 };
 	}
-	ask(follower, round, owner.pid != 0);
+	begin_call(follower, sample, owner.pid != 0);
 	if (!owner.pid)
 		return;
 	draft->governor = arena_alloc(draft->arena, sizeof(*draft->governor));
-	if (follower->answer && follower->answer->governor->pid == owner.pid)
-		show_answer(follower, draft, round);
+	if (follower->reply && follower->reply->governor->pid == owner.pid)
+		show_reply(follower, draft, sample);
 	else
-		show_silence(follower, draft);
+		show_no_reply(follower, draft);
 }
 
-static void close_mirror(struct source *source)
+static void close_follower(struct source *source)
 {
 	struct follower *follower = CONTAINER_OF(source, struct follower, source);
 
 	async_read_close(&follower->read);
-	snapshot_release(follower->answer);
+	snapshot_release(follower->reply);
 	pthread_mutex_destroy(&follower->lock);
 	free(follower);
 }
@@ -158,7 +162,7 @@ struct source *follower_open(const struct source_context *context)
 	};
 	struct follower *follower = memory_alloc(1, sizeof(*follower));
 
-	follower->source = (struct source){ fill, close_mirror };
+	follower->source = (struct source){ fill_snapshot, close_follower };
 	follower->context = context;
 	follower->call = memory_alloc(1, sizeof(*follower->call));
 	async_read_init(&follower->read, &ops, follower->call, follower);

@@ -1,6 +1,7 @@
 /*
- * The locked range names the owner, so that the two cannot disagree: it starts at 0 for serve and
- * at 1 for a console, and ends at the pid. Any two such ranges overlap.
+ * The locked byte range itself names the owner, so the name cannot be out of date. The range starts
+ * at 0 for the daemon and at 1 for a console, and ends at the owner's pid. Any two such ranges
+ * overlap, so only one can be locked.
  */
 #include "control/admin/governor_lock.h"
 
@@ -33,7 +34,8 @@ struct governor_owner governor_lock_find_owner(void)
 	return owner;
 }
 
-static int take(struct governor_lock *node_lock, bool is_serve)
+/* Returns 0 or an errno value, which is EAGAIN if another program has the lock. */
+static int lock_and_listen(struct governor_lock *held, bool is_serve)
 {
 	struct flock lock = { .l_type = F_WRLCK, .l_start = !is_serve };
 	int cause = -hold_socket_make_folder();
@@ -41,24 +43,24 @@ static int take(struct governor_lock *node_lock, bool is_serve)
 	if (cause)
 		return cause;
 	lock.l_len = getpid() + 1 - lock.l_start;
-	node_lock->lock_fd = open(LOCK_PATH, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
-	if (node_lock->lock_fd < 0 || fcntl(node_lock->lock_fd, F_OFD_SETLK, &lock))
+	held->lock_fd = open(LOCK_PATH, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+	if (held->lock_fd < 0 || fcntl(held->lock_fd, F_OFD_SETLK, &lock))
 		return errno;
 	int fd = hold_socket_listen_at(address);
 
 	if (fd < 0)
 		return -fd;
-	node_lock->listener_fd = fd;
+	held->listener_fd = fd;
 	return 0;
 }
 
-bool governor_lock_acquire(struct governor_lock *node_lock, bool is_serve, struct error *error)
+bool governor_lock_acquire(struct governor_lock *held, bool is_serve, struct error *error)
 {
-	int cause = take(node_lock, is_serve);
+	int cause = lock_and_listen(held, is_serve);
 
 	if (!cause)
 		return true;
-	governor_lock_release(node_lock);
+	governor_lock_release(held);
 	if (cause != EAGAIN)
 		return error_set(error, STATUS_REFUSED,
 				 "cannot listen in " CONTROL_FOLDER
@@ -73,12 +75,12 @@ bool governor_lock_acquire(struct governor_lock *node_lock, bool is_serve, struc
 }
 
 /* The lock's file stays: two programs could otherwise lock two files of the same name. */
-void governor_lock_release(struct governor_lock *node_lock)
+void governor_lock_release(struct governor_lock *held)
 {
-	if (node_lock->listener_fd >= 0)
+	if (held->listener_fd >= 0)
 		unlink(address.sun_path);
-	files_close(&node_lock->listener_fd);
-	files_close(&node_lock->lock_fd);
+	files_close(&held->listener_fd);
+	files_close(&held->lock_fd);
 }
 
 int governor_lock_connect(void)

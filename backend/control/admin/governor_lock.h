@@ -1,4 +1,7 @@
-/* The right to govern the node: a lock that ends with its owner, and the socket beside it. */
+/*
+ * The node-wide lock that makes one program the governor, and the admin socket beside it, both in
+ * /run. The lock is a file lock, so the kernel releases it when its owner dies.
+ */
 #ifndef CONTROL_ADMIN_GOVERNOR_LOCK_H
 #define CONTROL_ADMIN_GOVERNOR_LOCK_H
 
@@ -7,7 +10,7 @@
 #include "qos/error.h"
 
 struct governor_lock {
-	int lock_fd, listener_fd; /* -1 unless taken */
+	int lock_fd, listener_fd; /* both are -1 unless the lock is held */
 };
 
 struct governor_owner {
@@ -15,15 +18,19 @@ struct governor_owner {
 	char title[48]; /* "gputop-qos serve (pid 812)" */
 };
 
-/* Refuses with the owner's name if there is one. */
+/* Takes the lock and listens on the socket. If another program has it, @error names that one. */
 bool governor_lock_acquire(struct governor_lock *node_lock, bool is_serve, struct error *error);
-/* Safe for one that is not taken. */
+/* Removes the socket and releases the lock. It does nothing to a lock that is not held. */
 void governor_lock_release(struct governor_lock *node_lock);
 
-/* Never waits for the owner, which may be this process. From any thread. */
+/*
+ * Returns the owner, which may be this process. It opens the lock's file, but never waits for it.
+ */
 struct governor_owner governor_lock_find_owner(void);
 
-/* A descriptor, or a negative errno value. */
+/*
+ * Connects to the owner's socket without waiting. Returns a descriptor or a negative errno value.
+ */
 int governor_lock_connect(void);
 
 #endif

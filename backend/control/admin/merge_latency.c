@@ -11,6 +11,7 @@ static bool has_series(const struct snapshot *draft, size_t count, const char *s
 	return false;
 }
 
+/* Where both have a source, the better state wins. In a tie ours does, if we have any series. */
 static void merge_sources(struct snapshot *draft, const struct snapshot *other)
 {
 	bool has_own = draft->latency_count > 0;

@@ -1,12 +1,17 @@
-/* The part of one program's snapshot that others cannot see for themselves: its latency. */
+/*
+ * Copies the latency data of one snapshot into another. The program that runs the governor measures
+ * latencies that other programs cannot see, such as the gate's. The admin server uses this to put
+ * them into its reply, and the follower to add them to its own snapshot.
+ */
 #ifndef CONTROL_ADMIN_MERGE_LATENCY_H
 #define CONTROL_ADMIN_MERGE_LATENCY_H
 
 #include "snapshot/draft.h"
 
 /*
- * Copies the series and their sources' states, except where @draft reads the same source itself.
- * With @is_repeat, it leaves out the point that a chart already has.
+ * Copies the series of @other and the states of their sources, except where @draft reads the same
+ * source itself. @is_repeat says that @other was merged before, so its newest samples are left out,
+ * which a chart would otherwise show twice.
  */
 void merge_latency(struct snapshot *draft, const struct snapshot *other, bool is_repeat);
 

@@ -20,11 +20,11 @@
 #define ACCEPTS_PER_TURN 32
 #define READS_PER_TURN 16
 #define READ_BYTES 4096
-#define WARN_GAP_NS (60 * NS_PER_S)
+#define WARNING_GAP_NS (60 * NS_PER_S)
 /* The holders and the sources need descriptors more than the gate does. */
 #define OTHER_DESCRIPTORS 1024
 
-/* As the holders': a begin must not wait behind an offline job's data loaders. */
+/* The holders run at this niceness too. A "begin" must not wait behind a job's data loaders. */
 #define NICENESS (-10)
 
 enum client_warning {
@@ -38,19 +38,19 @@ enum client_warning {
 };
 
 enum client_phase {
-	PHASE_UNJUDGED, /* not read until its peer is known */
+	PHASE_CHECKING, /* it is not read until its peer's role is known */
 	PHASE_OPEN,
-	PHASE_ENDING, /* it has no more to say, but awaits answers */
-	PHASE_OVER,   /* shut down, so that its next event closes it */
+	PHASE_ENDING,	 /* it has sent its last line, but may await replies */
+	PHASE_SHUT_DOWN, /* its next event closes it */
 };
 
-struct client {
+struct gate_client {
 	struct gate_clients *clients;
-	LIST_ENTRY(client) link;
+	LIST_ENTRY(gate_client) link;
 	int fd;
 	pid_t pid; /* 0 if it is outside our pid namespace */
 	enum client_phase phase;
-	uint32_t events;
+	uint32_t events; /* what epoll watches it for */
 	struct lines lines;
 	struct request_owner owner;
 	struct replies replies;
@@ -61,50 +61,53 @@ struct gate_clients {
 	struct requests *requests;
 	struct client_counts *counts;
 	struct peer_check *peers;
-	/* A set of their own keeps a thousand idle connections out of each poll() of the loop. */
+	/* A separate epoll set keeps a thousand idle connections out of the loop's own poll(). */
 	int epoll_fd;
-	size_t most;
-	id_t hurried_thread; /* the loop's, from the first client on */
+	size_t max_connections;
+	id_t raised_thread; /* the control thread, once raise_priority() has run */
 	int usual_niceness;
-	LIST_HEAD(, client) all;
+	LIST_HEAD(, gate_client) all;
 	int64_t quiet_until_ns[WARN_COUNT];
 };
 
-/* A client must not be able to fill the log. */
-static void complain(struct gate_clients *clients, enum client_warning kind, pid_t pid,
-		     const char *text)
+/* Logs each kind of warning once a minute at most, so that a client cannot fill the log. */
+static void log_warning(struct gate_clients *clients, enum client_warning kind, pid_t pid,
+			const char *text)
 {
 	int64_t now_ns = loop_now_ns(clients->parts->loop);
 
 	if (now_ns < clients->quiet_until_ns[kind])
 		return;
-	clients->quiet_until_ns[kind] = now_ns + WARN_GAP_NS;
+	clients->quiet_until_ns[kind] = now_ns + WARNING_GAP_NS;
 	events_add(clients->parts->context->events, EVENT_WARNING, "gate", pid,
 		   "gate, process %d: %s", pid, text);
 }
 
-static void turn_away(struct gate_clients *clients, int fd, pid_t pid, enum client_warning kind,
-		      const char *reason)
+/* Tells a client why it is refused, and counts and logs that. The caller closes the connection. */
+static void reject(struct gate_clients *clients, int fd, pid_t pid, enum client_warning kind,
+		   const char *reason)
 {
 	clients->counts->refused++;
-	complain(clients, kind, pid, reason);
+	log_warning(clients, kind, pid, reason);
 	replies_send_rejection(fd, reason);
 }
 
-static void shut(struct client *client)
+/* Ends a connection where freeing it would not be safe. Its next event frees it. */
+static void shut_down_client(struct gate_client *client)
 {
-	client->phase = PHASE_OVER;
+	client->phase = PHASE_SHUT_DOWN;
 	shutdown(client->fd, SHUT_RDWR);
 }
 
-static void drop(struct client *client)
+static void free_client(struct gate_client *client)
 {
 	struct gate_clients *clients = client->clients;
 
 	replies_release(&client->replies);
-	if (client->phase != PHASE_UNJUDGED) {
+	if (client->phase != PHASE_CHECKING) {
 		requests_remove_owner(clients->requests, &client->owner);
-		/* A child between fork and exec shares the socket, so closing would not do this. */
+		/* A child between fork and exec shares the socket, so close() would not unwatch it.
+		 */
 		epoll_ctl(clients->epoll_fd, EPOLL_CTL_DEL, client->fd, NULL);
 	}
 	close(client->fd);
@@ -114,28 +117,29 @@ static void drop(struct client *client)
 	free(client);
 }
 
+/* Polls for what the client now needs, and shuts down one that is finished or does not read. */
 static void update_watch(struct replies *replies)
 {
-	struct client *client = CONTAINER_OF(replies, struct client, replies);
+	struct gate_client *client = CONTAINER_OF(replies, struct gate_client, replies);
 	struct epoll_event event = { .data.ptr = client };
 
-	if (client->phase == PHASE_OVER)
+	if (client->phase == PHASE_SHUT_DOWN)
 		return;
 	if (replies->has_overflowed) {
 		client->clients->counts->refused++;
-		complain(client->clients, WARN_NOT_READING, client->pid,
-			 "too many answers are outstanding; read one for each 'begin ID wait'");
+		log_warning(client->clients, WARN_NOT_READING, client->pid,
+			    "too many answers are outstanding; read one for each 'begin ID wait'");
 	}
 	event.events = (client->phase == PHASE_OPEN ? EPOLLIN : 0U) |
 		       (replies->unsent_bytes ? EPOLLOUT : 0U);
 	if (replies->has_overflowed || (!event.events && !replies->pending_count))
-		shut(client);
+		shut_down_client(client);
 	else if (event.events != client->events)
 		epoll_ctl(client->clients->epoll_fd, EPOLL_CTL_MOD, client->fd, &event);
 	client->events = event.events;
 }
 
-static void take_step(struct client *client, const struct gate_line *line)
+static void handle_step(struct gate_client *client, const struct gate_line *line)
 {
 	static const char full[] =
 		"the limit of 65536 requests in flight is reached; send 'end' for each 'begin'";
@@ -146,48 +150,48 @@ static void take_step(struct client *client, const struct gate_line *line)
 	if (outcome != STEP_ACCEPTED)
 		clients->counts->ignored_lines++;
 	if (outcome == STEP_OVER_LIMIT)
-		complain(clients, WARN_REQUESTS, client->pid, full);
+		log_warning(clients, WARN_REQUESTS, client->pid, full);
 	if (line->waits && outcome == STEP_OVER_LIMIT)
 		replies_refuse(&client->replies, full);
 	else if (line->waits)
 		replies_await(&client->replies, clients->parts->governor);
 }
 
-static void take_rubbish(struct client *client, const char *bytes)
+static void handle_malformed_line(struct gate_client *client, const char *bytes)
 {
 	char text[160];
 
 	client->clients->counts->malformed_lines++;
-	complain(
+	log_warning(
 		client->clients, WARN_MALFORMED, client->pid,
 		text_format(text, sizeof(text),
 			    "'%.40s' is not understood; send begin, first, token or end, and an ID",
 			    bytes));
 }
 
-static void take_line(void *context, char *bytes, size_t length)
+static void handle_line(void *context, char *bytes, size_t length)
 {
-	struct client *client = context;
+	struct gate_client *client = context;
 	struct gate_line line;
 
 	if (client->phase != PHASE_OPEN)
 		return;
 	if (!bytes) {
-		turn_away(client->clients, client->fd, client->pid, WARN_LONG_LINE,
-			  "a line is longer than the limit of 256 bytes; use a shorter ID");
-		shut(client);
+		reject(client->clients, client->fd, client->pid, WARN_LONG_LINE,
+		       "a line is longer than the limit of 256 bytes; use a shorter ID");
+		shut_down_client(client);
 		return;
 	}
 	enum gate_line_kind kind = gate_line_parse(bytes, length, &line);
 
 	if (kind == GATE_LINE_STEP)
-		take_step(client, &line);
+		handle_step(client, &line);
 	else if (kind == GATE_LINE_MALFORMED)
-		take_rubbish(client, bytes);
+		handle_malformed_line(client, bytes);
 }
 
 /* A last line without its newline may be half of one, and is left out. */
-static void receive(struct client *client)
+static void receive_lines(struct gate_client *client)
 {
 	char bytes[READ_BYTES];
 	ssize_t got = recv(client->fd, bytes, sizeof(bytes), MSG_DONTWAIT);
@@ -198,86 +202,90 @@ static void receive(struct client *client)
 		client->phase = PHASE_ENDING;
 }
 
-static void serve(struct client *client, uint32_t events)
+static void handle_client_events(struct gate_client *client, uint32_t events)
 {
 	if (client->phase == PHASE_OPEN)
-		receive(client);
+		receive_lines(client);
 	if (events & EPOLLOUT)
 		replies_flush(&client->replies);
 	update_watch(&client->replies);
-	if (client->phase == PHASE_OVER || (client->phase == PHASE_ENDING && (events & EPOLLHUP)))
-		drop(client);
+	if (client->phase == PHASE_SHUT_DOWN ||
+	    (client->phase == PHASE_ENDING && (events & EPOLLHUP)))
+		free_client(client);
 }
 
-static void serve_ready(void *context)
+static void handle_ready_clients(void *context)
 {
 	struct gate_clients *clients = context;
 	struct epoll_event ready[READS_PER_TURN];
 	int count = epoll_wait(clients->epoll_fd, ready, READS_PER_TURN, 0);
 
 	for (int i = 0; i < count; i++)
-		serve(ready[i].data.ptr, ready[i].events);
+		handle_client_events(ready[i].data.ptr, ready[i].events);
 }
 
-/* Without the privilege for this, it is merely slower on a busy node. */
-static void hurry(struct gate_clients *clients)
+/* Raises the control thread's priority. Without the privilege, it is only slower on a busy node. */
+static void raise_priority(struct gate_clients *clients)
 {
-	if (clients->hurried_thread)
+	if (clients->raised_thread)
 		return;
-	clients->hurried_thread = (id_t)syscall(SYS_gettid);
-	clients->usual_niceness = getpriority(PRIO_PROCESS, clients->hurried_thread);
-	setpriority(PRIO_PROCESS, clients->hurried_thread, MIN(clients->usual_niceness, NICENESS));
+	clients->raised_thread = (id_t)syscall(SYS_gettid);
+	clients->usual_niceness = getpriority(PRIO_PROCESS, clients->raised_thread);
+	setpriority(PRIO_PROCESS, clients->raised_thread, MIN(clients->usual_niceness, NICENESS));
 }
 
-static void admit(struct client *client)
+/* Starts to read a client whose peer is known not to be offline. */
+static void admit_client(struct gate_client *client)
 {
 	struct gate_clients *clients = client->clients;
 	struct epoll_event event = { .events = EPOLLIN, .data.ptr = client };
 
 	if (epoll_ctl(clients->epoll_fd, EPOLL_CTL_ADD, client->fd, &event)) {
-		drop(client);
+		free_client(client);
 		return;
 	}
-	hurry(clients);
+	raise_priority(clients);
 	client->phase = PHASE_OPEN;
 	client->events = event.events;
 	requests_add_owner(clients->requests, &client->owner);
 }
 
-static void refuse_offline(struct client *client, const char *rule)
+static void refuse_offline(struct gate_client *client, const char *rule)
 {
 	char reason[LIMIT_GATE_LINE_BYTES];
 
 	text_format(reason, sizeof(reason),
 		    "offline processes (%s) may not connect; mark it --online if it is the service",
 		    rule);
-	turn_away(client->clients, client->fd, client->pid, WARN_OFFLINE, reason);
-	drop(client);
+	reject(client->clients, client->fd, client->pid, WARN_OFFLINE, reason);
+	free_client(client);
 }
 
-static void hear_of_peer(void *context, pid_t pid, enum peer_result result, const char *rule)
+/* Applies the result of a role check to every connection of that process. */
+static void handle_peer_result(void *context, pid_t pid, enum peer_result result, const char *rule)
 {
 	struct gate_clients *clients = context;
 
-	for (struct client *client = LIST_FIRST(&clients->all), *next; client; client = next) {
+	for (struct gate_client *client = LIST_FIRST(&clients->all), *next; client; client = next) {
 		next = LIST_NEXT(client, link);
 		if (client->pid != pid)
 			continue;
 		if (result == PEER_OFFLINE)
 			refuse_offline(client, rule);
-		else if (client->phase == PHASE_UNJUDGED && result == PEER_GONE)
-			drop(client);
-		else if (client->phase == PHASE_UNJUDGED)
-			admit(client);
+		else if (client->phase == PHASE_CHECKING && result == PEER_GONE)
+			free_client(client);
+		else if (client->phase == PHASE_CHECKING)
+			admit_client(client);
 	}
 }
 
-static void add(struct gate_clients *clients, int fd, pid_t pid)
+/* A peer outside our pid namespace has no pid to look up, so it is admitted at once. */
+static void add_client(struct gate_clients *clients, int fd, pid_t pid)
 {
-	struct client *client = memory_alloc(1, sizeof(*client));
+	struct gate_client *client = memory_alloc(1, sizeof(*client));
 
-	*client = (struct client){ .clients = clients, .fd = fd, .pid = pid };
-	client->lines = (struct lines){ .handle = take_line,
+	*client = (struct gate_client){ .clients = clients, .fd = fd, .pid = pid };
+	client->lines = (struct lines){ .handle = handle_line,
 					.context = client,
 					.limit = LIMIT_GATE_LINE_BYTES };
 	replies_init(&client->replies, fd, update_watch);
@@ -286,24 +294,24 @@ static void add(struct gate_clients *clients, int fd, pid_t pid)
 	if (pid && !peer_check_is_admitted(clients->peers, pid))
 		peer_check_request(clients->peers, pid);
 	else
-		admit(client);
+		admit_client(client);
 }
 
-static void greet(struct gate_clients *clients, int fd)
+static void handle_connection(struct gate_clients *clients, int fd)
 {
 	struct ucred peer = { 0 };
 	socklen_t size = sizeof(peer);
 	char reason[LIMIT_GATE_LINE_BYTES];
 
 	if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-	    clients->counts->connected < clients->most) {
-		add(clients, fd, peer.pid);
+	    clients->counts->connected < clients->max_connections) {
+		add_client(clients, fd, peer.pid);
 		return;
 	}
 	text_format(reason, sizeof(reason),
 		    "the limit of %zu connections is reached; share one among many requests",
-		    clients->most);
-	turn_away(clients, fd, peer.pid, WARN_CONNECTIONS, reason);
+		    clients->max_connections);
+	reject(clients, fd, peer.pid, WARN_CONNECTIONS, reason);
 	close(fd);
 }
 
@@ -314,7 +322,7 @@ bool clients_accept(struct gate_clients *clients, int listener_fd)
 
 		if (fd < 0)
 			return errno == EAGAIN || errno == ECONNABORTED;
-		greet(clients, fd);
+		handle_connection(clients, fd);
 	}
 	return true;
 }
@@ -324,8 +332,8 @@ void clients_recheck_roles(struct gate_clients *clients)
 	peer_check_refresh(clients->peers);
 }
 
-/* Returns how many connections there are descriptors for. */
-static size_t make_room(void)
+/* Raises the limit on open files if it can, and returns how many connections that allows. */
+static size_t raise_descriptor_limit(void)
 {
 	const rlim_t wanted = LIMIT_GATE_CONNECTIONS + OTHER_DESCRIPTORS;
 	struct rlimit limit = { 0 };
@@ -342,7 +350,7 @@ static size_t make_room(void)
 struct gate_clients *clients_new(const struct gate_parts *parts, struct requests *requests,
 				 struct client_counts *counts)
 {
-	size_t most = make_room();
+	size_t max_connections = raise_descriptor_limit();
 	int epoll_fd = epoll_create1(EPOLL_CLOEXEC);
 
 	if (epoll_fd < 0)
@@ -350,22 +358,22 @@ struct gate_clients *clients_new(const struct gate_parts *parts, struct requests
 	struct gate_clients *clients = memory_alloc(1, sizeof(*clients));
 
 	*clients = (struct gate_clients){ parts, requests, counts, .epoll_fd = epoll_fd,
-					  .most = most };
-	clients->peers = peer_check_new(parts->control, hear_of_peer, clients);
-	loop_watch(parts->loop, epoll_fd, POLLIN, serve_ready, clients);
+					  .max_connections = max_connections };
+	clients->peers = peer_check_new(parts->control, handle_peer_result, clients);
+	loop_watch(parts->loop, epoll_fd, POLLIN, handle_ready_clients, clients);
 	return clients;
 }
 
 void clients_free(struct gate_clients *clients)
 {
-	for (struct client *client = LIST_FIRST(&clients->all), *next; client; client = next) {
+	for (struct gate_client *client = LIST_FIRST(&clients->all), *next; client; client = next) {
 		next = LIST_NEXT(client, link);
-		drop(client);
+		free_client(client);
 	}
 	peer_check_free(clients->peers);
 	/* At the exit, that thread has already ended. */
-	if (clients->hurried_thread == (id_t)syscall(SYS_gettid))
-		setpriority(PRIO_PROCESS, clients->hurried_thread, clients->usual_niceness);
+	if (clients->raised_thread == (id_t)syscall(SYS_gettid))
+		setpriority(PRIO_PROCESS, clients->raised_thread, clients->usual_niceness);
 	loop_unwatch(clients->parts->loop, clients->epoll_fd);
 	close(clients->epoll_fd);
 	free(clients);

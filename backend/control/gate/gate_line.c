@@ -14,7 +14,7 @@ static const char *const verbs[] = {
 	[REQUEST_END] = "end",
 };
 
-/* In either letter case, whatever the locale. */
+/* Compares @word with the lower-case @text in either letter case, whatever the locale. */
 static bool is_word(struct line_word word, const char *text)
 {
 	for (size_t i = 0; i < word.length; i++)
@@ -24,7 +24,7 @@ static bool is_word(struct line_word word, const char *text)
 }
 
 /* Returns the number of words, or -1 for too many or for a byte that is not printable ASCII. */
-static int split(const char *bytes, size_t length, struct line_word words[MAX_WORDS])
+static int split_words(const char *bytes, size_t length, struct line_word words[MAX_WORDS])
 {
 	bool in_word = false;
 	int count = 0;
@@ -47,7 +47,7 @@ static int split(const char *bytes, size_t length, struct line_word words[MAX_WO
 enum gate_line_kind gate_line_parse(const char *bytes, size_t length, struct gate_line *line)
 {
 	struct line_word words[MAX_WORDS];
-	int count = split(bytes, length, words);
+	int count = split_words(bytes, length, words);
 	enum request_step step = REQUEST_BEGIN;
 
 	if (count < 2)

@@ -1,4 +1,8 @@
-/* One line of the gate's protocol: "begin ID [wait]", "first ID", "token ID" or "end ID". */
+/*
+ * Parses one line of the gate's protocol: "begin ID", "begin ID wait", "first ID", "token ID" or
+ * "end ID". gputop-qos-gate(7) says what they mean. The line comes from another program, so it may
+ * hold any bytes.
+ */
 #ifndef CONTROL_GATE_GATE_LINE_H
 #define CONTROL_GATE_GATE_LINE_H
 
@@ -8,9 +12,9 @@
 
 struct gate_line {
 	enum request_step step;
-	const char *id; /* within the bytes, and without a NUL */
+	const char *id; /* it points into the parsed bytes, and does not end in a NUL */
 	size_t id_length;
-	bool waits;
+	bool waits; /* the client wants a reply once the offline queues are off the GPU */
 };
 
 enum gate_line_kind {
@@ -19,7 +23,7 @@ enum gate_line_kind {
 	GATE_LINE_MALFORMED
 };
 
-/* Takes any bytes, without the line's end. @line counts only for GATE_LINE_STEP. */
+/* Parses @bytes, which lack the end of the line. It fills in @line only for GATE_LINE_STEP. */
 enum gate_line_kind gate_line_parse(const char *bytes, size_t length, struct gate_line *line);
 
 #endif

@@ -13,6 +13,7 @@
 #include "qos/limits.h"
 #include "qos/text.h"
 
+/* This value leaves the socket in the program's own group. */
 #define OUR_GROUP ((gid_t)-1)
 #define FOLDER_MODE 0755
 #define SOCKET_MODE 0660
@@ -52,7 +53,7 @@ bool gate_socket_init(struct gate_socket *listener, const char *path, const char
 	return !group || find_group(group, &listener->group, error);
 }
 
-/* By way of a descriptor, since a path could have become a link to something else. */
+/* Changes the mode through a descriptor, since the path could have become a link meanwhile. */
 static bool set_mode(int path_fd, mode_t mode)
 {
 	char path[32];
@@ -75,7 +76,10 @@ static bool make_folder(const struct gate_socket *listener)
 	return done;
 }
 
-/* A datagram socket is told of a listener by EPROTOTYPE, without becoming its client. */
+/*
+ * Returns whether nobody listens at @address. It probes with a datagram socket, which a live
+ * listener answers with EPROTOTYPE, so that it does not become a client of that program.
+ */
 static bool is_dead(const struct sockaddr_un *address)
 {
 	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
@@ -86,7 +90,7 @@ static bool is_dead(const struct sockaddr_un *address)
 	return refused;
 }
 
-static bool clear_path(const struct gate_socket *listener, struct error *error)
+static bool remove_dead_socket(const struct gate_socket *listener, struct error *error)
 {
 	const char *path = listener->address.sun_path;
 	struct stat file;
@@ -127,7 +131,8 @@ static bool bind_file(struct gate_socket *listener)
 	return false;
 }
 
-static bool fail(struct gate_socket *listener, const char *fix, struct error *error)
+/* Sets @error from errno and @fix, undoes what was done so far, and returns false. */
+static bool fail_open(struct gate_socket *listener, const char *fix, struct error *error)
 {
 	error_set(error, STATUS_FAILED, "cannot open the gate at %s: %s; %s",
 		  listener->address.sun_path, strerror(errno), fix);
@@ -140,17 +145,17 @@ bool gate_socket_open(struct gate_socket *listener, struct error *error)
 	const char *fix = "give a --gate-socket in a folder that you can write to";
 
 	if (!make_folder(listener))
-		return fail(listener, fix, error);
-	if (!clear_path(listener, error))
+		return fail_open(listener, fix, error);
+	if (!remove_dead_socket(listener, error))
 		return false;
 	if (!bind_file(listener))
-		return fail(listener, fix, error);
+		return fail_open(listener, fix, error);
 	if (listener->group != OUR_GROUP &&
 	    fchownat(listener->file_fd, "", (uid_t)-1, listener->group, AT_EMPTY_PATH))
-		return fail(listener, "that --gate-group takes root, with CAP_CHOWN", error);
+		return fail_open(listener, "that --gate-group takes root, with CAP_CHOWN", error);
 	if (!set_mode(listener->file_fd, SOCKET_MODE) ||
 	    listen(listener->fd, LIMIT_GATE_CONNECTIONS))
-		return fail(listener, fix, error);
+		return fail_open(listener, fix, error);
 	return true;
 }
 

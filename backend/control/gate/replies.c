@@ -10,7 +10,8 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 
-#define MAX_QUESTIONS 4096
+/* A client that exceeds either of these is disconnected. */
+#define MAX_PENDING 4096
 #define MAX_UNSENT_BYTES (64 * KIB)
 #define REPLY_SIZE (LIMIT_GATE_LINE_BYTES + 1)
 
@@ -18,12 +19,15 @@ struct pending_reply {
 	struct governor_waiter waiter;
 	struct replies *replies;
 	STAILQ_ENTRY(pending_reply) next;
-	bool is_answered;
+	bool is_complete;
 	char *refusal;
 };
 
-/* Returns its length. Reasons can quote strangers' text. */
-static size_t compose(const char *refusal, char reply[REPLY_SIZE])
+/*
+ * Writes the reply's line, and returns its length. A reason can quote other programs' text, so all
+ * but printable ASCII is replaced.
+ */
+static size_t format_reply(const char *refusal, char reply[REPLY_SIZE])
 {
 	text_format(reply, REPLY_SIZE - 1, "%s%s", refusal ? "no " : "ok", refusal ? refusal : "");
 	size_t length = strlen(reply);
@@ -39,7 +43,7 @@ void replies_send_rejection(int fd, const char *reason)
 {
 	char reply[REPLY_SIZE];
 
-	send(fd, reply, compose(reason, reply), MSG_DONTWAIT | MSG_NOSIGNAL);
+	send(fd, reply, format_reply(reason, reply), MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
 void replies_flush(struct replies *replies)
@@ -64,66 +68,67 @@ static void add_unsent(struct replies *replies, const char *refusal)
 	if (replies->unsent_bytes + REPLY_SIZE > MAX_UNSENT_BYTES)
 		replies->has_overflowed = true;
 	if (!replies->has_overflowed)
-		replies->unsent_bytes += compose(refusal, replies->unsent + replies->unsent_bytes);
+		replies->unsent_bytes +=
+			format_reply(refusal, replies->unsent + replies->unsent_bytes);
 }
 
 static void drop_first(struct replies *replies)
 {
-	struct pending_reply *pending_reply = STAILQ_FIRST(&replies->pending);
+	struct pending_reply *entry = STAILQ_FIRST(&replies->pending);
 
 	STAILQ_REMOVE_HEAD(&replies->pending, next);
 	replies->pending_count--;
-	free(pending_reply->refusal);
-	free(pending_reply);
+	free(entry->refusal);
+	free(entry);
 }
 
-static void answer(void *context, const char *refusal)
+/* Settles one reply, and sends those at the head of the queue that are settled. */
+static void complete_reply(void *context, const char *refusal)
 {
-	struct pending_reply *pending_reply = context;
-	struct replies *replies = pending_reply->replies;
+	struct pending_reply *entry = context;
+	struct replies *replies = entry->replies;
 
-	pending_reply->is_answered = true;
-	pending_reply->refusal = refusal ? memory_copy_text(refusal) : NULL;
-	while ((pending_reply = STAILQ_FIRST(&replies->pending)) && pending_reply->is_answered) {
-		add_unsent(replies, pending_reply->refusal);
+	entry->is_complete = true;
+	entry->refusal = refusal ? memory_copy_text(refusal) : NULL;
+	while ((entry = STAILQ_FIRST(&replies->pending)) && entry->is_complete) {
+		add_unsent(replies, entry->refusal);
 		drop_first(replies);
 	}
 	replies_flush(replies);
 	replies->changed(replies);
 }
 
-/* NULL if too many are open. */
-static struct pending_reply *add_question(struct replies *replies)
+/* Returns NULL if too many replies are pending. */
+static struct pending_reply *add_pending(struct replies *replies)
 {
-	if (replies->pending_count == MAX_QUESTIONS) {
+	if (replies->pending_count == MAX_PENDING) {
 		replies->has_overflowed = true;
 		replies->changed(replies);
 		return NULL;
 	}
-	struct pending_reply *pending_reply = memory_alloc(1, sizeof(*pending_reply));
+	struct pending_reply *entry = memory_alloc(1, sizeof(*entry));
 
-	pending_reply->waiter =
-		(struct governor_waiter){ .done = answer, .context = pending_reply };
-	pending_reply->replies = replies;
-	STAILQ_INSERT_TAIL(&replies->pending, pending_reply, next);
+	entry->waiter = (struct governor_waiter){ .done = complete_reply, .context = entry };
+	entry->replies = replies;
+	STAILQ_INSERT_TAIL(&replies->pending, entry, next);
 	replies->pending_count++;
-	return pending_reply;
+	return entry;
 }
 
 void replies_await(struct replies *replies, struct governor *governor)
 {
-	struct pending_reply *pending_reply = add_question(replies);
+	struct pending_reply *entry = add_pending(replies);
 
-	if (pending_reply)
-		governor_wait(governor, &pending_reply->waiter);
+	if (entry)
+		governor_wait(governor, &entry->waiter);
 }
 
 void replies_refuse(struct replies *replies, const char *reason)
 {
-	struct pending_reply *pending_reply = add_question(replies);
+	struct pending_reply *entry = add_pending(replies);
 
-	if (pending_reply)
-		answer(pending_reply, reason);
+	if (entry)
+		complete_reply(entry, reason);
 }
 
 void replies_init(struct replies *replies, int fd, void (*changed)(struct replies *replies))

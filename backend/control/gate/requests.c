@@ -31,14 +31,14 @@ struct requests {
 	size_t owner_count;
 	struct request_counts counts;
 	struct loop_timer lease_timer;
-	TAILQ_HEAD(, gate_request) by_age; /* the longest silent first */
+	TAILQ_HEAD(, gate_request) by_age; /* ordered by heard_ns, so the first lapses next */
 	struct request_bucket buckets[1 << BUCKET_BITS];
 };
 
-/* Seeded with the reporter's address, so that a client cannot prepare IDs that collide. */
-static struct request_bucket *bucket_of(struct requests *requests,
-					const struct request_owner *owner,
-					const struct gate_line *line)
+/* The hash is seeded with the owner's address, so that a client cannot prepare IDs that collide. */
+static struct request_bucket *find_bucket(struct requests *requests,
+					  const struct request_owner *owner,
+					  const struct gate_line *line)
 {
 	uint64_t hash = (uintptr_t)owner * HASH_MULTIPLIER;
 
@@ -47,8 +47,9 @@ static struct request_bucket *bucket_of(struct requests *requests,
 	return &requests->buckets[hash >> (64 - BUCKET_BITS)];
 }
 
-static struct gate_request *find(const struct request_bucket *bucket,
-				 const struct request_owner *owner, const struct gate_line *line)
+static struct gate_request *find_request(const struct request_bucket *bucket,
+					 const struct request_owner *owner,
+					 const struct gate_line *line)
 {
 	struct gate_request *request = LIST_FIRST(bucket);
 
@@ -68,7 +69,8 @@ static void record_step(struct requests *requests, struct gate_request *request,
 					loop_now_ns(requests->loop));
 }
 
-static void observe(struct requests *requests, enum metric metric, int64_t end_ns, double took_ns)
+static void record_latency(struct requests *requests, enum metric metric, int64_t end_ns,
+			   double took_ns)
 {
 	latency_observe(requests->latency, requests->source, metric, end_ns, took_ns / NS_PER_MS);
 }
@@ -79,7 +81,8 @@ static void set_in_flight(struct requests *requests, size_t count)
 	latency_observe_in_flight(requests->latency, requests->source, (int64_t)count);
 }
 
-static void forget(struct requests *requests, struct gate_request *request, enum request_step step)
+static void remove_request(struct requests *requests, struct gate_request *request,
+			   enum request_step step)
 {
 	LIST_REMOVE(request, in_bucket);
 	LIST_REMOVE(request, in_owner);
@@ -89,7 +92,7 @@ static void forget(struct requests *requests, struct gate_request *request, enum
 	free(request);
 }
 
-/* The timer is not moved at each line, so it may come early. */
+/* Ends the requests whose lease is over. The timer is not moved at each line, and may be early. */
 static void end_leases(void *context)
 {
 	struct requests *requests = context;
@@ -99,7 +102,7 @@ static void end_leases(void *context)
 	while (oldest && now_ns - oldest->heard_ns >= REQUESTS_LEASE_NS) {
 		struct gate_request *next = TAILQ_NEXT(oldest, by_age);
 
-		forget(requests, oldest, REQUEST_LAPSED);
+		remove_request(requests, oldest, REQUEST_LAPSED);
 		requests->counts.lapsed++;
 		oldest = next;
 	}
@@ -108,8 +111,9 @@ static void end_leases(void *context)
 			 oldest->heard_ns + REQUESTS_LEASE_NS);
 }
 
-static void begin(struct requests *requests, struct request_owner *owner,
-		  struct request_bucket *bucket, const struct gate_line *line, int64_t at_ns)
+static void begin_request(struct requests *requests, struct request_owner *owner,
+			  struct request_bucket *bucket, const struct gate_line *line,
+			  int64_t at_ns)
 {
 	struct gate_request *request = memory_alloc(1, sizeof(*request) + line->id_length);
 
@@ -126,7 +130,7 @@ static void begin(struct requests *requests, struct request_owner *owner,
 		loop_arm(requests->loop, &requests->lease_timer, at_ns + REQUESTS_LEASE_NS);
 }
 
-static void renew(struct requests *requests, struct gate_request *request, int64_t at_ns)
+static void renew_lease(struct requests *requests, struct gate_request *request, int64_t at_ns)
 {
 	request->heard_ns = at_ns;
 	TAILQ_REMOVE(&requests->by_age, request, by_age);
@@ -139,36 +143,37 @@ static void add_token(struct requests *requests, struct gate_request *request, i
 
 	record_step(requests, request, is_first ? REQUEST_FIRST : REQUEST_TOKEN, at_ns);
 	if (is_first)
-		observe(requests, METRIC_TTFT, at_ns, (double)(at_ns - request->progress.begin_ns));
+		record_latency(requests, METRIC_TTFT, at_ns,
+			       (double)(at_ns - request->progress.begin_ns));
 }
 
 static void end_request(struct requests *requests, struct gate_request *request, int64_t at_ns)
 {
 	const struct request_progress *progress = &request->progress;
 
-	observe(requests, METRIC_REQUEST, at_ns, (double)(at_ns - progress->begin_ns));
+	record_latency(requests, METRIC_REQUEST, at_ns, (double)(at_ns - progress->begin_ns));
 	if (progress->tokens > 1)
-		observe(requests, METRIC_TPOT, progress->last_ns,
-			request_progress_tpot_ns(progress));
-	forget(requests, request, REQUEST_END);
+		record_latency(requests, METRIC_TPOT, progress->last_ns,
+			       request_progress_tpot_ns(progress));
+	remove_request(requests, request, REQUEST_END);
 }
 
 enum step_outcome requests_step(struct requests *requests, struct request_owner *owner,
 				const struct gate_line *line, int64_t at_ns)
 {
-	struct request_bucket *bucket = bucket_of(requests, owner, line);
-	struct gate_request *request = find(bucket, owner, line);
+	struct request_bucket *bucket = find_bucket(requests, owner, line);
+	struct gate_request *request = find_request(bucket, owner, line);
 
 	if (!request && line->step != REQUEST_BEGIN)
 		return STEP_UNKNOWN_ID;
 	if (!request && requests->counts.in_flight == LIMIT_GATE_REQUESTS)
 		return STEP_OVER_LIMIT;
 	if (!request) {
-		begin(requests, owner, bucket, line, at_ns);
+		begin_request(requests, owner, bucket, line, at_ns);
 	} else if (line->step == REQUEST_END) {
 		end_request(requests, request, at_ns);
 	} else {
-		renew(requests, request, at_ns);
+		renew_lease(requests, request, at_ns);
 		if (line->step != REQUEST_BEGIN)
 			add_token(requests, request, at_ns);
 	}
@@ -186,7 +191,7 @@ void requests_remove_owner(struct requests *requests, struct request_owner *owne
 {
 	for (struct gate_request *each = LIST_FIRST(&owner->requests), *next; each; each = next) {
 		next = LIST_NEXT(each, in_owner);
-		forget(requests, each, REQUEST_LAPSED);
+		remove_request(requests, each, REQUEST_LAPSED);
 	}
 	if (!--requests->owner_count && requests->governor)
 		governor_gate_connected(requests->governor, false);

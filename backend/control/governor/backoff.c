@@ -2,16 +2,18 @@
 
 #include "qos/memory.h"
 
+/* A failure with fewer than BACKOFF_STRIKES strikes is tried again after this long. */
 #define RETRY_NS (2 * NS_PER_S)
+/* After that the pause starts at this, and doubles with each further strike, up to 320 s. */
 #define FIRST_PAUSE_NS (10 * NS_PER_S)
-#define MOST_DOUBLINGS 5
-/* One of each direction. */
-#define PROOF_TOGGLES 2
+#define MAX_DOUBLINGS 5
+/* Two toggles in a row are a suspend and a resume, which shows that both work. */
+#define GOOD_TOGGLES_TO_RESET 2
 
 int64_t backoff_fail(struct backoff *backoff)
 {
 	backoff->good_toggles = 0;
-	backoff->strikes = MIN(backoff->strikes + 1, BACKOFF_STRIKES + MOST_DOUBLINGS);
+	backoff->strikes = MIN(backoff->strikes + 1, BACKOFF_STRIKES + MAX_DOUBLINGS);
 	if (backoff->strikes < BACKOFF_STRIKES)
 		return RETRY_NS;
 	return FIRST_PAUSE_NS << (backoff->strikes - BACKOFF_STRIKES);
@@ -20,7 +22,7 @@ int64_t backoff_fail(struct backoff *backoff)
 int64_t backoff_toggle(struct backoff *backoff, int64_t stall_ns)
 {
 	if (stall_ns <= BACKOFF_SLOW_NS) {
-		if (++backoff->good_toggles == PROOF_TOGGLES)
+		if (++backoff->good_toggles == GOOD_TOGGLES_TO_RESET)
 			*backoff = (struct backoff){ 0 };
 		return 0;
 	}

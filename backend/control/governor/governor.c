@@ -8,12 +8,17 @@
 #include "control/governor/waiters.h"
 #include "qos/text.h"
 
+/* While the governor is on, it renews claims, ends pauses and publishes its status this often. */
 #define TICK_NS (100 * NS_PER_MS)
+/* The policy assumes this cost of a toggle until it has measured one. */
 #define ASSUMED_TOGGLE_NS NS_PER_MS
-/* Without snapshots it would not see a job turn online. */
+/*
+ * Without snapshots the governor would not see a job turn online. So when one is this much overdue,
+ * it stops renewing its claims, which then lapse.
+ */
 #define SNAPSHOT_TIMEOUT_NS (30 * NS_PER_S)
 
-static void carry_out(struct governor *governor)
+static void apply_decision(struct governor *governor)
 {
 	for_each_job(job, governor)
 		offline_job_apply_decision(job);
@@ -22,10 +27,11 @@ static void carry_out(struct governor *governor)
 		status_log_dry_run(governor);
 }
 
+/* Fast scrapes are wanted only while the governor is on and could go by them. */
 static void set_scrape_interval(struct governor *governor)
 {
 	enum policy_kind acting = governor->policy.decision.acting;
-	bool needs_scrapes = governor->is_on && governor->policy.terms.kind != POLICY_DUTY &&
+	bool needs_scrapes = governor->is_on && governor->policy.config.kind != POLICY_DUTY &&
 			     acting != POLICY_GATE && acting != POLICY_PACE;
 
 	governor->scrape_interval_ns = needs_scrapes ? GAUGE_INTERVAL_NS : TIME_NEVER;
@@ -39,35 +45,35 @@ void governor_feed(struct governor *governor, const struct policy_event *event, 
 	if (!governor->is_on)
 		return;
 	if (decision.suspend != before.suspend)
-		carry_out(governor);
+		apply_decision(governor);
 	if (decision.acting != before.acting)
 		set_scrape_interval(governor);
 	if (decision.acting || before.acting)
 		governor->signal_seen_ns = now_ns;
-	/* A tick that comes early does no harm, and most events only put it off. */
+	/* Most events only postpone the next decision. A timer that fires early does no harm. */
 	if (!governor->decision_timer.armed || decision.next_ns < governor->decision_timer.due_ns)
 		loop_arm(governor->loop, &governor->decision_timer, decision.next_ns);
 }
 
-static void decide(void *governor)
+static void run_policy(void *governor)
 {
 	governor_feed(governor, &(struct policy_event){ .type = POLICY_TICK },
 		      governor_now_ns(governor));
 }
 
-static void tick(void *context)
+static void on_tick(void *context)
 {
 	struct governor *governor = context;
 	int64_t now_ns = governor_now_ns(governor), span_ns = now_ns - governor->ticked_ns;
-	bool is_informed = now_ns - governor->snapshot_seen_ns <
-			   SNAPSHOT_TIMEOUT_NS + governor_settings(governor)->refresh_ns;
+	bool has_recent_snapshot = now_ns - governor->snapshot_seen_ns <
+				   SNAPSHOT_TIMEOUT_NS + governor_settings(governor)->refresh_ns;
 
-	decide(governor);
+	run_policy(governor);
 	for_each_job(job, governor) {
-		offline_job_tick(job, is_informed);
-		held_time_decay(&job->meter, span_ns);
+		offline_job_tick(job, has_recent_snapshot);
+		held_time_decay(&job->times, span_ns);
 	}
-	if (job_list_end_pauses(governor) && is_informed)
+	if (job_list_end_pauses(governor) && has_recent_snapshot)
 		job_list_update(governor);
 	if (governor->has_online)
 		governor->online_seen_ns = now_ns;
@@ -108,18 +114,19 @@ static bool turn_on(struct governor *governor, struct error *error)
 	    !start_watchers(governor, error))
 		return false;
 	governor->is_on = true;
-	governor->ticked_ns = governor->mark.time_ns = now_ns;
+	governor->ticked_ns = governor->last_summary.time_ns = now_ns;
 	governor->signal_seen_ns = governor->online_seen_ns = now_ns;
 	governor->alarm = 0;
 	governor->policy.budget = (struct miss_budget){ 0 };
 	governor->policy.duty = (struct policy_duty){ 0 };
-	decide(governor);
+	run_policy(governor);
 	set_scrape_interval(governor);
 	loop_arm(governor->loop, &governor->tick_timer, now_ns + TICK_NS);
 	return true;
 }
 
-static void wind_down(struct governor *governor)
+/* Stops the timers and logs a last summary. The caller ends the claims. */
+static void turn_off(struct governor *governor)
 {
 	for_each_job(job, governor)
 		offline_job_tick(job, false);
@@ -130,29 +137,31 @@ static void wind_down(struct governor *governor)
 	loop_arm(governor->loop, &governor->decision_timer, TIME_NEVER);
 }
 
-static void take_back(struct offline_job *job)
+/* Lets @job be governed again at once, and forgets its strikes. */
+static void end_pause(struct offline_job *job)
 {
 	job->pause = PAUSE_NONE;
 	job->backoff = (struct backoff){ 0 };
 }
 
-static bool steer_all(struct governor *governor, bool on, struct error *error)
+static bool switch_all(struct governor *governor, bool on, struct error *error)
 {
 	if (on && !governor->is_on && !turn_on(governor, error))
 		return false;
 	if (!on && governor->is_on) {
-		wind_down(governor);
+		turn_off(governor);
 		job_list_update(governor);
 		waiters_reply_if_known(governor);
 		stop_watchers(governor, NULL);
 	}
 	for_each_job(job, governor)
-		take_back(job);
+		end_pause(job);
 	return true;
 }
 
-static struct offline_job *steer_job(struct governor *governor, bool on, pid_t pid, const char *who,
-				     struct error *error)
+/* Returns the job of @pid, or NULL with @error set. */
+static struct offline_job *switch_job(struct governor *governor, bool on, pid_t pid,
+				      const char *who, struct error *error)
 {
 	const struct process *process = snapshot_process(control_snapshot(governor->control), pid);
 	struct offline_job *job = process ? job_list_find(governor, process) : NULL;
@@ -167,7 +176,7 @@ static struct offline_job *steer_job(struct governor *governor, bool on, pid_t p
 		return NULL;
 	}
 	if (on)
-		take_back(job);
+		end_pause(job);
 	else
 		offline_job_pause(
 			job, PAUSE_OPERATOR, TIME_NEVER,
@@ -178,9 +187,9 @@ static struct offline_job *steer_job(struct governor *governor, bool on, pid_t p
 bool governor_switch(struct governor *governor, bool on, pid_t pid, const char *who,
 		     struct error *error)
 {
-	struct offline_job *job = pid ? steer_job(governor, on, pid, who, error) : NULL;
+	struct offline_job *job = pid ? switch_job(governor, on, pid, who, error) : NULL;
 
-	if (pid ? !job : !steer_all(governor, on, error))
+	if (pid ? !job : !switch_all(governor, on, error))
 		return false;
 	audit_event(control_audit(governor->control), EVENT_INFO,
 		    on ? "governor-on" : "governor-off", pid, "%s turned the governor %s%s%s", who,
@@ -197,7 +206,7 @@ void governor_note_resume(struct governor *governor, pid_t pid)
 	const struct offline_job *named = process ? job_list_find(governor, process) : NULL;
 
 	for_each_job(job, governor) {
-		/* One that is attached hears of it from its holders. */
+		/* An attached job learns of the resume from its holders, which end its claim. */
 		if ((!pid || job == named) && job->is_present && !job->obstacle &&
 		    job->stage != JOB_ATTACHED)
 			offline_job_pause_for_operator(job);
@@ -209,7 +218,8 @@ bool governor_is_on(const struct governor *governor)
 	return governor->is_on;
 }
 
-static void steer_by_key(struct governor *governor, bool on)
+/* Switches the governor in the name of whoever runs this program. A failure becomes an event. */
+static void switch_as_operator(struct governor *governor, bool on)
 {
 	struct audit *audit = control_audit(governor->control);
 	struct error error;
@@ -218,19 +228,21 @@ static void steer_by_key(struct governor *governor, bool on)
 		audit_failure(audit, "start the governor", 0, &error);
 }
 
-static void act_on(void *governor)
+static void handle_on_action(void *governor)
 {
-	steer_by_key(governor, true);
+	switch_as_operator(governor, true);
 }
 
-static void act_off(void *governor)
+static void handle_off_action(void *governor)
 {
-	steer_by_key(governor, false);
+	switch_as_operator(governor, false);
 }
 
 void governor_act(struct governor *governor, const struct action *action)
 {
-	loop_post(governor->loop, action->kind == ACTION_GOVERNOR_ON ? act_on : act_off, governor);
+	loop_post(governor->loop,
+		  action->kind == ACTION_GOVERNOR_ON ? handle_on_action : handle_off_action,
+		  governor);
 }
 
 void governor_watch(struct governor *governor, struct governor_watcher *watcher)
@@ -238,36 +250,37 @@ void governor_watch(struct governor *governor, struct governor_watcher *watcher)
 	STAILQ_INSERT_TAIL(&governor->watchers, watcher, link);
 }
 
-/* A console is of use without its governor, so there a refusal is only an event. */
+/* A console is useful without its governor, so there a failure to start is only an event. */
 bool governor_start(struct governor *governor, struct error *error)
 {
 	const struct run_flags *flags = &control_context(governor->control)->flags;
 
 	if (governor->starts_on && flags->is_interactive)
-		steer_by_key(governor, true);
+		switch_as_operator(governor, true);
 	return !governor->starts_on || !flags->owns_governor ||
 	       governor_switch(governor, true, 0, control_audit(governor->control)->who, error);
 }
 
-static bool read_terms(const struct source_context *context, struct policy_config *terms,
-		       struct error *error)
+/* Without --governor, the policy is `auto` in a daemon that can act, and otherwise off. */
+static bool read_policy_config(const struct source_context *context, struct policy_config *config,
+			       struct error *error)
 {
 	const struct settings *settings = context->settings;
 	bool can_act = !settings->readonly && !settings->root;
 
-	*terms = (struct policy_config){ .toggle_ns = ASSUMED_TOGGLE_NS };
+	*config = (struct policy_config){ .toggle_ns = ASSUMED_TOGGLE_NS };
 	if (context->flags.owns_governor && (can_act || settings->dry_run))
-		terms->kind = POLICY_AUTO;
+		config->kind = POLICY_AUTO;
 	return (!settings->governor ||
-		policy_config_parse_kind(settings->governor, &terms->kind, error)) &&
-	       policy_config_read(settings, terms, error);
+		policy_config_parse_kind(settings->governor, &config->kind, error)) &&
+	       policy_config_read(settings, config, error);
 }
 
 struct governor *governor_open(struct control *control, struct error *error)
 {
-	struct policy_config terms;
+	struct policy_config config;
 
-	if (!read_terms(control_context(control), &terms, error))
+	if (!read_policy_config(control_context(control), &config, error))
 		return NULL;
 	struct governor *governor = memory_alloc(1, sizeof(*governor));
 
@@ -275,12 +288,13 @@ struct governor *governor_open(struct control *control, struct error *error)
 	governor->loop = control_loop(control);
 	STAILQ_INIT(&governor->watchers);
 	TAILQ_INIT(&governor->jobs);
-	governor->starts_on = terms.kind != POLICY_OFF;
-	governor->decision_timer = (struct loop_timer){ .handle = decide, .context = governor };
-	governor->tick_timer = (struct loop_timer){ .handle = tick, .context = governor };
-	if (terms.kind == POLICY_OFF)
-		terms.kind = POLICY_AUTO;
-	policy_init(&governor->policy, &terms);
+	governor->starts_on = config.kind != POLICY_OFF;
+	governor->decision_timer = (struct loop_timer){ .handle = run_policy, .context = governor };
+	governor->tick_timer = (struct loop_timer){ .handle = on_tick, .context = governor };
+	/* A governor that starts off uses `auto` when it is turned on later. */
+	if (config.kind == POLICY_OFF)
+		config.kind = POLICY_AUTO;
+	policy_init(&governor->policy, &config);
 	waiters_init(governor);
 	set_scrape_interval(governor);
 	status_publish(governor);
@@ -289,11 +303,12 @@ struct governor *governor_open(struct control *control, struct error *error)
 
 void governor_close(struct governor *governor)
 {
-	/* The watchers' owners may be gone, and what is still posted points at us. */
+	/* Calls that are still posted use the governor, so they run now, but without the watchers,
+	 * whose owners may be gone. */
 	STAILQ_INIT(&governor->watchers);
 	loop_flush(governor->loop);
 	if (governor->is_on)
-		wind_down(governor);
+		turn_off(governor);
 	job_list_free(governor);
 	loop_arm(governor->loop, &governor->waiter_timer, TIME_NEVER);
 	for_each(name, governor->gauge_names, POLICY_MAX_GAUGES)

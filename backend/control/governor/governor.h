@@ -1,7 +1,11 @@
 /*
- * Suspends and resumes offline jobs by itself, going by the best signal that it is given.
- * Unless a comment says otherwise, calls belong to the control loop's thread. Signals may be
- * reported whether it is on or off.
+ * The governor suspends and resumes offline jobs by itself, so that the online service meets its
+ * SLO. This is its interface to the rest of the program: it is told what the service is doing (the
+ * signals), runs the policy on that, and asks the holders to carry out each decision.
+ * docs/governor.md gives the rules.
+ *
+ * Unless its comment says otherwise, a function belongs to the control thread, and does no slow
+ * work. Signals may be reported whether the governor is on or off.
  */
 #ifndef CONTROL_GOVERNOR_GOVERNOR_H
 #define CONTROL_GOVERNOR_GOVERNOR_H
@@ -11,72 +15,84 @@
 #include "control/actions/control.h"
 #include "control/governor/signals.h"
 
-/* It starts off. Fails on a bad --governor or --slo. */
+/* Returns a governor that is off. It fails on a bad --governor or --slo. */
 struct governor *governor_open(struct control *control, struct error *error);
-/* After the loop's thread has stopped, and before control is closed. */
+/* Ends all claims. Call this after the control thread has stopped, and before control is closed. */
 void governor_close(struct governor *governor);
-/* Turns it on if the settings and the mode say so. Before the loop's thread starts. */
+/* Turns it on if the settings and the run flags say so. Call this before the thread starts. */
 bool governor_start(struct governor *governor, struct error *error);
 
-/* Fills in snapshot->governor once it has been on, and leaves it alone until then. */
+/*
+ * Returns the source that fills in snapshot->governor: always in the daemon, and elsewhere once the
+ * governor has been on. There may be only one such source.
+ */
 struct source *governor_source_open(struct governor *governor);
 
-/* From any thread, after each control_observe(). */
+/* Has the governor go through the newest snapshot. The sampler calls it after control_observe(). */
 void governor_observe(struct governor *governor);
 
-/* For what must come and go with the governor. Lives in its owner; either call may be NULL. */
+/* Callbacks for a part that opens and closes with the governor. Either may be NULL. */
 struct governor_watcher {
-	bool (*starting)(void *context, struct error *error); /* false keeps it off */
-	void (*stopped)(void *context); /* also when a later watcher kept it off */
+	/* If this returns false, the governor stays off. */
+	bool (*starting)(void *context, struct error *error);
+	/* This is also called if a later watcher's starting() failed. */
+	void (*stopped)(void *context);
 	void *context;
 	STAILQ_ENTRY(governor_watcher) link;
 };
 
-/* Watchers are called in the order in which they came, and never by governor_close(). */
+/* Adds @watcher, which the caller keeps. They are called in that order, but not at the close. */
 void governor_watch(struct governor *governor, struct governor_watcher *watcher);
 
 /*
- * Steering, which is logged with @who. With a @pid other than 0 it is about that process's job
- * alone, which stays off until it is turned on. On without a pid also takes back every job.
+ * Turns the governor on or off, and logs that @who did. With a @pid other than 0, this applies to
+ * that process's job alone. Turning it on also ends the pause of that job, or of every job.
  */
 bool governor_switch(struct governor *governor, bool on, pid_t pid, const char *who,
 		     struct error *error);
-/* An operator has resumed that process's job, or with 0 every job. */
+/* Queues ACTION_GOVERNOR_ON or ACTION_GOVERNOR_OFF, from any thread. The outcome is an event. */
+void governor_act(struct governor *governor, const struct action *action);
+/* Reports that an operator has resumed the job of @pid, or with 0 every job. */
 void governor_note_resume(struct governor *governor, pid_t pid);
 bool governor_is_on(const struct governor *governor);
-/* From any thread. Never NULL. */
+/* Returns a copy, in @arena, of the status that was last published. It is never NULL. */
 struct governor_status *governor_status(const struct governor *governor, struct arena *arena);
-/* From any thread: ACTION_GOVERNOR_ON or ACTION_GOVERNOR_OFF. The outcome is an event. */
-void governor_act(struct governor *governor, const struct action *action);
 
-/* The gate is a signal while a client is connected. End its requests before the last leaves. */
+/* The gate is a signal while it has clients. End its requests before the last client leaves. */
 void governor_gate_connected(struct governor *governor, bool has_clients);
 /*
- * @request lives in the caller from its REQUEST_BEGIN to its REQUEST_END or REQUEST_LAPSED.
- * A suspend is on its way to the holders before this returns.
+ * Reports a @step that has just been recorded in @request. If that calls for a suspend, it is sent
+ * to the holders of every attached job before this returns, even while a renewal or a resume is
+ * unanswered. A job that is still being attached is suspended as soon as that is done.
  */
 void governor_report_request(struct governor *governor, const struct request_progress *request,
 			     enum request_step step, int64_t now_ns);
 
-/* Lives in its owner, who sets the first two members and zeroes the rest. */
+/* A request that waits for the GPU. Its owner sets `done` and `context`, and zeroes the rest. */
 struct governor_waiter {
-	/* @refusal is NULL if the offline queues are off the GPU, or else a line of ASCII. */
+	/*
+	 * @refusal is NULL if the offline queues are off the GPU, and otherwise says why they are
+	 * not. The callback must not add or cancel another waiter.
+	 */
 	void (*done)(void *context, const char *refusal);
 	void *context;
-	struct governor *governor;
+	struct governor *governor; /* NULL unless it is waiting */
 	int64_t deadline_ns;
 	TAILQ_ENTRY(governor_waiter) link;
 };
 
-/* After a REQUEST_BEGIN. Calls done once, within a second, and perhaps before it returns. */
+/*
+ * Waits for the suspend that a REQUEST_BEGIN has caused. done() is called once, perhaps before this
+ * returns. If the suspend is still under way one second after this call, the waiter is refused.
+ */
 void governor_wait(struct governor *governor, struct governor_waiter *waiter);
-/* Safe for one that is not waiting. */
+/* Makes sure that done() is not called. It does nothing to a waiter that is not waiting. */
 void governor_cancel_wait(struct governor_waiter *waiter);
 
-/* From any thread, after each scrape that succeeded. @source tells servers apart. */
+/* Reports a successful scrape of the server @source. Any thread may call this. */
 void governor_report_scrape(struct governor *governor, const char *source,
 			    struct scrape_counts counts);
-/* From any thread: how often it wants them, or TIME_NEVER while it has no use for them. */
+/* Returns how often it wants scrapes, or TIME_NEVER if it has no use for them. For any thread. */
 int64_t governor_scrape_interval_ns(const struct governor *governor);
 
 #endif

@@ -1,4 +1,8 @@
-/* Turns what the gate, the scraper and the snapshots say into the policy's events. */
+/*
+ * The governor's inputs, which governor.h declares. This file turns the gate's reports, the scrapes
+ * and the snapshots into events for the policy. What arrives on another thread is posted to the
+ * control thread first.
+ */
 #include <math.h>
 #include <stdlib.h>
 
@@ -7,7 +11,7 @@
 #include "control/governor/waiters.h"
 #include "qos/text.h"
 
-/* On its way to the loop's thread. */
+/* One scrape, on its way from a scraper's thread to the control thread. */
 struct posted_scrape {
 	struct governor *governor;
 	char *source;
@@ -30,7 +34,8 @@ void governor_report_request(struct governor *governor, const struct request_pro
 		      now_ns);
 }
 
-static void take_scrape(void *context)
+/* Finds the server's place among the policy's gauges, or gives it the first free one. */
+static void handle_scrape(void *context)
 {
 	struct posted_scrape *posted = context;
 	struct governor *governor = posted->governor;
@@ -56,7 +61,7 @@ void governor_report_scrape(struct governor *governor, const char *source,
 	struct posted_scrape *posted = memory_alloc(1, sizeof(*posted));
 
 	*posted = (struct posted_scrape){ governor, memory_copy_text(source), counts };
-	loop_post(governor->loop, take_scrape, posted);
+	loop_post(governor->loop, handle_scrape, posted);
 }
 
 int64_t governor_scrape_interval_ns(const struct governor *governor)
@@ -64,42 +69,46 @@ int64_t governor_scrape_interval_ns(const struct governor *governor)
 	return governor->scrape_interval_ns;
 }
 
-/* The fewest misses that the two percentiles allow. */
-static int64_t count_misses(const struct policy_config *terms, const struct latency_series *series)
+/* A snapshot has only a series' p50 and p99, so this returns the fewest misses that fit them. */
+static int64_t estimate_misses(const struct policy_config *config,
+			       const struct latency_series *series)
 {
 	const struct latency_stats *recent = &series->recent;
 
-	if (policy_config_slo_ratio(terms, series->metric, recent->p50_ms.value * NS_PER_MS) > 1)
+	if (policy_config_slo_ratio(config, series->metric, recent->p50_ms.value * NS_PER_MS) > 1)
 		return recent->count / 2 + 1;
-	if (policy_config_slo_ratio(terms, series->metric, recent->p99_ms.value * NS_PER_MS) > 1)
+	if (policy_config_slo_ratio(config, series->metric, recent->p99_ms.value * NS_PER_MS) > 1)
 		return recent->count / 100 + 1;
 	return 0;
 }
 
-/* A request shows in each of its metrics, so their counts are not added up. */
-static void take_latencies(struct governor *governor, const struct snapshot *snapshot)
+/*
+ * Gives the policy the latencies that are new in @snapshot. One request appears in several series
+ * (TTFT, TPOT and so on), so the largest count is used and not their sum.
+ */
+static void feed_latencies(struct governor *governor, const struct snapshot *snapshot)
 {
-	const struct policy_config *terms = &governor->policy.terms;
+	const struct policy_config *config = &governor->policy.config;
 	struct policy_event event = { .type = POLICY_LATENCY };
 
 	for_each(series, snapshot->latency, snapshot->latency_count) {
 		const struct latency_stats *recent = &series->recent;
 		struct opt_real worst_ms = recent->p99_ms.known ? recent->p99_ms : recent->mean_ms;
 
-		if (!terms->limits_ns[series->metric] || recent->count <= 0 || !worst_ms.known)
+		if (!config->limits_ns[series->metric] || recent->count <= 0 || !worst_ms.known)
 			continue;
-		event.worst_ratio = fmax(
-			event.worst_ratio,
-			policy_config_slo_ratio(terms, series->metric, worst_ms.value * NS_PER_MS));
+		event.worst_ratio = fmax(event.worst_ratio,
+					 policy_config_slo_ratio(config, series->metric,
+								 worst_ms.value * NS_PER_MS));
 		event.counted.requests = MAX(event.counted.requests, MIN(recent->count, INT32_MAX));
 		event.counted.misses =
-			MAX(event.counted.misses, MIN(count_misses(terms, series), INT32_MAX));
+			MAX(event.counted.misses, MIN(estimate_misses(config, series), INT32_MAX));
 	}
 	if (event.counted.requests)
 		governor_feed(governor, &event, governor_now_ns(governor));
 }
 
-static void observe(void *context)
+static void handle_snapshot(void *context)
 {
 	struct governor *governor = context;
 
@@ -107,12 +116,12 @@ static void observe(void *context)
 	job_list_update(governor);
 	if (!governor->is_on)
 		return;
-	take_latencies(governor, control_snapshot(governor->control));
+	feed_latencies(governor, control_snapshot(governor->control));
 	waiters_reply_if_known(governor);
 	status_publish(governor);
 }
 
 void governor_observe(struct governor *governor)
 {
-	loop_post(governor->loop, observe, governor);
+	loop_post(governor->loop, handle_snapshot, governor);
 }

@@ -4,6 +4,7 @@
 
 #include "qos/limits.h"
 
+/* A set of GPUs, by their index in the snapshot's list. */
 struct gpu_set {
 	bool has[LIMIT_GPUS];
 };
@@ -11,16 +12,19 @@ struct gpu_set {
 /* What a snapshot says of one job. */
 struct job_summary {
 	bool has_online, has_unmarked, competes;
-	size_t ranks, planned_ranks;
+	size_t ranks;	      /* its processes that have queues */
+	size_t planned_ranks; /* those of them that the present claim covers */
 };
 
-static size_t place_of(const struct snapshot *snapshot, const struct queue *queue)
+/* Returns the index of @queue's GPU, or LIMIT_GPUS if that is unknown. */
+static size_t find_gpu_index(const struct snapshot *snapshot, const struct queue *queue)
 {
 	const struct gpu *gpu = snapshot_gpu(snapshot, queue->gpu_id);
 
 	return gpu ? (size_t)(gpu - snapshot->gpus) : LIMIT_GPUS;
 }
 
+/* Adds the GPUs on which online processes have queues. Returns whether any process is online. */
 static bool find_online_gpus(const struct snapshot *snapshot, struct gpu_set *gpus)
 {
 	bool has_online = false;
@@ -30,17 +34,18 @@ static bool find_online_gpus(const struct snapshot *snapshot, struct gpu_set *gp
 			continue;
 		has_online = true;
 		for_each(queue, process->queues, process->queue_count)
-			if (place_of(snapshot, queue) < LIMIT_GPUS)
-				gpus->has[place_of(snapshot, queue)] = true;
+			if (find_gpu_index(snapshot, queue) < LIMIT_GPUS)
+				gpus->has[find_gpu_index(snapshot, queue)] = true;
 	}
 	return has_online;
 }
 
-static bool uses_any(const struct snapshot *snapshot, const struct process *process,
-		     const struct gpu_set *gpus)
+static bool uses_any_gpu(const struct snapshot *snapshot, const struct process *process,
+			 const struct gpu_set *gpus)
 {
 	for_each(queue, process->queues, process->queue_count)
-		if (place_of(snapshot, queue) < LIMIT_GPUS && gpus->has[place_of(snapshot, queue)])
+		if (find_gpu_index(snapshot, queue) < LIMIT_GPUS &&
+		    gpus->has[find_gpu_index(snapshot, queue)])
 			return true;
 	return false;
 }
@@ -53,8 +58,9 @@ static bool is_planned(const struct hold_plan *plan, struct process_id id)
 	return false;
 }
 
-static struct job_summary survey_job(const struct snapshot *snapshot, const struct offline_job *job,
-				     const struct gpu_set *online_gpus)
+static struct job_summary summarize_job(const struct snapshot *snapshot,
+					const struct offline_job *job,
+					const struct gpu_set *online_gpus)
 {
 	struct job_summary summary = { 0 };
 
@@ -65,13 +71,14 @@ static struct job_summary survey_job(const struct snapshot *snapshot, const stru
 		if (!rank->queue_count)
 			continue;
 		summary.has_unmarked |= rank->role == ROLE_NONE;
-		summary.competes |= uses_any(snapshot, rank, online_gpus);
+		summary.competes |= uses_any_gpu(snapshot, rank, online_gpus);
 		summary.ranks++;
 		summary.planned_ranks += is_planned(&job->plan, rank->id);
 	}
 	return summary;
 }
 
+/* Returns why the job must not be governed, in words for the operator, or NULL if it may be. */
 static const char *find_obstacle(const struct governor *governor, const struct job_summary *summary,
 				 bool has_qps)
 {
@@ -110,8 +117,9 @@ static struct offline_job *add_job(struct governor *governor)
 	return job;
 }
 
-static void review(struct offline_job *job, const struct process *first_rank,
-		   const struct gpu_set *online_gpus)
+/* Refreshes what is known of @job from the snapshot, and attaches or detaches to fit that. */
+static void update_job(struct offline_job *job, const struct process *first_rank,
+		       const struct gpu_set *online_gpus)
 {
 	const struct snapshot *snapshot = control_snapshot(job->governor->control);
 	bool has_qps = job_has_connected_qps(snapshot, first_rank);
@@ -119,12 +127,12 @@ static void review(struct offline_job *job, const struct process *first_rank,
 	job->is_present = true;
 	job->leader =
 		(struct process){ .id = first_rank->id, .launcher_pid = first_rank->launcher_pid };
-	struct job_summary summary = survey_job(snapshot, job, online_gpus);
+	struct job_summary summary = summarize_job(snapshot, job, online_gpus);
 
 	job->title = job_title(first_rank, summary.ranks);
 	job->competes = summary.competes;
 	job->obstacle = find_obstacle(job->governor, &summary, has_qps);
-	/* Ranks are held in step, so a change among them takes a new claim. */
+	/* A claim fixes its ranks and its minimum run, so a change in those needs a new one. */
 	bool has_changed = summary.ranks != job->plan.count ||
 			   summary.ranks != summary.planned_ranks ||
 			   (has_qps || snapshot->rdma.qps_incomplete) != job->plan.may_stall_peers;
@@ -139,7 +147,7 @@ static void review(struct offline_job *job, const struct process *first_rank,
 		offline_job_attach(job);
 }
 
-static void review_all(struct governor *governor)
+static void update_present_jobs(struct governor *governor)
 {
 	const struct snapshot *snapshot = control_snapshot(governor->control);
 	struct gpu_set online_gpus = { 0 };
@@ -151,12 +159,15 @@ static void review_all(struct governor *governor)
 		struct offline_job *job = job_list_find(governor, process);
 
 		if (!job || !job->is_present)
-			review(job ? job : add_job(governor), process, &online_gpus);
+			update_job(job ? job : add_job(governor), process, &online_gpus);
 	}
 }
 
-/* A pause must outlast a job's spell without queues, and a snapshot that missed it. */
-static bool is_finished(const struct offline_job *job)
+/*
+ * A paused job stays listed, so that its pause outlasts a time without queues or a snapshot that
+ * missed it. A pause without an end is dropped only when the process has gone.
+ */
+static bool can_be_removed(const struct offline_job *job)
 {
 	const struct snapshot *snapshot = control_snapshot(job->governor->control);
 
@@ -171,12 +182,12 @@ void job_list_update(struct governor *governor)
 	for_each_job(job, governor)
 		job->is_present = false;
 	if (governor->is_on)
-		review_all(governor);
+		update_present_jobs(governor);
 	for (struct offline_job *job = TAILQ_FIRST(&governor->jobs), *next; job; job = next) {
 		next = TAILQ_NEXT(job, link);
 		if (!job->is_present)
 			offline_job_detach(job);
-		if (is_finished(job)) {
+		if (can_be_removed(job)) {
 			TAILQ_REMOVE(&governor->jobs, job, link);
 			offline_job_free(job);
 		}
@@ -205,7 +216,7 @@ void job_list_record_hold_state(struct governor *governor)
 	for_each_job(job, governor) {
 		if (!offline_job_has_claim(job))
 			continue;
-		any_changing |= job->stage != JOB_ATTACHED || !job->is_answered;
+		any_changing |= job->stage != JOB_ATTACHED || !job->is_confirmed;
 		any_held |= job->suspended;
 		any_running |= !job->suspended;
 	}

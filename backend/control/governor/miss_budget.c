@@ -3,17 +3,19 @@
 #include "qos/clock.h"
 #include "qos/memory.h"
 
-#define FEWEST_MISSES 3
-#define TRIAL_NS (30 * NS_PER_S)
-#define TRIAL_REQUESTS 100
+/* With few requests, one miss would exceed a share such as 1%, so fewer than these never count. */
+#define MIN_MISSES 3
+/* The SLO counts as unreachable only after this much time and this many protected requests. */
+#define UNREACHABLE_AFTER_NS (30 * NS_PER_S)
+#define UNREACHABLE_AFTER_REQUESTS 100
 
-static bool is_over(struct miss_count counted, double allowed)
+static bool has_too_many_misses(struct miss_count counted, double allowed)
 {
-	return counted.misses >= FEWEST_MISSES &&
+	return counted.misses >= MIN_MISSES &&
 	       (double)counted.misses > allowed * (double)counted.requests;
 }
 
-static void remember(struct miss_budget *budget, bool is_miss)
+static void add_to_ring(struct miss_budget *budget, bool is_miss)
 {
 	budget->recent.misses += is_miss - budget->missed[budget->next];
 	budget->recent.requests = MIN(budget->recent.requests + 1, MISS_BUDGET_REQUESTS);
@@ -21,17 +23,17 @@ static void remember(struct miss_budget *budget, bool is_miss)
 	budget->next = (budget->next + 1) % MISS_BUDGET_REQUESTS;
 }
 
-static void judge_shield(struct miss_budget *budget, struct miss_count counted, double allowed,
-			 int64_t now_ns)
+static void check_reachable(struct miss_budget *budget, struct miss_count counted, double allowed,
+			    int64_t now_ns)
 {
 	if (!budget->protected_count.requests)
 		budget->protected_since_ns = now_ns;
 	budget->protected_count.requests += counted.requests;
 	budget->protected_count.misses += counted.misses;
-	if (now_ns - budget->protected_since_ns < TRIAL_NS ||
-	    budget->protected_count.requests < TRIAL_REQUESTS)
+	if (now_ns - budget->protected_since_ns < UNREACHABLE_AFTER_NS ||
+	    budget->protected_count.requests < UNREACHABLE_AFTER_REQUESTS)
 		return;
-	budget->is_unreachable = is_over(budget->protected_count, allowed);
+	budget->is_unreachable = has_too_many_misses(budget->protected_count, allowed);
 	budget->protected_count = (struct miss_count){ 0 };
 }
 
@@ -40,13 +42,13 @@ void miss_budget_add(struct miss_budget *budget, struct miss_count counted, doub
 {
 	int64_t kept = MIN(counted.requests, MISS_BUDGET_REQUESTS);
 
-	/* Spread evenly, since their order is not known. */
+	/* The order of the requests is not known, so the misses are spread evenly among them. */
 	for (int64_t i = 0; i < kept; i++)
-		remember(budget, (i + 1) * counted.misses / counted.requests >
-					 i * counted.misses / counted.requests);
-	budget->is_exceeded = is_over(budget->recent, allowed);
+		add_to_ring(budget, (i + 1) * counted.misses / counted.requests >
+					    i * counted.misses / counted.requests);
+	budget->is_exceeded = has_too_many_misses(budget->recent, allowed);
 	if (budget->is_exceeded && was_protected) {
-		judge_shield(budget, counted, allowed, now_ns);
+		check_reachable(budget, counted, allowed, now_ns);
 	} else {
 		budget->protected_count = (struct miss_count){ 0 };
 		budget->is_unreachable = false;

@@ -1,28 +1,37 @@
-/* Misses of the SLO among recent requests. Zeroed, there have been no requests. */
+/*
+ * Counts how many of the recent requests missed the SLO. While more have missed it than the SLO
+ * allows, the policy stops pacing and suspends offline work for the whole of every request. If they
+ * go on missing it even then, offline work is not the cause, and the operator gets an alarm.
+ */
 #ifndef CONTROL_GOVERNOR_MISS_BUDGET_H
 #define CONTROL_GOVERNOR_MISS_BUDGET_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
+/* This many of the latest requests count as recent. */
 #define MISS_BUDGET_REQUESTS 1000
 
 struct miss_count {
 	int64_t requests, misses;
 };
 
+/* A zeroed one has seen no requests. */
 struct miss_budget {
-	bool missed[MISS_BUDGET_REQUESTS]; /* a ring */
-	unsigned next;
-	struct miss_count recent;
+	bool missed[MISS_BUDGET_REQUESTS]; /* a ring, with an entry for each recent request */
+	unsigned next;			   /* the entry that the next request replaces */
+	struct miss_count recent;	   /* the totals of the ring */
 	bool is_exceeded;
-	/* While offline work was kept from every request: */
+	/* These count the requests since offline work was kept away from all of them. */
 	struct miss_count protected_count;
 	int64_t protected_since_ns;
-	bool is_unreachable; /* the SLO was missed even so */
+	bool is_unreachable; /* too many of those requests missed the SLO too */
 };
 
-/* @allowed is a share of the requests. @was_protected: offline work had no part in these. */
+/*
+ * Adds the requests in @counted. @allowed is the share of requests that may miss, from 0 to 1.
+ * @was_protected says that offline work did not run beside them.
+ */
 void miss_budget_add(struct miss_budget *budget, struct miss_count counted, double allowed,
 		     bool was_protected, int64_t now_ns);
 

@@ -9,16 +9,19 @@
 #include "qos/text.h"
 #include "qos/units.h"
 
-/* A governor that is stopped or wedged renews nothing, and its jobs run again after this long. */
-#define LIMIT_NS (5 * NS_PER_S)
+/* A governor that is stopped or stuck renews nothing, and its jobs run again after this long. */
+#define CLAIM_LIMIT_NS (5 * NS_PER_S)
 #define RENEWAL_NS NS_PER_S
 #define OPERATOR_PAUSE_NS (600 * NS_PER_S)
-/* Longer than schedulers usually give a job to write its checkpoint. */
+/* This is longer than schedulers usually give a job to write its checkpoint. */
 #define SIGNALLED_PAUSE_NS (120 * NS_PER_S)
 #define BRIEF_PAUSE_NS NS_PER_S
-/* Half of PyTorch's default time-out, and the running time that a collective may need. */
-#define WATCH_NS (300 * NS_PER_S)
-#define WATCH_LEAST_RUN_NS (5 * NS_PER_S)
+/*
+ * A job is starved if, in half of PyTorch's default timeout for collective operations, it has run
+ * for less than one such operation may need.
+ */
+#define STARVATION_SPAN_NS (300 * NS_PER_S)
+#define STARVATION_MIN_RUN_NS (5 * NS_PER_S)
 
 static struct audit *audit_of(const struct offline_job *job)
 {
@@ -30,20 +33,24 @@ static struct holders *holders_of(const struct offline_job *job)
 	return control_holders(job->governor->control);
 }
 
-static void meter(struct offline_job *job)
+/*
+ * Adds the time since the last call to the totals. Call it before `stage` or `suspended` changes.
+ */
+static void count_time(struct offline_job *job)
 {
 	int64_t now_ns = governor_now_ns(job->governor);
 
 	if (job->stage == JOB_ATTACHED) {
-		held_time_add(&job->meter, now_ns - job->metered_ns, job->suspended);
-		held_time_add(&job->governor->meter, now_ns - job->metered_ns, job->suspended);
+		held_time_add(&job->times, now_ns - job->counted_until_ns, job->suspended);
+		held_time_add(&job->governor->times, now_ns - job->counted_until_ns,
+			      job->suspended);
 	}
-	job->metered_ns = now_ns;
+	job->counted_until_ns = now_ns;
 }
 
-static void enter(struct offline_job *job, enum job_stage stage)
+static void set_stage(struct offline_job *job, enum job_stage stage)
 {
-	meter(job);
+	count_time(job);
 	job->stage = stage;
 	if (stage == JOB_DETACHED)
 		job->suspended = job->in_min_run = job->is_starved = false;
@@ -57,17 +64,17 @@ void offline_job_detach(struct offline_job *job)
 	if (job->stage == JOB_PLANNING)
 		hold_plan_cancel(job->governor->control, job->plan_request);
 	if (job->stage == JOB_PLANNING || governor_settings(job->governor)->dry_run) {
-		enter(job, JOB_DETACHED);
+		set_stage(job, JOB_DETACHED);
 		return;
 	}
-	enter(job, JOB_LEAVING);
+	set_stage(job, JOB_LEAVING);
 	holders_of(job)->ops->drop(holders_of(job), job->claim);
 }
 
 void offline_job_pause(struct offline_job *job, enum job_pause pause, int64_t span_ns,
 		       const char *reason)
 {
-	/* The operator's word outlasts whatever else befalls the claim. */
+	/* Only an operator can replace an operator's pause, and never one without an end. */
 	if (job->pause == PAUSE_OPERATOR &&
 	    (pause != PAUSE_OPERATOR || job->pause_end_ns == TIME_NEVER))
 		return;
@@ -78,8 +85,8 @@ void offline_job_pause(struct offline_job *job, enum job_pause pause, int64_t sp
 	offline_job_detach(job);
 }
 
-static void step_aside(struct offline_job *job, enum job_pause pause, int64_t span_ns,
-		       const char *reason)
+static void pause_and_log(struct offline_job *job, enum job_pause pause, int64_t span_ns,
+			  const char *reason)
 {
 	offline_job_pause(job, pause, span_ns, reason);
 	audit_event(audit_of(job), pause == PAUSE_BACKOFF ? EVENT_ERROR : EVENT_WARNING,
@@ -95,24 +102,27 @@ void offline_job_pause_for_operator(struct offline_job *job)
 	if (job->pause == PAUSE_OPERATOR)
 		offline_job_pause(job, PAUSE_OPERATOR, OPERATOR_PAUSE_NS, reason);
 	else
-		step_aside(job, PAUSE_OPERATOR, OPERATOR_PAUSE_NS, reason);
+		pause_and_log(job, PAUSE_OPERATOR, OPERATOR_PAUSE_NS, reason);
 }
 
-static void fail(struct offline_job *job, const char *reason)
+/* Counts a strike against @job, and pauses it for as long as its back-off says. */
+static void handle_failure(struct offline_job *job, const char *reason)
 {
 	int64_t pause_ns = backoff_fail(&job->backoff);
 
 	job->governor->toggles.failures++;
-	step_aside(job, job->backoff.strikes < BACKOFF_STRIKES ? PAUSE_BRIEF : PAUSE_BACKOFF,
-		   pause_ns, reason);
+	pause_and_log(job, job->backoff.strikes < BACKOFF_STRIKES ? PAUSE_BRIEF : PAUSE_BACKOFF,
+		      pause_ns, reason);
 }
 
-static void take_end(struct offline_job *job, const struct holders_event *event)
+/* The claim was refused, failed or ended. The cause decides how long the job is left alone. */
+static void handle_claim_end(struct offline_job *job, const struct holders_event *event)
 {
-	enter(job, JOB_DETACHED);
+	set_stage(job, JOB_DETACHED);
 	switch (event->cause) {
 	case HOLD_DROPPED:
-		/* So that a new claim follows at the next tick, if one is due. */
+		/* This empty pause ends at the next tick, which then attaches again if it should.
+		 */
 		if (job->governor->is_on && !job->pause)
 			offline_job_pause(job, PAUSE_BRIEF, 0, "its claim is being replaced");
 		break;
@@ -120,10 +130,10 @@ static void take_end(struct offline_job *job, const struct holders_event *event)
 		offline_job_pause_for_operator(job);
 		break;
 	case HOLD_JOB_SIGNALLED:
-		step_aside(job, PAUSE_SIGNALLED, SIGNALLED_PAUSE_NS, event->message);
+		pause_and_log(job, PAUSE_SIGNALLED, SIGNALLED_PAUSE_NS, event->message);
 		break;
 	case HOLD_DEADLINE:
-		fail(job, "its claim lapsed, since the governor or the driver stalled");
+		handle_failure(job, "its claim lapsed, since the governor or the driver stalled");
 		break;
 	case HOLD_JOB_ENDED:
 	case HOLD_NO_PROCESS:
@@ -133,11 +143,12 @@ static void take_end(struct offline_job *job, const struct holders_event *event)
 		offline_job_pause(job, PAUSE_BRIEF, BRIEF_PAUSE_NS, event->message);
 		break;
 	default:
-		fail(job, event->message);
+		handle_failure(job, event->message);
 	}
 }
 
-static void take_toggle(struct offline_job *job, const struct holders_event *event)
+/* Feeds a toggle's duration to the statistics, the job's back-off and the policy. */
+static void count_toggle(struct offline_job *job, const struct holders_event *event)
 {
 	int64_t pause_ns = backoff_toggle(&job->backoff, event->driver_ns);
 	struct policy_event cost = { POLICY_TOGGLED, .stall_ns = event->driver_ns };
@@ -147,71 +158,72 @@ static void take_toggle(struct offline_job *job, const struct holders_event *eve
 			 event->took_ns ? event->took_ns : event->driver_ns);
 	if (pause_ns) {
 		job->governor->toggles.failures++;
-		step_aside(job, PAUSE_BACKOFF, pause_ns,
-			   text_format(reason, sizeof(reason),
-				       "its toggles keep stalling the GPU, the last for %s",
-				       units_duration(event->driver_ns).text));
+		pause_and_log(job, PAUSE_BACKOFF, pause_ns,
+			      text_format(reason, sizeof(reason),
+					  "its toggles keep stalling the GPU, the last for %s",
+					  units_duration(event->driver_ns).text));
 	}
 	governor_feed(job->governor, &cost, governor_now_ns(job->governor));
 }
 
-static void announce(struct offline_job *job, const char *verb)
+static void log_governing(struct offline_job *job, const char *verb)
 {
-	job->watch = job->meter;
+	job->starvation_baseline = job->times;
 	audit_event(audit_of(job), EVENT_INFO, "governed", job->leader.id.pid,
 		    "%s %s, which runs for at least %s in every 30 s", verb, job->title.text,
 		    units_duration(job->min_run_ns).text);
 }
 
-static void take_standing(struct offline_job *job, const struct holders_event *event)
+/* The holders have placed the claim, or report its new state. */
+static void handle_claim_state(struct offline_job *job, const struct holders_event *event)
 {
 	if (job->stage == JOB_LEAVING)
 		return;
-	meter(job);
+	count_time(job);
 	job->suspended = event->suspended;
 	job->in_min_run = event->in_min_run;
-	job->is_answered = (event->suspended || event->in_min_run) == job->asked_to_suspend;
-	enter(job, JOB_ATTACHED);
-	/* Attaching is often slow, and says nothing of the toggles. */
+	job->is_confirmed = (event->suspended || event->in_min_run) == job->asked_to_suspend;
+	set_stage(job, JOB_ATTACHED);
+	/* Attaching is often slow, so its time does not count as that of a toggle. */
 	if (event->type == HOLDERS_PLACED) {
 		job->renewed_ns = governor_now_ns(job->governor);
-		announce(job, "governing");
+		log_governing(job, "governing");
 		offline_job_apply_decision(job);
 	} else if (event->driver_ns) {
-		take_toggle(job, event);
+		count_toggle(job, event);
 	}
 }
 
-static void notify(void *context, const struct holders_event *event)
+static void handle_holders_event(void *context, const struct holders_event *event)
 {
 	struct offline_job *job = context;
 
 	if (event->type == HOLDERS_PLACED || event->type == HOLDERS_CHANGED)
-		take_standing(job, event);
+		handle_claim_state(job, event);
 	else
-		take_end(job, event);
+		handle_claim_end(job, event);
 	waiters_reply_if_known(job->governor);
 }
 
-static void place(struct offline_job *job)
+static void place_claim(struct offline_job *job)
 {
 	struct holders_request request = {
 		.processes = job->plan.processes,
 		.count = job->plan.count,
 		.terms = {
 			.kind = HOLD_KIND_GOVERNOR,
-			.limit_ns = LIMIT_NS,
+			.limit_ns = CLAIM_LIMIT_NS,
 			.min_run_ns = job->min_run_ns,
 			.grace = (uint8_t)governor_settings(job->governor)->grace,
 		},
 		.running = !job->asked_to_suspend,
-		.notify = notify,
+		.notify = handle_holders_event,
 		.context = job,
 	};
 
 	memcpy(request.terms.who, audit_of(job)->who, sizeof(request.terms.who));
-	job->is_answered = false;
-	enter(job, JOB_ATTACHING);
+	job->is_confirmed = false;
+	set_stage(job, JOB_ATTACHING);
 	job->claim = holders_of(job)->ops->place(holders_of(job), &request);
 }
 
@@ -224,14 +236,15 @@ static void start_governing(struct offline_job *job, const struct hold_plan *pla
 	job->min_run_ns = policy_config_min_run_ns(settings, plan->count, plan->may_stall_peers);
 	job->asked_to_suspend = job->governor->policy.decision.suspend;
 	if (!settings->dry_run) {
-		place(job);
+		place_claim(job);
 		return;
 	}
-	enter(job, JOB_ATTACHED);
+	set_stage(job, JOB_ATTACHED);
 	job->suspended = job->asked_to_suspend;
-	announce(job, "dry run: would govern");
+	log_governing(job, "dry run: would govern");
 }
 
+/* Gets the planner's result. A job that has ended since the snapshot is not a failure. */
 static void handle_plan(void *context, const struct hold_plan_result *result)
 {
 	struct offline_job *job = context;
@@ -239,11 +252,10 @@ static void handle_plan(void *context, const struct hold_plan_result *result)
 	job->stage = JOB_DETACHED;
 	if (result->is_allowed)
 		start_governing(job, &result->plan);
-	else if (result->is_target_gone) /* The job ended after the snapshot, which is no failure.
-					  */
+	else if (result->is_target_gone)
 		offline_job_pause(job, PAUSE_BRIEF, BRIEF_PAUSE_NS, result->error.text);
 	else
-		fail(job, result->error.text);
+		handle_failure(job, result->error.text);
 	waiters_reply_if_known(job->governor);
 }
 
@@ -271,36 +283,37 @@ void offline_job_apply_decision(struct offline_job *job)
 	if (job->stage != JOB_ATTACHED || job->asked_to_suspend == suspend)
 		return;
 	job->asked_to_suspend = suspend;
-	job->is_answered = false;
+	job->is_confirmed = false;
 	if (governor_settings(job->governor)->dry_run) {
-		meter(job);
+		count_time(job);
 		job->suspended = suspend;
 	} else {
 		holders_of(job)->ops->toggle(holders_of(job), job->claim, suspend);
 	}
 }
 
-static void watch_collectives(struct offline_job *job)
+/* Only a job with several ranks or with RDMA peers has collectives that can time out. */
+static void check_starvation(struct offline_job *job)
 {
-	int64_t span_ns = job->meter.governed_ns - job->watch.governed_ns;
-	int64_t run_ns = span_ns - (job->meter.held_ns - job->watch.held_ns);
+	int64_t span_ns = job->times.governed_ns - job->starvation_baseline.governed_ns;
+	int64_t run_ns = span_ns - (job->times.held_ns - job->starvation_baseline.held_ns);
 
-	if (run_ns >= WATCH_LEAST_RUN_NS) {
+	if (run_ns >= STARVATION_MIN_RUN_NS) {
 		job->is_starved = false;
-		job->watch = job->meter;
-	} else if (span_ns >= WATCH_NS) {
+		job->starvation_baseline = job->times;
+	} else if (span_ns >= STARVATION_SPAN_NS) {
 		job->is_starved = job->plan.count > 1 || job->plan.may_stall_peers;
 	}
 }
 
 void offline_job_tick(struct offline_job *job, bool renews)
 {
-	meter(job);
+	count_time(job);
 	if (job->stage != JOB_ATTACHED || governor_settings(job->governor)->dry_run)
 		return;
-	watch_collectives(job);
-	if (!renews || job->metered_ns - job->renewed_ns < RENEWAL_NS)
+	check_starvation(job);
+	if (!renews || job->counted_until_ns - job->renewed_ns < RENEWAL_NS)
 		return;
-	job->renewed_ns = job->metered_ns;
+	job->renewed_ns = job->counted_until_ns;
 	holders_of(job)->ops->renew(holders_of(job), job->claim);
 }

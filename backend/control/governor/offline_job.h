@@ -1,4 +1,11 @@
-/* One offline job, and the governor's claim on it. */
+/*
+ * One offline job as the governor sees it. To govern the job, the governor attaches to it: it gets
+ * a hold plan, and places a claim with the job's holders. The claim then stays, and is toggled
+ * between suspended and running as the policy decides. After a failure or an operator's resume, the
+ * job is paused, which means that the governor leaves it running for a time.
+ *
+ * It all runs on the control thread, and none of it waits for the planner or the holders.
+ */
 #ifndef CONTROL_GOVERNOR_OFFLINE_JOB_H
 #define CONTROL_GOVERNOR_OFFLINE_JOB_H
 
@@ -8,64 +15,75 @@
 
 enum job_stage {
 	JOB_DETACHED,
-	JOB_PLANNING,
-	JOB_ATTACHING,
+	JOB_PLANNING,  /* the planner is checking the job, which has not been touched */
+	JOB_ATTACHING, /* the holders are placing the claim */
 	JOB_ATTACHED,
-	JOB_LEAVING,
+	JOB_LEAVING, /* the holders are ending the claim */
 };
 
 /* Why a job is left alone for a time. */
 enum job_pause {
 	PAUSE_NONE,
-	PAUSE_BRIEF,
-	PAUSE_OPERATOR,
-	PAUSE_SIGNALLED,
-	PAUSE_BACKOFF,
+	PAUSE_BRIEF,	 /* its claim ended or failed, and will be tried again soon */
+	PAUSE_OPERATOR,	 /* an operator resumed it, or turned the governor off for it */
+	PAUSE_SIGNALLED, /* it was asked to end, and may be writing a checkpoint */
+	PAUSE_BACKOFF,	 /* it has failed repeatedly */
 };
 
 struct offline_job {
 	struct governor *governor;
 	TAILQ_ENTRY(offline_job) link;
-	/* As of the last snapshot: */
-	struct process leader; /* with nothing but its id and launcher */
+
+	/* job_list.c sets this group from the last snapshot. */
+	struct process leader; /* its first rank, of which only id and launcher_pid are set */
 	struct job_title title;
-	bool is_present, competes; /* with an online process for a GPU */
-	const char *obstacle;	   /* to governing it; NULL if there is none */
+	bool is_present;      /* the snapshot has it, as an offline job with queues */
+	bool competes;	      /* it shares a GPU with an online process */
+	const char *obstacle; /* why it must not be governed, or NULL */
 
 	enum job_stage stage;
-	struct planner_task *plan_request;
-	uint64_t claim;
+	struct planner_task *plan_request; /* valid in JOB_PLANNING */
+	uint64_t claim;			   /* the claim's id at the holders */
 	struct hold_plan plan;
 	int64_t min_run_ns, renewed_ns;
-	bool asked_to_suspend, is_answered, suspended, in_min_run;
+	bool asked_to_suspend;	    /* what the holders were last asked for */
+	bool is_confirmed;	    /* they have reported that they did it */
+	bool suspended, in_min_run; /* as they last reported */
 
 	enum job_pause pause;
 	int64_t pause_end_ns;
 	char pause_reason[400];
 	struct backoff backoff;
 
-	struct held_time meter, watch; /* the second is as the first was when a watch began */
-	int64_t metered_ns;
-	bool is_starved; /* so much that its collectives may time out */
+	struct held_time times;
+	int64_t counted_until_ns; /* the time up to which `times` has counted */
+	/* This is `times` as it stood at the start of the current 5-minute starvation check. */
+	struct held_time starvation_baseline;
+	bool is_starved; /* it has run so little that its collective operations may time out */
 };
 
+/* Returns whether the holders have, or are placing or ending, a claim. A dry run only pretends. */
 static inline bool offline_job_has_claim(const struct offline_job *job)
 {
 	return job->stage != JOB_DETACHED && job->stage != JOB_PLANNING;
 }
 
-void offline_job_free(struct offline_job *job);
-/* Claims @job, or pauses with the reason why it cannot. */
+/* Starts to attach to a detached job. If that fails, the job is paused with the reason. */
 void offline_job_attach(struct offline_job *job);
+/* Cancels the plan or ends the claim, whichever there is, so that the job runs. */
 void offline_job_detach(struct offline_job *job);
-/* Detaches too. @span_ns may be TIME_NEVER. */
+/* Ends its plan or its claim without any further callback, and frees @job. */
+void offline_job_free(struct offline_job *job);
+
+/* Detaches, and leaves the job alone for @span_ns, which may be TIME_NEVER. */
 void offline_job_pause(struct offline_job *job, enum job_pause pause, int64_t span_ns,
 		       const char *reason);
-/* Pauses for an operator's resume. */
+/* Pauses for ten minutes, because an operator has resumed the job. */
 void offline_job_pause_for_operator(struct offline_job *job);
-/* Passes on the policy's last decision. */
+
+/* Asks the holders of an attached job for what the policy last decided. */
 void offline_job_apply_decision(struct offline_job *job);
-/* Brings its meters up to date and, with @renews, keeps its claim from lapsing. */
+/* Counts the time that has passed and, with @renews, keeps the claim from lapsing. */
 void offline_job_tick(struct offline_job *job, bool renews);
 
 #endif

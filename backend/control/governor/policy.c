@@ -1,35 +1,42 @@
 #include "control/governor/policy.h"
 
-/* Toggles may stall the GPU for a tenth of the time, after a burst. */
+/*
+ * After a burst of BURST_TOGGLES, toggles are spaced at this many times their own cost. They then
+ * stall the GPU for a tenth of the time at most.
+ */
 #define TOGGLE_SPACING 10
 #define BURST_TOGGLES 20
-/* A resume pays for the suspend that follows it, which is never delayed. */
+/* A resume is charged for two toggles, since the suspend that follows it is never delayed. */
 #define RESUME_TOGGLES 2
+/* See signal_lost_until_ns and ignore_latency_until_ns in struct policy. */
 #define SIGNAL_LOST_NS (10 * NS_PER_S)
 #define IGNORE_LATENCY_NS (3 * NS_PER_S)
+/* Each toggle moves the estimated cost an eighth of the way, and counts for 4 times it at most. */
 #define COST_SMOOTHING 8
 #define COST_OUTLIER 4
 
-void policy_init(struct policy *policy, const struct policy_config *terms)
+void policy_init(struct policy *policy, const struct policy_config *config)
 {
 	*policy = (struct policy){
-		.terms = *terms,
+		.config = *config,
 		.decision.next_ns = TIME_NEVER,
-		.toggle_ns = terms->toggle_ns,
+		.toggle_ns = config->toggle_ns,
 	};
 }
 
-static bool is_gated(enum policy_kind kind)
+static bool uses_gate(enum policy_kind kind)
 {
 	return kind == POLICY_GATE || kind == POLICY_PACE;
 }
 
+/* Returns whether the policy @kind knows when requests are in flight, which `duty` does not. */
 static bool sees_requests(enum policy_kind kind)
 {
-	return is_gated(kind) || kind == POLICY_GAUGE;
+	return uses_gate(kind) || kind == POLICY_GAUGE;
 }
 
-static struct opt_int sum_gauges(const struct policy *policy, int64_t now_ns)
+/* Adds up the servers' requests in flight. The sum is unknown if no server's scrape is recent. */
+static struct opt_int sum_in_flight(const struct policy *policy, int64_t now_ns)
 {
 	struct opt_int sum = { 0 };
 
@@ -41,28 +48,29 @@ static struct opt_int sum_gauges(const struct policy *policy, int64_t now_ns)
 
 struct opt_int policy_in_flight(const struct policy *policy, int64_t now_ns)
 {
-	return is_gated(policy->decision.acting) ? known_int(policy->gate.in_flight)
-						 : sum_gauges(policy, now_ns);
+	return uses_gate(policy->decision.acting) ? known_int(policy->gate.in_flight)
+						  : sum_in_flight(policy, now_ns);
 }
 
-/* The one that was asked for, or else the next best for which there is a signal. */
-static enum policy_kind choose(const struct policy *policy, int64_t now_ns)
+/* Returns the policy that was asked for, or else the next best one for which there is a signal. */
+static enum policy_kind choose_policy(const struct policy *policy, int64_t now_ns)
 {
-	enum policy_kind asked = policy->terms.kind;
+	enum policy_kind asked = policy->config.kind;
 
-	if (policy->has_gate && (asked == POLICY_AUTO || is_gated(asked)))
-		return asked != POLICY_GATE && policy->terms.limits_ns[METRIC_TPOT] ? POLICY_PACE
-										    : POLICY_GATE;
-	if (asked != POLICY_DUTY && sum_gauges(policy, now_ns).known)
+	if (policy->has_gate && (asked == POLICY_AUTO || uses_gate(asked)))
+		return asked != POLICY_GATE && policy->config.limits_ns[METRIC_TPOT] ? POLICY_PACE
+										     : POLICY_GATE;
+	if (asked != POLICY_DUTY && sum_in_flight(policy, now_ns).known)
 		return POLICY_GAUGE;
 	return now_ns < policy->duty.release_ns ? POLICY_DUTY : POLICY_OFF;
 }
 
-static enum policy_reason judge_gate(const struct policy *policy, struct policy_decision *decision,
-				     int64_t now_ns)
+/* This and the other decide_by functions return the reason, and may set decision->next_ns. */
+static enum policy_reason decide_by_gate(const struct policy *policy,
+					 struct policy_decision *decision, int64_t now_ns)
 {
 	const struct policy_gate *gate = &policy->gate;
-	int64_t overdue_ns = policy_gate_overdue_ns(gate, &policy->terms);
+	int64_t overdue_ns = policy_gate_overdue_ns(gate, &policy->config);
 
 	if (!gate->in_flight)
 		return REASON_IDLE;
@@ -80,7 +88,8 @@ static enum policy_reason judge_gate(const struct policy *policy, struct policy_
 	return REASON_ON_PACE;
 }
 
-static enum policy_reason judge_gauge(const struct policy *policy, const struct policy_gauge *gauge)
+static enum policy_reason decide_by_gauge(const struct policy *policy,
+					  const struct policy_gauge *gauge)
 {
 	if (!gauge->in_flight)
 		return REASON_IDLE;
@@ -93,28 +102,28 @@ static enum policy_reason judge_gauge(const struct policy *policy, const struct 
 	return gauge->lag.is_late ? REASON_LATE : REASON_ON_PACE;
 }
 
-/* The neediest server decides. */
-static enum policy_reason judge_gauges(const struct policy *policy,
-				       struct policy_decision *decision, int64_t now_ns)
+/* Offline work is suspended if any one server needs that. */
+static enum policy_reason decide_by_gauges(const struct policy *policy,
+					   struct policy_decision *decision, int64_t now_ns)
 {
 	enum policy_reason reason = REASON_IDLE;
 
 	for_each(gauge, policy->gauges, policy->gauge_count) {
 		if (now_ns >= gauge->stale_ns)
 			continue;
-		reason = MAX(reason, judge_gauge(policy, gauge));
+		reason = MAX(reason, decide_by_gauge(policy, gauge));
 		decision->next_ns = MIN(decision->next_ns, gauge->stale_ns);
 	}
 	return reason;
 }
 
-static enum policy_reason judge(struct policy *policy, struct policy_decision *decision,
-				int64_t now_ns)
+static enum policy_reason decide_by_acting_policy(struct policy *policy,
+						  struct policy_decision *decision, int64_t now_ns)
 {
-	if (is_gated(decision->acting))
-		return judge_gate(policy, decision, now_ns);
+	if (uses_gate(decision->acting))
+		return decide_by_gate(policy, decision, now_ns);
 	if (decision->acting == POLICY_GAUGE)
-		return judge_gauges(policy, decision, now_ns);
+		return decide_by_gauges(policy, decision, now_ns);
 	if (decision->acting == POLICY_DUTY)
 		return policy_duty_advance(&policy->duty, policy->toggle_ns, now_ns,
 					   &decision->next_ns)
@@ -134,7 +143,10 @@ static void keep_suspended(struct policy_decision *decision, enum policy_reason 
 	decision->next_ns = MIN(decision->next_ns, until_ns);
 }
 
-/* For a resume that is due: has it wait out the linger, and its turn in the bucket. */
+/*
+ * Turns a decision to resume back into one to stay suspended, until --linger has passed and the
+ * limit on toggles allows it.
+ */
 static void delay_resume(struct policy *policy, struct policy_decision *decision, int64_t now_ns)
 {
 	int64_t spacing_ns = TOGGLE_SPACING * policy->toggle_ns;
@@ -142,7 +154,7 @@ static void delay_resume(struct policy *policy, struct policy_decision *decision
 	enum policy_reason before = policy->decision.reason;
 
 	if (before != REASON_LINGER && before != REASON_TOGGLE_LIMIT)
-		policy->linger_end_ns = now_ns + policy->terms.linger_ns;
+		policy->linger_end_ns = now_ns + policy->config.linger_ns;
 	if (decision->reason == REASON_IDLE && now_ns < policy->linger_end_ns)
 		keep_suspended(decision, REASON_LINGER, policy->linger_end_ns);
 	else if (now_ns < turn_ns)
@@ -152,8 +164,12 @@ static void delay_resume(struct policy *policy, struct policy_decision *decision
 			MAX(policy->bucket_full_ns, now_ns) + RESUME_TOGGLES * spacing_ns;
 }
 
-/* A closed gate takes its requests along, so only scrapes can stop while the service is busy. */
-static void note_loss(struct policy *policy, int64_t now_ns)
+/*
+ * The gate or the scrapes have stopped being a signal. If the service was busy then, it probably
+ * still is, so it stays protected for a while. That applies only to scrapes, since the requests of
+ * a gate end with its last client.
+ */
+static void handle_signal_loss(struct policy *policy, int64_t now_ns)
 {
 	enum policy_kind lost = policy->decision.acting;
 	bool was_busy = false;
@@ -165,52 +181,56 @@ static void note_loss(struct policy *policy, int64_t now_ns)
 	policy->ignore_latency_until_ns = now_ns + IGNORE_LATENCY_NS;
 }
 
-static struct policy_decision decide(struct policy *policy, int64_t now_ns)
+static struct policy_decision make_decision(struct policy *policy, int64_t now_ns)
 {
-	struct policy_decision decision = { .acting = choose(policy, now_ns),
+	struct policy_decision decision = { .acting = choose_policy(policy, now_ns),
 					    .next_ns = TIME_NEVER };
 
 	if (sees_requests(decision.acting))
 		policy->duty.release_ns = 0;
 	else if (sees_requests(policy->decision.acting))
-		note_loss(policy, now_ns);
-	decision.reason = judge(policy, &decision, now_ns);
+		handle_signal_loss(policy, now_ns);
+	decision.reason = decide_by_acting_policy(policy, &decision, now_ns);
 	decision.suspend = decision.reason >= REASON_IN_FLIGHT;
 	if (policy->decision.suspend && !decision.suspend && sees_requests(decision.acting))
 		delay_resume(policy, &decision, now_ns);
 	return decision;
 }
 
-/* A burning budget itself stops all pacing. */
-static void spend(struct policy *policy, struct miss_count counted, int64_t now_ns)
+/*
+ * Under the gate or the gauge, an exceeded budget stops pacing, so requests are then fully
+ * protected. Under `duty` they are only while the slice is empty.
+ */
+static void count_misses(struct policy *policy, struct miss_count counted, int64_t now_ns)
 {
 	bool is_protected = sees_requests(policy->decision.acting) || policy->duty.share < 0.01;
 
-	miss_budget_add(&policy->budget, counted, policy->terms.allowed_misses, is_protected,
+	miss_budget_add(&policy->budget, counted, policy->config.allowed_misses, is_protected,
 			now_ns);
 }
 
-static void take_request(struct policy *policy, const struct policy_event *event, int64_t now_ns)
+static void handle_request(struct policy *policy, const struct policy_event *event, int64_t now_ns)
 {
-	policy_gate_step(&policy->gate, &policy->terms, event->request, event->step, now_ns);
-	if (event->step != REQUEST_END || !is_gated(policy->decision.acting))
+	policy_gate_step(&policy->gate, &policy->config, event->request, event->step, now_ns);
+	if (event->step != REQUEST_END || !uses_gate(policy->decision.acting))
 		return;
-	bool is_miss = policy_gate_is_miss(&policy->terms, event->request, now_ns);
+	bool is_miss = policy_gate_is_miss(&policy->config, event->request, now_ns);
 
-	spend(policy, (struct miss_count){ 1, is_miss }, now_ns);
+	count_misses(policy, (struct miss_count){ 1, is_miss }, now_ns);
 }
 
-static void take_latency(struct policy *policy, const struct policy_event *event, int64_t now_ns)
+/* Latencies are ignored under the gate, which counts each miss itself. */
+static void handle_latency(struct policy *policy, const struct policy_event *event, int64_t now_ns)
 {
-	if (is_gated(policy->decision.acting) || now_ns < policy->ignore_latency_until_ns)
+	if (uses_gate(policy->decision.acting) || now_ns < policy->ignore_latency_until_ns)
 		return;
 	if (policy->decision.acting != POLICY_GAUGE)
 		policy_duty_add_sample(&policy->duty, event->worst_ratio, now_ns);
 	if (event->counted.requests)
-		spend(policy, event->counted, now_ns);
+		count_misses(policy, event->counted, now_ns);
 }
 
-static void take_toggle(struct policy *policy, int64_t stall_ns)
+static void update_toggle_cost(struct policy *policy, int64_t stall_ns)
 {
 	stall_ns = MIN(stall_ns, COST_OUTLIER * MAX(policy->toggle_ns, NS_PER_MS));
 	policy->toggle_ns += (stall_ns - policy->toggle_ns) / COST_SMOOTHING;
@@ -225,22 +245,22 @@ struct policy_decision policy_step(struct policy *policy, const struct policy_ev
 		policy->has_gate = event->type == POLICY_GATE_OPENED;
 		break;
 	case POLICY_REQUEST:
-		take_request(policy, event, now_ns);
+		handle_request(policy, event, now_ns);
 		break;
 	case POLICY_SCRAPE:
 		policy->gauge_count = MAX(policy->gauge_count, event->gauge + 1);
-		policy_gauge_step(&policy->gauges[event->gauge], &policy->terms, event->counts,
+		policy_gauge_step(&policy->gauges[event->gauge], &policy->config, event->counts,
 				  now_ns);
 		break;
 	case POLICY_LATENCY:
-		take_latency(policy, event, now_ns);
+		handle_latency(policy, event, now_ns);
 		break;
 	case POLICY_TOGGLED:
-		take_toggle(policy, event->stall_ns);
+		update_toggle_cost(policy, event->stall_ns);
 		break;
 	case POLICY_TICK:
 		break;
 	}
-	policy->decision = decide(policy, now_ns);
+	policy->decision = make_decision(policy, now_ns);
 	return policy->decision;
 }

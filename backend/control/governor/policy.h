@@ -1,6 +1,8 @@
 /*
- * Whether offline work should be suspended, as a pure function of state, event and time. The live
- * governor and the simulator both run it.
+ * Decides whether offline work should be suspended now. It picks the best policy for which there is
+ * a signal, asks that policy, and limits how often jobs are toggled (suspended or resumed). It is a
+ * pure function of state, event and time, so the live governor and the simulator both run it.
+ * docs/governor.md gives the rules.
  */
 #ifndef CONTROL_GOVERNOR_POLICY_H
 #define CONTROL_GOVERNOR_POLICY_H
@@ -10,15 +12,17 @@
 #include "control/governor/policy_gate.h"
 #include "control/governor/policy_gauge.h"
 
+/* Scrapes of any further servers are ignored. */
 #define POLICY_MAX_GAUGES 64
 
+/* Why the decision is what it is. The order matters: of several servers, the last reason wins. */
 enum policy_reason {
-	/* To run: */
+	/* With these reasons, offline work runs. */
 	REASON_NO_SIGNAL,
 	REASON_IDLE,
 	REASON_ON_PACE,
 	REASON_SLICE,
-	/* To suspend: */
+	/* With these, from REASON_IN_FLIGHT on, it is suspended. */
 	REASON_IN_FLIGHT,
 	REASON_FIRST_TOKEN,
 	REASON_NO_TOKENS,
@@ -38,6 +42,7 @@ struct policy_decision {
 	int64_t next_ns;	 /* when POLICY_TICK is due, or TIME_NEVER */
 };
 
+/* The comments name the members of struct policy_event that each type uses. */
 enum policy_event_type {
 	POLICY_TICK,
 	POLICY_GATE_OPENED,
@@ -60,26 +65,33 @@ struct policy_event {
 };
 
 struct policy {
-	struct policy_config terms;
-	struct policy_decision decision; /* the last */
+	struct policy_config config;
+	struct policy_decision decision; /* the latest one */
 	bool has_gate;
 	struct policy_gate gate;
 	struct policy_gauge gauges[POLICY_MAX_GAUGES];
 	size_t gauge_count;
 	struct policy_duty duty;
 	struct miss_budget budget;
-	int64_t toggle_ns;
-	int64_t bucket_full_ns; /* when the bucket of toggles will be full again */
+	int64_t toggle_ns; /* the smoothed time for which a toggle stalls the GPU */
+	/* Resumes are limited by a token bucket, which will be full again at this time. */
+	int64_t bucket_full_ns;
 	int64_t linger_end_ns;
-	int64_t signal_lost_until_ns;	 /* of the protection that follows a lost signal */
-	int64_t ignore_latency_until_ns; /* until then, latencies may be those of a better signal */
+	/* Scrapes stopped while the service was busy, so offline work stays suspended until then.
+	 */
+	int64_t signal_lost_until_ns;
+	/* Until then, a latency may be of a request from before the gate or the scrapes were lost.
+	 */
+	int64_t ignore_latency_until_ns;
 };
 
-void policy_init(struct policy *policy, const struct policy_config *terms);
+/* Starts without a signal, and so with the decision to run. */
+void policy_init(struct policy *policy, const struct policy_config *config);
+/* Applies @event, and returns the new decision. @now_ns must never go back. */
 struct policy_decision policy_step(struct policy *policy, const struct policy_event *event,
 				   int64_t now_ns);
 
-/* By the signal that it acts on. */
+/* Returns the requests in flight, as the acting signal counts them. `duty` does not know them. */
 struct opt_int policy_in_flight(const struct policy *policy, int64_t now_ns);
 
 #endif

@@ -7,6 +7,10 @@
 #include "qos/governor.h"
 #include "qos/memory.h"
 
+/*
+ * These are the defaults of --min-run. A job whose ranks or RDMA peers wait for each other needs
+ * more, so that a collective operation can finish before it times out.
+ */
 #define LONE_MIN_RUN_NS (250 * NS_PER_MS)
 #define RANKS_MIN_RUN_NS (6 * NS_PER_S)
 #define RDMA_MIN_RUN_NS (15 * NS_PER_S)
@@ -30,24 +34,24 @@ bool governor_check_policy(const char *text, struct error *error)
 	return policy_config_parse_kind(text, &kind, error);
 }
 
-void policy_config_set_slos(struct policy_config *terms, const struct slo *slos, size_t count)
+void policy_config_set_slos(struct policy_config *config, const struct slo *slos, size_t count)
 {
 	double percents[METRIC_COUNT] = { 0 };
 
-	terms->allowed_misses = 1;
+	config->allowed_misses = 1;
 	for_each(slo, slos, count) {
-		int64_t *limit_ns = &terms->limits_ns[slo->metric];
+		int64_t *limit_ns = &config->limits_ns[slo->metric];
 
 		if (slo->percent < percents[slo->metric] ||
 		    (slo->percent == percents[slo->metric] && slo->limit_ns > *limit_ns))
 			continue;
 		percents[slo->metric] = slo->percent;
 		*limit_ns = slo->limit_ns;
-		terms->allowed_misses = MIN(terms->allowed_misses, (100 - slo->percent) / 100);
+		config->allowed_misses = MIN(config->allowed_misses, (100 - slo->percent) / 100);
 	}
 }
 
-bool policy_config_read(const struct settings *settings, struct policy_config *terms,
+bool policy_config_read(const struct settings *settings, struct policy_config *config,
 			struct error *error)
 {
 	struct slo *slos;
@@ -55,9 +59,9 @@ bool policy_config_read(const struct settings *settings, struct policy_config *t
 
 	if (!slo_parse_all(&settings->slo, &slos, &count, error))
 		return false;
-	policy_config_set_slos(terms, slos, count);
+	policy_config_set_slos(config, slos, count);
 	free(slos);
-	terms->linger_ns = settings->linger_ns;
+	config->linger_ns = settings->linger_ns;
 	return true;
 }
 
@@ -70,16 +74,16 @@ int64_t policy_config_min_run_ns(const struct settings *settings, size_t ranks, 
 	return ranks > 1 ? RANKS_MIN_RUN_NS : LONE_MIN_RUN_NS;
 }
 
-bool policy_config_has_slo(const struct policy_config *terms)
+bool policy_config_has_slo(const struct policy_config *config)
 {
-	for_each(limit_ns, terms->limits_ns, METRIC_COUNT)
+	for_each(limit_ns, config->limits_ns, METRIC_COUNT)
 		if (*limit_ns)
 			return true;
 	return false;
 }
 
-double policy_config_slo_ratio(const struct policy_config *terms, enum metric metric,
+double policy_config_slo_ratio(const struct policy_config *config, enum metric metric,
 			       double latency_ns)
 {
-	return terms->limits_ns[metric] ? latency_ns / (double)terms->limits_ns[metric] : 0;
+	return config->limits_ns[metric] ? latency_ns / (double)config->limits_ns[metric] : 0;
 }

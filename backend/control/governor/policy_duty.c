@@ -2,21 +2,24 @@
 
 #include "qos/memory.h"
 
-#define ALARMING_RATIO 0.7
+/* A latency above this share of its limit halves the slice. Otherwise it grows by SHARE_STEP. */
+#define HALVING_RATIO 0.7
 #define SHARE_STEP 0.01
+/* After this long without a sample, offline work runs freely. */
 #define SILENCE_NS (300 * NS_PER_S)
+/* Periods and slices are long compared with a toggle, so that toggles waste little of the time. */
 #define SHORTEST_PERIOD_NS (200 * NS_PER_MS)
 #define PERIOD_IN_TOGGLES 100
 #define SHORTEST_SLICE_IN_TOGGLES 4
 
-/* Silence is not health: a second without samples changes nothing. */
-static void close_second(struct policy_duty *duty, int64_t now_ns)
+/* Adjusts the share once a second. A second without samples proves nothing, and changes nothing. */
+static void adjust_share(struct policy_duty *duty, int64_t now_ns)
 {
 	if (now_ns < duty->second_end_ns)
 		return;
 	if (duty->has_samples)
-		duty->share = duty->worst_ratio > ALARMING_RATIO ? duty->share / 2
-								 : MIN(duty->share + SHARE_STEP, 1);
+		duty->share = duty->worst_ratio > HALVING_RATIO ? duty->share / 2
+								: MIN(duty->share + SHARE_STEP, 1);
 	duty->has_samples = false;
 	duty->worst_ratio = 0;
 	duty->second_end_ns += ((now_ns - duty->second_end_ns) / NS_PER_S + 1) * NS_PER_S;
@@ -26,7 +29,7 @@ void policy_duty_add_sample(struct policy_duty *duty, double ratio, int64_t now_
 {
 	if (now_ns >= duty->release_ns)
 		*duty = (struct policy_duty){ .second_end_ns = now_ns + NS_PER_S };
-	close_second(duty, now_ns);
+	adjust_share(duty, now_ns);
 	duty->has_samples = true;
 	duty->worst_ratio = MAX(duty->worst_ratio, ratio);
 	duty->release_ns = now_ns + SILENCE_NS;
@@ -49,7 +52,7 @@ static void begin_period(struct policy_duty *duty, int64_t toggle_ns, int64_t no
 bool policy_duty_advance(struct policy_duty *duty, int64_t toggle_ns, int64_t now_ns,
 			 int64_t *next_ns)
 {
-	close_second(duty, now_ns);
+	adjust_share(duty, now_ns);
 	if (now_ns >= duty->period_end_ns)
 		begin_period(duty, toggle_ns, now_ns);
 	bool runs = now_ns < duty->slice_end_ns;

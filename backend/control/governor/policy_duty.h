@@ -1,4 +1,8 @@
-/* A duty cycle that latency alone steers: up slowly, down fast. Zeroed, it has had no sample. */
+/*
+ * The state of the policy `duty`, which is used when latencies are the only signal. Time is divided
+ * into periods, and offline work runs for a slice of each. The slice grows slowly while latency is
+ * well within its limit, and is halved when it is not.
+ */
 #ifndef CONTROL_GOVERNOR_POLICY_DUTY_H
 #define CONTROL_GOVERNOR_POLICY_DUTY_H
 
@@ -6,18 +10,24 @@
 
 #include "qos/clock.h"
 
+/* A zeroed one has had no sample. */
 struct policy_duty {
-	double share;	    /* of each period in which offline work runs */
-	double worst_ratio; /* of latency to limit, in this second */
+	double share; /* the part of each period in which offline work runs, from 0 to 1 */
+	/* Samples are gathered for one second, and the share is adjusted when that second ends. */
+	double worst_ratio; /* of a latency to its limit */
 	bool has_samples;
 	int64_t second_end_ns;
-	int64_t release_ns; /* after this much silence it is no signal any more */
+	int64_t release_ns; /* without a new sample by then, latency no longer counts as a signal */
 	int64_t slice_end_ns, period_end_ns;
 };
 
+/* Adds a latency, given as its @ratio to the SLO's limit. */
 void policy_duty_add_sample(struct policy_duty *duty, double ratio, int64_t now_ns);
 
-/* Returns whether offline work may run now, and sets when to ask again. */
+/*
+ * Returns whether offline work may run now, and sets *@next_ns to when that may change. @toggle_ns
+ * is the cost of one suspend or resume.
+ */
 bool policy_duty_advance(struct policy_duty *duty, int64_t toggle_ns, int64_t now_ns,
 			 int64_t *next_ns);
 

@@ -1,4 +1,7 @@
-/* The requests in flight at the gate, and the pace of their tokens. Zeroed, there are none. */
+/*
+ * The state of the policies `gate` and `pace`: how many requests the gate has reported as in
+ * flight, and whether their tokens keep pace with the SLO. policy.c makes the decision from it.
+ */
 #ifndef CONTROL_GOVERNOR_POLICY_GATE_H
 #define CONTROL_GOVERNOR_POLICY_GATE_H
 
@@ -6,21 +9,24 @@
 #include "control/governor/signals.h"
 #include "control/governor/token_lag.h"
 
+/* A zeroed one has no requests. */
 struct policy_gate {
-	int64_t in_flight, decoding; /* the others await their first token */
-	int64_t token_ns;	     /* when the last one came */
+	int64_t in_flight;
+	int64_t decoding; /* how many of those have had their first token */
+	int64_t token_ns; /* when the latest token of any request came */
 	struct token_lag lag;
 };
 
-void policy_gate_step(struct policy_gate *gate, const struct policy_config *terms,
+/* Updates @gate with one @step, which is already recorded in @request. */
+void policy_gate_step(struct policy_gate *gate, const struct policy_config *config,
 		      const struct request_progress *request, enum request_step step,
 		      int64_t now_ns);
 
-/* When it will be late unless a token comes first. */
-int64_t policy_gate_overdue_ns(const struct policy_gate *gate, const struct policy_config *terms);
+/* Returns the time from which the next token is overdue. */
+int64_t policy_gate_overdue_ns(const struct policy_gate *gate, const struct policy_config *config);
 
-/* For a request that ends at @end_ns. */
-bool policy_gate_is_miss(const struct policy_config *terms, const struct request_progress *request,
+/* Returns whether @request, which ends at @end_ns, has exceeded the limit of any SLO. */
+bool policy_gate_is_miss(const struct policy_config *config, const struct request_progress *request,
 			 int64_t end_ns);
 
 #endif

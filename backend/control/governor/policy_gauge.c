@@ -1,22 +1,24 @@
 #include "control/governor/policy_gauge.h"
 
-/* Of the limit. Lower than the gate's, since a scrape tells late. */
+/* The target pace, as a share of the tpot limit. It is below the gate's, as scrapes come late. */
 #define PACE_SHARE 0.7
+/* A server is no signal after this many intervals without a scrape, within the bounds below. */
 #define MISSED_INTERVALS 3
 #define SHORTEST_TIMEOUT_NS NS_PER_S
 #define LONGEST_TIMEOUT_NS (3 * NS_PER_S)
 
-static void keep_pace(struct policy_gauge *gauge, const struct policy_config *terms,
-		      double tokens_each, int64_t interval_ns)
+/* Each request got @tokens_each tokens in @interval_ns. The lag grows if that was too few. */
+static void update_lag(struct policy_gauge *gauge, const struct policy_config *config,
+		       double tokens_each, int64_t interval_ns)
 {
-	double earned_ns = tokens_each * PACE_SHARE * (double)terms->limits_ns[METRIC_TPOT];
+	double earned_ns = tokens_each * PACE_SHARE * (double)config->limits_ns[METRIC_TPOT];
 
 	token_lag_add(&gauge->lag,
 		      interval_ns -
 			      (int64_t)MIN(earned_ns, (double)(interval_ns + TOKEN_LAG_MAX_NS)));
 }
 
-void policy_gauge_step(struct policy_gauge *gauge, const struct policy_config *terms,
+void policy_gauge_step(struct policy_gauge *gauge, const struct policy_config *config,
 		       struct scrape_counts counts, int64_t now_ns)
 {
 	if (!counts.in_flight.known)
@@ -31,9 +33,9 @@ void policy_gauge_step(struct policy_gauge *gauge, const struct policy_config *t
 	if (!in_flight)
 		gauge->lag = (struct token_lag){ 0 };
 	else if (tokens > 0 && gauge->in_flight)
-		keep_pace(gauge, terms, tokens / (double)MIN(in_flight, gauge->in_flight),
-			  interval_ns);
-	gauge->is_paced = counts.tokens.known && terms->limits_ns[METRIC_TPOT];
+		update_lag(gauge, config, tokens / (double)MIN(in_flight, gauge->in_flight),
+			   interval_ns);
+	gauge->is_paced = counts.tokens.known && config->limits_ns[METRIC_TPOT];
 	gauge->has_tokens = tokens > 0;
 	gauge->tokens = counts.tokens;
 	gauge->in_flight = in_flight;

@@ -1,4 +1,7 @@
-/* What scrapes say of one server. Zeroed, there has been none. */
+/*
+ * The state of the policy `gauge` for one server: what the scrapes of its metrics page say about
+ * the requests in flight and the pace of their tokens. policy.c makes the decision from it.
+ */
 #ifndef CONTROL_GOVERNOR_POLICY_GAUGE_H
 #define CONTROL_GOVERNOR_POLICY_GAUGE_H
 
@@ -6,19 +9,22 @@
 #include "control/governor/signals.h"
 #include "control/governor/token_lag.h"
 
+/* The governor asks for scrapes this often while it goes by them. */
 #define GAUGE_INTERVAL_NS (50 * NS_PER_MS)
 
+/* A zeroed one has had no scrape. */
 struct policy_gauge {
-	int64_t scraped_ns, stale_ns;
+	int64_t scraped_ns; /* when the last scrape came */
+	int64_t stale_ns;   /* without another scrape by then, this server is no signal any more */
 	int64_t in_flight;
-	struct opt_real tokens;
-	bool is_paced;	 /* there is a token counter, and a limit to hold it to */
-	bool has_tokens; /* some came since the scrape before */
+	struct opt_real tokens; /* the server's token counter at the last scrape */
+	bool is_paced;		/* the server counts tokens, and there is a tpot SLO */
+	bool has_tokens;	/* the counter rose between the last two scrapes */
 	struct token_lag lag;
 };
 
-/* A page without an in-flight gauge is no signal. */
-void policy_gauge_step(struct policy_gauge *gauge, const struct policy_config *terms,
+/* Updates @gauge with one scrape. A page that does not count the requests in flight is ignored. */
+void policy_gauge_step(struct policy_gauge *gauge, const struct policy_config *config,
 		       struct scrape_counts counts, int64_t now_ns);
 
 #endif

@@ -1,6 +1,11 @@
-/* What the live governor's files share. But for the last group, it belongs to the loop. */
+/*
+ * The state of the live governor, which only the files of this folder see. All of it belongs to the
+ * control thread, except for the two atomic members.
+ */
 #ifndef CONTROL_GOVERNOR_STATE_H
 #define CONTROL_GOVERNOR_STATE_H
+
+#include <stdatomic.h>
 
 #include "control/actions/control.h"
 #include "control/governor/governor.h"
@@ -9,46 +14,51 @@
 
 #define TOGGLE_BUCKETS 10
 
+/* How many suspends and resumes there were, and how long they took. See toggle_stats.h. */
 struct toggle_stats {
 	int64_t count, sum_ns, failures;
-	int64_t buckets[TOGGLE_BUCKETS]; /* each toggle is in one at most */
-	double recent_count, recent_sum_ns, recent_span_ns;
+	int64_t buckets[TOGGLE_BUCKETS]; /* a histogram of durations, which is not cumulative */
+	double recent_count, recent_sum_ns, recent_span_ns; /* in these, the past decays */
 };
 
 /* The counters as they stood at the last summary in the log. */
 struct summary_baseline {
 	int64_t time_ns, toggles, sum_ns;
-	struct held_time meter;
+	struct held_time times;
 };
 
 struct governor {
 	struct control *control;
 	struct loop *loop;
-	bool is_on, starts_on;
+	bool is_on, has_been_on;
+	bool starts_on; /* the settings ask for it to be on from the start */
 	STAILQ_HEAD(, governor_watcher) watchers;
 
 	struct policy policy;
-	char *gauge_names[POLICY_MAX_GAUGES];
+	char *gauge_names[POLICY_MAX_GAUGES]; /* the server behind each of policy.gauges */
+	/* When there last was a signal, an online process and a new snapshot. */
 	int64_t signal_seen_ns, online_seen_ns, snapshot_seen_ns;
-	struct loop_timer decision_timer, tick_timer;
+	struct loop_timer decision_timer; /* runs the policy again when it asked to be */
+	struct loop_timer tick_timer; /* renews claims and publishes the status, while it is on */
 	int64_t ticked_ns;
 
 	TAILQ_HEAD(, offline_job) jobs;
-	bool has_online;
-	TAILQ_HEAD(, governor_waiter) waiters;
+	bool has_online;		       /* the last snapshot had an online GPU process */
+	TAILQ_HEAD(, governor_waiter) waiters; /* the oldest is first */
 	struct loop_timer waiter_timer;
 
-	struct held_time meter;
+	struct held_time times; /* summed over all jobs */
 	struct toggle_stats toggles;
-	struct summary_baseline mark;
-	int64_t next_dry_run_log_ns[2]; /* when a dry run may next tell of a resume, and a suspend
-					 */
-	unsigned alarm;			/* the kind that was last raised */
-
-	_Atomic int64_t scrape_interval_ns;
-	bool has_been_on;
+	struct summary_baseline last_summary;
+	/* When a dry run may next log a resume (index 0), and a suspend (index 1). */
+	int64_t next_dry_run_log_ns[2];
+	unsigned alarm; /* the enum alarm_kind that is raised now */
+	/* The published status, in an otherwise empty snapshot, which is immutable and counted. */
 	const struct snapshot *status;
+
+	/* A reference to a status that the sampler has not picked up yet, or NULL. */
 	_Atomic(const struct snapshot *) offered_status;
+	_Atomic int64_t scrape_interval_ns; /* the scrapers' threads read this */
 };
 
 static inline int64_t governor_now_ns(const struct governor *governor)

@@ -9,9 +9,11 @@
 #include "qos/units.h"
 #include "snapshot/schema.h"
 
-#define SIGNAL_TIMEOUT_NS (10 * NS_PER_S)
+/* An alarm is raised after this long without a signal, or without an online process. */
+#define ALARM_DELAY_NS (10 * NS_PER_S)
 #define DRY_RUN_LOG_GAP_NS NS_PER_S
-#define FEWEST_SCRAPES_A_REQUEST 4
+/* Scrapes cannot protect a request that is over within this many scrape intervals. */
+#define MIN_SCRAPES_PER_REQUEST 4
 
 enum alarm_kind {
 	ALARM_NONE,
@@ -49,26 +51,26 @@ static const char *const reasons[REASON_COUNT] = {
 	[REASON_LOST_WHILE_BUSY] = "scrapes stopped while it was busy",
 };
 
-static const char *explain_no_signal(const struct governor *governor)
+static const char *no_signal_reason(const struct governor *governor)
 {
-	const struct policy_config *terms = &governor->policy.terms;
+	const struct policy_config *config = &governor->policy.config;
 
-	if (terms->kind == POLICY_DUTY)
-		return policy_config_has_slo(terms)
+	if (config->kind == POLICY_DUTY)
+		return policy_config_has_slo(config)
 			       ? "no samples of a latency that has an SLO"
 			       : "no signal: a duty cycle needs --slo and --latency";
-	if (terms->kind == POLICY_GAUGE)
+	if (config->kind == POLICY_GAUGE)
 		return "no signal: no --latency URL tells the requests in flight";
 	return "no signal: no gate client, in-flight gauge or latency with an SLO";
 }
 
-static bool is_too_quick_to_scrape(const struct policy_config *terms, enum metric metric)
+static bool is_too_quick_to_scrape(const struct policy_config *config, enum metric metric)
 {
-	return policy_config_slo_ratio(terms, metric,
-				       FEWEST_SCRAPES_A_REQUEST * GAUGE_INTERVAL_NS) > 1;
+	return policy_config_slo_ratio(config, metric,
+				       MIN_SCRAPES_PER_REQUEST * GAUGE_INTERVAL_NS) > 1;
 }
 
-static const char *explain_decision(const struct governor *governor, struct arena *arena)
+static const char *format_decision_reason(const struct governor *governor, struct arena *arena)
 {
 	const struct policy *policy = &governor->policy;
 	const char *reason = reasons[policy->decision.reason];
@@ -78,17 +80,18 @@ static const char *explain_decision(const struct governor *governor, struct aren
 				    "%.0f%% duty, best effort: a burst is seen only after it hurt",
 				    100 * policy->duty.share);
 	if (policy->decision.acting == POLICY_GAUGE &&
-	    (is_too_quick_to_scrape(&policy->terms, METRIC_REQUEST) ||
-	     is_too_quick_to_scrape(&policy->terms, METRIC_TTFT)))
+	    (is_too_quick_to_scrape(&policy->config, METRIC_REQUEST) ||
+	     is_too_quick_to_scrape(&policy->config, METRIC_TTFT)))
 		return arena_format(arena, "%s; scrapes are too slow for this SLO, use the gate",
 				    reason);
-	if (policy->decision.acting == POLICY_GATE && policy->terms.kind != POLICY_GATE &&
+	if (policy->decision.acting == POLICY_GATE && policy->config.kind != POLICY_GATE &&
 	    policy->gate.decoding)
 		return arena_format(arena, "%s; a tpot SLO would allow pacing", reason);
 	return reason;
 }
 
-static const char *explain_ward(const struct offline_job *job, struct arena *arena)
+/* Returns why @job is not governed, or a remark on one that is, or NULL. */
+static const char *format_job_reason(const struct offline_job *job, struct arena *arena)
 {
 	int64_t left_ns = MAX(job->pause_end_ns - governor_now_ns(job->governor), 0);
 
@@ -115,9 +118,9 @@ static void list_jobs(const struct governor *governor, struct arena *arena,
 		entry->pid = job->leader.id.pid;
 		entry->title = arena_text(arena, job->title.text);
 		entry->governed = job->stage == JOB_ATTACHED;
-		entry->reason = explain_ward(job, arena);
+		entry->reason = format_job_reason(job, arena);
 		if (entry->governed)
-			entry->kept_percent = held_time_kept_percent(&job->meter);
+			entry->kept_percent = held_time_kept_percent(&job->times);
 	}
 }
 
@@ -127,7 +130,8 @@ static bool is_backing_off(const struct offline_job *job)
 	       job->stage != JOB_ATTACHED && job->backoff.strikes >= BACKOFF_STRIKES;
 }
 
-static void describe_idleness(const struct governor *governor, struct governor_status *status)
+/* Sets the state and its reason when no job is attached. */
+static void set_idle_state(const struct governor *governor, struct governor_status *status)
 {
 	status->state = GOVERNOR_WAITING;
 	status->reason = "no offline job can be governed";
@@ -143,8 +147,8 @@ static void describe_idleness(const struct governor *governor, struct governor_s
 	}
 }
 
-static void describe_state(const struct governor *governor, struct arena *arena,
-			   struct governor_status *status)
+static void set_state(const struct governor *governor, struct arena *arena,
+		      struct governor_status *status)
 {
 	const struct policy_decision *decision = &governor->policy.decision;
 	bool governs = false, holds = false;
@@ -154,33 +158,34 @@ static void describe_state(const struct governor *governor, struct arena *arena,
 		holds |= job->stage == JOB_ATTACHED && !job->in_min_run && decision->suspend;
 	}
 	if (!governs) {
-		describe_idleness(governor, status);
+		set_idle_state(governor, status);
 		return;
 	}
-	status->kept_percent = held_time_kept_percent(&governor->meter);
+	status->kept_percent = held_time_kept_percent(&governor->times);
 	status->state = holds ? GOVERNOR_HOLDING : GOVERNOR_RUNNING;
-	status->reason = explain_decision(governor, arena);
+	status->reason = format_decision_reason(governor, arena);
 	if (decision->suspend && !holds)
 		status->reason = "offline work is having its minimum run";
 	if (decision->reason == REASON_NO_SIGNAL) {
 		status->state = GOVERNOR_WAITING;
-		status->reason = explain_no_signal(governor);
+		status->reason = no_signal_reason(governor);
 	}
 }
 
-static const char *explain_misses(const struct governor *governor)
+static const char *find_cause_of_misses(const struct governor *governor)
 {
 	for_each_job(job, governor) {
 		if (job->is_present && job->competes && job->stage != JOB_ATTACHED)
 			return "the SLO is missed while an offline job is not governed";
 		if (job->stage == JOB_ATTACHED &&
 		    (double)job->min_run_ns >
-			    governor->policy.terms.allowed_misses * HOLD_MIN_RUN_PERIOD_NS)
+			    governor->policy.config.allowed_misses * HOLD_MIN_RUN_PERIOD_NS)
 			return "the SLO is missed under full protection, except for --min-run";
 	}
 	return "the SLO is missed under full protection: not caused by offline work";
 }
 
+/* Returns the most urgent alarm, since only one is shown. */
 static struct governor_alarm find_alarm(const struct governor *governor, struct arena *arena)
 {
 	int64_t now_ns = governor_now_ns(governor);
@@ -203,32 +208,33 @@ static struct governor_alarm find_alarm(const struct governor *governor, struct 
 			};
 	}
 	if (has_jobs && !governor->has_online &&
-	    now_ns - governor->online_seen_ns >= SIGNAL_TIMEOUT_NS)
+	    now_ns - governor->online_seen_ns >= ALARM_DELAY_NS)
 		return (struct governor_alarm){ ALARM_NO_ONLINE,
 						"no GPU process is online, so nothing is "
 						"protected; name the service with --online" };
-	if (has_jobs && now_ns - governor->signal_seen_ns >= SIGNAL_TIMEOUT_NS)
+	if (has_jobs && now_ns - governor->signal_seen_ns >= ALARM_DELAY_NS)
 		return (struct governor_alarm){
 			ALARM_NO_SIGNAL, arena_format(arena, "offline work runs unchecked; %s",
-						      explain_no_signal(governor))
+						      no_signal_reason(governor))
 		};
 	if (has_jobs && governor->policy.budget.is_unreachable &&
 	    !governor_settings(governor)->dry_run)
-		return (struct governor_alarm){ ALARM_UNREACHABLE, explain_misses(governor) };
+		return (struct governor_alarm){ ALARM_UNREACHABLE, find_cause_of_misses(governor) };
 	return (struct governor_alarm){ 0 };
 }
 
-static void describe(struct governor *governor, struct arena *arena, struct governor_status *status)
+static void fill_status_while_on(struct governor *governor, struct arena *arena,
+				 struct governor_status *status)
 {
 	const struct policy *policy = &governor->policy;
 	struct governor_alarm alarm = find_alarm(governor, arena);
 
-	status->policy = enum_word(&policy_names, policy->terms.kind);
+	status->policy = enum_word(&policy_names, policy->config.kind);
 	if (policy->decision.acting)
 		status->acting = enum_word(&policy_names, policy->decision.acting);
 	status->in_flight = policy_in_flight(policy, governor_now_ns(governor));
 	list_jobs(governor, arena, status);
-	describe_state(governor, arena, status);
+	set_state(governor, arena, status);
 	status->alarm = alarm.text;
 	if (alarm.kind && alarm.kind != governor->alarm)
 		audit_event(control_audit(governor->control), EVENT_WARNING, "governor-alarm", 0,
@@ -249,7 +255,7 @@ void status_publish(struct governor *governor)
 	};
 	toggle_stats_fill_status(governor, draft->arena, draft->governor);
 	if (governor->is_on)
-		describe(governor, draft->arena, draft->governor);
+		fill_status_while_on(governor, draft->arena, draft->governor);
 	snapshot_release(governor->status);
 	governor->status = draft;
 	/* The daemon's snapshots always have a governor, and others only once it has been on. */
@@ -258,7 +264,7 @@ void status_publish(struct governor *governor)
 			atomic_exchange(&governor->offered_status, snapshot_retain(draft)));
 }
 
-/* Says it of each kind once a second at most, so that a busy gate cannot flood the log. */
+/* It logs one suspend and one resume a second at most, so that a busy gate cannot flood the log. */
 void status_log_dry_run(struct governor *governor)
 {
 	const struct policy_decision *decision = &governor->policy.decision;

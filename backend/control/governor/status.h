@@ -1,13 +1,17 @@
-/* Puts what the governor is doing, and why, into words. */
+/*
+ * Builds the governor's status: its state, its jobs and any alarm, each with a reason in words. The
+ * control thread publishes it, and the sampler copies it into snapshots without a lock. Both
+ * functions here belong to the control thread.
+ */
 #ifndef CONTROL_GOVERNOR_STATUS_H
 #define CONTROL_GOVERNOR_STATUS_H
 
 #include "control/governor/state.h"
 
-/* Replaces the status that other threads see, and logs an alarm that is new. */
+/* Builds and publishes a new status, and logs its alarm if that is new. */
 void status_publish(struct governor *governor);
 
-/* For a dry run, after a change of decision. */
+/* Logs what a dry run would do to each job. Call it when the decision has changed. */
 void status_log_dry_run(struct governor *governor);
 
 #endif

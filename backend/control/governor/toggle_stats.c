@@ -1,10 +1,12 @@
 #include "control/governor/toggle_stats.h"
 
+#include "qos/strbuf.h"
 #include "qos/text.h"
 #include "qos/units.h"
 
 #define SUMMARY_NS (60 * NS_PER_S)
 
+/* The upper bounds of the histogram's buckets. */
 static const int64_t bounds_us[TOGGLE_BUCKETS] = { 250,	  500,	 1000,	2500,	5000,
 						   10000, 25000, 50000, 100000, 1000000 };
 
@@ -25,7 +27,7 @@ void toggle_stats_add(struct toggle_stats *stats, int64_t took_ns)
 void toggle_stats_decay(struct governor *governor, int64_t span_ns)
 {
 	struct toggle_stats *stats = &governor->toggles;
-	double factor = held_time_decay(&governor->meter, span_ns);
+	double factor = held_time_decay(&governor->times, span_ns);
 
 	stats->recent_count *= factor;
 	stats->recent_sum_ns *= factor;
@@ -38,8 +40,8 @@ void toggle_stats_fill_status(const struct governor *governor, struct arena *are
 	const struct toggle_stats *stats = &governor->toggles;
 	int64_t count = 0;
 
-	status->governed_ms = governor->meter.governed_ns / NS_PER_MS;
-	status->held_ms = governor->meter.held_ns / NS_PER_MS;
+	status->governed_ms = governor->times.governed_ns / NS_PER_MS;
+	status->held_ms = governor->times.held_ns / NS_PER_MS;
 	status->toggles = stats->count;
 	status->toggle_sum_us = stats->sum_ns / NS_PER_US;
 	status->failures = stats->failures;
@@ -59,27 +61,29 @@ void toggle_stats_fill_status(const struct governor *governor, struct arena *are
 void toggle_stats_log_summary(struct governor *governor, bool is_last)
 {
 	const struct toggle_stats *stats = &governor->toggles;
-	struct summary_baseline before = governor->mark;
+	struct summary_baseline before = governor->last_summary;
 	int64_t now_ns = governor_now_ns(governor);
 	int64_t toggles = stats->count - before.toggles;
-	int64_t held_ns = governor->meter.held_ns - before.meter.held_ns;
-	int64_t governed_ns = governor->meter.governed_ns - before.meter.governed_ns;
-	char text[96] = "dry run: no toggles";
+	int64_t held_ns = governor->times.held_ns - before.times.held_ns;
+	int64_t governed_ns = governor->times.governed_ns - before.times.governed_ns;
+	struct strbuf text = { 0 };
 
 	if (!is_last && now_ns - before.time_ns < SUMMARY_NS)
 		return;
-	governor->mark =
-		(struct summary_baseline){ now_ns, stats->count, stats->sum_ns, governor->meter };
+	governor->last_summary =
+		(struct summary_baseline){ now_ns, stats->count, stats->sum_ns, governor->times };
 	if (!governed_ns || !(toggles || held_ns))
 		return;
-	if (!governor_settings(governor)->dry_run)
-		text_format(text, sizeof(text), "the governor made %lld toggle%s",
-			    (long long)toggles, text_plural((size_t)toggles));
+	if (governor_settings(governor)->dry_run)
+		strbuf_append(&text, "dry run: no toggles");
+	else
+		strbuf_append(&text, "the governor made %lld toggle%s", (long long)toggles,
+			      text_plural((size_t)toggles));
 	if (toggles)
-		text_append(text, sizeof(text), " of %s on average",
-			    units_duration((stats->sum_ns - before.sum_ns) / toggles).text);
+		strbuf_append(&text, " of %s on average",
+			      units_duration((stats->sum_ns - before.sum_ns) / toggles).text);
 	audit_event(control_audit(governor->control), EVENT_INFO, "governor-summary", 0,
-		    "%s in the last %s; offline work %s %.0f%% of the time", text,
+		    "%s in the last %s; offline work %s %.0f%% of the time", text.text,
 		    units_duration(now_ns - before.time_ns).text,
 		    governor_settings(governor)->dry_run ? "would have kept" : "kept",
 		    100 * (1 - (double)held_ns / (double)governed_ns));

@@ -2,8 +2,10 @@
 
 #include "control/governor/job_list.h"
 
+/* Each waiter is refused this long after it began to wait. */
 #define TIMEOUT_NS NS_PER_S
 
+/* Returns why waiting would not get the offline queues off the GPU, or NULL if it should. */
 static const char *find_refusal(const struct governor *governor)
 {
 	enum policy_kind acting = governor->policy.decision.acting;
@@ -31,7 +33,7 @@ static bool is_all_suspended(const struct governor *governor)
 {
 	for_each_job(job, governor)
 		if (job->stage != JOB_DETACHED && job->competes &&
-		    !(job->suspended && job->is_answered))
+		    !(job->suspended && job->is_confirmed))
 			return false;
 	return true;
 }

@@ -12,6 +12,7 @@
 
 #define NUMBER_SIZE 64
 #define DIGITS "0123456789"
+/* This is U+202F, with which French spreadsheets group thousands. */
 #define NARROW_SPACE "\xe2\x80\xaf"
 /* Dates from 1970, in any zone, to the end of 2200 are accepted. They fit into nanoseconds. */
 #define EARLIEST_S (-24 * INT64_C(3600))
@@ -54,14 +55,16 @@ void csv_split(char *line, char separator, struct csv_cells *cells)
 	}
 }
 
-/* Whether a mark at @at could group thousands. */
+/* Returns whether the mark at @at, which is within @text, could be one that groups thousands. */
 static bool is_grouping(const char *text, const char *at)
 {
 	return at > text && isdigit((unsigned char)at[-1]) && strspn(at + 1, DIGITS) == 3 &&
 	       !strpbrk(text, "eE") && text[0] != '0' && strspn(text, DIGITS) <= 3;
 }
 
-/* With @decimal as the decimal mark, which may be none. Any other mark must group thousands. */
+/*
+ * Parses @text with @decimal, or NUL for none, as its decimal mark. Other marks must group digits.
+ */
 static bool read_number(const char *text, char decimal, double *value)
 {
 	char plain[NUMBER_SIZE];

@@ -1,4 +1,8 @@
-/* The cells of a CSV line, and their values, as people and spreadsheets write them. */
+/*
+ * Splits a line of a CSV file into cells, and parses their values, for the simulator's trace
+ * reader. It accepts the separators, decimal marks and dates that people and spreadsheets write,
+ * and refuses a number that could be read in two ways.
+ */
 #ifndef TOOLS_SIMULATE_CSV_H
 #define TOOLS_SIMULATE_CSV_H
 
@@ -6,16 +10,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Any further cells of a line are ignored. */
 #define CSV_MAX_CELLS 256
 
 struct csv_cells {
 	char *items[CSV_MAX_CELLS]; /* without quotes and outer blanks */
-	size_t count;		    /* up to the last that is not empty */
+	size_t count;		    /* empty cells at the end do not count */
 };
 
-/* The likeliest separator of @line: tab, semicolon, bar, comma or else a blank. */
+/* Returns the likeliest separator of @line: tab, semicolon, bar, comma, or else a space. */
 char csv_find_separator(const char *line);
-/* Changes @line, into which the cells point. */
+/* Splits @line in place. The cells point into it. */
 void csv_split(char *line, char separator, struct csv_cells *cells);
 
 enum cell_result {
@@ -24,10 +29,11 @@ enum cell_result {
 	CELL_AMBIGUOUS, /* a mark that may be decimal or may group thousands */
 };
 
+/* Parses a whole number that is not negative, such as "2500", "2,500" or "2.5E+03". */
 enum cell_result csv_read_count(const char *text, double *count);
-/* With @has_decimal_commas, "1,234" is not ambiguous. */
+/* Parses any number. "1,234" is ambiguous, unless the file @has_decimal_commas. */
 enum cell_result csv_read_real(const char *text, bool has_decimal_commas, double *value);
-/* "2023-11-16 18:15:46.68", with or without T and a zone, as nanoseconds since 1970. */
+/* Parses a date such as "2023-11-16 18:15:46.68" into nanoseconds since 1970. */
 bool csv_read_timestamp(const char *text, int64_t *time_ns);
 
 #endif

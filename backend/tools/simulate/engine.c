@@ -4,7 +4,7 @@
 
 #include "qos/memory.h"
 
-#define PROMPT_TOKENS_A_STEP 2048
+#define PROMPT_TOKENS_PER_STEP 2048
 
 struct engine_stream {
 	size_t request;
@@ -12,7 +12,7 @@ struct engine_stream {
 };
 
 /* An empty prompt still takes a step. */
-static int64_t prompt_of(const struct engine *engine, size_t request)
+static int64_t prompt_length(const struct engine *engine, size_t request)
 {
 	return MAX(engine->trace->arrivals[request].input_tokens, 1);
 }
@@ -37,22 +37,23 @@ int64_t engine_begin_step(struct engine *engine)
 	int64_t tokens = -engine->prompt_tokens;
 
 	for (size_t request = engine->prompted;
-	     request < engine->arrived && tokens < PROMPT_TOKENS_A_STEP; request++)
-		tokens += prompt_of(engine, request);
-	tokens = MIN(tokens, PROMPT_TOKENS_A_STEP);
+	     request < engine->arrived && tokens < PROMPT_TOKENS_PER_STEP; request++)
+		tokens += prompt_length(engine, request);
+	tokens = MIN(tokens, PROMPT_TOKENS_PER_STEP);
 	engine->prompt_tokens += tokens;
 	return engine->costs.base_ns + engine->costs.stream_ns * (int64_t)engine->stream_count +
 	       engine->costs.prompt_token_ns * tokens;
 }
 
+/* Gives their first token to the requests whose whole prompt has now been processed. */
 static void start_streams(struct engine *engine)
 {
 	while (engine->prompted < engine->arrived &&
-	       engine->prompt_tokens >= prompt_of(engine, engine->prompted)) {
+	       engine->prompt_tokens >= prompt_length(engine, engine->prompted)) {
 		size_t request = engine->prompted++;
 		uint32_t tokens = MAX(engine->trace->arrivals[request].output_tokens, 1);
 
-		engine->prompt_tokens -= prompt_of(engine, request);
+		engine->prompt_tokens -= prompt_length(engine, request);
 		*ARRAY_PUSH(engine->streams, engine->stream_count) =
 			(struct engine_stream){ request, tokens - 1 };
 		engine->report(engine->context, request, REQUEST_FIRST);

@@ -17,27 +17,27 @@ struct model {
 	bool is_suspended, asked_to_suspend;
 	int64_t stall_end_ns, claims_due_ns;
 
-	/* What the service shows of itself without a gate. */
-	int64_t scrape_ns;
+	/* Without a gate, the policy gets scrapes and latencies, which these members prepare. */
+	int64_t scrape_ns; /* when the next scrape is due */
 	double tokens;
 	struct policy_event latencies;
 };
 
 static bool has_gate(const struct model *model)
 {
-	enum policy_kind kind = model->setup->terms.kind;
+	enum policy_kind kind = model->setup->config.kind;
 
 	return kind == POLICY_AUTO || kind == POLICY_GATE || kind == POLICY_PACE;
 }
 
-static void feed(struct model *model, struct policy_event event)
+static void feed_policy(struct model *model, struct policy_event event)
 {
 	policy_step(&model->policy, &event, model->now_ns);
 }
 
 static void note_latency(struct model *model, enum metric metric, double latency_ns)
 {
-	double ratio = policy_config_slo_ratio(&model->setup->terms, metric, latency_ns);
+	double ratio = policy_config_slo_ratio(&model->setup->config, metric, latency_ns);
 
 	model->latencies.worst_ratio = MAX(model->latencies.worst_ratio, ratio);
 }
@@ -56,29 +56,29 @@ static void update_server_metrics(struct model *model, const struct request_prog
 		note_latency(model, METRIC_TPOT, request_progress_tpot_ns(request));
 	model->latencies.counted.requests++;
 	model->latencies.counted.misses +=
-		policy_gate_is_miss(&model->setup->terms, request, model->now_ns);
+		policy_gate_is_miss(&model->setup->config, request, model->now_ns);
 }
 
-static void report(void *context, size_t index, enum request_step step)
+static void handle_request_step(void *context, size_t index, enum request_step step)
 {
 	struct model *model = context;
 	struct request_progress *request = &model->outcome.requests[index];
 
 	request_progress_record(request, step, model->now_ns);
 	if (has_gate(model))
-		feed(model,
-		     (struct policy_event){ POLICY_REQUEST, .request = request, .step = step });
+		feed_policy(model, (struct policy_event){ POLICY_REQUEST, .request = request,
+							  .step = step });
 	else
 		update_server_metrics(model, request, step);
 }
 
-static void scrape(struct model *model)
+static void simulate_scrape(struct model *model)
 {
 	int64_t in_flight = (int64_t)engine_in_flight(&model->engine);
 
-	feed(model,
-	     (struct policy_event){ POLICY_SCRAPE, .counts = { known_int(in_flight),
-							       known_real(model->tokens) } });
+	feed_policy(model, (struct policy_event){
+				   POLICY_SCRAPE,
+				   .counts = { known_int(in_flight), known_real(model->tokens) } });
 	model->scrape_ns += GAUGE_INTERVAL_NS;
 }
 
@@ -95,8 +95,8 @@ static void step_claims(struct model *model, enum claims_event_type type)
 	model->claims_due_ns = claims_next_ns(&model->claims);
 }
 
-/* As in the holder, a toggle under way is finished first. */
-static void actuate(struct model *model)
+/* Does what the holder would with the decision. As there, a toggle under way is finished first. */
+static void run_holder(struct model *model)
 {
 	bool suspend = model->policy.decision.suspend;
 
@@ -111,22 +111,23 @@ static void actuate(struct model *model)
 	if ((suspend && !model->claims.in_min_run) == model->is_suspended)
 		return;
 	model->is_suspended = !model->is_suspended;
-	model->stall_end_ns = model->now_ns + model->setup->terms.toggle_ns;
+	model->stall_end_ns = model->now_ns + model->setup->config.toggle_ns;
 	model->claims_due_ns = model->stall_end_ns;
 	model->outcome.toggles++;
 }
 
-static void govern(struct model *model)
+/* Gives the policy the signals that are due, and carries out its decision. */
+static void run_governor(struct model *model)
 {
 	if (model->latencies.worst_ratio > 0 || model->latencies.counted.requests) {
-		feed(model, model->latencies);
+		feed_policy(model, model->latencies);
 		model->latencies = (struct policy_event){ .type = POLICY_LATENCY };
 	}
 	if (model->now_ns >= model->scrape_ns)
-		scrape(model);
+		simulate_scrape(model);
 	if (model->now_ns >= model->policy.decision.next_ns)
-		feed(model, (struct policy_event){ .type = POLICY_TICK });
-	actuate(model);
+		feed_policy(model, (struct policy_event){ .type = POLICY_TICK });
+	run_holder(model);
 }
 
 static int64_t next_arrival_ns(const struct model *model)
@@ -137,7 +138,8 @@ static int64_t next_arrival_ns(const struct model *model)
 						    : TIME_NEVER;
 }
 
-static void serve(struct model *model)
+/* Ends a step that is done, admits the requests that have arrived, and begins the next step. */
+static void run_engine(struct model *model)
 {
 	if (model->is_stepping && model->step_left_ns <= 0) {
 		engine_end_step(&model->engine);
@@ -149,13 +151,13 @@ static void serve(struct model *model)
 	if (model->is_stepping || !engine_in_flight(&model->engine))
 		return;
 	model->outcome.usable_idle_ns +=
-		MAX(model->now_ns - model->idle_since_ns - 2 * model->setup->terms.toggle_ns, 0);
+		MAX(model->now_ns - model->idle_since_ns - 2 * model->setup->config.toggle_ns, 0);
 	model->step_left_ns = engine_begin_step(&model->engine);
 	model->is_stepping = true;
 }
 
-/* Up to the next moment at which anything changes. */
-static void pass_time(struct model *model)
+/* Moves the clock to the next moment at which anything changes, and counts the work until then. */
+static void advance_clock(struct model *model)
 {
 	int64_t slowdown = model->is_stepping && !model->is_suspended ? 2 : 1;
 	int64_t next_ns = MIN(MIN(next_arrival_ns(model), model->scrape_ns),
@@ -183,8 +185,8 @@ static void start_governor(struct model *model)
 	step_claims(model, CLAIMS_ATTACH);
 	step_claims(model, CLAIMS_RUN);
 	if (has_gate(model))
-		feed(model, (struct policy_event){ .type = POLICY_GATE_OPENED });
-	if (model->setup->terms.kind == POLICY_GAUGE)
+		feed_policy(model, (struct policy_event){ .type = POLICY_GATE_OPENED });
+	if (model->setup->config.kind == POLICY_GAUGE)
 		model->scrape_ns = 0;
 }
 
@@ -194,22 +196,22 @@ struct model_outcome model_run(const struct model_setup *setup)
 		.setup = setup,
 		.outcome.requests =
 			memory_alloc(setup->trace->count, sizeof(struct request_progress)),
-		.engine = { setup->trace, setup->costs, report, .context = &model },
+		.engine = { setup->trace, setup->costs, handle_request_step, .context = &model },
 		.is_suspended = setup->is_alone,
 		.claims_due_ns = TIME_NEVER,
 		.scrape_ns = TIME_NEVER,
 		.latencies.type = POLICY_LATENCY,
 	};
-	bool is_governed = setup->terms.kind != POLICY_OFF;
+	bool is_governed = setup->config.kind != POLICY_OFF;
 
-	policy_init(&model.policy, &setup->terms);
+	policy_init(&model.policy, &setup->config);
 	if (is_governed)
 		start_governor(&model);
-	for (serve(&model); model.is_stepping || next_arrival_ns(&model) != TIME_NEVER;
-	     serve(&model)) {
+	for (run_engine(&model); model.is_stepping || next_arrival_ns(&model) != TIME_NEVER;
+	     run_engine(&model)) {
 		if (is_governed)
-			govern(&model);
-		pass_time(&model);
+			run_governor(&model);
+		advance_clock(&model);
 	}
 	engine_finish(&model.engine);
 	model.outcome.duration_ns = model.now_ns;

@@ -1,3 +1,7 @@
+/*
+ * The command `simulate`, which qos/simulation.h declares. It runs the model (model.h) on a trace
+ * twice, once with the service alone and once under the chosen policy, and compares the two.
+ */
 #include "qos/simulation.h"
 
 #include <errno.h>
@@ -14,7 +18,9 @@
 #include "snapshot/schema.h"
 #include "tools/simulate/model.h"
 
+/* Without --slo, the limits on TTFT and TPOT are this many times their p99 when alone. */
 #define DEFAULT_SLO_FACTOR 1.5
+/* Under --workload short, the requests arrive this many times as fast. */
 #define SHORT_SPEEDUP 10
 
 static const struct {
@@ -28,9 +34,9 @@ static const struct {
 static bool parse_policy(const char *text, struct model_setup *setup, struct error *error)
 {
 	setup->is_alone = strcasecmp(text, "always") == 0;
-	setup->terms.kind = POLICY_OFF;
+	setup->config.kind = POLICY_OFF;
 	return setup->is_alone || strcasecmp(text, "never") == 0 ||
-	       policy_config_parse_kind(text, &setup->terms.kind, error) ||
+	       policy_config_parse_kind(text, &setup->config.kind, error) ||
 	       error_set(
 		       error, STATUS_USAGE,
 		       "'%.40s' is no policy; give never, always, auto, gate, pace, gauge or duty",
@@ -60,6 +66,7 @@ static bool load_trace(const struct simulation_settings *settings, struct trace 
 	return is_read || error_prefix(error, "%s", settings->trace);
 }
 
+/* Applies --every and --workload to @trace. */
 static void shape_trace(const struct simulation_settings *settings, struct trace *trace)
 {
 	size_t kept = 0;
@@ -81,7 +88,7 @@ static int compare_reals(const void *one, const void *other)
 	return COMPARE(*(const double *)one, *(const double *)other);
 }
 
-/* By nearest rank. */
+/* Returns the p99 of @metric, which is unknown if no request has that metric. */
 static struct opt_real find_p99_ms(const struct request_progress *requests, size_t count,
 				   enum metric metric)
 {
@@ -109,13 +116,14 @@ static struct opt_real percent(int64_t part, int64_t whole)
 	return known_real(100 * (double)part / (double)whole);
 }
 
+/* Returns the percentage of the requests that met every limit. */
 static struct opt_real find_attainment(const struct model_setup *setup,
 				       const struct model_outcome *outcome)
 {
 	int64_t met = 0;
 
 	for_each(request, outcome->requests, setup->trace->count)
-		met += !policy_gate_is_miss(&setup->terms, request, request->last_ns);
+		met += !policy_gate_is_miss(&setup->config, request, request->last_ns);
 	return percent(met, (int64_t)setup->trace->count);
 }
 
@@ -126,14 +134,14 @@ static struct simulated_metric *metric_of(struct simulation *result, enum metric
 	return metric == METRIC_TTFT ? &result->ttft : &result->tpot;
 }
 
-/* It also gives the limits, unless --slo has. */
+/* Runs the service alone. Unless --slo was given, this also sets the limits in @setup. */
 static void run_alone(struct model_setup *setup, struct simulation *result)
 {
 	struct model_setup alone = *setup;
-	bool has_slo = policy_config_has_slo(&setup->terms);
+	bool has_slo = policy_config_has_slo(&setup->config);
 
 	alone.is_alone = true;
-	alone.terms.kind = POLICY_OFF;
+	alone.config.kind = POLICY_OFF;
 	struct model_outcome outcome = model_run(&alone);
 
 	for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
@@ -144,7 +152,7 @@ static void run_alone(struct model_setup *setup, struct simulation *result)
 			struct slo slo = { metric, 99,
 					   llround(DEFAULT_SLO_FACTOR * p99_ms.value * NS_PER_MS) };
 
-			policy_config_set_slos(&setup->terms, &slo, 1);
+			policy_config_set_slos(&setup->config, &slo, 1);
 		}
 	}
 	result->alone_attainment_percent = find_attainment(setup, &outcome);
@@ -160,9 +168,9 @@ static void run_governed(const struct model_setup *setup, struct simulation *res
 		struct simulated_metric *figures = metric_of(result, metric);
 
 		figures->p99_ms = find_p99_ms(outcome.requests, setup->trace->count, metric);
-		if (setup->terms.limits_ns[metric])
+		if (setup->config.limits_ns[metric])
 			figures->limit_ms =
-				known_real((double)setup->terms.limits_ns[metric] / NS_PER_MS);
+				known_real((double)setup->config.limits_ns[metric] / NS_PER_MS);
 		if (metric != METRIC_REQUEST && figures->p99_ms.known)
 			result->p99_ratio = known_real(
 				fmax(result->p99_ratio.value,
@@ -183,20 +191,20 @@ static bool read_setup(const struct settings *settings, struct model_setup *setu
 
 	*setup = (struct model_setup){
 		.costs = workloads[given->workload].costs,
-		.terms.toggle_ns = given->toggle_cost_ns,
+		.config.toggle_ns = given->toggle_cost_ns,
 		.min_run_ns = policy_config_min_run_ns(settings, 1, false),
 	};
 	if (!given->trace)
 		return error_set(error, STATUS_USAGE, "no trace was named; give --trace FILE");
 	return parse_policy(given->policy ? given->policy : "auto", setup, error) &&
-	       policy_config_read(settings, &setup->terms, error);
+	       policy_config_read(settings, &setup->config, error);
 }
 
 static const char *name_policy(const struct model_setup *setup)
 {
-	if (setup->terms.kind == POLICY_OFF)
+	if (setup->config.kind == POLICY_OFF)
 		return setup->is_alone ? "always" : "never";
-	return enum_word(&policy_names, setup->terms.kind);
+	return enum_word(&policy_names, setup->config.kind);
 }
 
 bool simulation_run(const struct settings *settings, struct simulation *result, struct error *error)
@@ -214,7 +222,7 @@ bool simulation_run(const struct settings *settings, struct simulation *result, 
 		.workload = workloads[settings->simulation.workload].name,
 		.simulated = true,
 		.requests = (int64_t)trace.count,
-		.toggle_cost_ms = known_real((double)setup.terms.toggle_ns / NS_PER_MS),
+		.toggle_cost_ms = known_real((double)setup.config.toggle_ns / NS_PER_MS),
 	};
 	run_alone(&setup, result);
 	run_governed(&setup, result);

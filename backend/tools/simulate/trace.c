@@ -15,11 +15,12 @@
 #include "qos/units.h"
 #include "tools/simulate/csv.h"
 
-#define MOST_GIB 2
-#define MOST_BYTES (MOST_GIB * KIB * MIB)
-#define MOST_TOKENS 10000000
-#define MOST_DAYS 31
-#define MOST_TITLE_LINES 100
+#define MAX_GIB 2
+#define MAX_BYTES (MAX_GIB * KIB * MIB)
+#define MAX_TOKENS 10000000
+#define MAX_DAYS 31
+#define MAX_TITLE_LINES 100
+/* With times up to this, the difference of two still fits into 64 bits. */
 #define LATEST_NS 4e18
 #define READ_BYTES 32768
 #define NAME_SIZE 64
@@ -35,7 +36,7 @@ enum trace_column {
 
 static const struct {
 	const char *name;
-	const char *words[6]; /* one of which its heading holds, the surest first */
+	const char *words[6]; /* its heading holds one of these; the surest is first */
 } columns[COLUMNS] = {
 	{ "arrival", { "arriv", "timestamp", "start", "time", "date" } },
 	{ "input tokens", { "input", "context", "prompt", "prefill", "requesttok" } },
@@ -49,13 +50,14 @@ struct trace_reader {
 	bool has_failed, has_layout;
 	bool is_utf16;
 	char separator;
-	size_t places[COLUMNS], width;
+	size_t places[COLUMNS]; /* the index of the cell that holds each column */
+	size_t width;		/* the most cells that a row may have */
 	int64_t time_scale;
-	size_t doubtful_line; /* before the layout was known: it may have been a header or a row */
+	size_t doubtful_line; /* a skipped line that may have been a header that we do not know */
 };
 
-/* Its letters alone, in lower case. */
-static void simplify(const char *heading, char name[NAME_SIZE])
+/* Copies only the letters of @heading, in lower case. */
+static void simplify_heading(const char *heading, char name[NAME_SIZE])
 {
 	size_t length = 0;
 
@@ -65,12 +67,13 @@ static void simplify(const char *heading, char name[NAME_SIZE])
 	name[length] = '\0';
 }
 
-static bool is_named(const char *heading, enum trace_column column, const char *word,
-		     bool says_tokens)
+/* With @says_tokens, the heading of a token column must also mention tokens or a length. */
+static bool heading_matches(const char *heading, enum trace_column column, const char *word,
+			    bool says_tokens)
 {
 	char name[NAME_SIZE];
 
-	simplify(heading, name);
+	simplify_heading(heading, name);
 	if (column == COLUMN_TIME)
 		return strstr(name, word) && !strstr(name, "token") && !strstr(name, "inter");
 	return strstr(name, word) && (!says_tokens || strstr(name, "tok") || strstr(name, "len"));
@@ -81,12 +84,13 @@ static bool find_column(const struct csv_cells *cells, enum trace_column column,
 	for (int says_tokens = 1; says_tokens >= 0; says_tokens--)
 		for (const char *const *word = columns[column].words; *word; word++)
 			for (*place = 0; *place < cells->count; (*place)++)
-				if (is_named(cells->items[*place], column, *word, says_tokens))
+				if (heading_matches(cells->items[*place], column, *word,
+						    says_tokens))
 					return true;
 	return false;
 }
 
-/* By the heading's last word, as in "arrival_ms" and "Time (ms)"; seconds otherwise. */
+/* Returns the unit that ends the heading, as in "arrival_ms" or "Time (ms)", or else seconds. */
 static int64_t find_time_scale(char *heading)
 {
 	heading[strcspn(heading, ")]")] = '\0';
@@ -97,7 +101,8 @@ static int64_t find_time_scale(char *heading)
 	return units_time_scale(unit) ? units_time_scale(unit) : NS_PER_S;
 }
 
-static bool take_header(struct trace_reader *reader, const struct csv_cells *cells)
+/* Returns whether @cells is a header, and if so notes where its columns are. */
+static bool parse_header(struct trace_reader *reader, const struct csv_cells *cells)
 {
 	size_t places[COLUMNS];
 
@@ -113,11 +118,11 @@ static bool take_header(struct trace_reader *reader, const struct csv_cells *cel
 }
 
 static bool refuse_cell(struct trace_reader *reader, enum trace_column column, const char *text,
-			enum cell_result verdict)
+			enum cell_result result)
 {
 	const char *name = columns[column].name;
 
-	if (verdict == CELL_AMBIGUOUS)
+	if (result == CELL_AMBIGUOUS)
 		return error_set(reader->error, STATUS_FAILED,
 				 "%s '%.40s' can be read in two ways; write it without grouping, "
 				 "and with a decimal point only before a fraction",
@@ -129,17 +134,17 @@ static bool refuse_cell(struct trace_reader *reader, enum trace_column column, c
 				 name, text);
 	return error_set(reader->error, STATUS_FAILED,
 			 "%s '%.40s' is no count; give a whole number from 0 to %d", name, text,
-			 MOST_TOKENS);
+			 MAX_TOKENS);
 }
 
 static bool read_time(struct trace_reader *reader, const char *text, int64_t *time_ns)
 {
 	double value;
-	enum cell_result verdict = csv_read_real(text, reader->separator != ',', &value);
+	enum cell_result result = csv_read_real(text, reader->separator != ',', &value);
 
-	if (verdict != CELL_GOOD)
+	if (result != CELL_GOOD)
 		return csv_read_timestamp(text, time_ns) ||
-		       refuse_cell(reader, COLUMN_TIME, text, verdict);
+		       refuse_cell(reader, COLUMN_TIME, text, result);
 	value *= (double)reader->time_scale;
 	if (fabs(value) > LATEST_NS)
 		return error_set(reader->error, STATUS_FAILED,
@@ -154,10 +159,10 @@ static bool read_tokens(struct trace_reader *reader, enum trace_column column, c
 			uint32_t *tokens)
 {
 	double count;
-	enum cell_result verdict = csv_read_count(text, &count);
+	enum cell_result result = csv_read_count(text, &count);
 
-	if (verdict != CELL_GOOD || count > MOST_TOKENS)
-		return refuse_cell(reader, column, text, verdict);
+	if (result != CELL_GOOD || count > MAX_TOKENS)
+		return refuse_cell(reader, column, text, result);
 	*tokens = (uint32_t)count;
 	return true;
 }
@@ -168,7 +173,7 @@ static const char *cell_of(const struct trace_reader *reader, const struct csv_c
 	return reader->places[column] < cells->count ? cells->items[reader->places[column]] : "";
 }
 
-static bool take_row(struct trace_reader *reader, const struct csv_cells *cells)
+static bool parse_row(struct trace_reader *reader, const struct csv_cells *cells)
 {
 	struct arrival row = { .line = (uint32_t)reader->lines.number };
 
@@ -193,24 +198,27 @@ static bool refuse_layout(struct trace_reader *reader)
 			 "the CSV file with " WANTED_HEADER);
 }
 
-/* Titles are skipped. Without a header, the columns are the three in their usual order. */
-static bool take_opening(struct trace_reader *reader, const struct csv_cells *cells)
+/*
+ * Handles a line while the columns are still unknown. It may be the header, a title to skip, or the
+ * first row of a file without a header, whose three columns are in the usual order.
+ */
+static bool parse_before_layout(struct trace_reader *reader, const struct csv_cells *cells)
 {
 	double number;
 
-	reader->has_layout = take_header(reader, cells);
+	reader->has_layout = parse_header(reader, cells);
 	if (reader->has_layout)
 		return true;
 	if (cells->count < COLUMNS || csv_read_count(cells->items[1], &number) == CELL_BAD ||
 	    csv_read_count(cells->items[2], &number) == CELL_BAD) {
 		if (cells->count >= COLUMNS && reader->separator != ' ')
 			reader->doubtful_line = reader->lines.number;
-		return reader->lines.number < MOST_TITLE_LINES || refuse_layout(reader);
+		return reader->lines.number < MAX_TITLE_LINES || refuse_layout(reader);
 	}
 	if (cells->count > COLUMNS || reader->doubtful_line)
 		return refuse_layout(reader);
 	reader->has_layout = true;
-	return take_row(reader, cells);
+	return parse_row(reader, cells);
 }
 
 /* A spreadsheet's "#N/A" or "#####" in a row's first cell starts no comment. */
@@ -224,7 +232,7 @@ static bool is_comment_line(const struct trace_reader *reader, const char *line)
 	return !reader->has_layout || length < strlen("#N/A") || start[length] != reader->separator;
 }
 
-static bool take_cells(struct trace_reader *reader, char *line)
+static bool parse_line(struct trace_reader *reader, char *line)
 {
 	bool is_comment = is_comment_line(reader, line);
 	struct csv_cells cells;
@@ -233,16 +241,16 @@ static bool take_cells(struct trace_reader *reader, char *line)
 		reader->separator = csv_find_separator(line);
 	csv_split(line + (is_comment ? strspn(line, "# \t") : 0), reader->separator, &cells);
 	if (is_comment && !reader->has_layout && reader->separator != ' ')
-		reader->has_layout = take_header(reader, &cells);
+		reader->has_layout = parse_header(reader, &cells);
 	if (is_comment || !cells.count)
 		return true;
 	if (!reader->has_layout)
-		return take_opening(reader, &cells);
+		return parse_before_layout(reader, &cells);
 	/* Files that were joined repeat their header. */
-	return take_row(reader, &cells) || take_header(reader, &cells);
+	return parse_row(reader, &cells) || parse_header(reader, &cells);
 }
 
-static void take_line(void *context, char *line, size_t length)
+static void handle_line(void *context, char *line, size_t length)
 {
 	struct trace_reader *reader = context;
 
@@ -253,14 +261,14 @@ static void take_line(void *context, char *line, size_t length)
 			  LIMIT_LINE_BYTES / KIB);
 	else if (strlen(line) < length)
 		error_set(reader->error, STATUS_FAILED, "it is not text; save the trace as CSV");
-	else if (take_cells(reader, line))
+	else if (parse_line(reader, line))
 		return;
 	reader->has_failed = true;
 	error_prefix(reader->error, "line %zu", reader->lines.number);
 }
 
-/* Ends every line with LF, and keeps of UTF-16 what is ASCII. Returns the new length. */
-static size_t normalize(struct trace_reader *reader, char *bytes, size_t count)
+/* Drops DOS's end-of-file mark, and reduces UTF-16 to its ASCII. Returns the new length. */
+static size_t drop_filler_bytes(struct trace_reader *reader, char *bytes, size_t count)
 {
 	size_t length = 0;
 
@@ -276,7 +284,7 @@ static size_t normalize(struct trace_reader *reader, char *bytes, size_t count)
 static bool refuse_size(struct error *error)
 {
 	return error_set(error, STATUS_FAILED,
-			 "it is larger than the limit of %d GiB; keep a shorter window", MOST_GIB);
+			 "it is larger than the limit of %d GiB; keep a shorter window", MAX_GIB);
 }
 
 static bool read_rows(struct trace_reader *reader, int fd)
@@ -285,7 +293,7 @@ static bool read_rows(struct trace_reader *reader, int fd)
 	struct stat file;
 	ssize_t got;
 
-	if (fstat(fd, &file) == 0 && file.st_size > (off_t)MOST_BYTES)
+	if (fstat(fd, &file) == 0 && file.st_size > (off_t)MAX_BYTES)
 		return refuse_size(reader->error);
 	for (size_t total = 0; !reader->has_failed && (got = read(fd, bytes, sizeof(bytes)));) {
 		if (got < 0)
@@ -293,9 +301,9 @@ static bool read_rows(struct trace_reader *reader, int fd)
 		if (!total)
 			reader->is_utf16 = bytes[0] == '\xff' || bytes[0] == '\xfe';
 		total += (size_t)got;
-		if (total > MOST_BYTES)
+		if (total > MAX_BYTES)
 			return refuse_size(reader->error);
-		lines_feed(&reader->lines, bytes, normalize(reader, bytes, (size_t)got));
+		lines_feed(&reader->lines, bytes, drop_filler_bytes(reader, bytes, (size_t)got));
 	}
 	lines_finish(&reader->lines);
 	if (reader->has_failed || reader->trace->count)
@@ -314,16 +322,17 @@ static int compare_arrivals(const void *one, const void *other)
 						 : COMPARE(first->line, second->line);
 }
 
-static bool arrange(struct trace *trace, struct error *error)
+/* Sorts the requests by time, and makes the first arrive at 0. It refuses too long a span. */
+static bool sort_arrivals(struct trace *trace, struct error *error)
 {
 	array_sort(trace->arrivals, trace->count, sizeof(*trace->arrivals), compare_arrivals);
 	struct arrival first = trace->arrivals[0], last = trace->arrivals[trace->count - 1];
 
-	if (last.time_ns - NS_PER_S * 3600 * 24 * MOST_DAYS > first.time_ns)
+	if (last.time_ns - NS_PER_S * 3600 * 24 * MAX_DAYS > first.time_ns)
 		return error_set(error, STATUS_FAILED,
 				 "lines %u and %u are more than the limit of %d days apart; if the "
 				 "times are not in seconds, name the column arrival_ms",
-				 first.line, last.line, MOST_DAYS);
+				 first.line, last.line, MAX_DAYS);
 	for_each(arrival, trace->arrivals, trace->count)
 		arrival->time_ns -= first.time_ns;
 	return true;
@@ -332,7 +341,7 @@ static bool arrange(struct trace *trace, struct error *error)
 bool trace_read(int fd, struct trace *trace, struct error *error)
 {
 	struct trace_reader reader = {
-		.lines = { .handle = take_line,
+		.lines = { .handle = handle_line,
 			   .context = &reader,
 			   .limit = LIMIT_LINE_BYTES,
 			   .cr_ends_line = true },
@@ -344,7 +353,7 @@ bool trace_read(int fd, struct trace *trace, struct error *error)
 	};
 
 	*trace = (struct trace){ 0 };
-	bool is_read = read_rows(&reader, fd) && arrange(trace, error);
+	bool is_read = read_rows(&reader, fd) && sort_arrivals(trace, error);
 
 	lines_discard(&reader.lines);
 	if (!is_read) {

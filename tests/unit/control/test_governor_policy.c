@@ -18,12 +18,12 @@ static struct request_progress requests[8];
 
 static void start(enum policy_kind kind, int64_t tpot_ns)
 {
-	struct policy_config terms = {
+	struct policy_config config = {
 		kind, { [METRIC_TTFT] = 100 * MS, [METRIC_TPOT] = tpot_ns }, 0.01, .toggle_ns = MS
 	};
 
 	now_ns = 1000 * S;
-	policy_init(&policy, &terms);
+	policy_init(&policy, &config);
 }
 
 static void start_gated(enum policy_kind kind, int64_t tpot_ns)
@@ -91,7 +91,7 @@ TEST(the_gate_holds_while_anything_is_in_flight)
 TEST(linger_counts_from_the_last_request)
 {
 	start_gated(POLICY_GATE, 0);
-	policy.terms.linger_ns = 10 * MS;
+	policy.config.linger_ns = 10 * MS;
 	request(0, 0, REQUEST_BEGIN);
 	request(MS, 0, REQUEST_END);
 	request(9 * MS, 0, REQUEST_BEGIN);
