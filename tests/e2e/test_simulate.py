@@ -1,19 +1,34 @@
-"""simulate: the model, the targets of docs/governor.md, and traces as people save them."""
+"""Tests `simulate`: its model, the targets of docs/governor.md, and how it reads traces."""
 import pytest
+
+from .generated_traces import trace_csv
 
 HEADER = "arrival_s,input_tokens,output_tokens\n"
 CLEAN = HEADER + "0,1200,40\n0.25,2500,10\n1.5,90,300\n"
+AZURE_FILES = {"steady": "azure-conv-steady.csv", "bursty": "azure-code-bursty.csv"}
+# Each workload is a kind of trace, and the options that it is replayed with.
 WORKLOADS = {
-    "chat": ["azure-conv-steady.csv"],
-    "light": ["azure-conv-steady.csv", "--every", 8],
-    "code": ["azure-code-bursty.csv", "--every", 2],
-    "short": ["azure-conv-steady.csv", "--workload", "short"],
+    "chat": ["steady"],
+    "light": ["steady", "--every", 8],
+    "code": ["bursty", "--every", 2],
+    "short": ["steady", "--workload", "short"],
 }
+# How much offline work a policy can keep, in percent, depends on the trace.
 LEAST_KEPT = {
-    "pace": {"chat": 29, "light": 31, "code": 78, "short": 69},
-    "gauge": {"chat": 30, "light": 27, "code": 78},
-    "duty": {"chat": 9, "light": 7, "code": 26, "short": 2},
+    "azure": {
+        "gate": {"chat": 1, "light": 24, "code": 76, "short": 69},
+        "pace": {"chat": 29, "light": 31, "code": 78, "short": 69},
+        "gauge": {"chat": 30, "light": 27, "code": 78},
+        "duty": {"chat": 9, "light": 7, "code": 26, "short": 2},
+    },
+    "generated": {
+        "gate": {"chat": 0.4, "light": 25, "code": 78, "short": 69},
+        "pace": {"chat": 28, "light": 31, "code": 80, "short": 69},
+        "gauge": {"chat": 28, "light": 27, "code": 80},
+        "duty": {"chat": 7, "light": 8, "code": 15, "short": 2},
+    },
 }
+MOST_GAUGE_TOGGLES_PER_S = {"azure": 6, "generated": 6.5}
 
 
 @pytest.fixture
@@ -31,19 +46,25 @@ def ratio(result, metric):
 
 
 @pytest.mark.parametrize("workload", WORKLOADS)
-def test_every_policy_meets_its_targets(gputop, samples, workload):
+@pytest.mark.parametrize("origin", LEAST_KEPT)
+def test_every_policy_meets_its_targets(request, gputop, tmp_path, origin, workload):
+    kind, *options = WORKLOADS[workload]
+    if origin == "azure":
+        trace = request.getfixturevalue("samples") / "traces" / AZURE_FILES[kind]
+    else:
+        trace = tmp_path / "trace.csv"
+        trace.write_text(trace_csv(kind))
+
     def run(policy):
-        name, *options = WORKLOADS[workload]
-        result = gputop("simulate", "--json", "--policy", policy,
-                        "--trace", f"{samples}/traces/{name}", *options).json()
-        assert result["offline_kept_percent"] >= LEAST_KEPT.get(policy, {}).get(workload, 0)
+        result = gputop("simulate", "--json", "--policy", policy, "--trace", trace, *options).json()
+        assert result["offline_kept_percent"] >= LEAST_KEPT[origin][policy][workload]
         return result
 
     is_short = workload == "short"
     gate = run("gate")
     assert gate["attainment_percent"] >= gate["alone_attainment_percent"] - 0.2
     assert gate["p99_ratio"] <= (1.10 if is_short else 1.05)
-    assert gate["offline_kept_percent"] >= 0.98 * gate["clairvoyant_kept_percent"] > 0
+    assert gate["offline_kept_percent"] >= 0.98 * gate["clairvoyant_kept_percent"]
     assert gate["toggles"] <= 2 * gate["requests"]
 
     pace = run("pace")
@@ -57,8 +78,12 @@ def test_every_policy_meets_its_targets(gputop, samples, workload):
 
     if not is_short:
         gauge = run("gauge")
-        assert gauge["attainment_percent"] >= 99 and gauge["toggles_per_s"] <= 6
-        assert ratio(gauge, "ttft") <= 1.15 and ratio(gauge, "tpot") <= 1.40
+        assert gauge["attainment_percent"] >= 99
+        assert gauge["toggles_per_s"] <= MOST_GAUGE_TOGGLES_PER_S[origin]
+        # A scrape does not show that a request awaits its first token. On the generated bursts
+        # that costs more than on any other trace, as docs/governor.md says under "Limits".
+        most_ttft = 1.40 if (origin, workload) == ("generated", "code") else 1.15
+        assert ratio(gauge, "ttft") <= most_ttft and ratio(gauge, "tpot") <= 1.40
 
 
 def test_the_model_gives_what_can_be_worked_out_on_paper(simulate):
