@@ -1,4 +1,4 @@
-"""The gate's socket and protocol, on the simulated node."""
+"""Tests the gate's socket and protocol, on the simulated node."""
 import os
 import signal
 import socket
@@ -45,7 +45,7 @@ def test_every_wait_is_answered_even_after_the_client_has_finished(gputop, host)
     daemon.wait_status("0 clients, 0 in flight")
 
 
-def test_rubbish_is_counted_and_logged_once(daemon):
+def test_malformed_lines_are_counted_and_logged_once(daemon):
     client = daemon.connect().send(b"GET / \x1b[2J\n\xff\x00\nbegin\nend nobody\nbegin 1\n")
     daemon.wait_status("1 client, 1 in flight, 3 lines not understood, 1 line ignored")
     daemon.process.wait_for("'GET / ?[2J' is not understood")
@@ -54,15 +54,15 @@ def test_rubbish_is_counted_and_logged_once(daemon):
 
 
 def test_a_client_that_floods_or_never_reads_holds_up_nobody(daemon):
-    deaf, loud, done = daemon.connect(), daemon.connect(), threading.Event()
+    never_reads, flooder, done = daemon.connect(), daemon.connect(), threading.Event()
     with pytest.raises(ConnectionError):
         for _ in range(10000):
-            deaf.send("begin 1 wait\n" * 1000)
+            never_reads.send("begin 1 wait\n" * 1000)
     daemon.process.wait_for("too many answers are outstanding")
 
     def flood():
         while not done.is_set():
-            loud.send("end unknown\n" * 1000)
+            flooder.send("end unknown\n" * 1000)
 
     thread = threading.Thread(target=flood)
     thread.start()

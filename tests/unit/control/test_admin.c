@@ -1,13 +1,15 @@
+/* Tests the admin socket's requests, the merging of another program's latencies, and closing. */
 #include "support/unit.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
+#include "base/procfs.h"
+#include "control/admin/admin.h"
 #include "control/admin/admin_client.h"
+#include "control/admin/follower.h"
 #include "control/admin/merge_latency.h"
-#include "qos/limits.h"
-#include "qos/systemd.h"
 #include "qos/text.h"
+#include "support/control_bench.h"
 
 TEST(requests_are_parsed_strictly)
 {
@@ -33,7 +35,7 @@ static void add_series(struct snapshot *draft, const char *source, int64_t count
 	};
 }
 
-TEST(a_digest_adds_only_the_latency_that_we_lack)
+TEST(merging_adds_only_the_latency_that_we_lack)
 {
 	struct snapshot *ours = draft_new(), *theirs = draft_new();
 
@@ -56,37 +58,63 @@ TEST(a_digest_adds_only_the_latency_that_we_lack)
 	snapshot_release(ours);
 }
 
-TEST(a_full_log_drops_lines_and_later_says_so)
+/* The admin code follows a governor only for root on the host, so these pretend to be that. */
+__typeof__(geteuid) __wrap_geteuid;
+__typeof__(procfs_in_host_pid_namespace) __wrap_procfs_in_host_pid_namespace;
+__typeof__(follower_open) __wrap_follower_open;
+static int followers_opened, followers_closed;
+
+uid_t __wrap_geteuid(void)
 {
-	static char text[4 * MIB];
+	return 0;
+}
+
+bool __wrap_procfs_in_host_pid_namespace(void)
+{
+	return true;
+}
+
+static void count_close(struct source *source)
+{
+	(void)source;
+	followers_closed++;
+}
+
+struct source *__wrap_follower_open(const struct source_context *context)
+{
+	static struct source follower = { .close = count_close };
+
+	(void)context;
+	followers_opened++;
+	return &follower;
+}
+
+/* This happens when a part that is opened after the admin code fails. */
+TEST(closing_frees_the_follower_even_if_its_source_was_never_used)
+{
+	struct control_bench bench;
 	struct error error;
-	size_t length = 0;
-	int ends[2];
 
-	assert_int_equal(pipe(ends), 0);
-	struct stderr_log *logbook = stderr_log_open(ends[1], false, &error);
+	control_bench_open(&bench, (struct settings){ 0 }, NULL);
+	struct governor *governor = governor_open(bench.control, &error);
+	struct source_context context = bench.context;
 
-	for (int line = 0; line < 5000; line++)
-		stderr_log_printf(logbook, EVENT_INFO, "flood", "%900d", line);
-	while (!strstr(text, "dropped, because the log was not being read\n")) {
-		ssize_t count = read(ends[0], text + length, sizeof(text) - 1 - length);
+	context.is_live = context.flags.follows_governor = true;
+	struct admin *admin = admin_open(&context, bench.loop, governor, &error);
 
-		assert_true(count > 0);
-		length += (size_t)count;
-		stderr_log_printf(logbook, EVENT_ERROR, "later", "one\nline");
-	}
-	fcntl(ends[0], F_SETPIPE_SZ, MIB);
-	stderr_log_close(logbook);
-	assert_contains(text, "Z info flood: ");
-	assert_null(strstr(text, " 4999\n"));
+	governor_close(governor);
+	admin_close(admin);
+	control_bench_close(&bench);
+	assert_int_equal(followers_opened, 1);
+	assert_int_equal(followers_closed, 1);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(requests_are_parsed_strictly),
-		cmocka_unit_test(a_digest_adds_only_the_latency_that_we_lack),
-		cmocka_unit_test(a_full_log_drops_lines_and_later_says_so),
+		cmocka_unit_test(merging_adds_only_the_latency_that_we_lack),
+		cmocka_unit_test(closing_frees_the_follower_even_if_its_source_was_never_used),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,3 +1,7 @@
+/*
+ * Tests the gate's line parser and its table of requests. The governor and the latency store are
+ * replaced by functions that write what they are told into one text, `calls`.
+ */
 #include <stdio.h>
 
 #include "control/gate/requests.h"
@@ -13,7 +17,7 @@ static struct manual_clock now;
 static struct loop *loop;
 static struct requests *requests;
 static struct request_owner one, other;
-static char heard[512];
+static char calls[512];
 
 __typeof__(governor_report_request) __wrap_governor_report_request;
 __typeof__(governor_gate_connected) __wrap_governor_gate_connected;
@@ -29,14 +33,14 @@ void __wrap_governor_report_request(struct governor *governor,
 	(void)governor;
 	(void)request;
 	(void)now_ns;
-	if (strlen(heard) < sizeof(heard) / 2)
-		text_append(heard, sizeof(heard), "%s ", words[step]);
+	if (strlen(calls) < sizeof(calls) / 2)
+		text_append(calls, sizeof(calls), "%s ", words[step]);
 }
 
 void __wrap_governor_gate_connected(struct governor *governor, bool has_clients)
 {
 	(void)governor;
-	text_append(heard, sizeof(heard), "%s ", has_clients ? "open" : "closed");
+	text_append(calls, sizeof(calls), "%s ", has_clients ? "open" : "closed");
 }
 
 void __wrap_latency_observe(struct latency *latency, const char *source, enum metric metric,
@@ -45,7 +49,7 @@ void __wrap_latency_observe(struct latency *latency, const char *source, enum me
 	(void)latency;
 	assert_string_equal(source, "gate");
 	assert_true(end_ns <= now.now_ns);
-	text_append(heard, sizeof(heard), "%s=%g ", enum_word(&metric_names, metric), ms);
+	text_append(calls, sizeof(calls), "%s=%g ", enum_word(&metric_names, metric), ms);
 }
 
 void __wrap_latency_observe_in_flight(struct latency *latency, const char *source, int64_t count)
@@ -55,21 +59,21 @@ void __wrap_latency_observe_in_flight(struct latency *latency, const char *sourc
 	assert_int_equal(count, requests_counts(requests)->in_flight);
 }
 
-#define assert_heard(text)                                                                         \
+#define assert_calls(text)                                                                         \
 	do {                                                                                       \
-		assert_string_equal(heard, text);                                                  \
-		heard[0] = '\0';                                                                   \
+		assert_string_equal(calls, text);                                                  \
+		calls[0] = '\0';                                                                   \
 	} while (0)
 
 static int set_up(void **state)
 {
-	heard[0] = '\0';
+	calls[0] = '\0';
 	manual_clock_init(&now, NS_PER_S);
 	loop = loop_new(&now.clock);
 	requests = requests_new(loop, (struct governor *)state, NULL, "gate");
 	requests_add_owner(requests, &one);
 	requests_add_owner(requests, &other);
-	assert_heard("open ");
+	assert_calls("open ");
 	return 0;
 }
 
@@ -77,16 +81,16 @@ static int tear_down(void **state)
 {
 	(void)state;
 	requests_remove_owner(requests, &one);
-	heard[0] = '\0';
+	calls[0] = '\0';
 	requests_remove_owner(requests, &other);
-	assert_contains(heard, "closed ");
+	assert_contains(calls, "closed ");
 	assert_int_equal(requests_counts(requests)->in_flight, 0);
 	requests_free(requests);
 	loop_free(loop);
 	return 0;
 }
 
-static enum step_outcome say(struct request_owner *owner, const char *text)
+static enum step_outcome report_line(struct request_owner *owner, const char *text)
 {
 	struct gate_line line;
 
@@ -142,79 +146,77 @@ TEST(a_damaged_line_is_never_read_past_its_end)
 
 TEST(a_request_gives_its_three_latencies)
 {
-	say(&one, "begin a");
+	report_line(&one, "begin a");
 	pass_ms(40);
-	say(&one, "first a");
+	report_line(&one, "first a");
 	pass_ms(10);
-	say(&one, "token a");
+	report_line(&one, "token a");
 	pass_ms(20);
-	say(&one, "token a");
+	report_line(&one, "token a");
 	pass_ms(5);
-	say(&one, "end a");
-	assert_heard("begin first ttft=40 token token request=75 tpot=15 end ");
+	report_line(&one, "end a");
+	assert_calls("begin first ttft=40 token token request=75 tpot=15 end ");
 
-	say(&one, "begin a");
+	report_line(&one, "begin a");
 	pass_ms(7);
-	say(&one, "token a");
-	say(&one, "end a");
-	assert_heard("begin first ttft=7 request=7 end ");
+	report_line(&one, "token a");
+	report_line(&one, "end a");
+	assert_calls("begin first ttft=7 request=7 end ");
 }
 
-TEST(an_id_belongs_to_its_reporter_and_ends_with_it)
+TEST(an_id_belongs_to_its_owner_and_ends_with_it)
 {
-	say(&one, "begin a");
-	assert_int_equal(say(&other, "end a"), STEP_UNKNOWN_ID);
-	assert_int_equal(say(&one, "token ab"), STEP_UNKNOWN_ID);
-	say(&other, "begin a");
+	report_line(&one, "begin a");
+	assert_int_equal(report_line(&other, "end a"), STEP_UNKNOWN_ID);
+	assert_int_equal(report_line(&one, "token ab"), STEP_UNKNOWN_ID);
+	report_line(&other, "begin a");
 	requests_remove_owner(requests, &one);
 	requests_add_owner(requests, &one);
-	assert_int_equal(say(&one, "end a"), STEP_UNKNOWN_ID);
-	assert_heard("begin begin lapsed ");
+	assert_int_equal(report_line(&one, "end a"), STEP_UNKNOWN_ID);
+	assert_calls("begin begin lapsed ");
 	assert_int_equal(requests_counts(requests)->in_flight, 1);
 }
 
 TEST(a_request_lapses_a_minute_after_its_last_line)
 {
-	say(&one, "begin renewed");
-	say(&one, "begin silent");
+	report_line(&one, "begin renewed");
+	report_line(&one, "begin silent");
 	pass_ms(59999);
-	say(&one, "begin renewed");
-	assert_heard("begin begin ");
+	report_line(&one, "begin renewed");
+	assert_calls("begin begin ");
 	pass_ms(1);
-	assert_heard("lapsed ");
-	assert_int_equal(say(&one, "end silent"), STEP_UNKNOWN_ID);
+	assert_calls("lapsed ");
+	assert_int_equal(report_line(&one, "end silent"), STEP_UNKNOWN_ID);
 	pass_ms(59998);
-	assert_heard("");
+	assert_calls("");
 	pass_ms(1);
-	assert_heard("lapsed ");
+	assert_calls("lapsed ");
 	assert_int_equal(requests_counts(requests)->lapsed, 2);
 }
 
-TEST(requests_in_flight_are_limited_over_all_reporters)
+TEST(requests_in_flight_are_limited_over_all_owners)
 {
 	char text[32];
 
 	for (int i = 0; i < LIMIT_GATE_REQUESTS; i++) {
 		snprintf(text, sizeof(text), "begin %d", i);
-		assert_int_equal(say(&one, text), STEP_ACCEPTED);
+		assert_int_equal(report_line(&one, text), STEP_ACCEPTED);
 	}
-	assert_int_equal(say(&other, "begin 7"), STEP_OVER_LIMIT);
-	assert_int_equal(say(&one, "begin 7"), STEP_ACCEPTED);
-	assert_int_equal(say(&one, "end 7"), STEP_ACCEPTED);
-	assert_int_equal(say(&other, "begin 7"), STEP_ACCEPTED);
+	assert_int_equal(report_line(&other, "begin 7"), STEP_OVER_LIMIT);
+	assert_int_equal(report_line(&one, "begin 7"), STEP_ACCEPTED);
+	assert_int_equal(report_line(&one, "end 7"), STEP_ACCEPTED);
+	assert_int_equal(report_line(&other, "begin 7"), STEP_ACCEPTED);
 }
-
-#define TRACKING(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(lines_are_a_verb_and_an_id),
 		cmocka_unit_test(a_damaged_line_is_never_read_past_its_end),
-		TRACKING(a_request_gives_its_three_latencies),
-		TRACKING(an_id_belongs_to_its_reporter_and_ends_with_it),
-		TRACKING(a_request_lapses_a_minute_after_its_last_line),
-		TRACKING(requests_in_flight_are_limited_over_all_reporters),
+		WITH_FIXTURE(a_request_gives_its_three_latencies),
+		WITH_FIXTURE(an_id_belongs_to_its_owner_and_ends_with_it),
+		WITH_FIXTURE(a_request_lapses_a_minute_after_its_last_line),
+		WITH_FIXTURE(requests_in_flight_are_limited_over_all_owners),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

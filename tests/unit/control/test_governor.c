@@ -1,4 +1,8 @@
-/* The live governor, against holders that answer when the test lets them. */
+/*
+ * Tests the live governor on the real control code, with a made-up node and holders that reply only
+ * when the test lets them. SERVER is online. LONE and the job of RANK and OTHER_RANK are offline
+ * and share its GPU, while ELSEWHERE is offline on another GPU.
+ */
 #include "control/governor/governor.h"
 #include "qos/memory.h"
 #include "qos/text.h"
@@ -27,33 +31,35 @@ static const char *reply;
 static int64_t stall_ns;
 static struct error error;
 
-static void answer(void)
+/* Delivers the pending hold plans, and then the replies that the holders owe. */
+static void deliver_replies(void)
 {
 	control_bench_settle(&bench);
 	fake_holders_answer(stall_ns);
 }
 
-static void refresh(void)
+static void observe_snapshot(void)
 {
 	control_bench_observe(&bench);
 	governor_observe(governor);
-	answer();
+	deliver_replies();
 }
 
+/* Lets time pass without any new snapshot. */
 static void pass_unobserved(int64_t span_ns)
 {
 	for (; span_ns > 0; span_ns -= 100 * MS) {
 		bench.manual.now_ns += 100 * MS;
 		loop_run_once(bench.loop, 0);
-		answer();
+		deliver_replies();
 	}
 }
 
-static void pass(int seconds)
+static void pass_seconds(int seconds)
 {
 	while (seconds--) {
 		pass_unobserved(S);
-		refresh();
+		observe_snapshot();
 	}
 }
 
@@ -72,7 +78,7 @@ static void add_process(pid_t pid, const char *name, size_t gpu)
 	draft_sort_processes(bench.node);
 }
 
-static void request(enum request_step step)
+static void report_step(enum request_step step)
 {
 	request_progress_record(&progress, step, bench.manual.now_ns);
 	governor_report_request(governor, &progress, step, bench.manual.now_ns);
@@ -80,35 +86,34 @@ static void request(enum request_step step)
 
 static void serve_one(void)
 {
-	request(REQUEST_BEGIN);
-	answer();
-	request(REQUEST_END);
-	answer();
+	report_step(REQUEST_BEGIN);
+	deliver_replies();
+	report_step(REQUEST_END);
+	deliver_replies();
 }
 
-static void take_reply(void *unused, const char *refusal)
+static void store_reply(void *place, const char *refusal)
 {
-	(void)unused;
-	reply = refusal ? refusal : "ok";
+	*(const char **)place = refusal ? refusal : "ok";
 }
 
 static void begin_and_wait(void)
 {
 	reply = NULL;
-	waiter = (struct governor_waiter){ .done = take_reply };
-	request(REQUEST_BEGIN);
+	waiter = (struct governor_waiter){ .done = store_reply, .context = &reply };
+	report_step(REQUEST_BEGIN);
 	governor_wait(governor, &waiter);
 }
 
-static const struct governor_status *status(void)
+static const struct governor_status *current_status(void)
 {
-	refresh();
+	observe_snapshot();
 	return governor_status(governor, bench.node->arena);
 }
 
 static const char *reason_of(pid_t pid)
 {
-	const struct governor_status *now = status();
+	const struct governor_status *now = current_status();
 
 	for_each(job, now->jobs, now->job_count)
 		if (job->pid == pid)
@@ -128,10 +133,10 @@ static int count_events(const char *kind)
 	return count;
 }
 
-static void steer(bool on, pid_t pid)
+static void switch_governor(bool on, pid_t pid)
 {
 	assert_true(governor_switch(governor, on, pid, "ann", &error));
-	answer();
+	deliver_replies();
 }
 
 static int set_up(void **state)
@@ -153,7 +158,7 @@ static int set_up(void **state)
 	add_process(OTHER_RANK, "python", 0);
 	add_process(ELSEWHERE, "python", 1);
 	governor_gate_connected(governor, true);
-	refresh();
+	observe_snapshot();
 	return 0;
 }
 
@@ -171,7 +176,7 @@ TEST(it_stays_attached_to_the_jobs_that_share_a_gpu_with_the_service)
 {
 	serve_one();
 	assert_false(fake_claims[LONE].places);
-	steer(true, 0);
+	switch_governor(true, 0);
 	for (int i = 0; i < 5; i++)
 		serve_one();
 	assert_int_equal(fake_claims[LONE].places, 1);
@@ -181,44 +186,44 @@ TEST(it_stays_attached_to_the_jobs_that_share_a_gpu_with_the_service)
 	assert_int_equal(fake_claims[RANK].request.terms.min_run_ns, 6 * S);
 	assert_false(fake_claims[ELSEWHERE].places || fake_claims[SERVER].places);
 	assert_contains(reason_of(ELSEWHERE), "shares no GPU");
-	assert_int_equal(status()->toggles, 20);
-	steer(false, 0);
+	assert_int_equal(current_status()->toggles, 20);
+	switch_governor(false, 0);
 	assert_false(fake_claims[LONE].stands || fake_claims[RANK].stands);
-	assert_string_equal(status()->policy, "off");
+	assert_string_equal(current_status()->policy, "off");
 }
 
 TEST(a_new_job_is_held_at_once_and_one_that_turns_online_is_let_go)
 {
-	steer(true, 0);
-	request(REQUEST_BEGIN);
+	switch_governor(true, 0);
+	report_step(REQUEST_BEGIN);
 	add_process(NEWCOMER, "python", 0);
-	refresh();
+	observe_snapshot();
 	assert_true(fake_claims[NEWCOMER].suspended);
 	((struct process *)snapshot_process(bench.node, RANK))->name = "vllm";
-	refresh();
+	observe_snapshot();
 	assert_false(fake_claims[RANK].stands);
 	assert_contains(reason_of(OTHER_RANK), "one of its processes is online");
 }
 
 TEST(a_rank_that_comes_late_joins_its_job)
 {
-	steer(true, 0);
+	switch_governor(true, 0);
 	add_process(NEWCOMER, "python", 1);
 	bench.node->processes[bench.node->process_count - 1].launcher_pid = known_int(29);
-	pass(2);
+	pass_seconds(2);
 	assert_true(fake_claims[RANK].stands);
 	assert_int_equal(fake_claims[RANK].request.count, 3);
 }
 
 TEST(with_no_online_process_it_holds_nothing_and_says_so)
 {
-	steer(true, 0);
-	request(REQUEST_BEGIN);
+	switch_governor(true, 0);
+	report_step(REQUEST_BEGIN);
 	bench.node->processes[0].name = "other";
-	pass(12);
+	pass_seconds(12);
 	assert_false(fake_claims[LONE].stands);
-	assert_int_equal(status()->state, GOVERNOR_WAITING);
-	assert_contains(status()->alarm, "--online");
+	assert_int_equal(current_status()->state, GOVERNOR_WAITING);
+	assert_contains(current_status()->alarm, "--online");
 	assert_int_equal(count_events("governor-alarm"), 1);
 }
 
@@ -226,105 +231,105 @@ TEST(a_job_with_connected_qps_is_governed_only_on_request)
 {
 	static struct qp qp = { .type = "RC", .state = QP_RTS, .pid = { true, LONE } };
 
-	steer(true, 0);
+	switch_governor(true, 0);
 	bench.node->rdma.qps = &qp;
 	bench.node->rdma.qp_count = 1;
 	assert_contains(reason_of(LONE), "--govern-rdma");
 	assert_false(fake_claims[LONE].stands);
 	bench.settings.govern_rdma = true;
-	pass(1);
+	pass_seconds(1);
 	assert_int_equal(fake_claims[LONE].request.terms.min_run_ns, 15 * S);
 }
 
 TEST(unknown_qps_count_as_connected_ones)
 {
-	steer(true, 0);
+	switch_governor(true, 0);
 	bench.node->rdma.qps_incomplete = true;
 	assert_contains(reason_of(LONE), "its QPs are unknown");
 	assert_false(fake_claims[LONE].stands);
 	bench.settings.govern_rdma = true;
-	pass(1);
+	pass_seconds(1);
 	assert_int_equal(fake_claims[LONE].request.terms.min_run_ns, 15 * S);
 	bench.node->rdma.qps_incomplete = false;
-	pass(2);
+	pass_seconds(2);
 	assert_int_equal(fake_claims[LONE].request.terms.min_run_ns, S / 4);
 }
 
 TEST(an_operators_resume_lasts_ten_minutes_or_until_governor_on)
 {
-	steer(true, 0);
+	switch_governor(true, 0);
 	fake_holders_end(LONE, HOLD_RELEASED);
-	pass(599);
+	pass_seconds(599);
 	assert_false(fake_claims[LONE].stands);
 	assert_contains(reason_of(LONE), "an operator resumed it");
-	pass(2);
+	pass_seconds(2);
 	fake_holders_end(LONE, HOLD_RELEASED);
-	steer(true, 0);
+	switch_governor(true, 0);
 	assert_true(fake_claims[LONE].stands);
 }
 
 TEST(a_resume_counts_while_a_job_has_no_claim)
 {
-	steer(true, 0);
+	switch_governor(true, 0);
 	fake_holders_end(LONE, HOLD_DRIVER_ERROR);
 	fake_holders_end(RANK, HOLD_DRIVER_ERROR);
 	governor_note_resume(governor, OTHER_RANK);
 	governor_note_resume(governor, SERVER);
-	pass(599);
+	pass_seconds(599);
 	assert_true(fake_claims[LONE].stands && !fake_claims[RANK].stands);
 	fake_holders_end(LONE, HOLD_DRIVER_ERROR);
 	governor_note_resume(governor, 0);
-	pass(599);
+	pass_seconds(599);
 	assert_false(fake_claims[LONE].stands || fake_claims[RANK].stands);
 	assert_contains(reason_of(LONE), "an operator resumed it");
-	pass(2);
+	pass_seconds(2);
 	assert_true(fake_claims[LONE].stands && fake_claims[RANK].stands);
 }
 
 TEST(one_job_can_be_turned_off_by_any_of_its_ranks)
 {
-	steer(true, 0);
-	steer(false, OTHER_RANK);
-	pass(700);
+	switch_governor(true, 0);
+	switch_governor(false, OTHER_RANK);
+	pass_seconds(700);
 	assert_true(fake_claims[LONE].stands && !fake_claims[RANK].stands);
 	assert_contains(reason_of(RANK), "ann turned it off");
-	steer(true, RANK);
+	switch_governor(true, RANK);
 	assert_true(fake_claims[RANK].stands);
 	assert_false(governor_switch(governor, false, SERVER, "ann", &error));
 }
 
 TEST(a_job_that_is_shutting_down_is_not_held_again)
 {
-	steer(true, 0);
+	switch_governor(true, 0);
 	fake_holders_end(LONE, HOLD_JOB_SIGNALLED);
-	pass(100);
+	pass_seconds(100);
 	assert_false(fake_claims[LONE].stands);
-	assert_int_equal(status()->failures, 0);
+	assert_int_equal(current_status()->failures, 0);
 }
 
 TEST(failures_back_off_with_an_alarm_and_are_tried_again)
 {
-	steer(true, 0);
+	switch_governor(true, 0);
 	for (int i = 0; i < 3; i++) {
-		assert_null(status()->alarm);
+		assert_null(current_status()->alarm);
 		fake_holders_end(LONE, HOLD_DRIVER_ERROR);
-		pass(3);
+		pass_seconds(3);
 	}
 	assert_true(fake_claims[RANK].stands && !fake_claims[LONE].stands);
-	assert_contains(status()->alarm, "cannot govern 20 python: it broke");
-	pass(8);
+	assert_contains(current_status()->alarm, "cannot govern 20 python: it broke");
+	pass_seconds(8);
 	assert_true(fake_claims[LONE].stands);
-	assert_null(status()->alarm);
-	assert_int_equal(status()->failures, 3);
+	assert_null(current_status()->alarm);
+	assert_int_equal(current_status()->failures, 3);
 }
 
 TEST(one_slow_toggle_does_not_stop_it_but_three_do)
 {
 	stall_ns = 2 * S;
-	request(REQUEST_BEGIN);
-	steer(true, 0);
-	request(REQUEST_END);
-	answer();
+	report_step(REQUEST_BEGIN);
+	switch_governor(true, 0);
+	report_step(REQUEST_END);
+	deliver_replies();
 	stall_ns = MS;
 	serve_one();
 	stall_ns = 200 * MS;
@@ -332,14 +337,14 @@ TEST(one_slow_toggle_does_not_stop_it_but_three_do)
 	assert_true(fake_claims[LONE].stands && !fake_claims[LONE].is_dropped);
 	serve_one();
 	assert_false(fake_claims[LONE].stands);
-	assert_int_equal(status()->state, GOVERNOR_BACKING_OFF);
+	assert_int_equal(current_status()->state, GOVERNOR_BACKING_OFF);
 }
 
 TEST(claims_are_renewed_only_while_snapshots_come)
 {
-	steer(true, 0);
+	switch_governor(true, 0);
 	assert_in_range(fake_claims[LONE].request.terms.limit_ns, 3 * S, 10 * S);
-	pass(10);
+	pass_seconds(10);
 	assert_int_equal(fake_claims[LONE].renewals, 10);
 	pass_unobserved(100 * S);
 	assert_in_range(fake_claims[LONE].renewals, 35, 41);
@@ -347,18 +352,18 @@ TEST(claims_are_renewed_only_while_snapshots_come)
 
 TEST(the_share_kept_the_spans_and_the_summary_are_true)
 {
-	steer(true, 0);
+	switch_governor(true, 0);
 	for (int i = 0; i < 61; i++) {
-		request(REQUEST_BEGIN);
-		answer();
+		report_step(REQUEST_BEGIN);
+		deliver_replies();
 		pass_unobserved(300 * MS);
-		request(REQUEST_END);
-		answer();
+		report_step(REQUEST_END);
+		deliver_replies();
 		pass_unobserved(700 * MS);
-		refresh();
+		observe_snapshot();
 	}
-	assert_in_range((int)status()->kept_percent.value, 69, 71);
-	assert_int_equal(status()->held_ms, 2 * 61 * 300);
+	assert_in_range((int)current_status()->kept_percent.value, 69, 71);
+	assert_int_equal(current_status()->held_ms, 2 * 61 * 300);
 	assert_int_equal(count_events("governor-summary"), 1);
 	int64_t began_ns = bench.manual.now_ns - S;
 
@@ -375,40 +380,79 @@ TEST(the_share_kept_the_spans_and_the_summary_are_true)
 
 TEST(starving_ranks_raises_an_alarm)
 {
-	steer(true, 0);
-	request(REQUEST_BEGIN);
-	pass(290);
-	assert_null(status()->alarm);
-	pass(11);
-	assert_contains(status()->alarm, "30 python and 1 more rank ran for under 5 s");
+	switch_governor(true, 0);
+	report_step(REQUEST_BEGIN);
+	pass_seconds(290);
+	assert_null(current_status()->alarm);
+	pass_seconds(11);
+	assert_contains(current_status()->alarm, "30 python and 1 more rank ran for under 5 s");
 }
 
 TEST(a_waiter_is_answered_once_every_job_is_off_the_gpu)
 {
 	begin_and_wait();
 	assert_contains(reply, "off");
-	request(REQUEST_END);
-	steer(true, 0);
+	report_step(REQUEST_END);
+	switch_governor(true, 0);
 	begin_and_wait();
 	assert_null(reply);
-	answer();
+	deliver_replies();
 	assert_string_equal(reply, "ok");
-	request(REQUEST_END);
+	report_step(REQUEST_END);
 	/* The resume is still on its way. */
 	begin_and_wait();
 	assert_null(reply);
 	bench.manual.now_ns += S;
 	loop_run_once(bench.loop, 0);
 	assert_contains(reply, "too long");
-	request(REQUEST_END);
+	report_step(REQUEST_END);
 	fake_holders_end(LONE, HOLD_RELEASED);
 	begin_and_wait();
 	assert_contains(reply, "not governed");
 }
 
+TEST(each_waiter_has_its_own_second_before_it_is_refused)
+{
+	const char *later_reply = NULL;
+	struct governor_waiter later = { .done = store_reply, .context = &later_reply };
+
+	switch_governor(true, 0);
+	begin_and_wait();
+	bench.manual.now_ns += 990 * MS;
+	governor_wait(governor, &later);
+	bench.manual.now_ns += 10 * MS;
+	loop_run_once(bench.loop, 0);
+	assert_contains(reply, "too long");
+	assert_null(later_reply);
+	bench.manual.now_ns += 990 * MS;
+	loop_run_once(bench.loop, 0);
+	assert_contains(later_reply, "too long");
+}
+
+TEST(a_resume_or_governor_off_cancels_a_plan_that_is_under_way)
+{
+	assert_true(governor_switch(governor, true, 0, "ann", &error));
+	switch_governor(false, 0);
+	assert_false(fake_claims[LONE].places || fake_claims[RANK].places);
+	assert_true(governor_switch(governor, true, 0, "ann", &error));
+	governor_note_resume(governor, LONE);
+	pass_seconds(2);
+	assert_true(fake_claims[RANK].stands && !fake_claims[LONE].places);
+}
+
+TEST(a_request_that_begins_during_a_plan_is_protected)
+{
+	assert_true(governor_switch(governor, true, 0, "ann", &error));
+	begin_and_wait();
+	assert_null(reply);
+	deliver_replies();
+	assert_true(fake_claims[LONE].suspended && fake_claims[RANK].suspended);
+	assert_string_equal(reply, "ok");
+}
+
 TEST(scrapes_are_asked_for_and_used_without_a_gate)
 {
-	steer(true, 0);
+	switch_governor(true, 0);
 	assert_int_equal(governor_scrape_interval_ns(governor), TIME_NEVER);
 	governor_gate_connected(governor, false);
 	assert_int_equal(governor_scrape_interval_ns(governor), 50 * MS);
@@ -416,11 +460,11 @@ TEST(scrapes_are_asked_for_and_used_without_a_gate)
 			       (struct scrape_counts){ .in_flight = known_int(2) });
 	governor_report_scrape(governor, "two",
 			       (struct scrape_counts){ .in_flight = known_int(0) });
-	assert_string_equal(status()->acting, "gauge");
+	assert_string_equal(current_status()->acting, "gauge");
 	assert_true(fake_claims[LONE].suspended);
-	pass(14);
+	pass_seconds(14);
 	assert_false(fake_claims[LONE].suspended);
-	assert_contains(status()->alarm, "no signal");
+	assert_contains(current_status()->alarm, "no signal");
 }
 
 TEST(a_dry_run_only_logs_and_readonly_refuses)
@@ -429,7 +473,7 @@ TEST(a_dry_run_only_logs_and_readonly_refuses)
 	assert_false(governor_switch(governor, true, 0, "ann", &error));
 	assert_int_equal(error.status, STATUS_REFUSED);
 	bench.settings.dry_run = true;
-	steer(true, 0);
+	switch_governor(true, 0);
 	serve_one();
 	assert_int_equal(count_events("dry-run"), 4);
 	assert_false(fake_claims[LONE].places);
@@ -454,6 +498,9 @@ int main(void)
 		WITH_FIXTURE(the_share_kept_the_spans_and_the_summary_are_true),
 		WITH_FIXTURE(starving_ranks_raises_an_alarm),
 		WITH_FIXTURE(a_waiter_is_answered_once_every_job_is_off_the_gpu),
+		WITH_FIXTURE(each_waiter_has_its_own_second_before_it_is_refused),
+		WITH_FIXTURE(a_resume_or_governor_off_cancels_a_plan_that_is_under_way),
+		WITH_FIXTURE(a_request_that_begins_during_a_plan_is_protected),
 		WITH_FIXTURE(scrapes_are_asked_for_and_used_without_a_gate),
 		WITH_FIXTURE(a_dry_run_only_logs_and_readonly_refuses),
 	};

@@ -1,4 +1,4 @@
-/* The policies and their failure cases, as functions of state, event and time. */
+/* Tests the governor's policies and its back-off, which are pure functions of events and time. */
 #include "control/governor/backoff.h"
 #include "control/governor/policy.h"
 #include "support/unit.h"
@@ -16,7 +16,7 @@ static struct policy policy;
 static int64_t now_ns;
 static struct request_progress requests[8];
 
-static void start(enum policy_kind kind, int64_t tpot_ns)
+static void start_policy(enum policy_kind kind, int64_t tpot_ns)
 {
 	struct policy_config config = {
 		kind, { [METRIC_TTFT] = 100 * MS, [METRIC_TPOT] = tpot_ns }, 0.01, .toggle_ns = MS
@@ -28,12 +28,12 @@ static void start(enum policy_kind kind, int64_t tpot_ns)
 
 static void start_gated(enum policy_kind kind, int64_t tpot_ns)
 {
-	start(kind, tpot_ns);
+	start_policy(kind, tpot_ns);
 	FEED(.type = POLICY_GATE_OPENED);
 }
 
-/* Ticks only when the policy asked for it. */
-static void pass(int64_t span_ns)
+/* Lets time pass, and gives the policy a tick only at the moments for which it asked. */
+static void pass_time(int64_t span_ns)
 {
 	int64_t end_ns = now_ns + span_ns;
 
@@ -45,24 +45,25 @@ static void pass(int64_t span_ns)
 	now_ns = end_ns;
 }
 
-static void request(int64_t after_ns, int index, enum request_step step)
+static void report_step(int64_t after_ns, int index, enum request_step step)
 {
-	pass(after_ns);
+	pass_time(after_ns);
 	request_progress_record(&requests[index], step, now_ns);
 	FEED(POLICY_REQUEST, .request = &requests[index], .step = step);
 }
 
-static void serve(int count, int64_t each_ns)
+static void serve_requests(int count, int64_t each_ns)
 {
 	while (count--) {
-		request(100 * MS, 0, REQUEST_BEGIN);
-		request(each_ns, 0, REQUEST_END);
+		report_step(100 * MS, 0, REQUEST_BEGIN);
+		report_step(each_ns, 0, REQUEST_END);
 	}
 }
 
-static void scrape(int64_t in_flight, double tokens)
+/* Feeds the next scrape. A negative @tokens stands for a page without a token counter. */
+static void report_scrape(int64_t in_flight, double tokens)
 {
-	pass(GAUGE_INTERVAL_NS);
+	pass_time(GAUGE_INTERVAL_NS);
 	FEED(POLICY_SCRAPE, .counts = { known_int(in_flight), { tokens >= 0, tokens } });
 }
 
@@ -70,7 +71,7 @@ static void sample_seconds(int seconds, double ratio)
 {
 	while (seconds--) {
 		FEED(POLICY_LATENCY, .counted = { 1, ratio > 1 }, .worst_ratio = ratio);
-		pass(S);
+		pass_time(S);
 	}
 }
 
@@ -78,12 +79,12 @@ TEST(the_gate_holds_while_anything_is_in_flight)
 {
 	start_gated(POLICY_GATE, 10 * MS);
 	assert_decides(false, REASON_IDLE);
-	request(MS, 0, REQUEST_BEGIN);
-	request(MS, 1, REQUEST_BEGIN);
-	request(MS, 1, REQUEST_FIRST);
-	request(MS, 0, REQUEST_END);
+	report_step(MS, 0, REQUEST_BEGIN);
+	report_step(MS, 1, REQUEST_BEGIN);
+	report_step(MS, 1, REQUEST_FIRST);
+	report_step(MS, 0, REQUEST_END);
 	assert_decides(true, REASON_IN_FLIGHT);
-	request(60 * S, 1, REQUEST_LAPSED);
+	report_step(60 * S, 1, REQUEST_LAPSED);
 	assert_decides(false, REASON_IDLE);
 	assert_int_equal(policy.budget.recent.requests, 1);
 }
@@ -92,13 +93,13 @@ TEST(linger_counts_from_the_last_request)
 {
 	start_gated(POLICY_GATE, 0);
 	policy.config.linger_ns = 10 * MS;
-	request(0, 0, REQUEST_BEGIN);
-	request(MS, 0, REQUEST_END);
-	request(9 * MS, 0, REQUEST_BEGIN);
-	request(MS, 0, REQUEST_END);
-	pass(9 * MS);
+	report_step(0, 0, REQUEST_BEGIN);
+	report_step(MS, 0, REQUEST_END);
+	report_step(9 * MS, 0, REQUEST_BEGIN);
+	report_step(MS, 0, REQUEST_END);
+	pass_time(9 * MS);
 	assert_decides(true, REASON_LINGER);
-	pass(MS);
+	pass_time(MS);
 	assert_decides(false, REASON_IDLE);
 }
 
@@ -110,14 +111,14 @@ TEST(toggles_stall_a_tenth_of_the_time_at_most_and_no_suspend_waits)
 	for (int i = 0; i < 100; i++)
 		FEED(POLICY_TOGGLED, .stall_ns = 5 * MS);
 	for (int i = 0; i < 2500; i++) {
-		pass(3 * MS);
+		pass_time(3 * MS);
 		toggles += policy.decision.suspend ? 0 : 2;
-		request(0, 0, REQUEST_BEGIN);
+		report_step(0, 0, REQUEST_BEGIN);
 		assert_true(policy.decision.suspend);
-		request(MS, 0, REQUEST_END);
+		report_step(MS, 0, REQUEST_END);
 	}
 	assert_in_range(toggles, 200, 200 + 22);
-	pass(S);
+	pass_time(S);
 	assert_decides(false, REASON_IDLE);
 }
 
@@ -131,20 +132,20 @@ TEST(one_slow_toggle_hardly_moves_the_cost)
 TEST(pacing_holds_for_first_tokens_and_while_late)
 {
 	start_gated(POLICY_AUTO, 10 * MS);
-	request(0, 0, REQUEST_BEGIN);
+	report_step(0, 0, REQUEST_BEGIN);
 	assert_int_equal(policy.decision.acting, POLICY_PACE);
 	assert_decides(true, REASON_FIRST_TOKEN);
-	request(50 * MS, 0, REQUEST_FIRST);
+	report_step(50 * MS, 0, REQUEST_FIRST);
 	for (int step = 0; step < 5; step++)
-		request(12 * MS, 0, REQUEST_TOKEN);
+		report_step(12 * MS, 0, REQUEST_TOKEN);
 	assert_decides(false, REASON_ON_PACE);
-	request(12 * MS, 0, REQUEST_TOKEN);
+	report_step(12 * MS, 0, REQUEST_TOKEN);
 	for (int step = 0; step < 11; step++)
-		request(6 * MS, 0, REQUEST_TOKEN);
+		report_step(6 * MS, 0, REQUEST_TOKEN);
 	assert_decides(true, REASON_LATE);
-	request(6 * MS, 0, REQUEST_TOKEN);
+	report_step(6 * MS, 0, REQUEST_TOKEN);
 	assert_decides(false, REASON_ON_PACE);
-	pass(28 * MS);
+	pass_time(28 * MS);
 	assert_decides(true, REASON_NO_TOKENS);
 }
 
@@ -152,14 +153,14 @@ TEST(a_batch_lags_no_more_than_one_stream)
 {
 	start_gated(POLICY_PACE, 10 * MS);
 	for (int i = 0; i < 8; i++) {
-		request(0, i, REQUEST_BEGIN);
-		request(0, i, REQUEST_FIRST);
+		report_step(0, i, REQUEST_BEGIN);
+		report_step(0, i, REQUEST_FIRST);
 	}
 	for (int i = 0; i < 8; i++)
-		request(i ? 0 : 12 * MS, i, REQUEST_TOKEN);
+		report_step(i ? 0 : 12 * MS, i, REQUEST_TOKEN);
 	assert_int_equal(policy.gate.lag.behind_ns, 4 * MS);
 	for (int i = 0; i < 8; i++)
-		request(0, i, REQUEST_END);
+		report_step(0, i, REQUEST_END);
 	assert_int_equal(policy.gate.lag.behind_ns, 0);
 }
 
@@ -168,58 +169,58 @@ TEST(pacing_needs_a_limit_and_an_unspent_budget)
 	start_gated(POLICY_PACE, 0);
 	assert_int_equal(policy.decision.acting, POLICY_GATE);
 	start_gated(POLICY_PACE, 10 * MS);
-	serve(2, 200 * MS);
+	serve_requests(2, 200 * MS);
 	assert_false(policy.budget.is_exceeded);
-	serve(1, 200 * MS);
-	request(0, 1, REQUEST_BEGIN);
-	request(MS, 1, REQUEST_FIRST);
+	serve_requests(1, 200 * MS);
+	report_step(0, 1, REQUEST_BEGIN);
+	report_step(MS, 1, REQUEST_FIRST);
 	assert_decides(true, REASON_BUDGET);
-	request(MS, 1, REQUEST_END);
+	report_step(MS, 1, REQUEST_END);
 	assert_decides(false, REASON_IDLE);
-	serve(300, MS);
+	serve_requests(300, MS);
 	assert_false(policy.budget.is_exceeded);
 }
 
 TEST(misses_under_full_protection_are_not_blamed_on_offline_work)
 {
 	start_gated(POLICY_GATE, 0);
-	serve(95, 250 * MS);
+	serve_requests(95, 250 * MS);
 	assert_false(policy.budget.is_unreachable);
-	serve(10, 250 * MS);
+	serve_requests(10, 250 * MS);
 	assert_true(policy.budget.is_unreachable);
-	request(0, 0, REQUEST_BEGIN);
+	report_step(0, 0, REQUEST_BEGIN);
 	assert_decides(true, REASON_IN_FLIGHT);
-	request(0, 0, REQUEST_END);
-	serve(1000, MS);
+	report_step(0, 0, REQUEST_END);
+	serve_requests(1000, MS);
 	assert_false(policy.budget.is_unreachable);
 }
 
 TEST(the_gauge_paces_by_the_token_counter)
 {
-	start(POLICY_AUTO, 10 * MS);
-	scrape(0, 0);
+	start_policy(POLICY_AUTO, 10 * MS);
+	report_scrape(0, 0);
 	assert_decides(false, REASON_IDLE);
-	scrape(2, 0);
+	report_scrape(2, 0);
 	assert_decides(true, REASON_NO_TOKENS);
-	scrape(2, 20);
+	report_scrape(2, 20);
 	assert_decides(false, REASON_ON_PACE);
-	scrape(2, 24);
+	report_scrape(2, 24);
 	assert_decides(true, REASON_LATE);
-	scrape(2, 60);
+	report_scrape(2, 60);
 	assert_decides(false, REASON_ON_PACE);
-	/* A reset. */
-	scrape(2, 5);
+	/* The counter goes back, as when the server restarts. */
+	report_scrape(2, 5);
 	assert_decides(true, REASON_NO_TOKENS);
 	assert_int_equal(policy.gauges[0].lag.behind_ns, 0);
-	scrape(2, -1);
+	report_scrape(2, -1);
 	assert_decides(true, REASON_IN_FLIGHT);
 }
 
 TEST(the_busier_of_two_servers_decides)
 {
-	start(POLICY_GAUGE, 0);
+	start_policy(POLICY_GAUGE, 0);
 	FEED(POLICY_SCRAPE, .gauge = 1, .counts.in_flight = known_int(3));
-	scrape(0, -1);
+	report_scrape(0, -1);
 	assert_decides(true, REASON_IN_FLIGHT);
 	assert_int_equal(policy_in_flight(&policy, now_ns).value, 3);
 }
@@ -227,14 +228,14 @@ TEST(the_busier_of_two_servers_decides)
 TEST(a_lost_signal_protects_for_ten_seconds_if_it_was_busy)
 {
 	for (int busy = 0; busy <= 1; busy++) {
-		start(POLICY_AUTO, 0);
-		scrape(busy, -1);
-		scrape(busy, -1);
-		pass(S - 1);
+		start_policy(POLICY_AUTO, 0);
+		report_scrape(busy, -1);
+		report_scrape(busy, -1);
+		pass_time(S - 1);
 		assert_int_equal(policy.decision.acting, POLICY_GAUGE);
-		pass(10 * S);
+		pass_time(10 * S);
 		assert_decides(busy, busy ? REASON_LOST_WHILE_BUSY : REASON_NO_SIGNAL);
-		pass(1);
+		pass_time(1);
 		assert_decides(false, REASON_NO_SIGNAL);
 		assert_false(policy_in_flight(&policy, now_ns).known);
 	}
@@ -243,7 +244,7 @@ TEST(a_lost_signal_protects_for_ten_seconds_if_it_was_busy)
 TEST(the_next_signal_takes_over)
 {
 	start_gated(POLICY_AUTO, 0);
-	scrape(1, -1);
+	report_scrape(1, -1);
 	assert_decides(false, REASON_IDLE);
 	FEED(.type = POLICY_GATE_CLOSED);
 	assert_decides(true, REASON_IN_FLIGHT);
@@ -261,24 +262,24 @@ TEST(the_duty_cycle_rises_slowly_halves_and_waits_out_silence)
 {
 	int running_ms = 0;
 
-	start(POLICY_DUTY, 0);
+	start_policy(POLICY_DUTY, 0);
 	sample_seconds(1, 0.5);
 	assert_decides(true, REASON_BETWEEN_SLICES);
 	sample_seconds(39, 0.5);
 	sample_seconds(1, 0.8);
-	pass(200 * S);
+	pass_time(200 * S);
 	for (int ms = 0; ms < 1000; ms++) {
-		pass(MS);
+		pass_time(MS);
 		running_ms += !policy.decision.suspend;
 	}
 	assert_in_range(running_ms, 195, 205);
-	pass(100 * S);
+	pass_time(100 * S);
 	assert_decides(false, REASON_NO_SIGNAL);
 	sample_seconds(1, 0.1);
 	assert_true(policy.duty.share < 0.011);
 }
 
-TEST(only_repeated_trouble_backs_off_and_never_for_good)
+TEST(only_repeated_failures_back_off_and_the_pause_is_bounded)
 {
 	struct backoff backoff = { 0 };
 
@@ -287,7 +288,7 @@ TEST(only_repeated_trouble_backs_off_and_never_for_good)
 		assert_int_equal(backoff_toggle(&backoff, MS), 0);
 		assert_int_equal(backoff_toggle(&backoff, MS), 0);
 	}
-	/* Slow one way, and quick the other. */
+	/* Toggles that are slow in only one direction still add up to three strikes. */
 	for (int i = 0; i < 2; i++)
 		assert_int_equal(backoff_toggle(&backoff, S) + backoff_toggle(&backoff, MS), 0);
 	assert_int_equal(backoff_toggle(&backoff, S), 10 * S);
@@ -312,7 +313,7 @@ int main(void)
 		cmocka_unit_test(a_lost_signal_protects_for_ten_seconds_if_it_was_busy),
 		cmocka_unit_test(the_next_signal_takes_over),
 		cmocka_unit_test(the_duty_cycle_rises_slowly_halves_and_waits_out_silence),
-		cmocka_unit_test(only_repeated_trouble_backs_off_and_never_for_good),
+		cmocka_unit_test(only_repeated_failures_back_off_and_the_pause_is_bounded),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
