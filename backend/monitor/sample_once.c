@@ -2,6 +2,7 @@
 
 #include <poll.h>
 
+/* A rate needs two samples, and this is the time between them. */
 #define RATE_INTERVAL_MS 300
 
 const struct snapshot *sample_once(const struct settings *settings, enum monitor_mode mode,

@@ -1,4 +1,7 @@
-/* Holds for one-shot commands. Each call blocks, and returns the exit status. */
+/*
+ * The backend of the `suspend` and `resume` commands. Each call blocks until its work is done, and
+ * returns the command's exit status.
+ */
 #ifndef QOS_ONESHOT_H
 #define QOS_ONESHOT_H
 
@@ -7,20 +10,21 @@
 
 struct oneshot_request {
 	const struct settings *settings;
-	char **pids; /* as typed */
+	char **pids; /* the operands, as they were typed */
 	size_t pid_count;
-	/* Gets each outcome. What fails before there is one goes into the error instead. */
+	/* This is called for each event. A failure before any action is returned as the error
+	 * instead. */
 	void (*report)(void *context, const struct event *event);
 	void *context;
 };
 
 /*
- * Holds every job or none. Without @program the holds stand until their deadlines. With it they
- * last while it runs, as the user behind sudo, and its status is passed on unless one ended first.
+ * Holds every job or none. Without @program, the holds outlive us until their deadlines. With it,
+ * they last while it runs, and its exit status is returned unless a hold ended before it did.
  */
 int oneshot_suspend(const struct oneshot_request *request, char **program, struct error *error);
 
-/* With no pids, resumes all. One bad pid does not keep the other jobs held. */
+/* Resumes the jobs, or every job if there are no pids. One bad pid does not keep the rest held. */
 int oneshot_resume(const struct oneshot_request *request, struct error *error);
 
 #endif

@@ -1,4 +1,8 @@
-/* What the operator asked for. The table of options fills it; the backend only reads it. */
+/*
+ * What the operator asked for, on the command line and in the configuration file. The table in
+ * tui/cli/options_table.c fills it in, and says which option sets each member. The backend never
+ * changes it: its parts read the one copy that monitor/run_settings.h makes at start-up.
+ */
 #ifndef QOS_SETTINGS_H
 #define QOS_SETTINGS_H
 
@@ -11,22 +15,26 @@ struct text_list {
 	size_t count;
 };
 
+/* When KFD's `mqds` file is read. MQDS_AUTO reads it only when that is known to be safe. */
 enum mqds_mode {
 	MQDS_AUTO,
 	MQDS_ALWAYS,
 	MQDS_NEVER
 };
 
+/* The options of the command that measures RDMA round trips. */
 struct probe_settings {
 	char *connect, *device;
 	int qps, size, round_trips, gid_index;
 };
 
+/* The kind of online service that `simulate` models. */
 enum workload {
 	WORKLOAD_LLM,
 	WORKLOAD_SHORT
 };
 
+/* The options of `simulate`. */
 struct simulation_settings {
 	char *trace, *policy;
 	int every;
@@ -34,24 +42,24 @@ struct simulation_settings {
 	int workload; /* enum workload */
 };
 
-/* Text is NULL unless given. */
+/* A text member is NULL unless its option was given. */
 struct settings {
 	/* Where the data comes from. */
 	bool demo;
 	char *root, *replay;
-	int64_t refresh_ns;
-	int mqds; /* enum mqds_mode */
+	int64_t refresh_ns; /* the time between two snapshots (--delay) */
+	int mqds;	    /* enum mqds_mode */
 
 	/* Roles and holds. */
 	struct text_list online, offline;
 	int64_t max_hold_ns; /* 0 to choose by the job; TIME_NEVER for none */
-	int grace;
+	int grace;	     /* thousands of GPU cycles for waves to finish at a suspend */
 	bool readonly;
 
 	/* Latency. */
 	struct text_list latency, latency_regex, latency_metric, slo;
 	char *latency_token_file, *latency_ca_file;
-	int64_t window_ns;
+	int64_t window_ns; /* how far back the latency statistics reach */
 
 	/* The governor. */
 	char *governor;
@@ -62,7 +70,7 @@ struct settings {
 
 	/* Outputs. */
 	char *record, *listen;
-	bool record_is_configured; /* and not on the command line */
+	bool record_is_configured; /* `record` came from the file, not the command line */
 	int record_limit_mib;	   /* 0 unless given */
 
 	/* The screen. */

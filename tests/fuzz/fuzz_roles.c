@@ -1,4 +1,4 @@
-/* The input is the file of roles that another console published. */
+/* Fuzzes the reader of published role rules. The input is the file that another console wrote. */
 #include "control/roles/shared_rules.h"
 #include "fuzz.h"
 #include "hold/protocol/hold_socket.h"
@@ -17,7 +17,7 @@ static int make_tree(const char *input)
 	return root_fd;
 }
 
-/* What we publish, the other must read as the same rules. */
+/* Checks that another program reads back exactly the rules that we publish. */
 static void check_round_trip(int root_fd, const struct rules *rules)
 {
 	struct rules again = { 0 };

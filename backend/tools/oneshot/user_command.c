@@ -9,7 +9,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,27 +16,31 @@
 #include "base/files.h"
 #include "base/sudo.h"
 #include "qos/memory.h"
+#include "qos/signals.h"
 #include "qos/text.h"
 
+/* These are a shell's exit statuses. The signal's number is added to the last. */
 #define STATUS_CANNOT_RUN 126
 #define STATUS_NOT_FOUND 127
 #define STATUS_SIGNALLED 128
 
 struct user_command {
-	char **program;
-	struct arena arena;
+	char **program;	    /* its argument vector */
+	struct arena arena; /* holds the variables that we set */
 	const char **environment;
 	size_t variable_count;
-	uid_t uid; /* 0 to stay who we are */
+	uid_t uid; /* of the user to run it as, or 0 to keep our own */
 	gid_t gid, groups[NGROUPS_MAX];
 	int group_count;
 
 	struct loop *loop;
-	sigset_t old_mask;
-	int signal_fd, status;
+	sigset_t old_mask; /* the signal mask that the command gets */
+	int signal_fd;
+	int status; /* -1 until it has ended */
 	pid_t pid;
 };
 
+/* @prefix is the variable's name with its "=". */
 static void set_variable(struct user_command *command, const char *prefix, const char *value)
 {
 	const char *entry = arena_format(&command->arena, "%s%s", prefix, value);
@@ -51,6 +54,7 @@ static void set_variable(struct user_command *command, const char *prefix, const
 	*ARRAY_PUSH(command->environment, command->variable_count) = entry;
 }
 
+/* Finds the ids, groups and home of the user behind sudo, if there is one. */
 static bool find_user(struct user_command *command, struct error *error)
 {
 	if (!sudo_find_user(&command->uid, &command->gid))
@@ -96,14 +100,16 @@ void user_command_free(struct user_command *command)
 	free(command);
 }
 
-static void take_signals(void *context)
+/* Passes our signals on to the command, and collects its status once it has ended. */
+static void forward_signals(void *context)
 {
 	struct user_command *command = context;
 	struct signalfd_siginfo signal;
 	int status;
 
-	/* What the terminal's keys send has reached the command already. */
-	while (read(command->signal_fd, &signal, sizeof(signal)) == sizeof(signal))
+	/* The kernel sends Ctrl-C and the like to the whole process group, so the command has
+	 * those. */
+	while (signals_read(command->signal_fd, &signal))
 		if (command->status < 0 && signal.ssi_signo != SIGCHLD &&
 		    (signal.ssi_code != SI_KERNEL || signal.ssi_signo == SIGHUP))
 			kill(command->pid, (int)signal.ssi_signo);
@@ -117,21 +123,18 @@ static bool watch_signals(struct user_command *command)
 	static const int numbers[] = {
 		SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2
 	};
-	sigset_t signals;
 
-	sigemptyset(&signals);
-	for_each(number, numbers, ARRAY_SIZE(numbers))
-		sigaddset(&signals, *number);
+	/* If we were started with SIGCHLD ignored, the kernel would discard the command's status.
+	 */
 	signal(SIGCHLD, SIG_DFL);
-	pthread_sigmask(SIG_BLOCK, &signals, &command->old_mask);
-	command->signal_fd = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
+	command->signal_fd = signals_open_fd(numbers, ARRAY_SIZE(numbers), &command->old_mask);
 	if (command->signal_fd >= 0)
-		loop_watch(command->loop, command->signal_fd, POLLIN, take_signals, command);
+		loop_watch(command->loop, command->signal_fd, POLLIN, forward_signals, command);
 	return command->signal_fd >= 0;
 }
 
-/* In the new process. If the command does not start, @report_fd gets the reason. */
-static _Noreturn void become_command(const struct user_command *command, int report_fd)
+/* Runs in the new process. If the command does not start, errno is written to @report_fd. */
+static _Noreturn void exec_command(const struct user_command *command, int report_fd)
 {
 	signal(SIGPIPE, SIG_DFL);
 	sigprocmask(SIG_SETMASK, &command->old_mask, NULL);
@@ -143,8 +146,8 @@ static _Noreturn void become_command(const struct user_command *command, int rep
 	_exit(write(report_fd, &cause, sizeof(cause)) < 0 ? STATUS_CANNOT_RUN : STATUS_FAILED);
 }
 
-/* Returns 0 or an errno value. */
-static int spawn(struct user_command *command)
+/* Returns 0 or an errno value. The pipe closes at a successful exec, which ends the read. */
+static int fork_command(struct user_command *command)
 {
 	int report[2], cause = 0;
 
@@ -152,7 +155,7 @@ static int spawn(struct user_command *command)
 		return errno;
 	command->pid = fork();
 	if (command->pid == 0)
-		become_command(command, report[1]);
+		exec_command(command, report[1]);
 	if (command->pid < 0)
 		cause = errno;
 	close(report[1]);
@@ -165,7 +168,7 @@ static int spawn(struct user_command *command)
 void user_command_start(struct user_command *command, struct loop *loop, struct error *error)
 {
 	command->loop = loop;
-	int cause = spawn(command);
+	int cause = fork_command(command);
 
 	if (!cause)
 		return;

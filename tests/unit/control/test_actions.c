@@ -1,4 +1,15 @@
-/* The console's actions, against holders that only take notes. */
+/*
+ * Tests the operator's actions against holders that only note what they are asked: what is placed
+ * or refused, what is reported, and that actions keep their order while the planner is slow. Every
+ * test also checks that the control thread ran no regex and read no holder's status.
+ */
+#include <fcntl.h>
+#include <regex.h>
+#include <sched.h>
+#include <semaphore.h>
+#include <unistd.h>
+
+#include "base/procfs.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "snapshot/events.h"
@@ -6,7 +17,9 @@
 #include "support/unit.h"
 
 #define S NS_PER_S
+/* ACT() waits for the outcome and returns its events. POST() only queues the action. */
 #define ACT(...) act((struct action){ __VA_ARGS__ })
+#define POST(...) control_act(bench.control, &(struct action){ __VA_ARGS__ })
 
 enum {
 	SERVER = 10,
@@ -25,6 +38,34 @@ static struct {
 
 static struct control_bench bench;
 static struct holders noting_holders;
+
+static _Thread_local bool is_control_thread;
+static int slow_calls_on_control_thread;
+static atomic_bool blocks_next_regex, is_regex_blocked;
+static sem_t regex_may_go_on;
+
+int __real_regexec(const regex_t *regex, const char *text, size_t count, regmatch_t *found,
+		   int flags);
+int __wrap_regexec(const regex_t *regex, const char *text, size_t count, regmatch_t *found,
+		   int flags);
+
+int __wrap_regexec(const regex_t *regex, const char *text, size_t count, regmatch_t *found,
+		   int flags)
+{
+	if (is_control_thread) {
+		slow_calls_on_control_thread++;
+	} else if (atomic_exchange(&blocks_next_regex, false)) {
+		is_regex_blocked = true;
+		sem_wait(&regex_may_go_on);
+	}
+	return __real_regexec(regex, text, count, found, flags);
+}
+
+/* Runs what is posted to the loop until @condition holds, or fails after a minute. */
+#define RUN_UNTIL(condition)                                                                       \
+	for (int64_t end_ns = clock_now_ns(&system_clock) + 60 * S;                                \
+	     loop_flush(bench.loop), !(condition); sched_yield())                                  \
+	assert_true(clock_now_ns(&system_clock) < end_ns)
 
 static uint64_t place(struct holders *holders, const struct holders_request *request)
 {
@@ -55,6 +96,8 @@ static bool inspect(struct holders *holders, const struct process_id *process,
 		    struct hold_status *status)
 {
 	(void)holders;
+	if (is_control_thread)
+		slow_calls_on_control_thread++;
 	*status = fake.status;
 	return process->pid == LONE && status->holder;
 }
@@ -94,9 +137,17 @@ static void add_process(pid_t pid, const char *name, const char *command)
 		};
 }
 
+/* For the time of this call, the test's thread is the sampler. */
+static void post_snapshot(void)
+{
+	is_control_thread = false;
+	control_bench_observe(&bench);
+	is_control_thread = true;
+}
+
 static void refresh(void)
 {
-	control_bench_observe(&bench);
+	post_snapshot();
 	loop_run_once(bench.loop, 0);
 }
 
@@ -108,6 +159,7 @@ static int set_up(void **state)
 
 	(void)state;
 	noting_holders.ops = &ops;
+	slow_calls_on_control_thread = 0;
 	memset(&fake, 0, sizeof(fake));
 	control_bench_open(&bench,
 			   (struct settings){ .online = { online, 1 }, .offline = { offline, 2 } },
@@ -125,11 +177,12 @@ static int tear_down(void **state)
 {
 	(void)state;
 	control_bench_close(&bench);
+	assert_int_equal(slow_calls_on_control_thread, 0);
 	return 0;
 }
 
-/* The events since the last call. */
-static const char *news(void)
+/* Waits for the workers, and returns the text of the events since the last call. */
+static const char *new_events(void)
 {
 	static char text[2048];
 	struct snapshot *draft = draft_new();
@@ -147,10 +200,11 @@ static const char *news(void)
 static const char *act(struct action action)
 {
 	control_act(bench.control, &action);
-	return news();
+	return new_events();
 }
 
-static const char *answer(enum holders_event_type type, enum hold_cause cause)
+/* Sends the holders' event for the claim that was placed last. */
+static const char *send_event(enum holders_event_type type, enum hold_cause cause)
 {
 	struct holders_event event = {
 		.type = type,
@@ -162,13 +216,27 @@ static const char *answer(enum holders_event_type type, enum hold_cause cause)
 	};
 
 	fake.request.notify(fake.request.context, &event);
-	return news();
+	return new_events();
 }
 
 static const char *hold(pid_t pid)
 {
 	ACT(ACTION_SUSPEND, .target = id_of(pid));
-	return answer(HOLDERS_PLACED, HOLD_OK);
+	return send_event(HOLDERS_PLACED, HOLD_OK);
+}
+
+static void block_planner_on_suspend(pid_t pid)
+{
+	is_regex_blocked = false;
+	blocks_next_regex = true;
+	POST(ACTION_SUSPEND, .target = id_of(pid));
+	RUN_UNTIL(is_regex_blocked);
+}
+
+static const char *unblock_planner(void)
+{
+	sem_post(&regex_may_go_on);
+	return new_events();
 }
 
 TEST(a_toggle_is_reported_and_timed)
@@ -179,13 +247,13 @@ TEST(a_toggle_is_reported_and_timed)
 	assert_int_equal(fake.placed, 1);
 	assert_int_equal(fake.request.terms.linger_ns, 60 * S);
 	bench.manual.now_ns = 4 * S;
-	assert_string_equal(answer(HOLDERS_PLACED, HOLD_OK),
+	assert_string_equal(send_event(HOLDERS_PLACED, HOLD_OK),
 			    "suspended 20 python train.py: 7 queues in 1.9 ms, for up to 5 min");
 	bench.manual.now_ns = 6 * S;
 	ACT(ACTION_RESUME, .target = id_of(LONE));
 	assert_int_equal(fake.dropped, 1);
 	bench.manual.now_ns = 8 * S;
-	assert_contains(answer(HOLDERS_ENDED, HOLD_DROPPED),
+	assert_contains(send_event(HOLDERS_ENDED, HOLD_DROPPED),
 			"resumed 20 python train.py: 7 queues");
 
 	const enum offline_state expected[] = { OFFLINE_RUNNING, OFFLINE_UNKNOWN, OFFLINE_HELD,
@@ -235,13 +303,14 @@ TEST(a_hold_warns_is_renewed_and_reports_its_end)
 	assert_contains(ACT(ACTION_EXTEND, .target = id_of(RANK)), "does not hold it");
 	hold(RANK);
 	bench.manual.now_ns += 19 * S;
-	assert_string_equal(news(), "");
+	assert_string_equal(new_events(), "");
 	bench.manual.now_ns += S;
-	assert_contains(news(), "ends in 10 s");
+	assert_contains(new_events(), "ends in 10 s");
 	ACT(ACTION_EXTEND, .target = id_of(OTHER_RANK));
 	assert_int_equal(fake.renewed, 1);
-	assert_contains(answer(HOLDERS_CHANGED, HOLD_OK), "extended");
-	assert_contains(answer(HOLDERS_ENDED, HOLD_HOLDER_DIED), "after 20 s: the holder's reason");
+	assert_contains(send_event(HOLDERS_CHANGED, HOLD_OK), "extended");
+	assert_contains(send_event(HOLDERS_ENDED, HOLD_HOLDER_DIED),
+			"after 20 s: the holder's reason");
 	hold(RANK);
 	ACT(ACTION_LEAVE_HOLDS, .only = false);
 	assert_int_equal(fake.left, 2);
@@ -277,7 +346,7 @@ TEST(another_operators_hold_is_shown_joined_and_ended_only_if_confirmed)
 
 	assert_contains(hold(LONE), "suspended");
 	ACT(ACTION_RESUME, .target = id_of(LONE));
-	assert_contains(answer(HOLDERS_ENDED, HOLD_DROPPED), "another one stands");
+	assert_contains(send_event(HOLDERS_ENDED, HOLD_DROPPED), "another one stands");
 	assert_contains(ACT(ACTION_RESUME, .target = id_of(LONE)), "other holds it");
 	assert_int_equal(fake.released, 0);
 	ACT(ACTION_RESUME, .target = id_of(LONE), .confirmed = true);
@@ -293,8 +362,105 @@ TEST(a_role_set_by_hand_covers_the_job_and_ends_its_hold)
 	refresh();
 	assert_int_equal(process_of(OTHER_RANK)->role, ROLE_ONLINE);
 	assert_int_equal(fake.dropped, 1);
-	assert_contains(answer(HOLDERS_ENDED, HOLD_DROPPED), "now online");
+	assert_contains(send_event(HOLDERS_ENDED, HOLD_DROPPED), "now online");
 	assert_contains(ACT(ACTION_SET_ROLE, .target = id_of(RANK), .role = ROLE_NONE), "now none");
+}
+
+TEST(a_blocked_planner_delays_no_resume)
+{
+	hold(LONE);
+	block_planner_on_suspend(RANK);
+	POST(ACTION_RESUME, .target = id_of(LONE));
+	RUN_UNTIL(fake.dropped == 1);
+	POST(ACTION_RESUME, .target = id_of(UNMARKED));
+	RUN_UNTIL(fake.released == 1);
+	assert_int_equal(fake.placed, 1);
+	unblock_planner();
+	assert_int_equal(fake.placed, 2);
+}
+
+TEST(a_resume_calls_off_a_suspend_that_is_being_planned)
+{
+	block_planner_on_suspend(RANK);
+	POST(ACTION_SUSPEND, .target = id_of(OTHER_RANK));
+	POST(ACTION_RESUME, .target = id_of(OTHER_RANK));
+	loop_flush(bench.loop);
+	assert_contains(unblock_planner(), "cannot suspend 30: it was resumed first");
+
+	block_planner_on_suspend(RANK);
+	POST(ACTION_SUSPEND, .target = id_of(LONE));
+	POST(ACTION_RESUME_ALL, .only = false);
+	RUN_UNTIL(fake.released == 5);
+	assert_contains(unblock_planner(), "cannot suspend 20: it was resumed first");
+	assert_int_equal(fake.placed, 0);
+}
+
+TEST(a_suspend_after_a_resume_stands)
+{
+	POST(ACTION_RESUME, .target = id_of(LONE));
+	assert_string_equal(ACT(ACTION_SUSPEND, .target = id_of(LONE)), "");
+	assert_int_equal(fake.released, 1);
+	assert_int_equal(fake.placed, 1);
+	assert_int_equal(fake.dropped, 0);
+}
+
+TEST(a_hold_is_planned_under_a_role_that_was_set_just_before)
+{
+	POST(ACTION_SET_ROLE, .target = id_of(LONE), .role = ROLE_ONLINE);
+	assert_contains(ACT(ACTION_SUSPEND, .target = id_of(LONE)), "it is online");
+	assert_int_equal(fake.placed, 0);
+}
+
+/* Changes the rules as another thread would, without going through the planner. */
+static void set_role_directly(pid_t pid, enum role role)
+{
+	struct error error;
+
+	is_control_thread = false;
+	assert_true(roles_set(control_roles(bench.control), process_of(pid), role, &error));
+	is_control_thread = true;
+}
+
+TEST(a_job_that_turns_online_during_the_planning_is_not_held)
+{
+	block_planner_on_suspend(LONE);
+	set_role_directly(LONE, ROLE_ONLINE);
+	assert_contains(unblock_planner(), "it is online");
+	assert_int_equal(fake.placed, 0);
+}
+
+TEST(a_snapshot_made_under_older_rules_ends_no_hold)
+{
+	set_role_directly(LONE, ROLE_ONLINE);
+	refresh();
+	set_role_directly(LONE, ROLE_OFFLINE);
+	hold(LONE);
+	assert_int_equal(process_of(LONE)->role, ROLE_ONLINE);
+	control_observe(bench.control, bench.node);
+	new_events();
+	assert_int_equal(fake.dropped, 0);
+}
+
+static uint64_t count_threads(void)
+{
+	int root_fd = open("/", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	uint64_t count = 0;
+
+	assert_true(procfs_read_status(root_fd, getpid(), "Threads", 10, &count));
+	close(root_fd);
+	return count;
+}
+
+TEST(closing_does_not_wait_for_a_blocked_planner)
+{
+	block_planner_on_suspend(LONE);
+	control_bench_close(&bench);
+	control_bench_open(&bench, (struct settings){ 0 }, &noting_holders);
+	/* The abandoned thread now finishes its plan, and must use nothing that was freed. */
+	unblock_planner();
+	RUN_UNTIL(count_threads() == 1);
+	assert_string_equal(new_events(), "");
+	assert_int_equal(fake.placed, 0);
 }
 
 int main(void)
@@ -307,7 +473,15 @@ int main(void)
 		WITH_FIXTURE(ranks_that_were_held_singly_are_resumed_singly),
 		WITH_FIXTURE(another_operators_hold_is_shown_joined_and_ended_only_if_confirmed),
 		WITH_FIXTURE(a_role_set_by_hand_covers_the_job_and_ends_its_hold),
+		WITH_FIXTURE(closing_does_not_wait_for_a_blocked_planner),
+		WITH_FIXTURE(a_blocked_planner_delays_no_resume),
+		WITH_FIXTURE(a_resume_calls_off_a_suspend_that_is_being_planned),
+		WITH_FIXTURE(a_suspend_after_a_resume_stands),
+		WITH_FIXTURE(a_hold_is_planned_under_a_role_that_was_set_just_before),
+		WITH_FIXTURE(a_job_that_turns_online_during_the_planning_is_not_held),
+		WITH_FIXTURE(a_snapshot_made_under_older_rules_ends_no_hold),
 	};
 
+	sem_init(&regex_may_go_on, 0, 0);
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

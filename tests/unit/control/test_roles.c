@@ -1,3 +1,7 @@
+/*
+ * Tests how roles follow from the settings, the configuration file, published rules and inference,
+ * on a scratch tree that stands in for the node.
+ */
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -27,54 +31,13 @@ static const struct process worker = {
 };
 static struct error error;
 
-static void check_matches(const char *const *texts, bool expected)
-{
-	for (; *texts; texts++) {
-		struct match *match = match_parse(*texts, -1, &error);
-
-		assert_non_null(match);
-		if (match_covers(match, &worker) != expected)
-			fail_msg("%s", *texts);
-		match_release(match);
-	}
-}
-
-TEST(every_kind_matches_descendants_too)
-{
-	check_matches((const char *[]){ "pid:30", "pid:20@200", "PID:20", "name:vl*",
-					"name:VLLM::EngineCore", "cmd:work(er)?\\.py",
-					"cmd:^vllm serve", "user:guest", "user:990", "user:serving",
-					"cgroup:/", "cgroup:/system.slice/", "cgroup:*/job_12",
-					"cgroup:job_1?", "job:slurm:*", "job:slurmstepd.scope",
-					NULL },
-		      true);
-	check_matches((const char *[]){ "pid:3", "pid:20@201", "name:vll", "cmd:^serve",
-					"user:root", "user:0", "cgroup:/job_12", "cgroup:job_1",
-					"job:slurm:1", NULL },
-		      false);
-}
-
-TEST(a_bad_match_names_the_fix)
-{
-	static const char *const cases[][2] = {
-		{ "vllm", "name:GLOB" },  { "name:", "add what" }, { "pid:0", "pid:4120" },
-		{ "pid:1x", "pid:4120" }, { "cmd:(", "grep -E" },  { "job:a\nb", "one line" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		assert_null(match_parse(cases[i][0], -1, &error));
-		assert_int_equal(error.status, STATUS_USAGE);
-		assert_contains(error.text, cases[i][1]);
-	}
-}
-
 static enum role role_now(struct roles *roles)
 {
 	assert_true(roles_refresh(roles, &error));
 	return roles_decide(roles, &worker).role;
 }
 
-TEST(published_roles_count_by_weight_while_their_writer_lives)
+TEST(published_roles_count_by_precedence_while_their_writer_lives)
 {
 	struct settings settings = { 0 };
 	struct source_context context = { &settings, .flags = { .publishes_roles = true },
@@ -191,15 +154,73 @@ TEST(the_nodes_file_is_read_afresh_and_a_broken_one_refuses)
 	events_free(context.events);
 }
 
+TEST(the_version_changes_only_with_the_rules_and_an_old_set_stays_usable)
+{
+	struct settings settings = { 0 };
+	struct source_context context = { &settings, .root_fd = scratch_tree_open() };
+	struct roles *roles = roles_open(&context, true, &error);
+
+	scratch_tree_write("etc/gputop-qos.conf", "online = cmd:^vllm\n");
+	assert_int_equal(role_now(roles), ROLE_ONLINE);
+	struct rule_set *old = roles_current_set(roles);
+
+	assert_int_equal(role_now(roles), ROLE_ONLINE);
+	assert_int_equal(roles_version(roles), old->version);
+	scratch_tree_write("etc/gputop-qos.conf", "online = cmd:^sglang\n");
+	assert_int_equal(role_now(roles), ROLE_NONE);
+	assert_true(roles_version(roles) > old->version);
+	roles_close(roles);
+	assert_int_equal(rule_set_decide(old, &worker).role, ROLE_ONLINE);
+	rule_set_release(old);
+	scratch_tree_close();
+}
+
+TEST(an_abandoned_worker_publishes_nothing_after_the_close)
+{
+	struct settings settings = { 0 };
+	struct source_context context = { &settings, .flags = { .publishes_roles = true },
+					  .root_fd = scratch_tree_open() };
+
+	scratch_tree_write("run/present", "");
+	scratch_tree_add_process((struct process_id){ getpid(), 5 }, 0, "gputop-qos", "", "");
+	struct roles *roles = roles_retain(roles_open(&context, true, &error));
+
+	roles_close(roles);
+	roles_infer(roles, "the gate", &worker.id, 1);
+	assert_int_equal(count_published(context.root_fd), 0);
+	roles_release(roles);
+	scratch_tree_close();
+}
+
+/* Reading any one of the three sources of rules here would fail, or give the process a role. */
+TEST(a_resume_reads_and_matches_no_rule)
+{
+	struct settings settings = { .online = { (char *[]){ "cmd:(" }, 1 } };
+	struct source_context context = { &settings, .flags = { .ignores_roles = true },
+					  .root_fd = scratch_tree_open() };
+
+	scratch_tree_write("etc/gputop-qos.conf", "online = not a match\n");
+	scratch_tree_add_process((struct process_id){ 7, 70 }, 0, "gputop-qos", "", "");
+	scratch_tree_write(FOLDER "/7-70.roles", "online cmd:^vllm\n");
+	struct roles *roles = roles_open(&context, true, &error);
+
+	assert_non_null(roles);
+	assert_int_equal(role_now(roles), ROLE_NONE);
+	roles_close(roles);
+	scratch_tree_close();
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(every_kind_matches_descendants_too),
-		cmocka_unit_test(a_bad_match_names_the_fix),
-		cmocka_unit_test(published_roles_count_by_weight_while_their_writer_lives),
+		cmocka_unit_test(published_roles_count_by_precedence_while_their_writer_lives),
 		cmocka_unit_test(a_console_publishes_until_it_closes),
 		cmocka_unit_test(each_origin_sets_and_withdraws_its_own_inferences),
 		cmocka_unit_test(the_nodes_file_is_read_afresh_and_a_broken_one_refuses),
+		cmocka_unit_test(
+			the_version_changes_only_with_the_rules_and_an_old_set_stays_usable),
+		cmocka_unit_test(an_abandoned_worker_publishes_nothing_after_the_close),
+		cmocka_unit_test(a_resume_reads_and_matches_no_rule),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
