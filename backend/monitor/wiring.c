@@ -230,7 +230,6 @@ bool wiring_open(struct wiring *wiring, const struct settings *settings, enum mo
 	*wiring = (struct wiring){
 		.profile = profile,
 		.context = { .clock = clock,
-			     .mode = mode,
 			     .flags = profile->flags,
 			     .root_fd = -1,
 			     .events = events },

@@ -9,7 +9,6 @@
 #include "qos/clock.h"
 #include "qos/detail.h"
 #include "qos/error.h"
-#include "qos/monitor.h"
 #include "qos/settings.h"
 #include "snapshot/draft.h"
 
@@ -57,7 +56,6 @@ struct run_flags {
 struct source_context {
 	const struct settings *settings;
 	const struct clock *clock;
-	enum monitor_mode mode;
 	struct run_flags flags;
 	int root_fd;  /* "/" or the folder of --root; -1 in the demo */
 	bool is_live; /* the data is this machine's: neither --root nor --demo was given */

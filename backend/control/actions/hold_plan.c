@@ -202,16 +202,3 @@ void hold_plan_log_refusal(struct control *control, const struct action *action)
 	self->task.abort = log_unplanned_refusal;
 	planner_add(control->planner, &self->task);
 }
-
-bool hold_plan_make(struct control *control, const struct action *action, struct hold_plan *plan,
-		    struct error *error)
-{
-	struct plan_task self = { .control = control, .action = *action };
-
-	make_plan(&self.task,
-		  &(struct planner_input){ *control->context, control->roles, control->snapshot });
-	set_limit(&self, control->snapshot);
-	*plan = self.result.plan;
-	*error = self.result.error;
-	return self.result.is_allowed;
-}

@@ -44,8 +44,4 @@ void hold_plan_cancel(struct control *control, struct planner_task *request);
 /* Writes to syslog why @action, which the console has refused by itself, is not allowed. */
 void hold_plan_log_refusal(struct control *control, const struct action *action);
 
-/* The blocking form, which goes once the governor has stopped using it. */
-bool hold_plan_make(struct control *control, const struct action *action, struct hold_plan *plan,
-		    struct error *error);
-
 #endif
