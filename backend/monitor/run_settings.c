@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "control/admin/admin.h"
+#include "monitor/demo/demo.h"
 #include "qos/memory.h"
 
 #define STATE_FOLDER "/var/lib/gputop-qos"
@@ -45,7 +46,8 @@ const struct settings *run_settings_make(const struct settings *given,
 	*settings = *given;
 	if (records_by_default)
 		add_default_recording(settings);
-	/* MARK: if (settings->demo) demo_extend_settings(settings, arena); */
+	if (settings->demo)
+		demo_extend_settings(settings, arena);
 	if (flags->follows_governor && !settings->demo && !settings->root)
 		remove_fifos_of_governor_owner(settings, arena);
 	return settings;

@@ -117,7 +117,6 @@ static bool open_node(struct wiring *wiring, struct error *error)
 static bool open_demo(struct wiring *wiring)
 {
 	wiring->demo = demo_new(wiring->loop, wiring->context.settings);
-	wiring->context.settings = demo_settings(wiring->demo);
 	wiring->holders = demo_holders_create(wiring->demo);
 	return add_source(wiring, demo_source_open(wiring->demo));
 }

@@ -107,11 +107,13 @@ def test_the_probe_refuses_bad_usage(gputop, arguments, cause):
     assert cause in result.stderr and result.stdout == ""
 
 
-def test_a_port_query_that_hangs_is_ended_by_its_alarm(tmp_path):
+def test_a_port_query_that_hangs_is_ended_by_its_alarm(gputop, tmp_path):
+    version = gputop("--version").stdout.split()[1]
     plug_in = tmp_path / "hung.so"
     subprocess.run(["cc", "-shared", "-fPIC", "-o", plug_in,
                     TOP / "tests/e2e/programs/hung_verbs.c"], check=True)
     helper = subprocess.run(
-        [BUILD / "gputop-qos-verbs", "survey"], env={"LD_PRELOAD": str(plug_in)}, timeout=60,
+        [BUILD / "gputop-qos-verbs", version, "ports"], env={"LD_PRELOAD": str(plug_in)},
+        timeout=60,
         preexec_fn=lambda: signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals()))
     assert helper.returncode == -signal.SIGALRM

@@ -15,6 +15,8 @@ FUZZ_HELPERS := $(addprefix $(FUZZ_BUILD)/obj/tests/,fuzz/fuzz.o unit/support/sc
 .SECONDARY: $(FUZZ_HELPERS) $(patsubst %.c,$(FUZZ_BUILD)/obj/%.o,$(wildcard tests/fuzz/*.c))
 
 $(FUZZ_BUILD)/fuzz_probe_handshake: $(FUZZ_BUILD)/obj/backend/helpers/verbs/handshake.o
+$(FUZZ_BUILD)/fuzz_values: $(patsubst %,$(FUZZ_BUILD)/obj/backend/helpers/verbs/%.o,\
+	handshake local_port port_query tcp_peer)
 $(FUZZ_BUILD)/fuzz_%: $(FUZZ_BUILD)/obj/tests/fuzz/fuzz_%.o $(FUZZ_HELPERS) \
 		$(FUZZ_BUILD)/libgputop-qos.a
 	$(CC) $(FUZZ_CFLAGS) -fsanitize=fuzzer -o $@ \

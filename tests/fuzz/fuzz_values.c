@@ -64,7 +64,7 @@ static bool read_peer(const char *text, struct error *error)
 
 	if (!tcp_peer_parse_address(&peer, text, error))
 		return false;
-	assert(peer.host[0] && peer.port[0]);
+	assert(peer.address.host[0] && peer.address.port > 0);
 	return true;
 }
 

@@ -28,11 +28,14 @@ KMT_CPPFLAGS = $(if $(KMT_HEADER),$(addprefix -isystem ,\
 KMT_RPATH = $(addprefix -Xlinker -rpath=,$(filter-out /usr/lib% /lib%,$(dir $(KMT_SHARED))))
 KMT_LIBS = $(KMT_SHARED) $(KMT_RPATH) \
 	$(if $(KMT_STATIC),$(KMT_STATIC) -ldrm_amdgpu -ldrm -l:libnuma.so.1 -ldl -lrt)
-KMT_SOURCES = backend/helpers/kmt/main.c backend/base/clock.c \
+# The tests build this program against several libhsakmts, each in a build folder of its own. It
+# names the few shared files that it needs, so that they do not build the whole library each time.
+KMT_BASE := $(patsubst %,backend/base/%.c,\
+	child child_message clock error files helper_path memory text)
+KMT_SOURCES = backend/helpers/kmt/main.c $(KMT_BASE) \
 	backend/helpers/kmt/$(if $(KMT_FOUND),library,absent).c
-KMT_INPUTS := $(wildcard backend/helpers/kmt/*) backend/tools/kmt/protocol.h \
-	backend/node/kfd/kfd_abi.h backend/base/clock.c \
-	include/qos/clock.h include/qos/limits.h $(BUILD)/hsakmt.choice
+KMT_INPUTS := $(wildcard backend/helpers/kmt/* backend/base/*.h include/qos/*.h) $(KMT_BASE) \
+	backend/tools/kmt/protocol.h backend/node/kfd/kfd_abi.h $(BUILD)/hsakmt.choice
 
 # Rewritten only when the choice changes.
 .PHONY: kmt-choice

@@ -1,7 +1,7 @@
-#include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/helper_spawn.h"
+#include "base/child.h"
+#include "base/child_message.h"
 #include "helpers/verbs/modes.h"
 #include "helpers/verbs/port_query.h"
 #include "node/rdma/verbs_client.h"
@@ -22,14 +22,14 @@ static void send_ports(struct ibv_context *context)
 
 		text_format(port.device, sizeof(port.device), "%s",
 			    ibv_get_device_name(context->device));
-		send(HELPER_FIRST_FD, &port, sizeof(port), MSG_NOSIGNAL);
+		child_message_send(CHILD_SOCKET_FD, &port, sizeof(port));
 	}
 }
 
 int ports_mode_run(void)
 {
 	/* We may outlive our parent, so the limit is our own. */
-	helper_unblock_signals();
+	child_unblock_signals();
 	alarm(TIMEOUT_SECONDS);
 	struct ibv_device **devices = ibv_get_device_list(NULL);
 

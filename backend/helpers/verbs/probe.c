@@ -165,7 +165,8 @@ static void report_path(const struct probe_state *probe, struct probe_report *re
 
 	report->mode = probe->mode;
 	report->size_bytes = (int)probe->ours.size;
-	report->peer = probe->peer.name[0] ? arena_text(report->arena, probe->peer.name) : NULL;
+	report->peer =
+		probe->peer.name.text[0] ? arena_text(report->arena, probe->peer.name.text) : NULL;
 	if (!probe->ours.link_layer)
 		return;
 	report->device = arena_text(report->arena, local->name);

@@ -5,25 +5,9 @@
 
 #include "helpers/verbs/modes.h"
 #include "helpers/verbs/probe_print.h"
-#include "qos/memory.h"
+#include "qos/signals.h"
 
 static volatile sig_atomic_t stop_signal;
-
-static void note_signal(int number)
-{
-	stop_signal = number;
-}
-
-/* A second signal ends us at once, as during a name lookup, and the kernel then cleans up. */
-static void catch_signals(void)
-{
-	static const int signals[] = { SIGINT, SIGTERM, SIGHUP };
-	struct sigaction action = { .sa_handler = note_signal, .sa_flags = (int)SA_RESETHAND }, old;
-
-	for_each(number, signals, ARRAY_SIZE(signals))
-		if (sigaction(*number, NULL, &old) == 0 && old.sa_handler != SIG_IGN)
-			sigaction(*number, &action, NULL);
-}
 
 static void announce(const char *address)
 {
@@ -34,7 +18,8 @@ static bool run(const struct probe_args *args, struct error *error)
 {
 	struct probe_request request = { &args->settings, args->listen, announce, &stop_signal };
 
-	catch_signals();
+	/* A second signal ends us at once, as during a name lookup, and the kernel cleans up. */
+	signals_catch_stop_once(&stop_signal, false);
 	struct probe_report *report = probe_run(&request, error);
 
 	if (!report)

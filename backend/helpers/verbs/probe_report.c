@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/percentile.h"
 #include "qos/clock.h"
 #include "snapshot/schema.h"
 
@@ -72,9 +73,9 @@ static int compare_times(const void *one, const void *other)
 	return COMPARE(*(const int64_t *)one, *(const int64_t *)other);
 }
 
-static struct opt_real percentile_us(const int64_t *sorted_ns, size_t count, size_t percent)
+static struct opt_real percentile_us(const int64_t *sorted_ns, size_t count, double percent)
 {
-	size_t rank = MAX(howmany(count * percent, 100), 1);
+	int64_t rank = percentile_rank(percent, (int64_t)count);
 
 	return known_real((double)sorted_ns[rank - 1] / NS_PER_US);
 }

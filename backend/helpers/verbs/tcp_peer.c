@@ -7,7 +7,6 @@
 
 #include "base/files.h"
 #include "qos/memory.h"
-#include "qos/text.h"
 
 #define DEFAULT_PORT 18515
 #define SOCKET_FLAGS (SOCK_NONBLOCK | SOCK_CLOEXEC)
@@ -21,23 +20,14 @@ enum peer_status {
 
 bool tcp_peer_parse_address(struct tcp_peer *peer, const char *text, struct error *error)
 {
-	const char *host = text, *end = strchr(text, ':'), *rest;
-	int64_t port = DEFAULT_PORT;
-
-	if (*text == '[') {
-		end = strchr(++host, ']');
-		rest = end ? end + 1 : NULL;
-	} else {
-		rest = end = end && end == strrchr(text, ':') ? end : strchr(text, '\0');
-	}
-	if (!rest || end == host || end - host >= (ptrdiff_t)sizeof(peer->host) ||
-	    (*rest && (*rest != ':' || !text_to_int(rest + 1, 1, UINT16_MAX, &port))))
+	if (!socket_parse_address(text, &peer->address) || !peer->address.host[0] ||
+	    peer->address.port == 0)
 		return error_set(error, STATUS_USAGE,
 				 "\"%.80s\" is not an address; write HOST, HOST:PORT or "
 				 "[IPV6]:PORT, with a port from 1 to 65535",
 				 text);
-	text_format(peer->host, sizeof(peer->host), "%.*s", (int)(end - host), host);
-	text_format(peer->port, sizeof(peer->port), "%d", (int)port);
+	if (peer->address.port == SOCKET_NO_PORT)
+		peer->address.port = DEFAULT_PORT;
 	return true;
 }
 
@@ -70,30 +60,20 @@ static int await(const struct tcp_peer *peer, short events, int64_t deadline_ns)
 
 static struct addrinfo *resolve(const struct tcp_peer *peer, struct error *error)
 {
-	struct addrinfo hints = { .ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV }, *found;
-	int code = getaddrinfo(peer->host, peer->port, &hints, &found);
+	struct addrinfo *found;
+	int code = socket_resolve(&peer->address, &found);
 
 	if (code == 0)
 		return found;
 	error_set(error, STATUS_FAILED, "cannot resolve %.80s: %s; check it, or give an IP address",
-		  peer->host, gai_strerror(code));
+		  peer->address.host, gai_strerror(code));
 	return NULL;
 }
 
-static void name_address(struct tcp_peer *peer, const struct sockaddr *address, socklen_t length)
+/* The messages are small and each waits for a reply, so TCP must not hold them back. */
+static void disable_send_delay(int fd)
 {
-	char host[64] = "?", port[8] = "?";
-	bool is_ipv6 = address->sa_family == AF_INET6;
-
-	getnameinfo(address, length, host, sizeof(host), port, sizeof(port),
-		    NI_NUMERICHOST | NI_NUMERICSERV);
-	text_format(peer->name, sizeof(peer->name), "%s%s%s:%s", is_ipv6 ? "[" : "", host,
-		    is_ipv6 ? "]" : "", port);
-}
-
-static void turn_on(int fd, int level, int option)
-{
-	setsockopt(fd, level, option, &(int){ 1 }, sizeof(int));
+	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
 }
 
 /* Returns an errno. */
@@ -125,30 +105,17 @@ bool tcp_peer_connect(struct tcp_peer *peer, struct error *error)
 		if (failure)
 			tcp_peer_close(peer);
 		else
-			name_address(peer, address->ai_addr, address->ai_addrlen);
+			peer->name = socket_name_of(address->ai_addr, address->ai_addrlen);
 	}
 	freeaddrinfo(found);
 	if (failure)
 		return tcp_peer_check_not_stopped(peer, error) &&
 		       error_set(error, STATUS_FAILED,
-				 "cannot connect to %.80s, port %s: %s; start `gputop-qos "
+				 "cannot connect to %.80s, port %d: %s; start `gputop-qos "
 				 "rdma-probe --listen ADDRESS` there first, and check the firewall",
-				 peer->host, peer->port, strerror(failure));
-	turn_on(peer->fd, IPPROTO_TCP, TCP_NODELAY);
+				 peer->address.host, peer->address.port, strerror(failure));
+	disable_send_delay(peer->fd);
 	return true;
-}
-
-/* Returns an errno. */
-static int try_listen(struct tcp_peer *peer, const struct addrinfo *address)
-{
-	peer->fd = socket(address->ai_family, SOCK_STREAM | SOCKET_FLAGS, 0);
-	if (peer->fd < 0)
-		return errno;
-	turn_on(peer->fd, SOL_SOCKET, SO_REUSEADDR);
-	if (bind(peer->fd, address->ai_addr, address->ai_addrlen) || listen(peer->fd, 1))
-		return errno;
-	name_address(peer, address->ai_addr, address->ai_addrlen);
-	return 0;
 }
 
 static bool start_listening(struct tcp_peer *peer, struct error *error)
@@ -160,15 +127,14 @@ static bool start_listening(struct tcp_peer *peer, struct error *error)
 		return false;
 	for (struct addrinfo *address = found; address && peer->fd < 0;
 	     address = address->ai_next) {
-		failure = try_listen(peer, address);
-		if (failure)
-			tcp_peer_close(peer);
+		peer->fd = socket_listen(address, 1);
+		failure = peer->fd < 0 ? errno : 0;
 	}
 	freeaddrinfo(found);
 	return !failure || error_set(error, STATUS_FAILED,
-				     "cannot listen on %.80s, port %s: %s; give an address of this "
+				     "cannot listen on %.80s, port %d: %s; give an address of this "
 				     "node and a free port, as ADDRESS:PORT",
-				     peer->host, peer->port, strerror(failure));
+				     peer->address.host, peer->address.port, strerror(failure));
 }
 
 bool tcp_peer_accept(struct tcp_peer *peer, void (*announce)(const char *address),
@@ -180,8 +146,7 @@ bool tcp_peer_accept(struct tcp_peer *peer, void (*announce)(const char *address
 
 	if (!start_listening(peer, error))
 		return false;
-	announce(peer->name);
-	peer->name[0] = '\0';
+	announce(socket_local_name(peer->fd).text);
 	while (client < 0 && await(peer, POLLIN, TIME_NEVER) == 0) {
 		client = accept4(peer->fd, (struct sockaddr *)&address, &length, SOCKET_FLAGS);
 		if (client < 0 && errno != EAGAIN && errno != ECONNABORTED && errno != EINTR)
@@ -193,8 +158,8 @@ bool tcp_peer_accept(struct tcp_peer *peer, void (*announce)(const char *address
 		return tcp_peer_check_not_stopped(peer, error) &&
 		       error_set(error, STATUS_FAILED, "cannot accept the client: %s; try again",
 				 strerror(errno));
-	name_address(peer, (struct sockaddr *)&address, length);
-	turn_on(client, IPPROTO_TCP, TCP_NODELAY);
+	peer->name = socket_name_of((struct sockaddr *)&address, length);
+	disable_send_delay(client);
 	return true;
 }
 
@@ -211,13 +176,13 @@ static bool explain(const struct tcp_peer *peer, int failure, struct error *erro
 		return error_set(error, STATUS_FAILED,
 				 "the peer %s did not answer in full within %d s; check that it is "
 				 "gputop-qos rdma-probe, and still runs",
-				 peer->name, PEER_DEADLINE_S);
+				 peer->name.text, PEER_DEADLINE_S);
 	if (failure == ECONNRESET || failure == EPIPE)
 		return error_set(error, STATUS_FAILED,
 				 "the peer %s closed the connection early; see what it printed",
-				 peer->name);
+				 peer->name.text);
 	return error_set(error, STATUS_FAILED, "lost the peer %s: %s; check the network",
-			 peer->name, strerror(failure));
+			 peer->name.text, strerror(failure));
 }
 
 static bool send_all(struct tcp_peer *peer, const uint8_t *bytes, size_t length,
@@ -299,7 +264,7 @@ static bool judge(const struct tcp_peer *peer, uint8_t verdict, struct error *er
 {
 	return verdict == VERDICT_SUCCESS ||
 	       error_set(error, STATUS_FAILED, "the peer %s reports a failure; see what it printed",
-			 peer->name);
+			 peer->name.text);
 }
 
 bool tcp_peer_exchange_status(struct tcp_peer *peer, struct error *error)

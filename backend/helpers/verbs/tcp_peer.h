@@ -2,8 +2,7 @@
 #ifndef HELPERS_VERBS_TCP_PEER_H
 #define HELPERS_VERBS_TCP_PEER_H
 
-#include <netdb.h>
-
+#include "base/socket.h"
 #include "helpers/verbs/handshake.h"
 #include "qos/clock.h"
 
@@ -14,8 +13,8 @@
 struct tcp_peer {
 	int fd;
 	const volatile sig_atomic_t *stop;
-	char host[NI_MAXHOST], port[8];
-	char name[80]; /* of the other end, once it is connected */
+	struct socket_address address; /* where to connect or to listen */
+	struct socket_name name;       /* of the other end, once it is connected */
 };
 
 /* HOST, HOST:PORT, an IPv6 address, or [ADDRESS]:PORT. */

@@ -2,6 +2,7 @@
 #ifndef MONITOR_DEMO_DEMO_H
 #define MONITOR_DEMO_DEMO_H
 
+#include "base/arena.h"
 #include "base/loop.h"
 #include "hold/client/holders.h"
 #include "snapshot/source.h"
@@ -13,8 +14,11 @@ struct demo *demo_new(struct loop *loop, const struct settings *settings);
 /* After its source is closed and its holders are destroyed. */
 void demo_free(struct demo *demo);
 
-/* The operator's settings, plus the roles that the simulated node comes with. */
-const struct settings *demo_settings(struct demo *demo);
+/*
+ * Adds to the operator's settings what the simulated node comes with: its roles, an SLO, and
+ * governor options that suit it. The new lists are allocated from @arena.
+ */
+void demo_extend_settings(struct settings *settings, struct arena *arena);
 
 /* Fills in what the KFD, device, identity and RDMA sources would. */
 struct source *demo_source_open(struct demo *demo);

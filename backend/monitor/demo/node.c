@@ -40,15 +40,33 @@ static const struct demo_job jobs[] = {
 };
 // clang-format on
 
-static struct text_list extend(const struct text_list *given, const char *const *more)
+static struct text_list extend_list(struct arena *arena, const struct text_list *given,
+				    const char *const *more)
 {
 	struct text_list list = { 0 };
 
 	for_each(item, given->items, given->count)
-		*ARRAY_PUSH(list.items, list.count) = *item;
+		*ARENA_PUSH(arena, list.items, list.count) = *item;
 	while (*more)
-		*ARRAY_PUSH(list.items, list.count) = (char *)*more++;
+		*ARENA_PUSH(arena, list.items, list.count) = (char *)*more++;
 	return list;
+}
+
+void demo_extend_settings(struct settings *settings, struct arena *arena)
+{
+	static const char *const online[] = { "job:vllm.service", NULL };
+	static const char *const offline[] = { "job:slurm:*", "job:docker:*", NULL };
+	/* The service meets this SLO while the training job (pid 41207) is held. */
+	static char *slos[] = { "p99<80ms" };
+
+	settings->online = extend_list(arena, &settings->online, online);
+	settings->offline = extend_list(arena, &settings->offline, offline);
+	if (!settings->slo.count && !settings->latency.count)
+		settings->slo = (struct text_list){ slos, ARRAY_SIZE(slos) };
+	/* The job that hurts the service has QPs, and the governor should be seen to help. */
+	settings->govern_rdma = true;
+	if (!settings->min_run_ns)
+		settings->min_run_ns = 250 * NS_PER_MS;
 }
 
 static void add_rank(struct demo *demo, const struct demo_job *job, int rank)
@@ -67,21 +85,10 @@ static void add_rank(struct demo *demo, const struct demo_job *job, int rank)
 
 struct demo *demo_new(struct loop *loop, const struct settings *settings)
 {
-	static const char *const online[] = { "job:vllm.service", NULL };
-	static const char *const offline[] = { "job:slurm:*", "job:docker:*", NULL };
-	static char *slos[] = { "p99<80ms" }; /* met while the big job is held */
 	struct demo *demo = memory_alloc(1, sizeof(*demo));
 
 	demo->loop = loop;
-	demo->settings = *settings;
-	demo->settings.online = extend(&settings->online, online);
-	demo->settings.offline = extend(&settings->offline, offline);
-	if (!settings->slo.count && !settings->latency.count)
-		demo->settings.slo = (struct text_list){ slos, ARRAY_SIZE(slos) };
-	/* The job that hurts the service has QPs, and the governor should be seen to help. */
-	demo->settings.govern_rdma = true;
-	if (!settings->min_run_ns)
-		demo->settings.min_run_ns = 250 * NS_PER_MS;
+	demo->settings = settings;
 	pthread_mutex_init(&demo->lock, NULL);
 	for_each(job, jobs, ARRAY_SIZE(jobs))
 		for (int rank = 0; rank < job->ranks; rank++)
@@ -92,15 +99,8 @@ struct demo *demo_new(struct loop *loop, const struct settings *settings)
 void demo_free(struct demo *demo)
 {
 	pthread_mutex_destroy(&demo->lock);
-	free(demo->settings.online.items);
-	free(demo->settings.offline.items);
 	free(demo->processes);
 	free(demo);
-}
-
-const struct settings *demo_settings(struct demo *demo)
-{
-	return &demo->settings;
 }
 
 struct demo_process *demo_node_find(struct demo *demo, struct process_id id)

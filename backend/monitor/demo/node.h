@@ -49,7 +49,7 @@ struct demo_service {
 
 struct demo {
 	struct loop *loop;
-	struct settings settings;
+	const struct settings *settings;
 	struct demo_service service;
 	/* Only the loop's thread changes the processes, under the lock. */
 	pthread_mutex_t lock;

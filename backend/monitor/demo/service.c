@@ -85,7 +85,7 @@ void demo_service_start(struct demo *demo, struct governor *governor, struct lat
 
 	*service = (struct demo_service){
 		.timer = { .handle = step, .context = demo },
-		.requests = requests_new(demo->loop, demo->settings.gate_socket ? NULL : governor,
+		.requests = requests_new(demo->loop, demo->settings->gate_socket ? NULL : governor,
 					 latency, SOURCE_NAME),
 		.random = { 1, 2, 3 },
 	};

@@ -1,35 +1,29 @@
 #include "node/rdma/verbs_client.h"
 
-#include <sys/socket.h>
-#include <sys/wait.h>
-
-#include "base/files.h"
-#include "base/helper_path.h"
-#include "base/helper_spawn.h"
+#include "base/child.h"
+#include "base/child_message.h"
+#include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 
+#define EXIT_TIMEOUT_NS NS_PER_S
+
 struct verbs_ports verbs_client_query_ports(void)
 {
-	char path[PATH_MAX], *arguments[] = { VERBS_PROGRAM, VERBS_PORTS_MODE, NULL };
+	const struct child_options options = { .program = VERBS_PROGRAM,
+					       .arguments = { VERBS_PORTS_MODE } };
 	struct verbs_ports verbs = { 0 };
 	struct verbs_port_message port;
 	struct error ignored;
-	int ends[2];
-	pid_t child;
+	struct child helper;
 
-	if (!helper_path(VERBS_PROGRAM, path, &ignored) ||
-	    socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+	if (!child_start(&helper, &options, &ignored))
 		return verbs;
-	bool has_started = helper_spawn(path, arguments, &ends[1], 1, &child) == 0;
-
-	files_close(&ends[1]);
-	/* After an upgrade, the helper's messages may have another size. */
-	while (has_started && recv(ends[0], &port, sizeof(port), MSG_TRUNC) == sizeof(port))
+	/* The helper limits its own time. While it is stuck in a driver, we start no second one. */
+	while (child_message_receive(helper.fd, &port, sizeof(port), TIME_NEVER, -1) ==
+	       sizeof(port))
 		*ARRAY_PUSH(verbs.ports, verbs.count) = port;
-	files_close(&ends[0]);
-	if (has_started)
-		waitpid(child, NULL, 0);
+	child_stop(&helper, EXIT_TIMEOUT_NS);
 	return verbs;
 }
 

@@ -10,9 +10,9 @@
 #include "node/rdma/port_info.h"
 
 #define VERBS_PROGRAM "gputop-qos-verbs"
-#define VERBS_PORTS_MODE "survey"
+#define VERBS_PORTS_MODE "ports"
 
-/* The helper sends each as one message, on HELPER_FIRST_FD. */
+/* The helper sends each as one message, on CHILD_SOCKET_FD. */
 struct verbs_port_message {
 	char device[NAME_MAX + 1];
 	int number;

@@ -2,13 +2,17 @@
 #ifndef TOOLS_CAPTURE_COPIER_H
 #define TOOLS_CAPTURE_COPIER_H
 
+#include <stdio.h>
+
 #include "qos/capture.h"
 #include "tools/capture/output_folder.h"
 
 struct capture_copier {
 	const struct capture_request *request;
 	struct output_folder output;
-	int missing_fd;
+	FILE *notes; /* collects the lines of missing.txt in notes_text */
+	char *notes_text;
+	size_t notes_length;
 	size_t missing_count;
 };
 

@@ -11,6 +11,7 @@
 #include "node/kfd/mqds_guard.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include <sys/mman.h>
 
 /* Longer than a preemption may take, behind which mqds sleeps uninterruptibly. */
 #define TIMEOUT_NS (20 * NS_PER_S)
@@ -18,8 +19,8 @@
 struct debugfs_copy {
 	struct debugfs_file file;
 	struct mqds_guard guard;
-	int to_fd;
-	struct read_status outcome;
+	int memory_fd; /* receives the copy */
+	struct read_status status;
 	int64_t took_ns;
 };
 
@@ -42,59 +43,76 @@ int debugfs_copy_bytes(int from_fd, int to_fd)
 	return 0;
 }
 
-static void run(void *state)
+static void copy_on_worker(void *state)
 {
 	struct debugfs_copy *copy = state;
-	struct read_status *outcome = &copy->outcome;
+	struct read_status *status = &copy->status;
 
-	if (!debugfs_open(&copy->file, outcome) ||
-	    (text_equal(copy->file.name, "mqds") && !mqds_guard_allows_read(&copy->guard, outcome)))
+	if (!debugfs_open(&copy->file, status) ||
+	    (text_equal(copy->file.name, "mqds") && !mqds_guard_allows_read(&copy->guard, status)))
 		return;
+	copy->memory_fd = memfd_create(copy->file.name, MFD_CLOEXEC);
+	int cause = copy->memory_fd < 0 ? errno : 0;
 	int64_t began_ns = clock_now_ns(&system_clock);
-	int cause = debugfs_copy_bytes(copy->file.fd, copy->to_fd);
 
+	if (!cause)
+		cause = debugfs_copy_bytes(copy->file.fd, copy->memory_fd);
 	copy->took_ns = clock_now_ns(&system_clock) - began_ns;
-	outcome->is_read = !cause;
+	status->is_read = !cause;
 	if (cause)
-		text_format(outcome->reason, sizeof(outcome->reason), "cannot copy it: %s",
+		text_format(status->reason, sizeof(status->reason), "cannot copy it: %s",
 			    strerror(cause));
 }
 
-static void release(void *state)
+static void free_copy(void *state)
 {
 	struct debugfs_copy *copy = state;
 
 	debugfs_close(&copy->file);
 	mqds_guard_free(&copy->guard);
-	files_close(&copy->to_fd);
+	files_close(&copy->memory_fd);
 	free(copy);
 }
 
-int64_t debugfs_copy_file(const struct settings *settings, const char *name, int to_fd,
-			  struct read_status *outcome)
+static struct debugfs_copy *new_copy(const struct settings *settings, const char *name)
 {
-	if (settings->mqds == MQDS_NEVER && text_equal(name, "mqds")) {
-		*outcome = (struct read_status){ .reason = "not read, because of --mqds never" };
-		return -1;
-	}
 	struct source_context context = { .settings = settings,
 					  .root_fd = files_open(AT_FDCWD, "/"),
 					  .is_live = true };
 	struct debugfs_copy *copy = memory_alloc(1, sizeof(*copy));
-	struct worker *worker = worker_new("dump", run, release, copy);
 
+	copy->memory_fd = -1;
 	debugfs_init(&copy->file, name, &context);
 	mqds_guard_init(&copy->guard, &context);
 	files_close(&context.root_fd);
-	copy->to_fd = fcntl(to_fd, F_DUPFD_CLOEXEC, 0);
-	worker_begin(worker);
-	*outcome = worker_wait(worker, TIMEOUT_NS)
-			   ? copy->outcome
-			   : (struct read_status){
-				     .reason = "reading it hangs; check dmesg for a hung GPU"
-			     };
-	int64_t took_ns = outcome->is_read ? copy->took_ns : -1;
+	return copy;
+}
 
-	worker_abandon(worker);
-	return took_ns;
+int debugfs_copy_file(const struct settings *settings, const char *name, int64_t *took_ns,
+		      struct read_status *status)
+{
+	int fd = -1;
+
+	if (settings->mqds == MQDS_NEVER && text_equal(name, "mqds")) {
+		*status = (struct read_status){ .reason = "not read, because of --mqds never" };
+		return -1;
+	}
+	struct debugfs_copy *copy = new_copy(settings, name);
+
+	if (!worker_run_for("dump", copy_on_worker, free_copy, copy, TIMEOUT_NS)) {
+		*status = (struct read_status){
+			.reason = "reading it hangs; check dmesg for a hung GPU"
+		};
+		return -1;
+	}
+	*status = copy->status;
+	if (took_ns)
+		*took_ns = copy->took_ns;
+	if (status->is_read) {
+		fd = copy->memory_fd;
+		copy->memory_fd = -1;
+		lseek(fd, 0, SEEK_SET);
+	}
+	free_copy(copy);
+	return fd;
 }

@@ -205,7 +205,6 @@ void output_folder_add_file(struct output_folder *output, const char *path, int 
 {
 	int fd = create(output, path, S_IFREG, NULL);
 
-	lseek(from_fd, 0, SEEK_SET);
 	if (fd >= 0)
 		finish_file(output, path, fd, debugfs_copy_bytes(from_fd, fd));
 }

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/files.h"
 #include "base/maps.h"
@@ -24,7 +23,7 @@ struct doorbell_search {
 	bool is_mapped[GPU_ID_MASK + 1];
 };
 
-static void take_mapping(void *context, const struct maps_entry *mapping)
+static void note_doorbell_mapping(void *context, const struct maps_entry *mapping)
 {
 	struct doorbell_search *search = context;
 
@@ -33,15 +32,14 @@ static void take_mapping(void *context, const struct maps_entry *mapping)
 		search->is_mapped[mapping->offset >> GPU_ID_SHIFT & GPU_ID_MASK] = true;
 }
 
-static void run(void *state)
+static void read_memory_map(void *state)
 {
 	struct doorbell_search *search = state;
 
-	memset(search->is_mapped, 0, sizeof(search->is_mapped));
-	search->is_read = maps_read(search->root_fd, search->pid, take_mapping, search);
+	search->is_read = maps_read(search->root_fd, search->pid, note_doorbell_mapping, search);
 }
 
-static void release(void *state)
+static void free_search(void *state)
 {
 	struct doorbell_search *search = state;
 
@@ -49,8 +47,8 @@ static void release(void *state)
 	free(search);
 }
 
-static void count(const struct doorbell_search *search, const struct snapshot *snapshot,
-		  const struct process *process, struct doorbell_info *found)
+static void count_doorbells(const struct doorbell_search *search, const struct snapshot *snapshot,
+			    const struct process *process, struct doorbell_info *found)
 {
 	bool is_counted[LIMIT_GPUS] = { 0 };
 
@@ -69,26 +67,32 @@ static void count(const struct doorbell_search *search, const struct snapshot *s
 	}
 }
 
+static void check_process(int root_fd, const struct snapshot *snapshot,
+			  const struct process *process, int64_t timeout_ns,
+			  struct doorbell_info *found)
+{
+	struct doorbell_search *search = memory_alloc(1, sizeof(*search));
+
+	search->root_fd = fcntl(root_fd, F_DUPFD_CLOEXEC, 0);
+	search->pid = process->id.pid;
+	if (!worker_run_for("doorbells", read_memory_map, free_search, search, timeout_ns)) {
+		found->stuck_pid = process->id.pid;
+		return;
+	}
+	if (search->is_read)
+		count_doorbells(search, snapshot, process, found);
+	else
+		found->unread_pid = process->id.pid;
+	free_search(search);
+}
+
 struct doorbell_info doorbells_find(int root_fd, const struct snapshot *snapshot, pid_t pid,
 				    int64_t timeout_ns)
 {
-	struct doorbell_search *search = memory_alloc(1, sizeof(*search));
-	struct worker *worker = worker_new("doorbells", run, release, search);
 	struct doorbell_info found = { 0 };
 
-	search->root_fd = fcntl(root_fd, F_DUPFD_CLOEXEC, 0);
-	for_each(process, snapshot->processes, snapshot->process_count) {
-		if (found.stuck_pid || !process->queue_count || (pid && process->id.pid != pid))
-			continue;
-		search->pid = process->id.pid;
-		worker_begin(worker);
-		if (!worker_wait(worker, timeout_ns))
-			found.stuck_pid = process->id.pid;
-		else if (!search->is_read)
-			found.unread_pid = process->id.pid;
-		else
-			count(search, snapshot, process, &found);
-	}
-	worker_abandon(worker);
+	for_each(process, snapshot->processes, snapshot->process_count)
+		if (!found.stuck_pid && process->queue_count && (!pid || process->id.pid == pid))
+			check_process(root_fd, snapshot, process, timeout_ns, &found);
 	return found;
 }

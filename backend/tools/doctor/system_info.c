@@ -43,7 +43,7 @@ static void gather_holder(struct access_info *found)
 	found->holder_is_world_writable = stat(path, &status) == 0 && status.st_mode & S_IWOTH;
 	bool has_folder = lstat(CONTROL_FOLDER, &status) == 0;
 
-	if (has_folder && (!S_ISDIR(status.st_mode) || status.st_uid || status.st_mode & 077))
+	if (has_folder && !files_is_private_folder(&status, 0))
 		error_set(&found->holder_problem, STATUS_FAILED,
 			  CONTROL_FOLDER " is not a folder of root's with mode 0700; remove it");
 	else if (found->is_root && access(has_folder ? CONTROL_FOLDER : "/run", W_OK) != 0)
@@ -85,16 +85,16 @@ static void gather_kmt_info(struct kfd_driver_info *found)
 {
 	struct error *problem = &found->kmt_problem;
 	struct kmt_info whole;
-	struct kmt_client client;
+	struct child helper;
 
 	found->has_kmt_info =
-		kmt_client_start(&client, "survey", NULL, problem) &&
-		kmt_client_request(&client, NULL, &found->kmt, sizeof(whole), problem);
+		kmt_client_start(&helper, KMT_MODE_GPUS, NULL, problem) &&
+		kmt_client_request(&helper, NULL, &found->kmt, sizeof(whole), problem);
 	if (!found->has_kmt_info ||
-	    !kmt_client_request(&client, NULL, &whole, sizeof(whole), problem))
+	    !kmt_client_request(&helper, NULL, &whole, sizeof(whole), problem))
 		return;
 	found->kmt = whole;
-	kmt_client_stop(&client, problem);
+	kmt_client_stop(&helper, problem);
 }
 
 static void gather_target(struct system_info *info, const struct source_context *context)
@@ -117,7 +117,7 @@ static void gather_target(struct system_info *info, const struct source_context 
 	target->hold = preflight_hold_facts(context, snapshot, process);
 	target->has_connected_qps = job_has_connected_qps(snapshot, process);
 	for_each(rank, snapshot->processes, snapshot->process_count) {
-		if (!job_includes(process, rank))
+		if (!process_in_same_job(process, rank))
 			continue;
 		target->ranks += rank->queue_count > 0;
 		if (rank->role == ROLE_ONLINE)

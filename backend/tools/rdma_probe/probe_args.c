@@ -27,7 +27,7 @@ void probe_exec_helper(const struct settings *settings, struct error *error)
 
 	if (!helper_path(VERBS_PROGRAM, path, error))
 		return;
-	execl(path, VERBS_PROGRAM, VERBS_PROBE_MODE, settings->json ? "json" : "text",
+	execl(path, VERBS_PROGRAM, VERSION, VERBS_PROBE_MODE, settings->json ? "json" : "text",
 	      mark_given(&arena, settings->listen), mark_given(&arena, probe->connect),
 	      mark_given(&arena, probe->device), arena_format(&arena, "%d", probe->qps),
 	      arena_format(&arena, "%d", probe->size),

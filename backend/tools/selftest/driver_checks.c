@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "base/files.h"
 #include "node/kfd/mqds_parse.h"
@@ -38,13 +36,15 @@ struct finding driver_checks_ptrace_rule(struct selftest_fixture *fixture)
 
 /* Returns how long the read took, or -1. */
 static int64_t read_mqds(struct selftest_fixture *fixture, struct lines *lines,
-			 struct read_status *outcome)
+			 struct read_status *status)
 {
-	int fd = memfd_create("mqds", MFD_CLOEXEC);
-	int64_t took_ns = debugfs_copy_file(fixture->settings, "mqds", fd, outcome);
+	int64_t took_ns;
+	int fd = debugfs_copy_file(fixture->settings, "mqds", &took_ns, status);
 
-	if (took_ns >= 0 && lseek(fd, 0, SEEK_SET) == 0)
+	if (fd >= 0)
 		lines_read(lines, fd, LIMIT_DEBUGFS_BYTES);
+	else
+		took_ns = -1;
 	lines_finish(lines);
 	files_close(&fd);
 	return took_ns;
@@ -80,20 +80,20 @@ static struct finding compare(const struct mqds_queue *before, const struct mqds
 struct finding driver_checks_mqds(struct selftest_fixture *fixture)
 {
 	struct mqds before, after;
-	struct read_status outcome;
+	struct read_status status;
 
 	mqds_begin(&before);
 	mqds_begin(&after);
-	int64_t took_ns = read_mqds(fixture, &before.dump.lines, &outcome);
+	int64_t took_ns = read_mqds(fixture, &before.dump.lines, &status);
 
 	if (took_ns >= 0) {
 		fixture_run_loop_for(fixture, LOAD_NS);
-		took_ns = read_mqds(fixture, &after.dump.lines, &outcome);
+		took_ns = read_mqds(fixture, &after.dump.lines, &status);
 	}
 	hexdump_end(&before.dump);
 	hexdump_end(&after.dump);
 	struct finding finding =
-		took_ns < 0 ? finding_format(CHECK_UNKNOWN, "%s", outcome.reason)
+		took_ns < 0 ? finding_format(CHECK_UNKNOWN, "%s", status.reason)
 			    : compare(find_queue(&before, fixture->target.pid),
 				      find_queue(&after, fixture->target.pid), took_ns);
 
@@ -128,14 +128,14 @@ struct finding driver_checks_over_read(struct selftest_fixture *fixture)
 {
 	struct sdma_dump_count count = { .pid = fixture->bystander.pid };
 	struct lines lines = { .handle = count_dump, .context = &count, .limit = KIB };
-	struct read_status outcome;
+	struct read_status status;
 
 	if (fixture->gpu->xccs.value == 1)
 		return finding_format(CHECK_OK, "cannot happen on a GPU with one XCC");
 	if (!fixture->has_sdma_queue)
 		return finding_format(CHECK_UNKNOWN, "there is no harmless SDMA slot to try it in");
-	if (read_mqds(fixture, &lines, &outcome) < 0)
-		return finding_format(CHECK_UNKNOWN, "%s", outcome.reason);
+	if (read_mqds(fixture, &lines, &status) < 0)
+		return finding_format(CHECK_UNKNOWN, "%s", status.reason);
 	if (count.dumps > 1)
 		return finding_format(
 			CHECK_WARNING,

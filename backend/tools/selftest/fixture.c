@@ -58,22 +58,22 @@ void fixture_run_loop_for(struct selftest_fixture *fixture, int64_t duration_ns)
 		loop_run_once(fixture->loop, deadline_ns);
 }
 
-bool fixture_read_progress(struct selftest_fixture *fixture, struct kmt_client *client,
+bool fixture_read_progress(struct selftest_fixture *fixture, struct child *helper,
 			   struct kmt_progress *progress)
 {
-	return kmt_client_request(client, &(struct kmt_request){ 0 }, progress, sizeof(*progress),
+	return kmt_client_request(helper, &(struct kmt_request){ 0 }, progress, sizeof(*progress),
 				  &fixture->error);
 }
 
-bool fixture_wait_for_progress(struct selftest_fixture *fixture, struct kmt_client *client)
+bool fixture_wait_for_progress(struct selftest_fixture *fixture, struct child *helper)
 {
 	struct kmt_progress before, now;
 
-	if (!fixture_read_progress(fixture, client, &before))
+	if (!fixture_read_progress(fixture, helper, &before))
 		return false;
 	int64_t deadline_ns = loop_now_ns(fixture->loop) + PROGRESS_TIMEOUT_NS;
 
-	while (fixture_read_progress(fixture, client, &now)) {
+	while (fixture_read_progress(fixture, helper, &now)) {
 		if (now.completed > before.submitted)
 			return true;
 		if (loop_now_ns(fixture->loop) > deadline_ns)
@@ -81,7 +81,7 @@ bool fixture_wait_for_progress(struct selftest_fixture *fixture, struct kmt_clie
 				&fixture->error, STATUS_FAILED,
 				"the queue of process %d has stood at packet %u for %s; check "
 				"dmesg, and suspend no job on this node",
-				client->pid, now.completed,
+				helper->pid, now.completed,
 				units_duration(PROGRESS_TIMEOUT_NS).text);
 		poll(NULL, 0, 1);
 	}
@@ -129,13 +129,14 @@ static bool clear_roles(struct selftest_fixture *fixture)
 
 bool fixture_start_processes(struct selftest_fixture *fixture)
 {
-	const char *mode = may_have_sdma_queue(fixture) ? "feed-with-sdma" : "feed";
+	const char *mode =
+		may_have_sdma_queue(fixture) ? KMT_MODE_WORKLOAD_WITH_SDMA : KMT_MODE_WORKLOAD;
 	struct kmt_progress progress;
 	char minor[24];
 
 	text_format(minor, sizeof(minor), "%" PRId64, fixture->gpu->render_minor.value);
 	if (!identify(fixture, getpid(), &fixture->own_id) || !clear_roles(fixture) ||
-	    !kmt_client_start(&fixture->target, "feed", minor, &fixture->error) ||
+	    !kmt_client_start(&fixture->target, KMT_MODE_WORKLOAD, minor, &fixture->error) ||
 	    !fixture_wait_for_progress(fixture, &fixture->target) ||
 	    !kmt_client_start(&fixture->bystander, mode, minor, &fixture->error) ||
 	    !fixture_wait_for_progress(fixture, &fixture->bystander) ||

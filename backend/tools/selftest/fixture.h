@@ -18,7 +18,7 @@ struct selftest_fixture {
 	struct holders *holders;
 	struct error error; /* of the call that last returned false */
 
-	struct kmt_client target, bystander;
+	struct child target, bystander;
 	struct process_id own_id, target_id;
 	bool has_sdma_queue; /* the bystander */
 
@@ -42,13 +42,13 @@ void fixture_close(struct selftest_fixture *fixture);
 
 /* Starts both processes, and returns once their queues run. */
 bool fixture_start_processes(struct selftest_fixture *fixture);
-bool fixture_read_progress(struct selftest_fixture *fixture, struct kmt_client *client,
+bool fixture_read_progress(struct selftest_fixture *fixture, struct child *helper,
 			   struct kmt_progress *progress);
 /*
  * Waits until it completes packets that were submitted after this call began. The holders' client
  * rests meanwhile, so no repair of its own can be the cause.
  */
-bool fixture_wait_for_progress(struct selftest_fixture *fixture, struct kmt_client *client);
+bool fixture_wait_for_progress(struct selftest_fixture *fixture, struct child *helper);
 void fixture_run_loop_for(struct selftest_fixture *fixture, int64_t duration_ns);
 
 /* Attaches a holder to the target, and suspends nothing. */

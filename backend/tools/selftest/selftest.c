@@ -8,6 +8,7 @@
 #include "control/actions/preflight_facts.h"
 #include "monitor/sample_once.h"
 #include "qos/memory.h"
+#include "qos/signals.h"
 #include "qos/text.h"
 #include "tools/selftest/steps.h"
 
@@ -43,18 +44,18 @@ static bool check_caller(const struct source_context *context, struct error *err
 
 static bool query_kmt_helper(const char *mode, struct kmt_info *info, struct error *error)
 {
-	struct kmt_client client;
+	struct child helper;
 
-	return kmt_client_start(&client, mode, NULL, error) &&
-	       kmt_client_request(&client, NULL, info, sizeof(*info), error) &&
-	       kmt_client_stop(&client, error);
+	return kmt_client_start(&helper, mode, NULL, error) &&
+	       kmt_client_request(&helper, NULL, info, sizeof(*info), error) &&
+	       kmt_client_stop(&helper, error);
 }
 
 static bool check_library(struct error *error)
 {
 	struct kmt_info info;
 
-	if (!query_kmt_helper("library", &info, error))
+	if (!query_kmt_helper(KMT_MODE_LIBRARY, &info, error))
 		return false;
 	return info.library == KMT_CURRENT ||
 	       error_set(
@@ -126,7 +127,7 @@ static struct finding describe_system(struct selftest_fixture *fixture)
 	struct utsname system;
 	char text[64], version[32] = "unknown";
 
-	if (!query_kmt_helper("version", &info, &fixture->error))
+	if (!query_kmt_helper(KMT_MODE_VERSION, &info, &fixture->error))
 		return fixture_failure(fixture);
 	uname(&system);
 	files_read(fixture->root_fd, text, sizeof(text), "sys/module/amdgpu/version");
@@ -148,30 +149,13 @@ static struct finding describe_gpu(const struct selftest_fixture *fixture)
 		enum_word(&scheduler_names, gpu->scheduler) ?: "unknown", fixture->settings->grace);
 }
 
-static void interrupt(int number)
-{
-	selftest_is_interrupted = number;
-}
-
-/* A second signal ends us at once. Our children and their holder then end by themselves. */
-static void catch_signals(void)
-{
-	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP };
-	struct sigaction action = { .sa_handler = interrupt,
-				    .sa_flags = (int)(SA_RESETHAND | SA_RESTART) };
-	struct sigaction old;
-
-	for_each(number, &numbers[0], ARRAY_SIZE(numbers))
-		if (sigaction(*number, NULL, &old) == 0 && old.sa_handler != SIG_IGN)
-			sigaction(*number, &action, NULL);
-}
-
 static bool take_steps(const struct selftest_request *request, const struct gpu *gpu,
 		       struct error *error)
 {
 	struct selftest_fixture fixture;
 
-	catch_signals();
+	/* A second signal ends us at once. Our children and their holder then end by themselves. */
+	signals_catch_stop_once(&selftest_is_interrupted, true);
 	fixture_open(&fixture, request->settings, gpu);
 	bool is_sound = report(request, "system", describe_system(&fixture)) &&
 			report(request, "gpu", describe_gpu(&fixture));

@@ -2,6 +2,7 @@
 #include "helpers/verbs/probe_report.h"
 #include "helpers/verbs/tcp_peer.h"
 #include "qos/memory.h"
+#include "qos/strbuf.h"
 #include "support/unit.h"
 
 #define GID(last) "\0\0\0\0\0\0\0\0\0\0\xff\xff\xc0\0\2" last
@@ -150,8 +151,8 @@ TEST(addresses_are_split)
 
 	for (size_t i = 0; i < ARRAY_SIZE(good); i++) {
 		assert_true(tcp_peer_parse_address(&peer, good[i][0], &error));
-		assert_string_equal(peer.host, good[i][1]);
-		assert_string_equal(peer.port, good[i][2]);
+		assert_string_equal(peer.address.host, good[i][1]);
+		assert_string_equal(strbuf_format("%d", peer.address.port).text, good[i][2]);
 	}
 	for_each(text, bad, ARRAY_SIZE(bad))
 		assert_false(tcp_peer_parse_address(&peer, *text, &error));
