@@ -19,9 +19,9 @@ struct governor_owner {
 };
 
 /* Takes the lock and listens on the socket. If another program has it, @error names that one. */
-bool governor_lock_acquire(struct governor_lock *node_lock, bool is_serve, struct error *error);
+bool governor_lock_acquire(struct governor_lock *held, bool is_serve, struct error *error);
 /* Removes the socket and releases the lock. It does nothing to a lock that is not held. */
-void governor_lock_release(struct governor_lock *node_lock);
+void governor_lock_release(struct governor_lock *held);
 
 /*
  * Returns the owner, which may be this process. It opens the lock's file, but never waits for it.

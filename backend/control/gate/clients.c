@@ -106,8 +106,7 @@ static void free_client(struct gate_client *client)
 	replies_release(&client->replies);
 	if (client->phase != PHASE_CHECKING) {
 		requests_remove_owner(clients->requests, &client->owner);
-		/* A child between fork and exec shares the socket, so close() would not unwatch it.
-		 */
+		/* A forked child may still share the socket, so close() would not unwatch it. */
 		epoll_ctl(clients->epoll_fd, EPOLL_CTL_DEL, client->fd, NULL);
 	}
 	close(client->fd);

@@ -76,8 +76,7 @@ static void identify_peer(int root_fd, struct lookup_entry *entry, struct snapsh
 {
 	struct procfs_stat stat;
 
-	/* This comes first, so that while it shows no exit, all that follows was about its process.
-	 */
+	/* The pidfd comes first: while its process lives, the reads below were of that process. */
 	if (entry->wants_pidfd)
 		entry->pidfd = (int)syscall(SYS_pidfd_open, entry->id.pid, 0);
 	if (!procfs_read_stat(root_fd, entry->id.pid, &stat)) {

@@ -14,8 +14,7 @@ struct governor;
 
 struct replies {
 	int fd;
-	/* This is called after each reply, perhaps from inside the governor. It must free nothing.
-	 */
+	/* This runs after each reply, perhaps inside the governor, so it must free nothing. */
 	void (*changed)(struct replies *replies);
 	STAILQ_HEAD(, pending_reply) pending; /* the replies that cannot be sent yet, in order */
 	size_t pending_count;

@@ -121,8 +121,7 @@ static void handle_claim_end(struct offline_job *job, const struct holders_event
 	set_stage(job, JOB_DETACHED);
 	switch (event->cause) {
 	case HOLD_DROPPED:
-		/* This empty pause ends at the next tick, which then attaches again if it should.
-		 */
+		/* This empty pause ends at the next tick, which attaches again if needed. */
 		if (job->governor->is_on && !job->pause)
 			offline_job_pause(job, PAUSE_BRIEF, 0, "its claim is being replaced");
 		break;

@@ -77,11 +77,9 @@ struct policy {
 	/* Resumes are limited by a token bucket, which will be full again at this time. */
 	int64_t bucket_full_ns;
 	int64_t linger_end_ns;
-	/* Scrapes stopped while the service was busy, so offline work stays suspended until then.
-	 */
+	/* Scrapes stopped while the service was busy, so jobs stay suspended until then. */
 	int64_t signal_lost_until_ns;
-	/* Until then, a latency may be of a request from before the gate or the scrapes were lost.
-	 */
+	/* Until then, latencies may be of requests from before the gate or scrapes were lost. */
 	int64_t ignore_latency_until_ns;
 };
 

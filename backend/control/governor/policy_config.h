@@ -31,8 +31,7 @@ struct policy_config {
 /* Parses the name of a policy, in either letter case. */
 bool policy_config_parse_kind(const char *text, enum policy_kind *kind, struct error *error);
 
-/* Sets the limits and allowed_misses. Of several SLOs on a metric, the highest percentile counts.
- */
+/* Sets the limits and allowed_misses. On each metric, the SLO of highest percentile counts. */
 void policy_config_set_slos(struct policy_config *config, const struct slo *slos, size_t count);
 /* Sets the SLOs and linger_ns from @settings. It fails on a bad --slo. */
 bool policy_config_read(const struct settings *settings, struct policy_config *config,
