@@ -16,14 +16,14 @@ static int gid_rank(const struct in6_addr *gid)
 	return IN6_IS_ADDR_LINKLOCAL(gid) ? 1 : 2;
 }
 
-bool port_info_offer_gid(struct port_info *facts, const struct in6_addr *gid, uint32_t index)
+bool port_info_offer_gid(struct port_info *info, const struct in6_addr *gid, uint32_t index)
 {
-	int gain = gid_rank(gid) - gid_rank(&facts->gid);
+	int gain = gid_rank(gid) - gid_rank(&info->gid);
 
-	if (gain < 0 || (gain == 0 && index >= facts->gid_index.value))
+	if (gain < 0 || (gain == 0 && index >= info->gid_index.value))
 		return false;
-	facts->gid = *gid;
-	facts->gid_index = known_int(index);
+	info->gid = *gid;
+	info->gid_index = known_int(index);
 	return true;
 }
 
@@ -37,7 +37,7 @@ static char *read_word(int folder_fd, char *text, size_t size, const char *path)
 	return text_format(text, size, "%s", text_trim(raw));
 }
 
-static void read_gids(struct port_info *facts, int port_fd)
+static void read_gids(struct port_info *info, int port_fd)
 {
 	DIR *folder = files_open_folder(port_fd, "gids");
 	char path[64], text[64];
@@ -52,10 +52,10 @@ static void read_gids(struct port_info *facts, int port_fd)
 			continue;
 		text_format(path, sizeof(path), "gids/%u", index);
 		if (inet_pton(AF_INET6, read_word(port_fd, text, sizeof(text), path), &gid) != 1 ||
-		    !port_info_offer_gid(facts, &gid, index))
+		    !port_info_offer_gid(info, &gid, index))
 			continue;
 		text_format(path, sizeof(path), "gid_attrs/ndevs/%u", index);
-		read_word(port_fd, facts->netdev, sizeof(facts->netdev), path);
+		read_word(port_fd, info->netdev, sizeof(info->netdev), path);
 	}
 	closedir(folder);
 }
@@ -73,12 +73,12 @@ static struct opt_real read_rate(int port_fd)
 	return text_to_real(text, &gbps) && gbps > 0 ? known_real(gbps) : (struct opt_real){ 0 };
 }
 
-void port_info_complete(struct port_info *facts, int port_fd, bool wants_gid)
+void port_info_complete(struct port_info *info, int port_fd, bool wants_gid)
 {
-	if (!facts->link_layer[0])
-		read_word(port_fd, facts->link_layer, sizeof(facts->link_layer), "link_layer");
-	if (!facts->rate_gbps.known)
-		facts->rate_gbps = read_rate(port_fd);
-	if (wants_gid && !facts->gid_index.known && text_equal(facts->link_layer, "Ethernet"))
-		read_gids(facts, port_fd);
+	if (!info->link_layer[0])
+		read_word(port_fd, info->link_layer, sizeof(info->link_layer), "link_layer");
+	if (!info->rate_gbps.known)
+		info->rate_gbps = read_rate(port_fd);
+	if (wants_gid && !info->gid_index.known && text_equal(info->link_layer, "Ethernet"))
+		read_gids(info, port_fd);
 }

@@ -24,9 +24,9 @@ struct port_info {
  * Stores a RoCE v2 GID if it is the likeliest so far to reach another node, and returns whether it
  * did. A GID's index says nothing about its kind, so offer them all.
  */
-bool port_info_offer_gid(struct port_info *facts, const struct in6_addr *gid, uint32_t index);
+bool port_info_offer_gid(struct port_info *info, const struct in6_addr *gid, uint32_t index);
 
 /* Fills what is still unknown from @port_fd, the port's folder in sysfs. */
-void port_info_complete(struct port_info *facts, int port_fd, bool wants_gid);
+void port_info_complete(struct port_info *info, int port_fd, bool wants_gid);
 
 #endif

@@ -23,7 +23,7 @@ struct tracked_port {
 	/* The inode of its folder changes if the device is created again. */
 	ino_t inode;
 	char state[16];
-	struct port_info facts;
+	struct port_info info;
 	bool has_addresses;
 	int64_t info_due_ns;
 	/* The device's index in netlink. It is unknown if netlink gives no counters. */
@@ -125,8 +125,8 @@ static void read_port_info(struct port_reader *ports, struct tracked_port *port,
 		pass->verbs = verbs_client_query_ports();
 		pass->has_queried_verbs = true;
 	}
-	port->facts = verbs_client_find_port(&pass->verbs, port->device, port->number);
-	port_info_complete(&port->facts, port_fd, pass->wants_addresses);
+	port->info = verbs_client_find_port(&pass->verbs, port->device, port->number);
+	port_info_complete(&port->info, port_fd, pass->wants_addresses);
 	port->has_addresses = pass->wants_addresses;
 	port->device_index = find_device_index(ports, port->device);
 	/*
@@ -170,22 +170,22 @@ static const char *text_if_any(struct arena *arena, const char *text)
 
 static void publish_port(const struct tracked_port *port, struct ports_result *result)
 {
-	const struct port_info *facts = &port->facts;
+	const struct port_info *info = &port->info;
 	struct arena *arena = &result->arena;
 	char gid[INET6_ADDRSTRLEN] = "";
 
-	if (facts->gid_index.known)
-		inet_ntop(AF_INET6, &facts->gid, gid, sizeof(gid));
+	if (info->gid_index.known)
+		inet_ntop(AF_INET6, &info->gid, gid, sizeof(gid));
 	*ARENA_PUSH(arena, result->ports, result->port_count) = (struct rdma_port){
 		.device = arena_text(arena, port->device),
 		.port = port->number,
 		.state = text_if_any(arena, port->state),
-		.link_layer = text_if_any(arena, facts->link_layer),
-		.rate_gbps = facts->rate_gbps,
-		.mtu_bytes = facts->mtu_bytes,
-		.netdev = text_if_any(arena, facts->netdev),
+		.link_layer = text_if_any(arena, info->link_layer),
+		.rate_gbps = info->rate_gbps,
+		.mtu_bytes = info->mtu_bytes,
+		.netdev = text_if_any(arena, info->netdev),
 		.gid = text_if_any(arena, gid),
-		.gid_index = facts->gid_index,
+		.gid_index = info->gid_index,
 	};
 	counters_publish(&port->counters, arena, &result->ports[result->port_count - 1]);
 }
