@@ -12,11 +12,6 @@
  */
 #define COUPLED_LIMIT_NS (30 * NS_PER_S)
 
-bool job_includes(const struct process *job, const struct process *process)
-{
-	return process_in_same_job(job, process);
-}
-
 struct job_title job_title(const struct process *process, size_t ranks)
 {
 	char script[LAUNCHERS_WORD_SIZE];

@@ -13,8 +13,6 @@ struct job_title {
 	char text[128];
 };
 
-bool job_includes(const struct process *job, const struct process *process);
-
 /*
  * Returns a title such as "41207 python train.py and 3 more ranks". It leaves out the arguments of
  * the command, which can hold secrets.
