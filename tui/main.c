@@ -1,6 +1,7 @@
 /*
  * The entry point of gputop-qos. It parses the command line, merges it with the configuration file,
- * and runs one subcommand from commands/. It also prints that command's error, if there is one.
+ * and runs one subcommand from commands/. It also prints that command's error, if there is one. No
+ * other file calls into this one, so it has no header.
  */
 #include <errno.h>
 #include <fcntl.h>

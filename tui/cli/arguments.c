@@ -107,7 +107,7 @@ static bool handle_argument(struct arguments *arguments, int code, char *word, s
 	if (!row || !is_spelled_out(word, row))
 		return reject_option(word, error);
 	*ARRAY_PUSH(arguments->options, arguments->option_count) =
-		(struct given_option){ row, code == ':' ? NULL : optarg };
+		(struct given_option){ .row = row, .text = code == ':' ? NULL : optarg };
 	return true;
 }
 

@@ -1,6 +1,7 @@
 /*
  * Applies the configuration file's entries to the settings. The backend (qos/config.h) splits the
- * file into keys and values; this file looks each key up in the table of options.
+ * file into keys and values; this file looks each key up in the table of options. cli/options.h
+ * declares this file's functions.
  */
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /*
  * The table of all options; cli/options.h explains a row. --help lists them in this order. A unit
- * test fails if one is missing from the man pages.
+ * test fails if one is missing from the man pages. cli/options.h declares the table.
  */
 #include "cli/options.h"
 #include "qos/clock.h"

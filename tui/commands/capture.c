@@ -1,6 +1,7 @@
 /*
  * `gputop-qos capture DIR` saves the kernel files that the console reads, so that `--root DIR` can
  * show this node elsewhere. The backend does the copying; this file prints what was saved.
+ * commands/commands.h declares the command, and the table in commands/commands.c lists it.
  */
 #include "qos/capture.h"
 

@@ -1,6 +1,7 @@
 /*
  * The default command, the interactive console. It opens the monitor, or a recording's player under
  * --replay, and hands it to screen/session.c. Without a terminal it prints one snapshot instead.
+ * commands/commands.h declares the command, and the table in commands/commands.c lists it.
  */
 #include <stdio.h>
 #include <unistd.h>

@@ -1,6 +1,7 @@
 /*
  * `gputop-qos doctor [PID]` checks whether this node, or one process, is ready for suspending. The
- * backend runs the checks; this file prints them as a table or as JSON.
+ * backend runs the checks; this file prints them as a table or as JSON. commands/commands.h
+ * declares the command, and the table in commands/commands.c lists it.
  */
 #include "qos/doctor.h"
 

@@ -1,6 +1,7 @@
 /*
  * `gputop-qos governor on|off|status [PID]` sends a request to the process that runs the node's
  * governor (`serve` or a console), over its admin socket, and prints the status that comes back.
+ * commands/commands.h declares the command, and the table in commands/commands.c lists it.
  */
 #include <inttypes.h>
 #include <stdio.h>

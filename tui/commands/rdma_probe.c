@@ -1,6 +1,7 @@
 /*
  * `gputop-qos rdma-probe` tests an RDMA path with real packets. The work needs libibverbs, so this
  * process replaces itself with the helper gputop-qos-verbs, and returns only if that fails.
+ * commands/commands.h declares the command, and the table in commands/commands.c lists it.
  */
 #include "commands/commands.h"
 #include "qos/probe.h"

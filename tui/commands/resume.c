@@ -1,6 +1,7 @@
 /*
  * `gputop-qos resume PID... | --all` ends holds, whoever made them. It is the way out of trouble,
- * so it runs even if the configuration file has errors.
+ * so it runs even if the configuration file has errors. commands/commands.h declares the command,
+ * and the table in commands/commands.c lists it.
  */
 #include "cli/output.h"
 #include "commands/commands.h"

@@ -1,7 +1,7 @@
 /*
  * `gputop-qos selftest` suspends and resumes a GPU process that it starts for the purpose. The
  * backend runs the test; this file asks for consent if other jobs are on the GPUs, and prints each
- * step.
+ * step. commands/commands.h declares the command, and the table in commands/commands.c lists it.
  */
 #include "qos/selftest.h"
 

@@ -2,6 +2,7 @@
  * `gputop-qos serve` is the daemon. The monitor's threads sample the node and run the governor and
  * the gate. The main thread, here, passes each snapshot on to the metrics exporter, writes its
  * events to the log on stderr, keeps systemd informed, and waits for a signal to stop.
+ * commands/commands.h declares the command, and the table in commands/commands.c lists it.
  */
 #include <errno.h>
 #include <poll.h>
@@ -112,8 +113,10 @@ static int serve_until_signal(struct serve_state *server)
 	server->watchdog_interval_ns = sd_notify_watchdog_interval_ns();
 	server->watchdog_due_ns = server->watchdog_interval_ns == TIME_NEVER ? TIME_NEVER : 0;
 	while (!signals_read(server->signal_fd, &received)) {
-		struct pollfd fds[] = { { server->signal_fd, POLLIN, 0 },
-					{ server->monitor_fd, POLLIN, 0 } };
+		struct pollfd fds[] = {
+			{ .fd = server->signal_fd, .events = POLLIN, .revents = 0 },
+			{ .fd = server->monitor_fd, .events = POLLIN, .revents = 0 }
+		};
 		int64_t due_ns =
 			MIN(server->watchdog_due_ns, clock_now_ns(&system_clock) + TICK_NS);
 

@@ -1,6 +1,7 @@
 /*
  * `gputop-qos simulate` runs a governor policy on a trace of requests and a modelled GPU. The
- * backend runs the model; this file prints its result as a table or as JSON.
+ * backend runs the model; this file prints its result as a table or as JSON. commands/commands.h
+ * declares the command, and the table in commands/commands.c lists it.
  */
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,6 +1,7 @@
 /*
  * `gputop-qos snapshot` prints the state of the node, once or several times, as text tables or as
- * JSON. It samples on the main thread, or reads a recording under --replay.
+ * JSON. It samples on the main thread, or reads a recording under --replay. commands/commands.h
+ * declares the command, and the table in commands/commands.c lists it.
  */
 #include <poll.h>
 #include <stdio.h>

@@ -163,8 +163,9 @@ bool console_check_can_act(struct console *console)
 
 struct queue_row_context console_queue_context(const struct console *console)
 {
-	return (struct queue_row_context){ console->snapshot, &console->history,
-					   console->settings->ascii };
+	return (struct queue_row_context){ .snapshot = console->snapshot,
+					   .history = &console->history,
+					   .ascii = console->settings->ascii };
 }
 
 void console_inspect_queue(struct console *console, const struct queue_row *row)

@@ -1,6 +1,7 @@
 /*
  * The panel of the latest events, with the newest at the bottom. It leaves out routine events,
- * which only the Events view lists.
+ * which only the Events view lists. panels/panels.h declares both forms of the panel, and the views
+ * in views/ list them.
  */
 #include "panels/panels.h"
 #include "qos/memory.h"
@@ -59,7 +60,12 @@ static int count_urgent_rows(const struct console *console, int width)
 
 static struct height_request measure_events_panel(const struct console *console, int width)
 {
-	return (struct height_request){ { 1, count_urgent_rows(console, width), 2, ROOMY_ROWS } };
+	return (struct height_request){
+		.rows[TIER_LEAST] = 1,
+		.rows[TIER_USEFUL] = count_urgent_rows(console, width),
+		.rows[TIER_WHOLE] = 2,
+		.rows[TIER_ROOMY] = ROOMY_ROWS,
+	};
 }
 
 static struct height_request measure_last_event_panel(const struct console *console, int width)
@@ -67,8 +73,11 @@ static struct height_request measure_last_event_panel(const struct console *cons
 	const struct event *newest = find_newest_event(console);
 
 	if (!newest || console->snapshot->time_ms - newest->time_ms > URGENT_MS)
-		return (struct height_request){ { 0 } };
-	return (struct height_request){ { 1, count_urgent_rows(console, width) } };
+		return (struct height_request){ 0 };
+	return (struct height_request){
+		.rows[TIER_LEAST] = 1,
+		.rows[TIER_USEFUL] = count_urgent_rows(console, width),
+	};
 }
 
 static void draw_events(const struct console *console, struct canvas *canvas, struct rect area)
@@ -108,6 +117,9 @@ static void draw_events_panel(struct console *console, struct canvas *canvas, st
 	draw_events(console, canvas, area);
 }
 
-const struct panel events_panel = { measure_events_panel, draw_events_panel, .priority = 6 };
-const struct panel last_event_panel = { measure_last_event_panel, draw_events_panel,
+const struct panel events_panel = { .measure = measure_events_panel,
+				    .draw = draw_events_panel,
+				    .priority = 6 };
+const struct panel last_event_panel = { .measure = measure_last_event_panel,
+					.draw = draw_events_panel,
 					.priority = 6 };

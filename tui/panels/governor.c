@@ -1,6 +1,7 @@
 /*
  * The main screen's panel that shows what the governor is doing, why, and what that costs, with its
- * alarm and its jobs. It takes no rows while the governor is off.
+ * alarm and its jobs. It takes no rows while the governor is off. panels/panels.h declares the
+ * panel, and views/processes.c lists it.
  */
 #include "panels/panels.h"
 #include "qos/memory.h"
@@ -33,19 +34,23 @@ static struct height_request measure_governor_panel(const struct console *consol
 	const struct governor_status *governor = rows_active_governor(console->snapshot);
 
 	if (!governor)
-		return (struct height_request){ { 0 } };
+		return (struct height_request){ 0 };
 	int rows =
 		1 + (governor->alarm ? canvas_wrapped_height(governor->alarm, width - INDENT) : 0);
 	int ungoverned = count_ungoverned(governor);
 
-	return (struct height_request){ { MIN(rows, 2), rows + MIN(ungoverned, 1),
-					  rows + MIN(ungoverned, MOST_JOB_ROWS),
-					  rows + (int)MIN(governor->job_count, MOST_JOB_ROWS) } };
+	return (struct height_request){
+		.rows[TIER_LEAST] = MIN(rows, 2),
+		.rows[TIER_USEFUL] = rows + MIN(ungoverned, 1),
+		.rows[TIER_WHOLE] = rows + MIN(ungoverned, MOST_JOB_ROWS),
+		.rows[TIER_ROOMY] = rows + (int)MIN(governor->job_count, MOST_JOB_ROWS),
+	};
 }
 
 /*
- * The costs are aligned right, so that they stay put when the reason changes. A narrow screen gets
- * fewer.
+ * The governor's costs are aligned right, so that they stay put when the text of its reason
+ * changes. A narrow screen shows fewer of the costs: the rate of toggles is the first to be left
+ * out.
  */
 static void draw_costs(const struct governor_status *governor, struct pen *pen)
 {
@@ -90,7 +95,10 @@ static void draw_governor_panel(struct console *console, struct canvas *canvas, 
 		row += pen_paragraph(canvas, canvas_inset(area, INDENT, row), STYLE_ERROR,
 				     governor->alarm);
 	}
-	/* The jobs that are not governed come first, because they are the surprise. */
+	/*
+	 * The jobs that are not governed come first, because a user expects the governor to hold
+	 * every offline job, and needs to see which ones it will not hold.
+	 */
 	for (int governed = 0; governed <= 1; governed++) {
 		for_each(job, governor->jobs, governor->job_count) {
 			if (job->governed != governed || row >= area.height)
@@ -102,4 +110,6 @@ static void draw_governor_panel(struct console *console, struct canvas *canvas, 
 	}
 }
 
-const struct panel governor_panel = { measure_governor_panel, draw_governor_panel, .priority = 6 };
+const struct panel governor_panel = { .measure = measure_governor_panel,
+				      .draw = draw_governor_panel,
+				      .priority = 6 };

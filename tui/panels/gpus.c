@@ -1,7 +1,8 @@
 /*
  * The main screen's panel of GPUs. Each card has one line, which also shows its partitions. If
  * there are more cards than rows, they are put in several blocks side by side, and if even that is
- * too little, only their load is shown.
+ * too little, only their load is shown. panels/panels.h declares the panel, and views/processes.c
+ * lists it.
  */
 #include <inttypes.h>
 #include <math.h>
@@ -14,8 +15,8 @@
 #include "widgets/chart.h"
 
 /*
- * A block needs the first of these widths, in cells, and has room for a load meter from the second
- * on.
+ * A block of cards needs NARROWEST_BLOCK cells, and has room for a load meter from
+ * COMFORTABLE_BLOCK cells on.
  */
 #define NARROWEST_BLOCK 26
 #define COMFORTABLE_BLOCK 39
@@ -89,17 +90,23 @@ static struct height_request measure_gpus_panel(const struct console *console, i
 		MAX(count_block_rows(console, width / COMFORTABLE_BLOCK), MIN(count, USEFUL_ROWS));
 
 	if (!count)
-		return (struct height_request){ { 0 } };
+		return (struct height_request){ 0 };
 	if (partitions && count <= ROOMY_ROWS)
 		return (struct height_request){
-			{ 2, 1 + MIN(count, USEFUL_ROWS),
-			  1 + (choose_partition_width(partitions, width) == ROOMY_PARTITION ? count
-											    : easy),
-			  1 + count }
+			.rows[TIER_LEAST] = 2,
+			.rows[TIER_USEFUL] = 1 + MIN(count, USEFUL_ROWS),
+			.rows[TIER_WHOLE] =
+				1 + (choose_partition_width(partitions, width) == ROOMY_PARTITION
+					     ? count
+					     : easy),
+			.rows[TIER_ROOMY] = 1 + count,
 		};
 	return (struct height_request){
-		{ 2, 1 + MIN(easy, USEFUL_ROWS), 1 + tight,
-		  1 + MAX(easy, count <= ROOMY_ROWS ? count_block_rows(console, 2) : 0) }
+		.rows[TIER_LEAST] = 2,
+		.rows[TIER_USEFUL] = 1 + MIN(easy, USEFUL_ROWS),
+		.rows[TIER_WHOLE] = 1 + tight,
+		.rows[TIER_ROOMY] =
+			1 + MAX(easy, count <= ROOMY_ROWS ? count_block_rows(console, 2) : 0),
 	};
 }
 
@@ -225,8 +232,8 @@ static void draw_card(const struct history *history, const struct gpu_row *row,
 }
 
 /*
- * Draws the panel when the cards cannot have a line each: each one's number and load, or only a
- * bar.
+ * Draws the panel when the cards cannot have a line each. It shows each card's number and load, or
+ * only a bar for each card's load.
  */
 static void draw_dense(const struct rows *rows, struct canvas *canvas, struct rect area)
 {
@@ -279,4 +286,6 @@ static void draw_gpus_panel(struct console *console, struct canvas *canvas, stru
 	}
 }
 
-const struct panel gpus_panel = { measure_gpus_panel, draw_gpus_panel, .priority = 4 };
+const struct panel gpus_panel = { .measure = measure_gpus_panel,
+				  .draw = draw_gpus_panel,
+				  .priority = 4 };

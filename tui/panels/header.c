@@ -1,6 +1,7 @@
 /*
  * The top line of every view: the program, the node and the time, with alerts such as a hold that
- * is about to end, a filter, or data that has stopped coming.
+ * is about to end, a filter, or data that has stopped coming. panels/panels.h declares the panel,
+ * and the views in views/ list it.
  */
 #include "keys/replay_keys.h"
 #include "panels/panels.h"
@@ -11,7 +12,7 @@ static struct height_request measure_header_panel(const struct console *console,
 {
 	(void)console;
 	(void)width;
-	return (struct height_request){ { 1 } };
+	return (struct height_request){ .rows[TIER_LEAST] = 1 };
 }
 
 static void draw_alerts(const struct console *console, struct pen *pen)
@@ -37,8 +38,8 @@ static void draw_alerts(const struct console *console, struct pen *pen)
 }
 
 /*
- * The items are written in the order of their importance, so a narrow screen loses the least
- * important.
+ * The header's items are written in the order of their importance, so a narrow screen loses the
+ * least important items.
  */
 static void draw_header_panel(struct console *console, struct canvas *canvas, struct rect area)
 {
@@ -77,4 +78,6 @@ static void draw_header_panel(struct console *console, struct canvas *canvas, st
 		pen_try_right(&pen, STYLE_FAINT, "  governor off");
 }
 
-const struct panel header_panel = { measure_header_panel, draw_header_panel, .priority = 9 };
+const struct panel header_panel = { .measure = measure_header_panel,
+				    .draw = draw_header_panel,
+				    .priority = 9 };

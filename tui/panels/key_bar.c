@@ -1,6 +1,6 @@
 /*
  * The bottom line of every view. It lists the keys that would do something now, or shows the prompt
- * while one is open.
+ * while one is open. panels/panels.h declares the panel, and the views in views/ list it.
  */
 #include <string.h>
 
@@ -10,9 +10,10 @@
 
 static struct height_request measure_key_bar_panel(const struct console *console, int width)
 {
-	return (struct height_request){
-		{ console->prompt.kind ? prompt_height(&console->prompt, width) : 1 }
-	};
+	return (struct height_request){ .rows[TIER_LEAST] =
+						console->prompt.kind
+							? prompt_height(&console->prompt, width)
+							: 1 };
 }
 
 static int measure_key_name(const struct key_binding *key)
@@ -29,8 +30,8 @@ static int measure_key(const struct console *console, const struct key_binding *
 }
 
 /*
- * Keys get room by priority, and then in the table's order. This returns the first one that does
- * not fit, or NULL if all do.
+ * Keys get room in the key bar by priority, and then in the order of the table in keys/keys.c. This
+ * returns the first key that does not fit, or NULL if all keys fit.
  */
 static const struct key_binding *find_first_left_out(const struct console *console)
 {
@@ -87,4 +88,6 @@ static void draw_key_bar_panel(struct console *console, struct canvas *canvas, s
 	pen_repeat(&pen, STYLE_SELECTED, " ", pen_room(&pen));
 }
 
-const struct panel key_bar_panel = { measure_key_bar_panel, draw_key_bar_panel, .priority = 8 };
+const struct panel key_bar_panel = { .measure = measure_key_bar_panel,
+				     .draw = draw_key_bar_panel,
+				     .priority = 8 };

@@ -1,7 +1,8 @@
 /*
  * The main screen's panel of the online service's latency. For one series, it shows the
  * percentiles, compares them with offline work running and held, and draws a chart. Other series
- * get a line each if there is room.
+ * get a line each if there is room. panels/panels.h declares the panel, and views/processes.c lists
+ * it.
  */
 #include "panels/latency_draw.h"
 #include "qos/memory.h"
@@ -20,11 +21,16 @@ static struct height_request measure_latency_panel(const struct console *console
 	int others = (int)snapshot->latency_count - 1;
 
 	if (!snapshot->latency_count)
-		return (struct height_request){ { 1,
-						  canvas_wrapped_height(format_no_latency(snapshot),
-									width - TITLE_CELLS) } };
-	return (struct height_request){ { 1, TEXT_ROWS + USEFUL_CHART_ROWS, 0,
-					  TEXT_ROWS + ROOMY_CHART_ROWS + others } };
+		return (struct height_request){
+			.rows[TIER_LEAST] = 1,
+			.rows[TIER_USEFUL] = canvas_wrapped_height(format_no_latency(snapshot),
+								   width - TITLE_CELLS),
+		};
+	return (struct height_request){
+		.rows[TIER_LEAST] = 1,
+		.rows[TIER_USEFUL] = TEXT_ROWS + USEFUL_CHART_ROWS,
+		.rows[TIER_ROOMY] = TEXT_ROWS + ROOMY_CHART_ROWS + others,
+	};
 }
 
 static void draw_figures(const struct latency_series *series, struct pen *pen, enum style style)
@@ -74,4 +80,6 @@ static void draw_latency_panel(struct console *console, struct canvas *canvas, s
 	}
 }
 
-const struct panel latency_panel = { measure_latency_panel, draw_latency_panel, .priority = 3 };
+const struct panel latency_panel = { .measure = measure_latency_panel,
+				     .draw = draw_latency_panel,
+				     .priority = 3 };

@@ -100,7 +100,8 @@ static bool draw_gain(struct pen *pen, const char *name, struct opt_real running
 }
 
 /*
- * If the p99 shows no gain, the mean is tried, because a histogram's coarse buckets can hide one.
+ * If the p99 shows no gain from holding offline work, the means are compared instead, because a
+ * histogram's coarse buckets can hide a gain in the p99.
  */
 void latency_draw_comparison(const struct latency_series *series, struct pen pen)
 {
@@ -136,17 +137,17 @@ void latency_draw_chart(const struct history *history, const struct latency_seri
 	const struct history_series *p99 = history_latency(history, series, 99);
 	const struct slo_status *slo = columns_worst_slo(series);
 	struct chart_point points[HISTORY_BINS];
-	struct chart chart = { points,
-			       MIN(area.width, HISTORY_BINS),
-			       history->bin_ms,
-			       format_axis_label,
+	struct chart chart = { .points = points,
+			       .count = MIN(area.width, HISTORY_BINS),
+			       .point_ms = history->bin_ms,
+			       .label = format_axis_label,
 			       .limit = slo ? slo->limit_ms.value : 0,
 			       .limit_name = "SLO" };
 
 	for (int age = 0; age < chart.count; age++)
-		points[age] = (struct chart_point){ history_value(history, p99, age),
-						    history_value(history, p50, age),
-						    history_was_held(history, age) };
+		points[age] = (struct chart_point){ .value = history_value(history, p99, age),
+						    .inner = history_value(history, p50, age),
+						    .marked = history_was_held(history, age) };
 	area.width--;
 	chart_draw(&chart, canvas, area);
 }

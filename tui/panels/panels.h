@@ -14,10 +14,16 @@
 struct panel {
 	/* Returns the heights that the panel would like on a screen of @width cells. */
 	struct height_request (*measure)(const struct console *console, int width);
-	/* Draws the panel. It is called only if the panel got at least one row. */
+	/*
+	 * Draws the panel in @area, which may have fewer rows than it asked for at TIER_LEAST. A
+	 * panel with no height is not drawn, so this need not handle a case in which measure() asks
+	 * for no rows, unless the panel sets @fills.
+	 */
 	void (*draw)(struct console *console, struct canvas *canvas, struct rect area);
-	int priority; /* on a short screen, the lowest loses its rows first */
-	bool fills;   /* it also gets the rows that are left over */
+	/* The higher number wins: within each tier, that panel gets its rows first. */
+	int priority;
+	/* The first panel of a view that sets this also gets the rows that are left over. */
+	bool fills;
 };
 
 extern const struct panel header_panel, gpus_panel, processes_panel, latency_panel, rdma_panel,
@@ -31,7 +37,10 @@ extern const struct panel waiting_peers_panel;
  */
 extern const struct panel last_event_panel;
 
-/* Lays out and draws @panels, which ends in NULL, on the whole canvas. */
+/*
+ * Lays out and draws @panels, which ends in NULL, on the whole canvas. There may be at most
+ * LAYOUT_MAX_BANDS of them.
+ */
 void panels_draw(const struct panel *const *panels, struct console *console, struct canvas *canvas);
 /* Returns the heights for a list with a heading, which is useful once it shows @useful rows. */
 struct height_request panels_measure_list(const struct list *list, int useful);

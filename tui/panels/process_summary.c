@@ -1,6 +1,6 @@
 /*
  * The top panel of the Process view: the process's user, role, job and state, who holds it, and its
- * command line.
+ * command line. panels/panels.h declares the panel, and views/process.c lists it.
  */
 #include "panels/panels.h"
 #include "qos/memory.h"
@@ -29,13 +29,16 @@ static struct height_request measure_process_summary_panel(const struct console 
 	const struct process_row *row = console_target(console);
 
 	if (!row)
-		return (struct height_request){ { 1 } };
+		return (struct height_request){ .rows[TIER_LEAST] = 1 };
 	int identity_rows =
 		canvas_wrapped_height(format_identity(row).text, width - 1) + row->held_ranks;
 	int command = canvas_wrapped_height(format_command(row->process), width - 1);
 
-	return (struct height_request){ { 1, identity_rows + 1, 0,
-					  identity_rows + MIN(command, LONGEST_COMMAND_ROWS) } };
+	return (struct height_request){
+		.rows[TIER_LEAST] = 1,
+		.rows[TIER_USEFUL] = identity_rows + 1,
+		.rows[TIER_ROOMY] = identity_rows + MIN(command, LONGEST_COMMAND_ROWS),
+	};
 }
 
 static void draw_process_summary_panel(struct console *console, struct canvas *canvas,
@@ -63,5 +66,6 @@ static void draw_process_summary_panel(struct console *console, struct canvas *c
 		      format_command(row->process));
 }
 
-const struct panel process_summary_panel = { measure_process_summary_panel,
-					     draw_process_summary_panel, .priority = 5 };
+const struct panel process_summary_panel = { .measure = measure_process_summary_panel,
+					     .draw = draw_process_summary_panel,
+					     .priority = 5 };

@@ -1,6 +1,6 @@
 /*
  * The main screen's list of GPU processes. views/processes.c fills the list; this file sizes and
- * draws it.
+ * draws it. panels/panels.h declares the panel, and views/processes.c lists it.
  */
 #include "panels/panels.h"
 #include "qos/memory.h"
@@ -9,8 +9,8 @@
 #define USEFUL_ROWS 8
 
 /*
- * The height also counts jobs that the filter hides, so that the layout stays still while one is
- * typed.
+ * The height also counts jobs that the filter hides, so that the layout stays still while the user
+ * types a filter.
  */
 static struct height_request measure_processes_panel(const struct console *console, int width)
 {
@@ -31,5 +31,7 @@ static void draw_processes_panel(struct console *console, struct canvas *canvas,
 		  format_empty_list(console->snapshot, "No GPU processes were found."));
 }
 
-const struct panel processes_panel = { measure_processes_panel, draw_processes_panel, .priority = 7,
+const struct panel processes_panel = { .measure = measure_processes_panel,
+				       .draw = draw_processes_panel,
+				       .priority = 7,
 				       .fills = true };

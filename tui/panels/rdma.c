@@ -1,6 +1,7 @@
 /*
  * The main screen's line about RDMA: the number of queue pairs in each state, and then the ports,
- * with those that are down first.
+ * with those that are down first. panels/panels.h declares the panel, and views/processes.c lists
+ * it.
  */
 #include "panels/panels.h"
 #include "qos/memory.h"
@@ -10,8 +11,8 @@
 static struct height_request measure_rdma_panel(const struct console *console, int width)
 {
 	(void)width;
-	return (struct height_request){ { console->rows.knows_qps ||
-					  console->snapshot->rdma.port_count } };
+	return (struct height_request){ .rows[TIER_LEAST] = console->rows.knows_qps ||
+							    console->snapshot->rdma.port_count };
 }
 
 static bool is_active(const struct rdma_port *port)
@@ -52,4 +53,6 @@ static void draw_rdma_panel(struct console *console, struct canvas *canvas, stru
 		pen_try(&pen, STYLE_FAINT, "  +%zu port%s", left_out, text_plural(left_out));
 }
 
-const struct panel rdma_panel = { measure_rdma_panel, draw_rdma_panel, .priority = 2 };
+const struct panel rdma_panel = { .measure = measure_rdma_panel,
+				  .draw = draw_rdma_panel,
+				  .priority = 2 };

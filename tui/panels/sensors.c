@@ -65,7 +65,10 @@ struct height_request sensors_measure(const struct gpu_row *gpus, int width)
 {
 	int lines = gpus ? GPU_SENSOR_COUNT / count_charts_across(width) : 0;
 
-	return (struct height_request){ { 0, lines, 0, lines * 2 * LEAST_CHART_ROWS } };
+	return (struct height_request){
+		.rows[TIER_USEFUL] = lines,
+		.rows[TIER_ROOMY] = lines * 2 * LEAST_CHART_ROWS,
+	};
 }
 
 static void draw_sensor(const struct history *history, const struct gpu_row *gpus,

@@ -68,14 +68,19 @@ static struct strbuf format_oversubscription(const struct gpu_row *gpus)
 struct height_request slots_measure(const struct gpu_row *gpus, const char *why_none, int width)
 {
 	if (!gpus)
-		return (struct height_request){ { 0 } };
+		return (struct height_request){ 0 };
 	int xccs = count_xccs(gpus), top = 1 + (gpus->gpu.oversubscribed.value != 0);
 
 	if (!xccs)
-		return (struct height_request){ { top, top + canvas_wrapped_height(why_none,
-										   width - 1) } };
-	return (struct height_request){ { top, top + HEADING_ROWS + MIN(xccs, 2),
-					  top + HEADING_ROWS + xccs } };
+		return (struct height_request){
+			.rows[TIER_LEAST] = top,
+			.rows[TIER_USEFUL] = top + canvas_wrapped_height(why_none, width - 1),
+		};
+	return (struct height_request){
+		.rows[TIER_LEAST] = top,
+		.rows[TIER_USEFUL] = top + HEADING_ROWS + MIN(xccs, 2),
+		.rows[TIER_WHOLE] = top + HEADING_ROWS + xccs,
+	};
 }
 
 static bool starts_pipe(const struct gpu_slot *slots, size_t index)

@@ -1,7 +1,8 @@
 /*
  * The panel that lists the sources of data that are unavailable or stale, each with the cause and
- * the fix. It takes no rows while all is well. If there are too few rows, the last one only names
- * the rest.
+ * the fix. It takes no rows while all is well. If there are too few rows, the last row only names
+ * the other sources. panels/panels.h declares the panel, and views/latency.c and views/processes.c
+ * list it.
  */
 #include "panels/panels.h"
 #include "qos/memory.h"
@@ -31,7 +32,11 @@ static struct height_request measure_sources_panel(const struct console *console
 {
 	int rows, count = count_notices(console->snapshot, width, &rows);
 
-	return (struct height_request){ { count > 0, MIN(rows, USEFUL_ROWS), rows } };
+	return (struct height_request){
+		.rows[TIER_LEAST] = count > 0,
+		.rows[TIER_USEFUL] = MIN(rows, USEFUL_ROWS),
+		.rows[TIER_WHOLE] = rows,
+	};
 }
 
 static void draw_sources_panel(struct console *console, struct canvas *canvas, struct rect area)
@@ -65,4 +70,6 @@ static void draw_sources_panel(struct console *console, struct canvas *canvas, s
 	}
 }
 
-const struct panel sources_panel = { measure_sources_panel, draw_sources_panel, .priority = 5 };
+const struct panel sources_panel = { .measure = measure_sources_panel,
+				     .draw = draw_sources_panel,
+				     .priority = 5 };

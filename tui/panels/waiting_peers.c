@@ -1,6 +1,7 @@
 /*
  * The panel that warns of jobs that other nodes are waiting for: jobs with connected RDMA queue
- * pairs whose GPU work is held or stalled. Held jobs come first.
+ * pairs whose GPU work is held or stalled. Held jobs come first. panels/panels.h declares the
+ * panel, and views/processes.c and views/rdma.c list it.
  */
 #include "panels/panels.h"
 #include "qos/memory.h"
@@ -24,7 +25,10 @@ static struct height_request measure_waiting_peers_panel(const struct console *c
 		count += is_awaited(row);
 		any_held |= is_awaited(row) && row->held_ranks;
 	}
-	return (struct height_request){ { 0, any_held, MIN(count, MOST_ROWS) } };
+	return (struct height_request){
+		.rows[TIER_USEFUL] = any_held,
+		.rows[TIER_WHOLE] = MIN(count, MOST_ROWS),
+	};
 }
 
 static void draw_job(struct pen pen, const struct process_row *row)
@@ -49,5 +53,6 @@ static void draw_waiting_peers_panel(struct console *console, struct canvas *can
 				draw_job(pen_at(canvas, area, used++), row);
 }
 
-const struct panel waiting_peers_panel = { measure_waiting_peers_panel, draw_waiting_peers_panel,
+const struct panel waiting_peers_panel = { .measure = measure_waiting_peers_panel,
+					   .draw = draw_waiting_peers_panel,
 					   .priority = 3 };

@@ -117,9 +117,11 @@ static void poll_and_dispatch(struct console_session *session)
 {
 	struct console *console = session->console;
 	struct pollfd fds[] = {
-		{ session->input_fd, POLLIN, 0 },
-		{ session->signal_fd, POLLIN, 0 },
-		{ console_wants_snapshot(console) ? session->monitor_fd : -1, POLLIN, 0 },
+		{ .fd = session->input_fd, .events = POLLIN, .revents = 0 },
+		{ .fd = session->signal_fd, .events = POLLIN, .revents = 0 },
+		{ .fd = console_wants_snapshot(console) ? session->monitor_fd : -1,
+		  .events = POLLIN,
+		  .revents = 0 },
 	};
 	const struct snapshot *snapshot;
 
@@ -141,9 +143,11 @@ static void send_action(void *monitor, const struct action *action)
 
 static void run_console(struct console_session *session, const struct settings *settings)
 {
-	struct console *console = console_new(
-		settings,
-		(struct console_backend){ send_action, session->monitor, session->player }, views);
+	struct console *console = console_new(settings,
+					      (struct console_backend){ .act = send_action,
+									.context = session->monitor,
+									.player = session->player },
+					      views);
 
 	session->console = console;
 	session->monitor_fd = session->monitor ? monitor_start(session->monitor) : -1;

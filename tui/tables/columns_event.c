@@ -1,4 +1,7 @@
-/* The columns of the Events view. Each item is a struct event. */
+/*
+ * The columns of the Events view. Each item is a struct event. tables/columns.h declares what this
+ * file exports.
+ */
 #include "qos/memory.h"
 #include "tables/columns.h"
 #include "tables/format.h"
@@ -49,11 +52,36 @@ static void get_text(const void *item, struct column_field *field)
 }
 
 static const struct column columns[] = {
-	{ "TIME", 8, 3, COLUMN_AMOUNT | COLUMN_SEARCHED, get_time, "When it was noticed" },
-	{ "LEVEL", 7, 1, COLUMN_AMOUNT | COLUMN_SEARCHED, get_level, "info, warning or error" },
-	{ "KIND", 14, 2, COLUMN_ELASTIC | COLUMN_SEARCHED, get_kind, "Its name in JSON" },
-	{ "PID", 5, 0, COLUMN_RIGHT | COLUMN_SEARCHED, get_pid, "The process that it is about" },
-	{ "EVENT", 46, 4, COLUMN_ELASTIC | COLUMN_SEARCHED, get_text, "What happened" },
+	{ .title = "TIME",
+	  .width = 8,
+	  .priority = 3,
+	  .flags = COLUMN_AMOUNT | COLUMN_SEARCHED,
+	  .get = get_time,
+	  .help = "When it was noticed" },
+	{ .title = "LEVEL",
+	  .width = 7,
+	  .priority = 1,
+	  .flags = COLUMN_AMOUNT | COLUMN_SEARCHED,
+	  .get = get_level,
+	  .help = "info, warning or error" },
+	{ .title = "KIND",
+	  .width = 14,
+	  .priority = 2,
+	  .flags = COLUMN_ELASTIC | COLUMN_SEARCHED,
+	  .get = get_kind,
+	  .help = "Its name in JSON" },
+	{ .title = "PID",
+	  .width = 5,
+	  .priority = 0,
+	  .flags = COLUMN_RIGHT | COLUMN_SEARCHED,
+	  .get = get_pid,
+	  .help = "The process that it is about" },
+	{ .title = "EVENT",
+	  .width = 46,
+	  .priority = 4,
+	  .flags = COLUMN_ELASTIC | COLUMN_SEARCHED,
+	  .get = get_text,
+	  .help = "What happened" },
 };
 
-const struct column_table event_columns = { columns, ARRAY_SIZE(columns) };
+const struct column_table event_columns = { .columns = columns, .count = ARRAY_SIZE(columns) };

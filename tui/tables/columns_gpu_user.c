@@ -1,6 +1,6 @@
 /*
  * The columns of the Runlist panel in the Hardware and GPU views. Each item is a struct gpu_user:
- * one process on one GPU.
+ * one process on one GPU. tables/columns.h declares what this file exports.
  */
 #include "qos/memory.h"
 #include "tables/columns.h"
@@ -109,17 +109,60 @@ static void get_command(const void *item, struct column_field *field)
 }
 
 static const struct column columns[] = {
-	{ "OWNER", 5, 9, COLUMN_RIGHT, get_mark, "Its letter among the slots" },
-	{ "PID", 5, 8, COLUMN_RIGHT | COLUMN_SEARCHED, get_pid, "The process" },
-	{ "GPU", 3, 1, COLUMN_RIGHT, get_gpu, "The GPU whose runlist it is" },
-	{ "PASID", 6, 0, COLUMN_RIGHT | COLUMN_SEARCHED, get_pasid, "What the runlist calls it" },
-	{ "CQ", 3, 7, COLUMN_NUMBER, get_compute,
-	  "Its compute queues here: in the runlist, and in all" },
-	{ "SDMA", 4, 2, COLUMN_NUMBER, get_sdma, "Likewise, its copy queues" },
-	{ "SLOTS", 5, 3, COLUMN_NUMBER, get_slots,
-	  "The slots that it occupies: a queue takes one on each XCC" },
-	{ "STATE", 9, 6, COLUMN_SEARCHED, get_state, "Of the whole process" },
-	{ "COMMAND", 10, 5, COLUMN_ELASTIC | COLUMN_SEARCHED, get_command, "The command line" },
+	{ .title = "OWNER",
+	  .width = 5,
+	  .priority = 9,
+	  .flags = COLUMN_RIGHT,
+	  .get = get_mark,
+	  .help = "Its letter among the slots" },
+	{ .title = "PID",
+	  .width = 5,
+	  .priority = 8,
+	  .flags = COLUMN_RIGHT | COLUMN_SEARCHED,
+	  .get = get_pid,
+	  .help = "The process" },
+	{ .title = "GPU",
+	  .width = 3,
+	  .priority = 1,
+	  .flags = COLUMN_RIGHT,
+	  .get = get_gpu,
+	  .help = "The GPU whose runlist it is" },
+	{ .title = "PASID",
+	  .width = 6,
+	  .priority = 0,
+	  .flags = COLUMN_RIGHT | COLUMN_SEARCHED,
+	  .get = get_pasid,
+	  .help = "What the runlist calls it" },
+	{ .title = "CQ",
+	  .width = 3,
+	  .priority = 7,
+	  .flags = COLUMN_NUMBER,
+	  .get = get_compute,
+	  .help = "Its compute queues here: in the runlist, and in all" },
+	{ .title = "SDMA",
+	  .width = 4,
+	  .priority = 2,
+	  .flags = COLUMN_NUMBER,
+	  .get = get_sdma,
+	  .help = "Likewise, its copy queues" },
+	{ .title = "SLOTS",
+	  .width = 5,
+	  .priority = 3,
+	  .flags = COLUMN_NUMBER,
+	  .get = get_slots,
+	  .help = "The slots that it occupies: a queue takes one on each XCC" },
+	{ .title = "STATE",
+	  .width = 9,
+	  .priority = 6,
+	  .flags = COLUMN_SEARCHED,
+	  .get = get_state,
+	  .help = "Of the whole process" },
+	{ .title = "COMMAND",
+	  .width = 10,
+	  .priority = 5,
+	  .flags = COLUMN_ELASTIC | COLUMN_SEARCHED,
+	  .get = get_command,
+	  .help = "The command line" },
 };
 
-const struct column_table gpu_user_columns = { columns, ARRAY_SIZE(columns) };
+const struct column_table gpu_user_columns = { .columns = columns, .count = ARRAY_SIZE(columns) };

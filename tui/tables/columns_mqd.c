@@ -1,7 +1,7 @@
 /*
  * The decoded fields of an MQD (memory queue descriptor), in which the GPU's firmware saves a
  * queue's state. Each item is a struct mqd. They are drawn as a grid (widgets/field_grid.h), so
- * they need no widths or priorities.
+ * they need no widths or priorities. tables/columns.h declares what this file exports.
  */
 #include <inttypes.h>
 
@@ -153,30 +153,34 @@ static void get_error(const void *item, struct column_field *field)
 }
 
 static const struct column columns[] = {
-	{ "layout", .get = get_layout, .help = "The descriptor's generation" },
-	{ "format", .get = get_format, .help = "The kind of packets in the ring" },
-	{ "address", .get = get_address, .help = "Where the descriptor is" },
-	{ "copies", .get = get_copies, .help = "One for each XCC" },
-	{ "active", .get = get_active, .help = "Mapped, which does not mean busy" },
-	{ "vmid", .get = get_vmid, .help = "The address space that it last ran in" },
-	{ "pipe priority", .get = get_pipe_priority, .help = "Among the pipes" },
-	{ "queue priority", .get = get_queue_priority, .help = "Within its pipe" },
-	{ "doorbell", .get = get_doorbell, .help = "The offset of its doorbell" },
-	{ "rptr", .get = get_rptr, .help = "The saved read pointer" },
-	{ "wptr", .get = get_wptr, .help = "The saved write pointer" },
-	{ "packets read", .get = get_packets_read, .help = "The saved read index" },
-	{ "read at", .get = get_read_address, .help = "Where the live read index is" },
-	{ "write at", .get = get_write_address, .help = "Where the live write index is" },
-	{ "CU mask", .get = columns_mqd_cu_mask, .help = "The compute units that it may use" },
-	{ "save area", .get = get_save_area, .help = "Where preempted waves are kept" },
-	{ "save size", .get = get_save_size, .help = "The size of that area" },
-	{ "saved waves", .get = get_saved_waves, .help = "What the last preemption put there" },
-	{ "error", .get = get_error, .help = "The hardware's error bits, if any are set" },
-	{ "engine", .get = get_engine, .help = "The SDMA engine" },
-	{ "slot", .get = get_slot, .help = "The slot in that engine" },
-	{ "grid", .get = columns_mqd_grid, .help = "Of the last dispatch that was saved" },
-	{ "workgroup", .get = get_workgroup, .help = "Of that dispatch" },
-	{ "kernel", .get = get_kernel, .help = "The code of that dispatch" },
+	{ .title = "layout", .get = get_layout, .help = "The descriptor's generation" },
+	{ .title = "format", .get = get_format, .help = "The kind of packets in the ring" },
+	{ .title = "address", .get = get_address, .help = "Where the descriptor is" },
+	{ .title = "copies", .get = get_copies, .help = "One for each XCC" },
+	{ .title = "active", .get = get_active, .help = "Mapped, which does not mean busy" },
+	{ .title = "vmid", .get = get_vmid, .help = "The address space that it last ran in" },
+	{ .title = "pipe priority", .get = get_pipe_priority, .help = "Among the pipes" },
+	{ .title = "queue priority", .get = get_queue_priority, .help = "Within its pipe" },
+	{ .title = "doorbell", .get = get_doorbell, .help = "The offset of its doorbell" },
+	{ .title = "rptr", .get = get_rptr, .help = "The saved read pointer" },
+	{ .title = "wptr", .get = get_wptr, .help = "The saved write pointer" },
+	{ .title = "packets read", .get = get_packets_read, .help = "The saved read index" },
+	{ .title = "read at", .get = get_read_address, .help = "Where the live read index is" },
+	{ .title = "write at", .get = get_write_address, .help = "Where the live write index is" },
+	{ .title = "CU mask",
+	  .get = columns_mqd_cu_mask,
+	  .help = "The compute units that it may use" },
+	{ .title = "save area", .get = get_save_area, .help = "Where preempted waves are kept" },
+	{ .title = "save size", .get = get_save_size, .help = "The size of that area" },
+	{ .title = "saved waves",
+	  .get = get_saved_waves,
+	  .help = "What the last preemption put there" },
+	{ .title = "error", .get = get_error, .help = "The hardware's error bits, if any are set" },
+	{ .title = "engine", .get = get_engine, .help = "The SDMA engine" },
+	{ .title = "slot", .get = get_slot, .help = "The slot in that engine" },
+	{ .title = "grid", .get = columns_mqd_grid, .help = "Of the last dispatch that was saved" },
+	{ .title = "workgroup", .get = get_workgroup, .help = "Of that dispatch" },
+	{ .title = "kernel", .get = get_kernel, .help = "The code of that dispatch" },
 };
 
-const struct column_table mqd_columns = { columns, ARRAY_SIZE(columns) };
+const struct column_table mqd_columns = { .columns = columns, .count = ARRAY_SIZE(columns) };

@@ -1,6 +1,6 @@
 /*
  * The columns of the RDMA queue pairs (QPs) of one process, in the Process view. Each item is a
- * struct qp.
+ * struct qp. tables/columns.h declares what this file exports.
  */
 #include "qos/memory.h"
 #include "tables/columns.h"
@@ -58,14 +58,48 @@ static void get_moved(const void *item, struct column_field *field)
 }
 
 static const struct column columns[] = {
-	{ "LQPN", 6, 5, COLUMN_RIGHT | COLUMN_SEARCHED, get_lqpn, "The queue pair's number here" },
-	{ "RQPN", 6, 1, COLUMN_RIGHT | COLUMN_SEARCHED, get_rqpn, "Its number at the other end" },
-	{ "DEVICE", 10, 3, COLUMN_SEARCHED, get_device, "The RDMA device" },
-	{ "PORT", 4, 0, COLUMN_RIGHT, get_port, "The port of that device" },
-	{ "TYPE", 4, 2, COLUMN_SEARCHED, get_type, "The transport, such as RC" },
-	{ "STATE", 5, 4, COLUMN_SEARCHED, get_state, "RTS is ready to send; ERR has failed" },
-	{ "MOVED", 5, 2, 0, get_moved,
-	  "Whether it sent or received between the last two readings" },
+	{ .title = "LQPN",
+	  .width = 6,
+	  .priority = 5,
+	  .flags = COLUMN_RIGHT | COLUMN_SEARCHED,
+	  .get = get_lqpn,
+	  .help = "The queue pair's number here" },
+	{ .title = "RQPN",
+	  .width = 6,
+	  .priority = 1,
+	  .flags = COLUMN_RIGHT | COLUMN_SEARCHED,
+	  .get = get_rqpn,
+	  .help = "Its number at the other end" },
+	{ .title = "DEVICE",
+	  .width = 10,
+	  .priority = 3,
+	  .flags = COLUMN_SEARCHED,
+	  .get = get_device,
+	  .help = "The RDMA device" },
+	{ .title = "PORT",
+	  .width = 4,
+	  .priority = 0,
+	  .flags = COLUMN_RIGHT,
+	  .get = get_port,
+	  .help = "The port of that device" },
+	{ .title = "TYPE",
+	  .width = 4,
+	  .priority = 2,
+	  .flags = COLUMN_SEARCHED,
+	  .get = get_type,
+	  .help = "The transport, such as RC" },
+	{ .title = "STATE",
+	  .width = 5,
+	  .priority = 4,
+	  .flags = COLUMN_SEARCHED,
+	  .get = get_state,
+	  .help = "RTS is ready to send; ERR has failed" },
+	{ .title = "MOVED",
+	  .width = 5,
+	  .priority = 2,
+	  .flags = 0,
+	  .get = get_moved,
+	  .help = "Whether it sent or received between the last two readings" },
 };
 
-const struct column_table qp_columns = { columns, ARRAY_SIZE(columns) };
+const struct column_table qp_columns = { .columns = columns, .count = ARRAY_SIZE(columns) };

@@ -1,7 +1,8 @@
 /*
  * The columns of the RDMA view's list. Each item is a struct qp_row: either one queue pair (QP), or
  * the sum of the QPs of a process or a job. Most columns apply to only one of the two kinds, and
- * take their value from the table of QPs or of processes.
+ * take their value from the table of QPs or of processes. tables/columns.h declares what this file
+ * exports.
  */
 #include "qos/memory.h"
 #include "qos/text.h"
@@ -142,21 +143,66 @@ static void get_command(const void *item, struct column_field *field)
 }
 
 static const struct column columns[] = {
-	{ "PID", 7, 9, COLUMN_TREE | COLUMN_SEARCHED, get_pid,
-	  "The process that owns the QPs below it, or the sum of a job's ranks" },
-	{ "JOB", 12, 1, COLUMN_ELASTIC | COLUMN_SEARCHED, get_job,
-	  "Its Slurm job, pod, container or unit, or else its name" },
-	{ "WORK", 7, 6, COLUMN_SEARCHED, get_work, "The state of its work on the GPUs" },
-	{ "LQPN", 4, 8, COLUMN_RIGHT | COLUMN_SEARCHED, get_lqpn, "The queue pair's number here" },
-	{ "RQPN", 4, 4, COLUMN_RIGHT | COLUMN_SEARCHED, get_rqpn, "Its number at the other end" },
-	{ "TYPE", 4, 3, COLUMN_SEARCHED, get_type, "The transport, such as RC" },
-	{ "STATE", 11, 7, COLUMN_ELASTIC | COLUMN_AMOUNT | COLUMN_SEARCHED, get_state,
-	  "RTS is ready to send, even if the peer has died; ERR has failed" },
-	{ "MOVED", 5, 5, COLUMN_NUMBER, get_moved,
-	  "Whether it sent or received between the last two readings; how many did" },
-	{ "DEVICE", 6, 2, COLUMN_SEARCHED, get_device, "The RDMA device, and its port if not 1" },
-	{ "COMMAND", 8, 0, COLUMN_ELASTIC | COLUMN_SEARCHED, get_command,
-	  "The owner's command line or name" },
+	{ .title = "PID",
+	  .width = 7,
+	  .priority = 9,
+	  .flags = COLUMN_TREE | COLUMN_SEARCHED,
+	  .get = get_pid,
+	  .help = "The process that owns the QPs below it, or the sum of a job's ranks" },
+	{ .title = "JOB",
+	  .width = 12,
+	  .priority = 1,
+	  .flags = COLUMN_ELASTIC | COLUMN_SEARCHED,
+	  .get = get_job,
+	  .help = "Its Slurm job, pod, container or unit, or else its name" },
+	{ .title = "WORK",
+	  .width = 7,
+	  .priority = 6,
+	  .flags = COLUMN_SEARCHED,
+	  .get = get_work,
+	  .help = "The state of its work on the GPUs" },
+	{ .title = "LQPN",
+	  .width = 4,
+	  .priority = 8,
+	  .flags = COLUMN_RIGHT | COLUMN_SEARCHED,
+	  .get = get_lqpn,
+	  .help = "The queue pair's number here" },
+	{ .title = "RQPN",
+	  .width = 4,
+	  .priority = 4,
+	  .flags = COLUMN_RIGHT | COLUMN_SEARCHED,
+	  .get = get_rqpn,
+	  .help = "Its number at the other end" },
+	{ .title = "TYPE",
+	  .width = 4,
+	  .priority = 3,
+	  .flags = COLUMN_SEARCHED,
+	  .get = get_type,
+	  .help = "The transport, such as RC" },
+	{ .title = "STATE",
+	  .width = 11,
+	  .priority = 7,
+	  .flags = COLUMN_ELASTIC | COLUMN_AMOUNT | COLUMN_SEARCHED,
+	  .get = get_state,
+	  .help = "RTS is ready to send, even if the peer has died; ERR has failed" },
+	{ .title = "MOVED",
+	  .width = 5,
+	  .priority = 5,
+	  .flags = COLUMN_NUMBER,
+	  .get = get_moved,
+	  .help = "Whether it sent or received between the last two readings; how many did" },
+	{ .title = "DEVICE",
+	  .width = 6,
+	  .priority = 2,
+	  .flags = COLUMN_SEARCHED,
+	  .get = get_device,
+	  .help = "The RDMA device, and its port if not 1" },
+	{ .title = "COMMAND",
+	  .width = 8,
+	  .priority = 0,
+	  .flags = COLUMN_ELASTIC | COLUMN_SEARCHED,
+	  .get = get_command,
+	  .help = "The owner's command line or name" },
 };
 
-const struct column_table qp_owner_columns = { columns, ARRAY_SIZE(columns) };
+const struct column_table qp_owner_columns = { .columns = columns, .count = ARRAY_SIZE(columns) };

@@ -22,7 +22,9 @@ static void add_partition(struct gpu *card, const struct gpu *part)
  */
 static size_t add_card(struct gpu_row *rows, const struct gpu *first, size_t left)
 {
-	struct gpu_row card = { *first, first->index, 0, false };
+	struct gpu_row card = {
+		.gpu = *first, .last_index = first->index, .partitions = 0, .is_partition = false
+	};
 
 	for_each(gpu, first, left) {
 		if (gpu->card != first->card)
@@ -30,7 +32,9 @@ static size_t add_card(struct gpu_row *rows, const struct gpu *first, size_t lef
 		if (gpu != first)
 			add_partition(&card.gpu, gpu);
 		card.last_index = gpu->index;
-		rows[++card.partitions] = (struct gpu_row){ *gpu, gpu->index, 0, true };
+		rows[++card.partitions] = (struct gpu_row){
+			.gpu = *gpu, .last_index = gpu->index, .partitions = 0, .is_partition = true
+		};
 	}
 	if (card.partitions == 1) {
 		card.partitions = 0;

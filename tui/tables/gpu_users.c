@@ -25,12 +25,16 @@ static void add_gpu(struct gpu_users *users, const struct rows *rows, const stru
 {
 	for_each(entry, gpu->runlist, gpu->runlist_count)
 		*ARRAY_PUSH(users->items, users->count) =
-			(struct gpu_user){ gpu, find_process_row(rows, entry->pid), entry, '?' };
+			(struct gpu_user){ .gpu = gpu,
+					   .row = find_process_row(rows, entry->pid),
+					   .entry = entry,
+					   .mark = '?' };
 	for_each(row, rows->items, rows->count)
 		if (row->ranks == 1 && gpu->index >= 0 && gpu->index < LIMIT_GPUS &&
 		    row->gpus[gpu->index] && !find_runlist_entry(gpu, row->process))
-			*ARRAY_PUSH(users->items, users->count) =
-				(struct gpu_user){ gpu, row, NULL, '?' };
+			*ARRAY_PUSH(users->items, users->count) = (struct gpu_user){
+				.gpu = gpu, .row = row, .entry = NULL, .mark = '?'
+			};
 }
 
 /*
@@ -66,11 +70,12 @@ void gpu_users_fill(struct gpu_users *users, const struct rows *rows, const stru
 	list_clear(&users->list);
 	for_each(user, users->items, users->count)
 		list_add(&users->list, user,
-			 user->row ? (struct list_id){ (int64_t)user->row->process->id.pid *
-								       LIMIT_GPUS +
-							       user->gpu->index,
-						       user->row->process->id.start_time }
-				   : (struct list_id){ -1, user - users->items });
+			 user->row
+				 ? (struct list_id){ .major = (int64_t)user->row->process->id.pid *
+								      LIMIT_GPUS +
+							      user->gpu->index,
+						     .minor = user->row->process->id.start_time }
+				 : (struct list_id){ .major = -1, .minor = user - users->items });
 	list_arrange(&users->list);
 }
 

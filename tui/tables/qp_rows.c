@@ -58,7 +58,7 @@ static const struct qp_row *add_row(struct qp_rows_builder *builder, const struc
 {
 	struct qp_row *row = &builder->out->items[builder->out->count++];
 
-	*row = (struct qp_row){ sum, qp };
+	*row = (struct qp_row){ .sum = sum, .qp = qp };
 	return row;
 }
 
@@ -68,7 +68,7 @@ static struct qp_sum *add_sum(struct qp_rows_builder *builder, struct qp_sum fir
 
 	*sum = first;
 	list_add(builder->list, add_row(builder, sum, NULL),
-		 (struct list_id){ make_owner_id(sum), kind });
+		 (struct list_id){ .major = make_owner_id(sum), .minor = kind });
 	return sum;
 }
 
@@ -88,7 +88,7 @@ static void add_qp(struct qp_rows_builder *builder, struct qp_sum *sum, const st
 	builder->qps_left--;
 	count_qp(sum, qp);
 	list_add_child(builder->list, add_row(builder, sum, qp),
-		       (struct list_id){ make_owner_id(sum), make_qp_id(qp) });
+		       (struct list_id){ .major = make_owner_id(sum), .minor = make_qp_id(qp) });
 }
 
 /*
@@ -192,7 +192,9 @@ static void add_ownerless(struct qp_rows_builder *builder, bool of_kernel)
 void qp_rows_build(struct qp_rows *qp_rows, const struct rows *rows, struct list *list)
 {
 	const struct rdma *rdma = &rows->snapshot->rdma;
-	struct qp_rows_builder builder = { qp_rows, rdma, list, rdma->qp_count };
+	struct qp_rows_builder builder = {
+		.out = qp_rows, .rdma = rdma, .list = list, .qps_left = rdma->qp_count
+	};
 	size_t most_sums = rows->count + 2;
 
 	for_each(qp, rdma->qps, rdma->qp_count)

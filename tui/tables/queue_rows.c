@@ -17,16 +17,17 @@ void queue_rows_fill(struct queue_rows *rows, struct queue_row_context context,
 	rows->count = 0;
 	for_each(process, processes, count)
 		for_each(queue, process->queues, process->queue_count)
-			*ARRAY_PUSH(rows->items, rows->count) =
-				(struct queue_row){ &rows->context, process, queue };
+			*ARRAY_PUSH(rows->items, rows->count) = (struct queue_row){
+				.context = &rows->context, .process = process, .queue = queue
+			};
 	list_clear(&rows->list);
 	for_each(row, rows->items, rows->count) {
 		struct process_id id = row->process->id;
 
 		list_add(&rows->list, row,
-			 (struct list_id){ id.pid * (INT64_C(1) << 32) +
-						   queue_rows_key(row->process, row->queue),
-					   id.start_time });
+			 (struct list_id){ .major = id.pid * (INT64_C(1) << 32) +
+						    queue_rows_key(row->process, row->queue),
+					   .minor = id.start_time });
 	}
 	list_arrange(&rows->list);
 }

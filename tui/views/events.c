@@ -1,6 +1,7 @@
 /*
  * The Events view: every event that the console remembers, newest first, with the whole text of the
- * selected one below. Its state is just the list.
+ * selected one below. Its state is just the list. views/views.h declares the view, and the table in
+ * views/views.c lists it.
  */
 #include <stdlib.h>
 
@@ -35,9 +36,9 @@ static void update_events_view(const struct console *console, void *state)
 	list->has_chosen &= list->cursor > 0;
 	list_clear(list);
 	for (size_t age = 0; (event = history_event(history, age)); age++)
-		list_add(
-			list, event,
-			(struct list_id){ (int64_t)(history->events_added - age), event->time_ms });
+		list_add(list, event,
+			 (struct list_id){ .major = (int64_t)(history->events_added - age),
+					   .minor = event->time_ms });
 	list_arrange(list);
 }
 
@@ -50,7 +51,10 @@ static struct height_request measure_list(const struct console *console, int wid
 {
 	(void)console;
 	(void)width;
-	return (struct height_request){ { 2, 6 } };
+	return (struct height_request){
+		.rows[TIER_LEAST] = 2,
+		.rows[TIER_USEFUL] = 6,
+	};
 }
 
 static void draw_list(struct console *console, struct canvas *canvas, struct rect area)
@@ -66,11 +70,13 @@ static struct height_request measure_detail(const struct console *console, int w
 	const struct list_row *row = list_selected(console_list(console));
 
 	if (!row)
-		return (struct height_request){ { 0 } };
+		return (struct height_request){ 0 };
 	int rows = canvas_wrapped_height(format_or_unknown(((const struct event *)row->item)->text),
 					 width - 1);
 
-	return (struct height_request){ { 0, MAX(DETAIL_ROWS, 1 + rows) } };
+	return (struct height_request){
+		.rows[TIER_USEFUL] = MAX(DETAIL_ROWS, 1 + rows),
+	};
 }
 
 static void draw_detail(struct console *console, struct canvas *canvas, struct rect area)
@@ -85,8 +91,12 @@ static void draw_detail(struct console *console, struct canvas *canvas, struct r
 		      format_or_unknown(event->text));
 }
 
-static const struct panel list_panel = { measure_list, draw_list, .priority = 7, .fills = true };
-static const struct panel detail_panel = { measure_detail, draw_detail, .priority = 4 };
+static const struct panel list_panel = {
+	.measure = measure_list, .draw = draw_list, .priority = 7, .fills = true
+};
+static const struct panel detail_panel = { .measure = measure_detail,
+					   .draw = draw_detail,
+					   .priority = 4 };
 static const struct panel *const panels[] = { &header_panel, &list_panel, &detail_panel,
 					      &key_bar_panel, NULL };
 

@@ -1,7 +1,8 @@
 /*
  * Two views that share their state and panels. The Hardware view lists the GPUs, and shows the
  * selected one's hardware queue slots, runlist and sensors. Enter opens the GPU view, which shows
- * the same for one GPU, and in which the keys move through the runlist.
+ * the same for one GPU, and in which the keys move through the runlist. views/views.h declares both
+ * views, and the table in views/views.c lists them.
  */
 #include <stdlib.h>
 
@@ -45,8 +46,8 @@ static void update_hardware_view(const struct console *console, void *context)
 
 	list_clear(list);
 	for_each(row, console->rows.gpus, console->rows.gpu_count)
-		(row->is_partition ? list_add_child
-				   : list_add)(list, row, (struct list_id){ row->gpu.index, 0 });
+		(row->is_partition ? list_add_child : list_add)(
+			list, row, (struct list_id){ .major = row->gpu.index, .minor = 0 });
 	list_arrange(list);
 	/* No key acts on a GPU, so it is safe to select another when the selected one has gone. */
 	if (!list_selected(list))
@@ -210,11 +211,18 @@ static void draw_sensors(struct console *console, struct canvas *canvas, struct 
 	sensors_draw(&console->history, get_view_state(console)->shown, canvas, area);
 }
 
-static const struct panel list_panel = { measure_gpus, draw_gpus, .priority = 4 };
-static const struct panel slots_panel = { measure_slots, draw_slots, .priority = 6 };
-static const struct panel runlist_panel = { measure_runlist, draw_runlist, .priority = 5 };
-static const struct panel sensors_panel = { measure_sensors, draw_sensors, .priority = 3,
-					    .fills = true };
+static const struct panel list_panel = { .measure = measure_gpus,
+					 .draw = draw_gpus,
+					 .priority = 4 };
+static const struct panel slots_panel = { .measure = measure_slots,
+					  .draw = draw_slots,
+					  .priority = 6 };
+static const struct panel runlist_panel = { .measure = measure_runlist,
+					    .draw = draw_runlist,
+					    .priority = 5 };
+static const struct panel sensors_panel = {
+	.measure = measure_sensors, .draw = draw_sensors, .priority = 3, .fills = true
+};
 
 static const struct panel *const hardware_panels[] = {
 	&header_panel,	&list_panel,	   &slots_panel,   &runlist_panel,

@@ -1,6 +1,7 @@
 /*
  * The Help view: a page of text that lists every key and every column. It is generated from their
- * tables, so it cannot fall out of date.
+ * tables, so it cannot fall out of date. views/views.h declares the view, and the table in
+ * views/views.c lists it.
  */
 #include "keys/keys.h"
 #include "panels/panels.h"
@@ -28,8 +29,9 @@ static void draw_help_view(struct console *console, struct canvas *canvas, struc
 	text_page_draw(page, canvas, area);
 }
 
-static const struct panel page_panel = { text_page_measure, draw_help_view, .priority = 7,
-					 .fills = true };
+static const struct panel page_panel = {
+	.measure = text_page_measure, .draw = draw_help_view, .priority = 7, .fills = true
+};
 static const struct panel *const panels[] = { &header_panel, &page_panel, &key_bar_panel, NULL };
 
 const struct view help_view = {

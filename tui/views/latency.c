@@ -1,7 +1,7 @@
 /*
  * The Latency view. Each latency series has a block, with its percentiles, its SLOs, the comparison
  * of offline work running and held, a chart over time, and a histogram. The view has no state and
- * no list.
+ * no list. views/views.h declares the view, and the table in views/views.c lists it.
  */
 #include <math.h>
 #include <stdlib.h>
@@ -128,8 +128,11 @@ static struct height_request measure_latency_view(const struct console *console,
 	int count = MAX((int)MIN(console->snapshot->latency_count, 64), 1);
 
 	(void)width;
-	return (struct height_request){ { 3, LEAST_BLOCK_ROWS * MIN(count, USEFUL_BLOCKS),
-					  LEAST_BLOCK_ROWS * count } };
+	return (struct height_request){
+		.rows[TIER_LEAST] = 3,
+		.rows[TIER_USEFUL] = LEAST_BLOCK_ROWS * MIN(count, USEFUL_BLOCKS),
+		.rows[TIER_WHOLE] = LEAST_BLOCK_ROWS * count,
+	};
 }
 
 static void draw_latency_view(struct console *console, struct canvas *canvas, struct rect area)
@@ -166,8 +169,9 @@ static void *create_latency_state(void)
 	return NULL;
 }
 
-static const struct panel blocks_panel = { measure_latency_view, draw_latency_view, .priority = 7,
-					   .fills = true };
+static const struct panel blocks_panel = {
+	.measure = measure_latency_view, .draw = draw_latency_view, .priority = 7, .fills = true
+};
 static const struct panel *const panels[] = {
 	&header_panel, &blocks_panel, &sources_panel, &events_panel, &key_bar_panel, NULL,
 };

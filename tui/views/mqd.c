@@ -1,7 +1,8 @@
 /*
  * The MQD view shows one queue's descriptor, in which the firmware saves the queue's state: its
  * decoded fields, what last changed, and a hex dump of its 32-bit words. A GPU keeps one copy for
- * each XCC (compute die), and Tab goes to the next copy.
+ * each XCC (compute die), and Tab goes to the next copy. views/views.h declares the view, and the
+ * table in views/views.c lists it.
  */
 #include <stdlib.h>
 
@@ -91,13 +92,13 @@ WORD_GETTER(0) WORD_GETTER(1) WORD_GETTER(2) WORD_GETTER(3)
 WORD_GETTER(4) WORD_GETTER(5) WORD_GETTER(6) WORD_GETTER(7)
 
 static const struct column columns[] = {
-	{ "", 3, 2, COLUMN_RIGHT, get_number, "" },
+	{ .title = "", .width = 3, .priority = 2, .flags = COLUMN_RIGHT, .get = get_number, .help = "" },
 	WORD_COLUMN(0), WORD_COLUMN(1), WORD_COLUMN(2), WORD_COLUMN(3),
 	WORD_COLUMN(4), WORD_COLUMN(5), WORD_COLUMN(6), WORD_COLUMN(7),
-	{ "", 16, 0, COLUMN_ELASTIC, get_names, "" },
+	{ .title = "", .width = 16, .priority = 0, .flags = COLUMN_ELASTIC, .get = get_names, .help = "" },
 };
 // clang-format on
-static const struct column_table table = { columns, ARRAY_SIZE(columns) };
+static const struct column_table table = { .columns = columns, .count = ARRAY_SIZE(columns) };
 
 static void *create_mqd_state(void)
 {
@@ -141,10 +142,11 @@ static void update_mqd_view(const struct console *console, void *context)
 	state->line_count = 0;
 	for (size_t first = 0; first < state->now.word_count; first += LINE_WORDS)
 		*ARRAY_PUSH(state->lines, state->line_count) =
-			(struct mqd_word_line){ state, first };
+			(struct mqd_word_line){ .state = state, .first = first };
 	list_clear(&state->list);
 	for_each(line, state->lines, state->line_count)
-		list_add(&state->list, line, (struct list_id){ line - state->lines, 0 });
+		list_add(&state->list, line,
+			 (struct list_id){ .major = line - state->lines, .minor = 0 });
 	list_arrange(&state->list);
 }
 
@@ -171,8 +173,8 @@ static const struct process_row *get_target_process(const struct console *consol
 
 static struct field_grid make_field_grid(const struct mqd_view_state *state)
 {
-	return (struct field_grid){ &mqd_columns,
-				    state->now.words ? &state->now.mqd : get_mqd(state),
+	return (struct field_grid){ .table = &mqd_columns,
+				    .item = state->now.words ? &state->now.mqd : get_mqd(state),
 				    .before = state->before.words ? &state->before.mqd : NULL };
 }
 
@@ -181,8 +183,10 @@ static struct height_request measure_fields(const struct console *console, int w
 	const struct mqd_view_state *state = console_view_state(console);
 	struct field_grid grid = make_field_grid(state);
 
-	return (struct height_request){ { 2, get_mqd(state) ? 2 + field_grid_height(&grid, width)
-							    : 5 } };
+	return (struct height_request){
+		.rows[TIER_LEAST] = 2,
+		.rows[TIER_USEFUL] = get_mqd(state) ? 2 + field_grid_height(&grid, width) : 5,
+	};
 }
 
 static void draw_xccs(const struct mqd_view_state *state, struct pen *pen)
@@ -269,8 +273,10 @@ static struct height_request measure_notes(const struct console *console, int wi
 	int mask = canvas_wrapped_height(format_cu_mask(state).text, width - 1);
 	int changes = canvas_wrapped_height(format_changes(state).text, width - 1);
 
-	return (struct height_request){ { 0, mask + MIN(changes, 2),
-					  mask + MIN(changes, LONGEST_CHANGE_ROWS) } };
+	return (struct height_request){
+		.rows[TIER_USEFUL] = mask + MIN(changes, 2),
+		.rows[TIER_WHOLE] = mask + MIN(changes, LONGEST_CHANGE_ROWS),
+	};
 }
 
 static void draw_notes(struct console *console, struct canvas *canvas, struct rect area)
@@ -288,7 +294,11 @@ static struct height_request measure_words(const struct console *console, int wi
 {
 	(void)console;
 	(void)width;
-	return (struct height_request){ { 2, 3, 7 } };
+	return (struct height_request){
+		.rows[TIER_LEAST] = 2,
+		.rows[TIER_USEFUL] = 3,
+		.rows[TIER_WHOLE] = 7,
+	};
 }
 
 static void draw_words(struct console *console, struct canvas *canvas, struct rect area)
@@ -307,9 +317,15 @@ static void draw_words(struct console *console, struct canvas *canvas, struct re
 					  : "Reading...");
 }
 
-static const struct panel fields_panel = { measure_fields, draw_fields, .priority = 7 };
-static const struct panel notes_panel = { measure_notes, draw_notes, .priority = 4 };
-static const struct panel words_panel = { measure_words, draw_words, .priority = 5, .fills = true };
+static const struct panel fields_panel = { .measure = measure_fields,
+					   .draw = draw_fields,
+					   .priority = 7 };
+static const struct panel notes_panel = { .measure = measure_notes,
+					  .draw = draw_notes,
+					  .priority = 4 };
+static const struct panel words_panel = {
+	.measure = measure_words, .draw = draw_words, .priority = 5, .fills = true
+};
 
 static const struct panel *const panels[] = {
 	&header_panel,	   &fields_panel,  &notes_panel, &words_panel,

@@ -1,6 +1,7 @@
 /*
  * The Ports view, which the c key opens: every RDMA port, with all of its hardware counters folded
- * under it, and the details of the selected port below.
+ * under it, and the details of the selected port below. views/views.h declares the view, and the
+ * table in views/views.c lists it.
  */
 #include <inttypes.h>
 #include <stdlib.h>
@@ -41,15 +42,18 @@ static void destroy_ports_state(void *context)
  */
 static void add_port(struct ports_view_state *state, const struct rdma_port *port, int64_t id)
 {
-	state->rows[state->row_count] = (struct counter_row){ port, NULL };
-	list_add(&state->list, &state->rows[state->row_count++], (struct list_id){ id, -1 });
+	state->rows[state->row_count] = (struct counter_row){ .port = port, .counter = NULL };
+	list_add(&state->list, &state->rows[state->row_count++],
+		 (struct list_id){ .major = id, .minor = -1 });
 	for (int kind = COUNTER_EXHAUSTED; kind >= COUNTER_OTHER; kind--) {
 		for_each(counter, port->counters, port->counter_count) {
 			if ((int)counter->kind != kind)
 				continue;
-			state->rows[state->row_count] = (struct counter_row){ port, counter };
-			list_add_child(&state->list, &state->rows[state->row_count++],
-				       (struct list_id){ id, counter - port->counters });
+			state->rows[state->row_count] =
+				(struct counter_row){ .port = port, .counter = counter };
+			list_add_child(
+				&state->list, &state->rows[state->row_count++],
+				(struct list_id){ .major = id, .minor = counter - port->counters });
 		}
 	}
 }
@@ -131,7 +135,9 @@ static struct strbuf format_selected_port(const struct console *console)
 static struct height_request measure_port_details(const struct console *console, int width)
 {
 	return (struct height_request){
-		{ 1, canvas_wrapped_height(format_selected_port(console).text, width - 1) }
+		.rows[TIER_LEAST] = 1,
+		.rows[TIER_USEFUL] =
+			canvas_wrapped_height(format_selected_port(console).text, width - 1),
 	};
 }
 
@@ -152,10 +158,12 @@ static void draw_counters(struct console *console, struct canvas *canvas, struct
 	list_draw(console_list(console), canvas, area, true, "No RDMA port is known; i says why.");
 }
 
-static const struct panel port_details_panel = { measure_port_details, draw_port_details,
+static const struct panel port_details_panel = { .measure = measure_port_details,
+						 .draw = draw_port_details,
 						 .priority = 6 };
-static const struct panel counters_panel = { measure_counters, draw_counters, .priority = 7,
-					     .fills = true };
+static const struct panel counters_panel = {
+	.measure = measure_counters, .draw = draw_counters, .priority = 7, .fills = true
+};
 
 static const struct panel *const panels[] = {
 	&header_panel, &counters_panel, &port_details_panel, &events_panel, &key_bar_panel, NULL,

@@ -1,6 +1,7 @@
 /*
  * The Process view, which Enter opens on a process: who it is, its queues, the selected queue's
- * MQD, and its RDMA queue pairs. Tab moves between the two lists.
+ * MQD, and its RDMA queue pairs. Tab moves between the two lists. views/views.h declares the view,
+ * and the table in views/views.c lists it.
  */
 #include <stdlib.h>
 
@@ -50,7 +51,7 @@ static void add_qps(struct process_view_state *state, const struct rdma *rdma, p
 
 	for_each(qp, qps, count) {
 		device += qp > qps && !text_equal(qp->device, qp[-1].device);
-		list_add(&state->qps, qp, (struct list_id){ device, qp->lqpn });
+		list_add(&state->qps, qp, (struct list_id){ .major = device, .minor = qp->lqpn });
 	}
 }
 
@@ -145,9 +146,13 @@ static void draw_qps(struct console *console, struct canvas *canvas, struct rect
 					  : "Its RDMA queue pairs are unknown; i says why.");
 }
 
-static const struct panel queues_panel = { measure_queues, draw_queues, .priority = 7 };
-static const struct panel mqd_panel = { measure_mqd, draw_mqd, .priority = 4 };
-static const struct panel qps_panel = { measure_qps, draw_qps, .priority = 3, .fills = true };
+static const struct panel queues_panel = { .measure = measure_queues,
+					   .draw = draw_queues,
+					   .priority = 7 };
+static const struct panel mqd_panel = { .measure = measure_mqd, .draw = draw_mqd, .priority = 4 };
+static const struct panel qps_panel = {
+	.measure = measure_qps, .draw = draw_qps, .priority = 3, .fills = true
+};
 
 static const struct panel *const panels[] = {
 	&header_panel, &process_summary_panel, &queues_panel,  &mqd_panel,

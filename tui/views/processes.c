@@ -1,6 +1,7 @@
 /*
  * The Processes view, which is the main screen. This file fills the list of jobs and their ranks,
- * which is the view's state, and stacks the panels from panels/ around it.
+ * which is the view's state, and stacks the panels from panels/ around it. views/views.h declares
+ * the view, and the table in views/views.c lists it.
  */
 #include <stdlib.h>
 
@@ -27,7 +28,8 @@ static void update_processes_view(const struct console *console, void *list)
 {
 	list_clear(list);
 	for_each(row, console->rows.items, console->rows.count) {
-		struct list_id id = { row->process->id.pid, row->process->id.start_time };
+		struct list_id id = { .major = row->process->id.pid,
+				      .minor = row->process->id.start_time };
 
 		if (row->job == row)
 			list_add(list, row, id);

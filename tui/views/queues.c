@@ -1,6 +1,7 @@
 /*
  * The Queues view: every GPU queue on the node. A panel below the list shows the selected queue's
- * values for the columns that did not fit.
+ * values for the columns that did not fit. views/views.h declares the view, and the table in
+ * views/views.c lists it.
  */
 #include <stdlib.h>
 
@@ -62,7 +63,10 @@ static struct height_request measure_list(const struct console *console, int wid
 {
 	(void)console;
 	(void)width;
-	return (struct height_request){ { 2, 9 } };
+	return (struct height_request){
+		.rows[TIER_LEAST] = 2,
+		.rows[TIER_USEFUL] = 9,
+	};
 }
 
 static void draw_list(struct console *console, struct canvas *canvas, struct rect area)
@@ -74,8 +78,9 @@ static void draw_list(struct console *console, struct canvas *canvas, struct rec
 static struct height_request measure_detail(const struct console *console, int width)
 {
 	(void)console;
-	return (struct height_request){ { 0,
-					  width < WIDE_CELLS ? DETAIL_ROWS : WIDE_DETAIL_ROWS } };
+	return (struct height_request){
+		.rows[TIER_USEFUL] = width < WIDE_CELLS ? DETAIL_ROWS : WIDE_DETAIL_ROWS,
+	};
 }
 
 static void draw_detail(struct console *console, struct canvas *canvas, struct rect area)
@@ -86,7 +91,8 @@ static void draw_detail(struct console *console, struct canvas *canvas, struct r
 
 	if (!row)
 		return;
-	struct field_grid grid = { &all_queue_columns, row,
+	struct field_grid grid = { .table = &all_queue_columns,
+				   .item = row,
 				   .widths = console_list(console)->widths };
 
 	pen_format(&pen, STYLE_TITLE, " %s", format_queue(row->process, row->queue).text);
@@ -101,8 +107,12 @@ static void draw_detail(struct console *console, struct canvas *canvas, struct r
 			      STYLE_WARNING, format_source_reason(console->snapshot, "mqds"));
 }
 
-static const struct panel list_panel = { measure_list, draw_list, .priority = 7, .fills = true };
-static const struct panel detail_panel = { measure_detail, draw_detail, .priority = 4 };
+static const struct panel list_panel = {
+	.measure = measure_list, .draw = draw_list, .priority = 7, .fills = true
+};
+static const struct panel detail_panel = { .measure = measure_detail,
+					   .draw = draw_detail,
+					   .priority = 4 };
 
 static const struct panel *const panels[] = {
 	&header_panel, &list_panel, &detail_panel, &last_event_panel, &key_bar_panel, NULL,

@@ -1,6 +1,7 @@
 /*
  * The RDMA view: the ports, the counters that are rising on them, the number of queue pairs (QPs)
  * in each state, and a list of the QPs of each job and process. The keys move in that list.
+ * views/views.h declares the view, and the table in views/views.c lists it.
  */
 #include <inttypes.h>
 #include <stdlib.h>
@@ -53,7 +54,8 @@ static void update_rdma_view(const struct console *console, void *context)
 		for_each(port, rdma->ports, rdma->port_count)
 			if (text_equal(port->state, "ACTIVE") == is_active)
 				list_add(&state->ports, port,
-					 (struct list_id){ (int64_t)state->ports.all_count, 0 });
+					 (struct list_id){ .major = (int64_t)state->ports.all_count,
+							   .minor = 0 });
 	list_arrange(&state->ports);
 	qp_rows_build(&state->qp_rows, &console->rows, &state->qps);
 }
@@ -115,8 +117,11 @@ static struct height_request measure_rising_counters(const struct console *conso
 	int all = count_rising_counters(&console->snapshot->rdma, SEVERITY_INFO);
 
 	(void)width;
-	return (struct height_request){ { serious > 0, MIN(serious, USEFUL_COUNTERS), 0,
-					  MIN(all, MOST_COUNTERS) } };
+	return (struct height_request){
+		.rows[TIER_LEAST] = serious > 0,
+		.rows[TIER_USEFUL] = MIN(serious, USEFUL_COUNTERS),
+		.rows[TIER_ROOMY] = MIN(all, MOST_COUNTERS),
+	};
 }
 
 static void draw_counter(struct pen *pen, const struct rdma_port *port,
@@ -175,9 +180,11 @@ static struct strbuf format_state_counts(const struct snapshot *snapshot)
 
 static struct height_request measure_state_counts(const struct console *console, int width)
 {
-	return (struct height_request){ { 1, canvas_wrapped_height(
-						     format_state_counts(console->snapshot).text,
-						     width - STATE_COUNTS_INDENT) } };
+	return (struct height_request){
+		.rows[TIER_LEAST] = 1,
+		.rows[TIER_USEFUL] = canvas_wrapped_height(
+			format_state_counts(console->snapshot).text, width - STATE_COUNTS_INDENT),
+	};
 }
 
 static void draw_state_counts(struct console *console, struct canvas *canvas, struct rect area)
@@ -226,7 +233,11 @@ static struct height_request measure_missing_qps(const struct console *console, 
 	bool is_serious = format_missing_qps(console->snapshot, &line) == STYLE_WARNING;
 	int rows = canvas_wrapped_height(line.text, width - 1);
 
-	return (struct height_request){ { 1, is_serious ? rows : 1, rows } };
+	return (struct height_request){
+		.rows[TIER_LEAST] = 1,
+		.rows[TIER_USEFUL] = is_serious ? rows : 1,
+		.rows[TIER_WHOLE] = rows,
+	};
 }
 
 static void draw_missing_qps(struct console *console, struct canvas *canvas, struct rect area)
@@ -237,13 +248,20 @@ static void draw_missing_qps(struct console *console, struct canvas *canvas, str
 	pen_paragraph(canvas, canvas_inset(area, 1, 0), style, line.text);
 }
 
-static const struct panel ports_panel = { measure_ports, draw_ports, .priority = 6 };
-static const struct panel rising_panel = { measure_rising_counters, draw_rising_counters,
+static const struct panel ports_panel = { .measure = measure_ports,
+					  .draw = draw_ports,
+					  .priority = 6 };
+static const struct panel rising_panel = { .measure = measure_rising_counters,
+					   .draw = draw_rising_counters,
 					   .priority = 5 };
-static const struct panel state_counts_panel = { measure_state_counts, draw_state_counts,
+static const struct panel state_counts_panel = { .measure = measure_state_counts,
+						 .draw = draw_state_counts,
 						 .priority = 4 };
-static const struct panel qps_panel = { measure_qps, draw_qps, .priority = 7, .fills = true };
-static const struct panel missing_qps_panel = { measure_missing_qps, draw_missing_qps,
+static const struct panel qps_panel = {
+	.measure = measure_qps, .draw = draw_qps, .priority = 7, .fills = true
+};
+static const struct panel missing_qps_panel = { .measure = measure_missing_qps,
+						.draw = draw_missing_qps,
 						.priority = 2 };
 
 static const struct panel *const panels[] = {

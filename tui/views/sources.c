@@ -1,6 +1,7 @@
 /*
  * The Sources view, which the i key opens: a page with the state of every source of data and of the
- * governor. It has the whole of each message, which the panels may have had to cut.
+ * governor. It has the whole of each message, which the panels may have had to cut. views/views.h
+ * declares the view, and the table in views/views.c lists it.
  */
 #include "panels/panels.h"
 #include "qos/memory.h"
@@ -31,8 +32,9 @@ static void draw_sources_view(struct console *console, struct canvas *canvas, st
 	text_page_draw(page, canvas, area);
 }
 
-static const struct panel page_panel = { text_page_measure, draw_sources_view, .priority = 7,
-					 .fills = true };
+static const struct panel page_panel = {
+	.measure = text_page_measure, .draw = draw_sources_view, .priority = 7, .fills = true
+};
 static const struct panel *const panels[] = { &header_panel, &page_panel, &key_bar_panel, NULL };
 
 const struct view sources_view = {

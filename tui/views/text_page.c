@@ -28,8 +28,13 @@ static void get_text(const void *item, struct column_field *field)
 	field->style = line->style;
 }
 
-static const struct column column = { "", 1, 0, COLUMN_ELASTIC | COLUMN_SEARCHED, get_text, "" };
-static const struct column_table table = { &column, 1 };
+static const struct column column = { .title = "",
+				      .width = 1,
+				      .priority = 0,
+				      .flags = COLUMN_ELASTIC | COLUMN_SEARCHED,
+				      .get = get_text,
+				      .help = "" };
+static const struct column_table table = { .columns = &column, .count = 1 };
 
 void *text_page_create(void)
 {
@@ -57,7 +62,7 @@ struct height_request text_page_measure(const struct console *console, int width
 {
 	(void)console;
 	(void)width;
-	return (struct height_request){ { 1 } };
+	return (struct height_request){ .rows[TIER_LEAST] = 1 };
 }
 
 struct text_page *text_page_begin(void *state, int width)
@@ -100,7 +105,8 @@ void text_page_draw(struct text_page *page, struct canvas *canvas, struct rect a
 {
 	list_clear(&page->list);
 	for_each(line, page->lines, page->count)
-		list_add(&page->list, line, (struct list_id){ line - page->lines, 0 });
+		list_add(&page->list, line,
+			 (struct list_id){ .major = line - page->lines, .minor = 0 });
 	list_arrange(&page->list);
 	list_draw(&page->list, canvas, area, false, "");
 }

@@ -1,7 +1,7 @@
 /*
  * The views, each of which is one whole screen of the console. console/view.h explains the
  * interface. To add one, write a file in this folder, name it in enum view_id, and enter it in
- * views.c.
+ * views.c. A view is a stack of panels (panels/panels.h), and a panel with no height is not drawn.
  */
 #ifndef VIEWS_VIEWS_H
 #define VIEWS_VIEWS_H

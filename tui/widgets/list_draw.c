@@ -1,4 +1,7 @@
-/* Draws a list (widgets/list.h), and maps mouse clicks to its rows and columns. */
+/*
+ * Draws a list (widgets/list.h), and maps mouse clicks to its rows and columns. widgets/list.h
+ * declares this file's functions.
+ */
 #include <string.h>
 
 #include "qos/memory.h"

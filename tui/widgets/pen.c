@@ -10,7 +10,10 @@ struct pen pen_at(struct canvas *canvas, struct rect area, int row)
 	bool is_inside = row >= 0 && row < area.height && area.y + row < canvas->height;
 	int end = MIN(area.x + area.width, canvas->width);
 
-	return (struct pen){ canvas, area.x, area.y + row, is_inside ? MAX(end, area.x) : area.x };
+	return (struct pen){ .canvas = canvas,
+			     .x = area.x,
+			     .y = area.y + row,
+			     .end = is_inside ? MAX(end, area.x) : area.x };
 }
 
 /* Writes @text up to column @end. A combining character joins the cell before it. */

@@ -23,6 +23,7 @@ static const struct {
 	short basic, rich, basic_background, rich_background;
 	unsigned with_color, without_color;
 } palette[STYLE_COUNT] = {
+	/* Each row gives the four colours, and then the emphasis with and without colour. */
 	[STYLE_PLAIN] = { NONE, NONE, NONE, NONE, 0, 0 },
 	[STYLE_STRONG] = { NONE, NONE, NONE, NONE, EMPHASIS_BOLD, EMPHASIS_BOLD },
 	[STYLE_FAINT] = { NONE, 244, NONE, NONE, 0, EMPHASIS_DIM },
@@ -64,14 +65,16 @@ static short choose_basic_color(enum style style)
 struct style_attributes theme_attributes(enum style style, int colors)
 {
 	if (colors >= 256)
-		return (struct style_attributes){ palette[style].rich,
-						  palette[style].rich_background,
-						  palette[style].with_color };
+		return (struct style_attributes){ .foreground = palette[style].rich,
+						  .background = palette[style].rich_background,
+						  .emphasis = palette[style].with_color };
 	if (colors >= 8 && palette[style].basic != NONE)
-		return (struct style_attributes){ choose_basic_color(style),
-						  palette[style].basic_background,
-						  palette[style].with_color };
-	return (struct style_attributes){ NONE, NONE, palette[style].without_color };
+		return (struct style_attributes){ .foreground = choose_basic_color(style),
+						  .background = palette[style].basic_background,
+						  .emphasis = palette[style].with_color };
+	return (struct style_attributes){ .foreground = NONE,
+					  .background = NONE,
+					  .emphasis = palette[style].without_color };
 }
 
 bool theme_is_utf8(void)

@@ -23,8 +23,10 @@ static struct console *console;
 static struct canvas canvas;
 static struct action actions[16];
 static size_t action_count;
-static struct hold our_hold = { "ann", "console", true, 1, .left_ms = { true, 30000 } };
-static struct hold their_hold = { "bob", "script", false, .claims = 1 };
+static struct hold our_hold = {
+	.by = "ann", .kind = "console", .ours = true, .claims = 1, .left_ms = { true, 30000 }
+};
+static struct hold their_hold = { .by = "bob", .kind = "script", .ours = false, .claims = 1 };
 
 static void record_action(void *context, const struct action *action)
 {
@@ -36,7 +38,7 @@ static void record_action(void *context, const struct action *action)
 
 static void add_process(struct snapshot *draft, pid_t pid, enum role role)
 {
-	static struct mqd mqd = { "v9", "aql", .copies = 1 };
+	static struct mqd mqd = { .layout = "v9", .format = "aql", .copies = 1 };
 	static struct queue queue = { .type = QUEUE_COMPUTE, .mqd = &mqd };
 
 	*ARENA_PUSH(draft->arena, draft->processes, draft->process_count) = (struct process){
@@ -54,7 +56,7 @@ static struct snapshot *make_node_snapshot(void)
 {
 	static struct event event = { .text = "something happened" };
 	static struct gpu gpus[9];
-	static struct latency_series series = { "log", .recent.p99_ms = { true, 40 } };
+	static struct latency_series series = { .source = "log", .recent.p99_ms = { true, 40 } };
 	struct snapshot *draft = draft_new();
 
 	add_process(draft, OFFLINE, ROLE_OFFLINE);
@@ -121,7 +123,8 @@ static void assert_last_action(size_t count, enum action_kind kind, pid_t pid, b
 {
 	assert_int_equal(action_count, count);
 	assert_int_equal(actions[count - 1].kind, kind);
-	assert_true(process_id_equal(actions[count - 1].target, (struct process_id){ pid, 1 }));
+	assert_true(process_id_equal(actions[count - 1].target,
+				     (struct process_id){ .pid = pid, .start_time = 1 }));
 	assert_int_equal(actions[count - 1].confirmed, confirmed);
 }
 
@@ -201,10 +204,14 @@ TEST(a_launcher_on_the_gpu_is_not_listed_as_one_of_its_ranks)
 
 	draft->processes[2].id.pid = LAUNCHER;
 	console_set_snapshot(console, draft);
-	assert_int_equal(rows_find(&console->rows, (struct process_id){ LAUNCHER, 1 })->job->ranks,
-			 1);
-	assert_int_equal(rows_find(&console->rows, (struct process_id){ RANK_0, 1 })->job->ranks,
-			 2);
+	assert_int_equal(
+		rows_find(&console->rows, (struct process_id){ .pid = LAUNCHER, .start_time = 1 })
+			->job->ranks,
+		1);
+	assert_int_equal(
+		rows_find(&console->rows, (struct process_id){ .pid = RANK_0, .start_time = 1 })
+			->job->ranks,
+		2);
 }
 
 TEST(someone_elses_hold_needs_a_y)

@@ -56,8 +56,10 @@ static void label_plainly(double value, char *text, size_t size)
 
 TEST(the_middle_of_a_chart_is_labelled_with_half_its_scale)
 {
-	struct chart chart = { &(struct chart_point){ .value = 1 }, .count = 1,
-			       .label = label_plainly, .full_scale = 100 };
+	struct chart chart = { .points = &(struct chart_point){ .value = 1 },
+			       .count = 1,
+			       .label = label_plainly,
+			       .full_scale = 100 };
 	struct canvas canvas = { 0 };
 
 	canvas_reset(&canvas, 20, 8, true);
