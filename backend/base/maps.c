@@ -49,9 +49,9 @@ bool maps_read(int root_fd, pid_t pid, maps_visitor *visit, void *context)
 			       .context = &(struct maps_visit){ visit, context },
 			       .limit = 8 * KIB };
 	int fd = files_open(root_fd, "proc/%d/maps", pid);
-	bool is_read = fd >= 0 && lines_read(&lines, fd, LIMIT_DEBUGFS_BYTES);
+	bool succeeded = fd >= 0 && lines_read(&lines, fd, LIMIT_DEBUGFS_BYTES);
 
 	lines_finish(&lines);
 	files_close(&fd);
-	return is_read;
+	return succeeded;
 }

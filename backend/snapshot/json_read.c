@@ -2,6 +2,9 @@
  * Parses a snapshot from JSON, as the tables of snapshot/schema.h describe it. Recordings and the
  * admin socket's replies are read this way. Unknown keys are skipped and missing ones stay unknown,
  * so that different releases can read each other's snapshots.
+ *
+ * qos/snapshot.h declares snapshot_from_json(). The admin client, the reader of recordings and the
+ * reader of a capture's queue pairs call it. It keeps no state, so any thread may.
  */
 #include <ctype.h>
 #include <json.h>
@@ -18,7 +21,10 @@
 #include "snapshot/draft.h"
 #include "snapshot/schema.h"
 
-/* Larger numbers are not accepted, so that we can add and scale them without overflow. */
+/*
+ * Numbers beyond a quarter of the range of int64_t are not accepted. That leaves room to add or
+ * subtract up to four of them without overflow.
+ */
 #define LARGEST_INT (INT64_MAX / 4)
 
 struct json_reader {
@@ -52,7 +58,10 @@ static bool read_time(const char *text, int64_t *time_ms)
 	return true;
 }
 
-/* A word from a later release reads as the enum's first value. */
+/*
+ * Returns the enum value that @text names. A later release may write a name that this one does not
+ * know. Such a name gives the value 0, so that the snapshot can still be read.
+ */
 static unsigned read_enum(const struct enum_names *names, const char *text)
 {
 	for (unsigned value = 0; value < names->count; value++)
@@ -109,6 +118,7 @@ static bool read_map(struct json_reader *reader, const struct schema_field *fiel
 	char *element = make_array(reader, field, owner, (size_t)json_object_object_length(json));
 
 	json_object_object_foreach(json, key, value) {
+		/* In a map, the JSON key is the value of the element's first field, a string. */
 		*(const char **)(element + field->schema->fields[0].offset) =
 			arena_text(reader->arena, key);
 		if (!read_members(reader, field->schema, value, element))
@@ -218,8 +228,9 @@ static bool read_snapshot(json_object *json, struct snapshot *draft, struct erro
 {
 	struct json_reader reader = { .arena = draft->arena };
 
+	/* draft_new() set the current schema number. Clearing it exposes JSON that has none. */
 	draft->schema = 0;
-	bool is_read = read_members(&reader, &snapshot_schema, json, (char *)draft);
+	bool succeeded = read_members(&reader, &snapshot_schema, json, (char *)draft);
 
 	if (draft->schema > SNAPSHOT_SCHEMA)
 		return error_set(error, STATUS_FAILED,
@@ -228,7 +239,7 @@ static bool read_snapshot(json_object *json, struct snapshot *draft, struct erro
 	if (draft->schema != SNAPSHOT_SCHEMA)
 		return error_set(error, STATUS_FAILED,
 				 "not a gputop-qos snapshot: no \"schema\": 1");
-	if (!is_read)
+	if (!succeeded)
 		return error_set(error, STATUS_FAILED, "\"%s\" has a value of the wrong kind",
 				 reader.bad_key);
 	draft_sort_processes(draft);
@@ -243,10 +254,10 @@ const struct snapshot *snapshot_from_json(const char *text, size_t length, struc
 	if (!json)
 		return NULL;
 	struct snapshot *draft = draft_new();
-	bool is_read = read_snapshot(json, draft, error);
+	bool succeeded = read_snapshot(json, draft, error);
 
 	json_object_put(json);
-	if (is_read)
+	if (succeeded)
 		return draft;
 	snapshot_release(draft);
 	return NULL;

@@ -1,6 +1,10 @@
 /*
  * Writes a snapshot, or any struct that a table of snapshot/schema.h describes, as JSON. This is
  * the output of --json, and each line of a recording. An unknown value is written as null.
+ *
+ * qos/snapshot.h declares snapshot_to_json(), and snapshot/schema.h declares schema_to_json(). The
+ * commands call them on the main thread, the admin server on the control thread, and the recorder
+ * on its own thread.
  */
 #include <inttypes.h>
 #include <json.h>

@@ -1,4 +1,10 @@
-/* Makes a deep copy of a struct by walking its table: see schema_copy() in snapshot/schema.h. */
+/*
+ * Makes a deep copy of a struct by walking its table.
+ *
+ * snapshot/schema.h declares schema_copy(). Its callers are mostly sources, which copy their
+ * results into a new snapshot on the sampler thread. It keeps no state, so any thread may call it
+ * with an arena of its own.
+ */
 #include <string.h>
 
 #include "snapshot/schema.h"

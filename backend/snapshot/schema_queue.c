@@ -1,6 +1,10 @@
 /*
  * The JSON keys and enum words of a queue and its descriptor (qos/queue.h), as tables that
  * snapshot/schema.h explains. Keys and words are public: scripts and recordings depend on them.
+ *
+ * snapshot/schema.h declares the tables, and qos/queue.h declares the lists of words that other
+ * files use. json_read.c, json_write.c and schema_copy.c walk the tables, which are constant, so
+ * any thread may use them.
  */
 #include "qos/queue.h"
 #include "snapshot/schema.h"

@@ -5,6 +5,8 @@
  * Most start at once, and that includes the resume of a hold of our own. But to resume any other
  * job we must know whether it still exists and whether another program holds it. That takes file
  * reads, so the action waits for the inspector thread, and later actions queue behind it.
+ *
+ * control.h declares control_act(). monitor_act() calls it on the main thread, but any thread may.
  */
 #include <stdlib.h>
 

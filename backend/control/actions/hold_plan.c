@@ -5,7 +5,11 @@
 #include "qos/memory.h"
 #include "qos/strbuf.h"
 
-/* After this many the last plan stands, and the next snapshot ends a hold that is wrong by then. */
+/*
+ * A plan is made again if the role rules change meanwhile, up to this many times in all. The last
+ * plan is then used even if its rules are out of date. If the job has become online, the next
+ * snapshot ends the hold.
+ */
 #define MAX_ATTEMPTS 3
 
 struct plan_task {
@@ -82,7 +86,10 @@ static bool plan_job(const struct planner_input *input, const struct rule_set *r
 		    !add_rank(input, plan, rank, error))
 			return false;
 	}
-	/* No rank has a queue, and this check refuses the target for that. */
+	/*
+	 * No rank was added, so the target has no GPU queues. check_can_suspend() refuses such a
+	 * process, and words the error.
+	 */
 	if (!plan->count)
 		return check_can_suspend(input, target, error);
 	if (!action->confirmed && of_target.role != ROLE_OFFLINE)
@@ -118,8 +125,12 @@ static void make_plan(struct planner_task *task, const struct planner_input *inp
 	}
 }
 
-/* The limit is set on the control thread, since an abandoned planner outlives the settings. */
-static void set_limit(struct plan_task *self, const struct snapshot *snapshot)
+/*
+ * Gives an allowed plan its time limit, or turns it into a refusal if job_hold_limit() refuses.
+ * This reads the settings, so it runs on the control thread: a planner thread that is stuck at exit
+ * is left running after the settings are freed.
+ */
+static void set_limit_or_refuse(struct plan_task *self, const struct snapshot *snapshot)
 {
 	struct hold_plan_result *result = &self->result;
 
@@ -133,7 +144,7 @@ static void deliver_plan(struct planner_task *task, const struct planner_input *
 {
 	struct plan_task *self = CONTAINER_OF(task, struct plan_task, task);
 
-	set_limit(self, input->snapshot);
+	set_limit_or_refuse(self, input->snapshot);
 	self->done(self->context, &self->result);
 }
 
@@ -170,18 +181,25 @@ static void log_refusal(const struct control *control, pid_t pid, const char *re
 		     strbuf_format("refused to act on %d: %s", pid, reason).text);
 }
 
-static void log_planned_refusal(struct planner_task *task, const struct planner_input *input)
+/* Logs the reason that the planner has found for a refusal by the console. */
+static void log_refusal_with_reason(struct planner_task *task, const struct planner_input *input)
 {
 	struct plan_task *self = CONTAINER_OF(task, struct plan_task, task);
 
-	set_limit(self, input->snapshot);
-	/* If the hold is allowed by now, the role has changed since the console refused. */
+	set_limit_or_refuse(self, input->snapshot);
+	/*
+	 * If the plan allows the hold, the role has changed since the console refused it. The log
+	 * then gives the console's reason, which is that the target was online.
+	 */
 	log_refusal(self->control, self->action.target.pid,
 		    self->result.is_allowed ? "it was online" : self->result.error.text);
 }
 
-/* A refusal is logged even if the operator quits before its exact reason is known. */
-static void log_unplanned_refusal(struct planner_task *task)
+/*
+ * Logs the console's refusal if the operator quits before the planner has found the exact reason.
+ * The console's own reason, that the target was online, is logged instead.
+ */
+static void log_refusal_at_exit(struct planner_task *task)
 {
 	const struct plan_task *self = CONTAINER_OF(task, struct plan_task, task);
 
@@ -198,7 +216,7 @@ void hold_plan_log_refusal(struct control *control, const struct action *action)
 	}
 	struct plan_task *self = new_plan_task(control, action);
 
-	self->task.finish = log_planned_refusal;
-	self->task.abort = log_unplanned_refusal;
+	self->task.finish = log_refusal_with_reason;
+	self->task.abort = log_refusal_at_exit;
 	planner_add(control->planner, &self->task);
 }

@@ -41,7 +41,11 @@ struct planner_task *hold_plan_request(struct control *control, const struct act
 /* Withdraws a request whose @done has not been called, so that it never is. */
 void hold_plan_cancel(struct control *control, struct planner_task *request);
 
-/* Writes to syslog why @action, which the console has refused by itself, is not allowed. */
+/*
+ * Writes to syslog why @action, which the console has refused by itself, is not allowed. Call it on
+ * the control thread. The line is usually written later, on the same thread, once the planner
+ * thread has found the reason.
+ */
 void hold_plan_log_refusal(struct control *control, const struct action *action);
 
 #endif

@@ -27,9 +27,11 @@ void manual_hold_begin(struct control *control, const struct hold_plan *plan);
  * @why is a constant for the event, or NULL if the operator asked.
  */
 size_t manual_hold_drop(struct control *control, const struct process *job, const char *why);
-/* Starts the time limit of the active ones afresh, and returns how many there were. */
+/* Starts the time limit of @job's active holds afresh, and returns how many there were. */
 size_t manual_hold_renew(struct control *control, const struct process *job);
-/* Prepares for resume.c to make their holders leave. It reports that, so their end is silent here.
+/*
+ * Prepares for resume.c to make the holders of @job leave. resume.c reports the resume, so the
+ * holds end without an event of their own.
  */
 void manual_hold_give_up(struct control *control, const struct process *job);
 

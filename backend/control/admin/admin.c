@@ -108,10 +108,10 @@ bool admin_owner_reads_fifo(const char *path)
 	    !S_ISFIFO(file.st_mode))
 		return false;
 	const struct snapshot *answer = admin_client_send(&request, OPENING_TIMEOUT_NS, &ignored);
-	bool is_read = answer && snapshot_source(answer, strbuf_format("latency:%s", path).text);
+	bool has_source = answer && snapshot_source(answer, strbuf_format("latency:%s", path).text);
 
 	snapshot_release(answer);
-	return is_read;
+	return has_source;
 }
 
 static bool serve_or_follow(struct admin *admin, const struct source_context *context,

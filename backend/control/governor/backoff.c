@@ -4,7 +4,9 @@
 
 /* A failure with fewer than BACKOFF_STRIKES strikes is tried again after this long. */
 #define RETRY_NS (2 * NS_PER_S)
-/* After that the pause starts at this, and doubles with each further strike, up to 320 s. */
+/*
+ * At BACKOFF_STRIKES strikes the pause is this long. Each further strike doubles it, up to 320 s.
+ */
 #define FIRST_PAUSE_NS (10 * NS_PER_S)
 #define MAX_DOUBLINGS 5
 /* Two toggles in a row are a suspend and a resume, which shows that both work. */

@@ -2,6 +2,9 @@
  * The governor's inputs, which governor.h declares. This file turns the gate's reports, the scrapes
  * and the snapshots into events for the policy. What arrives on another thread is posted to the
  * control thread first.
+ *
+ * gate/requests.c reports clients and requests on the control thread. monitor/wiring.c passes on
+ * scrapes from the scraper threads, and snapshots from the sampler thread.
  */
 #include <math.h>
 #include <stdlib.h>

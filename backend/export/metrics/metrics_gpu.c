@@ -1,6 +1,9 @@
 /*
  * The tables (see page_writer.h) of the Prometheus metrics for each GPU and each card. A card that
  * is partitioned has several GPUs.
+ *
+ * metrics.h declares the groups of tables. metrics_format_page() goes through them for the
+ * exporter, on the main thread of `serve`.
  */
 #include "export/metrics/metrics.h"
 

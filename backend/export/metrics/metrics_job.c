@@ -1,6 +1,9 @@
 /*
  * The tables (see page_writer.h) of the Prometheus metrics for each job. Processes are summed by
  * job name and role, because a series for each pid would pile up in Prometheus.
+ *
+ * metrics.h declares the groups of tables. metrics_format_page() goes through them for the
+ * exporter, on the main thread of `serve`.
  */
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,9 @@
 /*
- * The tables (see page_writer.h) of the Prometheus metrics for the program itself, and the state
- * of each source of data.
+ * The tables (see page_writer.h) of the Prometheus metrics for the program itself, and the state of
+ * each source of data.
+ *
+ * metrics.h declares the groups of tables. metrics_format_page() goes through them for the
+ * exporter, on the main thread of `serve`.
  */
 #include "export/metrics/metrics.h"
 

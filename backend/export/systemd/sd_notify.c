@@ -1,6 +1,8 @@
 /*
- * The protocol of sd_notify(3), by which a service reports to systemd; see qos/systemd.h. It is
- * one datagram to the socket in $NOTIFY_SOCKET, which is not worth a dependency on libsystemd.
+ * The protocol of sd_notify(3), by which a service reports to systemd. It is one datagram to the
+ * socket in $NOTIFY_SOCKET, which is not worth a dependency on libsystemd.
+ *
+ * qos/systemd.h declares the functions, and tui/commands/serve.c calls them on the main thread.
  */
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,9 @@
 /*
- * The log of `serve`; see qos/systemd.h. Lines are queued in a pipe of our own, and a thread
- * copies them from there to stderr. The pipe can be made non-blocking, which stderr cannot,
- * because other programs share it.
+ * The log of `serve`. Lines are queued in a pipe of our own, and a thread copies them from there to
+ * stderr. The pipe can be made non-blocking, which stderr cannot, because other programs share it.
+ *
+ * qos/systemd.h declares the functions, and tui/commands/serve.c calls them on the main thread.
+ * Only the copying runs on the "stderr-log" thread.
  */
 #include <errno.h>
 #include <fcntl.h>

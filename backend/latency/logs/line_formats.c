@@ -24,10 +24,10 @@ struct named_values {
 
 /*
  * Keeps a value unless a name of higher rank has given that metric. Two different values of equal
- * rank make the line invalid. If @is_read is false, the value could not be parsed, and @error says
- * why.
+ * rank make the line invalid. If @is_parsed is false, the value could not be parsed, and @error
+ * says why.
  */
-static void add_named_value(struct named_values *found, struct field_name field, bool is_read,
+static void add_named_value(struct named_values *found, struct field_name field, bool is_parsed,
 			    double ms, const struct error *error)
 {
 	struct opt_real *value = &found->values->ms[field.metric];
@@ -35,17 +35,17 @@ static void add_named_value(struct named_values *found, struct field_name field,
 
 	if (field.rank < found->ranks[field.metric])
 		return;
-	if (!is_read)
+	if (!is_parsed)
 		*found->error = *error;
 	else if (is_repeated && value->known && value->value != ms)
 		error_set(found->error, STATUS_FAILED,
 			  "it has several %s latencies; pick one with --latency-regex",
 			  enum_word(&metric_names, field.metric));
 	found->is_invalid[field.metric] =
-		!is_read ||
+		!is_parsed ||
 		(is_repeated && (found->is_invalid[field.metric] || value->value != ms));
 	found->ranks[field.metric] = field.rank;
-	*value = (struct opt_real){ is_read, ms };
+	*value = (struct opt_real){ is_parsed, ms };
 }
 
 static enum log_line_kind classify_line(const struct named_values *found)
@@ -106,9 +106,9 @@ static void find_after_name(struct named_values *found, const char *name, const 
 
 	/* A vague name such as "duration" counts only if a ':' or '=' follows it. */
 	if (field.rank == FIELD_NAME_PRECISE || (field.rank && is_assigned)) {
-		bool is_read = value_parse_prefix(value, field.unit_ns, &ms, &error) != NULL;
+		bool is_parsed = value_parse_prefix(value, field.unit_ns, &ms, &error) != NULL;
 
-		add_named_value(found, field, is_read, ms, &error);
+		add_named_value(found, field, is_parsed, ms, &error);
 	}
 }
 
@@ -141,10 +141,10 @@ static void find_in_object(struct named_values *found, json_object *object)
 
 		if (!field.rank || !member.val)
 			continue;
-		bool is_read =
+		bool is_parsed =
 			value_parse(json_object_get_string(member.val), field.unit_ns, &ms, &error);
 
-		add_named_value(found, field, is_read, ms, &error);
+		add_named_value(found, field, is_parsed, ms, &error);
 	}
 	json_object_object_foreachC(object, member)
 	{

@@ -55,7 +55,7 @@ struct log_reader {
 	pthread_cond_t changed;
 	struct store *store; /* NULL once closed */
 	const struct clock *clock;
-	/* These count the calls of log_reader_catch_up(): all, and the satisfied ones. */
+	/* These count the calls of log_reader_catch_up() that were made, and that were served. */
 	uint64_t catch_ups_requested, catch_ups_done;
 	struct log_reader_status status;
 };

@@ -57,10 +57,10 @@ static bool feed_file(int fd, struct page_parser *page, struct error *error)
 static bool get_file(const char *path, struct page_parser *page, struct error *error)
 {
 	int fd = open_regular(path, "the page", error);
-	bool is_read = fd >= 0 && feed_file(fd, page, error);
+	bool succeeded = fd >= 0 && feed_file(fd, page, error);
 
 	files_close(&fd);
-	return is_read;
+	return succeeded;
 }
 
 struct token_file {
@@ -95,11 +95,11 @@ static bool read_token(const char *path, struct fetch_request *request, struct e
 
 	if (fd < 0)
 		return false;
-	bool is_read = lines_read(&lines, fd, TOKEN_FILE_BYTES);
+	bool succeeded = lines_read(&lines, fd, TOKEN_FILE_BYTES);
 
 	lines_finish(&lines);
 	close(fd);
-	return (is_read && !file.is_malformed && request->token[0]) ||
+	return (succeeded && !file.is_malformed && request->token[0]) ||
 	       error_set(error, STATUS_FAILED,
 			 "--latency-token-file must hold one word of ASCII, under 8 KiB; put just "
 			 "the token in it");

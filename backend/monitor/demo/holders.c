@@ -2,6 +2,9 @@
  * The demo's implementation of hold/client/holders.h. It keeps each simulated process's claims with
  * the real holder's state machine, starts no process and calls no driver. Each operation is
  * answered after a made-up preemption time.
+ *
+ * demo.h declares demo_holders_create(), which monitor/wiring.c calls on the main thread at the
+ * start. The actions and the governor then use the operations on the control thread.
  */
 #include <stdlib.h>
 #include <sys/queue.h>

@@ -67,7 +67,10 @@ uint32_t demo_node_queue_count(const struct demo_process *process);
 /* Takes the queues off the GPU, or puts them back, as the process's claims now demand. */
 void demo_node_apply_claims(struct demo_process *process, int64_t now_ns);
 
-/* After that, the rest of the request in flight goes at the new speed. */
+/*
+ * Call this when a process has been suspended or resumed. The rest of the request in flight then
+ * goes at the new speed.
+ */
 void demo_service_change_speed(struct demo *demo, int64_t now_ns);
 
 #endif

@@ -1,4 +1,10 @@
-/* The simulated online service: one streamed request at a time, with a pause between. */
+/*
+ * The simulated online service: one streamed request at a time, with a pause between.
+ *
+ * demo.h declares the functions that start and stop it, which monitor/wiring.c calls on the main
+ * thread. The requests run on the control thread, where holders.c also calls
+ * demo_service_change_speed(), which node.h declares.
+ */
 #include <math.h>
 #include <stdlib.h>
 

@@ -1,4 +1,9 @@
-/* Describes the simulated node as the kernel's sources would. */
+/*
+ * Describes the simulated node as the kernel's sources would.
+ *
+ * demo.h declares demo_source_open(), which monitor/wiring.c calls on the main thread at the start.
+ * The sampler thread then has the source fill in each snapshot.
+ */
 #include <math.h>
 #include <stdlib.h>
 

@@ -43,7 +43,7 @@ struct reported_state {
 
 /* Marks the present state of a process that is not new as reported, without any event. */
 void process_events_skip_existing(struct reported_state *reported, const struct process *process);
-/* Raises an event for each way in which @process differs from @reported, and updates that. */
+/* Raises an event for each way in which @process differs from @reported, then updates @reported. */
 void process_events_report(struct events *events, struct reported_state *reported,
 			   const struct process *process, int64_t now_ns);
 /* Raises the event for a process that has gone, if it ever had a queue. */

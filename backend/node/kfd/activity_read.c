@@ -1,8 +1,11 @@
 /*
  * The "activity" reader. It reads each queue's read index and write index from /proc/PID/mem, and
  * nothing else of the process's memory. They show whether the queue makes progress
- * (queue_progress.h). The read can wait for the process's memory lock, so it runs on a worker;
- * kfd_reader.h says on which thread each step runs.
+ * (queue_progress.h). The read can wait for the process's memory lock, so it runs on a worker.
+ *
+ * kfd_reader.h declares activity_reader_ops, and kfd_source.c makes a reader of it. The step `run`
+ * is called on the "activity" thread, `release` on that thread or the sampler, and the other steps
+ * on the sampler.
  */
 #include <errno.h>
 #include <stdlib.h>
@@ -15,21 +18,27 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 
-/* Over less time than this, a rate is mostly noise. */
+/* A rate that is measured over a shorter interval is mostly noise. */
 #define SHORTEST_INTERVAL_NS (200 * NS_PER_MS)
 /* We keep this many /proc/PID/mem files open, well within the usual limit of 1024 descriptors. */
 #define MOST_OPEN_FILES 192
-/* A larger value is no index: no queue gets this far. Sums of smaller ones cannot overflow. */
+/*
+ * No queue gets through this many packets, so a value at or above the limit is not an index. The
+ * limit also keeps sums of indices from overflowing.
+ */
 #define HIGHEST_INDEX (UINT64_C(1) << 52)
 
 /* One queue to read, and what was read of it. */
 struct index_sample {
 	struct process_id id;
-	/* Only the sampler may follow this, and only while the process table keeps its version. */
+	/*
+	 * This points into the process table. Only the sampler thread may dereference it, and only
+	 * while the table's version equals activity_read.table_version.
+	 */
 	struct kfd_queue *queue;
 	struct queue_ring ring;
 	uint64_t ring_words;
-	bool is_read;
+	bool succeeded;
 	struct queue_indices indices;
 };
 
@@ -46,8 +55,11 @@ struct process_memory {
 
 struct activity_read {
 	int root_fd;
-	/* The process table's version when the queues were listed. */
-	uint64_t version;
+	/*
+	 * The process table had this version when the queues were listed. The version changes when
+	 * a process or a queue comes or goes, which may move the queues in memory.
+	 */
+	uint64_t table_version;
 	/* The samples of one process are adjacent. */
 	struct index_sample *samples;
 	size_t sample_count;
@@ -64,12 +76,16 @@ static void *create_activity_read(const struct kfd_state *kfd)
 	return self;
 }
 
+/*
+ * Skips a process whose start_time is 0, which means unknown: it could not be told from a later
+ * process with the same pid.
+ */
 static void list_queues_to_sample(void *state, struct kfd_state *kfd)
 {
 	struct activity_read *self = state;
 
 	files_ensure_dup(&self->root_fd, kfd->context->root_fd);
-	self->version = kfd->table.version;
+	self->table_version = kfd->table.version;
 	self->sample_count = 0;
 	for_each(process, kfd->table.processes, kfd->table.count)
 		for_each(queue, process->queues, process->queue_count)
@@ -140,8 +156,8 @@ static bool sample_process(struct activity_read *self, struct index_sample *samp
 	if (memory->fd < 0)
 		return false;
 	for_each(sample, samples, count) {
-		sample->is_read = read_indices(memory->fd, sample);
-		memory->is_used |= sample->is_read;
+		sample->succeeded = read_indices(memory->fd, sample);
+		memory->is_used |= sample->succeeded;
 	}
 	if (memory == &fresh && self->memory_count < MOST_OPEN_FILES)
 		self->memories[self->memory_count++] = fresh;
@@ -186,12 +202,17 @@ static void apply_samples(void *state, struct kfd_state *kfd, const struct read_
 	int64_t shortest_ns = MIN(SHORTEST_INTERVAL_NS, kfd->context->settings->refresh_ns / 2);
 
 	(void)status;
-	if (self->version != kfd->table.version)
+	/* If the table changed during the run, the samples may point to freed queues. */
+	if (self->table_version != kfd->table.version)
 		return;
 	for_each(sample, self->samples, self->sample_count) {
 		struct kfd_queue *queue = sample->queue;
 
-		if (sample->is_read &&
+		/*
+		 * The queue may have been matched to another ring during the run. If the address of
+		 * its read index has changed, the sample describes the old ring.
+		 */
+		if (sample->succeeded &&
 		    sample->ring.read_address.value == queue->ring.read_address.value)
 			queue_progress_update(&queue->progress, sample->indices, shortest_ns);
 		else

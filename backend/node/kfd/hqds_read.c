@@ -1,6 +1,10 @@
 /*
  * The "hqds" reader. It reads KFD's debugfs file of hardware queue slots, which costs the driver
- * thousands of register reads for each GPU. kfd_reader.h says on which thread each step runs.
+ * thousands of register reads for each GPU.
+ *
+ * kfd_reader.h declares hqds_reader_ops, and kfd_source.c makes a reader of it. The step `run` is
+ * called on the "hqds" thread, `release` on that thread or the sampler, and the other steps on the
+ * sampler.
  */
 #include <stdlib.h>
 

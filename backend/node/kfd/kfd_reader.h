@@ -12,6 +12,7 @@
 
 /* How one read went. */
 struct read_status {
+	/* The read succeeded: it gave a usable result, which may be partial or empty. */
 	bool is_read;
 	/* This is empty or "cause; fix". A read that succeeded only in part has a reason too. */
 	char reason[400];

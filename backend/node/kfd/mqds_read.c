@@ -1,8 +1,11 @@
 /*
  * The "mqds" reader. It reads KFD's debugfs file of MQDs (memory queue descriptors, the driver's
  * saved state of each queue), if mqds_guard.h finds that safe. The file prints no queue ids, so
- * most of the work is to match each MQD to a queue of the process table. kfd_reader.h says on which
- * thread each step runs.
+ * most of the work is to match each MQD to a queue of the process table.
+ *
+ * kfd_reader.h declares mqds_reader_ops, and kfd_source.c makes a reader of it. The step `run` is
+ * called on the "mqds" thread, `release` on that thread or the sampler, and the other steps on the
+ * sampler.
  */
 #include <malloc.h>
 #include <stdlib.h>

@@ -65,9 +65,9 @@ static void count_mapped_addresses(void *context, const struct maps_entry *mappi
 static struct opt_bool maps_all_indices(int root_fd, pid_t pid, const struct rls_process *part)
 {
 	struct address_search search = { part, 0 };
-	bool is_read = maps_read(root_fd, pid, count_mapped_addresses, &search);
+	bool succeeded = maps_read(root_fd, pid, count_mapped_addresses, &search);
 
-	return (struct opt_bool){ is_read, search.mapped >= part->queue_count };
+	return (struct opt_bool){ succeeded, search.mapped >= part->queue_count };
 }
 
 /*
@@ -107,7 +107,10 @@ void pasid_owners_find(struct pasid_owners *owners, int root_fd, bool memory_map
 {
 	uint64_t pasid;
 
-	/* Drivers with a PASID for each GPU show 0 in sysfs, and the newer of them have this. */
+	/*
+	 * Drivers with a PASID for each GPU show 0 in sysfs. The newer of those drivers show each
+	 * PASID in a debugfs file.
+	 */
 	for_each(candidate, owners->candidates, owners->count)
 		if (!candidate->pasid &&
 		    files_read_u64(root_fd, &pasid, KFD_DEBUGFS "/proc/%d/pasid_%u",

@@ -150,7 +150,7 @@ static void merge_queues(struct process_table *table, struct kfd_process *proces
 			record_queue_failure(table, process);
 		}
 	}
-	/* Nothing came or went, so the array must stay where it is: the version promises that. */
+	/* No queue came or went, so the version stays the same and the array must not move. */
 	if (carried == kept && kept == process->queue_count) {
 		for (size_t i = 0; i < kept; i++)
 			old[i] = merged[i];

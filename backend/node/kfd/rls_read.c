@@ -1,7 +1,10 @@
 /*
  * The "rls" reader. It reads KFD's debugfs file of runlists, which say which queues each GPU's
- * scheduler may run, and finds the process behind each entry (pasid_owner.h). kfd_reader.h says on
- * which thread each step runs.
+ * scheduler may run, and finds the process behind each entry (pasid_owner.h).
+ *
+ * kfd_reader.h declares rls_reader_ops, and kfd_source.c makes a reader of it. The step `run` is
+ * called on the "rls" thread, `release` on that thread or the sampler, and the other steps on the
+ * sampler.
  */
 #include <poll.h>
 #include <stdlib.h>

@@ -49,11 +49,11 @@ static bool read_properties(int fd, const struct topology_property *properties, 
 {
 	struct property_list wanted = { properties, count };
 	struct lines lines = { .handle = parse_property, .context = &wanted, .limit = KIB };
-	bool is_read = fd >= 0 && lines_read(&lines, fd, MIB);
+	bool succeeded = fd >= 0 && lines_read(&lines, fd, MIB);
 
 	lines_finish(&lines);
 	files_close(&fd);
-	return is_read;
+	return succeeded;
 }
 
 static struct opt_int read_vram(int nodes_fd, int number)

@@ -154,11 +154,11 @@ static void read_counter_folder(struct port_counters *counters, DIR *folder, boo
 		if (name[0] == '.' || text_equal(name, "lifespan") ||
 		    (only_data && !counts_words(name)))
 			continue;
-		bool is_read =
+		bool succeeded =
 			files_read_u64(dirfd(folder), &value, "%s", name) && value <= INT64_MAX;
 
 		counters_update(counters, name,
-				is_read ? known_int((int64_t)value) : (struct opt_int){ 0 },
+				succeeded ? known_int((int64_t)value) : (struct opt_int){ 0 },
 				now_ns);
 	}
 	closedir(folder);

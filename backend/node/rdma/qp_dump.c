@@ -138,10 +138,10 @@ static void add_owner_names(int root_fd, struct arena *arena, struct rdma *rdma)
 		if (qp->pid.value == last)
 			continue;
 		last = qp->pid.value;
-		bool is_read = procfs_read_stat(root_fd, (pid_t)last, &stat);
+		bool succeeded = procfs_read_stat(root_fd, (pid_t)last, &stat);
 
 		*ARENA_PUSH(arena, rdma->owners, rdma->owner_count) =
-			(struct qp_owner){ last, is_read ? arena_text(arena, stat.name) : NULL };
+			(struct qp_owner){ last, succeeded ? arena_text(arena, stat.name) : NULL };
 	}
 }
 

@@ -11,7 +11,7 @@
 
 struct qp_dump_result {
 	struct arena arena;
-	/* Only the QPs and their owners are set in this. */
+	/* Only the QPs and their owners are set in `all`. */
 	struct rdma all;
 	/* These QPs have entered the state ERR since the dump before. */
 	struct rdma failed;
