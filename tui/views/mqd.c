@@ -92,10 +92,12 @@ WORD_GETTER(0) WORD_GETTER(1) WORD_GETTER(2) WORD_GETTER(3)
 WORD_GETTER(4) WORD_GETTER(5) WORD_GETTER(6) WORD_GETTER(7)
 
 static const struct column columns[] = {
-	{ .title = "", .width = 3, .priority = 2, .flags = COLUMN_RIGHT, .get = get_number, .help = "" },
+	{ .title = "", .width = 3, .priority = 2, .flags = COLUMN_RIGHT, .get = get_number,
+	  .help = "" },
 	WORD_COLUMN(0), WORD_COLUMN(1), WORD_COLUMN(2), WORD_COLUMN(3),
 	WORD_COLUMN(4), WORD_COLUMN(5), WORD_COLUMN(6), WORD_COLUMN(7),
-	{ .title = "", .width = 16, .priority = 0, .flags = COLUMN_ELASTIC, .get = get_names, .help = "" },
+	{ .title = "", .width = 16, .priority = 0, .flags = COLUMN_ELASTIC, .get = get_names,
+	  .help = "" },
 };
 // clang-format on
 static const struct column_table table = { .columns = columns, .count = ARRAY_SIZE(columns) };
