@@ -1,4 +1,4 @@
-/* One line of what `doctor` and `selftest` report. */
+/* The result of one check, which is one line in the report of `doctor` or `selftest`. */
 #ifndef QOS_CHECK_H
 #define QOS_CHECK_H
 
@@ -13,7 +13,7 @@ enum check_state {
 };
 extern const struct enum_names check_state_names;
 
-/* Its text is safe to print. */
+/* The strings are safe to print. The members are also the keys in `doctor --json`. */
 struct check {
 	const char *name;
 	enum check_state state;

@@ -1,3 +1,7 @@
+/*
+ * The `doctor` command: it checks whether this node, and optionally one process, is ready for
+ * suspending, and says how to fix what is not.
+ */
 #ifndef QOS_DOCTOR_H
 #define QOS_DOCTOR_H
 
@@ -7,13 +11,13 @@
 
 struct doctor_request {
 	const struct settings *settings;
-	int pid;		    /* 0 for the node alone */
+	int pid;		    /* the process to check too, or 0 */
 	const char *config_path;    /* NULL if there is no file */
-	const char *config_problem; /* NULL if it is sound */
+	const char *config_problem; /* why the file cannot be used, or NULL */
 };
 
 struct doctor_report {
-	int schema;
+	int schema; /* the version of the JSON */
 	bool simulated;
 	bool ok; /* no check failed */
 	struct opt_int pid;
@@ -22,11 +26,14 @@ struct doctor_report {
 	struct arena *arena;
 };
 
-/* Attaches to nothing. Whatever goes wrong is a finding. */
+/*
+ * Runs every check, without attaching to any process. It cannot fail: whatever goes wrong becomes a
+ * finding in the report.
+ */
 struct doctor_report doctor_run(const struct doctor_request *request);
 void doctor_report_free(struct doctor_report *report);
 
-/* One line without its newline; release it with free(). */
+/* Returns one line without a newline, which the caller frees. */
 char *doctor_report_to_json(const struct doctor_report *report);
 
 #endif

@@ -1,4 +1,7 @@
-/* The RDMA path check: verified echoes over RC QPs, on one port or between two nodes. */
+/*
+ * The `rdma-probe` command, which checks an RDMA path by echoing verified messages over it, on one
+ * port or between two nodes.
+ */
 #ifndef QOS_PROBE_H
 #define QOS_PROBE_H
 
@@ -10,7 +13,10 @@
 #define PROBE_MAX_BYTES 4096
 #define PROBE_MAX_ROUND_TRIPS 1000000
 
-/* Replaces this program with the one that probes and prints. Returns only if that fails. */
+/*
+ * Replaces this process with gputop-qos-verbs, which probes and prints. It returns only if that
+ * fails.
+ */
 void probe_exec_helper(const struct settings *settings, struct error *error);
 
 #endif

@@ -1,3 +1,7 @@
+/*
+ * The `selftest` command: it proves on the real GPU that suspending and resuming work, using
+ * processes of its own, and measures what they cost.
+ */
 #ifndef QOS_SELFTEST_H
 #define QOS_SELFTEST_H
 
@@ -7,14 +11,20 @@
 
 struct selftest_request {
 	const struct settings *settings;
-	/* Called before anything is touched, if other jobs have queues. A refusal sets @error. */
+	/*
+	 * This is called before anything is touched, if other jobs have queues. To cancel the test,
+	 * it sets @error and returns false.
+	 */
 	bool (*confirm)(void *context, const char *warning, struct error *error);
-	/* Gets each line as soon as it is known; it lasts for the call. */
+	/* This gets each result as soon as it is known. @check is valid only during the call. */
 	void (*report)(void *context, const struct check *check);
 	void *context;
 };
 
-/* Suspends and resumes a GPU process of its own. Catches the signals that ask us to end. */
+/*
+ * Runs the test on the main thread, and returns whether it passed. It installs handlers for SIGINT,
+ * SIGTERM and SIGHUP, so that it can clean up.
+ */
 bool selftest_run(const struct selftest_request *request, struct error *error);
 
 #endif

@@ -1,9 +1,10 @@
+/* Fuzzes the decoder of the offer that `rdma-probe` receives from another host. */
 #include "fuzz.h"
 #include "helpers/verbs/handshake.h"
 
-/* Reads as the probe does. An offer that is accepted must encode to the same bytes. */
-static void receive(const uint8_t *bytes, size_t size, const struct handshake_offer *ours,
-		    bool is_answer)
+/* This reads in the same steps as the probe. An accepted offer must encode to the same bytes. */
+static void decode_in_steps(const uint8_t *bytes, size_t size, const struct handshake_offer *ours,
+			    bool is_from_server)
 {
 	uint8_t again[HANDSHAKE_MAX_BYTES];
 	struct handshake_offer theirs;
@@ -11,7 +12,8 @@ static void receive(const uint8_t *bytes, size_t size, const struct handshake_of
 	size_t length = 0;
 	int wanted;
 
-	while ((wanted = handshake_decode(bytes, length, ours, is_answer, &theirs, &error)) > 0) {
+	while ((wanted = handshake_decode(bytes, length, ours, is_from_server, &theirs, &error)) >
+	       0) {
 		assert(length + (size_t)wanted <= HANDSHAKE_MAX_BYTES);
 		if (length == size)
 			return;
@@ -27,8 +29,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 
 	for (ours.link_layer = 1; ours.link_layer <= HANDSHAKE_ETHERNET; ours.link_layer++) {
 		for (ours.qp_count = 1; ours.qp_count <= PROBE_MAX_QPS; ours.qp_count *= 2) {
-			receive(bytes, size, &ours, false);
-			receive(bytes, size, &ours, true);
+			decode_in_steps(bytes, size, &ours, false);
+			decode_in_steps(bytes, size, &ours, true);
 		}
 	}
 	return 0;

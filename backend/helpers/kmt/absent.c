@@ -1,9 +1,12 @@
-/* Stands in for library.c in a build without libhsakmt. */
+/*
+ * This file replaces library.c in a build without libhsakmt. `doctor` can still ask the helper for
+ * the driver's version, but no GPU is listed and no queue can be created.
+ */
 #include <err.h>
 
 #include "helpers/kmt/library.h"
 
-static _Noreturn void refuse(void)
+static _Noreturn void exit_without_library(void)
 {
 	errx(1, "built without libhsakmt");
 }
@@ -22,21 +25,21 @@ bool library_start(uint32_t render_minor, bool wants_sdma_queue)
 {
 	(void)render_minor;
 	(void)wants_sdma_queue;
-	refuse();
+	exit_without_library();
 }
 
 void library_submit(uint32_t number)
 {
 	(void)number;
-	refuse();
+	exit_without_library();
 }
 
 uint32_t library_completed(void)
 {
-	refuse();
+	exit_without_library();
 }
 
 void library_stop(void)
 {
-	refuse();
+	exit_without_library();
 }

@@ -5,24 +5,30 @@
 
 #define PAGE_BYTES 4096
 #define RING_WORDS (PAGE_BYTES / 4)
-#define WRITE_DATA_HEADER 0xc0033700 /* type 3, opcode 0x37, five words */
+/*
+ * The only packet that we use is WRITE_DATA, with which the GPU stores a word in memory. Its header
+ * means type 3, opcode 0x37, five words.
+ */
+#define WRITE_DATA_HEADER 0xc0033700
 #define TO_MEMORY_CONFIRMED 0x00100500
+/* From gfx9 on a doorbell has 64 bits, which library_submit() assumes. */
 #define FIRST_WIDE_DOORBELL_MAJOR 9
 
-#define KMT(call) check(hsaKmt##call, "hsaKmt" #call)
+/* KMT(OpenKFD()) calls hsaKmtOpenKFD(), and exits if that fails. */
+#define KMT(call) exit_on_failure(hsaKmt##call, "hsaKmt" #call)
 
-/* The struct has grown from release to release under one soname. */
+/* HsaNodeProperties has grown from release to release under one soname, so it gets spare room. */
 union padded_node_properties {
 	HsaNodeProperties node;
-	char room[PAGE_BYTES];
+	char padding[PAGE_BYTES];
 };
 
 static HsaQueueResource compute_queue, sdma_queue;
 static uint32_t *ring;
-static volatile uint32_t *result;
-static uint64_t write_position;
+static volatile uint32_t *result; /* the word that the packets write */
+static uint64_t write_position;	  /* in words; it never wraps */
 
-static void check(HSAKMT_STATUS status, const char *call)
+static void exit_on_failure(HSAKMT_STATUS status, const char *call)
 {
 	if (status != HSAKMT_STATUS_SUCCESS)
 		errx(1, "%s gave status %d", call, (int)status);
@@ -31,7 +37,7 @@ static void check(HSAKMT_STATUS status, const char *call)
 enum kmt_library library_kind(void)
 {
 #ifdef KMT_HAS_VERSION_6
-	/* New in 6. Naming it makes the loader refuse an older library than we were built with. */
+	/* Version 6 added this function. Using it makes the loader refuse an older library. */
 	__typeof__(hsaKmtDebugTrapIoctl) *volatile marker = hsaKmtDebugTrapIoctl;
 
 	return marker ? KMT_CURRENT : KMT_OLD;
@@ -49,9 +55,10 @@ static uint32_t open_library(void)
 	return system.NumNodes;
 }
 
-static bool describe(uint32_t number, struct kmt_gpu *gpu)
+/* Returns false if that node of the topology is a CPU. */
+static bool query_gpu(uint32_t number, struct kmt_gpu *gpu)
 {
-	union padded_node_properties properties = { .room = { 0 } };
+	union padded_node_properties properties = { .padding = { 0 } };
 	const HsaNodeProperties *node = &properties.node;
 
 	KMT(GetNodeProperties(number, &properties.node));
@@ -71,7 +78,7 @@ void library_list_gpus(struct kmt_info *info)
 	uint32_t nodes = open_library();
 
 	for (uint32_t node = 0; node < nodes && info->gpu_count < LIMIT_GPUS; node++)
-		info->gpu_count += describe(node, &info->gpus[info->gpu_count]);
+		info->gpu_count += query_gpu(node, &info->gpus[info->gpu_count]);
 	info->is_listed = true;
 }
 
@@ -82,7 +89,7 @@ static uint32_t find_node(uint32_t render_minor)
 	struct kmt_gpu gpu;
 
 	for (uint32_t node = 0; node < nodes; node++)
-		if (describe(node, &gpu) && gpu.render_minor == render_minor &&
+		if (query_gpu(node, &gpu) && gpu.render_minor == render_minor &&
 		    gpu.gfx_major >= FIRST_WIDE_DOORBELL_MAJOR)
 			return node;
 	errx(1, "libhsakmt lists no GPU of gfx9 or later on /dev/dri/renderD%u", render_minor);
@@ -113,14 +120,15 @@ bool library_start(uint32_t render_minor, bool wants_sdma_queue)
 		errx(1, "creating a queue takes libhsakmt 6 or later");
 	uint32_t node = find_node(render_minor);
 
-	/* As ROCm's runtime does. Without it no queue can be suspended. */
+	/* ROCm's runtime makes this call too. Without it no queue can be suspended. */
 	KMT(RuntimeEnable(loader_state, false));
 	ring = allocate_page();
 	result = allocate_page();
 	*result = 0;
 	if (wants_sdma_queue && create_queue(node, HSA_QUEUE_SDMA, allocate_page(), &sdma_queue))
 		sdma_queue.QueueId = 0;
-	check(create_queue(node, HSA_QUEUE_COMPUTE, ring, &compute_queue), "hsaKmtCreateQueue");
+	exit_on_failure(create_queue(node, HSA_QUEUE_COMPUTE, ring, &compute_queue),
+			"hsaKmtCreateQueue");
 	return sdma_queue.QueueId != 0;
 }
 

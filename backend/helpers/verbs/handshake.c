@@ -8,17 +8,19 @@
 #define MAGIC_BYTES 4
 #define PROTOCOL_VERSION 1
 #define LARGEST_MTU_CODE 5
+/* QPs 0 and 1 are reserved for management. */
 #define FIRST_ORDINARY_QPN 2
 #define LAST_UNICAST_LID 0xbfff
+/* An IPv4-mapped GID holds the IPv4 address from this byte on. */
 #define IPV4_OFFSET 12
 
-static void put(uint8_t **next, uint32_t value, int bytes)
+static void write_big_endian(uint8_t **next, uint32_t value, int bytes)
 {
 	while (bytes--)
 		*(*next)++ = (uint8_t)(value >> 8 * bytes);
 }
 
-static uint32_t take(const uint8_t **next, int bytes)
+static uint32_t read_big_endian(const uint8_t **next, int bytes)
 {
 	uint32_t value = 0;
 
@@ -38,16 +40,16 @@ size_t handshake_encode(const struct handshake_offer *offer, uint8_t bytes[HANDS
 {
 	uint8_t *next = mempcpy(bytes, MAGIC, MAGIC_BYTES);
 
-	put(&next, PROTOCOL_VERSION, 2);
-	put(&next, offer->link_layer, 1);
-	put(&next, offer->mtu_code, 1);
-	put(&next, offer->qp_count, 4);
-	put(&next, offer->size, 4);
-	put(&next, offer->round_trips, 4);
+	write_big_endian(&next, PROTOCOL_VERSION, 2);
+	write_big_endian(&next, offer->link_layer, 1);
+	write_big_endian(&next, offer->mtu_code, 1);
+	write_big_endian(&next, offer->qp_count, 4);
+	write_big_endian(&next, offer->size, 4);
+	write_big_endian(&next, offer->round_trips, 4);
 	for_each(record, offer->records, offer->qp_count) {
-		put(&next, record->qpn, 4);
-		put(&next, record->psn, 4);
-		put(&next, record->lid, 2);
+		write_big_endian(&next, record->qpn, 4);
+		write_big_endian(&next, record->psn, 4);
+		write_big_endian(&next, record->lid, 2);
 		next = mempcpy(next, &record->gid, sizeof(record->gid));
 	}
 	return (size_t)(next - bytes);
@@ -87,25 +89,26 @@ static bool check_header(const struct handshake_offer *ours, const struct handsh
 			   error);
 }
 
-static bool decode_header(const uint8_t *bytes, const struct handshake_offer *ours, bool is_answer,
-			  struct handshake_offer *theirs, struct error *error)
+static bool decode_header(const uint8_t *bytes, const struct handshake_offer *ours,
+			  bool is_from_server, struct handshake_offer *theirs, struct error *error)
 {
 	const uint8_t *next = bytes + MAGIC_BYTES;
-	uint32_t version = take(&next, 2);
+	uint32_t version = read_big_endian(&next, 2);
 
 	if (version != PROTOCOL_VERSION)
 		return error_set(error, STATUS_FAILED,
 				 "the peer speaks version %u and we speak %d; run the same "
 				 "gputop-qos there",
 				 version, PROTOCOL_VERSION);
-	theirs->link_layer = take(&next, 1);
-	theirs->mtu_code = take(&next, 1);
-	theirs->qp_count = take(&next, 4);
-	theirs->size = take(&next, 4);
-	theirs->round_trips = take(&next, 4);
+	theirs->link_layer = read_big_endian(&next, 1);
+	theirs->mtu_code = read_big_endian(&next, 1);
+	theirs->qp_count = read_big_endian(&next, 4);
+	theirs->size = read_big_endian(&next, 4);
+	theirs->round_trips = read_big_endian(&next, 4);
 	if (!check_header(ours, theirs, error))
 		return false;
-	if (is_answer && (theirs->size != ours->size || theirs->round_trips != ours->round_trips))
+	if (is_from_server &&
+	    (theirs->size != ours->size || theirs->round_trips != ours->round_trips))
 		return error_set(error, STATUS_FAILED,
 				 "the peer did not adopt our message size and round trips; run the "
 				 "same gputop-qos there");
@@ -115,7 +118,7 @@ static bool decode_header(const uint8_t *bytes, const struct handshake_offer *ou
 static bool is_unicast(const struct in6_addr *gid)
 {
 	const uint8_t *next = gid->s6_addr + IPV4_OFFSET;
-	uint32_t ipv4 = take(&next, 4);
+	uint32_t ipv4 = read_big_endian(&next, 4);
 
 	if (IN6_IS_ADDR_V4MAPPED(gid))
 		return ipv4 != INADDR_ANY && ipv4 != INADDR_BROADCAST && !IN_MULTICAST(ipv4);
@@ -146,9 +149,9 @@ static bool decode_record(const uint8_t *next, const struct handshake_offer *our
 {
 	struct handshake_qp *record = &theirs->records[index];
 
-	record->qpn = take(&next, 4);
-	record->psn = take(&next, 4);
-	record->lid = take(&next, 2);
+	record->qpn = read_big_endian(&next, 4);
+	record->psn = read_big_endian(&next, 4);
+	record->lid = read_big_endian(&next, 2);
 	memcpy(&record->gid, next, sizeof(record->gid));
 	for_each(earlier, theirs->records, index)
 		if (earlier->qpn == record->qpn)
@@ -163,7 +166,7 @@ static bool decode_record(const uint8_t *next, const struct handshake_offer *our
 }
 
 int handshake_decode(const uint8_t *bytes, size_t length, const struct handshake_offer *ours,
-		     bool is_answer, struct handshake_offer *theirs, struct error *error)
+		     bool is_from_server, struct handshake_offer *theirs, struct error *error)
 {
 	if (!handshake_has_magic(bytes, length)) {
 		error_set(error, STATUS_FAILED,
@@ -173,12 +176,12 @@ int handshake_decode(const uint8_t *bytes, size_t length, const struct handshake
 	}
 	if (length < HANDSHAKE_HEADER_BYTES)
 		return (int)(HANDSHAKE_HEADER_BYTES - length);
-	if (!decode_header(bytes, ours, is_answer, theirs, error))
+	if (!decode_header(bytes, ours, is_from_server, theirs, error))
 		return -1;
-	size_t whole = HANDSHAKE_HEADER_BYTES + theirs->qp_count * HANDSHAKE_RECORD_BYTES;
+	size_t full_length = HANDSHAKE_HEADER_BYTES + theirs->qp_count * HANDSHAKE_RECORD_BYTES;
 
-	if (length < whole)
-		return (int)(whole - length);
+	if (length < full_length)
+		return (int)(full_length - length);
 	for (size_t i = 0; i < theirs->qp_count; i++)
 		if (!decode_record(bytes + HANDSHAKE_HEADER_BYTES + i * HANDSHAKE_RECORD_BYTES,
 				   ours, theirs, i, error))

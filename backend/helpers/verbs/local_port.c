@@ -24,8 +24,8 @@ bool local_port_parse_name(struct local_port *local, const char *text, struct er
 	return true;
 }
 
-/* Asking libibverbs would load ib_core on a node that has no use for it. */
-static bool has_any_device(struct error *error)
+/* This looks in sysfs, because asking libibverbs would load ib_core on a node without RDMA. */
+static bool check_device_exists(struct error *error)
 {
 	struct arena arena = { 0 };
 	int root_fd = files_open(AT_FDCWD, "/");
@@ -59,7 +59,8 @@ static bool find_active_port(struct local_port *local, const char *name, struct 
 			 name);
 }
 
-static bool try_device(struct local_port *local, struct ibv_device *device, struct error *error)
+static bool try_open_device(struct local_port *local, struct ibv_device *device,
+			    struct error *error)
 {
 	const char *name = ibv_get_device_name(device);
 
@@ -78,25 +79,26 @@ static bool try_device(struct local_port *local, struct ibv_device *device, stru
 	return true;
 }
 
+/* If no device will do, the error is that of the last one that was tried. */
 static bool open_device(struct local_port *local, struct error *error)
 {
 	struct ibv_device **devices = ibv_get_device_list(NULL);
-	struct error last;
+	struct error last_error;
 
 	if (devices && devices[0])
-		error_set(&last, STATUS_FAILED,
+		error_set(&last_error, STATUS_FAILED,
 			  "there is no RDMA device %s; `rdma link` lists them", local->name);
 	else
-		error_set(&last, STATUS_FAILED,
+		error_set(&last_error, STATUS_FAILED,
 			  "libibverbs can use no device; install the NIC's provider "
 			  "(ibverbs-providers), load ib_uverbs, and check /dev/infiniband");
 	for (struct ibv_device **device = devices; device && *device; device++)
-		if (try_device(local, *device, &last))
+		if (try_open_device(local, *device, &last_error))
 			break;
 	if (devices)
 		ibv_free_device_list(devices);
 	if (!local->context)
-		*error = last;
+		*error = last_error;
 	return local->context != NULL;
 }
 
@@ -105,11 +107,11 @@ static bool choose_gid(struct local_port *local, int index, struct error *error)
 	union ibv_gid gid = { 0 };
 
 	if (index < 0 && local_port_is_ethernet(local)) {
-		struct port_info facts = port_query(local->context, local->port);
+		struct port_info info = port_query(local->context, local->port);
 
-		local->gid = facts.gid;
-		local->gid_index = facts.gid_index;
-		return facts.gid_index.known ||
+		local->gid = info.gid;
+		local->gid_index = info.gid_index;
+		return info.gid_index.known ||
 		       error_set(error, STATUS_FAILED,
 				 "%s has no RoCE v2 GID; give its netdev an IP address, or choose "
 				 "another GID with --gid-index",
@@ -128,7 +130,7 @@ static bool choose_gid(struct local_port *local, int index, struct error *error)
 
 bool local_port_open(struct local_port *local, int gid_index, struct error *error)
 {
-	return has_any_device(error) && open_device(local, error) &&
+	return check_device_exists(error) && open_device(local, error) &&
 	       choose_gid(local, gid_index, error);
 }
 

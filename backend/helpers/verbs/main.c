@@ -1,4 +1,7 @@
-/* gputop-qos-verbs: the only program that links libibverbs, and so loads the vendors' plug-ins. */
+/*
+ * gputop-qos-verbs is the only program that links libibverbs, and so the only one that loads the
+ * NIC vendors' plug-ins. gputop-qos starts it to describe the RDMA ports, or to run `rdma-probe`.
+ */
 #include <stdio.h>
 
 #include "base/child.h"

@@ -3,7 +3,10 @@
 #include <arpa/inet.h>
 #include <string.h>
 
-/* Odd, so that no word of a message repeats, and no word of the one before is in its place. */
+/*
+ * The multiplier is odd, so no word repeats within a message, and each word differs from the word
+ * at the same place in the message before. Shifted and stale data are therefore noticed.
+ */
 #define STRIDE 0x9e3779b1U
 #define ADVICE "; data is damaged or misrouted on this path, so check dmesg and the port counters"
 

@@ -1,3 +1,7 @@
+/*
+ * In this mode the helper opens every RDMA device, sends what libibverbs says about each port to
+ * its parent (node/rdma/verbs_client.c), and exits.
+ */
 #include <unistd.h>
 
 #include "base/child.h"
@@ -7,7 +11,7 @@
 #include "node/rdma/verbs_client.h"
 #include "qos/text.h"
 
-/* Less than `snapshot` waits for the ports. */
+/* This is shorter than the time for which `snapshot` waits for the ports. */
 #define TIMEOUT_SECONDS 10
 
 static void send_ports(struct ibv_context *context)
@@ -28,7 +32,7 @@ static void send_ports(struct ibv_context *context)
 
 int ports_mode_run(void)
 {
-	/* We may outlive our parent, so the limit is our own. */
+	/* A plug-in can hang, and the parent may be gone by then, so SIGALRM ends us. */
 	child_unblock_signals();
 	alarm(TIMEOUT_SECONDS);
 	struct ibv_device **devices = ibv_get_device_list(NULL);

@@ -1,4 +1,7 @@
-/* The steps of a probe, in their order. */
+/*
+ * Runs the steps of `rdma-probe` in order (see `steps` below), stops at the first that fails, and
+ * fills in the report.
+ */
 #include <arpa/inet.h>
 #include <stdlib.h>
 
@@ -16,12 +19,12 @@ struct probe_state {
 	struct qp_set qps;
 	struct tcp_peer peer;
 	struct handshake_offer ours, theirs;
-	bool has_exchanged;
+	bool has_exchanged; /* both offers are known */
 	struct echo_test echo;
 };
 
-static void describe_lanes(const struct probe_state *probe, const struct rc_qp *qps,
-			   struct handshake_offer *offer)
+static void add_qps_to_offer(const struct probe_state *probe, const struct rc_qp *qps,
+			     struct handshake_offer *offer)
 {
 	for (size_t i = 0; i < offer->qp_count; i++)
 		offer->records[i] = (struct handshake_qp){
@@ -32,7 +35,7 @@ static void describe_lanes(const struct probe_state *probe, const struct rc_qp *
 		};
 }
 
-static bool acquire(struct probe_state *probe, struct error *error)
+static bool create_resources(struct probe_state *probe, struct error *error)
 {
 	size_t count = (size_t)probe->ours.qp_count * (probe->mode == PROBE_LOOPBACK ? 2 : 1);
 
@@ -43,7 +46,7 @@ static bool acquire(struct probe_state *probe, struct error *error)
 	probe->ours.mtu_code = probe->local.attributes.active_mtu;
 	if (!qp_set_create(&probe->qps, &probe->local, count, error))
 		return false;
-	describe_lanes(probe, probe->qps.items, &probe->ours);
+	add_qps_to_offer(probe, probe->qps.items, &probe->ours);
 	return true;
 }
 
@@ -55,7 +58,7 @@ static bool enter_init(struct probe_state *probe, struct error *error)
 	return true;
 }
 
-static bool answer_client(struct probe_state *probe, struct error *error)
+static bool handshake_as_server(struct probe_state *probe, struct error *error)
 {
 	if (!tcp_peer_accept(&probe->peer, probe->request->announce, error) ||
 	    !tcp_peer_receive_offer(&probe->peer, &probe->ours, false, &probe->theirs, error))
@@ -65,19 +68,20 @@ static bool answer_client(struct probe_state *probe, struct error *error)
 	return tcp_peer_send_offer(&probe->peer, &probe->ours, error);
 }
 
-static bool ask_server(struct probe_state *probe, struct error *error)
+static bool handshake_as_client(struct probe_state *probe, struct error *error)
 {
 	return tcp_peer_connect(&probe->peer, error) &&
 	       tcp_peer_send_offer(&probe->peer, &probe->ours, error) &&
 	       tcp_peer_receive_offer(&probe->peer, &probe->ours, true, &probe->theirs, error);
 }
 
-static bool trade_offers(struct probe_state *probe, struct error *error)
+static bool exchange_offers(struct probe_state *probe, struct error *error)
 {
 	if (probe->mode == PROBE_LOOPBACK) {
 		probe->theirs = probe->ours;
-		describe_lanes(probe, probe->qps.items + probe->ours.qp_count, &probe->theirs);
-	} else if (!(probe->mode == PROBE_SERVER ? answer_client : ask_server)(probe, error)) {
+		add_qps_to_offer(probe, probe->qps.items + probe->ours.qp_count, &probe->theirs);
+	} else if (!(probe->mode == PROBE_SERVER ? handshake_as_server
+						 : handshake_as_client)(probe, error)) {
 		return false;
 	}
 	probe->has_exchanged = true;
@@ -89,6 +93,7 @@ static uint32_t path_mtu_code(const struct probe_state *probe)
 	return MIN(probe->ours.mtu_code, probe->theirs.mtu_code);
 }
 
+/* In a loopback test, the second half of the QPs connects back to the first half. */
 static bool enter_rtr(struct probe_state *probe, struct error *error)
 {
 	size_t count = probe->ours.qp_count;
@@ -113,33 +118,39 @@ static bool enter_rts(struct probe_state *probe, struct error *error)
 	return tcp_peer_exchange_status(&probe->peer, error);
 }
 
-static bool measure(struct probe_state *probe, struct error *error)
+static bool measure_round_trips(struct probe_state *probe, struct error *error)
 {
 	probe->echo = (struct echo_test){
 		.qps = &probe->qps,
 		.peer = &probe->peer,
 		.mode = probe->mode,
-		.terms = &probe->ours,
+		.offer = &probe->ours,
 	};
 	return echo_run(&probe->echo, error);
 }
 
 /* Until both have finished, each side's QPs must stay to acknowledge the other's packets. */
-static bool trade_results(struct probe_state *probe, struct error *error)
+static bool exchange_results(struct probe_state *probe, struct error *error)
 {
 	return tcp_peer_exchange_status(&probe->peer, error);
 }
 
+/* The names appear in error messages and in the JSON. */
 static const struct probe_step {
 	const char *name;
 	bool (*run)(struct probe_state *probe, struct error *error);
 } steps[] = {
-	{ "resources", acquire },    { "init", enter_init }, { "exchange", trade_offers },
-	{ "rtr", enter_rtr },	     { "rts", enter_rts },   { "measure", measure },
-	{ "result", trade_results },
+	{ "resources", create_resources },
+	{ "init", enter_init },
+	{ "exchange", exchange_offers },
+	{ "rtr", enter_rtr },
+	{ "rts", enter_rts },
+	{ "measure", measure_round_trips },
+	{ "result", exchange_results },
 };
 
-static struct probe_failure *take_steps(struct probe_state *probe, struct arena *arena)
+/* Returns NULL if every step passed. */
+static struct probe_failure *run_steps(struct probe_state *probe, struct arena *arena)
 {
 	struct error error = { 0 };
 
@@ -180,7 +191,10 @@ static void report_path(const struct probe_state *probe, struct probe_report *re
 		report->mtu_bytes = known_int(MTU_BYTES(path_mtu_code(probe)));
 }
 
-/* Each QP's times are moved up to follow the last one's, so that all can be sorted together. */
+/*
+ * Each QP's times are moved to follow those of the QP before it without a gap, so that all of them
+ * can then be sorted together.
+ */
 static void report_qps(const struct probe_state *probe, struct probe_report *report)
 {
 	int64_t *all_ns = probe->echo.times_ns;
@@ -205,7 +219,7 @@ static void report_qps(const struct probe_state *probe, struct probe_report *rep
 	report->times = probe_report_summarize_times(all_ns, total);
 }
 
-static bool read_request(struct probe_state *probe, struct error *error)
+static bool parse_request(struct probe_state *probe, struct error *error)
 {
 	const struct probe_settings *settings = probe->request->settings;
 	const char *listen = probe->request->listen;
@@ -231,11 +245,11 @@ struct probe_report *probe_run(const struct probe_request *request, struct error
 	struct probe_state probe = { .request = request,
 				     .peer = { .fd = -1, .stop = request->stop } };
 
-	if (!read_request(&probe, error))
+	if (!parse_request(&probe, error))
 		return NULL;
 	struct probe_report *report = probe_report_new();
 
-	report->failure = take_steps(&probe, report->arena);
+	report->failure = run_steps(&probe, report->arena);
 	report_path(&probe, report);
 	report_qps(&probe, report);
 	free(probe.echo.times_ns);

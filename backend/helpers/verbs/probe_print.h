@@ -1,3 +1,4 @@
+/* Prints the report of `rdma-probe`, as a table or as JSON. */
 #ifndef HELPERS_VERBS_PROBE_PRINT_H
 #define HELPERS_VERBS_PROBE_PRINT_H
 

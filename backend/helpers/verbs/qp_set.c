@@ -9,14 +9,15 @@
 #include "qos/clock.h"
 #include "qos/memory.h"
 
-/* In each direction, so that all of them fit the CQ. */
+/* Each QP has this many send slots and receive slots. The CQ has room for all of them. */
 #define SLOTS 4
 #define CQ_ENTRIES (QP_SET_MAX * 2 * SLOTS)
 #define INLINE_BYTES 64
 #define HOP_LIMIT 64
+/* These two are InfiniBand's codes for the "receiver not ready" delay and the retry timeout. */
 #define RNR_TIMER_640_US 12
 #define TIMEOUT_67_MS 14
-/* 7 would never give up. */
+/* This is the highest count that gives up: for "receiver not ready", 7 means for ever. */
 #define RETRIES 6
 
 enum work_direction {
@@ -31,7 +32,7 @@ bool qp_set_name_in_error(struct qp_set *qps, const struct rc_qp *qp, struct err
 	return error_prefix(error, "QP %u", qp->handle->qp_num);
 }
 
-static bool explain_shortage(const char *what, struct error *error)
+static bool set_resource_error(const char *what, struct error *error)
 {
 	bool is_memory = errno == ENOMEM || errno == EPERM;
 
@@ -40,7 +41,7 @@ static bool explain_shortage(const char *what, struct error *error)
 				   : "see dmesg, and `rdma resource` for what is in use");
 }
 
-static bool add_lane(struct qp_set *qps, struct error *error)
+static bool add_qp(struct qp_set *qps, struct error *error)
 {
 	struct rc_qp *qp = &qps->items[qps->count];
 	struct ibv_qp_init_attr wanted = {
@@ -59,7 +60,7 @@ static bool add_lane(struct qp_set *qps, struct error *error)
 	else
 		qp->handle = ibv_create_qp(qps->domain, &wanted);
 	if (!qp->handle)
-		return explain_shortage("create a QP", error);
+		return set_resource_error("create a QP", error);
 	qp->send_buffer = qps->buffers + qps->count++ * DIRECTIONS * PROBE_MAX_BYTES;
 	qp->receive_buffer = qp->send_buffer + PROBE_MAX_BYTES;
 	if (getrandom(&qp->psn, sizeof(qp->psn), GRND_NONBLOCK) < 0)
@@ -78,18 +79,18 @@ bool qp_set_create(struct qp_set *qps, const struct local_port *local, size_t co
 	qps->buffers = memset(memory_require(aligned_alloc(page, bytes)), 0, bytes);
 	qps->domain = ibv_alloc_pd(local->context);
 	if (!qps->domain)
-		return explain_shortage("allocate a protection domain", error);
+		return set_resource_error("allocate a protection domain", error);
 	qps->region = ibv_reg_mr(qps->domain, qps->buffers, bytes, IBV_ACCESS_LOCAL_WRITE);
 	if (!qps->region)
-		return explain_shortage("register memory", error);
+		return set_resource_error("register memory", error);
 	qps->channel = ibv_create_comp_channel(local->context);
 	if (!qps->channel)
-		return explain_shortage("create a completion channel", error);
+		return set_resource_error("create a completion channel", error);
 	qps->completions = ibv_create_cq(local->context, CQ_ENTRIES, NULL, qps->channel, 0);
 	if (!qps->completions)
-		return explain_shortage("create the CQ", error);
+		return set_resource_error("create the CQ", error);
 	while (qps->count < count)
-		if (!add_lane(qps, error))
+		if (!add_qp(qps, error))
 			return false;
 	return true;
 }
@@ -109,9 +110,9 @@ void qp_set_destroy(struct qp_set *qps)
 	free(qps->buffers);
 }
 
-/* @code is an errno, as verbs return it. */
-static bool check(struct qp_set *qps, struct rc_qp *qp, int code, const char *what,
-		  struct error *error)
+/* @code is the result of a libibverbs call: 0 or an errno value. */
+static bool check_verb(struct qp_set *qps, struct rc_qp *qp, int code, const char *what,
+		       struct error *error)
 {
 	bool is_unreachable = code == ETIMEDOUT || code == ENETUNREACH || code == EHOSTUNREACH;
 
@@ -129,7 +130,7 @@ bool qp_set_enter_init(struct qp_set *qps, struct rc_qp *qp, struct error *error
 	struct ibv_qp_attr wanted = { .qp_state = IBV_QPS_INIT, .port_num = qps->local->port };
 	int mask = IBV_QP_STATE | IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS;
 	bool is_done =
-		check(qps, qp, ibv_modify_qp(qp->handle, &wanted, mask), "enter INIT", error);
+		check_verb(qps, qp, ibv_modify_qp(qp->handle, &wanted, mask), "enter INIT", error);
 
 	for (int slot = 0; is_done && slot < SLOTS; slot++)
 		is_done = qp_set_post_receive(qps, qp, error);
@@ -161,7 +162,7 @@ bool qp_set_enter_rtr(struct qp_set *qps, struct rc_qp *qp, const struct handsha
 		wanted.ah_attr.dlid = (uint16_t)remote->lid;
 	}
 	qp->rqpn = known_int(remote->qpn);
-	return check(qps, qp, ibv_modify_qp(qp->handle, &wanted, mask), "enter RTR", error);
+	return check_verb(qps, qp, ibv_modify_qp(qp->handle, &wanted, mask), "enter RTR", error);
 }
 
 bool qp_set_enter_rts(struct qp_set *qps, struct rc_qp *qp, struct error *error)
@@ -177,7 +178,7 @@ bool qp_set_enter_rts(struct qp_set *qps, struct rc_qp *qp, struct error *error)
 	int mask = IBV_QP_STATE | IBV_QP_SQ_PSN | IBV_QP_TIMEOUT | IBV_QP_RETRY_CNT |
 		   IBV_QP_RNR_RETRY | IBV_QP_MAX_QP_RD_ATOMIC;
 
-	return check(qps, qp, ibv_modify_qp(qp->handle, &wanted, mask), "enter RTS", error);
+	return check_verb(qps, qp, ibv_modify_qp(qp->handle, &wanted, mask), "enter RTS", error);
 }
 
 enum qp_state qp_set_query_state(const struct rc_qp *qp)
@@ -187,9 +188,11 @@ enum qp_state qp_set_query_state(const struct rc_qp *qp)
 
 	if (ibv_query_qp(qp->handle, &now, IBV_QP_STATE, &created) || now.qp_state > IBV_QPS_ERR)
 		return QP_UNKNOWN;
+	/* Our enum has libibverbs' order, after QP_UNKNOWN. */
 	return (enum qp_state)(now.qp_state + 1);
 }
 
+/* A work request's ID says which QP and direction it is for; apply_completion() decodes it. */
 static uint64_t request_id(const struct qp_set *qps, const struct rc_qp *qp,
 			   enum work_direction direction)
 {
@@ -205,7 +208,8 @@ bool qp_set_post_receive(struct qp_set *qps, struct rc_qp *qp, struct error *err
 		.num_sge = 1,
 	};
 
-	return check(qps, qp, ibv_post_recv(qp->handle, &request, &bad), "post a receive", error);
+	return check_verb(qps, qp, ibv_post_recv(qp->handle, &request, &bad), "post a receive",
+			  error);
 }
 
 bool qp_set_post_send(struct qp_set *qps, struct rc_qp *qp, uint32_t size, struct error *error)
@@ -220,10 +224,10 @@ bool qp_set_post_send(struct qp_set *qps, struct rc_qp *qp, uint32_t size, struc
 	};
 
 	qp->is_sending = true;
-	return check(qps, qp, ibv_post_send(qp->handle, &request, &bad), "post a send", error);
+	return check_verb(qps, qp, ibv_post_send(qp->handle, &request, &bad), "post a send", error);
 }
 
-static const char *advice_for(enum ibv_wc_status status)
+static const char *advice_for_status(enum ibv_wc_status status)
 {
 	switch (status) {
 	case IBV_WC_RETRY_EXC_ERR:
@@ -239,7 +243,8 @@ static const char *advice_for(enum ibv_wc_status status)
 	}
 }
 
-static bool apply(struct qp_set *qps, const struct ibv_wc *completion, struct error *error)
+static bool apply_completion(struct qp_set *qps, const struct ibv_wc *completion,
+			     struct error *error)
 {
 	struct rc_qp *qp = &qps->items[completion->wr_id / DIRECTIONS];
 	bool is_send = completion->wr_id % DIRECTIONS == DIRECTION_SEND;
@@ -251,7 +256,7 @@ static bool apply(struct qp_set *qps, const struct ibv_wc *completion, struct er
 			  "a %s ended with status %d (%s), vendor code %#x; %s",
 			  is_send ? "send" : "receive", completion->status,
 			  ibv_wc_status_str(completion->status), completion->vendor_err,
-			  advice_for(completion->status));
+			  advice_for_status(completion->status));
 		return qp_set_name_in_error(qps, qp, error);
 	}
 	if (is_send) {
@@ -279,12 +284,15 @@ int qp_set_poll(struct qp_set *qps, struct error *error)
 		return -1;
 	}
 	for_each(completion, completions, count)
-		if (!apply(qps, completion, error))
+		if (!apply_completion(qps, completion, error))
 			return -1;
 	return count;
 }
 
-/* A completion from before the request raises no event, hence the poll in between. */
+/*
+ * A completion that arrived before ibv_req_notify_cq() raises no event, so the CQ is polled between
+ * that call and the sleep.
+ */
 int qp_set_poll_or_sleep(struct qp_set *qps, int timeout_ms, struct error *error)
 {
 	struct pollfd wanted = { .fd = qps->channel->fd, .events = POLLIN };

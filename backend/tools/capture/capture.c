@@ -1,4 +1,7 @@
-/* What a capture holds. Every file is named here: nothing else of the kernel's is ever opened. */
+/*
+ * Decides what a capture holds. Every file that is copied is named here, in glob patterns with
+ * braces, so that no other file of the kernel's is ever opened: reading some has side effects.
+ */
 #include "qos/capture.h"
 
 #include <fcntl.h>
@@ -18,7 +21,7 @@
 #include "qos/text.h"
 #include "tools/capture/copier.h"
 
-#define MAX_GENERATIONS 128
+#define MAX_ANCESTORS 128
 
 static const char *const node_files[] = {
 	"proc/sys/kernel/{hostname,osrelease}",
@@ -32,6 +35,7 @@ static const char *const node_files[] = {
 
 #define PROCESS_FILES "{pasid,vram_*,stats_*/evicted_ms,queues/*/{gpuid,size,type}}"
 #define CARD_FILES "{uevent,numa_node,power/runtime_status,mem_info_vram_{total,used}}"
+/* Reading these would wake a card that is runtime-suspended. */
 #define WAKING_CARD_FILES                                                                          \
 	"{product_name,current_{compute,memory}_partition,gpu_busy_percent,"                       \
 	"hwmon/hwmon*/{power1_{average,input,cap},temp[12]_input}}"
@@ -39,7 +43,10 @@ static const char *const node_files[] = {
 	"{fw_ver,device/numa_node,ports/*/{state,rate,link_layer,{hw_,}counters/*,gids/*,"         \
 	"gid_attrs/{types,ndevs}/*}}"
 
-/* The link's target tells which bridges devices share. Sets @folder to where the files go. */
+/*
+ * Copies a device's symbolic link, whose target shows which PCIe bridges devices share. Sets
+ * @folder to the real folder, where the device's files belong.
+ */
 static bool save_device_link(struct capture_copier *copier, const char *path, char folder[PATH_MAX])
 {
 	char target[PATH_MAX] = "";
@@ -69,7 +76,7 @@ static void save_card(struct capture_copier *copier, const char *path)
 		save_sensors(copier, folder);
 }
 
-/* The console falls back on these where it cannot see a card on the PCI bus. */
+/* The console falls back on /sys/class/drm where it cannot see a card on the PCI bus. */
 static void save_drm_card(struct capture_copier *copier, const char *folder)
 {
 	char text[1024];
@@ -87,7 +94,11 @@ static void save_nic(struct capture_copier *copier, const char *path)
 		copier_for_each_match(copier, copier_copy_file, "%s/" NIC_FILES, folder);
 }
 
-static void save_queue_age(struct capture_copier *copier, const char *folder)
+/*
+ * The inode number of a queue's folder tells which queue is older. A copy loses it, so it goes into
+ * a file.
+ */
+static void save_queue_inode(struct capture_copier *copier, const char *folder)
 {
 	char path[PATH_MAX], inode[32];
 	struct stat status;
@@ -99,14 +110,13 @@ static void save_queue_age(struct capture_copier *copier, const char *folder)
 			text_format(inode, sizeof(inode), "%ju", (uintmax_t)status.st_ino));
 }
 
-static void save_family(struct capture_copier *copier, pid_t pid)
+static void save_process_and_ancestors(struct capture_copier *copier, pid_t pid)
 {
 	int root_fd = files_open(AT_FDCWD, "/");
 	struct procfs_stat stat = { .parent = pid };
 
-	for (int generation = 0;
-	     generation < MAX_GENERATIONS && procfs_read_stat(root_fd, stat.parent, &stat);
-	     generation++)
+	for (int depth = 0; depth < MAX_ANCESTORS && procfs_read_stat(root_fd, stat.parent, &stat);
+	     depth++)
 		copier_for_each_match(copier, copier_copy_file, "/proc/%d/{stat,status,cgroup}",
 				      stat.id.pid);
 	files_close(&root_fd);
@@ -122,12 +132,15 @@ static void save_process(struct capture_copier *copier, const char *folder)
 	output_folder_add_folder(&copier->output,
 				 text_format(path, sizeof(path), "%s/queues", folder));
 	copier_for_each_match(copier, copier_copy_file, "%s/" PROCESS_FILES, folder);
-	copier_for_each_match(copier, save_queue_age, "%s/queues/*", folder);
+	copier_for_each_match(copier, save_queue_inode, "%s/queues/*", folder);
 	if (procfs_in_host_pid_namespace())
-		save_family(copier, (pid_t)pid);
+		save_process_and_ancestors(copier, (pid_t)pid);
 }
 
-/* A launcher that is a Python script is known by its command alone, so its bare name is kept. */
+/*
+ * Command lines can hold secrets, so they are saved only on request. But a launcher that is a
+ * Python script is recognised by its command alone, so the script's bare name is kept.
+ */
 static void save_command(struct capture_copier *copier, const struct process *rank, pid_t pid,
 			 const char *command)
 {
@@ -166,7 +179,7 @@ static void save_node(struct capture_copier *copier, const struct snapshot *snap
 	output_folder_add_folder(&copier->output, KFD_SYSFS "/proc");
 	for_each(pattern, &node_files[0], ARRAY_SIZE(node_files))
 		copier_for_each_match(copier, copier_copy_file, "/%s", *pattern);
-	/* These come one after the other, so that they agree on the queues. */
+	/* The processes and the dumps are read back to back, so that they list the same queues. */
 	copier_for_each_match(copier, save_process, "/" KFD_SYSFS "/proc/*");
 	copier_copy_debugfs_file(copier, "rls");
 	copier_copy_debugfs_file(copier, "mqds");
@@ -192,7 +205,8 @@ bool capture_save(const struct capture_request *request, struct capture_summary 
 		return error_set(
 			error, STATUS_USAGE,
 			"capture copies a live node; leave out --demo, --root and --replay");
-	settings.mqds = MQDS_NEVER; /* one read, for the copy, is enough */
+	/* Reading mqds is costly, so the snapshot leaves that to the copy. */
+	settings.mqds = MQDS_NEVER;
 	const struct snapshot *snapshot =
 		sample_once(&settings, MONITOR_REPORT, DETAIL_PORTS, error);
 	bool is_saved = snapshot && copier_open(&copier, request, error);

@@ -106,7 +106,9 @@ void copier_copy_file(struct capture_copier *copier, const char *path)
 	output_folder_add_text(&copier->output, path, text);
 }
 
-/* By way of memory, so that a read that fails or hangs leaves no half of a file. */
+/*
+ * The file is first copied into memory, so that a read that fails or hangs leaves no partial file.
+ */
 void copier_copy_debugfs_file(struct capture_copier *copier, const char *name)
 {
 	struct read_status status;

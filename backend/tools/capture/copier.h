@@ -1,4 +1,7 @@
-/* Copies the kernel's small files into a tree, and keeps the list of what is missing from it. */
+/*
+ * Copies the kernel's files into a capture's folder. Each file that cannot be read is reported to
+ * the operator, and listed in the capture's missing.txt. Use it on one thread only.
+ */
 #ifndef TOOLS_CAPTURE_COPIER_H
 #define TOOLS_CAPTURE_COPIER_H
 
@@ -18,21 +21,28 @@ struct capture_copier {
 
 bool copier_open(struct capture_copier *copier, const struct capture_request *request,
 		 struct error *error);
-/* Fails if something could not be written. */
+/* Writes missing.txt if anything is missing. It fails if any file could not be written. */
 bool copier_close(struct capture_copier *copier, struct error *error);
 
+/* Warns that something is left out, and adds the line to missing.txt. */
 PRINTF_LIKE(2) void copier_note_missing(struct capture_copier *copier, const char *format, ...);
 
-/* Calls @visit for each path that fits the pattern: a glob, with braces. */
+/*
+ * Calls @visit for each path that matches a glob pattern, which may have braces. A folder that
+ * cannot be listed is noted as missing.
+ */
 typedef void copier_visitor(struct capture_copier *copier, const char *path);
 PRINTF_LIKE(3)
 void copier_for_each_match(struct capture_copier *copier, copier_visitor *visit, const char *format,
 			   ...);
 
-/* A visitor. A file that has gone, or that has no value on this hardware, is no gap. */
+/*
+ * Copies one small file. A file that has gone, or has no value on this hardware, is skipped without
+ * a note. This is a copier_visitor.
+ */
 void copier_copy_file(struct capture_copier *copier, const char *path);
 
-/* One of the files in KFD's debugfs folder. */
+/* Copies one of the files in KFD's debugfs folder; see debugfs_copy.h. */
 void copier_copy_debugfs_file(struct capture_copier *copier, const char *name);
 
 #endif

@@ -13,9 +13,10 @@
 #include "qos/text.h"
 #include <sys/mman.h>
 
-/* Longer than a preemption may take, behind which mqds sleeps uninterruptibly. */
+/* This is longer than a preemption may take, during which a read of mqds sleeps uninterruptibly. */
 #define TIMEOUT_NS (20 * NS_PER_S)
 
+/* This is the state of one copy. The worker owns it, and frees it, if the read hangs. */
 struct debugfs_copy {
 	struct debugfs_file file;
 	struct mqds_guard guard;

@@ -1,4 +1,7 @@
-/* Copies KFD's debugfs files as they are: mqds only past its guard, and none with an endless wait.
+/*
+ * Copies one of KFD's debugfs files unparsed, for `capture` and `selftest`. Such a read can hang in
+ * the driver, so it runs on a worker thread with a timeout. Reading mqds can crash some kernels, so
+ * it happens only if node/kfd/mqds_guard.h allows it.
  */
 #ifndef TOOLS_CAPTURE_DEBUGFS_COPY_H
 #define TOOLS_CAPTURE_DEBUGFS_COPY_H
@@ -13,7 +16,7 @@
 int debugfs_copy_file(const struct settings *settings, const char *name, int64_t *took_ns,
 		      struct read_status *status);
 
-/* Copies all that is left of @from_fd. Returns an errno. */
+/* Copies the rest of @from_fd, up to LIMIT_DEBUGFS_BYTES. Returns 0 or an errno value. */
 int debugfs_copy_bytes(int from_fd, int to_fd);
 
 #endif

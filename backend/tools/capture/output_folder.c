@@ -18,7 +18,8 @@
 
 #define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 #define FILE_FLAGS (O_WRONLY | O_CREAT | O_EXCL | O_NOFOLLOW | O_CLOEXEC)
-#define OPEN_TO_ALL EUSERS
+/* No call here fails with this errno value, so it can stand for a cause of our own. */
+#define CAUSE_WORLD_WRITABLE EUSERS
 
 /*
  * Writing with the user's rights, rather than handing the result over, means that sudo never gives
@@ -49,8 +50,11 @@ static bool is_empty(int fd)
 	return has_none;
 }
 
-/* Returns an errno. A folder that exists keeps its mode: an empty /mnt is not ours to close. */
-static int claim_folder(struct output_folder *output, const char *path)
+/*
+ * Returns 0 or an errno value. A folder that exists keeps its mode, since it may be a shared one
+ * such as an empty /mnt.
+ */
+static int create_or_accept_folder(struct output_folder *output, const char *path)
 {
 	struct stat status;
 	int cause = 0;
@@ -62,7 +66,7 @@ static int claim_folder(struct output_folder *output, const char *path)
 	    fstat(output->fd, &status) != 0)
 		cause = errno;
 	else if (!is_new && status.st_mode & S_IWOTH)
-		cause = OPEN_TO_ALL;
+		cause = CAUSE_WORLD_WRITABLE;
 	else if (!is_empty(output->fd))
 		cause = ENOTEMPTY;
 	else if (status.st_uid != output->uid)
@@ -73,11 +77,11 @@ static int claim_folder(struct output_folder *output, const char *path)
 	return cause;
 }
 
-static const char *explain(int cause)
+static const char *format_refusal(int cause)
 {
 	if (cause == ENOTDIR || cause == ELOOP)
 		return "it is a file or a symbolic link";
-	if (cause == OPEN_TO_ALL)
+	if (cause == CAUSE_WORLD_WRITABLE)
 		return "anyone may write there";
 	return cause == EPERM ? "it belongs to another user" : strerror(cause);
 }
@@ -97,21 +101,21 @@ bool output_folder_open(struct output_folder *output, const char *folder, struct
 	if (output->uid && (user ? initgroups(user->pw_name, output->gid) : setgroups(0, NULL)))
 		output->uid = 0;
 	if (length < (int)sizeof(path)) {
-		/* A slash at the end would have a link followed after all. */
+		/* With a slash at the end, open() would follow a link despite O_NOFOLLOW. */
 		while (length > 1 && path[length - 1] == '/')
 			path[--length] = '\0';
-		cause = output->uid ? claim_folder(output, path) : EACCES;
+		cause = output->uid ? create_or_accept_folder(output, path) : EACCES;
 	}
 	if (cause == EACCES || cause == EPERM) {
 		output->is_owned_by_root = output->uid != 0;
 		output->uid = geteuid();
 		output->gid = getegid();
-		cause = claim_folder(output, path);
+		cause = create_or_accept_folder(output, path);
 	}
 	return !cause || error_set(error, STATUS_REFUSED,
 				   "cannot capture into %.200s: %s; name a new folder, or an empty "
 				   "one of your own",
-				   folder, explain(cause));
+				   folder, format_refusal(cause));
 }
 
 void output_folder_close(struct output_folder *output)
@@ -147,8 +151,12 @@ static int open_parent(const struct output_folder *output, const char *path, con
 	return fd;
 }
 
-/* Returns the descriptor of a new regular file; otherwise it is of no use. */
-static int create(struct output_folder *output, const char *path, mode_t type, const char *target)
+/*
+ * Creates a file, a folder, or a link to @target. Returns -1 on failure, and for a regular file its
+ * descriptor.
+ */
+static int create_entry(struct output_folder *output, const char *path, mode_t type,
+			const char *target)
 {
 	const char *name;
 	int result = -1;
@@ -185,17 +193,17 @@ static void finish_file(struct output_folder *output, const char *path, int fd, 
 
 void output_folder_add_folder(struct output_folder *output, const char *path)
 {
-	create(output, path, S_IFDIR, NULL);
+	create_entry(output, path, S_IFDIR, NULL);
 }
 
 void output_folder_add_link(struct output_folder *output, const char *path, const char *target)
 {
-	create(output, path, S_IFLNK, target);
+	create_entry(output, path, S_IFLNK, target);
 }
 
 void output_folder_add_text(struct output_folder *output, const char *path, const char *text)
 {
-	int fd = create(output, path, S_IFREG, NULL);
+	int fd = create_entry(output, path, S_IFREG, NULL);
 
 	if (fd >= 0)
 		finish_file(output, path, fd, dprintf(fd, "%s\n", text) < 0 ? errno : 0);
@@ -203,7 +211,7 @@ void output_folder_add_text(struct output_folder *output, const char *path, cons
 
 void output_folder_add_file(struct output_folder *output, const char *path, int from_fd)
 {
-	int fd = create(output, path, S_IFREG, NULL);
+	int fd = create_entry(output, path, S_IFREG, NULL);
 
 	if (fd >= 0)
 		finish_file(output, path, fd, debugfs_copy_bytes(from_fd, fd));

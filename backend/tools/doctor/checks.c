@@ -1,3 +1,4 @@
+/* Runs the tables of checks, collects their findings in `doctor`'s report, and defines its JSON. */
 #include "tools/doctor/checks.h"
 
 #include <stdlib.h>
@@ -23,23 +24,23 @@ static const struct schema_field report_fields[] = {
 };
 static const struct schema report_schema = SCHEMA(struct doctor_report, report_fields);
 
-static struct finding judge(const struct doctor_check *row, const struct system_info *info)
+static struct finding run_check(const struct doctor_check *row, const struct system_info *info)
 {
 	if (row->needs & NEEDS_LIVE && !info->is_live)
 		return finding_format(CHECK_UNKNOWN, "known only on a live node");
 	if (row->needs & NEEDS_GPUS && (!info->snapshot || !info->snapshot->gpu_count))
 		return finding_format(CHECK_UNKNOWN, "there is no GPU to ask");
-	return row->judge(info);
+	return row->run(info);
 }
 
-static void add_rows(struct doctor_report *report, const struct doctor_check *rows,
-		     const struct system_info *info)
+static void run_table(struct doctor_report *report, const struct doctor_check *rows,
+		      const struct system_info *info)
 {
 	for (const struct doctor_check *row = rows; row->name; row++) {
 		if ((row->needs & NEEDS_PID && !info->request->pid) ||
 		    (row->needs & NEEDS_PROCESS && !info->target.process))
 			continue;
-		struct finding finding = judge(row, info);
+		struct finding finding = run_check(row, info);
 		struct check check = finding_to_check(&finding, row->name);
 
 		schema_copy(&check_schema, report->arena,
@@ -58,10 +59,10 @@ struct doctor_report checks_run(const struct system_info *info)
 		.arena = memory_alloc(1, sizeof(struct arena)),
 	};
 
-	add_rows(&report, checks_driver, info);
-	add_rows(&report, checks_access, info);
-	add_rows(&report, checks_sources, info);
-	add_rows(&report, checks_process, info);
+	run_table(&report, checks_driver, info);
+	run_table(&report, checks_access, info);
+	run_table(&report, checks_sources, info);
+	run_table(&report, checks_process, info);
 	return report;
 }
 

@@ -1,30 +1,36 @@
-/* Whether this program, started this way, may act. */
+/*
+ * The checks of `doctor` on whether this program, as it was started, may suspend a job. That takes
+ * root, the host's pid namespace, the right to trace (a holder attaches as a debugger), and a
+ * usable holder program.
+ */
 #include <inttypes.h>
 
 #include "tools/doctor/checks.h"
 
+/* At this value of kernel.yama.ptrace_scope, nobody may trace. */
 #define YAMA_NO_ATTACH 3
 
-static struct finding judge_caller(struct caller_facts facts, const char *all_well)
+/* This uses the check that `suspend` makes, so that a failure is in the same words. */
+static struct finding run_caller_preflight(struct caller_facts facts, const char *text_if_ok)
 {
 	struct error error;
 
 	if (!preflight_check_caller(&facts, &error))
 		return finding_format(CHECK_FAILED, "%s", error.text);
-	return finding_format(CHECK_OK, "%s", all_well);
+	return finding_format(CHECK_OK, "%s", text_if_ok);
 }
 
 static struct finding check_root(const struct system_info *info)
 {
-	return judge_caller((struct caller_facts){ .lacks_root = !info->access.is_root },
-			    "running as root");
+	return run_caller_preflight((struct caller_facts){ .lacks_root = !info->access.is_root },
+				    "running as root");
 }
 
 static struct finding check_namespace(const struct system_info *info)
 {
 	struct caller_facts facts = { .in_other_namespace = !info->access.in_host_pid_namespace };
 
-	return judge_caller(facts, "the host's, whose pids KFD uses");
+	return run_caller_preflight(facts, "the host's, whose pids KFD uses");
 }
 
 static struct finding check_ptrace(const struct system_info *info)

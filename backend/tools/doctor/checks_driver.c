@@ -1,4 +1,7 @@
-/* Whether the driver and the GPUs can suspend queues. */
+/*
+ * The checks of `doctor` on whether the driver and the GPUs can suspend queues, and on whether
+ * libhsakmt sees the same GPUs as sysfs.
+ */
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
@@ -10,12 +13,14 @@
 #include "tools/doctor/checks.h"
 #include "tools/kmt/kmt_client.h"
 
+/* These two are bits of a GPU's "capability" in KFD's topology. */
 #define CAPABLE_OF_DEBUG_TRAP 0x8000
 #define HAS_DEBUG_FIRMWARE 0x20000000
+/* This is a value of amdgpu's sched_policy parameter. */
 #define POLICY_NO_OVERSUBSCRIPTION 1
 
-/* In the words with which `suspend` would refuse. */
-static struct finding refusal(struct hold_facts facts)
+/* Returns a failure in the words with which `suspend` would refuse, given these facts. */
+static struct finding preflight_failure(struct hold_facts facts)
 {
 	struct error error = { 0 };
 
@@ -79,7 +84,7 @@ static struct finding check_scheduler(const struct system_info *info)
 
 	for_each(gpu, info->snapshot->gpus, info->snapshot->gpu_count) {
 		if (gpu->scheduler == SCHEDULER_NONE)
-			return refusal((struct hold_facts){ .lacks_scheduler = true });
+			return preflight_failure((struct hold_facts){ .lacks_scheduler = true });
 		scheduler = MIN(scheduler, gpu->scheduler);
 	}
 	if (scheduler == SCHEDULER_UNKNOWN)
@@ -93,17 +98,21 @@ static struct finding check_scheduler(const struct system_info *info)
 			      policy.known ? "0" : "unknown");
 }
 
+/* CWSR (compute wave save and restore) lets the GPU stop a kernel that is running. */
 static struct finding check_cwsr(const struct system_info *info)
 {
 	if (!info->driver.cwsr_enable.known)
 		return finding_format(CHECK_UNKNOWN,
 				      "amdgpu's cwsr_enable parameter is not to be seen");
 	if (!info->driver.cwsr_enable.value)
-		return refusal((struct hold_facts){ .lacks_cwsr = true });
+		return preflight_failure((struct hold_facts){ .lacks_cwsr = true });
 	return finding_format(CHECK_OK, "running waves can be saved and restored");
 }
 
-/* One such GPU is enough: a runtime that sees it does not let itself be debugged on any. */
+/*
+ * One GPU without debug support fails the check, because a ROCm runtime that sees such a GPU does
+ * not let itself be debugged on any.
+ */
 static struct finding check_capability(const struct system_info *info)
 {
 	bool all_known = true;
@@ -115,7 +124,7 @@ static struct finding check_capability(const struct system_info *info)
 		if (!gpu->capability.known)
 			continue;
 		if (!(bits & CAPABLE_OF_DEBUG_TRAP))
-			return refusal((struct hold_facts){ .incapable_gpu = gpu });
+			return preflight_failure((struct hold_facts){ .incapable_gpu = gpu });
 		if (!(bits & HAS_DEBUG_FIRMWARE))
 			return finding_format(
 				CHECK_FAILED,
@@ -129,12 +138,13 @@ static struct finding check_capability(const struct system_info *info)
 	return finding_format(CHECK_OK, "every GPU has the debug trap and debug firmware");
 }
 
-static bool agrees(const struct gpu *ours, const struct kmt_gpu *theirs, const char *gfx)
+static bool is_same_gpu(const struct gpu *ours, const struct kmt_gpu *theirs, const char *gfx)
 {
 	return text_equal(ours->gfx, gfx) && ours->cus.value == theirs->cus &&
 	       ours->device_id.value == theirs->device_id;
 }
 
+/* Finds the GPU in libhsakmt's list by its render node, and compares the two descriptions. */
 static struct finding compare_gpu(const struct gpu *ours, const struct kmt_info *kmt)
 {
 	char gfx[32];
@@ -144,7 +154,7 @@ static struct finding compare_gpu(const struct gpu *ours, const struct kmt_info 
 			continue;
 		text_format(gfx, sizeof(gfx), "gfx%u%x%x", theirs->gfx_major, theirs->gfx_minor,
 			    theirs->gfx_step);
-		if (agrees(ours, theirs, gfx))
+		if (is_same_gpu(ours, theirs, gfx))
 			return (struct finding){ .state = CHECK_OK };
 		return finding_format(
 			CHECK_WARNING,

@@ -1,4 +1,6 @@
-/* Whether one process can be held. */
+/*
+ * The checks of `doctor PID`: whether that process can be held, and what to know before doing so.
+ */
 #include "control/actions/job.h"
 #include "qos/text.h"
 #include "tools/doctor/checks.h"
@@ -25,7 +27,7 @@ static struct finding check_tracer(const struct system_info *info)
 	struct hold_facts facts = info->target.hold;
 	struct error error;
 
-	/* These have checks of their own. */
+	/* Other checks report these obstacles, so only a tracer remains to be reported here. */
 	facts.lacks_queues = facts.lacks_scheduler = facts.lacks_cwsr = false;
 	facts.incapable_gpu = NULL;
 	if (!preflight_check_hold(&facts, &error))

@@ -1,12 +1,16 @@
-/* What the console can show. Suspending needs none of it, so the worst here is a warning. */
+/*
+ * The checks of `doctor` on the data that the console shows: KFD's debugfs files, queue activity
+ * and RDMA. Suspending needs none of it, so the worst result here is a warning.
+ */
 #include <inttypes.h>
 
 #include "qos/memory.h"
+#include "qos/strbuf.h"
 #include "qos/text.h"
 #include "tools/doctor/checks.h"
 
-static struct finding judge_source(const struct system_info *info, const char *name,
-				   const char *all_well)
+static struct finding check_source_status(const struct system_info *info, const char *name,
+					  const char *text_if_ok)
 {
 	const struct source_status *source = snapshot_source(info->snapshot, name);
 
@@ -14,12 +18,12 @@ static struct finding judge_source(const struct system_info *info, const char *n
 		return finding_format(CHECK_UNKNOWN, "%s was not read", name);
 	if (source->state != SOURCE_OK || source->reason)
 		return finding_format(CHECK_WARNING, "%s", source->reason ?: "it is slow to read");
-	return finding_format(CHECK_OK, "%s", all_well);
+	return finding_format(CHECK_OK, "%s", text_if_ok);
 }
 
 static struct finding check_debugfs(const struct system_info *info)
 {
-	return judge_source(info, "rls", "KFD's files are readable");
+	return check_source_status(info, "rls", "KFD's files are readable");
 }
 
 static struct finding check_mqds(const struct system_info *info)
@@ -32,14 +36,14 @@ static struct finding check_mqds(const struct system_info *info)
 		return finding_format(CHECK_WARNING,
 				      "read without the guard against a driver bug that "
 				      "can crash the kernel; use --mqds auto");
-	return judge_source(info, "mqds",
-			    info->is_live ? "the guard finds today's queues safe to read"
-					  : "readable");
+	return check_source_status(info, "mqds",
+				   info->is_live ? "the guard finds today's queues safe to read"
+						 : "readable");
 }
 
 static struct finding check_activity(const struct system_info *info)
 {
-	return judge_source(info, "activity", "nothing keeps us from the queues' indices");
+	return check_source_status(info, "activity", "nothing keeps us from the queues' indices");
 }
 
 static struct finding check_oversubscription(const struct system_info *info)
@@ -50,16 +54,15 @@ static struct finding check_oversubscription(const struct system_info *info)
 		all_known &= gpu->oversubscribed.known || gpu->scheduler == SCHEDULER_MES;
 		if (!gpu->oversubscribed.value)
 			continue;
-		struct finding finding =
-			finding_format(CHECK_WARNING, "GPU %d is time-sliced", gpu->index);
+		struct strbuf text = strbuf_format("GPU %d is time-sliced", gpu->index);
 
 		if (gpu->compute_queues.known && gpu->queue_slots.known)
-			text_append(finding.text, sizeof(finding.text),
-				    " (%" PRId64 " compute queues, %" PRId64 " slots)",
-				    gpu->compute_queues.value, gpu->queue_slots.value);
-		text_append(finding.text, sizeof(finding.text),
-			    "; run fewer processes on it, or lower their GPU_MAX_HW_QUEUES");
-		return finding;
+			strbuf_append(&text, " (%" PRId64 " compute queues, %" PRId64 " slots)",
+				      gpu->compute_queues.value, gpu->queue_slots.value);
+		return finding_format(
+			CHECK_WARNING,
+			"%s; run fewer processes on it, or lower their GPU_MAX_HW_QUEUES",
+			text.text);
 	}
 	if (!all_known)
 		return finding_format(CHECK_UNKNOWN, "neither a runlist nor the slot counts tell");

@@ -9,18 +9,18 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 
-/* KFD encodes what a mapping is in its offset. */
+/* The file offset of a mapping of /dev/kfd encodes the kind of mapping and the GPU's ID. */
 #define KIND_SHIFT 62
 #define KIND_DOORBELL 3
 #define GPU_ID_SHIFT 46
 #define GPU_ID_MASK 0xffff
 
-/* The worker's. */
+/* This is the state of one read. The worker owns it, root_fd included, if the read hangs. */
 struct doorbell_search {
 	int root_fd;
 	pid_t pid;
 	bool is_read;
-	bool is_mapped[GPU_ID_MASK + 1];
+	bool is_mapped[GPU_ID_MASK + 1]; /* by GPU ID */
 };
 
 static void note_doorbell_mapping(void *context, const struct maps_entry *mapping)

@@ -21,9 +21,10 @@ struct finding finding_format(enum check_state state, const char *format, ...)
 
 struct check finding_to_check(struct finding *finding, const char *name)
 {
-	char *gap = finding->state == CHECK_OK ? NULL : strstr(finding->text, "; ");
+	char *separator = finding->state == CHECK_OK ? NULL : strstr(finding->text, "; ");
 
-	if (gap)
-		*gap = '\0';
-	return (struct check){ name, finding->state, finding->text, gap ? gap + 2 : NULL };
+	if (separator)
+		*separator = '\0';
+	return (struct check){ name, finding->state, finding->text,
+			       separator ? separator + 2 : NULL };
 }

@@ -1,3 +1,4 @@
+/* What one check of `doctor` or `selftest` returns: a state, and a text that may end in a fix. */
 #ifndef TOOLS_DOCTOR_FINDING_H
 #define TOOLS_DOCTOR_FINDING_H
 
@@ -11,7 +12,10 @@ struct finding {
 
 PRINTF_LIKE(2) struct finding finding_format(enum check_state state, const char *format, ...);
 
-/* Cuts the text in two, and points into it. */
+/*
+ * Splits the text at its first "; " into the finding and the fix, unless the state is CHECK_OK.
+ * This changes @finding, and the result points into it.
+ */
 struct check finding_to_check(struct finding *finding, const char *name);
 
 #endif

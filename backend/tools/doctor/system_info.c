@@ -21,7 +21,7 @@
 #include "tools/doctor/doorbells.h"
 #include "tools/kmt/kmt_client.h"
 
-/* Longer than a preemption may take, during which a job can hold its memory lock. */
+/* This is longer than a preemption may take, during which a job can hold its memory lock. */
 #define MAPS_TIMEOUT_NS (10 * NS_PER_S)
 
 static struct opt_int read_number(int root_fd, const char *path)
@@ -70,7 +70,7 @@ static void gather_access(struct access_info *found, int root_fd)
 		found->may_ptrace = known_bool(capabilities >> CAP_SYS_PTRACE & 1);
 	found->yama_scope = read_number(root_fd, "proc/sys/kernel/yama/ptrace_scope");
 	found->selinux_enforces = read_number(root_fd, "sys/fs/selinux/enforce").value;
-	/* The current value, then the pending one. */
+	/* The file holds the current value, and then the pending one. */
 	found->selinux_denies_ptrace = files_read(root_fd, text, sizeof(text),
 						  "sys/fs/selinux/booleans/deny_ptrace") > 0 &&
 				       text[0] == '1';
@@ -81,19 +81,20 @@ static void gather_access(struct access_info *found, int root_fd)
 	gather_verbs(found);
 }
 
+/* The helper sends two messages. If libhsakmt crashes between them, we keep the first. */
 static void gather_kmt_info(struct kfd_driver_info *found)
 {
 	struct error *problem = &found->kmt_problem;
-	struct kmt_info whole;
+	struct kmt_info with_gpus;
 	struct child helper;
 
 	found->has_kmt_info =
 		kmt_client_start(&helper, KMT_MODE_GPUS, NULL, problem) &&
-		kmt_client_request(&helper, NULL, &found->kmt, sizeof(whole), problem);
+		kmt_client_request(&helper, NULL, &found->kmt, sizeof(with_gpus), problem);
 	if (!found->has_kmt_info ||
-	    !kmt_client_request(&helper, NULL, &whole, sizeof(whole), problem))
+	    !kmt_client_request(&helper, NULL, &with_gpus, sizeof(with_gpus), problem))
 		return;
-	found->kmt = whole;
+	found->kmt = with_gpus;
 	kmt_client_stop(&helper, problem);
 }
 
@@ -144,6 +145,7 @@ struct system_info *system_info_gather(const struct doctor_request *request)
 		read_number(context.root_fd, "sys/module/amdgpu/parameters/cwsr_enable");
 	if (context.is_live)
 		gather_access(&info->access, context.root_fd);
+	/* KFD reports the host's pids, which mean nothing in another pid namespace. */
 	bool knows_pids = !context.is_live || info->access.in_host_pid_namespace;
 
 	if (info->snapshot && request->pid && knows_pids)

@@ -1,4 +1,7 @@
-/* All that the checks go by. Gathering it is the only part of `doctor` that reads the system. */
+/*
+ * Everything that the checks of `doctor` look at. Gathering it is the only part of `doctor` that
+ * reads the system. A `struct error` in here has an empty text if there was no problem.
+ */
 #ifndef TOOLS_DOCTOR_SYSTEM_INFO_H
 #define TOOLS_DOCTOR_SYSTEM_INFO_H
 
@@ -6,7 +9,7 @@
 #include "qos/doctor.h"
 #include "tools/kmt/protocol.h"
 
-/* In these, an empty error is none. */
+/* This is what we are allowed to do. It is gathered only on a live node. */
 struct access_info {
 	bool is_root, in_host_pid_namespace;
 	struct opt_bool may_ptrace; /* CAP_SYS_PTRACE */
@@ -15,36 +18,39 @@ struct access_info {
 	char apparmor_profile[128]; /* empty unless one is enforced on us */
 	struct error holder_problem, verbs_problem;
 	char holder_path[256];
-	bool holder_is_world_writable; /* others than its owner can replace it */
+	bool holder_is_world_writable;
 };
 
+/* This is what amdgpu's module parameters and the helper gputop-qos-kmt say. */
 struct kfd_driver_info {
 	struct opt_int sched_policy, cwsr_enable;
-	bool has_kmt_info;
+	bool has_kmt_info; /* `kmt` has at least the driver's version, despite any kmt_problem */
 	struct kmt_info kmt;
 	struct error kmt_problem;
 };
 
+/* This is the result of doorbells_find(). Each pid is 0 if there is no such process. */
 struct doorbell_info {
-	size_t mapped;	   /* pairs of a process and a GPU on which it has queues */
-	pid_t unread_pid;  /* whose memory map could not be read */
-	pid_t stuck_pid;   /* likewise, because the read hangs */
-	pid_t lacking_pid; /* which has queues on lacking_gpu, and no doorbells there */
+	size_t mapped;	   /* pairs of a process and a GPU that have both queues and doorbells */
+	pid_t unread_pid;  /* a process whose memory map could not be read */
+	pid_t stuck_pid;   /* a process whose memory map hangs the reader */
+	pid_t lacking_pid; /* a process with queues on lacking_gpu, but no doorbells there */
 	int lacking_gpu;
 };
 
+/* This describes the process that `doctor PID` names. */
 struct target_process_info {
-	const struct process *process; /* NULL if it is no GPU process */
+	const struct process *process; /* NULL if it is not a GPU process */
 	struct target_facts facts;
 	struct hold_facts hold;
-	pid_t online_pid; /* in its job */
-	size_t ranks;
+	pid_t online_pid; /* a process of the same job that has the online role, or 0 */
+	size_t ranks;	  /* processes of the same job that have queues */
 	bool has_connected_qps;
 };
 
 struct system_info {
 	const struct doctor_request *request;
-	bool is_live;
+	bool is_live;			 /* neither --demo nor --root */
 	const struct snapshot *snapshot; /* NULL if there is no KFD */
 	struct error snapshot_problem;
 	struct access_info access;
@@ -53,6 +59,7 @@ struct system_info {
 	struct target_process_info target;
 };
 
+/* Reads the system, which can block for seconds. @request must outlive the result. */
 struct system_info *system_info_gather(const struct doctor_request *request);
 void system_info_free(struct system_info *info);
 

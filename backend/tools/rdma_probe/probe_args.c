@@ -9,12 +9,12 @@
 #include "node/rdma/verbs_client.h"
 #include "qos/text.h"
 
-static const char *mark_given(struct arena *arena, const char *text)
+static const char *encode_optional(struct arena *arena, const char *text)
 {
 	return text ? arena_format(arena, "=%s", text) : "";
 }
 
-static char *if_given(char *text)
+static char *decode_optional(char *text)
 {
 	return text[0] ? text + 1 : NULL;
 }
@@ -28,8 +28,8 @@ void probe_exec_helper(const struct settings *settings, struct error *error)
 	if (!helper_path(VERBS_PROGRAM, path, error))
 		return;
 	execl(path, VERBS_PROGRAM, VERSION, VERBS_PROBE_MODE, settings->json ? "json" : "text",
-	      mark_given(&arena, settings->listen), mark_given(&arena, probe->connect),
-	      mark_given(&arena, probe->device), arena_format(&arena, "%d", probe->qps),
+	      encode_optional(&arena, settings->listen), encode_optional(&arena, probe->connect),
+	      encode_optional(&arena, probe->device), arena_format(&arena, "%d", probe->qps),
 	      arena_format(&arena, "%d", probe->size),
 	      arena_format(&arena, "%d", probe->round_trips),
 	      arena_format(&arena, "%d", probe->gid_index), NULL);
@@ -54,9 +54,9 @@ bool probe_args_parse(struct probe_args *args, char *const arguments[PROBE_ARG_C
 	struct probe_settings *settings = &args->settings;
 
 	args->as_json = text_equal(arguments[PROBE_ARG_FORMAT], "json");
-	args->listen = if_given(arguments[PROBE_ARG_LISTEN]);
-	settings->connect = if_given(arguments[PROBE_ARG_CONNECT]);
-	settings->device = if_given(arguments[PROBE_ARG_DEVICE]);
+	args->listen = decode_optional(arguments[PROBE_ARG_LISTEN]);
+	settings->connect = decode_optional(arguments[PROBE_ARG_CONNECT]);
+	settings->device = decode_optional(arguments[PROBE_ARG_DEVICE]);
 	if (parse_number(arguments[PROBE_ARG_QPS], 1, PROBE_MAX_QPS, &settings->qps) &&
 	    parse_number(arguments[PROBE_ARG_SIZE], PROBE_MIN_BYTES, PROBE_MAX_BYTES,
 			 &settings->size) &&

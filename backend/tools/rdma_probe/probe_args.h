@@ -1,4 +1,8 @@
-/* How gputop-qos hands a probe to gputop-qos-verbs: as the arguments of an exec. */
+/*
+ * How gputop-qos hands `rdma-probe` over to gputop-qos-verbs, which has libibverbs. It parses the
+ * options, and then replaces itself with "gputop-qos-verbs VERSION probe ARGUMENT...". probe_args.c
+ * both writes and parses those arguments, so that the two stay in step.
+ */
 #ifndef TOOLS_RDMA_PROBE_PROBE_ARGS_H
 #define TOOLS_RDMA_PROBE_PROBE_ARGS_H
 
@@ -6,7 +10,10 @@
 
 #define VERBS_PROBE_MODE "probe"
 
-/* Text that was given follows a '=', since it may be empty. */
+/*
+ * These are the positions of the arguments. A text option that was given starts with '=', and one
+ * that was not is empty; this tells an empty value from an absent one.
+ */
 enum probe_arg {
 	PROBE_ARG_FORMAT,
 	PROBE_ARG_LISTEN,
@@ -19,7 +26,7 @@ enum probe_arg {
 	PROBE_ARG_COUNT
 };
 
-/* Its text is that of the arguments. */
+/* The strings in here point into the arguments. */
 struct probe_args {
 	struct probe_settings settings;
 	const char *listen;

@@ -1,4 +1,7 @@
-/* Facts about the installed driver that only a real node can tell. None of them can fail the test.
+/*
+ * The steps of `selftest` that find out how the installed driver behaves, where versions differ or
+ * only real hardware can tell. What they find never fails the test. "mqds" is the debugfs file in
+ * which KFD prints the descriptor (MQD) of every queue.
  */
 #include <errno.h>
 #include <inttypes.h>
@@ -7,6 +10,7 @@
 #include "base/files.h"
 #include "node/kfd/mqds_parse.h"
 #include "qos/memory.h"
+#include "qos/strbuf.h"
 #include "qos/text.h"
 #include "qos/units.h"
 #include "tools/capture/debugfs_copy.h"
@@ -15,26 +19,28 @@
 #define LOAD_NS (200 * NS_PER_MS)
 #define OCCUPANCY_READS 11
 
-/* The target is not being debugged, so the call changes nothing; the rules refuse it differently.
+/*
+ * The bystander asks the driver to end debugging of the target. The target is not being debugged
+ * yet, so nothing changes, but the old and the new driver refuse with different errors.
  */
 struct finding driver_checks_ptrace_rule(struct selftest_fixture *fixture)
 {
 	struct kmt_request request = { .disable_pid = fixture->target.pid };
-	struct kmt_progress answer;
+	struct kmt_progress reply;
 
-	if (!kmt_client_request(&fixture->bystander, &request, &answer, sizeof(answer),
+	if (!kmt_client_request(&fixture->bystander, &request, &reply, sizeof(reply),
 				&fixture->error))
 		return fixture_failure(fixture);
-	if (answer.disable_errno == EPERM)
+	if (reply.disable_errno == EPERM)
 		return finding_format(CHECK_OK, "the newer: only a debugger may end debugging");
-	if (answer.disable_errno == EINVAL)
+	if (reply.disable_errno == EINVAL)
 		return finding_format(CHECK_OK,
 				      "the original: anyone with /dev/kfd may end debugging, "
 				      "and so a hold");
-	return finding_format(CHECK_UNKNOWN, "the probe gave '%s'", strerror(answer.disable_errno));
+	return finding_format(CHECK_UNKNOWN, "the probe gave '%s'", strerror(reply.disable_errno));
 }
 
-/* Returns how long the read took, or -1. */
+/* Feeds mqds to @lines. Returns how long the read took, or -1 with the reason in @status. */
 static int64_t read_mqds(struct selftest_fixture *fixture, struct lines *lines,
 			 struct read_status *status)
 {
@@ -58,23 +64,19 @@ static const struct mqds_queue *find_queue(const struct mqds *mqds, pid_t pid)
 	return NULL;
 }
 
-static struct finding compare(const struct mqds_queue *before, const struct mqds_queue *after,
-			      int64_t took_ns)
+static struct finding compare_descriptors(const struct mqds_queue *before,
+					  const struct mqds_queue *after, int64_t took_ns)
 {
-	struct finding finding =
-		finding_format(CHECK_OK, "a read takes %s, and %s of load changed",
-			       units_duration(took_ns).text, units_duration(LOAD_NS).text);
-	size_t changed = 0;
+	struct strbuf changed = { 0 };
 
 	if (!before || !after)
 		return finding_format(CHECK_UNKNOWN, "mqds does not list the target's queue");
 	for (size_t i = 0; i < MIN(before->word_count, after->word_count); i++)
 		if (before->words[i] != after->words[i])
-			text_append(finding.text, sizeof(finding.text), "%s %zu",
-				    changed++ ? "," : " MQD words", i);
-	if (!changed)
-		text_append(finding.text, sizeof(finding.text), " no MQD word");
-	return finding;
+			strbuf_append_item(&changed, ", ", "%zu", i);
+	return finding_format(CHECK_OK, "a read takes %s, and %s of load changed %s%s",
+			      units_duration(took_ns).text, units_duration(LOAD_NS).text,
+			      changed.length ? "MQD words " : "no MQD word", changed.text);
 }
 
 struct finding driver_checks_mqds(struct selftest_fixture *fixture)
@@ -94,22 +96,25 @@ struct finding driver_checks_mqds(struct selftest_fixture *fixture)
 	hexdump_end(&after.dump);
 	struct finding finding =
 		took_ns < 0 ? finding_format(CHECK_UNKNOWN, "%s", status.reason)
-			    : compare(find_queue(&before, fixture->target.pid),
-				      find_queue(&after, fixture->target.pid), took_ns);
+			    : compare_descriptors(find_queue(&before, fixture->target.pid),
+						  find_queue(&after, fixture->target.pid), took_ns);
 
 	mqds_free(&before);
 	mqds_free(&after);
 	return finding;
 }
 
-/* The parser of mqds drops the surplus dumps, which are the very thing to count. */
+/*
+ * A driver with the bug prints an SDMA queue once for each XCC. The parser of mqds drops the
+ * surplus dumps, so this counts them in the raw lines.
+ */
 struct sdma_dump_count {
 	pid_t pid;
 	bool in_process, in_sdma_queue;
 	unsigned dumps;
 };
 
-static void count_dump(void *context, char *line, size_t length)
+static void count_sdma_dump(void *context, char *line, size_t length)
 {
 	struct sdma_dump_count *count = context;
 	uint32_t number;
@@ -127,7 +132,7 @@ static void count_dump(void *context, char *line, size_t length)
 struct finding driver_checks_over_read(struct selftest_fixture *fixture)
 {
 	struct sdma_dump_count count = { .pid = fixture->bystander.pid };
-	struct lines lines = { .handle = count_dump, .context = &count, .limit = KIB };
+	struct lines lines = { .handle = count_sdma_dump, .context = &count, .limit = KIB };
 	struct read_status status;
 
 	if (fixture->gpu->xccs.value == 1)

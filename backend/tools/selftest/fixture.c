@@ -13,7 +13,7 @@
 #include "qos/text.h"
 #include "qos/units.h"
 
-/* Longer than the holders' client waits before it gives up by itself. */
+/* This is longer than the hold client's own timeouts, so that its better message comes first. */
 #define EVENT_TIMEOUT_NS (60 * NS_PER_S)
 #define PROGRESS_TIMEOUT_NS (20 * NS_PER_S)
 #define CLAIM_LIMIT_NS (600 * NS_PER_S)
@@ -88,7 +88,11 @@ bool fixture_wait_for_progress(struct selftest_fixture *fixture, struct child *h
 	return false;
 }
 
-/* Only where the last engine, whose slots make mqds dangerous, is not one that it could get. */
+/*
+ * The bystander's SDMA queue serves to detect a driver bug: with several XCCs, reading mqds reads
+ * past an SDMA queue's descriptor. That can crash the kernel if the queue is on the GPU's last SDMA
+ * engine. Where there are XGMI engines, they come last, and an ordinary queue never gets one.
+ */
 static bool may_have_sdma_queue(const struct selftest_fixture *fixture)
 {
 	struct topology topology = { 0 };
@@ -102,7 +106,7 @@ static bool may_have_sdma_queue(const struct selftest_fixture *fixture)
 	return is_safe;
 }
 
-static bool identify(struct selftest_fixture *fixture, pid_t pid, struct process_id *id)
+static bool read_process_id(struct selftest_fixture *fixture, pid_t pid, struct process_id *id)
 {
 	struct procfs_stat stat;
 
@@ -113,7 +117,10 @@ static bool identify(struct selftest_fixture *fixture, pid_t pid, struct process
 	return true;
 }
 
-/* If a match made our children offline, a governor's holds would be taken for the test's. */
+/*
+ * Publishes a rule that gives this process and its children no role. Otherwise a role match could
+ * make them offline, and a governor's holds would be mistaken for the test's.
+ */
 static bool clear_roles(struct selftest_fixture *fixture)
 {
 	struct rules rules = { 0 };
@@ -135,7 +142,7 @@ bool fixture_start_processes(struct selftest_fixture *fixture)
 	char minor[24];
 
 	text_format(minor, sizeof(minor), "%" PRId64, fixture->gpu->render_minor.value);
-	if (!identify(fixture, getpid(), &fixture->own_id) || !clear_roles(fixture) ||
+	if (!read_process_id(fixture, getpid(), &fixture->own_id) || !clear_roles(fixture) ||
 	    !kmt_client_start(&fixture->target, KMT_MODE_WORKLOAD, minor, &fixture->error) ||
 	    !fixture_wait_for_progress(fixture, &fixture->target) ||
 	    !kmt_client_start(&fixture->bystander, mode, minor, &fixture->error) ||
@@ -143,10 +150,10 @@ bool fixture_start_processes(struct selftest_fixture *fixture)
 	    !fixture_read_progress(fixture, &fixture->bystander, &progress))
 		return false;
 	fixture->has_sdma_queue = progress.has_sdma_queue;
-	return identify(fixture, fixture->target.pid, &fixture->target_id);
+	return read_process_id(fixture, fixture->target.pid, &fixture->target_id);
 }
 
-static void take_event(void *context, const struct holders_event *event)
+static void handle_holders_event(void *context, const struct holders_event *event)
 {
 	struct selftest_fixture *fixture = context;
 
@@ -158,8 +165,8 @@ static void take_event(void *context, const struct holders_event *event)
 	error_set(&fixture->error, STATUS_FAILED, "%s", event->message);
 }
 
-/* Returns whether an event came that leaves the claim standing. */
-static bool await_event(struct selftest_fixture *fixture)
+/* Waits for the next event about the claim. Returns false if none came, or the claim has ended. */
+static bool wait_for_event(struct selftest_fixture *fixture)
 {
 	int64_t deadline_ns = loop_now_ns(fixture->loop) + EVENT_TIMEOUT_NS;
 
@@ -177,24 +184,24 @@ bool fixture_attach(struct selftest_fixture *fixture)
 	const struct holders_request request = {
 		.processes = &fixture->target_id,
 		.count = 1,
-		/* The kind of claim that can toggle. */
+		/* Only a governor's claim can be toggled. */
 		.terms = { .kind = HOLD_KIND_GOVERNOR,
 			   .who = "selftest",
 			   .limit_ns = CLAIM_LIMIT_NS,
 			   .grace = (uint8_t)fixture->settings->grace },
 		.running = true,
-		.notify = take_event,
+		.notify = handle_holders_event,
 		.context = fixture,
 	};
 
 	fixture->claim = fixture->holders->ops->place(fixture->holders, &request);
-	return await_event(fixture);
+	return wait_for_event(fixture);
 }
 
 bool fixture_toggle(struct selftest_fixture *fixture, bool suspend)
 {
 	fixture->holders->ops->toggle(fixture->holders, fixture->claim, suspend);
-	while (await_event(fixture))
+	while (wait_for_event(fixture))
 		if (fixture->event.suspended == suspend)
 			return true;
 	return false;
@@ -202,7 +209,7 @@ bool fixture_toggle(struct selftest_fixture *fixture, bool suspend)
 
 bool fixture_wait_for_claim_end(struct selftest_fixture *fixture)
 {
-	while (await_event(fixture))
+	while (wait_for_event(fixture))
 		;
 	return !fixture->claim;
 }

@@ -1,4 +1,7 @@
-/* What must hold before anyone suspends a real job. Each is judged by the GPU's own writes. */
+/*
+ * The steps of `selftest` that must pass before anyone suspends a real job. None trusts the
+ * driver's reply: each looks at the packets that the GPU has actually completed.
+ */
 #include <fcntl.h>
 
 #include "base/files.h"
@@ -6,8 +9,9 @@
 #include "qos/units.h"
 #include "tools/selftest/steps.h"
 
-#define STILL_NS (300 * NS_PER_MS)
-#define REPORT_IT "suspend no job on this node, and send us this report"
+/* A suspended queue must complete nothing for this long. */
+#define WATCH_NS (300 * NS_PER_MS)
+#define FAILURE_ADVICE "suspend no job on this node, and send us this report"
 
 struct finding hold_checks_queue(struct selftest_fixture *fixture)
 {
@@ -27,7 +31,10 @@ struct finding hold_checks_attach(struct selftest_fixture *fixture)
 			      units_duration(fixture->event.took_ns).text);
 }
 
-/* The bystander shows that the GPU as a whole was not standing still meanwhile. */
+/*
+ * Suspends the target and checks that it stands still. The bystander must run meanwhile, which
+ * shows that the GPU as a whole had not stopped.
+ */
 static bool suspend_and_watch(struct selftest_fixture *fixture, struct kmt_progress *after)
 {
 	struct kmt_progress before;
@@ -35,13 +42,13 @@ static bool suspend_and_watch(struct selftest_fixture *fixture, struct kmt_progr
 	if (!fixture_toggle(fixture, true) ||
 	    !fixture_read_progress(fixture, &fixture->target, &before))
 		return false;
-	fixture_run_loop_for(fixture, STILL_NS);
+	fixture_run_loop_for(fixture, WATCH_NS);
 	if (!fixture_wait_for_progress(fixture, &fixture->bystander) ||
 	    !fixture_read_progress(fixture, &fixture->target, after) || !fixture->claim)
 		return false;
 	return after->completed == before.completed ||
 	       error_set(&fixture->error, STATUS_FAILED,
-			 "the suspended queue completed %u more packets; " REPORT_IT,
+			 "the suspended queue completed %u more packets; " FAILURE_ADVICE,
 			 after->completed - before.completed);
 }
 
@@ -55,7 +62,7 @@ struct finding hold_checks_stopped(struct selftest_fixture *fixture)
 			      "none of %u waiting packets completed in %s, while the "
 			      "bystander's did",
 			      progress.submitted - progress.completed,
-			      units_duration(STILL_NS).text);
+			      units_duration(WATCH_NS).text);
 }
 
 struct finding hold_checks_resumed(struct selftest_fixture *fixture)

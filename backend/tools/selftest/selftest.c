@@ -1,3 +1,7 @@
+/*
+ * Runs `selftest`: it checks that the test can run here, asks for confirmation if other jobs use
+ * the GPUs, and then runs the steps of steps.h in order until one fails.
+ */
 #include "qos/selftest.h"
 
 #include <fcntl.h>
@@ -9,11 +13,13 @@
 #include "monitor/sample_once.h"
 #include "qos/memory.h"
 #include "qos/signals.h"
+#include "qos/strbuf.h"
 #include "qos/text.h"
 #include "tools/selftest/steps.h"
 
 volatile sig_atomic_t selftest_is_interrupted;
 
+/* The order matters: each step relies on the processes and the claim that the last one left. */
 static const struct selftest_step steps[] = {
 	{ "queues", hold_checks_queue },
 	{ "ptrace-rule", driver_checks_ptrace_rule },
@@ -65,7 +71,7 @@ static bool check_library(struct error *error)
 		       info.library == KMT_OLD ? "an older one" : "none");
 }
 
-/* As `suspend` would judge a process with one queue on that GPU. */
+/* Makes the checks that `suspend` would make for a process with one queue on the chosen GPU. */
 static bool check_gpu(const struct source_context *context, const struct snapshot *snapshot,
 		      struct error *error)
 {
@@ -82,13 +88,15 @@ static bool check_gpu(const struct source_context *context, const struct snapsho
 	return preflight_check_hold(&facts, error);
 }
 
-/* Attaching and leaving preempt every GPU, not only the one under test. */
-static bool ask_leave(const struct selftest_request *request, const struct snapshot *snapshot,
-		      struct error *error)
+/*
+ * Every other GPU process counts, because attaching and detaching a holder preempt all GPUs, not
+ * only the one under test.
+ */
+static bool confirm_if_gpus_in_use(const struct selftest_request *request,
+				   const struct snapshot *snapshot, struct error *error)
 {
 	const struct process *example = NULL;
 	size_t others = 0, neighbours = 0;
-	char text[512];
 
 	for_each(process, snapshot->processes, snapshot->process_count) {
 		bool is_neighbour = false;
@@ -103,17 +111,19 @@ static bool ask_leave(const struct selftest_request *request, const struct snaps
 	}
 	if (!example)
 		return true;
-	text_format(
-		text, sizeof(text),
+	struct strbuf warning = strbuf_format(
 		"%zu other process%s on the GPUs, such as %d (%s%s). The test briefly preempts "
 		"those on GPU %d (%zu) some 250 times, and the rest some 20 times; a preemption "
 		"that fails resets the GPU",
 		others, others == 1 ? " is" : "es are", example->id.pid, example->name ?: "unnamed",
 		example->role == ROLE_ONLINE ? ", online" : "", request->settings->gpu, neighbours);
-	return request->confirm(request->context, text, error);
+
+	return request->confirm(request->context, warning.text, error);
 }
 
-static bool report(const struct selftest_request *request, const char *name, struct finding finding)
+/* Returns false if the finding is a failure, which ends the test. */
+static bool report_finding(const struct selftest_request *request, const char *name,
+			   struct finding finding)
 {
 	struct check check = finding_to_check(&finding, name);
 
@@ -121,7 +131,7 @@ static bool report(const struct selftest_request *request, const char *name, str
 	return check.state != CHECK_FAILED;
 }
 
-static struct finding describe_system(struct selftest_fixture *fixture)
+static struct finding query_versions(struct selftest_fixture *fixture)
 {
 	struct kmt_info info;
 	struct utsname system;
@@ -139,7 +149,7 @@ static struct finding describe_system(struct selftest_fixture *fixture)
 			      system.release, *driver ? driver : "of that kernel", version);
 }
 
-static struct finding describe_gpu(const struct selftest_fixture *fixture)
+static struct finding format_gpu(const struct selftest_fixture *fixture)
 {
 	const struct gpu *gpu = fixture->gpu;
 
@@ -149,25 +159,25 @@ static struct finding describe_gpu(const struct selftest_fixture *fixture)
 		enum_word(&scheduler_names, gpu->scheduler) ?: "unknown", fixture->settings->grace);
 }
 
-static bool take_steps(const struct selftest_request *request, const struct gpu *gpu,
-		       struct error *error)
+static bool run_steps(const struct selftest_request *request, const struct gpu *gpu,
+		      struct error *error)
 {
 	struct selftest_fixture fixture;
 
 	/* A second signal ends us at once. Our children and their holder then end by themselves. */
 	signals_catch_stop_once(&selftest_is_interrupted, true);
 	fixture_open(&fixture, request->settings, gpu);
-	bool is_sound = report(request, "system", describe_system(&fixture)) &&
-			report(request, "gpu", describe_gpu(&fixture));
+	bool has_passed = report_finding(request, "system", query_versions(&fixture)) &&
+			  report_finding(request, "gpu", format_gpu(&fixture));
 
-	for (size_t i = 0; i < ARRAY_SIZE(steps) && is_sound && !selftest_is_interrupted; i++)
-		is_sound = report(request, steps[i].name, steps[i].take(&fixture));
+	for (size_t i = 0; i < ARRAY_SIZE(steps) && has_passed && !selftest_is_interrupted; i++)
+		has_passed = report_finding(request, steps[i].name, steps[i].run(&fixture));
 	fixture_close(&fixture);
 	if (selftest_is_interrupted)
 		return error_set(error, STATUS_FAILED,
 				 "interrupted; the test's processes have ended");
-	return is_sound || error_set(error, STATUS_FAILED,
-				     "the selftest failed; `gputop-qos doctor` may say why");
+	return has_passed || error_set(error, STATUS_FAILED,
+				       "the selftest failed; `gputop-qos doctor` may say why");
 }
 
 bool selftest_run(const struct selftest_request *request, struct error *error)
@@ -181,8 +191,9 @@ bool selftest_run(const struct selftest_request *request, struct error *error)
 	const struct snapshot *snapshot =
 		check_caller(&context, error) ? sample_once(settings, MONITOR_ACT, 0, error) : NULL;
 	bool has_passed = snapshot && check_gpu(&context, snapshot, error) &&
-			  check_library(error) && ask_leave(request, snapshot, error) &&
-			  take_steps(request, &snapshot->gpus[settings->gpu], error);
+			  check_library(error) &&
+			  confirm_if_gpus_in_use(request, snapshot, error) &&
+			  run_steps(request, &snapshot->gpus[settings->gpu], error);
 
 	snapshot_release(snapshot);
 	files_close(&context.root_fd);
