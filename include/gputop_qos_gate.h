@@ -35,34 +35,38 @@
 /* The members are private, like the functions whose names end in an underscore. */
 struct gputop_qos_gate {
 	struct sockaddr_un address;
-	pid_t pid; /* whose state this is; negated while a child takes it over */
+	pid_t pid; /* the process that this state belongs to; negated while a child resets it */
 	pthread_mutex_t lock;
 	int fd, has_hung_up;
-	ino_t inode;
+	ino_t inode;		    /* of the socket, to tell whether fd still is that socket */
 	uint64_t next_id, first_id; /* IDs below first_id ended with an earlier connection */
 	size_t in_flight, unsent_bytes;
-	char unsent[16384];
+	char unsent[16384]; /* lines for which the socket had no room yet */
 };
 
+/* This is the calling thread's state, which each call saves and restores. */
 struct gputop_qos_gate_caller_ {
 	int error_number, cancel_state;
 };
 
-static inline void gputop_qos_gate_forget_(struct gputop_qos_gate *gate)
+static inline void gputop_qos_gate_clear_requests_(struct gputop_qos_gate *gate)
 {
 	gate->first_id = gate->next_id;
 	gate->in_flight = gate->unsent_bytes = 0;
 }
 
-/* Ends all IDs, even when there is no room to say so. */
+/*
+ * Closes our direction of the connection. gputop-qos then ends all of our requests, so this works
+ * even when the socket has no room for their "end" lines.
+ */
 static inline void gputop_qos_gate_hang_up_(struct gputop_qos_gate *gate)
 {
 	shutdown(gate->fd, SHUT_WR);
 	gate->has_hung_up = 1;
-	gputop_qos_gate_forget_(gate);
+	gputop_qos_gate_clear_requests_(gate);
 }
 
-/* A child may have closed the descriptor it inherited, and reused the number. */
+/* The inode is checked because a child may have closed the descriptor and reused its number. */
 static inline void gputop_qos_gate_disconnect_(struct gputop_qos_gate *gate)
 {
 	struct stat file;
@@ -71,7 +75,7 @@ static inline void gputop_qos_gate_disconnect_(struct gputop_qos_gate *gate)
 		close(gate->fd);
 	gate->fd = -1;
 	gate->has_hung_up = 0;
-	gputop_qos_gate_forget_(gate);
+	gputop_qos_gate_clear_requests_(gate);
 }
 
 /* Returns whether there is a connection to write to. */
@@ -82,7 +86,7 @@ static inline int gputop_qos_gate_connect_(struct gputop_qos_gate *gate)
 
 	if (gate->fd >= 0 && !gate->has_hung_up)
 		return 1;
-	/* Until it has read the last connection to its end, new ones would only pile up. */
+	/* Until gputop-qos has closed the last connection, new ones would only pile up. */
 	if (gate->fd >= 0 && recv(gate->fd, &byte, 1, 0) < 0 && errno == EAGAIN)
 		return 0;
 	gputop_qos_gate_disconnect_(gate);
@@ -122,13 +126,16 @@ static inline void gputop_qos_gate_send_(struct gputop_qos_gate *gate, const cha
 		gate->unsent_bytes -= (size_t)sent;
 		memmove(gate->unsent, gate->unsent + sent, gate->unsent_bytes);
 	}
-	/* No later line would carry the last end out, and offline work would stay held. */
+	/* No later call would send the last "end", and offline work would stay held. */
 	if (gate->unsent_bytes && !gate->in_flight)
 		gputop_qos_gate_hang_up_(gate);
 }
 
-/* After a fork the lock may be held by a thread that is gone, so one caller starts afresh. */
-static inline void gputop_qos_gate_adopt_(struct gputop_qos_gate *gate)
+/*
+ * In the child of a fork, the lock may be held by a thread that no longer exists. So the first
+ * caller in a new process resets the lock and the connection, while other callers wait.
+ */
+static inline void gputop_qos_gate_reset_after_fork_(struct gputop_qos_gate *gate)
 {
 	pid_t self = getpid(), owner;
 
@@ -143,18 +150,18 @@ static inline void gputop_qos_gate_adopt_(struct gputop_qos_gate *gate)
 	}
 }
 
-static inline struct gputop_qos_gate_caller_ gputop_qos_gate_enter_(struct gputop_qos_gate *gate)
+static inline struct gputop_qos_gate_caller_ gputop_qos_gate_lock_(struct gputop_qos_gate *gate)
 {
 	struct gputop_qos_gate_caller_ caller = { errno, 0 };
 
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &caller.cancel_state);
-	gputop_qos_gate_adopt_(gate);
+	gputop_qos_gate_reset_after_fork_(gate);
 	pthread_mutex_lock(&gate->lock);
 	return caller;
 }
 
-static inline void gputop_qos_gate_leave_(struct gputop_qos_gate *gate,
-					  struct gputop_qos_gate_caller_ caller)
+static inline void gputop_qos_gate_unlock_(struct gputop_qos_gate *gate,
+					   struct gputop_qos_gate_caller_ caller)
 {
 	pthread_mutex_unlock(&gate->lock);
 	pthread_setcancelstate(caller.cancel_state, &caller.cancel_state);
@@ -166,16 +173,16 @@ static inline void gputop_qos_gate_report_(struct gputop_qos_gate *gate, const c
 {
 	if (!id)
 		return;
-	struct gputop_qos_gate_caller_ caller = gputop_qos_gate_enter_(gate);
+	struct gputop_qos_gate_caller_ caller = gputop_qos_gate_lock_(gate);
 
 	if (id >= gate->first_id && gate->in_flight) {
 		gate->in_flight -= ended;
 		gputop_qos_gate_send_(gate, verb, id);
 	}
-	gputop_qos_gate_leave_(gate, caller);
+	gputop_qos_gate_unlock_(gate, caller);
 }
 
-/* Before any other call. Without a @path it is $GPUTOP_QOS_GATE, or else the usual one. */
+/* Call this first. If @path is NULL, it is $GPUTOP_QOS_GATE or else GPUTOP_QOS_GATE_PATH. */
 static inline void gputop_qos_gate_open(struct gputop_qos_gate *gate, const char *path)
 {
 	path = path ? path : getenv("GPUTOP_QOS_GATE");
@@ -186,16 +193,16 @@ static inline void gputop_qos_gate_open(struct gputop_qos_gate *gate, const char
 		memcpy(gate->address.sun_path, path, strlen(path));
 	gate->fd = -1;
 	gate->next_id = 1;
-	struct gputop_qos_gate_caller_ caller = gputop_qos_gate_enter_(gate);
+	struct gputop_qos_gate_caller_ caller = gputop_qos_gate_lock_(gate);
 
 	gputop_qos_gate_connect_(gate);
-	gputop_qos_gate_leave_(gate, caller);
+	gputop_qos_gate_unlock_(gate, caller);
 }
 
 /* Returns the request's ID; or 0, which the other calls accept, if it goes unreported. */
 static inline uint64_t gputop_qos_gate_begin(struct gputop_qos_gate *gate)
 {
-	struct gputop_qos_gate_caller_ caller = gputop_qos_gate_enter_(gate);
+	struct gputop_qos_gate_caller_ caller = gputop_qos_gate_lock_(gate);
 	uint64_t id = 0;
 
 	/* The first try may only discover that gputop-qos has restarted. */
@@ -205,15 +212,17 @@ static inline uint64_t gputop_qos_gate_begin(struct gputop_qos_gate *gate)
 		gputop_qos_gate_send_(gate, "begin", id);
 		id = id >= gate->first_id ? id : 0;
 	}
-	gputop_qos_gate_leave_(gate, caller);
+	gputop_qos_gate_unlock_(gate, caller);
 	return id;
 }
 
+/* Reports that the request's first token has been produced. */
 static inline void gputop_qos_gate_first(struct gputop_qos_gate *gate, uint64_t id)
 {
 	gputop_qos_gate_report_(gate, "first", id, 0);
 }
 
+/* Reports each later token. */
 static inline void gputop_qos_gate_token(struct gputop_qos_gate *gate, uint64_t id)
 {
 	gputop_qos_gate_report_(gate, "token", id, 0);
@@ -225,7 +234,7 @@ static inline void gputop_qos_gate_renew(struct gputop_qos_gate *gate, uint64_t 
 	gputop_qos_gate_report_(gate, "begin", id, 0);
 }
 
-/* Once for each begin. */
+/* Reports that the request is over. Call it once for each begin. */
 static inline void gputop_qos_gate_end(struct gputop_qos_gate *gate, uint64_t id)
 {
 	gputop_qos_gate_report_(gate, "end", id, 1);
@@ -234,12 +243,12 @@ static inline void gputop_qos_gate_end(struct gputop_qos_gate *gate, uint64_t id
 /* Ends what is in flight, and releases the connection. A later begin would connect again. */
 static inline void gputop_qos_gate_close(struct gputop_qos_gate *gate)
 {
-	struct gputop_qos_gate_caller_ caller = gputop_qos_gate_enter_(gate);
+	struct gputop_qos_gate_caller_ caller = gputop_qos_gate_lock_(gate);
 
 	if (gate->fd >= 0)
 		gputop_qos_gate_hang_up_(gate);
 	gputop_qos_gate_disconnect_(gate);
-	gputop_qos_gate_leave_(gate, caller);
+	gputop_qos_gate_unlock_(gate, caller);
 }
 
 #endif

@@ -54,8 +54,8 @@ int __real_regcomp(regex_t *regex, const char *pattern, int flags);
 int __wrap_regcomp(regex_t *regex, const char *pattern, int flags);
 
 /*
- * glibc's regex is not under test. It takes exponential time on nested repeats, anchors and
- * back-references, which only the operator's own options can hold.
+ * This refuses patterns on which glibc can take exponential time: nested repeats, anchors and
+ * back-references. glibc is not under test, and only the operator's own options hold patterns.
  */
 int __wrap_regcomp(regex_t *regex, const char *pattern, int flags)
 {

@@ -1,4 +1,7 @@
-/* What the fuzz targets share. Each is a fuzz_NAME.c, with seeds and findings in seeds/NAME. */
+/*
+ * Helpers that the fuzz targets share. Each target is a fuzz_NAME.c, and its seeds and past
+ * findings are in seeds/NAME.
+ */
 #ifndef FUZZ_H
 #define FUZZ_H
 
@@ -10,21 +13,22 @@
 #include "base/lines.h"
 #include "support/scratch_tree.h"
 
+/* Each target defines this, and libFuzzer calls it with each input. */
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
-/* A writable, aligned copy with a NUL after it; release it with free(). */
+/* Returns a writable, aligned copy with a NUL after it, which the caller frees. */
 char *fuzz_copy(const uint8_t *bytes, size_t size);
 
-/* In two pieces, so that a line can straddle them. */
+/* Feeds the bytes to @lines in two pieces, so that a line can straddle them. */
 void fuzz_feed(struct lines *lines, const uint8_t *bytes, size_t size);
 
-/* The path of a file that holds the bytes until the next call. */
+/* Returns the path of a file that holds the bytes until the next call. */
 const char *fuzz_file(const uint8_t *bytes, size_t size);
 
-/* Opens the scratch tree, until the program ends. */
+/* Opens the scratch tree, which is removed at exit, and returns its descriptor. */
 int fuzz_open_tree(void);
 
-/* Fails unless the text is safe to print. */
+/* Aborts unless the text is safe to print. */
 void fuzz_check_clean(const char *text);
 
 #endif

@@ -1,4 +1,8 @@
-/* A simulated node, in place of the kernel and the holders. It touches no file. */
+/*
+ * The simulated node behind --demo: eight GPUs, a few jobs, RDMA ports and an online service. It
+ * replaces only the kernel's data sources and the holder processes, so the roles, the governor and
+ * the console run their real code on it. It touches no file. monitor/wiring.c is its only user.
+ */
 #ifndef MONITOR_DEMO_DEMO_H
 #define MONITOR_DEMO_DEMO_H
 
@@ -10,8 +14,9 @@
 struct governor;
 struct latency;
 
+/* @loop is the control thread's. It and @settings must outlive the demo. */
 struct demo *demo_new(struct loop *loop, const struct settings *settings);
-/* After its source is closed and its holders are destroyed. */
+/* Call this after closing its source and destroying its holders. */
 void demo_free(struct demo *demo);
 
 /*
@@ -20,8 +25,9 @@ void demo_free(struct demo *demo);
  */
 void demo_extend_settings(struct settings *settings, struct arena *arena);
 
-/* Fills in what the KFD, device, identity and RDMA sources would. */
+/* Returns a source that fills in what the KFD, sensor, process and RDMA sources would. */
 struct source *demo_source_open(struct demo *demo);
+/* Returns a hold client that suspends the simulated processes. */
 struct holders *demo_holders_create(struct demo *demo);
 
 /*
@@ -29,7 +35,7 @@ struct holders *demo_holders_create(struct demo *demo);
  * the governor as a client of the gate would, unless --gate-socket leaves that to real clients.
  */
 void demo_service_start(struct demo *demo, struct governor *governor, struct latency *latency);
-/* Before either of those is closed. Safe if it never started. */
+/* Call this before closing the governor or the latency store. The service need not have started. */
 void demo_service_stop(struct demo *demo);
 
 #endif

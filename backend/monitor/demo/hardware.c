@@ -11,10 +11,10 @@
 #define RING_WORDS (1 << 18)
 /* The simulated firmware saves a queue's state after this many packets. */
 #define PACKETS_PER_SAVE 2048
-/* Jobs with one queue keep to half of each shader engine's five CUs, rounded up. */
+/* A job with one queue has this CU mask: three of the five CUs of each shader engine. */
 #define HALF_MASK 0x7
 
-static void put_pair(uint32_t *words, int64_t value)
+static void write_u64(uint32_t *words, int64_t value)
 {
 	words[0] = (uint32_t)value;
 	words[1] = (uint32_t)(value >> 32);
@@ -25,13 +25,17 @@ static uint32_t doorbell_of(const struct process *process, const struct queue *q
 	return (uint32_t)(INT64_C(0x1000) * (process->id.pid % 7 + 1) + 2 * queue->id.value) << 2;
 }
 
-/* The word numbers here and below are those of gfx942. */
-static void write_sdma(uint32_t *words, const struct process *process, const struct queue *queue)
+/*
+ * The word numbers in this function and the next are those of gfx942; node/kfd/mqd_decode.c names
+ * them. The values only have to look plausible.
+ */
+static void write_sdma_mqd(uint32_t *words, const struct process *process,
+			   const struct queue *queue)
 {
 	int64_t indices = queue->ring_base.value + queue->ring_bytes.value;
 
 	words[0] = 18 << 1;
-	put_pair(words + 1, queue->ring_base.value >> 8);
+	write_u64(words + 1, queue->ring_base.value >> 8);
 	words[8] = (uint32_t)(indices >> 32);
 	words[9] = (uint32_t)indices + 16;
 	words[22] = doorbell_of(process, queue);
@@ -39,8 +43,8 @@ static void write_sdma(uint32_t *words, const struct process *process, const str
 	words[127] = (uint32_t)process->id.pid % 8;
 }
 
-static void write_compute(uint32_t *words, const struct process *process, const struct queue *queue,
-			  int64_t xcc, int64_t packets)
+static void write_compute_mqd(uint32_t *words, const struct process *process,
+			      const struct queue *queue, int64_t xcc, int64_t packets)
 {
 	int64_t ring = queue->ring_base.value, indices = ring + queue->ring_bytes.value;
 	int64_t kernel = packets / PACKETS_PER_SAVE % 4;
@@ -49,62 +53,63 @@ static void write_compute(uint32_t *words, const struct process *process, const 
 	words[2] = 32768U << kernel;
 	words[8] = 256;
 	words[3] = words[4] = words[9] = words[10] = 1;
-	put_pair(words + 13, (ring + (1 << 29) + 0x700 + kernel * 0x4100) >> 8);
+	write_u64(words + 13, (ring + (1 << 29) + 0x700 + kernel * 0x4100) >> 8);
 	words[23] = words[24] = words[26] = words[27] =
 		process->queue_count == 1 ? HALF_MASK : UINT32_MAX;
-	put_pair(words + 96, packets);
-	put_pair(words + 128, 0x6a5000 + ((process->id.pid % 64 + queue->id.value) * DEMO_XCCS +
-					  xcc) * XCC_STRIDE);
+	write_u64(words + 96, packets);
+	write_u64(words + 128, 0x6a5000 + ((process->id.pid % 64 + queue->id.value) * DEMO_XCCS +
+					   xcc) * XCC_STRIDE);
 	words[130] = queue->in_runlist.value;
 	words[131] = 3 + (uint32_t)process->id.pid % 13;
 	words[133] = 1;
 	words[134] = 7;
-	put_pair(words + 136, ring >> 8);
+	write_u64(words + 136, ring >> 8);
 	words[138] = (uint32_t)(packets * PACKET_WORDS % RING_WORDS);
-	put_pair(words + 139, indices + 128);
-	put_pair(words + 141, indices + 56);
+	write_u64(words + 139, indices + 128);
+	write_u64(words + 141, indices + 56);
 	words[143] = doorbell_of(process, queue);
 	words[145] = 17;
 	words[175] = words[176] = 0x3000;
 	words[177] = 6 << 20;
-	put_pair(words + 171, ring + (INT64_C(1) << 36) + xcc * words[177]);
+	write_u64(words + 171, ring + (INT64_C(1) << 36) + xcc * words[177]);
 	words[181] = 1;
-	put_pair(words + 182, (packets + queue->backlog_packets.value) * PACKET_WORDS);
+	write_u64(words + 182, (packets + queue->backlog_packets.value) * PACKET_WORDS);
 	words[226] = XCC_STRIDE;
 }
 
 static void add_mqd(struct arena *arena, const struct process *process, struct queue *queue,
-		    const struct sample_request *round)
+		    const struct sample_request *request)
 {
 	uint32_t words[DEMO_XCCS][MQD_COMPUTE_WORDS] = { 0 },
 		 before[DEMO_XCCS][MQD_COMPUTE_WORDS] = { 0 };
 	struct decoded_mqd descriptor = { .words = (uint32_t *)words,
 					  .word_count = MQD_SDMA_WORDS,
 					  .copies = 1,
-					  .read_ns = round->now_ns };
+					  .read_ns = request->now_ns };
 	int64_t unsaved = queue->read_index.value % PACKETS_PER_SAVE;
 	int64_t saved = queue->read_index.value - unsaved;
 
 	if (queue->type == QUEUE_SDMA) {
-		write_sdma(words[0], process, queue);
+		write_sdma_mqd(words[0], process, queue);
 	} else {
 		descriptor.word_count = MQD_COMPUTE_WORDS;
 		descriptor.copies = DEMO_XCCS;
 		for (int xcc = 0; xcc < DEMO_XCCS; xcc++) {
-			write_compute(words[xcc], process, queue, xcc, saved);
-			write_compute(before[xcc], process, queue, xcc, saved - PACKETS_PER_SAVE);
+			write_compute_mqd(words[xcc], process, queue, xcc, saved);
+			write_compute_mqd(before[xcc], process, queue, xcc,
+					  saved - PACKETS_PER_SAVE);
 		}
 	}
 	if (queue->packets_per_s.value > 0) {
 		descriptor.words_before = (uint32_t *)before;
 		descriptor.changed_ns =
-			known_int(round->now_ns - (int64_t)((double)(unsaved * NS_PER_S) /
-							    queue->packets_per_s.value));
+			known_int(request->now_ns - (int64_t)((double)(unsaved * NS_PER_S) /
+							      queue->packets_per_s.value));
 	}
 	mqd_decode(&descriptor, queue->type, MQD_V9);
-	queue->mqd =
-		mqd_export(arena, &descriptor, round->now_ns,
-			   round->details & DETAIL_WORDS && round->inspected == process->id.pid);
+	queue->mqd = mqd_export(arena, &descriptor, request->now_ns,
+				request->details & DETAIL_WORDS &&
+					request->inspected == process->id.pid);
 }
 
 static void add_slots(struct arena *arena, struct gpu *gpu)
@@ -129,7 +134,8 @@ static void occupy_slots(struct gpu *gpu, int turn, pid_t pid, const struct queu
 	}
 }
 
-static void schedule(struct snapshot *draft, struct gpu *gpu, bool is_detailed)
+/* Counts the GPU's queues and, if @is_detailed, fills in its slots and runlist. */
+static void schedule_queues(struct snapshot *draft, struct gpu *gpu, bool is_detailed)
 {
 	int mapped = 0;
 
@@ -157,11 +163,11 @@ static void schedule(struct snapshot *draft, struct gpu *gpu, bool is_detailed)
 	gpu->oversubscribed = known_bool(mapped > DEMO_QUEUE_SLOTS);
 }
 
-void demo_hardware_fill(struct snapshot *draft, const struct sample_request *round)
+void demo_hardware_fill(struct snapshot *draft, const struct sample_request *request)
 {
 	for_each(process, draft->processes, draft->process_count)
 		for_each(queue, process->queues, process->queue_count)
-			add_mqd(draft->arena, process, queue, round);
+			add_mqd(draft->arena, process, queue, request);
 	for_each(gpu, draft->gpus, draft->gpu_count)
-		schedule(draft, gpu, round->details & DETAIL_HQDS);
+		schedule_queues(draft, gpu, request->details & DETAIL_HQDS);
 }

@@ -1,3 +1,7 @@
+/*
+ * Defines the jobs of the simulated node, and tracks how many packets each process has completed.
+ * The jobs are chosen to show every state that the console can display.
+ */
 #include "monitor/demo/node.h"
 
 #include <stdlib.h>
@@ -5,6 +9,7 @@
 #include "qos/memory.h"
 
 #define SLURM_STEP(job) "/system.slice/slurmstepd.scope/job_" job "/step_0/user/task_0"
+/* A process starts with this many completed packets, as if it had been running for a while. */
 #define FIRST_PACKETS 1e6
 
 // clang-format off

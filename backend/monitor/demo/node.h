@@ -1,4 +1,8 @@
-/* The state of the simulated node. */
+/*
+ * The state of the simulated node (see demo.h), which the files of this folder share. node.c has
+ * the table of jobs and tracks their progress; source.c, hardware.c and rdma.c turn the state into
+ * snapshots; holders.c suspends the processes; service.c plays the online service.
+ */
 #ifndef MONITOR_DEMO_NODE_H
 #define MONITOR_DEMO_NODE_H
 
@@ -10,66 +14,72 @@
 
 #define DEMO_GPUS 8
 
+/* This is the fixed description of one simulated job. */
 struct demo_job {
 	pid_t pid; /* of the first rank */
-	int ranks; /* each on the next GPU */
+	int ranks; /* processes; each uses the GPUs after those of the one before */
 	const char *name, *command, *user, *label, *cgroup;
 	int uid;
 	int first_gpu, gpus;		 /* of each rank */
 	int compute_queues, sdma_queues; /* on each GPU */
 	enum process_state state;	 /* while we do not hold it */
 	double packets_per_s;
-	int backlog;
+	int backlog;	  /* packets that wait in its queues */
 	int vram_gib;	  /* on each GPU */
 	int load_percent; /* of each GPU */
-	double slowdown;  /* what each rank adds to the service's latency, as a multiple of its own
-			   */
-	int qps;
+	/* Each running rank adds this multiple of the service's latency on an idle node. */
+	double slowdown;
+	int qps; /* RDMA queue pairs of each rank */
 };
 
+/* This is one rank of a job. */
 struct demo_process {
 	const struct demo_job *job;
 	struct process_id id;
 	int first_gpu;
-	struct claims claims;
+	struct claims claims;  /* the state machine that a real holder would run */
 	int64_t changed_ns;    /* when it was last suspended or resumed */
-	double packets_before; /* done up to then */
+	double packets_before; /* packets completed up to changed_ns */
 };
 
 struct demo_service {
 	struct loop_timer timer;
 	struct requests *requests;
 	struct request_owner reporter;
-	unsigned short random[3];
-	int tokens_left; /* 0 between requests */
-	double alone_ns; /* what this request would take without offline work */
-	double slowdown; /* that due_ns assumes */
-	int64_t due_ns;
+	unsigned short random[3]; /* the state of erand48() */
+	int tokens_left;	  /* 0 between requests */
+	double alone_ns;	  /* what this request would take without offline work */
+	double slowdown;	  /* the factor with which due_ns was computed */
+	int64_t due_ns;		  /* when the next step of the request happens */
 };
 
 struct demo {
 	struct loop *loop;
 	const struct settings *settings;
 	struct demo_service service;
-	/* Only the loop's thread changes the processes, under the lock. */
+	/*
+	 * The lock guards the processes. Only the control thread changes them, so it may read them
+	 * without the lock; the sampler must take it.
+	 */
 	pthread_mutex_t lock;
 	struct demo_process *processes;
 	size_t process_count;
 };
 
-/* NULL if there is none. */
+/* Returns NULL if no simulated process has that ID. */
 struct demo_process *demo_node_find(struct demo *demo, struct process_id id);
 
+/* Returns whether the process is completing packets: it is busy, and not suspended. */
 bool demo_node_is_working(const struct demo_process *process);
 double demo_node_packets_done(const struct demo_process *process, int64_t now_ns);
 uint32_t demo_node_queue_count(const struct demo_process *process);
 
-/* Takes the queues off the GPU, or puts them back, as the process's claims now demand. */
+/* Suspends or resumes the process, as its claims now demand. Call it with the lock held. */
 void demo_node_apply_claims(struct demo_process *process, int64_t now_ns);
 
 /*
- * Call this when a process has been suspended or resumed. The rest of the request in flight then
- * goes at the new speed.
+ * Call this on the control thread after a suspend or resume. The rest of the service's request in
+ * flight then goes at the new speed.
  */
 void demo_service_change_speed(struct demo *demo, int64_t now_ns);
 

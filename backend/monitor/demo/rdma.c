@@ -8,15 +8,15 @@
 #define GPUS_PER_DEVICE (DEMO_GPUS / DEVICES)
 #define FIRST_QPN 2049
 #define MTU_BYTES 4096
-/* What a rank sends, and receives, for each packet that its GPU completes. */
+/* A rank sends, and receives, this many network packets for each packet that its GPU completes. */
 #define WIRE_PACKETS_PER_GPU_PACKET 600
 
-/* By name, as bnxt_re calls them. */
+/* The counters have the bnxt_re driver's names, and are sorted by name. */
 static const struct demo_counter {
 	const char *name;
 	enum counter_kind kind;
-	double per_packet;  /* on the wire */
-	double per_failure; /* of a QP */
+	double per_packet;  /* its rise for each network packet */
+	double per_failure; /* its rise for each failed QP */
 } modelled_counters[] = {
 	{ "max_retry_exceeded", COUNTER_EXHAUSTED, 0, 1 },
 	{ "oos_drop_count", COUNTER_LOSS, 0, 0 },
@@ -44,13 +44,13 @@ static int device_of(const struct demo_process *process)
 	return process->first_gpu / GPUS_PER_DEVICE;
 }
 
-/* The reason why the stalled job waits. */
+/* The stalled job has a QP in error, which is the reason that a user can find for its stall. */
 static bool has_failed_qp(const struct demo_process *process)
 {
 	return process->job->qps && process->job->state == PROCESS_STALLED;
 }
 
-static struct demo_port_traffic traffic_of(const struct demo *demo, int device, int64_t now_ns)
+static struct demo_port_traffic sum_traffic(const struct demo *demo, int device, int64_t now_ns)
 {
 	struct demo_port_traffic traffic = { 0 };
 
@@ -67,9 +67,9 @@ static struct demo_port_traffic traffic_of(const struct demo *demo, int device, 
 	return traffic;
 }
 
-/* The failure stays fresh, so that there is always something to find. */
-static struct rdma_counter read_counter(const struct demo_counter *model,
-					const struct demo_port_traffic *traffic)
+/* An error counter keeps its severity for good, so that the demo always shows an alarm. */
+static struct rdma_counter simulate_counter(const struct demo_counter *model,
+					    const struct demo_port_traffic *traffic)
 {
 	double errors = model->per_failure * traffic->failures;
 	double per_s = round(model->per_packet * traffic->packets_per_s);
@@ -103,7 +103,7 @@ static void add_port(struct snapshot *draft, int device, struct demo_port_traffi
 	port->tx_bytes_per_s = port->rx_bytes_per_s = known_real(traffic.packets_per_s * MTU_BYTES);
 	for_each(model, modelled_counters, ARRAY_SIZE(modelled_counters))
 		*ARENA_PUSH(arena, port->counters, port->counter_count) =
-			read_counter(model, &traffic);
+			simulate_counter(model, &traffic);
 	for (int i = 0; i < GPUS_PER_DEVICE; i++)
 		*ARENA_PUSH(arena, port->nearest_gpus, port->nearest_gpu_count) =
 			(struct near_gpu){ device * GPUS_PER_DEVICE + i, DISTANCE_SWITCH };
@@ -145,7 +145,7 @@ static void add_qps(struct snapshot *draft, const struct demo_process *process)
 	}
 }
 
-static void add_tallies(struct snapshot *draft)
+static void count_qps_by_state(struct snapshot *draft)
 {
 	struct rdma *rdma = &draft->rdma;
 
@@ -162,12 +162,12 @@ static void add_tallies(struct snapshot *draft)
 void demo_rdma_fill(const struct demo *demo, struct snapshot *draft, int64_t now_ns)
 {
 	for (int device = 0; device < DEVICES; device++) {
-		add_port(draft, device, traffic_of(demo, device, now_ns));
+		add_port(draft, device, sum_traffic(demo, device, now_ns));
 		add_management_qp(draft, device);
 	}
 	for_each(process, demo->processes, demo->process_count)
 		add_qps(draft, process);
-	add_tallies(draft);
+	count_qps_by_state(draft);
 	draft_set_source(draft, "rdma", SOURCE_OK, known_int(0), NULL);
 	draft_set_source(draft, "qps", SOURCE_OK, known_int(0), NULL);
 }

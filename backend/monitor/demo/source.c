@@ -1,8 +1,7 @@
 /*
- * Describes the simulated node as the kernel's sources would.
- *
- * demo.h declares demo_source_open(), which monitor/wiring.c calls on the main thread at the start.
- * The sampler thread then has the source fill in each snapshot.
+ * The demo's data source. On the sampler thread, it writes the simulated GPUs, processes and queues
+ * into each snapshot, as the sources that read the kernel would. Each figure is computed from the
+ * time and the state in node.h.
  */
 #include <math.h>
 #include <stdlib.h>
@@ -28,8 +27,8 @@ struct demo_source {
 	struct demo *demo;
 };
 
-/* Varies slowly around 1, differently for each @seed. */
-static double wobble(int64_t now_ns, int seed)
+/* Returns a factor that drifts slowly around 1, differently for each @seed. */
+static double variation(int64_t now_ns, int seed)
 {
 	double seconds = (double)now_ns / NS_PER_S;
 
@@ -64,16 +63,19 @@ static void add_gpu(struct snapshot *draft, int index)
 	};
 }
 
-static void read_sensors(struct gpu *gpu, int64_t now_ns)
+static void simulate_sensors(struct gpu *gpu, int64_t now_ns)
 {
 	double load =
-		fmin(round((double)gpu->busy_percent.value * wobble(now_ns, gpu->index)), 100);
+		fmin(round((double)gpu->busy_percent.value * variation(now_ns, gpu->index)), 100);
 
 	gpu->busy_percent.value = (int64_t)load;
 	gpu->power_watts = known_real(round(130 + 4.8 * load));
 	gpu->temperature_celsius = known_real(round(40 + 0.35 * load));
 }
 
+/*
+ * Adds the process's next queue. The job's packets and backlog are split among its compute queues.
+ */
 static void add_queue(struct snapshot *draft, struct process *process,
 		      const struct demo_process *simulated, int64_t now_ns)
 {
@@ -97,7 +99,7 @@ static void add_queue(struct snapshot *draft, struct process *process,
 	} else {
 		int place = id / per_gpu * job->compute_queues + id % per_gpu;
 		int backlog = job->backlog / compute_count + (place < job->backlog % compute_count);
-		double rate = job->packets_per_s / compute_count * wobble(now_ns, id + job->pid);
+		double rate = job->packets_per_s / compute_count * variation(now_ns, id + job->pid);
 
 		queue->read_index = known_int(done);
 		queue->write_index = known_int(done + backlog);
@@ -148,7 +150,8 @@ static void add_process(struct snapshot *draft, const struct demo_process *simul
 	}
 }
 
-static void fill(struct source *source, struct snapshot *draft, const struct sample_request *round)
+static void fill_snapshot(struct source *source, struct snapshot *draft,
+			  const struct sample_request *request)
 {
 	struct demo *demo = CONTAINER_OF(source, struct demo_source, source)->demo;
 
@@ -159,12 +162,12 @@ static void fill(struct source *source, struct snapshot *draft, const struct sam
 		add_gpu(draft, index);
 	pthread_mutex_lock(&demo->lock);
 	for_each(simulated, demo->processes, demo->process_count)
-		add_process(draft, simulated, round->now_ns);
-	demo_rdma_fill(demo, draft, round->now_ns);
+		add_process(draft, simulated, request->now_ns);
+	demo_rdma_fill(demo, draft, request->now_ns);
 	pthread_mutex_unlock(&demo->lock);
 	for_each(gpu, draft->gpus, draft->gpu_count)
-		read_sensors(gpu, round->now_ns);
-	demo_hardware_fill(draft, round);
+		simulate_sensors(gpu, request->now_ns);
+	demo_hardware_fill(draft, request);
 }
 
 static void close_source(struct source *source)
@@ -176,6 +179,6 @@ struct source *demo_source_open(struct demo *demo)
 {
 	struct demo_source *self = memory_alloc(1, sizeof(*self));
 
-	*self = (struct demo_source){ { fill, close_source }, demo };
+	*self = (struct demo_source){ { fill_snapshot, close_source }, demo };
 	return &self->source;
 }

@@ -1,6 +1,7 @@
 /*
- * qp_flood ANNOUNCED SENT: dumps the QPs of a made-up device, and prints them as a snapshot. It
- * stands in for libmnl's socket, since no kernel here can hold that many.
+ * qp_flood ANNOUNCED SENT tests the limit on the number of RDMA queue pairs (QPs). It lists the QPs
+ * of a made-up device, which announces one count and sends another, and prints them as a snapshot.
+ * It replaces libmnl's socket functions, since no test kernel can hold that many QPs.
  */
 #include <err.h>
 #include <fcntl.h>

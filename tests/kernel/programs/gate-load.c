@@ -1,7 +1,8 @@
 /*
- * Load for the gate's benchmarks.
- *   gate-load begins SOCKET COUNT   prints the time, in ns, before each of COUNT requests
- *   gate-load floor COUNT           prints how long, in ns, a line takes through a bare relay
+ * Generates load for the gate's benchmarks.
+ *   gate-load begins SOCKET COUNT   makes COUNT requests, and prints the time before each, in ns
+ *   gate-load floor COUNT           prints how long, in ns, each of COUNT messages takes through
+ *                                   two bare processes: the least that gate and holder could take
  */
 #include <err.h>
 #include <poll.h>
@@ -11,7 +12,7 @@
 #include "qos/clock.h"
 #include "qos/text.h"
 
-/* Slow enough that the governor's limit on toggles delays nothing. */
+/* The requests are slow enough that the governor's limit on toggles delays none. */
 #define REQUEST_MS 5
 #define PAUSE_MS 20
 
@@ -31,8 +32,11 @@ static void send_begins(const char *path, int64_t count)
 	}
 }
 
-/* Returns the socket that leads to a new process, which passes on to @next_fd or else prints. */
-static int start_hop(int next_fd)
+/*
+ * Forks a process that forwards each timestamp to @next_fd or, if that is -1, prints its age.
+ * Returns the socket that leads to that process.
+ */
+static int start_relay(int next_fd)
 {
 	int pair[2];
 	int64_t sent_ns;
@@ -56,7 +60,7 @@ static int start_hop(int next_fd)
 
 static void time_relay(int64_t count)
 {
-	int last_fd = start_hop(-1), first_fd = start_hop(last_fd);
+	int last_fd = start_relay(-1), first_fd = start_relay(last_fd);
 
 	close(last_fd);
 	while (count--) {

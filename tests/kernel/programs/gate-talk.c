@@ -1,4 +1,7 @@
-/* Copies standard input to the Unix socket in its argument, and the replies to standard output. */
+/*
+ * gate-talk SOCKET lets a test in the guest be a client of the gate. It copies standard input to
+ * that Unix socket, and the replies to standard output.
+ */
 #include <err.h>
 #include <poll.h>
 #include <stdbool.h>

@@ -1,6 +1,8 @@
 /*
- * metrics-server PORT [COMMAND...]: serves one page on every address, as the parent of COMMAND.
- * Words that start with a dash in place of COMMAND are ignored, so it can pose as docker-proxy.
+ * metrics-server PORT [COMMAND...] stands in for an inference server, in tests of finding the
+ * process behind a URL. It serves one Prometheus page on every address, and runs COMMAND as its
+ * child. Words that start with a dash in place of COMMAND are ignored, so it can pose as
+ * docker-proxy.
  */
 #include <err.h>
 #include <netinet/in.h>
@@ -10,8 +12,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-static const char answer[] = "HTTP/1.0 200 OK\r\n\r\n"
-			     "tgi_request_duration_sum 1\ntgi_request_duration_count 4\n";
+static const char response[] = "HTTP/1.0 200 OK\r\n\r\n"
+			       "tgi_request_duration_sum 1\ntgi_request_duration_count 4\n";
 
 int main(int argc, char **argv)
 {
@@ -34,7 +36,7 @@ int main(int argc, char **argv)
 		int client = accept(listener, NULL, NULL);
 
 		if (read(client, request, sizeof(request)) > 0)
-			dprintf(client, "%s", answer);
+			dprintf(client, "%s", response);
 		close(client);
 	}
 }

@@ -1,6 +1,6 @@
 /*
- * parse-mqds FILE: parses a copy of KFD's `mqds` as the console does, and prints the number of
- * queues. The benchmark test_parsing_mqds times it.
+ * parse-mqds FILE parses a copy of KFD's mqds file as the console does, and prints the number of
+ * queues. The benchmarks time it.
  */
 #include <err.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-/* Stands in for a debugger: traces the process that it is given, until killed. */
+/* plain-tracer PID stands in for a debugger: it traces that process until it is killed. */
 #include <limits.h>
 #include <stdio.h>
 #include <sys/ptrace.h>

@@ -1,6 +1,8 @@
 /*
- * For each line of its input, dumps and attributes all QPs, and then reads the first device's dump
- * without parsing it. Prints "LINE: OWNED_QPS NANOSECONDS BARE_NANOSECONDS".
+ * Times the listing of RDMA queue pairs (QPs), for the benchmarks. For each line of its input, it
+ * lists all QPs and finds their owners as the console does. For comparison, it then reads the first
+ * device's netlink dump without parsing it. It prints "LINE: OWNED_QPS NANOSECONDS
+ * BARE_NANOSECONDS".
  */
 #include <err.h>
 #include <fcntl.h>
@@ -58,7 +60,7 @@ int main(void)
 		printf("%s: %zu %" PRId64 " %" PRId64 "\n", text_trim(line), owned,
 		       result.duration_ns, time_bare_dump(&dump));
 		fflush(stdout);
-		/* As in the console, a result lasts until the next is there. */
+		/* As in the console, a result is freed only when the next one is there. */
 		arena_clear(&shown.arena);
 		shown = result;
 	}

@@ -1,6 +1,7 @@
 /*
- * Makes RC QPs on the first RDMA device, as the lines of its input say. Each is connected to
- * itself. It answers each line with "LINE: QPN", naming the QP that it last made or used.
+ * Creates RDMA queue pairs (QPs) for the tests to find, on the first device, as the lines of its
+ * input say. Each QP is connected to itself. It replies to each line with "LINE: QPN", naming the
+ * QP that it last created or used.
  *
  *   RESET, INIT, RTR, RTS, ERR   one QP in that state
  *   thread                       one in RTS, made by a thread that lives on
@@ -28,8 +29,8 @@
 static struct ibv_context *context;
 static struct ibv_pd *domain;
 static struct ibv_cq *completions;
-static struct ibv_qp *last;
-static sem_t made;
+static struct ibv_qp *last_qp;
+static sem_t qp_created;
 
 static void check(bool is_done, const char *step)
 {
@@ -37,7 +38,7 @@ static void check(bool is_done, const char *step)
 		err(1, "%s", step);
 }
 
-static void advance(enum ibv_qp_state state)
+static void move_last_qp_to(enum ibv_qp_state state)
 {
 	static const int masks[IBV_QPS_ERR + 1] = {
 		[IBV_QPS_INIT] = IBV_QP_PKEY_INDEX | IBV_QP_PORT | IBV_QP_ACCESS_FLAGS,
@@ -50,7 +51,7 @@ static void advance(enum ibv_qp_state state)
 		.qp_state = state,
 		.port_num = PORT,
 		.path_mtu = IBV_MTU_1024,
-		.dest_qp_num = last->qp_num,
+		.dest_qp_num = last_qp->qp_num,
 		.min_rnr_timer = 12,
 		.timeout = 20,
 		.retry_cnt = 6,
@@ -61,10 +62,10 @@ static void advance(enum ibv_qp_state state)
 	};
 
 	check(ibv_query_gid(context, PORT, IPV4_GID_INDEX, &wanted.ah_attr.grh.dgid) == 0, "GID");
-	check(ibv_modify_qp(last, &wanted, IBV_QP_STATE | masks[state]) == 0, "modify the QP");
+	check(ibv_modify_qp(last_qp, &wanted, IBV_QP_STATE | masks[state]) == 0, "modify the QP");
 }
 
-static void make(struct ibv_pd *in, enum ibv_qp_state state)
+static void create_qp(struct ibv_pd *qp_domain, enum ibv_qp_state state)
 {
 	struct ibv_qp_init_attr wanted = {
 		.send_cq = completions,
@@ -74,20 +75,20 @@ static void make(struct ibv_pd *in, enum ibv_qp_state state)
 		.sq_sig_all = 1,
 	};
 
-	check(in, "allocate the domain");
-	last = ibv_create_qp(in, &wanted);
-	check(last, "create the QP");
+	check(qp_domain, "allocate the domain");
+	last_qp = ibv_create_qp(qp_domain, &wanted);
+	check(last_qp, "create the QP");
 	for (enum ibv_qp_state next = IBV_QPS_INIT; next <= MIN(state, IBV_QPS_RTS); next++)
-		advance(next);
+		move_last_qp_to(next);
 	if (state == IBV_QPS_ERR)
-		advance(state);
+		move_last_qp_to(state);
 }
 
-static void *make_on_thread(void *kind)
+static void *create_qp_on_thread(void *kind)
 {
-	make(text_equal(kind, "orphan") ? ibv_alloc_pd(context) : domain, IBV_QPS_RTS);
+	create_qp(text_equal(kind, "orphan") ? ibv_alloc_pd(context) : domain, IBV_QPS_RTS);
 	if (text_equal(kind, "thread")) {
-		sem_post(&made);
+		sem_post(&qp_created);
 		pause();
 	}
 	return NULL;
@@ -97,45 +98,46 @@ static void start_thread(char *kind)
 {
 	pthread_t thread;
 
-	check(pthread_create(&thread, NULL, make_on_thread, kind) == 0, "start a thread");
+	check(pthread_create(&thread, NULL, create_qp_on_thread, kind) == 0, "start a thread");
 	if (text_equal(kind, "thread"))
-		sem_wait(&made);
+		sem_wait(&qp_created);
 	else
 		pthread_join(thread, NULL);
 }
 
-static void send_empty_message(bool is_expected)
+static void send_empty_message(bool should_succeed)
 {
 	struct ibv_send_wr send = { .opcode = IBV_WR_SEND }, *bad_send;
 	struct ibv_recv_wr receive = { 0 }, *bad_receive;
 	struct ibv_wc completion;
 
-	check(!is_expected || ibv_post_recv(last, &receive, &bad_receive) == 0, "post a receive");
-	check(ibv_post_send(last, &send, &bad_send) == 0, "post a send");
-	for (int left = is_expected ? 2 : 1; left > 0; left--) {
+	check(!should_succeed || ibv_post_recv(last_qp, &receive, &bad_receive) == 0,
+	      "post a receive");
+	check(ibv_post_send(last_qp, &send, &bad_send) == 0, "post a send");
+	for (int left = should_succeed ? 2 : 1; left > 0; left--) {
 		while (ibv_poll_cq(completions, 1, &completion) == 0)
 			usleep(1000);
-		check((completion.status == IBV_WC_SUCCESS) == is_expected, "complete");
+		check((completion.status == IBV_WC_SUCCESS) == should_succeed, "complete");
 	}
 }
 
-static void obey(char *line)
+static void run_command(char *line)
 {
 	static const char *const states[] = { "RESET", "INIT", "RTR", "RTS", "SQD", "SQE", "ERR" };
 
 	for (size_t state = 0; state < ARRAY_SIZE(states); state++) {
 		if (text_equal(line, states[state])) {
-			make(domain, (enum ibv_qp_state)state);
+			create_qp(domain, (enum ibv_qp_state)state);
 			return;
 		}
 	}
 	if (text_equal(line, "many"))
 		for (int i = 0; i < MANY; i++)
-			make(domain, IBV_QPS_RESET);
+			create_qp(domain, IBV_QPS_RESET);
 	else if (text_equal(line, "thread") || text_equal(line, "exited") ||
 		 text_equal(line, "orphan"))
 		start_thread(line);
-	else if (last && (text_equal(line, "send") || text_equal(line, "unready")))
+	else if (last_qp && (text_equal(line, "send") || text_equal(line, "unready")))
 		send_empty_message(text_equal(line, "send"));
 	else
 		errx(2, "cannot do \"%s\"", line);
@@ -152,10 +154,10 @@ int main(void)
 	domain = ibv_alloc_pd(context);
 	completions = ibv_create_cq(context, 16, NULL, NULL, 0);
 	check(completions, "create the CQ");
-	sem_init(&made, 0, 0);
+	sem_init(&qp_created, 0, 0);
 	while (fgets(line, sizeof(line), stdin)) {
-		obey(text_trim(line));
-		printf("%s: %u\n", line, last->qp_num);
+		run_command(text_trim(line));
+		printf("%s: %u\n", line, last_qp->qp_num);
 		fflush(stdout);
 	}
 	return 0;

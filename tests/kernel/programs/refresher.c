@@ -1,6 +1,7 @@
 /*
- * refresher COUNT: takes the demo through that many refreshes on the injected clock, and prints
- * its resident KiB after each tenth.
+ * refresher COUNT looks for memory growth in a long session. It takes the demo and the console
+ * through that many refreshes on a manual clock, with some holds and drawing, and prints its
+ * resident KiB after each tenth of them.
  */
 #include <err.h>
 #include <fcntl.h>

@@ -1,10 +1,13 @@
 /*
- * Times another program, for the benchmarks, and prints JSON.
+ * Times another program for the benchmarks, and prints the result as JSON.
  *
- *   stopwatch run PROGRAM...                 its wall and user time and peak memory
- *   stopwatch shows TEXT PROGRAM...          until TEXT is on its terminal
- *   stopwatch keys TEXT THREAD PROGRAM...    then Tab; then from Up or Down to the redraw, while
- *                                            its thread of that name is working and while not
+ *   stopwatch run PROGRAM...
+ *       Measures its wall time, CPU time and peak memory.
+ *   stopwatch shows TEXT PROGRAM...
+ *       Measures the time until TEXT is on its terminal.
+ *   stopwatch keys TEXT THREAD PROGRAM...
+ *       Does the same and presses Tab. Then it measures the time from Up or Down to the redraw,
+ *       both while the program's thread of that name is working and while it sleeps.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -32,7 +35,7 @@ static double now_ms(void)
 	return (double)clock_now_ns(&system_clock) / NS_PER_MS;
 }
 
-static pid_t start(char **program, const char *terminal)
+static pid_t start_program(char **program, const char *terminal)
 {
 	pid_t child = fork();
 
@@ -47,13 +50,13 @@ static pid_t start(char **program, const char *terminal)
 	err(127, "%s", program[0]);
 }
 
-static int run(char **program)
+static int time_whole_run(char **program)
 {
 	double start_ms = now_ms();
 	struct rusage usage;
 	int status;
 
-	wait4(start(program, NULL), &status, 0, &usage);
+	wait4(start_program(program, NULL), &status, 0, &usage);
 	printf("{\"wall_ms\": %f, \"user_ms\": %f, \"system_ms\": %f, \"peak_kib\": %ld, "
 	       "\"status\": %d}\n",
 	       now_ms() - start_ms,
@@ -72,9 +75,9 @@ static int open_terminal(void)
 	return fd;
 }
 
-static bool has_output(int fd, int patience_ms)
+static bool has_output(int fd, int timeout_ms)
 {
-	return poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, patience_ms) > 0;
+	return poll(&(struct pollfd){ fd, POLLIN, 0 }, 1, timeout_ms) > 0;
 }
 
 static void wait_for_text(int fd, const char *text)
@@ -92,7 +95,8 @@ static void wait_for_text(int fd, const char *text)
 	}
 }
 
-static void drain(int fd, int quiet_ms)
+/* Reads until the terminal has been quiet for @quiet_ms. */
+static void discard_output(int fd, int quiet_ms)
 {
 	char bytes[4096];
 
@@ -123,12 +127,12 @@ static void time_presses(int fd, int root_fd, pid_t thread, bool while_working)
 	struct procfs_stat stat;
 
 	for (int press = 0; press < PRESSES; press++) {
-		drain(fd, QUIET_MS);
+		discard_output(fd, QUIET_MS);
 		while (!procfs_read_stat(root_fd, thread, &stat) ||
 		       (stat.state != 'S') != while_working) {
 			if (now_ms() > give_up_ms)
 				errx(1, "the thread is never in that state");
-			drain(fd, 2);
+			discard_output(fd, 2);
 		}
 		double start_ms = now_ms();
 
@@ -146,7 +150,7 @@ static void time_keys(int fd, pid_t child, const char *thread_name)
 	if (write(fd, "\t", 1) != 1)
 		err(1, "pressing Tab");
 	wait_for_text(fd, "RING");
-	drain(fd, 10 * QUIET_MS);
+	discard_output(fd, 10 * QUIET_MS);
 	pid_t thread = find_thread(root_fd, child, thread_name);
 
 	printf(", \"idle_ms\": [");
@@ -159,14 +163,14 @@ static void time_keys(int fd, pid_t child, const char *thread_name)
 int main(int argc, char **argv)
 {
 	if (argc > 2 && text_equal(argv[1], "run"))
-		return run(argv + 2);
+		return time_whole_run(argv + 2);
 	bool presses = argc > 4 && text_equal(argv[1], "keys");
 
 	if (!presses && (argc < 4 || !text_equal(argv[1], "shows")))
 		errx(2, "usage: stopwatch run|shows TEXT|keys TEXT THREAD PROGRAM...");
 	int fd = open_terminal();
 	double start_ms = now_ms();
-	pid_t child = start(argv + 3 + presses, ptsname(fd));
+	pid_t child = start_program(argv + 3 + presses, ptsname(fd));
 
 	wait_for_text(fd, argv[2]);
 	printf("{\"wall_ms\": %f", now_ms() - start_ms);

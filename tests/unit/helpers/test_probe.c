@@ -1,3 +1,7 @@
+/*
+ * Tests the parts of rdma-probe that need no RDMA device: the handshake's encoding, the messages'
+ * pattern, the percentiles and the parsing of addresses.
+ */
 #include "helpers/verbs/payload.h"
 #include "helpers/verbs/probe_report.h"
 #include "helpers/verbs/tcp_peer.h"
@@ -16,7 +20,7 @@ static const uint8_t wire[72] =
 
 static struct error error;
 
-static struct handshake_offer offer(void)
+static struct handshake_offer make_offer(void)
 {
 	struct handshake_offer made = {
 		HANDSHAKE_ETHERNET,
@@ -34,7 +38,7 @@ static struct handshake_offer offer(void)
 
 TEST(an_offer_has_the_documented_layout)
 {
-	struct handshake_offer ours = offer(), theirs = { 0 };
+	struct handshake_offer ours = make_offer(), theirs = { 0 };
 	uint8_t bytes[HANDSHAKE_MAX_BYTES];
 
 	assert_int_equal(handshake_encode(&ours, bytes), sizeof(wire));
@@ -74,7 +78,7 @@ TEST(each_bad_field_is_refused_as_soon_as_it_can_be)
 		{ 68, "\xe0", 1, "zero or multicast" },
 		{ 56, "\xfe\x80", 2, "is IPv6" },
 	};
-	struct handshake_offer ours = offer(), theirs;
+	struct handshake_offer ours = make_offer(), theirs;
 	uint8_t bytes[sizeof(wire)];
 
 	for_each(bad, cases, ARRAY_SIZE(cases)) {
@@ -90,7 +94,7 @@ TEST(each_bad_field_is_refused_as_soon_as_it_can_be)
 TEST(infiniband_needs_a_unicast_lid_and_no_gid)
 {
 	static const uint32_t lids[] = { 0, 1, 0xbfff, 0xc000 };
-	struct handshake_offer ours = offer(), theirs;
+	struct handshake_offer ours = make_offer(), theirs;
 	uint8_t bytes[HANDSHAKE_MAX_BYTES];
 
 	ours.link_layer = HANDSHAKE_INFINIBAND;

@@ -1,4 +1,4 @@
-/* The checks, on evidence of nodes that the rig cannot be. */
+/* Tests doctor's checks on made-up nodes, of kinds that the rig cannot simulate. */
 #include <errno.h>
 #include <semaphore.h>
 
@@ -13,7 +13,7 @@ static struct gpu gpu;
 static struct snapshot snapshot;
 static struct system_info info;
 
-static int set_up_sound_node(void **state)
+static int set_up_healthy_node(void **state)
 {
 	static const struct settings settings;
 	static const struct doctor_request request = { .settings = &settings };
@@ -44,8 +44,8 @@ static int set_up_sound_node(void **state)
 	return 0;
 }
 
-/* No other check may fail, and whatever is amiss must come with a fix. */
-static void expect(const char *name, enum check_state state, const char *saying)
+/* Also asserts that no other check fails, and that a warning or a failure comes with a fix. */
+static void expect_finding(const char *name, enum check_state state, const char *text)
 {
 	struct doctor_report report = checks_run(&info);
 	size_t found = 0;
@@ -55,7 +55,7 @@ static void expect(const char *name, enum check_state state, const char *saying)
 			continue;
 		found++;
 		assert_int_equal(check->state, state);
-		assert_contains(check->finding, saying);
+		assert_contains(check->finding, text);
 		assert_true(state < CHECK_WARNING || check->fix);
 	}
 	assert_int_equal(found, 1);
@@ -65,64 +65,65 @@ static void expect(const char *name, enum check_state state, const char *saying)
 
 TEST(the_driver_must_be_new_and_reachable)
 {
-	expect("kfd-version", CHECK_OK, "KFD 1.13");
+	expect_finding("kfd-version", CHECK_OK, "KFD 1.13");
 	info.driver.kmt.kfd_minor = 12;
-	expect("kfd-version", CHECK_FAILED, "KFD 1.12");
+	expect_finding("kfd-version", CHECK_FAILED, "KFD 1.12");
 	info.driver.kmt.kfd_major = 2;
-	expect("kfd-version", CHECK_OK, "KFD 2.12");
+	expect_finding("kfd-version", CHECK_OK, "KFD 2.12");
 	info.driver.kmt.device_errno = ENOENT;
-	expect("kfd-version", CHECK_FAILED, "/dev/kfd");
+	expect_finding("kfd-version", CHECK_FAILED, "/dev/kfd");
 }
 
 TEST(the_library_is_compared_with_sysfs)
 {
 	struct kmt_info *kmt = &info.driver.kmt;
 
-	expect("libhsakmt", CHECK_OK, "same 1 GPU");
+	expect_finding("libhsakmt", CHECK_OK, "same 1 GPU");
 	kmt->gpu_count = 2;
-	expect("libhsakmt", CHECK_WARNING, "lists 2 GPUs");
+	expect_finding("libhsakmt", CHECK_WARNING, "lists 2 GPUs");
 	kmt->gpus[0].gfx_step = 8;
-	expect("libhsakmt", CHECK_WARNING, "gfx908");
+	expect_finding("libhsakmt", CHECK_WARNING, "gfx908");
 	kmt->gpus[0].render_minor = 129;
-	expect("libhsakmt", CHECK_WARNING, "does not list GPU 0");
+	expect_finding("libhsakmt", CHECK_WARNING, "does not list GPU 0");
 	error_set(&info.driver.kmt_problem, STATUS_FAILED, "it crashed");
-	expect("libhsakmt", CHECK_WARNING, "it crashed");
-	expect("kfd-version", CHECK_OK, "KFD 1.13");
+	expect_finding("libhsakmt", CHECK_WARNING, "it crashed");
+	expect_finding("kfd-version", CHECK_OK, "KFD 1.13");
 }
 
 TEST(security_modules_count_only_when_enforced)
 {
 	info.access.yama_scope = known_int(2);
-	expect("ptrace", CHECK_OK, "scope is 2");
+	expect_finding("ptrace", CHECK_OK, "scope is 2");
 	info.access.selinux_denies_ptrace = true;
-	expect("security-module", CHECK_OK, "neither");
+	expect_finding("security-module", CHECK_OK, "neither");
 	strcpy(info.access.apparmor_profile, "docker-default (enforce)");
-	expect("security-module", CHECK_WARNING, "docker-default");
+	expect_finding("security-module", CHECK_WARNING, "docker-default");
 	info.access.selinux_enforces = true;
-	expect("security-module", CHECK_FAILED, "deny_ptrace");
+	expect_finding("security-module", CHECK_FAILED, "deny_ptrace");
 }
 
 TEST(what_was_not_read_is_unknown)
 {
 	gpu.capability = (struct opt_int){ 0 };
 	gpu.scheduler = SCHEDULER_UNKNOWN;
-	expect("capability", CHECK_UNKNOWN, "lacks");
-	expect("scheduler", CHECK_UNKNOWN, "chip");
-	expect("cwsr", CHECK_UNKNOWN, "cwsr_enable");
-	expect("oversubscription", CHECK_UNKNOWN, "runlist");
-	expect("doorbells", CHECK_UNKNOWN, "no queue");
+	expect_finding("capability", CHECK_UNKNOWN, "lacks");
+	expect_finding("scheduler", CHECK_UNKNOWN, "chip");
+	expect_finding("cwsr", CHECK_UNKNOWN, "cwsr_enable");
+	expect_finding("oversubscription", CHECK_UNKNOWN, "runlist");
+	expect_finding("doorbells", CHECK_UNKNOWN, "no queue");
 }
 
-TEST(lesser_troubles_are_warnings)
+TEST(problems_that_do_not_prevent_a_hold_are_warnings)
 {
 	info.driver.sched_policy = known_int(1);
-	expect("scheduler", CHECK_WARNING, "sched_policy=1");
+	expect_finding("scheduler", CHECK_WARNING, "sched_policy=1");
 	info.doorbells = (struct doorbell_info){ .mapped = 3, .lacking_pid = 77 };
-	expect("doorbells", CHECK_WARNING, "process 77");
+	expect_finding("doorbells", CHECK_WARNING, "process 77");
 	info.access.holder_is_world_writable = true;
-	expect("holder", CHECK_WARNING, "anyone can rewrite");
+	expect_finding("holder", CHECK_WARNING, "anyone can rewrite");
 }
 
+/* Nobody posts this, so the read of the memory map hangs, as for a process stuck in the driver. */
 static sem_t memory_lock;
 
 __typeof__(maps_read) __wrap_maps_read;
@@ -142,20 +143,21 @@ TEST(a_job_that_is_stuck_with_its_memory_locked_is_named)
 	snapshot.process_count = 1;
 	sem_init(&memory_lock, 0, 0);
 	info.doorbells = doorbells_find(-1, &snapshot, 0, NS_PER_MS);
-	expect("doorbells", CHECK_WARNING, "/proc/77/maps hangs");
+	expect_finding("doorbells", CHECK_WARNING, "/proc/77/maps hangs");
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test_setup(the_driver_must_be_new_and_reachable, set_up_sound_node),
-		cmocka_unit_test_setup(the_library_is_compared_with_sysfs, set_up_sound_node),
+		cmocka_unit_test_setup(the_driver_must_be_new_and_reachable, set_up_healthy_node),
+		cmocka_unit_test_setup(the_library_is_compared_with_sysfs, set_up_healthy_node),
 		cmocka_unit_test_setup(security_modules_count_only_when_enforced,
-				       set_up_sound_node),
-		cmocka_unit_test_setup(what_was_not_read_is_unknown, set_up_sound_node),
-		cmocka_unit_test_setup(lesser_troubles_are_warnings, set_up_sound_node),
+				       set_up_healthy_node),
+		cmocka_unit_test_setup(what_was_not_read_is_unknown, set_up_healthy_node),
+		cmocka_unit_test_setup(problems_that_do_not_prevent_a_hold_are_warnings,
+				       set_up_healthy_node),
 		cmocka_unit_test_setup(a_job_that_is_stuck_with_its_memory_locked_is_named,
-				       set_up_sound_node),
+				       set_up_healthy_node),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
