@@ -1,4 +1,5 @@
 """Helpers for the tests of holds: they place claims, find holders and capture syslog."""
+import contextlib
 import json
 
 from support import wait_until
@@ -40,6 +41,17 @@ def hold(guest, job, *options, outcome="placed"):
 
 def tracer_of(job):
     return int(job.machine.process_status(job.pid)["TracerPid"])
+
+
+def holder_of(job):
+    """Returns the pid of the holder that has attached to the job, or 0."""
+    guest = job.machine
+    for pid in guest.listdir("/sys/class/kfd/kfd/proc"):
+        with contextlib.suppress(OSError):
+            if (guest.read(f"/proc/{pid}/cmdline").split("\0")[:3] == [HOLDER, "hold", str(job.pid)]
+                    and guest.read(f"/proc/{pid}/comm") == f"{HOLDER}\n"):
+                return int(pid)
+    return 0
 
 
 def wait_released(*jobs):

@@ -71,6 +71,22 @@ static const char *const wordings[HOLD_CAUSE_COUNT] = {
 			    "hung GPU, and that its cgroup is not frozen",
 	[HOLD_TOO_MANY_PROCESSES] = "the job has more than {number} GPU processes; hold some of "
 				    "them with --only",
+	[HOLD_TRACER_CAME] = "process {number} began to trace process {pid}, and a debugger needs "
+			     "the queues to itself; hold it again when that has left",
+	[HOLD_TAKEN_OVER] = "GPU debugger {number} took over the hold on process {pid}; its queues "
+			    "resume when that debugger detaches",
+	[HOLD_NO_MAIN_THREAD] = "the main thread of process {pid} has exited, and the driver "
+				"suspends a process only through that thread",
+	[HOLD_SDMA_HAZARD] =
+		"process {pid} has a GPU's last SDMA slot, and suspending it would crash this "
+		"kernel; use Linux 7 or AMD's DKMS driver, or requeue the job",
+	[HOLD_UNACQUIRED_GPU] =
+		"process {pid} may use renderD{number} but has not acquired it, and suspending it "
+		"would crash this kernel; hide that GPU by its device cgroup",
+	[HOLD_SECONDARY_CONTEXT] = "process {pid} has queues in a secondary KFD context, which the "
+				   "driver cannot suspend; requeue the job",
+	[HOLD_HAS_HOLDER] =
+		"process {pid} has another holder, which is starting or leaving; try again",
 };
 
 /* Some details have a fix of their own, and these wordings replace the general one. */

@@ -32,11 +32,12 @@ enum hold_kind {
 /* What a claimant asks for. */
 struct hold_terms {
 	enum hold_kind kind;
-	char who[HOLD_WHO_SIZE]; /* the user behind sudo */
-	int64_t limit_ns;	 /* time from placing or renewal to the end; or HOLD_NO_LIMIT */
-	int64_t linger_ns;	 /* stay attached this long afterwards, while the claimant lives */
-	int64_t min_run_ns;	 /* governor only: running time that the job gets in each period */
-	uint8_t grace;		 /* thousands of GPU cycles that waves get before they are saved */
+	char who[HOLD_WHO_SIZE];  /* the user behind sudo */
+	int64_t limit_ns;	  /* time from placing or renewal to the end; or HOLD_NO_LIMIT */
+	int64_t linger_ns;	  /* stay attached this long afterwards, while the claimant lives */
+	int64_t min_run_ns;	  /* governor only: running time that the job gets in each period */
+	uint8_t grace;		  /* thousands of GPU cycles that waves get before they are saved */
+	uint64_t release_signals; /* further signals to the job that end the hold: bit N-1 for N */
 };
 
 /* A claim as the status file shows it. Times are on the monotonic clock. */
@@ -98,6 +99,13 @@ enum hold_cause {
 	HOLD_SYSTEM_ERROR, /* [errno] */
 	HOLD_UNKILLABLE,   /* [the holder] */
 	HOLD_TOO_MANY_PROCESSES,
+	HOLD_TRACER_CAME, /* [the tracer] */
+	HOLD_TAKEN_OVER,  /* a GPU debugger made itself the owner of our session [the tracer] */
+	HOLD_NO_MAIN_THREAD,
+	HOLD_SDMA_HAZARD,    /* [1 if it is only possible, 0 if it is certain] */
+	HOLD_UNACQUIRED_GPU, /* [the GPU's render minor] */
+	HOLD_SECONDARY_CONTEXT,
+	HOLD_HAS_HOLDER, /* another holder won the election */
 	HOLD_CAUSE_COUNT,
 };
 
