@@ -24,6 +24,7 @@ _gputop_qos() {
 		_gputop_qos_reply -f -- "$current"
 		;;
 	GROUP) _gputop_qos_reply -g -- "$current" ;;
+	SIGNAL) _gputop_qos_signal ;;
 	MATCH)
 		compopt -o nospace 2>/dev/null
 		_gputop_qos_reply -S : -W 'user cgroup job pid name cmd' -- "$current"
@@ -32,6 +33,15 @@ _gputop_qos() {
 	?*) COMPREPLY=() ;;
 	*) _gputop_qos_operand ;;
 	esac
+}
+
+_gputop_qos_signal() {
+	local words
+
+	# The shell's list also has its own traps, such as EXIT, and gaps called SIGJUNK.
+	words=$(compgen -A signal SIG | grep -vE '^SIG(KILL$|STOP$|JUNK)')
+	[[ ${current^^} == SIG* ]] || words=${words//SIG/}
+	_gputop_qos_reply -W "$words" -- "${current^^}"
 }
 
 _gputop_qos_operand() {

@@ -52,8 +52,9 @@ struct settings {
 
 	/* Roles and holds. */
 	struct text_list online, offline;
-	int64_t max_hold_ns; /* 0 to choose by the job; TIME_NEVER for none */
-	int grace;	     /* thousands of GPU cycles for waves to finish at a suspend */
+	int64_t max_hold_ns;	  /* 0 to choose by the job; TIME_NEVER for none */
+	int grace;		  /* thousands of GPU cycles for waves to finish at a suspend */
+	uint64_t release_signals; /* further signals to a job that end its hold: bit N-1 for N */
 	bool readonly;
 
 	/* Latency. */

@@ -14,6 +14,8 @@ import pytest
     (["--max-hold"], "--max-hold: it needs a value"),
     (["--window", "none"], "too long"),
     (["--grace", "256"], "from 0 to 255"),
+    (["--release-on", "kill"], "--release-on: a job cannot handle SIGKILL"),
+    (["--release-on", "USR1@60"], "not a signal; give one name such as USR1"),
     (["--mqds", "sometimes"], "auto|always|never"),
     (["-d", "0"], "too short"),
     (["snapshot", "-n", "0"], "from 1 to"),

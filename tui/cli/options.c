@@ -7,6 +7,7 @@
 
 #include "qos/clock.h"
 #include "qos/memory.h"
+#include "qos/signal_name.h"
 #include "qos/text.h"
 #include "qos/units.h"
 
@@ -86,6 +87,16 @@ static bool set_duration(int64_t *duration_ns, const struct option_row *row, con
 	return true;
 }
 
+static bool add_signal(uint64_t *signals, const char *text, struct error *error)
+{
+	int number;
+
+	if (!signal_name_parse(text, &number, error))
+		return false;
+	*signals |= UINT64_C(1) << (number - 1);
+	return true;
+}
+
 bool options_set(struct settings *settings, const struct option_row *row, const char *text,
 		 struct error *error)
 {
@@ -110,6 +121,8 @@ bool options_set(struct settings *settings, const struct option_row *row, const 
 		return set_number(place, row, text, error);
 	case OPTION_CHOICE:
 		return set_choice(place, row, text, error);
+	case OPTION_SIGNALS:
+		return add_signal(place, text, error);
 	default:
 		return set_duration(place, row, text, error);
 	}

@@ -19,6 +19,7 @@ enum option_type {
 	OPTION_CHOICE,	 /* int: the word's index in `value`, such as "auto|always|never" */
 	OPTION_DURATION, /* int64_t nanoseconds, from min to max; "none" if max is TIME_NEVER */
 	OPTION_SECONDS,	 /* as OPTION_DURATION, but a bare number means seconds */
+	OPTION_SIGNALS,	 /* uint64_t, with bit N-1 for signal N; repeatable */
 };
 
 struct option_row {

@@ -38,6 +38,8 @@ const struct option_row option_rows[] = {
 	{ "max-hold", .type = OPTION_DURATION, SETTING(max_hold_ns), .value = "DURATION",
 	  .min = NS_PER_MS, .max = TIME_NEVER,
 	  .help = "longest hold, or none (5m; 30s with ranks or QPs)" },
+	{ "release-on", .type = OPTION_SIGNALS, SETTING(release_signals), .value = "SIGNAL",
+	  .help = "this signal to a job also ends its hold, as TERM does" },
 	{ "grace", .type = OPTION_NUMBER, SETTING(grace), .value = "0..255", .fallback = "0",
 	  .max = 255, .help = "thousands of GPU cycles for waves to finish" },
 	{ "governor", .type = OPTION_TEXT, SETTING(governor), .value = "POLICY",

@@ -285,6 +285,7 @@ void manual_hold_begin(struct control *control, const struct hold_plan *plan)
 			.limit_ns = plan->limit_ns,
 			.linger_ns = is_console(control) ? CONSOLE_LINGER_NS : 0,
 			.grace = (uint8_t)control->context->settings->grace,
+			.release_signals = control->context->settings->release_signals,
 		},
 		.notify = handle_holders_event,
 		.context = hold,

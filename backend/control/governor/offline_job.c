@@ -214,6 +214,7 @@ static void place_claim(struct offline_job *job)
 			.limit_ns = CLAIM_LIMIT_NS,
 			.min_run_ns = job->min_run_ns,
 			.grace = (uint8_t)governor_settings(job->governor)->grace,
+			.release_signals = governor_settings(job->governor)->release_signals,
 		},
 		.running = !job->asked_to_suspend,
 		.notify = handle_holders_event,

@@ -176,7 +176,9 @@ TEST(it_stays_attached_to_the_jobs_that_share_a_gpu_with_the_service)
 {
 	serve_one();
 	assert_false(fake_claims[LONE].places);
+	bench.settings.release_signals = 0x200;
 	switch_governor(true, 0);
+	assert_int_equal(fake_claims[LONE].request.terms.release_signals, 0x200);
 	for (int i = 0; i < 5; i++)
 		serve_one();
 	assert_int_equal(fake_claims[LONE].places, 1);

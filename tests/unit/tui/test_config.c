@@ -49,6 +49,13 @@ TEST(a_file_as_people_save_it_reads_like_a_clean_one)
 	assert_true(settings.readonly);
 }
 
+TEST(release_signals_add_up_however_they_are_written)
+{
+	assert_true(read_text("release-on = USR1\nrelease-on = sigUsr2 # why\nrelease-on = 1\n"
+			      "release-on = rtmin+2\nrelease-on = SIGRTMAX\nrelease-on = 10"));
+	assert_int_equal(settings.release_signals, 0x8000000800000a01);
+}
+
 TEST(a_no_break_space_is_a_space)
 {
 	assert_true(read_text("\xc2\xa0online\xc2\xa0=\xc2\xa0name:vllm\xc2\xa0\n"));
@@ -112,6 +119,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_file_as_people_save_it_reads_like_a_clean_one),
+		cmocka_unit_test(release_signals_add_up_however_they_are_written),
 		cmocka_unit_test(a_no_break_space_is_a_space),
 		cmocka_unit_test(commas_and_spaces_within_one_match_are_no_list),
 		cmocka_unit_test(a_long_value_is_kept_whole_or_refused),
