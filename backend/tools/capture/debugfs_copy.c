@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/files.h"
@@ -11,7 +12,6 @@
 #include "node/kfd/mqds_guard.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include <sys/mman.h>
 
 /* This is longer than a preemption may take, during which a read of mqds sleeps uninterruptibly. */
 #define TIMEOUT_NS (20 * NS_PER_S)

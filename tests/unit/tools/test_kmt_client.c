@@ -1,6 +1,7 @@
 /* Tests how gputop-qos-kmt is started and how its failures are worded, with a script in its place.
  */
 #include <signal.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 #include "base/helper_path.h"
@@ -27,7 +28,7 @@ static struct error run_script(const char *script)
 	char text[256];
 	int root_fd = scratch_tree_open();
 
-	strcat(strcpy(text, "#!/bin/sh\n"), script);
+	snprintf(text, sizeof(text), "#!/bin/sh\n%s\n", script);
 	scratch_tree_write(KMT_PROGRAM, text);
 	assert_int_equal(fchmodat(root_fd, KMT_PROGRAM, 0700, 0), 0);
 	assert_true(kmt_client_start(&helper, KMT_MODE_LIBRARY, NULL, &error));
