@@ -21,6 +21,10 @@ static const char usage[] =
 	"  --xgmi N              XGMI SDMA queues per GPU (default 0)\n"
 	"  --sdma-engines LIST   one more SDMA queue per GPU on each engine, such as 0,7,7\n"
 	"  --sdma-first          create SDMA queues before compute queues, not after\n"
+	"  --later-engine N      the engine of the SDMA queues that SIGRTMIN+5 adds (default 0)\n"
+	"  --first-gpu-only      acquire only GPU 0, where ROCr acquires every GPU\n"
+	"  --secondary-context   put the queues and VRAM in a secondary KFD context (Linux 7)\n"
+	"  --primary-queues N    more compute queues per GPU, in the primary context (default 0)\n"
 	"  --vram MIB            VRAM to hold per GPU (default 0)\n"
 	"  --packet-ms MS        run time of a packet on an idle GPU (default 10)\n"
 	"  --depth N             packets kept outstanding per queue (default 64; 0 idles)\n"
@@ -42,7 +46,9 @@ static const char usage[] =
 	"SIGUSR1 adds a compute queue, SIGUSR2 destroys the newest queue, and SIGTERM\n"
 	"or SIGINT exits cleanly. Each step is logged on standard error.\n"
 	"SIGRTMIN prints a dot. The next four signals make the main thread fork and\n"
-	"print a dot, exec sleep, exit alone, and fault.\n";
+	"print a dot, exec sleep, exit alone, and fault.\n"
+	"SIGRTMIN+5 adds an SDMA queue. SIGRTMIN+6 opens a secondary context, unless there\n"
+	"is one, and creates in it the queues and VRAM that the options ask for.\n";
 
 static uint64_t gpu_mask(char *list)
 {
@@ -70,6 +76,10 @@ static const struct option long_options[] = {
 	{ "xgmi", required_argument, NULL, 'x' },
 	{ "sdma-engines", required_argument, NULL, 'e' },
 	{ "sdma-first", no_argument, NULL, 'f' },
+	{ "later-engine", required_argument, NULL, 'E' },
+	{ "first-gpu-only", no_argument, NULL, 'F' },
+	{ "secondary-context", no_argument, NULL, '2' },
+	{ "primary-queues", required_argument, NULL, '1' },
 	{ "vram", required_argument, NULL, 'v' },
 	{ "packet-ms", required_argument, NULL, 'p' },
 	{ "depth", required_argument, NULL, 'd' },
@@ -111,6 +121,18 @@ static void apply_option(struct options *options, int option)
 		break;
 	case 'f':
 		options->sdma_first = true;
+		break;
+	case 'E':
+		options->later_engine = parse_number(optarg, NO_LIMIT);
+		break;
+	case 'F':
+		options->first_gpu_only = true;
+		break;
+	case '2':
+		options->secondary_context = true;
+		break;
+	case '1':
+		options->primary_queues = parse_number(optarg, NO_LIMIT);
 		break;
 	case 'v':
 		options->vram_mib = parse_number(optarg, NO_LIMIT);
@@ -187,5 +209,7 @@ struct options parse_options(int argc, char **argv)
 		apply_option(&options, option);
 	if (optind < argc)
 		errx(EXIT_USAGE, "unexpected argument '%s'", argv[optind]);
+	if (options.first_gpu_only && options.gpu_mask != 1)
+		errx(EXIT_USAGE, "with --first-gpu-only, --gpus can only be 0");
 	return options;
 }
