@@ -78,13 +78,16 @@ static const char *const wordings[HOLD_CAUSE_COUNT] = {
 	[HOLD_NO_MAIN_THREAD] = "the main thread of process {pid} has exited, and the driver "
 				"suspends a process only through that thread",
 	[HOLD_SDMA_HAZARD] =
-		"process {pid} has a GPU's last SDMA slot, and suspending it would crash this "
-		"kernel; use Linux 7 or AMD's DKMS driver, or requeue the job",
+		"process {pid} has a GPU's last SDMA slot, so suspending it could crash the kernel "
+		"(a driver bug); requeue the job, or use Linux 7.3.4 or AMD's DKMS driver 6.12.12",
 	[HOLD_UNACQUIRED_GPU] =
-		"process {pid} may use renderD{number} but has not acquired it, and suspending it "
-		"would crash this kernel; hide that GPU by its device cgroup",
+		"process {pid} may use renderD{number} but has not acquired it, so suspending it "
+		"could crash the kernel (a driver bug); hide that GPU from it by its device cgroup",
 	[HOLD_SECONDARY_CONTEXT] = "process {pid} has queues in a secondary KFD context, which the "
 				   "driver cannot suspend; requeue the job",
+	[HOLD_HAZARDS_UNKNOWN] =
+		"cannot read whether suspending process {pid} could crash the kernel: {error}; run "
+		"as root, with the host's /sys and /proc",
 	[HOLD_HAS_HOLDER] =
 		"process {pid} has another holder, which is starting or leaving; try again",
 };
@@ -107,6 +110,13 @@ static const struct {
 	  "GPU" },
 	{ { HOLD_DRIVER_ERROR, ENODEV },
 	  "process {pid} can see a GPU older than gfx9; hide that one by its device cgroup" },
+	{ { HOLD_SDMA_HAZARD, SDMA_HAZARD_OFF_RUNLIST },
+	  "the runlist does not show whether process {pid} has a GPU's last SDMA slot, with which "
+	  "suspending it could crash the kernel (a driver bug); try again while its queues run" },
+	{ { HOLD_SDMA_HAZARD, SDMA_HAZARD_NO_RUNLIST },
+	  "only /sys/kernel/debug/kfd/rls shows whether process {pid} has a GPU's last SDMA slot, "
+	  "with which suspending it could crash the kernel (a driver bug); run as root, with "
+	  "debugfs mounted: mount -t debugfs none /sys/kernel/debug" },
 	{ { HOLD_NO_SOCKET, EPERM },
 	  CONTROL_FOLDER " is not a folder of root's with mode 0700; remove it" },
 };

@@ -102,11 +102,19 @@ enum hold_cause {
 	HOLD_TRACER_CAME, /* [the tracer] */
 	HOLD_TAKEN_OVER,  /* a GPU debugger made itself the owner of our session [the tracer] */
 	HOLD_NO_MAIN_THREAD,
-	HOLD_SDMA_HAZARD,    /* [1 if it is only possible, 0 if it is certain] */
+	HOLD_SDMA_HAZARD,    /* [enum sdma_hazard] */
 	HOLD_UNACQUIRED_GPU, /* [the GPU's render minor] */
 	HOLD_SECONDARY_CONTEXT,
-	HOLD_HAS_HOLDER, /* another holder won the election */
+	HOLD_HAZARDS_UNKNOWN, /* the files that rule out those three are unreadable [errno] */
+	HOLD_HAS_HOLDER,      /* another holder won the election */
 	HOLD_CAUSE_COUNT,
+};
+
+/* How sure it is that the job has a GPU's last SDMA slot. */
+enum sdma_hazard {
+	SDMA_HAZARD_CERTAIN,
+	SDMA_HAZARD_OFF_RUNLIST, /* the runlist lacks some of its SDMA queues */
+	SDMA_HAZARD_NO_RUNLIST,	 /* the runlists cannot be read */
 };
 
 struct hold_outcome {

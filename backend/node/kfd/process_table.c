@@ -18,13 +18,32 @@
 enum {
 	SYSFS_COMPUTE = 0,
 	SYSFS_SDMA = 1,
+	/* Drivers that have 4 for XGMI use 3 for a kernel queue, which sysfs never lists. */
+	SYSFS_NEWER_XGMI = 3,
 	SYSFS_XGMI = 4,
 };
 
 struct listed_queue {
-	uint32_t id;
+	uint32_t context, id;
 	uint64_t inode, serial;
 };
+
+struct queue_list {
+	struct listed_queue queues[LIMIT_QUEUES_PER_PROCESS];
+	size_t count;
+};
+
+struct context_path kfd_context_path(pid_t pid, uint32_t context)
+{
+	struct context_path path;
+
+	if (context)
+		text_format(path.text, sizeof(path.text), PROCESSES_PATH "/%d/context_%u", pid,
+			    context - 1);
+	else
+		text_format(path.text, sizeof(path.text), PROCESSES_PATH "/%d", pid);
+	return path;
+}
 
 /* Records errno as a failure, unless it only means that the queue or the process has ended. */
 static void record_queue_failure(struct process_table *table, struct kfd_process *process)
@@ -32,6 +51,7 @@ static void record_queue_failure(struct process_table *table, struct kfd_process
 	if (errno == ENODEV || (errno == ENOENT && table->is_live))
 		return;
 	process->is_unreadable = true;
+	table->failure = errno;
 	text_format(table->problem, sizeof(table->problem),
 		    "cannot read the queues in /" PROCESSES_PATH "/%d: %s; some are left out",
 		    process->id.pid, strerror(errno));
@@ -56,25 +76,28 @@ static void release_process(struct process_table *table, struct kfd_process *pro
 {
 	kfd_process_drop_queues(process);
 	vram_forget(table, process);
+	free(process->contexts);
 }
 
-static bool read_queue(int queues_fd, const struct listed_queue *listed, struct kfd_queue *queue)
+static bool read_queue(int folder_fd, const char *path, const struct listed_queue *listed,
+		       struct kfd_queue *queue)
 {
 	uint64_t type, gpu_id, bytes;
 
-	if (!files_read_u64(queues_fd, &type, "%u/type", listed->id) ||
-	    !files_read_u64(queues_fd, &gpu_id, "%u/gpuid", listed->id))
+	if (!files_read_u64(folder_fd, &type, "%s/%u/type", path, listed->id) ||
+	    !files_read_u64(folder_fd, &gpu_id, "%s/%u/gpuid", path, listed->id))
 		return false;
 	*queue = (struct kfd_queue){ .id = known_int(listed->id),
 				     .inode = listed->inode,
 				     .serial = listed->serial,
+				     .context = listed->context,
 				     .gpu_id = (uint32_t)gpu_id,
-				     .is_xgmi = type == SYSFS_XGMI };
+				     .is_xgmi = type == SYSFS_XGMI || type == SYSFS_NEWER_XGMI };
 	if (type == SYSFS_COMPUTE)
 		queue->type = QUEUE_COMPUTE;
-	else if (type == SYSFS_SDMA || type == SYSFS_XGMI)
+	else if (type == SYSFS_SDMA || queue->is_xgmi)
 		queue->type = QUEUE_SDMA;
-	if (files_read_u64(queues_fd, &bytes, "%u/size", listed->id))
+	if (files_read_u64(folder_fd, &bytes, "%s/%u/size", path, listed->id))
 		queue->ring_bytes = known_int((int64_t)bytes);
 	return true;
 }
@@ -86,17 +109,16 @@ static int compare_serials(const void *one, const void *other)
 }
 
 /*
- * Lists a process's queues, oldest first. Ids are reused, so only the inode tells a queue's age. A
+ * Adds one context's queues to @list. Ids are reused, so only the inode tells a queue's age. A
  * copied tree has it only if `capture` saved it.
  */
-static size_t list_queues(struct process_table *table, pid_t pid, DIR *folder,
-			  struct listed_queue *list)
+static void list_queues(struct process_table *table, pid_t pid, uint32_t context, DIR *folder,
+			struct queue_list *list)
 {
-	size_t count = 0;
 	uint32_t id;
 
 	for (const struct dirent *entry; (entry = files_next_numbered(folder, &id));) {
-		if (count == LIMIT_QUEUES_PER_PROCESS) {
+		if (list->count == LIMIT_QUEUES_PER_PROCESS) {
 			text_format(table->problem, sizeof(table->problem),
 				    "process %d has more than the limit of %d queues; "
 				    "the rest are left out",
@@ -108,10 +130,72 @@ static size_t list_queues(struct process_table *table, pid_t pid, DIR *folder,
 		if (!table->is_live &&
 		    !files_read_u64(dirfd(folder), &serial, "%u/" CAPTURED_INODE_FILE, id))
 			serial = id;
-		list[count++] = (struct listed_queue){ id, entry->d_ino, serial };
+		list->queues[list->count++] =
+			(struct listed_queue){ context, id, entry->d_ino, serial };
 	}
-	array_sort(list, count, sizeof(*list), compare_serials);
-	return count;
+}
+
+/* A folder's link count tells how many folders it has, which spares most listings. */
+static void list_contexts(struct process_table *table, int processes_fd,
+			  struct kfd_process *process)
+{
+	struct stat status = { 0 };
+	char name[16];
+
+	text_format(name, sizeof(name), "%d", process->id.pid);
+	if (fstatat(processes_fd, name, &status, 0) == 0 && status.st_nlink > 2 &&
+	    status.st_nlink == process->folder_links && !process->context_count)
+		return;
+	DIR *folder = files_open_folder(processes_fd, "%s", name);
+	size_t count_before = process->context_count;
+
+	process->folder_links = folder ? status.st_nlink : 0;
+	if (!folder) {
+		record_queue_failure(table, process);
+		return;
+	}
+	free(process->contexts);
+	process->contexts = NULL;
+	process->context_count = 0;
+	for (const struct dirent *entry; (entry = readdir(folder));) {
+		const char *suffix = text_after(entry->d_name, "context_");
+		int64_t number;
+
+		if (suffix && text_to_int(suffix, 0, UINT16_MAX, &number))
+			*ARRAY_PUSH(process->contexts, process->context_count) =
+				(uint32_t)number + 1;
+	}
+	closedir(folder);
+	if (process->context_count != count_before)
+		process->vram_scan_ns = 0;
+}
+
+static void list_secondary_queues(struct process_table *table, struct kfd_process *process,
+				  struct queue_list *list)
+{
+	for_each(context, process->contexts, process->context_count) {
+		DIR *folder = files_open_folder(table->root_fd, "%s/queues",
+						kfd_context_path(process->id.pid, *context).text);
+
+		if (!folder) {
+			record_queue_failure(table, process);
+			continue;
+		}
+		list_queues(table, process->id.pid, *context, folder, list);
+		closedir(folder);
+	}
+}
+
+/* @queues_fd is the primary context's folder of queues. */
+static bool read_listed_queue(const struct process_table *table, pid_t pid, int queues_fd,
+			      const struct listed_queue *listed, struct kfd_queue *queue)
+{
+	char path[sizeof(struct context_path) + sizeof("/queues")];
+
+	if (!listed->context)
+		return read_queue(queues_fd, ".", listed, queue);
+	text_format(path, sizeof(path), "%s/queues", kfd_context_path(pid, listed->context).text);
+	return read_queue(table->root_fd, path, listed, queue);
 }
 
 static bool is_same_queue(const struct kfd_queue *queue, const struct listed_queue *listed)
@@ -144,7 +228,8 @@ static void merge_queues(struct process_table *table, struct kfd_process *proces
 			merged[kept++] = old[at];
 			old[at++].mqd = NULL;
 			carried++;
-		} else if (read_queue(queues_fd, listed, &merged[kept])) {
+		} else if (read_listed_queue(table, process->id.pid, queues_fd, listed,
+					     &merged[kept])) {
 			kept++;
 		} else {
 			record_queue_failure(table, process);
@@ -167,7 +252,7 @@ static void update_queues(struct process_table *table, int processes_fd,
 			  struct kfd_process *process)
 {
 	DIR *folder = files_open_folder(processes_fd, "%d/queues", process->id.pid);
-	struct listed_queue list[LIMIT_QUEUES_PER_PROCESS];
+	struct queue_list list;
 
 	process->is_unreadable = false;
 	if (!folder && errno != ENOENT)
@@ -179,10 +264,13 @@ static void update_queues(struct process_table *table, int processes_fd,
 	process->lists_queues = folder != NULL;
 	if (!folder)
 		return;
-	size_t count = list_queues(table, process->id.pid, folder, list);
-
-	if (!has_same_queues(process, list, count))
-		merge_queues(table, process, dirfd(folder), list, count);
+	list.count = 0;
+	list_queues(table, process->id.pid, 0, folder, &list);
+	list_contexts(table, processes_fd, process);
+	list_secondary_queues(table, process, &list);
+	array_sort(list.queues, list.count, sizeof(*list.queues), compare_serials);
+	if (!has_same_queues(process, list.queues, list.count))
+		merge_queues(table, process, dirfd(folder), list.queues, list.count);
 	closedir(folder);
 }
 
@@ -244,6 +332,8 @@ static void list_processes(struct process_table *table, DIR *folder)
 		struct kfd_process *process = find_among(table, known, (pid_t)pid);
 		uint64_t pasid;
 
+		if (table->only_pid && (pid_t)pid != table->only_pid)
+			continue;
 		if (++listed > LIMIT_PROCESSES) {
 			text_format(table->problem, sizeof(table->problem),
 				    "more than the limit of %d processes; the rest are left out",
@@ -273,6 +363,7 @@ void process_table_update(struct process_table *table)
 
 	table->is_listed = folder != NULL;
 	table->problem[0] = '\0';
+	table->failure = folder ? 0 : errno;
 	if (!folder)
 		text_format(table->problem, sizeof(table->problem),
 			    "cannot list /" PROCESSES_PATH ": %s; %s", strerror(errno),
@@ -350,6 +441,14 @@ bool kfd_queue_has_index_addresses(const struct kfd_queue *queue)
 {
 	return queue->ring.format != RING_UNKNOWN && queue->ring.read_address.value > 0 &&
 	       queue->ring.write_address.value > 0;
+}
+
+bool kfd_process_has_secondary_queues(const struct kfd_process *process)
+{
+	for_each(queue, process->queues, process->queue_count)
+		if (queue->context)
+			return true;
+	return false;
 }
 
 size_t kfd_process_count_queues(const struct kfd_process *process, uint32_t gpu_id,

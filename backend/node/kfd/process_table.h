@@ -13,17 +13,26 @@
 /* `capture` saves each queue folder's inode number in this file, since a copy loses it. */
 #define CAPTURED_INODE_FILE "inode"
 
+/* A set of one GPU's SDMA slots, as sdma_slots.c numbers them. */
+struct sdma_slot_set {
+	uint64_t bits[2];
+};
+
 struct kfd_queue {
 	/* The id is unknown for a queue that only mqds shows. */
 	struct opt_int id;
 	uint64_t inode;
 	/* This orders queues by age: the inode on a live node, else the saved inode or the id. */
 	uint64_t serial;
+	/* This is 0 in the process's primary context, and N + 1 in its context_N. */
+	uint32_t context;
 	uint32_t gpu_id;
 	enum queue_type type;
 	/* Whether it is an SDMA queue on an engine for copies between GPUs. */
 	bool is_xgmi;
 	struct opt_int ring_bytes;
+	/* The slots that it may have. This is empty until it is known not to have the last. */
+	struct sdma_slot_set possible_slots;
 
 	/* This is NULL until mqds has shown the queue. */
 	struct mqd_cache *mqd;
@@ -34,7 +43,7 @@ struct kfd_queue {
 
 /* A process's sysfs file vram_GPUID, which vram.c reads. fd is -1 unless it is kept open. */
 struct vram_file {
-	uint32_t gpu_id;
+	uint32_t context, gpu_id;
 	int fd;
 	struct opt_int bytes;
 };
@@ -54,6 +63,16 @@ struct kfd_process {
 	bool is_unreadable;
 	/* Whether the update that is under way has found it. If not, it is removed. */
 	bool is_seen;
+	/*
+	 * Its secondary contexts, numbered as in struct kfd_queue. Since KFD 1.19 a process can
+	 * open these, each with queues and memory of its own that no debugger reaches.
+	 */
+	uint32_t *contexts;
+	size_t context_count;
+	/* The link count of its folder when the contexts were last listed. */
+	uint64_t folder_links;
+	/* How many GPUs at the end of the topology acquired_gpus.c has cleared. */
+	size_t last_gpus_acquired;
 	/* The oldest queue comes first. */
 	struct kfd_queue *queues;
 	size_t queue_count;
@@ -76,6 +95,8 @@ struct process_table {
 	bool is_live;
 	/* Whether /proc numbers processes as KFD does, which is not so in another pid namespace. */
 	bool knows_pids;
+	/* Unless this is 0, all other processes are left out. */
+	pid_t only_pid;
 
 	/* The processes are sorted by pid. */
 	struct kfd_process *processes;
@@ -89,6 +110,8 @@ struct process_table {
 	bool is_listed;
 	/* This says why sysfs could not be listed, or what is missing from the table. */
 	char problem[256];
+	/* The errno value behind `problem`, or 0 if there is none. */
+	int failure;
 	/* How many VRAM files are kept open. */
 	size_t open_files;
 };
@@ -117,6 +140,14 @@ void kfd_process_drop_queues(struct kfd_process *process);
 void kfd_queue_set_ring(struct kfd_queue *queue, const struct queue_ring *ring);
 /* Returns whether enough is known of the ring to read its indices from process memory. */
 bool kfd_queue_has_index_addresses(const struct kfd_queue *queue);
+
+/* The path of one context's folder, below the root. */
+struct context_path {
+	char text[80];
+};
+
+struct context_path kfd_context_path(pid_t pid, uint32_t context);
+bool kfd_process_has_secondary_queues(const struct kfd_process *process);
 
 /* Returns how many queues of that type the process has on that GPU. */
 size_t kfd_process_count_queues(const struct kfd_process *process, uint32_t gpu_id,
