@@ -85,6 +85,12 @@ static void fill_snapshot(struct source *source, struct snapshot *draft,
 		report_control_thread(admin, draft, request->now_ns);
 }
 
+/* Sources are closed before the governor, which the upkeep must not outlive. */
+static void close_source(struct source *source)
+{
+	admin_upkeep_finish(&CONTAINER_OF(source, struct admin, source)->server.upkeep);
+}
+
 /* The lock names its owner by pid, so it is of use only in the host's pid namespace. */
 static bool can_use_governor_lock(void)
 {
@@ -134,10 +140,10 @@ struct admin *admin_open(const struct source_context *context, struct loop *loop
 {
 	struct admin *admin = memory_alloc(1, sizeof(*admin));
 
-	admin->source = (struct source){ .fill = fill_snapshot };
+	admin->source = (struct source){ fill_snapshot, close_source };
 	admin->context = context;
 	audit_init(&admin->audit, context);
-	admin_server_init(&admin->server, loop, governor);
+	admin_server_init(&admin->server, loop, governor, &admin->audit);
 	if (!context->is_live || !can_use_governor_lock() || serve_or_follow(admin, context, error))
 		return admin;
 	admin_close(admin);

@@ -20,6 +20,8 @@ static void close_connection(struct admin_connection *connection)
 	if (connection->fd >= 0)
 		loop_unwatch(connection->server->loop, connection->fd);
 	files_close(&connection->fd);
+	free(connection->held_reply);
+	connection->held_reply = NULL;
 }
 
 /* Removes all jobs but that of @pid from @status. Returns false if @pid is no GPU process. */
@@ -65,6 +67,13 @@ static char *run_request(struct admin_server *server, const struct admin_request
 	return json;
 }
 
+/* An operator who is told that a job is off may restart `serve` at once, so it is saved first. */
+static bool must_await_save(struct admin_server *server, const struct admin_request *request)
+{
+	return (request->verb == ADMIN_ON || (request->verb == ADMIN_OFF && request->pid)) &&
+	       admin_upkeep_save(&server->upkeep);
+}
+
 static void reply_to_request(struct admin_connection *connection, char *text)
 {
 	struct admin_request request;
@@ -76,6 +85,13 @@ static void reply_to_request(struct admin_connection *connection, char *text)
 	else
 		error_set(&error, STATUS_REFUSED,
 			  "the request is not understood; use the same version of gputop-qos");
+	if (json && must_await_save(connection->server, &request)) {
+		connection->held_reply = json;
+		connection->awaited_version =
+			governor_exclusions(connection->server->governor)->version;
+		loop_unwatch(connection->server->loop, connection->fd);
+		return;
+	}
 	memfd_message_send(connection->fd, json ? STATUS_DONE : error.status,
 			   json ? json : error.text);
 	free(json);
@@ -100,7 +116,26 @@ static void receive_request(void *context)
 		governor_note_resume(connection->server->governor, resumed);
 	else if (size > 0 && !has_given_up(connection->fd))
 		reply_to_request(connection, text);
-	close_connection(connection);
+	if (!connection->held_reply)
+		close_connection(connection);
+}
+
+void admin_server_send_held_replies(struct admin_server *server, uint64_t version,
+				    const struct error *failure)
+{
+	struct error error = { 0 };
+
+	if (failure)
+		error_set(&error, STATUS_FAILED,
+			  "that is done, but a restart of the governor would undo it: %s",
+			  failure->text);
+	for_each(connection, server->connections, ADMIN_MAX_CONNECTIONS) {
+		if (!connection->held_reply || connection->awaited_version > version)
+			continue;
+		memfd_message_send(connection->fd, failure ? error.status : STATUS_DONE,
+				   failure ? error.text : connection->held_reply);
+		close_connection(connection);
+	}
 }
 
 /* If all slots are taken, one connection is closed, so that silent ones cannot keep others out. */
@@ -133,36 +168,61 @@ static void accept_connection(void *context)
 	loop_watch(server->loop, fd, POLLIN, receive_request, connection);
 }
 
-void admin_server_init(struct admin_server *server, struct loop *loop, struct governor *governor)
+void admin_server_init(struct admin_server *server, struct loop *loop, struct governor *governor,
+		       const struct audit *audit)
 {
 	*server = (struct admin_server){
 		.loop = loop,
 		.governor = governor,
-		.node_lock = { -1, -1 },
+		.node_lock = { .lock_fd = -1, .listener_fd = -1 },
 	};
 	for_each(connection, server->connections, ADMIN_MAX_CONNECTIONS)
-		*connection = (struct admin_connection){ server, -1 };
+		*connection = (struct admin_connection){ .server = server, .fd = -1 };
+	admin_upkeep_init(&server->upkeep, server, audit);
 }
 
 void admin_server_finish(struct admin_server *server)
 {
 	admin_server_close(server);
+	admin_upkeep_finish(&server->upkeep);
 	for_each(connection, server->connections, ADMIN_MAX_CONNECTIONS)
 		close_connection(connection);
 	snapshot_release(server->snapshot);
 }
 
+enum governor_lock_result admin_server_relock(struct admin_server *server, struct error *error)
+{
+	struct governor_lock *lock = &server->node_lock;
+
+	if (lock->listener_fd >= 0)
+		loop_unwatch(server->loop, lock->listener_fd);
+	enum governor_lock_result result = governor_lock_acquire(lock, server->is_serve, error);
+
+	if (result == GOVERNOR_LOCK_TAKEN)
+		governor_lock_release(lock);
+	if (lock->listener_fd >= 0)
+		loop_watch(server->loop, lock->listener_fd, POLLIN, accept_connection, server);
+	return result;
+}
+
 bool admin_server_open(struct admin_server *server, bool is_serve, struct error *error)
 {
-	if (server->node_lock.listener_fd < 0 &&
-	    !governor_lock_acquire(&server->node_lock, is_serve, error))
+	if (server->upkeep.is_started)
+		return true;
+	server->is_serve = is_serve;
+	if (admin_server_relock(server, error) != GOVERNOR_LOCK_HELD)
 		return false;
-	loop_watch(server->loop, server->node_lock.listener_fd, POLLIN, accept_connection, server);
+	admin_upkeep_start(&server->upkeep);
 	return true;
 }
 
 void admin_server_close(struct admin_server *server)
 {
+	struct error failure;
+
+	error_set(&failure, STATUS_FAILED, "it stopped before saving; repeat this when it is back");
+	admin_server_send_held_replies(server, UINT64_MAX, &failure);
+	admin_upkeep_stop(&server->upkeep);
 	if (server->node_lock.listener_fd >= 0)
 		loop_unwatch(server->loop, server->node_lock.listener_fd);
 	governor_lock_release(&server->node_lock);

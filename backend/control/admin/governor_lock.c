@@ -34,50 +34,99 @@ struct governor_owner governor_lock_find_owner(void)
 	return owner;
 }
 
+/* An open descriptor keeps its file's inode number from being given to another file. */
+static bool is_at(const char *path, int fd, const struct stat *ours)
+{
+	struct stat there;
+
+	return fd >= 0 && lstat(path, &there) == 0 && there.st_dev == ours->st_dev &&
+	       there.st_ino == ours->st_ino;
+}
+
+static bool has_lock_file(const struct governor_lock *held)
+{
+	return is_at(LOCK_PATH, held->lock_fd, &held->lock_file);
+}
+
+static bool has_socket_file(const struct governor_lock *held)
+{
+	return is_at(address.sun_path, held->listener_fd, &held->socket_file);
+}
+
+bool governor_lock_is_intact(const struct governor_lock *held)
+{
+	return has_lock_file(held) && has_socket_file(held);
+}
+
 /* Returns 0 or an errno value, which is EAGAIN if another program has the lock. */
-static int lock_and_listen(struct governor_lock *held, bool is_serve)
+static int take_lock(struct governor_lock *held, bool is_serve)
 {
 	struct flock lock = { .l_type = F_WRLCK, .l_start = !is_serve };
-	int cause = -hold_socket_make_folder();
+	struct stat file;
+	int fd = open(LOCK_PATH, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
 
-	if (cause)
-		return cause;
 	lock.l_len = getpid() + 1 - lock.l_start;
-	held->lock_fd = open(LOCK_PATH, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
-	if (held->lock_fd < 0 || fcntl(held->lock_fd, F_OFD_SETLK, &lock))
+	if (fd < 0 || fcntl(fd, F_OFD_SETLK, &lock) || fstat(fd, &file)) {
+		files_close(&fd);
 		return errno;
+	}
+	files_close(&held->lock_fd);
+	held->lock_fd = fd;
+	held->lock_file = file;
+	return 0;
+}
+
+/* Returns 0 or an errno value. */
+static int open_listener(struct governor_lock *held)
+{
+	struct stat file;
 	int fd = hold_socket_listen_at(address);
 
 	if (fd < 0)
 		return -fd;
+	if (lstat(address.sun_path, &file)) {
+		files_close(&fd);
+		return errno;
+	}
+	files_close(&held->listener_fd);
 	held->listener_fd = fd;
+	held->socket_file = file;
 	return 0;
 }
 
-bool governor_lock_acquire(struct governor_lock *held, bool is_serve, struct error *error)
+enum governor_lock_result governor_lock_acquire(struct governor_lock *held, bool is_serve,
+						struct error *error)
 {
-	int cause = lock_and_listen(held, is_serve);
+	int cause = -hold_socket_make_folder();
 
+	if (!cause && !has_lock_file(held))
+		cause = take_lock(held, is_serve);
+	if (!cause && !has_socket_file(held))
+		cause = open_listener(held);
 	if (!cause)
-		return true;
-	governor_lock_release(held);
-	if (cause != EAGAIN)
-		return error_set(error, STATUS_REFUSED,
-				 "cannot listen in " CONTROL_FOLDER
-				 ": %s; it must be a writable folder of root's with mode 0700",
-				 strerror(cause));
+		return GOVERNOR_LOCK_HELD;
+	if (held->listener_fd < 0)
+		governor_lock_release(held);
+	if (cause != EAGAIN) {
+		error_set(error, STATUS_REFUSED,
+			  "cannot listen in " CONTROL_FOLDER
+			  ": %s; it must be a writable folder of root's with mode 0700",
+			  strerror(cause));
+		return GOVERNOR_LOCK_FAILED;
+	}
 	struct governor_owner owner = governor_lock_find_owner();
 
-	return error_set(error, STATUS_REFUSED,
-			 "%s already runs this node's governor; steer it with `gputop-qos "
-			 "governor`, or end it first",
-			 owner.pid ? owner.title : "another gputop-qos");
+	error_set(error, STATUS_REFUSED,
+		  "%s already runs this node's governor; steer it with `gputop-qos governor`, or "
+		  "end it first",
+		  owner.pid ? owner.title : "another gputop-qos");
+	return GOVERNOR_LOCK_TAKEN;
 }
 
 /* The lock's file stays: two programs could otherwise lock two files of the same name. */
 void governor_lock_release(struct governor_lock *held)
 {
-	if (held->listener_fd >= 0)
+	if (has_socket_file(held))
 		unlink(address.sun_path);
 	files_close(&held->listener_fd);
 	files_close(&held->lock_fd);

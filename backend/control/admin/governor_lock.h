@@ -5,12 +5,21 @@
 #ifndef CONTROL_ADMIN_GOVERNOR_LOCK_H
 #define CONTROL_ADMIN_GOVERNOR_LOCK_H
 
+#include <sys/stat.h>
 #include <sys/types.h>
 
 #include "qos/error.h"
 
 struct governor_lock {
 	int lock_fd, listener_fd; /* both are -1 unless the lock is held */
+	/* These tell our two files from later ones of the same names. */
+	struct stat lock_file, socket_file;
+};
+
+enum governor_lock_result {
+	GOVERNOR_LOCK_HELD,
+	GOVERNOR_LOCK_TAKEN, /* another program has it */
+	GOVERNOR_LOCK_FAILED,
 };
 
 struct governor_owner {
@@ -18,8 +27,15 @@ struct governor_owner {
 	char title[48]; /* "gputop-qos serve (pid 812)" */
 };
 
-/* Takes the lock and listens on the socket. If another program has it, @error names that one. */
-bool governor_lock_acquire(struct governor_lock *held, bool is_serve, struct error *error);
+/*
+ * Takes the lock and listens on the socket. If another program has it, @error names that one. For a
+ * lock that is held already, it replaces whichever of the two has lost its file, and keeps the
+ * old descriptor if that fails.
+ */
+enum governor_lock_result governor_lock_acquire(struct governor_lock *held, bool is_serve,
+						struct error *error);
+/* Returns whether both files are still ours. It uses no descriptor, so @held may be a copy. */
+bool governor_lock_is_intact(const struct governor_lock *held);
 /* Removes the socket and releases the lock. It does nothing to a lock that is not held. */
 void governor_lock_release(struct governor_lock *held);
 

@@ -103,10 +103,14 @@ static void close_gate(struct gate *gate)
 	publish_status(gate, false, &(struct error){ 0 });
 }
 
-/* Only a console leaves the gate to a program that has become the node's governor. */
+/*
+ * A console leaves the gate to a program that has become the node's governor. So does a daemon that
+ * has lost the governor lock, and has therefore turned its own governor off.
+ */
 static bool may_hand_over(const struct gate *gate)
 {
-	return gate->parts.context->is_live && gate->parts.context->flags.is_interactive;
+	return gate->parts.context->is_live &&
+	       (gate->parts.context->flags.is_interactive || !governor_is_on(gate->parts.governor));
 }
 
 static bool is_new_owner(const struct gate *gate, pid_t owner)

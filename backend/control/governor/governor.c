@@ -156,6 +156,8 @@ static bool switch_all(struct governor *governor, bool on, struct error *error)
 	}
 	for_each_job(job, governor)
 		end_pause(job);
+	if (on)
+		exclusions_clear(&governor->exclusions);
 	return true;
 }
 
@@ -163,9 +165,9 @@ static bool switch_all(struct governor *governor, bool on, struct error *error)
 static struct offline_job *switch_job(struct governor *governor, bool on, pid_t pid,
 				      const char *who, struct error *error)
 {
-	const struct process *process = snapshot_process(control_snapshot(governor->control), pid);
+	const struct snapshot *snapshot = control_snapshot(governor->control);
+	const struct process *process = snapshot_process(snapshot, pid);
 	struct offline_job *job = process ? job_list_find(governor, process) : NULL;
-	char reason[96];
 
 	if (!governor->is_on || !job) {
 		error_set(error, STATUS_REFUSED,
@@ -175,12 +177,17 @@ static struct offline_job *switch_job(struct governor *governor, bool on, pid_t 
 			  pid);
 		return NULL;
 	}
-	if (on)
+	if (!process->id.start_time) {
+		error_set(error, STATUS_REFUSED,
+			  "process %d has not been identified yet; try again", pid);
+		return NULL;
+	}
+	if (on) {
 		end_pause(job);
-	else
-		offline_job_pause(
-			job, PAUSE_OPERATOR, TIME_NEVER,
-			text_format(reason, sizeof(reason), "%s turned it off for this job", who));
+		exclusions_remove_job(&governor->exclusions, snapshot, process);
+	} else {
+		exclusions_add_job(&governor->exclusions, snapshot, process, who);
+	}
 	return job;
 }
 
@@ -211,6 +218,30 @@ void governor_note_resume(struct governor *governor, pid_t pid)
 		    job->stage != JOB_ATTACHED)
 			offline_job_pause_for_operator(job);
 	}
+}
+
+const struct exclusions *governor_exclusions(const struct governor *governor)
+{
+	return &governor->exclusions;
+}
+
+void governor_await_exclusions(struct governor *governor)
+{
+	exclusions_clear(&governor->exclusions);
+	governor->awaits_exclusions = true;
+}
+
+void governor_restore_exclusions(struct governor *governor, const struct exclusions *saved)
+{
+	exclusions_add_all(&governor->exclusions, saved);
+	governor->awaits_exclusions = false;
+	job_list_update(governor);
+	status_publish(governor);
+}
+
+void governor_forget_exclusion(struct governor *governor, struct process_id id)
+{
+	exclusions_remove(&governor->exclusions, id);
 }
 
 bool governor_is_on(const struct governor *governor)
@@ -310,6 +341,7 @@ void governor_close(struct governor *governor)
 	if (governor->is_on)
 		turn_off(governor);
 	job_list_free(governor);
+	exclusions_clear(&governor->exclusions);
 	loop_arm(governor->loop, &governor->waiter_timer, TIME_NEVER);
 	for_each(name, governor->gauge_names, POLICY_MAX_GAUGES)
 		free(*name);

@@ -13,6 +13,7 @@
 #include <sys/queue.h>
 
 #include "control/actions/control.h"
+#include "control/governor/exclusions.h"
 #include "control/governor/signals.h"
 
 /* Returns a governor that is off. It fails on a bad --governor or --slo. */
@@ -46,7 +47,8 @@ void governor_watch(struct governor *governor, struct governor_watcher *watcher)
 
 /*
  * Turns the governor on or off, and logs that @who did. With a @pid other than 0, this applies to
- * that process's job alone. Turning it on also ends the pause of that job, or of every job.
+ * that process's job alone. Turning it on also ends the pause and the exclusion of that job, or of
+ * every job.
  */
 bool governor_switch(struct governor *governor, bool on, pid_t pid, const char *who,
 		     struct error *error);
@@ -57,6 +59,14 @@ void governor_note_resume(struct governor *governor, pid_t pid);
 bool governor_is_on(const struct governor *governor);
 /* Returns a copy, in @arena, of the status that was last published. It is never NULL. */
 struct governor_status *governor_status(const struct governor *governor, struct arena *arena);
+
+/* Returns the processes that are turned off. The list lasts until the next call of the governor. */
+const struct exclusions *governor_exclusions(const struct governor *governor);
+/* Empties that list, and keeps every job ungoverned until the saved one has been restored. */
+void governor_await_exclusions(struct governor *governor);
+void governor_restore_exclusions(struct governor *governor, const struct exclusions *saved);
+/* Takes a process that has exited off that list. */
+void governor_forget_exclusion(struct governor *governor, struct process_id id);
 
 /* The gate is a signal while it has clients. End its requests before the last client leaves. */
 void governor_gate_connected(struct governor *governor, bool has_clients);

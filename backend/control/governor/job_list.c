@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "qos/limits.h"
+#include "qos/strbuf.h"
 
 /* A set of GPUs, by their index in the snapshot's list. */
 struct gpu_set {
@@ -86,6 +87,8 @@ static const char *find_obstacle(const struct governor *governor, const struct j
 		return "no GPU process is online";
 	if (!summary->competes)
 		return "it shares no GPU with an online process";
+	if (governor->awaits_exclusions)
+		return "the list of jobs that are turned off has not been read yet";
 	if (summary->has_online)
 		return "one of its processes is online";
 	if (summary->has_unmarked)
@@ -98,14 +101,21 @@ static const char *find_obstacle(const struct governor *governor, const struct j
 	return NULL;
 }
 
+static bool is_rank_of(const struct offline_job *job, const struct process *process)
+{
+	return job->leader.id.pid == process->id.pid ? process_id_equal(job->leader.id, process->id)
+						     : process_in_same_job(&job->leader, process);
+}
+
+/* Once pids are reused, a job that has ended can match too, so one that is present comes first. */
 struct offline_job *job_list_find(const struct governor *governor, const struct process *process)
 {
+	struct offline_job *found = NULL;
+
 	for_each_job(job, governor)
-		if (job->leader.id.pid == process->id.pid
-			    ? process_id_equal(job->leader.id, process->id)
-			    : process_in_same_job(&job->leader, process))
-			return job;
-	return NULL;
+		if (is_rank_of(job, process) && (!found || job->is_present))
+			found = job;
+	return found;
 }
 
 static struct offline_job *add_job(struct governor *governor)
@@ -115,6 +125,28 @@ static struct offline_job *add_job(struct governor *governor)
 	job->governor = governor;
 	TAILQ_INSERT_TAIL(&governor->jobs, job, link);
 	return job;
+}
+
+/*
+ * Pauses @job without an end exactly while one of its ranks is turned off. Ranks that came later
+ * are then turned off too, so that the job stays off when the first ones have exited.
+ */
+static void apply_exclusion(struct offline_job *job, const struct process *first_rank)
+{
+	const struct snapshot *snapshot = control_snapshot(job->governor->control);
+	struct exclusions *list = &job->governor->exclusions;
+	const struct exclusion *found = exclusions_find_job(list, snapshot, first_rank);
+
+	if (!found) {
+		if (job->pause_end_ns == TIME_NEVER)
+			job->pause = PAUSE_NONE;
+		return;
+	}
+	struct exclusion entry = *found;
+
+	exclusions_add_job(list, snapshot, first_rank, entry.who);
+	offline_job_pause(job, PAUSE_OPERATOR, TIME_NEVER,
+			  strbuf_format("%s turned it off for this job", entry.who).text);
 }
 
 /* Refreshes what is known of @job from the snapshot, and attaches or detaches to fit that. */
@@ -132,6 +164,7 @@ static void update_job(struct offline_job *job, const struct process *first_rank
 	job->title = job_title(first_rank, summary.ranks);
 	job->competes = summary.competes;
 	job->obstacle = find_obstacle(job->governor, &summary, has_qps);
+	apply_exclusion(job, first_rank);
 	/* A claim fixes its ranks and its minimum run, so a change in those needs a new one. */
 	bool has_changed = summary.ranks != job->plan.count ||
 			   summary.ranks != summary.planned_ranks ||
@@ -170,11 +203,12 @@ static void update_present_jobs(struct governor *governor)
 static bool can_be_removed(const struct offline_job *job)
 {
 	const struct snapshot *snapshot = control_snapshot(job->governor->control);
+	const struct process *leader = snapshot_process(snapshot, job->leader.id.pid);
 
 	if (job->is_present || job->stage != JOB_DETACHED)
 		return false;
 	return !job->pause || (job->pause_end_ns == TIME_NEVER && snapshot->process_count &&
-			       !snapshot_process(snapshot, job->leader.id.pid));
+			       !(leader && process_id_equal(leader->id, job->leader.id)));
 }
 
 void job_list_update(struct governor *governor)

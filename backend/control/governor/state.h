@@ -43,7 +43,9 @@ struct governor {
 	int64_t ticked_ns;
 
 	TAILQ_HEAD(, offline_job) jobs;
-	bool has_online;		       /* the last snapshot had an online GPU process */
+	struct exclusions exclusions;
+	bool awaits_exclusions; /* those of the last governor have not been restored yet */
+	bool has_online;	/* the last snapshot had an online GPU process */
 	TAILQ_HEAD(, governor_waiter) waiters; /* the oldest is first */
 	struct loop_timer waiter_timer;
 

@@ -300,6 +300,38 @@ TEST(one_job_can_be_turned_off_by_any_of_its_ranks)
 	assert_false(governor_switch(governor, false, SERVER, "ann", &error));
 }
 
+TEST(no_job_is_touched_before_those_that_were_turned_off_are_known)
+{
+	struct exclusion saved[] = { { { OTHER_RANK, OTHER_RANK }, "bob" },
+				     { { LONE, LONE - 1 }, "an earlier owner of the pid" } };
+
+	governor_await_exclusions(governor);
+	switch_governor(true, 0);
+	assert_contains(reason_of(LONE), "has not been read yet");
+	assert_false(fake_claims[LONE].places);
+	governor_restore_exclusions(governor, &(struct exclusions){ .items = saved, .count = 2 });
+	assert_contains(reason_of(RANK), "bob turned it off");
+	assert_true(fake_claims[LONE].stands && !fake_claims[RANK].places);
+	switch_governor(false, 0);
+	assert_int_equal(governor_exclusions(governor)->count, 3);
+	switch_governor(true, 0);
+	assert_int_equal(governor_exclusions(governor)->count, 0);
+	assert_true(fake_claims[RANK].stands);
+}
+
+TEST(later_processes_under_the_same_pids_are_not_turned_off)
+{
+	switch_governor(true, 0);
+	switch_governor(false, RANK);
+	((struct process *)snapshot_process(bench.node, RANK))->id.start_time++;
+	pass_seconds(2);
+	assert_false(fake_claims[RANK].stands);
+	for_each(process, bench.node->processes, bench.node->process_count)
+		process->id.start_time += process->launcher_pid.known;
+	pass_seconds(2);
+	assert_true(fake_claims[RANK].stands);
+}
+
 TEST(a_job_that_is_shutting_down_is_not_held_again)
 {
 	switch_governor(true, 0);
@@ -493,6 +525,8 @@ int main(void)
 		WITH_FIXTURE(an_operators_resume_lasts_ten_minutes_or_until_governor_on),
 		WITH_FIXTURE(a_resume_counts_while_a_job_has_no_claim),
 		WITH_FIXTURE(one_job_can_be_turned_off_by_any_of_its_ranks),
+		WITH_FIXTURE(no_job_is_touched_before_those_that_were_turned_off_are_known),
+		WITH_FIXTURE(later_processes_under_the_same_pids_are_not_turned_off),
 		WITH_FIXTURE(a_job_that_is_shutting_down_is_not_held_again),
 		WITH_FIXTURE(failures_back_off_with_an_alarm_and_are_tried_again),
 		WITH_FIXTURE(one_slow_toggle_does_not_stop_it_but_three_do),
