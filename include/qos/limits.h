@@ -24,5 +24,11 @@
 #define LIMIT_JSON_DEPTH 32
 /* glibc's matcher can take seconds on a long subject, so only this much of one is searched. */
 #define LIMIT_REGEX_SUBJECT_BYTES KIB
+#define LIMIT_REGEX_BYTES 1000
+#define LIMIT_REGEX_REPEAT 255	  /* each count in braces */
+#define LIMIT_REGEX_EXPANDED 1000 /* items, once every repeat is written out */
+#define LIMIT_REGEX_DEPTH 16
+#define LIMIT_REGEX_ANCHORS 8
+#define LIMIT_REGEX_STATES 2048
 
 #endif

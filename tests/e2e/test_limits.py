@@ -4,6 +4,7 @@ The tests run the optimised build, under a cap on memory and processor time.
 """
 import contextlib
 import json
+import re
 import resource
 import subprocess
 from types import SimpleNamespace
@@ -51,6 +52,56 @@ def test_a_node_is_read_up_to_its_limits(capped, tmp_path, make, limit, count):
         snapshot = capped("--root", tmp_path / str(size)).json()
         assert count(snapshot) == limit
         assert (str(limit) in reasons(snapshot).replace(",", "")) == (size > limit)
+
+
+REGEX_OPTIONS = pytest.mark.parametrize(
+    "option, prefix", [("--online", "cmd:"), ("--offline", "cmd:"), ("--latency-regex", "")])
+
+
+@REGEX_OPTIONS
+@pytest.mark.parametrize("fits, too_much, message", [
+    ("(" + "a" * 998 + ")", "(" + "a" * 999 + ")", "longer than 1000 bytes"),
+    ("(a{1,255})", "(a{1,256})", "over 255"),
+    ("(a{255,})", "(a{256,})", "over 255"),
+    ("(a{99}){10}", "(a{99}){10}b", "more than 1000 items"),
+    ("(a)" + "+" * 8, "(a)" + "+" * 9, "more than 1000 items"),
+    ("(" * 16 + "a" + ")" * 16, "(" * 17 + "a" + ")" * 17, "more than 16 deep"),
+    (r"(\ba){8}", r"(\ba){9}", "more than 8 anchors"),
+    ("^" + "(a?|b?)" * 7, "^" + "(a?|b?)" * 8, "more than 8 anchors"),
+    ("(.*a.{10})", "(.*a.{11})", "more than 2048 states"),
+    ("(a+)*", "(a*)*", "can match nothing"),
+    (r"(a)[\1]\\1", r"(|)(\1\1)*", "back-reference"),
+], ids=["length", "most", "least", "nested", "plus", "depth", "anchors", "optional", "states",
+        "empty-loop", "back-reference"])
+def test_a_regex_is_read_up_to_its_limits(capped, tmp_path, option, prefix, fits, too_much,
+                                          message):
+    inputs.topology_tree(tmp_path, 1)
+    log = tmp_path / "service.log"
+    log.touch()
+    arguments = ("--root", tmp_path, "--latency", log, option)
+    capped(*arguments, prefix + fits)
+    assert message in capped(*arguments, prefix + too_much, status=2).stderr
+
+
+@pytest.mark.parametrize("line, message", [
+    (r"online = cmd:(|)(\1\1)*", "back-reference"),
+    ("online = cmd:.{1,32767}vllm", "over 255"),
+    (r"online = name:vllm cmd:(a)\1", "looks like a list"),
+    ("latency-regex = ((a{200}){200}){200}", "more than 1000 items"),
+])
+def test_a_regex_in_the_configuration_has_the_same_limits(capped, tmp_path, line, message):
+    config = tmp_path / "gputop-qos.conf"
+    config.write_text(f"{line}\n")
+    assert message in capped("--demo", "--config", config, status=2).stderr
+
+
+def test_every_regex_in_the_manual_is_accepted(capped):
+    manual = "".join(page.read_text() for page in (TOP / "man").iterdir()).replace(r"\e", "\\")
+    for option, pattern in (("--latency-regex", "--latency-regex '(.+)'"),
+                            ("--online", '"(cmd:.+)"')):
+        examples = re.findall(pattern, manual)
+        assert examples
+        capped("--demo", *(word for example in examples for word in (option, example)))
 
 
 def test_an_endless_debugfs_file_is_cut_at_the_limit(capped, tmp_path):

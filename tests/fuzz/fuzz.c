@@ -1,6 +1,5 @@
 #include "fuzz.h"
 
-#include <regex.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -48,22 +47,4 @@ void fuzz_check_clean(const char *text)
 	text_clean(cleaned);
 	assert(strcmp(cleaned, text) == 0);
 	free(cleaned);
-}
-
-int __real_regcomp(regex_t *regex, const char *pattern, int flags);
-int __wrap_regcomp(regex_t *regex, const char *pattern, int flags);
-
-/*
- * This refuses patterns on which glibc can take exponential time: nested repeats, anchors and
- * back-references. glibc is not under test, and only the operator's own options hold patterns.
- */
-int __wrap_regcomp(regex_t *regex, const char *pattern, int flags)
-{
-	size_t costly = 0;
-
-	for (const char *character = pattern; *character; character++)
-		costly += strchr("*+?^$", *character) != NULL;
-	if (costly > 4 || strpbrk(pattern, "{\\"))
-		return REG_ESPACE;
-	return __real_regcomp(regex, pattern, flags);
 }

@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "base/procfs.h"
+#include "base/regex_compile.h"
 #include "node/process/job_label.h"
 #include "qos/limits.h"
 #include "qos/match.h"
@@ -64,18 +65,6 @@ static bool parse_pid(struct match *match, int root_fd, struct error *error)
 	return true;
 }
 
-static bool parse_regex(struct match *match, struct error *error)
-{
-	int code = regcomp(&match->regex, match->pattern, REG_EXTENDED | REG_NOSUB);
-	char reason[128];
-
-	if (!code)
-		return true;
-	regerror(code, &match->regex, reason, sizeof(reason));
-	return error_set(error, STATUS_USAGE,
-			 "%s; cmd: takes an extended regular expression, as grep -E does", reason);
-}
-
 static bool parse_pattern(struct match *match, int root_fd, struct error *error)
 {
 	char *pattern = match->pattern;
@@ -88,7 +77,7 @@ static bool parse_pattern(struct match *match, int root_fd, struct error *error)
 	case KIND_PID:
 		return parse_pid(match, root_fd, error);
 	case KIND_CMD:
-		return parse_regex(match, error);
+		return regex_compile(&match->regex, pattern, REG_NOSUB, error);
 	case KIND_USER:
 		match->uid.known = text_to_int(pattern, 0, UINT32_MAX, &match->uid.value);
 		return true;
@@ -137,8 +126,16 @@ struct match *match_parse(const char *text, int root_fd, struct error *error)
 	return NULL;
 }
 
-static bool is_valid_match(const char *text)
+static bool has_regex_prefix(const char *text)
 {
+	return strncasecmp(text, prefixes[KIND_CMD], strlen(prefixes[KIND_CMD])) == 0;
+}
+
+/* A regex counts even if it would be refused, or the list around it would pass for one glob. */
+static bool looks_like_a_match(const char *text)
+{
+	if (has_regex_prefix(text))
+		return text[strlen(prefixes[KIND_CMD])] != '\0';
 	struct error ignored;
 	struct match *match = match_parse(text, -1, &ignored);
 
@@ -151,12 +148,12 @@ static bool is_valid_match(const char *text)
 /* A list would be read as one pattern that matches nothing, and so would protect nothing. */
 static bool looks_like_a_list(const char *text)
 {
-	bool is_regex = strncasecmp(text, prefixes[KIND_CMD], strlen(prefixes[KIND_CMD])) == 0;
+	bool is_regex = has_regex_prefix(text);
 
 	if (!is_regex && strchr(text, ','))
 		return true;
 	for (const char *at = text; (at = strpbrk(at, is_regex ? ",\"'" : " \t;|\"'")); at++)
-		if (is_valid_match(at + 1 + strspn(at + 1, " \t")))
+		if (looks_like_a_match(at + 1 + strspn(at + 1, " \t")))
 			return true;
 	return false;
 }

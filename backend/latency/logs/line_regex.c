@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/regex_compile.h"
 #include "latency/store/value_parse.h"
 #include "qos/clock.h"
 #include "qos/limits.h"
@@ -33,19 +34,11 @@ static bool compile_regex(struct line_regex *pattern, const char *spec, struct e
 {
 	struct field_name prefix = { .metric = METRIC_REQUEST, .unit_ns = NS_PER_MS };
 	const char *regex = field_name_parse_prefix(spec, &prefix);
-	char cause[128];
 
 	pattern->metric = prefix.metric;
 	pattern->unit_ns = prefix.unit_ns;
-	/* regcomp() would read \d as the letter d, and the regex would silently never match. */
-	if (strstr(regex, "\\d"))
-		return error_set(error, STATUS_USAGE, "POSIX has no \\d; write [0-9]");
-	int code = regcomp(&pattern->regex, regex, REG_EXTENDED);
-
-	if (code) {
-		regerror(code, &pattern->regex, cause, sizeof(cause));
-		return error_set(error, STATUS_USAGE, "%s; give a POSIX extended regex", cause);
-	}
+	if (!regex_compile(&pattern->regex, regex, 0, error))
+		return false;
 	if (pattern->regex.re_nsub)
 		return true;
 	regfree(&pattern->regex);
