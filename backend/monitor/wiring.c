@@ -40,6 +40,7 @@ struct mode_profile {
 	int64_t source_timeout_ns;
 	bool only_acts;	      /* there are no latency inputs, change events or recording */
 	bool only_lists_pids; /* KFD, the sensors and RDMA are not read, since a read can hang */
+	bool skips_identity;  /* names, users and jobs are not looked up, since that can hang too */
 	bool records_by_default;
 };
 
@@ -70,6 +71,13 @@ static const struct mode_profile profiles[] = {
 		.only_acts = true,
 		.only_lists_pids = true,
 	},
+	[MONITOR_PANIC] = {
+		.flags = { .skips_measurements = true, .ignores_roles = true },
+		.source_timeout_ns = RESCUE_TIMEOUT_NS,
+		.only_acts = true,
+		.only_lists_pids = true,
+		.skips_identity = true,
+	},
 };
 
 /* Appends @source to the sampling order. Returns false if it is NULL because it failed to open. */
@@ -87,9 +95,10 @@ static bool open_root(struct source_context *context, struct error *error)
 	context->is_live = !context->settings->root;
 	context->root_fd = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (context->root_fd < 0)
-		return error_set(error, STATUS_FAILED,
-				 "cannot open %s: %s; --root takes a folder that holds sys/", root,
-				 strerror(errno));
+		return error_set(error, STATUS_FAILED, "cannot open %s: %s; %s", root,
+				 strerror(errno),
+				 errno == EMFILE ? "raise the limit with `ulimit -n`"
+						 : "--root takes a folder that holds sys/");
 	return true;
 }
 
@@ -108,7 +117,8 @@ static bool open_node(struct wiring *wiring, struct error *error)
 		add_source(wiring, sensors_source_open(context));
 		add_source(wiring, rdma_source_open(context));
 	}
-	add_source(wiring, identity_source_open(context));
+	if (!wiring->profile->skips_identity)
+		add_source(wiring, identity_source_open(context));
 	if (context->is_live)
 		wiring->holders = holders_create(wiring->loop);
 	return true;

@@ -18,6 +18,7 @@ enum monitor_mode {
 	MONITOR_REPORT,	 /* commands that print snapshots, and so wait for every source */
 	MONITOR_ACT,	 /* commands that hold a job, and read only what a hold depends on */
 	MONITOR_RESCUE,	 /* `resume`, which reads only the GPU processes and their holds */
+	MONITOR_PANIC,	 /* `resume --all`, which does not even look up their names */
 };
 
 /* Starts the control thread. @settings and @clock must outlive the monitor. */

@@ -4,6 +4,7 @@
 
 #include "control/actions/control_private.h"
 #include "control/actions/manual_hold.h"
+#include "node/process/pid_list.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"
@@ -12,7 +13,10 @@ struct pending_resume {
 	struct control *control;
 	LIST_ENTRY(pending_resume) link;
 	const struct snapshot *snapshot;
-	const struct process *job; /* in that snapshot; NULL for all */
+	const struct process *job;    /* in that snapshot; NULL for all */
+	resume_describe_fn *describe; /* NULL if that snapshot has the names */
+	void *context;
+	const struct snapshot *names; /* what describe() returned */
 };
 
 static void free_resume(struct pending_resume *resume)
@@ -22,9 +26,20 @@ static void free_resume(struct pending_resume *resume)
 	free(resume);
 }
 
-static void report_resumed(struct audit *audit, const struct process *process,
+/* A process that has exited since its resume is known by its pid alone. */
+static struct job_title find_title(const struct pending_resume *resume,
+				   const struct process *process)
+{
+	const struct process *named =
+		resume->names ? snapshot_process(resume->names, process->id.pid) : NULL;
+
+	return job_title(named ? named : process, 1);
+}
+
+static void report_resumed(const struct pending_resume *resume, const struct process *process,
 			   const struct holders_released *result)
 {
+	const struct audit *audit = &resume->control->audit;
 	const struct hold *hold = process->hold;
 	char text[256] = "";
 
@@ -32,7 +47,7 @@ static void report_resumed(struct audit *audit, const struct process *process,
 		text_format(text, sizeof(text), ", after %s under %.100s's hold",
 			    units_duration(hold->held_ms.value * NS_PER_MS).text, hold->by);
 	audit_event(audit, EVENT_INFO, "resumed", result->pid, "%s %s in %s%s%s",
-		    hold ? "resumed" : "detached from", job_title(process, 1).text,
+		    hold ? "resumed" : "detached from", find_title(resume, process).text,
 		    units_duration(result->took_ns).text, text,
 		    result->killed ? "; its holder had to be killed" : "");
 }
@@ -50,13 +65,21 @@ static bool report_result(struct pending_resume *resume, const struct holders_re
 		error_set(&error, STATUS_FAILED, "%s", result->message);
 		control_report_failure(resume->control, "resume", result->pid, &error);
 	} else if (was_held) {
-		report_resumed(audit, process, result);
+		report_resumed(resume, process, result);
 	}
 	if (result->repaired)
 		audit_event(audit, EVENT_INFO, "repaired", result->pid,
 			    "repaired %s, which was stuck in the driver",
-			    job_title(process, 1).text);
+			    find_title(resume, process).text);
 	return result->cause || was_held || result->repaired;
+}
+
+/* If the list of processes has a gap, "nothing is held" could be untrue. */
+static bool lists_every_process(const struct snapshot *snapshot)
+{
+	const struct source_status *pids = snapshot_source(snapshot, PID_LIST_SOURCE);
+
+	return !pids || pids->state == SOURCE_OK;
 }
 
 static void handle_results(void *context, const struct holders_released *results, size_t count)
@@ -66,12 +89,16 @@ static void handle_results(void *context, const struct holders_released *results
 	const struct process *job = resume->job;
 	bool has_reported = false;
 
+	if (resume->describe)
+		resume->names = resume->describe(resume->context, resume->snapshot);
 	for_each(result, results, count)
 		has_reported |= report_result(resume, result);
+	if (resume->names)
+		snapshot_release(resume->names);
 	if (!has_reported && job)
 		audit_event(audit, EVENT_INFO, "not-held", job->id.pid, "%s is not held",
 			    job_title(job, 1).text);
-	else if (!has_reported)
+	else if (!has_reported && lists_every_process(resume->snapshot))
 		audit_event(audit, EVENT_INFO, "not-held", 0, "nothing is held");
 	free_resume(resume);
 }
@@ -87,7 +114,8 @@ static bool is_being_resumed(const struct control *control, const struct process
 	return false;
 }
 
-void resume_begin(struct control *control, const struct process *job)
+static void release_job(struct control *control, const struct process *job,
+			resume_describe_fn *describe, void *context)
 {
 	/* This comes first, so that even a repeated resume calls off a suspend made in between. */
 	manual_hold_give_up(control, job);
@@ -98,7 +126,13 @@ void resume_begin(struct control *control, const struct process *job)
 	struct process_id *processes = NULL;
 	size_t count = 0;
 
-	*resume = (struct pending_resume){ .control = control, .snapshot = snapshot, .job = job };
+	*resume = (struct pending_resume){
+		.control = control,
+		.snapshot = snapshot,
+		.job = job,
+		.describe = describe,
+		.context = context,
+	};
 	LIST_INSERT_HEAD(&control->resumes, resume, link);
 	for_each(process, snapshot->processes, snapshot->process_count)
 		if (process->id.start_time && (!job || process_in_same_job(job, process)))
@@ -107,6 +141,16 @@ void resume_begin(struct control *control, const struct process *job)
 		control->resume_listener(control->resume_context, job ? job->id.pid : 0);
 	control->holders->ops->release(control->holders, processes, count, handle_results, resume);
 	free(processes);
+}
+
+void resume_begin(struct control *control, const struct process *job)
+{
+	release_job(control, job, NULL, NULL);
+}
+
+void resume_begin_unnamed(struct control *control, resume_describe_fn *describe, void *context)
+{
+	release_job(control, NULL, describe, context);
 }
 
 bool resume_is_pending(const struct control *control)

@@ -14,6 +14,15 @@
  */
 void resume_begin(struct control *control, const struct process *job);
 
+/* Returns a new snapshot with the names of the processes in @unnamed. The caller releases it. */
+typedef const struct snapshot *resume_describe_fn(void *context, const struct snapshot *unnamed);
+
+/*
+ * Starts resuming every process of a snapshot that has no names. Only when that is done is
+ * @describe called, for the names in the report.
+ */
+void resume_begin_unnamed(struct control *control, resume_describe_fn *describe, void *context);
+
 /* Returns whether some resume has not been reported yet. */
 bool resume_is_pending(const struct control *control);
 

@@ -1,7 +1,8 @@
 /*
  * A minimal snapshot source that lists the pids of the GPU processes, and nothing else of them. It
  * takes no lock of the driver's, so it works while a GPU hangs. The command `resume` uses it in
- * place of the KFD source.
+ * place of the KFD source. If a process may be missing, the source is unavailable, and the snapshot
+ * still has the others.
  */
 #ifndef NODE_PROCESS_PID_LIST_H
 #define NODE_PROCESS_PID_LIST_H

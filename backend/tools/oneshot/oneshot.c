@@ -6,11 +6,13 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "base/procfs.h"
 #include "control/actions/manual_hold.h"
 #include "control/actions/resume.h"
 #include "monitor/wiring.h"
+#include "node/process/identity.h"
 #include "node/process/pid_list.h"
 #include "qos/memory.h"
 #include "qos/text.h"
@@ -22,6 +24,9 @@
  * for which a failing preemption can hold the driver's locks.
  */
 #define SUSPEND_TIMEOUT_NS (12 * NS_PER_S)
+
+/* This many descriptors let `resume` run all its repairs side by side. */
+#define RESUME_DESCRIPTORS 256
 
 /* One pid from the command line. */
 struct oneshot_target {
@@ -249,6 +254,24 @@ int oneshot_suspend(const struct oneshot_request *request, char **program, struc
 	return status;
 }
 
+/* This runs after the resume, since a command line or a user's name can take any time to read. */
+static const struct snapshot *look_up_names(void *context, const struct snapshot *unnamed)
+{
+	const struct wiring *wiring = context;
+
+	if (unnamed->simulated)
+		return snapshot_retain(unnamed);
+	struct sample_request request = wiring_sample_request(wiring);
+	struct source *identity = identity_source_open(&wiring->context);
+	struct snapshot *draft = draft_new();
+
+	for_each(process, unnamed->processes, unnamed->process_count)
+		ARENA_PUSH(draft->arena, draft->processes, draft->process_count)->id = process->id;
+	identity->fill(identity, draft, &request);
+	identity->close(identity);
+	return draft;
+}
+
 static void resume_targets(struct oneshot *oneshot)
 {
 	struct control *control = oneshot->control;
@@ -258,14 +281,15 @@ static void resume_targets(struct oneshot *oneshot)
 	const struct source_status *pids =
 		snapshot_source(control_snapshot(control), PID_LIST_SOURCE);
 
-	/* Without the list of GPU processes, "nothing is held" could be untrue. */
+	/* The processes that could be listed are still resumed, but the command fails. */
 	if (pids && pids->state != SOURCE_OK) {
 		error_set(&error, STATUS_FAILED, "%s", pids->reason);
 		control_report_failure(control, "resume", 0, &error);
-		return;
+		if (!control_snapshot(control)->process_count)
+			return;
 	}
 	if (!oneshot->request->pid_count)
-		resume_begin(control, NULL);
+		resume_begin_unnamed(control, look_up_names, &oneshot->wiring);
 	for_each(target, oneshot->targets, oneshot->request->pid_count) {
 		const struct process *job = control_find_process(control, target->id, &error);
 
@@ -282,11 +306,26 @@ static void resume_targets(struct oneshot *oneshot)
 		run_loop_once(oneshot);
 }
 
+/* Raising the hard limit needs CAP_SYS_RESOURCE. Without it, we make do with what there is. */
+static void raise_descriptor_limit(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= RESUME_DESCRIPTORS)
+		return;
+	struct rlimit wanted = { RESUME_DESCRIPTORS,
+				 MAX(limit.rlim_max, (rlim_t)RESUME_DESCRIPTORS) };
+
+	if (setrlimit(RLIMIT_NOFILE, &wanted) != 0)
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+}
+
 int oneshot_resume(const struct oneshot_request *request, struct error *error)
 {
 	struct oneshot oneshot = { .request = request };
 
-	if (!open_oneshot(&oneshot, MONITOR_RESCUE, error))
+	raise_descriptor_limit();
+	if (!open_oneshot(&oneshot, request->pid_count ? MONITOR_RESCUE : MONITOR_PANIC, error))
 		oneshot.status = error->status;
 	else if (check_caller(&oneshot, "resume"))
 		resume_targets(&oneshot);
