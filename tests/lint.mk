@@ -24,8 +24,8 @@ TIDY_FLAGS = -std=gnu11 $(ALL_CPPFLAGS) -Itests/unit
 
 RIG_TIDY_STAMPS := $(filter $(BUILD)/lint/tests/rig/%,$(TIDY_STAMPS))
 $(RIG_TIDY_STAMPS): TIDY_FLAGS = -std=gnu11 -D_GNU_SOURCE -Itests/rig/module -Itests/rig/gpu-job \
-	-isystem $(shell tests/rig/fetch-kernel)/include $(if $(RIG_ROCM),-isystem $(RIG_ROCM)/include)
-$(RIG_TIDY_STAMPS): | rig
+	-isystem $(shell tests/rig/fetch-kernel --kernel 6)/include $(if $(RIG_ROCM),-isystem $(RIG_ROCM)/include)
+$(RIG_TIDY_STAMPS): | rig-6
 
 # The sed drops the count of warnings in system headers, which are not shown.
 $(BUILD)/lint/%.tidy: %.c .clang-tidy

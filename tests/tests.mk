@@ -87,13 +87,19 @@ kernel-programs: $(addprefix $(PROGRAM_BUILD)/,$(PROGRAM_NAMES))
 
 # The rig
 
-.PHONY: deps-kernel deps-prometheus deps-rocm deps-lint rig
+.PHONY: deps-kernel deps-prometheus deps-rocm deps-lint rig rig-6 rig-7
 
 deps-kernel deps-prometheus deps-rocm deps-lint: deps-%:
 	@contrib/deps $*
 
-rig: deps-kernel
-	@tests/rig/build >/dev/null
+# KERNEL=7 gives Linux 7 to every guest that does not ask for a kernel itself.
+ifeq ($(origin KERNEL),command line)
+export KFD_RIG_KERNEL := $(KERNEL)
+endif
+
+rig: rig-6 rig-7
+rig-6 rig-7: rig-%: deps-kernel
+	@tests/rig/build --kernel $* >/dev/null
 
 test-kernel: rig all kernel-programs
 	$(PYTEST) tests/kernel

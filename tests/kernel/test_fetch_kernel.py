@@ -36,7 +36,7 @@ def archive():
 @pytest.fixture
 def fetch_kernel(host, tmp_path):
     """Runs the script with that text as apt's sources.list, and returns its error message."""
-    def run(sources, mirror=""):
+    def run(sources, mirror="", kernel=6):
         for name in "etc/apt.conf.d", "etc/preferences.d", "etc/sources.list.d", "lists/partial":
             (tmp_path / name).mkdir(parents=True)
         (tmp_path / "etc/sources.list").write_text(sources)
@@ -46,7 +46,8 @@ def fetch_kernel(host, tmp_path):
             'Acquire::http::Proxy::127.0.0.1 "DIRECT";\n')
         environment = {"APT_CONFIG": str(tmp_path / "apt.conf"), "KFD_RIG_MIRROR": mirror,
                        "KFD_RIG_CACHE": str(tmp_path / "cache")}
-        return host.run(RIG / "fetch-kernel", env=environment, status=1).stderr
+        return host.run(RIG / "fetch-kernel", "--kernel", kernel, env=environment,
+                        status=1).stderr
     return run
 
 
@@ -66,3 +67,21 @@ def test_a_named_mirror_replaces_apts_configuration(fetch_kernel, archive):
                          mirror=f"{archive.url}/named")
     assert archive.release_files() == [f"/named/{RELEASE_FILE}"]
     assert "from KFD_RIG_MIRROR" in error
+
+
+def test_linux_7_is_looked_for_in_debians_main_archive_only(fetch_kernel, archive):
+    error = fetch_kernel(f"deb {archive.url}/main bookworm main\n"
+                         f"deb {archive.url}/security bookworm-security main\n"
+                         f"deb {archive.url}/vendor nodistro main\n", kernel=7)
+    assert sorted(archive.release_files()) == [
+        "/main/dists/trixie-backports/InRelease", "/main/dists/trixie/InRelease"]
+    assert "dists/trixie-backports" in error
+
+
+def test_each_named_mirror_is_tried(fetch_kernel, archive):
+    fetch_kernel("", mirror=f"{archive.url}/one {archive.url}/two")
+    assert archive.release_files() == [f"/one/{RELEASE_FILE}", f"/two/{RELEASE_FILE}"]
+
+
+def test_an_unknown_kernel_is_refused(fetch_kernel):
+    assert "choose 6 (Linux 6.12) or 7" in fetch_kernel("", kernel=5)

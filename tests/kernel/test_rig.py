@@ -5,8 +5,10 @@ import pytest
 
 from support.guest import KFD_PROCESSES
 
-TRACING = "/sys/kernel/debug/tracing"
+TRACING = "/sys/kernel/tracing"
 ADD_SDMA_QUEUE, FILL_SECONDARY = signal.SIGRTMIN + 5, signal.SIGRTMIN + 6
+on_both_kernels = pytest.mark.parametrize("kernel", [
+    pytest.param(kernel, marks=pytest.mark.guest(kernel=kernel)) for kernel in (6, 7)])
 
 
 def read_kernel_code(guest, symbol, size):
@@ -21,20 +23,28 @@ def read_kernel_code(guest, symbol, size):
     raise AssertionError(f"/proc/kcore lacks {symbol}")
 
 
-def test_attaching_to_the_signal_tracepoint_patches_no_code(guest):
+@on_both_kernels
+def test_the_marker_chooses_the_kernel(guest, kernel):
+    assert guest.read("/proc/sys/kernel/osrelease").startswith(f"{kernel}.")
+    guest.job().wait_running()
+
+
+@on_both_kernels
+def test_attaching_to_the_signal_tracepoint_patches_no_code(guest, kernel):
     def read_patch_sites():
         return (read_kernel_code(guest, "__SCT__tp_func_signal_generate", 5),
                 read_kernel_code(guest, "__send_signal_locked", 2048))
 
+    guest.run("/run/rig/busybox", "mount", "-t", "tracefs", "tracefs", TRACING)
     before = read_patch_sites()
     guest.write(f"{TRACING}/events/signal/signal_generate/enable", "1")
     attached = read_patch_sites()
     guest.write(f"{TRACING}/events/signal/signal_generate/enable", "0")
-    guest.discard()
     assert attached == before
 
 
-def test_the_kernel_describes_its_types_to_bpf(guest):
+@on_both_kernels
+def test_the_kernel_describes_its_types_to_bpf(guest, kernel):
     assert guest.read_bytes("/sys/kernel/btf/vmlinux", size=2) == b"\x9f\xeb"
 
 
@@ -53,3 +63,31 @@ def test_a_signal_adds_an_sdma_queue_on_the_chosen_engine(guest):
     job.wait_until(lambda: len(job.hardware_queues()) == 2, "a second queue")
     # Only the engines from 2 up are XGMI engines, whose type differs between the kernels.
     assert guest.read(f"{KFD_PROCESSES}/{job.pid}/queues/1/type").strip() in ("3", "4")
+
+
+def count_queues(guest, job, context=""):
+    return len(guest.listdir(f"{KFD_PROCESSES}/{job.pid}/{context}/queues"))
+
+
+@pytest.mark.guest(kernel=7)
+def test_a_job_can_start_in_a_secondary_context(guest):
+    job = guest.job("--secondary-context", "--queues", 2, "--sdma", 1, "--primary-queues", 1)
+    job.wait_running()
+    assert (count_queues(guest, job), count_queues(guest, job, "context_0")) == (1, 3)
+    job.signal(signal.SIGTERM)
+    assert job.wait() == 0
+
+
+@pytest.mark.guest(kernel=7)
+def test_a_signal_opens_a_secondary_context(guest):
+    job = guest.job("--queues", 2)
+    assert not guest.exists(f"{KFD_PROCESSES}/{job.pid}/context_0")
+    job.signal(FILL_SECONDARY)
+    job.wait_until(lambda: sum(queue.done > 0 for queue in job.hardware_queues()) == 4,
+                   "four queues that work")
+    assert (count_queues(guest, job), count_queues(guest, job, "context_0")) == (2, 2)
+
+
+@pytest.mark.guest(kernel=6)
+def test_a_secondary_context_needs_linux_7(guest):
+    assert "--kernel 7" in guest.run("gpu-job", "--secondary-context", status=1).stderr

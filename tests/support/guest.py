@@ -35,17 +35,21 @@ ENVIRONMENT = {
 
 
 class Boot(NamedTuple):
-    """The arguments of the `guest` marker. `params` are more NAME=VALUE module parameters."""
+    """The arguments of the `guest` marker. `params` are more NAME=VALUE module parameters.
+
+    `kernel` is 6 or 7. A test that names none gets that of `make test-kernel KERNEL=N`.
+    """
 
     model: str = "mi308x"
     cpx: bool = False
     gpus: int = 2
     memory: int = 1024
     params: tuple = ()
+    kernel: int = int(os.environ.get("KFD_RIG_KERNEL") or 6)
 
     def run_options(self):
         params = [f"rig_model={self.model}", f"rig_cpx={int(self.cpx)}", *self.params]
-        return ["--gpus", str(self.gpus), "--memory", str(self.memory),
+        return ["--kernel", str(self.kernel), "--gpus", str(self.gpus), "--memory", str(self.memory),
                 *(word for param in params for word in ("--param", param))]
 
 
