@@ -1,4 +1,5 @@
 """Checks what other tests rely on in the rig: its kernels and gpu-job's unusual habits."""
+import re
 import signal
 
 import pytest
@@ -48,13 +49,25 @@ def test_the_kernel_describes_its_types_to_bpf(guest, kernel):
     assert guest.read_bytes("/sys/kernel/btf/vmlinux", size=2) == b"\x9f\xeb"
 
 
-def test_a_job_can_leave_a_gpu_unacquired(guest):
-    def count_render_nodes(job):
-        folder = f"/proc/{job.pid}/fd"
-        return sum("renderD" in guest.readlink(f"{folder}/{fd}") for fd in guest.listdir(folder))
+def read_render_node_pasids(guest, job):
+    folder = f"/proc/{job.pid}"
+    return [int(re.search(r"^pasid:\t(\d+)$", guest.read(f"{folder}/fdinfo/{fd}"), re.M)[1])
+            for fd in sorted(guest.listdir(f"{folder}/fd"), key=int)
+            if "renderD" in guest.readlink(f"{folder}/fd/{fd}")]
 
-    assert count_render_nodes(guest.job()) == 2
-    assert count_render_nodes(guest.job("--first-gpu-only").wait_running()) == 1
+
+@pytest.mark.guest(kernel=6)
+@pytest.mark.parametrize("options, acquired", [
+    ([], [True, True]), (["--first-gpu-only"], [True]), (["--open-other-gpus"], [True, False])])
+def test_an_acquired_render_node_has_the_pasid_of_its_process(guest, options, acquired):
+    job = guest.job(*options).wait_running()
+    own = int(guest.read(f"{KFD_PROCESSES}/{job.pid}/pasid"))
+    assert [pasid == own for pasid in read_render_node_pasids(guest, job)] == acquired
+
+
+@pytest.mark.guest(kernel=7)
+def test_each_render_node_has_its_own_pasid_on_linux_7(guest):
+    assert len(set(read_render_node_pasids(guest, guest.job("--open-other-gpus")))) == 2
 
 
 def test_a_signal_adds_an_sdma_queue_on_the_chosen_engine(guest):

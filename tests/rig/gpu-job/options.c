@@ -23,6 +23,7 @@ static const char usage[] =
 	"  --sdma-first          create SDMA queues before compute queues, not after\n"
 	"  --later-engine N      the engine of the SDMA queues that SIGRTMIN+5 adds (default 0)\n"
 	"  --first-gpu-only      acquire only GPU 0, where ROCr acquires every GPU\n"
+	"  --open-other-gpus     like --first-gpu-only, but open the others' render nodes\n"
 	"  --secondary-context   put the queues and VRAM in a secondary KFD context (Linux 7)\n"
 	"  --primary-queues N    more compute queues per GPU, in the primary context (default 0)\n"
 	"  --vram MIB            VRAM to hold per GPU (default 0)\n"
@@ -78,6 +79,7 @@ static const struct option long_options[] = {
 	{ "sdma-first", no_argument, NULL, 'f' },
 	{ "later-engine", required_argument, NULL, 'E' },
 	{ "first-gpu-only", no_argument, NULL, 'F' },
+	{ "open-other-gpus", no_argument, NULL, 'O' },
 	{ "secondary-context", no_argument, NULL, '2' },
 	{ "primary-queues", required_argument, NULL, '1' },
 	{ "vram", required_argument, NULL, 'v' },
@@ -127,6 +129,9 @@ static void apply_option(struct options *options, int option)
 		break;
 	case 'F':
 		options->first_gpu_only = true;
+		break;
+	case 'O':
+		options->first_gpu_only = options->opens_other_gpus = true;
 		break;
 	case '2':
 		options->secondary_context = true;

@@ -8,7 +8,11 @@
 
 #define GTT_BYTES SZ_1G
 
-DEFINE_DRM_GEM_FOPS(rig_drm_fops);
+static const struct file_operations rig_drm_fops = {
+	.owner = THIS_MODULE,
+	DRM_GEM_FOPS,
+	.show_fdinfo = drm_show_fdinfo,
+};
 
 union info_reply {
 	u32 u32;
@@ -149,6 +153,13 @@ int amdgpu_file_to_fpriv(struct file *file, struct amdgpu_fpriv **fpriv)
 	return 0;
 }
 
+static void show_fdinfo(struct drm_printer *printer, struct drm_file *file)
+{
+	struct amdgpu_fpriv *fpriv = file->driver_priv;
+
+	drm_printf(printer, "pasid:\t%u\n", fpriv->vm.pasid);
+}
+
 static const struct drm_ioctl_desc ioctls[] = {
 	DRM_IOCTL_DEF_DRV(AMDGPU_INFO, info_ioctl, DRM_AUTH | DRM_RENDER_ALLOW),
 };
@@ -157,6 +168,7 @@ const struct drm_driver rig_drm_driver = {
 	.driver_features = DRIVER_GEM | DRIVER_RENDER,
 	.open = open_file,
 	.postclose = close_file,
+	.show_fdinfo = show_fdinfo,
 	.ioctls = ioctls,
 	.num_ioctls = ARRAY_SIZE(ioctls),
 	.fops = &rig_drm_fops,
