@@ -23,8 +23,8 @@ static void check_round_trip(int root_fd, const struct rules *rules)
 	struct rules again = { 0 };
 	struct error error;
 
-	assert(shared_rules_publish(root_fd, self, rules, &error));
-	assert(shared_rules_read_all(root_fd, other, &again, &error) &&
+	assert(shared_rules_publish(root_fd, -1, self, rules, &error));
+	assert(shared_rules_read_all(root_fd, -1, other, &again, &error) &&
 	       again.count == rules->count);
 	for (size_t i = 0; i < again.count; i++)
 		assert(again.items[i].precedence == rules->items[i].precedence &&
@@ -54,9 +54,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 
 	if (root_fd < 0)
 		root_fd = make_tree(input);
-	shared_rules_read_all(root_fd, self, &rules, &error);
+	shared_rules_read_all(root_fd, -1, self, &rules, &error);
 	fuzz_check_clean(error.text);
-	const struct rule *best = rules_decide(&rules, &process, NULL);
+	const struct rule *best = rules_decide(&rules, &process, &(struct system_units){ 0 }, NULL);
 
 	for_each(rule, rules.items, rules.count)
 		assert(!match_covers(rule->match, &process) ||

@@ -145,7 +145,8 @@ def test_a_running_console_protects_its_online_jobs(guest):
     console.signal(signal.SIGKILL)
     console.wait_exit()
     assert any(name.endswith(".roles") for name in guest.listdir(CONTROL_FOLDER))
-    guest.gputop("suspend", job.pid)
+    refused(guest, "suspend", job.pid, message="stays so for its life")
+    guest.gputop("suspend", job.pid, "--offline", f"pid:{job.pid}")
     job.assert_still()
 
 

@@ -25,6 +25,13 @@ struct plan_task {
 static bool check_role(const struct role_decision *decision, const struct process *target,
 		       const struct process *rank, struct error *error)
 {
+	if (decision->role == ROLE_ONLINE && decision->can_be_overridden)
+		return error_set(
+			error, STATUS_REFUSED,
+			"%s is online (%s), and stays so for its life; if that match was a "
+			"mistake, give --offline pid:%d",
+			rank == target ? "it" : job_title(rank, 1).text, decision->reason,
+			rank->id.pid);
 	if (decision->role == ROLE_ONLINE && rank == target)
 		return error_set(error, STATUS_REFUSED,
 				 "it is online (%s), and online work is never held; choose another "

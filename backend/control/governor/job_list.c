@@ -83,6 +83,8 @@ static struct job_summary summarize_job(const struct snapshot *snapshot,
 static const char *find_obstacle(const struct governor *governor, const struct job_summary *summary,
 				 bool has_qps)
 {
+	if (roles_lack_shared_rules(control_roles(governor->control)))
+		return "another program's roles are unknown; see `gputop-qos doctor`";
 	if (!governor->has_online)
 		return "no GPU process is online";
 	if (!summary->competes)

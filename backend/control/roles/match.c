@@ -18,24 +18,14 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 
-#define MAX_LENGTH 1024
 #define KERNEL_NAME_LENGTH 15 /* TASK_COMM_LEN, less the NUL */
 
-enum match_kind {
-	KIND_PID,
-	KIND_NAME,
-	KIND_CMD,
-	KIND_USER,
-	KIND_CGROUP,
-	KIND_JOB,
-	KINDS
-};
 static const char *const prefixes[KINDS] = { "pid:", "name:", "cmd:", "user:", "cgroup:", "job:" };
 
 struct match {
 	atomic_uint references;
 	enum match_kind kind;
-	char text[MAX_LENGTH + 1];
+	char text[MATCH_MAX_LENGTH + 1];
 	char *pattern;	      /* the part of `text` after the colon */
 	struct process_id id; /* for pid: */
 	struct opt_int uid;   /* for user: with a number */
@@ -97,10 +87,10 @@ static bool parse_pattern(struct match *match, int root_fd, struct error *error)
 
 static bool parse_text(struct match *match, const char *text, int root_fd, struct error *error)
 {
-	if (strlen(text) > MAX_LENGTH || strpbrk(text, "\r\n"))
+	if (strlen(text) > MATCH_MAX_LENGTH || strpbrk(text, "\r\n"))
 		return error_set(error, STATUS_USAGE,
 				 "a MATCH is one line of at most %d bytes; give several instead",
-				 MAX_LENGTH);
+				 MATCH_MAX_LENGTH);
 	memcpy(match->text, text, strlen(text) + 1);
 	for (match->kind = 0; match->kind < KINDS; match->kind++) {
 		size_t length = strlen(prefixes[match->kind]);
@@ -215,6 +205,21 @@ const char *match_text(const struct match *match)
 	return match->text;
 }
 
+enum match_kind match_kind(const struct match *match)
+{
+	return match->kind;
+}
+
+const char *match_pattern(const struct match *match)
+{
+	return match->text + strlen(prefixes[match->kind]);
+}
+
+struct process_id match_process(const struct match *match)
+{
+	return match->id;
+}
+
 bool match_is_process(const struct match *match, struct process_id id)
 {
 	return match->kind == KIND_PID && process_id_equal(match->id, id);
@@ -327,4 +332,18 @@ bool match_covers(const struct match *match, const struct process *process)
 bool match_is_undecided(const struct match *match, const struct process *process)
 {
 	return test_self_and_ancestors(match, process, lacks_needed_field);
+}
+
+bool match_is_imitated(const struct match *match, const struct process *process,
+		       const struct system_units *units)
+{
+	struct job_labels labels;
+
+	if (match->kind != KIND_JOB || !process->cgroup)
+		return false;
+	job_labels_parse(process->cgroup, &labels);
+	for (int kind = 0; kind < JOB_LABEL_KINDS; kind++)
+		if (kind != JOB_LABEL_UNIT && matches_glob(match, labels.text[kind]))
+			return false;
+	return labels.is_user_unit && system_units_contain(units, labels.text[JOB_LABEL_UNIT]);
 }

@@ -6,8 +6,21 @@
 #ifndef CONTROL_ROLES_MATCH_H
 #define CONTROL_ROLES_MATCH_H
 
+#include "control/roles/system_units.h"
 #include "qos/error.h"
 #include "qos/process.h"
+
+#define MATCH_MAX_LENGTH 1024
+
+enum match_kind {
+	KIND_PID,
+	KIND_NAME,
+	KIND_CMD,
+	KIND_USER,
+	KIND_CGROUP,
+	KIND_JOB,
+	KINDS
+};
 
 /*
  * Returns a match with one reference, or NULL. "pid:N@TICKS" names a process by its start time too.
@@ -24,6 +37,11 @@ void match_release(struct match *match);
 
 /* Returns text that parses to the same match. */
 const char *match_text(const struct match *match);
+enum match_kind match_kind(const struct match *match);
+/* Returns the part of the text that follows the colon. */
+const char *match_pattern(const struct match *match);
+/* Returns the process that a pid: match names. */
+struct process_id match_process(const struct match *match);
 
 /* Returns whether the match names exactly that process, by its pid and start time. */
 bool match_is_process(const struct match *match, struct process_id id);
@@ -38,5 +56,9 @@ bool match_is_unknown_user(const struct match *match);
 bool match_covers(const struct match *match, const struct process *process);
 /* Returns whether a command or user name that is still unread could change match_covers(). */
 bool match_is_undecided(const struct match *match, const struct process *process);
+/* Returns whether @process fits only by being in a user's own unit that is named like one of
+ * @units. */
+bool match_is_imitated(const struct match *match, const struct process *process,
+		       const struct system_units *units);
 
 #endif

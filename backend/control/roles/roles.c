@@ -9,7 +9,9 @@
 
 #include "base/files.h"
 #include "base/procfs.h"
+#include "control/roles/announcements.h"
 #include "control/roles/config_rules.h"
+#include "control/roles/remembered_rules.h"
 #include "control/roles/shared_rules.h"
 #include "qos/memory.h"
 #include "snapshot/events.h"
@@ -17,17 +19,23 @@
 /* The locks are taken in the order of their declaration. No regex is matched under any of them. */
 struct roles {
 	atomic_uint references;
-	int root_fd; /* our own copy, or -1 if the node's files are not used */
+	int root_fd;	   /* our own copy, or -1 if the node's files are not used */
+	int units_root_fd; /* another copy, for anyone on a live node, or -1 */
+	int announce_fd;   /* -1 if the tree has no such file */
 	struct process_id self;
+	bool is_long_running; /* this is a console or the daemon */
+	atomic_bool lacks_shared_rules;
 
 	/* This is held while the files are read, so that an older reading cannot replace a newer.
 	 */
 	pthread_mutex_t refresh_lock;
 
-	/* This is held to build the next set and to publish it. It guards the next two members. */
+	/* This is held to build the next set and to publish it. It guards the next three members.
+	 */
 	pthread_mutex_t edit_lock;
 	bool publishes;	       /* false after the close */
 	struct events *events; /* valid while `publishes` is true */
+	bool has_warned;       /* of the present failure to publish */
 
 	/* This is held only to replace or to retain `set`. Replacing it needs edit_lock as well. */
 	pthread_mutex_t set_lock;
@@ -35,33 +43,65 @@ struct roles {
 	_Atomic uint64_t version;
 };
 
-/* Takes over @rules, and returns whether they differ from the old ones. It needs edit_lock. */
-static bool replace_layer(struct roles *roles, enum rule_layer layer, struct rules rules)
+/* It needs edit_lock. */
+static void replace_set(struct roles *roles, struct rule_set *next)
 {
 	struct rule_set *old = roles->set;
-
-	if (rules_equal(&old->layers[layer], &rules)) {
-		rules_clear(&rules);
-		return false;
-	}
-	struct rule_set *next = rule_set_with_layer(old, layer, rules);
 
 	pthread_mutex_lock(&roles->set_lock);
 	roles->set = next;
 	roles->version = next->version;
 	pthread_mutex_unlock(&roles->set_lock);
 	rule_set_release(old);
+}
+
+/* Takes over @rules, and returns whether they differ from the old ones. It needs edit_lock. */
+static bool replace_layer(struct roles *roles, enum rule_layer layer, struct rules rules)
+{
+	if (rules_equal(&roles->set->layers[layer], &rules)) {
+		rules_clear(&rules);
+		return false;
+	}
+	replace_set(roles, rule_set_with_layer(roles->set, layer, rules));
 	return true;
 }
 
-/* Writes this program's rules to /run. It needs edit_lock. */
+/*
+ * Returns this program's rules, and one for each process that they made online earlier. The
+ * announced checksum then covers those processes too, and older versions learn of them.
+ */
+static struct rules list_rules_to_publish(const struct rule_set *set)
+{
+	const struct rules *remembered = &set->layers[RULES_REMEMBERED];
+	struct rules rules = rules_copy(&set->layers[RULES_OWN]);
+
+	for_each(rule, remembered->items, remembered->count)
+		if (rule_set_has_origin(set, RULES_OWN, rule) ||
+		    rule_set_has_origin(set, RULES_CONFIG, rule))
+			rules_add(&rules, (struct rule){ .precedence = rule->precedence,
+							 .match = match_retain(rule->match) });
+	return rules;
+}
+
+/* Writes whatever /run lacks of this program's rules, the folder included. It needs edit_lock. */
 static void publish_own_rules(struct roles *roles)
 {
 	struct error error;
 
-	if (roles->publishes && !shared_rules_publish(roles->root_fd, roles->self,
-						      &roles->set->layers[RULES_OWN], &error))
+	if (!roles->publishes)
+		return;
+	struct rules rules = list_rules_to_publish(roles->set);
+	bool is_done = remembered_rules_store(roles->root_fd, roles->self,
+					      &roles->set->layers[RULES_REMEMBERED], &error);
+
+	is_done &= shared_rules_publish(roles->root_fd, roles->announce_fd, roles->self, &rules,
+					&error);
+	if (!is_done && !roles->has_warned)
 		events_add(roles->events, EVENT_WARNING, "role", 0, "%s", error.text);
+	if (is_done && roles->has_warned)
+		events_add(roles->events, EVENT_INFO, "role", 0, "the roles are published again");
+	roles->has_warned = !is_done;
+	rules_clear(&rules);
 }
 
 /* Adds a rule for each MATCH in @texts, and warns of those that can match nothing on this node. */
@@ -110,12 +150,14 @@ static bool use_node_files(struct roles *roles, const struct source_context *con
 	struct procfs_stat stat;
 
 	roles->root_fd = fcntl(context->root_fd, F_DUPFD_CLOEXEC, 0);
-	if (roles->root_fd < 0)
+	if (roles->root_fd >= 0)
+		roles->announce_fd = announcements_open(roles->root_fd);
+	if (roles->root_fd < 0 || (roles->announce_fd < 0 && errno != ENOENT))
 		return error_set(error, STATUS_FAILED, "cannot open the node's roles: %s",
 				 strerror(errno));
 	if (procfs_read_stat(roles->root_fd, getpid(), &stat))
 		roles->self = stat.id;
-	roles->publishes = context->flags.publishes_roles;
+	roles->publishes = roles->is_long_running = context->flags.publishes_roles;
 	return true;
 }
 
@@ -124,7 +166,9 @@ struct roles *roles_open(const struct source_context *context, bool is_shared, s
 	struct roles *roles = memory_alloc(1, sizeof(*roles));
 
 	roles->references = 1;
-	roles->root_fd = -1;
+	roles->root_fd = roles->units_root_fd = roles->announce_fd = -1;
+	if ((is_shared || context->is_live) && !context->flags.ignores_roles)
+		files_ensure_dup(&roles->units_root_fd, context->root_fd);
 	roles->events = context->events;
 	roles->set = rule_set_new();
 	pthread_mutex_init(&roles->refresh_lock, NULL);
@@ -142,7 +186,7 @@ void roles_close(struct roles *roles)
 {
 	pthread_mutex_lock(&roles->edit_lock);
 	if (roles->publishes)
-		shared_rules_withdraw(roles->root_fd, roles->self);
+		shared_rules_withdraw(roles->root_fd, roles->announce_fd, roles->self);
 	roles->publishes = false;
 	pthread_mutex_unlock(&roles->edit_lock);
 	roles_release(roles);
@@ -160,6 +204,8 @@ void roles_release(struct roles *roles)
 		return;
 	rule_set_release(roles->set);
 	files_close(&roles->root_fd);
+	files_close(&roles->units_root_fd);
+	files_close(&roles->announce_fd);
 	pthread_mutex_destroy(&roles->refresh_lock);
 	pthread_mutex_destroy(&roles->edit_lock);
 	pthread_mutex_destroy(&roles->set_lock);
@@ -180,26 +226,67 @@ struct rule_set *roles_current_set(struct roles *roles)
 	return set;
 }
 
-bool roles_refresh(struct roles *roles, struct error *error)
+/* It needs refresh_lock. */
+static bool refresh_rules(struct roles *roles, struct error *error)
 {
 	struct rules shared = { 0 }, config = { 0 };
-
-	if (roles->root_fd < 0)
-		return true;
-	pthread_mutex_lock(&roles->refresh_lock);
-	bool has_shared = shared_rules_read_all(roles->root_fd, roles->self, &shared, error);
+	bool has_shared = shared_rules_read_all(roles->root_fd, roles->announce_fd, roles->self,
+						&shared, error);
 	bool has_config = config_rules_read(roles->root_fd, &config, error);
 
 	pthread_mutex_lock(&roles->edit_lock);
+	struct rules remembered = rules_copy(&roles->set->layers[RULES_REMEMBERED]);
+
+	/* A repair writes these files first, so they are whole if the shared rules were. */
+	has_shared &= remembered_rules_load(roles->root_fd, &remembered, error);
+	replace_layer(roles, RULES_REMEMBERED, remembered);
 	replace_layer(roles, RULES_SHARED, shared);
 	/* While the configuration file is broken, its last good rules go on protecting. */
 	if (has_config)
 		replace_layer(roles, RULES_CONFIG, config);
 	else
 		rules_clear(&config);
+	publish_own_rules(roles);
 	pthread_mutex_unlock(&roles->edit_lock);
-	pthread_mutex_unlock(&roles->refresh_lock);
+	roles->lacks_shared_rules = !has_shared;
 	return has_shared && has_config;
+}
+
+/* It needs refresh_lock. */
+static void refresh_system_units(struct roles *roles)
+{
+	struct rule_set *set = roles_current_set(roles);
+	struct system_units units = { 0 };
+
+	for_each(rules, set->layers, RULE_LAYER_COUNT)
+		for_each(rule, rules->items, rules->count)
+			if (rule->precedence == PRECEDENCE_ONLINE &&
+			    match_kind(rule->match) == KIND_JOB)
+				system_units_find(roles->units_root_fd, match_pattern(rule->match),
+						  &units);
+	rule_set_release(set);
+	pthread_mutex_lock(&roles->edit_lock);
+	if (system_units_equal(&units, &roles->set->system_units))
+		system_units_clear(&units);
+	else
+		replace_set(roles, rule_set_with_units(roles->set, units));
+	pthread_mutex_unlock(&roles->edit_lock);
+}
+
+bool roles_refresh(struct roles *roles, struct error *error)
+{
+	pthread_mutex_lock(&roles->refresh_lock);
+	bool is_whole = roles->root_fd < 0 || refresh_rules(roles, error);
+
+	if (roles->units_root_fd >= 0)
+		refresh_system_units(roles);
+	pthread_mutex_unlock(&roles->refresh_lock);
+	return is_whole;
+}
+
+bool roles_lack_shared_rules(const struct roles *roles)
+{
+	return roles->lacks_shared_rules;
 }
 
 struct role_decision roles_decide(struct roles *roles, const struct process *process)
@@ -211,13 +298,41 @@ struct role_decision roles_decide(struct roles *roles, const struct process *pro
 	return decision;
 }
 
+/* Remembers the online @process, unless it is remembered already or needs no memory. */
+static void remember_process(struct roles *roles, const struct rule_set *set,
+			     const struct process *process)
+{
+	/* The options of a command that runs once bind no other program. */
+	const struct rule *cause =
+		remembered_rules_find_cause(set, process, roles->is_long_running);
+	struct error ignored;
+
+	if (!cause)
+		return;
+	pthread_mutex_lock(&roles->edit_lock);
+	struct rules remembered = rules_copy(&roles->set->layers[RULES_REMEMBERED]);
+
+	remembered_rules_add(&remembered, process->id, cause);
+	if (replace_layer(roles, RULES_REMEMBERED, remembered)) {
+		if (roles->is_long_running)
+			publish_own_rules(roles);
+		else
+			remembered_rules_store(roles->root_fd, roles->self,
+					       &roles->set->layers[RULES_REMEMBERED], &ignored);
+	}
+	pthread_mutex_unlock(&roles->edit_lock);
+}
+
 uint64_t roles_assign(struct roles *roles, struct snapshot *draft)
 {
 	struct rule_set *set = roles_current_set(roles);
 	uint64_t version = set->version;
 
-	for_each(process, draft->processes, draft->process_count)
+	for_each(process, draft->processes, draft->process_count) {
 		process->role = rule_set_decide(set, process).role;
+		if (process->role == ROLE_ONLINE && roles->root_fd >= 0)
+			remember_process(roles, set, process);
+	}
 	rule_set_release(set);
 	return version;
 }
@@ -249,7 +364,7 @@ decide_without_manual_rule(struct roles *roles, const struct process *process, b
 	const struct rule *rule = rule_set_find_rule(trial, process);
 	struct role_decision decision = rule_set_decide(trial, process);
 
-	*is_fixed = rule && rule->precedence == PRECEDENCE_ONLINE;
+	*is_fixed = rule && rule->precedence == PRECEDENCE_ONLINE && !decision.can_be_overridden;
 	rule_set_release(trial);
 	rule_set_release(current);
 	return decision;

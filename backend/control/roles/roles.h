@@ -30,14 +30,19 @@ uint64_t roles_version(const struct roles *roles);
 struct rule_set *roles_current_set(struct roles *roles);
 
 /*
- * Slow. Reads the published rules and the configuration file's `online` keys again. After a failure
- * some rules may be missing, so nothing may be held.
+ * Slow. Reads the published rules and the configuration file's `online` keys again, and repairs
+ * this program's own files. After a failure some rules may be missing, so nothing may be held.
  */
 bool roles_refresh(struct roles *roles, struct error *error);
+/* Returns whether the last refresh could not get another program's rules. It takes no lock. */
+bool roles_lack_shared_rules(const struct roles *roles);
 
 /* Slow. Returns the role of @process under the current rules. */
 struct role_decision roles_decide(struct roles *roles, const struct process *process);
-/* Slow. Sets the role of every process in @draft, and returns the version of the rules used. */
+/*
+ * Slow. Sets the role of every process in @draft, and remembers those that are online
+ * (remembered_rules.h). Returns the version of the rules used.
+ */
 uint64_t roles_assign(struct roles *roles, struct snapshot *draft);
 
 /*

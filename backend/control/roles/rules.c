@@ -1,9 +1,41 @@
 #include "control/roles/rules.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "qos/memory.h"
 #include "qos/text.h"
+
+const char *rule_precedence_word(enum rule_precedence precedence)
+{
+	static const char *const words[PRECEDENCE_COUNT] = { "inferred", "offline", "cleared",
+							     "online" };
+
+	return words[precedence];
+}
+
+bool rule_parse(char *line, struct rule *rule)
+{
+	const char *word = strsep(&line, " ");
+	struct error ignored;
+
+	for (rule->precedence = 0; line && rule->precedence < PRECEDENCE_COUNT;
+	     rule->precedence++) {
+		if (text_equal(word, rule_precedence_word(rule->precedence))) {
+			rule->match = match_parse(line, -1, &ignored);
+			return rule->match != NULL;
+		}
+	}
+	return false;
+}
+
+bool rule_covers(const struct rule *rule, const struct process *process,
+		 const struct system_units *units)
+{
+	return match_covers(rule->match, process) &&
+	       !(rule->precedence == PRECEDENCE_ONLINE &&
+		 match_is_imitated(rule->match, process, units));
+}
 
 void rules_add(struct rules *rules, struct rule rule)
 {
@@ -14,6 +46,13 @@ static void release_rule(struct rule *rule)
 {
 	match_release(rule->match);
 	free(rule->origin);
+}
+
+void rules_remove(struct rules *rules, struct rule *rule)
+{
+	release_rule(rule);
+	rules->count--;
+	memmove(rule, rule + 1, (size_t)(rules->items + rules->count - rule) * sizeof(*rule));
 }
 
 void rules_remove_manual(struct rules *rules, struct process_id process)
@@ -102,11 +141,11 @@ bool rules_equal(const struct rules *one, const struct rules *other)
 }
 
 const struct rule *rules_decide(const struct rules *rules, const struct process *process,
-				const struct rule *best)
+				const struct system_units *units, const struct rule *best)
 {
 	for_each(rule, rules->items, rules->count)
 		if ((!best || rule->precedence > best->precedence) &&
-		    match_covers(rule->match, process))
+		    rule_covers(rule, process, units))
 			best = rule;
 	return best;
 }

@@ -19,9 +19,10 @@ enum rule_precedence {
 struct rule {
 	enum rule_precedence precedence;
 	struct match *match;
-	pid_t publisher; /* the program that published the rule, or 0 if it is our own */
-	bool is_manual;	 /* the operator set it on the screen, and can change it there */
-	char *origin;	 /* what this program inferred the rule from, or NULL */
+	pid_t publisher;    /* the program that published the rule, or 0 if it is our own */
+	bool is_manual;	    /* the operator set it on the screen, and can change it there */
+	bool is_remembered; /* see remembered_rules.h */
+	char *origin;	    /* what this program inferred or remembers the rule from, or NULL */
 };
 
 struct rules {
@@ -29,8 +30,19 @@ struct rules {
 	size_t count;
 };
 
+/* Returns the word that stands for @precedence in a file. */
+const char *rule_precedence_word(enum rule_precedence precedence);
+/* Sets the precedence and the match of @rule from "PRECEDENCE MATCH". It changes @line. */
+bool rule_parse(char *line, struct rule *rule);
+/* Returns whether @rule applies to @process. No user's imitation of one of @units becomes online.
+ */
+bool rule_covers(const struct rule *rule, const struct process *process,
+		 const struct system_units *units);
+
 /* Appends @rule, and takes over its match and its origin. */
 void rules_add(struct rules *rules, struct rule rule);
+/* Removes @rule, which is one of the list's items. */
+void rules_remove(struct rules *rules, struct rule *rule);
 /* Removes the rule that the operator set for that process, if there is one. */
 void rules_remove_manual(struct rules *rules, struct process_id process);
 /* Makes the rules that were inferred from @origin name exactly @processes. */
@@ -45,7 +57,7 @@ bool rules_equal(const struct rules *one, const struct rules *other);
 
 /* Returns the strongest rule that covers @process if it beats @best (or NULL), and else @best. */
 const struct rule *rules_decide(const struct rules *rules, const struct process *process,
-				const struct rule *best);
+				const struct system_units *units, const struct rule *best);
 /* Returns whether an online rule might cover @process once all of its identity has been read. */
 bool rules_are_undecided(const struct rules *rules, const struct process *process);
 

@@ -1,116 +1,51 @@
 #include "control/roles/shared_rules.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/files.h"
 #include "base/lines.h"
-#include "base/procfs.h"
+#include "control/roles/announcements.h"
+#include "control/roles/role_folder.h"
 #include "hold/protocol/hold_socket.h"
 #include "qos/memory.h"
-#include "qos/text.h"
 
-#define NAME_SIZE 64
+#define SUFFIX "roles"
 #define MAX_BYTES (4 * MIB)
-
-static const char *const precedence_words[PRECEDENCE_COUNT] = { "inferred", "offline", "cleared",
-								"online" };
+/* The checksum is 32-bit FNV-1a over the file's text. A missing file counts as an empty one. */
+#define EMPTY_CHECKSUM 2166136261U
+#define CHECKSUM_PRIME 16777619U
+/* A file can be replaced between our look at its announcement and our reading of it. */
+#define READ_ATTEMPTS 3
 
 /* One published file, while it is being read. */
 struct rules_file {
-	struct rules *rules;
+	struct rules *rules; /* NULL if only the checksum is wanted */
 	pid_t publisher;
+	uint32_t checksum;
 	bool is_malformed;
 };
 
-/* Refuses, with EPERM, a folder that someone else could write to. */
-static int open_folder(int root_fd, bool create)
+static uint32_t add_to_checksum(uint32_t checksum, const char *text)
 {
-	const char *path = &CONTROL_FOLDER[1];
-	struct stat folder;
-
-	if (create && mkdirat(root_fd, path, 0700) && errno != EEXIST)
-		return -1;
-	int fd = openat(root_fd, path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-
-	if (fd >= 0 &&
-	    (fstat(fd, &folder) || folder.st_uid != geteuid() || (folder.st_mode & 077))) {
-		files_close(&fd);
-		errno = EPERM;
-	}
-	return fd;
-}
-
-static bool set_folder_error(struct error *error, const char *verb)
-{
-	return error_set(error, STATUS_REFUSED,
-			 "cannot %s roles in " CONTROL_FOLDER
-			 ": %s; it must be a writable folder of root's with mode 0700",
-			 verb, strerror(errno));
-}
-
-static char *format_file_name(struct process_id writer, const char *suffix, char name[NAME_SIZE])
-{
-	return text_format(name, NAME_SIZE, "%d-%" PRId64 ".%s", writer.pid, writer.start_time,
-			   suffix);
-}
-
-bool shared_rules_publish(int root_fd, struct process_id self, const struct rules *rules,
-			  struct error *error)
-{
-	char draft[NAME_SIZE], name[NAME_SIZE];
-	int folder_fd = open_folder(root_fd, true);
-
-	if (folder_fd < 0)
-		return set_folder_error(error, "publish");
-	int fd = openat(folder_fd, format_file_name(self, "draft", draft),
-			O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
-	bool done = fd >= 0;
-
-	for_each(rule, rules->items, rules->count)
-		done = done && dprintf(fd, "%s %s\n", precedence_words[rule->precedence],
-				       match_text(rule->match)) > 0;
-	done = done &&
-	       renameat(folder_fd, draft, folder_fd, format_file_name(self, "roles", name)) == 0;
-	if (!done) {
-		set_folder_error(error, "publish");
-		unlinkat(folder_fd, draft, 0);
-	}
-	files_close(&fd);
-	close(folder_fd);
-	return done;
-}
-
-void shared_rules_withdraw(int root_fd, struct process_id self)
-{
-	char name[NAME_SIZE];
-	int folder_fd = open_folder(root_fd, false);
-
-	if (folder_fd >= 0)
-		unlinkat(folder_fd, format_file_name(self, "roles", name), 0);
-	files_close(&folder_fd);
+	for (; *text; text++)
+		checksum = (checksum ^ (unsigned char)*text) * CHECKSUM_PRIME;
+	return checksum;
 }
 
 static void parse_rule_line(void *context, char *line, size_t length)
 {
 	struct rules_file *file = context;
 	struct rule rule = { .publisher = file->publisher };
-	const char *word = strsep(&line, " ");
-	struct error ignored;
 
 	(void)length;
-	while (rule.precedence < PRECEDENCE_COUNT &&
-	       !text_equal(word, precedence_words[rule.precedence]))
-		rule.precedence++;
-	if (line && rule.precedence < PRECEDENCE_COUNT)
-		rule.match = match_parse(line, -1, &ignored);
-	if (rule.match)
+	file->checksum = add_to_checksum(add_to_checksum(file->checksum, line ?: ""), "\n");
+	if (!file->rules)
+		return;
+	if (line && rule_parse(line, &rule))
 		rules_add(file->rules, rule);
 	else
 		file->is_malformed = true;
@@ -123,6 +58,7 @@ static bool read_file(int folder_fd, const char *name, struct rules_file *file)
 			       .limit = LIMIT_LINE_BYTES };
 	int fd = files_open(folder_fd, "%s", name);
 
+	file->checksum = EMPTY_CHECKSUM;
 	if (fd < 0)
 		return errno == ENOENT;
 	bool is_whole = lines_read(&lines, fd, MAX_BYTES);
@@ -132,51 +68,146 @@ static bool read_file(int folder_fd, const char *name, struct rules_file *file)
 	return is_whole && !file->is_malformed;
 }
 
-static bool parse_file_name(const char *name, struct process_id *writer)
+/* Returns the text of the file, which the caller frees. */
+static char *format_rules(const struct rules *rules)
 {
-	char expected[NAME_SIZE], *end;
+	char *text = NULL;
+	size_t size;
+	FILE *stream = memory_require(open_memstream(&text, &size));
 
-	writer->pid = (pid_t)strtol(name, &end, 10);
-	writer->start_time = *end == '-' ? strtoll(end + 1, NULL, 10) : 0;
-	return text_equal(name, format_file_name(*writer, "roles", expected));
+	for_each(rule, rules->items, rules->count)
+		fprintf(stream, "%s %s\n", rule_precedence_word(rule->precedence),
+			match_text(rule->match));
+	return memory_require(fclose(stream) ? NULL : text);
 }
 
-/* In doubt, as when descriptors have run out, the writer counts as alive, so its rules protect. */
-static bool has_exited(int root_fd, struct process_id writer)
+static bool update_file(int root_fd, struct process_id self, const char *text, struct error *error)
 {
-	struct procfs_stat stat;
+	char name[ROLE_FILE_NAME_SIZE];
+	struct rules_file present = { 0 };
+	int folder_fd = role_folder_open(root_fd, true);
 
-	errno = 0;
-	if (!procfs_read_stat(root_fd, writer.pid, &stat))
-		return errno == ENOENT || errno == ESRCH;
-	return !process_id_equal(stat.id, writer) || stat.state == 'Z';
+	role_folder_format_name(self, SUFFIX, name);
+	bool is_done =
+		folder_fd >= 0 && ((read_file(folder_fd, name, &present) &&
+				    present.checksum == add_to_checksum(EMPTY_CHECKSUM, text)) ||
+				   role_folder_replace_file(folder_fd, self, name, text));
+
+	files_close(&folder_fd);
+	return is_done || role_folder_set_error(error, "publish");
 }
 
-bool shared_rules_read_all(int root_fd, struct process_id self, struct rules *rules,
-			   struct error *error)
+bool shared_rules_publish(int root_fd, int announce_fd, struct process_id self,
+			  const struct rules *rules, struct error *error)
 {
-	int folder_fd = open_folder(root_fd, false);
+	char *text = format_rules(rules);
+	uint32_t checksum = add_to_checksum(EMPTY_CHECKSUM, text);
+	bool is_announced = announce_fd < 0 || announcements_add(announce_fd, checksum) ||
+			    error_set(error, STATUS_REFUSED,
+				      "cannot lock /proc/self/ns/pid to announce our roles: %s; "
+				      "allow this program to take file locks",
+				      strerror(errno));
+	bool is_written = update_file(root_fd, self, text, error);
+
+	if (announce_fd >= 0)
+		announcements_keep_only(announce_fd, checksum);
+	free(text);
+	return is_announced && is_written;
+}
+
+void shared_rules_withdraw(int root_fd, int announce_fd, struct process_id self)
+{
+	char name[ROLE_FILE_NAME_SIZE];
+	int folder_fd = role_folder_open(root_fd, false);
+
+	if (announce_fd >= 0)
+		announcements_withdraw(announce_fd);
+	if (folder_fd >= 0)
+		unlinkat(folder_fd, role_folder_format_name(self, SUFFIX, name), 0);
+	files_close(&folder_fd);
+}
+
+/* Reads every file, and lists the checksums of what they really hold in @published. */
+static bool read_folder(int root_fd, struct process_id self, struct rules *rules,
+			struct announcements *published, struct error *error)
+{
+	int folder_fd = role_folder_open(root_fd, false);
 	bool is_whole = true;
 
 	if (folder_fd < 0)
-		return errno == ENOENT || set_folder_error(error, "read");
+		return errno == ENOENT || role_folder_set_error(error, "read");
 	DIR *folder = memory_require(fdopendir(folder_fd));
 
 	for (struct dirent *entry; (entry = readdir(folder));) {
 		struct process_id writer;
 
-		if (!parse_file_name(entry->d_name, &writer) || process_id_equal(writer, self))
+		if (!role_folder_parse_name(entry->d_name, SUFFIX, &writer) ||
+		    process_id_equal(writer, self))
 			continue;
-		if (has_exited(root_fd, writer))
+		if (role_folder_owner_has_exited(root_fd, writer)) {
 			unlinkat(folder_fd, entry->d_name, 0);
-		else if (!read_file(
-				 folder_fd, entry->d_name,
-				 &(struct rules_file){ .rules = rules, .publisher = writer.pid }))
+			continue;
+		}
+		struct rules_file file = { .rules = rules, .publisher = writer.pid };
+
+		if (!read_file(folder_fd, entry->d_name, &file))
 			is_whole = error_set(error, STATUS_REFUSED,
 					     "cannot read the roles of gputop-qos process %d; quit "
 					     "it, or use the same version",
 					     writer.pid);
+		*ARRAY_PUSH(published->items, published->count) =
+			(struct announcement){ writer.pid, file.checksum };
 	}
 	closedir(folder);
 	return is_whole;
+}
+
+static bool is_file_as_announced(pid_t publisher, const struct announcements *announced,
+				 const struct announcements *published)
+{
+	uint32_t checksum = EMPTY_CHECKSUM;
+
+	for_each(file, published->items, published->count)
+		if (file->publisher == publisher)
+			checksum = file->checksum;
+	for_each(one, announced->items, announced->count)
+		if (one->publisher == publisher && one->checksum == checksum)
+			return true;
+	return false;
+}
+
+static bool read_and_verify(int root_fd, int announce_fd, struct process_id self,
+			    struct rules *rules, struct error *error)
+{
+	struct announcements announced = { 0 }, published = { 0 };
+	bool is_whole = announce_fd < 0 || announcements_list(root_fd, announce_fd, &announced) ||
+			error_set(error, STATUS_REFUSED,
+				  "cannot tell which programs have roles: %s; check that "
+				  "/proc/locks can be read",
+				  strerror(errno));
+
+	is_whole &= read_folder(root_fd, self, rules, &published, error);
+	for_each(one, announced.items, announced.count)
+		if (is_whole && !is_file_as_announced(one->publisher, &announced, &published))
+			is_whole = error_set(error, STATUS_REFUSED,
+					     "cannot tell what is online: the roles of gputop-qos "
+					     "process %d are "
+					     "missing from " CONTROL_FOLDER
+					     " or incomplete; make room in /run "
+					     "and try again, or restart that process",
+					     one->publisher);
+	free(announced.items);
+	free(published.items);
+	return is_whole;
+}
+
+bool shared_rules_read_all(int root_fd, int announce_fd, struct process_id self,
+			   struct rules *rules, struct error *error)
+{
+	for (int attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
+		rules_clear(rules);
+		if (read_and_verify(root_fd, announce_fd, self, rules, error))
+			return true;
+	}
+	return false;
 }

@@ -12,7 +12,7 @@
 /* What the outer folders of a path have said. */
 struct cgroup_walk {
 	struct job_labels *labels;
-	bool in_slurm, in_kubernetes;
+	bool in_slurm, in_kubernetes, in_user_manager;
 	const char *runtime;
 };
 
@@ -21,6 +21,20 @@ static bool ends_with(const char *text, const char *suffix)
 	size_t length = strlen(text), suffix_length = strlen(suffix);
 
 	return length > suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+}
+
+bool job_label_is_unit(const char *name)
+{
+	return ends_with(name, ".service") || ends_with(name, ".scope");
+}
+
+static void find_unit(struct cgroup_walk *walk, const char *folder)
+{
+	if (!job_label_is_unit(folder))
+		return;
+	memcpy(walk->labels->text[JOB_LABEL_UNIT], folder, strlen(folder) + 1);
+	walk->labels->is_user_unit = walk->in_user_manager;
+	walk->in_user_manager |= text_after(folder, "user@") != NULL;
 }
 
 static void find_slurm_job(struct cgroup_walk *walk, const char *folder)
@@ -87,8 +101,7 @@ enum job_label_kind job_labels_parse(const char *path, struct job_labels *labels
 		find_slurm_job(&walk, folder);
 		find_pod(&walk, folder);
 		find_container(&walk, folder);
-		if (ends_with(folder, ".service") || ends_with(folder, ".scope"))
-			memcpy(labels->text[JOB_LABEL_UNIT], folder, strlen(folder) + 1);
+		find_unit(&walk, folder);
 		path += length;
 	}
 	while (kind < JOB_LABEL_KINDS && !labels->text[kind][0])

@@ -5,6 +5,7 @@
 #ifndef NODE_PROCESS_JOB_LABEL_H
 #define NODE_PROCESS_JOB_LABEL_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #define JOB_LABEL_SIZE 256
@@ -21,7 +22,12 @@ enum job_label_kind {
 struct job_labels {
 	/* A text is empty if the path has no label of that kind. */
 	char text[JOB_LABEL_KINDS][JOB_LABEL_SIZE];
+	/* The unit is below user@UID.service, where that user chooses the names. */
+	bool is_user_unit;
 };
+
+/* Returns whether @name is that of a systemd unit in which processes run. */
+bool job_label_is_unit(const char *name);
 
 /* Finds every label in a cgroup's @path. Returns the best kind found, or JOB_LABEL_KINDS. */
 enum job_label_kind job_labels_parse(const char *path, struct job_labels *labels);

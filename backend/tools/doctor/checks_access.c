@@ -103,6 +103,20 @@ static struct finding check_config(const struct system_info *info)
 	return finding_format(CHECK_OK, "%s", path ?: "no file, so the defaults apply");
 }
 
+static struct finding check_roles(const struct system_info *info)
+{
+	const struct roles_info *roles = &info->roles;
+
+	if (roles->problem.text[0])
+		return finding_format(CHECK_FAILED, "%s", roles->problem.text);
+	if (roles->imitation)
+		return finding_format(CHECK_WARNING, "online = %s can be imitated: %s",
+				      roles->imitable_match, roles->imitation);
+	return finding_format(CHECK_OK, "%s",
+			      roles->has_online_match ? "no online match is open to every user"
+						      : "there is no online match");
+}
+
 const struct doctor_check checks_access[] = {
 	{ "root", check_root, NEEDS_LIVE },
 	{ "pid-namespace", check_namespace, NEEDS_LIVE },
@@ -110,5 +124,6 @@ const struct doctor_check checks_access[] = {
 	{ "security-module", check_security_module, NEEDS_LIVE },
 	{ "holder", check_holder, NEEDS_LIVE },
 	{ "config", check_config, 0 },
+	{ "roles", check_roles, NEEDS_LIVE },
 	{ 0 },
 };

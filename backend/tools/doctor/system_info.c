@@ -13,11 +13,14 @@
 #include "base/procfs.h"
 #include "control/actions/job.h"
 #include "control/actions/preflight_facts.h"
+#include "control/roles/imitation.h"
+#include "control/roles/roles.h"
 #include "hold/protocol/hold_socket.h"
 #include "monitor/sample_once.h"
 #include "node/rdma/verbs_client.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "snapshot/events.h"
 #include "tools/doctor/doorbells.h"
 #include "tools/kmt/kmt_client.h"
 
@@ -79,6 +82,40 @@ static void gather_access(struct access_info *found, int root_fd)
 		text_format(found->apparmor_profile, sizeof(text), "%s", text_trim(text));
 	gather_holder(found);
 	gather_verbs(found);
+}
+
+static void find_imitable_match(struct roles_info *found, const struct rule_set *set)
+{
+	for_each(rules, set->layers, RULE_LAYER_COUNT) {
+		for_each(rule, rules->items, rules->count) {
+			if (rule->precedence != PRECEDENCE_ONLINE || found->imitation)
+				continue;
+			found->has_online_match = true;
+			found->imitation = imitation_describe(rule->match, &set->system_units);
+			text_format(found->imitable_match, sizeof(found->imitable_match), "%s",
+				    match_text(rule->match));
+		}
+	}
+}
+
+static void gather_roles(struct system_info *info, struct source_context context)
+{
+	bool is_shared = info->access.is_root && info->access.in_host_pid_namespace;
+	struct error problem;
+
+	context.events = events_new(&system_clock, NULL, NULL);
+	struct roles *roles = roles_open(&context, is_shared, &problem);
+
+	if (!roles || !roles_refresh(roles, &problem))
+		info->roles.problem = problem;
+	if (roles) {
+		struct rule_set *set = roles_current_set(roles);
+
+		find_imitable_match(&info->roles, set);
+		rule_set_release(set);
+		roles_close(roles);
+	}
+	events_free(context.events);
 }
 
 /* The helper sends two messages. If libhsakmt crashes between them, we keep the first. */
@@ -143,8 +180,10 @@ struct system_info *system_info_gather(const struct doctor_request *request)
 		read_number(context.root_fd, "sys/module/amdgpu/parameters/sched_policy");
 	info->driver.cwsr_enable =
 		read_number(context.root_fd, "sys/module/amdgpu/parameters/cwsr_enable");
-	if (context.is_live)
+	if (context.is_live) {
 		gather_access(&info->access, context.root_fd);
+		gather_roles(info, context);
+	}
 	/* KFD reports the host's pids, which mean nothing in another pid namespace. */
 	bool knows_pids = !context.is_live || info->access.in_host_pid_namespace;
 

@@ -48,12 +48,21 @@ struct target_process_info {
 	bool has_connected_qps;
 };
 
+/* This is what the node's role rules show. It is gathered only on a live node. */
+struct roles_info {
+	struct error problem; /* why the rules cannot be known */
+	bool has_online_match;
+	char imitable_match[100]; /* the first that any user can imitate */
+	const char *imitation;	  /* how, as "cause; fix", or NULL if there is none */
+};
+
 struct system_info {
 	const struct doctor_request *request;
 	bool is_live;			 /* neither --demo nor --root */
 	const struct snapshot *snapshot; /* NULL if there is no KFD */
 	struct error snapshot_problem;
 	struct access_info access;
+	struct roles_info roles;
 	struct kfd_driver_info driver;
 	struct doorbell_info doorbells;
 	struct target_process_info target;

@@ -38,7 +38,7 @@ void fixture_close(struct selftest_fixture *fixture)
 	}
 	kmt_client_stop(&fixture->target, &fixture->error);
 	kmt_client_stop(&fixture->bystander, &fixture->error);
-	shared_rules_withdraw(fixture->root_fd, fixture->own_id);
+	shared_rules_withdraw(fixture->root_fd, -1, fixture->own_id);
 	fixture->holders->ops->destroy(fixture->holders);
 	loop_free(fixture->loop);
 	files_close(&fixture->root_fd);
@@ -127,8 +127,8 @@ static bool clear_roles(struct selftest_fixture *fixture)
 
 	rules_add(&rules, (struct rule){ .precedence = PRECEDENCE_CLEARED,
 					 .match = match_of_process(fixture->own_id) });
-	bool is_published =
-		shared_rules_publish(fixture->root_fd, fixture->own_id, &rules, &fixture->error);
+	bool is_published = shared_rules_publish(fixture->root_fd, -1, fixture->own_id, &rules,
+						 &fixture->error);
 
 	rules_clear(&rules);
 	return is_published;

@@ -1,4 +1,5 @@
 /* Tests the parsing of each kind of MATCH, and which processes it covers. */
+#include "control/roles/imitation.h"
 #include "control/roles/match.h"
 #include "qos/memory.h"
 #include "support/unit.h"
@@ -61,10 +62,42 @@ TEST(a_bad_match_names_the_fix)
 	}
 }
 
+static void check_imitable(const char *const *texts, bool expected)
+{
+	const struct system_units units = { (char *[]){ "vllm.service" }, 1 };
+
+	for (; *texts; texts++) {
+		struct match *match = match_parse(*texts, -1, &error);
+		const char *how = imitation_describe(match, &units);
+
+		if ((how != NULL) != expected || (how && !strstr(how, "; ")))
+			fail_msg("%s", *texts);
+		match_release(match);
+	}
+}
+
+TEST(a_match_that_any_user_can_imitate_is_found)
+{
+	check_imitable((const char *[]){ "name:vllm", "cmd:^vllm", "job:other.service", "job:vllm*",
+					 "job:slurm:12", "job:docker:*", "cgroup:vllm.service",
+					 "cgroup:system.slice/vllm.service", "cgroup:/",
+					 "cgroup:/user.slice", "cgroup:/*/vllm.service",
+					 "cgroup:/*.slice/vllm.service",
+					 "cgroup:/user.slice/user-*.slice/*/app.slice/a.service",
+					 NULL },
+		       true);
+	check_imitable((const char *[]){ "pid:7", "user:serving", "job:vllm.service",
+					 "cgroup:/system.slice/vllm.service",
+					 "cgroup:/system.slice/docker-*", "cgroup:/kubepods*/pod1",
+					 "cgroup:/user.slice/user-1000.slice/*", NULL },
+		       false);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_kind_matches_descendants_too),
+		cmocka_unit_test(a_match_that_any_user_can_imitate_is_found),
 		cmocka_unit_test(a_bad_match_names_the_fix),
 	};
 

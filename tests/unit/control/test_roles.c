@@ -79,13 +79,13 @@ TEST(a_console_publishes_until_it_closes)
 	scratch_tree_add_process(ancestors[0].id, 0, "vllm", "", "");
 	struct roles *roles = roles_open(&context, true, &error);
 
-	assert_true(shared_rules_read_all(context.root_fd, worker.id, &seen, &error));
-	roles_close(roles);
-	assert_true(shared_rules_read_all(context.root_fd, worker.id, &seen, &error));
+	assert_true(shared_rules_read_all(context.root_fd, -1, worker.id, &seen, &error));
 	assert_int_equal(seen.count, 1);
 	assert_int_equal(seen.items->precedence, PRECEDENCE_ONLINE);
 	assert_string_equal(match_text(seen.items->match), "pid:20@200");
-	rules_clear(&seen);
+	roles_close(roles);
+	assert_true(shared_rules_read_all(context.root_fd, -1, worker.id, &seen, &error));
+	assert_int_equal(seen.count, 0);
 	scratch_tree_close();
 }
 
@@ -93,7 +93,7 @@ static size_t count_published(int root_fd)
 {
 	struct rules seen = { 0 };
 
-	assert_true(shared_rules_read_all(root_fd, worker.id, &seen, &error));
+	assert_true(shared_rules_read_all(root_fd, -1, worker.id, &seen, &error));
 	size_t count = seen.count;
 
 	rules_clear(&seen);
@@ -210,6 +210,96 @@ TEST(a_resume_reads_and_matches_no_rule)
 	scratch_tree_close();
 }
 
+static enum role assign_role(struct roles *roles, struct process process)
+{
+	struct snapshot draft = { .processes = &process, .process_count = 1 };
+
+	assert_true(roles_refresh(roles, &error));
+	roles_assign(roles, &draft);
+	return process.role;
+}
+
+/* Returns the role that a command with @settings gives to @process. */
+static enum role role_for_command(int root_fd, struct settings settings, struct process process)
+{
+	struct roles *roles =
+		roles_open(&(struct source_context){ &settings, .root_fd = root_fd }, true, &error);
+	enum role role = assign_role(roles, process);
+
+	roles_close(roles);
+	return role;
+}
+
+TEST(a_process_seen_online_stays_so_until_it_exits_or_is_named)
+{
+	struct settings none = { 0 }, online = { .online = { (char *[]){ "name:vllm" }, 1 } },
+			by_user = { .offline = { (char *[]){ "user:guest" }, 1 } },
+			by_pid = { .offline = { (char *[]){ "pid:30" }, 1 } };
+	int root_fd = scratch_tree_open();
+	struct source_context context = { &online, .flags = { .publishes_roles = true },
+					  .root_fd = root_fd };
+	struct process orphan = worker;
+
+	orphan.ancestor_count = 0;
+	scratch_tree_write("run/present", "");
+	scratch_tree_add_process((struct process_id){ getpid(), 5 }, 0, "gputop-qos", "", "");
+	scratch_tree_add_process(worker.id, 0, "worker", "", "");
+	assert_int_equal(role_for_command(root_fd, online, worker), ROLE_ONLINE);
+	assert_int_equal(role_for_command(root_fd, none, orphan), ROLE_NONE);
+
+	struct roles *serve = roles_open(&context, true, &error);
+
+	assert_int_equal(assign_role(serve, worker), ROLE_ONLINE);
+	scratch_tree_remove(FOLDER);
+	assert_int_equal(assign_role(serve, orphan), ROLE_ONLINE);
+	assert_int_equal(count_published(root_fd), 2);
+	assert_false(roles_set(serve, &orphan, ROLE_OFFLINE, &error));
+	roles_close(serve);
+	assert_int_equal(role_for_command(root_fd, by_user, orphan), ROLE_ONLINE);
+	assert_int_equal(role_for_command(root_fd, by_pid, orphan), ROLE_OFFLINE);
+	by_pid.online = online.online;
+	assert_int_equal(role_for_command(root_fd, by_pid, orphan), ROLE_ONLINE);
+	scratch_tree_write(FOLDER "/30-300.online", "1 onl");
+	assert_int_equal(role_for_command(root_fd, by_user, orphan), ROLE_ONLINE);
+
+	orphan.id.start_time++;
+	scratch_tree_add_process(orphan.id, 0, "successor", "", "");
+	assert_int_equal(role_for_command(root_fd, none, orphan), ROLE_NONE);
+	assert_int_not_equal(faccessat(root_fd, FOLDER "/30-300.online", F_OK, 0), 0);
+	scratch_tree_close();
+}
+
+TEST(a_system_unit_keeps_a_users_unit_of_its_name_from_being_online)
+{
+	static const char *const signs[] = {
+		"etc/systemd/system/vllm@a.service", "usr/lib/systemd/system/vllm@.service",
+		"sys/fs/cgroup/ai.slice/ai-chat.slice/vllm@a.service/cgroup.procs",
+		"sys/fs/cgroup/systemd/system.slice/vllm@a.service/tasks"
+	};
+	struct settings online = { .online = { (char *[]){ "job:vllm@a.service" }, 1 } },
+			offline = { .offline = online.online };
+	struct process users = worker, systems = worker;
+	int root_fd = scratch_tree_open();
+
+	users.cgroup = "/user.slice/user-7.slice/user@7.service/app.slice/vllm@a.service";
+	systems.cgroup = "/system.slice/vllm@a.service";
+	users.job = systems.job = "vllm@a.service";
+	scratch_tree_write("sys/fs/cgroup/user.slice/user-7.slice/user@7.service/vllm@a.service/x",
+			   "");
+	scratch_tree_link("run/systemd/system/vllm@a.service", "/dev/null");
+	assert_int_equal(role_for_command(root_fd, online, users), ROLE_ONLINE);
+	for_each(sign, signs, ARRAY_SIZE(signs)) {
+		char top[4] = { (*sign)[0], (*sign)[1], (*sign)[2] };
+
+		scratch_tree_write(*sign, "");
+		assert_int_equal(role_for_command(root_fd, online, users), ROLE_NONE);
+		assert_int_equal(role_for_command(root_fd, online, systems), ROLE_ONLINE);
+		assert_int_equal(role_for_command(root_fd, offline, users), ROLE_OFFLINE);
+		scratch_tree_remove(top);
+	}
+	scratch_tree_close();
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -220,6 +310,8 @@ int main(void)
 		cmocka_unit_test(
 			the_version_changes_only_with_the_rules_and_an_old_set_stays_usable),
 		cmocka_unit_test(an_abandoned_worker_publishes_nothing_after_the_close),
+		cmocka_unit_test(a_process_seen_online_stays_so_until_it_exits_or_is_named),
+		cmocka_unit_test(a_system_unit_keeps_a_users_unit_of_its_name_from_being_online),
 		cmocka_unit_test(a_resume_reads_and_matches_no_rule),
 	};
 

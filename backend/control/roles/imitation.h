@@ -1,0 +1,13 @@
+/*
+ * Judges whether any user could make a process of their own fit an online MATCH. Such a process
+ * would never be held, and the governor would hold other jobs for it.
+ */
+#ifndef CONTROL_ROLES_IMITATION_H
+#define CONTROL_ROLES_IMITATION_H
+
+#include "control/roles/match.h"
+
+/* Returns how a user would do that, as "cause; fix", or NULL if none can. */
+const char *imitation_describe(const struct match *match, const struct system_units *units);
+
+#endif
