@@ -3,9 +3,9 @@ import signal
 
 import pytest
 
-from support import wait_until
+from support import release, wait_until
 
-from .holding import CONTROL_FOLDER
+from .holding import CONTROL_FOLDER, HOLDER
 from .test_commands import processes, refused
 from .test_doctor import expect, run_doctor
 
@@ -130,6 +130,20 @@ def test_the_governor_lets_go_while_a_consoles_roles_are_missing(guest):
     wait_until(lambda: not is_governed(), "the governor to let go")
     console.signal(signal.SIGCONT)
     wait_until(is_governed, "the console's repair")
+
+
+@pytest.mark.parametrize("commit", release.RELEASES)
+def test_a_release_and_todays_program_read_each_others_roles(guest, commit):
+    folder = guest.new_folder()
+    built = release.build_release(commit, "build/gputop-qos", f"build/{HOLDER}")
+    for name in ("gputop-qos", HOLDER):
+        guest.write(f"{folder}/{name}", (built / name).read_bytes(), mode=0o755)
+    first, second = (guest.job("--name", name).wait_running() for name in ("first", "second"))
+    guest.terminal(f"{folder}/gputop-qos", "--online", "name:first").wait_for(str(first.pid))
+    refused(guest, "suspend", first.pid, message="name:first, set by console")
+    start_serve(guest, "--online", "name:second")
+    assert "it is online" in guest.run(f"{folder}/gputop-qos", "suspend", second.pid,
+                                       status=3).stderr
 
 
 def test_a_users_unit_is_online_only_if_no_system_unit_has_its_name(guest):

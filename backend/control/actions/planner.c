@@ -86,7 +86,9 @@ struct planner *planner_open(const char *name, const struct control *control, st
 	int root_fd = context->is_live ? fcntl(context->root_fd, F_DUPFD_CLOEXEC, 0) : -1;
 
 	if (context->is_live && root_fd < 0) {
-		error_set(error, STATUS_FAILED, "cannot open /: %s", strerror(errno));
+		error_set(error, STATUS_FAILED,
+			  "cannot open /: %s; raise the limit on open files (ulimit -n)",
+			  strerror(errno));
 		return NULL;
 	}
 	struct planner *planner = memory_alloc(1, sizeof(*planner));

@@ -14,19 +14,18 @@ const char *rule_precedence_word(enum rule_precedence precedence)
 	return words[precedence];
 }
 
-bool rule_parse(char *line, struct rule *rule)
+bool rule_parse(char *line, struct rule *rule, struct error *error)
 {
 	const char *word = strsep(&line, " ");
-	struct error ignored;
 
 	for (rule->precedence = 0; line && rule->precedence < PRECEDENCE_COUNT;
 	     rule->precedence++) {
 		if (text_equal(word, rule_precedence_word(rule->precedence))) {
-			rule->match = match_parse(line, -1, &ignored);
+			rule->match = match_parse(line, -1, error);
 			return rule->match != NULL;
 		}
 	}
-	return false;
+	return error_set(error, STATUS_REFUSED, "a line is not a rule");
 }
 
 bool rule_covers(const struct rule *rule, const struct process *process,

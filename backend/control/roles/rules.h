@@ -33,7 +33,7 @@ struct rules {
 /* Returns the word that stands for @precedence in a file. */
 const char *rule_precedence_word(enum rule_precedence precedence);
 /* Sets the precedence and the match of @rule from "PRECEDENCE MATCH". It changes @line. */
-bool rule_parse(char *line, struct rule *rule);
+bool rule_parse(char *line, struct rule *rule, struct error *error);
 /* Returns whether @rule applies to @process. No user's imitation of one of @units becomes online.
  */
 bool rule_covers(const struct rule *rule, const struct process *process,

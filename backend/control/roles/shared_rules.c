@@ -27,6 +27,7 @@ struct rules_file {
 	pid_t publisher;
 	uint32_t checksum;
 	bool is_malformed;
+	struct error problem; /* why a line was refused, if that is known */
 };
 
 static uint32_t add_to_checksum(uint32_t checksum, const char *text)
@@ -45,7 +46,7 @@ static void parse_rule_line(void *context, char *line, size_t length)
 	file->checksum = add_to_checksum(add_to_checksum(file->checksum, line ?: ""), "\n");
 	if (!file->rules)
 		return;
-	if (line && rule_parse(line, &rule))
+	if (line && rule_parse(line, &rule, &file->problem))
 		rules_add(file->rules, rule);
 	else
 		file->is_malformed = true;
@@ -127,6 +128,18 @@ void shared_rules_withdraw(int root_fd, int announce_fd, struct process_id self)
 	files_close(&folder_fd);
 }
 
+/* The fix for a refused MATCH is left out, since it is the other program that must change. */
+static bool set_file_error(const struct rules_file *file, struct error *error)
+{
+	const char *cause = file->problem.text[0] ? file->problem.text : "its file is unreadable";
+
+	return error_set(
+		error, STATUS_REFUSED,
+		"cannot read the roles of gputop-qos process %d: %.*s; quit it, or use the "
+		"same version",
+		file->publisher, (int)strcspn(cause, ";"), cause);
+}
+
 /* Reads every file, and lists the checksums of what they really hold in @published. */
 static bool read_folder(int root_fd, struct process_id self, struct rules *rules,
 			struct announcements *published, struct error *error)
@@ -151,10 +164,7 @@ static bool read_folder(int root_fd, struct process_id self, struct rules *rules
 		struct rules_file file = { .rules = rules, .publisher = writer.pid };
 
 		if (!read_file(folder_fd, entry->d_name, &file))
-			is_whole = error_set(error, STATUS_REFUSED,
-					     "cannot read the roles of gputop-qos process %d; quit "
-					     "it, or use the same version",
-					     writer.pid);
+			is_whole = set_file_error(&file, error);
 		*ARRAY_PUSH(published->items, published->count) =
 			(struct announcement){ writer.pid, file.checksum };
 	}

@@ -41,6 +41,7 @@ TEST(published_roles_count_by_precedence_while_their_writer_lives)
 {
 	struct settings settings = { 0 };
 	struct source_context context = { &settings, .flags = { .publishes_roles = true },
+					  .events = events_new(&system_clock, NULL, NULL),
 					  .root_fd = scratch_tree_open() };
 	struct roles *roles = roles_open(&context, true, &error);
 
@@ -58,6 +59,7 @@ TEST(published_roles_count_by_precedence_while_their_writer_lives)
 
 	scratch_tree_write(FOLDER "/7-70.roles", "online colour:red\n");
 	assert_false(roles_refresh(roles, &error));
+	assert_contains(error.text, "process 7: not a MATCH; quit it");
 	scratch_tree_add_process((struct process_id){ 7, 71 }, 0, "successor", "", "");
 	assert_int_equal(role_now(roles), ROLE_NONE);
 
@@ -65,6 +67,7 @@ TEST(published_roles_count_by_precedence_while_their_writer_lives)
 	assert_false(roles_refresh(roles, &error));
 	roles_close(roles);
 	scratch_tree_close();
+	events_free(context.events);
 }
 
 TEST(a_console_publishes_until_it_closes)
@@ -233,7 +236,7 @@ static enum role role_for_command(int root_fd, struct settings settings, struct 
 TEST(a_process_seen_online_stays_so_until_it_exits_or_is_named)
 {
 	struct settings none = { 0 }, online = { .online = { (char *[]){ "name:vllm" }, 1 } },
-			by_user = { .offline = { (char *[]){ "user:guest" }, 1 } },
+			by_user = { .offline = { (char *[]){ "user:1001" }, 1 } },
 			by_pid = { .offline = { (char *[]){ "pid:30" }, 1 } };
 	int root_fd = scratch_tree_open();
 	struct source_context context = { &online, .flags = { .publishes_roles = true },
