@@ -67,9 +67,9 @@ $(1)/libgputop-qos.a: $$(LIB_SOURCES:%.c=$(1)/obj/%.o)
 $(1)/gputop-qos: $(1)/obj/tui/main.o $(1)/libgputop-qos.a
 	$$(CC) $$($(2)) $$(LDFLAGS) -o $$@ $$^ $$(LIBS)
 
-# Linked with no library but libc: it takes from the archive only what needs no other.
+# Linked with no library but libc and its threads: it takes from the archive only what needs no other.
 $(1)/gputop-qos-hold: $$(call helper_objects,$(1),hold) $(1)/libgputop-qos.a
-	$$(CC) $$($(2)) $$(LDFLAGS) -o $$@ $$^
+	$$(CC) $$($(2)) $$(LDFLAGS) -o $$@ $$^ -pthread
 
 # The only program that links the HTTP libraries.
 $(1)/gputop-qos-net: $$(call helper_objects,$(1),net) $(1)/libgputop-qos.a

@@ -56,10 +56,16 @@ bool procfs_is_same_process(int root_fd, struct process_id id)
 
 bool procfs_read_status(int root_fd, pid_t pid, const char *key, int base, uint64_t *value)
 {
-	char text[16384], label[32], *end;
+	char text[PROCFS_STATUS_BYTES];
 
-	if (files_read(root_fd, text, sizeof(text), "proc/%d/status", pid) < 0)
-		return false;
+	return files_read(root_fd, text, sizeof(text), "proc/%d/status", pid) >= 0 &&
+	       procfs_parse_status(text, key, base, value);
+}
+
+bool procfs_parse_status(const char *text, const char *key, int base, uint64_t *value)
+{
+	char label[32], *end;
+
 	/* The kernel escapes newlines in the name, so a process cannot forge a line. */
 	snprintf(label, sizeof(label), "\n%s:", key);
 	const char *line = strstr(text, label);

@@ -10,6 +10,8 @@
 #include "qos/process_id.h"
 
 /* The fields of /proc/PID/stat that we use. */
+#define PROCFS_STATUS_BYTES 16384 /* room for a status file */
+
 struct procfs_stat {
 	struct process_id id;
 	pid_t parent;
@@ -25,6 +27,8 @@ bool procfs_is_same_process(int root_fd, struct process_id id);
 
 /* Reads the first number after "KEY:" in the status file of a process or thread. */
 bool procfs_read_status(int root_fd, pid_t pid, const char *key, int base, uint64_t *value);
+/* Does that for the text of such a file. */
+bool procfs_parse_status(const char *text, const char *key, int base, uint64_t *value);
 
 /*
  * Returns whether we run in the host's pid namespace. KFD lists the host's pids, so in any other

@@ -6,7 +6,7 @@ from statistics import median
 import pytest
 
 from bench.measuring import side_by_side, stopwatch
-from kernel.holding import Claimant, tracer_of
+from kernel.holding import Claimant, holder_of
 
 pytestmark = pytest.mark.guest(gpus=8, memory=2048)
 
@@ -90,7 +90,7 @@ def test_cpu_memory_and_runlist_cycles(guest, node, figure):
            "0", "rig")
 
     Claimant(guest, node[:1]).place()
-    figure("Holder's resident memory", f"{resident_mib(guest, tracer_of(node[0])):.1f} MiB",
+    figure("Holder's resident memory", f"{resident_mib(guest, holder_of(node[0])):.1f} MiB",
            "2 MiB", "rig")
 
 

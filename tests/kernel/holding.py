@@ -58,7 +58,7 @@ def wait_released(*jobs):
     """Waits until each job has no holder and is running."""
     __tracebackhide__ = True
     for job in jobs:
-        job.wait_until(lambda: not tracer_of(job), "its holder to leave")
+        job.wait_until(lambda: not holder_of(job), "its holder to leave")
         job.wait_running()
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from support import wait_until
 
-from .holding import CONTROL_FOLDER, start_syslog
+from .holding import CONTROL_FOLDER, holder_of, start_syslog
 
 
 def processes(guest, *options):
@@ -48,7 +48,7 @@ def test_suspend_stops_a_job_and_resume_continues_it(guest, ptrace_rule):
 
     assert f"resumed {job.pid}" in guest.gputop("resume", job.pid).stdout
     job.wait_running()
-    assert guest.process_status(job.pid)["TracerPid"] == "0"
+    assert not holder_of(job)
     assert "is not held" in guest.gputop("resume", job.pid).stdout
 
 

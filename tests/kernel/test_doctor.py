@@ -2,7 +2,7 @@
 import pytest
 
 from . import kmt_builds
-from .holding import HOLDER, tracer_of
+from .holding import HOLDER, holder_of, tracer_of
 
 
 def run_doctor(guest, *arguments, program="gputop-qos", wrapper=(), status=0, **options):
@@ -26,7 +26,7 @@ def test_a_sound_node_passes_every_check(guest, rocm):
     expect(checks, "kfd-version", "ok", "KFD 1.17")
     expect(checks, "libhsakmt", "ok", "the same 2 GPUs")
     expect(checks, "doorbells", "ok", "2 mappings")
-    assert not tracer_of(job) and not guest.pids(HOLDER) and not guest.pids("gputop-qos-kmt")
+    assert not holder_of(job) and not guest.pids(HOLDER) and not guest.pids("gputop-qos-kmt")
 
 
 def test_the_kfd_version_is_read_with_any_libhsakmt_or_none(guest):
@@ -76,7 +76,7 @@ def test_a_crowded_gpu_and_dangerous_queues_are_warnings(guest):
     expect(checks, "mqds", "warning", "could crash the kernel")
 
 
-def test_the_role_hold_and_tracer_of_one_process_are_checked(guest):
+def test_the_role_hold_and_holder_of_one_process_are_checked(guest):
     job = guest.job("--name", "server").wait_running()
     checks = run_doctor(guest, job.pid, "--online", "name:server", status=1)
     expect(checks, "role", "failed", "online")

@@ -3,7 +3,7 @@ import stat
 
 from support import wait_until
 
-from .holding import wait_released
+from .holding import holder_of, wait_released
 
 GATE = "/run/gputop-qos/gate.sock"
 ONLINE = ("--online", "--packet-ms", 20, "--think-ms", 40, "--gate", GATE)
@@ -64,7 +64,7 @@ def test_a_peer_in_a_container_becomes_online_and_an_offline_one_is_refused(gues
     serve = start_serve(guest, "--offline", "name:batch")
     serve.wait_for(f"gate, process {offline.pid}: offline processes (name:batch) may not connect")
     assert role_of(guest, offline.pid) == "offline"
-    assert guest.process_status(offline.pid)["TracerPid"] == "0"
+    assert not holder_of(offline)
 
     guest.job("--name", "service", *ONLINE, wrapper=["unshare", "--pid", "--fork", "--kill-child"])
     [pid] = guest.pids("service")

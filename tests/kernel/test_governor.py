@@ -4,7 +4,7 @@ import signal
 
 from support import stays_true, wait_until
 
-from .holding import SYSLOG, tracer_of, wait_no_holders, wait_released
+from .holding import SYSLOG, holder_of, wait_no_holders, wait_released
 
 GATE = "/run/gputop-qos/gate.sock"
 HOST_STALLS = "toggles keep stalling the GPU|its claim lapsed|stalled and killed itself"
@@ -59,14 +59,14 @@ def count_cycles(node, job, requests):
     guest, log_start = node.guest, len(node.serve.stderr)
     guest.gputop("governor", "on")
     wait_until(lambda: any(each["governed"] for each in node.status()["jobs"]), "the claim")
-    first, holder = node.status(), tracer_of(job)
+    first, holder = node.status(), holder_of(job)
     before = [guest.cycles(gpu) for gpu in (0, 1)]
     for done, line in enumerate(["begin 1", "end 1"] * requests, start=1):
         node.send_line(line)
         wait_until(lambda: node.status()["toggles"] == first["toggles"] + done
-                   or tracer_of(job) != holder, "the toggle")
+                   or holder_of(job) != holder, "the toggle")
         is_held = not job.hardware_queues()
-        if node.status()["failures"] != first["failures"] or tracer_of(job) != holder:
+        if node.status()["failures"] != first["failures"] or holder_of(job) != holder:
             assert_host_stalled(node, log_start)
             node.send_line("end 1")
             return None
@@ -79,7 +79,7 @@ def test_a_request_costs_two_cycles_and_none_on_other_gpus(guest):
     node = Node(guest)
     attempts = (count_cycles(node, job, requests=4) for _ in range(5))
     assert next(filter(None, attempts), None) == [8, 0]
-    assert not tracer_of(elsewhere)
+    assert not holder_of(elsewhere)
     assert node.serve.stop() == 0
     wait_released(job)
 
@@ -93,7 +93,7 @@ def test_new_jobs_are_governed_and_an_operators_resume_overrides_that(guest):
 
     guest.gputop("resume", job.pid)
     node.serve.wait_for("an operator resumed it")
-    stays_true(lambda: not tracer_of(job), "it is left alone", 2)
+    stays_true(lambda: not holder_of(job), "it is left alone", 2)
     job.wait_running()
     guest.gputop("governor", "on")
     job.wait_still()
@@ -172,4 +172,4 @@ def test_a_dry_run_touches_nothing(guest):
     node.send_line("begin 1")
     node.serve.wait_for(f"would suspend {job.pid}")
     job.wait_running()
-    assert (tracer_of(job), guest.cycles(0)) == (0, before)
+    assert (holder_of(job), guest.cycles(0)) == (0, before)

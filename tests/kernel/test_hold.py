@@ -3,7 +3,7 @@ import signal
 
 import pytest
 
-from .holding import Claimant, hold, tracer_of, wait_no_holders, wait_released
+from .holding import Claimant, hold, holder_of, wait_no_holders, wait_released
 
 pytestmark = pytest.mark.usefixtures("ptrace_rule")
 MANY_QUEUES = ("--gpus", "0,1", "--queues", 10, "--sdma", 2, "--xgmi", 2)
@@ -19,7 +19,7 @@ def test_the_first_suspend_of_a_fresh_job_works(guest):
     job.assert_still()
     bystander.wait_running()
     resume(guest, job)
-    assert not tracer_of(job)
+    assert not holder_of(job)
     job.wait_running()
     assert job.stop() == 0
 
@@ -58,7 +58,7 @@ def test_the_deadline_ends_a_hold(guest):
 def test_the_job_resumes_when_its_holder_is_killed_or_stopped(guest, fault):
     job = guest.job("--queues", 2)
     hold(guest, job)
-    guest.kill(tracer_of(job), fault)
+    guest.kill(holder_of(job), fault)
     wait_released(job)
     hold(guest, job)
     job.assert_still()

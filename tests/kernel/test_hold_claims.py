@@ -8,8 +8,8 @@ import pytest
 
 from support import stays_true, wait_until
 
-from .holding import (CONTROL_FOLDER, DESTROY_QUEUE_IOCTL, HOLDER, RUNTIME_ENABLE_IOCTL, Claimant,
-                      tracer_of, wait_in_ioctl, wait_no_holders, wait_released)
+from .holding import (CONTROL_FOLDER, DESTROY_QUEUE_IOCTL, RUNTIME_ENABLE_IOCTL, Claimant,
+                      holder_of, tracer_of, wait_in_ioctl, wait_no_holders, wait_released)
 
 pytestmark = pytest.mark.usefixtures("ptrace_rule")
 MINUTE_MS = 60000
@@ -25,7 +25,7 @@ def test_queues_stay_suspended_while_any_claim_is_active(guest):
     first, second = Claimant(guest, [job]).place(), Claimant(guest, [job]).place()
     assert first.placed["queues"] == second.placed["queues"] == 3
     status = second.status()
-    assert status["holder"] == tracer_of(job) and status["suspended"]
+    assert status["holder"] == holder_of(job) and status["suspended"]
     assert [(claim["own"], claim["who"], claim["claimant"]) for claim in status["claims"]] == [
         (0, "tester", first.process.pid), (1, "tester", second.process.pid)]
     assert int(guest.process_status(status["holder"])["VmHWM"].split()[0]) < 2048
@@ -95,14 +95,14 @@ def test_ranks_get_their_minimum_run_together_without_the_governor(guest):
 def test_a_holder_lingers_only_while_its_claimant_lives(guest):
     jobs = start_ranks(guest, 2)
     console = Claimant(guest, jobs, "--linger-ms", 10 * MINUTE_MS).place()
-    holders = [tracer_of(job) for job in jobs]
+    holders = [holder_of(job) for job in jobs]
     for _ in range(20):
         console.send("drop").expect("ended", message="the claim was dropped")
         console.place()
     console.send("drop").expect("ended")
     for job in jobs:
         job.wait_running()
-    assert [tracer_of(job) for job in jobs] == holders
+    assert [holder_of(job) for job in jobs] == holders
     assert console.status() == {"type": "status", "holder": holders[0], "suspended": 0,
                                 "claims": []}
     console.process.signal(signal.SIGKILL)
@@ -130,7 +130,7 @@ def test_all_ranks_resume_when_one_holder_fails_after_the_claimant_exits(guest, 
     jobs = start_ranks(guest, 4)
     Claimant(guest, jobs).place().leave()
     jobs[3].assert_still()
-    guest.kill(tracer_of(jobs[1]), fault)
+    guest.kill(holder_of(jobs[1]), fault)
     wait_released(*jobs)
 
 
@@ -142,7 +142,7 @@ def test_the_rank_that_ended_the_hold_is_named(guest):
     wait_released(*jobs[:2])
 
     claimant = Claimant(guest, jobs[:2]).place()
-    guest.kill(tracer_of(jobs[1]), signal.SIGKILL)
+    guest.kill(holder_of(jobs[1]), signal.SIGKILL)
     assert "was killed" in claimant.expect("ended", pid=jobs[1].pid)["message"]
     wait_released(*jobs[:2])
 
@@ -194,29 +194,29 @@ def test_only_root_on_the_host_with_a_safe_folder_can_claim(guest):
 def test_release_needs_neither_the_socket_nor_the_claimant(guest):
     held, free = start_ranks(guest, 2)
     owner = Claimant(guest, [held]).place()
-    holder = tracer_of(held)
+    holder = holder_of(held)
     operator = Claimant(guest, [held, free])
     guest.run("rm", "-r", CONTROL_FOLDER)
     assert operator.status()["holder"] == holder
     owner.process.signal(signal.SIGSTOP)
     operator.send("release").expect("released", pid=held.pid, held=1, repaired=0, message="")
-    assert not tracer_of(held)
+    assert not holder_of(held)
     operator.expect("released", pid=free.pid, held=0, repaired=0, message="")
     held.wait_running()
     owner.process.signal(signal.SIGCONT)
     owner.expect("ended")
 
 
-def test_release_kills_a_holder_that_ignores_sigterm_and_no_other_tracer(guest):
+def test_release_kills_a_holder_that_is_slow_to_leave_and_no_other_tracer(guest):
     held, debugged = start_ranks(guest, 2)
-    guest.sh(f'cp "$(command -v rig-debugger)" /tmp/{HOLDER}')
-    stuck_holder = guest.start("sh", "-c", f"trap '' TERM; exec /tmp/{HOLDER} {held.pid} "
-                               "seize enable acknowledge snapshot suspend pause")
+    hold(guest, held)
     debugger = guest.start("rig-debugger", debugged.pid, "seize", "pause")
-    for tracer in stuck_holder, debugger:
-        tracer.wait_for("paused")
+    debugger.wait_for("paused")
+    # Leaving takes four preemptions, and so longer than the 3 s that a holder is given.
+    guest.set_knob("rig_preempt_delay_us", 1_200_000)
     operator = Claimant(guest, [held, debugged]).send("release")
     operator.expect("released", held=1, killed=1, message="")
+    guest.set_knob("rig_preempt_delay_us", 0)
     operator.expect("released", held=0, killed=0, message="")
     wait_released(held)
     assert tracer_of(debugged) == debugger.pid

@@ -5,7 +5,7 @@ import pytest
 
 from support import stays_true, wait_until
 
-from .holding import (SUPERVISOR, Claimant, children_of, hold, start_syslog, tracer_of,
+from .holding import (SUPERVISOR, Claimant, children_of, hold, start_syslog, holder_of,
                       wait_no_holders, wait_released)
 
 pytestmark = pytest.mark.usefixtures("ptrace_rule")
@@ -45,7 +45,7 @@ def make_v1_freezer(guest):
 
 def test_a_pending_signal_is_delivered_after_a_stopped_holder_dies(guest):
     job = held_job(guest)
-    holder = tracer_of(job)
+    holder = holder_of(job)
     guest.kill(holder, signal.SIGSTOP)
     job.signal(signal.SIGTERM)
     assert job.wait() == 0
@@ -58,7 +58,7 @@ def test_no_signal_is_lost_when_the_holder_is_killed_during_a_burst(guest):
     guest.sh(burst)
     wait_counted(job, 500)
     job.assert_still()
-    guest.sh(f"{burst}; kill -KILL {tracer_of(job)}; {burst}")
+    guest.sh(f"{burst}; kill -KILL {holder_of(job)}; {burst}")
     wait_counted(job, 1500)
     wait_released(job)
 
@@ -66,7 +66,7 @@ def test_no_signal_is_lost_when_the_holder_is_killed_during_a_burst(guest):
 @pytest.mark.parametrize("control", ["cgroup.freeze", "cgroup.kill"])
 def test_the_job_resumes_when_the_holders_cgroup_is_frozen_or_killed(guest, control):
     job = held_job(guest)
-    cgroup = make_cgroup(guest, tracer_of(job), *guest.pids(SUPERVISOR))
+    cgroup = make_cgroup(guest, holder_of(job), *guest.pids(SUPERVISOR))
     guest.write(f"{cgroup}/{control}", 1)
     wait_released(job)
 
@@ -124,7 +124,7 @@ def test_a_stopped_job_is_held_and_stays_stopped_afterwards(guest, ending):
     wait_until(lambda: state_of(guest, job.pid) == "T", "the stop")
     hold(guest, job)
     assert not job.hardware_queues()
-    guest.kill(tracer_of(job), ending)
+    guest.kill(holder_of(job), ending)
     wait_until(lambda: job.hardware_queues() and state_of(guest, job.pid) == "T", "the release")
     stays_true(lambda: state_of(guest, job.pid) == "T", "it stays stopped", 0.2)
     job.signal(signal.SIGCONT)
@@ -206,7 +206,7 @@ def test_a_queue_destroy_returns_when_the_holder_dies_as_the_gpu_hangs(guest):
     """
     job, _ = held_job(guest, "--queues", 2, "--signal-thread"), guest.job()
     guest.set_knob("queue_preemption_timeout_ms", 500)
-    guest.kill(tracer_of(job), signal.SIGSTOP)
+    guest.kill(holder_of(job), signal.SIGSTOP)
     job.signal(signal.SIGUSR2)
     job.wait_for("destroying queue 1")
     guest.set_knob("rig_hung_gpus", 1)
@@ -227,7 +227,7 @@ def test_a_job_exits_when_holder_and_command_die_as_its_runtime_shuts_down(guest
     before = guest.cycles(0)
     command.send("place")
     wait_until(lambda: guest.cycles(0) != before, "ENABLE")
-    holder = tracer_of(job)
+    holder = holder_of(job)
     guest.kill(command.process.pid)
     guest.kill(holder)
     job.signal(signal.SIGTERM)

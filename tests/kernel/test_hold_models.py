@@ -5,7 +5,7 @@ import pytest
 
 from support import wait_until
 
-from .holding import tracer_of, wait_no_holders, wait_released
+from .holding import holder_of, wait_no_holders, wait_released
 
 pytestmark = pytest.mark.usefixtures("ptrace_rule")
 
@@ -30,7 +30,7 @@ def test_amds_runtime_is_held_continues_and_exits_cleanly(guest, rocr_job):
     wait_released(job)
     assert wait_state(guest, job, "busy")["packets_per_s"] > 0
     guest.gputop("suspend", job.pid)
-    guest.kill(tracer_of(job), signal.SIGKILL)
+    guest.kill(holder_of(job), signal.SIGKILL)
     wait_released(job)
 
     guest.gputop("suspend", job.pid)
@@ -53,7 +53,7 @@ def test_other_schedulers_and_partitions_are_held(guest, gpus):
     job.wait_for("created queue 6")
     job.wait_still()
 
-    guest.kill(tracer_of(job), signal.SIGKILL)
+    guest.kill(holder_of(job), signal.SIGKILL)
     wait_released(job)
     job.wait_until(lambda: len(job.hardware_queues()) == 7, "all its queues")
     guest.gputop("suspend", job.pid)

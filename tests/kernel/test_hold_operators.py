@@ -8,7 +8,7 @@ import pytest
 from support import wait_until
 from support.job import Job
 
-from .holding import (RUNTIME_ENABLE_IOCTL, children_of, start_syslog, tracer_of, wait_in_ioctl,
+from .holding import (RUNTIME_ENABLE_IOCTL, children_of, start_syslog, holder_of, wait_in_ioctl,
                       wait_no_holders, wait_released)
 from .test_console import open_console
 
@@ -94,9 +94,9 @@ def test_holding_eight_ranks_halves_the_latency_of_a_container(guest, ptrace_rul
     inside = guest.run("nsenter", "--target", workers[0].pid, "--pid", "--mount",
                        "gputop-qos", "suspend", 2, status=3)
     assert "run on the host" in inside.stderr
-    assert not any(map(tracer_of, workers))
+    assert not any(map(holder_of, workers))
 
-    guest.kill(tracer_of(ranks[5]), signal.SIGKILL)
+    guest.kill(holder_of(ranks[5]), signal.SIGKILL)
     console.wait_for(f"the holder of {ranks[5].pid} was killed")
     wait_released(*ranks)
 
@@ -114,7 +114,7 @@ def test_ranks_that_a_script_held_end_together_and_syslog_says_why(guest, ptrace
     log.wait_for(re.compile(rf"second's hold on {ranks[0].pid} ended after .* time limit"))
     wait_released(ranks[0])
     guest.gputop("suspend", ranks[0].pid)
-    guest.kill(tracer_of(ranks[0]), signal.SIGKILL)
+    guest.kill(holder_of(ranks[0]), signal.SIGKILL)
     log.wait_for(f"the holder of {ranks[0].pid} was killed")
 
 
@@ -166,7 +166,7 @@ def test_resume_all_works_despite_a_stopped_console_and_holder(guest, ptrace_rul
     console.wait_for(f"suspended {job.pid}")
     guest.gputop("suspend", other.pid)
     console.signal(signal.SIGSTOP)
-    guest.kill(tracer_of(other), signal.SIGSTOP)
+    guest.kill(holder_of(other), signal.SIGSTOP)
     assert f"resumed {job.pid}" in guest.gputop("resume", "--all").stdout
     assert on_hardware(guest) == {job.pid, other.pid}
     console.signal(signal.SIGCONT)
@@ -195,7 +195,7 @@ def test_a_confirmation_does_not_suspend_a_process_that_reused_the_pid(guest):
     before = guest.cycles()
     console.press("y")
     console.wait_for(f"there is no process {job.pid}")
-    assert not tracer_of(new_job) and guest.cycles() == before
+    assert not holder_of(new_job) and guest.cycles() == before
     new_job.wait_running()
 
 
@@ -218,7 +218,7 @@ def test_a_read_only_console_and_command_touch_nothing(guest):
     console.press("q")
     assert console.wait_exit() == 0
     assert "--readonly" in guest.gputop("resume", "--all", "--readonly", status=3).stderr
-    assert guest.cycles() == before and not tracer_of(free)
+    assert guest.cycles() == before and not holder_of(free)
     held.assert_still()
 
 

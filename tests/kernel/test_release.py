@@ -3,7 +3,7 @@ import pytest
 
 from support import release
 
-from .holding import HOLDER, tracer_of, wait_no_holders, wait_released
+from .holding import HOLDER, holder_of, wait_no_holders, wait_released
 
 PROGRAMS = ("gputop-qos", HOLDER)
 
@@ -29,7 +29,7 @@ def held_job(old_programs, guest, ptrace_rule):
     guest.run(f"{folder}/gputop-qos", "suspend", job.pid, "--for", "4m",
               env={"SUDO_USER": "earlier"})
     job.assert_still()
-    assert guest.readlink(f"/proc/{tracer_of(job)}/exe") == f"{folder}/{HOLDER}"
+    assert guest.readlink(f"/proc/{holder_of(job)}/exe") == f"{folder}/{HOLDER}"
     return job
 
 
@@ -43,7 +43,7 @@ def shown_hold(guest, job):
 def test_an_old_hold_is_shown_and_ended(guest, held_job, which):
     hold = shown_hold(guest, held_job)
     assert hold == {**hold, "by": "earlier", "kind": "script", "ours": False, "claims": 1,
-                    "queues": 4, "holder_pid": tracer_of(held_job)}
+                    "queues": 4, "holder_pid": holder_of(held_job)}
     assert 0 < hold["left_ms"] <= 240_000
     held_job.assert_still()
     guest.gputop("resume", held_job.pid if which == "PID" else which)
@@ -52,7 +52,7 @@ def test_an_old_hold_is_shown_and_ended(guest, held_job, which):
 
 
 def test_suspend_joins_an_old_hold(guest, held_job):
-    old_holder = tracer_of(held_job)
+    old_holder = holder_of(held_job)
     guest.gputop("suspend", held_job.pid, env={"SUDO_USER": "later"})
     held_job.assert_still()
     hold = shown_hold(guest, held_job)

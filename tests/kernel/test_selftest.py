@@ -10,7 +10,7 @@ from support import wait_until
 from support.paths import BUILD, TOP
 
 from . import kmt_builds
-from .holding import CONTROL_FOLDER, HOLDER, tracer_of
+from .holding import CONTROL_FOLDER, HOLDER, holder_of
 
 CHILD = "gputop-qos-kmt"
 CHECKS = ["queues", "attached", "stopped", "resumed", "toggled", "holder-killed", "exit-while-held"]
@@ -76,7 +76,7 @@ def test_selftest_asks_before_disturbing_other_jobs(guest, program):
     terminal.press("C-c")
     assert terminal.wait_exit() == 1
     terminal.wait_for("interrupted")
-    assert not tracer_of(job)
+    assert not holder_of(job)
     job.wait_running().stop()
     wait_clean(guest)
 
@@ -102,7 +102,7 @@ def test_killing_selftest_leaves_nothing_behind(guest, program):
 def test_a_suspend_that_has_no_effect_fails_selftest(guest, program, tmp_path):
     objects = [BUILD / f"obj/backend/helpers/hold/{source.stem}.o"
                for source in TOP.glob("backend/helpers/hold/*.c")]
-    subprocess.run(["cc", f"-I{TOP}/backend", "-Wl,--wrap=ioctl", "-o", tmp_path / HOLDER,
+    subprocess.run(["cc", "-pthread", f"-I{TOP}/backend", "-Wl,--wrap=ioctl", "-o", tmp_path / HOLDER,
                     TOP / "tests/kernel/noop_suspend.c", *objects, BUILD / "libgputop-qos.a"],
                    check=True)
     guest.write(f"{os.path.dirname(program)}/{HOLDER}", (tmp_path / HOLDER).read_bytes(), 0o755)

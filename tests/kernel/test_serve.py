@@ -5,7 +5,7 @@ import signal
 
 from support import TOP, wait_until
 
-from .holding import CONTROL_FOLDER, SYSLOG, tracer_of, wait_released
+from .holding import CONTROL_FOLDER, SYSLOG, holder_of, wait_released
 
 GATE = "/run/gputop-qos/gate.sock"
 OPERATOR = {"SUDO_USER": "operator"}
@@ -33,7 +33,7 @@ class Node:
     def wait_governed(self):
         before = self.status()["toggles"]
         self.serve.wait_until(lambda: self.status()["toggles"] > before + 1, "toggles")
-        assert tracer_of(self.offline)
+        assert holder_of(self.offline)
 
 
 def test_the_governor_command_controls_serve_and_syslog_names_the_user(guest):

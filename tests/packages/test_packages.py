@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from kernel.holding import holder_of
 from support import BUILD
 
 TOP = Path(__file__).parents[2]
@@ -50,7 +51,7 @@ def check_demo_and_hold(guest, program):
     job = guest.job().wait_running()
     guest.run(program, "suspend", job.pid)
     job.assert_still()
-    holder = guest.process_status(job.pid)["TracerPid"]
+    holder = holder_of(job)
     assert guest.readlink(f"/proc/{holder}/exe").startswith(f"{Path(program).parents[1]}/libexec/")
     guest.run(program, "resume", job.pid)
     job.wait_running()

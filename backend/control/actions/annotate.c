@@ -1,6 +1,7 @@
 #include "control/actions/annotate.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "control/actions/control_private.h"
@@ -108,51 +109,75 @@ static enum offline_state foreign_hold_state(const struct hold_status *status)
 	return state;
 }
 
-/* Sets the hold of @process if it has one, and returns whether other programs hold it. */
-static enum offline_state add_hold(struct control *control, struct snapshot *draft,
-				   struct process *process)
-{
-	struct hold_status status;
+struct hold_search {
+	const struct control *control;
+	struct snapshot *draft;
+	enum offline_state others; /* whether other programs hold any process */
+};
 
-	if (!control->holders->ops->inspect(control->holders, &process->id, &status))
-		return OFFLINE_RUNNING;
+/* Sets the hold of @process if it has one, and returns whether other programs hold it. */
+static enum offline_state add_hold(const struct hold_search *search, struct process *process,
+				   const struct hold_status *status)
+{
+	const struct source_context *context = search->control->context;
 	/*
 	 * Only root can read the claims. For any other user, a process that has a holder counts as
 	 * held if it is off the GPU's runlist.
 	 */
-	bool hides_claims = control->context->is_live && geteuid() != 0;
+	bool hides_claims = context->is_live && geteuid() != 0;
 
-	if (hides_claims ? process->state != PROCESS_OFF_RUNLIST : !is_held(&status))
+	if (hides_claims ? process->state != PROCESS_OFF_RUNLIST : !is_held(status))
 		return hides_claims && process->state != PROCESS_BUSY ? OFFLINE_UNKNOWN
-								      : foreign_hold_state(&status);
+								      : foreign_hold_state(status);
 	process->hold =
-		summarize_claims(draft->arena, &status, clock_now_ns(control->context->clock));
+		summarize_claims(search->draft->arena, status, clock_now_ns(context->clock));
 	process->state = PROCESS_HELD;
 	process->state_ms = process->hold->held_ms;
-	return hides_claims ? OFFLINE_HELD : foreign_hold_state(&status);
+	return hides_claims ? OFFLINE_HELD : foreign_hold_state(status);
+}
+
+static void visit_holder(void *context, struct process_id id, const struct hold_status *status)
+{
+	struct hold_search *search = context;
+	struct process *process = (struct process *)snapshot_process(search->draft, id.pid);
+	enum offline_state state = OFFLINE_RUNNING;
+
+	if (process && process_id_equal(process->id, id))
+		state = add_hold(search, process, status);
+	if (state != OFFLINE_RUNNING && search->others != OFFLINE_HELD)
+		search->others = state;
+}
+
+static void add_holds(struct control *control, struct snapshot *draft)
+{
+	struct hold_search search = { control, draft, OFFLINE_RUNNING };
+	int error = control->holders->ops->inspect_all(control->holders, visit_holder, &search);
+
+	if (error && draft->process_count) {
+		draft_set_source(
+			draft, "holds", SOURCE_STALE, (struct opt_int){ 0 },
+			arena_format(draft->arena,
+				     "cannot look for holders: %s; a held job may not show as held",
+				     strerror(error)));
+		if (search.others == OFFLINE_RUNNING)
+			search.others = OFFLINE_UNKNOWN;
+	}
+	hold_tracker_sample_others(&control->tracker, search.others,
+				   clock_now_ns(control->context->clock));
 }
 
 static void add_roles_and_holds(struct source *source, struct snapshot *draft,
 				const struct sample_request *request)
 {
 	struct control *control = CONTAINER_OF(source, struct annotate_source, source)->control;
-	enum offline_state others = OFFLINE_RUNNING;
 	struct error error;
 
 	(void)request;
 	if (!roles_refresh(control->roles, &error))
 		draft_set_source(draft, "roles", SOURCE_STALE, (struct opt_int){ 0 }, error.text);
 	control->sampled_roles_version = roles_assign(control->roles, draft);
-	if (!control->holders)
-		return;
-	for_each(process, draft->processes, draft->process_count) {
-		enum offline_state state = add_hold(control, draft, process);
-
-		if (state != OFFLINE_RUNNING && others != OFFLINE_HELD)
-			others = state;
-	}
-	hold_tracker_sample_others(&control->tracker, others,
-				   clock_now_ns(control->context->clock));
+	if (control->holders)
+		add_holds(control, draft);
 }
 
 static void close_source(struct source *source)

@@ -56,6 +56,9 @@ static enum hold_cause place_claim(struct connections *connections, struct conne
 
 	if (!process_id_equal(message->process, connections->process))
 		return HOLD_NO_PROCESS;
+	/* Unless we see its signals, only the limit frees a job that has been told to end. */
+	if (!connections->sees_signals && event.terms.limit_ns == HOLD_NO_LIMIT)
+		event.terms.limit_ns = HOLD_UNWATCHED_LIMIT_NS;
 	if (event.slot < 0)
 		return HOLD_TOO_MANY_CLAIMS;
 	if (!claims_step(connections->claims, &event, now_ns))
@@ -126,6 +129,8 @@ static enum hold_cause handle_request(struct connections *connections,
 		return claims_is_live(&connections->claims->slots[connection->slot])
 			       ? HOLD_BAD_REQUEST
 			       : HOLD_OK;
+	if (type == CLAIMS_ATTACH)
+		connections->claims->slots[connection->slot].terms.release_signals = message->claim;
 	if (type == CLAIMS_ATTACH && message->process.pid &&
 	    !watch_next_rank(connections, connection->slot, message->process.pid))
 		apply_event(connections, CLAIMS_PEER_ENDED, connection->slot, now_ns);

@@ -31,6 +31,7 @@ struct connection {
 struct connections {
 	struct claims *claims;
 	struct process_id process;
+	bool sees_signals; /* the holder can tell when the job is told to end */
 	struct connection all[CONNECTIONS_MAX];
 };
 

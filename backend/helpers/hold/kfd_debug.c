@@ -5,8 +5,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "base/files.h"
 #include "helpers/hold/watchdog.h"
+#include "qos/memory.h"
 
 /*
  * While debugging is on, the job's runtime waits for an acknowledgement at each start and shutdown,
@@ -15,17 +15,6 @@
 #define ACKNOWLEDGEMENTS 4
 #define DEBUGGED_LOOKS 10
 #define DEBUGGED_PAUSE_MS 20
-
-bool kfd_debug_has_queues(pid_t pid)
-{
-	DIR *queues = files_open_folder(AT_FDCWD, "/sys/class/kfd/kfd/proc/%d/queues", pid);
-	uint32_t id;
-	bool any = queues && files_next_numbered(queues, &id);
-
-	if (queues)
-		closedir(queues);
-	return any;
-}
 
 static int debug_ioctl(struct kfd_debug *driver, enum kfd_debug_op op, struct kfd_debug_args *args)
 {
@@ -48,10 +37,12 @@ static int preempting_ioctl(struct kfd_debug *driver, enum kfd_debug_op op,
 	return result;
 }
 
-static struct hold_outcome open_device(struct kfd_debug *driver)
+struct hold_outcome kfd_debug_open(struct kfd_debug *driver)
 {
 	struct kfd_version version;
 
+	if (driver->fd > 0)
+		return hold_outcome(HOLD_OK, 0);
 	watchdog_extend(); /* opening waits for other processes' teardown */
 	driver->fd = open("/dev/kfd", O_RDWR | O_CLOEXEC);
 	if (driver->fd < 0 || ioctl(driver->fd, KFD_GET_VERSION, &version))
@@ -66,7 +57,7 @@ static struct hold_outcome open_device(struct kfd_debug *driver)
  * whose death would then resume nothing. A query tells beforehand. A holder that was just killed
  * can count as that debugger for a moment.
  */
-static struct hold_outcome check_not_debugged(struct kfd_debug *driver)
+struct hold_outcome kfd_debug_check_not_debugged(struct kfd_debug *driver)
 {
 	for (int look = 0; look < DEBUGGED_LOOKS; look++) {
 		struct kfd_debug_args args = { 0 };
@@ -112,32 +103,40 @@ static int enable_debugging(struct kfd_debug *driver, int null_fd)
 	return result;
 }
 
-struct hold_outcome kfd_debug_enable(struct kfd_debug *driver, pid_t pid)
+struct hold_outcome kfd_debug_enable(struct kfd_debug *driver)
 {
-	struct hold_outcome outcome;
-	int null_fd, result;
+	int null_fd = open("/dev/null", O_WRONLY | O_CLOEXEC), result;
 
-	driver->pid = pid;
-	outcome = open_device(driver);
-	if (!outcome.cause)
-		outcome = check_not_debugged(driver);
-	if (outcome.cause)
-		return outcome;
-	null_fd = open("/dev/null", O_WRONLY | O_CLOEXEC);
 	if (null_fd < 0)
 		return hold_outcome(HOLD_SYSTEM_ERROR, errno);
 	result = enable_debugging(driver, null_fd);
 	close(null_fd);
-	return result ? kfd_debug_failure(result) : outcome;
+	if (result == -EALREADY)
+		return hold_outcome(HOLD_DEBUGGED, 0);
+	return result ? kfd_debug_failure(result) : hold_outcome(HOLD_OK, 0);
 }
 
-void kfd_debug_disable(struct kfd_debug *driver)
+/* The driver records the caller of ENABLE as the owner before it finds that one exists. */
+bool kfd_debug_reclaim(struct kfd_debug *driver)
 {
 	struct kfd_debug_args args = { 0 };
+	int result = debug_ioctl(driver, KFD_OP_QUERY_EVENT, &args);
 
-	if (driver->enabled)
-		preempting_ioctl(driver, KFD_OP_DISABLE, &args);
-	driver->enabled = false;
+	if (result && result != -EAGAIN)
+		return false;
+	kfd_debug_enable(driver);
+	/* A holder that was killed inside its ENABLE has not acknowledged anything. */
+	acknowledge_runtime_event(driver);
+	return true;
+}
+
+int kfd_debug_disable(struct kfd_debug *driver)
+{
+	struct kfd_debug_args args = { 0 };
+	int result = preempting_ioctl(driver, KFD_OP_DISABLE, &args);
+
+	driver->enabled = result == -EPERM;
+	return result;
 }
 
 int kfd_debug_runtime_changed(struct kfd_debug *driver)
@@ -169,8 +168,9 @@ int kfd_debug_snapshot(struct kfd_debug *driver, struct kfd_queue_entry entries[
 // NOLINTNEXTLINE(readability-non-const-parameter): the driver writes to ids
 int kfd_debug_suspend(struct kfd_debug *driver, uint32_t *ids, uint32_t count, uint8_t grace)
 {
+	/* Older drivers turn a grace period of 0 into 1, but newer ones leave the long default. */
 	struct kfd_debug_args args = {
-		.suspend = { .ids = (uintptr_t)ids, .count = count, .grace = grace },
+		.suspend = { .ids = (uintptr_t)ids, .count = count, .grace = MAX(grace, 1U) },
 	};
 
 	return preempting_ioctl(driver, KFD_OP_SUSPEND, &args);

@@ -1,6 +1,7 @@
 /*
- * The KFD debug ioctls on one process. The caller must be that process's tracer. A function that
- * returns an int gives a negative errno value on failure.
+ * The KFD debug ioctls on one process. For ENABLE the calling thread must be that process's tracer,
+ * and under the older ptrace rule for every other call but DISABLE too. A function that returns an
+ * int gives a negative errno value on failure.
  */
 #ifndef HELPERS_HOLD_KFD_DEBUG_H
 #define HELPERS_HOLD_KFD_DEBUG_H
@@ -10,19 +11,24 @@
 #include "hold/protocol/types.h"
 #include "node/kfd/kfd_abi.h"
 
+/* Zero it, and set pid. */
 struct kfd_debug {
 	pid_t pid;
-	int fd;
+	int fd;	      /* 0 until it is opened */
 	bool enabled; /* ENABLE was tried; even a failed one can need a DISABLE */
 	uint32_t runtime_state;
 };
 
-/* Returns whether the process has GPU queues. It reads sysfs, so it needs no attachment. */
-bool kfd_debug_has_queues(pid_t pid);
-/* Opens the device, enables debugging and acknowledges runtime events in advance. */
-struct hold_outcome kfd_debug_enable(struct kfd_debug *driver, pid_t pid);
-/* Resumes every queue. Does nothing unless enabled. */
-void kfd_debug_disable(struct kfd_debug *driver);
+/* Opens /dev/kfd, unless it is open. The caller's exit will then preempt every GPU once. */
+struct hold_outcome kfd_debug_open(struct kfd_debug *driver);
+/* Returns HOLD_DEBUGGED if the process is in debug mode. If it is not, the kernel logs a line. */
+struct hold_outcome kfd_debug_check_not_debugged(struct kfd_debug *driver);
+/* Enables debugging and acknowledges runtime events in advance. */
+struct hold_outcome kfd_debug_enable(struct kfd_debug *driver);
+/* If the process is in debug mode, makes us the owner of that session and returns true. */
+bool kfd_debug_reclaim(struct kfd_debug *driver);
+/* Ends the debug mode, which resumes every queue. */
+int kfd_debug_disable(struct kfd_debug *driver);
 /* Returns 1 if the job's runtime has started or shut down since the last call, else 0. */
 int kfd_debug_runtime_changed(struct kfd_debug *driver);
 /* Returns the number of queues, and clears their new flag, without which none can be suspended. */

@@ -1,8 +1,8 @@
 /*
  * gputop-qos-hold, the holder: it keeps one process's GPU queues suspended. The kernel resumes them
- * when the holder ends, for whatever reason, which is why it is a small process of its own. gputop-
- * qos starts it as `gputop-qos-hold hold|repair PID START_TIME`, with a socket to itself as
- * descriptor 3.
+ * when the holder ends, for whatever reason, which is why it is a small process of its own. The
+ * main program starts it as `gputop-qos-hold hold|repair PID START_TIME`, with a socket to itself
+ * as descriptor 3.
  */
 #include <fcntl.h>
 #include <signal.h>
@@ -23,8 +23,7 @@
 #include "qos/error.h"
 #include "qos/text.h"
 
-/* The holder must get the CPU: the job's signals wait for it, and its watchdog kills it if starved.
- */
+/* The holder must get the CPU: requests wait for it, and its watchdog kills it if it is starved. */
 #define NICENESS (-10)
 
 static bool parse_arguments(int argc, char **argv, struct process_id *process, bool *repair)
@@ -46,8 +45,7 @@ static bool has_claimant(void)
 	return fstat(HOLD_SOCKET_FIRST_FD, &first) == 0 && S_ISSOCK(first.st_mode);
 }
 
-/* Under cgroup v1 a frozen process cannot even be killed, which would defeat watchdog and deadline.
- */
+/* Under cgroup v1 a frozen process cannot even be killed, which would defeat the watchdog. */
 static void leave_freezer(void)
 {
 	int fd = open("/sys/fs/cgroup/freezer/cgroup.procs", O_WRONLY | O_CLOEXEC);
@@ -65,7 +63,7 @@ static bool detach_from_caller(void)
 
 	sigfillset(&all);
 	sigprocmask(SIG_SETMASK, &all, NULL);
-	signal(SIGCHLD, SIG_DFL); /* if it were ignored, the job's stops would raise none */
+	signal(SIGCHLD, SIG_DFL); /* if it were ignored, the supervisor could not wait for us */
 	child = fork();
 	if (child > 0)
 		_exit(STATUS_DONE);
@@ -77,7 +75,7 @@ static bool detach_from_caller(void)
 	return true;
 }
 
-static struct hold_outcome prepare_process(struct hold_target *target, bool repair)
+static struct hold_outcome prepare_process(struct process_id process, bool repair, int *root_fd)
 {
 	int error;
 
@@ -85,46 +83,54 @@ static struct hold_outcome prepare_process(struct hold_target *target, bool repa
 		return hold_outcome(HOLD_NOT_ROOT, 0);
 	if (!procfs_in_host_pid_namespace())
 		return hold_outcome(HOLD_PID_NAMESPACE, 0);
-	if (target->process.pid <= 1 || !target->process.start_time)
+	if (process.pid <= 1 || !process.start_time)
 		return hold_outcome(HOLD_BAD_REQUEST, 0);
 	if (!detach_from_caller())
 		return hold_outcome(HOLD_SYSTEM_ERROR, errno);
-	target->root_fd = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
-	if (target->root_fd < 0)
+	*root_fd = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (*root_fd < 0)
 		return hold_outcome(HOLD_SYSTEM_ERROR, errno);
-	error = repair ? 0 : supervisor_start(target->root_fd, target->process);
+	error = repair ? 0 : supervisor_start(*root_fd, process);
 	if (!error)
 		error = watchdog_start();
 	return hold_outcome(error ? HOLD_SYSTEM_ERROR : HOLD_OK, error);
 }
 
-static struct hold_outcome hold_target(struct hold_target *target)
+static struct hold_outcome run_hold(int root_fd, struct process_id process)
 {
-	struct hold_outcome outcome;
+	static struct hold_target target;
+	struct hold_outcome outcome = target_open(&target, root_fd, process);
 
-	if (!procfs_is_same_process(target->root_fd, target->process))
-		return hold_outcome(HOLD_NO_PROCESS, 0);
-	outcome = target_seize(target);
-	return outcome.cause ? outcome : main_loop_run(target, HOLD_SOCKET_FIRST_FD);
+	return outcome.cause ? outcome : main_loop_run(&target, HOLD_SOCKET_FIRST_FD);
+}
+
+static struct hold_outcome run_repair(int root_fd, struct process_id process, bool *repaired)
+{
+	struct hold_outcome outcome = repair_process(root_fd, process, false, repaired);
+
+	/* A newer holder, another repair or the dead holder's supervisor will see to it. */
+	if (outcome.cause == HOLD_HAS_HOLDER || outcome.cause == HOLD_TRACED)
+		return hold_outcome(HOLD_OK, 0);
+	return outcome;
 }
 
 int main(int argc, char **argv)
 {
-	struct hold_target target = { 0 };
+	struct process_id process;
 	struct message last;
 	bool repair;
+	int root_fd = -1;
 
-	if (!parse_arguments(argc, argv, &target.process, &repair) || !has_claimant()) {
+	if (!parse_arguments(argc, argv, &process, &repair) || !has_claimant()) {
 		fputs(HOLD_PROGRAM " is started by gputop-qos; use `gputop-qos suspend PID`\n",
 		      stderr);
 		return STATUS_USAGE;
 	}
 	last = (struct message){ .type = repair ? MESSAGE_REPAIRED : MESSAGE_ENDED,
-				 .outcome = prepare_process(&target, repair) };
+				 .outcome = prepare_process(process, repair, &root_fd) };
 	if (!last.outcome.cause)
-		last.outcome =
-			repair ? repair_process(target.root_fd, target.process, &last.touched)
-			       : hold_target(&target);
+		last.outcome = repair ? run_repair(root_fd, process, &last.touched)
+				      : run_hold(root_fd, process);
 	if (repair || last.outcome.cause)
 		hold_socket_send(HOLD_SOCKET_FIRST_FD, &last);
 	return last.outcome.cause ? STATUS_FAILED : STATUS_DONE;

@@ -5,6 +5,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "helpers/hold/connections.h"
 #include "helpers/hold/log.h"
 #include "helpers/hold/tracer.h"
@@ -13,7 +14,7 @@
 #include "qos/memory.h"
 #include "qos/signals.h"
 
-#define LONGEST_WAIT_NS (250 * NS_PER_MS) /* well within the watchdog's 2 s */
+#define RESTORE_INTERVAL_NS NS_PER_S
 
 enum {
 	POLL_SIGNALS,
@@ -25,9 +26,12 @@ struct holder {
 	struct hold_target *target;
 	struct claims claims;
 	struct connections connections;
+	struct holder_files files;
 	pid_t pid;
-	int signal_fd, listener_fd, status_fd;
+	int signal_fd;
 	int64_t now_ns;
+	int64_t next_restore_ns;     /* when to check that the files are still there */
+	struct hold_outcome outcome; /* unless it is HOLD_OK, why every claim must end */
 };
 
 static void apply_event(struct holder *holder, enum claims_event_type type)
@@ -36,46 +40,31 @@ static void apply_event(struct holder *holder, enum claims_event_type type)
 	claims_step(&holder->claims, &(struct claims_event){ .type = type }, holder->now_ns);
 }
 
-static struct hold_outcome open_descriptors(struct holder *holder)
-{
-	static const int wanted[] = { SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGQUIT };
-
-	holder->signal_fd = signals_open_fd(wanted, ARRAY_SIZE(wanted), NULL);
-	if (holder->signal_fd < 0)
-		return hold_outcome(HOLD_SYSTEM_ERROR, errno);
-	holder->listener_fd = hold_socket_listen(holder->target->process.pid);
-	if (holder->listener_fd < 0)
-		return hold_outcome(HOLD_NO_SOCKET, -holder->listener_fd);
-	holder->status_fd = hold_socket_create_status(holder->target->process.pid);
-	if (holder->status_fd < 0)
-		return hold_outcome(HOLD_NO_SOCKET, -holder->status_fd);
-	return hold_outcome(HOLD_OK, 0);
-}
-
-/* SIGCHLD means that the traced job has stopped for a signal. Any other asks us to let go. */
-static struct hold_outcome handle_signal(struct holder *holder)
+/* Any signal that we listen for asks us to let go. */
+static struct hold_outcome handle_signal(const struct holder *holder)
 {
 	struct signalfd_siginfo signal;
 
-	if (signals_read(holder->signal_fd, &signal) && signal.ssi_signo != SIGCHLD)
+	if (signals_read(holder->signal_fd, &signal))
 		return hold_outcome(HOLD_RELEASED, (int)signal.ssi_signo);
-	return tracer_forward(holder->target->root_fd, holder->target->process.pid);
+	return hold_outcome(HOLD_OK, 0);
 }
 
+/* The target's next poll is never more than 250 ms away, which is well within the watchdog's 2 s.
+ */
 static int timeout_ms(const struct holder *holder)
 {
-	int64_t due_ns = MIN(claims_next_ns(&holder->claims), holder->now_ns + LONGEST_WAIT_NS);
-
-	if (holder->target->attached)
-		due_ns = MIN(due_ns, holder->target->next_poll_ns);
-	return clock_timeout_ms(&system_clock, due_ns);
+	if (tracer_is_tracing())
+		return 0;
+	return clock_timeout_ms(&system_clock,
+				MIN(claims_next_ns(&holder->claims), holder->target->next_poll_ns));
 }
 
 static struct hold_outcome wait_for_events(struct holder *holder)
 {
 	struct pollfd polled[POLL_CONNECTIONS + CONNECTIONS_MAX] = {
 		[POLL_SIGNALS] = { .fd = holder->signal_fd, .events = POLLIN },
-		[POLL_LISTENER] = { .fd = holder->listener_fd, .events = POLLIN },
+		[POLL_LISTENER] = { .fd = holder->files.listener_fd, .events = POLLIN },
 	};
 	struct connection *connections[POLL_CONNECTIONS + CONNECTIONS_MAX];
 	nfds_t count = POLL_CONNECTIONS;
@@ -94,7 +83,8 @@ static struct hold_outcome wait_for_events(struct holder *holder)
 	for (nfds_t i = POLL_CONNECTIONS; i < count; i++)
 		if (polled[i].revents && connections[i]->role != CONNECTION_CLOSED)
 			connections_receive(&holder->connections, connections[i], holder->now_ns);
-	if (polled[POLL_LISTENER].revents && (fd = hold_socket_accept(holder->listener_fd)) >= 0)
+	if (polled[POLL_LISTENER].revents &&
+	    (fd = hold_socket_accept(holder->files.listener_fd)) >= 0)
 		connections_add(&holder->connections, fd);
 	return polled[POLL_SIGNALS].revents ? handle_signal(holder) : hold_outcome(HOLD_OK, 0);
 }
@@ -130,13 +120,18 @@ static struct hold_outcome apply_claims(struct holder *holder)
 	return outcome;
 }
 
+static uint32_t count_queues(const struct hold_target *target)
+{
+	return target->suspended ? target->queues.count : target->listing.count;
+}
+
 static void write_status(const struct holder *holder)
 {
 	struct hold_status status = { .holder = holder->pid,
-				      .queues = holder->target->queues.count };
+				      .queues = count_queues(holder->target) };
 
 	claims_fill_status(&holder->claims, &status);
-	hold_socket_write_status(holder->status_fd, &status);
+	hold_socket_write_status(holder->files.status_fd, &status);
 }
 
 static void reply_to_claimants(struct holder *holder, struct hold_outcome outcome)
@@ -144,41 +139,79 @@ static void reply_to_claimants(struct holder *holder, struct hold_outcome outcom
 	struct message state = {
 		.outcome = outcome,
 		.touched = holder->target->touched,
-		.queues = holder->target->queues.count,
+		.queues = count_queues(holder->target),
 		.driver_ns = holder->target->queues.driver_ns,
 	};
 
-	log_unattended_ends(&holder->claims, holder->target->process.pid, outcome);
+	log_unattended_ends(&holder->claims, holder->target->job.id.pid, outcome);
 	connections_reply_to_claimants(&holder->connections, &state, holder->now_ns);
 }
 
-static struct hold_outcome run_until_released(struct holder *holder)
+static bool is_needed(const struct holder *holder)
 {
-	struct hold_target *target = holder->target;
-	struct hold_outcome outcome = apply_claims(holder);
+	return !holder->outcome.cause && claims_need(&holder->claims) != CLAIMS_NEED_NOTHING;
+}
 
-	while (!outcome.cause && claims_need(&holder->claims) != CLAIMS_NEED_NOTHING) {
-		write_status(holder);
-		reply_to_claimants(holder, outcome);
-		if (target->attached && holder->now_ns >= target->next_poll_ns)
-			outcome = target_poll(target, holder->now_ns);
-		if (!outcome.cause)
-			outcome = wait_for_events(holder);
-		if (!outcome.cause)
-			outcome = apply_claims(holder);
+static struct hold_outcome poll_target(struct holder *holder)
+{
+	if (holder->now_ns >= holder->next_restore_ns) {
+		holder->next_restore_ns = holder->now_ns + RESTORE_INTERVAL_NS;
+		holder_files_restore(&holder->files);
 	}
-	return outcome;
+	holder->target->signals.extra = claims_release_signals(&holder->claims);
+	return target_poll(holder->target, holder->now_ns);
+}
+
+/*
+ * The loop itself runs under tracer_run(), and ends its thread after a pass that had to trace. So
+ * the thread that a call needs is already running when a request for that call comes.
+ */
+static void run_until_traced(void *context)
+{
+	struct holder *holder = context;
+
+	while (is_needed(holder) && !tracer_is_tracing()) {
+		/* Signals that came during a trace are looked at straight after it. */
+		if (holder->now_ns >= holder->target->next_poll_ns ||
+		    holder->target->signals.was_traced)
+			holder->outcome = poll_target(holder);
+		if (!holder->outcome.cause)
+			holder->outcome = wait_for_events(holder);
+		if (!holder->outcome.cause)
+			holder->outcome = apply_claims(holder);
+		if (is_needed(holder)) {
+			write_status(holder);
+			reply_to_claimants(holder, holder->outcome);
+		}
+	}
+}
+
+static void release_and_report(struct holder *holder)
+{
+	struct hold_outcome failure;
+
+	files_close(&holder->files.listener_fd);
+	connections_notify_peers(&holder->connections, true);
+	failure = target_release(holder->target);
+	holder_files_remove(&holder->files, failure.cause ? LOCK_TAKEN_OVER : LOCK_ABSENT);
+	reply_to_claimants(holder, failure.cause ? failure : holder->outcome);
 }
 
 struct hold_outcome main_loop_run(struct hold_target *target, int first_fd)
 {
+	static const int stop_signals[] = { SIGTERM, SIGINT, SIGHUP, SIGQUIT };
 	struct holder holder = {
 		.target = target,
-		.connections = { .claims = &holder.claims, .process = target->process },
+		.connections = { .claims = &holder.claims,
+				 .process = target->job.id,
+				 .sees_signals = target->signals.watch.is_open },
 		.pid = getpid(),
+		.signal_fd = signals_open_fd(stop_signals, ARRAY_SIZE(stop_signals), NULL),
 		.now_ns = clock_now_ns(&system_clock),
 	};
-	struct hold_outcome outcome = open_descriptors(&holder);
+	struct hold_outcome outcome = holder.signal_fd < 0
+					      ? hold_outcome(HOLD_SYSTEM_ERROR, errno)
+					      : holder_files_create(&holder.files, target->job.id);
 	struct connection *first;
 
 	if (outcome.cause)
@@ -187,12 +220,12 @@ struct hold_outcome main_loop_run(struct hold_target *target, int first_fd)
 	first = connections_add(&holder.connections, first_fd);
 	if (first)
 		connections_receive(&holder.connections, first, holder.now_ns);
-	outcome = run_until_released(&holder);
+	while (is_needed(&holder)) {
+		int error = tracer_run(run_until_traced, &holder);
 
-	close(holder.listener_fd);
-	connections_notify_peers(&holder.connections, true);
-	target_release(target);
-	hold_socket_remove(target->process.pid);
-	reply_to_claimants(&holder, outcome);
+		if (error)
+			holder.outcome = hold_outcome(HOLD_SYSTEM_ERROR, error);
+	}
+	release_and_report(&holder);
 	return hold_outcome(HOLD_OK, 0);
 }

@@ -9,7 +9,7 @@
 
 /*
  * Runs until no claim is left or the hold must end, and then releases @target, which must have been
- * seized. @first_fd leads to the first claimant. Returns HOLD_OK once the claimants have been told
+ * opened. @first_fd leads to the first claimant. Returns HOLD_OK once the claimants have been told
  * of the end, or else why the loop could not start. Every signal must be blocked.
  */
 struct hold_outcome main_loop_run(struct hold_target *target, int first_fd);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "helpers/hold/suspend_hazards.h"
+
 enum held_queue_state {
 	QUEUE_ABSENT,
 	QUEUE_FRESH,   /* never suspended */
@@ -18,6 +20,7 @@ struct hold_outcome queues_refresh(struct held_queues *queues)
 	static struct kfd_queue_entry entries[KFD_MAX_QUEUES];
 	uint8_t states[KFD_MAX_QUEUES] = { QUEUE_ABSENT };
 	int count = kfd_debug_snapshot(&queues->driver, entries);
+	bool has_new = false;
 
 	if (count < 0)
 		return kfd_debug_failure(count);
@@ -27,14 +30,17 @@ struct hold_outcome queues_refresh(struct held_queues *queues)
 		if (id >= KFD_MAX_QUEUES)
 			return kfd_debug_failure(-E2BIG);
 		/* Ids are reused, so only the flag tells a new queue from the one before it. */
-		if (entries[i].events & KFD_EVENT_QUEUE_NEW || queues->states[id] == QUEUE_ABSENT)
+		if (entries[i].events & KFD_EVENT_QUEUE_NEW || queues->states[id] == QUEUE_ABSENT) {
 			states[id] = QUEUE_FRESH;
-		else
+			has_new = true;
+		} else {
 			states[id] = queues->states[id];
+		}
 	}
 	memcpy(queues->states, states, sizeof(states));
 	queues->count = (uint32_t)count;
-	return hold_outcome(HOLD_OK, 0);
+	return has_new ? suspend_hazards_check(queues->root_fd, queues->driver.pid)
+		       : hold_outcome(HOLD_OK, 0);
 }
 
 static uint32_t list_ids(const struct held_queues *queues, unsigned states,
@@ -129,6 +135,22 @@ struct hold_outcome queues_resume(struct held_queues *queues)
 	uint32_t count = list_ids(queues, BIT(QUEUE_SUSPENDED) | BIT(QUEUE_FRESH), ids);
 
 	return count ? resume_ids(queues, ids, count) : hold_outcome(HOLD_OK, 0);
+}
+
+int queues_disable(struct held_queues *queues)
+{
+	int error = kfd_debug_disable(&queues->driver);
+
+	if (!error)
+		memset(queues->states, QUEUE_ABSENT, sizeof(queues->states));
+	return error;
+}
+
+bool queues_any_running(const struct held_queues *queues)
+{
+	uint32_t ids[KFD_MAX_QUEUES];
+
+	return list_ids(queues, BIT(QUEUE_FRESH) | BIT(QUEUE_RESUMED), ids) > 0;
 }
 
 bool queues_is_suspended(const struct held_queues *queues, uint32_t id)

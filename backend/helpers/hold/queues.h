@@ -9,16 +9,24 @@
 
 struct held_queues {
 	struct kfd_debug driver;
+	int root_fd;
 	uint8_t states[KFD_MAX_QUEUES]; /* by id */
 	uint32_t count;			/* as of the last queues_refresh() */
 	int64_t driver_ns;		/* the length of the last suspend or resume call */
 };
 
-/* Gets the list of queues from the driver, which preempts nothing. */
+/*
+ * Gets the list of queues from the driver, which preempts nothing. If there is a new one, it checks
+ * that suspending the process would not crash the kernel.
+ */
 struct hold_outcome queues_refresh(struct held_queues *queues);
 /* Refreshes the list, and suspends every queue that is running. Preempts only if there is one. */
 struct hold_outcome queues_suspend(struct held_queues *queues, uint8_t grace);
 struct hold_outcome queues_resume(struct held_queues *queues);
+/* Ends the debug mode, which resumes every queue. Returns 0 or a negative errno value. */
+int queues_disable(struct held_queues *queues);
+/* Returns whether the last refresh listed a queue that queues_suspend() has yet to catch. */
+bool queues_any_running(const struct held_queues *queues);
 bool queues_is_suspended(const struct held_queues *queues, uint32_t id);
 /* Resumes one queue. This preempts the GPU even if the queue is not suspended. */
 struct hold_outcome queues_resume_one(struct held_queues *queues, uint32_t id);

@@ -3,8 +3,10 @@
 #include <poll.h>
 #include <sys/ptrace.h>
 
+#include "base/files.h"
 #include "base/procfs.h"
 #include "helpers/hold/blocked_threads.h"
+#include "helpers/hold/holder_files.h"
 #include "helpers/hold/kfd_debug.h"
 #include "helpers/hold/tracer.h"
 #include "helpers/hold/watchdog.h"
@@ -12,79 +14,165 @@
 
 #define SECOND_LOOK_MS 200
 
-static bool is_untraced(int root_fd, pid_t thread)
-{
-	uint64_t tracer;
+/* One step of a repair, which traces @job: the whole process, or one of its threads. */
+struct repair_step {
+	const struct job_process *job;
+	struct hold_outcome outcome;
+	bool was_needed;
+};
 
-	return procfs_read_status(root_fd, thread, "TracerPid", 10, &tracer) && !tracer;
+/* /dev/kfd is opened only if it is needed, because our exit then preempts every GPU. */
+static struct kfd_debug driver;
+
+static struct repair_step run_step(void (*step)(void *context), const struct job_process *job)
+{
+	struct repair_step state = { .job = job };
+	int error = tracer_run(step, &state);
+
+	if (error)
+		state.outcome = hold_outcome(HOLD_SYSTEM_ERROR, error);
+	return state;
 }
 
-static bool is_stuck(int root_fd, const struct blocked_call *call,
-		     const struct blocked_call *earlier, size_t earlier_count)
+static void reclaim_session(void *context)
 {
-	struct procfs_stat thread;
+	struct repair_step *step = context;
 
+	step->outcome = tracer_seize(step->job);
+	step->was_needed = !step->outcome.cause && kfd_debug_reclaim(&driver);
+}
+
+static struct hold_outcome end_stale_session(const struct job_process *job, bool *repaired)
+{
+	struct holder_files files;
+	struct job_status status;
+	struct hold_outcome outcome = job_process_check(job, &status);
+	struct repair_step step;
+
+	if (outcome.cause == HOLD_TRACED && holder_files_lock_state(job->id) == LOCK_TAKEN_OVER)
+		outcome.cause = HOLD_TAKEN_OVER;
+	if (outcome.cause == HOLD_TRACED || outcome.cause == HOLD_TAKEN_OVER)
+		return outcome;
+	outcome = holder_files_lock(&files, job->id);
+	if (outcome.cause)
+		return outcome;
+	step = (struct repair_step){ .outcome = job_process_check(job, &status) };
+	if (!step.outcome.cause)
+		step.outcome = kfd_debug_open(&driver);
+	if (!step.outcome.cause)
+		step = run_step(reclaim_session, job);
+	if (step.was_needed && job_process_owns_pid(job))
+		*repaired |= kfd_debug_disable(&driver) == 0;
+	if (step.outcome.cause == HOLD_NO_PROCESS || step.outcome.cause == HOLD_NO_MAIN_THREAD)
+		step.outcome.cause = HOLD_OK;
+	holder_files_remove(&files, step.outcome.cause ? LOCK_PRESENT : LOCK_ABSENT);
+	return step.outcome;
+}
+
+/* Only a debugger can acknowledge the runtime's start or shutdown, and enabling does so. */
+static void finish_handshake(void *context)
+{
+	struct repair_step *step = context;
+
+	step->outcome = kfd_debug_open(&driver);
+	if (!step->outcome.cause)
+		step->outcome = tracer_seize(step->job);
+	if (!step->outcome.cause)
+		step->outcome = kfd_debug_check_not_debugged(&driver);
+	if (!step->outcome.cause)
+		step->outcome = kfd_debug_enable(&driver);
+	if (driver.enabled)
+		kfd_debug_disable(&driver);
+}
+
+/* The interrupted call starts again when the tracing ends, and then finds the queue resumed. */
+static void restart_destroy(void *context)
+{
+	struct repair_step *step = context;
+
+	step->outcome = tracer_seize(step->job);
+	if (!step->outcome.cause && ptrace(PTRACE_INTERRUPT, step->job->id.pid, NULL, NULL))
+		step->outcome = hold_outcome(HOLD_NO_PROCESS, 0);
+}
+
+static struct hold_outcome free_thread(int root_fd, const struct job_process *job,
+				       const struct blocked_call *call)
+{
+	struct procfs_stat stat;
+	struct job_process thread;
+	struct hold_outcome outcome;
+
+	if (!procfs_read_stat(root_fd, call->thread, &stat) || stat.state != 'S')
+		return hold_outcome(HOLD_NO_PROCESS, 0);
+	if (call->request == KFD_RUNTIME_ENABLE)
+		return run_step(finish_handshake, job).outcome;
+	outcome = job_process_open(&thread, root_fd, stat.id);
+	if (!outcome.cause)
+		outcome = run_step(restart_destroy, &thread).outcome;
+	files_close(&thread.proc_fd);
+	return outcome;
+}
+
+static bool was_in_same_call(const struct blocked_call *call, const struct blocked_call *earlier,
+			     size_t earlier_count)
+{
 	for_each(before, earlier, earlier_count)
 		if (before->thread == call->thread && before->request == call->request &&
 		    before->queue == call->queue)
-			return procfs_read_stat(root_fd, call->thread, &thread) &&
-			       thread.state == 'S';
+			return true;
 	return false;
 }
 
-/* Only a debugger can acknowledge, and enabling does so. */
-static struct hold_outcome finish_handshake(int root_fd, struct process_id process)
-{
-	struct kfd_debug driver = { 0 };
-	struct hold_outcome outcome = tracer_seize(root_fd, process);
-
-	if (!outcome.cause)
-		outcome = kfd_debug_enable(&driver, process.pid);
-	kfd_debug_disable(&driver);
-	return outcome;
-}
-
-/* The interrupted call starts again when we exit, and then finds the queue resumed. */
-static struct hold_outcome restart_destroy(int root_fd, pid_t thread)
-{
-	struct procfs_stat stat;
-	struct hold_outcome outcome = hold_outcome(HOLD_NO_PROCESS, 0);
-
-	if (procfs_read_stat(root_fd, thread, &stat))
-		outcome = tracer_seize(root_fd, stat.id);
-	if (!outcome.cause && ptrace(PTRACE_INTERRUPT, thread, NULL, NULL))
-		return hold_outcome(HOLD_NO_PROCESS, 0);
-	return outcome;
-}
-
-struct hold_outcome repair_process(int root_fd, struct process_id process, bool *repaired)
+/* A thread counts as stuck if two looks find it asleep in the same call. */
+static struct hold_outcome free_stuck_threads(int root_fd, const struct job_process *job,
+					      bool *repaired)
 {
 	struct blocked_call earlier[BLOCKED_MAX], calls[BLOCKED_MAX];
-	size_t earlier_count = blocked_threads_find(process.pid, earlier), count;
-	struct hold_outcome outcome = hold_outcome(HOLD_OK, 0);
+	size_t earlier_count = blocked_threads_find(job->id.pid, earlier), count;
+	struct job_status status;
 
 	if (!earlier_count)
-		return outcome;
+		return hold_outcome(HOLD_OK, 0);
 	poll(NULL, 0, SECOND_LOOK_MS);
 	watchdog_renew();
-	count = blocked_threads_find(process.pid, calls);
-	/* A traced process waits for its debugger, or for a newer holder. */
-	if (!procfs_is_same_process(root_fd, process) || !is_untraced(root_fd, process.pid))
-		return outcome;
+	count = blocked_threads_find(job->id.pid, calls);
+	/* A process that has a tracer or a newer holder is waiting for that one. */
+	if (job_process_check(job, &status).cause == HOLD_NO_PROCESS || status.tracer ||
+	    holder_files_lock_state(job->id) != LOCK_ABSENT)
+		return hold_outcome(HOLD_OK, 0);
 	for_each(call, calls, count) {
-		if (!is_stuck(root_fd, call, earlier, earlier_count))
+		if (!was_in_same_call(call, earlier, earlier_count))
 			continue;
-		outcome = call->request == KFD_RUNTIME_ENABLE
-				  ? finish_handshake(root_fd, process)
-				  : restart_destroy(root_fd, call->thread);
-		/* It has left by itself, or another repair got there first. */
-		if (outcome.cause == HOLD_NO_PROCESS || outcome.cause == HOLD_JOB_ENDED ||
-		    outcome.cause == HOLD_TRACED)
-			outcome = hold_outcome(HOLD_OK, 0);
-		else if (outcome.cause)
+		struct hold_outcome outcome = free_thread(root_fd, job, call);
+
+		*repaired |= !outcome.cause;
+		/* With these causes it has left by itself, or another repair got there first. */
+		if (outcome.cause && outcome.cause != HOLD_NO_PROCESS &&
+		    outcome.cause != HOLD_JOB_ENDED && outcome.cause != HOLD_TRACED)
 			return outcome;
-		else
-			*repaired = true;
 	}
+	return hold_outcome(HOLD_OK, 0);
+}
+
+struct hold_outcome repair_process(int root_fd, struct process_id process, bool holder_was_killed,
+				   bool *repaired)
+{
+	struct job_process job;
+	struct holder_files files;
+	struct hold_outcome outcome = job_process_open(&job, root_fd, process);
+	bool has_lock_file = holder_files_lock_state(process) != LOCK_ABSENT;
+
+	driver.pid = process.pid;
+	if (outcome.cause == HOLD_NO_PROCESS) {
+		if (has_lock_file && !holder_files_lock(&files, process).cause)
+			holder_files_remove(&files, LOCK_ABSENT);
+		outcome.cause = HOLD_OK;
+	} else if (!outcome.cause) {
+		if (has_lock_file || holder_was_killed)
+			outcome = end_stale_session(&job, repaired);
+		if (!outcome.cause)
+			outcome = free_stuck_threads(root_fd, &job, repaired);
+	}
+	files_close(&job.proc_fd);
 	return outcome;
 }

@@ -1,7 +1,10 @@
 /*
- * Frees a job that a dead holder left stuck. A holder that is killed inside ENABLE has not
- * acknowledged the runtime's shutdown, and a failed preemption does not wake a thread that is
- * destroying a queue. Either thread would sleep for ever.
+ * Frees a job that a dead holder left stuck. There are three ways for that to happen:
+ *
+ * - Another debugger's ENABLE made it the owner of the debug session, even though it failed. The
+ *   holder's death then resumes nothing.
+ * - The holder was killed inside ENABLE, before it had acknowledged the runtime's shutdown.
+ * - A failed preemption did not wake a thread that is destroying a queue.
  */
 #ifndef HELPERS_HOLD_REPAIR_H
 #define HELPERS_HOLD_REPAIR_H
@@ -10,9 +13,12 @@
 #include "qos/process_id.h"
 
 /*
- * Frees the threads that a dead holder left asleep in the driver, and sets *repaired if there were
- * any. Touches no other process or thread. The caller must exit afterwards.
+ * Sets *@repaired if the job was stuck and has been freed. It checks for the first case only if a
+ * holder has left its lock file behind, or if @holder_was_killed. That check needs tracing, so it
+ * returns HOLD_TRACED or HOLD_TAKEN_OVER while another tracer is there, and HOLD_HAS_HOLDER if a
+ * newer holder has the job. No other process is touched. The caller must exit afterwards.
  */
-struct hold_outcome repair_process(int root_fd, struct process_id process, bool *repaired);
+struct hold_outcome repair_process(int root_fd, struct process_id process, bool holder_was_killed,
+				   bool *repaired);
 
 #endif

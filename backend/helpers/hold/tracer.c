@@ -1,92 +1,86 @@
 #include "helpers/hold/tracer.h"
 
 #include <errno.h>
-#include <signal.h>
+#include <pthread.h>
 #include <sys/ptrace.h>
-#include <sys/wait.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
-#include "base/procfs.h"
+#define STACK_BYTES (256 * 1024)
+#define EXIT_POLL_US 50
 
-#define STOP_SIGNAL_MASK 0xff
-#define STOP_EVENT_SHIFT 8
+struct tracer_step {
+	void (*run)(void *context);
+	void *context;
+};
 
-static bool is_alive(int root_fd, struct process_id process)
+static pid_t tracing_thread; /* or 0 */
+
+static void *run_step(void *argument)
 {
-	struct procfs_stat stat;
+	struct tracer_step *step = argument;
 
-	return procfs_read_stat(root_fd, process.pid, &stat) &&
-	       process_id_equal(stat.id, process) && stat.state != 'Z' && stat.state != 'X';
+	step->run(step->context);
+	return NULL;
 }
 
-struct hold_outcome tracer_seize(int root_fd, struct process_id process)
+int tracer_run(void (*step)(void *context), void *context)
 {
-	uint64_t tracer;
+	pthread_attr_t attributes;
+	pthread_t thread;
+	struct tracer_step argument = { step, context };
 	int error;
 
-	if (!is_alive(root_fd, process))
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, STACK_BYTES);
+	error = pthread_create(&thread, &attributes, run_step, &argument);
+	pthread_attr_destroy(&attributes);
+	if (error)
+		return error;
+	pthread_join(thread, NULL);
+	/* The join returns a moment before the kernel detaches, and a seize would fail meanwhile.
+	 */
+	while (tracing_thread && syscall(SYS_tgkill, getpid(), tracing_thread, 0) == 0)
+		usleep(EXIT_POLL_US);
+	tracing_thread = 0;
+	return 0;
+}
+
+struct hold_outcome tracer_seize(const struct job_process *job)
+{
+	struct hold_outcome outcome;
+	struct job_status status;
+	int error;
+
+	if (tracing_thread)
+		return hold_outcome(HOLD_OK, 0);
+	if (!job_process_owns_pid(job))
 		return hold_outcome(HOLD_NO_PROCESS, 0);
 	/* No options: PTRACE_O_EXITKILL would take the job with us. */
-	error = ptrace(PTRACE_SEIZE, process.pid, NULL, NULL) ? errno : 0;
-	/* A tracee keeps its pid, so this look is the last that is needed. */
-	if (!is_alive(root_fd, process))
-		return hold_outcome(HOLD_NO_PROCESS, 0);
-	if (!error)
-		return hold_outcome(HOLD_OK, 0);
-	if (procfs_read_status(root_fd, process.pid, "TracerPid", 10, &tracer) && tracer)
-		return hold_outcome(HOLD_TRACED, (int)tracer);
-	return hold_outcome(HOLD_PTRACE_DENIED, error);
-}
-
-/* A job that is shutting down waits for its queues. The tracer sees ignored signals too. */
-static bool ends_hold(int root_fd, pid_t pid, int signal)
-{
-	uint64_t ignored;
-
-	switch (signal) {
-	case SIGTERM:
-	case SIGINT:
-	case SIGHUP:
-	case SIGQUIT:
-		return !procfs_read_status(root_fd, pid, "SigIgn", 16, &ignored) ||
-		       !(ignored >> (signal - 1) & 1);
-	case SIGSEGV:
-	case SIGBUS:
-	case SIGILL:
-	case SIGFPE:
-	case SIGABRT:
-	case SIGTRAP:
-	case SIGSYS:
-		return true;
-	default:
-		return false;
+	if (ptrace(PTRACE_SEIZE, job->id.pid, NULL, NULL) == 0) {
+		tracing_thread = (pid_t)syscall(SYS_gettid);
+		/* A tracee keeps its pid, so this check holds until the thread ends. */
+		return hold_outcome(job_process_owns_pid(job) ? HOLD_OK : HOLD_NO_PROCESS, 0);
 	}
+	error = errno;
+	outcome = job_process_check(job, &status);
+	return outcome.cause ? outcome : hold_outcome(HOLD_PTRACE_DENIED, error);
 }
 
-static bool is_stop_signal(int signal)
+bool tracer_is_tracing(void)
 {
-	return signal == SIGSTOP || signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU;
+	return tracing_thread != 0;
 }
 
-struct hold_outcome tracer_forward(int root_fd, pid_t pid)
+/* process_vm_readv() makes the same check as a seize, before it finds that address 0 is unmapped.
+ */
+struct hold_outcome tracer_check_permission(const struct job_process *job)
 {
-	siginfo_t stop = { 0 };
-	bool ends;
-	int signal;
+	char byte;
+	struct iovec here = { &byte, 1 }, there = { NULL, 1 };
 
-	/* With WNOWAIT the signal is still delivered if we die before passing it on. */
-	if (waitid(P_PID, (id_t)pid, &stop, WEXITED | WSTOPPED | WNOHANG | WNOWAIT | __WALL))
-		return hold_outcome(HOLD_JOB_ENDED, 0);
-	if (!stop.si_pid)
-		return hold_outcome(HOLD_OK, 0);
-	if (stop.si_code != CLD_TRAPPED && stop.si_code != CLD_STOPPED)
-		return hold_outcome(HOLD_JOB_ENDED, 0);
-	signal = stop.si_status & STOP_SIGNAL_MASK;
-	if (stop.si_status >> STOP_EVENT_SHIFT) {
-		/* Continuing from a group stop would undo the user's SIGSTOP. */
-		ptrace(is_stop_signal(signal) ? PTRACE_LISTEN : PTRACE_CONT, pid, NULL, NULL);
-		return hold_outcome(HOLD_OK, 0);
-	}
-	ends = ends_hold(root_fd, pid, signal);
-	ptrace(PTRACE_CONT, pid, NULL, (long)signal);
-	return ends ? hold_outcome(HOLD_JOB_SIGNALLED, signal) : hold_outcome(HOLD_OK, 0);
+	if (process_vm_readv(job->id.pid, &here, 1, &there, 1, 0) < 0 && errno == EPERM)
+		return hold_outcome(HOLD_PTRACE_DENIED, EPERM);
+	return hold_outcome(HOLD_OK, 0);
 }

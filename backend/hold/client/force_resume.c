@@ -1,11 +1,13 @@
 #include "hold/client/force_resume.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 
 #include "hold/client/holder_process.h"
 #include "hold/client/repair_request.h"
 #include "hold/protocol/error_text.h"
+#include "hold/protocol/holder_identity.h"
 #include "qos/memory.h"
 
 /* We poll for the holder's end, since that works on every kernel and needs no descriptor. */
@@ -42,6 +44,7 @@ struct resume_poll {
 struct resume_entry {
 	struct resume_progress progress;
 	struct repair_request repair;
+	bool is_last_try; /* of the repair */
 	char message[HOLD_ERROR_TEXT_SIZE];
 };
 
@@ -51,39 +54,46 @@ struct force_resume {
 	struct resume_entry *entries;
 	size_t count;
 	int64_t start_ns;
+	size_t max_repairs; /* at one time; it falls to 1 if descriptors run out */
 	struct launcher_task *poll_task;
 	struct loop_timer poll_timer;
 	holders_released_fn *done;
 	void *context;
 };
 
-static void ask_holder_to_leave(struct resume_progress *progress, int root_fd)
+/* @search_error is a negative errno value if @holders may lack some. */
+static void ask_holder_to_leave(struct resume_progress *progress, int root_fd,
+				const struct holder_entry *holders, size_t count, int search_error)
 {
-	/* A process that is gone has no hold, and one under a foreign tracer has none of ours. */
-	if (holder_process_find(root_fd, progress->process, &progress->holder).cause) {
-		progress->stage = STAGE_DONE;
-	} else if (progress->holder.pid) {
-		holder_process_signal(root_fd, progress->holder, SIGTERM);
-		holder_process_signal(root_fd, progress->holder, SIGCONT);
+	progress->stage = STAGE_LEFT;
+	for_each(entry, holders, count) {
+		if (!process_id_equal(entry->process, progress->process))
+			continue;
+		holder_process_signal(root_fd, entry->holder, SIGTERM);
+		holder_process_signal(root_fd, entry->holder, SIGCONT);
+		progress->holder = entry->holder;
 		progress->stage = STAGE_LEAVING;
-	} else {
-		progress->stage = STAGE_LEFT;
+	}
+	/* We must never report that a process is not held when we could not look. */
+	if (search_error && !progress->holder.pid) {
+		progress->outcome = hold_outcome(HOLD_CANNOT_LOOK, -search_error);
+		progress->stage = STAGE_DONE;
 	}
 }
 
 static void check_holder_left(struct resume_progress *progress, int root_fd, int64_t elapsed_ns)
 {
-	struct process_id holder;
+	int has_ended = holder_process_has_ended(root_fd, progress->holder);
 
-	holder_process_find(root_fd, progress->process, &holder);
 	progress->took_ns = elapsed_ns;
-	if (!process_id_equal(holder, progress->holder)) {
+	if (has_ended > 0) {
 		progress->stage = STAGE_LEFT;
 	} else if (elapsed_ns >= GIVE_UP_AFTER_NS) {
-		progress->outcome = hold_outcome(HOLD_UNKILLABLE, holder.pid);
+		progress->outcome = has_ended ? hold_outcome(HOLD_CANNOT_LOOK, -has_ended)
+					      : hold_outcome(HOLD_UNKILLABLE, progress->holder.pid);
 		progress->stage = STAGE_DONE;
 	} else if (elapsed_ns >= KILL_AFTER_NS && !progress->killed) {
-		holder_process_signal(root_fd, holder, SIGKILL);
+		holder_process_signal(root_fd, progress->holder, SIGKILL);
 		progress->killed = true;
 	}
 }
@@ -92,16 +102,22 @@ static void check_holder_left(struct resume_progress *progress, int root_fd, int
 static void poll_holders(struct launcher_task *task, int root_fd)
 {
 	struct resume_poll *poll = CONTAINER_OF(task, struct resume_poll, task);
+	struct holder_entry *holders = NULL;
+	size_t count = 0;
+	int search_error = 0;
 
 	task->outcome = holder_process_check_caller();
 	if (task->outcome.cause)
 		return;
+	if (poll->count && poll->processes[0].stage == STAGE_NEW)
+		search_error = holder_identity_list(root_fd, &holders, &count);
 	for_each(progress, poll->processes, poll->count) {
 		if (progress->stage == STAGE_NEW)
-			ask_holder_to_leave(progress, root_fd);
+			ask_holder_to_leave(progress, root_fd, holders, count, search_error);
 		else if (progress->stage == STAGE_LEAVING)
 			check_holder_left(progress, root_fd, poll->elapsed_ns);
 	}
+	free(holders);
 }
 
 static void report_results(struct force_resume *resume)
@@ -128,25 +144,38 @@ static void report_results(struct force_resume *resume)
 	force_resume_free(resume);
 }
 
+static void finish_repair(struct force_resume *resume, struct resume_entry *entry)
+{
+	struct hold_outcome outcome = entry->repair.outcome;
+
+	if (outcome.detail == EMFILE && !entry->is_last_try) {
+		resume->max_repairs = 1;
+		entry->progress.stage = STAGE_LEFT;
+		return;
+	}
+	entry->progress.outcome = outcome;
+	entry->progress.stage = STAGE_DONE;
+}
+
 /* Starts the repairs that are due, and reports once every process is done. */
 static void advance_repairs(void *context)
 {
 	struct force_resume *resume = context;
 	size_t repairs = 0, done = 0;
 
-	for_each(entry, resume->entries, resume->count)
+	for_each(entry, resume->entries, resume->count) {
 		repairs += entry->repair.running;
+		if (entry->progress.stage == STAGE_REPAIR && !entry->repair.running)
+			finish_repair(resume, entry);
+	}
 	for_each(entry, resume->entries, resume->count) {
 		struct resume_progress *progress = &entry->progress;
 
-		if (progress->stage == STAGE_LEFT && repairs++ < MAX_REPAIRS) {
+		if (progress->stage == STAGE_LEFT && repairs++ < resume->max_repairs) {
+			entry->is_last_try = resume->max_repairs == 1;
 			repair_request_start(&entry->repair, resume->launcher, progress->process,
 					     advance_repairs, resume);
 			progress->stage = STAGE_REPAIR;
-		}
-		if (progress->stage == STAGE_REPAIR && !entry->repair.running) {
-			progress->outcome = entry->repair.outcome;
-			progress->stage = STAGE_DONE;
 		}
 		done += progress->stage == STAGE_DONE;
 	}
@@ -205,6 +234,7 @@ void force_resume_start(struct force_resume_list *list, struct holder_launcher *
 		.launcher = launcher,
 		.entries = memory_alloc(count, sizeof(*resume->entries)),
 		.count = count,
+		.max_repairs = MAX_REPAIRS,
 		.start_ns = loop_now_ns(launcher->loop),
 		.poll_timer = { .handle = begin_poll, .context = resume },
 		.done = done,

@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "hold/client/holder_process.h"
 #include "hold/protocol/hold_socket.h"
+#include "hold/protocol/holder_identity.h"
 #include "qos/memory.h"
 
 /* A holder that has no socket is starting or leaving, and may do either inside a slow call. */
@@ -44,13 +45,12 @@ static void handle_ended(struct holder_conn *conn, const struct message *message
 {
 	enum hold_cause cause = message->outcome.cause;
 
-	/* Our holder lost a race to another one. A bare denial may mean that the winner has left.
-	 */
-	if (is_connecting(conn) && (cause == HOLD_TRACED || cause == HOLD_PTRACE_DENIED)) {
+	/* Our holder lost a race to another one, which may have been tracing the job just then. */
+	if (is_connecting(conn) && (cause == HOLD_HAS_HOLDER || cause == HOLD_TRACED)) {
 		retry_or_end(conn, message->outcome);
 		return;
 	}
-	conn->touched |= conn->last_request == MESSAGE_ATTACH && message->touched;
+	conn->touched |= conn->last_request != MESSAGE_CLAIM && message->touched;
 	conn->reply = *message;
 	end_claim(conn, cause ? message->outcome : hold_outcome(HOLD_OTHER_VERSION, 0));
 }
@@ -94,15 +94,18 @@ static void receive_message(void *context)
 	conn->changed(conn->context);
 }
 
-/* Sends the claim to a running holder, after checking that the socket is that holder's own. */
-static struct hold_outcome join_holder(const struct message *claim, pid_t holder, int *fd)
+/* Sends the claim to a running holder, after checking that the socket is that of this job's. */
+static struct hold_outcome join_holder(int root_fd, const struct message *claim, int *fd)
 {
-	int error;
+	struct holder_entry peer;
+	int error = -ECONNREFUSED;
 
 	*fd = hold_socket_connect(claim->process.pid);
 	if (*fd < 0)
 		return hold_outcome(HOLD_NO_SOCKET, -*fd);
-	error = hold_socket_peer(*fd) == holder ? hold_socket_send(*fd, claim) : -ECONNREFUSED;
+	if (holder_identity_read(root_fd, hold_socket_peer(*fd), &peer) > 0 &&
+	    process_id_equal(peer.process, claim->process))
+		error = hold_socket_send(*fd, claim);
 	if (error)
 		files_close(fd);
 	return hold_outcome(error ? HOLD_NO_SOCKET : HOLD_OK, -error);
@@ -111,16 +114,20 @@ static struct hold_outcome join_holder(const struct message *claim, pid_t holder
 /* Runs on the launcher's worker. */
 static void join_or_start_holder(struct launcher_task *task, int root_fd)
 {
+	struct hold_outcome search;
 	struct process_id holder;
 
 	task->outcome = holder_process_check_caller();
-	if (!task->outcome.cause)
-		task->outcome = holder_process_find(root_fd, task->claim.process, &holder);
 	if (task->outcome.cause)
 		return;
-	if (holder.pid)
-		task->outcome = join_holder(&task->claim, holder.pid, &task->fd);
-	else
+	task->outcome = join_holder(root_fd, &task->claim, &task->fd);
+	if (!task->outcome.cause)
+		return;
+	/* A holder that has no socket is leaving, or is about to make its socket again. */
+	search = holder_process_find(root_fd, task->claim.process, &holder);
+	if (search.cause)
+		task->outcome = search;
+	else if (!holder.pid)
 		task->outcome = holder_process_start(task->claim.process, &task->claim, &task->fd,
 						     &task->child);
 }

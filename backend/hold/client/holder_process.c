@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -13,6 +14,7 @@
 #include "base/helper_path.h"
 #include "hold/protocol/hold_socket.h"
 #include "hold/protocol/holder_identity.h"
+#include "qos/memory.h"
 
 _Static_assert(HOLD_SOCKET_FIRST_FD == CHILD_SOCKET_FD, "where a holder finds its first claimant");
 
@@ -34,19 +36,29 @@ struct hold_outcome holder_process_check_caller(void)
 struct hold_outcome holder_process_find(int root_fd, struct process_id process,
 					struct process_id *holder)
 {
-	struct procfs_stat tracer;
-	enum tracer_kind kind = holder_identity_find_tracer(root_fd, process.pid, &tracer);
+	struct holder_entry *entries;
+	size_t count;
+	int error = holder_identity_list(root_fd, &entries, &count);
 
 	*holder = (struct process_id){ 0 };
-	/* With no tracer nothing is signalled or joined, so the pid's owner does not matter yet. */
-	if (kind == TRACER_NONE)
-		return hold_outcome(HOLD_OK, 0);
-	if (kind == TRACER_UNKNOWN || !procfs_is_same_process(root_fd, process))
-		return hold_outcome(HOLD_NO_PROCESS, 0);
-	if (kind == TRACER_FOREIGN)
-		return hold_outcome(HOLD_TRACED, tracer.id.pid);
-	*holder = tracer.id;
-	return hold_outcome(HOLD_OK, 0);
+	for_each(entry, entries, count)
+		if (process_id_equal(entry->process, process))
+			*holder = entry->holder;
+	free(entries);
+	return error && !holder->pid ? hold_outcome(HOLD_SYSTEM_ERROR, -error)
+				     : hold_outcome(HOLD_OK, 0);
+}
+
+/* The kernel resumes the queues when the holder's last thread gives up its memory. */
+int holder_process_has_ended(int root_fd, struct process_id holder)
+{
+	struct procfs_stat stat;
+	uint64_t threads;
+
+	if (!procfs_read_stat(root_fd, holder.pid, &stat) ||
+	    !procfs_read_status(root_fd, holder.pid, "Threads", 10, &threads))
+		return errno == ENOENT || errno == ESRCH ? 1 : -errno;
+	return !process_id_equal(stat.id, holder) || (stat.state == 'Z' && threads <= 1);
 }
 
 static struct hold_outcome spawn_holder(char *mode, struct process_id process, int fd, pid_t *child)
@@ -86,10 +98,11 @@ void holder_process_signal(int root_fd, struct process_id holder, int signal)
 {
 	/* A pidfd, where the kernel has them, closes the gap between the check and the signal. */
 	int pidfd = (int)syscall(SYS_pidfd_open, holder.pid, 0);
+	bool is_sent = pidfd >= 0 && procfs_is_same_process(root_fd, holder) &&
+		       syscall(SYS_pidfd_send_signal, pidfd, signal, NULL, 0) == 0;
 
-	if (procfs_is_same_process(root_fd, holder) &&
-	    (pidfd < 0 ||
-	     (syscall(SYS_pidfd_send_signal, pidfd, signal, NULL, 0) && errno != ESRCH)))
-		kill(holder.pid, signal);
+	/* The pidfd may have been our last free descriptor, which the check needs. */
 	files_close(&pidfd);
+	if (!is_sent && procfs_is_same_process(root_fd, holder))
+		kill(holder.pid, signal);
 }

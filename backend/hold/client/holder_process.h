@@ -11,11 +11,15 @@
 struct hold_outcome holder_process_check_caller(void);
 
 /*
- * Finds the holder of @process, which is its tracer. Returns HOLD_OK, with a @holder whose pid is 0
- * if there is none; HOLD_TRACED for another tracer; or HOLD_NO_PROCESS. @root_fd is "/".
+ * Finds the holder of @process that has attached to it. Returns HOLD_OK, with a @holder whose pid
+ * is 0 if there is none, or HOLD_SYSTEM_ERROR if it could not look. @root_fd is "/".
  */
 struct hold_outcome holder_process_find(int root_fd, struct process_id process,
 					struct process_id *holder);
+
+/* Returns 1 once @holder has ended and so resumed the queues, 0 before, or a negative errno value.
+ */
+int holder_process_has_ended(int root_fd, struct process_id holder);
 
 /*
  * Starts a holder for @process, with @claim already waiting on its connection. If @claim is NULL,

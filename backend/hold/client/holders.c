@@ -10,6 +10,7 @@
 #include "hold/client/holder_process.h"
 #include "hold/client/job_claim.h"
 #include "hold/protocol/hold_socket.h"
+#include "hold/protocol/holder_identity.h"
 #include "qos/memory.h"
 
 /* A claim's id is our pid and a serial number: unique on the node, and exact as a JSON number. */
@@ -71,17 +72,37 @@ static void leave_claim(struct holders *holders, uint64_t id)
 	call_if_live(holders, id, job_claim_leave);
 }
 
+/* A status file that names another holder was left behind by one that was killed. */
+static void read_status(const struct holder_entry *entry, struct hold_status *status)
+{
+	if (!hold_socket_read_status(entry->process.pid, status) ||
+	    status->holder != entry->holder.pid)
+		*status = (struct hold_status){ .holder = entry->holder.pid };
+}
+
 static bool inspect_process(struct holders *holders, const struct process_id *process,
 			    struct hold_status *status)
 {
-	struct process_id holder;
+	struct holder_entry entry = { .process = *process };
 
-	holder_process_find(client_of(holders)->root_fd, *process, &holder);
-	/* A status file that names another holder was left behind by one that was killed. */
-	if (!holder.pid || !hold_socket_read_status(process->pid, status) ||
-	    status->holder != holder.pid)
-		*status = (struct hold_status){ .holder = holder.pid };
-	return holder.pid != 0;
+	holder_process_find(client_of(holders)->root_fd, *process, &entry.holder);
+	read_status(&entry, status);
+	return entry.holder.pid != 0;
+}
+
+static int inspect_all(struct holders *holders, holders_visit_fn *visit, void *context)
+{
+	struct holder_entry *entries;
+	struct hold_status status;
+	size_t count;
+	int error = holder_identity_list(client_of(holders)->root_fd, &entries, &count);
+
+	for_each(entry, entries, count) {
+		read_status(entry, &status);
+		visit(context, entry->process, &status);
+	}
+	free(entries);
+	return -error;
 }
 
 static void release_processes(struct holders *holders, const struct process_id *processes,
@@ -116,6 +137,7 @@ struct holders *holders_create(struct loop *loop)
 		.drop = drop_claim,
 		.leave = leave_claim,
 		.inspect = inspect_process,
+		.inspect_all = inspect_all,
 		.release = release_processes,
 		.destroy = destroy_client,
 	};

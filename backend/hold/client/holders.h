@@ -2,9 +2,9 @@
  * The interface through which the control layer suspends and resumes jobs. holders.c implements it
  * with real holder processes; the demo and the unit tests have simulated ones.
  *
- * Every operation except inspect() belongs to the loop's thread. None of those blocks, or calls
- * back before it returns, and a callback may call any of them except destroy(). An operation on a
- * claim that has ended does nothing.
+ * Every operation except the two that inspect belongs to the loop's thread. None of those blocks,
+ * or calls back before it returns, and a callback may call any of them except destroy(). An
+ * operation on a claim that has ended does nothing.
  */
 #ifndef HOLD_CLIENT_HOLDERS_H
 #define HOLD_CLIENT_HOLDERS_H
@@ -12,12 +12,12 @@
 #include <stddef.h>
 
 #include "hold/protocol/types.h"
+#include "qos/process_id.h"
 
 #define HOLDERS_MAX_PROCESSES 256 /* in one claim */
 
 struct holders;
 struct loop;
-struct process_id;
 
 /*
  * A claim that cannot be placed gives one event, REFUSED or FAILED. Any other gives PLACED, then
@@ -42,6 +42,7 @@ struct holders_event {
 	int64_t deadline_ns; /* on the monotonic clock, or HOLD_NO_LIMIT */
 	/* Only for REFUSED, FAILED and ENDED: */
 	enum hold_cause cause;
+	int detail;	     /* of the cause, such as the number of the signal */
 	pid_t pid;	     /* the process that the cause is about */
 	const char *message; /* the cause and any fix, in words; lasts for the call */
 };
@@ -69,6 +70,9 @@ struct holders_released {
 typedef void holders_released_fn(void *context, const struct holders_released *results,
 				 size_t count);
 
+typedef void holders_visit_fn(void *context, struct process_id process,
+			      const struct hold_status *status);
+
 struct holders_ops {
 	/* Begins to place a claim, and returns its id, which is never 0. */
 	uint64_t (*place)(struct holders *holders, const struct holders_request *request);
@@ -94,6 +98,11 @@ struct holders_ops {
 	 */
 	bool (*inspect)(struct holders *holders, const struct process_id *process,
 			struct hold_status *status);
+	/*
+	 * Does the same for every process that has a holder, at the cost of one search. Returns 0,
+	 * or an errno value if it may have missed some.
+	 */
+	int (*inspect_all)(struct holders *holders, holders_visit_fn *visit, void *context);
 	/*
 	 * Ends every hold on these processes, whoever made it, detaches, and frees a process that
 	 * is stuck in the driver. Calls done once, with results in the same order.

@@ -13,7 +13,7 @@ _Static_assert(REPLY_TIMEOUT_NS < CLAIMS_STEP_NS, "the other holders must still 
 
 /* Except in STEP_PLACED and STEP_LINGER, we are waiting for every holder's reply. */
 enum job_claim_step {
-	STEP_SEIZE,
+	STEP_CLAIM,
 	STEP_ATTACH,
 	STEP_ACTIVATE, /* the first SUSPEND or RUN */
 	STEP_PLACED,
@@ -61,6 +61,8 @@ static void send_to_all(struct job_claim *job, enum job_claim_step step, enum me
 	for (size_t i = 0; i < job->count; i++) {
 		struct message request = { .type = type };
 
+		if (type == MESSAGE_ATTACH)
+			request.claim = job->request.terms.release_signals;
 		/* Each holder watches the next one, so that they end together without us. */
 		if (type == MESSAGE_ATTACH && job->count > 1)
 			request.process = job->ranks[(i + 1) % job->count].claim.process;
@@ -148,6 +150,7 @@ static void report_end(struct job_claim *job)
 	event.type = job->placed ? HOLDERS_ENDED : touched ? HOLDERS_FAILED : HOLDERS_REFUSED;
 	event.suspended = event.in_min_run = false;
 	event.cause = job->outcome.cause;
+	event.detail = job->outcome.detail;
 	event.pid = pid || !job->count ? pid : job->ranks[0].claim.process.pid;
 	event.message = hold_error_text(job->outcome, event.pid, message);
 	if (job->may_linger && (event.cause == HOLD_DROPPED || event.cause == HOLD_DEADLINE)) {
@@ -211,7 +214,7 @@ static void report_notice(struct job_claim *job)
 static void begin_next_step(struct job_claim *job)
 {
 	switch (job->step) {
-	case STEP_SEIZE:
+	case STEP_CLAIM:
 		send_to_all(job, STEP_ATTACH, MESSAGE_ATTACH);
 		break;
 	case STEP_ATTACH:
@@ -296,7 +299,7 @@ void job_claim_start(struct job_claim_list *list, struct holder_launcher *launch
 		claim.process = request->processes[i];
 		holder_conn_open(&job->ranks[i], launcher, &claim, advance_claim, job);
 	}
-	enter_step(job, STEP_SEIZE);
+	enter_step(job, STEP_CLAIM);
 	loop_arm(launcher->loop, &job->advance_timer, 0);
 }
 

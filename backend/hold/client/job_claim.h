@@ -1,6 +1,6 @@
 /*
  * One claim on a whole job. Each of the job's processes (its ranks) has its own holder, and this
- * takes all of them through each step together: seize, attach, suspend. If any rank fails, every
+ * takes all of them through each step together: claim, attach, suspend. If any rank fails, every
  * rank is let go, since a job with some ranks held would only spin. It belongs to the control
  * thread. holders.h says what each operation means.
  */

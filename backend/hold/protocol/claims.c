@@ -22,7 +22,7 @@ static bool is_governor(const struct claim *claim)
 
 bool claims_is_live(const struct claim *claim)
 {
-	return claim->phase >= CLAIM_SEIZED && claim->phase <= CLAIM_ACTIVE;
+	return claim->phase >= CLAIM_ACCEPTED && claim->phase <= CLAIM_ACTIVE;
 }
 
 static int64_t longest_min_run(const struct claims *claims)
@@ -110,7 +110,7 @@ static bool place_claim(struct claims *claims, const struct claims_event *event,
 	    !claims_terms_are_valid(&event->terms) || claims_find(claims, event->id) >= 0)
 		return false;
 	*claim = (struct claim){
-		.phase = CLAIM_SEIZED,
+		.phase = CLAIM_ACCEPTED,
 		.id = event->id,
 		.claimant = event->claimant,
 		.terms = event->terms,
@@ -123,7 +123,7 @@ static bool place_claim(struct claims *claims, const struct claims_event *event,
 
 static bool attach_claim(struct claim *claim, int64_t now_ns)
 {
-	if (claim->phase != CLAIM_SEIZED)
+	if (claim->phase != CLAIM_ACCEPTED)
 		return false;
 	claim->phase = CLAIM_ATTACHED;
 	claim->deadline_ns = add_saturating(now_ns, CLAIMS_STEP_NS);
@@ -289,8 +289,8 @@ int claims_find(const struct claims *claims, uint64_t id)
 static enum claims_need need_of(const struct claims *claims, const struct claim *claim)
 {
 	switch (claim->phase) {
-	case CLAIM_SEIZED:
-		return CLAIMS_NEED_SEIZED;
+	case CLAIM_ACCEPTED:
+		return CLAIMS_NEED_HOLDER;
 	case CLAIM_ACTIVE:
 		if (claim->suspending && !(claims->in_min_run && is_governor(claim)))
 			return CLAIMS_NEED_SUSPENDED;
@@ -323,6 +323,16 @@ uint8_t claims_grace(const struct claims *claims)
 		if (need_of(claims, claim) == CLAIMS_NEED_SUSPENDED && claim->terms.grace > longest)
 			longest = claim->terms.grace;
 	return longest;
+}
+
+uint64_t claims_release_signals(const struct claims *claims)
+{
+	uint64_t signals = 0;
+
+	for_each(claim, claims->slots, HOLD_MAX_CLAIMS)
+		if (claims_is_live(claim))
+			signals |= claim->terms.release_signals;
+	return signals;
 }
 
 static int64_t next_forced_run_change(const struct claims *claims)

@@ -13,7 +13,7 @@
 
 enum claim_phase {
 	CLAIM_FREE,
-	CLAIM_SEIZED,	 /* accepted; the GPU has not been touched for it */
+	CLAIM_ACCEPTED,	 /* the GPU has not been touched for it */
 	CLAIM_ATTACHED,	 /* the driver is in debug mode for the process */
 	CLAIM_ACTIVE,	 /* in force: suspending, or a governor that is letting the job run */
 	CLAIM_ENDED,	 /* over, but the claimant has yet to be told */
@@ -86,7 +86,7 @@ struct claims_event {
 /* What the claims require of the holder. Each value includes the ones before it. */
 enum claims_need {
 	CLAIMS_NEED_NOTHING,
-	CLAIMS_NEED_SEIZED,
+	CLAIMS_NEED_HOLDER,
 	CLAIMS_NEED_ATTACHED,
 	CLAIMS_NEED_SUSPENDED,
 };
@@ -106,6 +106,8 @@ int claims_find(const struct claims *claims, uint64_t id);
 enum claims_need claims_need(const struct claims *claims);
 /* Returns the longest grace period among the claims that are suspending. */
 uint8_t claims_grace(const struct claims *claims);
+/* Returns the further signals that the live claims want to end the hold. */
+uint64_t claims_release_signals(const struct claims *claims);
 /* Returns when the next CLAIMS_TICK is due, or HOLD_NO_LIMIT. */
 int64_t claims_next_ns(const struct claims *claims);
 /* Fills in the active claims and whether the queues are suspended. */

@@ -19,9 +19,9 @@ static const char *const wordings[HOLD_CAUSE_COUNT] = {
 	[HOLD_RELEASED] = "`resume` or a signal told the holder of {pid} to let go",
 	[HOLD_PEER] = "the holders of the job's ranks lost touch; try again",
 	[HOLD_ABANDONED] = "the holder of {pid} gave up waiting for us; try again",
-	[HOLD_JOB_ENDED] = "process {pid} exited, ran another program or lost its main thread",
+	[HOLD_JOB_ENDED] = "process {pid} exited or ran another program",
 	[HOLD_JOB_SIGNALLED] = "process {pid} got signal {number} ({signal}) and needs its queues "
-			       "to shut down",
+			       "to act on it",
 	[HOLD_RUNTIME_STOPPED] = "process {pid} shut down its GPU runtime",
 	[HOLD_DESTROY_BLOCKED] = "process {pid} is destroying a queue, and we may not see which; "
 				 "let root read /proc/{pid}/syscall to keep such holds",
@@ -88,6 +88,8 @@ static const char *const wordings[HOLD_CAUSE_COUNT] = {
 	[HOLD_HAZARDS_UNKNOWN] =
 		"cannot read whether suspending process {pid} could crash the kernel: {error}; run "
 		"as root, with the host's /sys and /proc",
+	[HOLD_CANNOT_LOOK] = "cannot tell whether process {pid} is held: {error}; check that /proc "
+			     "and /sys are mounted, and the limit on open files",
 	[HOLD_HAS_HOLDER] =
 		"process {pid} has another holder, which is starting or leaving; try again",
 };

@@ -92,6 +92,22 @@ void hold_socket_remove(pid_t process)
 	unlink(status.sun_path);
 }
 
+bool hold_socket_exists(pid_t process)
+{
+	struct sockaddr_un address = address_of(process, "sock");
+
+	return access(address.sun_path, F_OK) == 0;
+}
+
+bool hold_socket_is_stale(pid_t process)
+{
+	int fd = hold_socket_connect(process);
+	bool is_stale = fd == -ECONNREFUSED;
+
+	files_close(&fd);
+	return is_stale;
+}
+
 int hold_socket_accept(int listener)
 {
 	int fd = accept4(listener, NULL, NULL, SOCKET_FLAGS);

@@ -29,6 +29,11 @@ int hold_socket_make_folder(void);
 int hold_socket_listen_at(struct sockaddr_un address);
 int hold_socket_connect_to(struct sockaddr_un address);
 
+/* Returns whether the socket file of @process is there. */
+bool hold_socket_exists(pid_t process);
+/* Returns whether that file is there with no holder listening, as after a holder was killed. */
+bool hold_socket_is_stale(pid_t process);
+
 int hold_socket_accept(int listener);
 int hold_socket_connect(pid_t process);
 /* Returns the pid at the other end, or -EPERM if it is not root. */

@@ -17,7 +17,7 @@
 enum message_type {
 	/* From a claimant: */
 	MESSAGE_CLAIM,	/* claim, process, terms */
-	MESSAGE_ATTACH, /* process: the next rank, if any */
+	MESSAGE_ATTACH, /* process: the next rank, if any; claim: terms.release_signals */
 	MESSAGE_SUSPEND,
 	MESSAGE_RUN,
 	MESSAGE_RENEW,
@@ -34,7 +34,10 @@ enum message_type {
 	MESSAGE_TYPE_COUNT,
 };
 
-/* Every message carries every field; those that its type does not use are zero. */
+/*
+ * Every message carries every field; those that its type does not use are zero. The exception is
+ * terms.release_signals, which travels in a field of ATTACH that older holders ignore.
+ */
 struct message {
 	enum message_type type;
 	uint64_t claim;

@@ -18,6 +18,8 @@
 #define HOLD_NO_LIMIT TIME_NEVER
 /* A governed job gets its minimum run once in every period of this length. */
 #define HOLD_MIN_RUN_PERIOD_NS (30 * NS_PER_S)
+/* What stands in for HOLD_NO_LIMIT where the holder cannot see the job's signals. */
+#define HOLD_UNWATCHED_LIMIT_NS (300 * NS_PER_S)
 /* The longest that a holder may spend in one driver call before its watchdog kills it. */
 #define HOLD_WATCHDOG_LONG_NS (12 * NS_PER_S)
 
@@ -107,6 +109,7 @@ enum hold_cause {
 	HOLD_SECONDARY_CONTEXT,
 	HOLD_HAZARDS_UNKNOWN, /* the files that rule out those three are unreadable [errno] */
 	HOLD_HAS_HOLDER,      /* another holder won the election */
+	HOLD_CANNOT_LOOK,     /* for its holder [errno] */
 	HOLD_CAUSE_COUNT,
 };
 

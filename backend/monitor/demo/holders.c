@@ -256,6 +256,17 @@ static bool inspect_process(struct holders *holders, const struct process_id *id
 	return has_holder;
 }
 
+static int inspect_all(struct holders *holders, holders_visit_fn *visit, void *context)
+{
+	const struct demo *demo = self_of(holders)->demo;
+	struct hold_status status;
+
+	for_each(process, demo->processes, demo->process_count)
+		if (inspect_process(holders, &process->id, &status))
+			visit(context, process->id, &status);
+	return 0;
+}
+
 static void announce_release(void *context)
 {
 	struct demo_release *release = context;
@@ -325,6 +336,7 @@ struct holders *demo_holders_create(struct demo *demo)
 		.drop = drop_claim,
 		.leave = leave_claim,
 		.inspect = inspect_process,
+		.inspect_all = inspect_all,
 		.release = release_holds,
 		.destroy = destroy_holders,
 	};

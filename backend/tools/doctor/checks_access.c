@@ -90,6 +90,21 @@ static struct finding check_holder(const struct system_info *info)
 	return finding_format(CHECK_OK, "%s", access->holder_path);
 }
 
+static struct finding check_signals(const struct system_info *info)
+{
+	const struct access_info *access = &info->access;
+
+	if (!access->is_root)
+		return finding_format(CHECK_UNKNOWN,
+				      "only root may watch a job's signals; run with sudo");
+	if (access->signal_watch_problem.text[0])
+		return finding_format(CHECK_WARNING,
+				      "a held job that is told to end may wait until the hold's "
+				      "limit, and --release-on has no effect, because %s",
+				      access->signal_watch_problem.text);
+	return finding_format(CHECK_OK, "a hold ends when its job is told to end");
+}
+
 static struct finding check_config(const struct system_info *info)
 {
 	const char *path = info->request->config_path;
@@ -123,6 +138,7 @@ const struct doctor_check checks_access[] = {
 	{ "ptrace", check_ptrace, NEEDS_LIVE },
 	{ "security-module", check_security_module, NEEDS_LIVE },
 	{ "holder", check_holder, NEEDS_LIVE },
+	{ "signals", check_signals, NEEDS_LIVE },
 	{ "config", check_config, 0 },
 	{ "roles", check_roles, NEEDS_LIVE },
 	{ 0 },

@@ -16,6 +16,7 @@
 #include "control/roles/imitation.h"
 #include "control/roles/roles.h"
 #include "hold/protocol/hold_socket.h"
+#include "hold/signals/signal_watch.h"
 #include "monitor/sample_once.h"
 #include "node/rdma/verbs_client.h"
 #include "qos/memory.h"
@@ -62,6 +63,15 @@ static void gather_verbs(struct access_info *found)
 	helper_path(VERBS_PROGRAM, path, &found->verbs_problem);
 }
 
+/* Watching our own signals for a moment is the same request that a holder makes. */
+static void gather_signal_watch(struct access_info *found)
+{
+	struct signal_watch watch;
+
+	if (found->is_root && signal_watch_open(&watch, getpid(), &found->signal_watch_problem))
+		signal_watch_close(&watch);
+}
+
 static void gather_access(struct access_info *found, int root_fd)
 {
 	char text[sizeof(found->apparmor_profile)];
@@ -81,6 +91,7 @@ static void gather_access(struct access_info *found, int root_fd)
 	    strstr(text, "(enforce)"))
 		text_format(found->apparmor_profile, sizeof(text), "%s", text_trim(text));
 	gather_holder(found);
+	gather_signal_watch(found);
 	gather_verbs(found);
 }
 

@@ -17,6 +17,7 @@ struct access_info {
 	bool selinux_enforces, selinux_denies_ptrace;
 	char apparmor_profile[128]; /* empty unless one is enforced on us */
 	struct error holder_problem, verbs_problem;
+	struct error signal_watch_problem; /* why a holder could not see its job's signals */
 	char holder_path[256];
 	bool holder_is_world_writable;
 };

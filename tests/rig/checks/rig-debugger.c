@@ -5,6 +5,7 @@
  * foreign debugger. run_step() lists the steps.
  */
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/kfd_ioctl.h>
 #include <stdint.h>
@@ -102,6 +103,12 @@ static int pause_until_killed(void)
 	return pause();
 }
 
+/* On a process that is already being debugged, ENABLE fails but makes its caller the owner. */
+static int enable_again(void)
+{
+	return enable() && errno == EALREADY ? 0 : -1;
+}
+
 static void run_step(const char *name)
 {
 	static const struct {
@@ -111,6 +118,7 @@ static void run_step(const char *name)
 		{ "seize", seize },
 		{ "detach", detach },
 		{ "enable", enable },
+		{ "enable-again", enable_again },
 		{ "disable", disable },
 		{ "acknowledge", acknowledge },
 		{ "snapshot", snapshot },

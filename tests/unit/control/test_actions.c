@@ -102,6 +102,14 @@ static bool inspect(struct holders *holders, const struct process_id *process,
 	return process->pid == LONE && status->holder;
 }
 
+static int inspect_all(struct holders *holders, holders_visit_fn *visit, void *context)
+{
+	(void)holders;
+	(void)visit;
+	(void)context;
+	return 0;
+}
+
 static void release(struct holders *holders, const struct process_id *processes, size_t count,
 		    holders_released_fn *done, void *done_context)
 {
@@ -153,8 +161,8 @@ static void refresh(void)
 
 static int set_up(void **state)
 {
-	static const struct holders_ops ops = { place, NULL,	renew,	 drop,
-						leave, inspect, release, NULL };
+	static const struct holders_ops ops = { place,	 NULL,	      renew,   drop, leave,
+						inspect, inspect_all, release, NULL };
 	static char *online[] = { "cmd:^vllm" }, *offline[] = { "name:python", "name:vllm" };
 
 	(void)state;

@@ -82,7 +82,7 @@ TEST(a_claim_goes_one_step_at_a_time)
 	assert_need(NOTHING);
 	assert_true(place(0, script));
 	assert_false(step(CLAIMS_SUSPEND, 0));
-	assert_need(SEIZED);
+	assert_need(HOLDER);
 	assert_true(step(CLAIMS_ATTACH, 0));
 	assert_false(step(CLAIMS_PERSIST, 0));
 	assert_false(step(CLAIMS_RUN, 0));

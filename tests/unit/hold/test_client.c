@@ -13,6 +13,7 @@
 #include "hold/client/holder_process.h"
 #include "hold/client/holders.h"
 #include "hold/protocol/hold_socket.h"
+#include "hold/protocol/holder_identity.h"
 #include "qos/memory.h"
 #include "support/unit.h"
 
@@ -36,7 +37,9 @@ static struct holders_event last_event;
 static int event_count;
 
 __typeof__(holder_process_check_caller) __wrap_holder_process_check_caller;
-__typeof__(holder_process_find) __wrap_holder_process_find;
+__typeof__(holder_identity_list) __wrap_holder_identity_list;
+__typeof__(hold_socket_connect) __wrap_hold_socket_connect;
+__typeof__(holder_process_has_ended) __wrap_holder_process_has_ended;
 __typeof__(holder_process_start) __wrap_holder_process_start;
 __typeof__(holder_process_signal) __wrap_holder_process_signal;
 
@@ -45,12 +48,20 @@ struct hold_outcome __wrap_holder_process_check_caller(void)
 	return hold_outcome(HOLD_OK, 0);
 }
 
-struct hold_outcome __wrap_holder_process_find(int root_fd, struct process_id process,
-					       struct process_id *holder)
+int __wrap_holder_identity_list(int root_fd, struct holder_entry **entries, size_t *count)
 {
 	(void)root_fd;
-	*holder = (struct process_id){ .pid = process.pid == HELD_BY_OTHER ? 1000 : 0 };
-	return hold_outcome(HOLD_OK, 0);
+	*count = 1;
+	*entries = memory_alloc(1, sizeof(**entries));
+	**entries = (struct holder_entry){ .holder = { 1000, 1 }, .process = { HELD_BY_OTHER, 1 } };
+	return 0;
+}
+
+/* The test must not reach a real holder on the machine that runs it. */
+int __wrap_hold_socket_connect(pid_t process)
+{
+	(void)process;
+	return -ENOENT;
 }
 
 // NOLINTBEGIN(readability-non-const-parameter): the type is that of the real function
@@ -71,6 +82,13 @@ struct hold_outcome __wrap_holder_process_start(struct process_id process,
 	*fd = pair[0];
 	holder_fds[process.pid] = pair[1];
 	return hold_outcome(HOLD_OK, 0);
+}
+
+int __wrap_holder_process_has_ended(int root_fd, struct process_id holder)
+{
+	(void)root_fd;
+	(void)holder;
+	return 0;
 }
 
 void __wrap_holder_process_signal(int root_fd, struct process_id holder, int signal)

@@ -53,10 +53,19 @@ static bool inspect(struct holders *holders, const struct process_id *id,
 	return false;
 }
 
+static int inspect_all(struct holders *holders, holders_visit_fn *visit, void *context)
+{
+	(void)holders;
+	(void)visit;
+	(void)context;
+	return 0;
+}
+
 struct holders *fake_holders_reset(void)
 {
-	static const struct holders_ops ops = { place, toggle, renew,
-						drop,  leave,  .inspect = inspect };
+	static const struct holders_ops ops = {
+		place, toggle, renew, drop, leave, .inspect = inspect, .inspect_all = inspect_all
+	};
 	static struct holders holders = { &ops };
 
 	memset(fake_claims, 0, sizeof(fake_claims));

@@ -1,0 +1,103 @@
+#include "helpers/hold/job_signals.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/user.h>
+
+#include "helpers/hold/tracer.h"
+#include "helpers/hold/watchdog.h"
+
+/*
+ * These ask a job to end, for which it needs its queues. Faults are not among them: a JVM handles
+ * SIGSEGV all day, and a job that does not handle a fault dies of it whether it is held or not.
+ */
+#define ENDING_SIGNALS                                                                             \
+	(SIGNAL_BIT(SIGTERM) | SIGNAL_BIT(SIGINT) | SIGNAL_BIT(SIGHUP) | SIGNAL_BIT(SIGQUIT) |     \
+	 SIGNAL_BIT(SIGABRT))
+
+/* The thread that took the signal must have run the C part of the handler before we wake. */
+#define HANDLER_WAIT_MS 200
+#define STOP_POLL_MS 2
+#define STOP_POLLS 250
+
+/* An interrupted system call holds one of these until the kernel restarts it or makes it EINTR. */
+#define KERNEL_ERESTARTSYS 512
+#define KERNEL_ERESTARTNOHAND 514
+#define KERNEL_ERESTART_RESTARTBLOCK 516
+
+struct hold_outcome job_signals_check(struct job_signals *signals, const struct job_process *job)
+{
+	uint64_t sent = signal_watch_read(&signals->watch);
+	uint64_t ending = sent & (ENDING_SIGNALS | signals->extra);
+	bool was_traced = signals->was_traced, are_several = (sent & (sent - 1)) != 0;
+	struct job_status status;
+
+	signals->was_traced = false;
+	signals->was_stopped = sent & SIGNAL_BIT(SIGSTOP);
+	if (!ending)
+		return hold_outcome(HOLD_OK, 0);
+	/* The watch counts an ignored signal if the job was traced or had blocked it. */
+	job_process_check(job, &status);
+	ending &= ~status.ignored;
+	if (!ending)
+		return hold_outcome(HOLD_OK, 0);
+	if (was_traced && are_several && ending & status.caught & ~status.blocked)
+		signals->is_main_thread_owed = true;
+	return hold_outcome(HOLD_JOB_SIGNALLED, __builtin_ctzll(ending) + 1);
+}
+
+#ifdef __x86_64__
+/*
+ * Any handler makes the last two kinds of call fail with EINTR. The first kind does so only without
+ * SA_RESTART, which we cannot see, so of those we interrupt only a futex, whose callers must cope.
+ */
+static bool may_fail_with_eintr(const struct user_regs_struct *registers)
+{
+	long long call = (long long)registers->orig_rax, error = -(long long)registers->rax;
+
+	return call >= 0 &&
+	       ((error == KERNEL_ERESTARTSYS && call == SYS_futex) ||
+		error == KERNEL_ERESTARTNOHAND || error == KERNEL_ERESTART_RESTARTBLOCK);
+}
+
+/* Runs under tracer_run(), whose end lets the thread go on. */
+static void interrupt_sleep(void *context)
+{
+	const struct job_process *job = context;
+	struct user_regs_struct registers;
+
+	if (tracer_seize(job).cause || ptrace(PTRACE_INTERRUPT, job->id.pid, NULL, NULL))
+		return;
+	/* Reading the registers fails until the thread has stopped. */
+	for (int polls = 0; ptrace(PTRACE_GETREGS, job->id.pid, NULL, &registers); polls++) {
+		if (polls == STOP_POLLS)
+			return;
+		poll(NULL, 0, STOP_POLL_MS);
+	}
+	if (!may_fail_with_eintr(&registers))
+		return;
+	registers.rax = (unsigned long long)-EINTR;
+	ptrace(PTRACE_SETREGS, job->id.pid, NULL, &registers);
+}
+#else
+/* Other machines keep the result of a call in other registers, and none has been tested. */
+static void interrupt_sleep(void *context)
+{
+	(void)context;
+}
+#endif
+
+void job_signals_wake_main_thread(struct job_signals *signals, const struct job_process *job)
+{
+	struct job_process copy = *job;
+
+	if (!signals->is_main_thread_owed)
+		return;
+	signals->is_main_thread_owed = false;
+	watchdog_renew();
+	poll(NULL, 0, HANDLER_WAIT_MS);
+	tracer_run(interrupt_sleep, &copy);
+}

@@ -1,0 +1,27 @@
+/* Decides which of the signals that are sent to the job end its hold. */
+#ifndef HELPERS_HOLD_JOB_SIGNALS_H
+#define HELPERS_HOLD_JOB_SIGNALS_H
+
+#include "helpers/hold/job_process.h"
+#include "hold/signals/signal_watch.h"
+
+struct job_signals {
+	struct signal_watch watch;
+	uint64_t extra;	  /* the claims' further signals that end the hold; set by the owner */
+	bool was_traced;  /* since the last check; set by the owner */
+	bool was_stopped; /* the last check saw a SIGSTOP, as an attaching debugger sends */
+	bool is_main_thread_owed; /* see job_signals_wake_main_thread() */
+};
+
+/* Returns HOLD_JOB_SIGNALLED if the job has been sent a signal that ends the hold. */
+struct hold_outcome job_signals_check(struct job_signals *signals, const struct job_process *job);
+
+/*
+ * If two signals come while the job's main thread is traced, as Slurm's CONT and TERM can, the
+ * first stops that thread and the kernel gives the second to another. Python then never runs its
+ * handler, because it does so only when its main thread wakes. If a check saw such a pair, this
+ * ends the main thread's sleep with EINTR, as the signal would have done without us.
+ */
+void job_signals_wake_main_thread(struct job_signals *signals, const struct job_process *job);
+
+#endif
