@@ -56,6 +56,7 @@ const struct schema mqd_schema = SCHEMA(struct mqd, mqd_fields);
 
 static const struct schema_field queue_fields[] = {
 	FIELD(struct queue, id),
+	FIELD(struct queue, context),
 	FIELD(struct queue, gpu_id),
 	FIELD_WORD(struct queue, type, queue_type_names),
 	FIELD_AS(FIELD_ADDRESS, "ring_base", struct queue, ring_base),

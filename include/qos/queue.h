@@ -54,6 +54,7 @@ struct mqd {
 
 struct queue {
 	struct opt_int id;
+	struct opt_int context; /* the number of its secondary KFD context, if it is in one */
 	struct opt_int gpu_id;
 	enum queue_type type;
 	struct opt_int ring_base, ring_bytes;

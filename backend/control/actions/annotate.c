@@ -129,6 +129,10 @@ static enum offline_state add_hold(const struct hold_search *search, struct proc
 	if (hides_claims ? process->state != PROCESS_OFF_RUNLIST : !is_held(status))
 		return hides_claims && process->state != PROCESS_BUSY ? OFFLINE_UNKNOWN
 								      : foreign_hold_state(status);
+	/* Those queues run on, so its holder is about to give up. */
+	for_each(queue, process->queues, process->queue_count)
+		if (queue->context.known)
+			return OFFLINE_UNKNOWN;
 	process->hold =
 		summarize_claims(search->draft->arena, status, clock_now_ns(context->clock));
 	process->state = PROCESS_HELD;

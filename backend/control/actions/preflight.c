@@ -3,12 +3,11 @@
 #include "hold/protocol/error_text.h"
 
 /* Refuses with the words that a holder would use for the same cause. */
-static bool refuse_as_holder(enum hold_cause cause, struct error *error)
+static bool refuse_as_holder(struct hold_outcome outcome, pid_t pid, struct error *error)
 {
 	char text[HOLD_ERROR_TEXT_SIZE];
 
-	return error_set(error, STATUS_REFUSED, "%s",
-			 hold_error_text(hold_outcome(cause, 0), 0, text));
+	return error_set(error, STATUS_REFUSED, "%s", hold_error_text(outcome, pid, text));
 }
 
 bool preflight_check_caller(const struct caller_facts *facts, struct error *error)
@@ -20,9 +19,9 @@ bool preflight_check_caller(const struct caller_facts *facts, struct error *erro
 		return error_set(error, STATUS_REFUSED,
 				 "--readonly forbids every action; start without it");
 	if (facts->lacks_root)
-		return refuse_as_holder(HOLD_NOT_ROOT, error);
+		return refuse_as_holder(hold_outcome(HOLD_NOT_ROOT, 0), 0, error);
 	if (facts->in_other_namespace)
-		return refuse_as_holder(HOLD_PID_NAMESPACE, error);
+		return refuse_as_holder(hold_outcome(HOLD_PID_NAMESPACE, 0), 0, error);
 	return true;
 }
 
@@ -76,5 +75,15 @@ bool preflight_check_hold(const struct hold_facts *facts, struct error *error)
 		return error_set(error, STATUS_REFUSED,
 				 "process %d is traced by %s (pid %d); detach that debugger first",
 				 facts->pid, facts->tracer_name, facts->tracer);
+	if (facts->hazard.cause)
+		return refuse_as_holder(facts->hazard, facts->pid, error);
 	return true;
+}
+
+enum hold_cause preflight_hold_cause(const struct hold_facts *facts)
+{
+	if (facts->lacks_queues || facts->lacks_scheduler || facts->lacks_cwsr ||
+	    facts->incapable_gpu)
+		return HOLD_OK;
+	return facts->tracer ? HOLD_TRACED : facts->hazard.cause;
 }

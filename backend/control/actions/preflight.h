@@ -6,6 +6,7 @@
 #ifndef CONTROL_ACTIONS_PREFLIGHT_H
 #define CONTROL_ACTIONS_PREFLIGHT_H
 
+#include "hold/protocol/types.h"
 #include "qos/snapshot.h"
 
 /* Facts about this program. */
@@ -30,11 +31,15 @@ struct hold_facts {
 	const struct gpu *incapable_gpu; /* one of its GPUs that lacks the debug capability */
 	pid_t tracer; /* a debugger that is attached to it; a holder does not count */
 	char tracer_name[64];
+	struct hold_outcome hazard; /* what node/kfd/suspend_guard.h says of it */
 };
 
 /* Each returns true if the action may go on, and otherwise sets @error to the first obstacle. */
 bool preflight_check_caller(const struct caller_facts *facts, struct error *error);
 bool preflight_check_target(const struct target_facts *facts, struct error *error);
 bool preflight_check_hold(const struct hold_facts *facts, struct error *error);
+
+/* Returns the cause that a holder would give for that obstacle, or HOLD_OK if it has none. */
+enum hold_cause preflight_hold_cause(const struct hold_facts *facts);
 
 #endif

@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/procfs.h"
 #include "hold/protocol/holder_identity.h"
+#include "node/kfd/suspend_guard.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 
@@ -78,6 +79,18 @@ static void find_foreign_tracer(int root_fd, struct hold_facts *facts)
 	text_format(facts->tracer_name, sizeof(facts->tracer_name), "%s", stat.name);
 }
 
+static struct hold_outcome find_hazard(int root_fd, const struct process *process)
+{
+	struct suspend_guard guard;
+
+	suspend_guard_init(&guard, root_fd, process->id.pid);
+	guard.trusts_holder = true;
+	struct hold_outcome outcome = suspend_guard_check(&guard);
+
+	suspend_guard_free(&guard);
+	return outcome;
+}
+
 struct hold_facts preflight_hold_facts(const struct source_context *context,
 				       const struct snapshot *snapshot,
 				       const struct process *process)
@@ -96,6 +109,7 @@ struct hold_facts preflight_hold_facts(const struct source_context *context,
 							    NO_HARDWARE_SCHEDULING);
 		facts.lacks_cwsr = module_parameter_is(context->root_fd, "cwsr_enable", 0);
 		find_foreign_tracer(context->root_fd, &facts);
+		facts.hazard = find_hazard(context->root_fd, process);
 	}
 	return facts;
 }

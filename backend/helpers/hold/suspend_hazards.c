@@ -3,7 +3,7 @@
 #include "helpers/hold/watchdog.h"
 #include "node/kfd/suspend_guard.h"
 
-static struct suspend_guard *get_guard(int root_fd, pid_t pid)
+struct hold_outcome suspend_hazards_check(int root_fd, pid_t pid)
 {
 	static struct suspend_guard guard;
 
@@ -11,15 +11,5 @@ static struct suspend_guard *get_guard(int root_fd, pid_t pid)
 		suspend_guard_init(&guard, root_fd, pid);
 		guard.before_blocking = watchdog_extend;
 	}
-	return &guard;
-}
-
-struct hold_outcome suspend_hazards_check(int root_fd, pid_t pid)
-{
-	return suspend_guard_check(get_guard(root_fd, pid));
-}
-
-struct hold_outcome suspend_hazards_check_contexts(int root_fd, pid_t pid)
-{
-	return suspend_guard_check_contexts(get_guard(root_fd, pid));
+	return suspend_guard_check(&guard);
 }

@@ -16,10 +16,4 @@
  */
 struct hold_outcome suspend_hazards_check(int root_fd, pid_t pid);
 
-/*
- * Returns HOLD_SECONDARY_CONTEXT if the job has queues in one. The driver raises no event for
- * those, so call this at intervals while the job is held. It reads only sysfs, and never blocks.
- */
-struct hold_outcome suspend_hazards_check_contexts(int root_fd, pid_t pid);
-
 #endif

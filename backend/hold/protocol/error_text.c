@@ -83,7 +83,7 @@ static const char *const wordings[HOLD_CAUSE_COUNT] = {
 	[HOLD_UNACQUIRED_GPU] =
 		"process {pid} may use renderD{number} but has not acquired it, so suspending it "
 		"could crash the kernel (a driver bug); hide that GPU from it by its device cgroup",
-	[HOLD_SECONDARY_CONTEXT] = "process {pid} has queues in a secondary KFD context, which the "
+	[HOLD_SECONDARY_CONTEXT] = "process {pid} has a secondary KFD context, whose queues the "
 				   "driver cannot suspend; requeue the job",
 	[HOLD_HAZARDS_UNKNOWN] =
 		"cannot read whether suspending process {pid} could crash the kernel: {error}; run "

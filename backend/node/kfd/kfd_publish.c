@@ -72,6 +72,8 @@ static void publish_gpus(struct snapshot *draft, const struct topology *topology
 		gpu->gfx = arena_text(draft->arena, gpu->gfx);
 		gpu->compute_queues.known = knows_queues && gpu->gpu_id.known;
 		gpu->process_slots = node->process_slots;
+		if (gpu->scheduler == SCHEDULER_MES || gpu->scheduler == SCHEDULER_NONE)
+			gpu->has_runlist = known_bool(false);
 	}
 	for_each(process, table->processes, table->count)
 		add_gpu_usage(draft, process, users);
@@ -103,7 +105,9 @@ static void publish_queue(struct arena *arena, struct queue *queue, const struct
 	const struct queue_indices *indices = &from->progress.latest;
 
 	*queue = (struct queue){
-		.id = from->id,
+		/* Each context numbers its queues from 0, and an id must name one queue. */
+		.id = from->context ? (struct opt_int){ 0 } : from->id,
+		.context = { from->context != 0, from->context ? from->context - 1 : 0 },
 		.gpu_id = known_int(from->gpu_id),
 		.type = from->type,
 		.ring_base = from->ring.base,
@@ -182,8 +186,11 @@ static void publish_queues(struct arena *arena, struct process *process,
 	sum_packets(process, from);
 	process->state = compute_process_state(from);
 	if (from->lists_queues) {
-		array_sort(process->queues, process->queue_count, sizeof(struct queue),
-			   compare_ids);
+		size_t primary = 0;
+
+		while (primary < from->queue_count && !from->queues[primary].context)
+			primary++;
+		array_sort(process->queues, primary, sizeof(struct queue), compare_ids);
 		return;
 	}
 	/* Without ids they stay in the order of mqds, which is newest first. */

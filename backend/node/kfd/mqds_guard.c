@@ -3,6 +3,7 @@
 #include <poll.h>
 
 #include "node/kfd/mqds_safety.h"
+#include "node/kfd/rls_guard.h"
 #include "qos/text.h"
 
 /* A runlist is gone for a moment whenever it is rebuilt, so an unsure check is repeated. */
@@ -39,8 +40,7 @@ static enum mqds_safety evaluate_with_runlist(struct mqds_guard *self, pid_t *su
 
 	if (verdict != MQDS_UNSURE)
 		return verdict;
-	rls_begin(&rls);
-	debugfs_read(&self->rls_file, &rls.dump, &ignored);
+	rls_guard_read(&self->rls_file, rls_guard_choose_access(&self->topology), &rls, &ignored);
 	verdict = mqds_safety_evaluate(&self->topology, &self->table, &rls, suspect);
 	rls_free(&rls);
 	return verdict;

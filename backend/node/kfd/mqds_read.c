@@ -143,7 +143,8 @@ static bool matches_queue(const struct kfd_queue *queue, const struct mqds_queue
 
 /*
  * Pairs MQDs with queues on a live node. New queues are added at the new end, so from the old end
- * the dump and the two sysfs lists agree, up to the first queue that came or went.
+ * the dump and the two sysfs lists agree, up to the first queue that came or went. The dump has
+ * the newest context first, and does not name it, so of several secondary ones none is paired.
  */
 static void pair_by_age(const struct mqds_read *self, const struct kfd_state *kfd,
 			struct kfd_process *process, struct mqds_process *dumped)
@@ -158,6 +159,7 @@ static void pair_by_age(const struct mqds_read *self, const struct kfd_state *kf
 		struct decoded_mqd descriptor = decode_block(self, kfd, block);
 
 		if (listed->inode != after->queues[i].inode ||
+		    (listed->context && before->context_count > 1) ||
 		    !matches_queue(listed, block, &descriptor))
 			return;
 		for_each(queue, process->queues, process->queue_count)

@@ -56,7 +56,7 @@ static enum mqds_safety check_slots(const struct topology_node *node,
 }
 
 /*
- * Walks the process's queues newest first, as the driver does. @cleared holds, for each GPU, the
+ * Walks each context's queues newest first, as the driver does. @cleared holds, for each GPU, the
  * largest number of XCCs for which check_slots() has already passed.
  */
 static enum mqds_safety check_process(const struct topology *topology,
@@ -69,6 +69,8 @@ static enum mqds_safety check_process(const struct topology *topology,
 		const struct kfd_queue *queue = &process->queues[i];
 		const struct topology_node *node = topology_find(topology, queue->gpu_id);
 
+		if (i + 1 < process->queue_count && queue[1].context != queue->context)
+			xccs = 1;
 		if (queue->type == QUEUE_COMPUTE)
 			xccs = MAX(xccs, xccs_of(node));
 		if (xccs == 1 || !may_be_on_last_engine(node, queue))

@@ -102,10 +102,12 @@ static bool read_queue(int folder_fd, const char *path, const struct listed_queu
 	return true;
 }
 
-static int compare_serials(const void *one, const void *other)
+static int compare_listed_queues(const void *left, const void *right)
 {
-	return COMPARE(((const struct listed_queue *)one)->serial,
-		       ((const struct listed_queue *)other)->serial);
+	const struct listed_queue *one = left, *other = right;
+
+	return one->context != other->context ? COMPARE(one->context, other->context)
+					      : COMPARE(one->serial, other->serial);
 }
 
 /*
@@ -203,6 +205,12 @@ static bool is_same_queue(const struct kfd_queue *queue, const struct listed_que
 	return queue->id.known && queue->id.value == listed->id && queue->inode == listed->inode;
 }
 
+static bool is_listed_before(const struct kfd_queue *queue, const struct listed_queue *listed)
+{
+	return queue->context != listed->context ? queue->context < listed->context
+						 : queue->serial < listed->serial;
+}
+
 static bool has_same_queues(const struct kfd_process *process, const struct listed_queue *list,
 			    size_t count)
 {
@@ -222,7 +230,7 @@ static void merge_queues(struct process_table *table, struct kfd_process *proces
 	size_t kept = 0, carried = 0, at = 0;
 
 	for_each(listed, list, count) {
-		while (at < process->queue_count && old[at].serial < listed->serial)
+		while (at < process->queue_count && is_listed_before(&old[at], listed))
 			at++;
 		if (at < process->queue_count && is_same_queue(&old[at], listed)) {
 			merged[kept++] = old[at];
@@ -268,7 +276,7 @@ static void update_queues(struct process_table *table, int processes_fd,
 	list_queues(table, process->id.pid, 0, folder, &list);
 	list_contexts(table, processes_fd, process);
 	list_secondary_queues(table, process, &list);
-	array_sort(list.queues, list.count, sizeof(*list.queues), compare_serials);
+	array_sort(list.queues, list.count, sizeof(*list.queues), compare_listed_queues);
 	if (!has_same_queues(process, list.queues, list.count))
 		merge_queues(table, process, dirfd(folder), list.queues, list.count);
 	closedir(folder);
@@ -441,14 +449,6 @@ bool kfd_queue_has_index_addresses(const struct kfd_queue *queue)
 {
 	return queue->ring.format != RING_UNKNOWN && queue->ring.read_address.value > 0 &&
 	       queue->ring.write_address.value > 0;
-}
-
-bool kfd_process_has_secondary_queues(const struct kfd_process *process)
-{
-	for_each(queue, process->queues, process->queue_count)
-		if (queue->context)
-			return true;
-	return false;
 }
 
 size_t kfd_process_count_queues(const struct kfd_process *process, uint32_t gpu_id,

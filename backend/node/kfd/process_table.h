@@ -73,7 +73,7 @@ struct kfd_process {
 	uint64_t folder_links;
 	/* How many GPUs at the end of the topology acquired_gpus.c has cleared. */
 	size_t last_gpus_acquired;
-	/* The oldest queue comes first. */
+	/* These are sorted by context, and within each the oldest comes first. */
 	struct kfd_queue *queues;
 	size_t queue_count;
 
@@ -147,7 +147,6 @@ struct context_path {
 };
 
 struct context_path kfd_context_path(pid_t pid, uint32_t context);
-bool kfd_process_has_secondary_queues(const struct kfd_process *process);
 
 /* Returns how many queues of that type the process has on that GPU. */
 size_t kfd_process_count_queues(const struct kfd_process *process, uint32_t gpu_id,

@@ -50,14 +50,14 @@ static bool wait_for_turn(int fd, struct read_status *status)
 bool rls_guard_begin_read(struct debugfs_file *file, enum rls_access access,
 			  struct read_status *status)
 {
-	/* A captured tree's copy is harmless, and is opened to find out that it is one. */
-	if (!(access == RLS_NEVER && file->is_live) && !debugfs_open(file, status))
+	if (!debugfs_open(file, status))
 		return false;
-	if (access == RLS_NEVER && (file->is_live || file->is_kernels)) {
-		*status = (struct read_status){ .reason = RLS_NEVER_REASON };
-		return false;
-	}
-	return access == RLS_ANY_TIME || !file->is_kernels || wait_for_turn(file->fd, status);
+	if (!file->is_kernels || access == RLS_ANY_TIME)
+		return true;
+	if (access == RLS_IN_TURN)
+		return wait_for_turn(file->fd, status);
+	status->is_read = true;
+	return false;
 }
 
 void rls_guard_end_read(struct debugfs_file *file, enum rls_access access)

@@ -20,13 +20,12 @@ enum rls_access {
 	RLS_NEVER,
 };
 
-#define RLS_NEVER_REASON "not read, because no GPU here has a runlist"
-
 enum rls_access rls_guard_choose_access(const struct topology *topology);
 
 /*
  * Opens @file and waits up to a second for its turn. If it returns true, read the file and then
- * call rls_guard_end_read(). Otherwise @status says why it may not be read.
+ * call rls_guard_end_read(). Otherwise @status says why it may not be read, or, under RLS_NEVER,
+ * has is_read set: the file then counts as empty.
  */
 bool rls_guard_begin_read(struct debugfs_file *file, enum rls_access access,
 			  struct read_status *status);

@@ -9,8 +9,8 @@
 #include <poll.h>
 #include <stdlib.h>
 
-#include "node/kfd/debugfs.h"
 #include "node/kfd/pasid_owner.h"
+#include "node/kfd/rls_guard.h"
 #include "qos/memory.h"
 
 /*
@@ -22,6 +22,7 @@
 
 struct rls_read {
 	struct debugfs_file file;
+	enum rls_access access;
 	bool reads_memory_maps;
 	struct pasid_owners owners;
 	/* The process table's version when `owners` was prepared. */
@@ -45,6 +46,7 @@ static void prepare_rls_read(void *state, struct kfd_state *kfd)
 	struct rls_read *self = state;
 
 	debugfs_ensure_root(&self->file, kfd->context->root_fd);
+	self->access = rls_guard_choose_access(&kfd->topology);
 	if (self->version != kfd->table.version)
 		pasid_owners_prepare(&self->owners, &kfd->table);
 	self->version = kfd->table.version;
@@ -69,8 +71,7 @@ static void read_rls(void *state, struct read_status *status)
 
 	for (int tries = 1;; tries++) {
 		rls_free(&self->rls);
-		rls_begin(&self->rls);
-		debugfs_read(&self->file, &self->rls.dump, status);
+		rls_guard_read(&self->file, self->access, &self->rls, status);
 		if (tries == READ_TRIES || !self->file.is_kernels ||
 		    count_without_runlist(self) <= self->without_runlist_before)
 			break;

@@ -2,7 +2,9 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <stdlib.h>
 
+#include "hold/protocol/holder_identity.h"
 #include "node/kfd/acquired_gpus.h"
 #include "node/kfd/pasid_owner.h"
 #include "node/kfd/rls_guard.h"
@@ -27,14 +29,6 @@ void suspend_guard_free(struct suspend_guard *self)
 {
 	process_table_free(&self->table);
 	topology_free(&self->topology);
-}
-
-struct hold_outcome suspend_guard_check_contexts(struct suspend_guard *self)
-{
-	process_table_update(&self->table);
-	if (self->table.count && kfd_process_has_secondary_queues(self->table.processes))
-		return hold_outcome(HOLD_SECONDARY_CONTEXT, 0);
-	return hold_outcome(HOLD_OK, 0);
 }
 
 /* Returns a digest of the process's queues that could be in a last slot. */
@@ -114,10 +108,15 @@ static struct hold_outcome check_runlists(struct suspend_guard *self)
 
 static struct hold_outcome check_once(struct suspend_guard *self)
 {
-	struct hold_outcome outcome = suspend_guard_check_contexts(self);
+	struct hold_outcome outcome = hold_outcome(HOLD_OK, 0);
+
+	process_table_update(&self->table);
 	struct kfd_process *process = self->table.processes;
 
-	if (outcome.cause || (!self->bugs.overreads_sdma && !self->bugs.flushes_unacquired))
+	/* An empty context counts too, since the driver raises no event when it gets a queue. */
+	if (self->table.count && process->context_count)
+		return hold_outcome(HOLD_SECONDARY_CONTEXT, 0);
+	if (!self->bugs.overreads_sdma && !self->bugs.flushes_unacquired)
 		return outcome;
 	if (self->table.problem[0])
 		return hold_outcome(HOLD_HAZARDS_UNKNOWN, self->table.failure ?: E2BIG);
@@ -138,13 +137,29 @@ static struct hold_outcome check_once(struct suspend_guard *self)
 	return outcome;
 }
 
+static bool has_holder(const struct process_table *table)
+{
+	struct holder_entry *holders = NULL;
+	size_t count = 0;
+	bool is_found = false;
+
+	holder_identity_list(table->root_fd, &holders, &count);
+	for_each(holder, holders, count)
+		is_found |= holder->process.pid == table->only_pid;
+	free(holders);
+	return is_found;
+}
+
 struct hold_outcome suspend_guard_check(struct suspend_guard *self)
 {
 	for (int tries = 1;; tries++) {
 		struct hold_outcome outcome = check_once(self);
 
-		if (outcome.cause != HOLD_SDMA_HAZARD ||
-		    outcome.detail != SDMA_HAZARD_OFF_RUNLIST || tries == RUNLIST_TRIES)
+		if (outcome.cause != HOLD_SDMA_HAZARD || outcome.detail != SDMA_HAZARD_OFF_RUNLIST)
+			return outcome;
+		if (self->trusts_holder && has_holder(&self->table))
+			return hold_outcome(HOLD_OK, 0);
+		if (tries == RUNLIST_TRIES)
 			return outcome;
 		poll(NULL, 0, 1 << tries);
 	}

@@ -17,6 +17,9 @@ struct suspend_guard {
 	struct topology topology;
 	/* This lists only the one process. */
 	struct process_table table;
+	/* Whether queues that are off the runlist pass if the process has a holder to check them.
+	 */
+	bool trusts_holder;
 	/* Unless this is NULL, it is called before each read that can block. */
 	void (*before_blocking)(void);
 };
@@ -27,7 +30,5 @@ void suspend_guard_free(struct suspend_guard *self);
 
 /* Returns HOLD_OK if SUSPEND is safe with the queues that the process has now. */
 struct hold_outcome suspend_guard_check(struct suspend_guard *self);
-/* Makes only the check for queues in a secondary context, which never blocks. */
-struct hold_outcome suspend_guard_check_contexts(struct suspend_guard *self);
 
 #endif

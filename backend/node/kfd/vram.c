@@ -13,14 +13,16 @@
 /* We keep this many files open, well within the usual limit of 1024 descriptors. */
 #define MOST_OPEN_FILES 192
 
-static void list_vram_files(const struct process_table *table, struct kfd_process *process)
+static void list_context_files(const struct process_table *table, struct kfd_process *process,
+			       uint32_t context)
 {
-	DIR *folder = files_open_folder(table->root_fd, KFD_SYSFS "/proc/%d", process->id.pid);
+	DIR *folder = files_open_folder(table->root_fd, "%s",
+					kfd_context_path(process->id.pid, context).text);
+	size_t most = LIMIT_GPUS * (process->context_count + 1);
 
 	if (!folder)
 		return;
-	for (const struct dirent *entry;
-	     process->vram_count < LIMIT_GPUS && (entry = readdir(folder));) {
+	for (const struct dirent *entry; process->vram_count < most && (entry = readdir(folder));) {
 		const char *suffix = text_after(entry->d_name, "vram_");
 		int64_t gpu_id;
 		bool is_new = true;
@@ -28,12 +30,32 @@ static void list_vram_files(const struct process_table *table, struct kfd_proces
 		if (!suffix || !text_to_int(suffix, 0, UINT32_MAX, &gpu_id))
 			continue;
 		for_each(file, process->vram, process->vram_count)
-			is_new &= file->gpu_id != gpu_id;
+			is_new &= file->gpu_id != gpu_id || file->context != context;
 		if (is_new)
-			*ARRAY_PUSH(process->vram, process->vram_count) =
-				(struct vram_file){ .gpu_id = (uint32_t)gpu_id, .fd = -1 };
+			*ARRAY_PUSH(process->vram, process->vram_count) = (struct vram_file){
+				.context = context, .gpu_id = (uint32_t)gpu_id, .fd = -1
+			};
 	}
 	closedir(folder);
+}
+
+static void list_vram_files(struct process_table *table, struct kfd_process *process)
+{
+	size_t kept = 0;
+
+	/* Secondary contexts come and go, so their files are listed anew. */
+	for_each(file, process->vram, process->vram_count) {
+		if (!file->context) {
+			process->vram[kept++] = *file;
+			continue;
+		}
+		table->open_files -= file->fd >= 0;
+		files_close(&file->fd);
+	}
+	process->vram_count = kept;
+	list_context_files(table, process, 0);
+	for_each(context, process->contexts, process->context_count)
+		list_context_files(table, process, *context);
 }
 
 static bool is_in_use(const struct kfd_process *process, const struct vram_file *file)
@@ -50,7 +72,8 @@ static void read_vram_file(struct process_table *table, const struct kfd_process
 	if (file->fd >= 0)
 		table->open_files--;
 	else
-		file->fd = files_open(table->root_fd, KFD_SYSFS "/proc/%d/vram_%u", process->id.pid,
+		file->fd = files_open(table->root_fd, "%s/vram_%u",
+				      kfd_context_path(process->id.pid, file->context).text,
 				      file->gpu_id);
 	file->bytes = (struct opt_int){ 0 };
 	/* The upper bound keeps the sum over all processes from overflowing. */

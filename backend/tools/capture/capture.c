@@ -122,17 +122,25 @@ static void save_process_and_ancestors(struct capture_copier *copier, pid_t pid)
 	files_close(&root_fd);
 }
 
-static void save_process(struct capture_copier *copier, const char *folder)
+/* A process's own folder is that of its primary KFD context. */
+static void save_context(struct capture_copier *copier, const char *folder)
 {
 	char path[PATH_MAX];
-	int64_t pid;
 
-	if (!text_to_int(strrchr(folder, '/') + 1, 1, INT_MAX, &pid))
-		return;
 	output_folder_add_folder(&copier->output,
 				 text_format(path, sizeof(path), "%s/queues", folder));
 	copier_for_each_match(copier, copier_copy_file, "%s/" PROCESS_FILES, folder);
 	copier_for_each_match(copier, save_queue_inode, "%s/queues/*", folder);
+}
+
+static void save_process(struct capture_copier *copier, const char *folder)
+{
+	int64_t pid;
+
+	if (!text_to_int(strrchr(folder, '/') + 1, 1, INT_MAX, &pid))
+		return;
+	save_context(copier, folder);
+	copier_for_each_match(copier, save_context, "%s/context_*", folder);
 	if (procfs_in_host_pid_namespace())
 		save_process_and_ancestors(copier, (pid_t)pid);
 }

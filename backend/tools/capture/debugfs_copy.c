@@ -10,6 +10,7 @@
 #include "base/files.h"
 #include "base/worker.h"
 #include "node/kfd/mqds_guard.h"
+#include "node/kfd/rls_guard.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 
@@ -44,6 +45,20 @@ int debugfs_copy_bytes(int from_fd, int to_fd)
 	return 0;
 }
 
+/* Returns 0 or an errno value. Where rls must not be read, its copy stays empty. */
+static int copy_rls(struct debugfs_copy *copy)
+{
+	topology_update(&copy->guard.topology, copy->file.root_fd);
+	enum rls_access access = rls_guard_choose_access(&copy->guard.topology);
+
+	if (!rls_guard_begin_read(&copy->file, access, &copy->status))
+		return copy->status.is_read ? 0 : EBUSY;
+	int cause = debugfs_copy_bytes(copy->file.fd, copy->memory_fd);
+
+	rls_guard_end_read(&copy->file, access);
+	return cause;
+}
+
 static void copy_on_worker(void *state)
 {
 	struct debugfs_copy *copy = state;
@@ -57,10 +72,12 @@ static void copy_on_worker(void *state)
 	int64_t began_ns = clock_now_ns(&system_clock);
 
 	if (!cause)
-		cause = debugfs_copy_bytes(copy->file.fd, copy->memory_fd);
+		cause = text_equal(copy->file.name, "rls")
+				? copy_rls(copy)
+				: debugfs_copy_bytes(copy->file.fd, copy->memory_fd);
 	copy->took_ns = clock_now_ns(&system_clock) - began_ns;
 	status->is_read = !cause;
-	if (cause)
+	if (cause && !status->reason[0])
 		text_format(status->reason, sizeof(status->reason), "cannot copy it: %s",
 			    strerror(cause));
 }

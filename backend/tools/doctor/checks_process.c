@@ -1,6 +1,8 @@
 /*
  * The checks of `doctor PID`: whether that process can be held, and what to know before doing so.
  */
+#include <unistd.h>
+
 #include "control/actions/job.h"
 #include "qos/text.h"
 #include "tools/doctor/checks.h"
@@ -30,9 +32,29 @@ static struct finding check_tracer(const struct system_info *info)
 	/* Other checks report these obstacles, so only a tracer remains to be reported here. */
 	facts.lacks_queues = facts.lacks_scheduler = facts.lacks_cwsr = false;
 	facts.incapable_gpu = NULL;
+	facts.hazard = hold_outcome(HOLD_OK, 0);
 	if (!preflight_check_hold(&facts, &error))
 		return finding_format(CHECK_FAILED, "%s", error.text);
 	return finding_format(CHECK_OK, "no debugger is in the way");
+}
+
+static struct finding check_hazards(const struct system_info *info)
+{
+	const struct hold_facts *facts = &info->target.hold;
+	struct hold_outcome hazard = facts->hazard;
+	struct error error;
+	bool is_unread =
+		hazard.cause == HOLD_HAZARDS_UNKNOWN ||
+		(hazard.cause == HOLD_SDMA_HAZARD && hazard.detail == SDMA_HAZARD_NO_RUNLIST);
+
+	if (!info->access.in_host_pid_namespace)
+		return finding_format(CHECK_UNKNOWN, "known only in the host's pid namespace");
+	if (preflight_check_hold(&(struct hold_facts){ .pid = facts->pid, .hazard = hazard },
+				 &error))
+		return finding_format(CHECK_OK, "suspending it meets no known driver bug");
+	/* Root, who would place the hold, may be able to read what we cannot. */
+	return finding_format(is_unread && geteuid() ? CHECK_UNKNOWN : CHECK_FAILED, "%s",
+			      error.text);
 }
 
 static struct finding check_role(const struct system_info *info)
@@ -86,6 +108,7 @@ static struct finding check_state(const struct system_info *info)
 const struct doctor_check checks_process[] = {
 	{ "process", check_process, NEEDS_PID | NEEDS_GPUS },
 	{ "tracer", check_tracer, NEEDS_PROCESS | NEEDS_LIVE },
+	{ "hazards", check_hazards, NEEDS_PROCESS | NEEDS_LIVE },
 	{ "role", check_role, NEEDS_PROCESS },
 	{ "job", check_job, NEEDS_PROCESS },
 	{ "state", check_state, NEEDS_PROCESS },

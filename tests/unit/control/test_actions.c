@@ -333,6 +333,21 @@ TEST(ranks_that_were_held_singly_are_resumed_singly)
 	assert_int_equal(fake.dropped, 2);
 }
 
+TEST(a_job_with_queues_in_a_secondary_context_never_shows_as_held)
+{
+	struct process *process = (struct process *)process_of(LONE);
+
+	fake.status = (struct hold_status){ .holder = 99, .suspended = true, .claim_count = 1 };
+	fake.status.claims[0] = (struct hold_claim){ 77, .who = "other", .suspending = true };
+	process->queues->context = known_int(0);
+	refresh();
+	assert_int_not_equal(process_of(LONE)->state, PROCESS_HELD);
+	assert_null(process_of(LONE)->hold);
+	process->queues->context.known = false;
+	refresh();
+	assert_int_equal(process_of(LONE)->state, PROCESS_HELD);
+}
+
 TEST(another_operators_hold_is_shown_joined_and_ended_only_if_confirmed)
 {
 	fake.status = (struct hold_status){ .holder = 99 };
@@ -479,6 +494,7 @@ int main(void)
 		WITH_FIXTURE(limits_depend_on_the_job),
 		WITH_FIXTURE(a_hold_warns_is_renewed_and_reports_its_end),
 		WITH_FIXTURE(ranks_that_were_held_singly_are_resumed_singly),
+		WITH_FIXTURE(a_job_with_queues_in_a_secondary_context_never_shows_as_held),
 		WITH_FIXTURE(another_operators_hold_is_shown_joined_and_ended_only_if_confirmed),
 		WITH_FIXTURE(a_role_set_by_hand_covers_the_job_and_ends_its_hold),
 		WITH_FIXTURE(closing_does_not_wait_for_a_blocked_planner),
