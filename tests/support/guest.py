@@ -49,7 +49,8 @@ class Boot(NamedTuple):
 
     def run_options(self):
         params = [f"rig_model={self.model}", f"rig_cpx={int(self.cpx)}", *self.params]
-        return ["--kernel", str(self.kernel), "--gpus", str(self.gpus), "--memory", str(self.memory),
+        return ["--kernel", str(self.kernel), "--gpus", str(self.gpus),
+                "--memory", str(self.memory),
                 *(word for param in params for word in ("--param", param))]
 
 

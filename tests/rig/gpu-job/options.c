@@ -103,7 +103,8 @@ static const struct option long_options[] = {
 	{ 0 },
 };
 
-static void apply_option(struct options *options, int option)
+/* Applies an option that says which GPUs, queues and memory to use. Returns false for others. */
+static bool apply_resource_option(struct options *options, int option)
 {
 	switch (option) {
 	case 'g':
@@ -142,6 +143,15 @@ static void apply_option(struct options *options, int option)
 	case 'v':
 		options->vram_mib = parse_number(optarg, NO_LIMIT);
 		break;
+	default:
+		return false;
+	}
+	return true;
+}
+
+static void apply_other_option(struct options *options, int option)
+{
+	switch (option) {
 	case 'p':
 		options->packet_ms = parse_number(optarg, NO_LIMIT);
 		break;
@@ -211,7 +221,8 @@ struct options parse_options(int argc, char **argv)
 	};
 
 	for (int option; (option = getopt_long(argc, argv, "h", long_options, NULL)) != -1;)
-		apply_option(&options, option);
+		if (!apply_resource_option(&options, option))
+			apply_other_option(&options, option);
 	if (optind < argc)
 		errx(EXIT_USAGE, "unexpected argument '%s'", argv[optind]);
 	if (options.first_gpu_only && options.gpu_mask != 1)
