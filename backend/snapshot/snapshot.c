@@ -14,6 +14,8 @@
 struct snapshot_allocation {
 	struct snapshot snapshot;
 	struct arena arena;
+	/* This is outside the snapshot, so that copying one never races with a release. */
+	atomic_int references;
 };
 
 struct snapshot *draft_new(void)
@@ -22,24 +24,24 @@ struct snapshot *draft_new(void)
 
 	allocation->snapshot.schema = SNAPSHOT_SCHEMA;
 	allocation->snapshot.arena = &allocation->arena;
-	atomic_init(&allocation->snapshot.references, 1);
+	atomic_init(&allocation->references, 1);
 	return &allocation->snapshot;
 }
 
 const struct snapshot *snapshot_retain(const struct snapshot *snapshot)
 {
 	if (snapshot)
-		atomic_fetch_add(&((struct snapshot *)snapshot)->references, 1);
+		atomic_fetch_add(&((struct snapshot_allocation *)snapshot)->references, 1);
 	return snapshot;
 }
 
 void snapshot_release(const struct snapshot *snapshot)
 {
-	struct snapshot *owned = (struct snapshot *)snapshot;
+	struct snapshot_allocation *owned = (struct snapshot_allocation *)snapshot;
 
 	if (!owned || atomic_fetch_sub(&owned->references, 1) > 1)
 		return;
-	arena_clear(owned->arena);
+	arena_clear(&owned->arena);
 	free(owned);
 }
 

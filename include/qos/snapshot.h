@@ -74,7 +74,6 @@ struct snapshot {
 	size_t event_count;
 
 	struct arena *arena;
-	atomic_int references;
 };
 
 /* These take and drop a reference, on any thread. Both accept NULL. */

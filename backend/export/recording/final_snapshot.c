@@ -14,7 +14,6 @@ static struct snapshot *copy_snapshot(const struct snapshot *snapshot)
 
 	schema_copy(&snapshot_schema, arena, copy, snapshot);
 	copy->arena = arena;
-	atomic_init(&copy->references, 1);
 	return copy;
 }
 
