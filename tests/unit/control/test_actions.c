@@ -92,6 +92,11 @@ static void leave(struct holders *holders, uint64_t claim)
 	fake.left = (int)claim;
 }
 
+static struct process_id id_of(pid_t pid)
+{
+	return (struct process_id){ pid, pid * 100 };
+}
+
 static bool inspect(struct holders *holders, const struct process_id *process,
 		    struct hold_status *status)
 {
@@ -104,9 +109,11 @@ static bool inspect(struct holders *holders, const struct process_id *process,
 
 static int inspect_all(struct holders *holders, holders_visit_fn *visit, void *context)
 {
-	(void)holders;
-	(void)visit;
-	(void)context;
+	struct hold_status status;
+	struct process_id lone = id_of(LONE);
+
+	if (inspect(holders, &lone, &status))
+		visit(context, lone, &status);
 	return 0;
 }
 
@@ -118,11 +125,6 @@ static void release(struct holders *holders, const struct process_id *processes,
 	(void)done;
 	(void)done_context;
 	fake.released = count;
-}
-
-static struct process_id id_of(pid_t pid)
-{
-	return (struct process_id){ pid, pid * 100 };
 }
 
 static struct process *process_of(pid_t pid)
