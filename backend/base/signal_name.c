@@ -1,3 +1,4 @@
+/* Holds the table of signal names, and reads and writes them. qos/signal_name.h declares this. */
 #include "qos/signal_name.h"
 
 #include <ctype.h>

@@ -51,29 +51,34 @@ static bool check_role(const struct role_decision *decision, const struct proces
 }
 
 static bool check_can_suspend(const struct planner_input *input, const struct process *rank,
-			      struct error *error)
+			      struct hold_plan_result *result)
 {
 	struct hold_facts facts = preflight_hold_facts(&input->context, input->snapshot, rank);
 
-	return preflight_check_hold(&facts, error);
+	result->cause = preflight_hold_cause(&facts);
+	return preflight_check_hold(&facts, &result->error);
 }
 
-static bool add_rank(const struct planner_input *input, struct hold_plan *plan,
-		     const struct process *rank, struct error *error)
+static bool add_rank(const struct planner_input *input, const struct process *rank,
+		     struct hold_plan_result *result)
 {
+	struct hold_plan *plan = &result->plan;
+
 	if (plan->count == HOLDERS_MAX_PROCESSES)
-		return error_set(error, STATUS_REFUSED,
+		return error_set(&result->error, STATUS_REFUSED,
 				 "the job has more than %d GPU processes; hold some with --only",
 				 HOLDERS_MAX_PROCESSES);
 	plan->processes[plan->count++] = rank->id;
-	return check_can_suspend(input, rank, error);
+	return check_can_suspend(input, rank, result);
 }
 
-/* Checks every process of @target's job, and fills in all of @plan but its limit. */
+/* Checks every process of @target's job, and fills in all of the plan but its limit. */
 static bool plan_job(const struct planner_input *input, const struct rule_set *rules,
 		     const struct action *action, const struct process *target,
-		     struct hold_plan *plan, struct error *error)
+		     struct hold_plan_result *result)
 {
+	struct hold_plan *plan = &result->plan;
+	struct error *error = &result->error;
 	const struct snapshot *snapshot = input->snapshot;
 	struct role_decision of_target = rule_set_decide(rules, target);
 
@@ -90,7 +95,7 @@ static bool plan_job(const struct planner_input *input, const struct rule_set *r
 			return false;
 		/* A launcher or a data loader may have opened the GPU without using it. */
 		if (rank->queue_count && (rank == target || !action->only) &&
-		    !add_rank(input, plan, rank, error))
+		    !add_rank(input, rank, result))
 			return false;
 	}
 	/*
@@ -98,7 +103,7 @@ static bool plan_job(const struct planner_input *input, const struct rule_set *r
 	 * process, and words the error.
 	 */
 	if (!plan->count)
-		return check_can_suspend(input, target, error);
+		return check_can_suspend(input, target, result);
 	if (!action->confirmed && of_target.role != ROLE_OFFLINE)
 		return error_set(error, STATUS_REFUSED,
 				 "it has no role; confirm the hold, or mark it offline");
@@ -123,8 +128,7 @@ static void make_plan(struct planner_task *task, const struct planner_input *inp
 	for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
 		struct rule_set *rules = roles_current_set(input->roles);
 
-		result->is_allowed = plan_job(input, rules, &self->action, target, &result->plan,
-					      &result->error);
+		result->is_allowed = plan_job(input, rules, &self->action, target, result);
 		rule_set_release(rules);
 		if (!result->is_allowed ||
 		    result->plan.roles_version == roles_version(input->roles))

@@ -26,6 +26,7 @@ struct hold_plan_result {
 	bool is_allowed;
 	struct hold_plan plan; /* if it is allowed */
 	struct error error;    /* if it is not */
+	enum hold_cause cause; /* of an error that is a tracer or a hazard; otherwise HOLD_OK */
 	bool is_target_gone; /* the error is that the target is not, or no longer, a GPU process */
 };
 

@@ -23,7 +23,7 @@
 #define BOOT_ID_SIZE 64
 #define MAX_BYTES (4 * MIB)
 
-struct file_reader {
+struct off_file_parser {
 	struct exclusions *list;
 	char boot_id[BOOT_ID_SIZE];
 	size_t line_count;
@@ -53,7 +53,7 @@ static bool parse_process(char *line, struct exclusions *list)
 
 static void parse_line(void *context, char *line, size_t length)
 {
-	struct file_reader *reader = context;
+	struct off_file_parser *reader = context;
 
 	(void)length;
 	if (!line) {
@@ -92,7 +92,7 @@ static enum exclusion_file_result fail_to_open(const char *path, struct error *e
 enum exclusion_file_result exclusion_file_read(int root_fd, struct exclusions *list,
 					       struct error *error)
 {
-	struct file_reader reader = { .list = list };
+	struct off_file_parser reader = { .list = list };
 	struct lines lines = { .handle = parse_line,
 			       .context = &reader,
 			       .limit = LIMIT_LINE_BYTES };

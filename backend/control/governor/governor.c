@@ -137,11 +137,12 @@ static void turn_off(struct governor *governor)
 	loop_arm(governor->loop, &governor->decision_timer, TIME_NEVER);
 }
 
-/* Lets @job be governed again at once, and forgets its strikes. */
+/* Lets @job be governed again at once, and forgets its strikes. Its escapes still count. */
 static void end_pause(struct offline_job *job)
 {
 	job->pause = PAUSE_NONE;
 	job->backoff = (struct backoff){ 0 };
+	job->refusal_doublings = 0;
 }
 
 static bool switch_all(struct governor *governor, bool on, struct error *error)

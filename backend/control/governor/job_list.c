@@ -176,6 +176,9 @@ static void update_job(struct offline_job *job, const struct process *first_rank
 		audit_event(control_audit(job->governor->control), EVENT_INFO, "ungoverned",
 			    first_rank->id.pid, "no longer governing %s: %s", job->title.text,
 			    job->obstacle);
+	/* No plan is made while there is an obstacle, so the tracer may leave unseen. */
+	if (job->obstacle && job->refusal == REFUSAL_TRACED)
+		job->refusal = REFUSAL_NONE;
 	if (job->obstacle || (offline_job_has_claim(job) && has_changed))
 		offline_job_detach(job);
 	else if (job->stage == JOB_DETACHED && !job->pause)

@@ -16,6 +16,16 @@
 /* This is longer than schedulers usually give a job to write its checkpoint. */
 #define SIGNALLED_PAUSE_NS (120 * NS_PER_S)
 #define BRIEF_PAUSE_NS NS_PER_S
+/* A plan only reads files, so it is made again this soon to see whether a refusal still holds. */
+#define TRACED_RECHECK_NS NS_PER_S
+#define REFUSED_RECHECK_NS (30 * NS_PER_S)
+/*
+ * Attaching preempts every GPU of the job, so it is tried less often where it is likely to be
+ * undone again. The pause after a holder's lasting refusal doubles each time, up to 16 minutes.
+ */
+#define OFTEN_TRACED_PAUSE_NS (10 * NS_PER_S)
+#define REFUSED_PAUSE_NS (60 * NS_PER_S)
+#define REFUSED_MAX_DOUBLINGS 4
 /*
  * A job is starved if, in half of PyTorch's default timeout for collective operations, it has run
  * for less than one such operation may need.
@@ -79,6 +89,8 @@ void offline_job_pause(struct offline_job *job, enum job_pause pause, int64_t sp
 	    (pause != PAUSE_OPERATOR || job->pause_end_ns == TIME_NEVER))
 		return;
 	job->pause = pause;
+	if (pause != PAUSE_REFUSED)
+		job->refusal = REFUSAL_NONE;
 	job->pause_end_ns =
 		span_ns == TIME_NEVER ? TIME_NEVER : governor_now_ns(job->governor) + span_ns;
 	text_format(job->pause_reason, sizeof(job->pause_reason), "%s", reason);
@@ -115,6 +127,58 @@ static void handle_failure(struct offline_job *job, const char *reason)
 		      pause_ns, reason);
 }
 
+static enum job_refusal classify_refusal(enum hold_cause cause)
+{
+	switch (cause) {
+	case HOLD_TRACED:
+	case HOLD_TRACER_CAME:
+	case HOLD_TAKEN_OVER:
+		return REFUSAL_TRACED;
+	case HOLD_NO_MAIN_THREAD:
+	case HOLD_SDMA_HAZARD:
+	case HOLD_UNACQUIRED_GPU:
+	case HOLD_SECONDARY_CONTEXT:
+		return REFUSAL_LASTING;
+	default:
+		return REFUSAL_NONE;
+	}
+}
+
+/* Returns the pause after a refusal that came from the holders, which had to attach to find it. */
+static int64_t choose_pause_after_attach(struct offline_job *job, enum job_refusal refusal)
+{
+	int doublings = job->refusal_doublings;
+
+	if (refusal == REFUSAL_TRACED)
+		return escapes_are_repeated(&job->tracer_escapes, governor_now_ns(job->governor))
+			       ? OFTEN_TRACED_PAUSE_NS
+			       : TRACED_RECHECK_NS;
+	job->refusal_doublings = MIN(doublings + 1, REFUSED_MAX_DOUBLINGS);
+	return REFUSED_PAUSE_NS << doublings;
+}
+
+/* The job is the cause and not the GPU, so this is no strike. It is logged once, not at each try.
+ */
+static void handle_refusal(struct offline_job *job, enum job_refusal refusal, bool has_attached,
+			   const char *reason)
+{
+	bool is_new = job->refusal != refusal, is_traced = refusal == REFUSAL_TRACED;
+	int64_t recheck_ns = is_traced ? TRACED_RECHECK_NS : REFUSED_RECHECK_NS;
+
+	if (job->pause == PAUSE_OPERATOR)
+		return;
+	if (is_new && is_traced)
+		escapes_add(&job->tracer_escapes, governor_now_ns(job->governor));
+	job->refusal = refusal;
+	offline_job_pause(job, PAUSE_REFUSED,
+			  has_attached ? choose_pause_after_attach(job, refusal) : recheck_ns,
+			  reason);
+	if (is_new)
+		audit_event(audit_of(job), EVENT_WARNING, "governor-paused", job->leader.id.pid,
+			    "the governor leaves %s alone%s: %s", job->title.text,
+			    is_traced ? " while it is traced" : "", reason);
+}
+
 /* The claim was refused, failed or ended. The cause decides how long the job is left alone. */
 static void handle_claim_end(struct offline_job *job, const struct holders_event *event)
 {
@@ -129,6 +193,8 @@ static void handle_claim_end(struct offline_job *job, const struct holders_event
 		offline_job_pause_for_operator(job);
 		break;
 	case HOLD_JOB_SIGNALLED:
+		escapes_add(&job->signal_escapes, governor_now_ns(job->governor));
+		job->last_signal = event->detail;
 		pause_and_log(job, PAUSE_SIGNALLED, SIGNALLED_PAUSE_NS, event->message);
 		break;
 	case HOLD_DEADLINE:
@@ -142,7 +208,10 @@ static void handle_claim_end(struct offline_job *job, const struct holders_event
 		offline_job_pause(job, PAUSE_BRIEF, BRIEF_PAUSE_NS, event->message);
 		break;
 	default:
-		handle_failure(job, event->message);
+		if (classify_refusal(event->cause))
+			handle_refusal(job, classify_refusal(event->cause), true, event->message);
+		else
+			handle_failure(job, event->message);
 	}
 }
 
@@ -185,6 +254,7 @@ static void handle_claim_state(struct offline_job *job, const struct holders_eve
 	set_stage(job, JOB_ATTACHED);
 	/* Attaching is often slow, so its time does not count as that of a toggle. */
 	if (event->type == HOLDERS_PLACED) {
+		job->refusal = REFUSAL_NONE;
 		job->renewed_ns = governor_now_ns(job->governor);
 		log_governing(job, "governing");
 		offline_job_apply_decision(job);
@@ -232,6 +302,9 @@ static void start_governing(struct offline_job *job, const struct hold_plan *pla
 {
 	const struct settings *settings = governor_settings(job->governor);
 
+	/* A plan would have seen a tracer, but some lasting refusals show only to a holder. */
+	if (job->refusal == REFUSAL_TRACED || settings->dry_run)
+		job->refusal = REFUSAL_NONE;
 	job->plan = *plan;
 	job->min_run_ns = policy_config_min_run_ns(settings, plan->count, plan->may_stall_peers);
 	job->asked_to_suspend = job->governor->policy.decision.suspend;
@@ -254,6 +327,8 @@ static void handle_plan(void *context, const struct hold_plan_result *result)
 		start_governing(job, &result->plan);
 	else if (result->is_target_gone)
 		offline_job_pause(job, PAUSE_BRIEF, BRIEF_PAUSE_NS, result->error.text);
+	else if (classify_refusal(result->cause))
+		handle_refusal(job, classify_refusal(result->cause), false, result->error.text);
 	else
 		handle_failure(job, result->error.text);
 	waiters_reply_if_known(job->governor);

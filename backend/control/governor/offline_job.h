@@ -11,6 +11,7 @@
 
 #include "control/actions/hold_plan.h"
 #include "control/governor/backoff.h"
+#include "control/governor/escapes.h"
 #include "control/governor/state.h"
 
 enum job_stage {
@@ -28,6 +29,14 @@ enum job_pause {
 	PAUSE_OPERATOR,	 /* an operator resumed it, or turned the governor off for it */
 	PAUSE_SIGNALLED, /* it was asked to end, and may be writing a checkpoint */
 	PAUSE_BACKOFF,	 /* it has failed repeatedly */
+	PAUSE_REFUSED,	 /* see enum job_refusal */
+};
+
+/* What keeps a job from being held, through all its pauses and until a new try gets past it. */
+enum job_refusal {
+	REFUSAL_NONE,
+	REFUSAL_TRACED,	 /* a debugger has it */
+	REFUSAL_LASTING, /* the driver cannot suspend it, or not safely */
 };
 
 struct offline_job {
@@ -54,6 +63,11 @@ struct offline_job {
 	int64_t pause_end_ns;
 	char pause_reason[400];
 	struct backoff backoff;
+	enum job_refusal refusal; /* `pause_reason` has the words for it */
+	int refusal_doublings;	  /* of the pause after a holder's lasting refusal */
+	struct escapes signal_escapes, tracer_escapes;
+	int last_signal; /* by which it escaped */
+	unsigned alarm;	 /* the enum alarm_kind that is raised for it */
 
 	struct held_time times;
 	int64_t counted_until_ns; /* the time up to which `times` has counted */
@@ -66,6 +80,18 @@ struct offline_job {
 static inline bool offline_job_has_claim(const struct offline_job *job)
 {
 	return job->stage != JOB_DETACHED && job->stage != JOB_PLANNING;
+}
+
+/* Returns whether the operator expects the job to be governed, whether or not it is. */
+static inline bool offline_job_should_be_governed(const struct offline_job *job)
+{
+	return job->is_present && !job->obstacle && job->pause != PAUSE_OPERATOR;
+}
+
+static inline bool offline_job_is_backing_off(const struct offline_job *job)
+{
+	return offline_job_should_be_governed(job) && job->stage != JOB_ATTACHED && !job->refusal &&
+	       job->backoff.strikes >= BACKOFF_STRIKES;
 }
 
 /* Starts to attach to a detached job. If that fails, the job is paused with the reason. */

@@ -54,7 +54,7 @@ struct governor {
 	struct summary_baseline last_summary;
 	/* When a dry run may next log a resume (index 0), and a suspend (index 1). */
 	int64_t next_dry_run_log_ns[2];
-	unsigned alarm; /* the enum alarm_kind that is raised now */
+	unsigned alarm; /* the enum alarm_kind that is raised for the whole node */
 	/* The published status, in an otherwise empty snapshot, which is immutable and counted. */
 	const struct snapshot *status;
 

@@ -3,31 +3,16 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "control/governor/alarms.h"
 #include "control/governor/job_list.h"
 #include "control/governor/toggle_stats.h"
 #include "qos/text.h"
 #include "qos/units.h"
 #include "snapshot/schema.h"
 
-/* An alarm is raised after this long without a signal, or without an online process. */
-#define ALARM_DELAY_NS (10 * NS_PER_S)
 #define DRY_RUN_LOG_GAP_NS NS_PER_S
 /* Scrapes cannot protect a request that is over within this many scrape intervals. */
 #define MIN_SCRAPES_PER_REQUEST 4
-
-enum alarm_kind {
-	ALARM_NONE,
-	ALARM_BACKOFF,
-	ALARM_STARVED,
-	ALARM_NO_ONLINE,
-	ALARM_NO_SIGNAL,
-	ALARM_UNREACHABLE,
-};
-
-struct governor_alarm {
-	enum alarm_kind kind;
-	const char *text;
-};
 
 struct governor_source {
 	struct source source;
@@ -51,7 +36,7 @@ static const char *const reasons[REASON_COUNT] = {
 	[REASON_LOST_WHILE_BUSY] = "scrapes stopped while it was busy",
 };
 
-static const char *no_signal_reason(const struct governor *governor)
+const char *status_explain_no_signal(const struct governor *governor)
 {
 	const struct policy_config *config = &governor->policy.config;
 
@@ -97,7 +82,9 @@ static const char *format_job_reason(const struct offline_job *job, struct arena
 
 	if (job->obstacle)
 		return job->obstacle;
-	if (job->pause && job->pause_end_ns == TIME_NEVER)
+	if (job->refusal == REFUSAL_TRACED)
+		return arena_format(arena, "left alone while it is traced: %s", job->pause_reason);
+	if (job->refusal || (job->pause && job->pause_end_ns == TIME_NEVER))
 		return arena_text(arena, job->pause_reason);
 	if (job->pause)
 		return arena_format(arena, "left alone for %s: %s",
@@ -124,12 +111,6 @@ static void list_jobs(const struct governor *governor, struct arena *arena,
 	}
 }
 
-static bool is_backing_off(const struct offline_job *job)
-{
-	return job->is_present && !job->obstacle && job->pause != PAUSE_OPERATOR &&
-	       job->stage != JOB_ATTACHED && job->backoff.strikes >= BACKOFF_STRIKES;
-}
-
 /* Sets the state and its reason when no job is attached. */
 static void set_idle_state(const struct governor *governor, struct governor_status *status)
 {
@@ -140,7 +121,7 @@ static void set_idle_state(const struct governor *governor, struct governor_stat
 	else if (!governor->has_online)
 		status->reason = "no GPU process is online";
 	for_each_job(job, governor) {
-		if (is_backing_off(job)) {
+		if (offline_job_is_backing_off(job)) {
 			status->state = GOVERNOR_BACKING_OFF;
 			status->reason = "after failures";
 		}
@@ -168,66 +149,14 @@ static void set_state(const struct governor *governor, struct arena *arena,
 		status->reason = "offline work is having its minimum run";
 	if (decision->reason == REASON_NO_SIGNAL) {
 		status->state = GOVERNOR_WAITING;
-		status->reason = no_signal_reason(governor);
+		status->reason = status_explain_no_signal(governor);
 	}
-}
-
-static const char *find_cause_of_misses(const struct governor *governor)
-{
-	for_each_job(job, governor) {
-		if (job->is_present && job->competes && job->stage != JOB_ATTACHED)
-			return "the SLO is missed while an offline job is not governed";
-		if (job->stage == JOB_ATTACHED &&
-		    (double)job->min_run_ns >
-			    governor->policy.config.allowed_misses * HOLD_MIN_RUN_PERIOD_NS)
-			return "the SLO is missed under full protection, except for --min-run";
-	}
-	return "the SLO is missed under full protection: not caused by offline work";
-}
-
-/* Returns the most urgent alarm, since only one is shown. */
-static struct governor_alarm find_alarm(const struct governor *governor, struct arena *arena)
-{
-	int64_t now_ns = governor_now_ns(governor);
-	bool has_jobs = false;
-
-	for_each_job(job, governor) {
-		has_jobs |= job->is_present;
-		if (is_backing_off(job))
-			return (struct governor_alarm){
-				ALARM_BACKOFF, arena_format(arena, "cannot govern %s: %s",
-							    job->title.text, job->pause_reason)
-			};
-		if (job->is_starved)
-			return (struct governor_alarm){
-				ALARM_STARVED,
-				arena_format(arena,
-					     "%s ran for under 5 s in 5 min, so its collectives "
-					     "may time out; raise --min-run",
-					     job->title.text)
-			};
-	}
-	if (has_jobs && !governor->has_online &&
-	    now_ns - governor->online_seen_ns >= ALARM_DELAY_NS)
-		return (struct governor_alarm){ ALARM_NO_ONLINE,
-						"no GPU process is online, so nothing is "
-						"protected; name the service with --online" };
-	if (has_jobs && now_ns - governor->signal_seen_ns >= ALARM_DELAY_NS)
-		return (struct governor_alarm){
-			ALARM_NO_SIGNAL, arena_format(arena, "offline work runs unchecked; %s",
-						      no_signal_reason(governor))
-		};
-	if (has_jobs && governor->policy.budget.is_unreachable &&
-	    !governor_settings(governor)->dry_run)
-		return (struct governor_alarm){ ALARM_UNREACHABLE, find_cause_of_misses(governor) };
-	return (struct governor_alarm){ 0 };
 }
 
 static void fill_status_while_on(struct governor *governor, struct arena *arena,
 				 struct governor_status *status)
 {
 	const struct policy *policy = &governor->policy;
-	struct governor_alarm alarm = find_alarm(governor, arena);
 
 	status->policy = enum_word(&policy_names, policy->config.kind);
 	if (policy->decision.acting)
@@ -235,11 +164,7 @@ static void fill_status_while_on(struct governor *governor, struct arena *arena,
 	status->in_flight = policy_in_flight(policy, governor_now_ns(governor));
 	list_jobs(governor, arena, status);
 	set_state(governor, arena, status);
-	status->alarm = alarm.text;
-	if (alarm.kind && alarm.kind != governor->alarm)
-		audit_event(control_audit(governor->control), EVENT_WARNING, "governor-alarm", 0,
-			    "governor: %s", alarm.text);
-	governor->alarm = alarm.kind;
+	status->alarm = alarms_update(governor, arena);
 }
 
 void status_publish(struct governor *governor)

@@ -14,4 +14,7 @@ void status_publish(struct governor *governor);
 /* Logs what a dry run would do to each job. Call it when the decision has changed. */
 void status_log_dry_run(struct governor *governor);
 
+/* Returns what is missing while the policy has no signal. */
+const char *status_explain_no_signal(const struct governor *governor);
+
 #endif

@@ -3,6 +3,9 @@
  * when the test lets them. SERVER is online. LONE and the job of RANK and OTHER_RANK are offline
  * and share its GPU, while ELSEWHERE is offline on another GPU.
  */
+#include <signal.h>
+
+#include "control/actions/preflight_facts.h"
 #include "control/governor/governor.h"
 #include "qos/memory.h"
 #include "qos/text.h"
@@ -30,6 +33,25 @@ static struct governor_waiter waiter;
 static const char *reply;
 static int64_t stall_ns;
 static struct error error;
+
+/* The plans find these in LONE. */
+static _Atomic pid_t lone_tracer;
+static _Atomic enum hold_cause lone_hazard;
+
+__typeof__(preflight_hold_facts) __real_preflight_hold_facts, __wrap_preflight_hold_facts;
+
+struct hold_facts __wrap_preflight_hold_facts(const struct source_context *context,
+					      const struct snapshot *snapshot,
+					      const struct process *process)
+{
+	struct hold_facts facts = __real_preflight_hold_facts(context, snapshot, process);
+
+	if (process->id.pid == LONE) {
+		facts.tracer = lone_tracer;
+		facts.hazard.cause = lone_hazard;
+	}
+	return facts;
+}
 
 /* Delivers the pending hold plans, and then the replies that the holders owe. */
 static void deliver_replies(void)
@@ -146,6 +168,8 @@ static int set_up(void **state)
 
 	(void)state;
 	stall_ns = MS;
+	lone_tracer = 0;
+	lone_hazard = HOLD_OK;
 	control_bench_open(&bench,
 			   (struct settings){ .online = { online, 1 }, .offline = { offline, 1 } },
 			   fake_holders_reset());
@@ -341,6 +365,117 @@ TEST(a_job_that_is_shutting_down_is_not_held_again)
 	assert_int_equal(current_status()->failures, 0);
 }
 
+static void signal_and_wait(pid_t pid, int signal, int seconds)
+{
+	fake_holders_end_with(pid, hold_outcome(HOLD_JOB_SIGNALLED, signal));
+	pass_seconds(seconds);
+}
+
+TEST(a_job_that_keeps_escaping_by_a_signal_raises_one_alarm_until_it_stops)
+{
+	switch_governor(true, 0);
+	for (int i = 0; i < 5; i++) {
+		assert_int_equal(current_status()->alarm != NULL, i >= 3);
+		signal_and_wait(LONE, SIGUSR1, 121);
+	}
+	assert_contains(current_status()->alarm,
+			"20 python keeps escaping through SIGUSR1, 5 times");
+	assert_int_equal(count_events("governor-alarm"), 1);
+	assert_int_equal(current_status()->failures, 0);
+	pass_seconds(778);
+	assert_non_null(current_status()->alarm);
+	pass_seconds(2);
+	assert_null(current_status()->alarm);
+}
+
+TEST(signals_that_are_far_apart_raise_no_alarm)
+{
+	switch_governor(true, 0);
+	for (int i = 0; i < 4; i++)
+		signal_and_wait(LONE, SIGHUP, 901);
+	assert_int_equal(count_events("governor-alarm"), 0);
+}
+
+TEST(a_traced_job_is_left_alone_until_its_tracer_has_gone)
+{
+	switch_governor(true, 0);
+	lone_tracer = 77;
+	fake_holders_end(LONE, HOLD_TRACER_CAME);
+	pass_seconds(59);
+	assert_contains(reason_of(LONE), "left alone while it is traced");
+	assert_null(current_status()->alarm);
+	assert_int_equal(count_events("governor-paused"), 1);
+	pass_seconds(1000);
+	assert_contains(current_status()->alarm, "20 python has been traced");
+	assert_contains(current_status()->alarm, "(pid 77)");
+	assert_int_equal(count_events("governor-alarm"), 1);
+	assert_int_equal(fake_claims[LONE].places, 1);
+	lone_tracer = 0;
+	pass_seconds(1);
+	assert_true(fake_claims[LONE].stands);
+	assert_null(reason_of(LONE));
+	assert_null(current_status()->alarm);
+	assert_int_equal(current_status()->failures, 0);
+}
+
+TEST(a_job_that_is_traced_again_and_again_raises_an_alarm_and_is_attached_less_often)
+{
+	switch_governor(true, 0);
+	for (int i = 0; i < 3; i++) {
+		assert_null(current_status()->alarm);
+		fake_holders_end(LONE, HOLD_TRACER_CAME);
+		pass_seconds(1);
+	}
+	pass_seconds(8);
+	assert_false(fake_claims[LONE].stands);
+	pass_seconds(1);
+	assert_true(fake_claims[LONE].stands);
+	assert_contains(current_status()->alarm,
+			"20 python keeps escaping by being traced, 3 times");
+	assert_int_equal(current_status()->failures, 0);
+	switch_governor(false, LONE);
+	assert_null(current_status()->alarm);
+}
+
+TEST(a_holders_lasting_refusal_raises_an_alarm_and_is_tried_ever_more_rarely)
+{
+	static const struct {
+		enum hold_cause cause;
+		int pause_s;
+	} refusals[] = { { HOLD_NO_MAIN_THREAD, 60 },  { HOLD_SDMA_HAZARD, 120 },
+			 { HOLD_UNACQUIRED_GPU, 240 }, { HOLD_SECONDARY_CONTEXT, 480 },
+			 { HOLD_SDMA_HAZARD, 960 },    { HOLD_SDMA_HAZARD, 960 } };
+
+	switch_governor(true, 0);
+	for_each(refusal, refusals, ARRAY_SIZE(refusals)) {
+		fake_holders_end(LONE, refusal->cause);
+		pass_seconds(refusal->pause_s - 1);
+		assert_false(fake_claims[LONE].stands);
+		assert_string_equal(reason_of(LONE), "it broke");
+		assert_string_equal(current_status()->alarm, "cannot govern 20 python: it broke");
+		pass_seconds(1);
+		assert_null(current_status()->alarm);
+	}
+	assert_int_equal(current_status()->failures, 0);
+}
+
+TEST(a_hazard_that_the_plan_sees_is_never_attached_and_hides_no_other_alarm)
+{
+	lone_hazard = HOLD_SECONDARY_CONTEXT;
+	switch_governor(true, 0);
+	assert_contains(reason_of(LONE), "secondary KFD context");
+	for (int i = 0; i < 3; i++)
+		signal_and_wait(RANK, SIGTERM, 121);
+	governor_gate_connected(governor, false);
+	pass_seconds(11);
+	assert_contains(current_status()->alarm, "cannot govern 20 python: process 20 has");
+	assert_int_equal(count_events("governor-alarm"), 3);
+	assert_int_equal(current_status()->failures + fake_claims[LONE].places, 0);
+	lone_hazard = HOLD_OK;
+	pass_seconds(30);
+	assert_true(fake_claims[LONE].stands);
+}
+
 TEST(failures_back_off_with_an_alarm_and_are_tried_again)
 {
 	switch_governor(true, 0);
@@ -528,6 +663,15 @@ int main(void)
 		WITH_FIXTURE(no_job_is_touched_before_those_that_were_turned_off_are_known),
 		WITH_FIXTURE(later_processes_under_the_same_pids_are_not_turned_off),
 		WITH_FIXTURE(a_job_that_is_shutting_down_is_not_held_again),
+		WITH_FIXTURE(a_job_that_keeps_escaping_by_a_signal_raises_one_alarm_until_it_stops),
+		WITH_FIXTURE(signals_that_are_far_apart_raise_no_alarm),
+		WITH_FIXTURE(a_traced_job_is_left_alone_until_its_tracer_has_gone),
+		WITH_FIXTURE(
+			a_job_that_is_traced_again_and_again_raises_an_alarm_and_is_attached_less_often),
+		WITH_FIXTURE(
+			a_holders_lasting_refusal_raises_an_alarm_and_is_tried_ever_more_rarely),
+		WITH_FIXTURE(
+			a_hazard_that_the_plan_sees_is_never_attached_and_hides_no_other_alarm),
 		WITH_FIXTURE(failures_back_off_with_an_alarm_and_are_tried_again),
 		WITH_FIXTURE(one_slow_toggle_does_not_stop_it_but_three_do),
 		WITH_FIXTURE(claims_are_renewed_only_while_snapshots_come),

@@ -74,7 +74,13 @@ struct holders *fake_holders_reset(void)
 
 void fake_holders_end(pid_t pid, enum hold_cause cause)
 {
-	struct holders_event event = { HOLDERS_ENDED, .cause = cause, .message = "it broke" };
+	fake_holders_end_with(pid, hold_outcome(cause, 0));
+}
+
+void fake_holders_end_with(pid_t pid, struct hold_outcome outcome)
+{
+	struct holders_event event = { HOLDERS_ENDED, .cause = outcome.cause,
+				       .detail = outcome.detail, .message = "it broke" };
 
 	assert_true(fake_claims[pid].stands);
 	fake_claims[pid].stands = fake_claims[pid].suspended = false;

@@ -21,5 +21,6 @@ struct holders *fake_holders_reset(void);
 /* Sends the answers that are owed. Each toggle is said to have taken @stall_ns. */
 void fake_holders_answer(int64_t stall_ns);
 void fake_holders_end(pid_t pid, enum hold_cause cause);
+void fake_holders_end_with(pid_t pid, struct hold_outcome outcome);
 
 #endif

@@ -1,0 +1,149 @@
+#include "control/governor/alarms.h"
+
+#include <inttypes.h>
+
+#include "control/governor/job_list.h"
+#include "control/governor/status.h"
+#include "qos/signal_name.h"
+
+/* An alarm is raised after this long without a signal, or without an online process. */
+#define ALARM_DELAY_NS (10 * NS_PER_S)
+/* A look at a job's stack takes seconds, so a tracer that stays this long is there for good. */
+#define LONG_TRACE_NS (60 * NS_PER_S)
+
+/* The most urgent is first. */
+enum alarm_kind {
+	ALARM_NONE,
+	ALARM_BACKOFF,
+	ALARM_STARVED,
+	ALARM_REFUSED,
+	ALARM_STAYS_TRACED,
+	ALARM_OFTEN_TRACED,
+	ALARM_OFTEN_SIGNALLED,
+	ALARM_NO_ONLINE,
+	ALARM_NO_SIGNAL,
+	ALARM_UNREACHABLE,
+};
+
+struct governor_alarm {
+	enum alarm_kind kind;
+	const char *text;
+};
+
+static enum alarm_kind find_job_alarm(const struct offline_job *job)
+{
+	int64_t now_ns = governor_now_ns(job->governor);
+
+	if (job->is_starved)
+		return ALARM_STARVED;
+	if (!offline_job_should_be_governed(job))
+		return ALARM_NONE;
+	if (offline_job_is_backing_off(job))
+		return ALARM_BACKOFF;
+	if (job->refusal == REFUSAL_LASTING)
+		return ALARM_REFUSED;
+	if (job->refusal == REFUSAL_TRACED && now_ns - job->tracer_escapes.last_ns >= LONG_TRACE_NS)
+		return ALARM_STAYS_TRACED;
+	if (escapes_are_repeated(&job->tracer_escapes, now_ns))
+		return ALARM_OFTEN_TRACED;
+	return escapes_are_repeated(&job->signal_escapes, now_ns) ? ALARM_OFTEN_SIGNALLED
+								  : ALARM_NONE;
+}
+
+static const char *format_job_alarm(const struct offline_job *job, enum alarm_kind kind,
+				    struct arena *arena)
+{
+	const char *title = job->title.text;
+
+	switch (kind) {
+	case ALARM_BACKOFF:
+	case ALARM_REFUSED:
+		return arena_format(arena, "cannot govern %s: %s", title, job->pause_reason);
+	case ALARM_STARVED:
+		return arena_format(arena,
+				    "%s ran for under 5 s in 5 min, so its collectives may time "
+				    "out; raise --min-run",
+				    title);
+	case ALARM_STAYS_TRACED:
+		return arena_format(arena,
+				    "%s has been traced, and so ungoverned, for over 1 min: %s",
+				    title, job->pause_reason);
+	case ALARM_OFTEN_TRACED:
+		return arena_format(
+			arena,
+			"%s keeps escaping by being traced, %" PRId64 " times now; stop "
+			"the debugger or profiler that attaches to it, or requeue the job",
+			title, job->tracer_escapes.count);
+	case ALARM_OFTEN_SIGNALLED:
+		return arena_format(arena,
+				    "%s keeps escaping through %s, %" PRId64
+				    " times now; stop what "
+				    "sends that signal, or requeue the job",
+				    title, signal_name_format(job->last_signal).text,
+				    job->signal_escapes.count);
+	default:
+		return NULL;
+	}
+}
+
+static const char *find_cause_of_misses(const struct governor *governor)
+{
+	for_each_job(job, governor) {
+		if (job->is_present && job->competes && job->stage != JOB_ATTACHED)
+			return "the SLO is missed while an offline job is not governed";
+		if (job->stage == JOB_ATTACHED &&
+		    (double)job->min_run_ns >
+			    governor->policy.config.allowed_misses * HOLD_MIN_RUN_PERIOD_NS)
+			return "the SLO is missed under full protection, except for --min-run";
+	}
+	return "the SLO is missed under full protection: not caused by offline work";
+}
+
+static struct governor_alarm find_node_alarm(const struct governor *governor, struct arena *arena)
+{
+	int64_t now_ns = governor_now_ns(governor);
+	bool has_jobs = false;
+
+	for_each_job(job, governor)
+		has_jobs |= job->is_present;
+	if (has_jobs && !governor->has_online &&
+	    now_ns - governor->online_seen_ns >= ALARM_DELAY_NS)
+		return (struct governor_alarm){ ALARM_NO_ONLINE,
+						"no GPU process is online, so nothing is "
+						"protected; name the service with --online" };
+	if (has_jobs && now_ns - governor->signal_seen_ns >= ALARM_DELAY_NS)
+		return (struct governor_alarm){
+			ALARM_NO_SIGNAL, arena_format(arena, "offline work runs unchecked; %s",
+						      status_explain_no_signal(governor))
+		};
+	if (has_jobs && governor->policy.budget.is_unreachable &&
+	    !governor_settings(governor)->dry_run)
+		return (struct governor_alarm){ ALARM_UNREACHABLE, find_cause_of_misses(governor) };
+	return (struct governor_alarm){ 0 };
+}
+
+/* *@raised is the kind that stood at the last call, for the job of @pid or with 0 for the node. */
+static void log_if_new(struct governor *governor, struct governor_alarm alarm, pid_t pid,
+		       unsigned *raised)
+{
+	if (alarm.kind && alarm.kind != *raised)
+		audit_event(control_audit(governor->control), EVENT_WARNING, "governor-alarm", pid,
+			    "governor: %s", alarm.text);
+	*raised = alarm.kind;
+}
+
+const char *alarms_update(struct governor *governor, struct arena *arena)
+{
+	struct governor_alarm shown = find_node_alarm(governor, arena);
+
+	log_if_new(governor, shown, 0, &governor->alarm);
+	for_each_job(job, governor) {
+		enum alarm_kind kind = find_job_alarm(job);
+		struct governor_alarm alarm = { kind, format_job_alarm(job, kind, arena) };
+
+		log_if_new(governor, alarm, job->leader.id.pid, &job->alarm);
+		if (kind && (!shown.kind || kind < shown.kind))
+			shown = alarm;
+	}
+	return shown.text;
+}
