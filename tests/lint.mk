@@ -22,7 +22,7 @@ TIDY_SOURCES := $(filter-out tests/rig/module/% $(if $(RIG_ROCM),,tests/rig/rocm
 TIDY_STAMPS := $(TIDY_SOURCES:%.c=$(BUILD)/lint/%.tidy)
 TIDY_FLAGS = -std=gnu11 $(ALL_CPPFLAGS) -Itests/unit
 
-RIG_TIDY_STAMPS := $(filter $(BUILD)/lint/tests/rig/%,$(TIDY_STAMPS))
+RIG_TIDY_STAMPS := $(filter $(BUILD)/lint/tests/rig/% $(BUILD)/lint/tests/jobs/%,$(TIDY_STAMPS))
 $(RIG_TIDY_STAMPS): TIDY_FLAGS = -std=gnu11 -D_GNU_SOURCE -Itests/rig/module -Itests/rig/gpu-job \
 	-isystem $(shell tests/rig/fetch-kernel --kernel 6)/include $(if $(RIG_ROCM),-isystem $(RIG_ROCM)/include)
 $(RIG_TIDY_STAMPS): | rig-6
