@@ -14,13 +14,22 @@
 #include "base/files.h"
 #include "qos/clock.h"
 
-#define PRODUCT "gputop-qos", "--online", online
+#define PRODUCT "gputop-qos", "--online", online_match(round), "--release-on", release_signal(round)
 #define SHORT_LIMIT "400ms"
 #define LIST_IS_SHOWN "gpu-job"
 #define HOME_KEY "\033OH"
 #define KEY_PAUSE_NS (700 * NS_PER_MS)
 
-static char online[] = "name:" NODE_BYSTANDER;
+static char *online_match(const struct round *round)
+{
+	return round->lane->omits_online_role ? "name:nobody" : "name:" NODE_BYSTANDER;
+}
+
+/* gpu-job makes a queue at SIGUSR1, and that must happen during a hold. Nothing sends SIGXCPU. */
+static char *release_signal(const struct round *round)
+{
+	return round->plan->job == JOB_PLAIN ? "XCPU" : "USR1";
+}
 
 /* A node has one governor. The lock lasts as long as the round. */
 static void await_governors_turn(void)
@@ -108,6 +117,22 @@ void claimant_request_hold(struct round *round)
 	round->has_filter = true;
 	dprintf(round->terminal_fd, HOME_KEY "sy");
 	round->next_key_ns = now_ns + KEY_PAUSE_NS;
+}
+
+bool claimant_has_started_command(const struct round *round)
+{
+	pid_t pid = round->claimant.pid;
+	char children[256], name[32];
+	char *next = children;
+
+	if (files_read(AT_FDCWD, children, sizeof(children), "/proc/%d/task/%d/children", pid,
+		       pid) < 0)
+		return false;
+	for (long child; (child = strtol(next, &next, 10));)
+		if (files_read(AT_FDCWD, name, sizeof(name), "/proc/%ld/comm", child) > 0 &&
+		    strcmp(name, "busybox\n") == 0)
+			return true;
+	return false;
 }
 
 void claimant_end(struct round *round)

@@ -11,6 +11,8 @@ void claimant_drain(struct round *round);
 void claimant_request_hold(struct round *round);
 /* Has a console or daemon begin to resume, or to suspend again. */
 void claimant_toggle(struct round *round);
+/* Returns true once `suspend` has placed its hold and started its COMMAND. */
+bool claimant_has_started_command(const struct round *round);
 void claimant_end(struct round *round);
 /* A second operator's `resume`, or short `suspend`. */
 void claimant_run_command(struct round *round, bool suspends, pid_t pid);

@@ -4,12 +4,12 @@
 #include <unistd.h>
 
 #include "claimant.h"
+#include "find_holder.h"
+#include "habit_faults.h"
+#include "job.h"
 #include "qos/memory.h"
 
 #define BURST 12
-/* See `gpu-job --help`. */
-#define SIGNAL_COUNTED SIGRTMIN
-#define SIGNAL_FORK (SIGRTMIN + 1)
 
 static bool send_counted(struct rank *rank, int signal, unsigned count)
 {
@@ -23,15 +23,15 @@ static bool send_counted(struct rank *rank, int signal, unsigned count)
 /* Sends the job a burst of signals first, since a holder's end is when one could be lost. */
 static bool signal_holder(struct round *round, struct rank *rank, int signal)
 {
-	pid_t holder = node_has_ended(&rank->process) ? 0 : node_tracer(rank->process.pid);
-	struct process_id id = node_identify(holder);
+	struct process_id holder = find_holder(rank->id);
 
-	if (!id.start_time)
+	if (!holder.pid)
 		return false;
 	if (signal == SIGSTOP)
-		round->stopped_holders[round->stopped_count++] = id;
-	send_counted(rank, SIGNAL_COUNTED, BURST);
-	return kill(holder, signal) == 0;
+		round->stopped_holders[round->stopped_count++] = holder;
+	if (round->plan->job != JOB_PYTHON)
+		send_counted(rank, HABIT_SIGNAL(HABIT_COUNT_SIGNAL), BURST);
+	return node_signal_process(holder, signal);
 }
 
 static bool pause_job(struct rank *rank, unsigned microseconds)
@@ -47,17 +47,17 @@ static bool end_job(struct rank *rank, int signal)
 	return node_signal(&rank->process, signal);
 }
 
-static bool inject_job_fault(struct rank *rank, const struct step *step)
+static bool inject_job_fault(struct round *round, struct rank *rank, const struct step *step)
 {
 	bool accepted;
 
 	switch (step->fault) {
 	case FAULT_SIGNALS:
-		return send_counted(rank, SIGNAL_COUNTED, BURST);
+		return send_counted(rank, HABIT_SIGNAL(HABIT_COUNT_SIGNAL), BURST);
 	case FAULT_PAUSE_JOB:
 		return pause_job(rank, step->delay_us);
 	case FAULT_FORK:
-		return send_counted(rank, SIGNAL_FORK, 1);
+		return send_counted(rank, HABIT_SIGNAL(HABIT_FORK), 1);
 	case FAULT_CREATE_QUEUE:
 		return node_signal(&rank->process, SIGUSR1);
 	case FAULT_DESTROY_QUEUE:
@@ -77,8 +77,10 @@ static bool inject_job_fault(struct rank *rank, const struct step *step)
 		return end_job(rank, SIGTERM);
 	case FAULT_FINISH_JOB:
 		return end_job(rank, SIGALRM);
-	default:
+	case FAULT_KILL_JOB:
 		return end_job(rank, SIGKILL);
+	default:
+		return habit_faults_inject(round, rank, step);
 	}
 }
 
@@ -86,6 +88,8 @@ bool faults_inject(struct round *round, const struct step *step)
 {
 	struct rank *rank = &round->ranks[step->rank];
 
+	if (round->plan->is_control && step->fault < FAULT_HANG_GPU)
+		return false;
 	switch (step->fault) {
 	case FAULT_KILL_HOLDER:
 		return signal_holder(round, rank, SIGKILL);
@@ -105,13 +109,13 @@ bool faults_inject(struct round *round, const struct step *step)
 		claimant_run_command(round, step->fault == FAULT_SECOND_SUSPEND, rank->process.pid);
 		return true;
 	case FAULT_AIM_AT_BYSTANDER:
-		claimant_run_command(round, true, round->lane->bystander);
+		claimant_run_command(round, true, round->lane->bystander.pid);
 		return true;
 	case FAULT_HANG_GPU:
 		round->has_hung_gpu = true;
 		return node_set_knob("rig_hung_gpus", 1L << round->lane->gpu);
 	default:
-		return !rank->ending_signal && inject_job_fault(rank, step);
+		return !rank->ending_signal && inject_job_fault(round, rank, step);
 	}
 }
 

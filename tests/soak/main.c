@@ -1,7 +1,7 @@
 /*
  * The soak test, which runs in the rig's guest. Each round holds a job with the programs on PATH,
  * injects seeded random faults, and checks that the job came through. Several rounds run at once,
- * each in a process of its own (a lane). docs/holder.md describes the faults and the checks.
+ * each in a process of its own (a lane). docs/soak.md describes the faults and the checks.
  */
 #include <err.h>
 #include <ftw.h>
@@ -25,16 +25,17 @@
 #define FOLDER_DEPTH 4
 
 static const char usage[] = "usage: soak [-s SEED] [-f FIRST] [-n ROUNDS] [-l LANES] "
-			    "[-p TIMEOUT_SECONDS] [-x (stop at a failure)]";
+			    "[-p TIMEOUT_SECONDS] [-x (stop at a failure)] "
+			    "[-c (control rounds only)] [-u (leave bystanders unprotected)]";
 
 static const char *const verdict_names[VERDICT_COUNT] = {
-	"passed",	"rounds broken",	   "jobs frozen", "jobs hung", "jobs killed",
-	"signals lost", "wrong processes touched",
+	"passed",	"rounds broken",	   "jobs frozen",    "jobs hung",  "jobs killed",
+	"signals lost", "wrong processes touched", "jobs disturbed", "holds lost",
 };
 
 static struct {
 	int64_t seed, first, rounds, lanes, timeout_s;
-	bool stops_at_failure;
+	bool stops_at_failure, is_control, omits_online_role;
 } options = { .seed = 1, .rounds = 1000, .lanes = 4, .timeout_s = 60 };
 
 static struct totals *totals;
@@ -47,9 +48,13 @@ static void parse_options(int argc, char **argv)
 					    ['l'] = &options.lanes,
 					    ['p'] = &options.timeout_s };
 
-	for (int option; (option = getopt(argc, argv, "s:f:n:l:p:x")) != -1;) {
+	for (int option; (option = getopt(argc, argv, "s:f:n:l:p:xcu")) != -1;) {
 		if (option == 'x')
 			options.stops_at_failure = true;
+		else if (option == 'c')
+			options.is_control = true;
+		else if (option == 'u')
+			options.omits_online_role = true;
 		else if (!numbers[option] || !text_to_int(optarg, 0, INT32_MAX, numbers[option]))
 			errx(STATUS_USAGE, "%s", usage);
 	}
@@ -57,12 +62,17 @@ static void parse_options(int argc, char **argv)
 		errx(STATUS_USAGE, "%s", usage);
 }
 
+static unsigned count_rounds(int verdict)
+{
+	return totals->verdicts[0][verdict] + totals->verdicts[1][verdict];
+}
+
 static unsigned failures(void)
 {
 	unsigned count = 0;
 
 	for (int verdict = VERDICT_BROKEN; verdict < VERDICT_COUNT; verdict++)
-		count += totals->verdicts[verdict];
+		count += count_rounds(verdict);
 	return count;
 }
 
@@ -101,11 +111,14 @@ static void play_round(const struct plan *plan, const struct lane *lane)
 	if (waitpid(pid, &status, 0) == pid && WIFEXITED(status) &&
 	    WEXITSTATUS(status) < VERDICT_COUNT)
 		verdict = WEXITSTATUS(status);
-	totals->verdicts[verdict]++;
-	totals->ways[plan->way]++;
+	totals->verdicts[plan->is_control][verdict]++;
+	totals->jobs[plan->is_control][plan->job]++;
+	totals->ways[plan->way] += !plan->is_control;
+	totals->strict_rounds += plan->strict_ptrace;
 	if (verdict)
-		printf("FAILED (%s); replay: make soak SEED=%d FIRST=%u ROUNDS=1\n",
-		       verdict_names[verdict], (int)options.seed, plan->number);
+		printf("FAILED (%s); replay: make soak SEED=%d FIRST=%u ROUNDS=1%s\n",
+		       verdict_names[verdict], (int)options.seed, plan->number,
+		       plan->is_control ? " CONTROL=1" : "");
 	nftw(folder, remove_entry, FOLDER_DEPTH, FTW_DEPTH | FTW_PHYS);
 }
 
@@ -129,10 +142,11 @@ static _Noreturn void run_lane(unsigned index, const struct plan *plans, size_t 
 {
 	struct lane lane = { .gpu = index % MAX(node_gpu_count(), 1U),
 			     .timeout_ns = options.timeout_s * NS_PER_S,
+			     .omits_online_role = options.omits_online_role,
 			     .totals = totals };
 	struct soak_child bystander = start_bystander(&lane);
 
-	lane.bystander = bystander.pid;
+	lane.bystander = node_identify(bystander.pid);
 	for (unsigned next; !must_stop() && (next = totals->next++) < count;)
 		play_round(&plans[next], &lane);
 	node_discard(&bystander);
@@ -148,7 +162,7 @@ static void run_lanes(const struct plan *plans, size_t count)
 		if (!must_fork())
 			run_lane(lane, plans, count);
 	while (wait(&status) > 0)
-		totals->verdicts[VERDICT_BROKEN] += status != 0;
+		totals->verdicts[0][VERDICT_BROKEN] += status != 0;
 }
 
 static void run_batch(int64_t first, int64_t end, bool strict_ptrace)
@@ -156,10 +170,11 @@ static void run_batch(int64_t first, int64_t end, bool strict_ptrace)
 	struct plan plans[BATCH];
 	size_t count = 0;
 
-	node_set_knob("rig_strict_ptrace", strict_ptrace);
+	node_set_ptrace_rule(strict_ptrace);
 	for (int64_t number = first; number < end; number++) {
 		struct plan plan = plan_make((uint64_t)options.seed, (unsigned)number);
 
+		plan.is_control |= options.is_control;
 		if (plan.strict_ptrace != strict_ptrace)
 			continue;
 		if (!plan_has(&plan, FAULT_HANG_GPU)) {
@@ -178,13 +193,23 @@ static void report(void)
 {
 	for (int way = 0; way < WAY_COUNT; way++)
 		printf("%7u rounds through %s\n", totals->ways[way], plan_way_names[way]);
-	printf("%7u rounds seen with a holder\n%7u rounds seen held\n%7u signals sent\n\n",
-	       totals->seized, totals->held, totals->signals);
+	printf("%7u rounds under the older ptrace rule\n", totals->strict_rounds);
+	printf("%7u rounds seen with a holder\n%7u rounds seen held\n", totals->seized,
+	       totals->held);
+	printf("%7u holds seen to outlast harmless signals\n", totals->holds_kept);
+	printf("%7u signals counted\n%7u pids reused\n", totals->signals, totals->pids_reused);
+	puts("\nwith us control");
+	for (int job = 0; job < JOB_KIND_COUNT; job++)
+		printf("%7u %7u rounds with %s\n", totals->jobs[0][job], totals->jobs[1][job],
+		       plan_job_names[job]);
+	putchar('\n');
 	for (int fault = 0; fault < FAULT_COUNT; fault++)
-		printf("%7u x %s\n", totals->faults[fault], plan_fault_name((enum fault)fault));
+		printf("%7u %7u x %s\n", totals->faults[0][fault], totals->faults[1][fault],
+		       plan_fault_name((enum fault)fault));
 	putchar('\n');
 	for (int verdict = 0; verdict < VERDICT_COUNT; verdict++)
-		printf("%7u %s\n", totals->verdicts[verdict], verdict_names[verdict]);
+		printf("%7u %7u %s\n", totals->verdicts[0][verdict], totals->verdicts[1][verdict],
+		       verdict_names[verdict]);
 }
 
 int main(int argc, char **argv)
@@ -206,10 +231,10 @@ int main(int argc, char **argv)
 		run_batch(first, MIN(first + BATCH, end), false);
 		run_batch(first, MIN(first + BATCH, end), true);
 		printf("seed %d: %u passed, %u failed, %d s\n", (int)options.seed,
-		       totals->verdicts[VERDICT_PASSED], failures(),
+		       count_rounds(VERDICT_PASSED), failures(),
 		       (int)((clock_now_ns(&system_clock) - start_ns) / NS_PER_S));
 	}
 	report();
-	return totals->verdicts[VERDICT_PASSED] == options.rounds && !failures() ? STATUS_DONE
-										 : STATUS_FAILED;
+	return count_rounds(VERDICT_PASSED) == options.rounds && !failures() ? STATUS_DONE
+									     : STATUS_FAILED;
 }

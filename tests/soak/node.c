@@ -2,6 +2,7 @@
 
 #include <err.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -132,6 +133,16 @@ struct process_id node_identify(pid_t pid)
 	return stat.id;
 }
 
+bool node_is_alive(struct process_id id)
+{
+	return id.start_time && process_id_equal(node_identify(id.pid), id);
+}
+
+bool node_signal_process(struct process_id id, int signal)
+{
+	return node_is_alive(id) && kill(id.pid, signal) == 0;
+}
+
 void node_print_stacks(pid_t pid)
 {
 	DIR *threads = files_open_folder(AT_FDCWD, "/proc/%d/task", pid);
@@ -199,4 +210,16 @@ bool node_set_knob(const char *name, long value)
 	accepted = dprintf(fd, "%ld", value) > 0;
 	close(fd);
 	return accepted;
+}
+
+void node_set_ptrace_rule(bool is_strict)
+{
+	glob_t notes;
+
+	node_set_knob("rig_strict_ptrace", is_strict);
+	if (glob("/run/gputop-qos-control/needs-tracer.*", 0, NULL, &notes))
+		return;
+	for (size_t i = 0; i < notes.gl_pathc; i++)
+		unlink(notes.gl_pathv[i]);
+	globfree(&notes);
 }

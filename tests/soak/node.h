@@ -30,6 +30,9 @@ void node_discard(struct soak_child *child);
 pid_t node_tracer(pid_t pid);
 /* A start time of 0 if there is no such process, or only its zombie. */
 struct process_id node_identify(pid_t pid);
+bool node_is_alive(struct process_id id);
+/* Returns false, and signals nobody, if that process has gone. */
+bool node_signal_process(struct process_id id, int signal);
 /* Where in the kernel each of its threads is. */
 void node_print_stacks(pid_t pid);
 unsigned node_gpu_count(void);
@@ -37,5 +40,7 @@ unsigned node_queues(pid_t pid);
 unsigned node_mapped_queues(unsigned gpu, pid_t pid);
 /* False if the module refuses, as it does a fault on a process with nothing mapped. */
 bool node_set_knob(const char *name, long value);
+/* Switches the driver between the two ptrace rules, and makes the holders forget the old one. */
+void node_set_ptrace_rule(bool is_strict);
 
 #endif

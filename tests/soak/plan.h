@@ -18,6 +18,16 @@ enum way {
 	WAY_COUNT,
 };
 
+/* The program that is held. The three in the middle are habit-job's ways to take a signal. */
+enum job_kind {
+	JOB_PLAIN,
+	JOB_ANY_THREAD,
+	JOB_OTHER_THREAD,
+	JOB_SIGWAIT,
+	JOB_PYTHON,
+	JOB_KIND_COUNT,
+};
+
 enum fault {
 	FAULT_KILL_HOLDER,
 	FAULT_STOP_HOLDER,
@@ -28,6 +38,7 @@ enum fault {
 	FAULT_RESUME,
 	FAULT_SECOND_SUSPEND,
 	FAULT_AIM_AT_BYSTANDER,
+	/* From here on they also apply to control rounds: */
 	FAULT_HANG_GPU,
 	/* From here on they need the job: */
 	FAULT_SIGNALS,
@@ -37,10 +48,23 @@ enum fault {
 	FAULT_DESTROY_QUEUE,
 	FAULT_EVICT,
 	FAULT_VM_FAULT,
+	FAULT_IGNORED_SIGNALS,
+	FAULT_HANDLED_FAULTS,
+	FAULT_TIMER,
+	FAULT_CHECKPOINT,
+	FAULT_EXEC,
+	FAULT_END_MAIN_THREAD,
+	FAULT_TRACER,
+	FAULT_DEBUGGER,
+	FAULT_DEBUGGER_KILL_HOLDER,
 	/* And from here on they end it: */
 	FAULT_TERM_JOB,
 	FAULT_FINISH_JOB,
 	FAULT_KILL_JOB,
+	FAULT_CANCEL_AS_SLURM,
+	FAULT_CANCEL_AS_SYSTEMD,
+	FAULT_CRASH,
+	FAULT_REUSE_PID,
 	FAULT_COUNT,
 };
 
@@ -55,13 +79,17 @@ enum trigger {
 struct step {
 	enum fault fault;
 	unsigned delay_us, rank;
+	unsigned stay_us; /* how long a tracer stays */
 };
 
 struct plan {
 	unsigned number, ranks;
+	enum job_kind job;
 	enum way way;
 	enum trigger trigger; /* what the first step waits for */
-	bool strict_ptrace, churns;
+	bool is_control;      /* none of our programs runs */
+	bool is_steady;	      /* the first step meets a finished hold that nothing else would end */
+	bool strict_ptrace, churns, checkpoints_at_exit;
 	bool toggles; /* a console or daemon toggles the hold before each step */
 	bool ends_politely;
 	bool needs_limit; /* nothing else is sure to end the hold */
@@ -70,6 +98,7 @@ struct plan {
 };
 
 extern const char *const plan_way_names[WAY_COUNT];
+extern const char *const plan_job_names[JOB_KIND_COUNT];
 
 struct plan plan_make(uint64_t seed, unsigned number);
 bool plan_has(const struct plan *plan, enum fault fault);

@@ -8,7 +8,7 @@
 #include "plan.h"
 
 #define ROUND_LOG "log"
-#define ROUND_FIRST_QUEUES 2
+#define ROUND_TRACER_OUTPUT "tracer"
 
 enum verdict {
 	VERDICT_PASSED,
@@ -18,30 +18,38 @@ enum verdict {
 	VERDICT_KILLED,
 	VERDICT_SIGNAL_LOST,
 	VERDICT_WRONG_PROCESS,
+	VERDICT_DISTURBED, /* a held job was traced, or saw an EINTR that we caused */
+	VERDICT_HOLD_LOST,
 	VERDICT_COUNT,
 };
 
 /* The counts of the whole run, in memory that all lanes share. */
 struct totals {
-	atomic_uint verdicts[VERDICT_COUNT], ways[WAY_COUNT], faults[FAULT_COUNT];
-	atomic_uint seized, held, signals;
+	/* The first index of these three is 1 for control rounds, and 0 for the others. */
+	atomic_uint verdicts[2][VERDICT_COUNT], jobs[2][JOB_KIND_COUNT], faults[2][FAULT_COUNT];
+	atomic_uint ways[WAY_COUNT], strict_rounds;
+	atomic_uint seized, held, holds_kept, signals, pids_reused;
 	atomic_uint next; /* round to be taken */
 };
 
 /* One of the processes that play rounds at the same time, with its own online bystander. */
 struct lane {
 	unsigned gpu;
-	pid_t bystander;
+	struct process_id bystander;
+	bool omits_online_role;
 	int64_t timeout_ns;
 	struct totals *totals;
 };
 
 struct rank {
 	struct soak_child process;
-	char pid[16], progress_path[16], signals_path[16];
+	struct process_id id;
+	char pid[16], progress_path[16], marks_path[16];
 	unsigned signals, evictions;
-	bool lost_a_queue, has_faulted;
-	int ending_signal;
+	char awaited_mark;
+	unsigned awaited_count;
+	bool lost_a_queue, has_faulted, has_lost_main_thread;
+	int ending_signal; /* SIGSEGV if it was told to crash */
 	uint64_t progress; /* at the last look */
 };
 
@@ -50,7 +58,8 @@ struct round {
 	const struct lane *lane;
 	char name[16];
 	struct rank ranks[PLAN_MAX_RANKS];
-	struct soak_child claimant, commands[PLAN_MAX_STEPS], pid_successor;
+	struct soak_child claimant, commands[PLAN_MAX_STEPS], pid_successor, tracer;
+	struct process_id successor_id;
 	size_t command_count;
 	struct process_id stopped_holders[PLAN_MAX_STEPS];
 	size_t stopped_count;

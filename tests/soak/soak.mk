@@ -1,4 +1,4 @@
-# The soak: seeded rounds of random faults in the rig. docs/holder.md describes it.
+# The soak: seeded rounds of random faults in the rig. docs/soak.md describes it.
 
 .PHONY: soak soak-mutants
 
@@ -8,33 +8,55 @@ ROUNDS ?= 1000
 LANES ?= 4
 TIMEOUT ?= 60
 SOAK := $(PROGRAM_BUILD)/soak
-SOAK_OPTIONS = -s $(SEED) -f $(FIRST) -n $(ROUNDS) -l $(LANES) -p $(TIMEOUT)
+SOAK_OPTIONS = -s $(SEED) -f $(FIRST) -n $(ROUNDS) -l $(LANES) -p $(TIMEOUT) $(if $(CONTROL),-c)
 
 $(SOAK): $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/soak/*.c)) $(LIB)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^
 
-soak: rig all $(SOAK)
+soak: rig all jobs $(SOAK)
 	tests/soak/run $(BUILD) $(BUILD)/gputop-qos-hold $(SOAK_OPTIONS)
 
-# Holders that lack one defence: the file, the edit to a copy of it, and what the soak must count.
+# Holders that lack one defence: a sed script for a copy of the holder's sources, and the verdict
+# that the soak must reach. A mutant that can crash the guest comes last.
 
-MUTANTS ?= lease destroy nowait exitkill
-MUTANT_lease := watchdog.c 's/sigev_signo = SIGKILL/sigev_signo = SIGURG/' 'jobs frozen'
-MUTANT_destroy := target.c 's/request != KFD_DESTROY_QUEUE/request/' 'jobs hung'
-MUTANT_nowait := tracer.c 's/ | WNOWAIT//' 'signals lost'
-MUTANT_exitkill := tracer.c 's/SEIZE, process.pid, NULL, NULL/SEIZE, process.pid, NULL, PTRACE_O_EXITKILL/' \
+MUTANTS ?= lease destroy exitkill standing watch release segv tracer reclaim
+IGNORE_TRACERS := s/\.tracer = (pid_t)parse_field.*/.tracer = 0,/
+MUTANT_lease := 's/sigev_signo = SIGKILL/sigev_signo = SIGURG/' 'jobs frozen'
+MUTANT_destroy := 's/return call->request == KFD_DESTROY_QUEUE ||/return/' 'jobs hung'
+MUTANT_exitkill := 's/SEIZE, job->id.pid, NULL, NULL/SEIZE, job->id.pid, NULL, PTRACE_O_EXITKILL/' \
 	'jobs killed'
+MUTANT_standing := 's/(holder) && !tracer_is_tracing()/(holder)/; s/if (tracer_is_tracing())/if (0)/; \
+	$(IGNORE_TRACERS)' 'jobs (disturbed|hung|frozen)'
+MUTANT_watch := 's/sent = signal_watch_read(.*/sent = 0;/' 'jobs hung'
+MUTANT_release := 's/ENDING_SIGNALS | signals->extra/ENDING_SIGNALS/' 'jobs hung'
+MUTANT_segv := 's/ENDING_SIGNALS | signals->extra/& | SIGNAL_BIT(SIGSEGV)/' 'holds lost'
+MUTANT_tracer := '$(IGNORE_TRACERS)' 'jobs frozen'
+MUTANT_reclaim := 's/kfd_debug_reclaim(&[^)]*)/0/' 'jobs (frozen|hung)'
+HOLDER_SOURCES := $(wildcard backend/helpers/hold/*.c)
 
+# Only the files that the script changes are compiled again, and it must change one.
 $(BUILD)/mutants/%: $(BUILD)/gputop-qos-hold tests/soak/soak.mk
-	@mkdir -p $(@D)
-	set -- $(MUTANT_$*); sed "$$2" backend/helpers/hold/$$1 >$@.c; ! cmp -s backend/helpers/hold/$$1 $@.c
-	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $@.c $(patsubst %.c,$(BUILD)/obj/%.o,\
-		$(filter-out %/$(firstword $(MUTANT_$*)),$(wildcard backend/helpers/hold/*.c))) $(LIB)
+	@rm -rf $@.sources && mkdir -p $@.sources
+	@set -e -- $(MUTANT_$*); inputs=; \
+	for source in $(HOLDER_SOURCES); do \
+		copy=$@.sources/$${source##*/}; sed "$$1" $$source >$$copy; \
+		if cmp -s $$source $$copy; then rm $$copy; copy=$(BUILD)/obj/$${source%.c}.o; fi; \
+		inputs="$$inputs $$copy"; \
+	done; \
+	[ "$$(ls $@.sources)" ] || { echo "MUTANT_$* no longer matches the holder" >&2; exit 1; }; \
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $$inputs $(LIB)
 
-soak-mutants: $(MUTANTS:%=$(BUILD)/mutants/%) rig all $(SOAK)
+# Prints the first failure of run $(1) that has the verdict $(2), or notes that there is none.
+find_catch = printf '%s: ' $(1); \
+	sed -n '/^holder $(1)$$/,/^holder /p' $(BUILD)/mutants/log | grep -E -m 1 "^FAILED \($(2)" \
+	|| { echo "NOT CAUGHT; see $(BUILD)/mutants/log"; status=1; };
+
+# The run with -u has the real holder, but no role protects the bystanders.
+soak-mutants: $(MUTANTS:%=$(BUILD)/mutants/%) rig all jobs $(SOAK)
 	tests/soak/run $(BUILD) '$(MUTANTS:%=$(BUILD)/mutants/%)' $(SOAK_OPTIONS) -x \
 		>$(BUILD)/mutants/log || true
-	@$(foreach name,$(MUTANTS),set -- $(MUTANT_$(name)); printf '%s: ' $(name); \
-		sed -n '/^holder $(name)$$/,/^holder /p' $(BUILD)/mutants/log | grep -m 1 "^FAILED ($$3)" \
-		|| { echo "NOT CAUGHT; see $(BUILD)/mutants/log"; exit 1; };)
+	tests/soak/run $(BUILD) $(BUILD)/gputop-qos-hold $(SOAK_OPTIONS) -x -u \
+		>>$(BUILD)/mutants/log || true
+	@status=0; $(foreach name,$(MUTANTS),set -- $(MUTANT_$(name)); $(call find_catch,$(name),$$2)) \
+		$(call find_catch,gputop-qos-hold,wrong processes) exit $$status

@@ -1,0 +1,13 @@
+/*
+ * Injects the faults that real programs and their operators bring, and waits for the outcome of
+ * each. As the first step of a steady round, a fault must also keep or end the hold, as promised.
+ */
+#ifndef SOAK_HABIT_FAULTS_H
+#define SOAK_HABIT_FAULTS_H
+
+#include "round.h"
+
+/* Returns false if the fault could not be injected. The rank must not have been told to end. */
+bool habit_faults_inject(struct round *round, struct rank *rank, const struct step *step);
+
+#endif
