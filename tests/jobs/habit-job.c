@@ -182,13 +182,15 @@ static void start_thread(void *(*function)(void *))
 static void install_handlers(void)
 {
 	struct sigaction fault = { .sa_sigaction = open_guard_page, .sa_flags = SA_SIGINFO };
+	struct sigaction forward = { .sa_handler = forward_to_worker, .sa_flags = SA_RESTART };
+	struct sigaction tick = { .sa_handler = count_tick, .sa_flags = SA_RESTART };
 
 	sigaction(SIGSEGV, &fault, NULL);
-	signal(SIGALRM, count_tick);
-	signal(SIGTERM, forward_to_worker);
-	signal(SIGUSR1, forward_to_worker);
+	sigaction(SIGALRM, &tick, NULL);
+	sigaction(SIGTERM, &forward, NULL);
+	sigaction(SIGUSR1, &forward, NULL);
 	for (int habit = 0; habit < HABIT_COUNT; habit++)
-		signal(HABIT_SIGNAL(habit), forward_to_worker);
+		sigaction(HABIT_SIGNAL(habit), &forward, NULL);
 	sigemptyset(&operator_signals);
 	sigaddset(&operator_signals, SIGTERM);
 	sigaddset(&operator_signals, SIGUSR1);
