@@ -1,0 +1,114 @@
+"""Checks that jobs with the habits of real programs behave as they would without gputop-qos.
+
+The jobs are those of tests/jobs, where habits.h lists their signals and what they print.
+"""
+import signal
+
+import pytest
+
+from support import stays_true, wait_until
+
+from .holding import holder_of, tracer_of
+from .test_governor import Node
+
+CANCELS = {"slurm": (signal.SIGCONT, signal.SIGTERM), "systemd": (signal.SIGTERM, signal.SIGCONT)}
+IGNORED_SIGNALS = signal.SIGWINCH, signal.SIGCHLD, signal.SIGCONT
+CRASH, HANDLE_FAULTS, RUN_TIMER = (signal.SIGRTMIN + offset for offset in (4, 5, 6))
+# A standing tracer hangs most such jobs but not all, so each test cancels several.
+PYTHON_JOBS = 3
+
+
+def start_job(guest, program, *options):
+    job = guest.job("--name", "batch", *options, program=program)
+    job.wait_until(lambda: "r" in job.stdout, "its threads")
+    return job
+
+
+def put_in_state(guest, state, jobs, *options):
+    """Leaves the jobs "alone" as the control, or has them "governed" but running, or "held"."""
+    if state == "held":
+        guest.gputop("suspend", *options, *(job.pid for job in jobs))
+    elif state == "governed":
+        Node(guest, *options)
+    for job in jobs:
+        if state != "alone":
+            job.wait_until(lambda: holder_of(job), "a holder")
+        if state == "held":
+            job.wait_still()
+        else:
+            job.wait_running()
+
+
+def send_at_once(guest, job, numbers):
+    """Sends the signals from one process, microseconds apart, as a service manager does."""
+    guest.run("/run/rig/busybox", "sh", "-c",
+              "; ".join(f"kill -{int(number)} {job.pid}" for number in numbers))
+
+
+@pytest.mark.parametrize("state", ["alone", "governed", "held"])
+@pytest.mark.parametrize("manager", CANCELS)
+def test_a_cancelled_python_job_checkpoints_and_exits(guest, ptrace_rule, manager, state):
+    jobs = [start_job(guest, "python-job", "--checkpoint") for _ in range(PYTHON_JOBS)]
+    put_in_state(guest, state, jobs)
+    for job in jobs:
+        send_at_once(guest, job, CANCELS[manager])
+    assert [(job.wait(), job.stdout) for job in jobs] == [(0, "rc")] * PYTHON_JOBS
+
+
+@pytest.mark.parametrize("how", ["any", "thread", "sigwait"])
+def test_sigterm_ends_the_hold_whichever_thread_takes_it(guest, ptrace_rule, how):
+    job = start_job(guest, "habit-job", "--signals", how, "--checkpoint")
+    put_in_state(guest, "held", [job])
+    job.signal(signal.SIGTERM)
+    assert job.wait() == 0
+    assert "c" in job.stdout
+
+
+def test_a_checkpoint_warning_ends_the_hold_only_with_release_on(guest):
+    kept, released = (start_job(guest, "habit-job", "--signals", "sigwait") for _ in range(2))
+    put_in_state(guest, "held", [kept])
+    put_in_state(guest, "held", [released], "--release-on", "USR1")
+    for job in kept, released:
+        job.signal(signal.SIGUSR1)
+    released.wait_until(lambda: "c" in released.stdout, "its checkpoint")
+    kept.assert_still()
+    assert "c" not in kept.stdout
+
+
+@pytest.mark.parametrize("state", ["alone", "governed", "held"])
+def test_ignored_signals_interrupt_nothing(guest, ptrace_rule, state):
+    job = start_job(guest, "habit-job")
+    put_in_state(guest, state, [job])
+    wait_until(lambda: not tracer_of(job), "the job to have no tracer")
+    send_at_once(guest, job, IGNORED_SIGNALS * 10)
+    stays_true(lambda: job.stdout == "r", "epoll_wait() is not interrupted")
+    # A signal with a handler shows that the job does notice an EINTR.
+    job.signal(signal.SIGRTMIN)
+    job.wait_until(lambda: sorted(job.stdout) == sorted("ri."), "exactly one EINTR")
+
+
+def test_handled_faults_and_timers_keep_the_hold_and_a_crash_is_fatal(guest, ptrace_rule):
+    job = start_job(guest, "habit-job")
+    put_in_state(guest, "held", [job])
+    holder = holder_of(job)
+    job.signal(HANDLE_FAULTS)
+    job.signal(RUN_TIMER)
+    job.wait_until(lambda: {"f", "t"} <= set(job.stdout), "its faults and its timer")
+    job.assert_still()
+    assert holder_of(job) == holder
+    job.signal(CRASH)
+    assert job.wait() == -signal.SIGSEGV
+
+
+@pytest.mark.parametrize("state", ["governed", "held"])
+def test_strace_can_attach_and_the_job_runs_under_it(guest, ptrace_rule, state):
+    job = start_job(guest, "habit-job")
+    put_in_state(guest, state, [job])
+    wait_until(lambda: not tracer_of(job), "the job to have no tracer")
+    strace = guest.start("strace", "-p", job.pid)
+    strace.wait_for("epoll_")
+    job.wait_until(lambda: not holder_of(job), "its holder to leave")
+    job.wait_running()
+    assert tracer_of(job) == strace.pid
+    strace.stop()
+    assert job.stop() == 0
