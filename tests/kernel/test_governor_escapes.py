@@ -1,4 +1,4 @@
-"""Checks what the governor does about jobs that it must let go: signalled, traced or unsafe ones."""
+"""Checks what the governor does about jobs that it must let go: signalled, traced or unsafe."""
 import signal
 
 import pytest

@@ -96,7 +96,8 @@ def test_the_daemon_makes_its_files_again(guest, lost):
     node.serve.signal(signal.SIGCONT)
     node.serve.wait_for("was lost, and is back")
     assert reason_of(node, job) == TURNED_OFF
-    second = guest.gputop("serve", "--record", "/tmp/second", "--gate-socket", "/tmp/gate", status=3)
+    second = guest.gputop("serve", "--record", "/tmp/second", "--gate-socket", "/tmp/gate",
+                          status=3)
     assert f"serve (pid {node.serve.pid}) already runs this node's governor" in second.stderr
     wait_until(lambda: guest.exists(OFF_FILE), "the list of jobs that are off")
 
