@@ -21,7 +21,7 @@ static void search_subject(const regex_t *regex, const char *pattern)
 		random = random * 1664525 + 1013904223;
 		subject[i] = pattern[(random >> 16) % length];
 	}
-	regexec(regex, subject, ARRAY_SIZE(groups), groups, 0);
+	(void)regexec(regex, subject, ARRAY_SIZE(groups), groups, 0);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
