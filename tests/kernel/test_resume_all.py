@@ -1,4 +1,6 @@
 """Checks that `resume --all` depends on nothing, and never claims more than it could see."""
+import signal
+
 import pytest
 
 from support import wait_until
@@ -8,6 +10,11 @@ from .holding import CONTROL_FOLDER, holder_of
 
 CONFIG = "/etc/gputop-qos.conf"
 KFD_PROCESSES = "/sys/class/kfd/kfd/proc"
+# This is the smallest limit with which the program loads: its three streams, and one library.
+LOADING_DESCRIPTORS = 4
+# With this many, `resume` must work even though it may not raise the limit.
+WORKING_DESCRIPTORS = 12
+UNABLE_TO_RAISE = ("setpriv", "--bounding-set=-sys_resource")
 
 
 def held_job(guest):
@@ -96,3 +103,34 @@ def test_another_user_is_refused(guest):
     result = guest.gputop("resume", "--all", user="nobody", status=3)
     assert "root" in result.stderr and not result.stdout
     job.assert_still()
+
+
+def test_few_descriptors_are_enough(guest):
+    jobs = []
+    for _ in range(24):
+        jobs.append(guest.job("--depth", 0))
+        # Stopped jobs leave the emulated processors to the command.
+        jobs[-1].signal(signal.SIGSTOP)
+
+    def on_hardware():
+        return {queue.pid for queue in guest.hardware_queues()}
+
+    pids = {job.pid for job in jobs}
+    assert on_hardware() == pids
+    attempts = [(LOADING_DESCRIPTORS, ())]
+    attempts += [(limit, UNABLE_TO_RAISE)
+                 for limit in (*range(LOADING_DESCRIPTORS, WORKING_DESCRIPTORS + 1), 32)]
+    for limit, wrapper in attempts:
+        running = sorted(on_hardware())
+        # On emulated processors, many holders that start at once can starve each other.
+        for first in range(0, len(running), 4):
+            guest.gputop("suspend", *running[first:first + 4])
+        assert not on_hardware()
+        result = guest.run("prlimit", f"--nofile={limit}", *wrapper, "gputop-qos", "resume",
+                           "--all", status=None)
+        assert "nothing is held" not in result.stdout
+        if wrapper and limit < WORKING_DESCRIPTORS and result.status:
+            assert result.status == 1 and "Too many open files" in result.stderr
+        else:
+            assert (limit, result.status, on_hardware()) == (limit, 0, pids)
+            assert result.stdout.count("resumed") == len(jobs)
