@@ -67,21 +67,13 @@ static uint32_t read_bracket_member(const char **at, bool symbols[REGEX_SYMBOLS]
 	return 0;
 }
 
-/* glibc would read \d as the letter d, and the regex would silently never match. */
-static bool refuse_digit_escape(struct error *error)
-{
-	return error_set(error, STATUS_USAGE, "POSIX has no \\d; write [0-9]");
-}
-
 /* A backslash is an ordinary character here, and so is a ] that comes first. */
-static bool read_bracket(const char **at, bool symbols[REGEX_SYMBOLS], struct error *error)
+static void read_bracket(const char **at, bool symbols[REGEX_SYMBOLS])
 {
 	bool is_inverted = (*at)[1] == '^';
 
 	*at += 1 + is_inverted;
 	do {
-		if (text_after(*at, "\\d"))
-			return refuse_digit_escape(error);
 		uint32_t low = read_bracket_member(at, symbols), high = low;
 
 		if ((*at)[0] == '-' && (*at)[1] != ']') {
@@ -93,7 +85,6 @@ static bool read_bracket(const char **at, bool symbols[REGEX_SYMBOLS], struct er
 	*at += **at == ']';
 	if (is_inverted)
 		invert_symbols(symbols);
-	return true;
 }
 
 static bool read_escape(const char **at, bool symbols[REGEX_SYMBOLS], struct error *error)
@@ -106,8 +97,6 @@ static bool read_escape(const char **at, bool symbols[REGEX_SYMBOLS], struct err
 				 "\\%c is a back-reference, which POSIX extended regexes do not "
 				 "have; write the group's pattern again in its place",
 				 (int)code);
-	if (code == 'd')
-		return refuse_digit_escape(error);
 	if (code == 'w' || code == 'W') {
 		add_class(symbols, "alnum");
 		symbols['_'] = true;
@@ -124,8 +113,10 @@ static bool read_escape(const char **at, bool symbols[REGEX_SYMBOLS], struct err
 bool regex_characters_read(const char **at, bool symbols[REGEX_SYMBOLS], struct error *error)
 {
 	memset(symbols, 0, REGEX_SYMBOLS * sizeof(*symbols));
-	if (**at == '[')
-		return read_bracket(at, symbols, error);
+	if (**at == '[') {
+		read_bracket(at, symbols);
+		return true;
+	}
 	if (**at == '\\')
 		return read_escape(at, symbols, error);
 	uint32_t code = read_character(at);

@@ -37,6 +37,9 @@ static bool compile_regex(struct line_regex *pattern, const char *spec, struct e
 
 	pattern->metric = prefix.metric;
 	pattern->unit_ns = prefix.unit_ns;
+	/* glibc would read \d as the letter d, and the regex would silently never match. */
+	if (strstr(regex, "\\d"))
+		return error_set(error, STATUS_USAGE, "POSIX has no \\d; write [0-9]");
 	if (!regex_compile(&pattern->regex, regex, 0, error))
 		return false;
 	if (pattern->regex.re_nsub)

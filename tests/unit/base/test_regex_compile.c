@@ -65,8 +65,6 @@ TEST(nothing_hides_behind_a_bracket_or_an_escape)
 	assert_refused("a{,256}", "over 255");
 	assert_refused("(a{200}{200}", "1000 items");
 	assert_refused("(){200}", "can match nothing");
-	assert_refused("\\d+", "[0-9]");
-	assert_refused("[\\d.]+", "[0-9]");
 }
 
 TEST(states_are_counted_however_they_are_written)
