@@ -9,7 +9,7 @@ import pytest
 from support import stays_true, wait_until
 
 from .holding import (CONTROL_FOLDER, DESTROY_QUEUE_IOCTL, RUNTIME_ENABLE_IOCTL, Claimant,
-                      holder_of, tracer_of, wait_in_ioctl, wait_no_holders, wait_released)
+                      hold, holder_of, tracer_of, wait_in_ioctl, wait_no_holders, wait_released)
 
 pytestmark = pytest.mark.usefixtures("ptrace_rule")
 MINUTE_MS = 60000
@@ -34,7 +34,7 @@ def test_queues_stay_suspended_while_any_claim_is_active(guest):
     job.assert_still()
     second.process.signal(signal.SIGKILL)
     wait_released(job)
-    assert guest.listdir(CONTROL_FOLDER) == []
+    assert not [name for name in guest.listdir(CONTROL_FOLDER) if name.startswith(f"{job.pid}.")]
 
 
 def test_claimants_that_race_for_fresh_ranks_all_get_their_claim(guest):

@@ -126,7 +126,8 @@ def test_a_stopped_job_is_held_and_stays_stopped_afterwards(guest, ending):
     assert not job.hardware_queues()
     guest.kill(holder_of(job), ending)
     wait_until(lambda: job.hardware_queues() and state_of(guest, job.pid) == "T", "the release")
-    stays_true(lambda: state_of(guest, job.pid) == "T", "it stays stopped", 0.2)
+    # The repair after a killed holder traces it for a moment, which shows as "t".
+    stays_true(lambda: state_of(guest, job.pid) in "tT", "it stays stopped", 0.2)
     job.signal(signal.SIGCONT)
     wait_released(job)
 
@@ -223,14 +224,15 @@ def test_a_job_exits_when_holder_and_command_die_as_its_runtime_shuts_down(guest
     job = guest.job("--leave-queues", "--signal-thread")
     command = Claimant(guest, [job])
     command.status()
-    guest.set_knob("rig_preempt_delay_us", 1_500_000)
+    guest.set_knob("rig_preempt_delay_us", 3_000_000)
     before = guest.cycles(0)
     command.send("place")
     wait_until(lambda: guest.cycles(0) != before, "ENABLE")
     holder = holder_of(job)
+    job.signal(signal.SIGTERM)
+    job.wait_for("disabling runtime")
     guest.kill(command.process.pid)
     guest.kill(holder)
-    job.signal(signal.SIGTERM)
     guest.wait_gone(holder)
     guest.set_knob("rig_preempt_delay_us", 0)
     assert job.wait() == 0

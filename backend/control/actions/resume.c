@@ -79,6 +79,8 @@ static bool lists_every_process(const struct snapshot *snapshot)
 {
 	const struct source_status *pids = snapshot_source(snapshot, PID_LIST_SOURCE);
 
+	if (!pids)
+		pids = snapshot_source(snapshot, "kfd");
 	return !pids || pids->state == SOURCE_OK;
 }
 

@@ -47,9 +47,10 @@ struct hold_outcome target_open(struct hold_target *target, int root_fd, struct 
 	target->subfolders = kfd_sysfs_count_subfolders(root_fd, process.pid, target->queue_folder);
 	target->detaches_to_run = kfd_sysfs_debug_mode_is_costly(root_fd, target->queue_folder);
 	target->rule = ptrace_rule_is_known_older() ? RULE_OLDER : RULE_UNKNOWN;
+	/* Nothing is held yet, and the next two steps can wait for locks in the kernel. */
+	watchdog_extend();
 	/* Holds work without the watch. `doctor` reports why it is refused, and what is lost. */
 	signal_watch_open(&target->signals.watch, process.pid, &unwatched);
-	watchdog_extend(); /* the next check waits for the job's memory lock */
 	return tracer_check_permission(&target->job);
 }
 

@@ -119,6 +119,8 @@ static const struct {
 	  "only /sys/kernel/debug/kfd/rls shows whether process {pid} has a GPU's last SDMA slot, "
 	  "with which suspending it could crash the kernel (a driver bug); run as root, with "
 	  "debugfs mounted: mount -t debugfs none /sys/kernel/debug" },
+	{ { HOLD_NO_PROGRAM, EMFILE },
+	  "cannot start " HOLD_PROGRAM ": {error}; raise the limit on open files" },
 	{ { HOLD_NO_SOCKET, EPERM },
 	  CONTROL_FOLDER " is not a folder of root's with mode 0700; remove it" },
 };
