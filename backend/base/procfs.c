@@ -9,6 +9,7 @@
 
 /* These are the numbers of fields of /proc/PID/stat, as proc(5) counts them. */
 #define PARENT_FIELD 4
+#define FLAGS_FIELD 9
 #define START_TIME_FIELD 22
 /*
  * This is the kernel's PROC_PID_INIT_INO. The NSpid line of the status file cannot be used in its
@@ -34,6 +35,8 @@ bool procfs_parse_stat(const char *text, struct procfs_stat *stat)
 			return false;
 		if (field == PARENT_FIELD)
 			stat->parent = (pid_t)strtol(space, NULL, 10);
+		else if (field == FLAGS_FIELD)
+			stat->flags = (unsigned)strtoul(space, NULL, 10);
 	}
 	stat->id.start_time = strtoll(space, NULL, 10);
 	return true;

@@ -15,8 +15,9 @@
 struct procfs_stat {
 	struct process_id id;
 	pid_t parent;
-	char state;    /* 'R', 'S', 'T', 'Z', ... */
-	char name[64]; /* as the process chose it: not yet safe to print */
+	unsigned flags; /* the kernel's PF_* bits */
+	char state;	/* 'R', 'S', 'T', 'Z', ... */
+	char name[64];	/* as the process chose it: not yet safe to print */
 };
 
 bool procfs_parse_stat(const char *text, struct procfs_stat *stat);

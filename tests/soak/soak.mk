@@ -24,8 +24,7 @@ MUTANTS ?= lease destroy exitkill standing watch release segv tracer reclaim
 IGNORE_TRACERS := s/\.tracer = (pid_t)parse_field.*/.tracer = 0,/
 MUTANT_lease := 's/sigev_signo = SIGKILL/sigev_signo = SIGURG/' 'jobs frozen'
 MUTANT_destroy := 's/return call->request == KFD_DESTROY_QUEUE ||/return/' 'jobs hung'
-MUTANT_exitkill := 's/SEIZE, job->id.pid, NULL, NULL/SEIZE, job->id.pid, NULL, PTRACE_O_EXITKILL/' \
-	'jobs killed'
+MUTANT_exitkill := 's/NULL, PTRACE_O_TRACEEXIT/& | PTRACE_O_EXITKILL/' 'jobs killed'
 MUTANT_standing := 's/(holder) && !tracer_is_tracing()/(holder)/; s/if (tracer_is_tracing())/if (0)/; \
 	$(IGNORE_TRACERS)' 'jobs (disturbed|hung|frozen)'
 MUTANT_watch := 's/sent = signal_watch_read(.*/sent = 0;/' 'jobs hung'

@@ -9,6 +9,9 @@
 #include "base/files.h"
 #include "base/procfs.h"
 
+/* These are the kernel's PF_EXITING, PF_POSTCOREDUMP and PF_SIGNALED, set early in an exit. */
+#define EXITING_FLAGS (0x4U | 0x8U | 0x400U)
+
 static struct hold_outcome read_failure(void)
 {
 	if (errno == ENOENT || errno == ESRCH)
@@ -16,18 +19,32 @@ static struct hold_outcome read_failure(void)
 	return hold_outcome(HOLD_SYSTEM_ERROR, errno);
 }
 
+static struct hold_outcome read_stat(const struct job_process *job, struct procfs_stat *stat)
+{
+	char text[1024];
+
+	if (files_read(job->proc_fd, text, sizeof(text), "stat") < 0)
+		return read_failure();
+	if (!procfs_parse_stat(text, stat) || !process_id_equal(stat->id, job->id))
+		return hold_outcome(HOLD_NO_PROCESS, 0);
+	return hold_outcome(HOLD_OK, 0);
+}
+
 struct hold_outcome job_process_open(struct job_process *job, int root_fd, struct process_id id)
 {
 	struct procfs_stat stat;
-	char text[1024];
 
 	job->id = id;
 	job->proc_fd = files_open(root_fd, "proc/%d", id.pid);
-	if (job->proc_fd < 0 || files_read(job->proc_fd, text, sizeof(text), "stat") < 0)
-		return read_failure();
-	if (!procfs_parse_stat(text, &stat) || !process_id_equal(stat.id, id))
-		return hold_outcome(HOLD_NO_PROCESS, 0);
-	return hold_outcome(HOLD_OK, 0);
+	return job->proc_fd < 0 ? read_failure() : read_stat(job, &stat);
+}
+
+struct hold_outcome job_process_check_not_exiting(const struct job_process *job)
+{
+	struct procfs_stat stat = { 0 };
+	struct hold_outcome outcome = read_stat(job, &stat);
+
+	return stat.flags & EXITING_FLAGS ? hold_outcome(HOLD_NO_PROCESS, 0) : outcome;
 }
 
 bool job_process_owns_pid(const struct job_process *job)

@@ -27,6 +27,9 @@ struct hold_outcome job_process_open(struct job_process *job, int root_fd, struc
 /* Returns whether the pid still belongs to the job, even if only to its zombie. */
 bool job_process_owns_pid(const struct job_process *job);
 
+/* Returns HOLD_NO_PROCESS if the main thread has begun to exit. */
+struct hold_outcome job_process_check_not_exiting(const struct job_process *job);
+
 /*
  * Fills in @status, and returns why the job cannot be held, if so: HOLD_NO_PROCESS,
  * HOLD_NO_MAIN_THREAD or HOLD_TRACED. The caller must not be tracing it.

@@ -38,7 +38,7 @@ static void reclaim_session(void *context)
 {
 	struct repair_step *step = context;
 
-	step->outcome = tracer_seize(step->job);
+	step->outcome = tracer_seize_for_enable(step->job);
 	step->was_needed = !step->outcome.cause && kfd_debug_reclaim(&driver);
 }
 
@@ -76,7 +76,7 @@ static void finish_handshake(void *context)
 
 	step->outcome = kfd_debug_open(&driver);
 	if (!step->outcome.cause)
-		step->outcome = tracer_seize(step->job);
+		step->outcome = tracer_seize_for_enable(step->job);
 	if (!step->outcome.cause)
 		step->outcome = kfd_debug_check_not_debugged(&driver);
 	if (!step->outcome.cause)

@@ -54,10 +54,9 @@ struct hold_outcome target_open(struct hold_target *target, int root_fd, struct 
 	return tracer_check_permission(&target->job);
 }
 
-static struct hold_outcome seize(struct hold_target *target)
+/* Notes any tracing for the next check of the job's signals, and passes on a seize's @outcome. */
+static struct hold_outcome note_trace(struct hold_target *target, struct hold_outcome outcome)
 {
-	struct hold_outcome outcome = tracer_seize(&target->job);
-
 	target->signals.was_traced |= tracer_is_tracing();
 	return outcome;
 }
@@ -65,7 +64,7 @@ static struct hold_outcome seize(struct hold_target *target)
 /* The newer rule takes calls only from the job's own debugger, so none can reach a reused pid. */
 static struct hold_outcome prepare_calls(struct hold_target *target)
 {
-	return target->rule == RULE_NEWER ? ok : seize(target);
+	return target->rule == RULE_NEWER ? ok : note_trace(target, tracer_seize(&target->job));
 }
 
 /* Renames the reasons for which a job is refused to those for which its hold ends. */
@@ -99,7 +98,7 @@ static struct hold_outcome enable_debug_mode(struct hold_target *target)
 {
 	struct kfd_debug *driver = &target->queues.driver;
 	bool must_ask = other_debuggers_are_possible(target->root_fd, &target->job);
-	struct hold_outcome outcome = seize(target);
+	struct hold_outcome outcome = note_trace(target, tracer_seize_for_enable(&target->job));
 
 	/* ENABLE would make a GPU process of one that is not, as after an exec. */
 	if (!outcome.cause && !kfd_sysfs_has_queues(target->root_fd, target->job.id.pid))
@@ -317,7 +316,7 @@ static void reclaim_session(void *context)
 {
 	struct hold_target *target = context;
 
-	if (!seize(target).cause)
+	if (!note_trace(target, tracer_seize_for_enable(&target->job)).cause)
 		kfd_debug_reclaim(&target->queues.driver);
 }
 

@@ -57,8 +57,8 @@ struct hold_outcome tracer_seize(const struct job_process *job)
 		return hold_outcome(HOLD_OK, 0);
 	if (!job_process_owns_pid(job))
 		return hold_outcome(HOLD_NO_PROCESS, 0);
-	/* No options: PTRACE_O_EXITKILL would take the job with us. */
-	if (ptrace(PTRACE_SEIZE, job->id.pid, NULL, NULL) == 0) {
+	/* PTRACE_O_EXITKILL must never be among the options: it would take the job with us. */
+	if (ptrace(PTRACE_SEIZE, job->id.pid, NULL, PTRACE_O_TRACEEXIT) == 0) {
 		tracing_thread = (pid_t)syscall(SYS_gettid);
 		/* A tracee keeps its pid, so this check holds until the thread ends. */
 		return hold_outcome(job_process_owns_pid(job) ? HOLD_OK : HOLD_NO_PROCESS, 0);
@@ -66,6 +66,15 @@ struct hold_outcome tracer_seize(const struct job_process *job)
 	error = errno;
 	outcome = job_process_check(job, &status);
 	return outcome.cause ? outcome : hold_outcome(HOLD_PTRACE_DENIED, error);
+}
+
+/* Once it is seized, a main thread that has not begun to exit stops before it gives up its memory.
+ */
+struct hold_outcome tracer_seize_for_enable(const struct job_process *job)
+{
+	struct hold_outcome outcome = tracer_seize(job);
+
+	return outcome.cause ? outcome : job_process_check_not_exiting(job);
 }
 
 bool tracer_is_tracing(void)

@@ -26,6 +26,12 @@ int tracer_run(void (*step)(void *context), void *context);
  */
 struct hold_outcome tracer_seize(const struct job_process *job);
 
+/*
+ * Seizes as tracer_seize() does, and makes sure that the main thread keeps its memory until the
+ * tracing ends. The driver's ENABLE crashes the kernel if that thread exits during the call.
+ */
+struct hold_outcome tracer_seize_for_enable(const struct job_process *job);
+
 /* Returns whether the calling thread has seized. */
 bool tracer_is_tracing(void);
 
