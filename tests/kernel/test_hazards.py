@@ -1,4 +1,4 @@
-"""Tests that the driver's known crashes are avoided, and that no more is refused than that takes."""
+"""Tests that the driver's known crashes are avoided, with no needless refusal."""
 import signal
 
 import pytest
@@ -143,10 +143,11 @@ def test_the_last_sdma_slot_is_held_where_that_is_safe(guest, queues):
 @pytest.mark.parametrize("kernel", [pytest.param(6, marks=LINUX_6), pytest.param(7, marks=LINUX_7)])
 def test_a_job_that_has_not_acquired_a_later_gpu_is_refused(guest, kernel):
     assert guest.boot.kernel == kernel
-    for option in ("--first-gpu-only", "--open-other-gpus"):
-        assert_refused(guest, guest.job(option).wait_running(),
-                       "may use renderD129 but has not acquired it")
-    assert_can_be_held(guest, guest.job().wait_running())
+    unopened, opened, sound = (guest.job(*options).wait_running()
+                               for options in (["--first-gpu-only"], ["--open-other-gpus"], []))
+    for job in (unopened, opened):
+        assert_refused(guest, job, "may use renderD129 but has not acquired it")
+    assert_can_be_held(guest, sound)
 
 
 @LINUX_6

@@ -134,7 +134,10 @@ struct hold_outcome acquired_gpus_check(int root_fd, const struct topology *topo
 					struct kfd_process *process)
 {
 	const struct topology_node *first = find_first_gpu_in_use(topology, process);
-	size_t from = first ? (size_t)(first - topology->nodes) : topology->count;
+
+	if (!first)
+		return hold_outcome(HOLD_OK, 0);
+	size_t from = (size_t)(first - topology->nodes);
 	size_t end = topology->count - MIN(process->last_gpus_acquired, topology->count);
 	struct doubtful_gpus doubtful = { .count = 0 };
 
