@@ -15,7 +15,8 @@ static const char *const qp_state_words[] = {
 const struct enum_names qp_state_names = ENUM_NAMES(qp_state_words);
 
 static const char *const kind_words[] = {
-	"other", "traffic", "congestion", "loss", "timeout", "rnr", "exhausted",
+	"other", "traffic", "flush", "congestion", "loss",	"timeout",
+	"rnr",	 "link",    "error", "fatal",	   "exhausted",
 };
 const struct enum_names counter_kind_names = ENUM_NAMES(kind_words);
 

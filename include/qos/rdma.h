@@ -23,13 +23,18 @@ enum qp_state {
 };
 extern const struct enum_names qp_state_names;
 
+/* The kinds after the first are in order of seriousness. */
 enum counter_kind {
-	COUNTER_OTHER,
+	COUNTER_OTHER, /* the name is not one that we know */
 	COUNTER_TRAFFIC,
+	COUNTER_FLUSH, /* requests were cancelled, as when a QP is closed */
 	COUNTER_CONGESTION,
 	COUNTER_LOSS,
 	COUNTER_TIMEOUT,
 	COUNTER_RNR,
+	COUNTER_LINK,	  /* the physical link corrupts data or goes down */
+	COUNTER_ERROR,	  /* a request failed or was refused */
+	COUNTER_FATAL,	  /* an error that is not retried ended a QP */
 	COUNTER_EXHAUSTED /* retries ran out, so a QP died */
 };
 extern const struct enum_names counter_kind_names;
@@ -50,7 +55,7 @@ struct rdma_counter {
 	enum counter_kind kind;
 	enum counter_severity severity; /* none unless it rose in the last 10 s */
 	struct opt_int value;
-	struct opt_real per_s; /* unknown for a gauge, at first, and after a reset */
+	struct opt_real per_s; /* unknown for a gauge, at first, after a reset, and when full */
 };
 
 /* The closest part of the machine that a NIC and a GPU share. A higher value is closer. */

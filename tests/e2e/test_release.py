@@ -69,6 +69,11 @@ def test_the_recording_opens_whole(gputop, folder):
 def test_the_capture_opens_whole(gputop, commit, folder):
     shown, = release.json_lines((release.FIXTURES / commit / "capture.json").read_text())
     today = gputop("--root", "capture", "snapshot", "--json", cwd=folder).json()
+    # The kind "other" stands for unknown, so a counter that had it may have been classified since.
+    for port in shown["rdma"]["ports"]:
+        for counter in port["counters"]:
+            if counter["kind"] == "other":
+                counter["kind"] = None
     assert not lost_values(shown, today, UNPINNED_IN_CAPTURE)
 
 

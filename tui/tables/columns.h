@@ -61,7 +61,7 @@ enum style columns_role_style(enum role role);
 enum style columns_event_style(enum event_level level);
 enum style columns_qp_style(enum qp_state state);
 enum style columns_severity_style(enum counter_severity severity);
-/* Returns the port's counter of the highest severity, or NULL if none has one. */
+/* Returns the port's counter of the highest severity and kind, or NULL if none has a severity. */
 const struct rdma_counter *columns_worst_counter(const struct rdma_port *port);
 /* Returns a few words on what it means when a counter of that kind rises. */
 const char *columns_counter_meaning(enum counter_kind kind);

@@ -27,7 +27,9 @@ const struct rdma_counter *columns_worst_counter(const struct rdma_port *port)
 	const struct rdma_counter *worst = NULL;
 
 	for_each(counter, port->counters, port->counter_count)
-		if (counter->severity > (worst ? worst->severity : SEVERITY_NONE))
+		if (counter->severity &&
+		    (!worst || counter->severity > worst->severity ||
+		     (counter->severity == worst->severity && counter->kind > worst->kind)))
 			worst = counter;
 	return worst;
 }
@@ -195,12 +197,16 @@ const struct column_table port_columns = { .columns = port_table, .count = ARRAY
 const char *columns_counter_meaning(enum counter_kind kind)
 {
 	static const char *const meanings[] = {
-		[COUNTER_OTHER] = "",
+		[COUNTER_OTHER] = "meaning unknown",
 		[COUNTER_TRAFFIC] = "",
+		[COUNTER_FLUSH] = "a closed QP had work left",
 		[COUNTER_CONGESTION] = "the fabric slows senders",
 		[COUNTER_LOSS] = "packets lost or reordered",
 		[COUNTER_TIMEOUT] = "a peer does not answer",
 		[COUNTER_RNR] = "a receiver is not ready",
+		[COUNTER_LINK] = "a bad cable or port",
+		[COUNTER_ERROR] = "a request failed",
+		[COUNTER_FATAL] = "an error killed a QP",
 		[COUNTER_EXHAUSTED] = "a QP gave up and died",
 	};
 
@@ -270,7 +276,8 @@ static void get_meaning(const void *item, struct column_field *field)
 {
 	const struct rdma_counter *counter = choose_shown_counter(item, field);
 
-	if (counter) {
+	/* A remark on every gauge and idle unknown counter would hide the one that rises. */
+	if (counter && (counter->kind != COUNTER_OTHER || counter->severity)) {
 		column_set_text(field, columns_counter_meaning(counter->kind));
 		field->style = counter->severity ? STYLE_PLAIN : STYLE_FAINT;
 	}
@@ -300,7 +307,7 @@ static const struct column counter_table[] = {
 	  .priority = 0,
 	  .flags = COLUMN_SEARCHED,
 	  .get = get_kind,
-	  .help = "traffic, congestion, loss, timeout, rnr, exhausted or other" },
+	  .help = "What it counts, such as loss or link; other if not known" },
 	{ .title = "SEVERITY",
 	  .width = 8,
 	  .priority = 3,

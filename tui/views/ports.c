@@ -36,6 +36,19 @@ static void destroy_ports_state(void *context)
 	free(state);
 }
 
+static void add_counters(struct ports_view_state *state, const struct rdma_port *port, int64_t id,
+			 enum counter_kind kind)
+{
+	for_each(counter, port->counters, port->counter_count) {
+		if (counter->kind != kind)
+			continue;
+		state->rows[state->row_count] =
+			(struct counter_row){ .port = port, .counter = counter };
+		list_add_child(&state->list, &state->rows[state->row_count++],
+			       (struct list_id){ .major = id, .minor = counter - port->counters });
+	}
+}
+
 /*
  * Adds a port and its counters, with the most serious kinds first. The order does not depend on the
  * values, so rows do not move when a counter rises.
@@ -45,17 +58,10 @@ static void add_port(struct ports_view_state *state, const struct rdma_port *por
 	state->rows[state->row_count] = (struct counter_row){ .port = port, .counter = NULL };
 	list_add(&state->list, &state->rows[state->row_count++],
 		 (struct list_id){ .major = id, .minor = -1 });
-	for (int kind = COUNTER_EXHAUSTED; kind >= COUNTER_OTHER; kind--) {
-		for_each(counter, port->counters, port->counter_count) {
-			if ((int)counter->kind != kind)
-				continue;
-			state->rows[state->row_count] =
-				(struct counter_row){ .port = port, .counter = counter };
-			list_add_child(
-				&state->list, &state->rows[state->row_count++],
-				(struct list_id){ .major = id, .minor = counter - port->counters });
-		}
-	}
+	for (unsigned kind = COUNTER_EXHAUSTED; kind > COUNTER_TRAFFIC; kind--)
+		add_counters(state, port, id, kind);
+	add_counters(state, port, id, COUNTER_OTHER);
+	add_counters(state, port, id, COUNTER_TRAFFIC);
 }
 
 /* Selects and unfolds the port with the most severe counter. All ports must still be folded. */

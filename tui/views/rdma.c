@@ -97,24 +97,39 @@ static void draw_ports(struct console *console, struct canvas *canvas, struct re
 	list_draw(&state->ports, canvas, area, false, "No RDMA port is known.");
 }
 
-static int count_rising_counters(const struct rdma *rdma, enum counter_severity least)
+/* An unknown counter may be an error, so it is listed before those that rise in normal use. */
+enum counter_rank {
+	RANK_QUIET,
+	RANK_NORMAL,
+	RANK_UNKNOWN,
+	RANK_WARNING,
+	RANK_ALARM
+};
+
+static enum counter_rank rank_counter(const struct rdma_counter *counter)
+{
+	if (counter->severity == SEVERITY_INFO)
+		return counter->kind == COUNTER_OTHER ? RANK_UNKNOWN : RANK_NORMAL;
+	if (counter->severity == SEVERITY_WARNING)
+		return RANK_WARNING;
+	return counter->severity == SEVERITY_ALARM ? RANK_ALARM : RANK_QUIET;
+}
+
+static int count_rising_counters(const struct rdma *rdma, enum counter_rank least)
 {
 	int count = 0;
 
 	for_each(port, rdma->ports, rdma->port_count)
 		for_each(counter, port->counters, port->counter_count)
-			count += counter->severity >= least;
+			count += rank_counter(counter) >= least;
 	return count;
 }
 
-/*
- * Counters of the lowest severity, such as congestion, rise in normal use. They get only spare
- * rows.
- */
+/* Counters that rise in normal use, such as congestion, get only spare rows. */
 static struct height_request measure_rising_counters(const struct console *console, int width)
 {
-	int serious = count_rising_counters(&console->snapshot->rdma, SEVERITY_WARNING);
-	int all = count_rising_counters(&console->snapshot->rdma, SEVERITY_INFO);
+	int serious = count_rising_counters(&console->snapshot->rdma, RANK_UNKNOWN);
+	int all = count_rising_counters(&console->snapshot->rdma, RANK_NORMAL);
 
 	(void)width;
 	return (struct height_request){
@@ -141,12 +156,12 @@ static void draw_counter(struct pen *pen, const struct rdma_port *port,
 static void draw_rising_counters(struct console *console, struct canvas *canvas, struct rect area)
 {
 	const struct rdma *rdma = &console->snapshot->rdma;
-	int left_out = count_rising_counters(rdma, SEVERITY_INFO) - area.height, row = 0;
+	int left_out = count_rising_counters(rdma, RANK_NORMAL) - area.height, row = 0;
 
-	for (unsigned severity = SEVERITY_ALARM; severity > SEVERITY_NONE; severity--) {
+	for (unsigned rank = RANK_ALARM; rank > RANK_QUIET; rank--) {
 		for_each(port, rdma->ports, rdma->port_count) {
 			for_each(counter, port->counters, port->counter_count) {
-				if (counter->severity != severity || row == area.height)
+				if (rank_counter(counter) != rank || row == area.height)
 					continue;
 				struct pen pen = pen_at(canvas, area, row++);
 

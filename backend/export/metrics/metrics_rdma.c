@@ -50,7 +50,8 @@ static const struct exported_family port_families[] = {
 	  MEMBER(struct rdma_port, tx_bytes_per_s) },
 	{ "rdma_port_receive_bytes_per_second", "What it receives.",
 	  MEMBER(struct rdma_port, rx_bytes_per_s) },
-	{ "rdma_port_troubles_total", "The driver's counters of congestion, loss and retries.",
+	{ "rdma_port_troubles_total",
+	  "The driver's counters of congestion, loss, retries and errors.",
 	  .write = write_trouble_counters },
 };
 const struct metric_group port_metric_group = METRIC_GROUP(walk_ports, port_families);

@@ -26,7 +26,7 @@ static const struct demo_counter {
 	{ "rx_ecn_marked_pkts", COUNTER_CONGESTION, 9e-5, 0 },
 	{ "rx_out_of_buffer", COUNTER_RNR, 0, 0 },
 	{ "rx_pkts", COUNTER_TRAFFIC, 1, 0 },
-	{ "rx_write_requests", COUNTER_OTHER, 1.0 / 128, 0 },
+	{ "rx_write_requests", COUNTER_TRAFFIC, 1.0 / 128, 0 },
 	{ "seq_err_naks_rcvd", COUNTER_LOSS, 0, 0 },
 	{ "to_retransmits", COUNTER_TIMEOUT, 0, 7 },
 	{ "tx_bytes", COUNTER_TRAFFIC, MTU_BYTES, 0 },

@@ -1,7 +1,7 @@
 /*
- * Follows the counters of one RDMA port from read to read. It turns them into rates, and sorts them
- * by what they mean (traffic, congestion, loss and so on), since each vendor has its own names. It
- * runs on the worker that reads the ports.
+ * Follows the counters of one RDMA port from read to read. It turns them into rates, and gives one
+ * that rises the severity of its kind, which counter_kinds.h finds. It runs on the worker that
+ * reads the ports.
  */
 #ifndef NODE_RDMA_COUNTERS_H
 #define NODE_RDMA_COUNTERS_H

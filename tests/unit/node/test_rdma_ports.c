@@ -1,6 +1,7 @@
 /* Tests the RDMA source's ports on a made-up sysfs: GIDs, events, counters and nearest GPUs. */
 #include "node/rdma/rdma_source.h"
 #include "qos/memory.h"
+#include "qos/text.h"
 #include "support/source_fixture.h"
 #include "support/unit.h"
 
@@ -124,6 +125,57 @@ TEST(counters_become_rates_with_a_severity)
 	assert_int_equal(counter_named(port, "local_ack_timeout_err")->severity, SEVERITY_NONE);
 }
 
+/* Sets a counter, and returns it as read once any earlier severity has run out. */
+static const struct rdma_counter *set_counter(struct source_fixture *fixture, const char *name,
+					      int value)
+{
+	char path[200], text[20];
+
+	scratch_tree_write(text_format(path, sizeof(path), PORT "counters/%s", name),
+			   text_format(text, sizeof(text), "%d", value));
+	fixture->now_ns += 11 * NS_PER_S;
+	return counter_named(source_fixture_sample(fixture, NULL, 0)->rdma.ports, name);
+}
+
+TEST(a_rise_has_the_severity_of_its_kind)
+{
+	static const struct {
+		const char *name;
+		enum counter_severity severity;
+	} cases[] = {
+		{ "unrecoverable_err", SEVERITY_ALARM }, { "req_cqe_error", SEVERITY_WARNING },
+		{ "link_downed", SEVERITY_WARNING },	 { "req_cqe_flush_error", SEVERITY_INFO },
+		{ "brand_new", SEVERITY_INFO },		 { "rx_write_requests", SEVERITY_NONE },
+		{ "active_qps", SEVERITY_NONE },	 { "db_fifo_register", SEVERITY_NONE },
+	};
+	struct source_fixture *fixture = with_port(state);
+
+	for_each(row, cases, ARRAY_SIZE(cases)) {
+		assert_int_equal(set_counter(fixture, row->name, 1)->severity, SEVERITY_NONE);
+		assert_int_equal(set_counter(fixture, row->name, 2)->severity, row->severity);
+		assert_int_equal(set_counter(fixture, row->name, 2)->severity, SEVERITY_NONE);
+	}
+}
+
+TEST(a_full_counter_warns_once_and_has_no_rate)
+{
+	static const struct {
+		const char *name;
+		int ceiling;
+	} cases[] = { { "local_link_integrity_errors", 15 },
+		      { "link_downed", 255 },
+		      { "symbol_error", 65535 } };
+	struct source_fixture *fixture = with_port(state);
+
+	for_each(row, cases, ARRAY_SIZE(cases)) {
+		set_counter(fixture, row->name, 0);
+		assert_true(set_counter(fixture, row->name, row->ceiling - 1)->per_s.known);
+		assert_int_equal(set_counter(fixture, row->name, row->ceiling)->severity,
+				 SEVERITY_WARNING);
+		assert_false(set_counter(fixture, row->name, row->ceiling)->per_s.known);
+	}
+}
+
 TEST(the_nearest_gpus_share_the_most_with_the_nic)
 {
 	const struct gpu gpus[] = { { .index = 0, .pci = "far" },
@@ -161,6 +213,8 @@ int main(void)
 		WITH_SOURCE_FIXTURE(ports_that_change_are_events),
 		WITH_SOURCE_FIXTURE(a_port_that_changed_is_next_read_with_the_others),
 		WITH_SOURCE_FIXTURE(counters_become_rates_with_a_severity),
+		WITH_SOURCE_FIXTURE(a_rise_has_the_severity_of_its_kind),
+		WITH_SOURCE_FIXTURE(a_full_counter_warns_once_and_has_no_rate),
 		WITH_SOURCE_FIXTURE(the_nearest_gpus_share_the_most_with_the_nic),
 	};
 
