@@ -10,7 +10,8 @@ static void check_line(void *formats, char *line, size_t length)
 	struct log_line_values values = { 0 };
 	struct error error = { 0 };
 
-	(void)length;
+	if (line)
+		assert(line_formats_strip_colors(line, length) <= length);
 	if (line && line_formats_parse(formats, line, &values, &error) == LOG_LINE_VALUES)
 		for_each(ms, values.ms, METRIC_COUNT)
 			assert(!ms->known || (isfinite(ms->value) && ms->value >= 0));

@@ -22,7 +22,7 @@ enum {
 struct line_regex {
 	regex_t regex;
 	enum metric metric;
-	int64_t unit_ns;
+	int64_t unit_ns; /* 0 if the prefix names none */
 };
 
 struct line_regex_set {
@@ -32,7 +32,7 @@ struct line_regex_set {
 
 static bool compile_regex(struct line_regex *pattern, const char *spec, struct error *error)
 {
-	struct field_name prefix = { .metric = METRIC_REQUEST, .unit_ns = NS_PER_MS };
+	struct field_name prefix = { .metric = METRIC_REQUEST };
 	const char *regex = field_name_parse_prefix(spec, &prefix);
 
 	pattern->metric = prefix.metric;
@@ -94,7 +94,8 @@ static bool splits_number(const char *line, const regmatch_t *groups)
 
 	if (end == groups[GROUP_ALL].rm_eo && value_continues_number(line + end))
 		return true;
-	if (isdigit((unsigned char)line[end]))
+	if (isdigit((unsigned char)line[end]) &&
+	    !(end > start && isalpha((unsigned char)line[end - 1])))
 		return true;
 	if (start && isdigit((unsigned char)line[start - 1]))
 		return true;
@@ -106,23 +107,33 @@ static bool splits_number(const char *line, const regmatch_t *groups)
 }
 
 static bool parse_match(const struct line_regex *pattern, const char *line,
-			const regmatch_t *groups, double *ms, struct error *error)
+			const regmatch_t *groups, struct log_line_values *values,
+			struct error *error)
 {
 	regmatch_t value = groups[GROUP_VALUE], unit = groups[GROUP_UNIT];
+	const char *start = text_skip_blanks(line + value.rm_so), *end = line + value.rm_eo;
+	double *ms = &values->ms[pattern->metric].value;
 	char text[2 * LIMIT_REGEX_SUBJECT_BYTES];
 
-	if (splits_number(line, groups))
+	if (splits_number(line, groups) || value_is_later_part(line, start))
 		return error_set(error, STATUS_FAILED,
-				 "--latency-regex matches only part of a number; widen its group");
-	/* Without a group of its own, the unit is the one that follows in the line. */
+				 "--latency-regex matches only part of a number or duration; "
+				 "start its group at the first digit, and widen it");
 	if (unit.rm_so < value.rm_eo)
-		unit = (regmatch_t){
-			value.rm_eo,
-			value.rm_eo + (regoff_t)value_unit_length(line + value.rm_eo),
-		};
+		unit = (regmatch_t){ value.rm_eo, value.rm_eo };
 	text_format(text, sizeof(text), "%.*s%.*s", value.rm_eo - value.rm_so, line + value.rm_so,
 		    unit.rm_eo - unit.rm_so, line + unit.rm_so);
-	return value_parse(text, pattern->unit_ns, ms, error);
+	if (!value_parse(text, pattern->unit_ns ? pattern->unit_ns : NS_PER_MS, ms, error))
+		return false;
+	/* A duration with a unit is read whole from the line, wherever the groups end. */
+	if (value_unit_length(end) || (value_has_unit(start) && !isdigit((unsigned char)end[-1])))
+		return value_parse_prefix(start, 0, ms, error) != NULL;
+	if (value_has_unit(text))
+		return true;
+	if (value.rm_eo == groups[GROUP_ALL].rm_eo && isalpha((unsigned char)*end))
+		return error_set(error, STATUS_FAILED, "its unit is unknown; use ns, us, ms or s");
+	values->is_unit_assumed[pattern->metric] = !pattern->unit_ns;
+	return true;
 }
 
 enum log_line_kind line_regex_parse(const struct line_regex_set *patterns, const char *line,
@@ -131,7 +142,7 @@ enum log_line_kind line_regex_parse(const struct line_regex_set *patterns, const
 	char subject[LIMIT_REGEX_SUBJECT_BYTES + 1] = "";
 	size_t length = strnlen(line, LIMIT_REGEX_SUBJECT_BYTES);
 	bool is_cut = line[length] != '\0';
-	enum log_line_kind kind = LOG_LINE_UNRELATED;
+	enum log_line_kind kind = LOG_LINE_SKIPPED;
 
 	*values = (struct log_line_values){ 0 };
 	if (!*text_skip_blanks(line))
@@ -148,13 +159,14 @@ enum log_line_kind line_regex_parse(const struct line_regex_set *patterns, const
 		if (groups[GROUP_VALUE].rm_so < 0 ||
 		    (is_cut && (size_t)groups[GROUP_ALL].rm_eo == length))
 			continue;
-		value->known = parse_match(pattern, line, groups, &value->value, error);
+		value->known = parse_match(pattern, line, groups, values, error);
 		if (!value->known)
 			return LOG_LINE_INVALID;
 		kind = LOG_LINE_VALUES;
 	}
-	if (kind == LOG_LINE_UNRELATED)
-		error_set(error, STATUS_FAILED, "no --latency-regex matches %s",
-			  is_cut ? "its first 1 KiB, which is all that is searched" : "it");
-	return kind;
+	if (kind == LOG_LINE_VALUES || !is_cut)
+		return kind;
+	error_set(error, STATUS_FAILED,
+		  "no --latency-regex matches its first 1 KiB, which is all that is searched");
+	return LOG_LINE_UNRELATED;
 }

@@ -33,7 +33,7 @@ static enum source_state check_status(const struct input_context *context,
 		problem = context->covers_all
 				  ? "its end did not come in time; to follow it, use -n COUNT"
 				  : "still being read";
-	else if (!status->good_lines && status->bad_lines)
+	else if (!status->good_lines && (status->bad_lines || status->skipped.number))
 		problem = "no line gave a latency";
 	else if (!status->good_lines)
 		problem = status->has_ended
@@ -59,17 +59,24 @@ static struct input_health format_health(const struct input_context *context, co
 {
 	int64_t silence_ns = clock_now_ns(context->source->clock) - status->newest.end_ns;
 	struct input_health health = { .age_ms = { status->newest.known, silence_ns / NS_PER_MS } };
-	char *reason = health.reason;
-	size_t size = sizeof(health.reason);
+	char problem[sizeof(health.reason)] = "", notes[sizeof(health.reason)] = "";
 
-	text_format(reason, size, "%.200s: ", strcmp(path, "-") ? path : "standard input");
-	health.state = check_status(context, status, silence_ns, reason, size);
+	health.state = check_status(context, status, silence_ns, problem, sizeof(problem));
+	if (problem[0])
+		text_append(notes, sizeof(notes), "; %s", problem);
+	if (!status->good_lines && status->skipped.number) {
+		text_append(notes, sizeof(notes), "; no --latency-regex matches ");
+		line_quote_append(&status->skipped, notes, sizeof(notes));
+	}
+	log_remarks_append(&status->remarks, status->bad_lines > status->good_lines, notes,
+			   sizeof(notes));
 	if (status->bad_lines)
-		text_append(reason, size, "%s%" PRId64 " line%s not understood, such as %s",
-			    health.state == SOURCE_OK ? "" : "; ", status->bad_lines,
-			    text_plural((size_t)status->bad_lines), status->bad_line);
-	else if (health.state == SOURCE_OK)
-		reason[0] = '\0';
+		text_append(notes, sizeof(notes), "; %" PRId64 " line%s not understood, such as %s",
+			    status->bad_lines, text_plural((size_t)status->bad_lines),
+			    status->bad_line);
+	if (notes[0])
+		text_format(health.reason, sizeof(health.reason), "%.200s: %s",
+			    strcmp(path, "-") ? path : "standard input", notes + strlen("; "));
 	return health;
 }
 

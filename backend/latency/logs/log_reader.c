@@ -16,7 +16,6 @@
 #include "qos/text.h"
 
 #define READ_BYTES (64 * KIB)
-#define QUOTED_BYTES 40
 /*
  * What a pipe delivers this soon after we open it is old: it was waiting, or is being replayed.
  */
@@ -87,15 +86,16 @@ static void store_values(struct log_reader *reader, const struct log_line_values
 }
 
 /* The first bad line is kept as the example, but an invalid one replaces an unrelated one. */
-static void count_bad_line(struct log_reader *reader, enum log_line_kind kind, const char *start,
-			   const struct error *error)
+static void count_bad_line(struct log_reader *reader, enum log_line_kind kind,
+			   const struct line_quote *quote, const struct error *error)
 {
 	struct log_reader_status *status = &reader->status;
 
-	if (!status->bad_lines++ || (kind == LOG_LINE_INVALID && !reader->has_invalid_line))
-		text_format(status->bad_line, sizeof(status->bad_line), "line %zu '%.*s%s': %s",
-			    reader->lines.number, QUOTED_BYTES, start,
-			    strlen(start) > QUOTED_BYTES ? "..." : "", error->text);
+	if (!status->bad_lines++ || (kind == LOG_LINE_INVALID && !reader->has_invalid_line)) {
+		status->bad_line[0] = '\0';
+		line_quote_append(quote, status->bad_line, sizeof(status->bad_line));
+		text_append(status->bad_line, sizeof(status->bad_line), ": %s", error->text);
+	}
 	reader->has_invalid_line |= kind == LOG_LINE_INVALID;
 }
 
@@ -120,19 +120,25 @@ static enum log_line_kind parse_line(struct log_reader *reader, char *line, size
 static void handle_line(void *context, char *line, size_t length)
 {
 	struct log_reader *reader = context;
-	char start[QUOTED_BYTES + 2] = "";
+	struct line_quote quote = { .number = reader->lines.number };
 	struct log_line_values values;
 	struct error error;
 
-	if (line)
-		memcpy(start, line, MIN(length, sizeof(start) - 1));
+	if (line) {
+		length = line_formats_strip_colors(line, length);
+		memcpy(quote.start, line, MIN(length, sizeof(quote.start) - 1));
+	}
 	enum log_line_kind kind = parse_line(reader, line, length, &values, &error);
 
 	pthread_mutex_lock(&reader->lock);
-	if (kind == LOG_LINE_VALUES && reader->store)
+	if (kind == LOG_LINE_VALUES && reader->store) {
 		store_values(reader, &values);
-	else if (kind == LOG_LINE_UNRELATED || kind == LOG_LINE_INVALID)
-		count_bad_line(reader, kind, start, &error);
+		log_remarks_note(&reader->status.remarks, &values, &quote);
+	} else if (kind == LOG_LINE_UNRELATED || kind == LOG_LINE_INVALID) {
+		count_bad_line(reader, kind, &quote, &error);
+	} else if (kind == LOG_LINE_SKIPPED && !reader->status.skipped.number) {
+		reader->status.skipped = quote;
+	}
 	pthread_mutex_unlock(&reader->lock);
 }
 
@@ -313,6 +319,7 @@ struct log_reader *log_reader_open(const struct source_context *context, const c
 					.limit = LIMIT_LINE_BYTES,
 					.cr_ends_line = true };
 	reader->patterns = patterns;
+	reader->status.remarks.has_regex = patterns != NULL;
 	reader->in_backlog = reader->in_new_file = reader->in_hole = true;
 	reader->opened_ns = reader->idle_ns = clock_now_ns(&system_clock);
 	reader->wakeup_fd = thread_wakeup_open();

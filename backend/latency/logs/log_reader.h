@@ -6,11 +6,14 @@
 #ifndef LATENCY_LOGS_LOG_READER_H
 #define LATENCY_LOGS_LOG_READER_H
 
+#include "latency/logs/log_remarks.h"
 #include "latency/store/store.h"
 #include "snapshot/source.h"
 
 struct log_reader_status {
 	int64_t good_lines, bad_lines;
+	struct line_quote skipped; /* the first line that no --latency-regex asked for */
+	struct log_remarks remarks;
 	char bad_line[400];	     /* an example: its number, its start and its fault */
 	char failure[256];	     /* why it cannot be read now; empty if it can */
 	struct sample_period newest; /* of the last good line */

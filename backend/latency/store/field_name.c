@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 #include "qos/clock.h"
 #include "qos/memory.h"
@@ -9,6 +10,12 @@
 #include "qos/units.h"
 
 #define LONGEST_NAME 64
+#define STATISTICS                                                                                 \
+	"avg average averages mean median stddev deviation percentile percentiles quantile "       \
+	"quantiles"
+#define LIMITS_AND_SETTINGS                                                                        \
+	"min max minimum maximum slo sla target limit limits threshold thresholds budget "         \
+	"args config configuration configured setting settings summary benchmark"
 
 static const struct {
 	enum field_name_rank rank;
@@ -78,8 +85,76 @@ struct field_name field_name_parse(const char *text, size_t length)
 	for_each(known, known_names, ARRAY_SIZE(known_names))
 		for (const char *const *name = known->names; *name; name++)
 			if (strcmp(words, *name) == 0)
-				return (struct field_name){ known->rank, known->metric, unit_ns };
-	return (struct field_name){ .unit_ns = unit_ns };
+				return (struct field_name){ known->rank, known->metric, unit_ns,
+							    *name, false };
+	return (struct field_name){
+		.unit_ns = unit_ns,
+		.is_only_unit =
+			unit_ns && (units_time_scale(words) ||
+				    field_name_is_among(words, strlen(words),
+							"time times unit units value values in")),
+	};
+}
+
+bool field_name_fits_anything(const struct field_name *name)
+{
+	return text_equal(name->name, "duration") || text_equal(name->name, "elapsed");
+}
+
+bool field_name_is_among(const char *word, size_t length, const char *list)
+{
+	int first = length ? tolower((unsigned char)*word) : 0;
+
+	for (const char *entry = list; first && (entry = strchr(entry, first)); entry++)
+		if ((entry == list || entry[-1] == ' ') && strcspn(entry, " ") == length &&
+		    strncasecmp(entry, word, length) == 0)
+			return true;
+	return false;
+}
+
+/* Returns whether @word is like "p50", "p999" or "99th". A day of the month is not. */
+static bool is_percentile(const char *word, size_t length)
+{
+	if (length < 3 || length > 5)
+		return false;
+	if (tolower((unsigned char)*word) == 'p')
+		return strspn(word + 1, "0123456789") >= length - 1;
+	return length == 4 && *word >= '5' && *word <= '9' && strncasecmp(word + 2, "th", 2) == 0;
+}
+
+static bool is_statistic(const char *word, size_t length)
+{
+	return is_percentile(word, length) || field_name_is_among(word, length, STATISTICS);
+}
+
+bool field_name_is_summary(const char *word, size_t length)
+{
+	return is_statistic(word, length) || field_name_is_among(word, length, LIMITS_AND_SETTINGS);
+}
+
+static bool has_part(const char *text, size_t length, bool (*matches)(const char *, size_t))
+{
+	char words[2 * LONGEST_NAME + 1];
+
+	split_words((const unsigned char *)text, MIN(length, LONGEST_NAME), words);
+	for (const char *word = words; *word; word += *word == '_') {
+		size_t word_length = strcspn(word, "_");
+
+		if (matches(word, word_length))
+			return true;
+		word += word_length;
+	}
+	return false;
+}
+
+bool field_name_has_summary(const char *text, size_t length)
+{
+	return has_part(text, length, field_name_is_summary);
+}
+
+bool field_name_has_statistic(const char *text, size_t length)
+{
+	return has_part(text, length, is_statistic);
 }
 
 /* Only exact words make a prefix, since "latency: (...)" is a regex and "vllm:..." a name. */

@@ -6,11 +6,15 @@
 #include <string.h>
 #include <strings.h>
 
+#include "latency/store/field_name.h"
 #include "qos/clock.h"
 #include "qos/text.h"
 #include "qos/units.h"
 
 #define UNICODE_MINUS "\xe2\x88\x92"
+#define DIGITS "0123456789"
+/* These may stand between the parts of a duration, or between two durations. */
+#define JOINERS " \t,:+-/_" NO_BREAK_SPACE
 
 static bool is_digit(char character)
 {
@@ -86,6 +90,13 @@ size_t value_unit_length(const char *text)
 	return (size_t)(rest - text);
 }
 
+static bool is_in_days(const char *rest)
+{
+	rest = skip_separator(rest);
+	return field_name_is_among(rest, word_length(rest), "d day days") &&
+	       rest[word_length(rest)] != '=';
+}
+
 static const char *refuse_value(struct error *error, const char *reason)
 {
 	error_set(error, STATUS_FAILED, "%s", reason);
@@ -111,11 +122,77 @@ static const char *scan_number(const char *text, double *value, struct error *er
 	return rest;
 }
 
+/* Returns the unit after the number at @text, or 0 if either is missing. */
+static int64_t peek_unit(const char *text)
+{
+	char *end;
+
+	if (!is_digit(text[*text == '.']))
+		return 0;
+	(void)strtod(text, &end);
+	const char *rest = end;
+
+	/* The digits after a comma belong to the number, though it will be refused. */
+	rest += value_continues_number(rest) && *rest == ',' ? strspn(rest, DIGITS ",.") : 0;
+	return scan_unit(&rest);
+}
+
+bool value_has_unit(const char *text)
+{
+	return peek_unit(skip_sign(skip_separator(text))) != 0;
+}
+
+static const char *skip_joiners(const char *text)
+{
+	text += strspn(text, JOINERS);
+	return strncasecmp(text, "and ", 4) == 0 ? text_skip_blanks(text + 4) : text;
+}
+
+bool value_precedes_another(const char *rest)
+{
+	return peek_unit(skip_joiners(rest)) != 0;
+}
+
+/* Returns the number that may go on with a duration after @value in @unit_ns, or NULL. */
+static const char *find_next_part(const char *rest, double value, int64_t unit_ns)
+{
+	const char *next = skip_joiners(rest);
+
+	if (!unit_ns || !is_digit(next[*next == '.']))
+		return NULL;
+	if (next == rest)
+		return next;
+	if (value != floor(value))
+		return NULL;
+	/* "1m 30" may lack its "s", but "12ms 200" is a latency and a status. */
+	return (peek_unit(next) ? peek_unit(next) < unit_ns : unit_ns > NS_PER_S) ? next : NULL;
+}
+
+bool value_is_later_part(const char *line, const char *value)
+{
+	const char *start = value;
+	char *end;
+
+	while (start > line && !is_digit(start[-1]))
+		start--;
+	while (start > line && (is_digit(start[-1]) || start[-1] == '.'))
+		start--;
+	if (!is_digit(start[*start == '.']) || start == value)
+		return false;
+	double earlier = strtod(start, &end);
+	const char *rest = end;
+	int64_t unit_ns = scan_unit(&rest);
+
+	return find_next_part(rest, earlier, unit_ns) == value;
+}
+
 const char *value_parse_prefix(const char *text, int64_t unit_ns, double *ms, struct error *error)
 {
+	int64_t last_unit_ns = 0;
+
 	*ms = 0;
-	/* Each turn reads one part of "1m30s". Only the first may lack its unit. */
-	do {
+	/* Each turn reads one part of "1m 30s". */
+	for (;;) {
 		double value;
 
 		text = scan_number(text, &value, error);
@@ -123,15 +200,27 @@ const char *value_parse_prefix(const char *text, int64_t unit_ns, double *ms, st
 			return NULL;
 		int64_t own_unit_ns = scan_unit(&text);
 
-		if (!own_unit_ns && is_letter(*text))
+		if (!own_unit_ns && (is_letter(*text) || is_in_days(text)))
 			return refuse_value(error, "its unit is unknown; use ns, us, ms or s");
-		if (!own_unit_ns && !unit_ns)
+		if (!own_unit_ns && !unit_ns && !last_unit_ns)
 			return refuse_value(error,
 					    "it has no unit; write 12 ms or latency_ms=12, or "
-					    "name the unit in --latency-regex");
-		*ms += units_to_ms(value, own_unit_ns ? own_unit_ns : unit_ns);
-		unit_ns = 0;
-	} while (is_digit(*text));
+					    "name the unit in --latency-regex, as in "
+					    "'request_s:NAME[^0-9]*([0-9.]+)'");
+		double part_ms = units_to_ms(value, own_unit_ns ? own_unit_ns : unit_ns);
+		const char *next = find_next_part(text, value, own_unit_ns);
+
+		if ((last_unit_ns && (!own_unit_ns || own_unit_ns >= last_unit_ns)) ||
+		    (next && next != text && (next != text + 1 || *text != ' ') &&
+		     next != text_after(text, NO_BREAK_SPACE)))
+			return refuse_value(error, "it could be one duration or two; write one as "
+						   "1m30s or 1m 30s, and name a second one");
+		*ms += part_ms;
+		if (!next)
+			break;
+		text = next;
+		last_unit_ns = own_unit_ns;
+	}
 	return *ms <= VALUE_LONGEST_MS ? text : refuse_value(error, "it is longer than a year");
 }
 

@@ -1,5 +1,5 @@
 /*
- * Parses one latency as logs write it: "12.5", "0.0125 s", "49µs", "1m30s". It refuses what could
+ * Parses one latency as logs write it: "12.5", "0.0125 s", "49µs", "1m 30s". It refuses what could
  * be misread, such as "1,250", because a wrong latency would mislead the governor.
  */
 #ifndef LATENCY_STORE_VALUE_PARSE_H
@@ -23,6 +23,15 @@ bool value_continues_number(const char *text);
  * Returns the length of the blanks and the time unit at the start of @text, or 0 without a unit.
  */
 size_t value_unit_length(const char *text);
+
+/* Returns whether @text starts with a number and a time unit. */
+bool value_has_unit(const char *text);
+
+/* Returns whether another number with a unit comes next in @rest, as in a row of a table. */
+bool value_precedes_another(const char *rest);
+
+/* Returns whether the number at @value may end a duration that starts earlier in @line. */
+bool value_is_later_part(const char *line, const char *value);
 
 /*
  * Parses the latency at the start of @text into *@ms. Returns what follows it, or NULL. A number
