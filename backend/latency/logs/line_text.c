@@ -58,7 +58,11 @@ static const char *add_value(struct line_fields *fields, struct field_name name,
 		is_parsed = error_set(&error, STATUS_FAILED,
 				      "it is a rate or a share; pick a value with --latency-regex");
 	line_fields_add(fields, name, ms, is_parsed ? NULL : &error);
-	return rest ? rest : value;
+	if (rest)
+		return rest;
+	/* The "min" of a refused value must not be taken for a minimum. */
+	rest = value + strspn(value, "0123456789.");
+	return rest + value_unit_length(rest);
 }
 
 /* Reads the name at @word and its value. Returns what follows them, or NULL if there are none. */

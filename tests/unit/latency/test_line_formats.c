@@ -2,6 +2,7 @@
 #include "support/unit.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "latency/logs/line_formats.h"
 #include "qos/memory.h"
@@ -109,7 +110,8 @@ TEST(doubtful_lines_are_refused_with_a_reason)
 
 		assert_in_range(parse_line(cases[i][0], &values, &error), LOG_LINE_UNRELATED,
 				LOG_LINE_INVALID);
-		assert_contains(error.text, cases[i][1]);
+		if (!strstr(error.text, cases[i][1]))
+			fail_msg("%s: %s", cases[i][0], error.text);
 	}
 }
 
