@@ -17,6 +17,7 @@
 
 #define HARDWARE "/sys/kernel/debug/kfd-rig"
 #define STATUS_NOT_RUN 127
+#define UNLISTED_POLL_US 2000
 #define CLONE3 435
 
 /* The start of the kernel's struct clone_args, which old headers lack. */
@@ -76,6 +77,19 @@ struct soak_child node_start_on_terminal(char *const *arguments, int *terminal_f
 	return start(arguments, path, path, path);
 }
 
+/*
+ * KFD lists a process for a moment after it has been reaped, and warns if the pid's next owner
+ * opens /dev/kfd in that time. A real node goes through all its other pids first.
+ */
+static void wait_until_unlisted(pid_t pid)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/sys/class/kfd/kfd/proc/%d", pid);
+	while (pid && access(path, F_OK) == 0)
+		usleep(UNLISTED_POLL_US);
+}
+
 struct soak_child node_start_bystander(unsigned gpu, pid_t pid)
 {
 	struct clone_request request = { .exit_signal = SIGCHLD,
@@ -88,8 +102,10 @@ struct soak_child node_start_bystander(unsigned gpu, pid_t pid)
 
 	snprintf(index, sizeof(index), "%u", gpu);
 	child = syscall(CLONE3, &request, sizeof(request));
-	if (!child)
+	if (!child) {
+		wait_until_unlisted(pid);
 		exec_in_new_session(arguments, "/dev/null", "/dev/null", "/dev/null");
+	}
 	return (struct soak_child){ .pid = child < 0 ? 0 : (pid_t)child };
 }
 

@@ -144,6 +144,20 @@ static bool needs_limit(const struct plan *plan)
 	return plan->way == WAY_SUSPEND || plan_has(plan, FAULT_STOP_CLAIMANT);
 }
 
+/*
+ * Once a debugger has taken a hold over, only the main thread's tracer can end it. If that thread
+ * then exits, the driver takes no call from anyone, as CAVEATS in the manual says. So the debugger
+ * of such a round only traces.
+ */
+static void avoid_unrepairable_pair(struct plan *plan)
+{
+	if (!plan_has(plan, FAULT_END_MAIN_THREAD))
+		return;
+	for_each(step, plan->steps, plan->step_count)
+		if (step->fault == FAULT_DEBUGGER || step->fault == FAULT_DEBUGGER_KILL_HOLDER)
+			step->fault = FAULT_TRACER;
+}
+
 struct plan plan_make(uint64_t seed, unsigned number)
 {
 	uint64_t state = seed << 32 ^ number;
@@ -161,6 +175,7 @@ struct plan plan_make(uint64_t seed, unsigned number)
 	plan.step_count = 1 + random_below(&state, PLAN_MAX_STEPS);
 	for_each(step, plan.steps, plan.step_count)
 		*step = make_step(&state, &plan, step == plan.steps);
+	avoid_unrepairable_pair(&plan);
 	plan.toggles = plan.way >= WAY_CONSOLE && random_below(&state, 2);
 	/* A signal ends only the holds that exist, so a later one would rightly stop a checkpoint.
 	 */
