@@ -63,7 +63,7 @@ def raw_reply(data):
     (500, histogram(TTFT, [1]), "HTTP status 500"),
     (200, "", "empty"),
     (200, "<html>\n\x1b[2J</html>", "not a Prometheus page"),
-    (200, "rpc_seconds_sum 1\nrpc_seconds_count 1\n", "--latency-metric rpc_seconds"),
+    (200, "rpc_seconds_sum 1\nrpc_seconds_count 1\n", "it times rpc_seconds"),
     (200, raw_reply(b"\x00\xffnonsense\r\n\r\n"), "check the URL"),
     (200, raw_reply(b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\na 1\n"),
      "remaining|missing"),

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "latency/scrape/page_remarks.h"
 #include "latency/scrape/series_counters.h"
 #include "latency/store/value_parse.h"
 #include "qos/memory.h"
@@ -27,36 +28,55 @@ struct page_update {
 	bool *is_present; /* for each series in `before`: this page has it too */
 	struct scraped_page *facts;
 	struct metric_increase *increases;
-	struct strbuf remarks;
 	const struct metric_family *chosen[METRIC_COUNT]; /* the first that the page has */
 };
 
-/* Sums all label sets of the first family on the page that has @purpose. */
-static struct opt_real sum_first_family(const struct page_parser *page, enum family_purpose purpose)
+struct family_total {
+	const struct metric_family *family; /* NULL if the page has none */
+	struct opt_real sum;
+};
+
+/*
+ * Sums all label sets of the first family on the page that has @purpose. Rows that share their
+ * labels are ranks that report the same requests, so only the highest of them counts.
+ */
+static struct family_total sum_first_family(const struct page_parser *page,
+					    enum family_purpose purpose)
 {
-	const struct page_row *first = NULL;
-	double total = 0;
+	const struct metric_family *first = NULL;
+	double total = 0, highest = 0;
+	uint64_t labels = 0;
 
 	for_each(row, page->rows, page->row_count) {
-		if (!first && page->known->families[row->family].purpose == purpose)
-			first = row;
-		if (first && row->family == first->family)
-			total += row->value;
+		const struct metric_family *family = &page->known->families[row->family];
+
+		if (!first && family->purpose == purpose)
+			first = family;
+		if (family != first)
+			continue;
+		if (row->labels != labels) {
+			total += highest;
+			highest = 0;
+			labels = row->labels;
+		}
+		highest = fmax(highest, row->value);
 	}
-	return (struct opt_real){ first && isfinite(total), total };
+	total += highest;
+	return (struct family_total){ first, { first && isfinite(total), total } };
 }
 
 static void read_load(const struct page_parser *page, struct scraped_page *facts)
 {
-	struct opt_real running = sum_first_family(page, PURPOSE_RUNNING);
-	struct opt_real queued = sum_first_family(page, PURPOSE_QUEUED);
+	struct family_total running = sum_first_family(page, PURPOSE_RUNNING);
+	struct opt_real queued = sum_first_family(page, PURPOSE_QUEUED).sum;
 
 	if (queued.known)
 		facts->queued = known_int((int64_t)fmin(queued.value, LARGEST_GAUGE));
-	if (running.known)
-		facts->in_flight = known_int((int64_t)fmin(running.value, LARGEST_GAUGE) +
-					     facts->queued.value);
-	facts->tokens = sum_first_family(page, PURPOSE_TOKENS);
+	if (running.family && running.sum.known)
+		facts->in_flight =
+			known_int((int64_t)fmin(running.sum.value, LARGEST_GAUGE) +
+				  (running.family->includes_queued ? 0 : facts->queued.value));
+	facts->tokens = sum_first_family(page, PURPOSE_TOKENS).sum;
 }
 
 static void note_quantile(struct scraped_metric *facts, double share, double ms)
@@ -181,42 +201,6 @@ static double reach_ms(const struct page_update *update, enum metric metric)
 	return fmax(fmin(reach, VALUE_LONGEST_MS), 0);
 }
 
-static void remark_on_named_family(struct page_update *update, const struct metric_family *family)
-{
-	const struct metric_family *chosen = update->chosen[family->purpose];
-
-	if (!chosen || !chosen->is_named)
-		strbuf_append_item(
-			&update->remarks, "; ",
-			"it has no histogram, summary or pair %s yet; check --latency-metric",
-			family->name);
-	else if (chosen == family && family->has_assumed_unit)
-		strbuf_append_item(
-			&update->remarks, "; ",
-			"%s is taken to be in seconds; give its unit, as in --latency-metric "
-			"%s_ms:NAME",
-			family->name, enum_word(&metric_names, family->purpose));
-}
-
-static void add_remarks(struct page_update *update)
-{
-	const struct page_parser *page = update->page;
-	struct scraped_page *facts = update->facts;
-
-	for_each(family, page->known->families, page->known->count)
-		if (family->is_named)
-			remark_on_named_family(update, family);
-	if (!facts->has_latency && !update->remarks.length)
-		strbuf_append_item(&update->remarks, "; ",
-				   "it has no latency of vLLM, SGLang, TGI, Triton or llama.cpp "
-				   "yet; wait for a request, or add --latency-metric %s",
-				   page->suggestion[0] ? page->suggestion : "NAME");
-	if (page->bad_lines)
-		strbuf_append_item(&update->remarks, "; ", "%zu line%s not understood, such as %s",
-				   page->bad_lines, text_plural(page->bad_lines), page->bad_line);
-	text_format(facts->remark, sizeof(facts->remark), "%s", update->remarks.text);
-}
-
 void counter_deltas_update(struct counter_deltas *deltas, const struct page_parser *page,
 			   struct scraped_page *facts,
 			   struct metric_increase increases[METRIC_COUNT])
@@ -243,7 +227,8 @@ void counter_deltas_update(struct counter_deltas *deltas, const struct page_pars
 			    "%s", update.chosen[metric]->name);
 		increases[metric].reach_ms = reach_ms(&update, metric);
 	}
-	add_remarks(&update);
+	text_format(facts->remark, sizeof(facts->remark), "%s",
+		    page_remarks_format(page, update.chosen).text);
 }
 
 void counter_deltas_clear(struct counter_deltas *deltas)

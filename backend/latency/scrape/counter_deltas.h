@@ -34,7 +34,7 @@ struct scraped_page {
 	struct opt_real tokens; /* all that the server has generated */
 	bool has_latency, was_reset;
 	int64_t bad_lines;
-	char remark[512]; /* what the operator should know about the page; may be empty */
+	char remark[1280]; /* what the operator should know about the page; may be empty */
 };
 
 /* The requests that were counted for one metric since the page before. */

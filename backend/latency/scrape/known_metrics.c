@@ -27,8 +27,13 @@ static const struct metric_family known_families[] = {
 	{ PURPOSE_TTFT, .name = "sglang:time_to_first_token_seconds" },
 	{ PURPOSE_TPOT, .name = "sglang:inter_token_latency_seconds" },
 	{ PURPOSE_TPOT, .name = "sglang:time_per_output_token_seconds" },
-	{ PURPOSE_RUNNING, .name = "sglang:num_running_reqs" },
-	{ PURPOSE_QUEUED, .name = "sglang:num_queue_reqs" },
+	/* With priority scheduling, the total has priority="". Its parts serve if it is missing. */
+	{ PURPOSE_RUNNING, .name = "sglang:num_running_reqs", .is_repeated_by_ranks = true,
+	  .part_label = "priority" },
+	{ PURPOSE_RUNNING, .name = "sglang:num_running_reqs", .is_repeated_by_ranks = true },
+	{ PURPOSE_QUEUED, .name = "sglang:num_queue_reqs", .is_repeated_by_ranks = true,
+	  .part_label = "priority" },
+	{ PURPOSE_QUEUED, .name = "sglang:num_queue_reqs", .is_repeated_by_ranks = true },
 	/* SGLang's generation_tokens_total leaves out the requests that are still running. */
 	{ PURPOSE_TOKENS, .name = "sglang:inter_token_latency_seconds_count" },
 
@@ -37,16 +42,37 @@ static const struct metric_family known_families[] = {
 	{ PURPOSE_RUNNING, .name = "tgi_batch_current_size" },
 	{ PURPOSE_QUEUED, .name = "tgi_queue_size" },
 
-	{ PURPOSE_REQUEST, .name = "nv_inference_request_summary_us" },
+	{ PURPOSE_REQUEST, .name = "nv_inference_request_summary_us", .model_label = "model" },
 	{ PURPOSE_REQUEST, .name = "nv_inference_request_duration_us",
-	  .count_name = "nv_inference_request_success" },
-	{ PURPOSE_TTFT, .name = "nv_inference_first_response_histogram_ms" },
+	  .count_name = "nv_inference_request_success", .model_label = "model" },
+	{ PURPOSE_TTFT, .name = "nv_inference_first_response_histogram_ms", .model_label = "model" },
 	{ PURPOSE_QUEUED, .name = "nv_inference_pending_request_count" },
 
 	{ PURPOSE_TPOT, .name = "llamacpp:tokens_predicted_seconds_total",
 	  .count_name = "llamacpp:tokens_predicted_total", .is_counted_late = true },
 	{ PURPOSE_RUNNING, .name = "llamacpp:requests_processing" },
 	{ PURPOSE_QUEUED, .name = "llamacpp:requests_deferred" },
+
+	{ PURPOSE_REQUEST, .name = "dynamo_frontend_request_duration_seconds" },
+	{ PURPOSE_TTFT, .name = "dynamo_frontend_time_to_first_token_seconds" },
+	{ PURPOSE_TPOT, .name = "dynamo_frontend_inter_token_latency_seconds" },
+	{ PURPOSE_RUNNING, .name = "dynamo_frontend_active_requests", .includes_queued = true },
+	{ PURPOSE_RUNNING, .name = "dynamo_frontend_inflight_requests", .includes_queued = true },
+	{ PURPOSE_QUEUED, .name = "dynamo_frontend_queued_requests" },
+	{ PURPOSE_TOKENS, .name = "dynamo_frontend_output_tokens_total" },
+};
+
+/* A bare "latency" or "duration" is not here, because a queue or a cache has one too. */
+static const struct {
+	enum metric metric;
+	const char *words;
+} name_endings[] = {
+	{ METRIC_TTFT, "time_to_first_token" }, { METRIC_TTFT, "first_token_latency" },
+	{ METRIC_TTFT, "ttft" },
+	{ METRIC_TPOT, "inter_token_latency" }, { METRIC_TPOT, "time_per_output_token" },
+	{ METRIC_TPOT, "time_per_token" }, { METRIC_TPOT, "tpot" }, { METRIC_TPOT, "itl" },
+	{ METRIC_REQUEST, "request_latency" }, { METRIC_REQUEST, "request_duration" },
+	{ METRIC_REQUEST, "e2e_latency" },
 };
 // clang-format on
 
@@ -55,14 +81,16 @@ static const struct {
 	enum family_part part;
 } suffixes[] = { { "_bucket", PART_BUCKET }, { "_sum", PART_SUM }, { "_count", PART_COUNT } };
 
-int64_t known_metrics_unit_of(const char *name)
+/* Returns the time unit that a name spells out, as "..._seconds_total" does, or 0. */
+static int64_t find_unit(const char *name)
 {
 	int64_t found_ns = 0;
 
 	for (const char *mark = strchr(name, '_'); mark; mark = strchr(mark + 1, '_')) {
-		char word[16];
-		int64_t unit_ns = units_time_scale(text_format(
-			word, sizeof(word), "%.*s", (int)strcspn(mark + 1, "_"), mark + 1));
+		char word[16] = { 0 };
+
+		memcpy(word, mark + 1, MIN(strcspn(mark + 1, "_"), sizeof(word) - 1));
+		int64_t unit_ns = units_time_scale(word);
 
 		if (unit_ns && unit_ns <= NS_PER_S)
 			found_ns = unit_ns;
@@ -70,12 +98,34 @@ int64_t known_metrics_unit_of(const char *name)
 	return found_ns;
 }
 
+enum metric known_metrics_metric_of(const char *name)
+{
+	const char *last_word = strrchr(name, '_');
+	size_t length =
+		last_word && find_unit(last_word) ? (size_t)(last_word - name) : strlen(name);
+
+	for_each(ending, name_endings, ARRAY_SIZE(name_endings)) {
+		size_t start = length - MIN(length, strlen(ending->words));
+
+		if (text_after(name + start, ending->words) &&
+		    (!start || name[start - 1] == '_' || name[start - 1] == ':'))
+			return ending->metric;
+	}
+	return METRIC_COUNT;
+}
+
+bool known_metrics_is_timed(const char *name)
+{
+	return strstr(name, "latency") || strstr(name, "duration") || find_unit(name) ||
+	       known_metrics_metric_of(name) != METRIC_COUNT;
+}
+
 static void add_family(struct known_metrics *known, struct metric_family family)
 {
 	family.name_length = strlen(family.name);
 	family.count_name_length = family.count_name ? strlen(family.count_name) : 0;
 	if (!family.unit_ns)
-		family.unit_ns = known_metrics_unit_of(family.name);
+		family.unit_ns = find_unit(family.name);
 	/* Seconds are Prometheus' convention, which TGI follows without saying so. */
 	family.has_assumed_unit = !family.unit_ns && !text_after(family.name, "tgi_");
 	if (!family.unit_ns)
@@ -126,7 +176,9 @@ static bool add_named_family(struct known_metrics *known, const char *spec, stru
 	const char *names = field_name_parse_prefix(spec, &prefix);
 	struct metric_family family = { .purpose = (enum family_purpose)prefix.metric,
 					.unit_ns = prefix.unit_ns,
-					.is_named = true };
+					.is_named = true,
+					.has_assumed_metric = names == spec,
+					.has_assumed_labels = !strchr(names, '{') };
 	char *text = memcpy(arena_alloc(known->arena, strlen(names) + 1), names, strlen(names));
 	const char *fault = strlen(spec) > LONGEST_SPEC ? "it is too long"
 							: parse_names(known->arena, text, &family);
@@ -207,6 +259,12 @@ enum family_part known_metrics_match(const struct metric_family *family,
 {
 	enum family_part part = match_name(family, sample);
 
+	if (part && family->part_label) {
+		const char *value = exposition_label(sample, family->part_label);
+
+		if (value && *value)
+			return PART_NONE;
+	}
 	if (part && family->filter) {
 		for_each(label, family->filter->labels, family->filter->label_count) {
 			const char *value = exposition_label(sample, label->name);

@@ -35,6 +35,36 @@ static uint64_t hash_labels(const struct exposition_sample *sample, const char *
 	return total;
 }
 
+/*
+ * Moves the ranks of an SGLang process from the row's labels to its key, so that the processes
+ * which serve the same requests share their labels. A dp_rank has requests of its own, and stays.
+ */
+static void move_ranks_to_key(struct page_row *row, const struct exposition_sample *sample)
+{
+	uint64_t ranks = 0;
+
+	for_each(label, sample->labels, sample->label_count)
+		if (*label->value &&
+		    (strcmp(label->name, "tp_rank") == 0 || strcmp(label->name, "pp_rank") == 0 ||
+		     strcmp(label->name, "moe_ep_rank") == 0))
+			ranks += hash_text(hash_text(FNV_START, label->name), label->value);
+	row->labels -= ranks;
+	row->key = (double)ranks;
+}
+
+static void note_label_set(struct page_parser *page, const struct page_row *row,
+			   const struct exposition_sample *sample)
+{
+	const struct metric_family *family = &page->known->families[row->family];
+	const char *model =
+		family->model_label ? exposition_label(sample, family->model_label) : NULL;
+
+	if (model || family->has_assumed_labels)
+		label_sets_note(&page->label_sets[row->family],
+				model ? hash_text(FNV_START, model) : row->labels, sample,
+				family->model_label);
+}
+
 static const char *add_row(struct page_parser *page, const struct exposition_sample *sample,
 			   const struct metric_family *family, enum family_part part)
 {
@@ -49,7 +79,9 @@ static const char *add_row(struct page_parser *page, const struct exposition_sam
 	if (part != PART_SUM && part != PART_QUANTILE &&
 	    (!isfinite(sample->value) || sample->value < 0))
 		return "its count is negative or not finite";
-	*ARRAY_PUSH(page->rows, page->row_count) = (struct page_row){
+	struct page_row *row = ARRAY_PUSH(page->rows, page->row_count);
+
+	*row = (struct page_row){
 		.labels = hash_labels(sample, key_name),
 		.family = (uint32_t)(family - page->known->families),
 		.line = (uint32_t)page->lines.number,
@@ -57,22 +89,11 @@ static const char *add_row(struct page_parser *page, const struct exposition_sam
 		.key = key,
 		.value = sample->value,
 	};
+	if (family->is_repeated_by_ranks)
+		move_ranks_to_key(row, sample);
+	if ((part == PART_COUNT || (part == PART_BUCKET && key == INFINITY)) && sample->value > 0)
+		note_label_set(page, row, sample);
 	return NULL;
-}
-
-/* Remembers the first family that looks like a latency, other than the Go runtime's. */
-static void note_suggestion(struct page_parser *page, const struct exposition_sample *sample)
-{
-	size_t length = sample->name_length - MIN(sample->name_length, strlen("_sum"));
-	char *name = page->suggestion;
-
-	if (name[0] || length >= sizeof(page->suggestion) ||
-	    !text_after(sample->name + length, "_sum"))
-		return;
-	text_format(name, sizeof(page->suggestion), "%.*s", (int)length, sample->name);
-	if (text_after(name, "go_") ||
-	    (!known_metrics_unit_of(name) && !strstr(name, "latency") && !strstr(name, "duration")))
-		name[0] = '\0';
 }
 
 /* Returns what is wrong with the line, or NULL. */
@@ -85,8 +106,11 @@ static const char *parse_line(struct page_parser *page, char *line, size_t lengt
 	if (fault || !sample.name_length)
 		return fault;
 	page->samples++;
-	note_suggestion(page, &sample);
+	if (!page->row_count)
+		timed_families_note(&page->timed, &sample);
 	for_each(family, page->known->families, page->known->count) {
+		if (!known_metrics_may_match(family, &sample))
+			continue;
 		enum family_part part = known_metrics_match(family, &sample);
 
 		if (part && !fault)
@@ -126,6 +150,7 @@ void page_parser_start(struct page_parser *page, const struct known_metrics *kno
 {
 	*page = (struct page_parser){
 		.known = known,
+		.label_sets = memory_alloc(known->count, sizeof(*page->label_sets)),
 		.lines = { .handle = handle_line, .context = page, .limit = LIMIT_LINE_BYTES },
 	};
 }
@@ -190,7 +215,9 @@ static void sort_rows(struct page_parser *page)
 	for_each(row, page->rows, page->row_count)
 		sorted[next[bin_of(row, bins_per_family)]++] = *row;
 	for (size_t bin = 0, first = 0; bin < bins; first = next[bin++])
-		array_sort(sorted + first, next[bin] - first, sizeof(*sorted), compare_rows);
+		if (next[bin] - first > 1)
+			array_sort(sorted + first, next[bin] - first, sizeof(*sorted),
+				   compare_rows);
 	free(next);
 	free(page->rows);
 	page->rows = sorted;
@@ -227,6 +254,8 @@ bool page_parser_finish(struct page_parser *page, struct error *error)
 void page_parser_release(struct page_parser *page)
 {
 	lines_discard(&page->lines);
+	free(page->label_sets);
+	page->label_sets = NULL;
 	free(page->rows);
 	page->rows = NULL;
 	page->row_count = 0;

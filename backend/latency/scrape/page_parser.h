@@ -8,14 +8,15 @@
 
 #include "base/lines.h"
 #include "latency/scrape/known_metrics.h"
+#include "latency/scrape/page_names.h"
 
 /* One sample that was kept. */
 struct page_row {
-	uint64_t labels; /* a hash of all its labels but `le` and `quantile` */
+	uint64_t labels; /* a hash of all its labels but those that make `key` */
 	uint32_t family; /* an index into known_metrics.families */
 	uint32_t line;
 	enum family_part part;
-	double key; /* the value of `le` or `quantile`; otherwise 0 */
+	double key; /* the value of `le` or `quantile`, a hash of the process's ranks, or 0 */
 	double value;
 };
 
@@ -26,8 +27,9 @@ struct page_parser {
 	struct page_row *rows;
 	size_t row_count;
 	size_t bytes, samples, bad_lines;
-	char bad_line[128];   /* the first one's number and fault, but none of its text */
-	char suggestion[128]; /* a family that looks like a latency, for --latency-metric */
+	char bad_line[128];	       /* the first one's number and fault, but none of its text */
+	struct timed_families timed;   /* noted only until a known family comes */
+	struct label_sets *label_sets; /* for each family, if adding them up is in doubt */
 };
 
 /* Begins a page. @known must outlive it, and page_parser_release() must follow. */
