@@ -13,9 +13,15 @@ static const char *const scheduler_words[] = { NULL, "cpsch", "mes", "none" };
 const struct enum_names scheduler_names = ENUM_NAMES(scheduler_words);
 
 static const struct schema_field slot_fields[] = {
-	FIELD(struct gpu_slot, xcc),   FIELD(struct gpu_slot, pipe),
-	FIELD(struct gpu_slot, queue), FIELD(struct gpu_slot, active),
-	FIELD(struct gpu_slot, pid),   FIELD(struct gpu_slot, queue_id),
+	FIELD(struct gpu_slot, xcc),
+	FIELD(struct gpu_slot, pipe),
+	FIELD(struct gpu_slot, queue),
+	FIELD(struct gpu_slot, active),
+	FIELD(struct gpu_slot, pid),
+	FIELD(struct gpu_slot, queue_id),
+	FIELD(struct gpu_slot, rptr),
+	FIELD(struct gpu_slot, wptr),
+	FIELD(struct gpu_slot, backlog_packets),
 };
 static const struct schema slot_schema = SCHEMA(struct gpu_slot, slot_fields);
 

@@ -24,6 +24,9 @@ struct gpu_slot {
 	int pipe, queue;
 	bool active; /* a queue is mapped, which does not mean busy */
 	struct opt_int pid, queue_id;
+	/* These count words, and only rptr wraps at the ring's end. A vacant slot has neither. */
+	struct opt_int rptr, wptr;
+	struct opt_int backlog_packets; /* AQL only */
 };
 
 /* One process's part of a runlist. */

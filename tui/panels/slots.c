@@ -1,9 +1,12 @@
 /*
  * Draws which process's queue is in each of a GPU's hardware queue slots, as read from the driver's
  * `hqds` file. Each XCC (compute die) has a line, on which the slots are grouped by pipe. A slot
- * shows its process's letter from the Runlist panel. panels/hardware.h declares the functions.
+ * shows its process's letter from the Runlist panel, and a line above the slots names the queues
+ * that have packets waiting. panels/hardware.h declares the functions.
  */
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "panels/hardware.h"
 #include "qos/memory.h"
@@ -12,10 +15,13 @@
 #include "tables/format.h"
 
 #define LABEL_CELLS 7
-#define HEADING_ROWS 2
+/* The line of waiting work comes first, then the pipes and the queue numbers. */
+#define HEADING_ROWS 3
 /* A slot that is this wide shows the queue's id after the letter. */
 #define CELLS_WITH_QUEUE_ID 4
 #define WIDEST_CELL 5
+/* This much of the line of waiting work is kept for the count of queues that do not fit. */
+#define MORE_CELLS 10
 
 /* Counts the slots from index @first on that are on the same XCC as that one. */
 static size_t count_xcc_slots(const struct gpu *gpu, size_t first)
@@ -98,7 +104,7 @@ static int choose_slot_width(const struct gpu_slot *slots, size_t count, int wid
 static void draw_heading(const struct gpu_slot *slots, size_t count, struct canvas *canvas,
 			 struct rect area)
 {
-	struct pen pipes = pen_at(canvas, area, 0), queues = pen_at(canvas, area, 1);
+	struct pen pipes = pen_at(canvas, area, 1), queues = pen_at(canvas, area, 2);
 	int cells = choose_slot_width(slots, count, area.width);
 	char text[24];
 
@@ -147,6 +153,102 @@ static void draw_xcc_line(const struct gpu_slot *slots, size_t count, const stru
 	}
 }
 
+/* A queue takes a slot on every XCC. Where its owner is unknown, its place has to identify it. */
+static bool holds_same_queue(const struct gpu_slot *one, const struct gpu_slot *other)
+{
+	if (one->queue_id.known && other->queue_id.known)
+		return one->pid.value == other->pid.value &&
+		       one->queue_id.value == other->queue_id.value;
+	return one->pipe == other->pipe && one->queue == other->queue;
+}
+
+struct waiting_queue {
+	const struct gpu *gpu;
+	/* Of the queue's slots, this one has the most packets waiting. */
+	const struct gpu_slot *slot;
+};
+
+struct waiting_work {
+	struct waiting_queue *queues;
+	size_t count;
+	int unknown_slots;
+};
+
+static void add_waiting_slot(struct waiting_work *work, const struct gpu *gpu,
+			     const struct gpu_slot *slot)
+{
+	work->unknown_slots += slot->active && !slot->backlog_packets.known;
+	if (slot->backlog_packets.value <= 0)
+		return;
+	for_each(queue, work->queues, work->count) {
+		if (queue->gpu != gpu || !holds_same_queue(queue->slot, slot))
+			continue;
+		if (slot->backlog_packets.value > queue->slot->backlog_packets.value)
+			queue->slot = slot;
+		return;
+	}
+	*ARRAY_PUSH(work->queues, work->count) = (struct waiting_queue){ gpu, slot };
+}
+
+static int compare_backlogs(const void *left, const void *right)
+{
+	const struct waiting_queue *one = left, *other = right;
+	int64_t mine = one->slot->backlog_packets.value,
+		theirs = other->slot->backlog_packets.value;
+
+	if (mine != theirs)
+		return mine > theirs ? -1 : 1;
+	if (one->gpu != other->gpu)
+		return one->gpu < other->gpu ? -1 : 1;
+	return (one->slot > other->slot) - (one->slot < other->slot);
+}
+
+static struct strbuf format_waiting_queue(const struct waiting_queue *queue,
+					  const struct gpu_users *users, bool names_gpu)
+{
+	const struct gpu_slot *slot = queue->slot;
+	const struct gpu_user *owner = gpu_users_find(users, slot);
+	struct strbuf text = { 0 };
+
+	strbuf_append(&text, "  %" PRId64 " in ", slot->backlog_packets.value);
+	if (names_gpu)
+		strbuf_append(&text, "GPU %d ", queue->gpu->index);
+	strbuf_append(&text, "pipe %d queue %d", slot->pipe, slot->queue);
+	if (owner)
+		strbuf_append(&text, " (%c)", owner->mark);
+	return text;
+}
+
+static void draw_waiting_work(const struct gpu_row *gpus, const struct gpu_users *users,
+			      struct pen pen)
+{
+	size_t count, drawn = 0;
+	const struct gpu_row *members = gpu_rows_members(gpus, &count);
+	struct waiting_work work = { 0 };
+
+	for_each(member, members, count)
+		for_each(slot, member->gpu.slots, member->gpu.slot_count)
+			add_waiting_slot(&work, &member->gpu, slot);
+	array_sort(work.queues, work.count, sizeof(*work.queues), compare_backlogs);
+	pen_text(&pen, STYLE_PLAIN, " Packets waiting:");
+	if (work.unknown_slots)
+		pen_format(&pen, STYLE_WARNING, "  unknown in %d slot%s", work.unknown_slots,
+			   work.unknown_slots == 1 ? "" : "s");
+	else if (!work.count)
+		pen_text(&pen, STYLE_FAINT, "  none");
+	for (; drawn < work.count; drawn++) {
+		struct strbuf text = format_waiting_queue(&work.queues[drawn], users, count > 1);
+
+		if ((int)strlen(text.text) + (drawn + 1 < work.count ? MORE_CELLS : 0) >
+		    pen_room(&pen))
+			break;
+		pen_text(&pen, STYLE_STRONG, text.text);
+	}
+	if (drawn < work.count)
+		pen_format(&pen, STYLE_FAINT, "  +%zu more", work.count - drawn);
+	free(work.queues);
+}
+
 static void draw_grid(const struct gpu_row *gpus, const struct gpu_users *users,
 		      struct canvas *canvas, struct rect area)
 {
@@ -154,6 +256,7 @@ static void draw_grid(const struct gpu_row *gpus, const struct gpu_users *users,
 	const struct gpu_row *members = gpu_rows_members(gpus, &count);
 	int row = HEADING_ROWS;
 
+	draw_waiting_work(gpus, users, pen_at(canvas, area, 0));
 	for_each(member, members, count) {
 		const struct gpu *gpu = &member->gpu;
 

@@ -130,6 +130,9 @@ static void occupy_slots(struct gpu *gpu, int turn, pid_t pid, const struct queu
 			slot->active = true;
 			slot->pid = known_int(pid);
 			slot->queue_id = queue->id;
+			slot->rptr = known_int(queue->read_index.value * PACKET_WORDS % RING_WORDS);
+			slot->wptr = known_int(queue->write_index.value * PACKET_WORDS);
+			slot->backlog_packets = queue->backlog_packets;
 		}
 	}
 }

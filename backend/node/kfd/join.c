@@ -1,4 +1,5 @@
 #include "node/kfd/join.h"
+#include "node/kfd/slot_decode.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -138,17 +139,6 @@ void join_runlists(struct kfd_state *kfd)
 	free(doorbells);
 }
 
-/* A slot's registers are a part of an MQD, so the MQD decoder can read them. */
-static struct queue_ring decode_slot_ring(const struct hqd *slot)
-{
-	uint32_t words[HQDS_FIRST_MQD_WORD + HQDS_CP_WORDS] = { MQD_COMPUTE_HEADER };
-	struct decoded_mqd descriptor = { .words = words, .word_count = ARRAY_SIZE(words) };
-
-	memcpy(words + HQDS_FIRST_MQD_WORD, slot->words, HQDS_CP_WORDS * sizeof(uint32_t));
-	mqd_decode(&descriptor, QUEUE_COMPUTE, MQD_COMMON);
-	return descriptor.ring;
-}
-
 /*
  * Marks the slots that hold @queue, and returns whether there are any. A doorbell can be reused
  * between two reads, so the write index's address must agree too.
@@ -199,7 +189,7 @@ static void join_gpu_slots(struct kfd_state *kfd, struct hqds_node *node)
 	for_each(slot, node->slots, node->slot_count) {
 		slot->pid = slot->queue_id = (struct opt_int){ 0 };
 		if (hqds_is_active(slot))
-			rings[slot - node->slots] = decode_slot_ring(slot);
+			rings[slot - node->slots] = slot_decode_ring(slot);
 		else
 			has_room |= slot->kind == HQD_CP && !kfd->hqds.dump.problem[0];
 	}

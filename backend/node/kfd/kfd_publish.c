@@ -1,5 +1,6 @@
 #include "node/kfd/kfd_publish.h"
 
+#include "node/kfd/slot_decode.h"
 #include "qos/limits.h"
 #include "qos/memory.h"
 
@@ -309,9 +310,7 @@ static void publish_slots(struct snapshot *draft, const struct hqds *hqds)
 		for_each(slot, node->slots, node->slot_count)
 			if (gpu && slot->kind == HQD_CP && slot->word_count >= HQDS_CP_WORDS)
 				*ARENA_PUSH(draft->arena, gpu->slots, gpu->slot_count) =
-					(struct gpu_slot){ (int)slot->xcc,   (int)slot->pipe,
-							   (int)slot->queue, hqds_is_active(slot),
-							   slot->pid,	     slot->queue_id };
+					slot_decode(slot);
 	}
 }
 

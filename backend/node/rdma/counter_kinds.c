@@ -41,7 +41,8 @@ static const struct {
 	{ COUNTER_FLUSH,	" req_cqe_flush_error resp_cqe_flush_error " },
 	{ COUNTER_CONGESTION,	" np_ecn_marked_roce_packets np_cnp_sent rp_cnp_handled"
 				" rp_cnp_ignored cc_rx_ce_pkts cc_rx_cnp_pkts cc_tx_cnp_pkts"
-				" roce_slow_restart roce_slow_restart_cnps roce_slow_restart_trans " },
+				" roce_slow_restart roce_slow_restart_cnps"
+				" roce_slow_restart_trans " },
 	{ COUNTER_LOSS,		" out_of_sequence packet_seq_err implied_nak_seq_err"
 				" duplicate_request " },
 	{ COUNTER_TIMEOUT,	" local_ack_timeout_err roce_adp_retrans roce_adp_retrans_to " },
@@ -60,7 +61,8 @@ static const struct {
 				" rx_good_pkts rx_good_bytes " },
 	{ COUNTER_CONGESTION,	" rx_ecn_marked_pkts tx_cnp_pkts rx_cnp_pkts np_cnp_pkts " },
 	{ COUNTER_LOSS,		" oos_drop_count seq_err_naks_rcvd missing_resp dup_req"
-				" rx_roce_errors rx_roce_discards tx_roce_errors tx_roce_discards " },
+				" rx_roce_errors rx_roce_discards tx_roce_errors"
+				" tx_roce_discards " },
 	{ COUNTER_TIMEOUT,	" to_retransmits " },
 	{ COUNTER_RNR,		" rnr_naks_rcvd rx_out_of_buffer " },
 	{ COUNTER_ERROR,	" recoverable_errors res_exceed_max res_length_mismatch"
