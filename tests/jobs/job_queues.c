@@ -4,8 +4,10 @@
 #include <errno.h>
 #include <linux/kfd_ioctl.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "workload.h"
 
@@ -19,11 +21,25 @@ static struct options options = { .packet_ms = PACKET_MS, .depth = DEPTH };
 /* Only checkpoints use this queue, so older packets cannot pass for theirs. */
 static struct queue checkpoint_queue;
 
+/*
+ * After an exec, KFD lists the old program for as long as anyone's call on it lasts, and warns if
+ * the new one opens /dev/kfd in that time. A real runtime takes far longer than that to load.
+ */
+static void wait_until_unlisted(void)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/sys/class/kfd/kfd/proc/%d", getpid());
+	while (access(path, F_OK) == 0)
+		usleep(COMPLETION_POLL_US);
+}
+
 void job_queues_start(unsigned gpu_index, const char *progress_path)
 {
 	struct queue busy_queue;
 	pthread_t thread;
 
+	wait_until_unlisted();
 	context = kfd_open();
 	if (gpu_index >= kfd_acquire_gpus(context, gpus, MAX_GPUS))
 		errx(EXIT_FAILURE, "there is no GPU %u", gpu_index);
