@@ -109,7 +109,7 @@ def spell(rng, ms):
 FORMS = [
     spell,
     lambda rng, ms: f"latency (s)\n{ms / 1000}",
-    lambda rng, ms: f"12:00:{ms % 60} {rng.choice(['INFO', 'WARN'])} done latency: {spell(rng, ms)}",
+    lambda rng, ms: f"12:00:{ms % 60} {rng.choice(['INFO', 'WARN'])} ok latency: {spell(rng, ms)}",
     lambda rng, ms: f'id=a{ms} user={rng.choice("abc")} path=/x?e2e=1s duration="{spell(rng, ms)}"',
     lambda rng, ms: f"\033[32mINFO\033[0m \033[3mtotal_time\033[0m=\033[1m{spell(rng, ms)}\033[0m",
     lambda rng, ms: f"done Response-Time (ms): {ms}",
@@ -117,7 +117,8 @@ FORMS = [
     lambda rng, ms: f'{{"metrics": {{"e2e": {{"value": {ms / 1000}, "unit": "s"}}}}}}',
 ]
 NO_REQUESTS = [
-    "", "# latency: 5 ms", "ready", "avg request latency: 250 ms", "Avg. latency: 200 ms",
+    "", "# latency: 5 ms", "ready", "retrying (2 s)",
+    "avg request latency: 250 ms", "Avg. latency: 200 ms",
     "p99.9 latency: 950 ms", "stats.p99.latency=900ms", "target latency: 80 ms",
     "Benchmark duration (s):   48.75", "Mean TTFT (ms):  618.96", '{"p99": {"latency_ms": 900}}',
     '192.0.2.4 - - "GET /x?latency=5ms HTTP/1.1" 200', "prompt: 'is latency: 5 ms good?'",

@@ -47,12 +47,14 @@ static char *strip_cell(char *line)
 /* Returns whether @line is shaped like a heading: "queue_s", "queue time (s)" or "p99". */
 static bool looks_like_heading(const char *line, struct field_name name)
 {
-	size_t length = strlen(line);
+	const char *bracket = strpbrk(line, "([");
 
 	if (strpbrk(line, ":=,;"))
 		return false;
-	return field_name_is_summary(line, length) ||
-	       (name.unit_ns && (!strchr(line, ' ') || strchr(")]", line[length - 1])));
+	/* "retrying (2 s)" is a message, which must not stop the numbers after it. */
+	if (bracket)
+		return name.unit_ns && value_unit_length(bracket + 1);
+	return field_name_is_summary(line, strlen(line)) || (name.unit_ns && !strchr(line, ' '));
 }
 
 static bool parse_heading(struct line_formats *formats, const char *line)
@@ -127,7 +129,7 @@ enum log_line_kind line_formats_parse(struct line_formats *formats, char *line,
 	struct line_fields fields = { .values = values, .error = error };
 
 	*values = (struct log_line_values){ 0 };
-	line = text_trim(line);
+	line = text_trim_pasted(line);
 	/* A Python dictionary, {'a': 1}, is not JSON, and is searched as text. */
 	enum log_line_kind kind = *line == '{' && line[1] != '\''
 					  ? parse_json(&fields, strip_cell(line))

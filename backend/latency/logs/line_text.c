@@ -40,6 +40,15 @@ static const char *skip_bracketed_unit(const char *text)
 									      : text;
 }
 
+/* Returns whether the value before @rest is part of a row, of a range or of a mean and spread. */
+static bool precedes_number(const char *rest)
+{
+	const char *next = text_skip_blanks(rest);
+
+	return value_precedes_another(rest) || (*rest == '-' && isdigit((unsigned char)rest[1])) ||
+	       text_after(next, "±") || text_after(next, "+/-");
+}
+
 /* Returns what follows the value, which is where the search goes on. */
 static const char *add_value(struct line_fields *fields, struct field_name name, const char *value)
 {
@@ -48,8 +57,7 @@ static const char *add_value(struct line_fields *fields, struct field_name name,
 	const char *rest = value_parse_prefix(value, name.unit_ns, &ms, &error);
 	bool is_parsed = rest != NULL;
 
-	if (rest &&
-	    (value_precedes_another(rest) || (*rest == '-' && isdigit((unsigned char)rest[1]))))
+	if (rest && precedes_number(rest))
 		is_parsed = error_set(&error, STATUS_FAILED,
 				      "it has several numbers; pick one with --latency-regex");
 	else if (rest &&

@@ -134,7 +134,7 @@ bool field_name_is_summary(const char *word, size_t length)
 
 static bool has_part(const char *text, size_t length, bool (*matches)(const char *, size_t))
 {
-	char words[2 * LONGEST_NAME + 1];
+	char words[2 * LONGEST_NAME + 1] = "";
 
 	split_words((const unsigned char *)text, MIN(length, LONGEST_NAME), words);
 	for (const char *word = words; *word; word += *word == '_') {
