@@ -6,14 +6,12 @@
  * qos/snapshot.h declares snapshot_from_json(). The admin client, the reader of recordings and the
  * reader of a capture's queue pairs call it. It keeps no state, so any thread may.
  */
-#include <ctype.h>
-#include <json.h>
 #include <limits.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "base/json_span.h"
 #include "base/timestamp.h"
 #include "qos/clock.h"
 #include "qos/limits.h"
@@ -26,26 +24,50 @@
  * subtract up to four of them without overflow.
  */
 #define LARGEST_INT (INT64_MAX / 4)
+/* Every key of the schemas fits into this with room to spare, so a key that is cut matches none. */
+#define KEY_SIZE 64
+/*
+ * A snapshot may take this many times the size of its JSON in memory, and some spare bytes. Those
+ * that we write stay below that, because they spell out every key.
+ */
+#define MAX_GROWTH 2
+#define SPARE_BYTES (8 * MIB)
 
 struct json_reader {
 	struct arena *arena;
 	const char *bad_key; /* the innermost key whose value could not be read */
+	size_t bytes_left;   /* how much more memory the snapshot may take */
+	bool is_too_large;
 };
 
-static bool read_members(struct json_reader *reader, const struct schema *schema, json_object *json,
-			 char *object);
+static bool read_members(struct json_reader *reader, const struct schema *schema,
+			 struct json_span json, char *object);
 
-static bool read_int(json_object *json, int64_t largest, int64_t *value)
+/* An entry as short as {} becomes a whole struct, so the text's length alone bounds too little. */
+static bool reserve_memory(struct json_reader *reader, size_t count, size_t size)
 {
-	*value = json_object_get_int64(json);
-	return json_object_is_type(json, json_type_int) && *value >= -largest && *value <= largest;
+	reader->is_too_large |= count > reader->bytes_left / size;
+	if (!reader->is_too_large)
+		reader->bytes_left -= count * size;
+	return !reader->is_too_large;
 }
 
-static bool read_real(json_object *json, struct opt_real *real)
+static bool read_int(struct json_span json, int64_t largest, int64_t *value)
 {
-	*real = known_real(json_object_get_double(json));
-	return isfinite(real->value) && (json_object_is_type(json, json_type_double) ||
-					 json_object_is_type(json, json_type_int));
+	return json_span_read_int(json, value) && *value >= -largest && *value <= largest;
+}
+
+static const char *read_text(struct json_reader *reader, struct json_span json)
+{
+	size_t size = json_span_length(json);
+
+	if (!reserve_memory(reader, 1, size))
+		return "";
+	char *text = arena_alloc(reader->arena, size);
+
+	json_span_copy(json, text, size);
+	text_clean(text);
+	return text;
 }
 
 static bool read_time(const char *text, int64_t *time_ms)
@@ -70,8 +92,7 @@ static unsigned read_enum(const struct enum_names *names, const char *text)
 	return 0;
 }
 
-static bool read_string(struct json_reader *reader, const struct schema_field *field,
-			const char *text, void *member)
+static bool read_string(const struct schema_field *field, const char *text, void *member)
 {
 	uint64_t address;
 
@@ -84,63 +105,57 @@ static bool read_string(struct json_reader *reader, const struct schema_field *f
 	} else if (field->type == FIELD_ENUM) {
 		*(unsigned *)member = read_enum(field->names, text);
 	} else {
-		*(const char **)member = arena_text(reader->arena, text);
+		*(const char **)member = text;
 	}
 	return true;
 }
 
-static char *make_array(struct json_reader *reader, const struct schema_field *field, char *owner,
-			size_t count)
+/* Takes the next item off a list or map. Only that of a map has a @key. */
+static bool next_item(struct json_span *items, struct json_span *key, struct json_span *value)
 {
-	char *elements = arena_array(reader->arena, count, field->schema->size);
+	return items->kind == SPAN_OBJECT ? json_span_next_member(items, key, value)
+					  : json_span_next_element(items, value);
+}
 
-	*(void **)(owner + field->offset) = elements;
+static bool read_items(struct json_reader *reader, const struct schema_field *field,
+		       struct json_span json, char *owner)
+{
+	struct json_span key = { 0 }, value;
+	size_t count = 0;
+
+	for (struct json_span rest = json; next_item(&rest, &key, &value);)
+		count++;
+	if (!reserve_memory(reader, count, field->schema->size))
+		return false;
+	char *element = arena_array(reader->arena, count, field->schema->size);
+
+	*(void **)(owner + field->offset) = element;
 	*(size_t *)(owner + field->count_offset) = count;
-	return elements;
-}
-
-static bool read_list(struct json_reader *reader, const struct schema_field *field,
-		      json_object *json, char *owner)
-{
-	size_t count = json_object_array_length(json);
-	char *elements = make_array(reader, field, owner, count);
-
-	for (size_t i = 0; i < count; i++)
-		if (!read_members(reader, field->schema, json_object_array_get_idx(json, i),
-				  elements + i * field->schema->size))
-			return false;
-	return true;
-}
-
-static bool read_map(struct json_reader *reader, const struct schema_field *field,
-		     json_object *json, char *owner)
-{
-	char *element = make_array(reader, field, owner, (size_t)json_object_object_length(json));
-
-	json_object_object_foreach(json, key, value) {
+	for (; next_item(&json, &key, &value); element += field->schema->size) {
 		/* In a map, the JSON key is the value of the element's first field, a string. */
-		*(const char **)(element + field->schema->fields[0].offset) =
-			arena_text(reader->arena, key);
+		if (field->type == FIELD_MAP)
+			*(const char **)(element + field->schema->fields[0].offset) =
+				read_text(reader, key);
 		if (!read_members(reader, field->schema, value, element))
 			return false;
-		element += field->schema->size;
 	}
 	return true;
 }
 
 static bool read_value(struct json_reader *reader, const struct schema_field *field,
-		       json_object *json, char *owner)
+		       struct json_span json, char *owner)
 {
 	void *member = owner + field->offset;
 	int64_t number;
+	double real;
 
 	switch (field->type) {
 	case FIELD_BOOL:
-		*(bool *)member = json_object_get_boolean(json);
-		return json_object_is_type(json, json_type_boolean);
+		*(bool *)member = json.kind == SPAN_TRUE;
+		return json.kind == SPAN_TRUE || json.kind == SPAN_FALSE;
 	case FIELD_OPT_BOOL:
-		*(struct opt_bool *)member = known_bool(json_object_get_boolean(json));
-		return json_object_is_type(json, json_type_boolean);
+		*(struct opt_bool *)member = known_bool(json.kind == SPAN_TRUE);
+		return json.kind == SPAN_TRUE || json.kind == SPAN_FALSE;
 	case FIELD_INT:
 		if (!read_int(json, INT_MAX, &number))
 			return false;
@@ -155,78 +170,79 @@ static bool read_value(struct json_reader *reader, const struct schema_field *fi
 			llabs(number) <= LARGEST_INT ? known_int(number) : (struct opt_int){ 0 };
 		return true;
 	case FIELD_OPT_REAL:
-		return read_real(json, member);
+		if (!json_span_read_real(json, &real))
+			return false;
+		*(struct opt_real *)member = known_real(real);
+		return true;
 	case FIELD_POINTER:
+		if (!reserve_memory(reader, 1, field->schema->size))
+			return false;
 		*(void **)member = arena_alloc(reader->arena, field->schema->size);
 		return read_members(reader, field->schema, json, *(void **)member);
-	case FIELD_INLINE:
 	case FIELD_OBJECT:
 		return read_members(reader, field->schema, json, member);
 	case FIELD_LIST:
-		return json_object_is_type(json, json_type_array) &&
-		       read_list(reader, field, json, owner);
+		return json.kind == SPAN_ARRAY && read_items(reader, field, json, owner);
 	case FIELD_MAP:
-		return json_object_is_type(json, json_type_object) &&
-		       read_map(reader, field, json, owner);
+		return json.kind == SPAN_OBJECT && read_items(reader, field, json, owner);
 	default:
-		return json_object_is_type(json, json_type_string) &&
-		       read_string(reader, field, json_object_get_string(json), member);
+		return json.kind == SPAN_STRING &&
+		       read_string(field, read_text(reader, json), member);
 	}
 }
 
-static bool read_members(struct json_reader *reader, const struct schema *schema, json_object *json,
-			 char *object)
+/* Returns the field named @key, or NULL. The offset of an inline struct is added on the way. */
+static const struct schema_field *find_field(const struct schema *schema, const char *key,
+					     size_t *owner_offset)
 {
-	if (!json_object_is_type(json, json_type_object))
-		return false;
 	for_each(field, schema->fields, schema->field_count) {
-		json_object *value = json;
+		if (field->type != FIELD_INLINE) {
+			if (field->key[0] == key[0] && strcmp(field->key, key) == 0)
+				return field;
+			continue;
+		}
+		const struct schema_field *inner = find_field(field->schema, key, owner_offset);
 
-		if (field->type != FIELD_INLINE)
-			json_object_object_get_ex(json, field->key, &value);
-		if (value && !read_value(reader, field, value, object)) {
-			reader->bad_key = reader->bad_key ? reader->bad_key : field->key;
-			return false;
+		if (inner) {
+			*owner_offset += field->offset;
+			return inner;
 		}
 	}
-	return true;
+	return NULL;
 }
 
-static bool is_blank(const char *text, size_t length)
+/* Reading goes on after a bad value, since a later "schema" may be what explains it. */
+static bool read_members(struct json_reader *reader, const struct schema *schema,
+			 struct json_span json, char *object)
 {
-	for_each(byte, text, length)
-		if (!isspace((unsigned char)*byte))
-			return false;
-	return true;
-}
+	struct json_span key, value;
+	bool succeeded = true;
 
-static json_object *parse_json(const char *text, size_t length, struct error *error)
-{
-	json_tokener *tokener = memory_require(json_tokener_new_ex(LIMIT_JSON_DEPTH));
-	json_object *json = json_tokener_parse_ex(tokener, text, (int)MIN(length, INT_MAX));
-	enum json_tokener_error cause = json_tokener_get_error(tokener);
-	/* json_tokener_get_parse_end() is newer than RHEL 8's json-c. */
-	size_t used = (size_t)tokener->char_offset;
+	if (json.kind != SPAN_OBJECT)
+		return false;
+	while (json_span_next_member(&json, &key, &value)) {
+		char name[KEY_SIZE];
+		size_t offset = 0;
 
-	json_tokener_free(tokener);
-	if (json && !is_blank(text + used, length - used)) {
-		json_object_put(json);
-		error_set(error, STATUS_FAILED, "more follows the JSON, without a line feed");
-		return NULL;
+		if (value.kind == SPAN_NULL)
+			continue;
+		json_span_copy(key, name, sizeof(name));
+		const struct schema_field *field = find_field(schema, name, &offset);
+
+		if (field && !read_value(reader, field, value, object + offset)) {
+			reader->bad_key = reader->bad_key ? reader->bad_key : field->key;
+			succeeded = false;
+		}
 	}
-	if (cause == json_tokener_continue)
-		error_set(error, STATUS_FAILED, "the JSON is cut off");
-	else if (cause == json_tokener_error_depth)
-		error_set(error, STATUS_FAILED, "the JSON is nested deeper than the limit of %d",
-			  LIMIT_JSON_DEPTH);
-	else if (!json)
-		error_set(error, STATUS_FAILED, "not JSON (%s)", json_tokener_error_desc(cause));
-	return json;
+	return succeeded;
 }
 
-static bool read_snapshot(json_object *json, struct snapshot *draft, struct error *error)
+static bool read_snapshot(struct json_span json, struct snapshot *draft, struct error *error)
 {
-	struct json_reader reader = { .arena = draft->arena };
+	struct json_reader reader = {
+		.arena = draft->arena,
+		.bytes_left = MAX_GROWTH * json_span_length(json) + SPARE_BYTES,
+	};
 
 	/* draft_new() set the current schema number. Clearing it exposes JSON that has none. */
 	draft->schema = 0;
@@ -239,6 +255,11 @@ static bool read_snapshot(json_object *json, struct snapshot *draft, struct erro
 	if (draft->schema != SNAPSHOT_SCHEMA)
 		return error_set(error, STATUS_FAILED,
 				 "not a gputop-qos snapshot: no \"schema\": 1");
+	if (reader.is_too_large)
+		return error_set(error, STATUS_FAILED,
+				 "its entries are so many and so empty that they pass the limit of "
+				 "%d times its size in memory",
+				 MAX_GROWTH);
 	if (!succeeded)
 		return error_set(error, STATUS_FAILED, "\"%s\" has a value of the wrong kind",
 				 reader.bad_key);
@@ -249,15 +270,13 @@ static bool read_snapshot(json_object *json, struct snapshot *draft, struct erro
 
 const struct snapshot *snapshot_from_json(const char *text, size_t length, struct error *error)
 {
-	json_object *json = parse_json(text, length, error);
+	struct json_span json;
 
-	if (!json)
+	if (!json_span_parse(text, length, &json, error))
 		return NULL;
 	struct snapshot *draft = draft_new();
-	bool succeeded = read_snapshot(json, draft, error);
 
-	json_object_put(json);
-	if (succeeded)
+	if (read_snapshot(json, draft, error))
 		return draft;
 	snapshot_release(draft);
 	return NULL;

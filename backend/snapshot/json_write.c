@@ -4,155 +4,224 @@
  *
  * qos/snapshot.h declares snapshot_to_json(), and snapshot/schema.h declares schema_to_json(). The
  * commands call them on the main thread, the admin server on the control thread, and the recorder
- * on its own thread.
+ * on its own thread. The text is written directly, since a tree would take many times its size.
  */
 #include <inttypes.h>
-#include <json.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/timestamp.h"
 #include "qos/snapshot.h"
 #include "qos/text.h"
 #include "snapshot/schema.h"
 
-static void write_members(json_object *into, const struct schema_field *fields, size_t count,
-			  const char *object, bool with_secrets);
+struct json_writer {
+	char *text;
+	size_t length, capacity;
+	bool with_secrets;
+};
 
-/* json-c writes a NULL object as null. */
-static json_object *write_text(const char *text)
+static void write_members(struct json_writer *writer, const struct schema_field *fields,
+			  size_t count, const char *object);
+
+static void write_bytes(struct json_writer *writer, const char *bytes, size_t count)
 {
-	return text ? memory_require(json_object_new_string(text)) : NULL;
+	if (writer->length + count >= writer->capacity) {
+		writer->capacity = 2 * (writer->length + count) + 1;
+		writer->text = memory_resize(writer->text, writer->capacity, 1);
+	}
+	memcpy(writer->text + writer->length, bytes, count);
+	writer->length += count;
+	writer->text[writer->length] = '\0';
 }
 
-static json_object *write_int(struct opt_int number)
+static void write_plain(struct json_writer *writer, const char *text)
 {
-	return number.known ? memory_require(json_object_new_int64(number.value)) : NULL;
+	write_bytes(writer, text, strlen(text));
 }
 
-static json_object *write_bool(struct opt_bool flag)
+/* Writes the comma that every item needs but the first of its array or object. */
+static void begin_item(struct json_writer *writer)
 {
-	return flag.known ? memory_require(json_object_new_boolean(flag.value)) : NULL;
+	if (!strchr("[{", writer->text[writer->length - 1]))
+		write_plain(writer, ",");
 }
 
-static json_object *write_real(struct opt_real number)
+static void write_escape(struct json_writer *writer, char byte)
 {
-	char text[32];
+	static const char bytes[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
+	const char *known = strchr(bytes, byte);
+	char text[8];
 
-	if (!number.known || !isfinite(number.value))
-		return NULL;
+	if (known)
+		text_format(text, sizeof(text), "\\%c", letters[known - bytes]);
+	else
+		text_format(text, sizeof(text), "\\u%04x", (unsigned)byte);
+	write_plain(writer, text);
+}
+
+static void write_text(struct json_writer *writer, const char *text)
+{
+	write_plain(writer, text ? "\"" : "null");
+	if (!text)
+		return;
+	while (*text) {
+		const char *start = text;
+
+		while ((unsigned char)*text >= ' ' && *text != '"' && *text != '\\')
+			text++;
+		write_bytes(writer, start, (size_t)(text - start));
+		if (*text)
+			write_escape(writer, *text++);
+	}
+	write_plain(writer, "\"");
+}
+
+static void write_key(struct json_writer *writer, const char *key)
+{
+	begin_item(writer);
+	write_text(writer, key ? key : "");
+	write_plain(writer, ":");
+}
+
+static void write_int(struct json_writer *writer, struct opt_int number)
+{
+	char text[32] = "null";
+
+	if (number.known)
+		text_format(text, sizeof(text), "%" PRId64, number.value);
+	write_plain(writer, text);
+}
+
+static void write_bool(struct json_writer *writer, struct opt_bool flag)
+{
+	if (flag.known)
+		write_plain(writer, flag.value ? "true" : "false");
+	else
+		write_plain(writer, "null");
+}
+
+static void write_real(struct json_writer *writer, struct opt_real number)
+{
+	char text[32] = "null";
+
 	/* Twelve digits keep all that was measured, without the noise of binary fractions. */
-	text_format(text, sizeof(text), "%.12g", number.value);
-	return memory_require(json_object_new_double_s(number.value, text));
+	if (number.known && isfinite(number.value))
+		text_format(text, sizeof(text), "%.12g", number.value);
+	write_plain(writer, text);
 }
 
-static json_object *write_address(struct opt_int address)
+static void write_address(struct json_writer *writer, struct opt_int address)
 {
 	char text[32];
 
 	text_format(text, sizeof(text), "0x%" PRIx64, (uint64_t)address.value);
-	return address.known ? write_text(text) : NULL;
+	write_text(writer, address.known ? text : NULL);
 }
 
-static json_object *write_object(const struct schema_field *fields, size_t count,
-				 const void *object, bool with_secrets)
+static void write_object(struct json_writer *writer, const struct schema_field *fields,
+			 size_t count, const void *object)
 {
+	write_plain(writer, object ? "{" : "null");
 	if (!object)
-		return NULL;
-	json_object *json = memory_require(json_object_new_object());
-
-	write_members(json, fields, count, object, with_secrets);
-	return json;
+		return;
+	write_members(writer, fields, count, object);
+	write_plain(writer, "}");
 }
 
-static json_object *write_array(const struct schema_field *field, const char *owner,
-				bool with_secrets)
+static void write_array(struct json_writer *writer, const struct schema_field *field,
+			const char *owner)
 {
 	const struct schema *schema = field->schema;
 	const char *element = *(const char *const *)(owner + field->offset);
 	size_t count = *(const size_t *)(owner + field->count_offset);
 	bool is_map = field->type == FIELD_MAP;
-	json_object *json =
-		memory_require(is_map ? json_object_new_object() : json_object_new_array());
 
+	write_plain(writer, is_map ? "{" : "[");
 	for (; count--; element += schema->size) {
-		json_object *value =
-			write_object(schema->fields + is_map, schema->field_count - is_map, element,
-				     with_secrets);
-
 		if (is_map)
-			json_object_object_add(
-				json, *(const char *const *)(element + schema->fields[0].offset),
-				value);
+			write_key(writer,
+				  *(const char *const *)(element + schema->fields[0].offset));
 		else
-			json_object_array_add(json, value);
+			begin_item(writer);
+		write_object(writer, schema->fields + is_map, schema->field_count - is_map,
+			     element);
 	}
-	return json;
+	write_plain(writer, is_map ? "}" : "]");
 }
 
-static json_object *write_value(const struct schema_field *field, const char *owner,
-				bool with_secrets)
+static void write_value(struct json_writer *writer, const struct schema_field *field,
+			const char *owner)
 {
 	const void *member = owner + field->offset;
 
 	switch (field->type) {
 	case FIELD_BOOL:
-		return write_bool(known_bool(*(const bool *)member));
+		write_bool(writer, known_bool(*(const bool *)member));
+		break;
 	case FIELD_INT:
-		return write_int(known_int(*(const int *)member));
+		write_int(writer, known_int(*(const int *)member));
+		break;
 	case FIELD_INT64:
-		return write_int(known_int(*(const int64_t *)member));
+		write_int(writer, known_int(*(const int64_t *)member));
+		break;
 	case FIELD_OPT_BOOL:
-		return write_bool(*(const struct opt_bool *)member);
+		write_bool(writer, *(const struct opt_bool *)member);
+		break;
 	case FIELD_OPT_INT:
-		return write_int(*(const struct opt_int *)member);
+		write_int(writer, *(const struct opt_int *)member);
+		break;
 	case FIELD_OPT_REAL:
-		return write_real(*(const struct opt_real *)member);
+		write_real(writer, *(const struct opt_real *)member);
+		break;
 	case FIELD_TEXT:
 	case FIELD_SECRET:
-		return write_text(*(const char *const *)member);
+		write_text(writer, *(const char *const *)member);
+		break;
 	case FIELD_ADDRESS:
-		return write_address(*(const struct opt_int *)member);
+		write_address(writer, *(const struct opt_int *)member);
+		break;
 	case FIELD_TIME:
-		return write_text(timestamp_format(*(const int64_t *)member).text);
+		write_text(writer, timestamp_format(*(const int64_t *)member).text);
+		break;
 	case FIELD_ENUM:
-		return write_text(enum_word(field->names, *(const unsigned *)member));
+		write_text(writer, enum_word(field->names, *(const unsigned *)member));
+		break;
 	case FIELD_LIST:
 	case FIELD_MAP:
-		return write_array(field, owner, with_secrets);
+		write_array(writer, field, owner);
+		break;
 	case FIELD_POINTER:
-		member = *(const void *const *)member;
+		write_object(writer, field->schema->fields, field->schema->field_count,
+			     *(const void *const *)member);
 		break;
 	case FIELD_INLINE:
 	case FIELD_OBJECT:
+		write_object(writer, field->schema->fields, field->schema->field_count, member);
 		break;
 	}
-	return write_object(field->schema->fields, field->schema->field_count, member,
-			    with_secrets);
 }
 
-static void write_members(json_object *into, const struct schema_field *fields, size_t count,
-			  const char *object, bool with_secrets)
+static void write_members(struct json_writer *writer, const struct schema_field *fields,
+			  size_t count, const char *object)
 {
 	for_each(field, fields, count) {
-		if (field->type == FIELD_INLINE)
-			write_members(into, field->schema->fields, field->schema->field_count,
-				      object + field->offset, with_secrets);
-		else if (field->type != FIELD_SECRET || with_secrets)
-			json_object_object_add_ex(
-				into, field->key, write_value(field, object, with_secrets),
-				JSON_C_OBJECT_ADD_KEY_IS_NEW | JSON_C_OBJECT_KEY_IS_CONSTANT);
+		if (field->type == FIELD_INLINE) {
+			write_members(writer, field->schema->fields, field->schema->field_count,
+				      object + field->offset);
+		} else if (field->type != FIELD_SECRET || writer->with_secrets) {
+			write_key(writer, field->key);
+			write_value(writer, field, object);
+		}
 	}
 }
 
 char *schema_to_json(const struct schema *schema, const void *object, bool with_secrets)
 {
-	json_object *json = write_object(schema->fields, schema->field_count, object, with_secrets);
-	const char *text = json_object_to_json_string_ext(
-		json, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
-	char *copy = memory_copy_text(memory_require((void *)text));
+	struct json_writer writer = { .with_secrets = with_secrets };
 
-	json_object_put(json);
-	return copy;
+	write_object(&writer, schema->fields, schema->field_count, object);
+	return writer.text;
 }
 
 char *snapshot_to_json(const struct snapshot *snapshot, bool with_commands)

@@ -92,6 +92,10 @@ TEST(bad_json_is_refused_with_the_cause)
 		{ "PID ROLE", "not JSON" },
 		{ "{\"a\":1}", "not a gputop-qos snapshot" },
 		{ "{\"schema\":2}", "upgrade" },
+		{ "{\"gpus\":7,\"schema\":2}", "upgrade" },
+		{ "{\"schema\":1,\"host\":\"\\u12", "cut off" },
+		{ "{\"schema\":1,\"host\":\"\\x\"}", "not JSON" },
+		{ "{\"schema\":1}{}", "more follows" },
 		{ "{\"schema\":1,\"gpus\":[{\"cus\":\"80\"}]}", "\"cus\"" },
 		{ "[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[", "limit of 32" },
 	};
@@ -103,6 +107,41 @@ TEST(bad_json_is_refused_with_the_cause)
 	}
 }
 
+TEST(escapes_are_decoded)
+{
+	struct error error;
+	const struct snapshot *snapshot =
+		parse_snapshot(" { \"schema\" : 1 , \"h\\u006fst\" : "
+			       "\"\\/\\\"\\\\\\u00e9\\u20ac\\ud840\\udc00\\ud840!\" } ",
+			       &error);
+
+	assert_string_equal(snapshot->host,
+			    "/\"\\\xc3\xa9\xe2\x82\xac\xf0\xa0\x80\x80\xef\xbf\xbd!");
+	snapshot_release(snapshot);
+}
+
+static void assert_structs_fit_their_json(const struct schema *schema, bool is_allocated)
+{
+	void *empty = memory_alloc(1, schema->size);
+	char *json = schema_to_json(schema, empty, false);
+
+	if (is_allocated)
+		assert_in_range(schema->size, 1, 2 * strlen(json));
+	free(json);
+	free(empty);
+	for_each(field, schema->fields, schema->field_count)
+		if (field->schema)
+			assert_structs_fit_their_json(field->schema,
+						      field->type != FIELD_INLINE &&
+							      field->type != FIELD_OBJECT);
+}
+
+/* Otherwise a large node's own recording would pass the reader's limit on memory. */
+TEST(no_struct_takes_more_than_twice_its_json)
+{
+	assert_structs_fit_their_json(&snapshot_schema, false);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -110,6 +149,8 @@ int main(void)
 		cmocka_unit_test(command_lines_are_exported_only_on_request),
 		cmocka_unit_test(what_is_missing_stays_unknown_and_what_is_new_is_skipped),
 		cmocka_unit_test(bad_json_is_refused_with_the_cause),
+		cmocka_unit_test(escapes_are_decoded),
+		cmocka_unit_test(no_struct_takes_more_than_twice_its_json),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
