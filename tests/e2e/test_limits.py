@@ -3,10 +3,13 @@
 The tests run the optimised build, under a cap on memory and processor time.
 """
 import contextlib
+import functools
+import http.server
 import json
 import re
 import resource
 import subprocess
+import threading
 from types import SimpleNamespace
 
 import pytest
@@ -33,6 +36,12 @@ def daemon(host):
     daemon = Daemon(optimised, host, wrapper=[*CAPS, "--nofile=1024:"])
     yield daemon
     assert daemon.process.stop() == 0
+
+
+def add_rdma_port(root):
+    port = root / "sys/class/infiniband/mlx5_0/ports/1"
+    port.mkdir(parents=True)
+    (port / "state").write_text("4: ACTIVE\n")
 
 
 def reasons(snapshot):
@@ -122,6 +131,37 @@ def test_a_metrics_page_is_read_up_to_the_limit(capped, tmp_path):
     assert "32 MiB" in reasons(capped(*arguments).json())
 
 
+def test_a_samples_labels_are_read_up_to_the_limit(capped, tmp_path):
+    inputs.topology_tree(tmp_path, 1)
+    page = tmp_path / "page.prom"
+    for count in (64, 65):
+        # Each bucket has two labels already.
+        labels = "".join(f'label{number}="x",' for number in range(count - 2))
+        page.write_text(inputs.metrics_page(1).replace("{", "{" + labels))
+        snapshot = capped("--root", tmp_path, "--latency", page.as_uri()).json()
+        assert ("64 labels" in reasons(snapshot)) == (count > 64)
+
+
+def test_a_url_and_a_token_are_read_up_to_their_limits(capped, tmp_path):
+    inputs.topology_tree(tmp_path, 1)
+    page, token = tmp_path / "page.prom", tmp_path / "token"
+    page.write_text(inputs.metrics_page(1))
+    arguments = ("--root", tmp_path, "--latency")
+    url = "file://" + str(page).rjust(2030, "/")
+    assert capped(*arguments, url).json()["latency"][0]["count"] == 10
+    assert "2 KiB" in capped(*arguments, url + "x" * 12, status=2).stderr
+    with http.server.HTTPServer(("127.0.0.1", 0), functools.partial(
+            http.server.SimpleHTTPRequestHandler, directory=tmp_path)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        for size in ((8 << 10) - 1, 8 << 10):
+            token.write_text("t" * size)
+            result = capped(*arguments, f"http://127.0.0.1:{server.server_port}/page.prom",
+                            "--latency-token-file", token, status=None)
+            assert ("8 KiB" in result.stdout + result.stderr) == (size == 8 << 10)
+            assert size == 8 << 10 or result.json()["latency"][0]["count"] == 10
+        server.shutdown()
+
+
 def test_an_overlong_line_is_dropped_and_the_next_is_read(capped, tmp_path):
     inputs.topology_tree(tmp_path, 1)
     log = tmp_path / "latency.log"
@@ -142,6 +182,79 @@ def test_a_recording_is_read_up_to_its_limits(capped, tmp_path):
     assert "64 MiB" in capped("--replay", path, status=1).stderr
 
 
+def write_long_line(path, start, item, end):
+    path.write_text('{"schema":1,' + start + item * ((63 << 20) // len(item)) + end + "}\n")
+
+
+@pytest.mark.parametrize("start, item, end", [
+    ('"later":[', "{},", '0],"host":"long"'),
+    ('"later":[', "0,", '0],"host":"long"'),
+    ("", '"a":1,', '"host":"long"'),
+], ids=["objects", "numbers", "keys"])
+def test_what_a_recording_holds_for_later_releases_takes_no_memory(capped, tmp_path, start, item,
+                                                                   end):
+    write_long_line(tmp_path / "recording", start, item, end)
+    assert capped("--replay", tmp_path / "recording").json()["host"] == "long"
+
+
+@pytest.mark.parametrize("start, item, end", [
+    ('"processes":[', "{},", "{}]"),
+    ('"processes":[{"queues":[', '{"mqd":{}},', "{}]}]"),
+    ('"sources":{', '"":{},', '"":{}}'),
+], ids=["processes", "queues", "sources"])
+def test_a_flood_of_empty_entries_is_refused(capped, tmp_path, start, item, end):
+    inputs.topology_tree(tmp_path, 1)
+    add_rdma_port(tmp_path)
+    path = tmp_path / "snapshot.json"
+    write_long_line(path, start, item, end)
+    assert "2 times its size" in capped("--replay", path, status=1).stderr
+    assert "2 times its size" in reasons(capped("--root", tmp_path).json())
+
+
+@pytest.mark.parametrize("release", sorted((TOP / "tests/release").glob("*/recording*")),
+                         ids=lambda path: path.parent.name)
+def test_a_releases_longest_line_opens(capped, tmp_path, release):
+    snapshot = json.loads(release.read_text().splitlines()[0])
+    process = next(process for process in snapshot["processes"] if process["queues"])
+    process["queues"] = process["queues"][:1] * 1024
+    count = (62 << 20) // len(json.dumps(process, separators=(",", ":")))
+    snapshot["processes"] = [{**process, "pid": pid + 1} for pid in range(count)]
+    (tmp_path / "recording").write_text(json.dumps(snapshot, separators=(",", ":")) + "\n")
+    assert len(capped("--replay", tmp_path / "recording").json()["processes"]) == count
+
+
+@pytest.fixture
+def simulate(host, tmp_path):
+    def run(rows, *options, status=0):
+        (tmp_path / "trace").write_text(rows)
+        return host.run(*CAPS, BUILD / "gputop-qos", "simulate", "--json", "--trace",
+                        tmp_path / "trace", *options, status=status)
+    return run
+
+
+@pytest.mark.parametrize("fits, too_much, message", [
+    ("0,10000000,1\n" * 100, "0,10000001,1\n", "to 10000000"),
+    ("0,1,10000000\n", "0,1,10000000\n" * 1000, "10000000 in all"),
+    ("0,1,32768\n" * 400, "0,1,32769\n" * 400, "32768 a request"),
+    ("0,1,1\n2678400,1,1\n", "0,1,1\n2678401,1,1\n", "31 days"),
+], ids=["input", "output", "mean", "span"])
+@pytest.mark.parametrize("policy", ["pace", "gauge", "duty"])
+def test_a_trace_is_simulated_up_to_its_limits(simulate, policy, fits, too_much, message):
+    assert simulate(fits, "--policy", policy).json()["requests"] == fits.count("\n")
+    assert message in simulate(too_much, "--policy", policy, status=1).stderr
+
+
+def test_a_million_requests_at_once_are_simulated(simulate):
+    assert simulate("0,1,2\n" * 1000000).json()["requests"] == 1000000
+
+
+def test_an_endless_trace_is_refused(host, tmp_path):
+    with (tmp_path / "trace").open("w") as file:
+        file.truncate((2 << 30) + 1)
+    assert "2 GiB" in host.run(*CAPS, BUILD / "gputop-qos", "simulate", "--trace",
+                               tmp_path / "trace", status=1).stderr
+
+
 def test_the_kernels_qps_are_read_up_to_the_limit(host, tmp_path):
     program = tmp_path / "qp_flood"
     subprocess.run(["cc", "-D_GNU_SOURCE", f"-I{TOP}/include", f"-I{TOP}/backend", "-o", program,
@@ -156,9 +269,7 @@ def test_the_kernels_qps_are_read_up_to_the_limit(host, tmp_path):
 
 def test_a_captures_qps_are_read_up_to_the_limit(capped, tmp_path):
     inputs.topology_tree(tmp_path, 1)
-    port = tmp_path / "sys/class/infiniband/mlx5_0/ports/1"
-    port.mkdir(parents=True)
-    (port / "state").write_text("4: ACTIVE\n")
+    add_rdma_port(tmp_path)
     qps = [{"device": "mlx5_0", "port": 1, "lqpn": number, "rqpn": number, "type": "RC",
             "state": "RTS", "pid": 7} for number in range(MAX_QPS)]
     (tmp_path / "snapshot.json").write_text(json.dumps({"schema": 1, "rdma": {"qps": qps}}))

@@ -1,4 +1,4 @@
-/* Fuzzes the simulator's reader of CSV traces. */
+/* Fuzzes the simulator's reader of traces, in CSV and in JSON lines. */
 #include <fcntl.h>
 #include <unistd.h>
 

@@ -118,7 +118,7 @@ const struct option_row option_rows[] = {
 	  .help = "the GID to use; -1 chooses by type" },
 
 	{ "trace", .type = OPTION_TEXT, SETTING(simulation.trace), .value = "FILE",
-	  .commands = "simulate", .help = "CSV: arrival_s, input_tokens, output_tokens" },
+	  .commands = "simulate", .help = "CSV or JSONL: arrival_s, input_tokens, output_tokens" },
 	{ "every", .type = OPTION_NUMBER, SETTING(simulation.every), .value = "N", .fallback = "1",
 	  .min = 1, .max = INT32_MAX, .commands = "simulate", .help = "keep every Nth request" },
 	{ "policy", .type = OPTION_TEXT, SETTING(simulation.policy), .value = "POLICY",

@@ -22,6 +22,12 @@
 #define DEFAULT_SLO_FACTOR 1.5
 /* Under --workload short, the requests arrive this many times as fast. */
 #define SHORT_SPEEDUP 10
+/*
+ * The policy sees every output token, so each one costs time. Beyond this total, the mean of a
+ * request is limited, so that a small file cannot run for hours.
+ */
+#define FREE_OUTPUT_TOKENS 10000000
+#define MAX_MEAN_OUTPUT_TOKENS 32768
 
 static const struct {
 	const char *name;
@@ -58,8 +64,8 @@ static bool load_trace(const struct simulation_settings *settings, struct trace 
 
 	if (fd < 0)
 		return error_set(error, STATUS_FAILED,
-				 "cannot open %s: %s; --trace takes a CSV file", settings->trace,
-				 strerror(errno));
+				 "cannot open %s: %s; --trace takes CSV or JSON lines",
+				 settings->trace, strerror(errno));
 	bool is_read = trace_read(fd, trace, error);
 
 	close(fd);
@@ -81,6 +87,24 @@ static void shape_trace(const struct simulation_settings *settings, struct trace
 		trace->arrivals[kept++] = arrival;
 	}
 	trace->count = kept;
+}
+
+static bool check_output_tokens(const struct trace *trace, const char *path, struct error *error)
+{
+	struct arrival longest = { 0 };
+	uint64_t total = 0;
+
+	for_each(arrival, trace->arrivals, trace->count) {
+		total += arrival->output_tokens;
+		if (arrival->output_tokens > longest.output_tokens)
+			longest = *arrival;
+	}
+	if (total <= FREE_OUTPUT_TOKENS || total <= MAX_MEAN_OUTPUT_TOKENS * (uint64_t)trace->count)
+		return true;
+	return error_set(error, STATUS_FAILED,
+			 "%s: its output tokens pass the limit of %d in all and %d a request on "
+			 "average; leave out the longest requests, such as line %u",
+			 path, FREE_OUTPUT_TOKENS, MAX_MEAN_OUTPUT_TOKENS, longest.line);
 }
 
 static int compare_reals(const void *one, const void *other)
@@ -216,6 +240,10 @@ bool simulation_run(const struct settings *settings, struct simulation *result, 
 	    !load_trace(&settings->simulation, &trace, error))
 		return false;
 	shape_trace(&settings->simulation, &trace);
+	if (!check_output_tokens(&trace, settings->simulation.trace, error)) {
+		free(trace.arrivals);
+		return false;
+	}
 	setup.trace = &trace;
 	*result = (struct simulation){
 		.policy = name_policy(&setup),

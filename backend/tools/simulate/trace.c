@@ -1,6 +1,5 @@
 #include "tools/simulate/trace.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -8,12 +7,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/json_span.h"
 #include "base/lines.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/text.h"
-#include "qos/units.h"
 #include "tools/simulate/csv.h"
+#include "tools/simulate/headings.h"
 
 #define MAX_GIB 2
 #define MAX_BYTES (MAX_GIB * KIB * MIB)
@@ -23,104 +23,51 @@
 /* With times up to this, the difference of two still fits into 64 bits. */
 #define LATEST_NS 4e18
 #define READ_BYTES 32768
-#define NAME_SIZE 64
+#define VALUE_SIZE 80
 #define DOS_END_OF_FILE '\x1a'
 #define WANTED_HEADER "arrival_s,input_tokens,output_tokens"
-
-enum trace_column {
-	COLUMN_TIME,
-	COLUMN_INPUT,
-	COLUMN_OUTPUT,
-	COLUMNS
-};
-
-static const struct {
-	const char *name;
-	const char *words[6]; /* its heading holds one of these; the surest is first */
-} columns[COLUMNS] = {
-	{ "arrival", { "arriv", "timestamp", "start", "time", "date" } },
-	{ "input tokens", { "input", "context", "prompt", "prefill", "requesttok" } },
-	{ "output tokens", { "output", "generated", "completion", "decode", "responsetok" } },
-};
+#define UNIT_HEADINGS "arrival_ms, arrival_us or arrival_ns"
 
 struct trace_reader {
 	struct lines lines;
 	struct trace *trace;
 	struct error *error;
 	bool has_failed, has_layout;
-	bool is_utf16;
+	bool is_utf16, is_json;
+	bool has_assumed_seconds;
+	struct trace_layout layout;
+
 	char separator;
-	size_t places[COLUMNS]; /* the index of the cell that holds each column */
-	size_t width;		/* the most cells that a row may have */
-	int64_t time_scale;
+	size_t width;	      /* the most cells that a row may have */
 	size_t doubtful_line; /* a skipped line that may have been a header that we do not know */
+	struct error near_header; /* what the last line that named only some columns lacked */
+	size_t near_width;	  /* how many cells that line had */
+
+	char keys[COLUMNS][HEADING_SIZE]; /* in JSON, those that the first line chose */
 };
 
-/* Copies only the letters of @heading, in lower case. */
-static void simplify_heading(const char *heading, char name[NAME_SIZE])
+/* Notes where the columns are if @cells is a header. A doubtful one sets the reader's error. */
+static enum headings_result parse_header(struct trace_reader *reader, const struct csv_cells *cells)
 {
-	size_t length = 0;
+	struct error error;
+	enum headings_result result = headings_find_layout(cells, false, &reader->layout, &error);
 
-	for (; *heading && length + 1 < NAME_SIZE; heading++)
-		if (isalpha((unsigned char)*heading))
-			name[length++] = (char)tolower((unsigned char)*heading);
-	name[length] = '\0';
-}
-
-/* With @says_tokens, the heading of a token column must also mention tokens or a length. */
-static bool heading_matches(const char *heading, enum trace_column column, const char *word,
-			    bool says_tokens)
-{
-	char name[NAME_SIZE];
-
-	simplify_heading(heading, name);
-	if (column == COLUMN_TIME)
-		return strstr(name, word) && !strstr(name, "token") && !strstr(name, "inter");
-	return strstr(name, word) && (!says_tokens || strstr(name, "tok") || strstr(name, "len"));
-}
-
-static bool find_column(const struct csv_cells *cells, enum trace_column column, size_t *place)
-{
-	for (int says_tokens = 1; says_tokens >= 0; says_tokens--)
-		for (const char *const *word = columns[column].words; *word; word++)
-			for (*place = 0; *place < cells->count; (*place)++)
-				if (heading_matches(cells->items[*place], column, *word,
-						    says_tokens))
-					return true;
-	return false;
-}
-
-/* Returns the unit that ends the heading, as in "arrival_ms" or "Time (ms)", or else seconds. */
-static int64_t find_time_scale(char *heading)
-{
-	heading[strcspn(heading, ")]")] = '\0';
-	char *unit = heading + strlen(heading);
-
-	while (unit > heading && !strchr("_-( [", unit[-1]))
-		unit--;
-	return units_time_scale(unit) ? units_time_scale(unit) : NS_PER_S;
-}
-
-/* Returns whether @cells is a header, and if so notes where its columns are. */
-static bool parse_header(struct trace_reader *reader, const struct csv_cells *cells)
-{
-	size_t places[COLUMNS];
-
-	for (enum trace_column column = 0; column < COLUMNS; column++)
-		if (!find_column(cells, column, &places[column]))
-			return false;
-	if (places[0] == places[1] || places[1] == places[2] || places[0] == places[2])
-		return false;
-	memcpy(reader->places, places, sizeof(places));
-	reader->width = cells->count;
-	reader->time_scale = find_time_scale(cells->items[places[COLUMN_TIME]]);
-	return true;
+	if (result == HEADINGS_FOUND) {
+		reader->has_layout = true;
+		reader->width = cells->count;
+	} else if (result == HEADINGS_DOUBTFUL) {
+		*reader->error = error;
+	} else if (result == HEADINGS_SOME && cells->count >= COLUMNS) {
+		reader->near_header = error;
+		reader->near_width = cells->count;
+	}
+	return result;
 }
 
 static bool refuse_cell(struct trace_reader *reader, enum trace_column column, const char *text,
 			enum cell_result result)
 {
-	const char *name = columns[column].name;
+	const char *name = headings_describe(column);
 
 	if (result == CELL_AMBIGUOUS)
 		return error_set(reader->error, STATUS_FAILED,
@@ -129,7 +76,7 @@ static bool refuse_cell(struct trace_reader *reader, enum trace_column column, c
 				 name, text);
 	if (column == COLUMN_TIME)
 		return error_set(reader->error, STATUS_FAILED,
-				 "%s '%.40s' is no time; give seconds, or a date and time such as "
+				 "%s '%.40s' is no time; give a number, or a date and time such as "
 				 "2023-11-16 18:15:46.68",
 				 name, text);
 	return error_set(reader->error, STATUS_FAILED,
@@ -137,22 +84,37 @@ static bool refuse_cell(struct trace_reader *reader, enum trace_column column, c
 			 MAX_TOKENS);
 }
 
+static bool scale_time(struct trace_reader *reader, const char *text, double value,
+		       int64_t *time_ns)
+{
+	int64_t unit_ns = reader->layout.time_unit_ns;
+
+	if (reader->layout.needs_time_unit)
+		return error_set(reader->error, STATUS_FAILED,
+				 "arrival '%.40s' has no unit, and such traces differ in theirs; "
+				 "name it by its unit: arrival_s, " UNIT_HEADINGS,
+				 text);
+	reader->has_assumed_seconds |= !unit_ns;
+	unit_ns = unit_ns ? unit_ns : NS_PER_S;
+	if (fabs(value) * (double)unit_ns > LATEST_NS)
+		return error_set(reader->error, STATUS_FAILED,
+				 "arrival '%.40s' is too large; correct it, or name the column by "
+				 "its true unit, such as " UNIT_HEADINGS,
+				 text);
+	/* A double is too coarse for the nanoseconds since 1970, so the whole part is kept apart.
+	 */
+	*time_ns = (int64_t)value * unit_ns + llround((value - trunc(value)) * (double)unit_ns);
+	return true;
+}
+
 static bool read_time(struct trace_reader *reader, const char *text, int64_t *time_ns)
 {
 	double value;
 	enum cell_result result = csv_read_real(text, reader->separator != ',', &value);
 
-	if (result != CELL_GOOD)
-		return csv_read_timestamp(text, time_ns) ||
-		       refuse_cell(reader, COLUMN_TIME, text, result);
-	value *= (double)reader->time_scale;
-	if (fabs(value) > LATEST_NS)
-		return error_set(reader->error, STATUS_FAILED,
-				 "arrival '%.40s' is too large; if it is not in seconds, name the "
-				 "column arrival_ms, arrival_us or arrival_ns",
-				 text);
-	*time_ns = llround(value);
-	return true;
+	if (result == CELL_GOOD)
+		return scale_time(reader, text, value, time_ns);
+	return csv_read_timestamp(text, time_ns) || refuse_cell(reader, COLUMN_TIME, text, result);
 }
 
 static bool read_tokens(struct trace_reader *reader, enum trace_column column, const char *text,
@@ -170,7 +132,9 @@ static bool read_tokens(struct trace_reader *reader, enum trace_column column, c
 static const char *cell_of(const struct trace_reader *reader, const struct csv_cells *cells,
 			   enum trace_column column)
 {
-	return reader->places[column] < cells->count ? cells->items[reader->places[column]] : "";
+	size_t place = reader->layout.places[column];
+
+	return place < cells->count ? cells->items[place] : "";
 }
 
 static bool parse_row(struct trace_reader *reader, const struct csv_cells *cells)
@@ -191,11 +155,116 @@ static bool parse_row(struct trace_reader *reader, const struct csv_cells *cells
 	return true;
 }
 
+static bool read_json_time(struct trace_reader *reader, struct json_span value, int64_t *time_ns)
+{
+	char text[VALUE_SIZE];
+	double number;
+
+	json_span_copy(value, text, sizeof(text));
+	return json_span_read_real(value, &number) ? scale_time(reader, text, number, time_ns)
+						   : read_time(reader, text, time_ns);
+}
+
+static bool read_json_tokens(struct trace_reader *reader, enum trace_column column,
+			     struct json_span value, uint32_t *tokens)
+{
+	char text[VALUE_SIZE];
+	double count;
+
+	json_span_copy(value, text, sizeof(text));
+	if (!json_span_read_real(value, &count))
+		return read_tokens(reader, column, text, tokens);
+	if (count < 0 || count > MAX_TOKENS || count != floor(count))
+		return refuse_cell(reader, column, text, CELL_BAD);
+	*tokens = (uint32_t)count;
+	return true;
+}
+
+/* Chooses the three keys among those of the first line, as if they were a header. */
+static bool choose_json_keys(struct trace_reader *reader, struct json_span object)
+{
+	char names[CSV_MAX_CELLS][HEADING_SIZE + 1];
+	struct csv_cells keys = { .count = 0 };
+	struct json_span key, value;
+
+	for (; keys.count < CSV_MAX_CELLS && json_span_next_member(&object, &key, &value);
+	     keys.count++) {
+		keys.items[keys.count] = names[keys.count];
+		json_span_copy(key, names[keys.count], sizeof(names[0]));
+	}
+	if (headings_find_layout(&keys, true, &reader->layout, reader->error) != HEADINGS_FOUND)
+		return false;
+	for (enum trace_column column = 0; column < COLUMNS; column++)
+		memcpy(reader->keys[column], names[reader->layout.places[column]], HEADING_SIZE);
+	reader->has_layout = reader->is_json = true;
+	reader->separator = ',';
+	return true;
+}
+
+static bool find_json_values(struct trace_reader *reader, struct json_span object,
+			     struct json_span values[COLUMNS])
+{
+	size_t counts[COLUMNS] = { 0 };
+	struct json_span key, value;
+	char name[HEADING_SIZE + 1];
+
+	while (object.kind == SPAN_OBJECT && json_span_next_member(&object, &key, &value)) {
+		json_span_copy(key, name, sizeof(name));
+		for (enum trace_column column = 0; column < COLUMNS; column++) {
+			if (text_equal(name, reader->keys[column])) {
+				values[column] = value;
+				counts[column]++;
+			}
+		}
+	}
+	for (enum trace_column column = 0; column < COLUMNS; column++)
+		if (counts[column] != 1)
+			return error_set(
+				reader->error, STATUS_FAILED,
+				"it has the key '%s' %zu times; give it once in every line",
+				reader->keys[column], counts[column]);
+	return true;
+}
+
+static bool parse_json_line(struct trace_reader *reader, const char *line)
+{
+	struct arrival row = { .line = (uint32_t)reader->lines.number };
+	struct json_span object, values[COLUMNS] = { 0 };
+	struct error cause;
+
+	if (!json_span_parse(line, strlen(line), &object, &cause))
+		return error_set(reader->error, STATUS_FAILED,
+				 "%s; give each request as one whole object on a line of its own",
+				 cause.text);
+	if ((!reader->is_json && !choose_json_keys(reader, object)) ||
+	    !find_json_values(reader, object, values) ||
+	    !read_json_time(reader, values[COLUMN_TIME], &row.time_ns) ||
+	    !read_json_tokens(reader, COLUMN_INPUT, values[COLUMN_INPUT], &row.input_tokens) ||
+	    !read_json_tokens(reader, COLUMN_OUTPUT, values[COLUMN_OUTPUT], &row.output_tokens))
+		return false;
+	*ARRAY_PUSH(reader->trace->arrivals, reader->trace->count) = row;
+	return true;
+}
+
+/* Returns whether @line opens JSON with @bracket and then @first, and so is no title. */
+static bool opens_json(const char *line, char bracket, char first)
+{
+	const char *start = text_skip_blanks(line);
+
+	if (*start != bracket)
+		return false;
+	start = text_skip_blanks(start + 1);
+	return !*start || *start == first;
+}
+
 static bool refuse_layout(struct trace_reader *reader)
 {
+	if (reader->near_width)
+		return error_set(reader->error, STATUS_FAILED, "%s", reader->near_header.text);
 	return error_set(reader->error, STATUS_FAILED,
-			 "no header names the arrival time and the input and output tokens; start "
-			 "the CSV file with " WANTED_HEADER);
+			 "no header names the arrival time and the input and output tokens; head "
+			 "those columns arrival_s (or " UNIT_HEADINGS "), input_tokens and "
+			 "output_tokens");
 }
 
 /*
@@ -204,18 +273,18 @@ static bool refuse_layout(struct trace_reader *reader)
  */
 static bool parse_before_layout(struct trace_reader *reader, const struct csv_cells *cells)
 {
+	enum headings_result header = parse_header(reader, cells);
 	double number;
 
-	reader->has_layout = parse_header(reader, cells);
-	if (reader->has_layout)
-		return true;
+	if (header == HEADINGS_FOUND || header == HEADINGS_DOUBTFUL)
+		return header == HEADINGS_FOUND;
 	if (cells->count < COLUMNS || csv_read_count(cells->items[1], &number) == CELL_BAD ||
 	    csv_read_count(cells->items[2], &number) == CELL_BAD) {
 		if (cells->count >= COLUMNS && reader->separator != ' ')
 			reader->doubtful_line = reader->lines.number;
 		return reader->lines.number < MAX_TITLE_LINES || refuse_layout(reader);
 	}
-	if (cells->count > COLUMNS || reader->doubtful_line)
+	if (cells->count > COLUMNS || reader->doubtful_line || reader->near_width == COLUMNS)
 		return refuse_layout(reader);
 	reader->has_layout = true;
 	return parse_row(reader, cells);
@@ -237,17 +306,24 @@ static bool parse_line(struct trace_reader *reader, char *line)
 	bool is_comment = is_comment_line(reader, line);
 	struct csv_cells cells;
 
+	if (reader->is_json)
+		return is_comment || !*text_skip_blanks(line) || parse_json_line(reader, line);
+	if (!reader->has_layout && opens_json(line, '{', '"'))
+		return parse_json_line(reader, line);
+	if (!reader->has_layout && opens_json(line, '[', '{'))
+		return error_set(reader->error, STATUS_FAILED,
+				 "it is a JSON array; give one object a line, as jq -c '.[]' does");
 	if (!reader->has_layout)
 		reader->separator = csv_find_separator(line);
 	csv_split(line + (is_comment ? strspn(line, "# \t") : 0), reader->separator, &cells);
 	if (is_comment && !reader->has_layout && reader->separator != ' ')
-		reader->has_layout = parse_header(reader, &cells);
+		return parse_header(reader, &cells) != HEADINGS_DOUBTFUL;
 	if (is_comment || !cells.count)
 		return true;
 	if (!reader->has_layout)
 		return parse_before_layout(reader, &cells);
 	/* Files that were joined repeat their header. */
-	return parse_row(reader, &cells) || parse_header(reader, &cells);
+	return parse_row(reader, &cells) || parse_header(reader, &cells) == HEADINGS_FOUND;
 }
 
 static void handle_line(void *context, char *line, size_t length)
@@ -257,10 +333,13 @@ static void handle_line(void *context, char *line, size_t length)
 	if (reader->has_failed)
 		return;
 	if (!line)
-		error_set(reader->error, STATUS_FAILED, "it is longer than the limit of %zu KiB",
+		error_set(reader->error, STATUS_FAILED,
+			  "it is longer than the limit of %zu KiB; give one request a line, and "
+			  "leave out long values such as prompts",
 			  LIMIT_LINE_BYTES / KIB);
 	else if (strlen(line) < length)
-		error_set(reader->error, STATUS_FAILED, "it is not text; save the trace as CSV");
+		error_set(reader->error, STATUS_FAILED,
+			  "it is not text; unpack it, or save it as CSV");
 	else if (parse_line(reader, line))
 		return;
 	reader->has_failed = true;
@@ -275,6 +354,9 @@ static size_t drop_filler_bytes(struct trace_reader *reader, char *bytes, size_t
 	for (size_t i = 0; i < count; i++) {
 		char byte = bytes[i];
 
+		/* Without either of the two micro signs, microseconds would read as seconds. */
+		if (reader->is_utf16 && (byte == '\xb5' || byte == '\xbc'))
+			byte = 'u';
 		if (byte != DOS_END_OF_FILE && !(reader->is_utf16 && (!byte || (byte & 0x80))))
 			bytes[length++] = byte;
 	}
@@ -323,16 +405,20 @@ static int compare_arrivals(const void *one, const void *other)
 }
 
 /* Sorts the requests by time, and makes the first arrive at 0. It refuses too long a span. */
-static bool sort_arrivals(struct trace *trace, struct error *error)
+static bool sort_arrivals(struct trace *trace, bool has_assumed_seconds, struct error *error)
 {
 	array_sort(trace->arrivals, trace->count, sizeof(*trace->arrivals), compare_arrivals);
 	struct arrival first = trace->arrivals[0], last = trace->arrivals[trace->count - 1];
 
 	if (last.time_ns - NS_PER_S * 3600 * 24 * MAX_DAYS > first.time_ns)
 		return error_set(error, STATUS_FAILED,
-				 "lines %u and %u are more than the limit of %d days apart; if the "
-				 "times are not in seconds, name the column arrival_ms",
-				 first.line, last.line, MAX_DAYS);
+				 "lines %u and %u are more than the limit of %d days apart; keep a "
+				 "shorter window%s",
+				 first.line, last.line, MAX_DAYS,
+				 has_assumed_seconds
+					 ? ", or, only if the times are not seconds, name "
+					   "the column by their unit: " UNIT_HEADINGS
+					 : "");
 	for_each(arrival, trace->arrivals, trace->count)
 		arrival->time_ns -= first.time_ns;
 	return true;
@@ -347,13 +433,13 @@ bool trace_read(int fd, struct trace *trace, struct error *error)
 			   .cr_ends_line = true },
 		.trace = trace,
 		.error = error,
-		.places = { COLUMN_TIME, COLUMN_INPUT, COLUMN_OUTPUT },
+		.layout.places = { COLUMN_TIME, COLUMN_INPUT, COLUMN_OUTPUT },
 		.width = COLUMNS,
-		.time_scale = NS_PER_S,
 	};
 
 	*trace = (struct trace){ 0 };
-	bool is_read = read_rows(&reader, fd) && sort_arrivals(trace, error);
+	bool is_read =
+		read_rows(&reader, fd) && sort_arrivals(trace, reader.has_assumed_seconds, error);
 
 	lines_discard(&reader.lines);
 	if (!is_read) {

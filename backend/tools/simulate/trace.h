@@ -1,7 +1,8 @@
 /*
- * Reads the simulator's input: a CSV file that says of each request when it arrived, and how many
- * input and output tokens it had. The columns are found by their headings, and titles, comments and
- * repeated headers are skipped, so that a file can be used as another tool exported it.
+ * Reads the simulator's input: a file of CSV or JSON lines that says of each request when it
+ * arrived, and how many input and output tokens it had. The columns are found by their headings,
+ * and titles, comments and repeated headers are skipped, so that a file can be used as another tool
+ * exported it.
  */
 #ifndef TOOLS_SIMULATE_TRACE_H
 #define TOOLS_SIMULATE_TRACE_H
