@@ -32,6 +32,8 @@
  */
 #define MAX_GROWTH 2
 #define SPARE_BYTES (8 * MIB)
+/* Sources are looked up by name one by one, so showing them costs the square of their number. */
+#define MAX_SOURCES 1024
 
 struct json_reader {
 	struct arena *arena;
@@ -260,6 +262,9 @@ static bool read_snapshot(struct json_span json, struct snapshot *draft, struct 
 				 "its entries are so many and so empty that they pass the limit of "
 				 "%d times its size in memory",
 				 MAX_GROWTH);
+	if (draft->source_count > MAX_SOURCES)
+		return error_set(error, STATUS_FAILED, "it has more than the limit of %d sources",
+				 MAX_SOURCES);
 	if (!succeeded)
 		return error_set(error, STATUS_FAILED, "\"%s\" has a value of the wrong kind",
 				 reader.bad_key);

@@ -182,6 +182,15 @@ def test_a_recording_is_read_up_to_its_limits(capped, tmp_path):
     assert "64 MiB" in capped("--replay", path, status=1).stderr
 
 
+def test_a_recordings_sources_are_read_up_to_the_limit(capped, tmp_path):
+    path = tmp_path / "recording"
+    sources = {f"source-{number}": {} for number in range(1024)}
+    path.write_text(json.dumps({"schema": 1, "sources": sources}))
+    assert sources.keys() <= capped("--replay", path).json()["sources"].keys()
+    path.write_text(json.dumps({"schema": 1, "sources": {**sources, "more": {}}}))
+    assert "1024 sources" in capped("--replay", path, status=1).stderr
+
+
 def write_long_line(path, start, item, end):
     path.write_text('{"schema":1,' + start + item * ((63 << 20) // len(item)) + end + "}\n")
 
