@@ -51,6 +51,8 @@ static bool inject_job_fault(struct round *round, struct rank *rank, const struc
 {
 	bool accepted;
 
+	if (round->plan->job != JOB_PLAIN && step->fault >= FAULT_TERM_JOB)
+		habit_faults_await_counted(round, rank);
 	switch (step->fault) {
 	case FAULT_SIGNALS:
 		return send_counted(rank, HABIT_SIGNAL(HABIT_COUNT_SIGNAL), BURST);

@@ -38,8 +38,7 @@ static bool signal_and_await(struct round *round, struct rank *rank, int signal,
 	return true;
 }
 
-/* An exec or a crash drops the signals that the job has taken but not yet counted. */
-static void await_counted_signals(struct round *round, struct rank *rank)
+void habit_faults_await_counted(struct round *round, struct rank *rank)
 {
 	rank->awaited_mark = MARK_COUNTED;
 	rank->awaited_count = rank->signals;
@@ -176,7 +175,7 @@ bool habit_faults_inject(struct round *round, struct rank *rank, const struct st
 		return signal_and_await(round, rank, SIGUSR1, MARK_CHECKPOINT,
 					"the job's checkpoint does not finish");
 	case FAULT_EXEC:
-		await_counted_signals(round, rank);
+		habit_faults_await_counted(round, rank);
 		rank->has_lost_main_thread = false;
 		return signal_and_await(round, rank, HABIT_SIGNAL(HABIT_EXEC), MARK_READY,
 					"the job does not start again after its exec");
@@ -187,7 +186,7 @@ bool habit_faults_inject(struct round *round, struct rank *rank, const struct st
 		return signal_and_await(round, rank, HABIT_SIGNAL(HABIT_END_MAIN), MARK_MAIN_ENDED,
 					"the job's main thread does not exit");
 	case FAULT_CRASH:
-		await_counted_signals(round, rank);
+		habit_faults_await_counted(round, rank);
 		rank->ending_signal = SIGSEGV;
 		return node_signal(&rank->process, HABIT_SIGNAL(HABIT_CRASH));
 	case FAULT_CANCEL_AS_SLURM:

@@ -9,6 +9,7 @@
 #include "claimant.h"
 #include "faults.h"
 #include "find_holder.h"
+#include "habit_faults.h"
 #include "job.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
@@ -148,6 +149,8 @@ static void check_recovery(struct round *round)
 		verdict_await_running(round, rank, "the job does not run again");
 	}
 	for_each(rank, round->ranks, plan->ranks) {
+		if (!rank->ending_signal && plan->job != JOB_PLAIN && !round->has_hung_gpu)
+			habit_faults_await_counted(round, rank);
 		if (!rank->ending_signal && node_signal(&rank->process, SIGTERM))
 			await_clean_exit(round, rank);
 	}
