@@ -7,6 +7,7 @@
 #include <sys/uio.h>
 
 #include "base/files.h"
+#include "base/procfs.h"
 #include "helpers/hold/watchdog.h"
 #include "node/kfd/kfd_abi.h"
 
@@ -37,12 +38,25 @@ static bool parse_syscall(const char *line, pid_t pid, struct blocked_call *call
 	return call->request == KFD_DESTROY_QUEUE || call->request == KFD_RUNTIME_ENABLE;
 }
 
+/* A thread that is stopped or frozen has left the driver, though /proc still shows its call. */
+static bool is_stopped(int tasks_fd, pid_t thread)
+{
+	struct procfs_stat stat;
+	char text[1024];
+
+	if (files_read(tasks_fd, text, sizeof(text), "%d/stat", thread) > 0 &&
+	    procfs_parse_stat(text, &stat) && (stat.state == 'T' || stat.state == 't'))
+		return true;
+	return files_read(tasks_fd, text, sizeof(text), "%d/wchan", thread) > 0 &&
+	       strstr(text, "freezer");
+}
+
 static bool read_call(int tasks_fd, pid_t pid, struct blocked_call *call)
 {
 	char text[256];
 
 	if (files_read(tasks_fd, text, sizeof(text), "%d/syscall", call->thread) > 0)
-		return parse_syscall(text, pid, call);
+		return parse_syscall(text, pid, call) && !is_stopped(tasks_fd, call->thread);
 	/* Where a security module hides the call, the name of the waiting function may show. */
 	call->request = KFD_DESTROY_QUEUE;
 	return files_read(tasks_fd, text, sizeof(text), "%d/wchan", call->thread) > 0 &&

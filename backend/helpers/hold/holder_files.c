@@ -80,12 +80,14 @@ static struct hold_outcome create_socket_and_status(struct holder_files *files)
 
 struct hold_outcome holder_files_create(struct holder_files *files, struct process_id process)
 {
+	enum lock_state inherited = holder_files_lock_state(process);
 	struct hold_outcome outcome = holder_files_lock(files, process);
 
+	files->inherited = inherited;
 	if (!outcome.cause)
 		outcome = create_socket_and_status(files);
 	if (outcome.cause)
-		holder_files_remove(files, LOCK_ABSENT);
+		holder_files_remove(files, inherited);
 	return outcome;
 }
 

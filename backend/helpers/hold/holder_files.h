@@ -9,15 +9,16 @@
 #include "hold/protocol/types.h"
 #include "qos/process_id.h"
 
-struct holder_files {
-	struct process_id process;
-	int lock_fd, listener_fd, status_fd; /* each -1 while it is not open */
-};
-
 enum lock_state {
 	LOCK_ABSENT,
 	LOCK_PRESENT,
 	LOCK_TAKEN_OVER, /* its holder left because a debugger had taken the job from it */
+};
+
+struct holder_files {
+	struct process_id process;
+	int lock_fd, listener_fd, status_fd; /* each -1 while it is not open */
+	enum lock_state inherited;	     /* what holder_files_create() found */
 };
 
 enum lock_state holder_files_lock_state(struct process_id process);

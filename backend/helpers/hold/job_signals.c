@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/ptrace.h>
 #include <sys/syscall.h>
 #include <sys/user.h>
@@ -18,6 +19,8 @@
 	(SIGNAL_BIT(SIGTERM) | SIGNAL_BIT(SIGINT) | SIGNAL_BIT(SIGHUP) | SIGNAL_BIT(SIGQUIT) |     \
 	 SIGNAL_BIT(SIGABRT))
 
+/* A main thread that gets no CPU keeps its first signal pending after the trace has ended. */
+#define DISPLACED_NS (500 * NS_PER_MS)
 /* The thread that took the signal must have run the C part of the handler before we wake. */
 #define HANDLER_WAIT_MS 200
 #define STOP_POLL_MS 2
@@ -28,23 +31,45 @@
 #define KERNEL_ERESTARTNOHAND 514
 #define KERNEL_ERESTART_RESTARTBLOCK 516
 
+struct job_signals *job_signals_create(pid_t pid)
+{
+	struct job_signals *signals = mmap(NULL, sizeof(*signals), PROT_READ | PROT_WRITE,
+					   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct error unwatched;
+
+	if (signals == MAP_FAILED)
+		return NULL;
+	/* Holds work without the watch. `doctor` reports why it is refused, and what is lost. */
+	signal_watch_open(&signals->watch, pid, &unwatched);
+	return signals;
+}
+
 struct hold_outcome job_signals_check(struct job_signals *signals, const struct job_process *job)
 {
 	uint64_t sent = signal_watch_read(&signals->watch);
 	uint64_t ending = sent & (ENDING_SIGNALS | signals->extra);
-	bool was_traced = signals->was_traced, are_several = (sent & (sent - 1)) != 0;
+	int64_t now_ns = clock_now_ns(&system_clock);
+	bool are_several = (sent & (sent - 1)) != 0;
+	bool may_be_displaced =
+		(signals->was_traced && are_several) || now_ns < signals->displaced_until_ns;
 	struct job_status status;
 
+	if (signals->was_traced && sent)
+		signals->displaced_until_ns = now_ns + DISPLACED_NS;
 	signals->was_traced = false;
 	signals->was_stopped = sent & SIGNAL_BIT(SIGSTOP);
 	if (!ending)
 		return hold_outcome(HOLD_OK, 0);
-	/* The watch counts an ignored signal if the job was traced or had blocked it. */
+	/*
+	 * The watch counts an ignored signal if the job was traced or had blocked it. But a handler
+	 * often begins by ignoring repeats, so the signal must have been ignored before it came
+	 * too.
+	 */
 	job_process_check(job, &status);
-	ending &= ~status.ignored;
+	ending &= ~(signals->ignored & status.ignored);
 	if (!ending)
 		return hold_outcome(HOLD_OK, 0);
-	if (was_traced && are_several && ending & status.caught & ~status.blocked)
+	if (may_be_displaced && ending & status.caught & ~status.blocked)
 		signals->is_main_thread_owed = true;
 	return hold_outcome(HOLD_JOB_SIGNALLED, __builtin_ctzll(ending) + 1);
 }
@@ -96,8 +121,8 @@ void job_signals_wake_main_thread(struct job_signals *signals, const struct job_
 
 	if (!signals->is_main_thread_owed)
 		return;
-	signals->is_main_thread_owed = false;
 	watchdog_renew();
 	poll(NULL, 0, HANDLER_WAIT_MS);
 	tracer_run(interrupt_sleep, &copy);
+	signals->is_main_thread_owed = false;
 }

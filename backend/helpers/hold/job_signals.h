@@ -8,10 +8,19 @@
 struct job_signals {
 	struct signal_watch watch;
 	uint64_t extra;	  /* the claims' further signals that end the hold; set by the owner */
-	bool was_traced;  /* since the last check; set by the owner */
-	bool was_stopped; /* the last check saw a SIGSTOP, as an attaching debugger sends */
+	uint64_t ignored; /* by the job, when its status was last read; set by the owner */
+	int64_t displaced_until_ns; /* till then, a signal from a trace may occupy the main thread
+				     */
+	bool was_traced;	    /* since the last check; set by the owner */
+	bool was_stopped;	  /* the last check saw a SIGSTOP, as an attaching debugger sends */
 	bool is_main_thread_owed; /* see job_signals_wake_main_thread() */
 };
+
+/*
+ * Starts to watch the signals of @pid. The result is shared with processes that are forked later,
+ * so that the supervisor can go on where a killed holder left off. Returns NULL with errno set.
+ */
+struct job_signals *job_signals_create(pid_t pid);
 
 /* Returns HOLD_JOB_SIGNALLED if the job has been sent a signal that ends the hold. */
 struct hold_outcome job_signals_check(struct job_signals *signals, const struct job_process *job);

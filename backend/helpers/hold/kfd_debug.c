@@ -22,6 +22,7 @@ static int debug_ioctl(struct kfd_debug *driver, enum kfd_debug_op op, struct kf
 
 	args->pid = (uint32_t)driver->pid;
 	args->op = op;
+	watchdog_extend(); /* every call waits for the job's lock, which an allocation can keep */
 	result = ioctl(driver->fd, KFD_DEBUG_TRAP, args);
 	return result < 0 ? -errno : result;
 }
@@ -29,10 +30,8 @@ static int debug_ioctl(struct kfd_debug *driver, enum kfd_debug_op op, struct kf
 static int preempting_ioctl(struct kfd_debug *driver, enum kfd_debug_op op,
 			    struct kfd_debug_args *args)
 {
-	int result;
+	int result = debug_ioctl(driver, op, args);
 
-	watchdog_extend();
-	result = debug_ioctl(driver, op, args);
 	watchdog_renew();
 	return result;
 }
@@ -94,7 +93,6 @@ static int enable_debugging(struct kfd_debug *driver, int null_fd)
 	int result;
 
 	driver->enabled = true;
-	watchdog_extend();
 	result = debug_ioctl(driver, KFD_OP_ENABLE, &args);
 	for (int i = 0; i < ACKNOWLEDGEMENTS && !result; i++)
 		result = acknowledge_runtime_event(driver);

@@ -75,7 +75,8 @@ static bool detach_from_caller(void)
 	return true;
 }
 
-static struct hold_outcome prepare_process(struct process_id process, bool repair, int *root_fd)
+static struct hold_outcome prepare_process(struct process_id process, bool repair, int *root_fd,
+					   struct job_signals **signals)
 {
 	int error;
 
@@ -88,18 +89,19 @@ static struct hold_outcome prepare_process(struct process_id process, bool repai
 	if (!detach_from_caller())
 		return hold_outcome(HOLD_SYSTEM_ERROR, errno);
 	*root_fd = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
-	if (*root_fd < 0)
+	if (*root_fd < 0 || (!repair && !(*signals = job_signals_create(process.pid))))
 		return hold_outcome(HOLD_SYSTEM_ERROR, errno);
-	error = repair ? 0 : supervisor_start(*root_fd, process);
+	error = repair ? 0 : supervisor_start(*root_fd, process, *signals);
 	if (!error)
 		error = watchdog_start();
 	return hold_outcome(error ? HOLD_SYSTEM_ERROR : HOLD_OK, error);
 }
 
-static struct hold_outcome run_hold(int root_fd, struct process_id process)
+static struct hold_outcome run_hold(int root_fd, struct process_id process,
+				    struct job_signals *signals)
 {
 	static struct hold_target target;
-	struct hold_outcome outcome = target_open(&target, root_fd, process);
+	struct hold_outcome outcome = target_open(&target, root_fd, process, signals);
 
 	return outcome.cause ? outcome : main_loop_run(&target, HOLD_SOCKET_FIRST_FD);
 }
@@ -117,6 +119,7 @@ static struct hold_outcome run_repair(int root_fd, struct process_id process, bo
 int main(int argc, char **argv)
 {
 	struct process_id process;
+	struct job_signals *signals = NULL;
 	struct message last;
 	bool repair;
 	int root_fd = -1;
@@ -127,10 +130,10 @@ int main(int argc, char **argv)
 		return STATUS_USAGE;
 	}
 	last = (struct message){ .type = repair ? MESSAGE_REPAIRED : MESSAGE_ENDED,
-				 .outcome = prepare_process(process, repair, &root_fd) };
+				 .outcome = prepare_process(process, repair, &root_fd, &signals) };
 	if (!last.outcome.cause)
 		last.outcome = repair ? run_repair(root_fd, process, &last.touched)
-				      : run_hold(root_fd, process);
+				      : run_hold(root_fd, process, signals);
 	if (repair || last.outcome.cause)
 		hold_socket_send(HOLD_SOCKET_FIRST_FD, &last);
 	return last.outcome.cause ? STATUS_FAILED : STATUS_DONE;

@@ -158,7 +158,7 @@ static struct hold_outcome poll_target(struct holder *holder)
 		holder->next_restore_ns = holder->now_ns + RESTORE_INTERVAL_NS;
 		holder_files_restore(&holder->files);
 	}
-	holder->target->signals.extra = claims_release_signals(&holder->claims);
+	holder->target->signals->extra = claims_release_signals(&holder->claims);
 	return target_poll(holder->target, holder->now_ns);
 }
 
@@ -173,7 +173,7 @@ static void run_until_traced(void *context)
 	while (is_needed(holder) && !tracer_is_tracing()) {
 		/* Signals that came during a trace are looked at straight after it. */
 		if (holder->now_ns >= holder->target->next_poll_ns ||
-		    holder->target->signals.was_traced)
+		    holder->target->signals->was_traced)
 			holder->outcome = poll_target(holder);
 		if (!holder->outcome.cause)
 			holder->outcome = wait_for_events(holder);
@@ -193,7 +193,13 @@ static void release_and_report(struct holder *holder)
 	files_close(&holder->files.listener_fd);
 	connections_notify_peers(&holder->connections, true);
 	failure = target_release(holder->target);
-	holder_files_remove(&holder->files, failure.cause ? LOCK_TAKEN_OVER : LOCK_ABSENT);
+	/* If we never attached, what an earlier holder left behind has yet to be repaired. */
+	if (failure.cause)
+		holder_files_remove(&holder->files, LOCK_TAKEN_OVER);
+	else
+		holder_files_remove(&holder->files, holder->target->touched
+							    ? LOCK_ABSENT
+							    : holder->files.inherited);
 	reply_to_claimants(holder, failure.cause ? failure : holder->outcome);
 }
 
@@ -204,7 +210,7 @@ struct hold_outcome main_loop_run(struct hold_target *target, int first_fd)
 		.target = target,
 		.connections = { .claims = &holder.claims,
 				 .process = target->job.id,
-				 .sees_signals = target->signals.watch.is_open },
+				 .sees_signals = target->signals->watch.is_open },
 		.pid = getpid(),
 		.signal_fd = signals_open_fd(stop_signals, ARRAY_SIZE(stop_signals), NULL),
 		.now_ns = clock_now_ns(&system_clock),

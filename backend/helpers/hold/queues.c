@@ -15,6 +15,18 @@ enum held_queue_state {
 #define BIT(state) (1U << (state))
 #define ID_MASK (KFD_MAX_QUEUES - 1)
 
+struct hold_outcome queues_check_hazards(struct held_queues *queues)
+{
+	uint64_t digest = kfd_sysfs_list_queues(queues->folder).digest;
+	struct hold_outcome outcome = hold_outcome(HOLD_OK, 0);
+
+	if (digest != queues->safe_digest)
+		outcome = suspend_hazards_check(queues->root_fd, queues->driver.pid);
+	if (!outcome.cause)
+		queues->safe_digest = digest;
+	return outcome;
+}
+
 struct hold_outcome queues_refresh(struct held_queues *queues)
 {
 	static struct kfd_queue_entry entries[KFD_MAX_QUEUES];
@@ -39,8 +51,7 @@ struct hold_outcome queues_refresh(struct held_queues *queues)
 	}
 	memcpy(queues->states, states, sizeof(states));
 	queues->count = (uint32_t)count;
-	return has_new ? suspend_hazards_check(queues->root_fd, queues->driver.pid)
-		       : hold_outcome(HOLD_OK, 0);
+	return has_new ? queues_check_hazards(queues) : hold_outcome(HOLD_OK, 0);
 }
 
 static uint32_t list_ids(const struct held_queues *queues, unsigned states,

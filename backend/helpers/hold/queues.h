@@ -6,15 +6,24 @@
 #define HELPERS_HOLD_QUEUES_H
 
 #include "helpers/hold/kfd_debug.h"
+#include "helpers/hold/kfd_sysfs.h"
 
 struct held_queues {
 	struct kfd_debug driver;
 	int root_fd;
+	DIR *folder;			/* the process's queues in sysfs */
+	uint64_t safe_digest;		/* of the listing that queues_check_hazards() last passed */
 	uint8_t states[KFD_MAX_QUEUES]; /* by id */
 	uint32_t count;			/* as of the last queues_refresh() */
 	int64_t driver_ns;		/* the length of the last suspend or resume call */
 };
 
+/*
+ * Checks that suspending the process would not crash the kernel, unless its queues are the ones
+ * that passed last time. The check can be slow, so callers make it before they trace, where they
+ * can.
+ */
+struct hold_outcome queues_check_hazards(struct held_queues *queues);
 /*
  * Gets the list of queues from the driver, which preempts nothing. If there is a new one, it checks
  * that suspending the process would not crash the kernel.

@@ -2,10 +2,12 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <signal.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "helpers/hold/log.h"
 #include "helpers/hold/repair.h"
 #include "helpers/hold/watchdog.h"
@@ -41,6 +43,8 @@ static struct hold_outcome repair_when_untraced(int root_fd, struct process_id p
 		prctl(PR_SET_NAME, SUPERVISOR_NAME);
 		if (!is_traced(outcome))
 			return outcome;
+		holder_was_killed =
+			true; /* so that the repair is made even if the lock file goes */
 		do {
 			watchdog_renew();
 			poll(NULL, 0, TRACER_POLL_MS);
@@ -50,7 +54,21 @@ static struct hold_outcome repair_when_untraced(int root_fd, struct process_id p
 	}
 }
 
-static void repair_after_holder(int root_fd, struct process_id process, bool was_killed)
+/* The dead holder, and the repairs after it, may have been tracing as two signals came. */
+static void wake_main_thread(int root_fd, struct process_id process, struct job_signals *signals)
+{
+	struct job_process job;
+
+	signals->was_traced = true;
+	if (!job_process_open(&job, root_fd, process).cause) {
+		job_signals_check(signals, &job);
+		job_signals_wake_main_thread(signals, &job);
+	}
+	files_close(&job.proc_fd);
+}
+
+static void repair_after_holder(int root_fd, struct process_id process, bool was_killed,
+				struct job_signals *signals)
 {
 	bool repaired = false;
 	struct hold_outcome outcome = repair_when_untraced(root_fd, process, was_killed, &repaired);
@@ -66,9 +84,24 @@ static void repair_after_holder(int root_fd, struct process_id process, bool was
 		log_outcome(process.pid, outcome);
 	else if (repaired)
 		log_repair(process.pid);
+	if (was_killed || repaired)
+		wake_main_thread(root_fd, process, signals);
 }
 
-int supervisor_start(int root_fd, struct process_id process)
+/* A holder that is stopped while it traces would keep the job's signals waiting, so it is killed.
+ */
+static bool wait_for_holder(pid_t holder, const struct job_signals *signals, int *status)
+{
+	while (waitpid(holder, status, WUNTRACED) == holder) {
+		if (!WIFSTOPPED(*status))
+			return true;
+		if (signals->was_traced)
+			kill(holder, SIGKILL);
+	}
+	return false;
+}
+
+int supervisor_start(int root_fd, struct process_id process, struct job_signals *signals)
 {
 	pid_t holder = fork();
 	int status;
@@ -77,12 +110,12 @@ int supervisor_start(int root_fd, struct process_id process)
 		return holder ? errno : 0;
 	close(HOLD_SOCKET_FIRST_FD);
 	prctl(PR_SET_NAME, SUPERVISOR_NAME);
-	if (waitpid(holder, &status, 0) != holder || watchdog_start())
+	if (!wait_for_holder(holder, signals, &status) || watchdog_start())
 		_exit(STATUS_FAILED);
 	if (WIFSIGNALED(status))
 		log_outcome(process.pid, hold_outcome(HOLD_HOLDER_DIED, 0));
 	/* A holder that exits with a failure never attached. */
 	if (WIFSIGNALED(status) || WEXITSTATUS(status) == STATUS_DONE)
-		repair_after_holder(root_fd, process, WIFSIGNALED(status));
+		repair_after_holder(root_fd, process, WIFSIGNALED(status), signals);
 	_exit(STATUS_DONE);
 }

@@ -5,12 +5,12 @@
 #ifndef HELPERS_HOLD_SUPERVISOR_H
 #define HELPERS_HOLD_SUPERVISOR_H
 
-#include "qos/process_id.h"
+#include "helpers/hold/job_signals.h"
 
 /*
  * Forks. The child returns 0 and goes on as the holder, and the parent never returns. If the fork
  * fails, this returns an errno value.
  */
-int supervisor_start(int root_fd, struct process_id process);
+int supervisor_start(int root_fd, struct process_id process, struct job_signals *signals);
 
 #endif

@@ -24,13 +24,14 @@
 
 static const struct hold_outcome ok = { HOLD_OK, 0 };
 
-struct hold_outcome target_open(struct hold_target *target, int root_fd, struct process_id process)
+struct hold_outcome target_open(struct hold_target *target, int root_fd, struct process_id process,
+				struct job_signals *signals)
 {
 	struct hold_outcome outcome;
 	struct job_status status;
-	struct error unwatched;
 
 	*target = (struct hold_target){ .root_fd = root_fd,
+					.signals = signals,
 					.queues.driver.pid = process.pid,
 					.queues.root_fd = root_fd,
 					.next_query_ns = TIME_NEVER };
@@ -39,7 +40,9 @@ struct hold_outcome target_open(struct hold_target *target, int root_fd, struct 
 		outcome = job_process_check(&target->job, &status);
 	if (outcome.cause)
 		return outcome;
+	signals->ignored = status.ignored;
 	target->queue_folder = kfd_sysfs_open_queues(root_fd, process.pid);
+	target->queues.folder = target->queue_folder;
 	if (target->queue_folder)
 		target->listing = kfd_sysfs_list_queues(target->queue_folder);
 	if (!target->listing.count)
@@ -47,24 +50,22 @@ struct hold_outcome target_open(struct hold_target *target, int root_fd, struct 
 	target->subfolders = kfd_sysfs_count_subfolders(root_fd, process.pid, target->queue_folder);
 	target->detaches_to_run = kfd_sysfs_debug_mode_is_costly(root_fd, target->queue_folder);
 	target->rule = ptrace_rule_is_known_older() ? RULE_OLDER : RULE_UNKNOWN;
-	/* Nothing is held yet, and the next two steps can wait for locks in the kernel. */
-	watchdog_extend();
-	/* Holds work without the watch. `doctor` reports why it is refused, and what is lost. */
-	signal_watch_open(&target->signals.watch, process.pid, &unwatched);
+	watchdog_extend(); /* the next check waits for the job's memory lock */
 	return tracer_check_permission(&target->job);
 }
 
-/* Notes any tracing for the next check of the job's signals, and passes on a seize's @outcome. */
-static struct hold_outcome note_trace(struct hold_target *target, struct hold_outcome outcome)
+/* The trace is noted first, so that the supervisor knows of it if we are stopped or killed. */
+static struct hold_outcome seize(struct hold_target *target,
+				 struct hold_outcome (*how)(const struct job_process *job))
 {
-	target->signals.was_traced |= tracer_is_tracing();
-	return outcome;
+	target->signals->was_traced = true;
+	return how(&target->job);
 }
 
 /* The newer rule takes calls only from the job's own debugger, so none can reach a reused pid. */
 static struct hold_outcome prepare_calls(struct hold_target *target)
 {
-	return target->rule == RULE_NEWER ? ok : note_trace(target, tracer_seize(&target->job));
+	return target->rule == RULE_NEWER ? ok : seize(target, tracer_seize);
 }
 
 /* Renames the reasons for which a job is refused to those for which its hold ends. */
@@ -98,8 +99,10 @@ static struct hold_outcome enable_debug_mode(struct hold_target *target)
 {
 	struct kfd_debug *driver = &target->queues.driver;
 	bool must_ask = other_debuggers_are_possible(target->root_fd, &target->job);
-	struct hold_outcome outcome = note_trace(target, tracer_seize_for_enable(&target->job));
+	struct hold_outcome outcome = queues_check_hazards(&target->queues);
 
+	if (!outcome.cause)
+		outcome = seize(target, tracer_seize_for_enable);
 	/* ENABLE would make a GPU process of one that is not, as after an exec. */
 	if (!outcome.cause && !kfd_sysfs_has_queues(target->root_fd, target->job.id.pid))
 		outcome = hold_outcome(HOLD_NO_QUEUES, 0);
@@ -147,12 +150,28 @@ static struct hold_outcome leave_debug_mode(struct hold_target *target)
 	return error ? kfd_debug_failure(error) : ok;
 }
 
+static void reclaim_session(void *context)
+{
+	struct hold_target *target = context;
+
+	if (!seize(target, tracer_seize_for_enable).cause)
+		kfd_debug_reclaim(&target->queues.driver);
+}
+
+/* end_session() says why the older rule needs the session to be reclaimed first. */
+static struct hold_outcome detach_to_run(struct hold_target *target)
+{
+	if (target->rule != RULE_NEWER)
+		reclaim_session(target);
+	return leave_debug_mode(target);
+}
+
 struct hold_outcome target_resume(struct hold_target *target)
 {
 	struct hold_outcome outcome;
 
 	if (target->detaches_to_run) {
-		outcome = leave_debug_mode(target);
+		outcome = detach_to_run(target);
 	} else {
 		outcome = prepare_calls(target);
 		if (!outcome.cause)
@@ -202,7 +221,9 @@ static struct hold_outcome unblock_destroy(struct hold_target *target, uint32_t 
 	outcome = prepare_calls(target);
 	if (!outcome.cause)
 		outcome = queues_resume_one(&target->queues, queue);
-	target->eager_until_ns = clock_now_ns(&system_clock) + EAGER_NS;
+	if (queue + 1 != target->last_unblocked)
+		target->eager_until_ns = clock_now_ns(&system_clock) + EAGER_NS;
+	target->last_unblocked = queue + 1;
 	return outcome;
 }
 
@@ -230,24 +251,24 @@ static struct hold_outcome unblock_threads(struct hold_target *target, int64_t n
 /* Under the older rule each call means tracing, so none is made unless sysfs shows a need. */
 static struct hold_outcome poll_driver(struct hold_target *target, bool has_changed, int64_t now_ns)
 {
-	struct hold_outcome outcome = ok;
+	struct hold_outcome outcome = target->rule == RULE_UNKNOWN ? learn_ptrace_rule(target) : ok;
 	bool is_query_due = now_ns >= target->next_query_ns;
 	bool must_suspend =
 		target->suspended && (has_changed || queues_any_running(&target->queues));
 
 	if (has_changed || is_query_due)
 		target->next_query_ns = has_changed ? now_ns + QUERY_AFTER_CHANGE_NS : TIME_NEVER;
-	if (target->rule == RULE_UNKNOWN)
-		outcome = learn_ptrace_rule(target);
-	else if (target->rule == RULE_NEWER || (target->suspended && (has_changed || is_query_due)))
+	/* The scan of the job's threads is slow, so it comes before anything that traces. */
+	if (!outcome.cause && (target->suspended || target->rule == RULE_OLDER) &&
+	    (now_ns >= target->next_scan_ns || now_ns < target->eager_until_ns))
+		outcome = unblock_threads(target, now_ns);
+	if (!outcome.cause &&
+	    (target->rule == RULE_NEWER || (target->suspended && (has_changed || is_query_due))))
 		outcome = check_runtime(target);
 	if (!outcome.cause && must_suspend)
 		outcome = prepare_calls(target);
 	if (!outcome.cause && must_suspend)
 		outcome = queues_suspend(&target->queues, target->grace);
-	if (!outcome.cause && (target->suspended || target->rule == RULE_OLDER) &&
-	    (now_ns >= target->next_scan_ns || now_ns < target->eager_until_ns))
-		outcome = unblock_threads(target, now_ns);
 	return outcome;
 }
 
@@ -261,6 +282,7 @@ static struct hold_outcome check_job(struct hold_target *target, int64_t now_ns)
 	target->next_check_ns = now_ns + CHECK_NS;
 	if (outcome.cause)
 		return as_ending(outcome);
+	target->signals->ignored = status.ignored;
 	subfolders = kfd_sysfs_count_subfolders(target->root_fd, target->job.id.pid,
 						target->queue_folder);
 	if (!subfolders)
@@ -273,15 +295,17 @@ static struct hold_outcome check_job(struct hold_target *target, int64_t now_ns)
 
 struct hold_outcome target_poll(struct hold_target *target, int64_t now_ns)
 {
-	struct hold_outcome outcome = job_signals_check(&target->signals, &target->job);
+	struct hold_outcome outcome = job_signals_check(target->signals, &target->job);
 	struct queue_listing listing = kfd_sysfs_list_queues(target->queue_folder);
 	bool has_changed = listing.digest != target->listing.digest;
 
 	target->next_poll_ns = now_ns + (target->suspended ? HELD_POLL_NS : IDLE_POLL_NS);
 	target->listing = listing;
 	if (!outcome.cause &&
-	    (now_ns >= target->next_check_ns || target->signals.was_stopped || has_changed))
+	    (now_ns >= target->next_check_ns || target->signals->was_stopped || has_changed))
 		outcome = check_job(target, now_ns);
+	if (!outcome.cause && has_changed && target->attached)
+		outcome = queues_check_hazards(&target->queues);
 	if (outcome.cause)
 		return outcome;
 	if (has_changed && !target->detaches_to_run)
@@ -290,7 +314,7 @@ struct hold_outcome target_poll(struct hold_target *target, int64_t now_ns)
 	if (!target->queues.driver.enabled)
 		return ok;
 	if (target->detaches_to_run && !target->suspended)
-		return find_real_cause(target, leave_debug_mode(target));
+		return find_real_cause(target, detach_to_run(target));
 	return find_real_cause(target, poll_driver(target, has_changed, now_ns));
 }
 
@@ -310,14 +334,6 @@ static void wake_destroys(void *context)
 		       !prepare_calls(target).cause &&
 		       queues_resume_one(&target->queues, call->queue).cause == HOLD_PREEMPTION)
 			poll(NULL, 0, WAKE_PAUSE_MS);
-}
-
-static void reclaim_session(void *context)
-{
-	struct hold_target *target = context;
-
-	if (!note_trace(target, tracer_seize_for_enable(&target->job)).cause)
-		kfd_debug_reclaim(&target->queues.driver);
 }
 
 /*
@@ -350,7 +366,7 @@ struct hold_outcome target_release(struct hold_target *target)
 	if (target->queues.driver.enabled)
 		outcome = end_session(target);
 	target->attached = target->suspended = false;
-	job_signals_check(&target->signals, &target->job);
-	job_signals_wake_main_thread(&target->signals, &target->job);
+	job_signals_check(target->signals, &target->job);
+	job_signals_wake_main_thread(target->signals, &target->job);
 	return outcome;
 }

@@ -21,7 +21,7 @@ enum ptrace_rule {
 struct hold_target {
 	int root_fd;
 	struct job_process job;
-	struct job_signals signals;
+	struct job_signals *signals;
 	struct held_queues queues;
 	enum ptrace_rule rule;
 	bool touched;  /* the driver has been asked to attach */
@@ -35,13 +35,15 @@ struct hold_target {
 	uint64_t subfolders;	      /* of the process's folder in sysfs, when last counted */
 	int64_t next_poll_ns;	      /* when target_poll() is due */
 	int64_t next_check_ns;	      /* when to read the job's status in /proc again */
-	int64_t next_query_ns;	/* older rule: when to ask whether the runtime has shut down */
-	int64_t next_scan_ns;	/* when to look again for threads that wait in the driver */
-	int64_t eager_until_ns; /* until then, look for them at every poll */
+	int64_t next_query_ns;	 /* older rule: when to ask whether the runtime has shut down */
+	int64_t next_scan_ns;	 /* when to look again for threads that wait in the driver */
+	int64_t eager_until_ns;	 /* until then, look for them at every poll */
+	uint32_t last_unblocked; /* the id of the queue last resumed for a destroy, plus 1 */
 };
 
 /* Checks that @process can be held, without tracing it or touching the GPU. */
-struct hold_outcome target_open(struct hold_target *target, int root_fd, struct process_id process);
+struct hold_outcome target_open(struct hold_target *target, int root_fd, struct process_id process,
+				struct job_signals *signals);
 struct hold_outcome target_attach(struct hold_target *target);
 struct hold_outcome target_suspend(struct hold_target *target, uint8_t grace, int64_t now_ns);
 struct hold_outcome target_resume(struct hold_target *target);
