@@ -8,6 +8,8 @@
 #define HEX_DIGITS "0123456789abcdef"
 #define CONTAINER_ID_LENGTH 64
 #define POD_UID_MIN_LENGTH 32
+#define SLUID_DIGITS "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+#define SLUID_DIGIT_COUNT 13
 
 /* What the outer folders of a path have said. */
 struct cgroup_walk {
@@ -37,14 +39,24 @@ static void find_unit(struct cgroup_walk *walk, const char *folder)
 	walk->in_user_manager |= text_after(folder, "user@") != NULL;
 }
 
+/* Slurm writes a job's unique id as "s" and a number in Crockford's base 32. */
+static bool is_sluid(const char *folder)
+{
+	const char *digits = text_after(folder, "s");
+
+	return digits && strspn(digits, SLUID_DIGITS) == SLUID_DIGIT_COUNT &&
+	       !digits[SLUID_DIGIT_COUNT];
+}
+
+/* A job's folder is "job_NUMBER", or by default its bare SLUID since Slurm 26.05. */
 static void find_slurm_job(struct cgroup_walk *walk, const char *folder)
 {
 	const char *number = text_after(folder, "job_");
 	uint64_t job;
 
-	if (walk->in_slurm && number && text_to_u64(number, 10, &job))
+	if (walk->in_slurm && (number ? text_to_u64(number, 10, &job) : is_sluid(folder)))
 		text_format(walk->labels->text[JOB_LABEL_SLURM], JOB_LABEL_SIZE, "slurm:%s",
-			    number);
+			    number ? number : folder);
 	walk->in_slurm |= strstr(folder, "slurm") != NULL;
 }
 

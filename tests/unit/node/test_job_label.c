@@ -10,6 +10,14 @@ TEST(cgroups_give_labels)
 {
 	static const char *const cases[][2] = {
 		{ STEP, "slurm:8812" },
+		{ "0::/system.slice/slurmstepd.scope/s5K1KKYAYG5D00/step_0/user/task_0\n",
+		  "slurm:s5K1KKYAYG5D00" },
+		{ "0::/system.slice/n7_slurmstepd.scope/s5K1KKYAYG5D00/step_batch/user/task_0\r\n",
+		  "slurm:s5K1KKYAYG5D00" },
+		{ "0::/system.slice/slurmstepd.scope/system\n", "slurmstepd.scope" },
+		{ "0::/system.slice/slurmstepd.scope/s5K1KKYAYG5D0\n", "slurmstepd.scope" },
+		{ "0::/system.slice/slurmstepd.scope/s5K1KKYAYG5D00x\n", "slurmstepd.scope" },
+		{ "0::/system.slice/other.scope/s5K1KKYAYG5D00/step_0\n", "other.scope" },
 		{ "4:freezer:/slurm_n7/uid_9/job_77/step_1\n"
 		  "1:name=systemd:/system.slice/slurmd.service\n0::/\n",
 		  "slurm:77" },
