@@ -16,6 +16,8 @@
 /* The driver adds its sensors after KFD lists the card, so missing files are looked for again. */
 #define REOPEN_NS (10 * NS_PER_S)
 #define ABSOLUTE_ZERO (-273150)
+/* These files appear together with VRAM's, so their absence alone is no reason to look again. */
+#define OPTIONAL_SENSORS (1U << SENSOR_GTT_TOTAL | 1U << SENSOR_GTT_USED)
 
 static const struct {
 	/* The first of these files that exists is used. */
@@ -23,8 +25,10 @@ static const struct {
 	bool is_hwmon, wakes_card;
 	int64_t min, max;
 } sensor_files[SENSORS] = {
-	[SENSOR_VRAM_TOTAL] = { { "mem_info_vram_total" }, false, false, 1, INT64_MAX },
+	[SENSOR_VRAM_TOTAL] = { { "mem_info_vram_total" }, false, false, 0, INT64_MAX },
 	[SENSOR_VRAM_USED] = { { "mem_info_vram_used" }, false, false, 0, INT64_MAX },
+	[SENSOR_GTT_TOTAL] = { { "mem_info_gtt_total" }, false, false, 1, INT64_MAX },
+	[SENSOR_GTT_USED] = { { "mem_info_gtt_used" }, false, false, 0, INT64_MAX },
 	[SENSOR_BUSY] = { { "gpu_busy_percent" }, false, true, 0, 100 },
 	[SENSOR_POWER] = { { "power1_average", "power1_input" }, true, true, 0, INT64_MAX },
 	[SENSOR_POWER_CAP] = { { "power1_cap" }, true, true, 1, INT64_MAX },
@@ -207,6 +211,7 @@ void card_read(struct card *card, int root_fd, bool is_live, int64_t now_ns)
 		if (card->sensor_fds[sensor] < 0)
 			missing |= 1U << sensor;
 	}
+	missing &= ~OPTIONAL_SENSORS;
 	if (reopens && (missing || card->values.is_asleep))
 		card->reopen_ns = now_ns + REOPEN_NS;
 	if (is_live && !card->values.is_asleep)

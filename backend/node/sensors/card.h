@@ -17,6 +17,9 @@
 enum sensor {
 	SENSOR_VRAM_TOTAL,
 	SENSOR_VRAM_USED,
+	/* GTT is the system memory that the driver has given to the card. */
+	SENSOR_GTT_TOTAL,
+	SENSOR_GTT_USED,
 	SENSOR_BUSY,
 	SENSOR_POWER,
 	SENSOR_POWER_CAP,

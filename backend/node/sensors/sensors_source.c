@@ -155,14 +155,46 @@ static struct opt_real scale_sensor(struct opt_int sensor, double divisor)
 	return (struct opt_real){ sensor.known, (double)sensor.value / divisor };
 }
 
+/*
+ * On an APU, KFD may serve "VRAM" from GTT and leave the carve-out, which amdgpu calls VRAM, to the
+ * display. No file says so, but the size that KFD reports then is not the carve-out's: it is
+ * larger, or it is GTT's. A discrete card never gives KFD more than its VRAM.
+ */
+static bool allocates_from_gtt(const struct gpu *gpu, const struct opt_int *sensors)
+{
+	struct opt_int pool = gpu->vram_total_bytes;
+	struct opt_int vram = sensors[SENSOR_VRAM_TOTAL], gtt = sensors[SENSOR_GTT_TOTAL];
+
+	if (!pool.known || !vram.known || pool.value == vram.value)
+		return false;
+	return pool.value > vram.value || (gtt.known && pool.value == gtt.value);
+}
+
+static void publish_memory(struct gpu *gpu, const struct opt_int *sensors, bool is_whole_card)
+{
+	/* An MI300A has no carve-out, and its "0 of 0" says nothing about its memory. */
+	if (!sensors[SENSOR_VRAM_TOTAL].known || sensors[SENSOR_VRAM_TOTAL].value > 0) {
+		gpu->card_vram_total_bytes = sensors[SENSOR_VRAM_TOTAL];
+		gpu->card_vram_used_bytes = sensors[SENSOR_VRAM_USED];
+	}
+	if (!is_whole_card)
+		return;
+	struct opt_int used = allocates_from_gtt(gpu, sensors) ? sensors[SENSOR_GTT_USED]
+							       : gpu->card_vram_used_bytes;
+
+	/* Without the card's figure, the GPU keeps the sum over its processes. */
+	if (used.known)
+		gpu->vram_used_bytes = used;
+	if (!gpu->vram_total_bytes.known)
+		gpu->vram_total_bytes = gpu->card_vram_total_bytes;
+}
+
 static void publish_card(struct snapshot *draft, struct gpu *gpu, const struct card_values *values)
 {
 	const struct opt_int *sensors = values->sensors;
 
 	if (lacks_name(gpu) && values->name[0])
 		gpu->name = shorten_name(draft->arena, values->name);
-	gpu->card_vram_total_bytes = sensors[SENSOR_VRAM_TOTAL];
-	gpu->card_vram_used_bytes = sensors[SENSOR_VRAM_USED];
 	gpu->busy_percent = sensors[SENSOR_BUSY];
 	gpu->power_watts = scale_sensor(sensors[SENSOR_POWER], 1e6);
 	gpu->power_cap_watts = scale_sensor(sensors[SENSOR_POWER_CAP], 1e6);
@@ -171,13 +203,10 @@ static void publish_card(struct snapshot *draft, struct gpu *gpu, const struct c
 	 * A card's VRAM is a GPU's only if the card is not partitioned. Counting its nodes is not
 	 * enough, since a container may see only one of them.
 	 */
-	if (values->is_partitioned || gpu->partition.value > 0 ||
-	    count_nodes_at(draft->gpus, draft->gpu_count, gpu->pci) > 1)
-		return;
-	if (sensors[SENSOR_VRAM_USED].known)
-		gpu->vram_used_bytes = sensors[SENSOR_VRAM_USED];
-	if (!gpu->vram_total_bytes.known)
-		gpu->vram_total_bytes = sensors[SENSOR_VRAM_TOTAL];
+	bool is_partition = values->is_partitioned || gpu->partition.value > 0 ||
+			    count_nodes_at(draft->gpus, draft->gpu_count, gpu->pci) > 1;
+
+	publish_memory(gpu, sensors, !is_partition);
 }
 
 static bool has_any_value(const struct card_values *values)

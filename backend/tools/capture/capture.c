@@ -34,7 +34,7 @@ static const char *const node_files[] = {
 };
 
 #define PROCESS_FILES "{pasid,vram_*,stats_*/evicted_ms,queues/*/{gpuid,size,type}}"
-#define CARD_FILES "{uevent,numa_node,power/runtime_status,mem_info_vram_{total,used}}"
+#define CARD_FILES "{uevent,numa_node,power/runtime_status,mem_info_{vram,gtt}_{total,used}}"
 /* Reading these would wake a card that is runtime-suspended. */
 #define WAKING_CARD_FILES                                                                          \
 	"{product_name,current_{compute,memory}_partition,gpu_busy_percent,"                       \
