@@ -51,8 +51,11 @@ find_catch = printf '%s: ' $(1); \
 	sed -n '/^holder $(1)$$/,/^holder /p' $(BUILD)/mutants/log | grep -E -m 1 "^FAILED \($(2)" \
 	|| { echo "NOT CAUGHT; see $(BUILD)/mutants/log"; status=1; };
 
-# The run with -u has the real holder, but no role protects the bystanders.
+# The real holder must pass the same rounds first, or a fault of its own could pass for a catch.
+# The run with -u has the real holder too, but no role protects the bystanders.
+soak-mutants: ROUNDS = 200
 soak-mutants: $(MUTANTS:%=$(BUILD)/mutants/%) rig all jobs $(SOAK)
+	tests/soak/run $(BUILD) $(BUILD)/gputop-qos-hold $(SOAK_OPTIONS) -x
 	tests/soak/run $(BUILD) '$(MUTANTS:%=$(BUILD)/mutants/%)' $(SOAK_OPTIONS) -x \
 		>$(BUILD)/mutants/log || true
 	tests/soak/run $(BUILD) $(BUILD)/gputop-qos-hold $(SOAK_OPTIONS) -x -u \
