@@ -61,16 +61,23 @@ def test_the_header_compiles_as_cpp(host):
 
 def test_the_manuals_examples_each_report_a_request(gputop, host, tmp_path):
     daemon = Daemon(gputop, host)
+
+    def run_until_counted(count, *command):
+        """The example waits on its input, because the gate drops a client that has exited."""
+        process = host.start(*command, env=environment(daemon.path), stdin="pipe")
+        daemon.wait_counts(request=count, ttft=count, tpot=count)
+        process.close_stdin()
+        process.result().expect(0)
+
     script = ("import gputop_qos_gate\ngenerate, send = lambda: 'ab', print\n"
               + display_with("gputop-qos-gate.7", "gate.request()"))
-    host.run(sys.executable, "-c", script, env=environment(daemon.path))
-    daemon.wait_counts(request=1, ttft=1, tpot=1)
+    run_until_counted(1, sys.executable, "-c", script + "\nopen(0).read()")
 
     top, body = display_with("gputop-qos-gate.7", "#include").split("gate;\n", 1)
-    (tmp_path / "example.c").write_text(f"{top}gate;\nint main(void) {{{body}}}\n")
+    (tmp_path / "example.c").write_text(
+        f"{top}gate;\n#include <stdio.h>\nint main(void) {{{body}\ngetchar();}}\n")
     host.run("cc", *STRICT, "-o", tmp_path / "example", tmp_path / "example.c")
-    host.run(tmp_path / "example", env=environment(daemon.path))
-    daemon.wait_counts(request=2, ttft=2, tpot=2)
+    run_until_counted(2, tmp_path / "example")
 
 
 def test_the_manuals_demo_accepts_a_client(gputop, host, terminal, command):
