@@ -22,7 +22,9 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import itertools
+import json
 import os
+import re
 import socket
 import threading
 import weakref
@@ -31,12 +33,29 @@ from typing import Any, Awaitable, Callable, Iterable, MutableMapping
 __all__ = ["DEFAULT_PATH", "IGNORED_PATHS", "Gate", "GateMiddleware", "Request"]
 
 DEFAULT_PATH = "/run/gputop-qos/gate.sock"
-# These paths serve monitoring and discovery, which do no work on the GPU.
-IGNORED_PATHS = ("/metrics", "/health", "/healthz", "/livez", "/readyz", "/ping", "/load",
-                 "/version", "/v1/models")
+# These paths serve monitoring, discovery and tokenising, which are no work of the model's.
+IGNORED_PATHS = (
+    "/metrics", "/health", "/healthz", "/livez", "/readyz", "/ping", "/load", "/version",
+    "/v1/models", "/ready", "/health_generate", "/v1/loads", "/get_load", "/server_info",
+    "/get_server_info", "/model_info", "/get_model_info", "/is_sleeping", "/is_paused",
+    "/is_scaling_elastic_ep", "/api/tags", "/api/show", "/openapi.json",
+    "/favicon.ico", "/tokenize", "/detokenize", "/v1/tokenize", "/v1/detokenize", "/tokenizer_info",
+    "/v1/messages/count_tokens", "/v1/chat/completions/render", "/v1/completions/render")
 
 _MAX_UNSENT_BYTES = 256 * 1024
 _RENEWAL_SECONDS = 20.0
+_MAX_LINE_BYTES = 4 * 1024 * 1024
+_MAX_BODILESS_ROUTES = 256
+# A router has this long to refuse a path, which Starlette does on another thread.
+_ROUTING_SECONDS = 0.05
+
+# These paths poll or cancel a response that another request began.
+_STORED_RESPONSE = re.compile(r"/v1/responses/resp[^/]*/(cancel/)?")
+# SGLang's /generate repeats all its output in every event, so only the two ends of one are read.
+_GENERATE_STARTS = (b'{"text":', b'{"output_ids":')
+_GENERATE_INDEX = re.compile(rb'"index": ?(\d+)}$')
+_TOKENLESS_TYPES = frozenset(("message_start", "message_delta", "message_stop", "ping", "error",
+                              "content_block_start", "content_block_stop"))
 
 _Message = MutableMapping[str, Any]
 _Receive = Callable[[], Awaitable[_Message]]
@@ -197,64 +216,198 @@ class Request:
         self.end()
 
 
-class _Reply:
-    """Passes a reply on, and reports what it shows of the request's progress."""
+def _has_output(delta: object, *labels: str) -> bool:
+    """Returns whether a delta holds anything besides the fields that only label it."""
+    if not isinstance(delta, dict):
+        return bool(delta)
+    for name, value in delta.items():
+        if value and name not in labels:
+            return True
+    return False
 
-    def __init__(self, request: Request, send: _Send) -> None:
-        self._request, self._send = request, send
-        self._may_stream = self._has_events = self._has_streamed = False
-        self._renewal: asyncio.TimerHandle | None = None
-        self._schedule_renewal()
+
+def _read_index(item: dict[str, Any]) -> int:
+    index = item.get("index")
+    return index if isinstance(index, int) else 0
+
+
+def _find_advanced_choices(data: bytes) -> list[int]:
+    """Returns the index of each choice to which the data of an event adds a token.
+
+    Data of an unknown form counts as a token of choice 0.
+    """
+    if not data.startswith(b"{"):
+        return [] if data == b"[DONE]" else [0]
+    if data.startswith(_GENERATE_STARTS):
+        index = _GENERATE_INDEX.search(data[-32:])
+        return [int(index[1]) if index else 0]
+    try:
+        event = json.loads(data.decode())
+    except (ValueError, RecursionError):
+        return [0]
+    choices, kind = event.get("choices"), event.get("type")
+    if isinstance(choices, list):
+        return [_read_index(choice) for choice in choices if isinstance(choice, dict)
+                and (_has_output(choice.get("delta"), "role") or choice.get("text")
+                     or choice.get("token_ids"))]
+    if isinstance(kind, str):
+        # The blocks of these two APIs follow one another, so their indices are not choices.
+        if kind.startswith("response."):
+            return [0] if kind.endswith(".delta") and event.get("delta") else []
+        if kind == "content_block_delta":
+            return [0] if _has_output(event.get("delta"), "type", "signature") else []
+        if kind in _TOKENLESS_TYPES:
+            return []
+    # An index in an unknown form may number the tokens, as TGI's does.
+    return [] if event.get("error") else [_read_index(event) if "meta_info" in event else 0]
+
+
+class _StepCounter:
+    """Counts the steps of generation in a stream of server-sent events.
+
+    One step adds a token to every choice, so the count follows the choice that is furthest ahead.
+    """
+
+    def __init__(self) -> None:
+        self._steps = 0
+        self._steps_of_choice: dict[int, int] = {}
+        self._unfinished = bytearray()
+        self._is_overlong = False
+
+    def count_new_steps(self, piece: bytes, has_more: bool) -> int:
+        before, skips_data = self._steps, False
+        for line in self._take_lines(piece if has_more else piece + b"\n"):
+            if not line:
+                skips_data = False
+            elif line.startswith(b"event:"):
+                skips_data = line[6:].strip() in (b"ping", b"error")
+            elif line.startswith(b"data:") and not skips_data:
+                # Further lines of data belong to the same event.
+                skips_data = True
+                for index in _find_advanced_choices(line[5:].strip()):
+                    self._advance_choice(index)
+        return self._steps - before
+
+    def _advance_choice(self, index: int) -> None:
+        # A prompt that had to wait for its turn joins at the current step.
+        steps = self._steps_of_choice.get(index, max(self._steps - 1, 0)) + 1
+        self._steps_of_choice[index] = steps
+        if steps > self._steps:
+            self._steps = steps
+
+    def _take_lines(self, piece: bytes) -> list[bytes]:
+        """Returns the lines that this piece completes, and keeps the rest for the next piece."""
+        lines = piece.splitlines()
+        rest = lines.pop() if lines and not piece.endswith((b"\n", b"\r")) else b""
+        if lines and (self._unfinished or self._is_overlong):
+            lines[0] = b":" if self._is_overlong else bytes(self._unfinished) + lines[0]
+            self._unfinished.clear()
+            self._is_overlong = False
+        if rest:
+            self._unfinished += rest
+            if len(self._unfinished) > _MAX_LINE_BYTES:
+                self._unfinished.clear()
+                self._is_overlong = True
+        return lines
+
+
+class _Exchange:
+    """Passes a request and its reply on, and reports what they show of the request's progress.
+
+    The protocol cannot take a "begin" back. It is therefore sent once the application accepts the
+    request: when it reads the body, starts a reply other than a refusal, or stays busy.
+    """
+
+    def __init__(self, gate: Gate, receive: _Receive, send: _Send) -> None:
+        self.was_served_unread = False
+        self._gate, self._receive, self._send = gate, receive, send
+        self._request: Request | None = None
+        self._counter: _StepCounter | None = None
+        self._is_undecided = True
+        self._has_read = self._may_stream = self._has_streamed = False
+        self._timer: asyncio.Handle | None = None
+
+    def begin(self) -> None:
+        """Reports the request, unless it was reported or refused before."""
+        if self._is_undecided:
+            self._is_undecided = False
+            self._cancel_timer()
+            self._request = self._gate.request()
+            self._schedule_renewal(self._request)
+
+    def begin_unless_refused(self) -> None:
+        try:
+            self._timer = asyncio.get_running_loop().call_later(_ROUTING_SECONDS, self.begin)
+        except RuntimeError:  # a server that does not run on asyncio
+            self.begin()
+
+    async def receive(self) -> _Message:
+        message = await self._receive()
+        # Other middleware also receives, to watch for a disconnect, even while it sends a 404.
+        if message.get("body"):
+            self._has_read = True
+            self.begin()
+        return message
 
     async def send(self, message: _Message) -> None:
         if message["type"] == "http.response.start":
             # The headers may be an iterator, and the server must still be able to read them.
             message = {**message, "headers": list(message.get("headers", ()))}
-            self._inspect_headers(message)
+            self._inspect_start(message)
         await self._send(message)
-        if message["type"] == "http.response.body":
-            self._report_tokens(bytes(message.get("body", b"")), message.get("more_body", False))
+        if message["type"] == "http.response.body" and self._request:
+            has_more = message.get("more_body", False)
+            for _ in range(self._count_tokens(message.get("body") or b"", has_more)):
+                self._request.token()
+            # Background tasks run on after the reply, and are no part of its latency.
+            if not has_more:
+                self.end()
 
     def end(self) -> None:
-        if self._renewal:
-            self._renewal.cancel()
-        self._request.end()
+        self._is_undecided = False
+        self._cancel_timer()
+        if self._request:
+            self._request.end()
 
-    def _inspect_headers(self, message: _Message) -> None:
+    def _inspect_start(self, message: _Message) -> None:
+        status = message["status"]
+        if self._is_undecided and 300 <= status < 500:
+            self.end()
+            return
+        self.begin()
+        self.was_served_unread = status < 300 and not self._has_read
         headers = {bytes(name).lower(): value for name, value in message["headers"]}
         # Other middleware can split a complete reply into pieces. A stream has no Content-Length.
-        self._may_stream = message["status"] < 300 and b"content-length" not in headers
-        self._has_events = b"text/event-stream" in headers.get(b"content-type", b"")
+        self._may_stream = status < 300 and b"content-length" not in headers
+        if b"text/event-stream" in headers.get(b"content-type", b""):
+            self._counter = _StepCounter()
 
-    def _report_tokens(self, body: bytes, has_more: bool) -> None:
+    def _count_tokens(self, body: bytes, has_more: bool) -> int:
         self._has_streamed |= has_more and self._may_stream
-        if self._has_streamed:
-            for _ in range(_count_events(body) if self._has_events else bool(body)):
-                self._request.token()
-        # Background tasks run on after the reply, and are no part of its latency.
-        if not has_more:
-            self.end()
+        if not self._has_streamed:
+            return 0
+        return self._counter.count_new_steps(bytes(body), has_more) if self._counter else bool(body)
 
-    def _schedule_renewal(self) -> None:
+    def _cancel_timer(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+
+    def _schedule_renewal(self, request: Request) -> None:
         with contextlib.suppress(RuntimeError):  # a server that does not run on asyncio
-            self._renewal = asyncio.get_running_loop().call_later(_RENEWAL_SECONDS, self._renew)
+            self._timer = asyncio.get_running_loop().call_later(_RENEWAL_SECONDS, self._renew,
+                                                                request)
 
-    def _renew(self) -> None:
-        self._request.renew()
-        self._schedule_renewal()
-
-
-def _count_events(body: bytes) -> int:
-    """Counts server-sent events, except keep-alive comments and OpenAI's final [DONE]."""
-    return sum(line.startswith(b"data:") and line[5:].strip() != b"[DONE]"
-               for line in body.splitlines())
+    def _renew(self, request: Request) -> None:
+        request.renew()
+        self._schedule_renewal(request)
 
 
 class GateMiddleware:
     """ASGI middleware that reports each HTTP request, and the tokens of streamed replies.
 
-    Each server-sent event counts as a token, and in any other stream each piece. HEAD, OPTIONS,
-    WebSockets, and the paths in `ignore` with all below them are left alone.
+    A server-sent event counts as a token if it carries output, and the choices of one reply count
+    once for each step. In any other stream each piece counts. HEAD, OPTIONS, WebSockets, requests
+    that are refused unread, and the paths in `ignore` with all below them are left alone.
     """
 
     def __init__(self, app: _Application, gate: Gate | None = None,
@@ -262,24 +415,47 @@ class GateMiddleware:
         self.app = app
         self.gate = gate or Gate()
         self._ignored = tuple(path.rstrip("/") + "/" for path in ignore)
+        self._bodiless_routes: set[tuple[str, str]] = set()
 
     async def __call__(self, scope: _Message, receive: _Receive, send: _Send) -> None:
         if not self._is_work(scope):
             await self.app(scope, receive, send)
             return
-        reply = _Reply(self.gate.request(), send)
+        # The later parts of a path may be parameters, which differ in every request.
+        route = scope.get("method", ""), scope.get("path", "").lstrip("/").partition("/")[0]
+        exchange = _Exchange(self.gate, receive, send)
+        # A handler that reads no body gives no sign that it has started, and may block the loop.
+        if route in self._bodiless_routes:
+            exchange.begin()
+        else:
+            exchange.begin_unless_refused()
         try:
-            await self.app(scope, receive, reply.send)
+            await self.app(scope, exchange.receive, exchange.send)
+        except Exception:
+            exchange.begin()
+            raise
         finally:
-            reply.end()
+            exchange.end()
+            if exchange.was_served_unread:
+                self._remember_bodiless_route(route)
+
+    def _remember_bodiless_route(self, route: tuple[str, str]) -> None:
+        if len(self._bodiless_routes) >= _MAX_BODILESS_ROUTES:
+            self._bodiless_routes.clear()
+        self._bodiless_routes.add(route)
 
     def _is_work(self, scope: _Message) -> bool:
         if scope["type"] != "http" or scope.get("method") in ("HEAD", "OPTIONS"):
             return False
         path, root = scope.get("path", "") + "/", scope.get("root_path", "").rstrip("/")
         # Servers differ in whether the path includes the root.
-        below_root = path[len(root):] if path.startswith(root) else path
-        return not (path.startswith(self._ignored) or below_root.startswith(self._ignored))
+        below_root = path[len(root):] if path.startswith(root + "/") else path
+        # Load balancers poll the front page.
+        if below_root in ("/", "//") and scope.get("method") == "GET":
+            if not scope.get("query_string"):
+                return False
+        return not (path.startswith(self._ignored) or below_root.startswith(self._ignored)
+                    or _STORED_RESPONSE.fullmatch(below_root))
 
 
 def _after_fork() -> None:

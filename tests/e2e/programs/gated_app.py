@@ -1,4 +1,4 @@
-"""An ASGI application that stands in for vLLM's server in test_gate_clients.py.
+"""An ASGI application that stands in for vLLM's server in the tests of the gate's clients.
 
 It adds the gate's middleware in the same way as vLLM's --middleware option.
 """
@@ -27,16 +27,39 @@ async def chat(request):
     return StreamingResponse(events(), media_type="text/event-stream")
 
 
+async def replay(request):
+    """Streams the pieces that the request lists."""
+    async def pieces(texts):
+        for text in texts:
+            yield text.encode("latin-1")
+
+    return StreamingResponse(pieces(await request.json()), media_type="text/event-stream")
+
+
 async def broken(request):
     raise RuntimeError("the engine died")
 
 
-async def pass_on(request, call_next):
-    return await call_next(request)
+class SplitReplies(BaseHTTPMiddleware):
+    """Forwards even a complete reply in pieces, except below /v1/, which is served as vLLM does."""
+
+    async def __call__(self, scope, receive, send):
+        serve = self.app if scope.get("path", "").startswith("/v1/") else super().__call__
+        await serve(scope, receive, send)
+
+    async def dispatch(self, request, call_next):
+        return await call_next(request)
 
 
+IDLE_PATHS = ("/", "/v1/loads", "/get_server_info", "/model_info", "/is_sleeping", "/tokenize",
+              "/v1/messages/count_tokens", "/v1/responses/{id}", "/v1/responses/{id}/cancel")
 app = Starlette(routes=[Route("/metrics", plain), Route("/health", plain), Route("/plain", plain),
-                        Route("/chat", chat), Route("/broken", broken)])
-# BaseHTTPMiddleware forwards even a complete reply in pieces, which must not count as tokens.
-app.add_middleware(BaseHTTPMiddleware, dispatch=pass_on)
-app.add_middleware(importlib.import_module("gputop_qos_gate").GateMiddleware)
+                        Route("/chat", chat), Route("/broken", broken),
+                        Route("/v1/responses", replay, methods=["POST"]),
+                        *(Route(path, plain, methods=["GET", "POST"]) for path in IDLE_PATHS)])
+# The pieces of a complete reply must not count as tokens.
+app.add_middleware(SplitReplies)
+gate_module = importlib.import_module("gputop_qos_gate")
+# A busy machine must not turn a slow 404 into a request.
+gate_module._ROUTING_SECONDS = 60
+app.add_middleware(gate_module.GateMiddleware)
