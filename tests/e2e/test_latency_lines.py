@@ -74,9 +74,47 @@ def test_the_hint_for_a_name_without_a_unit_reads_it(gputop):
     assert read_text(gputop, text, regex) == ({"request": (1, 900)}, None)
 
 
+@pytest.mark.parametrize("rate", ["2ms/token", "2 ms per token"])
+def test_the_hint_for_a_rate_reads_it_as_the_time_per_token(gputop, rate):
+    text = f"done latency: {rate}\n"
+    figures, reason = read_text(gputop, text)
+    regex = hinted_regex(reason).replace("THE TEXT BEFORE THE VALUE", "latency: ")
+    assert not figures and read_text(gputop, text, regex) == ({"tpot": (1, 2)}, None)
+
+
+@pytest.mark.parametrize("refused, hint, written, ms", [
+    ("elapsed: 1 min, 30 s", r"write one as (\S+)", "elapsed: {}", 90000),
+    ("elapsed: 1m 30", r" or (1m .+?),", "elapsed: {}", 90000),
+    ("elapsed: 00:01:30", r"write (\S+),", "elapsed: {}", 90000),
+    ("latency_ms: 12,5", r"write (\S+)", "latency_ms: {}", 12.5),
+    ("latency: 1,250 ms", r" or ([0-9]+),", "latency: {} ms", 1250),
+    ("elapsed: 2 days", r"use ns, us, ms or (\w+)", "elapsed: 172800 {}", 172800000),
+    ("latency_ms: 12%", r"a duration such as '(.+?)'", "{}", 12),
+])
+def test_a_refused_duration_is_read_when_written_as_hinted(gputop, refused, hint, written, ms):
+    figures, reason = read_text(gputop, refused + "\n")
+    text = written.format(re.search(hint, reason)[1]) + "\n"
+    assert not figures and read_text(gputop, text) == ({"request": (1, ms)}, None)
+
+
+@pytest.mark.parametrize("text, regex", [
+    ("latency: 12ms 34ms", "latency: ([0-9.]+)"),
+    ("latency: 12 ms ± 3", "latency: ([0-9.]+)"),
+    ("latency=1ms latency=12ms", " latency=([0-9.]+)"),
+    ("7,12", "request_ms:,([0-9.]+)"),
+    ("7 12", "request_ms: ([0-9.]+)"),
+    ("10:30:40 took 12 ms", "took ([0-9.]+)"),
+])
+def test_the_hint_to_pick_a_value_reads_it(gputop, text, regex):
+    figures, reason = read_text(gputop, text + "\n")
+    assert not figures and re.search("pick .* with --latency-regex", reason)
+    assert read_text(gputop, text + "\n", regex) == ({"request": (1, 12)}, None)
+
+
 def test_a_heading_does_not_outlast_the_next(gputop):
     figures, reason = read_text(gputop, "ttft_s\n0.05\nlatency\n1200\n")
     assert figures == {"ttft": (1, 50), "request": (1, 1200)} and "line 4" in reason
+    assert "--latency-regex" not in reason
     figures, reason = read_text(gputop, "ttft_s\n0.05\nqueue (s)\n3\n")
     assert figures == {"ttft": (1, 50)} and "heading names no latency" in reason
     heading = re.findall("such as '(.+?)'", reason)[0]

@@ -13,12 +13,13 @@
 struct text_search {
 	struct line_fields *fields;
 	const char *line, *first_digit;
-	const char *plain_value; /* where the value of the last ordinary key starts */
-	const char *message;	 /* where the value of the last key such as "msg" starts */
-	const char *message_end; /* the quote that closes that value */
-	size_t depth;		 /* of braces, whose words are data and not the line's subject */
-	bool follows_part;	 /* the word before names a part of a request, such as "queue" */
-	bool has_open_quote[2];	 /* a quote of QUOTES was never closed, so none later will be */
+	const char *plain_value;  /* where the value of the last ordinary key starts */
+	const char *message;	  /* where the value of the last key such as "msg" starts */
+	const char *message_end;  /* the quote that closes that value */
+	const char *settings_end; /* where the last value such as that of "args={...}" ends */
+	size_t depth;		  /* of braces, whose words are data and not the line's subject */
+	bool follows_part;	  /* the word before names a part of a request, such as "queue" */
+	bool has_open_quote[2];	  /* a quote of QUOTES was never closed, so none later will be */
 };
 
 static size_t word_length(const char *text)
@@ -60,11 +61,13 @@ static const char *add_value(struct line_fields *fields, struct field_name name,
 	if (rest && precedes_number(rest))
 		is_parsed = error_set(&error, STATUS_FAILED,
 				      "it has several numbers; pick one with --latency-regex");
-	else if (rest &&
-		 (*text_skip_blanks(rest) == '%' ||
-		  (name.metric != METRIC_TPOT && (*rest == '/' || text_after(rest, " per ")))))
+	else if (rest && *text_skip_blanks(rest) == '%')
 		is_parsed = error_set(&error, STATUS_FAILED,
-				      "it is a rate or a share; pick a value with --latency-regex");
+				      "it is a share; log a duration such as 'latency: 12 ms'");
+	else if (rest && name.metric != METRIC_TPOT && (*rest == '/' || text_after(rest, " per ")))
+		is_parsed = error_set(&error, STATUS_FAILED,
+				      "it is a rate; if it is the time per token, use "
+				      "--latency-regex 'tpot:THE TEXT BEFORE THE VALUE([0-9.]+)'");
 	line_fields_add(fields, name, ms, is_parsed ? NULL : &error);
 	if (rest)
 		return rest;
@@ -92,14 +95,46 @@ static const char *read_field(struct text_search *search, const char *word, cons
 	 */
 	search->fields->is_summary |= field_name_fits_anything(&name) && name_end != word_end &&
 				      word > search->line && value <= search->first_digit;
+	search->fields->is_summary |= word < search->settings_end;
 	search->fields->values->may_be_no_request |= !is_assigned;
 	return add_value(search->fields, name, value);
+}
+
+/* Returns where the sign is if the word that ends at @end is a key, as in "limit = 10". */
+static const char *find_sign(const char *end)
+{
+	if (text_after(end, " = ") && value_starts_with_number(end + 3))
+		return end + 1;
+	return end + (*end && strchr(QUOTES, *end));
+}
+
+/* Returns the bracket that closes the one at @text, or the end of the line. */
+static const char *find_group_end(const char *text)
+{
+	size_t depth = 0;
+	char quote = '\0';
+
+	for (; *text; text++) {
+		if (quote && *text == '\\' && text[1])
+			text++;
+		else if (*text == quote)
+			quote = '\0';
+		else if (quote)
+			continue;
+		else if (strchr(QUOTES, *text))
+			quote = *text;
+		else if (strchr("({", *text))
+			depth++;
+		else if (strchr(")}", *text) && !--depth)
+			break;
+	}
+	return text;
 }
 
 /* Reads a word that is not the name of a latency: a key, a key's value or a word of the message. */
 static void read_other_word(struct text_search *search, const char *word, size_t length)
 {
-	const char *sign = word + length + (word[length] && strchr(QUOTES, word[length]));
+	const char *sign = find_sign(word + length);
 	const char *value = *sign == '=' || *sign == ':' ? text_skip_blanks(sign + 1) : NULL;
 	bool is_group = (value ? *value : *sign) == '{' || *sign == '(' ||
 			(*sign == '.' && field_name_parse(sign + 1, word_length(sign + 1)).rank);
@@ -112,8 +147,21 @@ static void read_other_word(struct text_search *search, const char *word, size_t
 	/* k6 writes a percentile as "p(95)", and Python writes its settings as "Namespace(...)". */
 	search->fields->is_summary |=
 		*sign == '(' && field_name_is_among(word, length, "p namespace");
-	if (is_group)
-		search->fields->is_summary |= field_name_has_summary(word, length);
+	/* "summary: 100 requests" is a label, though it looks like a key and its value. */
+	search->fields->is_summary |= word[length] == ':' && value &&
+				      value_starts_with_number(value) && !search->depth &&
+				      field_name_is_among(word, length, "summary benchmark");
+	if (is_group && word >= search->settings_end && field_name_has_summary(word, length)) {
+		/* A request may log its own settings as one field, beside its latency. */
+		if (value && (*sign == '=' || sign > word + length))
+			search->settings_end = find_group_end(value);
+		else if (word == search->plain_value && *sign == '(')
+			search->settings_end = find_group_end(sign);
+		else
+			search->fields->is_summary = true;
+		search->follows_part = false;
+		return;
+	}
 	if (word == search->plain_value || *sign == '{')
 		return;
 	/* A colon may also end a label, as in "p99: latency=9ms". */
@@ -173,6 +221,7 @@ void line_text_search(struct line_fields *fields, const char *line)
 {
 	struct text_search search = { .fields = fields,
 				      .line = line,
+				      .settings_end = line,
 				      .first_digit = line + strcspn(line, "0123456789") };
 
 	for (const char *text = line; *text;) {
@@ -198,9 +247,19 @@ void line_text_note_words(struct line_fields *fields, const char *text)
 {
 	while (*text) {
 		size_t length = word_length(text);
+		const char *sign = find_sign(text + length);
 
-		if (length)
+		if (!length) {
+			text += *text == '/' ? strcspn(text, URL_ENDS) : 1;
+		} else if (*sign == '=') {
+			/* A field in a message, such as "limit=10", is not the message's subject.
+			 */
+			bool is_subject = line_fields_note_key(fields, text, length);
+
+			text = sign + 1 + (is_subject ? 0 : word_length(sign + 1));
+		} else {
 			line_fields_note_word(fields, text, length);
-		text += length ? length : *text == '/' ? strcspn(text, URL_ENDS) : 1;
+			text += length;
+		}
 	}
 }

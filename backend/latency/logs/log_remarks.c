@@ -46,14 +46,17 @@ static void append_unit_remark(const struct log_remarks *remarks, char *text, si
 	line_quote_append(&remarks->without_unit, text, size);
 	text_append(text, size, " states no unit, so ms is assumed%s; ",
 		    remarks->is_unit_unlikely ? ", though values below 1 suggest seconds" : "");
-	if (remarks->has_regex)
+	if (remarks->has_regex) {
 		text_append(text, size, "start the --latency-regex with '%s_ms:' or '%s_s:'",
 			    metric, metric);
-	else
-		text_append(text, size,
-			    "head the numbers with '%s (ms)' or '%s (s)', or use "
-			    "--latency-regex '%s_s:^([0-9.]+)$'",
-			    name, name, metric);
+		return;
+	}
+	text_append(text, size, "head the numbers with '%s (ms)' or '%s (s)'", name, name);
+	/* A regex sees no headings, so it would pool the numbers of several metrics. */
+	for (enum metric other = 0; other < METRIC_COUNT; other++)
+		if (other != remarks->metric_without_unit && remarks->first_lines[other].number)
+			return;
+	text_append(text, size, ", or use --latency-regex '%s_s:^([0-9.]+)$'", metric);
 }
 
 void log_remarks_append(const struct log_remarks *remarks, bool is_mostly_bad, char *text,

@@ -141,9 +141,9 @@ static void update_owner(struct url_input *page, struct snapshot *draft,
 
 	if (has_servers.known && !has_servers.value && !page->status.failure[0])
 		strbuf_append_item(reason, "; ",
-				   "no GPU process of this node was found behind it; %sname the "
-				   "service with --online",
-				   geteuid() ? "run as root, or " : "");
+				   "no GPU process of this node was found behind it%s, so it makes "
+				   "none online; a rule such as --online does",
+				   geteuid() ? " (root may find more)" : "");
 }
 
 static struct input_health report_health(struct latency_input *input, struct snapshot *draft,

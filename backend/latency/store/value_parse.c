@@ -117,6 +117,11 @@ static const char *scan_number(const char *text, double *value, struct error *er
 		return refuse_value(error,
 				    "the comma could mark decimals, thousands or columns; write "
 				    "12.5 or 1250, or pick a column with --latency-regex");
+	/* A hint to pick one number of "01:30" would lead to a duration that is read in part. */
+	if (*rest == ':' && is_digit(rest[1]))
+		return refuse_value(error,
+				    "a time with colons is not read as a duration; write 1m30s, or "
+				    "pick another value with --latency-regex");
 	if (value_continues_number(rest) || is_digit(*skip_separator(rest)))
 		return refuse_value(error, "it has several numbers; pick one with --latency-regex");
 	return rest;
