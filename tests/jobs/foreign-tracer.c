@@ -44,8 +44,18 @@ static bool enable_debugging(int kfd_fd, pid_t job)
 			    .rinfo_size = sizeof(runtime),
 			    .dbg_fd = open("/dev/null", O_WRONLY | O_CLOEXEC) },
 	};
+	struct kfd_ioctl_dbg_trap_args acknowledgement = {
+		.pid = job,
+		.op = KFD_IOC_DBG_TRAP_SEND_RUNTIME_EVENT,
+		.send_runtime_event.exception_mask = KFD_EC_MASK(EC_PROCESS_RUNTIME),
+	};
 
-	return ioctl(kfd_fd, AMDKFD_IOC_DBG_TRAP, &args) == 0;
+	if (ioctl(kfd_fd, AMDKFD_IOC_DBG_TRAP, &args))
+		return false;
+	/* A job that shuts down waits for its debugger's acknowledgement, which a real one gives.
+	 */
+	ioctl(kfd_fd, AMDKFD_IOC_DBG_TRAP, &acknowledgement);
+	return true;
 }
 
 static void disable_debugging(int kfd_fd, pid_t job)
