@@ -34,6 +34,7 @@ def main():
         os.write(1, b"c")
 
     def shut_down(*_):
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a repeat must not cut the checkpoint short
         if options["--checkpoint"]:
             take_checkpoint()
         queues.job_queues_stop()

@@ -8,7 +8,7 @@ import pytest
 
 from support import stays_true, wait_until
 
-from .holding import holder_of, tracer_of
+from .holding import Claimant, holder_of, tracer_of
 from .test_governor import Node
 
 CANCELS = {"slurm": (signal.SIGCONT, signal.SIGTERM), "systemd": (signal.SIGTERM, signal.SIGCONT)}
@@ -53,6 +53,24 @@ def test_a_cancelled_python_job_checkpoints_and_exits(guest, ptrace_rule, manage
     for job in jobs:
         send_at_once(guest, job, CANCELS[manager])
     assert [(job.wait(), job.stdout) for job in jobs] == [(0, "rc")] * PYTHON_JOBS
+
+
+@pytest.mark.parametrize("holder_is_killed", [False, True])
+def test_a_python_job_that_is_cancelled_during_a_traced_call_exits(guest, holder_is_killed):
+    """CONT stops the traced main thread, so TERM goes to another, and only we can wake it."""
+    guest.set_knob("rig_strict_ptrace", 1)
+    job = start_job(guest, "python-job", "--checkpoint")
+    governor = Claimant(guest, [job], "--governor").place()
+    wait_until(lambda: not tracer_of(job), "the attach's tracing to end")
+    guest.set_knob("rig_preempt_delay_us", 3_000_000)
+    governor.send("suspend")
+    wait_until(lambda: tracer_of(job), "the slow call")
+    send_at_once(guest, job, CANCELS["slurm"])
+    assert tracer_of(job)
+    guest.set_knob("rig_preempt_delay_us", 0)
+    if holder_is_killed:
+        guest.kill(holder_of(job))
+    assert (job.wait(), job.stdout) == (0, "rc")
 
 
 @pytest.mark.parametrize("how", ["any", "thread", "sigwait"])

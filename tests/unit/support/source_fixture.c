@@ -35,7 +35,7 @@ const struct snapshot *source_fixture_sample(struct source_fixture *fixture, con
 					     size_t gpu_count)
 {
 	struct sample_request request = { .now_ns = fixture->now_ns += NS_PER_S,
-					.timeout_ns = 60 * NS_PER_S };
+					  .timeout_ns = 60 * NS_PER_S };
 	struct snapshot *draft = draft_new();
 
 	snapshot_release(fixture->last);
