@@ -102,7 +102,8 @@ def test_killing_selftest_leaves_nothing_behind(guest, program):
 def test_a_suspend_that_has_no_effect_fails_selftest(guest, program, tmp_path):
     objects = [BUILD / f"obj/backend/helpers/hold/{source.stem}.o"
                for source in TOP.glob("backend/helpers/hold/*.c")]
-    subprocess.run(["cc", "-pthread", f"-I{TOP}/backend", "-Wl,--wrap=ioctl", "-o", tmp_path / HOLDER,
+    subprocess.run(["cc", "-pthread", f"-I{TOP}/backend", "-Wl,--wrap=ioctl",
+                    "-o", tmp_path / HOLDER,
                     TOP / "tests/kernel/noop_suspend.c", *objects, BUILD / "libgputop-qos.a"],
                    check=True)
     guest.write(f"{os.path.dirname(program)}/{HOLDER}", (tmp_path / HOLDER).read_bytes(), 0o755)

@@ -1,7 +1,9 @@
 #include "helpers/hold/target.h"
 
 #include <poll.h>
+#include <unistd.h>
 
+#include "base/files.h"
 #include "helpers/hold/blocked_threads.h"
 #include "helpers/hold/other_debuggers.h"
 #include "helpers/hold/ptrace_rule.h"
@@ -41,6 +43,7 @@ struct hold_outcome target_open(struct hold_target *target, int root_fd, struct 
 	if (outcome.cause)
 		return outcome;
 	signals->ignored = status.ignored;
+	target->memory_fd = files_open(target->job.proc_fd, "mem");
 	target->queue_folder = kfd_sysfs_open_queues(root_fd, process.pid);
 	target->queues.folder = target->queue_folder;
 	if (target->queue_folder)
@@ -95,6 +98,17 @@ static struct hold_outcome find_real_cause(struct hold_target *target, struct ho
 	return outcome;
 }
 
+/*
+ * KFD goes on listing the old program's queues for a moment after an exec. But reading an address
+ * space that has ended gives end of file, where a live one gives an error at address 0.
+ */
+static bool has_run_another_program(const struct hold_target *target)
+{
+	char byte;
+
+	return pread(target->memory_fd, &byte, 1, 0) == 0;
+}
+
 static struct hold_outcome enable_debug_mode(struct hold_target *target)
 {
 	struct kfd_debug *driver = &target->queues.driver;
@@ -104,7 +118,8 @@ static struct hold_outcome enable_debug_mode(struct hold_target *target)
 	if (!outcome.cause)
 		outcome = seize(target, tracer_seize_for_enable);
 	/* ENABLE would make a GPU process of one that is not, as after an exec. */
-	if (!outcome.cause && !kfd_sysfs_has_queues(target->root_fd, target->job.id.pid))
+	if (!outcome.cause && (has_run_another_program(target) ||
+			       !kfd_sysfs_has_queues(target->root_fd, target->job.id.pid)))
 		outcome = hold_outcome(HOLD_NO_QUEUES, 0);
 	if (!outcome.cause && must_ask)
 		outcome = kfd_debug_check_not_debugged(driver);

@@ -21,6 +21,7 @@ enum ptrace_rule {
 struct hold_target {
 	int root_fd;
 	struct job_process job;
+	int memory_fd; /* the job's address space when we came, or -1 if it may not be opened */
 	struct job_signals *signals;
 	struct held_queues queues;
 	enum ptrace_rule rule;
