@@ -1,6 +1,7 @@
 #include "control/roles/shared_rules.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +20,9 @@
 #define EMPTY_CHECKSUM 2166136261U
 #define CHECKSUM_PRIME 16777619U
 /* A file can be replaced between our look at its announcement and our reading of it. */
-#define READ_ATTEMPTS 3
+#define READ_ATTEMPTS 6
+/* A program that has just announced its rules needs a moment to write them. The pause doubles. */
+#define FIRST_PAUSE_MS 10
 
 /* One published file, while it is being read. */
 struct rules_file {
@@ -215,6 +218,8 @@ bool shared_rules_read_all(int root_fd, int announce_fd, struct process_id self,
 			   struct rules *rules, struct error *error)
 {
 	for (int attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
+		if (attempt)
+			poll(NULL, 0, FIRST_PAUSE_MS << (attempt - 1));
 		rules_clear(rules);
 		if (read_and_verify(root_fd, announce_fd, self, rules, error))
 			return true;
