@@ -89,7 +89,9 @@ def test_online_rules_in_etc_apply_even_with_another_config(guest):
     assert "/etc/gputop-qos.conf:1: online" in guest.gputop(*suspend, status=3).stderr
 
     guest.write("/etc/gputop-qos.conf", "")
-    guest.gputop(*suspend)
+    assert "it is online" in guest.gputop(*suspend, status=3).stderr, "it stays so for life"
+    later = guest.job("--name", "service").wait_running()
+    guest.gputop(*suspend[:-1], later.pid)
     guest.write("/etc/gputop-qos.conf", "online = service\n")
-    guest.gputop("resume", job.pid)
-    wait_released(job)
+    guest.gputop("resume", later.pid)
+    wait_released(later)

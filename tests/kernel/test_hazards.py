@@ -45,7 +45,7 @@ def assert_refused(guest, job, words):
     assert guest.cycles(0) == cycles
     finding = doctor_finding(guest, job)
     assert finding["state"] == "failed" and words in finding["finding"] + finding["fix"]
-    assert words in Claimant(guest, [job]).send("place").expect("failed")["message"]
+    assert words in Claimant(guest, [job]).send("place").expect("refused")["message"]
     wait_released(job)
 
 
