@@ -71,6 +71,9 @@ $(1)/gputop-qos: $(1)/obj/tui/main.o $(1)/libgputop-qos.a
 $(1)/gputop-qos-hold: $$(call helper_objects,$(1),hold) $(1)/libgputop-qos.a
 	$$(CC) $$($(2)) $$(LDFLAGS) -o $$@ $$^ -pthread
 
+$(1)/gputop-qos-symbols: $$(call helper_objects,$(1),symbols) $(1)/libgputop-qos.a
+	$$(CC) $$($(2)) $$(LDFLAGS) -o $$@ $$^ -pthread
+
 # The only program that links the HTTP libraries.
 $(1)/gputop-qos-net: $$(call helper_objects,$(1),net) $(1)/libgputop-qos.a
 	$$(CC) $$($(2)) $$(LDFLAGS) -o $$@ $$^ $$(NET_LIBS)

@@ -5,6 +5,7 @@
 
 #include "base/files.h"
 #include "base/lines.h"
+#include "qos/text.h"
 
 /* A line reads "START-END RIGHTS OFFSET DEVICE INODE PATH". */
 enum maps_column {
@@ -28,8 +29,9 @@ static void parse_line(void *context, char *line, size_t length)
 
 	if (!length)
 		return;
-	for (size_t i = 0; i < COLUMNS; i++)
+	for (size_t i = 0; i < COLUMN_PATH; i++)
 		columns[i] = strtok_r(i ? NULL : line, " ", &rest) ?: "";
+	columns[COLUMN_PATH] = rest ? text_skip_blanks(rest) : "";
 	struct maps_entry mapping = {
 		.start = strtoull(columns[COLUMN_RANGE], &rest, 16),
 		.offset = strtoull(columns[COLUMN_OFFSET], NULL, 16),

@@ -12,7 +12,7 @@
 struct maps_entry {
 	uint64_t start, end, offset;
 	const char *rights; /* "rw-s" */
-	const char *path;   /* up to its first blank; empty if there is none */
+	const char *path;   /* empty if there is none; it may end in " (deleted)" */
 };
 
 typedef void maps_visitor(void *context, const struct maps_entry *mapping);

@@ -28,7 +28,7 @@ static void note_doorbell_mapping(void *context, const struct maps_entry *mappin
 	struct doorbell_search *search = context;
 
 	if (mapping->offset >> KIND_SHIFT == KIND_DOORBELL &&
-	    text_equal(mapping->path, "/dev/kfd") && text_equal(mapping->rights, "rw-s"))
+	    text_after(mapping->path, "/dev/kfd") && text_equal(mapping->rights, "rw-s"))
 		search->is_mapped[mapping->offset >> GPU_ID_SHIFT & GPU_ID_MASK] = true;
 }
 
