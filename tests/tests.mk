@@ -34,6 +34,9 @@ $(UNIT_PROGRAMS): %: %.o $(UNIT_SUPPORT) $(SAN_LIB)
 # The library has none of the helpers' code.
 $(filter $(UNIT_BUILD)/helpers/%,$(UNIT_PROGRAMS)): \
 	$(filter-out %/main.o,$(call helper_objects,$(BUILD)/sanitized,verbs))
+$(UNIT_BUILD)/helpers/test_symbols: \
+	$(filter-out %/main.o,$(call helper_objects,$(BUILD)/sanitized,symbols))
+$(UNIT_BUILD)/node/test_kernel_names: | $(BUILD)/gputop-qos-symbols
 $(UNIT_BUILD)/helpers/test_ca_file: $(BUILD)/sanitized/obj/backend/helpers/net/ca_file.o
 
 test-unit: $(UNIT_CHOSEN)

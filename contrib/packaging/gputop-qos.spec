@@ -7,6 +7,8 @@ License:        MIT
 Source0:        %{name}-%{version}.tar.gz
 BuildRequires:  gcc make json-c-devel libcurl-devel libdrm-devel libmicrohttpd-devel
 BuildRequires:  libmnl-devel ncurses-devel rdma-core-devel
+# Its c++filt demangles the names of kernels.
+Recommends:     binutils
 
 %description
 Shows the processes and queues of AMD's compute driver, RDMA queue pairs and

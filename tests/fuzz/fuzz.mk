@@ -15,6 +15,9 @@ FUZZ_HELPERS := $(addprefix $(FUZZ_BUILD)/obj/tests/,fuzz/fuzz.o unit/support/sc
 .SECONDARY: $(FUZZ_HELPERS) $(patsubst %.c,$(FUZZ_BUILD)/obj/%.o,$(wildcard tests/fuzz/*.c))
 
 $(FUZZ_BUILD)/fuzz_probe_handshake: $(FUZZ_BUILD)/obj/backend/helpers/verbs/handshake.o
+$(addprefix $(FUZZ_BUILD)/fuzz_,elf_image kernel_labels link_map): \
+	$(filter-out %/main.o,$(call helper_objects,$(FUZZ_BUILD),symbols)) \
+	$(FUZZ_BUILD)/obj/tests/unit/support/fake_job.o
 $(FUZZ_BUILD)/fuzz_values: $(patsubst %,$(FUZZ_BUILD)/obj/backend/helpers/verbs/%.o,\
 	handshake local_port port_query tcp_peer)
 $(FUZZ_BUILD)/fuzz_%: $(FUZZ_BUILD)/obj/tests/fuzz/fuzz_%.o $(FUZZ_HELPERS) \
