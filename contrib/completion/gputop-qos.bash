@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Bash completion for gputop-qos. It reads the commands and options from --help.
+# Bash completion for gputop-qos. It reads the commands and options from --help, and the live
+# jobs from `gputop-qos targets`.
 
 _gputop_qos_reply() { # COMPGEN-ARGUMENT...
 	mapfile -t COMPREPLY < <(compgen "$@")
@@ -7,7 +8,16 @@ _gputop_qos_reply() { # COMPGEN-ARGUMENT...
 
 _gputop_qos() {
 	local program=$1 current=$2 previous=$3 command='' commands help value word
+	local line=${COMP_LINE-$current} point=${COMP_POINT-${#current}} typed
 
+	# Bash splits words at colons, so the whole of a MATCH is taken from the line.
+	line=${line:0:point}
+	typed=${line##*[[:space:]=]}
+	if [[ $typed == *:* ]]; then
+		line=${line%"$typed"}
+		line=${line%"${line##*[![:space:]=]}"}
+		previous=${line##*[[:space:]]}
+	fi
 	commands=$("$program" --help 2>/dev/null | sed -n 's/^  \([a-z][a-z-]*\).*/\1/p')
 	for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
 		[[ $word != -- ]] || { _gputop_qos_reply -c -- "$current"; return; }
@@ -26,6 +36,7 @@ _gputop_qos() {
 	GROUP) _gputop_qos_reply -g -- "$current" ;;
 	SIGNAL) _gputop_qos_signal ;;
 	MATCH)
+		[[ $typed != *:* ]] || { _gputop_qos_target; return; }
 		compopt -o nospace 2>/dev/null
 		_gputop_qos_reply -S : -W 'user cgroup job pid name cmd' -- "$current"
 		;;
@@ -44,6 +55,20 @@ _gputop_qos_signal() {
 	_gputop_qos_reply -W "$words" -- "${current^^}"
 }
 
+# A job's label is a stranger's text, so it must never reach `compgen -W`, which would expand it.
+_gputop_qos_target() {
+	local node=() start=${typed%"$current"} target
+
+	COMPREPLY=()
+	start=${start#[\'\"]}
+	[[ " ${COMP_WORDS[*]} " != *' --demo '* ]] || node=(--demo)
+	while IFS= read -r target; do
+		printf -v target %q "$target"
+		# Bash replaces only the part that follows the last colon.
+		[[ $target != "${typed#[\'\"]}"* ]] || COMPREPLY+=("${target:${#start}}")
+	done < <("$program" "${node[@]}" targets 2>/dev/null)
+}
+
 _gputop_qos_operand() {
 	local words
 
@@ -52,8 +77,11 @@ _gputop_qos_operand() {
 	else
 		case $command in
 		'') words=$commands ;;
-		suspend | resume | doctor) words=$(ls /sys/class/kfd/kfd/proc 2>/dev/null) ;;
-		governor) words='on off status' ;;
+		suspend | resume | doctor | inspect) _gputop_qos_target; return ;;
+		governor)
+			[[ ! $previous =~ ^(on|off|status)$ ]] || { _gputop_qos_target; return; }
+			words='on off status'
+			;;
 		capture) _gputop_qos_reply -d -- "$current"; return ;;
 		esac
 	fi

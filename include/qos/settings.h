@@ -67,6 +67,7 @@ struct settings {
 	int64_t linger_ns;
 	int64_t min_run_ns; /* 0 to choose by the job */
 	bool govern_rdma, dry_run;
+	bool dry_run_is_configured; /* `dry-run` came from the file, not the command line */
 	char *gate_group, *gate_socket;
 
 	/* Outputs. */

@@ -168,10 +168,12 @@ bool arguments_apply(const struct arguments *arguments, struct settings *setting
 		     struct error *error)
 {
 	settings->record_is_configured = settings->record != NULL;
+	settings->dry_run_is_configured = settings->dry_run;
 	for_each(option, arguments->options, arguments->option_count) {
 		if (!options_set(settings, option->row, option->text, error))
 			return error_prefix(error, "--%s", option->row->name);
 		settings->record_is_configured &= !text_equal(option->row->name, "record");
+		settings->dry_run_is_configured &= !text_equal(option->row->name, "dry-run");
 	}
 	if (settings->demo + !!settings->root + !!settings->replay > 1)
 		return error_set(error, STATUS_USAGE,

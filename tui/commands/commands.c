@@ -3,5 +3,6 @@
 const struct command *const commands[] = {
 	&console_command, &snapshot_command, &suspend_command,	  &resume_command,
 	&serve_command,	  &governor_command, &rdma_probe_command, &simulate_command,
-	&doctor_command,  &selftest_command, &capture_command,	  NULL,
+	&doctor_command,  &selftest_command, &capture_command,	  &targets_command,
+	NULL,
 };

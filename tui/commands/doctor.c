@@ -1,11 +1,10 @@
 /*
- * `gputop-qos doctor [PID]` checks whether this node, or one process, is ready for suspending. The
+ * `gputop-qos doctor [TARGET]` checks whether this node, or a job, is ready for suspending. The
  * backend runs the checks; this file prints them as a table or as JSON. commands/commands.h
  * declares the command, and the table in commands/commands.c lists it.
  */
 #include "qos/doctor.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -63,22 +62,17 @@ static int run_doctor(const struct invocation *invocation, struct error *error)
 {
 	struct doctor_request request = { .settings = invocation->settings };
 	struct error config_problem;
-	int64_t pid = 0;
+	struct doctor_report report;
 
-	if (invocation->operand_count && !text_to_int(invocation->operands[0], 1, INT_MAX, &pid)) {
-		error_set(error, STATUS_USAGE,
-			  "'%.60s' is not a pid; give a number from `gputop-qos snapshot`, or none",
-			  invocation->operands[0]);
-		return STATUS_USAGE;
-	}
 	if (request.settings->replay) {
 		error_set(error, STATUS_USAGE,
 			  "doctor examines a node or --root; leave out --replay");
 		return STATUS_USAGE;
 	}
-	request.pid = (int)pid;
+	request.target = invocation->operand_count ? invocation->operands[0] : NULL;
 	check_config_file(&request, &config_problem);
-	struct doctor_report report = doctor_run(&request);
+	if (!doctor_run(&request, &report, error))
+		return (int)error->status;
 	int status = report.ok ? STATUS_DONE : STATUS_FAILED;
 
 	(request.settings->json ? print_json : print_table)(&report);
@@ -88,8 +82,8 @@ static int run_doctor(const struct invocation *invocation, struct error *error)
 
 const struct command doctor_command = {
 	.name = "doctor",
-	.usage = "[--json] [PID]",
-	.summary = "Check this node, or one process, and say how to fix what fails.",
+	.usage = "[TARGET] [--json]",
+	.summary = "Check this node, or a job, and say how to fix what fails.",
 	.max_operands = 1,
 	.survives_bad_config = true,
 	.run = run_doctor,

@@ -1,5 +1,5 @@
 /*
- * `gputop-qos governor on|off|status [PID]` sends a request to the process that runs the node's
+ * `gputop-qos governor on|off|status [TARGET]` sends a request to the process that runs the node's
  * governor (`serve` or a console), over its admin socket, and prints the status that comes back.
  * commands/commands.h declares the command, and the table in commands/commands.c lists it.
  */
@@ -8,28 +8,20 @@
 #include <stdlib.h>
 
 #include "commands/commands.h"
-#include "qos/admin.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
-#include "qos/text.h"
+#include "qos/strbuf.h"
+#include "qos/targets.h"
 #include "qos/units.h"
 
-static bool parse_operands(const struct invocation *invocation, enum admin_verb *verb, pid_t *pid,
-			   struct error *error)
+static bool parse_verb(const struct invocation *invocation, enum admin_verb *verb,
+		       struct error *error)
 {
 	const char *word = invocation->operand_count ? invocation->operands[0] : "status";
-	int64_t number = 0;
 
-	if (!admin_parse_verb(word, verb))
-		return error_set(error, STATUS_USAGE,
-				 "governor does not know '%.60s'; give on, off or status", word);
-	if (invocation->operand_count > 1 &&
-	    !text_to_int(invocation->operands[1], 1, INT32_MAX, &number))
-		return error_set(error, STATUS_USAGE,
-				 "'%.60s' is not a PID; `gputop-qos snapshot` lists them",
-				 invocation->operands[1]);
-	*pid = (pid_t)number;
-	return true;
+	return admin_parse_verb(word, verb) ||
+	       error_set(error, STATUS_USAGE,
+			 "governor does not know '%.60s'; give on, off or status", word);
 }
 
 static void print_job(const struct governed_job *job)
@@ -40,7 +32,7 @@ static void print_job(const struct governed_job *job)
 	printf("%s%s\n", job->reason ? "; " : "", job->reason ? job->reason : "");
 }
 
-static void print_status(const struct governor_status *governor, pid_t pid)
+static void print_status(const struct governor_status *governor, const char *target)
 {
 	printf("governor  %s, in process %d%s\n", governor->state == GOVERNOR_OFF ? "off" : "on",
 	       governor->pid, governor->dry_run ? " (dry run)" : "");
@@ -62,19 +54,19 @@ static void print_status(const struct governor_status *governor, pid_t pid)
 	printf("; %" PRId64 " failed\n", governor->failures);
 	for_each(job, governor->jobs, governor->job_count)
 		print_job(job);
-	if (pid && !governor->job_count)
-		printf("job       %d: not governed\n", pid);
+	if (target && !governor->job_count)
+		printf("job       %s: not governed\n", strbuf_format("%s", target).text);
 }
 
 static int run_governor(const struct invocation *invocation, struct error *error)
 {
 	enum admin_verb verb = ADMIN_STATUS;
-	pid_t pid = 0;
+	const char *target = invocation->operand_count > 1 ? invocation->operands[1] : NULL;
 
-	if (!parse_operands(invocation, &verb, &pid, error))
+	if (!parse_verb(invocation, &verb, error))
 		return (int)error->status;
 	const struct snapshot *reply =
-		admin_client_run_command(invocation->settings, verb, pid, error);
+		targets_run_governor_command(invocation->settings, verb, target, error);
 
 	if (!reply)
 		return (int)error->status;
@@ -84,15 +76,15 @@ static int run_governor(const struct invocation *invocation, struct error *error
 		puts(json);
 		free(json);
 	} else {
-		print_status(reply->governor, pid);
+		print_status(reply->governor, target);
 	}
 	snapshot_release(reply);
-	return STATUS_DONE;
+	return (int)error->status;
 }
 
 const struct command governor_command = {
 	.name = "governor",
-	.usage = "on|off|status [PID] [--json]",
+	.usage = "on|off|status [TARGET] [--json]",
 	.summary = "Steer the governor of a running serve or console, or for one job.",
 	.max_operands = 2,
 	.survives_bad_config = true,

@@ -1,5 +1,5 @@
 /*
- * `gputop-qos suspend PID...` holds jobs, for a time or while a command runs. The backend does the
+ * `gputop-qos suspend TARGET...` holds jobs, for a time or while a command runs. The backend does the
  * work (qos/oneshot.h), and cli/output.c prints its events. commands/commands.h declares the
  * command, and the table in commands/commands.c lists it.
  */
@@ -11,16 +11,16 @@ static int run_suspend(const struct invocation *invocation, struct error *error)
 {
 	struct oneshot_request request = output_oneshot_request(invocation);
 
-	if (request.pid_count)
+	if (request.target_count)
 		return oneshot_suspend(&request, invocation->program, error);
 	error_set(error, STATUS_USAGE,
-		  "suspend needs a PID; `gputop-qos snapshot` lists the GPU processes");
+		  "suspend needs a PID or a MATCH; `gputop-qos targets` lists them");
 	return STATUS_USAGE;
 }
 
 const struct command suspend_command = {
 	.name = "suspend",
-	.usage = "PID... [--only] [--for DURATION] [-- COMMAND...]",
+	.usage = "TARGET... [--for DURATION] [--dry-run] [--json] [-- COMMAND...]",
 	.summary = "Take each job's queues off the GPU, for a time or while COMMAND runs.",
 	.max_operands = LIMIT_PROCESSES,
 	.takes_program = true,

@@ -73,12 +73,6 @@ bool control_check_caller(const struct control *control, struct error *error)
 	return preflight_check_caller(&facts, error);
 }
 
-const struct process *control_find_process(const struct control *control, struct process_id target,
-					   struct error *error)
-{
-	return preflight_find_target(control->context, control->snapshot, target, error);
-}
-
 void control_set_governed_state(struct control *control, enum offline_state state)
 {
 	hold_tracker_set_governed(&control->tracker, state, loop_now_ns(control->loop));

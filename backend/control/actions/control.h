@@ -51,12 +51,6 @@ const struct snapshot *control_snapshot(const struct control *control);
 
 /* Refuses if this program may not act at all, as under --readonly or without root. */
 bool control_check_caller(const struct control *control, struct error *error);
-/*
- * Returns @target as the newest snapshot has it, or refuses if it is no GPU process any more. It
- * reads /proc, so it is only for one-shot commands, in which no request waits on the loop.
- */
-const struct process *control_find_process(const struct control *control, struct process_id target,
-					   struct error *error);
 
 /* Records whether the governor is holding its jobs, for splitting the latencies by that. */
 void control_set_governed_state(struct control *control, enum offline_state state);

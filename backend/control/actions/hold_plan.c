@@ -3,7 +3,7 @@
 #include "control/actions/control_private.h"
 #include "control/actions/preflight_facts.h"
 #include "qos/memory.h"
-#include "qos/strbuf.h"
+#include "qos/units.h"
 
 /*
  * A plan is made again if the role rules change meanwhile, up to this many times in all. The last
@@ -184,6 +184,13 @@ struct planner_task *hold_plan_request(struct control *control, const struct act
 void hold_plan_cancel(struct control *control, struct planner_task *request)
 {
 	planner_cancel(control->planner, request);
+}
+
+struct strbuf hold_plan_format_limit(const struct hold_plan *plan)
+{
+	if (plan->limit_ns == HOLD_NO_LIMIT)
+		return strbuf_format("with no limit");
+	return strbuf_format("for up to %s", units_duration(plan->limit_ns).text);
 }
 
 static void log_refusal(const struct control *control, pid_t pid, const char *reason)

@@ -8,6 +8,7 @@
 
 #include "control/actions/control.h"
 #include "control/actions/job.h"
+#include "qos/strbuf.h"
 
 struct planner_task;
 
@@ -29,6 +30,9 @@ struct hold_plan_result {
 	enum hold_cause cause; /* of an error that is a tracer or a hazard; otherwise HOLD_OK */
 	bool is_target_gone; /* the error is that the target is not, or no longer, a GPU process */
 };
+
+/* Returns "for up to 30 s", or "with no limit". */
+struct strbuf hold_plan_format_limit(const struct hold_plan *plan);
 
 /* Gets the result on the control thread. @result lasts only for the call. */
 typedef void hold_plan_done_fn(void *context, const struct hold_plan_result *result);

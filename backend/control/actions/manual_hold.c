@@ -5,7 +5,6 @@
 
 #include "control/actions/control_private.h"
 #include "qos/memory.h"
-#include "qos/strbuf.h"
 #include "qos/text.h"
 #include "qos/units.h"
 #include "snapshot/events.h"
@@ -116,13 +115,6 @@ static struct quantity time_held(const struct manual_hold *hold)
 	return units_duration(loop_now_ns(hold->control->loop) - hold->placed_ns);
 }
 
-static struct strbuf format_limit(const struct manual_hold *hold)
-{
-	if (hold->plan.limit_ns == HOLD_NO_LIMIT)
-		return strbuf_format("with no limit");
-	return strbuf_format("for up to %s", units_duration(hold->plan.limit_ns).text);
-}
-
 static void warn_of_expiry(void *context)
 {
 	struct manual_hold *hold = context;
@@ -149,12 +141,12 @@ static void handle_placed_or_changed(struct manual_hold *hold, const struct hold
 		audit_event(&control->audit, EVENT_INFO, "suspended", plan->pid,
 			    "suspended %s: %u queue%s in %s, %s%s", plan->title.text, event->queues,
 			    text_plural(event->queues), units_duration(event->took_ns).text,
-			    format_limit(hold).text,
+			    hold_plan_format_limit(plan).text,
 			    plan->stalls_peers ? "; its RDMA peers will wait" : "");
 	} else if (event->deadline_ns != hold->deadline_ns) {
 		audit_event(&control->audit, EVENT_INFO, "extended", plan->pid,
 			    "extended the hold on %s %s", plan->title.text,
-			    format_limit(hold).text);
+			    hold_plan_format_limit(plan).text);
 	}
 	hold->deadline_ns = event->deadline_ns;
 	if (is_console(control) && hold->stage == MANUAL_HOLD_ACTIVE &&

@@ -116,6 +116,14 @@ struct match *match_parse(const char *text, int root_fd, struct error *error)
 	return NULL;
 }
 
+bool match_has_prefix(const char *text)
+{
+	for_each(prefix, prefixes, KINDS)
+		if (strncasecmp(text, *prefix, strlen(*prefix)) == 0)
+			return true;
+	return false;
+}
+
 static bool has_regex_prefix(const char *text)
 {
 	return strncasecmp(text, prefixes[KIND_CMD], strlen(prefixes[KIND_CMD])) == 0;

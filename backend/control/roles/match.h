@@ -30,6 +30,8 @@ enum match_kind {
 struct match *match_parse(const char *text, int root_fd, struct error *error);
 /* Parses what a person wrote. It also refuses text that looks like a list, and binds no pid. */
 struct match *match_parse_user_input(const char *text, struct error *error);
+/* Returns whether @text starts as a MATCH does, with a kind and a colon. */
+bool match_has_prefix(const char *text);
 /* Returns the match "pid:N@TICKS" for that process. */
 struct match *match_of_process(struct process_id id);
 struct match *match_retain(struct match *match);

@@ -12,6 +12,7 @@ static const struct schema_field check_fields[] = {
 	FIELD_WORD(struct check, state, check_state_names),
 	FIELD(struct check, finding),
 	FIELD(struct check, fix),
+	FIELD(struct check, pid),
 };
 static const struct schema check_schema = SCHEMA(struct check, check_fields);
 
@@ -37,12 +38,14 @@ static void run_table(struct doctor_report *report, const struct doctor_check *r
 		      const struct system_info *info)
 {
 	for (const struct doctor_check *row = rows; row->name; row++) {
-		if ((row->needs & NEEDS_PID && !info->request->pid) ||
+		if ((row->needs & NEEDS_PID && !info->pid) ||
 		    (row->needs & NEEDS_PROCESS && !info->target.process))
 			continue;
 		struct finding finding = run_check(row, info);
 		struct check check = finding_to_check(&finding, row->name);
 
+		if (row->needs & (NEEDS_PID | NEEDS_PROCESS))
+			check.pid = known_int(info->pid);
 		schema_copy(&check_schema, report->arena,
 			    ARENA_PUSH(report->arena, report->checks, report->check_count), &check);
 		report->ok &= check.state != CHECK_FAILED;
@@ -55,7 +58,7 @@ struct doctor_report checks_run(const struct system_info *info)
 		.schema = REPORT_SCHEMA,
 		.simulated = info->request->settings->demo,
 		.ok = true,
-		.pid = { info->request->pid != 0, info->request->pid },
+		.pid = { info->pid != 0, info->pid },
 		.arena = memory_alloc(1, sizeof(struct arena)),
 	};
 
@@ -66,13 +69,20 @@ struct doctor_report checks_run(const struct system_info *info)
 	return report;
 }
 
-struct doctor_report doctor_run(const struct doctor_request *request)
+bool doctor_run(const struct doctor_request *request, struct doctor_report *report,
+		struct error *error)
 {
-	struct system_info *info = system_info_gather(request);
-	struct doctor_report report = checks_run(info);
+	struct system_info *info = system_info_gather(request, error);
 
+	if (!info)
+		return false;
+	*report = checks_run(info);
+	for (size_t i = 1; i < info->jobs.count; i++) {
+		system_info_gather_target(info, info->jobs.items[i]->id.pid);
+		run_table(report, checks_process, info);
+	}
 	system_info_free(info);
-	return report;
+	return true;
 }
 
 void doctor_report_free(struct doctor_report *report)

@@ -1,5 +1,5 @@
 /*
- * The checks of `doctor PID`: whether that process can be held, and what to know before doing so.
+ * The checks of `doctor TARGET`: whether a job can be held, and what to know before doing so.
  */
 #include <unistd.h>
 

@@ -150,8 +150,8 @@ static void gather_target(struct system_info *info, const struct source_context 
 {
 	const struct snapshot *snapshot = info->snapshot;
 	struct target_process_info *target = &info->target;
-	const struct process *process = snapshot_process(snapshot, info->request->pid);
-	struct procfs_stat stat = { .id.pid = info->request->pid };
+	const struct process *process = snapshot_process(snapshot, info->pid);
+	struct procfs_stat stat = { .id.pid = info->pid };
 
 	if (process)
 		stat.id = process->id;
@@ -174,19 +174,55 @@ static void gather_target(struct system_info *info, const struct source_context 
 	}
 }
 
-struct system_info *system_info_gather(const struct doctor_request *request)
+/* The caller closes its root_fd. */
+static struct source_context open_context(const struct settings *settings)
 {
-	const struct settings *settings = request->settings;
-	struct system_info *info = memory_alloc(1, sizeof(*info));
-	struct source_context context = {
+	return (struct source_context){
 		.settings = settings,
 		.is_live = !settings->demo && !settings->root,
 		.root_fd = settings->demo ? -1 : files_open(AT_FDCWD, "%s/", settings->root ?: ""),
 	};
+}
+
+void system_info_gather_target(struct system_info *info, pid_t pid)
+{
+	struct source_context context = open_context(info->request->settings);
+
+	info->pid = pid;
+	info->target = (struct target_process_info){ 0 };
+	gather_target(info, &context);
+	files_close(&context.root_fd);
+}
+
+/* A plain pid is not resolved here, because what is wrong with it is a finding of the report. */
+static bool sample_and_find_jobs(struct system_info *info, struct error *error)
+{
+	const struct doctor_request *request = info->request;
+	struct target target = { 0 };
+
+	if (request->target && !target_parse(&target, request->target, request->settings, error))
+		return false;
+	info->snapshot = sample_once(request->settings, MONITOR_REPORT, 0, &info->snapshot_problem);
+	bool is_found = !target.match || !info->snapshot ||
+			target_find_jobs(&target, info->snapshot, &info->jobs, error);
+
+	info->pid = info->jobs.count ? info->jobs.items[0]->id.pid : target.id.pid;
+	target_release(&target);
+	return is_found;
+}
+
+struct system_info *system_info_gather(const struct doctor_request *request, struct error *error)
+{
+	struct system_info *info = memory_alloc(1, sizeof(*info));
 
 	info->request = request;
+	if (!sample_and_find_jobs(info, error)) {
+		system_info_free(info);
+		return NULL;
+	}
+	struct source_context context = open_context(request->settings);
+
 	info->is_live = context.is_live;
-	info->snapshot = sample_once(settings, MONITOR_REPORT, 0, &info->snapshot_problem);
 	info->driver.sched_policy =
 		read_number(context.root_fd, "sys/module/amdgpu/parameters/sched_policy");
 	info->driver.cwsr_enable =
@@ -198,10 +234,10 @@ struct system_info *system_info_gather(const struct doctor_request *request)
 	/* KFD reports the host's pids, which mean nothing in another pid namespace. */
 	bool knows_pids = !context.is_live || info->access.in_host_pid_namespace;
 
-	if (info->snapshot && request->pid && knows_pids)
+	if (info->snapshot && info->pid && knows_pids)
 		gather_target(info, &context);
 	if (info->snapshot && context.is_live && knows_pids)
-		info->doorbells = doorbells_find(context.root_fd, info->snapshot, request->pid,
+		info->doorbells = doorbells_find(context.root_fd, info->snapshot, info->jobs.count > 1 ? 0 : info->pid,
 						 MAPS_TIMEOUT_NS);
 	if (info->snapshot && context.is_live)
 		gather_kmt_info(&info->driver);
@@ -212,5 +248,6 @@ struct system_info *system_info_gather(const struct doctor_request *request)
 void system_info_free(struct system_info *info)
 {
 	snapshot_release(info->snapshot);
+	free(info->jobs.items);
 	free(info);
 }

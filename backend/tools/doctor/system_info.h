@@ -8,6 +8,7 @@
 #include "control/actions/preflight.h"
 #include "qos/doctor.h"
 #include "tools/kmt/protocol.h"
+#include "tools/targets/target.h"
 
 /* This is what we are allowed to do. It is gathered only on a live node. */
 struct access_info {
@@ -39,7 +40,7 @@ struct doorbell_info {
 	int lacking_gpu;
 };
 
-/* This describes the process that `doctor PID` names. */
+/* This describes a process that `doctor TARGET` names. */
 struct target_process_info {
 	const struct process *process; /* NULL if it is not a GPU process */
 	struct target_facts facts;
@@ -66,11 +67,18 @@ struct system_info {
 	struct roles_info roles;
 	struct kfd_driver_info driver;
 	struct doorbell_info doorbells;
+	struct found_jobs jobs; /* those that a MATCH fits */
+	pid_t pid;		/* the process that `target` describes, or 0 */
 	struct target_process_info target;
 };
 
-/* Reads the system, which can block for seconds. @request must outlive the result. */
-struct system_info *system_info_gather(const struct doctor_request *request);
+/*
+ * Reads the system, which can block for seconds, and describes the first job of the target. It
+ * fails if the target cannot be resolved. @request must outlive the result.
+ */
+struct system_info *system_info_gather(const struct doctor_request *request, struct error *error);
+/* Makes info->target describe another process. */
+void system_info_gather_target(struct system_info *info, pid_t pid);
 void system_info_free(struct system_info *info);
 
 #endif

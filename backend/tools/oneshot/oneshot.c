@@ -4,11 +4,9 @@
  */
 #include "qos/oneshot.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
-#include "base/procfs.h"
 #include "control/actions/manual_hold.h"
 #include "control/actions/resume.h"
 #include "monitor/wiring.h"
@@ -17,7 +15,9 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "snapshot/events.h"
+#include "tools/oneshot/outcome.h"
 #include "tools/oneshot/user_command.h"
+#include "tools/targets/target.h"
 
 /*
  * Roles and limits depend on what the sources say, so `suspend` waits for them even through the 9 s
@@ -28,20 +28,22 @@
 /* This many descriptors let `resume` run all its repairs side by side. */
 #define RESUME_DESCRIPTORS 256
 
-/* One pid from the command line. */
-struct oneshot_target {
-	struct oneshot *oneshot;
-	struct process_id id;
-	struct hold_plan *plan; /* for `suspend`, once the hold is known to be allowed */
-};
-
 struct oneshot {
 	const struct oneshot_request *request;
 	struct events *events;
 	struct wiring wiring;
 	struct control *control;
-	struct oneshot_target *targets; /* one for each of request->pids */
-	enum status status;		/* the exit status so far */
+	struct target *targets;	 /* one for each of request->targets */
+	struct hold_plan *plans; /* for `suspend`: the holds that are known to be allowed */
+	size_t plan_count;
+	struct command_outcome outcome;
+	enum status status; /* the exit status so far */
+};
+
+/* A job for which a hold is being planned. */
+struct plan_request {
+	struct oneshot *oneshot;
+	pid_t pid;
 };
 
 /* A failure outweighs a refusal, since a refusal promises that nothing was touched. */
@@ -58,8 +60,10 @@ static void report_events(struct oneshot *oneshot)
 	struct snapshot *draft = draft_new();
 
 	events_move_to(oneshot->events, draft);
-	for_each(event, draft->events, draft->event_count)
+	for_each(event, draft->events, draft->event_count) {
 		oneshot->request->report(oneshot->request->context, event);
+		outcome_add_event(&oneshot->outcome, event);
+	}
 	snapshot_release(draft);
 }
 
@@ -69,30 +73,28 @@ static void run_loop_once(struct oneshot *oneshot)
 	report_events(oneshot);
 }
 
-static bool parse_pids(struct oneshot *oneshot, struct error *error)
+static bool parse_targets(struct oneshot *oneshot, struct error *error)
 {
 	const struct oneshot_request *request = oneshot->request;
 
-	for (size_t i = 0; i < request->pid_count; i++) {
-		int64_t pid;
-
-		if (!text_to_int(request->pids[i], 1, INT_MAX, &pid))
-			return error_set(
-				error, STATUS_USAGE,
-				"'%.60s' is not a pid; give a number from the PID column of "
-				"`gputop-qos snapshot`",
-				request->pids[i]);
-		oneshot->targets[i] =
-			(struct oneshot_target){ oneshot, .id = { .pid = (pid_t)pid } };
+	for (size_t i = 0; i < request->target_count; i++) {
+		if (!target_parse(&oneshot->targets[i], request->targets[i], request->settings,
+				  error))
+			return false;
+		if (request->settings->only && oneshot->targets[i].match)
+			return error_set(error, STATUS_USAGE,
+					 "--only takes pids, since a match could fit some of a job's "
+					 "ranks unnoticed; give the pids, or leave out --only");
 	}
 	return true;
 }
 
 static bool open_oneshot(struct oneshot *oneshot, enum monitor_mode mode, struct error *error)
 {
-	oneshot->targets = memory_alloc(oneshot->request->pid_count, sizeof(*oneshot->targets));
+	oneshot->targets = memory_alloc(oneshot->request->target_count, sizeof(*oneshot->targets));
 	oneshot->events = events_new(&system_clock, NULL, NULL);
-	if (!parse_pids(oneshot, error) ||
+	oneshot->outcome.simulated = oneshot->request->settings->demo;
+	if (!parse_targets(oneshot, error) ||
 	    !wiring_open(&oneshot->wiring, oneshot->request->settings, mode, &system_clock,
 			 oneshot->events, error))
 		return false;
@@ -101,15 +103,25 @@ static bool open_oneshot(struct oneshot *oneshot, enum monitor_mode mode, struct
 	return true;
 }
 
-static void close_oneshot(struct oneshot *oneshot)
+/* Returns @status. */
+static int close_oneshot(struct oneshot *oneshot, int status, const struct error *error)
 {
 	report_events(oneshot);
 	if (oneshot->wiring.loop)
 		wiring_close(&oneshot->wiring, NULL);
+	if (oneshot->request->settings->json) {
+		char *json = outcome_to_json(&oneshot->outcome, status, error);
+
+		oneshot->request->report_json(json);
+		free(json);
+	}
+	arena_clear(&oneshot->outcome.arena);
 	events_free(oneshot->events);
-	for_each(target, oneshot->targets, oneshot->request->pid_count)
-		free(target->plan);
+	for_each(target, oneshot->targets, oneshot->request->target_count)
+		target_release(target);
 	free(oneshot->targets);
+	free(oneshot->plans);
+	return status;
 }
 
 static bool check_caller(struct oneshot *oneshot, const char *verb)
@@ -119,59 +131,89 @@ static bool check_caller(struct oneshot *oneshot, const char *verb)
 	if (control_check_caller(oneshot->control, &error))
 		return true;
 	control_report_failure(oneshot->control, verb,
-			       oneshot->request->pid_count ? oneshot->targets[0].id.pid : 0,
+			       oneshot->request->target_count ? oneshot->targets[0].id.pid : 0,
 			       &error);
 	return false;
 }
 
-/*
- * Gives control a snapshot. Sampling can take seconds, so each pid is first bound to the start time
- * of its process: if that exits meanwhile, a new process with the same pid is not touched.
- */
-static void sample_node(struct oneshot *oneshot, struct sample_request request)
+/* Gives control a snapshot, which stays its newest until the command ends, and returns that. */
+static const struct snapshot *sample_node(struct oneshot *oneshot, struct sample_request request)
 {
-	struct wiring *wiring = &oneshot->wiring;
-	struct procfs_stat stat;
-
-	for_each(target, oneshot->targets, oneshot->request->pid_count)
-		if (wiring->context.is_live &&
-		    procfs_read_stat(wiring->context.root_fd, target->id.pid, &stat))
-			target->id = stat.id;
-	const struct snapshot *snapshot = wiring_sample(wiring, &request, false);
-
-	/* The demo's processes are not in /proc, so their start times come from the snapshot. */
-	for_each(target, oneshot->targets, oneshot->request->pid_count)
-		if (snapshot->simulated && snapshot_process(snapshot, target->id.pid))
-			target->id = snapshot_process(snapshot, target->id.pid)->id;
-	snapshot_release(snapshot);
-	loop_flush(wiring->loop);
+	snapshot_release(wiring_sample(&oneshot->wiring, &request, false));
+	loop_flush(oneshot->wiring.loop);
+	return control_snapshot(oneshot->control);
 }
 
 static void store_plan(void *context, const struct hold_plan_result *result)
 {
-	struct oneshot_target *target = context;
+	const struct plan_request *request = context;
+	struct oneshot *oneshot = request->oneshot;
 
-	if (!result->is_allowed) {
-		control_report_failure(target->oneshot->control, "suspend", target->id.pid,
-				       &result->error);
-		return;
+	if (result->is_allowed)
+		*ARRAY_PUSH(oneshot->plans, oneshot->plan_count) = result->plan;
+	else
+		control_report_failure(oneshot->control, "suspend", request->pid, &result->error);
+}
+
+/* Under --only, each pid counts by itself, although several may be ranks of one job. */
+static struct found_jobs find_jobs_to_hold(struct oneshot *oneshot, const struct snapshot *snapshot)
+{
+	struct found_jobs jobs = { 0 };
+	struct error error;
+
+	for_each(target, oneshot->targets, oneshot->request->target_count) {
+		struct found_jobs named = { 0 };
+
+		if (!target_find_jobs(target, snapshot, &named, &error))
+			control_report_failure(oneshot->control, "suspend", target->id.pid, &error);
+		for_each(job, named.items, named.count)
+			if (oneshot->request->settings->only || !found_jobs_contain(&jobs, *job))
+				*ARRAY_PUSH(jobs.items, jobs.count) = *job;
+		free(named.items);
 	}
-	target->plan = memory_alloc(1, sizeof(*target->plan));
-	*target->plan = result->plan;
+	return jobs;
 }
 
 /* Plans every hold before any is placed, so that one refusal leaves all the jobs untouched. */
 static bool plan_holds(struct oneshot *oneshot)
 {
 	struct action action = { .only = oneshot->request->settings->only, .confirmed = true };
+	struct sample_request sample = wiring_sample_request(&oneshot->wiring);
 
-	for_each(target, oneshot->targets, oneshot->request->pid_count) {
-		action.target = target->id;
-		hold_plan_request(oneshot->control, &action, store_plan, target);
+	sample.timeout_ns = SUSPEND_TIMEOUT_NS;
+	struct found_jobs jobs = find_jobs_to_hold(oneshot, sample_node(oneshot, sample));
+	struct plan_request *requests = memory_alloc(jobs.count, sizeof(*requests));
+
+	for (size_t i = 0; i < jobs.count; i++) {
+		action.target = jobs.items[i]->id;
+		requests[i] = (struct plan_request){ oneshot, action.target.pid };
+		hold_plan_request(oneshot->control, &action, store_plan, &requests[i]);
 	}
 	while (control_is_planning(oneshot->control))
 		run_loop_once(oneshot);
+	free(requests);
+	free(jobs.items);
 	return oneshot->status == STATUS_DONE;
+}
+
+static void add_planned_processes(struct oneshot *oneshot, const char *word)
+{
+	const struct snapshot *snapshot = control_snapshot(oneshot->control);
+
+	for_each(plan, oneshot->plans, oneshot->plan_count)
+		for_each(id, plan->processes, plan->count)
+			outcome_add_process(&oneshot->outcome, snapshot_process(snapshot, id->pid),
+					    word, plan->limit_ns);
+}
+
+static void report_dry_run(struct oneshot *oneshot)
+{
+	for_each(plan, oneshot->plans, oneshot->plan_count)
+		events_add(oneshot->events, EVENT_INFO, "dry-run", plan->pid,
+			   "dry run: would suspend %s, %s%s", plan->title.text,
+			   hold_plan_format_limit(plan).text,
+			   plan->stalls_peers ? "; its RDMA peers would wait" : "");
+	add_planned_processes(oneshot, "would-suspend");
 }
 
 static void end_holds(struct oneshot *oneshot, const char *why)
@@ -186,18 +228,12 @@ static void end_holds(struct oneshot *oneshot, const char *why)
 static bool hold_all(struct oneshot *oneshot)
 {
 	struct control *control = oneshot->control;
-	struct sample_request request = wiring_sample_request(&oneshot->wiring);
 
-	if (!check_caller(oneshot, "suspend"))
-		return false;
-	request.timeout_ns = SUSPEND_TIMEOUT_NS;
-	sample_node(oneshot, request);
-	if (!plan_holds(oneshot))
-		return false;
-	for_each(target, oneshot->targets, oneshot->request->pid_count)
-		manual_hold_begin(control, target->plan);
+	for_each(plan, oneshot->plans, oneshot->plan_count)
+		manual_hold_begin(control, plan);
 	while (manual_hold_count(control, MANUAL_HOLD_PLACING) && oneshot->status == STATUS_DONE)
 		run_loop_once(oneshot);
+	add_planned_processes(oneshot, oneshot->status == STATUS_DONE ? "suspended" : "failed");
 	if (oneshot->status == STATUS_DONE)
 		return true;
 	/* If some job was already held, this is no longer a mere refusal. */
@@ -232,8 +268,11 @@ static int suspend_targets(struct oneshot *oneshot, char **program, struct error
 
 	if (program && !command)
 		return (int)error->status;
-	if (!hold_all(oneshot))
+	if (!check_caller(oneshot, "suspend") || !plan_holds(oneshot) ||
+	    (!oneshot->outcome.dry_run && !hold_all(oneshot)))
 		status = (int)oneshot->status;
+	else if (oneshot->outcome.dry_run)
+		report_dry_run(oneshot);
 	else if (command)
 		status = run_while_held(oneshot, command, error);
 	else
@@ -245,13 +284,14 @@ static int suspend_targets(struct oneshot *oneshot, char **program, struct error
 
 int oneshot_suspend(const struct oneshot_request *request, char **program, struct error *error)
 {
-	struct oneshot oneshot = { .request = request };
+	/* `dry-run` in the configuration file is for the governor, and must not disarm this. */
+	bool is_dry_run = request->settings->dry_run && !request->settings->dry_run_is_configured;
+	struct oneshot oneshot = { .request = request, .outcome.dry_run = is_dry_run };
 	int status = open_oneshot(&oneshot, MONITOR_ACT, error)
 			     ? suspend_targets(&oneshot, program, error)
 			     : (int)error->status;
 
-	close_oneshot(&oneshot);
-	return status;
+	return close_oneshot(&oneshot, status, error);
 }
 
 /* This runs after the resume, since a command line or a user's name can take any time to read. */
@@ -272,9 +312,41 @@ static const struct snapshot *look_up_names(void *context, const struct snapshot
 	return draft;
 }
 
+/* A match that fits nothing is no error, since a job that has ended needs no resume. */
+static void resume_named_jobs(struct oneshot *oneshot, const struct target *target,
+			      struct found_jobs *all)
+{
+	struct found_jobs jobs = { 0 };
+	struct error error;
+	bool is_found = target_find_jobs(target, control_snapshot(oneshot->control), &jobs, &error);
+
+	if (!is_found && target->match && !jobs.is_uncertain)
+		events_add(oneshot->events, EVENT_INFO, "not-held", 0, "nothing to resume: %s",
+			   error.text);
+	else if (!is_found)
+		control_report_failure(oneshot->control, "resume", target->id.pid, &error);
+	for_each(job, jobs.items, jobs.count) {
+		resume_begin(oneshot->control, *job);
+		*ARRAY_PUSH(all->items, all->count) = *job;
+	}
+	free(jobs.items);
+}
+
+static void add_resumed_processes(struct oneshot *oneshot, const struct found_jobs *jobs)
+{
+	const struct snapshot *snapshot = control_snapshot(oneshot->control);
+
+	report_events(oneshot);
+	outcome_add_resumed(&oneshot->outcome, snapshot);
+	for_each(process, snapshot->processes, snapshot->process_count)
+		if (found_jobs_contain(jobs, process))
+			outcome_add_process(&oneshot->outcome, process, "not-held", TIME_NEVER);
+}
+
 static void resume_targets(struct oneshot *oneshot)
 {
 	struct control *control = oneshot->control;
+	struct found_jobs jobs = { 0 };
 	struct error error;
 
 	sample_node(oneshot, wiring_sample_request(&oneshot->wiring));
@@ -288,22 +360,17 @@ static void resume_targets(struct oneshot *oneshot)
 		if (!control_snapshot(control)->process_count)
 			return;
 	}
-	if (!oneshot->request->pid_count)
+	if (!oneshot->request->target_count)
 		resume_begin_unnamed(control, look_up_names, &oneshot->wiring);
-	for_each(target, oneshot->targets, oneshot->request->pid_count) {
-		const struct process *job = control_find_process(control, target->id, &error);
-
-		if (job)
-			resume_begin(control, job);
-		else
-			control_report_failure(control, "resume", target->id.pid, &error);
-	}
-	/* If one pid was refused while another is being resumed, this is no longer a mere refusal.
-	 */
+	for_each(target, oneshot->targets, oneshot->request->target_count)
+		resume_named_jobs(oneshot, target, &jobs);
+	/* If one target was refused while another is being resumed, this is no mere refusal. */
 	if (oneshot->status != STATUS_DONE && resume_is_pending(control))
 		oneshot->status = STATUS_FAILED;
 	while (resume_is_pending(control))
 		run_loop_once(oneshot);
+	add_resumed_processes(oneshot, &jobs);
+	free(jobs.items);
 }
 
 /* Raising the hard limit needs CAP_SYS_RESOURCE. Without it, we make do with what there is. */
@@ -325,10 +392,9 @@ int oneshot_resume(const struct oneshot_request *request, struct error *error)
 	struct oneshot oneshot = { .request = request };
 
 	raise_descriptor_limit();
-	if (!open_oneshot(&oneshot, request->pid_count ? MONITOR_RESCUE : MONITOR_PANIC, error))
+	if (!open_oneshot(&oneshot, request->target_count ? MONITOR_RESCUE : MONITOR_PANIC, error))
 		oneshot.status = error->status;
 	else if (check_caller(&oneshot, "resume"))
 		resume_targets(&oneshot);
-	close_oneshot(&oneshot);
-	return (int)oneshot.status;
+	return close_oneshot(&oneshot, (int)oneshot.status, error);
 }
