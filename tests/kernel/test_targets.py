@@ -72,3 +72,13 @@ def test_the_governor_is_steered_for_each_job_of_a_match(guest):
             lambda: {job["governed"] for job in node.status()["jobs"]} == {word == "on"}, word)
     assert "no offline GPU job" in node.run_governor("off", "user:1002", status=3).stderr
     assert "no offline GPU job" in node.run_governor("off", "name:*", status=1).stderr
+
+
+def test_a_typo_in_the_nodes_configuration_is_pointed_out(guest):
+    job = guest.job("--name", "server").wait_running()
+    guest.make_writable("/etc")
+    guest.write("/etc/gputop-qos.conf", "ofline = name:server\n")
+    refused(guest, "suspend", job.pid, "--config", "/dev/null", message="the nearest is 'offline'")
+    guest.write("/etc/gputop-qos.conf", "online = name:sever\n")
+    said = guest.gputop("suspend", job.pid, "--dry-run").stderr
+    assert said.count("so it protects nothing; the nearest is name:server") == 1

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "qos/match.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 
@@ -59,7 +60,7 @@ static bool reject_option(const char *word, struct error *error)
 
 	if (nearest)
 		return error_set(error, STATUS_USAGE, "unknown option --%s; did you mean --%s?",
-				 bare, nearest->name);
+				 bare, match_correct_role_advice(bare, nearest->name));
 	return error_set(error, STATUS_USAGE, "unknown option --%s; " SEE_HELP, bare);
 }
 

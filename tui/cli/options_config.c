@@ -7,6 +7,7 @@
 
 #include "cli/options.h"
 #include "qos/config.h"
+#include "qos/match.h"
 #include "qos/text.h"
 
 /* The file is for the two commands that keep running, so it has only their options. */
@@ -31,7 +32,7 @@ static bool reject_key(const char *key, struct error *error)
 	}
 	return error_set(error, STATUS_USAGE,
 			 "unknown key '%.60s'; the nearest is '%s' (a comment starts with #)", key,
-			 nearest->name);
+			 match_correct_role_advice(key, nearest->name));
 }
 
 static bool is_named(const struct option_row *row, const char *key)

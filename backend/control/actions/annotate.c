@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "control/actions/control_private.h"
+#include "control/roles/unfit_matches.h"
 #include "qos/memory.h"
 #include "qos/strbuf.h"
 #include "qos/text.h"
@@ -12,6 +13,7 @@
 struct annotate_source {
 	struct source source;
 	struct control *control;
+	struct unfit_matches matches;
 };
 
 /* A claim that outlives its client may have been left by an earlier process with our pid. */
@@ -173,26 +175,35 @@ static void add_holds(struct control *control, struct snapshot *draft)
 static void add_roles_and_holds(struct source *source, struct snapshot *draft,
 				const struct sample_request *request)
 {
-	struct control *control = CONTAINER_OF(source, struct annotate_source, source)->control;
+	struct annotate_source *self = CONTAINER_OF(source, struct annotate_source, source);
+	struct control *control = self->control;
 	struct error error;
 
-	(void)request;
 	if (!roles_refresh(control->roles, &error))
 		draft_set_source(draft, "roles", SOURCE_STALE, (struct opt_int){ 0 }, error.text);
 	control->sampled_roles_version = roles_assign(control->roles, draft);
 	if (control->holders)
 		add_holds(control, draft);
+	struct rule_set *rules = roles_current_set(control->roles);
+
+	unfit_matches_update(&self->matches, rules, draft, control->context->events,
+			     request->now_ns);
+	rule_set_release(rules);
 }
 
 static void close_source(struct source *source)
 {
-	free(CONTAINER_OF(source, struct annotate_source, source));
+	struct annotate_source *self = CONTAINER_OF(source, struct annotate_source, source);
+
+	unfit_matches_clear(&self->matches);
+	free(self);
 }
 
 struct source *annotate_source_open(struct control *control)
 {
 	struct annotate_source *self = memory_alloc(1, sizeof(*self));
 
-	*self = (struct annotate_source){ { add_roles_and_holds, close_source }, control };
+	*self = (struct annotate_source){ { add_roles_and_holds, close_source },
+					  .control = control };
 	return &self->source;
 }

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "qos/config.h"
+#include "qos/match.h"
 #include "qos/text.h"
 
 #define KEY "online"
@@ -15,8 +16,8 @@ static bool add_rule_for_entry(void *rules, const struct config_entry *entry, st
 	if (text_equal(entry->key, "offline") || text_distance(entry->key, KEY) > TYPO_EDITS)
 		return true;
 	if (!text_equal(entry->key, KEY))
-		return error_set(error, STATUS_USAGE, "unknown key '%s'; the nearest is '" KEY "'",
-				 entry->key);
+		return error_set(error, STATUS_USAGE, "unknown key '%s'; the nearest is '%s'",
+				 entry->key, match_correct_role_advice(entry->key, KEY));
 	if (entry->is_ambiguous)
 		return error_set(error, STATUS_USAGE,
 				 KEY ": what follows '%.60s' could be a comment or more of the "

@@ -182,6 +182,13 @@ bool match_check(const char *text, struct error *error)
 	return true;
 }
 
+const char *match_correct_role_advice(const char *typo, const char *nearest)
+{
+	if (!text_equal(nearest, "online") && !text_equal(nearest, "offline"))
+		return nearest;
+	return strpbrk(typo, "fF") ? "offline" : "online";
+}
+
 struct match *match_of_process(struct process_id id)
 {
 	struct match *match = memory_alloc(1, sizeof(*match));

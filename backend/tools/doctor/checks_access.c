@@ -132,6 +132,13 @@ static struct finding check_roles(const struct system_info *info)
 						      : "there is no online match");
 }
 
+static struct finding check_matches(const struct system_info *info)
+{
+	if (info->roles.unfit_match.text[0])
+		return finding_format(CHECK_WARNING, "%s", info->roles.unfit_match.text);
+	return finding_format(CHECK_OK, "found none that fits no process");
+}
+
 const struct doctor_check checks_access[] = {
 	{ "root", check_root, NEEDS_LIVE },
 	{ "pid-namespace", check_namespace, NEEDS_LIVE },
@@ -141,5 +148,6 @@ const struct doctor_check checks_access[] = {
 	{ "signals", check_signals, NEEDS_LIVE },
 	{ "config", check_config, 0 },
 	{ "roles", check_roles, NEEDS_LIVE },
+	{ "matches", check_matches, NEEDS_GPUS },
 	{ 0 },
 };

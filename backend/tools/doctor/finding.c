@@ -25,6 +25,8 @@ struct check finding_to_check(struct finding *finding, const char *name)
 
 	if (separator)
 		*separator = '\0';
-	return (struct check){ name, finding->state, finding->text,
-			       separator ? separator + 2 : NULL };
+	return (struct check){ .name = name,
+			       .state = finding->state,
+			       .finding = finding->text,
+			       .fix = separator ? separator + 2 : NULL };
 }

@@ -15,6 +15,7 @@
 #include "control/actions/preflight_facts.h"
 #include "control/roles/imitation.h"
 #include "control/roles/roles.h"
+#include "control/roles/unfit_matches.h"
 #include "hold/protocol/hold_socket.h"
 #include "hold/signals/signal_watch.h"
 #include "monitor/sample_once.h"
@@ -109,6 +110,19 @@ static void find_imitable_match(struct roles_info *found, const struct rule_set 
 	}
 }
 
+static void find_unfit_match(struct system_info *info, const struct rule_set *set)
+{
+	struct unfit_matches matches = { 0 };
+
+	if (info->snapshot)
+		unfit_matches_check(&matches, set, info->snapshot, NULL);
+	const struct checked_match *worst = unfit_matches_find_worst(&matches);
+
+	if (worst)
+		error_set(&info->roles.unfit_match, STATUS_FAILED, "%s", worst->warning);
+	unfit_matches_clear(&matches);
+}
+
 static void gather_roles(struct system_info *info, struct source_context context)
 {
 	bool is_shared = info->access.is_root && info->access.in_host_pid_namespace;
@@ -123,6 +137,7 @@ static void gather_roles(struct system_info *info, struct source_context context
 		struct rule_set *set = roles_current_set(roles);
 
 		find_imitable_match(&info->roles, set);
+		find_unfit_match(info, set);
 		rule_set_release(set);
 		roles_close(roles);
 	}
@@ -227,10 +242,9 @@ struct system_info *system_info_gather(const struct doctor_request *request, str
 		read_number(context.root_fd, "sys/module/amdgpu/parameters/sched_policy");
 	info->driver.cwsr_enable =
 		read_number(context.root_fd, "sys/module/amdgpu/parameters/cwsr_enable");
-	if (context.is_live) {
+	if (context.is_live)
 		gather_access(&info->access, context.root_fd);
-		gather_roles(info, context);
-	}
+	gather_roles(info, context);
 	/* KFD reports the host's pids, which mean nothing in another pid namespace. */
 	bool knows_pids = !context.is_live || info->access.in_host_pid_namespace;
 

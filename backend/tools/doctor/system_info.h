@@ -50,12 +50,13 @@ struct target_process_info {
 	bool has_connected_qps;
 };
 
-/* This is what the node's role rules show. It is gathered only on a live node. */
+/* This is what the node's role rules show. */
 struct roles_info {
 	struct error problem; /* why the rules cannot be known */
 	bool has_online_match;
 	char imitable_match[100]; /* the first that any user can imitate */
 	const char *imitation;	  /* how, as "cause; fix", or NULL if there is none */
+	struct error unfit_match; /* the warning for a match that fits no GPU process */
 };
 
 struct system_info {
