@@ -44,6 +44,8 @@ struct json_reader {
 
 static bool read_members(struct json_reader *reader, const struct schema *schema,
 			 struct json_span json, char *object);
+static bool read_value(struct json_reader *reader, const struct schema_field *field,
+		       struct json_span json, char *owner);
 
 /* An entry as short as {} becomes a whole struct, so the text's length alone bounds too little. */
 static bool reserve_memory(struct json_reader *reader, size_t count, size_t size)
@@ -138,7 +140,9 @@ static bool read_items(struct json_reader *reader, const struct schema_field *fi
 		if (field->type == FIELD_MAP)
 			*(const char **)(element + field->schema->fields[0].offset) =
 				read_text(reader, key);
-		if (!read_members(reader, field->schema, value, element))
+		if (schema_is_plain_value(field->schema)
+			    ? !read_value(reader, field->schema->fields, value, element)
+			    : !read_members(reader, field->schema, value, element))
 			return false;
 	}
 	return true;

@@ -23,6 +23,8 @@ struct json_writer {
 
 static void write_members(struct json_writer *writer, const struct schema_field *fields,
 			  size_t count, const char *object);
+static void write_value(struct json_writer *writer, const struct schema_field *field,
+			const char *owner);
 
 static void write_bytes(struct json_writer *writer, const char *bytes, size_t count)
 {
@@ -144,8 +146,11 @@ static void write_array(struct json_writer *writer, const struct schema_field *f
 				  *(const char *const *)(element + schema->fields[0].offset));
 		else
 			begin_item(writer);
-		write_object(writer, schema->fields + is_map, schema->field_count - is_map,
-			     element);
+		if (schema_is_plain_value(schema))
+			write_value(writer, schema->fields, element);
+		else
+			write_object(writer, schema->fields + is_map, schema->field_count - is_map,
+				     element);
 	}
 	write_plain(writer, is_map ? "}" : "]");
 }

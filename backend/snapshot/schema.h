@@ -73,6 +73,15 @@ struct schema {
 
 extern const struct schema snapshot_schema, gpu_schema, process_schema, queue_schema, mqd_schema,
 	rdma_schema, latency_series_schema, event_schema, governor_schema;
+extern const struct schema service_schema, slo_schema;
+
+/* These describe the elements of a FIELD_LIST of plain values. Their one field has no key. */
+extern const struct schema int_schema, text_schema;
+
+static inline bool schema_is_plain_value(const struct schema *schema)
+{
+	return !schema->fields[0].key;
+}
 
 /* Copies a struct, and into @arena all that it points to. */
 void schema_copy(const struct schema *schema, struct arena *arena, void *to, const void *from);

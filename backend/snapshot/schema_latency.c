@@ -29,7 +29,7 @@ static const struct schema_field slo_fields[] = {
 	FIELD(struct slo_status, met),
 	FIELD(struct slo_status, note),
 };
-static const struct schema slo_schema = SCHEMA(struct slo_status, slo_fields);
+const struct schema slo_schema = SCHEMA(struct slo_status, slo_fields);
 
 static const struct schema_field bin_fields[] = {
 	FIELD(struct latency_bin, above_ms),
@@ -40,6 +40,7 @@ static const struct schema bin_schema = SCHEMA(struct latency_bin, bin_fields);
 
 static const struct schema_field series_fields[] = {
 	FIELD(struct latency_series, source),
+	FIELD(struct latency_series, service),
 	FIELD_WORD(struct latency_series, metric, metric_names),
 	FIELD_STRUCT(FIELD_INLINE, struct latency_series, window, stats_schema),
 	FIELD_STRUCT(FIELD_OBJECT, struct latency_series, running, stats_schema),

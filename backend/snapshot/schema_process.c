@@ -46,6 +46,7 @@ static const struct schema_field process_fields[] = {
 	FIELD(struct process, job),
 	FIELD(struct process, launcher_pid),
 	FIELD_WORD(struct process, role, role_names),
+	FIELD(struct process, service),
 	FIELD_WORD(struct process, state, process_state_names),
 	FIELD(struct process, state_ms),
 	FIELD_STRUCT(FIELD_POINTER, struct process, hold, hold_schema),

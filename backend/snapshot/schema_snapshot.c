@@ -16,6 +16,12 @@ const struct enum_names source_state_names = ENUM_NAMES(source_state_words);
 static const char *const event_level_words[] = { "info", "warning", "error" };
 const struct enum_names event_level_names = ENUM_NAMES(event_level_words);
 
+static const struct schema_field int_fields[] = { { .type = FIELD_INT } };
+const struct schema int_schema = SCHEMA(int, int_fields);
+
+static const struct schema_field text_fields[] = { { .type = FIELD_TEXT } };
+const struct schema text_schema = SCHEMA(const char *, text_fields);
+
 static const struct schema_field source_fields[] = {
 	FIELD(struct source_status, name),
 	FIELD_WORD(struct source_status, state, source_state_names),
@@ -41,6 +47,7 @@ static const struct schema_field snapshot_fields[] = {
 	FIELD_ARRAY(FIELD_MAP, struct snapshot, sources, source_count, source_schema),
 	FIELD_ARRAY(FIELD_LIST, struct snapshot, gpus, gpu_count, gpu_schema),
 	FIELD_ARRAY(FIELD_LIST, struct snapshot, processes, process_count, process_schema),
+	FIELD_ARRAY(FIELD_LIST, struct snapshot, services, service_count, service_schema),
 	FIELD_STRUCT(FIELD_OBJECT, struct snapshot, rdma, rdma_schema),
 	FIELD_ARRAY(FIELD_LIST, struct snapshot, latency, latency_count, latency_series_schema),
 	FIELD_STRUCT(FIELD_POINTER, struct snapshot, governor, governor_schema),

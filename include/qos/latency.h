@@ -42,6 +42,7 @@ struct latency_bin {
 
 struct latency_series {
 	const char *source;
+	const char *service; /* the name of the one service that it counts for, or else NULL */
 	enum metric metric;
 	struct latency_stats window; /* of all samples in the sliding window */
 	/*

@@ -56,6 +56,7 @@ struct process {
 	/* Ranks of one job share its launcher's pid; unknown for a process on its own. */
 	struct opt_int launcher_pid;
 	enum role role;
+	const char *service; /* the name of its service; NULL unless it is online */
 	enum process_state state;
 	struct opt_int state_ms; /* how long it has been seen in that state */
 	struct hold *hold;	 /* NULL unless it is held */

@@ -17,6 +17,7 @@
 #include "qos/latency.h"
 #include "qos/process.h"
 #include "qos/rdma.h"
+#include "qos/service.h"
 
 /* This is the version of the JSON format. Adding a key does not change it. */
 #define SNAPSHOT_SCHEMA 1
@@ -66,6 +67,8 @@ struct snapshot {
 	size_t gpu_count;
 	struct process *processes; /* by pid */
 	size_t process_count;
+	struct service *services; /* the configured ones first */
+	size_t service_count;
 	struct rdma rdma;
 	struct latency_series *latency;
 	size_t latency_count;
@@ -84,6 +87,11 @@ void snapshot_release(const struct snapshot *snapshot);
 const struct process *snapshot_process(const struct snapshot *snapshot, pid_t pid);
 const struct gpu *snapshot_gpu(const struct snapshot *snapshot, struct opt_int gpu_id);
 const struct source_status *snapshot_source(const struct snapshot *snapshot, const char *name);
+const struct service *snapshot_service(const struct snapshot *snapshot, const char *name);
+
+/* Returns the GPUs on which @process has queues. */
+struct gpu_set snapshot_process_gpus(const struct snapshot *snapshot,
+				     const struct process *process);
 
 /*
  * Returns one line of JSON without a newline; release it with free(). Command lines can hold

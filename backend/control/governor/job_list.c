@@ -2,13 +2,7 @@
 
 #include <stdlib.h>
 
-#include "qos/limits.h"
 #include "qos/strbuf.h"
-
-/* A set of GPUs, by their index in the snapshot's list. */
-struct gpu_set {
-	bool has[LIMIT_GPUS];
-};
 
 /* What a snapshot says of one job. */
 struct job_summary {
@@ -16,14 +10,6 @@ struct job_summary {
 	size_t ranks;	      /* its processes that have queues */
 	size_t planned_ranks; /* those of them that the present claim covers */
 };
-
-/* Returns the index of @queue's GPU, or LIMIT_GPUS if that is unknown. */
-static size_t find_gpu_index(const struct snapshot *snapshot, const struct queue *queue)
-{
-	const struct gpu *gpu = snapshot_gpu(snapshot, queue->gpu_id);
-
-	return gpu ? (size_t)(gpu - snapshot->gpus) : LIMIT_GPUS;
-}
 
 /* Adds the GPUs on which online processes have queues. Returns whether any process is online. */
 static bool find_online_gpus(const struct snapshot *snapshot, struct gpu_set *gpus)
@@ -34,9 +20,7 @@ static bool find_online_gpus(const struct snapshot *snapshot, struct gpu_set *gp
 		if (process->role != ROLE_ONLINE)
 			continue;
 		has_online = true;
-		for_each(queue, process->queues, process->queue_count)
-			if (find_gpu_index(snapshot, queue) < LIMIT_GPUS)
-				gpus->has[find_gpu_index(snapshot, queue)] = true;
+		gpu_set_add_all(gpus, snapshot_process_gpus(snapshot, process));
 	}
 	return has_online;
 }
@@ -44,11 +28,9 @@ static bool find_online_gpus(const struct snapshot *snapshot, struct gpu_set *gp
 static bool uses_any_gpu(const struct snapshot *snapshot, const struct process *process,
 			 const struct gpu_set *gpus)
 {
-	for_each(queue, process->queues, process->queue_count)
-		if (find_gpu_index(snapshot, queue) < LIMIT_GPUS &&
-		    gpus->has[find_gpu_index(snapshot, queue)])
-			return true;
-	return false;
+	struct gpu_set own = snapshot_process_gpus(snapshot, process);
+
+	return gpu_set_overlaps(&own, gpus);
 }
 
 static bool is_planned(const struct hold_plan *plan, struct process_id id)

@@ -130,7 +130,7 @@ static void assert_structs_fit_their_json(const struct schema *schema, bool is_a
 	free(json);
 	free(empty);
 	for_each(field, schema->fields, schema->field_count)
-		if (field->schema)
+		if (field->schema && !schema_is_plain_value(field->schema))
 			assert_structs_fit_their_json(field->schema,
 						      field->type != FIELD_INLINE &&
 							      field->type != FIELD_OBJECT);

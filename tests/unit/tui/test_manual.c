@@ -103,7 +103,7 @@ static void expect_members(const struct schema *schema)
 	for_each(field, schema->fields, schema->field_count) {
 		if (field->type != FIELD_INLINE)
 			expect_entry("%s", field->key);
-		if (field->schema)
+		if (field->schema && !schema_is_plain_value(field->schema))
 			expect_members(field->schema);
 	}
 }
