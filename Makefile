@@ -94,4 +94,5 @@ deps:
 	contrib/deps build test
 
 include contrib/packaging/packaging.mk contrib/screenshot/screenshot.mk
--include tests/tests.mk tests/jobs/jobs.mk tests/soak/soak.mk tests/lint.mk tests/fuzz/fuzz.mk
+-include tests/tests.mk tests/jobs/jobs.mk tests/soak/soak.mk tests/lint.mk tests/fuzz/fuzz.mk \
+	tests/platforms/platforms.mk

@@ -1,0 +1,1 @@
+"""Tests with the real programs among which gputop-qos runs. Each file covers one of them."""
