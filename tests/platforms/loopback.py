@@ -1,0 +1,8 @@
+"""Helpers for the real servers that the tests start on this machine's loopback interface."""
+import socket
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
