@@ -29,6 +29,8 @@ struct monitor {
 	atomic_bool control_stopping;
 	atomic_uint details;
 	_Atomic pid_t inspected;
+	const pid_t *watched;
+	size_t watched_count;
 	int offer_fd; /* readable while `offered` is set */
 
 	/* The lock guards the members below it. It is never held while sampling. */
@@ -134,6 +136,8 @@ static const struct snapshot *sample(struct monitor *monitor, bool moves_events)
 
 	request.details = monitor->details;
 	request.inspected = monitor->inspected;
+	request.watched = monitor->watched;
+	request.watched_count = monitor->watched_count;
 	return wiring_sample(&monitor->wiring, &request, moves_events);
 }
 
@@ -235,6 +239,12 @@ void monitor_set_detail(struct monitor *monitor, unsigned details, pid_t inspect
 
 	if (details & ~before)
 		wake_sampler(monitor);
+}
+
+void monitor_watch_kernels(struct monitor *monitor, const pid_t *pids, size_t count)
+{
+	monitor->watched = pids;
+	monitor->watched_count = count;
 }
 
 void monitor_act(struct monitor *monitor, const struct action *action)

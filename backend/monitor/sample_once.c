@@ -14,6 +14,7 @@ const struct snapshot *sample_once(const struct settings *settings, enum monitor
 		.refresh_ns = settings->refresh_ns,
 		.window_ns = settings->window_ns,
 		.mqds = settings->mqds,
+		.kernels = settings->kernels,
 		.online = settings->online,
 		.offline = settings->offline,
 		.readonly = true,

@@ -114,6 +114,17 @@ static bool read_string(const struct schema_field *field, const char *text, void
 	return true;
 }
 
+static bool read_xyz(struct json_span json, struct opt_xyz *size)
+{
+	struct json_span element;
+
+	size->known = json.kind == SPAN_ARRAY;
+	for_each(value, size->value, ARRAY_SIZE(size->value))
+		size->known = size->known && json_span_next_element(&json, &element) &&
+			      read_int(element, LARGEST_INT, value);
+	return size->known;
+}
+
 /* Takes the next item off a list or map. Only that of a map has a @key. */
 static bool next_item(struct json_span *items, struct json_span *key, struct json_span *value)
 {
@@ -180,6 +191,10 @@ static bool read_value(struct json_reader *reader, const struct schema_field *fi
 			return false;
 		*(struct opt_real *)member = known_real(real);
 		return true;
+	case FIELD_REAL:
+		return json_span_read_real(json, member);
+	case FIELD_OPT_XYZ:
+		return read_xyz(json, member);
 	case FIELD_POINTER:
 		if (!reserve_memory(reader, 1, field->schema->size))
 			return false;

@@ -18,7 +18,7 @@
 struct json_writer {
 	char *text;
 	size_t length, capacity;
-	bool with_secrets;
+	unsigned secrets; /* bits of enum json_secret */
 };
 
 static void write_members(struct json_writer *writer, const struct schema_field *fields,
@@ -113,6 +113,18 @@ static void write_real(struct json_writer *writer, struct opt_real number)
 	write_plain(writer, text);
 }
 
+static void write_xyz(struct json_writer *writer, const struct opt_xyz *size)
+{
+	write_plain(writer, size->known ? "[" : "null");
+	if (!size->known)
+		return;
+	for_each(value, size->value, ARRAY_SIZE(size->value)) {
+		begin_item(writer);
+		write_int(writer, known_int(*value));
+	}
+	write_plain(writer, "]");
+}
+
 static void write_address(struct json_writer *writer, struct opt_int address)
 {
 	char text[32];
@@ -179,8 +191,15 @@ static void write_value(struct json_writer *writer, const struct schema_field *f
 	case FIELD_OPT_REAL:
 		write_real(writer, *(const struct opt_real *)member);
 		break;
+	case FIELD_REAL:
+		write_real(writer, known_real(*(const double *)member));
+		break;
+	case FIELD_OPT_XYZ:
+		write_xyz(writer, member);
+		break;
 	case FIELD_TEXT:
 	case FIELD_SECRET:
+	case FIELD_KERNEL:
 		write_text(writer, *(const char *const *)member);
 		break;
 	case FIELD_ADDRESS:
@@ -207,6 +226,12 @@ static void write_value(struct json_writer *writer, const struct schema_field *f
 	}
 }
 
+static bool is_withheld(const struct json_writer *writer, const struct schema_field *field)
+{
+	return (field->type == FIELD_SECRET && !(writer->secrets & JSON_COMMAND_LINES)) ||
+	       (field->type == FIELD_KERNEL && !(writer->secrets & JSON_KERNEL_NAMES));
+}
+
 static void write_members(struct json_writer *writer, const struct schema_field *fields,
 			  size_t count, const char *object)
 {
@@ -214,22 +239,28 @@ static void write_members(struct json_writer *writer, const struct schema_field 
 		if (field->type == FIELD_INLINE) {
 			write_members(writer, field->schema->fields, field->schema->field_count,
 				      object + field->offset);
-		} else if (field->type != FIELD_SECRET || writer->with_secrets) {
+		} else if (!is_withheld(writer, field)) {
 			write_key(writer, field->key);
 			write_value(writer, field, object);
 		}
 	}
 }
 
-char *schema_to_json(const struct schema *schema, const void *object, bool with_secrets)
+char *schema_to_json(const struct schema *schema, const void *object, unsigned secrets)
 {
-	struct json_writer writer = { .with_secrets = with_secrets };
+	struct json_writer writer = { .secrets = secrets };
 
 	write_object(&writer, schema->fields, schema->field_count, object);
 	return writer.text;
 }
 
-char *snapshot_to_json(const struct snapshot *snapshot, bool with_commands)
+unsigned snapshot_secrets_wanted(const struct settings *settings)
 {
-	return schema_to_json(&snapshot_schema, snapshot, with_commands);
+	return (settings->command_lines ? JSON_COMMAND_LINES : 0U) |
+	       (settings->kernels ? JSON_KERNEL_NAMES : 0U);
+}
+
+char *snapshot_to_json(const struct snapshot *snapshot, unsigned secrets)
+{
+	return schema_to_json(&snapshot_schema, snapshot, secrets);
 }

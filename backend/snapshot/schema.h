@@ -17,8 +17,11 @@ enum field_type {
 	FIELD_OPT_BOOL,
 	FIELD_OPT_INT,
 	FIELD_OPT_REAL,
+	FIELD_REAL,
+	FIELD_OPT_XYZ,
 	FIELD_TEXT,
-	FIELD_SECRET,  /* text that is exported only on request */
+	FIELD_SECRET,  /* text that is exported only with JSON_COMMAND_LINES */
+	FIELD_KERNEL,  /* text that is exported only with JSON_KERNEL_NAMES */
 	FIELD_ADDRESS, /* an opt_int, written as "0x..." */
 	FIELD_TIME,    /* int64_t milliseconds since 1970, written as RFC 3339 */
 	FIELD_ENUM,
@@ -54,7 +57,7 @@ struct schema {
 #define TYPE_OF_FIELD(type, member) _Generic(((type *)0)->member, \
 	bool: FIELD_BOOL, int: FIELD_INT, int64_t: FIELD_INT64, const char *: FIELD_TEXT, \
 	struct opt_bool: FIELD_OPT_BOOL, struct opt_int: FIELD_OPT_INT, \
-	struct opt_real: FIELD_OPT_REAL)
+	struct opt_real: FIELD_OPT_REAL, double: FIELD_REAL, struct opt_xyz: FIELD_OPT_XYZ)
 #define FIELD_NAMED(name, owner, member) \
 	{ .key = (name), .type = TYPE_OF_FIELD(owner, member), .offset = offsetof(owner, member) }
 #define FIELD(owner, member) FIELD_NAMED(#member, owner, member)
@@ -74,6 +77,7 @@ struct schema {
 extern const struct schema snapshot_schema, gpu_schema, process_schema, queue_schema, mqd_schema,
 	rdma_schema, latency_series_schema, event_schema, governor_schema;
 extern const struct schema service_schema, slo_schema;
+extern const struct schema queue_head_schema, kernel_time_schema, gpu_load_schema;
 
 /* These describe the elements of a FIELD_LIST of plain values. Their one field has no key. */
 extern const struct schema int_schema, text_schema;
@@ -86,7 +90,7 @@ static inline bool schema_is_plain_value(const struct schema *schema)
 /* Copies a struct, and into @arena all that it points to. */
 void schema_copy(const struct schema *schema, struct arena *arena, void *to, const void *from);
 
-/* Returns any described struct as one line of JSON. Release it with free(). */
-char *schema_to_json(const struct schema *schema, const void *object, bool with_secrets);
+/* Returns any described struct as one line of JSON, as snapshot_to_json() does a snapshot. */
+char *schema_to_json(const struct schema *schema, const void *object, unsigned secrets);
 
 #endif

@@ -29,6 +29,7 @@ static void copy_pointee(const struct schema_field *field, struct arena *arena, 
 	switch (field->type) {
 	case FIELD_TEXT:
 	case FIELD_SECRET:
+	case FIELD_KERNEL:
 		*(const char **)member = arena_text(arena, *(const char **)member);
 		break;
 	case FIELD_INLINE:

@@ -54,6 +54,10 @@ static const struct schema_field process_fields[] = {
 	FIELD(struct process, evicted_ms),
 	FIELD(struct process, packets_per_s),
 	FIELD(struct process, backlog_packets),
+	FIELD(struct process, demand_percent),
+	FIELD(struct process, share_percent),
+	FIELD_ARRAY(FIELD_LIST, struct process, loads, load_count, gpu_load_schema),
+	FIELD_ARRAY(FIELD_LIST, struct process, kernels, kernel_count, kernel_time_schema),
 	FIELD_ARRAY(FIELD_LIST, struct process, queues, queue_count, queue_schema),
 };
 const struct schema process_schema = SCHEMA(struct process, process_fields);

@@ -68,5 +68,7 @@ static const struct schema_field queue_fields[] = {
 	FIELD(struct queue, backlog_packets),
 	FIELD(struct queue, fill_percent),
 	FIELD_STRUCT(FIELD_POINTER, struct queue, mqd, mqd_schema),
+	FIELD(struct queue, waiting_packets),
+	FIELD_STRUCT(FIELD_POINTER, struct queue, head, queue_head_schema),
 };
 const struct schema queue_schema = SCHEMA(struct queue, queue_fields);

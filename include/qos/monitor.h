@@ -56,6 +56,12 @@ const struct snapshot *monitor_next_snapshot(struct monitor *monitor);
 /* Says which costly data is on screen, as bits of enum detail, and which process is inspected. */
 void monitor_set_detail(struct monitor *monitor, unsigned details, pid_t inspected);
 
+/*
+ * Watches those processes, as DETAIL_KERNELS does one. From then on demand, share and kernels cover
+ * all the time since the next sample. @pids must outlive the monitor. Not after monitor_start().
+ */
+void monitor_watch_kernels(struct monitor *monitor, const pid_t *pids, size_t count);
+
 /* Queues an action and returns at once. The outcome is an event in a later snapshot. */
 void monitor_act(struct monitor *monitor, const struct action *action);
 

@@ -23,6 +23,12 @@ struct opt_bool {
 	bool value;
 };
 
+/* A size in three dimensions. JSON has it as an array. */
+struct opt_xyz {
+	bool known;
+	int64_t value[3];
+};
+
 static inline struct opt_int known_int(int64_t value)
 {
 	return (struct opt_int){ true, value };

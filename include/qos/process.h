@@ -65,6 +65,12 @@ struct process {
 	/* packets_per_s and backlog_packets count its compute queues only. */
 	struct opt_real packets_per_s;
 	struct opt_int backlog_packets;
+	/* These two are those of the entry in `loads` with the highest demand. */
+	struct opt_real demand_percent, share_percent;
+	struct gpu_load *loads; /* one for each GPU on which it has compute queues */
+	size_t load_count;
+	struct kernel_time *kernels; /* the largest first; only while it is watched */
+	size_t kernel_count;
 	struct queue *queues;
 	size_t queue_count;
 };

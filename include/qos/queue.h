@@ -10,6 +10,7 @@
 #include <stddef.h>
 
 #include "qos/optional.h"
+#include "qos/work.h"
 
 enum queue_type {
 	QUEUE_UNKNOWN,
@@ -64,6 +65,12 @@ struct queue {
 	struct opt_int backlog_packets;		/* AQL only */
 	struct opt_real fill_percent;		/* of the ring */
 	struct mqd *mqd;			/* NULL if unknown */
+	/*
+	 * These two are read only while the process is watched: see DETAIL_KERNELS. If
+	 * waiting_packets is known, a NULL head means that the queue has no work.
+	 */
+	struct opt_int waiting_packets; /* that have not finished, the head included */
+	struct queue_head *head;
 };
 
 /* One XCC's copy of a descriptor, parsed from a struct mqd_dump and decoded for the MQD view. */

@@ -80,7 +80,7 @@ struct settings {
 
 	/* For single commands. */
 	bool json;
-	bool command_lines;
+	bool command_lines, kernels;
 	int count; /* 0 unless given */
 	bool only, all;
 	int64_t for_ns; /* 0 unless given; TIME_NEVER for none */

@@ -18,6 +18,7 @@
 #include "qos/process.h"
 #include "qos/rdma.h"
 #include "qos/service.h"
+#include "qos/settings.h"
 
 /* This is the version of the JSON format. Adding a key does not change it. */
 #define SNAPSHOT_SCHEMA 1
@@ -93,11 +94,16 @@ const struct service *snapshot_service(const struct snapshot *snapshot, const ch
 struct gpu_set snapshot_process_gpus(const struct snapshot *snapshot,
 				     const struct process *process);
 
-/*
- * Returns one line of JSON without a newline; release it with free(). Command lines can hold
- * secrets, so they are left out unless @with_commands is set.
- */
-char *snapshot_to_json(const struct snapshot *snapshot, bool with_commands);
+/* The tenants' data, which JSON has only on request. */
+enum json_secret {
+	JSON_COMMAND_LINES = 1 << 0,
+	JSON_KERNEL_NAMES = 1 << 1,
+};
+
+/* Returns the bits of enum json_secret that the operator has asked for. */
+unsigned snapshot_secrets_wanted(const struct settings *settings);
+/* Returns one line of JSON without a newline, with those @secrets; release it with free(). */
+char *snapshot_to_json(const struct snapshot *snapshot, unsigned secrets);
 /* Parses such a line. Returns a snapshot for the caller to release, or NULL with @error set. */
 const struct snapshot *snapshot_from_json(const char *text, size_t length, struct error *error);
 

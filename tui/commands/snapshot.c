@@ -35,7 +35,7 @@ static void print_snapshot(const struct snapshot *snapshot, const struct setting
 		output_flush();
 		return;
 	}
-	char *json = snapshot_to_json(snapshot, settings->command_lines);
+	char *json = snapshot_to_json(snapshot, snapshot_secrets_wanted(settings));
 
 	puts(json);
 	output_flush();

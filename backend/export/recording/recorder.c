@@ -22,7 +22,7 @@ struct snapshot_batch {
 /* The worker owns this while it writes a batch, and the sampler at all other times. */
 struct recorder_worker_state {
 	struct file_writer output;
-	bool with_commands;
+	unsigned secrets;
 	struct snapshot_batch batch;
 	struct error failure; /* the most recent one */
 	bool has_just_failed; /* the batch's last snapshot was not written */
@@ -53,7 +53,7 @@ static void write_batch(void *state)
 	struct recorder_worker_state *writer = state;
 
 	for_each(snapshot, writer->batch.snapshots, writer->batch.count) {
-		char *line = snapshot_to_json(*snapshot, writer->with_commands);
+		char *line = snapshot_to_json(*snapshot, writer->secrets);
 
 		writer->has_just_failed =
 			!file_writer_append(&writer->output, line, &writer->failure);
@@ -204,7 +204,7 @@ struct recorder *recorder_open(const struct source_context *context, struct erro
 	struct recorder_worker_state *writer = memory_alloc(1, sizeof(*writer));
 
 	*recorder = (struct recorder){ .source = { .fill = report_status }, .context = context };
-	writer->with_commands = settings->command_lines;
+	writer->secrets = snapshot_secrets_wanted(settings);
 	writer->output = (struct file_writer){
 		.path = memory_copy_text(settings->record),
 		.limit_bytes = settings->record_limit_mib * (int64_t)MIB,

@@ -164,7 +164,7 @@ static void save_command(struct capture_copier *copier, const struct process *ra
 
 static void save_snapshot(struct capture_copier *copier, const struct snapshot *snapshot)
 {
-	char *json = snapshot_to_json(snapshot, copier->request->settings->command_lines);
+	char *json = snapshot_to_json(snapshot, snapshot_secrets_wanted(copier->request->settings));
 
 	output_folder_add_text(&copier->output, CAPTURE_SNAPSHOT, json);
 	free(json);
