@@ -6,7 +6,8 @@ import pytest
 
 from e2e.conftest import gputop  # noqa: F401
 from kernel.conftest import (  # noqa: F401
-    guest, guests, ptrace_rule, pytest_collection_modifyitems, rocm, rocr_job)
+    guest, guests, hip, hip_job, ptrace_rule, pytest_collection_modifyitems, rocm, rocr_job,
+    rocr_kernels)
 
 FIGURES = []
 

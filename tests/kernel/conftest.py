@@ -6,7 +6,7 @@ the same share a boot.
 import pytest
 
 from support.guest import Boot, Guest
-from support.paths import rocm_folder
+from support.paths import rig_setting, rocm_folder
 
 
 def wanted_boot(test):
@@ -73,3 +73,22 @@ def rocm():
 def rocr_job(rocm, guest):
     """Gives a function that works like guest.job(), but starts a job on AMD's runtime."""
     return lambda *arguments, **options: guest.job(*arguments, program="rocr-job", **options)
+
+
+@pytest.fixture(scope="session")
+def hip(rocm):
+    """Ensures that the guest has hip-job, its code object and rocr-kernels."""
+    if not rig_setting("hip"):
+        pytest.skip("NOT CHECKED WITH HIP: run 'make deps-rocm'")
+
+
+@pytest.fixture
+def hip_job(hip, guest):
+    """Gives a function that works like guest.job(), but starts a job on AMD's HIP runtime."""
+    return lambda *arguments, **options: guest.job(*arguments, program="hip-job", **options)
+
+
+@pytest.fixture
+def rocr_kernels(hip, guest):
+    """Gives such a function for rocr-kernels, which loads code objects in several ways."""
+    return lambda *arguments, **options: guest.job(*arguments, program="rocr-kernels", **options)

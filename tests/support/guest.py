@@ -26,8 +26,8 @@ KNOBS = "/sys/module/amdgpu/parameters"
 KFD_PROCESSES = "/sys/class/kfd/kfd/proc"
 CGROUPS = "/sys/fs/cgroup"
 SCRATCH_FOLDERS = ("/tmp", "/run", "/dev", "/dev/shm")
-SETTINGS = ("rig_strict_ptrace", "rig_preempt_delay_us", "rig_hung_gpus",
-            "queue_preemption_timeout_ms")
+SETTINGS = ("rig_strict_ptrace", "rig_preempt_delay_us", "rig_hung_gpus", "rig_index_stride",
+            "rig_early_release", "queue_preemption_timeout_ms")
 ENVIRONMENT = {
     "PATH": f"{BINARIES}:/run/rig/bin:/usr/bin:/usr/sbin:/bin:/sbin:/run/rig/applets",
     "HOME": "/tmp", "LANG": "C.UTF-8", "TERM": "dumb", "SHELL": "/bin/sh",

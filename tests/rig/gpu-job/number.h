@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Parses the numbers on the command lines of gpu-job and rocr-job. */
+/* Parses the numbers on the command lines of the rig's jobs. */
 #ifndef GPU_JOB_NUMBER_H
 #define GPU_JOB_NUMBER_H
 
