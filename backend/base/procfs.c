@@ -11,6 +11,7 @@
 #define PARENT_FIELD 4
 #define FLAGS_FIELD 9
 #define START_TIME_FIELD 22
+#define STACK_START_FIELD 28
 /*
  * This is the kernel's PROC_PID_INIT_INO. The NSpid line of the status file cannot be used in its
  * place: under a container's own /proc it shows one number, as on the host.
@@ -39,6 +40,9 @@ bool procfs_parse_stat(const char *text, struct procfs_stat *stat)
 			stat->flags = (unsigned)strtoul(space, NULL, 10);
 	}
 	stat->id.start_time = strtoll(space, NULL, 10);
+	for (int field = START_TIME_FIELD; space && field < STACK_START_FIELD; field++)
+		space = strchr(space + 1, ' ');
+	stat->stack_start = space ? strtoull(space, NULL, 10) : 0;
 	return true;
 }
 

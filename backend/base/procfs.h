@@ -9,14 +9,15 @@
 
 #include "qos/process_id.h"
 
-/* The fields of /proc/PID/stat that we use. */
 #define PROCFS_STATUS_BYTES 16384 /* room for a status file */
 
+/* The fields of /proc/PID/stat that we use. */
 struct procfs_stat {
 	struct process_id id;
 	pid_t parent;
 	unsigned flags; /* the kernel's PF_* bits */
 	char state;	/* 'R', 'S', 'T', 'Z', ... */
+	uint64_t stack_start; /* the address of its first stack; 0 if we may not see it */
 	char name[64];	/* as the process chose it: not yet safe to print */
 };
 

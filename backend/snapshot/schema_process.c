@@ -45,6 +45,8 @@ static const struct schema_field process_fields[] = {
 	FIELD_ARRAY(FIELD_LIST, struct process, ancestors, ancestor_count, ancestor_schema),
 	FIELD(struct process, job),
 	FIELD(struct process, launcher_pid),
+	FIELD(struct process, rank),
+	FIELD(struct process, world_size),
 	FIELD_WORD(struct process, role, role_names),
 	FIELD(struct process, service),
 	FIELD_WORD(struct process, state, process_state_names),

@@ -53,8 +53,12 @@ struct process {
 	struct ancestor *ancestors; /* the parent first, as they were when it was first seen */
 	size_t ancestor_count;
 	const char *job; /* a label: "slurm:8812" */
-	/* Ranks of one job share its launcher's pid; unknown for a process on its own. */
+	/*
+	 * All processes of one job share this: the pid of what started them, or else of the oldest.
+	 * It is unknown for a process on its own.
+	 */
 	struct opt_int launcher_pid;
+	struct opt_int rank, world_size; /* its rank, and the number of ranks on all nodes */
 	enum role role;
 	const char *service; /* the name of its service; NULL unless it is online */
 	enum process_state state;

@@ -22,6 +22,12 @@ enum mqds_mode {
 	MQDS_NEVER
 };
 
+/* What a job is: related ranks, or also everything under one Slurm job, pod or container. */
+enum job_grouping {
+	GROUP_RANKS,
+	GROUP_LABEL
+};
+
 /* The options of the command that measures RDMA round trips. */
 struct probe_settings {
 	char *connect, *device;
@@ -52,6 +58,7 @@ struct settings {
 
 	/* Roles and holds. */
 	struct text_list online, offline;
+	int grouping;		  /* enum job_grouping */
 	int64_t max_hold_ns;	  /* 0 to choose by the job; TIME_NEVER for none */
 	int grace;		  /* thousands of GPU cycles for waves to finish at a suspend */
 	uint64_t release_signals; /* further signals to a job that end its hold: bit N-1 for N */

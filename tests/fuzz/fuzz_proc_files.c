@@ -6,6 +6,7 @@
 #include "node/kfd/pasid_owner.h"
 #include "node/process/job_label.h"
 #include "node/process/launchers.h"
+#include "node/process/rank_evidence.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "tools/doctor/doorbells.h"
@@ -100,6 +101,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 
 	if (root_fd < 0)
 		root_fd = make_tree(input);
+	struct rank_evidence evidence = rank_evidence_parse(text, size);
+
+	assert(evidence.rank.value >= 0 && evidence.local_rank.value >= 0);
+	fuzz_check_clean(evidence.rendezvous);
+	fuzz_check_clean(evidence.ray_job);
 	read_identity(root_fd, text);
 	read_maps(root_fd);
 	read_network(root_fd, "127.0.0.1");

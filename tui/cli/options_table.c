@@ -19,6 +19,8 @@ const struct option_row option_rows[] = {
 	  .check = match_check, .help = "processes of the online service, which are never held" },
 	{ "offline", .type = OPTION_LIST, SETTING(offline), .value = "MATCH",
 	  .check = match_check, .help = "processes of offline jobs" },
+	{ "group", .type = OPTION_CHOICE, SETTING(grouping), .value = "ranks|label",
+	  .fallback = "ranks", .help = "label: a Slurm job, pod or container is one job" },
 	{ "latency", .type = OPTION_LIST, SETTING(latency), .value = "SOURCE",
 	  .help = "a metrics URL; or a file, FIFO or - of latencies", .check = latency_check_source },
 	{ "latency-regex", .type = OPTION_LIST, SETTING(latency_regex), .value = "[METRIC:]REGEX",

@@ -1,5 +1,6 @@
 #include "control/actions/job.h"
 
+#include "node/process/job_label.h"
 #include "node/process/launchers.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
@@ -49,12 +50,47 @@ bool job_has_connected_qps(const struct snapshot *snapshot, const struct process
 	return false;
 }
 
+bool job_may_include(const struct process *job, const struct process *other)
+{
+	/* Init is the parent of every daemon and orphan, so that says nothing. */
+	bool has_same_parent = job->ancestor_count && other->ancestor_count &&
+			       job->ancestors->id.pid > 1 &&
+			       process_id_equal(job->ancestors->id, other->ancestors->id);
+
+	return other->queue_count && other->role != ROLE_ONLINE &&
+	       !process_in_same_job(job, other) &&
+	       (has_same_parent || (job->job && text_equal(job->job, other->job)));
+}
+
+struct strbuf job_describe_left_running(const struct process *job, const struct process *first,
+					size_t count)
+{
+	bool has_same_label = job->job && text_equal(job->job, first->job);
+	struct job_labels labels;
+	bool can_group = has_same_label &&
+			 job_labels_parse(job->cgroup ?: "", &labels) < JOB_LABEL_UNIT;
+
+	return strbuf_format("%s%s %s left running, with the same %s%.40s as %d; if they are one "
+			     "job, hold them too%s",
+			     job_title(first, 1).text,
+			     count > 1 ? strbuf_format(" and %zu more", count - 1).text : "",
+			     count > 1 ? "are" : "is", has_same_label ? "label " : "parent",
+			     has_same_label ? job->job : "", job->id.pid,
+			     can_group ? ", or give --group label" : "");
+}
+
 static bool has_several_ranks(const struct snapshot *snapshot, const struct process *job)
 {
 	size_t ranks = 0;
 
-	for_each(process, snapshot->processes, snapshot->process_count)
-		ranks += process_in_same_job(job, process) && process->queue_count;
+	for_each(process, snapshot->processes, snapshot->process_count) {
+		if (!process_in_same_job(job, process))
+			continue;
+		/* Its other ranks may all be on other nodes. */
+		if (process->world_size.value > 1)
+			return true;
+		ranks += process->queue_count > 0;
+	}
 	return ranks > 1;
 }
 

@@ -127,6 +127,35 @@ static void warn_of_expiry(void *context)
 	events_wake(control->context->events);
 }
 
+static bool covers_job(const struct manual_hold *hold, const struct process *job);
+
+static bool is_held_or_planned(struct control *control, const struct process *process)
+{
+	for_each_hold(hold, control)
+		if (covers_job(hold, process))
+			return true;
+	return process->state == PROCESS_HELD;
+}
+
+/* Ranks that were not recognised would spin in a collective while the held ones do not answer. */
+static void warn_of_processes_left_running(const struct manual_hold *hold)
+{
+	struct control *control = hold->control;
+	const struct process *job = snapshot_process(control->snapshot, hold->plan.pid);
+	const struct process *first = NULL;
+	size_t count = 0;
+
+	for_each(other, control->snapshot->processes, job ? control->snapshot->process_count : 0) {
+		if (job_may_include(job, other) && !is_held_or_planned(control, other)) {
+			first = first ?: other;
+			count++;
+		}
+	}
+	if (first)
+		audit_event(&control->audit, EVENT_WARNING, "left-running", hold->plan.pid, "%s",
+			    job_describe_left_running(job, first, count).text);
+}
+
 static void handle_placed_or_changed(struct manual_hold *hold, const struct holders_event *event)
 {
 	struct control *control = hold->control;
@@ -143,6 +172,7 @@ static void handle_placed_or_changed(struct manual_hold *hold, const struct hold
 			    text_plural(event->queues), units_duration(event->took_ns).text,
 			    hold_plan_format_limit(plan).text,
 			    plan->stalls_peers ? "; its RDMA peers will wait" : "");
+		warn_of_processes_left_running(hold);
 	} else if (event->deadline_ns != hold->deadline_ns) {
 		audit_event(&control->audit, EVENT_INFO, "extended", plan->pid,
 			    "extended the hold on %s %s", plan->title.text,

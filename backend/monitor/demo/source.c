@@ -127,6 +127,8 @@ static void add_process(struct snapshot *draft, const struct demo_process *simul
 		.cgroup = job->cgroup,
 		.job = job->label,
 		.launcher_pid = { job->ranks > 1, job->ranks > 1 ? job->pid - 2 : 0 },
+		.rank = { job->ranks > 1, job->ranks > 1 ? simulated->id.pid - job->pid : 0 },
+		.world_size = { job->ranks > 1, job->ranks > 1 ? (int64_t)job->ranks : 0 },
 		.state = simulated->claims.suspended ? PROCESS_OFF_RUNLIST : job->state,
 		.state_ms = known_int(MAX(now_ns - simulated->changed_ns, 0) / NS_PER_MS),
 		.vram_bytes = known_int(GIB * job->vram_gib * job->gpus),

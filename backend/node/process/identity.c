@@ -6,8 +6,9 @@
 
 #include "base/procfs.h"
 #include "hold/protocol/holder_identity.h"
+#include "node/process/captured_jobs.h"
+#include "node/process/job_groups.h"
 #include "node/process/job_label.h"
-#include "node/process/launchers.h"
 #include "node/process/proc_cache.h"
 #include "qos/memory.h"
 
@@ -18,6 +19,7 @@
 struct identity_source {
 	struct source source;
 	bool is_live, in_other_namespace;
+	enum job_grouping grouping;
 	struct proc_cache cache;
 	struct async_read lookups;
 };
@@ -40,7 +42,6 @@ static void publish_identity(struct arena *arena, struct process *process,
 			.user = arena_text(arena, above->user),
 			.uid = above->uid,
 		};
-	process->launcher_pid = launchers_find(process);
 	enum job_label_kind kind =
 		job_labels_parse(process->cgroup ? process->cgroup : "", &labels);
 
@@ -93,6 +94,7 @@ static void fill_snapshot(struct source *source, struct snapshot *draft,
 		proc_cache_visit(&self->cache, process->id, request->now_ns);
 	bool has_caught_up = run_lookups(self, request);
 	int64_t age_ns = has_caught_up ? 0 : request->now_ns - self->lookups.began_ns;
+	struct job_links *links = memory_alloc(draft->process_count, sizeof(*links));
 
 	for_each(process, draft->processes, draft->process_count) {
 		const struct proc_entry *entry =
@@ -100,12 +102,18 @@ static void fill_snapshot(struct source *source, struct snapshot *draft,
 
 		if (is_left_out(self, process, entry))
 			continue;
-		if (entry)
+		if (entry) {
 			publish_identity(draft->arena, process, entry);
+			links[kept] = job_links_find(draft->arena, process, entry, self->grouping);
+		}
+		if (entry && !self->is_live)
+			captured_jobs_read(self->cache.root_fd, draft->arena, process, &links[kept]);
 		unknown += !entry;
 		draft->processes[kept++] = *process;
 	}
 	draft->process_count = kept;
+	job_groups_assign(draft->processes, links, kept);
+	free(links);
 	proc_cache_sweep(&self->cache);
 	if (!has_caught_up && age_ns + request->timeout_ns >= LATE_NS)
 		draft_set_source(draft, SOURCE_NAME, SOURCE_STALE, known_int(age_ns / NS_PER_MS),
@@ -135,6 +143,7 @@ struct source *identity_source_open(const struct source_context *context)
 
 	self->source = (struct source){ fill_snapshot, close_source };
 	self->is_live = context->is_live;
+	self->grouping = context->settings ? context->settings->grouping : GROUP_RANKS;
 	self->in_other_namespace = context->is_live && !procfs_in_host_pid_namespace();
 	self->cache.root_fd = context->root_fd;
 	proc_lookup_init(&self->lookups);

@@ -11,12 +11,12 @@ static const char *const launcher_programs[] = {
 	"pt_elastic",
 	"mpirun",
 	"mpiexec",
-	"mpiexec.hydra",
 	"hydra_pmi_proxy",
 	"orterun",
 	"orted",
 	"prterun",
 	"prted",
+	"horovodrun",
 	"deepspeed",
 	"accelerate",
 	"torch.distributed.run",
@@ -62,7 +62,8 @@ static bool is_launcher_program(const char *name)
 	for (const char *const *program = launcher_programs; *program; program++)
 		if (text_equal(name, *program))
 			return true;
-	return false;
+	/* Debian adds the implementation to the name, as in mpirun.openmpi. */
+	return name && (text_after(name, "mpirun.") || text_after(name, "mpiexec."));
 }
 
 static bool names_shell_step(const char *text)

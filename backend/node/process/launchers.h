@@ -1,7 +1,7 @@
 /*
  * Recognises the programs that start the ranks (processes) of a distributed job, such as torchrun,
- * mpirun and Slurm's slurmstepd. GPU processes with the same launcher are one job, and are
- * suspended together. These are pure functions.
+ * mpirun and Slurm's slurmstepd. GPU processes with the same launcher are one job; job_links.h has
+ * the other reasons. These are pure functions.
  */
 #ifndef NODE_PROCESS_LAUNCHERS_H
 #define NODE_PROCESS_LAUNCHERS_H

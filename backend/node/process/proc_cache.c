@@ -7,11 +7,14 @@
 #include "node/process/job_label.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
+#include "qos/text.h"
 
 /* Processes retitle themselves, drop privileges and are moved between cgroups. */
 #define REREAD_NS (3 * NS_PER_S)
 /* This bounds the walk up the ancestors, which a damaged capture could make endless. */
 #define MAX_GENERATIONS 128
+/* The kernel sets this flag at a fork, and clears it at an exec. */
+#define PF_FORKNOEXEC 0x40
 
 static struct proc_entry **bucket_of(struct proc_cache *cache, pid_t pid)
 {
@@ -42,6 +45,8 @@ static void read_details(struct proc_cache *cache, struct proc_entry *entry,
 	uint64_t uid;
 
 	update_text(&entry->name, stat->name);
+	entry->is_fork_without_exec = stat->flags & PF_FORKNOEXEC;
+	entry->stack_start = stat->stack_start ?: entry->stack_start;
 	if (procfs_read_status(cache->root_fd, stat->id.pid, "Uid", 10, &uid))
 		entry->uid = known_int((uid_t)uid);
 	if (files_read(cache->root_fd, text, sizeof(text), "proc/%d/cgroup", stat->id.pid) > 0)
@@ -84,6 +89,8 @@ const struct proc_entry *proc_cache_visit(struct proc_cache *cache, struct proce
 	if (!found && procfs_read_stat(cache->root_fd, id.pid, &stat) &&
 	    (!id.start_time || process_id_equal(stat.id, id)))
 		found = add_entry(cache, &stat, now_ns, 0);
+	if (found && !found->uses_gpu)
+		found->uses_gpu = found->wants_lookup = true;
 	for (struct proc_entry *each = found; each && !each->visited; each = each->parent) {
 		each->visited = true;
 		if (now_ns - each->read_ns < REREAD_NS)
@@ -122,6 +129,19 @@ void proc_cache_clear(struct proc_cache *cache)
 	proc_cache_sweep(cache);
 }
 
+static struct proc_lookup make_lookup(const struct proc_entry *entry)
+{
+	bool is_ray_worker = entry->parent && text_equal(entry->parent->name, "raylet");
+	bool awaits_ray_job = is_ray_worker && !entry->evidence.ray_job[0];
+
+	return (struct proc_lookup){
+		.id = entry->id,
+		.uid = entry->uid,
+		.wants_evidence = entry->uses_gpu && (!entry->has_evidence || awaits_ray_job),
+		.is_ray_worker = is_ray_worker,
+	};
+}
+
 void proc_cache_request_lookups(struct proc_cache *cache, struct async_read *lookups,
 				int64_t now_ns)
 {
@@ -131,8 +151,7 @@ void proc_cache_request_lookups(struct proc_cache *cache, struct async_read *loo
 	for_each(bucket, cache->buckets, PROC_CACHE_BUCKETS) {
 		for (struct proc_entry *each = *bucket; each; each = each->next) {
 			if (each->wants_lookup)
-				*ARRAY_PUSH(batch, count) =
-					(struct proc_lookup){ .id = each->id, .uid = each->uid };
+				*ARRAY_PUSH(batch, count) = make_lookup(each);
 			each->wants_lookup = false;
 		}
 	}
@@ -156,6 +175,10 @@ void proc_cache_apply_lookups(struct proc_cache *cache, const struct async_read 
 			update_text(&entry->command, batch[i].command);
 		else if (!entry->command)
 			update_text(&entry->command, entry->name);
+		if (batch[i].wants_evidence) {
+			entry->evidence = batch[i].evidence;
+			entry->has_evidence = true;
+		}
 		if (i < users)
 			update_text(&entry->user, batch[i].user);
 	}

@@ -17,6 +17,11 @@ struct proc_entry {
 	/* Each of these is NULL if it is unknown. They are not yet safe to print. */
 	char *name, *cgroup, *command, *user;
 	struct opt_int uid;
+	bool is_fork_without_exec;
+	uint64_t stack_start;
+	/* This is read once for each GPU process, since a new title can overwrite the environment. */
+	struct rank_evidence evidence;
+	bool uses_gpu, has_evidence;
 
 	int64_t read_ns;
 	/* Whether it was visited since the last sweep, and whether its command and user are due. */

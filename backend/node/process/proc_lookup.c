@@ -54,9 +54,14 @@ static void look_up_batch(void *state)
 {
 	struct proc_lookup_batch *lookups = state;
 
-	for (size_t i = 0; i < lookups->count; lookups->commands = ++i)
-		lookups->batch[i].command =
-			read_command(lookups->root_fd, lookups->batch[i].id.pid);
+	for (size_t i = 0; i < lookups->count; lookups->commands = ++i) {
+		struct proc_lookup *lookup = &lookups->batch[i];
+
+		lookup->command = read_command(lookups->root_fd, lookup->id.pid);
+		if (lookup->wants_evidence)
+			lookup->evidence = rank_evidence_read(lookups->root_fd, lookup->id.pid,
+							      lookup->is_ray_worker);
+	}
 	for (size_t i = 0; i < lookups->count; lookups->users = ++i)
 		lookups->batch[i].user = find_user(lookups->batch, i);
 }

@@ -1,6 +1,6 @@
 /*
- * Looks up the parts of a process's identity that can block: reading a command line waits for the
- * process's memory lock, and a user name may wait for a directory server. The worker "identity"
+ * Looks up the parts of a process's identity that can block: reading a command line or an
+ * environment waits for the process's memory lock, and a user name may wait for a directory server. The worker "identity"
  * reads them in batches. Unlike other reads, a batch can be used before it is finished, so that
  * one stuck lookup does not withhold the results before it.
  */
@@ -10,12 +10,14 @@
 #include <stddef.h>
 
 #include "base/async_read.h"
-#include "qos/process_id.h"
+#include "node/process/rank_evidence.h"
 
-/* The caller sets id and uid, and the worker sets command and user. */
+/* The caller sets the members up to is_ray_worker, and the worker sets the others. */
 struct proc_lookup {
 	struct process_id id;
 	struct opt_int uid;
+	bool wants_evidence, is_ray_worker;
+	struct rank_evidence evidence; /* it is ready when the command is */
 	/* This is NULL if the command line cannot be read. */
 	char *command;
 	/* This is the uid as text if the user has no name. */

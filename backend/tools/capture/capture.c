@@ -15,6 +15,7 @@
 #include "base/procfs.h"
 #include "monitor/sample_once.h"
 #include "node/kfd/debugfs.h"
+#include "node/process/captured_jobs.h"
 #include "node/process/launchers.h"
 #include "node/rdma/ports.h"
 #include "qos/memory.h"
@@ -162,6 +163,15 @@ static void save_command(struct capture_copier *copier, const struct process *ra
 				       text_format(bare, sizeof(bare), "python %s", script));
 }
 
+static void save_job(struct capture_copier *copier, const struct process *process)
+{
+	char path[64], text[CAPTURED_JOB_SIZE];
+
+	output_folder_add_text(&copier->output,
+			       text_format(path, sizeof(path), CAPTURED_JOB_PATH, process->id.pid),
+			       captured_jobs_format(process, text));
+}
+
 static void save_snapshot(struct capture_copier *copier, const struct snapshot *snapshot)
 {
 	char *json = snapshot_to_json(snapshot, snapshot_secrets_wanted(copier->request->settings));
@@ -169,6 +179,7 @@ static void save_snapshot(struct capture_copier *copier, const struct snapshot *
 	output_folder_add_text(&copier->output, CAPTURE_SNAPSHOT, json);
 	free(json);
 	for_each(process, snapshot->processes, snapshot->process_count) {
+		save_job(copier, process);
 		save_command(copier, process, process->id.pid, process->command);
 		for_each(ancestor, process->ancestors, process->ancestor_count)
 			save_command(copier, process, ancestor->id.pid, ancestor->command);
