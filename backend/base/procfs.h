@@ -15,10 +15,10 @@
 struct procfs_stat {
 	struct process_id id;
 	pid_t parent;
-	unsigned flags; /* the kernel's PF_* bits */
-	char state;	/* 'R', 'S', 'T', 'Z', ... */
+	unsigned flags;	      /* the kernel's PF_* bits */
+	char state;	      /* 'R', 'S', 'T', 'Z', ... */
 	uint64_t stack_start; /* the address of its first stack; 0 if we may not see it */
-	char name[64];	/* as the process chose it: not yet safe to print */
+	char name[64];	      /* as the process chose it: not yet safe to print */
 };
 
 bool procfs_parse_stat(const char *text, struct procfs_stat *stat);

@@ -34,6 +34,7 @@ void console_free(struct console *console)
 		console->views[id]->destroy(console->view_states[id]);
 	history_release(&console->history);
 	rows_release(&console->rows);
+	series_order_release(&console->series_order);
 	snapshot_release(console->snapshot);
 	free(console->pending_actions);
 	free(console);
@@ -121,6 +122,12 @@ void console_set_snapshot(struct console *console, const struct snapshot *snapsh
 	console->received_ns = console->now_ns;
 	console->awaits_outcome &= !snapshot->event_count;
 	rows_build(&console->rows, snapshot);
+	/* The order stands still while the operator has chosen a series, so that it stays on top.
+	 */
+	if (console->series_order.count != snapshot->latency_count)
+		console->chart_offset = 0;
+	if (!console->chart_offset)
+		series_order_update(&console->series_order, snapshot);
 	history_add(&console->history, snapshot);
 	console_update_view(console);
 }

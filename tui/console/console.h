@@ -17,6 +17,7 @@
 #include "tables/history.h"
 #include "tables/queue_rows.h"
 #include "tables/rows.h"
+#include "tables/series_order.h"
 #include "widgets/prompt.h"
 
 /* The backend is what keys act on: a live node through @act, or a recording through @player. */
@@ -47,6 +48,7 @@ struct console {
 	struct process_id inspected;	     /* the process of the Process and MQD views */
 	uint32_t inspected_queue;	     /* the MQD view's queue, from queue_rows_key() */
 	int inspected_gpu;		     /* the index of the GPU view's GPU */
+	struct series_order series_order;    /* the latency series, the worst first */
 	size_t chart_offset; /* how often m was pressed, to chart the next latency series */
 
 	struct prompt prompt;
@@ -60,9 +62,9 @@ struct console {
 	struct key_repeat repeat;
 	bool awaits_outcome; /* an action was sent, and no snapshot with an event has come since */
 
-	struct rect key_bar; /* where it was last drawn, for mouse clicks */
-	bool needs_redraw;   /* something that is on screen has changed */
-	bool wants_repaint;  /* the terminal may be garbled, so every cell must be sent again */
+	struct rect key_bar, view_bar; /* where they were last drawn, for mouse clicks */
+	bool needs_redraw;	       /* something that is on screen has changed */
+	bool wants_repaint; /* the terminal may be garbled, so every cell must be sent again */
 	bool has_quit;
 	bool leaves_holds; /* Q was pressed while we had holds, which will outlast us */
 };

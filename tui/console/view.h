@@ -12,7 +12,7 @@ struct console;
 struct panel;
 struct process_row;
 
-/* Tab cycles through the views that have is_on_tab set, in this order. */
+/* The views that have is_on_tab set come first. Tab and the keys 1 to 6 go by this order. */
 enum view_id {
 	VIEW_PROCESSES,
 	VIEW_QUEUES,

@@ -10,6 +10,7 @@ static int count_rows_to_move(const struct list *list, int key)
 {
 	switch (key) {
 	case INPUT_UP:
+	case 'k':
 		return -1;
 	case INPUT_WHEEL_UP:
 		return -WHEEL_ROWS;
@@ -108,6 +109,11 @@ void browse_next_view(struct console *console, struct input_event input)
 		console_open_view(console, find_next_view(console, input.key == INPUT_BACK_TAB));
 }
 
+void browse_open_numbered_view(struct console *console, struct input_event input)
+{
+	console_open_view(console, (enum view_id)(input.key - '1'));
+}
+
 const char *browse_next_view_label(const struct console *console)
 {
 	if (console_view(console)->switch_label)
@@ -193,7 +199,7 @@ const char *browse_tag_label(const struct console *console)
 void browse_next_metric(struct console *console, struct input_event input)
 {
 	(void)input;
-	console->chart_offset++;
+	console->chart_offset = (console->chart_offset + 1) % MAX(console->series_order.count, 1);
 }
 
 const char *browse_next_metric_label(const struct console *console)

@@ -28,6 +28,7 @@ void browse_toggle_group(struct console *console, void *state);
 /* Each of these returns a key's label for the key bar, or NULL where the key would do nothing. */
 const char *browse_enter_label(const struct console *console);
 const char *browse_back_label(const struct console *console);
+void browse_open_numbered_view(struct console *console, struct input_event input);
 const char *browse_next_view_label(const struct console *console);
 const char *browse_filter_label(const struct console *console);
 const char *browse_sort_label(const struct console *console);

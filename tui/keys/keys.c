@@ -2,6 +2,7 @@
 
 #include "keys/browse_keys.h"
 #include "keys/governor_key.h"
+#include "keys/gpu_filter_keys.h"
 #include "keys/hold_keys.h"
 #include "keys/latency_key.h"
 #include "keys/replay_keys.h"
@@ -87,8 +88,12 @@ const struct key_binding keys[] = {
 	  .run = browse_next_view,
 	  .label = browse_next_view_label,
 	  .priority = 5 },
-	{ .codes = { INPUT_UP, INPUT_DOWN },
-	  .names = "Up Down",
+	{ .codes = { '1', '2', '3', '4', '5', '6' },
+	  .names = "1 2 3 4 5 6",
+	  .help = "Open that view",
+	  .run = browse_open_numbered_view },
+	{ .codes = { INPUT_UP, INPUT_DOWN, 'k', 'j' },
+	  .names = "Up Down k j",
 	  .help = "Select a row",
 	  .run = browse_move },
 	{ .codes = { INPUT_PAGE_UP, INPUT_PAGE_DOWN },
@@ -110,6 +115,18 @@ const struct key_binding keys[] = {
 	  .run = browse_filter,
 	  .label = browse_filter_label,
 	  .priority = 5 },
+	{ .codes = { 'f' },
+	  .names = "f",
+	  .help = "Filter by GPU: type numbers such as 3 or 0-3,6",
+	  .run = gpu_filter_prompt,
+	  .label = gpu_filter_label,
+	  .priority = 2 },
+	{ .codes = { 'w' },
+	  .names = "w",
+	  .help = "Show who else is on the GPUs of the selected service or job",
+	  .run = gpu_filter_show_neighbours,
+	  .label = gpu_filter_neighbours_label,
+	  .priority = 6 },
 	{ .codes = { INPUT_F6, '>' },
 	  .names = "F6 >",
 	  .help = "Sort by a column; the same one again reverses the order",
@@ -178,7 +195,7 @@ const struct key_binding keys[] = {
 	  .priority = 6 },
 	{ .codes = { INPUT_CLICK, INPUT_WHEEL_UP, INPUT_WHEEL_DOWN },
 	  .names = "Mouse",
-	  .help = "Click a row, a heading, a choice or the key bar; the wheel moves",
+	  .help = "Click a row, a heading, a choice, a view's name or the key bar; the wheel moves",
 	  .run = browse_move },
 	{ .codes = { INPUT_CONTROL_L },
 	  .names = "Ctrl-L",

@@ -13,7 +13,7 @@ enum binding_flag {
 };
 
 struct key_binding {
-	int codes[4];	   /* characters or INPUT_* codes; unused ones are 0 */
+	int codes[6];	   /* characters or INPUT_* codes; unused ones are 0 */
 	const char *names; /* as the help shows them; the key bar shows the first word */
 	const char *help;
 	void (*run)(struct console *console, struct input_event input);

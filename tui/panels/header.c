@@ -1,7 +1,7 @@
 /*
- * The top line of every view: the program, the node and the time, with alerts such as a hold that
- * is about to end, a filter, or data that has stopped coming. panels/panels.h declares the panel,
- * and the views in views/ list it.
+ * The top of every view: the program, the node and the time, with alerts such as a hold that
+ * is about to end, a filter, or data that has stopped coming. The names of the views are below
+ * that. panels/panels.h declares the panel, and the views in views/ list it.
  */
 #include "keys/replay_keys.h"
 #include "panels/panels.h"
@@ -12,7 +12,7 @@ static struct height_request measure_header_panel(const struct console *console,
 {
 	(void)console;
 	(void)width;
-	return (struct height_request){ .rows[TIER_LEAST] = 1 };
+	return (struct height_request){ .rows[TIER_LEAST] = 1, .rows[TIER_USEFUL] = 2 };
 }
 
 static void draw_alerts(const struct console *console, struct pen *pen)
@@ -25,7 +25,7 @@ static void draw_alerts(const struct console *console, struct pen *pen)
 		pen_try_right(pen, STYLE_ERROR, "  no new data for %s",
 			      units_stopwatch(console->rows.age_ms).text);
 	if (next && rows_left_ms(next).value <= COLUMNS_EXPIRY_WARNING_MS)
-		pen_try_right(pen, STYLE_ERROR, "  %d resumes in %s (e extends)",
+		pen_try_right(pen, STYLE_WARNING, "  %d resumes in %s (e extends)",
 			      next->process->id.pid,
 			      format_countdown(rows_left_ms(next).value).text);
 	else if (held)
@@ -56,6 +56,8 @@ static void draw_header_panel(struct console *console, struct canvas *canvas, st
 		pen_text(&pen, STYLE_FAINT, " reading the node...");
 		return;
 	}
+	if (area.height > 1)
+		view_bar_draw(console, canvas, canvas_inset(area, 0, 1));
 	if (console->backend.player)
 		pen_text(&pen, STYLE_HELD,
 			 replay_format_position(console, position, sizeof(position)));

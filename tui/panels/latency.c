@@ -1,5 +1,5 @@
 /*
- * The main screen's panel of the online service's latency. For one series, it shows the
+ * The main screen's panel of the services' latency. For the worst series, it shows the
  * percentiles, compares them with offline work running and held, and draws a chart. Other series
  * get a line each if there is room. panels/panels.h declares the panel, and views/processes.c lists
  * it.
@@ -38,9 +38,11 @@ static void draw_figures(const struct latency_series *series, struct pen *pen, e
 	const struct slo_status *slo = columns_worst_slo(series);
 
 	latency_draw_figures(series, pen, style,
-			     slo ? canvas_text_width(format_slo(slo).text) + 2 : 0);
+			     slo ? canvas_text_width(latency_draw_slo_text(series, slo).text) + 2
+				 : 0);
 	if (slo)
-		pen_try(pen, latency_draw_slo_style(slo), "  %s", format_slo(slo).text);
+		pen_try(pen, latency_draw_slo_style(series, slo), "  %s",
+			latency_draw_slo_text(series, slo).text);
 	if (slo && slo->note && series->window.count)
 		pen_try(pen, STYLE_WARNING, ": %s", slo->note);
 	latency_draw_counts(series, pen);
@@ -58,8 +60,9 @@ static void draw_latency_panel(struct console *console, struct canvas *canvas, s
 			      format_no_latency(snapshot));
 		return;
 	}
+	const struct series_order *order = &console->series_order;
 	const struct latency_series *charted =
-		&snapshot->latency[latency_draw_charted_index(console)];
+		&snapshot->latency[order->indices[console->chart_offset]];
 	int others = MIN((int)snapshot->latency_count - 1,
 			 MAX(area.height - TEXT_ROWS - 2 * USEFUL_CHART_ROWS, 0));
 
@@ -72,7 +75,9 @@ static void draw_latency_panel(struct console *console, struct canvas *canvas, s
 		&console->history, charted, canvas,
 		(struct rect){ area.x, area.y + row, area.width, area.height - row - others });
 	row = area.height - others;
-	for_each(series, snapshot->latency, snapshot->latency_count) {
+	for_each(index, order->indices, order->count) {
+		const struct latency_series *series = &snapshot->latency[*index];
+
 		if (series != charted) {
 			pen = pen_at(canvas, canvas_inset(area, TITLE_CELLS, 0), row++);
 			draw_figures(series, &pen, STYLE_PLAIN);

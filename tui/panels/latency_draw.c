@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "tables/columns.h"
@@ -15,16 +16,6 @@
 /* The comparison shows the p50 from this width on, and the mean too from MEANS_CELLS on. */
 #define PERCENTILES_CELLS 80
 #define MEANS_CELLS 120
-
-size_t latency_draw_charted_index(const struct console *console)
-{
-	const struct snapshot *snapshot = console->snapshot;
-	size_t first = 0;
-
-	while (first < snapshot->latency_count && !snapshot->latency[first].slo_count)
-		first++;
-	return (first + console->chart_offset) % MAX(snapshot->latency_count, 1);
-}
 
 /*
  * Drops a URL's scheme. If the name would take more than half of @room, a URL is cut to its host
@@ -49,7 +40,8 @@ void latency_draw_figures(const struct latency_series *series, struct pen *pen, 
 	int room = pen_room(pen) - canvas_text_width(figures.text) - (int)strlen(metric) - 3;
 
 	room = MAX(room - spared, MIN(room, SHORTEST_NAME_CELLS));
-	struct strbuf name = shorten_source_name(format_or_unknown(series->source), room);
+	struct strbuf name =
+		shorten_source_name(series->service ?: format_or_unknown(series->source), room);
 
 	pen_field(pen, STYLE_PLAIN, name.text, MIN(canvas_text_width(name.text), room), false);
 	pen_format(pen, STYLE_PLAIN, " %s  ", metric);
@@ -70,8 +62,30 @@ void latency_draw_counts(const struct latency_series *series, struct pen *pen)
 		pen_try(pen, STYLE_PLAIN, "  %" PRId64 " queued", series->queued.value);
 }
 
-enum style latency_draw_slo_style(const struct slo_status *slo)
+/*
+ * A hold acts at once, but the window still has the slow requests from before it. Without this a
+ * hold that works would leave the SLO red for a whole window.
+ */
+static bool is_met_since_hold(const struct latency_series *series, const struct slo_status *slo)
 {
+	return slo->met.known && !slo->met.value && slo->percent.value <= 99 &&
+	       series->held.p99_ms.known && series->held.p99_ms.value <= slo->limit_ms.value &&
+	       series->held_age_ms.known && series->running_age_ms.known &&
+	       series->running_age_ms.value > series->held_age_ms.value + MS_PER_S;
+}
+
+struct strbuf latency_draw_slo_text(const struct latency_series *series,
+				    const struct slo_status *slo)
+{
+	return is_met_since_hold(series, slo)
+		       ? strbuf_format("SLO %s met while held", format_or_unknown(slo->objective))
+		       : format_slo(slo);
+}
+
+enum style latency_draw_slo_style(const struct latency_series *series, const struct slo_status *slo)
+{
+	if (is_met_since_hold(series, slo))
+		return STYLE_HELD;
 	if (!slo->met.known)
 		return STYLE_WARNING;
 	return slo->met.value ? STYLE_GOOD : STYLE_ERROR;

@@ -48,6 +48,11 @@ struct height_request panels_measure_list(const struct list *list, int useful);
 /* Returns the code of the key that the key bar shows at column @x, or 0 if there is none. */
 int key_bar_key_at(const struct console *console, int x);
 
+/* Draws the numbered names of the views, which are the header's second row. */
+void view_bar_draw(struct console *console, struct canvas *canvas, struct rect area);
+/* Returns the key that opens the view whose name is at column @x, or 0 if there is none. */
+int view_bar_key_at(const struct console *console, int x);
+
 /*
  * These measure and draw a queue's MQD. A view wraps them in a panel of its own, because only the
  * view knows which queue is meant. mqd_measure() accepts NULL for @queue, and then asks for no

@@ -79,6 +79,8 @@ void screen_handle_input(struct console *console, struct input_event input)
 {
 	if (input.key == INPUT_CLICK && input.y == console->key_bar.y && !console->prompt.kind)
 		input.key = key_bar_key_at(console, input.x);
+	if (input.key == INPUT_CLICK && input.y == console->view_bar.y && !console->prompt.kind)
+		input.key = view_bar_key_at(console, input.x);
 	const struct key_binding *key = keys_find(input.key);
 
 	if (input.key != console->repeat.key) {
@@ -97,7 +99,7 @@ void screen_draw(struct console *console, struct canvas *canvas)
 {
 	const struct panel *const waiting[] = { &header_panel, NULL };
 
-	console->key_bar = (struct rect){ .y = -1 };
+	console->key_bar = console->view_bar = (struct rect){ .y = -1 };
 	if (console_view(console)->updates_at_each_draw)
 		console_update_view(console);
 	panels_draw(console->snapshot ? console_view(console)->panels : waiting, console, canvas);

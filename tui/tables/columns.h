@@ -24,6 +24,9 @@ extern const struct column_table process_columns; /* struct process_row */
 extern const struct column_table gpu_columns, hardware_columns;
 /* The items are struct queue_row. all_queue_columns adds the process's PID and name. */
 extern const struct column_table queue_columns, all_queue_columns;
+/* The items are struct service. The list is sorted by service_slo_column at first. */
+extern const struct column_table service_columns;
+extern const struct column *const service_slo_column;
 extern const struct column_table gpu_user_columns; /* struct gpu_user */
 extern const struct column_table event_columns;	   /* struct event */
 extern const struct column_table mqd_columns;	   /* struct mqd */
@@ -49,12 +52,13 @@ void columns_set_gpus(struct column_field *field, const bool *gpus);
 extern const enum qp_state columns_qp_states_by_urgency[QP_STATES];
 
 /*
- * These getters are shared with other tables. The first two take a struct mqd, and
- * columns_process_state() takes a struct process_row.
+ * These getters are shared with other tables. The first two take a struct mqd,
+ * columns_process_state() takes a struct process_row, and columns_service_gpus() a struct service.
  */
 void columns_mqd_cu_mask(const void *item, struct column_field *field);
 void columns_mqd_grid(const void *item, struct column_field *field);
 void columns_process_state(const void *item, struct column_field *field);
+void columns_service_gpus(const void *item, struct column_field *field);
 
 /* These give a value the same style wherever it is shown. */
 enum style columns_role_style(enum role role);
@@ -67,8 +71,8 @@ const struct rdma_counter *columns_worst_counter(const struct rdma_port *port);
 const char *columns_counter_meaning(enum counter_kind kind);
 
 /*
- * Returns the SLO to show where only one fits: a missed one, else an unknown one, else the first.
- * It returns NULL if the series has none.
+ * Returns the SLO to show where only one fits: the one missed by most, else an unknown one, else
+ * the one nearest its limit. It returns NULL if the series has none.
  */
 const struct slo_status *columns_worst_slo(const struct latency_series *series);
 

@@ -65,7 +65,8 @@ static void set_runnable(const struct gpu_user *user, enum queue_type type,
 		column_set(field, runnable, "%d/%d", runnable, all);
 	else
 		column_set(field, 0, COLUMN_UNKNOWN "/%d", all);
-	field->style = is_known && runnable < all ? STYLE_WARNING : STYLE_PLAIN;
+	if (is_known && runnable < all)
+		field->style = user->row && user->row->held_ranks ? STYLE_HELD : STYLE_WARNING;
 }
 
 static void get_compute(const void *item, struct column_field *field)
@@ -124,7 +125,7 @@ static const struct column columns[] = {
 	{ .title = "GPU",
 	  .width = 3,
 	  .priority = 1,
-	  .flags = COLUMN_RIGHT,
+	  .flags = COLUMN_RIGHT | COLUMN_GPUS,
 	  .get = get_gpu,
 	  .help = "The GPU whose runlist it is" },
 	{ .title = "PASID",

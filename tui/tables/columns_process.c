@@ -3,11 +3,13 @@
  * process_row: one process, or a job of several ranks. tables/columns.h declares what this file
  * exports.
  */
+#include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "tables/columns.h"
 #include "tables/format.h"
 #include "tables/rows.h"
+#include "tables/short_command.h"
 
 static const struct process_row *as_process_row(const void *item)
 {
@@ -133,9 +135,9 @@ static void set_held_state(const struct process_row *row, struct column_field *f
 	if (row->held_ranks < row->ranks)
 		column_set(field, 0, "HELD %d/%d", row->held_ranks, row->ranks);
 	else if (left_ms.known)
-		column_set(field, 0, "HELD %s", format_countdown(left_ms.value).text);
+		column_set(field, 0, "HELD %s left", format_countdown(left_ms.value).text);
 	if (left_ms.known && left_ms.value <= COLUMNS_EXPIRY_WARNING_MS)
-		field->style = STYLE_ERROR;
+		field->style = STYLE_WARNING;
 }
 
 void columns_process_state(const void *item, struct column_field *field)
@@ -150,7 +152,7 @@ void columns_process_state(const void *item, struct column_field *field)
 	field->style = styles[row->state];
 	if (row->held_ranks)
 		set_held_state(row, field);
-	else if (row->state == PROCESS_STALLED && row->state_ms.known)
+	else if (row->state == PROCESS_STALLED && row->state_ms.value >= MS_PER_S)
 		column_set(field, 0, "stalled %s", format_age(row->state_ms.value).text);
 	else if (row->state != PROCESS_UNKNOWN)
 		column_set_text(field, enum_word(&process_state_names, row->state));
@@ -163,104 +165,121 @@ void columns_process_state(const void *item, struct column_field *field)
 		field->order -= 1 - 1 / (1 + (double)MAX(row->state_ms.value, 0));
 }
 
+static struct strbuf format_command_prefix(const struct process_row *row)
+{
+	const struct hold *hold = row->others_hold;
+	struct strbuf prefix;
+
+	strbuf_clear(&prefix);
+	if (hold && !text_equal(hold->kind, "governor"))
+		strbuf_append(&prefix, "by %.40s: ", format_or_unknown(hold->by));
+	if (row->ranks > 1)
+		strbuf_append(&prefix, "%dx ", row->ranks);
+	else if (row->process->rank.known && row->process->world_size.value != 1)
+		strbuf_append(&prefix, "rank %d: ", (int)row->process->rank.value);
+	return prefix;
+}
+
 static void get_command(const void *item, struct column_field *field)
 {
 	const struct process_row *row = item;
-	const struct hold *hold = row->others_hold;
-	char prefix[64] = "";
 
-	if (hold && !text_equal(hold->kind, "governor"))
-		text_append(prefix, sizeof(prefix), "by %s: ", format_or_unknown(hold->by));
-	if (row->ranks > 1)
-		text_append(prefix, sizeof(prefix), "%dx ", row->ranks);
-	if (prefix[0])
-		column_set(field, 0, "%s%s", prefix, format_command(row->process));
-	else
-		column_set_text(field, format_command(row->process));
+	column_set(field, 0, "%s%s", format_command_prefix(row).text,
+		   short_command_source(row->process));
 	field->alias = row->process->name;
+}
+
+static void shorten_command(const void *item, struct column_field *field, int cells)
+{
+	struct strbuf prefix = format_command_prefix(item);
+
+	column_set(field, 0, "%s%s", prefix.text,
+		   short_command(item, cells - (int)prefix.length).text);
 }
 
 static const struct column columns[] = {
 	{ .title = "PID",
 	  .width = 5,
-	  .priority = 12,
+	  .priority = 14,
 	  .flags = COLUMN_RIGHT | COLUMN_SEARCHED,
 	  .get = get_pid,
 	  .help = "The process, or the first rank of a job" },
 	{ .title = "USER",
 	  .width = 8,
-	  .priority = 0,
+	  .priority = 5,
 	  .flags = COLUMN_ELASTIC | COLUMN_SEARCHED,
 	  .get = get_user,
 	  .help = "Its owner" },
 	{ .title = "ROLE",
 	  .width = 7,
-	  .priority = 9,
+	  .priority = 11,
 	  .flags = COLUMN_SEARCHED,
 	  .get = get_role,
 	  .help = "online is never suspended; offline is, without a question" },
 	{ .title = "JOB",
 	  .width = 10,
-	  .priority = 3,
+	  .priority = 8,
 	  .flags = COLUMN_SPARSE | COLUMN_ELASTIC | COLUMN_SEARCHED,
 	  .get = get_job,
 	  .help = "Its Slurm job, pod, container or unit" },
 	{ .title = "GPU",
 	  .width = 3,
-	  .priority = 8,
-	  .flags = COLUMN_RIGHT | COLUMN_ELASTIC,
+	  .priority = 9,
+	  .flags = COLUMN_RIGHT | COLUMN_ELASTIC | COLUMN_GPUS,
 	  .get = get_gpus,
 	  .help = "The GPUs that it has queues on" },
 	{ .title = "CQ",
 	  .width = 2,
-	  .priority = 5,
+	  .priority = 2,
 	  .flags = COLUMN_NUMBER,
 	  .get = get_compute_queues,
 	  .help = "Compute queues" },
 	{ .title = "SDMA",
 	  .width = 4,
-	  .priority = 1,
+	  .priority = 0,
 	  .flags = COLUMN_NUMBER,
 	  .get = get_sdma_queues,
 	  .help = "Copy queues" },
 	{ .title = "PKT/S",
 	  .width = 5,
-	  .priority = 7,
+	  .priority = 3,
 	  .flags = COLUMN_NUMBER,
 	  .get = get_rate,
 	  .help = "Packets that the GPU takes from its compute queues each second" },
 	{ .title = "BACKLOG",
 	  .width = 7,
-	  .priority = 2,
+	  .priority = 1,
 	  .flags = COLUMN_NUMBER,
 	  .get = get_backlog,
 	  .help = "Packets that wait in its compute queues" },
 	{ .title = "VRAM",
 	  .width = 5,
-	  .priority = 6,
+	  .priority = 7,
 	  .flags = COLUMN_NUMBER,
 	  .get = get_vram,
 	  .help = "GPU memory, which a hold does not free" },
-	{ .title = "QPS",
+	{ .title = "QPAIRS",
 	  .width = 5,
-	  .priority = 4,
+	  .priority = 6,
 	  .flags = COLUMN_SPARSE | COLUMN_NUMBER,
 	  .get = get_qps,
 	  .help = "RDMA queue pairs: the failed ones, if there are any" },
 	{ .title = "STATE",
 	  .width = 9,
-	  .priority = 11,
+	  .priority = 13,
 	  .flags = COLUMN_SEARCHED,
 	  .get = columns_process_state,
 	  .help = "busy, idle, stalled (a backlog but no progress, and for how long), off-runlist "
 		  "(stopped "
 		  "by something else), or HELD and the time left" },
 	{ .title = "COMMAND",
-	  .width = 10,
-	  .priority = 10,
+	  .width = 20,
+	  .priority = 12,
 	  .flags = COLUMN_ELASTIC | COLUMN_SEARCHED | COLUMN_TREE,
 	  .get = get_command,
-	  .help = "The command line; 4x is a job of four ranks, and by NAME: someone else's hold" },
+	  .shorten = shorten_command,
+	  .help = "The command line. Before it, 4x is a job of four ranks, rank 2 is one of "
+		  "them, and by NAME is someone else's hold" },
 };
 
 const struct column_table process_columns = { .columns = columns, .count = ARRAY_SIZE(columns) };

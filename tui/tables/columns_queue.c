@@ -62,6 +62,10 @@ static void get_runlist(const void *item, struct column_field *field)
 {
 	column_set_bool(field, as_queue(item)->in_runlist);
 	field->style = as_queue(item)->in_runlist.value ? STYLE_PLAIN : STYLE_WARNING;
+	if (((const struct queue_row *)item)->process->hold) {
+		column_set_text(field, "held");
+		field->style = STYLE_HELD;
+	}
 }
 
 static void get_gpu(const void *item, struct column_field *field)
@@ -197,7 +201,7 @@ static const struct column columns[] = {
 	{ .title = "GPU",
 	  .width = 3,
 	  .priority = 16,
-	  .flags = COLUMN_RIGHT,
+	  .flags = COLUMN_RIGHT | COLUMN_GPUS,
 	  .get = get_gpu,
 	  .help = "The GPU that it is on" },
 	{ .title = "TYPE",

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "qos/memory.h"
+#include "qos/text.h"
 #include "tables/columns.h"
 #include "tables/format.h"
 #include "tables/rows.h"
@@ -93,12 +94,21 @@ static void print_tables(const struct rows *rows, FILE *out)
 	free(items);
 }
 
+/* Servers count the time per token once for each token, step or request, as they choose. */
+static const char *name_samples(const struct latency_series *series)
+{
+	if (series->metric != METRIC_TPOT)
+		return "requests";
+	return series->family && text_after(series->family, "llamacpp:") ? "tokens" : "samples";
+}
+
 static void print_latency(const struct latency_series *series, FILE *out)
 {
 	fputs("Latency  ", out);
 	print_text(format_or_unknown(series->source), out);
-	fprintf(out, " %s  %s  %" PRId64 " requests", enum_word(&metric_names, series->metric),
-		format_percentiles(&series->window).text, series->window.count);
+	fprintf(out, " %s  %s  %" PRId64 " %s", enum_word(&metric_names, series->metric),
+		format_percentiles(&series->window).text, series->window.count,
+		name_samples(series));
 	if (series->window.p99_ms.known)
 		fprintf(out, "  mean %s", format_latency(series->window.mean_ms).text);
 	if (series->in_flight.known)

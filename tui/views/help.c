@@ -1,6 +1,6 @@
 /*
- * The Help view: a page of text that lists every key and every column. It is generated from their
- * tables, so it cannot fall out of date. views/views.h declares the view, and the table in
+ * The Help view: three first tasks, and then every key and every column. Those are generated from
+ * their tables, so they cannot fall out of date. views/views.h declares the view, and the table in
  * views/views.c lists it.
  */
 #include "keys/keys.h"
@@ -8,6 +8,18 @@
 #include "qos/memory.h"
 #include "tables/columns.h"
 #include "views/text_page.h"
+
+static const struct {
+	const char *name, *steps;
+} first_tasks[] = {
+	{ "Find the cause",
+	  "Press 5 for the services, the worst first, and Enter for the jobs on that one's GPUs. "
+	  "Enter on a job shows what it is running." },
+	{ "Hold a job", "Select it and press s: its GPU work waits, and nothing is lost. You are "
+			"told whether that helped. s, the time limit or quitting resumes it." },
+	{ "Hand it over", "Mark the service online and the job offline with o, then press g. The "
+			  "governor holds the job only while the service has work." },
+};
 
 static void add_columns(struct text_page *page, const char *heading,
 			const struct column_table *table)
@@ -21,6 +33,9 @@ static void draw_help_view(struct console *console, struct canvas *canvas, struc
 {
 	struct text_page *page = text_page_begin(console_view_state(console), area.width);
 
+	text_page_add_heading(page, "To begin with");
+	for_each(task, &first_tasks[0], ARRAY_SIZE(first_tasks))
+		text_page_add(page, STYLE_PLAIN, task->name, task->steps);
 	text_page_add_heading(page, "Keys (PgDn for more; the manual is 'man gputop-qos')");
 	for_each(key, keys, key_binding_count)
 		text_page_add(page, STYLE_PLAIN, key->names, key->help);

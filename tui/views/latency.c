@@ -1,11 +1,14 @@
 /*
- * The Latency view. Each latency series has a block, with its percentiles, its SLOs, the comparison
- * of offline work running and held, a chart over time, and a histogram. The view has no state and
- * no list. views/views.h declares the view, and the table in views/views.c lists it.
+ * The Latency view. It lists the services, and below them each latency series has a block, with its
+ * percentiles, its SLOs, the comparison of offline work running and held, a chart over time, and a
+ * histogram. The view's state is the list. views/views.h declares the view, and the table in
+ * views/views.c lists it.
  */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "keys/gpu_filter_keys.h"
 #include "panels/latency_draw.h"
 #include "qos/memory.h"
 #include "qos/text.h"
@@ -13,13 +16,14 @@
 #include "tables/format.h"
 #include "widgets/chart.h"
 
+#define USEFUL_SERVICES 8
 #define LEAST_BLOCK_ROWS 6
 #define USEFUL_BLOCKS METRIC_COUNT
-#define DISTRIBUTION_CELLS 28
+#define DISTRIBUTION_CELLS 32
 #define WIDE_DISTRIBUTION_CELLS 44
 #define WIDE_SCREEN_CELLS 132
 #define NARROW_SCREEN_CELLS 64
-#define BOUND_CELLS 10
+#define BOUND_CELLS 14
 #define SHARE_CELLS 7
 
 /* The value is rounded down, so that an SLO with even one miss never reads as 100%. */
@@ -32,9 +36,11 @@ static struct quantity format_percent(double percent)
 	return result;
 }
 
-static void draw_slo(const struct slo_status *slo, struct pen pen)
+static void draw_slo(const struct latency_series *series, const struct slo_status *slo,
+		     struct pen pen)
 {
-	pen_format(&pen, latency_draw_slo_style(slo), " %s", format_slo(slo).text);
+	pen_format(&pen, latency_draw_slo_style(series, slo), " %s",
+		   latency_draw_slo_text(series, slo).text);
 	if (slo->value_ms.known)
 		pen_format(&pen, STYLE_PLAIN, "  at %s", format_latency(slo->value_ms).text);
 	if (slo->attainment_percent.known)
@@ -63,17 +69,29 @@ static int join_bins(const struct latency_series *series, int rows, struct laten
 	return (int)count;
 }
 
+/* Returns a range such as "100-120 ms ", with a unit on both sides only if they differ. */
+static struct strbuf format_range(const struct latency_bin *bin)
+{
+	struct quantity low = format_latency(bin->above_ms), high = format_latency(bin->up_to_ms);
+	char *unit = strchr(low.text, ' ');
+
+	if (!bin->up_to_ms.known)
+		return strbuf_format("over %s ", low.text);
+	if (!bin->above_ms.known || bin->above_ms.value <= 0)
+		return strbuf_format("0-%s ", high.text);
+	if (unit && text_equal(unit, strchr(high.text, ' ')))
+		*unit = '\0';
+	return strbuf_format("%s-%s ", low.text, high.text);
+}
+
 static void draw_bin(const struct latency_series *series, const struct latency_bin *bin,
 		     double fullest, struct pen pen)
 {
 	const struct slo_status *slo = columns_worst_slo(series);
 	bool is_over = slo && (!bin->up_to_ms.known || bin->up_to_ms.value > slo->limit_ms.value);
 	double percent = 100 * (double)bin->count / (double)MAX(series->window.count, 1);
-	char bound[48];
 
-	text_format(bound, sizeof(bound), "%s%s ", bin->up_to_ms.known ? "<=" : ">",
-		    format_latency(bin->up_to_ms.known ? bin->up_to_ms : bin->above_ms).text);
-	pen_field(&pen, STYLE_FAINT, bound, BOUND_CELLS, true);
+	pen_field(&pen, STYLE_FAINT, format_range(bin).text, BOUND_CELLS, true);
 	chart_meter(&pen, is_over ? STYLE_WARNING : STYLE_ACCENT, (double)bin->count / fullest,
 		    pen_room(&pen) - SHARE_CELLS - 1);
 	pen_field(&pen, STYLE_PLAIN,
@@ -111,7 +129,7 @@ static void draw_block(const struct console *console, const struct latency_serie
 	latency_draw_legend(&pen);
 	pen_rule(&pen);
 	for_each(slo, series->slos, series->slo_count)
-		draw_slo(slo, pen_at(canvas, area, row++));
+		draw_slo(series, slo, pen_at(canvas, area, row++));
 	latency_draw_comparison(series, pen_at(canvas, area, row++));
 	if (row >= area.height)
 		return;
@@ -135,6 +153,26 @@ static struct height_request measure_latency_view(const struct console *console,
 	};
 }
 
+/* Returns the series at @place, when the selected service's come first and the worst before others.
+ */
+static const struct latency_series *find_series_at(const struct console *console, size_t place)
+{
+	const struct list_row *selected = list_selected(console_list(console));
+	const struct series_order *order = &console->series_order;
+
+	for (int is_own = 1; is_own >= 0; is_own--) {
+		for_each(index, order->indices, order->count) {
+			const struct latency_series *series = &console->snapshot->latency[*index];
+
+			if ((selected && service_has_source(selected->item, series->source)) ==
+				    is_own &&
+			    !place--)
+				return series;
+		}
+	}
+	return console->snapshot->latency;
+}
+
 static void draw_latency_view(struct console *console, struct canvas *canvas, struct rect area)
 {
 	const struct snapshot *snapshot = console->snapshot;
@@ -150,10 +188,10 @@ static void draw_latency_view(struct console *console, struct canvas *canvas, st
 	int shown = (int)MIN((size_t)MAX(area.height / LEAST_BLOCK_ROWS, 1), count);
 
 	for (int i = 0; i < shown; i++) {
-		size_t index = (latency_draw_charted_index(console) + (size_t)i) % count;
+		size_t place = (console->chart_offset + (size_t)i) % count;
 		int top = area.height * i / shown, bottom = area.height * (i + 1) / shown;
 
-		draw_block(console, &snapshot->latency[index], canvas,
+		draw_block(console, find_series_at(console, place), canvas,
 			   (struct rect){ area.x, area.y + top, area.width, bottom - top });
 	}
 	if ((size_t)shown < count && area.height > 1) {
@@ -164,16 +202,77 @@ static void draw_latency_view(struct console *console, struct canvas *canvas, st
 	}
 }
 
-static void *create_latency_state(void)
+static struct height_request measure_services_panel(const struct console *console, int width)
 {
-	return NULL;
+	(void)width;
+	return console->snapshot->service_count
+		       ? panels_measure_list(console_list(console), USEFUL_SERVICES)
+		       : (struct height_request){ 0 };
 }
 
+static void draw_services_panel(struct console *console, struct canvas *canvas, struct rect area)
+{
+	list_draw(console_list(console), canvas, area, true, "");
+}
+
+static void *create_latency_state(void)
+{
+	struct list *list = memory_alloc(1, sizeof(*list));
+
+	list->table = &service_columns;
+	list_sort_by(list, service_slo_column);
+	return list;
+}
+
+static void destroy_latency_state(void *list)
+{
+	list_release(list);
+	free(list);
+}
+
+/* A service is known by its name, so that the selection stays on it when its processes restart. */
+static struct list_id make_service_id(const struct service *service)
+{
+	uint64_t hash = 0;
+
+	for (const char *letter = format_or_unknown(service->name); *letter; letter++)
+		hash = hash * 131 + (unsigned char)*letter;
+	return (struct list_id){ .major = (int64_t)hash };
+}
+
+static void update_latency_view(const struct console *console, void *list)
+{
+	list_clear(list);
+	for_each(service, console->snapshot->services, console->snapshot->service_count)
+		list_add(list, service, make_service_id(service));
+	list_arrange(list);
+}
+
+static struct list *get_list(void *list)
+{
+	return list;
+}
+
+static void show_neighbours(struct console *console, void *list)
+{
+	(void)list;
+	gpu_filter_show_neighbours(console, (struct input_event){ 0 });
+}
+
+static const char *get_enter_label(void *list)
+{
+	return list_selected(list) ? "Jobs beside it" : NULL;
+}
+
+static const struct panel services_panel = { .measure = measure_services_panel,
+					     .draw = draw_services_panel,
+					     .priority = 8 };
 static const struct panel blocks_panel = {
 	.measure = measure_latency_view, .draw = draw_latency_view, .priority = 7, .fills = true
 };
 static const struct panel *const panels[] = {
-	&header_panel, &blocks_panel, &sources_panel, &events_panel, &key_bar_panel, NULL,
+	&header_panel, &services_panel, &blocks_panel, &sources_panel,
+	&events_panel, &key_bar_panel,	NULL,
 };
 
 const struct view latency_view = {
@@ -181,5 +280,9 @@ const struct view latency_view = {
 	.panels = panels,
 	.is_on_tab = true,
 	.create = create_latency_state,
-	.destroy = free,
+	.destroy = destroy_latency_state,
+	.update = update_latency_view,
+	.list = get_list,
+	.enter = show_neighbours,
+	.enter_label = get_enter_label,
 };

@@ -86,7 +86,7 @@ static void get_names(const void *item, struct column_field *field)
 #define WORD_GETTER(place) \
 	static void get_word_##place(const void *item, struct column_field *field) \
 	{ set_word(item, place, field); }
-#define WORD_COLUMN(place) { "", 8, 1, COLUMN_SEARCHED, get_word_##place, "" }
+#define WORD_COLUMN(place) { "", 8, 1, COLUMN_SEARCHED, get_word_##place, .help = "" }
 
 WORD_GETTER(0) WORD_GETTER(1) WORD_GETTER(2) WORD_GETTER(3)
 WORD_GETTER(4) WORD_GETTER(5) WORD_GETTER(6) WORD_GETTER(7)

@@ -33,6 +33,7 @@ enum column_flag {
 	COLUMN_SEARCHED = 1 << 3, /* the filter searches its text */
 	COLUMN_TREE = 1 << 4,	  /* shows the symbol for a folded or unfolded group */
 	COLUMN_SPARSE = 1 << 5,	  /* is dropped first while it holds only "-" and "?" */
+	COLUMN_GPUS = 1 << 6,	  /* holds numbers such as "0-3,6", for a filter by GPU */
 };
 #define COLUMN_NUMBER (COLUMN_RIGHT | COLUMN_AMOUNT)
 
@@ -43,6 +44,8 @@ struct column {
 	unsigned flags;
 	void (*get)(const void *item, struct column_field *field);
 	const char *help; /* is shown in the Help view */
+	/* If this is set, it may replace the field's text when that is wider than @cells. */
+	void (*shorten)(const void *item, struct column_field *field, int cells);
 };
 
 struct column_table {

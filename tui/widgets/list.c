@@ -1,5 +1,6 @@
 #include "widgets/list.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -91,12 +92,46 @@ static void apply_row_states(struct list *list)
 	list->row_state_count = kept;
 }
 
+/* Reads the next range of a list such as "0-3,6", and steps past it. It is false at the end. */
+static bool next_range(const char **text, long *first, long *last)
+{
+	char *end;
+
+	*text += strspn(*text, ", ");
+	*first = *last = strtol(*text, &end, 10);
+	if (end == *text)
+		return false;
+	if (*end == '-' && isdigit((unsigned char)*++end))
+		*last = strtol(end, &end, 10);
+	*text = end;
+	return true;
+}
+
+static bool ranges_overlap(const char *ones, const char *others)
+{
+	for (long first, last; next_range(&ones, &first, &last);) {
+		const char *rest = others;
+
+		for (long from, to; next_range(&rest, &from, &to);)
+			if (first <= to && from <= last)
+				return true;
+	}
+	return false;
+}
+
 static bool matches_filter(const struct list *list, const void *item)
 {
+	const char *gpus = text_after(list->filter, LIST_GPU_FILTER);
 	struct column_field field;
 
-	if (!list->filter[0])
+	if (!list->filter[0] || (gpus && !gpus[0]))
 		return true;
+	for_each(column, list->table->columns, list->table->count) {
+		if (gpus && column->flags & COLUMN_GPUS) {
+			column_get(column, item, &field);
+			return ranges_overlap(gpus, field.text);
+		}
+	}
 	for_each(column, list->table->columns, list->table->count) {
 		if (!(column->flags & COLUMN_SEARCHED))
 			continue;

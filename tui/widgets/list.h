@@ -14,6 +14,8 @@
 #include "widgets/column.h"
 
 #define LIST_FILTER_BYTES 128
+/* A filter such as "gpu:0-3,6" matches the rows that have one of those numbers as a GPU. */
+#define LIST_GPU_FILTER "gpu:"
 
 /* An id identifies an item across refills. A group may have the same id as one of its children. */
 struct list_id {

@@ -99,11 +99,14 @@ static void draw_row(const struct list *list, const struct list_row *row, struct
 
 		if (!list->widths[i])
 			continue;
+		int cells = list->widths[i] - (symbol ? TREE_CELLS : 0);
+
 		column_get(column, row->item, &field);
+		if (column->shorten && canvas_text_width(field.text) > cells)
+			column->shorten(row->item, &field, cells);
 		if (symbol)
 			pen_field(&pen, base ? base : STYLE_ACCENT, symbol, TREE_CELLS, false);
-		pen_field(&pen, base ? base : field.style, field.text,
-			  list->widths[i] - (symbol ? TREE_CELLS : 0),
+		pen_field(&pen, base ? base : field.style, field.text, cells,
 			  column->flags & COLUMN_RIGHT);
 		pen_repeat(&pen, base, " ", 1);
 	}

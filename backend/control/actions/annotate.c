@@ -10,10 +10,20 @@
 #include "qos/strbuf.h"
 #include "qos/text.h"
 
+/* After a hold, KFD's files can take this long to show that the job runs again. */
+#define SETTLE_NS (3 * NS_PER_S)
+
+struct recent_hold {
+	struct process_id id;
+	int64_t seen_ns;
+};
+
 struct annotate_source {
 	struct source source;
 	struct control *control;
 	struct unfit_matches matches;
+	struct recent_hold *recent;
+	size_t recent_count;
 };
 
 /* A claim that outlives its client may have been left by an earlier process with our pid. */
@@ -112,6 +122,7 @@ static enum offline_state foreign_hold_state(const struct hold_status *status)
 }
 
 struct hold_search {
+	struct annotate_source *source;
 	const struct control *control;
 	struct snapshot *draft;
 	enum offline_state others; /* whether other programs hold any process */
@@ -142,21 +153,71 @@ static enum offline_state add_hold(const struct hold_search *search, struct proc
 	return hides_claims ? OFFLINE_HELD : foreign_hold_state(status);
 }
 
+static void note_recent_hold(struct annotate_source *self, struct process_id id)
+{
+	struct recent_hold *found = NULL;
+
+	for_each(each, self->recent, self->recent_count)
+		if (process_id_equal(each->id, id))
+			found = each;
+	found = found ?: ARRAY_PUSH(self->recent, self->recent_count);
+	*found = (struct recent_hold){ id, clock_now_ns(self->control->context->clock) };
+}
+
+/* A governor may have suspended and resumed the process any number of times since the last look. */
+static bool may_just_have_been_held(const struct process *process, const struct hold_status *status)
+{
+	for_each(claim, status->claims, status->claim_count)
+		if (claim->suspending ||
+		    (claim->kind == HOLD_KIND_GOVERNOR && process->state == PROCESS_OFF_RUNLIST))
+			return true;
+	return process->hold || status->suspended;
+}
+
+/*
+ * KFD's files are read before the holders' status. If a hold ends between the two, or just before,
+ * the files still show its effect, which must not be reported as a fault of the job.
+ */
+static void clear_effects_of_recent_holds(struct annotate_source *self, struct snapshot *draft)
+{
+	int64_t now_ns = clock_now_ns(self->control->context->clock);
+	size_t kept = 0;
+
+	for_each(recent, self->recent, self->recent_count) {
+		struct process *process = (struct process *)snapshot_process(draft, recent->id.pid);
+
+		if (!process || !process_id_equal(process->id, recent->id) ||
+		    now_ns - recent->seen_ns >
+			    SETTLE_NS + self->control->context->settings->refresh_ns)
+			continue;
+		self->recent[kept++] = *recent;
+		if (process->state != PROCESS_OFF_RUNLIST && process->state != PROCESS_STALLED)
+			continue;
+		process->state = process->packets_per_s.value > 0 ? PROCESS_BUSY : PROCESS_UNKNOWN;
+		process->state_ms = (struct opt_int){ 0 };
+	}
+	self->recent_count = kept;
+}
+
 static void visit_holder(void *context, struct process_id id, const struct hold_status *status)
 {
 	struct hold_search *search = context;
 	struct process *process = (struct process *)snapshot_process(search->draft, id.pid);
 	enum offline_state state = OFFLINE_RUNNING;
 
-	if (process && process_id_equal(process->id, id))
+	if (process && process_id_equal(process->id, id)) {
 		state = add_hold(search, process, status);
+		if (may_just_have_been_held(process, status))
+			note_recent_hold(search->source, id);
+	}
 	if (state != OFFLINE_RUNNING && search->others != OFFLINE_HELD)
 		search->others = state;
 }
 
-static void add_holds(struct control *control, struct snapshot *draft)
+static void add_holds(struct annotate_source *self, struct snapshot *draft)
 {
-	struct hold_search search = { control, draft, OFFLINE_RUNNING };
+	struct control *control = self->control;
+	struct hold_search search = { self, control, draft, OFFLINE_RUNNING };
 	int error = control->holders->ops->inspect_all(control->holders, visit_holder, &search);
 
 	if (error && draft->process_count) {
@@ -168,6 +229,7 @@ static void add_holds(struct control *control, struct snapshot *draft)
 		if (search.others == OFFLINE_RUNNING)
 			search.others = OFFLINE_UNKNOWN;
 	}
+	clear_effects_of_recent_holds(self, draft);
 	hold_tracker_sample_others(&control->tracker, search.others,
 				   clock_now_ns(control->context->clock));
 }
@@ -183,7 +245,7 @@ static void add_roles_and_holds(struct source *source, struct snapshot *draft,
 		draft_set_source(draft, "roles", SOURCE_STALE, (struct opt_int){ 0 }, error.text);
 	control->sampled_roles_version = roles_assign(control->roles, draft);
 	if (control->holders)
-		add_holds(control, draft);
+		add_holds(self, draft);
 	struct rule_set *rules = roles_current_set(control->roles);
 
 	unfit_matches_update(&self->matches, rules, draft, control->context->events,
@@ -196,6 +258,7 @@ static void close_source(struct source *source)
 	struct annotate_source *self = CONTAINER_OF(source, struct annotate_source, source);
 
 	unfit_matches_clear(&self->matches);
+	free(self->recent);
 	free(self);
 }
 

@@ -67,8 +67,8 @@ struct strbuf job_describe_left_running(const struct process *job, const struct 
 {
 	bool has_same_label = job->job && text_equal(job->job, first->job);
 	struct job_labels labels;
-	bool can_group = has_same_label &&
-			 job_labels_parse(job->cgroup ?: "", &labels) < JOB_LABEL_UNIT;
+	bool can_group =
+		has_same_label && job_labels_parse(job->cgroup ?: "", &labels) < JOB_LABEL_UNIT;
 
 	return strbuf_format("%s%s %s left running, with the same %s%.40s as %d; if they are one "
 			     "job, hold them too%s",

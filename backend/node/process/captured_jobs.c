@@ -16,10 +16,10 @@ static int64_t value_or_minus_one(struct opt_int number)
 
 const char *captured_jobs_format(const struct process *process, char text[CAPTURED_JOB_SIZE])
 {
-	return text_format(text, CAPTURED_JOB_SIZE, VERSION_PREFIX "%" PRId64 " %" PRId64 " %" PRId64,
-			   value_or_minus_one(process->launcher_pid),
-			   value_or_minus_one(process->rank),
-			   value_or_minus_one(process->world_size));
+	return text_format(
+		text, CAPTURED_JOB_SIZE, VERSION_PREFIX "%" PRId64 " %" PRId64 " %" PRId64,
+		value_or_minus_one(process->launcher_pid), value_or_minus_one(process->rank),
+		value_or_minus_one(process->world_size));
 }
 
 static struct opt_int parse_next_number(char **rest)

@@ -1,7 +1,8 @@
 /*
  * The file in which a capture notes each process's job and rank. A capture leaves out environments
- * and command lines, which can hold secrets, so the evidence for them is not there. The file has one
- * line: the format's version 1, then launcher_pid, rank and world_size, each -1 if it is unknown.
+ * and command lines, which can hold secrets, so the evidence for them is not there. The file has
+ * one line: the format's version 1, then launcher_pid, rank and world_size, each -1 if it is
+ * unknown.
  */
 #ifndef NODE_PROCESS_CAPTURED_JOBS_H
 #define NODE_PROCESS_CAPTURED_JOBS_H

@@ -107,7 +107,8 @@ static void fill_snapshot(struct source *source, struct snapshot *draft,
 			links[kept] = job_links_find(draft->arena, process, entry, self->grouping);
 		}
 		if (entry && !self->is_live)
-			captured_jobs_read(self->cache.root_fd, draft->arena, process, &links[kept]);
+			captured_jobs_read(self->cache.root_fd, draft->arena, process,
+					   &links[kept]);
 		unknown += !entry;
 		draft->processes[kept++] = *process;
 	}

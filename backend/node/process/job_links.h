@@ -34,7 +34,8 @@ struct job_links {
 	size_t key_count;
 	/* Its rank and the number of ranks in the whole job, as far as it shows them. */
 	struct opt_int rank, world_size;
-	/* Its parent runs the same script, and started it with rank variables, as Lightning does. */
+	/* Its parent runs the same script, and started it with rank variables, as Lightning does.
+	 */
 	bool is_started_by_first_rank;
 };
 

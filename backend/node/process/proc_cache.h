@@ -19,7 +19,8 @@ struct proc_entry {
 	struct opt_int uid;
 	bool is_fork_without_exec;
 	uint64_t stack_start;
-	/* This is read once for each GPU process, since a new title can overwrite the environment. */
+	/* This is read once for each GPU process, since a new title can overwrite the environment.
+	 */
 	struct rank_evidence evidence;
 	bool uses_gpu, has_evidence;
 

@@ -1,8 +1,8 @@
 /*
  * Looks up the parts of a process's identity that can block: reading a command line or an
- * environment waits for the process's memory lock, and a user name may wait for a directory server. The worker "identity"
- * reads them in batches. Unlike other reads, a batch can be used before it is finished, so that
- * one stuck lookup does not withhold the results before it.
+ * environment waits for the process's memory lock, and a user name may wait for a directory server.
+ * The worker "identity" reads them in batches. Unlike other reads, a batch can be used before it is
+ * finished, so that one stuck lookup does not withhold the results before it.
  */
 #ifndef NODE_PROCESS_PROC_LOOKUP_H
 #define NODE_PROCESS_PROC_LOOKUP_H

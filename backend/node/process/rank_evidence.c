@@ -53,10 +53,16 @@ static const struct launcher_variables {
 	const char *job[2]; /* together they name the job */
 } launcher_variables[] = {
 	{ "torch", "RANK", "LOCAL_RANK", "WORLD_SIZE", { "MASTER_ADDR", "MASTER_PORT" } },
-	{ "ompi", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_SIZE",
+	{ "ompi",
+	  "OMPI_COMM_WORLD_RANK",
+	  "OMPI_COMM_WORLD_LOCAL_RANK",
+	  "OMPI_COMM_WORLD_SIZE",
 	  { "PMIX_NAMESPACE", "OMPI_COMM_WORLD_SIZE" } },
 	{ "pmi", "PMI_RANK", "MPI_LOCALRANKID", "PMI_SIZE", { "PMI_JOBID", "PMI_SIZE" } },
-	{ "slurm", "SLURM_PROCID", "SLURM_LOCALID", "SLURM_STEP_NUM_TASKS",
+	{ "slurm",
+	  "SLURM_PROCID",
+	  "SLURM_LOCALID",
+	  "SLURM_STEP_NUM_TASKS",
 	  { "SLURM_JOB_ID", "SLURM_STEP_ID" } },
 };
 

@@ -8,6 +8,7 @@
 
 #include <stddef.h>
 
+#include "qos/optional.h"
 #include "qos/process_id.h"
 
 #define RANK_EVIDENCE_TEXT_SIZE 160

@@ -32,14 +32,14 @@ static void add_process(const struct made_up *process)
 		    process->command);
 	scratch_tree_add_process((struct process_id){ process->pid, process->pid }, process->parent,
 				 name, process->command, process->cgroup ?: "0::/\n");
-	snprintf(text, sizeof(text), "%d (%s) S %d 0 0 0 0 %d 0 0 0 0 0 0 0 0 20 0 1 0 %d 0 0 0 0 0 %d",
-		 process->pid, name, process->parent, process->is_fork ? 0x40 : 0, process->pid,
-		 process->stack);
+	snprintf(text, sizeof(text),
+		 "%d (%s) S %d 0 0 0 0 %d 0 0 0 0 0 0 0 0 20 0 1 0 %d 0 0 0 0 0 %d", process->pid,
+		 name, process->parent, process->is_fork ? 0x40 : 0, process->pid, process->stack);
 	scratch_tree_write(text_format(path, sizeof(path), "proc/%d/stat", process->pid), text);
 	snprintf(text, sizeof(text), "Name:\tany\nUid:\t%d\n", process->uid);
 	scratch_tree_write(text_format(path, sizeof(path), "proc/%d/status", process->pid), text);
-	FILE *file = fopen(text_format(path, sizeof(path), "%s/proc/%d/environ", scratch_tree_path(),
-				       process->pid),
+	FILE *file = fopen(text_format(path, sizeof(path), "%s/proc/%d/environ",
+				       scratch_tree_path(), process->pid),
 			   "w");
 
 	assert_non_null(file);
@@ -146,8 +146,9 @@ TEST(workers_belong_to_the_program_that_started_them)
 
 TEST(the_script_that_starts_itself_again_is_rank_0)
 {
-	CHECK_JOBS(GROUP_RANKS, "100/0 100/1", { 100, SHELL, "python3 fit.py" },
-		   { 101, 100, "/usr/bin/python3 /home/a/fit.py", "LOCAL_RANK=1 NODE_RANK=0 " TORCH });
+	CHECK_JOBS(
+		GROUP_RANKS, "100/0 100/1", { 100, SHELL, "python3 fit.py" },
+		{ 101, 100, "/usr/bin/python3 /home/a/fit.py", "LOCAL_RANK=1 NODE_RANK=0 " TORCH });
 	CHECK_JOBS(GROUP_RANKS, "-/- -/-", { 100, SHELL, "python3 sweep.py" },
 		   { 101, 100, "python3 fit.py" });
 }
