@@ -11,6 +11,7 @@
 #include "base/thread.h"
 #include "control/actions/control.h"
 #include "control/admin/admin.h"
+#include "control/admin/governor_lock.h"
 #include "export/recording/recorder.h"
 #include "latency/latency.h"
 #include "monitor/wiring.h"
@@ -128,6 +129,11 @@ void monitor_close_with_events(struct monitor *monitor,
 		report(context, event);
 	snapshot_release(last);
 	free_monitor(monitor);
+}
+
+bool monitor_has_governor_lock(const struct monitor *monitor)
+{
+	return monitor->wiring.context.is_live && governor_lock_find_owner().pid == getpid();
 }
 
 static const struct snapshot *sample(struct monitor *monitor, bool moves_events)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "base/files.h"
 #include "control/actions/annotate.h"
@@ -16,6 +17,7 @@
 #include "latency/latency.h"
 #include "monitor/demo/demo.h"
 #include "monitor/run_settings.h"
+#include "monitor/serve_view.h"
 #include "node/changes/changes.h"
 #include "node/kfd/kfd_source.h"
 #include "node/process/identity.h"
@@ -231,6 +233,15 @@ static bool open_gate(struct wiring *wiring, struct error *error)
 	return add_source(wiring, gate_source_open(parts, error));
 }
 
+static bool open_serve_view(struct wiring *wiring)
+{
+	const struct source_context *context = &wiring->context;
+
+	if (context->is_live && context->flags.follows_governor && geteuid() != 0)
+		wiring->serve_view = serve_view_open(context, latency_source(wiring->latency));
+	return true;
+}
+
 bool wiring_open(struct wiring *wiring, const struct settings *settings, enum monitor_mode mode,
 		 const struct clock *clock, struct events *events, struct error *error)
 {
@@ -252,7 +263,7 @@ bool wiring_open(struct wiring *wiring, const struct settings *settings, enum mo
 	return open_control(wiring, error) && open_governor(wiring, error) &&
 	       open_admin(wiring, error) && open_latency(wiring, error) &&
 	       open_gate(wiring, error) && add_source(wiring, admin_source(wiring->admin)) &&
-	       open_changes(wiring) && open_recorder(wiring, error) &&
+	       open_changes(wiring) && open_recorder(wiring, error) && open_serve_view(wiring) &&
 	       (admin_is_following(wiring->admin) || governor_start(wiring->governor, error));
 }
 
@@ -267,6 +278,8 @@ void wiring_close(struct wiring *wiring, struct snapshot *last_events)
 		control_flush(wiring->control);
 	if (wiring->demo)
 		demo_service_stop(wiring->demo);
+	if (wiring->serve_view)
+		serve_view_close(wiring->serve_view);
 	while (wiring->source_count) {
 		struct source *source = wiring->sources[--wiring->source_count];
 
@@ -313,6 +326,17 @@ static void set_host_name(const struct source_context *context, struct snapshot 
 		draft->host = arena_text(draft->arena, text_trim(system.nodename));
 }
 
+static void fill_draft(struct wiring *wiring, struct snapshot *draft,
+		       const struct sample_request *request)
+{
+	if (wiring->serve_view && serve_view_fill(wiring->serve_view, draft, request))
+		return;
+	for_each(source, wiring->sources, wiring->source_count)
+		(*source)->fill(*source, draft, request);
+	if (wiring->serve_view)
+		serve_view_mark_unknown(wiring->serve_view, draft);
+}
+
 const struct snapshot *wiring_sample(struct wiring *wiring, const struct sample_request *request,
 				     bool moves_events)
 {
@@ -320,8 +344,7 @@ const struct snapshot *wiring_sample(struct wiring *wiring, const struct sample_
 
 	draft->time_ms = clock_wall_ms(wiring->context.clock);
 	set_host_name(&wiring->context, draft);
-	for_each(source, wiring->sources, wiring->source_count)
-		(*source)->fill(*source, draft, request);
+	fill_draft(wiring, draft, request);
 	if (moves_events)
 		events_move_to(wiring->context.events, draft);
 	control_observe(wiring->control, draft);

@@ -25,6 +25,7 @@ struct wiring {
 	struct recorder *recorder; /* NULL without --record */
 	struct hold_history *hold_history;
 	struct latency *latency; /* NULL for the commands that only suspend or resume */
+	struct serve_view *serve_view; /* NULL unless another user than root watches a live node */
 };
 
 /* Opens the parts that @mode needs. @settings, @clock and @events must outlive @wiring. */

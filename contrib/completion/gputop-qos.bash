@@ -7,7 +7,7 @@ _gputop_qos_reply() { # COMPGEN-ARGUMENT...
 }
 
 _gputop_qos() {
-	local program=$1 current=$2 previous=$3 command='' commands help value word
+	local program=$1 current=$2 previous=$3 command='' commands general help value word
 	local line=${COMP_LINE-$current} point=${COMP_POINT-${#current}} typed
 
 	# Bash splits words at colons, so the whole of a MATCH is taken from the line.
@@ -18,7 +18,8 @@ _gputop_qos() {
 		line=${line%"${line##*[![:space:]=]}"}
 		previous=${line##*[[:space:]]}
 	fi
-	commands=$("$program" --help 2>/dev/null | sed -n 's/^  \([a-z][a-z-]*\).*/\1/p')
+	general=$("$program" --help 2>/dev/null)
+	commands=$(sed -n 's/^  \([a-z][a-z-]*\).*/\1/p' <<<"$general")
 	for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
 		[[ $word != -- ]] || { _gputop_qos_reply -c -- "$current"; return; }
 		[[ $command ]] || command=$(grep -xF -e "$word" <<<"$commands")
@@ -26,7 +27,8 @@ _gputop_qos() {
 	help=$("$program" ${command:+"$command"} --help 2>/dev/null)
 	# The name of an option's value follows it after one space.
 	[[ ! $previous =~ ^--[a-z-]+$ ]] ||
-		value=$(sed -n "s/^  \(-., \)\?$previous \([^ ]\+\).*/\2/p" <<<"$help")
+		value=$(sed -n "s/^  \(-., \)\?$previous \([^ ]\+\).*/\2/p" \
+			<<<"$help"$'\n'"$general" | head -n 1)
 
 	case ${value-} in
 	FILE | PATH | SOURCE | DIR)

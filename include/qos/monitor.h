@@ -34,6 +34,9 @@ void monitor_close_with_events(struct monitor *monitor,
 			       void (*report)(void *context, const struct event *event),
 			       void *context);
 
+/* Returns whether this program runs the node's one governor, which a demo's never is. */
+bool monitor_has_governor_lock(const struct monitor *monitor);
+
 /* Takes a snapshot on the calling thread; the caller releases it. Not after monitor_start(). */
 const struct snapshot *monitor_sample(struct monitor *monitor);
 /*

@@ -78,6 +78,7 @@ struct settings {
 	char *gate_group, *gate_socket;
 
 	/* Outputs. */
+	char *status_group;
 	char *record, *listen;
 	bool record_is_configured; /* `record` came from the file, not the command line */
 	int record_limit_mib;	   /* 0 unless given */

@@ -1,6 +1,7 @@
 """Checks option parsing, help, usage errors and failures to write the output."""
 
 import json
+import re
 
 import pytest
 
@@ -51,6 +52,13 @@ def test_help_and_version_are_printed(gputop):
     assert "--json" in gputop("snapshot", "--help").stdout
     assert "--online MATCH" in gputop("-h").stdout
     assert gputop("--version").stdout.startswith("gputop-qos 0.")
+
+
+def test_a_commands_help_has_examples_and_only_its_options(gputop):
+    said = gputop("resume", "--help").stdout
+    assert said.startswith("Examples:\n    gputop-qos resume ")
+    assert re.findall(r"^  (--[\w-]+)", said, re.M) == ["--json", "--all", "--demo"]
+    assert "DURATION" not in said
 
 
 def test_a_full_disk_is_a_failure(gputop, host):

@@ -25,7 +25,7 @@ import pytest
     ("suspend slurm:8812", 2, "such as job:slurm:8812"),
     ("suspend job:slurm:1,job:slurm:2", 2, "looks like a list"),
     ("suspend pid:1", 3, "names no job"),
-    ("suspend 41207 --dry-run -- false", 0, "dry run: would suspend 41207 python train.py, for"),
+    ("suspend 41207 --dry-run", 0, "dry run: would suspend 41207 python train.py, for"),
     ("suspend 31533 --dry-run", 3, "it is online"),
     ("resume job:slurm:8812", 0, "41207 python train.py is not held"),
     ("resume job:slurm:1", 0, "nothing to resume: no GPU process fits job:slurm:1"),
@@ -54,8 +54,8 @@ def test_json_tells_what_became_of_each_rank(gputop):
     held = gputop("--demo", "suspend", "job:slurm:8820", 42101, "--for", "3s", "--json")
     assert outcomes(held) == dict.fromkeys(ranks, "suspended")
     assert {process["limit_ms"] for process in held.json()["processes"]} == {3000}
-    assert outcomes(gputop("--demo", "suspend", "name:embed", "--dry-run", "--json")) == {
-        43310: "would-suspend"}
+    assert outcomes(gputop("--demo", "suspend", "name:embed", "--dry-run", "--json", "--",
+                           "false")) == {43310: "would-suspend"}
     assert outcomes(gputop("--demo", "resume", "job:slurm:8820", "--json")) == dict.fromkeys(
         ranks, "not-held")
     refusal = gputop("--demo", "suspend", "user:serving", "--json", status=3).json()

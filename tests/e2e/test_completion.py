@@ -8,13 +8,21 @@ from support import TOP
 
 @pytest.fixture
 def start_shell(terminal, gputop):
+    shells = []
+
     def start(folder=os.path.dirname(gputop.path)):
         shell = terminal("bash", "--norc", size=(160, 24),
                          env={"PATH": f"{folder}:{os.environ['PATH']}", "PS1": "> "})
         shell.type(f". {TOP}/contrib/completion/gputop-qos.bash; echo load''ed\n")
         shell.wait_for("loaded")
+        shells.append(shell)
         return shell
-    return start
+
+    yield start
+    # A shell that is killed keeps the terminal's foreground, which ends the tmux session too soon.
+    for shell in shells:
+        shell.press("C-u", "C-d")
+        shell.wait_exit()
 
 
 def test_tab_completes_the_live_jobs(start_shell):
@@ -37,7 +45,8 @@ def test_a_label_is_completed_as_text(start_shell, gputop, host):
     folder = host.new_folder()
     host.write(f"{folder}/gputop-qos", f"""#!/bin/sh
         [ "$1" = targets ] || exec {gputop.path} "$@"
-        echo 'job:a$(date).service'\n""", 0o755)
+        echo 'job:a$(date).service'\n""")
+    os.chmod(f"{folder}/gputop-qos", 0o755)
     shell = start_shell(folder)
     shell.type("gputop-qos suspend job:")
     shell.press("Tab")

@@ -166,8 +166,8 @@ def test_a_failed_recording_does_not_stop_serve(gputop, host):
 
 @pytest.mark.parametrize("arguments, status, message", [
     (["of"], 2, "give on, off or status"),
-    (["off", "12x"], 2, "is not a PID"),
-    (["off", "0"], 2, "is not a PID"),
+    (["off", "12x"], 2, "is not a pid"),
+    (["off", "0"], 2, "is not a pid"),
     (["off"], 3, "only a live node's governor"),
 ])
 def test_the_governor_command_refuses_bad_arguments(gputop, arguments, status, message):

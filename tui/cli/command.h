@@ -16,10 +16,24 @@ struct invocation {
 	char **program; /* the words after "--", ending in NULL; NULL without "--" */
 };
 
+struct command_example {
+	const char *arguments; /* what follows "gputop-qos " */
+	const char *purpose;
+};
+
+#define COMMAND_MAX_EXAMPLES 5
+
 struct command {
 	const char *name;
 	const char *usage; /* what follows the name in the help */
 	const char *summary;
+	/* Its --help starts with these. A unit test requires at least one, and parses each. */
+	struct command_example examples[COMMAND_MAX_EXAMPLES];
+	/*
+	 * Every command accepts the options whose row names no commands, but its --help lists only
+	 * these of them, which are given between spaces.
+	 */
+	const char *options;
 	size_t max_operands;
 	bool takes_program;  /* it accepts "-- COMMAND..." */
 	bool replays;	     /* it accepts --replay */

@@ -171,7 +171,12 @@ const struct option_row *options_nearest(const char *name)
 	return nearest;
 }
 
+bool options_list_contains(const char *names, const char *name)
+{
+	return find_word(names, " ", name) >= 0;
+}
+
 bool options_command_accepts(const struct option_row *row, const char *command)
 {
-	return !row->commands || find_word(row->commands, " ", command) >= 0;
+	return !row->commands || options_list_contains(row->commands, command);
 }

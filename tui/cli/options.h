@@ -59,6 +59,8 @@ bool options_set(struct settings *settings, const struct option_row *row, const 
 /* Returns the row whose name is most like @name, for "did you mean", or NULL if none is close. */
 const struct option_row *options_nearest(const char *name);
 
+/* Returns whether @name is one of @names, which are given between spaces. */
+bool options_list_contains(const char *names, const char *name);
 /* Returns whether the subcommand named @command accepts the option. */
 bool options_command_accepts(const struct option_row *row, const char *command);
 

@@ -58,6 +58,8 @@ const struct option_row option_rows[] = {
 	  .help = "the group that may connect to the gate" },
 	{ "gate-socket", .type = OPTION_TEXT, SETTING(gate_socket), .value = "PATH",
 	  .help = "where the gate listens (/run/gputop-qos/gate.sock)" },
+	{ "status-group", .type = OPTION_TEXT, SETTING(status_group), .value = "GROUP",
+	  .commands = "serve", .help = "its members may see what serve sees, and not act" },
 	{ "mqds", .type = OPTION_CHOICE, SETTING(mqds), .value = "auto|always|never",
 	  .fallback = "auto", .help = "when to read queue descriptors" },
 	{ "delay", 'd', OPTION_SECONDS, SETTING(refresh_ns), .value = "SECONDS", .fallback = "1",
@@ -82,7 +84,7 @@ const struct option_row option_rows[] = {
 	  .help = "show the version" },
 
 	{ "json", .type = OPTION_FLAG, SETTING(json),
-	  .commands = "snapshot suspend resume doctor governor rdma-probe simulate",
+	  .commands = "snapshot status suspend resume doctor governor rdma-probe simulate",
 	  .help = "print JSON, one object a line" },
 	{ "count", 'n', OPTION_NUMBER, SETTING(count), .value = "COUNT", .min = 1,
 	  .max = INT32_MAX, .commands = "snapshot", .help = "how many, a refresh apart (1)" },

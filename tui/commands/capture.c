@@ -58,6 +58,11 @@ const struct command capture_command = {
 	.name = "capture",
 	.usage = "[--command-lines] DIR",
 	.summary = "Save what the console reads, for --root and bug reports.",
+	.examples = {
+		{ "capture node7",
+		  "Save the state in that folder; `gputop-qos --root node7` opens it." },
+	},
+	.options = "mqds",
 	.max_operands = 1,
 	.run = run_capture,
 };

@@ -1,7 +1,7 @@
 #include "commands/commands.h"
 
 const struct command *const commands[] = {
-	&console_command, &snapshot_command, &suspend_command,	  &resume_command,
+	&console_command, &status_command, &snapshot_command, &suspend_command,	  &resume_command,
 	&serve_command,	  &governor_command, &rdma_probe_command, &simulate_command,
 	&doctor_command,  &selftest_command, &capture_command,	  &targets_command,
 	NULL,

@@ -70,6 +70,14 @@ const struct command console_command = {
 	.name = "console",
 	.usage = "",
 	.summary = "Watch the GPUs, and suspend or resume an offline job with one key.",
+	.examples = {
+		{ "--demo",
+		  "Learn the keys on a simulated node; ? lists them." },
+		{ "--latency http://localhost:8000/metrics --slo 'ttft:p99<300ms'",
+		  "Watch that service, and press s to hold a job that slows it." },
+		{ "status",
+		  "Say in a few lines whether all is well." },
+	},
 	.replays = true,
 	.run = run_console,
 };

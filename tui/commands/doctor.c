@@ -84,6 +84,13 @@ const struct command doctor_command = {
 	.name = "doctor",
 	.usage = "[TARGET] [--json]",
 	.summary = "Check this node, or a job, and say how to fix what fails.",
+	.examples = {
+		{ "doctor",
+		  "Check what suspending needs on this node." },
+		{ "doctor job:slurm:8812",
+		  "Also check that this job can be held." },
+	},
+	.options = "online offline mqds demo root config",
 	.max_operands = 1,
 	.survives_bad_config = true,
 	.run = run_doctor,

@@ -22,6 +22,14 @@ const struct command rdma_probe_command = {
 	.name = "rdma-probe",
 	.usage = "[--json] [--qps N] [--size BYTES] [--listen ADDRESS | --connect HOST]",
 	.summary = "Check an RDMA path with timed, verified echoes; loopback by default.",
+	.examples = {
+		{ "rdma-probe",
+		  "Test this node's first active port against itself." },
+		{ "rdma-probe --listen 10.0.0.7",
+		  "Wait on this node for one probe." },
+		{ "rdma-probe --connect 10.0.0.7",
+		  "Test the path to that node, from another." },
+	},
 	.ignores_config = true,
 	.run = run_rdma_probe,
 };

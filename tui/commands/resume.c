@@ -21,6 +21,13 @@ const struct command resume_command = {
 	.name = "resume",
 	.usage = "TARGET... | --all [--json]",
 	.summary = "End holds, whoever made them, and repair a stuck job.",
+	.examples = {
+		{ "resume job:slurm:8812",
+		  "End every hold on that job." },
+		{ "resume --all",
+		  "End every hold on the node, whatever state other programs are in." },
+	},
+	.options = "demo",
 	.max_operands = LIMIT_PROCESSES,
 	.survives_bad_config = true,
 	.run = run_resume,

@@ -59,5 +59,11 @@ const struct command selftest_command = {
 	.name = "selftest",
 	.usage = "[--gpu N] [--yes]",
 	.summary = "Suspend and resume a throwaway GPU process, and time it.",
+	.examples = {
+		{ "selftest",
+		  "Prove that a hold works here. It briefly preempts the other jobs." },
+		{ "selftest --gpu 3 --yes",
+		  "Test GPU 3, without asking." },
+	},
 	.run = run_selftest,
 };

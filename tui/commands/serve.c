@@ -1,6 +1,7 @@
 /*
  * `gputop-qos serve` is the daemon. The monitor's threads sample the node and run the governor and
- * the gate. The main thread, here, passes each snapshot on to the metrics exporter, writes its
+ * the gate. The main thread, here, passes each snapshot on to the metrics exporter and the
+ * status socket, writes its
  * events to the log on stderr, keeps systemd informed, and waits for a signal to stop.
  * commands/commands.h declares the command, and the table in commands/commands.c lists it.
  */
@@ -15,6 +16,7 @@
 #include "qos/memory.h"
 #include "qos/monitor.h"
 #include "qos/signals.h"
+#include "qos/status_server.h"
 #include "qos/systemd.h"
 #include "qos/text.h"
 
@@ -30,6 +32,7 @@ struct serve_state {
 	struct stderr_log *log;
 	struct monitor *monitor;
 	struct exporter *exporter; /* NULL without --listen */
+	struct status_server *status_server; /* NULL unless this is root's, on a live node */
 	int signal_fd, monitor_fd;
 	const struct snapshot *snapshot; /* the newest; NULL until the first */
 	int64_t stale_ns;		 /* when that snapshot becomes stale */
@@ -75,6 +78,8 @@ static void handle_next_snapshot(struct serve_state *server)
 			   MISSED_REFRESHES * server->settings->refresh_ns + SLACK_NS;
 	if (server->exporter)
 		exporter_publish(server->exporter, snapshot, server->stale_ns);
+	if (server->status_server)
+		status_server_publish(server->status_server, snapshot, server->stale_ns);
 	if (!server->snapshot)
 		announce_ready(server, snapshot);
 	log_source_changes(server, snapshot);
@@ -107,7 +112,7 @@ static void feed_watchdog(struct serve_state *server)
 static int serve_until_signal(struct serve_state *server)
 {
 	struct signalfd_siginfo received;
-	struct error exporter_error;
+	struct error exporter_error, status_error;
 
 	server->monitor_fd = monitor_start(server->monitor);
 	server->watchdog_interval_ns = sd_notify_watchdog_interval_ns();
@@ -126,8 +131,21 @@ static int serve_until_signal(struct serve_state *server)
 		if (server->exporter && !exporter_supervise(server->exporter, &exporter_error))
 			stderr_log_printf(server->log, EVENT_WARNING, "metrics",
 					  "%s; starting it again", exporter_error.text);
+		if (server->status_server && !status_server_check(server->status_server, &status_error))
+			stderr_log_printf(server->log, EVENT_WARNING, "status", "%s", status_error.text);
 	}
 	return (int)received.ssi_signo;
+}
+
+/* Only the `serve` that has the node's lock may take the socket. */
+static bool open_status_server(struct serve_state *server, struct error *error)
+{
+	const struct settings *settings = server->settings;
+
+	if (!monitor_has_governor_lock(server->monitor))
+		return true;
+	server->status_server = status_server_open(STATUS_SOCKET_PATH, settings->status_group, error);
+	return server->status_server != NULL;
 }
 
 /*
@@ -143,7 +161,8 @@ static bool open_parts(struct serve_state *server, struct error *error)
 		server->monitor = monitor_open(settings, MONITOR_SERVE, &system_clock, error);
 	if (server->monitor && settings->listen)
 		server->exporter = exporter_open(settings->listen, error);
-	return server->monitor && (server->exporter || !settings->listen);
+	return server->monitor && (server->exporter || !settings->listen) &&
+	       open_status_server(server, error);
 }
 
 static void log_event(void *log, const struct event *event)
@@ -155,6 +174,7 @@ static void log_event(void *log, const struct event *event)
  */
 static void close_parts(struct serve_state *server)
 {
+	status_server_close(server->status_server);
 	if (server->monitor)
 		monitor_close_with_events(server->monitor, log_event, server->log);
 	exporter_close(server->exporter);
@@ -195,5 +215,14 @@ const struct command serve_command = {
 	.name = "serve",
 	.usage = "[--listen ADDRESS:PORT] [--dry-run]",
 	.summary = "Run the governor, the gate, /metrics and a recording, without a screen.",
+	.examples = {
+		{ "serve --offline 'job:slurm:*' --latency http://localhost:8000/metrics",
+		  "Hold Slurm's jobs whenever that service needs their GPUs." },
+		{ "serve --dry-run",
+		  "Follow /etc/gputop-qos.conf, but only log what would be held." },
+		{ "serve --listen :9840 --status-group serving",
+		  "Let Prometheus scrape it, and let that group watch without root." },
+	},
+	.options = "online offline latency latency-regex latency-metric latency-token-file latency-ca-file slo window release-on grace governor linger min-run govern-rdma gate-group gate-socket mqds delay record record-limit demo config",
 	.run = run_serve,
 };

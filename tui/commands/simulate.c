@@ -61,5 +61,12 @@ const struct command simulate_command = {
 	.name = "simulate",
 	.usage = "--trace FILE [--every N] [--policy POLICY] [--json]",
 	.summary = "Replay request arrivals against the governor in a modelled GPU.",
+	.examples = {
+		{ "simulate --trace requests.csv",
+		  "Predict what the governor would do with that traffic." },
+		{ "simulate --trace requests.csv --policy pace --slo 'tpot:p99<40ms'",
+		  "Try one policy against one objective." },
+	},
+	.options = "slo linger min-run",
 	.run = run_simulate,
 };

@@ -101,6 +101,15 @@ const struct command snapshot_command = {
 	.name = "snapshot",
 	.usage = "[--json] [-n COUNT]",
 	.summary = "Print the state of the node, as a table or as JSON.",
+	.examples = {
+		{ "snapshot",
+		  "Print the GPUs, the processes and the latency once." },
+		{ "snapshot --json -n 10 -d 0.5",
+		  "Print ten snapshots, half a second apart, one a line." },
+		{ "snapshot --replay recording.jsonl",
+		  "Print the start of a recording." },
+	},
+	.options = "online offline latency slo window mqds delay record replay demo root config",
 	.replays = true,
 	.run = run_snapshot,
 };

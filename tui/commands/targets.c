@@ -24,6 +24,11 @@ const struct command targets_command = {
 	.name = "targets",
 	.usage = "",
 	.summary = "List the matches and pids that name the GPU jobs, one a line.",
+	.examples = {
+		{ "targets",
+		  "List what can follow suspend, resume, governor off, doctor and inspect." },
+	},
+	.options = "demo root",
 	.ignores_config = true,
 	.run = run_targets,
 };

@@ -38,7 +38,8 @@ static void get_role(const void *item, struct column_field *field)
 	enum role role = as_process_row(item)->role;
 
 	if (role == ROLE_NONE) {
-		column_set_none(field);
+		if (rows_knows_governor(as_process_row(item)->rows->snapshot))
+			column_set_none(field);
 		field->order = ROLE_OFFLINE + 1;
 		return;
 	}

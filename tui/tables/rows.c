@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "qos/admin.h"
 #include "qos/memory.h"
 
 static void count_queues(struct process_row *row, const struct snapshot *snapshot)
@@ -200,6 +201,13 @@ int rows_held_count(const struct rows *rows)
 		if (row->ranks == 1)
 			count += row->held_ranks;
 	return count;
+}
+
+bool rows_knows_governor(const struct snapshot *snapshot)
+{
+	const struct source_status *source = snapshot_source(snapshot, ADMIN_SOURCE);
+
+	return !source || source->state != SOURCE_UNAVAILABLE;
 }
 
 const struct governor_status *rows_active_governor(const struct snapshot *snapshot)

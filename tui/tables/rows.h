@@ -56,6 +56,8 @@ int rows_connected_qps(const struct process_row *row);
 /* Counts the processes that are held. Each rank of a job counts as one. */
 int rows_held_count(const struct rows *rows);
 
+/* Returns whether this user can know the governor, the holds and other programs' roles. */
+bool rows_knows_governor(const struct snapshot *snapshot);
 /* Returns the governor's status if it is on, in this process or another, and else NULL. */
 const struct governor_status *rows_active_governor(const struct snapshot *snapshot);
 

@@ -139,6 +139,11 @@ static enum offline_state add_hold(const struct hold_search *search, struct proc
 	 */
 	bool hides_claims = context->is_live && geteuid() != 0;
 
+	/* A job with a holder may well be held, which must not pass for a stall. */
+	if (hides_claims && process->state == PROCESS_STALLED) {
+		process->state = PROCESS_UNKNOWN;
+		process->state_ms = (struct opt_int){ 0 };
+	}
 	if (hides_claims ? process->state != PROCESS_OFF_RUNLIST : !is_held(status))
 		return hides_claims && process->state != PROCESS_BUSY ? OFFLINE_UNKNOWN
 								      : foreign_hold_state(status);

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <grp.h>
 #include <libgen.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -10,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/group.h"
 #include "qos/limits.h"
 #include "qos/text.h"
 
@@ -17,25 +17,6 @@
 #define OUR_GROUP ((gid_t)-1)
 #define FOLDER_MODE 0755
 #define SOCKET_MODE 0660
-
-static bool find_group(const char *text, gid_t *group, struct error *error)
-{
-	int64_t number;
-
-	if (text_to_int(text, 0, OUR_GROUP - 1, &number)) {
-		*group = (gid_t)number;
-		return true;
-	}
-	const struct group *entry = getgrnam(text);
-
-	if (!entry)
-		return error_set(error, STATUS_USAGE,
-				 "--gate-group: there is no group '%.60s'; create it, or give the "
-				 "number that the service runs with",
-				 text);
-	*group = entry->gr_gid;
-	return true;
-}
 
 bool gate_socket_init(struct gate_socket *listener, const char *path, const char *group,
 		      struct error *error)
@@ -50,7 +31,8 @@ bool gate_socket_init(struct gate_socket *listener, const char *path, const char
 				 "shorter one",
 				 sizeof(listener->address.sun_path) - 1);
 	memcpy(listener->address.sun_path, path, strlen(path));
-	return !group || find_group(group, &listener->group, error);
+	return !group || group_find(group, &listener->group, error) ||
+	       error_prefix(error, "--gate-group");
 }
 
 /* Changes the mode through a descriptor, since the path could have become a link meanwhile. */
