@@ -56,8 +56,12 @@ PYTHON ?= $(or $(shell for python in /usr/bin/python3 python3; do \
 	$(error no python3 has pytest; run 'make deps'))
 PYTEST = GPUTOP_TEST_BUILD=$(BUILD) $(PYTHON) -m pytest $(if $(K),-k '$(K)') $(PYTEST_FLAGS)
 
+# Tests mostly wait, so that many run at once. Each of them may have a guest of its own.
+TEST_JOBS ?= 3
+PARALLEL_PYTEST = $(PYTEST) -n $(TEST_JOBS) --dist
+
 test-e2e: all sanitized
-	$(PYTEST) tests/e2e
+	$(PARALLEL_PYTEST) loadfile tests/e2e
 
 # The suites that use several threads, under ThreadSanitizer.
 .PHONY: test-threads
@@ -67,7 +71,8 @@ $(eval $(call flavour,$(BUILD)/threads,THREAD_CFLAGS))
 
 # Its runtime needs a fixed memory layout on kernels that randomise widely.
 test-threads: $(addprefix $(BUILD)/threads/,gputop-qos gputop-qos-net)
-	GPUTOP_TEST_BINARY=$< setarch -R env $(PYTEST) $(THREAD_SUITES:%=tests/e2e/test_%.py)
+	GPUTOP_TEST_BINARY=$< setarch -R env $(PARALLEL_PYTEST) loadfile \
+		$(THREAD_SUITES:%=tests/e2e/test_%.py)
 
 # Programs for the guest: one from each C file and one from each folder. They may use $(LIB).
 
@@ -105,7 +110,7 @@ rig-6 rig-7: rig-%: deps-kernel
 	@tests/rig/build --kernel $* >/dev/null
 
 test-kernel: rig all kernel-programs
-	$(PYTEST) tests/kernel
+	$(PARALLEL_PYTEST) loadgroup tests/kernel
 
 # Benchmarks measure the optimised build, on this machine and in the rig.
 .PHONY: bench

@@ -42,8 +42,8 @@ def test_all_panels_fit_80x24(demo):
                    "RDMA", "Events", "q Quit"):
         console.wait_for(wanted)
     screen = console.screen()
-    assert re.search(r"PID.ROLE +JOB +GPU +CQ +PKT/S +VRAM +QPS +STATE +COMMAND", screen)
-    assert re.search(row(OFFLINE, "slurm:8812 .* python train"), screen)
+    assert re.search(r"PID.ROLE +JOB +GPU .*VRAM +QPAIRS +STATE +COMMAND", screen)
+    assert re.search(row(OFFLINE, "slurm:8812 .* train.py --config"), screen)
     assert sorted(re.findall(r" (\d) [■·]+ +\d+%", screen)) == list("01234567")
     assert len(re.findall(r"^.\d{5} ", screen, re.M)) == 8
 

@@ -34,7 +34,7 @@ def test_holding_the_big_job_meets_the_slo(gputop):
     console.wait_for(re.compile(r"SLO p99<80ms met +at \d+ ms +attainment [\d.]+%"))
     console.wait_for(re.compile(r"vllm request.*vllm ttft.*vllm tpot", re.DOTALL))
     console.wait_for(re.compile(r"80 ms.SLO.*─"))
-    console.wait_for(re.compile(r"<=\d+ ms .* [\d.]+%"))
+    console.wait_for(re.compile(r"\d+-\d+ ms .* [\d.]+%"))
     console.wait_for(re.compile(r"offline running p50 \d+.*offline held p50 \d+"))
 
 

@@ -1,8 +1,10 @@
 """Provides the `guest` fixture and its relatives, for tests on the real driver.
 
-One guest runs at a time. Tests are sorted by the hardware that they ask for, and those that ask for
-the same share a boot.
+Each pytest process runs one guest at a time. Tests are sorted by the hardware that they ask for,
+and those that ask for the same share a boot.
 """
+import re
+
 import pytest
 
 from support.guest import Boot, Guest
@@ -13,6 +15,13 @@ def wanted_boot(test):
     marker = test.get_closest_marker("guest")
     boot = Boot(*marker.args, **marker.kwargs) if marker else Boot()
     return boot._replace(params=tuple(boot.params))
+
+
+def pytest_itemcollected(item):
+    """Keeps the tests of one rare guest on one xdist worker, so that it is booted only once."""
+    boot = wanted_boot(item)
+    name = item.path.stem if boot == Boot() else re.sub(r"\W+", "-", str(tuple(boot))).strip("-")
+    item.add_marker(pytest.mark.xdist_group(name))
 
 
 @pytest.hookimpl(trylast=True)

@@ -156,7 +156,7 @@ def test_every_console_shows_every_hold(guest):
     owner.press("s")
     guest.gputop("suspend", scripted.pid, "--for", "3m", env={"SUDO_USER": "second"})
     for job, who in (keyed, "first"), (scripted, "second"):
-        observer.wait_for(re.compile(rf"^. *{job.pid} .*HELD \d:\d\d +by {who}: ", re.M))
+        observer.wait_for(re.compile(rf"^. *{job.pid} .*HELD \d:\d\d left +by {who}: ", re.M))
 
 
 def test_resume_all_works_despite_a_stopped_console_and_holder(guest, ptrace_rule):
