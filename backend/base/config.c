@@ -10,18 +10,21 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/files.h"
 #include "base/lines.h"
 #include "qos/text.h"
 
 #define CONFIG_MAX_MIB 1
+#define SERVICE_HEADING "service"
 
 struct config_parser {
 	const char *path;
 	config_handler *handle;
 	void *context;
 	struct lines lines;
+	char service[LIMIT_SERVICE_NAME_BYTES + 1]; /* empty outside a [service NAME] section */
 	struct error *error;
 	bool failed;
 };
@@ -60,17 +63,51 @@ static bool parse_value(char *text, struct config_entry *entry, struct error *er
 	return true;
 }
 
-static bool parse_line(struct config_parser *parser, char *line, struct error *error)
+static char *strip_quotes(char *text)
 {
-	const char *bracket = strchr(line, ']');
-	struct config_entry entry = { 0 };
+	size_t length = strlen(text);
 
-	/* A heading such as [roles] has no effect: it is there for people. */
-	if (is_comment_or_end(line) || (*line == '[' && bracket && is_comment_or_end(bracket + 1)))
-		return true;
-	if (*line == '[')
+	if (length < 2 || !strchr("\"'", *text) || text[length - 1] != *text)
+		return text;
+	text[length - 1] = '\0';
+	return text_trim(text + 1);
+}
+
+/* Any other heading than [service NAME], such as [roles], is there for people and ends a section.
+ */
+static bool parse_heading(struct config_parser *parser, char *line, struct error *error)
+{
+	char *bracket = strchr(line, ']');
+	size_t length = strlen(SERVICE_HEADING);
+
+	if (!bracket || !is_comment_or_end(bracket + 1))
 		return error_set(error, STATUS_USAGE,
 				 "a heading stands alone on its line, as in [roles]");
+	*bracket = '\0';
+	char *text = text_trim(line + 1);
+
+	parser->service[0] = '\0';
+	if (strncasecmp(text, SERVICE_HEADING, length) != 0 ||
+	    !isblank((unsigned char)text[length]))
+		return true;
+	const char *name = strip_quotes(text_trim(text + length));
+
+	if (!*name || strlen(name) > LIMIT_SERVICE_NAME_BYTES)
+		return error_set(error, STATUS_USAGE,
+				 "a service's name has from 1 to %d bytes; choose another",
+				 LIMIT_SERVICE_NAME_BYTES);
+	text_format(parser->service, sizeof(parser->service), "%s", name);
+	return true;
+}
+
+static bool parse_line(struct config_parser *parser, char *line, struct error *error)
+{
+	struct config_entry entry = { .service = parser->service[0] ? parser->service : NULL };
+
+	if (is_comment_or_end(line))
+		return true;
+	if (*line == '[')
+		return parse_heading(parser, line, error);
 	line += strspn(line, "-");
 	size_t key_length = strcspn(line, "=: \t");
 	char *rest = line + key_length + strspn(line + key_length, " \t");

@@ -34,6 +34,11 @@ struct latency {
 	struct text_list requested; /* from latency_add_input(), for the next pass to open */
 };
 
+struct source_search {
+	const struct latency *latency;
+	const struct snapshot *draft;
+};
+
 bool latency_check_source(const char *text, struct error *error)
 {
 	struct url url;
@@ -139,6 +144,35 @@ static void collect_inputs(struct latency *latency, int64_t timeout_ns)
 		listed->input->collect(listed->input, deadline_ns);
 }
 
+static void find_services(struct latency *latency, struct snapshot *draft,
+			  const struct sample_request *request)
+{
+	const struct latency_listener *listener = &latency->context.listener;
+	struct input_name *names = NULL;
+	size_t count = 0;
+
+	for_each(listed, latency->inputs, latency->input_count) {
+		if (listed->input->find_servers)
+			listed->input->find_servers(listed->input, draft, request);
+		*ARRAY_PUSH(names, count) =
+			(struct input_name){ listed->given, listed->input->name };
+	}
+	if (listener->find_services)
+		listener->find_services(listener->context, names, count, draft);
+	free(names);
+}
+
+/* Services come and go, so their sources at the gate would otherwise pile up. */
+static bool is_of_former_service(void *context, const char *source)
+{
+	const struct source_search *search = context;
+	const char *name = text_after(source, GATE_SOURCE_PREFIX);
+	const struct service *service = name ? snapshot_service(search->draft, name) : NULL;
+
+	return name && !find_input(search->latency, source) &&
+	       !(service && service_has_source(service, source));
+}
+
 /* Returns whether @draft has series from a source that is not an input, such as the gate. */
 static bool has_observed_source(const struct latency *latency, const struct snapshot *draft)
 {
@@ -197,7 +231,10 @@ static void fill_snapshot(struct source *source, struct snapshot *draft,
 
 	add_requested_inputs(latency);
 	collect_inputs(latency, request->timeout_ns);
+	find_services(latency, draft, request);
 	inbox_deliver(latency->inbox, context->store);
+	store_remove_if(context->store, is_of_former_service,
+			&(struct source_search){ latency, draft });
 	store_report(context->store, request->now_ns, &latency->slo_tracker, draft);
 	struct input_health best = report_inputs(latency, draft, request);
 

@@ -17,6 +17,8 @@ const struct snapshot *sample_once(const struct settings *settings, enum monitor
 		.kernels = settings->kernels,
 		.online = settings->online,
 		.offline = settings->offline,
+		.services = settings->services,
+		.service_count = settings->service_count,
 		.readonly = true,
 	};
 	struct monitor *monitor = monitor_open(&passive, mode, &system_clock, error);

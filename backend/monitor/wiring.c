@@ -13,6 +13,7 @@
 #include "control/admin/admin.h"
 #include "control/gate/gate.h"
 #include "control/governor/governor.h"
+#include "control/services/services.h"
 #include "export/recording/recorder.h"
 #include "latency/latency.h"
 #include "monitor/demo/demo.h"
@@ -143,7 +144,21 @@ static bool open_control(struct wiring *wiring, struct error *error)
 static bool open_governor(struct wiring *wiring, struct error *error)
 {
 	wiring->governor = governor_open(wiring->control, error);
-	return wiring->governor && add_source(wiring, governor_source_open(wiring->governor));
+	return wiring->governor != NULL;
+}
+
+/* A command that only holds or resumes looks for no services, so no section can stand in its way.
+ */
+static bool open_services(struct wiring *wiring, struct error *error)
+{
+	const struct source_context *context = &wiring->context;
+	struct service_config *config = service_config_new(
+		wiring->profile->only_acts ? &(struct settings){ 0 } : context->settings,
+		context->is_live ? context->root_fd : -1, error);
+
+	if (config)
+		wiring->services = services_new(config);
+	return config != NULL;
 }
 
 static bool open_admin(struct wiring *wiring, struct error *error)
@@ -178,6 +193,13 @@ static void mark_servers_online(void *context, const char *source, const struct 
 
 	roles_infer(control_roles(wiring->control), source, servers, count);
 	roles_assign(control_roles(wiring->control), draft);
+	services_set_servers(wiring->services, source, servers, count);
+}
+
+static void find_services(void *context, const struct input_name *inputs, size_t count,
+			  struct snapshot *draft)
+{
+	services_find(((const struct wiring *)context)->services, inputs, count, draft);
 }
 
 static void set_latency_listener(struct wiring *wiring)
@@ -187,6 +209,7 @@ static void set_latency_listener(struct wiring *wiring)
 		.scraped = report_scrape,
 		.wanted_interval_ns = get_scrape_interval_ns,
 		.servers_found = mark_servers_online,
+		.find_services = find_services,
 	};
 
 	latency_set_listener(wiring->latency, &listener);
@@ -201,8 +224,10 @@ static bool open_latency(struct wiring *wiring, struct error *error)
 	if (wiring->latency)
 		set_latency_listener(wiring);
 	if (wiring->latency && wiring->demo)
-		demo_service_start(wiring->demo, wiring->governor, wiring->latency);
-	return wiring->latency && add_source(wiring, latency_source(wiring->latency));
+		demo_service_start(wiring->demo, wiring->governor, wiring->latency,
+				   wiring->services);
+	return wiring->latency && add_source(wiring, latency_source(wiring->latency)) &&
+	       add_source(wiring, services_slo_source(wiring->services));
 }
 
 /* This source compares whole snapshots, so it follows all that describe a process. */
@@ -227,8 +252,8 @@ static bool open_recorder(struct wiring *wiring, struct error *error)
 
 static bool open_gate(struct wiring *wiring, struct error *error)
 {
-	struct gate_parts parts = { &wiring->context, wiring->loop, wiring->control,
-				    wiring->governor, wiring->latency };
+	struct gate_parts parts = { &wiring->context, wiring->loop,    wiring->control,
+				    wiring->governor, wiring->latency, wiring->services };
 
 	return add_source(wiring, gate_source_open(parts, error));
 }
@@ -261,7 +286,9 @@ bool wiring_open(struct wiring *wiring, const struct settings *settings, enum mo
 	if (wiring->context.settings->demo ? !open_demo(wiring) : !open_node(wiring, error))
 		return false;
 	return open_control(wiring, error) && open_governor(wiring, error) &&
-	       open_admin(wiring, error) && open_latency(wiring, error) &&
+	       open_admin(wiring, error) && open_services(wiring, error) &&
+	       open_latency(wiring, error) &&
+	       add_source(wiring, governor_source_open(wiring->governor)) &&
 	       open_gate(wiring, error) && add_source(wiring, admin_source(wiring->admin)) &&
 	       open_changes(wiring) && open_recorder(wiring, error) && open_serve_view(wiring) &&
 	       (admin_is_following(wiring->admin) || governor_start(wiring->governor, error));
@@ -287,6 +314,8 @@ void wiring_close(struct wiring *wiring, struct snapshot *last_events)
 			source->close(source);
 	}
 	free(wiring->sources);
+	if (wiring->services)
+		services_free(wiring->services);
 	if (wiring->governor)
 		governor_close(wiring->governor);
 	if (wiring->control)

@@ -21,6 +21,7 @@ struct wiring {
 	struct control *control;
 	struct governor *governor; /* always there, but off unless it was asked for */
 	struct admin *admin;
+	struct services *services;
 	struct demo *demo;	   /* NULL without --demo */
 	struct recorder *recorder; /* NULL without --record */
 	struct hold_history *hold_history;

@@ -10,8 +10,9 @@
 #define CONFIG_PATH "/etc/gputop-qos.conf"
 
 struct config_entry {
-	const char *key;   /* in lower case, with '-' for '_' */
-	const char *value; /* NULL for a key on its own */
+	const char *service; /* the NAME of the [service NAME] heading above it, or NULL */
+	const char *key;     /* in lower case, with '-' for '_' */
+	const char *value;   /* NULL for a key on its own */
 	/*
 	 * The value has no quotes and was cut at " #" or " ;". That was read as the start of a
 	 * comment, but may have been meant as part of the value.

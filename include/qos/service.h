@@ -8,6 +8,13 @@
 #include "qos/gpu_set.h"
 #include "qos/latency.h"
 
+/*
+ * This latency source has the requests of all the gate's clients. While those belong to different
+ * services, each service also has a source whose name is the prefix and its own name.
+ */
+#define GATE_SOURCE "gate"
+#define GATE_SOURCE_PREFIX GATE_SOURCE ":"
+
 /* One SLO of a service, as one latency series measures it. */
 struct service_slo {
 	const char *source;

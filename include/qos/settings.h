@@ -48,6 +48,13 @@ struct simulation_settings {
 	int workload; /* enum workload */
 };
 
+/* A [service NAME] section. Its `online` and `latency` are also in the node's lists. */
+struct service_settings {
+	char *name;
+	struct text_list online, latency, slo;
+	char *governor; /* NULL for the node's */
+};
+
 /* A text member is NULL unless its option was given. */
 struct settings {
 	/* Where the data comes from. */
@@ -63,6 +70,9 @@ struct settings {
 	int grace;		  /* thousands of GPU cycles for waves to finish at a suspend */
 	uint64_t release_signals; /* further signals to a job that end its hold: bit N-1 for N */
 	bool readonly;
+
+	struct service_settings *services;
+	size_t service_count;
 
 	/* Latency. */
 	struct text_list latency, latency_regex, latency_metric, slo;

@@ -3,6 +3,7 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "qos/match.h"
 #include "qos/memory.h"
@@ -175,6 +176,10 @@ bool arguments_apply(const struct arguments *arguments, struct settings *setting
 			return error_prefix(error, "--%s", option->row->name);
 		settings->record_is_configured &= !text_equal(option->row->name, "record");
 		settings->dry_run_is_configured &= !text_equal(option->row->name, "dry-run");
+		/* Whoever types this wants no job held, whatever a section says. */
+		if (text_equal(option->row->name, "governor") &&
+		    strcasecmp(option->text, "off") == 0)
+			options_clear_service_policies(settings);
 	}
 	if (settings->demo + !!settings->root + !!settings->replay > 1)
 		return error_set(error, STATUS_USAGE,

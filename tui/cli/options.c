@@ -97,10 +97,9 @@ static bool add_signal(uint64_t *signals, const char *text, struct error *error)
 	return true;
 }
 
-bool options_set(struct settings *settings, const struct option_row *row, const char *text,
-		 struct error *error)
+static bool set_value(void *place, const struct option_row *row, const char *text,
+		      struct error *error)
 {
-	void *place = locate_setting(settings, row);
 	struct text_list *list = place;
 
 	if (row->type == OPTION_FLAG)
@@ -128,6 +127,50 @@ bool options_set(struct settings *settings, const struct option_row *row, const 
 	}
 }
 
+bool options_set(struct settings *settings, const struct option_row *row, const char *text,
+		 struct error *error)
+{
+	return set_value(locate_setting(settings, row), row, text, error);
+}
+
+/* Returns NULL if a section has no such member. */
+static void *locate_service_setting(struct service_settings *section, const struct option_row *row)
+{
+	if (text_equal(row->name, "online"))
+		return &section->online;
+	if (text_equal(row->name, "latency"))
+		return &section->latency;
+	if (text_equal(row->name, "slo"))
+		return &section->slo;
+	return text_equal(row->name, "governor") ? &section->governor : NULL;
+}
+
+bool options_is_service_key(const struct option_row *row)
+{
+	return locate_service_setting(&(struct service_settings){ 0 }, row) != NULL;
+}
+
+bool options_set_for_service(struct service_settings *section, const struct option_row *row,
+			     const char *text, struct error *error)
+{
+	return set_value(locate_service_setting(section, row), row, text, error);
+}
+
+void options_clear_service_policies(struct settings *settings)
+{
+	for_each(section, settings->services, settings->service_count) {
+		free(section->governor);
+		section->governor = NULL;
+	}
+}
+
+static void release_list(struct text_list *list)
+{
+	for_each(item, list->items, list->count)
+		free(*item);
+	free(list->items);
+}
+
 void options_set_defaults(struct settings *settings)
 {
 	struct error error;
@@ -142,16 +185,20 @@ void options_release(struct settings *settings)
 {
 	for (const struct option_row *row = option_rows; row->name; row++) {
 		void *place = locate_setting(settings, row);
-		struct text_list *list = place;
 
 		if (row->type == OPTION_TEXT)
 			free(*(char **)place);
-		if (row->type != OPTION_LIST)
-			continue;
-		for_each(item, list->items, list->count)
-			free(*item);
-		free(list->items);
+		if (row->type == OPTION_LIST)
+			release_list(place);
 	}
+	for_each(section, settings->services, settings->service_count) {
+		free(section->name);
+		release_list(&section->online);
+		release_list(&section->latency);
+		release_list(&section->slo);
+		free(section->governor);
+	}
+	free(settings->services);
 	*settings = (struct settings){ 0 };
 }
 

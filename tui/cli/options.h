@@ -56,6 +56,14 @@ void options_release(struct settings *settings);
 bool options_set(struct settings *settings, const struct option_row *row, const char *text,
 		 struct error *error);
 
+/* Returns whether a [service NAME] section can have a value of its own for the option. */
+bool options_is_service_key(const struct option_row *row);
+/* Does for such an option and one section what options_set() does for the node. */
+bool options_set_for_service(struct service_settings *section, const struct option_row *row,
+			     const char *text, struct error *error);
+/* Takes every section's own `governor` away. */
+void options_clear_service_policies(struct settings *settings);
+
 /* Returns the row whose name is most like @name, for "did you mean", or NULL if none is close. */
 const struct option_row *options_nearest(const char *name);
 

@@ -4,10 +4,13 @@
  * declares this file's functions.
  */
 #include <string.h>
+#include <strings.h>
 
 #include "cli/options.h"
 #include "qos/config.h"
+#include "qos/limits.h"
 #include "qos/match.h"
+#include "qos/memory.h"
 #include "qos/text.h"
 
 /* The file is for the two commands that keep running, so it has only their options. */
@@ -40,6 +43,43 @@ static bool is_named(const struct option_row *row, const char *key)
 	return strcmp(row->name, key) == 0 || (row->letter && key[0] == row->letter && !key[1]);
 }
 
+/* Headings that differ only in letter case are one section. */
+static struct service_settings *find_or_add_section(struct settings *settings, const char *name,
+						    struct error *error)
+{
+	for_each(section, settings->services, settings->service_count)
+		if (strcasecmp(section->name, name) == 0)
+			return section;
+	if (settings->service_count == LIMIT_SERVICE_SECTIONS) {
+		error_set(error, STATUS_USAGE,
+			  "there are more than the limit of %d services; leave out those that are "
+			  "not on this node",
+			  LIMIT_SERVICE_SECTIONS);
+		return NULL;
+	}
+	struct service_settings *added = ARRAY_PUSH(settings->services, settings->service_count);
+
+	added->name = memory_copy_text(name);
+	return added;
+}
+
+/*
+ * The keys that a service cannot have for itself apply to the node wherever they stand, as they
+ * did when all headings meant nothing. Roles and latency inputs are the node's too, so `online`
+ * and `latency` are set in both places.
+ */
+static bool set_in_section(struct settings *settings, const struct option_row *row,
+			   const struct config_entry *entry, struct error *error)
+{
+	if (!options_is_service_key(row))
+		return options_set(settings, row, entry->value, error);
+	struct service_settings *section = find_or_add_section(settings, entry->service, error);
+	bool is_shared = text_equal(row->name, "online") || text_equal(row->name, "latency");
+
+	return section && options_set_for_service(section, row, entry->value, error) &&
+	       (!is_shared || options_set(settings, row, entry->value, error));
+}
+
 static bool apply_config_entry(void *settings, const struct config_entry *entry,
 			       struct error *error)
 {
@@ -55,7 +95,8 @@ static bool apply_config_entry(void *settings, const struct config_entry *entry,
 			"%s: what follows '%.60s' could be a comment or more of the value; "
 			"put the value in double quotes",
 			row->name, entry->value);
-	return options_set(settings, row, entry->value, error) ||
+	return (entry->service ? set_in_section(settings, row, entry, error)
+			       : options_set(settings, row, entry->value, error)) ||
 	       error_prefix(error, "%s", row->name);
 }
 

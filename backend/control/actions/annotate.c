@@ -125,7 +125,7 @@ struct hold_search {
 	struct annotate_source *source;
 	const struct control *control;
 	struct snapshot *draft;
-	enum offline_state others; /* whether other programs hold any process */
+	struct offline_states others; /* where other programs hold a process */
 };
 
 /* Sets the hold of @process if it has one, and returns whether other programs hold it. */
@@ -208,21 +208,19 @@ static void visit_holder(void *context, struct process_id id, const struct hold_
 {
 	struct hold_search *search = context;
 	struct process *process = (struct process *)snapshot_process(search->draft, id.pid);
-	enum offline_state state = OFFLINE_RUNNING;
 
-	if (process && process_id_equal(process->id, id)) {
-		state = add_hold(search, process, status);
-		if (may_just_have_been_held(process, status))
-			note_recent_hold(search->source, id);
-	}
-	if (state != OFFLINE_RUNNING && search->others != OFFLINE_HELD)
-		search->others = state;
+	if (!process || !process_id_equal(process->id, id))
+		return;
+	offline_states_add(&search->others, add_hold(search, process, status),
+			   snapshot_process_gpus(search->draft, process));
+	if (may_just_have_been_held(process, status))
+		note_recent_hold(search->source, id);
 }
 
 static void add_holds(struct annotate_source *self, struct snapshot *draft)
 {
 	struct control *control = self->control;
-	struct hold_search search = { self, control, draft, OFFLINE_RUNNING };
+	struct hold_search search = { self, control, draft, { .node = OFFLINE_RUNNING } };
 	int error = control->holders->ops->inspect_all(control->holders, visit_holder, &search);
 
 	if (error && draft->process_count) {
@@ -231,11 +229,12 @@ static void add_holds(struct annotate_source *self, struct snapshot *draft)
 			arena_format(draft->arena,
 				     "cannot look for holders: %s; a held job may not show as held",
 				     strerror(error)));
-		if (search.others == OFFLINE_RUNNING)
-			search.others = OFFLINE_UNKNOWN;
+		for_each(process, draft->processes, draft->process_count)
+			offline_states_add(&search.others, OFFLINE_UNKNOWN,
+					   snapshot_process_gpus(draft, process));
 	}
 	clear_effects_of_recent_holds(self, draft);
-	hold_tracker_sample_others(&control->tracker, search.others,
+	hold_tracker_sample_others(&control->tracker, &search.others, draft->gpu_count,
 				   clock_now_ns(control->context->clock));
 }
 

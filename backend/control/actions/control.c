@@ -73,9 +73,9 @@ bool control_check_caller(const struct control *control, struct error *error)
 	return preflight_check_caller(&facts, error);
 }
 
-void control_set_governed_state(struct control *control, enum offline_state state)
+void control_set_governed_states(struct control *control, const struct offline_states *states)
 {
-	hold_tracker_set_governed(&control->tracker, state, loop_now_ns(control->loop));
+	hold_tracker_set_governed(&control->tracker, states, loop_now_ns(control->loop));
 }
 
 bool control_is_planning(const struct control *control)

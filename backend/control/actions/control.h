@@ -53,7 +53,7 @@ const struct snapshot *control_snapshot(const struct control *control);
 bool control_check_caller(const struct control *control, struct error *error);
 
 /* Records whether the governor is holding its jobs, for splitting the latencies by that. */
-void control_set_governed_state(struct control *control, enum offline_state state);
+void control_set_governed_states(struct control *control, const struct offline_states *states);
 
 /* Queues roles_infer(), and then brings the next snapshot forward. @origin must be a constant. */
 void control_infer_online(struct control *control, const char *origin,

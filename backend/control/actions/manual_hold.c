@@ -68,16 +68,31 @@ size_t manual_hold_count(const struct control *control, enum manual_hold_stage s
 	return count;
 }
 
+static struct gpu_set find_gpus(const struct manual_hold *hold)
+{
+	const struct snapshot *snapshot = hold->control->snapshot;
+	struct gpu_set gpus = { 0 };
+
+	for_each(id, hold->plan.processes, hold->plan.count) {
+		const struct process *rank = snapshot_process(snapshot, id->pid);
+
+		if (rank)
+			gpu_set_add_all(&gpus, snapshot_process_gpus(snapshot, rank));
+	}
+	return gpus;
+}
+
 static void update_tracker(struct control *control)
 {
-	enum offline_state state = OFFLINE_RUNNING;
+	struct offline_states states = { .node = OFFLINE_RUNNING };
 
-	if (manual_hold_count(control, MANUAL_HOLD_ACTIVE))
-		state = OFFLINE_HELD;
-	else if (manual_hold_count(control, MANUAL_HOLD_PLACING) ||
-		 manual_hold_count(control, MANUAL_HOLD_ENDING))
-		state = OFFLINE_UNKNOWN;
-	hold_tracker_set_manual(&control->tracker, state, loop_now_ns(control->loop));
+	for_each_hold(hold, control) {
+		if (hold->stage == MANUAL_HOLD_ACTIVE)
+			offline_states_add(&states, OFFLINE_HELD, find_gpus(hold));
+		else if (hold->stage == MANUAL_HOLD_PLACING || hold->stage == MANUAL_HOLD_ENDING)
+			offline_states_add(&states, OFFLINE_UNKNOWN, find_gpus(hold));
+	}
+	hold_tracker_set_manual(&control->tracker, &states, loop_now_ns(control->loop));
 }
 
 static void set_stage(struct manual_hold *hold, enum manual_hold_stage stage)

@@ -54,8 +54,11 @@ static char *run_request(struct admin_server *server, const struct admin_request
 	struct snapshot *reply = draft_new();
 	char *json = NULL;
 
-	if (server->snapshot)
+	if (server->snapshot) {
 		merge_latency(reply, server->snapshot, false);
+		merge_services(reply, server->snapshot);
+	}
+	governor_describe_services(server->governor, reply);
 	reply->governor = governor_status(server->governor, reply->arena);
 	if (!request->pid || keep_only_job(server->snapshot, request->pid, reply->governor))
 		json = snapshot_to_json(reply, false);

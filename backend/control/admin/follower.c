@@ -95,6 +95,9 @@ static void show_reply(struct follower *follower, struct snapshot *draft,
 
 	schema_copy(&governor_schema, draft->arena, draft->governor, reply->governor);
 	merge_latency(draft, reply, reply->time_ms == follower->shown_time_ms);
+	/* A governor of a release without services reports none. */
+	if (reply->service_count)
+		merge_services(draft, reply);
 	follower->shown_time_ms = reply->time_ms;
 	draft_set_source(draft, ADMIN_SOURCE, SOURCE_OK,
 			 async_read_age_ms(&follower->read, sample->now_ns),

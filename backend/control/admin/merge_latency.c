@@ -27,6 +27,27 @@ static void merge_sources(struct snapshot *draft, const struct snapshot *other)
 	}
 }
 
+void merge_services(struct snapshot *draft, const struct snapshot *other)
+{
+	draft->services = arena_array(draft->arena, other->service_count, sizeof(*draft->services));
+	draft->service_count = other->service_count;
+	for (size_t i = 0; i < other->service_count; i++)
+		schema_copy(&service_schema, draft->arena, &draft->services[i],
+			    &other->services[i]);
+	for_each(process, draft->processes, draft->process_count) {
+		process->service = NULL;
+		for_each(service, draft->services, draft->service_count)
+			if (service_has_process(service, process->id.pid))
+				process->service = service->name;
+	}
+	for_each(series, draft->latency, draft->latency_count) {
+		series->service = NULL;
+		for_each(theirs, other->latency, other->latency_count)
+			if (text_equal(theirs->source, series->source))
+				series->service = arena_text(draft->arena, theirs->service);
+	}
+}
+
 void merge_latency(struct snapshot *draft, const struct snapshot *other, bool is_repeat)
 {
 	size_t own_count = draft->latency_count;

@@ -15,4 +15,10 @@
  */
 void merge_latency(struct snapshot *draft, const struct snapshot *other, bool is_repeat);
 
+/*
+ * Replaces the services of @draft by those of @other, since only the governor's program knows the
+ * gate's clients. Call it after merge_latency().
+ */
+void merge_services(struct snapshot *draft, const struct snapshot *other);
+
 #endif

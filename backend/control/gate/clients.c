@@ -153,7 +153,7 @@ static void handle_step(struct gate_client *client, const struct gate_line *line
 	if (line->waits && outcome == STEP_OVER_LIMIT)
 		replies_refuse(&client->replies, full);
 	else if (line->waits)
-		replies_await(&client->replies, clients->parts->governor);
+		replies_await(&client->replies, client->owner.client);
 }
 
 static void handle_malformed_line(struct gate_client *client, const char *bytes)
@@ -246,7 +246,7 @@ static void admit_client(struct gate_client *client)
 	raise_priority(clients);
 	client->phase = PHASE_OPEN;
 	client->events = event.events;
-	requests_add_owner(clients->requests, &client->owner);
+	requests_add_owner(clients->requests, &client->owner, client->pid);
 }
 
 static void refuse_offline(struct gate_client *client, const char *rule)
@@ -358,7 +358,8 @@ struct gate_clients *clients_new(const struct gate_parts *parts, struct requests
 
 	*clients = (struct gate_clients){ parts, requests, counts, .epoll_fd = epoll_fd,
 					  .max_connections = max_connections };
-	clients->peers = peer_check_new(parts->control, handle_peer_result, clients);
+	clients->peers =
+		peer_check_new(parts->control, parts->services, handle_peer_result, clients);
 	loop_watch(parts->loop, epoll_fd, POLLIN, handle_ready_clients, clients);
 	return clients;
 }

@@ -312,7 +312,7 @@ static bool set_up_gate(struct gate *gate, struct error *error)
 
 	if (!gate_socket_init(&gate->listener, settings->gate_socket, settings->gate_group, error))
 		return false;
-	gate->requests = requests_new(parts->loop, parts->governor, parts->latency, SOURCE_NAME);
+	gate->requests = requests_new(parts->loop, parts->governor, parts->latency, GATE_SOURCE);
 	if ((parts->context->flags.owns_governor || settings->gate_group ||
 	     settings->gate_socket) &&
 	    !open_permanently(gate, error))

@@ -18,6 +18,7 @@ struct gate_parts {
 	struct control *control;
 	struct governor *governor;
 	struct latency *latency;
+	struct services *services;
 };
 
 /*

@@ -58,10 +58,12 @@ struct peer_lookup {
 	struct source *identity;
 	struct lookup_entry *entries;
 	size_t count;
+	const struct snapshot *peers; /* its processes are those of the last lookup */
 };
 
 struct peer_check {
 	struct control *control;
+	struct services *services;
 	peer_handler *handle;
 	void *context;
 	struct async_read read; /* its state is a struct peer_lookup */
@@ -106,12 +108,15 @@ static void run_lookup(void *state)
 	lookup->identity->fill(lookup->identity, draft, &request);
 	draft_sort_processes(draft);
 	for_each(entry, lookup->entries, lookup->count) {
-		const struct process *process = snapshot_process(draft, entry->id.pid);
+		struct process *process = (struct process *)snapshot_process(draft, entry->id.pid);
 
 		entry->decision = process ? roles_decide(lookup->roles, process)
 					  : (struct role_decision){ .is_undecided = true };
+		if (process)
+			process->role = entry->decision.role;
 	}
-	snapshot_release(draft);
+	snapshot_release(lookup->peers);
+	lookup->peers = draft;
 }
 
 static void free_lookup(void *state)
@@ -123,6 +128,7 @@ static void free_lookup(void *state)
 	lookup->identity->close(lookup->identity);
 	roles_release(lookup->roles);
 	files_close(&lookup->root_fd);
+	snapshot_release(lookup->peers);
 	free(lookup->entries);
 	free(lookup);
 }
@@ -222,13 +228,15 @@ static void collect_lookup(void *owner)
 		has_new_peer |= entry->is_new;
 	}
 	lookup->count = 0;
+	services_offer_gate_peers(check->services, lookup->peers);
 	if (has_new_peer || check->admitted_count != count_before)
 		mark_admitted_online(check);
 	if (check->requested_count)
 		peer_check_refresh(check);
 }
 
-struct peer_check *peer_check_new(struct control *control, peer_handler *handle, void *context)
+struct peer_check *peer_check_new(struct control *control, struct services *services,
+				  peer_handler *handle, void *context)
 {
 	static const struct async_read_ops ops = {
 		.thread_name = "gate-peers",
@@ -245,7 +253,9 @@ struct peer_check *peer_check_new(struct control *control, peer_handler *handle,
 	lookup->roles = roles_retain(control_roles(control));
 	lookup->identity =
 		identity_source_open(&(struct source_context){ .root_fd = lookup->root_fd });
-	*check = (struct peer_check){ .control = control, .handle = handle, .context = context };
+	*check = (struct peer_check){
+		.control = control, .services = services, .handle = handle, .context = context
+	};
 	async_read_init(&check->read, &ops, lookup, check);
 	async_read_collect_on_loop(&check->read, control_loop(control));
 	return check;
@@ -253,6 +263,10 @@ struct peer_check *peer_check_new(struct control *control, peer_handler *handle,
 
 void peer_check_free(struct peer_check *check)
 {
+	const struct snapshot *no_peers = draft_new();
+
+	services_offer_gate_peers(check->services, no_peers);
+	snapshot_release(no_peers);
 	async_read_close(&check->read);
 	clear_admitted(check);
 	mark_admitted_online(check);

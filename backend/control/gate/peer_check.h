@@ -13,6 +13,7 @@
 #include <sys/types.h>
 
 #include "control/actions/control.h"
+#include "control/services/services.h"
 
 enum peer_result {
 	PEER_ADMITTED,
@@ -23,7 +24,9 @@ enum peer_result {
 /* Gets the result for @pid. With PEER_OFFLINE, @rule names the rule that makes it offline. */
 typedef void peer_handler(void *context, pid_t pid, enum peer_result result, const char *rule);
 
-struct peer_check *peer_check_new(struct control *control, peer_handler *handle, void *context);
+/* @services is told who the peers are after each lookup. */
+struct peer_check *peer_check_new(struct control *control, struct services *services,
+				  peer_handler *handle, void *context);
 /* Withdraws the online role from the peers, and does not wait for a lookup that is running. */
 void peer_check_free(struct peer_check *check);
 

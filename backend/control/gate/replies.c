@@ -115,12 +115,12 @@ static struct pending_reply *add_pending(struct replies *replies)
 	return entry;
 }
 
-void replies_await(struct replies *replies, struct governor *governor)
+void replies_await(struct replies *replies, struct governor_client *client)
 {
 	struct pending_reply *entry = add_pending(replies);
 
 	if (entry)
-		governor_wait(governor, &entry->waiter);
+		governor_wait(client, &entry->waiter);
 }
 
 void replies_refuse(struct replies *replies, const char *reason)

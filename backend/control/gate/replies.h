@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <sys/queue.h>
 
-struct governor;
+struct governor_client;
 
 struct replies {
 	int fd;
@@ -29,7 +29,7 @@ void replies_init(struct replies *replies, int fd, void (*changed)(struct replie
 void replies_release(struct replies *replies);
 
 /* Queues a reply, which is sent when the governor has suspended the jobs or has refused. */
-void replies_await(struct replies *replies, struct governor *governor);
+void replies_await(struct replies *replies, struct governor_client *client);
 /* Queues the reply "no @reason". */
 void replies_refuse(struct replies *replies, const char *reason);
 

@@ -28,7 +28,7 @@ struct requests {
 	struct governor *governor;
 	struct latency *latency;
 	const char *source;
-	size_t owner_count;
+	bool splits_by_service; /* see GATE_SOURCE_PREFIX */
 	struct request_counts counts;
 	struct loop_timer lease_timer;
 	TAILQ_HEAD(, gate_request) by_age; /* ordered by heard_ns, so the first lapses next */
@@ -65,20 +65,33 @@ static void record_step(struct requests *requests, struct gate_request *request,
 {
 	request_progress_record(&request->progress, step, at_ns);
 	if (requests->governor)
-		governor_report_request(requests->governor, &request->progress, step,
+		governor_report_request(request->owner->client, &request->progress, step,
 					loop_now_ns(requests->loop));
 }
 
-static void record_latency(struct requests *requests, enum metric metric, int64_t end_ns,
-			   double took_ns)
+static void record_latency(struct requests *requests, const struct request_owner *owner,
+			   enum metric metric, int64_t end_ns, double took_ns)
 {
+	struct gate_source own;
+	size_t place = 0;
+
 	latency_observe(requests->latency, requests->source, metric, end_ns, took_ns / NS_PER_MS);
+	while (requests->splits_by_service &&
+	       governor_client_next_source(owner->client, &place, &own))
+		latency_observe(requests->latency, own.name, metric, end_ns, took_ns / NS_PER_MS);
 }
 
-static void set_in_flight(struct requests *requests, size_t count)
+static void set_in_flight(struct requests *requests, const struct request_owner *owner,
+			  size_t count)
 {
+	struct gate_source own;
+	size_t place = 0;
+
 	requests->counts.in_flight = count;
 	latency_observe_in_flight(requests->latency, requests->source, (int64_t)count);
+	while (requests->splits_by_service &&
+	       governor_client_next_source(owner->client, &place, &own))
+		latency_observe_in_flight(requests->latency, own.name, own.in_flight);
 }
 
 static void remove_request(struct requests *requests, struct gate_request *request,
@@ -88,7 +101,7 @@ static void remove_request(struct requests *requests, struct gate_request *reque
 	LIST_REMOVE(request, in_owner);
 	TAILQ_REMOVE(&requests->by_age, request, by_age);
 	record_step(requests, request, step, request->heard_ns);
-	set_in_flight(requests, requests->counts.in_flight - 1);
+	set_in_flight(requests, request->owner, requests->counts.in_flight - 1);
 	free(request);
 }
 
@@ -125,7 +138,7 @@ static void begin_request(struct requests *requests, struct request_owner *owner
 	LIST_INSERT_HEAD(&owner->requests, request, in_owner);
 	TAILQ_INSERT_TAIL(&requests->by_age, request, by_age);
 	record_step(requests, request, REQUEST_BEGIN, at_ns);
-	set_in_flight(requests, requests->counts.in_flight + 1);
+	set_in_flight(requests, request->owner, requests->counts.in_flight + 1);
 	if (!requests->lease_timer.armed)
 		loop_arm(requests->loop, &requests->lease_timer, at_ns + REQUESTS_LEASE_NS);
 }
@@ -143,7 +156,7 @@ static void add_token(struct requests *requests, struct gate_request *request, i
 
 	record_step(requests, request, is_first ? REQUEST_FIRST : REQUEST_TOKEN, at_ns);
 	if (is_first)
-		record_latency(requests, METRIC_TTFT, at_ns,
+		record_latency(requests, request->owner, METRIC_TTFT, at_ns,
 			       (double)(at_ns - request->progress.begin_ns));
 }
 
@@ -151,9 +164,10 @@ static void end_request(struct requests *requests, struct gate_request *request,
 {
 	const struct request_progress *progress = &request->progress;
 
-	record_latency(requests, METRIC_REQUEST, at_ns, (double)(at_ns - progress->begin_ns));
+	record_latency(requests, request->owner, METRIC_REQUEST, at_ns,
+		       (double)(at_ns - progress->begin_ns));
 	if (progress->tokens > 1)
-		record_latency(requests, METRIC_TPOT, progress->last_ns,
+		record_latency(requests, request->owner, METRIC_TPOT, progress->last_ns,
 			       request_progress_tpot_ns(progress));
 	remove_request(requests, request, REQUEST_END);
 }
@@ -180,11 +194,10 @@ enum step_outcome requests_step(struct requests *requests, struct request_owner 
 	return STEP_ACCEPTED;
 }
 
-void requests_add_owner(struct requests *requests, struct request_owner *owner)
+void requests_add_owner(struct requests *requests, struct request_owner *owner, pid_t pid)
 {
 	LIST_INIT(&owner->requests);
-	if (!requests->owner_count++ && requests->governor)
-		governor_gate_connected(requests->governor, true);
+	owner->client = requests->governor ? governor_client_open(requests->governor, pid) : NULL;
 }
 
 void requests_remove_owner(struct requests *requests, struct request_owner *owner)
@@ -193,8 +206,8 @@ void requests_remove_owner(struct requests *requests, struct request_owner *owne
 		next = LIST_NEXT(each, in_owner);
 		remove_request(requests, each, REQUEST_LAPSED);
 	}
-	if (!--requests->owner_count && requests->governor)
-		governor_gate_connected(requests->governor, false);
+	if (requests->governor)
+		governor_client_close(owner->client);
 }
 
 struct requests *requests_new(struct loop *loop, struct governor *governor, struct latency *latency,
@@ -206,6 +219,7 @@ struct requests *requests_new(struct loop *loop, struct governor *governor, stru
 	requests->governor = governor;
 	requests->latency = latency;
 	requests->source = source;
+	requests->splits_by_service = governor && strcmp(source, GATE_SOURCE) == 0;
 	requests->lease_timer = (struct loop_timer){ .handle = end_leases, .context = requests };
 	TAILQ_INIT(&requests->by_age);
 	return requests;

@@ -9,6 +9,7 @@
 
 #include <stdatomic.h>
 #include <sys/queue.h>
+#include <sys/types.h>
 
 #include "base/loop.h"
 #include "control/gate/gate_line.h"
@@ -22,6 +23,7 @@ struct latency;
 /* A connection, or whatever else reports requests. Each owner has its own set of IDs. */
 struct request_owner {
 	LIST_HEAD(, gate_request) requests;
+	struct governor_client *client; /* NULL without a governor */
 };
 
 /* The counters of the gate's status. Any thread may read them. */
@@ -43,8 +45,8 @@ struct requests *requests_new(struct loop *loop, struct governor *governor, stru
 void requests_free(struct requests *requests);
 const struct request_counts *requests_counts(const struct requests *requests);
 
-/* Sets up @owner. The gate counts as a signal for the governor while there is any owner. */
-void requests_add_owner(struct requests *requests, struct request_owner *owner);
+/* Sets up @owner, whose requests are those of process @pid. The governor finds its service. */
+void requests_add_owner(struct requests *requests, struct request_owner *owner, pid_t pid);
 /* Ends the requests of @owner, without recording a latency for them. */
 void requests_remove_owner(struct requests *requests, struct request_owner *owner);
 

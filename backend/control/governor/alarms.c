@@ -86,43 +86,73 @@ static const char *format_job_alarm(const struct offline_job *job, enum alarm_ki
 	}
 }
 
-static const char *find_cause_of_misses(const struct governor *governor)
+static const char *find_cause_of_misses(const struct governed_service *service)
 {
-	for_each_job(job, governor) {
-		if (job->is_present && job->competes && job->stage != JOB_ATTACHED)
+	for_each_job(job, service->governor) {
+		if (!governed_service_uses(service, &job->gpus))
+			continue;
+		if (job->is_present && job->stage != JOB_ATTACHED)
 			return "the SLO is missed while an offline job is not governed";
 		if (job->stage == JOB_ATTACHED &&
 		    (double)job->min_run_ns >
-			    governor->policy.config.allowed_misses * HOLD_MIN_RUN_PERIOD_NS)
+			    service->policy.config.allowed_misses * HOLD_MIN_RUN_PERIOD_NS)
 			return "the SLO is missed under full protection, except for --min-run";
 	}
 	return "the SLO is missed under full protection: not caused by offline work";
 }
 
-static struct governor_alarm find_node_alarm(const struct governor *governor, struct arena *arena)
+/* The fallback service protects the others' GPUs too, though they know nothing of its signal. */
+static bool has_had_signal(const struct governed_service *service)
 {
-	int64_t now_ns = governor_now_ns(governor);
+	const struct governor *governor = service->governor;
+
+	return governor_now_ns(governor) - service->signal_seen_ns < ALARM_DELAY_NS ||
+	       service == governor->fallback || governor->fallback->policy.decision.acting;
+}
+
+static enum alarm_kind find_service_alarm(const struct governed_service *service)
+{
+	bool has_jobs = false;
+
+	for_each_job(job, service->governor)
+		has_jobs |= job->is_present && governed_service_uses(service, &job->gpus);
+	if (has_jobs && !has_had_signal(service))
+		return ALARM_NO_SIGNAL;
+	if (has_jobs && service->policy.budget.is_unreachable &&
+	    !governor_settings(service->governor)->dry_run)
+		return ALARM_UNREACHABLE;
+	return ALARM_NONE;
+}
+
+const char *alarms_format_service(const struct governed_service *service, struct arena *arena)
+{
+	switch (find_service_alarm(service)) {
+	case ALARM_NO_SIGNAL:
+		return arena_format(arena, "offline work runs unchecked; %s",
+				    status_explain_no_signal(service));
+	case ALARM_UNREACHABLE:
+		return find_cause_of_misses(service);
+	default:
+		return NULL;
+	}
+}
+
+static struct governor_alarm find_node_alarm(const struct governor *governor)
+{
 	bool has_jobs = false;
 
 	for_each_job(job, governor)
 		has_jobs |= job->is_present;
 	if (has_jobs && !governor->has_online &&
-	    now_ns - governor->online_seen_ns >= ALARM_DELAY_NS)
+	    governor_now_ns(governor) - governor->online_seen_ns >= ALARM_DELAY_NS)
 		return (struct governor_alarm){ ALARM_NO_ONLINE,
 						"no GPU process is online, so nothing is "
 						"protected; name the service with --online" };
-	if (has_jobs && now_ns - governor->signal_seen_ns >= ALARM_DELAY_NS)
-		return (struct governor_alarm){
-			ALARM_NO_SIGNAL, arena_format(arena, "offline work runs unchecked; %s",
-						      status_explain_no_signal(governor))
-		};
-	if (has_jobs && governor->policy.budget.is_unreachable &&
-	    !governor_settings(governor)->dry_run)
-		return (struct governor_alarm){ ALARM_UNREACHABLE, find_cause_of_misses(governor) };
 	return (struct governor_alarm){ 0 };
 }
 
-/* *@raised is the kind that stood at the last call, for the job of @pid or with 0 for the node. */
+/* *@raised is the kind that stood at the last call, for the job of @pid or else with a @pid of 0.
+ */
 static void log_if_new(struct governor *governor, struct governor_alarm alarm, pid_t pid,
 		       unsigned *raised)
 {
@@ -134,9 +164,20 @@ static void log_if_new(struct governor *governor, struct governor_alarm alarm, p
 
 const char *alarms_update(struct governor *governor, struct arena *arena)
 {
-	struct governor_alarm shown = find_node_alarm(governor, arena);
+	struct governor_alarm shown = find_node_alarm(governor);
 
 	log_if_new(governor, shown, 0, &governor->alarm);
+	for_each_service(service, governor)
+	{
+		struct governor_alarm alarm = { .kind = find_service_alarm(service) };
+
+		if (alarm.kind)
+			alarm.text = governed_service_label(
+				service, alarms_format_service(service, arena), arena);
+		log_if_new(governor, alarm, 0, &service->alarm);
+		if (alarm.kind && (!shown.kind || alarm.kind < shown.kind))
+			shown = alarm;
+	}
 	for_each_job(job, governor) {
 		enum alarm_kind kind = find_job_alarm(job);
 		struct governor_alarm alarm = { kind, format_job_alarm(job, kind, arena) };

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "control/governor/job_list.h"
+#include "control/governor/service_list.h"
 #include "control/governor/status.h"
 #include "control/governor/toggle_stats.h"
 #include "control/governor/waiters.h"
@@ -18,49 +19,6 @@
  */
 #define SNAPSHOT_TIMEOUT_NS (30 * NS_PER_S)
 
-static void apply_decision(struct governor *governor)
-{
-	for_each_job(job, governor)
-		offline_job_apply_decision(job);
-	job_list_record_hold_state(governor);
-	if (governor_settings(governor)->dry_run)
-		status_log_dry_run(governor);
-}
-
-/* Fast scrapes are wanted only while the governor is on and could go by them. */
-static void set_scrape_interval(struct governor *governor)
-{
-	enum policy_kind acting = governor->policy.decision.acting;
-	bool needs_scrapes = governor->is_on && governor->policy.config.kind != POLICY_DUTY &&
-			     acting != POLICY_GATE && acting != POLICY_PACE;
-
-	governor->scrape_interval_ns = needs_scrapes ? GAUGE_INTERVAL_NS : TIME_NEVER;
-}
-
-void governor_feed(struct governor *governor, const struct policy_event *event, int64_t now_ns)
-{
-	struct policy_decision before = governor->policy.decision;
-	struct policy_decision decision = policy_step(&governor->policy, event, now_ns);
-
-	if (!governor->is_on)
-		return;
-	if (decision.suspend != before.suspend)
-		apply_decision(governor);
-	if (decision.acting != before.acting)
-		set_scrape_interval(governor);
-	if (decision.acting || before.acting)
-		governor->signal_seen_ns = now_ns;
-	/* Most events only postpone the next decision. A timer that fires early does no harm. */
-	if (!governor->decision_timer.armed || decision.next_ns < governor->decision_timer.due_ns)
-		loop_arm(governor->loop, &governor->decision_timer, decision.next_ns);
-}
-
-static void run_policy(void *governor)
-{
-	governor_feed(governor, &(struct policy_event){ .type = POLICY_TICK },
-		      governor_now_ns(governor));
-}
-
 static void on_tick(void *context)
 {
 	struct governor *governor = context;
@@ -68,7 +26,7 @@ static void on_tick(void *context)
 	bool has_recent_snapshot = now_ns - governor->snapshot_seen_ns <
 				   SNAPSHOT_TIMEOUT_NS + governor_settings(governor)->refresh_ns;
 
-	run_policy(governor);
+	service_list_tick(governor);
 	for_each_job(job, governor) {
 		offline_job_tick(job, has_recent_snapshot);
 		held_time_decay(&job->times, span_ns);
@@ -115,12 +73,16 @@ static bool turn_on(struct governor *governor, struct error *error)
 		return false;
 	governor->is_on = true;
 	governor->ticked_ns = governor->last_summary.time_ns = now_ns;
-	governor->signal_seen_ns = governor->online_seen_ns = now_ns;
+	governor->online_seen_ns = now_ns;
 	governor->alarm = 0;
-	governor->policy.budget = (struct miss_budget){ 0 };
-	governor->policy.duty = (struct policy_duty){ 0 };
-	run_policy(governor);
-	set_scrape_interval(governor);
+	for_each_service(service, governor)
+	{
+		service->signal_seen_ns = now_ns;
+		service->alarm = 0;
+		service->policy.budget = (struct miss_budget){ 0 };
+		service->policy.duty = (struct policy_duty){ 0 };
+	}
+	service_list_tick(governor);
 	loop_arm(governor->loop, &governor->tick_timer, now_ns + TICK_NS);
 	return true;
 }
@@ -132,9 +94,10 @@ static void turn_off(struct governor *governor)
 		offline_job_tick(job, false);
 	toggle_stats_log_summary(governor, true);
 	governor->is_on = false;
-	set_scrape_interval(governor);
+	governor->scrape_interval_ns = TIME_NEVER;
 	loop_arm(governor->loop, &governor->tick_timer, TIME_NEVER);
-	loop_arm(governor->loop, &governor->decision_timer, TIME_NEVER);
+	for_each_service(service, governor)
+		loop_arm(governor->loop, &service->decision_timer, TIME_NEVER);
 }
 
 /* Lets @job be governed again at once, and forgets its strikes. Its escapes still count. */
@@ -293,42 +256,72 @@ bool governor_start(struct governor *governor, struct error *error)
 	       governor_switch(governor, true, 0, control_audit(governor->control)->who, error);
 }
 
-/* Without --governor, the policy is `auto` in a daemon that can act, and otherwise off. */
-static bool read_policy_config(const struct source_context *context, struct policy_config *config,
-			       struct error *error)
+static bool has_section_with_policy(const struct settings *settings)
 {
-	const struct settings *settings = context->settings;
-	bool can_act = !settings->readonly && !settings->root;
+	enum policy_kind kind;
+	struct error ignored;
 
-	*config = (struct policy_config){ .toggle_ns = ASSUMED_TOGGLE_NS };
-	if (context->flags.owns_governor && (can_act || settings->dry_run))
-		config->kind = POLICY_AUTO;
-	return (!settings->governor ||
-		policy_config_parse_kind(settings->governor, &config->kind, error)) &&
-	       policy_config_read(settings, config, error);
+	for_each(section, settings->services, settings->service_count)
+		if (section->governor &&
+		    policy_config_parse_kind(section->governor, &kind, &ignored) &&
+		    kind != POLICY_OFF)
+			return true;
+	return false;
+}
+
+/* Without --governor, the policy is `auto` in a daemon that can act, and otherwise off. */
+static bool read_settings(struct governor *governor, const struct settings *settings,
+			  struct error *error)
+{
+	struct policy_config config = { .toggle_ns = ASSUMED_TOGGLE_NS };
+	bool can_act = (!settings->readonly && !settings->root) || settings->dry_run;
+	bool has_section = can_act && has_section_with_policy(settings);
+
+	if (control_context(governor->control)->flags.owns_governor && can_act)
+		config.kind = POLICY_AUTO;
+	if ((settings->governor &&
+	     !policy_config_parse_kind(settings->governor, &config.kind, error)) ||
+	    !policy_config_read(settings, &config, error))
+		return false;
+	governor->starts_on = config.kind != POLICY_OFF || has_section;
+	governor->protects_only_sections =
+		settings->governor && config.kind == POLICY_OFF && has_section;
+	/* A governor that starts off uses `auto` when it is turned on later. */
+	if (config.kind == POLICY_OFF)
+		config.kind = POLICY_AUTO;
+	governor->config = config;
+	governor->settings = settings;
+	return true;
+}
+
+/* An operator's `governor off` outlasts a reload that is about something else. */
+void governor_reconfigure(struct governor *governor, const struct settings *settings,
+			  const char *who)
+{
+	bool started_on = governor->starts_on;
+	struct error error;
+
+	if (!read_settings(governor, settings, &error) ||
+	    (governor->starts_on != started_on && governor->starts_on != governor->is_on &&
+	     !governor_switch(governor, governor->starts_on, 0, who, &error)))
+		audit_failure(control_audit(governor->control), "reconfigure the governor", 0,
+			      &error);
 }
 
 struct governor *governor_open(struct control *control, struct error *error)
 {
-	struct policy_config config;
-
-	if (!read_policy_config(control_context(control), &config, error))
-		return NULL;
 	struct governor *governor = memory_alloc(1, sizeof(*governor));
 
 	governor->control = control;
 	governor->loop = control_loop(control);
+	if (!read_settings(governor, control_context(control)->settings, error)) {
+		free(governor);
+		return NULL;
+	}
 	STAILQ_INIT(&governor->watchers);
 	TAILQ_INIT(&governor->jobs);
-	governor->starts_on = config.kind != POLICY_OFF;
-	governor->decision_timer = (struct loop_timer){ .handle = run_policy, .context = governor };
 	governor->tick_timer = (struct loop_timer){ .handle = on_tick, .context = governor };
-	/* A governor that starts off uses `auto` when it is turned on later. */
-	if (config.kind == POLICY_OFF)
-		config.kind = POLICY_AUTO;
-	policy_init(&governor->policy, &config);
-	waiters_init(governor);
-	set_scrape_interval(governor);
+	service_list_init(governor);
 	status_publish(governor);
 	return governor;
 }
@@ -343,9 +336,7 @@ void governor_close(struct governor *governor)
 		turn_off(governor);
 	job_list_free(governor);
 	exclusions_clear(&governor->exclusions);
-	loop_arm(governor->loop, &governor->waiter_timer, TIME_NEVER);
-	for_each(name, governor->gauge_names, POLICY_MAX_GAUGES)
-		free(*name);
+	service_list_free(governor);
 	snapshot_release(governor->status);
 	snapshot_release(governor->offered_status);
 	free(governor);

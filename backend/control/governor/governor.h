@@ -1,7 +1,7 @@
 /*
- * The governor suspends and resumes offline jobs by itself, so that the online service meets its
- * SLO. This is its interface to the rest of the program: it is told what the service is doing (the
- * signals), runs the policy on that, and asks the holders to carry out each decision.
+ * The governor suspends and resumes offline jobs by itself, so that the online services meet their
+ * SLOs. This is its interface to the rest of the program: it is told what each service is doing
+ * (the signals), runs that service's policy, and asks the holders to carry out each decision.
  * docs/governor.md gives the rules.
  *
  * Unless its comment says otherwise, a function belongs to the control thread, and does no slow
@@ -24,8 +24,15 @@ void governor_close(struct governor *governor);
 bool governor_start(struct governor *governor, struct error *error);
 
 /*
- * Returns the source that fills in snapshot->governor: always in the daemon, and elsewhere once the
- * governor has been on. There may be only one such source.
+ * Goes by @settings from the next snapshot on, and turns the governor on or off if they differ from
+ * the former ones in that. No claim ends otherwise. @settings must be valid, and outlive @governor.
+ */
+void governor_reconfigure(struct governor *governor, const struct settings *settings,
+			  const char *who);
+
+/*
+ * Returns the source that fills in snapshot->governor, and the governor's part of each service:
+ * always in the daemon, and elsewhere once the governor has been on. There may be only one.
  */
 struct source *governor_source_open(struct governor *governor);
 
@@ -59,6 +66,8 @@ void governor_note_resume(struct governor *governor, pid_t pid);
 bool governor_is_on(const struct governor *governor);
 /* Returns a copy, in @arena, of the status that was last published. It is never NULL. */
 struct governor_status *governor_status(const struct governor *governor, struct arena *arena);
+/* Sets the governor's part of each service in @draft from that status. */
+void governor_describe_services(const struct governor *governor, struct snapshot *draft);
 
 /* Returns the processes that are turned off. The list lasts until the next call of the governor. */
 const struct exclusions *governor_exclusions(const struct governor *governor);
@@ -68,14 +77,29 @@ void governor_restore_exclusions(struct governor *governor, const struct exclusi
 /* Takes a process that has exited off that list. */
 void governor_forget_exclusion(struct governor *governor, struct process_id id);
 
-/* The gate is a signal while it has clients. End its requests before the last client leaves. */
-void governor_gate_connected(struct governor *governor, bool has_clients);
+/*
+ * Reports a connection to the gate from process @pid, which is 0 if that is unknown. The gate is a
+ * signal for a service while it has a client that counts for that service.
+ */
+struct governor_client *governor_client_open(struct governor *governor, pid_t pid);
+/* Reports the end of that connection. End its requests and cancel its waits first. */
+void governor_client_close(struct governor_client *client);
+
+/* One service's own latency source at the gate (see GATE_SOURCE_PREFIX). */
+struct gate_source {
+	const char *name; /* it lasts until the loop goes on */
+	int64_t in_flight;
+};
+/* Gives each such source that the client's latencies belong in. Start with *@place at 0. */
+bool governor_client_next_source(const struct governor_client *client, size_t *place,
+				 struct gate_source *source);
+
 /*
  * Reports a @step that has just been recorded in @request. If that calls for a suspend, it is sent
  * to the holders of every attached job before this returns, even while a renewal or a resume is
  * unanswered. A job that is still being attached is suspended as soon as that is done.
  */
-void governor_report_request(struct governor *governor, const struct request_progress *request,
+void governor_report_request(struct governor_client *client, const struct request_progress *request,
 			     enum request_step step, int64_t now_ns);
 
 /* A request that waits for the GPU. Its owner sets `done` and `context`, and zeroes the rest. */
@@ -86,7 +110,7 @@ struct governor_waiter {
 	 */
 	void (*done)(void *context, const char *refusal);
 	void *context;
-	struct governor *governor; /* NULL unless it is waiting */
+	struct governor_client *client; /* NULL unless it is waiting */
 	int64_t deadline_ns;
 	TAILQ_ENTRY(governor_waiter) link;
 };
@@ -95,7 +119,7 @@ struct governor_waiter {
  * Waits for the suspend that a REQUEST_BEGIN has caused. done() is called once, perhaps before this
  * returns. If the suspend is still under way one second after this call, the waiter is refused.
  */
-void governor_wait(struct governor *governor, struct governor_waiter *waiter);
+void governor_wait(struct governor_client *client, struct governor_waiter *waiter);
 /* Makes sure that done() is not called. It does nothing to a waiter that is not waiting. */
 void governor_cancel_wait(struct governor_waiter *waiter);
 

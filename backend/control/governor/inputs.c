@@ -1,15 +1,13 @@
 /*
- * The governor's inputs, which governor.h declares. This file turns the gate's reports, the scrapes
- * and the snapshots into events for the policy. What arrives on another thread is posted to the
- * control thread first.
- *
- * gate/requests.c reports clients and requests on the control thread. monitor/wiring.c passes on
- * scrapes from the scraper threads, and snapshots from the sampler thread.
+ * The governor's inputs, which governor.h declares. This file turns the scrapes and the snapshots
+ * into events for the policies of the services that they count for. monitor/wiring.c passes them on
+ * from the scrapers' and the sampler's threads, so they are posted to the control thread first.
  */
 #include <math.h>
 #include <stdlib.h>
 
 #include "control/governor/job_list.h"
+#include "control/governor/service_list.h"
 #include "control/governor/status.h"
 #include "control/governor/waiters.h"
 #include "qos/text.h"
@@ -21,39 +19,41 @@ struct posted_scrape {
 	struct scrape_counts counts;
 };
 
-void governor_gate_connected(struct governor *governor, bool has_clients)
+/* Returns the source's place among the policy's gauges, or else a free one, or else the limit. */
+static size_t find_gauge(const struct governed_service *service, const char *source)
 {
-	struct policy_event event = { .type = has_clients ? POLICY_GATE_OPENED
-							  : POLICY_GATE_CLOSED };
+	size_t free_place = POLICY_MAX_GAUGES;
 
-	governor_feed(governor, &event, governor_now_ns(governor));
+	for (size_t place = POLICY_MAX_GAUGES; place--;) {
+		if (text_equal(service->gauge_names[place], source))
+			return place;
+		if (!service->gauge_names[place])
+			free_place = place;
+	}
+	return free_place;
 }
 
-void governor_report_request(struct governor *governor, const struct request_progress *request,
-			     enum request_step step, int64_t now_ns)
+static void feed_scrape(struct governed_service *service, const struct posted_scrape *posted)
 {
-	governor_feed(governor,
-		      &(struct policy_event){ POLICY_REQUEST, .request = request, .step = step },
-		      now_ns);
+	struct policy_event event = { POLICY_SCRAPE, .gauge = find_gauge(service, posted->source),
+				      .counts = posted->counts };
+
+	if (event.gauge == POLICY_MAX_GAUGES)
+		return;
+	if (!service->gauge_names[event.gauge])
+		service->gauge_names[event.gauge] = memory_copy_text(posted->source);
+	governor_feed(service, &event, governor_now_ns(service->governor));
 }
 
-/* Finds the server's place among the policy's gauges, or gives it the first free one. */
 static void handle_scrape(void *context)
 {
 	struct posted_scrape *posted = context;
-	struct governor *governor = posted->governor;
-	struct policy_event event = { POLICY_SCRAPE, .counts = posted->counts };
 
-	for (; event.gauge < POLICY_MAX_GAUGES; event.gauge++) {
-		char **name = &governor->gauge_names[event.gauge];
-
-		if (!*name)
-			*name = memory_copy_text(posted->source);
-		if (text_equal(*name, posted->source)) {
-			governor_feed(governor, &event, governor_now_ns(governor));
-			break;
-		}
-	}
+	/* A snapshot has the name in this form. */
+	text_clean(posted->source);
+	for_each_service(service,
+			 posted->governor) if (service_has_source(service->listed, posted->source))
+		feed_scrape(service, posted);
 	free(posted->source);
 	free(posted);
 }
@@ -89,16 +89,17 @@ static int64_t estimate_misses(const struct policy_config *config,
  * Gives the policy the latencies that are new in @snapshot. One request appears in several series
  * (TTFT, TPOT and so on), so the largest count is used and not their sum.
  */
-static void feed_latencies(struct governor *governor, const struct snapshot *snapshot)
+static void feed_latencies(struct governed_service *service, const struct snapshot *snapshot)
 {
-	const struct policy_config *config = &governor->policy.config;
+	const struct policy_config *config = &service->policy.config;
 	struct policy_event event = { .type = POLICY_LATENCY };
 
 	for_each(series, snapshot->latency, snapshot->latency_count) {
 		const struct latency_stats *recent = &series->recent;
 		struct opt_real worst_ms = recent->p99_ms.known ? recent->p99_ms : recent->mean_ms;
 
-		if (!config->limits_ns[series->metric] || recent->count <= 0 || !worst_ms.known)
+		if (!config->limits_ns[series->metric] || recent->count <= 0 || !worst_ms.known ||
+		    !service_has_source(service->listed, series->source))
 			continue;
 		event.worst_ratio = fmax(event.worst_ratio,
 					 policy_config_slo_ratio(config, series->metric,
@@ -108,7 +109,7 @@ static void feed_latencies(struct governor *governor, const struct snapshot *sna
 			MAX(event.counted.misses, MIN(estimate_misses(config, series), INT32_MAX));
 	}
 	if (event.counted.requests)
-		governor_feed(governor, &event, governor_now_ns(governor));
+		governor_feed(service, &event, governor_now_ns(service->governor));
 }
 
 static void handle_snapshot(void *context)
@@ -116,10 +117,11 @@ static void handle_snapshot(void *context)
 	struct governor *governor = context;
 
 	governor->snapshot_seen_ns = governor_now_ns(governor);
+	service_list_update(governor);
 	job_list_update(governor);
 	if (!governor->is_on)
 		return;
-	feed_latencies(governor, control_snapshot(governor->control));
+	for_each_service(service, governor) feed_latencies(service, governor->services_snapshot);
 	waiters_reply_if_known(governor);
 	status_publish(governor);
 }

@@ -2,36 +2,16 @@
 
 #include <stdlib.h>
 
+#include "control/governor/service_list.h"
 #include "qos/strbuf.h"
 
 /* What a snapshot says of one job. */
 struct job_summary {
-	bool has_online, has_unmarked, competes;
+	bool has_online, has_unmarked;
+	struct gpu_set gpus;
 	size_t ranks;	      /* its processes that have queues */
 	size_t planned_ranks; /* those of them that the present claim covers */
 };
-
-/* Adds the GPUs on which online processes have queues. Returns whether any process is online. */
-static bool find_online_gpus(const struct snapshot *snapshot, struct gpu_set *gpus)
-{
-	bool has_online = false;
-
-	for_each(process, snapshot->processes, snapshot->process_count) {
-		if (process->role != ROLE_ONLINE)
-			continue;
-		has_online = true;
-		gpu_set_add_all(gpus, snapshot_process_gpus(snapshot, process));
-	}
-	return has_online;
-}
-
-static bool uses_any_gpu(const struct snapshot *snapshot, const struct process *process,
-			 const struct gpu_set *gpus)
-{
-	struct gpu_set own = snapshot_process_gpus(snapshot, process);
-
-	return gpu_set_overlaps(&own, gpus);
-}
 
 static bool is_planned(const struct hold_plan *plan, struct process_id id)
 {
@@ -42,8 +22,7 @@ static bool is_planned(const struct hold_plan *plan, struct process_id id)
 }
 
 static struct job_summary summarize_job(const struct snapshot *snapshot,
-					const struct offline_job *job,
-					const struct gpu_set *online_gpus)
+					const struct offline_job *job)
 {
 	struct job_summary summary = { 0 };
 
@@ -54,11 +33,17 @@ static struct job_summary summarize_job(const struct snapshot *snapshot,
 		if (!rank->queue_count)
 			continue;
 		summary.has_unmarked |= rank->role == ROLE_NONE;
-		summary.competes |= uses_any_gpu(snapshot, rank, online_gpus);
+		gpu_set_add_all(&summary.gpus, snapshot_process_gpus(snapshot, rank));
 		summary.ranks++;
 		summary.planned_ranks += is_planned(&job->plan, rank->id);
 	}
 	return summary;
+}
+
+static bool has_service_on(const struct governor *governor, const struct gpu_set *gpus)
+{
+	for_each_service(service, governor) if (gpu_set_overlaps(&service->gpus, gpus)) return true;
+	return false;
 }
 
 /* Returns why the job must not be governed, in words for the operator, or NULL if it may be. */
@@ -69,8 +54,10 @@ static const char *find_obstacle(const struct governor *governor, const struct j
 		return "another program's roles are unknown; see `gputop-qos doctor`";
 	if (!governor->has_online)
 		return "no GPU process is online";
-	if (!summary->competes)
+	if (!has_service_on(governor, &summary->gpus))
 		return "it shares no GPU with an online process";
+	if (!gpu_set_overlaps(&governor->fallback->gpus, &summary->gpus))
+		return "the governor is off for the services on its GPUs";
 	if (governor->awaits_exclusions)
 		return "the list of jobs that are turned off has not been read yet";
 	if (summary->has_online)
@@ -134,8 +121,7 @@ static void apply_exclusion(struct offline_job *job, const struct process *first
 }
 
 /* Refreshes what is known of @job from the snapshot, and attaches or detaches to fit that. */
-static void update_job(struct offline_job *job, const struct process *first_rank,
-		       const struct gpu_set *online_gpus)
+static void update_job(struct offline_job *job, const struct process *first_rank)
 {
 	const struct snapshot *snapshot = control_snapshot(job->governor->control);
 	bool has_qps = job_has_connected_qps(snapshot, first_rank);
@@ -143,10 +129,10 @@ static void update_job(struct offline_job *job, const struct process *first_rank
 	job->is_present = true;
 	job->leader =
 		(struct process){ .id = first_rank->id, .launcher_pid = first_rank->launcher_pid };
-	struct job_summary summary = summarize_job(snapshot, job, online_gpus);
+	struct job_summary summary = summarize_job(snapshot, job);
 
 	job->title = job_title(first_rank, summary.ranks);
-	job->competes = summary.competes;
+	job->gpus = summary.gpus;
 	job->obstacle = find_obstacle(job->governor, &summary, has_qps);
 	apply_exclusion(job, first_rank);
 	/* A claim fixes its ranks and its minimum run, so a change in those needs a new one. */
@@ -154,6 +140,11 @@ static void update_job(struct offline_job *job, const struct process *first_rank
 			   summary.ranks != summary.planned_ranks ||
 			   (has_qps || snapshot->rdma.qps_incomplete) != job->plan.may_stall_peers;
 
+	/* After a reload, a claim's terms are replaced only while that ends no hold. */
+	has_changed |= job->stage == JOB_ATTACHED && !job->asked_to_suspend &&
+		       job->min_run_ns != policy_config_min_run_ns(governor_settings(job->governor),
+								   job->plan.count,
+								   job->plan.may_stall_peers);
 	if (job->stage == JOB_ATTACHED && job->obstacle)
 		audit_event(control_audit(job->governor->control), EVENT_INFO, "ungoverned",
 			    first_rank->id.pid, "no longer governing %s: %s", job->title.text,
@@ -170,16 +161,17 @@ static void update_job(struct offline_job *job, const struct process *first_rank
 static void update_present_jobs(struct governor *governor)
 {
 	const struct snapshot *snapshot = control_snapshot(governor->control);
-	struct gpu_set online_gpus = { 0 };
 
-	governor->has_online = find_online_gpus(snapshot, &online_gpus);
+	governor->has_online = false;
+	for_each(process, snapshot->processes, snapshot->process_count)
+		governor->has_online |= process->role == ROLE_ONLINE;
 	for_each(process, snapshot->processes, snapshot->process_count) {
 		if (process->role != ROLE_OFFLINE || !process->queue_count)
 			continue;
 		struct offline_job *job = job_list_find(governor, process);
 
 		if (!job || !job->is_present)
-			update_job(job ? job : add_job(governor), process, &online_gpus);
+			update_job(job ? job : add_job(governor), process);
 	}
 }
 
@@ -213,6 +205,7 @@ void job_list_update(struct governor *governor)
 			offline_job_free(job);
 		}
 	}
+	job_list_apply_decisions(governor);
 }
 
 bool job_list_end_pauses(struct governor *governor)
@@ -228,24 +221,41 @@ bool job_list_end_pauses(struct governor *governor)
 	return has_ended;
 }
 
-void job_list_record_hold_state(struct governor *governor)
+/* Returns the state of the governed jobs on @gpus, or with NULL of all governed jobs. */
+static enum offline_state find_hold_state(const struct governor *governor,
+					  const struct gpu_set *gpus)
 {
 	bool any_held = false, any_running = false, any_changing = false;
 
-	if (governor_settings(governor)->dry_run)
-		return;
 	for_each_job(job, governor) {
-		if (!offline_job_has_claim(job))
+		if (!offline_job_has_claim(job) || (gpus && !gpu_set_overlaps(&job->gpus, gpus)))
 			continue;
 		any_changing |= job->stage != JOB_ATTACHED || !job->is_confirmed;
 		any_held |= job->suspended;
 		any_running |= !job->suspended;
 	}
-	enum offline_state state = any_held ? OFFLINE_HELD : OFFLINE_RUNNING;
-
 	if (any_changing || (any_held && any_running))
-		state = OFFLINE_UNKNOWN;
-	control_set_governed_state(governor->control, state);
+		return OFFLINE_UNKNOWN;
+	return any_held ? OFFLINE_HELD : OFFLINE_RUNNING;
+}
+
+void job_list_record_hold_state(struct governor *governor)
+{
+	struct offline_states states = { .node = OFFLINE_RUNNING };
+
+	if (governor_settings(governor)->dry_run)
+		return;
+	for_each_service(service, governor) if (service != governor->fallback) offline_states_add(
+		&states, find_hold_state(governor, &service->gpus), service->gpus);
+	states.node = find_hold_state(governor, NULL);
+	control_set_governed_states(governor->control, &states);
+}
+
+void job_list_apply_decisions(struct governor *governor)
+{
+	for_each_job(job, governor)
+		offline_job_apply_decision(job);
+	job_list_record_hold_state(governor);
 }
 
 void job_list_free(struct governor *governor)

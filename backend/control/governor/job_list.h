@@ -1,7 +1,7 @@
 /*
  * The governor's list of the node's offline jobs. It compares the list with each snapshot, and
- * decides which jobs to govern: those that are wholly offline and share a GPU with an online
- * process. It all runs on the control thread.
+ * decides which jobs to govern: those that are wholly offline and share a GPU with a protected
+ * service. It all runs on the control thread.
  */
 #ifndef CONTROL_GOVERNOR_JOB_LIST_H
 #define CONTROL_GOVERNOR_JOB_LIST_H
@@ -21,6 +21,8 @@ bool job_list_end_pauses(struct governor *governor);
 /* Returns the listed job to which @process belongs, or NULL. */
 struct offline_job *job_list_find(const struct governor *governor, const struct process *process);
 
+/* Suspends and resumes the attached jobs as the services on their GPUs have decided. */
+void job_list_apply_decisions(struct governor *governor);
 /* Records whether the governed jobs are suspended, so that latencies can be split by that. */
 void job_list_record_hold_state(struct governor *governor);
 

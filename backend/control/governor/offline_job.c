@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "control/governor/job_list.h"
+#include "control/governor/service_list.h"
+#include "control/governor/status.h"
 #include "control/governor/toggle_stats.h"
 #include "control/governor/waiters.h"
 #include "qos/text.h"
@@ -41,6 +43,11 @@ static struct audit *audit_of(const struct offline_job *job)
 static struct holders *holders_of(const struct offline_job *job)
 {
 	return control_holders(job->governor->control);
+}
+
+static bool is_needed_off_gpu(const struct offline_job *job)
+{
+	return service_list_find_needing(job->governor, &job->gpus) != NULL;
 }
 
 /*
@@ -215,7 +222,7 @@ static void handle_claim_end(struct offline_job *job, const struct holders_event
 	}
 }
 
-/* Feeds a toggle's duration to the statistics, the job's back-off and the policy. */
+/* Feeds a toggle's duration to the statistics, the job's back-off and its services' policies. */
 static void count_toggle(struct offline_job *job, const struct holders_event *event)
 {
 	int64_t pause_ns = backoff_toggle(&job->backoff, event->driver_ns);
@@ -231,7 +238,8 @@ static void count_toggle(struct offline_job *job, const struct holders_event *ev
 					  "its toggles keep stalling the GPU, the last for %s",
 					  units_duration(event->driver_ns).text));
 	}
-	governor_feed(job->governor, &cost, governor_now_ns(job->governor));
+	for_each_service(service, job->governor) if (governed_service_uses(service, &job->gpus))
+		governor_feed(service, &cost, governor_now_ns(job->governor));
 }
 
 static void log_governing(struct offline_job *job, const char *verb)
@@ -307,7 +315,7 @@ static void start_governing(struct offline_job *job, const struct hold_plan *pla
 		job->refusal = REFUSAL_NONE;
 	job->plan = *plan;
 	job->min_run_ns = policy_config_min_run_ns(settings, plan->count, plan->may_stall_peers);
-	job->asked_to_suspend = job->governor->policy.decision.suspend;
+	job->asked_to_suspend = is_needed_off_gpu(job);
 	if (!settings->dry_run) {
 		place_claim(job);
 		return;
@@ -353,7 +361,7 @@ void offline_job_free(struct offline_job *job)
 
 void offline_job_apply_decision(struct offline_job *job)
 {
-	bool suspend = job->governor->policy.decision.suspend;
+	bool suspend = is_needed_off_gpu(job);
 
 	if (job->stage != JOB_ATTACHED || job->asked_to_suspend == suspend)
 		return;
@@ -362,6 +370,7 @@ void offline_job_apply_decision(struct offline_job *job)
 	if (governor_settings(job->governor)->dry_run) {
 		count_time(job);
 		job->suspended = suspend;
+		status_log_dry_run(job);
 	} else {
 		holders_of(job)->ops->toggle(holders_of(job), job->claim, suspend);
 	}

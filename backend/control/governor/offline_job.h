@@ -47,7 +47,7 @@ struct offline_job {
 	struct process leader; /* its first rank, of which only id and launcher_pid are set */
 	struct job_title title;
 	bool is_present;      /* the snapshot has it, as an offline job with queues */
-	bool competes;	      /* it shares a GPU with an online process */
+	struct gpu_set gpus;  /* on which its ranks have queues */
 	const char *obstacle; /* why it must not be governed, or NULL */
 
 	enum job_stage stage;
@@ -67,7 +67,9 @@ struct offline_job {
 	int refusal_doublings;	  /* of the pause after a holder's lasting refusal */
 	struct escapes signal_escapes, tracer_escapes;
 	int last_signal; /* by which it escaped */
-	unsigned alarm;	 /* the enum alarm_kind that is raised for it */
+	/* When a dry run may next log a resume (index 0), and a suspend (index 1). */
+	int64_t next_dry_run_log_ns[2];
+	unsigned alarm; /* the enum alarm_kind that is raised for it */
 
 	struct held_time times;
 	int64_t counted_until_ns; /* the time up to which `times` has counted */
@@ -107,7 +109,7 @@ void offline_job_pause(struct offline_job *job, enum job_pause pause, int64_t sp
 /* Pauses for ten minutes, because an operator has resumed the job. */
 void offline_job_pause_for_operator(struct offline_job *job);
 
-/* Asks the holders of an attached job for what the policy last decided. */
+/* Has an attached job suspended if any service on its GPUs needs that, and otherwise resumed. */
 void offline_job_apply_decision(struct offline_job *job);
 /* Counts the time that has passed and, with @renews, keeps the claim from lapsing. */
 void offline_job_tick(struct offline_job *job, bool renews);

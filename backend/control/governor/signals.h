@@ -16,6 +16,11 @@ enum request_step {
 	REQUEST_LAPSED, /* its lease or its connection ended, so its latency means nothing */
 };
 
+static inline bool request_step_is_last(enum request_step step)
+{
+	return step == REQUEST_END || step == REQUEST_LAPSED;
+}
+
 /* The times of one request. Whoever keeps the request updates this, and the policy reads it. */
 struct request_progress {
 	int64_t begin_ns;

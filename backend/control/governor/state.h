@@ -34,11 +34,23 @@ struct governor {
 	bool starts_on; /* the settings ask for it to be on from the start */
 	STAILQ_HEAD(, governor_watcher) watchers;
 
-	struct policy policy;
-	char *gauge_names[POLICY_MAX_GAUGES]; /* the server behind each of policy.gauges */
-	/* When there last was a signal, an online process and a new snapshot. */
-	int64_t signal_seen_ns, online_seen_ns, snapshot_seen_ns;
-	struct loop_timer decision_timer; /* runs the policy again when it asked to be */
+	const struct settings *settings; /* the program's, or those of the last reload */
+	struct policy_config config;	 /* of a service without a section */
+	/* The node's `governor` is off, but a section's is not. */
+	bool protects_only_sections;
+
+	TAILQ_HEAD(governed_services, governed_service) services;
+	/*
+	 * This one stands in for the service of a gate client that counts for none. That could be
+	 * any of them, so it has the GPUs of all.
+	 */
+	struct governed_service *fallback;
+	const struct snapshot *services_snapshot; /* a reference to the one that lists them */
+	bool is_updating_services;		  /* their decisions are not carried out yet */
+	LIST_HEAD(, governor_client) clients;
+
+	/* When there last was an online process, and a new snapshot. */
+	int64_t online_seen_ns, snapshot_seen_ns;
 	struct loop_timer tick_timer; /* renews claims and publishes the status, while it is on */
 	int64_t ticked_ns;
 
@@ -46,14 +58,10 @@ struct governor {
 	struct exclusions exclusions;
 	bool awaits_exclusions; /* those of the last governor have not been restored yet */
 	bool has_online;	/* the last snapshot had an online GPU process */
-	TAILQ_HEAD(, governor_waiter) waiters; /* the oldest is first */
-	struct loop_timer waiter_timer;
 
 	struct held_time times; /* summed over all jobs */
 	struct toggle_stats toggles;
 	struct summary_baseline last_summary;
-	/* When a dry run may next log a resume (index 0), and a suspend (index 1). */
-	int64_t next_dry_run_log_ns[2];
 	unsigned alarm; /* the enum alarm_kind that is raised for the whole node */
 	/* The published status, in an otherwise empty snapshot, which is immutable and counted. */
 	const struct snapshot *status;
@@ -70,10 +78,7 @@ static inline int64_t governor_now_ns(const struct governor *governor)
 
 static inline const struct settings *governor_settings(const struct governor *governor)
 {
-	return control_context(governor->control)->settings;
+	return governor->settings;
 }
-
-/* Runs the policy on @event and, while the governor is on, carries out its decision. */
-void governor_feed(struct governor *governor, const struct policy_event *event, int64_t now_ns);
 
 #endif

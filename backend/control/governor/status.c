@@ -36,9 +36,9 @@ static const char *const reasons[REASON_COUNT] = {
 	[REASON_LOST_WHILE_BUSY] = "scrapes stopped while it was busy",
 };
 
-const char *status_explain_no_signal(const struct governor *governor)
+const char *status_explain_no_signal(const struct governed_service *service)
 {
-	const struct policy_config *config = &governor->policy.config;
+	const struct policy_config *config = &service->policy.config;
 
 	if (config->kind == POLICY_DUTY)
 		return policy_config_has_slo(config)
@@ -55,9 +55,10 @@ static bool is_too_quick_to_scrape(const struct policy_config *config, enum metr
 				       MIN_SCRAPES_PER_REQUEST * GAUGE_INTERVAL_NS) > 1;
 }
 
-static const char *format_decision_reason(const struct governor *governor, struct arena *arena)
+static const char *format_decision_reason(const struct governed_service *service,
+					  struct arena *arena)
 {
-	const struct policy *policy = &governor->policy;
+	const struct policy *policy = &service->policy;
 	const char *reason = reasons[policy->decision.reason];
 
 	if (policy->decision.acting == POLICY_DUTY)
@@ -128,43 +129,134 @@ static void set_idle_state(const struct governor *governor, struct governor_stat
 	}
 }
 
-static void set_state(const struct governor *governor, struct arena *arena,
+static bool has_attached_job(const struct governed_service *service, bool must_be_held)
+{
+	for_each_job(job, service->governor)
+		if (job->stage == JOB_ATTACHED && governed_service_uses(service, &job->gpus) &&
+		    !(must_be_held && job->in_min_run))
+			return true;
+	return false;
+}
+
+static bool is_holding(const struct governed_service *service)
+{
+	return service->policy.decision.suspend && has_attached_job(service, true);
+}
+
+static const char *format_service_reason(const struct governed_service *service,
+					 struct arena *arena)
+{
+	const struct policy_decision *decision = &service->policy.decision;
+
+	if (service->is_off)
+		return "the governor is off for it";
+	if (!has_attached_job(service, false))
+		return "no job on its GPUs is governed";
+	if (decision->reason == REASON_NO_SIGNAL)
+		return status_explain_no_signal(service);
+	if (decision->suspend && !is_holding(service))
+		return "offline work is having its minimum run";
+	return format_decision_reason(service, arena);
+}
+
+/* Returns a number that is higher the more the service has to do with what the jobs are doing. */
+static int rank_service(const struct governed_service *service)
+{
+	const struct policy_decision *decision = &service->policy.decision;
+
+	if (service->is_off)
+		return 0;
+	if (!has_attached_job(service, false))
+		return decision->acting ? 2 : 1;
+	if (decision->suspend)
+		return is_holding(service) ? 6 : 5;
+	return decision->acting ? 4 : 3;
+}
+
+/* Returns the service whose decision stands for the node's. */
+static const struct governed_service *find_leading_service(const struct governor *governor)
+{
+	const struct governed_service *leading = TAILQ_FIRST(&governor->services);
+
+	for_each_service(service, governor) if (rank_service(service) > rank_service(leading))
+		leading = service;
+	return leading;
+}
+
+static void set_state(const struct governed_service *leading, struct arena *arena,
 		      struct governor_status *status)
 {
-	const struct policy_decision *decision = &governor->policy.decision;
-	bool governs = false, holds = false;
-
-	for_each_job(job, governor) {
-		governs |= job->stage == JOB_ATTACHED;
-		holds |= job->stage == JOB_ATTACHED && !job->in_min_run && decision->suspend;
-	}
-	if (!governs) {
-		set_idle_state(governor, status);
+	if (!has_attached_job(leading, false)) {
+		set_idle_state(leading->governor, status);
 		return;
 	}
-	status->kept_percent = held_time_kept_percent(&governor->times);
-	status->state = holds ? GOVERNOR_HOLDING : GOVERNOR_RUNNING;
-	status->reason = format_decision_reason(governor, arena);
-	if (decision->suspend && !holds)
-		status->reason = "offline work is having its minimum run";
-	if (decision->reason == REASON_NO_SIGNAL) {
+	const char *reason = format_service_reason(leading, arena);
+
+	status->kept_percent = held_time_kept_percent(&leading->governor->times);
+	status->state = is_holding(leading) ? GOVERNOR_HOLDING : GOVERNOR_RUNNING;
+	if (leading->policy.decision.reason == REASON_NO_SIGNAL)
 		status->state = GOVERNOR_WAITING;
-		status->reason = status_explain_no_signal(governor);
+	status->reason = leading->policy.decision.suspend
+				 ? governed_service_label(leading, reason, arena)
+				 : reason;
+}
+
+/* The services without a source of their own all see the same requests, which count once. */
+static struct opt_int count_in_flight(const struct governor *governor)
+{
+	struct opt_int total = { 0 };
+	int64_t shared = 0;
+
+	for_each_service(service, governor)
+	{
+		struct opt_int own = policy_in_flight(&service->policy, governor_now_ns(governor));
+
+		total.known |= own.known;
+		if (service->listed->has_own_source)
+			total.value += own.value;
+		else
+			shared = MAX(shared, own.value);
+	}
+	total.value += shared;
+	return total;
+}
+
+static const char *name_acting_policy(const struct governed_service *service)
+{
+	enum policy_kind acting = service->policy.decision.acting;
+
+	return acting && !service->is_off ? enum_word(&policy_names, acting) : NULL;
+}
+
+static void list_services(const struct governor *governor, struct snapshot *draft)
+{
+	for_each_service(service, governor)
+	{
+		if (service == governor->fallback)
+			continue;
+		*ARENA_PUSH(draft->arena, draft->services, draft->service_count) = (struct service){
+			.name = arena_text(draft->arena, service->listed->name),
+			.policy = name_acting_policy(service),
+			.holding = is_holding(service),
+			.reason = format_service_reason(service, draft->arena),
+			.alarm = alarms_format_service(service, draft->arena),
+			.in_flight = policy_in_flight(&service->policy, governor_now_ns(governor)),
+		};
 	}
 }
 
-static void fill_status_while_on(struct governor *governor, struct arena *arena,
-				 struct governor_status *status)
+static void fill_status_while_on(struct governor *governor, struct snapshot *draft)
 {
-	const struct policy *policy = &governor->policy;
+	const struct governed_service *leading = find_leading_service(governor);
+	struct governor_status *status = draft->governor;
 
-	status->policy = enum_word(&policy_names, policy->config.kind);
-	if (policy->decision.acting)
-		status->acting = enum_word(&policy_names, policy->decision.acting);
-	status->in_flight = policy_in_flight(policy, governor_now_ns(governor));
-	list_jobs(governor, arena, status);
-	set_state(governor, arena, status);
-	status->alarm = alarms_update(governor, arena);
+	status->policy = enum_word(&policy_names, governor->config.kind);
+	status->acting = name_acting_policy(leading);
+	status->in_flight = count_in_flight(governor);
+	list_jobs(governor, draft->arena, status);
+	set_state(leading, draft->arena, status);
+	status->alarm = alarms_update(governor, draft->arena);
+	list_services(governor, draft);
 }
 
 void status_publish(struct governor *governor)
@@ -180,7 +272,7 @@ void status_publish(struct governor *governor)
 	};
 	toggle_stats_fill_status(governor, draft->arena, draft->governor);
 	if (governor->is_on)
-		fill_status_while_on(governor, draft->arena, draft->governor);
+		fill_status_while_on(governor, draft);
 	snapshot_release(governor->status);
 	governor->status = draft;
 	/* The daemon's snapshots always have a governor, and others only once it has been on. */
@@ -190,22 +282,27 @@ void status_publish(struct governor *governor)
 }
 
 /* It logs one suspend and one resume a second at most, so that a busy gate cannot flood the log. */
-void status_log_dry_run(struct governor *governor)
+void status_log_dry_run(struct offline_job *job)
 {
-	const struct policy_decision *decision = &governor->policy.decision;
+	const struct governor *governor = job->governor;
+	const struct governed_service *cause = service_list_find_needing(governor, &job->gpus);
 	int64_t now_ns = governor_now_ns(governor);
+	struct arena arena = { 0 };
 
-	if (now_ns < governor->next_dry_run_log_ns[decision->suspend])
+	if (now_ns < job->next_dry_run_log_ns[job->asked_to_suspend])
 		return;
-	for_each_job(job, governor) {
-		if (job->stage != JOB_ATTACHED)
-			continue;
-		governor->next_dry_run_log_ns[decision->suspend] = now_ns + DRY_RUN_LOG_GAP_NS;
+	job->next_dry_run_log_ns[job->asked_to_suspend] = now_ns + DRY_RUN_LOG_GAP_NS;
+	for_each_service(service,
+			 governor) if (governed_service_uses(service, &job->gpus) &&
+				       (!cause || rank_service(service) > rank_service(cause)))
+		cause = service;
+	if (cause)
 		audit_event(control_audit(governor->control), EVENT_INFO, "dry-run",
 			    job->leader.id.pid, "dry run: would %s %s: %s",
-			    decision->suspend ? "suspend" : "resume", job->title.text,
-			    reasons[decision->reason]);
-	}
+			    job->asked_to_suspend ? "suspend" : "resume", job->title.text,
+			    governed_service_label(cause, reasons[cause->policy.decision.reason],
+						   &arena));
+	arena_clear(&arena);
 }
 
 static struct governor_status *copy_status(const struct snapshot *published, struct arena *arena)
@@ -221,6 +318,28 @@ struct governor_status *governor_status(const struct governor *governor, struct 
 	return copy_status(governor->status, arena);
 }
 
+static void copy_services(const struct snapshot *published, struct snapshot *draft)
+{
+	static const struct service ungoverned;
+
+	for_each(service, draft->services, draft->service_count) {
+		const struct service *governed = snapshot_service(published, service->name);
+
+		if (!governed)
+			governed = &ungoverned;
+		service->policy = governed->policy;
+		service->holding = governed->holding;
+		service->reason = arena_text(draft->arena, governed->reason);
+		service->alarm = arena_text(draft->arena, governed->alarm);
+		service->in_flight = governed->in_flight;
+	}
+}
+
+void governor_describe_services(const struct governor *governor, struct snapshot *draft)
+{
+	copy_services(governor->status, draft);
+}
+
 /* This runs on the sampler, which shares nothing with the control thread but offered_status. */
 static void fill_snapshot(struct source *source, struct snapshot *draft,
 			  const struct sample_request *request)
@@ -233,8 +352,10 @@ static void fill_snapshot(struct source *source, struct snapshot *draft,
 		snapshot_release(self->status);
 		self->status = newer;
 	}
-	if (self->status)
-		draft->governor = copy_status(self->status, draft->arena);
+	if (!self->status)
+		return;
+	draft->governor = copy_status(self->status, draft->arena);
+	copy_services(self->status, draft);
 }
 
 static void close_source(struct source *source)

@@ -1,20 +1,21 @@
 /*
- * Builds the governor's status: its state, its jobs and any alarm, each with a reason in words. The
- * control thread publishes it, and the sampler copies it into snapshots without a lock. Both
- * functions here belong to the control thread.
+ * Builds the governor's status: its state, its services, its jobs and any alarm, each with a reason
+ * in words. The control thread publishes it, and the sampler copies it into snapshots without a
+ * lock. The functions here belong to the control thread.
  */
 #ifndef CONTROL_GOVERNOR_STATUS_H
 #define CONTROL_GOVERNOR_STATUS_H
 
-#include "control/governor/state.h"
+#include "control/governor/offline_job.h"
+#include "control/governor/service_list.h"
 
 /* Builds and publishes a new status, and logs its alarm if that is new. */
 void status_publish(struct governor *governor);
 
-/* Logs what a dry run would do to each job. Call it when the decision has changed. */
-void status_log_dry_run(struct governor *governor);
+/* Logs what a dry run would do to @job. Call it when the job would be toggled. */
+void status_log_dry_run(struct offline_job *job);
 
 /* Returns what is missing while the policy has no signal. */
-const char *status_explain_no_signal(const struct governor *governor);
+const char *status_explain_no_signal(const struct governed_service *service);
 
 #endif

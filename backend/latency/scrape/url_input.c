@@ -25,6 +25,7 @@ struct url_input {
 	char *name;
 	struct scraper *scraper;
 	struct url_owner *owner; /* NULL if there are no processes to find */
+	struct opt_bool has_servers;
 	struct scraper_status status;
 	int64_t announced_resets;
 };
@@ -131,15 +132,19 @@ static bool check_freshness(const struct url_input *page, int64_t now_ns, struct
 	return false;
 }
 
-static void update_owner(struct url_input *page, struct snapshot *draft,
-			 const struct sample_request *request, struct strbuf *reason)
+static void find_servers(struct latency_input *input, struct snapshot *draft,
+			 const struct sample_request *request)
 {
-	if (!page->owner || !page->context->listener.servers_found)
-		return;
-	struct opt_bool has_servers = url_owner_update(page->owner, &page->context->listener,
-						       &page->status.peer, draft, request);
+	struct url_input *page = url_input_of(input);
 
-	if (has_servers.known && !has_servers.value && !page->status.failure[0])
+	if (page->owner && page->context->listener.servers_found)
+		page->has_servers = url_owner_update(page->owner, &page->context->listener,
+						     &page->status.peer, draft, request);
+}
+
+static void remark_on_servers(const struct url_input *page, struct strbuf *reason)
+{
+	if (page->has_servers.known && !page->has_servers.value && !page->status.failure[0])
 		strbuf_append_item(reason, "; ",
 				   "no GPU process of this node was found behind it%s, so it makes "
 				   "none online; a rule such as --online does",
@@ -156,13 +161,14 @@ static struct input_health report_health(struct latency_input *input, struct sna
 	struct strbuf reason = { 0 };
 	bool is_current = check_freshness(page, now_ns, &reason);
 
+	(void)request;
 	if (is_current)
 		strbuf_append(&reason, "%s", status->facts.remark);
 	if (is_current && status->facts.has_latency)
 		health.state = SOURCE_OK;
 	if (status->read_ns.known)
 		health.age_ms = known_int((now_ns - status->read_ns.value) / NS_PER_MS);
-	update_owner(page, draft, request, &reason);
+	remark_on_servers(page, &reason);
 	if (reason.length)
 		text_format(health.reason, sizeof(health.reason), "%.200s: %s", page->name,
 			    reason.text);
@@ -200,6 +206,7 @@ struct latency_input *url_input_open(const struct input_context *context, const 
 		.name = page->name,
 		.begin = request_page,
 		.collect = collect_counts,
+		.find_servers = find_servers,
 		.report = report_health,
 		.close = close_input,
 		.update_listener = update_listener,

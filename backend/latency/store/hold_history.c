@@ -26,7 +26,31 @@ struct hold_history {
 	atomic_uint version;  /* rises before and after recording, so it is odd in between */
 	atomic_size_t first, count;
 	struct hold_history_entry changes[KEPT_CHANGES];
+	/* In the node's history, each of these is NULL until it is first asked for. */
+	_Atomic(struct hold_history *) of_gpu[LIMIT_GPUS];
 };
+
+static enum offline_state combine_states(enum offline_state one, enum offline_state other)
+{
+	if (one == OFFLINE_HELD || other == OFFLINE_HELD)
+		return OFFLINE_HELD;
+	return one == other ? one : OFFLINE_UNKNOWN;
+}
+
+void offline_states_add(struct offline_states *states, enum offline_state state,
+			struct gpu_set gpus)
+{
+	states->node = combine_states(states->node, state);
+	if (state != OFFLINE_RUNNING)
+		gpu_set_add_all(state == OFFLINE_HELD ? &states->held : &states->unknown, gpus);
+}
+
+enum offline_state offline_states_of_gpu(const struct offline_states *states, size_t index)
+{
+	if (gpu_set_has(&states->held, index))
+		return OFFLINE_HELD;
+	return gpu_set_has(&states->unknown, index) ? OFFLINE_UNKNOWN : OFFLINE_RUNNING;
+}
 
 struct hold_history *hold_history_new(void)
 {
@@ -38,9 +62,23 @@ struct hold_history *hold_history_new(void)
 
 void hold_history_free(struct hold_history *history)
 {
-	if (history)
-		pthread_mutex_destroy(&history->lock);
+	if (!history)
+		return;
+	for (size_t i = 0; i < LIMIT_GPUS; i++)
+		hold_history_free(history->of_gpu[i]);
+	pthread_mutex_destroy(&history->lock);
 	free(history);
+}
+
+struct hold_history *hold_history_of_gpu(struct hold_history *node, size_t index)
+{
+	if (node->of_gpu[index])
+		return node->of_gpu[index];
+	pthread_mutex_lock(&node->lock);
+	if (!node->of_gpu[index])
+		node->of_gpu[index] = hold_history_new();
+	pthread_mutex_unlock(&node->lock);
+	return node->of_gpu[index];
 }
 
 static struct hold_history_entry *change_at(struct hold_history *history, size_t index)
@@ -110,4 +148,23 @@ enum offline_state hold_history_state_during(struct hold_history *history, int64
 		pthread_mutex_lock(&history->lock);
 		pthread_mutex_unlock(&history->lock);
 	}
+}
+
+enum offline_state hold_history_state_on_gpus(struct hold_history *node, const struct gpu_set *gpus,
+					      int64_t start_ns, int64_t end_ns)
+{
+	enum offline_state state = OFFLINE_RUNNING;
+
+	if (gpu_set_is_empty(gpus))
+		return hold_history_state_during(node, start_ns, end_ns);
+	for (size_t word = 0; word < GPU_SET_WORDS; word++) {
+		for (uint64_t rest = gpus->words[word]; rest; rest &= rest - 1) {
+			struct hold_history *history = hold_history_of_gpu(
+				node, word * 64 + (size_t)__builtin_ctzll(rest));
+
+			state = combine_states(
+				state, hold_history_state_during(history, start_ns, end_ns));
+		}
+	}
+	return state;
 }

@@ -26,13 +26,16 @@ struct input_health {
 	char reason[1536];
 };
 
-/* A sampling pass calls begin() on all inputs, then collect() on all, then report() on all. */
+/* A sampling pass calls begin() on all inputs, then collect(), find_servers() and report(). */
 struct latency_input {
 	const char *name;
 	/* Starts fetching new data, without waiting for it. It may be NULL. */
 	void (*begin)(struct latency_input *input);
 	/* Brings the store up to date, waiting until @deadline_ns on the system clock at most. */
 	void (*collect)(struct latency_input *input, int64_t deadline_ns);
+	/* Tells the listener which of the processes in @draft serve it. It may be NULL. */
+	void (*find_servers)(struct latency_input *input, struct snapshot *draft,
+			     const struct sample_request *request);
 	/* Adds what the store does not know to this input's series in @draft. */
 	struct input_health (*report)(struct latency_input *input, struct snapshot *draft,
 				      const struct sample_request *request);

@@ -7,6 +7,12 @@
 
 #include "qos/snapshot.h"
 
+/* The names of one --latency SOURCE. They differ if it is a URL with credentials. */
+struct input_name {
+	const char *given; /* as the operator wrote it */
+	const char *shown; /* the source's name in a snapshot */
+};
+
 /* Any callback may be NULL. Each gets `context` as its first argument. */
 struct latency_listener {
 	void *context;
@@ -30,6 +36,12 @@ struct latency_listener {
 	 */
 	void (*servers_found)(void *context, const char *source, const struct process_id *servers,
 			      size_t count, struct snapshot *draft);
+	/*
+	 * Sets draft->services, by which each source gets its SLOs and its GPUs. It runs on the
+	 * sampler's thread in every pass, after servers_found().
+	 */
+	void (*find_services)(void *context, const struct input_name *inputs, size_t count,
+			      struct snapshot *draft);
 };
 
 #endif

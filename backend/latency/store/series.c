@@ -28,6 +28,7 @@ struct unclassified_sample {
 
 struct series {
 	struct hold_history *hold_history;
+	struct gpu_set gpus; /* of its service */
 	int64_t slice_ns;
 	struct series_window all, running, held;
 	struct histogram recent; /* the samples since the last report */
@@ -58,6 +59,11 @@ void series_free(struct series *series)
 	histogram_clear(&series->recent);
 	free(series->unclassified);
 	free(series);
+}
+
+void series_set_gpus(struct series *series, struct gpu_set gpus)
+{
+	series->gpus = gpus;
 }
 
 /* Returns NULL if @window is NULL, or if @time_ns has left it. */
@@ -105,8 +111,8 @@ static void classify_samples(struct series *series, int64_t until_ns)
 			series->unclassified[kept++] = *sample;
 			continue;
 		}
-		enum offline_state state = hold_history_state_during(
-			series->hold_history, sample->start_ns, sample->end_ns);
+		enum offline_state state = hold_history_state_on_gpus(
+			series->hold_history, &series->gpus, sample->start_ns, sample->end_ns);
 
 		add_to_window(series, get_window(series, state), sample->end_ns, sample->ms);
 	}
@@ -150,8 +156,8 @@ void series_add_histogram(struct series *series, struct sample_period period,
 		merge_into_window(series, &series->all, period.end_ns, histogram);
 		return;
 	}
-	enum offline_state state =
-		hold_history_state_during(series->hold_history, period.start_ns, period.end_ns);
+	enum offline_state state = hold_history_state_on_gpus(series->hold_history, &series->gpus,
+							      period.start_ns, period.end_ns);
 
 	series_add_classified(series, state, period.end_ns, histogram);
 }

@@ -22,6 +22,9 @@ struct sample_period {
 struct series *series_new(struct hold_history *hold_history, int64_t window_ns);
 void series_free(struct series *series);
 
+/* From now on, only the jobs on @gpus count as offline work. An empty set stands for all GPUs. */
+void series_set_gpus(struct series *series, struct gpu_set gpus);
+
 /* Adds one sample. Whether offline work was held is decided later, in series_report(). */
 void series_add(struct series *series, struct sample_period period, double ms);
 /* Adds samples that all lay within @period, for which the hold history must be up to date. */

@@ -50,10 +50,10 @@ static void evaluate_slo(struct slo_status *status, struct histogram *window)
 		status->note = SLO_NOTE_TOO_FINE;
 }
 
-void slo_tracker_evaluate(const struct slo_tracker *tracker, struct histogram *window,
+static void evaluate_slos(const struct slo *slos, size_t count, struct histogram *window,
 			  struct latency_series *series, struct arena *arena)
 {
-	for_each(slo, tracker->slos, tracker->count) {
+	for_each(slo, slos, count) {
 		if (slo->metric != series->metric)
 			continue;
 		struct slo_status *status = ARENA_PUSH(arena, series->slos, series->slo_count);
@@ -63,6 +63,40 @@ void slo_tracker_evaluate(const struct slo_tracker *tracker, struct histogram *w
 		status->limit_ms = known_real((double)slo->limit_ns / NS_PER_MS);
 		evaluate_slo(status, window);
 	}
+}
+
+/* The gate's source then mixes services that may have different limits, so none applies to it. */
+static bool is_gate_split(const struct snapshot *draft)
+{
+	for_each(service, draft->services, draft->service_count)
+		if (service->configured && service->gate_client_count)
+			return true;
+	return false;
+}
+
+void slo_tracker_evaluate(const struct slo_tracker *tracker, struct histogram *window,
+			  struct latency_series *series, struct snapshot *draft)
+{
+	struct text_list objectives = { 0 };
+	bool has_service = false;
+	struct error ignored;
+	struct slo *slos;
+	size_t count;
+
+	for_each(service, draft->services, draft->service_count) {
+		if (!service_has_source(service, series->source))
+			continue;
+		has_service = true;
+		for_each(objective, service->objectives, service->objective_count)
+			*ARRAY_PUSH(objectives.items, objectives.count) = (char *)*objective;
+	}
+	if (has_service && slo_parse_all(&objectives, &slos, &count, &ignored)) {
+		evaluate_slos(slos, count, window, series, draft->arena);
+		free(slos);
+	} else if (!text_equal(series->source, GATE_SOURCE) || !is_gate_split(draft)) {
+		evaluate_slos(tracker->slos, tracker->count, window, series, draft->arena);
+	}
+	free(objectives.items);
 }
 
 void slo_tracker_use_summary(struct slo_status *status, struct opt_real value_ms)
@@ -86,7 +120,8 @@ static struct slo_announcement *find_or_add_announcement(struct slo_tracker *tra
 }
 
 static void announce_change(struct slo_tracker *tracker, const struct latency_series *series,
-			    const struct slo_status *status, struct events *events, int64_t now_ns)
+			    const struct slo_status *status, bool names_service,
+			    struct events *events, int64_t now_ns)
 {
 	char subject[400];
 	struct slo_announcement *last = find_or_add_announcement(
@@ -100,6 +135,8 @@ static void announce_change(struct slo_tracker *tracker, const struct latency_se
 		return;
 	last->is_breached = is_breached;
 	last->quiet_until_ns = now_ns + QUIET_NS;
+	if (series->service && !text_after(series->source, GATE_SOURCE_PREFIX) && names_service)
+		text_append(subject, sizeof(subject), " (%s)", series->service);
 	events_add(events, is_breached ? EVENT_WARNING : EVENT_INFO,
 		   is_breached ? "slo-breach" : "slo-recovery", 0, "SLO %s is %s: p%.9g is %s",
 		   subject, is_breached ? "missed" : "met again", status->percent.value,
@@ -112,7 +149,8 @@ void slo_tracker_announce(struct slo_tracker *tracker, const struct snapshot *dr
 	for_each(series, draft->latency, draft->latency_count)
 		for_each(status, series->slos, series->slo_count)
 			if (status->met.known)
-				announce_change(tracker, series, status, events, now_ns);
+				announce_change(tracker, series, status, draft->service_count > 1,
+						events, now_ns);
 }
 
 const struct slo *slo_tracker_find_unmeasured(const struct slo_tracker *tracker,

@@ -24,9 +24,12 @@ struct slo_tracker {
 
 void slo_tracker_release(struct slo_tracker *slo_tracker);
 
-/* Appends a status to @series for each SLO of its metric. */
+/*
+ * Appends a status to @series for each SLO of its metric. Those are the SLOs of the services in
+ * @draft that the series counts for, or the tracker's own if it counts for none.
+ */
 void slo_tracker_evaluate(const struct slo_tracker *slo_tracker, struct histogram *window,
-			  struct latency_series *series, struct arena *arena);
+			  struct latency_series *series, struct snapshot *draft);
 /*
  * Evaluates @status again from the percentile that a Prometheus summary, which has no buckets,
  * gives.

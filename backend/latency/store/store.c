@@ -11,6 +11,7 @@ struct store_source {
 	char *source;
 	struct series *series[METRIC_COUNT]; /* each NULL until its first sample */
 	struct opt_int in_flight;
+	struct gpu_set gpus; /* of the services that it counted for in the last report */
 };
 
 struct store {
@@ -31,14 +32,18 @@ struct store *store_new(struct hold_history *hold_history, int64_t window_ns)
 	return store;
 }
 
+static void release_source(struct store_source *entry)
+{
+	for_each(series, entry->series, METRIC_COUNT)
+		if (*series)
+			series_free(*series);
+	free(entry->source);
+}
+
 void store_free(struct store *store)
 {
-	for_each(entry, store->entries, store->entry_count) {
-		for_each(series, entry->series, METRIC_COUNT)
-			if (*series)
-				series_free(*series);
-		free(entry->source);
-	}
+	for_each(entry, store->entries, store->entry_count)
+		release_source(entry);
 	free(store->entries);
 	pthread_mutex_destroy(&store->lock);
 	free(store);
@@ -65,10 +70,13 @@ void store_declare(struct store *store, const char *source)
 static struct series *find_or_add_series(struct store *store, const char *source,
 					 enum metric metric)
 {
-	struct series **series = &find_or_add_source(store, source)->series[metric];
+	struct store_source *entry = find_or_add_source(store, source);
+	struct series **series = &entry->series[metric];
 
-	if (!*series)
+	if (!*series) {
 		*series = series_new(store->hold_history, store->window_ns);
+		series_set_gpus(*series, entry->gpus);
+	}
 	return *series;
 }
 
@@ -111,6 +119,42 @@ void store_set_in_flight(struct store *store, const char *source, int64_t count)
 	pthread_mutex_unlock(&store->lock);
 }
 
+void store_remove_if(struct store *store, bool (*is_unwanted)(void *context, const char *source),
+		     void *context)
+{
+	size_t kept = 0;
+
+	pthread_mutex_lock(&store->lock);
+	for_each(entry, store->entries, store->entry_count) {
+		if (is_unwanted(context, entry->source))
+			release_source(entry);
+		else
+			store->entries[kept++] = *entry;
+	}
+	store->entry_count = kept;
+	pthread_mutex_unlock(&store->lock);
+}
+
+/* Gives the source the GPUs of its services. Returns the name of the only one, or else NULL. */
+static const char *follow_services(struct store_source *entry, struct snapshot *draft)
+{
+	const char *source = arena_text(draft->arena, entry->source), *name = NULL;
+	size_t count = 0;
+
+	entry->gpus = (struct gpu_set){ 0 };
+	for_each(service, draft->services, draft->service_count) {
+		if (!service_has_source(service, source))
+			continue;
+		gpu_set_add_all(&entry->gpus, service_gpus(service));
+		name = service->name;
+		count++;
+	}
+	for_each(series, entry->series, METRIC_COUNT)
+		if (*series)
+			series_set_gpus(*series, entry->gpus);
+	return count == 1 ? name : NULL;
+}
+
 /* Appends one series to @draft. Returns the samples in its window, for the caller to clear. */
 static struct histogram append_series(struct snapshot *draft, const struct store_source *entry,
 				      enum metric metric, int64_t now_ns)
@@ -135,6 +179,7 @@ void store_report(struct store *store, int64_t now_ns, const struct slo_tracker 
 
 	pthread_mutex_lock(&store->lock);
 	for_each(entry, store->entries, store->entry_count) {
+		const char *service = follow_services(entry, draft);
 		size_t count_before = count;
 
 		for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
@@ -144,12 +189,13 @@ void store_report(struct store *store, int64_t now_ns, const struct slo_tracker 
 		if (count == count_before)
 			*ARRAY_PUSH(windows, count) =
 				append_series(draft, entry, METRIC_REQUEST, now_ns);
+		for (size_t i = count_before; i < count; i++)
+			draft->latency[first + i].service = service;
 	}
 	/* Log readers wait for this lock, so the rest is done without it. */
 	pthread_mutex_unlock(&store->lock);
 	for (size_t i = 0; i < count; i++) {
-		slo_tracker_evaluate(slo_tracker, &windows[i], &draft->latency[first + i],
-				     draft->arena);
+		slo_tracker_evaluate(slo_tracker, &windows[i], &draft->latency[first + i], draft);
 		distribution_report(&windows[i], &draft->latency[first + i], draft->arena);
 		histogram_clear(&windows[i]);
 	}

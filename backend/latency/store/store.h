@@ -35,7 +35,14 @@ void store_add_classified(struct store *store, const char *source, enum metric m
 /* Sets the number of requests that @source is working on. */
 void store_set_in_flight(struct store *store, const char *source, int64_t count);
 
-/* Appends to draft->latency. A source without samples appears as an empty `request` series. */
+/* Forgets each source, with its samples, for which @is_unwanted returns true under the lock. */
+void store_remove_if(struct store *store, bool (*is_unwanted)(void *context, const char *source),
+		     void *context);
+
+/*
+ * Appends to draft->latency. A source without samples appears as an empty `request` series. Each
+ * source goes by the SLOs and the GPUs of the services in @draft that it counts for.
+ */
 void store_report(struct store *store, int64_t now_ns, const struct slo_tracker *slo_tracker,
 		  struct snapshot *draft);
 

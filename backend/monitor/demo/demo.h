@@ -13,6 +13,7 @@
 
 struct governor;
 struct latency;
+struct services;
 
 /* @loop is the control thread's. It and @settings must outlive the demo. */
 struct demo *demo_new(struct loop *loop, const struct settings *settings);
@@ -34,7 +35,8 @@ struct holders *demo_holders_create(struct demo *demo);
  * Starts the online service, which is slower the more offline work runs beside it. It reports to
  * the governor as a client of the gate would, unless --gate-socket leaves that to real clients.
  */
-void demo_service_start(struct demo *demo, struct governor *governor, struct latency *latency);
+void demo_service_start(struct demo *demo, struct governor *governor, struct latency *latency,
+			struct services *services);
 /* Call this before closing the governor or the latency store. The service need not have started. */
 void demo_service_stop(struct demo *demo);
 

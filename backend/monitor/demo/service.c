@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "control/services/services.h"
 #include "monitor/demo/node.h"
 #include "qos/memory.h"
 
@@ -86,7 +87,8 @@ void demo_service_change_speed(struct demo *demo, int64_t now_ns)
 	loop_arm(demo->loop, &service->timer, service->due_ns);
 }
 
-void demo_service_start(struct demo *demo, struct governor *governor, struct latency *latency)
+void demo_service_start(struct demo *demo, struct governor *governor, struct latency *latency,
+			struct services *services)
 {
 	struct demo_service *service = &demo->service;
 
@@ -96,7 +98,8 @@ void demo_service_start(struct demo *demo, struct governor *governor, struct lat
 					 latency, SOURCE_NAME),
 		.random = { 1, 2, 3 },
 	};
-	requests_add_owner(service->requests, &service->reporter);
+	services_add_simulated_source(services, SOURCE_NAME, demo->processes[0].id);
+	requests_add_owner(service->requests, &service->reporter, demo->processes[0].id.pid);
 	loop_arm(demo->loop, &service->timer, loop_now_ns(demo->loop));
 }
 

@@ -195,9 +195,9 @@ static int set_up(void **state)
 			   fake_holders_reset());
 	bench.context.flags.serves_gate = true;
 	governor = governor_open(bench.control, &error);
-	gate = gate_source_open(
-		(struct gate_parts){ &bench.context, bench.loop, bench.control, governor, NULL },
-		&error);
+	gate = gate_source_open((struct gate_parts){ &bench.context, bench.loop, bench.control,
+						     governor, NULL, bench.services },
+				&error);
 	assert_non_null(gate);
 	bench.node->gpus = &gpu;
 	bench.node->gpu_count = 1;
@@ -301,7 +301,8 @@ TEST(a_pid_is_not_trusted_once_its_process_has_exited)
 		close(ends[1]);
 		_exit((int)read(ends[0], &error, 1));
 	}
-	struct peer_check *check = peer_check_new(bench.control, count_admission, &admissions);
+	struct peer_check *check =
+		peer_check_new(bench.control, bench.services, count_admission, &admissions);
 
 	/* The first check changes the rules, by making the child online. */
 	for (int round = 1; round <= 2; round++) {

@@ -20,27 +20,46 @@ static struct request_owner one, other;
 static char calls[512];
 
 __typeof__(governor_report_request) __wrap_governor_report_request;
-__typeof__(governor_gate_connected) __wrap_governor_gate_connected;
+__typeof__(governor_client_open) __wrap_governor_client_open;
+__typeof__(governor_client_close) __wrap_governor_client_close;
+__typeof__(governor_client_next_source) __wrap_governor_client_next_source;
 __typeof__(latency_observe) __wrap_latency_observe;
 __typeof__(latency_observe_in_flight) __wrap_latency_observe_in_flight;
 
-void __wrap_governor_report_request(struct governor *governor,
+void __wrap_governor_report_request(struct governor_client *client,
 				    const struct request_progress *request, enum request_step step,
 				    int64_t now_ns)
 {
 	static const char *const words[] = { "begin", "first", "token", "end", "lapsed" };
 
-	(void)governor;
+	(void)client;
 	(void)request;
 	(void)now_ns;
 	if (strlen(calls) < sizeof(calls) / 2)
 		text_append(calls, sizeof(calls), "%s ", words[step]);
 }
 
-void __wrap_governor_gate_connected(struct governor *governor, bool has_clients)
+struct governor_client *__wrap_governor_client_open(struct governor *governor, pid_t pid)
 {
 	(void)governor;
-	text_append(calls, sizeof(calls), "%s ", has_clients ? "open" : "closed");
+	(void)pid;
+	text_append(calls, sizeof(calls), "open ");
+	return NULL;
+}
+
+void __wrap_governor_client_close(struct governor_client *client)
+{
+	(void)client;
+	text_append(calls, sizeof(calls), "closed ");
+}
+
+bool __wrap_governor_client_next_source(const struct governor_client *client, size_t *place,
+					struct gate_source *source)
+{
+	(void)client;
+	(void)place;
+	(void)source;
+	return false;
 }
 
 void __wrap_latency_observe(struct latency *latency, const char *source, enum metric metric,
@@ -71,9 +90,9 @@ static int set_up(void **state)
 	manual_clock_init(&now, NS_PER_S);
 	loop = loop_new(&now.clock);
 	requests = requests_new(loop, (struct governor *)state, NULL, "gate");
-	requests_add_owner(requests, &one);
-	requests_add_owner(requests, &other);
-	assert_calls("open ");
+	requests_add_owner(requests, &one, 1);
+	requests_add_owner(requests, &other, 2);
+	assert_calls("open open ");
 	return 0;
 }
 
@@ -171,9 +190,9 @@ TEST(an_id_belongs_to_its_owner_and_ends_with_it)
 	assert_int_equal(report_line(&one, "token ab"), STEP_UNKNOWN_ID);
 	report_line(&other, "begin a");
 	requests_remove_owner(requests, &one);
-	requests_add_owner(requests, &one);
+	requests_add_owner(requests, &one, 1);
 	assert_int_equal(report_line(&one, "end a"), STEP_UNKNOWN_ID);
-	assert_calls("begin begin lapsed ");
+	assert_calls("begin begin lapsed closed open ");
 	assert_int_equal(requests_counts(requests)->in_flight, 1);
 }
 

@@ -28,6 +28,7 @@ enum {
 
 static struct control_bench bench;
 static struct governor *governor;
+static struct governor_client *client;
 static struct request_progress progress;
 static struct governor_waiter waiter;
 static const char *reply;
@@ -103,7 +104,7 @@ static void add_process(pid_t pid, const char *name, size_t gpu)
 static void report_step(enum request_step step)
 {
 	request_progress_record(&progress, step, bench.manual.now_ns);
-	governor_report_request(governor, &progress, step, bench.manual.now_ns);
+	governor_report_request(client, &progress, step, bench.manual.now_ns);
 }
 
 static void serve_one(void)
@@ -124,7 +125,7 @@ static void begin_and_wait(void)
 	reply = NULL;
 	waiter = (struct governor_waiter){ .done = store_reply, .context = &reply };
 	report_step(REQUEST_BEGIN);
-	governor_wait(governor, &waiter);
+	governor_wait(client, &waiter);
 }
 
 static const struct governor_status *current_status(void)
@@ -161,6 +162,13 @@ static void switch_governor(bool on, pid_t pid)
 	deliver_replies();
 }
 
+static void close_client(void)
+{
+	if (client)
+		governor_client_close(client);
+	client = NULL;
+}
+
 static int set_up(void **state)
 {
 	static char *online[] = { "name:vllm" }, *offline[] = { "name:python" };
@@ -181,7 +189,7 @@ static int set_up(void **state)
 	add_process(RANK, "python", 1);
 	add_process(OTHER_RANK, "python", 0);
 	add_process(ELSEWHERE, "python", 1);
-	governor_gate_connected(governor, true);
+	client = governor_client_open(governor, SERVER);
 	observe_snapshot();
 	return 0;
 }
@@ -189,6 +197,7 @@ static int set_up(void **state)
 static int tear_down(void **state)
 {
 	(void)state;
+	close_client();
 	governor_close(governor);
 	control_bench_close(&bench);
 	for_each(claim, fake_claims, FAKE_HOLDERS_PIDS)
@@ -466,7 +475,7 @@ TEST(a_hazard_that_the_plan_sees_is_never_attached_and_hides_no_other_alarm)
 	assert_contains(reason_of(LONE), "secondary KFD context");
 	for (int i = 0; i < 3; i++)
 		signal_and_wait(RANK, SIGTERM, 121);
-	governor_gate_connected(governor, false);
+	close_client();
 	pass_seconds(11);
 	assert_contains(current_status()->alarm, "cannot govern 20 python: process 20 has");
 	assert_int_equal(count_events("governor-alarm"), 3);
@@ -588,7 +597,7 @@ TEST(each_waiter_has_its_own_second_before_it_is_refused)
 	switch_governor(true, 0);
 	begin_and_wait();
 	bench.manual.now_ns += 990 * MS;
-	governor_wait(governor, &later);
+	governor_wait(client, &later);
 	bench.manual.now_ns += 10 * MS;
 	loop_run_once(bench.loop, 0);
 	assert_contains(reply, "too long");
@@ -621,9 +630,14 @@ TEST(a_request_that_begins_during_a_plan_is_protected)
 
 TEST(scrapes_are_asked_for_and_used_without_a_gate)
 {
+	static const struct input_name pages[] = { { "one", "one" }, { "two", "two" } };
+
+	bench.inputs = pages;
+	bench.input_count = ARRAY_SIZE(pages);
+	observe_snapshot();
 	switch_governor(true, 0);
 	assert_int_equal(governor_scrape_interval_ns(governor), TIME_NEVER);
-	governor_gate_connected(governor, false);
+	close_client();
 	assert_int_equal(governor_scrape_interval_ns(governor), 50 * MS);
 	governor_report_scrape(governor, "one",
 			       (struct scrape_counts){ .in_flight = known_int(2) });

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "control/actions/annotate.h"
+#include "qos/memory.h"
 #include "snapshot/events.h"
 #include "support/unit.h"
 
@@ -25,12 +26,15 @@ void control_bench_open(struct control_bench *bench, struct settings settings,
 	bench->control =
 		control_open(&bench->context, bench->loop, holders, bench->hold_history, &error);
 	assert_non_null(bench->control);
+	bench->services = services_new(service_config_new(&bench->settings, -1, &error));
+	bench->input_count = 0;
 	bench->node = draft_new();
 }
 
 void control_bench_close(struct control_bench *bench)
 {
 	control_close(bench->control);
+	services_free(bench->services);
 	snapshot_release(bench->node);
 	hold_history_free(bench->hold_history);
 	loop_free(bench->loop);
@@ -54,5 +58,10 @@ void control_bench_observe(struct control_bench *bench)
 
 	source->fill(source, bench->node, &(struct sample_request){ 0 });
 	source->close(source);
+	bench->node->services = NULL;
+	bench->node->service_count = 0;
+	for_each(process, bench->node->processes, bench->node->process_count)
+		process->service = NULL;
+	services_find(bench->services, bench->inputs, bench->input_count, bench->node);
 	control_observe(bench->control, bench->node);
 }

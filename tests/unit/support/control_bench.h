@@ -7,6 +7,7 @@
 #define SUPPORT_CONTROL_BENCH_H
 
 #include "control/actions/control.h"
+#include "control/services/services.h"
 #include "support/manual_clock.h"
 
 struct control_bench {
@@ -15,6 +16,9 @@ struct control_bench {
 	struct source_context context;
 	struct loop *loop;
 	struct hold_history *hold_history;
+	struct services *services;
+	const struct input_name *inputs; /* the latency sources that the services are found with */
+	size_t input_count;
 	struct control *control;
 	struct snapshot *node; /* the made-up snapshot, which starts empty */
 };
