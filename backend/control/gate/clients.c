@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/lines.h"
+#include "base/priority.h"
 #include "control/gate/peer_check.h"
 #include "control/gate/replies.h"
 #include "qos/memory.h"
@@ -23,9 +24,6 @@
 #define WARNING_GAP_NS (60 * NS_PER_S)
 /* The holders and the sources need descriptors more than the gate does. */
 #define OTHER_DESCRIPTORS 1024
-
-/* The holders run at this niceness too. A "begin" must not wait behind a job's data loaders. */
-#define NICENESS (-10)
 
 enum client_warning {
 	WARN_OFFLINE,
@@ -230,7 +228,7 @@ static void raise_priority(struct gate_clients *clients)
 		return;
 	clients->raised_thread = (id_t)syscall(SYS_gettid);
 	clients->usual_niceness = getpriority(PRIO_PROCESS, clients->raised_thread);
-	setpriority(PRIO_PROCESS, clients->raised_thread, MIN(clients->usual_niceness, NICENESS));
+	priority_raise_thread();
 }
 
 /* Starts to read a client whose peer is known not to be offline. */

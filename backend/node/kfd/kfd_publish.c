@@ -115,6 +115,11 @@ static void publish_queue(struct arena *arena, struct queue *queue, const struct
 		.ring_bytes = from->ring_bytes.known ? from->ring_bytes : from->ring.bytes,
 		.in_runlist = from->in_runlist,
 	};
+	if (kfd_queue_has_index_addresses(from)) {
+		queue->read_address = from->ring.read_address;
+		queue->write_address = from->ring.write_address;
+		queue->is_pm4 = from->ring.format == RING_PM4;
+	}
 	if (from->mqd)
 		queue->mqd = mqd_cache_publish(arena, from->mqd, now_ns, with_words);
 	if (!from->progress.has_sample)
