@@ -170,12 +170,12 @@ static bool open_admin(struct wiring *wiring, struct error *error)
 }
 
 static void report_scrape(void *context, const char *source, struct opt_int in_flight,
-			  struct opt_real tokens)
+			  struct opt_real tokens, enum gauge_refresh refresh)
 {
 	const struct wiring *wiring = context;
 
 	governor_report_scrape(wiring->governor, source,
-			       (struct scrape_counts){ in_flight, tokens });
+			       (struct scrape_counts){ in_flight, tokens, refresh });
 }
 
 static int64_t get_scrape_interval_ns(void *context)

@@ -1,6 +1,7 @@
 """Seeded request traces for `simulate`, so that a plain clone can check the policies' targets.
 
-They have roughly the rates and sizes of the two Azure traces in docs/governor.md. To write one out:
+`steady` and `bursty` have roughly the rates and sizes of the two Azure traces in docs/governor.md.
+The others show that a policy is not tuned to those. To write one out:
     python3 tests/e2e/generated_traces.py steady > steady.csv
 Every draw comes from random(), whose sequence for a seed is the same in all versions of Python.
 """
@@ -42,9 +43,37 @@ def bursty(source):
         now += draw_gap(source, 45)
 
 
+def long_prompts(source):
+    """Like summarising documents: a request every few seconds, with a long prompt."""
+    now = 0.0
+    while now < 3 * DURATION_S:
+        yield now, draw_tokens(source, 8000, 0.6, 32000), draw_tokens(source, 100, 0.7, 1000)
+        now += draw_gap(source, 5)
+
+
+def ramp(source):
+    """Like a working day: the load rises tenfold to near the GPU's capacity, and falls again."""
+    now = 0.0
+    while now < DURATION_S:
+        yield now, draw_tokens(source, 900, 0.7, 8000), draw_tokens(source, 100, 0.7, 1000)
+        now += draw_gap(source, 1 / (0.8 + 7.2 * math.sin(math.pi * now / DURATION_S) ** 2))
+
+
+def shift(source):
+    """Like a service that gets a new customer: short prompts for a long time, then long ones."""
+    now = 0.0
+    while now < DURATION_S:
+        median = 200 if now < DURATION_S / 2 else 4000
+        yield now, draw_tokens(source, median, 0.5, 16000), draw_tokens(source, 60, 0.7, 1000)
+        now += draw_gap(source, 0.7)
+
+
+SHAPES = {shape.__name__: shape for shape in (steady, bursty, long_prompts, ramp, shift)}
+
+
 def trace_csv(name, seed=1):
-    """The trace `name`, which is "steady" or "bursty", as the text of a CSV file."""
-    rows = {"steady": steady, "bursty": bursty}[name](random.Random(seed))
+    """The trace `name`, which is a key of SHAPES, as the text of a CSV file."""
+    rows = SHAPES[name](random.Random(seed))
     return "arrival_s,input_tokens,output_tokens\n" + "".join(
         f"{time:.6f},{prompt},{answer}\n" for time, prompt, answer in rows)
 

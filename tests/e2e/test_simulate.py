@@ -19,13 +19,17 @@ LEAST_KEPT = {
         "gate": {"chat": 1, "light": 24, "code": 76, "short": 69},
         "pace": {"chat": 29, "light": 31, "code": 78, "short": 69},
         "gauge": {"chat": 30, "light": 27, "code": 78},
-        "duty": {"chat": 9, "light": 7, "code": 26, "short": 2},
+        "activity": {"chat": 8, "light": 25, "code": 76, "short": 62},
+        "activity-paced": {"chat": 21, "light": 27, "code": 79, "short": 62},
+        "duty": {"chat": 7, "light": 4, "code": 20, "short": 2},
     },
     "generated": {
         "gate": {"chat": 0.4, "light": 25, "code": 78, "short": 69},
         "pace": {"chat": 28, "light": 31, "code": 80, "short": 69},
         "gauge": {"chat": 28, "light": 27, "code": 80},
-        "duty": {"chat": 7, "light": 8, "code": 15, "short": 2},
+        "activity": {"chat": 6, "light": 26, "code": 78, "short": 62},
+        "activity-paced": {"chat": 27, "light": 28, "code": 80, "short": 62},
+        "duty": {"chat": 6, "light": 5, "code": 12, "short": 2},
     },
 }
 MOST_GAUGE_TOGGLES_PER_S = {"azure": 6, "generated": 6.5}
@@ -72,6 +76,9 @@ def test_every_policy_meets_its_targets(request, gputop, tmp_path, origin, workl
     assert ratio(pace, "ttft") <= (1.10 if is_short else 1.05) and ratio(pace, "tpot") <= 1.35
     assert pace["toggles_per_s"] <= (75 if is_short else 12)
 
+    for policy in "activity", "activity-paced":
+        assert run(policy)["attainment_percent"] >= 99
+
     duty = run("duty")
     assert duty["attainment_percent"] >= 99
     assert duty["p99_ratio"] <= 1.35 and duty["toggles_per_s"] <= 10
@@ -84,6 +91,16 @@ def test_every_policy_meets_its_targets(request, gputop, tmp_path, origin, workl
         # that costs more than on any other trace, as docs/governor.md says under "Limits".
         most_ttft = 1.40 if (origin, workload) == ("generated", "code") else 1.15
         assert ratio(gauge, "ttft") <= most_ttft and ratio(gauge, "tpot") <= 1.40
+
+
+@pytest.mark.parametrize("shape", ["long_prompts", "ramp", "shift"])
+def test_activity_is_not_tuned_to_those_traces(simulate, shape):
+    trace = trace_csv(shape, seed=2)
+    for policy in "activity", "activity-plain", "activity-paced":
+        result = simulate(trace, "--json", "--policy", policy).json()
+        assert result["policy"] == policy and result["attainment_percent"] >= 99
+        assert result["offline_kept_percent"] >= 0.98 * result["clairvoyant_kept_percent"]
+    assert simulate(trace, "--json", "--policy", "duty").json()["attainment_percent"] >= 99
 
 
 def test_the_model_gives_what_can_be_worked_out_on_paper(simulate):

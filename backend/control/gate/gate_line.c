@@ -8,10 +8,8 @@ struct line_word {
 };
 
 static const char *const verbs[] = {
-	[REQUEST_BEGIN] = "begin",
-	[REQUEST_FIRST] = "first",
-	[REQUEST_TOKEN] = "token",
-	[REQUEST_END] = "end",
+	[REQUEST_BEGIN] = "begin", [REQUEST_FIRST] = "first", [REQUEST_TOKEN] = "token",
+	[REQUEST_END] = "end",	   [REQUEST_WHOLE] = "whole", [REQUEST_DISCARD] = "discard",
 };
 
 /* Compares @word with the lower-case @text in either letter case, whatever the locale. */
@@ -52,11 +50,12 @@ enum gate_line_kind gate_line_parse(const char *bytes, size_t length, struct gat
 
 	if (count < 2)
 		return count ? GATE_LINE_MALFORMED : GATE_LINE_BLANK;
-	while (step <= REQUEST_END && !is_word(words[0], verbs[step]))
+	while (step <= REQUEST_DISCARD && !is_word(words[0], verbs[step]))
 		step++;
 	bool waits = count == MAX_WORDS;
 
-	if (step > REQUEST_END || (waits && (step != REQUEST_BEGIN || !is_word(words[2], "wait"))))
+	if (step > REQUEST_DISCARD ||
+	    (waits && (step != REQUEST_BEGIN || !is_word(words[2], "wait"))))
 		return GATE_LINE_MALFORMED;
 	*line = (struct gate_line){ step, words[1].start, words[1].length, waits };
 	return GATE_LINE_STEP;

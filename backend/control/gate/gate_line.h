@@ -1,7 +1,7 @@
 /*
- * Parses one line of the gate's protocol: "begin ID", "begin ID wait", "first ID", "token ID" or
- * "end ID". gputop-qos-gate(7) says what they mean. The line comes from another program, so it may
- * hold any bytes.
+ * Parses one line of the gate's protocol: "begin ID", "begin ID wait", "first ID", "token ID",
+ * "whole ID", "discard ID" or "end ID". gputop-qos-gate(7) says what they mean. The line comes from
+ * another program, so it may hold any bytes.
  */
 #ifndef CONTROL_GATE_GATE_LINE_H
 #define CONTROL_GATE_GATE_LINE_H

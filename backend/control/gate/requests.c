@@ -164,12 +164,23 @@ static void end_request(struct requests *requests, struct gate_request *request,
 {
 	const struct request_progress *progress = &request->progress;
 
+	if (progress->is_discarded) {
+		remove_request(requests, request, REQUEST_LAPSED);
+		return;
+	}
 	record_latency(requests, request->owner, METRIC_REQUEST, at_ns,
 		       (double)(at_ns - progress->begin_ns));
 	if (progress->tokens > 1)
 		record_latency(requests, request->owner, METRIC_TPOT, progress->last_ns,
 			       request_progress_tpot_ns(progress));
 	remove_request(requests, request, REQUEST_END);
+}
+
+/* A repeated `begin` or `whole` only renews the lease, and so does `whole` after a token. */
+static bool is_news(const struct request_progress *progress, enum request_step step)
+{
+	return step == REQUEST_DISCARD ||
+	       (step == REQUEST_WHOLE && !progress->is_whole && !progress->tokens);
 }
 
 enum step_outcome requests_step(struct requests *requests, struct request_owner *owner,
@@ -188,8 +199,10 @@ enum step_outcome requests_step(struct requests *requests, struct request_owner 
 		end_request(requests, request, at_ns);
 	} else {
 		renew_lease(requests, request, at_ns);
-		if (line->step != REQUEST_BEGIN)
+		if (line->step == REQUEST_FIRST || line->step == REQUEST_TOKEN)
 			add_token(requests, request, at_ns);
+		else if (is_news(&request->progress, line->step))
+			record_step(requests, request, line->step, at_ns);
 	}
 	return STEP_ACCEPTED;
 }

@@ -5,6 +5,7 @@
 
 /* With few requests, one miss would exceed a share such as 1%, so fewer than these never count. */
 #define MIN_MISSES 3
+#define MIN_MISSES_FOR_HALF 2
 /* The SLO counts as unreachable only after this much time and this many protected requests. */
 #define UNREACHABLE_AFTER_NS (30 * NS_PER_S)
 #define UNREACHABLE_AFTER_REQUESTS 100
@@ -23,6 +24,12 @@ static void add_to_ring(struct miss_budget *budget, bool is_miss)
 	budget->next = (budget->next + 1) % MISS_BUDGET_REQUESTS;
 }
 
+static void restart_protected_count(struct miss_budget *budget)
+{
+	budget->protected_count = (struct miss_count){ 0 };
+	budget->alone_misses = 0;
+}
+
 static void check_reachable(struct miss_budget *budget, struct miss_count counted, double allowed,
 			    int64_t now_ns)
 {
@@ -34,11 +41,14 @@ static void check_reachable(struct miss_budget *budget, struct miss_count counte
 	    budget->protected_count.requests < UNREACHABLE_AFTER_REQUESTS)
 		return;
 	budget->is_unreachable = has_too_many_misses(budget->protected_count, allowed);
-	budget->protected_count = (struct miss_count){ 0 };
+	budget->misses_alone = has_too_many_misses(
+		(struct miss_count){ budget->protected_count.requests, budget->alone_misses },
+		allowed);
+	restart_protected_count(budget);
 }
 
 void miss_budget_add(struct miss_budget *budget, struct miss_count counted, double allowed,
-		     bool was_protected, int64_t now_ns)
+		     enum protection protection, int64_t now_ns)
 {
 	int64_t kept = MIN(counted.requests, MISS_BUDGET_REQUESTS);
 
@@ -47,10 +57,14 @@ void miss_budget_add(struct miss_budget *budget, struct miss_count counted, doub
 		add_to_ring(budget, (i + 1) * counted.misses / counted.requests >
 					    i * counted.misses / counted.requests);
 	budget->is_exceeded = has_too_many_misses(budget->recent, allowed);
-	if (budget->is_exceeded && was_protected) {
+	budget->is_half_spent =
+		budget->recent.misses >= MIN_MISSES_FOR_HALF &&
+		(double)budget->recent.misses > allowed / 2 * (double)budget->recent.requests;
+	if (budget->is_exceeded && protection != PROTECTION_PARTIAL) {
+		budget->alone_misses += protection == PROTECTION_CONFIRMED ? counted.misses : 0;
 		check_reachable(budget, counted, allowed, now_ns);
 	} else {
-		budget->protected_count = (struct miss_count){ 0 };
-		budget->is_unreachable = false;
+		restart_protected_count(budget);
+		budget->is_unreachable = budget->misses_alone = false;
 	}
 }

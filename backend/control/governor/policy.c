@@ -1,5 +1,7 @@
 #include "control/governor/policy.h"
 
+#include "control/governor/policy_reason.h"
+
 /*
  * After a burst of BURST_TOGGLES, toggles are spaced at this many times their own cost. They then
  * stall the GPU for a tenth of the time at most.
@@ -14,6 +16,8 @@
 /* Each toggle moves the estimated cost an eighth of the way, and counts for 4 times it at most. */
 #define COST_SMOOTHING 8
 #define COST_OUTLIER 4
+/* A suspend may wait for a resume that is under way, and toggles vary. */
+#define SUSPEND_DELAY_IN_TOGGLES 3
 
 void policy_init(struct policy *policy, const struct policy_config *config)
 {
@@ -29,10 +33,46 @@ static bool uses_gate(enum policy_kind kind)
 	return kind == POLICY_GATE || kind == POLICY_PACE;
 }
 
-/* Returns whether the policy @kind knows when requests are in flight, which `duty` does not. */
-static bool sees_requests(enum policy_kind kind)
+/* Returns whether the policy @kind knows when the service has work, which `duty` does not. */
+static bool sees_work(enum policy_kind kind)
 {
-	return uses_gate(kind) || kind == POLICY_GAUGE;
+	return uses_gate(kind) || kind == POLICY_ACTIVITY || kind == POLICY_GAUGE;
+}
+
+/* `gauge` and `duty` come after `activity`, so whoever names them does not get it. */
+static bool may_use_queues(enum policy_kind asked)
+{
+	return asked != POLICY_GAUGE && asked != POLICY_DUTY;
+}
+
+bool policy_wants_queues(const struct policy *policy)
+{
+	enum policy_kind asked = policy->config.kind, acting = policy->decision.acting;
+
+	if (uses_gate(acting) && asked != POLICY_ACTIVITY)
+		return acting == POLICY_PACE && policy->has_had_whole_reply;
+	return may_use_queues(asked);
+}
+
+/* Beside the queues, a page is of use only for its token counter. */
+bool policy_wants_scrapes(const struct policy *policy)
+{
+	enum policy_kind acting = policy->decision.acting;
+	bool can_pace = false;
+
+	if (!uses_gate(acting) && acting != POLICY_ACTIVITY)
+		return policy->config.kind != POLICY_DUTY;
+	for_each(gauge, policy->gauges, policy->gauge_count)
+		can_pace |= gauge->is_paced;
+	return can_pace && policy_wants_queues(policy);
+}
+
+bool policy_has_blind_gauge(const struct policy *policy, int64_t now_ns)
+{
+	for_each(gauge, policy->gauges, policy->gauge_count)
+		if (now_ns < gauge->stale_ns && policy_gauge_is_blind(gauge))
+			return true;
+	return false;
 }
 
 /* Adds up the servers' requests in flight. The sum is unknown if no server's scrape is recent. */
@@ -48,91 +88,29 @@ static struct opt_int sum_in_flight(const struct policy *policy, int64_t now_ns)
 
 struct opt_int policy_in_flight(const struct policy *policy, int64_t now_ns)
 {
-	return uses_gate(policy->decision.acting) ? known_int(policy->gate.in_flight)
-						  : sum_in_flight(policy, now_ns);
+	int64_t sum = 0;
+
+	if (!uses_gate(policy->decision.acting))
+		return sum_in_flight(policy, now_ns);
+	for_each(gate, policy->gates, policy->gate_count)
+		sum += gate->in_flight;
+	return known_int(sum);
 }
 
 /* Returns the policy that was asked for, or else the next best one for which there is a signal. */
 static enum policy_kind choose_policy(const struct policy *policy, int64_t now_ns)
 {
 	enum policy_kind asked = policy->config.kind;
+	bool has_queues = may_use_queues(asked) && policy->activity.state != QUEUES_UNKNOWN;
 
-	if (policy->has_gate && (asked == POLICY_AUTO || uses_gate(asked)))
+	if (policy->has_gate && may_use_queues(asked) && !(asked == POLICY_ACTIVITY && has_queues))
 		return asked != POLICY_GATE && policy->config.limits_ns[METRIC_TPOT] ? POLICY_PACE
 										     : POLICY_GATE;
+	if (has_queues)
+		return POLICY_ACTIVITY;
 	if (asked != POLICY_DUTY && sum_in_flight(policy, now_ns).known)
 		return POLICY_GAUGE;
 	return now_ns < policy->duty.release_ns ? POLICY_DUTY : POLICY_OFF;
-}
-
-/* This and the other decide_by functions return the reason, and may set decision->next_ns. */
-static enum policy_reason decide_by_gate(const struct policy *policy,
-					 struct policy_decision *decision, int64_t now_ns)
-{
-	const struct policy_gate *gate = &policy->gate;
-	int64_t overdue_ns = policy_gate_overdue_ns(gate, &policy->config);
-
-	if (!gate->in_flight)
-		return REASON_IDLE;
-	if (decision->acting == POLICY_GATE)
-		return REASON_IN_FLIGHT;
-	if (gate->decoding < gate->in_flight)
-		return REASON_FIRST_TOKEN;
-	if (policy->budget.is_exceeded)
-		return REASON_BUDGET;
-	if (gate->lag.is_late)
-		return REASON_LATE;
-	if (now_ns >= overdue_ns)
-		return REASON_NO_TOKENS;
-	decision->next_ns = overdue_ns;
-	return REASON_ON_PACE;
-}
-
-static enum policy_reason decide_by_gauge(const struct policy *policy,
-					  const struct policy_gauge *gauge)
-{
-	if (!gauge->in_flight)
-		return REASON_IDLE;
-	if (!gauge->is_paced)
-		return REASON_IN_FLIGHT;
-	if (policy->budget.is_exceeded)
-		return REASON_BUDGET;
-	if (!gauge->has_tokens)
-		return REASON_NO_TOKENS;
-	return gauge->lag.is_late ? REASON_LATE : REASON_ON_PACE;
-}
-
-/* Offline work is suspended if any one server needs that. */
-static enum policy_reason decide_by_gauges(const struct policy *policy,
-					   struct policy_decision *decision, int64_t now_ns)
-{
-	enum policy_reason reason = REASON_IDLE;
-
-	for_each(gauge, policy->gauges, policy->gauge_count) {
-		if (now_ns >= gauge->stale_ns)
-			continue;
-		reason = MAX(reason, decide_by_gauge(policy, gauge));
-		decision->next_ns = MIN(decision->next_ns, gauge->stale_ns);
-	}
-	return reason;
-}
-
-static enum policy_reason decide_by_acting_policy(struct policy *policy,
-						  struct policy_decision *decision, int64_t now_ns)
-{
-	if (uses_gate(decision->acting))
-		return decide_by_gate(policy, decision, now_ns);
-	if (decision->acting == POLICY_GAUGE)
-		return decide_by_gauges(policy, decision, now_ns);
-	if (decision->acting == POLICY_DUTY)
-		return policy_duty_advance(&policy->duty, policy->toggle_ns, now_ns,
-					   &decision->next_ns)
-			       ? REASON_SLICE
-			       : REASON_BETWEEN_SLICES;
-	if (now_ns >= policy->signal_lost_until_ns)
-		return REASON_NO_SIGNAL;
-	decision->next_ns = policy->signal_lost_until_ns;
-	return REASON_LOST_WHILE_BUSY;
 }
 
 static void keep_suspended(struct policy_decision *decision, enum policy_reason reason,
@@ -152,10 +130,11 @@ static void delay_resume(struct policy *policy, struct policy_decision *decision
 	int64_t spacing_ns = TOGGLE_SPACING * policy->toggle_ns;
 	int64_t turn_ns = policy->bucket_full_ns - (BURST_TOGGLES - RESUME_TOGGLES) * spacing_ns;
 	enum policy_reason before = policy->decision.reason;
+	bool is_idle = decision->reason == REASON_IDLE || decision->reason == REASON_QUEUES_IDLE;
 
 	if (before != REASON_LINGER && before != REASON_TOGGLE_LIMIT)
 		policy->linger_end_ns = now_ns + policy->config.linger_ns;
-	if (decision->reason == REASON_IDLE && now_ns < policy->linger_end_ns)
+	if (is_idle && now_ns < policy->linger_end_ns)
 		keep_suspended(decision, REASON_LINGER, policy->linger_end_ns);
 	else if (now_ns < turn_ns)
 		keep_suspended(decision, REASON_TOGGLE_LIMIT, turn_ns);
@@ -165,69 +144,126 @@ static void delay_resume(struct policy *policy, struct policy_decision *decision
 }
 
 /*
- * The gate or the scrapes have stopped being a signal. If the service was busy then, it probably
- * still is, so it stays protected for a while. That applies only to scrapes, since the requests of
- * a gate end with its last client.
+ * The gate, the queues or the scrapes have stopped being a signal. If the service was busy then, it
+ * probably still is, so it stays protected for a while. That does not apply to the gate, whose
+ * requests end with its last client.
  */
 static void handle_signal_loss(struct policy *policy, int64_t now_ns)
 {
 	enum policy_kind lost = policy->decision.acting;
-	bool was_busy = false;
+	bool was_busy = lost == POLICY_ACTIVITY && policy->decision.suspend;
 
 	for_each(gauge, policy->gauges, policy->gauge_count)
-		was_busy |= gauge->in_flight && gauge->stale_ns > now_ns - IGNORE_LATENCY_NS;
-	policy->signal_lost_until_ns =
-		lost == POLICY_GAUGE && was_busy ? now_ns + SIGNAL_LOST_NS : 0;
+		was_busy |= lost == POLICY_GAUGE && gauge->in_flight && !gauge->is_stuck &&
+			    gauge->stale_ns > now_ns - IGNORE_LATENCY_NS;
+	policy->lost = lost;
+	policy->signal_lost_until_ns = was_busy ? now_ns + SIGNAL_LOST_NS : 0;
+	policy->duty.release_ns = 0;
 	policy->ignore_latency_until_ns = now_ns + IGNORE_LATENCY_NS;
 }
 
 static struct policy_decision make_decision(struct policy *policy, int64_t now_ns)
 {
+	if (sees_work(policy->decision.acting) && !sees_work(choose_policy(policy, now_ns)))
+		handle_signal_loss(policy, now_ns);
 	struct policy_decision decision = { .acting = choose_policy(policy, now_ns),
 					    .next_ns = TIME_NEVER };
 
-	if (sees_requests(decision.acting))
-		policy->duty.release_ns = 0;
-	else if (sees_requests(policy->decision.acting))
-		handle_signal_loss(policy, now_ns);
-	decision.reason = decide_by_acting_policy(policy, &decision, now_ns);
+	decision.reason = policy_reason_find(policy, &decision, now_ns);
 	decision.suspend = decision.reason >= REASON_IN_FLIGHT;
-	if (policy->decision.suspend && !decision.suspend && sees_requests(decision.acting))
+	if (policy->decision.suspend && !decision.suspend && sees_work(decision.acting))
 		delay_resume(policy, &decision, now_ns);
 	return decision;
 }
 
-/*
- * Under the gate or the gauge, an exceeded budget stops pacing, so requests are then fully
- * protected. Under `duty` they are only while the slice is empty.
- */
-static void count_misses(struct policy *policy, struct miss_count counted, int64_t now_ns)
+/* A suspend follows the start of work by a poll, the toggle itself and some wake-ups. */
+static int64_t suspend_delay_ns(const struct policy *policy)
 {
-	bool is_protected = sees_requests(policy->decision.acting) || policy->duty.share < 0.01;
+	return QUEUE_POLL_NS + SUSPEND_DELAY_IN_TOGGLES * policy->toggle_ns;
+}
 
-	miss_budget_add(&policy->budget, counted, policy->config.allowed_misses, is_protected,
-			now_ns);
+/* Only the gate and the queues show the start of the service's work as it happens. */
+static void update_exposure(struct policy *policy, int64_t now_ns)
+{
+	bool may_have_work = true;
+
+	if (uses_gate(policy->decision.acting))
+		may_have_work = policy_in_flight(policy, now_ns).value > 0;
+	else if (policy->decision.acting == POLICY_ACTIVITY)
+		may_have_work = policy->activity.state == QUEUES_BUSY;
+	policy_exposure_update(&policy->exposure, may_have_work, suspend_delay_ns(policy), now_ns);
+}
+
+void policy_note_jobs(struct policy *policy, bool are_off, int64_t now_ns)
+{
+	policy->exposure.jobs_are_off = are_off;
+	update_exposure(policy, now_ns);
+}
+
+/*
+ * An exceeded budget stops pacing and empties the slice, so the policy then wants full protection.
+ * That is confirmed if no job ran beside the requests, and they would have missed their limit even
+ * without the wait for the suspend.
+ */
+static enum protection find_protection(const struct policy *policy,
+				       const struct policy_event *latencies)
+{
+	double delay_ns = (double)suspend_delay_ns(policy);
+	double margin = MAX(policy_config_slo_ratio(&policy->config, METRIC_REQUEST, delay_ns),
+			    policy_config_slo_ratio(&policy->config, METRIC_TTFT, delay_ns));
+
+	if (!policy->budget.is_exceeded)
+		return PROTECTION_PARTIAL;
+	return policy->exposure.latest_ns < latencies->began_ns &&
+			       latencies->worst_ratio > 1 + margin
+		       ? PROTECTION_CONFIRMED
+		       : PROTECTION_DECIDED;
+}
+
+/* Each request gives one sample of every metric that has an SLO. */
+static void add_latencies(struct policy *policy, const struct policy_event *latencies,
+			  int64_t now_ns)
+{
+	int64_t samples = 0;
+
+	for_each(limit_ns, policy->config.limits_ns, METRIC_COUNT)
+		samples += *limit_ns ? latencies->counted.requests : 0;
+	policy_duty_add_samples(&policy->duty, samples, latencies->worst_ratio, now_ns);
+	update_exposure(policy, now_ns);
+	if (latencies->counted.requests)
+		miss_budget_add(&policy->budget, latencies->counted, policy->config.allowed_misses,
+				find_protection(policy, latencies), now_ns);
+	if (policy->budget.is_half_spent)
+		policy_duty_withdraw(&policy->duty);
 }
 
 static void handle_request(struct policy *policy, const struct policy_event *event, int64_t now_ns)
 {
-	policy_gate_step(&policy->gate, &policy->config, event->request, event->step, now_ns);
+	const struct request_progress *request = event->request;
+
+	policy->gate_count = MAX(policy->gate_count, event->client + 1);
+	policy->has_had_whole_reply |= request->is_whole;
+	policy->has_had_token |= request->tokens > 0;
+	policy_gate_step(&policy->gates[event->client], &policy->config, request, event->step,
+			 now_ns);
 	if (event->step != REQUEST_END || !uses_gate(policy->decision.acting))
 		return;
-	bool is_miss = policy_gate_is_miss(&policy->config, event->request, now_ns);
+	double ratio = policy_gate_worst_ratio(&policy->config, request, now_ns);
 
-	count_misses(policy, (struct miss_count){ 1, is_miss }, now_ns);
+	/* A whole reply to which no SLO applies is no evidence that the SLO is met. */
+	if (ratio > 0 || !request->is_whole)
+		add_latencies(policy,
+			      &(struct policy_event){ .counted = { 1, ratio > 1 },
+						      .worst_ratio = ratio,
+						      .began_ns = request->begin_ns },
+			      now_ns);
 }
 
 /* Latencies are ignored under the gate, which counts each miss itself. */
 static void handle_latency(struct policy *policy, const struct policy_event *event, int64_t now_ns)
 {
-	if (uses_gate(policy->decision.acting) || now_ns < policy->ignore_latency_until_ns)
-		return;
-	if (policy->decision.acting != POLICY_GAUGE)
-		policy_duty_add_sample(&policy->duty, event->worst_ratio, now_ns);
-	if (event->counted.requests)
-		count_misses(policy, event->counted, now_ns);
+	if (!uses_gate(policy->decision.acting) && now_ns >= policy->ignore_latency_until_ns)
+		add_latencies(policy, event, now_ns);
 }
 
 static void update_toggle_cost(struct policy *policy, int64_t stall_ns)
@@ -255,6 +291,9 @@ struct policy_decision policy_step(struct policy *policy, const struct policy_ev
 	case POLICY_LATENCY:
 		handle_latency(policy, event, now_ns);
 		break;
+	case POLICY_QUEUES:
+		policy_activity_step(&policy->activity, event->queues, policy->toggle_ns, now_ns);
+		break;
 	case POLICY_TOGGLED:
 		update_toggle_cost(policy, event->stall_ns);
 		break;
@@ -262,5 +301,6 @@ struct policy_decision policy_step(struct policy *policy, const struct policy_ev
 		break;
 	}
 	policy->decision = make_decision(policy, now_ns);
+	update_exposure(policy, now_ns);
 	return policy->decision;
 }

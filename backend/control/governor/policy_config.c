@@ -15,7 +15,9 @@
 #define RANKS_MIN_RUN_NS (6 * NS_PER_S)
 #define RDMA_MIN_RUN_NS (15 * NS_PER_S)
 
-static const char *const words[POLICY_KINDS] = { "off", "auto", "gate", "pace", "gauge", "duty" };
+static const char *const words[POLICY_KINDS] = {
+	"off", "auto", "gate", "pace", "activity", "gauge", "duty",
+};
 const struct enum_names policy_names = { words, POLICY_KINDS };
 
 bool policy_config_parse_kind(const char *text, enum policy_kind *kind, struct error *error)
@@ -23,8 +25,9 @@ bool policy_config_parse_kind(const char *text, enum policy_kind *kind, struct e
 	for (*kind = 0; *kind < POLICY_KINDS; (*kind)++)
 		if (strcasecmp(text, words[*kind]) == 0)
 			return true;
-	return error_set(error, STATUS_USAGE,
-			 "'%.40s' is no policy; give off, auto, gate, pace, gauge or duty", text);
+	return error_set(
+		error, STATUS_USAGE,
+		"'%.40s' is no policy; give off, auto, gate, pace, activity, gauge or duty", text);
 }
 
 bool governor_check_policy(const char *text, struct error *error)

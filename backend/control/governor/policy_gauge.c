@@ -6,6 +6,14 @@
 #define MISSED_INTERVALS 3
 #define SHORTEST_TIMEOUT_NS NS_PER_S
 #define LONGEST_TIMEOUT_NS (3 * NS_PER_S)
+/* A server that answers only between steps may be in one prompt for this long. */
+#define LONGEST_STEP_NS (10 * NS_PER_S)
+/*
+ * A gauge that stands still for this long while no token comes is not believed. The shorter time is
+ * for a server that is known to leave its gauge as it was when it falls idle.
+ */
+#define STUCK_AFTER_NS (60 * NS_PER_S)
+#define LEFT_OVER_AFTER_NS (5 * NS_PER_S)
 
 /* Each request got @tokens_each tokens in @interval_ns. The lag grows if that was too few. */
 static void update_lag(struct policy_gauge *gauge, const struct policy_config *config,
@@ -16,6 +24,23 @@ static void update_lag(struct policy_gauge *gauge, const struct policy_config *c
 	token_lag_add(&gauge->lag,
 		      interval_ns -
 			      (int64_t)MIN(earned_ns, (double)(interval_ns + TOKEN_LAG_MAX_NS)));
+}
+
+/* Without a token counter, one long request looks the same as a gauge that is stuck. */
+static bool is_stuck(const struct policy_gauge *gauge, int64_t now_ns)
+{
+	if (!gauge->in_flight)
+		return false;
+	if (gauge->refresh == GAUGE_EVERY_40_STEPS)
+		return now_ns - gauge->moved_ns >= LEFT_OVER_AFTER_NS;
+	return gauge->tokens.known && now_ns - gauge->moved_ns >= STUCK_AFTER_NS;
+}
+
+static int64_t timeout_ns(const struct policy_gauge *gauge, int64_t interval_ns)
+{
+	if (gauge->refresh == GAUGE_SILENT_IN_STEP)
+		return LONGEST_STEP_NS;
+	return MIN(MAX(MISSED_INTERVALS * interval_ns, SHORTEST_TIMEOUT_NS), LONGEST_TIMEOUT_NS);
 }
 
 void policy_gauge_step(struct policy_gauge *gauge, const struct policy_config *config,
@@ -35,11 +60,26 @@ void policy_gauge_step(struct policy_gauge *gauge, const struct policy_config *c
 	else if (tokens > 0 && gauge->in_flight)
 		update_lag(gauge, config, tokens / (double)MIN(in_flight, gauge->in_flight),
 			   interval_ns);
+	if (tokens > 0 || in_flight != gauge->in_flight)
+		gauge->moved_ns = now_ns;
 	gauge->is_paced = counts.tokens.known && config->limits_ns[METRIC_TPOT];
 	gauge->has_tokens = tokens > 0;
 	gauge->tokens = counts.tokens;
 	gauge->in_flight = in_flight;
+	gauge->refresh = counts.refresh;
+	gauge->is_stuck = is_stuck(gauge, now_ns);
 	gauge->scraped_ns = now_ns;
-	gauge->stale_ns = now_ns + MIN(MAX(MISSED_INTERVALS * interval_ns, SHORTEST_TIMEOUT_NS),
-				       LONGEST_TIMEOUT_NS);
+	gauge->stale_ns = now_ns + timeout_ns(gauge, interval_ns);
+}
+
+bool policy_gauge_is_blind(const struct policy_gauge *gauge)
+{
+	return gauge->refresh == GAUGE_AFTER_STEP || gauge->refresh == GAUGE_EVERY_40_STEPS;
+}
+
+int64_t policy_gauge_silent_from_ns(const struct policy_gauge *gauge)
+{
+	return gauge->refresh == GAUGE_SILENT_IN_STEP
+		       ? gauge->scraped_ns + MISSED_INTERVALS * GAUGE_INTERVAL_NS
+		       : TIME_NEVER;
 }

@@ -5,6 +5,7 @@
 #ifndef CONTROL_GOVERNOR_SIGNALS_H
 #define CONTROL_GOVERNOR_SIGNALS_H
 
+#include "latency/store/gauge_refresh.h"
 #include "qos/optional.h"
 
 enum request_step {
@@ -13,7 +14,9 @@ enum request_step {
 	REQUEST_FIRST,
 	REQUEST_TOKEN,
 	REQUEST_END,
-	REQUEST_LAPSED, /* its lease or its connection ended, so its latency means nothing */
+	REQUEST_WHOLE,	 /* its reply is not streamed, so no token will be reported */
+	REQUEST_DISCARD, /* it was refused, so at its end it counts as lapsed */
+	REQUEST_LAPSED,	 /* its lease or its connection ended, so its latency means nothing */
 };
 
 static inline bool request_step_is_last(enum request_step step)
@@ -27,6 +30,7 @@ struct request_progress {
 	int64_t first_ns, last_ns; /* of its first and its latest token, once it has one */
 	int64_t gap_ns;		   /* between its latest two tokens, once it has two */
 	int64_t tokens;
+	bool is_whole, is_discarded; /* it has made the step of that name */
 };
 
 /* Records that @request made @step at @at_ns. Call this before the policy is told of the step. */
@@ -42,6 +46,8 @@ static inline void request_progress_record(struct request_progress *request, enu
 			request->first_ns = at_ns;
 		request->last_ns = at_ns;
 	}
+	request->is_whole |= step == REQUEST_WHOLE;
+	request->is_discarded |= step == REQUEST_DISCARD;
 }
 
 /* Returns the mean time per token after the first. @request must have two tokens or more. */
@@ -54,6 +60,7 @@ static inline double request_progress_tpot_ns(const struct request_progress *req
 struct scrape_counts {
 	struct opt_int in_flight; /* the running and the queued requests together */
 	struct opt_real tokens;	  /* a counter of generated tokens, which a restart resets */
+	enum gauge_refresh refresh;
 };
 
 #endif

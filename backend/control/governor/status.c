@@ -23,6 +23,10 @@ struct governor_source {
 static const char *const reasons[REASON_COUNT] = {
 	[REASON_NO_SIGNAL] = "no signal",
 	[REASON_IDLE] = "no request is in flight",
+	[REASON_QUEUES_IDLE] = "the service's queues are idle",
+	[REASON_GAUGE_STUCK] = "the page's gauge is stuck above 0, as no token comes",
+	[REASON_QUEUES_BUSY] = "the service's queues have work",
+	[REASON_PAGE_SILENT] = "the page is silent, as it is during a step",
 	[REASON_ON_PACE] = "tokens are on pace",
 	[REASON_SLICE] = "offline work has its slice",
 	[REASON_IN_FLIGHT] = "requests are in flight",
@@ -71,7 +75,7 @@ static const char *format_decision_reason(const struct governed_service *service
 		return arena_format(arena, "%s; scrapes are too slow for this SLO, use the gate",
 				    reason);
 	if (policy->decision.acting == POLICY_GATE && policy->config.kind != POLICY_GATE &&
-	    policy->gate.decoding)
+	    policy->has_had_token)
 		return arena_format(arena, "%s; a tpot SLO would allow pacing", reason);
 	return reason;
 }

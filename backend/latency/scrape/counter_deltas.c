@@ -76,6 +76,7 @@ static void read_load(const struct page_parser *page, struct scraped_page *facts
 		facts->in_flight =
 			known_int((int64_t)fmin(running.sum.value, LARGEST_GAUGE) +
 				  (running.family->includes_queued ? 0 : facts->queued.value));
+	facts->refresh = running.family ? running.family->refresh : GAUGE_AT_ONCE;
 	facts->tokens = sum_first_family(page, PURPOSE_TOKENS).sum;
 }
 

@@ -31,7 +31,8 @@ struct scraped_metric {
 struct scraped_page {
 	struct scraped_metric metrics[METRIC_COUNT];
 	struct opt_int in_flight, queued;
-	struct opt_real tokens; /* all that the server has generated */
+	enum gauge_refresh refresh; /* of in_flight */
+	struct opt_real tokens;	    /* all that the server has generated */
 	bool has_latency, was_reset;
 	int64_t bad_lines;
 	char remark[1280]; /* what the operator should know about the page; may be empty */

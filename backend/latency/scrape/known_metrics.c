@@ -19,7 +19,7 @@ static const struct metric_family known_families[] = {
 	{ PURPOSE_TPOT, .name = "vllm:inter_token_latency_seconds" },
 	{ PURPOSE_TPOT, .name = "vllm:time_per_output_token_seconds" },
 	{ PURPOSE_TPOT, .name = "vllm:request_time_per_output_token_seconds", .is_counted_late = true },
-	{ PURPOSE_RUNNING, .name = "vllm:num_requests_running" },
+	{ PURPOSE_RUNNING, .name = "vllm:num_requests_running", .refresh = GAUGE_AFTER_STEP },
 	{ PURPOSE_QUEUED, .name = "vllm:num_requests_waiting" },
 	{ PURPOSE_TOKENS, .name = "vllm:generation_tokens_total" },
 
@@ -29,8 +29,9 @@ static const struct metric_family known_families[] = {
 	{ PURPOSE_TPOT, .name = "sglang:time_per_output_token_seconds" },
 	/* With priority scheduling, the total has priority="". Its parts serve if it is missing. */
 	{ PURPOSE_RUNNING, .name = "sglang:num_running_reqs", .is_repeated_by_ranks = true,
-	  .part_label = "priority" },
-	{ PURPOSE_RUNNING, .name = "sglang:num_running_reqs", .is_repeated_by_ranks = true },
+	  .part_label = "priority", .refresh = GAUGE_EVERY_40_STEPS },
+	{ PURPOSE_RUNNING, .name = "sglang:num_running_reqs", .is_repeated_by_ranks = true,
+	  .refresh = GAUGE_EVERY_40_STEPS },
 	{ PURPOSE_QUEUED, .name = "sglang:num_queue_reqs", .is_repeated_by_ranks = true,
 	  .part_label = "priority" },
 	{ PURPOSE_QUEUED, .name = "sglang:num_queue_reqs", .is_repeated_by_ranks = true },
@@ -39,7 +40,7 @@ static const struct metric_family known_families[] = {
 
 	{ PURPOSE_REQUEST, .name = "tgi_request_duration" },
 	{ PURPOSE_TPOT, .name = "tgi_request_mean_time_per_token_duration", .is_counted_late = true },
-	{ PURPOSE_RUNNING, .name = "tgi_batch_current_size" },
+	{ PURPOSE_RUNNING, .name = "tgi_batch_current_size", .refresh = GAUGE_AFTER_STEP },
 	{ PURPOSE_QUEUED, .name = "tgi_queue_size" },
 
 	{ PURPOSE_REQUEST, .name = "nv_inference_request_summary_us", .model_label = "model" },
@@ -50,7 +51,7 @@ static const struct metric_family known_families[] = {
 
 	{ PURPOSE_TPOT, .name = "llamacpp:tokens_predicted_seconds_total",
 	  .count_name = "llamacpp:tokens_predicted_total", .is_counted_late = true },
-	{ PURPOSE_RUNNING, .name = "llamacpp:requests_processing" },
+	{ PURPOSE_RUNNING, .name = "llamacpp:requests_processing", .refresh = GAUGE_SILENT_IN_STEP },
 	{ PURPOSE_QUEUED, .name = "llamacpp:requests_deferred" },
 
 	{ PURPOSE_REQUEST, .name = "dynamo_frontend_request_duration_seconds" },

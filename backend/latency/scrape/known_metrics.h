@@ -10,6 +10,7 @@
 #define LATENCY_SCRAPE_KNOWN_METRICS_H
 
 #include "latency/scrape/exposition.h"
+#include "latency/store/gauge_refresh.h"
 #include "qos/error.h"
 #include "qos/latency.h"
 #include "qos/settings.h"
@@ -29,8 +30,9 @@ struct metric_family {
 	const char *name;	/* for a pair, the name of its sum */
 	const char *count_name; /* NULL unless it is a pair */
 	int64_t unit_ns;
-	bool is_counted_late; /* a value is counted only when its whole request ends */
-	bool includes_queued; /* its running requests include those that wait */
+	bool is_counted_late;	    /* a value is counted only when its whole request ends */
+	bool includes_queued;	    /* its running requests include those that wait */
+	enum gauge_refresh refresh; /* of its running requests */
 	/* The label that tells apart models which may call each other; may be NULL. */
 	const char *model_label;
 	/* A sample in which this label is not empty is part of a total, and is left out. */

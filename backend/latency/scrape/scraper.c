@@ -96,7 +96,7 @@ static void publish_result(struct scraper *scraper, struct scrape_result *result
 	scraper->baseline_ns = began_ns;
 	if (scraper->listener.scraped)
 		scraper->listener.scraped(scraper->listener.context, scraper->fetcher.url.shown,
-					  facts->in_flight, facts->tokens);
+					  facts->in_flight, facts->tokens, facts->refresh);
 }
 
 /* The caller holds the lock, which this releases during the fetch. */
@@ -120,8 +120,8 @@ static void scrape_once(struct scraper *scraper)
 
 /*
  * Returns when to fetch next. However often the listener wants pages, the server is left alone for
- * as long as it took over the last one. A page that does not give the requests in flight is of no
- * use to the listener.
+ * as long as it took over the last one, unless it only waited for its step to end. A page that does
+ * not give the requests in flight is of no use to the listener.
  */
 static int64_t next_fetch_ns(const struct scraper *scraper)
 {
@@ -136,8 +136,12 @@ static int64_t next_fetch_ns(const struct scraper *scraper)
 
 	if (interval_ns == TIME_NEVER)
 		return TIME_NEVER;
+	int64_t rest_ns = status->facts.refresh == GAUGE_SILENT_IN_STEP
+				  ? MIN(scraper->took_ns, interval_ns)
+				  : scraper->took_ns;
+
 	return scraper->began_ns +
-	       MAX(MAX(interval_ns, 2 * scraper->took_ns), status->failure[0] ? RETRY_NS : 0);
+	       MAX(MAX(interval_ns, scraper->took_ns + rest_ns), status->failure[0] ? RETRY_NS : 0);
 }
 
 static void free_scraper(struct scraper *scraper)

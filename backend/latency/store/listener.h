@@ -5,6 +5,7 @@
 #ifndef LATENCY_STORE_LISTENER_H
 #define LATENCY_STORE_LISTENER_H
 
+#include "latency/store/gauge_refresh.h"
 #include "qos/snapshot.h"
 
 /* The names of one --latency SOURCE. They differ if it is a URL with credentials. */
@@ -23,7 +24,7 @@ struct latency_listener {
 	 * under its lock, so it must not block.
 	 */
 	void (*scraped)(void *context, const char *source, struct opt_int in_flight,
-			struct opt_real tokens);
+			struct opt_real tokens, enum gauge_refresh refresh);
 	/*
 	 * Returns how often scraped() should be called, or TIME_NEVER if the one page for each
 	 * snapshot is enough. It runs on the same thread and under the same lock.

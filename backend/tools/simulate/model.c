@@ -20,7 +20,9 @@ struct model {
 	/* Without a gate, the policy gets scrapes and latencies, which these members prepare. */
 	int64_t scrape_ns; /* when the next scrape is due */
 	double tokens;
+	int64_t in_flight_after_step;
 	struct policy_event latencies;
+	int64_t poll_ns; /* when the queue watcher next has news */
 };
 
 static bool has_gate(const struct model *model)
@@ -68,18 +70,47 @@ static void handle_request_step(void *context, size_t index, enum request_step s
 	if (has_gate(model))
 		feed_policy(model, (struct policy_event){ POLICY_REQUEST, .request = request,
 							  .step = step });
-	else
+	else if (model->setup->extras != EXTRAS_NONE)
 		update_server_metrics(model, request, step);
 }
 
 static void simulate_scrape(struct model *model)
 {
-	int64_t in_flight = (int64_t)engine_in_flight(&model->engine);
+	struct scrape_counts counts = { known_int((int64_t)engine_in_flight(&model->engine)),
+					known_real(model->tokens), GAUGE_AT_ONCE };
 
-	feed_policy(model, (struct policy_event){
-				   POLICY_SCRAPE,
-				   .counts = { known_int(in_flight), known_real(model->tokens) } });
+	if (model->setup->extras == EXTRAS_PAGE) {
+		counts.in_flight.value = model->in_flight_after_step;
+		counts.refresh = GAUGE_AFTER_STEP;
+	}
+	feed_policy(model, (struct policy_event){ POLICY_SCRAPE, .counts = counts });
 	model->scrape_ns += GAUGE_INTERVAL_NS;
+}
+
+static int64_t round_up_to_poll(int64_t time_ns)
+{
+	return (time_ns + QUEUE_POLL_NS - 1) / QUEUE_POLL_NS * QUEUE_POLL_NS;
+}
+
+/*
+ * Does what the queue watcher would, but visits only the polls that bring news. The engine is taken
+ * to submit kernels until the end of each step, so its queues look busy for a little longer.
+ */
+static void simulate_polls(struct model *model)
+{
+	enum queues_state state = model->is_stepping ? QUEUES_BUSY : QUEUES_IDLE;
+
+	if (state == model->policy.activity.state) {
+		model->poll_ns = TIME_NEVER;
+		return;
+	}
+	model->poll_ns = model->is_stepping
+				 ? round_up_to_poll(model->now_ns)
+				 : round_up_to_poll(model->idle_since_ns) + QUEUE_SUBMISSION_NS;
+	if (model->now_ns < model->poll_ns)
+		return;
+	feed_policy(model, (struct policy_event){ POLICY_QUEUES, .queues = state });
+	model->poll_ns = TIME_NEVER;
 }
 
 static void step_claims(struct model *model, enum claims_event_type type)
@@ -125,6 +156,8 @@ static void run_governor(struct model *model)
 	}
 	if (model->now_ns >= model->scrape_ns)
 		simulate_scrape(model);
+	if (model->setup->config.kind == POLICY_ACTIVITY)
+		simulate_polls(model);
 	if (model->now_ns >= model->policy.decision.next_ns)
 		feed_policy(model, (struct policy_event){ .type = POLICY_TICK });
 	run_holder(model);
@@ -143,6 +176,7 @@ static void run_engine(struct model *model)
 {
 	if (model->is_stepping && model->step_left_ns <= 0) {
 		engine_end_step(&model->engine);
+		model->in_flight_after_step = (int64_t)engine_in_flight(&model->engine);
 		model->is_stepping = false;
 		model->idle_since_ns = model->now_ns;
 	}
@@ -163,6 +197,7 @@ static void advance_clock(struct model *model)
 	int64_t next_ns = MIN(MIN(next_arrival_ns(model), model->scrape_ns),
 			      MIN(model->policy.decision.next_ns, model->claims_due_ns));
 
+	next_ns = MIN(next_ns, model->poll_ns);
 	if (model->now_ns < model->stall_end_ns) {
 		model->now_ns = MIN(next_ns, model->stall_end_ns);
 		return;
@@ -186,7 +221,7 @@ static void start_governor(struct model *model)
 	step_claims(model, CLAIMS_RUN);
 	if (has_gate(model))
 		feed_policy(model, (struct policy_event){ .type = POLICY_GATE_OPENED });
-	if (model->setup->config.kind == POLICY_GAUGE)
+	if (model->setup->config.kind == POLICY_GAUGE || model->setup->extras == EXTRAS_PAGE)
 		model->scrape_ns = 0;
 }
 
@@ -200,6 +235,7 @@ struct model_outcome model_run(const struct model_setup *setup)
 		.is_suspended = setup->is_alone,
 		.claims_due_ns = TIME_NEVER,
 		.scrape_ns = TIME_NEVER,
+		.poll_ns = TIME_NEVER,
 		.latencies.type = POLICY_LATENCY,
 	};
 	bool is_governed = setup->config.kind != POLICY_OFF;

@@ -9,11 +9,19 @@
 #include "control/governor/policy_config.h"
 #include "tools/simulate/engine.h"
 
+/* What a service under `activity` offers besides its queues. */
+enum model_extras {
+	EXTRAS_LATENCIES,
+	EXTRAS_NONE,
+	EXTRAS_PAGE, /* latencies, and a page that is written after each step, as vLLM's is */
+};
+
 struct model_setup {
 	const struct trace *trace;
 	struct step_costs costs;
 	struct policy_config config; /* its toggle_ns is what a toggle really costs in the model */
 	bool is_alone; /* with POLICY_OFF, the offline job is always suspended, and not never */
+	enum model_extras extras;
 	int64_t min_run_ns;
 };
 

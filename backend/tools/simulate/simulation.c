@@ -37,16 +37,30 @@ static const struct {
 	[WORKLOAD_SHORT] = { "short", { 2 * NS_PER_MS, 0, 2 * NS_PER_US } },
 };
 
+/* The live governor picks one of these forms of `activity` by the signals that it has. */
+static const char *const activity_names[] = {
+	[EXTRAS_LATENCIES] = "activity",
+	[EXTRAS_NONE] = "activity-plain",
+	[EXTRAS_PAGE] = "activity-paced",
+};
+
 static bool parse_policy(const char *text, struct model_setup *setup, struct error *error)
 {
+	for (enum model_extras extras = 0; extras < ARRAY_SIZE(activity_names); extras++) {
+		if (strcasecmp(text, activity_names[extras]) == 0) {
+			setup->config.kind = POLICY_ACTIVITY;
+			setup->extras = extras;
+			return true;
+		}
+	}
 	setup->is_alone = strcasecmp(text, "always") == 0;
 	setup->config.kind = POLICY_OFF;
 	return setup->is_alone || strcasecmp(text, "never") == 0 ||
 	       policy_config_parse_kind(text, &setup->config.kind, error) ||
-	       error_set(
-		       error, STATUS_USAGE,
-		       "'%.40s' is no policy; give never, always, auto, gate, pace, gauge or duty",
-		       text);
+	       error_set(error, STATUS_USAGE,
+			 "'%.40s' is no policy; give never, always, auto, gate, pace, activity, "
+			 "activity-plain, activity-paced, gauge or duty",
+			 text);
 }
 
 bool simulation_check_policy(const char *text, struct error *error)
@@ -228,6 +242,8 @@ static const char *name_policy(const struct model_setup *setup)
 {
 	if (setup->config.kind == POLICY_OFF)
 		return setup->is_alone ? "always" : "never";
+	if (setup->config.kind == POLICY_ACTIVITY)
+		return activity_names[setup->extras];
 	return enum_word(&policy_names, setup->config.kind);
 }
 

@@ -30,7 +30,8 @@ void __wrap_governor_report_request(struct governor_client *client,
 				    const struct request_progress *request, enum request_step step,
 				    int64_t now_ns)
 {
-	static const char *const words[] = { "begin", "first", "token", "end", "lapsed" };
+	static const char *const words[] = { "begin", "first",	 "token", "end",
+					     "whole", "discard", "lapsed" };
 
 	(void)client;
 	(void)request;
@@ -227,6 +228,20 @@ TEST(requests_in_flight_are_limited_over_all_owners)
 	assert_int_equal(report_line(&other, "begin 7"), STEP_ACCEPTED);
 }
 
+TEST(a_whole_reply_is_reported_once_and_a_discarded_request_leaves_no_latency)
+{
+	report_line(&one, "begin 1");
+	report_line(&one, "whole 1");
+	report_line(&one, "whole 1");
+	report_line(&one, "discard 1");
+	report_line(&one, "end 1");
+	assert_calls("begin whole discard lapsed ");
+	report_line(&one, "begin 2");
+	report_line(&one, "first 2");
+	report_line(&one, "whole 2");
+	assert_calls("begin first ttft=0 ");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -236,6 +251,8 @@ int main(void)
 		WITH_FIXTURE(an_id_belongs_to_its_owner_and_ends_with_it),
 		WITH_FIXTURE(a_request_lapses_a_minute_after_its_last_line),
 		WITH_FIXTURE(requests_in_flight_are_limited_over_all_owners),
+		WITH_FIXTURE(
+			a_whole_reply_is_reported_once_and_a_discarded_request_leaves_no_latency),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -70,7 +70,7 @@ static void report_scrape(int64_t in_flight, double tokens)
 static void sample_seconds(int seconds, double ratio)
 {
 	while (seconds--) {
-		FEED(POLICY_LATENCY, .counted = { 1, ratio > 1 }, .worst_ratio = ratio);
+		FEED(POLICY_LATENCY, .counted = { 10, ratio > 1 }, .worst_ratio = ratio);
 		pass_time(S);
 	}
 }
@@ -158,10 +158,24 @@ TEST(a_batch_lags_no_more_than_one_stream)
 	}
 	for (int i = 0; i < 8; i++)
 		report_step(i ? 0 : 12 * MS, i, REQUEST_TOKEN);
-	assert_int_equal(policy.gate.lag.behind_ns, 4 * MS);
+	assert_int_equal(policy.gates[0].lag.behind_ns, 4 * MS);
 	for (int i = 0; i < 8; i++)
 		report_step(0, i, REQUEST_END);
-	assert_int_equal(policy.gate.lag.behind_ns, 0);
+	assert_int_equal(policy.gates[0].lag.behind_ns, 0);
+}
+
+TEST(one_clients_tokens_do_not_hide_anothers_stall)
+{
+	start_gated(POLICY_PACE, 10 * MS);
+	for (enum request_step step = REQUEST_BEGIN; step <= REQUEST_FIRST; step++) {
+		report_step(0, 0, step);
+		request_progress_record(&requests[1], step, now_ns);
+		FEED(POLICY_REQUEST, .request = &requests[1], .step = step, .client = 1);
+	}
+	for (int step = 0; step < 5; step++)
+		report_step(6 * MS, 0, REQUEST_TOKEN);
+	assert_decides(true, REASON_NO_TOKENS);
+	assert_int_equal(policy_in_flight(&policy, now_ns).value, 2);
 }
 
 TEST(pacing_needs_a_limit_and_an_unspent_budget)
@@ -279,6 +293,225 @@ TEST(the_duty_cycle_rises_slowly_halves_and_waits_out_silence)
 	assert_true(policy.duty.share < 0.011);
 }
 
+static void report_queues(int64_t after_ns, enum queues_state queues)
+{
+	pass_time(after_ns);
+	FEED(POLICY_QUEUES, .queues = queues);
+}
+
+static int count_running_ms(int span_ms)
+{
+	int running_ms = 0;
+
+	while (span_ms--) {
+		pass_time(MS);
+		running_ms += !policy.decision.suspend;
+	}
+	return running_ms;
+}
+
+TEST(activity_holds_while_the_queues_have_work_and_needs_nothing_else)
+{
+	start_policy(POLICY_AUTO, 0);
+	assert_true(policy_wants_queues(&policy));
+	report_queues(0, QUEUES_IDLE);
+	assert_int_equal(policy.decision.acting, POLICY_ACTIVITY);
+	assert_decides(false, REASON_QUEUES_IDLE);
+	report_scrape(0, -1);
+	assert_false(policy_wants_scrapes(&policy));
+	report_queues(MS, QUEUES_BUSY);
+	assert_decides(true, REASON_QUEUES_BUSY);
+	report_queues(20 * S, QUEUES_IDLE);
+	assert_decides(false, REASON_QUEUES_IDLE);
+	report_queues(S, QUEUES_BUSY);
+	report_queues(MS, QUEUES_UNKNOWN);
+	assert_decides(true, REASON_LOST_WHILE_BUSY);
+	pass_time(10 * S);
+	assert_decides(false, REASON_NO_SIGNAL);
+}
+
+TEST(each_policy_falls_back_in_order)
+{
+	static const struct {
+		enum policy_kind asked, with_all, without_gate, without_queues;
+	} cases[] = {
+		{ POLICY_AUTO, POLICY_GATE, POLICY_ACTIVITY, POLICY_GAUGE },
+		{ POLICY_GATE, POLICY_GATE, POLICY_ACTIVITY, POLICY_GAUGE },
+		{ POLICY_ACTIVITY, POLICY_ACTIVITY, POLICY_ACTIVITY, POLICY_GAUGE },
+		{ POLICY_GAUGE, POLICY_GAUGE, POLICY_GAUGE, POLICY_GAUGE },
+	};
+
+	for_each(each, cases, ARRAY_SIZE(cases)) {
+		start_gated(each->asked, 0);
+		report_scrape(0, -1);
+		report_queues(0, QUEUES_IDLE);
+		assert_int_equal(policy.decision.acting, each->with_all);
+		assert_int_equal(policy_wants_queues(&policy), each->asked == POLICY_ACTIVITY);
+		assert_int_equal(FEED(.type = POLICY_GATE_CLOSED).acting, each->without_gate);
+		report_queues(0, QUEUES_UNKNOWN);
+		assert_int_equal(policy.decision.acting, each->without_queues);
+		assert_true(policy_wants_scrapes(&policy));
+	}
+}
+
+TEST(activity_learns_not_to_resume_between_two_steps)
+{
+	int resumes = 0;
+
+	start_policy(POLICY_ACTIVITY, 0);
+	for (int step = 0; step < 1000; step++) {
+		report_queues(0, QUEUES_BUSY);
+		report_queues(25 * MS, QUEUES_IDLE);
+		resumes += count_running_ms(3) > 0;
+	}
+	assert_in_range(resumes, 1, 3);
+	assert_in_range(count_running_ms(100), 98, 100);
+	for (int request = 0; request < 200; request++) {
+		report_queues(100 * MS, QUEUES_BUSY);
+		report_queues(20 * MS, QUEUES_IDLE);
+	}
+	assert_decides(false, REASON_QUEUES_IDLE);
+}
+
+TEST(the_slice_of_busy_time_needs_evidence_and_ends_with_two_misses)
+{
+	start_policy(POLICY_ACTIVITY, 0);
+	report_queues(0, QUEUES_BUSY);
+	for (int second = 0; second < 100; second++) {
+		FEED(POLICY_LATENCY, .counted = { 1, 0 }, .worst_ratio = 0.5);
+		pass_time(S);
+	}
+	assert_in_range(count_running_ms(1000), 95, 105);
+	sample_seconds(1, 1.1);
+	assert_in_range(count_running_ms(1000), 45, 60);
+	sample_seconds(1, 1.1);
+	sample_seconds(20, 0.1);
+	assert_int_equal(count_running_ms(1000), 0);
+	sample_seconds(20, 0.1);
+	assert_true(count_running_ms(1000) > 0);
+}
+
+TEST(activity_paces_only_by_tokens_of_the_present_work)
+{
+	start_policy(POLICY_AUTO, 10 * MS);
+	report_queues(0, QUEUES_IDLE);
+	report_scrape(0, 0);
+	assert_true(policy_wants_scrapes(&policy));
+	report_queues(0, QUEUES_BUSY);
+	report_scrape(0, 0);
+	assert_decides(true, REASON_NO_TOKENS);
+	report_scrape(2, 20);
+	assert_decides(false, REASON_ON_PACE);
+	report_scrape(2, 24);
+	assert_decides(true, REASON_LATE);
+	report_scrape(2, 60);
+	report_queues(MS, QUEUES_IDLE);
+	report_queues(30 * MS, QUEUES_BUSY);
+	assert_decides(true, REASON_NO_TOKENS);
+}
+
+TEST(a_whole_reply_goes_by_the_queues_and_misses_no_first_token)
+{
+	start_gated(POLICY_AUTO, 10 * MS);
+	report_step(0, 0, REQUEST_BEGIN);
+	assert_false(policy_wants_queues(&policy));
+	report_step(0, 0, REQUEST_WHOLE);
+	assert_true(policy_wants_queues(&policy));
+	pass_time(S);
+	assert_decides(true, REASON_IN_FLIGHT);
+	report_queues(0, QUEUES_BUSY);
+	assert_decides(true, REASON_QUEUES_BUSY);
+	report_queues(S, QUEUES_IDLE);
+	assert_decides(false, REASON_QUEUES_IDLE);
+	report_queues(S, QUEUES_BUSY);
+	report_step(0, 1, REQUEST_BEGIN);
+	assert_decides(true, REASON_FIRST_TOKEN);
+	report_step(MS, 1, REQUEST_FIRST);
+	assert_decides(false, REASON_ON_PACE);
+	report_step(MS, 0, REQUEST_END);
+	assert_int_equal(policy.budget.recent.misses + policy.gates[0].whole, 0);
+}
+
+static void scrape_for(int64_t span_ns, enum gauge_refresh refresh, int64_t in_flight,
+		       double tokens)
+{
+	for (; span_ns > 0; span_ns -= GAUGE_INTERVAL_NS) {
+		pass_time(GAUGE_INTERVAL_NS);
+		FEED(POLICY_SCRAPE,
+		     .counts = { known_int(in_flight), { tokens >= 0, tokens }, refresh });
+	}
+}
+
+TEST(a_blind_gauge_gives_way_to_the_duty_cycle_once_requests_miss)
+{
+	for (enum gauge_refresh refresh = GAUGE_AT_ONCE; refresh <= GAUGE_AFTER_STEP; refresh++) {
+		start_policy(POLICY_AUTO, 0);
+		for (int request = 0; request < 150; request++) {
+			scrape_for(300 * MS, refresh, 0, -1);
+			FEED(POLICY_LATENCY, .counted = { 1, 1 }, .worst_ratio = 3,
+			     .began_ns = now_ns - 300 * MS);
+			assert_int_equal(policy.decision.suspend,
+					 refresh == GAUGE_AFTER_STEP && request > 0);
+			assert_false(policy.budget.misses_alone);
+		}
+	}
+}
+
+TEST(a_gauge_that_is_stuck_or_late_is_checked_against_the_tokens)
+{
+	start_policy(POLICY_GAUGE, 0);
+	scrape_for(S, GAUGE_EVERY_40_STEPS, 0, 0);
+	scrape_for(1, GAUGE_EVERY_40_STEPS, 0, 2);
+	assert_decides(true, REASON_IN_FLIGHT);
+	scrape_for(5 * S, GAUGE_EVERY_40_STEPS, 1, 40);
+	assert_decides(true, REASON_IN_FLIGHT);
+	scrape_for(1, GAUGE_EVERY_40_STEPS, 1, 40);
+	assert_decides(false, REASON_GAUGE_STUCK);
+	scrape_for(1, GAUGE_EVERY_40_STEPS, 1, 41);
+	assert_decides(true, REASON_IN_FLIGHT);
+
+	start_policy(POLICY_GAUGE, 0);
+	scrape_for(100 * S, GAUGE_AT_ONCE, 1, -1);
+	assert_decides(true, REASON_IN_FLIGHT);
+}
+
+TEST(a_page_that_waits_for_a_step_means_busy)
+{
+	start_policy(POLICY_GAUGE, 0);
+	scrape_for(S, GAUGE_SILENT_IN_STEP, 0, -1);
+	assert_decides(false, REASON_IDLE);
+	pass_time(150 * MS);
+	assert_int_equal(count_running_ms(4000), 0);
+	assert_decides(true, REASON_PAGE_SILENT);
+	scrape_for(1, GAUGE_SILENT_IN_STEP, 0, -1);
+	assert_decides(false, REASON_IDLE);
+	pass_time(10 * S);
+	assert_decides(false, REASON_NO_SIGNAL);
+}
+
+/* Serves requests of @each_ns, from which the jobs leave the GPU after @shared_ns. */
+static bool clears_offline_work(int64_t each_ns, int64_t shared_ns)
+{
+	start_gated(POLICY_GATE, 0);
+	for (int i = 0; i < 200; i++) {
+		report_step(100 * MS, 0, REQUEST_BEGIN);
+		pass_time(shared_ns);
+		policy_note_jobs(&policy, true, now_ns);
+		report_step(each_ns - shared_ns, 0, REQUEST_END);
+		policy_note_jobs(&policy, false, now_ns);
+	}
+	assert_true(policy.budget.is_unreachable);
+	return policy.budget.misses_alone;
+}
+
+TEST(offline_work_is_cleared_only_if_it_really_was_off_the_gpu)
+{
+	assert_true(clears_offline_work(250 * MS, MS));
+	assert_false(clears_offline_work(250 * MS, 200 * MS));
+	/* The wait for the suspend is all that these requests miss by. */
+	assert_false(clears_offline_work(101 * MS, 2 * MS));
+}
+
 TEST(only_repeated_failures_back_off_and_the_pause_is_bounded)
 {
 	struct backoff backoff = { 0 };
@@ -306,6 +539,7 @@ int main(void)
 		cmocka_unit_test(one_slow_toggle_hardly_moves_the_cost),
 		cmocka_unit_test(pacing_holds_for_first_tokens_and_while_late),
 		cmocka_unit_test(a_batch_lags_no_more_than_one_stream),
+		cmocka_unit_test(one_clients_tokens_do_not_hide_anothers_stall),
 		cmocka_unit_test(pacing_needs_a_limit_and_an_unspent_budget),
 		cmocka_unit_test(misses_under_full_protection_are_not_blamed_on_offline_work),
 		cmocka_unit_test(the_gauge_paces_by_the_token_counter),
@@ -313,6 +547,16 @@ int main(void)
 		cmocka_unit_test(a_lost_signal_protects_for_ten_seconds_if_it_was_busy),
 		cmocka_unit_test(the_next_signal_takes_over),
 		cmocka_unit_test(the_duty_cycle_rises_slowly_halves_and_waits_out_silence),
+		cmocka_unit_test(activity_holds_while_the_queues_have_work_and_needs_nothing_else),
+		cmocka_unit_test(each_policy_falls_back_in_order),
+		cmocka_unit_test(activity_learns_not_to_resume_between_two_steps),
+		cmocka_unit_test(the_slice_of_busy_time_needs_evidence_and_ends_with_two_misses),
+		cmocka_unit_test(activity_paces_only_by_tokens_of_the_present_work),
+		cmocka_unit_test(a_whole_reply_goes_by_the_queues_and_misses_no_first_token),
+		cmocka_unit_test(a_blind_gauge_gives_way_to_the_duty_cycle_once_requests_miss),
+		cmocka_unit_test(a_gauge_that_is_stuck_or_late_is_checked_against_the_tokens),
+		cmocka_unit_test(a_page_that_waits_for_a_step_means_busy),
+		cmocka_unit_test(offline_work_is_cleared_only_if_it_really_was_off_the_gpu),
 		cmocka_unit_test(only_repeated_failures_back_off_and_the_pause_is_bounded),
 	};
 
