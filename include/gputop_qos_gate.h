@@ -228,6 +228,18 @@ static inline void gputop_qos_gate_token(struct gputop_qos_gate *gate, uint64_t 
 	gputop_qos_gate_report_(gate, "token", id, 0);
 }
 
+/* Reports that the reply will not be streamed, so that no first token is waited for. */
+static inline void gputop_qos_gate_whole(struct gputop_qos_gate *gate, uint64_t id)
+{
+	gputop_qos_gate_report_(gate, "whole", id, 0);
+}
+
+/* Reports that the request was refused, so that its end leaves no latency. */
+static inline void gputop_qos_gate_discard(struct gputop_qos_gate *gate, uint64_t id)
+{
+	gputop_qos_gate_report_(gate, "discard", id, 0);
+}
+
 /* A request lapses 60 s after the last call about it. This keeps a silent one in flight. */
 static inline void gputop_qos_gate_renew(struct gputop_qos_gate *gate, uint64_t id)
 {

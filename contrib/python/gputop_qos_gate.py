@@ -51,6 +51,13 @@ _ROUTING_SECONDS = 0.05
 
 # These paths poll or cancel a response that another request began.
 _STORED_RESPONSE = re.compile(r"/v1/responses/resp[^/]*/(cancel/)?")
+# These APIs stream a reply only if the body asks for that. Inside a JSON string the quotes would be
+# escaped, so a prompt cannot match.
+_OPTIONALLY_STREAMED = ("/completions", "/responses", "/messages", "/generate")
+_ASKS_FOR_STREAM = re.compile(rb'"stream"\s*:\s*(?!false|null)\S')
+_BODY_OVERLAP_BYTES = 64
+# These statuses end a request on which the model may have worked: a timeout and a disconnect.
+_LATE_REFUSALS = (408, 499)
 # SGLang's /generate repeats all its output in every event, so only the two ends of one are read.
 _GENERATE_STARTS = (b'{"text":', b'{"output_ids":')
 _GENERATE_INDEX = re.compile(rb'"index": ?(\d+)}$')
@@ -186,6 +193,14 @@ class Request:
         self._report(b"token" if self._has_token else b"first")
         self._has_token = True
 
+    def whole(self) -> None:
+        """Reports that the reply will not be streamed, so that no first token is waited for."""
+        self._report(b"whole")
+
+    def discard(self) -> None:
+        """Reports that the request was refused, so that its end() leaves no latency."""
+        self._report(b"discard")
+
     def renew(self) -> None:
         """Keeps a silent request in flight. Otherwise it lapses 60 s after the last call."""
         self._report(b"begin")
@@ -314,11 +329,11 @@ class _StepCounter:
 class _Exchange:
     """Passes a request and its reply on, and reports what they show of the request's progress.
 
-    The protocol cannot take a "begin" back. It is therefore sent once the application accepts the
+    A "begin" costs the GPU two toggles. It is therefore sent once the application accepts the
     request: when it reads the body, starts a reply other than a refusal, or stays busy.
     """
 
-    def __init__(self, gate: Gate, receive: _Receive, send: _Send) -> None:
+    def __init__(self, gate: Gate, receive: _Receive, send: _Send, path: str) -> None:
         self.was_served_unread = False
         self._gate, self._receive, self._send = gate, receive, send
         self._request: Request | None = None
@@ -326,6 +341,8 @@ class _Exchange:
         self._is_undecided = True
         self._has_read = self._may_stream = self._has_streamed = False
         self._timer: asyncio.Handle | None = None
+        self._may_be_whole = path.rstrip("/").endswith(_OPTIONALLY_STREAMED)
+        self._body_tail = b""
 
     def begin(self) -> None:
         """Reports the request, unless it was reported or refused before."""
@@ -347,6 +364,8 @@ class _Exchange:
         if message.get("body"):
             self._has_read = True
             self.begin()
+        if self._may_be_whole and self._has_read and message["type"] == "http.request":
+            self._inspect_body(bytes(message.get("body") or b""), message.get("more_body", False))
         return message
 
     async def send(self, message: _Message) -> None:
@@ -369,9 +388,22 @@ class _Exchange:
         if self._request:
             self._request.end()
 
+    def _inspect_body(self, piece: bytes, has_more: bool) -> None:
+        text = self._body_tail + piece
+        # The end of a piece may be the start of "false", so it is judged with the next piece.
+        asked = _ASKS_FOR_STREAM.search(text)
+        if asked and (not has_more or asked.end() + len(b"alse") <= len(text)):
+            self._may_be_whole = False
+        elif not has_more and self._request:
+            self._may_be_whole = False
+            self._request.whole()
+        self._body_tail = text[-_BODY_OVERLAP_BYTES:]
+
     def _inspect_start(self, message: _Message) -> None:
         status = message["status"]
-        if self._is_undecided and 300 <= status < 500:
+        if 300 <= status < 500 and (self._is_undecided or status not in _LATE_REFUSALS):
+            if self._request:
+                self._request.discard()
             self.end()
             return
         self.begin()
@@ -407,7 +439,8 @@ class GateMiddleware:
 
     A server-sent event counts as a token if it carries output, and the choices of one reply count
     once for each step. In any other stream each piece counts. HEAD, OPTIONS, WebSockets, requests
-    that are refused unread, and the paths in `ignore` with all below them are left alone.
+    that are refused unread, and the paths in `ignore` with all below them are left alone. A request
+    that is refused after its body was read leaves no latency.
     """
 
     def __init__(self, app: _Application, gate: Gate | None = None,
@@ -423,7 +456,7 @@ class GateMiddleware:
             return
         # The later parts of a path may be parameters, which differ in every request.
         route = scope.get("method", ""), scope.get("path", "").lstrip("/").partition("/")[0]
-        exchange = _Exchange(self.gate, receive, send)
+        exchange = _Exchange(self.gate, receive, send, scope.get("path", ""))
         # A handler that reads no body gives no sign that it has started, and may block the loop.
         if route in self._bodiless_routes:
             exchange.begin()

@@ -6,6 +6,7 @@ import random
 import re
 import socket
 import sys
+import unittest.mock
 import urllib.error
 import urllib.request
 
@@ -92,8 +93,11 @@ class Server:
 
     def replay(self, pieces):
         """Has the pieces streamed back, and returns the verbs that the gate got up to an end."""
-        reply = self.ask("/v1/responses", json.dumps(pieces).encode())
+        reply = self.ask("/v1/replay", json.dumps(pieces).encode())
         assert reply == (200, "".join(pieces).encode("latin-1"))
+        return self.read_verbs()
+
+    def read_verbs(self):
         verbs = []
         while "end" not in verbs:
             verbs.append(self.lines.readline().split()[0])
@@ -140,7 +144,7 @@ def test_polls_tokenising_and_unknown_paths_are_not_requests(server):
     for path in "/tokenize", "/v1/messages/count_tokens", "/v1/responses/resp_1/cancel":
         assert server.ask(path, b"{}") == (200, b"whole")
     assert [server.ask(*asked)[0] for asked in
-            (["/missing"], ["/missing"], ["/v1/missing", b"{}"], ["/v1/responses"])
+            (["/missing"], ["/missing"], ["/v1/missing", b"{}"], ["/v1/replay"])
             ] == [404, 404, 404, 405]
     assert server.replay([chat(content="a")]) == list_verbs(1)
 
@@ -148,10 +152,44 @@ def test_polls_tokenising_and_unknown_paths_are_not_requests(server):
     assert [server.lines.readline() for _ in range(2)] == ["begin 2\n", "end 2\n"]
 
 
-def test_a_request_is_in_flight_before_a_handler_blocks_the_loop(host, monkeypatch):
+def test_whole_replies_and_late_refusals_are_reported_as_such(server):
+    def verbs(**body):
+        server.ask("/v1/completions", json.dumps(body).encode())
+        return server.read_verbs()
+
+    assert verbs(prompt="a", stream=True) == list_verbs(1)
+    assert verbs(prompt="a" * 500000, stream=True) == list_verbs(1)
+    for body in {}, {"stream": False}, {"stream": None}, {"prompt": '"stream": true'}:
+        assert verbs(**body) == ["begin", "whole", "end"]
+    assert verbs(model="unknown", stream=True) == ["begin", "discard", "end"]
+
+
+@pytest.fixture
+def module(monkeypatch):
     monkeypatch.syspath_prepend(TOP / "contrib/python")
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    module = importlib.import_module("gputop_qos_gate")
+    return importlib.import_module("gputop_qos_gate")
+
+
+@pytest.mark.parametrize("value", ["true", "false"])
+def test_a_body_is_understood_wherever_it_is_cut(module, value):
+    body = f'{{"prompt": "a", "stream" : {value}}}'.encode()
+
+    async def app(scope, receive, send):
+        while (await receive())["more_body"]:
+            pass
+
+    async def give_piece():
+        return {"type": "http.request", "body": pieces.pop(0), "more_body": bool(pieces)}
+
+    for cut in range(1, len(body) + 1):
+        pieces, gate = [body[:cut], body[cut:]], unittest.mock.Mock()
+        scope = {"type": "http", "method": "POST", "path": "/generate"}
+        asyncio.run(module.GateMiddleware(app, gate)(scope, give_piece, None))
+        assert gate.request().whole.call_count == (value == "false"), cut
+
+
+def test_a_request_is_in_flight_before_a_handler_blocks_the_loop(host, module):
     path, heard = f"{host.new_folder()}/gate.sock", []
 
     async def discard(*message):

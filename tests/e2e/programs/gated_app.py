@@ -36,6 +36,16 @@ async def replay(request):
     return StreamingResponse(pieces(await request.json()), media_type="text/event-stream")
 
 
+async def complete(request):
+    """Answers as vLLM does: an unknown model is a 404, and a stream must be asked for."""
+    asked = await request.json()
+    if asked.get("model") == "unknown":
+        return PlainTextResponse("no such model", 404)
+    if asked.get("stream"):
+        return StreamingResponse(iter(["data: a\n\n"]), media_type="text/event-stream")
+    return PlainTextResponse("whole")
+
+
 async def broken(request):
     raise RuntimeError("the engine died")
 
@@ -55,7 +65,8 @@ IDLE_PATHS = ("/", "/v1/loads", "/get_server_info", "/model_info", "/is_sleeping
               "/v1/messages/count_tokens", "/v1/responses/{id}", "/v1/responses/{id}/cancel")
 app = Starlette(routes=[Route("/metrics", plain), Route("/health", plain), Route("/plain", plain),
                         Route("/chat", chat), Route("/broken", broken),
-                        Route("/v1/responses", replay, methods=["POST"]),
+                        Route("/v1/replay", replay, methods=["POST"]),
+                        Route("/v1/completions", complete, methods=["POST"]),
                         *(Route(path, plain, methods=["GET", "POST"]) for path in IDLE_PATHS)])
 # The pieces of a complete reply must not count as tokens.
 app.add_middleware(SplitReplies)
