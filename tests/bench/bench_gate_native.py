@@ -84,7 +84,7 @@ def test_begin_to_suspend_time(node, host, figure):
     delays = sorted((calls[bisect.bisect(calls, begin)] - begin) / 1000 for begin in begins)
     median = statistics.median(delays)
     assert median < float("inf"), "the governor suspended nothing"
-    figure("`begin` to the suspend call, p50 (us)", median, "<= 100", WHERE)
+    figure("`begin` to the suspend call, p50 (us)", median, None, WHERE)
     figure("The same, p90 (us)", round(delays[REQUESTS * 9 // 10]), None, WHERE)
     figure("The same, p50 against a bare relay between processes", median / floor, None, WHERE)
 

@@ -25,9 +25,9 @@ def test_rdma_dump(guest, figure):
             "bash", "-c", "TIMEFORMAT=%R; time rdma res show qp >/dev/null", timeout=300).stderr))
     figure("10,000 QPs dumped and attributed, against `rdma res show qp`",
            f"{median(theirs) / median(ours):.1f} x faster "
-           f"({median(ours) * 1e3:.0f} ms, {median(theirs) * 1e3:.0f} ms)", "20 x", "rig")
+           f"({median(ours) * 1e3:.0f} ms, {median(theirs) * 1e3:.0f} ms)", None, "rig")
     figure("The same, against the kernel's dump read and thrown away",
-           f"{median(ours) / median(bare):.2f} x ({median(bare) * 1e3:.0f} ms)", None, "rig")
+           f"{median(ours) / median(bare):.2f} x ({median(bare) * 1e3:.0f} ms)", "<= 1.5 x", "rig")
 
 
 def key_times_ms(guest):
