@@ -178,11 +178,11 @@ static void report_scrape(void *context, const char *source, struct opt_int in_f
 			       (struct scrape_counts){ in_flight, tokens, refresh });
 }
 
-static int64_t get_scrape_interval_ns(void *context)
+static int64_t get_scrape_interval_ns(void *context, const char *source)
 {
 	const struct wiring *wiring = context;
 
-	return governor_scrape_interval_ns(wiring->governor);
+	return governor_scrape_interval_ns(wiring->governor, source);
 }
 
 /* Control has given @draft its roles already, so they are decided again with the new servers. */

@@ -1,9 +1,11 @@
 """Checks the governor of a demo `serve` whose only signal is a server's metrics page."""
 import itertools
+import threading
 
 import pytest
 
 from support.metrics_server import MetricsServer, histogram
+from support.waiting import DEADLINE
 
 from .gating import Daemon
 from .latency_views import view
@@ -61,6 +63,33 @@ def test_the_gauge_policy_holds_during_requests_until_scrapes_fail(gputop, host,
     wait_decision(daemon, None, "scrapes stopped while it was busy", held=True)
     wait_decision(daemon, None, "no signal", held=False)
     daemon.process.wait_for("offline work runs unchecked")
+
+
+def test_a_page_that_cannot_show_a_prompt_is_not_trusted_while_requests_miss(gputop, host, service):
+    service.in_flight = 0
+    daemon = Daemon(gputop, host, "--latency", service.url, "--slo", "ttft:p99<250ms")
+    wait_decision(daemon, "gauge", "says a page that cannot show a prompt", held=False)
+    service.ttft = 0.45
+    wait_decision(daemon, "gauge", "0% duty: requests miss", held=True)
+
+
+def test_a_page_that_waits_for_the_servers_step_means_busy(gputop, host, service):
+    between_steps = threading.Event()
+
+    def write_page(handler):
+        between_steps.wait(DEADLINE)
+        page = "llamacpp:requests_processing 0\n"
+        handler.wfile.write(f"HTTP/1.1 200 OK\r\nConnection: close\r\n"
+                            f"Content-Length: {len(page)}\r\n\r\n{page}".encode())
+
+    between_steps.set()
+    service.page = write_page
+    daemon = Daemon(gputop, host, "--latency", service.url)
+    wait_decision(daemon, "gauge", "no request is in flight", held=False)
+    between_steps.clear()
+    wait_decision(daemon, "gauge", "the page is silent", held=True)
+    between_steps.set()
+    wait_decision(daemon, "gauge", "no request is in flight", held=False)
 
 
 def test_a_token_counter_sets_the_pace_until_a_gate_client_connects(gputop, host, service):

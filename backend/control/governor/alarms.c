@@ -2,14 +2,18 @@
 
 #include <inttypes.h>
 
+#include "control/governor/decision_text.h"
 #include "control/governor/job_list.h"
-#include "control/governor/status.h"
+#include "control/governor/service_polling.h"
 #include "qos/signal_name.h"
 
 /* An alarm is raised after this long without a signal, or without an online process. */
 #define ALARM_DELAY_NS (10 * NS_PER_S)
 /* A look at a job's stack takes seconds, so a tracer that stays this long is there for good. */
 #define LONG_TRACE_NS (60 * NS_PER_S)
+/* A queue that parks after every request is stuck on and off, which is one alarm and not many. */
+#define STUCK_ALARM_NS (60 * NS_PER_S)
+#define NEVER_IDLE_NS (300 * NS_PER_S)
 
 /* The most urgent is first. */
 enum alarm_kind {
@@ -23,6 +27,8 @@ enum alarm_kind {
 	ALARM_NO_ONLINE,
 	ALARM_NO_SIGNAL,
 	ALARM_UNREACHABLE,
+	ALARM_QUEUE_STUCK,
+	ALARM_NEVER_IDLE,
 };
 
 struct governor_alarm {
@@ -88,6 +94,8 @@ static const char *format_job_alarm(const struct offline_job *job, enum alarm_ki
 
 static const char *find_cause_of_misses(const struct governed_service *service)
 {
+	if (service->policy.budget.misses_alone)
+		return "the SLO is missed under full protection: not caused by offline work";
 	for_each_job(job, service->governor) {
 		if (!governed_service_uses(service, &job->gpus))
 			continue;
@@ -98,7 +106,8 @@ static const char *find_cause_of_misses(const struct governed_service *service)
 			    service->policy.config.allowed_misses * HOLD_MIN_RUN_PERIOD_NS)
 			return "the SLO is missed under full protection, except for --min-run";
 	}
-	return "the SLO is missed under full protection: not caused by offline work";
+	return "the SLO is missed, and offline work may have been on the GPU for part of those "
+	       "requests";
 }
 
 /* The fallback service protects the others' GPUs too, though they know nothing of its signal. */
@@ -116,11 +125,19 @@ static enum alarm_kind find_service_alarm(const struct governed_service *service
 
 	for_each_job(job, service->governor)
 		has_jobs |= job->is_present && governed_service_uses(service, &job->gpus);
-	if (has_jobs && !has_had_signal(service))
+	if (service_polling_has_jobs(service) && !has_had_signal(service))
 		return ALARM_NO_SIGNAL;
 	if (has_jobs && service->policy.budget.is_unreachable &&
 	    !governor_settings(service->governor)->dry_run)
 		return ALARM_UNREACHABLE;
+	if (!has_jobs || service->policy.decision.acting != POLICY_ACTIVITY)
+		return ALARM_NONE;
+	int64_t now_ns = governor_now_ns(service->governor);
+
+	if (service->stuck_pid && now_ns - service->stuck_seen_ns < STUCK_ALARM_NS)
+		return ALARM_QUEUE_STUCK;
+	if (now_ns - service->busy_since_ns >= NEVER_IDLE_NS)
+		return ALARM_NEVER_IDLE;
 	return ALARM_NONE;
 }
 
@@ -129,9 +146,17 @@ const char *alarms_format_service(const struct governed_service *service, struct
 	switch (find_service_alarm(service)) {
 	case ALARM_NO_SIGNAL:
 		return arena_format(arena, "offline work runs unchecked; %s",
-				    status_explain_no_signal(service));
+				    decision_text_no_signal(service, arena));
 	case ALARM_UNREACHABLE:
 		return find_cause_of_misses(service);
+	case ALARM_QUEUE_STUCK:
+		return arena_format(arena,
+				    "a queue of process %d has finished nothing for 5 s, so offline "
+				    "work runs beside it; `gputop-qos inspect %d` shows its packet",
+				    service->stuck_pid, service->stuck_pid);
+	case ALARM_NEVER_IDLE:
+		return "its queues have not been idle for 5 min, so offline work gets only its "
+		       "minimum run; --latency and --slo let it share the busy time";
 	default:
 		return NULL;
 	}

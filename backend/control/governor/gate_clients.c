@@ -65,7 +65,8 @@ static void report_step(const struct client_route *route, const struct request_p
 {
 	route->service->gate_in_flight += (step == REQUEST_BEGIN) - request_step_is_last(step);
 	governor_feed(route->service,
-		      &(struct policy_event){ POLICY_REQUEST, .request = request, .step = step },
+		      &(struct policy_event){ POLICY_REQUEST, .request = request, .step = step,
+					      .client = route->slot },
 		      now_ns);
 }
 
@@ -75,24 +76,48 @@ static void report_gate(struct governed_service *service, enum policy_event_type
 		      governor_now_ns(service->governor));
 }
 
+/* Clients beyond the limit share the last place, and so a pace. */
+static size_t find_free_slot(const struct governed_service *service)
+{
+	bool is_taken[POLICY_MAX_CLIENTS] = { 0 };
+	size_t slot = 0;
+
+	for_each_client(other, service->governor)
+		for_each(route, other->routes, other->route_count)
+			is_taken[route->slot] |= route->service == service;
+	while (slot < POLICY_MAX_CLIENTS - 1 && is_taken[slot])
+		slot++;
+	return slot;
+}
+
+/* Returns a stand-in for the client's request number @index, which has only its kind. */
+static struct request_progress imitate_request(const struct governor_client *client, int64_t index)
+{
+	return (struct request_progress){
+		.tokens = index < client->decoding,
+		.is_whole = index >= client->in_flight - client->whole,
+	};
+}
+
 /* The policy is told of the client's requests in flight as if they had just begun. */
 static struct client_route join_service(const struct governor_client *client,
 					struct governed_service *service)
 {
-	struct client_route route = { .service = service };
+	struct client_route route = { service, find_free_slot(service) };
 	int64_t now_ns = governor_now_ns(client->governor);
 
 	if (!service->client_count++)
 		report_gate(service, POLICY_GATE_OPENED);
 	for (int64_t i = 0; i < client->in_flight; i++) {
-		struct request_progress request;
+		struct request_progress kind = imitate_request(client, i), request;
+		enum request_step step = kind.is_whole ? REQUEST_WHOLE : REQUEST_FIRST;
 
 		request_progress_record(&request, REQUEST_BEGIN, now_ns);
 		report_step(&route, &request, REQUEST_BEGIN, now_ns);
-		if (i >= client->decoding)
+		if (!kind.tokens && !kind.is_whole)
 			continue;
-		request_progress_record(&request, REQUEST_FIRST, now_ns);
-		report_step(&route, &request, REQUEST_FIRST, now_ns);
+		request_progress_record(&request, step, now_ns);
+		report_step(&route, &request, step, now_ns);
 	}
 	return route;
 }
@@ -101,9 +126,11 @@ static void leave_service(const struct governor_client *client, const struct cli
 {
 	int64_t now_ns = governor_now_ns(client->governor);
 
-	for (int64_t i = 0; i < client->in_flight; i++)
-		report_step(route, &(struct request_progress){ .tokens = i < client->decoding },
-			    REQUEST_LAPSED, now_ns);
+	for (int64_t i = 0; i < client->in_flight; i++) {
+		struct request_progress request = imitate_request(client, i);
+
+		report_step(route, &request, REQUEST_LAPSED, now_ns);
+	}
 	if (!--route->service->client_count)
 		report_gate(route->service, POLICY_GATE_CLOSED);
 }
@@ -184,8 +211,12 @@ void governor_report_request(struct governor_client *client, const struct reques
 	} else if (request_step_is_last(step)) {
 		client->in_flight--;
 		client->decoding -= request->tokens > 0;
-	} else {
-		client->decoding += request->tokens == 1;
+		client->whole -= request->is_whole && !request->tokens;
+	} else if (step == REQUEST_WHOLE) {
+		client->whole++;
+	} else if (step != REQUEST_DISCARD && request->tokens == 1) {
+		client->decoding++;
+		client->whole -= request->is_whole;
 	}
 	for_each(route, client->routes, client->route_count)
 		report_step(route, request, step, now_ns);

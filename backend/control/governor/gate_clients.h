@@ -21,6 +21,7 @@ struct governor_client {
 	size_t connections;
 	int64_t in_flight;
 	int64_t decoding; /* how many of those have had their first token */
+	int64_t whole;	  /* how many of the others will get their reply in one piece */
 	struct client_route *routes;
 	size_t route_count; /* it is never 0 */
 

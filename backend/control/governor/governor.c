@@ -4,6 +4,7 @@
 
 #include "control/governor/job_list.h"
 #include "control/governor/service_list.h"
+#include "control/governor/service_polling.h"
 #include "control/governor/status.h"
 #include "control/governor/toggle_stats.h"
 #include "control/governor/waiters.h"
@@ -33,6 +34,7 @@ static void on_tick(void *context)
 	}
 	if (job_list_end_pauses(governor) && has_recent_snapshot)
 		job_list_update(governor);
+	service_polling_update(governor);
 	if (governor->has_online)
 		governor->online_seen_ns = now_ns;
 	toggle_stats_decay(governor, span_ns);
@@ -94,7 +96,7 @@ static void turn_off(struct governor *governor)
 		offline_job_tick(job, false);
 	toggle_stats_log_summary(governor, true);
 	governor->is_on = false;
-	governor->scrape_interval_ns = TIME_NEVER;
+	service_polling_update(governor);
 	loop_arm(governor->loop, &governor->tick_timer, TIME_NEVER);
 	for_each_service(service, governor)
 		loop_arm(governor->loop, &service->decision_timer, TIME_NEVER);

@@ -126,7 +126,7 @@ void governor_cancel_wait(struct governor_waiter *waiter);
 /* Reports a successful scrape of the server @source. Any thread may call this. */
 void governor_report_scrape(struct governor *governor, const char *source,
 			    struct scrape_counts counts);
-/* Returns how often it wants scrapes, or TIME_NEVER if it has no use for them. For any thread. */
-int64_t governor_scrape_interval_ns(const struct governor *governor);
+/* Returns how often it wants scrapes of @source, or TIME_NEVER. Any thread may call this. */
+int64_t governor_scrape_interval_ns(const struct governor *governor, const char *source);
 
 #endif

@@ -190,6 +190,23 @@ static bool can_be_removed(const struct offline_job *job)
 			       !(leader && process_id_equal(leader->id, job->leader.id)));
 }
 
+/* A job that is being resumed may be back on the GPU before its holders have said so. */
+static bool are_jobs_off_gpus(const struct governed_service *service)
+{
+	for_each_job(job, service->governor)
+		if (job->is_present && gpu_set_overlaps(&job->gpus, &service->gpus) &&
+		    !(job->stage == JOB_ATTACHED && job->suspended && job->asked_to_suspend))
+			return false;
+	return true;
+}
+
+static void tell_policies_of_jobs(struct governor *governor)
+{
+	for_each_service(service, governor)
+		policy_note_jobs(&service->policy, are_jobs_off_gpus(service),
+				 governor_now_ns(governor));
+}
+
 void job_list_update(struct governor *governor)
 {
 	for_each_job(job, governor)
@@ -206,6 +223,7 @@ void job_list_update(struct governor *governor)
 		}
 	}
 	job_list_apply_decisions(governor);
+	tell_policies_of_jobs(governor);
 }
 
 bool job_list_end_pauses(struct governor *governor)
@@ -248,6 +266,7 @@ void job_list_record_hold_state(struct governor *governor)
 	for_each_service(service, governor) if (service != governor->fallback) offline_states_add(
 		&states, find_hold_state(governor, &service->gpus), service->gpus);
 	states.node = find_hold_state(governor, NULL);
+	tell_policies_of_jobs(governor);
 	control_set_governed_states(governor->control, &states);
 }
 

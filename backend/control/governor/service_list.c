@@ -4,26 +4,10 @@
 
 #include "control/governor/gate_clients.h"
 #include "control/governor/job_list.h"
+#include "control/governor/service_polling.h"
 #include "qos/text.h"
 
 static const struct service no_service;
-
-/* Fast scrapes are wanted only while the governor is on and some service could go by them. */
-static void set_scrape_interval(struct governor *governor)
-{
-	bool needs_scrapes = false;
-
-	for_each_service(service, governor)
-	{
-		enum policy_kind acting = service->policy.decision.acting;
-
-		needs_scrapes |= service != governor->fallback && !service->is_off &&
-				 service->policy.config.kind != POLICY_DUTY &&
-				 acting != POLICY_GATE && acting != POLICY_PACE;
-	}
-	governor->scrape_interval_ns =
-		governor->is_on && needs_scrapes ? GAUGE_INTERVAL_NS : TIME_NEVER;
-}
 
 void governor_feed(struct governed_service *service, const struct policy_event *event,
 		   int64_t now_ns)
@@ -36,8 +20,8 @@ void governor_feed(struct governed_service *service, const struct policy_event *
 		return;
 	if (decision.suspend != before.suspend && !governor->is_updating_services)
 		job_list_apply_decisions(governor);
-	if (decision.acting != before.acting)
-		set_scrape_interval(governor);
+	if (!before.suspend || decision.acting != POLICY_ACTIVITY)
+		service->busy_since_ns = now_ns;
 	if (decision.acting || before.acting)
 		service->signal_seen_ns = now_ns;
 	/* Most events only postpone the next decision. A timer that fires early does no harm. */
@@ -56,7 +40,6 @@ static void run_policy(void *context)
 void service_list_tick(struct governor *governor)
 {
 	for_each_service(service, governor) run_policy(service);
-	set_scrape_interval(governor);
 }
 
 struct governed_service *service_list_find_needing(const struct governor *governor,
@@ -85,6 +68,7 @@ static struct governed_service *new_service(struct governor *governor)
 	service->signal_seen_ns = governor_now_ns(governor);
 	service->decision_timer = (struct loop_timer){ .handle = run_policy, .context = service };
 	policy_init(&service->policy, &governor->config);
+	service_polling_init(service);
 	return service;
 }
 
@@ -93,6 +77,7 @@ static void free_services(struct governor *governor, struct governed_services *l
 	for (struct governed_service *service = TAILQ_FIRST(list), *next; service; service = next) {
 		next = TAILQ_NEXT(service, link);
 		loop_arm(governor->loop, &service->decision_timer, TIME_NEVER);
+		service_queues_stop(&service->queues);
 		for_each(name, service->gauge_names, POLICY_MAX_GAUGES)
 			free(*name);
 		free(service);
@@ -174,6 +159,7 @@ static void add_listed_service(struct governor *governor, struct governed_servic
 		service = new_service(governor);
 	TAILQ_INSERT_BEFORE(governor->fallback, service, link);
 	service->listed = listed;
+	service->has_new_snapshot = true;
 	service->gpus = service_gpus(listed);
 	configure_policy(service);
 	forget_foreign_gauges(service);
@@ -207,7 +193,6 @@ void service_list_init(struct governor *governor)
 {
 	TAILQ_INIT(&governor->services);
 	governor->services_snapshot = draft_new();
-	governor->scrape_interval_ns = TIME_NEVER;
 	governor->fallback = new_service(governor);
 	TAILQ_INSERT_TAIL(&governor->services, governor->fallback, link);
 }

@@ -6,6 +6,7 @@
 #ifndef CONTROL_GOVERNOR_SERVICE_LIST_H
 #define CONTROL_GOVERNOR_SERVICE_LIST_H
 
+#include "control/activity/service_queues.h"
 #include "control/governor/state.h"
 
 struct governed_service {
@@ -26,6 +27,15 @@ struct governed_service {
 	int64_t gate_in_flight;		      /* and their requests */
 	int64_t signal_seen_ns;		      /* when its policy last had a signal */
 	unsigned alarm;			      /* the enum alarm_kind that is raised for it */
+	int64_t busy_since_ns;		      /* since when `activity` has kept the jobs suspended */
+	double uncounted_misses;	      /* the fraction that service_latencies.c carries over */
+
+	/* service_polling.c keeps these. */
+	struct service_queues queues;
+	struct gpu_set polled_gpus;
+	bool has_new_snapshot; /* `queues` has not followed `listed` yet */
+	pid_t stuck_pid;       /* the last process that had a stuck queue, or 0 */
+	int64_t stuck_seen_ns;
 };
 
 /* This includes the fallback service, which is last. The body must not remove @item. */
@@ -46,7 +56,7 @@ void service_list_update(struct governor *governor);
 /* Runs the service's policy on @event and, while the governor is on, carries out its decision. */
 void governor_feed(struct governed_service *service, const struct policy_event *event,
 		   int64_t now_ns);
-/* Runs every policy, and sets how often the scrapers are to read. */
+/* Runs every policy. */
 void service_list_tick(struct governor *governor);
 
 /* Returns whether the service is protected, and on one of @gpus. */

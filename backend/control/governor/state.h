@@ -30,7 +30,7 @@ struct summary_baseline {
 struct governor {
 	struct control *control;
 	struct loop *loop;
-	bool is_on, has_been_on;
+	bool is_on, has_been_on, has_raised_priority;
 	bool starts_on; /* the settings ask for it to be on from the start */
 	STAILQ_HEAD(, governor_watcher) watchers;
 
@@ -68,7 +68,7 @@ struct governor {
 
 	/* A reference to a status that the sampler has not picked up yet, or NULL. */
 	_Atomic(const struct snapshot *) offered_status;
-	_Atomic int64_t scrape_interval_ns; /* the scrapers' threads read this */
+	_Atomic uint64_t polled_sources; /* for the scrapers' threads: see service_polling.c */
 };
 
 static inline int64_t governor_now_ns(const struct governor *governor)

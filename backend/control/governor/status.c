@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "control/governor/alarms.h"
+#include "control/governor/decision_text.h"
 #include "control/governor/job_list.h"
 #include "control/governor/toggle_stats.h"
 #include "qos/text.h"
@@ -11,74 +12,12 @@
 #include "snapshot/schema.h"
 
 #define DRY_RUN_LOG_GAP_NS NS_PER_S
-/* Scrapes cannot protect a request that is over within this many scrape intervals. */
-#define MIN_SCRAPES_PER_REQUEST 4
 
 struct governor_source {
 	struct source source;
 	struct governor *governor;
 	const struct snapshot *status; /* the last one that the sampler picked up, or NULL */
 };
-
-static const char *const reasons[REASON_COUNT] = {
-	[REASON_NO_SIGNAL] = "no signal",
-	[REASON_IDLE] = "no request is in flight",
-	[REASON_QUEUES_IDLE] = "the service's queues are idle",
-	[REASON_GAUGE_STUCK] = "the page's gauge is stuck above 0, as no token comes",
-	[REASON_QUEUES_BUSY] = "the service's queues have work",
-	[REASON_PAGE_SILENT] = "the page is silent, as it is during a step",
-	[REASON_ON_PACE] = "tokens are on pace",
-	[REASON_SLICE] = "offline work has its slice",
-	[REASON_IN_FLIGHT] = "requests are in flight",
-	[REASON_FIRST_TOKEN] = "a first token is awaited",
-	[REASON_NO_TOKENS] = "no token has come",
-	[REASON_LATE] = "tokens are late",
-	[REASON_BUDGET] = "too many recent misses to pace",
-	[REASON_BETWEEN_SLICES] = "between slices",
-	[REASON_LINGER] = "lingering after a request",
-	[REASON_TOGGLE_LIMIT] = "toggles are at their limit",
-	[REASON_LOST_WHILE_BUSY] = "scrapes stopped while it was busy",
-};
-
-const char *status_explain_no_signal(const struct governed_service *service)
-{
-	const struct policy_config *config = &service->policy.config;
-
-	if (config->kind == POLICY_DUTY)
-		return policy_config_has_slo(config)
-			       ? "no samples of a latency that has an SLO"
-			       : "no signal: a duty cycle needs --slo and --latency";
-	if (config->kind == POLICY_GAUGE)
-		return "no signal: no --latency URL tells the requests in flight";
-	return "no signal: no gate client, in-flight gauge or latency with an SLO";
-}
-
-static bool is_too_quick_to_scrape(const struct policy_config *config, enum metric metric)
-{
-	return policy_config_slo_ratio(config, metric,
-				       MIN_SCRAPES_PER_REQUEST * GAUGE_INTERVAL_NS) > 1;
-}
-
-static const char *format_decision_reason(const struct governed_service *service,
-					  struct arena *arena)
-{
-	const struct policy *policy = &service->policy;
-	const char *reason = reasons[policy->decision.reason];
-
-	if (policy->decision.acting == POLICY_DUTY)
-		return arena_format(arena,
-				    "%.0f%% duty, best effort: a burst is seen only after it hurt",
-				    100 * policy->duty.share);
-	if (policy->decision.acting == POLICY_GAUGE &&
-	    (is_too_quick_to_scrape(&policy->config, METRIC_REQUEST) ||
-	     is_too_quick_to_scrape(&policy->config, METRIC_TTFT)))
-		return arena_format(arena, "%s; scrapes are too slow for this SLO, use the gate",
-				    reason);
-	if (policy->decision.acting == POLICY_GATE && policy->config.kind != POLICY_GATE &&
-	    policy->has_had_token)
-		return arena_format(arena, "%s; a tpot SLO would allow pacing", reason);
-	return reason;
-}
 
 /* Returns why @job is not governed, or a remark on one that is, or NULL. */
 static const char *format_job_reason(const struct offline_job *job, struct arena *arena)
@@ -156,11 +95,9 @@ static const char *format_service_reason(const struct governed_service *service,
 		return "the governor is off for it";
 	if (!has_attached_job(service, false))
 		return "no job on its GPUs is governed";
-	if (decision->reason == REASON_NO_SIGNAL)
-		return status_explain_no_signal(service);
 	if (decision->suspend && !is_holding(service))
 		return "offline work is having its minimum run";
-	return format_decision_reason(service, arena);
+	return decision_text_full(service, arena);
 }
 
 /* Returns a number that is higher the more the service has to do with what the jobs are doing. */
@@ -304,7 +241,7 @@ void status_log_dry_run(struct offline_job *job)
 		audit_event(control_audit(governor->control), EVENT_INFO, "dry-run",
 			    job->leader.id.pid, "dry run: would %s %s: %s",
 			    job->asked_to_suspend ? "suspend" : "resume", job->title.text,
-			    governed_service_label(cause, reasons[cause->policy.decision.reason],
+			    governed_service_label(cause, decision_text_brief(cause),
 						   &arena));
 	arena_clear(&arena);
 }

@@ -15,7 +15,5 @@ void status_publish(struct governor *governor);
 /* Logs what a dry run would do to @job. Call it when the job would be toggled. */
 void status_log_dry_run(struct offline_job *job);
 
-/* Returns what is missing while the policy has no signal. */
-const char *status_explain_no_signal(const struct governed_service *service);
 
 #endif

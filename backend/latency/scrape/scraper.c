@@ -12,6 +12,8 @@
 #define SLOW_NS NS_PER_S
 /* After a failure, the listener gets no new attempt sooner than this. */
 #define RETRY_NS (250 * NS_PER_MS)
+/* A listener that wants no pages is asked again this often, however slow the refresh is. */
+#define ASK_AGAIN_NS NS_PER_S
 
 struct scraper {
 	/* Only the scraper's thread changes these. */
@@ -132,10 +134,11 @@ static int64_t next_fetch_ns(const struct scraper *scraper)
 	if (!scraper->listener.wanted_interval_ns ||
 	    (status->read_ns.known && !status->facts.in_flight.known))
 		return TIME_NEVER;
-	int64_t interval_ns = scraper->listener.wanted_interval_ns(scraper->listener.context);
+	int64_t interval_ns = scraper->listener.wanted_interval_ns(scraper->listener.context,
+								   scraper->fetcher.url.shown);
 
 	if (interval_ns == TIME_NEVER)
-		return TIME_NEVER;
+		return clock_now_ns(&system_clock) + ASK_AGAIN_NS;
 	int64_t rest_ns = status->facts.refresh == GAUGE_SILENT_IN_STEP
 				  ? MIN(scraper->took_ns, interval_ns)
 				  : scraper->took_ns;

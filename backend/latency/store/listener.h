@@ -26,10 +26,10 @@ struct latency_listener {
 	void (*scraped)(void *context, const char *source, struct opt_int in_flight,
 			struct opt_real tokens, enum gauge_refresh refresh);
 	/*
-	 * Returns how often scraped() should be called, or TIME_NEVER if the one page for each
-	 * snapshot is enough. It runs on the same thread and under the same lock.
+	 * Returns how often scraped() should be called for @source, or TIME_NEVER if the one page for
+	 * each snapshot is enough. It runs on the same thread and under the same lock.
 	 */
-	int64_t (*wanted_interval_ns)(void *context);
+	int64_t (*wanted_interval_ns)(void *context, const char *source);
 
 	/*
 	 * Reports the processes that serve the URL @source, in place of those reported for it

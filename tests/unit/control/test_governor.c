@@ -6,6 +6,7 @@
 #include <signal.h>
 
 #include "control/actions/preflight_facts.h"
+#include "control/activity/service_queues.h"
 #include "control/governor/governor.h"
 #include "qos/memory.h"
 #include "qos/text.h"
@@ -52,6 +53,17 @@ struct hold_facts __wrap_preflight_hold_facts(const struct source_context *conte
 		facts.hazard.cause = lone_hazard;
 	}
 	return facts;
+}
+
+/* Every service's queues seem to be in this state. */
+static enum queues_state queues_state;
+
+__typeof__(service_queues_state) __wrap_service_queues_state;
+
+enum queues_state __wrap_service_queues_state(const struct service_queues *self)
+{
+	(void)self;
+	return queues_state;
 }
 
 /* Delivers the pending hold plans, and then the replies that the holders owe. */
@@ -176,6 +188,7 @@ static int set_up(void **state)
 
 	(void)state;
 	stall_ns = MS;
+	queues_state = QUEUES_UNKNOWN;
 	lone_tracer = 0;
 	lone_hazard = HOLD_OK;
 	control_bench_open(&bench,
@@ -636,9 +649,11 @@ TEST(scrapes_are_asked_for_and_used_without_a_gate)
 	bench.input_count = ARRAY_SIZE(pages);
 	observe_snapshot();
 	switch_governor(true, 0);
-	assert_int_equal(governor_scrape_interval_ns(governor), TIME_NEVER);
+	assert_int_equal(governor_scrape_interval_ns(governor, "one"), TIME_NEVER);
 	close_client();
-	assert_int_equal(governor_scrape_interval_ns(governor), 50 * MS);
+	pass_unobserved(100 * MS);
+	assert_int_equal(governor_scrape_interval_ns(governor, "one"), 50 * MS);
+	assert_int_equal(governor_scrape_interval_ns(governor, "other"), TIME_NEVER);
 	governor_report_scrape(governor, "one",
 			       (struct scrape_counts){ .in_flight = known_int(2) });
 	governor_report_scrape(governor, "two",
@@ -660,6 +675,54 @@ TEST(a_dry_run_only_logs_and_readonly_refuses)
 	serve_one();
 	assert_int_equal(count_events("dry-run"), 4);
 	assert_false(fake_claims[LONE].places);
+}
+
+TEST(queues_that_are_never_idle_raise_an_alarm)
+{
+	close_client();
+	switch_governor(true, 0);
+	/* A job of several ranks would raise an alarm of its own. */
+	switch_governor(false, RANK);
+	queues_state = QUEUES_BUSY;
+	pass_seconds(290);
+	assert_string_equal(current_status()->acting, "activity");
+	assert_true(fake_claims[LONE].suspended);
+	assert_null(current_status()->alarm);
+	pass_seconds(20);
+	assert_contains(current_status()->alarm, "have not been idle for 5 min");
+	queues_state = QUEUES_IDLE;
+	pass_seconds(1);
+	assert_false(fake_claims[LONE].suspended);
+	assert_null(current_status()->alarm);
+}
+
+static void miss_for_a_minute(void)
+{
+	for (int i = 0; i < 300; i++) {
+		report_step(REQUEST_BEGIN);
+		deliver_replies();
+		pass_unobserved(200 * MS);
+		report_step(REQUEST_END);
+		observe_snapshot();
+	}
+}
+
+TEST(offline_work_is_not_cleared_of_misses_while_a_job_runs)
+{
+	static char *slo[] = { "p99<100ms" };
+
+	close_client();
+	governor_close(governor);
+	bench.settings.slo = (struct text_list){ slo, 1 };
+	governor = governor_open(bench.control, &error);
+	client = governor_client_open(governor, SERVER);
+	observe_snapshot();
+	switch_governor(true, 0);
+	miss_for_a_minute();
+	assert_contains(current_status()->alarm, "not caused by offline work");
+	switch_governor(false, LONE);
+	miss_for_a_minute();
+	assert_contains(current_status()->alarm, "while an offline job is not governed");
 }
 
 int main(void)
@@ -697,6 +760,8 @@ int main(void)
 		WITH_FIXTURE(a_request_that_begins_during_a_plan_is_protected),
 		WITH_FIXTURE(scrapes_are_asked_for_and_used_without_a_gate),
 		WITH_FIXTURE(a_dry_run_only_logs_and_readonly_refuses),
+		WITH_FIXTURE(queues_that_are_never_idle_raise_an_alarm),
+		WITH_FIXTURE(offline_work_is_not_cleared_of_misses_while_a_job_runs),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
