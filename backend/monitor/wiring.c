@@ -25,6 +25,7 @@
 #include "node/process/pid_list.h"
 #include "node/rdma/rdma_source.h"
 #include "node/sensors/sensors_source.h"
+#include "node/work/work_source.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "snapshot/events.h"
@@ -139,6 +140,15 @@ static bool open_control(struct wiring *wiring, struct error *error)
 	wiring->control = control_open(&wiring->context, wiring->loop, wiring->holders,
 				       wiring->hold_history, error);
 	return wiring->control && add_source(wiring, annotate_source_open(wiring->control));
+}
+
+/* This source follows control's, since a held process has no demand. */
+static bool open_work(struct wiring *wiring)
+{
+	const struct source_context *context = &wiring->context;
+
+	return !context->is_live || context->flags.skips_measurements ||
+	       add_source(wiring, work_source_open(context));
 }
 
 static bool open_governor(struct wiring *wiring, struct error *error)
@@ -285,7 +295,7 @@ bool wiring_open(struct wiring *wiring, const struct settings *settings, enum mo
 		settings, &profile->flags, profile->records_by_default, &wiring->settings_arena);
 	if (wiring->context.settings->demo ? !open_demo(wiring) : !open_node(wiring, error))
 		return false;
-	return open_control(wiring, error) && open_governor(wiring, error) &&
+	return open_control(wiring, error) && open_work(wiring) && open_governor(wiring, error) &&
 	       open_admin(wiring, error) && open_services(wiring, error) &&
 	       open_latency(wiring, error) &&
 	       add_source(wiring, governor_source_open(wiring->governor)) &&
@@ -341,7 +351,8 @@ void wiring_close(struct wiring *wiring, struct snapshot *last_events)
 struct sample_request wiring_sample_request(const struct wiring *wiring)
 {
 	return (struct sample_request){ .now_ns = clock_now_ns(wiring->context.clock),
-					.timeout_ns = wiring->profile->source_timeout_ns };
+					.timeout_ns = wiring->profile->source_timeout_ns,
+					.exports_kernels = wiring->context.settings->kernels };
 }
 
 static void set_host_name(const struct source_context *context, struct snapshot *draft)

@@ -23,6 +23,9 @@ struct snapshot *draft_new(void);
 void draft_set_source(struct snapshot *draft, const char *name, enum source_state state,
 		      struct opt_int age_ms, const char *reason);
 
+/* Sets the process's demand and share from its loads, or to 0 if it surely has no compute queue. */
+void draft_sum_up_loads(struct process *process);
+
 /* These put processes and QPs in the order that snapshot_process() and rdma_qps_of() rely on. */
 void draft_sort_processes(struct snapshot *draft);
 void draft_sort_qps(struct rdma *rdma);

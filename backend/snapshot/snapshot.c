@@ -51,6 +51,26 @@ static int compare_pids(const void *one, const void *other)
 		       ((const struct process *)other)->id.pid);
 }
 
+void draft_sum_up_loads(struct process *process)
+{
+	struct gpu_load busiest = { .demand_percent = known_real(0),
+				    .share_percent = known_real(0) };
+	bool is_whole = process->load_count || process->state != PROCESS_UNKNOWN;
+
+	for_each(queue, process->queues, process->load_count ? 0 : process->queue_count)
+		is_whole &= queue->type == QUEUE_SDMA;
+	for_each(load, process->loads, process->load_count) {
+		is_whole &= load->demand_percent.known;
+		if (load->demand_percent.value > busiest.demand_percent.value)
+			busiest = *load;
+	}
+	/* While one GPU is unknown, 0 would pass for idleness; more is a useful lower bound. */
+	if (is_whole || busiest.demand_percent.value > 0) {
+		process->demand_percent = busiest.demand_percent;
+		process->share_percent = busiest.share_percent;
+	}
+}
+
 void draft_sort_processes(struct snapshot *draft)
 {
 	array_sort(draft->processes, draft->process_count, sizeof(struct process), compare_pids);

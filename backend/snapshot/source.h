@@ -70,16 +70,16 @@ struct sample_request {
 	pid_t inspected;    /* the process that DETAIL_WORDS and DETAIL_KERNELS apply to, or 0 */
 	const pid_t *watched; /* the processes of monitor_watch_kernels() */
 	size_t watched_count;
+	bool exports_kernels; /* --kernels: all processes are watched, and events may name kernels */
 };
 
 /* Returns whether this pass must have the process's kernels and the heads of its queues. */
-static inline bool sample_request_watches(const struct sample_request *request,
-					  const struct settings *settings, pid_t pid)
+static inline bool sample_request_watches(const struct sample_request *request, pid_t pid)
 {
 	for (size_t i = 0; i < request->watched_count; i++)
 		if (request->watched[i] == pid)
 			return true;
-	return settings->kernels || (request->details & DETAIL_KERNELS && request->inspected == pid);
+	return request->exports_kernels || (request->details & DETAIL_KERNELS && request->inspected == pid);
 }
 
 /* An implementation embeds this in its own struct. */

@@ -65,6 +65,9 @@ struct queue {
 	struct opt_int backlog_packets;		/* AQL only */
 	struct opt_real fill_percent;		/* of the ring */
 	struct mqd *mqd;			/* NULL if unknown */
+	/* These say where and how to read its indices on a live node. JSON does not have them. */
+	struct opt_int read_address, write_address;
+	bool is_pm4;
 	/*
 	 * These two are read only while the process is watched: see DETAIL_KERNELS. If
 	 * waiting_packets is known, a NULL head means that the queue has no work.

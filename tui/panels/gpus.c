@@ -1,5 +1,5 @@
 /*
- * The main screen's panel of GPUs. Each card has one line, which also shows its partitions. If
+ * The main screen's panel of GPUs. Each card has one line, with its users and partitions. If
  * there are more cards than rows, they are put in several blocks side by side, and if even that is
  * too little, only their load is shown. panels/panels.h declares the panel, and views/processes.c
  * lists it.
@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "panels/gpu_demand.h"
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "qos/text.h"
@@ -25,6 +26,9 @@
 #define LEAST_METER 6
 #define WIDEST_METER 20
 #define LEAST_SPARKLINE 10
+/* A block names one process for each CELLS_PER_USER cells of its width. */
+#define CELLS_PER_USER 38
+#define MOST_USERS 3
 /* This is the index in gpu_columns of BUSY, which is drawn with a meter. */
 #define BUSY_COLUMN 1
 #define NEARLY_FULL 0.9
@@ -44,7 +48,7 @@
 /* This is the layout of one block. Every member is a width in cells, and 0 leaves that part out. */
 struct gpu_block {
 	int widths[COLUMN_MAX];
-	int meter, sparkline;
+	int meter, users, sparkline;
 	int partition;	/* the width of one partition */
 	int partitions; /* the width of all the partitions of a card */
 };
@@ -117,9 +121,10 @@ static struct gpu_block plan_block(const struct rows *rows, int width)
 
 	block.partitions = block.partition * count_most_partitions(rows);
 	width -= block.partitions;
-	block.meter = width >= COMFORTABLE_BLOCK ? LEAST_METER : 0;
+	block.users = MIN(MAX(width / CELLS_PER_USER, 1), MOST_USERS) * gpu_demand_entry_width(rows);
+	block.meter = width - block.users >= COMFORTABLE_BLOCK ? LEAST_METER : 0;
 	int wanted[COLUMN_MAX] = { 0 };
-	int spare = width - 1 - (block.meter ? block.meter + 1 : 0);
+	int spare = width - 1 - block.users - (block.meter ? block.meter + 1 : 0);
 	struct column_table table = gpu_columns;
 	struct column_field field;
 
@@ -163,6 +168,7 @@ static void draw_heading(const struct gpu_block *block, struct pen pen)
 			  i != BUSY_COLUMN && column->flags & COLUMN_RIGHT);
 		pen_repeat(&pen, STYLE_PLAIN, " ", 1);
 	}
+	pen_field(&pen, STYLE_TITLE, "USED BY", block->users, false);
 	if (block->partition == ROOMY_PARTITION)
 		pen_field(&pen, STYLE_TITLE, " PARTITIONS: GPU, VRAM, QUEUES", block->partitions,
 			  false);
@@ -199,9 +205,10 @@ static void draw_partition(const struct gpu *gpu, int cells, struct pen *pen)
 		  cells == ROOMY_PARTITION ? PLAIN_PARTITION - 1 : cells, cells != ROOMY_PARTITION);
 }
 
-static void draw_card(const struct history *history, const struct gpu_row *row,
+static void draw_card(const struct console *console, const struct gpu_row *row,
 		      const struct gpu_block *block, struct pen pen)
 {
+	const struct history *history = &console->history;
 	const struct history_series *series = history_gpu(history, row, GPU_SENSOR_BUSY);
 	double busy = compute_fraction(row->gpu.busy_percent, known_int(100));
 	double values[HISTORY_BINS];
@@ -223,6 +230,7 @@ static void draw_card(const struct history *history, const struct gpu_row *row,
 			  column->flags & COLUMN_RIGHT);
 		pen_repeat(&pen, STYLE_PLAIN, " ", 1);
 	}
+	gpu_demand_draw(&console->rows, row, block->users, &pen);
 	for (int i = 1; block->partition && i <= row->partitions; i++)
 		draw_partition(&row[i].gpu, block->partition, &pen);
 	pen_repeat(&pen, STYLE_PLAIN, " ", block->partitions - block->partition * row->partitions);
@@ -281,7 +289,7 @@ static void draw_gpus_panel(struct console *console, struct canvas *canvas, stru
 			continue;
 		if (i % rows == 0 && area.height > 1)
 			draw_heading(&block, pen_at(canvas, place, 0));
-		draw_card(&console->history, card, &block,
+		draw_card(console, card, &block,
 			  pen_at(canvas, place, area.height - rows + i++ % rows));
 	}
 }

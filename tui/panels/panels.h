@@ -28,6 +28,7 @@ struct panel {
 
 extern const struct panel header_panel, gpus_panel, processes_panel, latency_panel, rdma_panel,
 	sources_panel, events_panel, process_summary_panel, key_bar_panel;
+extern const struct panel kernels_panel;
 extern const struct panel governor_panel;
 extern const struct panel waiting_peers_panel;
 

@@ -9,6 +9,7 @@ const struct column_group column_groups[] = {
 	{ "GPUs", &hardware_columns },
 	{ "Runlist", &gpu_user_columns },
 	{ "Queues", &all_queue_columns },
+	{ "Queues, in a process's view", &head_columns },
 	{ "MQD: a queue's saved descriptor, which can lag the hardware", &mqd_columns },
 	{ "QPs", &qp_columns },
 	{ "RDMA ports", &port_columns },

@@ -22,8 +22,11 @@ struct counter_row {
 extern const struct column_table process_columns; /* struct process_row */
 /* The items are struct gpu_row. gpu_columns is the leading part of hardware_columns. */
 extern const struct column_table gpu_columns, hardware_columns;
-/* The items are struct queue_row. all_queue_columns adds the process's PID and name. */
-extern const struct column_table queue_columns, all_queue_columns;
+/*
+ * The items are struct queue_row. queue_columns is for one process, and ends in head_columns.
+ * all_queue_columns has the process's PID and name instead of those.
+ */
+extern const struct column_table queue_columns, all_queue_columns, head_columns;
 /* The items are struct service. The list is sorted by service_slo_column at first. */
 extern const struct column_table service_columns;
 extern const struct column *const service_slo_column;
@@ -53,11 +56,13 @@ extern const enum qp_state columns_qp_states_by_urgency[QP_STATES];
 
 /*
  * These getters are shared with other tables. The first two take a struct mqd,
- * columns_process_state() takes a struct process_row, and columns_service_gpus() a struct service.
+ * columns_process_*() a struct process_row, and columns_service_gpus() a struct service.
  */
 void columns_mqd_cu_mask(const void *item, struct column_field *field);
 void columns_mqd_grid(const void *item, struct column_field *field);
 void columns_process_state(const void *item, struct column_field *field);
+void columns_process_demand(const void *item, struct column_field *field);
+void columns_process_share(const void *item, struct column_field *field);
 void columns_service_gpus(const void *item, struct column_field *field);
 
 /* These give a value the same style wherever it is shown. */

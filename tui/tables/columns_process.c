@@ -101,6 +101,22 @@ static void get_rate(const void *item, struct column_field *field)
 	column_set_count(field, as_process_row(item)->packets_per_s);
 }
 
+void columns_process_demand(const void *item, struct column_field *field)
+{
+	struct opt_real demand = as_process_row(item)->demand_percent;
+
+	if (demand.known)
+		column_set(field, demand.value, "%.0f%%", demand.value);
+}
+
+void columns_process_share(const void *item, struct column_field *field)
+{
+	struct opt_real share = as_process_row(item)->share_percent;
+
+	if (share.known)
+		column_set(field, share.value, "~%.0f%%", share.value);
+}
+
 static void get_backlog(const void *item, struct column_field *field)
 {
 	column_set_int(field, as_process_row(item)->backlog_packets);
@@ -241,6 +257,19 @@ static const struct column columns[] = {
 	  .flags = COLUMN_NUMBER,
 	  .get = get_sdma_queues,
 	  .help = "Copy queues" },
+	{ .title = "DEMAND",
+	  .width = 6,
+	  .priority = 10,
+	  .flags = COLUMN_NUMBER,
+	  .get = columns_process_demand,
+	  .help = "How much of the last 10 s it had a kernel at the head of a queue, on its busiest "
+		  "GPU" },
+	{ .title = "SHARE",
+	  .width = 5,
+	  .priority = 4,
+	  .flags = COLUMN_NUMBER,
+	  .get = columns_process_share,
+	  .help = "An estimate of its part of that GPU's time; ? where jobs overlap too much to tell" },
 	{ .title = "PKT/S",
 	  .width = 5,
 	  .priority = 3,

@@ -11,6 +11,8 @@
 #define HISTORY_CELLS 8
 /* This many columns at the start name the process, and the Process view leaves them out. */
 #define PROCESS_COLUMNS 2
+/* This many at the end are known only for a watched process, and the Queues view leaves them out. */
+#define HEAD_COLUMNS 2
 
 static const struct queue *as_queue(const void *item)
 {
@@ -179,6 +181,39 @@ static void get_dispatch(const void *item, struct column_field *field)
 		columns_mqd_grid(mqd, field);
 }
 
+/* Returns the queue's head. If it is known to have none, this sets the field to "-". */
+static const struct queue_head *find_head(const void *item, struct column_field *field)
+{
+	const struct queue *queue = as_queue(item);
+
+	if (!queue->head && (queue->waiting_packets.known || queue->type == QUEUE_SDMA))
+		column_set_none(field);
+	return queue->head;
+}
+
+static void get_head_age(const void *item, struct column_field *field)
+{
+	const struct queue_head *head = find_head(item, field);
+
+	if (head)
+		column_set(field, (double)head->age_ms, "%s",
+			   head->age_ms < MS_PER_S ? "<1s" : format_age(head->age_ms).text);
+}
+
+static void get_head(const void *item, struct column_field *field)
+{
+	const struct queue_head *head = find_head(item, field);
+
+	if (head && head->type == PACKET_BARRIER) {
+		column_set(field, 0, "waits for %s", format_or_unknown(head->waits_for));
+		field->style = STYLE_WARNING;
+	} else if (head && head->type == PACKET_DISPATCH) {
+		column_set_text(field, head->kernel ? head->kernel : "a kernel");
+	} else if (head) {
+		column_set_text(field, "another packet");
+	}
+}
+
 static const struct column columns[] = {
 	{ .title = "PID",
 	  .width = 5,
@@ -294,8 +329,21 @@ static const struct column columns[] = {
 	  .flags = COLUMN_RIGHT | COLUMN_SEARCHED,
 	  .get = get_ring,
 	  .help = "The address of its ring buffer" },
+	{ .title = "FOR",
+	  .width = 3,
+	  .priority = 16,
+	  .flags = COLUMN_NUMBER,
+	  .get = get_head_age,
+	  .help = "How long the packet at its head has been seen there" },
+	{ .title = "HEAD",
+	  .width = 30,
+	  .priority = 17,
+	  .flags = COLUMN_ELASTIC | COLUMN_SEARCHED,
+	  .get = get_head,
+	  .help = "Its oldest unfinished packet: a kernel, or a barrier and what that waits for" },
 };
 
-const struct column_table all_queue_columns = { .columns = columns, .count = ARRAY_SIZE(columns) };
+const struct column_table all_queue_columns = { .columns = columns, .count = ARRAY_SIZE(columns) - HEAD_COLUMNS };
+const struct column_table head_columns = { .columns = columns + ARRAY_SIZE(columns) - HEAD_COLUMNS, .count = HEAD_COLUMNS };
 const struct column_table queue_columns = { .columns = columns + PROCESS_COLUMNS,
 					    .count = ARRAY_SIZE(columns) - PROCESS_COLUMNS };

@@ -37,6 +37,8 @@ static struct process_row make_process_row(const struct rows *rows, const struct
 		.backlog_packets = process->backlog_packets,
 		.vram_bytes = process->vram_bytes,
 		.packets_per_s = process->packets_per_s,
+		.demand_percent = process->demand_percent,
+		.share_percent = process->share_percent,
 	};
 
 	count_queues(&row, rows->snapshot);
@@ -82,6 +84,12 @@ static void add_rank(struct process_row *job, const struct process_row *rank)
 	opt_int_add(&job->vram_bytes, rank->vram_bytes);
 	job->packets_per_s.known &= rank->packets_per_s.known;
 	job->packets_per_s.value += rank->packets_per_s.value;
+	/* While one rank is unknown, 0 would pass for idleness; more is a useful lower bound. */
+	if (rank->demand_percent.value > job->demand_percent.value ||
+	    (!rank->demand_percent.known && job->demand_percent.value <= 0)) {
+		job->demand_percent = rank->demand_percent;
+		job->share_percent = rank->share_percent;
+	}
 	job->held_ranks += rank->held_ranks;
 	job->held_by_us |= rank->held_by_us;
 	if (!job->others_hold)

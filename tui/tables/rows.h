@@ -21,6 +21,7 @@ struct process_row {
 	bool gpus[LIMIT_GPUS];	  /* whether it has queues on the GPU of each index */
 	struct opt_int compute_queues, sdma_queues, backlog_packets, vram_bytes;
 	struct opt_real packets_per_s;
+	struct opt_real demand_percent, share_percent; /* a job has those of its busiest rank */
 	int qps[QP_STATES]; /* how many RDMA queue pairs it has in each state */
 
 	int held_ranks;

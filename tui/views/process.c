@@ -1,6 +1,6 @@
 /*
- * The Process view, which Enter opens on a process: who it is, its queues, the selected queue's
- * MQD, and its RDMA queue pairs. Tab moves between the two lists. views/views.h declares the view,
+ * The Process view, which Enter opens on a process: who it is, its queues and kernels, the selected
+ * queue's MQD, and its RDMA queue pairs. Tab moves between the two lists. views/views.h declares the view,
  * and the table in views/views.c lists it.
  */
 #include <stdlib.h>
@@ -155,14 +155,14 @@ static const struct panel qps_panel = {
 };
 
 static const struct panel *const panels[] = {
-	&header_panel, &process_summary_panel, &queues_panel,  &mqd_panel,
+	&header_panel, &process_summary_panel, &queues_panel, &kernels_panel, &mqd_panel,
 	&qps_panel,    &events_panel,	       &key_bar_panel, NULL,
 };
 
 const struct view process_view = {
 	.name = "Process",
 	.panels = panels,
-	.details = DETAIL_MQDS,
+	.details = DETAIL_MQDS | DETAIL_KERNELS,
 	.create = create_process_state,
 	.destroy = destroy_process_state,
 	.update = update_process_view,

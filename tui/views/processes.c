@@ -8,13 +8,13 @@
 #include "panels/panels.h"
 #include "qos/memory.h"
 #include "tables/columns.h"
+#include "tables/job_order.h"
 
 static void *create_processes_state(void)
 {
 	struct list *list = memory_alloc(1, sizeof(*list));
 
 	list->table = &process_columns;
-	list->sort = &process_columns.columns[0];
 	return list;
 }
 
@@ -24,18 +24,24 @@ static void destroy_processes_state(void *list)
 	free(list);
 }
 
+static struct list_id get_row_id(const struct process_row *row)
+{
+	return (struct list_id){ .major = row->process->id.pid,
+				 .minor = row->process->id.start_time };
+}
+
 static void update_processes_view(const struct console *console, void *list)
 {
-	list_clear(list);
-	for_each(row, console->rows.items, console->rows.count) {
-		struct list_id id = { .major = row->process->id.pid,
-				      .minor = row->process->id.start_time };
+	size_t count;
+	const struct process_row **jobs = job_order_list(&console->rows, &count);
 
-		if (row->job == row)
-			list_add(list, row, id);
-		else
-			list_add_child(list, row, id);
+	list_clear(list);
+	for_each(job, jobs, count) {
+		list_add(list, *job, get_row_id(*job));
+		for_each(rank, *job + 1, (*job)->ranks > 1 ? (*job)->ranks : 0)
+			list_add_child(list, rank, get_row_id(rank));
 	}
+	free(jobs);
 	list_arrange(list);
 }
 

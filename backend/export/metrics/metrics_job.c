@@ -22,6 +22,8 @@ struct job_metrics {
 	int64_t queues;
 	struct opt_int vram_bytes, backlog_packets, qps_in_error;
 	struct opt_real packets_per_s;
+	/* These two are of the process with the highest demand. */
+	struct opt_real demand_percent, share_percent;
 	bool is_held;
 	struct opt_int held_ms;
 };
@@ -60,6 +62,12 @@ static void add_process(struct job_metrics *sum, const struct process *process,
 	add_int(&sum->backlog_packets, process->backlog_packets);
 	sum->packets_per_s.known &= process->packets_per_s.known;
 	sum->packets_per_s.value += process->packets_per_s.value;
+	if (process->demand_percent.value > sum->demand_percent.value) {
+		sum->demand_percent.value = process->demand_percent.value;
+		sum->share_percent = process->share_percent;
+	}
+	sum->demand_percent.known &= process->demand_percent.known;
+	sum->share_percent.known &= sum->demand_percent.known;
 	for_each(qp, qps, qp_count)
 		sum->qps_in_error.value += qp->state == QP_ERR;
 	sum->is_held |= hold != NULL;
@@ -76,6 +84,8 @@ static void write_job(struct page_writer *page, const struct job_metrics_member 
 		.vram_bytes.known = true,
 		.backlog_packets.known = true,
 		.packets_per_s.known = true,
+		.demand_percent.known = true,
+		.share_percent.known = true,
 		.qps_in_error.known = rdma->tally_count && !rdma->qps_incomplete,
 	};
 
@@ -124,6 +134,12 @@ static const struct exported_family job_families[] = {
 	  MEMBER(struct job_metrics, packets_per_s) },
 	{ "job_backlog_packets", "Packets that wait in its compute queues.",
 	  MEMBER(struct job_metrics, backlog_packets) },
+	{ "job_demand_ratio",
+	  "The part of the last 10 s in which its busiest process had a kernel at the head of a queue.",
+	  MEMBER_OVER(struct job_metrics, demand_percent, 100) },
+	{ "job_share_estimate_ratio",
+	  "An estimate of that process's part of its GPU's time; absent if jobs overlap too much.",
+	  MEMBER_OVER(struct job_metrics, share_percent, 100) },
 	{ "job_qps_in_error", "Its queue pairs in the state ERR.",
 	  MEMBER(struct job_metrics, qps_in_error) },
 	{ "job_held", "1 while any of its processes is held, by anyone.",

@@ -16,19 +16,20 @@
 static const struct demo_job jobs[] = {
 	{ 31533, 1, "vllm", "vllm serve chat-70b -tp 8", "serving", "vllm.service",
 	  "/system.slice/vllm.service", 990, .gpus = 8, .compute_queues = 2, .sdma_queues = 1,
-	  .state = PROCESS_BUSY, .packets_per_s = 8400, .backlog = 3, .vram_gib = 89, .load_percent = 31 },
+	  .state = PROCESS_BUSY, .packets_per_s = 8400, .backlog = 3, .vram_gib = 89, .load_percent = 31,
+	  .demand_percent = 19 },
 	{ 41207, 1, "python", "python train.py --config sft.yaml", "research", "slurm:8812",
 	  SLURM_STEP("8812"), 1001, .gpus = 2, .compute_queues = 5, .sdma_queues = 2,
 	  .state = PROCESS_BUSY, .packets_per_s = 3100, .backlog = 64, .vram_gib = 61, .load_percent = 66,
-	  .slowdown = 3.1, .qps = 4 },
+	  .demand_percent = 96, .slowdown = 3.1, .qps = 4 },
 	{ 42100, 4, "python", "python pretrain.py --steps 90000", "research", "slurm:8820",
 	  SLURM_STEP("8820"), 1001, .first_gpu = 4, .gpus = 1, .compute_queues = 5,
 	  .sdma_queues = 2, .state = PROCESS_BUSY, .packets_per_s = 1900, .backlog = 32, .vram_gib = 74,
-	  .load_percent = 57, .slowdown = 0.11, .qps = 8 },
+	  .load_percent = 57, .demand_percent = 74, .slowdown = 0.11, .qps = 8 },
 	{ 43310, 1, "embed", "embed --input corpus/ --batch 512", "batch", "docker:3f9c21d07be4",
 	  "/system.slice/docker-3f9c21d07be4.scope", 1002, .first_gpu = 2, .gpus = 1,
 	  .compute_queues = 3, .sdma_queues = 1, .state = PROCESS_BUSY, .packets_per_s = 640, .backlog = 12,
-	  .vram_gib = 18, .load_percent = 44, .slowdown = 0.25 },
+	  .vram_gib = 18, .load_percent = 44, .demand_percent = 52, .slowdown = 0.25 },
 	{ 44012, 1, "python", "python evaluate.py --suite nightly", "batch", "slurm:8831",
 	  SLURM_STEP("8831"), 1002, .first_gpu = 3, .gpus = 1, .compute_queues = 2,
 	  .state = PROCESS_STALLED, .backlog = 7, .vram_gib = 24, .qps = 2 },
@@ -38,10 +39,13 @@ static const struct demo_job jobs[] = {
 	{ 45877, 1, "gemm-bench", "./gemm-bench --sizes 8192", "kernels", "tuning.service",
 	  "/system.slice/tuning.service", 1003, .first_gpu = 3, .gpus = 1, .compute_queues = 1,
 	  .state = PROCESS_BUSY, .packets_per_s = 220, .backlog = 4, .vram_gib = 2, .load_percent = 22,
-	  .slowdown = 0.1 },
+	  .demand_percent = 24, .slowdown = 0.1 },
 	{ 46001, 1, "attention-test", "./attention-test --case 17", "kernels", "tuning.service",
 	  "/system.slice/tuning.service", 1003, .first_gpu = 2, .gpus = 1, .compute_queues = 1,
 	  .state = PROCESS_OFF_RUNLIST, .backlog = 1, .vram_gib = 1 },
+	{ DEMO_STUCK_PID, 8, "python", "python finetune.py --fsdp", "research", "finetune.service",
+	  "/system.slice/finetune.service", 1001, .gpus = 1, .compute_queues = 2,
+	  .state = PROCESS_STALLED, .backlog = 9, .vram_gib = 12, .demand_percent = 100 },
 };
 // clang-format on
 
@@ -86,6 +90,8 @@ static void add_rank(struct demo *demo, const struct demo_job *job, int rank)
 		.packets_before = FIRST_PACKETS,
 	};
 	claims_init(&process->claims, process->changed_ns);
+	if (job->pid == DEMO_STUCK_PID)
+		process->changed_ns -= DEMO_STUCK_FOR_NS;
 }
 
 struct demo *demo_new(struct loop *loop, const struct settings *settings)
@@ -114,6 +120,12 @@ struct demo_process *demo_node_find(struct demo *demo, struct process_id id)
 		if (process_id_equal(process->id, id))
 			return process;
 	return NULL;
+}
+
+enum process_state demo_node_state(const struct demo_process *process)
+{
+	return process->id.pid == DEMO_STUCK_PID + DEMO_ABSENT_RANK ? PROCESS_IDLE
+								    : process->job->state;
 }
 
 bool demo_node_is_working(const struct demo_process *process)

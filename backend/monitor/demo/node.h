@@ -1,7 +1,7 @@
 /*
  * The state of the simulated node (see demo.h), which the files of this folder share. node.c has
- * the table of jobs and tracks their progress; source.c, hardware.c and rdma.c turn the state into
- * snapshots; holders.c suspends the processes; service.c plays the online service.
+ * the table of jobs and tracks their progress; source.c, hardware.c, work.c and rdma.c turn the
+ * state into snapshots; holders.c suspends the processes; service.c plays the online service.
  */
 #ifndef MONITOR_DEMO_NODE_H
 #define MONITOR_DEMO_NODE_H
@@ -13,6 +13,10 @@
 #include "monitor/demo/demo.h"
 
 #define DEMO_GPUS 8
+/* This job hangs in a collective, because one of its ranks never joined. It began before the demo. */
+#define DEMO_STUCK_PID 47000
+#define DEMO_ABSENT_RANK 3
+#define DEMO_STUCK_FOR_NS (42 * NS_PER_S)
 
 /* This is the fixed description of one simulated job. */
 struct demo_job {
@@ -27,6 +31,7 @@ struct demo_job {
 	int backlog;	  /* packets that wait in its queues */
 	int vram_gib;	  /* on each GPU */
 	int load_percent; /* of each GPU */
+	int demand_percent;
 	/* Each running rank adds this multiple of the service's latency on an idle node. */
 	double slowdown;
 	int qps; /* RDMA queue pairs of each rank */
@@ -69,6 +74,8 @@ struct demo {
 /* Returns NULL if no simulated process has that ID. */
 struct demo_process *demo_node_find(struct demo *demo, struct process_id id);
 
+/* Returns the state of the process while we do not hold it. */
+enum process_state demo_node_state(const struct demo_process *process);
 /* Returns whether the process is completing packets: it is busy, and not suspended. */
 bool demo_node_is_working(const struct demo_process *process);
 double demo_node_packets_done(const struct demo_process *process, int64_t now_ns);

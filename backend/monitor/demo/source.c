@@ -9,6 +9,7 @@
 #include "monitor/demo/hardware.h"
 #include "monitor/demo/node.h"
 #include "monitor/demo/rdma.h"
+#include "monitor/demo/work.h"
 #include "qos/memory.h"
 
 #define GIB (INT64_C(1) << 30)
@@ -98,7 +99,8 @@ static void add_queue(struct snapshot *draft, struct process *process,
 		queue->read_index = queue->write_index = known_int(done / 8 * SDMA_PACKET_BYTES);
 	} else {
 		int place = id / per_gpu * job->compute_queues + id % per_gpu;
-		int backlog = job->backlog / compute_count + (place < job->backlog % compute_count);
+		int64_t waiting = process->backlog_packets.value;
+		int64_t backlog = waiting / compute_count + (place < waiting % compute_count);
 		double rate = job->packets_per_s / compute_count * variation(now_ns, id + job->pid);
 
 		queue->read_index = known_int(done);
@@ -129,11 +131,11 @@ static void add_process(struct snapshot *draft, const struct demo_process *simul
 		.launcher_pid = { job->ranks > 1, job->ranks > 1 ? job->pid - 2 : 0 },
 		.rank = { job->ranks > 1, job->ranks > 1 ? simulated->id.pid - job->pid : 0 },
 		.world_size = { job->ranks > 1, job->ranks > 1 ? (int64_t)job->ranks : 0 },
-		.state = simulated->claims.suspended ? PROCESS_OFF_RUNLIST : job->state,
+		.state = simulated->claims.suspended ? PROCESS_OFF_RUNLIST : demo_node_state(simulated),
 		.state_ms = known_int(MAX(now_ns - simulated->changed_ns, 0) / NS_PER_MS),
 		.vram_bytes = known_int(GIB * job->vram_gib * job->gpus),
 		.packets_per_s = known_real(0),
-		.backlog_packets = known_int(job->backlog),
+		.backlog_packets = known_int(demo_node_state(simulated) == PROCESS_IDLE ? 0 : job->backlog),
 	};
 	while (process->queue_count < demo_node_queue_count(simulated))
 		add_queue(draft, process, simulated, now_ns);
@@ -165,6 +167,7 @@ static void fill_snapshot(struct source *source, struct snapshot *draft,
 	pthread_mutex_lock(&demo->lock);
 	for_each(simulated, demo->processes, demo->process_count)
 		add_process(draft, simulated, request->now_ns);
+	demo_work_fill(demo, draft, request);
 	demo_rdma_fill(demo, draft, request->now_ns);
 	pthread_mutex_unlock(&demo->lock);
 	for_each(gpu, draft->gpus, draft->gpu_count)

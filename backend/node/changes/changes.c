@@ -93,8 +93,10 @@ static const struct process *find_same_process(const struct snapshot *snapshot,
 
 /* Raises the events of every process, and returns the new array for self->reported. */
 static struct reported_state *compare_processes(const struct changes_source *self,
-						const struct snapshot *now, int64_t now_ns)
+						const struct snapshot *now,
+						const struct sample_request *request)
 {
+	int64_t now_ns = request->now_ns;
 	const struct snapshot *before = self->before;
 	struct reported_state *all = memory_alloc(now->process_count, sizeof(*all));
 
@@ -110,6 +112,7 @@ static struct reported_state *compare_processes(const struct changes_source *sel
 			*reported = self->reported[earlier - before->processes];
 		else if (!before || !is_source_complete(now, "kfd"))
 			process_events_skip_existing(reported, process);
+		reported->names_kernels = request->exports_kernels;
 		process_events_report(self->events, reported, process, now_ns);
 	}
 	return all;
@@ -122,7 +125,7 @@ static void report_changes(struct source *source, struct snapshot *draft,
 
 	if (self->before && !has_same_gpus(self->before, draft))
 		compare_cards(self->events, self->before, draft);
-	struct reported_state *reported = compare_processes(self, draft, request->now_ns);
+	struct reported_state *reported = compare_processes(self, draft, request);
 
 	free(self->reported);
 	snapshot_release(self->before);

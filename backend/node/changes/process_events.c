@@ -93,6 +93,37 @@ static void report_holds(struct events *events, struct reported_state *reported,
 	}
 }
 
+/* Names the kernel that has been at the head of a queue for longest, or else returns NULL. */
+static const char *find_stalled_kernel(const struct process *process)
+{
+	const struct queue_head *oldest = NULL;
+
+	for_each(queue, process->queues, process->queue_count)
+		if (queue->head && queue->head->kernel &&
+		    (!oldest || queue->head->age_ms > oldest->age_ms))
+			oldest = queue->head;
+	return oldest ? oldest->kernel : NULL;
+}
+
+static void report_stall(struct events *events, const struct reported_state *reported,
+			 const struct process *process)
+{
+	const char *kernel = reported->names_kernels ? find_stalled_kernel(process) : NULL;
+	pid_t pid = process->id.pid;
+
+	if (kernel)
+		events_add(events, EVENT_INFO, "stalled", pid,
+			   "%d %s has work but makes no progress, with %s at the head of a queue",
+			   pid, reported->name, kernel);
+	else
+		events_add(events, EVENT_INFO, "stalled", pid,
+			   "%d %s has work but makes no progress: a long kernel, a barrier%s", pid,
+			   reported->name,
+			   process_knows_runlist(process)
+				   ? " or a hang"
+				   : ", a hang or an eviction; the Queues view may tell");
+}
+
 static void report_state(struct events *events, struct reported_state *reported,
 			 const struct process *process, int64_t now_ns)
 {
@@ -114,12 +145,7 @@ static void report_state(struct events *events, struct reported_state *reported,
 	int64_t lasted_ns = now_ns - reported->seen_since_ns;
 
 	if (state == PROCESS_STALLED && lasted_ns >= PROCESS_EVENT_STALL_NS) {
-		events_add(events, EVENT_INFO, "stalled", pid,
-			   "%d %s has work but makes no progress: a long kernel, a barrier%s", pid,
-			   reported->name,
-			   process_knows_runlist(process)
-				   ? " or a hang"
-				   : ", a hang or an eviction; the Queues view may tell");
+		report_stall(events, reported, process);
 		reported->trouble = state;
 	} else if (state == PROCESS_OFF_RUNLIST && lasted_ns >= PROCESS_EVENT_OFF_RUNLIST_NS) {
 		events_add(events, EVENT_WARNING, "off-runlist", pid,

@@ -29,6 +29,7 @@ struct reported_state {
 	/* The name is kept here, since a process that ends loses it first. */
 	char name[64];
 	bool has_started, is_held_elsewhere;
+	bool names_kernels; /* its events may name its kernels, which are a tenant's data */
 	struct queue_set queues;
 	struct opt_int evicted_ms;
 	/* No event about its queues, or its evictions, is raised before these times. */
