@@ -3,8 +3,10 @@
  * queue_row. Columns about packets or dispatches show "-" for an SDMA (copy) queue, which has
  * neither. tables/columns.h declares what this file exports.
  */
+#include "qos/clock.h"
 #include "qos/memory.h"
 #include "tables/columns.h"
+#include "tables/format.h"
 #include "tables/queue_rows.h"
 #include "widgets/chart.h"
 

@@ -5,6 +5,7 @@
 
 #include "node/work/naming.h"
 #include "node/work/sampler.h"
+#include "qos/memory.h"
 #include "qos/text.h"
 
 /* A snapshot lists this many kernels of a process, since it may be recorded every second. */

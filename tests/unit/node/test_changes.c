@@ -9,6 +9,7 @@ static struct source *source;
 static struct queue queues[2] = { { .type = QUEUE_COMPUTE }, { .type = QUEUE_SDMA } };
 static struct process process;
 static char last_text[256];
+static bool exports_kernels;
 
 /* Samples at that time, with the process or without, and returns the kinds of the events. */
 static const char *sample_event_kinds(int64_t seconds, bool is_present)
@@ -18,7 +19,7 @@ static const char *sample_event_kinds(int64_t seconds, bool is_present)
 
 	if (is_present)
 		*ARENA_PUSH(draft->arena, draft->processes, draft->process_count) = process;
-	source->fill(source, draft, &(struct sample_request){ .now_ns = seconds * NS_PER_S });
+	source->fill(source, draft, &(struct sample_request){ .now_ns = seconds * NS_PER_S, .exports_kernels = exports_kernels });
 	events_move_to(events, draft);
 	kinds[0] = '\0';
 	for (size_t i = 0; i < draft->event_count; i++)
@@ -81,6 +82,22 @@ TEST(only_a_lasting_stall_is_reported)
 	assert_string_equal(sample_event_kinds(31, true), "recovered");
 }
 
+/* The head has a name whenever the process's view is open, even without --kernels. */
+TEST(a_stall_names_its_kernel_only_on_request)
+{
+	queues[0].head = &(struct queue_head){ PACKET_DISPATCH, .kernel = "all_reduce" };
+	for (int64_t round = 0; round < 2; round++) {
+		exports_kernels = !round;
+		process.state = PROCESS_STALLED;
+		sample_event_kinds(100 * round + 1, true);
+		assert_string_equal(sample_event_kinds(100 * round + 20, true), "stalled");
+		assert_int_equal(strstr(last_text, "all_reduce") != NULL, exports_kernels);
+		process.state = PROCESS_BUSY;
+		sample_event_kinds(100 * round + 21, true);
+	}
+	queues[0].head = NULL;
+}
+
 TEST(a_stall_rules_out_an_eviction_only_if_the_runlist_is_known)
 {
 	process.state = PROCESS_STALLED;
@@ -118,6 +135,7 @@ int main(void)
 		WITH_FIXTURE(a_reused_pid_is_another_process_and_starts_with_its_first_queue),
 		WITH_FIXTURE(churning_queues_are_reported_late_but_not_lost),
 		WITH_FIXTURE(only_a_lasting_stall_is_reported),
+		WITH_FIXTURE(a_stall_names_its_kernel_only_on_request),
 		WITH_FIXTURE(a_stall_rules_out_an_eviction_only_if_the_runlist_is_known),
 		WITH_FIXTURE(a_scripts_hold_is_reported_but_not_a_governors),
 	};
