@@ -6,6 +6,7 @@
  */
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "panels/gpu_demand.h"
 #include "panels/panels.h"
@@ -144,7 +145,7 @@ static struct gpu_block plan_block(const struct rows *rows, int width)
 	for (size_t i = 0; i < table.count; i++)
 		spare -= block.widths[i] ? block.widths[i] + 1 : 0;
 	if (block.meter && spare > 0) {
-		int more = MIN(spare > 2 * LEAST_SPARKLINE ? spare / 3 : spare,
+		int more = MIN(spare > LEAST_SPARKLINE ? (spare - LEAST_SPARKLINE - 1) / 2 : spare,
 			       WIDEST_METER - block.meter);
 
 		block.meter += more;
@@ -175,7 +176,7 @@ static void draw_heading(const struct gpu_block *block, struct pen pen)
 	else
 		pen_field(&pen, STYLE_TITLE, block->partition > 1 ? " QUEUES BY PARTITION" : "PART",
 			  block->partitions, false);
-	pen_field(&pen, STYLE_TITLE, "BUSY HISTORY", block->sparkline, false);
+	pen_field(&pen, STYLE_TITLE, block->sparkline < (int)strlen("BUSY HISTORY") ? "HISTORY" : "BUSY HISTORY", block->sparkline, false);
 }
 
 static double compute_fraction(struct opt_int part, struct opt_int whole)

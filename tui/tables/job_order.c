@@ -22,8 +22,8 @@ struct ranked_job {
 };
 
 /*
- * A job that the operator holds has no demand, but must stay in sight. A stalled job has full
- * demand, but has not just begun to hurt anyone.
+ * A job that the operator holds has no demand, but must stay in sight. So must a stalled one,
+ * but its demand, which is all or nothing, does not say how much it hurts.
  */
 static int find_step(const struct process_row *row)
 {
@@ -33,7 +33,7 @@ static int find_step(const struct process_row *row)
 
 	if (hold && !text_equal(hold->kind, "governor"))
 		return TOP_STEP;
-	return row->state == PROCESS_STALLED ? MIN(step, 1) : step;
+	return row->state == PROCESS_STALLED ? 1 : step;
 }
 
 static bool uses_any(const struct process_row *row, const bool *gpus)
