@@ -120,13 +120,15 @@ def test_rows_can_be_filtered_and_sorted(demo):
     console.press("Escape")
     console.wait_for(row(ONLINE))
     console.press("F6", "Enter")
-    console.wait_for(re.compile(r"PID▼.*\n 46001"))
+    console.wait_for("PID▲")
+    console.press("F6", "Enter")
+    console.wait_for(re.compile(r"PID▼.*\n 47000"))
     console.wait_for(row(43310, mark=">"))
 
 
 def test_a_mouse_click_selects_a_row(demo):
     console = demo(env={"TERM": "xterm-256color"})
-    y = next(y for y, line in enumerate(console.lines(), 1) if str(NO_ROLE) in line)
+    y = next(y for y, line in enumerate(console.lines(), 1) if re.match(row(NO_ROLE), line))
     console.type(f"\033[<0;10;{y}M\033[<0;10;{y}m")
     console.wait_for(row(NO_ROLE, mark=">"))
 

@@ -24,7 +24,7 @@
 #define COMFORTABLE_BLOCK 39
 #define USEFUL_ROWS 4
 #define ROOMY_ROWS 8
-#define LEAST_METER 6
+#define LEAST_METER 5
 #define WIDEST_METER 20
 #define LEAST_SPARKLINE 10
 /* A block names one process for each CELLS_PER_USER cells of its width. */
