@@ -65,12 +65,13 @@ struct source_context {
 /* The arguments of one sampling pass. Passes may come at any interval, down to milliseconds. */
 struct sample_request {
 	int64_t now_ns;
-	int64_t timeout_ns; /* how long a source may wait for its workers */
-	unsigned details;   /* bits of enum detail */
-	pid_t inspected;    /* the process that DETAIL_WORDS and DETAIL_KERNELS apply to, or 0 */
+	int64_t timeout_ns;   /* how long a source may wait for its workers */
+	unsigned details;     /* bits of enum detail */
+	pid_t inspected;      /* the process that DETAIL_WORDS and DETAIL_KERNELS apply to, or 0 */
 	const pid_t *watched; /* the processes of monitor_watch_kernels() */
 	size_t watched_count;
-	bool exports_kernels; /* --kernels: all processes are watched, and events may name kernels */
+	bool exports_kernels; /* --kernels: all processes are watched, and events may name kernels
+			       */
 };
 
 /* Returns whether this pass must have the process's kernels and the heads of its queues. */
@@ -79,7 +80,8 @@ static inline bool sample_request_watches(const struct sample_request *request, 
 	for (size_t i = 0; i < request->watched_count; i++)
 		if (request->watched[i] == pid)
 			return true;
-	return request->exports_kernels || (request->details & DETAIL_KERNELS && request->inspected == pid);
+	return request->exports_kernels ||
+	       (request->details & DETAIL_KERNELS && request->inspected == pid);
 }
 
 /* An implementation embeds this in its own struct. */

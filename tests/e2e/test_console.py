@@ -42,9 +42,9 @@ def test_all_panels_fit_80x24(demo):
                    "RDMA", "Events", "q Quit"):
         console.wait_for(wanted)
     screen = console.screen()
-    assert re.search(r"PID.ROLE +JOB +GPU .*VRAM +QPAIRS +STATE +COMMAND", screen)
+    assert re.search(r"PID.ROLE +JOB +GPU +DEMAND +VRAM +STATE +COMMAND", screen)
     assert re.search(row(OFFLINE, "slurm:8812 .* train.py --config"), screen)
-    assert sorted(re.findall(r" (\d) [■·]+ +\d+%", screen)) == list("01234567")
+    assert sorted(re.findall(r" (\d) +\d+% +\d+G/", screen)) == list("01234567")
     assert len(re.findall(r"^.\d{5} ", screen, re.M)) == 8
 
 
@@ -228,7 +228,7 @@ def test_keys_work_while_latency_is_read_from_stdin(gputop, terminal, tree):
 def test_without_a_terminal_it_prints_the_table_once(gputop):
     result = gputop("--demo")
     assert "SIMULATED" in result.stdout and "\033" not in result.stdout
-    assert re.search(rf"{OFFLINE} .* offline +slurm:8812 .* python train.py", result.stdout)
+    assert re.search(rf"{OFFLINE} .* offline +slurm:8812 .* train.py --config.py", result.stdout)
     assert "not a terminal" in result.stderr and "gputop-qos snapshot" in result.stderr
 
 

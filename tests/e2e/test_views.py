@@ -51,9 +51,9 @@ def test_the_mqd_shows_each_xcc_and_what_changed(view):
 
 def test_a_hold_empties_the_slots_and_is_an_event(view):
     console = view("Hardware")
-    console.wait_for(line(r"^> +0 .* 7/24 .* CPSCH +2/13"))
-    console.wait_for(line(r"^ XCC 3 │A B .*│A B .*│B B .*│B ·"))
-    console.wait_for(line(r"Load \d+% .*[▁-█].* VRAM 150G .*\n Power \d+W .* Temperature \d+C"))
+    console.wait_for(line(r"^> +0 .* 9/24 .* CPSCH +3/13"))
+    console.wait_for(line(r"^ XCC 3 │A B C .*│A B .*│B B .*│B C ·"))
+    console.wait_for(line(r"Load \d+% .*[▁-█].* VRAM 162G .*\n Power \d+W .* Temperature \d+C"))
     console.press("Enter", "Down")
     console.wait_for(line(r"^> +B 41207 .* 5/5 +2/2 +20 busy"))
     console.press("s")

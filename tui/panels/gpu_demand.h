@@ -1,4 +1,5 @@
-/* Draws who has a card, for the main screen's panel of GPUs: the processes with most demand on it. */
+/* Draws who has a card, for the main screen's panel of GPUs: the processes with most demand on it.
+ */
 #ifndef PANELS_GPU_DEMAND_H
 #define PANELS_GPU_DEMAND_H
 

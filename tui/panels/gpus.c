@@ -6,7 +6,6 @@
  */
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #include "panels/gpu_demand.h"
 #include "panels/panels.h"
@@ -27,6 +26,7 @@
 #define LEAST_METER 5
 #define WIDEST_METER 20
 #define LEAST_SPARKLINE 10
+#define TITLED_SPARKLINE ((int)sizeof("BUSY HISTORY") - 1)
 /* A block names one process for each CELLS_PER_USER cells of its width. */
 #define CELLS_PER_USER 38
 #define MOST_USERS 3
@@ -122,7 +122,8 @@ static struct gpu_block plan_block(const struct rows *rows, int width)
 
 	block.partitions = block.partition * count_most_partitions(rows);
 	width -= block.partitions;
-	block.users = MIN(MAX(width / CELLS_PER_USER, 1), MOST_USERS) * gpu_demand_entry_width(rows);
+	block.users =
+		MIN(MAX(width / CELLS_PER_USER, 1), MOST_USERS) * gpu_demand_entry_width(rows);
 	block.meter = width - block.users >= COMFORTABLE_BLOCK ? LEAST_METER : 0;
 	int wanted[COLUMN_MAX] = { 0 };
 	int spare = width - 1 - block.users - (block.meter ? block.meter + 1 : 0);
@@ -145,7 +146,8 @@ static struct gpu_block plan_block(const struct rows *rows, int width)
 	for (size_t i = 0; i < table.count; i++)
 		spare -= block.widths[i] ? block.widths[i] + 1 : 0;
 	if (block.meter && spare > 0) {
-		int more = MIN(spare > LEAST_SPARKLINE ? (spare - LEAST_SPARKLINE - 1) / 2 : spare,
+		int more = MIN(spare > LEAST_SPARKLINE ? MAX(spare - TITLED_SPARKLINE - 1, 0) / 2
+						       : spare,
 			       WIDEST_METER - block.meter);
 
 		block.meter += more;
@@ -176,7 +178,9 @@ static void draw_heading(const struct gpu_block *block, struct pen pen)
 	else
 		pen_field(&pen, STYLE_TITLE, block->partition > 1 ? " QUEUES BY PARTITION" : "PART",
 			  block->partitions, false);
-	pen_field(&pen, STYLE_TITLE, block->sparkline < (int)strlen("BUSY HISTORY") ? "HISTORY" : "BUSY HISTORY", block->sparkline, false);
+	pen_field(&pen, STYLE_TITLE,
+		  block->sparkline < TITLED_SPARKLINE ? "HISTORY" : "BUSY HISTORY",
+		  block->sparkline, false);
 }
 
 static double compute_fraction(struct opt_int part, struct opt_int whole)

@@ -262,14 +262,16 @@ static const struct column columns[] = {
 	  .priority = 10,
 	  .flags = COLUMN_NUMBER,
 	  .get = columns_process_demand,
-	  .help = "How much of the last 10 s it had a kernel at the head of a queue, on its busiest "
+	  .help = "How much of the last 10 s it had a kernel at the head of a queue, on its "
+		  "busiest "
 		  "GPU" },
 	{ .title = "SHARE",
 	  .width = 5,
 	  .priority = 4,
 	  .flags = COLUMN_NUMBER,
 	  .get = columns_process_share,
-	  .help = "An estimate of its part of that GPU's time; ? where jobs overlap too much to tell" },
+	  .help = "An estimate of its part of that GPU's time; ? where jobs overlap too much to "
+		  "tell" },
 	{ .title = "PKT/S",
 	  .width = 5,
 	  .priority = 3,

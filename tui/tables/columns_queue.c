@@ -13,7 +13,8 @@
 #define HISTORY_CELLS 8
 /* This many columns at the start name the process, and the Process view leaves them out. */
 #define PROCESS_COLUMNS 2
-/* This many at the end are known only for a watched process, and the Queues view leaves them out. */
+/* This many at the end are known only for a watched process, and the Queues view leaves them out.
+ */
 #define HEAD_COLUMNS 2
 
 static const struct queue *as_queue(const void *item)
@@ -345,7 +346,9 @@ static const struct column columns[] = {
 	  .help = "Its oldest unfinished packet: a kernel, or a barrier and what that waits for" },
 };
 
-const struct column_table all_queue_columns = { .columns = columns, .count = ARRAY_SIZE(columns) - HEAD_COLUMNS };
-const struct column_table head_columns = { .columns = columns + ARRAY_SIZE(columns) - HEAD_COLUMNS, .count = HEAD_COLUMNS };
+const struct column_table all_queue_columns = { .columns = columns,
+						.count = ARRAY_SIZE(columns) - HEAD_COLUMNS };
+const struct column_table head_columns = { .columns = columns + ARRAY_SIZE(columns) - HEAD_COLUMNS,
+					   .count = HEAD_COLUMNS };
 const struct column_table queue_columns = { .columns = columns + PROCESS_COLUMNS,
 					    .count = ARRAY_SIZE(columns) - PROCESS_COLUMNS };

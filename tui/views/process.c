@@ -1,7 +1,7 @@
 /*
  * The Process view, which Enter opens on a process: who it is, its queues and kernels, the selected
- * queue's MQD, and its RDMA queue pairs. Tab moves between the two lists. views/views.h declares the view,
- * and the table in views/views.c lists it.
+ * queue's MQD, and its RDMA queue pairs. Tab moves between the two lists. views/views.h declares
+ * the view, and the table in views/views.c lists it.
  */
 #include <stdlib.h>
 
@@ -155,7 +155,7 @@ static const struct panel qps_panel = {
 };
 
 static const struct panel *const panels[] = {
-	&header_panel, &process_summary_panel, &queues_panel, &kernels_panel, &mqd_panel,
+	&header_panel, &process_summary_panel, &queues_panel,  &kernels_panel, &mqd_panel,
 	&qps_panel,    &events_panel,	       &key_bar_panel, NULL,
 };
 

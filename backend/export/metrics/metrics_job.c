@@ -135,7 +135,8 @@ static const struct exported_family job_families[] = {
 	{ "job_backlog_packets", "Packets that wait in its compute queues.",
 	  MEMBER(struct job_metrics, backlog_packets) },
 	{ "job_demand_ratio",
-	  "The part of the last 10 s in which its busiest process had a kernel at the head of a queue.",
+	  "The part of the last 10 s in which its busiest process had a kernel at the head of a "
+	  "queue.",
 	  MEMBER_OVER(struct job_metrics, demand_percent, 100) },
 	{ "job_share_estimate_ratio",
 	  "An estimate of that process's part of its GPU's time; absent if jobs overlap too much.",

@@ -13,7 +13,8 @@
 #include "monitor/demo/demo.h"
 
 #define DEMO_GPUS 8
-/* This job hangs in a collective, because one of its ranks never joined. It began before the demo. */
+/* This job hangs in a collective, because one of its ranks never joined. It began before the demo.
+ */
 #define DEMO_STUCK_PID 47000
 #define DEMO_ABSENT_RANK 3
 #define DEMO_STUCK_FOR_NS (42 * NS_PER_S)

@@ -131,11 +131,13 @@ static void add_process(struct snapshot *draft, const struct demo_process *simul
 		.launcher_pid = { job->ranks > 1, job->ranks > 1 ? job->pid - 2 : 0 },
 		.rank = { job->ranks > 1, job->ranks > 1 ? simulated->id.pid - job->pid : 0 },
 		.world_size = { job->ranks > 1, job->ranks > 1 ? (int64_t)job->ranks : 0 },
-		.state = simulated->claims.suspended ? PROCESS_OFF_RUNLIST : demo_node_state(simulated),
+		.state = simulated->claims.suspended ? PROCESS_OFF_RUNLIST
+						     : demo_node_state(simulated),
 		.state_ms = known_int(MAX(now_ns - simulated->changed_ns, 0) / NS_PER_MS),
 		.vram_bytes = known_int(GIB * job->vram_gib * job->gpus),
 		.packets_per_s = known_real(0),
-		.backlog_packets = known_int(demo_node_state(simulated) == PROCESS_IDLE ? 0 : job->backlog),
+		.backlog_packets =
+			known_int(demo_node_state(simulated) == PROCESS_IDLE ? 0 : job->backlog),
 	};
 	while (process->queue_count < demo_node_queue_count(simulated))
 		add_queue(draft, process, simulated, now_ns);

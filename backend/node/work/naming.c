@@ -70,7 +70,8 @@ void naming_fill(struct naming *naming, struct snapshot *draft, size_t most_kern
 		return;
 	if (!naming->names)
 		naming->names = kernel_names_open(naming->context->root_fd, naming->context->clock);
-	/* These lookups only tell the fetch what is missing. With none, it drops what has expired. */
+	/* These lookups only tell the fetch what is missing. With none, it drops what has expired.
+	 */
 	for_each(wanted, naming->wanted, naming->wanted_count)
 		kernel_names_lookup(naming->names, wanted->process, wanted->kernel_object);
 	kernel_names_fetch(naming->names, naming->wanted_count ? timeout_ns : 0);

@@ -29,8 +29,8 @@ void pace_schedule(struct pace_timer *timer, enum pace pace, size_t reads, int64
 	int64_t period_ns = MAX(paces[pace].period_ns,
 				(int64_t)reads * NS_PER_S / paces[pace].most_reads_per_s);
 	/* Periods that were missed are not made up for, since those samples would bunch. */
-	int64_t start_ns = timer->period_end_ns + period_ns / 2 < now_ns ? now_ns
-									  : timer->period_end_ns;
+	int64_t start_ns =
+		timer->period_end_ns + period_ns / 2 < now_ns ? now_ns : timer->period_end_ns;
 
 	timer->due_ns = start_ns + (int64_t)(erand48(random) * (double)period_ns);
 	timer->period_end_ns = start_ns + period_ns;

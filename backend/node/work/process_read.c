@@ -19,12 +19,15 @@ bool process_read_prepare(struct process_read *read, const struct work_process *
 		const struct gpu_use *use = &process->uses[i];
 		size_t first = end;
 
-		while (end < process->queue_count && process->queues[end].plan.gpu_id == use->gpu_id)
+		while (end < process->queue_count &&
+		       process->queues[end].plan.gpu_id == use->gpu_id)
 			end++;
 		if (is_due[use->gpu_index])
-			*ARRAY_PUSH(read->uses, read->use_count) = (struct use_read){
-				.position = i, .first = first, .end = end, .busy_queue = use->busy_queue
-			};
+			*ARRAY_PUSH(read->uses, read->use_count) =
+				(struct use_read){ .position = i,
+						   .first = first,
+						   .end = end,
+						   .busy_queue = use->busy_queue };
 	}
 	for_each(queue, process->queues, read->use_count ? process->queue_count : 0)
 		*ARRAY_PUSH(read->queues, read->queue_count) = *queue;

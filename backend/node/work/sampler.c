@@ -257,7 +257,8 @@ struct work_sampler *work_sampler_new(int root_fd)
 	return sampler;
 }
 
-/* Tells the present thread to end. It is joined if it is not reading, since it then ends at once. */
+/* Tells the present thread to end. It is joined if it is not reading, since it then ends at once.
+ */
 static void stop_thread(struct work_sampler *sampler)
 {
 	sampler->has_thread = false;
@@ -350,7 +351,8 @@ void work_sampler_follow(struct work_sampler *sampler, const struct process_plan
 void work_sampler_keep_everything(struct work_sampler *sampler)
 {
 	pthread_mutex_lock(&sampler->lock);
-	for_each(process, sampler->processes, sampler->keeps_everything ? 0 : sampler->process_count)
+	for_each(process, sampler->processes,
+		 sampler->keeps_everything ? 0 : sampler->process_count)
 		work_process_restart(&(*process)->work);
 	sampler->keeps_everything = true;
 	pthread_mutex_unlock(&sampler->lock);

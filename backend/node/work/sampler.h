@@ -10,7 +10,8 @@
 
 #include "node/work/work_process.h"
 
-/* It keeps its own copy of @root_fd, and starts its thread when there is first something to read. */
+/* It keeps its own copy of @root_fd, and starts its thread when there is first something to read.
+ */
 struct work_sampler *work_sampler_new(int root_fd);
 void work_sampler_free(struct work_sampler *sampler);
 

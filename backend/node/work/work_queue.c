@@ -94,7 +94,8 @@ void work_queue_explain_barrier(struct work_queue *queue, const struct work_queu
 			strbuf_append_item(&text, conjunction, "queue %" PRId64, id.value);
 		else if (is_read)
 			strbuf_append_item(&text, conjunction,
-					   "signal 0x%" PRIx64 " (now %" PRId64 ")", *signal, value);
+					   "signal 0x%" PRIx64 " (now %" PRId64 ")", *signal,
+					   value);
 		else
 			strbuf_append_item(&text, conjunction, "signal 0x%" PRIx64, *signal);
 		if (!record->waits_for_queue.known)

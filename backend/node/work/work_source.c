@@ -55,8 +55,7 @@ static struct process_plan plan_process(const struct work_source *self,
 {
 	struct process_plan plan = {
 		.id = process->id,
-		.is_watched =
-			sample_request_watches(request, process->id.pid),
+		.is_watched = sample_request_watches(request, process->id.pid),
 		.is_held = process->hold && !text_equal(process->hold->kind, "governor"),
 	};
 
@@ -64,13 +63,15 @@ static struct process_plan plan_process(const struct work_source *self,
 		const struct gpu *gpu = snapshot_gpu(self->draft, queue->gpu_id);
 
 		if (gpu && queue->type == QUEUE_COMPUTE)
-			*ARRAY_PUSH(plan.queues, plan.queue_count) = plan_queue(process, queue, gpu);
+			*ARRAY_PUSH(plan.queues, plan.queue_count) =
+				plan_queue(process, queue, gpu);
 	}
 	array_sort(plan.queues, plan.queue_count, sizeof(*plan.queues), compare_plans);
 	return plan;
 }
 
-/* If we know of no queue's indices there is nothing to sample, and the source "activity" says why. */
+/* If we know of no queue's indices there is nothing to sample, and the source "activity" says why.
+ */
 static bool can_read_queues(const struct snapshot *draft)
 {
 	for_each(process, draft->processes, draft->process_count)
@@ -110,13 +111,15 @@ static void publish_head(struct work_source *self, struct process *process,
 	const struct packet *packet = &record->head.packet;
 	struct queue *queue = &process->queues[from->plan.position];
 
-	if (from->plan.ring.is_pm4 || record->read_ns < clock_now_ns(&system_clock) - OLDEST_HEAD_NS)
+	if (from->plan.ring.is_pm4 ||
+	    record->read_ns < clock_now_ns(&system_clock) - OLDEST_HEAD_NS)
 		return;
 	if (record->head.state == HEAD_NONE)
 		queue->waiting_packets = known_int(0);
 	if (record->head.state != HEAD_FOUND)
 		return;
-	queue->waiting_packets = known_int((int64_t)(record->head.write_index - record->head.index));
+	queue->waiting_packets =
+		known_int((int64_t)(record->head.write_index - record->head.index));
 	struct queue_head *head = queue->head = arena_alloc(self->draft->arena, sizeof(*head));
 
 	head->type = packet->type;
@@ -127,8 +130,8 @@ static void publish_head(struct work_source *self, struct process *process,
 		naming_want(&self->naming, process->id, packet->dispatch.kernel_object,
 			    &head->kernel);
 	} else if (packet->type == PACKET_BARRIER) {
-		head->waits_for = arena_text(self->draft->arena,
-					     record->waits_for[0] ? record->waits_for : "no signal");
+		head->waits_for = arena_text(
+			self->draft->arena, record->waits_for[0] ? record->waits_for : "no signal");
 		head->waits_for_queue = record->waits_for_queue;
 	}
 }

@@ -19,7 +19,9 @@ static const char *sample_event_kinds(int64_t seconds, bool is_present)
 
 	if (is_present)
 		*ARENA_PUSH(draft->arena, draft->processes, draft->process_count) = process;
-	source->fill(source, draft, &(struct sample_request){ .now_ns = seconds * NS_PER_S, .exports_kernels = exports_kernels });
+	source->fill(source, draft,
+		     &(struct sample_request){ .now_ns = seconds * NS_PER_S,
+					       .exports_kernels = exports_kernels });
 	events_move_to(events, draft);
 	kinds[0] = '\0';
 	for (size_t i = 0; i < draft->event_count; i++)

@@ -191,7 +191,8 @@ TEST(a_barrier_names_the_queues_and_signals_that_it_still_waits_for)
 	assert_int_equal(record.waits_for_queue.value, 4);
 
 	/* This waits for the value to be less than 3, and then less than 4. */
-	memcpy(barrier, (uint64_t[]){ FAKE_BARRIER_VALUE, (uintptr_t)by_host, 3, UINT64_MAX, 2 }, 40);
+	memcpy(barrier, (uint64_t[]){ FAKE_BARRIER_VALUE, (uintptr_t)by_host, 3, UINT64_MAX, 2 },
+	       40);
 	record = explain(other);
 	assert_contains(record.waits_for, "(now 3)");
 	assert_false(record.waits_for_queue.known);
