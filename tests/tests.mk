@@ -112,6 +112,11 @@ rig-6 rig-7: rig-%: deps-kernel
 test-kernel: rig all kernel-programs
 	$(PARALLEL_PYTEST) loadgroup tests/kernel
 
+# The tests that matter most, on the kernel that test-kernel does not use by default.
+.PHONY: test-kernel-core
+test-kernel-core: rig all kernel-programs
+	KFD_RIG_KERNEL=7 $(PYTEST) -m core tests/kernel
+
 # Benchmarks measure the optimised build, on this machine and in the rig.
 .PHONY: bench
 bench: rig all kernel-programs

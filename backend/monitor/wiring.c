@@ -20,6 +20,7 @@
 #include "monitor/run_settings.h"
 #include "monitor/serve_view.h"
 #include "node/changes/changes.h"
+#include "node/faults/faults_source.h"
 #include "node/kfd/kfd_source.h"
 #include "node/process/identity.h"
 #include "node/process/pid_list.h"
@@ -123,6 +124,8 @@ static bool open_node(struct wiring *wiring, struct error *error)
 	}
 	if (!wiring->profile->skips_identity)
 		add_source(wiring, identity_source_open(context));
+	if (context->is_live && !wiring->profile->only_acts)
+		add_source(wiring, faults_source_open(context));
 	if (context->is_live)
 		wiring->holders = holders_create(wiring->loop);
 	return true;
@@ -244,7 +247,7 @@ static bool open_latency(struct wiring *wiring, struct error *error)
 static bool open_changes(struct wiring *wiring)
 {
 	return wiring->profile->only_acts ||
-	       add_source(wiring, changes_source_open(wiring->context.events));
+	       add_source(wiring, changes_source_open(wiring->context.events, wiring->context.root_fd));
 }
 
 static bool open_recorder(struct wiring *wiring, struct error *error)

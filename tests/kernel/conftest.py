@@ -69,6 +69,33 @@ def ptrace_rule(request, guest):
     return request.param
 
 
+@pytest.fixture
+def dkms_driver(guest):
+    """Makes a Linux 7 guest look like AMD's DKMS driver, which the rig cannot build.
+
+    Both have a PASID for each GPU and show 0 in sysfs. The DKMS driver differs in that it has the
+    strict ptrace rule, a version of its own and no folder "proc" in debugfs.
+    """
+    assert guest.boot.kernel == 7, "mark the test with guest(kernel=7)"
+    guest.set_knob("rig_strict_ptrace", 1)
+    replace_folder(guest, "/sys/kernel/debug/kfd", keep=("mqds", "hqds", "rls"))
+    replace_folder(guest, "/sys/module/amdgpu", keep=("parameters",))
+    guest.write("/sys/module/amdgpu/version", "6.12.12\n")
+
+
+def replace_folder(guest, folder, keep):
+    """Mounts a writable folder over one of the kernel's, with only those entries of the real one."""
+    real = guest.new_folder()
+    guest.sh(f"""set -e
+        mount --bind {folder} {real} && mount --make-private {real}
+        mount -t tmpfs none {folder}
+        for name in {" ".join(keep)}; do
+            if [ -d {real}/$name ]; then mkdir {folder}/$name; else touch {folder}/$name; fi
+            mount --bind {real}/$name {folder}/$name
+        done
+        umount {real}""")
+
+
 @pytest.fixture(scope="session")
 def rocm():
     """Gives the folder of AMD's runtime, which the guest sees at the same path."""

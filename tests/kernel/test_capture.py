@@ -26,6 +26,13 @@ def snapshot(guest, *options):
     return guest.gputop("snapshot", "--json", *options).json()
 
 
+def debugfs_files(guest, capture):
+    """Returns the dumps in a capture. Linux 7 also has a folder with each process's PASIDs."""
+    names = guest.listdir(f"{capture}/sys/kernel/debug/kfd")
+    assert ("proc" in names) == (guest.boot.kernel == 7)
+    return [name for name in names if name != "proc"]
+
+
 def launch_rank(guest):
     """Starts an idle rank under a launcher that can be recognised only by its command line."""
     folder, cgroup = guest.new_folder(), "/sys/fs/cgroup/train.service"
@@ -59,7 +66,7 @@ def test_a_capture_shows_what_the_node_showed(guest):
     owners = {slot["pid"] for gpu in saved["gpus"] for slot in gpu["slots"] if slot["active"]}
     assert owners == {entry["pid"] for gpu in saved["gpus"] for entry in gpu["runlist"]}
     assert owners == {process["pid"] for process in live["processes"]}
-    assert guest.listdir("/tmp/saved/sys/kernel/debug/kfd") == ["hqds", "mqds", "rls"]
+    assert debugfs_files(guest, "/tmp/saved") == ["hqds", "mqds", "rls"]
     guest.run("grep", "-r", "hunter2", "/tmp/saved", status=1)
 
     guest.gputop("capture", "--command-lines", "/tmp/with")
@@ -71,7 +78,7 @@ def test_a_capture_shows_what_the_node_showed(guest):
 def test_the_guard_leaves_mqds_out_and_the_rest_is_saved(guest):
     job = guest.job("--depth", 0, "--sdma-first", "--xgmi", 36)
     assert "could crash the kernel" in guest.gputop("capture", "/tmp/saved").stderr
-    assert guest.listdir("/tmp/saved/sys/kernel/debug/kfd") == ["hqds", "rls"]
+    assert debugfs_files(guest, "/tmp/saved") == ["hqds", "rls"]
     assert guest.read("/tmp/saved/missing.txt").startswith("mqds: skipped")
     process, = snapshot(guest, "--root", "/tmp/saved")["processes"]
     assert (process["pid"], len(process["queues"])) == (job.pid, 37)

@@ -4,6 +4,8 @@ import pytest
 from . import kmt_builds
 from .holding import HOLDER, holder_of, tracer_of
 
+KFD_VERSIONS = {6: "KFD 1.17", 7: "KFD 1.23"}
+
 
 def run_doctor(guest, *arguments, program="gputop-qos", wrapper=(), status=0, **options):
     report = guest.run(*wrapper, program, "doctor", "--json", *arguments, status=status,
@@ -23,7 +25,7 @@ def test_a_sound_node_passes_every_check(guest, rocm):
     job = guest.job("--gpus", "0,1", "--sdma", 1).wait_running()
     checks = run_doctor(guest, job.pid, program=kmt_builds.with_version_6(guest, rocm))
     assert [check for check in checks.values() if check["state"] != "ok"] == []
-    expect(checks, "kfd-version", "ok", "KFD 1.17")
+    expect(checks, "kfd-version", "ok", KFD_VERSIONS[guest.boot.kernel])
     expect(checks, "libhsakmt", "ok", "the same 2 GPUs")
     expect(checks, "doorbells", "ok", "2 mappings")
     assert not holder_of(job) and not guest.pids(HOLDER) and not guest.pids("gputop-qos-kmt")
@@ -35,7 +37,7 @@ def test_the_kfd_version_is_read_with_any_libhsakmt_or_none(guest):
     absent = run_doctor(guest, program=kmt_builds.without_library(guest))
     expect(absent, "libhsakmt", "unknown", "built without", "ROCm 6")
     for checks in old, absent:
-        expect(checks, "kfd-version", "ok", "KFD 1.17")
+        expect(checks, "kfd-version", "ok", KFD_VERSIONS[guest.boot.kernel])
 
 
 def test_missing_rights_are_named(guest):

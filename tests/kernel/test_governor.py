@@ -2,6 +2,8 @@
 import re
 import signal
 
+import pytest
+
 from support import stays_true, wait_until
 
 from .holding import SYSLOG, holder_of, wait_no_holders, wait_released
@@ -74,6 +76,7 @@ def count_cycles(node, job, requests):
     return [(guest.cycles(gpu) - before[gpu]).unmaps for gpu in (0, 1)]
 
 
+@pytest.mark.core
 def test_a_request_costs_two_cycles_and_none_on_other_gpus(guest):
     job, elsewhere = start_batch_job(guest, "--queues", 4), start_batch_job(guest, "--gpus", 1)
     node = Node(guest)
@@ -105,6 +108,7 @@ def test_new_jobs_are_governed_and_an_operators_resume_overrides_that(guest):
     assert node.status()["failures"] == 0
 
 
+@pytest.mark.core
 def test_a_daemon_that_is_stopped_or_killed_leaves_the_job_running(guest):
     job = start_batch_job(guest)
     node = Node(guest)

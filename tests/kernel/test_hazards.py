@@ -140,7 +140,8 @@ def test_the_last_sdma_slot_is_held_where_that_is_safe(guest, queues):
     assert_can_be_held(guest, guest.job(*queues).wait_running())
 
 
-@pytest.mark.parametrize("kernel", [pytest.param(6, marks=LINUX_6), pytest.param(7, marks=LINUX_7)])
+@pytest.mark.parametrize("kernel", [pytest.param(6, marks=LINUX_6),
+                                    pytest.param(7, marks=[LINUX_7, pytest.mark.core])])
 def test_a_job_that_has_not_acquired_a_later_gpu_is_refused(guest, kernel):
     assert guest.boot.kernel == kernel
     unopened, opened, sound = (guest.job(*options).wait_running()
@@ -186,6 +187,7 @@ def test_readers_of_rls_take_turns_when_some_gpus_use_mes(guest):
 
 
 @LINUX_7
+@pytest.mark.core
 def test_a_secondary_context_is_counted_and_its_job_refused(guest):
     job = guest.job("--secondary-context", "--primary-queues", 1, "--queues", 2, "--xgmi", 1,
                     "--vram", 64).wait_running()
@@ -203,6 +205,7 @@ def test_a_secondary_context_is_counted_and_its_job_refused(guest):
 
 
 @LINUX_7
+@pytest.mark.core
 def test_a_hold_ends_when_its_job_opens_a_secondary_context(guest):
     job = guest.job().wait_running()
     claimant = Claimant(guest, [job]).place()

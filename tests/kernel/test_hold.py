@@ -24,6 +24,7 @@ def test_the_first_suspend_of_a_fresh_job_works(guest):
     assert job.stop() == 0
 
 
+@pytest.mark.core
 def test_many_queues_on_several_gpus_are_all_held(guest):
     job = guest.job(*MANY_QUEUES)
     assert hold(guest, job)["queues"] == 28
@@ -55,6 +56,7 @@ def test_the_deadline_ends_a_hold(guest):
 
 
 @pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP])
+@pytest.mark.core
 def test_the_job_resumes_when_its_holder_is_killed_or_stopped(guest, fault):
     job = guest.job("--queues", 2)
     hold(guest, job)
@@ -64,6 +66,7 @@ def test_the_job_resumes_when_its_holder_is_killed_or_stopped(guest, fault):
     job.assert_still()
 
 
+@pytest.mark.core
 def test_a_held_job_that_is_terminated_exits_cleanly(guest):
     job = guest.job("--queues", 3, "--threads", 4)
     hold(guest, job)
@@ -79,6 +82,7 @@ def test_a_held_job_that_reaches_its_end_exits_cleanly(guest):
     wait_no_holders(guest)
 
 
+@pytest.mark.core
 def test_queues_can_be_created_and_destroyed_while_held(guest):
     job = guest.job("--queues", 2)
     hold(guest, job)

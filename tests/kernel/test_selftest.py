@@ -52,6 +52,7 @@ def test_selftest_passes_under_either_ptrace_rule(guest, program, ptrace_rule):
     lines = assert_passed(guest.run(program, "selftest", "--gpu", 1).stdout)
     assert ("original" if ptrace_rule == "strict" else "newer") in lines["ptrace-rule"][1]
     assert "dumps an SDMA queue 4 times" in lines["mqds-over-read"][1]
+    assert lines["read-index"][1].startswith("it moves at completion")
     rounds = int(lines["toggled"][1].split()[0])
     assert (guest.cycles(1) - before[1]).unmaps >= 2 * rounds
     assert (guest.cycles(0) - before[0]).unmaps == 0
@@ -86,7 +87,8 @@ def test_a_governor_leaves_selftests_processes_alone(guest, program):
     serve = guest.start(program, "serve", "--offline", "user:root", "--online",
                         f"pid:{service.pid}", "--governor", "duty")
     serve.wait_for("ready")
-    assert_passed(guest.run(program, "selftest", "--yes").stdout)
+    lines = assert_passed(guest.run(program, "selftest", "--yes").stdout)
+    assert lines["read-index"][0] == "unknown" and "idle node" in lines["read-index"][1]
     assert f"{CHILD} came to the GPUs" in serve.stderr and "governing" not in serve.stderr
     serve.stop()
     assert not [name for name in guest.listdir(CONTROL_FOLDER) if name.endswith(".roles")]
@@ -138,4 +140,5 @@ def test_bad_requests_touch_nothing(guest):
 
 @pytest.mark.guest(model="gfx1100")
 def test_selftest_passes_under_mes(guest, program):
-    assert "scheduler mes" in assert_passed(guest.run(program, "selftest").stdout)["gpu"][1]
+    lines = assert_passed(guest.run(program, "selftest").stdout)
+    assert "scheduler mes" in lines["gpu"][1] and "at completion" in lines["read-index"][1]

@@ -40,6 +40,7 @@ def assert_rings_agree(snapshot, job):
                                    for queue in job.hardware_queues())
 
 
+@pytest.mark.core
 def test_every_queue_and_ring_agrees_with_the_hardware(guest):
     jobs = [guest.job("--gpus", "0,1", "--queues", 3, "--sdma", 2, "--vram", 64).wait_running(),
             guest.job("--gpus", 1, "--depth", 0)]
@@ -56,6 +57,7 @@ def test_every_queue_and_ring_agrees_with_the_hardware(guest):
         assert_rings_agree(snapshot, job)
     process = process_of(snapshot, jobs[0])
     assert process["vram_bytes"] == 2 * 64 << 20
+    assert process["queues"][0]["mqd"]["queue_priority"] == {6: 7, 7: None}[guest.boot.kernel]
     assert [queue["id"] for queue in process["queues"]] == list(range(10))
     for queue in process["queues"]:
         ring = int(queue["ring_base"], 16)
@@ -67,6 +69,7 @@ def test_every_queue_and_ring_agrees_with_the_hardware(guest):
 
 
 @pytest.mark.parametrize("mqds", ["auto", "never"])
+@pytest.mark.core
 def test_busy_idle_and_stalled_are_distinguished(guest, mqds):
     busy = guest.job("--queues", 2, "--packet-ms", 10).wait_running()
     idle = guest.job("--depth", 0)
@@ -127,6 +130,7 @@ def test_a_reused_queue_id_gets_the_right_ring(guest):
 
 
 @pytest.mark.parametrize("mqds", ["auto", "never"])
+@pytest.mark.core
 def test_an_evicted_job_is_off_the_runlist(guest, mqds):
     job, other = guest.job("--sdma", 1).wait_running(), guest.job().wait_running()
     guest.write("/sys/module/amdgpu/parameters/rig_evict", job.pid)
@@ -161,6 +165,7 @@ def check_guard(guest, queues, is_safe):
 
 
 @pytest.mark.parametrize("count, is_safe", [(35, True), (36, False)])
+@pytest.mark.core
 def test_the_guard_is_exact_on_mi308x(guest, count, is_safe):
     check_guard(guest, ("--xgmi", count), is_safe)
 
@@ -188,8 +193,9 @@ def test_an_ordinary_multi_gpu_job_is_decoded(guest):
     snapshot = read_snapshot(guest)
     assert_rings_agree(snapshot, job)
     queues = process_of(snapshot, job)["queues"]
+    priority = 7 if guest.boot.kernel == 6 else None  # Linux 7 does not write it.
     assert {(queue["mqd"]["format"], queue["mqd"]["copies"], queue["mqd"]["queue_priority"])
-            for queue in queues} == {("aql", 8, 7), ("sdma", 1, None)}
+            for queue in queues} == {("aql", 8, priority), ("sdma", 1, None)}
     assert {queue["mqd"]["sdma_engine"] for queue in queues} == {None, 0, 1, *range(2, 15, 2)}
 
 

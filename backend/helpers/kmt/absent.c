@@ -39,6 +39,27 @@ uint32_t library_completed(void)
 	exit_without_library();
 }
 
+struct kmt_gpu library_open_gpu(uint32_t render_minor)
+{
+	(void)render_minor;
+	exit_without_library();
+}
+
+void *library_allocate(size_t bytes)
+{
+	(void)bytes;
+	exit_without_library();
+}
+
+void library_start_aql(void *page, void *read_index, void *write_index, uint64_t packets)
+{
+	(void)page;
+	(void)read_index;
+	(void)write_index;
+	(void)packets;
+	exit_without_library();
+}
+
 void library_stop(void)
 {
 	exit_without_library();

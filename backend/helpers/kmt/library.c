@@ -2,6 +2,7 @@
 
 #include <err.h>
 #include <hsakmt.h>
+#include <string.h>
 
 #define PAGE_BYTES 4096
 #define RING_WORDS (PAGE_BYTES / 4)
@@ -23,6 +24,7 @@ union padded_node_properties {
 	char padding[PAGE_BYTES];
 };
 
+static uint32_t open_node; /* the library's number for the GPU */
 static HsaQueueResource compute_queue, sdma_queue;
 static uint32_t *ring;
 static volatile uint32_t *result; /* the word that the packets write */
@@ -66,6 +68,7 @@ static bool query_gpu(uint32_t number, struct kmt_gpu *gpu)
 		.render_minor = (uint32_t)node->DrmRenderMinor,
 		.device_id = node->DeviceId,
 		.cus = node->NumSIMDPerCU ? node->NumFComputeCores / node->NumSIMDPerCU : 0,
+		.waves_per_cu = node->MaxWavesPerSIMD * node->NumSIMDPerCU,
 		.gfx_major = node->EngineId.ui32.Major,
 		.gfx_minor = node->EngineId.ui32.Minor,
 		.gfx_step = node->EngineId.ui32.Stepping,
@@ -83,51 +86,56 @@ void library_list_gpus(struct kmt_info *info)
 }
 
 /* The library numbers only the nodes that it can use, so its numbers are not the kernel's. */
-static uint32_t find_node(uint32_t render_minor)
+static uint32_t find_node(uint32_t render_minor, struct kmt_gpu *gpu)
 {
 	uint32_t nodes = open_library();
-	struct kmt_gpu gpu;
 
 	for (uint32_t node = 0; node < nodes; node++)
-		if (query_gpu(node, &gpu) && gpu.render_minor == render_minor &&
-		    gpu.gfx_major >= FIRST_WIDE_DOORBELL_MAJOR)
+		if (query_gpu(node, gpu) && gpu->render_minor == render_minor &&
+		    gpu->gfx_major >= FIRST_WIDE_DOORBELL_MAJOR)
 			return node;
 	errx(1, "libhsakmt lists no GPU of gfx9 or later on /dev/dri/renderD%u", render_minor);
 }
 
-static void *allocate_page(void)
+struct kmt_gpu library_open_gpu(uint32_t render_minor)
 {
-	HsaMemFlags flags = { .ui32 = { .HostAccess = 1, .ExecuteAccess = 1, .Uncached = 1 } };
-	void *page;
+	static uint64_t loader_state[8]; /* only a debugger of code would read it */
+	struct kmt_gpu gpu;
 
-	KMT(AllocMemory(0, PAGE_BYTES, flags, &page));
-	KMT(MapMemoryToGPU(page, PAGE_BYTES, NULL));
-	return page;
+	if (library_kind() != KMT_CURRENT)
+		errx(1, "creating a queue takes libhsakmt 6 or later");
+	open_node = find_node(render_minor, &gpu);
+	/* ROCm's runtime makes this call too. Without it no queue can be suspended. */
+	KMT(RuntimeEnable(loader_state, false));
+	return gpu;
 }
 
-static HSAKMT_STATUS create_queue(uint32_t node, HSA_QUEUE_TYPE type, void *page,
+void *library_allocate(size_t bytes)
+{
+	HsaMemFlags flags = { .ui32 = { .HostAccess = 1, .ExecuteAccess = 1, .Uncached = 1 } };
+	size_t size = (bytes + PAGE_BYTES - 1) / PAGE_BYTES * PAGE_BYTES;
+	void *memory;
+
+	KMT(AllocMemory(0, size, flags, &memory));
+	KMT(MapMemoryToGPU(memory, size, NULL));
+	return memset(memory, 0, size);
+}
+
+static HSAKMT_STATUS create_queue(HSA_QUEUE_TYPE type, void *page,
 				  HsaQueueResource *queue)
 {
-	return hsaKmtCreateQueue(node, type, 100, HSA_QUEUE_PRIORITY_NORMAL, page, PAGE_BYTES, NULL,
+	return hsaKmtCreateQueue(open_node, type, 100, HSA_QUEUE_PRIORITY_NORMAL, page, PAGE_BYTES, NULL,
 				 queue);
 }
 
 bool library_start(uint32_t render_minor, bool wants_sdma_queue)
 {
-	static uint64_t loader_state[8]; /* only a debugger of code would read it */
-
-	if (library_kind() != KMT_CURRENT)
-		errx(1, "creating a queue takes libhsakmt 6 or later");
-	uint32_t node = find_node(render_minor);
-
-	/* ROCm's runtime makes this call too. Without it no queue can be suspended. */
-	KMT(RuntimeEnable(loader_state, false));
-	ring = allocate_page();
-	result = allocate_page();
-	*result = 0;
-	if (wants_sdma_queue && create_queue(node, HSA_QUEUE_SDMA, allocate_page(), &sdma_queue))
+	library_open_gpu(render_minor);
+	ring = library_allocate(PAGE_BYTES);
+	result = library_allocate(PAGE_BYTES);
+	if (wants_sdma_queue && create_queue(HSA_QUEUE_SDMA, library_allocate(PAGE_BYTES), &sdma_queue))
 		sdma_queue.QueueId = 0;
-	exit_on_failure(create_queue(node, HSA_QUEUE_COMPUTE, ring, &compute_queue),
+	exit_on_failure(create_queue(HSA_QUEUE_COMPUTE, ring, &compute_queue),
 			"hsaKmtCreateQueue");
 	return sdma_queue.QueueId != 0;
 }
@@ -147,6 +155,17 @@ void library_submit(uint32_t number)
 uint32_t library_completed(void)
 {
 	return *result;
+}
+
+void library_start_aql(void *page, void *read_index, void *write_index, uint64_t packets)
+{
+	compute_queue.Queue_read_ptr_aql = read_index;
+	compute_queue.Queue_write_ptr_aql = write_index;
+	exit_on_failure(create_queue(HSA_QUEUE_COMPUTE_AQL, page, &compute_queue),
+			"hsaKmtCreateQueue");
+	__atomic_store_n(compute_queue.Queue_write_ptr_aql, packets, __ATOMIC_SEQ_CST);
+	/* An AQL queue's doorbell takes the number of the last packet, not of the next. */
+	__atomic_store_n(compute_queue.Queue_DoorBell_aql, packets - 1, __ATOMIC_RELEASE);
 }
 
 void library_stop(void)

@@ -1,7 +1,7 @@
 /*
- * gputop-qos-kmt is the short-lived GPU process behind `doctor` and `selftest`. It either reports
- * what the driver and libhsakmt say, or keeps a queue busy so that selftest has something to
- * suspend. tools/kmt/protocol.h lists its modes and messages.
+ * gputop-qos-kmt is the short-lived GPU process behind `doctor` and `selftest`. It reports what
+ * the driver and libhsakmt say, keeps a queue busy so that selftest has something to suspend, or
+ * watches a queue's read index. tools/kmt/protocol.h lists its modes and messages.
  */
 #include <err.h>
 #include <errno.h>
@@ -15,6 +15,7 @@
 
 #include "base/child.h"
 #include "base/child_message.h"
+#include "helpers/kmt/index_probe.h"
 #include "helpers/kmt/library.h"
 #include "node/kfd/kfd_abi.h"
 #include "qos/clock.h"
@@ -95,6 +96,14 @@ static void run_workload(uint32_t render_minor, bool wants_sdma_queue)
 	library_stop();
 }
 
+static bool send_index_samples(uint32_t render_minor)
+{
+	struct kmt_index_samples samples = index_probe_run(render_minor);
+
+	library_stop();
+	return child_message_send(CHILD_SOCKET_FD, &samples, sizeof(samples));
+}
+
 int main(int argc, char **argv)
 {
 	child_unblock_signals();
@@ -103,7 +112,10 @@ int main(int argc, char **argv)
 		     "only gputop-qos " VERSION " starts this; install the two together");
 	if (argc == 3)
 		return send_info(argv[2]) ? STATUS_DONE : STATUS_FAILED;
-	run_workload((uint32_t)strtoul(argv[3], NULL, 10),
-		     strcmp(argv[2], KMT_MODE_WORKLOAD_WITH_SDMA) == 0);
+	uint32_t render_minor = (uint32_t)strtoul(argv[3], NULL, 10);
+
+	if (strcmp(argv[2], KMT_MODE_READ_INDEX) == 0)
+		return send_index_samples(render_minor) ? STATUS_DONE : STATUS_FAILED;
+	run_workload(render_minor, strcmp(argv[2], KMT_MODE_WORKLOAD_WITH_SDMA) == 0);
 	return STATUS_DONE;
 }

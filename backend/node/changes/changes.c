@@ -10,6 +10,7 @@
 struct changes_source {
 	struct source source;
 	struct events *events;
+	int root_fd;
 	const struct snapshot *before;
 	/* There is one of these for each process of `before`, in the same order. */
 	struct reported_state *reported;
@@ -114,6 +115,8 @@ static struct reported_state *compare_processes(const struct changes_source *sel
 			process_events_skip_existing(reported, process);
 		reported->names_kernels = request->exports_kernels;
 		process_events_report(self->events, reported, process, now_ns);
+		process_events_report_evictions(self->events, reported, process, now, self->root_fd,
+						now_ns);
 	}
 	return all;
 }
@@ -142,11 +145,12 @@ static void close_source(struct source *source)
 	free(self);
 }
 
-struct source *changes_source_open(struct events *events)
+struct source *changes_source_open(struct events *events, int root_fd)
 {
 	struct changes_source *self = memory_alloc(1, sizeof(*self));
 
 	*self = (struct changes_source){ .source = { report_changes, close_source },
-					 .events = events };
+					 .events = events,
+.root_fd = root_fd };
 	return &self->source;
 }

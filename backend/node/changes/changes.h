@@ -8,6 +8,7 @@
 
 #include "snapshot/source.h"
 
-struct source *changes_source_open(struct events *events);
+/* @root_fd is that of struct source_context. */
+struct source *changes_source_open(struct events *events, int root_fd);
 
 #endif

@@ -1,5 +1,6 @@
 #include "node/changes/process_events.h"
 
+#include "node/changes/eviction_cause.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "qos/units.h"
@@ -57,23 +58,6 @@ static void report_queues(struct events *events, struct reported_state *reported
 	}
 	reported->has_started = true;
 	reported->queues = set;
-}
-
-static void report_evictions(struct events *events, struct reported_state *reported,
-			     const struct process *process, int64_t now_ns)
-{
-	if (!process->evicted_ms.known || now_ns < reported->evictions_quiet_ns)
-		return;
-	int64_t lost_ms = process->evicted_ms.value - reported->evicted_ms.value;
-
-	if (reported->evicted_ms.known && lost_ms > 0) {
-		events_add(events, EVENT_INFO, EVENT_EVICTED, process->id.pid,
-			   "%d %s was evicted for %s, while the driver moved its memory",
-			   process->id.pid, reported->name,
-			   units_duration(MIN(lost_ms, INT64_MAX / NS_PER_MS) * NS_PER_MS).text);
-		reported->evictions_quiet_ns = now_ns + PROCESS_EVENT_QUIET_NS;
-	}
-	reported->evicted_ms = process->evicted_ms;
 }
 
 static void report_holds(struct events *events, struct reported_state *reported,
@@ -166,9 +150,27 @@ void process_events_report(struct events *events, struct reported_state *reporte
 		text_format(reported->name, sizeof(reported->name), "%s",
 			    process->name ? process->name : "?");
 	report_queues(events, reported, process, now_ns);
-	report_evictions(events, reported, process, now_ns);
 	report_holds(events, reported, process);
 	report_state(events, reported, process, now_ns);
+}
+
+void process_events_report_evictions(struct events *events, struct reported_state *reported,
+				     const struct process *process, const struct snapshot *snapshot,
+				     int root_fd, int64_t now_ns)
+{
+	if (!process->evicted_ms.known || now_ns < reported->evictions_quiet_ns)
+		return;
+	int64_t lost_ms = process->evicted_ms.value - reported->evicted_ms.value;
+
+	if (reported->evicted_ms.known && lost_ms > 0) {
+		events_add(events, EVENT_INFO, EVENT_EVICTED, process->id.pid,
+			   "%d %s was evicted for %s, while the driver moved its memory%s",
+			   process->id.pid, reported->name,
+			   units_duration(MIN(lost_ms, INT64_MAX / NS_PER_MS) * NS_PER_MS).text,
+			   eviction_cause(root_fd, snapshot, process).text);
+		reported->evictions_quiet_ns = now_ns + PROCESS_EVENT_QUIET_NS;
+	}
+	reported->evicted_ms = process->evicted_ms;
 }
 
 void process_events_report_end(struct events *events, const struct reported_state *reported,

@@ -168,6 +168,8 @@ static void decode_compute(struct decoded_mqd *descriptor, enum mqd_layout layou
 	size_t count = descriptor->word_count;
 
 	decode_fields(descriptor, layout, compute_fields, ARRAY_SIZE(compute_fields));
+	/* Linux 7 leaves this word 0 whatever the priority is, so a 0 tells nothing. */
+	descriptor->mqd.queue_priority.known &= descriptor->mqd.queue_priority.value != 0;
 	/* The grid stays zero until the firmware has saved a dispatch. */
 	if (count > GRID_WORD && words[GRID_WORD])
 		decode_fields(descriptor, layout, dispatch_fields, ARRAY_SIZE(dispatch_fields));

@@ -30,6 +30,11 @@
 #define KMT_MODE_WORKLOAD "workload"
 /* The helper does as in KMT_MODE_WORKLOAD, but first tries to create an idle SDMA queue. */
 #define KMT_MODE_WORKLOAD_WITH_SDMA "workload-with-sdma"
+/*
+ * The helper runs a few kernels on the GPU whose render minor is its argument, and sends one
+ * kmt_index_samples.
+ */
+#define KMT_MODE_READ_INDEX "read-index"
 
 /* This says which libhsakmt the helper was built with. */
 enum kmt_library {
@@ -40,7 +45,7 @@ enum kmt_library {
 
 /* This is one GPU as libhsakmt lists it; `doctor` compares it with sysfs. */
 struct kmt_gpu {
-	uint32_t render_minor, device_id, cus;
+	uint32_t render_minor, device_id, cus, waves_per_cu;
 	uint32_t gfx_major, gfx_minor, gfx_step;
 };
 
@@ -63,6 +68,13 @@ struct kmt_progress {
 	int64_t longest_gap_ns;	       /* longest time without a completion since the last reply */
 	int disable_errno;	       /* the driver's reply to the last disable_pid */
 	bool has_sdma_queue;
+};
+
+/* These count the moments at which the read index was at, past or before the running kernel. */
+struct kmt_index_samples {
+	uint32_t exact, early;
+	/* In `late`, the packet that had ended last was marked as INVALID. */
+	uint32_t late, late_and_unmarked;
 };
 
 #endif

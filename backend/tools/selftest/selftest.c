@@ -35,6 +35,7 @@ static const struct selftest_step steps[] = {
 	{ "bystander-stall", timing_bystander },
 	{ "holder-killed", hold_checks_holder_killed },
 	{ "exit-while-held", hold_checks_exit },
+	{ "read-index", read_index_check },
 };
 
 static bool check_caller(const struct source_context *context, struct error *error)

@@ -36,7 +36,7 @@ static int set_up(void **state)
 {
 	(void)state;
 	events = events_new(&system_clock, NULL, NULL);
-	source = changes_source_open(events);
+	source = changes_source_open(events, -1);
 	process = (struct process){
 		{ 7, 1 }, .state = PROCESS_BUSY, .queues = queues, .queue_count = 1
 	};
