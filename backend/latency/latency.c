@@ -11,6 +11,7 @@
 #include "latency/scrape/url_input.h"
 #include "latency/store/inbox.h"
 #include "latency/store/value_parse.h"
+#include "latency/verdict/verdict_source.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "snapshot/events.h"
@@ -302,6 +303,11 @@ void latency_set_listener(struct latency *latency, const struct latency_listener
 struct source *latency_source(struct latency *latency)
 {
 	return &latency->source;
+}
+
+struct source *latency_open_verdicts(struct latency *latency)
+{
+	return verdict_source_open(latency->context.store);
 }
 
 void latency_add_input(struct latency *latency, const char *text)

@@ -31,6 +31,8 @@ void latency_add_input(struct latency *latency, const char *text);
  * Closing it closes @latency.
  */
 struct source *latency_source(struct latency *latency);
+/* Opens the source of verdicts on holds. It must run after the services are known. */
+struct source *latency_open_verdicts(struct latency *latency);
 
 /*
  * Adds a latency that our own code measured, as the gate does: something that took @ms ended at

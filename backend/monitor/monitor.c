@@ -12,6 +12,7 @@
 #include "control/actions/control.h"
 #include "control/admin/admin.h"
 #include "control/admin/governor_lock.h"
+#include "export/history/history_writer.h"
 #include "export/recording/recorder.h"
 #include "latency/latency.h"
 #include "monitor/wiring.h"
@@ -153,6 +154,8 @@ static const struct snapshot *sample_and_record(struct monitor *monitor, bool mo
 
 	if (monitor->wiring.recorder)
 		recorder_add(monitor->wiring.recorder, snapshot);
+	if (monitor->wiring.history)
+		history_writer_add(monitor->wiring.history, snapshot);
 	return snapshot;
 }
 

@@ -1,18 +1,20 @@
 #include "monitor/run_settings.h"
 
+#include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "control/admin/admin.h"
+#include "export/recording/paths.h"
 #include "monitor/demo/demo.h"
 #include "qos/memory.h"
 
-#define STATE_FOLDER "/var/lib/gputop-qos"
 #define DEFAULT_RECORD_LIMIT_MIB 256
 
 static void add_default_recording(struct settings *settings)
 {
-	static char default_path[] = STATE_FOLDER "/recording.jsonl";
+	static char default_path[] = DEFAULT_RECORDING_PATH;
 
 	if (!settings->record && !settings->demo && !settings->root && geteuid() == 0) {
 		/* If this fails, the recorder reports that it cannot open the file. */
@@ -21,6 +23,19 @@ static void add_default_recording(struct settings *settings)
 	}
 	if (!settings->record_limit_mib)
 		settings->record_limit_mib = DEFAULT_RECORD_LIMIT_MIB;
+}
+
+/* Only `serve` keeps a history. A capture does not belong in the one of this node. */
+static void choose_history(struct settings *settings, bool is_serve, struct arena *arena)
+{
+	bool has_place = settings->history || settings->record;
+	char *path = paths_history(settings);
+
+	settings->history = NULL;
+	if (is_serve && has_place && settings->history_days && !settings->root)
+		settings->history =
+			memcpy(arena_alloc(arena, strlen(path) + 1), path, strlen(path) + 1);
+	free(path);
 }
 
 /*
@@ -46,6 +61,7 @@ const struct settings *run_settings_make(const struct settings *given,
 	*settings = *given;
 	if (records_by_default)
 		add_default_recording(settings);
+	choose_history(settings, records_by_default, arena);
 	if (settings->demo)
 		demo_extend_settings(settings, arena);
 	if (flags->follows_governor && !settings->demo && !settings->root)

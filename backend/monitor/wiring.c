@@ -14,8 +14,10 @@
 #include "control/gate/gate.h"
 #include "control/governor/governor.h"
 #include "control/services/services.h"
+#include "export/history/history_writer.h"
 #include "export/recording/recorder.h"
 #include "latency/latency.h"
+#include "latency/verdict/verdict_events.h"
 #include "monitor/demo/demo.h"
 #include "monitor/run_settings.h"
 #include "monitor/serve_view.h"
@@ -263,6 +265,23 @@ static bool open_recorder(struct wiring *wiring, struct error *error)
 	return wiring->recorder && add_source(wiring, recorder_source(wiring->recorder));
 }
 
+static bool open_history(struct wiring *wiring)
+{
+	if (!wiring->context.settings->history)
+		return true;
+	wiring->history = history_writer_open(&wiring->context);
+	return add_source(wiring, history_writer_source(wiring->history));
+}
+
+/* The admin source adds the verdicts of `serve` to our own, so the events come after it. */
+static bool open_verdicts_and_admin(struct wiring *wiring)
+{
+	if (wiring->latency)
+		add_source(wiring, latency_open_verdicts(wiring->latency));
+	return add_source(wiring, admin_source(wiring->admin)) &&
+	       add_source(wiring, verdict_events_source_open(wiring->context.events));
+}
+
 static bool open_gate(struct wiring *wiring, struct error *error)
 {
 	struct gate_parts parts = { &wiring->context, wiring->loop,    wiring->control,
@@ -302,8 +321,9 @@ bool wiring_open(struct wiring *wiring, const struct settings *settings, enum mo
 	       open_admin(wiring, error) && open_services(wiring, error) &&
 	       open_latency(wiring, error) &&
 	       add_source(wiring, governor_source_open(wiring->governor)) &&
-	       open_gate(wiring, error) && add_source(wiring, admin_source(wiring->admin)) &&
-	       open_changes(wiring) && open_recorder(wiring, error) && open_serve_view(wiring) &&
+	       open_gate(wiring, error) && open_verdicts_and_admin(wiring) &&
+	       open_changes(wiring) && open_recorder(wiring, error) && open_history(wiring) &&
+	       open_serve_view(wiring) &&
 	       (admin_is_following(wiring->admin) || governor_start(wiring->governor, error));
 }
 
@@ -340,6 +360,8 @@ void wiring_close(struct wiring *wiring, struct snapshot *last_events)
 	/* The events stay queued, since the recorder puts them into its last snapshot. */
 	if (last_events)
 		events_copy_to(wiring->context.events, last_events);
+	if (wiring->history)
+		history_writer_close(wiring->history);
 	/* The recorder closes late: it records the end of the holds, and may wait for a disk. */
 	if (wiring->recorder)
 		recorder_close(wiring->recorder);

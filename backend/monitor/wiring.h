@@ -22,8 +22,9 @@ struct wiring {
 	struct governor *governor; /* always there, but off unless it was asked for */
 	struct admin *admin;
 	struct services *services;
-	struct demo *demo;	   /* NULL without --demo */
-	struct recorder *recorder; /* NULL without --record */
+	struct demo *demo;		/* NULL without --demo */
+	struct history_writer *history; /* NULL unless this is `serve`, and it keeps one */
+	struct recorder *recorder;	/* NULL without --record */
 	struct hold_history *hold_history;
 	struct latency *latency; /* NULL for the commands that only suspend or resume */
 	struct serve_view *serve_view; /* NULL unless another user than root watches a live node */

@@ -258,6 +258,23 @@ static bool read_members(struct json_reader *reader, const struct schema *schema
 	return succeeded;
 }
 
+bool schema_from_json(const struct schema *schema, struct arena *arena, void *object,
+		      const char *text, size_t length, struct error *error)
+{
+	struct json_reader reader = { .arena = arena,
+				      .bytes_left = MAX_GROWTH * length + SPARE_BYTES };
+	struct json_span json;
+
+	if (!json_span_parse(text, length, &json, error))
+		return false;
+	if (read_members(&reader, schema, json, object) && !reader.is_too_large)
+		return true;
+	if (reader.bad_key && !reader.is_too_large)
+		return error_set(error, STATUS_FAILED, "\"%s\" has a value of the wrong kind",
+				 reader.bad_key);
+	return error_set(error, STATUS_FAILED, "it is no object, or takes too much memory");
+}
+
 static bool read_snapshot(struct json_span json, struct snapshot *draft, struct error *error)
 {
 	struct json_reader reader = {

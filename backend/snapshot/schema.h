@@ -86,11 +86,15 @@ static inline bool schema_is_plain_value(const struct schema *schema)
 {
 	return !schema->fields[0].key;
 }
+extern const struct schema latency_stats_schema, verdict_schema;
 
 /* Copies a struct, and into @arena all that it points to. */
 void schema_copy(const struct schema *schema, struct arena *arena, void *to, const void *from);
 
 /* Returns any described struct as one line of JSON, as snapshot_to_json() does a snapshot. */
 char *schema_to_json(const struct schema *schema, const void *object, unsigned secrets);
+/* Fills in a zeroed struct from JSON, using @arena. After a failure it may be partly filled. */
+bool schema_from_json(const struct schema *schema, struct arena *arena, void *object,
+		      const char *text, size_t length, struct error *error);
 
 #endif

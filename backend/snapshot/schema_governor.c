@@ -15,7 +15,7 @@ const struct enum_names governor_state_names = ENUM_NAMES(state_words);
 static const struct schema_field job_fields[] = {
 	FIELD(struct governed_job, pid),	  FIELD(struct governed_job, title),
 	FIELD(struct governed_job, governed),	  FIELD(struct governed_job, reason),
-	FIELD(struct governed_job, kept_percent),
+	FIELD(struct governed_job, kept_percent), FIELD(struct governed_job, held_ms),
 };
 static const struct schema job_schema = SCHEMA(struct governed_job, job_fields);
 

@@ -18,7 +18,7 @@ static const struct schema_field stats_fields[] = {
 	FIELD(struct latency_stats, p50_ms),
 	FIELD(struct latency_stats, p99_ms),
 };
-static const struct schema stats_schema = SCHEMA(struct latency_stats, stats_fields);
+const struct schema latency_stats_schema = SCHEMA(struct latency_stats, stats_fields);
 
 static const struct schema_field slo_fields[] = {
 	FIELD(struct slo_status, objective),
@@ -26,6 +26,8 @@ static const struct schema_field slo_fields[] = {
 	FIELD(struct slo_status, limit_ms),
 	FIELD(struct slo_status, value_ms),
 	FIELD(struct slo_status, attainment_percent),
+	FIELD(struct slo_status, recent_requests),
+	FIELD(struct slo_status, recent_attainment_percent),
 	FIELD(struct slo_status, met),
 	FIELD(struct slo_status, note),
 };
@@ -42,10 +44,10 @@ static const struct schema_field series_fields[] = {
 	FIELD(struct latency_series, source),
 	FIELD(struct latency_series, service),
 	FIELD_WORD(struct latency_series, metric, metric_names),
-	FIELD_STRUCT(FIELD_INLINE, struct latency_series, window, stats_schema),
-	FIELD_STRUCT(FIELD_OBJECT, struct latency_series, running, stats_schema),
-	FIELD_STRUCT(FIELD_OBJECT, struct latency_series, held, stats_schema),
-	FIELD_STRUCT(FIELD_OBJECT, struct latency_series, recent, stats_schema),
+	FIELD_STRUCT(FIELD_INLINE, struct latency_series, window, latency_stats_schema),
+	FIELD_STRUCT(FIELD_OBJECT, struct latency_series, running, latency_stats_schema),
+	FIELD_STRUCT(FIELD_OBJECT, struct latency_series, held, latency_stats_schema),
+	FIELD_STRUCT(FIELD_OBJECT, struct latency_series, recent, latency_stats_schema),
 	FIELD(struct latency_series, running_age_ms),
 	FIELD(struct latency_series, held_age_ms),
 	FIELD(struct latency_series, bad_lines),

@@ -50,6 +50,7 @@ static const struct schema_field snapshot_fields[] = {
 	FIELD_ARRAY(FIELD_LIST, struct snapshot, services, service_count, service_schema),
 	FIELD_STRUCT(FIELD_OBJECT, struct snapshot, rdma, rdma_schema),
 	FIELD_ARRAY(FIELD_LIST, struct snapshot, latency, latency_count, latency_series_schema),
+	FIELD_ARRAY(FIELD_LIST, struct snapshot, verdicts, verdict_count, verdict_schema),
 	FIELD_STRUCT(FIELD_POINTER, struct snapshot, governor, governor_schema),
 	FIELD_ARRAY(FIELD_LIST, struct snapshot, events, event_count, event_schema),
 };

@@ -34,6 +34,7 @@ struct governed_job {
 	const char *reason; /* why it is not governed; otherwise a remark, or NULL */
 	/* This is the share of its recent governed time in which the job was left to run. */
 	struct opt_real kept_percent;
+	struct opt_int held_ms; /* how long the governor has held it in all */
 };
 
 /* A cumulative bucket, as in Prometheus: it counts the toggles that took at most le_us. */

@@ -31,6 +31,9 @@ struct slo_status {
 	struct opt_real percent, limit_ms;
 	struct opt_real value_ms;	    /* that percentile */
 	struct opt_real attainment_percent; /* the share within the limit */
+	/* These count the requests since the snapshot before, so that a history can add them up. */
+	struct opt_int recent_requests;
+	struct opt_real recent_attainment_percent;
 	struct opt_bool met;
 	const char *note; /* why something is unknown or rough; may be NULL */
 };

@@ -20,6 +20,12 @@
 #define LIMIT_PAGE_BYTES (32 * MIB)
 #define LIMIT_LINE_BYTES (64 * KIB)
 #define LIMIT_RECORDING_LINE_BYTES (64 * MIB)
+#define LIMIT_HISTORY_DAY_BYTES (32 * MIB)    /* a larger day goes on in the next file */
+#define LIMIT_HISTORY_WAITING_BYTES (8 * MIB) /* in memory, while the disk is full or hangs */
+#define LIMIT_SUMMARY_ROWS ((size_t)512)      /* services, and jobs, in a minute of the history */
+#define LIMIT_REPORT_ROWS 100000	      /* services, and jobs, in a report */
+#define LIMIT_REPORT_DETAILS 64	    /* a service's SLOs, a job's claimants, and kinds of alarm */
+#define LIMIT_VERDICTS ((size_t)64) /* holds that are judged at one time */
 #define LIMIT_GATE_CONNECTIONS 1024
 #define LIMIT_GATE_REQUESTS 65536
 #define LIMIT_GATE_LINE_BYTES 256

@@ -27,6 +27,11 @@ int64_t player_due_ns(const struct player *player);
  * @now_ns it returns the next one, due or not.
  */
 const struct snapshot *player_next(struct player *player, int64_t now_ns);
+/*
+ * Does the same for the screen. The line that a program writes as it quits measures nothing, so in
+ * its place this returns the snapshot before it, with that line's time and events.
+ */
+const struct snapshot *player_next_measured(struct player *player, int64_t now_ns);
 
 struct player_status player_status(const struct player *player);
 

@@ -7,6 +7,7 @@
 
 #include "qos/process_id.h"
 #include "qos/queue.h"
+#include "qos/text.h"
 
 enum role {
 	ROLE_NONE,
@@ -78,6 +79,12 @@ struct process {
 	struct queue *queues;
 	size_t queue_count;
 };
+
+/* Returns whether an operator or a script holds @process, and not only the governor. */
+static inline bool process_is_held_by_hand(const struct process *process)
+{
+	return process->hold && !text_equal(process->hold->kind, "governor");
+}
 
 /*
  * Returns whether two processes belong to one job: they are the same process, or ranks of one

@@ -92,6 +92,8 @@ struct settings {
 	char *record, *listen;
 	bool record_is_configured; /* `record` came from the file, not the command line */
 	int record_limit_mib;	   /* 0 unless given */
+	char *history;
+	int history_days; /* 0 for no history */
 
 	/* The screen. */
 	bool ascii;
@@ -101,6 +103,7 @@ struct settings {
 	bool command_lines, kernels;
 	int count; /* 0 unless given */
 	bool only, all;
+	char *since, *until;
 	int64_t for_ns; /* 0 unless given; TIME_NEVER for none */
 	int gpu;
 	bool yes;

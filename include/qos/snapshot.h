@@ -19,6 +19,7 @@
 #include "qos/rdma.h"
 #include "qos/service.h"
 #include "qos/settings.h"
+#include "qos/verdict.h"
 
 /* This is the version of the JSON format. Adding a key does not change it. */
 #define SNAPSHOT_SCHEMA 1
@@ -48,6 +49,8 @@ extern const struct enum_names event_level_names;
 /* Events of these kinds are routine on a healthy node. */
 #define EVENT_QUEUES_CHANGED "queues-changed"
 #define EVENT_EVICTED "evicted"
+/* An event of this kind says whether a hold helped. */
+#define EVENT_VERDICT "verdict"
 
 struct event {
 	int64_t time_ms;
@@ -73,6 +76,8 @@ struct snapshot {
 	struct rdma rdma;
 	struct latency_series *latency;
 	size_t latency_count;
+	struct verdict *verdicts; /* on the holds that last or have just ended; the oldest first */
+	size_t verdict_count;
 	struct governor_status *governor; /* NULL if none runs */
 	struct event *events;		  /* since the snapshot before */
 	size_t event_count;

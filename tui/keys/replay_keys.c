@@ -1,12 +1,10 @@
 #include "keys/replay_keys.h"
 
-#include <string.h>
-#include <time.h>
-
 #include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/player.h"
 #include "qos/text.h"
+#include "qos/time_text.h"
 #include "qos/units.h"
 #include "tables/format.h"
 
@@ -22,7 +20,7 @@ void replay_advance(struct console *console)
 		history_release(&console->history);
 		history_init(&console->history, console->history.bin_ms);
 	}
-	for (const struct snapshot *next; (next = player_next(player, console->now_ns));)
+	for (const struct snapshot *next; (next = player_next_measured(player, console->now_ns));)
 		console_set_snapshot(console, next);
 	console->playback = player_status(player);
 	if (console->playback.damaged_lines > before.damaged_lines)
@@ -102,26 +100,6 @@ void replay_next_event(struct console *console, struct input_event input)
 }
 
 /*
- * Parses @text by @format, with optional seconds. What the format lacks comes from the day of
- * @day_ms.
- */
-static bool parse_local_time(const char *text, const char *format, int64_t day_ms, int64_t *time_ms)
-{
-	time_t day = day_ms / MS_PER_S;
-	struct tm parts;
-
-	localtime_r(&day, &parts);
-	parts.tm_sec = 0;
-	parts.tm_isdst = -1;
-	const char *rest = strptime(text, format, &parts);
-
-	if (rest && *rest == ':')
-		rest = strptime(rest, ":%S", &parts);
-	*time_ms = mktime(&parts) * MS_PER_S;
-	return rest && !*rest;
-}
-
-/*
  * Accepts a duration from the start, a date and time, or a time of day. A time of day is on the day
  * on screen, unless the recording covers that time only on its first or last day.
  */
@@ -136,10 +114,10 @@ static bool parse_time(const struct console *console, const char *text, int64_t 
 		*time_ms = playback->first_ms + *time_ms / NS_PER_MS;
 		return true;
 	}
-	if (parse_local_time(text, "%Y-%m-%d %H:%M", playback->first_ms, time_ms))
+	if (time_text_parse_local(text, "%Y-%m-%d %H:%M", playback->first_ms, time_ms))
 		return true;
 	for_each(day_ms, days_ms, ARRAY_SIZE(days_ms)) {
-		if (!parse_local_time(text, "%H:%M", *day_ms, time_ms))
+		if (!time_text_parse_local(text, "%H:%M", *day_ms, time_ms))
 			return false;
 		if (*time_ms >= playback->first_ms && *time_ms <= playback->last_ms)
 			break;

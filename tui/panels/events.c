@@ -1,6 +1,7 @@
 /*
  * The panel of the latest events, with the newest at the bottom. It leaves out routine events,
- * which only the Events view lists. panels/panels.h declares both forms of the panel, and the views
+ * which only the Events view lists, and verdicts, which have a panel of their own.
+ * panels/panels.h declares both forms of the panel, and the views
  * in views/ list them.
  */
 #include "panels/panels.h"
@@ -29,7 +30,7 @@ static const struct event *find_next_event(const struct console *console, size_t
 
 	do
 		event = history_event(&console->history, (*age)++);
-	while (event && event_is_routine(event));
+	while (event && (event_is_routine(event) || text_equal(event->kind, EVENT_VERDICT)));
 	return event;
 }
 

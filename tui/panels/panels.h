@@ -31,6 +31,7 @@ extern const struct panel header_panel, gpus_panel, processes_panel, latency_pan
 extern const struct panel kernels_panel;
 extern const struct panel governor_panel;
 extern const struct panel waiting_peers_panel;
+extern const struct panel verdicts_panel;
 
 /*
  * This variant of events_panel takes rows only after a recent event, for views that are short of

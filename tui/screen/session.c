@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "qos/memory.h"
+#include "qos/recent_past.h"
 #include "qos/signals.h"
 #include "screen/screen.h"
 #include "screen/terminal.h"
@@ -141,6 +142,18 @@ static void send_action(void *monitor, const struct action *action)
 	monitor_act(monitor, action);
 }
 
+static void add_past_snapshot(void *history, const struct snapshot *snapshot)
+{
+	history_add_values(history, snapshot);
+}
+
+static void fill_charts_from_recording(struct console *console)
+{
+	int64_t since_ms = clock_wall_ms(&system_clock) - HISTORY_BINS * console->history.bin_ms;
+
+	recent_past_read(console->settings, since_ms, add_past_snapshot, &console->history);
+}
+
 static void run_console(struct console_session *session, const struct settings *settings)
 {
 	struct console *console = console_new(settings,
@@ -150,6 +163,8 @@ static void run_console(struct console_session *session, const struct settings *
 					      views);
 
 	session->console = console;
+	if (session->monitor)
+		fill_charts_from_recording(console);
 	session->monitor_fd = session->monitor ? monitor_start(session->monitor) : -1;
 	while (!console->has_quit) {
 		if (console->needs_redraw)

@@ -203,7 +203,7 @@ static void advance_to_time(struct history *history, int64_t time_ms)
 	history->has_begun = true;
 }
 
-void history_add(struct history *history, const struct snapshot *snapshot)
+void history_add_values(struct history *history, const struct snapshot *snapshot)
 {
 	advance_to_time(history, snapshot->time_ms);
 	/*
@@ -227,6 +227,11 @@ void history_add(struct history *history, const struct snapshot *snapshot)
 		record_value(history, name_latency_series(series, 99).text,
 			     has_only_mean ? recent->mean_ms : recent->p99_ms);
 	}
+}
+
+void history_add(struct history *history, const struct snapshot *snapshot)
+{
+	history_add_values(history, snapshot);
 	for_each(event, snapshot->events, snapshot->event_count)
 		history_add_event(history, event);
 }

@@ -45,6 +45,8 @@ void history_release(struct history *history);
  * unless that was unusually long ago. If time has gone backwards, every series starts again.
  */
 void history_add(struct history *history, const struct snapshot *snapshot);
+/* Records only the values, as for a snapshot from before the console was opened. */
+void history_add_values(struct history *history, const struct snapshot *snapshot);
 /* Stores a copy of @event. */
 void history_add_event(struct history *history, const struct event *event);
 

@@ -78,9 +78,9 @@ static const char *get_enter_label(void *list)
 }
 
 static const struct panel *const panels[] = {
-	&header_panel, &gpus_panel,	     &processes_panel, &governor_panel, &latency_panel,
-	&rdma_panel,   &waiting_peers_panel, &sources_panel,   &events_panel,	&key_bar_panel,
-	NULL,
+	&header_panel,	 &gpus_panel,	 &processes_panel, &governor_panel,
+	&verdicts_panel, &latency_panel, &rdma_panel,	   &waiting_peers_panel,
+	&sources_panel,	 &events_panel,	 &key_bar_panel,   NULL,
 };
 
 const struct view processes_view = {

@@ -48,6 +48,43 @@ void merge_services(struct snapshot *draft, const struct snapshot *other)
 	}
 }
 
+static struct verdict *find_verdict(struct snapshot *draft, const struct verdict *wanted)
+{
+	for_each(verdict, draft->verdicts, draft->verdict_count)
+		if (verdict_is_on_same_hold(verdict, wanted))
+			return verdict;
+	return NULL;
+}
+
+static bool is_judged(const struct verdict *verdict)
+{
+	return verdict->outcome != VERDICT_NO_SERVICE && verdict->outcome != VERDICT_TOO_FEW;
+}
+
+static int compare_verdicts(const void *one, const void *other)
+{
+	return COMPARE(((const struct verdict *)one)->time_ms,
+		       ((const struct verdict *)other)->time_ms);
+}
+
+/*
+ * The governor's program has watched for longer than a console that was just opened, so its verdict
+ * wins, unless only our own sources can tell.
+ */
+static void merge_verdicts(struct snapshot *draft, const struct snapshot *other)
+{
+	for_each(verdict, other->verdicts, other->verdict_count) {
+		struct verdict *own = find_verdict(draft, verdict);
+
+		if (!own)
+			own = ARENA_PUSH(draft->arena, draft->verdicts, draft->verdict_count);
+		else if (!is_judged(verdict) && (is_judged(own) || own->outcome > verdict->outcome))
+			continue;
+		schema_copy(&verdict_schema, draft->arena, own, verdict);
+	}
+	array_sort(draft->verdicts, draft->verdict_count, sizeof(struct verdict), compare_verdicts);
+}
+
 void merge_latency(struct snapshot *draft, const struct snapshot *other, bool is_repeat)
 {
 	size_t own_count = draft->latency_count;
@@ -55,6 +92,7 @@ void merge_latency(struct snapshot *draft, const struct snapshot *other, bool is
 	if (!draft->time_ms)
 		draft->time_ms = other->time_ms;
 	merge_sources(draft, other);
+	merge_verdicts(draft, other);
 	for_each(series, other->latency, other->latency_count) {
 		if (has_series(draft, own_count, series->source))
 			continue;

@@ -1,7 +1,8 @@
 /*
- * Copies the latency data of one snapshot into another. The program that runs the governor measures
- * latencies that other programs cannot see, such as the gate's. The admin server uses this to put
- * them into its reply, and the follower to add them to its own snapshot.
+ * Copies the latencies and the verdicts on holds of one snapshot into another. The program that
+ * runs the governor measures latencies that other programs cannot see, such as the gate's. The
+ * admin server uses this to put them into its reply, and the follower to add them to its own
+ * snapshot.
  */
 #ifndef CONTROL_ADMIN_MERGE_LATENCY_H
 #define CONTROL_ADMIN_MERGE_LATENCY_H

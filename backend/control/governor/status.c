@@ -49,6 +49,7 @@ static void list_jobs(const struct governor *governor, struct arena *arena,
 		entry->pid = job->leader.id.pid;
 		entry->title = arena_text(arena, job->title.text);
 		entry->governed = job->stage == JOB_ATTACHED;
+		entry->held_ms = known_int(job->times.held_ns / NS_PER_MS);
 		entry->reason = format_job_reason(job, arena);
 		if (entry->governed)
 			entry->kept_percent = held_time_kept_percent(&job->times);

@@ -11,6 +11,8 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "qos/memory.h"
+#include "qos/strbuf.h"
 
 #define PRIVATE_MODE 0600
 
@@ -20,16 +22,16 @@ static bool refuse_file(const struct file_writer *writer, const char *cause, str
 			 writer->path, cause);
 }
 
-static bool starts_like_a_recording(int fd)
+static bool starts_like_our_own(const struct file_writer *writer)
 {
-	static const char start[] = "{\"schema\":";
-	char found[sizeof(start)];
-	ssize_t length = files_reread(fd, found, sizeof(found));
+	char found[32];
+	ssize_t length =
+		files_reread(writer->fd, found, MIN(sizeof(found), strlen(writer->line_start) + 1));
 
-	return length >= 0 && memcmp(found, start, (size_t)length) == 0;
+	return length >= 0 && memcmp(found, writer->line_start, (size_t)length) == 0;
 }
 
-/* As root we could be pointed at any file, so only a recording of our own is added to. */
+/* As root we could be pointed at any file, so only a file of our own kind is added to. */
 static bool check_and_lock(struct file_writer *writer, struct error *error)
 {
 	struct stat file;
@@ -40,8 +42,11 @@ static bool check_and_lock(struct file_writer *writer, struct error *error)
 	if (file.st_uid != geteuid() || file.st_nlink > 1)
 		return refuse_file(writer, "it belongs to another user, or has several names",
 				   error);
-	if (!starts_like_a_recording(writer->fd))
-		return refuse_file(writer, "it holds something other than a recording", error);
+	if (!starts_like_our_own(writer))
+		return refuse_file(
+			writer,
+			strbuf_format("it holds something other than a %s", writer->noun).text,
+			error);
 	writer->is_taken = flock(writer->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 	if (writer->is_taken)
 		return refuse_file(writer, "another gputop-qos is recording to it", error);
@@ -95,6 +100,7 @@ bool file_writer_append(struct file_writer *writer, const char *line, struct err
 {
 	size_t length = strlen(line);
 
+	writer->cut_bytes = 0;
 	if (writer->fd >= 0 && was_changed_by_others(writer))
 		files_close(&writer->fd);
 	if (writer->fd < 0 && !file_writer_open(writer, error))
@@ -111,7 +117,19 @@ bool file_writer_append(struct file_writer *writer, const char *line, struct err
 	if (written > 0) {
 		writer->size += written;
 		writer->ends_mid_line = !is_whole;
+		writer->cut_bytes = is_whole ? 0 : (size_t)written - parts[0].iov_len;
 	}
 	return is_whole || error_set(error, STATUS_FAILED, "cannot write to %s: %s; make room",
 				     writer->path, strerror(written < 0 ? errno : ENOSPC));
+}
+
+void file_writer_remove_cut_line(struct file_writer *writer)
+{
+	int64_t size = writer->size - (int64_t)writer->cut_bytes;
+
+	if (writer->cut_bytes && ftruncate(writer->fd, size) == 0) {
+		writer->size = size;
+		writer->ends_mid_line = false;
+	}
+	writer->cut_bytes = 0;
 }

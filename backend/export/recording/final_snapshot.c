@@ -7,6 +7,15 @@
 #include "snapshot/events.h"
 #include "snapshot/schema.h"
 
+/* Recordings of every release have these words, by which we know the line again. */
+#define FINAL_REMARK "gputop-qos quit here; the figures are those of the snapshot before"
+
+static void mark_as_final(struct snapshot *draft, const struct snapshot *last)
+{
+	draft_set_source(draft, "recording", SOURCE_OK,
+			 known_int(MAX(draft->time_ms - last->time_ms, 0)), FINAL_REMARK);
+}
+
 static struct snapshot *copy_snapshot(const struct snapshot *snapshot)
 {
 	struct snapshot *copy = draft_new();
@@ -71,8 +80,28 @@ const struct snapshot *final_snapshot_build(const struct snapshot *last,
 	}
 	end_our_governor(draft);
 	draft->time_ms = clock_wall_ms(context->clock);
-	draft_set_source(draft, "recording", SOURCE_OK,
-			 known_int(MAX(draft->time_ms - last->time_ms, 0)),
-			 "gputop-qos quit here; the figures are those of the snapshot before");
+	mark_as_final(draft, last);
+	return draft;
+}
+
+bool final_snapshot_is_one(const struct snapshot *snapshot)
+{
+	const struct source_status *source = snapshot_source(snapshot, "recording");
+
+	return source && text_equal(source->reason, FINAL_REMARK);
+}
+
+const struct snapshot *final_snapshot_restore(const struct snapshot *final,
+					      const struct snapshot *last)
+{
+	struct snapshot *draft = copy_snapshot(last);
+
+	draft->time_ms = final->time_ms;
+	draft->events = NULL;
+	draft->event_count = 0;
+	for_each(event, final->events, final->event_count)
+		schema_copy(&event_schema, draft->arena,
+			    ARENA_PUSH(draft->arena, draft->events, draft->event_count), event);
+	mark_as_final(draft, last);
 	return draft;
 }

@@ -14,4 +14,10 @@
 const struct snapshot *final_snapshot_build(const struct snapshot *last,
 					    const struct source_context *context);
 
+/* Returns whether a recorded snapshot is such a last line, and so measured nothing. */
+bool final_snapshot_is_one(const struct snapshot *snapshot);
+/* Returns a copy of @last, the line before @final, that has the time and the events of @final. */
+const struct snapshot *final_snapshot_restore(const struct snapshot *final,
+					      const struct snapshot *last);
+
 #endif

@@ -11,6 +11,7 @@
 
 #include "base/files.h"
 #include "export/recording/file_reader.h"
+#include "export/recording/final_snapshot.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 
@@ -98,6 +99,24 @@ const struct snapshot *player_next(struct player *player, int64_t now_ns)
 	player->shown_ns = now_ns == TIME_NEVER ? 0 : now_ns;
 	load_next(player, player->next.end);
 	return snapshot;
+}
+
+const struct snapshot *player_next_measured(struct player *player, int64_t now_ns)
+{
+	const struct snapshot *snapshot = player_next(player, now_ns);
+
+	if (!snapshot || !final_snapshot_is_one(snapshot))
+		return snapshot;
+	const struct snapshot *last =
+		file_reader_previous(&player->reader, player->shown_start).snapshot;
+
+	if (!last)
+		return snapshot;
+	const struct snapshot *restored = final_snapshot_restore(snapshot, last);
+
+	snapshot_release(snapshot);
+	snapshot_release(last);
+	return restored;
 }
 
 struct player_status player_status(const struct player *player)

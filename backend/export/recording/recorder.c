@@ -207,6 +207,8 @@ struct recorder *recorder_open(const struct source_context *context, struct erro
 	writer->secrets = snapshot_secrets_wanted(settings);
 	writer->output = (struct file_writer){
 		.path = memory_copy_text(settings->record),
+		.noun = "recording",
+		.line_start = "{\"schema\":",
 		.limit_bytes = settings->record_limit_mib * (int64_t)MIB,
 		.fd = -1,
 	};

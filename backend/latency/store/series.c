@@ -31,7 +31,8 @@ struct series {
 	struct gpu_set gpus; /* of its service */
 	int64_t slice_ns;
 	struct series_window all, running, held;
-	struct histogram recent; /* the samples since the last report */
+	struct histogram recent;   /* the samples since the last report */
+	struct histogram reported; /* what that report had as `recent` */
 	/*
 	 * These samples are not yet in `running` or `held`. They wait for the next report, because
 	 * another program's hold is noticed only then.
@@ -57,6 +58,7 @@ void series_free(struct series *series)
 		histogram_clear(&series->held.slices[i].histogram);
 	}
 	histogram_clear(&series->recent);
+	histogram_clear(&series->reported);
 	free(series->unclassified);
 	free(series);
 }
@@ -212,5 +214,12 @@ void series_report(struct series *series, int64_t now_ns, struct latency_series 
 		compute_last_stats(series, &series->running, now_ns, &report->running_age_ms);
 	report->held = compute_last_stats(series, &series->held, now_ns, &report->held_age_ms);
 	report->recent = histogram_stats(&series->recent);
-	histogram_clear(&series->recent);
+	histogram_clear(&series->reported);
+	series->reported = series->recent;
+	series->recent = (struct histogram){ 0 };
+}
+
+const struct histogram *series_last_recent(const struct series *series)
+{
+	return &series->reported;
 }

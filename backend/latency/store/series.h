@@ -39,6 +39,8 @@ void series_add_classified(struct series *series, enum offline_state state, int6
  * as far as @now_ns.
  */
 void series_report(struct series *series, int64_t now_ns, struct latency_series *report);
+/* Returns the samples behind `recent` in the last report. They last until the next. */
+const struct histogram *series_last_recent(const struct series *series);
 
 /* Returns all samples in the window. Release the result with histogram_clear(). */
 struct histogram series_window(const struct series *series, int64_t now_ns);

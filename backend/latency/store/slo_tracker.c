@@ -99,6 +99,17 @@ void slo_tracker_evaluate(const struct slo_tracker *tracker, struct histogram *w
 	free(objectives.items);
 }
 
+void slo_tracker_count_recent(struct latency_series *series, const struct histogram *recent)
+{
+	for_each(status, series->slos, recent ? series->slo_count : 0) {
+		struct opt_real share = histogram_share(recent, status->limit_ms.value).estimate;
+
+		status->recent_requests = known_int(recent->count);
+		status->recent_attainment_percent =
+			(struct opt_real){ share.known, 100 * share.value };
+	}
+}
+
 void slo_tracker_use_summary(struct slo_status *status, struct opt_real value_ms)
 {
 	status->value_ms = value_ms;

@@ -30,6 +30,8 @@ void slo_tracker_release(struct slo_tracker *slo_tracker);
  */
 void slo_tracker_evaluate(const struct slo_tracker *slo_tracker, struct histogram *window,
 			  struct latency_series *series, struct snapshot *draft);
+/* Sets in each status how the newest requests fared. @recent may be NULL. */
+void slo_tracker_count_recent(struct latency_series *series, const struct histogram *recent);
 /*
  * Evaluates @status again from the percentile that a Prometheus summary, which has no buckets,
  * gives.

@@ -171,6 +171,19 @@ static struct histogram append_series(struct snapshot *draft, const struct store
 	return series_window(entry->series[metric], now_ns);
 }
 
+const struct histogram *store_last_recent(struct store *store, const char *source,
+					  enum metric metric)
+{
+	const struct histogram *recent = NULL;
+
+	pthread_mutex_lock(&store->lock);
+	for_each(entry, store->entries, store->entry_count)
+		if (entry->series[metric] && strcmp(entry->source, source) == 0)
+			recent = series_last_recent(entry->series[metric]);
+	pthread_mutex_unlock(&store->lock);
+	return recent;
+}
+
 void store_report(struct store *store, int64_t now_ns, const struct slo_tracker *slo_tracker,
 		  struct snapshot *draft)
 {
@@ -196,6 +209,9 @@ void store_report(struct store *store, int64_t now_ns, const struct slo_tracker 
 	pthread_mutex_unlock(&store->lock);
 	for (size_t i = 0; i < count; i++) {
 		slo_tracker_evaluate(slo_tracker, &windows[i], &draft->latency[first + i], draft);
+		slo_tracker_count_recent(&draft->latency[first + i],
+					 store_last_recent(store, draft->latency[first + i].source,
+							   draft->latency[first + i].metric));
 		distribution_report(&windows[i], &draft->latency[first + i], draft->arena);
 		histogram_clear(&windows[i]);
 	}

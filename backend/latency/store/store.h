@@ -45,5 +45,8 @@ void store_remove_if(struct store *store, bool (*is_unwanted)(void *context, con
  */
 void store_report(struct store *store, int64_t now_ns, const struct slo_tracker *slo_tracker,
 		  struct snapshot *draft);
+/* Returns a series' `recent` samples of the last report, or NULL. They last until the next. */
+const struct histogram *store_last_recent(struct store *store, const char *source,
+					  enum metric metric);
 
 #endif
