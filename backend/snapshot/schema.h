@@ -87,6 +87,7 @@ static inline bool schema_is_plain_value(const struct schema *schema)
 	return !schema->fields[0].key;
 }
 extern const struct schema latency_stats_schema, verdict_schema;
+extern const struct schema hold_schema, qp_schema, source_schema;
 
 /* Copies a struct, and into @arena all that it points to. */
 void schema_copy(const struct schema *schema, struct arena *arena, void *to, const void *from);

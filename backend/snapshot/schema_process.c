@@ -22,7 +22,7 @@ static const struct schema_field hold_fields[] = {
 	FIELD(struct hold, claims),  FIELD(struct hold, holder_pid), FIELD(struct hold, queues),
 	FIELD(struct hold, held_ms), FIELD(struct hold, left_ms),
 };
-static const struct schema hold_schema = SCHEMA(struct hold, hold_fields);
+const struct schema hold_schema = SCHEMA(struct hold, hold_fields);
 
 static const struct schema_field ancestor_fields[] = {
 	FIELD_NAMED("pid", struct ancestor, id.pid),

@@ -67,7 +67,7 @@ static const struct schema_field qp_fields[] = {
 	FIELD(struct qp, pid),	  FIELD(struct qp, kernel_owner),
 	FIELD(struct qp, moved),
 };
-static const struct schema qp_schema = SCHEMA(struct qp, qp_fields);
+const struct schema qp_schema = SCHEMA(struct qp, qp_fields);
 
 static const struct schema_field owner_fields[] = {
 	FIELD(struct qp_owner, pid),

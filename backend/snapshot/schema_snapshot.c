@@ -28,7 +28,7 @@ static const struct schema_field source_fields[] = {
 	FIELD(struct source_status, reason),
 	FIELD(struct source_status, age_ms),
 };
-static const struct schema source_schema = SCHEMA(struct source_status, source_fields);
+const struct schema source_schema = SCHEMA(struct source_status, source_fields);
 
 static const struct schema_field event_fields[] = {
 	FIELD_AS(FIELD_TIME, "time", struct event, time_ms),

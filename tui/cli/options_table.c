@@ -89,7 +89,7 @@ const struct option_row option_rows[] = {
 	  .help = "show the version" },
 
 	{ "json", .type = OPTION_FLAG, SETTING(json),
-	  .commands = "snapshot status suspend resume doctor governor rdma-probe simulate report",
+	  .commands = "snapshot status suspend resume inspect doctor governor rdma-probe " "simulate report",
 	  .help = "print JSON, one object a line" },
 	{ "count", 'n', OPTION_NUMBER, SETTING(count), .value = "COUNT", .min = 1,
 	  .max = INT32_MAX, .commands = "snapshot", .help = "how many, a refresh apart (1)" },
@@ -102,7 +102,8 @@ const struct option_row option_rows[] = {
 	{ "only", .type = OPTION_FLAG, SETTING(only), .commands = "suspend",
 	  .help = "hold just that process, not its whole job" },
 	{ "for", .type = OPTION_DURATION, SETTING(for_ns), .value = "DURATION", .min = NS_PER_MS,
-	  .max = TIME_NEVER, .commands = "suspend", .help = "end the hold after this long" },
+	  .max = TIME_NEVER, .commands = "suspend inspect",
+	  .help = "how long to hold the job, or to watch it (inspect: 2s)" },
 	{ "all", .type = OPTION_FLAG, SETTING(all), .commands = "resume",
 	  .help = "end every hold on the node" },
 	{ "listen", .type = OPTION_TEXT, SETTING(listen), .value = "ADDRESS:PORT",

@@ -57,7 +57,8 @@ void label_make(const char *name, char label[SYMBOLS_LABEL_BYTES])
 {
 	char *essentials = memory_copy_text(name);
 	/* A name without parameters is not C++, and all of it may matter. */
-	const char *text = strchr(name, '(') && copy_essentials(name, essentials) ? essentials : name;
+	const char *text =
+		strchr(name, '(') && copy_essentials(name, essentials) ? essentials : name;
 
 	if (strlen(text) < SYMBOLS_LABEL_BYTES)
 		text_format(label, SYMBOLS_LABEL_BYTES, "%s", text);

@@ -22,7 +22,7 @@ static const struct schema_field qp_fields[] = {
 	FIELD_WORD(struct probe_qp, state, qp_state_names),
 	FIELD_STRUCT(FIELD_INLINE, struct probe_qp, times, times_schema),
 };
-static const struct schema qp_schema = SCHEMA(struct probe_qp, qp_fields);
+static const struct schema probe_qp_schema = SCHEMA(struct probe_qp, qp_fields);
 
 static const struct schema_field failure_fields[] = {
 	FIELD(struct probe_failure, step),	  FIELD(struct probe_failure, cause),
@@ -43,7 +43,7 @@ static const struct schema_field report_fields[] = {
 	FIELD(struct probe_report, peer),
 	FIELD(struct probe_report, size_bytes),
 	FIELD_STRUCT(FIELD_INLINE, struct probe_report, times, times_schema),
-	FIELD_ARRAY(FIELD_LIST, struct probe_report, qps, qp_count, qp_schema),
+	FIELD_ARRAY(FIELD_LIST, struct probe_report, qps, qp_count, probe_qp_schema),
 	FIELD_STRUCT(FIELD_POINTER, struct probe_report, failure, failure_schema),
 };
 static const struct schema report_schema = SCHEMA(struct probe_report, report_fields);

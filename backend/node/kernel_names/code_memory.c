@@ -69,10 +69,10 @@ static bool read_piece(struct job_reader *reader, uint64_t address, void *bytes,
 }
 
 bool code_memory_open(struct code_memory *memory, int root_fd, struct process_id process,
-		     struct error *error)
+		      struct error *error)
 {
 	*memory = (struct code_memory){ .reader.read_piece = read_piece,
-				       .fd = files_open(root_fd, "proc/%d/mem", process.pid) };
+					.fd = files_open(root_fd, "proc/%d/mem", process.pid) };
 	if (memory->fd < 0 && errno != ENOENT && errno != ESRCH)
 		return error_set(error, STATUS_FAILED,
 				 "cannot read its memory: %s; that takes root with CAP_SYS_PTRACE",

@@ -22,7 +22,7 @@ struct code_memory {
 
 /* Close @memory afterwards, even if this fails. */
 bool code_memory_open(struct code_memory *memory, int root_fd, struct process_id process,
-		     struct error *error);
+		      struct error *error);
 void code_memory_close(struct code_memory *memory);
 
 #endif

@@ -249,8 +249,9 @@ static void advance_searches(struct kernel_names *names, int64_t now_ns)
 		recent += process->worker && now_ns - process->began_ns < SLOW_NS;
 		if (!process->worker || now_ns - process->began_ns < STUCK_NS)
 			continue;
-		error_set(&process->problem, STATUS_FAILED,
-			  "a read of its memory hangs; look for a hung GPU or file system in dmesg");
+		error_set(
+			&process->problem, STATUS_FAILED,
+			"a read of its memory hangs; look for a hung GPU or file system in dmesg");
 		for_each(kernel, process->kernels, process->kernel_count)
 			drop_name(names, kernel, KERNEL_NAME_UNREADABLE);
 	}

@@ -17,7 +17,7 @@
 enum kernel_name_state {
 	KERNEL_NAME_PENDING, /* it is being fetched */
 	KERNEL_NAME_FOUND,
-	KERNEL_NAME_NONE,	/* no loaded code object has it, as for the runtime's copy kernels */
+	KERNEL_NAME_NONE, /* no loaded code object has it, as for the runtime's copy kernels */
 	KERNEL_NAME_UNREADABLE, /* kernel_names_problem() says why */
 };
 

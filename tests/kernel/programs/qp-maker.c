@@ -10,8 +10,10 @@
  *   many                         10,000 in RESET
  *   send                         one message over the last QP
  *   unready                      the same with no receive posted, until the retries run out
+ *   gpu                          opens /dev/kfd, to be listed as a GPU process; give it after a QP
  */
 #include <err.h>
+#include <fcntl.h>
 #include <infiniband/verbs.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -139,6 +141,8 @@ static void run_command(char *line)
 		start_thread(line);
 	else if (last_qp && (text_equal(line, "send") || text_equal(line, "unready")))
 		send_empty_message(text_equal(line, "send"));
+	else if (last_qp && text_equal(line, "gpu"))
+		check(open("/dev/kfd", O_RDWR) >= 0, "open /dev/kfd");
 	else
 		errx(2, "cannot do \"%s\"", line);
 }

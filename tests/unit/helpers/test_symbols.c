@@ -116,12 +116,15 @@ TEST(a_library_that_is_not_the_runtime_has_no_list)
 TEST(labels)
 {
 	static const char *const cases[][2] = {
-		{ "ncclDevKernel_Generic(ncclDevKernelArgsStorage<4096ul>)", "ncclDevKernel_Generic" },
+		{ "ncclDevKernel_Generic(ncclDevKernelArgsStorage<4096ul>)",
+		  "ncclDevKernel_Generic" },
 		{ "void gemm<float, 128>(float*)", "gemm<float, 128>" },
-		{ "void at::native::(anonymous namespace)::fill<c10::Half, a::b<int> >(int) [clone .x]",
+		{ "void at::native::(anonymous namespace)::fill<c10::Half, a::b<int> >(int) [clone "
+		  ".x]",
 		  "fill<Half, b<int>>" },
 		{ "(anonymous namespace)::scan(int)", "scan" },
-		{ "void k<(Mode)1, f(int)::{lambda()#1}>(int)", "k<(Mode)1, f(int)::{lambda()#1}>" },
+		{ "void k<(Mode)1, f(int)::{lambda()#1}>(int)",
+		  "k<(Mode)1, f(int)::{lambda()#1}>" },
 		{ "triton_poi_fused_add_0", "triton_poi_fused_add_0" },
 		{ "Cijk_Ailk_Bljk_HHS_BH_MT128x128x32_MI32x32x8x1_SN_1LDSB1_APM1_ABV0_ACED0_AF0EM1",
 		  "Cijk_Ailk_Bljk_HHS_BH_MT128x128x32_MI32x32x8x1_SN_1LDSB1..." },

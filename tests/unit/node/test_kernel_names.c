@@ -84,16 +84,18 @@ static int tear_down(void **state)
 static void publish(struct process_id id, const char *path)
 {
 	uint64_t middle = FAKE_JOB_BASE + runtime_bytes;
-	struct strbuf maps = strbuf_format("%" PRIx64 "-%" PRIx64 " r--p 00000000 08:01 5   "
-					   "/my env/libhsa-runtime64-3f.so (deleted)|%" PRIx64
-					   "-%" PRIx64 " ---s 100000 00:05 6   %s|",
-					   FAKE_JOB_BASE, middle, middle, FAKE_JOB_BASE + job.size, path);
+	struct strbuf maps =
+		strbuf_format("%" PRIx64 "-%" PRIx64 " r--p 00000000 08:01 5   "
+			      "/my env/libhsa-runtime64-3f.so (deleted)|%" PRIx64 "-%" PRIx64
+			      " ---s 100000 00:05 6   %s|",
+			      FAKE_JOB_BASE, middle, middle, FAKE_JOB_BASE + job.size, path);
 
 	for (char *bar; (bar = strchr(maps.text, '|'));)
 		*bar = '\n';
 	scratch_tree_add_process(id, 1, "job", "job", "/");
 	scratch_tree_write(strbuf_format("proc/%d/maps", id.pid).text, maps.text);
-	int fd = openat(root_fd, strbuf_format("proc/%d/mem", id.pid).text, O_WRONLY | O_CREAT, 0600);
+	int fd = openat(root_fd, strbuf_format("proc/%d/mem", id.pid).text, O_WRONLY | O_CREAT,
+			0600);
 
 	assert_int_equal(pwrite(fd, job.bytes, job.size, FAKE_JOB_BASE), job.size);
 	close(fd);
@@ -151,9 +153,10 @@ TEST(similar_kernels_are_told_apart_in_every_process_alike)
 {
 #define LONG "_Z57an_elementwise_kernel_with_a_name_that_fills_up_the_label"
 #define LABEL "an_elementwise_kernel_with_a_name_that_fills_up_the..."
-	uint64_t first = LOAD(LONG "ILi4E3AddfEvv.kd", LONG "ILi4E3AdddEvv.kd", LONG "ILi4E3MulfEvv.kd",
-			      "_ZN1a1kEPf.kd", "_ZN1b1kEPf.kd", "_Z1pPf.kd", "_Z1pPPf.kd")
-				 .kernel;
+	uint64_t first =
+		LOAD(LONG "ILi4E3AddfEvv.kd", LONG "ILi4E3AdddEvv.kd", LONG "ILi4E3MulfEvv.kd",
+		     "_ZN1a1kEPf.kd", "_ZN1b1kEPf.kd", "_Z1pPf.kd", "_Z1pPPf.kd")
+			.kernel;
 
 	publish(process, RENDER_NODE);
 	publish(other_process, RENDER_NODE);
@@ -220,7 +223,10 @@ TEST(an_unchanged_name_is_confirmed_without_a_helper)
 
 TEST(no_other_device_or_file_is_read)
 {
-	static const char *const paths[] = { "/dev/kfd", "/dev/mem", "/dev/dri/card0", "/mnt/data",
+	static const char *const paths[] = { "/dev/kfd",
+					     "/dev/mem",
+					     "/dev/dri/card0",
+					     "/mnt/data",
 					     "/sys/bus/pci/devices/0/resource0",
 					     "/dev/libhsa-runtime64.so" };
 	uint64_t kernel = LOAD("a.kd").kernel;
@@ -308,7 +314,8 @@ int main(void)
 		WITH_FIXTURE(an_unchanged_name_is_confirmed_without_a_helper),
 		WITH_FIXTURE(no_other_device_or_file_is_read),
 		WITH_FIXTURE(a_reused_pid_is_not_read),
-		WITH_FIXTURE(a_read_that_hangs_keeps_neither_the_caller_nor_another_process_waiting),
+		WITH_FIXTURE(
+			a_read_that_hangs_keeps_neither_the_caller_nor_another_process_waiting),
 		WITH_FIXTURE(a_helper_that_fails_is_reported),
 		WITH_FIXTURE(a_process_has_only_so_many_names),
 	};

@@ -59,7 +59,8 @@ static struct fake_object append_image(struct fake_job *job, const char *const s
 	for (uint64_t i = 0; i < count; i++) {
 		const Elf64_Sym symbol = { name_offset, ELF64_ST_INFO(STB_GLOBAL, STT_OBJECT),
 					   .st_shndx = 1,
-					   .st_value = object.kernel - object.base + i * SYMBOL_BYTES,
+					   .st_value =
+						   object.kernel - object.base + i * SYMBOL_BYTES,
 					   .st_size = SYMBOL_BYTES };
 
 		append(job, &symbol, sizeof(symbol));
@@ -70,8 +71,8 @@ static struct fake_object append_image(struct fake_job *job, const char *const s
 		append(job, symbols[i], strlen(symbols[i]) + 1);
 	const uint32_t classic[] = { 1, count + 1 }, gnu[] = { 1, 1, 0, 0, 1 };
 
-	object.hash_table = is_runtime ? append(job, gnu, sizeof(gnu))
-				       : append(job, classic, sizeof(classic));
+	object.hash_table =
+		is_runtime ? append(job, gnu, sizeof(gnu)) : append(job, classic, sizeof(classic));
 	for (uint32_t i = 0; is_runtime && i < count; i++)
 		append(job, &(uint32_t){ i + 1 == count }, sizeof(uint32_t));
 	const Elf64_Dyn dynamic[] = {
@@ -96,9 +97,9 @@ void fake_job_init_from(struct fake_job *job, const void *bytes, size_t size)
 void fake_job_init(struct fake_job *job)
 {
 	fake_job_init_from(job, NULL, 0);
-	job->r_debug =
-		append_image(job, (const char *[]){ "other", "_amdgpu_r_debug", NULL }, true).kernel +
-		SYMBOL_BYTES;
+	job->r_debug = append_image(job, (const char *[]){ "other", "_amdgpu_r_debug", NULL }, true)
+			       .kernel +
+		       SYMBOL_BYTES;
 	fake_job_poke(job, job->r_debug, &(int){ 10 }, sizeof(int));
 }
 
