@@ -177,3 +177,9 @@ const struct qp *rdma_qps_of(const struct rdma *rdma, int64_t pid, size_t *count
 	*count = find_first_qp(rdma, pid + 1) - first;
 	return *count ? &rdma->qps[first] : NULL;
 }
+
+bool source_awaits_first_read(const struct source_status *source)
+{
+	return !source->age_ms.known && source->reason &&
+	       text_after(source->reason, SOURCE_STILL_READING);
+}

@@ -8,6 +8,21 @@ metadata:
     pod-security.kubernetes.io/enforce: privileged
 ---
 apiVersion: v1
+kind: ResourceQuota
+metadata:
+  name: critical-pods
+  namespace: gputop-qos
+spec:
+  # Some clusters admit a critical priority class only in a namespace that has a quota for it.
+  hard:
+    pods: "5000"
+  scopeSelector:
+    matchExpressions:
+      - scopeName: PriorityClass
+        operator: In
+        values: [system-node-critical]
+---
+apiVersion: v1
 kind: ConfigMap
 metadata:
   name: gputop-qos
@@ -55,7 +70,7 @@ spec:
       containers:
         - name: serve
           image: registry.example.com/gputop-qos:0.1.0
-          args: [serve]
+          args: [serve, --config, /etc/gputop-qos/gputop-qos.conf]
           securityContext:
             # It must trace other pods' processes, and open GPUs that it was not allotted.
             privileged: true
@@ -81,15 +96,17 @@ spec:
               cpu: 200m
               memory: 128Mi
           volumeMounts:
+            # The whole folder is mounted, because the kubelet never updates a subPath.
             - name: config
-              mountPath: /etc/gputop-qos.conf
-              subPath: gputop-qos.conf
+              mountPath: /etc/gputop-qos
               readOnly: true
             - name: debugfs
               mountPath: /sys/kernel/debug
               readOnly: true
             - name: run
               mountPath: /run
+              # Without this, the pod would keep other pods' mounts in /run alive after their end.
+              mountPropagation: HostToContainer
             - name: state
               mountPath: /var/lib/gputop-qos
       volumes:
@@ -101,7 +118,7 @@ spec:
             path: /sys/kernel/debug
             type: Directory
         # All of /run is mounted, because the kubelet would create the control folder with mode
-        # 0755, which serve refuses.
+        # 0755, which serve refuses. The audit lines also reach the host's journal through it.
         - name: run
           hostPath:
             path: /run

@@ -27,6 +27,37 @@ offline job's queues off the GPU and puts them back.
 %install
 %make_install %{paths}
 
+# The governor acts on jobs, so starting it is the operator's decision. The scripts call systemctl
+# themselves, because rpm outside Fedora and RHEL lacks the systemd macros.
+%post
+if [ -d /run/systemd/system ]; then
+    systemctl daemon-reload || :
+fi
+
+# A removal stops the governor and ends every hold, since `resume` is about to go.
+%preun
+if [ "$1" -eq 0 ]; then
+    systemctl --no-reload disable %{name}.service >/dev/null 2>&1 || :
+    if [ -d /run/systemd/system ]; then
+        systemctl stop %{name}.service || :
+    fi
+    if [ -d /run/gputop-qos-control ]; then
+        %{_bindir}/%{name} resume --all || :
+    fi
+fi
+
+%postun
+if [ -d /run/systemd/system ]; then
+    systemctl daemon-reload || :
+fi
+
+# An upgrade restarts a governor that runs. Unlike %%postun, this is the new package's script, so it
+# also runs in an upgrade from a package that had none.
+%posttrans
+if [ -d /run/systemd/system ]; then
+    systemctl try-restart %{name}.service || :
+fi
+
 %files
 %license LICENSE
 %doc README.md docs

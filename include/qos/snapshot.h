@@ -39,6 +39,10 @@ struct source_status {
 	struct opt_int age_ms;
 };
 
+/* The reason of a source begins with this while a read of it has yet to return. */
+#define SOURCE_STILL_READING "still "
+bool source_awaits_first_read(const struct source_status *source);
+
 enum event_level {
 	EVENT_INFO,
 	EVENT_WARNING,

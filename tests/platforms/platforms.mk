@@ -5,8 +5,10 @@
 platform-programs: rig-$(or $(KFD_RIG_KERNEL),6) all kernel-programs jobs
 	@contrib/deps platforms
 
-test-platforms: platform-programs
+deb rpm: | $(if $(filter test-platforms%,$(MAKECMDGOALS)),platform-programs)
+
+test-platforms: platform-programs deb rpm
 	$(PYTEST) tests/platforms
 
-test-platforms-quick: platform-programs
+test-platforms-quick: platform-programs deb
 	$(PYTEST) -m 'not long' tests/platforms

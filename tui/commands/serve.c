@@ -26,6 +26,8 @@
 /* A snapshot is stale after this many refreshes, plus some slack for a busy node. */
 #define MISSED_REFRESHES 3
 #define SLACK_NS (5 * NS_PER_S)
+/* A source's first read may take this long before the log warns of it. */
+#define STARTUP_NS (15 * NS_PER_S)
 
 struct serve_state {
 	const struct settings *settings;
@@ -36,17 +38,27 @@ struct serve_state {
 	int signal_fd, monitor_fd;
 	const struct snapshot *snapshot; /* the newest; NULL until the first */
 	int64_t stale_ns;		 /* when that snapshot becomes stale */
+	int64_t startup_end_ns;
+	bool was_starting; /* whether the newest snapshot came before startup_end_ns */
 	int64_t watchdog_interval_ns, watchdog_due_ns;
 };
 
-/* Logs each source of data whose state differs from that in the snapshot before. */
-static void log_source_changes(const struct serve_state *server, const struct snapshot *snapshot)
+static enum source_state state_to_log(const struct source_status *source, bool is_starting)
 {
+	return !source || (is_starting && source_awaits_first_read(source)) ? SOURCE_OK
+									    : source->state;
+}
+
+/* Logs each source of data whose state differs from that in the snapshot before. */
+static void log_source_changes(struct serve_state *server, const struct snapshot *snapshot)
+{
+	bool is_starting = clock_now_ns(&system_clock) < server->startup_end_ns;
+
 	for_each(source, snapshot->sources, snapshot->source_count) {
 		const struct source_status *before =
 			server->snapshot ? snapshot_source(server->snapshot, source->name) : NULL;
 
-		if (source->state != (before ? before->state : SOURCE_OK))
+		if (state_to_log(source, is_starting) != state_to_log(before, server->was_starting))
 			stderr_log_printf(server->log,
 					  source->state == SOURCE_OK ? EVENT_INFO : EVENT_WARNING,
 					  "source", "%s is %s%s%s", source->name,
@@ -54,6 +66,7 @@ static void log_source_changes(const struct serve_state *server, const struct sn
 					  source->reason ? ": " : "",
 					  source->reason ? source->reason : "");
 	}
+	server->was_starting = is_starting;
 }
 
 static void announce_ready(const struct serve_state *server, const struct snapshot *snapshot)
@@ -114,6 +127,7 @@ static int serve_until_signal(struct serve_state *server)
 	struct signalfd_siginfo received;
 	struct error exporter_error, status_error;
 
+	server->startup_end_ns = clock_now_ns(&system_clock) + STARTUP_NS;
 	server->monitor_fd = monitor_start(server->monitor);
 	server->watchdog_interval_ns = sd_notify_watchdog_interval_ns();
 	server->watchdog_due_ns = server->watchdog_interval_ns == TIME_NEVER ? TIME_NEVER : 0;

@@ -18,7 +18,8 @@ static void log_unattended_end(const struct claim *claim, pid_t pid, struct hold
 	else
 		hold_error_text(outcome, pid, why);
 	syslog_send(LOG_NOTICE, "%s's hold on %d ended after %" PRId64 ".%03d s: %s",
-		    claim->terms.who, pid, held_ms / MS_PER_S, (int)(held_ms % MS_PER_S), why);
+		    claim->terms.kind == HOLD_KIND_GOVERNOR ? "the governor" : claim->terms.who,
+		    pid, held_ms / MS_PER_S, (int)(held_ms % MS_PER_S), why);
 }
 
 /* A claim that ended with HOLD_PEER is logged by the other rank's holder, which knows why. */

@@ -16,6 +16,7 @@
 #include "base/files.h"
 #include "base/procfs.h"
 #include "helpers/hold/main_loop.h"
+#include "helpers/hold/own_cgroup.h"
 #include "helpers/hold/repair.h"
 #include "helpers/hold/supervisor.h"
 #include "helpers/hold/watchdog.h"
@@ -45,16 +46,6 @@ static bool has_claimant(void)
 	return fstat(HOLD_SOCKET_FIRST_FD, &first) == 0 && S_ISSOCK(first.st_mode);
 }
 
-/* Under cgroup v1 a frozen process cannot even be killed, which would defeat the watchdog. */
-static void leave_freezer(void)
-{
-	int fd = open("/sys/fs/cgroup/freezer/cgroup.procs", O_WRONLY | O_CLOEXEC);
-
-	if (fd >= 0)
-		dprintf(fd, "0\n");
-	files_close(&fd);
-}
-
 /* Forks, and the parent exits at once, so that our caller reaps it now and has no zombie later. */
 static bool detach_from_caller(void)
 {
@@ -71,7 +62,7 @@ static bool detach_from_caller(void)
 		return false;
 	prctl(PR_SET_NAME, HOLD_PROGRAM);
 	setpriority(PRIO_PROCESS, 0, NICENESS);
-	leave_freezer();
+	own_cgroup_leave_freezer();
 	return true;
 }
 

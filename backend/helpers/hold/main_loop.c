@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "helpers/hold/connections.h"
 #include "helpers/hold/log.h"
+#include "helpers/hold/own_cgroup.h"
 #include "helpers/hold/tracer.h"
 #include "helpers/hold/watchdog.h"
 #include "hold/protocol/hold_socket.h"
@@ -32,6 +33,7 @@ struct holder {
 	int64_t now_ns;
 	int64_t next_restore_ns;     /* when to check that the files are still there */
 	struct hold_outcome outcome; /* unless it is HOLD_OK, why every claim must end */
+	bool has_left_cgroups;
 };
 
 static void apply_event(struct holder *holder, enum claims_event_type type)
@@ -87,6 +89,21 @@ static struct hold_outcome wait_for_events(struct holder *holder)
 	    (fd = hold_socket_accept(holder->files.listener_fd)) >= 0)
 		connections_add(&holder->connections, fd);
 	return polled[POLL_SIGNALS].revents ? handle_signal(holder) : hold_outcome(HOLD_OK, 0);
+}
+
+/*
+ * A script's claim has the holder move at once, since `suspend` checks where it is before exiting.
+ * A console's does so only when it is made persistent, which keeps the key press fast.
+ */
+static void leave_cgroups_for_lasting_claim(struct holder *holder)
+{
+	for_each(claim, holder->claims.slots, HOLD_MAX_CLAIMS) {
+		if (holder->has_left_cgroups || !claims_is_live(claim) ||
+		    (claim->terms.kind != HOLD_KIND_SCRIPT && claim->ends_with_client))
+			continue;
+		own_cgroup_leave_all();
+		holder->has_left_cgroups = true;
+	}
 }
 
 /*
@@ -177,6 +194,7 @@ static void run_until_traced(void *context)
 			holder->outcome = poll_target(holder);
 		if (!holder->outcome.cause)
 			holder->outcome = wait_for_events(holder);
+		leave_cgroups_for_lasting_claim(holder);
 		if (!holder->outcome.cause)
 			holder->outcome = apply_claims(holder);
 		if (is_needed(holder)) {

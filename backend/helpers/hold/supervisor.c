@@ -15,12 +15,12 @@
 #include "hold/protocol/holder_identity.h"
 #include "qos/error.h"
 
-/* The name differs from the holder's, so that killing holders by name spares the supervisor. */
-#define SUPERVISOR_NAME "gputop-qos-mend"
 /* A thread that is on its way to sleep in the driver does not show at once. */
 #define LOOKS_AFTER_DEATH 3
 #define LOOK_PAUSE_MS 500
 #define TRACER_POLL_MS 100
+
+static pid_t supervisor;
 
 static bool is_traced(struct hold_outcome outcome)
 {
@@ -40,7 +40,7 @@ static struct hold_outcome repair_when_untraced(int root_fd, struct process_id p
 			repair_process(root_fd, process, holder_was_killed, repaired);
 		struct procfs_stat tracer;
 
-		prctl(PR_SET_NAME, SUPERVISOR_NAME);
+		prctl(PR_SET_NAME, HOLD_SUPERVISOR_NAME);
 		if (!is_traced(outcome))
 			return outcome;
 		holder_was_killed =
@@ -103,13 +103,15 @@ static bool wait_for_holder(pid_t holder, const struct job_signals *signals, int
 
 int supervisor_start(int root_fd, struct process_id process, struct job_signals *signals)
 {
-	pid_t holder = fork();
+	pid_t holder;
 	int status;
 
+	supervisor = getpid();
+	holder = fork();
 	if (holder <= 0)
 		return holder ? errno : 0;
 	close(HOLD_SOCKET_FIRST_FD);
-	prctl(PR_SET_NAME, SUPERVISOR_NAME);
+	prctl(PR_SET_NAME, HOLD_SUPERVISOR_NAME);
 	if (!wait_for_holder(holder, signals, &status) || watchdog_start())
 		_exit(STATUS_FAILED);
 	if (WIFSIGNALED(status))
@@ -118,4 +120,9 @@ int supervisor_start(int root_fd, struct process_id process, struct job_signals 
 	if (WIFSIGNALED(status) || WEXITSTATUS(status) == STATUS_DONE)
 		repair_after_holder(root_fd, process, WIFSIGNALED(status), signals);
 	_exit(STATUS_DONE);
+}
+
+pid_t supervisor_pid(void)
+{
+	return getppid() == supervisor ? supervisor : 0;
 }

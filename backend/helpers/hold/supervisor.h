@@ -13,4 +13,7 @@
  */
 int supervisor_start(int root_fd, struct process_id process, struct job_signals *signals);
 
+/* Returns the supervisor's pid to the holder, or 0 once the supervisor has died. */
+pid_t supervisor_pid(void);
+
 #endif

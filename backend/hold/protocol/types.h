@@ -13,6 +13,8 @@
 #include "qos/clock.h"
 
 #define HOLD_PROGRAM "gputop-qos-hold"
+/* The holder's parent has another name, so that killing holders by name spares it. */
+#define HOLD_SUPERVISOR_NAME "gputop-qos-mend"
 #define HOLD_MAX_CLAIMS 16 /* on one process */
 #define HOLD_WHO_SIZE 33
 #define HOLD_NO_LIMIT TIME_NEVER

@@ -103,7 +103,7 @@ void kfd_reader_report(const struct kfd_reader *reader, struct snapshot *draft, 
 	else if (reader->status.is_read)
 		state = SOURCE_OK;
 	else if (!reason[0])
-		reason = "the first read has not ended yet";
+		reason = SOURCE_STILL_READING "waiting for the first read";
 	draft_set_source(draft, reader->ops->name, state, age_ms, reason[0] ? reason : NULL);
 }
 

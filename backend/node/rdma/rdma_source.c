@@ -184,7 +184,8 @@ static bool publish_qps_status(const struct rdma_source *self, struct snapshot *
 
 	if (self->context->is_live &&
 	    async_read_is_late(&self->qps_read, request->now_ns, self->qps.duration_ns))
-		problem = "still listing the QPs; if this lasts, look for NIC errors in dmesg";
+		problem = SOURCE_STILL_READING
+			"listing the QPs; if this lasts, look for NIC errors in dmesg";
 	draft_set_source(draft, QPS_STATUS, problem ? state : SOURCE_OK,
 			 async_read_age_ms(&self->qps_read, request->now_ns),
 			 problem ? problem : visibility_remark(self));
@@ -199,8 +200,8 @@ static void publish_ports_status(const struct rdma_source *self, struct snapshot
 	const char *problem = NULL;
 
 	if (async_read_is_late(read, request->now_ns, 0)) {
-		problem =
-			"still reading the RDMA ports; if this lasts, look for NIC errors in dmesg";
+		problem = SOURCE_STILL_READING
+			"reading the RDMA ports; if this lasts, look for NIC errors in dmesg";
 	} else if (!self->ports.port_count) {
 		state = SOURCE_UNAVAILABLE;
 		problem = "no RDMA device has a readable port; check " RDMA_SYSFS "/*/ports";

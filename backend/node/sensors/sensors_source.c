@@ -240,7 +240,8 @@ static void publish_status(const struct sensors_source *self, struct snapshot *d
 	}
 	if (async_read_is_late(&self->read, request->now_ns, 0)) {
 		state = self->read.has_result ? SOURCE_STALE : SOURCE_UNAVAILABLE;
-		reason = "still reading the sensors; if this lasts, look for a GPU reset in dmesg";
+		reason = SOURCE_STILL_READING
+			"reading the sensors; if this lasts, look for a GPU reset in dmesg";
 	}
 	draft_set_source(draft, STATUS_NAME, state, async_read_age_ms(&self->read, request->now_ns),
 			 reason);

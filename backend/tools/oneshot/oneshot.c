@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "control/actions/manual_hold.h"
 #include "control/actions/resume.h"
@@ -15,6 +16,7 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "snapshot/events.h"
+#include "tools/oneshot/caller_cgroup.h"
 #include "tools/oneshot/outcome.h"
 #include "tools/oneshot/user_command.h"
 #include "tools/targets/target.h"
@@ -82,9 +84,10 @@ static bool parse_targets(struct oneshot *oneshot, struct error *error)
 				  error))
 			return false;
 		if (request->settings->only && oneshot->targets[i].match)
-			return error_set(error, STATUS_USAGE,
-					 "--only takes pids, since a match could fit some of a job's "
-					 "ranks unnoticed; give the pids, or leave out --only");
+			return error_set(
+				error, STATUS_USAGE,
+				"--only takes pids, since a match could fit some of a job's "
+				"ranks unnoticed; give the pids, or leave out --only");
 	}
 	return true;
 }
@@ -224,8 +227,33 @@ static void end_holds(struct oneshot *oneshot, const char *why)
 		run_loop_once(oneshot);
 }
 
+/* Reports a failure if the holds are sure to end as this process exits, and warns if they may. */
+static void check_holds_will_last(struct oneshot *oneshot)
+{
+	const struct source_context *context = &oneshot->wiring.context;
+	struct error error;
+
+	if (!context->is_live)
+		return;
+	enum caller_cgroup cgroup = caller_cgroup_inspect(context->root_fd, getpid(),
+							  oneshot->plans, oneshot->plan_count);
+
+	if (cgroup == CALLER_CGROUP_HAS_OTHERS)
+		audit_event(
+			control_audit(oneshot->control), EVENT_WARNING, "cgroup", 0,
+			"the holder may not leave this unit or container, so the hold ends when "
+			"that does; let it write to the host's /sys/fs/cgroup to keep the hold");
+	if (cgroup != CALLER_CGROUP_ENDS_WITH_CALLER)
+		return;
+	error_set(&error, STATUS_FAILED,
+		  "the holder may not leave this unit or container, which ends with this command; "
+		  "use `suspend TARGET -- sleep SECONDS`, or let it write to the host's "
+		  "/sys/fs/cgroup");
+	control_report_failure(oneshot->control, "leave the hold in force", 0, &error);
+}
+
 /* Holds every job or none. The holds end with this process, so dying half way leaves none. */
-static bool hold_all(struct oneshot *oneshot)
+static bool hold_all(struct oneshot *oneshot, bool must_outlast_us)
 {
 	struct control *control = oneshot->control;
 
@@ -233,6 +261,8 @@ static bool hold_all(struct oneshot *oneshot)
 		manual_hold_begin(control, plan);
 	while (manual_hold_count(control, MANUAL_HOLD_PLACING) && oneshot->status == STATUS_DONE)
 		run_loop_once(oneshot);
+	if (must_outlast_us && oneshot->status == STATUS_DONE)
+		check_holds_will_last(oneshot);
 	add_planned_processes(oneshot, oneshot->status == STATUS_DONE ? "suspended" : "failed");
 	if (oneshot->status == STATUS_DONE)
 		return true;
@@ -269,7 +299,7 @@ static int suspend_targets(struct oneshot *oneshot, char **program, struct error
 	if (program && !command)
 		return (int)error->status;
 	if (!check_caller(oneshot, "suspend") || !plan_holds(oneshot) ||
-	    (!oneshot->outcome.dry_run && !hold_all(oneshot)))
+	    (!oneshot->outcome.dry_run && !hold_all(oneshot, !command)))
 		status = (int)oneshot->status;
 	else if (oneshot->outcome.dry_run)
 		report_dry_run(oneshot);
