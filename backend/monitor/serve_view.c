@@ -34,8 +34,8 @@ void serve_view_close(struct serve_view *view)
 }
 
 /*
- * `serve` sends no command lines, so this adds those that /proc shows to this user. It also adds the
- * latency sources that only this program was given.
+ * `serve` sends no command lines, so this adds those that /proc shows to this user. It also adds
+ * the latency sources that only this program was given.
  */
 static void add_own_data(struct serve_view *view, struct snapshot *draft,
 			 const struct sample_request *request)

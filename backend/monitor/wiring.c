@@ -249,7 +249,8 @@ static bool open_latency(struct wiring *wiring, struct error *error)
 static bool open_changes(struct wiring *wiring)
 {
 	return wiring->profile->only_acts ||
-	       add_source(wiring, changes_source_open(wiring->context.events, wiring->context.root_fd));
+	       add_source(wiring,
+			  changes_source_open(wiring->context.events, wiring->context.root_fd));
 }
 
 static bool open_recorder(struct wiring *wiring, struct error *error)

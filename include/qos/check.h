@@ -18,7 +18,7 @@ struct check {
 	const char *name;
 	enum check_state state;
 	const char *finding;
-	const char *fix; /* NULL if there is nothing to do */
+	const char *fix;    /* NULL if there is nothing to do */
 	struct opt_int pid; /* of the job that a check of `doctor` is about */
 };
 

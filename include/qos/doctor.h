@@ -19,7 +19,7 @@ struct doctor_request {
 struct doctor_report {
 	int schema; /* the version of the JSON */
 	bool simulated;
-	bool ok; /* no check failed */
+	bool ok;	    /* no check failed */
 	struct opt_int pid; /* of the first job */
 	struct check *checks;
 	size_t check_count;

@@ -15,7 +15,8 @@ struct oneshot_request {
 	/* This is called for each event. A failure before any action is returned as the error
 	 * instead. */
 	void (*report)(void *context, const struct event *event);
-	/* Under --json this is called once, at the end, with a line that tells the whole outcome. */
+	/* Under --json this is called once, at the end, with a line that tells the whole outcome.
+	 */
 	void (*report_json)(const char *json);
 	void *context;
 };

@@ -43,8 +43,8 @@ struct status_report {
 };
 
 /*
- * Asks `serve`, which leaves the driver alone, and samples the node only if that fails. It can block
- * for seconds. After a success, call status_report_free().
+ * Asks `serve`, which leaves the driver alone, and samples the node only if that fails. It can
+ * block for seconds. After a success, call status_report_free().
  */
 bool status_report_make(const struct settings *settings, struct status_report *report,
 			struct error *error);

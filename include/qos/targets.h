@@ -15,8 +15,9 @@ bool targets_list(const struct settings *settings, void (*report)(const char *ta
 		  struct error *error);
 
 /*
- * Does what admin_client_run_command() does, for each job that the TARGET @text names, or for the whole node
- * if that is NULL. The result lists the jobs for which it worked, and is NULL if there are none.
+ * Does what admin_client_run_command() does, for each job that the TARGET @text names, or for the
+ * whole node if that is NULL. The result lists the jobs for which it worked, and is NULL if there
+ * are none.
  * @error is set if it failed for any.
  */
 const struct snapshot *targets_run_governor_command(const struct settings *settings,

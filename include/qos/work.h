@@ -19,8 +19,9 @@ struct queue_head {
 	enum packet_type type;
 	/* For how long we have seen it at the head. It may have been there before we looked. */
 	int64_t age_ms;
-	/* These two are of a dispatch. A kernel without a name shows its address, as "0x7f3a...". */
-	const char *kernel; /* a tenant's data, so it is exported only on request */
+	/* These two are of a dispatch. A kernel without a name shows its address, as "0x7f3a...".
+	 */
+	const char *kernel;  /* a tenant's data, so it is exported only on request */
 	struct opt_xyz grid; /* in work-items */
 	/* These two are of a barrier. */
 	const char *waits_for;		/* "queue 2", or "signal 0x7f3a0040 (now 1)" */

@@ -7,7 +7,8 @@
 
 /*
  * Returns a request for the invocation's targets whose events are printed as they happen. Warnings
- * and errors go to stderr. The rest goes to stdout, unless a command after "--" or --json uses that.
+ * and errors go to stderr. The rest goes to stdout, unless a command after "--" or --json uses
+ * that.
  */
 struct oneshot_request output_oneshot_request(const struct invocation *invocation);
 

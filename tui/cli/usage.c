@@ -30,7 +30,8 @@ static bool is_listed(const struct option_row *row, const struct command *comman
 {
 	if (row->commands)
 		return options_command_accepts(row, command->name);
-	return is_default || (command->options && options_list_contains(command->options, row->name));
+	return is_default ||
+	       (command->options && options_list_contains(command->options, row->name));
 }
 
 /* The words of the help that need explaining, such as "MATCH", are collected in @words. */
@@ -41,7 +42,8 @@ static void print_options(const struct command *command, bool is_default, struct
 	/* The command's own options come before those that it shares with all. */
 	for (int is_shared = 0; is_shared <= 1; is_shared++) {
 		for (const struct option_row *row = option_rows; row->name; row++) {
-			if ((row->commands == NULL) != is_shared || !is_listed(row, command, is_default))
+			if ((row->commands == NULL) != is_shared ||
+			    !is_listed(row, command, is_default))
 				continue;
 			fputs(title, stdout);
 			title = "";
@@ -77,9 +79,10 @@ static void print_notes(const char *words, bool is_default)
 		puts("A MATCH is pid:N, name:GLOB, cmd:REGEX, user:NAME, cgroup:GLOB or job:GLOB.");
 	if (strstr(words, "DURATION"))
 		puts("A DURATION has a unit: 500ms, 30s, 5m.");
-	puts(is_default ? "Exit status: 0 done, 1 failed, 2 usage, 3 refused before anything was "
-			  "touched.\nThe manual is gputop-qos(8)."
-			: "`gputop-qos --help` has the other options. The manual is gputop-qos(8).");
+	puts(is_default
+		     ? "Exit status: 0 done, 1 failed, 2 usage, 3 refused before anything was "
+		       "touched.\nThe manual is gputop-qos(8)."
+		     : "`gputop-qos --help` has the other options. The manual is gputop-qos(8).");
 }
 
 void usage_print(const struct command *const *commands, const struct command *command)

@@ -1,7 +1,7 @@
 /*
- * `gputop-qos resume TARGET... | --all` ends holds, whoever made them. It is the way out of trouble,
- * so it runs even if the configuration file has errors. commands/commands.h declares the command,
- * and the table in commands/commands.c lists it.
+ * `gputop-qos resume TARGET... | --all` ends holds, whoever made them. It is the way out of
+ * trouble, so it runs even if the configuration file has errors. commands/commands.h declares the
+ * command, and the table in commands/commands.c lists it.
  */
 #include "cli/output.h"
 #include "commands/commands.h"
@@ -13,7 +13,8 @@ static int run_resume(const struct invocation *invocation, struct error *error)
 
 	if (invocation->settings->all == !request.target_count)
 		return oneshot_resume(&request, error);
-	error_set(error, STATUS_USAGE, "resume takes either TARGET... or --all; give one of the two");
+	error_set(error, STATUS_USAGE,
+		  "resume takes either TARGET... or --all; give one of the two");
 	return STATUS_USAGE;
 }
 

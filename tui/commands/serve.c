@@ -33,7 +33,7 @@ struct serve_state {
 	const struct settings *settings;
 	struct stderr_log *log;
 	struct monitor *monitor;
-	struct exporter *exporter; /* NULL without --listen */
+	struct exporter *exporter;	     /* NULL without --listen */
 	struct status_server *status_server; /* NULL unless this is root's, on a live node */
 	int signal_fd, monitor_fd;
 	const struct snapshot *snapshot; /* the newest; NULL until the first */
@@ -145,8 +145,10 @@ static int serve_until_signal(struct serve_state *server)
 		if (server->exporter && !exporter_supervise(server->exporter, &exporter_error))
 			stderr_log_printf(server->log, EVENT_WARNING, "metrics",
 					  "%s; starting it again", exporter_error.text);
-		if (server->status_server && !status_server_check(server->status_server, &status_error))
-			stderr_log_printf(server->log, EVENT_WARNING, "status", "%s", status_error.text);
+		if (server->status_server &&
+		    !status_server_check(server->status_server, &status_error))
+			stderr_log_printf(server->log, EVENT_WARNING, "status", "%s",
+					  status_error.text);
 	}
 	return (int)received.ssi_signo;
 }
@@ -158,7 +160,8 @@ static bool open_status_server(struct serve_state *server, struct error *error)
 
 	if (!monitor_has_governor_lock(server->monitor))
 		return true;
-	server->status_server = status_server_open(STATUS_SOCKET_PATH, settings->status_group, error);
+	server->status_server =
+		status_server_open(STATUS_SOCKET_PATH, settings->status_group, error);
 	return server->status_server != NULL;
 }
 

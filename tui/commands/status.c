@@ -51,10 +51,9 @@ static struct strbuf format_governor(const struct status_report *report)
 		return strbuf_format("? %s", report->unknown);
 	if (!governor)
 		return strbuf_format("none runs");
-	struct strbuf line =
-		strbuf_format("%s%s", format_or_unknown(enum_word(&governor_state_names,
-								  governor->state)),
-			      governor->dry_run ? " (dry run)" : "");
+	struct strbuf line = strbuf_format(
+		"%s%s", format_or_unknown(enum_word(&governor_state_names, governor->state)),
+		governor->dry_run ? " (dry run)" : "");
 
 	if (governor->state == GOVERNOR_OFF)
 		return line;

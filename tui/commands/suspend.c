@@ -1,6 +1,6 @@
 /*
- * `gputop-qos suspend TARGET...` holds jobs, for a time or while a command runs. The backend does the
- * work (qos/oneshot.h), and cli/output.c prints its events. commands/commands.h declares the
+ * `gputop-qos suspend TARGET...` holds jobs, for a time or while a command runs. The backend does
+ * the work (qos/oneshot.h), and cli/output.c prints its events. commands/commands.h declares the
  * command, and the table in commands/commands.c lists it.
  */
 #include "cli/output.h"

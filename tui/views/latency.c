@@ -271,8 +271,8 @@ static const struct panel blocks_panel = {
 	.measure = measure_latency_view, .draw = draw_latency_view, .priority = 7, .fills = true
 };
 static const struct panel *const panels[] = {
-	&header_panel, &services_panel, &verdicts_panel, &blocks_panel, &sources_panel,
-	&events_panel, &key_bar_panel,	NULL,
+	&header_panel,	&services_panel, &verdicts_panel, &blocks_panel,
+	&sources_panel, &events_panel,	 &key_bar_panel,  NULL,
 };
 
 const struct view latency_view = {

@@ -150,10 +150,11 @@ const char *alarms_format_service(const struct governed_service *service, struct
 	case ALARM_UNREACHABLE:
 		return find_cause_of_misses(service);
 	case ALARM_QUEUE_STUCK:
-		return arena_format(arena,
-				    "a queue of process %d has finished nothing for 5 s, so offline "
-				    "work runs beside it; `gputop-qos inspect %d` shows its packet",
-				    service->stuck_pid, service->stuck_pid);
+		return arena_format(
+			arena,
+			"a queue of process %d has finished nothing for 5 s, so offline "
+			"work runs beside it; `gputop-qos inspect %d` shows its packet",
+			service->stuck_pid, service->stuck_pid);
 	case ALARM_NEVER_IDLE:
 		return "its queues have not been idle for 5 min, so offline work gets only its "
 		       "minimum run; --latency and --slo let it share the busy time";

@@ -42,8 +42,9 @@ static const char *add_queue_problem(const struct governed_service *service, con
 	if (!problem || (service->queues.root_fd < 0 && policy->config.kind != POLICY_ACTIVITY))
 		return text;
 	return arena_format(arena, "%s; %s: %s", text,
-			    policy->activity.state == QUEUES_UNKNOWN ? "its queues cannot be watched"
-								     : "some queues are not watched",
+			    policy->activity.state == QUEUES_UNKNOWN
+				    ? "its queues cannot be watched"
+				    : "some queues are not watched",
 			    problem);
 }
 
@@ -58,7 +59,8 @@ const char *decision_text_no_signal(const struct governed_service *service, stru
 	if (config->kind == POLICY_GAUGE)
 		return "no signal: no --latency URL tells the requests in flight";
 	return add_queue_problem(
-		service, "no signal: no gate client, in-flight gauge or latency with an SLO", arena);
+		service, "no signal: no gate client, in-flight gauge or latency with an SLO",
+		arena);
 }
 
 static bool is_too_quick_to_scrape(const struct policy_config *config, enum metric metric)
@@ -77,7 +79,8 @@ static const char *format_gauge_reason(const struct governed_service *service, s
 		return arena_format(arena,
 				    "%.0f%% duty: requests miss, and the page cannot show a prompt",
 				    100 * policy->duty.share);
-	if (why == REASON_IDLE && policy_has_blind_gauge(policy, governor_now_ns(service->governor)))
+	if (why == REASON_IDLE &&
+	    policy_has_blind_gauge(policy, governor_now_ns(service->governor)))
 		reason = arena_format(arena, "%s, says a page that cannot show a prompt", reason);
 	if (is_too_quick_to_scrape(&policy->config, METRIC_REQUEST) ||
 	    is_too_quick_to_scrape(&policy->config, METRIC_TTFT))

@@ -82,9 +82,8 @@ static size_t find_free_slot(const struct governed_service *service)
 	bool is_taken[POLICY_MAX_CLIENTS] = { 0 };
 	size_t slot = 0;
 
-	for_each_client(other, service->governor)
-		for_each(route, other->routes, other->route_count)
-			is_taken[route->slot] |= route->service == service;
+	for_each_client(other, service->governor) for_each(route, other->routes, other->route_count)
+		is_taken[route->slot] |= route->service == service;
 	while (slot < POLICY_MAX_CLIENTS - 1 && is_taken[slot])
 		slot++;
 	return slot;

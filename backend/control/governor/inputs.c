@@ -77,7 +77,8 @@ static void handle_snapshot(void *context)
 	service_polling_update(governor);
 	if (!governor->is_on)
 		return;
-	for_each_service(service, governor) service_latencies_feed(service, governor->services_snapshot);
+	for_each_service(service, governor)
+		service_latencies_feed(service, governor->services_snapshot);
 	waiters_reply_if_known(governor);
 	status_publish(governor);
 }

@@ -202,9 +202,8 @@ static bool are_jobs_off_gpus(const struct governed_service *service)
 
 static void tell_policies_of_jobs(struct governor *governor)
 {
-	for_each_service(service, governor)
-		policy_note_jobs(&service->policy, are_jobs_off_gpus(service),
-				 governor_now_ns(governor));
+	for_each_service(service, governor) policy_note_jobs(
+		&service->policy, are_jobs_off_gpus(service), governor_now_ns(governor));
 }
 
 void job_list_update(struct governor *governor)

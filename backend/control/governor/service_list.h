@@ -27,8 +27,8 @@ struct governed_service {
 	int64_t gate_in_flight;		      /* and their requests */
 	int64_t signal_seen_ns;		      /* when its policy last had a signal */
 	unsigned alarm;			      /* the enum alarm_kind that is raised for it */
-	int64_t busy_since_ns;		      /* since when `activity` has kept the jobs suspended */
-	double uncounted_misses;	      /* the fraction that service_latencies.c carries over */
+	int64_t busy_since_ns;	 /* since when `activity` has kept the jobs suspended */
+	double uncounted_misses; /* the fraction that service_latencies.c carries over */
 
 	/* service_polling.c keeps these. */
 	struct service_queues queues;

@@ -242,8 +242,7 @@ void status_log_dry_run(struct offline_job *job)
 		audit_event(control_audit(governor->control), EVENT_INFO, "dry-run",
 			    job->leader.id.pid, "dry run: would %s %s: %s",
 			    job->asked_to_suspend ? "suspend" : "resume", job->title.text,
-			    governed_service_label(cause, decision_text_brief(cause),
-						   &arena));
+			    governed_service_label(cause, decision_text_brief(cause), &arena));
 	arena_clear(&arena);
 }
 

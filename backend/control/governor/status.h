@@ -15,5 +15,4 @@ void status_publish(struct governor *governor);
 /* Logs what a dry run would do to @job. Call it when the job would be toggled. */
 void status_log_dry_run(struct offline_job *job);
 
-
 #endif

@@ -27,8 +27,8 @@ struct unfit_matches {
  * Tries this program's matches and those of the node's configuration file on @snapshot. It changes
  * nothing while the processes are not fully known. @events may be NULL.
  *
- * Jobs come and go, so an offline match gets a warning only at its first check. An online match gets
- * one each time that it stops fitting.
+ * Jobs come and go, so an offline match gets a warning only at its first check. An online match
+ * gets one each time that it stops fitting.
  */
 void unfit_matches_check(struct unfit_matches *matches, const struct rule_set *set,
 			 const struct snapshot *snapshot, struct events *events);

@@ -83,7 +83,8 @@ static const char *read_stream(struct status_reader *reader, int fd)
 
 		if (ready < 0)
 			continue;
-		ssize_t size = fds[0].revents && !fds[1].revents ? read(fd, bytes, sizeof(bytes)) : 0;
+		ssize_t size =
+			fds[0].revents && !fds[1].revents ? read(fd, bytes, sizeof(bytes)) : 0;
 
 		if (size > 0)
 			lines_feed(&lines, bytes, (size_t)size);

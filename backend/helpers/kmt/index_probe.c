@@ -39,7 +39,8 @@ static struct probe_memory *make_kernel(const struct kmt_gpu *gpu)
 	return memory;
 }
 
-/* The ring is filled before the queue exists, and the GPU takes nothing until the doorbell rings. */
+/* The ring is filled before the queue exists, and the GPU takes nothing until the doorbell rings.
+ */
 static struct aql_dispatch *make_ring(const struct probe_memory *memory)
 {
 	struct aql_dispatch *ring = library_allocate(PAGE_BYTES);

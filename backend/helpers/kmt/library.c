@@ -121,11 +121,10 @@ void *library_allocate(size_t bytes)
 	return memset(memory, 0, size);
 }
 
-static HSAKMT_STATUS create_queue(HSA_QUEUE_TYPE type, void *page,
-				  HsaQueueResource *queue)
+static HSAKMT_STATUS create_queue(HSA_QUEUE_TYPE type, void *page, HsaQueueResource *queue)
 {
-	return hsaKmtCreateQueue(open_node, type, 100, HSA_QUEUE_PRIORITY_NORMAL, page, PAGE_BYTES, NULL,
-				 queue);
+	return hsaKmtCreateQueue(open_node, type, 100, HSA_QUEUE_PRIORITY_NORMAL, page, PAGE_BYTES,
+				 NULL, queue);
 }
 
 bool library_start(uint32_t render_minor, bool wants_sdma_queue)
@@ -133,10 +132,10 @@ bool library_start(uint32_t render_minor, bool wants_sdma_queue)
 	library_open_gpu(render_minor);
 	ring = library_allocate(PAGE_BYTES);
 	result = library_allocate(PAGE_BYTES);
-	if (wants_sdma_queue && create_queue(HSA_QUEUE_SDMA, library_allocate(PAGE_BYTES), &sdma_queue))
+	if (wants_sdma_queue &&
+	    create_queue(HSA_QUEUE_SDMA, library_allocate(PAGE_BYTES), &sdma_queue))
 		sdma_queue.QueueId = 0;
-	exit_on_failure(create_queue(HSA_QUEUE_COMPUTE, ring, &compute_queue),
-			"hsaKmtCreateQueue");
+	exit_on_failure(create_queue(HSA_QUEUE_COMPUTE, ring, &compute_queue), "hsaKmtCreateQueue");
 	return sdma_queue.QueueId != 0;
 }
 

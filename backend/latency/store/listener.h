@@ -26,8 +26,8 @@ struct latency_listener {
 	void (*scraped)(void *context, const char *source, struct opt_int in_flight,
 			struct opt_real tokens, enum gauge_refresh refresh);
 	/*
-	 * Returns how often scraped() should be called for @source, or TIME_NEVER if the one page for
-	 * each snapshot is enough. It runs on the same thread and under the same lock.
+	 * Returns how often scraped() should be called for @source, or TIME_NEVER if the one page
+	 * for each snapshot is enough. It runs on the same thread and under the same lock.
 	 */
 	int64_t (*wanted_interval_ns)(void *context, const char *source);
 

@@ -151,6 +151,6 @@ struct source *changes_source_open(struct events *events, int root_fd)
 
 	*self = (struct changes_source){ .source = { report_changes, close_source },
 					 .events = events,
-.root_fd = root_fd };
+					 .root_fd = root_fd };
 	return &self->source;
 }

@@ -20,10 +20,12 @@ struct strbuf eviction_cause(int root_fd, const struct snapshot *snapshot,
 				 (double)gpu->vram_total_bytes.value;
 
 		if (percent >= FULL_PERCENT)
-			return strbuf_format("; the likely cause is that GPU %d's memory is %.0f%% full",
-					     gpu->index, percent);
+			return strbuf_format(
+				"; the likely cause is that GPU %d's memory is %.0f%% full",
+				gpu->index, percent);
 	}
-	if (files_read_u64(root_fd, &is_balancing, "proc/sys/kernel/numa_balancing") && is_balancing)
+	if (files_read_u64(root_fd, &is_balancing, "proc/sys/kernel/numa_balancing") &&
+	    is_balancing)
 		return strbuf_format("; a likely cause is that kernel.numa_balancing is on");
 	return (struct strbuf){ 0 };
 }

@@ -17,7 +17,7 @@
 
 /* Linux 7 says why a reset begins with one of these numbers, its enum AMDGPU_RESET_SRCS. */
 static const char *const reset_sources[] = {
-	[1] = HUNG_JOB,	      [2] = HARDWARE_ERROR,	  [3] = HUNG_MES,
+	[1] = HUNG_JOB,	      [2] = HARDWARE_ERROR,	    [3] = HUNG_MES,
 	[4] = HUNG_SCHEDULER, [5] = "someone asked for it", [6] = "a graphics queue hung",
 };
 

@@ -142,8 +142,8 @@ void fault_events_add_line(struct fault_events *faults, const struct driver_line
 			     before);
 		break;
 	case DRIVER_LINE_RESET_SUCCEEDED:
-		events_add(events, EVENT_INFO, "gpu-reset-done", 0, "%s works again after its reset",
-			   name_card(before, card->pci).text);
+		events_add(events, EVENT_INFO, "gpu-reset-done", 0,
+			   "%s works again after its reset", name_card(before, card->pci).text);
 		break;
 	case DRIVER_LINE_RESET_FAILED:
 		events_add(events, EVENT_ERROR, "gpu-reset-failed", 0,

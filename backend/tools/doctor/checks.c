@@ -8,10 +8,8 @@
 #define REPORT_SCHEMA 1
 
 static const struct schema_field check_fields[] = {
-	FIELD(struct check, name),
-	FIELD_WORD(struct check, state, check_state_names),
-	FIELD(struct check, finding),
-	FIELD(struct check, fix),
+	FIELD(struct check, name),    FIELD_WORD(struct check, state, check_state_names),
+	FIELD(struct check, finding), FIELD(struct check, fix),
 	FIELD(struct check, pid),
 };
 static const struct schema check_schema = SCHEMA(struct check, check_fields);

@@ -251,8 +251,9 @@ struct system_info *system_info_gather(const struct doctor_request *request, str
 	if (info->snapshot && info->pid && knows_pids)
 		gather_target(info, &context);
 	if (info->snapshot && context.is_live && knows_pids)
-		info->doorbells = doorbells_find(context.root_fd, info->snapshot, info->jobs.count > 1 ? 0 : info->pid,
-						 MAPS_TIMEOUT_NS);
+		info->doorbells =
+			doorbells_find(context.root_fd, info->snapshot,
+				       info->jobs.count > 1 ? 0 : info->pid, MAPS_TIMEOUT_NS);
 	if (info->snapshot && context.is_live)
 		gather_kmt_info(&info->driver);
 	files_close(&context.root_fd);

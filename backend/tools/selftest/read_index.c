@@ -43,11 +43,12 @@ struct finding read_index_judge(const struct kmt_index_samples *samples)
 		return finding_format(CHECK_UNKNOWN, "the kernels ended too soon to be watched; "
 						     "run selftest again when the CPUs are idle");
 	if (samples->early > telling)
-		return finding_format(CHECK_WARNING,
-				      "it moves early, while the kernel still runs (%u of %u samples); "
-				      "on this GPU the running kernel is the one before the head of "
-				      "the queue, and demand reads low",
-				      samples->early, total);
+		return finding_format(
+			CHECK_WARNING,
+			"it moves early, while the kernel still runs (%u of %u samples); "
+			"on this GPU the running kernel is the one before the head of "
+			"the queue, and demand reads low",
+			samples->early, total);
 	if (samples->late_and_unmarked > telling)
 		return finding_format(CHECK_WARNING,
 				      "it moves late, and ended packets are not marked (%u of %u "
@@ -55,14 +56,16 @@ struct finding read_index_judge(const struct kmt_index_samples *samples)
 				      "have ended already",
 				      samples->late_and_unmarked, total);
 	if (late > telling)
-		return finding_format(CHECK_OK,
-				      "it moves late (%u of %u samples), but ended packets are marked, "
-				      "so the head of a queue is the running kernel",
-				      late, total);
-	return finding_format(CHECK_OK,
-			      "it moves at completion (%u of %u samples), so the head of a queue is "
-			      "the running kernel",
-			      samples->exact, total);
+		return finding_format(
+			CHECK_OK,
+			"it moves late (%u of %u samples), but ended packets are marked, "
+			"so the head of a queue is the running kernel",
+			late, total);
+	return finding_format(
+		CHECK_OK,
+		"it moves at completion (%u of %u samples), so the head of a queue is "
+		"the running kernel",
+		samples->exact, total);
 }
 
 struct finding read_index_check(struct selftest_fixture *fixture)
@@ -72,8 +75,9 @@ struct finding read_index_check(struct selftest_fixture *fixture)
 	char minor[24];
 
 	if (may_disturb_jobs(fixture))
-		return finding_format(CHECK_UNKNOWN, "not tried, because it runs kernels and other "
-						     "jobs have queues; run selftest on an idle node");
+		return finding_format(CHECK_UNKNOWN,
+				      "not tried, because it runs kernels and other "
+				      "jobs have queues; run selftest on an idle node");
 	text_format(minor, sizeof(minor), "%" PRId64, fixture->gpu->render_minor.value);
 	if (!kmt_client_start(&helper, KMT_MODE_READ_INDEX, minor, &fixture->error) ||
 	    !kmt_client_request(&helper, NULL, &samples, sizeof(samples), &fixture->error) ||

@@ -108,7 +108,8 @@ static void add_source_alarms(struct status_report *report)
 			add_alarm(report, "%s", source->reason);
 		else if (is_governor && source->state == SOURCE_UNAVAILABLE)
 			report->unknown = source->reason;
-		else if (source->state != SOURCE_OK && (is_governor || is_needed_source(source->name)))
+		else if (source->state != SOURCE_OK &&
+			 (is_governor || is_needed_source(source->name)))
 			add_alarm(report, "%s is %s: %s", source->name,
 				  enum_word(&source_state_names, source->state),
 				  source->reason ?: "it is slow to read");

@@ -21,10 +21,11 @@ static int open_root(const struct target *target)
 static bool parse_match(struct target *target, const char *text, int root_fd, struct error *error)
 {
 	if (!match_has_prefix(text))
-		return error_set(error, STATUS_USAGE,
-				 "'%.60s' is not a pid or a MATCH; give a number from the PID column "
-				 "of `gputop-qos snapshot`, or a match such as %s:%.60s",
-				 text, strpbrk(text, ":.") ? "job" : "name", text);
+		return error_set(
+			error, STATUS_USAGE,
+			"'%.60s' is not a pid or a MATCH; give a number from the PID column "
+			"of `gputop-qos snapshot`, or a match such as %s:%.60s",
+			text, strpbrk(text, ":.") ? "job" : "name", text);
 	struct match *checked = match_parse_user_input(text, error);
 
 	if (!checked)
@@ -33,10 +34,11 @@ static bool parse_match(struct target *target, const char *text, int root_fd, st
 
 	match_release(checked);
 	if (is_init)
-		return error_set(error, STATUS_REFUSED,
-				 "every process descends from pid 1, so %s names no job; `gputop-qos "
-				 "targets` lists the jobs",
-				 text);
+		return error_set(
+			error, STATUS_REFUSED,
+			"every process descends from pid 1, so %s names no job; `gputop-qos "
+			"targets` lists the jobs",
+			text);
 	target->match = match_parse(text, root_fd, error);
 	return target->match != NULL;
 }
@@ -118,7 +120,8 @@ static const struct source_status *find_failed_source(const struct snapshot *sna
 	for_each(name, names, ARRAY_SIZE(names)) {
 		const struct source_status *source = snapshot_source(snapshot, *name);
 
-		/* A slow command line does not matter to most matches, and is checked per process. */
+		/* A slow command line does not matter to most matches, and is checked per process.
+		 */
 		if (source && source->state != SOURCE_OK &&
 		    !(source->state == SOURCE_STALE && text_equal(*name, "identity")))
 			return source;
@@ -153,10 +156,11 @@ static bool refuse_unfit(const struct target *target, const struct snapshot *sna
 
 	for_each(process, snapshot->processes, snapshot->process_count)
 		if (match_kind(target->match) != KIND_PID && match_covers(target->match, process))
-			return error_set(error, STATUS_REFUSED,
-					 "no GPU process fits %.200s, but an ancestor of %d does; "
-					 "name that job by its pid, or pid:N for all that N started",
-					 text, process->id.pid);
+			return error_set(
+				error, STATUS_REFUSED,
+				"no GPU process fits %.200s, but an ancestor of %d does; "
+				"name that job by its pid, or pid:N for all that N started",
+				text, process->id.pid);
 	return error_set(error, STATUS_REFUSED,
 			 "no GPU process fits %.200s; `gputop-qos targets` lists the jobs", text);
 }
@@ -184,12 +188,14 @@ static bool find_match(const struct target *target, const struct snapshot *snaps
 	jobs->is_uncertain |= failed || unread;
 	if (failed)
 		return error_set(error, STATUS_REFUSED, "cannot tell what fits %.200s: %s",
-				 match_text(match), failed->reason ?: "a source is slow; try again");
+				 match_text(match),
+				 failed->reason ?: "a source is slow; try again");
 	if (unread)
-		return error_set(error, STATUS_REFUSED,
-				 "cannot tell whether process %d fits %.200s, since its command or "
-				 "user has not been read; try again, or name the job by job: or pid",
-				 unread, match_text(match));
+		return error_set(
+			error, STATUS_REFUSED,
+			"cannot tell whether process %d fits %.200s, since its command or "
+			"user has not been read; try again, or name the job by job: or pid",
+			unread, match_text(match));
 	return fitting.count || refuse_unfit(target, snapshot, error);
 }
 

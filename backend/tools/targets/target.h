@@ -18,16 +18,18 @@ struct target {
 	bool is_live;
 };
 
-/* Has one process of each job, in a snapshot. A zeroed one is empty, and free() releases `items`. */
+/* Has one process of each job, in a snapshot. A zeroed one is empty, and free() releases `items`.
+ */
 struct found_jobs {
 	const struct process **items;
 	size_t count;
-	bool is_uncertain; /* a match could not be tried on every process, so a job may be missing */
+	bool is_uncertain; /* a match could not be tried on every process, so a job may be missing
+			    */
 };
 
 /*
- * Call this before sampling. It binds a pid to the process that has it now, so that a later owner of
- * that pid is not touched. After a success, call target_release().
+ * Call this before sampling. It binds a pid to the process that has it now, so that a later owner
+ * of that pid is not touched. After a success, call target_release().
  */
 bool target_parse(struct target *target, const char *text, const struct settings *settings,
 		  struct error *error);

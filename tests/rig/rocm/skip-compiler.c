@@ -46,8 +46,9 @@ amd_comgr_status_t amd_comgr_do_action(amd_comgr_action_kind_t kind,
 	size_t size = fread(code, 1, sizeof(code), file);
 
 	fclose(file);
-	if (amd_comgr_create_data(output_kind(kind), &data) || amd_comgr_set_data(data, size, code) ||
-	    amd_comgr_set_data_name(data, "no-builtins") || amd_comgr_data_set_add(result, data))
+	if (amd_comgr_create_data(output_kind(kind), &data) ||
+	    amd_comgr_set_data(data, size, code) || amd_comgr_set_data_name(data, "no-builtins") ||
+	    amd_comgr_data_set_add(result, data))
 		errx(1, "comgr does not take " EMPTY_CODE_OBJECT);
 	return amd_comgr_release_data(data);
 }

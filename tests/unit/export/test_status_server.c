@@ -75,7 +75,8 @@ static void wait_for_reading(struct status_reader *reader, enum status_reader_st
 	for (int waited_ms = 0; waited_ms < DEADLINE_MS; waited_ms++) {
 		struct status_reading reading = status_reader_get(reader, 0);
 		const struct snapshot *snapshot = reading.snapshot;
-		bool is_there = reading.state == state && (!snapshot || snapshot->time_ms == time_ms);
+		bool is_there =
+			reading.state == state && (!snapshot || snapshot->time_ms == time_ms);
 
 		if (snapshot) {
 			assert_int_equal(snapshot->process_count, PROCESSES);

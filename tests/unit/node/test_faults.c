@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "node/faults/fault_events.h"
-#include "qos/strbuf.h"
 #include "qos/memory.h"
+#include "qos/strbuf.h"
 #include "snapshot/draft.h"
 #include "support/unit.h"
 
@@ -73,17 +73,20 @@ static int tear_down(void **state)
 
 TEST(a_fault_is_understood_in_each_drivers_wording)
 {
-	assert_string_equal(LOG(CARD_0 FAULT ", for process a b pid 1 thread c pid 9)", CARD_0 PAGE),
-			    "memory-fault 1: 1 a b" HAD_A_FAULT);
+	assert_string_equal(
+		LOG(CARD_0 FAULT ", for process a b pid 1 thread c pid 9)", CARD_0 PAGE),
+		"memory-fault 1: 1 a b" HAD_A_FAULT);
 	assert_string_equal(LOG(CARD_0 "amdgpu: " FAULT ")",
 				CARD_0 "amdgpu:  for process a pid 2 thread c pid 9)",
 				CARD_0 "amdgpu: " PAGE),
 			    "memory-fault 2: 2 a" HAD_A_FAULT);
-	assert_string_equal(LOG(CARD_0 "amdgpu: [gfxhub] page fault (src_id:0 ring:24 vmid:8 pasid:5)",
+	assert_string_equal(LOG(CARD_0
+				"amdgpu: [gfxhub] page fault (src_id:0 ring:24 vmid:8 pasid:5)",
 				CARD_0 "amdgpu:  in process a pid 3 thread c pid 9)", CARD_0 PAGE),
 			    "memory-fault 3: 3 a" HAD_A_FAULT);
-	assert_string_equal(LOG(CARD_0 FAULT ")", CARD_0 " Process a pid 4 thread c pid 9", CARD_0 PAGE),
-			    "memory-fault 4: 4 a" HAD_A_FAULT);
+	assert_string_equal(
+		LOG(CARD_0 FAULT ")", CARD_0 " Process a pid 4 thread c pid 9", CARD_0 PAGE),
+		"memory-fault 4: 4 a" HAD_A_FAULT);
 	assert_string_equal(LOG(CARD_0 FAULT ")", CARD_0 PAGE),
 			    "memory-fault 0: an unknown process" HAD_A_FAULT);
 }
@@ -113,8 +116,8 @@ TEST(a_process_that_keeps_faulting_is_reported_sparingly)
 
 TEST(a_name_can_neither_blame_another_process_nor_forge_a_line)
 {
-	assert_string_equal(LOG(CARD_0 FAULT ")", CARD_0 " Process a pid 1 thread pid 5 thread a pid 5",
-				CARD_0 PAGE),
+	assert_string_equal(LOG(CARD_0 FAULT ")",
+				CARD_0 " Process a pid 1 thread pid 5 thread a pid 5", CARD_0 PAGE),
 			    "memory-fault 0: an unknown process" HAD_A_FAULT);
 	assert_string_equal(LOG(CARD_0 " Process GPU reset(1) pid 5 thread GPU reset begin! pid 5",
 				"usb 1-1: amdgpu: GPU reset begin!"),
@@ -125,20 +128,23 @@ TEST(a_name_can_neither_blame_another_process_nor_forge_a_line)
 
 TEST(a_reset_takes_its_cause_from_its_own_line_or_a_recent_one)
 {
-	assert_string_equal(LOG(CARD_1 "GPU reset begin!. Source:  5", CARD_1 "GPU reset(1) succeeded!"),
-			    "gpu-reset 0: the card of GPUs 1-2 is being reset: someone asked for it|"
-			    "lost-to-reset 7: 7 train lost its work when the card of GPUs 1-2 was "
-			    "reset: someone asked for it|"
-			    "gpu-reset-done 0: the card of GPUs 1-2 works again after its reset");
-	assert_string_equal(LOG("amdgpu: qcm fence wait loop timeout expired", CARD_0 "GPU reset begin!"),
-			    "gpu-reset 0: GPU 0 is being reset: its queues could not be preempted");
+	assert_string_equal(
+		LOG(CARD_1 "GPU reset begin!. Source:  5", CARD_1 "GPU reset(1) succeeded!"),
+		"gpu-reset 0: the card of GPUs 1-2 is being reset: someone asked for it|"
+		"lost-to-reset 7: 7 train lost its work when the card of GPUs 1-2 was "
+		"reset: someone asked for it|"
+		"gpu-reset-done 0: the card of GPUs 1-2 works again after its reset");
+	assert_string_equal(
+		LOG("amdgpu: qcm fence wait loop timeout expired", CARD_0 "GPU reset begin!"),
+		"gpu-reset 0: GPU 0 is being reset: its queues could not be preempted");
 	assert_string_equal(
 		LOG(CARD_0 "ring gfx_0.0.0 timeout, signaled seq=5, emitted seq=7",
 		    CARD_0 "Process information: process Xorg pid 8 thread Xorg:cs0 pid 9",
 		    CARD_0 "GPU reset begin!"),
 		"gpu-reset 0: GPU 0 is being reset: a graphics or video job timed out, in 8 Xorg");
 	assert_string_equal(
-		LOG(CARD_0 "amdgpu: {3}uncorrectable hardware error(ERREVENT_ATHUB_INTERRUPT) detected!",
+		LOG(CARD_0
+		    "amdgpu: {3}uncorrectable hardware error(ERREVENT_ATHUB_INTERRUPT) detected!",
 		    CARD_0 "GPU reset begin!", CARD_0 "GPU reset(2) failed"),
 		"gpu-reset 0: GPU 0 is being reset: the hardware reported an uncorrectable error|"
 		"gpu-reset-failed 0: the reset of GPU 0 failed; drain the node and reboot it");
@@ -146,11 +152,12 @@ TEST(a_reset_takes_its_cause_from_its_own_line_or_a_recent_one)
 
 TEST(a_trouble_that_is_old_used_or_another_cards_is_no_cause)
 {
-	const char *unexplained =
-		"gpu-reset 0: GPU 0 is being reset: the driver gave no cause that we know; see dmesg";
+	const char *unexplained = "gpu-reset 0: GPU 0 is being reset: the driver gave no cause "
+				  "that we know; see dmesg";
 
-	assert_string_equal(LOG(CARD_1 "MES might be in unrecoverable state", CARD_0 "GPU reset begin!"),
-			    unexplained);
+	assert_string_equal(
+		LOG(CARD_1 "MES might be in unrecoverable state", CARD_0 "GPU reset begin!"),
+		unexplained);
 	LOG(CARD_0 "MES might be in unrecoverable state", CARD_0 "GPU reset begin!");
 	assert_string_equal(LOG(CARD_0 "GPU reset begin!. Source:  99"), unexplained);
 	LOG(CARD_0 "MES might be in unrecoverable state");
@@ -160,9 +167,10 @@ TEST(a_trouble_that_is_old_used_or_another_cards_is_no_cause)
 
 TEST(a_reset_of_one_process_s_queues_names_it)
 {
-	assert_string_equal(LOG(CARD_0 "amdgpu: Queues reset on process a tid 5 thread b pid 6"),
-			    "queues-reset 5: 5 a lost its work when the driver reset its hung queues "
-			    "on GPU 0");
+	assert_string_equal(
+		LOG(CARD_0 "amdgpu: Queues reset on process a tid 5 thread b pid 6"),
+		"queues-reset 5: 5 a lost its work when the driver reset its hung queues "
+		"on GPU 0");
 }
 
 int main(void)

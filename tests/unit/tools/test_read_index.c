@@ -2,7 +2,8 @@
 #include "support/unit.h"
 #include "tools/selftest/steps.h"
 
-static void assert_judged(struct kmt_index_samples samples, enum check_state state, const char *words)
+static void assert_judged(struct kmt_index_samples samples, enum check_state state,
+			  const char *words)
 {
 	struct finding finding = read_index_judge(&samples);
 

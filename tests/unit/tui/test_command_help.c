@@ -18,9 +18,9 @@ static void check_example(const struct command *command, const struct command_ex
 	struct error error;
 	wordexp_t words;
 
-	assert_int_equal(
-		wordexp(strbuf_format("gputop-qos %s", example->arguments).text, &words, WRDE_NOCMD),
-		0);
+	assert_int_equal(wordexp(strbuf_format("gputop-qos %s", example->arguments).text, &words,
+				 WRDE_NOCMD),
+			 0);
 	options_set_defaults(&settings);
 	if (!arguments_parse(&arguments, commands, (int)words.we_wordc, words.we_wordv, &error) ||
 	    !arguments_apply(&arguments, &settings, &error))
