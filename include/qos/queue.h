@@ -74,9 +74,6 @@ struct queue {
 	 */
 	struct opt_int waiting_packets; /* that have not finished, the head included */
 	struct queue_head *head;
-	/* These say where and how to read its indices on a live node. JSON does not have them. */
-	struct opt_int read_address, write_address;
-	bool is_pm4;
 };
 
 /* One XCC's copy of a descriptor, parsed from a struct mqd_dump and decoded for the MQD view. */

@@ -31,7 +31,7 @@ static const struct schema_field hold_fields[] = {
 	FIELD(struct summary_hold, kind),
 	FIELD(struct summary_hold, held_ms),
 };
-static const struct schema hold_schema = SCHEMA(struct summary_hold, hold_fields);
+static const struct schema summary_hold_schema = SCHEMA(struct summary_hold, hold_fields);
 
 static const struct schema_field job_fields[] = {
 	FIELD(struct summary_job, job),
@@ -39,7 +39,7 @@ static const struct schema_field job_fields[] = {
 	FIELD(struct summary_job, name),
 	FIELD(struct summary_job, pid),
 	FIELD(struct summary_job, governed_ms),
-	FIELD_ARRAY(FIELD_LIST, struct summary_job, holds, hold_count, hold_schema),
+	FIELD_ARRAY(FIELD_LIST, struct summary_job, holds, hold_count, summary_hold_schema),
 };
 static const struct schema job_schema = SCHEMA(struct summary_job, job_fields);
 

@@ -35,7 +35,7 @@ static const struct schema_field hold_fields[] = {
 	FIELD(struct report_hold, kind),
 	FIELD(struct report_hold, held_seconds),
 };
-static const struct schema hold_schema = SCHEMA(struct report_hold, hold_fields);
+static const struct schema report_hold_schema = SCHEMA(struct report_hold, hold_fields);
 
 static const struct schema_field job_fields[] = {
 	FIELD(struct report_job, job),
@@ -44,7 +44,7 @@ static const struct schema_field job_fields[] = {
 	FIELD(struct report_job, pid),
 	FIELD(struct report_job, held_seconds),
 	FIELD(struct report_job, governed_seconds),
-	FIELD_ARRAY(FIELD_LIST, struct report_job, holds, hold_count, hold_schema),
+	FIELD_ARRAY(FIELD_LIST, struct report_job, holds, hold_count, report_hold_schema),
 };
 static const struct schema job_schema = SCHEMA(struct report_job, job_fields);
 
