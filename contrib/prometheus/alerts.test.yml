@@ -39,10 +39,16 @@ tests:
         values: 0x40
       - series: 'gputop_qos_slo_met{metric="ttft",objective="p99<80ms",instance="good"}'
         values: 0 0 0 1 0 0 0 1 0 0 0 1 0 0 0 1 0 0 0 1 0 0 0 1 0 0 0 1 0 0 0 1 0 0 0 1 0 0 0 1 0
+      - series: 'gputop_qos_slo_met{metric="ttft",objective="p99<80ms",service="chat",instance="bad"}'
+        values: 0x40
     alert_rule_test:
       - eval_time: 38m
         alertname: GputopQosSloMissed
         exp_alerts:
+          - exp_labels: {metric: "ttft", objective: "p99<80ms", service: "chat", instance: "bad", severity: "critical"}
+            exp_annotations:
+              summary: "chat on bad misses ttft p99<80ms"
+              description: "Open the console there, and compare the latency running against held."
           - exp_labels: {metric: "ttft", objective: "p99<80ms", instance: "bad", severity: "critical"}
             exp_annotations:
               summary: "bad misses ttft p99<80ms"
@@ -54,14 +60,39 @@ tests:
         values: 1x40
       - series: 'gputop_qos_governor_alarm{instance="good"}'
         values: 0x40
+      - series: 'gputop_qos_service_alarm{service="chat",instance="bad"}'
+        values: 0x40
+      - series: 'gputop_qos_governor_alarm{instance="bad-service"}'
+        values: 1x40
+      - series: 'gputop_qos_service_alarm{service="chat",instance="bad-service"}'
+        values: 1x40
     alert_rule_test:
       - eval_time: 38m
         alertname: GputopQosGovernorAlarm
         exp_alerts:
+          - exp_labels: {service: "chat", instance: "bad-service", severity: "warning"}
+            exp_annotations:
+              summary: "The governor on bad-service needs a look for chat"
+              description: "gputop-qos governor status says why."
           - exp_labels: {instance: "bad", severity: "warning"}
             exp_annotations:
               summary: "The governor on bad needs a look"
               description: "gputop-qos governor status says why."
+
+  - interval: 1m
+    input_series:
+      - series: 'gputop_qos_service_processes{service="chat",instance="bad"}'
+        values: 0x40
+      - series: 'gputop_qos_service_processes{service="chat",instance="good"}'
+        values: 1x30 0x10
+    alert_rule_test:
+      - eval_time: 38m
+        alertname: GputopQosServiceAbsent
+        exp_alerts:
+          - exp_labels: {service: "chat", instance: "bad", severity: "warning"}
+            exp_annotations:
+              summary: "chat on bad has no GPU process"
+              description: "It is down, or its section of the configuration fits nothing, so nothing protects it."
 
   - interval: 1m
     input_series:

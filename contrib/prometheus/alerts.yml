@@ -27,17 +27,28 @@ groups:
         labels:
           severity: critical
         annotations:
-          summary: "{{ $labels.instance }} misses {{ $labels.metric }} {{ $labels.objective }}"
+          summary: "{{ with $labels.service }}{{ . }} on {{ end }}{{ $labels.instance }} misses {{ $labels.metric }} {{ $labels.objective }}"
           description: "Open the console there, and compare the latency running against held."
 
       - alert: GputopQosGovernorAlarm
-        expr: gputop_qos_governor_alarm == 1
+        expr: >-
+          gputop_qos_service_alarm == 1
+          or on (instance) gputop_qos_governor_alarm == 1
         for: 2m
         labels:
           severity: warning
         annotations:
-          summary: "The governor on {{ $labels.instance }} needs a look"
+          summary: "The governor on {{ $labels.instance }} needs a look{{ with $labels.service }} for {{ . }}{{ end }}"
           description: "gputop-qos governor status says why."
+
+      - alert: GputopQosServiceAbsent
+        expr: gputop_qos_service_processes == 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.service }} on {{ $labels.instance }} has no GPU process"
+          description: "It is down, or its section of the configuration fits nothing, so nothing protects it."
 
       - alert: GputopQosGovernorOff
         expr: >-

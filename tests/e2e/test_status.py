@@ -14,7 +14,7 @@ def test_json_has_the_same_verdict(gputop):
     assert (report["state"], report["holds"], report["unknown"]) == ("alarm", [], None)
     unfit, unprotected = report["alarms"]
     assert "name:absent fits no GPU process" in unfit and "no governor is on" in unprotected
-    assert [service["pids"] for service in report["services"]] == [[31533]]
+    assert [service["pids"] for service in report["services"]] == [[31533], [48200]]
 
 
 def test_a_node_that_cannot_be_read_is_unknown(gputop, host):

@@ -177,8 +177,7 @@ static struct governor_alarm find_node_alarm(const struct governor *governor)
 	return (struct governor_alarm){ 0 };
 }
 
-/* *@raised is the kind that stood at the last call, for the job of @pid or else with a @pid of 0.
- */
+/* *@raised is the kind that stood at the last call. @pid is 0 unless the alarm is about a job. */
 static void log_if_new(struct governor *governor, struct governor_alarm alarm, pid_t pid,
 		       unsigned *raised)
 {
@@ -193,8 +192,7 @@ const char *alarms_update(struct governor *governor, struct arena *arena)
 	struct governor_alarm shown = find_node_alarm(governor);
 
 	log_if_new(governor, shown, 0, &governor->alarm);
-	for_each_service(service, governor)
-	{
+	for_each_service(service, governor) {
 		struct governor_alarm alarm = { .kind = find_service_alarm(service) };
 
 		if (alarm.kind)

@@ -52,11 +52,10 @@ static route_test *choose_route_test(const struct governor_client *client)
 	static route_test *const tests[] = { lists_client, is_behind_client, lacks_own_source };
 
 	for_each(test, tests, ARRAY_SIZE(tests))
-		for_each_service(
-			service,
-			client->governor) if ((*test)(service, client->pid) &&
-					      (service->listed->gpu_count ||
-					       service->listed->has_own_source)) return *test;
+		for_each_service(service, client->governor)
+			if ((*test)(service, client->pid) &&
+			    (service->listed->gpu_count || service->listed->has_own_source))
+				return *test;
 	return is_fallback;
 }
 
@@ -82,8 +81,9 @@ static size_t find_free_slot(const struct governed_service *service)
 	bool is_taken[POLICY_MAX_CLIENTS] = { 0 };
 	size_t slot = 0;
 
-	for_each_client(other, service->governor) for_each(route, other->routes, other->route_count)
-		is_taken[route->slot] |= route->service == service;
+	for_each_client(other, service->governor)
+		for_each(route, other->routes, other->route_count)
+			is_taken[route->slot] |= route->service == service;
 	while (slot < POLICY_MAX_CLIENTS - 1 && is_taken[slot])
 		slot++;
 	return slot;
@@ -149,8 +149,7 @@ static void reroute_client(struct governor_client *client)
 	struct client_route *routes = NULL;
 	size_t count = 0;
 
-	for_each_service(service, client->governor)
-	{
+	for_each_service(service, client->governor) {
 		if (!counts_for(service, client->pid))
 			continue;
 		const struct client_route *kept =
@@ -169,13 +168,13 @@ static void reroute_client(struct governor_client *client)
 
 void gate_clients_reroute(struct governor *governor)
 {
-	for_each_client(client, governor) reroute_client(client);
+	for_each_client(client, governor)
+		reroute_client(client);
 }
 
 struct governor_client *governor_client_open(struct governor *governor, pid_t pid)
 {
-	for_each_client(known, governor)
-	{
+	for_each_client(known, governor) {
 		if (known->pid == pid) {
 			known->connections++;
 			return known;

@@ -77,8 +77,7 @@ static bool turn_on(struct governor *governor, struct error *error)
 	governor->ticked_ns = governor->last_summary.time_ns = now_ns;
 	governor->online_seen_ns = now_ns;
 	governor->alarm = 0;
-	for_each_service(service, governor)
-	{
+	for_each_service(service, governor) {
 		service->signal_seen_ns = now_ns;
 		service->alarm = 0;
 		service->policy.budget = (struct miss_budget){ 0 };

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "control/governor/job_list.h"
+#include "control/governor/left_running.h"
 #include "control/governor/service_latencies.h"
 #include "control/governor/service_polling.h"
 #include "control/governor/status.h"
@@ -51,9 +52,9 @@ static void handle_scrape(void *context)
 
 	/* A snapshot has the name in this form. */
 	text_clean(posted->source);
-	for_each_service(service,
-			 posted->governor) if (service_has_source(service->listed, posted->source))
-		feed_scrape(service, posted);
+	for_each_service(service, posted->governor)
+		if (service_has_source(service->listed, posted->source))
+			feed_scrape(service, posted);
 	free(posted->source);
 	free(posted);
 }
@@ -80,6 +81,7 @@ static void handle_snapshot(void *context)
 	for_each_service(service, governor)
 		service_latencies_feed(service, governor->services_snapshot);
 	waiters_reply_if_known(governor);
+	left_running_warn(governor);
 	status_publish(governor);
 }
 

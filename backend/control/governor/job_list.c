@@ -42,7 +42,9 @@ static struct job_summary summarize_job(const struct snapshot *snapshot,
 
 static bool has_service_on(const struct governor *governor, const struct gpu_set *gpus)
 {
-	for_each_service(service, governor) if (gpu_set_overlaps(&service->gpus, gpus)) return true;
+	for_each_service(service, governor)
+		if (gpu_set_overlaps(&service->gpus, gpus))
+			return true;
 	return false;
 }
 
@@ -202,8 +204,9 @@ static bool are_jobs_off_gpus(const struct governed_service *service)
 
 static void tell_policies_of_jobs(struct governor *governor)
 {
-	for_each_service(service, governor) policy_note_jobs(
-		&service->policy, are_jobs_off_gpus(service), governor_now_ns(governor));
+	for_each_service(service, governor)
+		policy_note_jobs(&service->policy, are_jobs_off_gpus(service),
+				 governor_now_ns(governor));
 }
 
 void job_list_update(struct governor *governor)
@@ -262,8 +265,10 @@ void job_list_record_hold_state(struct governor *governor)
 
 	if (governor_settings(governor)->dry_run)
 		return;
-	for_each_service(service, governor) if (service != governor->fallback) offline_states_add(
-		&states, find_hold_state(governor, &service->gpus), service->gpus);
+	for_each_service(service, governor)
+		if (service != governor->fallback)
+			offline_states_add(&states, find_hold_state(governor, &service->gpus),
+					   service->gpus);
 	states.node = find_hold_state(governor, NULL);
 	tell_policies_of_jobs(governor);
 	control_set_governed_states(governor->control, &states);

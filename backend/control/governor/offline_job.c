@@ -238,8 +238,9 @@ static void count_toggle(struct offline_job *job, const struct holders_event *ev
 					  "its toggles keep stalling the GPU, the last for %s",
 					  units_duration(event->driver_ns).text));
 	}
-	for_each_service(service, job->governor) if (governed_service_uses(service, &job->gpus))
-		governor_feed(service, &cost, governor_now_ns(job->governor));
+	for_each_service(service, job->governor)
+		if (governed_service_uses(service, &job->gpus))
+			governor_feed(service, &cost, governor_now_ns(job->governor));
 }
 
 static void log_governing(struct offline_job *job, const char *verb)

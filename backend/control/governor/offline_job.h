@@ -70,6 +70,7 @@ struct offline_job {
 	/* When a dry run may next log a resume (index 0), and a suspend (index 1). */
 	int64_t next_dry_run_log_ns[2];
 	unsigned alarm; /* the enum alarm_kind that is raised for it */
+	bool has_warned_of_left_running;
 
 	struct held_time times;
 	int64_t counted_until_ns; /* the time up to which `times` has counted */

@@ -39,15 +39,16 @@ static void run_policy(void *context)
 
 void service_list_tick(struct governor *governor)
 {
-	for_each_service(service, governor) run_policy(service);
+	for_each_service(service, governor)
+		run_policy(service);
 }
 
 struct governed_service *service_list_find_needing(const struct governor *governor,
 						   const struct gpu_set *gpus)
 {
-	for_each_service(service,
-			 governor) if (service->policy.decision.suspend &&
-				       governed_service_uses(service, gpus)) return service;
+	for_each_service(service, governor)
+		if (service->policy.decision.suspend && governed_service_uses(service, gpus))
+			return service;
 	return NULL;
 }
 
@@ -114,8 +115,7 @@ static void configure_policy(struct governed_service *service)
 	service->policy.config = config;
 }
 
-/* A page that has turned out to be another service's must not count as one that stopped answering.
- */
+/* A page that has turned out to be another service's must not count as one that went silent. */
 static void forget_foreign_gauges(struct governed_service *service)
 {
 	for (size_t i = 0; i < POLICY_MAX_GAUGES; i++) {
@@ -129,8 +129,7 @@ static void forget_foreign_gauges(struct governed_service *service)
 	}
 }
 
-/* A service is renamed when a namesake appears, or a section claims it, and keeps its state then.
- */
+/* A service keeps its state when it is renamed, because of a namesake or a new section. */
 static struct governed_service *find_earlier_state(const struct governed_services *earlier,
 						   const struct snapshot *snapshot,
 						   const struct service *listed)

@@ -110,8 +110,7 @@ void service_polling_update(struct governor *governor)
 {
 	uint64_t sources = 0;
 
-	for_each_service(service, governor)
-	{
+	for_each_service(service, governor) {
 		update_queues(service);
 		bool has_jobs = service_polling_has_jobs(service);
 

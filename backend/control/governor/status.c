@@ -120,8 +120,9 @@ static const struct governed_service *find_leading_service(const struct governor
 {
 	const struct governed_service *leading = TAILQ_FIRST(&governor->services);
 
-	for_each_service(service, governor) if (rank_service(service) > rank_service(leading))
-		leading = service;
+	for_each_service(service, governor)
+		if (rank_service(service) > rank_service(leading))
+			leading = service;
 	return leading;
 }
 
@@ -149,8 +150,7 @@ static struct opt_int count_in_flight(const struct governor *governor)
 	struct opt_int total = { 0 };
 	int64_t shared = 0;
 
-	for_each_service(service, governor)
-	{
+	for_each_service(service, governor) {
 		struct opt_int own = policy_in_flight(&service->policy, governor_now_ns(governor));
 
 		total.known |= own.known;
@@ -172,8 +172,7 @@ static const char *name_acting_policy(const struct governed_service *service)
 
 static void list_services(const struct governor *governor, struct snapshot *draft)
 {
-	for_each_service(service, governor)
-	{
+	for_each_service(service, governor) {
 		if (service == governor->fallback)
 			continue;
 		*ARENA_PUSH(draft->arena, draft->services, draft->service_count) = (struct service){
@@ -234,10 +233,10 @@ void status_log_dry_run(struct offline_job *job)
 	if (now_ns < job->next_dry_run_log_ns[job->asked_to_suspend])
 		return;
 	job->next_dry_run_log_ns[job->asked_to_suspend] = now_ns + DRY_RUN_LOG_GAP_NS;
-	for_each_service(service,
-			 governor) if (governed_service_uses(service, &job->gpus) &&
-				       (!cause || rank_service(service) > rank_service(cause)))
-		cause = service;
+	for_each_service(service, governor)
+		if (governed_service_uses(service, &job->gpus) &&
+		    (!cause || rank_service(service) > rank_service(cause)))
+			cause = service;
 	if (cause)
 		audit_event(control_audit(governor->control), EVENT_INFO, "dry-run",
 			    job->leader.id.pid, "dry run: would %s %s: %s",

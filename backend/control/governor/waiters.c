@@ -95,8 +95,9 @@ static void reply_to_client_if_known(struct governor_client *client)
 
 void waiters_reply_if_known(struct governor *governor)
 {
-	for_each_client(client, governor) if (!TAILQ_EMPTY(&client->waiters))
-		reply_to_client_if_known(client);
+	for_each_client(client, governor)
+		if (!TAILQ_EMPTY(&client->waiters))
+			reply_to_client_if_known(client);
 }
 
 static void on_timeout(void *context)

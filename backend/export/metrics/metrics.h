@@ -14,6 +14,6 @@ char *metrics_format_page(const struct snapshot *snapshot);
 /* The metrics_*.c files define these. */
 extern const struct metric_group node_metric_group, source_metric_group, gpu_metric_group,
 	card_metric_group, job_metric_group, latency_metric_group, slo_metric_group,
-	governor_metric_group, port_metric_group, qp_metric_group;
+	governor_metric_group, service_metric_group, port_metric_group, qp_metric_group;
 
 #endif

@@ -1,5 +1,5 @@
 /*
- * The tables (see page_writer.h) of the Prometheus metrics for the online service's latency, and
+ * The tables (see page_writer.h) of the Prometheus metrics for the online services' latency, and
  * each SLO.
  *
  * metrics.h declares the groups of tables. metrics_format_page() goes through them for the
@@ -11,7 +11,8 @@ static struct strbuf labels_of(const struct latency_series *series)
 {
 	struct strbuf labels = page_writer_label(NULL, "source", series->source);
 
-	return page_writer_label(&labels, "metric", enum_word(&metric_names, series->metric));
+	labels = page_writer_label(&labels, "metric", enum_word(&metric_names, series->metric));
+	return page_writer_label(&labels, "service", series->service);
 }
 
 static void write_stats(struct page_writer *page, const struct latency_series *series,

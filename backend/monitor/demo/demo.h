@@ -1,5 +1,5 @@
 /*
- * The simulated node behind --demo: eight GPUs, a few jobs, RDMA ports and an online service. It
+ * The simulated node behind --demo: eight GPUs, a few jobs, RDMA ports and two online services. It
  * replaces only the kernel's data sources and the holder processes, so the roles, the governor and
  * the console run their real code on it. It touches no file. monitor/wiring.c is its only user.
  */
@@ -32,12 +32,12 @@ struct source *demo_source_open(struct demo *demo);
 struct holders *demo_holders_create(struct demo *demo);
 
 /*
- * Starts the online service, which is slower the more offline work runs beside it. It reports to
- * the governor as a client of the gate would, unless --gate-socket leaves that to real clients.
+ * Starts the online services, which are slower the more offline work runs beside them. Each reports
+ * to the governor as a client of the gate would, unless --gate-socket leaves that to real clients.
  */
 void demo_service_start(struct demo *demo, struct governor *governor, struct latency *latency,
 			struct services *services);
-/* Call this before closing the governor or the latency store. The service need not have started. */
+/* Call this before closing the governor or the latency store. No service need have started. */
 void demo_service_stop(struct demo *demo);
 
 #endif

@@ -14,7 +14,7 @@
 
 // clang-format off
 static const struct demo_job jobs[] = {
-	{ 31533, 1, "vllm", "vllm serve chat-70b -tp 8", "serving", "vllm.service",
+	{ DEMO_CHAT_PID, 1, "vllm", "vllm serve chat-70b -tp 8", "serving", "vllm.service",
 	  "/system.slice/vllm.service", 990, .gpus = 8, .compute_queues = 2, .sdma_queues = 1,
 	  .state = PROCESS_BUSY, .packets_per_s = 8400, .backlog = 3, .vram_gib = 89, .load_percent = 31,
 	  .demand_percent = 19 },
@@ -46,6 +46,10 @@ static const struct demo_job jobs[] = {
 	{ DEMO_STUCK_PID, 8, "python", "python finetune.py --fsdp", "research", "finetune.service",
 	  "/system.slice/finetune.service", 1001, .gpus = 1, .compute_queues = 2,
 	  .state = PROCESS_STALLED, .backlog = 9, .vram_gib = 12, .demand_percent = 100 },
+	{ DEMO_RERANK_PID, 1, "rerank", "rerank --model reranker-1b", "serving", "rerank.service",
+	  "/system.slice/rerank.service", 990, .first_gpu = 2, .gpus = 1, .compute_queues = 1,
+	  .state = PROCESS_BUSY, .packets_per_s = 450, .backlog = 1, .vram_gib = 4, .load_percent = 7,
+	  .demand_percent = 6 },
 };
 // clang-format on
 
@@ -61,11 +65,19 @@ static struct text_list extend_list(struct arena *arena, const struct text_list 
 	return list;
 }
 
+/* A real source or gate client leads to no simulated process, so it could not name its service. */
+static bool has_second_service(const struct settings *settings)
+{
+	return !settings->latency.count && !settings->gate_socket;
+}
+
 void demo_extend_settings(struct settings *settings, struct arena *arena)
 {
-	static const char *const online[] = { "job:vllm.service", NULL };
+	const char *const online[] = { "job:vllm.service",
+				       has_second_service(settings) ? "job:rerank.service" : NULL,
+				       NULL };
 	static const char *const offline[] = { "job:slurm:*", "job:docker:*", NULL };
-	/* The service meets this SLO while the training job (pid 41207) is held. */
+	/* The chat service meets this SLO while the training job (pid 41207) is held. */
 	static char *slos[] = { "p99<80ms" };
 
 	settings->online = extend_list(arena, &settings->online, online);
@@ -103,7 +115,8 @@ struct demo *demo_new(struct loop *loop, const struct settings *settings)
 	pthread_mutex_init(&demo->lock, NULL);
 	for_each(job, jobs, ARRAY_SIZE(jobs))
 		for (int rank = 0; rank < job->ranks; rank++)
-			add_rank(demo, job, rank);
+			if (job->pid != DEMO_RERANK_PID || has_second_service(settings))
+				add_rank(demo, job, rank);
 	return demo;
 }
 

@@ -1,7 +1,7 @@
 /*
  * The state of the simulated node (see demo.h), which the files of this folder share. node.c has
  * the table of jobs and tracks their progress; source.c, hardware.c, work.c and rdma.c turn the
- * state into snapshots; holders.c suspends the processes; service.c plays the online service.
+ * state into snapshots; holders.c suspends the processes; service.c plays the online services.
  */
 #ifndef MONITOR_DEMO_NODE_H
 #define MONITOR_DEMO_NODE_H
@@ -13,6 +13,9 @@
 #include "monitor/demo/demo.h"
 
 #define DEMO_GPUS 8
+#define DEMO_CHAT_PID 31533
+#define DEMO_RERANK_PID 48200
+#define DEMO_SERVICES 2
 /* This job hangs in a collective, because one of its ranks never joined. It began before the demo.
  */
 #define DEMO_STUCK_PID 47000
@@ -33,7 +36,7 @@ struct demo_job {
 	int vram_gib;	  /* on each GPU */
 	int load_percent; /* of each GPU */
 	int demand_percent;
-	/* Each running rank adds this multiple of the service's latency on an idle node. */
+	/* Each running rank adds this multiple of its idle latency to a service on its GPU. */
 	double slowdown;
 	int qps; /* RDMA queue pairs of each rank */
 };
@@ -49,6 +52,9 @@ struct demo_process {
 };
 
 struct demo_service {
+	struct demo *demo;
+	const struct demo_workload *workload;
+	const struct demo_process *process;
 	struct loop_timer timer;
 	struct requests *requests;
 	struct request_owner reporter;
@@ -62,7 +68,8 @@ struct demo_service {
 struct demo {
 	struct loop *loop;
 	const struct settings *settings;
-	struct demo_service service;
+	struct demo_service services[DEMO_SERVICES];
+	size_t service_count; /* of those that have started */
 	/*
 	 * The lock guards the processes. Only the control thread changes them, so it may read them
 	 * without the lock; the sampler must take it.
@@ -86,8 +93,8 @@ uint32_t demo_node_queue_count(const struct demo_process *process);
 void demo_node_apply_claims(struct demo_process *process, int64_t now_ns);
 
 /*
- * Call this on the control thread after a suspend or resume. The rest of the service's request in
- * flight then goes at the new speed.
+ * Call this on the control thread after a suspend or resume. The rest of each request in flight
+ * then goes at the new speed.
  */
 void demo_service_change_speed(struct demo *demo, int64_t now_ns);
 

@@ -18,7 +18,7 @@ static const struct {
 	pid_t pid;
 	struct demo_kernel kernels[MOST_KERNELS];
 } job_kernels[] = {
-	{ 31533,
+	{ DEMO_CHAT_PID,
 	  { { "Cijk_Alik_Bljk_BBS_BH_MT128x16x128", 47, 20480, 1 },
 	    { "paged_attention_ll4mi_QKV_kernel", 29, 16384, 8 },
 	    { "cross_device_reduce_1stage", 13, 18432, 1 },
@@ -41,6 +41,7 @@ static const struct {
 	{ 45877, { { "gemm<float, 256>", 100, 8192, 32 } } },
 	{ 46001, { { "attention_case_17", 100, 4096, 8 } } },
 	{ DEMO_STUCK_PID, { { "ncclDevKernel_Generic", 100, 16384, 1 } } },
+	{ DEMO_RERANK_PID, { { "gemm<half, 64>", 78, 16384, 12 }, { "attn_fwd", 22, 4096, 12 } } },
 };
 
 static const struct demo_kernel *find_kernels(const struct demo_job *job)
