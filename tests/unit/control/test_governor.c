@@ -725,6 +725,53 @@ TEST(offline_work_is_not_cleared_of_misses_while_a_job_runs)
 	assert_contains(current_status()->alarm, "while an offline job is not governed");
 }
 
+TEST(a_job_is_suspended_only_for_the_services_on_its_gpus)
+{
+	add_process(NEWCOMER, "vllm", 1);
+	struct governor_client *replica = governor_client_open(governor, NEWCOMER);
+	struct request_progress request;
+
+	observe_snapshot();
+	switch_governor(true, 0);
+	report_step(REQUEST_BEGIN);
+	deliver_replies();
+	assert_true(fake_claims[LONE].suspended && fake_claims[RANK].suspended);
+	assert_true(fake_claims[ELSEWHERE].stands && !fake_claims[ELSEWHERE].toggles);
+	assert_string_equal(current_status()->reason, "vllm/gpu0: requests are in flight");
+
+	request_progress_record(&request, REQUEST_BEGIN, bench.manual.now_ns);
+	governor_report_request(replica, &request, REQUEST_BEGIN, bench.manual.now_ns);
+	report_step(REQUEST_END);
+	deliver_replies();
+	assert_true(fake_claims[ELSEWHERE].suspended && !fake_claims[LONE].suspended);
+	assert_true(fake_claims[RANK].suspended && fake_claims[RANK].toggles == 1);
+	governor_report_request(replica, &request, REQUEST_LAPSED, bench.manual.now_ns);
+	governor_client_close(replica);
+}
+
+static void set_label(pid_t pid, const char *label)
+{
+	for_each(process, bench.node->processes, bench.node->process_count)
+		if (process->id.pid == pid)
+			process->job = label;
+}
+
+TEST(it_warns_once_when_its_hold_leaves_a_process_with_the_same_label_running)
+{
+	set_label(LONE, "slurm:7");
+	set_label(RANK, "slurm:7");
+	switch_governor(true, 0);
+	report_step(REQUEST_BEGIN);
+	pass_seconds(2);
+	assert_int_equal(count_events("left-running"), 0);
+
+	set_label(RANK, NULL);
+	set_label(ELSEWHERE, "slurm:7");
+	pass_seconds(3);
+	assert_int_equal(count_events("left-running"), 1);
+	assert_contains(bench.node->events[0].text, "40 python is left running");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -759,6 +806,8 @@ int main(void)
 		WITH_FIXTURE(a_resume_or_governor_off_cancels_a_plan_that_is_under_way),
 		WITH_FIXTURE(a_request_that_begins_during_a_plan_is_protected),
 		WITH_FIXTURE(scrapes_are_asked_for_and_used_without_a_gate),
+		WITH_FIXTURE(a_job_is_suspended_only_for_the_services_on_its_gpus),
+		WITH_FIXTURE(it_warns_once_when_its_hold_leaves_a_process_with_the_same_label_running),
 		WITH_FIXTURE(a_dry_run_only_logs_and_readonly_refuses),
 		WITH_FIXTURE(queues_that_are_never_idle_raise_an_alarm),
 		WITH_FIXTURE(offline_work_is_not_cleared_of_misses_while_a_job_runs),

@@ -56,6 +56,22 @@ TEST(release_signals_add_up_however_they_are_written)
 	assert_int_equal(settings.release_signals, 0x8000000800000a01);
 }
 
+TEST(a_service_section_lasts_until_the_next_heading)
+{
+	assert_true(read_text("\xef\xbb\xbf[ Service \"chat\" ] # why\r\nonline = name:a\r\n"
+			      "slo = p99<1s\r\noffline = name:b\r\n[service]\r\nslo = p50<1s\r\n"
+			      "[service embed]\nlatency = /log\n[service CHAT]\ngovernor = gate"));
+	assert_int_equal(settings.service_count, 2);
+	assert_string_equal(settings.services[0].name, "chat");
+	assert_string_equal(settings.services[0].governor, "gate");
+	assert_int_equal(settings.services[0].slo.count, 1);
+	assert_int_equal(settings.services[1].latency.count, 1);
+	assert_null(settings.governor);
+	assert_int_equal(settings.slo.count, 1);
+	assert_string_equal(settings.slo.items[0], "p50<1s");
+	assert_int_equal(settings.online.count + settings.offline.count + settings.latency.count, 3);
+}
+
 TEST(a_no_break_space_is_a_space)
 {
 	assert_true(read_text("\xc2\xa0online\xc2\xa0=\xc2\xa0name:vllm\xc2\xa0\n"));
@@ -94,6 +110,8 @@ TEST(an_error_names_the_line_and_the_fix)
 		{ "ascii = maybe", "neither yes nor no" },
 		{ "demo = yes", "give --demo on the command line" },
 		{ "json = yes", "give --json on the command line" },
+		{ "[service '']", ":1: a service's name has from 1 to 100 bytes" },
+		{ "[service a]\ngovernor = fast", ":2: governor" },
 		{ "[roles", ":1: a heading stands alone" },
 		{ "= 3", ":1: the key is missing" },
 		{ "\nlatency-regex = took [0-9]+",
@@ -120,6 +138,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_file_as_people_save_it_reads_like_a_clean_one),
 		cmocka_unit_test(release_signals_add_up_however_they_are_written),
+		cmocka_unit_test(a_service_section_lasts_until_the_next_heading),
 		cmocka_unit_test(a_no_break_space_is_a_space),
 		cmocka_unit_test(commas_and_spaces_within_one_match_are_no_list),
 		cmocka_unit_test(a_long_value_is_kept_whole_or_refused),
