@@ -2,17 +2,10 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
-#include "base/files.h"
-#include "base/procfs.h"
+#include "node/ring/ring.h"
 #include "qos/memory.h"
 
-/* AMD's runtime keeps a queue's two indices within this many bytes, so one read gets both. */
-#define NEARBY_BYTES 128
-#define AQL_PACKET_BYTES 64
-#define AQL_TYPE_INVALID 1
 /* A read index that has stood still for this long is checked against the ring. */
 #define CHECK_RING_AFTER_NS (2 * NS_PER_MS)
 #define REOPEN_NS NS_PER_S
@@ -20,11 +13,9 @@
 struct polled_queue {
 	struct watched_queue where;
 	struct queue_work work;
-	/*
-	 * Only a process's first queue uses these. The open /proc/PID/mem is tied to an address
-	 * space, so a reused pid cannot lead to another process.
-	 */
-	int memory_fd, open_errno;
+	/* Only a process's first queue uses these. */
+	struct job_memory memory;
+	int open_errno;
 	int64_t reopen_ns;
 };
 
@@ -51,10 +42,10 @@ void queue_poll_set(struct queue_poll *poll, const struct watched_queue *queues,
 	struct polled_queue *fresh = count ? memory_alloc(count, sizeof(*fresh)) : NULL;
 
 	for_each(old, poll->queues, poll->count)
-		files_close(&old->memory_fd);
+		job_memory_close(&old->memory);
 	array_sort(poll->queues, poll->count, sizeof(*fresh), compare_places);
 	for (size_t i = 0; i < count; i++) {
-		fresh[i] = (struct polled_queue){ .where = queues[i], .memory_fd = -1 };
+		fresh[i] = (struct polled_queue){ .where = queues[i], .memory.fd = -1 };
 		const struct polled_queue *old = array_search(&fresh[i], poll->queues, poll->count,
 							      sizeof(*fresh), compare_places);
 
@@ -66,90 +57,49 @@ void queue_poll_set(struct queue_poll *poll, const struct watched_queue *queues,
 	poll->count = count;
 }
 
-/* The memory of a process that has exited or called exec reads as empty. */
-static bool read_memory(int fd, int64_t address, void *bytes, size_t size)
-{
-	ssize_t length = pread(fd, bytes, size, address);
-
-	if (length >= 0 && (size_t)length < size)
-		errno = length ? EIO : ESRCH;
-	return length == (ssize_t)size;
-}
-
-static bool read_indices(int fd, const struct watched_queue *queue, struct queue_reading *reading)
-{
-	int64_t start = MIN(queue->read_address, queue->write_address);
-	int64_t distance = MAX(queue->read_address, queue->write_address) - start;
-	char bytes[NEARBY_BYTES + sizeof(uint64_t)];
-
-	if (distance > NEARBY_BYTES)
-		return read_memory(fd, queue->read_address, &reading->read, sizeof(uint64_t)) &&
-		       read_memory(fd, queue->write_address, &reading->write, sizeof(uint64_t));
-	if (!read_memory(fd, start, bytes, (size_t)distance + sizeof(uint64_t)))
-		return false;
-	memcpy(&reading->read, bytes + (queue->read_address - start), sizeof(uint64_t));
-	memcpy(&reading->write, bytes + (queue->write_address - start), sizeof(uint64_t));
-	return true;
-}
-
-/*
- * Some GPUs write the read index only now and then, so it can trail an empty queue for good. They
- * do mark each packet that they have consumed as invalid, which the newest one then shows.
- */
-static bool has_consumed_last_packet(int fd, const struct watched_queue *queue, uint64_t write)
-{
-	uint64_t slots = (uint64_t)queue->ring_bytes / AQL_PACKET_BYTES;
-	uint8_t type;
-
-	return queue->ring_base && slots &&
-	       read_memory(fd, queue->ring_base + (int64_t)((write - 1) % slots * AQL_PACKET_BYTES),
-			   &type, sizeof(type)) &&
-	       type == AQL_TYPE_INVALID;
-}
-
-static bool has_backlog(int fd, const struct polled_queue *queue, struct queue_reading reading,
-			int64_t now_ns)
+static bool take_reading(struct job_memory *memory, const struct polled_queue *queue,
+			 struct ring_indices *reading, int64_t now_ns)
 {
 	const struct queue_work *work = &queue->work;
-	uint64_t ring_words = (uint64_t)queue->where.ring_bytes / sizeof(uint32_t);
+	const struct ring ring = { .read_address = (uint64_t)queue->where.read_address,
+				   .write_address = (uint64_t)queue->where.write_address,
+				   .base = (uint64_t)queue->where.ring_base,
+				   .bytes = (uint64_t)queue->where.ring_bytes,
+				   .is_pm4 = queue->where.is_pm4 };
 
-	/* A PM4 read index wraps at the end of the ring, while the write index does not. */
-	if (queue->where.is_pm4 && ring_words)
-		return (reading.write - reading.read) % ring_words != 0;
-	if (reading.read == reading.write)
+	if (!ring_read_indices(memory, &ring, reading))
 		return false;
 	bool stands_still =
-		work->has_reading && reading.read == work->latest.read &&
-		reading.write == work->latest.write &&
+		work->has_reading && reading->read == work->latest.read &&
+		reading->write == work->latest.write &&
 		(!work->latest.has_backlog || now_ns - work->progress_ns >= CHECK_RING_AFTER_NS);
 
-	return !(stands_still && has_consumed_last_packet(fd, &queue->where, reading.write));
+	if (reading->has_backlog && stands_still)
+		reading->has_backlog = !ring_backlog_has_finished(memory, &ring, reading);
+	return true;
 }
 
 static void open_memory(int root_fd, struct polled_queue *first, int64_t now_ns)
 {
 	first->reopen_ns = now_ns + REOPEN_NS;
-	first->memory_fd = files_open(root_fd, "proc/%d/mem", first->where.process.pid);
-	first->open_errno = first->memory_fd < 0 && errno != ENOENT ? errno : ESRCH;
-	if (first->memory_fd >= 0 && !procfs_is_same_process(root_fd, first->where.process))
-		files_close(&first->memory_fd);
+	first->open_errno =
+		job_memory_open(&first->memory, root_fd, first->where.process) ? ESRCH : errno;
 }
 
 static void poll_queue(struct polled_queue *first, struct polled_queue *queue,
 		       struct queue_findings *findings, int64_t now_ns)
 {
-	struct queue_reading reading;
+	struct ring_indices reading;
 
 	errno = first->open_errno;
-	if (first->memory_fd < 0 || !read_indices(first->memory_fd, &queue->where, &reading)) {
+	if (first->memory.fd < 0 || !take_reading(&first->memory, queue, &reading, now_ns)) {
 		findings->unread_pid = queue->where.process.pid;
 		findings->unread_errno = errno;
 		queue->work = (struct queue_work){ 0 };
 		if (errno == ESRCH)
-			files_close(&first->memory_fd);
+			job_memory_close(&first->memory);
 		return;
 	}
-	reading.has_backlog = has_backlog(first->memory_fd, queue, reading, now_ns);
 	if (queue_work_update(&queue->work, reading, now_ns))
 		findings->state = QUEUES_BUSY;
 	else if (findings->state == QUEUES_UNKNOWN)
@@ -166,7 +116,7 @@ struct queue_findings queue_poll_read(struct queue_poll *poll, int64_t now_ns)
 	for_each(queue, poll->queues, poll->count) {
 		if (!first || first->where.process.pid != queue->where.process.pid)
 			first = queue;
-		if (first->memory_fd < 0 && now_ns >= first->reopen_ns)
+		if (first->memory.fd < 0 && now_ns >= first->reopen_ns)
 			open_memory(poll->root_fd, first, now_ns);
 		poll_queue(first, queue, &findings, now_ns);
 	}

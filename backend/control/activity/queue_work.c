@@ -1,6 +1,6 @@
 #include "control/activity/queue_work.h"
 
-bool queue_work_update(struct queue_work *work, struct queue_reading reading, int64_t now_ns)
+bool queue_work_update(struct queue_work *work, struct ring_indices reading, int64_t now_ns)
 {
 	if (work->has_reading && reading.write != work->latest.write)
 		work->submission_end_ns = now_ns + QUEUE_SUBMISSION_NS;

@@ -8,6 +8,7 @@
 
 #include <stdbool.h>
 
+#include "node/ring/ring.h"
 #include "qos/clock.h"
 
 #define QUEUE_POLL_NS NS_PER_MS
@@ -28,21 +29,16 @@ enum queues_state {
 	QUEUES_BUSY,
 };
 
-struct queue_reading {
-	uint64_t read, write;
-	bool has_backlog;
-};
-
 /* A zeroed one has had no reading. */
 struct queue_work {
 	bool has_reading;
-	struct queue_reading latest;
+	struct ring_indices latest;
 	int64_t submission_end_ns; /* until then the latest move of the write index counts */
 	int64_t progress_ns;	   /* when it last finished a packet, or was last empty */
 	bool is_stuck, was_stuck;
 };
 
 /* Adds a @reading, and returns whether the queue has work. */
-bool queue_work_update(struct queue_work *work, struct queue_reading reading, int64_t now_ns);
+bool queue_work_update(struct queue_work *work, struct ring_indices reading, int64_t now_ns);
 
 #endif

@@ -3,9 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "base/files.h"
 #include "base/maps.h"
 #include "base/procfs.h"
 #include "qos/memory.h"
@@ -59,28 +57,29 @@ static int compare_address_with_range(const void *key, const void *element)
 
 static bool read_piece(struct job_reader *reader, uint64_t address, void *bytes, size_t size)
 {
-	const struct code_memory *memory = CONTAINER_OF(reader, struct code_memory, reader);
+	struct code_memory *memory = CONTAINER_OF(reader, struct code_memory, reader);
 	const struct readable_range *range =
 		array_search(&address, memory->ranges, memory->range_count, sizeof(*range),
 			     compare_address_with_range);
 
-	return range && size <= JOB_READ_BYTES && size <= range->end - address &&
-	       pread(memory->fd, bytes, size, (off_t)address) == (ssize_t)size;
+	return range && size <= range->end - address &&
+	       job_memory_read(&memory->file, address, bytes, size);
 }
 
 bool code_memory_open(struct code_memory *memory, int root_fd, struct process_id process,
 		      struct error *error)
 {
-	*memory = (struct code_memory){ .reader.read_piece = read_piece,
-					.fd = files_open(root_fd, "proc/%d/mem", process.pid) };
-	if (memory->fd < 0 && errno != ENOENT && errno != ESRCH)
+	*memory = (struct code_memory){ .reader.read_piece = read_piece, .file.fd = -1 };
+	bool is_open = job_memory_open(&memory->file, root_fd, process);
+
+	if (!is_open && errno != ESRCH)
 		return error_set(error, STATUS_FAILED,
 				 "cannot read its memory: %s; that takes root with CAP_SYS_PTRACE",
 				 strerror(errno));
-	bool has_maps = memory->fd >= 0 && maps_read(root_fd, process.pid, add_mapping, memory);
+	bool has_maps = is_open && maps_read(root_fd, process.pid, add_mapping, memory);
 
-	/* The check comes last, so that it vouches for both files. */
-	if (memory->fd < 0 || !procfs_is_same_process(root_fd, process))
+	/* The maps too must be of the same process. */
+	if (!is_open || !procfs_is_same_process(root_fd, process))
 		return error_set(error, STATUS_FAILED, "the process has ended");
 	if (!has_maps)
 		return error_set(error, STATUS_FAILED, "cannot read /proc/%d/maps; try again",
@@ -94,6 +93,6 @@ bool code_memory_open(struct code_memory *memory, int root_fd, struct process_id
 
 void code_memory_close(struct code_memory *memory)
 {
-	files_close(&memory->fd);
+	job_memory_close(&memory->file);
 	free(memory->ranges);
 }

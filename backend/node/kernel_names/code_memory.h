@@ -13,7 +13,7 @@
 
 struct code_memory {
 	struct job_reader reader;
-	int fd;
+	struct job_memory file;
 	struct readable_range *ranges; /* in rising order */
 	size_t range_count;
 	uint64_t runtimes[SYMBOLS_MOST_RUNTIMES]; /* where copies of libhsa-runtime64 begin */

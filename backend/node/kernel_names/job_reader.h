@@ -9,8 +9,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The driver turns a read of a whole page of VRAM into an SDMA job, and waits for it unkillably. */
-#define JOB_READ_BYTES 2048
+#include "node/ring/job_memory.h"
 
 struct job_reader {
 	/* @size is at most JOB_READ_BYTES. It succeeds only if all of that was read. */

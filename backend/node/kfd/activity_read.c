@@ -1,7 +1,7 @@
 /*
- * The "activity" reader. It reads each queue's read index and write index from /proc/PID/mem, and
- * nothing else of the process's memory. They show whether the queue makes progress
- * (queue_progress.h). The read can wait for the process's memory lock, so it runs on a worker.
+ * The "activity" reader. It reads each queue's read index and write index from /proc/PID/mem. They
+ * show whether the queue makes progress (queue_progress.h). The read can wait for the process's
+ * memory lock, so it runs on a worker.
  *
  * kfd_reader.h declares activity_reader_ops, and kfd_source.c makes a reader of it. The step `run`
  * is called on the "activity" thread, `release` on that thread or the sampler, and the other steps
@@ -10,11 +10,10 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/files.h"
-#include "base/procfs.h"
 #include "node/kfd/kfd_reader.h"
+#include "node/ring/ring.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 
@@ -22,11 +21,6 @@
 #define SHORTEST_INTERVAL_NS (200 * NS_PER_MS)
 /* We keep this many /proc/PID/mem files open, well within the usual limit of 1024 descriptors. */
 #define MOST_OPEN_FILES 192
-/*
- * No queue gets through this many packets, so a value at or above the limit is not an index. The
- * limit also keeps sums of indices from overflowing.
- */
-#define HIGHEST_INDEX (UINT64_C(1) << 52)
 
 /* One queue to read, and what was read of it. */
 struct index_sample {
@@ -36,16 +30,14 @@ struct index_sample {
 	 * while the table's version equals activity_read.table_version.
 	 */
 	struct kfd_queue *queue;
-	struct queue_ring ring;
-	uint64_t ring_words;
+	struct ring ring;
+	bool is_aql;
+	struct queue_indices previous;
 	bool succeeded;
 	struct queue_indices indices;
 };
 
-/*
- * An open /proc/PID/mem. It is tied to an address space, so a reused pid cannot lead to another
- * process.
- */
+/* An open /proc/PID/mem. */
 struct process_memory {
 	struct process_id id;
 	int fd;
@@ -76,6 +68,23 @@ static void *create_activity_read(const struct kfd_state *kfd)
 	return self;
 }
 
+static struct index_sample plan_sample(struct process_id id, struct kfd_queue *queue)
+{
+	const struct queue_ring *ring = &queue->ring;
+
+	return (struct index_sample){
+		.id = id,
+		.queue = queue,
+		.ring = { .read_address = (uint64_t)ring->read_address.value,
+			  .write_address = (uint64_t)ring->write_address.value,
+			  .base = (uint64_t)ring->base.value,
+			  .bytes = (uint64_t)MAX(queue->ring_bytes.value, ring->bytes.value),
+			  .is_pm4 = ring->format == RING_PM4 },
+		.is_aql = ring->format == RING_AQL,
+		.previous = queue->progress.latest,
+	};
+}
+
 /*
  * Skips a process whose start_time is 0, which means unknown: it could not be told from a later
  * process with the same pid.
@@ -90,56 +99,37 @@ static void list_queues_to_sample(void *state, struct kfd_state *kfd)
 	for_each(process, kfd->table.processes, kfd->table.count)
 		for_each(queue, process->queues, process->queue_count)
 			if (process->id.start_time && kfd_queue_has_index_addresses(queue))
-				*ARRAY_PUSH(self->samples,
-					    self->sample_count) = (struct index_sample){
-					.id = process->id,
-					.queue = queue,
-					.ring = queue->ring,
-					.ring_words = (uint64_t)MAX(queue->ring_bytes.value,
-								    queue->ring.bytes.value) /
-						      sizeof(uint32_t),
-				};
+				*ARRAY_PUSH(self->samples, self->sample_count) =
+					plan_sample(process->id, queue);
 }
 
-static bool read_index(int fd, struct opt_int address, uint64_t *index)
-{
-	return pread(fd, index, sizeof(*index), address.value) == sizeof(*index) &&
-	       *index < HIGHEST_INDEX;
-}
-
-/* The read index comes first, so that it cannot have passed the write index that we see. */
 static bool read_indices(int fd, struct index_sample *sample)
 {
-	struct queue_indices *indices = &sample->indices;
+	struct job_memory memory = { .fd = fd };
+	struct ring_indices now;
 
-	if (!read_index(fd, sample->ring.read_address, &indices->read) ||
-	    !read_index(fd, sample->ring.write_address, &indices->write))
+	if (!ring_read_indices(&memory, &sample->ring, &now))
 		return false;
-	indices->time_ns = clock_now_ns(&system_clock);
-	uint64_t backlog = indices->write - indices->read;
-
-	/* A PM4 read index wraps at the end of the ring, while the write index does not. */
-	if (sample->ring.format == RING_PM4 && sample->ring_words)
-		backlog %= sample->ring_words;
-	else if (indices->read > indices->write)
-		return false;
-	indices->has_backlog = backlog > 0;
+	sample->indices = (struct queue_indices){ now.read, now.write, now.has_backlog,
+						  clock_now_ns(&system_clock) };
+	if (now.has_backlog && sample->is_aql && now.read == sample->previous.read &&
+	    now.write == sample->previous.write)
+		sample->indices.has_backlog =
+			!ring_backlog_has_finished(&memory, &sample->ring, &now);
 	return true;
 }
 
 static int open_memory(const struct activity_read *self, struct process_id id,
 		       struct read_status *status)
 {
-	int fd = files_open(self->root_fd, "proc/%d/mem", id.pid);
+	struct job_memory memory = { .fd = -1 };
 
-	if (fd < 0 && errno != ENOENT && errno != ESRCH)
+	if (!job_memory_open(&memory, self->root_fd, id) && errno != ESRCH)
 		text_format(status->reason, sizeof(status->reason),
 			    "cannot read the queue indices of process %d: %s; that takes root with "
 			    "CAP_SYS_PTRACE, and kernel.yama.ptrace_scope below 3",
 			    id.pid, strerror(errno));
-	if (fd >= 0 && !procfs_is_same_process(self->root_fd, id))
-		files_close(&fd);
-	return fd;
+	return memory.fd;
 }
 
 /* Reads @count samples, which belong to one process. Returns whether any could be read. */
@@ -213,7 +203,7 @@ static void apply_samples(void *state, struct kfd_state *kfd, const struct read_
 		 * its read index has changed, the sample describes the old ring.
 		 */
 		if (sample->succeeded &&
-		    sample->ring.read_address.value == queue->ring.read_address.value)
+		    sample->ring.read_address == (uint64_t)queue->ring.read_address.value)
 			queue_progress_update(&queue->progress, sample->indices, shortest_ns);
 		else
 			queue->progress = (struct queue_progress){ 0 };

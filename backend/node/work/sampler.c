@@ -120,7 +120,7 @@ static size_t sample_process(struct sampling *self, size_t place, float seconds)
 	pthread_mutex_unlock(&sampler->lock);
 	process->memory.reads = 0;
 	if (now_ns >= process->reopen_ns || process->opened_version != self->read.version) {
-		error = job_memory_open(&process->memory, sampler->root_fd, id) ? 0 : errno;
+		error = job_memory_open_guarded(&process->memory, sampler->root_fd, id) ? 0 : errno;
 		process->opened_version = self->read.version;
 		process->reopen_ns = now_ns + (error ? RETRY_NS : REOPEN_NS);
 	}

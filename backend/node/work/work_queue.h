@@ -5,7 +5,7 @@
 #ifndef NODE_WORK_WORK_QUEUE_H
 #define NODE_WORK_WORK_QUEUE_H
 
-#include "node/work/ring.h"
+#include "node/ring/ring.h"
 
 #define WAITS_FOR_BYTES 96
 

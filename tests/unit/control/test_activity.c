@@ -117,8 +117,7 @@ static void follow(struct service_queues *service, struct process_id id, struct 
 
 static bool has_work(struct queue_work *work, uint64_t read, uint64_t write, int64_t now_ns)
 {
-	return queue_work_update(work, (struct queue_reading){ read, write, read != write },
-				 now_ns);
+	return queue_work_update(work, (struct ring_indices){ read, write, read != write }, now_ns);
 }
 
 TEST(a_backlog_or_a_recent_submission_is_work)

@@ -94,6 +94,18 @@ TEST(pm4_gives_a_state_but_no_packets)
 	assert_int_equal(sample(own, 8, RING_WORDS + 8)->state, PROCESS_IDLE);
 }
 
+TEST(a_read_index_that_trails_finished_packets_is_no_stall)
+{
+	static uint64_t packets[RING_WORDS / 16][8] = { { 1 }, { 1 }, { 0x0b02 } };
+	struct fixture *own = *state;
+
+	own->queue.ring.base = known_int((intptr_t)packets);
+	sample(own, 0, 3);
+	assert_int_equal(sample(own, 0, 3)->state, PROCESS_STALLED);
+	packets[2][0] = 1;
+	assert_int_equal(sample(own, 0, 3)->state, PROCESS_IDLE);
+}
+
 TEST(a_reused_pid_is_not_read)
 {
 	struct fixture *own = *state;
@@ -154,6 +166,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		WITH_FIXTURE(aql_gives_packets),
 		WITH_FIXTURE(pm4_gives_a_state_but_no_packets),
+		WITH_FIXTURE(a_read_index_that_trails_finished_packets_is_no_stall),
 		WITH_FIXTURE(a_reused_pid_is_not_read),
 		WITH_FIXTURE(indices_are_read_after_a_shortage_of_descriptors),
 		WITH_FIXTURE(any_walk_round_a_ring_gives_the_true_state_and_backlog),

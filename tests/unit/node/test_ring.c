@@ -33,7 +33,7 @@ static void open_own_memory(void)
 	struct procfs_stat self;
 
 	assert_true(procfs_read_stat(root_fd, getpid(), &self));
-	assert_true(job_memory_open(&memory, root_fd, self.id));
+	assert_true(job_memory_open_guarded(&memory, root_fd, self.id));
 	close(root_fd);
 }
 
@@ -136,6 +136,38 @@ TEST(work_that_moves_on_during_the_read_counts_but_has_no_kernel)
 	assert_int_equal(read_state(), HEAD_UNSEEN);
 }
 
+static void submit_one(void)
+{
+	ring->write_index = 8;
+}
+
+TEST(a_read_index_that_passes_the_write_index_during_the_read_is_no_error)
+{
+	struct ring place = fake_ring_place(ring);
+	struct ring_indices indices;
+
+	ring->write_index = 6;
+	ring->read_index = 7;
+	assert_false(ring_read_indices(&memory, &place, &indices));
+	after_read = submit_one;
+	assert_true(ring_read_indices(&memory, &place, &indices));
+	assert_true(indices.read == 7 && indices.write == 8 && indices.has_backlog);
+}
+
+TEST(a_backlog_has_finished_if_its_newest_packet_has)
+{
+	struct ring place = fake_ring_place(ring);
+	struct ring_indices two = { 0, 2, true }, overfull = { 0, FAKE_RING_SLOTS + 1, true };
+
+	fake_ring_dispatch(ring, 7);
+	fake_ring_dispatch(ring, 7);
+	fake_ring_invalidate(ring, 0);
+	assert_false(ring_backlog_has_finished(&memory, &place, &two));
+	assert_false(ring_backlog_has_finished(&memory, &place, &overfull));
+	fake_ring_invalidate(ring, 1);
+	assert_true(ring_backlog_has_finished(&memory, &place, &two));
+}
+
 TEST(a_pm4_read_index_wraps)
 {
 	uint64_t indices[2] = { 1024 + 5, 5 };
@@ -229,11 +261,11 @@ TEST(device_mappings_are_told_from_memory)
 					   "3000-4000 rw-s 0 00:05 1 /dev/zero (deleted)\n"
 					   "4000-5000 rw-s 0 00:05 1 /dev/infiniband/uverbs0\n"
 					   "5000-6000 rw-p 0 00:00 0\n");
-	assert_true(job_memory_open(&memory, root_fd, id));
+	assert_true(job_memory_open_guarded(&memory, root_fd, id));
 	assert_int_equal(memory.device_count, 2);
 	assert_memory_equal(memory.devices, ((uint64_t[]){ 0x2000, 0x3000, 0x4000, 0x5000 }), 32);
 	id.start_time++;
-	assert_false(job_memory_open(&memory, root_fd, id));
+	assert_false(job_memory_open_guarded(&memory, root_fd, id));
 	scratch_tree_close();
 }
 
@@ -245,6 +277,8 @@ int main(void)
 		WITH_FIXTURE(hostile_indices_give_no_head_and_cost_few_reads),
 		WITH_FIXTURE(a_full_ring_still_has_a_head),
 		WITH_FIXTURE(work_that_moves_on_during_the_read_counts_but_has_no_kernel),
+		WITH_FIXTURE(a_read_index_that_passes_the_write_index_during_the_read_is_no_error),
+		WITH_FIXTURE(a_backlog_has_finished_if_its_newest_packet_has),
 		WITH_FIXTURE(a_pm4_read_index_wraps),
 		cmocka_unit_test(an_extended_dispatch_counts_clusters),
 		WITH_FIXTURE(a_barrier_names_the_queues_and_signals_that_it_still_waits_for),

@@ -1,4 +1,4 @@
-#include "node/work/job_memory.h"
+#include "node/ring/job_memory.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -41,12 +41,18 @@ bool job_memory_open(struct job_memory *memory, int root_fd, struct process_id i
 {
 	job_memory_close(memory);
 	memory->fd = files_open(root_fd, "proc/%d/mem", id.pid);
-	if (memory->fd < 0 || !maps_read(root_fd, id.pid, note_mapping, memory)) {
-		files_close(&memory->fd);
-	} else if (!procfs_is_same_process(root_fd, id)) {
+	if (memory->fd < 0 ? errno == ENOENT : !procfs_is_same_process(root_fd, id)) {
 		files_close(&memory->fd);
 		errno = ESRCH;
 	}
+	return memory->fd >= 0;
+}
+
+bool job_memory_open_guarded(struct job_memory *memory, int root_fd, struct process_id id)
+{
+	if (job_memory_open(memory, root_fd, id) &&
+	    !maps_read(root_fd, id.pid, note_mapping, memory))
+		files_close(&memory->fd);
 	return memory->fd >= 0;
 }
 
@@ -68,12 +74,19 @@ static int compare_ranges(const void *left, const void *right)
 
 bool job_memory_read(struct job_memory *memory, uint64_t address, void *bytes, size_t size)
 {
-	memory->reads++;
-	if (size > JOB_MEMORY_LARGEST_READ || address > INT64_MAX - size)
-		return false;
 	struct address_range wanted = { address, address + size };
 
-	return !array_search(&wanted, memory->devices, memory->device_count, sizeof(wanted),
-			     compare_ranges) &&
-	       pread(memory->fd, bytes, size, (off_t)address) == (ssize_t)size;
+	memory->reads++;
+	if (size > JOB_READ_BYTES || address > INT64_MAX - size ||
+	    array_search(&wanted, memory->devices, memory->device_count, sizeof(wanted),
+			 compare_ranges)) {
+		errno = EFAULT;
+		return false;
+	}
+	ssize_t length = pread(memory->fd, bytes, size, (off_t)address);
+
+	/* The memory of a process that has exited or called exec reads as empty. */
+	if (length >= 0 && (size_t)length < size)
+		errno = length ? EIO : ESRCH;
+	return length == (ssize_t)size;
 }

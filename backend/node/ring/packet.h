@@ -2,8 +2,8 @@
  * Decodes AQL packets, the 64-byte commands in a ROCm compute queue. The layouts are those of
  * hsa.h and hsa_ext_amd.h. These are pure functions, and accept any bytes.
  */
-#ifndef NODE_WORK_PACKET_H
-#define NODE_WORK_PACKET_H
+#ifndef NODE_RING_PACKET_H
+#define NODE_RING_PACKET_H
 
 #include "qos/work.h"
 

@@ -1,12 +1,15 @@
-#include "node/work/ring.h"
+#include "node/ring/ring.h"
+
+#include <errno.h>
+#include <string.h>
 
 #include "qos/memory.h"
 
 /* No queue gets through this many packets, and the limit keeps sums from overflowing. */
 #define HIGHEST_INDEX (UINT64_C(1) << 52)
-/* The write index is read first, so the read index may have passed it, but not by much. */
-#define LONGEST_OVERTAKE 4096
-#define PACKETS_PER_READ (JOB_MEMORY_LARGEST_READ / PACKET_BYTES)
+/* Indices that are this near each other are fetched with one read. */
+#define NEARBY_BYTES 128
+#define PACKETS_PER_READ (JOB_READ_BYTES / PACKET_BYTES)
 /* The head is seldom further from the read index than this, and reading VRAM is slow. */
 #define FIRST_PACKETS 8
 
@@ -24,25 +27,88 @@ static bool has_runtime_layout(const struct ring *ring)
 		       offsetof(struct runtime_queue, write_index);
 }
 
-/* Sets both indices. With the runtime's layout that takes one read, which also gives the ring. */
+static bool fetch_index(struct job_memory *memory, uint64_t address, uint64_t *index)
+{
+	return job_memory_read(memory, address, index, sizeof(*index));
+}
+
+/* Sets both indices. With the runtime's layout the same read also says where the ring is. */
+static bool fetch_indices(struct job_memory *memory, const struct ring *ring,
+			  struct runtime_queue *queue)
+{
+	uint64_t start = MIN(ring->read_address, ring->write_address);
+	uint64_t distance = MAX(ring->read_address, ring->write_address) - start;
+	char bytes[NEARBY_BYTES + sizeof(uint64_t)];
+
+	if (has_runtime_layout(ring))
+		return job_memory_read(memory, start - offsetof(struct runtime_queue, write_index),
+				       queue, sizeof(*queue));
+	if (distance > NEARBY_BYTES)
+		return fetch_index(memory, ring->read_address, &queue->read_index) &&
+		       fetch_index(memory, ring->write_address, &queue->write_index);
+	if (!job_memory_read(memory, start, bytes, distance + sizeof(uint64_t)))
+		return false;
+	memcpy(&queue->read_index, bytes + (ring->read_address - start), sizeof(uint64_t));
+	memcpy(&queue->write_index, bytes + (ring->write_address - start), sizeof(uint64_t));
+	return true;
+}
+
+/* A PM4 read index wraps at the end of the ring, while the write index does not. */
+static uint64_t count_pm4_words(const struct ring *ring)
+{
+	return ring->is_pm4 ? ring->bytes / sizeof(uint32_t) : 0;
+}
+
 static bool read_indices(struct job_memory *memory, const struct ring *ring,
 			 struct runtime_queue *queue)
 {
-	bool is_read;
+	bool wraps = count_pm4_words(ring);
 
 	*queue = (struct runtime_queue){ 0 };
-	if (!ring->read_address || !ring->write_address)
+	errno = EFAULT;
+	if (!ring->read_address || !ring->write_address || !fetch_indices(memory, ring, queue))
 		return false;
-	if (has_runtime_layout(ring))
-		is_read = job_memory_read(
-			memory, ring->write_address - offsetof(struct runtime_queue, write_index),
-			queue, sizeof(*queue));
-	else
-		is_read = job_memory_read(memory, ring->write_address, &queue->write_index,
-					  sizeof(uint64_t)) &&
-			  job_memory_read(memory, ring->read_address, &queue->read_index,
-					  sizeof(uint64_t));
-	return is_read && queue->write_index < HIGHEST_INDEX && queue->read_index < HIGHEST_INDEX;
+	/* One read is not atomic, so the read index may have passed the write index that it got. */
+	if (!wraps && queue->read_index > queue->write_index &&
+	    !fetch_index(memory, ring->write_address, &queue->write_index))
+		return false;
+	errno = EIO;
+	return MAX(queue->read_index, queue->write_index) < HIGHEST_INDEX &&
+	       (wraps || queue->read_index <= queue->write_index);
+}
+
+static bool has_backlog(const struct ring *ring, const struct runtime_queue *queue)
+{
+	uint64_t words = count_pm4_words(ring);
+
+	return words ? queue->write_index % words != queue->read_index % words
+		     : queue->write_index != queue->read_index;
+}
+
+bool ring_read_indices(struct job_memory *memory, const struct ring *ring,
+		       struct ring_indices *indices)
+{
+	struct runtime_queue queue;
+
+	if (!read_indices(memory, ring, &queue))
+		return false;
+	*indices = (struct ring_indices){ queue.read_index, queue.write_index,
+					  has_backlog(ring, &queue) };
+	return true;
+}
+
+bool ring_backlog_has_finished(struct job_memory *memory, const struct ring *ring,
+			       const struct ring_indices *indices)
+{
+	uint64_t slots = ring->bytes / PACKET_BYTES;
+	uint8_t newest[PACKET_BYTES];
+	struct packet packet;
+
+	/* On a ring that is more than full, the newest packet still waits for its slot. */
+	return !ring->is_pm4 && ring->base && slots && indices->write - indices->read <= slots &&
+	       job_memory_read(memory, ring->base + (indices->write - 1) % slots * PACKET_BYTES,
+			       newest, sizeof(newest)) &&
+	       !packet_decode(newest, &packet);
 }
 
 /* Reads up to @most slots from @index on, stopping at the ring's end. Returns how many, or 0. */
@@ -79,28 +145,17 @@ static enum head_state skip_finished(struct job_memory *memory, struct ring_head
 	return end == head->write_index ? HEAD_NONE : HEAD_UNKNOWN;
 }
 
-/* A PM4 read index wraps at the end of the ring, while the write index does not. */
-static enum head_state find_pm4_state(const struct ring *ring, const struct runtime_queue *queue)
-{
-	uint64_t words = ring->bytes / sizeof(uint32_t);
-
-	if (!words)
-		return HEAD_UNKNOWN;
-	return queue->write_index % words == queue->read_index % words ? HEAD_NONE : HEAD_UNSEEN;
-}
-
 static enum head_state find_head(struct job_memory *memory, const struct ring *ring,
 				 struct ring_head *head)
 {
 	struct runtime_queue before, after;
 
-	if (!read_indices(memory, ring, &before))
+	if ((ring->is_pm4 && !count_pm4_words(ring)) || !read_indices(memory, ring, &before))
 		return HEAD_UNKNOWN;
+	if (!has_backlog(ring, &before))
+		return HEAD_NONE;
 	if (ring->is_pm4)
-		return find_pm4_state(ring, &before);
-	if (before.read_index >= before.write_index)
-		return before.read_index - before.write_index <= LONGEST_OVERTAKE ? HEAD_NONE
-										  : HEAD_UNKNOWN;
+		return HEAD_UNSEEN;
 	/* The driver's word is better than the job's, but mqds cannot always be read. */
 	head->base = ring->base ? ring->base : before.base;
 	head->slots = ring->bytes ? ring->bytes / PACKET_BYTES : before.slots;

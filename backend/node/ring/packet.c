@@ -1,4 +1,4 @@
-#include "node/work/packet.h"
+#include "node/ring/packet.h"
 
 #include <string.h>
 
