@@ -100,7 +100,10 @@ def test_serve_keeps_a_history_that_agrees_with_its_recording(gputop, tmp_path):
 
     kept, recorded = (gputop("report", "--json", path).json() for path in (history, recording))
     assert kept["events"] == recorded["events"] != [] and kept["simulated"]
+    services = json.loads(recording.read_text().splitlines()[-2])["services"]
     for report in kept, recorded:
+        assert ({service["name"] for service in report["services"]}
+                == {service["name"] for service in services})
         assert report["services"][0]["attainment_percent"] == 0
         assert report["services"][0]["missed_seconds"] > 1
     held = [{job["job"]: job["held_seconds"] for job in report["jobs"]}

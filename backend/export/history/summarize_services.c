@@ -4,6 +4,7 @@
 #include "export/history/summarize.h"
 #include "qos/limits.h"
 #include "qos/text.h"
+#include "snapshot/source_owners.h"
 
 /* An old recording does not say how long its window was, so we take the default. */
 #define ASSUMED_WINDOW_MS 30000.0
@@ -95,16 +96,6 @@ static void add_time(struct summary_service *service, struct opt_bool met, int64
 	service->missed_to_ms = known_int(0);
 }
 
-/* A series that counts for no service, as all do in an old recording, is reported by its source. */
-static bool counts_for_any_service(const struct snapshot *snapshot,
-				   const struct latency_series *series)
-{
-	for_each(service, snapshot->services, snapshot->service_count)
-		if (service_has_source(service, series->source))
-			return true;
-	return false;
-}
-
 /* Reports the source of @first, whose series follow each other, as a service. Returns the last. */
 static const struct latency_series *add_source(struct summary *summary,
 					       const struct snapshot_interval *interval,
@@ -150,6 +141,6 @@ void summarize_services(struct summary *summary, const struct snapshot_interval 
 					       interval->duration_ms);
 	}
 	for_each(series, snapshot->latency, snapshot->latency_count)
-		if ((!done || series > done) && !counts_for_any_service(snapshot, series))
+		if ((!done || series > done) && source_lacks_service(snapshot, series->source))
 			done = add_source(summary, interval, series);
 }

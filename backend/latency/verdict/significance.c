@@ -5,9 +5,6 @@
 
 #include "qos/memory.h"
 
-/* Each stretch needs this many batches, and each batch this many requests. */
-#define FEWEST_BATCHES 3
-#define FEWEST_REQUESTS 4
 /* Longer batches are less alike, but fewer batches say less about the variance. */
 #define WANTED_BATCHES 20
 /* The risk at each look. A hold is looked at every second, so it is far below the usual 5%. */

@@ -12,6 +12,10 @@
 
 #include "qos/verdict.h"
 
+/* Each stretch needs this many batches, and each batch this many requests. */
+#define FEWEST_BATCHES 3
+#define FEWEST_REQUESTS 4
+
 /* The requests that ended in one tick of about a second. */
 struct tick_sum {
 	int64_t count;

@@ -4,6 +4,7 @@
 
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "snapshot/source_owners.h"
 
 /* After this many ticks the time before says little about the present, so the verdict stands. */
 #define LONGEST_TICKS 300
@@ -22,14 +23,6 @@ static bool shares_gpu(const struct snapshot *draft, const struct process *membe
 	return false;
 }
 
-static bool counts_for_any_service(const struct snapshot *draft, const char *source)
-{
-	for_each(service, draft->services, draft->service_count)
-		if (service_has_source(service, source))
-			return true;
-	return false;
-}
-
 /* The GPUs behind a source that counts for no service are unknown, so any hold may affect it. */
 bool watched_hold_affects(const struct snapshot *draft, const struct process *member,
 			  const struct latency_series *series)
@@ -38,7 +31,7 @@ bool watched_hold_affects(const struct snapshot *draft, const struct process *me
 		if (service_has_source(service, series->source) &&
 		    shares_gpu(draft, member, service))
 			return true;
-	return !counts_for_any_service(draft, series->source);
+	return source_lacks_service(draft, series->source);
 }
 
 /* Returns how near the series is to the limit of its worst SLO, or 0 if it has none. */
@@ -138,7 +131,7 @@ struct watched_hold *watched_hold_new(const struct snapshot *draft, const struct
 	for (size_t i = 0; i < draft->latency_count; i++) {
 		const struct latency_series *series = &draft->latency[i];
 
-		if (!counts_for_any_service(draft, series->source) &&
+		if (source_lacks_service(draft, series->source) &&
 		    series == choose_series(draft, NULL, series->source))
 			add_comparison(hold, NULL, timelines[i], held_jobs[i]);
 	}

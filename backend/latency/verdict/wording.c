@@ -1,5 +1,7 @@
 #include "latency/verdict/wording.h"
 
+#include "latency/verdict/significance.h"
+#include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 
@@ -73,6 +75,13 @@ static void append_remarks(struct strbuf *text, const struct verdict *verdict,
 			      count_decimals(before), before, count_decimals(during), during);
 }
 
+/* Holding for longer cannot mend a lack of requests before the hold, so the operator is told. */
+static bool lacks_past(const struct service_verdict *service)
+{
+	return service->before.count < (int64_t)FEWEST_BATCHES * FEWEST_REQUESTS ||
+	       service->before_ms < FEWEST_BATCHES * MS_PER_S - MS_PER_S / 2;
+}
+
 struct strbuf wording_format(const struct verdict *verdict, size_t others)
 {
 	static const char *const openings[] = {
@@ -89,6 +98,8 @@ struct strbuf wording_format(const struct verdict *verdict, size_t others)
 	if (others)
 		strbuf_append(&text, " and %zu more job%s", others, text_plural(others));
 	strbuf_append(&text, "%s", openings[verdict->outcome]);
+	if (service && verdict->outcome == VERDICT_TOO_FEW && lacks_past(service))
+		strbuf_append(&text, "; too few came before it");
 	if (!service || verdict->outcome == VERDICT_TOO_FEW)
 		return text;
 	append_figures(&text, service);

@@ -32,6 +32,7 @@ static struct verdict_bench {
 	const char *hold_kind;
 	int requests_per_s;
 	bool is_scraped; /* only counts and coarse buckets are known */
+	bool has_gate;	 /* both services are clients of the gate, whose source has all requests */
 	struct snapshot *last;
 	struct strbuf announced;
 } bench;
@@ -75,6 +76,8 @@ static void add_node(struct snapshot *draft)
 		  .source_count = 1 },
 	};
 
+	for_each(service, services, ARRAY_SIZE(services))
+		service->gate_client_count = bench.has_gate;
 	draft->services = services;
 	draft->service_count = ARRAY_SIZE(services);
 	for (int i = 0; i < JOB_COUNT; i++) {
@@ -101,6 +104,8 @@ static void run_for(int seconds)
 		bench.last->time_ms = clock_wall_ms(&bench.clock.clock);
 		add_requests("chat.log", bench.held_since_ns[0] ? 50 : 125);
 		add_requests("embed.log", 10);
+		if (bench.has_gate)
+			add_requests(GATE_SOURCE, bench.held_since_ns[0] ? 30 : 70);
 		store_report(bench.store, request.now_ns, &(struct slo_tracker){ 0 }, bench.last);
 		add_node(bench.last);
 		bench.verdicts->fill(bench.verdicts, bench.last, &request);
@@ -224,7 +229,19 @@ TEST(the_governor_gets_none_and_a_hold_without_a_past_proves_nothing)
 	assert_int_equal(bench.last->verdict_count, 0);
 	bench.hold_kind = "script";
 	run_for(30);
-	assert_int_equal(get_verdict(CULPRIT)->outcome, VERDICT_TOO_FEW);
+	assert_string_equal(get_verdict(CULPRIT)->text,
+			    "holding 41: too few requests to tell; too few came before it");
+}
+
+TEST(the_sum_of_the_gates_services_is_not_judged_as_another)
+{
+	bench.has_gate = true;
+	run_for(60);
+	set_held(CULPRIT, true);
+	set_held(ALONE, true);
+	run_for(20);
+	assert_int_equal(get_verdict(CULPRIT)->service_count, 1);
+	assert_int_equal(get_verdict(ALONE)->outcome, VERDICT_NO_SERVICE);
 }
 
 TEST(a_console_takes_the_verdict_of_serve_unless_only_its_own_can_tell)
@@ -260,6 +277,7 @@ int main(void)
 		WITH_FIXTURE(a_verdict_names_what_else_changed),
 		WITH_FIXTURE(coarse_buckets_hide_no_gain),
 		WITH_FIXTURE(the_governor_gets_none_and_a_hold_without_a_past_proves_nothing),
+		WITH_FIXTURE(the_sum_of_the_gates_services_is_not_judged_as_another),
 		cmocka_unit_test(a_console_takes_the_verdict_of_serve_unless_only_its_own_can_tell),
 	};
 
