@@ -31,7 +31,7 @@ def test_a_label_names_all_of_its_job_and_nothing_else(guest):
     refused(guest, "suspend", "job:slurm:8812", "--online", f"pid:{two.pid}", message="is online")
     refused(guest, "suspend", "job:slurm:8812", "--online", f"pid:{loader.pid}", message="online")
 
-    guest.gputop("suspend", "job:slurm:8812")
+    assert not guest.gputop("suspend", "job:slurm:8812").stderr, "neither is left running"
     one.assert_still()
     two.assert_still()
     other.wait_running()

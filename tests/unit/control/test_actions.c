@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/procfs.h"
+#include "control/actions/annotate.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "snapshot/events.h"
@@ -466,6 +467,53 @@ TEST(a_snapshot_made_under_older_rules_ends_no_hold)
 	assert_int_equal(fake.dropped, 0);
 }
 
+TEST(a_job_with_the_same_label_is_left_running_only_if_it_is_not_held_too)
+{
+	process_of(LONE)->job = process_of(UNMARKED)->job = "slurm:8812";
+	assert_contains(hold(LONE), "40 bench is left running");
+	ACT(ACTION_RESUME, .target = id_of(LONE));
+	send_event(HOLDERS_ENDED, HOLD_DROPPED);
+
+	ACT(ACTION_SUSPEND, .target = id_of(UNMARKED), .confirmed = true);
+	const char *said = hold(LONE);
+
+	assert_contains(said, "suspended 20");
+	assert_null(strstr(said, "left running"));
+}
+
+/* Returns the state that @source makes of @state, which KFD's files give LONE at that time. */
+static enum process_state annotate_at(struct source *source, int64_t now_ns,
+				      enum process_state state)
+{
+	process_of(LONE)->state = state;
+	process_of(LONE)->hold = NULL;
+	bench.manual.now_ns = now_ns;
+	is_control_thread = false;
+	source->fill(source, bench.node, &(struct sample_request){ .now_ns = now_ns });
+	is_control_thread = true;
+	return process_of(LONE)->state;
+}
+
+TEST(a_job_that_was_just_held_is_not_called_stalled_or_off_the_runlist)
+{
+	struct source *source = annotate_source_open(bench.control);
+
+	assert_int_equal(annotate_at(source, 2 * S, PROCESS_OFF_RUNLIST), PROCESS_OFF_RUNLIST);
+	fake.status = (struct hold_status){ .holder = 99, .suspended = true, .claim_count = 1 };
+	fake.status.claims[0] = (struct hold_claim){ 77, .who = "other", .suspending = true };
+	assert_int_equal(annotate_at(source, 3 * S, PROCESS_OFF_RUNLIST), PROCESS_HELD);
+
+	fake.status = (struct hold_status){ 0 };
+	process_of(RANK)->state = PROCESS_STALLED;
+	assert_int_equal(annotate_at(source, 4 * S, PROCESS_OFF_RUNLIST), PROCESS_UNKNOWN);
+	assert_int_equal(process_of(RANK)->state, PROCESS_STALLED);
+	assert_int_equal(annotate_at(source, 5 * S, PROCESS_IDLE), PROCESS_IDLE);
+	process_of(LONE)->packets_per_s = known_real(40);
+	assert_int_equal(annotate_at(source, 6 * S, PROCESS_STALLED), PROCESS_BUSY);
+	assert_int_equal(annotate_at(source, 7 * S, PROCESS_STALLED), PROCESS_STALLED);
+	source->close(source);
+}
+
 static uint64_t count_threads(void)
 {
 	int root_fd = open("/", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -506,6 +554,8 @@ int main(void)
 		WITH_FIXTURE(a_hold_is_planned_under_a_role_that_was_set_just_before),
 		WITH_FIXTURE(a_job_that_turns_online_during_the_planning_is_not_held),
 		WITH_FIXTURE(a_snapshot_made_under_older_rules_ends_no_hold),
+		WITH_FIXTURE(a_job_with_the_same_label_is_left_running_only_if_it_is_not_held_too),
+		WITH_FIXTURE(a_job_that_was_just_held_is_not_called_stalled_or_off_the_runlist),
 	};
 
 	sem_init(&regex_may_go_on, 0, 0);
