@@ -22,13 +22,13 @@ def add_service(snapshot, gpu):
     snapshot["processes"].append(process(1000 + gpu, gpu, "vllm serve", role="online", service=name))
     snapshot["latency"].append({
         "source": source, "service": name, "metric": "request", "slos": [slo],
-        "window": {"count": 100, "p50_ms": 30, "p99_ms": slo["value_ms"]},
+        "count": 100, "p50_ms": 30, "p99_ms": slo["value_ms"],
         "distribution": [{"above_ms": 0, "up_to_ms": 40, "count": 70},
                          {"above_ms": 40, "up_to_ms": 60, "count": 20},
                          {"above_ms": 60, "up_to_ms": 1500, "count": 9},
                          {"above_ms": 1500, "count": 1}]})
     snapshot["services"].append({
-        "name": name, "pids": [1000 + gpu], "gpus": [gpu], "shares_with": [2000 + gpu],
+        "name": name, "configured": True, "pids": [1000 + gpu], "gpus": [gpu], "shares_with": [2000 + gpu],
         "sources": [source], "objectives": ["p99<80ms"], "slo_met": slo["met"],
         "worst_slo": {"source": source, "metric": "request", **slo}})
 
@@ -47,7 +47,7 @@ def node(gputop, tmp_path):
         change(snapshot)
         (tmp_path / "node.jsonl").write_text(json.dumps(snapshot) + "\n")
         console = gputop.terminal("--replay", tmp_path / "node.jsonl", size=size)
-        console.wait_for("COMMAND")
+        console.wait_for(re.compile("COMMAND.*q Quit", re.S))
         return console
     return start
 
@@ -90,9 +90,11 @@ def test_j_and_k_move_and_f_filters_by_gpu(node):
 def test_the_worst_service_comes_first_and_leads_to_its_neighbour(node, size):
     console = node(size)
     console.wait_for(re.compile(rf"Latency +replica{WORST} request .* MISSED"))
+    console.wait_for(re.compile(r"1000 .* replica0: vllm.*\n +2000 "))
     console.press("5")
-    console.wait_for("SERVICE")
+    console.wait_for("Jobs beside it")
     screen = console.screen()
+    assert "SLO▼ " in screen
     assert re.findall(r"^[ >]replica(\d) +\d +(?:met|MISSED)", screen, re.M) == list("57643210")
     assert re.search(r"^ replica(\d) request", screen, re.M)[1] == str(WORST)
     console.press("Enter")
@@ -110,8 +112,8 @@ def test_w_goes_from_a_services_process_to_the_jobs_beside_it(node):
 def test_histogram_rows_show_their_range(node):
     console = node((160, 48))
     console.press("5")
-    for label in ("over 1.5 s", "60 ms-1.5 s", " 40-60 ms", " 0-40 ms"):
-        console.wait_for(label)
+    for label, share in ("over 1.5 s", 1), ("60 ms-1.5 s", 9), (" 40-60 ms", 20), (" 0-40 ms", 70):
+        console.wait_for(re.compile(rf"{label} \S+ +{share}.0%"))
 
 
 @SIZES
@@ -119,6 +121,7 @@ def test_a_command_keeps_what_tells_jobs_apart(node, size):
     screen = node(size, has_services=False).screen()
     for gpu in range(8):
         assert re.search(rf"200{gpu} .* train.py .*--seed {gpu}7", screen)
+    assert ("train.py --config large.yaml" in screen) == (size == (160, 48))
 
 
 def test_a_hold_that_works_reads_as_one(node):
@@ -129,9 +132,14 @@ def test_a_hold_that_works_reads_as_one(node):
         snapshot["processes"][1].update(state="stalled", state_ms=400)
         snapshot["latency"][WORST].update(held={"count": 20, "p50_ms": 30, "p99_ms": 55},
                                           held_age_ms=10, running_age_ms=4000)
-    screen = node((80, 24), change=hold).screen()
+        snapshot["processes"][0]["queues"][0]["gpu_id"] = 100 + WORST
+    console = node((80, 24), change=hold)
+    screen = console.screen()
     assert "HELD 1:30 left" in screen and "SLO p99<80ms met while held" in screen
     assert "stalled" in screen and "stalled 0s" not in screen
+    console.press("5")
+    console.wait_for(re.compile(rf"replica{WORST} +{WORST} met while held.* 2000 \(held\)"))
+    assert "MISSED" not in console.screen()
 
 
 def test_help_starts_with_three_tasks(node):

@@ -9,20 +9,13 @@ from .latency_views import read
 
 
 def open_latency_view(console):
-    def name(screen):
-        return screen.partition("SIMULATED")[2].split()[:1]
-
-    for _ in range(10):
-        before = name(console.screen())
-        if before == ["Latency"]:
-            return
-        console.press("Tab")
-        console.wait_until(lambda screen: name(screen) not in ([], before), "the next view")
-    pytest.fail("Tab does not reach the Latency view")
+    console.press("5")
+    console.wait_for("Jobs beside it")
 
 
 def test_holding_the_big_job_meets_the_slo(gputop):
-    console = gputop.terminal("--demo", "--window", "2s", "-d", "0.2", size=(140, 45))
+    console = gputop.terminal("--demo", "--window", "2s", "-d", "0.2", "--max-hold", "10m",
+                              size=(140, 45))
     console.wait_for("SLO p99<80ms MISSED")
     console.wait_for("of vllm is missed")
     console.press("/")
@@ -32,10 +25,20 @@ def test_holding_the_big_job_meets_the_slo(gputop):
     console.wait_for("of vllm is met again")
     open_latency_view(console)
     console.wait_for(re.compile(r"SLO p99<80ms met +at \d+ ms +attainment [\d.]+%"))
-    console.wait_for(re.compile(r"vllm request.*vllm ttft.*vllm tpot", re.DOTALL))
+    console.wait_for(re.compile(r"vllm.service request.*service ttft.*service tpot", re.DOTALL))
     console.wait_for(re.compile(r"80 ms.SLO.*─"))
     console.wait_for(re.compile(r"\d+-\d+ ms .* [\d.]+%"))
     console.wait_for(re.compile(r"offline running p50 \d+.*offline held p50 \d+"))
+
+
+def test_a_hold_gets_a_verdict_for_the_service_on_its_gpus(gputop):
+    console = gputop.terminal("--demo", "-d", "0.2", "--max-hold", "10m", size=(140, 45))
+    console.wait_for(re.compile(r"vllm.service request .* n=(9\d|\d{3})"))
+    console.type("/41207")
+    console.press("Enter", "s")
+    console.wait_for(re.compile(r"So far +holding 41207 helped: \w+ fell from \d+ to \d+ ms"))
+    console.press("R")
+    console.wait_for(re.compile(r"Verdict +holding 41207 helped"))
 
 
 def test_a_source_is_added_at_run_time(gputop, tmp_path):
@@ -50,7 +53,7 @@ def test_a_source_is_added_at_run_time(gputop, tmp_path):
         console.type(text)
         console.press("Enter")
 
-    console.wait_for("vllm request")
+    console.wait_for("vllm.service request")
     open_latency_view(console)
     add("gopher://localhost")
     console.wait_for("cannot add that latency source")

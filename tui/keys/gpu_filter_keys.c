@@ -32,7 +32,9 @@ static const struct service *find_selected_service(const struct console *console
 	const struct list *list = console_list(console);
 
 	if (list && list->table == &service_columns)
-		return list_selected(list) ? list_selected(list)->item : NULL;
+		return list_selected(list)
+			       ? ((const struct service_row *)list_selected(list)->item)->service
+			       : NULL;
 	return row && row->process->service
 		       ? snapshot_service(console->snapshot, row->process->service)
 		       : NULL;
@@ -57,7 +59,7 @@ void gpu_filter_show_neighbours(struct console *console, struct input_event inpu
 
 	(void)input;
 	if (service && service->gpu_count)
-		columns_service_gpus(service, &gpus);
+		columns_set_service_gpus(&gpus, service);
 	else if (row)
 		columns_set_gpus(&gpus, row->gpus);
 	if (!gpus.known) {

@@ -69,8 +69,8 @@ const struct key_binding keys[] = {
 	  .flags = BINDING_NO_REPEAT },
 	{ .codes = { INPUT_ENTER },
 	  .names = "Enter",
-	  .help = "Open a process, a queue's MQD or a GPU's runlist; unfold a "
-		  "job or a card",
+	  .help = "Open a process, a queue's MQD, a GPU's runlist or the jobs beside a service; "
+		  "unfold a job or a card",
 	  .run = browse_enter,
 	  .label = browse_enter_label,
 	  .priority = 6 },

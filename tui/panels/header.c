@@ -75,10 +75,10 @@ static void draw_header_panel(struct console *console, struct canvas *canvas, st
 		pen_try(&pen, STYLE_PLAIN, " %s ", format_date(snapshot->time_ms).text);
 	if (snapshot->host)
 		pen_try(&pen, STYLE_STRONG, " %s ", snapshot->host);
-	pen_try(&pen, STYLE_PLAIN, " %s", format_node(snapshot).text);
 	if (!governor)
 		pen_try_right(&pen, STYLE_FAINT, "  governor %s",
 			      rows_knows_governor(snapshot) ? "off" : "?");
+	pen_try(&pen, STYLE_PLAIN, " %s", format_node(snapshot).text);
 }
 
 const struct panel header_panel = { .measure = measure_header_panel,

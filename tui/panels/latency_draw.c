@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "tables/columns.h"
@@ -62,29 +61,17 @@ void latency_draw_counts(const struct latency_series *series, struct pen *pen)
 		pen_try(pen, STYLE_PLAIN, "  %" PRId64 " queued", series->queued.value);
 }
 
-/*
- * A hold acts at once, but the window still has the slow requests from before it. Without this a
- * hold that works would leave the SLO red for a whole window.
- */
-static bool is_met_since_hold(const struct latency_series *series, const struct slo_status *slo)
-{
-	return slo->met.known && !slo->met.value && slo->percent.value <= 99 &&
-	       series->held.p99_ms.known && series->held.p99_ms.value <= slo->limit_ms.value &&
-	       series->held_age_ms.known && series->running_age_ms.known &&
-	       series->running_age_ms.value > series->held_age_ms.value + MS_PER_S;
-}
-
 struct strbuf latency_draw_slo_text(const struct latency_series *series,
 				    const struct slo_status *slo)
 {
-	return is_met_since_hold(series, slo)
+	return columns_slo_is_met_while_held(series, slo)
 		       ? strbuf_format("SLO %s met while held", format_or_unknown(slo->objective))
 		       : format_slo(slo);
 }
 
 enum style latency_draw_slo_style(const struct latency_series *series, const struct slo_status *slo)
 {
-	if (is_met_since_hold(series, slo))
+	if (columns_slo_is_met_while_held(series, slo))
 		return STYLE_HELD;
 	if (!slo->met.known)
 		return STYLE_WARNING;

@@ -6,7 +6,8 @@
 #include "qos/memory.h"
 #include "tables/format.h"
 
-#define USEFUL_ROWS 8
+/* At 80x24 this leaves room for the latency chart beside a hold's verdict and warning. */
+#define USEFUL_ROWS 6
 
 /*
  * The height also counts jobs that the filter hides, so that the layout stays still while the user
@@ -21,7 +22,7 @@ static struct height_request measure_processes_panel(const struct console *conso
 	for_each(row, console->rows.items, console->rows.count)
 		jobs += row->job == row;
 	request.rows[TIER_USEFUL] = MAX(request.rows[TIER_USEFUL], 1 + MIN(jobs, USEFUL_ROWS));
-	request.rows[TIER_ROOMY] = 1 + (int)console->rows.count;
+	request.rows[TIER_ROOMY] = 1 + jobs;
 	return request;
 }
 

@@ -55,4 +55,4 @@ static void draw_waiting_peers_panel(struct console *console, struct canvas *can
 
 const struct panel waiting_peers_panel = { .measure = measure_waiting_peers_panel,
 					   .draw = draw_waiting_peers_panel,
-					   .priority = 3 };
+					   .priority = 5 };

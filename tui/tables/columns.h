@@ -7,7 +7,7 @@
 #ifndef TABLES_COLUMNS_H
 #define TABLES_COLUMNS_H
 
-#include "qos/snapshot.h"
+#include "tables/rows.h"
 #include "widgets/column.h"
 
 /* A hold that has this long left, or less, is shown as about to end. */
@@ -19,6 +19,12 @@ struct counter_row {
 	const struct rdma_counter *counter; /* NULL in the port's own row */
 };
 
+/* This is a row of the Latency view's list. */
+struct service_row {
+	const struct rows *rows;
+	const struct service *service;
+};
+
 extern const struct column_table process_columns; /* struct process_row */
 /* The items are struct gpu_row. gpu_columns is the leading part of hardware_columns. */
 extern const struct column_table gpu_columns, hardware_columns;
@@ -27,7 +33,7 @@ extern const struct column_table gpu_columns, hardware_columns;
  * all_queue_columns has the process's PID and name instead of those.
  */
 extern const struct column_table queue_columns, all_queue_columns, head_columns;
-/* The items are struct service. The list is sorted by service_slo_column at first. */
+/* The items are struct service_row. The list is sorted by service_slo_column at first. */
 extern const struct column_table service_columns;
 extern const struct column *const service_slo_column;
 extern const struct column_table gpu_user_columns; /* struct gpu_user */
@@ -50,20 +56,21 @@ extern const size_t column_group_count;
  * none is set, the field stays unknown.
  */
 void columns_set_gpus(struct column_field *field, const bool *gpus);
+void columns_set_service_gpus(struct column_field *field, const struct service *service);
 
 /* This lists every QP state, starting with those that most need attention. */
 extern const enum qp_state columns_qp_states_by_urgency[QP_STATES];
 
 /*
- * These getters are shared with other tables. The first two take a struct mqd,
- * columns_process_*() a struct process_row, and columns_service_gpus() a struct service.
+ * These getters are shared with other tables. The first two take a struct mqd, and
+ * columns_process_*() a struct process_row.
  */
 void columns_mqd_cu_mask(const void *item, struct column_field *field);
 void columns_mqd_grid(const void *item, struct column_field *field);
 void columns_process_state(const void *item, struct column_field *field);
 void columns_process_demand(const void *item, struct column_field *field);
 void columns_process_share(const void *item, struct column_field *field);
-void columns_service_gpus(const void *item, struct column_field *field);
+void columns_process_shorten_command(const void *item, struct column_field *field, int cells);
 
 /* These give a value the same style wherever it is shown. */
 enum style columns_role_style(enum role role);
@@ -80,5 +87,11 @@ const char *columns_counter_meaning(enum counter_kind kind);
  * the one nearest its limit. It returns NULL if the series has none.
  */
 const struct slo_status *columns_worst_slo(const struct latency_series *series);
+/*
+ * A hold acts at once, but the window still has the slow requests from before it. This returns
+ * whether only those miss @slo, so that a hold that works does not leave it red for a whole window.
+ */
+bool columns_slo_is_met_while_held(const struct latency_series *series,
+				   const struct slo_status *slo);
 
 #endif

@@ -109,6 +109,12 @@ static void get_command(const void *item, struct column_field *field)
 		column_set_text(field, format_command(as_gpu_user(item)->row->process));
 }
 
+static void shorten_command(const void *item, struct column_field *field, int cells)
+{
+	if (as_gpu_user(item)->row)
+		columns_process_shorten_command(as_gpu_user(item)->row, field, cells);
+}
+
 static const struct column columns[] = {
 	{ .title = "OWNER",
 	  .width = 5,
@@ -163,6 +169,7 @@ static const struct column columns[] = {
 	  .priority = 5,
 	  .flags = COLUMN_ELASTIC | COLUMN_SEARCHED,
 	  .get = get_command,
+	  .shorten = shorten_command,
 	  .help = "The command line" },
 };
 

@@ -185,9 +185,15 @@ void columns_process_state(const void *item, struct column_field *field)
 static struct strbuf format_command_prefix(const struct process_row *row)
 {
 	const struct hold *hold = row->others_hold;
+	const struct service *service =
+		row->process->service ? snapshot_service(row->rows->snapshot, row->process->service)
+				      : NULL;
 	struct strbuf prefix;
 
 	strbuf_clear(&prefix);
+	/* Replicas run the same command, so only the names in the configuration tell them apart. */
+	if (service && service->configured)
+		strbuf_append(&prefix, "%.40s: ", service->name);
 	if (hold && !text_equal(hold->kind, "governor"))
 		strbuf_append(&prefix, "by %.40s: ", format_or_unknown(hold->by));
 	if (row->ranks > 1)
@@ -206,7 +212,7 @@ static void get_command(const void *item, struct column_field *field)
 	field->alias = row->process->name;
 }
 
-static void shorten_command(const void *item, struct column_field *field, int cells)
+void columns_process_shorten_command(const void *item, struct column_field *field, int cells)
 {
 	struct strbuf prefix = format_command_prefix(item);
 
@@ -309,9 +315,9 @@ static const struct column columns[] = {
 	  .priority = 12,
 	  .flags = COLUMN_ELASTIC | COLUMN_SEARCHED | COLUMN_TREE,
 	  .get = get_command,
-	  .shorten = shorten_command,
+	  .shorten = columns_process_shorten_command,
 	  .help = "The command line. Before it, 4x is a job of four ranks, rank 2 is one of "
-		  "them, and by NAME is someone else's hold" },
+		  "them, NAME: is its configured service, and by NAME is someone else's hold" },
 };
 
 const struct column_table process_columns = { .columns = columns, .count = ARRAY_SIZE(columns) };

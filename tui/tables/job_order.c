@@ -33,6 +33,9 @@ static int find_step(const struct process_row *row)
 
 	if (hold && !text_equal(hold->kind, "governor"))
 		return TOP_STEP;
+	/* Without root, or in an old recording, only the state says that a job wants the GPU. */
+	if (!row->demand_percent.known && row->state == PROCESS_BUSY)
+		return 1;
 	return row->state == PROCESS_STALLED ? 1 : step;
 }
 

@@ -93,6 +93,12 @@ struct strbuf short_command(const struct process_row *row, int cells)
 
 	if (shared <= name || shared + DIFFERENCE_CELLS <= room || used >= room)
 		return strbuf_format("%s", command);
-	return strbuf_format("%.*s" OMISSION "%s", (int)MIN(name, room / 2), command,
-			     command + find_restart(command, name, shared, room - used));
+	size_t restart = find_restart(command, name, shared, room - used);
+	size_t needed = strlen(OMISSION) + strlen(command + restart), kept = MIN(name, room / 2);
+
+	/* Whatever room the end leaves goes to the words that follow the program's name. */
+	for (size_t end = name; end + 1 < restart && end + needed <= room; end++)
+		if (command[end] == ' ')
+			kept = end;
+	return strbuf_format("%.*s" OMISSION "%s", (int)kept, command, command + restart);
 }

@@ -1,7 +1,7 @@
 /*
  * The Latency view. It lists the services, and below them each latency series has a block, with its
  * percentiles, its SLOs, the comparison of offline work running and held, a chart over time, and a
- * histogram. The view's state is the list. views/views.h declares the view, and the table in
+ * histogram. views/views.h declares the view, and the table in
  * views/views.c lists it.
  */
 #include <math.h>
@@ -26,6 +26,11 @@
 #define BOUND_CELLS 14
 #define SHARE_CELLS 7
 
+struct latency_state {
+	struct list list;
+	struct service_row *rows; /* the list's items */
+};
+
 /* The value is rounded down, so that an SLO with even one miss never reads as 100%. */
 static struct quantity format_percent(double percent)
 {
@@ -42,7 +47,9 @@ static void draw_slo(const struct latency_series *series, const struct slo_statu
 	pen_format(&pen, latency_draw_slo_style(series, slo), " %s",
 		   latency_draw_slo_text(series, slo).text);
 	if (slo->value_ms.known)
-		pen_format(&pen, STYLE_PLAIN, "  at %s", format_latency(slo->value_ms).text);
+		pen_format(&pen, STYLE_PLAIN, "  %s %s",
+			   columns_slo_is_met_while_held(series, slo) ? "whole window" : "at",
+			   format_latency(slo->value_ms).text);
 	if (slo->attainment_percent.known)
 		pen_format(&pen, STYLE_PLAIN, "  attainment %s",
 			   format_percent(slo->attainment_percent.value).text);
@@ -158,14 +165,14 @@ static struct height_request measure_latency_view(const struct console *console,
 static const struct latency_series *find_series_at(const struct console *console, size_t place)
 {
 	const struct list_row *selected = list_selected(console_list(console));
+	const struct service_row *row = selected ? selected->item : NULL;
 	const struct series_order *order = &console->series_order;
 
 	for (int is_own = 1; is_own >= 0; is_own--) {
 		for_each(index, order->indices, order->count) {
 			const struct latency_series *series = &console->snapshot->latency[*index];
 
-			if ((selected && service_has_source(selected->item, series->source)) ==
-				    is_own &&
+			if ((row && service_has_source(row->service, series->source)) == is_own &&
 			    !place--)
 				return series;
 		}
@@ -217,17 +224,20 @@ static void draw_services_panel(struct console *console, struct canvas *canvas, 
 
 static void *create_latency_state(void)
 {
-	struct list *list = memory_alloc(1, sizeof(*list));
+	struct latency_state *state = memory_alloc(1, sizeof(*state));
 
-	list->table = &service_columns;
-	list_sort_by(list, service_slo_column);
-	return list;
+	state->list.table = &service_columns;
+	list_sort_by(&state->list, service_slo_column);
+	return state;
 }
 
-static void destroy_latency_state(void *list)
+static void destroy_latency_state(void *context)
 {
-	list_release(list);
-	free(list);
+	struct latency_state *state = context;
+
+	list_release(&state->list);
+	free(state->rows);
+	free(state);
 }
 
 /* A service is known by its name, so that the selection stays on it when its processes restart. */
@@ -240,28 +250,34 @@ static struct list_id make_service_id(const struct service *service)
 	return (struct list_id){ .major = (int64_t)hash };
 }
 
-static void update_latency_view(const struct console *console, void *list)
+static void update_latency_view(const struct console *console, void *context)
 {
-	list_clear(list);
-	for_each(service, console->snapshot->services, console->snapshot->service_count)
-		list_add(list, service, make_service_id(service));
-	list_arrange(list);
+	const struct snapshot *snapshot = console->snapshot;
+	struct latency_state *state = context;
+
+	list_clear(&state->list);
+	state->rows = memory_resize(state->rows, snapshot->service_count, sizeof(*state->rows));
+	for (size_t i = 0; i < snapshot->service_count; i++) {
+		state->rows[i] = (struct service_row){ &console->rows, &snapshot->services[i] };
+		list_add(&state->list, &state->rows[i], make_service_id(&snapshot->services[i]));
+	}
+	list_arrange(&state->list);
 }
 
-static struct list *get_list(void *list)
+static struct list *get_list(void *state)
 {
-	return list;
+	return &((struct latency_state *)state)->list;
 }
 
-static void show_neighbours(struct console *console, void *list)
+static void show_neighbours(struct console *console, void *state)
 {
-	(void)list;
+	(void)state;
 	gpu_filter_show_neighbours(console, (struct input_event){ 0 });
 }
 
-static const char *get_enter_label(void *list)
+static const char *get_enter_label(void *state)
 {
-	return list_selected(list) ? "Jobs beside it" : NULL;
+	return list_selected(get_list(state)) ? "Jobs beside it" : NULL;
 }
 
 static const struct panel services_panel = { .measure = measure_services_panel,

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "qos/memory.h"
+#include "qos/strbuf.h"
 #include "widgets/list.h"
 #include "widgets/pen.h"
 
@@ -70,9 +71,12 @@ static bool draw_heading(const struct list *list, struct pen pen)
 
 		if (!list->widths[i])
 			continue;
-		pen_field(&pen, style, column->title, list->widths[i],
+		/* The arrow touches its own title, or it would read as part of the next one. */
+		struct strbuf title =
+			strbuf_format("%s%s", column->title, column == list->sort ? arrow : " ");
+
+		pen_field(&pen, style, title.text, list->widths[i] + 1,
 			  column->flags & COLUMN_RIGHT);
-		pen_repeat(&pen, style, column == list->sort ? arrow : " ", 1);
 	}
 	while (pen.x > list->area.x && canvas_cell(pen.canvas, pen.x - 1, pen.y)->glyph == L' ')
 		pen.x--;

@@ -134,6 +134,8 @@ static int set_up(void **state)
 	action_count = 0;
 	console = console_new(&settings, (struct console_backend){ .act = record_action }, views);
 	console_set_snapshot(console, make_node_snapshot());
+	/* The service is listed first, and most tests act on the offline job below it. */
+	press(INPUT_DOWN);
 	return 0;
 }
 
@@ -225,6 +227,7 @@ TEST(someone_elses_hold_needs_a_y)
 
 TEST(one_online_target_refuses_all_that_are_tagged)
 {
+	press(INPUT_UP);
 	type("  sy");
 	assert_int_equal(action_count, 0);
 	assert_true(shows(L"refused: 20"));
@@ -274,7 +277,7 @@ TEST(columns_with_nothing_in_them_make_way_and_the_sorted_one_stays)
 {
 	struct snapshot *later = make_node_snapshot();
 
-	assert_true(shows_at(80, 24, L"SDMA PKT/S BACKLOG") && !shows_at(80, 24, L"JOB"));
+	assert_true(shows_at(80, 24, L"USER") && !shows_at(80, 24, L"JOB"));
 	later->processes[0].job = "slurm:1234567";
 	console_set_snapshot(console, later);
 	assert_true(shows_at(80, 24, L"slurm:1234") && !shows_at(80, 24, L"USER"));
@@ -290,7 +293,7 @@ TEST(sorting_by_state_puts_the_longest_stall_first)
 	later->processes[1].state_ms = known_int(9000);
 	later->processes[2].state_ms = known_int(300000);
 	console_set_snapshot(console, later);
-	type(">ss\n");
+	type(">sss\n");
 	const struct list_row *rows = console_list(console)->rows;
 
 	assert_int_equal(rows[0].id.major, NO_ROLE);
@@ -316,6 +319,7 @@ TEST(a_click_sorts_but_only_marks_a_role)
 
 TEST(a_list_that_goes_on_says_so_at_any_width)
 {
+	press(INPUT_UP);
 	for (int width = 20; width < 100; width++)
 		assert_true(shows_at(width, 10, L"1/4") || shows_at(width, 10, L"▼"));
 }
