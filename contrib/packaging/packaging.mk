@@ -15,7 +15,8 @@ INSTALLED_DATA = \
 	$(foreach page,$(wildcard man/*.[578]),\
 		$(page):$(MANDIR)/man$(subst .,,$(suffix $(page)))/$(notdir $(page))) \
 	$(foreach file,$(wildcard contrib/python/*.py contrib/prometheus/alerts.y*ml \
-		contrib/kubernetes/*),$(file):$(DATADIR)/gputop-qos/$(file:contrib/%=%)) \
+		contrib/grafana/*.json contrib/kubernetes/*),\
+		$(file):$(DATADIR)/gputop-qos/$(file:contrib/%=%)) \
 	contrib/completion/gputop-qos.bash:$(DATADIR)/bash-completion/completions/gputop-qos \
 	include/gputop_qos_gate.h:$(INCLUDEDIR)/gputop_qos_gate.h \
 	$(BUILD)/gputop-qos.service:$(UNITDIR)/gputop-qos.service

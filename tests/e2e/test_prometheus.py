@@ -24,7 +24,7 @@ def find_program(name):
 
 
 def start_prometheus(host, daemons):
-    """Returns a function that waits until a query has that many results."""
+    """Returns a function that waits until a query has that many results, or with None any."""
     folder = host.new_folder()
     host.write(f"{folder}/config.yml", json.dumps({
         "global": {"scrape_interval": "1s", "evaluation_interval": "1s"},
@@ -41,7 +41,7 @@ def start_prometheus(host, daemons):
         def results():
             body = fetch(f"http://{address}/api/v1/query?{urlencode({'query': expression})}")[2]
             found = json.loads(body)["data"]["result"]
-            return len(found) == count and found
+            return count in (None, len(found)) and found
         return server.wait_until(results, expression)
     return query
 
