@@ -57,9 +57,10 @@ bool job_may_include(const struct process *job, const struct process *other)
 			       job->ancestors->id.pid > 1 &&
 			       process_id_equal(job->ancestors->id, other->ancestors->id);
 
+	/* One daemon may have started both, so different labels outweigh a common parent. */
 	return other->queue_count && other->role != ROLE_ONLINE &&
 	       !process_in_same_job(job, other) &&
-	       (has_same_parent || (job->job && text_equal(job->job, other->job)));
+	       (job->job && other->job ? text_equal(job->job, other->job) : has_same_parent);
 }
 
 struct strbuf job_describe_left_running(const struct process *job, const struct process *first,
