@@ -7,6 +7,7 @@
 
 #include "qos/settings.h"
 #include "qos/snapshot.h"
+#include "qos/strbuf.h"
 
 enum node_health {
 	HEALTH_OK,
@@ -54,5 +55,7 @@ void status_report_free(struct status_report *report);
 
 /* Returns one line without a newline, which the caller frees. */
 char *status_report_to_json(const struct status_report *report);
+/* Returns the SLO as the configuration spells it: "p99<80ms", or "ttft:p99<300ms". */
+struct strbuf status_name_objective(enum metric metric, const struct slo_status *slo);
 
 #endif

@@ -91,7 +91,11 @@ static struct strbuf format_service(const struct service *service)
 	const struct service_slo *worst = service->worst_slo;
 
 	if (worst)
-		strbuf_append(&line, "%s", format_slo(&worst->status).text);
+		strbuf_append(&line, "SLO %s %s",
+			      status_name_objective(worst->metric, &worst->status).text,
+			      !worst->status.met.known	? "unknown"
+			      : worst->status.met.value ? "met"
+							: "MISSED");
 	else
 		strbuf_append(&line, service->objective_count ? "SLO not measured" : "no SLO");
 	if (worst && worst->status.value_ms.known)

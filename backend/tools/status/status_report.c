@@ -72,12 +72,21 @@ static void add_hold(struct status_report *report, const struct process *process
 	};
 }
 
+struct strbuf status_name_objective(enum metric metric, const struct slo_status *slo)
+{
+	if (metric == METRIC_REQUEST)
+		return strbuf_format("%s", slo->objective ?: "?");
+	return strbuf_format("%s:%s", enum_word(&metric_names, metric) ?: "?",
+			     slo->objective ?: "?");
+}
+
 static void add_missed_slos(struct status_report *report, const struct latency_series *series)
 {
 	for_each(slo, series->slos, series->slo_count)
 		if (slo->met.known && !slo->met.value)
 			add_alarm(report, "%s misses its SLO %s%s%s",
-				  series->service ?: series->source ?: "?", slo->objective ?: "?",
+				  series->service ?: series->source ?: "?",
+				  status_name_objective(series->metric, slo).text,
 				  slo->value_ms.known ? ", with " : "",
 				  slo->value_ms.known
 					  ? units_duration((int64_t)(slo->value_ms.value * NS_PER_MS))
