@@ -1,7 +1,6 @@
 """Holds one job on three nodes with the real pdsh, by the scripts of docs/fleet.md.
 
-The nodes share one guest. Each is a namespace with its own host name and /run, in which only its
-own rank has the job's label. pdsh reaches them through a stand-in for ssh.
+The nodes share one guest: see fleet.py. pdsh reaches them through a stand-in for ssh.
 """
 import json
 import re
@@ -10,10 +9,9 @@ import pytest
 
 from support import DEADLINE
 
-from .fleet import documented_script
+from .fleet import NAMES, Nodes, documented_script
 from .test_targets import in_slurm_job
 
-NAMES = ["n1", "n2", "n3"]
 # A node with the file NAME.silent never answers. One with NAME.fails is cut off during its hold.
 REMOTE_SHELL = """#!/bin/sh
 while [ "${1#-}" != "$1" ]; do shift; done
@@ -28,31 +26,16 @@ exit 255
 """
 
 
-class Fleet:
+class Fleet(Nodes):
     def __init__(self, guest):
-        self.guest, self.folder = guest, guest.new_folder()
+        guest.make_writable("/etc")
+        super().__init__(guest)
         self.ranks = {name: guest.job(wrapper=in_slurm_job(guest, 8812)) for name in NAMES}
         guest.write(f"{self.folder}/ssh", REMOTE_SHELL, 0o755)
-        guest.make_writable("/etc")
-        guest.write("/etc/gputop-qos.conf", "")
         for name in NAMES:
-            self._start_node(name)
+            guest.start(*self.command(name, "exec sleep 1000"))
+        self.assign({name: rank.pid for name, rank in self.ranks.items()})
         self.wait_running()
-
-    def _start_node(self, name):
-        self.configure(name, "")
-        others = " ".join(str(rank.pid) for other, rank in self.ranks.items() if other != name)
-        self.guest.start("unshare", "-m", "-u", "sh", "-ec", f"""
-            echo {name} >/proc/sys/kernel/hostname
-            mkdir -p /run/gputop-qos-control
-            busybox mount -t tmpfs -o mode=700 none /run/gputop-qos-control
-            busybox mount --bind {self.folder}/{name}.conf /etc/gputop-qos.conf
-            for pid in {others}; do busybox mount --bind /proc/1/cgroup /proc/$pid/cgroup; done
-            echo $$ >{self.folder}/{name}.pid
-            echo up; exec sleep 1000""").wait_for("up")
-
-    def configure(self, name, text):
-        self.guest.write(f"{self.folder}/{name}.conf", text)
 
     def run(self, script, time="4m", timeout=DEADLINE, status=0):
         script = re.sub(r"-u \d+", f"-u {timeout:.0f}", script)
@@ -79,6 +62,10 @@ def test_a_job_is_held_inspected_and_resumed_on_every_node(fleet):
     assert {reply["host"]: [process["pid"] for process in reply["processes"]]
             for reply in map(json.loads, lines.splitlines())} == {
                 name: [rank.pid] for name, rank in fleet.ranks.items()}
+    said = fleet.run(documented_script("Ask what it is running")).stdout
+    for name, rank in fleet.ranks.items():
+        assert re.search(rf"^{name}: .*\b{rank.pid}\b", said, re.M)
+        assert re.search(rf"^{name}: .*\bheld\b", said, re.M | re.I)
     fleet.run(documented_script("Resume it early"))
     fleet.wait_running()
 

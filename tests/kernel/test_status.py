@@ -33,7 +33,7 @@ def test_status_follows_the_node_from_unprotected_to_crashed(guest):
     assert "serve has crashed" in status(guest, 1)["alarms"][0]
 
 
-def test_a_member_sees_what_serve_sees_and_cannot_act(guest):
+def test_a_member_sees_what_serve_sees_and_others_see_unknown(guest):
     node = Node(guest, "--status-group", MEMBER)
     job = node.offline
     node.serve.wait_until(lambda: status(guest, None, user=MEMBER)["services"], "the service")
@@ -55,13 +55,12 @@ def test_a_member_sees_what_serve_sees_and_cannot_act(guest):
     assert node.status()["state"] != "off"
     guest.gputop("suspend", job.pid)
     console.wait_for("by root")
+    check_others_see_unknown_and_never_off(guest, job)
     node.serve.stop()
     console.wait_for("governor ?")
 
 
-def test_other_users_see_unknown_and_never_off(guest):
-    node = Node(guest, "--status-group", MEMBER)
-    guest.gputop("suspend", node.offline.pid)
+def check_others_see_unknown_and_never_off(guest, held):
     for user in STRANGER, 1001:
         seen = guest.gputop("snapshot", "--json", user=user).json()
         assert (seen["governor"], seen["sources"]["governor"]["state"]) == (None, "unavailable")
@@ -71,7 +70,8 @@ def test_other_users_see_unknown_and_never_off(guest):
     console = guest.terminal("setpriv", "--reuid", STRANGER, "--regid", STRANGER, "--clear-groups",
                              "gputop-qos", size=(80, 24))
     console.wait_for("governor ?")
-    console.wait_for(re.compile(rf"{node.offline.pid} .*\?"))
+    console.wait_for(re.compile(rf"{held.pid} .*\?"))
+    console.press("q")
 
 
 def test_a_member_who_never_reads_does_not_hold_up_serve(guest):
