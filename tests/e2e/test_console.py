@@ -122,7 +122,7 @@ def test_rows_can_be_filtered_and_sorted(demo):
     console.press("F6", "Enter")
     console.wait_for("PID▲")
     console.press("F6", "Enter")
-    console.wait_for(re.compile(r"PID▼.*\n 47000"))
+    console.wait_for(re.compile(r"PID▼.*\n 48200"))
     console.wait_for(row(43310, mark=">"))
 
 

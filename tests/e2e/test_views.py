@@ -28,8 +28,8 @@ def test_queues_show_every_item_at_80x24(view):
                    r"DISPATCH \d+x1x1"):
         console.wait_for(line(wanted))
     console.press("End")
-    console.wait_for(line(r"^>47007 "))
-    console.press(*["Up"] * 16)
+    console.wait_for(line(r"^>48200 "))
+    console.press(*["Up"] * 17)
     console.wait_for(line(r"^>46001 .* no"))
     console.wait_for("MASK 48 CUs")
 

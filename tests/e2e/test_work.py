@@ -27,7 +27,8 @@ def test_the_main_screen_leads_to_the_culprit_and_the_stuck_collective(gputop, t
 def test_json_and_recordings_have_names_only_on_request(gputop, tmp_path):
     def heads(*options):
         processes = gputop("snapshot", "--json", *options).json()["processes"]
-        return [each["queues"][0]["head"] for each in processes if each["pid"] >= 47000]
+        return [each["queues"][0]["head"] for each in processes
+                if 47000 <= each["pid"] <= 47007]
 
     recording = tmp_path / "recording"
     assert heads("--demo", "--command-lines") == [None] * 8

@@ -150,7 +150,8 @@ bool console_wants_snapshot(const struct console *console)
 
 bool console_can_act(const struct console *console)
 {
-	return !console->settings->readonly && !console->settings->root && !console->backend.player;
+	return !console->settings->readonly && !console->settings->root &&
+	       !console->backend.player && !console->backend.lacks_root;
 }
 
 bool console_check_can_act(struct console *console)
@@ -164,6 +165,9 @@ bool console_check_can_act(struct console *console)
 	else if (console->settings->readonly)
 		console_add_event(console, EVENT_WARNING,
 				  "read-only: start without --readonly to act");
+	else if (console->backend.lacks_root)
+		console_add_event(console, EVENT_WARNING,
+				  "read-only: only root can act; start the console with sudo");
 	console->pending_count = 0;
 	return console_can_act(console);
 }

@@ -25,6 +25,7 @@ struct console_backend {
 	void (*act)(void *context, const struct action *action); /* queues it and returns at once */
 	void *context;
 	struct player *player; /* NULL unless a recording is played; @act is then never called */
+	bool lacks_root;       /* the node is a real one, and this user may only watch it */
 };
 
 /* A handler is called when its prompt is edited, accepted or cancelled. */

@@ -6,6 +6,7 @@
  */
 #include "panels/panels.h"
 #include "qos/memory.h"
+#include "qos/text.h"
 #include "tables/columns.h"
 #include "tables/format.h"
 
@@ -53,7 +54,8 @@ static int count_urgent_rows(const struct console *console, int width)
 		    console->snapshot->time_ms - event->time_ms > URGENT_MS)
 			break;
 		rows += count_event_rows(event, width);
-		if (event->level != EVENT_INFO)
+		/* The latency panel shows a missed SLO, and needs the rows most at that time. */
+		if (event->level != EVENT_INFO && !text_equal(event->kind, "slo-breach"))
 			return rows;
 	}
 	return 1;

@@ -156,11 +156,11 @@ static void fill_charts_from_recording(struct console *console)
 
 static void run_console(struct console_session *session, const struct settings *settings)
 {
-	struct console *console = console_new(settings,
-					      (struct console_backend){ .act = send_action,
-									.context = session->monitor,
-									.player = session->player },
-					      views);
+	struct console_backend backend = { .act = send_action,
+					   .context = session->monitor,
+					   .player = session->player,
+					   .lacks_root = !settings->demo && geteuid() != 0 };
+	struct console *console = console_new(settings, backend, views);
 
 	session->console = console;
 	if (session->monitor)

@@ -52,11 +52,20 @@ static const struct demo_kernel *find_kernels(const struct demo_job *job)
 	return NULL;
 }
 
+/* As on a real node, the governor's holds are too short to count. */
+static bool is_held_by_hand(const struct demo_process *process)
+{
+	for_each(claim, process->claims.slots, ARRAY_SIZE(process->claims.slots))
+		if (claim->phase == CLAIM_ACTIVE && claim->terms.kind != HOLD_KIND_GOVERNOR)
+			return process->claims.suspended;
+	return false;
+}
+
 static double get_demand(const struct demo_process *process, int gpu, int64_t now_ns)
 {
 	double demand = process->job->demand_percent;
 
-	if (process->claims.suspended || demo_node_state(process) == PROCESS_IDLE ||
+	if (is_held_by_hand(process) || demo_node_state(process) == PROCESS_IDLE ||
 	    gpu < process->first_gpu || gpu >= process->first_gpu + process->job->gpus)
 		return 0;
 	return demand >= 100 ? 1 : demand / 100 * (1 + 0.02 * sin((double)now_ns / 7e9 + gpu));

@@ -324,6 +324,16 @@ TEST(a_list_that_goes_on_says_so_at_any_width)
 		assert_true(shows_at(width, 10, L"1/4") || shows_at(width, 10, L"▼"));
 }
 
+TEST(a_user_without_root_is_offered_no_action)
+{
+	assert_true(shows(L"s Suspend") && shows(L"g Govern"));
+	console->backend.lacks_root = true;
+	assert_true(shows(L"read-only") && !shows(L"s Suspend") && !shows(L"g Govern"));
+	type("gs");
+	assert_true(shows(L"start the console with sudo"));
+	assert_int_equal(action_count, 0);
+}
+
 TEST(the_key_bar_uses_its_room)
 {
 	assert_true(shows_at(60, 24, L"Tab View") && !shows_at(60, 24, L"Filter"));
@@ -375,6 +385,7 @@ int main(void)
 		CASE(sorting_by_state_puts_the_longest_stall_first),
 		CASE(a_click_sorts_but_only_marks_a_role),
 		CASE(a_list_that_goes_on_says_so_at_any_width),
+		CASE(a_user_without_root_is_offered_no_action),
 		CASE(the_key_bar_uses_its_room),
 		CASE(processes_that_cannot_be_listed_are_not_said_to_be_none),
 		CASE(every_view_draws_at_any_size),
