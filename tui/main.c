@@ -106,6 +106,7 @@ static int run_command(struct arguments *arguments, struct settings *settings, s
 		*error = (struct error){ 0 };
 	}
 	arguments->invocation.settings = settings;
+	arguments->invocation.arguments = arguments;
 	return arguments->command->run(&arguments->invocation, error);
 }
 

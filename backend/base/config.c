@@ -16,7 +16,6 @@
 #include "base/lines.h"
 #include "qos/text.h"
 
-#define CONFIG_MAX_MIB 1
 #define SERVICE_HEADING "service"
 
 struct config_parser {

@@ -29,8 +29,13 @@ int signals_open_fd(const int *numbers, size_t count, sigset_t *old_mask)
 
 int signals_open_stop_fd(void)
 {
-	int numbers[ARRAY_SIZE(stop_signals)] = { 0 };
-	size_t count = 0;
+	return signals_open_stop_fd_with(0);
+}
+
+int signals_open_stop_fd_with(int further)
+{
+	int numbers[1 + ARRAY_SIZE(stop_signals)] = { further };
+	size_t count = further != 0;
 
 	for_each(number, stop_signals, ARRAY_SIZE(stop_signals))
 		if (!is_ignored(*number))

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "qos/memory.h"
+#include "qos/settings.h"
 
 #define LONGEST_COMPARED_WORD 64
 
@@ -128,6 +129,14 @@ char *text_trim_pasted(char *text)
 {
 	text_replace_no_break_spaces(text, strlen(text));
 	return text_trim(text);
+}
+
+bool text_list_equal(const struct text_list *one, const struct text_list *other)
+{
+	for (size_t i = 0; i < one->count && i < other->count; i++)
+		if (!text_equal(one->items[i], other->items[i]))
+			return false;
+	return one->count == other->count;
 }
 
 bool text_equal(const char *one, const char *other)

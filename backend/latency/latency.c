@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "latency/logs/line_regex.h"
 #include "latency/logs/log_input.h"
 #include "latency/scrape/known_metrics.h"
 #include "latency/scrape/url.h"
@@ -25,6 +26,7 @@ struct listed_input {
 
 struct latency {
 	struct source source;
+	struct source_context source_context; /* the program's, but with the newest settings */
 	struct input_context context;
 	struct slo_tracker slo_tracker;
 	struct inbox *inbox; /* what latency_observe() was given since the last pass */
@@ -68,24 +70,29 @@ static const struct latency_input *find_input(const struct latency *latency, con
 	return NULL;
 }
 
+static bool check_input(const char *text, struct error *error)
+{
+	if (strcmp(text, "-") == 0 && isatty(STDIN_FILENO))
+		return error_set(error, STATUS_USAGE,
+				 "--latency - reads standard input, which is a terminal; pipe the "
+				 "latencies in, or name a file");
+	return latency_check_source(text, error);
+}
+
 static struct latency_input *open_input(struct latency *latency, const char *text,
 					struct error *error)
 {
 	struct url url;
 
-	if (!latency_check_source(text, error))
+	if (!check_input(text, error))
 		return NULL;
-	if (strcmp(text, "-") == 0 && isatty(STDIN_FILENO)) {
-		error_set(error, STATUS_USAGE,
-			  "--latency - reads standard input, which is a terminal; pipe the "
-			  "latencies in, or name a file");
-		return NULL;
-	}
 	if (!url_looks_like_url(text) || !url_parse(text, &url, error))
 		return log_input_open(&latency->context, text, error);
 	/* Two URLs that differ only in their hidden credentials still need two names. */
-	if (find_input(latency, url.shown))
-		text_append(url.shown, sizeof(url.shown), "#%zu", latency->input_count + 1);
+	size_t length = MIN(strlen(url.shown), sizeof(url.shown) - sizeof("#18446744073709551615"));
+
+	for (size_t number = latency->input_count + 1; find_input(latency, url.shown); number++)
+		text_format(url.shown + length, sizeof(url.shown) - length, "#%zu", number);
 	return url_input_open(&latency->context, &url, error);
 }
 
@@ -276,8 +283,9 @@ struct latency *latency_open(const struct source_context *context,
 	pthread_mutex_init(&latency->lock, NULL);
 	latency->source = (struct source){ fill_snapshot, close_latency };
 	latency->inbox = inbox_new(hold_history);
+	latency->source_context = *context;
 	latency->context = (struct input_context){
-		.source = context,
+		.source = &latency->source_context,
 		.store = store_new(hold_history, covers_all ? TIME_NEVER : settings->window_ns),
 		.covers_all = covers_all,
 	};
@@ -290,6 +298,102 @@ struct latency *latency_open(const struct source_context *context,
 		return latency;
 	close_latency(&latency->source);
 	return NULL;
+}
+
+bool latency_check_settings(const struct settings *settings, struct error *error)
+{
+	const struct text_list *regexes = &settings->latency_regex;
+	struct line_regex_set *patterns =
+		regexes->count ? line_regex_compile(regexes, error) : NULL;
+	bool is_good = patterns || !regexes->count;
+	struct known_metrics *known =
+		is_good ? known_metrics_new(&settings->latency_metric, error) : NULL;
+	struct slo *slos = NULL;
+	size_t count;
+
+	is_good = known && slo_parse_all(&settings->slo, &slos, &count, error);
+	if (is_good)
+		free(slos);
+	known_metrics_free(known);
+	line_regex_free(patterns);
+	for_each(text, settings->latency.items, settings->latency.count)
+		is_good = is_good && check_input(*text, error);
+	return is_good;
+}
+
+static bool is_named(void *name, const char *source)
+{
+	return text_equal(name, source);
+}
+
+/* Returns whether @settings would get other samples from the input than @before does. */
+static bool is_read_differently(const struct listed_input *listed, const struct settings *before,
+				const struct settings *settings)
+{
+	return url_looks_like_url(listed->given)
+		       ? !text_list_equal(&before->latency_metric, &settings->latency_metric)
+		       : !text_list_equal(&before->latency_regex, &settings->latency_regex);
+}
+
+static bool can_stay_open(const struct listed_input *listed, const struct settings *before,
+			  const struct settings *settings)
+{
+	bool is_wanted = false;
+
+	for_each(text, settings->latency.items, settings->latency.count)
+		is_wanted |= text_equal(*text, listed->given);
+	return is_wanted && !is_read_differently(listed, before, settings) &&
+	       (!url_looks_like_url(listed->given) ||
+		(text_equal(before->latency_token_file, settings->latency_token_file) &&
+		 text_equal(before->latency_ca_file, settings->latency_ca_file)));
+}
+
+/* Closes the inputs that do not fit @settings, and returns their names. */
+static struct text_list close_changed_inputs(struct latency *latency,
+					     const struct settings *settings)
+{
+	const struct settings *before = latency->source_context.settings;
+	struct text_list closed = { 0 };
+	size_t kept = 0;
+
+	for_each(listed, latency->inputs, latency->input_count) {
+		if (can_stay_open(listed, before, settings)) {
+			latency->inputs[kept++] = *listed;
+			continue;
+		}
+		char *name = memory_copy_text(listed->input->name);
+
+		listed->input->close(listed->input);
+		if (is_read_differently(listed, before, settings))
+			store_remove_if(latency->context.store, is_named, name);
+		free(listed->given);
+		*ARRAY_PUSH(closed.items, closed.count) = name;
+	}
+	latency->input_count = kept;
+	return closed;
+}
+
+void latency_reconfigure(struct latency *latency, const struct settings *settings,
+			 latency_removed_fn *removed, void *context)
+{
+	struct text_list closed = close_changed_inputs(latency, settings);
+	struct slo_tracker *tracker = &latency->slo_tracker;
+	struct error error;
+
+	latency->source_context.settings = settings;
+	free(tracker->slos);
+	slo_parse_all(&settings->slo, &tracker->slos, &tracker->count, &error);
+	for_each(text, settings->latency.items, settings->latency.count)
+		add_input(latency, *text, &error);
+	/* A URL that has only got new credentials is back under its name, with all it had. */
+	for_each(name, closed.items, closed.count) {
+		if (!find_input(latency, *name)) {
+			store_remove_if(latency->context.store, is_named, *name);
+			removed(context, *name);
+		}
+		free(*name);
+	}
+	free(closed.items);
 }
 
 void latency_set_listener(struct latency *latency, const struct latency_listener *listener)

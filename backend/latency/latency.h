@@ -14,6 +14,19 @@
 struct latency *latency_open(const struct source_context *context,
 			     struct hold_history *hold_history, struct error *error);
 
+/* Returns whether the SLOs and the inputs of @settings could be opened. It opens none. */
+bool latency_check_settings(const struct settings *settings, struct error *error);
+
+/* Is told of a source that has no input any more. */
+typedef void latency_removed_fn(void *context, const char *source);
+/*
+ * Goes by the SLOs and the inputs of @settings, which have passed that check and must last until
+ * they are replaced. An input that stays keeps its samples, unless they are now to be read in
+ * another way. Only the sampler may call this, between two passes.
+ */
+void latency_reconfigure(struct latency *latency, const struct settings *settings,
+			 latency_removed_fn *removed, void *context);
+
 /*
  * Copies @listener, or removes the listener if that is NULL. Once this returns, the previous one
  * is not called again. Call it only while no sampling pass is running.

@@ -15,6 +15,7 @@
 #include "export/history/history_writer.h"
 #include "export/recording/recorder.h"
 #include "latency/latency.h"
+#include "monitor/reload.h"
 #include "monitor/wiring.h"
 #include "qos/memory.h"
 #include "snapshot/events.h"
@@ -78,8 +79,9 @@ static void free_monitor(struct monitor *monitor)
 	free(monitor);
 }
 
-struct monitor *monitor_open(const struct settings *settings, enum monitor_mode mode,
-			     const struct clock *clock, struct error *error)
+static struct monitor *open_monitor(const struct settings *settings, enum monitor_mode mode,
+				    const struct settings_reader *reader, const struct clock *clock,
+				    struct error *error)
 {
 	struct monitor *monitor = memory_alloc(1, sizeof(*monitor));
 
@@ -92,8 +94,25 @@ struct monitor *monitor_open(const struct settings *settings, enum monitor_mode 
 		free_monitor(monitor);
 		return NULL;
 	}
+	if (reader) {
+		monitor->wiring.reload = reload_open(&monitor->wiring, settings, reader);
+		admin_watch_reloads(monitor->wiring.admin, reload_request, monitor->wiring.reload);
+	}
 	monitor->control_thread = thread_start("control", run_control, monitor);
 	return monitor;
+}
+
+struct monitor *monitor_open(const struct settings *settings, enum monitor_mode mode,
+			     const struct clock *clock, struct error *error)
+{
+	return open_monitor(settings, mode, NULL, clock, error);
+}
+
+struct monitor *monitor_open_serve(const struct settings *settings,
+				   const struct settings_reader *reader, const struct clock *clock,
+				   struct error *error)
+{
+	return open_monitor(settings, MONITOR_SERVE, reader, clock, error);
 }
 
 static void stop_threads(struct monitor *monitor)
@@ -266,4 +285,9 @@ void monitor_act(struct monitor *monitor, const struct action *action)
 		latency_add_input(wiring->latency, action->text);
 	else
 		control_act(wiring->control, action);
+}
+
+void monitor_reload(struct monitor *monitor, const char *who)
+{
+	reload_request(monitor->wiring.reload, -1, who);
 }

@@ -19,6 +19,7 @@
 #include "latency/latency.h"
 #include "latency/verdict/verdict_events.h"
 #include "monitor/demo/demo.h"
+#include "monitor/reload.h"
 #include "monitor/run_settings.h"
 #include "monitor/serve_view.h"
 #include "node/changes/changes.h"
@@ -358,6 +359,8 @@ void wiring_close(struct wiring *wiring, struct snapshot *last_events)
 		wiring->holders->ops->destroy(wiring->holders);
 	if (wiring->admin)
 		admin_close(wiring->admin);
+	if (wiring->reload)
+		reload_close(wiring->reload);
 	/* The events stay queued, since the recorder puts them into its last snapshot. */
 	if (last_events)
 		events_copy_to(wiring->context.events, last_events);
@@ -408,13 +411,19 @@ const struct snapshot *wiring_sample(struct wiring *wiring, const struct sample_
 {
 	struct snapshot *draft = draft_new();
 
+	if (wiring->reload)
+		reload_begin_pass(wiring->reload);
 	draft->time_ms = clock_wall_ms(wiring->context.clock);
 	set_host_name(&wiring->context, draft);
 	fill_draft(wiring, draft, request);
 	if (moves_events)
 		events_move_to(wiring->context.events, draft);
 	control_observe(wiring->control, draft);
+	if (wiring->reload)
+		reload_end_pass(wiring->reload, draft);
 	governor_observe(wiring->governor);
 	admin_observe(wiring->admin, draft);
+	if (wiring->reload)
+		reload_reply(wiring->reload);
 	return draft;
 }

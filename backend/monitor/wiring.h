@@ -25,6 +25,7 @@ struct wiring {
 	struct demo *demo;		/* NULL without --demo */
 	struct history_writer *history; /* NULL unless this is `serve`, and it keeps one */
 	struct recorder *recorder;	/* NULL without --record */
+	struct reload *reload;		/* NULL unless this is `serve`; monitor.c opens it */
 	struct hold_history *hold_history;
 	struct latency *latency;       /* NULL for the commands that only suspend or resume */
 	struct serve_view *serve_view; /* NULL unless another user than root watches a live node */

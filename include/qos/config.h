@@ -8,6 +8,7 @@
 #include "qos/error.h"
 
 #define CONFIG_PATH "/etc/gputop-qos.conf"
+#define CONFIG_MAX_MIB 1
 
 struct config_entry {
 	const char *service; /* the NAME of the [service NAME] heading above it, or NULL */

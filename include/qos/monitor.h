@@ -8,6 +8,7 @@
 #include "qos/action.h"
 #include "qos/clock.h"
 #include "qos/detail.h"
+#include "qos/reload.h"
 #include "qos/settings.h"
 #include "qos/snapshot.h"
 
@@ -24,6 +25,10 @@ enum monitor_mode {
 /* Starts the control thread. @settings and @clock must outlive the monitor. */
 struct monitor *monitor_open(const struct settings *settings, enum monitor_mode mode,
 			     const struct clock *clock, struct error *error);
+/* Opens a monitor for MONITOR_SERVE that can be reloaded. @reader's context must outlive it. */
+struct monitor *monitor_open_serve(const struct settings *settings,
+				   const struct settings_reader *reader, const struct clock *clock,
+				   struct error *error);
 /* Stops the threads and ends this program's holds. It never waits for a read that hangs. */
 void monitor_close(struct monitor *monitor);
 /*
@@ -67,5 +72,7 @@ void monitor_watch_kernels(struct monitor *monitor, const pid_t *pids, size_t co
 
 /* Queues an action and returns at once. The outcome is an event in a later snapshot. */
 void monitor_act(struct monitor *monitor, const struct action *action);
+/* Queues a reload by the operator @who, after monitor_open_serve(). The outcome is an event. */
+void monitor_reload(struct monitor *monitor, const char *who);
 
 #endif

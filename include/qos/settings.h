@@ -1,7 +1,8 @@
 /*
  * What the operator asked for, on the command line and in the configuration file. The table in
  * tui/cli/options_table.c fills it in, and says which option sets each member. The backend never
- * changes it: its parts read the one copy that monitor/run_settings.h makes at start-up.
+ * changes it: its parts read the one copy that monitor/run_settings.h makes at start-up. A
+ * reload (monitor/reload.h) hands a new one to the few parts whose settings may change.
  */
 #ifndef QOS_SETTINGS_H
 #define QOS_SETTINGS_H
@@ -14,6 +15,9 @@ struct text_list {
 	char **items;
 	size_t count;
 };
+
+/* Returns whether both have the same texts in the same order. The code is in base/text.c. */
+bool text_list_equal(const struct text_list *one, const struct text_list *other);
 
 /* When KFD's `mqds` file is read. MQDS_AUTO reads it only when that is known to be safe. */
 enum mqds_mode {

@@ -11,6 +11,7 @@
  */
 struct invocation {
 	const struct settings *settings;
+	const struct arguments *arguments; /* the command line that this is part of */
 	char **operands;
 	size_t operand_count;
 	char **program; /* the words after "--", ending in NULL; NULL without "--" */

@@ -33,6 +33,7 @@ struct option_row {
 	const char *commands; /* the subcommands that accept it, between spaces; NULL for all */
 	const char *help;
 	bool command_line_only; /* the configuration file may not set it */
+	bool reloads;		/* a running `serve` accepts a change, so it needs no restart */
 	/*
 	 * This optional check runs as the value is read, so that an error can name the option or
 	 * the line.
@@ -76,5 +77,8 @@ bool options_command_accepts(const struct option_row *row, const char *command);
 bool options_is_config_key(const struct option_row *row);
 /* Applies the configuration file at @path to @settings. An error names the file and the line. */
 bool options_read_config(struct settings *settings, const char *path, struct error *error);
+/* Does what options_read_config() does from @fd, and closes it. */
+bool options_read_config_fd(struct settings *settings, int fd, const char *path,
+			    struct error *error);
 
 #endif

@@ -104,3 +104,9 @@ bool options_read_config(struct settings *settings, const char *path, struct err
 {
 	return config_read(path, apply_config_entry, settings, error);
 }
+
+bool options_read_config_fd(struct settings *settings, int fd, const char *path,
+			    struct error *error)
+{
+	return config_read_fd(fd, path, apply_config_entry, settings, error);
+}

@@ -66,8 +66,8 @@ static void print_commands(const struct command *const *commands)
 {
 	puts("\nCommands (gputop-qos COMMAND --help has examples):");
 	for (const struct command *const *command = commands + 1; *command; command++)
-		printf("  %s %s\n      %s\n", (*command)->name, (*command)->usage,
-		       (*command)->summary);
+		printf("  %s%s%s\n      %s\n", (*command)->name, (*command)->usage[0] ? " " : "",
+		       (*command)->usage, (*command)->summary);
 }
 
 static void print_notes(const char *words, bool is_default)

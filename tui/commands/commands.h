@@ -10,7 +10,7 @@
 extern const struct command console_command, snapshot_command, suspend_command, resume_command,
 	serve_command, governor_command, rdma_probe_command, simulate_command, doctor_command,
 	selftest_command, capture_command, inspect_command, report_command, targets_command,
-	status_command;
+	status_command, reload_command;
 
 /* The table ends in NULL. Its first entry is the console, which runs when no command is named. */
 extern const struct command *const commands[];

@@ -1,8 +1,8 @@
 /*
  * `gputop-qos serve` is the daemon. The monitor's threads sample the node and run the governor and
  * the gate. The main thread, here, passes each snapshot on to the metrics exporter and the
- * status socket, writes its
- * events to the log on stderr, keeps systemd informed, and waits for a signal to stop.
+ * status socket, writes its events to the log on stderr, keeps systemd informed, and waits for a
+ * signal to stop.
  * commands/commands.h declares the command, and the table in commands/commands.c lists it.
  */
 #include <errno.h>
@@ -10,6 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/reread.h"
 #include "commands/commands.h"
 #include "qos/admin.h"
 #include "qos/exporter.h"
@@ -21,6 +22,8 @@
 #include "qos/text.h"
 
 #define SHUTDOWN_SECONDS 20
+/* This reloads a `serve` that has no admin socket: the demo, or one that is not root's. */
+#define RELOAD_SIGNAL SIGUSR1
 /* The loop wakes at least this often, to check that the metrics helper is alive. */
 #define TICK_NS NS_PER_S
 /* A snapshot is stale after this many refreshes, plus some slack for a busy node. */
@@ -31,6 +34,7 @@
 
 struct serve_state {
 	const struct settings *settings;
+	struct settings_reader reader;
 	struct stderr_log *log;
 	struct monitor *monitor;
 	struct exporter *exporter;	     /* NULL without --listen */
@@ -121,17 +125,31 @@ static void feed_watchdog(struct serve_state *server)
 		sd_notify_send("WATCHDOG=1");
 }
 
+/* Returns the number of a pending signal that ends `serve`, or 0. */
+static int handle_signal(struct serve_state *server)
+{
+	struct signalfd_siginfo received;
+
+	if (!signals_read(server->signal_fd, &received))
+		return 0;
+	if (received.ssi_signo != RELOAD_SIGNAL)
+		return (int)received.ssi_signo;
+	monitor_reload(server->monitor,
+		       received.ssi_uid ? strbuf_format("uid %u", received.ssi_uid).text : "root");
+	return 0;
+}
+
 /* Runs the main loop, and returns the number of the signal that ended it. */
 static int serve_until_signal(struct serve_state *server)
 {
-	struct signalfd_siginfo received;
 	struct error exporter_error, status_error;
+	int stop_signal;
 
 	server->startup_end_ns = clock_now_ns(&system_clock) + STARTUP_NS;
 	server->monitor_fd = monitor_start(server->monitor);
 	server->watchdog_interval_ns = sd_notify_watchdog_interval_ns();
 	server->watchdog_due_ns = server->watchdog_interval_ns == TIME_NEVER ? TIME_NEVER : 0;
-	while (!signals_read(server->signal_fd, &received)) {
+	while (!(stop_signal = handle_signal(server))) {
 		struct pollfd fds[] = {
 			{ .fd = server->signal_fd, .events = POLLIN, .revents = 0 },
 			{ .fd = server->monitor_fd, .events = POLLIN, .revents = 0 }
@@ -150,7 +168,7 @@ static int serve_until_signal(struct serve_state *server)
 			stderr_log_printf(server->log, EVENT_WARNING, "status", "%s",
 					  status_error.text);
 	}
-	return (int)received.ssi_signo;
+	return stop_signal;
 }
 
 /* Only the `serve` that has the node's lock may take the socket. */
@@ -175,7 +193,8 @@ static bool open_parts(struct serve_state *server, struct error *error)
 
 	server->log = stderr_log_open(STDERR_FILENO, settings->demo, error);
 	if (server->log)
-		server->monitor = monitor_open(settings, MONITOR_SERVE, &system_clock, error);
+		server->monitor =
+			monitor_open_serve(settings, &server->reader, &system_clock, error);
 	if (server->monitor && settings->listen)
 		server->exporter = exporter_open(settings->listen, error);
 	return server->monitor && (server->exporter || !settings->listen) &&
@@ -203,9 +222,12 @@ static void close_parts(struct serve_state *server)
 
 static int run_serve(const struct invocation *invocation, struct error *error)
 {
-	struct serve_state server = { .settings = invocation->settings };
+	struct serve_state server = {
+		.settings = invocation->settings,
+		.reader = reread_make_reader(invocation->arguments, invocation->settings),
+	};
 
-	server.signal_fd = signals_open_stop_fd();
+	server.signal_fd = signals_open_stop_fd_with(RELOAD_SIGNAL);
 	if (server.signal_fd < 0) {
 		error_set(error, STATUS_FAILED, "cannot watch signals: %s", strerror(errno));
 		return STATUS_FAILED;

@@ -49,7 +49,7 @@ struct roles *control_roles(const struct control *control);
  */
 const struct snapshot *control_snapshot(const struct control *control);
 
-/* Refuses if this program may not act at all, as under --readonly or without root. */
+/* Refuses if this program may not act, as under --readonly or without root. Any thread may ask. */
 bool control_check_caller(const struct control *control, struct error *error);
 
 /* Records whether the governor is holding its jobs, for splitting the latencies by that. */

@@ -6,7 +6,6 @@
 
 #include "base/procfs.h"
 #include "control/actions/audit.h"
-#include "control/admin/admin_server.h"
 #include "control/admin/follower.h"
 #include "qos/memory.h"
 #include "qos/strbuf.h"
@@ -166,6 +165,12 @@ struct source *admin_source(struct admin *admin)
 bool admin_is_following(const struct admin *admin)
 {
 	return admin->follower && is_governed_by_another();
+}
+
+void admin_watch_reloads(struct admin *admin, admin_reload_fn *listener, void *context)
+{
+	admin->server.reload_listener = listener;
+	admin->server.reload_context = context;
 }
 
 /* The holders report a resume only for a job with a claim, and one that is paused has none. */

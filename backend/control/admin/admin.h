@@ -8,6 +8,7 @@
 #ifndef CONTROL_ADMIN_ADMIN_H
 #define CONTROL_ADMIN_ADMIN_H
 
+#include "control/admin/admin_server.h"
 #include "control/governor/governor.h"
 
 /*
@@ -29,6 +30,9 @@ bool admin_owner_reads_fifo(const char *path);
 struct source *admin_source(struct admin *admin);
 /* Hands the newest snapshot to the server, on the control thread. The sampler calls this. */
 void admin_observe(struct admin *admin, const struct snapshot *snapshot);
+
+/* Has @listener called for each request to reload. Call this before the control thread starts. */
+void admin_watch_reloads(struct admin *admin, admin_reload_fn *listener, void *context);
 
 /* Passes an operator's resume to the node's governor. It is a control_resume_fn for an admin. */
 void admin_note_resume(void *context, pid_t pid);

@@ -13,11 +13,14 @@
 #include "control/actions/audit.h"
 #include "control/admin/governor_lock.h"
 #include "hold/protocol/hold_socket.h"
+#include "qos/reload.h"
 #include "qos/text.h"
 #include "qos/units.h"
 #include "snapshot/schema.h"
 
 #define COMMAND_TIMEOUT_NS (5 * NS_PER_S)
+/* A reload waits for a sampling pass, and for the file. */
+#define RELOAD_TIMEOUT_NS (30 * NS_PER_S)
 #define NOTICE "resumed "
 
 static const char *const verb_words[] = { "status", "on", "off" };
@@ -47,15 +50,11 @@ bool admin_request_parse(char *text, struct admin_request *request)
 }
 
 /* Returns 0 or an errno value, which is EAGAIN if the deadline has passed. */
-static int send_and_receive(int fd, const struct admin_request *request, int64_t deadline_ns,
+static int send_and_receive(int fd, const char *text, int64_t deadline_ns,
 			    struct memfd_message *reply)
 {
-	char text[ADMIN_REQUEST_MAX_BYTES];
-
 	if (hold_socket_peer(fd) < 0)
 		return EPERM;
-	text_format(text, sizeof(text), "%s %d %s", verb_words[request->verb], request->pid,
-		    request->who);
 	if (send(fd, text, strlen(text), MSG_NOSIGNAL) < 0)
 		return errno;
 	while (!memfd_message_receive(fd, reply)) {
@@ -87,28 +86,8 @@ static void set_connection_error(int cause, int64_t timeout_ns, struct error *er
 			  owner.title, strerror(cause));
 }
 
-static const struct snapshot *parse_reply(const struct memfd_message *reply, struct error *error)
-{
-	char *text = memory_alloc(reply->size + 1, 1);
-	const struct snapshot *snapshot = NULL;
-
-	files_reread(reply->fd, text, reply->size + 1);
-	if (reply->number)
-		error_set(error, reply->number == STATUS_REFUSED ? STATUS_REFUSED : STATUS_FAILED,
-			  "%s", text);
-	else
-		snapshot = snapshot_from_json(text, strlen(text), error);
-	free(text);
-	if (reply->number || (snapshot && snapshot->governor))
-		return snapshot;
-	snapshot_release(snapshot);
-	error_set(error, STATUS_FAILED,
-		  "the governor's answer is not understood; use the same version of gputop-qos");
-	return NULL;
-}
-
-const struct snapshot *admin_client_send(const struct admin_request *request, int64_t timeout_ns,
-					 struct error *error)
+/* Returns the text of a reply that reports success, which the caller frees, or else NULL. */
+static char *exchange(const char *request, int64_t timeout_ns, struct error *error)
 {
 	struct memfd_message reply = { .fd = -1 };
 	int fd = governor_lock_connect();
@@ -121,10 +100,37 @@ const struct snapshot *admin_client_send(const struct admin_request *request, in
 		set_connection_error(cause, timeout_ns, error);
 		return NULL;
 	}
-	const struct snapshot *snapshot = parse_reply(&reply, error);
+	char *text = memory_alloc(reply.size + 1, 1);
+	bool is_known = reply.number == STATUS_USAGE || reply.number == STATUS_REFUSED;
 
+	files_reread(reply.fd, text, reply.size + 1);
 	files_close(&reply.fd);
-	return snapshot;
+	if (!reply.number)
+		return text;
+	error_set(error, is_known ? (enum status)reply.number : STATUS_FAILED, "%s", text);
+	free(text);
+	return NULL;
+}
+
+const struct snapshot *admin_client_send(const struct admin_request *request, int64_t timeout_ns,
+					 struct error *error)
+{
+	char text[ADMIN_REQUEST_MAX_BYTES];
+	char *reply = exchange(text_format(text, sizeof(text), "%s %d %s",
+					   verb_words[request->verb], request->pid, request->who),
+			       timeout_ns, error);
+
+	if (!reply)
+		return NULL;
+	const struct snapshot *snapshot = snapshot_from_json(reply, strlen(reply), error);
+
+	free(reply);
+	if (snapshot && snapshot->governor)
+		return snapshot;
+	snapshot_release(snapshot);
+	error_set(error, STATUS_FAILED,
+		  "the governor's answer is not understood; use the same version of gputop-qos");
+	return NULL;
 }
 
 void admin_client_send_notice(pid_t pid)
@@ -174,6 +180,32 @@ const struct snapshot *admin_client_run_command(const struct settings *settings,
 	audit_init(&audit, &context);
 	text_format(request.who, sizeof(request.who), "%s", audit.who);
 	return admin_client_send(&request, COMMAND_TIMEOUT_NS, error);
+}
+
+static bool check_reload_caller(const struct settings *settings, struct error *error)
+{
+	if (settings->demo || settings->root)
+		return error_set(error, STATUS_REFUSED,
+				 "only a live node's serve has a socket for this; send SIGUSR1 to "
+				 "any other");
+	if (settings->readonly)
+		return error_set(error, STATUS_REFUSED, "--readonly forbids it; leave that out");
+	if (geteuid() != 0)
+		return error_set(error, STATUS_REFUSED, "only root can reload serve; use sudo");
+	return governor_lock_find_owner().pid ||
+	       error_set(error, STATUS_FAILED,
+			 "serve is not running on this node; it reads the file when it starts");
+}
+
+char *admin_client_reload(const struct settings *settings, struct error *error)
+{
+	const struct source_context context = { .settings = settings, .is_live = true };
+	struct audit audit;
+
+	if (!check_reload_caller(settings, error))
+		return NULL;
+	audit_init(&audit, &context);
+	return exchange(strbuf_format(ADMIN_RELOAD "%s", audit.who).text, RELOAD_TIMEOUT_NS, error);
 }
 
 char *admin_status_to_json(const struct governor_status *governor)

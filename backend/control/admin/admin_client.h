@@ -4,7 +4,7 @@
  *
  * A connection carries one request, "VERB PID WHO". The reply is a memfd message (see
  * base/memfd_message.h) with an exit status, and either a snapshot in JSON or the text of an error.
- * The notice "resumed PID" gets no reply.
+ * The notice "resumed PID" gets no reply. The reply to "reload WHO" has a sentence for a snapshot.
  */
 #ifndef CONTROL_ADMIN_ADMIN_CLIENT_H
 #define CONTROL_ADMIN_ADMIN_CLIENT_H
@@ -12,6 +12,7 @@
 #include "qos/admin.h"
 
 #define ADMIN_REQUEST_MAX_BYTES 128
+#define ADMIN_RELOAD "reload "
 
 struct admin_request {
 	enum admin_verb verb;

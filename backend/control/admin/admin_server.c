@@ -12,6 +12,7 @@
 #include "control/admin/merge_latency.h"
 #include "hold/protocol/hold_socket.h"
 #include "qos/memory.h"
+#include "qos/text.h"
 
 #define ACCEPT_PAUSE_NS (100 * NS_PER_MS)
 
@@ -100,10 +101,25 @@ static void reply_to_request(struct admin_connection *connection, char *text)
 	free(json);
 }
 
-/* A client that has hung up has told its user of a failure, so its request must not take effect. */
-static bool has_given_up(int fd)
+bool admin_server_client_has_given_up(int fd)
 {
 	return poll(&(struct pollfd){ fd, POLLRDHUP, 0 }, 1, 0) > 0;
+}
+
+static void pass_on_reload(struct admin_connection *connection, const char *who)
+{
+	struct admin_server *server = connection->server;
+
+	if (!server->reload_listener) {
+		memfd_message_send(
+			connection->fd, STATUS_REFUSED,
+			"a console runs this node's governor, and only serve can reload; "
+			"restart the console");
+		return;
+	}
+	loop_unwatch(server->loop, connection->fd);
+	server->reload_listener(server->reload_context, connection->fd, who);
+	connection->fd = -1;
 }
 
 static void receive_request(void *context)
@@ -117,7 +133,9 @@ static void receive_request(void *context)
 		return;
 	if (admin_notice_parse(text, &resumed))
 		governor_note_resume(connection->server->governor, resumed);
-	else if (size > 0 && !has_given_up(connection->fd))
+	else if (text_after(text, ADMIN_RELOAD))
+		pass_on_reload(connection, text_after(text, ADMIN_RELOAD));
+	else if (size > 0 && !admin_server_client_has_given_up(connection->fd))
 		reply_to_request(connection, text);
 	if (!connection->held_reply)
 		close_connection(connection);

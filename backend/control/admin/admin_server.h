@@ -1,7 +1,7 @@
 /*
- * The server's end of the admin socket, on which root can ask for the governor's status and turn it
- * on or off. It listens while this program has the governor lock. admin_client.h gives the
- * protocol.
+ * The server's end of the admin socket, on which root can ask for the governor's status, turn it on
+ * or off, and have `serve` reload. It listens while this program has the governor lock.
+ * admin_client.h gives the protocol.
  *
  * It runs on the control thread. Its sockets never block, and it replies from what is in memory.
  */
@@ -13,6 +13,9 @@
 #include "control/governor/governor.h"
 
 #define ADMIN_MAX_CONNECTIONS 32
+
+/* Takes over the connection @reply_fd, on which it later replies. It must not block. */
+typedef void admin_reload_fn(void *context, int reply_fd, const char *who);
 
 struct admin_connection {
 	struct admin_server *server;
@@ -29,6 +32,8 @@ struct admin_server {
 		*snapshot; /* a reference to the newest one, or NULL; admin.c sets it */
 	struct governor_lock node_lock;
 	bool is_serve;
+	admin_reload_fn *reload_listener; /* NULL in a console */
+	void *reload_context;
 	struct admin_upkeep upkeep;
 	struct admin_connection connections[ADMIN_MAX_CONNECTIONS];
 	size_t next_evicted; /* counts up, to choose which connection makes way for a new one */
@@ -44,6 +49,9 @@ void admin_server_finish(struct admin_server *server);
 bool admin_server_open(struct admin_server *server, bool is_serve, struct error *error);
 /* Releases the lock and stops listening. Clients that are connected still get their replies. */
 void admin_server_close(struct admin_server *server);
+
+/* A client that has hung up has told its user of a failure, so its request must not take effect. */
+bool admin_server_client_has_given_up(int fd);
 
 /* The upkeep calls the next two. This one makes the lock or the socket again. */
 enum governor_lock_result admin_server_relock(struct admin_server *server, struct error *error);

@@ -295,6 +295,16 @@ static bool read_settings(struct governor *governor, const struct settings *sett
 	return true;
 }
 
+bool governor_check_settings(const struct governor *governor, const struct settings *settings,
+			     struct error *error)
+{
+	struct governor trial = { .control = governor->control };
+
+	return read_settings(&trial, settings, error) &&
+	       (!trial.starts_on || settings->dry_run ||
+		control_check_caller(governor->control, error));
+}
+
 /* An operator's `governor off` outlasts a reload that is about something else. */
 void governor_reconfigure(struct governor *governor, const struct settings *settings,
 			  const char *who)

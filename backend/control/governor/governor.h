@@ -23,9 +23,13 @@ void governor_close(struct governor *governor);
 /* Turns it on if the settings and the run flags say so. Call this before the thread starts. */
 bool governor_start(struct governor *governor, struct error *error);
 
+/* Returns whether the governor could start with @settings. Any thread may call this. */
+bool governor_check_settings(const struct governor *governor, const struct settings *settings,
+			     struct error *error);
 /*
  * Goes by @settings from the next snapshot on, and turns the governor on or off if they differ from
- * the former ones in that. No claim ends otherwise. @settings must be valid, and outlive @governor.
+ * the former ones in that. No claim ends otherwise. @settings must be valid, and last until they
+ * are replaced or @governor is closed.
  */
 void governor_reconfigure(struct governor *governor, const struct settings *settings,
 			  const char *who);

@@ -122,6 +122,15 @@ static void apply_exclusion(struct offline_job *job, const struct process *first
 			  strbuf_format("%s turned it off for this job", entry.who).text);
 }
 
+static bool has_old_terms(const struct offline_job *job)
+{
+	const struct settings *settings = governor_settings(job->governor);
+
+	return job->grace != settings->grace || job->release_signals != settings->release_signals ||
+	       job->min_run_ns != policy_config_min_run_ns(settings, job->plan.count,
+							   job->plan.may_stall_peers);
+}
+
 /* Refreshes what is known of @job from the snapshot, and attaches or detaches to fit that. */
 static void update_job(struct offline_job *job, const struct process *first_rank)
 {
@@ -143,10 +152,7 @@ static void update_job(struct offline_job *job, const struct process *first_rank
 			   (has_qps || snapshot->rdma.qps_incomplete) != job->plan.may_stall_peers;
 
 	/* After a reload, a claim's terms are replaced only while that ends no hold. */
-	has_changed |= job->stage == JOB_ATTACHED && !job->asked_to_suspend &&
-		       job->min_run_ns != policy_config_min_run_ns(governor_settings(job->governor),
-								   job->plan.count,
-								   job->plan.may_stall_peers);
+	has_changed |= job->stage == JOB_ATTACHED && !job->asked_to_suspend && has_old_terms(job);
 	if (job->stage == JOB_ATTACHED && job->obstacle)
 		audit_event(control_audit(job->governor->control), EVENT_INFO, "ungoverned",
 			    first_rank->id.pid, "no longer governing %s: %s", job->title.text,

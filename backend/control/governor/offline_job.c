@@ -316,6 +316,8 @@ static void start_governing(struct offline_job *job, const struct hold_plan *pla
 		job->refusal = REFUSAL_NONE;
 	job->plan = *plan;
 	job->min_run_ns = policy_config_min_run_ns(settings, plan->count, plan->may_stall_peers);
+	job->grace = settings->grace;
+	job->release_signals = settings->release_signals;
 	job->asked_to_suspend = is_needed_off_gpu(job);
 	if (!settings->dry_run) {
 		place_claim(job);

@@ -55,6 +55,8 @@ struct offline_job {
 	uint64_t claim;			   /* the claim's id at the holders */
 	struct hold_plan plan;
 	int64_t min_run_ns, renewed_ns;
+	int grace; /* this and release_signals are as the settings were when it was claimed */
+	uint64_t release_signals;
 	bool asked_to_suspend;	    /* what the holders were last asked for */
 	bool is_confirmed;	    /* they have reported that they did it */
 	bool suspended, in_min_run; /* as they last reported */

@@ -127,8 +127,7 @@ static bool parse_option(const struct roles *roles, const struct text_list *text
 	return true;
 }
 
-static bool add_rules_from_settings(struct roles *roles, const struct settings *settings,
-				    struct error *error)
+bool roles_configure(struct roles *roles, const struct settings *settings, struct error *error)
 {
 	struct rules own = { 0 };
 
@@ -138,6 +137,11 @@ static bool add_rules_from_settings(struct roles *roles, const struct settings *
 		return false;
 	}
 	pthread_mutex_lock(&roles->edit_lock);
+	const struct rules *before = &roles->set->layers[RULES_OWN];
+
+	for_each(rule, before->items, before->count)
+		if (rule->is_manual || rule->origin)
+			rules_add_copy(&own, rule);
 	if (replace_layer(roles, RULES_OWN, own))
 		publish_own_rules(roles);
 	pthread_mutex_unlock(&roles->edit_lock);
@@ -176,7 +180,7 @@ struct roles *roles_open(const struct source_context *context, bool is_shared, s
 	pthread_mutex_init(&roles->set_lock, NULL);
 	if (context->flags.ignores_roles ||
 	    ((!is_shared || use_node_files(roles, context, error)) &&
-	     add_rules_from_settings(roles, context->settings, error)))
+	     roles_configure(roles, context->settings, error)))
 		return roles;
 	roles_close(roles);
 	return NULL;

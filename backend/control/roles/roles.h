@@ -20,6 +20,12 @@ struct roles *roles_open(const struct source_context *context, bool is_shared, s
 /* Withdraws what was published and drops the opener's reference. @context may go after this. */
 void roles_close(struct roles *roles);
 
+/*
+ * Slow. Replaces the rules of --online and --offline, and keeps those that were inferred or set by
+ * hand. It fails on a bad MATCH, and then changes nothing. It must not follow roles_close().
+ */
+bool roles_configure(struct roles *roles, const struct settings *settings, struct error *error);
+
 /* A worker that may be abandoned holds a reference, which stays usable after roles_close(). */
 struct roles *roles_retain(struct roles *roles);
 void roles_release(struct roles *roles);

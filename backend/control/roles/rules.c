@@ -41,6 +41,15 @@ void rules_add(struct rules *rules, struct rule rule)
 	*ARRAY_PUSH(rules->items, rules->count) = rule;
 }
 
+void rules_add_copy(struct rules *rules, const struct rule *rule)
+{
+	struct rule shared = *rule;
+
+	shared.match = match_retain(rule->match);
+	shared.origin = rule->origin ? memory_copy_text(rule->origin) : NULL;
+	rules_add(rules, shared);
+}
+
 static void release_rule(struct rule *rule)
 {
 	match_release(rule->match);
@@ -111,13 +120,8 @@ struct rules rules_copy(const struct rules *rules)
 {
 	struct rules copy = { 0 };
 
-	for_each(rule, rules->items, rules->count) {
-		struct rule shared = *rule;
-
-		shared.match = match_retain(rule->match);
-		shared.origin = rule->origin ? memory_copy_text(rule->origin) : NULL;
-		rules_add(&copy, shared);
-	}
+	for_each(rule, rules->items, rules->count)
+		rules_add_copy(&copy, rule);
 	return copy;
 }
 

@@ -41,6 +41,8 @@ bool rule_covers(const struct rule *rule, const struct process *process,
 
 /* Appends @rule, and takes over its match and its origin. */
 void rules_add(struct rules *rules, struct rule rule);
+/* Appends a rule like @rule, which shares its compiled match. */
+void rules_add_copy(struct rules *rules, const struct rule *rule);
 /* Removes @rule, which is one of the list's items. */
 void rules_remove(struct rules *rules, struct rule *rule);
 /* Removes the rule that the operator set for that process, if there is one. */

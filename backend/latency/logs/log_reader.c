@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -295,7 +296,12 @@ static void *run_reader(void *argument)
 		publish_status(reader, event, catch_up, &error);
 		tail_wait(event == TAIL_FAILED ? NULL : &reader->tail, reader->wakeup_fd);
 	}
+	pid_t drain_pid = reader->drain.pid;
+
 	free_reader(reader);
+	/* After a reload the program runs on, and the helper must not stay behind as a zombie. */
+	if (drain_pid)
+		waitpid(drain_pid, NULL, 0);
 	return NULL;
 }
 
