@@ -64,14 +64,16 @@ test-e2e: all sanitized
 	$(PARALLEL_PYTEST) loadfile tests/e2e
 
 # The suites that use several threads, under ThreadSanitizer.
-.PHONY: test-threads
+.PHONY: test-threads thread-programs
 THREAD_CFLAGS := -std=gnu11 -pthread -fPIE -O1 -g -fsanitize=thread
 THREAD_SUITES := console gate governor latency latency_view recording scrape serve
 $(eval $(call flavour,$(BUILD)/threads,THREAD_CFLAGS))
 
+thread-programs: $(addprefix $(BUILD)/threads/,gputop-qos gputop-qos-net)
+
 # Its runtime needs a fixed memory layout on kernels that randomise widely.
-test-threads: $(addprefix $(BUILD)/threads/,gputop-qos gputop-qos-net)
-	GPUTOP_TEST_BINARY=$< setarch -R env $(PARALLEL_PYTEST) loadfile \
+test-threads: thread-programs
+	GPUTOP_TEST_BINARY=$(BUILD)/threads/gputop-qos setarch -R env $(PARALLEL_PYTEST) loadfile \
 		$(THREAD_SUITES:%=tests/e2e/test_%.py)
 
 # Programs for the guest: one from each C file and one from each folder. They may use $(LIB).

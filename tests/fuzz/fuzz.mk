@@ -1,6 +1,6 @@
 # libFuzzer under ASan and UBSan. T=substring picks targets.
 
-.PHONY: fuzz fuzz-short deps-fuzz
+.PHONY: fuzz fuzz-short fuzz-programs deps-fuzz
 
 FUZZ_BUILD := $(BUILD)/fuzz
 FUZZ_SECONDS ?= 180
@@ -39,6 +39,7 @@ fuzz-short-%: $(FUZZ_BUILD)/fuzz_%
 	$(call run_fuzzer,$(FUZZ_BUILD)/short/$*,-seed=1 -runs=3000)
 
 .PRECIOUS: $(FUZZ_BUILD)/fuzz_%
+fuzz-programs: $(FUZZ_NAMES:%=$(FUZZ_BUILD)/fuzz_%)
 fuzz: $(FUZZ_NAMES:%=fuzz-long-%)
 fuzz-short: $(FUZZ_NAMES:%=fuzz-short-%)
 

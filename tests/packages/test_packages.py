@@ -11,11 +11,14 @@ from support import BUILD
 
 TOP = Path(__file__).parents[2]
 JOBS = f"-j{os.cpu_count()}"
+# These tests compile the product four times, and none of them depends on its speed. Fortification
+# needs some optimisation. tests/platforms installs a .deb that has the distribution's own flags.
+QUICK_BUILD = {"CFLAGS": "-O0", "DEB_BUILD_OPTIONS": "noopt"}
 
 
 def run(*argv, cwd=None):
     clean = {key: value for key, value in os.environ.items() if not key.startswith("MAKE")}
-    result = subprocess.run(list(map(str, argv)), cwd=cwd, env=clean, text=True,
+    result = subprocess.run(list(map(str, argv)), cwd=cwd, env=clean | QUICK_BUILD, text=True,
                             stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     assert result.returncode == 0, result.stdout[-4000:]
     return result.stdout
@@ -32,7 +35,7 @@ def scratch():
 
 @pytest.fixture(scope="module")
 def installed(scratch):
-    run("make", JOBS, "install", f"PREFIX={scratch}/prefix", cwd=scratch / "clone")
+    run("make", JOBS, "install", "CFLAGS=-Og", f"PREFIX={scratch}/prefix", cwd=scratch / "clone")
     run("make", "clean", cwd=scratch / "clone")
     return scratch / "prefix"
 
