@@ -3,7 +3,7 @@
 import json
 import re
 import signal
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone
 
 import pytest
 
@@ -207,6 +207,38 @@ def test_the_effect_of_quitting_on_a_hold_is_recorded(gputop, tmp_path, key, kin
     assert (kind, 42100) in [(event["kind"], event["pid"]) for event in last["events"]]
     ranks = [process for process in last["processes"] if process["job"] == "slurm:8820"]
     assert [rank["state"] == "held" for rank in ranks] == [stays_held] * 4
+
+
+def test_a_replay_ends_on_the_last_figures_that_were_measured(gputop, tmp_path):
+    path = tmp_path / "night.jsonl"
+    serve = gputop.start("--demo", "serve", "-d", "0.1", "--record", path)
+    wait_until(lambda: path.exists() and path.read_text().count("\n") > 3, "some snapshots")
+    assert serve.stop() == 0
+    console = gputop.terminal("--replay", path, size=(160, 48))
+    console.wait_for("gputop-qos quit here")
+    console.wait_for(re.compile(r"31533 .* \d+% .* 712G .* busy"))
+
+
+def test_the_charts_start_from_the_recording_of_serve(gputop, tmp_path):
+    path, config = tmp_path / "node.jsonl", tmp_path / "conf"
+    spike = {"source": "vllm", "metric": "request", "recent": {"count": 9, "p99_ms": 580}}
+    times = (datetime.now(timezone.utc) - timedelta(seconds=age) for age in (9, 8, 7))
+    path.write_text("".join(json.dumps({"schema": 1, "simulated": True, "latency": [spike],
+                                        "time": time.strftime("%FT%TZ")}, separators=",:") + "\n"
+                            for time in times))
+    config.write_text(f"record = {path}\n")
+    for options, has_spike in (["--config", config], True), ([], False):
+        console = gputop.terminal("--demo", *options, size=(160, 48))
+        console.wait_for(re.compile("vllm.service request .*MISSED.* 0┤", re.S))
+        assert ("600 ms┤" in console.screen()) == has_spike
+
+
+def test_the_tokens_of_llama_cpp_are_not_called_requests(gputop, tmp_path):
+    series = {"source": "llama", "metric": "tpot", "count": 640, "mean_ms": 9, "family":
+              "llamacpp:tokens_predicted_seconds_total/llamacpp:tokens_predicted_total"}
+    (tmp_path / "file").write_text(json.dumps({"schema": 1, "time": "2026-03-01T12:00:00Z",
+                                               "latency": [series]}) + "\n")
+    assert "640 tokens" in gputop("--replay", tmp_path / "file", "snapshot").stdout
 
 
 def test_the_last_snapshot_of_serve_shows_no_governor_hold(gputop, tmp_path):

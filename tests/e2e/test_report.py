@@ -59,10 +59,10 @@ def test_an_old_recording_is_reported_by_its_sources(gputop, night):
     assert [event["text"] for event in report["events"]] == ["no signal"]
 
     text = gputop("report", night, env=UTC).stdout
-    for wanted in ["node7, 2026-03-01 23:50:00 to 2026-03-02 01:00:10 (10:00 recorded)",
+    for wanted in ["node7, 2026-03-01 23:50:00 to 2026-03-02 01:00:10 (10m00s recorded)",
                    "ttft:p99<80ms of chat.log: 95.00%, at worst 137 ms",
-                   "missed for 1:00, from 2026-03-01 23:51:40 to 23:52:40",
-                   "held for 0:40 by bob (script)", "held for 2:30 by the governor",
+                   "missed for 1m00s, from 2026-03-01 23:51:40 to 23:52:40",
+                   "held for 40 s by bob (script)", "held for 2m30s by the governor",
                    "governor-alarm: 1\n  2026-03-01 23:52:10  no signal"]:
         assert wanted in text
     assert max(map(len, text.splitlines())) <= 80
@@ -122,6 +122,11 @@ def test_the_manual_states_the_size_for_a_full_node():
     stated = re.search(r"take (\d+) MiB\.\nEvents", (TOP / "man/gputop-qos.8").read_text())
     hour = sum(len(histories.full_minute(minute)) for minute in range(1, 61))
     assert hour * 24 * 30 / 2**20 == pytest.approx(int(stated[1]), rel=0.02)
+
+
+def test_hours_cannot_be_taken_for_minutes(gputop, tmp_path):
+    (tmp_path / "history").write_text("".join(map(histories.full_minute, range(1, 66))))
+    assert "(1h05m recorded)" in gputop("report", tmp_path / "history").stdout
 
 
 def test_a_killed_serve_leaves_its_events_and_the_next_goes_on(gputop, tmp_path):

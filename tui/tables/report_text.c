@@ -4,7 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "tables/format.h"
@@ -16,14 +15,23 @@
 #define NAME_CELLS 34
 #define USER_CELLS 10
 
+/* A report mixes seconds with hours, so "2:30" could be read either way, and each has its unit. */
 static struct quantity format_seconds(struct opt_real seconds)
 {
 	struct quantity result = { "?" };
+	long long whole = llround(fmin(seconds.value, 1e12));
 
-	if (seconds.known && seconds.value > 0 && seconds.value < 10)
-		text_format(result.text, sizeof(result.text), "%.1f s", seconds.value);
-	else if (seconds.known)
-		result = units_stopwatch(llround(fmin(seconds.value, 1e12)) * MS_PER_S);
+	if (!seconds.known)
+		return result;
+	if (whole < 60)
+		text_format(result.text, sizeof(result.text), "%.*f s",
+			    seconds.value > 0 && seconds.value < 10, seconds.value);
+	else if (whole < 3600)
+		text_format(result.text, sizeof(result.text), "%lldm%02llds", whole / 60,
+			    whole % 60);
+	else
+		text_format(result.text, sizeof(result.text), "%lldh%02lldm", whole / 3600,
+			    whole / 60 % 60);
 	return result;
 }
 

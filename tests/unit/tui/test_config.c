@@ -69,7 +69,8 @@ TEST(a_service_section_lasts_until_the_next_heading)
 	assert_null(settings.governor);
 	assert_int_equal(settings.slo.count, 1);
 	assert_string_equal(settings.slo.items[0], "p50<1s");
-	assert_int_equal(settings.online.count + settings.offline.count + settings.latency.count, 3);
+	assert_int_equal(settings.online.count + settings.offline.count + settings.latency.count,
+			 3);
 }
 
 TEST(a_no_break_space_is_a_space)
