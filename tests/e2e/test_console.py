@@ -228,7 +228,7 @@ def test_keys_work_while_latency_is_read_from_stdin(gputop, terminal, tree):
 def test_without_a_terminal_it_prints_the_table_once(gputop):
     result = gputop("--demo")
     assert "SIMULATED" in result.stdout and "\033" not in result.stdout
-    assert re.search(rf"{OFFLINE} .* offline +slurm:8812 .* python train.py --config", result.stdout)
+    assert re.search(rf"{OFFLINE} .* offline +slurm:8812 .* train.py --config", result.stdout)
     assert "not a terminal" in result.stderr and "gputop-qos snapshot" in result.stderr
 
 

@@ -19,7 +19,8 @@ def add_service(snapshot, gpu):
     name, source, p99 = f"replica{gpu}", f"http://127.0.0.1:800{gpu}/metrics", 40 + gpu
     slo = {"objective": "p99<80ms", "percent": 99, "limit_ms": 80, "met": gpu != WORST,
            "value_ms": 140 if gpu == WORST else p99}
-    snapshot["processes"].append(process(1000 + gpu, gpu, "vllm serve", role="online", service=name))
+    snapshot["processes"].append(
+        process(1000 + gpu, gpu, "vllm serve", role="online", service=name))
     snapshot["latency"].append({
         "source": source, "service": name, "metric": "request", "slos": [slo],
         "count": 100, "p50_ms": 30, "p99_ms": slo["value_ms"],
@@ -28,9 +29,9 @@ def add_service(snapshot, gpu):
                          {"above_ms": 60, "up_to_ms": 1500, "count": 9},
                          {"above_ms": 1500, "count": 1}]})
     snapshot["services"].append({
-        "name": name, "configured": True, "pids": [1000 + gpu], "gpus": [gpu], "shares_with": [2000 + gpu],
-        "sources": [source], "objectives": ["p99<80ms"], "slo_met": slo["met"],
-        "worst_slo": {"source": source, "metric": "request", **slo}})
+        "name": name, "configured": True, "pids": [1000 + gpu], "gpus": [gpu],
+        "shares_with": [2000 + gpu], "sources": [source], "objectives": ["p99<80ms"],
+        "slo_met": slo["met"], "worst_slo": {"source": source, "metric": "request", **slo}})
 
 
 @pytest.fixture
@@ -145,4 +146,5 @@ def test_a_hold_that_works_reads_as_one(node):
 def test_help_starts_with_three_tasks(node):
     console = node((80, 24))
     console.press("?")
-    console.wait_for(re.compile("To begin with.*Find the cause.*Hold a job.*Hand it over.*Keys", re.S))
+    console.wait_for(
+        re.compile("To begin with.*Find the cause.*Hold a job.*Hand it over.*Keys", re.S))

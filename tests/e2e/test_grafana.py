@@ -1,4 +1,4 @@
-"""Runs every query of the Grafana dashboard on the real Prometheus, as it scrapes two demo nodes."""
+"""Runs every query of the Grafana dashboard on a real Prometheus that scrapes two demo nodes."""
 import json
 import re
 
@@ -43,7 +43,7 @@ def test_every_panel_has_data_for_the_fleet_and_for_one_service(gputop, host):
             for label in re.findall(r"{{(\w+)}}", legend):
                 assert any(label in result["metric"] for result in results), target
             for label, value in chosen.items():
-                assert all(result["metric"].get(label, value) == value for result in results), target
+                assert {one["metric"].get(label, value) for one in results} == {value}, target
 
 
 def test_the_panels_fit_the_grid_and_do_not_overlap():

@@ -38,8 +38,9 @@ def full_minute(minute):
     event = {"time": stamp(minute), "level": "info", "kind": "governor-summary", "pid": None,
              "text": "the governor made 1234 toggles of 1.2 ms on average in the last 60 s; "
                      "offline work kept 50% of the time"}
-    return line(minute, 60000, "gpu-node-017", [service(n, minute % 60 == 0) for n in range(8)],
-                [job((minute - 1) // 60 * 8 + n) for n in range(8)]) + 2 * line(minute, events=[event])
+    summary = line(minute, 60000, "gpu-node-017", [service(n, minute % 60 == 0) for n in range(8)],
+                   [job((minute - 1) // 60 * 8 + n) for n in range(8)])
+    return summary + 2 * line(minute, events=[event])
 
 
 def write_days(path, days):

@@ -90,8 +90,8 @@ static void delete_old_days(const struct day_files *files)
 {
 	struct text_list days = day_files_list(files->output.path);
 
-	for (size_t i = 0; i + (size_t)files->days < days.count; i++)
-		delete_if_history(days.items[i]);
+	for_each(day, days.items, days.count - MIN(days.count, (size_t)files->days))
+		delete_if_history(*day);
 	day_files_release_list(&days);
 }
 

@@ -111,6 +111,7 @@ static struct queue_head simulate_head(const struct demo_process *simulated,
 				       const struct process *process, const struct queue *queue)
 {
 	const struct demo_kernel *kernels = find_kernels(simulated->job);
+	size_t count = count_kernels(kernels);
 	bool is_working = demo_node_is_working(simulated);
 	struct queue_head head = { .type = PACKET_BARRIER,
 				   .age_ms = is_working ? 0 : process->state_ms.value };
@@ -118,11 +119,11 @@ static struct queue_head simulate_head(const struct demo_process *simulated,
 	if (simulated->job->state != PROCESS_BUSY && queue != process->queues) {
 		head.waits_for = "queue 0";
 		head.waits_for_queue = known_int(0);
-	} else if (!kernels) {
+	} else if (!count) {
 		head.waits_for = "signal 0x7f3a1c004080 (now 1)";
 	} else {
 		const struct demo_kernel *kernel =
-			&kernels[(size_t)queue->read_index.value % count_kernels(kernels)];
+			&kernels[(size_t)queue->read_index.value % count];
 
 		head.type = PACKET_DISPATCH;
 		head.kernel = kernel->name;

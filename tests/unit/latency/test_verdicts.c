@@ -97,7 +97,9 @@ static void add_node(struct snapshot *draft)
 static void run_for(int seconds)
 {
 	while (seconds--) {
-		struct sample_request request = { .now_ns = bench.clock.now_ns += NS_PER_S };
+		bench.clock.now_ns += NS_PER_S;
+		int64_t now_ns = bench.clock.now_ns;
+		struct sample_request request = { .now_ns = now_ns };
 
 		snapshot_release(bench.last);
 		bench.last = draft_new();
