@@ -66,7 +66,7 @@ test-e2e: all sanitized
 # The suites that use several threads, under ThreadSanitizer.
 .PHONY: test-threads thread-programs
 THREAD_CFLAGS := -std=gnu11 -pthread -fPIE -O1 -g -fsanitize=thread
-THREAD_SUITES := console gate governor latency latency_view recording scrape serve
+THREAD_SUITES := console gate governor latency latency_view recording reload scrape serve
 $(eval $(call flavour,$(BUILD)/threads,THREAD_CFLAGS))
 
 thread-programs: $(addprefix $(BUILD)/threads/,gputop-qos gputop-qos-net)
