@@ -16,7 +16,15 @@ struct cgroup_walk {
 	struct job_labels *labels;
 	bool in_slurm, in_kubernetes, in_user_manager;
 	const char *runtime;
+	size_t path_length; /* up to the end of the present folder */
 };
+
+/* Returns where to write the label of that @kind, which the present folder gives. */
+static char *claim_label(struct cgroup_walk *walk, enum job_label_kind kind)
+{
+	walk->labels->path_length[kind] = walk->path_length;
+	return walk->labels->text[kind];
+}
 
 static bool ends_with(const char *text, const char *suffix)
 {
@@ -55,7 +63,7 @@ static void find_slurm_job(struct cgroup_walk *walk, const char *folder)
 	uint64_t job;
 
 	if (walk->in_slurm && (number ? text_to_u64(number, 10, &job) : is_sluid(folder)))
-		text_format(walk->labels->text[JOB_LABEL_SLURM], JOB_LABEL_SIZE, "slurm:%s",
+		text_format(claim_label(walk, JOB_LABEL_SLURM), JOB_LABEL_SIZE, "slurm:%s",
 			    number ? number : folder);
 	walk->in_slurm |= strstr(folder, "slurm") != NULL;
 }
@@ -71,7 +79,7 @@ static void find_pod(struct cgroup_walk *walk, const char *folder)
 
 	walk->in_kubernetes |= strstr(folder, "kubepods") != NULL;
 	if (walk->in_kubernetes && uid && strspn(uid, HEX_DIGITS "-_") >= POD_UID_MIN_LENGTH)
-		text_format(walk->labels->text[JOB_LABEL_POD], JOB_LABEL_SIZE, "pod:%.8s", uid);
+		text_format(claim_label(walk, JOB_LABEL_POD), JOB_LABEL_SIZE, "pod:%.8s", uid);
 }
 
 static void find_container(struct cgroup_walk *walk, const char *folder)
@@ -92,7 +100,7 @@ static void find_container(struct cgroup_walk *walk, const char *folder)
 		}
 	}
 	if (strspn(id, HEX_DIGITS) == CONTAINER_ID_LENGTH)
-		text_format(walk->labels->text[JOB_LABEL_CONTAINER], JOB_LABEL_SIZE, "%s:%.12s",
+		text_format(claim_label(walk, JOB_LABEL_CONTAINER), JOB_LABEL_SIZE, "%s:%.12s",
 			    runtime, id);
 	if (strcmp(folder, "docker") == 0)
 		walk->runtime = "docker";
@@ -102,6 +110,7 @@ enum job_label_kind job_labels_parse(const char *path, struct job_labels *labels
 {
 	/* containerd puts a bare id under the name of its namespace, which can be anything. */
 	struct cgroup_walk walk = { .labels = labels, .runtime = "containerd" };
+	const char *start = path;
 	enum job_label_kind kind = 0;
 
 	memset(labels, 0, sizeof(*labels));
@@ -110,6 +119,7 @@ enum job_label_kind job_labels_parse(const char *path, struct job_labels *labels
 		char folder[JOB_LABEL_SIZE];
 
 		text_format(folder, sizeof(folder), "%.*s", (int)length, path);
+		walk.path_length = (size_t)(path - start) + length;
 		find_slurm_job(&walk, folder);
 		find_pod(&walk, folder);
 		find_container(&walk, folder);

@@ -22,6 +22,8 @@ enum job_label_kind {
 struct job_labels {
 	/* A text is empty if the path has no label of that kind. */
 	char text[JOB_LABEL_KINDS][JOB_LABEL_SIZE];
+	/* The length of the path up to the end of the folder that gave each text. */
+	size_t path_length[JOB_LABEL_UNIT];
 	/* The unit is below user@UID.service, where that user chooses the names. */
 	bool is_user_unit;
 };

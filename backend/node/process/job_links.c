@@ -189,8 +189,10 @@ struct job_links job_links_find(struct arena *arena, const struct process *proce
 	const char *label = kind < JOB_LABEL_UNIT ? labels.text[kind] : "";
 
 	add_starters(&links, process, entry, main_process);
+	/* A user who owns a cgroup can give a folder in it any label, but not another's path. */
 	if (grouping == GROUP_LABEL && label[0])
-		add_key(&maker, JOB_KEY_ALWAYS, (struct process_id){ 0 }, label);
+		add_key(&maker, JOB_KEY_ALWAYS, (struct process_id){ 0 },
+			arena_format(arena, "%.*s", (int)labels.path_length[kind], entry->cgroup));
 	if (!entry->uid.known)
 		return links;
 	text_format(maker.scope, sizeof(maker.scope), "%" PRId64 " %s", entry->uid.value, label);

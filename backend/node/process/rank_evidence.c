@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/files.h"
+#include "base/procfs.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 
@@ -122,6 +123,8 @@ struct rank_evidence rank_evidence_parse(const char *text, size_t length)
  * Ray starts some workers before any job needs them, so their environment names none. Each worker
  * writes its job's id at the start of its log, which is its standard output. Only a regular file is
  * opened, because reading a pipe would take the job's output and opening a device can act on it.
+ * It must also be the worker's own: anyone can have a descriptor for a file that only root may
+ * read.
  */
 static void read_ray_log(int root_fd, pid_t pid, struct rank_evidence *evidence)
 {
@@ -129,8 +132,10 @@ static void read_ray_log(int root_fd, pid_t pid, struct rank_evidence *evidence)
 	int fd = openat(root_fd, text_format(path, sizeof(path), "proc/%d/fd/1", pid),
 			O_PATH | O_CLOEXEC);
 	struct stat status;
+	uint64_t uid;
 
 	if (fd >= 0 && fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 &&
+	    procfs_read_status(root_fd, pid, "Uid", 10, &uid) && status.st_uid == uid &&
 	    files_read(AT_FDCWD, text, sizeof(text), "/proc/self/fd/%d", fd) > 0) {
 		const char *line = strstr(text, RAY_LOG_JOB_PREFIX);
 

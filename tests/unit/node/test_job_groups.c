@@ -1,8 +1,10 @@
 /* Tests which processes of a made-up /proc count as one job, and which rank each gets. */
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "node/process/identity.h"
+#include "node/process/rank_evidence.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "support/scratch_tree.h"
@@ -182,6 +184,32 @@ TEST(a_label_joins_only_on_request_and_never_by_a_unit)
 	CHECK_JOBS(GROUP_LABEL, "100/- 100/- -/- -/- -/-", LABELLED);
 }
 
+TEST(a_label_that_is_imitated_in_another_cgroup_joins_nothing)
+{
+	CHECK_JOBS(GROUP_LABEL, "100/- -/- 100/-", { 100, SHELL, "a", NULL, BATCH_JOB },
+		   { 101, SHELL, "b", NULL,
+		     "0::/user.slice/user-1000.slice/user@1000.service/slurm/job_8812\n",
+		     .uid = 1000 },
+		   { 102, SHELL, "c", NULL,
+		     "0::/system.slice/slurmstepd.scope/job_8812/step_0/user/task_1\n" });
+}
+
+TEST(a_ray_workers_log_is_read_only_if_it_owns_it)
+{
+	int root_fd = scratch_tree_open();
+	char status[64];
+
+	scratch_tree_write("proc/100/fd/1", ":job_id:01000000\n");
+	for (unsigned is_other = 0; is_other <= 1; is_other++) {
+		snprintf(status, sizeof(status), "Name:\tray\nUid:\t%u\n", geteuid() + is_other);
+		scratch_tree_write("proc/100/status", status);
+		struct rank_evidence evidence = rank_evidence_read(root_fd, 100, true);
+
+		assert_string_equal(evidence.ray_job, is_other ? "" : "01000000");
+	}
+	scratch_tree_close();
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -193,6 +221,8 @@ int main(void)
 		cmocka_unit_test(an_inherited_rank_is_unknown),
 		cmocka_unit_test(ray_workers_are_joined_by_their_job),
 		cmocka_unit_test(a_label_joins_only_on_request_and_never_by_a_unit),
+		cmocka_unit_test(a_label_that_is_imitated_in_another_cgroup_joins_nothing),
+		cmocka_unit_test(a_ray_workers_log_is_read_only_if_it_owns_it),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
