@@ -58,7 +58,7 @@ def listed_pids(screen):
 
 
 def selected(screen):
-    return re.search(r"^> *(\S+)", screen, re.M)[1]
+    return "".join(re.findall(r"^> *(\S+)", screen, re.M))
 
 
 @SIZES
@@ -100,7 +100,7 @@ def test_the_worst_service_comes_first_and_leads_to_its_neighbour(node, size):
     assert re.search(r"^ replica(\d) request", screen, re.M)[1] == str(WORST)
     console.press("Enter")
     console.wait_until(lambda screen: listed_pids(screen) == [1000 + WORST, 2000 + WORST])
-    assert selected(console.screen()) == str(2000 + WORST)
+    console.wait_until(lambda screen: selected(screen) == str(2000 + WORST))
 
 
 def test_w_goes_from_a_services_process_to_the_jobs_beside_it(node):

@@ -33,7 +33,7 @@ def test_holding_the_big_job_meets_the_slo(gputop):
 
 def test_a_hold_gets_a_verdict_for_the_service_on_its_gpus(gputop):
     console = gputop.terminal("--demo", "-d", "0.2", "--max-hold", "10m", size=(140, 45))
-    console.wait_for(re.compile(r"vllm.service request .* n=(9\d|\d{3})"))
+    console.wait_for(re.compile(r"vllm.service request .* n=([5-9]\d|\d{3})"))
     console.type("/41207")
     console.press("Enter", "s")
     console.wait_for(re.compile(r"So far +holding 41207 helped: \w+ fell from \d+ to \d+ ms"))

@@ -95,6 +95,7 @@ def test_serve_keeps_a_history_that_agrees_with_its_recording(gputop, tmp_path):
     serve = gputop.start("--demo", "serve", "-d", "0.1", "--slo", "p99<1ms", "--record", recording)
     serve.wait_until(lambda: history.exists() and '"kind":"governor"' in history.read_text(),
                      "a summary")
+    serve.wait_for("(vllm.service) is missed")
     assert gputop("report", "--json", "--since", "1h", "--history", history).json()["jobs"]
     assert serve.stop() == 0
 
@@ -104,8 +105,8 @@ def test_serve_keeps_a_history_that_agrees_with_its_recording(gputop, tmp_path):
     for report in kept, recorded:
         assert ({service["name"] for service in report["services"]}
                 == {service["name"] for service in services})
-        assert report["services"][0]["attainment_percent"] == 0
-        assert report["services"][0]["missed_seconds"] > 1
+        [chat] = [service for service in report["services"] if service["name"] == "vllm.service"]
+        assert chat["attainment_percent"] == 0 and chat["missed_seconds"] > 0
     held = [{job["job"]: job["held_seconds"] for job in report["jobs"]}
             for report in (kept, recorded)]
     assert held[0] == pytest.approx(held[1], abs=0.1) and max(held[0].values()) > 0

@@ -18,6 +18,8 @@
 /* The first screen waits for us, so reading stops at either limit, with the newest part done. */
 #define MOST_BYTES ((int64_t)(32 * MIB))
 #define READING_NS (NS_PER_S / 2)
+/* This many are read however slowly, since a busy node is where the past matters most. */
+#define FEWEST_SNAPSHOTS 10
 #define TIMEOUT_NS (2 * NS_PER_S)
 
 struct past_reading {
@@ -50,7 +52,8 @@ static bool read_backwards(struct past_reading *reading, const char *suffix)
 	int64_t offset = reader.size;
 
 	while (offset > 0 && reading->bytes_left > 0 &&
-	       clock_now_ns(&system_clock) < reading->deadline_ns) {
+	       (reading->count < FEWEST_SNAPSHOTS ||
+		clock_now_ns(&system_clock) < reading->deadline_ns)) {
 		struct recorded_line line = file_reader_previous(&reader, offset);
 
 		if (!is_wanted(reading, line.snapshot)) {
