@@ -33,14 +33,15 @@ from typing import Any, Awaitable, Callable, Iterable, MutableMapping
 __all__ = ["DEFAULT_PATH", "IGNORED_PATHS", "Gate", "GateMiddleware", "Request"]
 
 DEFAULT_PATH = "/run/gputop-qos/gate.sock"
-# These paths serve monitoring, discovery and tokenising, which are no work of the model's.
+# These paths serve monitoring, discovery, caches and tokenising, which are no work of the model's.
 IGNORED_PATHS = (
     "/metrics", "/health", "/healthz", "/livez", "/readyz", "/ping", "/load", "/version",
     "/v1/models", "/ready", "/health_generate", "/v1/loads", "/get_load", "/server_info",
     "/get_server_info", "/model_info", "/get_model_info", "/is_sleeping", "/is_paused",
     "/is_scaling_elastic_ep", "/api/tags", "/api/show", "/openapi.json",
     "/favicon.ico", "/tokenize", "/detokenize", "/v1/tokenize", "/v1/detokenize", "/tokenizer_info",
-    "/v1/messages/count_tokens", "/v1/chat/completions/render", "/v1/completions/render")
+    "/v1/messages/count_tokens", "/v1/chat/completions/render", "/v1/completions/render",
+    "/hicache", "/get_hicache_l3_cache_layout", "/list_external_corpora", "/flush_cache")
 
 _MAX_UNSENT_BYTES = 256 * 1024
 _RENEWAL_SECONDS = 20.0

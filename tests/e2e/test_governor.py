@@ -19,7 +19,7 @@ def test_g_toggles_the_governor_and_a_resume_overrides_it(gputop):
 
 
 def test_the_duty_policy_is_labelled_best_effort(gputop):
-    console = gputop.terminal("--demo", "--governor", "duty", "--slo", "p99<60ms", size=(80, 24))
+    console = gputop.terminal("--demo", "--governor", "duty", "--slo", "p99<60ms", size=(100, 24))
     console.wait_for(re.compile(r"Governor duty .* best effort"))
 
 
