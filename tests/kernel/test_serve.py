@@ -78,7 +78,7 @@ def test_a_console_shows_serve_and_overrides_it(guest):
     console = guest.terminal("gputop-qos", "--governor", "auto", "--gate-group", 1002,
                              size=(120, 40))
     console.wait_for(re.compile(r"governor (auto|gate|pace)"))
-    console.wait_for(re.compile(r"gate +request.* p50 "))
+    console.wait_for(re.compile(r"Latency +gpu-job request.* p50 "))
     console.press("g")
     console.wait_for("governor off")
     wait_released(node.offline)

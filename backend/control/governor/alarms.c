@@ -94,16 +94,23 @@ static const char *format_job_alarm(const struct offline_job *job, enum alarm_ki
 
 static const char *find_cause_of_misses(const struct governed_service *service)
 {
-	if (service->policy.budget.misses_alone)
+	const struct policy *policy = &service->policy;
+	bool is_blind = policy->decision.acting == POLICY_GAUGE &&
+			policy_has_blind_gauge(policy, governor_now_ns(service->governor));
+
+	if (policy->budget.misses_alone && is_blind)
+		return "the SLO is missed even while offline work is suspended, as far as a page "
+		       "that cannot show a prompt tells";
+	if (policy->budget.misses_alone)
 		return "the SLO is missed under full protection: not caused by offline work";
 	for_each_job(job, service->governor) {
 		if (!governed_service_uses(service, &job->gpus))
 			continue;
 		if (job->is_present && job->stage != JOB_ATTACHED)
 			return "the SLO is missed while an offline job is not governed";
-		if (job->stage == JOB_ATTACHED &&
+		if (job->stage == JOB_ATTACHED && !is_blind &&
 		    (double)job->min_run_ns >
-			    service->policy.config.allowed_misses * HOLD_MIN_RUN_PERIOD_NS)
+			    policy->config.allowed_misses * HOLD_MIN_RUN_PERIOD_NS)
 			return "the SLO is missed under full protection, except for --min-run";
 	}
 	return "the SLO is missed, and offline work may have been on the GPU for part of those "

@@ -91,14 +91,18 @@ static struct owners find_owners(struct discovery *discovery, owner_test *const 
 	return owners;
 }
 
+/* A section without a process comes last, or its SLOs would judge another service's requests. */
 static struct owners list_without_own_source(struct discovery *discovery)
 {
-	struct owners owners = { 0 };
+	struct owners running = { 0 }, absent = { 0 };
 
-	for_each(service, discovery->draft->services, discovery->draft->service_count)
+	for_each(service, discovery->draft->services, discovery->draft->service_count) {
+		struct owners *owners = service->pid_count ? &running : &absent;
+
 		if (!service->has_own_source)
-			*ARENA_PUSH(&discovery->arena, owners.items, owners.count) = service;
-	return owners;
+			*ARENA_PUSH(&discovery->arena, owners->items, owners->count) = service;
+	}
+	return running.count ? running : absent;
 }
 
 static void add_source(struct arena *arena, struct service *service, const char *source)

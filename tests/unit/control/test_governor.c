@@ -725,6 +725,33 @@ TEST(offline_work_is_not_cleared_of_misses_while_a_job_runs)
 	assert_contains(current_status()->alarm, "while an offline job is not governed");
 }
 
+TEST(a_page_that_cannot_show_a_prompt_never_clears_offline_work)
+{
+	static const struct input_name page = { "page", "page" };
+	static char *slo[] = { "p99<100ms" };
+	struct opt_real slow_ms = known_real(300);
+
+	close_client();
+	governor_close(governor);
+	bench.settings.slo = (struct text_list){ slo, 1 };
+	governor = governor_open(bench.control, &error);
+	bench.inputs = &page;
+	bench.input_count = 1;
+	*ARENA_PUSH(bench.node->arena, bench.node->latency, bench.node->latency_count) =
+		(struct latency_series){ "page", .recent = { 3, slow_ms, slow_ms, slow_ms } };
+	observe_snapshot();
+	switch_governor(true, 0);
+	for (int i = 0; i < 120; i++) {
+		governor_report_scrape(governor, "page",
+				       (struct scrape_counts){ .in_flight = known_int(0),
+							       .refresh = GAUGE_AFTER_STEP });
+		pass_unobserved(500 * MS);
+		observe_snapshot();
+	}
+	assert_true(fake_claims[LONE].suspended);
+	assert_contains(current_status()->alarm, "as far as a page that cannot show a prompt");
+}
+
 TEST(a_job_is_suspended_only_for_the_services_on_its_gpus)
 {
 	add_process(NEWCOMER, "vllm", 1);
@@ -806,8 +833,10 @@ int main(void)
 		WITH_FIXTURE(a_resume_or_governor_off_cancels_a_plan_that_is_under_way),
 		WITH_FIXTURE(a_request_that_begins_during_a_plan_is_protected),
 		WITH_FIXTURE(scrapes_are_asked_for_and_used_without_a_gate),
+		WITH_FIXTURE(a_page_that_cannot_show_a_prompt_never_clears_offline_work),
 		WITH_FIXTURE(a_job_is_suspended_only_for_the_services_on_its_gpus),
-		WITH_FIXTURE(it_warns_once_when_its_hold_leaves_a_process_with_the_same_label_running),
+		WITH_FIXTURE(
+			it_warns_once_when_its_hold_leaves_a_process_with_the_same_label_running),
 		WITH_FIXTURE(a_dry_run_only_logs_and_readonly_refuses),
 		WITH_FIXTURE(queues_that_are_never_idle_raise_an_alarm),
 		WITH_FIXTURE(offline_work_is_not_cleared_of_misses_while_a_job_runs),

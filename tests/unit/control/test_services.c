@@ -175,7 +175,7 @@ TEST(a_section_claims_by_match_or_by_url_or_tunes_by_name)
 	add_process(20, "engine", 0, 9);
 	add_process(30, "embed", 1, NO_PARENT);
 	set_server("a", 9);
-	assert_services(3, "chat 10 11 log; paged 20 a; embed 30 b; down b");
+	assert_services(3, "chat 10 11 log; paged 20 a; embed 30 b; down");
 	assert_string_equal(node->services[0].objectives[0], "ttft:p99<300ms");
 	assert_contains(node->services[1].objectives[0], "request:p99<1");
 	assert_string_equal(node->services[2].configured_policy, "activity");
