@@ -108,6 +108,7 @@ static bool plan_job(const struct planner_input *input, const struct rule_set *r
 		return error_set(error, STATUS_REFUSED,
 				 "it has no role; confirm the hold, or mark it offline");
 	plan->title = job_title(target, plan->count + !target->queue_count);
+	plan->has_several_ranks = job_has_several_ranks(snapshot, target);
 	plan->stalls_peers = job_has_connected_qps(snapshot, target);
 	plan->may_stall_peers = plan->stalls_peers || snapshot->rdma.qps_incomplete;
 	return true;

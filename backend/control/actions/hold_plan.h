@@ -18,6 +18,7 @@ struct hold_plan {
 	struct process_id processes[HOLDERS_MAX_PROCESSES]; /* the ranks to hold */
 	size_t count;
 	int64_t limit_ns;	/* how long a manual hold lasts */
+	bool has_several_ranks; /* on this node or on others */
 	bool stalls_peers;	/* the job has connected RDMA queue pairs */
 	bool may_stall_peers;	/* it has those, or its queue pairs are unknown */
 	uint64_t roles_version; /* of the rules by which no rank is online */

@@ -80,7 +80,7 @@ struct strbuf job_describe_left_running(const struct process *job, const struct 
 			     can_group ? ", or give --group label" : "");
 }
 
-static bool has_several_ranks(const struct snapshot *snapshot, const struct process *job)
+bool job_has_several_ranks(const struct snapshot *snapshot, const struct process *job)
 {
 	size_t ranks = 0;
 
@@ -101,7 +101,7 @@ bool job_hold_limit(const struct snapshot *snapshot, const struct process *job,
 	int64_t max_ns = settings->max_hold_ns;
 	const char *scope = "";
 
-	if (!max_ns && has_several_ranks(snapshot, job))
+	if (!max_ns && job_has_several_ranks(snapshot, job))
 		scope = " for a job with several ranks, whose collectives can time out";
 	else if (!max_ns && job_has_connected_qps(snapshot, job))
 		scope = " for a job with connected QPs, whose peers can time out";

@@ -20,6 +20,9 @@ struct job_title {
  */
 struct job_title job_title(const struct process *process, size_t ranks);
 
+/* Returns whether the job has more than one rank, on this node or on others. */
+bool job_has_several_ranks(const struct snapshot *snapshot, const struct process *job);
+
 /* Returns whether a rank has an RDMA queue pair whose peer would wait during a hold. */
 bool job_has_connected_qps(const struct snapshot *snapshot, const struct process *job);
 

@@ -127,7 +127,7 @@ static bool has_old_terms(const struct offline_job *job)
 	const struct settings *settings = governor_settings(job->governor);
 
 	return job->grace != settings->grace || job->release_signals != settings->release_signals ||
-	       job->min_run_ns != policy_config_min_run_ns(settings, job->plan.count,
+	       job->min_run_ns != policy_config_min_run_ns(settings, job->plan.has_several_ranks,
 							   job->plan.may_stall_peers);
 }
 

@@ -315,7 +315,8 @@ static void start_governing(struct offline_job *job, const struct hold_plan *pla
 	if (job->refusal == REFUSAL_TRACED || settings->dry_run)
 		job->refusal = REFUSAL_NONE;
 	job->plan = *plan;
-	job->min_run_ns = policy_config_min_run_ns(settings, plan->count, plan->may_stall_peers);
+	job->min_run_ns =
+		policy_config_min_run_ns(settings, plan->has_several_ranks, plan->may_stall_peers);
 	job->grace = settings->grace;
 	job->release_signals = settings->release_signals;
 	job->asked_to_suspend = is_needed_off_gpu(job);
@@ -389,7 +390,7 @@ static void check_starvation(struct offline_job *job)
 		job->is_starved = false;
 		job->starvation_baseline = job->times;
 	} else if (span_ns >= STARVATION_SPAN_NS) {
-		job->is_starved = job->plan.count > 1 || job->plan.may_stall_peers;
+		job->is_starved = job->plan.has_several_ranks || job->plan.may_stall_peers;
 	}
 }
 

@@ -68,13 +68,14 @@ bool policy_config_read(const struct settings *settings, struct policy_config *c
 	return true;
 }
 
-int64_t policy_config_min_run_ns(const struct settings *settings, size_t ranks, bool has_qps)
+int64_t policy_config_min_run_ns(const struct settings *settings, bool has_several_ranks,
+				 bool has_qps)
 {
 	if (settings->min_run_ns)
 		return settings->min_run_ns;
 	if (has_qps)
 		return RDMA_MIN_RUN_NS;
-	return ranks > 1 ? RANKS_MIN_RUN_NS : LONE_MIN_RUN_NS;
+	return has_several_ranks ? RANKS_MIN_RUN_NS : LONE_MIN_RUN_NS;
 }
 
 bool policy_config_has_slo(const struct policy_config *config)

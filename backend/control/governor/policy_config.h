@@ -44,6 +44,7 @@ double policy_config_slo_ratio(const struct policy_config *config, enum metric m
 			       double latency_ns);
 
 /* Returns the least time for which a governed job of that kind runs in every 30 s. */
-int64_t policy_config_min_run_ns(const struct settings *settings, size_t ranks, bool has_qps);
+int64_t policy_config_min_run_ns(const struct settings *settings, bool has_several_ranks,
+				 bool has_qps);
 
 #endif

@@ -230,7 +230,7 @@ static bool read_setup(const struct settings *settings, struct model_setup *setu
 	*setup = (struct model_setup){
 		.costs = workloads[given->workload].costs,
 		.config.toggle_ns = given->toggle_cost_ns,
-		.min_run_ns = policy_config_min_run_ns(settings, 1, false),
+		.min_run_ns = policy_config_min_run_ns(settings, false, false),
 	};
 	if (!given->trace)
 		return error_set(error, STATUS_USAGE, "no trace was named; give --trace FILE");

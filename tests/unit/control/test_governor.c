@@ -776,6 +776,14 @@ TEST(a_job_is_suspended_only_for_the_services_on_its_gpus)
 	governor_client_close(replica);
 }
 
+TEST(the_only_local_rank_of_a_larger_job_gets_the_minimum_run_of_ranks)
+{
+	((struct process *)snapshot_process(bench.node, LONE))->world_size = known_int(16);
+	observe_snapshot();
+	switch_governor(true, 0);
+	assert_int_equal(fake_claims[LONE].request.terms.min_run_ns, 6 * S);
+}
+
 static void set_label(pid_t pid, const char *label)
 {
 	for_each(process, bench.node->processes, bench.node->process_count)
@@ -783,7 +791,7 @@ static void set_label(pid_t pid, const char *label)
 			process->job = label;
 }
 
-TEST(it_warns_once_when_its_hold_leaves_a_process_with_the_same_label_running)
+TEST(it_warns_once_of_a_process_with_the_same_label_that_it_leaves_running)
 {
 	set_label(LONE, "slurm:7");
 	set_label(RANK, "slurm:7");
@@ -834,9 +842,9 @@ int main(void)
 		WITH_FIXTURE(a_request_that_begins_during_a_plan_is_protected),
 		WITH_FIXTURE(scrapes_are_asked_for_and_used_without_a_gate),
 		WITH_FIXTURE(a_page_that_cannot_show_a_prompt_never_clears_offline_work),
+		WITH_FIXTURE(the_only_local_rank_of_a_larger_job_gets_the_minimum_run_of_ranks),
 		WITH_FIXTURE(a_job_is_suspended_only_for_the_services_on_its_gpus),
-		WITH_FIXTURE(
-			it_warns_once_when_its_hold_leaves_a_process_with_the_same_label_running),
+		WITH_FIXTURE(it_warns_once_of_a_process_with_the_same_label_that_it_leaves_running),
 		WITH_FIXTURE(a_dry_run_only_logs_and_readonly_refuses),
 		WITH_FIXTURE(queues_that_are_never_idle_raise_an_alarm),
 		WITH_FIXTURE(offline_work_is_not_cleared_of_misses_while_a_job_runs),
