@@ -19,9 +19,9 @@ void reload_close(struct reload *reload);
 
 /*
  * Queues a request by the operator @who, and takes over @reply_fd, which may be -1. Any thread may
- * call it, and it waits for nothing. It is an admin_reload_fn for a struct reload.
+ * call it, and it waits for nothing. It is an admin_reload_fn whose @context is a struct reload.
  */
-void reload_request(void *reload, int reply_fd, const char *who);
+void reload_request(void *context, int reply_fd, const char *who);
 
 /* The sampler calls this before each pass. It takes up one request, if there is any. */
 void reload_begin_pass(struct reload *reload);

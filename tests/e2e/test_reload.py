@@ -1,8 +1,9 @@
-"""Checks reloading on the simulated node, where SIGUSR1 asks for it. tests/kernel has the command."""
+"""Checks reloading by SIGUSR1 on the simulated node. tests/kernel checks the command."""
 import contextlib
 import os
 import re
 import signal
+from datetime import datetime, timezone
 from pathlib import Path
 
 from support.metrics_server import MetricsServer, histogram
@@ -31,8 +32,10 @@ class Reloadable(Daemon):
         return outcome
 
     def wait_newer_snapshot(self):
-        last = self.snapshot()["time"]
-        self.wait(lambda snapshot: snapshot["time"] > last, "a newer snapshot")
+        """Waits for a snapshot that was begun after this call, since the recording may lag."""
+        now = datetime.now(timezone.utc)
+        self.wait(lambda snapshot: datetime.strptime(
+            snapshot["time"], "%Y-%m-%dT%H:%M:%S.%f%z") > now, "a newer snapshot")
 
     def apply(self, text):
         kind, said = self.reload(text)

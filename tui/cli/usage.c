@@ -95,8 +95,8 @@ void usage_print(const struct command *const *commands, const struct command *co
 		printf("\nUsage: gputop-qos [OPTION]... [COMMAND]\n%s\n", command->summary);
 		print_commands(commands);
 	} else {
-		printf("\nUsage: gputop-qos %s %s\n%s\n", command->name, command->usage,
-		       command->summary);
+		printf("\nUsage: gputop-qos %s%s%s\n%s\n", command->name,
+		       command->usage[0] ? " " : "", command->usage, command->summary);
 	}
 	print_options(command, is_default, &words);
 	print_notes(words.text, is_default);

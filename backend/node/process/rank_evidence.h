@@ -23,7 +23,7 @@ struct rank_evidence {
 };
 
 /* Parses the @length bytes of /proc/PID/environ, which a NUL must follow. */
-struct rank_evidence rank_evidence_parse(const char *environment, size_t length);
+struct rank_evidence rank_evidence_parse(const char *text, size_t length);
 
 /* Reads the process's environment and, for a Ray worker, the start of its log. This can block. */
 struct rank_evidence rank_evidence_read(int root_fd, pid_t pid, bool is_ray_worker);
