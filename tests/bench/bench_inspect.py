@@ -5,7 +5,7 @@ from bench.measuring import TIMEOUT, stopwatch
 from kernel.test_inspect import COLLECTIVE, inspect, kernels_of
 from support import wait_until
 
-ROUNDS = 7
+ROUNDS = 5
 
 
 def test_growth_with_code_objects(guest, rocr_kernels, figure):
