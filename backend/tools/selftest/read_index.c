@@ -59,12 +59,11 @@ struct finding read_index_judge(const struct kmt_index_samples *samples)
 		return finding_format(
 			CHECK_OK,
 			"it moves late (%u of %u samples), but ended packets are marked, "
-			"so the head of a queue is the running kernel",
+			"so the head of a queue is still found",
 			late, total);
 	return finding_format(
 		CHECK_OK,
-		"it moves at completion (%u of %u samples), so the head of a queue is "
-		"the running kernel",
+		"it moves at completion (%u of %u samples), so it marks the head of a queue",
 		samples->exact, total);
 }
 
