@@ -84,7 +84,7 @@ def dkms_driver(guest):
 
 
 def replace_folder(guest, folder, keep):
-    """Mounts a writable folder over one of the kernel's, with only those entries of the real one."""
+    """Mounts a writable folder over the kernel's, with only those entries of the real one."""
     real = guest.new_folder()
     guest.sh(f"""set -e
         mount --bind {folder} {real} && mount --make-private {real}

@@ -47,12 +47,21 @@ def test_a_hip_job_is_governed_and_loses_no_work(guest, hip_job):
     wait_no_holders(guest)
 
 
-def test_a_held_hip_job_that_returns_from_main_exits(guest, hip_job):
-    """SIGUSR1 does not end a hold, so the job is still held when HIP's exit handlers run."""
-    job = hip_job("pipeline").wait_running()
-    guest.gputop("suspend", job.pid)
-    job.signal(signal.SIGUSR1)
-    assert job.wait() == 0 and "exiting" in job.stderr
+def test_held_hip_jobs_that_return_from_main_exit(guest, hip_job):
+    """SIGUSR1 does not end a hold, so the jobs are still held when HIP's exit handlers run.
+
+    Those wait for any unfinished work, as they do when no job is held.
+    """
+    idle, busy = hip_job("idle", wait=False), hip_job("pipeline", wait=False)
+    idle.wait_ready()
+    busy.wait_ready().wait_running()
+    for job in idle, busy:
+        guest.gputop("suspend", job.pid)
+        job.signal(signal.SIGUSR1)
+        job.wait_until(lambda: "exiting" in job.stderr, "the end of main()")
+    assert idle.wait() == 0
+    guest.gputop("resume", "--all")
+    assert busy.wait() == 0
     wait_no_holders(guest)
 
 

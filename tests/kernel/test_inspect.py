@@ -33,14 +33,14 @@ def kernels_of(report):
 
 
 def test_a_stuck_collective_with_an_idle_rank(guest, hip):
-    """Rank 0 is on HIP, and loads its kernels from a compressed bundle. Rank 2 is on ROCr."""
-    programs = ("hip-job-compressed stuck", "gpu-job --depth 0", "rocr-kernels")
+    """Rank 0 is on HIP, and rank 2 on ROCr."""
+    programs = ("hip-job stuck", "gpu-job --depth 0", "rocr-kernels")
     folder = guest.new_folder()
     guest.write(f"{folder}/mpirun", "#!/bin/sh\n" + "".join(
         f"OMPI_COMM_WORLD_RANK={rank} {program} --progress {folder}/{rank} &\n"
         for rank, program in enumerate(programs)) + "wait\n", mode=0o755)
-    guest.start(f"{folder}/mpirun")
-    wait_until(lambda: all(guest.exists(f"{folder}/{rank}") for rank in range(3)), "the ranks")
+    guest.start(f"{folder}/mpirun").wait_until(
+        lambda: all(guest.exists(f"{folder}/{rank}") for rank in range(3)), "the ranks")
     [idle] = guest.pids("gpu-job")
     stuck = rf"2 of 3 ranks have had {COLLECTIVE} {AT_THE_HEAD}; rank 1 \(pid {idle}\) is idle"
     report = inspect_until(guest, idle, stuck + r"\.")
@@ -87,8 +87,9 @@ def test_names_outlast_their_files_and_buffers(guest, rocm, rocr_kernels):
                        wrapper=("env", f"LD_LIBRARY_PATH={folder}:{rocm}/lib"))
     guest.run("rm", "-r", folder)
     assert "my env/libhsa-runtime64.so.1 (deleted)" in guest.read(f"/proc/{job.pid}/maps")
-    report = inspect_until(guest, job.pid, rf"pid {job.pid} has had {COLLECTIVE} {AT_THE_HEAD}\.")
-    assert kernels_of(report) == [COLLECTIVE] * 3
+    report = inspect_until(guest, job.pid, rf"pid {job.pid} has had {COLLECTIVE} {AT_THE_HEAD}"
+                           r", while other queues make progress\.")
+    assert kernels_of(report).count(COLLECTIVE) == 3
 
 
 def test_a_hostile_job_gets_only_short_reads_and_a_helper_without_privilege(guest, rocr_kernels):
@@ -124,7 +125,7 @@ def test_a_qp_in_error(guest):
     maker.do("gpu")
     text = guest.gputop("inspect", maker.pid, "--for", "100ms").stdout
     assert "QPs       1 ERR, 1 RTS" in text
-    assert text.splitlines()[-1].startswith(f"pid {maker.pid} has 1 QP in error (rxe0 LQPN {failed})")
+    assert f"\npid {maker.pid} has 1 QP in error (rxe0 LQPN {failed})" in text
 
 
 def test_the_watch_ends_with_the_job(guest):

@@ -9,6 +9,8 @@ from support import wait_until
 
 from .watching import PtraceCalls, Watcher, entry_of, mix_error
 
+MEMBER = 1005
+
 
 def load_is(demand, share):
     return lambda entry: (entry["demand_percent"], entry["share_percent"]) == (demand, share)
@@ -39,6 +41,8 @@ def test_watching_finds_the_mix_behind_a_lagging_index_and_disturbs_nothing(gues
 
 
 def test_a_stuck_job_shows_its_kernel_and_barrier_and_names_are_exported_on_request(guest, hip_job):
+    guest.make_writable("/var/lib")
+    serve = guest.start("gputop-qos", "serve", "--kernels", "--status-group", MEMBER)
     job = hip_job("stuck")
     console = guest.terminal("gputop-qos", "--record", "/tmp/recording", size=(80, 24))
     console.wait_for(re.compile(rf"^> *{job.pid} .* 100% ", re.M))
@@ -46,10 +50,16 @@ def test_a_stuck_job_shows_its_kernel_and_barrier_and_names_are_exported_on_requ
     stuck = console.wait_for(re.compile(r"^[ >] *(\d+) .* \d+s ncclDevKernel_Generic", re.M))[1]
     console.wait_for(re.compile(rf" \d+s waits for queue {stuck}$", re.M))
     console.wait_for(re.compile(r"100% \S+ ncclDevKernel_Generic"))
-    wait_until(lambda: '"type":"dispatch"' in guest.read("/tmp/recording"), "a recorded head")
+    for text in '"type":"dispatch"', '"kind":"stalled"':
+        wait_until(lambda: text in guest.read("/tmp/recording"), f"{text} in the recording")
     console.press("q")
     assert console.wait_exit() == 0
     assert "nccl" not in guest.read("/tmp/recording")
+
+    serve.wait_for("makes no progress, with ncclDevKernel_Generic at the head of a queue")
+    seen = entry_of(guest.gputop("snapshot", "--json", "--kernels", user=MEMBER).json(), job)
+    assert seen["kernels"] and "nccl" not in str(seen)
+    serve.stop()
 
     def named_head():
         entry = entry_of(guest.gputop("snapshot", "--json", "--kernels").json(), job)

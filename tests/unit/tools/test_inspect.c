@@ -197,7 +197,7 @@ TEST(a_job_that_has_just_finished_its_work)
 
 TEST(a_queue_that_was_not_read_is_never_idle)
 {
-	struct source_status problem = { "mqds", .reason = "it takes root; use sudo" };
+	static struct source_status problem = { "mqds", .reason = "it takes root; use sudo" };
 
 	inspection.problems = &problem;
 	inspection.problem_count = 1;
