@@ -99,8 +99,18 @@ static bool is_rule_met(const struct key_use *uses, size_t count)
 
 	for (size_t i = 1; i < count; i++)
 		ranks += uses[i].key.rank != uses[i - 1].key.rank;
-	return uses->key.rule == JOB_KEY_ALWAYS ||
-	       (uses->key.rule == JOB_KEY_TWO_RANKS ? ranks > 1 : ranks == count);
+	switch (uses->key.rule) {
+	case JOB_KEY_ALWAYS:
+		return true;
+	case JOB_KEY_TWO_RANKS:
+		return ranks > 1;
+	case JOB_KEY_UNIQUE_RANKS:
+		return ranks == count;
+	case JOB_KEY_COUNTED_RANKS:
+		break;
+	}
+	return ranks == count && (uses->key.rank == 0 ||
+				  uses[count - 1].key.rank - uses->key.rank + 1 == (int64_t)count);
 }
 
 static void join_by_keys(struct key_use *uses, size_t count)

@@ -158,18 +158,23 @@ static void add_rank_keys(struct key_maker *maker, const struct proc_entry *entr
 		add_key(maker, JOB_KEY_ALWAYS, parent, evidence->ray_job);
 	if (has_rank_variables(entry) && !is_alone) {
 		maker->rank = evidence->rank.value << 32 | evidence->local_rank.value;
-		if (evidence->rendezvous[0])
+		if (evidence->rendezvous[0]) {
 			add_key(maker, JOB_KEY_TWO_RANKS, (struct process_id){ 0 },
 				evidence->rendezvous);
-		else
-			add_key(maker, JOB_KEY_UNIQUE_RANKS, parent,
-				text_format(text, sizeof(text), "%" PRId64 " ranks of %s",
-					    evidence->world_size.value,
-					    launchers_python_script(entry->command, script)
-						    ? script
-						    : entry->name));
+			return;
+		}
+		text_format(text, sizeof(text), "%" PRId64 " ranks of %s",
+			    evidence->world_size.value,
+			    launchers_python_script(entry->command, script) ? script : entry->name);
+		if (evidence->world_size.known || evidence->local_rank.known) {
+			add_key(maker, JOB_KEY_UNIQUE_RANKS, parent, text);
+		} else {
+			maker->rank = evidence->rank.value;
+			text_append(text, sizeof(text), " by RANK alone");
+			add_key(maker, JOB_KEY_COUNTED_RANKS, parent, text);
+		}
 	} else if (find_rank_argument(entry->command, &maker->rank, text)) {
-		add_key(maker, JOB_KEY_UNIQUE_RANKS, parent, text);
+		add_key(maker, JOB_KEY_COUNTED_RANKS, parent, text);
 	}
 }
 

@@ -18,6 +18,8 @@ enum job_key_rule {
 	JOB_KEY_ALWAYS,
 	JOB_KEY_TWO_RANKS,    /* at least two different ranks */
 	JOB_KEY_UNIQUE_RANKS, /* no rank twice, which would mean that there are two jobs */
+	/* The ranks must also start at 0 or leave no gap, since a LoRA sweep has ranks 4, 8, 16. */
+	JOB_KEY_COUNTED_RANKS,
 };
 
 struct job_key {

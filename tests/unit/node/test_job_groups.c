@@ -103,6 +103,11 @@ TEST(strangers_from_one_shell_stay_apart)
 		   { 101, SHELL, "python3 a.py", "RANK=0 " TORCH });
 	CHECK_JOBS(GROUP_RANKS, "-/- -/-", { 100, SHELL, "python3 a.py --rank 8 --lr 1" },
 		   { 101, SHELL, "python3 a.py --rank 16 --lr 2" });
+	/* A sweep over LoRA's rank differs in nothing else. */
+	CHECK_JOBS(GROUP_RANKS, "-/- -/-", { 100, SHELL, "python3 a.py --rank 8" },
+		   { 101, SHELL, "python3 a.py --rank 16" });
+	CHECK_JOBS(GROUP_RANKS, "-/8 -/16", { 100, SHELL, "python3 a.py", "RANK=8" },
+		   { 101, SHELL, "python3 a.py", "RANK=16" });
 	CHECK_JOBS(GROUP_RANKS, "-/- -/-", { 20, SHELL, "python3 jupyter-lab" },
 		   { 100, 20, "python3 -m ipykernel" }, { 101, 20, "python3 -m ipykernel" });
 }
@@ -126,6 +131,8 @@ TEST(ranks_of_one_script_need_no_rendezvous)
 		   { 101, SHELL, "python3 a.py", "RANK=1" });
 	CHECK_JOBS(GROUP_RANKS, "100/- 100/-", { 100, SHELL, "python3 a.py --local_rank=0 -x" },
 		   { 101, SHELL, "python3 a.py --local_rank=1 -x" });
+	CHECK_JOBS(GROUP_RANKS, "100/- 100/-", { 100, SHELL, "python3 a.py --rank 8" },
+		   { 101, SHELL, "python3 a.py --rank 9" });
 	/* Rank 0 is there twice, so these are two jobs that cannot be told apart. */
 	CHECK_JOBS(GROUP_RANKS, "-/0 -/1 -/0", { 100, SHELL, "a", "RANK=0" },
 		   { 101, SHELL, "a", "RANK=1" }, { 102, SHELL, "a", "RANK=0" });
