@@ -42,9 +42,11 @@ uninstall:
 	done
 
 # The deb and the rpm are built from a copy of the sources, with the distribution's own flags.
+# The platform tests save time with OBJECTS, a build folder whose up-to-date objects are used.
 SOURCE_NAME := gputop-qos-$(VERSION)
-PACK_SOURCES = tar -c --exclude=__pycache__ --transform='s|^|$(SOURCE_NAME)/|' \
-	Makefile LICENSE README.md backend contrib docs include man tui
+PACK_SOURCES = tar -c --exclude=__pycache__ --exclude='*.d' --transform='s|^obj|build/obj|' \
+	--transform='s|^|$(SOURCE_NAME)/|' Makefile LICENSE README.md backend contrib docs include man tui \
+	$(if $(OBJECTS),-C $(OBJECTS) obj)
 WITHOUT_OUR_MAKE := env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL -u BUILD -u PREFIX -u DESTDIR
 PACKAGER ?= $(or $(DEBFULLNAME),The gputop-qos authors) <$(or $(DEBEMAIL),gputop-qos@example.org)>
 
@@ -57,14 +59,14 @@ deb:
 	sed -i 's|@PACKAGER@|$(PACKAGER)|' debian/control && \
 	printf 'gputop-qos (%s) unstable; urgency=medium\n\n  * Release %s.\n\n -- %s  %s\n' \
 		$(VERSION) $(VERSION) '$(PACKAGER)' "$$(date -R -d '1 minute ago')" >debian/changelog && \
-	$(WITHOUT_OUR_MAKE) dpkg-buildpackage --build=binary --no-sign
+	$(WITHOUT_OUR_MAKE) dpkg-buildpackage --build=binary --no-sign --no-pre-clean
 	cp $(BUILD)/deb/gputop-qos_$(VERSION)_*.deb $(BUILD)/
 
 # On Debian, rpm's database has none of the installed libraries, so it gets --nodeps there.
 rpm:
 	@command -v rpmbuild >/dev/null || { echo "rpmbuild is missing; run 'contrib/deps package'" >&2; exit 1; }
 	rm -rf $(BUILD)/rpm && mkdir -p $(BUILD)/rpm/SOURCES
-	$(PACK_SOURCES) -z -f $(BUILD)/rpm/SOURCES/$(SOURCE_NAME).tar.gz
+	$(PACK_SOURCES) -z -f $(abspath $(BUILD))/rpm/SOURCES/$(SOURCE_NAME).tar.gz
 	$(WITHOUT_OUR_MAKE) rpmbuild -bb $$(command -v dpkg >/dev/null && echo --nodeps) \
 		--define '_topdir $(abspath $(BUILD))/rpm' --define 'source_version $(VERSION)' \
 		contrib/packaging/gputop-qos.spec

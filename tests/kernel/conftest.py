@@ -32,13 +32,13 @@ def pytest_collection_modifyitems(items):
 class Guests:
     """Keeps the running guest, and replaces it when a test needs other hardware or a fresh boot."""
 
-    def __init__(self):
-        self._current = None
+    def __init__(self, kind=Guest):
+        self._kind, self._current = kind, None
 
     def get(self, boot):
         if self._current and (self._current.boot != boot or not self._current.reusable):
             self.close()
-        self._current = self._current or Guest(boot)
+        self._current = self._current or self._kind(boot)
         return self._current
 
     def close(self):

@@ -1,16 +1,29 @@
-"""The fixtures of the platform tests. Each file gets one boot, which ends with the file."""
+"""The fixtures of the platform tests. Each pytest process has one guest, which runs systemd."""
 import pytest
 
-from kernel.conftest import guest, guests, ptrace_rule  # noqa: F401
+from kernel.conftest import Guests
 
 from . import programs
+from .systemd_guest import BOOT, CONFIG, SystemdGuest
 
 
-@pytest.fixture(scope="module", autouse=True)
-def end_guest_with_file(guests):  # noqa: F811
-    """Frees the guest's slot, since the next file may need another kind of guest, or none."""
-    yield
+def pytest_itemcollected(item):
+    """Under `--dist loadgroup`, one worker boots the guest while the others test on the host."""
+    item.add_marker(pytest.mark.xdist_group("guest" if "guests" in item.fixturenames else "host"))
+
+
+@pytest.fixture(scope="session")
+def guests():
+    guests = Guests(SystemdGuest)
+    yield guests
     guests.close()
+
+
+@pytest.fixture
+def guest(guests):
+    with guests.get(BOOT).one_test() as guest:
+        guest.write(CONFIG, "")
+        yield guest
 
 
 @pytest.fixture(scope="session")

@@ -1,14 +1,19 @@
 # The tests with real schedulers, init systems, launchers, container runtimes and servers.
 
-.PHONY: test-platforms test-platforms-quick platform-programs
+.PHONY: test-platforms test-platforms-quick deps-platforms platform-deb platform-rpm
 
-platform-programs: rig-$(or $(KFD_RIG_KERNEL),6) all kernel-programs jobs
+deps-platforms:
 	@contrib/deps platforms
 
-deb rpm: | $(if $(filter test-platforms%,$(MAKECMDGOALS)),platform-programs)
+# These packages are made of this build's objects. test-packages builds them from the sources.
+platform-deb platform-rpm: platform-%: all deps-platforms
+	rm -f $(BUILD)/packages/*.$*
+	$(MAKE) $* BUILD=$(BUILD)/packages OBJECTS=$(BUILD)
 
-test-platforms: platform-programs deb rpm
-	$(PYTEST) tests/platforms
+test-platforms test-platforms-quick: rig kernel-programs jobs platform-deb
 
-test-platforms-quick: platform-programs deb
-	$(PYTEST) -m 'not long' tests/platforms
+test-platforms: platform-rpm
+	$(PARALLEL_PYTEST) loadfile tests/platforms
+
+test-platforms-quick:
+	$(PARALLEL_PYTEST) loadgroup -m 'not long' tests/platforms

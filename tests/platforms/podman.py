@@ -1,12 +1,9 @@
 """Runs containers with real Podman in a SystemdGuest, from a folder in place of an image."""
 import contextlib
 
-from support import wait_until
 from support.guest import BINARIES
 from support.job import Job
 from support.machine import Process
-
-from .systemd_guest import PATIENCE, SystemdGuest
 
 GPUS = ("--device", "/dev/kfd", "--device", "/dev/dri")
 # The guest's memory holds the programs, since Podman is large and is run often.
@@ -14,10 +11,10 @@ MAKE_IMAGE = f"""
 cp /usr/bin/podman /run/rig/bin
 mkdir -p /run/rig/image && cd /run/rig/image
 mkdir -p usr opt/bin etc tmp
-ln -s usr/bin usr/lib usr/lib64 .
+ln -sfn usr/bin usr/lib usr/lib64 .
 cp /run/rig/bin/gpu-job /run/rig/busybox {BINARIES}/gputop-qos* opt/bin
 grep -e ^root: -e ^nobody: /etc/passwd >etc/passwd
-ln -s gputop-qos/gputop-qos.conf etc/gputop-qos.conf
+ln -sf gputop-qos/gputop-qos.conf etc/gputop-qos.conf
 """
 # The host's /usr stands in for the libraries of an image.
 IMAGE = ("--volume", "/usr:/usr:ro", "--env", "PATH=/opt/bin:/usr/bin", "--rootfs", "/run/rig/image")
@@ -41,7 +38,9 @@ class Podman:
     """Sets Podman up with the storage and network drivers that work on the guest's file systems."""
 
     def __init__(self, guest):
-        self.guest = guest
+        self.guest, self._containers = guest, []
+        if guest.exists(IMAGE[-1]):
+            return
         guest.write("/etc/containers/storage.conf", '[storage]\ndriver = "vfs"\n'
                     'runroot = "/run/containers/run"\ngraphroot = "/run/containers/graph"\n')
         guest.write("/etc/containers/containers.conf", '[engine]\nruntime = "crun"\n'
@@ -62,7 +61,15 @@ class Podman:
         folder = self.guest.new_folder()
         self("run", "--detach", "--cidfile", f"{folder}/id", "--pidfile", f"{folder}/pid",
              "--log-driver", "k8s-file", "--log-opt", f"path={folder}/log", *options, *IMAGE, *command)
-        return Container(self.guest, [str(word) for word in command], folder)
+        self._containers.append(Container(self.guest, [str(word) for word in command], folder))
+        return self._containers[-1]
+
+    def kill_containers(self):
+        """Kills their main processes, which is much faster here than `podman rm`."""
+        for container in self._containers:
+            with contextlib.suppress(ProcessLookupError):
+                self.guest.kill(container.pid)
+            self.guest.wait_gone(container.pid)
 
     def job(self, options, *arguments):
         """Starts gpu-job as a container's pid 1, and returns once its queues exist."""
@@ -71,20 +78,3 @@ class Podman:
             ["--network", "none", *GPUS, "--volume", f"{folder}:/tmp", *options],
             "gpu-job", "--depth", 4, "--packet-ms", 20, *arguments, "--progress", "/tmp/progress")
         return Job(container, f"{folder}/progress").wait_ready()
-
-    def end_containers(self):
-        """Kills their processes, which is much faster here than `podman rm`."""
-        def none_left():
-            pids = [pid for name in ("gpu-job", "train", "chat", "gputop-qos", "busybox")
-                    for pid in self.guest.pids(name)]
-            for pid in pids:
-                with contextlib.suppress(ProcessLookupError):
-                    self.guest.kill(pid)
-            return not pids
-        wait_until(none_left, "the containers to end", PATIENCE)
-
-
-@contextlib.contextmanager
-def podman_node():
-    with contextlib.closing(SystemdGuest("podman", "crun")) as guest:
-        yield Podman(guest)

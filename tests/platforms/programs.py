@@ -68,20 +68,6 @@ def _unpack(names, tree):
                  input=_run("dpkg-deb", "--fsys-tarfile", package))
 
 
-def overlay_packages(guest, *packages):
-    """Shows Debian's packages in the guest's /usr and /etc, which become writable there.
-
-    Their maintainer scripts do not run, so the caller makes any users and alternatives.
-    """
-    tree = debian_tree(*packages)
-    for folder in ("/usr", "/etc"):
-        layers = guest.new_folder()
-        guest.mkdir(f"{layers}/upper")
-        guest.mkdir(f"{layers}/work")
-        guest.run("/run/rig/busybox", "mount", "-t", "overlay", "overlay", folder, "-o",
-                  f"lowerdir={tree}{folder}:{folder},upperdir={layers}/upper,workdir={layers}/work")
-
-
 def conda_prefix(*packages):
     """Returns a prefix with those packages of conda-forge. The guest sees it at the same path."""
     with _locked_cache_entry(packages) as (prefix, is_missing):

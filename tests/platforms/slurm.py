@@ -5,7 +5,7 @@ import re
 from support import wait_until
 from support.guest import BINARIES
 
-from .systemd_guest import PATIENCE, USER_ID, SystemdGuest
+from .systemd_guest import BOOT, PATIENCE, USER_ID
 
 NODE = "kfd-rig"
 SETTINGS = f"""
@@ -16,6 +16,7 @@ StateSaveLocation=/var/spool/slurmctld
 SlurmdSpoolDir=/var/spool/slurmd
 SlurmctldLogFile=/var/log/slurmctld.log
 SlurmdLogFile=/var/log/slurmd.log
+SlurmctldPidFile=/run/slurmctld.pid
 ProctrackType=proctrack/cgroup
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
@@ -123,7 +124,15 @@ class BatchJob:
 
 
 @contextlib.contextmanager
-def slurm_cluster(**options):
-    """Boots a guest and gives the Slurm in it. Use it in a fixture with the scope "module"."""
-    with contextlib.closing(SystemdGuest("slurmd", "slurmctld", "slurm-client", "munge")) as guest:
-        yield Slurm(guest, **options)
+def slurm_cluster(guests, kind=Slurm, **options):
+    """Gives a running Slurm. Any options change the guest for good, so that gets its own boot."""
+    if options:
+        guests.close()
+    guest = guests.get(BOOT)
+    try:
+        yield kind(guest, **options)
+    finally:
+        if options:
+            guests.close()
+        else:
+            guest.sh("systemctl stop slurmd; kill $(cat /run/slurmctld.pid /run/munge/munged.pid)")

@@ -1,9 +1,9 @@
-"""A guest with systemd as pid 1. The tests of one file share it, and its services run throughout."""
+"""A guest with systemd as pid 1. The tests share it, so each stops the services that it starts."""
 import contextlib
 from pathlib import Path
 
 from support import DEADLINE, TOP, Guest, wait_until
-from support.guest import BINARIES, Boot
+from support.guest import BINARIES, KFD_PROCESSES, Boot
 from support.machine import find
 
 from .programs import debian_tree
@@ -14,26 +14,27 @@ GATE = "/run/gputop-qos/gate.sock"
 USER, USER_ID = "alice", 2001
 # Schedulers, package managers and container runtimes start many programs, each slow to emulate.
 PATIENCE = 4 * DEADLINE
+PACKAGES = ("dbus", "slurmd", "slurmctld", "slurm-client", "munge", "podman", "crun", "openmpi-bin",
+            "mpich")
 
 
 class SystemdBoot(Boot):
-    """The default hardware, with start-systemd as pid 1."""
-
-    package_tree = ""
+    """Has start-systemd as pid 1."""
 
     def run_options(self):
         return [*super().run_options(), "--init", Path(__file__).with_name("start-systemd"),
-                "--env", f"PACKAGE_TREE={self.package_tree}"]
+                "--env", f"PACKAGE_TREE={debian_tree(*PACKAGES)}"]
+
+
+# The coarser tick leaves more of the emulator's time to the real programs.
+BOOT = SystemdBoot(memory=2048, params=("rig_tick_us=10000",))
 
 
 class SystemdGuest(Guest):
-    """/usr, /etc and /var are writable, and have the files of Debian's `packages`."""
+    """/usr, /etc and /var are writable, and have the files of PACKAGES.
 
-    def __init__(self, *packages):
-        # The coarser tick leaves more of the emulator's time to the real programs.
-        boot = SystemdBoot(memory=2048, params=("rig_tick_us=10000",))
-        boot.package_tree = debian_tree("dbus", *packages)
-        super().__init__(boot)
+    The packages' maintainer scripts have not run, so a test makes any users and alternatives.
+    """
 
     def _prepare(self):
         super()._prepare()
@@ -49,7 +50,7 @@ class SystemdGuest(Guest):
 
     @contextlib.contextmanager
     def one_test(self):
-        """Ends the commands that the test started, and fails if the kernel complained meanwhile."""
+        """Ends the test's commands and GPU processes, and fails if the kernel has complained."""
         earlier = len(self._processes)
         self._journal_start = len(self._follower.stdout)
         yield self
@@ -57,7 +58,16 @@ class SystemdGuest(Guest):
         for process in self._processes[earlier:]:
             process.stop(9)
         del self._processes[earlier:]
+        wait_until(self._kill_gpu_processes, "amdkfd to release its processes", PATIENCE)
         self.agent.check_console()
+
+    def _kill_gpu_processes(self):
+        """Returns whether none was left."""
+        pids = self.listdir(KFD_PROCESSES)
+        for pid in pids:
+            with contextlib.suppress(ProcessLookupError):
+                self.kill(int(pid))
+        return not pids
 
     def journal(self):
         """Returns the messages since the test began."""
@@ -78,11 +88,17 @@ class SystemdGuest(Guest):
                                "ActiveState,Result,MainPID,NRestarts,LoadState").stdout
         return dict(line.split("=", 1) for line in shown.splitlines())
 
-    def install_unit(self):
+    @contextlib.contextmanager
+    def shipped_unit(self):
         """Installs the shipped unit, with the programs of this build in place of a package's."""
+        path = f"/etc/systemd/system/{UNIT}.service"
         unit = (TOP / f"contrib/systemd/{UNIT}.service").read_text()
-        self.write(f"/etc/systemd/system/{UNIT}.service",
-                   unit.replace("/usr/bin/gputop-qos", f"{BINARIES}/gputop-qos"))
+        self.write(path, unit.replace("/usr/bin/gputop-qos", f"{BINARIES}/gputop-qos"))
+        self.systemctl("daemon-reload")
+        try:
+            yield
+        finally:
+            self.sh(f"systemctl stop {UNIT}; rm {path}; systemctl daemon-reload")
 
     def keep_service_busy(self):
         """Starts an online job that always has a request in flight, so the governor holds."""

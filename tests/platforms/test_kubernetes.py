@@ -12,6 +12,7 @@ from support import DEADLINE, wait_until
 from .loopback import free_port
 from .manifest import MANIFEST, manifest_objects
 
+pytestmark = pytest.mark.long
 PATIENCE = 4 * DEADLINE
 NAMESPACE = ("--namespace", "gputop-qos")
 # The strictest common settings: no privileged pod and no critical priority unless a namespace asks.

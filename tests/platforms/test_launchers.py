@@ -89,12 +89,15 @@ def test_lightning_ddp(node, torch):
     assert_one_job(node.launch(2, torch / "python", SCRIPTS / "lightning_ddp.py"), {0, 1})
 
 
+@pytest.mark.long
 def test_ray_workers_are_one_job_for_each_driver(node, conda_prefix):
-    # Ray's sockets are in its folder, so that must have a short path.
+    # Ray's sockets are in its folder, so that must have a short path. The variable for Windows
+    # makes Ray use the loopback address on Linux too.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         processes = node.launch(4, conda_prefix("ray-core") / "bin/python", SCRIPTS / "ray_jobs.py",
                                 RAY_FOLDER=folder, RAY_USAGE_STATS_ENABLED="0",
-                                RAY_raylet_start_wait_time_s=str(PATIENCE))
+                                RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",
+                                RAY_raylet_start_wait_time_s=f"{PATIENCE:.0f}")
     for name in ("First", "Second"):
         assert_one_job([process for process in processes if name in process["command"]], {None})
     assert len({process["launcher_pid"] for process in processes}) == 2

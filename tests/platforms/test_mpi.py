@@ -3,9 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from support import DEADLINE
-
-from .programs import overlay_packages
+from .systemd_guest import PATIENCE
 
 OPEN_MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
             "OMPI_MCA_rmaps_base_oversubscribe": "1", "OMPI_MCA_plm": "isolated",
@@ -18,7 +16,7 @@ def running_pids(guest):
 
 def hold_one_rank(guest, launcher):
     """Names one of the two ranks, checks that both are held, and returns their snapshot."""
-    launcher.wait_until(lambda: len(running_pids(guest)) == 2, "two ranks", 3 * DEADLINE)
+    launcher.wait_until(lambda: len(running_pids(guest)) == 2, "two ranks", PATIENCE)
     pids = running_pids(guest)
     said = guest.gputop("suspend", min(pids))
     assert "and 1 more rank" in said.stdout and "for up to 30 s" in said.stdout
@@ -34,7 +32,6 @@ def hold_one_rank(guest, launcher):
     "mpirun.openmpi", "mpiexec.hydra", pytest.param("mpiexec.openmpi", marks=pytest.mark.long),
     pytest.param("mpirun.mpich", marks=pytest.mark.long)])
 def test_an_mpi_job_is_held_whole_and_ends_while_held(guest, command):
-    overlay_packages(guest, "openmpi-bin", "mpich")
     launcher = guest.start(command, "-n", 2, "sh", "-c", "gpu-job; true", env=OPEN_MPI)
     processes = hold_one_rank(guest, launcher)
     assert {(process["rank"], process["world_size"]) for process in processes} == {(0, 2), (1, 2)}
@@ -43,6 +40,7 @@ def test_an_mpi_job_is_held_whole_and_ends_while_held(guest, command):
         guest.wait_gone(process["pid"])
 
 
+@pytest.mark.long
 def test_spawned_ranks_are_held_whole(guest):
     script = Path(__file__).with_name("launched").absolute() / "gpu_ranks.py"
     launcher = guest.start("/usr/bin/python3", "-IS", script, guest.new_folder())

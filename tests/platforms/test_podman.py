@@ -7,7 +7,7 @@ from kernel.holding import holder_of, wait_released
 from support import wait_until
 
 from .manifest import manifest_objects, pod_spec
-from .podman import podman_node
+from .podman import Podman
 from .systemd_guest import CONFIG, GATE, PATIENCE, UNIT, USER_ID
 
 LONG = pytest.mark.long
@@ -15,18 +15,11 @@ GATE_CLIENT = ("--user", f"{USER_ID}:{USER_ID}", "--volume", "/run/gputop-qos:/r
 BUSY_SERVICE = ("--name", "chat", "--online", "--packet-ms", 3000, "--think-ms", 0, "--gate", GATE)
 
 
-@pytest.fixture(scope="module")
-def node():
-    with podman_node() as podman:
-        yield podman
-
-
 @pytest.fixture
-def podman(node):
-    with node.guest.one_test() as guest:
-        guest.write(CONFIG, "")
-        yield node
-        node.end_containers()
+def podman(guest):
+    podman = Podman(guest)
+    yield podman
+    podman.kill_containers()
 
 
 @pytest.mark.parametrize("manager", ["systemd", pytest.param("cgroupfs", marks=LONG)])
@@ -66,10 +59,9 @@ def test_a_paused_container_is_held_resumed_and_removed(podman):
 @LONG
 def test_a_containers_service_keeps_the_gate_across_a_restart_of_the_unit(podman):
     guest = podman.guest
-    guest.install_unit()
     guest.write(CONFIG, f"offline = job:podman:*\ngate-group = {USER_ID}\n")
-    guest.systemctl("start", UNIT)
-    try:
+    with guest.shipped_unit():
+        guest.systemctl("start", UNIT)
         service = podman.job(GATE_CLIENT, *BUSY_SERVICE)
         job = podman.job([])
         job.wait_still(PATIENCE)
@@ -78,8 +70,6 @@ def test_a_containers_service_keeps_the_gate_across_a_restart_of_the_unit(podman
         guest.systemctl("start", UNIT)
         job.wait_still(PATIENCE)
         assert not holder_of(service)
-    finally:
-        guest.systemctl("stop", UNIT)
 
 
 @LONG

@@ -12,24 +12,22 @@ from .slurm import slurm_cluster
 from .systemd_guest import CONFIG, USER
 
 LONG = pytest.mark.long
-STATES = ["alone", "held", "governed"]
-LONG_STATES = [pytest.param(state, marks=LONG) for state in STATES]
+LONG_STATES = [pytest.param(state, marks=LONG) for state in ("alone", "held", "governed")]
 
 
-@pytest.fixture(scope="module", params=[2, pytest.param(1, marks=LONG)], ids="cgroup-v{}".format)
-def cluster(request):
-    with slurm_cluster(cgroup_version=request.param) as slurm:
+@pytest.fixture(scope="module", params=[
+    pytest.param({}, id="cgroup-v2"), pytest.param({"cgroup_version": 1}, id="cgroup-v1", marks=LONG)])
+def cluster(request, guests):
+    with slurm_cluster(guests, **request.param) as slurm:
         yield slurm
 
 
 @pytest.fixture
-def slurm(cluster):
-    guest = cluster.guest
-    with guest.one_test():
-        guest.write(CONFIG, f"offline = job:slurm:*\ngate-group = {USER}\n")
-        yield cluster
-        guest.run("scancel", "--user", USER)
-        cluster.wait_idle()
+def slurm(cluster, guest):
+    guest.write(CONFIG, f"offline = job:slurm:*\ngate-group = {USER}\n")
+    yield cluster
+    guest.run("scancel", "--user", USER)
+    cluster.wait_idle()
 
 
 def put_in_state(guest, state, *jobs):
@@ -52,7 +50,7 @@ def assert_clean_exit(job):
     assert job.outputs() == ["rc"] * len(job.pids)
 
 
-def test_a_step_is_labelled_and_held_as_one_job(slurm):
+def test_a_step_is_labelled_and_held_as_one_job_and_cancelled(slurm):
     guest = slurm.guest
     job, other = slurm.submit(ranks=2), slurm.submit()
     job.wait_started()
@@ -62,11 +60,11 @@ def test_a_step_is_labelled_and_held_as_one_job(slurm):
         (f"slurm:{owner.number}", "offline") for owner in (job, job, other)]
     put_in_state(guest, "held", job)
     put_in_state(guest, "alone", other)
-    guest.gputop("resume", job.pids[1])
-    put_in_state(guest, "alone", job)
+    guest.run("scancel", job.number)
+    assert_clean_exit(job)
 
 
-@pytest.mark.parametrize("state", STATES)
+@pytest.mark.parametrize("state", [*LONG_STATES[:2], "governed"])
 def test_cancelled_and_requeued_jobs_checkpoint_and_exit(slurm, state):
     cancelled, requeued = slurm.submit(ranks=2), slurm.submit("--requeue")
     put_in_state(slurm.guest, state, cancelled.wait_started(), requeued.wait_started())
@@ -116,6 +114,7 @@ def test_a_job_that_slurm_suspends_and_resumes_goes_on(slurm, state):
     assert_clean_exit(job)
 
 
+@LONG
 def test_a_hold_outlasts_the_slurm_step_that_made_it(slurm):
     guest, job = slurm.guest, slurm.submit().wait_started()
     guest.run("srun", "--ntasks", 1, "gputop-qos", "suspend", job.pids[0], "--for", "5m")

@@ -2,7 +2,6 @@
 
 Each node is a slurmd in a namespace of one guest; kernel/fleet.py says what sets them apart.
 """
-import contextlib
 import re
 import signal
 
@@ -11,8 +10,8 @@ import pytest
 from kernel import fleet
 from support import stays_true
 
-from .slurm import Slurm
-from .systemd_guest import PATIENCE, SystemdGuest
+from .slurm import Slurm, slurm_cluster
+from .systemd_guest import PATIENCE
 
 pytestmark = pytest.mark.long
 SETTINGS = "SlurmdPidFile=/run/slurmd-%n.pid\n" + "".join(
@@ -41,9 +40,9 @@ class Cluster(Slurm):
 
 
 @pytest.fixture(scope="module")
-def cluster():
-    with contextlib.closing(SystemdGuest("slurmd", "slurmctld", "slurm-client", "munge")) as guest:
-        yield Cluster(guest, settings=SETTINGS)
+def cluster(guests):
+    with slurm_cluster(guests, Cluster, settings=SETTINGS) as slurm:
+        yield slurm
 
 
 @pytest.fixture(scope="module")

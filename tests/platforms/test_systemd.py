@@ -1,5 +1,4 @@
 """Checks the packages and the unit under systemd as pid 1: install, upgrade, kill and remove."""
-import contextlib
 import re
 import signal
 
@@ -7,13 +6,16 @@ import pytest
 
 from kernel.holding import HOLDER, holder_of, wait_released
 from support import BUILD, stays_true, wait_until
+from support.guest import BINARIES
 
-from .systemd_guest import CONFIG, PATIENCE, UNIT, USER, SystemdGuest
+from .systemd_guest import CONFIG, PATIENCE, UNIT, USER
 
 LONG = pytest.mark.long
 SETTINGS = f"offline = name:train\ngate-group = {USER}\nlisten = 127.0.0.1:9840\n"
 DROP_IN = f"/run/systemd/system/{UNIT}.service.d"
 PROGRAM = "/usr/bin/gputop-qos"
+# The maintainer scripts must find the package's program, and not that of the build.
+SYSTEM_PATH = {"PATH": "/usr/sbin:/usr/bin"}
 
 
 class Package:
@@ -21,35 +23,26 @@ class Package:
 
     def __init__(self, guest, kind):
         self.guest = guest
-        files = sorted(BUILD.glob(f"gputop-qos*.{kind}"), key=lambda path: path.stat().st_mtime)
-        assert files, f"run `make {kind}` first"
+        files = list(BUILD.glob(f"packages/gputop-qos*.{kind}"))
+        assert len(files) == 1, f"run `make platform-{kind}` first"
         rpm = ("rpm", "--force-debian", "--dbpath", "/var/lib/rpm", "--nodeps")
         self._install, self._remove = {
-            "deb": (("dpkg", "--force-depends", "--install", files[-1]), ("dpkg", "--remove", UNIT)),
-            "rpm": ((*rpm, "--upgrade", "--replacepkgs", files[-1]), (*rpm, "--erase", UNIT)),
+            "deb": (("dpkg", "--force-depends", "--install", *files), ("dpkg", "--remove", UNIT)),
+            "rpm": ((*rpm, "--upgrade", "--replacepkgs", *files), (*rpm, "--erase", UNIT)),
         }[kind]
 
     def install(self):
-        self.guest.run(*self._install)
+        self.guest.run(*self._install, env=SYSTEM_PATH)
 
     def remove(self):
-        self.guest.run(*self._remove)
+        self.guest.run(*self._remove, env=SYSTEM_PATH)
 
 
-@pytest.fixture(scope="module")
-def booted():
-    with contextlib.closing(SystemdGuest()) as guest:
-        # Only the package's programs may be found.
-        guest.sh("rm /run/rig/build/gputop-qos*")
-        yield guest
-
-
-@pytest.fixture
-def guest(booted):
-    with booted.one_test():
-        booted.write(CONFIG, SETTINGS)
-        yield booted
-        booted.systemctl("stop", UNIT, status=None)
+@pytest.fixture(autouse=True)
+def configure_unit(guest):
+    guest.write(CONFIG, SETTINGS)
+    yield
+    guest.systemctl("stop", UNIT, status=None)
 
 
 @pytest.fixture
@@ -89,7 +82,7 @@ def set_drop_in(guest, text):
 
 
 @pytest.mark.parametrize("kind", ["deb", pytest.param("rpm", marks=LONG)])
-def test_a_package_is_installed_upgraded_under_a_hold_and_removed(guest, job, kind):
+def test_a_package_is_installed_killed_upgraded_under_a_hold_and_removed(guest, job, kind):
     package = Package(guest, kind)
     if guest.exists(PROGRAM):
         Package(guest, "deb").remove()
@@ -97,9 +90,15 @@ def test_a_package_is_installed_upgraded_under_a_hold_and_removed(guest, job, ki
     assert guest.unit_state()["ActiveState"] == "inactive"
     assert guest.systemctl("is-enabled", UNIT, status=1).stdout == "disabled\n"
     guest.systemctl("enable", "--now", UNIT)
+    service, before = wait_governed(guest, job), main_pid(guest)
+    guest.kill(before)
+    service.stop()
+    job.wait_running()
+    guest.wait_for_journal(f"the governor's hold on {job.pid} ended")
+    wait_restarted(guest, before)
     wait_governed(guest, job).stop()
 
-    guest.gputop("suspend", job.pid, "--max-hold", "20m", "--for", "20m")
+    guest.run(PROGRAM, "suspend", job.pid, "--max-hold", "20m", "--for", "20m")
     holder, before = holder_of(job), main_pid(guest)
     package.install()
     wait_restarted(guest, before)
@@ -117,17 +116,7 @@ def test_a_package_is_installed_upgraded_under_a_hold_and_removed(guest, job, ki
     guest.run("rm", "-f", f"/etc/systemd/system/multi-user.target.wants/{UNIT}.service")
 
 
-def test_killing_serve_frees_the_job_and_systemd_brings_it_back(guest, installed, job):
-    guest.systemctl("start", UNIT)
-    service, before = wait_governed(guest, job), main_pid(guest)
-    guest.kill(before)
-    service.stop()
-    job.wait_running()
-    guest.wait_for_journal(f"the governor's hold on {job.pid} ended")
-    wait_restarted(guest, before)
-    wait_governed(guest, job)
-
-
+@LONG
 def test_the_sandbox_leaves_serve_its_sources_and_sight_of_signals(guest, installed):
     job = guest.job("--name", "train", "--checkpoint", program="python-job", user="nobody")
     job.wait_until(lambda: job.stdout == "r", "its threads")
@@ -151,14 +140,16 @@ def test_the_sandbox_leaves_serve_its_sources_and_sight_of_signals(guest, instal
 
 
 @pytest.mark.parametrize("options", [["--wait"], pytest.param(["--scope"], marks=LONG)], ids=str)
-def test_a_hold_outlasts_the_unit_that_made_it(guest, installed, job, options):
-    guest.run("systemd-run", "--unit", "caller", *options, PROGRAM, "suspend", job.pid, "--for", "5m")
+def test_a_hold_outlasts_the_unit_that_made_it(guest, job, options):
+    guest.run("systemd-run", "--unit", "caller", *options, f"{BINARIES}/gputop-qos", "suspend",
+              job.pid, "--for", "5m")
     guest.systemctl("stop", "caller.service", "caller.scope", status=None)
     job.assert_still(seconds=1)
     guest.gputop("resume", job.pid)
     wait_released(job)
 
 
+@LONG
 def test_a_hold_that_cannot_outlast_its_unit_fails(guest, installed, job):
     confined = ("systemd-run", "--wait", "--pipe", "--collect", "-p", "ProtectControlGroups=yes")
     result = guest.run(*confined, PROGRAM, "suspend", job.pid, "--for", "5m", status=1)
