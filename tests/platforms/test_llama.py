@@ -84,8 +84,9 @@ def test_the_gpu_process_of_the_real_server_is_inferred_online(guest, server_com
                          'exec "$@"', "-", *server_command, 8080)
     wait_serving(server)
     server.wait_until(lambda: guest.exists(progress), "the child's queues")
-    options = ("--latency", "http://127.0.0.1:8080")
-    processes = guest.gputop("snapshot", "--json", *options).json()["processes"]
-    [engine] = [one["pid"] for one in processes if one["role"] == "online"]
+    serve = guest.start("gputop-qos", "serve", "--latency", "http://127.0.0.1:8080")
+    [engine] = serve.wait_until(
+        lambda: [pid for pid, one in guest.snapshot_processes().items() if one["role"] == "online"],
+        "an online process", PATIENCE)
     assert engine != batch.pid
-    assert "online" in guest.gputop("suspend", engine, *options, status=3).stderr
+    assert "inferred by gputop-qos" in guest.gputop("suspend", engine, status=3).stderr

@@ -12,13 +12,14 @@ from .slurm import slurm_cluster
 from .systemd_guest import CONFIG, USER
 
 LONG = pytest.mark.long
+# These tests wait for minutes, and Slurm sends the same signals under either cgroup version.
+ONLY_V2 = pytest.mark.parametrize("cluster", [2], indirect=True, ids=["cgroup-v2"], scope="module")
 LONG_STATES = [pytest.param(state, marks=LONG) for state in ("alone", "held", "governed")]
 
 
-@pytest.fixture(scope="module", params=[
-    pytest.param({}, id="cgroup-v2"), pytest.param({"cgroup_version": 1}, id="cgroup-v1", marks=LONG)])
+@pytest.fixture(scope="module", params=[2, pytest.param(1, marks=LONG)], ids="cgroup-v{}".format)
 def cluster(request, guests):
-    with slurm_cluster(guests, **request.param) as slurm:
+    with slurm_cluster(guests, **({"cgroup_version": 1} if request.param == 1 else {})) as slurm:
         yield slurm
 
 
@@ -76,6 +77,7 @@ def test_cancelled_and_requeued_jobs_checkpoint_and_exit(slurm, state):
 
 
 @pytest.mark.parametrize("state", LONG_STATES)
+@ONLY_V2
 def test_a_job_checkpoints_and_exits_at_its_time_limit(slurm, state):
     job = slurm.submit("--time", 30, ranks=2).wait_started()
     put_in_state(slurm.guest, state, job)
@@ -85,6 +87,7 @@ def test_a_job_checkpoints_and_exits_at_its_time_limit(slurm, state):
 
 
 @LONG
+@ONLY_V2
 def test_the_warning_before_the_time_limit_ends_a_hold_only_with_release_on(slurm):
     guest = slurm.guest
     kept, released = jobs = [slurm.submit("--time", 60, "--signal=USR1@1200") for _ in range(2)]

@@ -159,16 +159,17 @@ def test_a_hold_that_cannot_outlast_its_unit_fails(guest, installed, job):
 
 
 @LONG
-def test_a_reload_and_a_restart_keep_the_governor_and_log_no_complaint(guest, installed, job):
+def test_a_reload_and_a_restart_keep_the_governor_and_log_no_complaint(guest, job):
     guest.write(CONFIG, f"gate-group = {USER}\n")
-    guest.systemctl("start", UNIT)
-    before = main_pid(guest)
-    guest.write(CONFIG, SETTINGS.replace("listen", "#listen"))
-    guest.systemctl("reload", UNIT)
-    wait_governed(guest, job)
-    assert main_pid(guest) == before
-    guest.systemctl("restart", UNIT)
-    wait_governed(guest, job)
+    with guest.shipped_unit():
+        guest.systemctl("start", UNIT)
+        before = main_pid(guest)
+        guest.append(CONFIG, "offline = name:train\n")
+        guest.systemctl("reload", UNIT)
+        wait_governed(guest, job).stop()
+        assert main_pid(guest) == before
+        guest.systemctl("restart", UNIT)
+        wait_governed(guest, job)
     assert "left-over" not in guest.journal()
 
 
