@@ -17,8 +17,9 @@ def batch_jobs(guest):
 def test_a_hold_says_what_it_leaves_running(guest, batch_jobs):
     held, other = batch_jobs
     said = guest.gputop("suspend", held.pid)
-    assert (f"{other.pid} gpu-job is left running, with the same label slurm:8812 as {held.pid}; if "
-            "they are one job, hold them too, or give --group label") in said.stdout + said.stderr
+    assert (f"{other.pid} gpu-job is left running, with the same label slurm:8812 as {held.pid}; "
+            "if they are one job, hold them too, or give --group label"
+            ) in said.stdout + said.stderr
     held.assert_still()
     other.wait_running()
 

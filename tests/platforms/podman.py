@@ -17,7 +17,8 @@ grep -e ^root: -e ^nobody: /etc/passwd >etc/passwd
 ln -sf gputop-qos/gputop-qos.conf etc/gputop-qos.conf
 """
 # The host's /usr stands in for the libraries of an image.
-IMAGE = ("--volume", "/usr:/usr:ro", "--env", "PATH=/opt/bin:/usr/bin", "--rootfs", "/run/rig/image")
+IMAGE = ("--volume", "/usr:/usr:ro", "--env", "PATH=/opt/bin:/usr/bin",
+         "--rootfs", "/run/rig/image")
 
 
 class Container(Process):
@@ -60,7 +61,8 @@ class Podman:
     def start(self, options, *command):
         folder = self.guest.new_folder()
         self("run", "--detach", "--cidfile", f"{folder}/id", "--pidfile", f"{folder}/pid",
-             "--log-driver", "k8s-file", "--log-opt", f"path={folder}/log", *options, *IMAGE, *command)
+             "--log-driver", "k8s-file", "--log-opt", f"path={folder}/log", *options, *IMAGE,
+             *command)
         self._containers.append(Container(self.guest, [str(word) for word in command], folder))
         return self._containers[-1]
 

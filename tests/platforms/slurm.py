@@ -52,8 +52,8 @@ class Slurm:
         guest.write("/etc/slurm/cgroup.conf", f"CgroupPlugin=cgroup/v{cgroup_version}\n")
         guest.write("/etc/munge/munge.key", "a key for this guest alone " * 4, mode=0o400)
         guest.write("/run/slurm-rank", RANK, mode=0o755)
-        guest.sh("for name in slurmd slurmstepd slurmctld; do ln -sf $name-wlm /usr/sbin/$name; done;"
-                 "munged --force; slurmctld -i")
+        guest.sh("for name in slurmd slurmstepd slurmctld; do ln -sf $name-wlm /usr/sbin/$name;"
+                 "done; munged --force; slurmctld -i")
         if cgroup_version == 2:
             guest.systemctl("start", "dbus", "slurmd")
         else:

@@ -109,3 +109,16 @@ class SystemdGuest(Guest):
         """Returns the processes of one snapshot, by pid."""
         snapshot = self.gputop("snapshot", "--json", "-d", 0.2, *options).json()
         return {process["pid"]: process for process in snapshot["processes"]}
+
+
+def wait_held_by_governor(job):
+    """Waits until the job is seen to stand still. A minimum run can interrupt any one check."""
+    __tracebackhide__ = True
+
+    def stands_still():
+        with contextlib.suppress(AssertionError):
+            job.assert_still()
+            return True
+        return False
+
+    job.wait_until(stands_still, "the governor's hold", PATIENCE)

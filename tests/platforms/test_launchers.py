@@ -14,7 +14,8 @@ from support import BUILD, DEADLINE
 PATIENCE = 3 * DEADLINE
 SCRIPTS = Path(__file__).with_name("launched").absolute()
 RANK = SCRIPTS / "gpu_user.py"
-ISOLATED = ("unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-")
+ISOLATED = ("unshare", "--map-root-user", "--net",
+            "sh", "-c", 'ip link set lo up && exec "$@"', "-")
 
 
 class Node:

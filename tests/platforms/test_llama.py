@@ -55,8 +55,8 @@ def test_the_page_and_the_log_give_the_servers_own_figures(host, server_command)
     server.wait_until(lambda: server.stderr.count("total time") == len(LENGTHS), "its log")
 
     def measure(source, *options):
-        snapshot = host.run(BUILD / "gputop-qos", "--demo", "snapshot", "--json", "--latency", source,
-                            *options).json()
+        snapshot = host.run(BUILD / "gputop-qos", "--demo", "snapshot", "--json", "--latency",
+                            source, *options).json()
         return {one["metric"]: one for one in snapshot["latency"] if str(source) in one["source"]}
 
     page = measure(url)["tpot"]

@@ -8,7 +8,7 @@ from support import wait_until
 
 from .manifest import manifest_objects, pod_spec
 from .podman import Podman
-from .systemd_guest import CONFIG, GATE, PATIENCE, UNIT, USER_ID
+from .systemd_guest import CONFIG, GATE, PATIENCE, UNIT, USER_ID, wait_held_by_governor
 
 LONG = pytest.mark.long
 GATE_CLIENT = ("--user", f"{USER_ID}:{USER_ID}", "--volume", "/run/gputop-qos:/run/gputop-qos")
@@ -64,11 +64,11 @@ def test_a_containers_service_keeps_the_gate_across_a_restart_of_the_unit(podman
         guest.systemctl("start", UNIT)
         service = podman.job(GATE_CLIENT, *BUSY_SERVICE)
         job = podman.job([])
-        job.wait_still(PATIENCE)
+        wait_held_by_governor(job)
         guest.systemctl("stop", UNIT)
         wait_released(job)
         guest.systemctl("start", UNIT)
-        job.wait_still(PATIENCE)
+        wait_held_by_governor(job)
         assert not holder_of(service)
 
 
@@ -133,11 +133,12 @@ def test_serve_in_the_manifests_pod_holds_a_container_for_the_gate_of_another(po
 
     write_config_map(guest, config_folder, 2, f"{settings}offline = job:podman:*\n")
     run_in_pod("gputop-qos", "reload")
-    job.wait_still(PATIENCE)
+    wait_held_by_governor(job)
     assert not holder_of(service)
     assert "governed" in run_in_pod(*container["livenessProbe"]["exec"]["command"]).stdout
     [port] = container["ports"]
-    url = f"http://127.0.0.1:{port['containerPort']}{container['readinessProbe']['httpGet']['path']}"
+    path = container["readinessProbe"]["httpGet"]["path"]
+    url = f"http://127.0.0.1:{port['containerPort']}{path}"
     assert "gputop_qos_governor_state" in guest.run("busybox", "wget", "-qO-", url).stdout
     guest.wait_for_journal(re.compile(rf"\(uid 0, command\): .*governing {job.pid}"))
     serve.signal(15)

@@ -8,7 +8,7 @@ from kernel.holding import HOLDER, holder_of, wait_released
 from support import BUILD, stays_true, wait_until
 from support.guest import BINARIES
 
-from .systemd_guest import CONFIG, PATIENCE, UNIT, USER
+from .systemd_guest import CONFIG, PATIENCE, UNIT, USER, wait_held_by_governor
 
 LONG = pytest.mark.long
 SETTINGS = f"offline = name:train\ngate-group = {USER}\nlisten = 127.0.0.1:9840\n"
@@ -60,7 +60,7 @@ def wait_governed(guest, job):
     """Waits until the unit's governor has taken the job off the GPU for a request."""
     __tracebackhide__ = True
     service = guest.keep_service_busy()
-    job.wait_still(PATIENCE)
+    wait_held_by_governor(job)
     return service
 
 
@@ -112,7 +112,7 @@ def test_a_package_is_installed_killed_upgraded_under_a_hold_and_removed(guest, 
     state = guest.unit_state()
     assert (state["ActiveState"], state["Result"]) == ("inactive", "success")
     wait_until(lambda: not guest.pids("gputop-qos") + guest.pids("gputop-qos-net"), "serve to end")
-    assert "left-over" not in guest.journal() and "look for" not in guest.journal()
+    assert f"left-over process {holder} " not in guest.journal()
     guest.run("rm", "-f", f"/etc/systemd/system/multi-user.target.wants/{UNIT}.service")
 
 

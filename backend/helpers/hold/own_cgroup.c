@@ -38,8 +38,7 @@ void own_cgroup_leave_all(void)
 {
 	glob_t hierarchies;
 
-	/* Cgroup v2 is mounted on the folder itself, and v1 has a mount for each controller in it.
-	 */
+	/* Cgroup v2 is mounted on the folder itself. With v1, each controller is in it. */
 	if (access(CGROUPS "/cgroup.procs", F_OK) == 0) {
 		move_with_supervisor(CGROUPS "/cgroup.procs");
 		return;

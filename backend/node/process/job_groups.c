@@ -153,8 +153,7 @@ static void forget_shared_ranks(struct process *processes, size_t count)
 	free(ranked);
 }
 
-/* The script that starts the other ranks of the first node has no variables itself: it is rank 0.
- */
+/* The script that starts the first node's other ranks has no variables itself: it is rank 0. */
 static void name_first_ranks(struct process *processes, const struct job_links *links, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {

@@ -12,8 +12,7 @@
 
 #define TEXT_BYTES 16384
 
-/* The hierarchies by which a service manager finds a unit's processes, and where they are mounted.
- */
+/* The hierarchies by which a service manager finds a unit's processes, and their mounts. */
 static const struct hierarchy {
 	const char *line_start, *mount;
 } hierarchies[] = {
