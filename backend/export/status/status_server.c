@@ -1,3 +1,4 @@
+/* Sends the snapshots of `serve` to the readers of its status socket: see qos/status_server.h. */
 #include "qos/status_server.h"
 
 #include <errno.h>
