@@ -3,7 +3,7 @@ import contextlib
 import re
 
 from support import wait_until
-from support.guest import BINARIES
+from support.guest import BINARIES, CGROUPS
 
 from .systemd_guest import BOOT, PATIENCE, USER_ID
 
@@ -112,6 +112,16 @@ class BatchJob:
 
     def ranks_on_gpu(self):
         return len({queue.pid for queue in self.guest.hardware_queues()} & set(self.pids))
+
+    def frozen_ranks(self):
+        def is_frozen(pid):
+            cgroups = dict(line.split(":", 2)[1:]
+                           for line in self.guest.read(f"/proc/{pid}/cgroup").splitlines())
+            if "freezer" in cgroups:
+                return "FROZEN" in self.guest.read(
+                    f"{CGROUPS}/freezer{cgroups['freezer']}/freezer.state")
+            return "frozen 1" in self.guest.read(f"{CGROUPS}{cgroups['']}/cgroup.events")
+        return sum(map(is_frozen, self.pids))
 
     def wait_gone(self):
         __tracebackhide__ = True

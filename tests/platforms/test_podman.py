@@ -12,6 +12,8 @@ from .systemd_guest import CONFIG, GATE, PATIENCE, UNIT, USER_ID, wait_held_by_g
 
 LONG = pytest.mark.long
 GATE_CLIENT = ("--user", f"{USER_ID}:{USER_ID}", "--volume", "/run/gputop-qos:/run/gputop-qos")
+# The service is in a container too, and the gate's inference would yield to the offline match.
+ROLES = f"online = user:{USER_ID}\noffline = job:podman:*\n"
 BUSY_SERVICE = ("--name", "chat", "--online", "--packet-ms", 3000, "--think-ms", 0, "--gate", GATE)
 
 
@@ -59,7 +61,7 @@ def test_a_paused_container_is_held_resumed_and_removed(podman):
 @LONG
 def test_a_containers_service_keeps_the_gate_across_a_restart_of_the_unit(podman):
     guest = podman.guest
-    guest.write(CONFIG, f"offline = job:podman:*\ngate-group = {USER_ID}\n")
+    guest.write(CONFIG, f"{ROLES}gate-group = {USER_ID}\n")
     with guest.shipped_unit():
         guest.systemctl("start", UNIT)
         service = podman.job(GATE_CLIENT, *BUSY_SERVICE)
@@ -131,7 +133,7 @@ def test_serve_in_the_manifests_pod_holds_a_container_for_the_gate_of_another(po
         return guest.run("nsenter", "--target", serve.pid, "--mount", "--root", *command,
                          env={"PATH": "/opt/bin:/usr/bin"})
 
-    write_config_map(guest, config_folder, 2, f"{settings}offline = job:podman:*\n")
+    write_config_map(guest, config_folder, 2, settings + ROLES)
     run_in_pod("gputop-qos", "reload")
     wait_held_by_governor(job)
     assert not holder_of(service)

@@ -107,9 +107,9 @@ def test_a_job_that_slurm_suspends_and_resumes_goes_on(slurm, state):
     guest, job = slurm.guest, slurm.submit(ranks=2).wait_started()
     put_in_state(guest, state, job)
     guest.run("scontrol", "suspend", job.number)
-    job.wait_until(lambda: "Suspending" in guest.read("/var/log/slurmd.log")
-                   or job.field("JobState") == "SUSPENDED", "Slurm to suspend it")
+    job.wait_until(lambda: job.frozen_ranks() == 2, "Slurm to freeze it")
     guest.run("scontrol", "resume", job.number)
+    job.wait_until(lambda: not job.frozen_ranks(), "Slurm to thaw it")
     if state != "alone":
         guest.gputop("resume", job.pids[0])
     put_in_state(guest, "alone", job)

@@ -48,6 +48,8 @@ def cluster(guests):
 @pytest.fixture(scope="module")
 def job(cluster):
     job = cluster.submit("--nodes", 3, "--nodelist", "n[1-3]", ranks=3).wait_started()
+    for name in fleet.NAMES:
+        cluster.nodes.configure(name, "max-hold = 10m\n")
     cluster.nodes.assign(dict(zip(fleet.NAMES, job.pids)))
     return job
 
@@ -77,11 +79,9 @@ def test_no_node_stays_held_when_one_does_not_answer(cluster, job):
     guest.kill(slurmd, signal.SIGSTOP)
     try:
         resume = cluster.run_script("With srun: resume", job, timeout=10, status=None)
-        print(resume)
         assert resume.status and "2: resumed" not in resume.stdout
         wait_running(job)
         hold = cluster.run_script("With srun: hold", job, timeout=5, status=1)
-        print(hold)
         assert "suspended" not in hold.stdout
     finally:
         guest.kill(slurmd, signal.SIGCONT)
