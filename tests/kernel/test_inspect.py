@@ -36,7 +36,7 @@ def test_a_stuck_collective_with_an_idle_rank(guest, hip):
     """Rank 0 is on HIP, and rank 2 on ROCr."""
     programs = ("hip-job stuck", "gpu-job --depth 0", "rocr-kernels")
     folder = guest.new_folder()
-    guest.write(f"{folder}/mpirun", "#!/bin/sh\n" + "".join(
+    guest.write(f"{folder}/mpirun", "#!/bin/sh\nexport OMPI_COMM_WORLD_SIZE=3\n" + "".join(
         f"OMPI_COMM_WORLD_RANK={rank} {program} --progress {folder}/{rank} &\n"
         for rank, program in enumerate(programs)) + "wait\n", mode=0o755)
     guest.start(f"{folder}/mpirun").wait_until(
