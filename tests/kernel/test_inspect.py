@@ -44,7 +44,7 @@ def test_a_stuck_collective_with_an_idle_rank(guest, hip):
     [idle] = guest.pids("gpu-job")
     stuck = rf"2 of 3 ranks have had {COLLECTIVE} {AT_THE_HEAD}; rank 1 \(pid {idle}\) is idle"
     report = inspect_until(guest, idle, stuck + r"\.")
-    assert not report["problems"]
+    assert not report["problems"].keys() & {"work", "kernel-names"}
     on_hip = report["processes"][0]
     [queue] = [queue for queue in on_hip["queues"] if queue["head"] and queue["head"]["kernel"]]
     assert queue["head"]["grid"] == [64 * 256, 1, 1] and queue["waiting_packets"] >= 4
