@@ -60,8 +60,8 @@ def test_the_views_show_all_five_states(guest, card_xccs, xccs, scheduler, layou
         console.wait_for(line(r"Load \d+% .* Power \d+W .* Temperature \d+C"))
         console.press("BTab")
         check_queues(console, busy, stalled)
-        for job in (held, evicted):
-            console.wait_for(line(rf"^. *{job.pid} .* compute .* no "))
+        for job, on_runlist in (held, "held"), (evicted, "no"):
+            console.wait_for(line(rf"^. *{job.pid} .* compute .* {on_runlist} "))
     finally:
         guest.write("/sys/module/amdgpu/parameters/rig_restore", evicted.pid)
         guest.gputop("resume", held.pid)
