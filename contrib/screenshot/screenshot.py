@@ -27,7 +27,7 @@ from rich.console import Console
 from rich.style import Style
 from rich.terminal_theme import TerminalTheme
 
-COLUMNS, ROWS = 100, 34
+COLUMNS, ROWS = 100, 33
 # The default latency window is as long as the demo's hold, so its figures would still include the
 # slow requests from before the hold.
 DEMO_OPTIONS = ("--demo", "--window", "10s")

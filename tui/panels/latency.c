@@ -29,6 +29,7 @@ static struct height_request measure_latency_panel(const struct console *console
 	return (struct height_request){
 		.rows[TIER_LEAST] = 1,
 		.rows[TIER_USEFUL] = TEXT_ROWS + USEFUL_CHART_ROWS,
+		.rows[TIER_WHOLE] = TEXT_ROWS + 2 * USEFUL_CHART_ROWS,
 		.rows[TIER_ROOMY] = TEXT_ROWS + ROOMY_CHART_ROWS + others,
 	};
 }
