@@ -93,3 +93,11 @@ def test_without_the_indices_it_falls_back_and_says_why(guest):
                 "--record", "/tmp/recording", "--online", "name:service", "--offline",
                 "name:batch").wait_for("ready")
     wait_reason(guest, None, f"debugfs has not shown where process {service.pid} keeps")
+
+
+def test_a_service_on_the_real_hip_runtime_looks_busy_only_while_it_works(guest, hip_job):
+    batch = guest.job("--name", "batch")
+    hip_job("--busy", 20)
+    start_serve(guest, "--online", "name:hip-job").wait_for(f"governing {batch.pid}")
+    wait_until(lambda: read_status(guest)["toggles"] >= 6, "toggles between its bursts")
+    assert read_status(guest)["acting"] == "activity"
