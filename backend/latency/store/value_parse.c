@@ -198,7 +198,7 @@ const char *value_parse_prefix(const char *text, int64_t unit_ns, double *ms, st
 	*ms = 0;
 	/* Each turn reads one part of "1m 30s". */
 	for (;;) {
-		double value;
+		double value = 0;
 
 		text = scan_number(text, &value, error);
 		if (!text)
