@@ -100,7 +100,7 @@ void reload_request(void *context, int reply_fd, const char *who)
 }
 
 /* Returns the oldest request, or NULL. The event that reports it wakes the sampler for the next. */
-static struct reload_request *take_request(struct reload *reload)
+static struct reload_request *pop_request(struct reload *reload)
 {
 	pthread_mutex_lock(&reload->lock);
 	struct reload_request *request = reload->waiting_count ? reload->waiting[0] : NULL;
@@ -173,7 +173,7 @@ static bool is_still_wanted(const struct reload_request *request, struct error *
 
 void reload_begin_pass(struct reload *reload)
 {
-	struct reload_request *request = take_request(reload);
+	struct reload_request *request = pop_request(reload);
 	struct error error = { 0 };
 
 	if (!request)

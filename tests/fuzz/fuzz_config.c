@@ -1,3 +1,4 @@
+/* Fuzzes the reader of the configuration file, with its [service NAME] sections. */
 #include "cli/options.h"
 #include "fuzz.h"
 

@@ -50,8 +50,8 @@ bool columns_slo_is_met_while_held(const struct latency_series *series,
 	       series->running_age_ms.value > series->held_age_ms.value + MS_PER_S;
 }
 
-/* Returns the series of the service's worst SLO if a hold has mended all its SLOs, or NULL. */
-static const struct latency_series *find_mended_series(const struct service_row *row)
+/* Returns the series of the service's worst SLO if a hold meets all its SLOs, or NULL. */
+static const struct latency_series *find_series_met_while_held(const struct service_row *row)
 {
 	const struct snapshot *snapshot = row->rows->snapshot;
 	const struct service_slo *worst = row->service->worst_slo;
@@ -75,7 +75,7 @@ static void get_slo(const void *item, struct column_field *field)
 {
 	const struct service *service = as_service(item);
 	const struct slo_status *slo = service->worst_slo ? &service->worst_slo->status : NULL;
-	const struct latency_series *mended = find_mended_series(item);
+	const struct latency_series *mended = find_series_met_while_held(item);
 
 	if (!slo && !service->objective_count) {
 		column_set_none(field);

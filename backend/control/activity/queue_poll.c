@@ -57,8 +57,8 @@ void queue_poll_set(struct queue_poll *poll, const struct watched_queue *queues,
 	poll->count = count;
 }
 
-static bool take_reading(struct job_memory *memory, const struct polled_queue *queue,
-			 struct ring_indices *reading, int64_t now_ns)
+static bool read_queue_indices(struct job_memory *memory, const struct polled_queue *queue,
+			       struct ring_indices *reading, int64_t now_ns)
 {
 	const struct queue_work *work = &queue->work;
 	const struct ring ring = { .read_address = (uint64_t)queue->where.read_address,
@@ -92,7 +92,7 @@ static void poll_queue(struct polled_queue *first, struct polled_queue *queue,
 	struct ring_indices reading;
 
 	errno = first->open_errno;
-	if (first->memory.fd < 0 || !take_reading(&first->memory, queue, &reading, now_ns)) {
+	if (first->memory.fd < 0 || !read_queue_indices(&first->memory, queue, &reading, now_ns)) {
 		findings->unread_pid = queue->where.process.pid;
 		findings->unread_errno = errno;
 		queue->work = (struct queue_work){ 0 };

@@ -74,7 +74,7 @@ static int64_t next_poll_ns(const struct queue_watcher *watcher)
 	return (clock_now_ns(&system_clock) / QUEUE_POLL_NS + intervals) * QUEUE_POLL_NS;
 }
 
-static void destroy(struct queue_watcher *watcher)
+static void free_watcher(struct queue_watcher *watcher)
 {
 	queue_poll_set(&watcher->poll, NULL, 0);
 	files_close(&watcher->poll.root_fd);
@@ -98,7 +98,7 @@ static void *run_watcher(void *argument)
 			thread_wait_until(&watcher->wakes, &watcher->lock, next_poll_ns(watcher));
 	}
 	pthread_mutex_unlock(&watcher->lock);
-	destroy(watcher);
+	free_watcher(watcher);
 	return NULL;
 }
 
@@ -121,7 +121,7 @@ struct queue_watcher *queue_watcher_new(struct loop *loop, int root_fd, loop_han
 	pthread_mutex_init(&watcher->lock, NULL);
 	thread_init_condition(&watcher->wakes);
 	if (watcher->wakeup_fd < 0 || !files_ensure_dup(&watcher->poll.root_fd, root_fd)) {
-		destroy(watcher);
+		free_watcher(watcher);
 		return NULL;
 	}
 	loop_watch(loop, watcher->wakeup_fd, POLLIN, on_wakeup, watcher);

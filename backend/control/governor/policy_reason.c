@@ -23,7 +23,7 @@ static bool has_slice_now(struct policy *policy, struct policy_decision *decisio
 	return runs;
 }
 
-static enum policy_reason judge_token_counter(const struct policy_gauge *gauge, bool has_budget)
+static enum policy_reason decide_by_token_counter(const struct policy_gauge *gauge, bool has_budget)
 {
 	if (!has_budget)
 		return REASON_BUDGET;
@@ -50,7 +50,7 @@ static enum policy_reason pace_busy_queues(const struct policy *policy,
 		if (gauge->in_flight && !gauge->is_stuck &&
 		    gauge->scraped_ns > policy->activity.work_began_ns)
 			reason = MAX(reason,
-				     judge_token_counter(gauge, !policy->budget.is_half_spent));
+				     decide_by_token_counter(gauge, !policy->budget.is_half_spent));
 	}
 	return has_counter && reason == REASON_NO_SIGNAL ? REASON_NO_TOKENS : reason;
 }
@@ -130,7 +130,7 @@ static enum policy_reason decide_by_gauge(const struct policy *policy,
 		return gauge->has_tokens && gauge->refresh == GAUGE_EVERY_40_STEPS
 			       ? REASON_IN_FLIGHT
 			       : REASON_IDLE;
-	return gauge->is_paced ? judge_token_counter(gauge, !policy->budget.is_exceeded)
+	return gauge->is_paced ? decide_by_token_counter(gauge, !policy->budget.is_exceeded)
 			       : REASON_IN_FLIGHT;
 }
 

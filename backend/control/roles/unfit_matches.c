@@ -64,8 +64,8 @@ static void write_warning(struct checked_match *checked, const struct snapshot *
 			    checked->is_online ? "service" : "job");
 }
 
-static const struct checked_match *find_checked(const struct unfit_matches *matches,
-						const struct rule *rule)
+static const struct checked_match *find_checked_match(const struct unfit_matches *matches,
+						      const struct rule *rule)
 {
 	for_each(checked, matches->items, matches->count)
 		if (checked->is_online == (rule->precedence == PRECEDENCE_ONLINE) &&
@@ -120,9 +120,9 @@ void unfit_matches_check(struct unfit_matches *matches, const struct rule_set *s
 		return;
 	for (int layer = RULES_OWN; layer <= RULES_CONFIG; layer++) {
 		for_each(rule, set->layers[layer].items, set->layers[layer].count) {
-			if (!is_written_by_operator(rule) || find_checked(&next, rule))
+			if (!is_written_by_operator(rule) || find_checked_match(&next, rule))
 				continue;
-			const struct checked_match *before = find_checked(matches, rule);
+			const struct checked_match *before = find_checked_match(matches, rule);
 			struct checked_match now = check_rule(rule, set, snapshot);
 
 			/* While a command is unread, the match counts as it did before. */

@@ -13,7 +13,7 @@
 typedef const char *suffix_function(struct discovery *discovery, const struct service_group *group);
 
 /* Such a section names no process, and so is about the service that is found under its name. */
-static bool only_tunes(const struct service_group *group)
+static bool is_tuning_section(const struct service_group *group)
 {
 	return group->section && !group->section->match_count && !group->section->latency.count;
 }
@@ -45,7 +45,8 @@ static const char *make_gpu_suffix(struct discovery *discovery, const struct ser
 static bool has_namesake(const struct discovery *discovery, const struct service_group *group)
 {
 	for_each(other, discovery->groups, discovery->group_count)
-		if (other != group && !only_tunes(other) && text_equal(other->name, group->name))
+		if (other != group && !is_tuning_section(other) &&
+		    text_equal(other->name, group->name))
 			return true;
 	return false;
 }
@@ -73,7 +74,7 @@ static struct service_group *find_tuning_section(const struct discovery *discove
 						 const char *name)
 {
 	for_each(group, discovery->groups, discovery->config->section_count)
-		if (only_tunes(group) && text_equal(group->name, name))
+		if (is_tuning_section(group) && text_equal(group->name, name))
 			return group;
 	return NULL;
 }

@@ -155,7 +155,7 @@ static void send_some(struct reader *reader, int64_t now_ns)
 		release_line(&reader->line);
 }
 
-static void take_posted_snapshot(struct status_server *server)
+static void receive_posted_snapshot(struct status_server *server)
 {
 	thread_wakeup_clear(server->wake_fd);
 	const struct snapshot *posted = atomic_exchange(&server->posted, NULL);
@@ -184,7 +184,7 @@ static void run_round(struct status_server *server)
 	now_ns = clock_now_ns(&system_clock);
 	bool is_tick = now_ns >= server->tick_ns;
 
-	take_posted_snapshot(server);
+	receive_posted_snapshot(server);
 	for (size_t i = 0; i < PLACES; i++)
 		if (fds[i].revents & (POLLHUP | POLLERR))
 			drop_reader(&server->readers[i]);

@@ -78,8 +78,8 @@ static uint64_t count_ended(const struct probe_memory *memory)
 	return (uint64_t)(KERNELS - __atomic_load_n(&memory->remaining.value, __ATOMIC_ACQUIRE));
 }
 
-static void take_sample(struct kmt_index_samples *samples, const struct probe_memory *memory,
-			const struct aql_control *control, const struct aql_dispatch *ring)
+static void sample_read_index(struct kmt_index_samples *samples, const struct probe_memory *memory,
+			      const struct aql_control *control, const struct aql_dispatch *ring)
 {
 	uint64_t ended = count_ended(memory);
 
@@ -115,7 +115,7 @@ struct kmt_index_samples index_probe_run(uint32_t render_minor)
 	while (count_ended(memory) < KERNELS) {
 		if (clock_now_ns(&system_clock) > deadline_ns)
 			errx(1, "the test's kernels did not end; check dmesg");
-		take_sample(&samples, memory, control, ring);
+		sample_read_index(&samples, memory, control, ring);
 		poll(NULL, 0, SAMPLE_INTERVAL_MS);
 	}
 	return samples;

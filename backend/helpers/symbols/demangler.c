@@ -38,7 +38,8 @@ static bool send_text(int fd, const char *text)
 }
 
 /* c++filt answers each line with one line, and flushes it. */
-static bool exchange(const struct demangler *demangler, const char *symbol, char *name, size_t size)
+static bool ask_demangler(const struct demangler *demangler, const char *symbol, char *name,
+			  size_t size)
 {
 	char piece[4096];
 	size_t kept = 0;
@@ -73,7 +74,7 @@ static bool set_limits(pid_t pid)
 }
 
 /* @option may be NULL. The limits are in place before c++filt sees any of the job's bytes. */
-static bool start(struct demangler *demangler, const char *option)
+static bool start_demangler(struct demangler *demangler, const char *option)
 {
 	char *const arguments[] = { "c++filt", (char *)option, NULL }, *const environment[] = { 0 };
 	posix_spawn_file_actions_t actions;
@@ -97,8 +98,8 @@ static bool start(struct demangler *demangler, const char *option)
 		demangler->pid = 0;
 		return false;
 	}
-	if (exchange(demangler, "_Z1fv", answer, sizeof(answer)) && text_equal(answer, "f()") &&
-	    set_limits(demangler->pid))
+	if (ask_demangler(demangler, "_Z1fv", answer, sizeof(answer)) &&
+	    text_equal(answer, "f()") && set_limits(demangler->pid))
 		return true;
 	demangler_stop(demangler);
 	return false;
@@ -110,11 +111,12 @@ static bool demangle(struct demangler *demangler, const char *symbol, char *name
 	    demangler->failures >= MOST_FAILURES)
 		return false;
 	/* Long symbols need the option, which binutils before 2.32 neither has nor needs. */
-	if (!demangler->pid && !start(demangler, "--no-recurse-limit") && !start(demangler, NULL)) {
+	if (!demangler->pid && !start_demangler(demangler, "--no-recurse-limit") &&
+	    !start_demangler(demangler, NULL)) {
 		demangler->failures = MOST_FAILURES;
 		return false;
 	}
-	if (exchange(demangler, symbol, name, size))
+	if (ask_demangler(demangler, symbol, name, size))
 		return true;
 	demangler->failures++;
 	demangler_stop(demangler);

@@ -82,7 +82,7 @@ static void send_name(void *demangler, const struct kernel_symbol *symbol)
 	send_message(&message, offsetof(struct symbols_message, name) + strlen(message.name));
 }
 
-static void answer_request(void)
+static void look_up_requested_names(void)
 {
 	struct symbols_message done = { .type = SYMBOLS_DONE };
 	struct job_reader reader = { read_through_parent };
@@ -111,7 +111,7 @@ int main(int argc, char **argv)
 	if (!set_limits())
 		return STATUS_FAILED;
 	child_unblock_signals();
-	answer_request();
+	look_up_requested_names();
 	/* A leak check at exit would fail, because it cannot trace a process without privilege. */
 	_exit(STATUS_DONE);
 }

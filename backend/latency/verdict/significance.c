@@ -109,8 +109,8 @@ static enum verdict_outcome compare_batches(const struct batches *before,
 		       : VERDICT_UNCLEAR;
 }
 
-enum verdict_outcome significance_judge(const struct tick_sums *before,
-					const struct tick_sums *during, size_t tests)
+enum verdict_outcome significance_compare_periods(const struct tick_sums *before,
+						  const struct tick_sums *during, size_t tests)
 {
 	size_t longest = MIN(before->count, during->count) / FEWEST_BATCHES;
 	size_t length = MIN((before->count + during->count) / WANTED_BATCHES, longest);

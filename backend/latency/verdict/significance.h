@@ -29,7 +29,7 @@ struct tick_sums {
 };
 
 /* @tests is the number of services that are compared for this hold, which share its risk. */
-enum verdict_outcome significance_judge(const struct tick_sums *before,
-					const struct tick_sums *during, size_t tests);
+enum verdict_outcome significance_compare_periods(const struct tick_sums *before,
+						  const struct tick_sums *during, size_t tests);
 
 #endif

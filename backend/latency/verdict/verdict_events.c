@@ -19,8 +19,8 @@ struct verdict_events {
 };
 
 /* What a verdict says when we first see it is another program's news, and is not repeated. */
-static struct announced_hold find_announced(const struct verdict_events *self,
-					    const struct verdict *verdict)
+static struct announced_hold find_announced_hold(const struct verdict_events *self,
+						 const struct verdict *verdict)
 {
 	for (size_t i = self->hold_count; i-- > 0;)
 		if (verdict_is_on_same_hold(&self->holds[i].verdict, verdict))
@@ -41,7 +41,7 @@ static void announce_verdicts(struct source *source, struct snapshot *draft,
 	(void)request;
 	for (size_t i = 0; i < draft->verdict_count; i++) {
 		const struct verdict *verdict = &draft->verdicts[i];
-		struct announced_hold said = find_announced(self, verdict);
+		struct announced_hold said = find_announced_hold(self, verdict);
 		bool helped = verdict->outcome == VERDICT_HELPED;
 		bool is_news = verdict->ended ? !said.said_ended : helped && !said.said_helped;
 

@@ -72,8 +72,8 @@ static void free_timeline(struct verdict_source *self, struct timeline *timeline
 	free(timeline);
 }
 
-static struct timeline *take_timeline(struct verdict_source *self,
-				      const struct latency_series *series)
+static struct timeline *detach_timeline(struct verdict_source *self,
+					const struct latency_series *series)
 {
 	for_each(slot, self->timelines, self->timeline_count) {
 		struct timeline *timeline = *slot;
@@ -96,7 +96,7 @@ static void match_timelines(struct verdict_source *self, const struct snapshot *
 	struct timeline **matched = memory_alloc(draft->latency_count, sizeof(struct timeline *));
 
 	for (size_t i = 0; i < draft->latency_count; i++)
-		matched[i] = take_timeline(self, &draft->latency[i]);
+		matched[i] = detach_timeline(self, &draft->latency[i]);
 	for_each(timeline, self->timelines, self->timeline_count)
 		if (*timeline)
 			free_timeline(self, *timeline);

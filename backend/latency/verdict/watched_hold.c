@@ -69,7 +69,7 @@ static const struct latency_series *choose_series(const struct snapshot *draft,
 	return chosen;
 }
 
-static void judge(struct watched_hold *hold, size_t index)
+static void update_service_verdict(struct watched_hold *hold, size_t index)
 {
 	struct verdict *verdict = &hold->verdict;
 	struct hold_comparison *comparison = &hold->comparisons[index];
@@ -77,8 +77,8 @@ static void judge(struct watched_hold *hold, size_t index)
 
 	result->during = histogram_stats(&comparison->during.histogram);
 	result->during_ms = comparison->during.duration_ns / NS_PER_MS;
-	result->outcome = significance_judge(&comparison->before.sums, &comparison->during.sums,
-					     verdict->service_count);
+	result->outcome = significance_compare_periods(
+		&comparison->before.sums, &comparison->during.sums, verdict->service_count);
 	verdict->outcome = VERDICT_NO_SERVICE;
 	for_each(service, verdict->services, verdict->service_count)
 		verdict->outcome = MAX(verdict->outcome, service->outcome);
@@ -157,7 +157,7 @@ void watched_hold_add_tick(struct watched_hold *hold, const struct timeline *tim
 		if (comparison->timeline == timeline && comparison->held_jobs == tick->held_jobs &&
 		    comparison->during.sums.count < LONGEST_TICKS) {
 			stretch_add(&comparison->during, tick);
-			judge(hold, i);
+			update_service_verdict(hold, i);
 		}
 	}
 }

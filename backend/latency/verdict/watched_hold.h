@@ -37,7 +37,7 @@ struct watched_hold *watched_hold_new(const struct snapshot *draft, const struct
 				      struct timeline *const *timelines, const uint64_t *held_jobs);
 void watched_hold_free(struct watched_hold *hold);
 
-/* Adds a finished tick of @timeline if it belongs to the hold, and judges again. */
+/* Adds a finished tick of @timeline if it belongs to the hold, and updates the verdict. */
 void watched_hold_add_tick(struct watched_hold *hold, const struct timeline *timeline,
 			   const struct tick *tick);
 

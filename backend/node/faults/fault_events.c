@@ -73,8 +73,8 @@ static bool has_queue_on_card(const struct snapshot *snapshot, const struct proc
 }
 
 /* Uses up the trouble that came before a reset, so that it is not blamed for the next one too. */
-static struct strbuf take_reset_cause(struct fault_events *faults, struct card_log *card,
-				      const char *stated_cause, int64_t now_ns)
+static struct strbuf consume_reset_cause(struct fault_events *faults, struct card_log *card,
+					 const char *stated_cause, int64_t now_ns)
 {
 	struct card_log *log = card->trouble ? card : faults->cards;
 	const char *trouble = now_ns - log->trouble_ns < FAULT_CAUSE_NS ? log->trouble : NULL;
@@ -138,8 +138,8 @@ void fault_events_add_line(struct fault_events *faults, const struct driver_line
 			   name_process(&line->process).text, name_card(before, card->pci).text);
 		break;
 	case DRIVER_LINE_RESET_BEGAN:
-		report_reset(events, card, take_reset_cause(faults, card, line->cause, now_ns).text,
-			     before);
+		report_reset(events, card,
+			     consume_reset_cause(faults, card, line->cause, now_ns).text, before);
 		break;
 	case DRIVER_LINE_RESET_SUCCEEDED:
 		events_add(events, EVENT_INFO, "gpu-reset-done", 0,

@@ -82,7 +82,7 @@ static bool is_in_word(const struct table_name *name, bool is_cpp, size_t offset
 }
 
 /* Gives each name the first word in which the @count names do not all agree. */
-static void find_parting_words(struct table_name **names, size_t count)
+static void find_differing_words(struct table_name **names, size_t count)
 {
 	bool is_cpp = strchr(names[0]->full, '(');
 	size_t common = strlen(names[0]->full);
@@ -132,7 +132,7 @@ static size_t count_equal(struct table_name **names, size_t count, compare_funct
 
 /* Completes the texts of @count names that are the same so far, and have @words in brackets. */
 // NOLINTNEXTLINE(misc-no-recursion): it goes MOST_WORDS deep
-static void tell_apart(struct table_name **names, size_t count, int words)
+static void append_differing_words(struct table_name **names, size_t count, int words)
 {
 	const char *separator = words ? ", " : " [";
 
@@ -140,7 +140,7 @@ static void tell_apart(struct table_name **names, size_t count, int words)
 		text_append(names[0]->text, KERNEL_NAME_BYTES, "%s", words ? "]" : "");
 		return;
 	}
-	find_parting_words(names, count);
+	find_differing_words(names, count);
 	array_sort(names, count, sizeof(struct table_name *), compare_words);
 	if (words == MOST_WORDS || count_equal(names, count, compare_words) == count) {
 		for (size_t i = 0; i < count; i++)
@@ -153,7 +153,7 @@ static void tell_apart(struct table_name **names, size_t count, int words)
 			    names[i]->word[0] ? names[i]->word : "-");
 	for (size_t first = 0, equal; first < count; first += equal) {
 		equal = count_equal(names + first, count - first, compare_words);
-		tell_apart(names + first, equal, words + 1);
+		append_differing_words(names + first, equal, words + 1);
 	}
 }
 
@@ -166,7 +166,7 @@ static void make_texts(struct name_table *table)
 		text_format(names[i]->text, KERNEL_NAME_BYTES, "%s", names[i]->label);
 	for (size_t first = 0, equal; first < table->count; first += equal) {
 		equal = count_equal(names + first, table->count - first, compare_labels);
-		tell_apart(names + first, equal, 0);
+		append_differing_words(names + first, equal, 0);
 	}
 	for (size_t i = 0; i < table->count; i++)
 		names[i]->index = i;

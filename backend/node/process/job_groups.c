@@ -69,7 +69,7 @@ static struct job_node *find_root(struct job_node *node)
 }
 
 /* The oldest process is the root, so that a job's launcher_pid stays as ranks come and go. */
-static void join(struct job_node *one, struct job_node *other)
+static void join_groups(struct job_node *one, struct job_node *other)
 {
 	one = find_root(one);
 	other = find_root(other);
@@ -121,7 +121,7 @@ static void join_by_keys(struct key_use *uses, size_t count)
 			end++;
 		if (is_rule_met(&uses[first], end - first))
 			for (size_t i = first + 1; i < end; i++)
-				join(uses[first].node, uses[i].node);
+				join_groups(uses[first].node, uses[i].node);
 	}
 }
 
@@ -178,7 +178,7 @@ void job_groups_assign(struct process *processes, const struct job_links *links,
 		struct job_node *node = find_node(&forest, processes[i].id);
 
 		for (size_t k = 0; k < links[i].starter_count; k++)
-			join(node, find_node(&forest, links[i].starters[k]));
+			join_groups(node, find_node(&forest, links[i].starters[k]));
 		for (size_t k = 0; k < links[i].key_count; k++)
 			*ARRAY_PUSH(uses, use_count) = (struct key_use){ links[i].keys[k], node };
 	}

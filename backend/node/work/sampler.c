@@ -91,7 +91,7 @@ static void drop_process(struct sampled_process *process)
 }
 
 /* Unlocks the sampler, and frees it if neither its owner nor any thread is left. */
-static void leave(struct work_sampler *sampler)
+static void unlock_and_free_if_unused(struct work_sampler *sampler)
 {
 	bool is_last = sampler->is_freed && !sampler->thread_count;
 
@@ -240,7 +240,7 @@ static void *run_thread(void *argument)
 	}
 	process_read_release(&self.read);
 	sampler->thread_count--;
-	leave(sampler);
+	unlock_and_free_if_unused(sampler);
 	return NULL;
 }
 
@@ -282,7 +282,7 @@ void work_sampler_free(struct work_sampler *sampler)
 		drop_process(*process);
 	free(sampler->processes);
 	sampler->is_freed = true;
-	leave(sampler);
+	unlock_and_free_if_unused(sampler);
 }
 
 static void ensure_thread(struct work_sampler *sampler, int64_t now_ns)

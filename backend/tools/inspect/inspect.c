@@ -61,8 +61,8 @@ static bool choose_processes(struct job_watch *watch, const struct target *targe
 	return is_found;
 }
 
-static const struct process *find_again(const struct snapshot *snapshot,
-					const struct watched_process *watched)
+static const struct process *find_watched_process(const struct snapshot *snapshot,
+						  const struct watched_process *watched)
 {
 	const struct process *process = snapshot_process(snapshot, watched->first->id.pid);
 
@@ -97,7 +97,7 @@ static bool concerns_job(const struct job_watch *watch, const struct event *even
 }
 
 /* Returns whether any of the processes is still there. */
-static bool take_sample(struct job_watch *watch)
+static bool sample_job(struct job_watch *watch)
 {
 	struct inspection *inspection = watch->inspection;
 	bool has_process = false;
@@ -107,7 +107,7 @@ static bool take_sample(struct job_watch *watch)
 	const struct snapshot *snapshot = inspection->snapshot = monitor_sample(watch->monitor);
 
 	for_each(watched, watch->processes, watch->count) {
-		const struct process *process = find_again(snapshot, watched);
+		const struct process *process = find_watched_process(snapshot, watched);
 
 		if (process)
 			note_progress(watched, process, watch->ended_ns);
@@ -126,7 +126,7 @@ static void watch_for(struct job_watch *watch, int64_t duration_ns, int64_t step
 		      const volatile sig_atomic_t *stop)
 {
 	monitor_watch_kernels(watch->monitor, watch->pids, watch->count);
-	bool has_process = take_sample(watch);
+	bool has_process = sample_job(watch);
 
 	watch->began_ns = watch->ended_ns = clock_now_ns(&system_clock);
 	while (has_process && !*stop && watch->ended_ns - watch->began_ns < duration_ns) {
@@ -134,7 +134,7 @@ static void watch_for(struct job_watch *watch, int64_t duration_ns, int64_t step
 
 		poll(NULL, 0,
 		     clock_timeout_ms(&system_clock, watch->ended_ns + MIN(left_ns, step_ns)));
-		has_process = take_sample(watch);
+		has_process = sample_job(watch);
 	}
 }
 
@@ -169,7 +169,7 @@ static void add_process(const struct job_watch *watch, const struct watched_proc
 			const struct target *target)
 {
 	struct inspection *inspection = watch->inspection;
-	const struct process *last = find_again(inspection->snapshot, watched);
+	const struct process *last = find_watched_process(inspection->snapshot, watched);
 	struct inspected_process *inspected =
 		ARENA_PUSH(inspection->arena, inspection->processes, inspection->process_count);
 
@@ -200,7 +200,7 @@ static int compare_processes(const void *one, const void *other)
 	       COMPARE(first->rank.value, second->rank.value) ?: COMPARE(first->id.pid, second->id.pid);
 }
 
-static void conclude(const struct job_watch *watch, const struct target *target)
+static void fill_inspection(const struct job_watch *watch, const struct target *target)
 {
 	struct inspection *inspection = watch->inspection;
 	const struct snapshot *snapshot = inspection->snapshot;
@@ -251,7 +251,7 @@ static struct inspection *inspect_target(const struct settings *settings,
 		watch.inspection = memory_alloc(1, sizeof(*watch.inspection));
 		watch.inspection->arena = memory_alloc(1, sizeof(struct arena));
 		watch_for(&watch, duration_ns, passive.refresh_ns, stop);
-		conclude(&watch, target);
+		fill_inspection(&watch, target);
 	}
 	monitor_close(watch.monitor);
 	snapshot_release(watch.first);

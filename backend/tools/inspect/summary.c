@@ -204,7 +204,7 @@ static void describe_group(struct sentence *sentence, const struct process_group
 }
 
 /* Moves the largest group of @rest whose details agree into @group, keeping the order of both. */
-static void take_largest_group(struct process_group *rest, struct process_group *group)
+static void split_off_largest_group(struct process_group *rest, struct process_group *group)
 {
 	const char *detail = NULL;
 	size_t largest = 0, kept = 0;
@@ -238,7 +238,7 @@ static void describe_situations(struct sentence *sentence, struct process_group 
 			if (inspected->situation == situation)
 				rest->members[rest->count++] = inspected;
 		for (int taken = 0; rest->count && taken < MOST_GROUPS_ALIKE; taken++) {
-			take_largest_group(rest, group);
+			split_off_largest_group(rest, group);
 			describe_group(sentence, group);
 		}
 		rest->is_mixed = rest->count > 1;

@@ -149,7 +149,7 @@ static void handle_line(void *context, char *line, size_t length)
 					      reader->path, reader->lines.number, damage.text);
 }
 
-static bool is_hopeless(const struct report_reader *reader)
+static bool is_another_kind_of_file(const struct report_reader *reader)
 {
 	return !reader->good_lines &&
 	       (reader->has_overlong_line ||
@@ -175,7 +175,7 @@ static bool read_file(struct report_reader *reader, int fd, const char *path, st
 	reader->lines = (struct lines){ .handle = handle_line,
 					.context = reader,
 					.limit = LIMIT_RECORDING_LINE_BYTES };
-	while (!is_hopeless(reader) && (got = read(fd, block, sizeof(block))) > 0)
+	while (!is_another_kind_of_file(reader) && (got = read(fd, block, sizeof(block))) > 0)
 		lines_feed(&reader->lines, block, (size_t)got);
 	bool is_read = got >= 0 || refuse_path(path, error);
 

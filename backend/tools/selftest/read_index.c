@@ -33,7 +33,7 @@ static bool may_disturb_jobs(struct selftest_fixture *fixture)
 	return has_jobs;
 }
 
-struct finding read_index_judge(const struct kmt_index_samples *samples)
+struct finding read_index_check_samples(const struct kmt_index_samples *samples)
 {
 	uint32_t late = samples->late + samples->late_and_unmarked;
 	uint32_t total = samples->exact + samples->early + late;
@@ -82,5 +82,5 @@ struct finding read_index_check(struct selftest_fixture *fixture)
 	    !kmt_client_request(&helper, NULL, &samples, sizeof(samples), &fixture->error) ||
 	    !kmt_client_stop(&helper, &fixture->error))
 		return finding_format(CHECK_UNKNOWN, "%s", fixture->error.text);
-	return read_index_judge(&samples);
+	return read_index_check_samples(&samples);
 }

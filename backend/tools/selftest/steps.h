@@ -42,7 +42,7 @@ struct finding driver_checks_occupancy(struct selftest_fixture *fixture);
 /* Finds out whether the GPU moves a queue's read index when a kernel ends, later or earlier. */
 struct finding read_index_check(struct selftest_fixture *fixture);
 /* Words the result of that step. */
-struct finding read_index_judge(const struct kmt_index_samples *samples);
+struct finding read_index_check_samples(const struct kmt_index_samples *samples);
 
 /* Suspends and resumes the target many times, and records the times in the fixture. */
 struct finding timing_toggle(struct selftest_fixture *fixture);

@@ -57,7 +57,7 @@ struct candidate {
 	int64_t unit_ns;
 };
 
-const char *headings_describe(enum trace_column column)
+const char *headings_column_name(enum trace_column column)
 {
 	return columns[column].description;
 }

@@ -37,6 +37,6 @@ enum headings_result headings_find_layout(const struct csv_cells *headings, bool
 					  struct trace_layout *layout, struct error *error);
 
 /* Returns what messages call @column. */
-const char *headings_describe(enum trace_column column);
+const char *headings_column_name(enum trace_column column);
 
 #endif

@@ -67,7 +67,7 @@ static enum headings_result parse_header(struct trace_reader *reader, const stru
 static bool refuse_cell(struct trace_reader *reader, enum trace_column column, const char *text,
 			enum cell_result result)
 {
-	const char *name = headings_describe(column);
+	const char *name = headings_column_name(column);
 
 	if (result == CELL_AMBIGUOUS)
 		return error_set(reader->error, STATUS_FAILED,

@@ -74,7 +74,7 @@ static struct outcome_shares run_holds(const struct model_service *service, doub
 
 		draw_ticks(service, gain, ticks);
 		for (during.count = 1; during.count <= seconds; during.count++) {
-			outcome = significance_judge(&before, &during, 1);
+			outcome = significance_compare_periods(&before, &during, 1);
 			has_helped |= outcome == VERDICT_HELPED;
 			helped_after[during.count] += outcome == VERDICT_HELPED ? 1.0 / TRIALS : 0;
 			shares.worst_look = fmax(shares.worst_look, helped_after[during.count]);
@@ -116,12 +116,13 @@ TEST(too_few_requests_prove_nothing_and_equal_ones_are_no_trouble)
 	struct tick_sum fast[] = { { 4, 40 }, { 4, 40 }, { 4, 40 } };
 	struct tick_sums before = { slow, 3 }, during = { fast, 3 };
 
-	assert_int_equal(significance_judge(&before, &during, 1), VERDICT_HELPED);
-	assert_int_equal(significance_judge(&during, &before, 1), VERDICT_SLOWER);
-	assert_int_equal(significance_judge(&before, &before, 1), VERDICT_NO_DIFFERENCE);
+	assert_int_equal(significance_compare_periods(&before, &during, 1), VERDICT_HELPED);
+	assert_int_equal(significance_compare_periods(&during, &before, 1), VERDICT_SLOWER);
+	assert_int_equal(significance_compare_periods(&before, &before, 1), VERDICT_NO_DIFFERENCE);
 	fast[2].count = 3;
-	assert_int_equal(significance_judge(&before, &during, 1), VERDICT_TOO_FEW);
-	assert_int_equal(significance_judge(&(struct tick_sums){ 0 }, &before, 1), VERDICT_TOO_FEW);
+	assert_int_equal(significance_compare_periods(&before, &during, 1), VERDICT_TOO_FEW);
+	assert_int_equal(significance_compare_periods(&(struct tick_sums){ 0 }, &before, 1),
+			 VERDICT_TOO_FEW);
 }
 
 int main(void)

@@ -2,10 +2,10 @@
 #include "support/unit.h"
 #include "tools/selftest/steps.h"
 
-static void assert_judged(struct kmt_index_samples samples, enum check_state state,
-			  const char *words)
+static void assert_finding(struct kmt_index_samples samples, enum check_state state,
+			   const char *words)
 {
-	struct finding finding = read_index_judge(&samples);
+	struct finding finding = read_index_check_samples(&samples);
 
 	assert_int_equal(finding.state, state);
 	assert_contains(finding.text, words);
@@ -13,16 +13,16 @@ static void assert_judged(struct kmt_index_samples samples, enum check_state sta
 
 TEST(a_few_stray_samples_decide_nothing)
 {
-	assert_judged((struct kmt_index_samples){ .exact = 90, .early = 5, .late = 5 }, CHECK_OK,
-		      "at completion");
-	assert_judged((struct kmt_index_samples){ .early = 9 }, CHECK_UNKNOWN, "too soon");
+	assert_finding((struct kmt_index_samples){ .exact = 90, .early = 5, .late = 5 }, CHECK_OK,
+		       "at completion");
+	assert_finding((struct kmt_index_samples){ .early = 9 }, CHECK_UNKNOWN, "too soon");
 }
 
 TEST(a_late_index_is_harmless_only_if_ended_packets_are_marked)
 {
-	assert_judged((struct kmt_index_samples){ .exact = 50, .late = 50 }, CHECK_OK, "late");
-	assert_judged((struct kmt_index_samples){ .exact = 50, .late_and_unmarked = 50 },
-		      CHECK_WARNING, "not marked");
+	assert_finding((struct kmt_index_samples){ .exact = 50, .late = 50 }, CHECK_OK, "late");
+	assert_finding((struct kmt_index_samples){ .exact = 50, .late_and_unmarked = 50 },
+		       CHECK_WARNING, "not marked");
 }
 
 int main(void)
