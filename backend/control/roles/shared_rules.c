@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/hash.h"
 #include "base/lines.h"
 #include "control/roles/announcements.h"
 #include "control/roles/role_folder.h"
@@ -17,8 +18,7 @@
 #define SUFFIX "roles"
 #define MAX_BYTES (4 * MIB)
 /* The checksum is 32-bit FNV-1a over the file's text. A missing file counts as an empty one. */
-#define EMPTY_CHECKSUM 2166136261U
-#define CHECKSUM_PRIME 16777619U
+#define EMPTY_CHECKSUM HASH32_START
 /* A file can be replaced between our look at its announcement and our reading of it. */
 #define READ_ATTEMPTS 6
 /* A program that has just announced its rules needs a moment to write them. The pause doubles. */
@@ -36,7 +36,7 @@ struct rules_file {
 static uint32_t add_to_checksum(uint32_t checksum, const char *text)
 {
 	for (; *text; text++)
-		checksum = (checksum ^ (unsigned char)*text) * CHECKSUM_PRIME;
+		checksum = hash32_add(checksum, (unsigned char)*text);
 	return checksum;
 }
 

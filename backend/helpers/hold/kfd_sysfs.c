@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/files.h"
+#include "base/hash.h"
 #include "hold/protocol/holder_identity.h"
 #include "qos/memory.h"
 #include "qos/text.h"
@@ -13,7 +14,6 @@
 #define VERSION_KEY "gfx_target_version "
 #define FIRST_COSTLY_VERSION 110000
 #define LAST_COSTLY_VERSION 110003
-#define FNV_PRIME UINT64_C(0x100000001b3)
 
 DIR *kfd_sysfs_open_queues(int root_fd, pid_t pid)
 {
@@ -40,7 +40,7 @@ struct queue_listing kfd_sysfs_list_queues(DIR *queues)
 
 	rewinddir(queues);
 	for (; (entry = files_next_numbered(queues, &id)); listing.count++)
-		listing.digest = (listing.digest ^ entry->d_ino) * FNV_PRIME;
+		listing.digest = hash64_add(listing.digest, entry->d_ino);
 	return listing;
 }
 

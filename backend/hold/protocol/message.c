@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/hash.h"
+
 /* "GQH" and the version, which changes with any layout below. */
 #define MAGIC UINT32_C(0x01485147)
 
@@ -24,7 +26,7 @@ static uint8_t codec_byte(struct codec *codec, uint8_t byte)
 		byte = codec->in[codec->at++];
 	else if (codec->out)
 		codec->out[codec->at++] = byte;
-	codec->checksum = (codec->checksum ^ byte) * UINT32_C(16777619);
+	codec->checksum = hash32_add(codec->checksum, byte);
 	return byte;
 }
 
@@ -142,9 +144,7 @@ static void codec_status(struct codec *codec, struct hold_status *status)
 
 static struct codec codec_start(const uint8_t *in, uint8_t *out, size_t size)
 {
-	return (struct codec){
-		.in = in, .out = out, .size = size, .checksum = UINT32_C(2166136261)
-	};
+	return (struct codec){ .in = in, .out = out, .size = size, .checksum = HASH32_START };
 }
 
 size_t message_encode(const struct message *message, uint8_t bytes[MESSAGE_MAX_BYTES])

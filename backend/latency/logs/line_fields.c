@@ -3,9 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "qos/memory.h"
-
-#define HASH_PRIME UINT64_C(1099511628211)
 
 /* These words differ between the lines of one kind. */
 #define INCIDENTAL_WORDS                                                                           \
@@ -18,7 +17,7 @@
 static uint64_t hash_word(uint64_t hash, const char *word, size_t length)
 {
 	for (size_t i = 0; i < length; i++)
-		hash = (hash ^ (unsigned)tolower((unsigned char)word[i])) * HASH_PRIME;
+		hash = hash64_add(hash, (unsigned)tolower((unsigned char)word[i]));
 	return hash;
 }
 

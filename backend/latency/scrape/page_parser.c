@@ -4,19 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "qos/memory.h"
 #include "qos/text.h"
 
 /* A bucket's bound may not be larger than this, so that it stays finite in any unit. */
 #define LARGEST_BOUND 1e100
 #define ROWS_PER_BIN 32
-#define FNV_START UINT64_C(0xcbf29ce484222325)
-#define FNV_PRIME UINT64_C(0x100000001b3)
 
 static uint64_t hash_text(uint64_t hash, const char *text)
 {
 	do
-		hash = (hash ^ (unsigned char)*text) * FNV_PRIME;
+		hash = hash64_add(hash, (unsigned char)*text);
 	while (*text++);
 	return hash ^ (hash >> 29);
 }
@@ -31,7 +30,7 @@ static uint64_t hash_labels(const struct exposition_sample *sample, const char *
 
 	for_each(label, sample->labels, sample->label_count)
 		if (*label->value && !text_equal(label->name, left_out))
-			total += hash_text(hash_text(FNV_START, label->name), label->value);
+			total += hash_text(hash_text(HASH64_START, label->name), label->value);
 	return total;
 }
 
@@ -47,7 +46,7 @@ static void move_ranks_to_key(struct page_row *row, const struct exposition_samp
 		if (*label->value &&
 		    (strcmp(label->name, "tp_rank") == 0 || strcmp(label->name, "pp_rank") == 0 ||
 		     strcmp(label->name, "moe_ep_rank") == 0))
-			ranks += hash_text(hash_text(FNV_START, label->name), label->value);
+			ranks += hash_text(hash_text(HASH64_START, label->name), label->value);
 	row->labels -= ranks;
 	row->key = (double)ranks;
 }
@@ -61,7 +60,7 @@ static void note_label_set(struct page_parser *page, const struct page_row *row,
 
 	if (model || family->has_assumed_labels)
 		label_sets_note(&page->label_sets[row->family],
-				model ? hash_text(FNV_START, model) : row->labels, sample,
+				model ? hash_text(HASH64_START, model) : row->labels, sample,
 				family->model_label);
 }
 

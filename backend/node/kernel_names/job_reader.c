@@ -1,10 +1,7 @@
 #include "node/kernel_names/job_reader.h"
 
+#include "base/hash.h"
 #include "qos/memory.h"
-
-/* The hash is FNV-1a. A job that forges a collision only misnames its own kernels. */
-#define HASH_START UINT64_C(0xcbf29ce484222325)
-#define HASH_PRIME UINT64_C(0x100000001b3)
 
 bool job_read(struct job_reader *reader, uint64_t address, void *bytes, size_t size)
 {
@@ -15,22 +12,23 @@ bool job_read(struct job_reader *reader, uint64_t address, void *bytes, size_t s
 	return true;
 }
 
+/* A job that forges a collision only misnames its own kernels. */
 static uint64_t add_to_hash(uint64_t hash, const unsigned char *bytes, size_t size)
 {
 	for (size_t i = 0; i < size; i++)
-		hash = (hash ^ bytes[i]) * HASH_PRIME;
+		hash = hash64_add(hash, bytes[i]);
 	return hash;
 }
 
 struct job_checksum job_checksum_of(uint64_t address, const void *bytes, size_t size)
 {
-	return (struct job_checksum){ address, size, add_to_hash(HASH_START, bytes, size) };
+	return (struct job_checksum){ address, size, add_to_hash(HASH64_START, bytes, size) };
 }
 
 static bool checksum_matches(struct job_reader *reader, const struct job_checksum *checksum)
 {
 	unsigned char piece[JOB_READ_BYTES];
-	uint64_t hash = HASH_START;
+	uint64_t hash = HASH64_START;
 
 	for (uint64_t done = 0; done < checksum->size; done += sizeof(piece)) {
 		size_t size = MIN(checksum->size - done, sizeof(piece));
