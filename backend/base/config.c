@@ -14,9 +14,8 @@
 
 #include "base/files.h"
 #include "base/lines.h"
+#include "qos/memory.h"
 #include "qos/text.h"
-
-#define SERVICE_HEADING "service"
 
 struct config_parser {
 	const char *path;
@@ -72,25 +71,40 @@ static char *strip_quotes(char *text)
 	return text_trim(text + 1);
 }
 
-/* Any other heading than [service NAME], such as [roles], is there for people and ends a section.
+/*
+ * Returns the NAME of a service's heading, or NULL for any other heading. The spellings of TOML and
+ * of other INI files count too, or their keys would silently apply to the whole node.
  */
+static char *find_service_name(char *heading)
+{
+	static const char *const starts[] = { "service ", "service\t", "service:",
+					      "service=", "service.",  "services." };
+
+	for_each(start, starts, ARRAY_SIZE(starts)) {
+		if (strncasecmp(heading, *start, strlen(*start)) != 0)
+			continue;
+		char *name = heading + strlen(*start);
+
+		name += strspn(name, " \t:=");
+		return *name ? strip_quotes(name) : NULL;
+	}
+	return NULL;
+}
+
+/* A heading that names no service, such as [roles], is there for people and ends a section. */
 static bool parse_heading(struct config_parser *parser, char *line, struct error *error)
 {
 	char *bracket = strchr(line, ']');
-	size_t length = strlen(SERVICE_HEADING);
 
 	if (!bracket || !is_comment_or_end(bracket + 1))
 		return error_set(error, STATUS_USAGE,
 				 "a heading stands alone on its line, as in [roles]");
 	*bracket = '\0';
-	char *text = text_trim(line + 1);
+	const char *name = find_service_name(text_trim(line + 1));
 
 	parser->service[0] = '\0';
-	if (strncasecmp(text, SERVICE_HEADING, length) != 0 ||
-	    !isblank((unsigned char)text[length]))
+	if (!name)
 		return true;
-	const char *name = strip_quotes(text_trim(text + length));
-
 	if (!*name || strlen(name) > LIMIT_SERVICE_NAME_BYTES)
 		return error_set(error, STATUS_USAGE,
 				 "a service's name has from 1 to %d bytes; choose another",
