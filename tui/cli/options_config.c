@@ -33,6 +33,12 @@ static bool reject_key(const char *key, struct error *error)
 		    text_distance(key, row->name) < text_distance(key, nearest->name))
 			nearest = row;
 	}
+	/* A key that is far from the typed one means something else, and would mislead. */
+	if (2 * text_distance(key, nearest->name) > MAX(strlen(key), strlen(nearest->name)))
+		return error_set(error, STATUS_USAGE,
+				 "unknown key '%.60s'; gputop-qos.conf(5) lists the keys "
+				 "(a comment starts with #)",
+				 key);
 	return error_set(error, STATUS_USAGE,
 			 "unknown key '%.60s'; the nearest is '%s' (a comment starts with #)", key,
 			 match_correct_role_advice(key, nearest->name));

@@ -117,6 +117,7 @@ TEST(an_error_names_the_line_and_the_fix)
 {
 	static const char *const cases[][2] = {
 		{ "\n\nmax-hlod = 5m", ":3: unknown key 'max-hlod'; the nearest is 'max-hold'" },
+		{ "interval = 2s", "unknown key 'interval'; gputop-qos.conf(5) lists the keys" },
 		{ "grace = 1\nwindow = 30", ":2: window: '30' is not a duration" },
 		{ "online = cmd:a ;b", "put the value in double quotes" },
 		{ "online = \"cmd:a", "not closed" },
