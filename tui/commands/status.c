@@ -11,6 +11,7 @@
 #include "commands/commands.h"
 #include "qos/memory.h"
 #include "qos/text.h"
+#include "tables/columns.h"
 #include "tables/format.h"
 
 /* Nagios and its relatives read these as OK, WARNING and UNKNOWN. */
@@ -69,27 +70,13 @@ static struct strbuf format_governor(const struct status_report *report)
 	return line;
 }
 
-/* Runs of consecutive GPUs are joined, as in "0-3,6". */
-static struct strbuf format_gpus(const struct service *service)
-{
-	struct strbuf list = { 0 };
-
-	for (size_t first = 0, last; first < service->gpu_count; first = last + 1) {
-		for (last = first; last + 1 < service->gpu_count &&
-				   service->gpus[last + 1] - 1 == service->gpus[last];)
-			last++;
-		strbuf_append_item(&list, ",", "%d", service->gpus[first]);
-		if (last > first)
-			strbuf_append(&list, "-%d", service->gpus[last]);
-	}
-	return list;
-}
-
 static struct strbuf format_service(const struct service *service)
 {
 	struct strbuf line = strbuf_format("%s: ", format_or_unknown(service->name));
 	const struct service_slo *worst = service->worst_slo;
+	struct column_field gpus = { 0 };
 
+	columns_set_service_gpus(&gpus, service);
 	if (worst)
 		strbuf_append(&line, "SLO %s %s",
 			      status_name_objective(worst->metric, &worst->status).text,
@@ -101,8 +88,7 @@ static struct strbuf format_service(const struct service *service)
 	if (worst && worst->status.value_ms.known)
 		strbuf_append(&line, " (%s)", format_latency(worst->status.value_ms).text);
 	if (service->gpu_count)
-		strbuf_append(&line, "; GPU%s %s", text_plural(service->gpu_count),
-			      format_gpus(service).text);
+		strbuf_append(&line, "; GPU%s %s", text_plural(service->gpu_count), gpus.text);
 	else
 		strbuf_append(&line, "; on no GPU");
 	if (service->policy)

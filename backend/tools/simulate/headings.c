@@ -8,7 +8,6 @@
 #include "qos/text.h"
 #include "qos/units.h"
 
-#define NO_BREAK_SPACE "\xc2\xa0"
 #define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 #define COUNT_PREFIXES WORDS("", "n", "num", "numberof", "request", "usage")
 #define COUNT_SUFFIXES                                                                             \
