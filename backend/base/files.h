@@ -42,6 +42,12 @@ bool files_ensure_dup(int *own_fd, int fd);
  */
 bool files_is_private_folder(const struct stat *status, uid_t owner);
 
+/* Returns whether both describe one file, under whatever names. */
+static inline bool files_are_same(const struct stat *one, const struct stat *other)
+{
+	return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
+
 /* Closes *@fd unless it is negative, and sets it to -1. It leaves errno as it was. */
 void files_close(int *fd);
 /*

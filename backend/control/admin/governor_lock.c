@@ -35,22 +35,21 @@ struct governor_owner governor_lock_find_owner(void)
 }
 
 /* An open descriptor keeps its file's inode number from being given to another file. */
-static bool is_at(const char *path, int fd, const struct stat *ours)
+static bool is_file_at_path(const char *path, int fd, const struct stat *ours)
 {
 	struct stat there;
 
-	return fd >= 0 && lstat(path, &there) == 0 && there.st_dev == ours->st_dev &&
-	       there.st_ino == ours->st_ino;
+	return fd >= 0 && lstat(path, &there) == 0 && files_are_same(&there, ours);
 }
 
 static bool has_lock_file(const struct governor_lock *held)
 {
-	return is_at(LOCK_PATH, held->lock_fd, &held->lock_file);
+	return is_file_at_path(LOCK_PATH, held->lock_fd, &held->lock_file);
 }
 
 static bool has_socket_file(const struct governor_lock *held)
 {
-	return is_at(address.sun_path, held->listener_fd, &held->socket_file);
+	return is_file_at_path(address.sun_path, held->listener_fd, &held->socket_file);
 }
 
 bool governor_lock_is_intact(const struct governor_lock *held)

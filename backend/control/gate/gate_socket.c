@@ -104,8 +104,7 @@ static bool bind_file(struct gate_socket *listener)
 	listener->file_fd = open(listener->address.sun_path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
 	if (listener->file_fd < 0 || fstat(listener->file_fd, &file))
 		return false;
-	listener->device = file.st_dev;
-	listener->inode = file.st_ino;
+	listener->file = file;
 	if (S_ISSOCK(file.st_mode) && file.st_uid == geteuid())
 		return true;
 	files_close(&listener->file_fd);
@@ -145,8 +144,8 @@ bool gate_socket_is_reachable(const struct gate_socket *listener)
 {
 	struct stat there;
 
-	return lstat(listener->address.sun_path, &there) == 0 && there.st_dev == listener->device &&
-	       there.st_ino == listener->inode;
+	return lstat(listener->address.sun_path, &there) == 0 &&
+	       files_are_same(&there, &listener->file);
 }
 
 void gate_socket_close(struct gate_socket *listener)

@@ -5,6 +5,7 @@
 #ifndef CONTROL_GATE_GATE_SOCKET_H
 #define CONTROL_GATE_GATE_SOCKET_H
 
+#include <sys/stat.h>
 #include <sys/types.h>
 #include <sys/un.h>
 
@@ -18,8 +19,7 @@ struct gate_socket {
 	int fd; /* negative while it does not listen */
 	/* The file that bind() made. file_fd keeps it open, so no other file can get its inode. */
 	int file_fd;
-	dev_t device;
-	ino_t inode;
+	struct stat file;
 };
 
 /* Checks @path and looks up @group, either of which may be NULL for the default. */

@@ -24,7 +24,7 @@ static bool has_file(const struct status_socket *listener)
 	struct stat there;
 
 	return listener->fd >= 0 && lstat(listener->address.sun_path, &there) == 0 &&
-	       there.st_dev == listener->file.st_dev && there.st_ino == listener->file.st_ino;
+	       files_are_same(&there, &listener->file);
 }
 
 /* Nobody else may write to the folder, so the socket's path cannot be swapped for a link. */

@@ -75,7 +75,7 @@ static bool has_successor(const struct tail *tail)
 
 	if (tail->kind == TAIL_STREAM || stat(tail->path, &now) != 0)
 		return false;
-	if (now.st_dev == tail->opened.st_dev && now.st_ino == tail->opened.st_ino)
+	if (files_are_same(&now, &tail->opened))
 		return false;
 	return !S_ISREG(now.st_mode) || now.st_size > 0;
 }

@@ -188,7 +188,7 @@ static bool is_same_file(int one_fd, int other_fd)
 	struct stat one, other;
 
 	return fstat(one_fd, &one) == 0 && fstat(other_fd, &other) == 0 &&
-	       one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+	       files_are_same(&one, &other);
 }
 
 /*
