@@ -27,12 +27,7 @@ int signals_open_fd(const int *numbers, size_t count, sigset_t *old_mask)
 	return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
-int signals_open_stop_fd(void)
-{
-	return signals_open_stop_fd_with(0);
-}
-
-int signals_open_stop_fd_with(int further)
+int signals_open_stop_fd(int further)
 {
 	int numbers[1 + ARRAY_SIZE(stop_signals)] = { further };
 	size_t count = further != 0;

@@ -3,22 +3,12 @@
 #include "qos/snapshot.h"
 #include "qos/text.h"
 
-static bool has_number(const int *numbers, size_t count, int wanted)
-{
-	for_each(number, numbers, count)
-		if (*number == wanted)
-			return true;
-	return false;
-}
-
 bool service_has_process(const struct service *service, int pid)
 {
-	return has_number(service->pids, service->pid_count, pid);
-}
-
-bool service_shares_gpu_with(const struct service *service, int pid)
-{
-	return has_number(service->shares_with, service->shares_with_count, pid);
+	for_each(member, service->pids, service->pid_count)
+		if (*member == pid)
+			return true;
+	return false;
 }
 
 bool service_has_source(const struct service *service, const char *source)

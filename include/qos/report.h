@@ -77,7 +77,7 @@ struct report {
 	size_t service_count;
 	struct report_job *jobs; /* the longest held first */
 	size_t job_count;
-	struct report_user *users; /* likewise */
+	struct report_user *users; /* the longest held first */
 	size_t user_count;
 	struct report_alarm *alarms;
 	size_t alarm_count;

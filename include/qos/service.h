@@ -59,8 +59,6 @@ struct service {
 /* Returns whether the latency source named @source counts for @service. */
 bool service_has_source(const struct service *service, const char *source);
 bool service_has_process(const struct service *service, int pid);
-/* Returns whether @pid is another job's process that has queues on one of the service's GPUs. */
-bool service_shares_gpu_with(const struct service *service, int pid);
 struct gpu_set service_gpus(const struct service *service);
 
 /* Returns whether @one is in a worse way than @other, in the order of a service's worst_slo. */

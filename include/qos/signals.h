@@ -20,10 +20,8 @@
  */
 int signals_open_fd(const int *numbers, size_t count, sigset_t *old_mask);
 
-/* Does what signals_open_fd() does, for the stop signals. */
-int signals_open_stop_fd(void);
-/* Does the same for the stop signals and the signal @further, unless that is 0. */
-int signals_open_stop_fd_with(int further);
+/* Calls signals_open_fd() for the stop signals and the signal @further, unless that is 0. */
+int signals_open_stop_fd(int further);
 
 /* Takes one pending signal from such a descriptor. Returns false if there is none. */
 bool signals_read(int fd, struct signalfd_siginfo *info);

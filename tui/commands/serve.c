@@ -227,7 +227,7 @@ static int run_serve(const struct invocation *invocation, struct error *error)
 		.reader = reread_make_reader(invocation->arguments, invocation->settings),
 	};
 
-	server.signal_fd = signals_open_stop_fd_with(RELOAD_SIGNAL);
+	server.signal_fd = signals_open_stop_fd(RELOAD_SIGNAL);
 	if (server.signal_fd < 0) {
 		error_set(error, STATUS_FAILED, "cannot watch signals: %s", strerror(errno));
 		return STATUS_FAILED;

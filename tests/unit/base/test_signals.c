@@ -20,7 +20,7 @@ TEST(the_descriptor_has_the_stop_signals_that_are_not_ignored)
 
 	ignore_only_sighup();
 	sigprocmask(SIG_BLOCK, NULL, &before);
-	int fd = signals_open_stop_fd();
+	int fd = signals_open_stop_fd(0);
 
 	raise(SIGHUP);
 	raise(SIGTERM);

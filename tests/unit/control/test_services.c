@@ -92,6 +92,14 @@ static void assert_services(size_t input_count, const char *expected)
 	assert_string_equal(found.text, expected);
 }
 
+static bool is_listed_as_sharing(const struct service *service, int pid)
+{
+	for_each(listed, service->shares_with, service->shares_with_count)
+		if (*listed == pid)
+			return true;
+	return false;
+}
+
 TEST(each_online_job_is_a_service_and_replicas_are_named_by_gpu)
 {
 	add_process(10, "vllm", 0, NO_PARENT);
@@ -101,8 +109,8 @@ TEST(each_online_job_is_a_service_and_replicas_are_named_by_gpu)
 	add_process(30, "train", 1, NO_PARENT)->role = ROLE_OFFLINE;
 	assert_services(0, "vllm/gpu0 10; vllm/gpu1 11; tp 20 21");
 	assert_int_equal(node->services[2].gpu_count, 2);
-	assert_false(service_shares_gpu_with(&node->services[0], 30));
-	assert_true(service_shares_gpu_with(&node->services[1], 30));
+	assert_true(is_listed_as_sharing(&node->services[1], 30));
+	assert_false(is_listed_as_sharing(&node->services[0], 30));
 	assert_null(snapshot_process(node, 30)->service);
 }
 
