@@ -73,11 +73,22 @@ static void finish_summary(struct history_writer *writer)
 	write_summary(writer, summary);
 }
 
+static bool is_about_process(const struct event *event)
+{
+	static const char *const kinds[] = { "memory-fault", "stalled",	       "recovered",
+					     "off-runlist",  "qp-error",       "governed",
+					     "ungoverned",   "governor-paused" };
+
+	for_each(kind, kinds, ARRAY_SIZE(kinds))
+		if (text_equal(event->kind, *kind))
+			return true;
+	return event_is_routine(event) || text_after(event->kind, "process-");
+}
+
 /* Any user can cause events about processes, so those cannot use up the allowance of the rest. */
 static bool has_allowance(struct history_writer *writer, const struct event *event, int64_t now_ns)
 {
-	bool is_about_process = event_is_routine(event) || text_after(event->kind, "process-");
-	int64_t *paid_ns = &writer->paid_ns[is_about_process];
+	int64_t *paid_ns = &writer->paid_ns[is_about_process(event)];
 
 	if (*paid_ns - now_ns >= EVENT_BURST * EVENT_COST_NS)
 		return false;

@@ -340,8 +340,10 @@ TEST(a_flood_of_processes_crowds_out_no_other_event)
 {
 	start_serve();
 	for (int second = 0; second < 4; second++) {
+		const char *kind = second ? "process-started" : "memory-fault";
+
 		for (int i = 0; i < 3000; i++)
-			events_add(bench.context.events, EVENT_INFO, "process-started", 7, "x");
+			events_add(bench.context.events, EVENT_INFO, kind, 7, "x");
 		events_add(bench.context.events, EVENT_INFO, "suspended", 41, "suspended 41");
 		sample(1);
 	}
@@ -351,7 +353,7 @@ TEST(a_flood_of_processes_crowds_out_no_other_event)
 	assert_int_equal(bench.events_reported, 5);
 	assert_contains(report_all("process-started")->alarms[0].latest[0].text,
 			"1997 more events came too fast");
-	assert_int_equal(bench.events_reported, 12000 - 1997);
+	assert_int_equal(bench.events_reported, 9000 - 1997);
 }
 
 TEST(a_file_of_another_kind_is_left_alone)
