@@ -59,7 +59,7 @@ static const char *describe_job(const char *pattern, const struct system_units *
 	return NULL;
 }
 
-const char *imitation_describe(const struct match *match, const struct system_units *units)
+const char *imitation_explain_risk(const struct match *match, const struct system_units *units)
 {
 	switch (match_kind(match)) {
 	case KIND_NAME:

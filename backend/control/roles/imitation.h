@@ -7,7 +7,7 @@
 
 #include "control/roles/match.h"
 
-/* Returns how a user would do that, as "cause; fix", or NULL if none can. */
-const char *imitation_describe(const struct match *match, const struct system_units *units);
+/* Returns how a user could fit @match, as "cause; fix", or NULL if none can. */
+const char *imitation_explain_risk(const struct match *match, const struct system_units *units);
 
 #endif

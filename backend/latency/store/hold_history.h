@@ -43,7 +43,7 @@ void hold_history_record(struct hold_history *history, int64_t since_ns, enum of
 /* Returns the state that lasted from @start_ns to @end_ns, or OFFLINE_UNKNOWN if it changed. */
 enum offline_state hold_history_state_during(struct hold_history *history, int64_t start_ns,
 					     int64_t end_ns);
-/* Does the same for the jobs on @gpus alone, or for the whole node if that set is empty. */
+/* Returns such a state for the jobs on @gpus, or for the whole node if that set is empty. */
 enum offline_state hold_history_state_on_gpus(struct hold_history *node, const struct gpu_set *gpus,
 					      int64_t start_ns, int64_t end_ns);
 

@@ -47,7 +47,7 @@ void process_events_skip_existing(struct reported_state *reported, const struct 
 /* Raises an event for each way in which @process differs from @reported, then updates @reported. */
 void process_events_report(struct events *events, struct reported_state *reported,
 			   const struct process *process, int64_t now_ns);
-/* Does the same for its evictions, whose cause it looks for in @snapshot and under @root_fd. */
+/* Reports the evictions of @process, and seeks their cause in @snapshot and under @root_fd. */
 void process_events_report_evictions(struct events *events, struct reported_state *reported,
 				     const struct process *process, const struct snapshot *snapshot,
 				     int root_fd, int64_t now_ns);

@@ -103,7 +103,7 @@ static void find_imitable_match(struct roles_info *found, const struct rule_set 
 			if (rule->precedence != PRECEDENCE_ONLINE || found->imitation)
 				continue;
 			found->has_online_match = true;
-			found->imitation = imitation_describe(rule->match, &set->system_units);
+			found->imitation = imitation_explain_risk(rule->match, &set->system_units);
 			text_format(found->imitable_match, sizeof(found->imitable_match), "%s",
 				    match_text(rule->match));
 		}

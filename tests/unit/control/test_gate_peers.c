@@ -93,7 +93,7 @@ static void run_loop_once(int64_t deadline_ns)
 {
 	assert_true(clock_now_ns(&system_clock) < deadline_ns);
 	loop_run_once(bench.loop, bench.manual.now_ns + NS_PER_MS);
-	fake_holders_answer(NS_PER_MS);
+	fake_holders_send_answers(NS_PER_MS);
 }
 
 static void add_process(pid_t pid, const char *name)

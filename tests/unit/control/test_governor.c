@@ -70,7 +70,7 @@ enum queues_state __wrap_service_queues_state(const struct service_queues *self)
 static void deliver_replies(void)
 {
 	control_bench_settle(&bench);
-	fake_holders_answer(stall_ns);
+	fake_holders_send_answers(stall_ns);
 }
 
 static void observe_snapshot(void)

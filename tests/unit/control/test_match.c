@@ -68,7 +68,7 @@ static void check_imitable(const char *const *texts, bool expected)
 
 	for (; *texts; texts++) {
 		struct match *match = match_parse(*texts, -1, &error);
-		const char *how = imitation_describe(match, &units);
+		const char *how = imitation_explain_risk(match, &units);
 
 		if ((how != NULL) != expected || (how && !strstr(how, "; ")))
 			fail_msg("%s", *texts);

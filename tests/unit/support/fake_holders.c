@@ -87,7 +87,7 @@ void fake_holders_end_with(pid_t pid, struct hold_outcome outcome)
 	fake_claims[pid].request.notify(fake_claims[pid].request.context, &event);
 }
 
-void fake_holders_answer(int64_t stall_ns)
+void fake_holders_send_answers(int64_t stall_ns)
 {
 	for_each(claim, fake_claims, FAKE_HOLDERS_PIDS) {
 		struct holders_event event = {

@@ -19,7 +19,7 @@ extern struct fake_claim fake_claims[FAKE_HOLDERS_PIDS];
 /* Forgets every claim. */
 struct holders *fake_holders_reset(void);
 /* Sends the answers that are owed. Each toggle is said to have taken @stall_ns. */
-void fake_holders_answer(int64_t stall_ns);
+void fake_holders_send_answers(int64_t stall_ns);
 void fake_holders_end(pid_t pid, enum hold_cause cause);
 void fake_holders_end_with(pid_t pid, struct hold_outcome outcome);
 
