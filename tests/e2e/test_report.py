@@ -125,6 +125,13 @@ def test_the_manual_states_the_size_for_a_full_node():
     assert hour * 24 * 30 / 2**20 == pytest.approx(int(stated[1]), rel=0.02)
 
 
+@pytest.mark.parametrize("second, shown", [("a", "a"), (None, "a"), ("b", "(several hosts)")])
+def test_joined_histories_do_not_pass_for_one_nodes(gputop, tmp_path, second, shown):
+    (tmp_path / "history").write_text(histories.line(1, 60000, "a")
+                                      + histories.line(2, 60000, second))
+    assert gputop("report", "--json", tmp_path / "history").json()["host"] == shown
+
+
 def test_hours_cannot_be_taken_for_minutes(gputop, tmp_path):
     (tmp_path / "history").write_text("".join(map(histories.full_minute, range(1, 66))))
     assert "(1h05m recorded)" in gputop("report", tmp_path / "history").stdout

@@ -8,11 +8,24 @@
 #include "qos/limits.h"
 #include "qos/text.h"
 
+#define SEVERAL_HOSTS "(several hosts)"
+
 static void extend_range(struct report *report, int64_t from_ms, int64_t to_ms)
 {
 	report->from_ms =
 		known_int(report->from_ms.known ? MIN(report->from_ms.value, from_ms) : from_ms);
 	report->to_ms = known_int(report->to_ms.known ? MAX(report->to_ms.value, to_ms) : to_ms);
+}
+
+/* The sums of several nodes' joined files must not pass for those of the first node. */
+static void note_host(struct report_totals *totals, const char *host)
+{
+	struct report *report = &totals->report;
+
+	if (!report->host)
+		report->host = arena_text(&totals->arena, host);
+	else if (host && !text_equal(host, report->host))
+		report->host = SEVERAL_HOSTS;
 }
 
 void totals_add_summary(struct report_totals *totals, const struct summary *summary)
@@ -29,8 +42,7 @@ void totals_add_summary(struct report_totals *totals, const struct summary *summ
 	extend_range(report, from_ms, to_ms);
 	totals_add_ms(&report->covered_seconds, (double)(to_ms - from_ms));
 	report->simulated |= summary->simulated;
-	if (!report->host)
-		report->host = arena_text(&totals->arena, summary->host);
+	note_host(totals, summary->host);
 	service_totals_add(totals, summary, share);
 	job_totals_add(totals, summary, share);
 }
