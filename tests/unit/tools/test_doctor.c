@@ -39,7 +39,11 @@ static int set_up_healthy_node(void **state)
 				     .kfd_minor = 13,
 				     .is_listed = true,
 				     .gpu_count = 1,
-				     .gpus = { { 128, 0x740f, 104, 9, 0, 10 } } } },
+				     .gpus = { { .render_minor = 128,
+						 .device_id = 0x740f,
+						 .cus = 104,
+						 .gfx_major = 9,
+						 .gfx_step = 10 } } } },
 	};
 	return 0;
 }
