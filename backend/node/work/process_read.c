@@ -8,6 +8,8 @@
 #define EXPLAIN_AGAIN_NS NS_PER_S
 /* A sample explains only this many barriers, so that it stays short. The next takes the rest. */
 #define MOST_EXPLAINED 4
+/* A queue that stands still is read this often, so that its head has an age once it is watched. */
+#define STILL_READ_NS (5 * NS_PER_S)
 
 bool process_read_prepare(struct process_read *read, const struct work_process *process,
 			  const bool *is_due)
@@ -46,8 +48,9 @@ static void read_use(struct process_read *read, struct use_read *use, struct job
 		size_t place = (start + i) % count;
 		struct work_queue *queue = &read->queues[use->first + place];
 		bool may_decide = queue->plan.may_run && use->demand != DEMAND_SOME;
+		bool needs_age = queue->is_still && now_ns - queue->record.read_ns >= STILL_READ_NS;
 
-		if (!may_decide && !read->is_watched && !queue->is_still)
+		if (!may_decide && !read->is_watched && !needs_age)
 			continue;
 		work_queue_read(queue, memory, now_ns);
 		if (may_decide && work_queue_has_demand(queue)) {
