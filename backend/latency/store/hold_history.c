@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "qos/memory.h"
 
@@ -25,9 +26,9 @@ struct hold_history {
 	pthread_mutex_t lock; /* held while recording */
 	atomic_uint version;  /* rises before and after recording, so it is odd in between */
 	atomic_size_t first, count;
-	struct hold_history_entry changes[KEPT_CHANGES];
 	/* In the node's history, each of these is NULL until it is first asked for. */
 	_Atomic(struct hold_history *) of_gpu[LIMIT_GPUS];
+	struct hold_history_entry changes[KEPT_CHANGES];
 };
 
 static enum offline_state combine_states(enum offline_state one, enum offline_state other)
@@ -54,8 +55,10 @@ enum offline_state offline_states_of_gpu(const struct offline_states *states, si
 
 struct hold_history *hold_history_new(void)
 {
-	struct hold_history *history = memory_alloc(1, sizeof(*history));
+	struct hold_history *history = memory_resize(NULL, 1, sizeof(*history));
 
+	/* The ring is not zeroed, so that only the part that is used becomes resident. */
+	memset(history, 0, offsetof(struct hold_history, changes));
 	pthread_mutex_init(&history->lock, NULL);
 	return history;
 }

@@ -5,6 +5,7 @@
  */
 #include "node/kfd/kfd_source.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -133,10 +134,13 @@ static void refresh_hqds(struct kfd_source *self, struct snapshot *draft)
 	if (is_shown ? kfd_reader_is_due(&self->hqds_reader, WANTED_PERCENT, SETTLED_NS)
 		     : !is_live && !self->hqds_reader.read.has_begun)
 		kfd_reader_run(&self->hqds_reader);
-	if (is_shown || !is_live)
+	if (is_shown || !is_live) {
 		kfd_reader_report(&self->hqds_reader, draft, false);
-	else
+	} else if (kfd->hqds.count) {
 		hqds_free(&kfd->hqds);
+		/* The dump is large, and may never be wanted again. */
+		malloc_trim(0);
+	}
 }
 
 static bool lacks_all_index_addresses(const struct process_table *table)

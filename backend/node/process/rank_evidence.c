@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "base/files.h"
@@ -146,14 +147,16 @@ static void read_ray_log(int root_fd, pid_t pid, struct rank_evidence *evidence)
 
 struct rank_evidence rank_evidence_read(int root_fd, pid_t pid, bool is_ray_worker)
 {
-	/* This is not zeroed, so that only the pages that the environment fills become resident. */
-	char *text = memory_require(malloc(ENVIRONMENT_SIZE));
+	/* After free() of a block this large, glibc would keep up to 1 MiB for every thread. */
+	void *pages = mmap(NULL, ENVIRONMENT_SIZE, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *text = memory_require(pages == MAP_FAILED ? NULL : pages);
 	ssize_t length = files_read(root_fd, text, ENVIRONMENT_SIZE, "proc/%d/environ", pid);
 	struct rank_evidence evidence = { 0 };
 
 	if (length > 0)
 		evidence = rank_evidence_parse(text, (size_t)length);
-	free(text);
+	munmap(text, ENVIRONMENT_SIZE);
 	if (is_ray_worker && !evidence.ray_job[0])
 		read_ray_log(root_fd, pid, &evidence);
 	return evidence;
