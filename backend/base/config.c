@@ -17,12 +17,15 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 
+#define SERVICE_HEADING "service"
+
 struct config_parser {
 	const char *path;
 	config_handler *handle;
 	void *context;
 	struct lines lines;
 	char service[LIMIT_SERVICE_NAME_BYTES + 1]; /* empty outside a [service NAME] section */
+	bool is_under_lookalike;
 	struct error *error;
 	bool failed;
 };
@@ -71,40 +74,36 @@ static char *strip_quotes(char *text)
 	return text_trim(text + 1);
 }
 
-/*
- * Returns the NAME of a service's heading, or NULL for any other heading. The spellings of TOML and
- * of other INI files count too, or their keys would silently apply to the whole node.
- */
-static char *find_service_name(char *heading)
+/* Tells whether a heading names a service as TOML or other INI files would. */
+static bool looks_like_service_heading(const char *heading)
 {
-	static const char *const starts[] = { "service ", "service\t", "service:",
-					      "service=", "service.",  "services." };
+	static const char *const starts[] = { "service:", "service=", "service.", "services." };
 
-	for_each(start, starts, ARRAY_SIZE(starts)) {
-		if (strncasecmp(heading, *start, strlen(*start)) != 0)
-			continue;
-		char *name = heading + strlen(*start);
-
-		name += strspn(name, " \t:=");
-		return *name ? strip_quotes(name) : NULL;
-	}
-	return NULL;
+	for_each(start, starts, ARRAY_SIZE(starts))
+		if (strncasecmp(heading, *start, strlen(*start)) == 0)
+			return true;
+	return false;
 }
 
 /* A heading that names no service, such as [roles], is there for people and ends a section. */
 static bool parse_heading(struct config_parser *parser, char *line, struct error *error)
 {
 	char *bracket = strchr(line, ']');
+	size_t length = strlen(SERVICE_HEADING);
 
 	if (!bracket || !is_comment_or_end(bracket + 1))
 		return error_set(error, STATUS_USAGE,
 				 "a heading stands alone on its line, as in [roles]");
 	*bracket = '\0';
-	const char *name = find_service_name(text_trim(line + 1));
+	char *text = text_trim(line + 1);
 
 	parser->service[0] = '\0';
-	if (!name)
+	parser->is_under_lookalike = looks_like_service_heading(text);
+	if (strncasecmp(text, SERVICE_HEADING, length) != 0 ||
+	    !isblank((unsigned char)text[length]))
 		return true;
+	const char *name = strip_quotes(text_trim(text + length));
+
 	if (!*name || strlen(name) > LIMIT_SERVICE_NAME_BYTES)
 		return error_set(error, STATUS_USAGE,
 				 "a service's name has from 1 to %d bytes; choose another",
@@ -115,7 +114,8 @@ static bool parse_heading(struct config_parser *parser, char *line, struct error
 
 static bool parse_line(struct config_parser *parser, char *line, struct error *error)
 {
-	struct config_entry entry = { .service = parser->service[0] ? parser->service : NULL };
+	struct config_entry entry = { .service = parser->service[0] ? parser->service : NULL,
+				      .is_under_lookalike = parser->is_under_lookalike };
 
 	if (is_comment_or_end(line))
 		return true;

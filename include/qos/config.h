@@ -19,6 +19,8 @@ struct config_entry {
 	 * comment, but may have been meant as part of the value.
 	 */
 	bool is_ambiguous;
+	/* The heading above it is like [service:NAME], which looks like a section but is none. */
+	bool is_under_lookalike;
 };
 
 /* A handler gets each entry in turn. It returns false, with @error set, to refuse the file. */

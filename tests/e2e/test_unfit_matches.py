@@ -39,3 +39,13 @@ def test_the_advice_for_a_misspelt_role_is_that_role(gputop, host, typo, meant):
     host.write(config, f"{typo} = name:x\n")
     assert f"'{meant}'" in gputop("--demo", "snapshot", "--config", config, status=2).stderr
     assert f"mean --{meant}?" in gputop(f"--{typo}", "name:x", status=2).stderr
+
+
+@pytest.mark.parametrize("heading, warnings_wanted", [
+    ("service:chat", 1), ("Services.chat", 1), ("service", 0), ("service-levels", 0)])
+def test_a_heading_that_is_nearly_a_services_gets_a_warning(gputop, host, heading, warnings_wanted):
+    config = f"{host.new_folder()}/conf"
+    host.write(config, f"[{heading}]\nslo = p99<1s\n[other]\ngovernor = off\n")
+    result = gputop("--demo", "--config", config, "snapshot", "--json")
+    assert result.stderr.count("applies to the whole node") == warnings_wanted
+    assert "chat" not in [service["name"] for service in result.json()["services"]]

@@ -3,6 +3,7 @@
  * file into keys and values; this file looks each key up in the table of options. cli/options.h
  * declares this file's functions.
  */
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -106,9 +107,23 @@ static bool apply_config_entry(void *settings, const struct config_entry *entry,
 	       error_prefix(error, "%s", row->name);
 }
 
+/* A released file may have any heading, so one that is nearly a service's only gets a warning. */
+static bool apply_entry_and_warn(void *settings, const struct config_entry *entry,
+				 struct error *error)
+{
+	if (entry->is_under_lookalike)
+		for (const struct option_row *row = option_rows; row->name; row++)
+			if (is_named(row, entry->key) && options_is_service_key(row))
+				fprintf(stderr,
+					"gputop-qos: '%s' applies to the whole node; to give it to "
+					"one service, write its heading as [service NAME]\n",
+					row->name);
+	return apply_config_entry(settings, entry, error);
+}
+
 bool options_read_config(struct settings *settings, const char *path, struct error *error)
 {
-	return config_read(path, apply_config_entry, settings, error);
+	return config_read(path, apply_entry_and_warn, settings, error);
 }
 
 bool options_read_config_fd(struct settings *settings, int fd, const char *path,

@@ -73,19 +73,6 @@ TEST(a_service_section_lasts_until_the_next_heading)
 			 3);
 }
 
-TEST(a_service_heading_may_be_spelled_as_in_other_formats)
-{
-	assert_true(read_text("[service:chat]\nslo = p10<1s\n[service: chat]\nslo = p20<1s\n"
-			      "[service = chat]\nslo = p30<1s\n[service.chat]\nslo = p40<1s\n"
-			      "[Services.\"chat\"]\nslo = p50<1s\n[service=chat]\nslo = p60<1s\n"
-			      "[services]\nslo = p70<1s\n[service:]\nslo = p80<1s\n"
-			      "[service-levels]\nslo = p90<1s\n"));
-	assert_int_equal(settings.service_count, 1);
-	assert_string_equal(settings.services[0].name, "chat");
-	assert_int_equal(settings.services[0].slo.count, 6);
-	assert_int_equal(settings.slo.count, 3);
-}
-
 TEST(a_no_break_space_is_a_space)
 {
 	assert_true(read_text("\xc2\xa0online\xc2\xa0=\xc2\xa0name:vllm\xc2\xa0\n"));
@@ -154,7 +141,6 @@ int main(void)
 		cmocka_unit_test(a_file_as_people_save_it_reads_like_a_clean_one),
 		cmocka_unit_test(release_signals_add_up_however_they_are_written),
 		cmocka_unit_test(a_service_section_lasts_until_the_next_heading),
-		cmocka_unit_test(a_service_heading_may_be_spelled_as_in_other_formats),
 		cmocka_unit_test(a_no_break_space_is_a_space),
 		cmocka_unit_test(commas_and_spaces_within_one_match_are_no_list),
 		cmocka_unit_test(a_long_value_is_kept_whole_or_refused),
