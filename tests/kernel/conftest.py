@@ -93,7 +93,7 @@ def replace_folder(guest, folder, keep):
             if [ -d {real}/$name ]; then mkdir {folder}/$name; else touch {folder}/$name; fi
             mount --bind {real}/$name {folder}/$name
         done
-        umount {real}""")
+        umount {real}""", env={"PATH": "/run/rig/applets"})  # BusyBox starts much faster here.
 
 
 @pytest.fixture(scope="session")
