@@ -3,6 +3,8 @@
 This needs no guest: --root shows the real /proc beside a made-up list of GPU processes. Each
 launcher runs in a network namespace that has only the loopback interface.
 """
+import contextlib
+import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -38,10 +40,18 @@ class Node:
         assert len(processes) == count
         return processes
 
+    def kill_ranks(self):
+        """torchrun gives each rank a session of its own, so they would outlive their launcher."""
+        for entry in self._list.iterdir():
+            with contextlib.suppress(ProcessLookupError):
+                self._host.kill(int(entry.name), signal.SIGKILL)
+
 
 @pytest.fixture
 def node(host, tmp_path):
-    return Node(host, tmp_path)
+    node = Node(host, tmp_path)
+    yield node
+    node.kill_ranks()
 
 
 @pytest.fixture(scope="module")
