@@ -9,7 +9,8 @@ SUDO = {"SUDO_USER": "nobody", "SUDO_UID": "65534", "SUDO_GID": "65534"}
 # A capture lacks these keys: they need two readings, the process's memory or the verbs library.
 LIVE_ONLY = {"state", "state_ms", "packets_per_s", "backlog_packets", "read_index", "write_index",
              "age_ms", "per_s", "tx_bytes_per_s", "rx_bytes_per_s", "tx_packets_per_s",
-             "rx_packets_per_s", "mtu_bytes", "moved", "fill_percent", "changed_ms"}
+             "rx_packets_per_s", "mtu_bytes", "moved", "fill_percent", "changed_ms",
+             "demand_percent", "share_percent", "loads"}
 # A live node gives these only while they are on screen.
 NOT_COMPARED = LIVE_ONLY | {"slots", "runlist", "dumps"}
 

@@ -17,7 +17,12 @@ double chart_ceiling(double value)
 
 	if (!(value > 0))
 		return 1;
-	double scale = pow(10, floor(log10(value)));
+	/* pow() and log10() would make 150 KiB of libm's tables resident, just for this. */
+	double power = 1;
+
+	while (value >= 1 ? power * 10 <= value && isfinite(power * 10) : 1 / power > value)
+		power *= 10;
+	double scale = value >= 1 ? power : 1 / power;
 
 	for_each(step, steps, ARRAY_SIZE(steps))
 		if (*step * scale >= value)

@@ -10,6 +10,16 @@
 #include "widgets/chart.h"
 #include "widgets/pen.h"
 
+TEST(a_scale_ends_at_the_next_round_number)
+{
+	static const double cases[][2] = { { 0, 1 },	  { 0.0007, 0.0008 }, { 0.1, 0.1 },
+					   { 0.9, 1 },	  { 1, 1 },	      { 137, 150 },
+					   { 801, 1000 }, { 1000, 1000 },     { 2.5e12, 3e12 } };
+
+	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++)
+		assert_float_equal(chart_ceiling(cases[i][0]) / cases[i][1], 1, 1e-6);
+}
+
 TEST(columns_fit_every_width_and_go_by_priority)
 {
 	const struct column *columns = process_columns.columns;
@@ -72,6 +82,7 @@ TEST(the_middle_of_a_chart_is_labelled_with_half_its_scale)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_scale_ends_at_the_next_round_number),
 		cmocka_unit_test(columns_fit_every_width_and_go_by_priority),
 		cmocka_unit_test(wide_characters_take_two_cells_and_are_never_split),
 		cmocka_unit_test(the_middle_of_a_chart_is_labelled_with_half_its_scale),
