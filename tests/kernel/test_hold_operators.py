@@ -65,7 +65,7 @@ def median_latency(workers):
 
 
 @pytest.mark.guest(model="mi300x", gpus=8)
-def test_holding_eight_ranks_halves_the_latency_of_a_container(guest, ptrace_rule):
+def test_holding_eight_ranks_halves_the_latency_of_a_container(guest):
     workers = launch(guest, "server", 8, "--online --packet-ms 100 --think-ms 200",
                      f"system.slice/docker-{CONTAINER}.scope",
                      wrapper=("unshare", "--pid", "--fork", "--mount-proc"))
