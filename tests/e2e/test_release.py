@@ -90,6 +90,7 @@ def test_the_configuration_has_its_effect(gputop, folder):
     serve.wait_for("listening: http://127.0.0.1:")
     serve.wait_for("ready:")
     assert (folder / "gate.sock").is_socket()
+    serve.wait_until((folder / "configured.jsonl").exists, "the recording")
 
     def with_latency():
         return [(snapshot, series) for snapshot

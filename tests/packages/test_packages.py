@@ -106,7 +106,8 @@ def test_bash_completion_offers_commands_options_and_values(installed, words, of
 def test_clang_builds_it_without_libhsakmt_and_uninstall_leaves_nothing(scratch):
     stage = scratch / "stage"
     make = ("make", JOBS, "CC=clang", "HSAKMT=no", "BUILD=build/clang", f"DESTDIR={stage}")
-    assert "warning:" not in run(*make, "install", cwd=scratch / "clone")
+    output = run(*make, "install", cwd=scratch / "clone")
+    assert [line for line in output.splitlines() if "warning:" in line] == []
     assert run(stage / "usr/local/bin/gputop-qos", "--version").startswith("gputop-qos ")
     run(*make, "uninstall", cwd=scratch / "clone")
     assert [path for path in stage.rglob("*") if not path.is_dir()] == []

@@ -144,7 +144,8 @@ struct source *identity_source_open(const struct source_context *context)
 
 	self->source = (struct source){ fill_snapshot, close_source };
 	self->is_live = context->is_live;
-	self->grouping = context->settings ? context->settings->grouping : GROUP_RANKS;
+	self->grouping =
+		context->settings ? (enum job_grouping)context->settings->grouping : GROUP_RANKS;
 	self->in_other_namespace = context->is_live && !procfs_in_host_pid_namespace();
 	self->cache.root_fd = context->root_fd;
 	proc_lookup_init(&self->lookups);
