@@ -1,4 +1,6 @@
 /* Fuzzes the reader of published role rules. The input is the file that another console wrote. */
+#include <poll.h>
+
 #include "control/roles/shared_rules.h"
 #include "fuzz.h"
 #include "hold/protocol/hold_socket.h"
@@ -6,6 +8,17 @@
 #include "qos/text.h"
 
 static const struct process_id self = { 5, 50 }, other = { 7, 70 };
+
+__typeof__(poll) __wrap_poll;
+
+/* The reader pauses before it tries a bad file again, which would slow down most inputs. */
+int __wrap_poll(struct pollfd *fds, nfds_t count, int timeout_ms)
+{
+	(void)fds;
+	(void)timeout_ms;
+	assert(count == 0);
+	return 0;
+}
 
 static int make_tree(const char *input)
 {
