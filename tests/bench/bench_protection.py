@@ -6,6 +6,8 @@ import collections
 import statistics
 import time
 
+from support import wait_until
+
 GATE = "/run/gputop-qos/gate.sock"
 ROUNDS, REQUESTS, UNGOVERNED_REQUESTS, WARM_UP, BARE_TOGGLES = 4, 125, 50, 10, 25
 REQUEST_MS, PAUSE_MS, PACKET_MS = 20, 40, 10
@@ -46,7 +48,7 @@ def measure_governed(guest, online, offline, policy, requests):
     requests.measure(online, offline, REQUESTS)
     assert guest.gputop("governor", "status", "--json").json()["acting"] == policy
     assert serve.stop() == 0
-    serve.wait_until(lambda: not guest.pids("gputop-qos-hold"), "the holder to leave")
+    wait_until(lambda: not guest.pids("gputop-qos-hold"), "the holder to leave")
 
 
 def format_ratio(value, base):
