@@ -3,6 +3,8 @@ import time
 
 import pytest
 
+from support import wait_until
+
 pytestmark = pytest.mark.guest(gpus=8, memory=2048)
 
 GPUS, ROUNDS, SECONDS, PACKET_MS = 8, 2, 8, 20
@@ -44,7 +46,7 @@ def test_one_busy_replica_of_eight(guest, figure):
         services = guest.gputop("status", "--json", status=None).json()["services"]
         assert [service["policy"] for service in services] == ["activity"] * GPUS and busy
         assert serve.stop() == 0
-        serve.wait_until(lambda: not guest.pids("gputop-qos-hold"), "the holders to leave")
+        wait_until(lambda: not guest.pids("gputop-qos-hold"), "the holders to leave")
     figure("8 replicas, one busy: work on the other 7 GPUs, as % of that without a governor",
            f"{100 * governed / free:.1f}", ">= 99", "rig")
     figure("The same: runlist cycles on those GPUs",
