@@ -16,8 +16,12 @@ def running_pids(guest):
 
 def hold_one_rank(guest, launcher):
     """Names one of the two ranks, checks that both are held, and returns their snapshot."""
-    launcher.wait_until(lambda: len(running_pids(guest)) == 2, "two ranks", PATIENCE)
-    pids = running_pids(guest)
+    def both_ranks():
+        # A rank that adds a queue takes all queues off the hardware for a moment.
+        pids = running_pids(guest)
+        return len(pids) == 2 and pids
+
+    pids = launcher.wait_until(both_ranks, "two ranks", PATIENCE)
     said = guest.gputop("suspend", min(pids))
     assert "and 1 more rank" in said.stdout and "for up to 30 s" in said.stdout
     assert "left running" not in said.stdout + said.stderr
