@@ -123,6 +123,27 @@ def test_a_job_resumes_after_a_debugger_that_took_it_over_has_left(guest, ptrace
     assert job.stop() == 0
 
 
+@pytest.mark.parametrize("options", [
+    ("-P", "/dev/kfd", "-e", "trace=ioctl", "-e", "inject=ioctl:error=EPERM:when=2"),
+    ("-f", "-e", "trace=ptrace", "-e", "inject=ptrace:error=EPERM:when=1"),
+], ids=["disable", "seize"])
+def test_a_repair_is_repeated_if_a_second_debugger_gets_in_its_way(guest, options):
+    """That debugger has only a moment for it, so strace injects the refusal that it causes."""
+    job = guest.job()
+    hold(guest, job)
+    holder = holder_of(job)
+    supervisor = guest.process_status(holder)["PPid"]
+    debugger = take_over(guest, job)
+    guest.kill(holder)
+    guest.wait_gone(holder)
+    strace = guest.start("strace", "-p", supervisor, *options)
+    strace.wait_for("attached")
+    debugger.stop(signal.SIGKILL)
+    strace.wait_for("(INJECTED)")
+    wait_released(job)
+    assert job.stop() == 0
+
+
 def test_resume_frees_a_job_that_was_taken_over_when_holder_and_parent_are_dead(guest, ptrace_rule):
     job = guest.job()
     hold(guest, job)

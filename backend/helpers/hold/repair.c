@@ -1,5 +1,6 @@
 #include "helpers/hold/repair.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <sys/ptrace.h>
 
@@ -42,6 +43,19 @@ static void reclaim_session(void *context)
 	step->was_needed = !step->outcome.cause && kfd_debug_reclaim(&driver);
 }
 
+/* Tracing has ended by now, so a further debugger may have taken the session that we reclaimed. */
+static struct hold_outcome disable_reclaimed(const struct job_process *job, bool *repaired)
+{
+	struct job_status status;
+	int error = kfd_debug_disable(&driver);
+
+	*repaired |= !error;
+	if (error != -EPERM)
+		return hold_outcome(HOLD_OK, 0);
+	job_process_check(job, &status);
+	return hold_outcome(HOLD_TAKEN_OVER, status.tracer);
+}
+
 static struct hold_outcome end_stale_session(const struct job_process *job, bool *repaired)
 {
 	struct holder_files files;
@@ -62,7 +76,7 @@ static struct hold_outcome end_stale_session(const struct job_process *job, bool
 	if (!step.outcome.cause)
 		step = run_step(reclaim_session, job);
 	if (step.was_needed && job_process_owns_pid(job))
-		*repaired |= kfd_debug_disable(&driver) == 0;
+		step.outcome = disable_reclaimed(job, repaired);
 	if (step.outcome.cause == HOLD_NO_PROCESS || step.outcome.cause == HOLD_NO_MAIN_THREAD)
 		step.outcome.cause = HOLD_OK;
 	holder_files_remove(&files, step.outcome.cause ? LOCK_PRESENT : LOCK_ABSENT);

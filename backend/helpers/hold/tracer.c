@@ -47,7 +47,7 @@ int tracer_run(void (*step)(void *context), void *context)
 	return 0;
 }
 
-struct hold_outcome tracer_seize(const struct job_process *job)
+static struct hold_outcome try_to_seize(const struct job_process *job)
 {
 	struct hold_outcome outcome;
 	struct job_status status;
@@ -66,6 +66,14 @@ struct hold_outcome tracer_seize(const struct job_process *job)
 	error = errno;
 	outcome = job_process_check(job, &status);
 	return outcome.cause ? outcome : hold_outcome(HOLD_PTRACE_DENIED, error);
+}
+
+/* A tracer that leaves just after it kept us out looks like a lack of permission, but only once. */
+struct hold_outcome tracer_seize(const struct job_process *job)
+{
+	struct hold_outcome outcome = try_to_seize(job);
+
+	return outcome.cause == HOLD_PTRACE_DENIED ? try_to_seize(job) : outcome;
 }
 
 /* Once it is seized, a main thread that has not begun to exit stops before it gives up its memory.
