@@ -11,7 +11,8 @@ def test_the_log_has_the_events_of_the_shutdown(gputop, tmp_path):
     daemon = Daemon(gputop, "--record", recording)
     # The governor writes a summary when it stops, but only if it has done something.
     daemon.process.wait_until(
-        lambda: re.search(rb'"toggles":[1-9]', recording.read_bytes()), "a toggle")
+        lambda: recording.exists() and re.search(rb'"toggles":[1-9]', recording.read_bytes()),
+        "a toggle")
     daemon.process.signal(signal.SIGTERM)
     assert daemon.process.wait() == 0
 
