@@ -26,6 +26,7 @@
 
 static const char usage[] = "usage: soak [-s SEED] [-f FIRST] [-n ROUNDS] [-l LANES] "
 			    "[-p TIMEOUT_SECONDS] [-x (stop at a failure)] "
+			    "[-r (repeat the first round)] "
 			    "[-c (control rounds only)] [-u (leave bystanders unprotected)]";
 
 static const char *const verdict_names[VERDICT_COUNT] = {
@@ -35,7 +36,7 @@ static const char *const verdict_names[VERDICT_COUNT] = {
 
 static struct {
 	int64_t seed, first, rounds, lanes, timeout_s;
-	bool stops_at_failure, is_control, omits_online_role;
+	bool stops_at_failure, repeats_first, is_control, omits_online_role;
 } options = { .seed = 1, .rounds = 1000, .lanes = 4, .timeout_s = 60 };
 
 static struct totals *totals;
@@ -48,9 +49,11 @@ static void parse_options(int argc, char **argv)
 					    ['l'] = &options.lanes,
 					    ['p'] = &options.timeout_s };
 
-	for (int option; (option = getopt(argc, argv, "s:f:n:l:p:xcu")) != -1;) {
+	for (int option; (option = getopt(argc, argv, "s:f:n:l:p:xrcu")) != -1;) {
 		if (option == 'x')
 			options.stops_at_failure = true;
+		else if (option == 'r')
+			options.repeats_first = true;
 		else if (option == 'c')
 			options.is_control = true;
 		else if (option == 'u')
@@ -102,7 +105,7 @@ static void play_round(const struct plan *plan, const struct lane *lane)
 	int status, verdict = VERDICT_BROKEN;
 	pid_t pid = must_fork();
 
-	snprintf(folder, sizeof(folder), "%u", plan->number);
+	snprintf(folder, sizeof(folder), "%d", pid ? pid : getpid());
 	if (!pid) {
 		if (mkdir(folder, 0700) || chdir(folder))
 			err(VERDICT_BROKEN, "%s", folder);
@@ -116,7 +119,7 @@ static void play_round(const struct plan *plan, const struct lane *lane)
 	totals->ways[plan->way] += !plan->is_control;
 	totals->strict_rounds += plan->strict_ptrace;
 	if (verdict)
-		printf("FAILED (%s); replay: make soak SEED=%d FIRST=%u ROUNDS=1%s\n",
+		printf("FAILED (%s); replay: make soak SEED=%d FIRST=%u ROUNDS=100 REPEAT=1%s\n",
 		       verdict_names[verdict], (int)options.seed, plan->number,
 		       plan->is_control ? " CONTROL=1" : "");
 	nftw(folder, remove_entry, FOLDER_DEPTH, FTW_DEPTH | FTW_PHYS);
@@ -172,7 +175,8 @@ static void run_batch(int64_t first, int64_t end, bool strict_ptrace)
 
 	node_set_ptrace_rule(strict_ptrace);
 	for (int64_t number = first; number < end; number++) {
-		struct plan plan = plan_make((uint64_t)options.seed, (unsigned)number);
+		struct plan plan = plan_make((uint64_t)options.seed,
+					     (unsigned)(options.repeats_first ? options.first : number));
 
 		plan.is_control |= options.is_control;
 		if (plan.strict_ptrace != strict_ptrace)

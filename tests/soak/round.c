@@ -169,7 +169,7 @@ void round_play(const struct plan *plan, const struct lane *lane)
 {
 	struct round round = { .plan = plan, .lane = lane, .terminal_fd = -1, .gate_fd = -1 };
 
-	snprintf(round.name, sizeof(round.name), "job%ux", plan->number);
+	snprintf(round.name, sizeof(round.name), "job%dx", getpid());
 	if (plan->ranks > 1)
 		prctl(PR_SET_NAME, "mpirun");
 	for_each(rank, round.ranks, plan->ranks)

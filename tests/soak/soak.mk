@@ -8,7 +8,8 @@ ROUNDS ?= 1000
 LANES ?= 4
 TIMEOUT ?= 60
 SOAK := $(PROGRAM_BUILD)/soak
-SOAK_OPTIONS = -s $(SEED) -f $(FIRST) -n $(ROUNDS) -l $(LANES) -p $(TIMEOUT) $(if $(CONTROL),-c)
+SOAK_OPTIONS = -s $(SEED) -f $(FIRST) -n $(ROUNDS) -l $(LANES) -p $(TIMEOUT) $(if $(CONTROL),-c) \
+	$(if $(REPEAT),-r)
 
 $(SOAK): $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/soak/*.c)) $(LIB)
 	@mkdir -p $(@D)
