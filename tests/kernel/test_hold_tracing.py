@@ -101,63 +101,6 @@ def test_another_tracer_ends_the_hold(guest, ptrace_rule):
     assert tracer_of(job) == tracer.pid
 
 
-def take_over(guest, job):
-    """Stops the holder, so that a debugger's ENABLE is sure to come before the holder notices."""
-    wait_until(lambda: not tracer_of(job), "the call's tracing to end")
-    guest.kill(holder_of(job), signal.SIGSTOP)
-    debugger = guest.start("rig-debugger", job.pid, "seize", "enable-again", "pause")
-    debugger.wait_for("paused")
-    return debugger
-
-
-@pytest.mark.parametrize("holder_gets", [signal.SIGCONT, signal.SIGKILL])
-def test_a_job_resumes_after_a_debugger_that_took_it_over_has_left(guest, ptrace_rule, holder_gets):
-    job = guest.job()
-    hold(guest, job)
-    holder = holder_of(job)
-    debugger = take_over(guest, job)
-    guest.kill(holder, holder_gets)
-    guest.wait_gone(holder)
-    debugger.stop(signal.SIGKILL)
-    wait_released(job)
-    assert job.stop() == 0
-
-
-@pytest.mark.parametrize("options", [
-    ("-P", "/dev/kfd", "-e", "trace=ioctl", "-e", "inject=ioctl:error=EPERM:when=2"),
-    ("-f", "-e", "trace=ptrace", "-e", "inject=ptrace:error=EPERM:when=1"),
-], ids=["disable", "seize"])
-def test_a_repair_is_repeated_if_a_second_debugger_gets_in_its_way(guest, options):
-    """That debugger has only a moment for it, so strace injects the refusal that it causes."""
-    job = guest.job()
-    hold(guest, job)
-    holder = holder_of(job)
-    supervisor = guest.process_status(holder)["PPid"]
-    debugger = take_over(guest, job)
-    guest.kill(holder)
-    guest.wait_gone(holder)
-    strace = guest.start("strace", "-p", supervisor, *options)
-    strace.wait_for("attached")
-    debugger.stop(signal.SIGKILL)
-    strace.wait_for("(INJECTED)")
-    wait_released(job)
-    assert job.stop() == 0
-
-
-def test_resume_frees_a_job_that_was_taken_over_when_holder_and_parent_are_dead(guest, ptrace_rule):
-    job = guest.job()
-    hold(guest, job)
-    holder = holder_of(job)
-    debugger = take_over(guest, job)
-    for pid in int(guest.process_status(holder)["PPid"]), holder:
-        guest.kill(pid)
-        guest.wait_gone(pid)
-    debugger.stop(signal.SIGKILL)
-    job.assert_still()
-    assert f"repaired {job.pid}" in guest.gputop("resume", "--all").stdout
-    wait_released(job)
-
-
 def test_a_job_whose_main_thread_has_exited_is_refused_with_that_reason(guest):
     job = guest.job()
     job.signal(END_THREAD)

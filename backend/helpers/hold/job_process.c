@@ -80,3 +80,11 @@ struct hold_outcome job_process_check(const struct job_process *job, struct job_
 				    0);
 	return hold_outcome(status->tracer ? HOLD_TRACED : HOLD_OK, status->tracer);
 }
+
+struct hold_outcome job_process_taken_over(const struct job_process *job)
+{
+	struct job_status status;
+
+	job_process_check(job, &status);
+	return hold_outcome(HOLD_TAKEN_OVER, status.tracer);
+}

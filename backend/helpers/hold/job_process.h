@@ -36,4 +36,7 @@ struct hold_outcome job_process_check_not_exiting(const struct job_process *job)
  */
 struct hold_outcome job_process_check(const struct job_process *job, struct job_status *status);
 
+/* Returns HOLD_TAKEN_OVER with the pid of the job's tracer, which is 0 if that has already left. */
+struct hold_outcome job_process_taken_over(const struct job_process *job);
+
 #endif

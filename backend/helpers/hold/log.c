@@ -46,3 +46,8 @@ void log_repair(pid_t pid)
 {
 	syslog_send(LOG_WARNING, "repaired %d, which was stuck in the driver", pid);
 }
+
+void log_repair_given_up(pid_t pid)
+{
+	syslog_send(LOG_ERR, "every repair of %d was killed; run `gputop-qos resume %d`", pid, pid);
+}

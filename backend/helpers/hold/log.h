@@ -14,5 +14,6 @@
 void log_unattended_ends(const struct claims *claims, pid_t pid, struct hold_outcome outcome);
 void log_outcome(pid_t pid, struct hold_outcome outcome);
 void log_repair(pid_t pid);
+void log_repair_given_up(pid_t pid);
 
 #endif

@@ -94,7 +94,11 @@ static struct hold_outcome run_hold(int root_fd, struct process_id process,
 	static struct hold_target target;
 	struct hold_outcome outcome = target_open(&target, root_fd, process, signals);
 
-	return outcome.cause ? outcome : main_loop_run(&target, HOLD_SOCKET_FIRST_FD);
+	if (!outcome.cause)
+		outcome = main_loop_run(&target, HOLD_SOCKET_FIRST_FD);
+	if (!outcome.cause)
+		supervisor_replace_if_dead(process, signals);
+	return outcome;
 }
 
 static struct hold_outcome run_repair(int root_fd, struct process_id process, bool *repaired)

@@ -46,14 +46,10 @@ static void reclaim_session(void *context)
 /* Tracing has ended by now, so a further debugger may have taken the session that we reclaimed. */
 static struct hold_outcome disable_reclaimed(const struct job_process *job, bool *repaired)
 {
-	struct job_status status;
 	int error = kfd_debug_disable(&driver);
 
 	*repaired |= !error;
-	if (error != -EPERM)
-		return hold_outcome(HOLD_OK, 0);
-	job_process_check(job, &status);
-	return hold_outcome(HOLD_TAKEN_OVER, status.tracer);
+	return error == -EPERM ? job_process_taken_over(job) : hold_outcome(HOLD_OK, 0);
 }
 
 static struct hold_outcome end_stale_session(const struct job_process *job, bool *repaired)

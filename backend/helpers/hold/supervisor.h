@@ -1,6 +1,7 @@
 /*
- * The holder's parent process, gputop-qos-mend. It sleeps until the holder ends and then repairs
- * the job, because by then the claimant may be dead, stopped or long gone.
+ * The holder's parent process, gputop-qos-mend. It sleeps until the holder ends and then has the
+ * job repaired, because by then the claimant may be dead, stopped or long gone. Two processes watch
+ * over the job until it is free, so that either of them can be killed.
  */
 #ifndef HELPERS_HOLD_SUPERVISOR_H
 #define HELPERS_HOLD_SUPERVISOR_H
@@ -12,6 +13,9 @@
  * fails, this returns an errno value.
  */
 int supervisor_start(int root_fd, struct process_id process, struct job_signals *signals);
+
+/* A holder calls this before it exits. If its supervisor has died, this starts another one. */
+void supervisor_replace_if_dead(struct process_id process, struct job_signals *signals);
 
 /* Returns the supervisor's pid to the holder, or 0 once the supervisor has died. */
 pid_t supervisor_pid(void);

@@ -358,7 +358,6 @@ static void wake_destroys(void *context)
 static struct hold_outcome end_session(struct hold_target *target)
 {
 	struct hold_outcome outcome = hold_outcome(HOLD_DRIVER_ERROR, EPERM);
-	struct job_status status;
 
 	if (target->rule == RULE_NEWER)
 		outcome = leave_debug_mode(target);
@@ -366,10 +365,7 @@ static struct hold_outcome end_session(struct hold_target *target)
 		tracer_run(reclaim_session, target);
 		outcome = leave_debug_mode(target);
 	}
-	if (outcome.detail != EPERM)
-		return ok;
-	job_process_check(&target->job, &status);
-	return hold_outcome(HOLD_TAKEN_OVER, status.tracer);
+	return outcome.detail == EPERM ? job_process_taken_over(&target->job) : ok;
 }
 
 struct hold_outcome target_release(struct hold_target *target)

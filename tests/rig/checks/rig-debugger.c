@@ -103,6 +103,12 @@ static int pause_until_killed(void)
 	return pause();
 }
 
+static int wait_for_input(void)
+{
+	dprintf(STDOUT_FILENO, "waiting\n");
+	return getchar() == EOF;
+}
+
 /* On a process that is already being debugged, ENABLE fails but makes its caller the owner. */
 static int enable_again(void)
 {
@@ -123,6 +129,7 @@ static void run_step(const char *name)
 		{ "acknowledge", acknowledge },
 		{ "snapshot", snapshot },
 		{ "suspend", suspend },
+		{ "wait", wait_for_input },
 		{ "pause", pause_until_killed },
 	};
 
