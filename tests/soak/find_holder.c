@@ -10,6 +10,7 @@
 
 #define KFD_PROCESSES "/sys/class/kfd/kfd/proc"
 #define HOLDER_NAME "gputop-qos-hold\n"
+#define SUPERVISOR_NAME "gputop-qos-mend"
 #define HOLDER_COMMAND "gputop-qos-hold\0hold"
 #define CACHE_SIZE 512
 
@@ -58,4 +59,14 @@ struct process_id find_holder(struct process_id job)
 			holder = node_identify((pid_t)pid);
 	closedir(processes);
 	return holder.start_time ? holder : (struct process_id){ 0 };
+}
+
+struct process_id find_supervisor(struct process_id holder)
+{
+	struct procfs_stat child, parent;
+
+	if (node_read_stat(holder.pid, &child) && node_read_stat(child.parent, &parent) &&
+	    strcmp(parent.name, SUPERVISOR_NAME) == 0)
+		return parent.id;
+	return (struct process_id){ 0 };
 }

@@ -1,23 +1,14 @@
 #include "habit_faults.h"
 
-#include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "find_holder.h"
 #include "job.h"
+#include "tracer_faults.h"
 #include "verdict.h"
 
 /* A holder that wrongly ends a hold has done so after this long, unless the host is overloaded. */
 #define REACTION_US 200000
-#define SHORTEST_STAY_MS 1U
-#define LONG_STAY_MS 3600000U
-#define US_PER_MS 1000
-
-static bool is_steady_step(const struct round *round, const struct step *step)
-{
-	return round->plan->is_steady && step == round->plan->steps;
-}
 
 static bool has_printed_mark(struct round *round, struct rank *rank)
 {
@@ -62,7 +53,7 @@ static void send_ignored_signals(struct rank *rank)
 /* Injects a fault that is no reason to end a hold. */
 static void inject_harmless_fault(struct round *round, struct rank *rank, const struct step *step)
 {
-	bool is_steady = is_steady_step(round, step);
+	bool is_steady = plan_is_steady_step(round->plan, step);
 	struct process_id holder = find_holder(rank->id);
 
 	if (is_steady)
@@ -86,48 +77,6 @@ static void inject_harmless_fault(struct round *round, struct rank *rank, const 
 	    node_mapped_queues(round->lane->gpu, rank->process.pid))
 		verdict_fail(round, VERDICT_HOLD_LOST, "a harmless signal ended the hold");
 	round->lane->totals->holds_kept++;
-}
-
-static bool tracer_has_attached(void)
-{
-	struct stat printed;
-
-	return stat(ROUND_TRACER_OUTPUT, &printed) == 0 && printed.st_size;
-}
-
-static bool tracer_has_tried(struct round *round, struct rank *rank)
-{
-	(void)rank;
-	return node_has_ended(&round->tracer) || tracer_has_attached();
-}
-
-/* In a steady round the plain tracer stays until the hold has ended, which its arrival must do. */
-static bool start_tracer(struct round *round, struct rank *rank, const struct step *step)
-{
-	bool outstays_hold = is_steady_step(round, step) && step->fault == FAULT_TRACER;
-	char stay_ms[16], *enable = step->fault == FAULT_TRACER ? NULL : "enable";
-	struct process_id holder = find_holder(rank->id);
-
-	if (!node_has_ended(&round->tracer))
-		return false;
-	snprintf(stay_ms, sizeof(stay_ms), "%u",
-		 outstays_hold ? LONG_STAY_MS : SHORTEST_STAY_MS + step->stay_us / US_PER_MS);
-	unlink(ROUND_TRACER_OUTPUT);
-	round->tracer = node_start((char *[]){ "foreign-tracer", rank->pid, stay_ms, enable, NULL },
-				   ROUND_TRACER_OUTPUT, ROUND_LOG);
-	verdict_await(round, rank, tracer_has_tried, VERDICT_BROKEN, "the tracer does not start");
-	if (!tracer_has_attached()) {
-		if (is_steady_step(round, step))
-			verdict_fail(round, VERDICT_DISTURBED, "no tracer can attach to the job");
-		return false;
-	}
-	if (step->fault == FAULT_DEBUGGER_KILL_HOLDER)
-		node_signal_process(holder, SIGKILL);
-	if (outstays_hold) {
-		verdict_await_running(round, rank, "the hold outlasts a tracer's arrival");
-		node_signal(&round->tracer, SIGTERM);
-	}
-	return true;
 }
 
 static bool cancel_job(struct rank *rank, int first_signal, int second_signal)
@@ -196,6 +145,6 @@ bool habit_faults_inject(struct round *round, struct rank *rank, const struct st
 	case FAULT_REUSE_PID:
 		return reuse_pid_behind_holder(round, rank);
 	default:
-		return start_tracer(round, rank, step);
+		return tracer_faults_inject(round, rank, step);
 	}
 }

@@ -16,6 +16,7 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 #include "round.h"
+#include "seizes.h"
 
 /* The ptrace rule and a GPU reset are the whole node's, so each batch is sorted by them. */
 #define BATCH 100
@@ -148,11 +149,17 @@ static _Noreturn void run_lane(unsigned index, const struct plan *plans, size_t 
 			     .omits_online_role = options.omits_online_role,
 			     .totals = totals };
 	struct soak_child bystander = start_bystander(&lane);
+	unsigned earlier_seizes = seizes_count(bystander.pid);
 
 	lane.bystander = node_identify(bystander.pid);
 	for (unsigned next; !must_stop() && (next = totals->next++) < count;)
 		play_round(&plans[next], &lane);
 	node_discard(&bystander);
+	if (seizes_count(bystander.pid) != earlier_seizes) {
+		printf("FAILED (%s): the bystander was seized\n",
+		       verdict_names[VERDICT_WRONG_PROCESS]);
+		totals->verdicts[0][VERDICT_WRONG_PROCESS]++;
+	}
 	exit(STATUS_DONE);
 }
 
@@ -175,8 +182,9 @@ static void run_batch(int64_t first, int64_t end, bool strict_ptrace)
 
 	node_set_ptrace_rule(strict_ptrace);
 	for (int64_t number = first; number < end; number++) {
-		struct plan plan = plan_make((uint64_t)options.seed,
-					     (unsigned)(options.repeats_first ? options.first : number));
+		struct plan plan =
+			plan_make((uint64_t)options.seed,
+				  (unsigned)(options.repeats_first ? options.first : number));
 
 		plan.is_control |= options.is_control;
 		if (plan.strict_ptrace != strict_ptrace)
@@ -200,6 +208,7 @@ static void report(void)
 	printf("%7u rounds under the older ptrace rule\n", totals->strict_rounds);
 	printf("%7u rounds seen with a holder\n%7u rounds seen held\n", totals->seized,
 	       totals->held);
+	printf("%7u first faults while a holder was seen tracing\n", totals->met_tracing);
 	printf("%7u holds seen to outlast harmless signals\n", totals->holds_kept);
 	printf("%7u signals counted\n%7u pids reused\n", totals->signals, totals->pids_reused);
 	puts("\nwith us control");
@@ -229,6 +238,7 @@ int main(int argc, char **argv)
 	if (totals == MAP_FAILED || !mkdtemp(folder) || chdir(folder))
 		err(STATUS_FAILED, "setting up");
 	setvbuf(stdout, NULL, _IOLBF, 0);
+	seizes_start_counting();
 	setenv("TERM", "xterm", 1);
 	end = options.first + options.rounds;
 	for (int64_t first = options.first; first < end && !must_stop(); first += BATCH) {

@@ -13,7 +13,6 @@
 #include <unistd.h>
 
 #include "base/files.h"
-#include "base/procfs.h"
 
 #define HARDWARE "/sys/kernel/debug/kfd-rig"
 #define STATUS_NOT_RUN 127
@@ -133,6 +132,11 @@ void node_discard(struct soak_child *child)
 	child->has_ended = true;
 }
 
+bool node_read_stat(pid_t pid, struct procfs_stat *stat)
+{
+	return procfs_read_stat(root_fd(), pid, stat);
+}
+
 pid_t node_tracer(pid_t pid)
 {
 	uint64_t tracer;
@@ -144,9 +148,17 @@ struct process_id node_identify(pid_t pid)
 {
 	struct procfs_stat stat;
 
-	if (!procfs_read_stat(root_fd(), pid, &stat) || stat.state == 'Z')
+	if (!node_read_stat(pid, &stat) || stat.state == 'Z')
 		return (struct process_id){ .pid = pid };
 	return stat.id;
+}
+
+struct process_id node_first_child(pid_t pid)
+{
+	char children[64] = "";
+
+	files_read(AT_FDCWD, children, sizeof(children), "/proc/%d/task/%d/children", pid, pid);
+	return node_identify((pid_t)strtol(children, NULL, 10));
 }
 
 bool node_is_alive(struct process_id id)

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "qos/process_id.h"
+#include "base/procfs.h"
 
 #define NODE_BYSTANDER "bystander"
 
@@ -27,9 +27,11 @@ bool node_signal(struct soak_child *child, int signal);
 /* Kills its process group, and waits for it to end unless a tracer is in the way. */
 void node_discard(struct soak_child *child);
 
+bool node_read_stat(pid_t pid, struct procfs_stat *stat);
 pid_t node_tracer(pid_t pid);
 /* A start time of 0 if there is no such process, or only its zombie. */
 struct process_id node_identify(pid_t pid);
+struct process_id node_first_child(pid_t pid);
 bool node_is_alive(struct process_id id);
 /* Returns false, and signals nobody, if that process has gone. */
 bool node_signal_process(struct process_id id, int signal);

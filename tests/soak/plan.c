@@ -10,6 +10,7 @@
 #define STAY_FACTOR 4
 #define CONTROL_ONE_IN 10
 #define STEADY_ONE_IN 3
+#define TRACED_ONE_IN 4
 
 const char *const plan_way_names[WAY_COUNT] = { "suspend", "suspend -- COMMAND", "console",
 						"serve" };
@@ -18,7 +19,7 @@ const char *const plan_job_names[JOB_KIND_COUNT] = { "gpu-job", "handlers on any
 						     "Python" };
 
 static const unsigned way_weights[WAY_COUNT] = { 37, 37, 16, 10 };
-static const unsigned trigger_weights[TRIGGER_COUNT] = { 1, 5, 4 };
+static const unsigned trigger_weights[TRIGGER_COUNT] = { 1, 5, 4, 0 };
 static const unsigned job_weights[JOB_KIND_COUNT] = { 48, 18, 12, 12, 10 };
 
 /*
@@ -57,6 +58,8 @@ static const struct {
 	[FAULT_TRACER] = { "foreign tracer", 6, 8, 0, 3 },
 	[FAULT_DEBUGGER] = { "foreign debugger", 5, 6, 0, 3 },
 	[FAULT_DEBUGGER_KILL_HOLDER] = { "foreign debugger, kill holder", 4, 5, 0, 3 },
+	[FAULT_DEBUGGER_KILL_REPAIR] = { "foreign debugger, kill all but supervisor", 3, 4, 0, 3 },
+	[FAULT_KILL_SUPERVISOR_DEBUGGER] = { "kill supervisor, foreign debugger", 0, 1, 0, 3 },
 	[FAULT_TERM_JOB] = { "terminate job", 12, 5, 4, 1 },
 	[FAULT_FINISH_JOB] = { "job ends", 14, 0, 0, 0 },
 	[FAULT_KILL_JOB] = { "kill job, reuse pid", 6, 3, 1, 0 },
@@ -102,6 +105,8 @@ static unsigned weigh_fault(const struct plan *plan, enum fault fault, bool is_f
 		weight = faults[fault].plain;
 	else if (plan->job == JOB_PYTHON)
 		weight = faults[fault].python;
+	if (fault == FAULT_KILL_SUPERVISOR_DEBUGGER && !(plan->is_steady && is_first))
+		return 0;
 	if (!plan->is_steady || !weight)
 		return weight;
 	/* A stopped claimant needs a short limit, which a steady round must not have. */
@@ -132,6 +137,11 @@ bool plan_has(const struct plan *plan, enum fault fault)
 	return false;
 }
 
+bool plan_is_steady_step(const struct plan *plan, const struct step *step)
+{
+	return plan->is_steady && step == plan->steps;
+}
+
 /* A short limit would hide a hold that fails to end for any other reason. */
 static bool needs_limit(const struct plan *plan)
 {
@@ -154,8 +164,29 @@ static void avoid_unrepairable_pair(struct plan *plan)
 	if (!plan_has(plan, FAULT_END_MAIN_THREAD))
 		return;
 	for_each(step, plan->steps, plan->step_count)
-		if (step->fault == FAULT_DEBUGGER || step->fault == FAULT_DEBUGGER_KILL_HOLDER)
+		if (step->fault >= FAULT_DEBUGGER && step->fault < FAULT_TERM_JOB)
 			step->fault = FAULT_TRACER;
+}
+
+/*
+ * Tracing changes how a job takes signals and how its main thread exits, but a random delay seldom
+ * falls into that moment. So this makes the first fault one of those, and aims it there.
+ */
+static void aim_at_tracing(uint64_t *state, struct plan *plan)
+{
+	static const enum fault habits[] = {
+		FAULT_END_MAIN_THREAD, FAULT_END_MAIN_THREAD, FAULT_EXEC,
+		FAULT_KILL_JOB,	       FAULT_CRASH,	      FAULT_CANCEL_AS_SLURM
+	};
+
+	plan->trigger = TRIGGER_TRACED;
+	plan->way = WAY_COMMAND;
+	plan->checkpoints_at_exit = false;
+	plan->step_count = 1;
+	plan->steps[0].delay_us = 0;
+	plan->steps[0].fault = plan->job == JOB_PYTHON
+				       ? FAULT_CANCEL_AS_SLURM
+				       : habits[random_below(state, ARRAY_SIZE(habits))];
 }
 
 struct plan plan_make(uint64_t seed, unsigned number)
@@ -175,6 +206,11 @@ struct plan plan_make(uint64_t seed, unsigned number)
 	plan.step_count = 1 + random_below(&state, PLAN_MAX_STEPS);
 	for_each(step, plan.steps, plan.step_count)
 		*step = make_step(&state, &plan, step == plan.steps);
+	if (plan.job != JOB_PLAIN && !plan.is_steady && !random_below(&state, TRACED_ONE_IN))
+		aim_at_tracing(&state, &plan);
+	/* Once the supervisor is dead, a job that is taken over cannot lose its holder too. */
+	if (plan.steps[0].fault == FAULT_KILL_SUPERVISOR_DEBUGGER)
+		plan.step_count = 1;
 	avoid_unrepairable_pair(&plan);
 	plan.toggles = plan.way >= WAY_CONSOLE && random_below(&state, 2);
 	/* A signal ends only the holds that exist, so a later one would rightly stop a checkpoint.
@@ -194,7 +230,8 @@ const char *plan_fault_name(enum fault fault)
 
 const char *plan_format(const struct plan *plan, char *text, size_t size)
 {
-	static const char *const triggers[TRIGGER_COUNT] = { "started", "attached", "held" };
+	static const char *const triggers[TRIGGER_COUNT] = { "started", "attached", "held",
+							     "traced" };
 
 	text_format(text, size, "%s, %s, %s rule, %u rank%s%s%s%s%s%s; once %s",
 		    plan_job_names[plan->job],

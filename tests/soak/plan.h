@@ -57,6 +57,8 @@ enum fault {
 	FAULT_TRACER,
 	FAULT_DEBUGGER,
 	FAULT_DEBUGGER_KILL_HOLDER,
+	FAULT_DEBUGGER_KILL_REPAIR,
+	FAULT_KILL_SUPERVISOR_DEBUGGER,
 	/* And from here on they end it: */
 	FAULT_TERM_JOB,
 	FAULT_FINISH_JOB,
@@ -73,6 +75,7 @@ enum trigger {
 	TRIGGER_STARTED, /* the claimant has been started */
 	TRIGGER_SEIZED,
 	TRIGGER_HELD,
+	TRIGGER_TRACED, /* the holder is inside the driver calls with which it attaches */
 	TRIGGER_COUNT,
 };
 
@@ -102,6 +105,7 @@ extern const char *const plan_job_names[JOB_KIND_COUNT];
 
 struct plan plan_make(uint64_t seed, unsigned number);
 bool plan_has(const struct plan *plan, enum fault fault);
+bool plan_is_steady_step(const struct plan *plan, const struct step *step);
 const char *plan_fault_name(enum fault fault);
 const char *plan_format(const struct plan *plan, char *text, size_t size);
 

@@ -13,9 +13,12 @@
 #include "job.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
+#include "seizes.h"
 #include "verdict.h"
 
 #define TRIGGER_LOOK_US 8000
+#define TRACING_LOOK_US 300
+#define LOOKS_PER_HOLD_CHECK 50
 /* A hold with a short limit can come and go between two looks. */
 #define HELD_TIMEOUT_NS (3 * NS_PER_S)
 
@@ -66,6 +69,25 @@ static void await_trigger(struct round *round)
 		}
 		usleep(TRIGGER_LOOK_US);
 	}
+}
+
+/* A holder traces its job while it attaches, which can be over between two looks. */
+static void await_tracing(struct round *round)
+{
+	struct rank *rank = &round->ranks[0];
+	int64_t give_up_ns = clock_now_ns(&system_clock) + round->lane->timeout_ns;
+
+	for (unsigned look = 1; !node_tracer(rank->process.pid); look++) {
+		if (look % LOOKS_PER_HOLD_CHECK == 0) {
+			if (claimant_has_started_command(round))
+				return;
+			if (clock_now_ns(&system_clock) > give_up_ns)
+				verdict_fail(round, VERDICT_BROKEN, "no holder came");
+		}
+		usleep(TRACING_LOOK_US);
+	}
+	round->was_seized = true;
+	round->lane->totals->met_tracing++;
 }
 
 static bool hold_is_in_place(struct round *round, struct rank *rank)
@@ -165,6 +187,14 @@ static bool bystanders_are_on(struct round *round, struct rank *rank)
 		 node_mapped_queues(round->lane->gpu, round->pid_successor.pid)));
 }
 
+static void check_successor_was_never_seized(struct round *round)
+{
+	verdict_await_no_holder(round, round->ranks);
+	if (seizes_count(round->pid_successor.pid) != round->successor_seizes)
+		verdict_fail(round, VERDICT_WRONG_PROCESS,
+			     "the next owner of the job's pid was seized");
+}
+
 void round_play(const struct plan *plan, const struct lane *lane)
 {
 	struct round round = { .plan = plan, .lane = lane, .terminal_fd = -1, .gate_fd = -1 };
@@ -178,15 +208,20 @@ void round_play(const struct plan *plan, const struct lane *lane)
 		verdict_await(&round, rank, is_ready, VERDICT_BROKEN, "the job makes no queues");
 	if (!plan->is_control) {
 		claimant_start(&round);
-		await_trigger(&round);
+		if (plan->trigger == TRIGGER_TRACED)
+			await_tracing(&round);
+		else
+			await_trigger(&round);
 	}
 	if (plan->is_steady && !plan->is_control)
 		verdict_await(&round, NULL, hold_is_in_place, VERDICT_BROKEN, "no hold is placed");
 	for_each(step, plan->steps, plan->step_count) {
 		if (plan->toggles && !plan->is_control)
 			claimant_toggle(&round);
-		usleep(step->delay_us);
-		observe_hold(&round);
+		if (step->delay_us) {
+			usleep(step->delay_us);
+			observe_hold(&round);
+		}
 		lane->totals->faults[plan->is_control][step->fault] += faults_inject(&round, step);
 		verdict_check_bystanders(&round);
 	}
@@ -194,5 +229,7 @@ void round_play(const struct plan *plan, const struct lane *lane)
 	check_recovery(&round);
 	verdict_await(&round, NULL, bystanders_are_on, VERDICT_WRONG_PROCESS,
 		      "a bystander is off the GPU");
+	if (round.pid_successor.pid)
+		check_successor_was_never_seized(&round);
 	verdict_give(&round, VERDICT_PASSED);
 }

@@ -28,7 +28,7 @@ struct totals {
 	/* The first index of these three is 1 for control rounds, and 0 for the others. */
 	atomic_uint verdicts[2][VERDICT_COUNT], jobs[2][JOB_KIND_COUNT], faults[2][FAULT_COUNT];
 	atomic_uint ways[WAY_COUNT], strict_rounds;
-	atomic_uint seized, held, holds_kept, signals, pids_reused;
+	atomic_uint seized, met_tracing, held, holds_kept, signals, pids_reused;
 	atomic_uint next; /* round to be taken */
 };
 
@@ -60,6 +60,9 @@ struct round {
 	struct rank ranks[PLAN_MAX_RANKS];
 	struct soak_child claimant, commands[PLAN_MAX_STEPS], pid_successor, tracer;
 	struct process_id successor_id;
+	unsigned successor_seizes; /* of its pid, before it had that */
+	struct process_id supervisor;
+	pid_t killed_holder;
 	size_t command_count;
 	struct process_id stopped_holders[PLAN_MAX_STEPS];
 	size_t stopped_count;

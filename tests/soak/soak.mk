@@ -19,9 +19,10 @@ soak: rig all jobs $(SOAK)
 	tests/soak/run $(BUILD) $(BUILD)/gputop-qos-hold $(SOAK_OPTIONS)
 
 # Holders that lack one defence: a sed script for a copy of the holder's sources, and the verdict
-# that the soak must reach. A mutant that can crash the guest comes last.
+# that the soak must reach.
 
-MUTANTS ?= lease destroy exitkill standing watch release segv tracer reclaim
+MUTANTS ?= lease destroy exitkill standing watch release segv tracer reclaim retry replace wake \
+	identity traceexit
 IGNORE_TRACERS := s/\.tracer = (pid_t)parse_field.*/.tracer = 0,/
 MUTANT_lease := 's/sigev_signo = SIGKILL/sigev_signo = SIGURG/' 'jobs frozen'
 MUTANT_destroy := 's/return call->request == KFD_DESTROY_QUEUE ||/return/' 'jobs hung'
@@ -33,6 +34,11 @@ MUTANT_release := 's/ENDING_SIGNALS | signals->extra/ENDING_SIGNALS/' 'jobs hung
 MUTANT_segv := 's/ENDING_SIGNALS | signals->extra/& | SIGNAL_BIT(SIGSEGV)/' 'holds lost'
 MUTANT_tracer := '$(IGNORE_TRACERS)' 'jobs frozen'
 MUTANT_reclaim := 's/kfd_debug_reclaim(&[^)]*)/0/' 'jobs (frozen|hung)'
+MUTANT_retry := 's/attempt < MAX_REPAIR_ATTEMPTS/attempt < 1/' 'jobs (frozen|hung)'
+MUTANT_replace := 's/if (supervisor_pid() || fork())/if (process.pid)/' 'jobs frozen'
+MUTANT_wake := 's/is_main_thread_owed = true/is_main_thread_owed = false/' 'jobs hung'
+MUTANT_identity := 's/return faccessat(job->proc_fd, .*/return job->id.pid;/' 'wrong processes'
+MUTANT_traceexit := 's/NULL, PTRACE_O_TRACEEXIT/NULL, 0/' 'kernel warning'
 HOLDER_SOURCES := $(wildcard backend/helpers/hold/*.c)
 
 # Only the files that the script changes are compiled again, and it must change one.
@@ -47,19 +53,20 @@ $(BUILD)/mutants/%: $(BUILD)/gputop-qos-hold tests/soak/soak.mk
 	[ "$$(ls $@.sources)" ] || { echo "MUTANT_$* no longer matches the holder" >&2; exit 1; }; \
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $$inputs $(LIB)
 
-# Prints the first failure of run $(1) that has the verdict $(2), or notes that there is none.
+# Runs the soak with the holder $(2), and prints its first failure if that has the verdict $(3).
+# Each run has a guest of its own, since a mutant can crash the kernel.
 find_catch = printf '%s: ' $(1); \
-	sed -n '/^holder $(1)$$/,/^holder /p' $(BUILD)/mutants/log | grep -E -m 1 "^FAILED \($(2)" \
-	|| { echo "NOT CAUGHT; see $(BUILD)/mutants/log"; status=1; };
+	tests/soak/run $(BUILD) $(2) $(SOAK_OPTIONS) -x >$(BUILD)/mutants/$(1).log 2>&1; \
+	grep -E -m 1 "^FAILED \($(3)" $(BUILD)/mutants/$(1).log \
+	|| { echo "NOT CAUGHT; see $(BUILD)/mutants/$(1).log"; status=1; };
 
 # The real holder must pass the same rounds first, or a fault of its own could pass for a catch.
 # The run with -u has the real holder too, but no role protects the bystanders.
-soak-mutants: ROUNDS = 200
+soak-mutants: ROUNDS = 400
+soak-mutants: TIMEOUT = 30
 soak-mutants: $(MUTANTS:%=$(BUILD)/mutants/%) rig all jobs $(SOAK)
 	tests/soak/run $(BUILD) $(BUILD)/gputop-qos-hold $(SOAK_OPTIONS) -x
-	tests/soak/run $(BUILD) '$(MUTANTS:%=$(BUILD)/mutants/%)' $(SOAK_OPTIONS) -x \
-		>$(BUILD)/mutants/log || true
-	tests/soak/run $(BUILD) $(BUILD)/gputop-qos-hold $(SOAK_OPTIONS) -x -u \
-		>>$(BUILD)/mutants/log || true
-	@status=0; $(foreach name,$(MUTANTS),set -- $(MUTANT_$(name)); $(call find_catch,$(name),$$2)) \
-		$(call find_catch,gputop-qos-hold,wrong processes) exit $$status
+	@status=0; \
+	$(foreach name,$(MUTANTS),set -- $(MUTANT_$(name)); \
+		$(call find_catch,$(name),$(BUILD)/mutants/$(name),$$2)) \
+	$(call find_catch,unprotected,$(BUILD)/gputop-qos-hold -u,wrong processes) exit $$status

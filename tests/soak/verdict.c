@@ -12,6 +12,7 @@
 #include "find_holder.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
+#include "seizes.h"
 
 #define LOOK_US 40000
 
@@ -67,6 +68,7 @@ static void reuse_free_pid(struct round *round)
 	if ((first->ending_signal != SIGKILL && first->ending_signal != SIGSEGV) ||
 	    round->pid_successor.pid || round->has_hung_gpu || !node_has_ended(&first->process))
 		return;
+	round->successor_seizes = seizes_count(first->process.pid);
 	round->pid_successor = node_start_bystander(round->lane->gpu, first->process.pid);
 	round->successor_id = node_identify(round->pid_successor.pid);
 	round->lane->totals->pids_reused += round->pid_successor.pid != 0;
@@ -111,6 +113,17 @@ static bool has_exited(struct round *round, struct rank *rank)
 void verdict_await_exit(struct round *round, struct rank *rank)
 {
 	verdict_await(round, rank, has_exited, VERDICT_HUNG, "the job does not exit");
+}
+
+static bool has_no_holder(struct round *round, struct rank *rank)
+{
+	(void)round;
+	return !find_holder(rank->id).pid;
+}
+
+void verdict_await_no_holder(struct round *round, struct rank *rank)
+{
+	verdict_await(round, rank, has_no_holder, VERDICT_FROZEN, "a holder stays");
 }
 
 bool verdict_gave_up_on_gpu(const struct round *round, const struct rank *rank)

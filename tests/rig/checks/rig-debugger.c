@@ -121,16 +121,11 @@ static void run_step(const char *name)
 		const char *name;
 		int (*run)(void);
 	} steps[] = {
-		{ "seize", seize },
-		{ "detach", detach },
-		{ "enable", enable },
-		{ "enable-again", enable_again },
-		{ "disable", disable },
-		{ "acknowledge", acknowledge },
-		{ "snapshot", snapshot },
-		{ "suspend", suspend },
-		{ "wait", wait_for_input },
-		{ "pause", pause_until_killed },
+		{ "seize", seize },	    { "detach", detach },
+		{ "enable", enable },	    { "enable-again", enable_again },
+		{ "disable", disable },	    { "acknowledge", acknowledge },
+		{ "snapshot", snapshot },   { "suspend", suspend },
+		{ "wait", wait_for_input }, { "pause", pause_until_killed },
 	};
 
 	for (size_t i = 0; i < sizeof(steps) / sizeof(*steps); i++) {
