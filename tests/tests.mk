@@ -97,9 +97,9 @@ kernel-programs: $(addprefix $(PROGRAM_BUILD)/,$(PROGRAM_NAMES))
 
 # The rig
 
-.PHONY: deps-kernel deps-prometheus deps-rocm deps-lint rig rig-6 rig-7
+.PHONY: deps-kernel deps-prometheus deps-py-spy deps-rocm deps-lint rig rig-6 rig-7
 
-deps-kernel deps-prometheus deps-rocm deps-lint: deps-%:
+deps-kernel deps-prometheus deps-py-spy deps-rocm deps-lint: deps-%:
 	@contrib/deps $*
 
 # KERNEL=7 gives Linux 7 to every guest that does not ask for a kernel itself.

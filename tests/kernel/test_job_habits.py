@@ -2,13 +2,15 @@
 
 The jobs are those of tests/jobs, where habits.h lists their signals and what they print.
 """
+import os
 import signal
 
 import pytest
 
 from support import stays_true, wait_until
+from support.paths import rig_setting
 
-from .holding import Claimant, holder_of, tracer_of
+from .holding import Claimant, holder_of, tracer_of, wait_released
 from .test_governor import Node
 
 CANCELS = {"slurm": (signal.SIGCONT, signal.SIGTERM), "systemd": (signal.SIGTERM, signal.SIGCONT)}
@@ -130,3 +132,26 @@ def test_strace_can_attach_and_the_job_runs_under_it(guest, ptrace_rule, state):
     assert tracer_of(job) == strace.pid
     strace.stop()
     assert job.stop() == 0
+
+
+@pytest.mark.parametrize("state", ["alone", "held"])
+def test_gdb_can_show_a_backtrace_and_the_job_then_runs(guest, state):
+    job = start_job(guest, "habit-job")
+    put_in_state(guest, state, [job])
+    wait_until(lambda: not tracer_of(job), "the job to have no tracer")
+    gdb = guest.run("gdb", "-nx", "-batch", "-readnever", "-p", job.pid, "-ex", "backtrace")
+    assert " in epoll_wait " in gdb.stdout
+    wait_released(job)
+    assert job.stop() == 0
+
+
+@pytest.mark.parametrize("state", ["alone", "held"])
+def test_py_spy_can_dump_the_stacks_of_a_python_job(guest, state):
+    py_spy = f"{rig_setting('cache')}/py-spy/bin/py-spy"
+    if not os.path.exists(py_spy):
+        pytest.skip("NOT CHECKED WITH PY-SPY: run 'make deps-py-spy'")
+    job = start_job(guest, "python-job", "--checkpoint")
+    put_in_state(guest, state, [job])
+    wait_until(lambda: not tracer_of(job), "the job to have no tracer")
+    assert "train (python-job" in guest.run(py_spy, "dump", "--pid", job.pid).stdout
+    assert (job.stop(), job.stdout) == (0, "rc")
