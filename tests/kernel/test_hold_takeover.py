@@ -13,24 +13,22 @@ MAX_REPAIR_ATTEMPTS = 10
 
 
 class TakenOver:
-    """A job whose stopped holder has lost its session to a debugger that is still attached."""
+    """A job whose holder has ended after it lost its session to a debugger, which is still there."""
 
-    def __init__(self, guest, kills_supervisor=False):
+    def __init__(self, guest, holder_gets=signal.SIGKILL, supervisor_gets=None):
         self.guest, self.job = guest, guest.job()
         hold(guest, self.job)
-        self.holder = holder_of(self.job)
-        self.supervisor = int(guest.process_status(self.holder)["PPid"])
-        if kills_supervisor:
-            self.end(self.supervisor)
+        holder = holder_of(self.job)
+        self.supervisor = int(guest.process_status(holder)["PPid"])
+        if supervisor_gets:
+            guest.kill(self.supervisor, supervisor_gets)
         wait_until(lambda: not tracer_of(self.job), "the call's tracing to end")
-        # The debugger's slow start comes first, since a holder dies if it stays stopped for 2 s.
-        self.debugger = guest.start("rig-debugger", self.job.pid, "wait", "seize", "enable-again",
-                                    "pause", stdin="pipe")
-        self.debugger.wait_for("waiting")
         # With the holder stopped, the debugger's ENABLE is sure to come before the holder notices.
-        guest.kill(self.holder, signal.SIGSTOP)
-        self.debugger.send("\n")
+        self.debugger = guest.start("rig-debugger", self.job.pid,
+                                    f"signal:{signal.SIGSTOP:d}:{holder}", "seize", "enable-again",
+                                    f"signal:{holder_gets:d}:{holder}", "pause")
         self.debugger.wait_for("paused")
+        guest.wait_gone(holder)
 
     def end(self, pid, number=signal.SIGKILL):
         self.guest.kill(pid, number)
@@ -50,15 +48,12 @@ class TakenOver:
 
 @pytest.mark.parametrize("holder_gets", [signal.SIGCONT, signal.SIGKILL])
 def test_a_job_resumes_after_a_debugger_that_took_it_over_has_left(guest, ptrace_rule, holder_gets):
-    case = TakenOver(guest)
-    case.end(case.holder, holder_gets)
-    case.assert_free_once_debugger_leaves()
+    TakenOver(guest, holder_gets).assert_free_once_debugger_leaves()
 
 
 @pytest.mark.parametrize("repair_gets", [signal.SIGKILL, signal.SIGSTOP])
 def test_a_repair_that_is_killed_or_stopped_is_started_again(guest, repair_gets):
     case = TakenOver(guest)
-    case.end(case.holder)
     for _ in range(2):
         case.end(case.wait_for_repair(), repair_gets)
     case.assert_free_once_debugger_leaves()
@@ -66,7 +61,6 @@ def test_a_repair_that_is_killed_or_stopped_is_started_again(guest, repair_gets)
 
 def test_a_repair_outlasts_its_supervisor(guest):
     case = TakenOver(guest)
-    case.end(case.holder)
     case.wait_for_repair()
     case.end(case.supervisor)
     case.assert_free_once_debugger_leaves()
@@ -75,7 +69,6 @@ def test_a_repair_outlasts_its_supervisor(guest):
 def test_a_repair_that_is_killed_every_time_tells_syslog_what_to_run(guest):
     log = start_syslog(guest)
     case = TakenOver(guest)
-    case.end(case.holder)
     for _ in range(MAX_REPAIR_ATTEMPTS):
         case.end(case.wait_for_repair())
     log.wait_for(f"run `gputop-qos resume {case.job.pid}`")
@@ -88,7 +81,6 @@ def test_a_repair_that_is_killed_every_time_tells_syslog_what_to_run(guest):
 def test_a_repair_waits_for_another_one_that_then_gives_up(guest):
     """The other repair has the job's lock when the debugger leaves, and frees nothing."""
     case = TakenOver(guest)
-    case.end(case.holder)
     repair = case.wait_for_repair()
     lock, = [name for name in guest.listdir(CONTROL_FOLDER)
              if name.startswith(f"{case.job.pid}.") and name.endswith(".lock")]
@@ -111,7 +103,6 @@ def test_a_repair_waits_for_another_one_that_then_gives_up(guest):
 def test_a_repair_is_repeated_if_a_second_debugger_gets_in_its_way(guest, options):
     """That debugger has only a moment for it, so strace injects the refusal that it causes."""
     case = TakenOver(guest)
-    case.end(case.holder)
     strace = guest.start("strace", "-p", case.wait_for_repair(), *options)
     strace.wait_for("attached")
     case.assert_free_once_debugger_leaves()
@@ -119,15 +110,13 @@ def test_a_repair_is_repeated_if_a_second_debugger_gets_in_its_way(guest, option
 
 
 def test_resume_frees_a_job_that_was_taken_over_when_holder_and_parent_are_dead(guest, ptrace_rule):
-    case = TakenOver(guest, kills_supervisor=True)
-    case.end(case.holder)
+    case = TakenOver(guest, supervisor_gets=signal.SIGKILL)
     case.debugger.stop(signal.SIGKILL)
     case.job.assert_still()
     assert f"repaired {case.job.pid}" in guest.gputop("resume", "--all").stdout
     wait_released(case.job)
 
 
-def test_a_holder_whose_supervisor_was_killed_starts_another(guest):
-    case = TakenOver(guest, kills_supervisor=True)
-    case.end(case.holder, signal.SIGCONT)
-    case.assert_free_once_debugger_leaves()
+@pytest.mark.parametrize("supervisor_gets", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_holder_starts_a_repair_that_needs_no_supervisor(guest, supervisor_gets):
+    TakenOver(guest, signal.SIGCONT, supervisor_gets).assert_free_once_debugger_leaves()

@@ -34,6 +34,8 @@ unsigned seizes_count(pid_t pid)
 	while (fgets(line, sizeof(line), histogram)) {
 		const char *found = strstr(line, key);
 
+		if (strstr(line, "Dropped: ") && !strstr(line, "Dropped: 0"))
+			errx(EXIT_FAILURE, "too many pids were seized to count; run fewer rounds");
 		if (found)
 			count = (unsigned)strtoul(found + strlen(key), NULL, 10);
 	}

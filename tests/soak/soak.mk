@@ -35,7 +35,7 @@ MUTANT_segv := 's/ENDING_SIGNALS | signals->extra/& | SIGNAL_BIT(SIGSEGV)/' 'hol
 MUTANT_tracer := '$(IGNORE_TRACERS)' 'jobs frozen'
 MUTANT_reclaim := 's/kfd_debug_reclaim(&[^)]*)/0/' 'jobs (frozen|hung)'
 MUTANT_retry := 's/attempt < MAX_REPAIR_ATTEMPTS/attempt < 1/' 'jobs (frozen|hung)'
-MUTANT_replace := 's/if (supervisor_pid() || fork())/if (process.pid)/' 'jobs frozen'
+MUTANT_replace := 's/supervisor_start_second_if_needed(process);/(void)0;/' 'jobs frozen'
 MUTANT_wake := 's/is_main_thread_owed = true/is_main_thread_owed = false/' 'jobs hung'
 MUTANT_identity := 's/return faccessat(job->proc_fd, .*/return job->id.pid;/' 'wrong processes'
 MUTANT_traceexit := 's/NULL, PTRACE_O_TRACEEXIT/NULL, 0/' 'kernel warning'

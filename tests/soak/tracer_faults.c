@@ -86,5 +86,5 @@ bool tracer_faults_inject(struct round *round, struct rank *rank, const struct s
 		verdict_await_running(round, rank, "the hold outlasts a tracer's arrival");
 	if (stays)
 		node_signal(&round->tracer, SIGTERM);
-	return true;
+	return step->fault <= FAULT_DEBUGGER || holder.pid;
 }

@@ -4,7 +4,7 @@
 
 #include "round.h"
 
-/* Returns false if the tracer could not attach, or an earlier one is still there. */
+/* Returns false if the tracer could not attach, or the step found no holder for its kills. */
 bool tracer_faults_inject(struct round *round, struct rank *rank, const struct step *step);
 
 #endif

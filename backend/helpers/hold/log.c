@@ -49,5 +49,6 @@ void log_repair(pid_t pid)
 
 void log_repair_given_up(pid_t pid)
 {
-	syslog_send(LOG_ERR, "every repair of %d was killed; run `gputop-qos resume %d`", pid, pid);
+	syslog_send(LOG_ERR, "could not repair %d after its hold; run `gputop-qos resume %d`", pid,
+		    pid);
 }

@@ -97,7 +97,7 @@ static struct hold_outcome run_hold(int root_fd, struct process_id process,
 	if (!outcome.cause)
 		outcome = main_loop_run(&target, HOLD_SOCKET_FIRST_FD);
 	if (!outcome.cause)
-		supervisor_replace_if_dead(process, signals);
+		supervisor_start_second_if_needed(process);
 	return outcome;
 }
 

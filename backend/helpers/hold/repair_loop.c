@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 
 #include "base/files.h"
+#include "helpers/hold/holder_files.h"
 #include "helpers/hold/log.h"
 #include "helpers/hold/repair.h"
 #include "helpers/hold/watchdog.h"
@@ -34,7 +35,7 @@ static bool has_other_repair(struct hold_outcome outcome, pid_t pid)
 static struct hold_outcome repair_when_untraced(int root_fd, struct process_id process,
 						bool holder_was_killed, bool *repaired)
 {
-	for (;;) {
+	for (bool has_met_tracer = false;;) {
 		struct hold_outcome outcome;
 		struct procfs_stat tracer;
 
@@ -46,7 +47,8 @@ static struct hold_outcome repair_when_untraced(int root_fd, struct process_id p
 		if (!is_traced(outcome) && !has_other_repair(outcome, process.pid))
 			return outcome;
 		/* After a tracer, the session is checked even if the lock file has gone by then. */
-		holder_was_killed = is_traced(outcome);
+		has_met_tracer |= is_traced(outcome);
+		holder_was_killed = has_met_tracer;
 		do {
 			watchdog_renew();
 			poll(NULL, 0, RETRY_PAUSE_MS);
@@ -56,7 +58,10 @@ static struct hold_outcome repair_when_untraced(int root_fd, struct process_id p
 	}
 }
 
-/* The dead holder, and the repairs after it, may have been tracing as two signals came. */
+/*
+ * Wakes the job's main thread if two signals have come since the last look. Any of them may have
+ * come while the dead holder or a repair was tracing, and then gone to another thread.
+ */
 static void wake_main_thread(int root_fd, struct process_id process, struct job_signals *signals)
 {
 	struct job_process job;
@@ -69,10 +74,11 @@ static void wake_main_thread(int root_fd, struct process_id process, struct job_
 	files_close(&job.proc_fd);
 }
 
-void repair_loop_run(int root_fd, struct process_id process, bool holder_was_killed,
+bool repair_loop_run(int root_fd, struct process_id process, bool holder_was_killed,
 		     struct job_signals *signals)
 {
 	bool repaired = false;
+	bool will_trace = holder_was_killed || holder_files_lock_state(process) != LOCK_ABSENT;
 	struct hold_outcome outcome =
 		repair_when_untraced(root_fd, process, holder_was_killed, &repaired);
 
@@ -87,6 +93,7 @@ void repair_loop_run(int root_fd, struct process_id process, bool holder_was_kil
 		log_outcome(process.pid, outcome);
 	else if (repaired)
 		log_repair(process.pid);
-	if (holder_was_killed || repaired)
+	if (will_trace || repaired)
 		wake_main_thread(root_fd, process, signals);
+	return outcome.cause != HOLD_SYSTEM_ERROR;
 }

@@ -1,7 +1,6 @@
 /*
  * The holder's parent process, gputop-qos-mend. It sleeps until the holder ends and then has the
- * job repaired, because by then the claimant may be dead, stopped or long gone. Two processes watch
- * over the job until it is free, so that either of them can be killed.
+ * job repaired, because by then the claimant may be dead, stopped or long gone.
  */
 #ifndef HELPERS_HOLD_SUPERVISOR_H
 #define HELPERS_HOLD_SUPERVISOR_H
@@ -14,8 +13,11 @@
  */
 int supervisor_start(int root_fd, struct process_id process, struct job_signals *signals);
 
-/* A holder calls this before it exits. If its supervisor has died, this starts another one. */
-void supervisor_replace_if_dead(struct process_id process, struct job_signals *signals);
+/*
+ * A holder calls this before it exits. It starts a second supervisor if the first has died, and
+ * also if the job is known to need a repair, since the first may be stopped or about to be killed.
+ */
+void supervisor_start_second_if_needed(struct process_id process);
 
 /* Returns the supervisor's pid to the holder, or 0 once the supervisor has died. */
 pid_t supervisor_pid(void);

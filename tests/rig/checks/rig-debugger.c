@@ -8,6 +8,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/kfd_ioctl.h>
+#include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -103,16 +105,25 @@ static int pause_until_killed(void)
 	return pause();
 }
 
-static int wait_for_input(void)
-{
-	dprintf(STDOUT_FILENO, "waiting\n");
-	return getchar() == EOF;
-}
-
 /* On a process that is already being debugged, ENABLE fails but makes its caller the owner. */
 static int enable_again(void)
 {
 	return enable() && errno == EALREADY ? 0 : -1;
+}
+
+/* "signal:NUMBER:PID" sends a signal with none of the delay that the test's own call would have. */
+static bool run_signal_step(const char *name)
+{
+	static const char prefix[] = "signal:";
+	char *rest;
+
+	if (strncmp(name, prefix, strlen(prefix)) != 0)
+		return false;
+	int number = (int)strtol(name + strlen(prefix), &rest, 10);
+
+	if (*rest != ':' || atoi(rest + 1) <= 0 || kill(atoi(rest + 1), number))
+		errx(1, "%s failed", name);
+	return true;
 }
 
 static void run_step(const char *name)
@@ -121,13 +132,19 @@ static void run_step(const char *name)
 		const char *name;
 		int (*run)(void);
 	} steps[] = {
-		{ "seize", seize },	    { "detach", detach },
-		{ "enable", enable },	    { "enable-again", enable_again },
-		{ "disable", disable },	    { "acknowledge", acknowledge },
-		{ "snapshot", snapshot },   { "suspend", suspend },
-		{ "wait", wait_for_input }, { "pause", pause_until_killed },
+		{ "seize", seize },
+		{ "detach", detach },
+		{ "enable", enable },
+		{ "enable-again", enable_again },
+		{ "disable", disable },
+		{ "acknowledge", acknowledge },
+		{ "snapshot", snapshot },
+		{ "suspend", suspend },
+		{ "pause", pause_until_killed },
 	};
 
+	if (run_signal_step(name))
+		return;
 	for (size_t i = 0; i < sizeof(steps) / sizeof(*steps); i++) {
 		if (strcmp(steps[i].name, name) != 0)
 			continue;
