@@ -13,6 +13,7 @@ ROUNDS, REQUESTS, UNGOVERNED_REQUESTS, WARM_UP, BARE_TOGGLES = 4, 125, 50, 10, 2
 REQUEST_MS, PAUSE_MS, PACKET_MS = 20, 40, 10
 # With the gate's socket elsewhere the service cannot report, so `auto` goes by its queues.
 SERVE_OPTIONS = {"gate": (), "activity": ("--gate-socket", "/tmp/unused.sock")}
+FLOOR_MODES = {"gate": "gate", "activity": "poll"}
 
 
 class Requests:
@@ -51,6 +52,16 @@ def measure_governed(guest, online, offline, policy, requests):
     wait_until(lambda: not guest.pids("gputop-qos-hold"), "the holder to leave")
 
 
+def measure_floor(guest, online, offline, policy, requests):
+    cycles = guest.cycles(0).unmaps
+    guest.run("mkdir", "-p", GATE.rpartition("/")[0])
+    floor = guest.start("bare-toggle", offline.pid, FLOOR_MODES[policy], GATE)
+    floor.wait_until(lambda: guest.cycles(0).unmaps > cycles + 20, "the floor to toggle")
+    requests.measure(online, offline, REQUESTS)
+    floor.stop()
+    wait_until(lambda: not guest.pids("bare-toggle"), "its second process to leave")
+
+
 def format_ratio(value, base):
     return f"{value / base:.2f} ({value:.1f} / {base:.1f} ms)"
 
@@ -70,6 +81,7 @@ def test_protected_requests(guest, figure):
         bare_ns += map(int, guest.run("bare-toggle", offline.pid, BARE_TOGGLES).stdout.split())
         for policy in sorted(SERVE_OPTIONS, reverse=turn % 2):
             measure_governed(guest, online, offline, policy, runs[policy])
+            measure_floor(guest, online, offline, policy, runs[policy, "floor"])
         offline.stop()
 
     alone_ms, bare_ms = runs["alone"].percentile(50), statistics.median(bare_ns) / 1e6
@@ -83,5 +95,7 @@ def test_protected_requests(guest, figure):
         run = runs[policy]
         figure(f"`{policy}`: a request's delay over running alone / the bare suspend ioctl, p50",
                format_ratio(run.percentile(50) - alone_ms, bare_ms), "<= 1.6", "rig")
+        figure(f"`{policy}`: the same for the floor, a governor that only passes a byte on",
+               format_ratio(runs[policy, "floor"].percentile(50) - alone_ms, bare_ms), None, "rig")
         figure(f"`{policy}`: offline work, as % of the time that requests leave idle",
                100 * run.offline_ms / run.idle_ms, least_kept, "rig")
