@@ -5,6 +5,7 @@
  */
 #include "qos/monitor.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -31,6 +32,7 @@ struct monitor {
 	bool has_sampler;
 	atomic_bool control_stopping;
 	atomic_uint details;
+	unsigned earlier_details[2]; /* of the last two snapshots that were offered, newest first */
 	_Atomic pid_t inspected;
 	const pid_t *watched;
 	size_t watched_count;
@@ -194,6 +196,20 @@ bool monitor_flush(struct monitor *monitor, struct error *error)
 }
 
 /*
+ * Snapshots with details are large, and malloc would keep their memory after the view that showed
+ * them is closed. The caller has released the last of them by the time that it fetches the next.
+ */
+static void return_memory_of_closed_views(struct monitor *monitor)
+{
+	unsigned *earlier = monitor->earlier_details;
+
+	if (earlier[1] & ~earlier[0])
+		malloc_trim(0);
+	earlier[1] = earlier[0];
+	earlier[0] = monitor->details;
+}
+
+/*
  * Called with the lock held, which it drops while it samples. The control thread needs fresh data
  * even while the caller has not fetched the last snapshot. The new one is then not offered, so the
  * events stay queued for a later one.
@@ -204,6 +220,8 @@ static void sample_and_offer(struct monitor *monitor)
 
 	monitor->woken = false;
 	pthread_mutex_unlock(&monitor->lock);
+	if (is_wanted)
+		return_memory_of_closed_views(monitor);
 	const struct snapshot *snapshot = sample_and_record(monitor, is_wanted);
 
 	if (!is_wanted)
