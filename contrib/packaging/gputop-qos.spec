@@ -60,7 +60,7 @@ fi
 
 %files
 %license LICENSE
-%doc README.md docs
+%doc %{_datadir}/doc/%{name}/
 %{_bindir}/%{name}
 %{_libexecdir}/%{name}/
 %{_includedir}/gputop_qos_gate.h

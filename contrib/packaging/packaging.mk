@@ -4,6 +4,7 @@
 
 BINDIR ?= $(PREFIX)/bin
 DATADIR ?= $(PREFIX)/share
+DOCDIR ?= $(DATADIR)/doc/gputop-qos
 INCLUDEDIR ?= $(PREFIX)/include
 MANDIR ?= $(DATADIR)/man
 UNITDIR ?= $(PREFIX)/lib/systemd/system
@@ -17,6 +18,7 @@ INSTALLED_DATA = \
 	$(foreach file,$(wildcard contrib/python/*.py contrib/prometheus/alerts.y*ml \
 		contrib/grafana/*.json contrib/kubernetes/*),\
 		$(file):$(DATADIR)/gputop-qos/$(file:contrib/%=%)) \
+	$(foreach file,README.md $(wildcard docs/*),$(file):$(DOCDIR)/$(file)) \
 	contrib/completion/gputop-qos.bash:$(DATADIR)/bash-completion/completions/gputop-qos \
 	include/gputop_qos_gate.h:$(INCLUDEDIR)/gputop_qos_gate.h \
 	$(BUILD)/gputop-qos.service:$(UNITDIR)/gputop-qos.service
@@ -37,7 +39,8 @@ install: all
 
 uninstall:
 	rm -f $(foreach pair,$(INSTALLED_PROGRAMS) $(INSTALLED_DATA),$(call target_of,$(pair)))
-	@for folder in "$(DESTDIR)$(LIBEXECDIR)" "$(DESTDIR)$(DATADIR)/gputop-qos"; do \
+	@for folder in "$(DESTDIR)$(LIBEXECDIR)" "$(DESTDIR)$(DATADIR)/gputop-qos" \
+		"$(DESTDIR)$(DOCDIR)"; do \
 		[ ! -d "$$folder" ] || find "$$folder" -type d -empty -delete; \
 	done
 

@@ -1,5 +1,6 @@
 """Builds, installs and packages a clone of the last commit, and checks that the results work."""
 import os
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -109,5 +110,8 @@ def test_clang_builds_it_without_libhsakmt_and_uninstall_leaves_nothing(scratch)
     output = run(*make, "install", cwd=scratch / "clone")
     assert [line for line in output.splitlines() if "warning:" in line] == []
     assert run(stage / "usr/local/bin/gputop-qos", "--version").startswith("gputop-qos ")
+    cited = re.findall(r"^\.Pa (docs/\S+)", (scratch / "clone/man/gputop-qos.8").read_text(), re.M)
+    assert cited and all((stage / "usr/local/share/doc/gputop-qos" / page).is_file()
+                         for page in cited)
     run(*make, "uninstall", cwd=scratch / "clone")
     assert [path for path in stage.rglob("*") if not path.is_dir()] == []
