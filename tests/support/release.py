@@ -169,7 +169,8 @@ def metric_names(host, program, folder, wanted):
 
 def keystrokes(console):
     """The keys that the help screen lists, given a console tall enough to show them all."""
-    console.wait_for("SIMULATED")
+    # The console ignores keys until it has its first snapshot, with which the key bar comes.
+    console.wait_for("Quit")
     console.press("?")
     console.wait_for("F10")
     console.wait_for(re.compile(r"^ *Q  ", re.M))
