@@ -1,11 +1,14 @@
 """Checks the console's main view, keys and terminal handling in tmux."""
 import re
 import signal
+import time
 from pathlib import Path
 
 import pytest
 
 from support import stays_true, wait_until
+
+from .consoles import ROOM_FOR_EVENTS
 
 ONLINE, OFFLINE, RANKS, NO_ROLE = 31533, 41207, 42100, 45877
 
@@ -19,6 +22,7 @@ def demo(gputop):
     def start(*arguments, **options):
         console = gputop.terminal("--demo", *arguments, **options)
         console.wait_for(row(ONLINE, mark=">"))
+        console.wait_for("Quit")  # The key bar is drawn last.
         return console
     return start
 
@@ -32,8 +36,10 @@ def select(console, pid):
 def assert_restored(console):
     wait_until(lambda: console.show("alternate_on") == "0", "the shell's screen")
     assert (console.show("cursor_flag"), console.show("mouse_any_flag")) == ("1", "0")
-    modes = console.machine.run("stty", "-a", "-F", console.show("pane_tty")).stdout.split()
-    assert {"echo", "icanon", "ixon"} <= set(modes)
+    # Curses leaves its screen first, and restores the modes after that.
+    stty = ("stty", "-a", "-F", console.show("pane_tty"))
+    wait_until(lambda: {"echo", "icanon", "ixon"} <= set(console.machine.run(*stty).stdout.split()),
+               "the shell's modes")
 
 
 def test_all_panels_fit_80x24(demo):
@@ -71,12 +77,18 @@ def test_the_countdown_ticks_between_refreshes_and_e_renews_it(demo):
     console = demo("-d", "600", "--max-hold", "10m")
     console.press("Down", "s")
     console.wait_for(re.compile(r"HELD 9:(5[0-7]|[0-4])"))
+    pressed = time.monotonic()
     console.press("e")
-    console.wait_for(re.compile(r"HELD (10:00|9:5[89])"))
+
+    def is_renewed(screen):
+        """The countdown goes on while we wait, so the time since the key is added back."""
+        left = re.search(r"HELD (\d+):(\d\d)", screen)
+        return left and 60 * int(left[1]) + int(left[2]) + time.monotonic() - pressed >= 600
+    console.wait_until(is_renewed, "a countdown that began again at 10:00")
 
 
 def test_suspending_an_online_job_is_refused(demo):
-    console = demo()
+    console = demo(size=ROOM_FOR_EVENTS)
     assert "Suspend" not in console.screen()
     console.press("s", "y")
     console.wait_for(f"refused: {ONLINE}")
@@ -157,7 +169,7 @@ def test_enter_and_help_open_and_are_marked_simulated(demo):
 
 
 def test_readonly_does_not_act(demo):
-    console = demo("--readonly")
+    console = demo("--readonly", size=ROOM_FOR_EVENTS)
     console.press("Down", "s")
     console.wait_for("start without --readonly")
     assert "HELD" not in console.screen()
@@ -210,6 +222,8 @@ def test_ctrl_z_restores_the_terminal_and_fg_redraws(gputop, terminal):
     assert_restored(shell)
     shell.type("fg\n")
     shell.wait_for("q Quit")
+    # The screen is redrawn before the arrow keys are switched back to the codes that curses knows.
+    wait_until(lambda: shell.show("keypad_cursor_flag") == "1", "the arrow keys' mode")
     shell.press("Down")
     shell.wait_for(row(OFFLINE, mark=">"))
     shell.press("q")
@@ -261,8 +275,7 @@ def tree(host):
 
 def test_a_partial_capture_is_shown_and_control_characters_are_replaced(gputop, tree):
     console = gputop.terminal("--root", tree, size=(140, 40))
-    line = console.wait_for("訓練")
-    assert re.search(r"700 .* 1 +0 +\? +\? .*\[2J.*2;title.%s%n end", line)
+    console.wait_for(re.compile(r"700 .* 1 +0 +\? +\? .*訓練.*\[2J.*2;title.%s%n end"))
     assert console.show("pane_title") != "title"
     console.wait_for("--latency")
     console.wait_for("mqds unavailable: ")

@@ -4,8 +4,9 @@ import re
 
 import pytest
 
+from .consoles import VIEWS
+
 SIZES = pytest.mark.parametrize("size", [(80, 24), (160, 48)])
-VIEWS = ("Processes", "Queues", "Hardware", "RDMA", "Latency", "Events")
 WORST = 5
 PYTHON = "/opt/conda/envs/training/bin/python3 -u /home/ann/sweeps/train.py"
 

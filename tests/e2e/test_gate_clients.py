@@ -7,6 +7,7 @@ import subprocess
 import sys
 import urllib.error
 import urllib.request
+from pathlib import Path
 
 import pytest
 
@@ -53,6 +54,15 @@ class Service:
     def finish(self):
         self.process.close_stdin()
         assert self.process.result().expect(0).stderr == ""
+
+
+def freeze(daemon):
+    """Waits for every thread to stop, since the gate is read until one takes the signal."""
+    process = daemon.process
+    process.signal(signal.SIGSTOP)
+    process.wait_until(
+        lambda: all(process.machine.process_status(task.name).get("State", "T").startswith("T")
+                    for task in Path(f"/proc/{process.pid}/task").iterdir()), "its threads to stop")
 
 
 def test_the_header_compiles_as_cpp(host):
@@ -106,7 +116,7 @@ def test_a_client_survives_an_absent_a_stopped_and_a_restarted_gate(gputop, host
     # The buffers fill with a request in flight, whose end must not get lost.
     service.do("begin")
     daemon.wait_status("1 client, 1 in flight")
-    daemon.process.signal(signal.SIGSTOP)
+    freeze(daemon)
     service.do("stream", 20000).do("end")
     daemon.process.signal(signal.SIGCONT)
     daemon.wait_status("0 clients, 0 in flight")
@@ -121,7 +131,7 @@ def test_buffered_lines_arrive_intact(gputop, host, command):
     daemon = Daemon(gputop, host)
     service = Service(host, command, daemon.path).do("begin")
     daemon.wait_status("1 client, 1 in flight")
-    daemon.process.signal(signal.SIGSTOP)
+    freeze(daemon)
     service.do("stream", 300)
     daemon.process.signal(signal.SIGCONT)
     daemon.process.wait_until(lambda: service.do("renew") and daemon.counts().get("request") == 300,

@@ -53,11 +53,10 @@ def test_the_gauge_policy_holds_during_requests_until_scrapes_fail(gputop, host,
     service.in_flight = 0
     daemon = Daemon(gputop, host, "--latency", service.url)
     for _ in range(2):
+        service.in_flight = 0
         wait_decision(daemon, "gauge", "no request is in flight", held=False)
         service.in_flight = 3
         wait_decision(daemon, "gauge", "requests are in flight", held=True)
-        service.in_flight = 0
-    service.in_flight = 3
     daemon.wait(lambda now: now["governor"]["in_flight"] == 3, "the gauge")
     service.status = 500
     wait_decision(daemon, None, "scrapes stopped while it was busy", held=True)

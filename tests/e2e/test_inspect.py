@@ -1,26 +1,38 @@
 """Checks `inspect` on the demo's node, and its refusals."""
 import re
 import signal
+import time
 
 import pytest
 
 from support import wait_until
 
 STUCK = (r"7 of 8 ranks have had ncclDevKernel_Generic at the head of a queue for at least "
-         r"4\d s; rank 3 \(pid 47003\) is idle\.")
+         r"(\d+) s; rank 3 \(pid 47003\) is idle\.")
+STUCK_AT_START_S = 42
+
+
+def assert_stuck(summary, started):
+    """The demo's wait grows for as long as the command runs."""
+    found = re.fullmatch(STUCK, summary)
+    assert found, summary
+    assert 0 <= int(found[1]) - STUCK_AT_START_S <= time.monotonic() - started + 1
 
 
 def test_the_demos_stuck_collective_is_found_by_any_rank(gputop):
+    started = time.monotonic()
     text = gputop("--demo", "inspect", 47005, "--for", "200ms").stdout
     assert text.startswith("SIMULATED")
     assert re.findall(r"^rank (\d)  pid", text, re.MULTILINE) == list("01234567")
-    assert re.fullmatch(STUCK, text.splitlines()[-1])
+    assert_stuck(text.splitlines()[-1], started)
     assert max(map(len, text.splitlines()[:-1])) <= 80
 
 
 def test_the_json_has_every_rank_and_the_names(gputop):
+    started = time.monotonic()
     report = gputop("--demo", "inspect", "job:finetune*", "--json", "--for", "200ms").json()
-    assert report["simulated"] and report["host"] and re.fullmatch(STUCK, report["summary"])
+    assert report["simulated"] and report["host"]
+    assert_stuck(report["summary"], started)
     assert [(process["rank"], process["situation"]) for process in report["processes"]] == [
         (rank, "idle" if rank == 3 else "kernel") for rank in range(8)]
     waiting, idle = report["processes"][0], report["processes"][3]

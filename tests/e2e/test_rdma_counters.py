@@ -5,6 +5,8 @@ import tarfile
 
 import pytest
 
+from .consoles import open_view
+
 # Each driver's names are in the order of its own list, not in that of the program's table.
 KINDS = {
     "infiniband": """
@@ -94,7 +96,7 @@ def test_an_unknown_counter_that_rises_is_shown(gputop, tmp_path):
     write_counters(tmp_path, dict.fromkeys(names + ["unheard_of_and_idle"], 0))
     recording = tmp_path / "recording"
     console = gputop.terminal("--root", tmp_path, "--record", recording, size=(80, 24))
-    console.go_to_view("RDMA")
+    open_view(console, "RDMA")
     console.wait_for(re.compile("nic0 +ACTIVE"))
     rounds = iter(range(1, 10**9))
 
@@ -105,7 +107,7 @@ def test_an_unknown_counter_that_rises_is_shown(gputop, tmp_path):
         console.wait_until(is_shown)
 
     wait_while_rising(r"info +nic0 unheard_of .*: meaning unknown.*\n.*cc_rx_ce_pkts")
-    console.wait_for(re.compile("nic0 +ACTIVE.* congestion"))
+    wait_while_rising("nic0 +ACTIVE.* congestion")
     console.press("c")
     wait_while_rising(r"unheard_of .* info +meaning unknown")
     assert "known" not in console.wait_for("unheard_of_and_idle")

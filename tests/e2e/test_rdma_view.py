@@ -7,6 +7,8 @@ import pytest
 
 from support.paths import BUILD, TOP
 
+from .consoles import open_view
+
 TRAINING, STALLED, FAILED_QP = 41207, 44012, 2085
 
 
@@ -18,7 +20,10 @@ def line(*parts):
 def view(gputop):
     def start(*arguments, **options):
         console = gputop.terminal(*(arguments or ["--demo"]), **options)
-        console.go_to_view("RDMA")
+        if "--root" in arguments:
+            open_view(console, "RDMA")
+        else:
+            console.go_to_view("RDMA")
         return console
     return start
 
@@ -50,7 +55,8 @@ def test_the_filter_finds_a_qp_by_either_number(view):
         console.type(f"/{number}")
         console.wait_for(line(f"2060 {2060 + 512} RC +RTS +yes"))
         console.wait_for_absence("slurm:8812")
-        assert len(re.findall(" RC ", console.screen())) == 1
+        # The filter applies as it is typed, so its first digits may still be on screen.
+        console.wait_until(lambda screen: screen.count(" RC ") == 1, "only that QP")
         console.press("Escape")
         console.wait_for("slurm:8812")
 

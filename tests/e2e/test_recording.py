@@ -9,6 +9,7 @@ import pytest
 
 from support import wait_until
 
+from .consoles import ROOM_FOR_EVENTS
 from .test_kfd_captures import node_files, write
 
 UTC = {"TZ": "UTC"}
@@ -134,7 +135,7 @@ def test_a_day_long_replay_can_be_paused_stepped_and_searched(gputop, day):
     for key, second in [(".", 1806), (",", 1805), (",", 1804), ("]", 1864), ("{", 964)]:
         console.press(key)
         console.wait_for(f"at-{second}-s")
-    assert "noon and a half" not in console.screen()
+    console.wait_for_absence("noon and a half")
     go_to("03:00")
     console.wait_for("at-54000-s")
     go_to("25h")
@@ -181,7 +182,7 @@ def test_a_replay_says_why_it_has_no_hardware_slots(gputop, tmp_path):
 
 def test_the_console_records_its_events(gputop, tmp_path):
     path = tmp_path / "night.jsonl"
-    console = gputop.terminal("--demo", "--record", path)
+    console = gputop.terminal("--demo", "--record", path, size=ROOM_FOR_EVENTS)
     console.wait_for("41207")
     console.press("Down", "s")
     console.wait_for("suspended 41207")
@@ -203,9 +204,12 @@ def test_the_effect_of_quitting_on_a_hold_is_recorded(gputop, tmp_path, key, kin
     console.wait_for("HELD 0:")
     console.press(key)
     assert console.wait_exit() == 0
-    last = json.loads(replay(gputop, path).stdout.splitlines()[-1])
-    assert (kind, 42100) in [(event["kind"], event["pid"]) for event in last["events"]]
-    ranks = [process for process in last["processes"] if process["job"] == "slurm:8820"]
+    snapshots = [json.loads(line) for line in replay(gputop, path).stdout.splitlines()]
+    # Q acts while the sampler still runs, so its event need not be in the last snapshot.
+    assert (kind, 42100) in [(event["kind"], event["pid"])
+                             for snapshot in snapshots[0 if key == "Q" else -1:]
+                             for event in snapshot["events"]]
+    ranks = [process for process in snapshots[-1]["processes"] if process["job"] == "slurm:8820"]
     assert [rank["state"] == "held" for rank in ranks] == [stays_held] * 4
 
 
@@ -213,6 +217,8 @@ def test_a_replay_ends_on_the_last_figures_that_were_measured(gputop, tmp_path):
     path = tmp_path / "night.jsonl"
     serve = gputop.start("--demo", "serve", "-d", "0.1", "--record", path)
     wait_until(lambda: path.exists() and path.read_text().count("\n") > 3, "some snapshots")
+    # Quitting is recorded only with an event, and the governor's summary needs a toggle.
+    wait_until(lambda: re.search(rb'"toggles":[1-9]', path.read_bytes()), "a toggle")
     assert serve.stop() == 0
     console = gputop.terminal("--replay", path, size=(160, 48))
     console.wait_for("gputop-qos quit here")

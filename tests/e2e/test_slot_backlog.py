@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from .consoles import open_view
 from .test_kfd_captures import expectations, read_snapshot, write
 
 HQDS = "sys/kernel/debug/kfd/hqds"
@@ -72,7 +73,7 @@ def test_the_real_dumps_have_their_pointers_and_nothing_waiting(gputop, samples)
 def test_the_hardware_view_names_the_queues_with_work_waiting(gputop, tmp_path, slots, wanted):
     write_slots(tmp_path, *slots)
     console = gputop.terminal("--root", tmp_path, size=(80, 24))
-    console.go_to_view("Hardware")
+    open_view(console, "Hardware")
     console.wait_for(re.compile(f"Packets waiting:  {re.escape(wanted)} *$", re.M))
 
 

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from .consoles import open_view
 from .test_kfd_captures import DUMP, KFD, MQDS, expectations, node_files, read_snapshot, write
 
 
@@ -16,7 +17,10 @@ def line(pattern):
 def view(gputop):
     def start(name, *arguments, **options):
         console = gputop.terminal(*(arguments or ["--demo"]), **options)
-        console.go_to_view(name)
+        if "--root" in arguments:
+            open_view(console, name)
+        else:
+            console.go_to_view(name)
         return console
     return start
 
@@ -78,6 +82,8 @@ def partitions(cards, each):
 def test_64_partitions_fit_160x48_with_each_cards_sensors_once(view, tmp_path):
     write(tmp_path, partitions(8, 8))
     console = view("Hardware", "--root", tmp_path, size=(160, 48))
+    # The first snapshot may have no GPUs yet, and Enter would then have no card to unfold.
+    console.wait_for(line(r"^> +0-7 "))
     console.press("Enter")
     console.wait_for(line(r"^> +0-7 +90% .* MI355X.*\n +0 +\? +\?/24 +└ partition 0"))
     console.press("BTab", "BTab")
@@ -85,7 +91,7 @@ def test_64_partitions_fit_160x48_with_each_cards_sensors_once(view, tmp_path):
     for card in range(8):
         numbers = r" +\?".join(f" +{8 * card + part}" for part in range(8))
         console.wait_for(line(rf"^ +{8 * card}-{8 * card + 7} [■·]+ +{90 + card}% .*{numbers}"))
-    assert console.screen().count("%") == 8
+    console.wait_until(lambda screen: screen.count("%") == 8, "one busy figure for each card")
     console.resize(80, 8)
     console.wait_for(line(r"BUSY +0 90% .* 48 96%\s+56 97%"))
 
@@ -97,6 +103,8 @@ def test_repartitioning_and_a_lost_card_need_no_restart(view, tmp_path):
     shutil.move(topology, tmp_path / "first")
     topology.symlink_to(tmp_path / "first")
     console = view("Events", "--root", tmp_path / "root", size=(120, 24))
+    # The first snapshot may have no GPUs yet, and only a change from known ones is an event.
+    console.wait_for("2 x MI355X")
     (tmp_path / "link").symlink_to(tmp_path / "later" / KFD / "topology")
     (tmp_path / "link").replace(topology)
     console.wait_for("card 0000:01:00.0 now has 4 partitions, not 1")
