@@ -116,7 +116,8 @@ void claimant_request_hold(struct round *round)
 		dprintf(round->terminal_fd, "/%s\r", round->name);
 	round->has_filter = true;
 	dprintf(round->terminal_fd, HOME_KEY "sy");
-	round->next_key_ns = now_ns + KEY_PAUSE_NS;
+	/* A press during a slow hold can end that hold, so each pause is longer than the last. */
+	round->next_key_ns = now_ns + KEY_PAUSE_NS * ++round->key_presses;
 }
 
 bool claimant_has_started_command(const struct round *round)

@@ -69,7 +69,7 @@ struct round {
 	int terminal_fd, gate_fd;
 	bool has_drawn, has_filter, has_request;
 	bool is_claimant_stopped, was_seized, was_held, has_hung_gpu;
-	int64_t next_key_ns;
+	int64_t next_key_ns, key_presses;
 };
 
 /* Plays the round in the current folder, and exits with the verdict. */

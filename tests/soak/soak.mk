@@ -63,7 +63,6 @@ find_catch = printf '%s: ' $(1); \
 # The real holder must pass the same rounds first, or a fault of its own could pass for a catch.
 # The run with -u has the real holder too, but no role protects the bystanders.
 soak-mutants: ROUNDS = 400
-soak-mutants: TIMEOUT = 30
 soak-mutants: $(MUTANTS:%=$(BUILD)/mutants/%) rig all jobs $(SOAK)
 	tests/soak/run $(BUILD) $(BUILD)/gputop-qos-hold $(SOAK_OPTIONS) -x
 	@status=0; \
