@@ -3,6 +3,7 @@ import contextlib
 import json
 
 from support import wait_until
+from support.guest import KFD_PROCESSES
 
 HOLDER = "gputop-qos-hold"
 # The process name of a holder's parent, which repairs the job if the holder dies.
@@ -46,7 +47,7 @@ def tracer_of(job):
 def holder_of(job):
     """Returns the pid of the holder that has attached to the job, or 0."""
     guest = job.machine
-    for pid in guest.listdir("/sys/class/kfd/kfd/proc"):
+    for pid in guest.listdir(KFD_PROCESSES):
         with contextlib.suppress(OSError):
             if (guest.read(f"/proc/{pid}/cmdline").split("\0")[:3] == [HOLDER, "hold", str(job.pid)]
                     and guest.read(f"/proc/{pid}/comm") == f"{HOLDER}\n"):
@@ -65,6 +66,39 @@ def wait_released(*jobs):
 def wait_no_holders(guest):
     __tracebackhide__ = True
     wait_until(lambda: not any(map(guest.is_alive, guest.pids(HOLDER))), "every holder to exit")
+
+
+def wait_torn_down(guest):
+    """Waits until no past exit, and no repair that is about to exit, can still preempt a GPU.
+
+    The driver tears a process down a moment after its end, which preempts every GPU, and only then
+    takes it off its list.
+    """
+    __tracebackhide__ = True
+
+    def is_leaving(pid):
+        return not guest.is_alive(pid) or guest.process_status(pid).get("Name") == SUPERVISOR
+
+    wait_until(lambda: not any(map(is_leaving, guest.listdir(KFD_PROCESSES))),
+               "the driver to tear down the processes that have ended")
+
+
+def pids_on_gpus(guest, *gpus):
+    """Returns the owners of the queues on those GPUs, each of which must have some.
+
+    A runlist cycle takes all of a GPU's queues off and puts them back in one step, so only an empty
+    reading can be a passing one.
+    """
+    __tracebackhide__ = True
+    return {queue.pid for gpu in gpus
+            for queue in wait_until(lambda: guest.hardware_queues(gpu), f"queues on GPU {gpu}")}
+
+
+def remove_control_folder(guest):
+    """A holder or `serve` may put a file back before `rm` is done, which makes it fail."""
+    __tracebackhide__ = True
+    wait_until(lambda: guest.run("rm", "-rf", CONTROL_FOLDER, status=None).status == 0,
+               "the control folder's removal")
 
 
 def wait_in_ioctl(job, number):

@@ -6,7 +6,7 @@ import pytest
 
 from support import wait_until
 
-from .holding import CONTROL_FOLDER, holder_of, start_syslog
+from .holding import CONTROL_FOLDER, holder_of, pids_on_gpus, start_syslog, wait_torn_down
 
 
 def processes(guest, *options):
@@ -17,6 +17,7 @@ def processes(guest, *options):
 def refused(guest, *arguments, message, status=3, wrapper=(), **options):
     """Runs the command, and checks that it fails with a cause and a fix and preempts no GPU."""
     __tracebackhide__ = True
+    wait_torn_down(guest)
     before = [guest.cycles(gpu) for gpu in guest.gpus]
     result = guest.run(*wrapper, "gputop-qos", *arguments, status=status, **options)
     assert message in result.stderr and "; " in result.stderr and not result.stdout
@@ -98,9 +99,9 @@ def test_the_ranks_of_one_launcher_are_treated_as_one_job(guest):
             message=f"{ranks[1]} server of the same job is online")
 
     guest.gputop("suspend", ranks[0], "--only", "--max-hold", "none")
-    assert {queue.pid for queue in guest.hardware_queues()} == {ranks[1]}
+    assert not guest.hardware_queues(0) and pids_on_gpus(guest, 1) == {ranks[1]}
     guest.gputop("resume", ranks[1])
-    assert {queue.pid for queue in guest.hardware_queues()} == set(ranks)
+    assert pids_on_gpus(guest, 0, 1) == set(ranks)
     assert "1 more rank" in guest.gputop("suspend", ranks[1], "--max-hold", "none").stdout
     assert not guest.hardware_queues()
 

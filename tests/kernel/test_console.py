@@ -20,10 +20,12 @@ def open_console(guest, job, *options):
 
 
 def suspend(console, job):
+    """Returns the console's message, which is read first because it shows only for a while."""
     console.press("s")
+    message = console.wait_for(f"suspended {job.pid}")
     console.wait_for(re.compile(rf"^> *{job.pid} .* HELD \d:\d\d", re.M))
-    console.wait_for(f"suspended {job.pid}")
     job.assert_still()
+    return message
 
 
 def test_s_halves_the_online_latency_and_s_again_resumes(guest, ptrace_rule):
@@ -33,8 +35,7 @@ def test_s_halves_the_online_latency_and_s_again_resumes(guest, ptrace_rule):
                            "--online", f"pid:{online.pid}", "--latency", online.stdout_path)
     shared = statistics.median(online.next_latencies(REQUESTS))
 
-    suspend(console, offline)
-    assert "5 queues" in console.wait_for(f"suspended {offline.pid}")
+    assert "5 queues" in suspend(console, offline)
     # A busy host can slow any one batch of requests.
     online.wait_until(lambda: statistics.median(online.next_latencies(REQUESTS)) <= shared / 2,
                       f"half of {shared} ms")
@@ -47,7 +48,7 @@ def test_s_halves_the_online_latency_and_s_again_resumes(guest, ptrace_rule):
     console.press("s")
     offline.wait_running()
     console.wait_for_absence("HELD")
-    assert len(offline.hardware_queues()) == 5
+    assert len(offline.wait_until(offline.hardware_queues, "its queues")) == 5
 
 
 ENDINGS = {

@@ -10,6 +10,7 @@ import pytest
 from support import DEADLINE
 
 from .fleet import NAMES, Nodes, documented_script
+from .holding import wait_torn_down
 from .test_targets import in_slurm_job
 
 # A node with the file NAME.silent never answers. One with NAME.fails is cut off during its hold.
@@ -70,6 +71,7 @@ def test_a_job_is_held_inspected_and_resumed_on_every_node(fleet):
     fleet.wait_running()
 
     fleet.configure("n2", "online = job:slurm:8812\n")
+    wait_torn_down(fleet.guest)
     before = fleet.guest.cycles()
     refusal = fleet.run(documented_script("Hold it everywhere"), status=1)
     assert f"n2: gputop-qos: cannot suspend {fleet.ranks['n2'].pid}: it is online" in refusal.stderr

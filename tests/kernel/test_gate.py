@@ -44,12 +44,20 @@ def test_ok_means_that_the_offline_queues_are_off_the_gpu(guest):
     client = GateClient(guest, user="nobody")
     wait_until(lambda: client.ask("begin 1 wait") == "ok", "the first hold")
     offline.assert_still()
-    threads = guest.sh(f"cut -d ' ' -f 2,19 /proc/{serve.pid}/task/*/stat").stdout.splitlines()
+    # The thread that watches queues ends once the gate is in use, and `cut` may then miss its file.
+    threads = guest.sh(f"cut -d ' ' -f 2,19 /proc/{serve.pid}/task/*/stat",
+                       status=None).stdout.splitlines()
     assert {"(control) -10", "(sampler) 0", "(gate-peers) 0"} <= set(threads)
     guest.set_knob("rig_preempt_delay_us", 50000)
-    client.process.send("end 1\n")
-    offline.wait_running()
-    assert client.ask("begin 2 wait") == "ok"
+
+    def reply_in_time():
+        """The gate gives up on a suspend after a second, for which the host can stall the guest."""
+        client.process.send("end 1\n")
+        offline.wait_running()
+        reply = client.ask("begin 1 wait")
+        return "the suspend is taking too long" not in reply and reply
+
+    assert wait_until(reply_in_time, "a suspend within the gate's limit") == "ok"
     assert not offline.hardware_queues()
 
     client.process.stop()

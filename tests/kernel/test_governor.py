@@ -6,7 +6,7 @@ import pytest
 
 from support import stays_true, wait_until
 
-from .holding import SYSLOG, holder_of, wait_no_holders, wait_released
+from .holding import SYSLOG, holder_of, wait_no_holders, wait_released, wait_torn_down
 
 GATE = "/run/gputop-qos/gate.sock"
 HOST_STALLS = "toggles keep stalling the GPU|its claim lapsed|stalled and killed itself"
@@ -61,6 +61,7 @@ def count_cycles(node, job, requests):
     guest, log_start = node.guest, len(node.serve.stderr)
     guest.gputop("governor", "on")
     wait_until(lambda: any(each["governed"] for each in node.status()["jobs"]), "the claim")
+    wait_torn_down(guest)
     first, holder = node.status(), holder_of(job)
     before = [guest.cycles(gpu) for gpu in (0, 1)]
     for done, line in enumerate(["begin 1", "end 1"] * requests, start=1):

@@ -5,7 +5,7 @@ import pytest
 
 from support import stays_true, wait_until
 
-from .holding import holder_of, wait_released
+from .holding import holder_of, wait_no_holders, wait_released, wait_torn_down
 from .test_governor import Node, start_batch_job
 
 # This signal makes gpu-job end its main thread.
@@ -55,7 +55,8 @@ def test_a_traced_job_is_governed_again_afterwards_and_repeats_raise_an_alarm(gu
         tracer.wait_for("attached")
         wait_released(job)
         if escape == 1:
-            wait_until(lambda: "traced by plain-tracer" in node.status()["jobs"][0]["reason"],
+            wait_until(lambda: "traced by plain-tracer"
+                       in (node.status()["jobs"][0].get("reason") or ""),
                        "a second look at the job")
         tracer.stop()
     node.serve.wait_for(f"{job.pid} batch keeps escaping by being traced, 3 times")
@@ -70,6 +71,8 @@ def assert_refused_for_good(node, job, reason):
     assert f"cannot govern {job.pid} batch" in status["alarm"] and status["failures"] == 0
     assert reason in status["jobs"][0]["reason"]
     wait_released(job)
+    wait_no_holders(guest)
+    wait_torn_down(guest)
     before = guest.cycles(0)
     stays_true(lambda: guest.cycles(0) == before and not holder_of(job), "no new attach", 4)
 

@@ -4,7 +4,7 @@ import signal
 import pytest
 
 from support import wait_until
-from .holding import Claimant, wait_no_holders, wait_released
+from .holding import Claimant, wait_no_holders, wait_released, wait_torn_down
 
 RLS = "/sys/kernel/debug/kfd/rls"
 ADD_SDMA_QUEUE, OPEN_SECONDARY_CONTEXT = signal.SIGRTMIN + 5, signal.SIGRTMIN + 6
@@ -40,6 +40,7 @@ def doctor_finding(guest, job):
 def assert_refused(guest, job, words):
     """Checks that `suspend`, `doctor` and a holder all refuse the job, with those words."""
     wait_no_holders(guest)
+    wait_torn_down(guest)
     cycles = guest.cycles(0)
     assert words in guest.gputop("suspend", job.pid, status=REFUSED).stderr
     assert guest.cycles(0) == cycles

@@ -3,6 +3,8 @@ import signal
 
 import pytest
 
+from support import wait_until
+
 from .holding import Claimant, hold, holder_of, wait_no_holders, wait_released
 
 pytestmark = pytest.mark.usefixtures("ptrace_rule")
@@ -42,7 +44,7 @@ def test_a_gpu_that_hangs_fails_the_whole_hold(guest):
     assert "did not preempt" in hold(guest, job, outcome="failed")["message"]
     guest.set_knob("rig_hung_gpus", 0)
     wait_no_holders(guest)
-    assert guest.cycles(1).resets
+    wait_until(lambda: guest.cycles(1).resets, "the reset")
     # The reset keeps its queues off every GPU, but one left suspended could not be destroyed.
     assert job.stop() == 0
 

@@ -9,7 +9,8 @@ import pytest
 from support import stays_true, wait_until
 
 from .holding import (CONTROL_FOLDER, DESTROY_QUEUE_IOCTL, RUNTIME_ENABLE_IOCTL, Claimant,
-                      hold, holder_of, tracer_of, wait_in_ioctl, wait_no_holders, wait_released)
+                      hold, holder_of, remove_control_folder, tracer_of, wait_in_ioctl,
+                      wait_no_holders, wait_released)
 
 pytestmark = pytest.mark.usefixtures("ptrace_rule")
 MINUTE_MS = 60000
@@ -196,7 +197,7 @@ def test_release_needs_neither_the_socket_nor_the_claimant(guest):
     owner = Claimant(guest, [held]).place()
     holder = holder_of(held)
     operator = Claimant(guest, [held, free])
-    guest.run("rm", "-r", CONTROL_FOLDER)
+    remove_control_folder(guest)
     assert operator.status()["holder"] == holder
     owner.process.signal(signal.SIGSTOP)
     operator.send("release").expect("released", pid=held.pid, held=1, repaired=0, message="")

@@ -6,7 +6,7 @@ import pytest
 from support import stays_true, wait_until
 
 from .holding import (SUPERVISOR, Claimant, children_of, hold, start_syslog, holder_of,
-                      wait_no_holders, wait_released)
+                      wait_no_holders, wait_released, wait_torn_down)
 
 pytestmark = pytest.mark.usefixtures("ptrace_rule")
 # These signals make gpu-job print a dot, fork, exec, end its main thread and fault.
@@ -95,7 +95,7 @@ def test_a_job_in_a_frozen_cgroup_is_held_and_resumed(guest, version):
         hold(guest, job)
         assert not job.hardware_queues()
         guest.gputop("resume", job.pid)
-        assert job.hardware_queues()
+        job.wait_until(job.hardware_queues, "its queues to be back while it is frozen")
     finally:
         guest.write(f"{folder}/{control}", thawed)
     wait_released(job)
@@ -149,7 +149,9 @@ def test_the_holder_leaves_a_job_that_execs(guest):
     job = held_job(guest)
     job.signal(EXEC)
     wait_no_holders(guest)
-    assert job.alive() and guest.read(f"/proc/{job.pid}/cmdline").startswith("sleep")
+    # The holder may leave as soon as the old program has gone, before the new one is loaded.
+    job.wait_until(lambda: guest.read(f"/proc/{job.pid}/cmdline").startswith("sleep"), "the exec")
+    assert job.alive()
 
 
 def test_a_job_whose_main_thread_exits_runs_again(guest):
@@ -221,10 +223,11 @@ def kill_holder_and_command_during_enable(guest):
     job = guest.job("--leave-queues", "--signal-thread")
     command = Claimant(guest, [job])
     command.status()
+    wait_torn_down(guest)
     guest.set_knob("rig_preempt_delay_us", 3_000_000)
     before = guest.cycles(0)
     command.send("place")
-    wait_until(lambda: guest.cycles(0) != before, "ENABLE")
+    wait_until(lambda: (guest.cycles(0) - before).unmaps, "ENABLE")
     holder = holder_of(job)
     supervisor = int(guest.process_status(holder)["PPid"])
     job.signal(signal.SIGTERM)

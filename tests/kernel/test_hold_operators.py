@@ -8,8 +8,8 @@ import pytest
 from support import wait_until
 from support.job import Job
 
-from .holding import (RUNTIME_ENABLE_IOCTL, children_of, start_syslog, holder_of, wait_in_ioctl,
-                      wait_no_holders, wait_released)
+from .holding import (RUNTIME_ENABLE_IOCTL, children_of, start_syslog, holder_of, pids_on_gpus,
+                      wait_in_ioctl, wait_no_holders, wait_released)
 from .test_console import open_console
 
 CONTAINER = "c0ffee" * 10 + "beef"
@@ -56,10 +56,6 @@ def listed(guest, *options):
             for process in guest.gputop("snapshot", "--json", *options).json()["processes"]}
 
 
-def on_hardware(guest):
-    return {queue.pid for queue in guest.hardware_queues()}
-
-
 def median_latency(workers):
     return statistics.median(sum((worker.next_latencies(3) for worker in workers), []))
 
@@ -85,7 +81,7 @@ def test_holding_eight_ranks_halves_the_latency_of_a_container(guest):
     console.wait_for(re.compile(r"^>.* offline +slurm:8812", re.M))
     console.press("s")
     console.wait_for("7 more ranks: 24 queues")
-    assert on_hardware(guest) == {worker.pid for worker in workers}
+    assert pids_on_gpus(guest, *guest.gpus) == {worker.pid for worker in workers}
     alone = median_latency(workers)
     print(f"median latency: {shared} ms shared, {alone} ms alone")
     assert alone <= shared / 2
@@ -104,7 +100,7 @@ def test_holding_eight_ranks_halves_the_latency_of_a_container(guest):
 def test_ranks_that_a_script_held_end_together_and_syslog_says_why(guest, ptrace_rule):
     log, ranks = start_syslog(guest), launch(guest, "mpirun", 2, "", "train.service")
     guest.gputop("suspend", ranks[0].pid, "--max-hold", "10m", env={"SUDO_USER": "first"})
-    assert not on_hardware(guest)
+    assert not guest.hardware_queues()
     guest.kill(ranks[1].pid, signal.SIGTERM)
     wait_released(ranks[0])
     log.wait_for(re.compile(rf"first's hold on {ranks[1].pid} ended after .* s: .* signal 15"))
@@ -137,10 +133,10 @@ def test_two_operators_pressing_s_together_leave_the_job_held(guest, ptrace_rule
     for console in consoles:
         console.press("s")
     guest.sh(f"kill -CONT {consoles[0].pid} {consoles[1].pid}")
-    for console in consoles:
-        console.wait_for(re.compile(rf"suspended {job.pid}|Resume {job.pid} .*held by"))
+    # A message leaves the screen after a while, so each is read only once.
+    outcome = re.compile(rf"(suspended) {job.pid}|Resume {job.pid} .*held by")
+    suspenders = [console for console in consoles if console.wait_for(outcome)[1]]
     job.assert_still()
-    suspenders = [console for console in consoles if "suspended" in console.screen()]
     assert listed(guest)[job.pid]["hold"]["claims"] == len(suspenders)
     for console in suspenders:
         job.assert_still()
@@ -168,7 +164,7 @@ def test_resume_all_works_despite_a_stopped_console_and_holder(guest, ptrace_rul
     console.signal(signal.SIGSTOP)
     guest.kill(holder_of(other), signal.SIGSTOP)
     assert f"resumed {job.pid}" in guest.gputop("resume", "--all").stdout
-    assert on_hardware(guest) == {job.pid, other.pid}
+    assert pids_on_gpus(guest, 0) == {job.pid, other.pid}
     console.signal(signal.SIGCONT)
     console.wait_for(f"the hold on {job.pid} gpu-job ended")
     wait_released(job, other)
@@ -191,7 +187,7 @@ def test_a_confirmation_does_not_suspend_a_process_that_reused_the_pid(guest):
     console.press("s")
     console.wait_for(f"Suspend {job.pid} ")
     assert job.stop() == 0
-    new_job = start_with_pid(guest, job.pid)
+    new_job = start_with_pid(guest, job.pid).wait_running()
     before = guest.cycles()
     console.press("y")
     console.wait_for(f"there is no process {job.pid}")

@@ -6,8 +6,8 @@ import pytest
 
 from support import stays_true, wait_until
 
-from .holding import (CONTROL_FOLDER, Claimant, hold, holder_of, tracer_of, wait_no_holders,
-                      wait_released)
+from .holding import (CONTROL_FOLDER, Claimant, hold, holder_of, remove_control_folder, tracer_of,
+                      wait_no_holders, wait_released)
 
 END_THREAD = signal.SIGRTMIN + 3  # makes gpu-job's main thread exit
 WITHOUT_BPF = ("setpriv", "--bounding-set", "-sys_admin,-bpf,-perfmon")
@@ -123,7 +123,7 @@ def test_a_holder_makes_its_files_again(guest):
     job = guest.job()
     hold(guest, job)
     holder = holder_of(job)
-    guest.run("rm", "-r", CONTROL_FOLDER)
+    remove_control_folder(guest)
     status = Claimant(guest, [job]).place().status()
     assert (status["holder"], len(status["claims"])) == (holder, 2)
     guest.gputop("resume", job.pid)

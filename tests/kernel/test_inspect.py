@@ -131,8 +131,9 @@ def test_a_qp_in_error(guest):
 def test_the_watch_ends_with_the_job(guest):
     job = guest.job().wait_running()
     watch = guest.start("gputop-qos", "inspect", job.pid, "--for", "none")
-    wait_until(lambda: guest.sh(f"ls -l /proc/{watch.pid}/fd").stdout.count(f"{job.pid}/mem") > 1,
-               "the watch")
+    # `ls` fails if a descriptor is closed while it runs.
+    watch.wait_until(lambda: guest.run("ls", "-l", f"/proc/{watch.pid}/fd", status=None)
+                     .stdout.count(f"{job.pid}/mem") > 1, "the watch")
     job.stop()
     assert watch.wait() == 0
     assert watch.stdout.endswith(f"\npid {job.pid} left the GPUs during the watch.\n")

@@ -31,7 +31,10 @@ def put_in_state(guest, state, jobs, *options):
     if state == "held":
         guest.gputop("suspend", *options, *(job.pid for job in jobs))
     elif state == "governed":
-        Node(guest, *options)
+        node = Node(guest, *options)
+        # A holder shows before it has attached, and it traces the job while it does that.
+        for job in jobs:
+            node.wait_governed(job)
     for job in jobs:
         if state != "alone":
             job.wait_until(lambda: holder_of(job), "a holder")

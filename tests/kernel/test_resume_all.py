@@ -4,12 +4,11 @@ import signal
 import pytest
 
 from support import wait_until
-from support.guest import HARDWARE
+from support.guest import HARDWARE, KFD_PROCESSES
 
-from .holding import CONTROL_FOLDER, holder_of
+from .holding import CONTROL_FOLDER, holder_of, pids_on_gpus
 
 CONFIG = "/etc/gputop-qos.conf"
-KFD_PROCESSES = "/sys/class/kfd/kfd/proc"
 # This is the smallest limit with which the program loads: its three streams, and one library.
 LOADING_DESCRIPTORS = 4
 # With this many, `resume` must work even though it may not raise the limit.
@@ -38,10 +37,13 @@ def published_roles_path(guest):
 
 def test_jobs_run_again_before_a_user_is_looked_up(guest):
     job = held_job(guest)
+    # With this job there, the GPU has no queues only during a runlist cycle.
+    guest.job("--depth", 0)
     passwd = f"{guest.new_folder()}/passwd"
     guest.run("mkfifo", passwd)
     # The shell's open returns at the moment when the command opens the list of users.
-    witness = guest.start("sh", "-c", f"exec 3>{passwd}; cat {HARDWARE}/gpu*/queues")
+    witness = guest.start("sh", "-c",
+                          f"exec 3>{passwd}; until grep pid= {HARDWARE}/gpu0/queues; do :; done")
     result = resume_all_after(guest, f"mount --bind {passwd} /etc/passwd", status=0)
     assert witness.wait() == 0 and f"pid={job.pid} " in witness.stdout
     assert f"resumed {job.pid} gpu-job" in result.stdout and "root's hold" in result.stdout
@@ -116,12 +118,13 @@ def test_few_descriptors_are_enough(guest):
         return {queue.pid for queue in guest.hardware_queues()}
 
     pids = {job.pid for job in jobs}
-    assert on_hardware() == pids
+    assert pids_on_gpus(guest, 0) == pids
     attempts = [(LOADING_DESCRIPTORS, ())]
     attempts += [(limit, UNABLE_TO_RAISE)
                  for limit in (*range(LOADING_DESCRIPTORS, WORKING_DESCRIPTORS + 1), 32)]
     for limit, wrapper in attempts:
-        running = sorted(on_hardware())
+        # An attempt that failed may have left every job held, so the GPU can be empty for good.
+        running = [] if all(map(holder_of, jobs)) else sorted(pids_on_gpus(guest, 0))
         # On emulated processors, many holders that start at once can starve each other.
         for first in range(0, len(running), 4):
             guest.gputop("suspend", *running[first:first + 4])
@@ -132,5 +135,6 @@ def test_few_descriptors_are_enough(guest):
         if wrapper and limit < WORKING_DESCRIPTORS and result.status:
             assert result.status == 1 and "Too many open files" in result.stderr
         else:
-            assert (limit, result.status, on_hardware()) == (limit, 0, pids)
+            assert (limit, result.status) == (limit, 0)
+            assert (limit, pids_on_gpus(guest, 0)) == (limit, pids)
             assert result.stdout.count("resumed") == len(jobs)

@@ -5,7 +5,7 @@ import pytest
 
 from support import release, wait_until
 
-from .holding import CONTROL_FOLDER, HOLDER
+from .holding import CONTROL_FOLDER, HOLDER, remove_control_folder
 from .test_commands import processes, refused
 from .test_doctor import expect, run_doctor
 
@@ -62,7 +62,7 @@ def test_a_process_stays_online_without_its_launcher_and_without_serve(guest):
     guest.wait_gone(launcher.pid)
     refused(guest, "suspend", pid, "--offline", f"pid:{pid}", message="it is online")
 
-    guest.run("rm", "-r", CONTROL_FOLDER)
+    remove_control_folder(guest)
     wait_until(lambda: find_files(guest, ".online"), "the repair")
     serve.signal(signal.SIGKILL)
     serve.wait()

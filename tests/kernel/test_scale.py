@@ -32,9 +32,14 @@ def measure_cost(guest, node, count):
     """Returns the private kB and the descriptors of `serve` and its helpers with that many jobs."""
     wait_until(lambda: sum(job["governed"] for job in node.status()["jobs"]) == count,
                lambda: f"{count} governed jobs: {node.serve.stderr[-2000:]}")
-    holders = guest.pids(HOLDER)
-    assert len(holders) == count
-    pids = [node.serve.pid, *holders, *guest.pids(SUPERVISOR)]
+
+    def one_pair_for_each_job():
+        """A holder that starves is replaced, and its repair has either name for a while."""
+        holders, supervisors = guest.pids(HOLDER), guest.pids(SUPERVISOR)
+        return len(holders) == len(supervisors) == count and [node.serve.pid, *holders,
+                                                              *supervisors]
+
+    pids = wait_until(one_pair_for_each_job, f"exactly {count} holders and supervisors")
     return (sum(int(guest.process_status(pid)["RssAnon"].split()[0]) for pid in pids),
             sum(len(guest.listdir(f"/proc/{pid}/fd")) for pid in pids))
 

@@ -35,6 +35,14 @@ class Node:
         self.serve.wait_until(lambda: self.status()["toggles"] > before + 1, "toggles")
         assert holder_of(self.offline)
 
+    def wait_measured(self):
+        """Returns a snapshot with the gate's requests, which serve shows only at its refresh."""
+        def measured():
+            snapshot = self.guest.gputop("snapshot", "--json").json()
+            return any(series["metric"] == "request" and series["count"]
+                       for series in snapshot["latency"]) and snapshot
+        return self.serve.wait_until(measured, "a request's latency")
+
 
 def test_the_governor_command_controls_serve_and_syslog_names_the_user(guest):
     assert "no governor runs" in guest.gputop("governor", "status", status=1).stderr
@@ -68,7 +76,7 @@ def test_the_governor_command_controls_serve_and_syslog_names_the_user(guest):
 
 def test_a_console_shows_serve_and_overrides_it(guest):
     node = Node(guest)
-    snapshot = guest.gputop("snapshot", "--json").json()
+    snapshot = node.wait_measured()
     assert snapshot["governor"]["pid"] == node.serve.pid
     assert [process["role"] for process in snapshot["processes"]] == ["offline", "online"]
     [series] = [series for series in snapshot["latency"] if series["metric"] == "request"]

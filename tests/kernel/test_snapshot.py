@@ -44,6 +44,7 @@ def assert_rings_agree(snapshot, job):
 def test_every_queue_and_ring_agrees_with_the_hardware(guest):
     jobs = [guest.job("--gpus", "0,1", "--queues", 3, "--sdma", 2, "--vram", 64).wait_running(),
             guest.job("--gpus", 1, "--depth", 0)]
+    jobs[1].wait_until(jobs[1].hardware_queues, "the runlist that has its queue")
     before = {queue.ring: queue for queue in jobs[0].hardware_queues()}
     snapshot = read_snapshot(guest)
     after = {queue.ring: queue for queue in jobs[0].hardware_queues()}

@@ -14,6 +14,7 @@ def status(guest, code, **options):
 
 def test_status_follows_the_node_from_unprotected_to_crashed(guest):
     node = Node(guest)
+    node.wait_measured()
     job = node.offline
     guest.gputop("suspend", job.pid, env={"SUDO_USER": "alice"})
     node.serve.wait_until(lambda: any(hold["kind"] == "script" for hold in
@@ -36,7 +37,13 @@ def test_status_follows_the_node_from_unprotected_to_crashed(guest):
 def test_a_member_sees_what_serve_sees_and_others_see_unknown(guest):
     node = Node(guest, "--status-group", MEMBER)
     job = node.offline
-    node.serve.wait_until(lambda: status(guest, None, user=MEMBER)["services"], "the service")
+
+    def is_up_to_date():
+        """A member gets serve's last snapshot, which may be from before the first toggle."""
+        shown = status(guest, None, user=MEMBER)
+        return shown["services"] and shown["governor"]["toggles"]
+
+    node.serve.wait_until(is_up_to_date, "the service and its toggles")
     seen = guest.gputop("snapshot", "--json", user=MEMBER).json()
     assert seen["governor"]["pid"] == node.serve.pid
     assert {process["pid"]: process["role"] for process in seen["processes"]} == {
