@@ -13,7 +13,7 @@ MAX_REPAIR_ATTEMPTS = 10
 
 
 class TakenOver:
-    """A job whose holder has ended after it lost its session to a debugger, which is still there."""
+    """A job whose holder has ended after it lost its session to a debugger that is still there."""
 
     def __init__(self, guest, holder_gets=signal.SIGKILL, supervisor_gets=None):
         self.guest, self.job = guest, guest.job()
