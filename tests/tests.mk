@@ -111,8 +111,17 @@ rig: rig-6 rig-7
 rig-6 rig-7: rig-%: deps-kernel
 	@tests/rig/build --kernel $* >/dev/null
 
+# These tests start thousands of programs, which is faster without address randomisation.
+# test-kernel-core, the soak and the benchmarks keep it.
+test-kernel test-kernel-scale test-platforms test-platforms-quick: export KFD_RIG_ASLR ?= 0
+
 test-kernel: rig all kernel-programs
-	$(PARALLEL_PYTEST) loadgroup tests/kernel
+	$(PARALLEL_PYTEST) loadgroup tests/kernel --ignore tests/kernel/test_scale.py
+
+# This runs alone: beside other guests, a hundred emulated holders starve and their claims lapse.
+.PHONY: test-kernel-scale
+test-kernel-scale: rig all kernel-programs
+	$(PYTEST) tests/kernel/test_scale.py
 
 # The tests that matter most, on the kernel that test-kernel does not use by default.
 .PHONY: test-kernel-core

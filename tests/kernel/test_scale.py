@@ -16,14 +16,18 @@ GPUS = 8
 TOLERANCE = 1.25
 
 
-def start_jobs(guest, first, count):
+def start_jobs(node, first, count):
     """Starts idle jobs across the GPUs, and stops each, to spare the emulator its wake-ups."""
+    guest = node.guest
     jobs = []
     for start in range(first, first + count, JOBS_STARTED_AT_ONCE):
         batch = [guest.job("--name", "batch", "--depth", 0, "--gpus", index % GPUS, wait=False)
                  for index in range(start, start + JOBS_STARTED_AT_ONCE)]
         for job in batch:
             job.wait_ready().signal(signal.SIGSTOP)
+        # Holders that all start at once would starve the emulated processors.
+        for job in batch:
+            node.wait_governed(job)
         jobs += batch
     return jobs
 
@@ -55,9 +59,9 @@ def test_a_hundred_governed_jobs_cost_a_hundred_times_one(guest):
     guest.job("--name", "service", "--depth", 0, "--gpus", ",".join(map(str, range(GPUS))))
     node = Node(guest)
     idle = measure_cost(guest, node, 0)
-    jobs = start_jobs(guest, 0, FIRST_JOBS)
+    jobs = start_jobs(node, 0, FIRST_JOBS)
     few = measure_cost(guest, node, FIRST_JOBS)
-    jobs += start_jobs(guest, FIRST_JOBS, JOBS - FIRST_JOBS)
+    jobs += start_jobs(node, FIRST_JOBS, JOBS - FIRST_JOBS)
     many = measure_cost(guest, node, JOBS)
     for unit, base, small, large in zip(("kB", "descriptors"), idle, few, many):
         first, later = (small - base) / FIRST_JOBS, (large - small) / (JOBS - FIRST_JOBS)
