@@ -70,7 +70,20 @@ def ptrace_rule(request, guest):
 
 
 @pytest.fixture
-def dkms_driver(guest):
+def aslr(guest):
+    """Gives each new process addresses of its own, as on a real node, whatever KFD_RIG_ASLR says.
+
+    Without a PASID, a queue's owner can only be told from its addresses.
+    """
+    setting = "/proc/sys/kernel/randomize_va_space"
+    before = guest.read(setting)
+    guest.write(setting, 2)
+    yield
+    guest.write(setting, before)
+
+
+@pytest.fixture
+def dkms_driver(guest, aslr):
     """Makes a Linux 7 guest look like AMD's DKMS driver, which the rig cannot build.
 
     Both have a PASID for each GPU and show 0 in sysfs. The DKMS driver differs in that it has the

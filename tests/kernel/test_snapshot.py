@@ -100,7 +100,7 @@ def test_processes_with_the_same_addresses_are_not_mixed_up(guest):
     assert process_of(snapshot, idle)["state"] == "idle"
 
 
-def test_owners_are_found_by_memory_where_sysfs_has_no_pasid(guest):
+def test_owners_are_found_by_memory_where_sysfs_has_no_pasid(guest, aslr):
     idle, busy = guest.job("--depth", 0), guest.job().wait_running()
     guest.write("/tmp/zero", "0\n")
     for job in (idle, busy):
