@@ -7,11 +7,12 @@ import signal
 
 import pytest
 
-from support import stays_true, wait_until
+from support import DEADLINE, stays_true, wait_until
 from support.paths import rig_setting
 
 from .holding import Claimant, holder_of, tracer_of, wait_released
 from .test_governor import Node
+from .test_hold_faults import make_v1_freezer
 
 CANCELS = {"slurm": (signal.SIGCONT, signal.SIGTERM), "systemd": (signal.SIGTERM, signal.SIGCONT)}
 IGNORED_SIGNALS = signal.SIGWINCH, signal.SIGCHLD, signal.SIGCONT
@@ -75,6 +76,44 @@ def test_a_python_job_that_is_cancelled_during_a_traced_call_exits(guest, holder
     guest.set_knob("rig_preempt_delay_us", 0)
     if holder_is_killed:
         guest.kill(holder_of(job))
+    assert (job.wait(), job.stdout) == (0, "rc")
+
+
+def test_a_python_job_exits_if_its_main_thread_is_slow_to_take_sigterm(guest):
+    """TERM ends the hold, for which the holder traces the job. A CONT that comes just then wakes
+    another thread, which takes the TERM that is still waiting for the main thread.
+    """
+    guest.set_knob("rig_strict_ptrace", 1)
+    freezer = make_v1_freezer(guest)
+
+    def cancel_during_release():
+        """Returns the job if a CONT met the trace, which lasts only a moment."""
+        job = start_job(guest, "python-job", "--checkpoint")
+        put_in_state(guest, "held", [job])
+        holder = holder_of(job)
+
+        def is_term_taken():
+            return not int(guest.process_status(job.pid)["ShdPnd"], 16) >> (signal.SIGTERM - 1) & 1
+
+        # Freezing the main thread alone imitates one that gets no processor.
+        guest.write(f"{freezer}/tasks", job.pid)
+        try:
+            guest.write(f"{freezer}/freezer.state", "FROZEN")
+            wait_until(lambda: guest.read(f"{freezer}/freezer.state") == "FROZEN\n", "the freeze")
+            # The slow DISABLE after the trace gives us the time to thaw the thread.
+            guest.set_knob("rig_preempt_delay_us", 3_000_000)
+            sender = guest.start("/run/rig/busybox", "sh", "-c", f"kill -TERM {job.pid}; "
+                                 f"echo sent; while :; do kill -CONT {job.pid}; done")
+            sender.wait_for("sent")
+            wait_until(lambda: is_term_taken() or not guest.is_alive(holder), "the release")
+            was_displaced = is_term_taken()
+            sender.stop()
+        finally:
+            guest.write(f"{freezer}/freezer.state", "THAWED")
+            guest.set_knob("rig_preempt_delay_us", 0)
+        return was_displaced and job
+
+    job = wait_until(cancel_during_release, "a CONT during the trace", timeout=3 * DEADLINE)
     assert (job.wait(), job.stdout) == (0, "rc")
 
 

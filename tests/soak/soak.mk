@@ -36,7 +36,7 @@ MUTANT_tracer := '$(IGNORE_TRACERS)' 'jobs frozen'
 MUTANT_reclaim := 's/kfd_debug_reclaim(&[^)]*)/0/' 'jobs (frozen|hung)'
 MUTANT_retry := 's/attempt < MAX_REPAIR_ATTEMPTS/attempt < 1/' 'jobs (frozen|hung)'
 MUTANT_replace := 's/supervisor_start_second_if_needed(process);/(void)0;/' 'jobs frozen'
-MUTANT_wake := 's/is_main_thread_owed = true/is_main_thread_owed = false/' 'jobs hung'
+MUTANT_wake := 's/if (!signals->is_main_thread_owed)/if (true)/' 'jobs hung'
 MUTANT_identity := 's/return faccessat(job->proc_fd, .*/return job->id.pid;/' 'wrong processes'
 MUTANT_traceexit := 's/NULL, PTRACE_O_TRACEEXIT/NULL, 0/' 'kernel warning'
 HOLDER_SOURCES := $(wildcard backend/helpers/hold/*.c)

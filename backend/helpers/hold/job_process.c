@@ -72,6 +72,7 @@ struct hold_outcome job_process_check(const struct job_process *job, struct job_
 		.ignored = parse_field(text, "SigIgn", 16),
 		.caught = parse_field(text, "SigCgt", 16),
 		.blocked = parse_field(text, "SigBlk", 16),
+		.pending = parse_field(text, "ShdPnd", 16),
 	};
 	/* A main thread that has exited stays as a zombie for as long as other threads run. */
 	if (strstr(text, "\nState:\tZ") || strstr(text, "\nState:\tX"))

@@ -19,6 +19,7 @@ struct job_status {
 	bool is_dumping_core;
 	/* These are sets of signals. The blocked ones are the main thread's. */
 	uint64_t ignored, caught, blocked;
+	uint64_t pending; /* sent to the whole process, and not yet taken by any thread */
 };
 
 /* Opens the folder of a process or thread. Returns HOLD_NO_PROCESS if it is gone. */

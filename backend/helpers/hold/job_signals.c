@@ -25,7 +25,8 @@
 /* The thread that took the signal must have run the C part of the handler before we wake. */
 #define HANDLER_WAIT_MS 200
 #define STOP_POLL_MS 2
-#define STOP_POLLS 250
+/* A main thread that is short of CPU is also slow to stop. This is within the long watchdog. */
+#define STOP_TIMEOUT_NS (10 * NS_PER_S)
 
 /* An interrupted system call holds one of these until the kernel restarts it or makes it EINTR. */
 #define KERNEL_ERESTARTSYS 512
@@ -54,9 +55,12 @@ struct hold_outcome job_signals_check(struct job_signals *signals, const struct 
 	bool may_be_displaced =
 		(signals->was_traced && are_several) || now_ns < signals->displaced_until_ns;
 	struct job_status status;
+	uint64_t for_main_thread;
 
-	if (signals->was_traced && sent)
+	if (signals->was_traced && sent) {
 		signals->displaced_until_ns = now_ns + DISPLACED_NS;
+		signals->is_main_thread_owed |= signals->was_ending_pending;
+	}
 	signals->was_traced = false;
 	signals->was_stopped = sent & SIGNAL_BIT(SIGSTOP);
 	if (!ending)
@@ -70,8 +74,9 @@ struct hold_outcome job_signals_check(struct job_signals *signals, const struct 
 	ending &= ~(signals->ignored & status.ignored);
 	if (!ending)
 		return hold_outcome(HOLD_OK, 0);
-	if (may_be_displaced && ending & status.caught & ~status.blocked)
-		signals->is_main_thread_owed = true;
+	for_main_thread = ending & status.caught & ~status.blocked;
+	signals->was_ending_pending |= (for_main_thread & status.pending) != 0;
+	signals->is_main_thread_owed |= may_be_displaced && for_main_thread;
 	return hold_outcome(HOLD_JOB_SIGNALLED, __builtin_ctzll(ending) + 1);
 }
 
@@ -93,13 +98,15 @@ static bool may_fail_with_eintr(const struct user_regs_struct *registers)
 static void interrupt_sleep(void *context)
 {
 	const struct job_process *job = context;
+	int64_t give_up_ns = clock_now_ns(&system_clock) + STOP_TIMEOUT_NS;
 	struct user_regs_struct registers;
 
 	if (tracer_seize(job).cause || ptrace(PTRACE_INTERRUPT, job->id.pid, NULL, NULL))
 		return;
 	/* Reading the registers fails until the thread has stopped. */
-	for (int polls = 0; ptrace(PTRACE_GETREGS, job->id.pid, NULL, &registers); polls++) {
-		if (polls == STOP_POLLS)
+	while (ptrace(PTRACE_GETREGS, job->id.pid, NULL, &registers)) {
+		if (job_process_check_not_exiting(job).cause ||
+		    clock_now_ns(&system_clock) >= give_up_ns)
 			return;
 		poll(NULL, 0, STOP_POLL_MS);
 	}
@@ -122,8 +129,9 @@ void job_signals_wake_main_thread(struct job_signals *signals, const struct job_
 
 	if (!signals->is_main_thread_owed)
 		return;
-	watchdog_renew();
+	watchdog_extend();
 	poll(NULL, 0, HANDLER_WAIT_MS);
+	signals->was_traced = true; /* so the supervisor kills us if we are stopped now */
 	tracer_run(interrupt_sleep, &copy);
-	signals->is_main_thread_owed = false;
+	signals->is_main_thread_owed = signals->was_ending_pending = false;
 }

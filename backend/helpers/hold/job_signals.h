@@ -13,6 +13,7 @@ struct job_signals {
 				     */
 	bool was_traced;	    /* since the last check; set by the owner */
 	bool was_stopped;	  /* the last check saw a SIGSTOP, as an attaching debugger sends */
+	bool was_ending_pending;  /* a check found an ending signal waiting for the main thread */
 	bool is_main_thread_owed; /* see job_signals_wake_main_thread() */
 };
 
@@ -28,8 +29,9 @@ struct hold_outcome job_signals_check(struct job_signals *signals, const struct 
 /*
  * If two signals come while the job's main thread is traced, as Slurm's CONT and TERM can, the
  * first stops that thread and the kernel gives the second to another. Python then never runs its
- * handler, because it does so only when its main thread wakes. If a check saw such a pair, this
- * ends the main thread's sleep with EINTR, as the signal would have done without us.
+ * handler, because it does so only when its main thread wakes. The same happens if TERM is still
+ * waiting for the main thread when a trace begins, and CONT comes during that trace. If a check saw
+ * such a pair, this ends the main thread's sleep with EINTR, as TERM would have done without us.
  */
 void job_signals_wake_main_thread(struct job_signals *signals, const struct job_process *job);
 
