@@ -10,7 +10,7 @@ import pytest
 from support import DEADLINE, stays_true, wait_until
 from support.paths import rig_setting
 
-from .holding import Claimant, holder_of, tracer_of, wait_released
+from .holding import Claimant, holder_of, tracer_of, wait_no_holders, wait_released
 from .test_governor import Node
 from .test_hold_faults import make_v1_freezer
 
@@ -102,19 +102,31 @@ def test_a_python_job_exits_if_its_main_thread_is_slow_to_take_sigterm(guest):
             wait_until(lambda: guest.read(f"{freezer}/freezer.state") == "FROZEN\n", "the freeze")
             # The slow DISABLE after the trace gives us the time to thaw the thread.
             guest.set_knob("rig_preempt_delay_us", 3_000_000)
-            sender = guest.start("/run/rig/busybox", "sh", "-c", f"kill -TERM {job.pid}; "
-                                 f"echo sent; while :; do kill -CONT {job.pid}; done")
-            sender.wait_for("sent")
+            # The CONTs begin first, and the job ignores them while it is not traced.
+            sender = guest.start("/run/rig/busybox", "sh", "-c",
+                                 f"echo started; while kill -CONT {job.pid}; do :; done")
+            sender.wait_for("started")
+            job.signal(signal.SIGTERM)
             wait_until(lambda: is_term_taken() or not guest.is_alive(holder), "the release")
             was_displaced = is_term_taken()
-            sender.stop()
         finally:
             guest.write(f"{freezer}/freezer.state", "THAWED")
             guest.set_knob("rig_preempt_delay_us", 0)
+        sender.stop()
         return was_displaced and job
 
     job = wait_until(cancel_during_release, "a CONT during the trace", timeout=3 * DEADLINE)
     assert (job.wait(), job.stdout) == (0, "rc")
+
+
+def test_a_job_whose_sigterm_is_still_pending_is_not_held(guest):
+    job = start_job(guest, "python-job", "--checkpoint")
+    job.signal(signal.SIGSTOP)
+    job.wait_until(lambda: guest.process_status(job.pid)["State"].startswith("T"), "the stop")
+    job.signal(signal.SIGTERM)
+    assert "signal 15" in guest.gputop("suspend", job.pid, status=None).stderr
+    wait_no_holders(guest)
+    job.wait_until(job.hardware_queues, "its queues")
 
 
 @pytest.mark.parametrize("how", ["any", "thread", "sigwait"])

@@ -47,6 +47,13 @@ struct hold_outcome job_process_check_not_exiting(const struct job_process *job)
 	return stat.flags & EXITING_FLAGS ? hold_outcome(HOLD_NO_PROCESS, 0) : outcome;
 }
 
+bool job_process_is_about_to_stop(const struct job_process *job)
+{
+	struct procfs_stat stat = { 0 };
+
+	return !read_stat(job, &stat).cause && (stat.state == 'R' || stat.state == 't');
+}
+
 bool job_process_owns_pid(const struct job_process *job)
 {
 	return faccessat(job->proc_fd, "stat", F_OK, 0) == 0;

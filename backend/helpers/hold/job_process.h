@@ -31,6 +31,9 @@ bool job_process_owns_pid(const struct job_process *job);
 /* Returns HOLD_NO_PROCESS if the main thread has begun to exit. */
 struct hold_outcome job_process_check_not_exiting(const struct job_process *job);
 
+/* Returns whether a main thread that was told to stop lacks only a CPU, or has just stopped. */
+bool job_process_is_about_to_stop(const struct job_process *job);
+
 /*
  * Fills in @status, and returns why the job cannot be held, if so: HOLD_NO_PROCESS,
  * HOLD_NO_MAIN_THREAD or HOLD_TRACED. The caller must not be tracing it.

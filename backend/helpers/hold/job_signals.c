@@ -25,8 +25,9 @@
 /* The thread that took the signal must have run the C part of the handler before we wake. */
 #define HANDLER_WAIT_MS 200
 #define STOP_POLL_MS 2
-/* A main thread that is short of CPU is also slow to stop. This is within the long watchdog. */
-#define STOP_TIMEOUT_NS (10 * NS_PER_S)
+#define STOP_TIMEOUT_NS (500 * NS_PER_MS)
+/* A main thread that waits for a CPU gets this long to stop, which is within the long watchdog. */
+#define STARVED_STOP_TIMEOUT_NS (10 * NS_PER_S)
 
 /* An interrupted system call holds one of these until the kernel restarts it or makes it EINTR. */
 #define KERNEL_ERESTARTSYS 512
@@ -46,37 +47,64 @@ struct job_signals *job_signals_create(pid_t pid)
 	return signals;
 }
 
-struct hold_outcome job_signals_check(struct job_signals *signals, const struct job_process *job)
+/* The kernel offers a signal to the main thread first, and these would run a handler there. */
+static uint64_t handled_by_main_thread(const struct job_status *status)
 {
-	uint64_t sent = signal_watch_read(&signals->watch);
-	uint64_t ending = sent & (ENDING_SIGNALS | signals->extra);
+	return status->caught & ~status->blocked;
+}
+
+void job_signals_note_earlier(struct job_signals *signals, const struct job_status *status)
+{
+	signals->ignored = status->ignored;
+	signals->sent_earlier = status->pending & ENDING_SIGNALS & handled_by_main_thread(status);
+}
+
+/*
+ * Returns whether a trace may have kept the main thread from taking one of the signals in @sent.
+ * They can be as old as the last check, so the period after a trace ends only at a check.
+ */
+static bool may_be_displaced(struct job_signals *signals, uint64_t sent)
+{
 	int64_t now_ns = clock_now_ns(&system_clock);
 	bool are_several = (sent & (sent - 1)) != 0;
-	bool may_be_displaced =
-		(signals->was_traced && are_several) || now_ns < signals->displaced_until_ns;
-	struct job_status status;
-	uint64_t for_main_thread;
+	bool may_be = (signals->was_traced && are_several) || signals->displaced_until_ns;
 
-	if (signals->was_traced && sent) {
+	if (signals->was_traced && sent)
 		signals->displaced_until_ns = now_ns + DISPLACED_NS;
-		signals->is_main_thread_owed |= signals->was_ending_pending;
-	}
+	else if (now_ns >= signals->displaced_until_ns)
+		signals->displaced_until_ns = 0;
+	return may_be;
+}
+
+struct hold_outcome job_signals_check(struct job_signals *signals, const struct job_process *job)
+{
+	uint64_t sent = signal_watch_read(&signals->watch) | signals->sent_earlier;
+	uint64_t ending = sent & (ENDING_SIGNALS | signals->extra);
+	bool came_in_trace = signals->was_traced && sent;
+	bool is_displaced = may_be_displaced(signals, sent);
+	struct job_status status;
+
+	signals->sent_earlier = 0;
 	signals->was_traced = false;
 	signals->was_stopped = sent & SIGNAL_BIT(SIGSTOP);
-	if (!ending)
+	if (!ending && !(came_in_trace && signals->was_ending_pending))
 		return hold_outcome(HOLD_OK, 0);
+	job_process_check(job, &status);
+	/* A signal that has a handler would have woken another thread without a tracer too. */
+	if (came_in_trace && signals->was_ending_pending && sent & ~status.caught)
+		signals->is_main_thread_owed = true;
 	/*
 	 * The watch counts an ignored signal if the job was traced or had blocked it. But a handler
 	 * often begins by ignoring repeats, so the signal must have been ignored before it came
 	 * too.
 	 */
-	job_process_check(job, &status);
 	ending &= ~(signals->ignored & status.ignored);
 	if (!ending)
 		return hold_outcome(HOLD_OK, 0);
-	for_main_thread = ending & status.caught & ~status.blocked;
-	signals->was_ending_pending |= (for_main_thread & status.pending) != 0;
-	signals->is_main_thread_owed |= may_be_displaced && for_main_thread;
+	if (ending & handled_by_main_thread(&status) & status.pending)
+		signals->was_ending_pending = true;
+	if (ending & handled_by_main_thread(&status) && is_displaced)
+		signals->is_main_thread_owed = true;
 	return hold_outcome(HOLD_JOB_SIGNALLED, __builtin_ctzll(ending) + 1);
 }
 
@@ -98,15 +126,15 @@ static bool may_fail_with_eintr(const struct user_regs_struct *registers)
 static void interrupt_sleep(void *context)
 {
 	const struct job_process *job = context;
-	int64_t give_up_ns = clock_now_ns(&system_clock) + STOP_TIMEOUT_NS;
+	int64_t start_ns = clock_now_ns(&system_clock);
 	struct user_regs_struct registers;
 
 	if (tracer_seize(job).cause || ptrace(PTRACE_INTERRUPT, job->id.pid, NULL, NULL))
 		return;
 	/* Reading the registers fails until the thread has stopped. */
 	while (ptrace(PTRACE_GETREGS, job->id.pid, NULL, &registers)) {
-		if (job_process_check_not_exiting(job).cause ||
-		    clock_now_ns(&system_clock) >= give_up_ns)
+		if (clock_now_ns(&system_clock) - start_ns >=
+		    (job_process_is_about_to_stop(job) ? STARVED_STOP_TIMEOUT_NS : STOP_TIMEOUT_NS))
 			return;
 		poll(NULL, 0, STOP_POLL_MS);
 	}
@@ -127,11 +155,18 @@ void job_signals_wake_main_thread(struct job_signals *signals, const struct job_
 {
 	struct job_process copy = *job;
 
+	/* The second signal of a pair may be yet to come, and nobody will look after this. */
+	if (signals->displaced_until_ns && !signals->is_main_thread_owed) {
+		watchdog_renew();
+		poll(NULL, 0, clock_timeout_ms(&system_clock, signals->displaced_until_ns));
+		job_signals_check(signals, job);
+	}
 	if (!signals->is_main_thread_owed)
 		return;
 	watchdog_extend();
 	poll(NULL, 0, HANDLER_WAIT_MS);
 	signals->was_traced = true; /* so the supervisor kills us if we are stopped now */
 	tracer_run(interrupt_sleep, &copy);
-	signals->is_main_thread_owed = signals->was_ending_pending = false;
+	signals->was_traced = signals->is_main_thread_owed = signals->was_ending_pending = false;
+	signals->displaced_until_ns = 0;
 }

@@ -7,11 +7,12 @@
 
 struct job_signals {
 	struct signal_watch watch;
-	uint64_t extra;	  /* the claims' further signals that end the hold; set by the owner */
-	uint64_t ignored; /* by the job, when its status was last read; set by the owner */
-	int64_t displaced_until_ns; /* till then, a signal from a trace may occupy the main thread
-				     */
-	bool was_traced;	    /* since the last check; set by the owner */
+	uint64_t extra;	       /* the claims' further signals that end the hold; set by the owner */
+	uint64_t ignored;      /* by the job, when its status was last read; set by the owner */
+	uint64_t sent_earlier; /* see job_signals_note_earlier() */
+	/* Until then, a signal from a trace may occupy the main thread. It is 0 if none does. */
+	int64_t displaced_until_ns;
+	bool was_traced;	  /* since the last check; set by the owner */
 	bool was_stopped;	  /* the last check saw a SIGSTOP, as an attaching debugger sends */
 	bool was_ending_pending;  /* a check found an ending signal waiting for the main thread */
 	bool is_main_thread_owed; /* see job_signals_wake_main_thread() */
@@ -22,6 +23,12 @@ struct job_signals {
  * so that the supervisor can go on where a killed holder left off. Returns NULL with errno set.
  */
 struct job_signals *job_signals_create(pid_t pid);
+
+/*
+ * Notes the job's @status from before the first check. An ending signal that was sent before the
+ * watch began, and still waits for the main thread, then counts as just sent.
+ */
+void job_signals_note_earlier(struct job_signals *signals, const struct job_status *status);
 
 /* Returns HOLD_JOB_SIGNALLED if the job has been sent a signal that ends the hold. */
 struct hold_outcome job_signals_check(struct job_signals *signals, const struct job_process *job);

@@ -42,7 +42,7 @@ struct hold_outcome target_open(struct hold_target *target, int root_fd, struct 
 		outcome = job_process_check(&target->job, &status);
 	if (outcome.cause)
 		return outcome;
-	signals->ignored = status.ignored;
+	job_signals_note_earlier(signals, &status);
 	target->memory_fd = files_open(target->job.proc_fd, "mem");
 	target->queue_folder = kfd_sysfs_open_queues(root_fd, process.pid);
 	target->queues.folder = target->queue_folder;

@@ -9,7 +9,7 @@
 int watchdog_start(void);
 /* Gives the holder 2 s more. */
 void watchdog_renew(void);
-/* Gives it 12 s, for a call that preempts: the driver lets a preemption take 9 s. */
+/* Gives it 12 s, for a slow step such as a preemption, which the driver lets take 9 s. */
 void watchdog_extend(void);
 
 #endif
