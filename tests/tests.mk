@@ -115,6 +115,8 @@ rig-6 rig-7: rig-%: deps-kernel
 # test-kernel-core, the soak and the benchmarks keep it.
 test-kernel test-kernel-scale test-platforms test-platforms-quick: export KFD_RIG_ASLR ?= 0
 
+# On two cores a third guest stalls the others, and tests of races then miss their moment.
+test-kernel: TEST_JOBS = 2
 test-kernel: rig all kernel-programs
 	$(PARALLEL_PYTEST) loadgroup tests/kernel --ignore tests/kernel/test_scale.py
 

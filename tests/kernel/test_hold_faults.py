@@ -3,9 +3,9 @@ import signal
 
 import pytest
 
-from support import stays_true, wait_until
+from support import wait_until
 
-from .holding import (SUPERVISOR, Claimant, children_of, hold, start_syslog, holder_of,
+from .holding import (HOLDER, SUPERVISOR, Claimant, children_of, hold, start_syslog, holder_of,
                       wait_no_holders, wait_released, wait_torn_down)
 
 pytestmark = pytest.mark.usefixtures("ptrace_rule")
@@ -125,9 +125,10 @@ def test_a_stopped_job_is_held_and_stays_stopped_afterwards(guest, ending):
     hold(guest, job)
     assert not job.hardware_queues()
     guest.kill(holder_of(job), ending)
-    wait_until(lambda: job.hardware_queues() and state_of(guest, job.pid) == "T", "the release")
-    # The repair after a killed holder traces it for a moment, which shows as "t".
-    stays_true(lambda: state_of(guest, job.pid) in "tT", "it stays stopped", 0.2)
+    # The repair after a killed holder traces the job, which wakes it only to stop again.
+    wait_until(lambda: not guest.pids(SUPERVISOR) and not guest.pids(HOLDER), "the repair's end")
+    wait_until(lambda: job.hardware_queues() and state_of(guest, job.pid) == "T",
+               "the job to be released and still stopped")
     job.signal(signal.SIGCONT)
     wait_released(job)
 
@@ -245,7 +246,7 @@ def test_a_job_exits_when_holder_and_command_die_as_its_runtime_shuts_down(guest
     for gpu in guest.gpus:
         guest.job("--gpus", gpu)
     # On a busy host the kill can come after ENABLE, and the job then exits without a repair.
-    for _ in range(3):
+    for _ in range(8):
         kill_holder_and_command_during_enable(guest)
         if "repaired " in log.output:
             break
