@@ -101,6 +101,21 @@ def remove_control_folder(guest):
                "the control folder's removal")
 
 
+def make_cgroup(guest, *pids, root="/sys/fs/cgroup"):
+    folder = f"{root}/test"
+    guest.mkdir(folder)
+    for pid in pids:
+        guest.write(f"{folder}/cgroup.procs", pid)
+    return folder
+
+
+def make_v1_freezer(guest):
+    """Mounts a v1 freezer at the usual place, over cgroup v2, and returns a cgroup in it."""
+    guest.sh("mount -t tmpfs none /sys/fs/cgroup; mkdir /sys/fs/cgroup/freezer;"
+             "mount -t cgroup -o freezer none /sys/fs/cgroup/freezer")
+    return make_cgroup(guest, root="/sys/fs/cgroup/freezer")
+
+
 def wait_in_ioctl(job, number):
     """Waits until the job's main thread is inside that ioctl."""
     __tracebackhide__ = True

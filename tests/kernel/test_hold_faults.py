@@ -5,8 +5,9 @@ import pytest
 
 from support import wait_until
 
-from .holding import (HOLDER, SUPERVISOR, Claimant, children_of, hold, start_syslog, holder_of,
-                      wait_no_holders, wait_released, wait_torn_down)
+from .holding import (HOLDER, SUPERVISOR, Claimant, children_of, hold, holder_of, make_cgroup,
+                      make_v1_freezer, start_syslog, wait_no_holders, wait_released,
+                      wait_torn_down)
 
 pytestmark = pytest.mark.usefixtures("ptrace_rule")
 # These signals make gpu-job print a dot, fork, exec, end its main thread and fault.
@@ -26,21 +27,6 @@ def state_of(guest, pid):
 def wait_counted(job, count):
     job.wait_until(lambda: len(job.stdout) >= count, f"{count} signals")
     assert job.stdout == "." * count
-
-
-def make_cgroup(guest, *pids, root="/sys/fs/cgroup"):
-    folder = f"{root}/test"
-    guest.mkdir(folder)
-    for pid in pids:
-        guest.write(f"{folder}/cgroup.procs", pid)
-    return folder
-
-
-def make_v1_freezer(guest):
-    """Mounts a v1 freezer at the usual place, over cgroup v2, and returns a cgroup in it."""
-    guest.sh("mount -t tmpfs none /sys/fs/cgroup; mkdir /sys/fs/cgroup/freezer;"
-             "mount -t cgroup -o freezer none /sys/fs/cgroup/freezer")
-    return make_cgroup(guest, root="/sys/fs/cgroup/freezer")
 
 
 def test_a_pending_signal_is_delivered_after_a_stopped_holder_dies(guest):

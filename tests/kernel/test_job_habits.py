@@ -10,9 +10,9 @@ import pytest
 from support import DEADLINE, stays_true, wait_until
 from support.paths import rig_setting
 
-from .holding import Claimant, holder_of, tracer_of, wait_no_holders, wait_released
+from .holding import (Claimant, holder_of, make_v1_freezer, tracer_of, wait_no_holders,
+                      wait_released)
 from .test_governor import Node
-from .test_hold_faults import make_v1_freezer
 
 CANCELS = {"slurm": (signal.SIGCONT, signal.SIGTERM), "systemd": (signal.SIGTERM, signal.SIGCONT)}
 IGNORED_SIGNALS = signal.SIGWINCH, signal.SIGCHLD, signal.SIGCONT
@@ -108,12 +108,12 @@ def test_a_python_job_exits_if_its_main_thread_is_slow_to_take_sigterm(guest):
             sender.wait_for("started")
             job.signal(signal.SIGTERM)
             wait_until(lambda: is_term_taken() or not guest.is_alive(holder), "the release")
-            was_displaced = is_term_taken()
+            went_to_another_thread = is_term_taken()
         finally:
             guest.write(f"{freezer}/freezer.state", "THAWED")
             guest.set_knob("rig_preempt_delay_us", 0)
         sender.stop()
-        return was_displaced and job
+        return went_to_another_thread and job
 
     job = wait_until(cancel_during_release, "a CONT during the trace", timeout=3 * DEADLINE)
     assert (job.wait(), job.stdout) == (0, "rc")

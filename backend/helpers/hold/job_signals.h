@@ -11,11 +11,11 @@ struct job_signals {
 	uint64_t ignored;      /* by the job, when its status was last read; set by the owner */
 	uint64_t sent_earlier; /* see job_signals_note_earlier() */
 	/* Until then, a signal from a trace may occupy the main thread. It is 0 if none does. */
-	int64_t displaced_until_ns;
-	bool was_traced;	  /* since the last check; set by the owner */
-	bool was_stopped;	  /* the last check saw a SIGSTOP, as an attaching debugger sends */
-	bool was_ending_pending;  /* a check found an ending signal waiting for the main thread */
-	bool is_main_thread_owed; /* see job_signals_wake_main_thread() */
+	int64_t main_thread_busy_until_ns;
+	bool was_traced;	 /* since the last check; set by the owner */
+	bool was_stopped;	 /* the last check saw a SIGSTOP, as an attaching debugger sends */
+	bool was_ending_pending; /* a check found an ending signal waiting for the main thread */
+	bool must_wake_main_thread; /* see job_signals_wake_main_thread() */
 };
 
 /*
