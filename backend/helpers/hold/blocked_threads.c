@@ -55,12 +55,25 @@ static bool read_call(int tasks_fd, pid_t pid, struct blocked_call *call)
 {
 	char text[256];
 
+	call->queue = BLOCKED_UNKNOWN_QUEUE;
 	if (files_read(tasks_fd, text, sizeof(text), "%d/syscall", call->thread) > 0)
 		return parse_syscall(text, pid, call) && !is_stopped(tasks_fd, call->thread);
 	/* Where a security module hides the call, the name of the waiting function may show. */
 	call->request = KFD_DESTROY_QUEUE;
 	return files_read(tasks_fd, text, sizeof(text), "%d/wchan", call->thread) > 0 &&
 	       strstr(text, "destroy_queue");
+}
+
+/*
+ * A thread that is not stuck can leave its call before we have read the queue's id from its stack,
+ * which then holds any number. Acting on that would resume another queue, so two reads must agree.
+ */
+static bool read_lasting_call(int tasks_fd, pid_t pid, struct blocked_call *call)
+{
+	struct blocked_call again = *call;
+
+	return read_call(tasks_fd, pid, call) && read_call(tasks_fd, pid, &again) &&
+	       again.request == call->request && again.queue == call->queue;
 }
 
 size_t blocked_threads_find(pid_t pid, struct blocked_call calls[BLOCKED_MAX])
@@ -72,9 +85,8 @@ size_t blocked_threads_find(pid_t pid, struct blocked_call calls[BLOCKED_MAX])
 	if (!tasks)
 		return 0;
 	while (count < BLOCKED_MAX && files_next_numbered(tasks, &thread)) {
-		calls[count] = (struct blocked_call){ .thread = (pid_t)thread,
-						      .queue = BLOCKED_UNKNOWN_QUEUE };
-		count += read_call(dirfd(tasks), pid, &calls[count]);
+		calls[count] = (struct blocked_call){ .thread = (pid_t)thread };
+		count += read_lasting_call(dirfd(tasks), pid, &calls[count]);
 		if (++seen % THREADS_PER_RENEWAL == 0)
 			watchdog_renew();
 	}
