@@ -39,6 +39,7 @@ $(UNIT_BUILD)/helpers/test_symbols: \
 $(UNIT_BUILD)/node/test_kernel_names: | $(BUILD)/gputop-qos-symbols
 $(UNIT_BUILD)/helpers/test_blocked_threads: \
 	$(addprefix $(BUILD)/sanitized/obj/backend/helpers/hold/,blocked_threads.o watchdog.o)
+$(UNIT_BUILD)/helpers/test_queues: $(BUILD)/sanitized/obj/backend/helpers/hold/queues.o
 $(UNIT_BUILD)/helpers/test_ca_file: $(BUILD)/sanitized/obj/backend/helpers/net/ca_file.o
 
 test-unit: $(UNIT_CHOSEN)

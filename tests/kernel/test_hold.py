@@ -110,15 +110,9 @@ def test_a_hold_outlasts_a_stop_and_an_ignored_hangup(guest):
 
 def test_a_job_that_churns_queues_survives_many_holds(guest):
     job = guest.job("--churn", "--queues", 2, wrapper=("nice", "-n", "19"))
-    lasted = 0
     for _ in range(10):
         hold(guest, job)
-        if len(job.hardware_queues()) <= 1:
-            lasted += 1
-            resume(guest, job)
-        else:
-            # A hold may end early, as when the host stalls its holder, but must not stay in part.
-            wait_no_holders(guest)
-    assert lasted >= 8
+        assert len(job.hardware_queues()) <= 1
+        resume(guest, job)
     job.wait_until(lambda: len(job.hardware_queues()) >= 2, "its lasting queues")
     assert job.stop() == 0

@@ -14,6 +14,7 @@ enum held_queue_state {
 
 #define BIT(state) (1U << (state))
 #define ID_MASK (KFD_MAX_QUEUES - 1)
+#define SUSPEND_TRIES 4
 
 struct hold_outcome queues_check_hazards(struct held_queues *queues)
 {
@@ -88,7 +89,7 @@ static struct hold_outcome check_result(int done, const uint32_t *ids, uint32_t 
 /*
  * The driver skips a queue that is gone, is new since our last refresh, or is being destroyed. The
  * next call catches the new ones, and only a queue that we once suspended can be slow to be
- * destroyed. Any other skipped queue that still exists would run on unnoticed, so the hold fails.
+ * destroyed. Any other skipped queue that still exists would run on unnoticed.
  */
 static struct hold_outcome check_refused(struct held_queues *queues)
 {
@@ -100,7 +101,7 @@ static struct hold_outcome check_refused(struct held_queues *queues)
 	return outcome;
 }
 
-struct hold_outcome queues_suspend(struct held_queues *queues, uint8_t grace)
+static struct hold_outcome suspend_once(struct held_queues *queues, uint8_t grace)
 {
 	uint32_t ids[KFD_MAX_QUEUES], count;
 	struct hold_outcome outcome = queues_refresh(queues);
@@ -123,6 +124,24 @@ struct hold_outcome queues_suspend(struct held_queues *queues, uint8_t grace)
 		refused |= *state == QUEUE_REFUSED;
 	}
 	return refused && !outcome.cause ? check_refused(queues) : outcome;
+}
+
+/*
+ * The driver lists a queue a moment before it flags it as new. So an id that was skipped and is
+ * still listed may belong to a later queue, and only a refusal that repeats fails the hold.
+ */
+struct hold_outcome queues_suspend(struct held_queues *queues, uint8_t grace)
+{
+	for (int tries = 1;; tries++) {
+		struct hold_outcome outcome = suspend_once(queues, grace);
+
+		if (outcome.cause != HOLD_QUEUE_REFUSED || tries == SUSPEND_TRIES)
+			return outcome;
+		/* The next refresh then takes these for new queues, and checks them for hazards. */
+		for (uint32_t id = 0; id < KFD_MAX_QUEUES; id++)
+			if (queues->states[id] == QUEUE_REFUSED)
+				queues->states[id] = QUEUE_ABSENT;
+	}
 }
 
 static struct hold_outcome resume_ids(struct held_queues *queues, uint32_t *ids, uint32_t count)
