@@ -8,6 +8,7 @@
 #include "habit_faults.h"
 #include "job.h"
 #include "qos/memory.h"
+#include "refusal_faults.h"
 
 #define BURST 12
 
@@ -113,6 +114,12 @@ bool faults_inject(struct round *round, const struct step *step)
 	case FAULT_AIM_AT_BYSTANDER:
 		claimant_run_command(round, true, round->lane->bystander.pid);
 		return true;
+	case FAULT_AIM_AT_LAST_SLOT:
+	case FAULT_TAKE_LAST_SLOT:
+	case FAULT_AIM_AT_UNACQUIRED:
+	case FAULT_AIM_AT_ORPHAN:
+	case FAULT_REMOVE_CONTROL_FOLDER:
+		return refusal_faults_inject(round, step->fault);
 	case FAULT_HANG_GPU:
 		round->has_hung_gpu = true;
 		return node_set_knob("rig_hung_gpus", 1L << round->lane->gpu);

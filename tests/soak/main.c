@@ -4,7 +4,6 @@
  * each in a process of its own (a lane). docs/soak.md describes the faults and the checks.
  */
 #include <err.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -23,7 +22,6 @@
 #define USUAL_TIMEOUT_MS 9000
 #define HANG_TIMEOUT_MS 500
 #define BYSTANDER_LOOK_US 20000
-#define FOLDER_DEPTH 4
 
 static const char usage[] = "usage: soak [-s SEED] [-f FIRST] [-n ROUNDS] [-l LANES] "
 			    "[-p TIMEOUT_SECONDS] [-x (stop at a failure)] "
@@ -94,12 +92,6 @@ static pid_t must_fork(void)
 	return pid;
 }
 
-static int remove_entry(const char *path, const struct stat *stat, int type, struct FTW *place)
-{
-	(void)stat, (void)type, (void)place;
-	return remove(path);
-}
-
 static void play_round(const struct plan *plan, const struct lane *lane)
 {
 	char folder[16];
@@ -123,7 +115,7 @@ static void play_round(const struct plan *plan, const struct lane *lane)
 		printf("FAILED (%s); replay: make soak SEED=%d FIRST=%u ROUNDS=100 REPEAT=1%s\n",
 		       verdict_names[verdict], (int)options.seed, plan->number,
 		       plan->is_control ? " CONTROL=1" : "");
-	nftw(folder, remove_entry, FOLDER_DEPTH, FTW_DEPTH | FTW_PHYS);
+	node_remove_folder(folder);
 }
 
 /* Nothing can open the driver while the last round's reset is under way. */
@@ -189,11 +181,12 @@ static void run_batch(int64_t first, int64_t end, bool strict_ptrace)
 		plan.is_control |= options.is_control;
 		if (plan.strict_ptrace != strict_ptrace)
 			continue;
-		if (!plan_has(&plan, FAULT_HANG_GPU)) {
+		if (!plan_runs_alone(&plan)) {
 			plans[count++] = plan;
 			continue;
 		}
-		node_set_knob("queue_preemption_timeout_ms", HANG_TIMEOUT_MS);
+		if (plan_has(&plan, FAULT_HANG_GPU))
+			node_set_knob("queue_preemption_timeout_ms", HANG_TIMEOUT_MS);
 		run_lanes(&plan, 1);
 		node_set_knob("rig_hung_gpus", 0);
 		node_set_knob("queue_preemption_timeout_ms", USUAL_TIMEOUT_MS);

@@ -2,6 +2,7 @@
 
 #include <err.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <glob.h>
 #include <signal.h>
 #include <stdio.h>
@@ -18,6 +19,7 @@
 #define STATUS_NOT_RUN 127
 #define UNLISTED_POLL_US 2000
 #define CLONE3 435
+#define FOLDER_DEPTH 4
 
 /* The start of the kernel's struct clone_args, which old headers lack. */
 struct clone_request {
@@ -82,10 +84,7 @@ struct soak_child node_start_on_terminal(char *const *arguments, int *terminal_f
  */
 static void wait_until_unlisted(pid_t pid)
 {
-	char path[64];
-
-	snprintf(path, sizeof(path), "/sys/class/kfd/kfd/proc/%d", pid);
-	while (pid && access(path, F_OK) == 0)
+	while (pid && node_is_listed_by_driver(pid))
 		usleep(UNLISTED_POLL_US);
 }
 
@@ -198,6 +197,14 @@ unsigned node_gpu_count(void)
 	return count;
 }
 
+bool node_is_listed_by_driver(pid_t pid)
+{
+	char path[64];
+
+	snprintf(path, sizeof(path), "/sys/class/kfd/kfd/proc/%d", pid);
+	return access(path, F_OK) == 0;
+}
+
 unsigned node_queues(pid_t pid)
 {
 	DIR *queues = files_open_folder(AT_FDCWD, "/sys/class/kfd/kfd/proc/%d/queues", pid);
@@ -225,6 +232,18 @@ unsigned node_mapped_queues(unsigned gpu, pid_t pid)
 	return count;
 }
 
+static int remove_entry(const char *path, const struct stat *stat, int type, struct FTW *place)
+{
+	(void)stat, (void)type, (void)place;
+	remove(path);
+	return 0;
+}
+
+void node_remove_folder(const char *path)
+{
+	nftw(path, remove_entry, FOLDER_DEPTH, FTW_DEPTH | FTW_PHYS);
+}
+
 bool node_set_knob(const char *name, long value)
 {
 	char path[128];
@@ -245,7 +264,7 @@ void node_set_ptrace_rule(bool is_strict)
 	glob_t notes;
 
 	node_set_knob("rig_strict_ptrace", is_strict);
-	if (glob("/run/gputop-qos-control/needs-tracer.*", 0, NULL, &notes))
+	if (glob(NODE_CONTROL_FOLDER "/needs-tracer.*", 0, NULL, &notes))
 		return;
 	for (size_t i = 0; i < notes.gl_pathc; i++)
 		unlink(notes.gl_pathv[i]);

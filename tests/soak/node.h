@@ -8,6 +8,7 @@
 #include "base/procfs.h"
 
 #define NODE_BYSTANDER "bystander"
+#define NODE_CONTROL_FOLDER "/run/gputop-qos-control"
 
 struct soak_child {
 	pid_t pid; /* 0 if it was never started */
@@ -38,8 +39,11 @@ bool node_signal_process(struct process_id id, int signal);
 /* Where in the kernel each of its threads is. */
 void node_print_stacks(pid_t pid);
 unsigned node_gpu_count(void);
+bool node_is_listed_by_driver(pid_t pid);
 unsigned node_queues(pid_t pid);
 unsigned node_mapped_queues(unsigned gpu, pid_t pid);
+/* Removes what it can, since a running program may add a file meanwhile. */
+void node_remove_folder(const char *path);
 /* False if the module refuses, as it does a fault on a process with nothing mapped. */
 bool node_set_knob(const char *name, long value);
 /* Switches the driver between the two ptrace rules, and makes the holders forget the old one. */

@@ -41,6 +41,12 @@ static const struct {
 	[FAULT_RESUME] = { "resume", 6, 3, 2, 0 },
 	[FAULT_SECOND_SUSPEND] = { "second suspend", 6, 4, 2, 0 },
 	[FAULT_AIM_AT_BYSTANDER] = { "suspend bystander", 3, 2, 1, 0 },
+	[FAULT_AIM_AT_LAST_SLOT] = { "suspend a job with the last SDMA slot", 2, 1, 0, 0 },
+	[FAULT_TAKE_LAST_SLOT] = { "a held job takes the last SDMA slot", 2, 1, 0, 0 },
+	[FAULT_AIM_AT_UNACQUIRED] = { "suspend a job with an unacquired GPU", 4, 2, 0, 0 },
+	[FAULT_AIM_AT_ORPHAN] = { "suspend an online process without its launcher", 60, 40, 0, 0 },
+	[FAULT_REMOVE_CONTROL_FOLDER] = { "remove control folder, suspend bystander", 60, 40, 0,
+					  0 },
 	[FAULT_HANG_GPU] = { "hang scheduler", 1, 0, 0, 0 },
 	[FAULT_SIGNALS] = { "signal job", 20, 10, 0, 0 },
 	[FAULT_PAUSE_JOB] = { "stop and continue job", 8, 6, 0, 0 },
@@ -97,6 +103,12 @@ static unsigned random_delay_us(uint64_t *state)
 	return octave + random_below(state, octave);
 }
 
+/* These rely on the roles of a `serve` that no earlier fault has ended. */
+static bool needs_daemon(enum fault fault)
+{
+	return fault == FAULT_AIM_AT_ORPHAN || fault == FAULT_REMOVE_CONTROL_FOLDER;
+}
+
 static unsigned weigh_fault(const struct plan *plan, enum fault fault, bool is_first)
 {
 	unsigned weight = faults[fault].habits;
@@ -106,6 +118,8 @@ static unsigned weigh_fault(const struct plan *plan, enum fault fault, bool is_f
 	else if (plan->job == JOB_PYTHON)
 		weight = faults[fault].python;
 	if (fault == FAULT_KILL_SUPERVISOR_DEBUGGER && !(plan->is_steady && is_first))
+		return 0;
+	if (needs_daemon(fault) && !(plan->way == WAY_SERVE && is_first))
 		return 0;
 	if (!plan->is_steady || !weight)
 		return weight;
@@ -135,6 +149,11 @@ bool plan_has(const struct plan *plan, enum fault fault)
 		if (step->fault == fault)
 			return true;
 	return false;
+}
+
+bool plan_runs_alone(const struct plan *plan)
+{
+	return plan_has(plan, FAULT_HANG_GPU) || plan_has(plan, FAULT_REMOVE_CONTROL_FOLDER);
 }
 
 bool plan_is_steady_step(const struct plan *plan, const struct step *step)
@@ -219,6 +238,8 @@ struct plan plan_make(uint64_t seed, unsigned number)
 		plan.trigger = TRIGGER_HELD;
 		plan.toggles &= plan.way == WAY_SERVE;
 	}
+	if (needs_daemon(plan.steps[0].fault))
+		plan.trigger = TRIGGER_HELD;
 	plan.needs_limit = needs_limit(&plan);
 	return plan;
 }

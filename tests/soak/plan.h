@@ -38,6 +38,12 @@ enum fault {
 	FAULT_RESUME,
 	FAULT_SECOND_SUSPEND,
 	FAULT_AIM_AT_BYSTANDER,
+	/* These ask for a hold that must be refused or cut short: */
+	FAULT_AIM_AT_LAST_SLOT,
+	FAULT_TAKE_LAST_SLOT,
+	FAULT_AIM_AT_UNACQUIRED,
+	FAULT_AIM_AT_ORPHAN,
+	FAULT_REMOVE_CONTROL_FOLDER,
 	/* From here on they also apply to control rounds: */
 	FAULT_HANG_GPU,
 	/* From here on they need the job: */
@@ -105,6 +111,8 @@ extern const char *const plan_job_names[JOB_KIND_COUNT];
 
 struct plan plan_make(uint64_t seed, unsigned number);
 bool plan_has(const struct plan *plan, enum fault fault);
+/* Returns whether the round changes the whole node, so that no other may run beside it. */
+bool plan_runs_alone(const struct plan *plan);
 bool plan_is_steady_step(const struct plan *plan, const struct step *step);
 const char *plan_fault_name(enum fault fault);
 const char *plan_format(const struct plan *plan, char *text, size_t size);

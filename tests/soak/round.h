@@ -9,6 +9,7 @@
 
 #define ROUND_LOG "log"
 #define ROUND_TRACER_OUTPUT "tracer"
+#define ROUND_SECOND_PROGRESS "second"
 
 enum verdict {
 	VERDICT_PASSED,
@@ -58,6 +59,7 @@ struct round {
 	const struct lane *lane;
 	char name[16];
 	struct rank ranks[PLAN_MAX_RANKS];
+	struct rank second_job; /* the target of a hold that must be refused */
 	struct soak_child claimant, commands[PLAN_MAX_STEPS], pid_successor, tracer;
 	struct process_id successor_id;
 	unsigned successor_seizes; /* of its pid, before it had that */

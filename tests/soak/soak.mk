@@ -16,13 +16,13 @@ $(SOAK): $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/soak/*.c)) $(LIB)
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^
 
 soak: rig all jobs $(SOAK)
-	tests/soak/run $(BUILD) $(BUILD)/gputop-qos-hold $(SOAK_OPTIONS)
+	tests/soak/run $(BUILD) $(BUILD) $(SOAK_OPTIONS)
 
-# Holders that lack one defence: a sed script for a copy of the holder's sources, and the verdict
-# that the soak must reach.
+# Programs that lack one defence: a sed script for a copy of their sources, and the verdict that the
+# soak must reach.
 
 MUTANTS ?= lease destroy exitkill standing watch release segv tracer reclaim retry replace wake \
-	identity traceexit
+	identity traceexit sdma latesdma unacquired orphan folder
 IGNORE_TRACERS := s/\.tracer = (pid_t)parse_field.*/.tracer = 0,/
 MUTANT_lease := 's/sigev_signo = SIGKILL/sigev_signo = SIGURG/' 'jobs frozen'
 MUTANT_destroy := 's/return call->request == KFD_DESTROY_QUEUE ||/return/' 'jobs hung'
@@ -39,33 +39,50 @@ MUTANT_replace := 's/supervisor_start_second_if_needed(process);/(void)0;/' 'job
 MUTANT_wake := 's/if (!signals->must_wake_main_thread)/if (true)/' 'jobs hung'
 MUTANT_identity := 's/return faccessat(job->proc_fd, .*/return job->id.pid;/' 'wrong processes'
 MUTANT_traceexit := 's/NULL, PTRACE_O_TRACEEXIT/NULL, 0/' 'kernel warning'
+MUTANT_sdma := 's/ && self->bugs.overreads_sdma &&/ \&\& false \&\&/' 'kernel warning'
+MUTANT_latesdma := 's/digest != queues->safe_digest/!queues->safe_digest/' 'kernel warning'
+MUTANT_unacquired := 's/if (self->bugs.flushes_unacquired)/if (false)/' 'kernel warning'
+MUTANT_orphan := 's/load_file(folder_fd, entry->d_name, .*/(void)load_file;/' 'wrong processes'
+MUTANT_folder := 's/is_whole && !is_file_as_announced/false \&\& &/' 'wrong processes'
 HOLDER_SOURCES := $(wildcard backend/helpers/hold/*.c)
+MUTABLE_SOURCES := $(HOLDER_SOURCES) backend/node/kfd/suspend_guard.c \
+	$(addprefix backend/control/roles/,remembered_rules.c shared_rules.c)
 
 # Only the files that the script changes are compiled again, and it must change one.
-$(BUILD)/mutants/%: $(BUILD)/gputop-qos-hold tests/soak/soak.mk
-	@rm -rf $@.sources && mkdir -p $@.sources
-	@set -e -- $(MUTANT_$*); inputs=; \
-	for source in $(HOLDER_SOURCES); do \
-		copy=$@.sources/$${source##*/}; sed "$$1" $$source >$$copy; \
-		if cmp -s $$source $$copy; then rm $$copy; copy=$(BUILD)/obj/$${source%.c}.o; fi; \
-		inputs="$$inputs $$copy"; \
+$(BUILD)/mutants/%/gputop-qos: $(BUILD)/gputop-qos $(BUILD)/gputop-qos-hold tests/soak/soak.mk
+	@rm -rf $(@D) && mkdir -p $(@D)/changed
+	@set -e -- $(MUTANT_$*); \
+	for source in $(MUTABLE_SOURCES); do \
+		copy=$(@D)/changed/$${source##*/}; sed "$$1" $$source >$$copy; \
+		if cmp -s $$source $$copy; then rm $$copy; continue; fi; \
+		mkdir -p $(@D)/$${source%/*}; \
+		$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -c -o $(@D)/$${source%.c}.o $$copy; \
 	done; \
-	[ "$$(ls $@.sources)" ] || { echo "MUTANT_$* no longer matches the holder" >&2; exit 1; }; \
-	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $$inputs $(LIB)
+	[ "$$(ls $(@D)/changed)" ] || { echo "MUTANT_$* no longer matches a source" >&2; exit 1; }; \
+	objects() { \
+		for object; do \
+			if [ -e $(@D)/$$object ]; then echo $(@D)/$$object; \
+			else echo $(BUILD)/obj/$$object; fi; \
+		done; \
+	}; \
+	$(AR) qcs $(@D)/library.a $$(objects $(LIB_SOURCES:.c=.o)); \
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@-hold $$(objects $(HOLDER_SOURCES:.c=.o)) $(@D)/library.a; \
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $$(objects tui/main.o) $(@D)/library.a $(LIBS); \
+	rm $(@D)/library.a
 
-# Runs the soak with the holder $(2), and prints its first failure if that has the verdict $(3).
+# Runs the soak on the programs in $(2), and prints its first failure if that has the verdict $(3).
 # Each run has a guest of its own, since a mutant can crash the kernel.
 find_catch = printf '%s: ' $(1); \
 	tests/soak/run $(BUILD) $(2) $(SOAK_OPTIONS) -x >$(BUILD)/mutants/$(1).log 2>&1; \
 	grep -E -m 1 "^FAILED \($(3)" $(BUILD)/mutants/$(1).log \
 	|| { echo "NOT CAUGHT; see $(BUILD)/mutants/$(1).log"; status=1; };
 
-# The real holder must pass the same rounds first, or a fault of its own could pass for a catch.
-# The run with -u has the real holder too, but no role protects the bystanders.
+# The real programs must pass the same rounds first, or a fault of their own could pass for a catch.
+# The run with -u has the real programs too, but no role protects the bystanders.
 soak-mutants: ROUNDS = 400
-soak-mutants: $(MUTANTS:%=$(BUILD)/mutants/%) rig all jobs $(SOAK)
-	tests/soak/run $(BUILD) $(BUILD)/gputop-qos-hold $(SOAK_OPTIONS) -x
+soak-mutants: $(MUTANTS:%=$(BUILD)/mutants/%/gputop-qos) rig all jobs $(SOAK)
+	tests/soak/run $(BUILD) $(BUILD) $(SOAK_OPTIONS) -x
 	@status=0; \
 	$(foreach name,$(MUTANTS),set -- $(MUTANT_$(name)); \
 		$(call find_catch,$(name),$(BUILD)/mutants/$(name),$$2)) \
-	$(call find_catch,unprotected,$(BUILD)/gputop-qos-hold -u,wrong processes) exit $$status
+	$(call find_catch,unprotected,$(BUILD) -u,wrong processes) exit $$status

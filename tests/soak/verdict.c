@@ -23,6 +23,7 @@ _Noreturn void verdict_give(struct round *round, enum verdict verdict)
 	node_discard(&round->tracer);
 	node_discard(&round->claimant);
 	node_discard(&round->pid_successor);
+	node_discard(&round->second_job.process);
 	for_each(command, round->commands, round->command_count)
 		node_discard(command);
 	for_each(rank, round->ranks, round->plan->ranks) {
