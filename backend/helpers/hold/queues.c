@@ -113,7 +113,7 @@ static struct hold_outcome suspend_once(struct held_queues *queues, uint8_t grac
 		return outcome;
 	start_ns = clock_now_ns(&system_clock);
 	outcome = check_result(kfd_debug_suspend(&queues->driver, ids, count, grace), ids, count);
-	queues->driver_ns = clock_now_ns(&system_clock) - start_ns;
+	queues->driver_ns += clock_now_ns(&system_clock) - start_ns;
 	for (uint32_t i = 0; i < count; i++) {
 		uint8_t *state = &queues->states[ids[i] & ID_MASK];
 
@@ -132,6 +132,7 @@ static struct hold_outcome suspend_once(struct held_queues *queues, uint8_t grac
  */
 struct hold_outcome queues_suspend(struct held_queues *queues, uint8_t grace)
 {
+	queues->driver_ns = 0;
 	for (int tries = 1;; tries++) {
 		struct hold_outcome outcome = suspend_once(queues, grace);
 

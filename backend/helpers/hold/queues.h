@@ -15,7 +15,7 @@ struct held_queues {
 	uint64_t safe_digest;		/* of the listing that queues_check_hazards() last passed */
 	uint8_t states[KFD_MAX_QUEUES]; /* by id */
 	uint32_t count;			/* as of the last queues_refresh() */
-	int64_t driver_ns;		/* the length of the last suspend or resume call */
+	int64_t driver_ns;		/* the time in the driver of the last suspend or resume */
 };
 
 /*
