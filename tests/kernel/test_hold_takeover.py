@@ -6,8 +6,8 @@ import pytest
 
 from support import wait_until
 
-from .holding import (CONTROL_FOLDER, children_of, hold, holder_of, start_syslog, tracer_of,
-                      wait_released)
+from .holding import (CONTROL_FOLDER, children_of, hold, holder_of, remove_control_folder,
+                      start_syslog, tracer_of, wait_released)
 
 MAX_REPAIR_ATTEMPTS = 10
 
@@ -15,13 +15,15 @@ MAX_REPAIR_ATTEMPTS = 10
 class TakenOver:
     """A job whose holder has ended after it lost its session to a debugger that is still there."""
 
-    def __init__(self, guest, holder_gets=signal.SIGKILL, supervisor_gets=None):
+    def __init__(self, guest, holder_gets=signal.SIGKILL, supervisor_gets=None, before=None):
         self.guest, self.job = guest, guest.job()
         hold(guest, self.job)
         holder = holder_of(self.job)
         self.supervisor = int(guest.process_status(holder)["PPid"])
         if supervisor_gets:
             guest.kill(self.supervisor, supervisor_gets)
+        if before:
+            before()
         wait_until(lambda: not tracer_of(self.job), "the call's tracing to end")
         # With the holder stopped, the debugger's ENABLE is sure to come before the holder notices.
         self.debugger = guest.start("rig-debugger", self.job.pid,
@@ -49,6 +51,21 @@ class TakenOver:
 @pytest.mark.parametrize("holder_gets", [signal.SIGCONT, signal.SIGKILL])
 def test_a_job_resumes_after_a_debugger_that_took_it_over_has_left(guest, ptrace_rule, holder_gets):
     TakenOver(guest, holder_gets).assert_free_once_debugger_leaves()
+
+
+@pytest.mark.parametrize("supervisor_gets", [None, signal.SIGKILL])
+def test_a_takeover_is_repaired_although_the_holders_lock_file_was_gone(guest, supervisor_gets):
+    def block_control_folder():
+        remove_control_folder(guest)
+        # A file in its place keeps the holder from making its files again.
+        return guest.run("sh", "-c", f": >{CONTROL_FOLDER}", status=None).status == 0
+
+    try:
+        case = TakenOver(guest, signal.SIGCONT, supervisor_gets,
+                         before=lambda: wait_until(block_control_folder, "the folder to stay away"))
+    finally:
+        remove_control_folder(guest)
+    case.assert_free_once_debugger_leaves()
 
 
 @pytest.mark.parametrize("repair_gets", [signal.SIGKILL, signal.SIGSTOP])

@@ -89,15 +89,16 @@ static struct hold_outcome prepare_process(struct process_id process, bool repai
 }
 
 static struct hold_outcome run_hold(int root_fd, struct process_id process,
-				    struct job_signals *signals)
+				    struct job_signals *signals, bool *was_taken_over)
 {
 	static struct hold_target target;
 	struct hold_outcome outcome = target_open(&target, root_fd, process, signals);
 
 	if (!outcome.cause)
 		outcome = main_loop_run(&target, HOLD_SOCKET_FIRST_FD);
+	*was_taken_over = target.was_taken_over;
 	if (!outcome.cause)
-		supervisor_start_second_if_needed(process);
+		supervisor_start_second_if_needed(process, *was_taken_over);
 	return outcome;
 }
 
@@ -116,7 +117,7 @@ int main(int argc, char **argv)
 	struct process_id process;
 	struct job_signals *signals = NULL;
 	struct message last;
-	bool repair;
+	bool repair, was_taken_over = false;
 	int root_fd = -1;
 
 	if (!parse_arguments(argc, argv, &process, &repair) || !has_claimant()) {
@@ -128,8 +129,10 @@ int main(int argc, char **argv)
 				 .outcome = prepare_process(process, repair, &root_fd, &signals) };
 	if (!last.outcome.cause)
 		last.outcome = repair ? run_repair(root_fd, process, &last.touched)
-				      : run_hold(root_fd, process, signals);
+				      : run_hold(root_fd, process, signals, &was_taken_over);
 	if (repair || last.outcome.cause)
 		hold_socket_send(HOLD_SOCKET_FIRST_FD, &last);
-	return last.outcome.cause ? STATUS_FAILED : STATUS_DONE;
+	if (last.outcome.cause)
+		return repair ? STATUS_FAILED : STATUS_REFUSED;
+	return was_taken_over ? STATUS_FAILED : STATUS_DONE;
 }

@@ -164,7 +164,7 @@ static struct hold_outcome free_stuck_threads(int root_fd, const struct job_proc
 	return hold_outcome(HOLD_OK, 0);
 }
 
-struct hold_outcome repair_process(int root_fd, struct process_id process, bool holder_was_killed,
+struct hold_outcome repair_process(int root_fd, struct process_id process, bool holder_failed,
 				   bool *repaired)
 {
 	struct job_process job;
@@ -178,7 +178,7 @@ struct hold_outcome repair_process(int root_fd, struct process_id process, bool 
 			holder_files_remove(&files, LOCK_ABSENT);
 		outcome.cause = HOLD_OK;
 	} else if (!outcome.cause) {
-		if (has_lock_file || holder_was_killed)
+		if (has_lock_file || holder_failed)
 			outcome = end_stale_session(&job, repaired);
 		if (!outcome.cause)
 			outcome = free_stuck_threads(root_fd, &job, repaired);

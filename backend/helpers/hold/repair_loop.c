@@ -33,7 +33,7 @@ static bool has_other_repair(struct hold_outcome outcome, pid_t pid)
 
 /* Waits for as long as another tracer stays, since the repair has to trace the job itself. */
 static struct hold_outcome repair_when_untraced(int root_fd, struct process_id process,
-						bool holder_was_killed, bool *repaired)
+						bool holder_failed, bool *repaired)
 {
 	for (bool has_met_tracer = false;;) {
 		struct hold_outcome outcome;
@@ -42,13 +42,13 @@ static struct hold_outcome repair_when_untraced(int root_fd, struct process_id p
 		watchdog_renew();
 		/* Under this name, claimants wait for us and the console does not list us. */
 		prctl(PR_SET_NAME, HOLD_PROGRAM);
-		outcome = repair_process(root_fd, process, holder_was_killed, repaired);
+		outcome = repair_process(root_fd, process, holder_failed, repaired);
 		prctl(PR_SET_NAME, HOLD_SUPERVISOR_NAME);
 		if (!is_traced(outcome) && !has_other_repair(outcome, process.pid))
 			return outcome;
 		/* After a tracer, the session is checked even if the lock file has gone by then. */
 		has_met_tracer |= is_traced(outcome);
-		holder_was_killed = has_met_tracer;
+		holder_failed = has_met_tracer;
 		do {
 			watchdog_renew();
 			poll(NULL, 0, RETRY_PAUSE_MS);
@@ -74,15 +74,15 @@ static void wake_main_thread(int root_fd, struct process_id process, struct job_
 	files_close(&job.proc_fd);
 }
 
-bool repair_loop_run(int root_fd, struct process_id process, bool holder_was_killed,
+bool repair_loop_run(int root_fd, struct process_id process, bool holder_failed,
 		     struct job_signals *signals)
 {
 	bool repaired = false;
-	bool will_trace = holder_was_killed || holder_files_lock_state(process) != LOCK_ABSENT;
+	bool will_trace = holder_failed || holder_files_lock_state(process) != LOCK_ABSENT;
 	struct hold_outcome outcome =
-		repair_when_untraced(root_fd, process, holder_was_killed, &repaired);
+		repair_when_untraced(root_fd, process, holder_failed, &repaired);
 
-	for (int look = 1; holder_was_killed && look < LOOKS_AFTER_DEATH && !repaired &&
+	for (int look = 1; holder_failed && look < LOOKS_AFTER_DEATH && !repaired &&
 			   (!outcome.cause || outcome.cause == HOLD_HAS_HOLDER);
 	     look++) {
 		watchdog_renew();

@@ -10,7 +10,7 @@
  * pass, as a lack of memory can. The caller must have started the watchdog, and must exit
  * afterwards.
  */
-bool repair_loop_run(int root_fd, struct process_id process, bool holder_was_killed,
+bool repair_loop_run(int root_fd, struct process_id process, bool holder_failed,
 		     struct job_signals *signals);
 
 #endif

@@ -36,7 +36,7 @@ static bool wait_for_child(pid_t child, const bool *may_be_tracing, int *status)
 }
 
 /* Returns false if the repair was killed, or lacked a resource such as a process slot. */
-static bool run_repair(int root_fd, struct process_id process, bool was_killed,
+static bool run_repair(int root_fd, struct process_id process, bool holder_failed,
 		       struct job_signals *signals)
 {
 	static const bool may_be_tracing = true;
@@ -44,7 +44,7 @@ static bool run_repair(int root_fd, struct process_id process, bool was_killed,
 	int status;
 
 	if (!child)
-		_exit(!watchdog_start() && repair_loop_run(root_fd, process, was_killed, signals)
+		_exit(!watchdog_start() && repair_loop_run(root_fd, process, holder_failed, signals)
 			      ? STATUS_DONE
 			      : STATUS_FAILED);
 	return child > 0 && wait_for_child(child, &may_be_tracing, &status) && status == 0;
@@ -54,12 +54,12 @@ static bool run_repair(int root_fd, struct process_id process, bool was_killed,
  * The repair runs in a child, because it has a watchdog and takes the holder's name, and either can
  * get it killed. The child also finishes the repair alone if the supervisor is killed.
  */
-static _Noreturn void supervise_repair(int root_fd, struct process_id process, bool was_killed,
+static _Noreturn void supervise_repair(int root_fd, struct process_id process, bool holder_failed,
 				       struct job_signals *signals)
 {
 	for (int attempt = 0; attempt < MAX_REPAIR_ATTEMPTS; attempt++) {
 		poll(NULL, 0, attempt * PAUSE_STEP_MS);
-		if (run_repair(root_fd, process, was_killed || attempt > 0, signals))
+		if (run_repair(root_fd, process, holder_failed || attempt > 0, signals))
 			_exit(STATUS_DONE);
 	}
 	log_repair_given_up(process.pid);
@@ -79,20 +79,19 @@ int supervisor_start(int root_fd, struct process_id process, struct job_signals 
 	prctl(PR_SET_NAME, HOLD_SUPERVISOR_NAME);
 	if (!wait_for_child(holder, &signals->was_traced, &status))
 		_exit(STATUS_FAILED);
-	/* A holder that exits with a failure never attached. */
-	if (WIFEXITED(status) && WEXITSTATUS(status) != STATUS_DONE)
+	if (WIFEXITED(status) && WEXITSTATUS(status) == STATUS_REFUSED)
 		_exit(STATUS_DONE);
 	if (WIFSIGNALED(status))
 		log_outcome(process.pid, hold_outcome(HOLD_HOLDER_DIED, 0));
-	supervise_repair(root_fd, process, WIFSIGNALED(status), signals);
+	supervise_repair(root_fd, process, status != 0, signals);
 }
 
-void supervisor_start_second_if_needed(struct process_id process)
+void supervisor_start_second_if_needed(struct process_id process, bool was_taken_over)
 {
 	struct job_signals *signals;
 	pid_t second;
 
-	if (supervisor_pid() && holder_files_lock_state(process) == LOCK_ABSENT)
+	if (!was_taken_over && supervisor_pid() && holder_files_lock_state(process) == LOCK_ABSENT)
 		return;
 	second = fork();
 	if (second < 0 && !supervisor_pid())
@@ -104,8 +103,8 @@ void supervisor_start_second_if_needed(struct process_id process)
 	files_close_above(STDERR_FILENO);
 	signals = job_signals_create(process.pid);
 	if (signals)
-		supervise_repair(open("/", O_PATH | O_DIRECTORY | O_CLOEXEC), process, false,
-				 signals);
+		supervise_repair(open("/", O_PATH | O_DIRECTORY | O_CLOEXEC), process,
+				 was_taken_over, signals);
 	log_repair_given_up(process.pid);
 	_exit(STATUS_FAILED);
 }

@@ -376,6 +376,7 @@ struct hold_outcome target_release(struct hold_target *target)
 		tracer_run(wake_destroys, target);
 	if (target->queues.driver.enabled)
 		outcome = end_session(target);
+	target->was_taken_over = outcome.cause == HOLD_TAKEN_OVER;
 	target->attached = target->suspended = false;
 	job_signals_check(target->signals, &target->job);
 	job_signals_wake_main_thread(target->signals, &target->job);

@@ -29,6 +29,7 @@ struct hold_target {
 	bool attached; /* target_attach() has succeeded */
 	bool suspended;
 	bool detaches_to_run; /* debug mode is costly, so it is on only while suspended */
+	bool was_taken_over;  /* target_release() found that another debugger owns the session */
 	uint8_t grace;
 
 	DIR *queue_folder;
