@@ -119,6 +119,9 @@ static unsigned weigh_fault(const struct plan *plan, enum fault fault, bool is_f
 		weight = faults[fault].python;
 	if (fault == FAULT_KILL_SUPERVISOR_DEBUGGER && !(plan->is_steady && is_first))
 		return 0;
+	/* Under a launcher, a second job would count as one more rank of the first. */
+	if (fault >= FAULT_AIM_AT_LAST_SLOT && fault <= FAULT_AIM_AT_ORPHAN && plan->ranks > 1)
+		return 0;
 	if (needs_daemon(fault) && !(plan->way == WAY_SERVE && is_first))
 		return 0;
 	if (!plan->is_steady || !weight)

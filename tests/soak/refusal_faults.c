@@ -6,9 +6,11 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "seizes.h"
 #include "verdict.h"
 
@@ -19,6 +21,7 @@
 #define ADD_SDMA_QUEUE (SIGRTMIN + 5)
 /* This ends a hold that is allowed, as that of the last slot is on a fixed driver. */
 #define HOLD_LIMIT "3s"
+#define ERRORS_FILE "refusal"
 
 static bool command_has_ended(struct round *round, struct rank *rank)
 {
@@ -26,18 +29,27 @@ static bool command_has_ended(struct round *round, struct rank *rank)
 	return node_has_ended(&round->commands[round->command_count - 1]);
 }
 
-/* Returns whether the hold was placed. Only other programs' roles can protect the process. */
+/* Returns whether the hold was placed. It gives no --online, so it knows only others' roles. */
 static bool try_to_suspend(struct round *round, pid_t pid)
 {
 	struct soak_child *command = &round->commands[round->command_count++];
 	char target[16];
 
 	snprintf(target, sizeof(target), "%d", pid);
+	unlink(ERRORS_FILE);
 	*command =
 		node_start((char *[]){ "gputop-qos", "suspend", target, "--for", HOLD_LIMIT, NULL },
-			   ROUND_LOG, ROUND_LOG);
+			   ROUND_LOG, ERRORS_FILE);
 	verdict_await(round, NULL, command_has_ended, VERDICT_BROKEN, "`suspend` does not end");
 	return command->status == 0;
+}
+
+/* A refusal for another reason says nothing about the defence, so the fault is then not counted. */
+static bool was_refused_with(const char *words)
+{
+	char text[1024];
+
+	return files_read(AT_FDCWD, text, sizeof(text), ERRORS_FILE) > 0 && strstr(text, words);
 }
 
 static bool has_made_queues(struct round *round, struct rank *job)
@@ -96,7 +108,7 @@ static bool suspend_last_sdma_slot(struct round *round, bool is_late)
 		node_signal(&job->process, ADD_SDMA_QUEUE);
 	check_second_job_comes_through(round, job);
 	close(lock_fd);
-	return is_held || !is_late;
+	return is_late ? is_held : was_refused_with("last SDMA slot");
 }
 
 static bool suspend_without_acquired_gpu(struct round *round)
@@ -110,7 +122,7 @@ static bool suspend_without_acquired_gpu(struct round *round)
 
 	try_to_suspend(round, job->process.pid);
 	check_second_job_comes_through(round, job);
-	return true;
+	return was_refused_with("has not acquired");
 }
 
 static void check_is_refused(struct round *round, pid_t pid, const char *otherwise)
@@ -147,7 +159,7 @@ static bool suspend_orphan(struct round *round)
 	verdict_await_exit(round, launcher);
 	check_is_refused(round, child.pid, "an online process was held after its launcher's exit");
 	node_discard(&launcher->process);
-	return true;
+	return was_refused_with("matched earlier");
 }
 
 /* `serve` is stopped meanwhile, or it would put its roles back before `suspend` looks. */
@@ -157,7 +169,8 @@ static bool suspend_without_control_folder(struct round *round)
 	node_remove_folder(NODE_CONTROL_FOLDER);
 	check_is_refused(round, round->lane->bystander.pid,
 			 "the bystander was held while the control folder was gone");
-	return node_signal(&round->claimant, SIGCONT);
+	node_signal(&round->claimant, SIGCONT);
+	return was_refused_with("are missing");
 }
 
 bool refusal_faults_inject(struct round *round, enum fault fault)
