@@ -37,9 +37,10 @@ $(filter $(UNIT_BUILD)/helpers/%,$(UNIT_PROGRAMS)): \
 $(UNIT_BUILD)/helpers/test_symbols: \
 	$(filter-out %/main.o,$(call helper_objects,$(BUILD)/sanitized,symbols))
 $(UNIT_BUILD)/node/test_kernel_names: | $(BUILD)/gputop-qos-symbols
-$(UNIT_BUILD)/helpers/test_blocked_threads: \
-	$(addprefix $(BUILD)/sanitized/obj/backend/helpers/hold/,blocked_threads.o watchdog.o)
-$(UNIT_BUILD)/helpers/test_queues: $(BUILD)/sanitized/obj/backend/helpers/hold/queues.o
+holder_test_objects = $(1:%=$(BUILD)/sanitized/obj/backend/helpers/hold/%.o)
+$(UNIT_BUILD)/helpers/test_blocked_threads: $(call holder_test_objects,blocked_threads watchdog)
+$(UNIT_BUILD)/helpers/test_job_signals: $(call holder_test_objects,job_signals)
+$(UNIT_BUILD)/helpers/test_queues: $(call holder_test_objects,queues)
 $(UNIT_BUILD)/helpers/test_ca_file: $(BUILD)/sanitized/obj/backend/helpers/net/ca_file.o
 
 test-unit: $(UNIT_CHOSEN)

@@ -1,5 +1,4 @@
-/* Tests the governor's policies and its back-off, which are pure functions of events and time. */
-#include "control/governor/backoff.h"
+/* Tests the governor's policies, which are pure functions of events and time. */
 #include "control/governor/policy.h"
 #include "support/unit.h"
 
@@ -512,24 +511,6 @@ TEST(offline_work_is_cleared_only_if_it_really_was_off_the_gpu)
 	assert_false(clears_offline_work(101 * MS, 2 * MS));
 }
 
-TEST(only_repeated_failures_back_off_and_the_pause_is_bounded)
-{
-	struct backoff backoff = { 0 };
-
-	for (int i = 0; i < 10; i++) {
-		assert_int_equal(backoff_toggle(&backoff, S), 0);
-		assert_int_equal(backoff_toggle(&backoff, MS), 0);
-		assert_int_equal(backoff_toggle(&backoff, MS), 0);
-	}
-	/* Toggles that are slow in only one direction still add up to three strikes. */
-	for (int i = 0; i < 2; i++)
-		assert_int_equal(backoff_toggle(&backoff, S) + backoff_toggle(&backoff, MS), 0);
-	assert_int_equal(backoff_toggle(&backoff, S), 10 * S);
-	assert_int_equal(backoff_fail(&backoff), 20 * S);
-	for (int i = 0; i < 100; i++)
-		assert_in_range(backoff_fail(&backoff), 40 * S, 320 * S);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -557,7 +538,6 @@ int main(void)
 		cmocka_unit_test(a_gauge_that_is_stuck_or_late_is_checked_against_the_tokens),
 		cmocka_unit_test(a_page_that_waits_for_a_step_means_busy),
 		cmocka_unit_test(offline_work_is_cleared_only_if_it_really_was_off_the_gpu),
-		cmocka_unit_test(only_repeated_failures_back_off_and_the_pause_is_bounded),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,7 +10,7 @@
 #define QUEUE_ID 2
 #define ALWAYS 1000
 
-static struct held_queues queues;
+static struct held_queues held;
 static int skips_left, suspend_calls;
 static uint64_t sysfs_digest;
 static bool is_later_queue_a_hazard;
@@ -50,9 +50,9 @@ int kfd_debug_disable(struct kfd_debug *driver)
 	return 0;
 }
 
-struct queue_listing kfd_sysfs_list_queues(DIR *folder)
+struct queue_listing kfd_sysfs_list_queues(DIR *queues)
 {
-	(void)folder;
+	(void)queues;
 	return (struct queue_listing){ .digest = sysfs_digest, .count = 1 };
 }
 
@@ -65,18 +65,18 @@ struct hold_outcome suspend_hazards_check(int root_fd, pid_t pid)
 
 static struct hold_outcome suspend(int skips, bool is_hazard)
 {
-	queues = (struct held_queues){ 0 };
+	held = (struct held_queues){ 0 };
 	skips_left = skips;
 	suspend_calls = 0;
 	sysfs_digest = 1;
 	is_later_queue_a_hazard = is_hazard;
-	return queues_suspend(&queues, 1);
+	return queues_suspend(&held, 1);
 }
 
 TEST(a_later_queue_with_the_id_of_a_skipped_one_is_suspended)
 {
 	assert_int_equal(suspend(1, false).cause, HOLD_OK);
-	assert_true(queues_is_suspended(&queues, QUEUE_ID));
+	assert_true(queues_is_suspended(&held, QUEUE_ID));
 	assert_int_equal(suspend_calls, 2);
 }
 
