@@ -184,6 +184,25 @@ void node_print_stacks(pid_t pid)
 	closedir(threads);
 }
 
+void node_print_gpu_users(unsigned gpu)
+{
+	DIR *processes = files_open_folder(AT_FDCWD, "/sys/class/kfd/kfd/proc");
+	char text[16384];
+	uint32_t pid;
+
+	if (files_read(AT_FDCWD, text, sizeof(text), HARDWARE "/gpu%u/queues", gpu) >= 0)
+		printf("queues on GPU %u:\n%s", gpu, text);
+	if (!processes)
+		return;
+	while (files_next_numbered(processes, &pid)) {
+		struct procfs_stat stat = { .state = '?' };
+
+		node_read_stat((pid_t)pid, &stat);
+		printf("KFD process %u: %s, state %c\n", pid, stat.name, stat.state);
+	}
+	closedir(processes);
+}
+
 unsigned node_gpu_count(void)
 {
 	DIR *gpus = files_open_folder(AT_FDCWD, HARDWARE);

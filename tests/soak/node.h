@@ -38,6 +38,8 @@ bool node_is_alive(struct process_id id);
 bool node_signal_process(struct process_id id, int signal);
 /* Where in the kernel each of its threads is. */
 void node_print_stacks(pid_t pid);
+/* Prints the queues that are on the GPU, and every process that has opened the driver. */
+void node_print_gpu_users(unsigned gpu);
 unsigned node_gpu_count(void);
 bool node_is_listed_by_driver(pid_t pid);
 unsigned node_queues(pid_t pid);

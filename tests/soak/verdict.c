@@ -51,6 +51,7 @@ _Noreturn void verdict_fail(struct round *round, enum verdict verdict, const cha
 		node_print_stacks(holder);
 	}
 	node_print_stacks(round->claimant.pid);
+	node_print_gpu_users(round->lane->gpu);
 	if (files_read(AT_FDCWD, text, sizeof(text), ROUND_LOG) > 0)
 		puts(text);
 	verdict_give(round, verdict);
