@@ -108,6 +108,14 @@ def test_a_hold_outlasts_a_stop_and_an_ignored_hangup(guest):
     job.wait_still()
 
 
+def test_a_job_that_churns_queues_leaves_the_gpu_time_to_run(guest):
+    """The soak would otherwise blame us for a job that such a neighbour keeps off the GPU."""
+    guest.job("--churn")
+    neighbour = guest.job()
+    for _ in range(3):
+        neighbour.wait_running()
+
+
 def test_a_job_that_churns_queues_survives_many_holds(guest):
     job = guest.job("--churn", "--queues", 2, wrapper=("nice", "-n", "19"))
     for _ in range(10):

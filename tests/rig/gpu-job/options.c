@@ -33,7 +33,7 @@ static const char usage[] =
 	"  --think-ms MS         online: pause between requests (default 10)\n"
 	"  --requests N          online: exit after N requests\n"
 	"  --gate PATH           online: report each request to the gate at PATH\n"
-	"  --churn               create and destroy one more queue without pause\n"
+	"  --churn               create and destroy one more queue, for most of each second\n"
 	"  --seconds N           exit after N seconds\n"
 	"  --progress FILE       keep the number of completed compute packets in FILE,\n"
 	"                        which appears once all queues exist\n"
