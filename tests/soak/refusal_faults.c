@@ -144,7 +144,16 @@ static bool is_child_remembered(struct round *round, struct rank *launcher)
 	return access(path, F_OK) == 0;
 }
 
-/* The launcher takes the bystander's name, which makes its child online too. */
+static bool daemon_has_ended(struct round *round, struct rank *rank)
+{
+	(void)rank;
+	return node_has_ended(&round->claimant);
+}
+
+/*
+ * The launcher takes the bystander's name, which makes its child online too. `serve` is killed with
+ * the launcher, so that only the file that it wrote can protect the child.
+ */
 static bool suspend_orphan(struct round *round)
 {
 	char script[] = "printf " NODE_BYSTANDER " >/proc/self/comm;"
@@ -156,10 +165,12 @@ static bool suspend_orphan(struct round *round)
 	verdict_await(round, launcher, is_child_remembered, VERDICT_BROKEN,
 		      "`serve` does not notice an online process");
 	node_signal(&launcher->process, SIGKILL);
+	node_signal(&round->claimant, SIGKILL);
 	verdict_await_exit(round, launcher);
+	verdict_await(round, NULL, daemon_has_ended, VERDICT_BROKEN, "gputop-qos does not end");
 	check_is_refused(round, child.pid, "an online process was held after its launcher's exit");
 	node_discard(&launcher->process);
-	return was_refused_with("matched earlier");
+	return was_refused_with("it is online");
 }
 
 /* `serve` is stopped meanwhile, or it would put its roles back before `suspend` looks. */
