@@ -8,7 +8,6 @@
 #include "base/files.h"
 #include "node.h"
 
-#define KFD_PROCESSES "/sys/class/kfd/kfd/proc"
 #define HOLDER_NAME "gputop-qos-hold\n"
 #define SUPERVISOR_NAME "gputop-qos-mend"
 #define HOLDER_COMMAND "gputop-qos-hold\0hold"
@@ -48,12 +47,12 @@ static struct process_id look_up_held_job(pid_t pid)
 
 struct process_id find_holder(struct process_id job)
 {
-	DIR *processes = files_open_folder(AT_FDCWD, KFD_PROCESSES);
+	DIR *processes = files_open_folder(AT_FDCWD, NODE_KFD_PROCESSES);
 	struct process_id holder = { 0 };
 	uint32_t pid;
 
 	if (!processes)
-		err(EXIT_FAILURE, KFD_PROCESSES);
+		err(EXIT_FAILURE, NODE_KFD_PROCESSES);
 	while (job.pid && !holder.start_time && files_next_numbered(processes, &pid))
 		if (process_id_equal(look_up_held_job((pid_t)pid), job))
 			holder = node_identify((pid_t)pid);

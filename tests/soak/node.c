@@ -186,7 +186,7 @@ void node_print_stacks(pid_t pid)
 
 void node_print_gpu_users(unsigned gpu)
 {
-	DIR *processes = files_open_folder(AT_FDCWD, "/sys/class/kfd/kfd/proc");
+	DIR *processes = files_open_folder(AT_FDCWD, NODE_KFD_PROCESSES);
 	char text[16384];
 	uint32_t pid;
 
@@ -220,13 +220,13 @@ bool node_is_listed_by_driver(pid_t pid)
 {
 	char path[64];
 
-	snprintf(path, sizeof(path), "/sys/class/kfd/kfd/proc/%d", pid);
+	snprintf(path, sizeof(path), NODE_KFD_PROCESSES "/%d", pid);
 	return access(path, F_OK) == 0;
 }
 
 unsigned node_queues(pid_t pid)
 {
-	DIR *queues = files_open_folder(AT_FDCWD, "/sys/class/kfd/kfd/proc/%d/queues", pid);
+	DIR *queues = files_open_folder(AT_FDCWD, NODE_KFD_PROCESSES "/%d/queues", pid);
 	unsigned count = 0;
 	uint32_t id;
 

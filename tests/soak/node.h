@@ -8,6 +8,7 @@
 #include "base/procfs.h"
 
 #define NODE_BYSTANDER "bystander"
+#define NODE_KFD_PROCESSES "/sys/class/kfd/kfd/proc"
 #define NODE_CONTROL_FOLDER "/run/gputop-qos-control"
 
 struct soak_child {

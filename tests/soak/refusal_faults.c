@@ -19,8 +19,9 @@
 #define LAST_ENGINE "7"
 #define ALL_BUT_LAST_SLOT "7,7,7,7,7,7,7"
 #define ADD_SDMA_QUEUE (SIGRTMIN + 5)
-/* This ends a hold that is allowed, as that of the last slot is on a fixed driver. */
+/* A driver without the SDMA bug allows these holds, and this limit then ends them. */
 #define HOLD_LIMIT "3s"
+#define PROGRESS_FILE "second"
 #define ERRORS_FILE "refusal"
 
 static bool command_has_ended(struct round *round, struct rank *rank)
@@ -29,7 +30,7 @@ static bool command_has_ended(struct round *round, struct rank *rank)
 	return node_has_ended(&round->commands[round->command_count - 1]);
 }
 
-/* Returns whether the hold was placed. It gives no --online, so it knows only others' roles. */
+/* Returns whether the hold was placed. It passes no --online, so only shared roles apply. */
 static bool try_to_suspend(struct round *round, pid_t pid)
 {
 	struct soak_child *command = &round->commands[round->command_count++];
@@ -63,7 +64,7 @@ static struct rank *start_second_job(struct round *round, char *const *arguments
 {
 	struct rank *job = &round->second_job;
 
-	*job = (struct rank){ .progress_path = ROUND_SECOND_PROGRESS };
+	*job = (struct rank){ .progress_path = PROGRESS_FILE };
 	unlink(job->progress_path);
 	job->process = node_start(arguments, ROUND_LOG, ROUND_LOG);
 	job->id = node_identify(job->process.pid);
@@ -99,7 +100,7 @@ static bool suspend_last_sdma_slot(struct round *round, bool is_late)
 		err(EXIT_FAILURE, "waiting for the other lanes to free the SDMA slots");
 	snprintf(gpu, sizeof(gpu), "%u", round->lane->gpu);
 	struct rank *job =
-		start_second_job(round, (char *[]){ "gpu-job", "--progress", ROUND_SECOND_PROGRESS,
+		start_second_job(round, (char *[]){ "gpu-job", "--progress", PROGRESS_FILE,
 						    "--gpus", gpu, "--sdma-engines", engines,
 						    "--later-engine", LAST_ENGINE, NULL });
 	bool is_held = try_to_suspend(round, job->process.pid);
@@ -117,7 +118,7 @@ static bool suspend_without_acquired_gpu(struct round *round)
 	if (round->lane->gpu != 0)
 		return false;
 	struct rank *job =
-		start_second_job(round, (char *[]){ "gpu-job", "--progress", ROUND_SECOND_PROGRESS,
+		start_second_job(round, (char *[]){ "gpu-job", "--progress", PROGRESS_FILE,
 						    "--first-gpu-only", NULL });
 
 	try_to_suspend(round, job->process.pid);
@@ -157,7 +158,7 @@ static bool daemon_has_ended(struct round *round, struct rank *rank)
 static bool suspend_orphan(struct round *round)
 {
 	char script[] = "printf " NODE_BYSTANDER " >/proc/self/comm;"
-			"gpu-job --depth 0 --progress " ROUND_SECOND_PROGRESS " & wait";
+			"gpu-job --depth 0 --progress " PROGRESS_FILE " & wait";
 	struct rank *launcher =
 		start_second_job(round, (char *[]){ BUSYBOX, "sh", "-c", script, NULL });
 	struct process_id child = node_first_child(launcher->process.pid);

@@ -9,7 +9,6 @@
 
 #define ROUND_LOG "log"
 #define ROUND_TRACER_OUTPUT "tracer"
-#define ROUND_SECOND_PROGRESS "second"
 
 enum verdict {
 	VERDICT_PASSED,

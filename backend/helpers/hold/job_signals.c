@@ -65,7 +65,7 @@ static bool may_have_missed_main_thread(struct job_signals *signals, uint64_t se
 
 /*
  * Notes that a signal which came during a trace may have woken another thread, which then took the
- * pending ending signal. One that has a handler would have done so without a tracer too.
+ * pending ending signal. Signals with a handler are left out: they wake a thread without us too.
  */
 static void note_signals_in_trace(struct job_signals *signals, uint64_t sent,
 				  const struct job_status *status)

@@ -14,7 +14,7 @@
 
 /*
  * Sets *@repaired if the job was stuck and has been freed. It checks for the first case only if a
- * holder has left its lock file behind, or if @holder_failed: it was killed or taken over. That
+ * holder has left its lock file behind, or if @holder_failed: it died or was taken over. That
  * check needs tracing, so it returns HOLD_TRACED or HOLD_TAKEN_OVER while another tracer is there,
  * and HOLD_HAS_HOLDER if a newer holder has the job. No other process is touched. The caller must
  * exit afterwards.
