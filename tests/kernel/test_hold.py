@@ -1,5 +1,6 @@
 """Checks holds on the real driver that outlast the process that placed them, as after `suspend`."""
 import signal
+import time
 
 import pytest
 
@@ -112,8 +113,22 @@ def test_a_job_that_churns_queues_leaves_the_gpu_time_to_run(guest):
     """The soak would otherwise blame us for a job that such a neighbour keeps off the GPU."""
     guest.job("--churn")
     neighbour = guest.job()
+
+    def sees_a_rest():
+        """Reads the count of runlist cycles with no pause, since a rest is short."""
+        cycles, changed_at = guest.cycles(0), time.monotonic()
+        give_up_at = changed_at + 2
+        while (asked_at := time.monotonic()) < give_up_at:
+            if (latest := guest.cycles(0)) != cycles:
+                cycles, changed_at = latest, time.monotonic()
+            elif asked_at - changed_at > 0.1:
+                return True
+        return False
+
     for _ in range(3):
         neighbour.wait_running()
+        # On a slow host the neighbour runs even between two preemptions, which proves little.
+        wait_until(sees_a_rest, "a tenth of a second with no runlist cycle")
 
 
 def test_a_job_that_churns_queues_survives_many_holds(guest):
