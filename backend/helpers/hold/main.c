@@ -88,17 +88,15 @@ static struct hold_outcome prepare_process(struct process_id process, bool repai
 	return hold_outcome(error ? HOLD_SYSTEM_ERROR : HOLD_OK, error);
 }
 
-static struct hold_outcome run_hold(int root_fd, struct process_id process,
-				    struct job_signals *signals, bool *was_taken_over)
+static struct hold_outcome run_hold(struct hold_target *target, int root_fd,
+				    struct process_id process, struct job_signals *signals)
 {
-	static struct hold_target target;
-	struct hold_outcome outcome = target_open(&target, root_fd, process, signals);
+	struct hold_outcome outcome = target_open(target, root_fd, process, signals);
 
 	if (!outcome.cause)
-		outcome = main_loop_run(&target, HOLD_SOCKET_FIRST_FD);
-	*was_taken_over = target.was_taken_over;
+		outcome = main_loop_run(target, HOLD_SOCKET_FIRST_FD);
 	if (!outcome.cause)
-		supervisor_start_second_if_needed(process, *was_taken_over);
+		supervisor_start_second_if_needed(process, target->was_taken_over);
 	return outcome;
 }
 
@@ -114,10 +112,11 @@ static struct hold_outcome run_repair(int root_fd, struct process_id process, bo
 
 int main(int argc, char **argv)
 {
+	static struct hold_target target;
 	struct process_id process;
 	struct job_signals *signals = NULL;
 	struct message last;
-	bool repair, was_taken_over = false;
+	bool repair;
 	int root_fd = -1;
 
 	if (!parse_arguments(argc, argv, &process, &repair) || !has_claimant()) {
@@ -129,10 +128,10 @@ int main(int argc, char **argv)
 				 .outcome = prepare_process(process, repair, &root_fd, &signals) };
 	if (!last.outcome.cause)
 		last.outcome = repair ? run_repair(root_fd, process, &last.touched)
-				      : run_hold(root_fd, process, signals, &was_taken_over);
+				      : run_hold(&target, root_fd, process, signals);
 	if (repair || last.outcome.cause)
 		hold_socket_send(HOLD_SOCKET_FIRST_FD, &last);
 	if (last.outcome.cause)
 		return repair ? STATUS_FAILED : STATUS_REFUSED;
-	return was_taken_over ? STATUS_FAILED : STATUS_DONE;
+	return target.was_taken_over ? STATUS_FAILED : STATUS_DONE;
 }
