@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <sys/socket.h>
 
+#include "base/seqpacket.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 
@@ -44,13 +45,12 @@ ssize_t child_message_receive(int fd, void *message, size_t size, int64_t deadli
 		cause = wait_until_readable(fd, deadline_ns, cancel_fd);
 		if (cause)
 			continue;
-		ssize_t length = recv(fd, message, size, MSG_DONTWAIT | MSG_TRUNC);
+		ssize_t length = seqpacket_recv(fd, message, size, MSG_TRUNC);
 
 		if (length > 0 && (size_t)length <= size)
 			return length;
 		cause = length < 0 ? errno : length ? EMSGSIZE : EPIPE;
 	} while (cause == EINTR || cause == EAGAIN);
-	/* The kernel reports a reset if the other end left a message of ours unread. */
-	errno = cause == ECONNRESET ? EPIPE : cause;
+	errno = cause;
 	return -1;
 }

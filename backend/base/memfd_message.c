@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/seqpacket.h"
 
 /* The argument of sendmsg() or recvmsg(), with the buffers that it points to. */
 struct memfd_msghdr {
@@ -69,7 +70,7 @@ bool memfd_message_receive(int socket_fd, struct memfd_message *received)
 	int fd = -1;
 
 	init_msghdr(&packet, 0);
-	ssize_t size = recvmsg(socket_fd, &packet.message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+	ssize_t size = seqpacket_recvmsg(socket_fd, &packet.message, MSG_CMSG_CLOEXEC);
 
 	if (size < 0)
 		return false;

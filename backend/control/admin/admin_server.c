@@ -8,6 +8,7 @@
 
 #include "base/files.h"
 #include "base/memfd_message.h"
+#include "base/seqpacket.h"
 #include "control/admin/admin_client.h"
 #include "control/admin/merge_latency.h"
 #include "hold/protocol/hold_socket.h"
@@ -126,7 +127,7 @@ static void receive_request(void *context)
 {
 	struct admin_connection *connection = context;
 	char text[ADMIN_REQUEST_MAX_BYTES + 1] = "";
-	ssize_t size = recv(connection->fd, text, ADMIN_REQUEST_MAX_BYTES, 0);
+	ssize_t size = seqpacket_recv(connection->fd, text, ADMIN_REQUEST_MAX_BYTES, 0);
 	pid_t resumed;
 
 	if (size < 0 && errno == EAGAIN)

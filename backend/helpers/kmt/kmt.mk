@@ -31,7 +31,7 @@ KMT_LIBS = $(KMT_SHARED) $(KMT_RPATH) \
 # The tests build this program against several libhsakmts, each in a build folder of its own. It
 # names the few shared files that it needs, so that they do not build the whole library each time.
 KMT_BASE := $(patsubst %,backend/base/%.c,\
-	child child_message clock error files helper_path memory text)
+	child child_message clock error files helper_path memory seqpacket text)
 KMT_SOURCES = backend/helpers/kmt/main.c backend/helpers/kmt/index_probe.c $(KMT_BASE) \
 	backend/helpers/kmt/$(if $(KMT_FOUND),library,absent).c
 KMT_INPUTS := $(wildcard backend/helpers/kmt/* backend/base/*.h include/qos/*.h) $(KMT_BASE) \

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/seqpacket.h"
 
 #define SOCKET_FLAGS (SOCK_NONBLOCK | SOCK_CLOEXEC)
 #define BACKLOG 64
@@ -176,12 +177,8 @@ int hold_socket_send(int fd, const struct message *message)
 int hold_socket_receive(int fd, struct message *message)
 {
 	uint8_t bytes[MESSAGE_MAX_BYTES];
-	ssize_t size = recv(fd, bytes, sizeof(bytes), MSG_DONTWAIT);
+	ssize_t size = seqpacket_recv(fd, bytes, sizeof(bytes), 0);
 
-	/* If the peer exited with our messages unread, this error comes once, before its last ones.
-	 */
-	if (size < 0 && errno == ECONNRESET)
-		size = recv(fd, bytes, sizeof(bytes), MSG_DONTWAIT);
 	if (size <= 0)
 		return size < 0 && errno == EAGAIN ? -EAGAIN : -EPIPE;
 	return message_decode(bytes, (size_t)size, message) ? 0 : -EBADMSG;
