@@ -11,7 +11,6 @@ import struct
 import subprocess
 import tempfile
 import threading
-import warnings
 from pathlib import Path
 
 from .machine import decode, encode
@@ -122,17 +121,3 @@ class Agent:
             self._rig.terminate()
             self._rig.wait()
         shutil.rmtree(self._folder)
-
-
-def boot_agent(run_options):
-    """Boots the rig, and retries once after a known crash that is not the fault of any test.
-
-    QEMU occasionally loses a race with the kernel's patching of its own code during boot.
-    """
-    try:
-        return Agent(run_options)
-    except GuestCrashed as crash:
-        if "Oops: int3" not in str(crash):
-            raise
-        warnings.warn("booting again: the guest crashed under emulation before any test had run")
-        return Agent(run_options)

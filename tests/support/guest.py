@@ -10,7 +10,7 @@ import re
 import signal
 from typing import NamedTuple
 
-from .agent import GuestCrashed, boot_agent
+from .agent import Agent, GuestCrashed
 from .job import Job
 from .machine import Machine, Process, decode
 from .paths import BUILD
@@ -106,7 +106,7 @@ class Guest(Machine):
         self.boot = boot
         self.reusable = True
         self.crash_expected = False
-        self.agent = boot_agent(boot.run_options())
+        self.agent = Agent(boot.run_options())
         self._numbers = itertools.count()
         self._processes = []
         try:
