@@ -12,8 +12,8 @@ ssize_t seqpacket_recvmsg(int fd, struct msghdr *message, int flags)
 	 * sends and closes between those steps, it reports the end while the message is waiting.
 	 */
 	if (size == 0) {
-		*message = original; /* The first call has set the length of the control buffer to
-					0. */
+		/* The first call has set the length of the control buffer to 0. */
+		*message = original;
 		size = recvmsg(fd, message, flags | MSG_DONTWAIT);
 	}
 	/* If the peer closed with our messages unread, this error comes once, before its own. */
