@@ -6,22 +6,11 @@ import pytest
 
 from support.guest import KFD_PROCESSES
 
+BUSYBOX = "/run/rig/busybox"
 TRACING = "/sys/kernel/tracing"
 ADD_SDMA_QUEUE, FILL_SECONDARY = signal.SIGRTMIN + 5, signal.SIGRTMIN + 6
 on_both_kernels = pytest.mark.parametrize("kernel", [
     pytest.param(kernel, marks=pytest.mark.guest(kernel=kernel)) for kernel in (6, 7)])
-
-
-def read_kernel_code(guest, symbol, size):
-    """Reads the running kernel's code through /proc/kcore, whose offsets follow the addresses."""
-    address = int(guest.run("grep", "-m1", f" {symbol}$", "/proc/kallsyms").stdout.split()[0], 16)
-    header = guest.read_bytes("/proc/kcore", size=4096)
-    for entry in range(int.from_bytes(header[56:58], "little")):
-        offset, start, _, length = (int.from_bytes(header[at:at + 8], "little")
-                                    for at in range(72 + 56 * entry, 104 + 56 * entry, 8))
-        if start <= address < start + length:
-            return guest.read_bytes("/proc/kcore", offset + address - start, size)
-    raise AssertionError(f"/proc/kcore lacks {symbol}")
 
 
 @on_both_kernels
@@ -31,17 +20,16 @@ def test_the_marker_chooses_the_kernel(guest, kernel):
 
 
 @on_both_kernels
-def test_attaching_to_the_signal_tracepoint_patches_no_code(guest, kernel):
-    def read_patch_sites():
-        return (read_kernel_code(guest, "__SCT__tp_func_signal_generate", 5),
-                read_kernel_code(guest, "__send_signal_locked", 2048))
-
-    guest.run("/run/rig/busybox", "mount", "-t", "tracefs", "tracefs", TRACING)
-    before = read_patch_sites()
-    guest.write(f"{TRACING}/events/signal/signal_generate/enable", "1")
-    attached = read_patch_sites()
-    guest.write(f"{TRACING}/events/signal/signal_generate/enable", "0")
-    assert attached == before
+def test_the_guest_survives_patches_of_code_that_its_other_cpu_runs(guest, kernel):
+    """Without module/stale_breakpoint.c, QEMU 7.2 makes this oops with int3."""
+    assert guest.run("nproc").stdout == "2\n"
+    guest.run(BUSYBOX, "mount", "-t", "tracefs", "tracefs", TRACING)
+    reader = guest.start(BUSYBOX, "sh", "-c", f"while :; do {BUSYBOX} ls -R /proc/self/; done",
+                         stdout="/dev/null")
+    for value in "10" * 50:
+        for events in ("kmem", "sched"):
+            guest.write(f"{TRACING}/events/{events}/enable", value)
+    assert reader.alive()
 
 
 @on_both_kernels
