@@ -44,6 +44,14 @@ class Node:
         return self.serve.wait_until(measured, "a request's latency")
 
 
+def test_a_refusal_names_the_serve_that_set_the_role(guest):
+    service = guest.job("--name", "service")
+    serve = guest.start("gputop-qos", "--online", "name:service", "serve", "--record", "/tmp/saved")
+    serve.wait_for("ready:")
+    refusal = guest.gputop("suspend", service.pid, status=3).stderr
+    assert f"name:service, set by serve {serve.pid}" in refusal
+
+
 def test_the_governor_command_controls_serve_and_syslog_names_the_user(guest):
     assert "no governor runs" in guest.gputop("governor", "status", status=1).stderr
     syslog = guest.start("/usr/bin/python3", "-c", SYSLOG)
