@@ -222,10 +222,10 @@ def test_ctrl_z_restores_the_terminal_and_fg_redraws(gputop, terminal):
     assert_restored(shell)
     shell.type("fg\n")
     shell.wait_for("q Quit")
-    # The screen is redrawn before the arrow keys are switched back to the codes that curses knows.
-    wait_until(lambda: shell.show("keypad_cursor_flag") == "1", "the arrow keys' mode")
-    shell.press("Down")
+    # Down sends this until the keypad's mode is switched back, just after the screen is redrawn.
+    shell.type("\033[B")
     shell.wait_for(row(OFFLINE, mark=">"))
+    wait_until(lambda: shell.show("keypad_cursor_flag") == "1", "the arrow keys' mode")
     shell.press("q")
     assert_restored(shell)
     shell.type("exit\n")

@@ -133,7 +133,8 @@ static void turn_off_flow_control(int fd)
 
 /*
  * Adds sequences that terminfo may lack. TERM often names a slightly different terminal, and
- * terminals differ most in Home and End.
+ * terminals differ most in Home and End. The arrow keys send these other sequences until curses has
+ * switched the keypad's mode, which after `fg` it does only when the screen is already drawn.
  */
 static void define_more_keys(void)
 {
@@ -149,6 +150,10 @@ static void define_more_keys(void)
 		{ "\033[F", KEY_END },
 		{ "\033[4~", KEY_END },
 		{ "\033OF", KEY_END },
+		{ "\033[A", KEY_UP },
+		{ "\033[B", KEY_DOWN },
+		{ "\033[C", KEY_RIGHT },
+		{ "\033[D", KEY_LEFT },
 	};
 
 	for_each(key, more, ARRAY_SIZE(more))
