@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include "claimant.h"
+#include "config_faults.h"
 #include "find_holder.h"
+#include "gfx11.h"
 #include "habit_faults.h"
 #include "job.h"
 #include "qos/memory.h"
@@ -111,12 +113,22 @@ bool faults_inject(struct round *round, const struct step *step)
 	case FAULT_SECOND_SUSPEND:
 		claimant_run_command(round, step->fault == FAULT_SECOND_SUSPEND, rank->process.pid);
 		return true;
+	case FAULT_RESUME_ALL:
+		config_faults_resume_all(round);
+		return true;
+	case FAULT_BAD_REGEX:
+		config_faults_give_bad_regex(round, rank->process.pid);
+		return true;
+	case FAULT_END_REQUEST:
+		gfx11_check_compute_units(round);
+		return true;
 	case FAULT_AIM_AT_BYSTANDER:
 		claimant_run_command(round, true, round->lane->bystander.pid);
 		return true;
 	case FAULT_AIM_AT_LAST_SLOT:
 	case FAULT_TAKE_LAST_SLOT:
 	case FAULT_AIM_AT_UNACQUIRED:
+	case FAULT_AIM_AT_CONTEXT:
 	case FAULT_AIM_AT_ORPHAN:
 	case FAULT_REMOVE_CONTROL_FOLDER:
 		return refusal_faults_inject(round, step->fault);

@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "gfx11.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
 #include "qos/text.h"
@@ -29,8 +30,16 @@ static const char usage[] = "usage: soak [-s SEED] [-f FIRST] [-n ROUNDS] [-l LA
 			    "[-c (control rounds only)] [-u (leave bystanders unprotected)]";
 
 static const char *const verdict_names[VERDICT_COUNT] = {
-	"passed",	"rounds broken",	   "jobs frozen",    "jobs hung",  "jobs killed",
-	"signals lost", "wrong processes touched", "jobs disturbed", "holds lost",
+	"passed",
+	"rounds broken",
+	"jobs frozen",
+	"jobs hung",
+	"jobs killed",
+	"signals lost",
+	"wrong processes touched",
+	"jobs disturbed",
+	"holds lost",
+	"kernel crashes risked",
 };
 
 static struct {
@@ -39,6 +48,7 @@ static struct {
 } options = { .seed = 1, .rounds = 1000, .lanes = 4, .timeout_s = 60 };
 
 static struct totals *totals;
+static struct node_kind guest;
 
 static void parse_options(int argc, char **argv)
 {
@@ -112,9 +122,11 @@ static void play_round(const struct plan *plan, const struct lane *lane)
 	totals->ways[plan->way] += !plan->is_control;
 	totals->strict_rounds += plan->strict_ptrace;
 	if (verdict)
-		printf("FAILED (%s); replay: make soak SEED=%d FIRST=%u ROUNDS=100 REPEAT=1%s\n",
+		printf("FAILED (%s); replay: make soak SEED=%d FIRST=%u ROUNDS=100 "
+		       "REPEAT=1%s%s%s\n",
 		       verdict_names[verdict], (int)options.seed, plan->number,
-		       plan->is_control ? " CONTROL=1" : "");
+		       plan->is_control ? " CONTROL=1" : "", guest.is_gfx11 ? " MODEL=gfx1100" : "",
+		       guest.has_secondary_contexts ? " KERNEL=7" : "");
 	node_remove_folder(folder);
 }
 
@@ -175,7 +187,7 @@ static void run_batch(int64_t first, int64_t end, bool strict_ptrace)
 	node_set_ptrace_rule(strict_ptrace);
 	for (int64_t number = first; number < end; number++) {
 		struct plan plan =
-			plan_make((uint64_t)options.seed,
+			plan_make(guest, (uint64_t)options.seed,
 				  (unsigned)(options.repeats_first ? options.first : number));
 
 		plan.is_control |= options.is_control;
@@ -192,6 +204,14 @@ static void run_batch(int64_t first, int64_t end, bool strict_ptrace)
 		node_set_knob("queue_preemption_timeout_ms", USUAL_TIMEOUT_MS);
 	}
 	run_lanes(plans, count);
+}
+
+static void check_rls_was_not_read(int watch_fd)
+{
+	if (!gfx11_was_rls_read(watch_fd))
+		return;
+	printf("FAILED (%s): rls was read under MES\n", verdict_names[VERDICT_CRASH_RISKED]);
+	totals->verdicts[0][VERDICT_CRASH_RISKED]++;
 }
 
 static void report(void)
@@ -232,11 +252,16 @@ int main(int argc, char **argv)
 		err(STATUS_FAILED, "setting up");
 	setvbuf(stdout, NULL, _IOLBF, 0);
 	seizes_start_counting();
+	guest = node_find_kind();
+	int rls_watch_fd = guest.is_gfx11 ? gfx11_watch_rls() : -1;
+
 	setenv("TERM", "xterm", 1);
 	end = options.first + options.rounds;
 	for (int64_t first = options.first; first < end && !must_stop(); first += BATCH) {
 		run_batch(first, MIN(first + BATCH, end), false);
 		run_batch(first, MIN(first + BATCH, end), true);
+		if (guest.is_gfx11)
+			check_rls_was_not_read(rls_watch_fd);
 		printf("seed %d: %u passed, %u failed, %d s\n", (int)options.seed,
 		       count_rounds(VERDICT_PASSED), failures(),
 		       (int)((clock_now_ns(&system_clock) - start_ns) / NS_PER_S));

@@ -16,6 +16,7 @@
 #include "base/files.h"
 
 #define HARDWARE "/sys/kernel/debug/kfd-rig"
+#define KNOBS "/sys/module/amdgpu/parameters"
 #define STATUS_NOT_RUN 127
 #define UNLISTED_POLL_US 2000
 #define CLONE3 435
@@ -203,6 +204,17 @@ void node_print_gpu_users(unsigned gpu)
 	closedir(processes);
 }
 
+struct node_kind node_find_kind(void)
+{
+	char model[32], release[64];
+
+	if (files_read(AT_FDCWD, model, sizeof(model), KNOBS "/rig_model") < 0 ||
+	    files_read(AT_FDCWD, release, sizeof(release), "/proc/sys/kernel/osrelease") < 0)
+		err(EXIT_FAILURE, "reading the guest's GPU model and kernel");
+	return (struct node_kind){ .is_gfx11 = strcmp(model, "gfx1100\n") == 0,
+				   .has_secondary_contexts = strtol(release, NULL, 10) >= 7 };
+}
+
 unsigned node_gpu_count(void)
 {
 	DIR *gpus = files_open_folder(AT_FDCWD, HARDWARE);
@@ -269,7 +281,7 @@ bool node_set_knob(const char *name, long value)
 	bool accepted;
 	int fd;
 
-	snprintf(path, sizeof(path), "/sys/module/amdgpu/parameters/%s", name);
+	snprintf(path, sizeof(path), KNOBS "/%s", name);
 	fd = open(path, O_WRONLY | O_CLOEXEC);
 	if (fd < 0)
 		err(EXIT_FAILURE, "%s", path);

@@ -11,6 +11,11 @@
 #define NODE_KFD_PROCESSES "/sys/class/kfd/kfd/proc"
 #define NODE_CONTROL_FOLDER "/run/gputop-qos-control"
 
+/* What the guest has that some faults need. */
+struct node_kind {
+	bool is_gfx11, has_secondary_contexts;
+};
+
 struct soak_child {
 	pid_t pid; /* 0 if it was never started */
 	bool has_ended;
@@ -41,6 +46,7 @@ bool node_signal_process(struct process_id id, int signal);
 void node_print_stacks(pid_t pid);
 /* Prints the queues that are on the GPU, and every process that has opened the driver. */
 void node_print_gpu_users(unsigned gpu);
+struct node_kind node_find_kind(void);
 unsigned node_gpu_count(void);
 bool node_is_listed_by_driver(pid_t pid);
 unsigned node_queues(pid_t pid);

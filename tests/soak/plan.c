@@ -38,12 +38,16 @@ static const struct {
 	[FAULT_KILL_CLAIMANT] = { "kill claimant", 15, 6, 3, 0 },
 	[FAULT_STOP_CLAIMANT] = { "stop claimant", 10, 4, 2, 0 },
 	[FAULT_HANG_UP_CLAIMANT] = { "hang up claimant", 5, 2, 1, 0 },
-	[FAULT_RESUME] = { "resume", 6, 3, 2, 0 },
-	[FAULT_SECOND_SUSPEND] = { "second suspend", 6, 4, 2, 0 },
+	[FAULT_RESUME] = { "resume", 4, 3, 2, 0 },
+	[FAULT_RESUME_ALL] = { "resume --all while the configuration blocks", 2, 0, 0, 0 },
+	[FAULT_SECOND_SUSPEND] = { "second suspend", 4, 4, 2, 0 },
+	[FAULT_BAD_REGEX] = { "suspend with a crashing regex", 2, 0, 0, 0 },
 	[FAULT_AIM_AT_BYSTANDER] = { "suspend bystander", 3, 2, 1, 0 },
+	[FAULT_END_REQUEST] = { "end the request, count compute units", 200, 100, 0, 0 },
 	[FAULT_AIM_AT_LAST_SLOT] = { "suspend a job with the last SDMA slot", 2, 1, 0, 0 },
 	[FAULT_TAKE_LAST_SLOT] = { "a held job takes the last SDMA slot", 2, 1, 0, 0 },
 	[FAULT_AIM_AT_UNACQUIRED] = { "suspend a job with an unacquired GPU", 4, 2, 0, 0 },
+	[FAULT_AIM_AT_CONTEXT] = { "snapshot and suspend a secondary context", 8, 4, 0, 0 },
 	[FAULT_AIM_AT_ORPHAN] = { "suspend an online process without its launcher", 60, 40, 0, 0 },
 	[FAULT_REMOVE_CONTROL_FOLDER] = { "remove control folder, suspend bystander", 60, 40, 0,
 					  0 },
@@ -103,10 +107,26 @@ static unsigned random_delay_us(uint64_t *state)
 	return octave + random_below(state, octave);
 }
 
-/* These rely on the roles of a `serve` that no earlier fault has ended. */
+/* These rely on a `serve` that no earlier fault has ended. */
 static bool needs_daemon(enum fault fault)
 {
-	return fault == FAULT_AIM_AT_ORPHAN || fault == FAULT_REMOVE_CONTROL_FOLDER;
+	return fault == FAULT_AIM_AT_ORPHAN || fault == FAULT_REMOVE_CONTROL_FOLDER ||
+	       fault == FAULT_END_REQUEST;
+}
+
+static bool fits_guest(struct node_kind guest, enum fault fault)
+{
+	switch (fault) {
+	case FAULT_END_REQUEST:
+		return guest.is_gfx11;
+	case FAULT_AIM_AT_CONTEXT:
+		return guest.has_secondary_contexts && !guest.is_gfx11;
+	case FAULT_AIM_AT_LAST_SLOT:
+	case FAULT_TAKE_LAST_SLOT:
+		return !guest.is_gfx11; /* These name the SDMA engines of the default GPU. */
+	default:
+		return true;
+	}
 }
 
 static unsigned weigh_fault(const struct plan *plan, enum fault fault, bool is_first)
@@ -117,6 +137,11 @@ static unsigned weigh_fault(const struct plan *plan, enum fault fault, bool is_f
 		weight = faults[fault].plain;
 	else if (plan->job == JOB_PYTHON)
 		weight = faults[fault].python;
+	if (!fits_guest(plan->guest, fault))
+		return 0;
+	/* A program that reads `mqds` can miss a queue that is made after its guard has looked. */
+	if (fault == FAULT_AIM_AT_CONTEXT && plan->way >= WAY_CONSOLE)
+		return 0;
 	if (fault == FAULT_KILL_SUPERVISOR_DEBUGGER && !(plan->is_steady && is_first))
 		return 0;
 	/* Under a launcher, a second job would count as one more rank of the first. */
@@ -156,7 +181,8 @@ bool plan_has(const struct plan *plan, enum fault fault)
 
 bool plan_runs_alone(const struct plan *plan)
 {
-	return plan_has(plan, FAULT_HANG_GPU) || plan_has(plan, FAULT_REMOVE_CONTROL_FOLDER);
+	return plan_has(plan, FAULT_HANG_GPU) || plan_has(plan, FAULT_REMOVE_CONTROL_FOLDER) ||
+	       plan_has(plan, FAULT_RESUME_ALL) || plan_has(plan, FAULT_AIM_AT_CONTEXT);
 }
 
 bool plan_is_steady_step(const struct plan *plan, const struct step *step)
@@ -211,10 +237,10 @@ static void aim_at_tracing(uint64_t *state, struct plan *plan)
 				       : habits[random_below(state, ARRAY_SIZE(habits))];
 }
 
-struct plan plan_make(uint64_t seed, unsigned number)
+struct plan plan_make(struct node_kind guest, uint64_t seed, unsigned number)
 {
 	uint64_t state = seed << 32 ^ number;
-	struct plan plan = { .number = number, .strict_ptrace = number % 2 };
+	struct plan plan = { .guest = guest, .number = number, .strict_ptrace = number % 2 };
 
 	plan.job = (enum job_kind)choose(&state, job_weights, JOB_KIND_COUNT);
 	plan.is_control = !random_below(&state, CONTROL_ONE_IN);

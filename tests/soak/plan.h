@@ -1,10 +1,12 @@
-/* What one round does: a pure function of the seed and the round's number. */
+/* What one round does: a pure function of the guest, the seed and the round's number. */
 #ifndef SOAK_PLAN_H
 #define SOAK_PLAN_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#include "node.h"
 
 #define PLAN_MAX_STEPS 6
 #define PLAN_MAX_RANKS 2
@@ -36,12 +38,16 @@ enum fault {
 	FAULT_STOP_CLAIMANT,
 	FAULT_HANG_UP_CLAIMANT,
 	FAULT_RESUME,
+	FAULT_RESUME_ALL,
 	FAULT_SECOND_SUSPEND,
+	FAULT_BAD_REGEX,
 	FAULT_AIM_AT_BYSTANDER,
+	FAULT_END_REQUEST,
 	/* These ask for a hold that must be refused or cut short: */
 	FAULT_AIM_AT_LAST_SLOT,
 	FAULT_TAKE_LAST_SLOT,
 	FAULT_AIM_AT_UNACQUIRED,
+	FAULT_AIM_AT_CONTEXT,
 	FAULT_AIM_AT_ORPHAN,
 	FAULT_REMOVE_CONTROL_FOLDER,
 	/* From here on they also apply to control rounds: */
@@ -92,6 +98,7 @@ struct step {
 };
 
 struct plan {
+	struct node_kind guest;
 	unsigned number, ranks;
 	enum job_kind job;
 	enum way way;
@@ -109,7 +116,7 @@ struct plan {
 extern const char *const plan_way_names[WAY_COUNT];
 extern const char *const plan_job_names[JOB_KIND_COUNT];
 
-struct plan plan_make(uint64_t seed, unsigned number);
+struct plan plan_make(struct node_kind guest, uint64_t seed, unsigned number);
 bool plan_has(const struct plan *plan, enum fault fault);
 /* Returns whether the round changes the whole node, so that no other may run beside it. */
 bool plan_runs_alone(const struct plan *plan);

@@ -24,12 +24,6 @@
 #define PROGRESS_FILE "second"
 #define ERRORS_FILE "refusal"
 
-static bool command_has_ended(struct round *round, struct rank *rank)
-{
-	(void)rank;
-	return node_has_ended(&round->commands[round->command_count - 1]);
-}
-
 /* Returns whether the hold was placed. It passes no --online, so only shared roles apply. */
 static bool try_to_suspend(struct round *round, pid_t pid)
 {
@@ -41,7 +35,7 @@ static bool try_to_suspend(struct round *round, pid_t pid)
 	*command =
 		node_start((char *[]){ "gputop-qos", "suspend", target, "--for", HOLD_LIMIT, NULL },
 			   ROUND_LOG, ERRORS_FILE);
-	verdict_await(round, NULL, command_has_ended, VERDICT_BROKEN, "`suspend` does not end");
+	verdict_await_command(round, VERDICT_BROKEN, "`suspend` does not end");
 	return command->status == 0;
 }
 
@@ -126,6 +120,24 @@ static bool suspend_without_acquired_gpu(struct round *round)
 	return was_refused_with("has not acquired");
 }
 
+/* The job's queues are those with which a read of `mqds` crashes the kernel. */
+static bool read_and_suspend_secondary_context(struct round *round)
+{
+	char *engines = ALL_BUT_LAST_SLOT "," LAST_ENGINE;
+	struct rank *job = start_second_job(
+		round, (char *[]){ "gpu-job", "--progress", PROGRESS_FILE, "--secondary-context",
+				   "--sdma-first", "--sdma-engines", engines, NULL });
+
+	round->commands[round->command_count++] =
+		node_start((char *[]){ "gputop-qos", "snapshot", NULL }, "/dev/null", ROUND_LOG);
+	verdict_await_command(round, VERDICT_BROKEN, "`snapshot` does not end");
+	if (try_to_suspend(round, job->process.pid))
+		verdict_fail(round, VERDICT_HOLD_LOST,
+			     "a job counts as held while its secondary context runs");
+	check_second_job_comes_through(round, job);
+	return was_refused_with("secondary KFD context");
+}
+
 static void check_is_refused(struct round *round, pid_t pid, const char *otherwise)
 {
 	unsigned earlier_seizes = seizes_count(pid);
@@ -195,6 +207,8 @@ bool refusal_faults_inject(struct round *round, enum fault fault)
 	switch (fault) {
 	case FAULT_AIM_AT_UNACQUIRED:
 		return suspend_without_acquired_gpu(round);
+	case FAULT_AIM_AT_CONTEXT:
+		return read_and_suspend_secondary_context(round);
 	case FAULT_AIM_AT_ORPHAN:
 		return has_roles && suspend_orphan(round);
 	case FAULT_REMOVE_CONTROL_FOLDER:

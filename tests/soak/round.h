@@ -7,6 +7,7 @@
 #include "node.h"
 #include "plan.h"
 
+#define ROUND_MAX_COMMANDS (2 * PLAN_MAX_STEPS) /* one fault starts two */
 #define ROUND_LOG "log"
 #define ROUND_TRACER_OUTPUT "tracer"
 
@@ -18,8 +19,9 @@ enum verdict {
 	VERDICT_KILLED,
 	VERDICT_SIGNAL_LOST,
 	VERDICT_WRONG_PROCESS,
-	VERDICT_DISTURBED, /* a held job was traced, or saw an EINTR that we caused */
+	VERDICT_DISTURBED, /* a job was traced, saw an EINTR or lost CUs because of us */
 	VERDICT_HOLD_LOST,
+	VERDICT_CRASH_RISKED, /* one of our programs did what can crash the kernel */
 	VERDICT_COUNT,
 };
 
@@ -59,7 +61,7 @@ struct round {
 	char name[16];
 	struct rank ranks[PLAN_MAX_RANKS];
 	struct rank second_job; /* the target of a hold that must be refused */
-	struct soak_child claimant, commands[PLAN_MAX_STEPS], pid_successor, tracer;
+	struct soak_child claimant, commands[ROUND_MAX_COMMANDS], pid_successor, tracer;
 	struct process_id successor_id;
 	unsigned successor_seizes; /* of its pid, before it had that */
 	struct process_id supervisor;

@@ -117,6 +117,17 @@ void verdict_await_exit(struct round *round, struct rank *rank)
 	verdict_await(round, rank, has_exited, VERDICT_HUNG, "the job does not exit");
 }
 
+static bool last_command_has_ended(struct round *round, struct rank *rank)
+{
+	(void)rank;
+	return node_has_ended(&round->commands[round->command_count - 1]);
+}
+
+void verdict_await_command(struct round *round, enum verdict otherwise, const char *what)
+{
+	verdict_await(round, NULL, last_command_has_ended, otherwise, what);
+}
+
 static bool has_no_holder(struct round *round, struct rank *rank)
 {
 	(void)round;

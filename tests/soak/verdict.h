@@ -19,6 +19,8 @@ void verdict_await(struct round *round, struct rank *rank, round_condition *is_m
 void verdict_await_running(struct round *round, struct rank *rank, const char *what);
 /* Waits until the rank has exited and has been reaped. */
 void verdict_await_exit(struct round *round, struct rank *rank);
+/* Waits until the command that the round started last has ended. */
+void verdict_await_command(struct round *round, enum verdict otherwise, const char *what);
 void verdict_await_no_holder(struct round *round, struct rank *rank);
 /* A call that meets a hung scheduler fails, with no holder too, and gpu-job then gives up. */
 bool verdict_gave_up_on_gpu(const struct round *round, const struct rank *rank);
