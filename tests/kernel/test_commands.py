@@ -142,7 +142,7 @@ def test_a_running_console_protects_its_online_jobs(guest):
     console = guest.terminal("gputop-qos", "--online", "name:server")
     console.wait_for(str(job.pid))
     refused(guest, "suspend", job.pid, "--offline", f"pid:{job.pid}",
-            message=f"name:server, set by console {console.pid}")
+            message=f"name:server, set by gputop-qos {console.pid}")
     console.signal(signal.SIGKILL)
     console.wait_exit()
     assert any(name.endswith(".roles") for name in guest.listdir(CONTROL_FOLDER))

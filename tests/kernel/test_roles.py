@@ -140,7 +140,7 @@ def test_a_release_and_todays_program_read_each_others_roles(guest, commit):
         guest.write(f"{folder}/{name}", (built / name).read_bytes(), mode=0o755)
     first, second = (guest.job("--name", name).wait_running() for name in ("first", "second"))
     guest.terminal(f"{folder}/gputop-qos", "--online", "name:first").wait_for(str(first.pid))
-    refused(guest, "suspend", first.pid, message="name:first, set by console")
+    refused(guest, "suspend", first.pid, message="name:first, set by gputop-qos")
     start_serve(guest, "--online", "name:second")
     assert "it is online" in guest.run(f"{folder}/gputop-qos", "suspend", second.pid,
                                        status=3).stderr

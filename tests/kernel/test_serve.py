@@ -49,7 +49,7 @@ def test_a_refusal_names_the_serve_that_set_the_role(guest):
     serve = guest.start("gputop-qos", "--online", "name:service", "serve", "--record", "/tmp/saved")
     serve.wait_for("ready:")
     refusal = guest.gputop("suspend", service.pid, status=3).stderr
-    assert f"name:service, set by serve {serve.pid}" in refusal
+    assert f"name:service, set by gputop-qos {serve.pid}" in refusal
 
 
 def test_the_governor_command_controls_serve_and_syslog_names_the_user(guest):

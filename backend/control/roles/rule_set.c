@@ -115,8 +115,7 @@ static void format_reason(const struct rule *rule, char *reason, size_t size)
 	else if (rule->precedence == PRECEDENCE_INFERRED_ONLINE)
 		text_append(reason, size, ", inferred by gputop-qos %d", rule->publisher);
 	else if (rule->publisher)
-		text_append(reason, size, ", set by %s %d",
-			    rule->is_from_serve ? "serve" : "console", rule->publisher);
+		text_append(reason, size, ", set by gputop-qos %d", rule->publisher);
 }
 
 struct role_decision rule_set_decide(const struct rule_set *set, const struct process *process)

@@ -20,7 +20,6 @@ struct rule {
 	enum rule_precedence precedence;
 	struct match *match;
 	pid_t publisher;    /* the program that published the rule, or 0 if it is our own */
-	bool is_from_serve; /* that program is `serve`, and not a console */
 	bool is_manual;	    /* the operator set it on the screen, and can change it there */
 	bool is_remembered; /* see remembered_rules.h */
 	char *origin;	    /* what this program inferred or remembers the rule from, or NULL */

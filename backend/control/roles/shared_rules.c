@@ -29,7 +29,7 @@ struct rules_file {
 	struct rules *rules; /* NULL if only the checksum is wanted */
 	pid_t publisher;
 	uint32_t checksum;
-	bool is_from_serve, is_malformed;
+	bool is_malformed;
 	struct error problem; /* why a line was refused, if that is known */
 };
 
@@ -43,7 +43,7 @@ static uint32_t add_to_checksum(uint32_t checksum, const char *text)
 static void parse_rule_line(void *context, char *line, size_t length)
 {
 	struct rules_file *file = context;
-	struct rule rule = { .publisher = file->publisher, .is_from_serve = file->is_from_serve };
+	struct rule rule = { .publisher = file->publisher };
 
 	(void)length;
 	file->checksum = add_to_checksum(add_to_checksum(file->checksum, line ?: ""), "\n");
@@ -143,16 +143,6 @@ static bool set_file_error(const struct rules_file *file, struct error *error)
 		file->publisher, (int)strcspn(cause, ";"), cause);
 }
 
-/* The file has no place for this, as older versions refuse a line that they do not know. */
-static bool is_serve(int root_fd, pid_t pid)
-{
-	static const char argument[] = "\0serve";
-	char arguments[4096];
-	ssize_t size = files_read(root_fd, arguments, sizeof(arguments), "proc/%d/cmdline", pid);
-
-	return size > 0 && memmem(arguments, (size_t)size, argument, sizeof(argument));
-}
-
 /* Reads every file, and lists the checksums of what they really hold in @published. */
 static bool read_folder(int root_fd, struct process_id self, struct rules *rules,
 			struct announcements *published, struct error *error)
@@ -174,9 +164,7 @@ static bool read_folder(int root_fd, struct process_id self, struct rules *rules
 			unlinkat(folder_fd, entry->d_name, 0);
 			continue;
 		}
-		struct rules_file file = { .rules = rules,
-					   .publisher = writer.pid,
-					   .is_from_serve = is_serve(root_fd, writer.pid) };
+		struct rules_file file = { .rules = rules, .publisher = writer.pid };
 
 		if (!read_file(folder_fd, entry->d_name, &file))
 			is_whole = set_file_error(&file, error);

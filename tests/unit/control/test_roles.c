@@ -55,7 +55,7 @@ TEST(published_roles_count_by_precedence_while_their_writer_lives)
 	scratch_tree_write(FOLDER "/7-70.roles", "online name:vllm\n");
 	assert_int_equal(role_now(roles), ROLE_ONLINE);
 	assert_false(roles_set(roles, &worker, ROLE_NONE, &error));
-	assert_contains(error.text, "name:vllm, set by console 7");
+	assert_contains(error.text, "name:vllm, set by gputop-qos 7");
 
 	scratch_tree_write(FOLDER "/7-70.roles", "online colour:red\n");
 	assert_false(roles_refresh(roles, &error));
