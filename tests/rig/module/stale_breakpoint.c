@@ -10,11 +10,12 @@
  */
 #include <linux/kdebug.h>
 #include <linux/module.h>
-#include <linux/percpu.h>
 #include <linux/uaccess.h>
 
 #include <asm/special_insns.h>
 #include <asm/text-patching.h>
+
+#define MAX_TRIES 100
 
 static unsigned int repairs;
 module_param(repairs, uint, 0444);
@@ -37,17 +38,17 @@ static void drop_translations(u8 *code)
 
 /*
  * A breakpoint that is in memory may belong to a patch that began after the trap, which the kernel
- * handles at the next try. If it traps to here again it is a real one, and the guest must oops.
+ * handles at the next try. If it keeps trapping to here it is a real one, and the guest must oops.
  */
 static bool is_real_breakpoint(u8 *code)
 {
-	static DEFINE_PER_CPU(u8 *, retried);
-	u8 opcode, *breakpoint;
+	static unsigned int tries;
+	u8 opcode;
 
 	if (copy_from_kernel_nofault(&opcode, code, sizeof(opcode)))
 		return true;
-	breakpoint = opcode == INT3_INSN_OPCODE ? code : NULL;
-	return this_cpu_xchg(retried, breakpoint) == code;
+	tries = opcode == INT3_INSN_OPCODE ? tries + 1 : 0;
+	return tries > MAX_TRIES;
 }
 
 static int retry_stale_breakpoint(struct notifier_block *block, unsigned long event, void *data)
