@@ -7,13 +7,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "claimant.h"
 #include "qos/config.h"
+#include "qos/memory.h"
 #include "verdict.h"
 
 /* glibc follows these back-references until its stack overflows. */
 #define CRASHING_MATCH "cmd:(|)(\\1\\1)*"
 
-/* A FIFO with no writer blocks each reader, as a file on a dead network file system would. */
+/* Opening a FIFO with no writer blocks, as opening a file on a dead network file system would. */
 static void block_config_file(void)
 {
 	if (mkfifo(CONFIG_PATH, 0600))
@@ -30,13 +32,24 @@ static void unblock_config_file(void)
 	close(fd);
 }
 
-void config_faults_resume_all(struct round *round)
+void config_faults_resume_all(struct round *round, bool is_first_fault)
 {
+	/* With other claimants, or after other faults, the job may rightly be held again. */
+	bool must_free_job = is_first_fault && claimant_has_started_command(round);
+
 	block_config_file();
 	round->commands[round->command_count++] = node_start(
 		(char *[]){ "gputop-qos", "resume", "--all", NULL }, ROUND_LOG, ROUND_LOG);
 	verdict_await_command(round, VERDICT_FROZEN, "`resume --all` does not end");
 	unblock_config_file();
+	if (must_free_job)
+		for_each(rank, round->ranks, round->plan->ranks)
+			verdict_await_running(round, rank, "`resume --all` does not free the job");
+}
+
+void config_faults_clean_up(void)
+{
+	unlink(CONFIG_PATH);
 }
 
 /* The check at the round's end fails if any of its commands has crashed. */

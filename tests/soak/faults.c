@@ -114,7 +114,7 @@ bool faults_inject(struct round *round, const struct step *step)
 		claimant_run_command(round, step->fault == FAULT_SECOND_SUSPEND, rank->process.pid);
 		return true;
 	case FAULT_RESUME_ALL:
-		config_faults_resume_all(round);
+		config_faults_resume_all(round, step == round->plan->steps);
 		return true;
 	case FAULT_BAD_REGEX:
 		config_faults_give_bad_regex(round, rank->process.pid);

@@ -11,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "config_faults.h"
 #include "gfx11.h"
 #include "qos/clock.h"
 #include "qos/memory.h"
@@ -200,6 +201,7 @@ static void run_batch(int64_t first, int64_t end, bool strict_ptrace)
 		if (plan_has(&plan, FAULT_HANG_GPU))
 			node_set_knob("queue_preemption_timeout_ms", HANG_TIMEOUT_MS);
 		run_lanes(&plan, 1);
+		config_faults_clean_up();
 		node_set_knob("rig_hung_gpus", 0);
 		node_set_knob("queue_preemption_timeout_ms", USUAL_TIMEOUT_MS);
 	}
