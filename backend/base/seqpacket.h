@@ -1,6 +1,6 @@
 /*
  * Reads from a Unix SOCK_SEQPACKET socket without losing the messages that the peer sent just
- * before it closed its end. A plain recv() can lose them, so every such socket is read with these.
+ * before it closed its end. A plain recv() can lose them, so our programs read only with these.
  */
 #ifndef BASE_SEQPACKET_H
 #define BASE_SEQPACKET_H

@@ -133,7 +133,7 @@ static void turn_off_flow_control(int fd)
 
 /*
  * Adds sequences that terminfo may lack. TERM often names a slightly different terminal, and
- * terminals differ most in Home and End. The arrow keys send these other sequences until curses has
+ * terminals differ most in Home and End. The arrow keys send ESC [ A to ESC [ D until curses has
  * switched the keypad's mode, which after `fg` it does only when the screen is already drawn.
  */
 static void define_more_keys(void)
