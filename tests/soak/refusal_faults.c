@@ -120,13 +120,17 @@ static bool suspend_without_acquired_gpu(struct round *round)
 	return was_refused_with("has not acquired");
 }
 
-/* The job's queues are those with which a read of `mqds` crashes the kernel. */
+/*
+ * The secondary context has the queues with which a read of `mqds` crashes the kernel. The primary
+ * one has a queue too, or the hold would be refused for lack of any.
+ */
 static bool read_and_suspend_secondary_context(struct round *round)
 {
 	char *engines = ALL_BUT_LAST_SLOT "," LAST_ENGINE;
 	struct rank *job = start_second_job(
 		round, (char *[]){ "gpu-job", "--progress", PROGRESS_FILE, "--secondary-context",
-				   "--sdma-first", "--sdma-engines", engines, NULL });
+				   "--primary-queues", "1", "--sdma-first", "--sdma-engines",
+				   engines, NULL });
 
 	round->commands[round->command_count++] =
 		node_start((char *[]){ "gputop-qos", "snapshot", NULL }, "/dev/null", ROUND_LOG);
