@@ -8,7 +8,8 @@
 #include "qos/memory.h"
 #include "qos/text.h"
 
-#define READ_BYTES 32768
+/* The buffer is on the stack, where it stays resident in each thread that has read a file. */
+#define READ_BYTES 8192
 
 static void deliver_line(struct lines *lines, char *line, size_t length)
 {

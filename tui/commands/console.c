@@ -3,6 +3,7 @@
  * --replay, and hands it to screen/session.c. Without a terminal it prints one snapshot instead.
  * commands/commands.h declares the command, and the table in commands/commands.c lists it.
  */
+#include <malloc.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -37,6 +38,16 @@ static bool check_keyboard_is_free(const struct settings *settings, struct error
 	return true;
 }
 
+/*
+ * By default malloc keeps up to 128 KiB of freed memory for each thread, and more after a large
+ * block was freed. The console has about ten threads, and each of them allocates seldom.
+ */
+static void limit_unused_memory(void)
+{
+	mallopt(M_TOP_PAD, 0);
+	mallopt(M_TRIM_THRESHOLD, 16 * 1024);
+}
+
 static int run_console(const struct invocation *invocation, struct error *error)
 {
 	const struct settings *settings = invocation->settings;
@@ -48,6 +59,7 @@ static int run_console(const struct invocation *invocation, struct error *error)
 
 	if (input_fd < 0)
 		return print_one_snapshot(invocation, no_screen.text, error);
+	limit_unused_memory();
 	struct player *player = settings->replay ? player_open(settings->replay, error) : NULL;
 	struct monitor *monitor =
 		settings->replay ? NULL
