@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from kernel.holding import SUPERVISOR, wait_no_holders, wait_torn_down
 from support import wait_until
 
 pytestmark = pytest.mark.guest(gpus=8, memory=2048)
@@ -14,9 +15,10 @@ def measure_packet_rate(guest, jobs):
     """Returns the jobs' packets a second, as the fake hardware counts them."""
     def mark():
         pids, began = {job.pid for job in jobs}, time.monotonic()
-        queues = guest.hardware_queues()
-        return (sum(queue.done for queue in queues if queue.pid in pids),
-                (began + time.monotonic()) / 2)
+        queues = [queue for queue in guest.hardware_queues() if queue.pid in pids]
+        # The hardware does not list a preempted queue, so the sum would lack all of its packets.
+        assert {queue.pid for queue in queues} == pids, "a job is off the GPU"
+        return sum(queue.done for queue in queues), (began + time.monotonic()) / 2
 
     packets_before, started = mark()
     # Polling slows the emulated guest, so the test sleeps.
@@ -34,6 +36,7 @@ def test_one_busy_replica_of_eight(guest, figure):
             for gpu in range(GPUS)]
     free = governed = other_cycles = busy_cycles = 0
     for _ in range(ROUNDS):
+        wait_torn_down(guest)
         free += measure_packet_rate(guest, jobs[1:])
         serve = guest.start("gputop-qos", "serve", "--online", "name:replica", "--offline",
                             "name:batch", "--record", "/tmp/recording")
@@ -46,7 +49,8 @@ def test_one_busy_replica_of_eight(guest, figure):
         services = guest.gputop("status", "--json", status=None).json()["services"]
         assert [service["policy"] for service in services] == ["activity"] * GPUS and busy
         assert serve.stop() == 0
-        wait_until(lambda: not guest.pids("gputop-qos-hold"), "the holders to leave")
+        wait_no_holders(guest)
+        wait_until(lambda: not guest.pids(SUPERVISOR), "the supervisors to finish their repairs")
     figure("8 replicas, one busy: work on the other 7 GPUs, as % of that without a governor",
            f"{100 * governed / free:.1f}", ">= 99", "rig")
     figure("The same: runlist cycles on those GPUs",
