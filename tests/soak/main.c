@@ -194,6 +194,9 @@ static void run_batch(int64_t first, int64_t end, bool strict_ptrace)
 		plan.is_control |= options.is_control;
 		if (plan.strict_ptrace != strict_ptrace)
 			continue;
+		/* With no online process, `serve` holds nothing, so the round could not begin. */
+		if (options.omits_online_role && plan.way == WAY_SERVE)
+			continue;
 		if (!plan_runs_alone(&plan)) {
 			plans[count++] = plan;
 			continue;
