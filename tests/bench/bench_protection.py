@@ -6,6 +6,7 @@ import collections
 import statistics
 import time
 
+from kernel.holding import wait_no_holders
 from support import wait_until
 
 GATE = "/run/gputop-qos/gate.sock"
@@ -49,7 +50,7 @@ def measure_governed(guest, online, offline, policy, requests):
     requests.measure(online, offline, REQUESTS)
     assert guest.gputop("governor", "status", "--json").json()["acting"] == policy
     assert serve.stop() == 0
-    wait_until(lambda: not guest.pids("gputop-qos-hold"), "the holder to leave")
+    wait_no_holders(guest)
 
 
 def measure_floor(guest, online, offline, policy, requests):

@@ -3,8 +3,7 @@ import time
 
 import pytest
 
-from kernel.holding import SUPERVISOR, wait_no_holders, wait_torn_down
-from support import wait_until
+from kernel.holding import wait_repairs_ended, wait_torn_down
 
 pytestmark = pytest.mark.guest(gpus=8, memory=2048)
 
@@ -49,8 +48,7 @@ def test_one_busy_replica_of_eight(guest, figure):
         services = guest.gputop("status", "--json", status=None).json()["services"]
         assert [service["policy"] for service in services] == ["activity"] * GPUS and busy
         assert serve.stop() == 0
-        wait_no_holders(guest)
-        wait_until(lambda: not guest.pids(SUPERVISOR), "the supervisors to finish their repairs")
+        wait_repairs_ended(guest)
     figure("8 replicas, one busy: work on the other 7 GPUs, as % of that without a governor",
            f"{100 * governed / free:.1f}", ">= 99", "rig")
     figure("The same: runlist cycles on those GPUs",

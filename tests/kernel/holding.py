@@ -68,6 +68,12 @@ def wait_no_holders(guest):
     wait_until(lambda: not any(map(guest.is_alive, guest.pids(HOLDER))), "every holder to exit")
 
 
+def wait_repairs_ended(guest):
+    """Waits until every holder has exited, and so has the supervisor that repairs after it."""
+    __tracebackhide__ = True
+    wait_until(lambda: not guest.pids(SUPERVISOR) and not guest.pids(HOLDER), "the repair's end")
+
+
 def wait_torn_down(guest):
     """Waits until no past exit, and no repair that is about to exit, can still preempt a GPU.
 

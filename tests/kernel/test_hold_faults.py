@@ -5,9 +5,9 @@ import pytest
 
 from support import wait_until
 
-from .holding import (HOLDER, SUPERVISOR, Claimant, children_of, hold, holder_of, make_cgroup,
+from .holding import (SUPERVISOR, Claimant, children_of, hold, holder_of, make_cgroup,
                       make_v1_freezer, start_syslog, wait_no_holders, wait_released,
-                      wait_torn_down)
+                      wait_repairs_ended, wait_torn_down)
 
 pytestmark = pytest.mark.usefixtures("ptrace_rule")
 # These signals make gpu-job print a dot, fork, exec, end its main thread and fault.
@@ -112,7 +112,7 @@ def test_a_stopped_job_is_held_and_stays_stopped_afterwards(guest, ending):
     assert not job.hardware_queues()
     guest.kill(holder_of(job), ending)
     # The repair after a killed holder traces the job, which wakes it only to stop again.
-    wait_until(lambda: not guest.pids(SUPERVISOR) and not guest.pids(HOLDER), "the repair's end")
+    wait_repairs_ended(guest)
     wait_until(lambda: job.hardware_queues() and state_of(guest, job.pid) == "T",
                "the job to be released and still stopped")
     job.signal(signal.SIGCONT)

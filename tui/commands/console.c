@@ -40,7 +40,7 @@ static bool check_keyboard_is_free(const struct settings *settings, struct error
 
 /*
  * By default malloc keeps up to 128 KiB of freed memory for each thread, and more after a large
- * block was freed. The console has about ten threads, and each of them allocates seldom.
+ * block was freed. Across the console's ten or so threads, that adds to its resident memory.
  */
 static void limit_unused_memory(void)
 {
